@@ -1,0 +1,45 @@
+"""Failures that a user can act on. The app and the command line show these as messages."""
+
+import importlib
+from types import ModuleType
+
+
+class NerdiagError(Exception):
+    """A failure whose message gives the cause and what to do about it."""
+
+
+class InputError(NerdiagError):
+    """Bad input, with the place where it was found."""
+
+    def __init__(
+        self, message: str, *, file: str | None = None, line: int | None = None, code: str = "bad-input"
+    ) -> None:
+        super().__init__(located(message, file, line))
+        self.message = message
+        self.file = file
+        self.line = line
+        self.code = code
+
+
+class OutputError(NerdiagError):
+    """A file could not be written. Whatever stood at its path is unchanged."""
+
+
+class Cancelled(NerdiagError):
+    """Raised by a progress callback to stop the work that called it."""
+
+
+def located(message: str, file: str | None, line: int | None) -> str:
+    if file is None:
+        return message
+    return f"{file}: {message}" if line is None else f"{file}, line {line}: {message}"
+
+
+def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say which extra provides it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise NerdiagError(
+            f"{purpose} needs the '{extra}' extra. In nerdiag's folder, run: pip install \".[{extra}]\""
+        ) from error

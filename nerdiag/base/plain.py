@@ -1,0 +1,24 @@
+"""Turning results into values that JSON can hold."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+
+def plain(value: Any) -> Any:
+    """NumPy values become Python ones, tables lists of rows, and NaN becomes None."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if hasattr(value, "to_json") and not hasattr(value, "to_dict"):
+        return plain(value.to_json())
+    if hasattr(value, "columns"):
+        return plain(value.to_dict("records"))
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    if type(value).__name__ == "NAType":
+        return None
+    return [plain(item) for item in value]

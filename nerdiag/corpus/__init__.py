@@ -1,0 +1,1 @@
+"""The data model: documents, and layers of spans over them, held in NumPy columns."""

@@ -1,0 +1,229 @@
+"""A corpus: documents, and what each layer says about them."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.wording import listing
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.coverage import Coverage
+from nerdiag.corpus.document import Document, Layer, Origin, Role
+from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.segments import Segments, sentence_segments, token_segments
+from nerdiag.corpus.span import Annotation, Link, Span, merge_ranges
+from nerdiag.corpus.span_table import CONTIGUOUS, SpanTable
+
+T = TypeVar("T")
+Key = tuple[int, int]
+"""The positions of a document and a layer in their corpus."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Immutable. Tables refer to documents and layers by position; stored data must use ids and names."""
+
+    documents: tuple[Document, ...]
+    layers: tuple[Layer, ...]
+    spans: SpanTable
+    coverage: Coverage
+    links: Mapping[Key, tuple[Link, ...]] = field(default_factory=dict)
+    annotation_meta: Mapping[Key, Mapping[str, Any]] = field(default_factory=dict)
+    declared_schema: Schema | None = None
+    notices: tuple[Notice, ...] = ()
+    origins: tuple[Origin, ...] = ()
+
+    @classmethod
+    def build(
+        cls,
+        documents: Sequence[Document],
+        layers: Sequence[Layer],
+        annotations: Iterable[tuple[int, int, Annotation]],
+        *,
+        schema: Schema | None = None,
+        notices: Iterable[Notice] = (),
+        origins: Iterable[Origin] = (),
+    ) -> "Corpus":
+        """Build from at most one (document, layer, annotation) for each document and layer.
+
+        Fragments with only whitespace between them become one, and a layer's identical spans count once.
+        """
+        groups: list[tuple[int, int, Sequence[Span]]] = []
+        ranges: list[tuple[int, int, int, int]] = []
+        links: dict[Key, tuple[Link, ...]] = {}
+        meta: dict[Key, Mapping[str, Any]] = {}
+        for doc, layer, annotation in annotations:
+            text = documents[doc].text
+            if annotation.spans:
+                groups.append((doc, layer, [span.joined(text) for span in annotation.spans]))
+            if annotation.covered is None:
+                ranges.append((doc, layer, 0, len(text)))
+            else:
+                ranges += [(doc, layer, *edges) for edges in merge_ranges(annotation.covered, text)]
+            if annotation.links:
+                links[doc, layer] = _joined_links(annotation.links, text)
+            if annotation.meta:
+                meta[doc, layer] = annotation.meta
+        tables = SpanTable.of(groups), Coverage.of(ranges)
+        corpus = cls(
+            tuple(documents), tuple(layers), *tables, links, meta, schema, tuple(notices), tuple(origins)
+        )
+        corpus._check_offsets()
+        return corpus
+
+    def _check_offsets(self) -> None:
+        spans = self.spans
+        lengths = self.lengths[spans.doc]
+        for row in np.flatnonzero((spans.start < 0) | (spans.start >= spans.end) | (spans.end > lengths))[:1]:
+            raise InputError(
+                f"The span {spans.start[row]}-{spans.end[row]} of {self.layers[spans.layer[row]].name} is empty "
+                f"or outside document {self.documents[spans.doc[row]].id}, which has {lengths[row]} characters. "
+                "Correct its offsets.",
+                code="offset-outside-text",
+            )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Corpus: {len(self.documents)} documents, {len(self.layers)} layers, {len(self.spans)} spans>"
+        )
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The span labels in use, sorted."""
+        return self.spans.labels
+
+    @property
+    def schema(self) -> Schema:
+        return self.declared_schema or Schema(dict.fromkeys(self.labels, ""), inferred=True)
+
+    def names(self, role: Role | None = None) -> list[str]:
+        """The layers' names, or only those with one role."""
+        return [layer.name for layer in self.layers if role in (None, layer.role)]
+
+    def layer_index(self, name: str) -> int:
+        if name not in self._layer_positions:
+            raise InputError(
+                f"There is no layer named '{name}'. Choose from: {listing(self.names(), 12)}.",
+                code="unknown-layer",
+            )
+        return self._layer_positions[name]
+
+    @cached_property
+    def _layer_positions(self) -> dict[str, int]:
+        return {layer.name: index for index, layer in enumerate(self.layers)}
+
+    @cached_property
+    def document_index(self) -> Mapping[str, int]:
+        """The position of each document id."""
+        return {document.id: index for index, document in enumerate(self.documents)}
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.array([len(document.text) for document in self.documents], dtype=np.int64)
+
+    @cached_property
+    def text(self) -> str:
+        """All documents, each followed by one newline. Document d starts at `offsets[d]`."""
+        return "\n".join([*(document.text for document in self.documents), ""])
+
+    @cached_property
+    def offsets(self) -> Ints:
+        return np.concatenate(([0], np.cumsum(self.lengths + 1)))
+
+    @cached_property
+    def tokens(self) -> Segments:
+        """The source's tokens, or else the tokenizer's, cut at every edge of this corpus's spans."""
+        return token_segments(self.documents, self.text, self.offsets, self.spans)
+
+    @cached_property
+    def sentences(self) -> Segments:
+        """The source's sentences, or else the splitter's, which cuts none of this corpus's spans."""
+        return sentence_segments(self.documents, self.offsets, self.spans)
+
+    @cached_property
+    def span_edges(self) -> tuple[Ints, Ints]:
+        """The start and end of each row of `spans` in `text`."""
+        shift = self.offsets[self.spans.doc]
+        return self.spans.start + shift, self.spans.end + shift
+
+    @cached_property
+    def span_texts(self) -> list[str]:
+        """The words of each row of `spans`."""
+        text, (start, end) = self.text, self.span_edges
+        words = [text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]
+        for row in np.flatnonzero(self.spans.shape != CONTIGUOUS).tolist():
+            words[row] = self.spans.span(row).text_in(self.documents[self.spans.doc[row]].text)
+        return words
+
+    def annotation(self, doc: int, layer: int) -> Annotation | None:
+        """What a layer says about a document, or None if it never saw it."""
+        covered = self.coverage.ranges(doc, layer)
+        if not covered:
+            return None
+        rows = self.spans.rows_in(doc)
+        return Annotation(
+            self.spans.spans(rows.start + np.flatnonzero(self.spans.layer[rows] == layer)),
+            self.links.get((doc, layer), ()),
+            None if covered == [(0, len(self.documents[doc].text))] else covered,
+            self.annotation_meta.get((doc, layer)),
+        )
+
+    def annotations(self) -> Iterator[tuple[int, int, Annotation]]:
+        """Everything, by document and then layer, in the form that `build` takes."""
+        docs, layers = self.coverage.assignments
+        for doc, layer in zip(docs.tolist(), layers.tolist(), strict=True):
+            if annotation := self.annotation(doc, layer):
+                yield doc, layer, annotation
+
+    def with_role(self, role: Role) -> "Corpus":
+        """Only the layers that have this role. Every document keeps its position."""
+        return self.select(layers=self.names(role))
+
+    def select(
+        self, *, layers: Sequence[str] | None = None, documents: Sequence[int] | None = None
+    ) -> "Corpus":
+        """The named layers on the documents at the given positions, each in the order given."""
+        if documents is None and (layers is None or list(layers) == self.names()):
+            return self
+        kept_layers = range(len(self.layers)) if layers is None else [self.layer_index(n) for n in layers]
+        kept_docs = range(len(self.documents)) if documents is None else documents
+        new_layer, new_doc = (
+            _renumbering(kept_layers, len(self.layers)),
+            _renumbering(kept_docs, len(self.documents)),
+        )
+        spans = replace(self.spans, doc=new_doc[self.spans.doc], layer=new_layer[self.spans.layer])
+        coverage = replace(
+            self.coverage, doc=new_doc[self.coverage.doc], layer=new_layer[self.coverage.layer]
+        )
+        return replace(
+            self,
+            documents=tuple(self.documents[doc] for doc in kept_docs),
+            layers=tuple(self.layers[layer] for layer in kept_layers),
+            spans=spans.take((spans.doc >= 0) & (spans.layer >= 0)).normalised(),
+            coverage=coverage.take((coverage.doc >= 0) & (coverage.layer >= 0)).normalised(),
+            links=_rekeyed(self.links, new_doc, new_layer),
+            annotation_meta=_rekeyed(self.annotation_meta, new_doc, new_layer),
+        )
+
+
+def _joined_links(links: Iterable[Link], text: str) -> tuple[Link, ...]:
+    return tuple(filter(None, (link.map_spans(lambda span: span.joined(text)) for link in links)))
+
+
+def _renumbering(kept: Collection[int], size: int) -> Ints:
+    new = np.full(size, -1, dtype=np.int64)
+    new[np.array(list(kept), dtype=np.int64)] = np.arange(len(kept))
+    return new
+
+
+def _rekeyed(values: Mapping[Key, T], new_doc: Ints, new_layer: Ints) -> dict[Key, T]:
+    docs, layers = new_doc.tolist(), new_layer.tolist()
+    return {
+        (docs[doc], layers[layer]): value
+        for (doc, layer), value in values.items()
+        if docs[doc] >= 0 and layers[layer] >= 0
+    }

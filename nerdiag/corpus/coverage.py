@@ -1,0 +1,64 @@
+"""Which text each layer has read. "Found nothing" and "never saw it" differ only here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nerdiag.corpus.arrays import Ints, Mask, expand_ranges, run_ids, run_starts
+from nerdiag.corpus.span import Fragment
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """Character ranges, sorted by document, layer and start. A layer's ranges never touch."""
+
+    doc: Ints
+    layer: Ints
+    start: Ints
+    end: Ints
+
+    @classmethod
+    def of(cls, ranges: Iterable[tuple[int, int, int, int]]) -> "Coverage":
+        """Build from (document, layer, start, end)."""
+        return cls(*np.array(list(ranges), dtype=np.int64).reshape(-1, 4).T).normalised()
+
+    def normalised(self) -> "Coverage":
+        return self.take(np.lexsort((self.start, self.layer, self.doc)))
+
+    def take(self, rows: Ints | Mask) -> "Coverage":
+        return Coverage(self.doc[rows], self.layer[rows], self.start[rows], self.end[rows])
+
+    def __len__(self) -> int:
+        return len(self.doc)
+
+    @cached_property
+    def assignments(self) -> tuple[Ints, Ints]:
+        """The distinct (document, layer) pairs, in order."""
+        first = run_starts(self.doc, self.layer)
+        return self.doc[first], self.layer[first]
+
+    def layers_in(self, doc: int) -> list[int]:
+        """The layers that cover any part of a document."""
+        docs, layers = self.assignments
+        first, stop = docs.searchsorted((doc, doc + 1)).tolist()
+        return [int(layer) for layer in layers[first:stop]]
+
+    def ranges(self, doc: int, layer: int) -> list[Fragment]:
+        first, stop = self.doc.searchsorted((doc, doc + 1)).tolist()
+        rows = first + np.flatnonzero(self.layer[first:stop] == layer)
+        return list(zip(self.start[rows].tolist(), self.end[rows].tolist(), strict=True))
+
+    def covering(self, doc: Ints, start: Ints, end: Ints) -> tuple[Ints, Ints]:
+        """Who has read the whole of each given range: (index of the range, layer), sorted by both."""
+        docs, layers = self.assignments
+        item, assignment = expand_ranges(docs.searchsorted(doc), docs.searchsorted(doc, side="right"))
+        owner = run_ids(self.doc, self.layer)
+        if len(docs) == len(self):
+            row = assignment
+        else:
+            stride = int(max(self.end.max(), start.max(initial=0))) + 1
+            row = (owner * stride + self.start).searchsorted(assignment * stride + start[item], "right") - 1
+        inside = (owner[row] == assignment) & (self.start[row] <= start[item]) & (end[item] <= self.end[row])
+        return item[inside], layers[assignment[inside]]

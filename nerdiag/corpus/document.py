@@ -1,0 +1,42 @@
+"""Documents, the layers over them, and the files that both came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from nerdiag.corpus.arrays import Ints
+
+Role = Literal["annotator", "gold", "model", "excluded"]
+ROLES: tuple[Role, ...] = ("annotator", "gold", "model", "excluded")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Document:
+    """A text. `tokens` and `sentences` are ordered (n, 2) offsets, present only if the source gave them.
+
+    Known `meta` keys are `split`, `source` and `image`.
+    """
+
+    id: str
+    text: str
+    tokens: Ints | None = None
+    sentences: Ints | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    """One annotator, model or gold standard. Only annotators count in agreement and in sites."""
+
+    name: str
+    role: Role = "annotator"
+    meta: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """An input file, as reports cite it."""
+
+    path: str
+    format: str
+    sha256: str

@@ -1,0 +1,78 @@
+"""The one tokenizer and the one sentence splitter, for text that came without either."""
+
+from functools import cache
+
+import numpy as np
+import regex
+
+from nerdiag.corpus.arrays import Ints
+
+_SPACE, _WORD, _SINGLE, _ATTACHED = range(4)
+_JOINER = 0x200D
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_MODIFIER = regex.compile(r"[\p{M}\p{Emoji_Modifier}\u200c\u200d\u00ad\U000e0020-\U000e007f]")
+_WORD_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{Regional_Indicator}_]")
+
+_CLOSERS = r"""["'’”»)\]」』]*+"""
+# A full stop after an initial or a short capitalised word is more often an abbreviation than an end.
+_SENTENCE_END = regex.compile(
+    rf"(?:[!?…؟]|\.(?<!\b(?:\p{{L}}|\p{{Lu}}\p{{Ll}}|Mrs|Prof)\.)){_CLOSERS}(?=\s++\P{{Ll}})"
+    rf"|[。！？।]++{_CLOSERS}"
+    r"|\n(?![ \t]*+\p{Ll})"
+)
+
+
+@cache
+def _character_class(code: int) -> int:
+    character = chr(code)
+    if character.isspace():
+        return _SPACE
+    if _MODIFIER.match(character):
+        return _ATTACHED
+    return _WORD if _WORD_CHARACTER.match(character) and not _UNSPACED.match(character) else _SINGLE
+
+
+def code_points(text: str) -> "np.ndarray[tuple[int, ...], np.dtype[np.uint32]]":
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+
+
+def tokenize(text: str, cuts: Ints | None = None) -> Ints:
+    """(n, 2) offsets of words, single marks and single ideographs, divided further at `cuts`."""
+    codes = code_points(text)
+    seen = np.zeros(int(codes.max(initial=0)) + 1, dtype=np.bool_)
+    seen[codes] = True
+    table = np.zeros(len(seen), dtype=np.int8)
+    table[seen] = [_character_class(code) for code in np.flatnonzero(seen).tolist()]
+    kind = np.zeros(len(codes) + 2, dtype=np.int8)
+    kind[1:-1] = table[codes]
+
+    # An accent or an emoji modifier takes the class of what it modifies.
+    attached = np.flatnonzero(kind == _ATTACHED)
+    base = np.maximum.accumulate(np.where(kind[attached - 1] != _ATTACHED, attached - 1, 0))
+    kind[attached] = np.where(kind[base] == _SPACE, _SINGLE, kind[base])
+
+    before, after = kind[:-1], kind[1:]
+    edge = (before != _WORD) | (after != _WORD)
+    edge[attached - 1] = before[attached - 1] == _SPACE
+    joined = np.flatnonzero(codes == _JOINER) + 1
+    edge[joined] &= (before[joined] != _SINGLE) | (after[joined] != _SINGLE)
+    if cuts is not None:
+        edge[cuts] = True
+    return np.column_stack(
+        (np.flatnonzero(edge & (after != _SPACE)), np.flatnonzero(edge & (before != _SPACE)))
+    )
+
+
+def split_sentences(text: str, keep_start: Ints, keep_end: Ints) -> Ints:
+    """(n, 2) offsets of sentences. None ends inside one of the ranges to keep, which are sorted by start."""
+    cuts = np.array([match.end() for match in _SENTENCE_END.finditer(text)], dtype=np.int64)
+    if len(keep_start):
+        reach = np.concatenate(([0], np.maximum.accumulate(keep_end)))
+        cuts = cuts[reach[keep_start.searchsorted(cuts)] <= cuts]
+    edges = cuts.tolist()
+    sentences = []
+    for start, end in zip([0, *edges], [*edges, len(text)], strict=True):
+        piece = text[start:end]
+        if piece.strip():
+            sentences.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
+    return np.array(sentences, dtype=np.int64).reshape(-1, 2)

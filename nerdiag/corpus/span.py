@@ -1,0 +1,146 @@
+"""Spans, the links between them, and what one layer says about one document."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+Fragment = tuple[int, int]
+"""`[start, end)` in Unicode code points."""
+
+LinkKind = Literal["relation", "event", "triplet"]
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """Part of a document's image: a box (xmin, ymin, xmax, ymax) in pixels, a region id, or both."""
+
+    box: tuple[float, float, float, float] | None = None
+    id: str | None = None
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Span:
+    """Labelled text. Spans are equal when their fragments and labels are; the rest rides along.
+
+    An annotator's comment is the attribute `note`.
+    """
+
+    fragments: tuple[Fragment, ...]
+    label: str
+    id: str | None = field(default=None, compare=False)
+    score: float | None = field(default=None, compare=False)
+    attributes: Mapping[str, Any] | None = field(default=None, compare=False)
+    regions: tuple[Region, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def at(cls, start: int, end: int, label: str, **details: Any) -> "Span":
+        return cls(((start, end),), label, **details)
+
+    @property
+    def start(self) -> int:
+        return self.fragments[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.fragments[-1][1]
+
+    @property
+    def length(self) -> int:
+        """The characters covered, without the gaps between fragments."""
+        return sum(end - start for start, end in self.fragments)
+
+    @property
+    def has_details(self) -> bool:
+        return self.id is not None or self.score is not None or bool(self.attributes or self.regions)
+
+    def text_in(self, text: str) -> str:
+        """The words covered, with one space between fragments."""
+        return " ".join(text[start:end] for start, end in self.fragments)
+
+    def shared_length(self, other: "Span") -> int:
+        return shared_length(self.fragments, other.fragments)
+
+    def joined(self, text: str) -> "Span":
+        """This span with its fragments in order, and those that only whitespace separates made one."""
+        if len(self.fragments) == 1:
+            return self
+        return replace(self, fragments=merge_ranges(self.fragments, text))
+
+    def trimmed(self, text: str) -> "Span":
+        """This span without whitespace at its edges. A span of nothing else stays as it is."""
+        kept = []
+        for start, end in self.fragments:
+            piece = text[start:end]
+            if words := piece.strip():
+                first = start + len(piece) - len(piece.lstrip())
+                kept.append((first, first + len(words)))
+        return replace(self, fragments=tuple(kept)) if kept else self
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Argument:
+    role: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Link:
+    """A labelled tuple of spans.
+
+    Roles are `head` and `tail` in a relation, `aspect` and `opinion` in a triplet (whose label is the
+    polarity), and `trigger` plus the event's own roles in an event. A link holds its spans by value. A
+    trigger exists only here, so it is never counted as a span; an event that is the argument of another
+    stands there as its trigger.
+    """
+
+    kind: LinkKind
+    label: str
+    arguments: tuple[Argument, ...]
+    id: str | None = field(default=None, compare=False)
+    attributes: Mapping[str, Any] | None = field(default=None, compare=False)
+
+    @classmethod
+    def relation(cls, label: str, head: Span, tail: Span, **details: Any) -> "Link":
+        return cls("relation", label, (Argument("head", head), Argument("tail", tail)), **details)
+
+    def span(self, role: str) -> Span | None:
+        return next((argument.span for argument in self.arguments if argument.role == role), None)
+
+    def map_spans(self, change: Callable[[Span], Span | None]) -> "Link | None":
+        """This link over changed spans, or None if `change` removes one of them."""
+        arguments = []
+        for argument in self.arguments:
+            span = change(argument.span)
+            if span is None:
+                return None
+            arguments.append(Argument(argument.role, span))
+        return replace(self, arguments=tuple(arguments))
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """What one layer says about one document. With no spans, it says "read, nothing found".
+
+    `covered` limits that claim to parts of the text. `meta` holds what the source recorded about the
+    work; a column file's tags as written are under `tags`.
+    """
+
+    spans: Sequence[Span] = ()
+    links: Sequence[Link] = ()
+    covered: Sequence[Fragment] | None = None
+    meta: Mapping[str, Any] | None = None
+
+
+def shared_length(first: Iterable[Fragment], second: Sequence[Fragment]) -> int:
+    return sum(max(0, min(a[1], b[1]) - max(a[0], b[0])) for a in first for b in second)
+
+
+def merge_ranges(ranges: Iterable[Fragment], text: str) -> tuple[Fragment, ...]:
+    """Sort ranges, and join those that touch, overlap or have only whitespace between them."""
+    merged: list[Fragment] = []
+    for start, end in sorted(ranges):
+        if merged and not text[merged[-1][1] : start].strip():
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return tuple(merged)

@@ -1,0 +1,159 @@
+"""Every span of a corpus, one row each."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nerdiag.corpus.arrays import Ints, Mask, run_ids, run_starts
+from nerdiag.corpus.span import Fragment, Span
+
+CONTIGUOUS = 0
+NO_DETAILS = -1
+_COLUMNS = ("doc", "layer", "start", "end", "shape", "label", "detail")
+
+
+@dataclass(frozen=True, eq=False)
+class SpanTable:
+    """Rows are distinct, and sorted by document, start, end, shape, label and layer.
+
+    `start` and `end` are the outer edges within the document. `label` indexes the sorted `labels`, all of
+    which are in use. `shape` is CONTIGUOUS or indexes `shapes`, the fragments of discontinuous spans.
+    `detail` is NO_DETAILS or indexes `details`, spans kept for their id, score, attributes and regions.
+    """
+
+    doc: Ints
+    layer: Ints
+    start: Ints
+    end: Ints
+    shape: Ints
+    label: Ints
+    detail: Ints
+    labels: tuple[str, ...]
+    shapes: tuple[tuple[Fragment, ...], ...] = ((),)
+    details: Sequence[Span] = ()
+
+    @classmethod
+    def of(cls, groups: Iterable[tuple[int, int, Sequence[Span]]]) -> "SpanTable":
+        """Build from (document, layer, spans)."""
+        owners: list[tuple[int, int, int]] = []
+        spans: list[Span] = []
+        for doc, layer, group in groups:
+            owners.append((doc, layer, len(group)))
+            spans += group
+        docs, layers, sizes = np.array(owners, dtype=np.int64).reshape(-1, 3).T
+        labels = {label: code for code, label in enumerate({span.label for span in spans})}
+        shapes = ((), *sorted({span.fragments for span in spans if len(span.fragments) > 1}))
+        shape_codes = {fragments: code for code, fragments in enumerate(shapes)}
+        detailed = np.array([span.has_details for span in spans], dtype=np.bool_)
+        return cls(
+            doc=np.repeat(docs, sizes),
+            layer=np.repeat(layers, sizes),
+            start=_column([span.fragments[0][0] for span in spans]),
+            end=_column([span.fragments[-1][1] for span in spans]),
+            shape=_column([shape_codes.get(span.fragments, CONTIGUOUS) for span in spans])
+            if len(shapes) > 1
+            else np.zeros(len(spans), dtype=np.int64),
+            label=_column([labels[span.label] for span in spans]),
+            detail=np.where(detailed, np.cumsum(detailed) - 1, NO_DETAILS),
+            labels=tuple(labels),
+            shapes=shapes,
+            details=[spans[row] for row in np.flatnonzero(detailed).tolist()],
+        ).normalised()
+
+    def normalised(self) -> "SpanTable":
+        """Put columns in any order, with any list of label names, into the table's stated form."""
+        used = np.flatnonzero(np.bincount(self.label)).tolist()
+        labels = tuple(sorted({self.labels[code] for code in used}))
+        position = {label: code for code, label in enumerate(labels)}
+        label = _column([position.get(name, -1) for name in self.labels])[self.label]
+        order = np.lexsort((self.layer, label, self.shape, self.end, self.start, self.doc))
+        return replace(self, label=label, labels=labels).take(order)._without_repeats()
+
+    def _without_repeats(self) -> "SpanTable":
+        first = run_starts(self.doc, self.start, self.end, self.shape, self.label, self.layer)
+        if first.all():
+            return self
+        detail, details = self.detail.copy(), list(self.details)
+        keeper = np.flatnonzero(first)[np.cumsum(first) - 1]
+        for row in np.flatnonzero(~first & (detail != NO_DETAILS)).tolist():
+            kept, repeat = detail[keeper[row]], details[detail[row]]
+            details.append(repeat if kept == NO_DETAILS else _pool_details(details[kept], repeat))
+            detail[keeper[row]] = len(details) - 1
+        return replace(self, detail=detail, details=details).take(first)
+
+    def take(self, rows: Ints | Mask) -> "SpanTable":
+        """These rows, with the label codes unchanged."""
+        return replace(self, **{name: getattr(self, name)[rows] for name in _COLUMNS})
+
+    def __len__(self) -> int:
+        return len(self.doc)
+
+    @cached_property
+    def identity(self) -> Ints:
+        """An ascending number shared by the rows that are the same span, given by different layers."""
+        return run_ids(self.doc, self.start, self.end, self.shape, self.label)
+
+    @cached_property
+    def extent(self) -> Ints:
+        """An ascending number shared by the rows with the same fragments, whatever their label."""
+        return run_ids(self.doc, self.start, self.end, self.shape)
+
+    def rows_in(self, doc: int) -> slice:
+        first, stop = self.doc.searchsorted((doc, doc + 1)).tolist()
+        return slice(first, stop)
+
+    def fragments(self, row: int) -> tuple[Fragment, ...]:
+        return self.shapes[self.shape[row]] or ((int(self.start[row]), int(self.end[row])),)
+
+    def span(self, row: int) -> Span:
+        return self.spans(slice(row, row + 1))[0]
+
+    def spans(self, rows: Ints | Mask | slice) -> list[Span]:
+        columns = (self.start, self.end, self.shape, self.label, self.detail)
+        made = []
+        for start, end, shape, label, detail in zip(*(c[rows].tolist() for c in columns), strict=True):
+            fragments, name = self.shapes[shape] or ((start, end),), self.labels[label]
+            if detail == NO_DETAILS:
+                made.append(Span(fragments, name))
+            else:
+                kept = self.details[detail]
+                made.append(Span(fragments, name, kept.id, kept.score, kept.attributes, kept.regions))
+        return made
+
+    @cached_property
+    def pieces(self) -> tuple[Ints, Ints, Ints]:
+        """Every fragment, as (row, start, end), in row order."""
+        sizes = _column([len(fragments) or 1 for fragments in self.shapes])[self.shape]
+        row = np.repeat(np.arange(len(self)), sizes)
+        start, end = self.start[row], self.end[row]
+        broken = self.shape[self.shape != CONTIGUOUS].tolist()
+        if broken:
+            edges = np.array([fragment for shape in broken for fragment in self.shapes[shape]])
+            split = self.shape[row] != CONTIGUOUS
+            start[split], end[split] = edges[:, 0], edges[:, 1]
+        return row, start, end
+
+
+def _column(values: list[int]) -> Ints:
+    return np.array(values, dtype=np.int64)
+
+
+def _pool_details(kept: Span, repeat: Span) -> Span:
+    """Identical spans count once, but what was attached to either copy stays."""
+    attributes = {**(repeat.attributes or {}), **(kept.attributes or {})}
+    notes = [
+        str(span.attributes["note"])
+        for span in (kept, repeat)
+        if span.attributes and "note" in span.attributes
+    ]
+    if len(set(notes)) > 1:
+        attributes["note"] = "\n".join(notes)
+    return replace(
+        kept,
+        id=repeat.id if kept.id is None else kept.id,
+        score=max((span.score for span in (kept, repeat) if span.score is not None), default=None),
+        attributes=attributes or None,
+        regions=tuple(dict.fromkeys(kept.regions + repeat.regions)),
+    )

@@ -1,0 +1,1 @@
+"""One module for each file format, and the registry that lists them."""

@@ -1,0 +1,92 @@
+"""What a format provides, and what passes between it and the loader."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Level, Notice
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Document, Role
+from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.span import Annotation
+from nerdiag.formats.options import ReadOptions, WriteOptions
+from nerdiag.formats.source import Source
+
+Status = Literal["done", "unknown", "draft", "skipped"]
+"""`unknown` is an empty document in a format that cannot tell "nothing found" from "not done"."""
+
+
+@dataclass(slots=True)
+class Entry:
+    """One person's or system's work on a record. Name and role are None where the file does not say."""
+
+    annotation: Annotation
+    annotator: str | None = None
+    role: Role | None = None
+    status: Status = "done"
+
+
+@dataclass(slots=True)
+class Record:
+    """A document as one file gives it. Its id is empty where the file has none."""
+
+    document: Document
+    entries: list[Entry]
+    line: int | None = None
+
+
+@dataclass
+class Reading:
+    """One file being read: the user's choices, and whatever the reader reports besides records.
+
+    `peers` are all files of this format under the same input path, for choices that must hold across
+    them; `shared` lets their readings keep such a choice. `whole_file` is set where a file without
+    document markers is one document.
+    """
+
+    source: Source
+    options: ReadOptions = field(default_factory=ReadOptions)
+    peers: tuple[Source, ...] = ()
+    shared: dict[str, object] = field(default_factory=dict)
+    whole_file: bool = False
+    notices: list[Notice] = field(default_factory=list)
+    schema: Schema | None = None
+
+    def note(self, level: Level, code: str, message: str, line: int | None = None) -> None:
+        self.notices.append(Notice(level, code, message, self.source.name, line))
+
+    def error(self, code: str, message: str, line: int | None = None) -> InputError:
+        """The exception to raise when the file cannot be read at all."""
+        return InputError(message, file=self.source.name, line=line, code=code)
+
+    def skip(self, code: str, message: str, line: int | None = None) -> None:
+        """Leave out a bad record or span and say so, or refuse the file if the user asked for that."""
+        if self.options.strict:
+            raise self.error(code, message, line)
+        self.note("error", code, f"{message} It was left out.", line)
+
+
+@dataclass
+class Output:
+    """A writer's work, before anything touches the disk.
+
+    The key "" in `files` is the target itself, and a key that starts with "." is a companion whose
+    suffix replaces the target's. Any other key is a path inside the target, which is then a folder.
+    `losses` lists what the format cannot hold.
+    """
+
+    files: Mapping[str, bytes]
+    losses: list[Notice] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Format:
+    """`sniff` rates a file from 0 (not this format) to 1 (certainly). `suffixes[0]` is used for writing."""
+
+    name: str
+    title: str
+    suffixes: tuple[str, ...]
+    sniff: Callable[[Source], float]
+    read: Callable[[Reading], Iterable[Record]]
+    write: Callable[[Corpus, WriteOptions], Output] | None = None

@@ -1,0 +1,30 @@
+"""The choices that readers and writers take."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """None means: detect it, and say what was assumed."""
+
+    encoding: str | None = None
+    strict: bool = False
+    offsets: Literal["codepoints", "utf16", "bytes"] | None = None
+    columns: Literal["annotators", "levels"] | None = None
+    token_column: int | None = None
+    tag_columns: tuple[int, ...] = ()
+    scheme: Literal["io", "iob1", "iob2", "bioes"] | None = None
+    repair: Literal["conlleval", "discard"] = "conlleval"
+    tag_names: tuple[str, ...] = ()
+    text_field: str | None = None
+    label_field: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WriteOptions:
+    """`mid_token` says what a token format does with a span edge inside a token."""
+
+    scheme: Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes", "bmeow"] = "iob2"
+    mid_token: Literal["split", "widen", "drop"] = "split"
+    flat: bool = False
