@@ -79,10 +79,10 @@ class Corpus:
         spans = self.spans
         lengths = self.lengths[spans.doc]
         for row in np.flatnonzero((spans.start < 0) | (spans.start >= spans.end) | (spans.end > lengths))[:1]:
+            layer, document = self.layers[spans.layer[row]], self.documents[spans.doc[row]]
             raise InputError(
-                f"The span {spans.start[row]}-{spans.end[row]} of {self.layers[spans.layer[row]].name} is empty "
-                f"or outside document {self.documents[spans.doc[row]].id}, which has {lengths[row]} characters. "
-                "Correct its offsets.",
+                f"The span {spans.start[row]}-{spans.end[row]} of {layer.name} is empty or outside "
+                f"document {document.id}, which has {lengths[row]} characters. Correct its offsets.",
                 code="offset-outside-text",
             )
 

@@ -1,0 +1,3 @@
+from nerdiag.cli import main
+
+main()

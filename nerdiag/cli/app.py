@@ -1,0 +1,62 @@
+"""The table of commands, and the one place where failures become messages and exit codes."""
+
+import functools
+import gc
+import importlib
+import importlib.util
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from nerdiag import __version__
+from nerdiag.base.errors import NerdiagError
+
+BAD_INPUT = 2
+
+_COMMANDS = {
+    "The application": ("open", "demo"),
+    "Annotators": ("agree", "disagreements", "compare", "merge", "feedback", "guideline", "rework"),
+    "Datasets": ("audit", "suspects", "split", "subwords", "convert"),
+    "Models": ("evaluate", "forecast", "curve"),
+}
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _with_messages(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        # Reading makes millions of small objects that hold no cycles; frequent sweeps would double its time.
+        thresholds = gc.get_threshold()
+        gc.set_threshold(200_000, 50, 100)
+        try:
+            command(**arguments)
+        except NerdiagError as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(BAD_INPUT) from error
+        finally:
+            gc.set_threshold(*thresholds)
+
+    return run
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version and stop.")] = False,
+) -> None:
+    """Measure, explain and settle disagreement in NER datasets. With no command, the application opens."""
+    if version:
+        typer.echo(f"nerdiag {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        from nerdiag.cli.open import open_empty
+
+        _with_messages(open_empty)()
+
+
+for _names in _COMMANDS.values():
+    for _name in _names:
+        if importlib.util.find_spec(f"nerdiag.cli.{_name}"):
+            app.command(_name)(_with_messages(importlib.import_module(f"nerdiag.cli.{_name}").command))
