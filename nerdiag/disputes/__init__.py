@@ -1,0 +1,1 @@
+"""Where annotators disagree, in what way, and which disagreements point at the guideline."""
