@@ -1,0 +1,171 @@
+"""Deciding how a file counts, from its quotes or else from the edges of words."""
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from nerdiag.corpus.span import Fragment, Span
+from nerdiag.formats.offsets.counting import ALL_COUNTINGS, Counting, Ruler, Traits
+
+Landing = tuple[Fragment, ...] | None
+"""Where a span lies in code points under some counting, or None if it cannot lie anywhere."""
+
+_SPACED_WORD = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
+_INSIDE_WORD = rf"(?<={_SPACED_WORD}\p{{M}}{{0,4}}){_SPACED_WORD}|(?<=.)\p{{M}}"
+_ODD_START = regex.compile(rf"(?V1){_INSIDE_WORD}|[\s,;!?)，。、；：！？）]")
+_ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[\s,(，、（])")
+
+# A span without a quote costs 1 for each odd edge, or this if it cannot lie in the text at all.
+_IMPOSSIBLE = 3
+# What another counting must save. One span's two edges show a common drift; rarer ones need more.
+_COMMON_MARGIN, _RARE_MARGIN = 2, 4
+_COMMON = {"codepoints", "utf16", "bytes", "crlf-as-one"}
+_SAMPLED_SPANS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class RawSpan:
+    """A span whose fragments are still the file's own numbers, with the words that the file says it covers."""
+
+    span: Span
+    quote: str | None = None
+    line: int | None = None
+
+
+class Passage:
+    """A text and the spans that one source puts on it."""
+
+    def __init__(self, text: str, raws: Sequence[RawSpan]) -> None:
+        self.text = text
+        self.raws = raws
+        self.traits = Traits.of(text if raws else "")
+
+    def landings(self, counting: Counting) -> list[Landing]:
+        ruler = Ruler(self.text, counting.on(self.traits))
+        return [ruler.fragments(raw.span.fragments) for raw in self.raws]
+
+    def thinned(self) -> "Passage":
+        """At most a sample's worth of spans, from all along the text."""
+        step = math.ceil(len(self.raws) / _SAMPLED_SPANS)
+        return self if step <= 1 else Passage(self.text, self.raws[::step])
+
+
+def words_at(text: str, fragments: Iterable[Fragment]) -> str:
+    return " ".join([text[start:end] for start, end in fragments])
+
+
+def fits(text: str, landing: Landing, quote: str) -> bool:
+    """Whether the text there is the quote, give or take what tools do to quotes.
+
+    They trim them, respell line ends, and join fragments in several ways.
+    """
+    if landing is None:
+        return False
+    found = words_at(text, landing)
+    if found == quote:
+        return True
+    if len(landing) > 1:
+        quote = quote.replace(" ... ", " ")
+    found = _bare(found)
+    return found in (_bare(quote), _bare(quote.replace("\\n", " ").replace("\\r", " ").replace("\\t", " ")))
+
+
+def is_folded(found: str, quote: str) -> bool:
+    """Whether the quote is these words with a few letters made ASCII."""
+    if len(found) != len(quote) or not quote.isascii():
+        return False
+    differing = [mine for mine, theirs in zip(found, quote, strict=True) if mine != theirs]
+    return len(differing) * 2 < len(found) and not any(map(str.isascii, differing))
+
+
+def _bare(words: str) -> str:
+    return unicodedata.normalize("NFC", "".join(words.split()))
+
+
+def odd_edges(text: str, start: int, end: int) -> int:
+    """How many of the two edges cut a word or take in a space or a comma."""
+    return (_ODD_START.match(text, start) is not None) + (_ODD_END.match(text, end) is not None)
+
+
+@dataclass(frozen=True, slots=True)
+class _Trial:
+    """How a counting fares: quotes that do not fit, or not exactly, and the cost of each span without one."""
+
+    misfits: int
+    inexact: int
+    costs: list[int]
+    landings: list[Landing]
+
+    @classmethod
+    def of(cls, passages: Iterable[Passage], counting: Counting) -> "_Trial":
+        misfits, inexact, costs, landings = 0, 0, [], []
+        for passage in passages:
+            for raw, landing in zip(passage.raws, passage.landings(counting), strict=True):
+                if raw.quote:
+                    if landing is None or words_at(passage.text, landing) != raw.quote:
+                        inexact += 1
+                        misfits += not fits(passage.text, landing, raw.quote)
+                else:
+                    landings.append(landing)
+                    costs.append(
+                        odd_edges(passage.text, landing[0][0], landing[-1][1]) if landing else _IMPOSSIBLE
+                    )
+        return cls(misfits, inexact, costs, landings)
+
+    @property
+    def faults(self) -> tuple[int, int, int]:
+        return self.misfits, self.inexact, sum(self.costs)
+
+    def beats_on_edges(self, usual: "_Trial", margin: int) -> bool:
+        """Either nearly every odd edge goes, or so many spans gain that chance is ruled out (sign test)."""
+        rows = zip(usual.costs, self.costs, usual.landings, self.landings, strict=True)
+        moved = [(old, new) for old, new, there, here in rows if there != here or here is None]
+        before, after = sum(old for old, _ in moved), sum(new for _, new in moved)
+        wins, losses = sum(new < old for old, new in moved), sum(new > old for old, new in moved)
+        decisive = after * 4 < before or wins - losses > 3 * math.sqrt(wins + losses)
+        return before - after >= margin and decisive
+
+
+def best_counting(
+    passages: Sequence[Passage], usual: Counting, others: Iterable[Counting], *, guess: bool
+) -> Counting:
+    """`usual`, unless more quotes fit under another counting or, with `guess`, word edges speak for one."""
+    sample = _sample(passages)
+    baseline = _Trial.of(sample, usual)
+    if not baseline.misfits and (not guess or sum(baseline.costs) < _COMMON_MARGIN):
+        return usual
+    kinds = {passage.traits for passage in sample}
+    tried = {tuple(usual.on(traits) for traits in kinds)}
+    best, least = usual, baseline.faults
+    for counting in sorted(others, key=lambda other: len(other.departures(usual))):
+        effect = tuple(counting.on(traits) for traits in kinds)
+        if effect in tried:
+            continue
+        tried.add(effect)
+        trial = _Trial.of(sample, counting)
+        margin = _COMMON_MARGIN if _COMMON.issuperset(counting.departures(usual)) else _RARE_MARGIN
+        on_quotes = trial.misfits < baseline.misfits and trial.inexact < baseline.inexact
+        if trial.faults < least and (on_quotes or (guess and trial.beats_on_edges(baseline, margin))):
+            best, least = counting, trial.faults
+    return best
+
+
+def candidates(usual: Counting, *, fixed_unit: bool) -> list[Counting]:
+    return [counting for counting in ALL_COUNTINGS if not fixed_unit or counting.unit == usual.unit]
+
+
+def _sample(passages: Sequence[Passage]) -> list[Passage]:
+    """Some passages of each kind, so that the few with an emoji are heard among the many without."""
+    by_traits: dict[Traits, list[Passage]] = defaultdict(list)
+    for passage in passages:
+        if passage.raws:
+            by_traits[passage.traits].append(passage.thinned())
+    return [
+        passage
+        for alike in by_traits.values()
+        for passage in alike[:: math.ceil(sum(len(one.raws) for one in alike) / _SAMPLED_SPANS)]
+    ]

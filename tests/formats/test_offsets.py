@@ -1,0 +1,128 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nerdiag.base.errors import InputError
+from nerdiag.corpus.span import Span
+from nerdiag.formats.contract import Reading
+from nerdiag.formats.offsets import RawSpan, offset_converter, place, place_all
+from nerdiag.formats.options import ReadOptions
+from nerdiag.formats.source import Source
+
+
+def reading_with(**options):
+    return Reading(Source(Path("a.ann")), ReadOptions(**options))
+
+
+def raw(start, end, quote=None):
+    return RawSpan(Span.at(start, end, "X"), quote, 7)
+
+
+def placed(text, *raws, unit="codepoints", **options):
+    reading = reading_with(**options)
+    spans = place(reading, text, [raw(*values) for values in raws], unit=unit)
+    return [span and (span.start, span.end) for span in spans], [notice.code for notice in reading.notices]
+
+
+@pytest.mark.parametrize(
+    ("text", "given_span", "right", "codes"),
+    [
+        ("🙂 Ada left", (3, 6, "Ada"), (2, 5), ["offset-drift"]),
+        ("🙂 Ada left", (3, 6), (2, 5), ["offset-drift"]),
+        ("🙂🙂 to Oslo", (8, 12), (6, 10), ["offset-drift"]),
+        ("Hi.\r\nAda left", (4, 7, "Ada"), (5, 8), ["offset-drift"]),
+        ("Hi.\nAda left", (5, 8, "Ada"), (4, 7), ["offset-drift"]),
+        ("é in Oslo", (6, 10, "Oslo"), (5, 9), ["offset-drift"]),
+        ("é in Oslo", (5, 9, "Oslo"), (5, 9), []),
+        ("IL-1β rose", (0, 5, "IL-1b"), (0, 5), ["quote-mismatch"]),
+        ("IL-1β rose, IL-1b fell", (0, 5, "IL-1b"), (0, 5), ["quote-mismatch"]),
+        ("Ada left Oslo froze", (8, 12, "Oslo"), (9, 13), ["offset-moved"]),
+        ("Zoë met Bo", (9, 11, "Bo"), (8, 10), ["offset-drift"]),
+        ("Ada left", (1, 4, "Ada"), (0, 3), ["offset-drift"]),
+        ("\ufeffAda left", (0, 3, "Ada"), (1, 4), ["offset-drift"]),
+        ("Ada left", (0, 4, "Ada"), (0, 4), []),
+        ("Ada\nBerg", (0, 8, "Ada\\nBerg"), (0, 8), []),
+        ("Oslofjord froze", (0, 4), (0, 4), []),
+        ("Ada left", (1, 6, "Paris"), None, ["quote-mismatch"]),
+        ("Ada left", (4, 9), None, ["offset-outside-text"]),
+        ("Ada left", (-1, 3), None, ["offset-outside-text"]),
+        ("é left", (0, 10**30), None, ["offset-outside-text"]),
+        ("Ada left", (0, 10**30, "x"), None, ["offset-outside-text"]),
+        ("Ada left", (3, 3), None, ["empty-span"]),
+        ("Ada left", (3, 0), None, ["offsets-reversed"]),
+    ],
+)
+def test_one_span(text, given_span, right, codes):
+    assert placed(text, given_span) == ([right], codes)
+
+
+def test_the_usual_unit_is_stated_when_nothing_confirms_it():
+    assert placed("🙂🙂 to Oslo", (8, 12), unit="utf16") == ([(6, 10)], ["offset-unit-assumed"])
+    assert placed("🙂🙂 to Oslo", (6, 10), unit="utf16") == ([(6, 10)], ["offset-drift"])
+
+
+def test_the_users_unit_is_not_second_guessed():
+    assert placed("🙂 Ada left", (3, 6), offsets="codepoints") == ([(3, 6)], [])
+
+
+def test_inclusive_ends_show_in_word_edges():
+    spans, codes = placed("Ada met Berg near Oslo and Ulm", (0, 2), (8, 11), (18, 21), (27, 29))
+    assert (spans, codes) == ([(0, 3), (8, 12), (18, 22), (27, 30)], ["offset-drift"])
+
+
+def test_a_growing_shift_is_followed_past_repeated_words():
+    text = "Ada and Bo and Ada and Bo and Ada"
+    spans, _ = placed(text, (2, 5, "Ada"), (14, 16, "Bo"), (24, 27, "Ada"))
+    assert spans == [(0, 3), (8, 10), (15, 18)]
+
+
+def test_fragments_move_together():
+    span = Span(((4, 9), (20, 24)), "LOC", id="T1")
+    [found] = place(reading_with(), "north and south Oslo", [RawSpan(span, "north Oslo")])
+    assert (found.fragments, found.id) == (((0, 5), (16, 20)), "T1")
+
+
+def test_a_text_without_evidence_follows_its_file():
+    texts = [("🙂 Ada left", [raw(3, 6)]), ("🙂我在北京住", [raw(4, 6)])]
+    assert place_all(reading_with(), texts)[1] == [Span.at(3, 5, "X")]
+
+
+def test_one_odd_span_does_not_make_a_sound_file_count_bytes():
+    texts = [("Zoë met Bo", [raw(8, 10)])] * 5 + [("Zoë met Bo", [raw(5, 8)])]
+    assert place_all(reading_with(), texts)[-1] == [Span.at(5, 8, "X")]
+
+
+def test_strict_refuses_with_the_line():
+    with pytest.raises(InputError, match="line 7"):
+        placed("Ada", (0, 9), strict=True)
+
+
+WORDS = st.lists(
+    st.sampled_from(["Ada", "Zoë", "🙂", "北京", "ran\r\nfar", "up\nhill"]), min_size=1, max_size=8
+)
+MEASURES = {
+    "codepoints": len,
+    "utf16": lambda text: len(text.encode("utf-16-le")) // 2,
+    "bytes": lambda text: len(text.encode()),
+}
+
+
+@given(WORDS, st.sampled_from(sorted(MEASURES)), st.booleans(), st.booleans())
+def test_quotes_undo_any_drift(words, unit, crlf_as_one, bom):
+    words = [f"{word}{number}" for number, word in enumerate(words)]
+    text = " ".join(words)
+    true = [(text.index(word), text.index(word) + len(word)) for word in words]
+
+    def measured(position):
+        before = "\ufeff" * bom + text[:position]
+        return MEASURES[unit](before.replace("\r\n", "\n") if crlf_as_one else before)
+
+    assert placed(text, *[(measured(a), measured(b), text[a:b]) for a, b in true])[0] == true
+
+
+@given(st.text(), st.sampled_from(sorted(MEASURES)))
+def test_writers_offsets_match_the_codecs(text, unit):
+    convert = offset_converter(text, unit)
+    assert all(convert(at) == MEASURES[unit](text[:at]) for at in range(len(text) + 1))
