@@ -1,26 +1,36 @@
 """An input file, on disk or inside a zip."""
 
 import zipfile
-from dataclasses import dataclass
+import zlib
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.formats.archives import open_zip
+from nerdiag.formats.decoding import Encoding, detect_encoding
+from nerdiag.formats.limits import check_file_size
 
 _HEAD_BYTES = 65_536
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, KeyError, OverflowError)
 
 
 @dataclass(eq=False)
 class Source:
+    """`companions` are the files that a reader reached through this one; `notices` come from decoding."""
+
     path: Path | zipfile.Path
     encoding: str | None = None
+    companions: list["Source"] = field(default_factory=list, repr=False)
+    notices: list[Notice] = field(default_factory=list, repr=False)
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The path as messages show it."""
         return str(self.path)
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return self.path.suffix.lower()
 
@@ -31,32 +41,82 @@ class Source:
     @cached_property
     def data(self) -> bytes:
         try:
+            if isinstance(self.path, zipfile.Path):
+                return self._unzipped(self.path)
+            check_file_size(self.path.stat().st_size, self.name)
             return self.path.read_bytes()
         except OSError as error:
-            raise InputError(
-                f"Cannot read it: {error.strerror}.", file=self.name, code="unreadable"
-            ) from error
+            message = f"Cannot read it: {error.strerror or 'it is damaged'}."
+            raise InputError(message, file=self.name, code="unreadable") from error
+
+    def _unzipped(self, path: zipfile.Path) -> bytes:
+        try:
+            member = path.root.getinfo(path.at)
+            check_file_size(member.file_size, self.name)
+            # Only these two methods stop unpacking at the size asked for.
+            if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                message = "It is encrypted or packed in an unusual way. Unpack the zip and open the folder."
+                raise InputError(message, file=self.name, code="bad-zip")
+            with path.root.open(member) as stream:
+                return stream.read(member.file_size + 1)
+        except _ZIP_FAULTS as error:
+            message = "This part of the zip is damaged. Download or export the zip again."
+            raise InputError(message, file=self.name, code="bad-zip") from error
+
+    @property
+    def is_zip(self) -> bool:
+        return self.data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+    @cached_property
+    def archive(self) -> zipfile.Path:
+        """The root folder of this zip. Its size and depth are within the limits."""
+        return open_zip(self.data, self.name, getattr(self.path, "root", None))
+
+    @cached_property
+    def _encoding(self) -> Encoding:
+        return Encoding(self.encoding) if self.encoding else detect_encoding(self.data)
 
     @cached_property
     def text(self) -> str:
         """The decoded file, without a byte order mark, with its line ends as they are."""
-        return self.data.decode(self.encoding or "utf-8-sig")
+        name = self._encoding.name
+        if self._encoding.guessed:
+            message = f"It is not UTF-8, and was read as {name}. If letters look wrong, give --encoding."
+            self.notices.append(Notice("warning", "encoding-guessed", message, self.name))
+        try:
+            text = self.data.decode(name)
+        except UnicodeDecodeError as error:
+            line = self.data[: error.start].decode(name, "replace").count("\n") + 1
+            message = f"Bytes here are not valid {name}, and were read as U+FFFD. Check --encoding."
+            self.notices.append(Notice("error", "bad-bytes", message, self.name, line))
+            text = self.data.decode(name, "replace")
+        return text.removeprefix("\ufeff")
 
     @cached_property
     def head(self) -> str:
         """The start of the text, for sniffing. Decoding it never fails."""
-        return self.data[:_HEAD_BYTES].decode(self.encoding or "utf-8-sig", "replace")
+        return self.data[:_HEAD_BYTES].decode(self._encoding.name, "replace").removeprefix("\ufeff")
 
     def relative(self, name: str) -> "Source | None":
         """The file at `name` from this one's folder, if there is one."""
-        path = self.path.parent / name
-        return Source(path, self.encoding) if path.is_file() else None
+        return self._companion(self.path.parent / name)
 
     def above(self, name: str) -> "Source | None":
         """The nearest file of this name in this one's folder or the three above it."""
-        folder = self.path.parent
+        folder = self.path.absolute().parent if isinstance(self.path, Path) else self.path.parent
         for _ in range(4):
-            if (folder / name).is_file():
-                return Source(folder / name, self.encoding)
+            if found := self._companion(folder / name):
+                return found
+            if isinstance(folder, zipfile.Path) and not folder.at:
+                break
             folder = folder.parent
         return None
+
+    def _companion(self, path: Path | zipfile.Path) -> "Source | None":
+        try:
+            if not (path.exists() and path.is_file()):
+                return None
+        except (OSError, ValueError):
+            return None
+        self.companions.append(Source(path, self.encoding))
+        return self.companions[-1]
