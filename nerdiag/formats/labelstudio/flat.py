@@ -1,0 +1,88 @@
+"""JSON-MIN and CSV have one row for each annotation. Here the rows become tasks again."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from nerdiag.formats.contract import Reading
+from nerdiag.formats.json_input import Malformed, get_name, guarded
+from nerdiag.formats.sheets import sheets
+
+_WORK_FIELDS = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+_SPAN_CELL = re.compile(r'\s*\[\s*\{\s*"(?:start|end|text|labels)"')
+
+Numbered = tuple[int | None, Any]
+
+
+def _is_span_list(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) and "start" in item for item in value)
+
+
+def is_flat_row(item: dict[str, Any]) -> bool:
+    return {"annotator", "annotation_id"} <= item.keys() or any(
+        isinstance(span, dict) and "start" in span and isinstance(span.get("labels"), list)
+        for value in item.values()
+        if isinstance(value, list)
+        for span in value[:1]
+    )
+
+
+def is_csv_header(cells: Sequence[str]) -> bool:
+    names = {cell.lower() for cell in cells}
+    return {"annotator", "annotation_id"} <= names and not {"start", "end"} <= names
+
+
+def csv_rows(reading: Reading) -> Iterator[Numbered]:
+    for sheet in sheets(reading.source, is_csv_header):
+        header = [name.lower() if name.lower() in ("id", *_WORK_FIELDS) else name for name in sheet.header]
+        for line, cells in sheet.rows:
+            row = None
+            with guarded(reading, line):
+                if "".join(cells[len(header) :]).strip():
+                    raise Malformed("it has more cells than the header. Is a quotation mark missing?")
+                row = {name: _cell(name, cell) for name, cell in zip(header, cells, strict=False)}
+            if row is not None:
+                yield line, row
+
+
+def _cell(name: str, cell: str) -> Any:
+    if name in ("id", *_WORK_FIELDS):
+        # pandas writes a column of whole numbers with a gap in it as 2.0.
+        return re.sub(r"^(\d+)[.,]0+$", r"\1", cell.strip()) or None
+    if not _SPAN_CELL.match(cell):
+        return cell
+    try:
+        return json.loads(cell, strict=False, parse_constant=lambda _: None)
+    except (ValueError, RecursionError) as error:
+        raise Malformed(
+            f"the spans in '{name}' are not valid JSON. Did a spreadsheet cut the cell short?"
+        ) from error
+
+
+def tasks_from_rows(reading: Reading, rows: Iterable[Numbered]) -> list[Numbered]:
+    tasks: dict[object, Numbered] = {}
+    for number, (line, row) in enumerate(rows):
+        with guarded(reading, line):
+            name = get_name(row, "id", None)
+            spans = {key: value for key, value in row.items() if _is_span_list(value)}
+            data = {key: value for key, value in row.items() if key not in ("id", *_WORK_FIELDS, *spans)}
+            # Two projects joined in one file may reuse an id for another text.
+            longest = max((value for value in data.values() if isinstance(value, str)), key=len, default="")
+            key = number if name is None else (name, data.get("text") if "text" in data else longest)
+            _, task = tasks.setdefault(key, (line, {"id": name, "data": data, "annotations": []}))
+            if spans or row.get("annotator") or row.get("annotation_id") or "annotation_id" not in row:
+                task["annotations"].append(_annotation(row, spans))
+    return list(tasks.values())
+
+
+def _annotation(row: dict[str, Any], spans: dict[str, list[Any]]) -> dict[str, Any]:
+    return {
+        **{key: row.get(key) for key in ("created_at", "updated_at", "lead_time")},
+        "completed_by": row.get("annotator"),
+        "result": [
+            {"type": "labels", "from_name": control, "value": value}
+            for control, values in spans.items()
+            for value in values
+        ],
+    }
