@@ -1,0 +1,1 @@
+"""How well annotators agree: F1, kappas, alphas and gamma, with intervals."""

@@ -1,0 +1,60 @@
+"""Agreement among a corpus's annotators."""
+
+from nerdiag.agreement import breakdowns
+from nerdiag.agreement.bootstrap import Estimate, Resampling
+from nerdiag.agreement.gamma import measure_gamma
+from nerdiag.agreement.glossary import MEASURES
+from nerdiag.agreement.notes import REASONS, find_notes, find_problem
+from nerdiag.agreement.result import Agreement, Bootstrap
+from nerdiag.agreement.scores import Scores
+from nerdiag.agreement.sharing import Sharing
+from nerdiag.base.progress import Progress, portion, silent
+from nerdiag.corpus.corpus import Corpus
+
+
+def agree(
+    corpus: Corpus,
+    *,
+    bootstrap: int = 1000,
+    seed: int = 0,
+    gamma: bool = False,
+    progress: Progress = silent,
+) -> Agreement:
+    """Measure agreement overall, by pair, by label and by document, on the text that annotators share.
+
+    Gold and model layers do not count. `bootstrap` is the number of replicates behind the 95% intervals,
+    and 0 turns them off. `gamma` adds that measure, which is slower than all the others together.
+
+    With one annotator or no shared text, every measure is undefined and `problem` says what to do.
+    """
+    sharing = Sharing.of(corpus.with_role("annotator"))
+    units = sharing.units()
+    scores = Scores(sharing, units, Resampling.of(len(units), bootstrap, seed))
+    middle = 0.1 if gamma else 0.85
+    series = scores.measures(portion(progress, 0, middle))
+    aligned = measure_gamma(scores, seed, portion(progress, middle, 0.95)) if gamma else None
+    if aligned:
+        series["gamma"] = aligned.joint, aligned.reason
+    problem = find_problem(corpus, sharing)
+    measures = {
+        name: Estimate(None, reason=REASONS[problem.code]) if problem else Estimate.of(*series[name])
+        for name in MEASURES
+        if name in series
+    }
+    progress("Breaking down by pair, label and document", 0.95)
+    replicates, details = scores.resampling.replicates, aligned.details if aligned else None
+    why_none = "turned off" if not bootstrap else "needs two shared sentences"
+    return Agreement(
+        corpus=corpus,
+        measures=measures,
+        pairs=breakdowns.pair_table(scores),
+        labels=breakdowns.label_table(scores, aligned.by_label if aligned else None),
+        documents=breakdowns.document_table(scores),
+        confusion=breakdowns.pooled_confusion(scores.comparisons),
+        bootstrap=Bootstrap(units.kind, replicates, len(units), seed, None if replicates else why_none),
+        gamma=details,
+        problem=problem,
+        notes=tuple(find_notes(scores, measures, details)),
+        sharing=sharing,
+        comparisons=scores.comparisons,
+    )

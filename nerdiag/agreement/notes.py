@@ -1,0 +1,92 @@
+"""What a reader must know beside the figures: why there are none, and what was left out."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from nerdiag.agreement.bootstrap import Estimate
+from nerdiag.agreement.gamma import MAX_EXACT_ANNOTATORS, GammaDetails
+from nerdiag.agreement.scores import Scores
+from nerdiag.agreement.sharing import MIN_DOCUMENTS, Sharing
+from nerdiag.base.notices import Notice
+from nerdiag.base.wording import count, listing, score
+from nerdiag.corpus.corpus import Corpus
+
+REASONS = {"too-few-annotators": "needs two annotators", "no-shared-documents": "no shared documents"}
+_HIGH_RAW_AGREEMENT, _LOW_ALPHA = 0.75, 0.2
+
+
+def find_problem(corpus: Corpus, sharing: Sharing) -> Notice | None:
+    """Why nothing can be measured, if that is so."""
+    names = sharing.corpus.names()
+    paths = [origin.path for origin in corpus.origins]
+    place = f" in {listing(paths, 3)}" if paths else ""
+    if len(names) < 2:
+        found = f"only one, {names[0]}," if names else "none"
+        others = [f"{layer.name} ({layer.role})" for layer in corpus.layers if layer.role != "annotator"]
+        advice = "Add another annotator's file or folder."
+        if others:
+            advice += (
+                f" Not counted: {listing(others)}. To count a file as an annotator, give it as NAME=PATH."
+            )
+        message = f"Agreement needs two annotators, and there is {found}{place}. {advice}"
+        return Notice("error", "too-few-annotators", message.replace(",.", "."))
+    if len(sharing.documents):
+        return None
+    docs, layers = sharing.corpus.coverage.assignments
+    starts = [
+        f"{names[layer]} starts with document {corpus.documents[docs[row]].id}"
+        for layer, row in zip(*np.unique(layers, return_index=True), strict=True)
+    ]
+    return Notice(
+        "error",
+        "no-shared-documents",
+        f"There are no shared documents{place}: no two of {listing(names)} read the same text"
+        f"{' (' + '; '.join(starts[:3]) + ')' if starts else ''}. Documents are matched by id and text. "
+        "Check that the files hold the same texts, or give some documents to two annotators.",
+    )
+
+
+def find_notes(
+    scores: Scores, measures: Mapping[str, Estimate], gamma: GammaDetails | None
+) -> Iterator[Notice]:
+    sharing = scores.sharing
+    if scores.units.kind == "sentence" and scores.resampling.replicates:
+        yield Notice(
+            "info",
+            "sentence-bootstrap",
+            f"Intervals resample sentences, because there are fewer than {MIN_DOCUMENTS} shared documents. "
+            "They are too narrow if some documents are much harder than others.",
+        )
+    people = len(sharing.corpus.layers)
+    for name, values in (("exact F1", scores.pair_f1.values), ("Cohen's κ", scores.kappas[0].values)):
+        defined, pairs = int(np.count_nonzero(~np.isnan(values))), people * (people - 1) // 2
+        if 0 < defined < pairs:
+            yield Notice(
+                "info",
+                "pairs-left-out",
+                f"The mean of {name} is over {defined:,} of {count(pairs, 'pair')}: {pairs - sharing.pairs:,} "
+                f"with no text in common and {sharing.pairs - defined:,} where it is undefined are left out.",
+            )
+    raw, alpha = measures["token_agreement"].value, measures["alpha_token"].value
+    if raw is not None and alpha is not None and raw >= _HIGH_RAW_AGREEMENT and alpha <= _LOW_ALPHA:
+        yield Notice(
+            "info",
+            "skewed-labels",
+            f"Annotators agree on {raw:.0%} of tokens, yet alpha is {score(alpha)}. Nearly all tokens have "
+            "one value, so chance alone would agree about as often, and kappa and alpha give no credit for it.",
+        )
+    if dropped := scores.unitizing.dropped:
+        yield Notice(
+            "info",
+            "nested-spans-dropped",
+            f"Unitizing alpha leaves out {count(dropped, 'span')} overlapping an earlier span with the same "
+            "label and annotator. The other measures count them.",
+        )
+    if gamma and gamma.pairwise_spans:
+        yield Notice(
+            "info",
+            "gamma-pairwise",
+            f"Gamma aligns {count(gamma.pairwise_spans, 'span')} two annotators at a time, because more than "
+            f"{MAX_EXACT_ANNOTATORS} annotators read their text or their spans lie too densely.",
+        )

@@ -1,0 +1,120 @@
+"""What `agree` returns."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nerdiag.agreement.bootstrap import Estimate, ratio
+from nerdiag.agreement.breakdowns import confusion_counts, labelled_square
+from nerdiag.agreement.comparisons import Comparisons
+from nerdiag.agreement.gamma import GammaDetails
+from nerdiag.agreement.sharing import Sharing, UnitKind
+from nerdiag.base.notices import Notice
+from nerdiag.base.plain import plain
+from nerdiag.base.wording import score
+from nerdiag.corpus.corpus import Corpus
+
+
+@dataclass(frozen=True, slots=True)
+class Bootstrap:
+    """`n` replicates, each drawing from `units` documents or sentences. `reason` says why `n` is 0."""
+
+    unit: UnitKind
+    n: int
+    units: int
+    seed: int
+    reason: str | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Agreement:
+    """Agreement among the annotators of `corpus`. In the tables, NaN is undefined and `reason` says why.
+
+    `pairs` has a row for each two annotators who share text, and `documents` one for each shared document,
+    indexed by its position. `confusion` is symmetric, and counts each two aligned spans once. `problem` is
+    set if nothing could be measured, and `notes` say what a reader of the figures should know.
+    """
+
+    corpus: Corpus
+    measures: Mapping[str, Estimate]
+    pairs: pd.DataFrame
+    labels: pd.DataFrame
+    documents: pd.DataFrame
+    confusion: pd.DataFrame
+    bootstrap: Bootstrap
+    gamma: GammaDetails | None
+    problem: Notice | None
+    notes: tuple[Notice, ...]
+    sharing: Sharing
+    comparisons: Comparisons
+
+    def __repr__(self) -> str:
+        return (
+            f"<Agreement: {len(self.annotators)} annotators, {self.shared_documents} shared documents, "
+            f"exact F1 {score(self.measures['f1_exact'].value)}>"
+        )
+
+    @property
+    def annotators(self) -> list[str]:
+        return self.sharing.corpus.names()
+
+    @property
+    def shared_documents(self) -> int:
+        return len(self.documents)
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return (*self.corpus.notices, *([self.problem] if self.problem else []), *self.notes)
+
+    def pair_matrix(self, column: str = "f1_exact") -> pd.DataFrame:
+        """A column of `pairs` as annotators × annotators, with NaN where two share no text."""
+        cells, a, b = np.full((len(self.annotators),) * 2, np.nan), self.sharing.a, self.sharing.b
+        cells[a, b] = cells[b, a] = self.pairs[column].to_numpy()
+        return pd.DataFrame(cells, index=self.annotators, columns=self.annotators)
+
+    def pair_confusion(self, a: str, b: str) -> pd.DataFrame:
+        """The labels that `a` (rows) and `b` (columns) gave to the same mentions."""
+        comparisons = self.comparisons
+        one, other = map(comparisons.corpus.layer_index, (a, b))
+        counts, reverse = (
+            confusion_counts(comparisons, (comparisons.layer == own) & (comparisons.other == against))
+            for own, against in ((one, other), (other, one))
+        )
+        counts[-1] = reverse[:, -1]
+        return labelled_square(counts, comparisons)
+
+    @property
+    def confusion_shares(self) -> pd.DataFrame:
+        """Where one annotator gave the row's label, how often a colleague gave the column's."""
+        counts = self.confusion.to_numpy()
+        counts = counts + np.diag(np.diag(counts))
+        return labelled_square(ratio(counts, counts.sum(axis=1, keepdims=True)), self.comparisons)
+
+    def to_json(self) -> dict[str, Any]:
+        people = len(self.annotators)
+        return {
+            "annotators": self.annotators,
+            "documents": len(self.corpus.documents),
+            "shared_documents": self.shared_documents,
+            "bootstrap": asdict(self.bootstrap),
+            "measures": plain(self.measures),
+            "pairs": _rows(self.pairs),
+            "pairs_without_shared_text": people * (people - 1) // 2 - len(self.pairs),
+            "labels": _rows(self.labels),
+            "by_document": _rows(self.documents),
+            "confusion": {"labels": list(self.confusion.index), "counts": self.confusion.to_numpy().tolist()},
+            "gamma": self.gamma and plain(asdict(self.gamma)),
+            "notices": plain(self.notices),
+        }
+
+
+def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Column by column, since a crowd has a hundred thousand pairs."""
+    cells = table.astype(object).where(table.notna(), None)
+    names = list(table.columns)
+    return [
+        dict(zip(names, row, strict=True)) for row in zip(*(cells[n].tolist() for n in names), strict=True)
+    ]
