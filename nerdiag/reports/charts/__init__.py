@@ -1,0 +1,32 @@
+"""Charts for the reports and the app. matplotlib is imported when the first one is drawn."""
+
+from nerdiag.reports.charts.rendering import render_png, render_svg
+from nerdiag.reports.charts.specs import (
+    Bar,
+    BarChart,
+    Chart,
+    Edge,
+    Graph,
+    GroupedBarChart,
+    HeatMap,
+    Line,
+    LineChart,
+    Node,
+    Series,
+)
+
+__all__ = [
+    "Bar",
+    "BarChart",
+    "Chart",
+    "Edge",
+    "Graph",
+    "GroupedBarChart",
+    "HeatMap",
+    "Line",
+    "LineChart",
+    "Node",
+    "Series",
+    "render_png",
+    "render_svg",
+]

@@ -1,0 +1,1 @@
+"""A module for each analysis, turning its result into a `Report`."""

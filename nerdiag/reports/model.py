@@ -1,0 +1,209 @@
+"""What a report says, apart from the format it is written in.
+
+Every string is plain text; the writers escape it. Two conventions let `privacy` do its work. Words
+of a document appear only inside `wording.quote()`, in a column that `holds="text"`, or in a
+passage's context. Document ids appear only inside `quote()`, in a column that `holds="document"`, or
+as a passage's document.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+
+from nerdiag.base.notices import Level, Notice
+from nerdiag.reports.charts.specs import Chart
+from nerdiag.reports.provenance import Provenance
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Format = Literal["auto", "count", "score", "percent", "number", "integer"]
+"""`1,204`, `0.873`, `87.3%` (from a fraction), `12.35`, `1204` (offsets, ranks); `auto` goes by type."""
+
+Holds = Literal["plain", "text", "document", "annotator", "label", "kind", "severity"]
+"""What a column's values are. `plain` covers numbers and nerdiag's own sentences."""
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """Running text. A `note` is set small, a `heading` divides a section, `code` is set verbatim."""
+
+    text: str
+    style: Literal["body", "note", "heading", "code"] = "body"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A conclusion in a sentence or two. `section` is the key of the section that holds its evidence."""
+
+    severity: Level
+    text: str
+    section: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    items: Sequence[Finding]
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A headline number. `note` says what it counts or, when `value` is None, why it is undefined."""
+
+    name: str
+    value: float | str | None
+    low: float | None = None
+    high: float | None = None
+    _: KW_ONLY
+    format: Format = "auto"
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    items: Sequence[Figure]
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """`key` names the frame's column; `explanation` becomes a tooltip."""
+
+    key: str
+    heading: str
+    format: Format = "auto"
+    _: KW_ONLY
+    holds: Holds = "plain"
+    explanation: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    """Only the listed `columns` are written, never the frame's index or its other columns.
+
+    A cell is a number, a string, a bool, a list of strings, or None or NaN for undefined. `title`
+    also names the worksheet. Set `csv` and `latex` on the one table that a file of that format holds.
+    """
+
+    title: str
+    frame: "pd.DataFrame"
+    columns: Sequence[Column]
+    _: KW_ONLY
+    note: str = ""
+    csv: bool = False
+    latex: bool = False
+
+
+class Mark(NamedTuple):
+    """A span as drawn. `fragments` are `(start, end)` offsets in the document, not in the context."""
+
+    label: str
+    fragments: Sequence[tuple[int, int]]
+
+
+class Lane(NamedTuple):
+    """What one annotator, model or decision says. No marks means "read it and marked nothing"."""
+
+    name: str
+    marks: Sequence[Mark] = ()
+
+
+class Passage(NamedTuple):
+    """The range `[start, end)` of a document, in its context.
+
+    `context` is the document's text from `context_start` on (see `passage_in`). The HTML filters on
+    `kind` (a kind of disagreement or any other short class), on `pattern` (a short name), and on the
+    lanes' names and labels. `values` go with the `columns` of the block.
+    """
+
+    document: str
+    start: int
+    end: int
+    context: str = ""
+    context_start: int = 0
+    lanes: Sequence[Lane] = ()
+    kind: str = ""
+    pattern: str = ""
+    note: str = ""
+    values: Sequence[Any] = ()
+
+    @property
+    def parts(self) -> tuple[str, str, str]:
+        """The context before the range, the range, and the context after it."""
+        first, last = max(0, self.start - self.context_start), max(0, self.end - self.context_start)
+        return self.context[:first], self.context[first:last], self.context[last:]
+
+
+@dataclass(frozen=True, slots=True)
+class Passages:
+    """A few examples or, with `browse`, a full list that gets search, filters and its own worksheet.
+
+    Blocks of examples that follow one another stand side by side where there is room. `columns`
+    describe each passage's extra `values`, such as a score.
+    """
+
+    title: str
+    items: Sequence[Passage]
+    _: KW_ONLY
+    browse: bool = False
+    columns: Sequence[Column] = ()
+    csv: bool = False
+
+
+Block = Paragraph | Findings | Figures | Table | Passages | Chart
+B = TypeVar("B")
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """`key` is a stable lower-case name. The terminal shows only sections that are `in_summary`."""
+
+    key: str
+    title: str
+    blocks: Sequence[Block]
+    _: KW_ONLY
+    in_summary: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """`data` is the result's JSON, whose keys never hold words of a document.
+
+    `labels` are all the corpus's labels, which fixes their colours. `annotators` are the names that
+    anonymising replaces: every person, but not gold or models. The writers add the provenance and the
+    notices as closing sections.
+    """
+
+    title: str
+    sections: Sequence[Section]
+    _: KW_ONLY
+    subtitle: str = ""
+    provenance: Provenance = field(default_factory=Provenance)
+    data: Mapping[str, Any] = field(default_factory=dict)
+    notices: Sequence[Notice] = ()
+    labels: Sequence[str] = ()
+    annotators: Sequence[str] = ()
+
+    def blocks(self, kind: type[B]) -> Iterator[B]:
+        return (block for section in self.sections for block in section.blocks if isinstance(block, kind))
+
+
+def passage_in(
+    text: str,
+    document: str,
+    start: int,
+    end: int,
+    lanes: Sequence[Lane] = (),
+    *,
+    kind: str = "",
+    pattern: str = "",
+    note: str = "",
+    values: Sequence[Any] = (),
+    margin: int = 60,
+) -> Passage:
+    """A passage with up to `margin` characters of `text` on each side, cut between words if it can be."""
+    first, last = max(0, start - margin), min(len(text), end + margin)
+    if first > 0:
+        first = text.find(" ", first - 1, start - margin // 2) + 1 or first
+    if last < len(text) and (space := text.rfind(" ", end + margin // 2, last + 1)) >= 0:
+        last = space
+    return Passage(document, start, end, text[first:last], first, lanes, kind, pattern, note, values)

@@ -1,0 +1,71 @@
+"""Passages for the formats that cannot draw spans."""
+
+from collections.abc import Sequence
+
+from nerdiag.base.wording import listing, quote
+from nerdiag.reports.model import Column, Lane, Mark, Passage, Passages, Table
+
+
+def versions(passage: Passage) -> list[tuple[list[str], Sequence[Mark]]]:
+    """Lanes that say the same, joined: their names and their marks."""
+    grouped: dict[object, tuple[list[str], Sequence[Mark]]] = {}
+    for name, marks in passage.lanes:
+        said = frozenset((label, tuple(map(tuple, fragments))) for label, fragments in marks)
+        grouped.setdefault(said, ([], marks))[0].append(name)
+    return list(grouped.values())
+
+
+def describe_marks(passage: Passage, marks: Sequence[Mark]) -> str:
+    """`“New York” LOC`, or `4–12 LOC` where the text is not at hand."""
+    return "; ".join(f"{_words(passage, mark)} {mark.label}" for mark in marks) or "nothing marked"
+
+
+def describe_lanes(passage: Passage, name_limit: int = 5) -> list[str]:
+    return [
+        f"{listing(names, name_limit)}: {describe_marks(passage, marks)}"
+        for names, marks in versions(passage)
+    ]
+
+
+def place(passage: Passage) -> str:
+    return f"{passage.document} {passage.start}–{passage.end}"
+
+
+def as_table(block: Passages) -> Table:
+    """A row for each passage. Columns that are empty throughout are left out."""
+    import pandas as pd
+
+    items = block.items
+    filled = {
+        Column("document", "Document", holds="document"): [item.document for item in items],
+        Column("start", "Start", "integer"): [item.start for item in items],
+        Column("end", "End", "integer"): [item.end for item in items],
+    }
+    optional = {
+        Column("kind", "Kind", holds="kind"): [item.kind for item in items],
+        Column("labels", "Labels"): [_labels(item.lanes) for item in items],
+        Column("text", "Text", holds="text"): [item.parts[1] for item in items],
+        Column("context", "In context", holds="text"): [item.context for item in items],
+        Column("versions", "Who marked what"): [
+            "\n".join(describe_lanes(item, len(item.lanes))) for item in items
+        ],
+        Column("pattern", "Pattern"): [item.pattern for item in items],
+        Column("note", "Note"): [item.note for item in items],
+    }
+    filled |= {column: cells for column, cells in optional.items() if any(cells)}
+    for index, column in enumerate(block.columns):
+        extra = Column(f"value {index}", column.heading, column.format, holds=column.holds)
+        filled[extra] = [item.values[index] for item in items]
+    frame = pd.DataFrame({column.key: cells for column, cells in filled.items()}, dtype=object)
+    return Table(block.title, frame, list(filled), csv=block.csv)
+
+
+def _labels(lanes: Sequence[Lane]) -> str:
+    return ", ".join(sorted({mark.label for lane in lanes for mark in lane.marks}))
+
+
+def _words(passage: Passage, mark: Mark) -> str:
+    base, context = passage.context_start, passage.context
+    if all(base <= start and end <= base + len(context) for start, end in mark.fragments):
+        return quote(" … ".join(context[start - base : end - base] for start, end in mark.fragments), 200)
+    return ",".join(f"{start}–{end}" for start, end in mark.fragments)

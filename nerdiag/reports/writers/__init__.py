@@ -1,0 +1,1 @@
+"""A module for each output format. Each has `write(report, path)`, which returns notices."""

@@ -1,0 +1,75 @@
+"""Writing a report to a file, in the format of its extension."""
+
+import importlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nerdiag.base.atomic import replacing
+from nerdiag.base.errors import OutputError
+from nerdiag.base.notices import Notice
+from nerdiag.reports.model import Report
+from nerdiag.reports.privacy import anonymised, without_text
+from nerdiag.reports.terminal import print_report
+
+__all__ = ["FORMATS", "ExportOptions", "check_extension", "prepared", "print_report", "write_report"]
+
+FORMATS = {
+    ".html": "Web page",
+    ".xlsx": "Excel workbook",
+    ".csv": "CSV table",
+    ".json": "JSON",
+    ".md": "Markdown",
+    ".tex": "LaTeX table",
+    ".svg": "SVG chart",
+    ".png": "PNG chart",
+}
+_WRITERS = {".md": "markdown", ".tex": "latex", ".svg": "image", ".png": "image"}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ExportOptions:
+    """`sections` are the keys to keep; None keeps all.
+
+    `anonymise` replaces the report's annotators. A caller that can do so renames the layers before the
+    analysis instead, by `privacy.pseudonyms`, and passes that mapping as `renamed`: this is exact for
+    any name, and leaves only the provenance and the notices to be scrubbed.
+    """
+
+    sections: Collection[str] | None = None
+    anonymise: bool = False
+    renamed: Mapping[str, str] | None = None
+    leave_out_text: bool = False
+
+
+def write_report(report: Report, path: str | Path, options: ExportOptions | None = None) -> list[Notice]:
+    """Write `report`, or leave the file as it was. Returns what had to be changed or left out."""
+    path = Path(path)
+    extension = check_extension(path)
+    writer = importlib.import_module(f"nerdiag.reports.writers.{_WRITERS.get(extension, extension[1:])}")
+    ready = prepared(report, options or ExportOptions())
+    with replacing(path) as scratch:
+        notices: list[Notice] = writer.write(ready, scratch)
+    return [*ready.notices[len(report.notices) :], *notices]
+
+
+def check_extension(path: Path) -> str:
+    """The format of `path`. Call it before a long analysis, to fail early."""
+    extension = path.suffix.lower()
+    if extension not in FORMATS:
+        raise OutputError(f"Cannot tell the report's format from {path}. End it in {', '.join(FORMATS)}.")
+    return extension
+
+
+def prepared(report: Report, options: ExportOptions) -> Report:
+    """The report as it will be written; also for a preview, `print_report` and `--json`."""
+    if options.sections is not None:
+        keys = [section.key for section in report.sections]
+        if unknown := sorted(set(options.sections) - set(keys)):
+            raise OutputError(f"This report has no section {', '.join(unknown)}. It has {', '.join(keys)}.")
+        report = replace(report, sections=[part for part in report.sections if part.key in options.sections])
+    if options.leave_out_text:
+        report = without_text(report)
+    if options.anonymise or options.renamed:
+        report = anonymised(report, renamed=options.renamed)
+    return report
