@@ -23,7 +23,8 @@ class Sites:
 
     `corpus` holds the annotators only. `site_of_row` gives each row of `corpus.spans` its site, UNANIMOUS
     or SINGLE. `start` and `end` are the outer edges of a site's spans within its document. `covering` is
-    (site, layer), sorted by both: everyone who read the whole site or has a span in it.
+    (site, layer), sorted by both: everyone who read the whole site or has a span in it. `readers`
+    counts those who cover each distinct span, by `corpus.spans.identity`.
     """
 
     corpus: Corpus
@@ -32,6 +33,7 @@ class Sites:
     start: Ints
     end: Ints
     covering: tuple[Ints, Ints]
+    readers: Ints
 
     def __len__(self) -> int:
         return len(self.doc)
@@ -101,10 +103,12 @@ def find_sites(corpus: Corpus) -> Sites:
     """
     corpus = corpus.with_role("annotator")
     spans = corpus.spans
-    site_of_row = _undisputed(corpus)
+    readers = _count_readers(corpus)
+    status = np.select([readers == 1, readers == np.bincount(spans.identity)], [SINGLE, UNANIMOUS], 0)
+    site_of_row = status[spans.identity]
     rows = np.flatnonzero(site_of_row >= 0)
     if not len(rows):
-        return Sites(corpus, site_of_row, rows, rows, rows, (rows, rows))
+        return Sites(corpus, site_of_row, rows, rows, rows, (rows, rows), readers)
     _, first, group = np.unique(_groups(corpus, rows), return_index=True, return_inverse=True)
     doc, start, end = spans.doc[rows[first]], spans.start[rows[first]], np.zeros(len(first), dtype=np.int64)
     np.maximum.at(end, group, spans.end[rows])
@@ -112,7 +116,7 @@ def find_sites(corpus: Corpus) -> Sites:
     site_of_row[rows] = np.argsort(order)[group]
     doc, start, end = doc[order], start[order], end[order]
     covering = _readers(corpus, (doc, start, end), site_of_row[rows], spans.layer[rows])
-    return Sites(corpus, site_of_row, doc, start, end, covering)
+    return Sites(corpus, site_of_row, doc, start, end, covering, readers)
 
 
 def _readers(corpus: Corpus, ranges: tuple[Ints, Ints, Ints], item: Ints, author: Ints) -> tuple[Ints, Ints]:
@@ -123,16 +127,13 @@ def _readers(corpus: Corpus, ranges: tuple[Ints, Ints, Ints], item: Ints, author
     return np.divmod(seats[run_starts(seats)], width)
 
 
-def _undisputed(corpus: Corpus) -> Ints:
-    """UNANIMOUS, SINGLE or, for a disputed row, 0."""
+def _count_readers(corpus: Corpus) -> Ints:
     spans = corpus.spans
     if not len(spans):
         return np.zeros(0, dtype=np.int64)
     first = run_starts(spans.identity)
     ranges = spans.doc[first], spans.start[first], spans.end[first]
-    readers = np.bincount(_readers(corpus, ranges, spans.identity, spans.layer)[0])
-    status = np.select([readers == 1, readers == np.bincount(spans.identity)], [SINGLE, UNANIMOUS], 0)
-    return status[spans.identity]
+    return np.bincount(_readers(corpus, ranges, spans.identity, spans.layer)[0])
 
 
 def _groups(corpus: Corpus, rows: Ints) -> Ints:

@@ -1,0 +1,286 @@
+"""Every disagreement of a corpus, classified, with the patterns that point at the guideline."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.progress import Progress, portion, silent
+from nerdiag.base.wording import count, listing, score
+from nerdiag.corpus.arrays import Ints, Mask
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.json_form import span_to_json
+from nerdiag.disputes.mentions import NOTHING, Mentions, Seats
+from nerdiag.disputes.pattern import Pattern
+from nerdiag.disputes.settled import PooledF1
+from nerdiag.disputes.sites import Sites, find_sites
+from nerdiag.disputes.surfaces import KINDS, SURFACES, Surfaces, count_span_pairs, find_surfaces
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PATTERN_COLUMNS = ["id", "description", "reason", "sites", "evidence", "topic", "documents", "f1_if_settled"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Disagreements:
+    """The sites of a corpus and their patterns.
+
+    `sites` has one row for each site of `grouping`: document, start, end, text, kind, surface, differences,
+    detail, words, labels, pattern, reason and evidence. The last three are None unless the kind is schema.
+    `patterns` has one row for each of `ranked`, the pattern with most sites first. `f1_exact` is the pooled
+    exact F1, or None if no span lies in shared text.
+    """
+
+    grouping: Sites
+    sites: "pd.DataFrame"
+    patterns: "pd.DataFrame"
+    ranked: tuple[Pattern, ...]
+    f1_exact: float | None
+    notices: tuple[Notice, ...]
+    _seats: Seats
+    _surfaces: Surfaces
+
+    def __repr__(self) -> str:
+        return f"<Disagreements: {len(self.grouping)} sites, {len(self.ranked)} patterns>"
+
+    @property
+    def unanimous(self) -> int:
+        return self.grouping.unanimous
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """Sites by kind."""
+        return self.count_by("kind")
+
+    @cached_property
+    def surfaces(self) -> dict[str, int]:
+        """Sites by surface, the schema sites included."""
+        return self.count_by("surface")
+
+    def count_by(self, column: str, sites: Ints | None = None) -> dict[str, int]:
+        """The sites, or only the given ones, by `kind` or by `surface`."""
+        found = (self.sites[column] if sites is None else self.sites[column].iloc[sites]).value_counts()
+        return {name: int(found.get(name, 0)) for name in (KINDS if column == "kind" else SURFACES)}
+
+    @property
+    def conclusion(self) -> str:
+        """The result in a sentence or two."""
+        total, schema = len(self.grouping), self.counts["schema"]
+        if not total:
+            return f"The annotators disagree nowhere: {count(self.unanimous, 'span')} unanimous."
+        opening = f"The annotators disagree in {count(total, 'place')}"
+        if not self.ranked:
+            return f"{opening}. No question recurs often enough to point at the guideline."
+        top = self.ranked[0]
+        return (
+            f"{opening}, of which {schema:,} ({schema / total:.0%}) come down to "
+            f"{count(len(self.ranked), 'question')} for the guideline. Settling the first would take exact F1 "
+            f"from {score(self.f1_exact)} to {score(top.f1_if_settled)}."
+        )
+
+    def pattern(self, id: str) -> Pattern:
+        for pattern in self.ranked:
+            if pattern.id == id:
+                return pattern
+        raise _unknown("pattern", id, [pattern.id for pattern in self.ranked])
+
+    def select(
+        self,
+        *,
+        kind: str | None = None,
+        surface: str | None = None,
+        label: str | None = None,
+        label_pair: tuple[str | None, str | None] | None = None,
+        annotator: str | None = None,
+        pair: tuple[str, str] | None = None,
+        pattern: str | None = None,
+        document: str | None = None,
+        text: str | None = None,
+    ) -> Ints:
+        """The numbers of the sites that pass every given filter, in document order.
+
+        `label`: someone gave it there. `label_pair`: one annotator gave one label and another the other, in
+        either order; None stands for no span. `annotator`: they cover the site and did not give its single
+        most common version. `pair`: both cover it and differ. `text`: the site contains it, in any case.
+        """
+        sites, corpus = self.grouping, self.grouping.corpus
+        keep = np.ones(len(sites), dtype=np.bool_)
+        for column, value, known in (("kind", kind, KINDS), ("surface", surface, SURFACES)):
+            if value is not None:
+                if value not in known:
+                    raise _unknown(column, value, known)
+                keep &= (self.sites[column] == value).to_numpy()
+        if label is not None:
+            rows = sites.rows[corpus.spans.label[sites.rows] == self._label_code(label)]
+            keep &= self._among(sites.site_of_row[rows])
+        if label_pair is not None:
+            x, y = (self._label_code(name) for name in label_pair)
+            site, first, second = self._surfaces.label_pairs
+            keep &= self._among(site[((first == x) & (second == y)) | ((first == y) & (second == x))])
+        if annotator is not None:
+            own = self._seats.layer == corpus.layer_index(annotator)
+            keep &= self._among(self._seats.site[own & self._outvoted])
+        if pair is not None:
+            a, b = (self._versions_of(name) for name in pair)
+            keep &= (a != b) & (np.minimum(a, b) >= NOTHING)
+        if pattern is not None:
+            keep &= self._among(self.pattern(pattern).sites)
+        if document is not None:
+            if document not in corpus.document_index:
+                raise _unknown("document", document, corpus.document_index)
+            keep &= sites.doc == corpus.document_index[document]
+        if text:
+            sought = text.casefold()
+            keep &= np.array([sought in words for words in self._folded_texts], dtype=np.bool_)
+        return np.flatnonzero(keep)
+
+    def span_pairs(self, a: str, b: str) -> dict[str, int]:
+        """Two annotators' overlapping pairs of spans by `type`, `boundary` and `both`, and spans `missing`."""
+        return count_span_pairs(self.grouping, self.select(pair=(a, b)), a, b)
+
+    def to_json(self, sites: Ints | None = None) -> dict[str, Any]:
+        """With `sites`, only those are listed and counted, with the patterns that they belong to."""
+        numbers = np.arange(len(self.grouping)) if sites is None else sites
+        versions = self.grouping.all_versions() if sites is None else map(self.grouping.versions, sites)
+        keys = ["document", "start", "end", "text", "kind", "surface", "detail", "pattern"]
+        table, listed = self.sites.iloc[numbers], []
+        columns = zip(*(table[key].tolist() for key in [*keys, "differences", "words"]), strict=True)
+        for number, (*values, differences, words), given in zip(
+            numbers.tolist(), columns, versions, strict=True
+        ):
+            text = self.grouping.text_of(number)
+            spans = {name: [span_to_json(span, text) for span in version] for name, version in given.items()}
+            entry = {"site": number, **dict(zip(keys, values, strict=True))}
+            listed.append(entry | {"differences": list(differences), "words": list(words), "spans": spans})
+        return {
+            "annotators": self.grouping.corpus.names(),
+            "counts": self.count_by("kind", sites),
+            "surfaces": self.count_by("surface", sites),
+            "unanimous": self.unanimous,
+            "f1_exact": self.f1_exact,
+            "sites": listed,
+            "patterns": [pattern.to_json() for pattern in self.patterns_in(sites)],
+            "notices": [notice.to_json() for notice in self.notices],
+        }
+
+    def patterns_in(self, sites: Ints | None) -> list[Pattern]:
+        """The patterns that hold any of these sites, in rank order. None stands for all sites."""
+        if sites is None:
+            return list(self.ranked)
+        chosen = self._among(sites)
+        return [pattern for pattern in self.ranked if chosen[pattern.sites].any()]
+
+    def _among(self, numbers: Ints) -> Mask:
+        return np.bincount(numbers, minlength=len(self.grouping)) > 0
+
+    def _label_code(self, label: str | None) -> int:
+        labels = self.grouping.corpus.labels
+        if label is not None and label not in labels:
+            raise _unknown("label", label, labels)
+        return NOTHING if label is None else labels.index(label)
+
+    def _versions_of(self, annotator: str) -> Ints:
+        """An annotator's version in each site, and less than NOTHING where they do not cover it."""
+        own = self._seats.layer == self.grouping.corpus.layer_index(annotator)
+        versions = np.full(len(self.grouping), NOTHING - 1)
+        versions[self._seats.site[own]] = self._seats.version[own]
+        return versions
+
+    @cached_property
+    def _outvoted(self) -> Mask:
+        seats, most = self._seats, np.zeros(len(self.grouping), dtype=np.int64)
+        np.maximum.at(most, seats.site, seats.support)
+        leading = seats.support == most[seats.site]
+        tied: Mask = np.bincount(seats.site[leading], minlength=len(most)) > most
+        return ~leading | tied[seats.site]
+
+    @cached_property
+    def _folded_texts(self) -> list[str]:
+        return [words.casefold() for words in self.sites["text"].tolist()]
+
+
+def disagreements(corpus: Corpus, *, progress: Progress = silent) -> Disagreements:
+    """Find every site, and class it as boundary, type, missing or schema.
+
+    A site is schema when it belongs to a pattern: a question on which the annotators differ far more often
+    than their slips explain. Only layers with the role of annotator take part, and there must be two.
+    """
+    import pandas as pd
+
+    from nerdiag.disputes.patterns import find_patterns
+
+    names = corpus.names("annotator")
+    if len(names) < 2:
+        raise InputError(
+            f"Finding disagreements needs two annotators, but the input has {listing(names) or 'none'}"
+            f"{' only' if names else ''}. Add another annotator's files, or name them as NAME=PATH.",
+            code="too-few-annotators",
+        )
+    progress("Finding sites", 0.0)
+    sites = find_sites(corpus)
+    mentions = Mentions.of(sites)
+    progress("Comparing versions", 0.1)
+    surfaces = find_surfaces(mentions)
+    f1 = PooledF1.of(mentions)
+    ranked = find_patterns(mentions, f1, portion(progress, 0.25, 0.95)) if len(sites) else ()
+    progress("Listing sites", 0.95)
+    table = pd.DataFrame(_site_columns(sites, surfaces, ranked), dtype=object).astype(
+        {"start": int, "end": int}
+    )
+    patterns = pd.DataFrame([pattern.to_json() for pattern in ranked], columns=_PATTERN_COLUMNS)
+    notices = corpus.notices + _coverage_notices(sites)
+    return Disagreements(sites, table, patterns, ranked, f1.value, notices, mentions.seats, surfaces)
+
+
+def _site_columns(sites: Sites, surfaces: Surfaces, ranked: Collection[Pattern]) -> Mapping[str, Any]:
+    corpus = sites.corpus
+    docs, starts, ends = sites.doc.tolist(), sites.start.tolist(), sites.end.tolist()
+    owners: list[Pattern | None] = [None] * len(sites)
+    for pattern in ranked:
+        for site in pattern.sites.tolist():
+            owners[site] = pattern
+    surface = [SURFACES[code] for code in surfaces.surface.tolist()]
+    combinations = [tuple(name for bit, name in enumerate(SURFACES) if code >> bit & 1) for code in range(8)]
+    labels, bounds = corpus.spans.label[sites.rows].tolist(), sites.bounds.tolist()
+    return {
+        "document": [corpus.documents[doc].id for doc in docs],
+        "start": starts,
+        "end": ends,
+        "text": [corpus.documents[doc].text[a:b] for doc, a, b in zip(docs, starts, ends, strict=True)],
+        "kind": ["schema" if owner else name for owner, name in zip(owners, surface, strict=True)],
+        "surface": surface,
+        "differences": [combinations[code] for code in (surfaces.shows @ np.array([1, 2, 4])).tolist()],
+        "detail": surfaces.detail,
+        "words": surfaces.words,
+        "labels": [
+            tuple(corpus.labels[code] for code in sorted(set(labels[first:stop])))
+            for first, stop in zip(bounds, bounds[1:], strict=False)
+        ],
+        "pattern": [owner and owner.id for owner in owners],
+        "reason": [owner and owner.reason for owner in owners],
+        "evidence": [owner and owner.evidence for owner in owners],
+    }
+
+
+def _coverage_notices(sites: Sites) -> tuple[Notice, ...]:
+    docs, _ = sites.corpus.coverage.assignments
+    if not (docs[1:] == docs[:-1]).any():
+        message = (
+            "The annotators have no shared documents, so they can neither agree nor disagree. "
+            "Check that their files hold the same texts."
+        )
+        return (Notice("warning", "no-shared-documents", message),)
+    if sites.single:
+        message = f"Not compared, because only one annotator read that text: {count(sites.single, 'span')}."
+        return (Notice("info", "singly-annotated", message),)
+    return ()
+
+
+def _unknown(what: str, value: str, known: Collection[str]) -> InputError:
+    choices = f"Choose from: {listing(list(known), 12)}." if known else f"No {what} was found."
+    return InputError(f"There is no {what} '{value}'. {choices}", code=f"unknown-{what}")
