@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -34,3 +34,11 @@ def replacing(target: Path) -> Iterator[Path]:
 def write_bytes(target: Path, content: bytes) -> None:
     with replacing(target) as scratch:
         scratch.write_bytes(content)
+
+
+def refuse_inputs(target: Path, inputs: Iterable[str | Path]) -> None:
+    """Stop an output from replacing a file that was read."""
+    if target.is_file() and any(Path(path).is_file() and target.samefile(path) for path in inputs):
+        raise OutputError(
+            f"{target} is one of the inputs, which nerdiag never overwrites. Choose another name."
+        )

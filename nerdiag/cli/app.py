@@ -8,9 +8,11 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from nerdiag import __version__
 from nerdiag.base.errors import NerdiagError
+from nerdiag.cli.output import ARGUMENTS
 
 BAD_INPUT = 2
 
@@ -21,7 +23,14 @@ _COMMANDS = {
     "Models": ("evaluate", "forecast", "curve"),
 }
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ARGUMENTS.set(tuple(args))
+        return super().parse_args(ctx, args)
+
+
+app = typer.Typer(cls=_Commands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def _with_messages(command: Callable[..., None]) -> Callable[..., None]:

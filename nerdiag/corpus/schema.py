@@ -1,7 +1,7 @@
 """The labels that a guideline allows, and the shapes that spans may take."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -21,6 +21,16 @@ class Schema:
 
     def knows(self, label: str) -> bool:
         return self.inferred or label in self.labels
+
+    def with_label_changed(self, old: str, new: str | None) -> "Schema":
+        """After a label is renamed, merged into another, or with None dropped."""
+        labels = {label: description for label, description in self.labels.items() if label != old}
+        if new is not None and old in self.labels:
+            labels.setdefault(new, self.labels[old])
+        aliases = {alias: new if label == old else label for alias, label in self.aliases.items()}
+        return replace(
+            self, labels=labels, aliases={alias: label for alias, label in aliases.items() if label}
+        )
 
     def to_json(self) -> dict[str, Any]:
         """`Schema(**schema.to_json())` gives the schema back."""

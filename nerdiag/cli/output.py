@@ -1,0 +1,188 @@
+"""The flags that every analysis shares, and where its result goes."""
+
+import functools
+import inspect
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from nerdiag.base.atomic import refuse_inputs
+from nerdiag.base.notices import Notice
+from nerdiag.base.plain import plain
+from nerdiag.base.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from nerdiag.corpus.corpus import Corpus
+    from nerdiag.corpus.document import Origin
+    from nerdiag.reports.model import Report
+
+Seed = Annotated[int, typer.Option("--seed", min=0, help="Seed for resampling.")]
+Bootstrap = Annotated[
+    int, typer.Option("--bootstrap", min=0, help="Replicates behind each interval; 0 for none.")
+]
+
+ARGUMENTS: ContextVar[Sequence[str]] = ContextVar("arguments", default=())
+"""The command line as it was typed, for reports to cite."""
+
+GATE_FAILED = 1
+_NOTICES_OF_A_KIND = 3
+
+_FLAGS: dict[str, tuple[Any, Any]] = {
+    "as_json": (
+        Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")],
+        False,
+    ),
+    "report_path": (
+        Annotated[
+            Path | None,
+            typer.Option(
+                "-o", "--output", help="Write a report: .html .xlsx .csv .json .md .tex .svg or .png."
+            ),
+        ],
+        None,
+    ),
+    "sections": (
+        Annotated[str | None, typer.Option("--sections", help="Only these sections, as A,B.")],
+        None,
+    ),
+    "anonymise": (Annotated[bool, typer.Option("--anonymise", help="Replace names and hide paths.")], False),
+    "no_text": (Annotated[bool, typer.Option("--no-text", help="Leave out the documents' words.")], False),
+}
+
+
+@dataclass
+class Delivery:
+    """How the user asked to get the result. Pass the corpus through `prepare`, analyse it, then `emit`."""
+
+    as_json: bool = False
+    report_path: Path | None = None
+    sections: str | None = None
+    anonymise: bool = False
+    no_text: bool = False
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    origins: list["Origin"] = field(default_factory=list)
+
+    def prepare(self, corpus: "Corpus") -> "Corpus":
+        """Note the corpus's files as inputs, and give its annotators pseudonyms if that was asked for."""
+        self.origins = list(dict.fromkeys([*self.origins, *corpus.origins]))
+        if self.report_path:
+            refuse_inputs(self.report_path, (origin.path for origin in corpus.origins))
+        if not self.anonymise:
+            return corpus
+        from nerdiag.corpus.edits import rename_layers
+        from nerdiag.reports.privacy import pseudonyms
+
+        self.renamed = pseudonyms([*self.renamed, *corpus.names("annotator"), *corpus.names("excluded")])
+        return rename_layers(corpus, self.renamed)
+
+    def emit(
+        self,
+        build: Callable[[], "Report"],
+        data: Callable[[], Mapping[str, Any]],
+        notices: Iterable[Notice] = (),
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Print the summary or the JSON, and write the report. Only what is needed gets built."""
+        private = self.anonymise or self.no_text
+        if not private:
+            warn(notices)
+        if self.as_json and not private and not self.report_path:
+            print_json(data())
+            return
+        from rich.console import Console
+
+        from nerdiag.reports.provenance import Input, Provenance
+        from nerdiag.reports.writing import ExportOptions, prepared, print_report, write_report
+
+        inputs = [Input(origin.path, origin.sha256) for origin in self.origins]
+        report = build()
+        settings = {**report.provenance.settings, **(settings or {})}
+        report = replace(report, provenance=Provenance(inputs, settings, ["nerdiag", *ARGUMENTS.get()]))
+        options = ExportOptions(
+            sections=[key.strip() for key in self.sections.split(",")] if self.sections else None,
+            anonymise=self.anonymise,
+            renamed=self.renamed or None,
+            leave_out_text=self.no_text,
+        )
+        shown = prepared(report, options)
+        if private:
+            warn(shown.notices)
+        if self.report_path:
+            warn(write_report(report, self.report_path, options))
+            typer.echo(f"Wrote {self.report_path}", err=True)
+        if self.as_json:
+            print_json(shown.data)
+        else:
+            print_report(shown, Console())
+
+
+def with_delivery(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `delivery: Delivery` argument by the flags that make one."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        delivery = Delivery(**{name: arguments.pop(name) for name in _FLAGS})
+        if delivery.report_path:
+            from nerdiag.reports.writing import check_extension
+
+            check_extension(delivery.report_path)
+        command(**arguments, delivery=delivery)
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    own = [
+        p.replace(kind=keyword)
+        for p in inspect.signature(command).parameters.values()
+        if p.name != "delivery"
+    ]
+    added = [
+        inspect.Parameter(name, keyword, default=default, annotation=kind)
+        for name, (kind, default) in _FLAGS.items()
+    ]
+    run.__dict__["__signature__"] = inspect.Signature([*own, *added])
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added]}
+    return run
+
+
+def print_json(value: Mapping[str, Any]) -> None:
+    """As ASCII, which survives any console encoding."""
+    typer.echo(json.dumps(value, allow_nan=False, default=plain))
+
+
+def warn(notices: Iterable[Notice]) -> None:
+    """Print notices on stderr: the first few of each kind, and how many more there are."""
+    by_code: dict[str, list[Notice]] = {}
+    for notice in notices:
+        by_code.setdefault(notice.code, []).append(notice)
+    for code, group in by_code.items():
+        for notice in group[:_NOTICES_OF_A_KIND]:
+            typer.echo(f"{notice.level}: {notice}", err=True)
+        if (more := len(group) - _NOTICES_OF_A_KIND) > 0:
+            typer.echo(
+                f"{group[0].level}: and {more:,} more of this kind ({code}); --json lists them all.", err=True
+            )
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on stderr, where that is a terminal."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda stage, done: bar.update(task, description=stage, completed=done)
