@@ -1,0 +1,77 @@
+"""What the adjudicator should know before deciding: precedent, contradictions and breaches of the schema."""
+
+from collections import Counter
+from collections.abc import Collection
+from itertools import combinations, product
+
+from nerdiag.adjudication.actions import describe
+from nerdiag.adjudication.precedents import OTHER_EDGES, outcomes_at
+from nerdiag.adjudication.records import Place, Spans
+from nerdiag.adjudication.rules import under_rule
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.wording import count, quote
+from nerdiag.corpus.span import Span
+
+
+def treatment_elsewhere(bench: Workbench, place: Place) -> dict[str, Counter[str]]:
+    """For each string at a place, how often gold gives it each label, other edges or no entity elsewhere."""
+    inputs, text = bench.inputs, bench.inputs.text(place.document)
+    found = {}
+    for words in dict.fromkeys(span.text_in(text) for span in place.spans):
+        outcomes = inputs.undisputed_labels.get(words, Counter()) + bench.precedents.of(words, without=place)
+        outcomes -= bench.precedents.overruled(words)
+        if not bench.decision(place) and (label := inputs.undisputed_label(place)) is not None:
+            outcomes -= Counter([label])
+        if outcomes:
+            found[words] = outcomes
+    return found
+
+
+def contradictions(bench: Workbench, place: Place, spans: Spans) -> list[str]:
+    """Sentences on the earlier decisions and the rules that say otherwise."""
+    text, warnings = bench.inputs.text(place.document), []
+    for words, outcome in outcomes_at(place, spans, text).items():
+        earlier = bench.precedents.of(words, without=place)
+        # Other edges say little about a string: the longer name around it differs from place to place.
+        differing = [
+            (was, n) for was, n in earlier.most_common() if OTHER_EDGES != was != outcome != OTHER_EDGES
+        ]
+        if differing:
+            was, times = differing[0]
+            warnings.append(
+                f"{quote(words)} was decided as {was} {count(times, 'time')}; here it is {outcome}."
+            )
+    versions = bench.inputs.versions(place) if bench.ledger.rules else {}
+    for rule in bench.ledger.rules.values():
+        ruled = under_rule(rule.answer, bench.inputs, place, versions)
+        if ruled is not None and ruled != spans and place not in rule.exceptions:
+            warnings.append(f"A rule gives {describe(ruled, text)} here: {rule.answer.statement}")
+    return warnings
+
+
+def schema_breaches(
+    bench: Workbench, place: Place, spans: Spans, replacing: Collection[Span] = ()
+) -> list[str]:
+    """Sentences on what the schema would not allow. An inferred schema is flat if all the input is."""
+    if not spans:
+        return []
+    schema, text = bench.corpus.schema, bench.inputs.text(place.document)
+    warnings = [f"The schema has no label {span.label}." for span in spans if not schema.knows(span.label)]
+    if not schema.fragments:
+        warnings += [
+            f"The schema allows no fragments: {describe([span], text)}."
+            for span in spans
+            if len(span.fragments) > 1
+        ]
+    start, end = min(span.start for span in spans), max(span.end for span in spans)
+    around = bench.gold_near(place.document, start, end, without=place)
+    around = tuple(span for span in around if span not in spans and span not in replacing)
+    for first, second in [*combinations(spans, 2), *product(spans, around)]:
+        if not first.shared_length(second):
+            continue
+        overlap = f"{describe([first], text)} overlaps {describe([second], text)}"
+        if not (schema.stacking if first.fragments == second.fragments else schema.nesting):
+            warnings.append(f"{overlap}, which the schema does not allow.")
+        elif schema.inferred and bench.inputs.is_flat:
+            warnings.append(f"{overlap}, although no annotator has overlapping spans.")
+    return warnings

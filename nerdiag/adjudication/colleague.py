@@ -1,0 +1,87 @@
+"""Bringing in the decisions that a colleague made in a copy of the project."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from nerdiag.adjudication.carrying import both_marks, carry
+from nerdiag.adjudication.records import Decision, Mark, Place, Rule, Step
+from nerdiag.adjudication.successors import match_documents
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.progress import Progress, silent
+from nerdiag.base.wording import count
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    place: Place
+    ours: Decision
+    theirs: Decision
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A colleague's work, moved onto our inputs. `unplaced` decisions are on text or labels that we lack."""
+
+    new: dict[Place, Decision]
+    conflicts: tuple[Conflict, ...]
+    same: int
+    unplaced: int
+    marks: dict[Place, Mark]
+    rules: dict[str, Rule]
+
+
+def compare_with(ours: Workbench, theirs: Workbench, *, progress: Progress = silent) -> Comparison:
+    worked_on = {place.document for place in {**theirs.ledger.decisions, **theirs.ledger.marks}}
+    mover = match_documents(theirs.corpus, ours.corpus, worked_on)
+    absent = {document.id for document in theirs.corpus.documents} - set(mover.documents)
+    mover = replace(
+        mover,
+        texts={**mover.texts, **dict.fromkeys(absent, lambda span: None)},
+        labels=_our_labels(ours, theirs),
+    )
+    carried = carry(theirs, ours.inputs, mover, extend_rules=False, progress=progress)
+    new, conflicts, same = {}, [], 0
+    for place, decision in carried.decisions.items():
+        own = ours.decision(place)
+        if own is None:
+            new[place] = decision
+        elif (own.spans, own.links, _regions(own)) == (decision.spans, decision.links, _regions(decision)):
+            same += 1
+        else:
+            conflicts.append(Conflict(place, own, decision))
+    marks = {place: both_marks(ours.mark(place), mark) for place, mark in carried.marks.items()}
+    return Comparison(
+        new,
+        tuple(conflicts),
+        same,
+        carried.gone,
+        {place: mark for place, mark in marks.items() if mark != ours.mark(place)},
+        {name: rule for name, rule in carried.rules.items() if name not in ours.ledger.rules},
+    )
+
+
+def take_from(ours: Workbench, comparison: Comparison, *, theirs_at: Collection[Place] = ()) -> Step:
+    """Take all that is new. Each conflict stays as we decided it and is flagged, unless it is in `theirs_at`."""
+    decisions, marks = dict(comparison.new), dict(comparison.marks)
+    for conflict in comparison.conflicts:
+        place = conflict.place
+        if place in theirs_at:
+            decisions[place] = conflict.theirs
+        else:
+            note = f"{conflict.theirs.author or 'A colleague'} decided this differently."
+            marks[place] = both_marks(marks.get(place) or ours.mark(place), Mark(flagged=True, note=note))
+    summary = f"Merge {count(len(decisions), 'decision')} from a colleague"
+    return Step("merge", summary, decisions, marks, comparison.rules)
+
+
+def _regions(decision: Decision) -> list[object]:
+    return [span.regions for span in decision.spans]
+
+
+def _our_labels(ours: Workbench, theirs: Workbench) -> dict[str, str | None]:
+    """What the changes of label that only we have made would do to theirs."""
+    labels: dict[str, str | None] = {}
+    for old, new in ours.ledger.setup.label_changes:
+        if (old, new) not in theirs.ledger.setup.label_changes:
+            labels = {old: new} | {label: new if now == old else now for label, now in labels.items()}
+    return labels

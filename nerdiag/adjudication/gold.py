@@ -1,0 +1,227 @@
+"""The gold standard that the inputs and the decisions add up to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from nerdiag.adjudication.gold_links import gold_links
+from nerdiag.adjudication.records import Spans
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.progress import Progress, silent, tracked
+from nerdiag.base.wording import count
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Layer
+from nerdiag.corpus.span import Annotation, Fragment, Span
+from nerdiag.disputes.sites import SINGLE
+
+OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
+OPEN_SITES: dict[OpenSites, str] = {
+    "skip-documents": "Leave out the documents that have open sites",
+    "omit": "Mark nothing at open sites",
+    "vote": "Keep the spans that more than half of the annotators gave",
+    "consensus": "Take the consensus model's suggestion",
+}
+TRACE_COLUMNS = ["document", "start", "end", "label", "text", "origin", "reason", "rule", "author", "time"]
+
+
+@dataclass(frozen=True, slots=True)
+class Traced:
+    """A gold span and why it is there. `origin` is unanimous, single, decided, rule or model."""
+
+    span: Span
+    origin: str
+    reason: str = ""
+    rule: str | None = None
+    author: str = ""
+    time: str = ""
+
+
+@dataclass(frozen=True)
+class Gold:
+    """`corpus` has the one layer `gold`, and `trace` one row for each of its spans."""
+
+    corpus: Corpus
+    trace: pd.DataFrame
+    notices: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What an export has to deal with, for the user to see first."""
+
+    sites: int
+    open: int
+    documents_with_open: int
+    changed: int
+    flagged: int
+    single_spans: int
+    single_documents: int
+
+
+def outlook(bench: Workbench) -> Outlook:
+    sites = bench.inputs.sites
+    readers = np.bincount(sites.corpus.coverage.assignments[0])
+    return Outlook(
+        sites=len(sites),
+        open=len(bench.open_sites),
+        documents_with_open=len(np.unique(sites.doc[bench.open_sites])),
+        changed=sum(decision.changed for decision in bench.ledger.decisions.values()),
+        flagged=sum(mark.flagged for mark in bench.ledger.marks.values()),
+        single_spans=int((sites.site_of_row == SINGLE).sum()),
+        single_documents=int((readers == 1).sum()),
+    )
+
+
+def derive_gold(
+    bench: Workbench,
+    *,
+    open_sites: OpenSites = "stop",
+    single: bool = True,
+    suggested: Sequence[Spans] | None = None,
+    with_origins: bool = False,
+    progress: Progress = silent,
+) -> Gold:
+    """Decisions, plus the unanimous and singly annotated spans that no decision overrules.
+
+    `single=False` leaves out text that only one annotator covers. `suggested` holds each site's
+    suggestion, for `open_sites="consensus"`. `with_origins` writes each span's origin into its attributes.
+    """
+    state, inputs = outlook(bench), bench.inputs
+    if state.open and open_sites == "stop":
+        raise InputError(
+            f"{count(state.open, 'site')} of {state.sites:,} still open. Settle them, or say what happens to them "
+            f"with --open-sites {'|'.join(OPEN_SITES)}.",
+            code="open-sites",
+        )
+    traced = _undisputed_and_decided(bench)
+    _add_open_sites(traced, bench, open_sites, suggested)
+    skipped = set(inputs.sites.doc[bench.open_sites].tolist()) if open_sites == "skip-documents" else set()
+    documents, annotations, rows, links_left = [], [], [], 0
+    for doc in tracked(range(len(inputs.corpus.documents)), progress, "Deriving gold"):
+        document = inputs.corpus.documents[doc]
+        covered = _read_by(inputs.sites.corpus, doc, 1 if single else 2)
+        if single:
+            covered += [(item.span.start, item.span.end) for item in traced[doc]]
+        if doc in skipped or not covered:
+            continue
+        kept = [item for item in traced[doc] if single or _inside(item.span, covered)]
+        spans = [_exported(item, with_origins) for item in kept]
+        links, left = gold_links(bench, doc, spans)
+        links_left += left
+        annotations.append((len(documents), 0, Annotation(spans, links, covered)))
+        documents.append(document)
+        rows += [
+            (document.id, span.start, span.end, span.label, span.text_in(document.text), *_why(item))
+            for span, item in sorted({item.span: item for item in kept}.items(), key=lambda pair: pair[0])
+        ]
+    notices = _notices(state, open_sites, single, links_left)
+    source = inputs.corpus
+    corpus = Corpus.build(
+        documents,
+        [Layer("gold", "gold")],
+        annotations,
+        schema=source.declared_schema,
+        notices=notices,
+        origins=source.origins,
+    )
+    return Gold(corpus, pd.DataFrame(rows, columns=TRACE_COLUMNS), notices)
+
+
+def _why(item: Traced) -> tuple[str, str, str | None, str, str]:
+    return item.origin, item.reason, item.rule, item.author, item.time
+
+
+def _undisputed_and_decided(bench: Workbench) -> dict[int, list[Traced]]:
+    inputs = bench.inputs
+    traced: dict[int, list[Traced]] = defaultdict(list)
+    decided = {place: made for place, made in bench.ledger.decisions.items() if place.subject == "spans"}
+    claimed = {(inputs.doc(place.document), span) for place in decided for span in place.spans}
+    # Every annotator's copy goes in, so that the notes and attributes of each are pooled.
+    rows = np.flatnonzero(inputs.sites.site_of_row < 0)
+    alone = (inputs.sites.site_of_row[rows] == SINGLE).tolist()
+    for doc, span, is_single in zip(
+        inputs.spans.doc[rows].tolist(), inputs.spans.spans(rows), alone, strict=True
+    ):
+        if (doc, span) not in claimed:
+            traced[doc].append(Traced(span, "single" if is_single else "unanimous"))
+    for place, made in decided.items():
+        doc = inputs.doc(place.document)
+        given = [span for version in made.inputs.values() for span in version if span in made.spans]
+        for span in (*made.spans, *given):
+            traced[doc].append(Traced(span, made.basis, made.reason, made.rule, made.author, made.time))
+    return traced
+
+
+def _add_open_sites(
+    traced: dict[int, list[Traced]], bench: Workbench, policy: OpenSites, suggested: Sequence[Spans] | None
+) -> None:
+    sites = bench.inputs.sites
+    for site in bench.open_sites.tolist() if policy in ("vote", "consensus") else ():
+        if policy == "vote":
+            versions = sites.versions(site)
+            votes = Counter(span for version in versions.values() for span in version)
+            spans = tuple(span for span, number in votes.items() if 2 * number > len(versions))
+        elif suggested is None:
+            raise ValueError("open_sites='consensus' needs the suggestions")
+        else:
+            spans = suggested[site]
+        traced[int(sites.doc[site])] += [
+            Traced(span, "model", f"Open site, filled by {policy}") for span in spans
+        ]
+
+
+def _read_by(corpus: Corpus, doc: int, readers: int) -> list[Fragment]:
+    """The stretches of a document that at least so many annotators cover."""
+    ranges = [
+        edges for layer in corpus.coverage.layers_in(doc) for edges in corpus.coverage.ranges(doc, layer)
+    ]
+    if readers == 1:
+        return ranges
+    stretches: list[Fragment] = []
+    for start, end in pairwise(sorted({edge for edges in ranges for edge in edges})):
+        if sum(first <= start and end <= last for first, last in ranges) >= readers:
+            stretches.append((stretches.pop()[0] if stretches and stretches[-1][1] == start else start, end))
+    return stretches
+
+
+def _inside(span: Span, ranges: list[Fragment]) -> bool:
+    return any(start <= span.start and span.end <= end for start, end in ranges)
+
+
+def _exported(item: Traced, with_origin: bool) -> Span:
+    """Ids and scores belong to one annotator's file, and would clash or mislead in gold."""
+    span = item.span
+    if with_origin:
+        return replace(
+            span, id=None, score=None, attributes={**(span.attributes or {}), "origin": item.origin}
+        )
+    return replace(span, id=None, score=None) if span.has_details else span
+
+
+def _notices(state: Outlook, policy: OpenSites, single: bool, links_left: int) -> tuple[Notice, ...]:
+    notices = []
+    if state.open:
+        where = f"{count(state.open, 'open site')} in {count(state.documents_with_open, 'document')}"
+        notices.append(Notice("warning", "open-sites", f"{where}. Chosen: {OPEN_SITES[policy].lower()}."))
+    if state.changed:
+        message = f"{count(state.changed, 'decision')} went in as made, although the annotators' spans have since changed."
+        notices.append(Notice("warning", "changed-inputs", message))
+    if state.flagged:
+        notices.append(Notice("info", "flagged", f"{count(state.flagged, 'place')} still flagged."))
+    if state.single_spans or state.single_documents:
+        what = f"{count(state.single_spans, 'span')}, and {count(state.single_documents, 'whole document')}"
+        fate = "went in with their spans" if single else "was left out, with any decisions on it"
+        notices.append(
+            Notice("info", "single-annotator", f"Text that only one annotator covers ({what}) {fate}.")
+        )
+    if links_left:
+        message = f"{count(links_left, 'link')} left out: in dispute, or to a span that is not in gold."
+        notices.append(Notice("warning", "links-left-out", message))
+    return tuple(notices)

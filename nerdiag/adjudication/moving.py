@@ -1,0 +1,63 @@
+"""Where a span of one import stands in the next, after edits to texts, ids or labels."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from nerdiag.adjudication.records import Decision, Place, Spans, bare, ordered
+from nerdiag.corpus.span import Link, Span
+from nerdiag.disputes.answers import Answer
+
+SpanMove = Callable[[Span], Span | None]
+
+
+@dataclass(frozen=True)
+class Mover:
+    """What changed: document ids, texts (by old id), labels (None drops one) and annotators' names."""
+
+    documents: Mapping[str, str] = field(default_factory=dict)
+    texts: Mapping[str, SpanMove] = field(default_factory=dict)
+    labels: Mapping[str, str | None] = field(default_factory=dict)
+    annotators: Mapping[str, str] = field(default_factory=dict)
+
+    def document(self, document: str) -> str:
+        return self.documents.get(document, document)
+
+    def span(self, document: str, span: Span) -> Span | None:
+        label = self.labels.get(span.label, span.label)
+        if label is None:
+            return None
+        relabelled = span if label == span.label else replace(span, label=label)
+        return self.texts[document](relabelled) if document in self.texts else relabelled
+
+    def spans(self, document: str, spans: Iterable[Span]) -> Spans:
+        return ordered(filter(None, (self.span(document, span) for span in spans)))
+
+    def links(self, document: str, links: Iterable[Link]) -> tuple[Link, ...]:
+        moved = (link.map_spans(lambda span: self.span(document, span)) for link in links)
+        return tuple(sorted(dict.fromkeys(filter(None, moved))))
+
+    def place(self, place: Place) -> Place | None:
+        spans = bare(self.spans(place.document, place.spans))
+        links = self.links(place.document, place.links)
+        return Place(self.document(place.document), spans, place.subject, links) if spans else None
+
+    def decision(self, document: str, decision: Decision) -> Decision:
+        spans = self.spans(document, decision.spans)
+        lost_its_words = document in self.texts and len(spans) < len(decision.spans)
+        return replace(
+            decision,
+            spans=spans,
+            links=self.links(document, decision.links),
+            inputs={
+                self.annotators.get(name, name): self.spans(document, given)
+                for name, given in decision.inputs.items()
+            },
+            changed=decision.changed or lost_its_words,
+        )
+
+    def answer(self, answer: Answer) -> Answer | None:
+        """None once a label that the answer depends on is dropped, or merged with its rival."""
+        if any(self.labels.get(label, label) is None for label in answer.labels):
+            return None
+        renamed = {old: new for old, new in self.labels.items() if new is not None}
+        return answer.relabelled(renamed) if renamed else answer

@@ -1,0 +1,16 @@
+"""Changes that an audit or a model puts before the adjudicator."""
+
+from dataclasses import dataclass
+
+from nerdiag.corpus.span import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """Replace `remove` by `add` in one document. To ask for a look without a fix, give the same in both."""
+
+    document: str
+    remove: tuple[Span, ...]
+    add: tuple[Span, ...]
+    reason: str
+    source: str

@@ -1,0 +1,104 @@
+"""What to look at, and in which order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from nerdiag.adjudication.actions import proposal_place
+from nerdiag.adjudication.proposals import Proposal
+from nerdiag.adjudication.records import Place
+from nerdiag.adjudication.workbench import Status, Workbench
+from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.disputes.sites import UNANIMOUS
+
+Order = Literal["document", "least-certain", "settles-most"]
+StatusFilter = Literal["all", "open", "deferred", "changed", "settled", "flagged"]
+
+
+@dataclass(frozen=True, eq=False)
+class Queue:
+    """Sites by number, then other places. Where it was made from proposals, each place has one."""
+
+    sites: Ints
+    places: Sequence[Place] = ()
+    proposals: Sequence[Proposal] = ()
+
+    def __len__(self) -> int:
+        return len(self.sites) + len(self.places)
+
+    def place(self, bench: Workbench, position: int) -> Place:
+        if position < len(self.sites):
+            return bench.inputs.site_place(int(self.sites[position]))
+        return self.places[position - len(self.sites)]
+
+    def next_waiting(self, bench: Workbench, after: int) -> int | None:
+        """The next position that is open or whose inputs changed, going round at the end."""
+        status = np.concatenate((bench.status[self.sites], [bench.status_of(place) for place in self.places]))
+        waiting = np.flatnonzero((status == Status.OPEN) | (status == Status.CHANGED))
+        return (
+            int(waiting[waiting.searchsorted(after, side="right") % len(waiting)]) if len(waiting) else None
+        )
+
+
+def site_queue(
+    bench: Workbench,
+    sites: Ints | None = None,
+    *,
+    status: StatusFilter = "all",
+    order: Order = "document",
+    confidence: Floats | None = None,
+    patterns: Sequence[str | None] | None = None,
+) -> Queue:
+    """Some sites, or with None all of them and then every other place that has a decision or a mark.
+
+    `confidence` and `patterns` have a value for each site; the orders other than by document need them.
+    """
+    chosen = np.arange(len(bench.status)) if sites is None else np.sort(sites)
+    chosen = chosen[_has_status(bench.status[chosen], bench.flagged[chosen], status)]
+    if order == "least-certain" and confidence is not None:
+        chosen = chosen[np.argsort(confidence[chosen], kind="stable")]
+    elif order == "settles-most" and patterns is not None:
+        chosen = _by_reach(bench, chosen, patterns)
+    others = _other_places(bench) if sites is None else []
+    states = np.array([bench.status_of(place) for place in others], dtype=np.int8)
+    wanted = _has_status(
+        states, np.array([bench.mark(place).flagged for place in others], dtype=np.bool_), status
+    )
+    return Queue(chosen, [place for place, keep in zip(others, wanted, strict=True) if keep])
+
+
+def unanimous_sample(bench: Workbench, size: int, *, seed: int = 0) -> Queue:
+    """A random sample of the spans that everyone gave, since everyone can be wrong."""
+    inputs = bench.inputs
+    rows = inputs.undisputed_rows[inputs.sites.site_of_row[inputs.undisputed_rows] == UNANIMOUS]
+    drawn = np.random.default_rng(seed).permutation(rows)[:size]
+    return Queue(drawn[:0], [inputs.row_place(row) for row in drawn.tolist()])
+
+
+def proposal_queue(bench: Workbench, proposals: Sequence[Proposal]) -> Queue:
+    return Queue(np.empty(0, dtype=np.int64), [proposal_place(bench, item) for item in proposals], proposals)
+
+
+def _has_status(
+    states: "np.ndarray[tuple[int, ...], np.dtype[np.int8]]", flagged: Mask, wanted: StatusFilter
+) -> Mask:
+    if wanted == "all":
+        return np.ones(len(states), dtype=np.bool_)
+    return flagged if wanted == "flagged" else np.equal(states, Status[wanted.upper()])
+
+
+def _by_reach(bench: Workbench, sites: Ints, patterns: Sequence[str | None]) -> Ints:
+    """Sites of the pattern with the most open sites first, each pattern's together."""
+    names = np.array([name if isinstance(name, str) else "" for name in patterns], dtype=np.str_)
+    _, group = np.unique(names, return_inverse=True)
+    reach = np.bincount(group, weights=(bench.status < Status.CHANGED) & (names != ""))
+    return sites[np.lexsort((group[sites], -reach[group[sites]]))]
+
+
+def _other_places(bench: Workbench) -> list[Place]:
+    inputs, ledger = bench.inputs, bench.ledger
+    places = [place for place in {**ledger.decisions, **ledger.marks} if place.subject == "spans"]
+    others = [place for place in places if inputs.site_of(place) is None]
+    return sorted(others, key=lambda place: (inputs.doc(place.document), place))

@@ -1,0 +1,105 @@
+"""Which document of a new import is which of the last one."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import chain
+
+from rapidfuzz import fuzz, process
+
+from nerdiag.adjudication.moving import Mover, SpanMove
+from nerdiag.base.notices import Notice
+from nerdiag.base.wording import count, listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Document
+from nerdiag.loading.alignment import span_mover
+
+_SAME_TEXT_PERCENT = 80
+_CHARACTERS_COMPARED = 4000
+
+
+def match_documents(old: Corpus, new: Corpus, wanted: Collection[str]) -> Mover:
+    """Match by id and text together, then by text, then by id or likeness where the text was edited.
+
+    Only `wanted` documents are searched for by likeness. Those with no successor are not in the result.
+    """
+    waiting = {document.id: document for document in new.documents}
+    found: dict[str, Document] = {}
+    for document in old.documents:
+        if document.id in waiting and waiting[document.id].text == document.text:
+            found[document.id] = waiting.pop(document.id)
+    copies: dict[str, list[str]] = defaultdict(list)
+    for document in reversed(waiting.values()):
+        copies[document.text].append(document.id)
+    for document in old.documents:
+        if document.id not in found and copies[document.text]:
+            found[document.id] = waiting.pop(copies[document.text].pop())
+    openings = {name: document.text[:_CHARACTERS_COMPARED] for name, document in waiting.items()}
+    texts: dict[str, SpanMove] = {}
+    for search_widely in (False, True):
+        for document in old.documents:
+            if document.id in found or (search_widely and document.id not in wanted):
+                continue
+            choices = (
+                openings
+                if search_widely
+                else {name: openings[name] for name in [document.id] if name in openings}
+            )
+            best = process.extractOne(
+                document.text[:_CHARACTERS_COMPARED],
+                choices,
+                scorer=fuzz.ratio,
+                score_cutoff=_SAME_TEXT_PERCENT,
+            )
+            if best:
+                del openings[best[2]]
+                found[document.id] = waiting.pop(best[2])
+                texts[document.id] = span_mover(document.text, found[document.id].text)
+    return Mover({name: document.id for name, document in found.items()}, texts)
+
+
+def with_successors(old: Corpus, new: Corpus, worked_on: Collection[str]) -> tuple[Corpus, Mover]:
+    """The new import, to which any document is added that was worked on and would otherwise vanish."""
+    mover = match_documents(old, new, worked_on)
+    kept = [
+        doc
+        for doc, document in enumerate(old.documents)
+        if document.id in worked_on and document.id not in mover.documents
+    ]
+    names, documents, annotations = dict(mover.documents), list(new.documents), []
+    layers = list(new.layers)
+    taken = set(new.document_index)
+    for doc in kept:
+        name = old.documents[doc].id
+        while name in taken:
+            name += " (earlier)"
+        taken.add(name)
+        names[old.documents[doc].id] = name
+        for layer in old.coverage.layers_in(doc):
+            known = [known.name for known in layers]
+            if old.layers[layer].name not in known:
+                layers.append(old.layers[layer])
+                known.append(old.layers[layer].name)
+            if annotation := old.annotation(doc, layer):
+                annotations.append((len(documents), known.index(old.layers[layer].name), annotation))
+        documents.append(replace(old.documents[doc], id=name))
+    # A vanished document that nobody worked on must not pass for a new one that took its id.
+    gone: dict[str, SpanMove] = {
+        document.id: lambda span: None for document in old.documents if document.id not in names
+    }
+    mover = Mover(names, {**mover.texts, **gone})
+    if not kept:
+        return new, mover
+    message = (
+        f"{count(len(kept), 'document')} with decisions or notes no longer in the files, and kept from the last "
+        f"import: {listing([document.id for document in documents[len(new.documents) :]])}."
+    )
+    corpus = Corpus.build(
+        documents,
+        layers,
+        chain(new.annotations(), annotations),
+        schema=new.declared_schema,
+        notices=(*new.notices, Notice("warning", "document-kept", message)),
+        origins=new.origins,
+    )
+    return corpus, mover

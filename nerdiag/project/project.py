@@ -1,0 +1,194 @@
+"""An open project. A step changes what is on screen only after it is on disk."""
+
+import getpass
+import json
+import sqlite3
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from nerdiag.adjudication.inputs import Inputs, configured
+from nerdiag.adjudication.ledger import Ledger
+from nerdiag.adjudication.records import Step
+from nerdiag.adjudication.revisions import Revision, take_import
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.atomic import replacing
+from nerdiag.base.errors import OutputError
+from nerdiag.base.progress import Progress, portion, silent, tracked
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.loading.load import load_with
+from nerdiag.loading.options import LoadOptions
+from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
+from nerdiag.project.sources import Sources
+from nerdiag.project.step_json import step_from_json, step_to_json
+from nerdiag.project.store import LogEntry, ProjectChanged, Store, encode
+
+SUFFIX = ".nerdiag"
+
+
+class Project:
+    """Read the state from `bench`, make a step from it, and `commit` that.
+
+    A step that changes labels, roles or the import replaces `bench` with a new object. Such a step, and
+    its undo, take as long as finding the sites does.
+    """
+
+    snapshot: Corpus
+    sources: Sources
+    bench: Workbench
+
+    def __init__(self, store: Store, progress: Progress = silent) -> None:
+        self._store = store
+        self.path = store.path
+        self.author = _login_name()
+        self._replay(progress)
+
+    @classmethod
+    def open(cls, path: Path, *, read_only: bool = False, progress: Progress = silent) -> "Project":
+        store = Store(Path(path), read_only=read_only)
+        try:
+            return cls(store, progress)
+        except BaseException:
+            store.close()
+            raise
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> "Project":
+        return self
+
+    def __exit__(self, *problem: object) -> None:
+        self.close()
+
+    def commit(self, step: Step) -> None:
+        """Write a step and apply it. If this raises, the step was not taken.
+
+        After `ProjectChanged`, `bench` is a new object that shows what the other window did.
+        """
+        slow, step = self.is_slow(step), self._append(step)
+        if slow:
+            self.bench.ledger.apply(step)
+            self._rebuild(self.bench.ledger)
+        else:
+            self.bench.apply(step)
+
+    def revise(self, revision: Revision, sources: Sources | None = None) -> None:
+        """Take a change of labels, roles or schema, or a reload together with the `sources` that it read."""
+        setup, sources = revision.step.setup, sources or self.sources
+        stored = None
+        if setup and setup.snapshot != self._snapshot_number:
+            stored = setup.snapshot, _snapshot_parts(revision.snapshot, sources, self.path)
+        step = self._append(revision.step, stored)
+        self.bench.ledger.apply(step)
+        self._snapshot_number, self.snapshot, self.sources = (
+            self.bench.ledger.setup.snapshot,
+            revision.snapshot,
+            sources,
+        )
+        self.bench = Workbench(revision.inputs, self.bench.ledger)
+
+    def plan_reload(self, sources: Sources | None = None, *, progress: Progress = silent) -> Revision:
+        """Read the annotators' files again, or other ones in their place. Nothing changes until `revise`."""
+        sources = sources or self.sources
+        return self.plan_import(
+            load_with(sources.paths, sources.options, portion(progress, 0, 0.5)),
+            progress=portion(progress, 0.5, 1),
+        )
+
+    def plan_import(self, loaded: Corpus, *, progress: Progress = silent) -> Revision:
+        return take_import(
+            self.bench, self.snapshot, loaded, self._store.last_snapshot() + 1, progress=progress
+        )
+
+    def is_slow(self, step: Step) -> bool:
+        """Whether committing this step, which may be an undo or a redo, has to find the sites again."""
+        return self.bench.ledger.effect_of(step).setup is not None
+
+    def history(self) -> list[tuple[LogEntry, Step]]:
+        """The whole log, oldest first, undos and redos included."""
+        with self._store.reading():
+            return [(entry, _step_of(entry)) for entry in self._store.entries()]
+
+    def recall(self, key: str) -> Any:
+        """What `remember` stored, or None."""
+        return self._store.memo(key)
+
+    def remember(self, key: str, value: Any) -> None:
+        """Keep a JSON value that is no decision, such as where the user stopped."""
+        self._store.set_memo(key, value)
+
+    def _append(self, step: Step, snapshot: tuple[int, Mapping[str, bytes]] | None = None) -> Step:
+        """Returns the step as a later opening will read it, with who took it and when."""
+        time = datetime.now(UTC).isoformat(timespec="seconds")
+        signed = {
+            place: made and (made if made.time else replace(made, author=self.author, time=time))
+            for place, made in step.decisions.items()
+        }
+        body = encode(step_to_json(replace(step, decisions=signed))).decode()
+        summary = step.summary.encode(errors="replace").decode()
+        entry = LogEntry(self._entries + 1, time, self.author, step.action, summary, body)
+        stored = _step_of(entry)
+        try:
+            self._store.append(entry, snapshot)
+        except ProjectChanged:
+            self._replay(silent)
+            raise
+        self._entries += 1
+        return stored
+
+    def _replay(self, progress: Progress) -> None:
+        ledger, entries = Ledger(), self._store.entries()
+        with self._store.reading():
+            for entry in tracked(entries, portion(progress, 0, 0.5), "Reading decisions"):
+                ledger.apply(_step_of(entry))
+            progress("Finding sites", 0.5)
+            self._snapshot_number = 0
+            self._rebuild(ledger)
+        self._entries = len(entries)
+
+    def _rebuild(self, ledger: Ledger) -> None:
+        if ledger.setup.snapshot != self._snapshot_number:
+            with self._store.reading():
+                parts = self._store.snapshot(ledger.setup.snapshot)
+                self.snapshot = corpus_from_parts(parts)
+                self.sources = Sources.from_bytes(parts["sources"], self.path.parent)
+            self._snapshot_number = ledger.setup.snapshot
+        self.bench = Workbench(Inputs(configured(self.snapshot, ledger.setup)), ledger)
+
+
+def create_project(path: Path, corpus: Corpus, paths: Sequence[str | Path], options: LoadOptions) -> None:
+    """Write a new project. An existing file is never replaced: it may hold days of decisions."""
+    if path.exists():
+        raise OutputError(
+            f"{path} already exists, and a new project never replaces a file. Choose another name."
+        )
+    parts = _snapshot_parts(corpus, Sources([str(given) for given in paths], options), path)
+    with replacing(path) as scratch:
+        try:
+            Store.create(scratch, parts)
+        except sqlite3.Error as error:
+            raise OSError(str(error)) from error
+
+
+def read_corpus(path: Path) -> Corpus:
+    """A project's layers, with its changes of labels and roles."""
+    with Project.open(path, read_only=True) as project:
+        return project.bench.corpus
+
+
+def _snapshot_parts(corpus: Corpus, sources: Sources, path: Path) -> dict[str, bytes]:
+    return {**corpus_to_parts(corpus), "sources": sources.to_bytes(path.parent)}
+
+
+def _step_of(entry: LogEntry) -> Step:
+    return step_from_json(entry.action, entry.summary, json.loads(entry.body))
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return ""

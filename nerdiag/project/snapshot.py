@@ -1,0 +1,100 @@
+"""A whole corpus as named parts for the project file: JSON, and columns of little-endian 64-bit integers."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from nerdiag.base.notices import Notice
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.coverage import Coverage
+from nerdiag.corpus.document import Document, Layer, Origin
+from nerdiag.corpus.json_form import link_from_json, link_to_json, span_from_json, span_to_json
+from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.span_table import SpanTable
+from nerdiag.project.store import encode
+
+_SPAN_COLUMNS = ("doc", "layer", "start", "end", "shape", "label", "detail")
+_COVERAGE_COLUMNS = ("doc", "layer", "start", "end")
+_ABSENT = -1
+
+
+def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
+    spans, documents = corpus.spans, corpus.documents
+    outline = {
+        "layers": [{"name": layer.name, "role": layer.role, "meta": layer.meta} for layer in corpus.layers],
+        "labels": spans.labels,
+        "shapes": spans.shapes,
+        "schema": corpus.declared_schema and corpus.declared_schema.to_json(),
+        "notices": [notice.to_json() for notice in corpus.notices],
+        "origins": [asdict(origin) for origin in corpus.origins],
+    }
+    return {
+        "outline": encode(outline),
+        "documents": encode([[document.id, document.text, document.meta] for document in documents]),
+        "tokens": _ranges_to_bytes([document.tokens for document in documents]),
+        "sentences": _ranges_to_bytes([document.sentences for document in documents]),
+        "spans": _to_bytes([getattr(spans, name) for name in _SPAN_COLUMNS]),
+        "details": encode([span_to_json(span) for span in spans.details]),
+        "coverage": _to_bytes([getattr(corpus.coverage, name) for name in _COVERAGE_COLUMNS]),
+        "links": encode(
+            [[*key, [link_to_json(link) for link in links]] for key, links in corpus.links.items()]
+        ),
+        "annotation_meta": encode([[*key, meta] for key, meta in corpus.annotation_meta.items()]),
+    }
+
+
+def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
+    outline, rows = json.loads(parts["outline"]), json.loads(parts["documents"])
+    tokens, sentences = (_ranges_from_bytes(parts[name], len(rows)) for name in ("tokens", "sentences"))
+    spans = SpanTable(
+        **_columns(parts["spans"], _SPAN_COLUMNS),
+        labels=tuple(outline["labels"]),
+        shapes=tuple(tuple((start, end) for start, end in shape) for shape in outline["shapes"]),
+        details=[span_from_json(value) for value in json.loads(parts["details"])],
+    )
+    return Corpus(
+        tuple(
+            Document(name, text, *ranges, meta)
+            for (name, text, meta), *ranges in zip(rows, tokens, sentences, strict=True)
+        ),
+        tuple(Layer(**layer) for layer in outline["layers"]),
+        spans,
+        Coverage(**_columns(parts["coverage"], _COVERAGE_COLUMNS)),
+        {(doc, layer): tuple(map(link_from_json, links)) for doc, layer, links in json.loads(parts["links"])},
+        {(doc, layer): meta for doc, layer, meta in json.loads(parts["annotation_meta"])},
+        outline["schema"] and Schema(**outline["schema"]),
+        tuple(Notice(**notice) for notice in outline["notices"]),
+        tuple(Origin(**origin) for origin in outline["origins"]),
+    )
+
+
+def _to_bytes(columns: Sequence[Ints]) -> bytes:
+    return np.concatenate(columns).astype("<i8").tobytes()
+
+
+def _from_bytes(content: bytes) -> Ints:
+    return np.frombuffer(content, dtype="<i8").astype(np.int64)
+
+
+def _columns(content: bytes, names: Sequence[str]) -> dict[str, Any]:
+    return dict(zip(names, _from_bytes(content).reshape(len(names), -1), strict=True))
+
+
+def _ranges_to_bytes(ranges: Sequence[Ints | None]) -> bytes:
+    """Each document's number of ranges, then all the edges."""
+    sizes = np.array([_ABSENT if given is None else len(given) for given in ranges], dtype=np.int64)
+    return _to_bytes([sizes, *(given.ravel() for given in ranges if given is not None)])
+
+
+def _ranges_from_bytes(content: bytes, documents: int) -> list[Ints | None]:
+    values = _from_bytes(content)
+    sizes, edges = values[:documents], values[documents:].reshape(-1, 2)
+    stops = np.cumsum(np.maximum(sizes, 0)).tolist()
+    return [
+        None if size == _ABSENT else edges[stop - size : stop]
+        for size, stop in zip(sizes.tolist(), stops, strict=True)
+    ]

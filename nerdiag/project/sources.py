@@ -1,0 +1,49 @@
+"""Where an import came from, kept so that it can be repeated."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.walking import parse_input
+from nerdiag.project.store import encode
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The paths as they were given, each perhaps as NAME=PATH, and every choice from the preview."""
+
+    paths: Sequence[str]
+    options: LoadOptions
+
+    def to_bytes(self, folder: Path) -> bytes:
+        """Paths are stored relative to the project's folder, so that both can move together."""
+        options = self.options.to_json()
+        if self.options.schema:
+            options["schema"] = _relative(Path(self.options.schema), folder)
+        inputs = map(parse_input, self.paths)
+        return encode(
+            {"paths": [[given.name, _relative(given.path, folder)] for given in inputs], "options": options}
+        )
+
+    @classmethod
+    def from_bytes(cls, content: bytes, folder: Path) -> "Sources":
+        stored = json.loads(content)
+        options = LoadOptions.from_json(stored["options"])
+        if options.schema:
+            options = replace(options, schema=_absolute(str(options.schema), folder))
+        paths = [(f"{name}=" if name else "") + _absolute(path, folder) for name, path in stored["paths"]]
+        return cls(paths, options)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        return path.resolve().as_posix()
+
+
+def _absolute(path: str, folder: Path) -> str:
+    return str((folder.resolve() / path).resolve())
