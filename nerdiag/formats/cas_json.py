@@ -28,7 +28,7 @@ _FULL_NAMES = {short_name(name): name for name in (TOKEN, SENTENCE, NAMED_ENTITY
 
 
 def sniff(source: Source) -> float:
-    return 1.0 if _KEYS.match(source.head) else 0.0
+    return 0.95 if _KEYS.match(source.head) else 0.0
 
 
 def read(reading: Reading) -> Iterator[Record]:

@@ -13,7 +13,7 @@ _TEXT_BOUND = re.compile(r"^T\d+\t\S+ \d+ \d+", re.MULTILINE)
 def sniff(source: Source) -> float:
     if source.suffix not in _SUFFIXES:
         return 0.0
-    return 1.0 if _TEXT_BOUND.search(source.head) else 0.7
+    return 0.9 if _TEXT_BOUND.search(source.head) and source.suffix != ".a2" else 0.7
 
 
 FORMAT = Format("brat", "brat standoff", _SUFFIXES, sniff, read)

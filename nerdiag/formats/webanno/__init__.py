@@ -9,7 +9,7 @@ def sniff(source: Source) -> float:
     """Older versions are claimed too, so that the reader can say what is wrong with them."""
     start = source.head.lstrip()[:200]
     return (
-        1.0 if VERSION.match(start) or start.startswith(("# de.tudarmstadt.", "# webanno.custom.")) else 0.0
+        0.95 if VERSION.match(start) or start.startswith(("# de.tudarmstadt.", "# webanno.custom.")) else 0.0
     )
 
 

@@ -7,8 +7,8 @@ from nerdiag.formats.xml_input import root_tag
 
 
 def sniff(source: Source) -> float:
-    """A type system holds no documents, but belongs with the files beside it."""
-    return 1.0 if root_tag(source) in ("XMI", TYPE_SYSTEM_TAG) else 0.0
+    """A type system is claimed last, so that it is read on its own only if no document stands beside it."""
+    return {"XMI": 0.95, TYPE_SYSTEM_TAG: 0.5}.get(root_tag(source) or "", 0.0)
 
 
 FORMAT = Format("xmi", "UIMA CAS XMI", (".xmi",), sniff, read)

@@ -11,7 +11,7 @@ from nerdiag.formats.uima.records import record_of
 from nerdiag.formats.xml_input import parse_xml, root_tag
 
 XMI_NAMESPACE = "http://www.omg.org/XMI"
-TYPE_SYSTEM_TAG = "typeSystemDescription"
+TYPE_SYSTEM_TAG, TYPE_SYSTEM_FILE = "typeSystemDescription", "TypeSystem.xml"
 
 _ID = f"{{{XMI_NAMESPACE}}}id"
 _NOT_FEATURES = {_ID, "sofa", "begin", "end"}
@@ -21,7 +21,9 @@ _REFERENCES = {"Governor", "Dependent", "next", "first", "target"}
 
 def read(reading: Reading) -> Iterator[Record]:
     if root_tag(reading.source) == TYPE_SYSTEM_TAG:
-        return
+        raise reading.error("no-text", "This is a UIMA type system. Open the .xmi files that go with it.")
+    for name in (TYPE_SYSTEM_FILE, "typesystem.xml"):
+        reading.source.relative(name)  # Not needed, but it belongs to this file.
     root = parse_xml(reading.source)
     sofas = [e for e in root if _type_name(e.tag) == "uima.cas.Sofa" and "sofaString" in e.attrib]
     if not sofas:
