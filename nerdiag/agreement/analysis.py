@@ -42,8 +42,7 @@ def agree(
         if name in series
     }
     progress("Breaking down by pair, label and document", 0.95)
-    replicates, details = scores.resampling.replicates, aligned.details if aligned else None
-    why_none = "turned off" if not bootstrap else "needs two shared sentences"
+    details = aligned.details if aligned else None
     return Agreement(
         corpus=corpus,
         measures=measures,
@@ -51,10 +50,11 @@ def agree(
         labels=breakdowns.label_table(scores, aligned.by_label if aligned else None),
         documents=breakdowns.document_table(scores),
         confusion=breakdowns.pooled_confusion(scores.comparisons),
-        bootstrap=Bootstrap(units.kind, replicates, len(units), seed, None if replicates else why_none),
+        bootstrap=Bootstrap.of(units.kind, scores.resampling, asked=bootstrap, seed=seed),
         gamma=details,
         problem=problem,
         notes=tuple(find_notes(scores, measures, details)),
         sharing=sharing,
+        units=units,
         comparisons=scores.comparisons,
     )

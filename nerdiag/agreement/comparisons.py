@@ -98,6 +98,15 @@ def compare_spans(sharing: Sharing) -> Comparisons:
     return Comparisons(corpus, row, other, pair, matched, partner, differences)
 
 
+def exact_matches(corpus: Corpus) -> tuple[Ints, Ints, Mask]:
+    """The entries as (row, other layer, whether it gave the same span), at a fraction of the full cost."""
+    spans, layers = corpus.spans, len(corpus.layers)
+    row, other = _entries(corpus)
+    compared = np.bincount(row, minlength=len(spans)) > 0
+    given = (spans.identity * layers + spans.layer)[compared]
+    return row, other, find(given, spans.identity[row] * layers + other) >= 0
+
+
 def _entries(corpus: Corpus) -> tuple[Ints, Ints]:
     spans = corpus.spans
     row, reader = corpus.coverage.covering(spans.doc, spans.start, spans.end)

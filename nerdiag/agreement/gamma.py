@@ -80,7 +80,7 @@ def measure_gamma(scores: Scores, seed: int, progress: Progress) -> Gamma:
 
 @dataclass(frozen=True, eq=False)
 class _Study:
-    """The spans in shared text, placed on their team's continuum. A passage is a team's part of a document."""
+    """The spans in shared text, placed by team. A passage is a team's part of a document."""
 
     sharing: Sharing
     row: Ints

@@ -65,8 +65,9 @@ def find_notes(
             yield Notice(
                 "info",
                 "pairs-left-out",
-                f"The mean of {name} is over {defined:,} of {count(pairs, 'pair')}: {pairs - sharing.pairs:,} "
-                f"with no text in common and {sharing.pairs - defined:,} where it is undefined are left out.",
+                f"The mean of {name} is over {defined:,} of {count(pairs, 'pair')}. Left out: "
+                f"{pairs - sharing.pairs:,} with no text in common, and {sharing.pairs - defined:,} where it "
+                "is undefined.",
             )
     raw, alpha = measures["token_agreement"].value, measures["alpha_token"].value
     if raw is not None and alpha is not None and raw >= _HIGH_RAW_AGREEMENT and alpha <= _LOW_ALPHA:
@@ -74,7 +75,7 @@ def find_notes(
             "info",
             "skewed-labels",
             f"Annotators agree on {raw:.0%} of tokens, yet alpha is {score(alpha)}. Nearly all tokens have "
-            "one value, so chance alone would agree about as often, and kappa and alpha give no credit for it.",
+            "one value, so chance alone would agree about as often, which kappa and alpha do not credit.",
         )
     if dropped := scores.unitizing.dropped:
         yield Notice(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -106,6 +107,6 @@ def _values(
     given, bounds = label[several][order].tolist(), group_bounds(group, len(ratings)).tolist()
     value[ratings] = [
         codes.setdefault(tuple(given[a:b] if repeats else dict.fromkeys(given[a:b])), len(codes))
-        for a, b in zip(bounds, bounds[1:], strict=False)
+        for a, b in pairwise(bounds)
     ]
     return value, list(codes)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nerdiag.agreement.bootstrap import Estimate, ratio
+from nerdiag.agreement.bootstrap import Estimate, Resampling, ratio
 from nerdiag.agreement.breakdowns import confusion_counts, labelled_square
 from nerdiag.agreement.comparisons import Comparisons
 from nerdiag.agreement.gamma import GammaDetails
-from nerdiag.agreement.sharing import Sharing, UnitKind
+from nerdiag.agreement.sharing import Sharing, UnitKind, Units
 from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import score
@@ -27,6 +27,11 @@ class Bootstrap:
     units: int
     seed: int
     reason: str | None
+
+    @classmethod
+    def of(cls, unit: UnitKind, resampling: Resampling, *, asked: int, seed: int) -> "Bootstrap":
+        reason = None if resampling.replicates else "needs two shared sentences" if asked else "turned off"
+        return cls(unit, resampling.replicates, len(resampling.bundle), seed, reason)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +54,7 @@ class Agreement:
     problem: Notice | None
     notes: tuple[Notice, ...]
     sharing: Sharing
+    units: Units
     comparisons: Comparisons
 
     def __repr__(self) -> str:

@@ -1,0 +1,1 @@
+"""Why agreement is what it is: annotators, labels, coverage, what-ifs and rounds."""

@@ -1,0 +1,90 @@
+"""Who read which document, and whether everyone can be compared with everyone, if only through others."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from nerdiag.agreement.nominal import sums
+from nerdiag.agreement.result import Agreement
+from nerdiag.base.wording import listing
+from nerdiag.corpus.arrays import run_ids
+
+
+@dataclass(frozen=True, eq=False)
+class CoverageGrid:
+    """`cells` has a row (doc, layer, document, annotator, share, spans) for each document that someone read.
+
+    `doc` and `layer` are positions in `documents` and `annotators`. `groups` are the sets of annotators that
+    shared text connects, largest first. `depth[k]` documents were read by k annotators.
+    """
+
+    annotators: tuple[str, ...]
+    documents: tuple[str, ...]
+    cells: pd.DataFrame
+    groups: tuple[tuple[str, ...], ...]
+    depth: dict[int, int]
+
+    @property
+    def warning(self) -> str | None:
+        if len(self.groups) < 2:
+            return None
+        groups = [f"({listing(group, 4)})" if len(group) > 1 else group[0] for group in self.groups]
+        return (
+            f"The annotators fall into {len(groups)} groups that share no text: {listing(groups)}. Agreement "
+            "says nothing about differences between these groups. Give them some documents in common."
+        )
+
+    def matrix(self, columns: int = 200) -> pd.DataFrame:
+        """Annotators × documents: the share read. Past `columns`, neighbouring documents share a column."""
+        size = len(self.documents)
+        width = min(size, columns)
+        column = np.arange(size) * width // max(size, 1)
+        shares = np.zeros((len(self.annotators), width))
+        np.add.at(shares, (self.cells["layer"], column[self.cells["doc"]]), self.cells["share"])
+        first, stop = column.searchsorted(np.arange(width)), column.searchsorted(np.arange(width), "right")
+        names = [
+            self.documents[a] if b - a == 1 else f"{self.documents[a]} to {self.documents[b - 1]}"
+            for a, b in zip(first, stop, strict=True)
+        ]
+        return pd.DataFrame(shares / (stop - first), index=list(self.annotators), columns=names)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "groups": [list(group) for group in self.groups],
+            "depth": [{"annotators": people, "documents": n} for people, n in self.depth.items()],
+            "warning": self.warning,
+        }
+
+
+def coverage_grid(agreement: Agreement) -> CoverageGrid:
+    from scipy.sparse.csgraph import connected_components
+
+    sharing = agreement.sharing
+    corpus, coverage = sharing.corpus, sharing.corpus.coverage
+    names, ids = corpus.names(), [document.id for document in corpus.documents]
+    doc, layer = coverage.assignments
+    read = sums(run_ids(coverage.doc, coverage.layer), coverage.end - coverage.start, len(doc))
+    marked, keys = np.sort(corpus.spans.doc * len(names) + corpus.spans.layer), doc * len(names) + layer
+    cells = {
+        "doc": doc,
+        "layer": layer,
+        "document": np.array(ids, dtype=object)[doc],
+        "annotator": np.array(names, dtype=object)[layer],
+        "share": np.where(corpus.lengths[doc] > 0, read / np.maximum(corpus.lengths[doc], 1), 1),
+        "spans": marked.searchsorted(keys, side="right") - marked.searchsorted(keys),
+    }
+    links = sparse.coo_array((np.ones(sharing.pairs), (sharing.a, sharing.b)), shape=(len(names),) * 2)
+    groups: dict[int, list[str]] = {}
+    for name, group in zip(names, connected_components(links, directed=False)[1], strict=True):
+        groups.setdefault(group, []).append(name)
+    depth = np.bincount(np.bincount(doc, minlength=len(ids))).tolist()
+    return CoverageGrid(
+        tuple(names),
+        tuple(ids),
+        pd.DataFrame(cells),
+        tuple(sorted(map(tuple, groups.values()), key=len, reverse=True)),
+        {people: documents for people, documents in enumerate(depth) if documents},
+    )

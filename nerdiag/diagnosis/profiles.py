@@ -1,0 +1,153 @@
+"""A profile of each annotator: coverage, agreement with the others, habits and scores against gold."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nerdiag.agreement.bootstrap import ratio
+from nerdiag.agreement.comparisons import NO_PARTNER, exact_matches
+from nerdiag.agreement.nominal import sums
+from nerdiag.agreement.result import Agreement
+from nerdiag.base.plain import plain
+from nerdiag.corpus.arrays import Floats
+from nerdiag.diagnosis.flags import Flag, find_flags
+from nerdiag.diagnosis.workload import Workload
+
+_MARKING_MARGIN = 0.05
+_LENGTH_MARGIN = 0.15
+_CONFUSIONS_EACH = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """`table` has a row for each annotator; COLUMNS explains it. `gold` names the layer scored against.
+
+    `confusions` lists each annotator's most frequent (label, colleagues_label), counted for each colleague.
+    """
+
+    table: pd.DataFrame
+    confusions: pd.DataFrame
+    flags: tuple[Flag, ...]
+    gold: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        rows = {row["annotator"]: {**row, "confusions": []} for row in plain(self.table)}
+        for confusion in plain(self.confusions):
+            rows[confusion.pop("annotator")]["confusions"].append(confusion)
+        return {"profiles": list(rows.values()), "flags": plain(self.flags), "gold": self.gold}
+
+
+COLUMNS = {
+    "annotator": ("Annotator", "The annotator's name."),
+    "documents": ("Documents", "Documents read in whole or in part."),
+    "coverage": ("Coverage", "The share of the corpus's characters that they read."),
+    "spans": ("Spans", "All their spans, in shared text or not."),
+    "f1_exact": ("F1 with others", "Their exact F1 with all colleagues, pooled."),
+    "colleagues_f1": ("Others' F1", "The colleagues' exact F1 with each other, on the same text."),
+    "f1_without": ("F1 without them", "The overall exact F1 if they were left out."),
+    "span_ratio": ("Span ratio", "Their spans for each span of a colleague on the same text."),
+    "longer": ("Longer", "How often their span is longer than a colleague's for the same mention."),
+    "shorter": ("Shorter", "How often their span is shorter than a colleague's for the same mention."),
+    "f1_first_half": ("First half", "Their F1 with the others in the first half of their shared text."),
+    "f1_second_half": ("Second half", "Their F1 with the others in the second half of their shared text."),
+    "gold_precision": ("Gold precision", "The share of their spans that are in gold."),
+    "gold_recall": ("Gold recall", "The share of gold spans that they gave, in the text that they read."),
+    "gold_f1": ("Gold F1", "Exact F1 against gold. It flatters anyone whose work the gold was made from."),
+    "habits": ("Habits", "Tendencies that are too large and too steady to be chance."),
+    "flags": ("Flags", "Whether they are an outlier, a near copy of a colleague, or drifting."),
+    "reason": ("Note", "Why a figure in this row is undefined."),
+}
+"""Each column's heading and explanation. The three gold columns exist only if there is a gold layer."""
+
+
+def annotator_profiles(agreement: Agreement) -> Profiles:
+    corpus, work = agreement.sharing.corpus, Workload.of(agreement)
+    names, coverage, people = corpus.names(), corpus.coverage, work.annotators
+    flags, confusions = find_flags(agreement, work), _confusions(agreement)
+    kinds: dict[str, dict[str, None]] = {name: {} for name in names}
+    for flag in flags:
+        for name in flag.annotators:
+            kinds[name][flag.kind] = None
+    exact = agreement.comparisons.matched["f1_exact"]
+    f1, colleagues = work.f1().value, work.colleagues_f1().value
+    reason = np.full(people, None, dtype=object)
+    reason[np.isnan(colleagues)] = "no two colleagues marked the text that they read"
+    reason[np.isnan(f1)] = "no spans in text that they share"
+    gold = next(iter(agreement.corpus.names("gold")), None)
+    columns = {
+        "annotator": names,
+        "documents": np.bincount(coverage.assignments[1], minlength=people),
+        "coverage": ratio(sums(coverage.layer, coverage.end - coverage.start, people), corpus.lengths.sum()),
+        "spans": np.bincount(corpus.spans.layer, minlength=people),
+        "f1_exact": f1,
+        "colleagues_f1": colleagues,
+        "f1_without": ratio(
+            exact.sum() - work.total(work.matched), len(exact) - work.total(work.own + work.theirs)
+        ),
+        "span_ratio": work.ratio(work.own, work.theirs).value,
+        "longer": work.total(work.longer),
+        "shorter": work.total(work.shorter),
+        "f1_first_half": work.f1(~work.late).value,
+        "f1_second_half": work.f1(work.late).value,
+        **({} if gold is None else _against_gold(agreement, gold)),
+        "habits": _habits(work),
+        "flags": [", ".join(kinds[name]) for name in names],
+        "reason": pd.Series(reason, dtype=object),
+    }
+    return Profiles(pd.DataFrame(columns), confusions, flags, gold)
+
+
+def _habits(work: Workload) -> list[str]:
+    habits: list[list[str]] = [[] for _ in range(work.annotators)]
+    share = work.ratio(work.own, work.own + work.theirs)
+    for layer in np.flatnonzero(share.beyond(_MARKING_MARGIN / 4, centre=0.5)):
+        own = share.value[layer]
+        if 0 < own < 1:
+            habits[layer].append(
+                f"marks {abs(own / (1 - own) - 1):.0%} {'more' if own > 0.5 else 'fewer'} spans"
+            )
+        else:
+            habits[layer].append("marks spans where the others mark none" if own else "marks nothing")
+    longer = work.ratio(work.longer, work.longer + work.shorter)
+    # A few units that all lean one way have no spread, so the count must be beyond a fair coin's too.
+    beyond_coin = np.abs(work.total(work.longer - work.shorter)) > 3 * np.sqrt(longer.units)
+    for layer in np.flatnonzero(longer.beyond(_LENGTH_MARGIN, centre=0.5) & beyond_coin):
+        habits[layer].append(f"draws {'longer' if longer.value[layer] > 0.5 else 'shorter'} spans")
+    return ["; ".join(found) for found in habits]
+
+
+def _confusions(agreement: Agreement) -> pd.DataFrame:
+    comparisons = agreement.comparisons
+    own, theirs = comparisons.label, comparisons.partner_label
+    differ = (comparisons.partner != NO_PARTNER) & (own != theirs)
+    names, labels = (np.array(n, dtype=object) for n in (agreement.annotators, comparisons.corpus.labels))
+    keys, counts = np.unique(
+        ((comparisons.layer * len(labels) + own) * len(labels) + theirs)[differ], return_counts=True
+    )
+    layer, given, other = np.unravel_index(keys, (max(len(names), 1), *(max(len(labels), 1),) * 2))
+    order = np.lexsort((-counts, layer))
+    table = {
+        "annotator": names[layer],
+        "label": labels[given],
+        "colleagues_label": labels[other],
+        "count": counts,
+    }
+    return pd.DataFrame(table).iloc[order].groupby("annotator").head(_CONFUSIONS_EACH).reset_index(drop=True)
+
+
+def _against_gold(agreement: Agreement, gold: str) -> dict[str, Floats]:
+    people = len(agreement.annotators)
+    corpus = agreement.corpus.select(layers=[*agreement.annotators, gold])
+    row, other, exact = exact_matches(corpus)
+    author = corpus.spans.layer[row]
+    given, wanted, right = (
+        np.bincount(layers, minlength=people)
+        for layers in (author[other == people], other[author == people], author[(other == people) & exact])
+    )
+    return {
+        "gold_precision": ratio(right, given),
+        "gold_recall": ratio(right, wanted),
+        "gold_f1": ratio(2 * right, given + wanted),
+    }
