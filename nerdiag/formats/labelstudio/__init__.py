@@ -6,6 +6,7 @@ from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import json_items, sample_items
 from nerdiag.formats.labelstudio.flat import csv_rows, is_csv_header, is_flat_row, tasks_from_rows
 from nerdiag.formats.labelstudio.tasks import read_tasks
+from nerdiag.formats.labelstudio.writer import write
 from nerdiag.formats.sheets import has_header
 from nerdiag.formats.source import Source
 
@@ -33,4 +34,6 @@ def read(reading: Reading) -> list[Record]:
     return read_tasks(reading, tasks_from_rows(reading, items))
 
 
-FORMAT = Format("labelstudio", "Label Studio", (".json", ".csv", ".tsv"), sniff, read)
+FORMAT = Format(
+    "labelstudio", "Label Studio", (".json", ".csv", ".tsv"), sniff, read, write, many_layers=True
+)

@@ -12,6 +12,8 @@ from nerdiag.formats.pending import RawRelation, Work
 from nerdiag.formats.tag_spelling import UNTYPED
 
 UNLABELLED_RELATION = "related"
+ANCHORS = "relation_end"
+"""The control for words that a relation ends on, but which are not spans."""
 _OTHER_MEDIA = {"hypertextlabels": "HTML", "paragraphlabels": "dialogue"}
 
 
@@ -95,8 +97,11 @@ def _add_region(work: Work, parts: list[dict[str, Any]], control: str | None, li
     fragments = ((get_int(value, "start"), get_int(value, "end")),)
     quote = value["text"] if isinstance(value.get("text"), str) else None
     score = get_float(first, "score", None) if "score" in first else get_float(value, "score", None)
+    anchor = first.get("from_name") == ANCHORS
     for label in [label for part in labelling for label in _labels(part)] or [UNTYPED]:
-        work.add(RawSpan(Span(fragments, label, name, score, attributes or None), quote, line), name)
+        work.add(
+            RawSpan(Span(fragments, label, name, score, attributes or None), quote, line), name, anchor=anchor
+        )
 
 
 def _labels(part: dict[str, Any]) -> list[str]:

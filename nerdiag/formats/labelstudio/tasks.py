@@ -10,7 +10,7 @@ from nerdiag.base.wording import count, listing
 from nerdiag.corpus.document import ROLES, Document
 from nerdiag.formats.contract import Reading, Record
 from nerdiag.formats.json_input import Malformed, get_dict, get_list, get_name, get_str, guarded
-from nerdiag.formats.labelstudio.results import add_results, is_region, target_of
+from nerdiag.formats.labelstudio.results import ANCHORS, add_results, is_region, target_of
 from nerdiag.formats.pending import PendingRecord, Work, finish, plain_fields
 
 ID_FIELD = "nerdiag_id"
@@ -140,8 +140,8 @@ def _note_controls(reading: Reading, regions: list[dict[str, Any]]) -> None:
     names = sorted({str(item.get("from_name")) for item in regions if chosen or "labels" in item["value"]})
     if chosen and names and chosen not in names:
         raise reading.error("unknown-field", f"No span comes from '{chosen}'. Choose from: {listing(names)}.")
-    if not chosen and len(names) > 1:
-        message = f"The spans of {listing(names)} were read together. Set the label field (--label-field) to read one."
+    if not chosen and len(set(names) - {ANCHORS}) > 1:
+        message = f"The spans of {listing(names)} were read together. --label-field reads one alone."
         reading.note("info", "several-label-fields", message)
 
 

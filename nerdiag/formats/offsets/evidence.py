@@ -29,7 +29,7 @@ _SAMPLED_SPANS = 400
 
 @dataclass(frozen=True, slots=True)
 class RawSpan:
-    """A span whose fragments are still the file's own numbers, with the words that the file says it covers."""
+    """A span whose fragments are still the file's own numbers, and the words that it is said to cover."""
 
     span: Span
     quote: str | None = None

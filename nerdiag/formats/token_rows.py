@@ -1,0 +1,142 @@
+"""Rows of tokens with spans over them, gathered into documents."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import accumulate, compress, groupby
+from typing import Any
+
+import numpy as np
+
+from nerdiag.base.wording import count
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Annotation, Fragment, Link, Span, merge_ranges
+from nerdiag.formats.contract import Entry, Reading, Record
+from nerdiag.formats.json_input import get_name
+from nerdiag.formats.tags import TagColumn, read_column
+from nerdiag.formats.token_text import as_segments, find_words, join_words
+
+_DOCUMENT_KEYS = ("document_id", "doc_id", "doc_key")
+_TEXT_KEYS = ("text", "sentence")
+_NOT_META = (*_DOCUMENT_KEYS, *_TEXT_KEYS, "id", "sent_id", "annotator")
+
+
+@dataclass(slots=True)
+class TokenRow:
+    """A sentence. The fragments of its spans count tokens. `seen` is None if every token was annotated."""
+
+    line: int | None
+    words: list[str]
+    name: str = ""
+    document: str | None = None
+    annotator: str | None = None
+    text: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    spans: list[Span] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    seen: Sequence[bool] | None = None
+
+    @classmethod
+    def of(cls, line: int | None, item: Mapping[str, Any], words: list[str]) -> "TokenRow":
+        return cls(
+            line,
+            words,
+            get_name(item, "id", None) or get_name(item, "sent_id", ""),
+            next((get_name(item, key) for key in _DOCUMENT_KEYS if item.get(key) is not None), None),
+            get_name(item, "annotator", None),
+            next((item[key] for key in _TEXT_KEYS if isinstance(item.get(key), str)), None),
+            {key: value for key, value in item.items() if type(value) in (str, int) and key not in _NOT_META},
+        )
+
+
+def add_tags(reading: Reading, rows: list[TokenRow], tags: list[list[str]], *, sets_coverage: bool) -> None:
+    """Decode all rows as one column, so that the whole file decides the scheme."""
+    column = TagColumn.of(tags)
+    lengths = [len(row.words) for row in rows]
+    starts = [0, *accumulate(lengths)]
+    lines = np.repeat(np.array([row.line or 0 for row in rows], dtype=np.int64), lengths)
+    for first, stop, label in read_column(reading, column, lines).spans:
+        index = bisect_right(starts, first) - 1
+        rows[index].spans.append(Span.at(first - starts[index], stop - starts[index], label))
+    if sets_coverage and column.unseen.any():
+        for row, start in zip(rows, starts, strict=False):
+            row.seen = (~column.unseen[start : start + len(row.words)]).tolist()
+
+
+def gather(reading: Reading, rows: Iterable[TokenRow]) -> list[Record]:
+    """Neighbouring rows that name one document are its sentences. Any other row is a document."""
+    records: list[Record] = []
+    named: dict[tuple[str, str], Record] = {}
+    for _, group in groupby(rows, lambda row: (row.document or object(), row.annotator)):
+        record = document_record(reading, list(group))
+        key = (record.document.id, record.document.text)
+        earlier = named.get(key)
+        authors = {entry.annotator for entry in earlier.entries} if earlier else set()
+        if earlier and all(entry.annotator and entry.annotator not in authors for entry in record.entries):
+            earlier.entries += record.entries
+        else:
+            records.append(named.setdefault(key, record) if earlier is None else record)
+    return records
+
+
+def document_record(reading: Reading, rows: Sequence[TokenRow], raw: str | None = None) -> Record:
+    """The rows as the sentences of one document. Its text is `raw` if that holds the same words."""
+    found = find_words(raw, [word for row in rows for word in row.words]) if raw else None
+    text, tokens = (raw, found) if raw and found else _rebuilt(rows)
+    sentences: list[Fragment] = []
+    spans: list[Span] = []
+    links: list[Link] = []
+    seen: list[bool] = []
+    for row in rows:
+        ranges = tokens[len(seen) : len(seen) + len(row.words)]
+        sentences += [(ranges[0][0], ranges[-1][1])] if ranges else []
+        seen += [True] * len(ranges) if row.seen is None else row.seen
+        spans += _placed(reading, row, ranges)
+        for link in row.links:
+            if placed := link.map_spans(partial(_in_characters, ranges)):
+                links.append(placed)
+            else:
+                reading.skip(
+                    "dangling-relation", f"The link '{link.label}' is outside its row's tokens.", row.line
+                )
+    first = rows[0]
+    name = first.document or first.name
+    document = Document(name, text, as_segments(text, tokens), as_segments(text, sentences), first.meta)
+    covered = None if all(seen) else merge_ranges(compress(tokens, seen), text)
+    entries = [] if covered == () else [Entry(Annotation(spans, links, covered), first.annotator)]
+    return Record(document, entries, first.line)
+
+
+def _rebuilt(rows: Sequence[TokenRow]) -> tuple[str, list[Fragment]]:
+    """One line for each row: its own text where that holds its words, else the words and spaces."""
+    lines: list[str] = []
+    tokens: list[Fragment] = []
+    shift = 0
+    for row in rows:
+        found = find_words(row.text, row.words) if row.text else None
+        line, ranges = (row.text, found) if row.text and found else join_words(row.words)
+        lines.append(line)
+        tokens += [(start + shift, end + shift) for start, end in ranges]
+        shift += len(line) + 1
+    return "\n".join(lines), tokens
+
+
+def _placed(reading: Reading, row: TokenRow, ranges: Sequence[Fragment]) -> Iterator[Span]:
+    for span in row.spans:
+        if placed := _in_characters(ranges, span):
+            yield placed
+        else:
+            where = f"{span.label} on tokens {span.start}-{span.end}" if span.fragments else span.label
+            message = f"The span {where} is empty, or outside the row's {count(len(ranges), 'token')}."
+            reading.skip("offset-outside-text", message, row.line)
+
+
+def _in_characters(ranges: Sequence[Fragment], span: Span) -> Span | None:
+    fragments = []
+    for first, stop in span.fragments:
+        inside = [(start, end) for start, end in ranges[first:stop] if start < end]
+        if not inside or first < 0 or not first < stop <= len(ranges):
+            return None
+        fragments.append((inside[0][0], inside[-1][1]))
+    return replace(span, fragments=tuple(fragments)) if fragments else None
