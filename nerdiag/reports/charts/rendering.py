@@ -19,6 +19,8 @@ def render_svg(chart: Chart, *, dark: bool = False, width: int = 720, title: boo
     """
     svg = _render(chart, "svg", dark, width, title).decode()
     svg = re.sub(r"<metadata>.*?</metadata>", "", svg[svg.index("<svg") :], count=1, flags=re.DOTALL)
+    # QtSvg reads a list of families as one name, so give it the generic family alone.
+    svg = svg.replace("'DejaVu Sans', sans-serif", "sans-serif")
     return re.sub(r'(width|height)="([\d.]+)pt"', r'\1="\2"', svg, count=2)
 
 

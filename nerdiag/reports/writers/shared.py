@@ -1,0 +1,76 @@
+"""What several writers need: the closing sections, the main table, and cleaning that is reported."""
+
+from collections import Counter
+
+import pandas as pd
+
+from nerdiag.base.errors import OutputError
+from nerdiag.base.notices import LEVELS, Notice
+from nerdiag.base.wording import count
+from nerdiag.reports.formatting import display, printable
+from nerdiag.reports.model import Block, Column, Paragraph, Passages, Report, Section, Table
+from nerdiag.reports.passages import as_table
+
+_NOTICES_OF_A_KIND = 20
+
+
+class Cleaner:
+    """Swaps control characters for stand-ins, and remembers that it did."""
+
+    def __init__(self) -> None:
+        self.changed = 0
+
+    def __call__(self, text: str) -> str:
+        clean = printable(text)
+        self.changed += clean != text
+        return clean
+
+    def notices(self) -> list[Notice]:
+        message = "Control characters are shown as one-character stand-ins; offsets are unchanged."
+        return [Notice("warning", "control-characters", message)] if self.changed else []
+
+
+def provenance_rows(report: Report) -> list[tuple[str, str]]:
+    provenance = report.provenance
+    return [
+        ("Made by", f"nerdiag {provenance.version}"),
+        *(("Input", f"{each.path} (SHA-256 {each.sha256})") for each in provenance.inputs),
+        *((name, _setting(value)) for name, value in provenance.settings.items()),
+        *([("Command", provenance.command_line)] if provenance.command else []),
+    ]
+
+
+def _setting(value: object) -> str:
+    return str(value) if type(value) in (int, float) else display(value)
+
+
+def closing_sections(report: Report) -> list[Section]:
+    about = pd.DataFrame(provenance_rows(report), columns=["item", "value"])
+    table = Table("About this report", about, [Column("item", "Item"), Column("value", "Value")])
+    closing = [Section("provenance", table.title, [table])]
+    return [Section("notices", "Notices", _notices(report)), *closing] if report.notices else closing
+
+
+def _notices(report: Report) -> list[Block]:
+    seen: Counter[str] = Counter()
+    listed = []
+    for notice in sorted(report.notices, key=lambda each: -LEVELS.index(each.level)):
+        seen[notice.code] += 1
+        if seen[notice.code] <= _NOTICES_OF_A_KIND:
+            listed.append((notice.level, str(notice)))
+    frame = pd.DataFrame(listed, columns=["level", "message"])
+    table = Table(
+        "Notices", frame, [Column("level", "Level", holds="severity"), Column("message", "Message")]
+    )
+    more = len(report.notices) - len(listed)
+    rest = Paragraph(f"The JSON report lists {count(more, 'more notice')} of these kinds.", "note")
+    return [table, rest] if more else [table]
+
+
+def main_table(report: Report, format: str) -> Table:
+    """The table flagged for `csv` or `latex`; failing that, the first."""
+    blocks: list[Table | Passages] = [*report.blocks(Table), *report.blocks(Passages)]
+    if not blocks:
+        raise OutputError("This report has no table. Write it as .html or .json, or include more sections.")
+    block = next((each for each in blocks if getattr(each, format, False)), blocks[0])
+    return as_table(block) if isinstance(block, Passages) else block

@@ -1,0 +1,205 @@
+"""A workbook: a summary sheet, then a sheet for each table and for each list of passages."""
+
+import io
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from nerdiag.base.notices import Notice
+from nerdiag.base.plain import plain
+from nerdiag.base.wording import count
+from nerdiag.reports.formatting import display, numeric_columns, rows
+from nerdiag.reports.model import Block, Figures, Findings, Paragraph, Passage, Passages, Report, Table
+from nerdiag.reports.palette import LIGHT, SEVERITY_COLORS, mix
+from nerdiag.reports.passages import as_table
+from nerdiag.reports.writers.shared import Cleaner, closing_sections
+
+SHEET_ROWS = 1_048_575
+CELL_UNITS = 32_767
+_WIDEST = 64
+_NUMBERS = {"count": "#,##0", "score": "0.000", "percent": "0.0%", "number": "#,##0.00", "integer": "0"}
+
+
+def write(report: Report, path: Path) -> list[Notice]:
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
+        # A fixed date keeps reruns identical.
+        workbook.set_properties({"created": datetime(2000, 1, 1)})
+        book = _Book(workbook)
+        summary = book.sheet("Summary")
+        for section in [*report.sections, *closing_sections(report)]:
+            examples = [each for each in section.blocks if isinstance(each, Passages) and not each.browse]
+            for block in section.blocks:
+                if isinstance(block, Table):
+                    book.table(block)
+                elif isinstance(block, Passages) and block.browse:
+                    book.table(as_table(block), block.items)
+            if any(each.items for each in examples):
+                book.table(*_examples(section.title, examples))
+        _Summary(book, summary).fill(report)
+    path.write_bytes(content.getvalue())
+    return book.notices()
+
+
+def _examples(title: str, blocks: list[Passages]) -> tuple[Table, list[Passage]]:
+    """A section's examples share a sheet, with their block's title as the pattern."""
+    items = [
+        item._replace(pattern=": ".join(filter(None, [item.pattern, block.title])))
+        for block in blocks
+        for item in block.items
+    ]
+    columns = blocks[0].columns if len({tuple(block.columns) for block in blocks}) == 1 else ()
+    return as_table(Passages(f"{title[:21]} examples", items, columns=columns)), items
+
+
+class _Book:
+    def __init__(self, workbook: Any) -> None:
+        self._workbook = workbook
+        self._formats: dict[object, Any] = {}
+        self._names = {"history"}  # Excel keeps this one for itself.
+        self._clean = Cleaner()
+        self._cut = 0
+        self._overflows: list[Notice] = []
+
+    def notices(self) -> list[Notice]:
+        message = f"Cut {count(self._cut, 'cell')} to the {CELL_UNITS:,} characters that Excel allows."
+        cut = [Notice("warning", "cells-cut", message)] if self._cut else []
+        return [*self._clean.notices(), *cut, *self._overflows]
+
+    def look(self, **style: Any) -> Any:
+        key = tuple(style.items())
+        if key not in self._formats:
+            self._formats[key] = self._workbook.add_format({"valign": "top", **style})
+        return self._formats[key]
+
+    def sheet(self, title: str) -> Any:
+        name = base = re.sub(r"[\[\]:*?/\\\n]", " ", self._clean(title))[:31].strip(" '") or "Table"
+        number = 1
+        while name.lower() in self._names:
+            number += 1
+            name = f"{base[:26]} {number}"
+        self._names.add(name.lower())
+        sheet = self._workbook.add_worksheet(name)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        return sheet
+
+    def text(self, text: str) -> str:
+        text = self._clean(text)
+        if len(text) > CELL_UNITS // 2 and len(units := text.encode("utf-16-le")) > 2 * CELL_UNITS:
+            self._cut += 1
+            text = units[: 2 * CELL_UNITS - 2].decode("utf-16-le", "ignore") + "…"
+        return text
+
+    def cell(self, sheet: Any, row: int, column: int, value: Any, format: str = "auto", **style: Any) -> None:
+        if type(value) in (int, float):
+            shown = _NUMBERS.get(format) or _NUMBERS["count" if isinstance(value, int) else "score"]
+            sheet.write_number(row, column, value, self.look(num_format=shown, **style))
+        elif value is not None and value != "":
+            text, look = self.text(display(value)), self.look(text_wrap=True, **style)
+            if text.startswith("<r>") and text.endswith("</r>"):
+                # XlsxWriter takes such a string for its own rich-text markup, and does not escape it.
+                sheet.write_rich_string(row, column, text[0], text[1], text[2:], look)
+            else:
+                sheet.write_string(row, column, text, look)
+
+    def table(self, table: Table, passages: Sequence[Passage] = ()) -> None:
+        cells = list(rows(table))
+        if len(cells) > SHEET_ROWS:
+            message = f"{table.title} has more rows than a sheet holds, and continues on further sheets."
+            self._overflows.append(Notice("info", "rows-continued", message))
+        for first in range(0, max(len(cells), 1), SHEET_ROWS):
+            part, sheet = cells[first : first + SHEET_ROWS], self.sheet(table.title)
+            self._head(sheet, table, part)
+            for row, values in enumerate(part, 1):
+                for index, (column, value) in enumerate(zip(table.columns, values, strict=True)):
+                    if not (
+                        passages
+                        and column.key == "context"
+                        and self._bold(sheet, row, index, passages[first + row - 1])
+                    ):
+                        self.cell(sheet, row, index, value, column.format)
+
+    def _head(self, sheet: Any, table: Table, cells: list[Sequence[Any]]) -> None:
+        for index, (column, numeric) in enumerate(zip(table.columns, numeric_columns(table), strict=True)):
+            lines = (line for row in cells[:200] for line in display(row[index]).split("\n"))
+            width = max(len(column.heading) + 5, max(map(len, lines), default=0) + 2)
+            sheet.set_column(index, index, min(width, _WIDEST))
+            self.cell(
+                sheet, 0, index, column.heading, bold=True, font_color="#ffffff", bg_color=LIGHT.accent,
+                align="center" if numeric else "left",
+            )  # fmt: skip
+            if column.explanation:
+                sheet.write_comment(0, index, self.text(column.explanation), {"x_scale": 2, "y_scale": 1.5})
+        sheet.freeze_panes(1, 0)
+        sheet.repeat_rows(0)
+        sheet.autofilter(0, 0, len(cells), max(len(table.columns) - 1, 0))
+
+    def _bold(self, sheet: Any, row: int, column: int, passage: Passage) -> bool:
+        """Write the context with the disputed words in bold, unless it is too long for that."""
+        before, words, after = map(self._clean, passage.parts)
+        if not words or len(passage.context) > CELL_UNITS // 4:
+            return False
+        if before or after:
+            pieces = filter(None, [before, self.look(bold=True), words, after])
+            sheet.write_rich_string(row, column, *pieces, self.look(text_wrap=True))
+        else:
+            self.cell(sheet, row, column, words, bold=True)
+        return True
+
+
+class _Summary:
+    """The prose, findings and headline figures, from the top down."""
+
+    def __init__(self, book: _Book, sheet: Any) -> None:
+        self._book, self._sheet, self._row = book, sheet, 0
+
+    def fill(self, report: Report) -> None:
+        self._sheet.hide_gridlines(2)
+        self._sheet.set_column(0, 0, 34)
+        self._sheet.set_column(1, 3, 11)
+        self._sheet.set_column(4, 4, 70)
+        self._line(report.title, bold=True, font_size=18)
+        self._line(report.subtitle, font_color=LIGHT.muted)
+        for section in report.sections:
+            if blocks := [
+                each for each in section.blocks if isinstance(each, Paragraph | Findings | Figures)
+            ]:
+                self._row += 1
+                self._line(section.title, bold=True, font_size=13, font_color=LIGHT.accent, bottom=1)
+            for block in blocks:
+                self._block(block)
+        self._row += 1
+        for notice in self._book.notices():
+            self._line(notice.message, font_color=LIGHT.muted)
+
+    def _block(self, block: Block) -> None:
+        if isinstance(block, Paragraph):
+            self._line(block.text, bold=block.style == "heading")
+        elif isinstance(block, Findings):
+            for finding in block.items:
+                tint = mix(SEVERITY_COLORS[finding.severity], LIGHT.paper, 0.14)
+                self._line(f"{finding.severity.capitalize()}: {finding.text}", bg_color=tint)
+        elif isinstance(block, Figures):
+            if any(figure.low is not None for figure in block.items):
+                for column, heading in enumerate(["Value", "Low", "High"], 1):
+                    self._book.cell(self._sheet, self._row, column, heading, align="right", italic=True)
+                self._row += 1
+            for figure in block.items:
+                for column, value in enumerate(plain([figure.name, figure.value, figure.low, figure.high])):
+                    self._book.cell(self._sheet, self._row, column, value, figure.format, bold=column == 1)
+                self._book.cell(self._sheet, self._row, 4, figure.note, font_color=LIGHT.muted, indent=1)
+                self._row += 1
+
+    def _line(self, text: str, **style: Any) -> None:
+        if text:
+            # Merged cells do not grow with their text.
+            self._sheet.merge_range(self._row, 0, self._row, 4, "", self._book.look(**style))
+            self._book.cell(self._sheet, self._row, 0, text, **style)
+            lines = sum(len(line) // 140 + 1 for line in text.split("\n"))
+            self._sheet.set_row(self._row, min(lines * style.get("font_size", 11) * 1.4 + 4, 409))
+            self._row += 1
