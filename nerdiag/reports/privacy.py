@@ -184,9 +184,10 @@ def _textless_json(value: Any, key: str, known: Collection[str], reword: Callabl
         return None
     if isinstance(value, dict):
         return {
-            name: _textless_json(item, name, known, reword)
-            for name, item in value.items()
-            if name in known or _FIELD_NAME.fullmatch(name)
+            name if name in known or _FIELD_NAME.fullmatch(name) else f"name {number}": _textless_json(
+                item, name, known, reword
+            )
+            for number, (name, item) in enumerate(value.items(), 1)
         }
     if isinstance(value, list):
         return [_textless_json(item, key, known, reword) for item in value]

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Circle, Rectangle
+from matplotlib.transforms import ScaledTranslation
 
 from nerdiag.reports.charts import specs
 from nerdiag.reports.charts.canvas import Canvas, fitted, label_ticks, text_width
@@ -13,7 +14,7 @@ from nerdiag.reports.charts.specs import mark_id
 from nerdiag.reports.formatting import display, one_line
 from nerdiag.reports.palette import NEUTRAL, SERIES, mix, series_color
 
-_ROW = 26
+_ROW = 28
 
 
 def draw(chart: specs.Chart, canvas: Canvas) -> Any:
@@ -38,6 +39,14 @@ def _floats(values: specs.Values | None, size: int = 0) -> Any:
 
 def _colors(series: Sequence[specs.Series | specs.Line]) -> list[tuple[str, str]]:
     return [(each.name, each.color or series_color(index)) for index, each in enumerate(series)]
+
+
+def _dot(axes: Axes, x: float, y: float, size: float, color: str, mark: str) -> None:
+    # Not a marker: QtSvg gives a marker's bounds as if they began at the picture's corner.
+    place = axes.figure.dpi_scale_trans + ScaledTranslation(x, y, axes.transData)
+    axes.add_artist(
+        Circle((0, 0), size / 144, fc=color, transform=place, gid=mark, clip_on=False, zorder=2.5)
+    )
 
 
 def _bar_axes(
@@ -153,8 +162,10 @@ def _lines(chart: specs.LineChart, canvas: Canvas) -> Axes:
                 axes.vlines(x, low, high, color=color, alpha=0.4, lw=1)
         if line.joined:
             axes.plot(x, y, color=color, lw=2, ls="--" if line.dashed else "-")
+        else:
+            axes.plot(x, y, ls="none")  # The dots alone would not set the scale.
         for j in np.flatnonzero(np.isfinite(y)).tolist():
-            axes.plot(x[j], y[j], "o", color=color, ms=6 if len(x) < 40 else 3, mew=0, gid=mark_id(i, j))
+            _dot(axes, x[j], y[j], 7 if len(x) < 40 else 4, color, mark_id(i, j))
     if chart.diagonal:
         ends = axes.dataLim.get_points()
         reach = chart.limits or (ends.min(), ends.max())
@@ -188,16 +199,18 @@ def _graph(chart: specs.Graph, canvas: Canvas) -> Axes:
     for i, edge in enumerate(chart.edges):
         source, target = places[edge.source], places[edge.target]
         look = {"arrowstyle": "-|>" if chart.directed else "-", "shrinkA": 13, "shrinkB": 13}
-        color, weight = mix(NEUTRAL, theme.paper, 0.6), 0.8 + 4.5 * edge.weight / heaviest
-        axes.annotate("", target, source, arrowprops={**look, "lw": weight, "color": color}, zorder=1)
+        color, weight = NEUTRAL, 0.8 + 4.5 * edge.weight / heaviest
+        axes.annotate(
+            "", target, source, arrowprops={**look, "lw": weight, "alpha": 0.55, "color": color}, zorder=1
+        )
         x, y = source + (target - source) * 0.42 + (0, 0.15 * (edge.source == edge.target))
-        axes.plot(x, y, "o", ms=16 if edge.label else 6, color=color, mew=0, gid=mark_id(1, i))
+        _dot(axes, x, y, 16 if edge.label else 8, color, mark_id(1, i))
         tag = {"boxstyle": "round,pad=0.35", "fc": theme.paper, "ec": theme.rule}
         axes.text(x, y, fitted(edge.label, 90), ha="center", va="center", size=11, bbox=tag)
     largest = max(node.size for node in chart.nodes) or 1
     for i, node in enumerate(chart.nodes):
         (x, y), size = places[node.name], 10 + 16 * (node.size / largest) ** 0.5
-        axes.plot(x, y, "o", ms=size, color=node.color or SERIES[0], gid=mark_id(0, i), clip_on=False)
+        _dot(axes, x, y, size, node.color or SERIES[0], mark_id(0, i))
         side = 1 if x > -1e-9 else -1
         axes.annotate(
             fitted(node.name, margin - 16), (x, y), (side * (size / 2 + 5), 6 * y),

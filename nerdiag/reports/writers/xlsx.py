@@ -56,6 +56,12 @@ def _examples(title: str, blocks: list[Passages]) -> tuple[Table, list[Passage]]
     return as_table(Passages(f"{title[:21]} examples", items, columns=columns)), items
 
 
+def _in_summary(block: Block) -> bool:
+    return isinstance(block, Paragraph | Findings | Figures) or (
+        isinstance(block, Table) and bool(block.note)
+    )
+
+
 class _Book:
     def __init__(self, workbook: Any) -> None:
         self._workbook = workbook
@@ -166,9 +172,7 @@ class _Summary:
         self._line(report.title, bold=True, font_size=18)
         self._line(report.subtitle, font_color=LIGHT.muted)
         for section in report.sections:
-            if blocks := [
-                each for each in section.blocks if isinstance(each, Paragraph | Findings | Figures)
-            ]:
+            if blocks := list(filter(_in_summary, section.blocks)):
                 self._row += 1
                 self._line(section.title, bold=True, font_size=13, font_color=LIGHT.accent, bottom=1)
             for block in blocks:
@@ -180,6 +184,8 @@ class _Summary:
     def _block(self, block: Block) -> None:
         if isinstance(block, Paragraph):
             self._line(block.text, bold=block.style == "heading")
+        elif isinstance(block, Table):
+            self._line(f"{block.title}: {block.note}", font_color=LIGHT.muted)
         elif isinstance(block, Findings):
             for finding in block.items:
                 tint = mix(SEVERITY_COLORS[finding.severity], LIGHT.paper, 0.14)

@@ -1,0 +1,83 @@
+import csv
+import io
+import json
+import zipfile
+from dataclasses import replace
+
+import openpyxl
+import pytest
+from rich.console import Console
+
+from nerdiag.base.errors import OutputError
+from nerdiag.reports.model import Paragraph, Report, Section
+from nerdiag.reports.writers import xlsx
+from nerdiag.reports.writing import FORMATS, ExportOptions, prepared, print_report, write_report
+from tests.reports.sample import NAMES, SITES, WORDS, sample_report
+
+
+def written(path, options=None):
+    write_report(sample_report(), path, options)
+    if path.suffix != ".xlsx":
+        return path.read_text(encoding="utf-8")
+    with zipfile.ZipFile(path) as book:
+        return "".join(book.read(name).decode() for name in book.namelist())
+
+
+@pytest.mark.parametrize("extension", sorted(set(FORMATS) - {".png"}))
+def test_private_reports_hold_no_planted_word_or_name(tmp_path, extension):
+    path = tmp_path / f"report{extension}"
+    assert any(word in written(path) for word in WORDS)
+    bare = written(path, ExportOptions(leave_out_text=True)).lower()
+    assert [word for word in WORDS if word.lower() in bare] == []
+    nameless = written(path, ExportOptions(anonymise=True)).lower()
+    assert [name for name in NAMES if name.lower() in nameless] == []
+
+
+def test_anonymising_spares_words_and_numbers():
+    sentence = Paragraph("A span of Al: Also 1 of 1,204 by 1204.")
+    report = Report("", [Section("s", "", [sentence])], annotators=["A", "1", "Al", "1204"])
+    result = prepared(report, ExportOptions(anonymise=True))
+    assert result.sections[0].blocks[0].text == "A span of Annotator 2: Also 1 of 1,204 by Annotator 3."
+    assert [notice.code for notice in result.notices] == ["names-kept"]
+
+
+def test_workbook_keeps_figures_formulas_and_bold_words(tmp_path):
+    notices = write_report(sample_report(), tmp_path / "r.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "r.xlsx", rich_text=True)
+    pairs = book["Pairs"]
+    assert (pairs["B2"].value, pairs["B2"].data_type) == ("=Zelkova()", "s")
+    assert str(pairs["B3"].value) == "<r>a|b_c & 5%</r>"
+    assert pairs["C2"].value == json.loads(written(tmp_path / "r.json"))["f1"] == 0.87341
+    assert (pairs.freeze_panes, pairs.auto_filter.ref) == ("A2", "A1:C3")
+    assert [run.text for run in book["Sites"]["G2"].value if hasattr(run, "font") and run.font.b] == [
+        "Quorvan"
+    ]
+    assert [notice.code for notice in notices] == ["control-characters"]
+
+
+def test_long_cells_are_cut_and_long_tables_continue(tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx, "SHEET_ROWS", 3)
+    sites = [site._replace(note="😀" * 20_000) for site in SITES]
+    codes = {notice.code for notice in write_report(sample_report(sites), tmp_path / "r.xlsx")}
+    book = openpyxl.load_workbook(tmp_path / "r.xlsx")
+    assert {"cells-cut", "rows-continued"} <= codes
+    assert (book["Sites"].max_row, book["Sites 2"].max_row) == (4, 2)
+    assert book["Sites"]["I2"].value == "😀" * 16_383 + "…"
+
+
+def test_text_stays_text(tmp_path):
+    lines = list(csv.reader(io.StringIO(written(tmp_path / "r.csv"))))
+    assert lines[:2] == [["\ufeffAnnotator", "Text", "F1"], ["Ingrid", "'=Zelkova()", "0.87341"]]
+    assert r"a\textbar{}b\_c \& 5\%" in written(tmp_path / "r.tex")
+    assert r"| \<r\>a\|b\_c \& 5%\</r\> |" in written(tmp_path / "r.md")
+    console = Console(record=True, width=80, file=io.StringIO())
+    print_report(sample_report(), console)
+    assert "[bold]1 time[/bold]" in console.export_text()
+
+
+def test_a_failed_export_leaves_the_file_whole(tmp_path):
+    path = tmp_path / "r.csv"
+    path.write_text("earlier")
+    with pytest.raises(OutputError, match="no table"):
+        write_report(replace(sample_report(), sections=[]), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
