@@ -1,0 +1,168 @@
+"""What the consensus model chooses among: for each site, sets of the spans that someone gave there."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy import sparse
+
+from nerdiag.base.progress import Progress, silent, tracked
+from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, group_bounds, run_starts
+from nerdiag.disputes.sites import UNANIMOUS, Sites
+from nerdiag.tagger.tags import TokenSpans
+
+MOST_OPTIONS = 24
+"""A site keeps this many of the annotators' own versions, and this many mixtures of them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ballot:
+    """Questions, and the options for each.
+
+    The questions are the sites, followed by the unanimous spans: these have one option, but show how
+    each annotator works. A candidate is a distinct span, and an option a set of a question's candidates
+    that do not overlap. Nested spans are separate questions, so each question is flat.
+
+    A seat is an annotator who answers a question, and a vote is a span given from a seat. Candidates,
+    options and seats are sorted by question, and a site's first option is "no entity".
+    """
+
+    sites: Sites
+    candidate_question: Ints
+    candidate_row: Ints
+    seat_question: Ints
+    seat_layer: Ints
+    vote_candidate: Ints
+    vote_seat: Ints
+    option_question: Ints
+    members: sparse.csr_array
+    """Options by candidates: 1 where the option holds the candidate."""
+
+    def __len__(self) -> int:
+        return int(self.candidate_question[-1]) + 1
+
+    @cached_property
+    def candidates(self) -> TokenSpans:
+        return TokenSpans.of(self.sites.corpus).take(self.candidate_row)
+
+    @cached_property
+    def extents(self) -> tuple[Ints, Ints]:
+        """The tokens `[first, stop)` of each question."""
+        bounds = group_bounds(self.candidate_question, len(self))[:-1]
+        spans = self.candidates
+        return np.minimum.reduceat(spans.first, bounds), np.maximum.reduceat(spans.stop, bounds)
+
+    @cached_property
+    def option_bounds(self) -> Ints:
+        return group_bounds(self.option_question, len(self))
+
+    @cached_property
+    def seat_bounds(self) -> Ints:
+        return group_bounds(self.seat_question, len(self))
+
+    @cached_property
+    def vote_share(self) -> Floats:
+        """The share of its question's seats that gave each candidate."""
+        return np.bincount(self.vote_candidate) / np.diff(self.seat_bounds)[self.candidate_question]
+
+    @cached_property
+    def backers(self) -> tuple[Ints, Ints]:
+        """(option, seat) wherever an option is exactly what the seat gave."""
+        shape = (len(self.candidate_row), len(self.seat_layer))
+        votes = sparse.csr_array((np.ones(len(self.vote_seat)), (self.vote_candidate, self.vote_seat)), shape)
+        shared, given = (self.members @ votes).tocoo(), np.bincount(self.vote_seat, minlength=shape[1])
+        same = (shared.data == np.diff(self.members.indptr)[shared.row]) & (shared.data == given[shared.col])
+        silent_seats = np.flatnonzero(given == 0)
+        nothing = self.option_bounds[self.seat_question[silent_seats]]
+        return np.concatenate((shared.row[same], nothing)), np.concatenate((shared.col[same], silent_seats))
+
+    def normalised(self, weights: Floats) -> Floats:
+        """Scale the options of each question to sum to 1."""
+        return weights / np.add.reduceat(weights, self.option_bounds[:-1])[self.option_question]
+
+    def softmax(self, scores: Floats) -> Floats:
+        top = np.maximum.reduceat(scores, self.option_bounds[:-1])
+        return self.normalised(np.exp(scores - top[self.option_question]))
+
+    def best(self, scores: Floats) -> Ints:
+        """The option of each question with the highest score; of equals, the first."""
+        return np.lexsort((-scores, self.option_question))[self.option_bounds[:-1]]
+
+    def candidates_of(self, options: Ints) -> tuple[Ints, Ints]:
+        """Every member of the options, as (index into `options`, candidate)."""
+        owner, entry = expand_ranges(self.members.indptr[options], self.members.indptr[options + 1])
+        return owner, self.members.indices[entry].astype(np.int64)
+
+
+def draw_ballot(sites: Sites, progress: Progress = silent) -> Ballot:
+    """There must be at least one site."""
+    spans, width = sites.corpus.spans, len(sites.corpus.layers)
+    agreed = np.flatnonzero(sites.site_of_row == UNANIMOUS)
+    agreed_question = len(sites) + np.cumsum(run_starts(spans.identity[agreed])) - 1
+    rows = np.concatenate((sites.rows, agreed))
+    question = np.concatenate((sites.site_of_row[sites.rows], agreed_question))
+    seat_question = np.concatenate((sites.covering[0], agreed_question))
+    seat_layer = np.concatenate((sites.covering[1], spans.layer[agreed]))
+    first = run_starts(spans.identity[rows])
+    candidate, disputed = np.cumsum(first) - 1, slice(len(sites.rows))
+    options = _site_options(sites, candidate[disputed], progress)
+    options += [[(0,)]] * sites.unanimous
+
+    option_question = np.repeat(np.arange(len(options)), [len(choices) for choices in options])
+    sizes = np.array([len(option) for choices in options for option in choices])
+    member = np.array([index for choices in options for option in choices for index in option])
+    member += np.repeat(group_bounds(question[first], len(options))[option_question], sizes)
+    return Ballot(
+        sites,
+        question[first],
+        rows[first],
+        seat_question,
+        seat_layer,
+        candidate,
+        (seat_question * width + seat_layer).searchsorted(question * width + spans.layer[rows]),
+        option_question,
+        sparse.csr_array((np.ones(len(member)), member, np.append(0, np.cumsum(sizes)))),
+    )
+
+
+def _site_options(sites: Sites, candidate: Ints, progress: Progress) -> list[list[tuple[int, ...]]]:
+    spans, bounds = sites.corpus.spans, sites.bounds.tolist()
+    local = (candidate - np.repeat(candidate[sites.bounds[:-1]], np.diff(sites.bounds))).tolist()
+    layer, start, end = (column[sites.rows].tolist() for column in (spans.layer, spans.start, spans.end))
+    options = []
+    for site in tracked(range(len(sites)), progress, "Listing the options"):
+        versions: dict[int, tuple[int, ...]] = {}
+        edges = {}
+        for row in range(bounds[site], bounds[site + 1]):
+            versions[layer[row]] = (*versions.get(layer[row], ()), local[row])
+            edges[local[row]] = (start[row], end[row])
+        if len(edges) == 1:
+            options.append([(), (0,)])
+            continue
+        rank = {
+            edge: index for index, edge in enumerate(sorted({e for pair in edges.values() for e in pair}))
+        }
+        layout = tuple((rank[first], rank[stop]) for first, stop in edges.values())
+        options.append(_options(layout, tuple(sorted(versions.values()))))
+    return options
+
+
+@lru_cache(maxsize=4096)
+def _options(
+    edges: tuple[tuple[int, int], ...], versions: tuple[tuple[int, ...], ...]
+) -> list[tuple[int, ...]]:
+    """Nothing, the most given versions, and the sets of disjoint candidates that have the most votes."""
+    votes = [0] * len(edges)
+    for version in versions:
+        for index in version:
+            votes[index] += 1
+    mixtures: list[tuple[int, tuple[int, ...]]] = [(0, ())]
+    for index, (start, _) in enumerate(edges):
+        mixtures += [
+            (total + votes[index], (*chosen, index))
+            for total, chosen in mixtures
+            if not chosen or edges[chosen[-1]][1] <= start
+        ]
+        mixtures = [(0, ()), *sorted(mixtures[1:], reverse=True)[:MOST_OPTIONS]]
+    given = sorted(dict.fromkeys(versions), key=versions.count, reverse=True)[:MOST_OPTIONS]
+    return list(dict.fromkeys([(), *given, *(chosen for _, chosen in mixtures)]))

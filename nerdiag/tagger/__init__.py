@@ -1,0 +1,1 @@
+"""The CPU tagger that consensus, suspected errors and learning curves share."""
