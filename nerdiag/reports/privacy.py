@@ -27,6 +27,7 @@ _TEXT_KEYS = frozenset(
 _FIELD_NAME = re.compile(r"[a-z][a-z0-9_]*|[estmo](Len|Den|Fre|Con)")
 _EXTENSIONS = re.compile(r"\.(jsonl?|conll[ux]?|[ct]sv|txt|ann|xm[il]|zip|iob2?|bio|parquet|spacy|nerdiag)")
 _CODE = re.compile(r"[A-Za-z]|\d{1,3}")
+_PATH = r"(?<!\S)(?=\S*[^\W\d])\S*[/\\]\S*[^\s.,;:]"
 _QUOTATION = "“[^”]*”"
 
 
@@ -73,15 +74,13 @@ def anonymised(report: Report, *, renamed: Mapping[str, str] | None = None) -> R
     def reword(text: str, holds: Holds) -> str:
         if holds == "document":
             return anywhere(text)
-        return text if holds in ("text", "label") else in_prose(text)
+        return text if renamed or holds in ("text", "label") else in_prose(text)
 
-    changed = report
-    if not renamed:
-        changed = replace(
-            reworded(report, reword),
-            data=_renamed_json(plain(report.data), "", reword),
-            annotators=[names.get(name, name) for name in report.annotators],
-        )
+    changed = replace(
+        reworded(report, reword),
+        data=_renamed_json(plain(report.data), "", reword),
+        annotators=[reword(name, "annotator") for name in report.annotators],
+    )
     files = {each.file for each in report.notices if each.file} | {
         each.path for each in report.provenance.inputs
     }
@@ -119,10 +118,8 @@ def _replacer(names: Mapping[str, str], *, loose: bool) -> Callable[[str], str]:
 def _whole(name: str, loose: bool) -> str:
     if name.isdigit():
         return rf"(?<!\d)(?<!\d[.,]){name}(?![.,]?\d)"
-    if loose and len(name) > 3:
-        return re.escape(name)
     # An underscore ends a name, as in `spans_alice`; so does an ideograph, since no space follows one.
-    letter = "[0-9A-Za-zÀ-ɏͰ-ԯ]"
+    letter = "[A-Za-zÀ-ɏͰ-ԯ]" if loose and not name[-1:].isdigit() else "[0-9A-Za-zÀ-ɏͰ-ԯ]"
     return f"(?<!{letter}){re.escape(name)}(?!{letter})"
 
 
@@ -130,9 +127,7 @@ def _path_hider(files: Collection[str]) -> Callable[[str], str]:
     known = sorted(
         {form for file in files for form in (file, PurePath(file).name) if "." in form[1:]}, key=len
     )
-    pattern = re.compile(
-        "|".join([*map(re.escape, reversed(known)), r"[^\s/\\]*(?:[/\\][^\s/\\]+)+(?<![\d.,;])"])
-    )
+    pattern = re.compile("|".join([_PATH, *map(re.escape, reversed(known))]))
     return lambda text: pattern.sub("(a file)", text)
 
 

@@ -33,7 +33,7 @@ class ExportOptions:
 
     `anonymise` replaces the report's annotators. A caller that can do so renames the layers before the
     analysis instead, by `privacy.pseudonyms`, and passes that mapping as `renamed`: this is exact for
-    any name, and leaves only the provenance and the notices to be scrubbed.
+    any name, and leaves only provenance, notices and document ids to be scrubbed.
     """
 
     sections: Collection[str] | None = None

@@ -9,6 +9,7 @@ import pytest
 from rich.console import Console
 
 from nerdiag.base.errors import OutputError
+from nerdiag.base.notices import Notice
 from nerdiag.reports.model import Paragraph, Report, Section
 from nerdiag.reports.writers import xlsx
 from nerdiag.reports.writing import FORMATS, ExportOptions, prepared, print_report, write_report
@@ -81,3 +82,13 @@ def test_a_failed_export_leaves_the_file_whole(tmp_path):
     with pytest.raises(OutputError, match="no table"):
         write_report(replace(sample_report(), sections=[]), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_after_renaming_layers_only_ids_notices_and_provenance_change():
+    site = SITES[0]._replace(document="mark_07", note="Both mark it.", lanes=())
+    notice = Notice("info", "skipped", "Mark marked 3/4 of it, in exports/mw17.")
+    report = replace(sample_report([site]), notices=[notice])
+    result = prepared(report, ExportOptions(renamed={"mark": "Annotator 1"}))
+    passage = result.sections[2].blocks[0].items[0]
+    assert (passage.document, passage.note) == ("Annotator 1_07", "Both mark it.")
+    assert result.notices[0].message == "Annotator 1 marked 3/4 of it, in (a file)."

@@ -43,7 +43,7 @@ def _colors(series: Sequence[specs.Series | specs.Line]) -> list[tuple[str, str]
 
 def _dot(axes: Axes, x: float, y: float, size: float, color: str, mark: str) -> None:
     # Not a marker: QtSvg gives a marker's bounds as if they began at the picture's corner.
-    place = axes.figure.dpi_scale_trans + ScaledTranslation(x, y, axes.transData)
+    place = axes.figure.dpi_scale_trans + ScaledTranslation(x, y, axes.transData)  # type: ignore[arg-type]
     axes.add_artist(
         Circle((0, 0), size / 144, fc=color, transform=place, gid=mark, clip_on=False, zorder=2.5)
     )

@@ -20,7 +20,8 @@ from nerdiag.reports.writers.shared import Cleaner, closing_sections
 
 SHEET_ROWS = 1_048_575
 CELL_UNITS = 32_767
-_WIDEST = 64
+_WIDEST = 44
+_WIDEST_CONTEXT = 70
 _NUMBERS = {"count": "#,##0", "score": "0.000", "percent": "0.0%", "number": "#,##0.00", "integer": "0"}
 
 
@@ -104,7 +105,9 @@ class _Book:
     def cell(self, sheet: Any, row: int, column: int, value: Any, format: str = "auto", **style: Any) -> None:
         if type(value) in (int, float):
             shown = _NUMBERS.get(format) or _NUMBERS["count" if isinstance(value, int) else "score"]
-            sheet.write_number(row, column, value, self.look(num_format=shown, **style))
+            sheet.write_number(
+                row, column, value, self.look(num_format=shown, align="right", indent=1, **style)
+            )
         elif value is not None and value != "":
             text, look = self.text(display(value)), self.look(text_wrap=True, **style)
             if text.startswith("<r>") and text.endswith("</r>"):
@@ -134,7 +137,9 @@ class _Book:
         for index, (column, numeric) in enumerate(zip(table.columns, numeric_columns(table), strict=True)):
             lines = (line for row in cells[:200] for line in display(row[index]).split("\n"))
             width = max(len(column.heading) + 5, max(map(len, lines), default=0) + 2)
-            sheet.set_column(index, index, min(width, _WIDEST))
+            sheet.set_column(
+                index, index, min(width, _WIDEST_CONTEXT if column.key == "context" else _WIDEST)
+            )
             self.cell(
                 sheet, 0, index, column.heading, bold=True, font_color="#ffffff", bg_color=LIGHT.accent,
                 align="center" if numeric else "left",
