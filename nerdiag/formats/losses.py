@@ -1,6 +1,7 @@
 """What a corpus holds and a format cannot, listed before anything is written."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -9,6 +10,7 @@ from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.formats.contract import GOLD_NAMES
+from nerdiag.formats.token_layout import CHANGES
 
 Feature = Literal[
     "fragments", "relations", "tuples", "link-attributes", "attributes", "scores", "regions", "coverage",
@@ -43,6 +45,19 @@ def list_losses(corpus: Corpus, title: str, *, holds: Collection[Feature] = ()) 
         for feature, number in _uses(corpus).items()
         if number and feature not in holds
         for what, noun, outcome in [_WORDING[feature]]
+    ]
+
+
+def change_losses(changes: Iterable[tuple[str, Span]]) -> list[Notice]:
+    """One notice for each kind of change that `lay_out` made. A change that keeps the span is only `info`."""
+    return [
+        Notice(
+            "info" if outcome.startswith("kept") else "warning",
+            code,
+            f"{count(number, 'span')} will be {outcome}.",
+        )
+        for code, number in Counter(code for code, _ in changes).items()
+        for outcome in [CHANGES[code]]
     ]
 
 

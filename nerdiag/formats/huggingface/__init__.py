@@ -2,5 +2,6 @@
 
 from nerdiag.formats.contract import Format
 from nerdiag.formats.huggingface.reader import read, sniff
+from nerdiag.formats.huggingface.writer import write
 
-FORMAT = Format("huggingface", "Hugging Face", (".jsonl", ".parquet", ".json"), sniff, read)
+FORMAT = Format("huggingface", "Hugging Face", (".jsonl", ".parquet", ".json"), sniff, read, write)

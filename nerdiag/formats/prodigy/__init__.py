@@ -5,6 +5,7 @@ from typing import Any
 from nerdiag.formats.contract import Format
 from nerdiag.formats.json_input import sample_items
 from nerdiag.formats.prodigy.reader import read
+from nerdiag.formats.prodigy.writer import write
 from nerdiag.formats.source import Source
 
 _OWN_KEYS = ("_input_hash", "_task_hash", "_view_id", "_annotator_id", "_session_id")
@@ -19,4 +20,4 @@ def sniff(source: Source) -> float:
     return 0.98 if any(map(_is_task, sample_items(source))) else 0.0
 
 
-FORMAT = Format("prodigy", "Prodigy", (".jsonl", ".json"), sniff, read)
+FORMAT = Format("prodigy", "Prodigy", (".jsonl", ".json"), sniff, read, write, many_layers=True)

@@ -19,7 +19,7 @@ from nerdiag.formats.token_text import given_ranges
 ID_FIELD = "nerdiag_id"
 _REVIEWER = "review"
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")
-_NOT_ATTRIBUTES = ("start", "end", "token_start", "token_end", "label", "text", "score", "input_hash", "type")
+SPAN_KEYS = ("start", "end", "token_start", "token_end", "label", "text", "score", "input_hash", "answer")
 
 
 @dataclass
@@ -117,7 +117,7 @@ def _span(value: Any, tokens: list[Any], line: int | None) -> RawSpan:
     quote = value.get("text")
     if not isinstance(quote, str):
         quote = _joined(own) if edges == (start, end) else None
-    attributes = plain_fields(value, besides=_NOT_ATTRIBUTES) or None
+    attributes = plain_fields(value, besides=SPAN_KEYS) or None
     span = Span(((start, end),), get_name(value, "label"), None, get_float(value, "score", None), attributes)
     return RawSpan(span, quote, line)
 

@@ -2,5 +2,6 @@
 
 from nerdiag.formats.contract import Format
 from nerdiag.formats.spacy_json.reader import read, sniff
+from nerdiag.formats.spacy_json.writer import write
 
-FORMAT = Format("spacy-json", "spaCy JSON", (".jsonl", ".json"), sniff, read)
+FORMAT = Format("spacy-json", "spaCy JSON", (".jsonl", ".json"), sniff, read, write)

@@ -115,7 +115,8 @@ def _example(reading: Reading, item: Any, line: int | None) -> _Example:
         text, labels = item
         item = {**labels, "text": text}
     text = get_str(item, reading.options.text_field or "text")
-    groups = {ENTITIES: get_list(item, key) for key in ("entities", "ents") if item.get(key) is not None}
+    entities = get_list(item, "ents" if "ents" in item else "entities", None)
+    groups = {} if entities is None else {ENTITIES: entities}
     if isinstance(item.get("spans"), dict):
         groups |= {key: get_list(item["spans"], key) for key in item["spans"]}
     elif item.get("spans") is not None:

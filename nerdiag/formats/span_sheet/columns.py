@@ -8,15 +8,15 @@ WRITTEN = (
     "document_text",
 )  # fmt: skip
 
-# Names without case, spaces or punctuation, the surest first. `text` and `entity` depend on their neighbours.
+# Without case, spaces or punctuation, the surest first. `text` and `entity` depend on their neighbours.
 _NAMES = {
-    "document": "documentid docid textid sentenceid sentid taskid noteid articleid document doc filename file id",
-    "annotator": "annotator annotatorid annotatorname coder rater user username userid worker workerid labeler",
+    "document": "documentid docid textid sentenceid sentid taskid noteid document doc filename file id",
+    "annotator": "annotator annotatorid annotatorname coder rater user username userid worker workerid",
     "role": "role",
-    "start": "start begin startoffset startchar charstart startindex startidx startpos spanstart offsetstart from",
-    "end": "end endoffset endchar charend endindex endidx endpos spanend offsetend stop to",
+    "start": "start begin startoffset startchar charstart startindex startidx startpos spanstart from",
+    "end": "end endoffset endchar charend endindex endidx endpos spanend stop to",
     "label": "label entitytype entitylabel type tag category class labels entity",
-    "quote": "spantext entitytext mentiontext selectedtext coveredtext quote mention span surface phrase entity",
+    "quote": "spantext entitytext mentiontext selectedtext coveredtext quote mention span phrase entity",
     "text": "documenttext doctext fulltext sentencetext sentence context content passage text",
     "fragments": "fragments",
     "score": "score confidence",

@@ -122,7 +122,7 @@ def _name_by_sheet(reading: Reading, tables: list[tuple[str | None, list[_Row]]]
 
 
 def _documents(reading: Reading, rows: list[_Row]) -> list[_Document]:
-    """A document's id and text may stand on every row or only once; with neither, a row continues the last."""
+    """An id or text may stand on every row or only once. A row with neither continues the one above."""
     texts = {row["document"]: row["text"] for row in reversed(rows) if row["text"]}
     documents: dict[tuple[str, str], _Document] = {}
     name = ""
