@@ -25,6 +25,17 @@ _FLAG_TITLES = {
     "drift": ("{} drifts over time", "{} drift over time"),
     "near-copy": ("", "The work of {} is nearly identical"),
 }
+# The question at stake, what one such difference is, and the measure that forgives what it can of it.
+_SURFACES = {
+    "missing": (
+        "what to mark at all",
+        "spans that a colleague left unmarked",
+        "f1_overlap_untyped",
+        "any overlap accepted and labels ignored",
+    ),
+    "type": ("which label to give", "two labels for one mention", "f1_untyped", "labels ignored"),
+    "boundary": ("where spans begin and end", "in the edges alone", "f1_overlap", "any overlap accepted"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,12 +107,13 @@ def _disconnection(coverage: CoverageGrid) -> Iterator[Finding]:
 def _top_pattern(disputes: Disagreements | None) -> Iterator[Finding]:
     if disputes and disputes.ranked:
         top, schema, sites = disputes.ranked[0], disputes.counts["schema"], len(disputes.grouping)
+        questions = count(len(disputes.ranked), "question")
         yield Finding(
             "guideline",
             "warning",
-            f"{_share(schema / sites)} of disputes come down to {count(len(disputes.ranked), 'question')} for the guideline",
-            f"{top.description} One answer would settle {len(top.sites):,} of {count(sites, 'dispute')} and take "
-            f"exact F1 from {score(disputes.f1_exact)} to {score(top.f1_if_settled)}.",
+            f"{_share(schema / sites)} of disputes come down to {questions} for the guideline",
+            f"{top.description} One answer would settle {len(top.sites):,} of {count(sites, 'dispute')} "
+            f"and take exact F1 from {score(disputes.f1_exact)} to {score(top.f1_if_settled)}.",
             "patterns",
             {"pattern": top.id},
         )
@@ -134,7 +146,7 @@ def _top_family(agreement: Agreement, families: LabelFamilies) -> Iterator[Findi
             "label-family",
             "warning",
             f"{listing(family.labels)} are hard to tell apart",
-            f"Two annotators gave one mention {worst['a']} and {worst['b']} {count(int(worst['count']), 'time')}. "
+            f"{worst['a']} and {worst['b']} were given to one mention {count(int(worst['count']), 'time')}. "
             f"With {listing(family.labels)} as one label, exact F1 would go from "
             f"{score(agreement.measures['f1_exact'].value)} to {score(family.f1_if_merged)}.",
             "families",
@@ -152,17 +164,13 @@ def _main_difference(agreement: Agreement) -> Iterator[Finding]:
         "boundary": kinds["boundary"],
     }
     surface = max(sizes, key=sizes.__getitem__)
-    title, what, measure, rule = {
-        "missing": ("what to mark at all", "a span that a colleague left unmarked", "f1_overlap_untyped", "any overlap accepted and labels ignored, F1 is still only"),
-        "type": ("which label to give", "two labels for one mention", "f1_untyped", "labels ignored, F1 is"),
-        "boundary": ("where spans begin and end", "one label with different edges", "f1_overlap", "any overlap accepted, F1 is"),
-    }[surface]  # fmt: skip
+    title, what, measure, rule = _SURFACES[surface]
     yield Finding(
         "main-difference",
         "info",
         f"The commonest dispute is {title}",
         f"{_share(sizes[surface] / kinds.sum())} of the differences between pairs of annotators are {what}. "
-        f"With {rule} {score(measures[measure].value)}.",
+        f"With {rule}, F1 is {score(measures[measure].value)}.",
         "sites",
         {"surface": surface},
     )

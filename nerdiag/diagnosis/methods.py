@@ -37,7 +37,7 @@ _SENTENCES = (
         "Krippendorff's α was",
         {
             "alpha_mention": "over aligned mentions (nominal, with an unmarked mention as a value)",
-            "alpha_unitizing": "for unitizing (the 2004 form, in characters, with documents joined end to end)",
+            "alpha_unitizing": "for unitizing (the 2004 form, in characters, documents joined end to end)",
         },
     ),
 )

@@ -25,11 +25,12 @@ class Precision:
     def summary(self) -> str:
         if self.width is None or self.more_documents is None:
             return f"The number of documents needed cannot be estimated: {self.reason}."
-        now = f"The interval of exact F1 is {self.width:.3f} wide on {count(self.shared_documents, 'shared document')}"
+        shared = count(self.shared_documents, "shared document")
+        now = f"The interval of exact F1 is {self.width:.3f} wide on {shared}"
         if not self.more_documents:
             return f"{now}, within the {self.target_width:g} aimed for."
         more = count(self.more_documents, "more document")
-        return f"{now}. A width of {self.target_width:g} needs about {more}, of the same kind and read by as many people."
+        return f"{now}. A width of {self.target_width:g} needs about {more}, annotated like these."
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

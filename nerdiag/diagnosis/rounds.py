@@ -121,7 +121,7 @@ def _notes(old: Agreement, new: Agreement, changes: Changes) -> tuple[Notice, ..
     if changes.common_documents < max(old.shared_documents, new.shared_documents):
         message = (
             f"The rounds have {count(changes.common_documents, 'shared document')} in common, of "
-            f"{old.shared_documents:,} and {new.shared_documents:,}. Easier or harder texts change agreement too."
+            f"{old.shared_documents:,} and {new.shared_documents:,}. Easier texts raise agreement too."
         )
         notes.append(Notice("info", "different-documents", message))
     for noun, sides in (

@@ -1,0 +1,241 @@
+"""The agreement report: findings, measures, pairs, labels, annotators, coverage and methods."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from nerdiag.agreement.glossary import MEASURES
+from nerdiag.agreement.result import Agreement
+from nerdiag.base.plain import plain
+from nerdiag.base.wording import count, listing
+from nerdiag.diagnosis import profiles
+from nerdiag.diagnosis.overview import Overview
+from nerdiag.diagnosis.what_if import WhatIf
+from nerdiag.reports.content import agreement_charts as charts
+from nerdiag.reports.content.rounds import changes_table
+from nerdiag.reports.model import (
+    Block,
+    Column,
+    Figure,
+    Figures,
+    Finding,
+    Findings,
+    Format,
+    Paragraph,
+    Report,
+    Section,
+    Table,
+)
+
+_SECTION_OF_EVIDENCE = {"families": "confusion"}
+_KIND_COLUMNS = (
+    Column("type", "Type", "count", explanation="Two spans with the same edges and different labels."),
+    Column("boundary", "Boundary", "count", explanation="Two overlapping spans with the same label."),
+    Column("both", "Both", "count", explanation="Two overlapping spans that differ in edges and label."),
+    Column("missing", "Missing", "count", explanation="A span for which the colleague has none."),
+)
+_PROFILE_FORMATS: Mapping[str, Format] = {
+    **dict.fromkeys(("documents", "spans", "longer", "shorter"), "count"),
+    **dict.fromkeys(("annotator", "habits", "flags", "reason"), "auto"),
+    "coverage": "percent",
+    "span_ratio": "number",
+}
+
+
+def agreement_report(
+    overview: Overview, *, what_ifs: Sequence[WhatIf] = (), more: Sequence[Section] = ()
+) -> Report:
+    """`more` are further sections, such as the patterns and sites, which go before the methods."""
+    agreement = overview.agreement
+    body = [_measures(overview), *_what_ifs(what_ifs)]
+    if not agreement.problem:
+        body += [_pairs(agreement), _labels(agreement), _confusion(overview), _annotators(overview)]
+        body.append(_documents(agreement))
+    body += [_coverage(overview), *more]
+    if overview.methods:
+        body.append(Section("methods", "Methods", [Paragraph(overview.methods)], in_summary=False))
+    shared = f"{agreement.shared_documents:,} of {count(len(agreement.corpus.documents), 'document')} shared"
+    return Report(
+        "Agreement",
+        [_findings(overview, {section.key for section in body}), *body],
+        subtitle=f"{count(len(agreement.annotators), 'annotator')}, {shared}",
+        data=agreement_data(overview, what_ifs),
+        notices=agreement.notices,
+        labels=agreement.corpus.labels,
+        annotators=[*agreement.annotators, *agreement.corpus.names("excluded")],
+    )
+
+
+def agreement_data(overview: Overview, what_ifs: Sequence[WhatIf] = ()) -> dict[str, Any]:
+    return {**overview.to_json(), "what_ifs": plain(what_ifs)}
+
+
+def _findings(overview: Overview, keys: set[str]) -> Section:
+    items = []
+    for finding in overview.findings:
+        key = _SECTION_OF_EVIDENCE.get(finding.evidence, finding.evidence)
+        items.append(
+            Finding(finding.severity, f"{finding.title}. {finding.message}", key if key in keys else None)
+        )
+    return Section("findings", "Findings", [Findings(items)])
+
+
+def _measures(overview: Overview) -> Section:
+    agreement, used = overview.agreement, overview.agreement.bootstrap
+    rows = [
+        (MEASURES[name].title, name, estimate.value, estimate.low, estimate.high, estimate.reason or "")
+        for name, estimate in agreement.measures.items()
+    ]
+    frame = pd.DataFrame(rows, columns=["title", "name", "value", "low", "high", "reason"])
+    columns = [Column("title", "Measure"), Column("value", "Value", "score"), *_interval("", used.n)]
+    if frame["reason"].any():
+        columns.append(Column("reason", "Undefined because"))
+    note = (
+        f"95% intervals from {count(used.n, 'replicate')} over {count(used.units, used.unit)}."
+        if used.n
+        else ""
+    )
+    blocks: list[Block] = [Table("Agreement", frame, columns, note=note, latex=True)]
+    if overview.precision.width:
+        blocks.append(Paragraph(overview.precision.summary, "note"))
+    return Section("measures", "Agreement", blocks)
+
+
+def _interval(prefix: str, replicates: int) -> list[Column]:
+    ends = (("low", "Low", "lower"), ("high", "High", "upper")) if replicates else ()
+    return [
+        Column(prefix + key, heading, "score", explanation=f"The {end} end of the 95% interval.")
+        for key, heading, end in ends
+    ]
+
+
+def _measure(name: str, heading: str | None = None) -> Column:
+    return Column(name, heading or MEASURES[name].title, "score", explanation=MEASURES[name].tooltip)
+
+
+def _what_ifs(what_ifs: Sequence[WhatIf]) -> list[Section]:
+    blocks: list[Block] = []
+    for what_if in what_ifs:
+        blocks += [Paragraph(what_if.summary), changes_table(what_if.description, what_if.changes)]
+    return [Section("what-if", "What if", blocks)] if blocks else []
+
+
+def _pairs(agreement: Agreement) -> Section:
+    columns = [
+        Column("a", "A", holds="annotator"),
+        Column("b", "B", holds="annotator"),
+        Column("documents", "Documents", "count"),
+        _measure("f1_exact"),
+        *_interval("f1_exact_", agreement.bootstrap.n),
+        _measure("cohen_kappa", "Cohen's κ"),
+        *_KIND_COLUMNS,
+        _measure("f1_overlap"),
+        _measure("f1_untyped"),
+        Column("spans_a", "Spans of A", "count"),
+        Column("spans_b", "Spans of B", "count"),
+        Column("matches", "Matches", "count"),
+    ]
+    table = Table("Pairs", _worst_first(agreement.pairs), columns, note="Lowest agreement first.", csv=True)
+    chart = [charts.pair_chart(agreement)] if len(agreement.annotators) > 2 else []
+    return Section("pairs", "Pairs", [*chart, table])
+
+
+def _labels(agreement: Agreement) -> Section:
+    columns = [
+        Column("label", "Label", holds="label"),
+        Column("spans", "Spans", "count", explanation="All annotators' spans in shared text."),
+        _measure("f1_exact"),
+        *_interval("f1_exact_", agreement.bootstrap.n),
+        _measure("f1_overlap"),
+        _measure("alpha_token", "Token α"),
+        _measure("alpha_unitizing", "Unitizing α"),
+        *([_measure("gamma")] if agreement.gamma else []),
+    ]
+    if not agreement.labels["spans"].any():
+        return Section("labels", "Labels", [Paragraph("There are no spans in the shared text.")])
+    table = Table("Labels", _worst_first(agreement.labels), columns)
+    return Section("labels", "Labels", [charts.label_chart(agreement), table])
+
+
+def _confusion(overview: Overview) -> Section:
+    agreement, families = overview.agreement, overview.families
+    if families.edges.empty:
+        blocks: list[Block] = [Paragraph("No mention was given two different labels.")]
+        return Section("confusion", "Confused labels", blocks, in_summary=False)
+    blocks = [
+        Paragraph(
+            f"{listing(family.labels, 10)} form a family, with {count(family.confusions, 'confusion')}. "
+            f"As one label they would make exact F1 {family.f1_if_merged:.3f}."
+        )
+        for family in families.families
+    ]
+    columns = [
+        Column("a", "Label", holds="label"),
+        Column("b", "Other label", holds="label"),
+        Column("count", "Times", "count", explanation="Counted once for each pair of annotators."),
+        Column("share", "Share", "percent", explanation="Of the aligned spans of the rarer label."),
+    ]
+    blocks += [charts.confusion_chart(agreement), charts.family_chart(agreement, families)]
+    blocks.append(Table("Confused labels", families.edges, columns))
+    return Section("confusion", "Confused labels", blocks, in_summary=False)
+
+
+def _annotators(overview: Overview) -> Section:
+    found = overview.profiles
+    columns = [
+        Column(
+            key,
+            heading,
+            _PROFILE_FORMATS.get(key, "score"),
+            holds="annotator" if key == "annotator" else "plain",
+            explanation=explanation,
+        )
+        for key, (heading, explanation) in profiles.COLUMNS.items()
+        if key in found.table and key != "reason" and found.table[key].replace("", None).notna().any()
+    ]
+    confusions = [
+        Column("annotator", "Annotator", holds="annotator"),
+        Column("label", "Gave", holds="label"),
+        Column("colleagues_label", "Where a colleague gave", holds="label"),
+        Column("count", "Times", "count"),
+    ]
+    blocks: list[Block] = [Findings([Finding("warning", flag.message) for flag in found.flags])]
+    blocks.append(Table("Annotators", _worst_first(found.table), columns))
+    if len(found.confusions):
+        blocks.append(Table("Typical confusions", found.confusions, confusions))
+    return Section("annotators", "Annotators", blocks, in_summary=False)
+
+
+def _documents(agreement: Agreement) -> Section:
+    columns = [
+        Column("document", "Document", holds="document"),
+        Column("annotators", "Annotators", "count"),
+        Column("spans", "Spans", "count"),
+        _measure("f1_exact"),
+        _measure("f1_overlap"),
+        _measure("alpha_token", "Token α"),
+        *_KIND_COLUMNS,
+    ]
+    documents = agreement.documents
+    differences = documents[[column.key for column in _KIND_COLUMNS]].sum(axis=1)
+    ranked = documents.loc[differences.sort_values(ascending=False, kind="stable").index]
+    table = Table("Documents", ranked, columns, note="Most differences first.")
+    return Section("documents", "Documents", [table], in_summary=False)
+
+
+def _coverage(overview: Overview) -> Section:
+    coverage = overview.coverage
+    blocks: list[Block] = [Findings([Finding("warning", coverage.warning)])] if coverage.warning else []
+    figures = [
+        Figure(f"Documents read by {count(people, 'annotator')}", documents, format="count")
+        for people, documents in coverage.depth.items()
+    ]
+    blocks.append(Figures(figures))
+    if len(coverage.depth) > 1 or len(coverage.cells) < len(coverage.annotators) * len(coverage.documents):
+        blocks.append(charts.coverage_chart(coverage))
+    return Section("coverage", "Coverage", blocks, in_summary=False)
+
+
+def _worst_first(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sort_values("f1_exact", kind="stable")

@@ -1,0 +1,106 @@
+"""The charts of agreement, for reports and the application alike."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from nerdiag.agreement.glossary import MEASURES
+from nerdiag.agreement.result import Agreement
+from nerdiag.base.wording import quote
+from nerdiag.corpus.arrays import Floats
+from nerdiag.diagnosis.coverage_grid import CoverageGrid
+from nerdiag.diagnosis.label_families import LabelFamilies
+from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, HeatMap, Node
+from nerdiag.reports.palette import label_colors
+
+_MOST_ROWS = 25
+_COVERAGE_COLUMNS = 30
+
+
+def measure_chart(agreement: Agreement) -> BarChart:
+    """Keys are the measures' names."""
+    bars = [
+        Bar(MEASURES[name].title, estimate.value, estimate.low, estimate.high, key=name)
+        for name, estimate in agreement.measures.items()
+        if estimate.value is not None
+    ]
+    lowest = min((min(bar.value or 0, bar.low or 0) for bar in bars), default=0)
+    return BarChart("Agreement by measure", bars, limits=(lowest, 1))
+
+
+def pair_chart(agreement: Agreement) -> HeatMap:
+    """In a crowd, only those who share the most documents."""
+    shared = agreement.pair_matrix("documents").sum().to_numpy()
+    kept = _largest(shared)
+    matrix = agreement.pair_matrix().iloc[kept, kept]
+    title = _titled("Exact F1 of each pair", len(kept), len(shared), "annotators who share most")
+    return HeatMap(title, list(matrix.index), list(matrix.columns), _cells(matrix), limits=(0, 1))
+
+
+def label_chart(agreement: Agreement) -> BarChart:
+    labels, colors = agreement.labels[agreement.labels["spans"] > 0], label_colors(agreement.corpus.labels)
+    shown = labels.iloc[_largest(labels["spans"].to_numpy())].sort_values("f1_exact", kind="stable")
+    figures = _cells(shown[["f1_exact", "f1_exact_low", "f1_exact_high"]])
+    bars = [Bar(label, *row, color=colors[label]) for label, row in zip(shown["label"], figures, strict=True)]
+    overall = agreement.measures["f1_exact"].value
+    return BarChart(
+        _titled("Exact F1 of each label", len(shown), len(labels), "commonest"),
+        bars,
+        axis="Exact F1",
+        limits=(0, 1),
+        reference=None if overall is None else ("All labels", overall),
+    )
+
+
+def confusion_chart(agreement: Agreement) -> HeatMap:
+    spans = agreement.labels["spans"].to_numpy()
+    kept = _largest(spans)
+    shares = agreement.confusion_shares.iloc[kept, [*kept, len(spans)]]
+    return HeatMap(
+        _titled("What a colleague gave for the same mention", len(kept), len(spans), "commonest labels"),
+        list(shares.index),
+        list(shares.columns),
+        _cells(shares),
+        row_axis="One annotator gave",
+        column_axis="A colleague gave",
+        format="percent",
+        limits=(0, 1),
+    )
+
+
+def family_chart(agreement: Agreement, families: LabelFamilies) -> Graph:
+    """The strong edges or, if there is none, the most frequent ones."""
+    edges, colors = families.edges, label_colors(agreement.corpus.labels)
+    shown = (edges[edges["strong"]] if edges["strong"].any() else edges).head(_MOST_ROWS)
+    return Graph(
+        "Labels given to the same mention",
+        [Node(label, families.spans[label], colors[label]) for label in sorted({*shown["a"], *shown["b"]})],
+        [Edge(a, b, share, f"{n:,}") for a, b, n, share in shown[["a", "b", "count", "share"]].to_numpy()],
+    )
+
+
+def coverage_chart(coverage: CoverageGrid) -> HeatMap:
+    matrix = coverage.matrix(_COVERAGE_COLUMNS)
+    shown = matrix.iloc[_largest(matrix.sum(axis=1).to_numpy())]
+    return HeatMap(
+        _titled("Share of the text that each annotator read", len(shown), len(matrix), "who read most"),
+        list(shown.index),
+        [quote(name, 24) for name in shown.columns],
+        _cells(shown.where(shown > 0)),
+        column_axis="Documents",
+        format="percent",
+        limits=(0, 1),
+    )
+
+
+def _largest(sizes: Floats) -> list[int]:
+    return sorted(np.argsort(-sizes, kind="stable")[:_MOST_ROWS].tolist())
+
+
+def _titled(title: str, shown: int, total: int, which: str) -> str:
+    return title if shown == total else f"{title} (the {shown} {which}, of {total:,})"
+
+
+def _cells(table: pd.DataFrame) -> list[list[float | None]]:
+    return [[None if math.isnan(cell) else cell for cell in row] for row in table.to_numpy(float).tolist()]
