@@ -18,6 +18,7 @@ from nerdiag.reports.rewording import reworded
 _OWN_WORDS = frozenset(
     {"a", "b", "annotator", "annotators", "attribute", "check", "code", "description", "differences"}
     | {"explanation", "family", "kind", "label", "labels", "layer", "level", "message", "method", "name"}
+    | {"flags", "habits", "methods"}
     | {"pattern", "reason", "role", "severity", "split", "surface", "system", "task", "title", "unit"}
 )
 _DOCUMENT_KEYS = frozenset({"document", "documents", "document_id"})

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from matplotlib import font_manager
+from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -29,6 +29,8 @@ def style(theme: Theme, extension: str) -> dict[Any, Any]:
         "font.family": ["sans-serif", *(name for name in _PNG_FONTS if name in installed)],
         "font.sans-serif": ["DejaVu Sans"],
         "font.size": 12,
+        # The fallback fonts of a PNG often have no bold face.
+        "figure.titleweight": "bold" if extension == "svg" else "normal",
         "text.color": theme.ink,
         "axes.labelcolor": theme.muted,
         "axes.axisbelow": True,
@@ -85,7 +87,13 @@ class Canvas:
         total = top + height + bottom
         figure = Figure(figsize=(self.width / 72, total / 72), dpi=72)
         for index, line in enumerate(lines):
-            figure.text(2 / self.width, 1 - (15 + 19 * index) / total, line, size=13, weight="bold")
+            figure.text(
+                2 / self.width,
+                1 - (15 + 19 * index) / total,
+                line,
+                size=13,
+                weight=rcParams["figure.titleweight"],
+            )
         for (name, color), (x, y) in zip(legend, places, strict=True):
             corner = (x / self.width, 1 - (y + 5) / total)
             figure.add_artist(Rectangle(corner, 10 / self.width, 10 / total, color=color, lw=0))

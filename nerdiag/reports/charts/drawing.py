@@ -1,5 +1,6 @@
 """Drawing each kind of chart with matplotlib."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -118,35 +119,58 @@ def _grouped_bars(chart: specs.GroupedBarChart, canvas: Canvas) -> Axes:
 
 
 def _heat_map(chart: specs.HeatMap, canvas: Canvas) -> Axes:
-    rows = [fitted(name, canvas.width * 0.25) for name in chart.rows]
-    columns = [fitted(name, 120) for name in chart.columns]
-    left = max(map(text_width, rows)) + (38 if chart.row_axis else 16)
-    cell = min(88, (canvas.width - left - 8) / len(columns))
-    tall, widest = min(32, max(cell, 13)), max(map(text_width, columns))
-    turned = widest > cell - 4
-    bottom = (widest + 14 if turned else 26) + (22 if chart.column_axis else 0)
-    axes = canvas.axes(tall * len(rows), left, canvas.width - left - cell * len(columns), bottom)
-    axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5))
-    axes.set(xlabel=one_line(chart.column_axis), ylabel=one_line(chart.row_axis))
-    ink = canvas.theme.ink
-    axes.set_xticks(range(len(columns)), columns, rotation=90 * turned, size=min(12, cell * 0.9), color=ink)
-    axes.set_yticks(range(len(rows)), rows, size=min(12, tall * 0.8), color=ink)
     values = np.array(chart.values, dtype=float)
     defined = values[np.isfinite(values)]
     low, high = chart.limits or (defined.min(initial=0), defined.max(initial=0))
     if chart.diverging:
-        low, high = 0, max(abs(low), abs(high))
+        high = max(abs(low), abs(high))
+        low = -high
+
+    def strength(value: float) -> float:
+        zero = 0 if chart.diverging else low
+        return float(np.clip((abs(value) if chart.diverging else value - zero) / (high - zero or 1), 0, 1))
+
+    def color(value: float) -> str:
+        hue = SERIES[5] if chart.diverging and value < 0 else SERIES[0]
+        return mix(hue, canvas.theme.paper, 0.1 + 0.9 * strength(value))
+
+    scale = {display(value, chart.format): color(value) for value in np.linspace(low, high, 3)}
+    axes, room = _grid_axes(chart, canvas, list(scale.items()))
     for i, j in np.argwhere(np.isfinite(values)).tolist():
         value = values[i, j]
-        share = np.clip(((abs(value) if chart.diverging else value) - low) / (high - low or 1), 0, 1)
-        hue = SERIES[5] if chart.diverging and value < 0 else SERIES[0]
-        color = mix(hue, canvas.theme.paper, 0.06 + 0.94 * float(share))
-        axes.add_artist(
-            Rectangle((j - 0.48, i - 0.46), 0.96, 0.92, fc=color, gid=mark_id(i, j), clip_on=False)
-        )
-        if text_width(shown := display(value, chart.format)) < cell - 2 and tall > 18:
-            axes.text(j, i, shown, ha="center", va="center", size=11, color="white" if share > 0.78 else ink)
+        cell = Rectangle((j - 0.48, i - 0.46), 0.96, 0.92, fc=color(value), gid=mark_id(i, j), clip_on=False)
+        axes.add_artist(cell)
+        if text_width(shown := display(value, chart.format)) < room:
+            ink = "white" if strength(value) > 0.78 else canvas.theme.ink
+            axes.text(j, i, shown, ha="center", va="center", size=11, color=ink)
     return axes
+
+
+def _grid_axes(chart: specs.HeatMap, canvas: Canvas, legend: list[tuple[str, str]]) -> tuple[Axes, float]:
+    """The named rows and columns, and the width that a cell has for its number."""
+    rows = [fitted(name, canvas.width * 0.25) for name in chart.rows]
+    columns = [fitted(name, 120) for name in chart.columns]
+    # An upright title would overrun a short grid, so there it lies flat beside the rows.
+    flat = text_width(chart.row_axis) > 24 * len(rows)
+    left = max(map(text_width, rows)) + 16 + (100 if flat else 22 if chart.row_axis else 0)
+    cell = max(1, min(88, (canvas.width - left - 8) / len(columns)))
+    tall, widest = min(32, max(cell, 13)), max(map(text_width, columns))
+    turned = widest > cell - 4
+    bottom = (widest + 14 if turned else 26) + (22 if chart.column_axis else 0)
+    axes = canvas.axes(tall * len(rows), left, canvas.width - left - cell * len(columns), bottom, legend)
+    axes.set(
+        xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5), xlabel=one_line(chart.column_axis)
+    )
+    if flat:
+        axes.set_ylabel(
+            textwrap.fill(one_line(chart.row_axis), 13), rotation=0, ha="right", va="center", labelpad=10
+        )
+    else:
+        axes.set_ylabel(one_line(chart.row_axis))
+    ink = canvas.theme.ink
+    axes.set_xticks(range(len(columns)), columns, rotation=90 * turned, size=min(12, cell * 0.9), color=ink)
+    axes.set_yticks(range(len(rows)), rows, size=min(12, tall * 0.8), color=ink)
+    return axes, cell - 2 if tall > 18 else 0
 
 
 def _lines(chart: specs.LineChart, canvas: Canvas) -> Axes:

@@ -1,6 +1,6 @@
 "use strict";
 // Users' text reaches the page only as text nodes and attribute values, never as markup.
-const TABLE_ROWS = 30, PASSAGES = 50, PRINTED_ROWS = 500;
+const TABLE_ROWS = 15, PASSAGES = 50, PRINTED_ROWS = 500;
 const dataOf = (script) => JSON.parse(script.textContent);
 const colors = new Map(Object.entries(dataOf(document.getElementById("colors"))).map(([holds, pairs]) => [holds, new Map(pairs)]));
 const colorOf = (holds, name) => colors.get(holds).get(name) ?? "#8b94a1";
@@ -37,13 +37,14 @@ function paged(block, host, size, draw, status) {
 function setUpTable(block) {
   const { columns, rows } = dataOf(block.querySelector("script"));
   if (!rows.length) return block.append(make("p", { className: "note" }, "None."));
+  block.classList.toggle("wide", columns.length > 10);
   const body = make("tbody"), classes = columns.map((column) => (column[3] ? "numeric" : ""));
   const heads = columns.map(([heading, title], index) => make("th", {
     title, className: classes[index], tabIndex: 0, onclick: () => sort(index),
     onkeydown: (event) => { if (event.key === "Enter") sort(index); },
   }, heading));
   block.append(make("div", { className: "scroll" }, make("table", {}, make("thead", {}, make("tr", {}, ...heads)), body)));
-  const cell = (text, index) => make("td", { className: classes[index] },
+  const cell = (text, index) => make("td", { className: classes[index] || (text.length > 24 ? "prose" : "") },
     colors.get(columns[index][2])?.has(text) ? colored("chip", columns[index][2], text) : make("bdi", {}, text));
   const setRows = paged(block, body, TABLE_ROWS, (row) => make("tr", {}, ...row.map(cell)));
   function sort(index) {
