@@ -62,7 +62,7 @@ def without_text(report: Report) -> Report:
 
 
 def anonymised(report: Report, *, renamed: Mapping[str, str] | None = None) -> Report:
-    """Replace the annotators' names and hide every path. The documents' own text is left alone.
+    """Replace the annotators' names and hide every path. Passages keep their text.
 
     With `renamed`, the analysis already ran under those pseudonyms. Without it, a name of one letter or
     up to three digits stays, with a notice: in a sentence it cannot be told from a word or a count.
@@ -75,7 +75,11 @@ def anonymised(report: Report, *, renamed: Mapping[str, str] | None = None) -> R
     def reword(text: str, holds: Holds) -> str:
         if holds == "document":
             return anywhere(text)
-        return text if renamed or holds in ("text", "label") else in_prose(text)
+        if holds in ("text", "label"):
+            return text
+        # A quotation may be a document's id.
+        text = re.sub(_QUOTATION, lambda found: anywhere(found[0]), text) if "“" in text else text
+        return text if renamed else in_prose(text)
 
     changed = replace(
         reworded(report, reword),

@@ -85,10 +85,10 @@ def test_a_failed_export_leaves_the_file_whole(tmp_path):
 
 
 def test_after_renaming_layers_only_ids_notices_and_provenance_change():
-    site = SITES[0]._replace(document="mark_07", note="Both mark it.", lanes=())
+    site = SITES[0]._replace(document="mark_07", note="Both mark “mark_07”.", lanes=())
     notice = Notice("info", "skipped", "Mark marked 3/4 of it, in exports/mw17.")
     report = replace(sample_report([site]), notices=[notice])
     result = prepared(report, ExportOptions(renamed={"mark": "Annotator 1"}))
     passage = result.sections[2].blocks[0].items[0]
-    assert (passage.document, passage.note) == ("Annotator 1_07", "Both mark it.")
+    assert (passage.document, passage.note) == ("Annotator 1_07", "Both mark “Annotator 1_07”.")
     assert result.notices[0].message == "Annotator 1 marked 3/4 of it, in (a file)."
