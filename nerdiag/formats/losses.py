@@ -1,7 +1,7 @@
 """What a corpus holds and a format cannot, listed before anything is written."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -38,7 +38,7 @@ _WORDING: dict[Feature, tuple[str, str, str]] = {
 }
 
 
-def list_losses(corpus: Corpus, title: str, *, holds: Collection[Feature] = ()) -> list[Notice]:
+def list_losses(corpus: Corpus, title: str, *, holds: tuple[Feature, ...] = ()) -> list[Notice]:
     """One notice, with the code `lost-<feature>`, for each feature in use that the format does not hold."""
     return [
         loss(feature, f"{title} cannot hold {what}: {count(number, noun)} {outcome}.")

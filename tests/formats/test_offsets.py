@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import pytest
@@ -126,3 +127,12 @@ def test_quotes_undo_any_drift(words, unit, crlf_as_one, bom):
 def test_writers_offsets_match_the_codecs(text, unit):
     convert = offset_converter(text, unit)
     assert all(convert(at) == MEASURES[unit](text[:at]) for at in range(len(text) + 1))
+
+
+def test_spans_that_cut_words_at_random_are_left_alone():
+    chance = random.Random(0)
+    for size in (5, 20, 100) * 20:
+        text = " ".join(chance.choices(["Ada", "Zoë", "left\n", "Oslofjord", "🙂", "in"], k=size * 2))
+        starts = chance.choices(range(len(text) - 9), k=size)
+        spans = [(start, start + chance.randint(1, 9)) for start in starts]
+        assert placed(text, *spans) == (spans, [])

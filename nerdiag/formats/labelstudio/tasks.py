@@ -18,6 +18,7 @@ ID_FIELD = "nerdiag_id"
 
 _ADDRESS = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+")
 _VOTING_QUOTES = 500
+_QUOTE_IN_PLACE = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +42,18 @@ def read_tasks(reading: Reading, items: Sequence[tuple[int | None, Any]]) -> lis
     ]
     _note_controls(reading, [result for _, result in regions])
     fields = _text_fields(reading, regions, [data for _, data, _, _ in tasks])
+    linked = {
+        field for field in fields if _holds_addresses(field, [data for _, data, _, _ in tasks], regions)
+    }
     records = []
     for line, data, task, submissions in tasks:
         for field, targets in fields.items():
             with guarded(reading, line):
                 name = get_name(data, ID_FIELD, None) or get_name(task, "id", "")
                 meta = plain_fields(data, besides=(*fields, ID_FIELD))
-                text = _text(reading, get_str(data, field), submissions)
+                text = (
+                    _text_beside(reading, get_str(data, field)) if field in linked else get_str(data, field)
+                )
                 document = Document(f"{name}:{field}" if name and len(fields) > 1 else name, text, meta=meta)
                 works = [_work(reading, submission, targets, line) for submission in submissions]
                 records.append(PendingRecord(document, works, line))
@@ -178,20 +184,30 @@ def _vote(text: str, value: dict[str, Any]) -> int:
     quote, start = value.get("text"), value["start"]
     if not isinstance(quote, str) or type(start) is not int or not 0 <= start <= len(text):
         return 0
-    return text.startswith(quote, start) + (quote in text)
+    return _QUOTE_IN_PLACE if text.startswith(quote, start) else int(quote in text)
 
 
-def _text(reading: Reading, value: str, submissions: list[_Submission]) -> str:
-    """With `valueType="url"` a task holds only the address of its text."""
-    if not _ADDRESS.fullmatch(value):
-        return value
-    quotes = [item["value"].get("text") for one in submissions for item in filter(is_region, one.results)]
-    if quotes and all(isinstance(quote, str) and quote in value for quote in quotes):
-        return value
+def _holds_addresses(
+    field: str, rows: list[dict[str, Any]], regions: list[tuple[dict[str, Any], dict[str, Any]]]
+) -> bool:
+    """With `valueType="url"` a task holds only the address of its text, and its quotes are not in that."""
+    addresses = sum(bool(_ADDRESS.fullmatch(str(data.get(field)))) for data in rows)
+    return addresses * 2 > len(rows) and not any(
+        _vote(str(data.get(field)), result["value"]) == _QUOTE_IN_PLACE for data, result in regions
+    )
+
+
+def _text_beside(reading: Reading, value: str) -> str:
+    """Nothing is downloaded."""
     name = re.split(r"[/\\=]", value.partition("?X-")[0])[-1]
     # An upload is stored with eight hexadecimal digits before its name.
     for candidate in (name, re.sub("^[0-9a-f]{8}-", "", name)):
-        if candidate.strip(".") and (beside := reading.source.relative(candidate)):
+        if (
+            candidate.strip(".")
+            and len(candidate) < 200
+            and candidate.isprintable()
+            and (beside := reading.source.relative(candidate))
+        ):
             return beside.text
     raise Malformed(
         f"it holds the address of its text, not the text. Put the file '{name}' beside the export."

@@ -12,11 +12,11 @@ from nerdiag.formats.contract import Output
 from nerdiag.formats.json_output import json_array
 from nerdiag.formats.labelstudio.results import ANCHORS
 from nerdiag.formats.labelstudio.tasks import ID_FIELD
-from nerdiag.formats.losses import list_losses, without_fragments
+from nerdiag.formats.losses import Feature, list_losses, without_fragments
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.xml_input import xml_safe
 
-_HOLDS = ("relations", "attributes", "scores", "roles", "documents", "metadata")
+_HOLDS: tuple[Feature, ...] = ("relations", "attributes", "scores", "roles", "documents", "metadata")
 _CONTROL, _TARGET = "label", "text"
 
 

@@ -121,12 +121,12 @@ class _Trial:
         return self.misfits, self.inexact, sum(self.costs)
 
     def beats_on_edges(self, usual: "_Trial", margin: int) -> bool:
-        """Either nearly every odd edge goes, or so many spans gain that chance is ruled out (sign test)."""
+        """Three quarters of the odd edges go; or half do, in too many spans for chance (a sign test)."""
         rows = zip(usual.costs, self.costs, usual.landings, self.landings, strict=True)
         moved = [(old, new) for old, new, there, here in rows if there != here or here is None]
         before, after = sum(old for old, _ in moved), sum(new for _, new in moved)
         wins, losses = sum(new < old for old, new in moved), sum(new > old for old, new in moved)
-        decisive = after * 4 < before or wins - losses > 3 * math.sqrt(wins + losses)
+        decisive = after * 4 < before or (after * 2 < before and wins - losses > 3 * math.sqrt(wins + losses))
         return before - after >= margin and decisive
 
 

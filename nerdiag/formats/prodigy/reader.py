@@ -78,7 +78,7 @@ def _answers(reading: Reading, task: dict[str, Any], line: int | None) -> Iterat
         return
     for version in versions:
         for session in get_list(version, "sessions", []) or [_author(version)]:
-            yield time, _work(reading, version, Work(session and str(session)), line)
+            yield time, _work(reading, version, Work(get_name({"sessions": session}, "sessions", None)), line)
     # The session named at the top is whoever's version was shown first, not the reviewer.
     yield time, _work(reading, task, Work(_REVIEWER, "gold"), line)
 

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -129,12 +129,11 @@ def _doc(
     string: Callable[[int], str],
 ) -> _Doc:
     words = [string(code) for code in columns[_ORTH]]
-    pieces = [word + " " * bool(space) for word, space in zip(words, spaces, strict=True)]
-    text = "".join(pieces)
-    tokens = [
-        (end - len(piece), end - len(piece) + len(word))
-        for word, piece, end in zip(words, pieces, accumulate(map(len, pieces)), strict=True)
-    ]
+    text = "".join(word + " " * bool(space) for word, space in zip(words, spaces, strict=True))
+    starts = accumulate(
+        (len(word) + bool(space) for word, space in zip(words, spaces, strict=True)), initial=0
+    )
+    tokens = [(start, start + len(word)) for word, start in zip(words, starts, strict=False)]
 
     def span(first: int, stop: int, label: int, link: int) -> Span:
         if not 0 <= first < stop <= len(tokens) or tokens[first][0] == tokens[stop - 1][1]:
@@ -153,24 +152,18 @@ def _doc(
             span(first, stop, types[first], links[first]) for first, stop in _entities(places, types)
         ]
     unseen = any(place == _UNSEEN and word.strip() for place, word in zip(places, words, strict=False))
-    covered = (
-        [token for token, place in zip(tokens, places, strict=True) if place]
-        if unseen and any(places)
-        else None
-    )
-    starts = [index for index, flag in enumerate(columns.get(_SENT_START, [])) if flag == 1 and index]
-    sentences = (
-        [(tokens[first][0], tokens[stop - 1][1]) for first, stop in pairwise([0, *starts, len(tokens)])]
-        if starts
-        else None
-    )
+    covered = list(compress(tokens, places)) if unseen else None
+    return _Doc(_document(text, tokens, columns.get(_SENT_START, []), user_data), groups, covered)
+
+
+def _document(text: str, tokens: list[Fragment], opens_sentence: list[int], user_data: Any) -> Document:
+    starts = [index for index, flag in enumerate(opens_sentence) if flag == 1 and index]
+    bounds = pairwise([0, *starts, len(tokens)])
+    sentences = as_segments(text, [(tokens[a][0], tokens[b - 1][1]) for a, b in bounds]) if starts else None
     data = user_data if isinstance(user_data, dict) else {}
     meta = {key: value for key, value in data.items() if type(key) is str and type(value) in (str, int)}
     name = str(meta.pop(ID_FIELD, None) or meta.pop("id", ""))
-    document = Document(
-        name, text, as_segments(text, tokens), sentences and as_segments(text, sentences), meta
-    )
-    return _Doc(document, groups, covered)
+    return Document(name, text, as_segments(text, tokens), sentences, meta)
 
 
 def _entities(places: list[int], types: list[int]) -> list[tuple[int, int]]:

@@ -11,10 +11,11 @@ from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Span
 from nerdiag.formats.contract import Output
-from nerdiag.formats.losses import list_losses
+from nerdiag.formats.losses import Feature, list_losses
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.span_sheet.columns import WRITTEN, defused
 
+_HOLDS: tuple[Feature, ...] = ("fragments", "attributes", "scores", "roles", "documents")
 _EXCEL_CELL = 32_767
 
 
@@ -28,8 +29,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
         table.writerows(
             {key: defused(cell) for key, cell in (row | {"document": document.id}).items()} for row in rows
         )
-    holds = ("fragments", "attributes", "scores", "roles", "documents")
-    losses = list_losses(corpus, "A span table", holds=holds)
+    losses = list_losses(corpus, "A span table", holds=_HOLDS)
     if long := int((corpus.lengths > _EXCEL_CELL).sum()):
         message = (
             f"Saving this file from Excel would cut {count(long, 'text')} at {_EXCEL_CELL:,} characters."
