@@ -1,0 +1,52 @@
+"""Starting the application."""
+
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from types import TracebackType
+from typing import Any
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from nerdiag import __version__
+from nerdiag_resources import icon_path
+from nerdiag_ui.shell.failures import start_log
+from nerdiag_ui.shell.window import Window
+
+_SMALLEST_POINTS = 10.0
+_SWITCH_SECONDS = 0.0002
+
+
+def make_application() -> QApplication:
+    application = QApplication.instance() or QApplication(["nerdiag"])
+    assert isinstance(application, QApplication)
+    application.setApplicationName("nerdiag")
+    application.setApplicationVersion(__version__)
+    application.setDesktopFileName("nerdiag")
+    application.setWindowIcon(QIcon(str(icon_path())))
+    font = application.font()
+    font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS))
+    application.setFont(font)
+    return application
+
+
+def run(paths: Sequence[str] = (), choices: Mapping[str, Any] | None = None, *, demo: bool = False) -> int:
+    """Show the window until it is closed. `choices` are load options in their JSON form."""
+    application = make_application()
+    start_log()
+    window = Window()
+
+    def on_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        window.tasks.failed.emit(error)
+
+    sys.excepthook = on_uncaught
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # One paint calls into Python hundreds of times, and each call waits this long for a busy worker.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    window.show()
+    if demo:
+        window.opener.open_demo()
+    elif paths:
+        window.opener.open(paths, choices or {})
+    return application.exec()

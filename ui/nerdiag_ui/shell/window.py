@@ -1,0 +1,214 @@
+"""The one window: a sidebar, a header, and the page in view."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QMouseEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from nerdiag_ui.opening.opener import Opener
+from nerdiag_ui.pages.page import Page
+from nerdiag_ui.pages.registry import HOME, make_page, page_names
+from nerdiag_ui.shell.commands import CommandAction, KeysDialog
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.shell.failures import explain
+from nerdiag_ui.shell.frame import Header, Sidebar
+from nerdiag_ui.shell.menus import Menus, window_commands
+from nerdiag_ui.shell.navigation import Navigation, Place
+from nerdiag_ui.shell.session import Session
+from nerdiag_ui.shell.settings import settings, stored_bytes
+from nerdiag_ui.shell.tasks import Tasks
+from nerdiag_ui.theme.colours import theme
+from nerdiag_ui.widgets.parts import column, panel, row
+from nerdiag_ui.widgets.states import Banner
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        theme.choose(str(settings().value("theme", "system")))
+        self.session, self.tasks = Session(self), Tasks(self)
+        self.navigation = Navigation(self._here, self)
+        self.opener = Opener(self.session, self.tasks, self)
+        self.context = Context(
+            self.session,
+            self.tasks,
+            self.navigation,
+            self.opener.choose_files,
+            self.opener.preview,
+            self.refresh,
+        )
+        self.pages: dict[str, Page[Any]] = {}
+        self.page: Page[Any] | None = None
+        """The page in view, or None while files are being opened."""
+        self._name = HOME
+        self.commands = {
+            name: CommandAction(command, self) for name, command in window_commands(self).items()
+        }
+        self._page_commands: dict[str, list[CommandAction]] = {}
+        self._menus = Menus(self.menuBar(), self)
+        self._menus.add(self.commands.values())
+        self._lay_out()
+        self._connect()
+        self._on_corpus()
+        self.navigation.start(Place(HOME))
+
+    def _lay_out(self) -> None:
+        self.sidebar = Sidebar(page_names(), self.session)
+        self.header = Header(self.tasks, *(self.commands[name] for name in ("back", "forward", "export")))
+        self.banner, self._stack = Banner(), QStackedWidget()
+        self._stack.addWidget(self.opener)
+        main = column(self.header, self.banner, (self._stack, 1), gap=8)
+        main.setContentsMargins(20, 10, 20, 16)
+        self.setCentralWidget(panel(row(self.sidebar, (main, 1), gap=0)))
+        self.sidebar.setVisible(bool(settings().value("sidebar", True, bool)))
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(stored_bytes("geometry")):
+            self.resize(1280, 800)
+
+    def _connect(self) -> None:
+        self.sidebar.chosen.connect(self.visit)
+        self.navigation.moved.connect(self._show)
+        self.tasks.failed.connect(self.show_error)
+        self.tasks.warned.connect(lambda message: self.banner.say(message, look="caution"))
+        self.session.opened.connect(self._leave)
+        self.session.corpus_changed.connect(self._on_corpus)
+        self.session.project_changed.connect(self.refresh)
+        self.opener.started.connect(self._show_opener)
+        self.opener.finished.connect(self._on_opened)
+        self.opener.dismissed.connect(lambda: self.visit(self._name))
+
+    # Commands
+
+    def visit(self, name: str) -> None:
+        """Go to a page as the user left it."""
+        self.navigation.go(Place(name, self._state_of(name)))
+
+    def can_export(self) -> bool:
+        return bool(self.page and self.page.result is not None and self.page.export())
+
+    def export(self) -> None:
+        from nerdiag_ui.shell.exporting import export_page
+
+        if self.page and (offer := self.page.export()):
+            export_page(self, self.tasks, offer)
+
+    def choose_theme(self, choice: str) -> None:
+        settings().setValue("theme", choice)
+        theme.choose(choice)
+        self.refresh()
+
+    def toggle_sidebar(self) -> None:
+        self.sidebar.setVisible(self.sidebar.isHidden())
+        settings().setValue("sidebar", not self.sidebar.isHidden())
+
+    def show_keys(self) -> None:
+        groups = {
+            self._name.capitalize(): self._page_commands.get(self._name, []),
+            "Everywhere": self.commands.values(),
+        }
+        KeysDialog(
+            {title: [action.command for action in actions] for title, actions in groups.items()}, self
+        ).show()
+
+    def show_error(self, error: BaseException) -> None:
+        self.banner.say(*explain(error))
+
+    def refresh(self) -> None:
+        for action in self.commands.values():
+            action.refresh()
+        for name, actions in self._page_commands.items():
+            page = self.pages[name]
+            for action in actions:
+                action.setVisible(page is self.page)
+                action.refresh(page is self.page and page.result is not None)
+        self._menus.refresh()
+
+    # Pages
+
+    def _here(self) -> Place:
+        return Place(self._name, self._state_of(self._name))
+
+    def _state_of(self, name: str) -> Mapping[str, Any]:
+        return self.pages[name].current_state() if name in self.pages else {}
+
+    def _leave(self) -> None:
+        if self.page:
+            self.page.leave()
+        self.page = None
+
+    def _show(self, place: Place) -> None:
+        self.opener.abandon()
+        self._leave()
+        if place.page == HOME and self.session.corpus is None:
+            self._put(self.opener, "")
+        else:
+            self.page = self._page(place.page)
+            self._put(self.page, place.page.capitalize())
+        self._name = place.page
+        self.sidebar.mark(place.page)
+        if self.page:
+            self.page.enter(place.state)
+        self.refresh()
+
+    def _page(self, name: str) -> Page[Any]:
+        if name not in self.pages:
+            self.pages[name] = page = make_page(name, self.context)
+            self._stack.addWidget(page)
+            self._page_commands[name] = [CommandAction(command, page) for command in page.commands()]
+            page.addActions(self._page_commands[name])
+            self._menus.add(self._page_commands[name])
+        return self.pages[name]
+
+    def _put(self, widget: QWidget, title: str) -> None:
+        self._stack.setCurrentWidget(widget)
+        self.header.title.setText(title)
+
+    def _show_opener(self) -> None:
+        self._leave()
+        self._put(self.opener, "Open")
+        self.sidebar.mark(None)
+        self.banner.hide()
+        self.refresh()
+
+    def _on_opened(self) -> None:
+        resumes = self.session.project is not None and "adjudicate" in page_names()
+        self.navigation.start(Place("adjudicate" if resumes else HOME))
+
+    def _on_corpus(self) -> None:
+        self.setWindowTitle(" – ".join(filter(None, [self.session.title, "nerdiag"])))
+
+    # Events
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped(event):
+            event.acceptProposedAction()
+            self.opener.welcome.invite(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.opener.welcome.invite(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opener.welcome.invite(False)
+        paths = _dropped(event)
+        event.acceptProposedAction()
+        if not (self.page and self.page.accept_drop(paths)):
+            self.opener.take(paths)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.BackButton:
+            self.navigation.back()
+        elif event.button() == Qt.MouseButton.ForwardButton:
+            self.navigation.forward()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        settings().setValue("geometry", self.saveGeometry())
+        self.hide()
+        self._leave()
+        self.tasks.close()
+        self.session.set_project(None)
+
+
+def _dropped(event: QDropEvent) -> Sequence[str]:
+    return [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]

@@ -1,0 +1,1 @@
+"""How the application looks: colours, the style sheet and the line icons."""

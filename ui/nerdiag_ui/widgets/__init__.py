@@ -1,0 +1,1 @@
+"""Widgets that pages share. They take plain data and know no page."""

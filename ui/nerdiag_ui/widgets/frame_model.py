@@ -1,0 +1,121 @@
+"""A DataFrame as a Qt table model. Cells are formatted only when they come into view."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+
+from nerdiag.corpus.arrays import Ints
+from nerdiag.reports.formatting import display, one_line
+from nerdiag.reports.model import Column
+from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
+from nerdiag_ui.widgets.parts import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()
+_Role = Qt.ItemDataRole
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_WORTH_A_TOOLTIP = 16
+
+
+@cache
+def swatch(colour: str) -> QIcon:
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(10, 10, 28, 28)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon
+
+
+class FrameModel(QAbstractTableModel):
+    """`rows` are the positions in `frame` that are shown, in order."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.frame = pd.DataFrame()
+        self.columns: Sequence[Column] = ()
+        self.rows: Ints = np.empty(0, dtype=np.int64)
+        self.colours: dict[str, Mapping[str, str]] = {"kind": KIND_COLORS, "severity": SEVERITY_COLORS}
+        self._values: list[Any] = []
+        self._alignments: list[Qt.AlignmentFlag] = []
+
+    def show(self, frame: pd.DataFrame, columns: Sequence[Column], rows: Ints) -> None:
+        self.beginResetModel()
+        self.frame, self.columns, self.rows = frame, columns, rows
+        self._values = [frame[column.key].array for column in columns]
+        self._alignments = [_RIGHT if is_number(frame, column) else _LEFT for column in columns]
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def text(self, row: int, column: int) -> str:
+        return shown_text(self._values[column][self.rows[row]], self.columns[column])
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role == _Role.DisplayRole:
+            return self.text(index.row(), index.column())
+        if role == _Role.TextAlignmentRole:
+            return self._alignments[index.column()]
+        if role == _Role.DecorationRole and (colours := self.colours.get(self.columns[index.column()].holds)):
+            colour = colours.get(self.text(index.row(), index.column()))
+            return swatch(colour) if colour else None
+        if role == _Role.ToolTipRole:
+            text = self.text(index.row(), index.column())
+            return tooltip(text if len(text) > _WORTH_A_TOOLTIP else "")
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
+            return None
+        if role == _Role.DisplayRole:
+            return self.columns[section].heading
+        if role == _Role.TextAlignmentRole:
+            return self._alignments[section]
+        return tooltip(self.columns[section].explanation) if role == _Role.ToolTipRole else None
+
+
+def is_number(frame: pd.DataFrame, column: Column) -> bool:
+    return column.format != "auto" or frame[column.key].dtype.kind in "iuf"
+
+
+def shown_text(value: Any, column: Column) -> str:
+    return one_line(display(value, column.format))
+
+
+def arranged(
+    frame: pd.DataFrame, columns: Sequence[Column], rows: Ints, search: str, order: tuple[int, bool] | None
+) -> Ints:
+    """Those of `rows` with `search` in a text column, sorted by `order`: a column, and whether descending."""
+    if search:
+        found = np.zeros(len(rows), dtype=np.bool_)
+        for column in columns:
+            if not is_number(frame, column):
+                texts = _as_text(frame[column.key].iloc[rows], column)
+                found |= texts.str.contains(search.lower(), regex=False).to_numpy(dtype=bool)
+        rows = rows[found]
+    if order:
+        column = columns[order[0]]
+        values = frame[column.key].iloc[rows].reset_index(drop=True)
+        keys = values if is_number(frame, column) else _as_text(values, column)
+        rows = rows[keys.sort_values(ascending=not order[1], kind="stable").index.to_numpy()]
+    return rows
+
+
+def _as_text(values: pd.Series, column: Column) -> pd.Series:
+    if values.dtype == object:
+        values = values.map(lambda value: shown_text(value, column))
+    return values.astype("string").fillna("").str.lower()

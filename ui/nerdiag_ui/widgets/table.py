@@ -1,0 +1,267 @@
+"""A table of a DataFrame that sorts, filters, copies and exports.
+
+    table = Table(context.tasks, "Labels")
+    table.set_frame(frame, [Column("label", "Label", holds="label"), Column("f1", "F1", "score")])
+    table.activated.connect(lambda row: show(frame.iloc[row]))
+
+Columns are the reports' own, so a table of a report can be shown as it is. A row is always a position in
+the frame, however the user has sorted.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QTableView, QWidget
+
+from nerdiag.base.progress import Progress, tracked
+from nerdiag.base.wording import count
+from nerdiag.corpus.arrays import Ints
+from nerdiag.reports import model as reports
+from nerdiag.reports.model import Column
+from nerdiag.reports.palette import label_colors
+from nerdiag_ui.shell.exporting import save_table
+from nerdiag_ui.shell.tasks import Latest, Tasks
+from nerdiag_ui.theme.colours import theme
+from nerdiag_ui.widgets.frame_model import FrameModel, arranged, is_number, shown_text
+from nerdiag_ui.widgets.parts import button, column, is_enter, label, panel, row
+
+_INSTANT_ROWS = 5000
+_SAMPLED_ROWS = 40
+_WIDEST_COLUMN = 260
+_NARROWEST_STRETCH = 130
+
+
+class GridView(QTableView):
+    """The look and keys that tables and matrices share."""
+
+    entered_on = Signal(QModelIndex)
+    resized = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.empty_text = "Nothing to list."
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.verticalHeader().setHighlightSections(False)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def add_entry(self, title: str, run: object, keys: QKeySequence.StandardKey | None = None) -> None:
+        """An entry of the context menu."""
+        action = QAction(title, self)
+        action.triggered.connect(run)
+        if keys:
+            action.setShortcuts(keys)
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.addAction(action)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_enter(event) and self.currentIndex().isValid():
+            self.entered_on.emit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.model().rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colours.muted)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect(), flags, self.empty_text)
+
+
+class Table(QWidget):
+    """`stretch` names the column that takes the spare width; by default the last that holds text.
+
+    With `links`, one click activates a row. Without `tools` the filter box and Export are left out; the
+    context menu still has Copy and Export. With `fit_rows` the table is as tall as its rows, up to that many.
+    """
+
+    current_changed = Signal(int)
+    """The row under the cursor, or -1 when there is none."""
+    activated = Signal(int)
+    """Enter or a double click."""
+
+    def __init__(
+        self,
+        tasks: Tasks,
+        title: str,
+        *,
+        stretch: str = "",
+        links: bool = False,
+        tools: bool = True,
+        fit_rows: int = 0,
+    ) -> None:
+        super().__init__()
+        self.title, self._tasks, self._stretch, self._fit_rows = title, tasks, stretch, fit_rows
+        self.model, self.view = FrameModel(), GridView(title)
+        self._job = Latest(tasks)
+        self._subset = self.model.rows
+        self._order: tuple[int, bool] | None = None
+        self._wanted = -1
+        self.search = QLineEdit(placeholderText="Filter", clearButtonEnabled=True, maximumWidth=240)
+        self.search.setAccessibleName(f"Filter {title}")
+        self.search.textChanged.connect(lambda: self._arrange(self.current_row()))
+        self._count = label("", "caption")
+        self.export_button = button("Export table…", self.export, "link")
+        bar = panel(row(self.search, self._count, None, self.export_button))
+        self.setLayout(column(bar, self.view, gap=6))
+        bar.setVisible(tools)
+        self._set_up_view(links)
+
+    def _set_up_view(self, links: bool) -> None:
+        view, header = self.view, self.view.horizontalHeader()
+        view.setModel(self.model)
+        view.verticalHeader().hide()
+        view.setIconSize(QSize(14, 14))
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self._on_sort)
+        view.selectionModel().currentRowChanged.connect(lambda: self.current_changed.emit(self.current_row()))
+        view.entered_on.connect(self._activate)
+        (view.clicked if links else view.doubleClicked).connect(self._activate)
+        if links:
+            view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        view.resized.connect(self._spread)
+        view.add_entry("Copy", self.copy, QKeySequence.StandardKey.Copy)
+        view.add_entry("Export table…", self.export)
+
+    def set_labels(self, labels: Iterable[str]) -> None:
+        """All the corpus's labels, so that a column that holds labels shows their colours."""
+        self.model.colours["label"] = label_colors(labels)
+
+    def set_frame(self, frame: pd.DataFrame, columns: Sequence[Column] | None = None) -> None:
+        if columns is None:
+            columns = [Column(key, str(key).replace("_", " ").capitalize()) for key in frame.columns]
+        if list(columns) != list(self.model.columns):
+            self._order = None
+            with QSignalBlocker(self.view.horizontalHeader()):
+                self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._subset = np.arange(len(frame))
+        self.model.show(frame, columns, self._subset)
+        self._size_columns()
+        self._arrange(-1)
+
+    def set_rows(self, rows: Ints, *, current: int = -1) -> None:
+        """Show only these rows. The cursor goes to `current` if it is among them, else to the first."""
+        self._subset = rows
+        self._arrange(max(current, 0) if current in rows or not len(rows) else int(rows[0]))
+
+    def shown_rows(self) -> Ints:
+        return self.model.rows
+
+    def current_row(self) -> int:
+        index = self.view.currentIndex()
+        return int(self.model.rows[index.row()]) if index.isValid() else -1
+
+    def select_row(self, frame_row: int) -> bool:
+        """Returns whether the row is among those shown."""
+        found = np.flatnonzero(self.model.rows == frame_row)
+        if len(found):
+            self.view.setCurrentIndex(self.model.index(int(found[0]), 0))
+        return bool(len(found))
+
+    def step(self, by: int) -> None:
+        """Move the cursor down, or with a negative number up."""
+        if total := self.model.rowCount():
+            self.view.setCurrentIndex(
+                self.model.index(min(max(self.view.currentIndex().row() + by, 0), total - 1), 0)
+            )
+
+    def copy(self) -> None:
+        """The selected rows, or all, as tab-separated text under their headings."""
+        rows, parts = self.model.rows, self.view.selectionModel().selection()
+        if not parts.isEmpty():
+            rows = rows[
+                np.unique(np.concatenate([np.arange(part.top(), part.bottom() + 1) for part in parts]))
+            ]
+        work = partial(_tab_separated, self.model.frame, self.model.columns, rows)
+        self._tasks.run("Copying", work, partial(self._copied, len(rows)))
+
+    def _copied(self, rows: int, text: str) -> None:
+        QApplication.clipboard().setText(text)
+        self._tasks.announced.emit(f"Copied {count(rows, 'row')}")
+
+    def export(self) -> None:
+        shown = self.model.frame.iloc[self.model.rows]
+        save_table(
+            self, self._tasks, reports.Table(self.title, shown, self.model.columns, csv=True, latex=True)
+        )
+
+    def _activate(self, index: QModelIndex) -> None:
+        self.activated.emit(int(self.model.rows[index.row()]))
+
+    def _on_sort(self, section: int, order: Qt.SortOrder) -> None:
+        self._order = None if section < 0 else (section, order == Qt.SortOrder.DescendingOrder)
+        self._arrange(self.current_row())
+
+    def _arrange(self, wanted: int) -> None:
+        self._job.drop()
+        self._wanted, search = wanted, self.search.text().strip()
+        work = partial(arranged, self.model.frame, self.model.columns, self._subset, search, self._order)
+        if len(self._subset) <= _INSTANT_ROWS or not (search or self._order):
+            self._show(work())
+        else:
+            self._job.run("Sorting", lambda progress: work(), self._show)
+
+    def _show(self, rows: Ints) -> None:
+        self.model.show(self.model.frame, self.model.columns, rows)
+        total = count(len(self._subset), "row")
+        self._count.setText(total if len(rows) == len(self._subset) else f"{len(rows):,} of {total}")
+        if self._fit_rows:
+            lines = min(max(len(self._subset), 2), self._fit_rows)
+            header = self.view.horizontalHeader().sizeHint().height()
+            self.view.setFixedHeight(header + lines * self.view.verticalHeader().defaultSectionSize() + 14)
+        if self._wanted < 0 or not len(rows):
+            self.current_changed.emit(-1)
+        elif not self.select_row(self._wanted):
+            self.select_row(int(rows[0]))
+
+    def _size_columns(self) -> None:
+        metrics, total = self.view.fontMetrics(), self.model.rowCount()
+        sample = range(0, total, max(1, total // _SAMPLED_ROWS))
+        for number, spec in enumerate(self.model.columns):
+            widest = max(
+                (metrics.horizontalAdvance(self.model.text(line, number)) for line in sample), default=0
+            )
+            widest += 20 * (spec.holds in self.model.colours)
+            width = max(min(widest, _WIDEST_COLUMN) + 22, metrics.horizontalAdvance(spec.heading) + 30)
+            self.view.setColumnWidth(number, width)
+        self._spread()
+
+    def _spread(self) -> None:
+        columns, frame = self.model.columns, self.model.frame
+        wordy = [
+            number
+            for number, spec in enumerate(columns)
+            if (spec.key == self._stretch if self._stretch else not is_number(frame, spec))
+        ]
+        if wordy:
+            others = self.view.horizontalHeader().length() - self.view.columnWidth(wordy[-1])
+            self.view.setColumnWidth(
+                wordy[-1], max(_NARROWEST_STRETCH, self.view.viewport().width() - others)
+            )
+
+
+def _tab_separated(frame: pd.DataFrame, columns: Sequence[Column], rows: Ints, progress: Progress) -> str:
+    cells = [
+        [spec.heading, *(shown_text(value, spec) for value in frame[spec.key].iloc[rows].tolist())]
+        for spec in tracked(columns, progress, "Copying")
+    ]
+    return "\n".join(map("\t".join, zip(*cells, strict=True)))

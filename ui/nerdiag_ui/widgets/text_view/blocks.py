@@ -1,0 +1,226 @@
+"""Cutting a text into blocks, and laying out one block with its lanes.
+
+Qt counts UTF-16 units. They stay inside this module: every offset that enters or leaves is a code point.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from PySide6.QtCore import QPointF, QRectF, Qt, QTextBoundaryFinder
+from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextLine, QTextOption
+
+from nerdiag.corpus.span import Fragment
+from nerdiag_ui.widgets.text_view.lanes import LaneIndex, Mark, Track, gaps
+
+Stretch = tuple[float, float]
+"""From one x to another."""
+
+_LONGEST_BLOCK = 3000
+_BREAKS = (re.compile(r"(?s).*(?:[.!?।؟]\s|[。！？])"), re.compile(r"(?s).*\s"))
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffc\ud800-\udfff]")
+_RIGHT_TO_LEFT = ("R", "AL", "RLE", "RLO", "RLI")
+_LABEL_PADDING = 3.0
+_NARROWEST = 4.0
+
+
+def block_starts(text: str) -> list[int]:
+    """Paragraphs, with long ones cut at a sentence end, so that no single layout takes long."""
+    starts, start = [0], 0
+    while True:
+        limit = start + _LONGEST_BLOCK
+        stop = text.find("\n", start, limit) + 1
+        if not stop and limit < len(text):
+            found = (pattern.match(text, limit - _LONGEST_BLOCK // 3, limit) for pattern in _BREAKS)
+            stop = next((match.end() for match in found if match), limit)
+        if not stop or stop >= len(text):
+            return starts
+        starts.append(start := stop)
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """What a layout depends on besides the text. The text runs from `left` to `right`."""
+
+    font: QFont
+    small: QFont
+    left: float
+    right: float
+
+    @property
+    def level(self) -> float:
+        """The height of one level of a lane."""
+        return round(QFontMetricsF(self.small).capHeight() + 10)
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A mark under one line: a bar for each visible piece, dots across its gaps, and its label."""
+
+    mark: Mark
+    bars: list[QRectF]
+    dots: list[QRectF]
+    label: QRectF
+    open_left: bool
+    open_right: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    track: Track
+    top: float
+    height: float
+    shapes: list[Shape]
+    unread: list[Stretch]
+
+
+@dataclass(slots=True)
+class Line:
+    """`top` to `base` holds the words, and `base` to `bottom` the lanes."""
+
+    start: int
+    end: int
+    words: QTextLine
+    top: float
+    base: float
+    bottom: float
+    rows: list[Row]
+
+
+class Block:
+    """Positions are relative to the block's top."""
+
+    def __init__(self, text: str, start: int, end: int, index: LaneIndex, geometry: Geometry) -> None:
+        self.start, self.end, self._geometry = start, end, geometry
+        self._text = text
+        self._shown = shown = _UNPRINTABLE.sub(" ", text[start:end])
+        self._units = list(accumulate((1 + (letter > "\uffff") for letter in shown), initial=0))
+        classes = [] if shown.isascii() else [unicodedata.bidirectional(letter) for letter in shown]
+        self._mixed = any(kind in _RIGHT_TO_LEFT for kind in classes)
+        self.reversed = next((kind != "L" for kind in classes if kind in ("L", "R", "AL")), False)
+        self.layout = self._wrapped()
+        self.lines: list[Line] = []
+        self.height = 0.0
+        for number in range(self.layout.lineCount()):
+            self._add_line(self.layout.lineAt(number), index)
+        self.unread = self._worded(index.unread(start, end))
+
+    def unit(self, offset: int) -> int:
+        return self._units[min(max(offset, self.start), self.end) - self.start]
+
+    def _offset(self, unit: int) -> int:
+        return self.start + bisect_right(self._units, unit) - 1
+
+    def _worded(self, ranges: Sequence[Fragment]) -> list[Fragment]:
+        return [(start, end) for start, end in ranges if self._text[start:end].strip()]
+
+    def _wrapped(self) -> QTextLayout:
+        option = QTextOption(Qt.AlignmentFlag.AlignLeading)
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        direction = Qt.LayoutDirection
+        option.setTextDirection(direction.RightToLeft if self.reversed else direction.LeftToRight)
+        layout = QTextLayout(self._shown, self._geometry.font)
+        layout.setTextOption(option)
+        layout.setCacheEnabled(True)
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(self._geometry.right - self._geometry.left)
+        layout.endLayout()
+        return layout
+
+    def _add_line(self, words: QTextLine, index: LaneIndex) -> None:
+        top = self.height
+        words.setPosition(QPointF(self._geometry.left, top + 1))
+        first, stop = self._offset(words.textStart()), self._offset(words.textStart() + words.textLength())
+        base = top + round(words.height() + 2 if self._shown.strip() else words.height() / 3)
+        line = Line(first, stop, words, top, base, base, [])
+        for track in index.tracks(first, stop):
+            line.rows.append(self._row(line, track))
+            line.bottom += line.rows[-1].height
+        self.lines.append(line)
+        self.height = line.bottom + (8 if line.rows else 2)
+
+    def _row(self, line: Line, track: Track) -> Row:
+        """Each mark takes the first level that has room. Inner spans come first, so they lie nearest."""
+        level_height = self._geometry.level
+        levels: list[list[Stretch]] = [[]]
+        shapes = []
+        for mark in sorted(track.marks, key=lambda mark: mark.span.end - mark.span.start):
+            bars, dots = self._pieces(line, mark)
+            name = self._label_place(mark, bars or dots)
+            parts = [*bars, *dots, name]
+            left, right = min(a for a, _ in parts), max(b for _, b in parts)
+            free = (
+                n for n, taken in enumerate(levels) if all(right <= a + 1 or b <= left + 1 for a, b in taken)
+            )
+            if (level := next(free, len(levels))) == len(levels):
+                levels.append([])
+            levels[level].append((left, right))
+            boxes = [
+                QRectF(a, line.bottom + level * level_height + 1, b - a, level_height - 2) for a, b in parts
+            ]
+            before, after = mark.span.start < line.start, mark.span.end > line.end
+            ends = (after, before) if self.reversed else (before, after)
+            shapes.append(Shape(mark, boxes[: len(bars)], boxes[len(bars) : -1], boxes[-1], *ends))
+        unread = [part for edges in self._worded(track.unread) for part in self.stretches(line, *edges)]
+        return Row(track, line.bottom, len(levels) * level_height, shapes, unread)
+
+    def _pieces(self, line: Line, mark: Mark) -> tuple[list[Stretch], list[Stretch]]:
+        span = mark.span
+        between = gaps(span.fragments, span.start, span.end)
+        bars = [part for edges in span.fragments for part in self.stretches(line, *edges)]
+        return bars, [part for edges in between for part in self.stretches(line, *edges)]
+
+    def _label_place(self, mark: Mark, pieces: Sequence[Stretch]) -> Stretch:
+        """On the widest piece if the name fits there, else beside the mark."""
+        geometry = self._geometry
+        width = QFontMetricsF(geometry.small).horizontalAdvance(mark.span.label) + _LABEL_PADDING
+        left, right = max(pieces, key=lambda piece: piece[1] - piece[0])
+        if width <= right - left:
+            return left, right
+        width += _LABEL_PADDING
+        left, right = min(a for a, _ in pieces), max(b for _, b in pieces)
+        return (right, right + width) if right + width <= geometry.right else (left - width, left)
+
+    def stretches(self, line: Line, start: int, end: int) -> list[Stretch]:
+        """Where a range lies on a line. Text that mixes directions can put it in several places."""
+        start, end = max(start, line.start), min(end, line.end)
+        if start >= end:
+            return []
+        first, stop = self.unit(start), self.unit(end)
+        found: list[Stretch] = []
+        if self._mixed:
+            boxes = (run.boundingRect() for run in line.words.glyphRuns(first, stop - first))
+            for left, right in sorted((box.left(), box.right()) for box in boxes):
+                found.append((found.pop()[0] if found and left <= found[-1][1] + 1 else left, right))
+        if not found:
+            edges = sorted(_x(line.words, unit) for unit in (first, stop))
+            found = [(edges[0], edges[1])]
+        return [(left, max(right, left + _NARROWEST)) for left, right in found]
+
+    def line_at(self, y: float) -> Line:
+        return self.lines[max(0, bisect_right(self.lines, y, key=lambda line: line.top) - 1)]
+
+    def line_of(self, offset: int) -> Line:
+        return self.lines[max(0, bisect_right(self.lines, offset, key=lambda line: line.start) - 1)]
+
+    def offset_at(self, point: QPointF, *, between: bool = True) -> int:
+        """The nearest gap between characters, or else the character under the point."""
+        modes = QTextLine.CursorPosition
+        mode = modes.CursorBetweenCharacters if between else modes.CursorOnCharacter
+        return self._offset(self.line_at(point.y()).words.xToCursor(point.x(), mode))
+
+    def word_at(self, offset: int) -> Fragment:
+        finder = QTextBoundaryFinder(QTextBoundaryFinder.BoundaryType.Word, self._shown)
+        finder.setPosition(self.unit(min(offset, self.end - 1)))
+        stop = max(0, finder.toNextBoundary())
+        return self._offset(max(0, finder.toPreviousBoundary())), self._offset(stop)
+
+
+def _x(line: QTextLine, unit: int) -> float:
+    # PySide returns the position along with the x, though its types promise either.
+    found: object = line.cursorToX(unit)
+    return float(found[0] if isinstance(found, tuple) else found)  # type: ignore[arg-type]

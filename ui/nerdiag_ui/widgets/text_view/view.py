@@ -1,0 +1,300 @@
+"""The text view.
+
+    view.set_labels(corpus.labels)
+    view.show_text(document.text, lanes_of(corpus, doc))    # or any list of Lane
+    view.highlight(start, end)
+
+All offsets, in and out, are code points.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QFont,
+    QFontMetricsF,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QToolTip
+
+from nerdiag.base.wording import listing, quote
+from nerdiag.corpus.span import Fragment
+from nerdiag.reports.palette import label_colors
+from nerdiag_ui.widgets.parts import set_look, tooltip
+from nerdiag_ui.widgets.text_view.blocks import Block, Geometry, Line, Row, block_starts
+from nerdiag_ui.widgets.text_view.lanes import Lane, LaneIndex, Mark
+from nerdiag_ui.widgets.text_view.painting import MARGIN, BlockPainter
+from nerdiag_ui.widgets.text_view.scroller import Scroller
+
+_WIDEST_TITLE = 130
+_NAMES_SHOWN = 30
+
+
+class TextView(QAbstractScrollArea):
+    span_clicked = Signal(object, object)
+    """The `Span`, and a tuple of the names of the lanes that gave it there."""
+    text_selected = Signal(int, int)
+    """Start and end of what the user dragged over or double-clicked."""
+    text_clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        set_look(self, "text").setAccessibleName("Text with annotations")
+        self.text = ""
+        self.highlighted: Fragment | None = None
+        self.selection: Fragment | None = None
+        self._starts, self._index = [0], LaneIndex(())
+        self._colours: dict[str, str] = {}
+        self._anchor: int | None = None
+        self._follow = self._syncing = False
+        self.viewport().setMouseTracking(True)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().setSingleStep(24)
+        self._reset()
+
+    @property
+    def lanes(self) -> Sequence[Lane]:
+        return self._index.lanes
+
+    def set_labels(self, labels: Iterable[str]) -> None:
+        """All the corpus's labels, which fixes their colours."""
+        self._colours = label_colors(labels)
+        self.viewport().update()
+
+    def show_text(self, text: str, lanes: Sequence[Lane] = ()) -> None:
+        self.text, self._starts, self._index = text, block_starts(text), LaneIndex(lanes)
+        self.highlighted = self.selection = None
+        self._reset()
+        self._sync()
+
+    def set_lanes(self, lanes: Sequence[Lane]) -> None:
+        """Other lanes under the same text, which stays where it is."""
+        self._index = LaneIndex(lanes)
+        self._relayout()
+
+    def highlight(self, start: int, end: int, *, scroll: bool = True) -> None:
+        """Mark a range through all its lanes, and bring it into view. An empty range marks nothing."""
+        self.highlighted = (start, end) if start < end else None
+        self._follow = scroll
+        if scroll:
+            self.reveal(start, end)
+        self.viewport().update()
+
+    def reveal(self, start: int, end: int) -> None:
+        """Scroll only if the range, with its lanes, is not already in view."""
+        height = self.viewport().height()
+        shown = [
+            (line, top) for line, top in self._lines() if top + line.top >= 0 and top + line.bottom <= height
+        ]
+        if not (shown and shown[0][0].start <= start and end <= shown[-1][0].end):
+            number, line = self._line_of(start)
+            above = max(0.0, (height - (line.bottom - line.top)) * 0.3)
+            self._scroller.place(number, line.top - above, height)
+            self._sync()
+
+    def clear_selection(self) -> None:
+        self.selection = None
+        self.viewport().update()
+
+    def marks_in_view(self) -> list[tuple[Mark, QRectF]]:
+        """Every bar on screen, in the viewport's coordinates."""
+        return [
+            (shape.mark, bar.translated(0, top))
+            for line, top in self._lines()
+            for row in line.rows
+            for shape in row.shapes
+            for bar in shape.bars
+        ]
+
+    def boxes_of(self, start: int, end: int) -> list[QRectF]:
+        """Where a range of the text is on screen, in the viewport's coordinates."""
+        return [
+            QRectF(left, top + line.top, right - left, line.base - line.top)
+            for block, top in self._scroller.visible(self.viewport().height())
+            for line in block.lines
+            for left, right in block.stretches(line, start, end)
+        ]
+
+    # Layout and scrolling
+
+    def _reset(self) -> None:
+        font, small = QFont(self.font()), QFont(self.font())
+        font.setPointSizeF(self.font().pointSizeF() * 1.22)
+        small.setPointSizeF(self.font().pointSizeF() * 0.82)
+        titles = ["all agree", *(lane.name for lane in self.lanes)]
+        widest = max(map(QFontMetricsF(small).horizontalAdvance, titles))
+        left = round(min(widest, _WIDEST_TITLE)) + 2 * MARGIN
+        self._geometry = Geometry(font, small, left, max(left + 80, self.viewport().width() - MARGIN))
+        metrics = QFontMetricsF(font)
+        letters = (self._geometry.right - left) / metrics.averageCharWidth()
+        line = metrics.height() + self._geometry.level * min(len(self.lanes), 2)
+        edges = list(pairwise([*self._starts, len(self.text)]))
+        self._scroller = Scroller(
+            [((end - start) // letters + 1) * line for start, end in edges],
+            lambda number: Block(self.text, *edges[number], self._index, self._geometry),
+        )
+
+    def _relayout(self) -> None:
+        """The highlighted line, or else the first in view, keeps its place."""
+        lines = self._lines()
+        mark = self.highlighted[0] if self.highlighted else -1
+        kept = [(mark, top + line.top) for line, top in lines if line.start <= mark < line.end]
+        offset, y = (kept or [(line.start, top + line.top) for line, top in lines] or [(0, 0.0)])[0]
+        at_top = self._scroller.position == 0
+        self._reset()
+        if not at_top:
+            number, line = self._line_of(offset)
+            self._scroller.place(number, line.top - y, self.viewport().height())
+        if self._follow and self.highlighted:
+            self.reveal(*self.highlighted)
+        self._sync()
+
+    def _lines(self) -> list[tuple[Line, float]]:
+        height = self.viewport().height()
+        return [
+            (line, top)
+            for block, top in self._scroller.visible(height)
+            for line in block.lines
+            if top + line.bottom > 0 and top + line.top < height
+        ]
+
+    def _line_of(self, offset: int) -> tuple[int, Line]:
+        number = bisect_right(self._starts, offset) - 1
+        return number, self._scroller.block(number).line_of(offset)
+
+    def _sync(self) -> None:
+        bar, height = self.verticalScrollBar(), self.viewport().height()
+        self._scroller.move(0, height)
+        self._syncing = True
+        bar.setRange(0, max(0, round(self._scroller.total) - height))
+        bar.setPageStep(height)
+        bar.setValue(round(self._scroller.position))
+        self._syncing = False
+        self.viewport().update()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        if self._syncing:
+            return
+        bar, height = self.verticalScrollBar(), self.viewport().height()
+        self._follow = False
+        if bar.value() == bar.maximum():
+            self._scroller.to_end(height)
+        elif abs(dy) <= height and bar.value() > 0:
+            self._scroller.move(-dy, height)
+        else:
+            self._scroller.jump(bar.value(), height)
+        self._sync()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._relayout()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        height = self.viewport().height()
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            blocks = BlockPainter(painter, self._geometry, self._colours, self.highlighted, self.selection)
+            for block, top in self._scroller.visible(height):
+                painter.save()
+                painter.translate(0, top)
+                blocks.paint(block, -top, height - top)
+                painter.restore()
+
+    # Mouse and keys
+
+    def _block_at(self, point: QPointF) -> tuple[Block, QPointF]:
+        blocks = list(self._scroller.visible(max(1, self.viewport().height())))
+        block, top = next((found for found in reversed(blocks) if found[1] <= point.y()), blocks[0])
+        return block, point - QPointF(0, top)
+
+    def _offset_at(self, point: QPointF, *, between: bool = True) -> int:
+        block, inside = self._block_at(point)
+        return block.offset_at(inside, between=between)
+
+    def _under(self, point: QPointF) -> tuple[Row | None, Mark | None]:
+        block, inside = self._block_at(point)
+        for row in block.line_at(inside.y()).rows:
+            if row.top <= inside.y() < row.top + row.height:
+                hit = (s.mark for s in row.shapes if any(box.contains(inside) for box in (*s.bars, s.label)))
+                return row, next(hit, None)
+        return None, None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        self.clear_selection()
+        if mark := self._under(event.position())[1]:
+            self.span_clicked.emit(mark.span, mark.names)
+        else:
+            self._anchor = self._offset_at(event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, shapes = event.position(), Qt.CursorShape
+        if self._anchor is None:
+            self.viewport().setCursor(
+                shapes.PointingHandCursor if self._under(point)[1] else shapes.IBeamCursor
+            )
+            return
+        bar = self.verticalScrollBar()
+        bar.setValue(bar.value() + round(point.y() - min(max(point.y(), 0), self.viewport().height())))
+        start, end = sorted((self._anchor, self._offset_at(point)))
+        self.selection = (start, end) if start < end else None
+        self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._anchor is None:
+            return
+        self.mouseMoveEvent(event)
+        self._anchor = None
+        if self.selection:
+            self.text_selected.emit(*self.selection)
+        else:
+            self.text_clicked.emit(self._offset_at(event.position(), between=False))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.text and self._under(event.position())[0] is None:
+            block, inside = self._block_at(event.position())
+            self._anchor, self.selection = None, block.word_at(block.offset_at(inside, between=False))
+            self.viewport().update()
+            self.text_selected.emit(*self.selection)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        bar = self.verticalScrollBar()
+        if event.matches(QKeySequence.StandardKey.Copy) and (edges := self.selection or self.highlighted):
+            QApplication.clipboard().setText(self.text[slice(*edges)])
+        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
+            bar.setValue(0 if event.key() == Qt.Key.Key_Home else bar.maximum())
+        else:
+            super().keyPressEvent(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(event.globalPos(), tooltip(self.explanation_at(QPointF(event.pos()))), self)
+            return True
+        return super().viewportEvent(event)
+
+    def explanation_at(self, point: QPointF) -> str:
+        """The tooltip: a span's words, authors, notes and attributes, or else who shares the lane."""
+        row, mark = self._under(point)
+        if mark is None:
+            return listing(row.track.names, _NAMES_SHOWN) if row else ""
+        span = mark.span
+        places = ", ".join(f"{start}–{end}" for start, end in span.fragments)
+        lines = [
+            f"{span.label}  {quote(span.text_in(self.text), 120)}  {places}",
+            listing(mark.names, _NAMES_SHOWN),
+        ]
+        for name, copy in mark.authors:
+            details = {
+                **(copy.attributes or {}),
+                **({} if copy.score is None else {"score": f"{copy.score:.3g}"}),
+            }
+            lines += [f"{name}, {key}: {value}" for key, value in details.items()]
+        return "\n".join(lines)
