@@ -84,7 +84,7 @@ def _divided(text: str, ranges: Sequence[Fragment], edges: list[int]) -> list[Fr
 
 @dataclass(frozen=True)
 class TokenLayout:
-    """`levels[0]` holds the outermost spans. `changes` pairs a key of `CHANGES` with the span that it befell."""
+    """`levels[0]` holds the outermost spans. `changes` pairs a key of `CHANGES` with its span."""
 
     tokens: Tokens
     levels: list[list[TokenSpan]]

@@ -3,6 +3,7 @@
 import re
 
 from nerdiag.formats.brat.reader import read
+from nerdiag.formats.brat.writer import write
 from nerdiag.formats.contract import Format
 from nerdiag.formats.source import Source
 
@@ -16,4 +17,4 @@ def sniff(source: Source) -> float:
     return 0.9 if _TEXT_BOUND.search(source.head) and source.suffix != ".a2" else 0.7
 
 
-FORMAT = Format("brat", "brat standoff", _SUFFIXES, sniff, read)
+FORMAT = Format("brat", "brat standoff", _SUFFIXES, sniff, read, write)

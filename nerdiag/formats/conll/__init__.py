@@ -3,6 +3,7 @@
 from nerdiag.formats.conll.layout import find_layout
 from nerdiag.formats.conll.reader import read
 from nerdiag.formats.conll.table import whole_lines
+from nerdiag.formats.conll.writer import write
 from nerdiag.formats.contract import Format
 from nerdiag.formats.options import ReadOptions
 from nerdiag.formats.source import Source
@@ -19,4 +20,4 @@ def sniff(source: Source) -> float:
     return 0.3 if source.suffix in _OWN_SUFFIXES or head.startswith("-DOCSTART-") else 0.0
 
 
-FORMAT = Format("conll", "CoNLL columns", (*_OWN_SUFFIXES, ".tsv", ".txt"), sniff, read)
+FORMAT = Format("conll", "CoNLL columns", (*_OWN_SUFFIXES, ".tsv", ".txt"), sniff, read, write)

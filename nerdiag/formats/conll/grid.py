@@ -167,7 +167,7 @@ class _OddLines:
     def take(self, number: int, after_break: bool) -> None:
         line = self.lines[number]
         cells = split_row(line, self.layout.separator)
-        if not "".join(cells).strip():
+        if not "".join(cells[self.layout.numbered and line[:1].isdigit() :]).strip():
             self.blanks.append(number)
         elif line.lstrip().startswith(MARKER):
             self.markers.append(number + 1)

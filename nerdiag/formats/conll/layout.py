@@ -4,36 +4,39 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import islice
 
+from nerdiag.formats.conll.contents import CONLLU_NAMES, HIPE_LEVELS, entity_columns, holds_tags, is_typed
 from nerdiag.formats.options import ReadOptions
 from nerdiag.formats.tag_spelling import parse_tag
 
 MARKER = "-DOCSTART-"
 KEYED_COMMENT = re.compile(r"#\s*(newdoc id|newpar id|[\w.:-]+) =(?: (.*)|$)")
-NUMBERED_CELL = re.compile(r"\d{1,9}(?::[^;]+)?(?:;\d{1,9}(?::[^;]+)?)*")
-MISC_TAG = re.compile(r"(?:^|\|)(?:NER|NE|ner|name)=([^|]+)")
 
 _SAMPLE_LINES = 300
-_CONLLU = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _WORD_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _TOKEN_NAME = re.compile(r"(?:\w+[ _])?(?:tokens?|words?|form|text|wort)", re.IGNORECASE)
 _TAG_NAME = re.compile(r"(?:\w+[ _])?(?:tags?|labels?|ner|ne|entity|bio|iob2?)", re.IGNORECASE)
 _SENTENCE_NAME = re.compile(r"sent(?:ence)?[ _]?(?:#|id|idx|no|num|number)?", re.IGNORECASE)
 _DOCUMENT_NAME = re.compile(r"(?:doc(?:ument)?|file)[ _]?(?:#|id|name)?", re.IGNORECASE)
-_PHRASES = frozenset(
-    {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "VC", "PC", "AP"}
-)
+
+_Rows = dict[int, list[str]]
+"""The cells of each line that may be a row, by its number."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Columns count from 0. `preamble` lists the lines, from 0, that hold a title or the header."""
+    """Columns and lines count from 0.
+
+    `passed_over` are columns with tags of another kind, and `preamble` the lines of a title and the header.
+    """
 
     separator: str
     width: int
     token: int
     tags: tuple[int, ...]
+    passed_over: tuple[int, ...] = ()
     names: tuple[str, ...] = ()
     preamble: tuple[int, ...] = ()
     numbered: bool = False
@@ -42,11 +45,11 @@ class Layout:
 
     @property
     def hipe(self) -> bool:
-        return "NE-COARSE-LIT" in self.names
+        return HIPE_LEVELS[0] in self.names
 
     @property
     def misc(self) -> int | None:
-        return self.names.index("MISC") if "MISC" in self.names else None
+        return self.names.index("MISC") if "MISC" in self.names[: self.width] else None
 
 
 def split_row(line: str, separator: str) -> list[str]:
@@ -81,82 +84,90 @@ def find_layout(head: str, options: ReadOptions) -> Layout | None:
     return None
 
 
-def _layout_of(
-    rows: dict[int, list[str]], separator: str, names: tuple[str, ...], options: ReadOptions
-) -> Layout | None:
-    widths = Counter(len(cells) for cells in rows.values() if len(cells) > 1)
-    if not widths:
+def _layout_of(rows: _Rows, separator: str, names: tuple[str, ...], options: ReadOptions) -> Layout | None:
+    width = _usual_width(rows, separator)
+    if width is None:
         return None
-    width = max(widths, key=lambda size: (widths[size], -size if separator == " " else size))
-    full = [cells for cells in rows.values() if len(cells) == width]
-    if widths[width] * 2 < widths.total() and not all(parse_tag(cells[-1]) for cells in full):
-        return None
-    if widths[width] * 2 < len(rows) and not any(_is_typed(cells[-1]) for cells in full):
-        return None
-    if sum(
-        " " in cells[0] and bool(parse_tag(cells[0].split()[-1]))
-        for cells in rows.values()
-        if cells[0].strip()
-    ) * 2 > len(rows):
-        return None
-    header = _header(rows, width, separator, full)
+    header = _header(rows, width, separator)
     if header is not None:
         names = tuple(rows[header])
-        full = [cells for number, cells in rows.items() if number > header and len(cells) == width]
+    full = [
+        cells for line, cells in rows.items() if len(cells) == width and (header is None or line > header)
+    ]
     columns = list(zip(*full, strict=True))
     if not columns:
         return None
-    numbered = width > 2 and _counts_words(columns[0])
-    if not names and numbered and width == len(_CONLLU) and separator == "\t":
-        names = _CONLLU
+    numbered = width > 2 and _counts_words(columns[0]) and not holds_tags(columns[1])
+    if not names and numbered and width == len(CONLLU_NAMES) and separator == "\t":
+        names = CONLLU_NAMES
     token = _token_column(columns, names, numbered) if options.token_column is None else options.token_column
     if not all(-width <= column < width for column in (token, *options.tag_columns)):
         return None
     token %= width
-    tags = tuple(column % width for column in options.tag_columns) or _tag_columns(columns, token, names)
+    tags, passed_over = tuple(column % width for column in options.tag_columns), tuple[int, ...]()
+    if not tags:
+        tags, passed_over = entity_columns(columns, token, names, options.tag_names)
     if not tags:
         return None
-    layout = Layout(separator, width, token, tags, names, numbered=numbered and token > 0)
-    return replace(
-        layout,
-        preamble=_preamble(rows, header, layout),
-        sentence=_named(names, _SENTENCE_NAME),
-        document=_named(names, _DOCUMENT_NAME),
+    return Layout(
+        separator,
+        width,
+        token,
+        tags,
+        passed_over,
+        names,
+        preamble=_titles(rows, width) if header is None else tuple(line for line in rows if line <= header),
+        numbered=numbered and token > 0,
+        sentence=_named(names[:width], _SENTENCE_NAME),
+        document=_named(names[:width], _DOCUMENT_NAME),
     )
 
 
-def _header(rows: dict[int, list[str]], width: int, separator: str, full: list[list[str]]) -> int | None:
+def _usual_width(rows: _Rows, separator: str) -> int | None:
+    """The commonest number of cells, or None if this separator makes no table of the lines."""
+    widths = Counter(len(cells) for cells in rows.values() if len(cells) > 1)
+    if not widths:
+        return None
+    width = max(widths, key=lambda size: (widths[size], -size if separator == " " else size))
+    if widths[width] * 2 <= len(rows) and not any(
+        len(cells) == width and (cells[-1] == "O" or is_typed(cells[-1])) for cells in rows.values()
+    ):
+        return None
+    unsplit = sum(len(cells) == 1 and _ends_in_tag(cells[0]) for cells in rows.values())
+    return None if unsplit * 2 > len(rows) else width
+
+
+def _ends_in_tag(cell: str) -> bool:
+    last = cell.rpartition(" ")[2]
+    return last == "O" or is_typed(last)
+
+
+def _header(rows: _Rows, width: int, separator: str) -> int | None:
     """The line among the first few that names the columns."""
-    for number, cells in list(rows.items())[:4]:
-        if any(cell == "O" or _is_typed(cell) for cell in cells[1:]):
+    for line, cells in islice(rows.items(), 4):
+        if any(map(_ends_in_tag, cells[1:] or cells)):
             return None
         if len(cells) < width or (len(cells) > width and separator == " "):
             continue
         if _named(cells, _TOKEN_NAME) is not None and not all(map(parse_tag, cells[1:])):
-            return number
-        below = [row for row in full if row is not cells]
-        prefixed = [c for c in range(1, width) if any(_is_typed(row[c]) for row in below)]
+            return line
+        below = [row for row in rows.values() if len(row) == width]
+        prefixed = [column for column in range(1, width) if any(is_typed(row[column]) for row in below)]
         if _TAG_NAME.fullmatch(cells[-1]) or (prefixed and not any(parse_tag(cells[c]) for c in prefixed)):
-            return number
+            return line
     return None
 
 
-def _preamble(rows: dict[int, list[str]], header: int | None, layout: Layout) -> tuple[int, ...]:
-    if header is not None:
-        return tuple(number for number in rows if number <= header)
-    short = sum(len(cells) < layout.width for cells in rows.values())
+def _titles(rows: _Rows, width: int) -> tuple[int, ...]:
+    """The first lines, if they are not rows. Where many words lack a tag, a lone word is not a title."""
+    short = sum(len(cells) < width for cells in rows.values())
     titles = []
-    for number, cells in list(rows.items())[:3]:
+    for line, cells in islice(rows.items(), 3):
         untagged_word = len(cells) == 1 and " " not in cells[0] and short > 3
-        if len(cells) == layout.width or untagged_word or any(map(parse_tag, cells[1:] or cells)):
+        if len(cells) == width or untagged_word or any(map(parse_tag, cells[1:])) or _ends_in_tag(cells[-1]):
             break
-        titles.append(number)
+        titles.append(line)
     return tuple(titles)
-
-
-def _is_typed(cell: str) -> bool:
-    tag = parse_tag(cell)
-    return bool(tag and tag.label and len(cell) > 2)
 
 
 def _named(names: Sequence[str], pattern: re.Pattern[str]) -> int | None:
@@ -172,80 +183,7 @@ def _token_column(columns: list[tuple[str, ...]], names: tuple[str, ...], number
     if named is not None:
         return named
     if numbered:
-        return (
-            next((c for c in range(1, len(columns) - 1) if not _counts_words(columns[c])), 1)
-            if len(columns[0]) > 5
-            else 1
-        )
-    return (
-        1
-        if len(columns) == 2 and "O" in columns[0] and _all_tags(columns[0]) and not _all_tags(columns[1])
-        else 0
-    )
-
-
-def _all_tags(cells: Sequence[str]) -> bool:
-    return all(map(parse_tag, set(cells)))
-
-
-def _tag_columns(columns: list[tuple[str, ...]], token: int, names: tuple[str, ...]) -> tuple[int, ...]:
-    if "NE-COARSE-LIT" in names:
-        return tuple(
-            c for c, name in enumerate(names[: len(columns)]) if name in ("NE-COARSE-LIT", "NE-NESTED")
-        )
-    others = range(token + 1, len(columns)) or range(token)
-    if names[:1] == ("ID",):
-        others = [c for c in others if c >= len(names) or names[c] not in _CONLLU[:-1]]  # type: ignore[assignment]
-    kinds = {column: _kind(columns[column]) for column in others}
-    found = [column for column, kind in kinds.items() if kind == "tags"]
-    if found:
-        return tuple(
-            c
-            for c, kind in kinds.items()
-            if kind == "tags" or (kind == "unseen" and _may_be_annotator(c, found, columns, names))
-        )
-    for fallback in ("numbered", "misc", "bare", "phrases"):
-        if found := [column for column, kind in kinds.items() if kind == fallback]:
-            return tuple(found) if fallback == "bare" else (found[-1],)
-    return ()
-
-
-def _may_be_annotator(
-    column: int, found: list[int], columns: list[tuple[str, ...]], names: tuple[str, ...]
-) -> bool:
-    """A column of `_` alone is filler, unless it stands among tag columns."""
-    return (
-        "?" in columns[column]
-        or column > found[0]
-        or all(_kind(cells) in ("tags", "unseen") for cells in columns[1:])
-    )
-
-
-def _kind(cells: Sequence[str]) -> str | None:
-    uses = Counter(cells)
-    if set(uses) <= {"?", "_"}:
-        return "unseen"
-    if any(MISC_TAG.search(cell) for cell in uses):
-        return "misc"
-    if any(":" in cell for cell in uses) and ("*" in uses or "1" in uses or len(cells) < 5):
-        if all(cell in "*_" or NUMBERED_CELL.fullmatch(cell) for cell in uses):
-            return "numbered"
-    tags = {cell: tag for cell in uses if (tag := parse_tag(cell))}
-    telling = sum(uses[cell] for cell in tags if cell not in ("?", "_", "-", "*", ""))
-    strange = sum(uses[cell] for cell in uses if cell not in tags)
-    typed = sum(uses[cell] for cell in tags if _is_typed(cell))
-    outside = sum(
-        uses[cell] for cell, tag in tags.items() if cell == "O" or (tag.mended == "O" and cell != "0")
-    )
-    if (
-        telling
-        and strange * 2 <= telling
-        and (typed or outside or set(uses) & {"B", "I"})
-        and strange <= max(typed, 0.02 * telling)
-    ):
-        labels = [tag.label for tag in tags.values() if tag.label]
-        phrases = sum(label in _PHRASES for label in labels)
-        return "phrases" if phrases * 2 > len(labels) else "tags"
-    if outside * 4 >= outside + strange and outside and all(len(cell) < 60 for cell in uses):
-        return "bare"
-    return "numbered" if set(uses) <= {"*", "_"} else None
+        twice = len(columns) > 3 and len(columns[1]) > 5 and _counts_words(columns[1])
+        return 2 if twice else 1
+    tag_first = len(columns) == 2 and holds_tags(columns[0]) and not any(map(_ends_in_tag, columns[1]))
+    return 1 if tag_first else 0

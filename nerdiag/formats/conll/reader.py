@@ -165,15 +165,7 @@ def _runs(tokens: Ints, text: _Text) -> list[Fragment]:
 def _spans(reading: Reading, table: Table, text: _Text, number: int) -> tuple[list[Span], list[int]]:
     """A column's spans in order, and where each document's begin among them."""
     if number in table.groups:
-        groups = [
-            (np.flatnonzero(np.isin(text.rows[a:b], rows)) + a, label)
-            for rows, label in table.groups[number]
-            for a, b in [text.rows.searchsorted((rows[0], rows[-1] + 1))]
-            if a < b
-        ]
-        first = np.array([tokens[0] for tokens, _ in groups], dtype=np.int64)
-        spans = [Span(tuple(_runs(tokens, text)), label) for tokens, label in groups]
-        return spans, first.searchsorted(text.bounds).tolist()
+        return _numbered_spans(table.groups[number], text)
     decoded = read_column(reading, table.columns[number], table.grid.line)
     first, stop = text.rows.searchsorted(decoded.first), text.rows.searchsorted(decoded.stop)
     kept = np.flatnonzero(stop > first)
@@ -187,11 +179,23 @@ def _spans(reading: Reading, table: Table, text: _Text, number: int) -> tuple[li
     return spans, first.searchsorted(text.bounds).tolist()
 
 
+def _numbered_spans(groups: list[tuple[list[int], str]], text: _Text) -> tuple[list[Span], list[int]]:
+    spans, firsts = [], []
+    for rows, label in groups:
+        tokens = text.rows.searchsorted(rows)
+        tokens = tokens[tokens < text.rows.searchsorted(rows, "right")]
+        if len(tokens):
+            spans.append(Span(tuple(_runs(tokens, text)), label))
+            firsts.append(tokens[0])
+    order = np.argsort(firsts, kind="stable")
+    return [spans[at] for at in order], np.sort(firsts).searchsorted(text.bounds).tolist()
+
+
 def _edges(table: Table, text: _Text, first: Ints, last: Ints) -> tuple[Ints, Ints]:
     """Where spans start and end. HIPE's `Partial-a:b` says that one covers only part of a token."""
     start, end = text.offsets[first, 0], text.offsets[last, 1]
     layout = table.grid.layout
-    if not layout.hipe or layout.misc is None or layout.misc >= layout.width:
+    if not layout.hipe or layout.misc is None:
         return start, end
     codes, flags = table.grid.values(layout.misc)
     parts = np.array(

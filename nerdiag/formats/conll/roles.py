@@ -10,7 +10,7 @@ from nerdiag.base.wording import count, listing
 from nerdiag.corpus.document import Role
 from nerdiag.formats.conll.table import Table, read_table
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.tags import TokenSpan, decode
+from nerdiag.formats.tags import TagColumn, TokenSpan, decode
 
 _LEVEL_NAME = re.compile(r"level|layer|inner|outer|nested|coarse|fine|depth", re.IGNORECASE)
 _NEUTRAL_NAME = re.compile(r"(?:^|[\W_])(?:ner?|tags?|labels?|entity|bio|iob|col|column)(?:$|[\W_\d])", re.I)
@@ -54,7 +54,8 @@ def _assumed_meaning(reading: Reading, table: Table) -> str:
         reading.note(
             "info",
             "columns-assumed",
-            f"The tag columns were read as {told}, because {reason}. If that is wrong, use --columns {other}.",
+            f"The tag columns were read as {told}, because {reason}. "
+            f"If that is wrong, use --columns {other}.",
         )
     return str(reading.shared["tag columns"])
 
@@ -64,8 +65,8 @@ def _weigh(reading: Reading, table: Table) -> tuple[str, str]:
     names = [header[number] for number in table.columns if number < len(header)]
     if any(_LEVEL_NAME.search(name) for name in names):
         return "levels", f"they are headed {listing(names)}"
-    if any("?" in column.written for column in table.columns.values()):
-        return "annotators", "'?' marks tokens that someone did not see"
+    if _differ_in_what_they_saw(list(table.columns.values())):
+        return "annotators", "they leave different tokens unseen ('?' or '_')"
     repeats, spans = _repeats(table)
     for peer in [peer for peer in reading.peers if peer.name != reading.source.name][:_ENOUGH_FILES]:
         if spans >= _ENOUGH_SPANS:
@@ -81,9 +82,13 @@ def _weigh(reading: Reading, table: Table) -> tuple[str, str]:
         return "annotators", evidence
     if names and spans < 50 and not any(_NEUTRAL_NAME.search(name) or ":" in name for name in names):
         return "annotators", f"they are headed {listing(names)}"
-    if any(column.unseen.any() and not column.unseen.all() for column in table.columns.values()):
-        return "annotators", "'_' marks tokens that someone did not see"
     return "levels", evidence
+
+
+def _differ_in_what_they_saw(columns: list[TagColumn]) -> bool:
+    """A column of nothing but `_` may just be unused."""
+    used = [column for column in columns if column.written != ["_"]]
+    return any((column.unseen != used[0].unseen).any() for column in used[1:])
 
 
 def _repeats(table: Table) -> tuple[int, int]:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nerdiag.base.wording import listing
 from nerdiag.corpus.arrays import Mask, run_starts
+from nerdiag.formats.conll.contents import MISC_TAG, NUMBERED_CELL
 from nerdiag.formats.conll.grid import Grid, read_grid, unix_lines
-from nerdiag.formats.conll.layout import MISC_TAG, NUMBERED_CELL, Layout, find_layout
+from nerdiag.formats.conll.layout import Layout, find_layout
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.tag_spelling import UNTYPED
 from nerdiag.formats.tags import TagColumn
@@ -46,19 +48,35 @@ def read_table(reading: Reading) -> Table | None:
         raise reading.error(
             "no-tag-column",
             "No column of tags was found. Each line should hold a token and a tag such as O or B-PER. "
-            "Name the columns with --token-column and --tag-columns, or the format with --format.",
+            "Name the columns with --token-column and --tag-columns, or numbered tags with --tag-names.",
         )
     grid = _without_word_ranges(read_grid(reading, text, layout))
     if not len(grid):
         return None
+    _report_passed_over(reading, layout)
     documents = _documents(grid)
     opens = _sentence_starts(grid)
     opens[list(documents)] = True
     columns = {column: _column(reading, grid, column, opens) for column in grid.layout.tags}
     groups = {number: _groups(column) for number, column in columns.items() if _is_numbered(column)}
     if not groups:
-        columns = _with_blanks_resolved(reading, columns, grid.layout)
+        columns = _with_blanks_resolved(reading, columns)
     return Table(grid, opens, documents, columns, groups)
+
+
+def _report_passed_over(reading: Reading, layout: Layout) -> None:
+    if not layout.passed_over or "columns passed over" in reading.shared:
+        return
+    reading.shared["columns passed over"] = True
+    read, others = (
+        listing([layout.names[c] if c < len(layout.names) else f"column {c + 1}" for c in columns])
+        for columns in (layout.tags, layout.passed_over)
+    )
+    kind = "other views of the entities" if layout.hipe else "chunks or other tags"
+    message = (
+        f"Entities were read from {read}, and {others} taken for {kind}. --tag-columns chooses otherwise."
+    )
+    reading.note("info", "tag-column-assumed", message)
 
 
 def _without_word_ranges(grid: Grid) -> Grid:
@@ -98,7 +116,7 @@ def _sentence_starts(grid: Grid) -> Mask:
     opens = grid.after(grid.blanks)
     if layout.sentence is not None:
         opens |= _changes(grid, layout.sentence)
-    if layout.hipe and layout.misc is not None and layout.misc < layout.width:
+    if layout.hipe and layout.misc is not None:
         codes, flags = grid.values(layout.misc)
         opens[1:] |= np.array(["EndOfSentence" in flag or "PySBD" in flag for flag in flags])[codes[:-1]]
     return opens
@@ -106,7 +124,7 @@ def _sentence_starts(grid: Grid) -> Mask:
 
 def _changes(grid: Grid, column: int) -> Mask:
     """Where a column takes a new value. An empty cell repeats the one above."""
-    codes, values = grid.values(min(column, grid.layout.width - 1))
+    codes, values = grid.values(column)
     filled = np.flatnonzero(np.array([bool(value) for value in values])[codes])
     changes = grid.after([])
     changes[filled[run_starts(codes[filled])]] = True
@@ -123,9 +141,7 @@ def _column(reading: Reading, grid: Grid, column: int, opens: Mask) -> TagColumn
     return TagColumn(codes, written, opens)
 
 
-def _with_blanks_resolved(
-    reading: Reading, columns: dict[int, TagColumn], layout: Layout
-) -> dict[int, TagColumn]:
+def _with_blanks_resolved(reading: Reading, columns: dict[int, TagColumn]) -> dict[int, TagColumn]:
     """`_` means "not annotated", except in a file that has no other way to say O."""
     if any("O" in column.written or "*" in column.written for column in columns.values()):
         return columns

@@ -3,6 +3,7 @@
 from nerdiag.formats.contract import Format
 from nerdiag.formats.source import Source
 from nerdiag.formats.webanno.reader import VERSION, read
+from nerdiag.formats.webanno.writer import write
 
 
 def sniff(source: Source) -> float:
@@ -13,4 +14,4 @@ def sniff(source: Source) -> float:
     )
 
 
-FORMAT = Format("webanno", "WebAnno TSV 3", (".tsv",), sniff, read)
+FORMAT = Format("webanno", "WebAnno TSV 3", (".tsv",), sniff, read, write)

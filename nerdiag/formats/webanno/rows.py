@@ -86,12 +86,16 @@ def rebuild(reading: Reading, sentences: list[Sentence]) -> str:
             gap = 1
         reached = begin + _locate(reading, sentence, text)
         padding += gap
-        pieces += ["\n".ljust(gap)[:gap] if pieces else " " * gap, text]
+        pieces += [gap_between_sentences(gap, first=not pieces), text]
         sentence.begin, sentence.end = length + gap, length + gap + len(text)
         length = sentence.end
         for row in sentence.rows:
             row.begin, row.end = row.begin + sentence.begin, row.end + sentence.begin
     return "".join(pieces)
+
+
+def gap_between_sentences(size: int, *, first: bool) -> str:
+    return " " * size if first else "\n".ljust(size)[:size]
 
 
 def _from_tokens(rows: list[Row]) -> str:

@@ -3,6 +3,7 @@
 from nerdiag.formats.contract import Format
 from nerdiag.formats.source import Source
 from nerdiag.formats.xmi.reader import TYPE_SYSTEM_TAG, read
+from nerdiag.formats.xmi.writer import write
 from nerdiag.formats.xml_input import root_tag
 
 
@@ -11,4 +12,4 @@ def sniff(source: Source) -> float:
     return {"XMI": 0.95, TYPE_SYSTEM_TAG: 0.5}.get(root_tag(source) or "", 0.0)
 
 
-FORMAT = Format("xmi", "UIMA CAS XMI", (".xmi",), sniff, read)
+FORMAT = Format("xmi", "UIMA CAS XMI", (".xmi",), sniff, read, write)

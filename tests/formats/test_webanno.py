@@ -1,0 +1,86 @@
+import pytest
+
+from nerdiag.base.errors import InputError
+from tests.formats.readback import read, save
+from tests.formats.uima_samples import TSV, TSV_WITH_LINKS
+
+SPANS = [("Oslo", "LOC"), ("Oslo Bank", "ORG"), ("Ulm", "LOC")]
+
+
+@pytest.fixture
+def tsv(tmp_path):
+    return lambda content, **options: read("webanno", save(tmp_path, "d.tsv", content), **options)
+
+
+@pytest.mark.parametrize(
+    "content", [TSV, TSV.replace("\n", "\r\n"), TSV.replace("→\n", "\n"), "\ufeff" + TSV]
+)
+def test_stacked_spans_and_parts_of_tokens(tsv, content):
+    result = tsv(content)
+    assert (result.spans(), result.codes) == (SPANS, [])
+    assert result.records[0].document.tokens.tolist() == [[0, 1], [2, 6], [7, 11], [12, 18]]
+
+
+def test_offsets_in_code_points_are_found_out(tsv):
+    content = TSV
+    for units, points in [
+        ("0-2", "0-1"),
+        ("3-7", "2-6"),
+        ("8-12", "7-11"),
+        ("13-19", "12-18"),
+        ("16-19", "15-18"),
+    ]:
+        content = content.replace(f"→{units}→", f"→{points}→")
+    result = tsv(content)
+    assert (result.spans(), result.codes) == (SPANS, ["offset-drift"])
+
+
+def test_neighbours_without_a_number_are_separate(tsv):
+    content = TSV.replace("*[1]|*[2]→ORG[1]|LOC[2]", "*→ORG").replace("[1]", "")
+    assert tsv(content).spans()[:2] == [("Oslo", "ORG"), ("Bank", "ORG")]
+
+
+def test_relations_chains_and_slots(tsv):
+    result = tsv(TSV_WITH_LINKS)
+    assert result.texts == ["Ada Berg sold Ulm\n She\tleft"]
+    assert result.spans() == [
+        ("Ada Berg", "PER"),
+        ("sold", "Sale"),
+        ("Ulm", "WORK_OF_ART"),
+        ("She", "ENTITY"),
+    ]
+    assert result.entries[0].annotation.spans[0].attributes == {"note": "sure;"}
+    assert result.links() == [
+        ("owns", {"head": "Ada Berg", "tail": "Ulm"}),
+        ("same", {"head": "Ada Berg", "tail": "She"}),
+        ("Sale", {"trigger": "sold", "seller": "Ada Berg", "goods": "Ulm"}),
+    ]
+    assert "none from POS" in result.notice("layer-assumed").message
+
+
+def test_the_user_picks_the_layer(tsv):
+    assert tsv(TSV_WITH_LINKS, label_field="Frame").spans() == [("sold", "Sale")]
+    assert tsv(TSV_WITH_LINKS, label_field="POS.PosValue").spans()[0] == ("Ada", "NNP")
+    assert tsv(TSV_WITH_LINKS, label_field="CoreferenceLink").spans() == [
+        ("Ada Berg", "name"),
+        ("She", "pron"),
+    ]
+    assert "Thing.kind" in tsv(TSV_WITH_LINKS, label_field="nothing").notice("layer-missing").message
+
+
+def test_java_escapes_of_old_versions(tsv):
+    assert tsv(TSV.replace("3.3", "3.1").replace("#Text=🙂", "#Text=\\uD83D\\uDE42")).spans() == SPANS
+
+
+def test_a_short_row_is_reported(tsv):
+    assert tsv(TSV.replace("Ulm→*→LOC→", "Ulm→LOC")).notice("bad-row").line == 10
+
+
+def test_a_huge_offset_takes_no_memory(tsv):
+    result = tsv(TSV + "\n#Text=Bo\n2-1→900000000000-900000000002→Bo→*→PER→\n")
+    assert (result.spans()[-1], result.codes) == (("Bo", "PER"), ["sentence-moved"])
+
+
+def test_version_2_is_refused_by_name(tsv):
+    with pytest.raises(InputError, match="versions 1 and 2"):
+        tsv("# webanno.custom.Span | label\n\n#id=1\n#text=Ada\n1-1→Ada→B-PER\n")
