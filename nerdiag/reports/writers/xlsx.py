@@ -57,6 +57,15 @@ def _examples(title: str, blocks: list[Passages]) -> tuple[Table, list[Passage]]
     return as_table(Passages(f"{title[:21]} examples", items, columns=columns)), items
 
 
+def _width(text: str) -> int:
+    """An estimate in Latin letters, by which an ideograph counts as two."""
+    return (len(text) + len(text.encode(errors="replace"))) // 2
+
+
+def _lines(value: Any, width: int) -> int:
+    return sum(_width(line) // width + 1 for line in value.split("\n")) if isinstance(value, str) else 1
+
+
 def _in_summary(block: Block) -> bool:
     return isinstance(block, Paragraph | Findings | Figures) or (
         isinstance(block, Table) and bool(block.note)
@@ -123,8 +132,10 @@ class _Book:
             self._overflows.append(Notice("info", "rows-continued", message))
         for first in range(0, max(len(cells), 1), SHEET_ROWS):
             part, sheet = cells[first : first + SHEET_ROWS], self.sheet(table.title)
-            self._head(sheet, table, part)
+            widths = self._head(sheet, table, part)
             for row, values in enumerate(part, 1):
+                # LibreOffice does not always fit rows to their text.
+                sheet.set_row(row, min(15 * max(map(_lines, values, widths), default=1) + 4, 409))
                 for index, (column, value) in enumerate(zip(table.columns, values, strict=True)):
                     if not (
                         passages
@@ -133,13 +144,14 @@ class _Book:
                     ):
                         self.cell(sheet, row, index, value, column.format)
 
-    def _head(self, sheet: Any, table: Table, cells: list[Sequence[Any]]) -> None:
+    def _head(self, sheet: Any, table: Table, cells: list[Sequence[Any]]) -> list[int]:
+        """Write the header row. Returns the columns' widths."""
+        widths = []
         for index, (column, numeric) in enumerate(zip(table.columns, numeric_columns(table), strict=True)):
             lines = (line for row in cells[:200] for line in display(row[index]).split("\n"))
-            width = max(len(column.heading) + 5, max(map(len, lines), default=0) + 2)
-            sheet.set_column(
-                index, index, min(width, _WIDEST_CONTEXT if column.key == "context" else _WIDEST)
-            )
+            width = max(len(column.heading) + 5, max(map(_width, lines), default=0) + 2)
+            widths.append(min(width, _WIDEST_CONTEXT if column.key == "context" else _WIDEST))
+            sheet.set_column(index, index, widths[-1])
             self.cell(
                 sheet, 0, index, column.heading, bold=True, font_color="#ffffff", bg_color=LIGHT.accent,
                 align="center" if numeric else "left",
@@ -149,6 +161,7 @@ class _Book:
         sheet.freeze_panes(1, 0)
         sheet.repeat_rows(0)
         sheet.autofilter(0, 0, len(cells), max(len(table.columns) - 1, 0))
+        return widths
 
     def _bold(self, sheet: Any, row: int, column: int, passage: Passage) -> bool:
         """Write the context with the disputed words in bold, unless it is too long for that."""
@@ -211,6 +224,6 @@ class _Summary:
             # Merged cells do not grow with their text.
             self._sheet.merge_range(self._row, 0, self._row, 4, "", self._book.look(**style))
             self._book.cell(self._sheet, self._row, 0, text, **style)
-            lines = sum(len(line) // 140 + 1 for line in text.split("\n"))
+            lines = _lines(text, 140)
             self._sheet.set_row(self._row, min(lines * style.get("font_size", 11) * 1.4 + 4, 409))
             self._row += 1
