@@ -47,6 +47,12 @@ class Comparisons:
         return self.corpus.spans.doc[self.row]
 
     @property
+    def excess_length(self) -> Ints:
+        """By how many characters each span is longer than its partner. Without a partner, 0."""
+        length = span_lengths(self.corpus)
+        return np.where(self.partner == NO_PARTNER, 0, length[self.row] - length[self.partner])
+
+    @property
     def partner_label(self) -> Ints:
         """One past the last label stands for "not marked"."""
         return np.append(self.corpus.spans.label, len(self.corpus.labels))[self.partner]

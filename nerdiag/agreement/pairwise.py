@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -12,9 +12,10 @@ from nerdiag.agreement.matching import distinct
 from nerdiag.agreement.nominal import Coincidences
 from nerdiag.agreement.ratings import Ratings
 from nerdiag.agreement.sharing import Sharing
-from nerdiag.corpus.arrays import Floats, Ints, pairs_within
+from nerdiag.corpus.arrays import Floats, Ints, Mask, pairs_within
 
 MAX_RECOMPUTED_PAIRS = 300
+_ROWS_AT_ONCE = 400_000
 
 
 class PairMeasure(Protocol):
@@ -102,23 +103,50 @@ def pair_kappas(
     ratings: Ratings, unit: Ints, sharing: Sharing, resampling: Resampling
 ) -> tuple[PairKappa, PairKappa]:
     """Over all items, and over those that someone marked."""
-    one, other = pairs_within(ratings.item)
-    item, pair = ratings.item[one], sharing.pair_of(ratings.layer[one], ratings.layer[other])
+    marked, unmarked = (
+        _pair_counts(ratings, items, unit, sharing, resampling) for items in (ratings.marked, ~ratings.marked)
+    )
     values, pairs = len(ratings.values), sharing.pairs
-    sides = np.concatenate((pair * values + ratings.value[one], pair * values + ratings.value[other]))
-    del one, other
-    cells, cell = distinct(sides, pairs * values)
-    first, second = np.split(cell, 2)
+    cells = np.unique(np.concatenate([batch.cells for batch in (*marked, *unmarked)]))
     where = (cells // values, np.arange(len(cells)))
     owner = sparse.csr_array((np.ones(len(cells)), where), shape=(pairs, len(cells)))
 
-    def kappa(weight: Ints) -> PairKappa:
-        amount, at = weight[item], unit[item]
-        by_first, by_second = (resampling.table(at, side, amount, len(cells)) for side in (first, second))
-        agreed = resampling.table(at, pair, amount * (first == second), pairs)
-        return PairKappa(owner @ by_first, agreed, by_first, by_second, owner)
+    def summed(batches: list[_Batch], part: int) -> Any:
+        tables = [batch.tables[part].tocoo() for batch in batches]
+        rows = [cells.searchsorted(batch.cells)[t.row] for batch, t in zip(batches, tables, strict=True)]
+        where = np.concatenate(rows), np.concatenate([table.col for table in tables])
+        amounts = np.concatenate([table.data for table in tables])
+        return sparse.csr_array((amounts, where), shape=(len(cells), len(resampling.weights)))
 
-    return kappa(ratings.weight), kappa(ratings.weight * ratings.marked)
+    def kappa(batches: list[_Batch]) -> PairKappa:
+        first, second, agreed = (summed(batches, part) for part in range(3))
+        return PairKappa(owner @ first, owner @ agreed, first, second, owner)
+
+    return kappa(marked + unmarked), kappa(marked)
+
+
+class _Batch(NamedTuple):
+    """For each (pair, value) in `cells` and each bundle: the first's items, the second's, and both's."""
+
+    cells: Ints
+    tables: list[Any]
+
+
+def _pair_counts(
+    ratings: Ratings, items: Mask, unit: Ints, sharing: Sharing, resampling: Resampling
+) -> list[_Batch]:
+    """In batches, since m raters make m(m − 1)/2 rows for each item."""
+    rows, values, batches = np.flatnonzero(items[ratings.item]), len(ratings.values), []
+    work = np.cumsum(ratings.raters * (ratings.raters - 1) // 2 * items) // _ROWS_AT_ONCE
+    for part in np.split(rows, np.flatnonzero(np.diff(work[ratings.item[rows]])) + 1):
+        one, other = (part[side] for side in pairs_within(ratings.item[part]))
+        item, pair = ratings.item[one], sharing.pair_of(ratings.layer[one], ratings.layer[other])
+        sides = np.concatenate([pair * values + ratings.value[side] for side in (one, other)])
+        cells, cell = distinct(sides, sharing.pairs * values)
+        (first, second), weight, at = np.split(cell, 2), ratings.weight[item], unit[item]
+        counted = (first, weight), (second, weight), (first, weight * (first == second))
+        batches.append(_Batch(cells, [resampling.table(at, *count, len(cells)) for count in counted]))
+    return batches
 
 
 def mean_over_pairs(measure: PairMeasure, resampling: Resampling) -> Floats:

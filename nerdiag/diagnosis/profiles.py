@@ -13,10 +13,9 @@ from nerdiag.agreement.result import Agreement
 from nerdiag.base.plain import plain
 from nerdiag.corpus.arrays import Floats
 from nerdiag.diagnosis.flags import Flag, find_flags
+from nerdiag.diagnosis.habits import find_habits
 from nerdiag.diagnosis.workload import Workload
 
-_MARKING_MARGIN = 0.05
-_LENGTH_MARGIN = 0.15
 _CONFUSIONS_EACH = 3
 
 
@@ -92,30 +91,11 @@ def annotator_profiles(agreement: Agreement) -> Profiles:
         "f1_first_half": work.f1(~work.late).value,
         "f1_second_half": work.f1(work.late).value,
         **({} if gold is None else _against_gold(agreement, gold)),
-        "habits": _habits(work),
+        "habits": find_habits(agreement, work),
         "flags": [", ".join(kinds[name]) for name in names],
         "reason": pd.Series(reason, dtype=object),
     }
     return Profiles(pd.DataFrame(columns), confusions, flags, gold)
-
-
-def _habits(work: Workload) -> list[str]:
-    habits: list[list[str]] = [[] for _ in range(work.annotators)]
-    share = work.ratio(work.own, work.own + work.theirs)
-    for layer in np.flatnonzero(share.beyond(_MARKING_MARGIN / 4, centre=0.5)):
-        own = share.value[layer]
-        if 0 < own < 1:
-            habits[layer].append(
-                f"marks {abs(own / (1 - own) - 1):.0%} {'more' if own > 0.5 else 'fewer'} spans"
-            )
-        else:
-            habits[layer].append("marks spans where the others mark none" if own else "marks nothing")
-    longer = work.ratio(work.longer, work.longer + work.shorter)
-    # A few units that all lean one way have no spread, so the count must be beyond a fair coin's too.
-    beyond_coin = np.abs(work.total(work.longer - work.shorter)) > 3 * np.sqrt(longer.units)
-    for layer in np.flatnonzero(longer.beyond(_LENGTH_MARGIN, centre=0.5) & beyond_coin):
-        habits[layer].append(f"draws {'longer' if longer.value[layer] > 0.5 else 'shorter'} spans")
-    return ["; ".join(found) for found in habits]
 
 
 def _confusions(agreement: Agreement) -> pd.DataFrame:

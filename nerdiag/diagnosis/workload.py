@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nerdiag.agreement.comparisons import NO_PARTNER
-from nerdiag.agreement.matching import distinct, span_lengths
+from nerdiag.agreement.matching import distinct
 from nerdiag.agreement.nominal import sums
 from nerdiag.agreement.result import Agreement
 from nerdiag.corpus.arrays import Floats, Ints, Mask, group_bounds
@@ -43,8 +42,7 @@ class Workload:
         (mine, against), size, exact = np.split(cell, 2), len(cells), comparisons.matched["f1_exact"] * 1.0
         own, theirs = (np.bincount(side, minlength=size) * 1.0 for side in (mine, against))
         matched = sums(mine, exact, size) + sums(against, exact, size)
-        length = span_lengths(corpus)
-        excess = (length[comparisons.row] - length[comparisons.partner]) * (comparisons.partner != NO_PARTNER)
+        excess = comparisons.excess_length
         return cls(
             annotators=people,
             annotator=cells // units,

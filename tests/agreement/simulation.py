@@ -27,7 +27,7 @@ class Habit:
 
 
 def simulate(documents, habits, *, seed=0, each=None, sentences=(2, 6), spread=0.6, errors=None):
-    """`each` annotators read a document, or all. With one `seed`, another `errors` relabels the same texts."""
+    """`each` annotators read a document, or all. Another `errors` labels the same texts again."""
     random = np.random.default_rng(seed)
     slots = random.integers(sentences[0], sentences[1] + 1, documents) * _SLOTS_IN_SENTENCE
     hardness = random.lognormal(-(spread**2) / 2, spread, documents)
