@@ -37,7 +37,9 @@ def agree(
         series["gamma"] = aligned.joint, aligned.reason
     problem = find_problem(corpus, sharing)
     measures = {
-        name: Estimate(None, reason=REASONS[problem.code]) if problem else Estimate.of(*series[name])
+        name: Estimate(None, reason=REASONS[problem.code])
+        if problem
+        else scores.resampling.estimate(*series[name])
         for name in MEASURES
         if name in series
     }

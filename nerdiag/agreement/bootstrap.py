@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
+from scipy import sparse, special
 
 from nerdiag.base.errors import InputError
 from nerdiag.corpus.arrays import Floats, Ints
@@ -27,12 +27,6 @@ class Estimate:
     low: float | None = None
     high: float | None = None
     reason: str | None = None
-
-    @classmethod
-    def of(cls, series: Floats, reason: str) -> "Estimate":
-        """Summarise one series. `reason` is kept only if the value is undefined."""
-        value, low, high = (None if np.isnan(column[0]) else float(column[0]) for column in summarise(series))
-        return cls(value, low, high, reason if value is None else None)
 
     def to_json(self) -> dict[str, Any]:
         return {"value": self.value, "low": self.low, "high": self.high, "reason": self.reason}
@@ -89,6 +83,12 @@ class Resampling:
         series: Floats = self.totals(unit, np.zeros_like(unit), amount, 1)[0]
         return series
 
+    def estimate(self, series: Floats, reason: str) -> Estimate:
+        """Summarise one series. `reason` is kept only if the value is undefined."""
+        columns = summarise(series, len(self.bundle))
+        value, low, high = (None if np.isnan(column[0]) else float(column[0]) for column in columns)
+        return Estimate(value, low, high, reason if value is None else None)
+
     def undefined(self) -> Floats:
         return np.full(self.weights.shape[1], np.nan)
 
@@ -100,15 +100,21 @@ def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
     return quotient
 
 
-def summarise(series: Floats) -> tuple[Floats, Floats, Floats]:
-    """The value and the interval's two ends for each series, over the replicates in which it is defined."""
+def summarise(series: Floats, units: ArrayLike) -> tuple[Floats, Floats, Floats]:
+    """The value and the interval's two ends for each series, over the replicates in which it is defined.
+
+    `units` is how many units each series rests on. With few, plain percentiles lie too close together, so
+    they are moved outwards as Student's t would be: the expanded percentile interval.
+    """
     rows = np.atleast_2d(series)
     value, ordered = rows[:, 0], np.sort(rows[:, 1:], axis=1)
     last = np.count_nonzero(~np.isnan(ordered), axis=1) - 1
     known = np.flatnonzero((last > 0) & ~np.isnan(value))
     low, high = np.full((2, len(rows)), np.nan)
-    for end, share in ((low, (1 - LEVEL) / 2), (high, (1 + LEVEL) / 2)):
+    size = np.maximum(np.broadcast_to(units, len(rows))[known], 2)
+    tail = special.ndtr(np.sqrt(size / (size - 1)) * special.stdtrit(size - 1, (1 - LEVEL) / 2))
+    for end, share in ((low, tail), (high, 1 - tail)):
         fraction, whole = np.modf(share * last[known])
-        below, above = (ordered[known, whole.astype(np.int64) + step] for step in (0, 1))
+        below, above = (ordered[known, np.minimum(whole.astype(np.int64) + i, last[known])] for i in (0, 1))
         end[known] = below + fraction * (above - below)
     return value, low, high

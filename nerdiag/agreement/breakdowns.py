@@ -54,7 +54,7 @@ def label_table(scores: Scores, gamma: Floats | None) -> pd.DataFrame:
     labels, units = len(corpus.labels), max(len(scores.units), 1)
     compared = np.bincount(comparisons.row, minlength=len(corpus.spans)) > 0
     places = distinct(comparisons.label * units + scores.comparison_unit, labels * units)[0]
-    enough = np.bincount(places // units, minlength=labels) >= MIN_LABEL_UNITS
+    present = np.bincount(places // units, minlength=labels)
     tokens = nominal.by_label(scores.tokens, scores.token_unit, scores.resampling, labels)
     even = np.all(scores.tokens.raters == scores.tokens.raters[:1])
     series = {name: ratio(counts[name], counts["spans"]) for name in ("f1_exact", "f1_overlap")}
@@ -66,8 +66,10 @@ def label_table(scores: Scores, gamma: Floats | None) -> pd.DataFrame:
         "spans": np.bincount(corpus.spans.label[compared], minlength=labels),
     }
     for name, rows in series.items():
-        columns[name], low, high = summarise(rows)
-        columns[f"{name}_low"], columns[f"{name}_high"] = np.where(enough, (low, high), np.nan)
+        columns[name], low, high = summarise(rows, present)
+        columns[f"{name}_low"], columns[f"{name}_high"] = np.where(
+            present >= MIN_LABEL_UNITS, (low, high), np.nan
+        )
     columns["fleiss_kappa"] = tokens.fleiss_kappa[:, 0] if even else np.full(labels, np.nan)
     columns["unmatched"] = (counts["spans"] - counts["f1_exact"])[:, 0].astype(np.int64)
     return _with_reasons(columns, columns["spans"], ("alpha_token", "alpha_unitizing"))
@@ -129,12 +131,12 @@ def _kind_columns(comparisons: Comparisons, group: Ints, groups: int) -> dict[st
 def _pair_intervals(scores: Scores) -> tuple[Floats, Floats]:
     f1 = scores.pair_f1
     low, high = np.full((2, scores.sharing.pairs), np.nan)
-    enough = np.flatnonzero((f1.size > 0).sum(axis=1) >= MIN_PAIR_UNITS)
+    present = (f1.size > 0).sum(axis=1)
+    enough = np.flatnonzero(present >= MIN_PAIR_UNITS)
     for first in range(0, len(enough), _PAIRS_AT_ONCE):
         rows = enough[first : first + _PAIRS_AT_ONCE]
-        _, low[rows], high[rows] = summarise(
-            PairF1(f1.size[rows], f1.matched[rows]).series(scores.resampling)
-        )
+        series = PairF1(f1.size[rows], f1.matched[rows]).series(scores.resampling)
+        _, low[rows], high[rows] = summarise(series, present[rows])
     return low, high
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nerdiag.agreement.bootstrap import Resampling, ratio
 from nerdiag.agreement.matching import distinct
@@ -85,7 +86,7 @@ def mention_alpha(ratings: Ratings, unit: Ints, resampling: Resampling) -> Float
     return series
 
 
-def sums(group: Ints, amount: Ints | Floats, groups: int) -> Floats:
+def sums(group: Ints, amount: ArrayLike, groups: int) -> Floats:
     return np.bincount(group, amount, groups).astype(np.float64, copy=False)
 
 

@@ -145,7 +145,7 @@ def _pair_counts(
         cells, cell = distinct(sides, sharing.pairs * values)
         (first, second), weight, at = np.split(cell, 2), ratings.weight[item], unit[item]
         counted = (first, weight), (second, weight), (first, weight * (first == second))
-        batches.append(_Batch(cells, [resampling.table(at, *count, len(cells)) for count in counted]))
+        batches.append(_Batch(cells, [resampling.table(at, side, n, len(cells)) for side, n in counted]))
     return batches
 
 

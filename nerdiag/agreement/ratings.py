@@ -98,7 +98,8 @@ def _values(
 ) -> tuple[Ints, list[tuple[int, ...]]]:
     """Code the labels that fall on each rating. A rating of -1 is in text that does not count."""
     rating, label = rating[rating >= 0], label[rating >= 0]
-    codes = {(): UNMARKED, **{(code,): code + 1 for code in range(labels)}}
+    codes: dict[tuple[int, ...], int] = {(): UNMARKED}
+    codes |= {(code,): code + 1 for code in range(labels)}
     value = np.full(size, UNMARKED)
     value[rating] = label + 1
     several = np.bincount(rating, minlength=size)[rating] > 1

@@ -42,9 +42,10 @@ class Scores:
     def label_counts(self) -> dict[str, Floats]:
         """For each label, the series of its comparisons (`spans`) and of those that each F1 matches."""
         label, labels = self.comparisons.label, len(self.sharing.corpus.labels)
+        counted = {"spans": np.ones(len(label), dtype=np.bool_), **self.comparisons.matched}
         return {
-            name: self.resampling.totals(self.comparison_unit, label, amount, labels)
-            for name, amount in (("spans", 1), *self.comparisons.matched.items())
+            name: self.resampling.totals(self.comparison_unit, label, n, labels)
+            for name, n in counted.items()
         }
 
     @cached_property

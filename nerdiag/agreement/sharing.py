@@ -98,8 +98,8 @@ class Sharing:
         layers = len(self.corpus.layers)
         keys, wanted = self.a * layers + self.b, np.minimum(one, other) * layers + np.maximum(one, other)
         if layers**2 > len(wanted):
-            return keys.searchsorted(wanted)
-        return keys.searchsorted(np.arange(layers**2))[wanted]
+            return np.asarray(keys.searchsorted(wanted))
+        return np.asarray(keys.searchsorted(np.arange(layers**2))[wanted])
 
     @cached_property
     def documents(self) -> Ints:

@@ -100,8 +100,10 @@ def paired_changes(
         )
     measures = {}
     for name in filter(sides[0].__contains__, MEASURES):
-        old, new = (Estimate.of(*side[name]) for side in sides)
-        difference = Estimate.of(sides[1][name][0] - sides[0][name][0], old.reason or new.reason or "")
+        old, new = (resampling.estimate(*side[name]) for side in sides)
+        difference = resampling.estimate(
+            sides[1][name][0] - sides[0][name][0], old.reason or new.reason or ""
+        )
         measures[name] = Change(old, new, difference)
     documents = [{key[:2] for key in own} for own in keys]
     used = Bootstrap.of(kind, resampling, asked=bootstrap, seed=seed)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtrit
 
 from nerdiag.agreement.bootstrap import ratio
 from nerdiag.agreement.nominal import sums
@@ -35,8 +36,6 @@ class Contrast:
 
     def beyond(self, margin: float, *, centre: float = 0) -> Mask:
         """Where the value is `margin` or more from `centre`, and too far for chance given all the groups."""
-        from scipy.special import stdtrit
-
         freedom = np.maximum(self.units - 1, 1)
         error = np.sqrt(sums(self.group, self.pull**2, len(self.value)) * self.units / freedom)
         critical = stdtrit(freedom, 1 - FALSE_ALARM_RATE / 2 / max(len(self.value), 1))

@@ -88,7 +88,7 @@ def _personal_drift(names: list[str], work: Workload) -> Iterator[Flag]:
         yield Flag(
             "drift",
             (names[layer],),
-            f"The agreement of {names[layer]} with the others {_course(before, after, layer)} of their "
+            f"The agreement of {names[layer]} with the others {_course(before, after, int(layer))} of their "
             "documents, more than the others' does among themselves.",
         )
 

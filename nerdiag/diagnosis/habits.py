@@ -54,6 +54,6 @@ def _against_most(agreement: Agreement, counted: Mask, margin: float) -> Ints:
     lean = np.nan_to_num(ratio(by_a, total) - 0.5)
     person, lean, total = np.append(sharing.a, sharing.b), np.append(lean, -lean), np.tile(total, 2)
     more, fewer, known = (
-        sums(person, votes * 1.0, people) for votes in (lean >= margin, lean <= -margin, total > 0)
+        sums(person, votes, people) for votes in (lean >= margin, lean <= -margin, total > 0)
     )
     return np.select([2 * more > known, 2 * fewer > known], [1, -1], 0)

@@ -89,7 +89,7 @@ def _intervals(agreement: Agreement) -> str:
         return ""
     bundled = f", dealt at random into {MAX_BUNDLES:,} groups" if used.units > MAX_BUNDLES else ""
     return (
-        f"Brackets give 95% percentile intervals from {count(used.n, 'bootstrap replicate')} over "
+        f"Brackets give 95% expanded percentile intervals from {count(used.n, 'bootstrap replicate')} over "
         f"{count(used.units, used.unit)}{bundled} (seed {used.seed})."
     )
 

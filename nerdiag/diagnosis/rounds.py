@@ -110,8 +110,8 @@ def _patterns(before: Corpus, after: Corpus, progress: Progress) -> pd.DataFrame
     rows = []
     for id, pattern in (old | new).items():
         status = "new" if id not in old else "remains" if id in new else "gone"
-        sizes = [len(side[id].sites) if id in side else 0 for side in (old, new)]
-        rows.append((id, pattern.description, status, *sizes))
+        earlier, later = (len(side[id].sites) if id in side else 0 for side in (old, new))
+        rows.append((id, pattern.description, status, earlier, later))
     rows.sort(key=lambda row: (_STATUSES.index(row[2]), -row[4], -row[3]))
     return pd.DataFrame(rows, columns=_PATTERN_COLUMNS)
 

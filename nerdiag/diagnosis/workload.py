@@ -39,8 +39,8 @@ class Workload:
         unit = (starts.searchsorted(corpus.span_edges[0], side="right") - 1)[comparisons.row]
         sides = np.concatenate((comparisons.layer * units + unit, comparisons.other * units + unit))
         cells, cell = distinct(sides, people * units)
-        (mine, against), size, exact = np.split(cell, 2), len(cells), comparisons.matched["f1_exact"] * 1.0
-        own, theirs = (np.bincount(side, minlength=size) * 1.0 for side in (mine, against))
+        (mine, against), size, exact = np.split(cell, 2), len(cells), comparisons.matched["f1_exact"]
+        own, theirs = (np.bincount(side, minlength=size).astype(np.float64) for side in (mine, against))
         matched = sums(mine, exact, size) + sums(against, exact, size)
         excess = comparisons.excess_length
         return cls(
@@ -52,8 +52,8 @@ class Workload:
             matched=matched,
             rest=np.bincount(unit, minlength=units)[cells % units] - own - theirs,
             rest_matched=sums(unit, exact, units)[cells % units] - matched,
-            longer=sums(mine, (excess > 0) * 1.0, size),
-            shorter=sums(mine, (excess < 0) * 1.0, size),
+            longer=sums(mine, excess > 0, size),
+            shorter=sums(mine, excess < 0, size),
         )
 
     def ratio(self, top: Floats, bottom: Floats, cells: Mask | bool = True) -> Contrast:

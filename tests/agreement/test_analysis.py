@@ -1,6 +1,7 @@
 """Span matching, breakdowns, intervals and undefined cases."""
 
 import json
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -188,13 +189,16 @@ def test_the_interval_is_the_percentile_of_redrawn_documents():
     )
     redrawn = ((spans * f1).to_numpy() @ weights / (spans.to_numpy() @ weights))[1:]
     estimate = result.measures["f1_exact"]
-    assert [estimate.low, estimate.high] == pytest.approx(np.percentile(redrawn, [2.5, 97.5]))
+    tail = NormalDist().cdf(-2.063899 * (25 / 24) ** 0.5)  # Student's t with 24 degrees of freedom
+    assert [estimate.low, estimate.high] == pytest.approx(np.quantile(redrawn, [tail, 1 - tail]))
     assert agree(result.corpus, bootstrap=0).measures["f1_exact"].low is None
 
 
 def test_bundles_keep_the_width_of_an_interval():
     amounts = np.random.default_rng(0).normal(size=5 * MAX_BUNDLES)
-    _, low, high = summarise(Resampling.of(len(amounts), 1000, 0).total(np.arange(len(amounts)), amounts))
+    _, low, high = summarise(
+        Resampling.of(len(amounts), 1000, 0).total(np.arange(len(amounts)), amounts), len(amounts)
+    )
     assert (high - low)[0] == pytest.approx(2 * 1.96 * np.sqrt(len(amounts)), rel=0.1)
 
 
