@@ -4,7 +4,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
@@ -38,7 +38,7 @@ def sniff(source: Source) -> float:
 
 def read(reading: Reading) -> Iterator[Record]:
     source = reading.source
-    folder = _project_folder(source) if source.is_zip else source.path.parent
+    folder = _project_folder(source) if source.is_zip else _parent(source.path)
     if folder is None:
         raise reading.error("not-a-project", f"It has no exportedproject.json. {_EXPORT_AGAIN}")
     project = _Project(reading, folder)
@@ -48,8 +48,8 @@ def read(reading: Reading) -> Iterator[Record]:
         held = "annotations only as .ser files, which only Java can read" if serialised else "no annotations"
         raise reading.error("no-secondary-format", f"This project export has {held}. {_EXPORT_AGAIN}")
     records: dict[tuple[str, str], Record] = {}
-    for file in sorted(files, key=lambda file: file.parent.name):
-        name = file.parent.name
+    for file in sorted(files, key=lambda file: _parent(file).name):
+        name = _parent(file).name
         for record in project.read_file(file):
             entries = [project.attributed(entry, name, file.stem) for entry in record.entries]
             shell = Record(replace(record.document, id=name), [])
@@ -62,8 +62,12 @@ def _is_manifest(path: Place) -> bool:
     return path.name.startswith("exportedproject") and path.name.endswith(".json")
 
 
+def _parent(path: Place) -> Place:
+    return cast(Place, path.parent)
+
+
 def _children(folder: Place) -> list[Place]:
-    found = list(folder.iterdir()) if folder.exists() and folder.is_dir() else []
+    found: list[Place] = list(folder.iterdir()) if folder.exists() and folder.is_dir() else []
     return sorted((p for p in found if not p.name.startswith((".", "__MACOSX"))), key=lambda p: p.name)
 
 

@@ -169,7 +169,7 @@ def read_column(reading: Reading, column: TagColumn, lines: Ints | None = None) 
 
 def encode(spans: Iterable[TokenSpan], length: int, scheme: str = "iob2") -> list[str]:
     """The tags of one sentence of `length` tokens. The spans must not overlap."""
-    begin, inside, end, single = _LETTERS[scheme]
+    begin, inside, end, single = list(_LETTERS[scheme])
     tags = ["O"] * length
     previous = None
     for first, stop, label in sorted(spans):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from nerdiag.base.errors import InputError
@@ -27,6 +29,7 @@ def conll(tmp_path):
         (CLEAN.replace("→", ";"), []),
         (CLEAN.replace("→", ","), []),
         (CLEAN.replace(",", '","').replace("→", ",").replace("\n\n", "\n,\n"), []),
+        (re.sub("[^→\n]+", r'"\g<0>"', CLEAN), []),
         (CLEAN.replace("\n", "\r\n"), []),
         (CLEAN.replace("\n", "\r"), []),
         (CLEAN.replace("\n", "→\n"), []),
@@ -98,6 +101,11 @@ def test_hashes_and_spaces_can_be_tokens(conll):
     assert result.spans() == [("#tag", "X"), ("New York", "LOC")]
 
 
+@pytest.mark.parametrize("mark", ['"', '""""'])
+def test_quotation_marks_are_tokens(conll, mark):
+    assert conll(f"{mark}→O\nAda→B-PER\n{mark}→O\n").texts == ['" Ada "']
+
+
 def test_a_tag_with_no_token_is_not_a_span(conll):
     result = conll("Ada B-PER\n I-PER\nBerg I-PER\n B-LOC\nsaw O\nUlm B-LOC\n B-LOC\nOslo I-LOC\n")
     assert result.spans() == [("Ada Berg", "PER"), ("Ulm", "LOC"), ("Oslo", "LOC")]
@@ -119,6 +127,11 @@ def test_strict_refuses_a_bad_row(conll, row):
 def test_a_file_without_tags_says_what_is_wrong(conll):
     with pytest.raises(InputError, match="No column of tags"):
         conll("Ada left\nOslo froze\n")
+
+
+def test_a_very_wide_start_is_refused_before_rows_are_padded(conll):
+    with pytest.raises(InputError, match="most of its rows lack"):
+        conll(("Ada" + "→O" * 2000 + "\n") * 3 + "x\n" * 5000)
 
 
 def test_germeval(conll):
@@ -146,7 +159,8 @@ def test_conllu_with_tags_in_misc(conll):
     assert (result.spans(), result.records[0].document.id) == ([("Ada", "PER")], "s1")
 
 
-HIPE = """TOKEN→NE-COARSE-LIT→NE-COARSE-METO→NE-FINE-LIT→NE-FINE-METO→NE-FINE-COMP→NE-NESTED→NEL-LIT→NEL-METO→MISC
+HIPE = """TOKEN→NE-COARSE-LIT→NE-COARSE-METO→\
+NE-FINE-LIT→NE-FINE-METO→NE-FINE-COMP→NE-NESTED→NEL-LIT→NEL-METO→MISC
 # hipe2022:document_id = x
 Bank→B-org→O→B-org.ent→O→O→O→NIL→_→_
 Oslo→I-org→O→I-org.ent→O→O→B-loc→NIL→_→EndOfLine|EndOfSentence

@@ -10,7 +10,8 @@ from tests.formats.readback import read, save
 from tests.formats.uima_samples import CAS_JSON, XMI, xmi
 
 EMPTY = xmi("", "")
-TSV = "#FORMAT=WebAnno TSV 3.3\n#T_SP=webanno.custom.Span|label\n\n\n#Text=🙂 Ada\n1-1\t0-2\t🙂\t_\t\n1-2\t3-6\tAda\tPER\t\n"
+TSV = "#FORMAT=WebAnno TSV 3.3\n#T_SP=webanno.custom.Span|label\n\n\n"
+TSV += "#Text=🙂 Ada\n1-1\t0-2\t🙂\t_\t\n1-2\t3-6\tAda\tPER\t\n"
 
 
 def zipped(files):

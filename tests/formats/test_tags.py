@@ -64,8 +64,13 @@ def test_one_slip_does_not_change_the_scheme():
 
 @pytest.mark.parametrize(
     ("written", "meant"),
-    [("b-PER", "B-PER"), ("\u041e", "O"), ("0", "O"), ("Out", "O"), ("\u0418-X", "I-X"), ("OB-X", "B-X")]
-    + [
+    [
+        ("b-PER", "B-PER"),
+        ("\u041e", "O"),
+        ("0", "O"),
+        ("Out", "O"),
+        ("\u0418-X", "I-X"),
+        ("OB-X", "B-X"),
         ("\u0412-PER", "B-PER"),
         ("B-P\u0415R", "B-PER"),
         ("B\u2013PER", "B-PER"),

@@ -13,7 +13,15 @@ def tsv(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", [TSV, TSV.replace("\n", "\r\n"), TSV.replace("→\n", "\n"), "\ufeff" + TSV]
+    "content",
+    [
+        TSV,
+        TSV.replace("\n", "\r\n"),
+        TSV.replace("\n", "\r"),
+        TSV.replace("\n", "→→\n"),
+        TSV.replace("→\n", "\n"),
+        "\ufeff" + TSV,
+    ],
 )
 def test_stacked_spans_and_parts_of_tokens(tsv, content):
     result = tsv(content)
@@ -79,6 +87,11 @@ def test_a_short_row_is_reported(tsv):
 def test_a_huge_offset_takes_no_memory(tsv):
     result = tsv(TSV + "\n#Text=Bo\n2-1→900000000000-900000000002→Bo→*→PER→\n")
     assert (result.spans()[-1], result.codes) == (("Bo", "PER"), ["sentence-moved"])
+
+
+def test_a_file_without_rows_is_refused(tsv):
+    with pytest.raises(InputError, match="no rows"):
+        tsv(TSV.replace("→", ";"))
 
 
 def test_version_2_is_refused_by_name(tsv):

@@ -6,19 +6,20 @@ one, and those that hold a token are rewritten as plain rows, so that all rows t
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nerdiag.base.wording import count, quote
 from nerdiag.corpus.arrays import Ints, Mask
-from nerdiag.formats.conll.layout import KEYED_COMMENT, MARKER, Layout, split_row
+from nerdiag.formats.conll.layout import KEYED_COMMENT, MARKER, Layout, is_quoted, split_row
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.tag_spelling import parse_tag
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 _MAX_WIDTH = 10_000
+# Short rows are padded, which must not take many times the memory of the file.
+_MAX_SPARSENESS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +67,23 @@ def unix_lines(text: str) -> str:
 
 
 def read_grid(reading: Reading, text: str, layout: Layout) -> Grid:
-    data = _tab_separated(text, layout.separator)
+    written = f"\n{text}\n".encode(errors="replace")
+    data = _tab_separated(written, layout.separator)
     codes, edges, first, width = _index(data)
-    odd_lines = _OddLines(reading, text, layout)
+    quoted = is_quoted(text, layout.separator)
+    odd_lines = _OddLines(reading, written, edges[np.append(first, len(edges) - 1)], layout, quoted)
     layout = odd_lines.layout = _widened(layout, width, odd_lines)
+    if layout.width * len(width) > _MAX_SPARSENESS * int(width.sum()) + 1_000_000:
+        message = (
+            f"It starts with {layout.width:,} columns, which most of its rows lack. Check its first rows."
+        )
+        raise reading.error("ragged-columns", message)
     blank = edges[first + width] - edges[first] == 1
     plain = width == layout.width
     rows = np.flatnonzero(plain)
     plain[rows[_suspect(codes, edges, first[rows], layout)]] = False
     plain[list(layout.preamble)] = False
-    if layout.separator in ",;":
+    if quoted:
         plain[edges[first].searchsorted(np.flatnonzero(codes == ord('"'))) - 1] = False
     for number in np.flatnonzero(~plain & ~blank).tolist():
         odd_lines.take(number, after_break=number == 0 or bool(blank[number - 1]))
@@ -94,9 +102,7 @@ def read_grid(reading: Reading, text: str, layout: Layout) -> Grid:
     return Grid(layout, data, edges, first[rows], rows + 1, blanks, odd_lines.markers, odd_lines.comments)
 
 
-def _tab_separated(text: str, separator: str) -> bytes:
-    """The same lines with single tabs between cells, after one leading newline."""
-    data = f"\n{text}\n".encode(errors="replace")
+def _tab_separated(data: bytes, separator: str) -> bytes:
     if separator == "\t":
         return data
     if separator != " ":
@@ -135,13 +141,13 @@ def _widened(layout: Layout, width: Ints, odd_lines: "_OddLines") -> Layout:
     wider = np.flatnonzero((width > layout.width) & (width < _MAX_WIDTH))
     widest = layout.width
     for number in wider[np.argsort(-width[wider], kind="stable")][:50].tolist():
-        line = odd_lines.lines[number]
-        cells = split_row(line, layout.separator)
+        line = odd_lines.line(number)
+        cells = split_row(line, layout.separator, odd_lines.quoted)
         tags = [parse_tag(cell) for cell in cells[layout.width - 1 :]]
         telling = [cell == "O" or len(cell) > 2 for cell in cells[layout.width - 1 :]]
         if all(tags) and all(telling) and not line.startswith(("#", MARKER)):
             widest = max(widest, len(cells))
-    if widest * len(width) > 20 * int(width.sum()):
+    if widest * len(width) > _MAX_SPARSENESS * int(width.sum()):
         return layout
     return replace(layout, width=widest, tags=(*layout.tags, *range(layout.width, widest)))
 
@@ -151,8 +157,10 @@ class _OddLines:
     """Sorts the lines that are not plain rows. Its keys and `blanks` count lines from 0."""
 
     reading: Reading
-    text: str
+    written: bytes
+    newlines: Ints
     layout: Layout
+    quoted: bool
     rows: dict[int, list[str]] = field(default_factory=dict)
     blanks: list[int] = field(default_factory=list)
     markers: list[int] = field(default_factory=list)
@@ -160,19 +168,18 @@ class _OddLines:
     faults: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     last_comment: int = -2
 
-    @cached_property
-    def lines(self) -> list[str]:
-        return self.text.split("\n")
+    def line(self, number: int) -> str:
+        return self.written[self.newlines[number] + 1 : self.newlines[number + 1]].decode()
 
     def take(self, number: int, after_break: bool) -> None:
-        line = self.lines[number]
-        cells = split_row(line, self.layout.separator)
+        line = self.line(number)
+        cells = split_row(line, self.layout.separator, self.quoted)
         if not "".join(cells[self.layout.numbered and line[:1].isdigit() :]).strip():
             self.blanks.append(number)
         elif line.lstrip().startswith(MARKER):
             self.markers.append(number + 1)
             self.last_comment = number
-        elif number in self.layout.preamble:
+        elif number in self.layout.preamble or cells == ["```"]:
             self.faults["header"].append(number)
         elif line[0] == "#" and self._is_comment(number, cells, after_break):
             self.last_comment = number
@@ -185,7 +192,7 @@ class _OddLines:
 
     def _is_comment(self, number: int, cells: list[str], after_break: bool) -> bool:
         layout = self.layout
-        if layout.numbered or KEYED_COMMENT.match(self.lines[number]):
+        if layout.numbered or KEYED_COMMENT.match(self.line(number)):
             return True
         if len(cells) > layout.tags[0] and len(cells) <= layout.width and parse_tag(cells[layout.tags[0]]):
             return False
@@ -194,7 +201,7 @@ class _OddLines:
         return after_break or number - 1 in (self.last_comment, *self.blanks[-1:], *layout.preamble)
 
     def _row(self, number: int, cells: list[str]) -> list[str]:
-        layout, line = self.layout, self.lines[number]
+        layout, line = self.layout, self.line(number)
         if layout.separator != " " and len(cells) == 1 and layout.separator not in line:
             spaced = split_row(line, " ")
             if len(spaced) >= layout.width and parse_tag(spaced[layout.tags[-1] - layout.width]):
@@ -223,10 +230,12 @@ class _OddLines:
     def report(self) -> None:
         reading = self.reading
         for number in self.faults["header"]:
-            if f"header {self.lines[number]}" not in reading.shared:
-                reading.shared[f"header {self.lines[number]}"] = True
-                words = quote(" ".join(self.lines[number].split()))
-                reading.note("info", "header-row", f"{words} was read as a heading, not a token.", number + 1)
+            if f"header {self.line(number)}" not in reading.shared:
+                reading.shared[f"header {self.line(number)}"] = True
+                words = quote(" ".join(self.line(number).split()))
+                reading.note(
+                    "info", "header-row", f"{words} was taken for a heading, not a token.", number + 1
+                )
         if lines := self.faults["untagged"]:
             message = f"{count(len(lines), 'token')} with no tag, the first of them here, counted as O."
             if reading.options.strict:

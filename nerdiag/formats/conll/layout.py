@@ -15,6 +15,8 @@ MARKER = "-DOCSTART-"
 KEYED_COMMENT = re.compile(r"#\s*(newdoc id|newpar id|[\w.:-]+) =(?: (.*)|$)")
 
 _SAMPLE_LINES = 300
+_QUOTED_CELLS = ('""""\t', '\t"O"', '\t"B-')
+_BARE_QUOTE = re.compile(r'"(?<![^\t\n]")\t')
 _WORD_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _TOKEN_NAME = re.compile(r"(?:\w+[ _])?(?:tokens?|words?|form|text|wort)", re.IGNORECASE)
 _TAG_NAME = re.compile(r"(?:\w+[ _])?(?:tags?|labels?|ner|ne|entity|bio|iob2?)", re.IGNORECASE)
@@ -52,12 +54,19 @@ class Layout:
         return self.names.index("MISC") if "MISC" in self.names[: self.width] else None
 
 
-def split_row(line: str, separator: str) -> list[str]:
-    """The cells of a line, without empty ones at its end. Only commas and semicolons bring quoting."""
+def is_quoted(text: str, separator: str) -> bool:
+    """Whether quotation marks wrap cells. Among tabs they are tokens, unless a spreadsheet saved the file."""
+    if separator != "\t":
+        return separator != " "
+    return '"' in text and not _BARE_QUOTE.search(text) and any(cell in text for cell in _QUOTED_CELLS)
+
+
+def split_row(line: str, separator: str, quoted: bool = False) -> list[str]:
+    """The cells of a line, without empty ones at its end."""
     if separator == " ":
         return [cell for cell in line.replace("\t", " ").split(" ") if cell]
     cells = line.split(separator)
-    if separator != "\t" and line.count('"') > 1 and len(line) < csv.field_size_limit():
+    if quoted and line.count('"') > 1 and len(line) < csv.field_size_limit():
         cells = next(csv.reader([line.replace("\r", " ")], delimiter=separator))
     cells = [cell.replace("\t", " ").strip(" ") for cell in cells]
     while cells and not cells[-1]:
@@ -78,7 +87,8 @@ def find_layout(head: str, options: ReadOptions) -> Layout | None:
     for separator in "\t;, ":
         if sum(separator in line for line in plain.values()) * 2 < len(plain) and separator != "\t":
             continue
-        rows = {number: cells for number, line in plain.items() if (cells := split_row(line, separator))}
+        quoted = is_quoted(head, separator)
+        rows = {at: cells for at, line in plain.items() if (cells := split_row(line, separator, quoted))}
         if layout := _layout_of(rows, separator, tuple(declared), options):
             return layout
     return None

@@ -43,7 +43,7 @@ class _Text:
 
 def read(reading: Reading) -> Iterator[Record]:
     table = read_table(reading)
-    text = table and _join_tokens(reading, table)
+    text = _join_tokens(reading, table) if table else None
     if table is None or text is None:
         reading.note("warning", "empty-file", "The file has no tokens.")
         return

@@ -93,5 +93,5 @@ def _other_losses(
     if not getattr(options, "comments", False):
         yield Notice("info", "lost-ids", "Document ids will be left out. --comments keeps them.")
     if depth > 1:
-        message = f"Spans overlap, so there will be {depth} tag columns, the outermost first. --flat writes only that."
+        message = f"Spans overlap, so there will be {depth} tag columns. --flat writes only the outermost."
         yield Notice("info", "tag-levels", message)

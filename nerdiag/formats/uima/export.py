@@ -16,7 +16,7 @@ from nerdiag.formats.uima.cas import RELATION
 
 @dataclass(frozen=True)
 class Export:
-    """A document for INCEpTION's named entity layer. Relations are (label, head, tail), by position in `spans`."""
+    """A document for the named entity layer. Relations are (label, head, tail), by position in `spans`."""
 
     document: Document
     spans: list[Span]
@@ -73,7 +73,7 @@ def write_documents(
             )
         )
     if any(export.relations for export in exports):
-        message = f"To import the relations, the project needs a layer {RELATION} on Named entity, with the feature 'label'."
+        message = f"To import relations, a project needs the layer {RELATION}, with a feature 'label'."
         losses.append(Notice("info", "layer-needed", message))
     files = {
         f"{stem}{suffix}": render(export).encode(errors="replace")

@@ -28,8 +28,8 @@ _ENDS = ("Governor", "Dependent")
 
 def record_of(reading: Reading, cas: Cas) -> Record:
     layers: dict[str, list[Structure]] = defaultdict(list)
-    for annotation in cas.annotations:
-        layers[annotation.type].append(annotation)
+    for member in cas.annotations:
+        layers[member.type].append(member)
     tokens, sentences = (_segments(reading, cas, layers.get(name, [])) for name in (TOKEN, SENTENCE))
     annotation = _Interpreter(reading, cas, layers).annotation()
     status: Status = "done" if annotation.spans or annotation.links else "unknown"

@@ -27,7 +27,7 @@ class _Layer:
 
     def stacked(self, row: Row) -> list[list[str]]:
         """For each of the row's annotations, its part of each column."""
-        cells = row.cells[self.columns]
+        cells = [cell.strip(" ") for cell in row.cells[self.columns]]
         if all(cell in ("_", "") for cell in cells):
             return []
         parts = [split_cell(cell, "|") for cell in cells]
@@ -49,7 +49,7 @@ class _Layer:
 
 
 def read(reading: Reading) -> Iterator[Record]:
-    lines = [line.removesuffix("\r") for line in reading.source.text.split("\n")]
+    lines = re.split(r"\r\n?|\n", reading.source.text)
     version = VERSION.search(reading.source.head)
     if version is None or version[1] != "3":
         message = "This is not WebAnno TSV 3, and versions 1 and 2 are different formats."
@@ -58,6 +58,9 @@ def read(reading: Reading) -> Iterator[Record]:
     width = layers[-1].columns.stop if layers else 0
     java = int(version[2] or 0) < 2
     sentences = list(read_sentences(reading, lines, width, unescape_java if java else unescape))
+    if not sentences:
+        message = "It has no rows such as 1-1<TAB>0-3<TAB>word. Export it again as WebAnno TSV 3."
+        raise reading.error("no-rows", message)
     text = rebuild(reading, sentences)
     rows = [row for sentence in sentences for row in sentence.rows]
     annotations = [
@@ -148,6 +151,7 @@ class _Annotations:
                     continue
                 kind = next((value_and_number(part)[0] for part in parts if part != place[0]), None)
                 values = {"referenceType": kind, "referenceRelation": value_and_number(place[1])[0]}
+                values = {name: value for name, value in values.items() if value}
                 fresh = Structure(layer.name, row.begin, row.end, values, {"next": []}, row.line)
                 link = links.setdefault((int(place[2]), int(place[3])), fresh)
                 link.end = max(link.end, row.end)

@@ -49,7 +49,7 @@ def read_sentences(
             if sentence.rows:
                 yield sentence
                 sentence = Sentence()
-            sentence.lines.append(unescape_text(line.removeprefix("#Text=")))
+            sentence.lines.append(unescape_text(_unpadded(line.removeprefix("#Text="))))
         elif found:
             if sentence.rows and not sentence.lines and found[1].endswith("-1"):
                 yield sentence
@@ -65,11 +65,18 @@ def read_sentences(
                 message = f"This row has {len(cells)} annotation columns, and the header lists {width}."
                 reading.skip("bad-row", message, number)
                 cells = ["_"] * width
-            sentence.rows.append(Row(found[1], int(found[2]), int(found[3]), word, cells, number))
+            sentence.rows.append(
+                Row(found[1], int(found[2]), int(found[3]), word.strip(" ") or word, cells, number)
+            )
         elif line.strip() and not line.startswith("#"):
             reading.skip("bad-row", "This line is not a row such as 1-1<TAB>0-3<TAB>word.", number)
     if sentence.rows:
         yield sentence
+
+
+def _unpadded(text: str) -> str:
+    """A real tab is escaped, so bare ones at the end are a spreadsheet's padding."""
+    return text.rstrip("\t")
 
 
 def rebuild(reading: Reading, sentences: list[Sentence]) -> str:

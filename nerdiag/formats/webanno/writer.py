@@ -29,7 +29,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     output = write_documents(corpus, "WebAnno TSV", ".tsv", render, adjust=adjust)
     output.losses += change_losses(changes)
     if respaced:
-        message = f"WebAnno TSV holds sentences only, so {count(len(respaced), 'document')} will read back with other whitespace around them."
+        message = f"The whitespace between sentences will change in {count(len(respaced), 'document')}."
         output.losses.append(Notice("info", "lost-whitespace", message))
     return output
 

@@ -34,7 +34,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     output = write_documents(corpus, "XMI for INCEpTION", ".xmi", _render, companions=companions)
     texts = [*(document.text for document in corpus.documents), *corpus.labels]
     if changed := sum(xml_safe(text) != text for text in texts):
-        message = f"XML cannot hold control characters. In {count(changed, 'text')}, each will get a one-character stand-in."
+        message = f"XML cannot hold the control characters in {count(changed, 'text')}: each gets a stand-in."
         output.losses.append(loss("characters", message))
     return output
 

@@ -1,0 +1,44 @@
+"""CPU time to read a column file of a million tokens: python -m tests.benchmarks.read_columns"""
+
+import random
+import tempfile
+import time
+from pathlib import Path
+
+from tests.formats.readback import read
+
+TOKENS = 1_000_000
+WORDS = ["the", "Bank", "of", "Oslo", "said", "on", "Thursday", ",", "Zoë", "international", "1996", "."]
+
+
+def sentence(rng, filler):
+    rows = []
+    while len(rows) < 20:
+        label = rng.choice(["PER", "ORG", "LOC", "MISC"])
+        tags = [f"B-{label}", f"I-{label}"][: rng.randint(1, 2)] if rng.random() < 0.12 else ["O"]
+        rows += [f"{rng.choice(WORDS)} {filler}{tag}\n" for tag in tags]
+    return "".join(rows[:20]) + "\n"
+
+
+def main():
+    rng = random.Random(0)
+    for title, filler, marker in [
+        ("two columns, 2,500 documents", "", "-DOCSTART- O\n\n"),
+        ("four columns, 2,500 documents", "NNP B-NP ", "-DOCSTART- -X- O O\n\n"),
+        ("two columns, 50,000 one-sentence documents", "", ""),
+    ]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "big.conll"
+            path.write_text(
+                "".join(marker * (n % 20 == 0) + sentence(rng, filler) for n in range(TOKENS // 20))
+            )
+            times = []
+            for _ in range(3):
+                started = time.process_time()
+                spans = sum(len(entry.annotation.spans) for entry in read("conll", path).entries)
+                times.append(time.process_time() - started)
+        print(f"{title}: {spans:,} spans, {min(times):.2f} s")
+
+
+if __name__ == "__main__":
+    main()
