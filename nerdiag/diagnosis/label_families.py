@@ -10,6 +10,7 @@ from nerdiag.agreement.bootstrap import ratio
 from nerdiag.agreement.comparisons import exact_matches
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.plain import plain
+from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.edits import relabel
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 STRONG_SHARE = 0.1
 STRONG_COUNT = 3
+_STANDS_OUT = 2
 _LARGEST_UNDIVIDED = 3
 
 
@@ -63,6 +65,7 @@ def label_families(agreement: Agreement) -> LabelFamilies:
     share = ratio(counts[a, b], np.minimum(aligned[a], aligned[b]))
     # Many colleagues turn one odd span into many comparisons, so the mentions are counted too.
     strong = (share >= STRONG_SHARE) & (_confused_places(agreement)[a, b] >= STRONG_COUNT)
+    strong &= _stands_out(counts, aligned)[a, b]
     edges = pd.DataFrame(
         {"a": labels[a], "b": labels[b], "count": counts[a, b], "share": share, "strong": strong}
     )
@@ -72,7 +75,14 @@ def label_families(agreement: Agreement) -> LabelFamilies:
     return LabelFamilies(spans, edges, tuple(sorted(families, key=lambda f: (-f.confusions, f.labels))))
 
 
-def _confused_places(agreement: Agreement) -> Any:
+def _stands_out(counts: Ints, aligned: Ints) -> Mask:
+    """Carelessness confuses all labels alike. A family's rate is well above that of the other pairs."""
+    chances = np.triu(np.outer(aligned, aligned), 1).astype(np.float64)
+    others = np.nan_to_num(ratio(np.triu(counts, 1).sum() - counts, chances.sum() - chances))
+    return counts >= _STANDS_OUT * others * chances
+
+
+def _confused_places(agreement: Agreement) -> Ints:
     comparisons = agreement.comparisons
     size, own, theirs = len(comparisons.corpus.labels) + 1, comparisons.label, comparisons.partner_label
     differ = own < theirs

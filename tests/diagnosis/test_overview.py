@@ -31,6 +31,10 @@ def test_one_odd_span_seen_by_many_colleagues_makes_no_family():
     assert label_families(agree(rated("AAB", *["AAA"] * 6))).families == ()
 
 
+def test_careless_labelling_makes_no_family():
+    assert label_families(agree(simulate(150, [Habit(relabel=0.3)] * 3))).families == ()
+
+
 def test_groups_that_share_no_text_are_named():
     marked = [(0, 1, "X")]
     corpus = corpus_of(
