@@ -145,8 +145,7 @@ class Opener(QStackedWidget):
 
     def _give_up(self, error: BaseException) -> None:
         self.dismissed.emit()
-        if not isinstance(error, Cancelled):
-            self._tasks.failed.emit(error)
+        self._tasks.failed.emit(error)
 
     def _open_project(self, paths: Sequence[str]) -> None:
         if len(paths) > 1:

@@ -31,27 +31,45 @@ def window_commands(window: "Window") -> dict[str, Command]:
         for n, name in enumerate(page_names(), 1)
     }
     themes = {
-        name: Command(name.capitalize(), partial(window.choose_theme, name), (), f"{VIEW}/&Theme", checked=partial(_is_theme, name))
+        name: Command(
+            name.capitalize(),
+            partial(window.choose_theme, name),
+            (),
+            f"{VIEW}/&Theme",
+            checked=partial(_is_theme, name),
+        )
         for name in CHOICES
-    }  # fmt: skip
+    }
     return {
         "open": Command("&Open files…", opener.choose_files, ["Ctrl+O"], FILE),
         "folder": Command("Open &folder…", opener.choose_folder, ["Ctrl+Shift+O"], FILE),
         "demo": Command("Open the &demo", opener.open_demo, (), FILE),
         "forget": Command("Clear this list", forget_recent, (), RECENT, starts_group=True),
-        "review": Command("&Review the import…", opener.review, ["Ctrl+I"], FILE, has_files, starts_group=True),
+        "review": Command(
+            "&Review the import…", opener.review, ["Ctrl+I"], FILE, has_files, starts_group=True
+        ),
         "reload": Command("Read the files a&gain", opener.reload, ["F5"], FILE, has_files),
-        "export": Command("&Export this page…", window.export, ["Ctrl+E"], FILE, window.can_export, starts_group=True),
-        "close": Command("&Close", opener.close_corpus, ["Ctrl+W"], FILE, lambda: bool(session.corpus), starts_group=True),
+        "export": Command(
+            "&Export this page…", window.export, ["Ctrl+E"], FILE, window.can_export, starts_group=True
+        ),
+        "close": Command(
+            "&Close", opener.close_corpus, ["Ctrl+W"], FILE, lambda: bool(session.corpus), starts_group=True
+        ),
         "quit": Command("&Quit", window.close, ["Ctrl+Q"], FILE),
-        "sidebar": Command("&Sidebar", window.toggle_sidebar, ["Ctrl+B"], VIEW, checked=lambda: not window.sidebar.isHidden()),
+        "sidebar": Command(
+            "&Sidebar", window.toggle_sidebar, ["Ctrl+B"], VIEW, checked=lambda: not window.sidebar.isHidden()
+        ),
         **themes,
-        "back": Command("&Back", navigation.back, ["Alt+Left", "Ctrl+["], GO, lambda: bool(navigation.behind)),
-        "forward": Command("&Forward", navigation.forward, ["Alt+Right", "Ctrl+]"], GO, lambda: bool(navigation.ahead)),
+        "back": Command(
+            "&Back", navigation.back, ["Alt+Left", "Ctrl+["], GO, lambda: bool(navigation.behind)
+        ),
+        "forward": Command(
+            "&Forward", navigation.forward, ["Alt+Right", "Ctrl+]"], GO, lambda: bool(navigation.ahead)
+        ),
         **pages,
         "keys": Command("&Keyboard shortcuts", window.show_keys, ["F1", "?"], HELP),
         "about": Command("&About nerdiag", partial(_about, window), (), HELP),
-    }  # fmt: skip
+    }
 
 
 def _is_theme(name: str) -> bool:
@@ -60,7 +78,7 @@ def _is_theme(name: str) -> bool:
 
 def _about(window: "Window") -> None:
     text = (
-        f"nerdiag {__version__}\n\nMeasures, explains and settles disagreement in NER and information-extraction "
+        f"nerdiag {__version__}\n\nMeasures, explains and settles disagreement in NER "
         "datasets. Your text stays on this computer.\n\nMIT licence. Built with Qt for Python (LGPL)."
     )
     QMessageBox.about(window, "About nerdiag", text)

@@ -119,7 +119,7 @@ class Tasks(QObject):
                 task.on_done(future.result())
             elif task.on_error:
                 task.on_error(error)
-            elif not isinstance(error, Cancelled):
+            else:
                 self.failed.emit(error)
         finally:
             self.changed.emit()

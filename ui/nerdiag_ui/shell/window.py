@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
+from nerdiag.base.errors import Cancelled
 from nerdiag_ui.opening.opener import Opener
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.pages.registry import HOME, make_page, page_names
@@ -92,7 +93,7 @@ class Window(QMainWindow):
         from nerdiag_ui.shell.exporting import export_page
 
         if self.page and (offer := self.page.export()):
-            export_page(self, self.tasks, offer)
+            export_page(self, self.context, offer)
 
     def choose_theme(self, choice: str) -> None:
         settings().setValue("theme", choice)
@@ -113,7 +114,8 @@ class Window(QMainWindow):
         ).show()
 
     def show_error(self, error: BaseException) -> None:
-        self.banner.say(*explain(error))
+        if not isinstance(error, Cancelled):
+            self.banner.say(*explain(error))
 
     def refresh(self) -> None:
         for action in self.commands.values():

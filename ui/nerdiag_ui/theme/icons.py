@@ -1,7 +1,9 @@
 """Line icons on a 20 × 20 grid, drawn in the theme's colours."""
 
+from functools import cache
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 from nerdiag_ui.theme.colours import theme
@@ -20,6 +22,20 @@ _PATHS = {
     "export": "M10 3v10M6 9l4 4 4-4M3.5 14v3h13v-3",
 }
 _SIZE = 60
+
+
+@cache
+def swatch(colour: str) -> QIcon:
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(10, 10, 28, 28)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:

@@ -1,18 +1,17 @@
 """A DataFrame as a Qt table model. Cells are formatted only when they come into view."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 
 from nerdiag.corpus.arrays import Ints
 from nerdiag.reports.formatting import display, one_line
 from nerdiag.reports.model import Column
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
+from nerdiag_ui.theme.icons import swatch
 from nerdiag_ui.widgets.parts import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -21,20 +20,6 @@ _Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _WORTH_A_TOOLTIP = 16
-
-
-@cache
-def swatch(colour: str) -> QIcon:
-    pixmap = QPixmap(48, 48)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        painter.drawEllipse(10, 10, 28, 28)
-    icon = QIcon(pixmap)
-    icon.addPixmap(pixmap, QIcon.Mode.Selected)
-    return icon
 
 
 class FrameModel(QAbstractTableModel):

@@ -1,7 +1,7 @@
 """Small pieces that pages are put together from. Text given to any of them stays plain text.
 
-Looks are defined in theme/style.qss. Labels: muted, caption, strong, heading, lead, figure, good, warning,
-error. Buttons: primary, link, chip. Frames: card, info, caution, failure.
+Looks are defined in theme/style.qss. Labels: muted, caption, strong, heading, lead, figure, accent, good,
+warning, error. Buttons: primary, link, chip. Frames: card, info, caution, failure.
 """
 
 import html
@@ -25,7 +25,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nerdiag.reports.formatting import one_line
 from nerdiag_ui.shell.settings import remember_sizes
+from nerdiag_ui.theme.icons import swatch
 
 W = TypeVar("W", bound=QWidget)
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -112,11 +114,21 @@ def panel(layout: QLayout, look: str = "") -> QFrame:
     return made
 
 
-def card(title: str, *items: Item, note: str = "", corner: QWidget | None = None) -> QFrame:
+def card(title: str, *items: Item, note: str = "", corner: QWidget | None = None, colour: str = "") -> QFrame:
     """A titled box. `note` says how to read it, and `corner` sits opposite the title."""
-    head = row(label(title, "heading"), None, *([corner] if corner else []))
+    head = row(*([dot(colour)] if colour else []), (label(title, "heading", wrap=True), 1), gap=6)
+    if corner:
+        head.addWidget(corner)
     notes = [label(note, "caption", wrap=True)] if note else []
     return panel(column(column(head, *notes, gap=2), *items, gap=8, margin=14), "card")
+
+
+def dot(colour: str) -> QLabel:
+    """The swatch that goes beside a name."""
+    made = QLabel()
+    made.setPixmap(swatch(colour).pixmap(16, 16))
+    made.setFixedSize(16, made.fontMetrics().height())
+    return made
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
@@ -176,7 +188,9 @@ class Elided(QLabel):
         set_look(self, look)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        shown = self.fontMetrics().elidedText(
+            one_line(self.text()), Qt.TextElideMode.ElideMiddle, self.width()
+        )
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 

@@ -31,7 +31,6 @@ from nerdiag_ui.widgets.parts import button, column, is_enter, label, panel, row
 
 _INSTANT_ROWS = 5000
 _SAMPLED_ROWS = 40
-_WIDEST_COLUMN = 260
 _NARROWEST_STRETCH = 130
 
 
@@ -106,11 +105,12 @@ class Table(QWidget):
         links: bool = False,
         tools: bool = True,
         fit_rows: int = 0,
+        widest: int = 260,
     ) -> None:
         super().__init__()
         self.title, self._tasks, self._stretch, self._fit_rows = title, tasks, stretch, fit_rows
         self.model, self.view = FrameModel(), GridView(title)
-        self._job = Latest(tasks)
+        self._job, self._widest = Latest(tasks), widest
         self._subset = self.model.rows
         self._order: tuple[int, bool] | None = None
         self._wanted = -1
@@ -120,7 +120,8 @@ class Table(QWidget):
         self._count = label("", "caption")
         self.export_button = button("Export table…", self.export, "link")
         bar = panel(row(self.search, self._count, None, self.export_button))
-        self.setLayout(column(bar, self.view, gap=6))
+        self.content = column(bar, self.view, gap=6)
+        self.setLayout(self.content)
         bar.setVisible(tools)
         self._set_up_view(links)
 
@@ -157,6 +158,9 @@ class Table(QWidget):
         self.model.show(frame, columns, self._subset)
         self._size_columns()
         self._arrange(-1)
+
+    def clear(self) -> None:
+        self.set_frame(pd.DataFrame())
 
     def set_rows(self, rows: Ints, *, current: int = -1) -> None:
         """Show only these rows. The cursor goes to `current` if it is among them, else to the first."""
@@ -241,7 +245,7 @@ class Table(QWidget):
                 (metrics.horizontalAdvance(self.model.text(line, number)) for line in sample), default=0
             )
             widest += 20 * (spec.holds in self.model.colours)
-            width = max(min(widest, _WIDEST_COLUMN) + 22, metrics.horizontalAdvance(spec.heading) + 30)
+            width = max(min(widest, self._widest) + 22, metrics.horizontalAdvance(spec.heading) + 30)
             self.view.setColumnWidth(number, width)
         self._spread()
 

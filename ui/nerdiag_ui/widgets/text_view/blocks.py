@@ -118,7 +118,8 @@ class Block:
         return [(start, end) for start, end in ranges if self._text[start:end].strip()]
 
     def _wrapped(self) -> QTextLayout:
-        option = QTextOption(Qt.AlignmentFlag.AlignLeading)
+        side = Qt.AlignmentFlag.AlignRight if self.reversed else Qt.AlignmentFlag.AlignLeft
+        option = QTextOption(side | Qt.AlignmentFlag.AlignAbsolute)
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         direction = Qt.LayoutDirection
         option.setTextDirection(direction.RightToLeft if self.reversed else direction.LeftToRight)

@@ -1,0 +1,82 @@
+"""The Agreement page: one tab for each way of breaking the figure down."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QTabWidget
+
+from nerdiag.base.progress import Progress
+from nerdiag.diagnosis.overview import Overview
+from nerdiag.reports.model import Report
+from nerdiag_ui.pages.agreement.breakdowns import LabelsTab, PairsTab
+from nerdiag_ui.pages.agreement.changes import RoundsTab, WhatIfTab
+from nerdiag_ui.pages.agreement.measures import MeasuresTab
+from nerdiag_ui.pages.agreement.people import AnnotatorsTab, CoverageTab, DocumentsTab
+from nerdiag_ui.pages.agreement.tab import Shown, Tab
+from nerdiag_ui.pages.analyses import explained, explained_with_gamma, lack_of_annotators
+from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.shell.session import Results
+from nerdiag_ui.widgets.states import Need
+
+
+def _report(overview: Overview, **more: Any) -> Report:
+    from nerdiag.reports.content.agreement import agreement_report
+
+    return agreement_report(overview, **more)
+
+
+def _shown(results: Results, progress: Progress) -> Shown:
+    overview = results.peek(explained_with_gamma) or results.get(explained, progress)
+    return Shown(overview, _report(overview))
+
+
+class AgreementPage(Page[Shown]):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._what_if, self._rounds = WhatIfTab(context), RoundsTab(context)
+        self.tabs: dict[str, Tab] = {
+            "pairs": PairsTab(context),
+            "labels": LabelsTab(context),
+            "measures": MeasuresTab(context, self.invalidate),
+            "annotators": AnnotatorsTab(context),
+            "documents": DocumentsTab(context),
+            "coverage": CoverageTab(context),
+            "what-if": self._what_if,
+            "rounds": self._rounds,
+        }
+        self._bar = QTabWidget()
+        for tab in self.tabs.values():
+            self._bar.addTab(tab, tab.title)
+        self.content.setSpacing(6)
+        self.content.addWidget(self._bar, 1)
+
+    def need(self) -> Need | None:
+        return lack_of_annotators(self, self.context)
+
+    def work(self) -> Callable[[Progress], Shown]:
+        return partial(_shown, self.results)
+
+    def present(self, result: Shown) -> None:
+        self.conclusion.setText(f"{result.overview.findings[0].title}.")
+        for tab in self.tabs.values():
+            tab.offer(result)
+
+    def state(self) -> Mapping[str, Any]:
+        return {"tab": list(self.tabs)[self._bar.currentIndex()]}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self._bar.setCurrentWidget(self.tabs[state.get("tab", "pairs")])
+
+    def export(self) -> Export:
+        assert self.result is not None
+        overview = self.result.overview
+
+        def build(progress: Progress) -> Report:
+            return _report(overview, what_ifs=list(self._what_if.tried))
+
+        return Export("Agreement", build)
+
+
+PAGE = AgreementPage

@@ -1,0 +1,142 @@
+"""Agreement by pair of annotators, and by label."""
+
+import numpy as np
+
+from nerdiag.agreement.breakdowns import NOT_MARKED
+from nerdiag.agreement.glossary import MEASURES
+from nerdiag.base.wording import count, listing, score
+from nerdiag.reports.content.agreement_charts import family_chart, label_chart
+from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.chart import ChartView
+from nerdiag_ui.widgets.matrix import Matrix
+from nerdiag_ui.widgets.parts import Choice, button, card, row, tooltip
+
+_PAIR_MEASURES = ("f1_exact", "f1_overlap", "f1_untyped", "cohen_kappa")
+
+
+class PairsTab(Tab):
+    title = "Pairs"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.matrix = Matrix("Agreement of each pair", fit_rows=12)
+        self.matrix.cell_activated.connect(self._show_pair)
+        self._measure = Choice(
+            "Measure", [(MEASURES[name].title, name) for name in _PAIR_MEASURES], letters=16
+        )
+        self._measure.activated.connect(self._fill_matrix)
+        self._table = self.linked_table("Pairs", lambda pair: {"pair": (pair["a"], pair["b"])}, fit_rows=12)
+        note = "Click a cell to see that pair's disagreements. An empty cell has no shared text to measure."
+        self.arrange(card("Each pair", self.matrix, note=note, corner=self._measure), self._table, None)
+
+    def fill(self, shown: Shown) -> None:
+        pairs = shown.agreement.pairs.dropna(subset="f1_exact").sort_values("f1_exact", kind="stable")
+        described = [
+            f"{score(pair.f1_exact)} ({pair.a} and {pair.b}, on {count(pair.documents, 'document')})"
+            for pair in pairs.iloc[[0, -1] if len(pairs) > 1 else slice(None)].itertuples()
+        ]
+        mean = score(shown.agreement.measures["f1_exact_pair_mean"].value)
+        self.conclusion.setText(
+            f"Exact F1 runs from {described[0]} to {described[1]}. The mean over {len(pairs):,} pairs is {mean}."
+            if len(described) > 1
+            else f"Exact F1 is {described[0]}."
+            if described
+            else "No pair has marked anything in the text that it shares."
+        )
+        self._fill_matrix()
+        show_table(self._table, shown.report)
+
+    def _fill_matrix(self) -> None:
+        agreement, term = self.shown.agreement, MEASURES[self._measure.value()]
+        names, values = agreement.annotators, agreement.pair_matrix(self._measure.value()).to_numpy()
+        documents = np.nan_to_num(agreement.pair_matrix("documents").to_numpy())
+
+        def explain(a: int, b: int) -> str:
+            shared = count(int(documents[a, b]), "shared document")
+            return (
+                "" if a == b else f"{names[a]} and {names[b]}: {term.title} {score(values[a, b])} on {shared}"
+            )
+
+        self._measure.setToolTip(tooltip(term.tooltip))
+        self.matrix.set_values(names, names, values, explain=explain)
+
+    def _show_pair(self, a: int, b: int) -> None:
+        names = self.shown.agreement.annotators
+        self.context.go("disagreements", pair=(names[min(a, b)], names[max(a, b)]))
+
+
+class LabelsTab(Tab):
+    title = "Labels"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.bars, self.graph = ChartView(context.tasks), ChartView(context.tasks)
+        self.confusion = Matrix("Label confusion", fit_rows=14)
+        self.bars.mark_activated.connect(self._show_labels)
+        self.graph.mark_activated.connect(self._show_labels)
+        self.confusion.cell_activated.connect(self._show_cell)
+        self._table = self.linked_table("Labels", lambda label: {"label": label["label"]}, fit_rows=14)
+        self._graph_card = card(
+            "Labels that get confused",
+            self.graph,
+            None,
+            note="A line joins labels given to the same mention. Click its count to see them.",
+            corner=button("Save…", self.graph.save, "link"),
+        )
+        bars = card(
+            "Exact F1 of each label",
+            self.bars,
+            None,
+            note="With 95% intervals. Click a bar to see its disagreements.",
+            corner=button("Save…", self.bars.save, "link"),
+        )
+        note = "Where one annotator gave the row's label, what a colleague gave. Shaded by share of the row."
+        confusion = card("Label confusion", self.confusion, note=note)
+        self.arrange(row((bars, 1), (self._graph_card, 1), gap=12), confusion, self._table, None)
+
+    def fill(self, shown: Shown) -> None:
+        agreement, families = shown.agreement, shown.overview.families
+        self.conclusion.setText(_label_conclusion(shown))
+        self.bars.set_chart(label_chart(agreement))
+        self._graph_card.setHidden(families.edges.empty)
+        if not families.edges.empty:
+            self.graph.set_chart(family_chart(agreement, families))
+        names = list(agreement.confusion.columns)
+        counts, shares = agreement.confusion.to_numpy(float)[:-1], agreement.confusion_shares.to_numpy()[:-1]
+        counts = np.where(counts > 0, counts, np.nan)
+
+        def explain(a: int, b: int) -> str:
+            return f"{names[a]} against {names[b]}: {np.nan_to_num(shares[a, b]):.1%} of the row"
+
+        # The square root keeps a confusion of a few per cent visible beside the diagonal.
+        shades = np.sqrt(shares) + counts * 0
+        self.confusion.set_values(
+            names[:-1], names, counts, text="{:,.0f}".format, shades=shades, explain=explain
+        )
+        show_table(self._table, shown.report)
+
+    def _show_labels(self, key: str | tuple[str, str]) -> None:
+        self.context.go("disagreements", **{"label" if isinstance(key, str) else "label_pair": key})
+
+    def _show_cell(self, a: int, b: int) -> None:
+        names = self.shown.agreement.confusion.columns
+        other = None if names[b] == NOT_MARKED else names[b]
+        self.context.go(
+            "disagreements", **({"label": other} if a == b else {"label_pair": (names[a], other)})
+        )
+
+
+def _label_conclusion(shown: Shown) -> str:
+    labels = shown.agreement.labels.dropna(subset="f1_exact").sort_values("f1_exact", kind="stable")
+    if len(labels) < 2:
+        return f"The shared text has {count(len(labels), 'label')}."
+    worst, best = (
+        f"{label.label} ({score(label.f1_exact)} on {count(label.spans, 'span')})"
+        for label in labels.iloc[[0, -1]].itertuples()
+    )
+    confused = [
+        f" {listing(family.labels)} get confused; as one label they would make exact F1 {score(family.f1_if_merged)}."
+        for family in shown.overview.families.families[:1]
+    ]
+    return f"Agreement is lowest on {worst} and highest on {best}.{''.join(confused)}"

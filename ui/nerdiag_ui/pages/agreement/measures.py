@@ -1,0 +1,105 @@
+"""Every measure with its interval, gamma on request, and the documents that a narrower interval needs."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+
+from nerdiag.agreement.bootstrap import Estimate
+from nerdiag.agreement.glossary import MEASURES
+from nerdiag.base.wording import count, score
+from nerdiag.diagnosis.precision import DEFAULT_WIDTH, documents_needed
+from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
+from nerdiag_ui.pages.analyses import explained_with_gamma
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.shell.tasks import Latest
+from nerdiag_ui.widgets.bars import IntervalBar
+from nerdiag_ui.widgets.parts import Clickable, Elided, button, card, clear, column, label, row, tooltip
+from nerdiag_ui.widgets.table import Table
+
+# The disagreements that still count against a lenient measure.
+_SITES = {"f1_overlap_untyped": {"surface": "missing"}}
+
+
+class MeasuresTab(Tab):
+    title = "Measures"
+
+    def __init__(self, context: Context, on_gamma: Callable[[], None]) -> None:
+        super().__init__(context)
+        self._on_gamma, self._job = on_gamma, Latest(context.tasks)
+        self._rows, self._table = column(gap=0), Table(context.tasks, "Agreement")
+        self._gamma = button("Compute gamma", self._compute_gamma)
+        self._gamma_card = card(
+            "Gamma", row(self._gamma, None), note=f"{MEASURES['gamma'].counts} It can take minutes."
+        )
+        self._width = QDoubleSpinBox(
+            decimals=2, minimum=0.01, maximum=1, singleStep=0.01, value=DEFAULT_WIDTH
+        )
+        self._width.setAccessibleName("Interval width")
+        self._width.valueChanged.connect(self._show_needed)
+        self._needed = label(wrap=True)
+        needed = card(
+            "How many documents?", row(label("Interval width", "muted"), self._width, None), self._needed
+        )
+        measures = card(
+            "Every measure",
+            self._rows,
+            None,
+            note="On a scale from 0 to 1. Point at one to see what it counts and when it misleads.",
+            corner=button("Export table…", self._table.export, "link"),
+        )
+        self.arrange(row((measures, 7), (column(needed, self._gamma_card, None), 3), gap=12), None)
+        self._table.setParent(self)
+
+    def fill(self, shown: Shown) -> None:
+        agreement, used = shown.agreement, shown.agreement.bootstrap
+        source = f"{count(used.n, 'replicate')} over {count(used.units, used.unit)}"
+        intervals = (
+            f"Intervals are 95%, from {source}." if used.n else f"There are no intervals: {used.reason}."
+        )
+        self.conclusion.setText(f"{shown.overview.findings[0].message} {intervals}")
+        clear(self._rows)
+        for name, estimate in agreement.measures.items():
+            self._rows.addWidget(self._row(name, estimate))
+        self._job.drop()
+        self._gamma.setEnabled(True)
+        self._gamma_card.setHidden("gamma" in agreement.measures)
+        self._show_needed()
+        show_table(self._table, shown.report)
+        self._table.hide()
+
+    def _row(self, name: str, found: Estimate) -> QWidget:
+        term, letter = MEASURES[name], self.fontMetrics().horizontalAdvance("0")
+        title, value = label(term.title), label(score(found.value), "strong")
+        interval = label("" if found.low is None else f"{score(found.low)} to {score(found.high)}", "muted")
+        for cell, letters in ((title, 30), (value, 7), (interval, 15)):
+            cell.setFixedWidth(letter * letters)
+        for cell in (value, interval):
+            cell.setAlignment(Qt.AlignmentFlag.AlignRight)
+        if found.value is None:
+            line = row(title, value, (Elided(found.reason or "", "muted"), 1), gap=12, margin=4)
+        else:
+            line = row(
+                title, value, interval, (IntervalBar(found.value, found.low, found.high), 1), gap=12, margin=4
+            )
+        made = Clickable(
+            term.title, line, partial(self.context.go, "disagreements", **_SITES.get(name, {})), "row"
+        )
+        made.setToolTip(
+            tooltip(f"{term.counts}\n\n{term.caution}" + (f"\n\n{found.reason}" if found.reason else ""))
+        )
+        return made
+
+    def _show_needed(self) -> None:
+        self._needed.setText(documents_needed(self.shown.agreement, self._width.value()).summary)
+
+    def _compute_gamma(self) -> None:
+        assert self.context.session.results is not None
+        self._gamma.setEnabled(False)
+        work = partial(self.context.session.results.get, explained_with_gamma)
+        self._job.run("Computing gamma", work, lambda _: self._on_gamma(), self._on_error)
+
+    def _on_error(self, error: BaseException) -> None:
+        self._gamma.setEnabled(True)
+        self.context.fail(error)

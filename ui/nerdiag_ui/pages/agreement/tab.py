@@ -1,0 +1,83 @@
+"""What the tabs of the Agreement page have in common."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pandas as pd
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from nerdiag.agreement.result import Agreement
+from nerdiag.diagnosis.overview import Overview
+from nerdiag.reports import model as reports
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.parts import Item, column, label, scrolling, selectable
+from nerdiag_ui.widgets.table import Table
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The tabs show the report's own tables, so the screen and an export cannot differ."""
+
+    overview: Overview
+    report: reports.Report
+
+    @property
+    def agreement(self) -> Agreement:
+        return self.overview.agreement
+
+
+class Tab(QWidget):
+    """It is filled when it first comes into view, and opens with its `conclusion`."""
+
+    title: ClassVar[str]
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        self.conclusion = selectable(label(wrap=True))
+        self._shown: Shown | None = None
+        self._filled = False
+
+    @property
+    def shown(self) -> Shown:
+        assert self._shown is not None
+        return self._shown
+
+    def fill(self, shown: Shown) -> None:
+        raise NotImplementedError
+
+    def offer(self, shown: Shown) -> None:
+        self._shown, self._filled = shown, self.isVisible()
+        if self._filled:
+            self.fill(shown)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._shown and not self._filled:
+            self._filled = True
+            self.fill(self._shown)
+
+    def arrange(self, *items: Item) -> None:
+        body = column(self.conclusion, *items)
+        body.setContentsMargins(0, 12, 0, 0)
+        self.setLayout(column(scrolling(body)))
+
+    def linked_table(
+        self, title: str, sites: Callable[[pd.Series], Mapping[str, Any]], **options: Any
+    ) -> Table:
+        """A table whose rows lead to their disagreements. `sites` gives the filter for a row."""
+        table = Table(self.context.tasks, title, links=True, **options)
+        table.activated.connect(
+            lambda row: self.context.go("disagreements", **sites(table.model.frame.iloc[row]))
+        )
+        return table
+
+
+def show_table(table: Table, report: reports.Report) -> None:
+    """Fill a table from the report's table of the same title, or hide it if there is none."""
+    found = next((block for block in report.blocks(reports.Table) if block.title == table.title), None)
+    table.setHidden(found is None)
+    if found:
+        table.set_labels(report.labels)
+        table.set_frame(found.frame, found.columns)

@@ -1,0 +1,96 @@
+"""The Disagreements page: every site in its context, and the questions that recur.
+
+`go("disagreements", ...)` takes the arguments of `Disagreements.select`, a `site` to start on, or
+`tab="patterns"` with the id of a `question`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QTabWidget
+
+from nerdiag.base.progress import Progress
+from nerdiag.base.wording import count
+from nerdiag.corpus.arrays import Ints
+from nerdiag.disputes.analysis import Disagreements
+from nerdiag.reports.model import Report
+from nerdiag_ui.pages.analyses import disputes, lack_of_annotators
+from nerdiag_ui.pages.disagreements.patterns import PatternsTab
+from nerdiag_ui.pages.disagreements.sites import SitesTab
+from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.shell.commands import Command
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.states import Need
+
+_MENU = "&Disagreements"
+
+
+class DisagreementsPage(Page[Disagreements]):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.sites, self.patterns = SitesTab(context), PatternsTab(context)
+        self._bar = QTabWidget()
+        self._bar.addTab(self.sites, "")
+        self._bar.addTab(self.patterns, "")
+        self.content.setSpacing(6)
+        self.content.addWidget(self._bar, 1)
+
+    def need(self) -> Need | None:
+        return lack_of_annotators(self, self.context)
+
+    def work(self) -> Callable[[Progress], Disagreements]:
+        return partial(self.results.get, disputes)
+
+    def present(self, result: Disagreements) -> None:
+        self.conclusion.setText(result.conclusion.partition(". ")[0].rstrip(".") + ".")
+        self._bar.setTabText(0, f"Sites ({len(result.sites):,})")
+        self._bar.setTabText(1, f"Questions for the guideline ({len(result.ranked):,})")
+        self.sites.fill(result, self.results.corpus)
+        self.patterns.fill(result)
+
+    def state(self) -> Mapping[str, Any]:
+        tab = "patterns" if self._bar.currentWidget() is self.patterns else "sites"
+        site = self.sites.table.current_row()
+        return {"tab": tab, "question": self.patterns.current_id(), "site": site, **self.sites.filters.chosen}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        on_patterns = state.get("tab") == "patterns"
+        self._bar.setCurrentWidget(self.patterns if on_patterns else self.sites)
+        self.patterns.select(state.get("question"))
+        self.sites.show_sites(state, state.get("site", -1))
+        (self.patterns.questions if on_patterns else self.sites.table.view).setFocus()
+
+    def commands(self) -> Sequence[Command]:
+        return [
+            Command("&Next", partial(self._step, 1), ["J"], _MENU),
+            Command("&Previous", partial(self._step, -1), ["K"], _MENU),
+            Command("&Find in the disputed text", self._find, ["Ctrl+F", "/"], _MENU, starts_group=True),
+            Command("&Clear the filters", self.sites.filters.reset, ["Esc"], _MENU),
+        ]
+
+    def export(self) -> Export:
+        assert self.result is not None
+        everything = partial(_report, self.result, None, "")
+        if self._bar.currentWidget() is self.patterns or not (words := self.sites.filters.in_words()):
+            return Export("Disagreements", everything)
+        shown = self.sites.table.shown_rows()
+        build = partial(_report, self.result, shown, words)
+        return Export("Disagreements", build, f"{words}: {count(len(shown), 'site')}", everything)
+
+    def _step(self, by: int) -> None:
+        (self.patterns if self._bar.currentWidget() is self.patterns else self.sites.table).step(by)
+
+    def _find(self) -> None:
+        self._bar.setCurrentWidget(self.sites)
+        self.sites.filters.search.setFocus()
+        self.sites.filters.search.selectAll()
+
+
+def _report(result: Disagreements, sites: Ints | None, words: str, progress: Progress) -> Report:
+    from nerdiag.reports.content.disagreements import disagreements_report
+
+    return disagreements_report(result, sites=sites)
+
+
+PAGE = DisagreementsPage

@@ -1,0 +1,52 @@
+"""The notices from loading, with file and line."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+
+import pandas as pd
+
+from nerdiag.base.notices import LEVELS, Notice
+from nerdiag.base.wording import count, listing
+from nerdiag.reports.model import Column
+from nerdiag_ui.shell.tasks import Tasks
+from nerdiag_ui.widgets.parts import label, selectable
+from nerdiag_ui.widgets.table import Table
+
+_COLUMNS = (
+    Column(
+        "level", "Level", holds="severity", explanation="Error: left out. Warning: repaired. Info: assumed."
+    ),
+    Column("message", "What happened"),
+    Column("name", "File"),
+    Column("line", "Line", "integer"),
+)
+
+
+def tally(notices: Sequence[Notice]) -> str:
+    """`2 errors and 1 note`."""
+    levels = Counter(notice.level for notice in notices)
+    nouns = {"error": "error", "warning": "warning", "info": "note"}
+    return listing([count(levels[level], nouns[level]) for level in reversed(LEVELS) if levels[level]])
+
+
+class NoticeTable(Table):
+    """The gravest come first, and the chosen one is spelt out below."""
+
+    def __init__(self, tasks: Tasks, *, fit_rows: int = 0) -> None:
+        super().__init__(tasks, "Notices", stretch="message", fit_rows=fit_rows)
+        self._notices: list[Notice] = []
+        self._whole = selectable(label("", "muted", wrap=True))
+        self.content.addWidget(self._whole)
+        self.view.empty_text = "Nothing was assumed, repaired or left out."
+        self.current_changed.connect(
+            lambda row: self._whole.setText(str(self._notices[row]) if row >= 0 else "")
+        )
+
+    def set_notices(self, notices: Sequence[Notice]) -> None:
+        self._notices = sorted(notices, key=lambda notice: -LEVELS.index(notice.level))
+        rows = [
+            (n.level, n.message, "/".join(PurePath(n.file or "").parts[-2:]), n.line) for n in self._notices
+        ]
+        self.set_frame(pd.DataFrame(rows, columns=[column.key for column in _COLUMNS]), _COLUMNS)
+        self.select_row(0)
