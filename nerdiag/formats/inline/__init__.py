@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Fragment
 from nerdiag.formats.contract import Entry, Format, Reading, Record
 from nerdiag.formats.inline.markup import Element, Markup, parse_markup
+from nerdiag.formats.limits import MAX_NESTING
 from nerdiag.formats.source import Source
 
 __all__ = ["FORMAT", "Markup", "parse_markup"]
@@ -72,6 +74,8 @@ def read(reading: Reading) -> Iterator[Record]:
     for problem in markup.problems:
         if not _is_structure(problem.name):
             reading.skip("unbalanced-tag", problem.message, line_of(problem.at))
+    if _depth(markup) > MAX_NESTING:
+        raise reading.error("too-deep", f"Its tags are nested more than {MAX_NESTING} levels deep.")
     root = _root(markup)
     headers = [element for element in markup.elements if element.name.lower() in _HEADERS]
     marks = [
@@ -94,6 +98,11 @@ def read(reading: Reading) -> Iterator[Record]:
         ranges = _sentence_ranges(inside, start, end)
         document = Document(name, text, None, np.array(ranges) if ranges else None, attributes)
         yield Record(document, [Entry(Annotation(spans), annotator)], line_of(holder.at) if holder else None)
+
+
+def _depth(markup: Markup) -> int:
+    edges = sorted(edge for element in markup.elements for edge in ((element.start, 1), (element.end, -1)))
+    return max(accumulate(step for _, step in edges), default=0)
 
 
 def _root(markup: Markup) -> Element | None:

@@ -28,14 +28,20 @@ def is_flat_row(item: dict[str, Any]) -> bool:
     )
 
 
+def _field_name(cell: str) -> str:
+    return cell.lower().replace(" ", "_")
+
+
 def is_csv_header(cells: Sequence[str]) -> bool:
-    names = {cell.lower() for cell in cells}
+    names = set(map(_field_name, cells))
     return {"annotator", "annotation_id"} <= names and not {"start", "end"} <= names
 
 
 def csv_rows(reading: Reading) -> Iterator[Numbered]:
     for sheet in sheets(reading.source, is_csv_header):
-        header = [name.lower() if name.lower() in ("id", *_WORK_FIELDS) else name for name in sheet.header]
+        header = [
+            own if (own := _field_name(name)) in ("id", *_WORK_FIELDS) else name for name in sheet.header
+        ]
         for line, cells in sheet.rows:
             row = None
             with guarded(reading, line):
@@ -62,15 +68,22 @@ def _cell(name: str, cell: str) -> Any:
 
 def tasks_from_rows(reading: Reading, rows: Iterable[Numbered]) -> list[Numbered]:
     tasks: dict[object, Numbered] = {}
+    rows = list(rows)
+    controls = {key for _, row in rows if isinstance(row, dict) for key in row if _is_span_list(row[key])}
     for number, (line, row) in enumerate(rows):
         with guarded(reading, line):
             name = get_name(row, "id", None)
             spans = {key: value for key, value in row.items() if _is_span_list(value)}
-            data = {key: value for key, value in row.items() if key not in ("id", *_WORK_FIELDS, *spans)}
+            for key in sorted(controls - spans.keys()):
+                if row.get(key) not in (None, "", [], "[]"):
+                    raise Malformed(f"'{key}' should be a list of spans, as it is in other rows.")
+            data = {key: value for key, value in row.items() if key not in ("id", *_WORK_FIELDS, *controls)}
             # Two projects joined in one file may reuse an id for another text.
             longest = max((value for value in data.values() if isinstance(value, str)), key=len, default="")
-            key = number if name is None else (name, data.get("text") if "text" in data else longest)
-            _, task = tasks.setdefault(key, (line, {"id": name, "data": data, "annotations": []}))
+            if not longest:
+                raise Malformed("it has no text.")
+            task_key = number if name is None else (name, data.get("text") if "text" in data else longest)
+            _, task = tasks.setdefault(task_key, (line, {"id": name, "data": data, "annotations": []}))
             if spans or row.get("annotator") or row.get("annotation_id") or "annotation_id" not in row:
                 task["annotations"].append(_annotation(row, spans))
     return list(tasks.values())

@@ -40,6 +40,9 @@ def read_tasks(reading: Reading, items: Sequence[tuple[int | None, Any]]) -> lis
         for submission in submissions
         for result in filter(is_region, submission.results)
     ]
+    if tasks and not regions:
+        message = "No task has a text span. Is this a project with <Labels> on a <Text>, exported in full?"
+        reading.note("warning", "no-spans", message)
     _note_controls(reading, [result for _, result in regions])
     fields = _text_fields(reading, regions, [data for _, data, _, _ in tasks])
     linked = {

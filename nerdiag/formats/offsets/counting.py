@@ -1,11 +1,13 @@
 """The ways in which tools count their way through a text."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from itertools import product
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+import regex
 
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.segmenting import code_points
@@ -14,6 +16,7 @@ from nerdiag.corpus.span import Fragment
 Unit = Literal["codepoints", "utf16", "bytes"]
 Newlines = Literal["stored", "crlf-as-one", "lf-as-two"]
 Shift = Literal["none", "bom", "no-bom", "inclusive", "one-based"]
+Accents = Literal["stored", "NFC", "NFD"]
 
 _WORDING = {
     "codepoints": "count Unicode characters",
@@ -21,12 +24,15 @@ _WORDING = {
     "bytes": "count UTF-8 bytes, as they also do when a tool reads the text as Latin-1",
     "crlf-as-one": "count a Windows line end (CRLF) as one character",
     "lf-as-two": "count each line end as two characters (CRLF)",
+    "NFC": "count a letter and its accent as one character, where the text has two",
+    "NFD": "count a letter and its accent as two characters, where the text has one",
     "bom": "are too high by a byte order mark, or count from 1",
     "no-bom": "leave out the byte order mark that starts the text",
     "inclusive": "name a span's last character as its end",
     "one-based": "count from 1 and name a span's last character as its end",
 }
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_NON_ASCII_CLUSTER = regex.compile(r"(?=[^\r\n]?[^\x00-\x7f])\X")
 _BOM = "\ufeff"
 _LF, _CR = 10, 13
 
@@ -39,18 +45,22 @@ class Traits(NamedTuple):
     crlf: bool
     lf: bool
     bom: bool
+    nfc: bool
+    nfd: bool
 
     @classmethod
     def of(cls, text: str) -> "Traits":
         non_ascii, crlf = not text.isascii(), text.count("\r\n")
         astral = non_ascii and _ASTRAL.search(text) is not None
-        return cls(non_ascii, astral, crlf > 0, text.count("\n") > crlf, text.startswith(_BOM))
+        forms = unicodedata.is_normalized("NFC", text), unicodedata.is_normalized("NFD", text)
+        return cls(non_ascii, astral, crlf > 0, text.count("\n") > crlf, text.startswith(_BOM), *forms)
 
 
 class Counting(NamedTuple):
     unit: Unit = "codepoints"
     newlines: Newlines = "stored"
     shift: Shift = "none"
+    accents: Accents = "stored"
 
     def on(self, traits: Traits) -> "Counting":
         """The plainest counting that gives the same offsets in such a text."""
@@ -60,6 +70,7 @@ class Counting(NamedTuple):
             "codepoints" if idle_unit else self.unit,
             "stored" if idle_newlines else self.newlines,
             "none" if self.shift == "no-bom" and not traits.bom else self.shift,
+            "stored" if (traits.nfc if self.accents == "NFC" else traits.nfd) else self.accents,
         )
 
     def departures(self, usual: "Counting") -> list[str]:
@@ -71,7 +82,15 @@ class Counting(NamedTuple):
 
 
 PLAIN = Counting()
-ALL_COUNTINGS = [Counting(*parts) for parts in product(get_args(Unit), get_args(Newlines), get_args(Shift))]
+ALL_COUNTINGS = [
+    *(Counting(*parts) for parts in product(get_args(Unit), get_args(Newlines), get_args(Shift))),
+    *(
+        Counting(unit, accents=form)
+        for unit in get_args(Unit)
+        for form in get_args(Accents)[1:]
+        if unit != "bytes"
+    ),
+]
 
 
 class Ruler:
@@ -79,7 +98,7 @@ class Ruler:
 
     def __init__(self, text: str, counting: Counting) -> None:
         self._length = len(text)
-        self._marks = None if counting[:2] == PLAIN[:2] else _marks(text, counting)
+        self._marks = None if counting._replace(shift="none") == PLAIN else _marks(text, counting)
         bom = 3 if counting.unit == "bytes" else 1
         self._start_shift, self._end_shift = {
             "none": (0, 0),
@@ -116,6 +135,11 @@ def _marks(text: str, counting: Counting) -> Ints:
     widths[0] = 0
     for threshold in {"codepoints": (), "utf16": (0x10000,), "bytes": (0x80, 0x800, 0x10000)}[counting.unit]:
         widths[1:] += codes >= threshold
+    if counting.accents != "stored":
+        for cluster in _NON_ASCII_CLUSTER.finditer(text):
+            if growth := len(unicodedata.normalize(counting.accents, cluster[0])) - len(cluster[0]):
+                own = widths[cluster.start() + 1 : cluster.end() + 1]
+                own[-1], own[:-1] = own.sum() + growth, 0
     if counting.newlines != "stored":
         pairs = np.flatnonzero((codes[:-1] == _CR) & (codes[1:] == _LF))
         widths[pairs + 1] = 0

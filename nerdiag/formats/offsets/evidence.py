@@ -16,14 +16,14 @@ Landing = tuple[Fragment, ...] | None
 
 _SPACED_WORD = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
 _INSIDE_WORD = rf"(?<={_SPACED_WORD}\p{{M}}{{0,4}}){_SPACED_WORD}|(?<=.)\p{{M}}"
-_ODD_START = regex.compile(rf"(?V1){_INSIDE_WORD}|[\s,;!?)，。、；：！？）]")
-_ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[\s,(，、（])")
+_ODD_START = regex.compile(rf"(?V1){_INSIDE_WORD}|[,;!?)，。、；：！？）]")
+_ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[,(，、（])")
 
-# A span without a quote costs 1 for each odd edge, or this if it cannot lie in the text at all.
-_IMPOSSIBLE = 3
+# What a span without a quote costs. People often take in a space, and seldom cut a word.
+_SPACE, _CUT, _IMPOSSIBLE = 1, 2, 5
 # What another counting must save. One span's two edges show a common drift; rarer ones need more.
-_COMMON_MARGIN, _RARE_MARGIN = 2, 4
-_COMMON = {"codepoints", "utf16", "bytes", "crlf-as-one"}
+_COMMON_MARGIN, _RARE_MARGIN = 3, 7
+_COMMON = {"codepoints", "utf16", "bytes", "crlf-as-one", "NFC"}
 _SAMPLED_SPANS = 400
 
 
@@ -87,8 +87,9 @@ def _bare(words: str) -> str:
 
 
 def odd_edges(text: str, start: int, end: int) -> int:
-    """How many of the two edges cut a word or take in a space or a comma."""
-    return (_ODD_START.match(text, start) is not None) + (_ODD_END.match(text, end) is not None)
+    """The cost of edges that take in a space or a comma, or cut a word. 0 for whole words."""
+    cuts = (_ODD_START.match(text, start) is not None) + (_ODD_END.match(text, end) is not None)
+    return _CUT * cuts + _SPACE * (text[start].isspace() + text[end - 1].isspace())
 
 
 @dataclass(frozen=True, slots=True)

@@ -165,6 +165,12 @@ def _resembles(text: str, landing: tuple[Fragment, ...], words: str) -> bool:
     return fuzz.ratio(found[:200].casefold(), words[:200].casefold()) >= _SIMILAR_PERCENT
 
 
+def _stands_apart(text: str, start: int, end: int) -> bool:
+    """Whole words, for certain. In a script without spaces, any edge looks like that of a word."""
+    neighbours = text[max(0, start - 1) : start] + text[end : end + 1]
+    return not odd_edges(text, start, end) and not any(map(str.isalnum, neighbours))
+
+
 def _despite_quote(reading: Reading, text: str, raw: RawSpan, landing: Landing) -> Landing:
     """A quote that is nowhere to be found may have been respelt, so plausible offsets are kept."""
     if landing is None:
@@ -174,7 +180,7 @@ def _despite_quote(reading: Reading, text: str, raw: RawSpan, landing: Landing) 
     message = (
         f"The span {_named(raw)} covers {quote(words_at(text, landing))}, but its quote is {quote(words)}"
     )
-    if _resembles(text, landing, words) or not odd_edges(text, landing[0][0], landing[-1][1]):
+    if _resembles(text, landing, words) or _stands_apart(text, landing[0][0], landing[-1][1]):
         reading.note("warning", "quote-mismatch", f"{message}. The offsets were kept.", raw.line)
         return landing
     reading.skip("quote-mismatch", f"{message}, which is not nearby. Was the text edited since?", raw.line)

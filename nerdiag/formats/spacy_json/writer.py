@@ -27,7 +27,7 @@ def _line(doc: SpacyDoc) -> dict[str, Any]:
 
     def labelled(span: TokenSpan) -> dict[str, Any]:
         place = edges(*span[:2])
-        return {**place, "label": span[2], "text": text[place["start"] : place["end"]]}
+        return {**place, "label": span[2], "kb_id": "", "text": text[place["start"] : place["end"]]}
 
     return {
         ID_FIELD: doc.document.id,

@@ -125,12 +125,17 @@ def _documents(reading: Reading, rows: list[_Row]) -> list[_Document]:
     """An id or text may stand on every row or only once. A row with neither continues the one above."""
     texts = {row["document"]: row["text"] for row in reversed(rows) if row["text"]}
     documents: dict[tuple[str, str], _Document] = {}
+    named: set[str] = set()
     name = ""
     for row in rows:
         if row["document"] or row["text"]:
             name = row["document"]
         texts[name] = row["text"] or texts.get(name, "")
         key = (name, texts[name])
+        if name and key not in documents and name in named:
+            message = f"Document '{name}' has another text here than above, so it was read as two documents."
+            reading.note("warning", "differing-text", message, row.line)
+        named.add(name)
         documents.setdefault(key, _Document(*key)).rows.append(row)
     found = list(documents.values())
     for document in found:
@@ -160,7 +165,9 @@ def _text_beside(reading: Reading, name: str) -> str:
 
 
 def _record(reading: Reading, document: _Document) -> PendingRecord:
-    if not document.text and any(row["label"] for row in document.rows):
+    if not document.text and any(
+        row["label"] or row["start"] or not row["annotator"] for row in document.rows
+    ):
         raise Malformed(f"no row gives the text of document '{document.name}'.")
     works: dict[str, Work] = {}
     quotes: Counter[tuple[str, str, str]] = Counter()
@@ -212,8 +219,8 @@ def _offset(cell: str, name: str) -> int:
         raise Malformed(f"'{name}' is a formula, and formulas are not calculated. Paste its value instead.")
     plain = re.sub("[^0-9]", "", cell) if _GROUPED_DIGITS.fullmatch(cell) else cell.replace(",", ".")
     try:
-        return as_int(plain.removeprefix("'"), name)
-    except Malformed:
+        return as_int(float(plain.removeprefix("'")), name)
+    except (Malformed, ValueError):
         raise Malformed(f"'{name}' should be a whole number, but is '{cell[:20]}'.") from None
 
 
