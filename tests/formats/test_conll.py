@@ -24,6 +24,7 @@ def conll(tmp_path):
         (CLEAN.replace("→", "   "), []),
         (CLEAN.replace("→", " → "), []),
         (CLEAN.replace("→", "→→"), []),
+        (CLEAN.replace("→", "→→", 1), []),
         (CLEAN.replace("→", " ", 2), []),
         (CLEAN.replace("→", " ", 5), []),
         (CLEAN.replace("→", ";"), []),
@@ -49,6 +50,8 @@ def conll(tmp_path):
         (CLEAN.replace("→O", "→\u041e"), ["tag-repaired"]),
         (CLEAN.replace("→O", "→"), ["missing-tag"]),
         (CLEAN.replace("→O", "→_"), ["blank-tag"]),
+        (CLEAN.replace("\n\n", "\n\n# text = Oslo\nfroze .\n"), ["broken-comment"]),
+        (CLEAN.replace("→O", "→O→#why", 1).replace("B-LOC", "B-LOC→B-ORG?"), ["extra-cells"]),
         (CLEAN.replace("left→O", "left→what"), ["unknown-tag"]),
         (CLEAN.replace("left→O", "left→O→check this"), ["extra-cells"]),
     ],
@@ -207,6 +210,11 @@ def test_annotators_as_columns_with_unseen_parts(conll):
         ("bob", None),
     ]
     assert "--columns levels" in result.notice("columns-assumed").message
+
+
+def test_an_annotators_empty_cells_are_reported(conll):
+    result = conll("word→ann→bob\nAda→B-PER→B-PER\nleft→O→O\nUlm→B-LOC→\n")
+    assert "bob" in result.notice("missing-tag").message
 
 
 def test_the_last_column_holds_predictions(conll):

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from nerdiag.base.wording import count, quote
 from nerdiag.corpus.arrays import Ints, Mask
+from nerdiag.formats.conll.contents import is_typed
 from nerdiag.formats.conll.layout import KEYED_COMMENT, MARKER, Layout, is_quoted, split_row
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.tag_spelling import parse_tag
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
-_MAX_WIDTH = 10_000
+_MAX_WIDTH, _WIDE_ROWS = 10_000, 100
 # Short rows are padded, which must not take many times the memory of the file.
 _MAX_SPARSENESS = 20
 
@@ -139,14 +140,15 @@ def _widened(layout: Layout, width: Ints, odd_lines: "_OddLines") -> Layout:
     if layout.tags[-1] != layout.width - 1 or odd_lines.reading.options.tag_columns:
         return layout
     wider = np.flatnonzero((width > layout.width) & (width < _MAX_WIDTH))
-    widest = layout.width
-    for number in wider[np.argsort(-width[wider], kind="stable")][:50].tolist():
-        line = odd_lines.line(number)
-        cells = split_row(line, layout.separator, odd_lines.quoted)
-        tags = [parse_tag(cell) for cell in cells[layout.width - 1 :]]
-        telling = [cell == "O" or len(cell) > 2 for cell in cells[layout.width - 1 :]]
-        if all(tags) and all(telling) and not line.startswith(("#", MARKER)):
-            widest = max(widest, len(cells))
+    sample = {*wider[:_WIDE_ROWS].tolist(), *wider[np.argsort(-width[wider])[:_WIDE_ROWS]].tolist()}
+    lines = [line for line in map(odd_lines.line, sample) if not line.startswith(("#", MARKER))]
+    ends = [split_row(line, layout.separator, odd_lines.quoted)[layout.width - 1 :] for line in lines]
+    ends = [cells for cells in ends if len(cells) > 1]
+    tagged = [cells for cells in ends if all(cell in ("O", "") or is_typed(cell) for cell in cells)]
+    # Otherwise they are remarks, or tokens with spaces in them.
+    if len(tagged) * 2 <= len(ends):
+        return layout
+    widest = layout.width - 1 + max(map(len, tagged))
     if widest * len(width) > _MAX_SPARSENESS * int(width.sum()):
         return layout
     return replace(layout, width=widest, tags=(*layout.tags, *range(layout.width, widest)))
@@ -187,8 +189,22 @@ class _OddLines:
                 self.comments.append((number + 1, keyed[1], (keyed[2] or "").strip()))
             elif line.split()[:2] == ["#", "newdoc"]:
                 self.comments.append((number + 1, "newdoc id", ""))
+        elif self._continues_text(number, cells):
+            self.last_comment = number
+            line_of_key, key, start = self.comments.pop()
+            self.comments.append((line_of_key, key, f"{start} {line.strip()}"))
+            self.faults["broken comment"].append(number)
         else:
             self.rows[number] = self._row(number, cells)
+
+    def _continues_text(self, number: int, cells: list[str]) -> bool:
+        """A sentence with a line break in it spills out of its `# text =` comment."""
+        if number - 1 != self.last_comment or not self.comments or self.comments[-1][1] != "text":
+            return False
+        several_words = " " in self.line(number).strip()
+        return several_words and not any(
+            cell == "O" or is_typed(cell) for cell in [*cells, *cells[-1].split()[-1:]]
+        )
 
     def _is_comment(self, number: int, cells: list[str], after_break: bool) -> bool:
         layout = self.layout
@@ -208,7 +224,8 @@ class _OddLines:
                 cells = spaced
         token, surplus = layout.token, len(cells) - layout.width
         if surplus > 0:
-            shifted = all(parse_tag(cells[column + surplus]) for column in layout.tags)
+            may_shift = layout.separator != "\t" or not cells[layout.tags[0]]
+            shifted = may_shift and all(parse_tag(cells[column + surplus]) for column in layout.tags)
             if shifted or not all(parse_tag(cells[column]) for column in layout.tags):
                 glue = layout.separator.replace("\t", " ")
                 word = glue.join(cells[token : token + surplus + 1]).strip(" ")
@@ -236,6 +253,9 @@ class _OddLines:
                 reading.note(
                     "info", "header-row", f"{words} was taken for a heading, not a token.", number + 1
                 )
+        if lines := self.faults["broken comment"]:
+            message = f"{count(len(lines), 'line')} without a tag, first here, counted as part of the comment above."
+            reading.note("warning", "broken-comment", message, lines[0] + 1)
         if lines := self.faults["untagged"]:
             message = f"{count(len(lines), 'token')} with no tag, the first of them here, counted as O."
             if reading.options.strict:

@@ -40,6 +40,11 @@ def find_authors(reading: Reading, table: Table) -> list[Author]:
     names = [header[number] if number < len(header) else "" for number in numbers]
     if not all(names) or len(set(names)) < len(names):
         names = [f"annotator{position}" for position in range(1, len(numbers) + 1)]
+    if blank := [
+        name for name, column in zip(names, table.columns.values(), strict=True) if "" in column.written
+    ]:
+        message = f"Empty cells of {listing(blank)} were read as O. Put ? where someone did not see a token."
+        reading.note("warning", "missing-tag", message)
     return _with_copies_set_aside(reading, table, dict(zip(numbers, names, strict=True)))
 
 
