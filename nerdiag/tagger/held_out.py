@@ -1,5 +1,7 @@
 """Predictions for sentences by a tagger that has not seen their document's labels."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from nerdiag.base.progress import Progress, portion, silent
@@ -43,31 +45,31 @@ def sample_sentences(text: Text, sentences: Ints, tokens: int, seed: int) -> Int
     return np.sort(shuffled[np.cumsum(sizes) - sizes < max(tokens, 1)])
 
 
-def held_out_marginals(
-    tagger: Tagger,
-    tags: Ints,
-    *,
-    teach: Mask,
-    ask: Mask,
-    folds: int,
-    budget: int,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Floats:
-    """Cross-validate by document: the tag probabilities of each token in the sentences to `ask` about.
+def splits(
+    text: Text, *, teach: Mask, ask: Mask, folds: int, budget: int, seed: int
+) -> list[tuple[Ints, Ints]]:
+    """Cross-validation by document, as (sentences to learn from, sentences to predict).
 
-    The tagger learns from the sentences to `teach`, and only from `budget` tokens of them in each fold
-    (fewer if there are many tags). Rows that were not asked for, or had nothing to learn from, are NaN.
+    Each round learns from at most `budget` tokens of `teach`. Where fewer rounds than `folds` can fill
+    that budget, fewer are made. A round with nothing to learn from is left out.
     """
-    text = tagger.text
-    asked_documents = np.isin(text.document, text.document[ask])
-    fold = assign_folds(text, asked_documents & (teach | ask), folds, seed)
-    limit = affordable_tokens(budget, len(np.unique(tags)))
-    marginals = np.full((len(text.words), tagger.tag_count), np.nan, dtype=np.float32)
-    for number in range(folds):
-        step = portion(progress, number / folds, (number + 1) / folds)
-        asked, lessons = np.flatnonzero(ask & (fold == number)), np.flatnonzero(teach & (fold != number))
-        if len(asked) and len(lessons):
-            tagger.learn(sample_sentences(text, lessons, limit, seed + number), tags, portion(step, 0, 0.9))
-            marginals[text.tokens_of(asked)] = tagger.marginals(asked, portion(step, 0.9, 1))
-    return marginals
+    shared = np.isin(text.document, text.document[ask])
+    inside, outside = text.sizes[teach & shared].sum(), text.sizes[teach & ~shared].sum()
+    folds = next((k for k in range(2, folds) if outside + inside * (k - 1) / k >= budget), folds)
+    fold = assign_folds(text, shared & (teach | ask), folds, seed)
+    rounds = [(teach & (fold != k), ask & (fold == k)) for k in range(folds)]
+    return [
+        (sample_sentences(text, np.flatnonzero(lessons), budget, seed + k), np.flatnonzero(asked))
+        for k, (lessons, asked) in enumerate(rounds)
+        if lessons.any() and asked.any()
+    ]
+
+
+def held_out_marginals(
+    tagger: Tagger, tags: Ints, rounds: list[tuple[Ints, Ints]], progress: Progress = silent
+) -> Iterator[tuple[Ints, Floats]]:
+    """For each round, the predicted tokens in order and their tag probabilities."""
+    for number, (lessons, asked) in enumerate(rounds):
+        step = portion(progress, number / len(rounds), (number + 1) / len(rounds))
+        tagger.learn(lessons, tags, portion(step, 0, 0.85))
+        yield tagger.text.tokens_of(asked), tagger.marginals(asked, portion(step, 0.85, 1))

@@ -61,9 +61,9 @@ class Ballot:
         return group_bounds(self.seat_question, len(self))
 
     @cached_property
-    def vote_share(self) -> Floats:
-        """The share of its question's seats that gave each candidate."""
-        return np.bincount(self.vote_candidate) / np.diff(self.seat_bounds)[self.candidate_question]
+    def support(self) -> Ints:
+        """How many annotators gave exactly each option."""
+        return np.bincount(self.backers[0], minlength=len(self.option_question))
 
     @cached_property
     def backers(self) -> tuple[Ints, Ints]:
@@ -81,17 +81,31 @@ class Ballot:
         return weights / np.add.reduceat(weights, self.option_bounds[:-1])[self.option_question]
 
     def softmax(self, scores: Floats) -> Floats:
-        top = np.maximum.reduceat(scores, self.option_bounds[:-1])
-        return self.normalised(np.exp(scores - top[self.option_question]))
+        return softmax(scores, self.option_bounds)
 
     def best(self, scores: Floats) -> Ints:
-        """The option of each question with the highest score; of equals, the first."""
-        return np.lexsort((-scores, self.option_question))[self.option_bounds[:-1]]
+        return best(scores, self.option_bounds)
 
     def candidates_of(self, options: Ints) -> tuple[Ints, Ints]:
         """Every member of the options, as (index into `options`, candidate)."""
         owner, entry = expand_ranges(self.members.indptr[options], self.members.indptr[options + 1])
         return owner, self.members.indices[entry].astype(np.int64)
+
+
+def below_best(scores: Floats, bounds: Ints) -> Floats:
+    """Each score less the highest in its group. Group g is `bounds[g]:bounds[g + 1]`, and never empty."""
+    return scores - np.repeat(np.maximum.reduceat(scores, bounds[:-1]), np.diff(bounds))
+
+
+def softmax(scores: Floats, bounds: Ints) -> Floats:
+    weights = np.exp(below_best(scores, bounds))
+    return weights / np.repeat(np.add.reduceat(weights, bounds[:-1]), np.diff(bounds))
+
+
+def best(scores: Floats, bounds: Ints) -> Ints:
+    """The row of each group with the highest score; of equals, the first."""
+    top = np.flatnonzero(below_best(scores, bounds) == 0)
+    return top[top.searchsorted(bounds[:-1])]
 
 
 def draw_ballot(sites: Sites, progress: Progress = silent) -> Ballot:

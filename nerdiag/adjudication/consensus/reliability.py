@@ -11,14 +11,15 @@ import numpy as np
 from scipy import sparse
 
 from nerdiag.adjudication.consensus.ballot import Ballot
-from nerdiag.corpus.arrays import Floats, Ints, expand_ranges
+from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, run_ids
 from nerdiag.tagger.tags import OUTSIDE, label_of, tag_count
 
 # Run to convergence, these models explain shared mistakes as truth.
-ROUNDS = 3
-CROWD_WEIGHT = 3.0
+ROUNDS = 6
+CROWD_WEIGHT = 10.0
 """An annotator is taken to be like the others, with the weight of this many tokens of their own."""
 _SMOOTHING = 0.1
+_CONTINUES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,55 +93,67 @@ def _blank_tokens(ballot: Ballot, width: Ints) -> Floats:
     return np.maximum(read - np.bincount(ballot.seat_layer, width[ballot.seat_question], layers), 0.0)
 
 
-def vote_posterior(ballot: Ballot) -> Floats:
-    """The share of the annotators whose version is exactly each option."""
-    return ballot.normalised(np.bincount(ballot.backers[0], minlength=len(ballot.option_question)) + 1e-3)
+class AnnotatorModel:
+    """One of the two models, with its cells laid out once so that it can be fitted again cheaply."""
 
-
-def log_likelihoods(
-    ballot: Ballot, table: TagTable, start: Floats, *, sequential: bool
-) -> tuple[Floats, Floats]:
-    """Each option's log-likelihood of what the annotators gave, and its log-prior as a tag sequence."""
-    context, outcome = table.truth * 3, table.given
-    if sequential:
-        before = label_of(table.previous)
-        context = context + np.where(table.previous == OUTSIDE, 0, 1 + (before != label_of(table.truth)))
-        outcome = np.where((outcome != OUTSIDE) & (outcome % 2 == 0), 2, outcome)
-    confusion = _Confusion(table, context, outcome)
-    transition = np.roll(table.step_tag, 1) * table.tags + table.step_tag
-    blank = table.blank.sum() / np.diff(ballot.seat_bounds).mean()
-    posterior = start
-    for _ in range(ROUNDS):
-        likelihood = table.claims @ confusion.refit(table.claims.T @ posterior)
-        counts = np.bincount(transition, posterior[table.step_option], table.tags**2) + _SMOOTHING
-        counts[0] += blank
-        moves = counts.reshape(table.tags, -1)
-        prior = np.bincount(
-            table.step_option, np.log(moves / moves.sum(1, keepdims=True)).ravel()[transition]
+    def __init__(self, ballot: Ballot, table: TagTable, *, sequential: bool) -> None:
+        self._ballot, self._table = ballot, table
+        context, outcome = table.truth * 3, table.given
+        if sequential:
+            # Before this token the annotator gave O, the true label or another label.
+            other = label_of(table.previous) != label_of(table.truth)
+            context = context + np.where(table.previous == OUTSIDE, 0, 1 + other)
+            outcome = np.where((outcome != OUTSIDE) & (outcome % 2 == 0), _CONTINUES, outcome)
+        layers, cells = len(table.blank), 3 * table.tags**2
+        keys = np.append(np.arange(layers) * cells, table.layer * cells + context * table.tags + outcome)
+        keys, cell = np.unique(keys, return_inverse=True)
+        self._blank_cell = cell[:layers]
+        self._seen = sparse.csr_array(
+            (np.ones(len(table.claim)), (table.claim, cell[layers:])), (table.claims.shape[1], len(keys))
         )
-        posterior = ballot.softmax(likelihood + prior)
-    return likelihood, prior
+        self._own_row = run_ids(keys // table.tags)
+        self._crowd = _Frequencies(keys % cells, table.tags)
+        self._moves = _Frequencies(
+            np.append(0, np.roll(table.step_tag, 1) * table.tags + table.step_tag), table.tags
+        )
+        self._blank_moves = table.blank.sum() / np.diff(ballot.seat_bounds).mean()
 
+    def fit(self, text_score: Floats | None = None) -> Floats:
+        """Each option's log-probability, up to a constant for each question.
 
-class _Confusion:
-    """P(outcome | context, annotator), held only for the cells that occur."""
+        `text_score` is other evidence for each option. It guides the fit, and is not part of the result.
+        """
+        ballot, table = self._ballot, self._table
+        belief = ballot.normalised(ballot.support + 1e-3)
+        for _ in range(ROUNDS):
+            likelihood = table.claims @ self._likelihood(table.claims.T @ belief)
+            moves = self._moves.conditional(np.append(self._blank_moves, belief[table.step_option]))
+            prior = np.bincount(table.step_option, np.log(moves[1:]))
+            # The text's evidence includes a prior of its own.
+            belief = ballot.softmax(likelihood + (prior if text_score is None else prior / 2 + text_score))
+        scores: Floats = likelihood + prior
+        return scores
 
-    def __init__(self, table: TagTable, context: Ints, outcome: Ints) -> None:
-        self._tags, self._contexts, self._blank = table.tags, 3 * table.tags, table.blank
-        key = (table.layer * self._contexts + context) * table.tags + outcome
-        blank_key = np.arange(len(table.blank)) * self._contexts * table.tags
-        cells = np.union1d(key, blank_key)
-        self._blank_cell = cells.searchsorted(blank_key)
-        self._row, self._shared = cells // table.tags, cells % (self._contexts * table.tags)
-        shape = (table.claims.shape[1], len(cells))
-        self._seen = sparse.csr_array((np.ones(len(key)), (table.claim, cells.searchsorted(key))), shape)
-
-    def refit(self, belief: Floats) -> Floats:
+    def _likelihood(self, belief: Floats) -> Floats:
         """From the belief in each claim, to the log-likelihood of what was given under each claim."""
         counts = self._seen.T @ belief
-        counts[self._blank_cell] += self._blank
-        pooled = np.bincount(self._shared, counts, self._contexts * self._tags).reshape(-1, self._tags)
-        crowd = ((pooled + _SMOOTHING) / (pooled + _SMOOTHING).sum(1, keepdims=True)).ravel()[self._shared]
-        own = (counts + CROWD_WEIGHT * crowd) / (np.bincount(self._row, counts)[self._row] + CROWD_WEIGHT)
+        counts[self._blank_cell] += self._table.blank
+        totals = np.bincount(self._own_row, counts)[self._own_row]
+        own = (counts + CROWD_WEIGHT * self._crowd.conditional(counts)) / (totals + CROWD_WEIGHT)
         likelihood: Floats = self._seen @ np.log(own)
         return likelihood
+
+
+class _Frequencies:
+    """Events, each coded as `context * outcomes + outcome`. Only the codes that occur take memory."""
+
+    def __init__(self, events: Ints, outcomes: int) -> None:
+        codes, self._code = np.unique(events, return_inverse=True)
+        self._context, self._outcomes = run_ids(codes // outcomes), outcomes
+
+    def conditional(self, weights: Floats) -> Floats:
+        """P(outcome | context) of each event, where the events count as much as their weights."""
+        counts = np.bincount(self._code, weights)
+        totals = np.bincount(self._context, counts)[self._context]
+        shares: Floats = (counts + _SMOOTHING) / (totals + _SMOOTHING * self._outcomes)
+        return shares[self._code]

@@ -1,48 +1,88 @@
 """A suggestion and a confidence for every site."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
+from scipy import sparse
 
-from nerdiag.adjudication.consensus.ballot import draw_ballot
-from nerdiag.adjudication.consensus.reliability import log_likelihoods, tabulate, vote_posterior
-from nerdiag.base.progress import Progress, silent
+from nerdiag.adjudication.consensus.ballot import Ballot, draw_ballot
+from nerdiag.adjudication.consensus.choice import NO_OPTION, Chooser
+from nerdiag.adjudication.consensus.evidence import WEIGHTS, gather_evidence, traits
+from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.corpus.arrays import Floats
 from nerdiag.corpus.span import Span
 from nerdiag.disputes.sites import Sites
 
-Settled = Mapping[int, tuple[Span, ...]]
+Spans = tuple[Span, ...]
+Settled = Mapping[int, Spans]
+
+MOST_DECISIONS = 3000
+"""Past this many, the model learns from an even sample of the decisions, so that a refresh stays quick."""
+_EVIDENCE_SPREAD = 0.15
+_TRAIT_SPREAD = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class _Model:
+    options: list[Spans]
+    chooser: Chooser
+
+    def option_of(self, site: int, spans: Spans) -> int:
+        wanted, own = set(spans), range(*self.chooser.bounds[site : site + 2])
+        return next((option for option in own if set(self.options[option]) == wanted), NO_OPTION)
+
+    def suggestions(self, settled: Settled) -> "Suggestions":
+        decided = sorted(settled)[:: len(settled) // (MOST_DECISIONS + 1) + 1]
+        answers = [self.option_of(site, settled[site]) for site in decided]
+        chosen, confidence = self.chooser.choose(np.array(decided, np.int64), np.array(answers, np.int64))
+        return Suggestions([self.options[option] for option in chosen.tolist()], confidence, self)
 
 
 @dataclass(frozen=True, eq=False)
 class Suggestions:
-    """For each site, the suggested spans and the probability that they are exactly right."""
+    """For each site, the suggested spans and the probability that they are exactly right.
 
-    spans: list[tuple[Span, ...]]
+    A settled site still shows the model's own view, never a copy of the decision.
+    """
+
+    spans: list[Spans]
     confidence: Floats
+    _model: _Model | None = field(default=None, repr=False)
 
     def refreshed(self, settled: Settled) -> "Suggestions":
-        """The suggestions after learning from all the decisions made so far."""
-        spans, confidence = list(self.spans), self.confidence.copy()
-        for site, decided in settled.items():
-            spans[site], confidence[site] = decided, 1.0
-        return Suggestions(spans, confidence)
+        """What `suggest` would give with these decisions (all of them), without reading the text again."""
+        return self._model.suggestions(settled) if self._model else self
 
 
 def suggest(
     sites: Sites, *, settled: Settled | None = None, seed: int = 0, progress: Progress = silent
 ) -> Suggestions:
+    """Choose among the spans that annotators gave, by their reliability, the text and `settled`.
+
+    `settled` maps site numbers to a person's decisions. Suggestions accepted in bulk do not belong in
+    it: the model would take them as proof that it is right. Only `sites.corpus` is read, which holds no
+    gold, model or excluded layer.
+    """
     if not len(sites):
         return Suggestions([], np.zeros(0))
-    ballot = draw_ballot(sites, progress)
-    likelihood, prior = log_likelihoods(ballot, tabulate(ballot), vote_posterior(ballot), sequential=True)
-    chance = ballot.softmax((likelihood + prior) / 2)
-    chosen = ballot.best(chance)[: len(sites)]
-    site, candidate = ballot.candidates_of(chosen)
-    spans: list[tuple[Span, ...]] = [()] * len(sites)
-    for index, span in zip(
-        site.tolist(), sites.corpus.spans.spans(ballot.candidate_row[candidate]), strict=True
-    ):
-        spans[index] += (Span(span.fragments, span.label),)
-    return Suggestions(spans, chance[chosen]).refreshed(settled or {})
+    if not len(sites.corpus.tokens):
+        return Suggestions([()] * len(sites), np.full(len(sites), 0.5))
+    ballot = draw_ballot(sites, portion(progress, 0.0, 0.05))
+    bounds = ballot.option_bounds[: len(sites) + 1]
+    evidence = gather_evidence(ballot, seed, portion(progress, 0.05, 1.0))[: bounds[-1]]
+    features = sparse.hstack(
+        [sparse.csr_array(evidence * _EVIDENCE_SPREAD), traits(ballot)[: bounds[-1]] * _TRAIT_SPREAD],
+        format="csr",
+    )
+    chooser = Chooser(bounds, evidence @ np.array(list(WEIGHTS.values())), features)
+    return _Model(_spans_of_options(ballot, int(bounds[-1])), chooser).suggestions(settled or {})
+
+
+def _spans_of_options(ballot: Ballot, options: int) -> list[Spans]:
+    edges = ballot.members.indptr[: options + 1].tolist()
+    rows = ballot.candidate_row[ballot.candidate_question < len(ballot.sites)]
+    spans = [Span(span.fragments, span.label) for span in ballot.sites.corpus.spans.spans(rows)]
+    members = [spans[candidate] for candidate in ballot.members.indices[: edges[-1]].tolist()]
+    return [tuple(members[first:stop]) for first, stop in pairwise(edges)]
