@@ -14,6 +14,8 @@ from nerdiag.formats.contract import Entry, Format, Reading, Record, Status
 from nerdiag.formats.json_input import get_dict, get_list, get_str, guarded, json_items
 from nerdiag.formats.source import Source
 from nerdiag.formats.uima.layers import label_choices, used_layers
+from nerdiag.formats.xmi.reader import TYPE_SYSTEM_TAG
+from nerdiag.formats.xml_input import root_tag
 
 Place = Path | zipfile.Path
 
@@ -67,7 +69,7 @@ def _parent(path: Place) -> Place:
 
 
 def _children(folder: Place) -> list[Place]:
-    found: list[Place] = list(folder.iterdir()) if folder.exists() and folder.is_dir() else []
+    found: list[Place] = list(folder.iterdir()) if folder.is_dir() else []
     return sorted((p for p in found if not p.name.startswith((".", "__MACOSX"))), key=lambda p: p.name)
 
 
@@ -146,7 +148,8 @@ class _Project:
         if not self.reading.source.is_zip:
             self.reading.source.companions.append(source)
         try:
-            members = map(Source, _children(source.archive)) if source.is_zip else [source]
+            members = [Source(member) for member in _children(source.archive)] if source.is_zip else [source]
+            members = [member for member in members if root_tag(member) != TYPE_SYSTEM_TAG]
             records = [record for member in members for record in self._read_member(member)]
         except InputError as error:
             if self.reading.options.strict:

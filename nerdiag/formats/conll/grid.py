@@ -144,7 +144,9 @@ def _widened(layout: Layout, width: Ints, odd_lines: "_OddLines") -> Layout:
     lines = [line for line in map(odd_lines.line, sample) if not line.startswith(("#", MARKER))]
     ends = [split_row(line, layout.separator, odd_lines.quoted)[layout.width - 1 :] for line in lines]
     ends = [cells for cells in ends if len(cells) > 1]
-    tagged = [cells for cells in ends if all(cell in ("O", "") or is_typed(cell) for cell in cells)]
+    tagged = [
+        cells for cells in ends if cells[0] and all(cell in ("O", "") or is_typed(cell) for cell in cells)
+    ]
     # Otherwise they are remarks, or tokens with spaces in them.
     if len(tagged) * 2 <= len(ends):
         return layout
@@ -254,7 +256,7 @@ class _OddLines:
                     "info", "header-row", f"{words} was taken for a heading, not a token.", number + 1
                 )
         if lines := self.faults["broken comment"]:
-            message = f"{count(len(lines), 'line')} without a tag, first here, counted as part of the comment above."
+            message = f"{count(len(lines), 'line')} without a tag, first here, joined the comment above."
             reading.note("warning", "broken-comment", message, lines[0] + 1)
         if lines := self.faults["untagged"]:
             message = f"{count(len(lines), 'token')} with no tag, the first of them here, counted as O."
