@@ -141,3 +141,9 @@ def test_spans_that_cut_words_at_random_are_left_alone():
         starts = chance.choices(range(len(text) - 9), k=size)
         spans = [(start, start + chance.randint(1, 9)) for start in starts]
         assert placed(text, *spans) == (spans, [])
+
+
+def test_one_shift_is_applied_to_all_where_words_repeat():
+    text = "Bo and Bo and Bo and Ada"
+    true = [(0, 2), (7, 9), (14, 16), (21, 24)]
+    assert placed(text, *[(a + 5, b + 5, text[a:b]) for a, b in true]) == (true, ["offset-moved"])

@@ -134,7 +134,7 @@ class _Trial:
 def best_counting(
     passages: Sequence[Passage], usual: Counting, others: Iterable[Counting], *, guess: bool
 ) -> Counting:
-    """`usual`, unless more quotes fit under another counting or, with `guess`, word edges speak for one."""
+    """`usual`, unless another counting mends most misfit quotes or, with `guess`, word edges speak for one."""
     sample = _sample(passages)
     baseline = _Trial.of(sample, usual)
     if not baseline.misfits and (not guess or sum(baseline.costs) < _COMMON_MARGIN):
@@ -149,7 +149,8 @@ def best_counting(
         tried.add(effect)
         trial = _Trial.of(sample, counting)
         margin = _COMMON_MARGIN if _COMMON.issuperset(counting.departures(usual)) else _RARE_MARGIN
-        on_quotes = trial.misfits < baseline.misfits and trial.inexact < baseline.inexact
+        # Where words repeat, any counting makes a few quotes fit by chance.
+        on_quotes = trial.misfits * 2 < baseline.misfits and trial.inexact < baseline.inexact
         if trial.faults < least and (on_quotes or (guess and trial.beats_on_edges(baseline, margin))):
             best, least = counting, trial.faults
     return best

@@ -1,6 +1,6 @@
 """Putting raw spans on their text, and reporting each repair."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from nerdiag.base.wording import count, quote
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.offsets.counting import PLAIN, Counting, Unit
+from nerdiag.formats.offsets.counting import PLAIN, Counting, Ruler, Unit
 from nerdiag.formats.offsets.evidence import (
     Landing,
     Passage,
@@ -24,6 +24,7 @@ from nerdiag.formats.offsets.evidence import (
 
 # Within the first distance the nearest copy of a quote is taken; within the second, only a sole copy.
 _NEAR, _FAR = 40, 5000
+_FEWEST_FOR_SHIFT, _VOTERS = 3, 20
 _SIMILAR_PERCENT = 60
 
 
@@ -66,6 +67,9 @@ def place_all(
                 for index, (raw, old, new) in rows
                 if new and new != old and index not in misfits
             ]
+        if len(misfits) >= _FEWEST_FOR_SHIFT:
+            landings = _shifted_together(reading, passage, landings, misfits)
+            misfits = _misfits(passage, landings)
         placed.append(_settle(reading, passage, landings, misfits))
     for counting, spans in moved.items():
         _report_counting(reading, counting, usual, spans)
@@ -98,6 +102,34 @@ def _report_counting(
     elif not quoted and reading.options.offsets is None:
         message = f"As is usual in this format, the offsets were taken to {counting.describe(usual)}."
         reading.note("info", "offset-unit-assumed", f"{message} {effect} {remedy}", first.line)
+
+
+def _shifted_together(
+    reading: Reading, passage: Passage, landings: list[Landing], misfits: set[int]
+) -> list[Landing]:
+    """Move every span by one amount if nine in ten quotes then fit, as when a heading was added or cut.
+
+    That is safer than moving each to its nearest copy, which for a common word may be the wrong one.
+    """
+    text, raws = passage.text, passage.raws
+    given = [landing or raw.span.fragments for raw, landing in zip(raws, landings, strict=True)]
+    voters = [index for index in sorted(misfits) if given[index]]
+    votes = Counter(
+        at - given[index][0][0]
+        for index in voters[:: len(voters) // _VOTERS + 1]
+        for at in _copies(text, raws[index].quote or "", given[index][0][0], _FAR)
+    )
+    shift = min(votes, key=lambda shift: (-votes[shift], abs(shift)), default=0)
+    ruler = Ruler(text, PLAIN)
+    shifted = [ruler.fragments(tuple((a + shift, b + shift) for a, b in fragments)) for fragments in given]
+    remaining = len(_misfits(passage, shifted))
+    if remaining >= len(misfits) or remaining * 10 > sum(bool(raw.quote) for raw in raws):
+        return landings
+    message = (
+        f"The {count(len(raws), 'span')} of this text were all moved by {shift:+}, to where their quotes are."
+    )
+    reading.note("warning", "offset-moved", message, raws[0].line)
+    return shifted
 
 
 def _settle(
