@@ -170,14 +170,14 @@ def _demo_paths() -> list[str]:
 
 
 def _after_imports(work: Callable[[Progress], T], progress: Progress) -> T:
-    # Pages import pandas. Done here, that does not stall the window.
-    importlib.import_module("pandas")
+    # The preview and the pages import these. Done here, that does not stall the window.
+    for module in ("pandas", "nerdiag.loading.load", "nerdiag.reports.writing"):
+        importlib.import_module(module)
     return work(progress)
 
 
 def _read(paths: Sequence[str], choices: Choices, progress: Progress) -> tuple["Corpus", "LoadOptions"]:
     from nerdiag.loading.load import load_with
-
     from nerdiag.loading.options import LoadOptions
 
     options = LoadOptions.from_json(choices)

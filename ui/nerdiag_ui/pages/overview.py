@@ -11,7 +11,13 @@ from nerdiag.agreement.glossary import MEASURES
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count, score
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
-from nerdiag_ui.pages.analyses import disputes, explained, explained_with_gamma, lack_of_annotators
+from nerdiag_ui.pages.analyses import (
+    KIND_MEANINGS,
+    disputes,
+    explained,
+    explained_with_gamma,
+    lack_of_annotators,
+)
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.bars import CoverageStrips, ShareBar
@@ -40,12 +46,6 @@ if TYPE_CHECKING:
 _HEADLINES = ("f1_exact", "f1_exact_pair_mean", "f1_overlap", "cohen_kappa", "alpha_token")
 _TABS = {"families": "labels"}
 _STRIPS = 6
-KIND_MEANINGS = {
-    "boundary": "The same mention and label, with other edges.",
-    "type": "The same mention, with another label.",
-    "missing": "Someone marked it and someone else did not.",
-    "schema": "Part of a recurring question that the guideline should settle.",
-}
 
 
 class OverviewPage(Page["Overview"]):

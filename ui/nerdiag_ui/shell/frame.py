@@ -30,6 +30,8 @@ class Sidebar(QFrame):
         self.pages.setIconSize(QSize(18, 18))
         self.pages.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.pages.addItems([f" {name.capitalize()}" for name in names])
+        for number in range(len(names)):
+            self.pages.item(number).setSizeHint(QSize(0, self.fontMetrics().height() + 18))
         self.pages.currentRowChanged.connect(lambda number: self.chosen.emit(names[number]))
         logo = label()
         logo.setPixmap(QIcon(str(icon_path())).pixmap(24, 24))

@@ -63,6 +63,7 @@ class Window(QMainWindow):
         main = column(self.header, self.banner, (self._stack, 1), gap=8)
         main.setContentsMargins(20, 10, 20, 16)
         self.setCentralWidget(panel(row(self.sidebar, (main, 1), gap=0)))
+        self._stack.setFocus()
         self.sidebar.setVisible(bool(settings().value("sidebar", True, bool)))
         self.setAcceptDrops(True)
         if not self.restoreGeometry(stored_bytes("geometry")):

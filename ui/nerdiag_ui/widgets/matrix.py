@@ -104,7 +104,7 @@ class Matrix(GridView):
         shades: ArrayLike | None = None,
         explain: Callable[[int, int], str] | None = None,
     ) -> None:
-        """NaN leaves a cell empty. `shades` run from 0 to 1, by default from the least value to the greatest."""
+        """NaN leaves a cell empty. `shades` run from 0 to 1, by default across the values."""
         cells = self._cells
         cells.beginResetModel()
         cells.values = np.asarray(values, dtype=np.float64).reshape(len(rows), len(columns))
@@ -139,6 +139,8 @@ class Matrix(GridView):
 
 def _spread_out(values: Any) -> Any:
     known = values[~np.isnan(values)]
-    if not known.size or known.min() == known.max():
-        return values * 0 + 0.5
-    return (values - known.min()) / (known.max() - known.min())
+    if not known.size:
+        return values
+    # Values that hardly differ must not look far apart.
+    reach = max(known.max() - known.min(), 0.3 * np.abs(known).max()) or 1
+    return 0.5 + (values - (known.max() + known.min()) / 2) / reach

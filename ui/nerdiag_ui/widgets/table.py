@@ -85,7 +85,7 @@ class GridView(QTableView):
 
 
 class Table(QWidget):
-    """`stretch` names the column that takes the spare width; by default the last that holds text.
+    """`stretch` names the column that takes the spare width.
 
     With `links`, one click activates a row. Without `tools` the filter box and Export are left out; the
     context menu still has Copy and Export. With `fit_rows` the table is as tall as its rows, up to that many.
@@ -245,22 +245,19 @@ class Table(QWidget):
                 (metrics.horizontalAdvance(self.model.text(line, number)) for line in sample), default=0
             )
             widest += 20 * (spec.holds in self.model.colours)
-            width = max(min(widest, self._widest) + 22, metrics.horizontalAdvance(spec.heading) + 30)
+            width = max(min(widest, self._widest) + 22, metrics.horizontalAdvance(spec.heading) + 22)
             self.view.setColumnWidth(number, width)
+        ends_in_words = bool(self.model.columns) and not is_number(self.model.frame, self.model.columns[-1])
+        self.view.horizontalHeader().setStretchLastSection(ends_in_words and not self._stretch)
         self._spread()
 
     def _spread(self) -> None:
-        columns, frame = self.model.columns, self.model.frame
-        wordy = [
-            number
-            for number, spec in enumerate(columns)
-            if (spec.key == self._stretch if self._stretch else not is_number(frame, spec))
-        ]
-        if wordy:
-            others = self.view.horizontalHeader().length() - self.view.columnWidth(wordy[-1])
-            self.view.setColumnWidth(
-                wordy[-1], max(_NARROWEST_STRETCH, self.view.viewport().width() - others)
-            )
+        for number, spec in enumerate(self.model.columns):
+            if spec.key == self._stretch:
+                others = self.view.horizontalHeader().length() - self.view.columnWidth(number)
+                self.view.setColumnWidth(
+                    number, max(_NARROWEST_STRETCH, self.view.viewport().width() - others)
+                )
 
 
 def _tab_separated(frame: pd.DataFrame, columns: Sequence[Column], rows: Ints, progress: Progress) -> str:

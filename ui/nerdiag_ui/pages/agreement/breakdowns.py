@@ -38,7 +38,7 @@ class PairsTab(Tab):
         ]
         mean = score(shown.agreement.measures["f1_exact_pair_mean"].value)
         self.conclusion.setText(
-            f"Exact F1 runs from {described[0]} to {described[1]}. The mean over {len(pairs):,} pairs is {mean}."
+            f"Exact F1 runs from {' to '.join(described)}. The mean over {len(pairs):,} pairs is {mean}."
             if len(described) > 1
             else f"Exact F1 is {described[0]}."
             if described
@@ -136,7 +136,7 @@ def _label_conclusion(shown: Shown) -> str:
         for label in labels.iloc[[0, -1]].itertuples()
     )
     confused = [
-        f" {listing(family.labels)} get confused; as one label they would make exact F1 {score(family.f1_if_merged)}."
+        f" {listing(family.labels)} get confused; merged, exact F1 would be {score(family.f1_if_merged)}."
         for family in shown.overview.families.families[:1]
     ]
     return f"Agreement is lowest on {worst} and highest on {best}.{''.join(confused)}"

@@ -103,7 +103,7 @@ class RoundsTab(Tab):
     def fill(self, shown: Shown) -> None:
         self._job.drop()
         self.conclusion.setText(
-            "Choose an earlier round to see whether agreement really changed, and which questions came or went."
+            "Choose an earlier round to see if agreement really changed, and which questions came or went."
         )
         self._results.hide()
         self._export.hide()
@@ -128,9 +128,8 @@ class RoundsTab(Tab):
 
 
 def _compare(paths: Sequence[str], options: LoadOptions, after: Corpus, progress: Progress) -> "Rounds":
-    from nerdiag.loading.load import load_with
-
     from nerdiag.diagnosis.rounds import compare
+    from nerdiag.loading.load import load_with
     from nerdiag.project.project import SUFFIX, read_corpus
 
     if paths[0].endswith(SUFFIX):

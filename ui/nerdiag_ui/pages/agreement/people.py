@@ -1,6 +1,6 @@
 """Agreement by annotator and by document, and who read what."""
 
-from nerdiag.base.wording import count, listing, score
+from nerdiag.base.wording import count, listing
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.bars import CoverageStrips
@@ -53,8 +53,8 @@ class DocumentsTab(Tab):
     def fill(self, shown: Shown) -> None:
         scores = shown.agreement.documents["f1_exact"]
         self.conclusion.setText(
-            f"Annotators agree fully on {int((scores == 1).sum()):,} of {count(len(scores), 'shared document')}, "
-            f"and the median exact F1 is {score(scores.median())}. Those with the most differences come first."
+            f"Of {count(len(scores), 'shared document')}, {int((scores == 1).sum()):,} have full agreement. "
+            "Those with the most differences come first; click one to read it."
         )
         show_table(self._table, shown.report)
 

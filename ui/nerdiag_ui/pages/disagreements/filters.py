@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.disputes.surfaces import KINDS
 from nerdiag.reports.palette import KIND_COLORS, label_colors
-from nerdiag_ui.pages.overview import KIND_MEANINGS
+from nerdiag_ui.pages.analyses import KIND_MEANINGS
 from nerdiag_ui.theme.icons import swatch
 from nerdiag_ui.widgets.parts import Choice, button, clear, column, panel, row, tooltip
 

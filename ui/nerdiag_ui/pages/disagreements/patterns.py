@@ -130,7 +130,8 @@ class PatternsTab(QStackedWidget):
         if number < 0:
             return
         pattern = self._result.ranked[number]
-        gain = f"Settling it takes exact F1 from {score(self._result.f1_exact)} to {score(pattern.f1_if_settled)}."
+        before, after = score(self._result.f1_exact), score(pattern.f1_if_settled)
+        gain = f"Settling it takes exact F1 from {before} to {after}."
         show = button(f"Show the {count(len(pattern.sites), 'site')}", self._show_sites, "primary")
         head = card(
             pattern.description,

@@ -1,0 +1,108 @@
+"""The choices that decide how files are read. Each has a flag of the command line."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+
+from nerdiag.base.errors import InputError
+from nerdiag.formats.registry import format_names
+from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
+from nerdiag_ui.widgets.parts import Choice, card, column, label, row, tooltip
+
+_SWITCHES = {
+    "trim": "Trim whitespace from the edges of spans",
+    "empty_unannotated": "Treat a document with no spans as not annotated",
+    "drafts": "Include drafts",
+    "strict": "Refuse files with a bad record",
+}
+_GENERAL = {
+    "format": "Format",
+    "encoding": "Encoding",
+    "offsets": "Offsets count",
+    "text_field": "Text field",
+    "label_field": "Label field",
+}
+_COLUMN_FILES = {
+    "columns": "Tag columns are",
+    "document_unit": "A document is a",
+    "scheme": "Tag scheme",
+    "repair": "Invalid tags",
+    "token_column": "Token column",
+    "tag_columns": "Tag columns",
+    "tag_names": "Names of numeric tags",
+}
+_NUMBERS = ("token_column", "tag_columns")
+_DETECT = "Detect"
+
+
+class OptionForm(QWidget):
+    changed = Signal(dict)
+    """The one option that the user set, by name."""
+    refused = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._fields: dict[str, Choice | QLineEdit | QCheckBox] = {}
+        general = card("Any file", self._form(_GENERAL), *map(self._switch, _SWITCHES), None)
+        self.setLayout(
+            column(
+                row((general, 1), (card("Column files", self._form(_COLUMN_FILES), None), 1), gap=12), None
+            )
+        )
+
+    def show_options(self, options: LoadOptions) -> None:
+        for name, field in self._fields.items():
+            value = getattr(options, name)
+            if isinstance(field, QCheckBox):
+                field.setChecked(value)
+            elif isinstance(field, Choice):
+                field.set_value(value)
+            else:
+                field.setText(
+                    ",".join(map(str, value))
+                    if isinstance(value, tuple)
+                    else ""
+                    if value is None
+                    else str(value)
+                )
+
+    def _switch(self, name: str) -> QCheckBox:
+        self._fields[name] = box = QCheckBox(_SWITCHES[name])
+        box.setToolTip(tooltip(flag(name)))
+        box.clicked.connect(lambda ticked: self.changed.emit({name: ticked}))
+        return box
+
+    def _form(self, titles: dict[str, str]) -> QFormLayout:
+        form = QFormLayout()
+        for name, title in titles.items():
+            self._fields[name] = field = self._field(name, title)
+            field.setAccessibleName(title)
+            form.addRow(label(title, "muted", tip=flag(name)), field)
+        return form
+
+    def _field(self, name: str, title: str) -> Choice | QLineEdit:
+        if allowed := format_names() if name == "format" else choices(name):
+            detected = [(_DETECT, None)] if getattr(LoadOptions(), name) is None else []
+            choice = Choice(title, [*detected, *((value, value) for value in allowed)])
+            choice.activated.connect(lambda: self.changed.emit({name: choice.value()}))
+            return choice
+        line = QLineEdit(
+            placeholderText=f"{_DETECT}, or a list with commas" if name in COMMA_SEPARATED else _DETECT
+        )
+        line.editingFinished.connect(partial(self._on_typed, name, line))
+        return line
+
+    def _on_typed(self, name: str, line: QLineEdit) -> None:
+        if not line.isModified():
+            return
+        line.setModified(False)
+        typed = line.text().split(",") if name in COMMA_SEPARATED else [line.text()]
+        parts: list[Any] = [part.strip() for part in typed if part.strip()]
+        try:
+            parts = [int(part) for part in parts] if name in _NUMBERS else parts
+        except ValueError:
+            self.refused.emit(InputError(f"{line.accessibleName()}: '{line.text()}' is not a column number."))
+        else:
+            self.changed.emit({name: tuple(parts) if name in COMMA_SEPARATED else next(iter(parts), None)})
