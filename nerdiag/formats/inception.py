@@ -121,7 +121,12 @@ class _Project:
                 label_choices(reading).setdefault(layer, next(iter(features)))
         if not reading.source.is_zip:
             for part in ("source", "annotation_ser", "curation_ser"):
-                files = [file for file in _children(folder / part) if file.is_file()]
+                files = [
+                    file
+                    for entry in _children(folder / part)
+                    for file in _children(entry) or [entry]
+                    if file.is_file()
+                ]
                 reading.source.companions += map(Source, files)
 
     def _take_states(self, manifest: dict[str, Any]) -> None:
@@ -145,10 +150,11 @@ class _Project:
 
     def read_file(self, path: Place) -> list[Record]:
         source = Source(path, self.reading.source.encoding)
-        if not self.reading.source.is_zip:
-            self.reading.source.companions.append(source)
+        self._claim(source)
         try:
             members = [Source(member) for member in _children(source.archive)] if source.is_zip else [source]
+            for member in members if source.is_zip else ():
+                self._claim(member)
             members = [member for member in members if root_tag(member) != TYPE_SYSTEM_TAG]
             records = [record for member in members for record in self._read_member(member)]
         except InputError as error:
@@ -159,6 +165,11 @@ class _Project:
             return []
         return records
 
+    def _claim(self, source: Source) -> None:
+        """In an unpacked project, keep the loader from reading this file a second time."""
+        if not self.reading.source.is_zip:
+            self.reading.source.companions.append(source)
+
     def _read_member(self, source: Source) -> list[Record]:
         best = max(_SECONDARY_FORMATS, key=lambda candidate: candidate.sniff(source))
         reading = replace(self.reading, source=source, peers=(), whole_file=True)
@@ -167,7 +178,8 @@ class _Project:
                 "unknown-format", f"Annotations in this format cannot be read. {_EXPORT_AGAIN}"
             )
         records = list(best.read(reading))
-        self.reading.notices += source.notices
+        if self.reading.source.is_zip:
+            self.reading.notices += source.notices
         return records
 
     def attributed(self, entry: Entry, document: str, user: str) -> Entry | None:

@@ -77,6 +77,14 @@ def test_annotators_as_columns(shared_data):
     assert not span_set(results, "annotator3")
 
 
+def test_slips_in_real_tags(shared_data):
+    """The reference count, 2,607, reads each mistyped tag as O; mending `OB-PERX` adds a span."""
+    paths = shared_data.glob("novels-doccano/annotation/gs/*_1.tsv")
+    results = [read("conll", path, tag_columns=(1,)) for path in paths]
+    assert len(span_set(results)) == 2607 + 1
+    assert "unknown-tag" not in {code for result in results for code in result.codes}
+
+
 def test_crowd_workers_as_columns(shared_data):
     result = read("conll", shared_data / "conll-mturk/data/answers-15.txt")
     assert len(result.records) == 898

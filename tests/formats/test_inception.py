@@ -6,6 +6,7 @@ import pytest
 
 from nerdiag.base.errors import InputError
 from nerdiag.formats.inception import sniff
+from nerdiag.loading.load import load
 from tests.formats.readback import read, save
 from tests.formats.uima_samples import CAS_JSON, XMI, xmi
 
@@ -71,6 +72,14 @@ def test_people_states_and_curation(tmp_path, packing):
     ]
     assert (result.reading.schema.labels, result.reading.schema.nesting) == ({"PER": "A person"}, False)
     assert result.codes == ["layer-assumed"]
+
+
+def test_an_unpacked_project_is_read_once(tmp_path):
+    for name, content in project().items():
+        save(tmp_path, name, content)
+    corpus = load(tmp_path)
+    assert (corpus.names("annotator"), corpus.names("gold")) == (["a.berg", "bo", "ed"], ["curation"])
+    assert "file-not-read" not in {notice.code for notice in corpus.notices}
 
 
 def test_pre_annotations_and_unfinished_curation(tmp_path):
