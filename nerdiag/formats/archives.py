@@ -3,6 +3,7 @@
 import io
 import zipfile
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from nerdiag.base.errors import InputError
 from nerdiag.formats import limits
@@ -16,39 +17,35 @@ class Allowance:
     members: int
 
 
-class Archive(zipfile.ZipFile):
-    depth: int
-    allowance: Allowance
+_opened: WeakKeyDictionary[zipfile.ZipFile, tuple[int, Allowance]] = WeakKeyDictionary()
 
 
-def open_zip(data: bytes, name: str, inside: object = None) -> zipfile.Path:
+def open_zip(data: bytes, name: str, inside: zipfile.ZipFile | None = None) -> zipfile.Path:
     """The root of a zip. `inside` is the archive that holds it, if any."""
     try:
-        archive = Archive(io.BytesIO(data))
+        archive = zipfile.ZipFile(io.BytesIO(data))
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError, OverflowError) as error:
         message = "This zip is damaged or incomplete. Download or export it again."
         raise InputError(message, file=name, code="bad-zip") from error
     archive.filename = name
-    if isinstance(inside, Archive):
-        archive.depth, archive.allowance = inside.depth + 1, inside.allowance
-    else:
-        plausible = limits.FREELY_COMPRESSED_BYTES + limits.MAX_COMPRESSION * len(data)
-        archive.depth = 1
-        archive.allowance = Allowance(min(plausible, limits.MAX_UNZIPPED_BYTES), limits.MAX_ZIP_MEMBERS)
-    _check(archive, name)
+    plausible = limits.FREELY_COMPRESSED_BYTES + limits.MAX_COMPRESSION * len(data)
+    fresh = 0, Allowance(min(plausible, limits.MAX_UNZIPPED_BYTES), limits.MAX_ZIP_MEMBERS)
+    depth, allowance = fresh if inside is None else _opened.get(inside, fresh)
+    _opened[archive] = depth + 1, allowance
+    _check(archive, name, depth + 1, allowance)
     return zipfile.Path(archive)
 
 
-def _check(archive: Archive, name: str) -> None:
+def _check(archive: zipfile.ZipFile, name: str, depth: int, allowance: Allowance) -> None:
     """Declared sizes can be trusted, because `Source` never unpacks more than was declared."""
     members = archive.infolist()
-    archive.allowance.members -= len(members)
-    archive.allowance.byte_count -= (unpacked := sum(member.file_size for member in members))
-    if archive.depth > limits.MAX_ZIP_DEPTH:
+    allowance.members -= len(members)
+    allowance.byte_count -= (unpacked := sum(member.file_size for member in members))
+    if depth > limits.MAX_ZIP_DEPTH:
         cause = f"It lies inside {limits.MAX_ZIP_DEPTH} other zips."
-    elif archive.allowance.members < 0:
+    elif allowance.members < 0:
         cause = f"It holds more than {limits.MAX_ZIP_MEMBERS:,} files."
-    elif archive.allowance.byte_count < 0:
+    elif allowance.byte_count < 0:
         cause = (
             f"It unpacks to {limits.size(unpacked)}. The limit is {limits.size(limits.MAX_UNZIPPED_BYTES)}, "
             f"and {limits.MAX_COMPRESSION} times the size of the zip."

@@ -13,6 +13,9 @@ from nerdiag.corpus.span import Annotation
 from nerdiag.formats.options import ReadOptions, WriteOptions
 from nerdiag.formats.source import Source
 
+GOLD_NAMES = frozenset({"gold", "final", "ground_truth", "curation"})
+"""A layer with one of these names is gold, unless its file or the user says otherwise."""
+
 Status = Literal["done", "unknown", "draft", "skipped"]
 """`unknown` is an empty document in a format that cannot tell "nothing found" from "not done"."""
 
@@ -82,7 +85,10 @@ class Output:
 
 @dataclass(frozen=True)
 class Format:
-    """`sniff` rates a file from 0 (not this format) to 1 (certainly). `suffixes[0]` is used for writing."""
+    """`sniff` rates a file from 0 (not this format) to 1 (certainly). `suffixes[0]` is used for writing.
+
+    `write` is given one layer at a time, unless the format holds `many_layers` in one output.
+    """
 
     name: str
     title: str
@@ -90,3 +96,4 @@ class Format:
     sniff: Callable[[Source], float]
     read: Callable[[Reading], Iterable[Record]]
     write: Callable[[Corpus, WriteOptions], Output] | None = None
+    many_layers: bool = False

@@ -28,3 +28,4 @@ class WriteOptions:
     scheme: Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes", "bmeow"] = "iob2"
     mid_token: Literal["split", "widen", "drop"] = "split"
     flat: bool = False
+    comments: bool = False

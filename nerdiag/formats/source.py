@@ -70,7 +70,7 @@ class Source:
     @cached_property
     def archive(self) -> zipfile.Path:
         """The root folder of this zip. Its size and depth are within the limits."""
-        return open_zip(self.data, self.name, getattr(self.path, "root", None))
+        return open_zip(self.data, self.name, self.path.root if isinstance(self.path, zipfile.Path) else None)
 
     @cached_property
     def _encoding(self) -> Encoding:

@@ -1,0 +1,128 @@
+"""The flags that every command takes for opening files, and the opening itself."""
+
+import functools
+import hashlib
+import inspect
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.progress import Progress, silent
+from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
+
+if TYPE_CHECKING:
+    from nerdiag.corpus.corpus import Corpus
+
+Paths = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="PATH...", help="Files, folders, zips or one project. NAME=PATH names the annotator."
+    ),
+]
+
+# Each option's placeholder (None for a switch) and help.
+_FLAGS: dict[str, tuple[str | None, str]] = {
+    "gold": ("NAME", "Treat this layer as gold. Repeatable."),
+    "model": ("NAME", "Treat this layer as a model. Repeatable."),
+    "exclude": ("NAME", "Leave this layer out. Repeatable."),
+    "as_annotator": ("NAME", "Count a gold or model layer as an annotator. Repeatable."),
+    "rename": ("OLD=NEW", "Rename a layer. Repeatable."),
+    "drafts": (None, "Count unfinished annotations."),
+    "empty_unannotated": (None, "Where the format cannot tell, an empty document was not annotated."),
+    "map": ("OLD=NEW", "Rename or merge a label. Repeatable."),
+    "labels": ("A,B", "Keep only these labels."),
+    "schema": ("FILE", "The labels and span shapes that are allowed, as TOML."),
+    "trim": (None, "Strip whitespace from the edges of spans."),
+    "strict": (None, "Refuse a bad record instead of skipping it."),
+    "format": ("FORMAT", "Read this format instead of detecting it."),
+    "encoding": ("NAME", "Read this encoding instead of detecting it."),
+    "offsets": ("", "What the files' offsets count."),
+    "document_unit": ("", "What a document is, in files that do not mark them."),
+    "columns": ("", "What several tag columns are."),
+    "token_column": ("N", "The column of tokens."),
+    "tag_columns": ("N,M", "The columns of tags."),
+    "scheme": ("", "The files' tag scheme."),
+    "repair": ("", "What becomes of an invalid tag sequence."),
+    "tag_names": ("A,B", "The names of numbered tags, in order."),
+    "text_field": ("KEY", "The field that holds the text."),
+    "label_field": ("KEY", "The field that holds the labels."),
+}
+_REPEATED = ("gold", "model", "exclude", "as_annotator", "rename", "map", *COMMA_SEPARATED)
+_PREFIX = "load_"
+
+
+def with_load_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command every load flag in place of its `options: LoadOptions` parameter."""
+    signature = inspect.signature(command, eval_str=True)
+    own = [parameter for parameter in signature.parameters.values() if parameter.name != "options"]
+    parameters = [*own, *map(_parameter, _FLAGS)]
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        given = {name: arguments.pop(_PREFIX + name, None) for name in _FLAGS}
+        options = LoadOptions(
+            **{name: _value(name, value) for name, value in given.items() if value is not None}
+        )
+        command(**arguments, options=options)
+
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _parameter(name: str) -> inspect.Parameter:
+    placeholder, description = _FLAGS[name]
+    kind: Any = bool if placeholder is None else list[str] | None if name in _REPEATED else str | None
+    option = typer.Option(
+        flag(name), metavar=placeholder or "|".join(choices(name)) or None, help=description
+    )
+    default = False if placeholder is None else None
+    return inspect.Parameter(
+        _PREFIX + name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
+
+
+def _value(name: str, value: Any) -> Any:
+    if name in ("map", "rename"):
+        return dict(_assignment(name, item) for item in value)
+    if name in COMMA_SEPARATED:
+        parts = (part.replace("\\,", ",").strip() for item in value for part in re.split(r"(?<!\\),", item))
+        return [_column(name, part) if name == "tag_columns" else part for part in parts if part]
+    return _column(name, value) if name == "token_column" else value
+
+
+def _assignment(name: str, text: str) -> tuple[str, str]:
+    old, equals, new = text.rpartition("=")
+    if not (old and equals and new):
+        raise InputError(f"{flag(name)} takes OLD=NEW, not '{text}'.", code="bad-option")
+    return old, new
+
+
+def _column(name: str, text: str) -> int:
+    if not re.fullmatch(r"-?[0-9]{1,6}", text):
+        raise InputError(f"{flag(name)} takes column numbers, not '{text}'.", code="bad-option")
+    return int(text)
+
+
+def is_project(paths: Sequence[str | Path]) -> bool:
+    return len(paths) == 1 and Path(paths[0]).suffix == ".nerdiag"
+
+
+def read_inputs(paths: Sequence[str | Path], options: LoadOptions, progress: Progress = silent) -> "Corpus":
+    """Open files, or one project. On a project, the choices about layers and labels apply on top."""
+    from nerdiag.loading.load import apply_choices, load_with
+
+    if is_project(paths):
+        from nerdiag.corpus.document import Origin
+        from nerdiag.project.project import read_corpus
+
+        corpus = apply_choices(read_corpus(Path(paths[0])), options)
+        with Path(paths[0]).open("rb") as project:
+            origin = Origin(str(paths[0]), "project", hashlib.file_digest(project, "sha256").hexdigest())
+        return replace(corpus, origins=(*corpus.origins, origin))
+    return load_with(paths, options, progress)

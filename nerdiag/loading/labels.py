@@ -1,0 +1,178 @@
+"""The user's choices about labels and span edges, and the merges and trimming worth offering."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.wording import count, listing
+from nerdiag.corpus.arrays import Ints, run_ids
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import relabel, trim
+from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.segmenting import code_points
+from nerdiag.loading.options import LoadOptions
+
+_SYNONYMS = (
+    ("per", "pers", "person", "persons", "people"),
+    ("org", "organization", "organisation", "organizations", "organisations"),
+    ("loc", "location", "locations"),
+    ("misc", "miscellaneous"),
+    ("fac", "facility"),
+    ("prod", "product"),
+    ("evt", "event"),
+    ("veh", "vehicle"),
+    ("woa", "workofart"),
+)
+_CANONICAL = {name: names[0] for names in _SYNONYMS for name in names}
+_LOOK_ALIKES = str.maketrans("АВЕКМНОРСТХΑΒΕΖΗΙΚΜΝΟΡΤΧаеорсх", "ABEKMHOPCTXABEZHIKMNOPTXaeopcx")
+_TYPO_LENGTH = 5
+_TYPO_RARITY = 20
+_WORTH_TRIMMING = 0.05
+_SPACES = [code for code in range(0x3001) if chr(code).isspace()]
+
+
+def combined_schema(schemas: Sequence[Schema]) -> Schema | None:
+    """Whatever any of the files' tools allows."""
+    if not schemas:
+        return None
+    labels: dict[str, str] = {}
+    for schema in schemas:
+        labels |= {name: labels.get(name) or description for name, description in schema.labels.items()}
+    return Schema(
+        labels,
+        {alias: name for schema in schemas for alias, name in schema.aliases.items() if alias not in labels},
+        any(schema.nesting for schema in schemas),
+        any(schema.stacking for schema in schemas),
+        any(schema.fragments for schema in schemas),
+        all(schema.inferred for schema in schemas),
+    )
+
+
+def label_counts(corpus: Corpus) -> dict[str, int]:
+    return dict(zip(corpus.labels, np.bincount(corpus.spans.label).tolist(), strict=True))
+
+
+def apply_label_choices(corpus: Corpus, options: LoadOptions) -> Corpus:
+    """`map`, then the aliases of the user's schema, then `labels`, then `trim`."""
+    notices, schema, counts = [], corpus.declared_schema, label_counts(corpus)
+    aliases = schema.aliases if schema and options.schema else {}
+    final = {label: aliases.get(mapped := options.map.get(label, label), mapped) for label in corpus.labels}
+    if changed := [f"{old} to {new} ({counts[old]:,})" for old, new in final.items() if old != new]:
+        notices.append(Notice("info", "labels-mapped", f"Labels were mapped: {listing(changed, 12)}."))
+    present = sorted(set(final.values()))
+    absent = [name for name in options.map if name not in final] + [
+        n for n in options.labels if n not in present
+    ]
+    if options.labels and present and not set(options.labels) & set(present):
+        message = f"--labels names {listing(options.labels)}, but the labels are {listing(present, 12)}."
+        raise InputError(message, code="unknown-label")
+    if absent:
+        message = f"No span has the label {listing(absent)}. The labels are {listing(corpus.labels, 12)}."
+        notices.append(Notice("warning", "label-not-found", message))
+    dropped = [label for label in present if options.labels and label not in options.labels]
+    if dropped:
+        spans = count(sum(counts[old] for old, new in final.items() if new in dropped), "span")
+        notices.append(
+            Notice("info", "labels-filtered", f"--labels leaves out {spans}: {listing(dropped, 12)}.")
+        )
+    if changed or dropped:
+        corpus = relabel(corpus, final, drop=dropped)
+    if schema and not options.schema and options.map:
+        labels = {options.map.get(name, name): text for name, text in schema.labels.items()}
+        corpus = replace(corpus, declared_schema=replace(schema, labels=labels))
+    padded = _padded(corpus)
+    if options.trim and len(padded):
+        notices.append(
+            Notice("info", "trimmed", f"Whitespace was trimmed from {count(len(padded), 'span')}.")
+        )
+        corpus = trim(corpus)
+    elif len(padded):
+        notices += _trim_offer(corpus)
+    return replace(corpus, notices=(*corpus.notices, *notices, *_merge_offer(corpus)))
+
+
+def _padded(corpus: Corpus) -> Ints:
+    """The rows of spans with whitespace at an edge."""
+    codes, (start, end) = code_points(corpus.text), corpus.span_edges
+    return np.flatnonzero(np.isin(codes[start], _SPACES) | np.isin(codes[end - 1], _SPACES))
+
+
+def _trim_offer(corpus: Corpus) -> list[Notice]:
+    """Counts the spans that someone lacks only because of whitespace at an edge."""
+    people = corpus.with_role("annotator")
+    spans, (start, end) = people.spans, (edges.copy() for edges in people.span_edges)
+    if not len(spans):
+        return []
+    for row in _padded(people).tolist():
+        piece = people.text[start[row] : end[row]]
+        start[row], end[row] = end[row] - len(piece.lstrip()), start[row] + len(piece.rstrip())
+    order = np.lexsort((spans.label, end, start))
+    trimmed = np.empty(len(spans), dtype=np.int64)
+    trimmed[order] = run_ids(start[order], end[order], spans.label[order])
+    support = np.bincount(spans.identity)[spans.identity]
+    readers = np.bincount(people.coverage.assignments[0], minlength=len(people.documents))[spans.doc]
+    disputed = support < readers
+    helped = int((disputed & (np.bincount(trimmed)[trimmed] > support)).sum())
+    if not helped or helped < _WORTH_TRIMMING * disputed.sum():
+        return []
+    message = (
+        f"{helped:,} of {count(int(disputed.sum()), 'disputed span')} differ from a colleague's only by "
+        "whitespace at an edge. Spans are compared as given; --trim strips that whitespace first."
+    )
+    return [Notice("warning", "edge-whitespace", message)]
+
+
+def _merge_offer(corpus: Corpus) -> list[Notice]:
+    merges = proposed_merges(label_counts(corpus), corpus.schema)
+    if not merges:
+        return []
+    flags = listing([f"--map {old}={new}" for old, new in merges.items()], 8)
+    return [
+        Notice(
+            "info",
+            "similar-labels",
+            f"Some labels look like one label spelt two ways. To merge them: {flags}.",
+        )
+    ]
+
+
+def proposed_merges(counts: Mapping[str, int], schema: Schema) -> dict[str, str]:
+    """Labels that seem to be another's case variant, long form or rare typo, each with the one to keep."""
+    declared = {} if schema.inferred else schema.labels
+    usage = Counter({**dict.fromkeys(declared, 0), **counts})
+    families: dict[str, list[str]] = defaultdict(list)
+    for label in sorted(usage, key=lambda label: (label not in declared, -usage[label], label)):
+        plain = "".join(
+            filter(str.isalnum, unicodedata.normalize("NFKC", label).translate(_LOOK_ALIKES).lower())
+        )
+        # `+` and `-`, or `A+` and `A-`, differ in nothing but marks and are still two labels.
+        plain = plain if plain and label.strip()[-1:].isalnum() else label
+        families[_CANONICAL.get(plain, plain)].append(label)
+    merges = {label: family[0] for family in families.values() for label in family[1:]}
+    common = [
+        label for label, _ in usage.most_common(200) if len(label) >= _TYPO_LENGTH and label not in merges
+    ]
+    for label in [label for label in counts if label not in merges and len(label) >= _TYPO_LENGTH]:
+        for other in common:
+            is_rare = usage[label] * _TYPO_RARITY <= usage[other] or (
+                other in declared and label not in declared
+            )
+            if (
+                is_rare
+                and OSA.distance(label, other, score_cutoff=1) == 1
+                and not any(map(str.isdigit, label + other))
+            ):
+                merges[label] = other
+                break
+    merges |= schema.aliases
+    return {
+        old: merges.get(new, new)
+        for old, new in sorted(merges.items())
+        if old in counts and old not in declared
+    }

@@ -1,0 +1,163 @@
+"""The corpus's layers, with their final names and roles, and the work that counts for each."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.wording import count, listing
+from nerdiag.corpus.document import Layer, Role
+from nerdiag.formats.contract import GOLD_NAMES, Record
+from nerdiag.loading.options import LoadOptions, flag
+from nerdiag.loading.pool import Item
+from nerdiag.loading.reading import ReadFile
+from nerdiag.loading.walking import natural_order
+
+ROLE_OPTIONS: dict[str, Role] = {
+    "as_annotator": "annotator",
+    "gold": "gold",
+    "model": "model",
+    "exclude": "excluded",
+}
+
+
+def decide_layers(
+    files: Sequence[ReadFile], aliases: Mapping[str, str], options: LoadOptions, notices: list[Notice]
+) -> list[Layer]:
+    """Applies `rename` to the files' layers. `meta` keeps the name and role that each was found with."""
+    stated = _stated_roles(files)
+    known = {**aliases, **{name: name for name in stated}}
+
+    def meant(name: str, option: str) -> str:
+        if name not in known:
+            message = f"{flag(option)} names '{name}', but the layers are {listing(list(stated), 12)}."
+            raise InputError(message, code="unknown-layer")
+        return known[name]
+
+    renamed = {name: name for name in stated} | {
+        meant(old, "rename"): new for old, new in options.rename.items()
+    }
+    for name, uses in Counter(renamed.values()).items():
+        if uses > 1:
+            raise InputError(f"Two layers would be named '{name}'. Choose another name.", code="same-name")
+    known |= {new: old for old, new in renamed.items()}
+    chosen = {
+        meant(name, option): role
+        for option, role in ROLE_OPTIONS.items()
+        for name in getattr(options, option)
+    }
+    for file in files:
+        file.layers = {inner: renamed[name] for inner, name in file.layers.items()}
+    layers = []
+    for name, role in stated.items():
+        found = role or ("gold" if _is_gold(name) or _is_gold(renamed[name]) else "annotator")
+        layers.append(Layer(renamed[name], chosen.get(name, found), {"found_as": name, "found_role": found}))
+    for role in ("gold", "model", "excluded"):
+        if names := [
+            renamed[n]
+            for n, layer in zip(stated, layers, strict=True)
+            if layer.role == role and n not in chosen
+        ]:
+            message = f"Read as {role}, and so not part of agreement: {listing(names)}. --as-annotator NAME counts one in."
+            notices.append(Notice("info", "layer-role", message))
+    return layers
+
+
+def _is_gold(name: str) -> bool:
+    return re.sub(r"[\s-]", "_", name.rpartition("/")[2].lower()) in GOLD_NAMES
+
+
+def _stated_roles(files: Sequence[ReadFile]) -> dict[str, Role | None]:
+    """Each layer with the role that its files give it, in the order of the inputs."""
+    roles: dict[str, Role | None] = {}
+    by_input: dict[object, dict[str, None]] = defaultdict(dict)
+    for file in files:
+        given = {(entry.annotator, entry.role): None for record in file.records for entry in record.entries}
+        for annotator, role in given:
+            name = file.layers[annotator]
+            roles[name] = roles.get(name) or role
+            by_input[file.found.input][name] = None
+    return {name: roles[name] for names in by_input.values() for name in _in_order(list(names))}
+
+
+def _in_order(names: list[str]) -> list[str]:
+    """As they first appear, except that numbered names go by number."""
+    families = [re.sub(r"\d+", "0", name) for name in names]
+    first = {family: index for index, family in reversed(list(enumerate(families)))}
+    return [
+        name
+        for _, _, name in sorted(
+            (first[f], natural_order(n), n) for f, n in zip(families, names, strict=True)
+        )
+    ]
+
+
+def sources_of(
+    files: Sequence[ReadFile], options: LoadOptions, notices: list[Notice], *, several: bool
+) -> list[list[Item]]:
+    """The records, divided into sources: each layer that stands alone, and each team that shares records."""
+    sources: dict[frozenset[str], list[Item]] = defaultdict(list)
+    statuses: Counter[tuple[str, str]] = Counter()
+    counted = {
+        "done",
+        *(["draft"] if options.drafts else []),
+        *([] if options.empty_unannotated else ["unknown"]),
+    }
+    position = 0
+    for file in files:
+        layers, team = file.layers, frozenset(file.layers.values())
+        by_line = len(team) > 1 and all(len(record.entries) <= 1 for record in file.records)
+        for record in file.records:
+            work = {}
+            for entry in record.entries:
+                if entry.status != "done":
+                    statuses[entry.status, layers[entry.annotator]] += 1
+                if entry.status in counted:
+                    work[layers[entry.annotator]] = entry.annotation
+            document = record.document
+            split = document.meta.get("split") if document.meta else None
+            split = split if isinstance(split, str) else file.split
+            source = frozenset(layers[entry.annotator] for entry in record.entries) if by_line else team
+            sources[source].append(
+                Item(file, document, record.line, position, _id(file, record), split, work)
+            )
+            position += 1
+    notices += _status_notices(statuses, options, several=several)
+    return list(sources.values())
+
+
+def _id(file: ReadFile, record: Record) -> str:
+    """A file that is one document is known by its path, without the annotator's part."""
+    given = record.document.id
+    if len(file.records) > 1 or not file.document_id:
+        return given
+    unnamed = not given and (file.found.parts or file.reading.whole_file)
+    return file.document_id if unnamed or given == file.found.source.stem else given
+
+
+def _status_notices(
+    statuses: Counter[tuple[str, str]], options: LoadOptions, *, several: bool
+) -> list[Notice]:
+    def tally(status: str, noun: str) -> str:
+        own = {layer: number for (kind, layer), number in statuses.most_common() if kind == status}
+        shares = listing([f"{layer} {number:,}" for layer, number in own.items()])
+        return f"{count(sum(own.values()), noun)} ({shares})" if own else ""
+
+    notices = []
+    if (empty := tally("unknown", "empty document")) and (several or options.empty_unannotated):
+        reading = (
+            "They count as not annotated."
+            if options.empty_unannotated
+            else "They count as read; --empty-unannotated leaves them out."
+        )
+        message = f"The format cannot tell 'nothing found' from 'not done' for {empty}. {reading}"
+        notices.append(Notice("info", "empty-documents", message))
+    if drafts := tally("draft", "unfinished annotation"):
+        message = (
+            f"Counted: {drafts}." if options.drafts else f"Left out: {drafts}. --include-drafts counts them."
+        )
+        notices.append(Notice("info", "drafts", message))
+    if skips := tally("skipped", "skipped document"):
+        notices.append(Notice("info", "skipped-documents", f"Counted as not annotated: {skips}."))
+    return notices

@@ -1,0 +1,95 @@
+"""Text reduced to what survives a change of tool: no whitespace, case, line ends or Unicode form."""
+
+import re
+import unicodedata
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.segmenting import code_points
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+|[^ ]", regex.V1)
+_ASCII_WORD = re.compile(r"[a-z0-9]+|[^ ]")
+_PLAIN_MARKS = str.maketrans("“”„«»‘’`‐‑‒–—−", '"""""\'\'\'------')
+_SHINGLE = 16
+_SAMPLE_RATE = 8
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if character.isspace() or unicodedata.category(character) in ("Cc", "Cf"):
+            folded = " " if character.isspace() else ""
+        else:
+            folded = unicodedata.normalize("NFKD", character.casefold()).lower().translate(_PLAIN_MARKS)
+        self[code] = folded
+        return folded
+
+
+class _Widths(dict[int, int]):
+    def __missing__(self, code: int) -> int:
+        self[code] = len(_FOLDING[code].replace(" ", ""))
+        return self[code]
+
+
+_FOLDING, _WIDTHS = _Folding(), _Widths()
+
+
+def non_space(text: str) -> str:
+    """The characters that identify a document."""
+    if text.isascii():
+        return text.replace(" ", "") if text.isprintable() else "".join(text.split())
+    return unicodedata.normalize("NFC", "".join(text.replace("\ufeff", "").split()))
+
+
+class Letters:
+    """A text's folded, non-space characters (`key`), and where in the text each comes from (`at`)."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._folded = text.translate(_FOLDING)
+        self.key = self._folded.replace(" ", "")
+
+    def __len__(self) -> int:
+        return len(self.key)
+
+    @cached_property
+    def at(self) -> Ints:
+        widths = np.frombuffer(self.text.translate(_WIDTHS).encode("latin-1"), dtype=np.uint8)
+        return np.arange(len(widths)).repeat(widths)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Words and single marks. Joined, they give `key`."""
+        words: list[str] = (_ASCII_WORD if self._folded.isascii() else _WORD).findall(self._folded)
+        return words
+
+    def before(self, position: int) -> int:
+        """How many letters come before a position of the text."""
+        return int(self.at.searchsorted(position))
+
+    def extent(self, first: int, stop: int) -> tuple[int, int]:
+        """The range of the text that holds the letters `[first, stop)`."""
+        return int(self.at[first]), int(self.at[stop - 1]) + 1
+
+
+def window_hashes(values: NDArray[Any], width: int) -> NDArray[np.uint64]:
+    """A hash of each run of `width` values, where `width` is a power of two."""
+    hashes, covered = values.astype(np.uint64) + np.uint64(1), 1
+    while covered < width:
+        hashes = hashes * _MIXER
+        hashes = (hashes ^ (hashes >> np.uint64(29)))[:-covered] * _MIXER + hashes[covered:]
+        covered *= 2
+    return hashes
+
+
+def fingerprint(key: str) -> set[int]:
+    """A sample of a text's stretches, chosen by their content: texts that overlap share samples."""
+    hashes = window_hashes(code_points(key), _SHINGLE) >> np.uint64(32)
+    return set(hashes[hashes % np.uint64(_SAMPLE_RATE) == 0].tolist())

@@ -1,0 +1,144 @@
+"""Opening files, folders and zips as one corpus."""
+
+import gc
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.progress import Progress, portion, silent, tracked
+from nerdiag.base.wording import count
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Layer
+from nerdiag.corpus.edits import rename_layers, set_roles
+from nerdiag.corpus.schema import Schema
+from nerdiag.loading.labels import apply_label_choices, combined_schema
+from nerdiag.loading.landing import Landing
+from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of
+from nerdiag.loading.matching import Matcher
+from nerdiag.loading.naming import name_layers
+from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.reading import ReadFile, origins, read_files
+from nerdiag.loading.schema_file import read_schema
+from nerdiag.loading.walking import PathLike, parse_input
+
+_WITHOUT_DOCUMENT_MARKERS = ("conll", "inline")
+# Whose text and document breaks become the shared ones.
+_PRECEDENCE = ("gold", "annotator", "model", "excluded")
+
+
+def load(*paths: PathLike, progress: Progress = silent, **options: Any) -> Corpus:
+    """Open files, folders and zips as one corpus. A path may be "NAME=PATH", which names its annotator.
+
+    The options are the command line's, such as `gold=["final"]`, `map={"PERSON": "PER"}` and `trim=True`.
+    Every repair, assumption and skip is in the result's `notices`. Bad input raises `InputError`.
+    """
+    return load_with(paths, LoadOptions(**options), progress)
+
+
+def load_with(paths: Sequence[PathLike], options: LoadOptions, progress: Progress = silent) -> Corpus:
+    if not paths:
+        raise InputError("Give at least one file, folder or zip.", code="no-files")
+    schema = read_schema(Path(options.schema)) if options.schema else None
+    with _rare_collections():
+        unread: list[Notice] = []
+        assumed: list[Notice] = []
+        files = read_files([parse_input(path) for path in paths], options, unread, portion(progress, 0, 0.6))
+        progress("Finding annotators", 0.6)
+        aliases = name_layers(files, assumed)
+        if options.document_unit is None:
+            _settle_document_unit(files, assumed)
+        layers = decide_layers(files, aliases, options, assumed)
+        notices = [*assumed, *unread, *dict.fromkeys(notice for file in files for notice in file.notices)]
+        schema = schema or combined_schema([file.reading.schema for file in files if file.reading.schema])
+        corpus = _assemble(files, layers, schema, options, notices, portion(progress, 0.7, 1))
+        return apply_label_choices(corpus, options)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Loading makes millions of objects that hold no cycles; sweeping them often would double its time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def _settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> None:
+    """A file without document markers is one document where an annotator has several such files."""
+    concerned = [file for file in files if file.format.name in _WITHOUT_DOCUMENT_MARKERS]
+    held = Counter((layer, file.split) for file in concerned for layer in file.layers.values())
+    plenty = [
+        file for file in concerned if any(held[layer, file.split] > 1 for layer in file.layers.values())
+    ]
+    inputs, names = {file.found.input for file in plenty}, {file.document_id for file in plenty} - {""}
+    for file in concerned:
+        beside = file.found.input in inputs and bool(file.document_id)
+        whole = beside or file.document_id in names
+        if whole != file.reading.whole_file:
+            file.read_again(whole_file=whole)
+    if whole_files := sum(file.reading.whole_file and file.is_one_document for file in concerned):
+        message = (
+            f"{count(whole_files, 'file')} without document markers became one document each. "
+            "--document-unit sentence makes each sentence one."
+        )
+        notices.append(Notice("info", "document-unit", message))
+
+
+def _assemble(
+    files: Sequence[ReadFile],
+    layers: Sequence[Layer],
+    schema: Schema | None,
+    options: LoadOptions,
+    notices: list[Notice],
+    progress: Progress,
+) -> Corpus:
+    sources = sources_of(files, options, notices, several=len(layers) > 1)
+    precedence = {layer.name: _PRECEDENCE.index(layer.role) for layer in layers}
+    sources.sort(key=lambda items: min((precedence[name] for item in items for name in item.work), default=9))
+    matcher = Matcher()
+    for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
+        matcher.add(items)
+    everything = [item for items in sources for item in items]
+    work = Landing(matcher.pool, notices, options.strict).run(everything, portion(progress, 0.5, 0.9))
+    active = {name for _, name in work}
+    layers = [layer for layer in layers if layer.name in active]
+    order = matcher.pool.input_order()
+    doc_at, layer_at = (
+        dict(zip(order, range(len(order)), strict=True)),
+        {x.name: n for n, x in enumerate(layers)},
+    )
+    return Corpus.build(
+        matcher.pool.documents(order),
+        layers,
+        ((doc_at[doc], layer_at[name], annotation) for (doc, name), annotation in work.items()),
+        schema=schema,
+        notices=notices,
+        origins=origins(files),
+    )
+
+
+def apply_choices(corpus: Corpus, options: LoadOptions) -> Corpus:
+    """The choices about layers and labels, for a corpus that is already open."""
+    if options == LoadOptions():
+        return corpus
+    for name in options.rename:
+        corpus.layer_index(name)
+    corpus = rename_layers(corpus, options.rename)
+    roles = {
+        name if name in corpus.names() else options.rename.get(name, name): role
+        for option, role in ROLE_OPTIONS.items()
+        for name in getattr(options, option)
+    }
+    schema = read_schema(Path(options.schema)) if options.schema else corpus.declared_schema
+    offers = ("edge-whitespace", "similar-labels")
+    notices = tuple(notice for notice in corpus.notices if notice.code not in offers)
+    return apply_label_choices(
+        replace(set_roles(corpus, roles), declared_schema=schema, notices=notices), options
+    )

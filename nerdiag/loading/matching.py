@@ -1,0 +1,204 @@
+"""Which records are the same document: by id where the texts agree or nearly so, else by text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from nerdiag.loading.aligning import Stretch, align, matched
+from nerdiag.loading.letters import fingerprint, non_space
+from nerdiag.loading.pool import Item, Pool
+from nerdiag.loading.recutting import recut
+
+# The share of letters that two texts must have in common, by how much else says that they are one.
+_WITH_SAME_ID = 0.6
+_IN_SAME_PLACE = 0.7
+_ALONE = 0.85
+_LETTERS_DESPITE_IDS = 150
+_MAX_NAMESAKES = 20
+_OWN_DOCUMENT_LETTERS = 200
+_MOSTLY_PLACED = 0.75
+_SEARCH_RATIO = 10
+_NEIGHBOURS = 5
+
+
+class Matcher:
+    """Lands one source after another. A source's records are never matched with each other by text."""
+
+    def __init__(self) -> None:
+        self.pool = Pool()
+        self._keys: dict[str, str] = {}
+        self._splits: set[str | None] = set()
+        self._samples: dict[int, list[int]] = defaultdict(list)
+        self._sampled = 0
+        self._any_split = False
+        self._same_ids = False
+
+    def add(self, items: Sequence[Item]) -> None:
+        keys = {item: self._key(item.document.text) for item in items}
+        if self.pool.docs:
+            self._match(items, keys)
+        for item in items:
+            if not item.is_placed and not (item.id and self._by_id(item, keys[item])):
+                self.pool.add(item, keys[item])
+        self._splits |= {item.split for item in items}
+
+    def _key(self, text: str) -> str:
+        if (key := self._keys.get(text)) is None:
+            key = self._keys[text] = non_space(text)
+        return key
+
+    def _match(self, items: Sequence[Item], keys: dict[Item, str]) -> None:
+        # A prediction file called `dev_run` may well hold the test set.
+        self._any_split = self._splits.isdisjoint(item.split for item in items) and (
+            sum(key in self.pool.by_key for key in keys.values()) > len(items) / 2
+        )
+        self._same_ids = False
+        for item in items:
+            if item.id and self._by_id(item, keys[item]):
+                self._same_ids = True
+        proposed = self._by_text([item for item in items if not item.is_placed], keys)
+        left = [item for item in items if not item.is_placed and item not in proposed and item.work]
+        # A sentence can equal a whole document by chance, so a few such matches wait for the other evidence.
+        if sum(len(keys[item]) for item in proposed) >= sum(len(keys[item]) for item in left):
+            self._land_all(proposed)
+        if left:
+            self._same_ids |= sum(self._by_near_id(item) for item in left if item.id) > 0
+            self._by_place(items, proposed)
+            self._by_passage([item for item in items if not item.is_placed and item.work])
+        self._land_all(self._by_text([item for item in items if not item.is_placed], keys))
+
+    def _admits(self, doc: int, item: Item) -> bool:
+        return self.pool.docs[doc].admits(item, any_split=self._any_split)
+
+    def _land_all(self, proposed: dict[Item, int]) -> None:
+        for item, doc in proposed.items():
+            self.pool.land(item, doc)
+
+    def _by_id(self, item: Item, key: str) -> bool:
+        """The same id and text are the same document, even for a layer that has it already."""
+        twins = self.pool.by_id_and_key.get((item.id, key), ())
+        again = (doc for doc in twins if self.pool.docs[doc].items[0].split == item.split)
+        doc = next((doc for doc in twins if self._admits(doc, item)), next(again, None))
+        if doc is not None:
+            self.pool.land(item, doc)
+        return doc is not None
+
+    def _by_text(self, items: Sequence[Item], keys: dict[Item, str]) -> dict[Item, int]:
+        """The k-th copy of a text goes with the k-th."""
+        copies: dict[tuple[str, str | None], Iterator[int]] = {}
+        proposed: dict[Item, int] = {}
+        used = set()
+        for item in items:
+            if candidates := self.pool.by_key.get(key := keys[item]):
+                remaining = (
+                    copies.setdefault((key, item.split), iter(candidates))
+                    if len(candidates) > 1
+                    else candidates
+                )
+                for doc in remaining:
+                    if doc not in used and self._admits(doc, item):
+                        used.add(doc)
+                        proposed[item] = doc
+                        break
+        return proposed
+
+    def _alignment(self, item: Item, doc: int, share: float) -> list[Stretch] | None:
+        ours, theirs = self.pool.letters_of(item.document.text), self.pool.letters(doc)
+        needed = share * max(len(ours), len(theirs), 1)
+        if min(len(ours), len(theirs)) < needed:
+            return None
+        stretches = align(ours, theirs)
+        return [stretch._replace(doc=doc) for stretch in stretches] if matched(stretches) >= needed else None
+
+    def _land_near(self, item: Item, doc: int, share: float) -> bool:
+        if stretches := self._admits(doc, item) and self._alignment(item, doc, share):
+            item.stretches = stretches
+            self.pool.land(item, doc)
+        return bool(stretches)
+
+    def _by_near_id(self, item: Item) -> bool:
+        namesakes = [doc for doc in self.pool.by_id.get(item.id, ()) if self._admits(doc, item)]
+        return any(self._land_near(item, doc, _WITH_SAME_ID) for doc in namesakes[:_MAX_NAMESAKES])
+
+    def _ids_forbid(self, item: Item, doc: int) -> bool:
+        """Short texts that are merely similar, under different ids, are different documents."""
+        other = self.pool.docs[doc].id
+        if not item.id or not other or item.id == other:
+            return False
+        ours, theirs = self.pool.letters_of(item.document.text), self.pool.letters(doc)
+        return ours.key != theirs.key and (
+            self._same_ids or min(len(ours), len(theirs)) < _LETTERS_DESPITE_IDS
+        )
+
+    def _by_place(self, items: Sequence[Item], proposed: dict[Item, int]) -> None:
+        """Between two matches, as many records as there are free documents are those documents, edited."""
+        docs = self.pool.docs
+        places = [item.doc if item.doc >= 0 else proposed.get(item, -1) for item in items]
+        share = _IN_SAME_PLACE if max(places) >= 0 else _ALONE
+        for unmatched, run in groupby(range(len(items)), key=lambda index: places[index] < 0):
+            indices = list(run)
+            if not unmatched:
+                continue
+            low = places[indices[0] - 1] + 1 if indices[0] else 0
+            high = places[indices[-1] + 1] if indices[-1] + 1 < len(items) else len(docs)
+            if high - low == len(indices):
+                for index, doc in zip(indices, range(low, high), strict=True):
+                    if items[index].work and not self._ids_forbid(items[index], doc):
+                        self._land_near(items[index], doc, share)
+
+    def _by_passage(self, items: Sequence[Item]) -> None:
+        for split in dict.fromkeys(item.split for item in items):
+            own = [item for item in items if item.split == split]
+            docs = self._searched(own)
+            sources = [self.pool.letters_of(item.document.text) for item in own] if docs else []
+            found = recut(sources, [self.pool.letters(doc) for doc in docs]) if docs else {}
+            landings = {
+                own[source]: [stretch._replace(doc=docs[stretch.doc]) for stretch in stretches]
+                for source, stretches in found.items()
+            }
+            landings = {item: kept for item, all_ in landings.items() if (kept := self._allowed(item, all_))}
+            for item, stretches in landings.items():
+                self._land_in_parts(item, stretches)
+
+    def _allowed(self, item: Item, stretches: list[Stretch]) -> list[Stretch]:
+        docs = {stretch.doc for stretch in stretches}
+        admitted = {doc for doc in docs if self._admits(doc, item)}
+        ours = self.pool.letters_of(item.document.text)
+        for doc in list(admitted):
+            # A part of a document has a right to an id of its own, if it is exactly that part.
+            own = [stretch for stretch in stretches if stretch.doc == doc] if item.id else []
+            is_part = (len(own) == 1 and own[0].exact and len(docs) > 1) or matched(own) == len(ours)
+            if (self._same_ids or not is_part) and self._ids_forbid(item, doc):
+                admitted.remove(doc)
+        return [stretch for stretch in stretches if stretch.doc in admitted]
+
+    def _searched(self, items: Sequence[Item]) -> list[int]:
+        """The documents that these records might be in. A large corpus is narrowed by sampled stretches."""
+        docs = [doc for doc in range(len(self.pool.docs)) if self._admits(doc, items[0])]
+        size = sum(len(item.document.text) for item in items)
+        if sum(len(self.pool.docs[doc].key) for doc in docs) <= _SEARCH_RATIO * (size + 1000):
+            return docs
+        for doc in range(self._sampled, len(self.pool.docs)):
+            for sample in fingerprint(self.pool.letters(doc).key):
+                self._samples[sample].append(doc)
+        self._sampled = len(self.pool.docs)
+        wanted = fingerprint("".join(self.pool.letters_of(item.document.text).key for item in items))
+        holders = (self._samples.get(sample, ()) for sample in wanted)
+        hits = {doc for found in holders if len(found) <= _NEIGHBOURS for doc in found}
+        near = {doc + step for doc in hits for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
+        return [doc for doc in docs if doc in near]
+
+    def _land_in_parts(self, item: Item, stretches: list[Stretch]) -> None:
+        letters = self.pool.letters_of(item.document.text)
+        docs = dict.fromkeys(stretch.doc for stretch in stretches)
+        for doc in docs:
+            self.pool.occupy(item, doc)
+        if matched(stretches) < _MOSTLY_PLACED * len(letters):
+            edges = [0, *(edge for stretch in stretches for edge in stretch[:2]), len(letters)]
+            for start, stop in zip(edges[::2], edges[1::2], strict=True):
+                if stop - start >= _OWN_DOCUMENT_LETTERS:
+                    doc = self.pool.add_part(item, *letters.extent(start, stop))
+                    stretches.append(Stretch(start, stop, 0, len(self.pool.letters(doc)), True, doc))
+        elif len(docs) == 1 and matched(stretches) >= _ALONE * len(self.pool.letters(stretches[0].doc)):
+            item.doc = stretches[0].doc
+        item.stretches = sorted(stretches)

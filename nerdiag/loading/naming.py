@@ -1,0 +1,300 @@
+"""Whose work each file is: by the name given, the name inside it, or the part of its path that differs."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from nerdiag.base.notices import Notice
+from nerdiag.base.wording import count, listing
+from nerdiag.loading import path_parts
+from nerdiag.loading.overlap import Content, Pair, differing_work, overlapping
+from nerdiag.loading.path_parts import Division, Parts
+from nerdiag.loading.reading import ReadFile
+from nerdiag.loading.walking import Input
+
+# One person's folder may hold a document twice. It takes more than that to suggest several people.
+_STRAY_DUPLICATES = 0.1
+
+
+@dataclass(eq=False)
+class _File:
+    """`path` has no splits. `group` and `member` name the input and the annotator within it, by path."""
+
+    read: ReadFile
+    content: Content
+    path: Parts
+    group: str = ""
+    member: str = ""
+    rest: str = ""
+
+
+def name_layers(files: Sequence[ReadFile], notices: list[Notice]) -> dict[str, str]:
+    """Set each file's layers, split and document id. Returns other names by which a user may mean a layer."""
+    titled = {file.found.input for file in files if file.is_one_document and not _names_a_split(file)}
+    described = [_describe(file, titled=file.found.input in titled) for file in files]
+    groups = _groups(described)
+    clashes = _name_clashes(described)
+    for group, label in zip(groups, _group_names(groups), strict=True):
+        _divide(group, clashes, notices)
+        for file in group:
+            file.group = label
+    _assign(described, groups, clashes, notices)
+    for file in described:
+        file.read.document_id = file.rest.strip("/")
+    by_stem = defaultdict(set)
+    for read in files:
+        by_stem[read.found.source.stem].update(read.layers.values())
+    return {stem: min(layers) for stem, layers in by_stem.items() if len(layers) == 1}
+
+
+def _input_parts(given: Input) -> Parts:
+    path = Path(os.path.abspath(given.path))  # noqa: PTH100 (links keep the names the user sees)
+    return (*path.parts[1:-1], path.name if path.is_dir() else path.stem)
+
+
+def _names_a_split(file: ReadFile) -> bool:
+    words = path_parts.words(file.found.source.stem.lower())
+    return words[0] in path_parts.SPLITS or words[-1] in path_parts.SPLITS
+
+
+def _describe(read: ReadFile, *, titled: bool) -> _File:
+    found = read.found
+    top = _input_parts(found.input)
+    below = (*found.parts[:-1], found.source.stem) if found.parts else ()
+    # A folder named `test` far above the input says nothing about it, nor does a word in a document's title.
+    in_name = not (found.parts and read.is_one_document and titled)
+    near = (*top[-1 if below else -2 :], *below)
+    read.split = path_parts.split_of(near, in_name=in_name)
+    path = (*top[: -1 if below else -2], *path_parts.without_splits(near, in_name=in_name))
+    return _File(read, Content(read), path)
+
+
+def _groups(files: Sequence[_File]) -> list[list[_File]]:
+    """Each argument is a group, but those with one name, or that differ only by split, are one."""
+    by_input: dict[Input, list[_File]] = defaultdict(list)
+    for file in files:
+        by_input[file.read.found.input].append(file)
+    groups: dict[object, list[_File]] = defaultdict(list)
+    seen: Counter[Parts] = Counter()
+    for given, members in by_input.items():
+        parts = _input_parts(given)
+        seen[parts] += 1
+        general = (*parts[:-2], *path_parts.without_splits(parts[-2:], in_name=True))
+        groups[given.name or (general, seen[parts])] += members
+    loose = [group for group in groups.values() if all(_is_loose(file) for file in group)]
+    pooled = [file for group in loose for file in group]
+    if len(loose) > 1 and _listed_one_by_one(pooled):
+        return [pooled if group is loose[0] else group for group in groups.values() if group not in loose[1:]]
+    return list(groups.values())
+
+
+def _is_loose(file: _File) -> bool:
+    found = file.read.found
+    return not found.parts and found.input.name is None and file.read.annotators == [None]
+
+
+def _listed_one_by_one(files: Sequence[_File]) -> bool:
+    """Whether these arguments are a folder's files, as a shell's `*` gives them, and not one for each person."""
+    named_by_file = all(
+        file.read.is_one_document and file.read.records[0].document.id == file.read.found.source.stem
+        for file in files
+    )
+    if len(files) < 3 and not named_by_file:
+        return False
+    pairs = overlapping([file.content for file in files])
+    if not pairs:
+        return named_by_file and len({file.path[:-1] for file in files}) == 1
+    division = _best_division(files, pairs)
+    is_grid = all(division.rests[a] == division.rests[b] != "" for a, b in pairs)
+    return is_grid and len(set(division.names)) < len(files)
+
+
+def _name_clashes(files: Sequence[_File]) -> dict[str, list[tuple[_File, _File]]]:
+    """For each name inside the files, the pairs of files in which it stands for different work."""
+    uses = Counter(name for file in files for name in file.read.annotators if name is not None)
+    named = [
+        file for file in files if any(name is not None and uses[name] > 1 for name in file.read.annotators)
+    ]
+    clashes = defaultdict(list)
+    for a, b in overlapping([file.content for file in named]):
+        first, second = named[a], named[b]
+        for name in first.read.annotators:
+            if name is not None and name in second.read.annotators:
+                if differing_work(first.content, second.content, name):
+                    clashes[name].append((first, second))
+    return clashes
+
+
+def _divide(group: list[_File], clashes: dict[str, list[tuple[_File, _File]]], notices: list[Notice]) -> None:
+    """Find the annotators within a group, if its files overlap."""
+    members = set(group)
+    clashing = [pair for pairs in clashes.values() for pair in pairs if members.issuperset(pair)]
+    involved = {file for pair in clashing for file in pair}
+    names = {name for name, pairs in clashes.items() if any(members.issuperset(pair) for pair in pairs)}
+    files = [f for f in group if f in involved or None in f.read.annotators or names & set(f.read.annotators)]
+    position = {file: index for index, file in enumerate(files)}
+    nameless = [file for file in files if None in file.read.annotators]
+    found = [(nameless[a], nameless[b]) for a, b in overlapping([file.content for file in nameless])]
+    pairs = [(position[a], position[b]) for a, b in (*found, *clashing)]
+    for file, path in zip(
+        group, path_parts.without_shared_folders([file.path for file in group]), strict=True
+    ):
+        file.rest = "/".join(path)
+    if not pairs:
+        if len(nameless) < len(group):
+            _name_by_own_path(nameless, group)
+        elif len({file.path for file in group}) > 1 and not all(file.read.is_one_document for file in group):
+            _note_one_layer(group, notices)
+        return
+    division = _best_division(files, pairs)
+    overlapping_files = {index for pair in pairs for index in pair}
+    is_grid = all(division.rests[a] == division.rests[b] != "" for a, b in pairs)
+    one_each = len(set(division.names)) > len(files) / 2 and all(file.read.is_one_document for file in files)
+    if (
+        not is_grid
+        and one_each
+        and len(overlapping_files) <= max(_STRAY_DUPLICATES * len(files), 2 * (len(files) > 4))
+    ):
+        _note_one_layer(group, notices)
+        return
+    for file, name, rest in zip(files, division.names, division.rests, strict=True):
+        file.member, file.rest = name, rest
+
+
+def _name_by_own_path(nameless: list[_File], group: list[_File]) -> None:
+    """Beside files that name their annotators, a nameless one is called after its own file or folder."""
+    paths = dict(zip(group, path_parts.without_shared_folders([file.path for file in group]), strict=True))
+    for file in nameless:
+        if len(paths[file]) > 1 or not file.read.is_one_document or len(nameless) == 1:
+            file.member = paths[file][0]
+
+
+def _note_one_layer(group: list[_File], notices: list[Notice]) -> None:
+    message = (
+        f"Its {count(len(group), 'file')} have few or no documents in common, so they were read as one "
+        "annotator's work. If they are by several, give each as NAME=PATH."
+    )
+    notices.append(Notice("info", "one-layer", message, str(group[0].read.found.input.path)))
+
+
+def _best_division(files: Sequence[_File], pairs: Sequence[Pair]) -> Division:
+    """The fewest names that keep overlapping files apart, but for a few that one person has twice."""
+    paths = path_parts.without_shared_folders([file.path for file in files])
+    if len(set(paths)) < len({(file.read.found.source.suffix, file.path) for file in files}):
+        paths = [
+            (*path[:-1], path[-1] + f.read.found.source.suffix) for path, f in zip(paths, files, strict=True)
+        ]
+    documents = all(file.read.is_one_document for file in files)
+
+    def cost(division: Division) -> tuple[float, int, int]:
+        names, rests = division.names, division.rests
+        together = [(a, b) for a, b in pairs if names[a] == names[b]]
+        twice = len({b for _, b in together})
+        tolerated = (
+            documents and len(together) < len(pairs) / 2 and twice <= 2 * _STRAY_DUPLICATES * len(files)
+        )
+        return 0 if tolerated else len(together), len(set(names)), sum(rests[a] != rests[b] for a, b in pairs)
+
+    best = min(path_parts.divisions(paths, pairs), key=cost, default=None)
+    if best is None or len(set(best.names)) == 1:
+        return Division([file.read.found.source.stem for file in files], [""] * len(files))
+    return best
+
+
+def _group_names(groups: Sequence[list[_File]]) -> list[str]:
+    firsts = [group[0].read.found for group in groups]
+    unnamed = [index for index, found in enumerate(firsts) if found.input.name is None]
+    paths = [_group_path(groups[index], alone=len(unnamed) == 1) for index in unnamed]
+    names = [found.input.name or "" for found in firsts]
+    are_files = all(firsts[index].input.path.is_file() for index in unnamed)
+    for index, name in zip(
+        unnamed, path_parts.differing_parts(paths, files=are_files) if paths else (), strict=True
+    ):
+        name = name or firsts[index].source.stem
+        copies = (name if copy == 1 else f"{name} ({copy})" for copy in range(1, len(names) + 2))
+        names[index] = next(copy for copy in copies if copy not in names)
+    return names
+
+
+def _group_path(group: list[_File], *, alone: bool) -> Parts:
+    given = list({_input_parts(file.read.found.input): None for file in group})
+    if alone and len(given) == 1:
+        return given[0][-1:]
+    general = {(*parts[:-2], *path_parts.without_splits(parts[-2:], in_name=True)) for parts in given}
+    path = min(general) if len(general) == 1 else tuple(os.path.commonprefix(list(general)))
+    return tuple(filter(None, path)) or given[0]
+
+
+def _assign(
+    files: Sequence[_File],
+    groups: Sequence[list[_File]],
+    clashes: dict[str, list[tuple[_File, _File]]],
+    notices: list[Notice],
+) -> None:
+    ambiguous = _members_in_several_groups(files)
+    for group in groups:
+        given = group[0].read.found.input.name
+        inner = {
+            (file.member if name is None or name in clashes else "", name)
+            for file in group
+            for name in file.read.annotators
+        }
+        names_of = defaultdict(set)
+        for file in group:
+            names_of[file.member].update(file.read.annotators)
+        for file in group:
+            for name in file.read.annotators:
+                if given:
+                    own = [file.member if name is None or name in clashes else "", name or ""]
+                    parts = [given, *(own if len(inner) > 1 else ())]
+                elif name is not None and name not in clashes:
+                    parts = [name]
+                else:
+                    across = name is not None and any(a.group != b.group for a, b in clashes[name])
+                    qualified = not file.member or across or file.member in ambiguous
+                    parts = [file.group if qualified else "", file.member]
+                    parts += [name] if name is not None and len(names_of[file.member]) > 1 else []
+                file.read.layers[name] = "/".join(filter(None, parts))
+    _keep_apart_from_inner_names(files)
+    for name, pairs in clashes.items():
+        layers = list({file.read.layers[name]: None for pair in pairs for file in pair})
+        if len(layers) > 1 and not all(file.read.found.input.name for pair in pairs for file in pair):
+            message = (
+                f"Several files give the name '{name}' to different work on the same documents, so their "
+                f"paths name the layers: {listing(layers)}."
+            )
+            notices.append(Notice("info", "named-by-path", message))
+
+
+def _members_in_several_groups(files: Sequence[_File]) -> set[str]:
+    """`round1/ann` and `round2/ann` are one layer if they hold different documents, and two if not."""
+    by_member: dict[str, list[_File]] = defaultdict(list)
+    for file in files:
+        if file.member and None in file.read.annotators:
+            by_member[file.member].append(file)
+    return {
+        member
+        for member, own in by_member.items()
+        if len({file.group for file in own}) > 1
+        and any(own[a].group != own[b].group for a, b in overlapping([file.content for file in own]))
+    }
+
+
+def _keep_apart_from_inner_names(files: Sequence[_File]) -> None:
+    """`a.conll` beside a file that names an annotator `a` on the same documents is another layer."""
+    inner: dict[str, list[_File]] = defaultdict(list)
+    for file in files:
+        for name, layer in file.read.layers.items():
+            if name == layer:
+                inner[layer].append(file)
+    by_path: dict[str, list[_File]] = defaultdict(list)
+    for file in files:
+        if file.read.layers.get(None) in inner:
+            by_path[file.read.layers[None]].append(file)
+    for layer, own in by_path.items():
+        others = [file for file in inner[layer] if file not in own]
+        if any(a < len(own) <= b for a, b in overlapping([file.content for file in (*own, *others)])):
+            for file in own:
+                file.read.layers[None] = f"{layer} (2)"

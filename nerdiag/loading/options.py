@@ -1,0 +1,95 @@
+"""Every choice in the opening preview, which is also every flag that opens files."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, get_args, get_origin
+
+from nerdiag.base.errors import InputError
+from nerdiag.formats.decoding import is_encoding
+from nerdiag.formats.options import ReadOptions
+
+_OTHER_FLAGS = {"scheme": "--input-scheme", "drafts": "--include-drafts"}
+COMMA_SEPARATED = ("labels", "tag_columns", "tag_names")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadOptions(ReadOptions):
+    """Layers may be named as they were found or as renamed. `labels` are kept, after `map` is applied."""
+
+    format: str | None = None
+    document_unit: Literal["file", "sentence"] | None = None
+    rename: Mapping[str, str] = field(default_factory=dict)
+    gold: tuple[str, ...] = ()
+    model: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    as_annotator: tuple[str, ...] = ()
+    drafts: bool = False
+    empty_unannotated: bool = False
+    map: Mapping[str, str] = field(default_factory=dict)
+    labels: tuple[str, ...] = ()
+    trim: bool = False
+    schema: str | None = None
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value, allowed = getattr(self, option.name), choices(option.name)
+            if option.default == ():
+                object.__setattr__(
+                    self, option.name, (value,) if isinstance(value, str) else tuple(value or ())
+                )
+            elif isinstance(value, os.PathLike):
+                object.__setattr__(self, option.name, os.fspath(value))
+            elif allowed and value != option.default and value not in allowed:
+                message = f"{flag(option.name)} cannot be '{value}'. Choose from: {', '.join(allowed)}."
+                raise InputError(message, code="bad-option")
+        if self.encoding and not is_encoding(self.encoding):
+            message = f"There is no encoding '{self.encoding}'. Try utf-8, utf-16, cp1252 or gb18030."
+            raise InputError(message, code="bad-option")
+        if not all(name.strip() for name in (*self.map.values(), *self.rename.values())):
+            raise InputError("A label or layer cannot be given an empty name.", code="bad-option")
+
+    def to_json(self) -> dict[str, Any]:
+        """Only the choices that differ from the default."""
+        default = LoadOptions()
+        chosen = {option.name: getattr(self, option.name) for option in fields(self)}
+        return {
+            name: list(value)
+            if isinstance(value, tuple)
+            else dict(value)
+            if isinstance(value, Mapping)
+            else value
+            for name, value in chosen.items()
+            if value != getattr(default, name)
+        }
+
+    @classmethod
+    def from_json(cls, value: Mapping[str, Any]) -> "LoadOptions":
+        """Choices that this version does not know are ignored."""
+        return cls(**{option.name: value[option.name] for option in fields(cls) if option.name in value})
+
+    def to_flags(self) -> list[str]:
+        """The command-line arguments that make the same choices."""
+        flags = []
+        for name, value in self.to_json().items():
+            if value is True:
+                flags.append(flag(name))
+                continue
+            if isinstance(value, dict):
+                value = [f"{old}={new}" for old, new in value.items()]
+            elif name in COMMA_SEPARATED:
+                value = ",".join(str(item).replace(",", "\\,") for item in value)
+            for item in value if isinstance(value, list) else [value]:
+                flags += [flag(name), str(item)]
+        return flags
+
+
+def flag(option: str) -> str:
+    return _OTHER_FLAGS.get(option, "--" + option.replace("_", "-"))
+
+
+def choices(option: str) -> tuple[str, ...]:
+    """The values that an option may take, or none if it is free."""
+    declared = LoadOptions.__dataclass_fields__[option].type
+    literals = [part for part in (declared, *get_args(declared)) if get_origin(part) is Literal]
+    return get_args(literals[0]) if literals else ()

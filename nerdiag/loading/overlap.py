@@ -1,0 +1,145 @@
+"""Which files annotate the same text. Two that do cannot be one person's work."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations, pairwise
+
+from rapidfuzz import fuzz
+
+from nerdiag.corpus.span import Span
+from nerdiag.loading.letters import Letters, fingerprint, non_space
+from nerdiag.loading.reading import ReadFile
+
+# Shares of the smaller file. Boilerplate makes unrelated documents overlap a little.
+_SHARED_PASSAGES = 0.5
+_SHARED_DOCUMENTS = 0.04
+_MIN_DISTINCTIVE = 400
+_MIN_SAMPLES = 6
+_DISTINCTIVE_LENGTH = 60
+_SHORT_TEXT = 1000
+_SIMILAR = 75
+_CROWD = 60
+
+Pair = tuple[int, int]
+
+
+class Content:
+    """What one file says, in forms that are quick to compare."""
+
+    def __init__(self, file: ReadFile) -> None:
+        self.file = file
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [non_space(record.document.text) for record in self.file.records]
+
+    @cached_property
+    def documents(self) -> set[str]:
+        """Masked or empty texts tell nothing."""
+        return {key for key in self.keys if any(map(str.isalnum, key))}
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.documents))
+
+    @cached_property
+    def letters(self) -> str:
+        return Letters("".join(key for key in self.keys if key in self.documents)).key
+
+    @cached_property
+    def samples(self) -> set[int]:
+        return fingerprint(self.letters)
+
+    @cached_property
+    def named(self) -> set[tuple[str, str]]:
+        records = zip(self.file.records, self.keys, strict=True)
+        return {(record.document.id, key) for record, key in records if record.document.id}
+
+    def work(self, annotator: str) -> dict[str, frozenset[Span]]:
+        return {
+            key: frozenset(entry.annotation.spans)
+            for key, record in zip(self.keys, self.file.records, strict=True)
+            for entry in record.entries
+            if entry.annotator == annotator and key in self.documents
+        }
+
+
+def overlapping(contents: Sequence[Content]) -> list[Pair]:
+    """The pairs of files that have documents in common, whatever their tokens and document breaks."""
+    if len(contents) < 2:
+        return []
+    pairs = _sharing_documents(contents) | _sharing_passages(contents) | _short_and_alike(contents)
+    splits = [content.file.split for content in contents]
+    return sorted((a, b) for a, b in pairs if same_split(splits[a], splits[b]))
+
+
+def same_split(first: str | None, second: str | None) -> bool:
+    return first is None or second is None or first == second or {first, second} == {"dev", "val"}
+
+
+def _pairs_among(holders: Sequence[int]) -> list[Pair]:
+    """A chain stands in for all pairs where very many files hold the same thing."""
+    return list(combinations(holders, 2) if len(holders) <= _CROWD else pairwise(holders))
+
+
+def _sharing_documents(contents: Sequence[Content]) -> set[Pair]:
+    holders: dict[str, list[int]] = defaultdict(list)
+    for index, content in enumerate(contents):
+        for key in content.documents:
+            holders[key].append(index)
+    shared: Counter[Pair] = Counter()
+    distinctive: Counter[Pair] = Counter()
+    for key, files in holders.items():
+        for pair in _pairs_among(files):
+            shared[pair] += len(key)
+            distinctive[pair] += len(key) * (len(key) >= _DISTINCTIVE_LENGTH)
+    found = set()
+    for (a, b), size in shared.items():
+        smaller = min(contents[a].size, contents[b].size)
+        if (
+            size >= smaller * _SHARED_PASSAGES / 2
+            or distinctive[a, b] >= max(smaller * _SHARED_DOCUMENTS, _MIN_DISTINCTIVE)
+            or not contents[a].named.isdisjoint(contents[b].named)
+        ):
+            found.add((a, b))
+    return found
+
+
+def _sharing_passages(contents: Sequence[Content]) -> set[Pair]:
+    holders: dict[int, list[int]] = defaultdict(list)
+    for index, content in enumerate(contents):
+        for sample in content.samples:
+            holders[sample].append(index)
+    shared: Counter[Pair] = Counter()
+    for files, samples in Counter(tuple(files) for files in holders.values() if len(files) > 1).items():
+        for pair in _pairs_among(files):
+            shared[pair] += samples
+    return {
+        (a, b)
+        for (a, b), samples in shared.items()
+        if samples
+        >= max(_MIN_SAMPLES, _SHARED_PASSAGES * min(len(contents[a].samples), len(contents[b].samples)))
+    }
+
+
+def _short_and_alike(contents: Sequence[Content]) -> set[Pair]:
+    """Texts too short to sample are compared directly, where their files have the same name."""
+    namesakes: dict[str, list[int]] = defaultdict(list)
+    for index, content in enumerate(contents):
+        if 0 < content.size < _SHORT_TEXT:
+            namesakes[content.file.found.source.stem if len(contents) > 2 else ""].append(index)
+    return {
+        (a, b)
+        for files in namesakes.values()
+        for a, b in _pairs_among(files)
+        if fuzz.ratio(contents[a].letters, contents[b].letters) >= _SIMILAR
+    }
+
+
+def differing_work(first: Content, second: Content, annotator: str) -> bool:
+    """Whether one name stands for different work in two overlapping files."""
+    ours, theirs = first.work(annotator), second.work(annotator)
+    if common := ours.keys() & theirs.keys():
+        return any(ours[key] != theirs[key] for key in common)
+    return first.documents.isdisjoint(second.documents)

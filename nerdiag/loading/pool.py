@@ -1,0 +1,154 @@
+"""The shared documents, as sources land on them one after another."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Annotation
+from nerdiag.loading.aligning import Stretch
+from nerdiag.loading.letters import Letters, non_space
+from nerdiag.loading.overlap import same_split
+from nerdiag.loading.reading import ReadFile
+
+_ID_BYTES = 6
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """A record on its way into the corpus. It lands whole on `doc`, or else by `stretches`."""
+
+    file: ReadFile
+    document: Document
+    line: int | None
+    position: int
+    id: str
+    split: str | None
+    work: dict[str, Annotation]
+    doc: int = -1
+    stretches: Sequence[Stretch] = ()
+
+    @property
+    def is_placed(self) -> bool:
+        return self.doc >= 0 or bool(self.stretches)
+
+
+@dataclass(slots=True, eq=False)
+class Shared:
+    """A document of the corpus, the item that brought it, and every item that has landed on it."""
+
+    document: Document
+    key: str
+    items: list[Item]
+    layers: set[str]
+    id: str
+
+    def admits(self, item: Item, *, any_split: bool = False) -> bool:
+        """A layer lands on a document once, and what one file keeps apart stays apart."""
+        first = self.items[0]
+        return (
+            self.layers.isdisjoint(item.work)
+            and (any_split or first.split == item.split or same_split(first.split, item.split))
+            and not (item.id and any(other.file is item.file and other.id != item.id for other in self.items))
+        )
+
+
+@dataclass
+class Pool:
+    docs: list[Shared] = field(default_factory=list)
+    by_id: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    by_id_and_key: dict[tuple[str, str], list[int]] = field(default_factory=lambda: defaultdict(list))
+    by_key: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    _letters: dict[str, Letters] = field(default_factory=dict)
+
+    def letters_of(self, text: str) -> Letters:
+        if text not in self._letters:
+            self._letters[text] = Letters(text)
+        return self._letters[text]
+
+    def letters(self, doc: int) -> Letters:
+        return self.letters_of(self.docs[doc].document.text)
+
+    def add(self, item: Item, key: str) -> None:
+        item.doc = len(self.docs)
+        self.docs.append(Shared(item.document, key, [item], set(item.work), item.id))
+        self.by_key[key].append(item.doc)
+        if item.id:
+            self.by_id[item.id].append(item.doc)
+            self.by_id_and_key[item.id, key].append(item.doc)
+
+    def add_part(self, item: Item, start: int, end: int) -> int:
+        """A passage of an item that no other source has, as a document of its own."""
+        whole = item.document
+        tokens, sentences = _within(whole.tokens, start, end), _within(whole.sentences, start, end)
+        part = Document("", whole.text[start:end], tokens, sentences, whole.meta)
+        self.docs.append(Shared(part, non_space(part.text), [item], set(item.work), ""))
+        self.by_key[self.docs[-1].key].append(len(self.docs) - 1)
+        return len(self.docs) - 1
+
+    def land(self, item: Item, doc: int) -> None:
+        item.doc = doc
+        self.occupy(item, doc)
+
+    def occupy(self, item: Item, doc: int) -> None:
+        shared = self.docs[doc]
+        shared.items.append(item)
+        shared.layers.update(item.work)
+
+    def input_order(self) -> list[int]:
+        firsts = [min([item.position for item in shared.items]) for shared in self.docs]
+        return sorted(range(len(firsts)), key=firsts.__getitem__)
+
+    def documents(self, order: Sequence[int]) -> list[Document]:
+        """The documents with distinct ids, and what any of their sources says about them."""
+        given = Counter(shared.id for shared in self.docs)
+        taken = {name for name, uses in given.items() if uses == 1}
+        copies: dict[str, int] = {}
+        documents = []
+        for doc in order:
+            shared = self.docs[doc]
+            name = shared.id
+            if not name or given[name] > 1:
+                base = _qualified(shared) if name else _hash(shared.key)
+                while True:
+                    copy = copies[base] = copies.get(base, 0) + 1
+                    name = base if shared.id and copy == 1 else f"{base}-{copy}"
+                    if name not in taken:
+                        break
+                taken.add(name)
+            old = shared.document
+            documents.append(Document(name, old.text, old.tokens, old.sentences, _meta(shared, doc)))
+        return documents
+
+
+def _hash(key: str) -> str:
+    return hashlib.blake2b(key.encode("utf-8", "replace"), digest_size=_ID_BYTES).hexdigest()
+
+
+def _qualified(shared: Shared) -> str:
+    """An id that several documents have, with the split or file that it came from."""
+    first = shared.items[0]
+    found = first.file.found
+    prefix = found.source.stem if found.parts and not first.file.is_one_document else first.split
+    return f"{prefix}/{shared.id}" if prefix else shared.id
+
+
+def _meta(shared: Shared, doc: int) -> Mapping[str, Any]:
+    meta = shared.document.meta
+    for item in shared.items:
+        if item.doc == doc and item.document.meta and item.document.meta is not meta:
+            meta = {**item.document.meta, **meta}
+        if item.split and "split" not in meta:
+            meta = {**meta, "split": item.split}
+    return meta
+
+
+def _within(ranges: Ints | None, start: int, end: int) -> Ints | None:
+    if ranges is None:
+        return None
+    return np.clip(ranges[(ranges[:, 1] > start) & (ranges[:, 0] < end)], start, end) - start

@@ -1,0 +1,98 @@
+"""A schema as TOML, read and written."""
+
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from nerdiag.base.atomic import write_bytes
+from nerdiag.base.errors import InputError
+from nerdiag.corpus.schema import Schema
+from nerdiag.formats.source import Source
+
+_SHAPES = ("nesting", "stacking", "fragments")
+
+
+def read_schema(path: Path) -> Schema:
+    return parse_schema(Source(path).text, str(path))
+
+
+def parse_schema(text: str, file: str | None = None) -> Schema:
+    try:
+        return _schema(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r" \(at line (\d+), column \d+\)", str(error))
+        message = f"This is not valid TOML: {str(error).partition(' (at ')[0]}."
+        raise InputError(
+            message, file=file, line=int(place[1]) if place else None, code="bad-schema"
+        ) from error
+    except RecursionError as error:
+        raise InputError("This TOML is nested too deeply.", file=file, code="bad-schema") from error
+    except ValueError as error:
+        raise InputError(str(error), file=file, code="bad-schema") from error
+
+
+def _schema(table: dict[str, Any]) -> Schema:
+    _only(table, ("labels", *_SHAPES), "A schema")
+    shapes = {shape: table.get(shape, True) for shape in _SHAPES}
+    for shape, allowed in shapes.items():
+        if not isinstance(allowed, bool):
+            raise ValueError(f"'{shape}' should be true or false.")
+    given = table.get("labels")
+    if isinstance(given, list) and all(isinstance(name, str) for name in given):
+        given = dict.fromkeys(given, "")
+    if not given or not isinstance(given, dict):
+        raise ValueError(
+            'It lists no labels. Write labels = ["PER", "LOC"], or a table [labels.PER] for each.'
+        )
+    labels: dict[str, str] = {}
+    aliases: dict[str, str] = {}
+    for name, value in given.items():
+        labels[name], spellings = _label(name, value)
+        for alias in spellings:
+            if alias != name and (alias in given or aliases.setdefault(alias, name) != name):
+                raise ValueError(
+                    f"'{alias}' is an alias of {name}, and also another label or another's alias."
+                )
+    return Schema(labels, aliases, **shapes)
+
+
+def _label(name: str, value: Any) -> tuple[str, list[str]]:
+    if isinstance(value, str):
+        return value, []
+    if not isinstance(value, dict):
+        raise ValueError(f"The label {name} should be a description or a table.")
+    _only(value, ("description", "aliases"), f"The label {name}")
+    description, aliases = value.get("description", ""), value.get("aliases", [])
+    if not isinstance(description, str):
+        raise ValueError(f"The description of {name} should be text.")
+    if not isinstance(aliases, list) or not all(isinstance(alias, str) for alias in aliases):
+        raise ValueError(f'The aliases of {name} should be a list, such as ["person"].')
+    return description, aliases
+
+
+def _only(table: dict[str, Any], keys: Sequence[str], owner: str) -> None:
+    for key in table:
+        if key not in keys:
+            raise ValueError(f"{owner} has no key '{key}'. Its keys are {', '.join(keys)}.")
+
+
+def schema_toml(schema: Schema) -> str:
+    lines = [f"{shape} = {str(getattr(schema, shape)).lower()}" for shape in _SHAPES]
+    for name, description in schema.labels.items():
+        lines += ["", f"[labels.{name if re.fullmatch(r'[A-Za-z0-9_-]+', name) else _string(name)}]"]
+        if description:
+            lines.append(f"description = {_string(description)}")
+        if aliases := [_string(alias) for alias, label in schema.aliases.items() if label == name]:
+            lines.append(f"aliases = [{', '.join(aliases)}]")
+    return "\n".join([*lines, ""])
+
+
+def _string(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def write_schema(schema: Schema, path: Path) -> None:
+    write_bytes(path, schema_toml(schema).encode())
