@@ -134,7 +134,7 @@ class _Trial:
 def best_counting(
     passages: Sequence[Passage], usual: Counting, others: Iterable[Counting], *, guess: bool
 ) -> Counting:
-    """`usual`, unless another counting mends most misfit quotes or, with `guess`, word edges speak for one."""
+    """`usual`, unless another counting mends most misfit quotes or, with `guess`, most odd edges."""
     sample = _sample(passages)
     baseline = _Trial.of(sample, usual)
     if not baseline.misfits and (not guess or sum(baseline.costs) < _COMMON_MARGIN):

@@ -1,0 +1,78 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nerdiag.base.errors import InputError
+from nerdiag.formats.inline import parse_markup
+from tests.formats.exports import codes, only, opened
+
+
+@pytest.mark.parametrize(
+    ("marked", "text", "spans"),
+    [
+        ("<PER>Ada</PER> left", "Ada left", [(0, 3, "PER")]),
+        (
+            '<term class="org"><term class=loc>Ulm</term> Bank</term>',
+            "Ulm Bank",
+            [(0, 8, "org"), (0, 3, "loc")],
+        ),
+        ("<ENAMEX TYPE='PERSON'>Ada</ENAMEX>", "Ada", [(0, 3, "PERSON")]),
+        ('<PER type="name">Ada</PER>', "Ada", [(0, 3, "PER")]),
+        ("<A>x <B>y</A> z</B>", "x y z", [(0, 3, "A"), (2, 5, "B")]),
+        ("1 < 2 & <O>AT&amp;T</O>&#12;\r\n", "1 < 2 & AT&T\f\r\n", [(8, 12, "O")]),
+        ("<!-- <X>no</X> --><![CDATA[<i>]]><L>北京</L>", "<i>北京", [(3, 5, "L")]),
+    ],
+)
+def test_markup(marked, text, spans):
+    markup = parse_markup(marked)
+    assert (markup.text, [(s.start, s.end, s.label) for s in markup.spans], markup.problems) == (
+        text,
+        spans,
+        [],
+    )
+
+
+def test_known_labels_leave_other_brackets_as_text():
+    markup = parse_markup(
+        "<work of art>Emma</work of art> <unk> &amp;", labels=["work of art"], unescape=False
+    )
+    assert (markup.text, markup.spans[0].label) == ("Emma <unk> &amp;", "work of art")
+
+
+@given(st.lists(st.sampled_from(["<A>", "</A>", "<B x='1'>", "</B>", "word ", "🙂", "\r\n"])))
+def test_every_tag_is_a_span_edge_or_a_problem(pieces):
+    markup = parse_markup("".join(pieces))
+    tags = [piece for piece in pieces if piece.startswith("<")]
+    assert markup.text == "".join(piece for piece in pieces if piece not in tags)
+    assert 2 * len(markup.elements) + len(markup.problems) == len(tags)
+
+
+def test_each_line_of_a_lone_file_is_a_document(tmp_path):
+    corpus = opened(
+        tmp_path, "a.txt", "<PER>Ada</PER> left\r\n\r\nto <LOC>New\r\nUlm</LOC>\r\nand <LOC>Oslo\r\n"
+    )
+    assert [document.text for document in corpus.documents] == ["Ada left", "to New\r\nUlm", "and Oslo"]
+    assert [(notice.code, notice.line) for notice in corpus.notices if notice.level == "error"] == [
+        ("unbalanced-tag", 5)
+    ]
+
+
+def test_documents_sentences_and_headers(tmp_path):
+    content = """<?xml version="1.0"?><corpus>
+    <doc id="d1"><docno>7</docno><s><persName ref="q1">Ada</persName> left.</s> <s>Bo too.</s></doc>
+    <doc id="d2"><p>In <term class="LOC">Oslo</term></p></doc></corpus>"""
+    corpus = opened(tmp_path, "a.xml", content)
+    assert [document.id for document in corpus.documents] == ["d1", "d2"]
+    assert only(corpus) == [("Ada", "persName"), ("Oslo", "LOC")]
+    assert corpus.annotation(0, 0).spans[0].attributes == {"ref": "q1"}
+    assert len(corpus.documents[0].sentences) == 2 and "layout-tags" in codes(corpus)
+
+
+def test_entities_are_never_expanded(tmp_path):
+    with pytest.raises(InputError, match="entit"):
+        opened(tmp_path, "a.xml", '<!DOCTYPE d [<!ENTITY a "aaa">]><doc>&a; <PER>Ada</PER> left</doc>')
+
+
+def test_endless_nesting_is_refused(tmp_path):
+    with pytest.raises(InputError, match="nested"):
+        opened(tmp_path, "a.txt", "<A>x " * 300 + "</A>" * 300)
