@@ -88,7 +88,7 @@ ODD_LABELS = ["PER", "work of art", "B-2", "地名", 'a"b,c', "=1", "<&>", "7"]
 
 @st.composite
 def awkward_corpora(draw, *, layers=3, gaps=(" ", "  ", "\r\n", "\n", "\t", "\u2028"), trimmed=False):
-    """Nested, crossing and stacked spans, some inside words, with relations. `trimmed` keeps edges off spaces."""
+    """Overlapping spans, some inside words, with relations. `trimmed` keeps their edges off spaces."""
     names = ["Kim", "b.o@example.org", "Åsa 2"][: draw(st.integers(1, layers))]
     documents, works = [], []
     for doc in range(draw(st.integers(1, 3))):

@@ -48,6 +48,7 @@ def test_an_empty_result_is_work_but_a_skip_or_draft_is_not(tmp_path):
     corpus = opened(tmp_path, "a.json", tasks).with_role("annotator")
     assert {name for _, name in contents(corpus)} == {"2", "3"}
     assert spans_of(corpus, "3") == []
+    assert marked(opened(tmp_path, "a.json", tasks, drafts=True))["5"] == [("Ada", "PER")]
 
 
 def test_predictions_are_models_and_ground_truth_is_also_gold(tmp_path):

@@ -66,7 +66,7 @@ def read_tasks(reading: Reading, items: Sequence[tuple[int | None, Any]]) -> lis
 def _work(reading: Reading, submission: _Submission, targets: set[str], line: int | None) -> Work:
     given = submission.work
     work = Work(given.annotator, given.role, given.status, dict(given.meta))
-    if work.status == "done":
+    if work.status != "skipped":
         add_results(reading, work, submission.results, targets, line)
     return work
 
@@ -88,9 +88,10 @@ def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> It
             marked = submission
     if marked:
         yield replace(marked, work=Work("ground_truth", "gold"))
-    for name in {_drafter(draft, newest): None for draft in get_list(task, "drafts", []) if _is_new(draft)}:
+    drafts = {_drafter(draft, newest): draft for draft in get_list(task, "drafts", []) if _is_new(draft)}
+    for name, draft in drafts.items():
         if name not in newest:
-            yield _Submission(Work(name, status="draft"), [])
+            yield _Submission(Work(name, status="draft"), get_list(draft, "result", []))
     # Some exports list only the ids of predictions.
     predictions = [item for item in get_list(task, "predictions", []) if isinstance(item, dict)]
     models = {get_name(item, "model_version", "") or "predictions": item for item in predictions}
