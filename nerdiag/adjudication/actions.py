@@ -62,7 +62,8 @@ def dismiss(bench: Workbench, proposal: Proposal) -> Step:
 
 
 def proposal_place(bench: Workbench, proposal: Proposal) -> Place:
-    return bench.inputs.place_of(proposal.document, (proposal.remove or proposal.add)[0])
+    anchor = next(filter(None, (*proposal.remove, *proposal.add, proposal.focus)))
+    return bench.inputs.place_of(proposal.document, anchor)
 
 
 def reopen(bench: Workbench, places: Sequence[Place]) -> Step:

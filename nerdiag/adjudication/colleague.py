@@ -61,7 +61,9 @@ def compare_with(ours: Workbench, theirs: Workbench, *, progress: Progress = sil
 
 
 def take_from(ours: Workbench, comparison: Comparison, *, theirs_at: Collection[Place] = ()) -> Step:
-    """Take all that is new. Each conflict stays as we decided it and is flagged, unless it is in `theirs_at`."""
+    """Take all that is new. Each conflict stays as we decided it and is flagged, unless it is in
+    `theirs_at`.
+    """
     decisions, marks = dict(comparison.new), dict(comparison.marks)
     for conflict in comparison.conflicts:
         place = conflict.place

@@ -96,7 +96,8 @@ def derive_gold(
     state, inputs = outlook(bench), bench.inputs
     if state.open and open_sites == "stop":
         raise InputError(
-            f"{count(state.open, 'site')} of {state.sites:,} still open. Settle them, or say what happens to them "
+            f"{count(state.open, 'site')} of {state.sites:,} still open. Settle them, or say what "
+            "happens to them "
             f"with --open-sites {'|'.join(OPEN_SITES)}.",
             code="open-sites",
         )
@@ -211,7 +212,10 @@ def _notices(state: Outlook, policy: OpenSites, single: bool, links_left: int) -
         where = f"{count(state.open, 'open site')} in {count(state.documents_with_open, 'document')}"
         notices.append(Notice("warning", "open-sites", f"{where}. Chosen: {OPEN_SITES[policy].lower()}."))
     if state.changed:
-        message = f"{count(state.changed, 'decision')} went in as made, although the annotators' spans have since changed."
+        message = (
+            f"{count(state.changed, 'decision')} went in as made, although the annotators' spans have "
+            "since changed."
+        )
         notices.append(Notice("warning", "changed-inputs", message))
     if state.flagged:
         notices.append(Notice("info", "flagged", f"{count(state.flagged, 'place')} still flagged."))

@@ -9,7 +9,9 @@ from nerdiag.corpus.span import Link, Span
 
 
 def gold_links(bench: Workbench, doc: int, gold: Sequence[Span]) -> tuple[list[Link], int]:
-    """The links that every covering annotator gave, once moved onto gold's spans, and how many others there are."""
+    """The links that every covering annotator gave, once moved onto gold's spans, and how many others there
+    are.
+    """
     inputs, annotators = bench.inputs, bench.inputs.sites.corpus
     if not annotators.links:
         return [], 0

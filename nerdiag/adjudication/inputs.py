@@ -27,7 +27,7 @@ def configured(snapshot: Corpus, setup: Setup) -> Corpus:
 
 
 class Inputs:
-    """Every span lies in exactly one place. `corpus` has all layers; `sites.corpus` only those adjudicated."""
+    """Every span lies in one place. `corpus` has all layers, and `sites.corpus` those adjudicated."""
 
     def __init__(self, corpus: Corpus, sites: Sites | None = None) -> None:
         self.corpus = corpus

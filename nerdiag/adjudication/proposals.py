@@ -7,10 +7,14 @@ from nerdiag.corpus.span import Span
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """Replace `remove` by `add` in one document. To ask for a look without a fix, give the same in both."""
+    """Replace `remove` by `add` in one document. To ask for a look without a fix, give the same in both.
+
+    Where there is no span to look at, `focus` holds the stretch of text, with no label.
+    """
 
     document: str
     remove: tuple[Span, ...]
     add: tuple[Span, ...]
     reason: str
     source: str
+    focus: Span | None = None

@@ -1,7 +1,7 @@
 """What to look at, and in which order."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -19,11 +19,11 @@ StatusFilter = Literal["all", "open", "deferred", "changed", "settled", "flagged
 
 @dataclass(frozen=True, eq=False)
 class Queue:
-    """Sites by number, then other places. Where it was made from proposals, each place has one."""
+    """Sites by number, then other places. Where it was made from proposals, each place has its own."""
 
     sites: Ints
     places: Sequence[Place] = ()
-    proposals: Sequence[Proposal] = ()
+    proposals: Mapping[Place, Sequence[Proposal]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.sites) + len(self.places)
@@ -33,9 +33,19 @@ class Queue:
             return bench.inputs.site_place(int(self.sites[position]))
         return self.places[position - len(self.sites)]
 
+    def status_of(self, bench: Workbench, place: Place) -> Status:
+        """A place that was decided on other grounds is open again while a proposal for it still applies."""
+        decision, proposals = bench.decision(place), self.proposals.get(place, ())
+        if decision is None or any(decision.reason.endswith(item.reason) for item in proposals):
+            return bench.status_of(place)
+        if any(applies(bench, place, item) for item in proposals):
+            return Status.DEFERRED if bench.mark(place).deferred else Status.OPEN
+        return bench.status_of(place)
+
     def next_waiting(self, bench: Workbench, after: int) -> int | None:
         """The next position that is open or whose inputs changed, going round at the end."""
-        status = np.concatenate((bench.status[self.sites], [bench.status_of(place) for place in self.places]))
+        others = [self.status_of(bench, place) for place in self.places]
+        status = np.concatenate((bench.status[self.sites], others))
         waiting = np.flatnonzero((status == Status.OPEN) | (status == Status.CHANGED))
         return (
             int(waiting[waiting.searchsorted(after, side="right") % len(waiting)]) if len(waiting) else None
@@ -78,7 +88,20 @@ def unanimous_sample(bench: Workbench, size: int, *, seed: int = 0) -> Queue:
 
 
 def proposal_queue(bench: Workbench, proposals: Sequence[Proposal]) -> Queue:
-    return Queue(np.empty(0, dtype=np.int64), [proposal_place(bench, item) for item in proposals], proposals)
+    """One entry for each place, in the order of the proposals. Those for one place are its alternatives."""
+    by_place: dict[Place, list[Proposal]] = {}
+    for proposal in proposals:
+        by_place.setdefault(proposal_place(bench, proposal), []).append(proposal)
+    return Queue(np.empty(0, dtype=np.int64), list(by_place), by_place)
+
+
+def applies(bench: Workbench, place: Place, proposal: Proposal) -> bool:
+    """Whether a decision at the proposal's place has left something for it to change or to look at."""
+    decision = bench.decision(place)
+    if decision is None:
+        return True
+    own = [span for span in proposal.remove if span in place.spans + decision.spans]
+    return bool(own) and all(span in decision.spans for span in own)
 
 
 def _has_status(

@@ -12,10 +12,23 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
-from nerdiag.loading.alignment import span_mover
+from nerdiag.corpus.span import Annotation, Span
+from nerdiag.loading import aligning, letters, moving
 
 _SAME_TEXT_PERCENT = 80
 _CHARACTERS_COMPARED = 4000
+
+
+def span_mover(old_text: str, new_text: str) -> SpanMove:
+    """Where a span stands after edits to the text. None if its words are gone."""
+    source, target = letters.Letters(old_text), letters.Letters(new_text)
+    mover = moving.Mover(source, aligning.align(source, target), lambda doc: target)
+
+    def move(span: Span) -> Span | None:
+        landed = mover.move(Annotation([span], covered=())).annotations.values()
+        return next((moved.joined(new_text) for annotation in landed for moved in annotation.spans), None)
+
+    return move
 
 
 def match_documents(old: Corpus, new: Corpus, wanted: Collection[str]) -> Mover:
@@ -91,7 +104,8 @@ def with_successors(old: Corpus, new: Corpus, worked_on: Collection[str]) -> tup
     if not kept:
         return new, mover
     message = (
-        f"{count(len(kept), 'document')} with decisions or notes no longer in the files, and kept from the last "
+        f"{count(len(kept), 'document')} with decisions or notes no longer in the files, and kept "
+        "from the last "
         f"import: {listing([document.id for document in documents[len(new.documents) :]])}."
     )
     corpus = Corpus.build(

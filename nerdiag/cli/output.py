@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.document import Origin
     from nerdiag.reports.model import Report
+    from nerdiag.reports.writing import ExportOptions
 
 Seed = Annotated[int, typer.Option("--seed", min=0, help="Seed for resampling.")]
 Bootstrap = Annotated[
@@ -98,29 +99,50 @@ class Delivery:
             return
         from rich.console import Console
 
-        from nerdiag.reports.provenance import Input, Provenance
-        from nerdiag.reports.writing import ExportOptions, prepared, print_report, write_report
+        from nerdiag.reports.writing import prepared, print_report
 
-        inputs = [Input(origin.path, origin.sha256) for origin in self.origins]
         report = build()
-        settings = {**report.provenance.settings, **(settings or {})}
-        report = replace(report, provenance=Provenance(inputs, settings, ["nerdiag", *ARGUMENTS.get()]))
-        options = ExportOptions(
-            sections=[key.strip() for key in self.sections.split(",")] if self.sections else None,
-            anonymise=self.anonymise,
-            renamed=self.renamed or None,
-            leave_out_text=self.no_text,
-        )
-        shown = prepared(report, options)
+        sections = [key.strip() for key in self.sections.split(",")] if self.sections else None
+        shown = prepared(self._cited(report, settings), self._options(sections))
         if private:
             warn(shown.notices)
         if self.report_path:
-            warn(write_report(report, self.report_path, options))
-            typer.echo(f"Wrote {self.report_path}", err=True)
+            self.write(report, self.report_path, settings, sections)
         if self.as_json:
             print_json(shown.data)
         else:
             print_report(shown, Console())
+
+    def write(
+        self,
+        report: "Report",
+        path: Path,
+        settings: Mapping[str, Any] | None = None,
+        sections: Sequence[str] | None = None,
+    ) -> None:
+        """Write a report with its provenance, and as private as was asked for."""
+        from nerdiag.reports.writing import write_report
+
+        refuse_inputs(path, (origin.path for origin in self.origins))
+        warn(write_report(self._cited(report, settings), path, self._options(sections)))
+        typer.echo(f"Wrote {path}", err=True)
+
+    def _cited(self, report: "Report", settings: Mapping[str, Any] | None) -> "Report":
+        from nerdiag.reports.provenance import Input, Provenance
+
+        inputs = [Input(origin.path, origin.sha256) for origin in self.origins]
+        settings = {**report.provenance.settings, **(settings or {})}
+        return replace(report, provenance=Provenance(inputs, settings, ["nerdiag", *ARGUMENTS.get()]))
+
+    def _options(self, sections: Sequence[str] | None) -> "ExportOptions":
+        from nerdiag.reports.writing import ExportOptions
+
+        return ExportOptions(
+            sections=sections,
+            anonymise=self.anonymise,
+            renamed=self.renamed or None,
+            leave_out_text=self.no_text,
+        )
 
 
 def with_delivery(command: Callable[..., None]) -> Callable[..., None]:

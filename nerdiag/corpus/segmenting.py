@@ -32,6 +32,16 @@ def _character_class(code: int) -> int:
     return _WORD if _WORD_CHARACTER.match(character) and not _UNSPACED.match(character) else _SINGLE
 
 
+def inside_word(text: str, position: int) -> bool:
+    """Whether a position has part of one word on either side. Unspaced scripts show no words."""
+    if not 0 < position < len(text):
+        return False
+    before, after = _character_class(ord(text[position - 1])), _character_class(ord(text[position]))
+    if before == _ATTACHED:
+        return after in (_WORD, _ATTACHED) and inside_word(text, position - 1)
+    return before == _WORD and after in (_WORD, _ATTACHED)
+
+
 def code_points(text: str) -> "np.ndarray[tuple[int, ...], np.dtype[np.uint32]]":
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
 

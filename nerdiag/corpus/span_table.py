@@ -62,6 +62,23 @@ class SpanTable:
             details=[spans[row] for row in np.flatnonzero(detailed).tolist()],
         ).normalised()
 
+    @classmethod
+    def concatenate(cls, tables: Sequence["SpanTable"]) -> "SpanTable":
+        """The rows of several tables, whose document and layer numbers already refer to one corpus."""
+        shapes = tuple(sorted({fragments for table in tables for fragments in table.shapes}))
+        codes = {fragments: code for code, fragments in enumerate(shapes)}
+        labels: list[str] = []
+        details: list[Span] = []
+        parts = []
+        for table in tables:
+            shape = _column([codes[fragments] for fragments in table.shapes])[table.shape]
+            detail = np.where(table.detail == NO_DETAILS, NO_DETAILS, table.detail + len(details))
+            parts.append(replace(table, shape=shape, label=table.label + len(labels), detail=detail))
+            labels += table.labels
+            details += table.details
+        columns = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _COLUMNS}
+        return cls(**columns, labels=tuple(labels), shapes=shapes, details=details).normalised()
+
     def normalised(self) -> "SpanTable":
         """Put columns in any order, with any list of label names, into the table's stated form."""
         used = np.flatnonzero(np.bincount(self.label)).tolist()

@@ -22,14 +22,17 @@ _SECONDS_TO_WAIT_FOR_A_LOCK = 3
 _TABLES = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE snapshot (id INTEGER NOT NULL, part TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (id, part));
+CREATE TABLE snapshot (
+    id INTEGER NOT NULL, part TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (id, part)
+);
 CREATE TABLE log (
     number INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT NOT NULL, action TEXT NOT NULL,
     summary TEXT NOT NULL, body TEXT NOT NULL, checksum INTEGER NOT NULL
 );
 CREATE TABLE memo (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 """ + "".join(
-    f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table} BEGIN SELECT RAISE(ABORT, 'append only'); END;"
+    f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table} BEGIN SELECT RAISE(ABORT, 'append "
+    "only'); END;"
     for table in ("snapshot", "log")
     for verb in ("update", "delete")
 )
@@ -74,7 +77,8 @@ class Store:
         self._lock = threading.RLock()
         self._check_header()
         with self.reading():
-            # Even to read, the file opens for writing where it may: a crashed write is rolled back on opening.
+            # Even to read, the file opens for writing where it may: a crashed write is rolled back on
+            # opening.
             self._connection = _connect(f"{path.resolve().as_uri()}?mode=rw")
             try:
                 self._connection.execute(f"PRAGMA query_only = {int(read_only)}")
@@ -112,7 +116,10 @@ class Store:
         if magic != b"SQLite format 3\0" or application != _APPLICATION_ID:
             raise self._refusal("not-a-project", "This is not a nerdiag project, or its start is damaged.")
         if version > FORMAT_VERSION:
-            problem = f"A newer nerdiag wrote this project (format {version}; this one reads up to {FORMAT_VERSION})."
+            problem = (
+                f"A newer nerdiag wrote this project (format {version}; this one reads up to "
+                f"{FORMAT_VERSION})."
+            )
             raise self._refusal("newer-project", problem, "Update nerdiag to open it.")
 
     def _refusal(self, code: str, problem: str, remedy: str = "Open a backup of it instead.") -> InputError:
@@ -143,7 +150,8 @@ class Store:
                     self._connection.rollback()
             except sqlite3.Error as error:
                 raise OutputError(
-                    f"Cannot write to {self.path}: {error}. This step was not taken; all earlier ones are safe. "
+                    f"Cannot write to {self.path}: {error}. This step was not taken; all earlier ones "
+                    "are safe. "
                     "Free some space or make the file and its folder writable, then try again."
                 ) from error
 

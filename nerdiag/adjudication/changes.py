@@ -1,0 +1,55 @@
+"""Every difference that decisions made to what the annotators gave."""
+
+import pandas as pd
+
+from nerdiag.adjudication.records import Spans
+from nerdiag.adjudication.workbench import Workbench
+
+CHANGE_COLUMNS = [
+    "document",
+    "start",
+    "end",
+    "change",
+    "before",
+    "after",
+    "basis",
+    "reason",
+    "author",
+    "time",
+]
+
+
+def list_changes(bench: Workbench) -> pd.DataFrame:
+    """One row for each span decision that settles a dispute or alters an undisputed span, in text order.
+
+    `before` has each different version that annotators gave, with ` | ` between them.
+    """
+    inputs, rows = bench.inputs, []
+    for place in sorted(bench.ledger.decisions, key=lambda place: (inputs.doc(place.document), place)):
+        made, text = bench.ledger.decisions[place], inputs.text(place.document)
+        versions = sorted(set(inputs.versions(place).values())) or [()]
+        if place.subject != "spans" or versions == [made.spans]:
+            continue
+        before = " | ".join(_written(version, text) for version in versions)
+        where, why = (
+            (place.document, place.start, place.end),
+            (made.basis, made.reason, made.author, made.time),
+        )
+        rows.append((*where, _kind(versions, made.spans), before, _written(made.spans, text), *why))
+    return pd.DataFrame(rows, columns=CHANGE_COLUMNS)
+
+
+def _written(spans: Spans, text: str) -> str:
+    return (
+        "; ".join(f"{span.label} {span.start}-{span.end} {span.text_in(text)}" for span in spans)
+        or "no entity"
+    )
+
+
+def _kind(versions: list[Spans], result: Spans) -> str:
+    if len(versions) > 1:
+        return "settled"
+    if not versions[0] or not result:
+        return "added" if result else "removed"
+    same_extents = [span.fragments for span in versions[0]] == [span.fragments for span in result]
+    return "relabelled" if same_extents else "redrawn"

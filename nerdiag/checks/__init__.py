@@ -1,0 +1,1 @@
+"""The audit of a dataset: statistics, and the checks in `catalogue`."""

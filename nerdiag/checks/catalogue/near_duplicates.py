@@ -1,0 +1,29 @@
+"""Sentences that differ only slightly from another within a split."""
+
+import numpy as np
+
+from nerdiag.base.wording import quote
+from nerdiag.checks.check import Check, Hits
+from nerdiag.checks.dataset import Dataset
+
+
+def find(data: Dataset) -> Hits:
+    sentences = data.sentences
+    rows = np.flatnonzero(data.repeats(sentences.family) & ~data.repeats(sentences.text)).tolist()
+    first = sentences.original[sentences.family]
+    return Hits(
+        [data.at_sentence(row, f"It resembles {quote(data.sentence_text(first[row]), 120)}") for row in rows]
+    )
+
+
+CHECK = Check(
+    name="near-duplicates",
+    title="No sentence is nearly repeated",
+    group="Splits",
+    severity="info",
+    noun="sentence",
+    claim="nearly repeating an earlier one of the same split",
+    why="They make the dataset look larger and more varied than it is.",
+    on_text=True,
+    find=find,
+)

@@ -1,0 +1,57 @@
+"""Offsets that were counted in another unit or on another version of the text."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from nerdiag.base.wording import quote
+from nerdiag.checks.check import Check, Hits
+from nerdiag.checks.dataset import Dataset
+from nerdiag.corpus.segmenting import inside_word
+from nerdiag.corpus.span import Span
+
+_CODES = ("offset-drift", "offset-moved", "offset-outside-text")
+_LEAST_SPANS = 2
+_SHIFTS = (-1, 1, -2, 2, -3, 3, -4, 4)
+
+
+def find(data: Dataset) -> Hits:
+    """What loading repaired, and documents whose broken spans one small shift would all mend."""
+    corpus, locations = data.corpus, data.at_notices(*_CODES)
+    broken: dict[int, list[int]] = defaultdict(list)
+    for row, (start, end) in enumerate(zip(*(edge.tolist() for edge in corpus.span_edges), strict=True)):
+        if inside_word(corpus.text, start) or inside_word(corpus.text, end):
+            broken[int(corpus.spans.doc[row])].append(row)
+    for doc, rows in broken.items():
+        text, spans = corpus.documents[doc].text, corpus.spans.spans(np.array(rows))
+        for step in _SHIFTS if len(rows) >= _LEAST_SPANS else ():
+            moved = [
+                replace(span, fragments=tuple((a + step, b + step) for a, b in span.fragments))
+                for span in spans
+            ]
+            if all(_is_whole(text, span) for span in moved):
+                locations += [
+                    data.at_span(row, f"Moved by {step:+d}, it is {quote(span.text_in(text))}", [span])
+                    for row, span in zip(rows, moved, strict=True)
+                ]
+                break
+    return Hits(locations)
+
+
+def _is_whole(text: str, span: Span) -> bool:
+    within = span.start >= 0 and span.end <= len(text) and span.trimmed(text) == span
+    return within and not inside_word(text, span.start) and not inside_word(text, span.end)
+
+
+CHECK = Check(
+    name="offset-drift",
+    title="Offsets point at their words",
+    group="Validity",
+    severity="error",
+    noun="place",
+    claim="where the offsets have drifted from the text",
+    why="Another tool that reads the same files takes the offsets as they are, and trains on the wrong "
+    "characters.",
+    find=find,
+)

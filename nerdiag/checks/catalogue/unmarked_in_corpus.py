@@ -1,0 +1,34 @@
+"""A string that other documents nearly always mark."""
+
+from nerdiag.base.wording import quote
+from nerdiag.checks.check import Check, Hits
+from nerdiag.checks.dataset import Dataset
+from nerdiag.checks.occurrences import unmarked_occurrences
+
+
+def find(data: Dataset) -> Hits:
+    return Hits(
+        [
+            data.at_range(
+                bare.start,
+                bare.end,
+                f"{quote(bare.string)} is marked {bare.marked:,} of {bare.marked + bare.bare:,} times",
+                bare.label,
+            )
+            for bare in unmarked_occurrences(data)
+            if not bare.marked_in_document and bare.marked_share >= data.thresholds.marked_share
+        ]
+    )
+
+
+CHECK = Check(
+    name="unmarked-in-corpus",
+    title="Known strings are marked",
+    group="Consistency",
+    severity="warning",
+    noun="mention",
+    claim="left unmarked although other documents nearly always mark the string",
+    why="These are likely misses. They act as wrong negative examples in training and as false positives "
+    "in testing.",
+    find=find,
+)

@@ -1,0 +1,33 @@
+"""A string that is marked in one place of a document and not in another."""
+
+from nerdiag.base.wording import quote
+from nerdiag.checks.check import Check, Hits
+from nerdiag.checks.dataset import Dataset
+from nerdiag.checks.occurrences import unmarked_occurrences
+
+_LEAST_MARKED_SHARE = 0.5
+
+
+def find(data: Dataset) -> Hits:
+    return Hits(
+        [
+            data.at_range(
+                bare.start, bare.end, f"{quote(bare.string)} is marked elsewhere in this document", bare.label
+            )
+            for bare in unmarked_occurrences(data)
+            if bare.marked_in_document and bare.marked_share >= _LEAST_MARKED_SHARE
+        ]
+    )
+
+
+CHECK = Check(
+    name="unmarked-in-document",
+    title="Repeated mentions are marked",
+    group="Consistency",
+    severity="warning",
+    noun="mention",
+    claim="left unmarked in a document that marks the same string",
+    why="Annotators tire of repeats. Each one left out teaches a model that the name is not an entity, "
+    "and costs it precision in testing.",
+    find=find,
+)

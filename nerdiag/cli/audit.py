@@ -1,0 +1,63 @@
+"""`nerdiag audit`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from nerdiag.base.progress import portion
+from nerdiag.cli.config import Config, read_config
+from nerdiag.cli.inputs import read_inputs, with_load_options
+from nerdiag.cli.output import GATE_FAILED, Delivery, progress_bar, with_delivery
+from nerdiag.loading.options import LoadOptions
+
+
+@with_delivery
+@with_load_options
+def command(
+    paths: Annotated[list[str] | None, typer.Argument(help="Files, folders, a zip or a project.")] = None,
+    train: Annotated[str | None, typer.Option(help="The training split.")] = None,
+    dev: Annotated[str | None, typer.Option(help="The development split.")] = None,
+    test: Annotated[str | None, typer.Option(help="The test split.")] = None,
+    fail_on: Annotated[
+        Literal["info", "warning", "error"] | None,
+        typer.Option(help="Exit with 1 on a finding this severe or worse."),
+    ] = None,
+    config: Config = None,
+    card: Annotated[Path | None, typer.Option(help="Also write a dataset card, such as CARD.md.")] = None,
+    *,
+    options: LoadOptions,
+    delivery: Delivery,
+) -> None:
+    """Statistics of a dataset, and what would hurt a model or inflate its score."""
+    from nerdiag.checks.analysis import audit
+    from nerdiag.checks.registry import CHECKS
+    from nerdiag.checks.settings import Settings
+    from nerdiag.reports.content.audit import audit_report
+    from nerdiag.reports.content.dataset_card import dataset_card
+
+    settings = Settings.from_table(
+        read_config(config, "audit"), [check.name for check in CHECKS], str(config)
+    )
+    given = {"corpus": paths, "train": train and [train], "dev": dev and [dev], "test": test and [test]}
+    with progress_bar() as progress:
+        reading = portion(progress, 0, 0.2)
+        corpora = {
+            name: delivery.prepare(read_inputs(own, options, reading)) for name, own in given.items() if own
+        }
+        result = audit(
+            corpora.get("corpus"),
+            train=corpora.get("train"),
+            dev=corpora.get("dev"),
+            test=corpora.get("test"),
+            settings=settings,
+            progress=portion(progress, 0.2, 1),
+        )
+    cited = options.to_json() | vars(settings.thresholds)
+    delivery.emit(lambda: audit_report(result), result.to_json, result.corpus.notices, cited)
+    if card:
+        delivery.write(dataset_card(result), card, cited)
+    severity = fail_on or settings.fail_on
+    if failing := result.failing(severity) if severity else []:
+        typer.echo(f"Failed: {', '.join(finding.check.name for finding in failing)}.", err=True)
+        raise typer.Exit(GATE_FAILED)

@@ -1,0 +1,1 @@
+"""Scoring models against gold, and finding out where they fail."""

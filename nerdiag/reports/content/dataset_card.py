@@ -1,0 +1,67 @@
+"""A dataset card with the statistics filled in, and headings for what only its authors know."""
+
+import pandas as pd
+
+from nerdiag.base.wording import count, listing
+from nerdiag.checks.result import Audit
+from nerdiag.reports.content.audit import SHAPE_COLUMNS, SUMMARY_COLUMNS, metrics_table, structure_sentence
+from nerdiag.reports.model import Column, Finding, Findings, Paragraph, Report, Section, Table
+
+_FOR_THE_AUTHORS = {
+    "Source of the text": "Where and when it was collected, its language and its genre.",
+    "Annotation": "Who annotated it, to which guideline, and how disagreements were settled.",
+    "Licence and privacy": "The terms of use, and any personal or sensitive information.",
+    "Intended use": "What it is suited to, and what it is not.",
+}
+
+
+def dataset_card(result: Audit) -> Report:
+    corpus, main = result.corpus, result.main.corpus
+    summary = (
+        f"{count(len(main.documents), 'document')} with {count(len(main.sentences), 'sentence')}, "
+        f"{count(len(main.tokens), 'token')} and {count(len(main.spans), 'span')}. "
+        f"The labels are {listing(main.labels, 12) or 'none'}."
+    )
+    labels = pd.DataFrame(
+        {
+            "label": corpus.labels,
+            "description": [corpus.schema.labels.get(label, "") for label in corpus.labels],
+        }
+    )
+    columns = [Column("label", "Label", holds="label")]
+    columns += [Column("description", "Description")] if any(labels["description"]) else []
+    for number, (name, statistics) in enumerate(result.splits.items()):
+        labels[f"split{number}"] = (
+            statistics.labels.set_index("label")["spans"].reindex(corpus.labels, fill_value=0).tolist()
+        )
+        columns.append(Column(f"split{number}", name, "count"))
+    largest = result.splits.get(result.main.name) or max(result.splits.values(), key=lambda part: part.spans)
+    issues = [Finding(f.check.severity, f.message) for f in result.findings if f.check.severity != "info"]
+    prompts = [
+        part
+        for title, hint in _FOR_THE_AUTHORS.items()
+        for part in (Paragraph(title, "heading"), Paragraph(hint, "note"))
+    ]
+    sections = [
+        Section(
+            "summary",
+            "Summary",
+            [Paragraph(summary), Table("Size", result.summary, SUMMARY_COLUMNS, csv=True, latex=True)],
+        ),
+        Section("labels", "Labels", [Table("Spans by label", labels, columns)]),
+        Section(
+            "structure",
+            "Structure",
+            [
+                Paragraph(structure_sentence(largest)),
+                Table("Structure", result.summary, [SUMMARY_COLUMNS[0], *SHAPE_COLUMNS]),
+            ],
+        ),
+        Section("metrics", "Dataset metrics", [metrics_table(result)]),
+        Section("issues", "Known issues", [Paragraph(result.conclusion), Findings(issues)]),
+        Section("authors", "For the authors to fill in", prompts),
+    ]
+    data = {key: value for key, value in result.to_json().items() if key in ("splits", "metrics", "notices")}
+    return Report(
+        "Dataset card", sections, data=data, labels=corpus.labels, annotators=corpus.names("annotator")
+    )

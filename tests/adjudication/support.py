@@ -1,0 +1,14 @@
+from nerdiag.adjudication.gold import derive_gold
+from nerdiag.corpus.span import Span
+from nerdiag.disputes.answers import Answer, Condition
+from tests.support import spans_of
+
+LOC_IS_ORG = Answer("relabel", (Condition("LOC", firm=True),), "Label it ORG, not LOC.", "ORG")
+
+
+def gold_of(bench, doc=0, **options):
+    return spans_of(derive_gold(bench, **options).corpus, "gold", doc)
+
+
+def spans(*triples):
+    return tuple(Span.at(*triple) for triple in triples)

@@ -1,0 +1,182 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from nerdiag.adjudication import actions, advice, queue, rules
+from nerdiag.adjudication.gold import derive_gold, outlook
+from nerdiag.adjudication.proposals import Proposal
+from nerdiag.adjudication.workbench import Status, Workbench
+from nerdiag.base.errors import InputError
+from nerdiag.corpus.span import Annotation, Link, Span
+from tests.adjudication.support import LOC_IS_ORG, gold_of, spans
+from tests.support import corpora, corpus_of, spans_of
+
+
+def bench_of(*texts, **layers):
+    return Workbench.of(corpus_of(*texts, **layers))
+
+
+def settle(bench, site, *triples, **options):
+    bench.apply(actions.decide(bench, bench.inputs.site_place(site), spans(*triples), **options))
+
+
+@pytest.fixture
+def teams():
+    """Three LOC-against-ORG sites, then a LOC that both gave."""
+    words = [(0, 3), (4, 7), (8, 11), (12, 15)]
+    return bench_of(
+        "Ulm Ulm Ulm Ulm",
+        A=[(*word, "LOC") for word in words],
+        B=[*((*word, "ORG") for word in words[:3]), (12, 15, "LOC")],
+    )
+
+
+def test_open_sites_stop_the_export_until_the_user_chooses():
+    texts = ["Ada left Oslo", "Bo"]
+    agreed = [(0, 2, "PER")]
+    bench = bench_of(texts, A=[[(0, 3, "PER")], agreed], B=[[(0, 3, "PER")], agreed], C=[[], agreed])
+    with pytest.raises(InputError, match="1 site of 1 still open"):
+        derive_gold(bench)
+    assert gold_of(bench, open_sites="omit") == []
+    assert gold_of(bench, open_sites="vote") == [(0, 3, "PER")]
+    assert gold_of(bench, open_sites="consensus", suggested=[spans((0, 3, "ORG"))]) == [(0, 3, "ORG")]
+    assert [document.id for document in derive_gold(bench, open_sites="skip-documents").corpus.documents] == [
+        "d2"
+    ]
+
+
+def test_text_that_one_annotator_covers_goes_in_unless_left_out():
+    bench = bench_of(["Ada", "Bo"], A=[[(0, 3, "PER")], [(0, 2, "PER")]], B=[[(0, 3, "PER")], None])
+    assert derive_gold(bench).trace["origin"].tolist() == ["unanimous", "single"]
+    assert (outlook(bench).single_spans, outlook(bench).single_documents) == (1, 1)
+    assert len(derive_gold(bench, single=False).corpus.documents) == 1
+
+
+@given(corpora(gaps=False))
+def test_accepting_one_annotator_everywhere_gives_their_layer(corpus):
+    bench = Workbench.of(corpus)
+    bench.apply(rules.apply_preview(bench, rules.preview_annotator(bench, "B", range(len(bench.status)))))
+    for doc in range(len(corpus.documents)):
+        assert gold_of(bench, doc) == spans_of(corpus, "B", doc)
+
+
+@pytest.mark.parametrize("order", list(permutations(range(2))))
+def test_two_corrections_on_one_region_both_hold(order):
+    bench = bench_of("Acme and Bolt", A=[(0, 13, "ORG")])
+    changes = [{"remove": spans((0, 13, "ORG")), "add": spans((0, 4, "ORG"))}, {"add": spans((9, 13, "ORG"))}]
+    for index in order:
+        bench.apply(actions.edit(bench, "d1", **changes[index]))
+    assert gold_of(bench) == [(0, 4, "ORG"), (9, 13, "ORG")]
+
+
+def test_a_join_takes_in_a_unanimous_neighbour():
+    bench = bench_of("Ada Berg", A=[(0, 3, "PER"), (4, 8, "PER")], B=[(0, 3, "PER")])
+    settle(bench, 0, (0, 8, "PER"), replacing=spans((0, 3, "PER")))
+    assert gold_of(bench) == [(0, 8, "PER")]
+    bench.apply(actions.undo(bench))
+    assert gold_of(bench, open_sites="omit") == [(0, 3, "PER")]
+
+
+def test_a_fix_for_a_span_that_is_gone_is_passed_over():
+    bench = bench_of("Ulm", A=[(0, 3, "LOC")])
+    fixes = [
+        Proposal("d1", spans((0, 3, "LOC")), spans((0, 3, label)), "why", "check") for label in ("ORG", "PER")
+    ]
+    step = actions.accept(bench, fixes)
+    bench.apply(step)
+    assert (step.summary, gold_of(bench)) == ("Accept 1 fix", [(0, 3, "ORG")])
+
+
+def test_a_span_outside_the_text_is_refused():
+    bench = bench_of("Ulm", A=[(0, 3, "LOC")], B=[])
+    with pytest.raises(InputError, match="Move its edges"):
+        settle(bench, 0, (2, 9, "LOC"))
+
+
+def test_a_rule_spares_decisions_and_exceptions_and_is_one_step(teams):
+    settle(teams, 0, (0, 3, "LOC"))
+    preview = rules.preview_rule(teams, LOC_IS_ORG)
+    assert (len(preview.changes), len(preview.breaches), len(preview.kept)) == (2, 1, 1)
+    exception = teams.inputs.site_place(1)
+    teams.apply(rules.apply_preview(teams, preview, exceptions=[exception], fix_breaches=True))
+    assert gold_of(teams, open_sites="omit") == [(0, 3, "LOC"), (8, 11, "ORG"), (12, 15, "ORG")]
+    assert [rule.exceptions for rule in teams.ledger.rules.values()] == [(exception,)]
+    assert derive_gold(teams, open_sites="omit").trace["origin"].tolist() == ["decided", "rule", "rule"]
+    teams.apply(actions.undo(teams))
+    assert gold_of(teams, open_sites="omit") == [(0, 3, "LOC"), (12, 15, "LOC")]
+    assert not teams.ledger.rules
+
+
+def test_withdrawing_a_rule_reopens_only_its_sites(teams):
+    settle(teams, 0, (0, 3, "ORG"))
+    teams.apply(rules.apply_preview(teams, rules.preview_rule(teams, LOC_IS_ORG)))
+    teams.apply(rules.withdraw_rule(teams, rules.rule_id(LOC_IS_ORG)))
+    assert teams.open_sites.tolist() == [1, 2]
+
+
+def test_bulk_choices_leave_ties_deferred_sites_and_doubtful_suggestions(teams):
+    assert rules.preview_majority(teams, range(3)).changes == ()
+    teams.apply(actions.remark(teams, teams.inputs.site_place(0), deferred=True))
+    suggested = [teams.inputs.site_place(site).spans[:1] for site in range(3)]
+    preview = rules.preview_suggestions(teams, suggested, np.array([0.9, 0.5, 0.9]), 0.8, range(3))
+    teams.apply(rules.apply_preview(teams, preview))
+    assert teams.status.tolist() == [Status.DEFERRED, Status.OPEN, Status.SETTLED]
+
+
+def test_precedent_and_contradiction(teams):
+    settle(teams, 0, (0, 3, "ORG"))
+    place = teams.inputs.site_place(1)
+    assert advice.treatment_elsewhere(teams, place) == {"Ulm": {"LOC": 1, "ORG": 1}}
+    assert advice.contradictions(teams, place, spans((4, 7, "ORG"))) == []
+    assert advice.contradictions(teams, place, ()) == [
+        "“Ulm” was decided as ORG 1 time; here it is no entity."
+    ]
+    teams.apply(actions.edit(teams, "d1", remove=spans((12, 15, "LOC"))))
+    assert advice.treatment_elsewhere(teams, place) == {"Ulm": {"no entity": 1, "ORG": 1}}
+
+
+def test_an_overlap_in_flat_data_draws_a_warning(teams):
+    place = teams.inputs.site_place(2)
+    assert advice.schema_breaches(teams, place, spans((8, 11, "ORG"))) == []
+    assert "overlaps “Ulm” LOC" in advice.schema_breaches(teams, place, spans((8, 15, "ORG")))[0]
+
+
+def test_queue_orders_filters_and_goes_round(teams):
+    by_doubt = queue.site_queue(teams, order="least-certain", confidence=np.array([0.9, 0.2, 0.5]))
+    assert by_doubt.sites.tolist() == [1, 2, 0]
+    assert queue.site_queue(teams, order="settles-most", patterns=[None, "p", "p"]).sites.tolist() == [
+        1,
+        2,
+        0,
+    ]
+    settle(teams, 1)
+    assert by_doubt.next_waiting(teams, after=2) == 1
+    assert queue.site_queue(teams, status="settled").sites.tolist() == [1]
+    assert [place.spans for place in queue.unanimous_sample(teams, 5).places] == [spans((12, 15, "LOC"))]
+
+
+def test_a_decision_on_a_span_carries_its_links():
+    def work(head):
+        tail = Span.at(14, 18, "LOC")
+        return Annotation([head, tail], [Link.relation("from", head, tail)])
+
+    bench = bench_of(
+        "Ada Berg left Oslo",
+        A=work(Span.at(0, 3, "PER")),
+        B=work(Span.at(4, 8, "PER")),
+        C=work(Span.at(0, 8, "PER")),
+    )
+    settle(bench, 0, (0, 8, "ORG"))
+    assert derive_gold(bench).corpus.links[0, 0] == (
+        Link.relation("from", *spans((0, 8, "ORG"), (14, 18, "LOC"))),
+    )
+
+
+def test_a_note_on_either_copy_reaches_gold():
+    bench = bench_of(
+        "Ada", A=[Span.at(0, 3, "PER", id="T1")], B=[Span.at(0, 3, "PER", attributes={"note": "sure"})]
+    )
+    (span,) = derive_gold(bench, with_origins=True).corpus.annotation(0, 0).spans
+    assert (span.id, span.attributes) == (None, {"note": "sure", "origin": "unanimous"})

@@ -1,0 +1,126 @@
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+
+from nerdiag.adjudication import actions
+from nerdiag.base.errors import InputError, OutputError
+from nerdiag.corpus.span import Span
+from nerdiag.loading.options import LoadOptions
+from nerdiag.project.project import Project, create_project
+from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
+from nerdiag.project.store import ProjectChanged
+from tests.adjudication.support import gold_of, spans
+from tests.support import corpora, corpus_of
+
+TWO_SITES = corpus_of("Ada left Oslo", A=[(0, 3, "PER"), (9, 13, "LOC")], B=[])
+
+
+def decide(project, site, *triples, **options):
+    bench = project.bench
+    project.commit(actions.decide(bench, bench.inputs.site_place(site), spans(*triples), **options))
+
+
+@given(corpora(ranges=True))
+def test_a_snapshot_holds_the_whole_corpus(corpus):
+    restored = corpus_from_parts(corpus_to_parts(corpus))
+    assert (restored.text, restored.layers) == (corpus.text, corpus.layers)
+    assert list(restored.annotations()) == list(corpus.annotations())
+
+
+def test_undo_and_redo_survive_a_restart(new_project):
+    project = new_project(TWO_SITES)
+    decide(project, 0, (0, 3, "PER"))
+    decide(project, 1, (9, 13, "ORG"))
+    project.commit(actions.undo(project.bench))
+    project.remember("resume", {"site": 1})
+    with Project.open(project.path) as again:
+        assert (gold_of(again.bench, open_sites="omit"), again.recall("resume")) == (
+            [(0, 3, "PER")],
+            {"site": 1},
+        )
+        again.commit(actions.redo(again.bench))
+        assert gold_of(again.bench) == [(0, 3, "PER"), (9, 13, "ORG")]
+        assert [entry.action for entry, _ in again.history()] == ["decide", "decide", "undo", "redo"]
+        assert all(decision.time for decision in again.bench.ledger.decisions.values())
+
+
+def test_hostile_text_is_stored_as_text(new_project):
+    text = "x'); DROP TABLE log;-- \0 \ud83d"
+    project = new_project(corpus_of(text, A=[Span.at(0, len(text), text, attributes={"note": text})], B=[]))
+    project.commit(
+        actions.decide(project.bench, place := project.bench.inputs.site_place(0), place.spans, reason=text)
+    )
+    with Project.open(project.path) as again:
+        assert (again.bench.corpus.documents[0].text, again.bench.decision(place).reason) == (text, text)
+
+
+def test_a_second_window_is_stopped_and_brought_up_to_date(new_project):
+    first = new_project(TWO_SITES)
+    with Project.open(first.path) as second:
+        decide(first, 0, (0, 3, "PER"))
+        with pytest.raises(ProjectChanged):
+            decide(second, 0)
+        decide(second, 1)
+        assert gold_of(second.bench) == [(0, 3, "PER")]
+
+
+def test_a_new_project_never_replaces_a_file(new_project):
+    with pytest.raises(OutputError, match="already exists"):
+        create_project(new_project(TWO_SITES).path, TWO_SITES, [], LoadOptions())
+
+
+def test_the_log_refuses_to_be_rewritten(new_project):
+    project = new_project(TWO_SITES)
+    decide(project, 0)
+    with pytest.raises(sqlite3.IntegrityError, match="append only"):
+        sqlite3.connect(project.path).execute("DELETE FROM log")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda content: content[:60] + b"\0\0\0\x63" + content[64:], "newer nerdiag"),
+        (lambda content: content[: len(content) // 2], "damaged"),
+        (lambda content: content.replace(b'"label":"PER"', b'"label":"LOC"'), "entry 1 of its log"),
+        (lambda content: content[:4096] + bytes(len(content) - 4096), "damaged"),
+        (lambda content: b"", "not a nerdiag project"),
+    ],
+)
+def test_a_newer_or_damaged_file_is_refused_and_left_untouched(new_project, spoil, message):
+    project = new_project(TWO_SITES)
+    decide(project, 0, (0, 3, "PER"))
+    project.close()
+    project.path.write_bytes(content := spoil(project.path.read_bytes()))
+    with pytest.raises(InputError, match=message):
+        Project.open(project.path)
+    assert project.path.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("pragma", "cause"), [("max_page_count = 1", "full"), ("query_only = 1", "readonly")]
+)
+def test_a_full_or_read_only_disk_leaves_the_step_untaken(new_project, pragma, cause):
+    project = new_project(TWO_SITES)
+    decide(project, 0, (0, 3, "PER"))
+    project._store._connection.execute(f"PRAGMA {pragma}")
+    with pytest.raises(OutputError, match=cause):
+        decide(project, 1, reason="long " * 5000)
+    assert project.bench.open_sites.tolist() == [1]
+    with Project.open(project.path) as again:
+        assert again.bench.open_sites.tolist() == [1]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+def test_killing_the_process_loses_no_acknowledged_decision(tmp_path):
+    command = [sys.executable, "-m", "tests.project.killing", tmp_path / "work.nerdiag"]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2], timeout=200)
+    assert done.returncode == 0, done.stderr
+    outcome = json.loads(done.stdout)
+    assert (outcome["kills"], outcome["lost"]) == (100, 0)
+    assert outcome["acknowledged"] >= 100

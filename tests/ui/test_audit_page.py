@@ -1,0 +1,55 @@
+import random
+
+from nerdiag.loading.load import load
+from tests.checks.support import clean_lines, marked_up
+from tests.checks.test_preparing import write_tokenizer
+
+FAULTY = marked_up([*clean_lines(random.Random(1), 40), "Then [Oslo|PERSON] won", "So [Ulm |PLACE] froze"])
+
+
+def test_a_finding_leads_to_its_place_and_its_fix(user):
+    page = user.use(FAULTY, "audit")
+    assert "checks pass" in page.conclusion.text()
+    titles = page.findings.checks.model.frame["title"].tolist()
+    user.click_cell(page.findings.checks.view, titles.index("No whitespace at edges"))
+    text = page.findings.locations.text
+    assert (text.text, text.highlighted) == ("So Ulm  froze", (3, 7))
+    assert [(span.start, span.end) for span in text.lanes[-1].spans] == [(3, 6)]
+    user.click_cell(page.findings.checks.view, titles.index("No very long spans"))
+    assert "Passed" in user.words()
+    assert not page.findings.fix.isVisible()
+
+
+def test_an_inconsistent_string_leads_to_its_spans(user):
+    page = user.use(FAULTY, "audit")
+    user.click_tab("Statistics")
+    assert "A flat BIO tagger would lose 0 of 82 spans" in user.words()
+    user.click_cell(page.statistics.strings.view, 0)
+    assert page.findings.locations.text.text == "Then Oslo won"
+
+
+def test_reviewing_a_sample_gives_the_accuracy_and_resumes(user):
+    user.use(FAULTY, "audit")
+    user.click_tab("Accuracy")
+    user.press("Y", "Y", "N", "N", "U", "Y")
+    assert "3 of 4 sentences right" in user.words()
+    page = user.use(FAULTY, "audit")
+    assert page.export().build(None).data["metrics"][1]["value"] == 0.75
+
+
+def test_a_split_is_made_and_saved(user, choose, tmp_path):
+    user.use(FAULTY, "audit")
+    user.click_tab("Split")
+    user.click("Make the split")
+    choose(tmp_path)
+    user.click("Save into a folder…")
+    assert sum(len(load(tmp_path / f"{name}.jsonl").documents) for name in ("train", "dev", "test")) == 42
+
+
+def test_subwords_from_a_tokenizer_file(user, choose, tmp_path):
+    page = user.use(marked_up(["Ada left [Berg|PER]", "[Oslo|LOC]fjord"]), "audit")
+    user.click_tab("Subwords")
+    choose(write_tokenizer(tmp_path / "tokenizer.json"))
+    user.click("Choose a file…")
+    assert "##g" in page.subwords.pieces.model.frame["piece"].tolist()
+    assert page.subwords.broken.text.text == "Oslofjord"

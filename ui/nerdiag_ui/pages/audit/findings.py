@@ -1,0 +1,80 @@
+"""Every check with its outcome, and the places behind the one that is selected."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from PySide6.QtWidgets import QWidget
+
+from nerdiag.checks.check import Check
+from nerdiag.checks.result import Audit, Finding
+from nerdiag.reports.model import Column
+from nerdiag_ui.pages.audit.locations import Locations
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.parts import button, column, label, panel, row, selectable, split
+from nerdiag_ui.widgets.table import Table
+
+_COLUMNS = (
+    Column("outcome", "Outcome", holds="severity"),
+    Column("title", "Check"),
+    Column("count", "Found", "count"),
+)
+
+
+class FindingsTab(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._audit: Audit | None = None
+        self._checks: list[Check] = []
+        self.finding: Finding | None = None
+        self.checks = Table(context.tasks, "Checks", stretch="title", tools=False)
+        self.checks.current_changed.connect(self._show_check)
+        self.message, self.why = selectable(label("", "strong", wrap=True)), label("", "muted", wrap=True)
+        tip = "Go through these places in the adjudication queue, singly or all at once."
+        self.fix = button("Fix in the queue", self._open_queue, "primary", tip=tip)
+        self.locations = Locations(context.tasks, "Locations")
+        head = row((column(self.message, self.why, gap=2), 1), column(self.fix, None), gap=16)
+        sides = split("audit/findings", (self.checks, 3), (panel(column(head, (self.locations, 1))), 5))
+        self.setLayout(column(sides))
+        self.setContentsMargins(0, 12, 0, 0)
+
+    def present(self, audit: Audit) -> None:
+        self._audit = audit
+        self._checks = [*(finding.check for finding in audit.findings), *audit.passed, *audit.skipped]
+        rows: list[tuple[str, str, int | None]] = [
+            (f.check.severity, f.check.title, f.count) for f in audit.findings
+        ]
+        rows += [("passed", check.title, 0) for check in audit.passed]
+        rows += [("not run", check.title, None) for check in audit.skipped]
+        self.checks.set_frame(pd.DataFrame(rows, columns=[part.key for part in _COLUMNS]), _COLUMNS)
+
+    def state(self) -> Mapping[str, Any]:
+        current = self.checks.current_row()
+        return {"check": self._checks[current].name} if current >= 0 else {}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        names = [check.name for check in self._checks]
+        position = names.index(state["check"]) if state.get("check") in names else 0
+        self.checks.select_row(position)
+        self._show_check(position, state.get("search", ""))
+
+    def _show_check(self, position: int, search: str = "") -> None:
+        audit = self._audit
+        if audit is None or position < 0:
+            return
+        check = self._checks[position]
+        self.finding = finding = audit.findings[position] if position < len(audit.findings) else None
+        outcome = (
+            f"Not run: this needs {check.needs}."
+            if check in audit.skipped
+            else f"Passed: no {check.noun} {check.claim}."
+        )
+        self.message.setText(finding.message if finding else outcome)
+        self.why.setText(check.why)
+        self.fix.setVisible(finding is not None and any(at.document for at in finding.locations))
+        self.locations.show_locations(audit.corpus, finding.locations if finding else (), search=search)
+
+    def _open_queue(self) -> None:
+        if self.finding:
+            self._context.go("adjudicate", proposals=self.finding.proposals(), title=self.finding.check.title)

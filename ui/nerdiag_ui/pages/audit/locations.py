@@ -1,0 +1,64 @@
+"""A list of places above the text of the one that is selected."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from nerdiag.checks.dataset import Location
+from nerdiag.checks.result import location_table
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.reports.model import Column
+from nerdiag_ui.shell.tasks import Latest, Tasks
+from nerdiag_ui.widgets.parts import column, split
+from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.text_view.lanes import Lane, lanes_of
+from nerdiag_ui.widgets.text_view.view import TextView
+
+_LAYER = Column("layer", "Layer", holds="annotator")
+_COLUMNS = (
+    Column("text", "Text", holds="text"),
+    Column("label", "Label", holds="label"),
+    Column("note", "Why"),
+    Column("document", "Document", holds="document"),
+)
+
+
+def show_location(view: TextView, corpus: Corpus, at: Location | None) -> None:
+    """The location's layer in its document, with the proposed fix in a lane of its own."""
+    if at is None or at.document is None:
+        view.show_text(at.note if at else "")
+        return
+    doc = corpus.document_index[at.document]
+    lanes = lanes_of(corpus, doc, only=[at.layer]) + (
+        [Lane("Proposed", at.fix, apart=True)] if at.fix else []
+    )
+    view.set_labels([*corpus.labels])
+    view.show_text(corpus.documents[doc].text, lanes)
+    view.highlight(at.start, at.end)
+
+
+class Locations(QWidget):
+    def __init__(self, tasks: Tasks, title: str) -> None:
+        super().__init__()
+        self.items: Sequence[Location] = ()
+        self._corpus: Corpus | None = None
+        self._job = Latest(tasks)
+        self._fail = tasks.failed.emit
+        self.table, self.text = Table(tasks, title, stretch="note"), TextView()
+        self.table.current_changed.connect(self._on_current)
+        self.setLayout(column(split(f"audit/{title}", (self.table, 1), (self.text, 1), vertical=True)))
+
+    def show_locations(self, corpus: Corpus, items: Sequence[Location], *, search: str = "") -> None:
+        def show(frame: object) -> None:
+            self._corpus, self.items = corpus, items
+            self.table.set_labels(corpus.labels)
+            self.table.set_frame(frame, [*_COLUMNS, _LAYER] if len(corpus.layers) > 1 else _COLUMNS)
+            self.table.select_row(0)
+            self.table.search.setText(search)
+            self._on_current(self.table.current_row())
+
+        self._job.run("Listing", lambda progress: location_table(corpus, items), show, self._fail)
+
+    def _on_current(self, row: int) -> None:
+        if self._corpus is not None:
+            show_location(self.text, self._corpus, self.items[row] if 0 <= row < len(self.items) else None)

@@ -1,0 +1,89 @@
+"""Sizes, labels, lengths, nesting and label consistency of each layer."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from nerdiag.base.wording import count, score
+from nerdiag.checks.result import Audit
+from nerdiag.reports.content import audit as content
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.chart import ChartView
+from nerdiag_ui.widgets.parts import card, column, label, row, scrolling
+from nerdiag_ui.widgets.table import Table
+
+
+class StatisticsTab(QWidget):
+    def __init__(self, context: Context, show_finding: Callable[..., None]) -> None:
+        super().__init__()
+        tasks = context.tasks
+        self._audit: Audit | None = None
+        self.layers = Table(tasks, "Layers", tools=False, fit_rows=6)
+        self.layers.current_changed.connect(self._show_layer)
+        self.sentence, self.consistency = label("", "strong", wrap=True), label("", "muted", wrap=True)
+        self.label_chart, self.length_chart, self.nesting = (
+            ChartView(tasks, clickable=False) for _ in range(3)
+        )
+        self.labels = Table(tasks, "Labels", tools=False, fit_rows=12)
+        self.lengths = Table(tasks, "Lengths", tools=False, fit_rows=8)
+        self.strings = Table(tasks, "Strings with several labels", links=True, fit_rows=10)
+        self.strings.view.empty_text = "Every string has one label."
+        self.strings.activated.connect(
+            lambda at: show_finding(check="several-labels", search=self.strings.model.frame["text"].iloc[at])
+        )
+        self._nesting_card = card(
+            "Which label nests in which", self.nesting, note="Arrows lead from the inner label to the outer."
+        )
+        body = column(
+            card("Layers", self.layers, note="Select a layer to see its figures below."),
+            self.sentence,
+            row(
+                (card("Spans by label", self.label_chart, None), 1),
+                (card("Spans by length", self.length_chart, None), 1),
+                gap=12,
+            ),
+            card("Label consistency", self.consistency, self.strings),
+            card("Structure by label", self.labels),
+            self._nesting_card,
+            card("What a span model would cover", self.lengths),
+            None,
+        )
+        self.setLayout(column(scrolling(body)))
+        self.setContentsMargins(0, 12, 0, 0)
+
+    def present(self, audit: Audit) -> None:
+        self._audit = audit
+        self.labels.set_labels(audit.corpus.labels)
+        self.layers.set_frame(
+            audit.summary,
+            [
+                *content.SUMMARY_COLUMNS,
+                *(
+                    c
+                    for c in content.SHAPE_COLUMNS
+                    if c.key in ("nested", "crossing", "stacked", "discontinuous")
+                ),
+            ],
+        )
+        names = list(audit.splits)
+        position = names.index(audit.main.name) if audit.main.name in names else 0
+        self.layers.select_row(position)
+        self._show_layer(position)
+
+    def _show_layer(self, position: int) -> None:
+        if self._audit is None or position < 0:
+            return
+        (name, statistics), labels = list(self._audit.splits.items())[position], self._audit.corpus.labels
+        self.sentence.setText(f"{name}: {content.structure_sentence(statistics)}")
+        self.consistency.setText(
+            f"Consistency is {score(statistics.label_consistency)}: {len(statistics.inconsistent):,} of "
+            f"{count(statistics.distinct_strings, 'distinct string')} have more than one label."
+        )
+        self.label_chart.set_chart(content.label_chart(statistics, labels))
+        self.length_chart.set_chart(content.length_chart(statistics))
+        self.labels.set_frame(statistics.labels, content.LABEL_COLUMNS)
+        self.lengths.set_frame(statistics.lengths, content.LENGTH_COLUMNS)
+        self.strings.set_frame(statistics.inconsistent, content.STRING_COLUMNS)
+        self._nesting_card.setVisible(bool(len(statistics.nesting)))
+        if len(statistics.nesting):
+            self.nesting.set_chart(content.nesting_graph(statistics, labels))

@@ -1,0 +1,85 @@
+"""What a chosen subword tokenizer does to the words and labels."""
+
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+
+from nerdiag.base.progress import Progress
+from nerdiag.checks.result import Audit
+from nerdiag.checks.subwords import Subwords, load_tokenizer, subwords
+from nerdiag.reports.content.subwords import PIECE_COLUMNS
+from nerdiag_ui.pages.audit.locations import Locations
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.shell.tasks import Latest
+from nerdiag_ui.widgets.files import ask_files
+from nerdiag_ui.widgets.parts import button, column, label, panel, row, split
+from nerdiag_ui.widgets.table import Table
+
+_ADVICE = (
+    "See the pieces and labels that a transformer would get. A model's name is downloaded from the "
+    "Hugging Face hub; your text is not sent."
+)
+
+
+class SubwordsTab(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._job = context, Latest(context.tasks)
+        self._audit: Audit | None = None
+        self.result: Subwords | None = None
+        self.name = QLineEdit(placeholderText="A tokenizer.json, or a name such as bert-base-cased")
+        self.name.setAccessibleName("Tokenizer")
+        self.name.returnPressed.connect(self._run)
+        self.length, self.sentence = QSpinBox(minimum=8, maximum=100_000, value=512), QSpinBox(minimum=1)
+        self.length.setAccessibleName("Longest input, in pieces")
+        self.sentence.setAccessibleName("Sentence")
+        self.sentence.valueChanged.connect(self._show_sentence)
+        self.summary = label(_ADVICE, "muted", wrap=True)
+        self.pieces, self.broken = (
+            Table(context.tasks, "Pieces", tools=False),
+            Locations(context.tasks, "Broken entities"),
+        )
+        self.broken.table.view.empty_text = "No entity is broken."
+        left = panel(column(row(label("Sentence"), self.sentence, None), (self.pieces, 1)))
+        self._outcome = split("audit/subwords", (left, 3), (self.broken, 2))
+        controls = row(
+            (self.name, 1),
+            button("Choose a file…", self._choose),
+            label("Longest input"),
+            self.length,
+            button("Cut into pieces", self._run, "primary"),
+        )
+        self.setLayout(column(controls, self.summary, (self._outcome, 100), None))
+        self.setContentsMargins(0, 12, 0, 0)
+
+    def present(self, audit: Audit) -> None:
+        self._audit, self.result = audit, None
+        self._job.drop()
+        self._outcome.hide()
+        self.summary.setText(_ADVICE)
+        self.sentence.setMaximum(max(len(audit.main.corpus.sentences), 1))
+
+    def _choose(self) -> None:
+        if paths := ask_files(self, "Choose a tokenizer", "Tokenizer (*.json)"):
+            self.name.setText(paths[0])
+            self._run()
+
+    def _run(self) -> None:
+        audit, name, length = self._audit, self.name.text().strip(), self.length.value()
+        if audit is None or not name:
+            self.name.setFocus()
+            return
+
+        def work(progress: Progress) -> Subwords:
+            return subwords(audit.main, load_tokenizer(name), max_length=length, progress=progress)
+
+        self._job.run("Loading the tokenizer", work, self._show, self._context.fail)
+
+    def _show(self, result: Subwords) -> None:
+        self.result = result
+        self.summary.setText(result.conclusion)
+        self.broken.show_locations(result.data.corpus, result.truncated + result.split)
+        self._show_sentence()
+        self._outcome.show()
+
+    def _show_sentence(self) -> None:
+        if self.result and len(self.result.data.corpus.sentences):
+            self.pieces.set_frame(self.result.table(self.sentence.value() - 1), PIECE_COLUMNS)
