@@ -162,7 +162,7 @@ def read_column(reading: Reading, column: TagColumn, lines: Ints | None = None) 
             "info",
             "tag-scheme",
             f"Spans here do not open with B-, so the tags were read as {decoded.scheme.upper()}. "
-            "If they should be IOB2, use --scheme iob2 to list the invalid ones.",
+            "If they should be IOB2, --input-scheme iob2 lists the invalid ones.",
         )
     return decoded
 

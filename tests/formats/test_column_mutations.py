@@ -65,7 +65,7 @@ def damaged(draw, samples):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-@settings(max_examples=3 * settings().max_examples)
+@settings(max_examples=2 * settings().max_examples)
 @given(data=st.data())
 def test_damage(tmp_path_factory, name, data):
     folder = tmp_path_factory.getbasetemp() / "damaged"

@@ -38,7 +38,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
         rows = list(map("\t".join, zip(words, *_columns(work, layout, depth, labels, options), strict=True)))
         lines += _opening(document, options, marked) if words else []
         for first, stop in sentences:
-            if getattr(options, "comments", False):
+            if options.comments:
                 text = document.text[layout.tokens.starts[first] : layout.tokens.ends[stop - 1]]
                 lines.append(f"# text = {' '.join(text.split())}")
             lines += [*rows[first:stop], ""]
@@ -55,7 +55,7 @@ def _writable(label: str) -> str:
 
 
 def _opening(document: Document, options: WriteOptions, marked: bool) -> list[str]:
-    if getattr(options, "comments", False):
+    if options.comments:
         return [f"# newdoc id = {' '.join(document.id.split())}"]
     return [_MARKER_LINE, ""] if marked else []
 
@@ -90,7 +90,7 @@ def _other_losses(
             f"CoNLL holds tokens only, so {count(respaced, 'document')} will read back with other spacing."
         )
         yield Notice("info", "lost-whitespace", message)
-    if not getattr(options, "comments", False):
+    if not options.comments:
         yield Notice("info", "lost-ids", "Document ids will be left out. --comments keeps them.")
     if depth > 1:
         message = f"Spans overlap, so there will be {depth} tag columns. --flat writes only the outermost."
