@@ -1,6 +1,5 @@
 """nerdiag's own JSON lines: one line for each document and annotator."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -29,6 +28,7 @@ from nerdiag.formats.json_input import (
     json_items,
     sample_items,
 )
+from nerdiag.formats.json_output import json_lines
 from nerdiag.formats.offsets import RawSpan, place_all
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.source import Source
@@ -176,21 +176,12 @@ def _link(value: Any, number: int | None) -> tuple[Link, list[RawSpan]]:
 
 
 def _write(corpus: Corpus, options: WriteOptions) -> Output:
-    lines = [
-        json.dumps(
-            _value(corpus.documents[doc], corpus.layers[layer], work), ensure_ascii=False, default=plain
-        )
-        for doc, layer, work in corpus.annotations()
-    ]
-    # Many programs split lines at these characters too.
-    content = "\n".join([*lines, ""])
-    for separator in "\x85\u2028\u2029":
-        content = content.replace(separator, f"\\u{ord(separator):04x}")
+    values = (_value(corpus.documents[d], corpus.layers[n], work) for d, n, work in corpus.annotations())
     losses = []
     if unread := len(corpus.documents) - len(np.unique(corpus.coverage.doc)):
         message = f"No line is written for {count(unread, 'document')} that nobody annotated."
         losses.append(Notice("warning", "lost-documents", message))
-    return Output({"": content.encode("utf-8", "backslashreplace")}, losses)
+    return Output({"": json_lines(values)}, losses)
 
 
 def _value(document: Document, layer: Layer, work: Annotation) -> dict[str, Any]:

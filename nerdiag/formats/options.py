@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+OutputScheme = Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes", "bmeow"]
+MidToken = Literal["split", "widen", "drop"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
@@ -25,7 +28,7 @@ class ReadOptions:
 class WriteOptions:
     """`mid_token` says what a token format does with a span edge inside a token."""
 
-    scheme: Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes", "bmeow"] = "iob2"
-    mid_token: Literal["split", "widen", "drop"] = "split"
+    scheme: OutputScheme = "iob2"
+    mid_token: MidToken = "split"
     flat: bool = False
     comments: bool = False

@@ -44,7 +44,7 @@ def common_start(a: Ints, b: Ints) -> int:
 
 
 def anchors(a: Ints, b: Ints) -> list[Block]:
-    """Runs of phrases that occur exactly once in each text, in the order of `a`. They do not overlap in `a`."""
+    """Runs of phrases that occur exactly once in each text. They ascend in `a`, without overlap."""
     if min(len(a), len(b)) < _ANCHOR_WORDS:
         return []
     (ours, at_a), (theirs, at_b) = _unique_phrases(a), _unique_phrases(b)

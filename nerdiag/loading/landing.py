@@ -100,7 +100,7 @@ class Landing:
             )
             self._note(item, "error", "span-not-placed", message)
         for span, words in moved.reworded:
-            message = f"{layer}'s {span.label} span {quote(span.text_in(text))} is {quote(words)} in the shared text."
+            message = f"{layer}'s {span.label} span {quote(span.text_in(text))} became {quote(words)}."
             self._note(item, "warning", "span-reworded", message)
         if moved.lost_links:
             message = f"{count(moved.lost_links, 'link')} of {layer} had no place in the shared text."
@@ -116,7 +116,7 @@ class Landing:
                     names += [name] if first.items[0].split == last.items[0].split else []
         if names:
             message = (
-                f"The sources give different texts for {count(len(names), 'document id')} ({listing(names)}). "
+                f"Sources give different texts for {count(len(names), 'document id')} ({listing(names)}). "
                 "These were kept as separate documents."
             )
             self.notices.append(Notice("warning", "same-id-other-text", message))

@@ -59,7 +59,7 @@ def decide_layers(
             for n, layer in zip(stated, layers, strict=True)
             if layer.role == role and n not in chosen
         ]:
-            message = f"Read as {role}, and so not part of agreement: {listing(names)}. --as-annotator NAME counts one in."
+            message = f"Not in agreement, being {role}: {listing(names)}. --as-annotator NAME counts one."
             notices.append(Notice("info", "layer-role", message))
     return layers
 

@@ -97,7 +97,7 @@ class Mover:
         inner = pairwise(self.stretches[touched.start : touched.stop])
         if any(left.doc != right.doc or left.last > right.first for left, right in inner):
             return None
-        # An edge in words that the shared text merely lacks moves inwards; in words that differ, it is unknown.
+        # An edge in words that the shared text lacks moves inwards; in words that differ, it is unknown.
         if start < head.start and not self._flush_before(touched[0]):
             return None
         if stop > tail.stop and not self._flush_after(touched[-1]):

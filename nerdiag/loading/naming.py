@@ -96,7 +96,7 @@ def _is_loose(file: _File) -> bool:
 
 
 def _listed_one_by_one(files: Sequence[_File]) -> bool:
-    """Whether these arguments are a folder's files, as a shell's `*` gives them, and not one for each person."""
+    """Whether these are a folder's files, as a shell's `*` gives them, and not one for each person."""
     named_by_file = all(
         file.read.is_one_document and file.read.records[0].document.id == file.read.found.source.stem
         for file in files
@@ -121,9 +121,9 @@ def _name_clashes(files: Sequence[_File]) -> dict[str, list[tuple[_File, _File]]
     for a, b in overlapping([file.content for file in named]):
         first, second = named[a], named[b]
         for name in first.read.annotators:
-            if name is not None and name in second.read.annotators:
-                if differing_work(first.content, second.content, name):
-                    clashes[name].append((first, second))
+            is_shared = name in second.read.annotators
+            if name is not None and is_shared and differing_work(first.content, second.content, name):
+                clashes[name].append((first, second))
     return clashes
 
 
@@ -223,7 +223,7 @@ def _group_path(group: list[_File], *, alone: bool) -> Parts:
     if alone and len(given) == 1:
         return given[0][-1:]
     general = {(*parts[:-2], *path_parts.without_splits(parts[-2:], in_name=True)) for parts in given}
-    path = min(general) if len(general) == 1 else tuple(os.path.commonprefix(list(general)))
+    path = min(general) if len(general) == 1 else path_parts.without_splits(given[0], in_name=True)[:-1]
     return tuple(filter(None, path)) or given[0]
 
 

@@ -170,8 +170,8 @@ def _why_unread(source: Source) -> InputError:
             cause = f"It is packed with {packing}. Unpack it first; only zips open as they are."
         elif items := sample_items(source):
             cause = (
-                f"It is JSON with the keys {listing([key[:30] for key in items[0]], 8) or '(none)'}, which match "
-                "no known format. Give --format, with --text-field and --label-field if they have other names."
+                f"Its JSON keys ({listing([key[:30] for key in items[0]], 8)}) match no known format. "
+                "Give --format, with --text-field and --label-field if they have other names."
             )
         elif re.match(r'\[\s*[\[{]|\{\s*"', head):
             next(json_items(Reading(source, LoadOptions(strict=True))), None)

@@ -124,7 +124,7 @@ def _unanchored(a: Ints, b: Ints) -> list[_Run]:
 
 
 def _grown(runs: list[_Run], a: Ints, b: Ints, ours: _Stream, theirs: _Stream) -> list[_Run]:
-    """Extend runs over equal words, which anchors miss where text repeats, and then to a near document edge."""
+    """Extend runs over equal words, which anchors miss where text repeats, then to a near document edge."""
     by_target = sorted(runs, key=lambda run: run.b)
     rank = {id(run): index for index, run in enumerate(by_target)}
 

@@ -1,0 +1,65 @@
+"""`nerdiag convert`: any format to any."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.wording import count
+from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
+from nerdiag.cli.output import print_json, progress_bar, warn
+from nerdiag.formats.options import MidToken, OutputScheme, WriteOptions
+from nerdiag.loading.options import LoadOptions
+
+_BY_SUFFIX = {".jsonl": "jsonl", ".conll": "conll", ".csv": "csv", ".spacy": "spacy", ".nerdiag": "project"}
+
+
+@with_load_options
+def command(
+    paths: Paths,
+    options: LoadOptions,
+    target: Annotated[Path, typer.Option("-o", "--output", help="The file or folder to write.")],
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="FORMAT", help="jsonl, conll, brat, project or another. By default, by suffix."),
+    ] = None,
+    scheme: Annotated[OutputScheme, typer.Option(help="The tag scheme to write.")] = "iob2",
+    mid_token: Annotated[
+        MidToken, typer.Option(help="What to do with a span edge inside a token.")
+    ] = "split",
+    flat: Annotated[
+        bool, typer.Option("--flat", help="Write one tag column, and list the spans lost.")
+    ] = False,
+    comments: Annotated[
+        bool, typer.Option("--comments", help="CoNLL: keep ids in # lines, which some trainers cannot read.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Convert annotations to another format, or to a project."""
+    from nerdiag.loading.saving import render, write_output
+
+    to = to or _BY_SUFFIX.get(target.suffix.lower())
+    if to is None:
+        raise InputError("Say which format to write, as in --to jsonl.", code="bad-option")
+    with progress_bar() as progress:
+        corpus = read_inputs(paths, options, progress)
+    warn(corpus.notices)
+    if to == "project":
+        from nerdiag.project.project import create_project
+
+        create_project(target, corpus, paths, options)
+        losses, files = [], [target]
+    else:
+        output = render(
+            corpus, to, WriteOptions(scheme=scheme, mid_token=mid_token, flat=flat, comments=comments)
+        )
+        warn(losses := output.losses)
+        files = write_output(output, target, corpus)
+    if as_json:
+        notices = [notice.to_json() for notice in (*corpus.notices, *losses)]
+        summary = {"format": to, "documents": len(corpus.documents), "layers": corpus.names()}
+        print_json({**summary, "files": list(map(str, files)), "notices": notices})
+    else:
+        read = f"{count(len(corpus.documents), 'document')} and {count(len(corpus.layers), 'layer')}"
+        typer.echo(f"Read {read}. Wrote {count(len(files), 'file')} as {to}: {target}")
