@@ -95,7 +95,7 @@ class _Study:
         layer = corpus.spans.layer[row]
         read = find(stretches.stretch * layers + stretches.layer, stretch * layers + layer) >= 0
         row, stretch, layer = row[read], stretch[read], layer[read]
-        shift, team = (sharing.joined[0] - stretches.start)[stretch], sharing.teams[0][stretch]
+        shift, team = (sharing.joined[0] - stretches.start)[stretch], sharing.teams.of_stretch[stretch]
         passage = team * len(corpus.documents) + sharing.doc[stretch]
         edges = start[row] + shift, end[row] + shift
         spans = Placed(passage, stretches.readers[stretch], layer, *edges, corpus.spans.label[row])
@@ -114,7 +114,7 @@ class _Study:
 
     def shifted(self, random: np.random.Generator) -> Placed:
         sharing, spans = self.sharing, self.spans
-        (stretch_start, _, total), stretch_team = sharing.joined, sharing.teams[0]
+        (stretch_start, _, total), stretch_team = sharing.joined, sharing.teams.of_stretch
         # Drawn in the order of the names, so that the order of the annotators changes nothing.
         rank = np.argsort(np.argsort(sharing.corpus.names()))
         wheels, wheel = np.unique(self.team * len(rank) + rank[spans.layer], return_inverse=True)
@@ -131,7 +131,7 @@ class _Study:
         A span that is aligned pairwise takes the mean over its alignments with each colleague.
         """
         sharing = self.sharing
-        members = sharing.teams[1]
+        members = sharing.teams.members
         bounds = group_bounds(np.repeat(np.arange(len(members)), [len(m) for m in members]), len(members))
         rows = np.flatnonzero(pairwise)
         owner, member = expand_ranges(bounds[self.team[rows]], bounds[self.team[rows] + 1])

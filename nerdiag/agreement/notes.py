@@ -14,6 +14,7 @@ from nerdiag.corpus.corpus import Corpus
 
 REASONS = {"too-few-annotators": "needs two annotators", "no-shared-documents": "no shared documents"}
 _HIGH_RAW_AGREEMENT, _LOW_ALPHA = 0.75, 0.2
+_POOLING_GAP = 0.03
 
 
 def find_problem(corpus: Corpus, sharing: Sharing) -> Notice | None:
@@ -50,7 +51,6 @@ def find_problem(corpus: Corpus, sharing: Sharing) -> Notice | None:
 def find_notes(
     scores: Scores, measures: Mapping[str, Estimate], gamma: GammaDetails | None
 ) -> Iterator[Notice]:
-    sharing = scores.sharing
     if scores.units.kind == "sentence" and scores.resampling.replicates:
         yield Notice(
             "info",
@@ -58,17 +58,7 @@ def find_notes(
             f"Intervals resample sentences, because there are fewer than {MIN_DOCUMENTS} shared documents. "
             "They are too narrow if some documents are much harder than others.",
         )
-    people = len(sharing.corpus.layers)
-    for name, values in (("exact F1", scores.pair_f1.values), ("Cohen's κ", scores.kappas[0].values)):
-        defined, pairs = int(np.count_nonzero(~np.isnan(values))), people * (people - 1) // 2
-        if 0 < defined < pairs:
-            yield Notice(
-                "info",
-                "pairs-left-out",
-                f"The mean of {name} is over {defined:,} of {count(pairs, 'pair')}. Left out: "
-                f"{pairs - sharing.pairs:,} with no text in common, and {sharing.pairs - defined:,} where it "
-                "is undefined.",
-            )
+    yield from _pairs_left_out(scores)
     raw, alpha = measures["token_agreement"].value, measures["alpha_token"].value
     if raw is not None and alpha is not None and raw >= _HIGH_RAW_AGREEMENT and alpha <= _LOW_ALPHA:
         yield Notice(
@@ -84,6 +74,14 @@ def find_notes(
             f"Unitizing alpha leaves out {count(dropped, 'span')} overlapping an earlier span with the same "
             "label and annotator. The other measures count them.",
         )
+    unitizing, by_spans = measures["alpha_unitizing"].value, scores.unitizing.by_spans
+    if unitizing is not None and abs(unitizing - by_spans) > _POOLING_GAP:
+        yield Notice(
+            "warning",
+            "unitizing-pooled",
+            f"Unitizing alpha ({score(unitizing)}) gives each set of annotators about the same weight, however "
+            f"little text they share. Weighted by the size of their work, it would be {score(by_spans)}.",
+        )
     if gamma and gamma.pairwise_spans:
         yield Notice(
             "info",
@@ -91,3 +89,16 @@ def find_notes(
             f"Gamma aligns {count(gamma.pairwise_spans, 'span')} two annotators at a time, because more than "
             f"{MAX_EXACT_ANNOTATORS} annotators read their text or their spans lie too densely.",
         )
+
+
+def _pairs_left_out(scores: Scores) -> Iterator[Notice]:
+    people, sharing = len(scores.sharing.corpus.layers), scores.sharing.pairs
+    pairs = people * (people - 1) // 2
+    if 0 < sharing < pairs:
+        message = f"Means over pairs take the {sharing:,} of {pairs:,} pairs that have text in common."
+        yield Notice("info", "pairs-left-out", message)
+    for name, values in (("exact F1", scores.pair_f1.values), ("Cohen's κ", scores.kappas[0].values)):
+        undefined = int(np.isnan(values).sum())
+        if 0 < undefined < sharing:
+            message = f"The mean of {name} leaves out {count(undefined, 'pair')} for which it is undefined."
+            yield Notice("info", "pairs-left-out", message)

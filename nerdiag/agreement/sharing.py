@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -66,6 +66,17 @@ class Units:
         return self.number[np.maximum(self.start.searchsorted(position, side="right") - 1, 0)]
 
 
+class Teams(NamedTuple):
+    """A `group` is the documents with the same annotators. A team is those of them who read a stretch.
+
+    Unless some read only parts of a document, each group has one team.
+    """
+
+    of_stretch: Ints
+    members: list[tuple[int, ...]]
+    group: Ints
+
+
 @dataclass(frozen=True, eq=False)
 class Sharing:
     """The shared text of a corpus, in offsets of `Corpus.text`, and the pairs `a < b` that share some."""
@@ -114,17 +125,26 @@ class Sharing:
         return keys // size, keys % size
 
     @cached_property
-    def teams(self) -> tuple[Ints, list[tuple[int, ...]]]:
-        """Each stretch's team, and each team's layers. A team is a set of layers that read the same text."""
+    def teams(self) -> Teams:
         layers, bounds = self.stretches.layer.tolist(), group_bounds(self.stretches.stretch, len(self.doc))
-        numbers: dict[tuple[int, ...], int] = {}
-        team = [numbers.setdefault(tuple(layers[a:b]), len(numbers)) for a, b in pairwise(bounds.tolist())]
-        return np.array(team, dtype=np.int64), list(numbers)
+        readers = [tuple(layers[a:b]) for a, b in pairwise(bounds.tolist())]
+        docs = self.doc.tolist()
+        assigned: dict[int, frozenset[int]] = {}
+        for doc, members in zip(docs, readers, strict=True):
+            assigned[doc] = assigned.get(doc, frozenset()).union(members)
+        groups: dict[frozenset[int], int] = {}
+        numbers: dict[tuple[int, tuple[int, ...]], int] = {}
+        team = [
+            numbers.setdefault((groups.setdefault(assigned[doc], len(groups)), members), len(numbers))
+            for doc, members in zip(docs, readers, strict=True)
+        ]
+        group = np.array([key[0] for key in numbers], dtype=np.int64)
+        return Teams(np.array(team, dtype=np.int64), [key[1] for key in numbers], group)
 
     @cached_property
     def joined(self) -> tuple[Ints, Ints, Ints]:
         """With each team's stretches end to end: their starts and lengths, and each team's total length."""
-        team, members = self.teams
+        team, members, _ = self.teams
         length = np.minimum(self.stretches.end - self.stretches.start, self.corpus.lengths[self.doc])
         total = np.bincount(team, length, len(members)).astype(np.int64)
         order, start = np.argsort(team, kind="stable"), np.empty_like(length)

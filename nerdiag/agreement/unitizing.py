@@ -1,8 +1,9 @@
 """Krippendorff's unitizing alpha (1995, in its 2004 form), over characters, in O(n log n).
 
 Each team's text is joined end to end into one continuum, on which each label is a study of its own. D_o and
-D_e are pooled over teams by length. A fragment is a unit; "piece" is used here, since units are what the
-bootstrap draws.
+D_e are pooled by length over groups of documents with the same annotators. Both fall as 1/length, so within
+a group its teams are pooled by squared length: a few words that someone skipped must not weigh as much as
+all the rest. A fragment is a unit; "piece" is used here, since units are what the bootstrap draws.
 """
 
 from dataclasses import dataclass
@@ -18,11 +19,15 @@ from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, overlapping
 
 @dataclass(frozen=True, eq=False)
 class Unitizing:
-    """D_o and D_e as one series for each label, and the nested pieces that the measure cannot hold."""
+    """D_o and D_e as one series for each label, and the nested pieces that the measure cannot hold.
+
+    `by_spans` is the joint value with all teams pooled by squared length, which weighs every span alike.
+    """
 
     observed: Floats
     expected: Floats
     dropped: int
+    by_spans: float
 
     @property
     def by_label(self) -> Floats:
@@ -57,16 +62,21 @@ def unitizing_alpha(sharing: Sharing, units: Units, resampling: Resampling) -> U
     pieces = every.take(_not_nested(every))
     if not len(studies):
         nothing = np.zeros((labels, resampling.replicates + 1))
-        return Unitizing(nothing, nothing, 0)
+        return Unitizing(nothing, nothing, 0, np.nan)
     team, label = studies // labels, studies % labels
-    raters = np.array([len(members) for members in sharing.teams[1]])[team]
+    raters = np.array([len(members) for members in sharing.teams.members])[team]
     length = team_length[team]
+
+    group = sharing.teams.group
+    part = ratio(team_length, np.bincount(group, team_length)[group])[team]
 
     scale = 2 / (raters * (raters - 1) * length.astype(np.float64))
     distance = _distances(pieces, raters) * scale[pieces.study]
-    observed = resampling.totals(pieces.unit, label[pieces.study], distance, labels)
-
     exact, of_piece, of_character = _expectation(pieces, raters, length)
+    by_spans = 1 - float(ratio(distance @ length[pieces.study], exact @ length))
+    exact, of_piece, of_character = exact * part, of_piece * part[pieces.study], of_character * part
+
+    observed = resampling.totals(pieces.unit, label[pieces.study], distance * part[pieces.study], labels)
     expected = resampling.totals(pieces.unit, label[pieces.study], of_piece, labels)
     text_team, text_unit, characters = _text_by_unit(sharing, units)
     text, study = expand_ranges(team.searchsorted(text_team), team.searchsorted(text_team, side="right"))
@@ -76,7 +86,9 @@ def unitizing_alpha(sharing: Sharing, units: Units, resampling: Resampling) -> U
     expected[observed + resampling.totals(pieces.unit, label[pieces.study], 1, labels) == 0] = 0
     expected[:, 0] = sums(label, exact, labels)
     total = team_length.sum()
-    return Unitizing(observed / total, np.maximum(expected, 0) / total, len(every.study) - len(pieces.study))
+    return Unitizing(
+        observed / total, np.maximum(expected, 0) / total, len(every.study) - len(pieces.study), by_spans
+    )
 
 
 def _pieces(sharing: Sharing, units: Units) -> tuple[Ints, _Pieces]:
@@ -90,7 +102,7 @@ def _pieces(sharing: Sharing, units: Units) -> tuple[Ints, _Pieces]:
     piece, stretch = piece[read], stretch[read]
     start = np.maximum(start[piece], stretches.start[stretch])
     end = np.minimum(end[piece], stretches.end[stretch])
-    (team, members), labels = sharing.teams, len(corpus.labels)
+    (team, members, _), labels = sharing.teams, len(corpus.labels)
     studies, study = distinct(team[stretch] * labels + spans.label[row[piece]], len(members) * labels)
     shift = (sharing.joined[0] - stretches.start)[stretch]
     pieces = _Pieces(study, spans.layer[row[piece]], start + shift, end + shift, units.at(start))
@@ -184,4 +196,4 @@ def _text_by_unit(sharing: Sharing, units: Units) -> tuple[Ints, Ints, Ints]:
     stretch, row = expand_ranges(units.start.searchsorted(start, "right") - 1, units.start.searchsorted(end))
     unit_end = np.append(units.start[1:], sharing.corpus.offsets[-1])
     characters = np.minimum(end[stretch], unit_end[row]) - np.maximum(start[stretch], units.start[row])
-    return sharing.teams[0][stretch], units.number[row], characters
+    return sharing.teams.of_stretch[stretch], units.number[row], characters

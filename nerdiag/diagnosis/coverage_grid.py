@@ -10,7 +10,7 @@ from scipy import sparse
 from nerdiag.agreement.nominal import sums
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.wording import listing
-from nerdiag.corpus.arrays import run_ids
+from nerdiag.corpus.arrays import Ints, run_ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +37,18 @@ class CoverageGrid:
             "says nothing about differences between these groups. Give them some documents in common."
         )
 
+    def columns(self, most: int) -> tuple[Ints, Ints]:
+        """The documents `[first, stop)` of each column. Past `most`, neighbours share a column."""
+        width = min(len(self.documents), most)
+        edges = np.arange(width + 1) * len(self.documents) // max(width, 1)
+        return edges[:-1], edges[1:]
+
     def matrix(self, columns: int = 200) -> pd.DataFrame:
-        """Annotators × documents: the share read. Past `columns`, neighbouring documents share a column."""
-        size = len(self.documents)
-        width = min(size, columns)
-        column = np.arange(size) * width // max(size, 1)
-        shares = np.zeros((len(self.annotators), width))
-        np.add.at(shares, (self.cells["layer"], column[self.cells["doc"]]), self.cells["share"])
-        first, stop = column.searchsorted(np.arange(width)), column.searchsorted(np.arange(width), "right")
+        """Annotators × at most that many columns of documents: the share read."""
+        first, stop = self.columns(columns)
+        shares = np.zeros((len(self.annotators), len(first)))
+        column = stop.searchsorted(self.cells["doc"].to_numpy(), side="right")
+        np.add.at(shares, (self.cells["layer"], column), self.cells["share"])
         names = [
             self.documents[a] if b - a == 1 else f"{self.documents[a]} to {self.documents[b - 1]}"
             for a, b in zip(first, stop, strict=True)

@@ -18,6 +18,7 @@ from nerdiag.disputes.analysis import Disagreements
 Evidence = Literal["measures", "labels", "families", "annotators", "coverage", "patterns", "sites"]
 
 _MOST, _FEWEST = 5, 3
+_FAMILY_GAIN = 0.005
 _WEAK_LABEL_GAP = 0.1
 _WEAK_LABEL_SPANS = 10
 _FLAG_TITLES = {
@@ -127,7 +128,7 @@ def _people(profiles: Profiles) -> Iterator[Finding]:
         names = list(dict.fromkeys(name for flag in flags for name in flag.annotators))
         if kind == "near-copy":
             names = list(first.annotators)
-            message += f" So it is with {count(len(flags) - 1, 'more pair')}." if flags[1:] else ""
+            message += f" The same holds for {count(len(flags) - 1, 'more pair')}." if flags[1:] else ""
         title = _FLAG_TITLES[kind][len(names) > 1].format(listing(names, 3)) if names else "Agreement drifts"
         sites = {}
         if kind == "outlier":
@@ -139,7 +140,10 @@ def _people(profiles: Profiles) -> Iterator[Finding]:
 
 
 def _top_family(agreement: Agreement, families: LabelFamilies) -> Iterator[Finding]:
+    overall = agreement.measures["f1_exact"].value or 0
     for family in families.families[:1]:
+        if family.f1_if_merged < overall + _FAMILY_GAIN:
+            return
         edges = families.edges
         worst = edges[edges["a"].isin(family.labels) & edges["b"].isin(family.labels)].iloc[0]
         yield Finding(
@@ -148,7 +152,7 @@ def _top_family(agreement: Agreement, families: LabelFamilies) -> Iterator[Findi
             f"{listing(family.labels)} are hard to tell apart",
             f"{worst['a']} and {worst['b']} were given to one mention {count(int(worst['count']), 'time')}. "
             f"With {listing(family.labels)} as one label, exact F1 would go from "
-            f"{score(agreement.measures['f1_exact'].value)} to {score(family.f1_if_merged)}.",
+            f"{score(overall)} to {score(family.f1_if_merged)}.",
             "families",
             {"label_pair": (worst["a"], worst["b"])},
         )

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 import numpy as np
+from scipy.special import pdtr
 
 from nerdiag.agreement.nominal import sums
 from nerdiag.agreement.result import Agreement
@@ -15,7 +16,8 @@ from nerdiag.diagnosis.workload import Workload
 OUTLIER_GAP = 0.08
 DRIFT_CHANGE = 0.08
 _COPY_FACTOR = 5
-_COPY_EXPECTED_DIFFERENCES = 10
+_COPY_FALSE_ALARM_RATE = 0.01
+_EASY_TEXT_RATE = 0.2
 _LONE_PAIR_RATE = 0.05
 
 
@@ -62,9 +64,9 @@ def _near_copies(agreement: Agreement) -> Iterator[Flag]:
     usual = (
         float(np.median(ordinary)) if 2 * len(ordinary) >= np.count_nonzero(spans) > 1 else _LONE_PAIR_RATE
     )
-    close = (rate <= min(ceiling, usual / _COPY_FACTOR)) & (
-        spans * min(usual, 0.2) >= _COPY_EXPECTED_DIFFERENCES
-    )
+    # A dispute usually leaves two spans unmatched, and a pair may have had easier text than the rest.
+    chance = pdtr(np.nan_to_num(rate) * spans / 2, min(usual, _EASY_TEXT_RATE) * spans / 2)
+    close = (rate <= min(ceiling, usual / _COPY_FACTOR)) & (chance * len(pairs) < _COPY_FALSE_ALARM_RATE)
     for row in sorted(np.flatnonzero(close), key=lambda row: rate[row]):
         a, b, total = pairs["a"].iat[row], pairs["b"].iat[row], int(spans[row])
         unmatched = total - 2 * int(pairs["matches"].iat[row])

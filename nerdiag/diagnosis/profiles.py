@@ -11,7 +11,7 @@ from nerdiag.agreement.comparisons import NO_PARTNER, exact_matches
 from nerdiag.agreement.nominal import sums
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.plain import plain
-from nerdiag.corpus.arrays import Floats
+from nerdiag.base.wording import listing
 from nerdiag.diagnosis.flags import Flag, find_flags
 from nerdiag.diagnosis.habits import find_habits
 from nerdiag.diagnosis.workload import Workload
@@ -21,7 +21,7 @@ _CONFUSIONS_EACH = 3
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """`table` has a row for each annotator; COLUMNS explains it. `gold` names the layer scored against.
+    """`table` has a row for each annotator; COLUMNS explains it. `gold` lists the gold layers in words.
 
     `confusions` lists each annotator's most frequent (label, colleagues_label), counted for each colleague.
     """
@@ -35,7 +35,7 @@ class Profiles:
         rows = {row["annotator"]: {**row, "confusions": []} for row in plain(self.table)}
         for confusion in plain(self.confusions):
             rows[confusion.pop("annotator")]["confusions"].append(confusion)
-        return {"profiles": list(rows.values()), "flags": plain(self.flags), "gold": self.gold}
+        return {"profiles": list(rows.values()), "flags": plain(self.flags)}
 
 
 COLUMNS = {
@@ -51,6 +51,7 @@ COLUMNS = {
     "shorter": ("Shorter", "How often their span is shorter than a colleague's for the same mention."),
     "f1_first_half": ("First half", "Their F1 with the others in the first half of their shared text."),
     "f1_second_half": ("Second half", "Their F1 with the others in the second half of their shared text."),
+    "gold": ("Gold layer", "The gold layer that has the most spans in common text with them."),
     "gold_precision": ("Gold precision", "The share of their spans that are in gold."),
     "gold_recall": ("Gold recall", "The share of gold spans that they gave, in the text that they read."),
     "gold_f1": ("Gold F1", "Exact F1 against gold. It flatters anyone whose work the gold was made from."),
@@ -58,7 +59,7 @@ COLUMNS = {
     "flags": ("Flags", "Whether they are an outlier, a near copy of a colleague, or drifting."),
     "reason": ("Note", "Why a figure in this row is undefined."),
 }
-"""Each column's heading and explanation. The three gold columns exist only if there is a gold layer."""
+"""Each column's heading and explanation. The gold columns exist only if there is a gold layer."""
 
 
 def annotator_profiles(agreement: Agreement) -> Profiles:
@@ -74,7 +75,7 @@ def annotator_profiles(agreement: Agreement) -> Profiles:
     reason = np.full(people, None, dtype=object)
     reason[np.isnan(colleagues)] = "no two colleagues marked the text that they read"
     reason[np.isnan(f1)] = "no spans in text that they share"
-    gold = next(iter(agreement.corpus.names("gold")), None)
+    golds = agreement.corpus.names("gold")
     columns = {
         "annotator": names,
         "documents": np.bincount(coverage.assignments[1], minlength=people),
@@ -90,12 +91,12 @@ def annotator_profiles(agreement: Agreement) -> Profiles:
         "shorter": work.total(work.shorter),
         "f1_first_half": work.f1(~work.late).value,
         "f1_second_half": work.f1(work.late).value,
-        **({} if gold is None else _against_gold(agreement, gold)),
+        **(_against_gold(agreement, golds) if golds else {}),
         "habits": find_habits(agreement, work),
         "flags": [", ".join(kinds[name]) for name in names],
         "reason": pd.Series(reason, dtype=object),
     }
-    return Profiles(pd.DataFrame(columns), confusions, flags, gold)
+    return Profiles(pd.DataFrame(columns), confusions, flags, listing(golds) or None)
 
 
 def _confusions(agreement: Agreement) -> pd.DataFrame:
@@ -117,16 +118,23 @@ def _confusions(agreement: Agreement) -> pd.DataFrame:
     return pd.DataFrame(table).iloc[order].groupby("annotator").head(_CONFUSIONS_EACH).reset_index(drop=True)
 
 
-def _against_gold(agreement: Agreement, gold: str) -> dict[str, Floats]:
+def _against_gold(agreement: Agreement, golds: list[str]) -> dict[str, Any]:
+    """Teams may each have a gold layer of their own, so everyone is scored against the nearest."""
     people = len(agreement.annotators)
-    corpus = agreement.corpus.select(layers=[*agreement.annotators, gold])
+    corpus = agreement.corpus.select(layers=[*agreement.annotators, *golds])
     row, other, exact = exact_matches(corpus)
     author = corpus.spans.layer[row]
-    given, wanted, right = (
-        np.bincount(layers, minlength=people)
-        for layers in (author[other == people], other[author == people], author[(other == people) & exact])
-    )
+    by_person = (author < people) & (other >= people)
+    by_gold = (author >= people) & (other < people)
+    cell = (np.maximum(author, other) - people) * people + np.minimum(author, other)
+    tables = [
+        np.bincount(cell[entries], minlength=len(golds) * people).reshape(len(golds), people)
+        for entries in (by_person, by_gold, by_person & exact)
+    ]
+    nearest = np.argmax(tables[0] + tables[1], axis=0)
+    given, wanted, right = (table[nearest, np.arange(people)] for table in tables)
     return {
+        "gold": [golds[number] for number in nearest],
         "gold_precision": ratio(right, given),
         "gold_recall": ratio(right, wanted),
         "gold_f1": ratio(2 * right, given + wanted),

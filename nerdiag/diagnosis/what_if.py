@@ -62,6 +62,7 @@ def what_if(
     changed = annotators.select(layers=[name for name in annotators.names() if name not in without])
     if len(changed.layers) < 2:
         raise InputError("That would leave fewer than two annotators to compare.", code="bad-option")
-    changed = relabel(changed, dict.fromkeys(merge, merge[0]))
+    if merge:
+        changed = relabel(changed, dict.fromkeys(merge, merge[0]))
     changes = paired_changes(annotators, changed, bootstrap=bootstrap, seed=seed, progress=progress)
     return WhatIf(merge, tuple(without), changes)

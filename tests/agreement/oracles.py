@@ -104,6 +104,8 @@ def unitizing_alpha(corpus):
         teams = [
             tuple(r for r in layers if reads(corpus, doc, r, i, i + 1)) for i in range(len(document.text))
         ]
+        group = frozenset(r for team in teams if len(team) > 1 for r in team)
+        teams = [(group, team) for team in teams]
         place = []
         for team in teams:
             place.append(length[team])
@@ -115,13 +117,15 @@ def unitizing_alpha(corpus):
                     for a, b in pairwise(cuts):
                         marks[teams[a], span.label, layer].append((place[a], place[a] + b - a))
     observed = expected = 0
-    for team, label in {key[:2] for key in marks if len(key[0]) > 1}:
-        units = [[] for _ in team]
-        for own, layer in zip(units, team, strict=True):
+    for team, label in {key[:2] for key in marks if len(key[0][1]) > 1}:
+        units = [[] for _ in team[1]]
+        for own, layer in zip(units, team[1], strict=True):
             for start, end in sorted(marks[team, label, layer], key=lambda u: (u[0], -u[1])):
                 own += [(start, end)] * (not own or own[-1][1] <= start)
         d_o, d_e = unitizing_disagreements(units, length[team])
-        observed, expected = observed + length[team] * d_o, expected + length[team] * d_e
+        whole = sum(n for (group, readers), n in length.items() if group == team[0] and len(readers) > 1)
+        weight = Fraction(length[team] ** 2, whole)
+        observed, expected = observed + weight * d_o, expected + weight * d_e
     return float(1 - observed / expected) if expected else None
 
 

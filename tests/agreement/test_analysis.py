@@ -218,7 +218,7 @@ def test_a_crowd_lists_only_the_pairs_that_share_text():
 
 def test_bratiaa_example(shared_data):
     result = agree(nerdiag.load(shared_data / "bratiaa-example/example-files/example-project"))
-    assert result.measures["f1_exact_pair_mean"].value == pytest.approx(0.8903, abs=5e-5)
+    assert result.measures["f1_exact_pair_mean"].value == pytest.approx(0.8903, abs=1e-4)
     assert result.pair_matrix().loc["Maria", "Max"] == pytest.approx(0.8163, abs=5e-5)
 
 

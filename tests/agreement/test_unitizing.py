@@ -8,6 +8,7 @@ from nerdiag import agree
 from nerdiag.agreement.bootstrap import Resampling
 from nerdiag.agreement.sharing import Sharing
 from nerdiag.agreement.unitizing import unitizing_alpha
+from nerdiag.corpus.span import Annotation, Span
 from tests.agreement import oracles
 from tests.agreement.simulation import Habit, simulate
 from tests.support import corpora, corpus_of
@@ -110,6 +111,22 @@ def test_a_label_unused_in_shared_text_is_undefined_and_changes_nothing():
     assert result.measures["alpha_unitizing"].value == pytest.approx(result.labels["alpha_unitizing"][0])
     assert result.to_json()["labels"][1]["alpha_unitizing"] is None
     assert "no spans" in result.labels["reason"][1]
+
+
+def test_groups_of_documents_are_pooled_by_length():
+    a, b, c = [(0, 4), (9, 12)], [(0, 3), (9, 12)], [(5, 9)]
+    first, second = oracles.unitizing_disagreements([a, b], 500), oracles.unitizing_disagreements([a, c], 20)
+    pooled = 1 - (500 * first[0] + 20 * second[0]) / (500 * first[1] + 20 * second[1])
+    a, b, c = ([(*edges, "X") for edges in spans] for spans in (a, b, c))
+    result = agree(corpus_of(["x" * 500, "y" * 20], A=[a, a], B=[b, None], C=[None, c]))
+    assert result.measures["alpha_unitizing"].value == pytest.approx(float(pooled))
+    assert "unitizing-pooled" in [note.code for note in result.notes]
+
+
+def test_a_few_words_that_one_annotator_skipped_do_not_outweigh_the_rest():
+    agreed = [Span.at(20 * i, 20 * i + 5, "X") for i in range(100)]
+    skipping = Annotation(agreed, covered=[(0, 1990)])
+    assert alpha(corpus_of("x" * 2000, A=[*agreed, (1992, 1998, "X")], B=agreed, C=skipping)).value > 0.98
 
 
 @given(corpora(ranges=True))

@@ -48,7 +48,7 @@ def test_groups_that_share_no_text_are_named():
     assert (grid.groups, grid.depth) == ((("A", "B"), ("C", "D")), {0: 1, 2: 2})
     assert "(A and B) and (C and D)" in grid.warning
     assert grid.matrix().loc["B"].tolist() == [0.2, 0, 0]
-    assert grid.matrix(2).loc["C"].to_dict() == {"d1 to d2": 0.5, "d3": 0}
+    assert grid.matrix(2).loc["C"].to_dict() == {"d1": 0, "d2 to d3": 0.5}
     assert overview(agree(corpus)).findings[1].code == "disconnected"
 
 

@@ -39,6 +39,13 @@ def test_counts_and_scores_against_gold():
     assert profiles.to_json()["profiles"][0]["confusions"] == [confusion]
 
 
+def test_each_annotator_is_scored_against_their_own_teams_gold():
+    first, second = [[(0, 1, "X")], None], [None, [(0, 1, "Y")]]
+    corpus = corpus_of(["a", "b"], {"G": "gold", "H": "gold"}, A=first, B=second, G=first, H=second)
+    table = annotator_profiles(agree(corpus)).table
+    assert table[["gold", "gold_f1"]].to_numpy().tolist() == [["G", 1], ["H", 1]]
+
+
 def test_f1_without_an_annotator_is_what_leaving_them_out_gives():
     corpus = simulate(15, [USUAL] * 4, each=3)
     without = agree(corpus.select(layers=["a0", "a2", "a3"])).measures["f1_exact"].value

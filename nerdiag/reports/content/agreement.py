@@ -22,12 +22,14 @@ from nerdiag.reports.model import (
     Finding,
     Findings,
     Format,
+    Holds,
     Paragraph,
     Report,
     Section,
     Table,
 )
 
+_THIN_PAIR_DOCUMENTS = 5
 _SECTION_OF_EVIDENCE = {"families": "confusion"}
 _KIND_COLUMNS = (
     Column("type", "Type", "count", explanation="Two spans with the same edges and different labels."),
@@ -35,9 +37,14 @@ _KIND_COLUMNS = (
     Column("both", "Both", "count", explanation="Two overlapping spans that differ in edges and label."),
     Column("missing", "Missing", "count", explanation="A span for which the colleague has none."),
 )
+_PROFILE_TABLES = {
+    "Annotators": ("documents", "coverage", "spans", "f1_exact", "colleagues_f1", "f1_without", "flags"),
+    "Habits": ("habits", "span_ratio", "longer", "shorter", "f1_first_half", "f1_second_half"),
+    "Against gold": ("gold", "gold_precision", "gold_recall", "gold_f1"),
+}
 _PROFILE_FORMATS: Mapping[str, Format] = {
     **dict.fromkeys(("documents", "spans", "longer", "shorter"), "count"),
-    **dict.fromkeys(("annotator", "habits", "flags", "reason"), "auto"),
+    **dict.fromkeys(("annotator", "habits", "flags", "gold"), "auto"),
     "coverage": "percent",
     "span_ratio": "number",
 }
@@ -97,6 +104,8 @@ def _measures(overview: Overview) -> Section:
         else ""
     )
     blocks: list[Block] = [Table("Agreement", frame, columns, note=note, latex=True)]
+    if frame["value"].notna().any():
+        blocks.insert(0, charts.measure_chart(agreement))
     if overview.precision.width:
         blocks.append(Paragraph(overview.precision.summary, "note"))
     return Section("measures", "Agreement", blocks)
@@ -136,7 +145,15 @@ def _pairs(agreement: Agreement) -> Section:
         Column("spans_b", "Spans of B", "count"),
         Column("matches", "Matches", "count"),
     ]
-    table = Table("Pairs", _worst_first(agreement.pairs), columns, note="Lowest agreement first.", csv=True)
+    pairs = _worst_first(agreement.pairs)
+    thin = pairs["documents"] < _THIN_PAIR_DOCUMENTS
+    note = (
+        f", then the pairs that share under {_THIN_PAIR_DOCUMENTS} documents"
+        if 0 < thin.sum() < len(thin)
+        else ""
+    )
+    ranked = pd.concat([pairs[~thin], pairs[thin]])
+    table = Table("Pairs", ranked, columns, note=f"Lowest agreement first{note}.", csv=True)
     chart = [charts.pair_chart(agreement)] if len(agreement.annotators) > 2 else []
     return Section("pairs", "Pairs", [*chart, table])
 
@@ -183,17 +200,6 @@ def _confusion(overview: Overview) -> Section:
 
 def _annotators(overview: Overview) -> Section:
     found = overview.profiles
-    columns = [
-        Column(
-            key,
-            heading,
-            _PROFILE_FORMATS.get(key, "score"),
-            holds="annotator" if key == "annotator" else "plain",
-            explanation=explanation,
-        )
-        for key, (heading, explanation) in profiles.COLUMNS.items()
-        if key in found.table and key != "reason" and found.table[key].replace("", None).notna().any()
-    ]
     confusions = [
         Column("annotator", "Annotator", holds="annotator"),
         Column("label", "Gave", holds="label"),
@@ -201,10 +207,20 @@ def _annotators(overview: Overview) -> Section:
         Column("count", "Times", "count"),
     ]
     blocks: list[Block] = [Findings([Finding("warning", flag.message) for flag in found.flags])]
-    blocks.append(Table("Annotators", _worst_first(found.table), columns))
+    table = _worst_first(found.table)
+    for title, keys in _PROFILE_TABLES.items():
+        filled = [key for key in keys if key in table and table[key].replace("", None).notna().any()]
+        if filled:
+            blocks.append(Table(title, table, [_profile_column(key) for key in ("annotator", *filled)]))
     if len(found.confusions):
         blocks.append(Table("Typical confusions", found.confusions, confusions))
     return Section("annotators", "Annotators", blocks, in_summary=False)
+
+
+def _profile_column(key: str) -> Column:
+    heading, explanation = profiles.COLUMNS[key]
+    holds: Holds = "annotator" if key == "annotator" else "plain"
+    return Column(key, heading, _PROFILE_FORMATS.get(key, "score"), holds=holds, explanation=explanation)
 
 
 def _documents(agreement: Agreement) -> Section:

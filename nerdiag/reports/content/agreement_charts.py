@@ -7,7 +7,6 @@ import pandas as pd
 
 from nerdiag.agreement.glossary import MEASURES
 from nerdiag.agreement.result import Agreement
-from nerdiag.base.wording import quote
 from nerdiag.corpus.arrays import Floats
 from nerdiag.diagnosis.coverage_grid import CoverageGrid
 from nerdiag.diagnosis.label_families import LabelFamilies
@@ -86,9 +85,9 @@ def coverage_chart(coverage: CoverageGrid) -> HeatMap:
     return HeatMap(
         _titled("Share of the text that each annotator read", len(shown), len(matrix), "who read most"),
         list(shown.index),
-        [quote(name, 24) for name in shown.columns],
+        [f"{first + 1:,}" for first in coverage.columns(_COVERAGE_COLUMNS)[0].tolist()],
         _cells(shown.where(shown > 0)),
-        column_axis="Documents",
+        column_axis="From document number",
         format="percent",
         limits=(0, 1),
     )
