@@ -1,8 +1,9 @@
 """Every disagreement of a corpus, classified, with the patterns that point at the guideline."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -79,8 +80,8 @@ class Disagreements:
         top = self.ranked[0]
         return (
             f"{opening}, of which {schema:,} ({schema / total:.0%}) come down to "
-            f"{count(len(self.ranked), 'question')} for the guideline. Settling the first would take exact F1 "
-            f"from {score(self.f1_exact)} to {score(top.f1_if_settled)}."
+            f"{count(len(self.ranked), 'question')} for the guideline. Settling the first would take "
+            f"exact F1 from {score(self.f1_exact)} to {score(top.f1_if_settled)}."
         )
 
     def pattern(self, id: str) -> Pattern:
@@ -139,8 +140,23 @@ class Disagreements:
             keep &= np.array([sought in words for words in self._folded_texts], dtype=np.bool_)
         return np.flatnonzero(keep)
 
+    def with_kinds(self, kinds: Mapping[int, str]) -> "Disagreements":
+        """With an adjudicator's own kinds for some sites, whose reason becomes `manual`.
+
+        A site that is overruled leaves its pattern. The pattern's evidence and F1 stay as measured.
+        """
+        for kind in sorted(set(kinds.values()) - set(KINDS)):
+            raise _unknown("kind", kind, KINDS)
+        table, overruled = self.sites.copy(), [site for site, kind in kinds.items() if kind != "schema"]
+        table.loc[list(kinds), "kind"] = list(kinds.values())
+        table.loc[list(kinds), "reason"] = "manual"
+        table.loc[overruled, ["pattern", "evidence"]] = None
+        kept = [replace(pattern, sites=np.setdiff1d(pattern.sites, overruled)) for pattern in self.ranked]
+        ranked = tuple(sorted((p for p in kept if len(p.sites)), key=lambda p: (-len(p.sites), p.id)))
+        return replace(self, sites=table, patterns=_pattern_table(ranked), ranked=ranked)
+
     def span_pairs(self, a: str, b: str) -> dict[str, int]:
-        """Two annotators' overlapping pairs of spans by `type`, `boundary` and `both`, and spans `missing`."""
+        """Two annotators' overlapping spans by `type`, `boundary` and `both`, and those `missing`."""
         return count_span_pairs(self.grouping, self.select(pair=(a, b)), a, b)
 
     def to_json(self, sites: Ints | None = None) -> dict[str, Any]:
@@ -232,9 +248,15 @@ def disagreements(corpus: Corpus, *, progress: Progress = silent) -> Disagreemen
     table = pd.DataFrame(_site_columns(sites, surfaces, ranked), dtype=object).astype(
         {"start": int, "end": int}
     )
-    patterns = pd.DataFrame([pattern.to_json() for pattern in ranked], columns=_PATTERN_COLUMNS)
+    patterns = _pattern_table(ranked)
     notices = corpus.notices + _coverage_notices(sites)
     return Disagreements(sites, table, patterns, ranked, f1.value, notices, mentions.seats, surfaces)
+
+
+def _pattern_table(ranked: Collection[Pattern]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame([pattern.to_json() for pattern in ranked], columns=_PATTERN_COLUMNS)
 
 
 def _site_columns(sites: Sites, surfaces: Surfaces, ranked: Collection[Pattern]) -> Mapping[str, Any]:
@@ -259,7 +281,7 @@ def _site_columns(sites: Sites, surfaces: Surfaces, ranked: Collection[Pattern])
         "words": surfaces.words,
         "labels": [
             tuple(corpus.labels[code] for code in sorted(set(labels[first:stop])))
-            for first, stop in zip(bounds, bounds[1:], strict=False)
+            for first, stop in pairwise(bounds)
         ],
         "pattern": [owner and owner.id for owner in owners],
         "reason": [owner and owner.reason for owner in owners],

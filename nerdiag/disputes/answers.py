@@ -59,6 +59,22 @@ class Answer:
         conditions = tuple(Condition(**condition) for condition in value["conditions"])
         return cls(value["action"], conditions, value["statement"], value["label"])
 
+    @property
+    def labels(self) -> frozenset[str]:
+        """The labels that the answer names."""
+        return frozenset(filter(None, [self.label, *(condition.label for condition in self.conditions)]))
+
+    def relabelled(self, mapping: Mapping[str, str]) -> "Answer | None":
+        """This answer after labels were renamed or merged. None if that leaves it nothing to say."""
+        from nerdiag.disputes.statements import answer_of
+
+        if self.labels.isdisjoint(mapping):
+            return self
+        label = self.label and mapping.get(self.label, self.label)
+        renamed = (replace(c, label=c.label and mapping.get(c.label, c.label)) for c in self.conditions)
+        conditions = [c for c in dict.fromkeys(renamed) if self.action != "relabel" or c.label != label]
+        return answer_of(self.action, conditions, label) if conditions else None
+
     @cached_property
     def _index(self) -> dict[tuple[str | None, Edge | None, bool], dict[str, set[str]]]:
         index: dict[tuple[str | None, Edge | None, bool], dict[str, set[str]]] = defaultdict(dict)

@@ -1,0 +1,128 @@
+"""Merging findings that ask the same question."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from nerdiag.corpus.arrays import Ints
+from nerdiag.disputes.aspects import Aspect
+from nerdiag.disputes.candidates import ALL_LABELS, MIN_DISPUTES
+from nerdiag.disputes.features import SPECIFIC
+from nerdiag.disputes.lexicon import QUOTES, closed_group
+from nerdiag.disputes.significance import Finding
+from nerdiag.disputes.wordforms import WHITESPACE, WORD_PART
+from nerdiag.disputes.words import slices
+
+FIRM = 0.5
+"""A condition speaks for all its mentions when this share of them is disputed."""
+SHARED_WORDS = "words"
+
+_MAIN_LABEL = 0.8
+
+
+@dataclass(eq=False)
+class Question:
+    """The disputes that one answer would settle. `group` names their words, where a word list knows them."""
+
+    id: str
+    group: str | None
+    findings: list[Finding] = field(default_factory=list)
+    claims: dict[Aspect, set[int]] = field(default_factory=lambda: defaultdict(set))
+
+    @cached_property
+    def disputes(self) -> dict[Aspect, Ints]:
+        return {aspect: np.array(sorted(own), dtype=np.int64) for aspect, own in self.claims.items()}
+
+
+def merge_findings(findings: list[Finding]) -> list[Question]:
+    """One question for each pair of labels, each label's marking, each group of edge words, and so on."""
+    questions: dict[str, Question] = {}
+    for aspect in dict.fromkeys(finding.aspect for finding in findings):
+        own = [finding for finding in findings if finding.aspect is aspect and _claims(finding)]
+        reach = [_reach(finding) for finding in own]
+        keys = _keys(aspect, own, reach)
+        for finding, disputes in zip(own, reach, strict=True):
+            for dispute in disputes:
+                id, group = keys[dispute]
+                question = questions.get(id) or questions.setdefault(id, Question(id, group))
+                question.claims[aspect].add(dispute)
+                if finding not in question.findings[-1:]:
+                    question.findings.append(finding)
+    return list(questions.values())
+
+
+def _claims(finding: Finding) -> bool:
+    return len(finding.claimed) > 0 or _class_of_its_own(finding) is not None
+
+
+def _class_of_its_own(finding: Finding) -> str | None:
+    """Nesting, and marks such as @, are questions of their own under every label."""
+    if finding.aspect.name != "marking" or finding.share < FIRM:
+        return None
+    if finding.feature.name == "nested":
+        return "nesting"
+    return f"marking:{finding.words}" if finding.feature.name == "shape" and len(finding.words) == 1 else None
+
+
+def in_scope(finding: Finding) -> Ints:
+    """Every dispute that meets a finding's condition, whoever takes which side."""
+    aspect = finding.aspect
+    meets = finding.feature.of_dispute == finding.value
+    if aspect.name == "label":
+        meets &= (aspect.choices[0] == finding.label) & (aspect.choices[1] == finding.other)
+    elif finding.label != ALL_LABELS:
+        meets &= aspect.label == finding.label
+    return np.flatnonzero(meets)
+
+
+def _reach(finding: Finding) -> list[int]:
+    """Once the very words are in question, so is each dispute about them."""
+    if finding.feature.name in SPECIFIC and finding.words and len(finding.disputes) >= MIN_DISPUTES:
+        return [int(dispute) for dispute in in_scope(finding)]
+    return [int(dispute) for dispute in (finding.disputes if _class_of_its_own(finding) else finding.claimed)]
+
+
+def _keys(
+    aspect: Aspect, findings: list[Finding], reach: list[list[int]]
+) -> dict[int, tuple[str, str | None]]:
+    """The id and the word group of the question that each dispute belongs to."""
+    labels, disputes = aspect.mentions.sites.corpus.labels, sorted({d for own in reach for d in own})
+    if aspect.name == "label":
+        first, second = aspect.choices
+        return {d: (f"label:{labels[first[d]]}/{labels[second[d]]}", None) for d in disputes}
+    keys: dict[int, tuple[str, str | None]] = {
+        d: (f"{aspect.name}:{labels[aspect.label[d]]}", None) for d in disputes
+    }
+    if aspect.name == "fragments":
+        return dict.fromkeys(disputes, ("fragments", None))
+    for finding, own in zip(findings, reach, strict=True):
+        if id := _class_of_its_own(finding):
+            keys |= dict.fromkeys(own, (id, None))
+        elif finding.feature.name == "phrase shape" and finding.words == WORD_PART:
+            keys |= dict.fromkeys(own, (f"{aspect.name}:word-part", WORD_PART))
+    if aspect.name != "marking":
+        keys |= dict.fromkeys(_across_labels(aspect, findings, reach), (f"{aspect.name}:words", SHARED_WORDS))
+    if aspect.name in ("left", "right"):
+        stakes = slices(aspect.mentions.sites.corpus.text, *(edge[disputes] for edge in aspect.stakes))
+        groups = [closed_group(stake, aspect.name) for stake in stakes]
+        sizes = Counter(groups)
+        for dispute, group in zip(disputes, groups, strict=True):
+            if group and sizes[group] >= MIN_DISPUTES:
+                keys[dispute] = f"{'edge' if group in (QUOTES, WHITESPACE) else aspect.name}:{group}", group
+    return keys
+
+
+def _across_labels(aspect: Aspect, findings: list[Finding], reach: list[list[int]]) -> Iterator[int]:
+    """The disputes about words that raise the same question under several labels."""
+    by_words: dict[str, set[int]] = defaultdict(set)
+    for finding, own in zip(findings, reach, strict=True):
+        if finding.feature.name in SPECIFIC and finding.words:
+            by_words[finding.words].update(own)
+    for disputes in by_words.values():
+        if len(disputes) >= MIN_DISPUTES and np.bincount(
+            aspect.label[list(disputes)]
+        ).max() < _MAIN_LABEL * len(disputes):
+            yield from disputes

@@ -1,0 +1,175 @@
+"""The disagreement report: the questions for the guideline, and every site in its context."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from nerdiag.base.wording import count, score
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.json_form import span_to_json
+from nerdiag.corpus.span import Span
+from nerdiag.disputes.analysis import Disagreements
+from nerdiag.disputes.pattern import Pattern
+from nerdiag.reports.model import (
+    Block,
+    Column,
+    Figure,
+    Figures,
+    Lane,
+    Mark,
+    Paragraph,
+    Passage,
+    Passages,
+    Report,
+    Section,
+    Table,
+    passage_in,
+)
+
+if TYPE_CHECKING:
+    from nerdiag.adjudication.consensus.suggest import Suggestions
+
+_KINDS = {
+    "schema": "part of a recurring question that the guideline should answer",
+    "boundary": "the same mention with different edges",
+    "type": "the same mention with different labels",
+    "missing": "marked by some annotators and not by others",
+}
+_IF_SETTLED = "Pooled exact F1 if, in these sites, the smaller side had given the larger side's version."
+
+
+def disagreements_report(
+    result: Disagreements, sites: Ints | None = None, *, suggestions: "Suggestions | None" = None
+) -> Report:
+    """With `sites`, the report covers only those, and the patterns that they belong to."""
+    corpus = result.grouping.corpus
+    return Report(
+        "Disagreements",
+        [
+            summary_section(result, sites),
+            *pattern_sections(result, sites),
+            sites_section(result, sites, suggestions=suggestions),
+        ],
+        subtitle=f"{count(len(corpus.layers), 'annotator')}, {count(len(corpus.documents), 'document')}",
+        data=disagreements_data(result, sites, suggestions=suggestions),
+        notices=result.notices,
+        labels=corpus.labels,
+        annotators=corpus.names(),
+    )
+
+
+def disagreements_data(
+    result: Disagreements, sites: Ints | None = None, *, suggestions: "Suggestions | None" = None
+) -> dict[str, Any]:
+    data = result.to_json(sites)
+    if suggestions is not None:
+        for entry in data["sites"]:
+            site = entry["site"]
+            text = result.grouping.text_of(site)
+            entry["suggestion"] = [span_to_json(span, text) for span in suggestions.spans[site]]
+            entry["confidence"] = float(suggestions.confidence[site])
+    return data
+
+
+def summary_section(result: Disagreements, sites: Ints | None = None) -> Section:
+    blocks: list[Block] = [Paragraph(result.conclusion)]
+    if sites is not None and len(sites) < len(result.grouping):
+        blocks.append(Paragraph(f"What follows covers {len(sites):,} of those places."))
+    counts = result.count_by("kind", sites)
+    figures = [
+        Figure(kind.capitalize(), counts[kind], format="count", note=note) for kind, note in _KINDS.items()
+    ]
+    unanimous = Figure(
+        "Unanimous", result.unanimous, format="count", note="spans that all their readers gave"
+    )
+    return Section("kinds", "Disagreements by kind", [*blocks, Figures([*figures, unanimous])])
+
+
+def pattern_sections(
+    result: Disagreements, sites: Ints | None = None, *, limit: int | None = None
+) -> list[Section]:
+    """The list of questions, and then each with its evidence and examples. Empty if there is no pattern."""
+    patterns = result.patterns_in(sites)[:limit]
+    if not patterns:
+        return []
+    frame = result.patterns.set_index("id", drop=False).loc[[pattern.id for pattern in patterns]]
+    columns = [
+        Column("description", "Question"),
+        Column("sites", "Sites", "count"),
+        Column("reason", "Reason"),
+        Column("f1_if_settled", "F1 if settled", "score", explanation=_IF_SETTLED),
+        Column("id", "Id"),
+    ]
+    note = f"Exact F1 is {score(result.f1_exact)} now. Each pattern is counted over the whole corpus."
+    table = Table("Patterns", frame.reset_index(drop=True), columns, note=note, latex=True)
+    details = [block for n, pattern in enumerate(patterns, 1) for block in pattern_blocks(result, pattern, n)]
+    return [
+        Section("patterns", "Questions for the guideline", [table]),
+        Section("evidence", "The evidence for each question", details, in_summary=len(patterns) == 1),
+    ]
+
+
+def pattern_blocks(result: Disagreements, pattern: Pattern, number: int) -> list[Block]:
+    blocks: list[Block] = [
+        Paragraph(f"{number}. {pattern.description}", "heading"),
+        Paragraph(pattern.evidence),
+        Paragraph(
+            f"One answer would settle {count(len(pattern.sites), 'site')} in "
+            f"{count(pattern.documents, 'document')}, and take exact F1 from {score(result.f1_exact)} to "
+            f"{score(pattern.f1_if_settled)}.",
+            "note",
+        ),
+    ]
+    for side, examples in zip(pattern.sides, pattern.examples, strict=True):
+        shown = [_passage(result, e.site, [Lane(e.annotator, _marks(e.spans))]) for e in examples]
+        if shown:
+            blocks.append(Passages(f"Examples: {side}", shown))
+    return blocks
+
+
+def sites_section(
+    result: Disagreements, sites: Ints | None = None, *, suggestions: "Suggestions | None" = None
+) -> Section:
+    """Every site in its context. This is what a CSV file holds."""
+    grouping = result.grouping
+    numbers = np.arange(len(grouping)) if sites is None else sites
+    table: pd.DataFrame = result.sites.iloc[numbers]
+    versions = grouping.all_versions() if sites is None else map(grouping.versions, sites)
+    rows = zip(
+        *(table[key].tolist() for key in ("kind", "pattern", "surface", "detail", "reason")), strict=True
+    )
+    columns = [
+        Column("surface", "Surface", holds="kind"),
+        Column("detail", "Detail"),
+        Column("reason", "Reason"),
+    ]
+    if suggestions is not None:
+        columns += [Column("suggestion", "Suggestion"), Column("confidence", "Confidence", "score")]
+    passages = []
+    for site, given, (kind, pattern, *values) in zip(numbers.tolist(), versions, rows, strict=True):
+        if suggestions is not None:
+            offered = [f"{span.label} {span.start}-{span.end}" for span in suggestions.spans[site]]
+            values += ["; ".join(offered) or "no entity", float(suggestions.confidence[site])]
+        passages.append(
+            _passage(result, site, _lanes(given), kind=kind, pattern=pattern or "", values=values)
+        )
+    block = Passages("Sites", passages, browse=True, columns=columns, csv=True)
+    return Section("sites", "Sites in context", [block], in_summary=sites is not None)
+
+
+def _lanes(given: dict[str, tuple[Span, ...]]) -> list[Lane]:
+    return [Lane(name, _marks(version)) for name, version in given.items()]
+
+
+def _marks(spans: Sequence[Span]) -> list[Mark]:
+    return [Mark(span.label, span.fragments) for span in spans]
+
+
+def _passage(result: Disagreements, site: int, lanes: Sequence[Lane], **details: Any) -> Passage:
+    sites = result.grouping
+    document = sites.corpus.documents[sites.doc[site]]
+    return passage_in(
+        document.text, document.id, int(sites.start[site]), int(sites.end[site]), lanes, **details
+    )
