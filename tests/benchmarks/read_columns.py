@@ -1,5 +1,6 @@
 """CPU time to read a column file of a million tokens: python -m tests.benchmarks.read_columns"""
 
+import gc
 import random
 import tempfile
 import time
@@ -21,6 +22,7 @@ def sentence(rng, filler):
 
 
 def main():
+    gc.set_threshold(1_000_000, 50, 100)  # as the loader does
     rng = random.Random(0)
     for title, filler, marker in [
         ("two columns, 2,500 documents", "", "-DOCSTART- O\n\n"),
