@@ -10,9 +10,11 @@ from nerdiag.corpus.arrays import Floats, Ints, expand_ranges
 
 NO_OPTION = -1
 """In place of an option: the decision was something that nobody gave."""
-CALIBRATION = (-0.2, 0.9)
-"""Intercept and slope from the log-odds of the best option to the log-odds that it is right."""
-_CALIBRATION_SPREAD = (0.5, 0.25)
+WORTH_KEEPING = 0.4
+"""A span raises the expected F1 if its probability exceeds half of that F1, here taken to be 0.8."""
+CALIBRATION = (-0.5, 0.65, 0.7)
+"""The log-odds that an option is right, from: 1, its own log-odds, and the share who gave exactly it."""
+_CALIBRATION_SPREAD = (0.5, 0.25, 0.5)
 _FOLDS = 3
 
 
@@ -21,18 +23,30 @@ class Chooser:
     """Site s has the rows `bounds[s]:bounds[s + 1]`. An option scores `default + features @ learnt`.
 
     Each learnt weight has a standard normal prior, so a feature's scale says how far it may move a score.
+    `members` is options by spans, and `backing` the share of the annotators who gave each option.
     """
 
     bounds: Ints
     default: Floats
     features: sparse.csr_array
+    members: sparse.csr_array
+    backing: Floats
 
     def choose(self, decided: Ints, answers: Ints) -> tuple[Ints, Floats]:
-        """Each site's best option and the chance that it is right, given the options chosen at some sites."""
-        chance = softmax(self.default + self.features @ self._learn(decided, answers), self.bounds)
-        chosen = best(chance, self.bounds)
-        intercept, slope = self._calibrate(decided, answers)
-        return chosen, special.expit(intercept + slope * _log_odds(chance[chosen]))
+        """Each site's best option and the chance that it is right, given the answers at some sites."""
+        chosen, signs = self._best(np.arange(len(self.bounds) - 1), self._learn(decided, answers))
+        return chosen, special.expit(signs @ self._calibrate(decided, answers))
+
+    def _best(self, sites: Ints, learnt: Floats) -> tuple[Ints, Floats]:
+        """The option that does most for F1 at each site, and the terms that CALIBRATION weighs."""
+        rows, bounds = self._rows(sites)
+        chance, members = (
+            softmax(self.default[rows] + self.features[rows] @ learnt, bounds),
+            self.members[rows],
+        )
+        top = best(members @ (members.T @ chance - WORTH_KEEPING), bounds)
+        odds = special.logit(chance[top].clip(1e-3, 1 - 1e-3))
+        return rows[top], np.column_stack((np.ones(len(top)), odds, self.backing[rows[top]]))
 
     def _rows(self, sites: Ints) -> tuple[Ints, Ints]:
         """The options of some sites, and the bounds of each site among them."""
@@ -48,7 +62,10 @@ class Chooser:
         rows, bounds = self._rows(decided)
         right, seen = bounds[:-1] + answers - self.bounds[decided], self.features[rows]
         used, column = np.unique(seen.indices, return_inverse=True)
-        features, default = sparse.csr_array((seen.data, column, seen.indptr)), self.default[rows]
+        features, default = (
+            sparse.csr_array((seen.data, column, seen.indptr), (len(rows), len(used))),
+            self.default[rows],
+        )
 
         def loss(weights: Floats) -> tuple[float, Floats]:
             chance = softmax(default + features @ weights, bounds)
@@ -64,25 +81,19 @@ class Chooser:
         """Move the default calibration towards how often decisions were foreseen without being known."""
         if not len(decided):
             return np.array(CALIBRATION)
-        odds, right = np.zeros(len(decided)), np.zeros(len(decided))
+        signs, right = np.zeros((len(decided), len(CALIBRATION))), np.zeros(len(decided))
         fold = np.arange(len(decided)) % _FOLDS
         for number in np.unique(fold):
             held = fold == number
-            rows, bounds = self._rows(decided[held])
-            learnt = self._learn(decided[~held], answers[~held])
-            chance = softmax(self.default[rows] + self.features[rows] @ learnt, bounds)
-            chosen = best(chance, bounds)
-            odds[held], right[held] = _log_odds(chance[chosen]), rows[chosen] == answers[held]
+            chosen, signs[held] = self._best(decided[held], self._learn(decided[~held], answers[~held]))
+            right[held] = chosen == answers[held]
 
         def loss(line: Floats) -> float:
-            logit, moved = line[0] + line[1] * odds, (line - CALIBRATION) / _CALIBRATION_SPREAD
+            logit, moved = signs @ line, (line - CALIBRATION) / _CALIBRATION_SPREAD
             return float((np.logaddexp(0, logit) - right * logit).sum() + moved @ moved / 2)
 
-        # A positive slope keeps the order of the sites.
-        line: Floats = optimize.minimize(loss, CALIBRATION, bounds=[(None, None), (0.1, None)]).x
+        # A likelier option must stay the more confident one.
+        line: Floats = optimize.minimize(
+            loss, CALIBRATION, bounds=[(None, None), (0.1, None), (None, None)]
+        ).x
         return line
-
-
-def _log_odds(chance: Floats) -> Floats:
-    odds: Floats = special.logit(chance.clip(1e-3, 1 - 1e-3))
-    return odds

@@ -10,49 +10,45 @@ from nerdiag.base.progress import Progress, portion
 from nerdiag.corpus.arrays import Floats, Ints
 
 STAGE = "Weighing the annotators"
-WEIGHTS = {"sequence": 0.2, "tokens": 0.1, "margin": 0.5, "text": 0.35, "nothing": -0.5, "mixture": -2.0}
-"""Far below 1 for the log-probabilities, because annotators and tagger make the same mistakes."""
-_FLOOR = 0.005
+WEIGHTS = {"annotators": 0.9, "text": 0.55, "nothing": -0.8, "mixture": -1.5}
+"""People overlook entities more often than they invent them, and the truth is mostly someone's version."""
+_TEXT_FLOOR = 0.005
+_LINEAR_LEAD = 4.0
 
 
 def gather_evidence(ballot: Ballot, seed: int, progress: Progress) -> Floats:
     """Options by kinds of evidence, in the order of WEIGHTS."""
     progress(STAGE, 0.0)
     table = tabulate(ballot)
-    progress(STAGE, 0.03)
-    sequence = AnnotatorModel(ballot, table, sequential=True)
-    columns = {
-        "nothing": np.diff(ballot.members.indptr) == 0,
-        "mixture": ballot.support == 0,
-        "text": np.zeros(len(ballot.support)),
-    }
+    progress(STAGE, 0.04)
+    annotators = AnnotatorModel(ballot, table)
 
-    def weigh_annotators(text_score: Floats | None) -> None:
-        scores = sequence.fit(text_score)
-        columns["sequence"] = np.log(ballot.softmax(scores / 2) + _FLOOR)
-        # The probability above soon reaches its floor. This goes on growing with a lopsided vote.
-        columns["margin"] = -np.log1p(-below_best(scores, ballot.option_bounds) / 4)
+    def evidence(text_score: Floats | None) -> Floats:
+        # Annotators make the same mistakes, so a lead counts for less the larger it is.
+        behind = -below_best(annotators.fit(text_score), ballot.option_bounds)
+        return np.column_stack(
+            (
+                -np.log1p(behind / _LINEAR_LEAD),
+                np.zeros(len(behind)) if text_score is None else text_score,
+                np.diff(ballot.members.indptr) == 0,
+                ballot.support == 0,
+            )
+        )
 
-    weigh_annotators(None)
-    progress(STAGE, 0.06)
-    first, stop = ballot.extents
-    scores = AnnotatorModel(ballot, table, sequential=False).fit()
-    columns["tokens"] = np.log(ballot.softmax(scores / (stop - first)[ballot.option_question]) + _FLOOR)
-    progress(STAGE, 0.09)
+    found = evidence(None)
+    progress(STAGE, 0.08)
     reader, chances = TextModel(ballot, table), []
     # A small corpus has time for a second reading, with other folds and the better labels of the first.
     readings = 2 if reader.is_small else 1
     for reading in range(readings):
-        belief = ballot.softmax(_matrix(columns) @ np.array(list(WEIGHTS.values())))
         step = portion(portion(progress, 0.1, 1.0), reading / readings, (reading + 1) / readings)
-        chances.append(reader.chances(belief, seed + reading, step))
-        columns["text"] = np.log(np.mean(chances, axis=0) + _FLOOR)
-        weigh_annotators(columns["text"])
-    return _matrix(columns)
+        chances.append(reader.chances(ballot.softmax(default_scores(found)), seed + reading, step))
+        found = evidence(np.log(np.mean(chances, axis=0) + _TEXT_FLOOR))
+    return found
 
 
-def _matrix(columns: dict[str, Floats]) -> Floats:
-    return np.column_stack([columns[name] for name in WEIGHTS]).astype(np.float64)
+def default_scores(evidence: Floats) -> Floats:
+    return evidence @ np.array(list(WEIGHTS.values()))
 
 
 def traits(ballot: Ballot) -> sparse.csr_array:

@@ -1,8 +1,8 @@
 """How likely each option is, given how each annotator tends to err. No answer is known beforehand.
 
-Both models are fitted by expectation-maximisation, starting from the vote. In one, an annotator's tag
-depends on the true tag alone (Dawid and Skene 1979). In the other it also depends on the tag that they
-gave just before, so that a long span is one decision and not many (Simpson and Gurevych 2019).
+This is the model of Dawid and Skene (1979) on tags, fitted by expectation-maximisation from the vote. An
+annotator's tag depends on the true tag and also on the tag that they gave just before, so that a long
+span counts as one decision and not as many.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from nerdiag.adjudication.consensus.ballot import Ballot
 from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, run_ids
 from nerdiag.tagger.tags import OUTSIDE, label_of, tag_count
 
-# Run to convergence, these models explain shared mistakes as truth.
+# Run to convergence, the model explains shared mistakes as truth.
 ROUNDS = 6
 CROWD_WEIGHT = 10.0
 """An annotator is taken to be like the others, with the weight of this many tokens of their own."""
@@ -94,16 +94,14 @@ def _blank_tokens(ballot: Ballot, width: Ints) -> Floats:
 
 
 class AnnotatorModel:
-    """One of the two models, with its cells laid out once so that it can be fitted again cheaply."""
+    """Its cells are laid out once, so that it can be fitted again cheaply."""
 
-    def __init__(self, ballot: Ballot, table: TagTable, *, sequential: bool) -> None:
+    def __init__(self, ballot: Ballot, table: TagTable) -> None:
         self._ballot, self._table = ballot, table
-        context, outcome = table.truth * 3, table.given
-        if sequential:
-            # Before this token the annotator gave O, the true label or another label.
-            other = label_of(table.previous) != label_of(table.truth)
-            context = context + np.where(table.previous == OUTSIDE, 0, 1 + other)
-            outcome = np.where((outcome != OUTSIDE) & (outcome % 2 == 0), _CONTINUES, outcome)
+        # Before this token the annotator gave O, the true label or another label.
+        other = label_of(table.previous) != label_of(table.truth)
+        context = 3 * table.truth + np.where(table.previous == OUTSIDE, 0, 1 + other)
+        outcome = np.where((table.given != OUTSIDE) & (table.given % 2 == 0), _CONTINUES, table.given)
         layers, cells = len(table.blank), 3 * table.tags**2
         keys = np.append(np.arange(layers) * cells, table.layer * cells + context * table.tags + outcome)
         keys, cell = np.unique(keys, return_inverse=True)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from nerdiag.adjudication.consensus.ballot import Ballot, draw_ballot
 from nerdiag.adjudication.consensus.choice import NO_OPTION, Chooser
-from nerdiag.adjudication.consensus.evidence import WEIGHTS, gather_evidence, traits
+from nerdiag.adjudication.consensus.evidence import default_scores, gather_evidence, traits
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.corpus.arrays import Floats
 from nerdiag.corpus.span import Span
@@ -76,7 +76,8 @@ def suggest(
         [sparse.csr_array(evidence * _EVIDENCE_SPREAD), traits(ballot)[: bounds[-1]] * _TRAIT_SPREAD],
         format="csr",
     )
-    chooser = Chooser(bounds, evidence @ np.array(list(WEIGHTS.values())), features)
+    backing = ballot.support / np.diff(ballot.seat_bounds)[ballot.option_question]
+    chooser = Chooser(bounds, default_scores(evidence), features, ballot.members, backing)
     return _Model(_spans_of_options(ballot, int(bounds[-1])), chooser).suggestions(settled or {})
 
 

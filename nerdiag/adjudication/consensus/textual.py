@@ -39,7 +39,7 @@ class TextModel:
         return len(self._text.words) <= affordable_tokens(LESSON_TOKENS, self._table.tags)
 
     def chances(self, belief: Floats, seed: int, progress: Progress) -> Floats:
-        """Each option's probability, after learning the options most believed. Even where nothing is known."""
+        """Each option's probability, having learnt the options most believed. Equal at unread sites."""
         ballot, table, text = self._ballot, self._table, self._text
         chosen = ballot.best(belief)
         question, candidate = ballot.candidates_of(chosen)

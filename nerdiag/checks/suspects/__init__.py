@@ -1,0 +1,1 @@
+"""Likely label errors, ranked, each with a fix and a reason."""

@@ -1,0 +1,135 @@
+"""`nerdiag merge`: one layer from many, or a project's gold."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from nerdiag.base.atomic import refuse_inputs
+from nerdiag.base.errors import InputError
+from nerdiag.base.progress import Progress, portion
+from nerdiag.base.wording import count
+from nerdiag.cli.inputs import Paths, is_project, read_inputs, with_load_options
+from nerdiag.cli.output import print_json, progress_bar, warn
+from nerdiag.cli.write_flags import BY_SUFFIX, CommentsFlag, FlatFlag, MidTokenFlag, SchemeFlag, Target
+from nerdiag.formats.options import WriteOptions
+from nerdiag.loading.options import LoadOptions
+
+if TYPE_CHECKING:
+    from nerdiag.adjudication.gold import Gold
+
+OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
+
+
+@with_load_options
+def command(
+    paths: Paths,
+    *,
+    options: LoadOptions,
+    target: Target,
+    method: Annotated[
+        Literal["vote", "consensus"] | None,
+        typer.Option(help="By default, vote. For a project, it fills the sites that are still open."),
+    ] = None,
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="FORMAT", help="jsonl, conll, brat or another. By default, by suffix."),
+    ] = None,
+    open_sites: Annotated[
+        OpenSites | None, typer.Option(help="Project: what becomes of open sites. By default they stop it.")
+    ] = None,
+    no_single: Annotated[
+        bool, typer.Option("--no-single", help="Project: leave out text that only one annotator covers.")
+    ] = False,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Project: write where each gold span comes from.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Seed for the consensus model's folds.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    scheme: SchemeFlag = "iob2",
+    mid_token: MidTokenFlag = "split",
+    flat: FlatFlag = False,
+    comments: CommentsFlag = False,
+) -> None:
+    """Merge annotators into one gold layer, or export a project's gold."""
+    from nerdiag.adjudication.consensus.merging import merge
+    from nerdiag.formats.registry import get_format
+    from nerdiag.loading.saving import render, write_output
+
+    to = get_format(to or BY_SUFFIX.get(target.suffix.lower(), "jsonl")).name
+    gold = None
+    with progress_bar() as progress:
+        if is_project(paths):
+            _check_project_flags(options, method, open_sites, trace, target)
+            policy = open_sites or method or "stop"
+            gold = _project_gold(Path(paths[0]), policy, not no_single, to == "jsonl", seed, progress)
+            merged, made = gold.corpus, "the project's gold"
+        elif open_sites or no_single or trace:
+            raise InputError(
+                "--open-sites, --no-single and --trace need a .nerdiag project.", code="bad-option"
+            )
+        else:
+            corpus = read_inputs(paths, options, portion(progress, 0.0, 0.1))
+            method = method or "vote"
+            merged = merge(corpus, method=method, seed=seed, progress=portion(progress, 0.1, 1.0))
+            made = f"the {method} of {count(len(corpus.names('annotator')), 'annotator')}"
+    inputs = [*paths, *(origin.path for origin in merged.origins)]
+    for written in filter(None, (target, trace)):
+        refuse_inputs(written, inputs)
+    output = render(
+        merged, to, WriteOptions(scheme=scheme, mid_token=mid_token, flat=flat, comments=comments)
+    )
+    warn(notices := [*merged.notices, *output.losses])
+    files = write_output(output, target, merged)
+    if gold and trace:
+        from nerdiag.reports.content.gold_trace import trace_report
+        from nerdiag.reports.writing import write_report
+
+        warn(write_report(trace_report(gold), trace))
+        files.append(trace)
+    documents, spans = len(merged.coverage.assignments[0]), len(merged.spans)
+    if as_json:
+        summary = {"format": to, "documents": documents, "spans": spans, "files": list(map(str, files))}
+        print_json({**summary, "notices": [notice.to_json() for notice in notices]})
+    else:
+        typer.echo(
+            f"Wrote {made}, {count(spans, 'span')} in {count(documents, 'document')}, as {to}: {target}"
+        )
+
+
+def _check_project_flags(
+    options: LoadOptions, method: str | None, open_sites: str | None, trace: Path | None, target: Path
+) -> None:
+    from nerdiag.reports.writing import check_extension
+
+    if flags := options.to_flags():
+        message = f"{flags[0]} does not apply to a project's gold. Change labels and layers in the project."
+        raise InputError(message, code="bad-option")
+    if method and open_sites and method != open_sites:
+        raise InputError("--method and --open-sites contradict each other. Give one.", code="bad-option")
+    if trace:
+        check_extension(trace)
+        if trace.resolve() == target.resolve():
+            raise InputError("--trace and -o name the same file. Choose another name.", code="bad-option")
+
+
+def _project_gold(
+    path: Path, open_sites: OpenSites, single: bool, with_origins: bool, seed: int, progress: Progress
+) -> "Gold":
+    from nerdiag.adjudication.consensus.suggest import suggest
+    from nerdiag.adjudication.gold import derive_gold
+    from nerdiag.project.project import Project
+
+    with Project.open(path, read_only=True, progress=portion(progress, 0.0, 0.1)) as project:
+        bench, suggested = project.bench, None
+        if open_sites == "consensus" and len(bench.open_sites):
+            settled, step = bench.site_decisions("decided", "rule"), portion(progress, 0.1, 0.9)
+            suggested = suggest(bench.inputs.sites, settled=settled, seed=seed, progress=step).spans
+        return derive_gold(
+            bench,
+            open_sites=open_sites,
+            single=single,
+            suggested=suggested,
+            with_origins=with_origins,
+            progress=portion(progress, 0.9, 1.0),
+        )

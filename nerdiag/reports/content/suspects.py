@@ -1,0 +1,70 @@
+"""The report of suspected label errors."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from nerdiag.base.wording import count
+from nerdiag.checks.suspects.result import KINDS, Suspect, Suspects
+from nerdiag.corpus.span import Span
+from nerdiag.reports.model import (
+    Column,
+    Figure,
+    Figures,
+    Lane,
+    Mark,
+    Paragraph,
+    Passage,
+    Passages,
+    Report,
+    Section,
+    passage_in,
+)
+
+_ADVICE = (
+    "Read from the top, and stop when real errors become rare. The score only ranks: it is not the "
+    "probability of an error. A mistake that was made consistently is not found."
+)
+
+
+def suspects_report(result: Suspects) -> Report:
+    corpus, kinds = result.corpus, Counter(suspect.kind for suspect in result.items)
+    figures = [Figure("Suspects", len(result.items), format="count")]
+    figures += [Figure(title, kinds[kind], format="count") for kind, title in KINDS.items()]
+    ranked = Passages(
+        "Suspects",
+        [_passage(result, rank, suspect) for rank, suspect in enumerate(result.items, 1)],
+        browse=True,
+        columns=[Column("rank", "Rank", "integer"), Column("score", "Score", "score")],
+        csv=True,
+    )
+    return Report(
+        "Suspected label errors",
+        [
+            Section("summary", "Summary", [Figures(figures), Paragraph(_ADVICE, "note")]),
+            Section("suspects", "Suspects", [ranked]),
+        ],
+        subtitle=f"{count(len(corpus.spans), 'span')} in {count(len(corpus.documents), 'document')}. "
+        f"Model: {result.model}",
+        data=result.to_json(),
+        notices=result.notices,
+        labels=sorted({*corpus.labels, *(span.label for suspect in result.items for span in suspect.add)}),
+        annotators=corpus.names("annotator"),
+    )
+
+
+def _passage(result: Suspects, rank: int, suspect: Suspect) -> Passage:
+    spans = (*suspect.remove, *suspect.add)
+    return passage_in(
+        result.text_of(suspect),
+        suspect.document,
+        min(span.start for span in spans),
+        max(span.end for span in spans),
+        [_lane("Labelled", suspect.remove), _lane("Suggested", suspect.add)],
+        kind=suspect.kind,
+        note=suspect.reason,
+        values=[rank, suspect.score],
+    )
+
+
+def _lane(name: str, spans: Sequence[Span]) -> Lane:
+    return Lane(name, [Mark(span.label, span.fragments) for span in spans])
