@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, product
 
 from nerdiag.corpus.arrays import Ints
 from nerdiag.loading.aligning import Stretch, align_words, matched
@@ -14,6 +14,7 @@ from nerdiag.loading.letters import Letters
 
 _MAX_GAP_WORDS = 400
 _EDGE_WORDS = 12
+_OVERHANG_WORDS = 3
 _WHOLE = 0.85
 _INSIDE_A_RUN = 0.5
 _LONG_RUN_LETTERS = 200
@@ -138,8 +139,14 @@ def _grown(runs: list[_Run], a: Ints, b: Ints, ours: _Stream, theirs: _Stream) -
         )
 
     longest_first = sorted(range(len(runs)), key=lambda index: runs[index].a - runs[index].a_stop)
-    for index in longest_first:
+    for run in runs:
+        _trim_overhang(run, ours)
+    # First within each source document, so that no run takes the last words of another's.
+    for within, index in product((True, False), longest_first):
         run, (a_low, a_high, b_low, b_high) = runs[index], room(index)
+        if within:
+            a_low = max(a_low, run.a - _to_start(ours, run.a))
+            a_high = min(a_high, run.a_stop + _to_end(ours, run.a_stop))
         forward = common_start(a[run.a_stop : a_high], b[run.b_stop : b_high])
         back = common_start(a[a_low : run.a][::-1], b[b_low : run.b][::-1])
         run.a, run.b, run.a_stop, run.b_stop = (
@@ -155,6 +162,17 @@ def _grown(runs: list[_Run], a: Ints, b: Ints, ours: _Stream, theirs: _Stream) -
         x, y = _reach(_to_end(ours, run.a_stop), _to_end(theirs, run.b_stop))
         run.a_stop, run.b_stop = min(a_high, run.a_stop + x), min(b_high, run.b_stop + y)
     return runs
+
+
+def _trim_overhang(run: _Run, ours: _Stream) -> None:
+    """Many sentences end alike, so a run may reach into a neighbour by chance."""
+    if (head := _to_end(ours, run.a)) <= _OVERHANG_WORDS and head < min(
+        run.a_stop - run.a, run.b_stop - run.b
+    ):
+        run.a, run.b = run.a + head, run.b + head
+    tail = _to_start(ours, run.a_stop)
+    if tail <= _OVERHANG_WORDS and tail < min(run.a_stop - run.a, run.b_stop - run.b):
+        run.a_stop, run.b_stop = run.a_stop - tail, run.b_stop - tail
 
 
 def _to_start(stream: _Stream, word: int) -> int:

@@ -17,6 +17,8 @@ from nerdiag.loading.options import LoadOptions
 PathLike = str | os.PathLike[str]
 
 _CLAIMS_A_ZIP = 0.5
+_ZIP_SUFFIXES = {".zip", ".xlsx"}
+_SIBLINGS = 3
 _SKIPPED_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
 _NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying|citation|notice|changelog)([._-].*)?|thumbs\.db|desktop\.ini|~\$.*|.*~"
@@ -74,6 +76,7 @@ class Walker:
     options: LoadOptions
     notices: list[Notice]
     formats: Sequence[Format] = field(init=False)
+    _siblings: dict[object, list[Found]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.formats = [get_format(self.options.format)] if self.options.format else all_formats()
@@ -128,9 +131,19 @@ class Walker:
             return []
 
     def _rate(self, found: Found) -> None:
-        for candidate in self.formats:
-            if (rating := _rating(candidate, found.source)) > found.rating:
-                found.format, found.rating = candidate, rating
+        # After a few siblings of one format, a file that it rates as highly is not shown to the others.
+        siblings = self._siblings.setdefault((found.input, found.parts[:-1], found.source.suffix), [])
+        usual = siblings[0] if len(siblings) >= _SIBLINGS and not found.source.is_zip else None
+        if usual and usual.format and (rating := _rating(usual.format, found.source)) >= usual.rating:
+            found.format, found.rating = usual.format, rating
+        else:
+            for candidate in self.formats:
+                fits = not found.source.is_zip or not _ZIP_SUFFIXES.isdisjoint(candidate.suffixes)
+                if fits and (rating := _rating(candidate, found.source)) > found.rating:
+                    found.format, found.rating = candidate, rating
+            if siblings and siblings[0].format is not found.format:
+                siblings.clear()
+            siblings.append(found)
         found.source.companions.clear()
         chosen = self.formats[0]
         if self.options.format and (not found.parts or found.source.suffix in chosen.suffixes):
