@@ -79,7 +79,7 @@ def find_notes(
         yield Notice(
             "warning",
             "unitizing-pooled",
-            f"Unitizing alpha ({score(unitizing)}) gives each set of annotators about the same weight, however "
+            f"Unitizing alpha ({score(unitizing)}) weighs each set of annotators about alike, however "
             f"little text they share. Weighted by the size of their work, it would be {score(by_spans)}.",
         )
     if gamma and gamma.pairwise_spans:

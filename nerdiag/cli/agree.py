@@ -17,6 +17,9 @@ from nerdiag.loading.options import LoadOptions
 if TYPE_CHECKING:
     from nerdiag.reports.model import Report
 
+# On more spans than this, the search for patterns would take longer than all the measures.
+_QUICK_PATTERN_SPANS = 100_000
+
 Width = Annotated[
     float, typer.Option("--width", help="Say how many more documents an F1 interval this wide needs.")
 ]
@@ -71,7 +74,8 @@ def command(
             what_ifs = [
                 what_if(corpus, **asked, bootstrap=bootstrap, seed=seed, progress=step) for asked in questions
             ]
-            disputes = disagreements(corpus, progress=portion(progress, 0.8, 0.95))
+            if delivery.report_path or len(corpus.spans) <= _QUICK_PATTERN_SPANS:
+                disputes = disagreements(corpus, progress=portion(progress, 0.8, 0.95))
         explained = overview(agreement, disputes, width=width, progress=portion(progress, 0.95, 1))
     gates = check_gates(agreement, minimums)
 
@@ -79,7 +83,8 @@ def command(
         return {**agreement_data(explained, what_ifs), "gates": [asdict(gate) for gate in gates]}
 
     def report() -> "Report":
-        return replace(agreement_report(explained, what_ifs=what_ifs), data=data())
+        listed = disputes if delivery.report_path else None
+        return replace(agreement_report(explained, listed, what_ifs=what_ifs), data=data())
 
     if agreement.problem:
         # A script still gets its object, with every measure null and the reason beside it.
@@ -88,6 +93,10 @@ def command(
         raise InputError(agreement.problem.message, code=agreement.problem.code)
     settings = {**options.to_json(), "bootstrap": bootstrap, "seed": seed, "gamma": gamma}
     delivery.emit(report, data, agreement.notices, settings)
+    if disputes is None:
+        typer.echo(
+            "info: The findings leave out patterns at this size; -o or `disagreements` finds them.", err=True
+        )
     for gate in gates:
         typer.echo(f"{'passed' if gate.passed else 'failed'}: {gate.message}", err=True)
     if not all(gate.passed for gate in gates):

@@ -1,6 +1,7 @@
 """The agreement report: findings, measures, pairs, labels, annotators, coverage and methods."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,9 @@ from nerdiag.base.wording import count, listing
 from nerdiag.diagnosis import profiles
 from nerdiag.diagnosis.overview import Overview
 from nerdiag.diagnosis.what_if import WhatIf
+from nerdiag.disputes.analysis import Disagreements
 from nerdiag.reports.content import agreement_charts as charts
+from nerdiag.reports.content.disagreements import pattern_sections, sites_section
 from nerdiag.reports.content.rounds import changes_table
 from nerdiag.reports.model import (
     Block,
@@ -51,15 +54,19 @@ _PROFILE_FORMATS: Mapping[str, Format] = {
 
 
 def agreement_report(
-    overview: Overview, *, what_ifs: Sequence[WhatIf] = (), more: Sequence[Section] = ()
+    overview: Overview, disputes: Disagreements | None = None, *, what_ifs: Sequence[WhatIf] = ()
 ) -> Report:
-    """`more` are further sections, such as the patterns and sites, which go before the methods."""
+    """With `disputes`, the report also lists the patterns and every site."""
     agreement = overview.agreement
     body = [_measures(overview), *_what_ifs(what_ifs)]
     if not agreement.problem:
         body += [_pairs(agreement), _labels(agreement), _confusion(overview), _annotators(overview)]
         body.append(_documents(agreement))
-    body += [_coverage(overview), *more]
+    body.append(_coverage(overview))
+    if disputes:
+        body += [
+            replace(part, in_summary=False) for part in (*pattern_sections(disputes), sites_section(disputes))
+        ]
     if overview.methods:
         body.append(Section("methods", "Methods", [Paragraph(overview.methods)], in_summary=False))
     shared = f"{agreement.shared_documents:,} of {count(len(agreement.corpus.documents), 'document')} shared"
