@@ -39,7 +39,7 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         copy, point = Qt.DropAction.CopyAction, self.window.rect().center()
-        QApplication.sendEvent(self.window, QDragEnterEvent(point, copy, data, LEFT, PLAIN))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(point), copy, data, LEFT, PLAIN))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(point), copy, data, LEFT, PLAIN))
         return self.settle()
 
@@ -94,6 +94,7 @@ class Driver:
         box.showPopup()
         box.view().setCurrentIndex(box.model().index(wanted, 0))
         QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        self.window.activateWindow()  # The offscreen platform leaves the focus in the closed list.
         return self.settle()
 
     def press(self, *keys):

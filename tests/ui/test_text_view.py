@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -66,7 +68,7 @@ def test_blocks_cover_the_text_and_stay_short(piece, times):
     text = piece * times
     edges = [*block_starts(text), len(text)]
     assert edges[0] == 0
-    assert all(0 < b - a <= 3000 for a, b in zip(edges, edges[1:], strict=False)) or not text
+    assert all(0 < b - a <= 3000 for a, b in pairwise(edges)) or not text
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,8 @@ def make_application() -> QApplication:
     font = application.font()
     font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS))
     application.setFont(font)
+    # One paint calls into Python hundreds of times, and each call waits this long for a busy worker.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     return application
 
 
@@ -42,8 +44,6 @@ def run(paths: Sequence[str] = (), choices: Mapping[str, Any] | None = None, *, 
 
     sys.excepthook = on_uncaught
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # One paint calls into Python hundreds of times, and each call waits this long for a busy worker.
-    sys.setswitchinterval(_SWITCH_SECONDS)
     window.show()
     if demo:
         window.opener.open_demo()

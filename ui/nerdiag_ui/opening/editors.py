@@ -132,7 +132,7 @@ class LabelEditor(EditGrid):
         headings = {
             "Keep": "Untick a label to leave its spans out.",
             "Spans": "",
-            "Merge into": "Tick a proposed merge, or double-click to type another name. Nothing is merged unasked.",
+            "Merge into": "Tick a proposed merge, or double-click to type another name.",
         }
         super().__init__("Labels", headings, [0, 2])
         self._labels: Sequence[str] = ()

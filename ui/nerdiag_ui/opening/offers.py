@@ -1,12 +1,16 @@
-"""Notices that name a flag become a one-click offer in the preview."""
+"""Notices that name a flag become a one-click offer."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from PySide6.QtWidgets import QFrame
+
+from nerdiag.base.notices import Level
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.options import LoadOptions
+from nerdiag_ui.widgets.parts import button, label, panel, row
 
 _OFFERS: dict[str, tuple[str, dict[str, Any]]] = {
     "--columns annotators": ("Read them as annotators", {"columns": "annotators"}),
@@ -20,18 +24,26 @@ _OFFERS: dict[str, tuple[str, dict[str, Any]]] = {
 
 @dataclass(frozen=True)
 class Offer:
+    level: Level
     message: str
     title: str
     changes: Mapping[str, Any]
+
+    def widget(self, accept: Callable[[Mapping[str, Any]], object]) -> QFrame:
+        line = row(
+            (label(self.message, wrap=True), 1), button(self.title, lambda: accept(self.changes), "link")
+        )
+        line.setContentsMargins(12, 4, 6, 4)
+        return panel(line, "info" if self.level == "info" else "caution")
 
 
 def offers(corpus: Corpus, options: LoadOptions) -> list[Offer]:
     found = []
     for flag, (title, changes) in _OFFERS.items():
-        message = next((notice.message for notice in corpus.notices if flag in notice.message), None)
-        if message and any(getattr(options, name) != value for name, value in changes.items()):
-            facts = [sentence for sentence in re.split(r"[.;] ", message) if flag not in sentence] or [
-                message
-            ]
-            found.append(Offer(". ".join(facts).rstrip(".") + ".", title, changes))
+        notice = next((notice for notice in corpus.notices if flag in notice.message), None)
+        if notice and any(getattr(options, name) != value for name, value in changes.items()):
+            facts = [part for part in re.split(r"[.;] ", notice.message) if flag not in part]
+            found.append(
+                Offer(notice.level, ". ".join(facts or [notice.message]).rstrip(".") + ".", title, changes)
+            )
     return found

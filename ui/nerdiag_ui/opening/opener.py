@@ -68,8 +68,8 @@ class Opener(QStackedWidget):
     def review(self) -> None:
         self.preview(self._session.paths)
 
-    def reload(self) -> None:
-        self.open(self._session.paths, self._choices())
+    def reload(self, changes: Choices | None = None) -> None:
+        self.open(self._session.paths, {**self._choices(), **(changes or {})})
 
     def reopen(self, entry: Recent) -> None:
         self.open(entry.paths, entry.options or {})
@@ -150,6 +150,8 @@ class Opener(QStackedWidget):
     def _open_project(self, paths: Sequence[str]) -> None:
         if len(paths) > 1:
             self._tasks.failed.emit(InputError("A project holds its own data. Open it by itself."))
+        elif self._session.project and self._session.project.path.resolve() == Path(paths[0]).resolve():
+            self.finished.emit()
         else:
             self._wait(
                 partial(_read_project, Path(paths[0])), partial(self._on_project, paths), self._give_up

@@ -187,12 +187,7 @@ class Preview(QWidget):
             f"{formats}, {count(len(corpus.origins), 'file')}, from {listing(self._paths, 3)}"
         )
         for offer in offers(corpus, self._options):
-            line = row(
-                (label(offer.message, wrap=True), 1),
-                button(offer.title, partial(self._change, offer.changes), "link"),
-            )
-            line.setContentsMargins(12, 4, 6, 4)
-            self._offers.addWidget(panel(line, "info"))
+            self._offers.addWidget(offer.widget(self._change))
         self._found = corpus
         self._contents.setCurrentWidget(self._lists)
         self._conclude()

@@ -11,6 +11,7 @@ from nerdiag.agreement.glossary import MEASURES
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count, score
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
+from nerdiag_ui.opening.offers import offers
 from nerdiag_ui.pages.analyses import (
     KIND_MEANINGS,
     disputes,
@@ -80,6 +81,8 @@ class OverviewPage(Page["Overview"]):
         )
         self.content.setSpacing(4)
         self.content.addLayout(row((self._basis, 1), self._notice_link))
+        self._offers = column(gap=4)
+        self.content.addLayout(self._offers)
         self.content.addSpacing(6)
         self.content.addWidget(self._area, 1)
 
@@ -98,6 +101,7 @@ class OverviewPage(Page["Overview"]):
         headline, *others = result.findings
         self.conclusion.setText(f"{headline.title}.")
         self._basis.setText(headline.message)
+        self._show_offers()
         self._show_figures(result)
         clear(self._findings)
         for finding in others or [headline]:
@@ -121,6 +125,14 @@ class OverviewPage(Page["Overview"]):
             return agreement_report(results.peek(explained_with_gamma) or results.get(explained, progress))
 
         return Export("Overview", build)
+
+    def _show_offers(self) -> None:
+        """Only those that would change the figures a good deal; the preview has the rest."""
+        clear(self._offers)
+        if self.session.options and not self.session.project:
+            for offer in offers(self.results.corpus, self.session.options):
+                if offer.level != "info":
+                    self._offers.addWidget(offer.widget(self.context.reload))
 
     def _show_figures(self, result: "Overview") -> None:
         clear(self._figures)

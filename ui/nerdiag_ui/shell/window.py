@@ -38,6 +38,7 @@ class Window(QMainWindow):
             self.navigation,
             self.opener.choose_files,
             self.opener.preview,
+            self.opener.reload,
             self.refresh,
         )
         self.pages: dict[str, Page[Any]] = {}
@@ -165,6 +166,9 @@ class Window(QMainWindow):
         return self.pages[name]
 
     def _put(self, widget: QWidget, title: str) -> None:
+        # Qt would hand the focus of a hidden page to the first link of the next one.
+        if not self.sidebar.pages.hasFocus():
+            self._stack.setFocus()
         self._stack.setCurrentWidget(widget)
         self.header.title.setText(title)
 

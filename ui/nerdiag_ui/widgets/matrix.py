@@ -85,6 +85,7 @@ class Matrix(GridView):
         self.setMouseTracking(True)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         names = self.verticalHeader()
         names.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         names.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -128,8 +129,9 @@ class Matrix(GridView):
 
     def _spread(self) -> None:
         if columns := self._cells.columnCount():
-            narrowest = self.fontMetrics().horizontalAdvance("0.000") + 16
-            width = min(max(self.viewport().width() // columns, narrowest), _WIDEST_CELL)
+            names = ["0.000", *self._cells.names[Qt.Orientation.Horizontal]]
+            needed = min(max(map(self.fontMetrics().horizontalAdvance, names)) + 14, _WIDEST_NAME)
+            width = max(min(self.viewport().width() // columns, _WIDEST_CELL), needed)
             self.horizontalHeader().setDefaultSectionSize(width)
 
     def _activate(self, index: QModelIndex) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -169,6 +169,10 @@ class Choice(QComboBox):
         with QSignalBlocker(self):
             self.clear()
             self.addItems([title for title, _ in listed])
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling past a drop-down must not change it.
+        event.ignore()
 
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self._values else None

@@ -104,6 +104,7 @@ class Table(QWidget):
         stretch: str = "",
         links: bool = False,
         tools: bool = True,
+        titled: bool = False,
         fit_rows: int = 0,
         widest: int = 260,
     ) -> None:
@@ -119,7 +120,12 @@ class Table(QWidget):
         self.search.textChanged.connect(lambda: self._arrange(self.current_row()))
         self._count = label("", "caption")
         self.export_button = button("Export table…", self.export, "link")
-        bar = panel(row(self.search, self._count, None, self.export_button))
+        tools_row = (
+            (label(title, "heading"), None, self._count, self.search)
+            if titled
+            else (self.search, self._count, None)
+        )
+        bar = panel(row(*tools_row, self.export_button))
         self.content = column(bar, self.view, gap=6)
         self.setLayout(self.content)
         bar.setVisible(tools)
@@ -229,9 +235,12 @@ class Table(QWidget):
         total = count(len(self._subset), "row")
         self._count.setText(total if len(rows) == len(self._subset) else f"{len(rows):,} of {total}")
         if self._fit_rows:
+            scrollbar = self.view.horizontalScrollBar().sizeHint().height()
             lines = min(max(len(self._subset), 2), self._fit_rows)
             header = self.view.horizontalHeader().sizeHint().height()
-            self.view.setFixedHeight(header + lines * self.view.verticalHeader().defaultSectionSize() + 14)
+            self.view.setFixedHeight(
+                header + lines * self.view.verticalHeader().defaultSectionSize() + 2 + scrollbar
+            )
         if self._wanted < 0 or not len(rows):
             self.current_changed.emit(-1)
         elif not self.select_row(self._wanted):

@@ -1,10 +1,15 @@
 """Agreement by annotator and by document, and who read what."""
 
-from nerdiag.base.wording import count, listing
+from typing import Any
+
+import pandas as pd
+
+from nerdiag.base.wording import count
+from nerdiag.reports.model import Table
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.bars import CoverageStrips
-from nerdiag_ui.widgets.parts import card, label
+from nerdiag_ui.widgets.parts import card, clear, column
 
 _FLAGS_SHOWN = 4
 _GRID_COLUMNS = 160
@@ -15,19 +20,8 @@ class AnnotatorsTab(Tab):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._table = self.linked_table(
-            "Annotators", lambda row: {"annotator": row["annotator"]}, fit_rows=10
-        )
-        self._confusions = self.linked_table(
-            "Typical confusions",
-            lambda row: {
-                "annotator": row["annotator"],
-                "label_pair": (row["label"], row["colleagues_label"]),
-            },
-            fit_rows=10,
-        )
-        self._heading = label("Typical confusions", "heading")
-        self.arrange(self._table, self._heading, self._confusions, None)
+        self._tables = column()
+        self.arrange(self._tables, None)
 
     def fill(self, shown: Shown) -> None:
         profiles = shown.overview.profiles
@@ -37,9 +31,18 @@ class AnnotatorsTab(Tab):
         self.conclusion.setText(
             "\n".join(lines) or "Nobody stands apart, copies a colleague or drifts over time."
         )
-        show_table(self._table, shown.report)
-        show_table(self._confusions, shown.report)
-        self._heading.setHidden(self._confusions.isHidden())
+        clear(self._tables)
+        section = next(section for section in shown.report.sections if section.key == "annotators")
+        for block in section.blocks:
+            if isinstance(block, Table):
+                table = self.linked_table(block.title, _sites_of_person, fit_rows=8, titled=True)
+                self._tables.addWidget(table)
+                show_table(table, shown.report)
+
+
+def _sites_of_person(row: pd.Series) -> dict[str, Any]:
+    confusion = {"label_pair": (row["label"], row["colleagues_label"])} if "colleagues_label" in row else {}
+    return {"annotator": row["annotator"], **confusion}
 
 
 class DocumentsTab(Tab):
@@ -71,8 +74,8 @@ class CoverageTab(Tab):
 
     def fill(self, shown: Shown) -> None:
         coverage = shown.overview.coverage
-        depths = [f"{documents:,} by {people or 'nobody'}" for people, documents in coverage.depth.items()]
-        read = f"Documents by the number of annotators who read them: {listing(depths, 12)}."
+        depths = [f"{count(people, 'annotator')}: {n:,}" for people, n in coverage.depth.items()]
+        read = f"Documents read by {'  ·  '.join(depths)}"
         connected = "Everyone can be compared with everyone, if only through colleagues."
-        self.conclusion.setText(f"{coverage.warning or connected} {read}")
+        self.conclusion.setText(f"{coverage.warning or connected}\n{read}")
         self._strips.set_shares(coverage.matrix(_GRID_COLUMNS))

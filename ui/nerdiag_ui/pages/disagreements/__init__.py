@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -90,7 +91,8 @@ class DisagreementsPage(Page[Disagreements]):
 def _report(result: Disagreements, sites: Ints | None, words: str, progress: Progress) -> Report:
     from nerdiag.reports.content.disagreements import disagreements_report
 
-    return disagreements_report(result, sites=sites)
+    report = disagreements_report(result, sites)
+    return replace(report, subtitle=f"{report.subtitle}. Only: {words}") if words else report
 
 
 PAGE = DisagreementsPage

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from nerdiag.base.wording import quote
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.disputes.surfaces import KINDS
 from nerdiag.reports.palette import KIND_COLORS, label_colors
@@ -96,6 +97,8 @@ class SiteFilters(QWidget):
             return next(
                 (pattern.description for pattern in self._result.ranked if pattern.id == value), value
             )
+        if key in ("text", "document"):
+            return f"{key} {quote(value)}"
         return f"{key} {value}" if key != "surface" else f"differs as {value}, schema included"
 
     def _toggle(self, kind: str | None) -> None:

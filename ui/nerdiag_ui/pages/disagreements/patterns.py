@@ -132,11 +132,12 @@ class PatternsTab(QStackedWidget):
         pattern = self._result.ranked[number]
         before, after = score(self._result.f1_exact), score(pattern.f1_if_settled)
         gain = f"Settling it takes exact F1 from {before} to {after}."
-        show = button(f"Show the {count(len(pattern.sites), 'site')}", self._show_sites, "primary")
+        show = button(f"Show the {count(len(pattern.sites), 'site')}", self._show_sites)
+        answer = button("Answer it…", partial(self._context.go, "adjudicate", pattern=pattern.id), "primary")
         head = card(
             pattern.description,
             selectable(label(pattern.evidence, "muted", wrap=True)),
-            row((label(gain, wrap=True), 1), show),
+            row((label(gain, wrap=True), 1), show, answer),
         )
         self._detail.addWidget(head)
         self._detail.addLayout(row(*((self._side(pattern, side), 1) for side in (0, 1)), gap=10))

@@ -1,5 +1,6 @@
 """The list of sites beside the text view."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -20,7 +21,19 @@ from nerdiag.reports.palette import label_colors
 from nerdiag_ui.pages.disagreements.filters import SiteFilters
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
-from nerdiag_ui.widgets.parts import Clickable, Elided, clear, column, dot, label, panel, row, split, tooltip
+from nerdiag_ui.widgets.parts import (
+    Clickable,
+    Elided,
+    button,
+    clear,
+    column,
+    dot,
+    label,
+    panel,
+    row,
+    split,
+    tooltip,
+)
 from nerdiag_ui.widgets.table import Table
 from nerdiag_ui.widgets.text_view.lanes import lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
@@ -31,6 +44,7 @@ _COLUMNS = (
     Column("labels", "Labels"),
 )
 _VERSIONS_SHOWN = 4
+_EDGE_SPACE = re.compile(r"^\s|\s$")
 
 
 class SitesTab(QWidget):
@@ -46,18 +60,19 @@ class SitesTab(QWidget):
         self._place, self._others = Elided("", "muted"), QCheckBox("Gold and models", checked=True)
         self._facts = column(gap=3, margin=10)
         self._card = panel(self._facts, "card")
-        self._bar = panel(row((self._place, 1), self._others))
+        self._bar = panel(row((self._place, 1), self._others, button("Decide…", self.decide, "link")))
         right = panel(column((self.text, 1), self._card, gap=8))
         body = column(self.filters, (split("sites", (self.table, 36), (right, 64)), 1), gap=10)
         body.setContentsMargins(0, 10, 0, 0)
         self.setLayout(body)
         self._versions = column(gap=2)
         self._detail = Elided("", "strong")
-        self._facts.addLayout(row((self._detail, 3), (self._bar, 2)))
+        self._facts.addLayout(row((self._detail, 2), (self._bar, 3)))
         self._facts.addLayout(self._versions)
         self._place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.filters.changed.connect(lambda: self._select(self.table.current_row()))
         self.filters.search.returnPressed.connect(self.table.view.setFocus)
+        self.table.activated.connect(lambda _: self.decide())
         self.table.current_changed.connect(self._show_site)
         self._others.toggled.connect(lambda: self._show_site(self.table.current_row()))
         self.text.span_clicked.connect(self._on_span)
@@ -73,6 +88,10 @@ class SitesTab(QWidget):
     def show_sites(self, filters: Mapping[str, Any], site: int) -> None:
         self.filters.set_chosen(filters)
         self._select(site)
+
+    def decide(self) -> None:
+        if (site := self.table.current_row()) >= 0:
+            self._context.go("adjudicate", site=site, **self.filters.chosen)
 
     def _select(self, site: int) -> None:
         work = partial(_passing, self._result, dict(self.filters.chosen))
@@ -107,7 +126,8 @@ class SitesTab(QWidget):
 
     def _describe(self, site: int) -> None:
         found, sites = self._result.sites.iloc[site], self._result.grouping
-        self._detail.setText(f"{found['kind'].capitalize()}: {found['detail']}")
+        kind = found["kind"] if found["kind"] == found["surface"] else f"{found['kind']} ({found['surface']})"
+        self._detail.setText(": ".join(filter(None, [kind.capitalize(), found["detail"]])))
         self._place.setText(f"{found['document']}, {found['start']}–{found['end']}")
         clear(self._versions)
         alike: dict[tuple[Span, ...], list[str]] = {}
@@ -127,10 +147,12 @@ class SitesTab(QWidget):
             self._versions.addWidget(Clickable("Show the question", line, show, "row"))
 
     def _version(self, spans: tuple[Span, ...], names: list[str], text: str) -> QWidget:
-        words = " + ".join(f"{quote(span.text_in(text))} {span.label}" for span in spans)
+        words = " + ".join(
+            f"{quote(_EDGE_SPACE.sub('␣', span.text_in(text)))} {span.label}" for span in spans
+        )
         colour = label_colors(self._corpus.labels)[spans[0].label] if spans else "transparent"
         said = Elided(words or "no entity", "" if spans else "muted")
-        line = panel(row(dot(colour), (said, 5), (Elided(listing(names, 4), "muted"), 2), gap=4))
+        line = panel(row(dot(colour), (said, 4), (Elided(listing(names, 3), "muted"), 2), gap=4))
         line.setToolTip(tooltip(f"{words}\n{listing(names, 40)}".strip()))
         return line
 

@@ -34,7 +34,7 @@ from nerdiag_ui.widgets.text_view.lanes import Lane, LaneIndex, Mark
 from nerdiag_ui.widgets.text_view.painting import MARGIN, BlockPainter
 from nerdiag_ui.widgets.text_view.scroller import Scroller
 
-_WIDEST_TITLE = 130
+_WIDEST_TITLE = 110
 _NAMES_SHOWN = 30
 
 

@@ -1,0 +1,156 @@
+"""The main job from end to end, by clicks and keys."""
+
+import csv
+import json
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from nerdiag_resources import demo_folder
+from tests.support import corpus_of, run
+
+
+@pytest.fixture
+def bratiaa(shared_data):
+    return shared_data / "bratiaa-example" / "example-files" / "example-project"
+
+
+def test_four_brat_annotators_and_a_matrix_cell_that_leads_to_their_disagreements(user, bratiaa):
+    user.open(bratiaa)
+    assert "4 annotators" in user.words()
+    user.click("Exact F1, mean over pairs: 0.890")
+    page = user.click_cell(user.find("Agreement of each pair"), 2, 1)
+    names = user.window.session.corpus.names()
+    sites, rows = page.result.grouping, page.sites.table.shown_rows().tolist()
+    versions = list(map(sites.versions, range(len(sites))))
+    assert rows == [n for n, given in enumerate(versions) if given[names[1]] != given[names[2]]]
+    assert 0 < len(rows) < len(sites)
+    view = page.sites.text
+    assert [lane.name for lane in view.lanes] == names[1:3]
+    assert view.text[slice(*view.highlighted)] == page.result.sites["text"][rows[0]]
+    assert view.boxes_of(*view.highlighted)
+    assert user.press("Alt+Left") is user.window.pages["agreement"]
+
+
+@pytest.mark.parametrize("source", ["demo", "bratiaa"])
+def test_open_filter_select_and_export(request, user, choose, tmp_path, source):
+    folder = demo_folder() / "annotators" if source == "demo" else request.getfixturevalue("bratiaa")
+    choose(folder)
+    user.click("Open a folder…")
+    user.click("Open")
+    page = user.visit("Disagreements")
+    user.click("Kind: missing")
+    listed = [
+        s
+        for s in json.loads(run("disagreements", folder, "--json").stdout)["sites"]
+        if s["kind"] == "missing"
+    ]
+    assert len(page.sites.table.shown_rows()) == len(listed) > 2
+    user.click_cell(page.sites.table.view, 1)
+    user.press("J")
+    assert page.sites.text.highlighted == (listed[2]["start"], listed[2]["end"])
+
+    choose(tmp_path / "missing.csv")
+    user.click("Export…")
+    with (tmp_path / "missing.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = [{key.lower(): cell for key, cell in line.items()} for line in csv.DictReader(file)]
+    assert [(line["kind"], int(line["start"])) for line in rows] == [("missing", s["start"]) for s in listed]
+    choose(tmp_path / "missing.html")
+    user.press("Ctrl+E")
+    assert listed[0]["document"] in (tmp_path / "missing.html").read_text(encoding="utf-8")
+
+
+def test_every_finding_leads_somewhere_and_back(user):
+    overview = user.click("Try the demo")
+    assert 3 <= len(overview.result.findings) <= 5
+    for finding in overview.result.findings[1:]:
+        page = user.click(finding.title)
+        assert page is not overview and page.result is not None
+        assert user.click(user.window.header.back) is overview
+    user.click("Copy")
+    assert QApplication.clipboard().text() == overview.result.methods
+
+
+def test_a_question_leads_to_its_sites_and_a_site_back_to_its_question(user):
+    user.click("Try the demo")
+    page = user.visit("Disagreements")
+    user.click_tab("Questions")
+    user.click_cell(page.patterns.questions, 1)
+    pattern = page.result.ranked[1]
+    assert pattern.evidence in user.words()
+    user.click(f"Show the {len(pattern.sites)} sites")
+    assert page.sites.table.shown_rows().tolist() == sorted(pattern.sites.tolist())
+    user.click("Show the question")
+    assert page.patterns.isVisible() and page.patterns.current_id() == pattern.id
+
+
+def small():
+    return corpus_of(
+        ["Ada left Oslo Bank", "Jon met Kim in Ulm"],
+        A=[[(0, 3, "PER"), (9, 18, "ORG")], [(0, 3, "PER"), (15, 18, "LOC")]],
+        B=[[(0, 3, "PER"), (9, 18, "LOC")], [(8, 11, "PER"), (15, 18, "LOC")]],
+        C=[[(0, 3, "PER"), (9, 18, "ORG")], [(0, 3, "PER"), (15, 18, "LOC")]],
+    )
+
+
+def texts(page):
+    return page.result.sites["text"].iloc[page.sites.table.shown_rows()].tolist()
+
+
+def test_filters_combine_and_clear_and_a_clicked_span_goes_to_its_site(user):
+    page = user.use(small(), "disagreements")
+    user.pick("Label", "PER")
+    assert texts(page) == ["Jon", "Kim"]
+    user.press("Ctrl+F")
+    user.type("j")
+    assert texts(page) == ["Jon"]
+    kim = next(bar for mark, bar in page.sites.text.marks_in_view() if mark.span.start == 8)
+    user.click(page.sites.text.viewport(), kim.center().toPoint())
+    assert page.sites.text.highlighted == (8, 11)
+    user.press("Alt+Left")
+    assert texts(page) == ["Jon"]
+    user.press("Esc")
+    assert texts(page) == ["Oslo Bank", "Jon", "Kim"]
+
+
+def test_bars_cells_and_rows_lead_to_their_sites(user):
+    tab = user.use(small(), "agreement", tab="labels").tabs["labels"]
+    assert texts(user.click(tab.bars, dict(tab.bars.marks)["PER"].center().toPoint())) == ["Jon", "Kim"]
+    user.press("Alt+Left")
+    assert texts(user.click_cell(tab.confusion, 0, 1)) == ["Oslo Bank"]
+    user.press("Alt+Left")
+    user.click_tab("Documents")
+    assert texts(user.click_cell(user.find("Documents"), 0)) == ["Jon", "Kim"]
+    user.press("Alt+Left")
+    user.click_tab("Annotators")
+    assert texts(user.click_cell(user.find("Annotators"), 0)) == ["Oslo Bank", "Jon", "Kim"]
+
+
+def test_gamma_what_ifs_and_rounds(user, choose):
+    page = user.use(small(), "agreement", tab="measures")
+    user.click("Compute gamma")
+    assert page.result.agreement.measures["gamma"].value is not None and user.find("Gamma")
+    user.click_tab("What if")
+    user.click_cell(user.find("Annotators to leave out"), 1)
+    assert "Without B: Exact F1 goes from 0.667 to 1.000" in user.words()
+    user.click_tab("Rounds")
+    choose(demo_folder() / "annotators")
+    user.click("Earlier round's folder…")
+    assert "Since annotators: Exact F1 goes from" in user.words()
+
+
+@pytest.mark.parametrize("name", ["overview", "agreement", "disagreements"])
+def test_pages_say_what_they_lack(user, name):
+    user.use(corpus_of("Ada left", A=[(0, 3, "PER")]), name)
+    assert "needs two annotators" in user.words()
+    user.use(corpus_of(["Ada", "Kim"], A=[[], None], B=[None, []]), name)
+    assert "share no document" in user.words()
+
+
+@pytest.mark.parametrize("spans", [[], [(0, 3, "<b>PER")]])
+def test_every_view_copes_with_no_disagreement(user, spans):
+    user.use(corpus_of("Ada left", A=spans, B=spans))
+    for tab in user.visit("Agreement").tabs.values():
+        user.click_tab(tab.title)
+        assert tab.conclusion.text()
+    assert "nowhere" in user.visit("Disagreements").conclusion.text()

@@ -1,0 +1,95 @@
+import subprocess
+import sys
+import time
+from collections import Counter
+
+from PySide6.QtWidgets import QDialog, QLabel
+
+from nerdiag.corpus.edits import relabel
+from nerdiag_ui.shell.settings import settings
+from nerdiag_ui.theme.colours import theme
+from tests.support import corpus_of, run
+
+
+def endless(*arguments, progress):
+    while True:
+        progress("Counting", 0.5)
+        time.sleep(0.002)
+
+
+def pair():
+    return corpus_of("Ada left", A=[(0, 3, "PER")], B=[(0, 3, "LOC")])
+
+
+def test_the_first_window_waits_for_no_heavy_library(tmp_path):
+    script = (
+        "import sys; from nerdiag_ui import app; app.make_application(); app.Window().show();"
+        "print(sorted({'numpy', 'pandas', 'scipy', 'matplotlib'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_the_commands_start_the_application(monkeypatch):
+    calls = []
+    monkeypatch.setattr("nerdiag_ui.app.run", lambda *given, demo: calls.append((*given, demo)) or 0)
+    assert [run(*line).exit_code for line in ([], ["demo"], ["open", "a", "--trim"])] == [0, 0, 0]
+    assert calls == [((), None, False), ((), None, True), (["a"], {"trim": True}, False)]
+
+
+def test_without_a_display_there_is_a_message(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "linux")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert "needs a display" in run("demo").stderr
+
+
+def test_an_analysis_can_be_cancelled_and_tried_again(user, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("nerdiag.disputes.analysis.disagreements", endless)
+        user.window.session.open(pair())
+        user.window.context.go("disagreements")
+        user.click("Cancel")
+    assert "Cancelled" in user.words()
+    assert len(user.click("Try again").result.sites) == 1
+
+
+def test_closing_stops_running_work(window):
+    outcomes = []
+    window.tasks.run(
+        "Counting", lambda progress: endless(progress=progress), outcomes.append, outcomes.append
+    )
+    window.close()
+    assert not window.tasks.running and not outcomes
+
+
+def test_an_unexpected_error_is_logged_and_shown(user, caplog):
+    user.window.tasks.run("Dividing", lambda progress: 1 / 0, print)
+    user.settle()
+    assert "ZeroDivisionError" in user.words() and "Traceback" in caplog.text
+    user.click("Dismiss")
+
+
+def test_a_replaced_corpus_is_analysed_again_and_a_stale_filter_cleared(user):
+    page = user.use(pair(), "disagreements", label="LOC")
+    user.window.session.replace_corpus(relabel(pair(), {"LOC": "ORG"}))
+    user.settle()
+    assert "filters were cleared" in user.words()
+    assert page.result.sites["labels"].iloc[page.sites.table.shown_rows()].tolist() == [("ORG", "PER")]
+
+
+def test_the_theme_is_switched_and_remembered(window):
+    window.commands["dark"].trigger()
+    assert theme.dark and window.grab().toImage().pixelColor(1270, 700).lightness() < 60
+    assert settings().value("theme") == "dark"
+    window.commands["system"].trigger()
+
+
+def test_keys_are_unique_and_listed(user):
+    page = user.use(pair(), "disagreements")
+    commands = [*page.commands(), *(action.command for action in user.window.commands.values())]
+    assert max(Counter(key for command in commands for key in command.keys).values()) == 1
+    user.press("F1")
+    dialog = user.window.findChild(QDialog)
+    listed = {label.text() for label in dialog.findChildren(QLabel)}
+    assert {command.plain_title for command in commands if command.keys} <= listed
+    dialog.close()
