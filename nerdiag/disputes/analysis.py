@@ -72,6 +72,8 @@ class Disagreements:
     def conclusion(self) -> str:
         """The result in a sentence or two."""
         total, schema = len(self.grouping), self.counts["schema"]
+        if self.f1_exact is None:
+            return "No span lies in text that two annotators read, so there is nothing to compare."
         if not total:
             return f"The annotators disagree nowhere: {count(self.unanimous, 'span')} unanimous."
         opening = f"The annotators disagree in {count(total, 'place')}"

@@ -1,4 +1,4 @@
-"""Patterns in the label set itself: other spellings, undeclared labels, and labels that someone never uses."""
+"""Patterns in the label set itself: other spellings, undeclared labels, and labels never used."""
 
 from collections import Counter
 from collections.abc import Iterator

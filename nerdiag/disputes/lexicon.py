@@ -6,15 +6,15 @@ from nerdiag.disputes.wordforms import PUNCTUATION, WHITESPACE, fold
 
 ARTICLE, POSSESSIVE, QUOTES = "article", "possessive", "quotes"
 
-_ARTICLES = """the a an der die das den dem des ein eine einen einem einer le la les l' l’ un une el los las una
-il lo gli i o os as um uma de het een 't det en et ett az ο η το οι τα ال"""
+_ARTICLES = """the a an der die das den dem des ein eine einen einem einer le la les l' l’ un une el los las
+una il lo gli i o os as um uma de het een 't det en et ett az ο η το οι τα ال"""
 _POSSESSIVES = "'s ’s ' ’ s' 's. 的 の 의"
 _TITLES = """mr mrs ms miss dr prof professor sir lady lord king queen prince princess president mayor senator
 governor minister judge justice captain capt colonel col general gen major sergeant sgt lieutenant lt officer
 deputy chief rev father saint st uncle aunt herr frau hr fru m mme mlle monsieur madame sr sra señor señora
 don doña signor heer dhr mevrouw coninck koning श्री डॉ 先生 女士 教授 总统 主席 さん 氏"""
-_LEGAL_FORMS = """inc ltd llc llp plc corp co corporation company limited gmbh ag kg sa s.a sarl spa s.p.a bv b.v
-nv n.v ab as a/s aps oy pty 公司 有限公司 集团 株式会社"""
+_LEGAL_FORMS = """inc ltd llc llp plc corp co corporation company limited gmbh ag kg sa s.a sarl spa s.p.a bv
+b.v nv n.v ab as a/s aps oy pty 公司 有限公司 集团 株式会社"""
 _OPEN_GROUPS = {"titles": frozenset(_TITLES.split()), "legal suffixes": frozenset(_LEGAL_FORMS.split())}
 
 

@@ -25,7 +25,7 @@ _MIN_OWN_SITES = 4
 
 
 def find_patterns(mentions: Mentions, f1: PooledF1, progress: Progress) -> tuple[Pattern, ...]:
-    """The patterns, those with most sites first. A site goes to the label set, or else its largest question."""
+    """Those with most sites first. A site goes to the label set, or else to its largest question."""
     progress("Reading the words", 0.0)
     source = Features(Words.of(mentions))
     aspects = find_aspects(mentions)

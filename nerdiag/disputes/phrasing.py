@@ -64,7 +64,7 @@ _HEADLINE_COVER, _HEADLINE_LIFT = 0.75, 1.5
 
 @dataclass(frozen=True, eq=False)
 class Phrasing:
-    """`supporting` are all significant findings. One that claims nothing may still describe the question best."""
+    """`supporting` are all significant findings. One that claims nothing may be the best description."""
 
     question: Question
     supporting: list[Finding]
@@ -142,7 +142,7 @@ class Phrasing:
 
     @cached_property
     def _headline(self) -> Finding | None:
-        """A class of words that takes in most of the disputes, and is disputed more than the label at large."""
+        """A class of words that takes in most of the disputes, but far less of the label at large."""
         aspect, own = self._aspect, self.question.disputes[self._aspect]
         if self.question.group or len(set(map(fold, self._strings))) <= 4:
             return None

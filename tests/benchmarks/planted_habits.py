@@ -97,7 +97,7 @@ def slipped(span, size, labels, rng):
 
 
 def simulate(source, planted, annotators, slip_rate, rng, copies=1):
-    """`planted` holds (annotator, name, habit, consistency). Also gives the habit at each (document, offset)."""
+    """`planted` holds (annotator, name, habit, consistency). Also gives the habit at each place."""
     documents, annotations, touched = [], [], {}
     for doc, (text, edges, words, spans) in enumerate(source.documents * copies):
         documents.append(Document(f"d{doc}", text))
@@ -183,7 +183,8 @@ def main():
             f"{path.rsplit('/', 1)[-1]} ({source.tokens:,} tokens): "
             f"habits {share(total, False):.1%} (worst trial {min(share(c, False) for c in mixed):.1%}), "
             f"slips {share(total, True):.1%} (worst {max(share(c, True) for c in mixed):.1%}), "
-            f"slips alone {share(sum(clean, Counter()), True):.1%} (worst {max(share(c, True) for c in clean):.1%})",
+            f"slips alone {share(sum(clean, Counter()), True):.1%} "
+            f"(worst {max(share(c, True) for c in clean):.1%})",
             flush=True,
         )
     for cause in sorted({cause for cause, _ in overall}):
