@@ -79,7 +79,7 @@ def schema_breaches(
 
 
 def lessons(inputs: Inputs, decisions: Mapping[Place, Decision]) -> dict[int, Spans]:
-    """What the consensus model may learn from, by site: neither its own suggestions nor a wholesale choice."""
+    """What the consensus model may learn from, by site: not its own suggestions, nor a bulk choice."""
     return {
         site: decision.spans
         for place, decision in decisions.items()

@@ -1,0 +1,5 @@
+"""Settling sites, and proposed fixes, from the keyboard."""
+
+from nerdiag_ui.pages.adjudicate.page import AdjudicatePage
+
+PAGE = AdjudicatePage

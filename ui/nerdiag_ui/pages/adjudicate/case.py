@@ -1,0 +1,120 @@
+"""One place as it is put before the adjudicator: the versions to choose from, and the step for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from nerdiag.adjudication import actions
+from nerdiag.adjudication.proposals import Proposal
+from nerdiag.adjudication.queue import applies
+from nerdiag.adjudication.records import Place, Spans, Step, ordered
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.corpus.span import Span
+
+LAST_DIGIT = 9
+
+
+@dataclass
+class Option:
+    """`names` are the annotators who gave it. `keeps` turns the proposals down."""
+
+    spans: Spans
+    names: list[str] = field(default_factory=list)
+    proposal: Proposal | None = None
+    keeps: bool = False
+    confidence: float | None = None
+
+
+class Case:
+    """Options are ordered by votes and then by text, so their keys depend on neither names nor suggestions.
+
+    A `fresh` place is a span that is only now being added.
+    """
+
+    def __init__(
+        self,
+        bench: Workbench,
+        place: Place,
+        proposals: Sequence[Proposal] = (),
+        *,
+        fresh: bool = False,
+    ) -> None:
+        self.place, self.proposals, self.fresh = place, proposals, fresh
+        self.site = bench.inputs.site_of(place)
+        self.text = bench.inputs.text(place.document)
+        self.versions = bench.inputs.versions(place)
+        self.decision, self.mark = bench.decision(place), bench.mark(place)
+        self.options = [
+            Option(self._after(proposal), proposal=proposal)
+            for proposal in proposals
+            if set(proposal.add) != set(proposal.remove) and applies(bench, place, proposal)
+        ]
+        given: dict[Spans, list[str]] = {}
+        for name, spans in self.versions.items():
+            given.setdefault(ordered(spans), []).append(name)
+        for spans in sorted(given, key=lambda spans: (not spans, -len(given[spans]), spans)):
+            self._option(spans).names = given[spans]
+        if self.decision:
+            self._option(self.decision.spans)
+        if proposals and (self.decision or self.site is None):
+            self._option(self.standing).keeps = True
+        self._option(())
+        self.cursor = self._first_choice()
+
+    @property
+    def standing(self) -> Spans:
+        """What gold holds here at present."""
+        if self.decision:
+            return self.decision.spans
+        return self.place.spans if self.site is None and any(self.versions.values()) else ()
+
+    @property
+    def chosen(self) -> Option:
+        return self.options[self.cursor]
+
+    def key_of(self, index: int) -> str:
+        if not self.options[index].spans and not self.options[index].proposal:
+            return "0"
+        return str(index + 1) if index < LAST_DIGIT else ""
+
+    def under_key(self, digit: int) -> Option | None:
+        if not digit:
+            return self._option(())
+        return next((option for n, option in enumerate(self.options) if self.key_of(n) == str(digit)), None)
+
+    def suggest(self, spans: Spans, confidence: float, *, move: bool) -> None:
+        """Without `move`, the highlight stays on what the user is already looking at."""
+        looked_at, option = self.chosen, self._option(ordered(spans))
+        option.confidence = confidence
+        self.cursor = self.options.index(option if move and not self.proposals else looked_at)
+
+    def step(self, bench: Workbench, spans: Spans, replacing: Sequence[Span] = ()) -> Step:
+        if self.fresh:
+            return actions.edit(bench, self.place.document, remove=replacing, add=spans)
+        option = next((option for option in self.options if option.spans == spans and not replacing), None)
+        if option and option.proposal:
+            return actions.accept(bench, [option.proposal])
+        if option and option.keeps:
+            return actions.decide(bench, self.place, spans, reason=f"Dismissed: {self.proposals[0].reason}")
+        reason = f"Edited: {self.proposals[0].reason}" if self.proposals else ""
+        return actions.decide(bench, self.place, spans, replacing=replacing, reason=reason)
+
+    def _after(self, proposal: Proposal) -> Spans:
+        return ordered([*(span for span in self.standing if span not in proposal.remove), *proposal.add])
+
+    def _option(self, spans: Spans) -> Option:
+        """The option with these spans, which is added if it is new. "No entity" stays last."""
+        for option in self.options:
+            if option.spans == spans:
+                return option
+        last = self.options[-1] if self.options else None
+        before_last = bool(last and not last.spans and not last.proposal)
+        self.options.insert(len(self.options) - before_last, made := Option(spans))
+        return made
+
+    def _first_choice(self) -> int:
+        def rank(index: int) -> tuple[bool, bool, int]:
+            option = self.options[index]
+            decided = bool(self.decision and self.decision.spans == option.spans)
+            return option.proposal is not None, decided or option.keeps, len(option.names)
+
+        return max(range(len(self.options)), key=rank)

@@ -1,0 +1,124 @@
+"""What the editing keys and the mouse do. Each starts a draft from the highlighted version, if need be."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from nerdiag.adjudication.records import Place
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.corpus.span import Fragment, Span
+from nerdiag_ui.pages.adjudicate.case import Case
+from nerdiag_ui.pages.adjudicate.draft import Draft, Edge, word_beside
+from nerdiag_ui.pages.adjudicate.stage import Prompt, Stage
+from nerdiag_ui.project.rows import Row, Run
+
+_JOIN_REACH = 80
+
+
+class Editor:
+    """`visit` shows another place, which is `fresh` if it is a span that is only now being added."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        bench: Callable[[], Workbench],
+        visit: Callable[[Place, bool], None],
+        tell: Callable[[str], None],
+    ) -> None:
+        self._stage, self._bench, self._visit, self._tell = stage, bench, visit, tell
+        stage.excerpt.text_selected.connect(self._on_selected)
+        stage.excerpt.text_clicked.connect(self._on_clicked)
+
+    @property
+    def _case(self) -> Case:
+        assert self._stage.case is not None
+        return self._stage.case
+
+    def begin(self) -> None:
+        self._edit(lambda draft: None)
+
+    def move(self, edge: Edge, step: int, words: bool) -> None:
+        self._edit(lambda draft: draft.move(edge, step, words=words))
+
+    def split(self) -> None:
+        self._edit(Draft.split)
+
+    def add_fragment(self) -> None:
+        self._edit(Draft.add_fragment)
+
+    def remove(self) -> None:
+        self._edit(Draft.remove)
+
+    def join(self) -> None:
+        def join(draft: Draft) -> None:
+            place, span = self._case.place, draft.span
+            near = span.start - _JOIN_REACH, span.end + _JOIN_REACH
+            if not draft.join(self._bench().gold_near(place.document, *near, without=place)):
+                self._tell("There is no settled span nearby to join this one with.")
+
+        self._edit(join)
+
+    def relabel(self) -> None:
+        if not self._stage.draft and not self._case.chosen.spans:
+            self.begin()
+        prompt = "Label: press its number, or type its name"
+        self._stage.ask(Prompt(prompt, lambda name: self._edit(lambda d: d.relabel(name)), self._labels))
+
+    def add(self) -> None:
+        """Within a draft, one more span of this place. Otherwise a span of its own."""
+        draft = self._stage.draft
+        edges = word_beside(self._case.text, draft.span.end if draft else self._case.place.end)
+        if draft:
+            self._edit(lambda draft: draft.add(Span((edges,), draft.span.label)))
+        else:
+            self._add_alone(edges)
+
+    def _add_alone(self, edges: Fragment) -> None:
+        span = Span((edges,), self._usual_label())
+        self._visit(Place(self._case.place.document, (span,)), True)
+        self._stage.draft = Draft(self._case.text, [span])
+        self._stage.redraw()
+
+    def _usual_label(self) -> str:
+        labels = (span.label for span in self._case.place.spans if span.label)
+        return next(labels, None) or next(iter(self._bench().corpus.schema.labels), "ENTITY")
+
+    def _edit(self, change: Callable[[Draft], object]) -> None:
+        stage, case = self._stage, self._case
+        if stage.draft is None:
+            first = Span(case.place.spans[0].fragments, self._usual_label())
+            stage.draft = Draft(case.text, case.chosen.spans or [first])
+            if proposal := case.chosen.proposal:
+                stage.draft.replacing = [span for span in proposal.remove if span not in case.place.spans]
+        change(stage.draft)
+        if not stage.draft.spans:
+            stage.draft = None
+            case.cursor = next(n for n, option in enumerate(case.options) if not option.spans)
+        stage.redraw()
+
+    def _labels(self, typed: str) -> list[tuple[str, Row]]:
+        corpus, sought = self._bench().corpus, typed.casefold()
+        known = {**dict.fromkeys(corpus.labels, ""), **corpus.schema.labels}
+        names = sorted(
+            (name for name in known if sought in name.casefold()),
+            key=lambda name: (name != typed, not name.casefold().startswith(sought), name),
+        )
+        choices = [(name, Row([Run(name, "label"), Run(known[name], "muted")])) for name in names]
+        if typed and typed not in known:
+            choices.append((typed, Row([Run(typed, "label")], [Run("new label", "warning")])))
+        return choices
+
+    def _on_selected(self, start: int, end: int) -> None:
+        case, draft = self._case, self._stage.draft
+        edges = Span.at(start, end, "").trimmed(case.text).fragments[0]
+        if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._edit(lambda draft: draft.add_fragment(edges))
+        elif draft or (start < case.place.end and case.place.start < end):
+            self._edit(lambda draft: draft.set_edges(*edges))
+        else:
+            self._add_alone(edges)
+
+    def _on_clicked(self, position: int) -> None:
+        if self._stage.draft:
+            self._edit(lambda draft: draft.stretch_to(position))

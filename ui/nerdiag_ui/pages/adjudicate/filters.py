@@ -1,0 +1,85 @@
+"""The bar that chooses what is in the queue, and in which order."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from nerdiag.base.wording import listing
+from nerdiag.disputes.analysis import Disagreements
+from nerdiag.disputes.surfaces import KINDS
+from nerdiag_ui.pages.adjudicate.walk import SITE_FILTERS, View
+from nerdiag_ui.widgets.parts import Choice, Elided, button, row, tooltip
+
+SAMPLE_SIZE = 100
+_STATUSES = {
+    "All sites": None,
+    "Open": "open",
+    "Deferred": "deferred",
+    "Flagged": "flagged",
+    "Inputs changed": "changed",
+    "Settled": "settled",
+    "Unanimous sample": "sample",
+}
+_ORDERS = {"By document": None, "Least certain first": "least-certain", "Settles most first": "settles-most"}
+_TIPS = {
+    "status": f"The unanimous sample is {SAMPLE_SIZE} spans that everyone gave, drawn at random: everyone can be wrong.",
+    "annotator": "Sites where this annotator is outvoted.",
+    "order": "Least certain follows the consensus model. Settles most starts with the largest pattern.",
+}
+_POPUP_WIDTH = 560
+
+
+class Filters(QWidget):
+    changed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._view: View = {}
+        letters = {"status": 10, "kind": 7, "label": 7, "annotator": 11, "pattern": 9, "order": 13}
+        self.choices = {name: Choice(name.capitalize(), letters=size) for name, size in letters.items()}
+        self.choices["status"].set_options(_STATUSES.items())
+        self.choices["order"].set_options(_ORDERS.items())
+        self.choices["pattern"].view().setMinimumWidth(_POPUP_WIDTH)
+        self._title = Elided("", "strong")
+        self._all = button("Show all sites", lambda: self.changed.emit({"order": "document"}), "link")
+        self.setLayout(row(*self.choices.values(), (self._title, 1), self._all, gap=6))
+        for name, choice in self.choices.items():
+            choice.setToolTip(tooltip(_TIPS.get(name, "")))
+            choice.activated.connect(lambda _, name=name: self._on_chosen(name))
+
+    def offer(self, found: Disagreements | None) -> None:
+        corpus = found.grouping.corpus if found else None
+        patterns = [(f"{p.description} ({len(p.sites):,})", p.id) for p in (found.ranked if found else ())]
+        options: dict[str, list[tuple[str, Any]]] = {
+            "kind": [(kind.capitalize(), kind) for kind in KINDS if found],
+            "label": [(name, name) for name in (corpus.labels if corpus else ())],
+            "annotator": [(name, name) for name in (corpus.names() if corpus else ())],
+            "pattern": patterns,
+        }
+        for name, listed in options.items():
+            self.choices[name].set_options([(f"All {name}s", None), *listed])
+
+    def show_view(self, view: View, *, blind: bool) -> None:
+        self._view, proposed = view, "proposals" in view
+        for name, choice in self.choices.items():
+            choice.set_value("sample" if name == "status" and "sample" in view else view.get(name))
+            hidden = proposed or choice.count() < 2 or (blind and name == "annotator")
+            choice.setVisible(not hidden and (name == "status" or "sample" not in view))
+        others = [name for name in SITE_FILTERS if name in view and name not in self.choices]
+        described = listing([_describe(view[name]) for name in others])
+        self._title.setText(view.get("title", "") if proposed else described and f"Only {described}")
+        self._all.setVisible(proposed or bool(others))
+
+    def _on_chosen(self, name: str) -> None:
+        value = self.choices[name].value()
+        view = {key: kept for key, kept in self._view.items() if key not in (name, "sample")}
+        if name == "status" and value == "sample":
+            view = {"sample": SAMPLE_SIZE}
+        elif value is not None:
+            view[name] = value
+        self.changed.emit(view)
+
+
+def _describe(value: Any) -> str:
+    return value if isinstance(value, str) else " against ".join(part or "no entity" for part in value)

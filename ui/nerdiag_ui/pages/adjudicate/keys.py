@@ -1,0 +1,111 @@
+"""The page's keys: one table for the menus, the list of keys and the hints at its foot."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QStackedWidget
+
+from nerdiag_ui.pages.adjudicate.draft import Edge
+from nerdiag_ui.shell.commands import Command
+from nerdiag_ui.shell.menus import EDIT
+from nerdiag_ui.widgets.parts import button, label, panel, row
+
+if TYPE_CHECKING:
+    from nerdiag_ui.pages.adjudicate.page import AdjudicatePage
+
+MENU = "&Adjudicate"
+REPEATING = ("J", "K", "Up", "Down", "Left", "Right", "[", "]")
+"""Holding any other key down must not settle site after site."""
+
+_HINTS = {
+    "sites": ("confirm", "edit", "label", "defer", "flag", "note", "rule", "next", "undo"),
+    "proposals": ("confirm", "dismiss", "edit", "label", "defer", "flag", "note", "next", "undo"),
+    "draft": ("confirm", "cancel", "label", "split", "join", "fragment", "add", "remove"),
+    "prompt": ("confirm", "cancel"),
+}
+_PLAIN_HINTS = {
+    "sites": "1–9, 0 choose",
+    "proposals": "1–9, 0 choose",
+    "draft": "←→ end · Shift: start · Ctrl: by character",
+}
+_HINT_WORDS = {"confirm": "accept"}
+_KEY_NAMES = {"Return": "Enter"}
+
+
+def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
+    decide, edit, go, many = page.decider, page.editor, page.navigator, page.wholesale
+
+    def key(
+        title: str, run: Callable[[], object], *keys: str, menu: str = MENU, first: bool = False
+    ) -> Command:
+        return Command(title, partial(page.on_key, run), keys, menu, starts_group=first)
+
+    def anywhere(
+        title: str, run: Callable[[], object], *keys: str, menu: str = MENU, first: bool = False
+    ) -> Command:
+        return Command(title, partial(page.on_key, run, needs_place=False), keys, menu, starts_group=first)
+
+    sides: dict[Edge, str] = {"end": "", "start": "Shift+"}
+    edges = {
+        f"{edge} {arrow} {unit}": key(
+            f"Move the {edge} a {unit} {'back' if step < 0 else 'on'}",
+            partial(edit.move, edge, step, unit == "word"),
+            f"{held}{shift}{arrow}",
+            menu=f"{EDIT}/Move an ed&ge",
+        )
+        for edge, shift in sides.items()
+        for unit, held in (("word", ""), ("character", "Ctrl+"))
+        for arrow, step in (("Left", -1), ("Right", 1))
+    }
+    return {
+        "confirm": key("&Accept the highlighted version", decide.confirm, "Return", "Enter"),
+        "first": key("Choose version 1 (and so on, to 9)", partial(decide.choose, 1), "1", menu=""),
+        "none": key("No entity", partial(decide.choose, 0), "0"),
+        "dismiss": key("Dismiss the proposal", page.dismiss, "X"),
+        "down": key("Highlight the version below", partial(page.stage.step_cursor, 1), "Down", menu=""),
+        "up": key("Highlight the version above", partial(page.stage.step_cursor, -1), "Up", menu=""),
+        "defer": key("&Defer", decide.defer, "D", first=True),
+        "flag": key("&Flag, or remove the flag", decide.flag, "F"),
+        "note": key("&Note…", decide.note, "N"),
+        "kind": key("Set the &kind…", decide.classify, "C"),
+        "reopen": key("Re&open", decide.reopen, "O"),
+        "next": key("Next in the queue", partial(go.step, 1), "J", first=True),
+        "previous": key("Previous in the queue", partial(go.step, -1), "K"),
+        "after": key("Next span in the text, disputed or not", partial(go.visit_neighbour, 1), "]"),
+        "before": key("Previous span in the text", partial(go.visit_neighbour, -1), "["),
+        "rule": key("Make it a &rule…", many.make_rule, "R", first=True),
+        "rules": anywhere("Ru&les…", many.list_rules, "Shift+R"),
+        "bulk": anywhere("Accept in bul&k…", many.accept_many, "Shift+A"),
+        "blind": Command("&Blind", page.toggle_blind, ["B"], MENU, checked=lambda: page.stage.blind, starts_group=True),
+        "undo": anywhere("&Undo", decide.undo, "Ctrl+Z", menu=EDIT),
+        "redo": anywhere("&Redo", decide.redo, "Ctrl+Shift+Z", "Ctrl+Y", menu=EDIT),
+        "edit": key("&Edit the highlighted version", edit.begin, "E", menu=EDIT, first=True),
+        **edges,
+        "label": key("Change the &label…", edit.relabel, "L", menu=EDIT),
+        "split": key("&Split", edit.split, "S", menu=EDIT),
+        "join": key("&Join with the nearest span", edit.join, "M", menu=EDIT),
+        "fragment": key("Add a &fragment", edit.add_fragment, "G", menu=EDIT),
+        "add": key("&Add a span", edit.add, "A", menu=EDIT),
+        "remove": key("Re&move this span or fragment", edit.remove, "Del", "Backspace", menu=EDIT),
+        "cancel": Command("Stop editing, or return to the queue", page.cancel, ["Esc"], EDIT),
+    }  # fmt: skip
+
+
+class Hints(QStackedWidget):
+    """The keys that matter now. Each can also be clicked."""
+
+    def __init__(self, commands: Mapping[str, Command], show_all: Callable[[], object]) -> None:
+        super().__init__()
+        for mode, names in _HINTS.items():
+            links = []
+            for name in names:
+                command = commands[name]
+                text = f"{_KEY_NAMES.get(command.keys[0], command.keys[0])}  {_HINT_WORDS.get(name, name)}"
+                links.append(button(text, command.run, "link", tip=command.plain_title))
+            plain = label(_PLAIN_HINTS.get(mode, ""), "muted")
+            self.addWidget(panel(row(plain, *links, None, button("?  all keys", show_all, "link"), gap=6)))
+        self.setMinimumWidth(1)
+
+    def show_mode(self, mode: str) -> None:
+        self.setCurrentIndex(list(_HINTS).index(mode))

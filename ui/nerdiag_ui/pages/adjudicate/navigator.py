@@ -1,0 +1,117 @@
+"""Which place is in view: the queue, the position in it, and detours to places outside it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from nerdiag.adjudication.records import Place
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.disputes.analysis import Disagreements
+from nerdiag.disputes.pattern import Pattern
+from nerdiag_ui.pages.adjudicate.case import Case
+from nerdiag_ui.pages.adjudicate.queue_list import kind_of, queue_row
+from nerdiag_ui.pages.adjudicate.stage import Stage
+from nerdiag_ui.pages.adjudicate.suggesting import Suggester
+from nerdiag_ui.pages.adjudicate.walk import View, Walk, queue_for, still_valid
+from nerdiag_ui.project.rows import Rows
+
+_NEIGHBOURHOOD = 3000
+
+
+@dataclass(frozen=True)
+class Detour:
+    place: Place
+    fresh: bool = False
+
+
+class Navigator(QObject):
+    moved = Signal()
+
+    walk: Walk
+
+    def __init__(self, bench: Callable[[], Workbench], stage: Stage, suggester: Suggester) -> None:
+        super().__init__(stage)
+        self._bench, self._stage, self._suggester = bench, stage, suggester
+        self.found: Disagreements | None = None
+        self.view: View = {}
+        self.detour: Detour | None = None
+        self.list = Rows("Queue")
+        self.list.clicked_row.connect(self.go_to)
+
+    def set_view(self, view: View) -> None:
+        """Start at the first entry that waits. `show` follows."""
+        bench, latest = self._bench(), self._suggester.latest
+        self.view, self.detour = still_valid(view, self.found), None
+        walk = self.walk = Walk(bench, queue_for(self.view, bench, self.found, latest and latest.confidence))
+        walk.advance(bench, stay=True)
+        self.list.fill(len(walk), lambda position: queue_row(self._bench(), walk, self.found, position))
+
+    def go_to(self, position: int) -> None:
+        self.walk.position, self.detour = min(max(position, 0), max(len(self.walk) - 1, 0)), None
+        self.show()
+
+    def step(self, by: int) -> None:
+        self.go_to(self.walk.position + (0 if self.detour else by))
+
+    def move_on(self) -> None:
+        """After a detour, back to where the queue was left."""
+        self.walk.advance(self._bench(), stay=self.detour is not None)
+        self.go_to(self.walk.position)
+
+    def visit(self, place: Place, fresh: bool = False) -> None:
+        self.detour = Detour(place, fresh)
+        self.show()
+
+    def seek(self, place: Place) -> None:
+        position = self.walk.position_of(self._bench(), place)
+        if position is None:
+            self.visit(place)
+        else:
+            self.go_to(position)
+
+    def visit_neighbour(self, by: int) -> None:
+        """The next place in the text, disputed or not."""
+        assert self._stage.case is not None
+        bench, here = self._bench(), self._stage.case.place
+        near = here.document, here.start - _NEIGHBOURHOOD, here.end + _NEIGHBOURHOOD
+        places = {bench.inputs.row_place(row) for row in bench.inputs.rows_near(*near).tolist()}
+        ordered = sorted({here, *places, *(place for place, _ in bench.decided_near(*near))})
+        if 0 <= (index := ordered.index(here) + by) < len(ordered):
+            self.visit(ordered[index])
+
+    def show(self) -> None:
+        bench, walk, detour = self._bench(), self.walk, self.detour
+        if detour or len(walk):
+            place = detour.place if detour else walk.queue.place(bench, walk.position)
+            fresh = bool(detour and detour.fresh)
+            case = Case(bench, place, () if fresh else walk.queue.proposals.get(place, ()), fresh=fresh)
+            self.add_suggestion(case, move=True)
+            self._stage.put(case, self._caption(case), self.pattern_of(case))
+        else:
+            self._stage.case = None
+        self.list.select(walk.position)
+        self.list.viewport().update()
+        self.moved.emit()
+
+    def add_suggestion(self, case: Case, *, move: bool) -> None:
+        if case.site is not None and not case.decision and (suggested := self._suggester.at(case.site)):
+            case.suggest(*suggested, move=move)
+
+    def pattern_of(self, case: Case) -> Pattern | None:
+        if self.found is None or case.site is None:
+            return None
+        name = self.found.sites["pattern"].iat[case.site]
+        return self.found.pattern(name) if isinstance(name, str) else None
+
+    def _caption(self, case: Case) -> str:
+        given = sum(map(bool, case.versions.values()))
+        if case.fresh:
+            what = "a new span"
+        elif case.site is not None:
+            what = f"{kind_of(self.found, case.site)} disagreement"
+        else:
+            what = {0: "marked by nobody", 1: "one annotator"}.get(given, "unanimous")
+        marks = {"flagged": case.mark.flagged, "deferred": case.mark.deferred and not case.decision}
+        parts = [case.place.document, what, *(name for name, is_set in marks.items() if is_set)]
+        return "  ·  ".join(parts + ["Esc returns to the queue"] * bool(self.detour))

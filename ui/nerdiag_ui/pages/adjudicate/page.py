@@ -1,0 +1,296 @@
+"""The Adjudicate page: the queue beside the place in view."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QProgressBar, QStackedWidget
+
+from nerdiag.adjudication.records import Step
+from nerdiag.adjudication.workbench import Status, Workbench
+from nerdiag.base.progress import Progress, portion
+from nerdiag.base.wording import count
+from nerdiag.corpus.span import Span
+from nerdiag.disputes.analysis import Disagreements
+from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
+from nerdiag_ui.pages.adjudicate.deciding import Decider
+from nerdiag_ui.pages.adjudicate.editing import Editor
+from nerdiag_ui.pages.adjudicate.filters import SAMPLE_SIZE, Filters
+from nerdiag_ui.pages.adjudicate.keys import REPEATING, Hints, page_commands
+from nerdiag_ui.pages.adjudicate.navigator import Navigator
+from nerdiag_ui.pages.adjudicate.resuming import Bookmark
+from nerdiag_ui.pages.adjudicate.stage import Stage
+from nerdiag_ui.pages.adjudicate.suggesting import Suggester
+from nerdiag_ui.pages.adjudicate.type_ahead import TypeAhead
+from nerdiag_ui.pages.adjudicate.walk import View
+from nerdiag_ui.pages.adjudicate.wholesale import Wholesale
+from nerdiag_ui.pages.analyses import disputes
+from nerdiag_ui.pages.page import Page
+from nerdiag_ui.project.desk import desk_of, with_manual_kinds
+from nerdiag_ui.project.exporting import export_gold
+from nerdiag_ui.shell.commands import Command, KeysDialog
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.parts import Elided, button, row, set_look, split, tooltip
+from nerdiag_ui.widgets.states import EmptyState, Need
+
+_HALTED = "That was not saved, so the keys are paused. Press Esc to carry on."
+_NAMING = ("annotator", "pair")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """`found` is None with fewer than two annotators."""
+
+    bench: Workbench
+    found: Disagreements | None
+
+
+class AdjudicatePage(Page[Loaded]):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.desk = desk_of(context)
+        self.stage, self.filters = Stage(self.bench), Filters()
+        self.suggester, self._bookmark = Suggester(context.tasks, self), Bookmark(self.session, self)
+        self.navigator = Navigator(self.bench, self.stage, self.suggester)
+        self.decider = Decider(self.desk, self.bench, self.stage, self.navigator, self.tell)
+        self.editor = Editor(self.stage, self.bench, self.navigator.visit, partial(self.tell, warning=True))
+        self.wholesale = Wholesale(
+            self.desk, self.bench, self.stage, self.navigator, self.suggester, self.tell
+        )
+        self._commands = page_commands(self)
+        self._halted = self._awaits_order = False
+        self._at: tuple[str, int, int] | None = None
+        self._type_ahead = TypeAhead(self)
+        self._lay_out()
+        self._connect()
+
+    def _lay_out(self) -> None:
+        self.told, self._nothing, self._right = Elided("", "muted"), EmptyState(), QStackedWidget()
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(140)
+        self._bar.setAccessibleName("Settled")
+        self._blind = button(
+            "Blind", self.toggle_blind, "chip", tip="Hide and shuffle the annotators' names (B)"
+        )
+        self._blind.setCheckable(True)
+        self._rules = button("Rules…", self._commands["rules"].run)
+        self._bulk = button("Accept in bulk…", self._commands["bulk"].run)
+        self._export = button("Export gold…", partial(export_gold, self.desk))
+        self._hints = Hints(self._commands, self._show_keys)
+        self._right.addWidget(self.stage)
+        self._right.addWidget(self._nothing)
+        self.conclusion.setWordWrap(False)
+        self.content.removeWidget(self.conclusion)
+        self.content.setSpacing(6)
+        self.content.addLayout(
+            row(self.conclusion, self._bar, None, self._rules, self._bulk, self._export, gap=10)
+        )
+        self.content.addLayout(row((self.filters, 1), self._blind))
+        self.content.addWidget(split("adjudicate", (self.navigator.list, 1), (self._right, 3)), 1)
+        self.content.addWidget(self.told)
+        self.content.addWidget(self._hints)
+
+    def _connect(self) -> None:
+        self.filters.changed.connect(self.show_view)
+        self.navigator.moved.connect(self._on_moved)
+        self.stage.redrawn.connect(self._show_hints)
+        self.stage.picked.connect(lambda: self.on_key(self.decider.confirm))
+        self.stage.excerpt.span_clicked.connect(self._on_span_clicked)
+        self.suggester.arrived.connect(self._on_suggestions)
+        self.session.corpus_changed.connect(self.suggester.stop)
+        self.session.opened.connect(self._start_afresh)
+        self.desk.stepped.connect(self._on_stepped)
+        self.desk.kinds_changed.connect(self._on_kinds)
+        self.desk.refused.connect(self._halt)
+        self.desk.creating.connect(self._type_ahead.hold)
+        self.desk.created.connect(lambda made: self._type_ahead.release(made and not self._halted))
+        for digit in range(2, LAST_DIGIT + 1):
+            shortcut = QShortcut(QKeySequence(str(digit)), self)
+            shortcut.setAutoRepeat(False)
+            shortcut.activated.connect(partial(self.on_key, partial(self.decider.choose, digit)))
+
+    def bench(self) -> Workbench:
+        if self.session.project:
+            return self.session.project.bench
+        assert self.result is not None
+        return self.result.bench
+
+    # The page
+
+    def work(self) -> Callable[[Progress], Loaded]:
+        results, source = self.results, self.desk.bench_source()
+
+        def load(progress: Progress) -> Loaded:
+            bench = source(portion(progress, 0, 0.2))
+            bench.inputs.undisputed_labels, bench.inputs.is_flat  # noqa: B018 - or the first key would wait
+            compared = len(results.corpus.names("annotator")) > 1
+            return Loaded(bench, results.get(disputes, portion(progress, 0.2, 1)) if compared else None)
+
+        return load
+
+    def present(self, result: Loaded) -> None:
+        for view in (self.stage.excerpt.view, self.stage.options, self.navigator.list):
+            view.set_labels(self.bench().corpus.labels)
+        for action in self.actions():
+            action.setAutoRepeat(action.shortcut().toString().split("+")[-1] in REPEATING)
+        self._on_kinds()
+        self.filters.offer(result.found)
+        self.suggester.start(self.bench())
+
+    def state(self) -> Mapping[str, Any]:
+        return {**self.navigator.view, "blind": self.stage.blind, "at": self._at}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        view = dict(state or self._bookmark.read())
+        at, site = view.pop("at", None), view.pop("site", None)
+        self.stage.blind = view.pop("blind", self.stage.blind)
+        self.show_view(view, at)
+        if site is not None:
+            self.navigator.seek(self.bench().inputs.site_place(site))
+
+    def commands(self) -> Sequence[Command]:
+        return list(self._commands.values())
+
+    def leave(self) -> None:
+        super().leave()
+        self._bookmark.write()
+
+    def show_view(self, view: View, at: Sequence[Any] | None = None) -> None:
+        navigator, blind = self.navigator, self.stage.blind
+        navigator.set_view({name: value for name, value in view.items() if not (blind and name in _NAMING)})
+        self._awaits_order = view.get("order") == "least-certain" and self.suggester.latest is None
+        self.filters.show_view(navigator.view, blind=blind)
+        self._blind.setChecked(blind)
+        self._bulk.setText("Accept all…" if "proposals" in view else "Accept in bulk…")
+        position = navigator.walk.position_at(self.bench(), *at) if at else None
+        navigator.go_to(navigator.walk.position if position is None else position)
+        self.stage.options.setFocus()
+
+    # Commands
+
+    def on_key(self, run: Callable[[], object], *, needs_place: bool = True) -> None:
+        if (
+            self.result is not None
+            and not (self._halted or self.desk.busy)
+            and (self.stage.case or not needs_place)
+        ):
+            run()
+
+    def cancel(self) -> None:
+        if self._halted:
+            self._halted = False
+            self.tell("", False)
+        elif self.stage.prompt or (self.stage.draft and self.stage.case and not self.stage.case.fresh):
+            self.stage.cancel()
+        elif self.navigator.detour:
+            self.navigator.step(0)
+
+    def dismiss(self) -> None:
+        if self.stage.case and self.stage.case.proposals:
+            self.decider.dismiss()
+
+    def toggle_blind(self) -> None:
+        self.stage.blind = not self.stage.blind
+        self.tell("", False)
+        if any(name in self.navigator.view for name in _NAMING):
+            self.show_view(self.navigator.view, self._at)
+        self._blind.setChecked(self.stage.blind)
+        self.filters.show_view(self.navigator.view, blind=self.stage.blind)
+        self.stage.redraw()
+        self._bookmark.move(self.state())
+        self.context.refresh()
+
+    def tell(self, sentence: str, warning: bool) -> None:
+        """What the last key did, in the line under the queue."""
+        self.told.setText("⚠ " * warning + sentence)
+        self.told.setToolTip(tooltip(sentence))
+        if self.told.property("look") != (look := "warning" if warning else "muted"):
+            set_look(self.told, look)
+
+    def _show_keys(self) -> None:
+        KeysDialog({"Adjudicate": self._commands.values()}, self).show()
+
+    # Following what happens
+
+    def _on_moved(self) -> None:
+        walk, bench = self.navigator.walk, self.bench()
+        place = walk.queue.place(bench, walk.position) if len(walk) else None
+        self._at = place and (place.document, place.start, place.end)
+        statuses = walk.statuses(bench)
+        settled, deferred, changed = (
+            int((statuses == s).sum()) for s in (Status.SETTLED, Status.DEFERRED, Status.CHANGED)
+        )
+        others = [f"{n:,} {what}" for n, what in ((deferred, "deferred"), (changed, "to look at again")) if n]
+        total = f"{'All' if 0 < settled == len(walk) else f'{settled:,} of'} {len(walk):,} settled"
+        self.conclusion.setText(", ".join([total, *others]) if len(walk) else "Nothing to settle")
+        self._bar.setMaximum(max(len(walk), 1))
+        self._bar.setValue(settled)
+        rules = len(bench.ledger.rules)
+        self._rules.setText(f"{count(rules, 'rule')}…" if rules else "Rules…")
+        if self._export.property("look") != (look := "" if len(bench.open_sites) else "primary"):
+            set_look(self._export, look)
+        if self.stage.case is None:
+            self._nothing.show_need(self._why_empty())
+        self._right.setCurrentWidget(self.stage if self.stage.case else self._nothing)
+        self._bookmark.move(self.state())
+
+    def _why_empty(self) -> Need:
+        if set(self.navigator.view) - {"order"}:
+            return Need("Nothing matches", "", {"Show all sites": partial(self.show_view, {})})
+        if self.navigator.found is None:
+            text = "With one annotator there are no disagreements. Findings of the audit can be fixed here."
+            return Need("Nobody to disagree with", text, {"Go to Audit": partial(self.context.go, "audit")})
+        sample = {"Check a sample of unanimous spans": partial(self.show_view, {"sample": SAMPLE_SIZE})}
+        return Need("The annotators disagree nowhere", "They could still all be wrong.", sample)
+
+    def _show_hints(self) -> None:
+        stage, proposed = self.stage, "proposals" in self.navigator.view
+        mode = "prompt" if stage.prompt else "draft" if stage.draft else "proposals" if proposed else "sites"
+        self._hints.show_mode(mode)
+
+    def _on_span_clicked(self, span: Span) -> None:
+        case, bench = self.stage.case, self.bench()
+        if case is None or self.stage.draft or self.desk.busy:
+            return
+        own = [number for number, option in enumerate(case.options) if span in option.spans]
+        if own:
+            self.stage.options.select(own[0])
+            return
+        document = case.place.document
+        decided = (p for p, made in bench.decided_near(document, span.start, span.end) if span in made.spans)
+        self.navigator.visit(next(decided, None) or bench.inputs.place_of(document, span))
+
+    def _on_stepped(self, effect: Step) -> None:
+        if self.result is None:
+            return
+        self.navigator.walk.follow(self.bench(), effect)
+        if effect.decisions:
+            self.suggester.learn(self.bench())
+        if effect.action == "merge":
+            self.show_view(self.navigator.view, self._at)
+
+    def _on_kinds(self) -> None:
+        if self.result is not None:
+            self.navigator.found = self.result.found and with_manual_kinds(self.session, self.result.found)
+
+    def _on_suggestions(self) -> None:
+        case = self.stage.case
+        if self.result is None or case is None or self.desk.busy:
+            return
+        if self._awaits_order and not (self.stage.draft or self.stage.prompt or self.navigator.detour):
+            self.show_view(self.navigator.view, self._at)
+        elif all(option.confidence is None for option in case.options) and not self.stage.prompt:
+            self.navigator.add_suggestion(case, move=False)
+            self.stage.redraw()
+
+    def _halt(self) -> None:
+        """Keys already on their way were meant for later sites, and must not land on this one."""
+        self._halted = self.isVisible()
+        if self._halted:
+            self.tell(_HALTED, True)
+
+    def _start_afresh(self) -> None:
+        self._halted, self.stage.case = False, None
+        self.tell("", False)

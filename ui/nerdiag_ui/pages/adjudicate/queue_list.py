@@ -1,0 +1,35 @@
+"""The rows of the queue."""
+
+from nerdiag.adjudication.workbench import Status, Workbench
+from nerdiag.disputes.analysis import Disagreements
+from nerdiag.reports.palette import KIND_COLORS
+from nerdiag_ui.pages.adjudicate.walk import Walk
+from nerdiag_ui.project.rows import Row, Run, words_of
+
+_ICONS = {
+    Status.OPEN: Run("○", "icon", "edge"),
+    Status.DEFERRED: Run("…", "icon", "muted"),
+    Status.CHANGED: Run("↻", "icon", "warning"),
+    Status.SETTLED: Run("✓", "icon", "good"),
+}
+_FLAG = Run("⚑", "icon", "error")
+
+
+def queue_row(bench: Workbench, walk: Walk, found: Disagreements | None, position: int) -> Row:
+    queue, status = walk.queue, walk.status_at(bench, position)
+    if position < len(queue.sites):
+        site, sites = int(queue.sites[position]), bench.inputs.sites
+        words, flagged = sites.text_of(site)[sites.start[site] : sites.end[site]], bench.flagged[site]
+        kind = kind_of(found, site)
+        tags = [Run(kind, "dot", KIND_COLORS.get(kind, ""))]
+    else:
+        place = queue.place(bench, position)
+        span = place.spans[0]
+        words, flagged = words_of(span, bench.inputs.text(place.document)), bench.mark(place).flagged
+        tags = [Run(span.label, "label")] if span.label else []
+    shown = Run(words, "muted" if status == Status.SETTLED else "text")
+    return Row([_ICONS[status], shown], [_FLAG, *tags] if flagged else tags)
+
+
+def kind_of(found: Disagreements | None, site: int) -> str:
+    return str(found.sites["kind"].iat[site]) if found else ""

@@ -1,0 +1,146 @@
+"""Making a rule, with everything that it would change in view, and the list of rules."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QTabWidget
+
+from nerdiag.adjudication.rules import Change, Preview, apply_preview, preview_rule, withdraw_rule
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.wording import count
+from nerdiag.disputes.answers import Answer
+from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
+from nerdiag_ui.pages.adjudicate.ticking import Changes
+from nerdiag_ui.project.desk import Desk, Maker
+from nerdiag_ui.project.dialog import Sheet
+from nerdiag_ui.project.rows import Row, Rows, Run
+from nerdiag_ui.widgets.parts import button, label
+
+_ANSWERS_SHOWN = 4
+_TABS = ("Settles", "Undisputed spans that break it", "Decided otherwise")
+
+
+class RuleDialog(Sheet):
+    def __init__(
+        self, desk: Desk, bench: Workbench, answers: Sequence[Answer], take: Callable[[Maker], None]
+    ) -> None:
+        super().__init__(desk.window, desk.context.tasks, "Make a rule", "Apply")
+        self._bench, self._answers, self._take = bench, answers, take
+        self._preview: Preview | None = None
+        self.answers = Rows("Rules to choose from")
+        self.answers.fit(min(len(answers), _ANSWERS_SHOWN))
+        self.sites = Changes(_TABS[0], bench, "It settles no open site.")
+        self.breaches = Changes(_TABS[1], bench, "No unanimous or singly annotated span breaks it.")
+        self.kept = Changes(_TABS[2], bench, "No earlier decision says otherwise.", tickable=False)
+        self.tabs, self.fix = QTabWidget(), QCheckBox()
+        for title, changes in zip(_TABS, (self.sites, self.breaches, self.kept), strict=True):
+            self.tabs.addTab(changes, title)
+            changes.changed.connect(self._count)
+        self.note = QLineEdit(placeholderText="A note for the guideline (optional)")
+        self.note.setAccessibleName("Note")
+        hint = "Space unticks an exception, which stays open. Earlier decisions stay as they are."
+        self.lay_out(
+            self.answers, (self.tabs, 1), label(hint, "caption"), self.fix, self.note, size=(920, 600)
+        )
+        self.fix.toggled.connect(self._count)
+        self.answers.moved.connect(self._try)
+        self.answers.fill(len(answers), self._answer_row)
+        self.sites.setFocus()
+
+    def _answer_row(self, number: int) -> Row:
+        return Row(
+            [Run(str(number + 1) * (number < LAST_DIGIT), "key"), Run(self._answers[number].statement)]
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() in map(str, range(1, min(len(self._answers), LAST_DIGIT) + 1)):
+            self.answers.select(int(event.text()) - 1)
+        else:
+            super().keyPressEvent(event)
+
+    def _try(self, number: int) -> None:
+        self._show(None)
+        bench, answer = self._bench, self._answers[number]
+        self.work_out(
+            "Trying the rule", lambda progress: preview_rule(bench, answer, progress=progress), self._show
+        )
+
+    def _show(self, preview: Preview | None) -> None:
+        self._preview = preview
+        lists = (preview.changes, preview.breaches, preview.kept) if preview else ((), (), ())
+        for index, changes in enumerate((self.sites, self.breaches, self.kept)):
+            changes.list_changes(lists[index])
+            self.tabs.setTabText(index, _TABS[index] + f" ({len(lists[index]):,})" * bool(preview))
+        self._count()
+
+    def _count(self) -> None:
+        breaches = self.breaches.ticked
+        also = (
+            f"the {count(breaches, 'undisputed span')}" if breaches else "undisputed spans in later imports"
+        )
+        self.fix.setText(f"Also &fix {also} that break{'s' * (breaches == 1)} it")
+        self.action.setText(f"Apply to {count(self.sites.ticked + breaches * self.fix.isChecked(), 'place')}")
+        self.action.setEnabled(self._preview is not None)
+
+    def act(self) -> None:
+        assert self._preview is not None
+        make = partial(
+            apply_preview,
+            preview=self._preview,
+            exceptions=self.sites.exceptions + self.breaches.exceptions,
+            fix_breaches=self.fix.isChecked(),
+            note=self.note.text().strip(),
+        )
+        self.accept()
+        self._take(make)
+
+
+class RuleList(Sheet):
+    def __init__(self, desk: Desk, bench: Workbench, take: Callable[[Maker], None]) -> None:
+        super().__init__(desk.window, desk.context.tasks, "Rules")
+        self._bench, self._take, self._names = bench, take, list(bench.ledger.rules)
+        self._settled = Counter(decision.rule for decision in bench.ledger.decisions.values())
+        self.rules = Rows("Rules", "No rules yet. Highlight a version of a site and press R.")
+        self._note, self.tabs = label("", "muted", wrap=True), QTabWidget()
+        self._examples = Changes("Examples", bench, "", tickable=False)
+        self._exceptions = Changes("Exceptions", bench, "", tickable=False)
+        self.tabs.addTab(self._examples, "What it settled")
+        self.tabs.addTab(self._exceptions, "Exceptions")
+        tip = "Remove the rule and reopen what it settled. This can be undone."
+        withdraw = button("Withdraw", self._withdraw, tip=tip)
+        self.lay_out((self.rules, 2), self._note, (self.tabs, 3), size=(920, 560), extra=(withdraw,))
+        for part in (withdraw, self.tabs):
+            part.setVisible(bool(self._names))
+        self.rules.moved.connect(self._show)
+        self.rules.fill(len(self._names), self._rule_row)
+
+    def _rule_row(self, number: int) -> Row:
+        name = self._names[number]
+        rule = self._bench.ledger.rules[name]
+        exceptions = f", {count(len(rule.exceptions), 'exception')}" * bool(rule.exceptions)
+        return Row(
+            [Run(rule.answer.statement)], [Run(count(self._settled[name], "place") + exceptions, "muted")]
+        )
+
+    def _show(self, number: int) -> None:
+        name, decisions = self._names[number], self._bench.ledger.decisions
+        rule = self._bench.ledger.rules[name]
+        scope = "It also fixes undisputed spans." * rule.fixes_undisputed
+        self._note.setText(" ".join(filter(None, [rule.note and f"Note: {rule.note}", scope])))
+        self._examples.list_changes(
+            [Change(at, {}, made.spans) for at, made in decisions.items() if made.rule == name]
+        )
+        known = [place for place in rule.exceptions if place.document in self._bench.corpus.document_index]
+        self._exceptions.list_changes(
+            [
+                Change(place, {}, decisions[place].spans if place in decisions else place.spans)
+                for place in known
+            ]
+        )
+
+    def _withdraw(self) -> None:
+        make = partial(withdraw_rule, identifier=self._names[self.rules.current])
+        self.accept()
+        self._take(make)

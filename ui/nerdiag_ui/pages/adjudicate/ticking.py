@@ -1,0 +1,49 @@
+"""The places that a bulk step would change, each with a tick that leaves it out."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+
+from nerdiag.adjudication.records import Place
+from nerdiag.adjudication.rules import Change
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag_ui.project.rows import Row, Rows, Run, in_context, span_runs, tick
+
+
+class Changes(Rows):
+    changed = Signal()
+
+    def __init__(self, name: str, bench: Workbench, empty: str, *, tickable: bool = True) -> None:
+        super().__init__(name, empty)
+        self._bench, self._tickable = bench, tickable
+        self.changes: Sequence[Change] = ()
+        self._unticked: set[int] = set()
+        self.set_labels(bench.corpus.labels)
+        if tickable:
+            self.toggled.connect(self._toggle)
+
+    @property
+    def exceptions(self) -> list[Place]:
+        return [self.changes[number].place for number in sorted(self._unticked)]
+
+    @property
+    def ticked(self) -> int:
+        return len(self.changes) - len(self._unticked)
+
+    def list_changes(self, changes: Sequence[Change]) -> None:
+        self.changes, self._unticked = changes, set()
+        self.fill(len(changes), self._change_row)
+
+    def _toggle(self, number: int) -> None:
+        self._unticked ^= {number}
+        self.viewport().update()
+        self.changed.emit()
+
+    def _change_row(self, number: int) -> Row:
+        place, spans = self.changes[number].place, self.changes[number].spans
+        text = self._bench.inputs.text(place.document)
+        box = [tick(number not in self._unticked)] * self._tickable
+        return Row(
+            [*box, *in_context(text, place.start, place.end)],
+            [Run("→", "icon", "faint"), *span_runs(spans, text)],
+        )

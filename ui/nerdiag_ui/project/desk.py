@@ -1,0 +1,233 @@
+"""The one way by which a step gets from the window into the project file."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QObject, QStandardPaths, Signal
+from PySide6.QtWidgets import QWidget
+
+from nerdiag.base.errors import Cancelled, NerdiagError
+from nerdiag.base.progress import Progress
+from nerdiag_resources import demo_folder
+from nerdiag_ui.project.dialog import Wait
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.shell.session import Results, Session
+from nerdiag_ui.shell.settings import remember
+from nerdiag_ui.widgets.files import ask_target
+
+if TYPE_CHECKING:
+    from nerdiag.adjudication.records import Step
+    from nerdiag.adjudication.revisions import Revision
+    from nerdiag.adjudication.workbench import Workbench
+    from nerdiag.corpus.corpus import Corpus
+    from nerdiag.disputes.analysis import Disagreements
+    from nerdiag.loading.options import LoadOptions
+    from nerdiag.project.project import Project
+    from nerdiag.project.sources import Sources
+
+T = TypeVar("T")
+Maker = Callable[["Workbench"], "Step | None"]
+
+SUFFIX = ".nerdiag"
+PROJECT_FILES = f"nerdiag project (*{SUFFIX})"
+_INSTANT_PLACES = 300
+
+
+def blank_bench(results: Results, progress: Progress) -> "Workbench":
+    """Where the work stands before there is a project."""
+    from nerdiag.adjudication.workbench import Workbench
+
+    progress("Finding sites", 0.0)
+    return Workbench.of(results.corpus)
+
+
+def with_manual_kinds(session: Session, found: "Disagreements") -> "Disagreements":
+    kinds = session.project.bench.manual_kinds() if session.project else {}
+    return found.with_kinds(kinds) if kinds else found
+
+
+def free_path(folder: Path, name: str, suffix: str) -> Path:
+    paths = (folder / f"{name}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def desk_of(context: Context) -> "Desk":
+    return context.session.findChild(Desk) or Desk(context)
+
+
+class Desk(QObject):
+    """Callers go on only in `then`, which runs once the step is on disk. While `busy`, nothing is taken."""
+
+    stepped = Signal(object)
+    """The values that a step set. A step that changes the corpus replaces the session's instead."""
+    refused = Signal()
+    """A write failed, and the window has said why."""
+    kinds_changed = Signal()
+    creating = Signal()
+    created = Signal(bool)
+    """Whether the new project is there, with the step that asked for it."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.session)
+        self.context, self.session = context, context.session
+        self.busy = False
+
+    @property
+    def window(self) -> QWidget:
+        window = self.session.parent()
+        assert isinstance(window, QWidget)
+        return window
+
+    @property
+    def project(self) -> "Project":
+        assert self.session.project is not None
+        return self.session.project
+
+    def bench_source(self) -> Callable[[Progress], "Workbench"]:
+        """For background work that only reads, and so needs no project."""
+        project, results = self.session.project, self.session.results
+        assert results is not None
+        return partial(results.get, blank_bench) if project is None else lambda progress: project.bench
+
+    def with_bench(self, then: Callable[["Workbench"], object]) -> None:
+        assert self.session.results is not None
+        if bench := self.project.bench if self.session.project else self.session.results.peek(blank_bench):
+            then(bench)
+        else:
+            self.wait_for("Finding sites", self.bench_source(), then)
+
+    def take(
+        self, make: Maker, then: Callable[["Step"], object] | None = None, *, many: bool = False
+    ) -> None:
+        """`many` says that the step touches so many places that even making it takes a while."""
+        self.with_project(partial(self._take, make, then or (lambda effect: None), many))
+
+    def revise(self, revision: "Revision", sources: "Sources | None" = None) -> None:
+        project = self.project
+        self._write("Saving", lambda: project.revise(revision, sources), lambda _: None)
+
+    def wait_for(self, title: str, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+        Wait(self.window, self.context.tasks, title, work, done, self._report).open()
+
+    def with_project(self, then: Callable[[], object]) -> None:
+        """Ask where to keep the decisions, unless that is known."""
+        if self.busy:
+            return
+        if self.session.project:
+            then()
+        elif path := ask_target(
+            self.window, "Where to keep your decisions", str(self._usual_path()), {SUFFIX: "nerdiag project"}
+        ):
+            session, corpus = self.session, self.session.corpus
+            assert corpus is not None
+            self.busy = True
+            self.creating.emit()
+            self.context.tasks.run(
+                "Creating the project",
+                partial(_create, path, corpus, session.paths, session.options),
+                partial(self._on_created, corpus, then),
+                self._on_not_created,
+            )
+
+    def _usual_path(self) -> Path:
+        """Beside the inputs, under a name that is free."""
+        from nerdiag.loading.walking import parse_input
+
+        inputs = [parse_input(given).path.absolute() for given in self.session.paths]
+        if not inputs or inputs[0].is_relative_to(demo_folder()):
+            documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+            folder, name = Path(documents), "demo" if inputs else "project"
+        else:
+            folder = inputs[0].parent
+            name = inputs[0].stem if len(inputs) == 1 else folder.name or "project"
+        return free_path(folder, name, SUFFIX)
+
+    def _on_created(self, corpus: "Corpus", then: Callable[[], object], project: "Project") -> None:
+        self.busy = False
+        remember([str(project.path)])
+        still_open = self.session.corpus is corpus
+        try:
+            if still_open:
+                self.session.set_project(project)
+                self.context.announce(f"Decisions are saved as you go, in {project.path}")
+                then()
+            else:
+                project.close()
+        finally:
+            self.created.emit(still_open)
+
+    def _on_not_created(self, error: BaseException) -> None:
+        self.busy = False
+        self._report(error)
+        self.refused.emit()
+        self.created.emit(False)
+
+    def _take(self, make: Maker, then: Callable[["Step"], object], many: bool) -> None:
+        project, bench = self.project, self.project.bench
+
+        def commit(step: "Step | None") -> "tuple[Step, bool] | None":
+            if step is None:
+                return None
+            effect = bench.ledger.effect_of(step)
+            sets_kind = any((mark and mark.kind) != bench.mark(at).kind for at, mark in effect.marks.items())
+            project.commit(step)
+            return effect, sets_kind
+
+        def taken(outcome: "tuple[Step, bool] | None") -> None:
+            if outcome and project.bench is bench:
+                self.stepped.emit(outcome[0])
+                if outcome[1]:
+                    self.kinds_changed.emit()
+                then(outcome[0])
+            self.context.refresh()
+
+        if many:
+            return self._write("Saving", lambda: commit(make(bench)), taken)
+        try:
+            step = make(bench)
+            if step and (project.is_slow(step) or len(bench.ledger.effect_of(step).places) > _INSTANT_PLACES):
+                return self._write("Saving", partial(commit, step), taken)
+            outcome = commit(step)
+        except NerdiagError as error:
+            return self._on_refused(bench, error)
+        taken(outcome)
+
+    def _write(self, title: str, write: Callable[[], T], then: Callable[[T], object]) -> None:
+        bench = self.project.bench
+
+        def done(result: T) -> None:
+            self.busy = False
+            self._publish(bench)
+            then(result)
+
+        self.busy = True
+        failed = partial(self._on_refused, bench)
+        Wait(self.window, self.context.tasks, title, lambda progress: write(), done, failed).open()
+
+    def _on_refused(self, bench: "Workbench", error: BaseException) -> None:
+        self.busy = False
+        self._report(error)
+        self.refused.emit()
+        self._publish(bench)
+
+    def _publish(self, earlier: "Workbench") -> None:
+        if self.project.bench is not earlier:
+            self.session.replace_corpus(self.project.bench.corpus)
+            self.context.refresh()
+
+    def _report(self, error: BaseException) -> None:
+        if not isinstance(error, Cancelled):
+            self.context.fail(error)
+
+
+def _create(
+    path: Path, corpus: "Corpus", paths: tuple[str, ...], options: "LoadOptions | None", progress: Progress
+) -> "Project":
+    from nerdiag.loading.options import LoadOptions
+    from nerdiag.project.project import Project, create_project
+
+    create_project(path, corpus, paths, options or LoadOptions())
+    return Project.open(path)

@@ -1,0 +1,120 @@
+"""The text around a place, with its lanes. A long document is cut, so that a key press costs the same."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from nerdiag.adjudication.records import Place
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.corpus.span import Fragment, Span
+from nerdiag_ui.widgets.parts import column
+from nerdiag_ui.widgets.text_view.lanes import Lane
+from nerdiag_ui.widgets.text_view.view import TextView
+
+_STRIDE = 3000
+_LONGEST_WORD = 60
+
+
+class Excerpt(QWidget):
+    """Offsets in and out are the document's own."""
+
+    span_clicked = Signal(object)
+    text_selected = Signal(int, int)
+    text_clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = TextView()
+        self.setLayout(column(self.view))
+        self.whole: str | None = None
+        """The document that the user asked to see in full."""
+        self.is_cut = False
+        self._start = 0
+        self._random = random.Random()
+        self._shuffled_for: Place | None = None
+        self._seed = 0.0
+        self.view.span_clicked.connect(lambda span: self.span_clicked.emit(_shifted(span, self._start)))
+        self.view.text_selected.connect(
+            lambda a, b: self.text_selected.emit(a + self._start, b + self._start)
+        )
+        self.view.text_clicked.connect(lambda at: self.text_clicked.emit(at + self._start))
+
+    def show_place(
+        self,
+        bench: Workbench,
+        place: Place,
+        *,
+        blind: bool,
+        extra: Lane | None = None,
+        at: Fragment | None = None,
+    ) -> None:
+        """`extra` is a lane for a draft or a proposal, and `at` what to highlight in place of the whole."""
+        text, (first, last) = bench.inputs.text(place.document), at or (place.start, place.end)
+        start, end = (0, len(text)) if self.whole == place.document else _cut(text, first, last)
+        self._start, self.is_cut = start, end - start < len(text)
+        lanes = _layer_lanes(bench, place.document, start, end)
+        if blind:
+            lanes = self._blinded([lane for lane in lanes if not lane.apart], place)
+        decided = [s for _, made in bench.decided_near(place.document, start, end) for s in made.spans]
+        for lane in (Lane("decided", decided), extra):
+            if lane and lane.spans:
+                lanes.append(Lane(lane.name, _within(lane.spans, start, end), apart=True))
+        if self.view.text == text[start:end]:
+            self.view.highlight(first - start, last - start, scroll=False)
+            self.view.clear_selection()
+            self.view.set_lanes(lanes)
+        else:
+            self.view.show_text(text[start:end], lanes)
+        self.view.highlight(first - start, last - start)
+
+    def _blinded(self, lanes: list[Lane], place: Place) -> list[Lane]:
+        """Drawn anew for each place, so that a lane cannot be followed from one to the next."""
+        if place != self._shuffled_for:
+            self._shuffled_for, self._seed = place, self._random.random()
+        random.Random(self._seed).shuffle(lanes)
+        return [
+            Lane(f"hidden {number}", [Span(span.fragments, span.label) for span in lane.spans], lane.covered)
+            for number, lane in enumerate(lanes, 1)
+        ]
+
+
+def _cut(text: str, first: int, last: int) -> Fragment:
+    """Neighbouring places get the same stretch, so the text stays still between them."""
+    start, end = (first // _STRIDE * 2 - 1) * _STRIDE // 2, (last // _STRIDE * 2 + 3) * _STRIDE // 2
+    if start <= 0:
+        start = 0
+    elif (space := text.find(" ", start, start + _LONGEST_WORD)) >= 0:
+        start = space + 1
+    return start, min(len(text), max(end, text.find(" ", end, end + _LONGEST_WORD)))
+
+
+def _layer_lanes(bench: Workbench, document: str, start: int, end: int) -> list[Lane]:
+    corpus, doc = bench.corpus, bench.inputs.doc(document)
+    table, adjudicated = corpus.spans, set(bench.inputs.sites.corpus.names())
+    rows = table.rows_in(doc)
+    near = rows.start + np.flatnonzero((table.start[rows] < end) & (table.end[rows] > start))
+    given: dict[int, list[Span]] = {layer: [] for layer in corpus.coverage.layers_in(doc)}
+    for layer, span in zip(table.layer[near].tolist(), table.spans(near), strict=True):
+        given.setdefault(layer, []).append(span)
+    return [
+        Lane(
+            corpus.layers[layer].name,
+            _within(spans, start, end),
+            [(a - start, b - start) for a, b in corpus.coverage.ranges(doc, layer)],
+            apart=corpus.layers[layer].name not in adjudicated,
+        )
+        for layer, spans in given.items()
+        if corpus.layers[layer].role != "excluded"
+    ]
+
+
+def _within(spans: Sequence[Span], start: int, end: int) -> list[Span]:
+    return [_shifted(span, -start) for span in spans if start <= span.start and span.end <= end]
+
+
+def _shifted(span: Span, by: int) -> Span:
+    return replace(span, fragments=tuple((a + by, b + by) for a, b in span.fragments)) if by else span

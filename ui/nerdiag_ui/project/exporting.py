@@ -1,0 +1,198 @@
+"""Exporting gold. What is open, what only one annotator read and what the format loses are said first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from PySide6.QtWidgets import QCheckBox
+
+from nerdiag.adjudication.changes import list_changes
+from nerdiag.adjudication.consensus.suggest import suggest
+from nerdiag.adjudication.gold import OPEN_SITES, Gold, OpenSites, derive_gold, outlook
+from nerdiag.adjudication.records import Spans
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.atomic import refuse_inputs
+from nerdiag.base.progress import Progress, portion
+from nerdiag.base.wording import count, listing
+from nerdiag.formats.contract import Output
+from nerdiag.formats.options import OutputScheme, WriteOptions
+from nerdiag.loading.saving import render, writable_formats, write_output
+from nerdiag.reports.content.gold_trace import trace_report
+from nerdiag.reports.model import Column, Report, Section, Table
+from nerdiag.reports.writing import write_report
+from nerdiag_ui.project.desk import Desk, free_path
+from nerdiag_ui.project.dialog import Sheet
+from nerdiag_ui.shell.settings import settings
+from nerdiag_ui.widgets.files import ask_folder, ask_target
+from nerdiag_ui.widgets.parts import Choice, column, label, panel, row, scrolling, selectable
+
+_TAGGED_FORMATS = ("conll", "huggingface")
+_MID_TOKEN = {
+    "Split a token at an edge": "split",
+    "Widen spans to tokens": "widen",
+    "Drop spans inside tokens": "drop",
+}
+_ORIGINS = {
+    "unanimous": "unanimous",
+    "single": "from one annotator",
+    "decided": "decided",
+    "rule": "by rule",
+    "model": "by model",
+}
+
+
+@dataclass(frozen=True)
+class Prepared:
+    gold: Gold
+    output: Output
+
+
+def export_gold(desk: Desk) -> None:
+    desk.with_bench(lambda bench: GoldDialog(desk, bench).open())
+
+
+class GoldDialog(Sheet):
+    def __init__(self, desk: Desk, bench: Workbench) -> None:
+        super().__init__(desk.window, desk.context.tasks, "Export gold", "Export…")
+        self._desk, self._bench, self._outlook = desk, bench, outlook(bench)
+        self._prepared: Prepared | None = None
+        self._suggested: list[list[Spans]] = []
+        formats = {candidate.name: candidate for candidate in writable_formats()}
+        self.format = Choice("Format", [(chosen.title, chosen) for chosen in formats.values()], letters=22)
+        self.format.set_value(formats.get(str(settings().value("gold format"))))
+        self.scheme = Choice("Tags", [(name.upper(), name) for name in get_args(OutputScheme)], letters=6)
+        self.scheme.set_value(WriteOptions().scheme)
+        self.mid_token, self.flat = (
+            Choice("Edges inside tokens", _MID_TOKEN.items(), letters=18),
+            QCheckBox("Flat"),
+        )
+        self.flat.setToolTip("One column of tags. Nested spans are left out.")
+        policies = [
+            ("Choose what happens to them…", "stop"),
+            *((text, name) for name, text in OPEN_SITES.items()),
+        ]
+        self.open_sites = Choice("Open sites", policies, letters=42)
+        state = self._outlook
+        alone = f"{count(state.single_spans, 'span')}, {count(state.single_documents, 'whole document')}"
+        self.single = QCheckBox(f"&Include text that only one annotator covers ({alone})", checked=True)
+        self.trace = QCheckBox("Also write where each span comes from, as NAME-&trace.csv")
+        self.changes = QCheckBox("Also write the list of changes, as NAME-&changes.csv")
+        self.summary = selectable(label(wrap=True))
+        self._lay_out()
+        for choice in (self.format, self.scheme, self.mid_token, self.open_sites):
+            choice.activated.connect(self._prepare)
+        for box in (self.single, self.flat):
+            box.toggled.connect(self._prepare)
+        self._prepare()
+
+    def _lay_out(self) -> None:
+        state = self._outlook
+        stop = label(f"{count(state.open, 'site')} of {state.sites:,} still open", "strong")
+        open_sites = panel(row(stop, (self.open_sites, 1), gap=12, margin=10), "caution")
+        formats = row(label("Format"), self.format, self.scheme, self.mid_token, self.flat, None)
+        box = panel(column(scrolling(column(self.summary, None)), margin=12), "card")
+        self.lay_out(open_sites, formats, self.single, (box, 1), self.trace, self.changes, size=(760, 500))
+        open_sites.setVisible(bool(state.open))
+        self.single.setVisible(bool(state.single_spans or state.single_documents))
+
+    def _prepare(self) -> None:
+        name, policy = self.format.value().name, self.open_sites.value()
+        for part in (self.scheme, self.mid_token, self.flat):
+            part.setVisible(name in _TAGGED_FORMATS)
+        self.summary.clear()
+        if self._outlook.open and policy == "stop":
+            self.summary.setText(
+                "Gold cannot be exported until the open sites are settled, or you choose what happens to them."
+            )
+            self.withhold()
+            return
+        options = WriteOptions()
+        if name in _TAGGED_FORMATS:
+            options = WriteOptions(
+                scheme=self.scheme.value(), mid_token=self.mid_token.value(), flat=self.flat.isChecked()
+            )
+        work = partial(_prepare, self._bench, self._suggested, policy, self.single.isChecked(), name, options)
+        self.work_out("Deriving gold", work, self._show)
+
+    def _show(self, prepared: Prepared) -> None:
+        self._prepared, gold = prepared, prepared.gold
+        origins = gold.trace["origin"].value_counts()
+        parts = [f"{origins[origin]:,} {words}" for origin, words in _ORIGINS.items() if origin in origins]
+        size = f"{count(len(gold.corpus.spans), 'span')} in {count(len(gold.corpus.documents), 'document')}"
+        lines = [f"{size}{': ' * bool(parts)}{listing(parts)}."]
+        lines += ["⚠ " * (notice.level != "info") + notice.message for notice in gold.notices]
+        lines += [f"⚠ {loss.message}" for loss in prepared.output.losses] or ["This format loses nothing."]
+        self.summary.setText("\n\n".join(lines))
+        self.action.setEnabled(bool(gold.corpus.documents))
+
+    def act(self) -> None:
+        prepared, desk = self._prepared, self._desk
+        assert prepared is not None
+        if not (target := self._ask_where(prepared.output)):
+            return
+        settings().setValue("gold format", self.format.value().name)
+        tables: dict[str, Callable[[], Report]] = {}
+        if self.trace.isChecked():
+            tables["trace"] = partial(trace_report, prepared.gold)
+        if self.changes.isChecked():
+            tables["changes"] = partial(_changes_report, self._bench)
+        self.accept()
+        write = partial(_write, prepared, target, tables)
+        desk.wait_for("Writing gold", write, lambda _: desk.context.announce(f"Saved {target}"))
+
+    def _ask_where(self, output: Output) -> Path | None:
+        chosen = self.format.value()
+        if "" in output.files:
+            return ask_target(
+                self, "Export gold", f"gold{chosen.suffixes[0]}", {chosen.suffixes[0]: chosen.title}
+            )
+        for folder in ask_folder(self, "Choose where to make the folder of gold files"):
+            return free_path(Path(folder), "gold", "")
+        return None
+
+
+def _prepare(
+    bench: Workbench,
+    suggested: list[list[Spans]],
+    policy: OpenSites,
+    single: bool,
+    name: str,
+    options: WriteOptions,
+    progress: Progress,
+) -> Prepared:
+    """`suggested` keeps the model's answer from one choice of format to the next."""
+    if policy == "consensus" and not suggested:
+        settled = bench.site_decisions("decided", "rule")
+        suggested.append(
+            suggest(bench.inputs.sites, settled=settled, progress=portion(progress, 0, 0.7)).spans
+        )
+    gold = derive_gold(
+        bench,
+        open_sites=policy,
+        single=single,
+        suggested=next(iter(suggested), None),
+        with_origins=name == "jsonl",
+        progress=portion(progress, 0.7, 0.9),
+    )
+    progress("Trying the format", 0.9)
+    return Prepared(gold, render(gold.corpus, name, options))
+
+
+def _changes_report(bench: Workbench) -> Report:
+    changes = list_changes(bench)
+    table = Table("Changes", changes, [Column(key, key) for key in changes.columns], csv=True)
+    return Report("Changes", [Section("changes", "Changes", [table])])
+
+
+def _write(
+    prepared: Prepared, target: Path, tables: dict[str, Callable[[], Report]], progress: Progress
+) -> None:
+    corpus = prepared.gold.corpus
+    beside = {target.with_name(f"{target.stem}-{name}.csv"): build for name, build in tables.items()}
+    for path in beside:
+        refuse_inputs(path, [origin.path for origin in corpus.origins])
+    write_output(prepared.output, target, corpus)
+    for path, build in beside.items():
+        write_report(build(), path)
