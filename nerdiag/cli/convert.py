@@ -1,6 +1,5 @@
 """`nerdiag convert`: any format to any."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,37 +8,30 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
 from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
 from nerdiag.cli.output import print_json, progress_bar, warn
-from nerdiag.formats.options import MidToken, OutputScheme, WriteOptions
+from nerdiag.cli.write_flags import BY_SUFFIX, CommentsFlag, FlatFlag, MidTokenFlag, SchemeFlag, Target
+from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.options import LoadOptions
-
-_BY_SUFFIX = {".jsonl": "jsonl", ".conll": "conll", ".csv": "csv", ".spacy": "spacy", ".nerdiag": "project"}
 
 
 @with_load_options
 def command(
     paths: Paths,
     options: LoadOptions,
-    target: Annotated[Path, typer.Option("-o", "--output", help="The file or folder to write.")],
+    target: Target,
     to: Annotated[
         str | None,
         typer.Option(metavar="FORMAT", help="jsonl, conll, brat, project or another. By default, by suffix."),
     ] = None,
-    scheme: Annotated[OutputScheme, typer.Option(help="The tag scheme to write.")] = "iob2",
-    mid_token: Annotated[
-        MidToken, typer.Option(help="What to do with a span edge inside a token.")
-    ] = "split",
-    flat: Annotated[
-        bool, typer.Option("--flat", help="Write one tag column, and list the spans lost.")
-    ] = False,
-    comments: Annotated[
-        bool, typer.Option("--comments", help="CoNLL: keep ids in # lines, which some trainers cannot read.")
-    ] = False,
+    scheme: SchemeFlag = "iob2",
+    mid_token: MidTokenFlag = "split",
+    flat: FlatFlag = False,
+    comments: CommentsFlag = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Convert annotations to another format, or to a project."""
     from nerdiag.loading.saving import render, write_output
 
-    to = to or _BY_SUFFIX.get(target.suffix.lower())
+    to = to or BY_SUFFIX.get(target.suffix.lower())
     if to is None:
         raise InputError("Say which format to write, as in --to jsonl.", code="bad-option")
     with progress_bar() as progress:

@@ -5,6 +5,7 @@ import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
@@ -99,17 +100,17 @@ class Source:
 
     def relative(self, name: str) -> "Source | None":
         """The file at `name` from this one's folder, if there is one."""
-        return self._companion(self.path.parent / name)
+        return self._companion(_folder_of(self.path) / name)
 
     def above(self, name: str) -> "Source | None":
         """The nearest file of this name in this one's folder or the three above it."""
-        folder = self.path.absolute().parent if isinstance(self.path, Path) else self.path.parent
+        folder = _folder_of(self.path.absolute() if isinstance(self.path, Path) else self.path)
         for _ in range(4):
             if found := self._companion(folder / name):
                 return found
             if isinstance(folder, zipfile.Path) and not folder.at:
                 break
-            folder = folder.parent
+            folder = _folder_of(folder)
         return None
 
     def _companion(self, path: Path | zipfile.Path) -> "Source | None":
@@ -120,3 +121,7 @@ class Source:
             return None
         self.companions.append(Source(path, self.encoding))
         return self.companions[-1]
+
+
+def _folder_of(path: Path | zipfile.Path) -> Path | zipfile.Path:
+    return cast("Path | zipfile.Path", path.parent)

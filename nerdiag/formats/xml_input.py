@@ -26,7 +26,7 @@ _UNDISGUISED = {_DISGUISE + code: code for code in range(32)}
 class _ShallowBuilder(TreeBuilder):
     depth = 0
 
-    def start(self, tag: str, attrs: dict[str, str], /) -> Element:  # type: ignore[override]
+    def start(self, tag: str, attrs: dict[str, str], /) -> Element:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise RecursionError

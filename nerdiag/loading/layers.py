@@ -25,7 +25,7 @@ ROLE_OPTIONS: dict[str, Role] = {
 def decide_layers(
     files: Sequence[ReadFile], aliases: Mapping[str, str], options: LoadOptions, notices: list[Notice]
 ) -> list[Layer]:
-    """Applies `rename` to the files' layers. `meta` keeps the name and role that each was found with."""
+    """Applies `rename` to the files' layers. `meta` has the name, role and format each came with."""
     stated = _stated_roles(files)
     known = {**aliases, **{name: name for name in stated}}
 
@@ -47,12 +47,16 @@ def decide_layers(
         for option, role in ROLE_OPTIONS.items()
         for name in getattr(options, option)
     }
+    formats: dict[str, Counter[str]] = defaultdict(Counter)
     for file in files:
+        for name in file.layers.values():
+            formats[name][file.format.name] += len(file.records)
         file.layers = {inner: renamed[name] for inner, name in file.layers.items()}
     layers = []
     for name, role in stated.items():
         found = role or ("gold" if _is_gold(name) or _is_gold(renamed[name]) else "annotator")
-        layers.append(Layer(renamed[name], chosen.get(name, found), {"found_as": name, "found_role": found}))
+        meta = {"found_as": name, "found_role": found, "format": formats[name].most_common(1)[0][0]}
+        layers.append(Layer(renamed[name], chosen.get(name, found), meta))
     for role in ("gold", "model", "excluded"):
         if names := [
             renamed[n]

@@ -34,6 +34,10 @@ class Matcher:
         self._same_ids = False
 
     def add(self, items: Sequence[Item]) -> None:
+        if self._is_parallel(items):
+            for doc, item in enumerate(items):
+                self.pool.land(item, doc)
+            return
         keys = {item: self._key(item.document.text) for item in items}
         if self.pool.docs:
             self._match(items, keys)
@@ -41,6 +45,13 @@ class Matcher:
             if not item.is_placed and not (item.id and self._by_id(item, keys[item])):
                 self.pool.add(item, keys[item])
         self._splits |= {item.split for item in items}
+
+    def _is_parallel(self, items: Sequence[Item]) -> bool:
+        """The usual case: the very documents of the corpus so far, in the same order."""
+        return len(items) == len(self.pool.docs) and all(
+            item.document.text == shared.document.text and item.id == shared.id and shared.admits(item)
+            for item, shared in zip(items, self.pool.docs, strict=True)
+        )
 
     def _key(self, text: str) -> str:
         if (key := self._keys.get(text)) is None:

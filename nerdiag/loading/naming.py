@@ -43,7 +43,7 @@ def name_layers(files: Sequence[ReadFile], notices: list[Notice]) -> dict[str, s
     _assign(described, groups, clashes, notices)
     for file in described:
         file.read.document_id = file.rest.strip("/")
-    by_stem = defaultdict(set)
+    by_stem: dict[str, set[str]] = defaultdict(set)
     for read in files:
         by_stem[read.found.source.stem].update(read.layers.values())
     return {stem: min(layers) for stem, layers in by_stem.items() if len(layers) == 1}
@@ -145,7 +145,9 @@ def _divide(group: list[_File], clashes: dict[str, list[tuple[_File, _File]]], n
     if not pairs:
         if len(nameless) < len(group):
             _name_by_own_path(nameless, group)
-        elif len({file.path for file in group}) > 1 and not all(file.read.is_one_document for file in group):
+        elif len({file.read.split for file in group}) < len(group) and not all(
+            f.read.is_one_document for f in group
+        ):
             _note_one_layer(group, notices)
         return
     division = _best_division(files, pairs)

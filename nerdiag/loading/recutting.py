@@ -16,6 +16,7 @@ _MAX_GAP_WORDS = 400
 _EDGE_WORDS = 12
 _OVERHANG_WORDS = 3
 _WHOLE = 0.85
+_RELATED = 0.3
 _INSIDE_A_RUN = 0.5
 _LONG_RUN_LETTERS = 200
 
@@ -78,10 +79,19 @@ def _accepted(
         of_target[target] += size
     placed: dict[int, list[Stretch]] = defaultdict(list)
     for (source, target), stretches in pairs.items():
-        share = max(of_source[source] / len(sources[source]), of_target[target] / len(targets[target]))
-        if share >= (_INSIDE_A_RUN if (source, target) in sure else _WHOLE):
+        ours, theirs = of_source[source] / len(sources[source]), of_target[target] / len(targets[target])
+        is_substantial = ours >= _INSIDE_A_RUN or of_source[source] >= _LONG_RUN_LETTERS
+        if is_substantial and max(ours, theirs) >= (_INSIDE_A_RUN if (source, target) in sure else _WHOLE):
             placed[source] += stretches
-    return {source: sorted(stretches) for source, stretches in placed.items()}
+    # Unrelated texts of one genre have a few short sentences that are nearly the same.
+    sizes = {source: matched(stretches) for source, stretches in placed.items()}
+    related = sum(sizes.values()) >= _RELATED * min(sum(map(len, sources)), sum(map(len, targets)))
+    in_runs = {source for source, target in sure if of_source[source] == len(sources[source])}
+    return {
+        source: sorted(stretches)
+        for source, stretches in placed.items()
+        if related or sizes[source] >= _LONG_RUN_LETTERS or source in in_runs
+    }
 
 
 def _passages(ours: _Stream, theirs: _Stream) -> Iterator[list[Stretch]]:

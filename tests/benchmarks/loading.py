@@ -63,9 +63,7 @@ def crowd(folder):
     )
     shared = (np.bincount(people.coverage.covering(spans.doc, spans.start, spans.end)[0]) > 1).sum()
     total, same = before.total(), (before & after).total()
-    print(
-        f"{total:,} spans; {shared / total:.2%} on text shared with a colleague; {same / total:.2%} on the same characters"
-    )
+    print(f"{total:,} spans; {shared / total:.2%} on shared text; {same / total:.2%} on the same characters")
 
 
 if __name__ == "__main__":

@@ -124,3 +124,11 @@ def test_a_moved_span_is_inside_its_text(old, new, data):
     start = data.draw(st.integers(0, len(old) - 1))
     moved = span_mover(old, new)(Span.at(start, data.draw(st.integers(start + 1, len(old))), "X"))
     assert moved is None or 0 <= moved.start < moved.end <= len(new)
+
+
+def test_a_chance_likeness_between_unrelated_sources_is_no_match(tmp_path):
+    parts = sentences(40)
+    ours = [*parts[:20], "Results of the matches on Saturday"]
+    theirs = ["Results of the matches on Saturday in Oslo", *parts[20:]]
+    corpus = pair(tmp_path, [(None, s, []) for s in ours], [(None, s, [s.split()[-1]]) for s in theirs])
+    assert (len(corpus.documents), len(corpus.spans)) == (42, 21)
