@@ -70,6 +70,8 @@ class Landing:
         for layer, annotation in item.work.items():
             moved = mover.move(annotation)
             self._report(item, layer, moved)
+            if whole and not source.key:
+                moved.annotations.setdefault(item.doc, Annotation())
             for doc, arrived in moved.annotations.items():
                 if not (whole and _same_tokens(item.document, self.pool.docs[doc].document)):
                     arrived = _without_tags(arrived)

@@ -1,6 +1,6 @@
 """Which records are the same document: by id where the texts agree or nearly so, else by text."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -19,6 +19,7 @@ _OWN_DOCUMENT_LETTERS = 200
 _MOSTLY_PLACED = 0.75
 _SEARCH_RATIO = 10
 _NEIGHBOURS = 5
+_SUPPORT = 20
 
 
 class Matcher:
@@ -146,13 +147,16 @@ class Matcher:
         docs = self.pool.docs
         places = [item.doc if item.doc >= 0 else proposed.get(item, -1) for item in items]
         share = _IN_SAME_PLACE if max(places) >= 0 else _ALONE
+        # Tables of results match here and there by chance; true neighbours keep their distance for long.
+        shifts = Counter(place - index for index, place in enumerate(places) if place >= 0)
+        support = min(_SUPPORT, shifts.total() / 4)
         for unmatched, run in groupby(range(len(items)), key=lambda index: places[index] < 0):
             indices = list(run)
             if not unmatched:
                 continue
             low = places[indices[0] - 1] + 1 if indices[0] else 0
             high = places[indices[-1] + 1] if indices[-1] + 1 < len(items) else len(docs)
-            if high - low == len(indices):
+            if high - low == len(indices) and shifts[low - indices[0]] >= support:
                 for index, doc in zip(indices, range(low, high), strict=True):
                     if items[index].work and not self._ids_forbid(items[index], doc):
                         self._land_near(items[index], doc, share)

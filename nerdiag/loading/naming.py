@@ -28,12 +28,14 @@ class _File:
     group: str = ""
     member: str = ""
     rest: str = ""
+    has_twin: bool = False
 
 
 def name_layers(files: Sequence[ReadFile], notices: list[Notice]) -> dict[str, str]:
     """Set each file's layers, split and document id. Returns other names by which a user may mean a layer."""
     titled = {file.found.input for file in files if file.is_one_document and not _names_a_split(file)}
     described = [_describe(file, titled=file.found.input in titled) for file in files]
+    _mark_twins(described)
     groups = _groups(described)
     clashes = _name_clashes(described)
     for group, label in zip(groups, _group_names(groups), strict=True):
@@ -69,6 +71,18 @@ def _describe(read: ReadFile, *, titled: bool) -> _File:
     read.split = path_parts.split_of(near, in_name=in_name)
     path = (*top[: -1 if below else -2], *path_parts.without_splits(near, in_name=in_name))
     return _File(read, Content(read), path)
+
+
+def _mark_twins(files: Sequence[_File]) -> None:
+    """A document file whose name and text recur in another folder is named for its document."""
+    namesakes: dict[tuple[str, str], list[_File]] = defaultdict(list)
+    for file in files:
+        stem, document = file.read.found.source.stem, file.read.records[0].document
+        if file.read.is_one_document and document.id == stem:
+            namesakes[stem, document.text].append(file)
+    for copies in namesakes.values():
+        for file in copies:
+            file.has_twin = len(copies) > 1
 
 
 def _groups(files: Sequence[_File]) -> list[list[_File]]:
@@ -137,6 +151,7 @@ def _divide(group: list[_File], clashes: dict[str, list[tuple[_File, _File]]], n
     position = {file: index for index, file in enumerate(files)}
     nameless = [file for file in files if None in file.read.annotators]
     found = [(nameless[a], nameless[b]) for a, b in overlapping([file.content for file in nameless])]
+    found = [(a, b) for a, b in found if not (a.has_twin and b.has_twin and a.path[:-1] == b.path[:-1])]
     pairs = [(position[a], position[b]) for a, b in (*found, *clashing)]
     for file, path in zip(
         group, path_parts.without_shared_folders([file.path for file in group]), strict=True
@@ -145,9 +160,7 @@ def _divide(group: list[_File], clashes: dict[str, list[tuple[_File, _File]]], n
     if not pairs:
         if len(nameless) < len(group):
             _name_by_own_path(nameless, group)
-        elif len({file.read.split for file in group}) < len(group) and not all(
-            f.read.is_one_document for f in group
-        ):
+        elif _might_be_several(group):
             _note_one_layer(group, notices)
         return
     division = _best_division(files, pairs)
@@ -163,6 +176,12 @@ def _divide(group: list[_File], clashes: dict[str, list[tuple[_File, _File]]], n
         return
     for file, name, rest in zip(files, division.names, division.rests, strict=True):
         file.member, file.rest = name, rest
+
+
+def _might_be_several(group: list[_File]) -> bool:
+    if all(file.read.is_one_document for file in group):
+        return len({file.path[:-1] for file in group}) > 1
+    return len({file.read.split for file in group}) < len(group)
 
 
 def _name_by_own_path(nameless: list[_File], group: list[_File]) -> None:
@@ -209,6 +228,10 @@ def _group_names(groups: Sequence[list[_File]]) -> list[str]:
     firsts = [group[0].read.found for group in groups]
     unnamed = [index for index, found in enumerate(firsts) if found.input.name is None]
     paths = [_group_path(groups[index], alone=len(unnamed) == 1) for index in unnamed]
+    # Beside `pred.conll`, `test.conll` has nothing but its split to be called by.
+    for place, (index, path) in enumerate(zip(unnamed, list(paths), strict=True)):
+        if any(other[:-1] == path for other in paths) and firsts[index].input.path.is_file():
+            paths[place] = (*path, firsts[index].source.stem)
     names = [found.input.name or "" for found in firsts]
     are_files = all(firsts[index].input.path.is_file() for index in unnamed)
     for index, name in zip(

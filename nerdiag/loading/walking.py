@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from nerdiag.base.errors import InputError
@@ -19,6 +20,7 @@ PathLike = str | os.PathLike[str]
 _CLAIMS_A_ZIP = 0.5
 _ZIP_SUFFIXES = {".zip", ".xlsx"}
 _SIBLINGS = 3
+_every_format = cache(all_formats)
 _SKIPPED_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
 _NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying|citation|notice|changelog)([._-].*)?|thumbs\.db|desktop\.ini|~\$.*|.*~"
@@ -79,7 +81,7 @@ class Walker:
     _siblings: dict[object, list[Found]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.formats = [get_format(self.options.format)] if self.options.format else all_formats()
+        self.formats = [get_format(self.options.format)] if self.options.format else _every_format()
 
     def files(self, given: Input) -> list[Found]:
         """Every file that may hold annotations, not yet identified."""

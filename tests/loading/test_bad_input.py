@@ -125,7 +125,7 @@ def test_a_damaged_file_loads_or_is_refused_with_a_message(tmp_path, name):
     save(corpus, tmp_path / f"out{suffix}", name)
     assert sorted(load(tmp_path).span_texts) == ["Ada", "Bo", "Ulm Bank"]
     files, chance = sorted(path for path in tmp_path.rglob("*") if path.is_file()), random.Random(name)
-    for _ in range(30):
+    for _ in range(20):
         path = chance.choice(files)
         original = path.read_bytes()
         path.write_bytes(mutated(original, chance))

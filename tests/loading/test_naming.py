@@ -93,3 +93,10 @@ def test_options_survive_json():
     options = LoadOptions(gold=("g",), map={"a": "b"}, labels=("A", "B"), trim=True)
     assert LoadOptions.from_json(json.loads(json.dumps(options.to_json()))) == options
     assert options.to_flags() == ["--gold", "g", "--map", "a=b", "--labels", "A,B", "--trim"]
+
+
+def test_two_documents_with_one_text_are_not_two_annotators(tmp_path):
+    for name in ("A/x", "A/y", "B/x", "B/y"):
+        lay_out(tmp_path, {f"{name}.txt": "Ada left", f"{name}.ann": "T1\tPER 0 3\tAda\n"})
+    for corpus in (load(tmp_path), load(tmp_path / "A", tmp_path / "B")):
+        assert (corpus.names(), [document.id for document in corpus.documents]) == (["A", "B"], ["x", "y"])
