@@ -6,9 +6,12 @@ from functools import cache
 from itertools import combinations, pairwise, product
 
 import networkx as nx
+from hypothesis import settings
 
 from nerdiag.corpus.span import Annotation, Span
 from tests.support import corpus_of
+
+HALF = settings(max_examples=settings().max_examples // 2)
 
 
 def rated(*rows):

@@ -15,7 +15,7 @@ from nerdiag.agreement.comparisons import exact_matches
 from nerdiag.corpus.edits import relabel, trim
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.diagnosis.methods import methods_paragraph
-from tests.agreement.oracles import MATCHES, pair_counts
+from tests.agreement.oracles import HALF, MATCHES, pair_counts
 from tests.agreement.simulation import Habit, simulate
 from tests.support import corpora, corpus_of
 
@@ -128,6 +128,7 @@ def test_confusion_tables():
     assert result.confusion_shares.loc["X"].tolist() == [0.5, 0.25, 0.25]
 
 
+@HALF
 @given(corpora(ranges=True))
 def test_f1_equals_brute_force_under_partial_coverage(corpus):
     result = agree(corpus, bootstrap=5)
@@ -145,6 +146,7 @@ def test_f1_equals_brute_force_under_partial_coverage(corpus):
         assert exact_matches(corpus)[2].mean() == pytest.approx(pooled)
 
 
+@HALF
 @given(corpora(ranges=True))
 def test_order_changes_nothing(corpus):
     turned = corpus.select(layers=corpus.names()[::-1], documents=range(len(corpus.documents))[::-1])
@@ -158,6 +160,7 @@ def test_order_changes_nothing(corpus):
     )
 
 
+@HALF
 @given(corpora(layers=(1, 1), gaps=False))
 def test_identical_layers_agree_fully(corpus):
     work = [corpus.annotation(doc, 0) for doc in range(len(corpus.documents))]

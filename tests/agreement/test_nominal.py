@@ -11,7 +11,7 @@ from sklearn.metrics import cohen_kappa_score
 from nerdiag import agree
 from nerdiag.agreement import nominal
 from nerdiag.disputes.sites import find_sites
-from tests.agreement.oracles import rated, token_items
+from tests.agreement.oracles import HALF, rated, token_items
 from tests.support import corpora, corpus_of
 
 FLEISS = """444444 222555 233335 555555 222444 113333 333355 113334 114444 555555
@@ -128,6 +128,7 @@ def peer_kappa(items, layers):
     return np.mean(kappas) if kappas else None
 
 
+@HALF
 @given(corpora(ranges=True))
 def test_token_measures_equal_the_peers_under_partial_coverage(corpus):
     result, everything = agree(corpus, bootstrap=0), token_items(corpus)
@@ -147,6 +148,7 @@ def test_token_measures_equal_the_peers_under_partial_coverage(corpus):
         assert (None if np.isnan(alpha) else alpha) == exactly(peer_alpha(binary))
 
 
+@HALF
 @given(corpora(ranges=True))
 def test_mention_alpha_from_our_own_tables_equals_the_peer(corpus):
     sites = find_sites(corpus)

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
 from nerdiag import InputError, agree, disagreements
 from nerdiag.corpus.span import Annotation
@@ -9,7 +9,7 @@ from nerdiag.diagnosis.coverage_grid import coverage_grid
 from nerdiag.diagnosis.label_families import label_families
 from nerdiag.diagnosis.overview import overview
 from nerdiag.diagnosis.precision import documents_needed
-from tests.agreement.oracles import rated
+from tests.agreement.oracles import HALF, rated
 from tests.agreement.simulation import Habit, simulate
 from tests.support import corpora, corpus_of
 
@@ -81,7 +81,7 @@ def test_the_methods_paragraph_names_what_was_used():
     assert all(f"{e.value:.3f} [{e.low:.3f}, {e.high:.3f}]" in methods for e in agreement.measures.values())
 
 
-@settings(max_examples=20)
+@HALF
 @given(corpora(ranges=True))
 def test_any_corpus_gets_three_to_five_findings_or_the_reason(corpus):
     result = overview(agree(corpus, bootstrap=10), disagreements(corpus))
