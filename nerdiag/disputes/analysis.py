@@ -215,7 +215,8 @@ class Disagreements:
         np.maximum.at(most, seats.site, seats.support)
         leading = seats.support == most[seats.site]
         tied: Mask = np.bincount(seats.site[leading], minlength=len(most)) > most
-        return ~leading | tied[seats.site]
+        outvoted: Mask = ~leading | tied[seats.site]
+        return outvoted
 
     @cached_property
     def _folded_texts(self) -> list[str]:

@@ -49,7 +49,7 @@ def choices_made(question: Question) -> tuple[Ints, Mask, bool]:
         for feature, findings in counted.items():
             disputed |= _add_agreed(side, aspect, feature, findings, own)
             parts += _unmarked(aspect, feature, findings)
-        side[aspect.disputed] = UNKNOWN_SIDE
+        side[aspect.disputed], disputed[list(question.apart)] = UNKNOWN_SIDE, False
         mention, layer = aspect.present
         agreed = side[mention] != UNKNOWN_SIDE
         counts_agreed |= bool(agreed.any()) or (aspect.name == "marking")
@@ -75,7 +75,10 @@ def _add_agreed(side: Ints, aspect: Aspect, feature: Feature, findings: list[Fin
     disputes = np.isin(feature.of_dispute * width + aspect.label, keys)
     if aspect.name == "label":
         side[feature.mention[meets]] = label[meets] == findings[0].other
-        return disputes & (aspect.choices[0] == findings[0].label) & (aspect.choices[1] == findings[0].other)
+        of_pair: Mask = (
+            disputes & (aspect.choices[0] == findings[0].label) & (aspect.choices[1] == findings[0].other)
+        )
+        return of_pair
     side[feature.mention[meets]] = 0 if feature.side is None else feature.side[meets]
     return disputes
 

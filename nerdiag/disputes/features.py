@@ -95,7 +95,10 @@ class Features:
         spaced = spaces[np.maximum(stop - 1, first)] > spaces[first]
         shapes, shape = self.word_shapes
         uncased = np.array([name == "uncased" for name in shapes])[shape[first]]
-        return spaced | ((stop - first > 1) & (uncased | (np.arange(len(mentions)) < len(mentions.sites))))
+        several: Mask = spaced | (
+            (stop - first > 1) & (uncased | (np.arange(len(mentions)) < len(mentions.sites)))
+        )
+        return several
 
     @cached_property
     def word_shapes(self) -> tuple[list[str], Ints]:

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.disputes.aspects import Aspect
 from nerdiag.disputes.candidates import ALL_LABELS, MIN_DISPUTES
 from nerdiag.disputes.features import SPECIFIC
@@ -21,16 +21,21 @@ FIRM = 0.5
 SHARED_WORDS = "words"
 
 _MAIN_LABEL = 0.8
+_ONE_WAY, _NOT_THAT_WAY = 0.9, 0.6
 
 
 @dataclass(eq=False)
 class Question:
-    """The disputes that one answer would settle. `group` names their words, where a word list knows them."""
+    """The disputes that one answer would settle. `group` names their words, where a word list knows them.
+
+    `apart` are disputes that meet its conditions but were made a question of their own.
+    """
 
     id: str
     group: str | None
     findings: list[Finding] = field(default_factory=list)
     claims: dict[Aspect, set[int]] = field(default_factory=lambda: defaultdict(set))
+    apart: set[int] = field(default_factory=set)
 
     @cached_property
     def disputes(self) -> dict[Aspect, Ints]:
@@ -51,7 +56,54 @@ def merge_findings(findings: list[Finding]) -> list[Question]:
                 question.claims[aspect].add(dispute)
                 if finding not in question.findings[-1:]:
                     question.findings.append(finding)
-    return list(questions.values())
+    return [part for question in questions.values() for part in _divided(question)]
+
+
+def _divided(question: Question) -> list[Question]:
+    """Strings that all run one way are a question of their own, if the other disputes do not run that way.
+
+    One annotator may mark every "his" and "her" while both waver over nouns: no one answer settles both.
+    """
+    strings = [f for f in question.findings if f.feature.name == "text" and f.significant and not f.pooled]
+    if not strings or any(map(_class_of_its_own, question.findings)):
+        return [question]
+    lead = max(strings, key=lambda finding: len(finding.claimed))
+    aspect, seats = lead.aspect, lead.aspect.mentions.seats
+    own = seats.layer[aspect.seat] == lead.who
+    choice = np.full(len(aspect.mentions.sites), -1)
+    choice[seats.site[aspect.seat[own]]] = aspect.value[own]
+    along, against = (choice[aspect.site] == aspect.choices[side] for side in (lead.side, 1 - lead.side))
+    steady = _one_way_strings(lead, np.array(sorted(question.claims[aspect])), along, against, strings)
+    core = {int(dispute) for finding in steady for dispute in finding.claimed}
+    rest = sorted(question.claims[aspect] - core)
+    seen = int((along | against)[rest].sum())
+    if min(len(core), seen) < 2 * MIN_DISPUTES or along[rest].sum() > _NOT_THAT_WAY * seen:
+        return [question]
+    others = [f for f in question.findings if not core.issuperset(_reach(f))]
+    if not others:
+        return [question]
+    return [
+        Question(f"{question.id}:words", None, steady, {aspect: core}),
+        Question(question.id, None, others, {aspect: set(rest)}, core),
+    ]
+
+
+def _one_way_strings(
+    lead: Finding, own: Ints, along: Mask, against: Mask, known: list[Finding]
+) -> list[Finding]:
+    """A finding for each recurring string whose disputes run the way of the leading one."""
+    string = lead.feature.of_dispute[own]
+    forth, back = np.bincount(string, along[own]), np.bincount(string, against[own])
+    shares = {finding.value: finding.share for finding in known}
+    steady = []
+    for value in np.flatnonzero((forth >= MIN_DISPUTES) & (forth >= _ONE_WAY * (forth + back))).tolist():
+        disputes = own[string == value]
+        slips = lead.slips * len(disputes) / len(lead.claimed)
+        share = shares.get(value, 0.0)
+        steady.append(
+            replace(lead, value=value, share=share, slips=slips, disputes=disputes, claimed=disputes)
+        )
+    return steady
 
 
 def _claims(finding: Finding) -> bool:

@@ -40,12 +40,17 @@ class Finding:
     value: int
     label: int
     other: int
-    pooled: bool
+    who: int
+    side: int
     significant: bool
     share: float
     slips: float
     disputes: Ints
     claimed: Ints
+
+    @property
+    def pooled(self) -> bool:
+        return self.side == EITHER_SIDE
 
     @property
     def words(self) -> str:
@@ -196,7 +201,8 @@ class _Trial:
             int(c.value[row]),
             int(c.label[row]),
             int(c.other[row]),
-            bool(c.side[row] == EITHER_SIDE),
+            int(c.who[row]),
+            int(c.side[row]),
             significant,
             float(self.share[row]),
             slips,

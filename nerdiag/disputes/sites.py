@@ -150,7 +150,7 @@ def _groups(corpus: Corpus, rows: Ints) -> Ints:
     nested = later[(layer[earlier] == layer[later]) & (start[later] < end[earlier])]
     tangled = np.union1d(group[nested], group[spans.shape[rows] != CONTIGUOUS])
 
-    number = bounds[group]
+    number: Ints = bounds[group]
     for first, stop in zip(bounds[tangled].tolist(), bounds[tangled + 1].tolist(), strict=True):
         number[first:stop] = first + _divide(corpus, rows[first:stop])
     return number
@@ -187,4 +187,5 @@ def _divide(corpus: Corpus, rows: Ints) -> Ints:
                 home[index] = large
             members[large] |= members[small]
             rivals[large] |= rivals[small]
-    return np.array(home, dtype=np.int64)[distinct]
+    site: Ints = np.array(home, dtype=np.int64)[distinct]
+    return site

@@ -223,3 +223,16 @@ def test_planted_habits_are_schema_and_slips_are_not(shared_data):
     counts = sum((planted_habits.trial(source, seed, True) for seed in range(4)), Counter())
     assert planted_habits.share(counts, slips=False) >= 0.9
     assert planted_habits.share(counts, slips=True) <= 0.05
+
+
+def test_a_steady_habit_is_not_lost_among_wavering_on_the_same_label():
+    given, skipped = "[PER {}] spoke", "{} spoke"
+    corpus = repeated(
+        {
+            "A": lambda n: given if n < 30 or n % 2 else skipped,
+            "B": lambda n: skipped if n < 30 or n % 2 else given,
+        },
+        ["his"] * 30 + ["someone"] * 20,
+    )
+    found = [(pattern.id, pattern.reason, len(pattern.sites)) for pattern in disagreements(corpus).ranked]
+    assert found == [("marking:PER:words", "policy", 30), ("marking:PER", "ambiguous", 20)]
