@@ -57,10 +57,8 @@ def main(paths):
         window.page.sites.table.step(1)
         application.processEvents()
         costs.append(time.thread_time() - start)
-    sites = len(window.page.result.sites)
-    print(
-        f"next of {sites:,} sites: {sorted(costs)[int(STEPS * 0.95)] * 1000:.0f} ms CPU at the 95th percentile"
-    )
+    sites, slow = len(window.page.result.sites), sorted(costs)[int(STEPS * 0.95)]
+    print(f"next of {sites:,} sites: {slow * 1000:.0f} ms CPU at the 95th percentile")
     window.close()
 
 

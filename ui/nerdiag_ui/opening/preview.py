@@ -1,7 +1,7 @@
 """The preview: what was found in the files, and every choice about how to read them."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -76,8 +76,8 @@ class Preview(QWidget):
             "Schema": self.schema,
             "Notices": self.notices,
         }
-        for title, widget in tabs.items():
-            inset = column(widget)
+        for title, content in tabs.items():
+            inset = column(content)
             inset.setContentsMargins(0, 12, 0, 0)
             self._tabs.addTab(panel(inset), title)
         actions = row(
@@ -198,7 +198,10 @@ class Preview(QWidget):
         self.conclusion.setText(f"{title_of(self._paths)} was not read.")
         self.notices.set_notices(())
         self._tabs.setTabText(3, "Notices")
-        remedies = {"Try again": self._read, "Change the options": partial(self._tabs.setCurrentIndex, 1)}
+        remedies: dict[str, Callable[[], object]] = {
+            "Try again": self._read,
+            "Change the options": partial(self._tabs.setCurrentIndex, 1),
+        }
         if self._options != LoadOptions():
             remedies["Reset all choices"] = partial(self.start, self._paths, LoadOptions())
         message, details = explain(error)

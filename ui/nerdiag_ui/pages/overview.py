@@ -20,6 +20,7 @@ from nerdiag_ui.pages.analyses import (
     lack_of_annotators,
 )
 from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.project.desk import desk_of, with_manual_kinds
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.bars import CoverageStrips, ShareBar
 from nerdiag_ui.widgets.notices import NoticeTable, tally
@@ -79,6 +80,7 @@ class OverviewPage(Page["Overview"]):
                 None,
             )
         )
+        desk_of(context).kinds_changed.connect(self.invalidate)
         self.content.setSpacing(4)
         self.content.addLayout(row((self._basis, 1), self._notice_link))
         self._offers = column(gap=4)
@@ -91,7 +93,10 @@ class OverviewPage(Page["Overview"]):
         if need is None:
             return None
         held = f"{count(len(corpus.documents), 'document')} with {count(len(corpus.spans), 'span')}"
-        remedies = {**need.remedies, "Audit this dataset": partial(self.context.go, "audit")}
+        remedies: dict[str, Callable[[], object]] = {
+            **need.remedies,
+            "Audit this dataset": partial(self.context.go, "audit"),
+        }
         return Need(f"{held}, but nothing to compare", f"{need.title}. {need.text}", remedies)
 
     def work(self) -> Callable[[Progress], "Overview"]:
@@ -164,9 +169,9 @@ class OverviewPage(Page["Overview"]):
 
     def _show_kinds(self) -> None:
         clear(self._kinds)
-        found = self.results.peek(disputes)
-        for kind, sites in found.counts.items() if found else ():
-            assert found is not None
+        if (found := self.results.peek(disputes)) is None:
+            return
+        for kind, sites in with_manual_kinds(self.session, found).counts.items():
             line = _kind_line(kind, sites, len(found.sites))
             link = Clickable(
                 f"{kind} disagreements", line, partial(self.context.go, "disagreements", kind=kind), "row"

@@ -105,6 +105,9 @@ class Tasks(QObject):
         self.running.remove(task)
         self._everywhere.discard(task)
         if not self._everywhere:
+            # Age what the tasks made without looking at it, or the next sweep would stall the window.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
     def _deliver(self, task: Task, future: Future[Any]) -> None:

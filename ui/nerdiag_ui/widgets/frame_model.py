@@ -19,6 +19,7 @@ TOP = QModelIndex()
 _Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ANSWERED = frozenset((_Role.DisplayRole, _Role.TextAlignmentRole, _Role.DecorationRole, _Role.ToolTipRole))
 _WORTH_A_TOOLTIP = 16
 
 
@@ -51,6 +52,8 @@ class FrameModel(QAbstractTableModel):
         return shown_text(self._values[column][self.rows[row]], self.columns[column])
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role not in _ANSWERED:
+            return None
         if role == _Role.DisplayRole:
             return self.text(index.row(), index.column())
         if role == _Role.TextAlignmentRole:

@@ -30,7 +30,7 @@ from nerdiag_ui.widgets.frame_model import FrameModel, arranged, is_number, show
 from nerdiag_ui.widgets.parts import button, column, is_enter, label, panel, row
 
 _INSTANT_ROWS = 5000
-_SAMPLED_ROWS = 40
+_SAMPLED_ROWS = 12
 _NARROWEST_STRETCH = 130
 
 
@@ -115,7 +115,8 @@ class Table(QWidget):
         self._subset = self.model.rows
         self._order: tuple[int, bool] | None = None
         self._wanted = -1
-        self.search = QLineEdit(placeholderText="Filter", clearButtonEnabled=True, maximumWidth=240)
+        self.search = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.search.setMaximumWidth(240)
         self.search.setAccessibleName(f"Filter {title}")
         self.search.textChanged.connect(lambda: self._arrange(self.current_row()))
         self._count = label("", "caption")
@@ -196,8 +197,8 @@ class Table(QWidget):
 
     def copy(self) -> None:
         """The selected rows, or all, as tab-separated text under their headings."""
-        rows, parts = self.model.rows, self.view.selectionModel().selection()
-        if not parts.isEmpty():
+        rows, parts = self.model.rows, self.view.selectionModel().selection().toList()
+        if parts:
             rows = rows[
                 np.unique(np.concatenate([np.arange(part.top(), part.bottom() + 1) for part in parts]))
             ]
@@ -248,7 +249,7 @@ class Table(QWidget):
 
     def _size_columns(self) -> None:
         metrics, total = self.view.fontMetrics(), self.model.rowCount()
-        sample = range(0, total, max(1, total // _SAMPLED_ROWS))
+        sample = [*range(min(total, _SAMPLED_ROWS)), *range(_SAMPLED_ROWS, total, total // _SAMPLED_ROWS + 1)]
         for number, spec in enumerate(self.model.columns):
             widest = max(
                 (metrics.horizontalAdvance(self.model.text(line, number)) for line in sample), default=0

@@ -20,6 +20,7 @@ from nerdiag_ui.pages.analyses import disputes, lack_of_annotators
 from nerdiag_ui.pages.disagreements.patterns import PatternsTab
 from nerdiag_ui.pages.disagreements.sites import SitesTab
 from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.project.desk import desk_of, with_manual_kinds
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.states import Need
@@ -34,6 +35,7 @@ class DisagreementsPage(Page[Disagreements]):
         self._bar = QTabWidget()
         self._bar.addTab(self.sites, "")
         self._bar.addTab(self.patterns, "")
+        desk_of(context).kinds_changed.connect(self.invalidate)
         self.content.setSpacing(6)
         self.content.addWidget(self._bar, 1)
 
@@ -41,7 +43,8 @@ class DisagreementsPage(Page[Disagreements]):
         return lack_of_annotators(self, self.context)
 
     def work(self) -> Callable[[Progress], Disagreements]:
-        return partial(self.results.get, disputes)
+        find = partial(self.results.get, disputes)
+        return lambda progress: with_manual_kinds(self.session, find(progress))
 
     def present(self, result: Disagreements) -> None:
         self.conclusion.setText(result.conclusion.partition(". ")[0].rstrip(".") + ".")

@@ -40,7 +40,8 @@ class SiteFilters(QWidget):
         self._choices["annotator"].setToolTip(tooltip("Sites where this annotator is not with the majority."))
         for key, choice in self._choices.items():
             choice.activated.connect(lambda _, key=key: self._set(key, self._choices[key].value()))
-        self.search = QLineEdit(placeholderText="Find text", clearButtonEnabled=True, maximumWidth=220)
+        self.search = QLineEdit(placeholderText="Find text", clearButtonEnabled=True)
+        self.search.setMaximumWidth(220)
         self.search.setAccessibleName("Find in the disputed text")
         self.search.textEdited.connect(partial(self._set, "text"))
         self._chips = row(gap=6)

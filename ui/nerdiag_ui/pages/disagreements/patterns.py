@@ -45,7 +45,7 @@ from nerdiag_ui.widgets.parts import (
 from nerdiag_ui.widgets.states import EmptyState, Need
 
 _SIDE_COLOURS = (SERIES[6], SERIES[9])
-_STANCES_SHOWN = 10
+_STANCES_SHOWN = 6
 _PADDING = 10
 
 
@@ -140,8 +140,8 @@ class PatternsTab(QStackedWidget):
             row((label(gain, wrap=True), 1), show, answer),
         )
         self._detail.addWidget(head)
-        self._detail.addLayout(row(*((self._side(pattern, side), 1) for side in (0, 1)), gap=10))
         self._detail.addWidget(_stances(pattern))
+        self._detail.addLayout(row(*((self._side(pattern, side), 1) for side in (0, 1)), gap=10))
 
     def _side(self, pattern: Pattern, side: int) -> QFrame:
         examples = [self._example(example) for example in pattern.examples[side]]

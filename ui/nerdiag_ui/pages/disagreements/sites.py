@@ -57,7 +57,8 @@ class SitesTab(QWidget):
         self.filters, self.text = SiteFilters(), TextView()
         self.table = Table(context.tasks, "Sites", stretch="text", tools=False, widest=100)
         self.table.view.empty_text = "No disagreement passes these filters."
-        self._place, self._others = Elided("", "muted"), QCheckBox("Gold and models", checked=True)
+        self._place, self._others = Elided("", "muted"), QCheckBox("Gold and models")
+        self._others.setChecked(True)
         self._facts = column(gap=3, margin=10)
         self._card = panel(self._facts, "card")
         self._bar = panel(row((self._place, 1), self._others, button("Decide…", self.decide, "link")))

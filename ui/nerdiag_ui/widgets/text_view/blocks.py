@@ -151,7 +151,7 @@ class Block:
         shapes = []
         for mark in sorted(track.marks, key=lambda mark: mark.span.end - mark.span.start):
             bars, dots = self._pieces(line, mark)
-            name = self._label_place(mark, bars or dots)
+            name = self._label_place(mark, bars or dots, track.quiet)
             parts = [*bars, *dots, name]
             left, right = min(a for a, _ in parts), max(b for _, b in parts)
             free = (
@@ -175,13 +175,15 @@ class Block:
         bars = [part for edges in span.fragments for part in self.stretches(line, *edges)]
         return bars, [part for edges in between for part in self.stretches(line, *edges)]
 
-    def _label_place(self, mark: Mark, pieces: Sequence[Stretch]) -> Stretch:
-        """On the widest piece if the name fits there, else beside the mark."""
+    def _label_place(self, mark: Mark, pieces: Sequence[Stretch], quiet: bool) -> Stretch:
+        """On the widest piece if the name fits, else beside the mark. Under a thin line it overhangs."""
         geometry = self._geometry
         width = QFontMetricsF(geometry.small).horizontalAdvance(mark.span.label) + _LABEL_PADDING
         left, right = max(pieces, key=lambda piece: piece[1] - piece[0])
         if width <= right - left:
             return left, right
+        if quiet:
+            return (left + right - width) / 2, (left + right + width) / 2
         width += _LABEL_PADDING
         left, right = min(a for a, _ in pieces), max(b for _, b in pieces)
         return (right, right + width) if right + width <= geometry.right else (left - width, left)

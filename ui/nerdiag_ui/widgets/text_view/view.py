@@ -194,7 +194,12 @@ class TextView(QAbstractScrollArea):
         self._sync()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._relayout()
+        if event.size().width() != event.oldSize().width():
+            self._relayout()
+            return
+        if self._follow and self.highlighted:
+            self.reveal(*self.highlighted)
+        self._sync()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         height = self.viewport().height()

@@ -1,0 +1,51 @@
+"""Regenerate docs/images from the demo corpus: `python packaging/screenshots.py`."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = {
+    "overview": ("overview", {}),
+    "agreement": ("agreement", {"tab": "labels"}),
+    "disagreements": ("disagreements", {"site": 1}),
+    "questions": ("disagreements", {"tab": "patterns"}),
+}
+
+
+def main() -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    sys.path.insert(0, str(ROOT))
+    from nerdiag_resources import demo_folder
+    from nerdiag_ui.app import make_application
+    from nerdiag_ui.shell.window import Window
+    from tests.ui.driver import Driver
+
+    images = ROOT / "docs" / "images"
+    images.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        make_application()
+        window = Window()
+        window.choose_theme("light")
+        window.resize(1280, 720)
+        window.show()
+        user = Driver(window)
+        # Relative paths keep this computer's folders out of the picture.
+        os.chdir(demo_folder())
+        window.opener.preview(["annotators"])
+        user.screenshot(images / "preview.png")
+        window.opener.open_demo()
+        user.settle()
+        for name, (page, state) in PAGES.items():
+            window.choose_theme("dark" if name == "agreement" else "light")
+            window.context.go(page, **state)
+            user.screenshot(images / f"{name}.png")
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
