@@ -1,0 +1,172 @@
+"""Entities and links that a file or a model states by their words, with no offsets, put on their text.
+
+Nothing stated is lost on the way. A span stated several times has the attribute `repeats`, and whatever
+cannot be found in the text stays under `unplaced` in the annotation's `meta`, where scoring counts it.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, Literal, NamedTuple
+
+from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Region, Span
+
+REPEATS = "repeats"
+
+_POLARITIES = {"positive": "POS", "negative": "NEG", "neutral": "NEU"} | {
+    short.lower(): short for short in ("POS", "NEG", "NEU")
+}
+_MOST_PAIRED = 200
+
+Kind = Literal["entity", "relation", "event", "triplet"]
+
+
+class Part(NamedTuple):
+    role: str
+    label: str
+    words: str
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """An entity has one part. Parts of links have the roles of `Link`."""
+
+    kind: Kind
+    label: str
+    parts: tuple[Part, ...]
+    regions: tuple[Region, ...] = ()
+
+    @classmethod
+    def entity(cls, label: str, words: str, regions: Sequence[Region] = ()) -> "Statement":
+        return cls("entity", label, (Part("entity", label, words),), tuple(regions))
+
+    @classmethod
+    def triplet(cls, label: str, aspect: str, opinion: str) -> "Statement":
+        parts = Part("aspect", "aspect", aspect), Part("opinion", "opinion", opinion)
+        return cls("triplet", polarity(label), parts)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "label": self.label,
+            "parts": [list(part) for part in self.parts],
+            "regions": [[region.box and list(region.box), region.id] for region in self.regions],
+        }
+
+    @classmethod
+    def from_json(cls, value: Mapping[str, Any]) -> "Statement":
+        regions = tuple(Region(tuple(box) if box else None, name) for box, name in value["regions"])
+        return cls(value["kind"], value["label"], tuple(Part(*part) for part in value["parts"]), regions)
+
+
+def polarity(label: str) -> str:
+    """POS, NEG or NEU, however they are spelt. Any other label stays."""
+    return _POLARITIES.get(label.strip().lower(), label)
+
+
+def relation_or_triplet(label: str, head: Span, tail: Span) -> Link:
+    """UIE and its successors write a sentiment triplet as a relation from an aspect to an opinion."""
+    if (head.label, tail.label) == ("aspect", "opinion"):
+        return Link("triplet", polarity(label), (Argument("aspect", head), Argument("opinion", tail)))
+    return Link.relation(label, head, tail)
+
+
+def is_stated(annotation: Annotation) -> bool:
+    """Whether its offsets were found by searching for words."""
+    return bool(annotation.meta and annotation.meta.get("given_as") == "strings")
+
+
+def unplaced(annotation: Annotation) -> list[Statement]:
+    return [Statement.from_json(value) for value in (annotation.meta or {}).get("unplaced", ())]
+
+
+def repeats(span: Span) -> int:
+    stated = span.attributes.get(REPEATS) if span.attributes else None
+    return stated if type(stated) is int and 1 < stated <= 1_000_000 else 1
+
+
+def with_repeats(spans: Iterable[Span]) -> list[Span]:
+    """One span for each extent and label, with the regions of all its copies and their number."""
+    copies: dict[Span, list[Span]] = defaultdict(list)
+    for span in spans:
+        copies[span].append(span)
+    return [
+        replace(
+            span,
+            attributes={**(span.attributes or {}), REPEATS: len(same)},
+            regions=tuple(region for copy in same for region in copy.regions),
+        )
+        if len(same) > 1
+        else span
+        for span, same in copies.items()
+    ]
+
+
+def occurrences(text: str, words: str) -> list[Fragment]:
+    """Where the words stand, case-sensitive, whatever the whitespace. Whole words shut out parts of words."""
+    if not words.strip() or len(words) > 4 * len(text):
+        return []
+    pattern = r"\s+".join(map(re.escape, words.split()))
+    found = [match.span(1) for match in re.finditer(f"(?=({pattern}))", text)]
+    whole = [(start, end) for start, end in found if _is_edge(text, start) and _is_edge(text, end)]
+    return whole or found
+
+
+def _is_edge(text: str, at: int) -> bool:
+    pair = text[max(at - 1, 0) : at + 1]
+    # From U+0E00 on lie the scripts that are written without spaces.
+    return len(pair) < 2 or not pair.isalnum() or any("\u0e00" <= c < "\u1e00" or c >= "\u2e80" for c in pair)
+
+
+class Placer:
+    """UIE's rules. An entity or trigger takes the first occurrence not yet used for its type, or else the
+    last again; the ends of a relation take the closest pair; an argument is the one nearest its trigger.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._used: Counter[tuple[str, str, str]] = Counter()
+
+    def places(self, statement: Statement) -> list[Fragment | None]:
+        """The extent of each part, or None where its words are not in the text."""
+        options = [occurrences(self._text, part.words) for part in statement.parts]
+        if statement.kind in ("relation", "triplet") and all(options):
+            pairs = product(*(found[:_MOST_PAIRED] for found in options))
+            return list(min(pairs, key=lambda pair: (pair[0] == pair[1], abs(pair[0][0] - pair[1][0]))))
+        first = None
+        if options and options[0]:
+            key = statement.kind, statement.label, " ".join(statement.parts[0].words.split())
+            first = options[0][min(self._used[key], len(options[0]) - 1)]
+            self._used[key] += 1
+        anchor = first[0] if first else 0
+        return [
+            first,
+            *(min(found, key=lambda at: abs(at[0] - anchor), default=None) for found in options[1:]),
+        ]
+
+
+def place_statements(text: str, statements: Iterable[Statement]) -> Annotation:
+    placer = Placer(text)
+    spans: list[Span] = []
+    links: list[Link] = []
+    left: list[Statement] = []
+    for statement in statements:
+        places = list(zip(statement.parts, placer.places(statement), strict=True))
+        found = [Argument(part.role, Span((at,), part.label)) for part, at in places if at]
+        lost = tuple(part for part, at in places if not at)
+        if statement.kind == "event" and found and found[0].role == "trigger":
+            links.append(Link("event", statement.label, tuple(found)))
+            left += [replace(statement, parts=lost)] if lost else []
+        elif lost or not found:
+            left.append(statement)
+        elif statement.kind == "entity":
+            spans.append(replace(found[0].span, regions=statement.regions))
+        else:
+            links.append(Link(statement.kind, statement.label, tuple(found)))
+    meta: dict[str, Any] = {"given_as": "strings"}
+    if left:
+        meta["unplaced"] = [statement.to_json() for statement in left]
+    ends = {one.span: None for link in links if link.kind == "triplet" for one in link.arguments}
+    return Annotation([*with_repeats(spans), *ends], links, meta=meta)

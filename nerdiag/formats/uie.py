@@ -1,0 +1,98 @@
+"""UIE's JSON lines: a sentence a line, where each span lists the index of every token."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from nerdiag.corpus.span import Argument, Link, Span
+from nerdiag.formats.contract import Format, Reading, Record
+from nerdiag.formats.json_input import (
+    Malformed,
+    as_int,
+    get_list,
+    get_name,
+    guarded,
+    json_items,
+    sample_items,
+)
+from nerdiag.formats.source import Source
+from nerdiag.formats.stated import relation_or_triplet, with_repeats
+from nerdiag.formats.tag_spelling import UNTYPED
+from nerdiag.formats.token_rows import TokenRow, gather
+from nerdiag.formats.token_text import words_of
+
+KEYS = ("entity", "relation", "event")
+
+
+def holds_predictions(item: dict[str, Any]) -> bool:
+    """A line of UIE's output, which has no text."""
+    return any(isinstance(item.get(key), dict) and {"offset", "string"} & set(item[key]) for key in KEYS)
+
+
+def sniff(source: Source) -> float:
+    return 0.9 * any(
+        holds_predictions(item)
+        or (isinstance(item.get("tokens"), list) and any(isinstance(item.get(key), list) for key in KEYS))
+        for item in sample_items(source)
+    )
+
+
+def token_span(indices: Sequence[Any], label: str) -> Span:
+    """A span in tokens, with one fragment for each run of indices."""
+    fragments: list[tuple[int, int]] = []
+    for index in sorted({as_int(value, "a token index") for value in indices}):
+        start = fragments.pop()[0] if fragments and fragments[-1][1] == index else index
+        fragments.append((start, index + 1))
+    if not fragments:
+        raise Malformed("it lists no token.")
+    return Span(tuple(fragments), label)
+
+
+def read(reading: Reading) -> list[Record]:
+    if any(map(holds_predictions, sample_items(reading.source))):
+        message = "UIE's predictions have no text. Score them with: nerdiag evaluate GOLD FILE --task ie"
+        raise reading.error("predictions-without-text", message)
+    rows = []
+    for line, item in json_items(reading):
+        with guarded(reading, line):
+            rows.append(_row(reading, line, item))
+    return gather(reading, rows)
+
+
+def _row(reading: Reading, line: int | None, item: Any) -> TokenRow:
+    row = TokenRow.of(line, item, words_of(get_list(item, "tokens")))
+    # The target sequence repeats the annotations.
+    row.meta = {key: value for key, value in row.meta.items() if key != "record"}
+    entities, relations, events = (get_list(item, key, []) for key in KEYS)
+    for value in entities:
+        with guarded(reading, line, "span"):
+            row.spans.append(_span(value, get_name(value, "type")))
+    row.spans = with_repeats(row.spans)
+    for value in relations:
+        with guarded(reading, line, "relation"):
+            ends = [_span(one, get_name(one, "type")) for one in get_list(value, "args")]
+            if len(ends) != 2:
+                raise Malformed("'args' should hold its head and its tail.")
+            row.links.append(relation_or_triplet(get_name(value, "type"), *ends))
+    for value in events:
+        with guarded(reading, line, "event"):
+            label = get_name(value, "type")
+            roles = [(get_name(one, "type"), _span(one, UNTYPED)) for one in get_list(value, "args", [])]
+            row.links.append(event_of(_span(value, label), roles, row.spans))
+    return row
+
+
+def _span(value: Any, label: str) -> Span:
+    return token_span(get_list(value, "offset"), label)
+
+
+def event_of(trigger: Span, roles: Sequence[tuple[str, Span]], entities: Sequence[Span]) -> Link:
+    """The event that has its trigger's label. An argument is the entity at its place, if there is one."""
+    arguments = [Argument(role, entity_at(span, entities)) for role, span in roles]
+    return Link("event", trigger.label, (Argument("trigger", trigger), *arguments))
+
+
+def entity_at(span: Span, entities: Sequence[Span]) -> Span:
+    return next((entity for entity in entities if entity.fragments == span.fragments), span)
+
+
+FORMAT = Format("uie", "UIE JSON lines", (".json", ".jsonl"), sniff, read)
