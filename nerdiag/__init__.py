@@ -9,10 +9,14 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from nerdiag.adjudication.consensus.merging import merge
     from nerdiag.agreement.analysis import agree
     from nerdiag.base.errors import Cancelled, InputError, NerdiagError, OutputError
+    from nerdiag.checks.analysis import audit
+    from nerdiag.checks.suspects.analysis import suspects
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.span import Span
+    from nerdiag.diagnosis.rounds import compare
     from nerdiag.disputes.analysis import disagreements
     from nerdiag.loading.load import load
     from nerdiag.loading.saving import save
@@ -27,6 +31,7 @@ _HOMES = {
     "Span": "corpus.span",
     "agree": "agreement.analysis",
     "audit": "checks.analysis",
+    "compare": "diagnosis.rounds",
     "disagreements": "disputes.analysis",
     "load": "loading.load",
     "merge": "adjudication.consensus.merging",
@@ -42,9 +47,13 @@ __all__ = [
     "OutputError",
     "Span",
     "agree",
+    "audit",
+    "compare",
     "disagreements",
     "load",
+    "merge",
     "save",
+    "suspects",
 ]
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from nerdiag.adjudication.carrying_links import land_links, link_targets
 from nerdiag.adjudication.inputs import Inputs
 from nerdiag.adjudication.moving import Mover
 from nerdiag.adjudication.records import Decision, Mark, Place, Rule, Spans, Step, Versions, bare, ordered
@@ -81,8 +82,10 @@ class _Bridge:
     def targets(self, place: Place, results: Spans = ()) -> list[Place]:
         """The new places that hold this one's spans, or spans that annotators put in their stead."""
         moved, new = self.mover.place(place), self.new
-        if moved is None or place.subject != "spans":
-            return [moved] if moved else []
+        if moved is None:
+            return []
+        if place.subject != "spans":
+            return link_targets(new, moved)
         at_stake = moved.spans + results
         rows = new.rows_near(moved.document, min(s.start for s in at_stake), max(s.end for s in at_stake))
         near = list(zip(rows.tolist(), new.spans.layer[rows].tolist(), new.spans.spans(rows), strict=True))
@@ -105,10 +108,12 @@ class _Bridge:
     def land(self, place: Place, decision: Decision) -> dict[Place, Decision]:
         moved = self.mover.decision(place.document, decision)
         targets = self.targets(place, moved.spans)
+        if place.subject != "spans":
+            return land_links(self.new, targets, moved)
         if not targets and moved.spans:
             targets = [self.new.place_of(self.mover.document(place.document), moved.spans[0])]
-        if place.subject != "spans" or not targets:
-            return dict.fromkeys(targets, moved)
+        if not targets:
+            return {}
         versions = {target: self.new.versions(target) for target in targets}
         changed = moved.changed or _pooled(*versions.values()) != _pooled(moved.inputs)
         results: dict[Place, list[Span]] = {target: self._already_gold(place, target) for target in targets}

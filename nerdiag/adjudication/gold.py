@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from nerdiag.adjudication.gold_links import gold_links
+from nerdiag.adjudication.linking import GoldLinks, open_link_places
 from nerdiag.adjudication.records import Spans
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError
@@ -17,7 +17,7 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, silent, tracked
 from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.document import Layer
+from nerdiag.corpus.document import Document, Layer
 from nerdiag.corpus.span import Annotation, Fragment, Span
 from nerdiag.disputes.sites import SINGLE
 
@@ -69,14 +69,20 @@ def outlook(bench: Workbench) -> Outlook:
     sites = bench.inputs.sites
     readers = np.bincount(sites.corpus.coverage.assignments[0])
     return Outlook(
-        sites=len(sites),
-        open=len(bench.open_sites),
-        documents_with_open=len(np.unique(sites.doc[bench.open_sites])),
+        sites=len(sites) + len(bench.inputs.link_sites),
+        open=len(docs := _open_site_documents(bench)),
+        documents_with_open=len(set(docs)),
         changed=sum(decision.changed for decision in bench.ledger.decisions.values()),
         flagged=sum(mark.flagged for mark in bench.ledger.marks.values()),
         single_spans=int((sites.site_of_row == SINGLE).sum()),
         single_documents=int((readers == 1).sum()),
     )
+
+
+def _open_site_documents(bench: Workbench) -> list[int]:
+    """The document of each open dispute, be it about spans, links or regions."""
+    linked = [bench.inputs.doc(place.document) for place in open_link_places(bench)]
+    return [*bench.inputs.sites.doc[bench.open_sites].tolist(), *linked]
 
 
 def derive_gold(
@@ -97,14 +103,15 @@ def derive_gold(
     if state.open and open_sites == "stop":
         raise InputError(
             f"{count(state.open, 'site')} of {state.sites:,} still open. Settle them, or say what "
-            "happens to them "
-            f"with --open-sites {'|'.join(OPEN_SITES)}.",
+            f"happens to them with --open-sites {'|'.join(OPEN_SITES)}.",
             code="open-sites",
         )
     traced = _undisputed_and_decided(bench)
     _add_open_sites(traced, bench, open_sites, suggested)
-    skipped = set(inputs.sites.doc[bench.open_sites].tolist()) if open_sites == "skip-documents" else set()
-    documents, annotations, rows, links_left = [], [], [], 0
+    skipped = set(_open_site_documents(bench)) if open_sites == "skip-documents" else set()
+    linker = GoldLinks(bench, vote=open_sites in ("vote", "consensus"))
+    documents: list[Document] = []
+    annotations, rows = [], []
     for doc in tracked(range(len(inputs.corpus.documents)), progress, "Deriving gold"):
         document = inputs.corpus.documents[doc]
         covered = _read_by(inputs.sites.corpus, doc, 1 if single else 2)
@@ -113,16 +120,15 @@ def derive_gold(
         if doc in skipped or not covered:
             continue
         kept = [item for item in traced[doc] if single or _inside(item.span, covered)]
-        spans = [_exported(item, with_origins) for item in kept]
-        links, left = gold_links(bench, doc, spans)
-        links_left += left
+        spans, links = linker.on(doc, [_exported(item, with_origins) for item in kept])
+        links = [link for link in links if single or all(_inside(a.span, covered) for a in link.arguments)]
         annotations.append((len(documents), 0, Annotation(spans, links, covered)))
         documents.append(document)
         rows += [
             (document.id, span.start, span.end, span.label, span.text_in(document.text), *_why(item))
             for span, item in sorted({item.span: item for item in kept}.items(), key=lambda pair: pair[0])
         ]
-    notices = _notices(state, open_sites, single, links_left)
+    notices = _notices(state, open_sites, single, linker.stranded)
     source = inputs.corpus
     corpus = Corpus.build(
         documents,
@@ -226,6 +232,6 @@ def _notices(state: Outlook, policy: OpenSites, single: bool, links_left: int) -
             Notice("info", "single-annotator", f"Text that only one annotator covers ({what}) {fate}.")
         )
     if links_left:
-        message = f"{count(links_left, 'link')} left out: in dispute, or to a span that is not in gold."
+        message = f"{count(links_left, 'link')} left out, for joining a span that is not in gold."
         notices.append(Notice("warning", "links-left-out", message))
     return tuple(notices)

@@ -12,6 +12,7 @@ from nerdiag.corpus.arrays import Ints, run_starts
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
+from nerdiag.disputes.links import LinkSite, LinkSites, find_link_sites
 from nerdiag.disputes.sites import Sites, find_sites
 
 
@@ -104,6 +105,20 @@ class Inputs:
                 name = self.sites.corpus.layers[self.spans.layer[row]].name
                 given[name] = (*given.get(name, ()), self.spans.span(row))
         return given
+
+    @cached_property
+    def link_disputes(self) -> LinkSites:
+        return find_link_sites(self.sites)
+
+    @cached_property
+    def link_sites(self) -> dict[Place, LinkSite]:
+        """The disputes about links and regions, in document order."""
+        return {
+            Place(
+                self.corpus.documents[site.doc].id, bare(site.all_spans), site.subject, site.all_links
+            ): site
+            for site in self.link_disputes.sites
+        }
 
     def undisputed_label(self, place: Place) -> str | None:
         """The label at a place that is one unanimous or singly annotated span."""

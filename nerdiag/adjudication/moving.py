@@ -52,6 +52,10 @@ class Mover:
                 self.annotators.get(name, name): self.spans(document, given)
                 for name, given in decision.inputs.items()
             },
+            link_inputs={
+                self.annotators.get(name, name): self.links(document, given)
+                for name, given in decision.link_inputs.items()
+            },
             changed=decision.changed or lost_its_words,
         )
 

@@ -51,6 +51,7 @@ class Decision:
     reason: str = ""
     rule: str | None = None
     links: tuple[Link, ...] = ()
+    link_inputs: Mapping[str, tuple[Link, ...]] = field(default_factory=dict)
     changed: bool = False
     author: str = ""
     time: str = ""

@@ -12,23 +12,10 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Annotation, Span
-from nerdiag.loading import aligning, letters, moving
+from nerdiag.loading.moving import span_mover
 
 _SAME_TEXT_PERCENT = 80
 _CHARACTERS_COMPARED = 4000
-
-
-def span_mover(old_text: str, new_text: str) -> SpanMove:
-    """Where a span stands after edits to the text. None if its words are gone."""
-    source, target = letters.Letters(old_text), letters.Letters(new_text)
-    mover = moving.Mover(source, aligning.align(source, target), lambda doc: target)
-
-    def move(span: Span) -> Span | None:
-        landed = mover.move(Annotation([span], covered=())).annotations.values()
-        return next((moved.joined(new_text) for annotation in landed for moved in annotation.spans), None)
-
-    return move
 
 
 def match_documents(old: Corpus, new: Corpus, wanted: Collection[str]) -> Mover:

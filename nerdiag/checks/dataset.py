@@ -131,7 +131,7 @@ class Dataset:
         return self.corpus.text[self.corpus.sentences.start[sentence] : self.corpus.sentences.end[sentence]]
 
     def text_of(self, row: int) -> str:
-        return self.corpus.documents[self.corpus.spans.doc[row]].text
+        return self.corpus.documents[int(self.corpus.spans.doc[row])].text
 
     def at_span(self, row: int, note: str, fix: Iterable[Span] | None = None) -> Location:
         span, document = self.corpus.spans.span(row), self.corpus.documents[self.corpus.spans.doc[row]]

@@ -74,7 +74,10 @@ class Audit:
         nouns = {"error": "error", "warning": "warning", "info": "note"}
         found = ", ".join(count(sizes[level], nouns[level]) for level in reversed(LEVELS) if sizes[level])
         ran = len(self.findings) + len(self.passed)
-        return f"{len(self.passed)} of {ran} checks pass" + (f"; the rest give {found}." if found else ".")
+        if not self.findings:
+            return f"All {ran} checks pass."
+        first = self.findings[0].check.title
+        return f"{len(self.passed)} of {ran} checks pass; the rest give {found}. Look first at: {first}."
 
     def with_verdicts(self, verdicts: Collection[bool]) -> "Audit":
         """With the accuracy that a reviewed sample gives: whether each of its sentences was right."""
@@ -146,7 +149,7 @@ def location_table(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFram
             at.layer,
             at.document or f"{at.file}, line {at.line}",
             _text_of(corpus, at)[at.start : at.end],
-            at.spans[0].label if len(at.spans) == 1 else "",
+            shown[0].label if len(shown := at.spans or at.fix or ()) == 1 else "",
             at.note,
         )
         for at in locations

@@ -18,7 +18,7 @@ BAD_INPUT = 2
 
 _COMMANDS = {
     "The application": ("open", "demo"),
-    "Annotators": ("agree", "disagreements", "compare", "merge", "feedback", "guideline", "rework"),
+    "Annotators": ("agree", "disagreements", "compare", "merge", "feedback", "guideline", "log", "rework"),
     "Datasets": ("audit", "suspects", "split", "subwords", "convert"),
     "Models": ("evaluate", "forecast", "curve"),
 }

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.document import Origin
     from nerdiag.reports.model import Report
+    from nerdiag.reports.provenance import Provenance
     from nerdiag.reports.writing import ExportOptions
 
 Seed = Annotated[int, typer.Option("--seed", min=0, help="Seed for resampling.")]
@@ -70,11 +71,15 @@ class Delivery:
     renamed: Mapping[str, str] = field(default_factory=dict)
     origins: list["Origin"] = field(default_factory=list)
 
+    def cite(self, origins: Iterable["Origin"]) -> None:
+        """Note files as inputs: a report lists them, and never replaces one."""
+        self.origins = list(dict.fromkeys([*self.origins, *origins]))
+        if self.report_path:
+            refuse_inputs(self.report_path, (origin.path for origin in self.origins))
+
     def prepare(self, corpus: "Corpus") -> "Corpus":
         """Note the corpus's files as inputs, and give its annotators pseudonyms if that was asked for."""
-        self.origins = list(dict.fromkeys([*self.origins, *corpus.origins]))
-        if self.report_path:
-            refuse_inputs(self.report_path, (origin.path for origin in corpus.origins))
+        self.cite(corpus.origins)
         if not self.anonymise:
             return corpus
         from nerdiag.corpus.edits import rename_layers
@@ -127,12 +132,14 @@ class Delivery:
         warn(write_report(self._cited(report, settings), path, self._options(sections)))
         typer.echo(f"Wrote {path}", err=True)
 
-    def _cited(self, report: "Report", settings: Mapping[str, Any] | None) -> "Report":
+    def provenance(self, settings: Mapping[str, Any] | None = None) -> "Provenance":
         from nerdiag.reports.provenance import Input, Provenance
 
         inputs = [Input(origin.path, origin.sha256) for origin in self.origins]
-        settings = {**report.provenance.settings, **(settings or {})}
-        return replace(report, provenance=Provenance(inputs, settings, ["nerdiag", *ARGUMENTS.get()]))
+        return Provenance(inputs, settings or {}, ["nerdiag", *ARGUMENTS.get()])
+
+    def _cited(self, report: "Report", settings: Mapping[str, Any] | None) -> "Report":
+        return replace(report, provenance=self.provenance({**report.provenance.settings, **(settings or {})}))
 
     def _options(self, sections: Sequence[str] | None) -> "ExportOptions":
         from nerdiag.reports.writing import ExportOptions
@@ -189,6 +196,12 @@ def warn(notices: Iterable[Notice]) -> None:
             typer.echo(
                 f"{group[0].level}: and {more:,} more of this kind ({code}); --json lists them all.", err=True
             )
+
+
+def announce(paths: Iterable[Path], notices: Iterable[Notice]) -> None:
+    warn(notices)
+    for path in paths:
+        typer.echo(f"Wrote {path}")
 
 
 @contextmanager

@@ -84,7 +84,8 @@ class LinkSites:
 
 
 def has_regions(corpus: Corpus) -> bool:
-    return any(span.regions for span in corpus.spans.details)
+    spans = corpus.spans
+    return any(spans.details[detail].regions for detail in spans.detail[spans.detail >= 0].tolist())
 
 
 def find_link_sites(sites: Sites, *, progress: Progress = silent) -> LinkSites:

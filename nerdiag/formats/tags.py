@@ -209,19 +209,12 @@ def _report_transitions(reading: Reading, column: TagColumn, decoded: Decoded, l
         [(token, "opens") for token in decoded.bad_starts.tolist()]
         + [(token, "ends") for token in decoded.bad_ends.tolist()]
     )
-    for token, verb in faults[:_LISTED_ONE_BY_ONE]:
+    # Each is a notice of its own, since the audit counts and locates them.
+    for token, verb in faults:
         reading.note(
             level,
             "invalid-tag-sequence",
             f"'{column.written[column.codes[token]]}' {verb} a span, which {decoded.scheme.upper()} does "
             f"not allow. The {repair} repair {outcome} the span; --repair changes that.",
             None if lines is None else int(lines[token]),
-        )
-    if rest := faults[_LISTED_ONE_BY_ONE:]:
-        reading.note(
-            level,
-            "invalid-tag-sequence",
-            f"From here on there are {count(len(rest), 'more invalid transition')}. "
-            f"The {repair} repair {outcome} their spans.",
-            None if lines is None else int(lines[rest[0][0]]),
         )

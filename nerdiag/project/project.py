@@ -1,6 +1,7 @@
 """An open project. A step changes what is on screen only after it is on disk."""
 
 import getpass
+import hashlib
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -18,6 +19,7 @@ from nerdiag.base.atomic import replacing
 from nerdiag.base.errors import OutputError
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Origin
 from nerdiag.loading.load import load_with
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
@@ -38,6 +40,7 @@ class Project:
     snapshot: Corpus
     sources: Sources
     bench: Workbench
+    _snapshot_number: int
 
     def __init__(self, store: Store, progress: Progress = silent) -> None:
         self._store = store
@@ -106,6 +109,11 @@ class Project:
     def is_slow(self, step: Step) -> bool:
         """Whether committing this step, which may be an undo or a redo, has to find the sites again."""
         return self.bench.ledger.effect_of(step).setup is not None
+
+    def origin(self) -> Origin:
+        """The project file as it now stands, for a report to cite."""
+        with self.path.open("rb") as file:
+            return Origin(str(self.path), "project", hashlib.file_digest(file, "sha256").hexdigest())
 
     def history(self) -> list[tuple[LogEntry, Step]]:
         """The whole log, oldest first, undos and redos included."""

@@ -58,8 +58,8 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
     )
     return Corpus(
         tuple(
-            Document(name, text, *ranges, meta)
-            for (name, text, meta), *ranges in zip(rows, tokens, sentences, strict=True)
+            Document(name, text, own_tokens, own_sentences, meta)
+            for (name, text, meta), own_tokens, own_sentences in zip(rows, tokens, sentences, strict=True)
         ),
         tuple(Layer(**layer) for layer in outline["layers"]),
         spans,

@@ -68,13 +68,21 @@ def _decision(made: Decision) -> Json:
             reason=made.reason, rule=made.rule, changed=made.changed, author=made.author, time=made.time
         ),
         **_present(links=[link_to_json(link) for link in made.links]),
+        **_present(
+            link_inputs={name: list(map(link_to_json, own)) for name, own in made.link_inputs.items()}
+        ),
     }
 
 
 def _read_decision(value: Json) -> Decision:
     inputs = {name: _read_spans(spans) for name, spans in value["inputs"].items()}
     links = tuple(map(link_from_json, value.get("links", ())))
-    return Decision(**value | {"spans": _read_spans(value["spans"]), "inputs": inputs, "links": links})
+    link_inputs = {
+        name: tuple(map(link_from_json, own)) for name, own in value.get("link_inputs", {}).items()
+    }
+    spans = _read_spans(value["spans"])
+    read: Json = {"spans": spans, "inputs": inputs, "links": links, "link_inputs": link_inputs}
+    return Decision(**value | read)
 
 
 def _rule(rule: Rule) -> Json:
@@ -87,8 +95,10 @@ def _rule(rule: Rule) -> Json:
 
 def _read_rule(value: Json) -> Rule:
     exceptions = tuple(map(_read_place, value.get("exceptions", ())))
-    return Rule(**value | {"answer": Answer.from_json(value["answer"]), "exceptions": exceptions})
+    read: Json = {"answer": Answer.from_json(value["answer"]), "exceptions": exceptions}
+    return Rule(**value | read)
 
 
 def _read_setup(value: Json) -> Setup:
-    return Setup(**value | {"label_changes": tuple((old, new) for old, new in value["label_changes"])})
+    read: Json = {"label_changes": tuple((old, new) for old, new in value["label_changes"])}
+    return Setup(**value | read)

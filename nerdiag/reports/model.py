@@ -6,7 +6,7 @@ passage's context. Document ids appear only inside `quote()`, in a column that `
 as a passage's document.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
@@ -16,6 +16,8 @@ from nerdiag.reports.provenance import Provenance
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from nerdiag.corpus.span import Span
 
 Format = Literal["auto", "count", "score", "percent", "number", "integer"]
 """`1,204`, `0.873`, `87.3%` (from a fraction), `12.35`, `1204` (offsets, ranks); `auto` goes by type."""
@@ -185,6 +187,10 @@ class Report:
 
     def blocks(self, kind: type[B]) -> Iterator[B]:
         return (block for section in self.sections for block in section.blocks if isinstance(block, kind))
+
+
+def lane_of(name: str, spans: Iterable["Span"]) -> Lane:
+    return Lane(name, [Mark(span.label, span.fragments) for span in spans])
 
 
 def passage_in(

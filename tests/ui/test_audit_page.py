@@ -11,11 +11,11 @@ def test_a_finding_leads_to_its_place_and_its_fix(user):
     page = user.use(FAULTY, "audit")
     assert "checks pass" in page.conclusion.text()
     titles = page.findings.checks.model.frame["title"].tolist()
-    user.click_cell(page.findings.checks.view, titles.index("No whitespace at edges"))
+    user.click_cell(page.findings.checks.view, titles.index("Whitespace at edges"))
     text = page.findings.locations.text
     assert (text.text, text.highlighted) == ("So Ulm  froze", (3, 7))
     assert [(span.start, span.end) for span in text.lanes[-1].spans] == [(3, 6)]
-    user.click_cell(page.findings.checks.view, titles.index("No very long spans"))
+    user.click_cell(page.findings.checks.view, titles.index("Very long spans"))
     assert "Passed" in user.words()
     assert not page.findings.fix.isVisible()
 
@@ -53,3 +53,13 @@ def test_subwords_from_a_tokenizer_file(user, choose, tmp_path):
     user.click("Choose a file…")
     assert "##g" in page.subwords.pieces.model.frame["piece"].tolist()
     assert page.subwords.broken.text.text == "Oslofjord"
+
+
+def test_a_suspect_is_found_and_opens_in_the_queue(user):
+    page = user.use(FAULTY, "audit")
+    user.click_tab("Suspects")
+    user.click("Find suspects")
+    assert "Then Oslo won" in [
+        FAULTY.documents[FAULTY.document_index[at.document]].text for at in page.suspects.locations.items[:2]
+    ]
+    assert user.click("Fix in the queue") is not page

@@ -23,7 +23,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="across-sentences",
-    title="Spans stay in one sentence",
+    title="Spans across sentences",
     group="Validity",
     severity="warning",
     noun="span",

@@ -30,7 +30,7 @@ def find(data: Dataset) -> Hits | None:
 
 CHECK = Check(
     name="against-train",
-    title="Dev and test agree with train",
+    title="Labels at odds with train",
     group="Consistency",
     severity="warning",
     noun="held-out span",

@@ -21,7 +21,7 @@ def find(data: Dataset) -> Hits | None:
 
 CHECK = Check(
     name="casing-shift",
-    title="Casing is alike",
+    title="Shift in casing",
     group="Splits",
     severity="warning",
     noun="split or source",

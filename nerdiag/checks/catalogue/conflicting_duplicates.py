@@ -31,7 +31,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="conflicting-duplicates",
-    title="Copies have the same spans",
+    title="Copies with different spans",
     group="Splits",
     severity="warning",
     noun="sentence",

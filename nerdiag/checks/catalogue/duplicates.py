@@ -19,7 +19,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="duplicates",
-    title="No sentence is repeated",
+    title="Duplicate sentences",
     group="Splits",
     severity="info",
     noun="sentence",

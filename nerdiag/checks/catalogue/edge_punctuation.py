@@ -39,7 +39,7 @@ def _is_stray(mark: str, rest: str) -> bool:
 
 CHECK = Check(
     name="edge-punctuation",
-    title="No stray punctuation at edges",
+    title="Punctuation at edges",
     group="Validity",
     severity="warning",
     noun="span",

@@ -21,7 +21,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="edge-whitespace",
-    title="No whitespace at edges",
+    title="Whitespace at edges",
     group="Validity",
     severity="warning",
     noun="span",

@@ -27,7 +27,7 @@ def find(data: Dataset) -> Hits | None:
 
 CHECK = Check(
     name="forbidden-shape",
-    title="Shapes follow the schema",
+    title="Shapes outside the schema",
     group="Structure",
     severity="error",
     noun="span",

@@ -19,13 +19,16 @@ _NOTES = {
 
 def find(data: Dataset) -> Hits:
     return Hits(
-        [data.at_range(*sign.span(), _NOTES[sign.lastgroup]) for sign in _SIGNS.finditer(data.corpus.text)]
+        [
+            data.at_range(sign.start(), sign.end(), _NOTES[sign.lastgroup])
+            for sign in _SIGNS.finditer(data.corpus.text)
+        ]
     )
 
 
 CHECK = Check(
     name="garbled-text",
-    title="The text is decoded properly",
+    title="Garbled text",
     group="Validity",
     severity="warning",
     noun="place",

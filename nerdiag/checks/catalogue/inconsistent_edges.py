@@ -59,7 +59,7 @@ def _widened(data: Dataset) -> list[tuple[int, int, int]]:
 
 CHECK = Check(
     name="inconsistent-edges",
-    title="Edges are drawn alike",
+    title="Inconsistent edges",
     group="Consistency",
     severity="warning",
     noun="span",

@@ -10,7 +10,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="invalid-tags",
-    title="Tag sequences are valid",
+    title="Invalid tag sequences",
     group="Validity",
     severity="warning",
     noun="invalid tag sequence",

@@ -14,7 +14,7 @@ def find(data: Dataset) -> Hits | None:
 
 CHECK = Check(
     name="label-shift",
-    title="Labels are spread alike",
+    title="Shift in labels",
     group="Splits",
     severity="warning",
     noun="split or source",

@@ -29,7 +29,7 @@ def find(data: Dataset) -> Hits | None:
 
 CHECK = Check(
     name="leakage",
-    title="No sentence leaks between splits",
+    title="Leakage between splits",
     group="Splits",
     severity="error",
     noun="sentence",

@@ -24,7 +24,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="long-span",
-    title="No very long spans",
+    title="Very long spans",
     group="Validity",
     severity="info",
     noun="span",

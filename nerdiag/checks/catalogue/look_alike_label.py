@@ -4,7 +4,6 @@ import unicodedata
 from itertools import combinations
 
 import numpy as np
-import regex
 from rapidfuzz.distance import OSA
 
 from nerdiag.base.wording import listing
@@ -35,12 +34,12 @@ def find(data: Dataset) -> Hits:
 
 
 def _skeleton(label: str) -> str:
-    return regex.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", label).upper().translate(_LATIN_TWINS))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", label).upper().translate(_LATIN_TWINS)))
 
 
 CHECK = Check(
     name="look-alike-label",
-    title="Each label has one spelling",
+    title="Look-alike labels",
     group="Validity",
     severity="error",
     noun="span",

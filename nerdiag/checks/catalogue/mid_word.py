@@ -29,7 +29,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="mid-word",
-    title="Edges lie between words",
+    title="Edges inside a word",
     group="Validity",
     severity="warning",
     noun="span",

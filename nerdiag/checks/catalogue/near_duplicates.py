@@ -18,7 +18,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="near-duplicates",
-    title="No sentence is nearly repeated",
+    title="Near-duplicate sentences",
     group="Splits",
     severity="info",
     noun="sentence",

@@ -24,7 +24,7 @@ def find(data: Dataset) -> Hits | None:
 
 CHECK = Check(
     name="near-leakage",
-    title="No near copy leaks between splits",
+    title="Near copies between splits",
     group="Splits",
     severity="warning",
     noun="sentence",

@@ -19,7 +19,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="not-flat",
-    title="BIO tags can hold every span",
+    title="Spans that BIO cannot hold",
     group="Structure",
     severity="info",
     noun="span",

@@ -46,7 +46,7 @@ def _is_whole(text: str, span: Span) -> bool:
 
 CHECK = Check(
     name="offset-drift",
-    title="Offsets point at their words",
+    title="Offset drift",
     group="Validity",
     severity="error",
     noun="place",

@@ -28,7 +28,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="rare-label",
-    title="Every label has enough examples",
+    title="Rare labels",
     group="Validity",
     severity="info",
     noun="span",

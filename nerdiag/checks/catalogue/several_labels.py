@@ -27,7 +27,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="several-labels",
-    title="One label for each string",
+    title="Strings with several labels",
     group="Consistency",
     severity="warning",
     noun="span",

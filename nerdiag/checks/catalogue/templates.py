@@ -42,7 +42,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="templates",
-    title="No repeated templates",
+    title="Repeated templates",
     group="Splits",
     severity="info",
     noun="sentence",

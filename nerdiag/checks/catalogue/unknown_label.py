@@ -22,7 +22,7 @@ def find(data: Dataset) -> Hits | None:
 
 CHECK = Check(
     name="unknown-label",
-    title="Labels are in the schema",
+    title="Unknown labels",
     group="Validity",
     severity="error",
     noun="span",

@@ -23,7 +23,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="unmarked-in-corpus",
-    title="Known strings are marked",
+    title="Unmarked known strings",
     group="Consistency",
     severity="warning",
     noun="mention",

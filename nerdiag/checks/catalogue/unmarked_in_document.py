@@ -22,7 +22,7 @@ def find(data: Dataset) -> Hits:
 
 CHECK = Check(
     name="unmarked-in-document",
-    title="Repeated mentions are marked",
+    title="Unmarked repeats in a document",
     group="Consistency",
     severity="warning",
     noun="mention",

@@ -23,7 +23,7 @@ def find(data: Dataset) -> Hits | None:
 
 CHECK = Check(
     name="unseen-entities",
-    title="Most held-out entities occur in train",
+    title="Unseen entities",
     group="Splits",
     severity="info",
     noun="held-out span",

@@ -33,7 +33,7 @@ def _describe(data: Dataset, contrast: shift.Contrast) -> str | None:
 
 CHECK = Check(
     name="vocabulary-shift",
-    title="Vocabulary is alike",
+    title="Shift in vocabulary",
     group="Splits",
     severity="warning",
     noun="split or source",

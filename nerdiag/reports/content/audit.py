@@ -10,7 +10,6 @@ from nerdiag.checks.metrics import METRICS
 from nerdiag.checks.result import Audit
 from nerdiag.checks.statistics import Statistics
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.span import Span
 from nerdiag.evaluation.attributes import ATTRIBUTES
 from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, GroupedBarChart, Node, Series
 from nerdiag.reports.model import (
@@ -18,14 +17,13 @@ from nerdiag.reports.model import (
     Column,
     Finding,
     Findings,
-    Lane,
-    Mark,
     Paragraph,
     Passage,
     Passages,
     Report,
     Section,
     Table,
+    lane_of,
     passage_in,
 )
 from nerdiag.reports.palette import label_colors
@@ -83,9 +81,8 @@ _LONGEST_CHARTED = 12
 _LAYERS_IN_DETAIL = 6
 
 
-def audit_report(result: Audit, checks: Sequence[str] | None = None) -> Report:
-    """With `checks`, only those findings and their locations."""
-    findings = [finding for finding in result.findings if checks is None or finding.check.name in checks]
+def audit_report(result: Audit) -> Report:
+    findings = result.findings
     listed = [
         Finding(f.check.severity, f"{f.message} {f.check.why}" + " (Accepted.)" * f.accepted, "locations")
         for f in findings
@@ -135,11 +132,8 @@ def passage(corpus: Corpus, at: Location, kind: str) -> Passage:
         # The reader's own words may cite the text, and stand among the notices with the file's name.
         return Passage("", 0, 0, kind=kind, note=f"Line {at.line} of an input file; see the notices.")
 
-    def lane(name: str, spans: Sequence[Span]) -> Lane:
-        return Lane(name, [Mark(span.label, span.fragments) for span in spans])
-
-    lanes = [lane(at.layer, at.spans)] if at.spans or at.fix else []
-    lanes += [] if at.fix is None else [lane("Proposed", at.fix)]
+    lanes = [lane_of(at.layer, at.spans)] if at.spans or at.fix else []
+    lanes += [] if at.fix is None else [lane_of("Proposed", at.fix)]
     text = corpus.documents[corpus.document_index[at.document]].text
     return passage_in(text, at.document, at.start, at.end, lanes, kind=kind, note=at.note)
 

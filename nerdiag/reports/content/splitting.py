@@ -3,7 +3,7 @@
 import pandas as pd
 
 from nerdiag.checks.splitting import Split
-from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
+from nerdiag.reports.model import Block, Column, Paragraph, Report, Section, Table
 
 
 def split_table(split: Split) -> Table:
@@ -19,5 +19,5 @@ def split_table(split: Split) -> Table:
 
 
 def split_report(split: Split) -> Report:
-    blocks = [split_table(split), *(Paragraph(note, "note") for note in split.notes)]
+    blocks: list[Block] = [split_table(split), *(Paragraph(note, "note") for note in split.notes)]
     return Report("Train, dev and test", [Section("split", "Split", blocks)], data=split.to_json())

@@ -12,12 +12,14 @@ from nerdiag.checks.analysis import audit
 from nerdiag.checks.result import Audit
 from nerdiag.reports.content.audit import audit_report
 from nerdiag.reports.content.dataset_card import dataset_card
+from nerdiag.reports.content.suspects import suspects_report
 from nerdiag_ui.pages.audit.findings import FindingsTab
 from nerdiag_ui.pages.audit.metrics import MetricsTab
 from nerdiag_ui.pages.audit.review import ReviewTab
 from nerdiag_ui.pages.audit.splitting import SplitTab
 from nerdiag_ui.pages.audit.statistics import StatisticsTab
 from nerdiag_ui.pages.audit.subwords import SubwordsTab
+from nerdiag_ui.pages.audit.suspects import SuspectsTab
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.exporting import export_page
@@ -39,18 +41,20 @@ class AuditPage(Page[Audit]):
         self.findings = FindingsTab(context)
         self.statistics = StatisticsTab(context, partial(context.go, "audit", tab="Findings"))
         self.metrics = MetricsTab(context, partial(context.go, "audit", tab="Accuracy"))
+        self.suspects = SuspectsTab(context)
         self.review = ReviewTab(context)
         self.review.judged.connect(self._on_judged)
         self.splitting, self.subwords = SplitTab(context), SubwordsTab(context)
-        self._tabs = {
+        self._tabs: dict[str, Any] = {
             "Findings": self.findings,
+            "Suspects": self.suspects,
             "Statistics": self.statistics,
             "Metrics": self.metrics,
             "Accuracy": self.review,
             "Split": self.splitting,
             "Subwords": self.subwords,
         }
-        self.tabs = QTabWidget(documentMode=True)
+        self.tabs = QTabWidget()
         for title, tab in self._tabs.items():
             self.tabs.addTab(tab, title)
         card = button(
@@ -91,8 +95,10 @@ class AuditPage(Page[Audit]):
         self.findings.restore(state)
 
     def export(self) -> Export | None:
-        result = self.result
-        return result and Export("audit", lambda progress: audit_report(result))
+        result, suspected = self.result, self.suspects.result
+        if suspected and self.tabs.currentWidget() is self.suspects:
+            return Export("suspects", lambda progress: suspects_report(suspected))
+        return Export("audit", lambda progress: audit_report(result)) if result else None
 
     def _on_judged(self, verdicts: list[bool]) -> None:
         if self.result is not None:

@@ -1,6 +1,7 @@
 """Judging a random sample of sentences, which gives the dataset's accuracy."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from nerdiag.base.wording import count
@@ -30,7 +31,7 @@ class ReviewTab(QWidget):
         self.wrong = button("Wrong (N)", lambda: self._judge([*self.verdicts, False]))
         self.back = button("Take back (U)", lambda: self._judge(self.verdicts[:-1]))
         for key, control in zip("YNU", (self.right, self.wrong, self.back), strict=True):
-            control.setShortcut(key)
+            QShortcut(QKeySequence(key), self, control.click)
         advice = (
             "Is every entity in the highlighted sentence marked, with the right edges and label? The "
             "order is random, so you can stop at any time."

@@ -1,0 +1,15 @@
+"""`nerdiag guideline`."""
+
+from nerdiag.cli.output import Delivery, progress_bar, with_delivery
+from nerdiag.cli.projects import ProjectPath, opened
+
+
+@with_delivery
+def command(path: ProjectPath, *, delivery: Delivery) -> None:
+    """An addendum to the guideline: a project's rules with examples, and the open questions."""
+    from nerdiag.disputes.analysis import disagreements
+    from nerdiag.reports.content.guideline import guideline_report
+
+    with opened(path, delivery) as project, progress_bar() as progress:
+        report = guideline_report(project.bench, disagreements(project.bench.corpus, progress=progress))
+    delivery.emit(lambda: report, lambda: report.data)

@@ -1,0 +1,28 @@
+"""Opening a project for a command that only reads it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from nerdiag.base.errors import InputError
+from nerdiag.cli.output import Delivery
+from nerdiag.loading.options import LoadOptions
+
+if TYPE_CHECKING:
+    from nerdiag.project.project import Project
+
+ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .nerdiag file.")]
+
+
+def opened(path: Path, delivery: Delivery, options: LoadOptions | None = None) -> "Project":
+    """The project and the files that it was made from become the report's inputs."""
+    from nerdiag.project.project import Project
+
+    if options and (flags := options.to_flags()):
+        raise InputError(
+            f"{flags[0]} does not apply to a project's decisions. Make that change in the application."
+        )
+    project = Project.open(path, read_only=True)
+    delivery.cite([project.origin(), *project.bench.corpus.origins])
+    return project

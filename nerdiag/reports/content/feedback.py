@@ -1,0 +1,98 @@
+"""The sheet that one annotator gets. It names nobody else."""
+
+from nerdiag.adjudication.feedback import Feedback, Habit
+from nerdiag.base.plain import plain
+from nerdiag.base.wording import count, score
+from nerdiag.reports.charts.specs import Bar, BarChart
+from nerdiag.reports.model import (
+    Block,
+    Column,
+    Figure,
+    Figures,
+    Paragraph,
+    Passages,
+    Report,
+    Section,
+    Table,
+    lane_of,
+    passage_in,
+)
+from nerdiag.reports.palette import label_colors
+
+_HABITS, _EXAMPLES = 3, 4
+_COLUMNS = (
+    Column("label", "Label", holds="label"),
+    Column("marked", "You marked", "count"),
+    Column("gold", "Gold has", "count"),
+    Column("matches", "The same", "count"),
+    Column("precision", "Precision", "score"),
+    Column("recall", "Recall", "score"),
+    Column("f1", "F1", "score"),
+)
+
+
+def feedback_report(result: Feedback) -> Report:
+    standard, total, habits = result.standard, plain(result.scores)[0], result.habits[:_HABITS]
+    figures = [
+        Figure("F1", total["f1"], format="score", note="Spans with the same edges and label as gold"),
+        Figure("Precision", total["precision"], format="score", note="Share of your spans that gold has"),
+        Figure("Recall", total["recall"], format="score", note="Share of gold's spans that you have"),
+    ]
+    opening = (
+        f"You match gold on {total['matches']:,} spans, and differ from it in "
+        f"{count(len(result.sites), 'place')}."
+    )
+    if habits:
+        opening += f" What follows accounts for {sum(len(habit.sites) for habit in habits):,} of them."
+    caveat = "Only text that both you and gold cover counts."
+    if standard.own_work:
+        caveat += (
+            " Your own work went into this gold, so it flatters you a little against an independent one."
+        )
+    if standard.open_sites:
+        caveat += f" {count(standard.open_sites, 'site')} still open, and not counted."
+    colors = label_colors(standard.corpus.labels)
+    bars = [Bar(row["label"], row["f1"], color=colors[row["label"]]) for row in plain(result.scores)[1:]]
+    chart = [BarChart("F1 by label", bars, limits=(0, 1))] if bars else []
+    sections = [
+        Section("scores", "Against gold", [Paragraph(opening), Figures(figures), Paragraph(caveat, "note")]),
+        Section(
+            "habits",
+            "What would help most",
+            [block for habit in habits for block in _habit(result, habit)]
+            or [Paragraph("Nothing to change.")],
+        ),
+        Section(
+            "labels",
+            "By label",
+            [*chart, Table("Scores by label", result.scores, _COLUMNS, csv=True, latex=True)],
+        ),
+    ]
+    data = {
+        "annotator": result.annotator,
+        "scores": plain(result.scores),
+        "habits": [
+            {"description": h.description, "sites": len(h.sites), "f1_without": h.f1_without} for h in habits
+        ],
+        "notices": [],
+    }
+    return Report(f"Feedback for {result.annotator}", sections, data=data, labels=standard.corpus.labels)
+
+
+def _habit(result: Feedback, habit: Habit) -> list[Block]:
+    sites, examples = result.sites, []
+    for site in habit.sites[:: max(len(habit.sites) // _EXAMPLES, 1)][:_EXAMPLES]:
+        lanes = [
+            lane_of(name, spans) for name, spans in zip(("You", "Gold"), result.versions(site), strict=True)
+        ]
+        document = sites.corpus.documents[sites.doc[site]]
+        examples.append(
+            passage_in(document.text, document.id, int(sites.start[site]), int(sites.end[site]), lanes)
+        )
+    return [
+        Paragraph(habit.description, "heading"),
+        Paragraph(
+            f"{count(len(habit.sites), 'place')}. Without this, your F1 would be {score(habit.f1_without)}."
+        ),
+        Passages("Examples", examples),
+    ]

@@ -1,0 +1,136 @@
+"""An addendum to the guideline: the rules that were made, and the questions that are still open."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from nerdiag.adjudication.records import Place, Rule
+from nerdiag.adjudication.workbench import Status, Workbench
+from nerdiag.base.wording import count, quote
+from nerdiag.disputes.analysis import Disagreements
+from nerdiag.disputes.pattern import Pattern
+from nerdiag.reports.model import (
+    Block,
+    Lane,
+    Paragraph,
+    Passage,
+    Passages,
+    Report,
+    Section,
+    lane_of,
+    passage_in,
+)
+
+T = TypeVar("T")
+NOTE_LENGTH = 2000
+"""A note is quoted, since it may cite the text; this many of its characters are shown."""
+_EXAMPLES = 4
+
+
+def guideline_report(bench: Workbench, disputes: Disagreements) -> Report:
+    """It names no annotator, so it can go to all of them."""
+    ledger = bench.ledger
+    settled = {
+        name: sorted(place for place, made in ledger.decisions.items() if made.rule == name)
+        for name in ledger.rules
+    }
+    rules = [
+        block
+        for number, (name, rule) in enumerate(ledger.rules.items(), 1)
+        for block in _rule(bench, number, rule, settled[name])
+    ]
+    waiting = [
+        (pattern, pattern.sites[bench.status[pattern.sites] < Status.CHANGED].tolist())
+        for pattern in disputes.ranked
+    ]
+    waiting = [(pattern, sites) for pattern, sites in waiting if sites]
+    questions = [block for pattern, sites in waiting for block in _question(bench, pattern, sites)]
+    flagged = [
+        place_passage(bench, place, _versions(bench, place), note=mark.note and quote(mark.note, NOTE_LENGTH))
+        for place, mark in sorted(ledger.marks.items(), key=lambda pair: pair[0])
+        if mark.flagged
+    ]
+    questions += [Passages("Flagged places", flagged, csv=True)] if flagged else []
+    data = {
+        "rules": [
+            {
+                "id": name,
+                "description": rule.answer.statement,
+                "sites": len(settled[name]),
+                "exceptions": len(rule.exceptions),
+            }
+            for name, rule in ledger.rules.items()
+        ],
+        "open": [
+            {"id": pattern.id, "description": pattern.description, "sites": len(sites)}
+            for pattern, sites in waiting
+        ],
+        "notices": [],
+    }
+    sections = [
+        Section("rules", "Rules", rules or [Paragraph("No rule has been made yet.")]),
+        Section(
+            "open",
+            "Open questions",
+            questions or [Paragraph("No recurring question is open, and nothing is flagged.")],
+        ),
+    ]
+    subtitle = f"{count(len(ledger.rules), 'rule')}, {count(len(waiting), 'open question')}"
+    return Report("Guideline addendum", sections, subtitle=subtitle, data=data, labels=bench.corpus.labels)
+
+
+def place_passage(
+    bench: Workbench, place: Place, lanes: Sequence[Lane], *, kind: str = "", note: str = ""
+) -> Passage:
+    edges = [
+        place.start,
+        place.end,
+        *(edge for lane in lanes for mark in lane.marks for part in mark.fragments for edge in part),
+    ]
+    return passage_in(
+        bench.inputs.text(place.document), place.document, min(edges), max(edges), lanes, kind=kind, note=note
+    )
+
+
+def _rule(bench: Workbench, number: int, rule: Rule, places: list[Place]) -> list[Block]:
+    blocks: list[Block] = [Paragraph(f"{number}. {rule.answer.statement}", "heading")]
+    blocks += [Paragraph(quote(rule.note, NOTE_LENGTH))] if rule.note else []
+    blocks.append(
+        Paragraph(
+            f"It settled {count(len(places), 'place')}, with {count(len(rule.exceptions), 'exception')}.",
+            "note",
+        )
+    )
+    for title, shown in (("Examples", places), ("Counterexamples: the rule does not apply", rule.exceptions)):
+        if shown:
+            blocks.append(
+                Passages(
+                    title, [place_passage(bench, place, _verdict(bench, place)) for place in _spread(shown)]
+                )
+            )
+    return blocks
+
+
+def _question(bench: Workbench, pattern: Pattern, sites: list[int]) -> list[Block]:
+    places = [bench.inputs.site_place(site) for site in _spread(sites)]
+    return [
+        Paragraph(pattern.description, "heading"),
+        Paragraph(f"{count(len(sites), 'site')} open.", "note"),
+        Passages("Examples", [place_passage(bench, place, _versions(bench, place)) for place in places]),
+    ]
+
+
+def _verdict(bench: Workbench, place: Place) -> list[Lane]:
+    made = bench.decision(place)
+    if made is None:
+        return _versions(bench, place)
+    rejected = sorted(set(made.inputs.values()) - {made.spans})
+    return [lane_of("Mark", made.spans), *(lane_of("Not", spans) for spans in rejected[:1])]
+
+
+def _versions(bench: Workbench, place: Place) -> list[Lane]:
+    versions = sorted(set(bench.inputs.versions(place).values()))
+    return [lane_of(f"Version {number}", spans) for number, spans in enumerate(versions, 1)]
+
+
+def _spread(items: Sequence[T]) -> Sequence[T]:
+    return items[:: max(len(items) // _EXAMPLES, 1)][:_EXAMPLES]

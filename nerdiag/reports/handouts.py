@@ -1,0 +1,136 @@
+"""A file for each annotator: feedback sheets and rework packages."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from nerdiag.adjudication.feedback import Standard, feedback
+from nerdiag.adjudication.rework import Rework, rework
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.atomic import refuse_inputs
+from nerdiag.base.notices import Notice
+from nerdiag.base.progress import Progress, silent, tracked
+from nerdiag.base.wording import count, quote
+from nerdiag.formats.registry import get_format
+from nerdiag.loading.saving import save
+from nerdiag.reports.content.feedback import feedback_report
+from nerdiag.reports.content.guideline import NOTE_LENGTH, place_passage
+from nerdiag.reports.model import Paragraph, Passages, Report, Section, lane_of
+from nerdiag.reports.privacy import pseudonyms
+from nerdiag.reports.provenance import Provenance
+from nerdiag.reports.writing import ExportOptions, write_report
+
+Written = tuple[list[Path], list[Notice]]
+
+# Formats that nerdiag only reads, and the one that their tool imports.
+_IMPORTED_AS = {"inception": "webanno", "cas-json": "xmi", "bioc-json": "bioc"}
+
+
+def write_feedback(
+    bench: Workbench,
+    folder: Path,
+    provenance: Provenance,
+    *,
+    suffix: str = ".html",
+    leave_out_text: bool = False,
+    progress: Progress = silent,
+) -> Written:
+    standard, paths, notices = Standard.of(bench), [], []
+    for name, stem in tracked(
+        _file_stems(bench.corpus.names("annotator")).items(), progress, "Writing feedback"
+    ):
+        report = replace(feedback_report(feedback(standard, name)), provenance=provenance)
+        paths.append(folder / f"{stem}{suffix}")
+        notices += _write_for(name, bench, report, paths[-1], leave_out_text)
+    return paths, notices
+
+
+def write_rework(
+    bench: Workbench,
+    folder: Path,
+    provenance: Provenance,
+    *,
+    to: str | None = None,
+    progress: Progress = silent,
+) -> Written:
+    """A folder for each annotator who has something to redo: their documents, and a page of notes.
+
+    The page is there because many formats hold no notes, and none holds one on a span that was removed.
+    """
+    paths: list[Path] = []
+    notices: list[Notice] = []
+    for name, stem in tracked(
+        _file_stems(bench.corpus.names("annotator")).items(), progress, "Writing rework"
+    ):
+        package = rework(bench, name)
+        if package.tasks:
+            chosen = get_format(to or _own_format(package, notices))
+            paths.append(folder / stem)
+            notices += save(package.corpus, paths[-1] / f"{stem}{chosen.suffixes[0]}", chosen.name)
+            report = replace(_rework_notes(bench, package), provenance=provenance)
+            notices += _write_for(name, bench, report, paths[-1] / "notes.html", leave_out_text=False)
+    if not paths:
+        notices.append(
+            Notice("info", "no-rework", "No rule or flag touches anyone's work, so nothing was written.")
+        )
+    return paths, notices
+
+
+def _write_for(name: str, bench: Workbench, report: Report, path: Path, leave_out_text: bool) -> list[Notice]:
+    """Colleagues' names would otherwise show in the paths and the command that a report cites."""
+    refuse_inputs(path, (origin.path for origin in bench.corpus.origins))
+    colleagues = pseudonyms(
+        [other for other in bench.corpus.names() if other not in (name, *bench.corpus.names("gold"))]
+    )
+    options = ExportOptions(anonymise=True, renamed=colleagues or None, leave_out_text=leave_out_text)
+    return write_report(report, path, options)
+
+
+def _own_format(package: Rework, notices: list[Notice]) -> str:
+    read_as = str(package.corpus.layers[0].meta.get("format", "jsonl"))
+    chosen = _IMPORTED_AS.get(read_as, read_as)
+    if get_format(chosen).write:
+        return chosen
+    message = (
+        f"nerdiag cannot write {get_format(chosen).title}, so {package.annotator} gets native JSONL. --to "
+        "chooses another."
+    )
+    notices.append(Notice("warning", "other-format", message))
+    return "jsonl"
+
+
+def _rework_notes(bench: Workbench, package: Rework) -> Report:
+    passages = [
+        place_passage(
+            bench,
+            task.place,
+            [
+                lane_of("You had", task.own),
+                *([] if task.settled is None else [lane_of("Settled", task.settled)]),
+            ],
+            kind="rule" if task.rule else "flag",
+            note=" ".join(filter(None, [task.rule, task.note and quote(task.note, NOTE_LENGTH)])),
+        )
+        for task in package.tasks
+    ]
+    opening = (
+        f"{count(len(passages), 'place')} in {count(len(package.corpus.documents), 'document')}. The "
+        "settled spans are "
+        "already filled in. Check them, and look for other places where the same rules apply."
+    )
+    section = Section(
+        "places", "Places", [Paragraph(opening), Passages("Places", passages, browse=True, csv=True)]
+    )
+    return Report(f"Rework for {package.annotator}", [section], labels=bench.corpus.labels)
+
+
+def _file_stems(names: Sequence[str]) -> dict[str, str]:
+    """A name that any file system takes, and that differs from the others in more than case."""
+    stems: dict[str, str] = {}
+    for name in names:
+        stem = re.sub(r"[^\w@-]+", "_", name)[:80]
+        while stem.lower() in map(str.lower, stems.values()):
+            stem += "_"
+        stems[name] = stem
+    return stems

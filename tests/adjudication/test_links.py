@@ -1,0 +1,140 @@
+"""Links and regions between annotators: agreement, disputes, decisions and gold."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nerdiag.adjudication import actions, revisions
+from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.linking import decide_links, decide_regions, open_link_places
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.agreement.links import link_agreement
+from nerdiag.base.errors import InputError
+from nerdiag.corpus.span import Annotation, Argument, Link, Region, Span
+from nerdiag.project.step_json import step_from_json, step_to_json
+from tests.support import corpus_of
+
+TEXT = "Ada Berg joined Acme in Oslo"
+ADA, ACME, OSLO = Span.at(0, 8, "PER"), Span.at(16, 20, "ORG"), Span.at(24, 28, "LOC")
+WORKS = Link.relation("works", ADA, ACME)
+BOX, NEAR, HALF = (Region(box) for box in ((0, 0, 10, 10), (0, 0, 10, 9), (0, 0, 10, 5)))
+
+
+def work(*links, spans=(ADA, ACME, OSLO)):
+    return Annotation(list(spans), links)
+
+
+def hire(label="Hire", **roles):
+    trigger = Argument("trigger", Span.at(9, 15, label))
+    return Link("event", label, (trigger, *(Argument(role, span) for role, span in roles.items())))
+
+
+def pictured(*regions):
+    return [Span.at(0, 8, "PER", regions=regions)]
+
+
+def bench_of(**layers):
+    return Workbench.of(corpus_of(TEXT, **layers))
+
+
+def gold_links(bench, **options):
+    return derive_gold(bench, **options).corpus.links.get((0, 0), ())
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kinds"),
+    [
+        (work(WORKS), work(WORKS), []),
+        (work(WORKS), None, []),
+        (work(WORKS), work(), ["missing link"]),
+        (work(WORKS), work(Link.relation("owns", ADA, ACME)), ["link type"]),
+        (work(WORKS), work(Link.relation("works", ACME, ADA)), ["direction"]),
+        (work(WORKS), work(Link.relation("works", ADA, OSLO)), ["argument"]),
+        (work(WORKS), work(Link.relation("in", ACME, OSLO)), ["missing link", "missing link"]),
+        (work(hire(who=ADA, by=ACME)), work(hire(by=ACME, who=ADA)), []),
+        (work(hire(who=ADA)), work(hire(who=ADA, by=ACME)), ["argument"]),
+        (work(hire(who=ADA)), work(hire("Meet", who=ADA)), ["link type"]),
+        (pictured(BOX), pictured(NEAR), []),
+        (pictured(BOX), pictured(HALF), ["region"]),
+        (pictured(BOX), pictured(), ["region"]),
+        (pictured(BOX), [], []),
+    ],
+)
+def test_kinds_of_dispute(first, second, kinds):
+    for a, b in ((first, second), (second, first)):
+        assert [site.kind for site in bench_of(A=a, B=b).inputs.link_sites.values()] == kinds
+
+
+def test_a_dispute_about_a_span_lowers_only_the_overall_f1():
+    short, place = Span.at(0, 3, "PER"), Link.relation("in", ACME, OSLO)
+    other = work(Link.relation("works", short, ACME), place, spans=(short, ACME, OSLO))
+    corpus = corpus_of(TEXT, A=work(WORKS, place), B=other)
+    assert {name: found.value for name, found in link_agreement(corpus).measures.items()} == {
+        "f1_links": 0.5,
+        "f1_links_given_spans": 1,
+    }
+    assert not Workbench.of(corpus).inputs.link_sites
+
+
+def test_region_f1():
+    measures = link_agreement(
+        corpus_of(TEXT, A=[*pictured(BOX), Span.at(16, 20, "ORG", regions=(BOX,))], B=pictured(NEAR))
+    ).measures
+    assert (measures["f1_regions"].value, measures["f1_regions_given_spans"].value) == (2 / 3, 1)
+
+
+RELATIONS = st.sets(
+    st.builds(
+        lambda label, pair: Link.relation(label, *pair[:2]),
+        st.sampled_from("xy"),
+        st.permutations([ADA, ACME, OSLO]),
+    ),
+    max_size=4,
+)
+
+
+@given(RELATIONS, RELATIONS, RELATIONS)
+def test_f1_is_a_direct_count_and_following_one_annotator_gives_their_links(a, b, c):
+    bench = bench_of(A=work(*a), B=work(*b), C=work(*c))
+    if a or b or c:
+        matches = len(a & b) + len(a & c) + len(b & c)
+        assert link_agreement(bench.corpus, bootstrap=0).measures["f1_links"].value == matches / (
+            len(a) + len(b) + len(c)
+        )
+    for place, site in bench.inputs.link_sites.items():
+        bench.apply(decide_links(bench, place, site.links["B"]))
+    assert set(gold_links(bench)) == b
+
+
+def test_an_open_link_stops_the_export_unless_its_span_is_gone():
+    bench = bench_of(A=work(WORKS), B=work(WORKS), C=work())
+    with pytest.raises(InputError, match="1 site of 1 still open"):
+        derive_gold(bench)
+    assert (gold_links(bench, open_sites="vote"), gold_links(bench, open_sites="omit")) == ((WORKS,), ())
+    bench.apply(actions.edit(bench, "d1", remove=[ACME]))
+    assert (open_link_places(bench), gold_links(bench)) == ([], ())
+
+
+def test_a_decided_box_follows_its_span():
+    bench = bench_of(A=pictured(BOX), B=pictured(HALF))
+    step = decide_regions(bench, *bench.inputs.link_sites, [HALF])
+    bench.apply(step_from_json(step.action, step.summary, step_to_json(step)))
+    bench.apply(actions.edit(bench, "d1", remove=[ADA], add=[Span.at(0, 3, "PER")]))
+    (span,) = derive_gold(bench).corpus.annotation(0, 0).spans
+    assert (span.end, span.regions) == (3, (HALF,))
+
+
+@pytest.mark.parametrize(
+    ("resubmitted", "changed"),
+    [(work(), False), (work(WORKS), False), (work(Link.relation("owns", ADA, ACME)), True)],
+)
+def test_a_link_decision_survives_a_reload(resubmitted, changed):
+    bench = bench_of(A=work(WORKS), B=work())
+    step = decide_links(bench, *bench.inputs.link_sites, [WORKS])
+    bench.apply(step_from_json(step.action, step.summary, step_to_json(step)))
+    revision = revisions.take_import(bench, bench.corpus, corpus_of(TEXT, A=work(WORKS), B=resubmitted), 2)
+    bench.ledger.apply(revision.step)
+    assert (gold_links(Workbench(revision.inputs, bench.ledger)), revision.carried.changed) == (
+        (WORKS,),
+        changed,
+    )

@@ -1,0 +1,107 @@
+"""Feedback sheets, rework packages, the guideline addendum and the decision log."""
+
+import json
+
+import pytest
+
+from nerdiag.adjudication import actions, rules
+from nerdiag.adjudication.feedback import Standard, feedback
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.loading.load import load
+from nerdiag.loading.saving import save
+from nerdiag.project.project import Project
+from tests.adjudication.support import LOC_IS_ORG
+from tests.support import corpus_of, run, spans_of
+
+TEAM = (0, 6, "LOC")
+TEXTS = [f"Zebulm won match {number} for Quill" for number in range(5)]
+QUILL = (23, 28, "PER")
+
+
+@pytest.fixture
+def project_path(tmp_path):
+    """A rule settles three of four LOC-against-ORG sites, and an omission is flagged."""
+    corpus = corpus_of(
+        TEXTS,
+        marguerite=[[TEAM, QUILL]] * 4 + [[QUILL]],
+        bartholomew=[[(0, 6, "ORG"), QUILL]] * 4 + [[]],
+    )
+    for name in corpus.names():
+        save(corpus.select(layers=[name]), tmp_path / "in" / name, "brat")
+    path = tmp_path / "work.nerdiag"
+    assert run("convert", tmp_path / "in", "--to", "project", "-o", path).exit_code == 0
+    with Project.open(path) as project:
+        bench = project.bench
+        preview = rules.preview_rule(bench, LOC_IS_ORG)
+        project.commit(
+            rules.apply_preview(bench, preview, exceptions=[bench.inputs.site_place(3)], note="Teams play.")
+        )
+        project.commit(
+            actions.remark(bench, bench.inputs.site_place(4), flagged=True, note="Is Quill a person?")
+        )
+    return path
+
+
+def test_habits_are_ranked_by_what_they_cost():
+    text, bank = "the Ulm Bank paid Ada", (4, 12, "ORG")
+    own = [[(0, 12, "ORG"), (18, 21, "PER")]] * 3 + [[bank]]
+    corpus = corpus_of([text] * 4, {"final": "gold"}, A=own, final=[[bank, (18, 21, "PER")]] * 4)
+    result = feedback(Standard.of(Workbench.of(corpus)), "A")
+    assert result.scores.iloc[0][["marked", "gold", "matches", "f1"]].tolist() == [7, 8, 4, 8 / 15]
+    assert [(habit.description, habit.f1_without) for habit in result.habits] == [
+        ("Takes in “the” at the start of ORG", 14 / 15),
+        ("Misses PER", 10 / 16),
+    ]
+
+
+def test_a_sheet_leaves_out_open_sites_and_colleagues(project_path, tmp_path):
+    for suffix in ("json", "html"):
+        assert run("feedback", project_path, "-o", tmp_path / "out", "--to", suffix).exit_code == 0
+        assert "bartholomew" not in (tmp_path / f"out/marguerite.{suffix}").read_text()
+    sheet = json.loads((tmp_path / "out/marguerite.json").read_text())
+    assert [sheet["scores"][0][key] for key in ("marked", "gold", "matches")] == [7, 7, 4]
+    assert sheet["habits"][0]["description"] == "Gives LOC where gold has ORG"
+
+
+def test_feedback_without_gold_says_what_it_needs(project_path, tmp_path):
+    result = run("feedback", tmp_path / "in", "-o", tmp_path / "out")
+    assert (result.exit_code, "Feedback needs gold" in result.stderr) == (2, True)
+
+
+def test_rework_goes_back_in_the_annotators_format_with_the_rule_as_a_note(project_path, tmp_path):
+    assert run("rework", project_path, "-o", tmp_path / "out").exit_code == 0
+    package = load(next(path for path in (tmp_path / "out/marguerite").iterdir() if path.is_dir()))
+    assert ([document.id for document in package.documents], package.origins[0].format) == (
+        ["d1", "d2", "d3", "d5"],
+        "brat",
+    )
+    assert spans_of(package, package.names()[0]) == [(0, 6, "ORG"), QUILL]
+    assert package.annotation(0, 0).spans[0].attributes == {"note": "Rule: Label it ORG, not LOC."}
+    notes = (tmp_path / "out/bartholomew/notes.html").read_text()
+    assert ("Is Quill a person?" in notes, "marguerite" in notes) == (True, False)
+
+
+def test_the_addendum_has_the_rule_its_counterexample_and_the_flag(project_path, tmp_path):
+    assert run("guideline", project_path, "-o", tmp_path / "g.md").exit_code == 0
+    text = (tmp_path / "g.md").read_text()
+    order = [
+        "Label it ORG, not LOC",
+        "Teams play",
+        "match 0",
+        "Counterexamples",
+        "match 3",
+        "Open questions",
+        "Is Quill a person",
+    ]
+    assert sorted(order, key=text.index) == order
+
+
+def test_the_log_lists_steps_and_decisions(project_path):
+    data = json.loads(run("log", project_path, "--json").stdout)
+    assert [(step["action"], step["places"]) for step in data["steps"]] == [("rule", 3), ("mark", 1)]
+    assert [row["after"] for row in data["decisions"]] == ["ORG 0-6 Zebulm"] * 3
+
+
+def test_a_report_never_replaces_its_project(project_path):
+    named_like_a_report = project_path.rename(project_path.with_suffix(".json"))
+    assert "never overwrites" in run("log", named_like_a_report, "-o", named_like_a_report).stderr
