@@ -137,7 +137,7 @@ def _id(file: ReadFile, record: Record) -> str:
     if len(file.records) > 1 or not file.document_id:
         return given
     unnamed = not given and (file.found.parts or file.reading.whole_file)
-    return file.document_id if unnamed or given == file.found.source.stem else given
+    return file.document_id if unnamed or file.is_named_for_its_document else given
 
 
 def _status_notices(

@@ -66,7 +66,7 @@ def _describe(read: ReadFile, *, titled: bool) -> _File:
     top = _input_parts(found.input)
     below = (*found.parts[:-1], found.source.stem) if found.parts else ()
     # A folder named `test` far above the input says nothing about it, nor does a word in a document's title.
-    in_name = not (found.parts and read.is_one_document and titled)
+    in_name = not (titled and (read.is_named_for_its_document or (found.parts and read.is_one_document)))
     near = (*top[-1 if below else -2 :], *below)
     read.split = path_parts.split_of(near, in_name=in_name)
     path = (*top[: -1 if below else -2], *path_parts.without_splits(near, in_name=in_name))
@@ -78,7 +78,7 @@ def _mark_twins(files: Sequence[_File]) -> None:
     namesakes: dict[tuple[str, str], list[_File]] = defaultdict(list)
     for file in files:
         stem, document = file.read.found.source.stem, file.read.records[0].document
-        if file.read.is_one_document and document.id == stem:
+        if file.read.is_named_for_its_document:
             namesakes[stem, document.text].append(file)
     for copies in namesakes.values():
         for file in copies:
@@ -111,11 +111,8 @@ def _is_loose(file: _File) -> bool:
 
 def _listed_one_by_one(files: Sequence[_File]) -> bool:
     """Whether these are a folder's files, as a shell's `*` gives them, and not one for each person."""
-    named_by_file = all(
-        file.read.is_one_document and file.read.records[0].document.id == file.read.found.source.stem
-        for file in files
-    )
-    if len(files) < 3 and not named_by_file:
+    named_by_file = all(file.read.is_named_for_its_document for file in files)
+    if len(files) < 3:
         return False
     pairs = overlapping([file.content for file in files])
     if not pairs:

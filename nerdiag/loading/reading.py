@@ -23,6 +23,7 @@ from nerdiag.loading.walking import Found, Input, Walker
 _RECORDS_PER_REPORT = 2000
 # Only a first guess at `whole_file`, which is known once the annotators are.
 _MANY_FILES = 12
+_ONE_DOCUMENT_A_FILE = ("brat", "webanno", "xmi", "cas-json")
 _OTHER_PACKING = {
     b"\x1f\x8b": "gzip",
     b"BZh": "bzip2",
@@ -55,6 +56,12 @@ class ReadFile:
     @property
     def is_one_document(self) -> bool:
         return len(self.records) == 1
+
+    @property
+    def is_named_for_its_document(self) -> bool:
+        given = self.records[0].document.id
+        is_unnamed = not given and self.format.name in _ONE_DOCUMENT_A_FILE
+        return self.is_one_document and (is_unnamed or given == self.found.source.stem)
 
     @property
     def sources(self) -> list[Source]:

@@ -80,7 +80,7 @@ def test_annotators_as_columns(shared_data):
 def test_slips_in_real_tags(shared_data):
     """The reference count, 2,607, reads each mistyped tag as O; mending `OB-PERX` adds a span."""
     paths = shared_data.glob("novels-doccano/annotation/gs/*_1.tsv")
-    results = [read("conll", path, tag_columns=(1,)) for path in paths]
+    results = [read("conll", path, tag_columns=(2,)) for path in paths]
     assert len(span_set(results)) == 2607 + 1
     assert "unknown-tag" not in {code for result in results for code in result.codes}
 

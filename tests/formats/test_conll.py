@@ -180,7 +180,7 @@ def test_hipe(conll):
     assert [record.document.id for record in result.records] == ["x", "y"]
     assert result.texts == ["Bank Oslo\nex-Ulm", "Bo"]
     assert result.spans() == [("Bank Oslo", "org"), ("Oslo", "loc"), ("Ulm", "loc"), ("Bo", "pers")]
-    assert conll(HIPE, tag_columns=(3,)).spans()[0] == ("Bank Oslo", "org.ent")
+    assert conll(HIPE, tag_columns=(4,)).spans()[0] == ("Bank Oslo", "org.ent")
 
 
 def test_label_studio_blocks_are_documents(conll):

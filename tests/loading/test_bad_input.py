@@ -134,3 +134,9 @@ def test_a_damaged_file_loads_or_is_refused_with_a_message(tmp_path, name):
         except InputError as error:
             assert error.file
         path.write_bytes(original)
+
+
+@pytest.mark.parametrize("token_column", [2, -1])
+def test_columns_count_from_one(tmp_path, token_column):
+    path = file_of(tmp_path, "B-PER\tAda\nO\tleft\n", "a.conll")
+    assert load(path, format="conll", token_column=token_column, tag_columns=[1]).span_texts == ["Ada"]

@@ -110,11 +110,13 @@ def _layout_of(rows: _Rows, separator: str, names: tuple[str, ...], options: Rea
     numbered = width > 2 and _counts_words(columns[0]) and not holds_tags(columns[1])
     if not names and numbered and width == len(CONLLU_NAMES) and separator == "\t":
         names = CONLLU_NAMES
-    token = _token_column(columns, names, numbered) if options.token_column is None else options.token_column
-    if not all(-width <= column < width for column in (token, *options.tag_columns)):
+    # Users count columns from 1, as the notices do, or back from -1.
+    token = options.token_column
+    token = _token_column(columns, names, numbered) + 1 if token is None else token
+    if not all(0 < abs(column) <= width for column in (token, *options.tag_columns)):
         return None
-    token %= width
-    tags, passed_over = tuple(column % width for column in options.tag_columns), tuple[int, ...]()
+    token, *chosen = ((column - (column > 0)) % width for column in (token, *options.tag_columns))
+    tags, passed_over = tuple(chosen), tuple[int, ...]()
     if not tags:
         tags, passed_over = entity_columns(columns, token, names, options.tag_names)
     if not tags:
