@@ -43,13 +43,15 @@ class Queue:
         return bench.status_of(place)
 
     def next_waiting(self, bench: Workbench, after: int) -> int | None:
-        """The next position that is open or whose inputs changed, going round at the end."""
+
         others = [self.status_of(bench, place) for place in self.places]
-        status = np.concatenate((bench.status[self.sites], others))
-        waiting = np.flatnonzero((status == Status.OPEN) | (status == Status.CHANGED))
-        return (
-            int(waiting[waiting.searchsorted(after, side="right") % len(waiting)]) if len(waiting) else None
-        )
+        return first_waiting(np.concatenate((bench.status[self.sites], others)), after)
+
+
+def first_waiting(status: Ints, after: int) -> int | None:
+    """The next position that is open or whose inputs changed, going round at the end."""
+    waiting = np.flatnonzero((status == Status.OPEN) | (status == Status.CHANGED))
+    return int(waiting[waiting.searchsorted(after, side="right") % len(waiting)]) if len(waiting) else None
 
 
 def site_queue(

@@ -1,7 +1,7 @@
 """The Project menu. What each entry opens is imported only when it is used."""
 
 import importlib
-from functools import partial
+from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
@@ -16,18 +16,14 @@ MENU = "&Project"
 def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
     desk, session = desk_of(context), context.session
 
-    def later(module: str, function: str) -> partial[None]:
-        return partial(run, module, function)
-
-    def run(module: str, function: str) -> None:
-        if not desk.busy:
-            getattr(importlib.import_module(f"nerdiag_ui.project.{module}"), function)(desk)
-
     def has_corpus() -> bool:
         return session.corpus is not None
 
     def has_project() -> bool:
         return session.project is not None
+
+    def has_only_files() -> bool:
+        return has_corpus() and not has_project()
 
     def create() -> None:
         desk.with_project(lambda: context.go("adjudicate"))
@@ -35,14 +31,23 @@ def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
     def choose() -> None:
         context.preview(ask_files(window, "Open a project", PROJECT_FILES))
 
+    def entry(title: str, opens: str, *keys: str, needs: Callable[[], bool] = has_project) -> Command:
+        module, function = opens.split(".")
+
+        def run() -> None:
+            if not desk.busy:
+                getattr(importlib.import_module(f"nerdiag_ui.project.{module}"), function)(desk)
+
+        return Command(title, run, keys, MENU, needs, starts_group=bool(keys))
+
     return {
-        "new project": Command("&New project from the open files…", create, ["Ctrl+N"], MENU, lambda: has_corpus() and not has_project()),
+        "new project": Command("&New project from the open files…", create, ["Ctrl+N"], MENU, has_only_files),
         "open project": Command("&Open a project…", choose, (), MENU),
-        "reload project": Command("&Reload the annotators' files…", later("revising", "reload_files"), ["Ctrl+R"], MENU, has_project, starts_group=True),
-        "add files": Command("&Add files…", later("revising", "add_files"), (), MENU, has_project),
-        "labels": Command("Rename, merge or drop a &label…", later("revising", "edit_labels"), (), MENU, has_corpus),
-        "roles": Command("Change a la&yer's role…", later("revising", "edit_roles"), (), MENU, has_corpus),
-        "merge": Command("&Merge a colleague's copy…", later("merging", "merge_copy"), (), MENU, has_project),
-        "gold": Command("Export &gold…", later("exporting", "export_gold"), ["Ctrl+Shift+E"], MENU, has_corpus, starts_group=True),
-        "log": Command("Show the lo&g", later("log", "show_log"), (), MENU, has_project),
-    }  # fmt: skip
+        "reload project": entry("&Reload the annotators' files…", "revising.reload_files", "Ctrl+R"),
+        "add files": entry("&Add files…", "revising.add_files"),
+        "labels": entry("Rename, merge or drop a &label…", "revising.edit_labels", needs=has_corpus),
+        "roles": entry("Change a la&yer's role…", "revising.edit_roles", needs=has_corpus),
+        "merge": entry("&Merge a colleague's copy…", "merging.merge_copy"),
+        "gold": entry("Export &gold…", "exporting.export_gold", "Ctrl+Shift+E", needs=has_corpus),
+        "log": entry("Show the lo&g", "log.show_log"),
+    }

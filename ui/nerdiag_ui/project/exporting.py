@@ -103,9 +103,7 @@ class GoldDialog(Sheet):
             part.setVisible(name in _TAGGED_FORMATS)
         self.summary.clear()
         if self._outlook.open and policy == "stop":
-            self.summary.setText(
-                "Gold cannot be exported until the open sites are settled, or you choose what happens to them."
-            )
+            self.summary.setText("Settle the open sites first, or choose above what happens to them.")
             self.withhold()
             return
         options = WriteOptions()

@@ -1,42 +1,29 @@
-"""The project's log: every step ever taken, undos included, the latest first."""
+"""The project's log: every step ever taken, and the decisions in force."""
 
-import pandas as pd
+from PySide6.QtWidgets import QTabWidget
 
-from nerdiag.base.progress import Progress
-from nerdiag.project.project import Project
-from nerdiag.reports.model import Column
+from nerdiag.reports import model
+from nerdiag.reports.content.decision_log import decision_log
 from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.project.dialog import Sheet
-from nerdiag_ui.widgets.parts import Elided
+from nerdiag_ui.widgets.parts import Elided, column, panel
 from nerdiag_ui.widgets.table import Table
-
-_COLUMNS = [
-    Column("number", "Step", "integer"),
-    Column("time", "Time (UTC)"),
-    Column("author", "Who"),
-    Column("summary", "What", holds="text"),
-    Column("document", "Document", holds="document"),
-]
 
 
 def show_log(desk: Desk) -> None:
-    sheet, project = Sheet(desk.window, desk.context.tasks, "Log"), desk.project
-    table = Table(desk.context.tasks, "Log", stretch="summary")
-    sheet.lay_out(Elided(str(project.path), "muted"), (table, 1), size=(940, 560))
-    sheet.work_out(
-        "Reading the log",
-        lambda progress: _entries(project, progress),
-        lambda frame: table.set_frame(frame, _COLUMNS),
-    )
+    tasks, project, tabs = desk.context.tasks, desk.project, QTabWidget()
+    sheet = Sheet(desk.window, tasks, "Log")
+    sheet.lay_out(Elided(str(project.path), "muted"), (tabs, 1), size=(1040, 580))
+
+    def show(report: model.Report) -> None:
+        for section in report.sections:
+            for block in section.blocks:
+                if isinstance(block, model.Paragraph):
+                    sheet.heading.setText(block.text)
+                elif isinstance(block, model.Table):
+                    table = Table(tasks, block.title, stretch="description")
+                    table.set_frame(block.frame, block.columns)
+                    tabs.addTab(panel(column(table, margin=6)), section.title)
+
+    sheet.work_out("Reading the log", lambda progress: decision_log(project), show)
     sheet.open()
-
-
-def _entries(project: Project, progress: Progress) -> pd.DataFrame:
-    rows = []
-    for entry, step in reversed(project.history()):
-        documents = {place.document for place in step.places}
-        time = entry.time[:19].replace("T", " ")
-        rows.append(
-            (entry.number, time, entry.author, entry.summary, documents.pop() if len(documents) == 1 else "")
-        )
-    return pd.DataFrame(rows, columns=[column.key for column in _COLUMNS])

@@ -33,6 +33,7 @@ class MergeDialog(Sheet):
         self.conflicts, self._text = Rows("Conflicts"), Excerpt()
         for view in (self.conflicts, self._text.view):
             view.set_labels(self._bench.corpus.labels)
+        self.conflicts.divide_at = 0.4
         self.conflicts.toggled.connect(lambda number: self._choose(self._theirs ^ {number}))
         self.conflicts.moved.connect(self._show_conflict)
         hint = label(
@@ -72,7 +73,7 @@ class MergeDialog(Sheet):
         place, text = conflict.place, self._bench.inputs.text(conflict.place.document)
         ours, theirs = span_runs(conflict.ours.spans, text), span_runs(conflict.theirs.spans, text)
         return Row(
-            [tick(number in self._theirs), *in_context(text, place.start, place.end, 12)],
+            [tick(number in self._theirs), *in_context(text, place.start, place.end, 16)],
             [Run("yours", "accent"), *ours, Run("theirs", "accent"), *theirs],
         )
 

@@ -86,6 +86,7 @@ class ReloadDialog(RevisionDialog):
         )
         self.arrange(row((self._from, 1), files, folder))
         self._read(sources)
+        self.setFocus()
 
     def _replace(self, paths: Sequence[str]) -> None:
         if paths:

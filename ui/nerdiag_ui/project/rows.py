@@ -16,12 +16,13 @@ from nerdiag_ui.widgets.frame_model import TOP, Index
 from nerdiag_ui.widgets.parts import is_enter, tooltip
 from nerdiag_ui.widgets.table import GridView
 
-Look = Literal["text", "muted", "accent", "good", "warning", "marked", "key", "label", "dot", "tick", "icon"]
+Look = Literal["text", "words", "muted", "accent", "good", "marked", "key", "label", "dot", "tick", "icon"]
 
 _GAP, _EDGE, _BOX, _LONGEST = 6.0, 8.0, 18.0, 200
-_SHRINKING = ("text", "muted", "marked")
+_SHRINKING = ("text", "words", "muted", "marked")
 _ONE_LINE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 _RIGHT_SHARE = 0.55
+_CUT = Qt.TextElideMode
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Row:
 
 
 def span_runs(spans: Sequence[Span], text: str) -> list[Run]:
-    runs = [run for span in spans for run in (Run(words_of(span, text)), Run(span.label, "label"))]
+    runs = [run for span in spans for run in (Run(words_of(span, text), "words"), Run(span.label, "label"))]
     return runs or [Run("no entity", "muted")]
 
 
@@ -56,7 +57,7 @@ def words_of(span: Span, text: str) -> str:
     return " … ".join(pieces)
 
 
-def in_context(text: str, start: int, end: int, reach: int = 28) -> list[Run]:
+def in_context(text: str, start: int, end: int, reach: int = 60) -> list[Run]:
     before, after = text[max(0, start - reach) : start], text[end : end + reach]
     return [
         Run("…" * (start > reach) + before.strip(), "muted"),
@@ -80,6 +81,8 @@ class Rows(GridView):
     def __init__(self, name: str, empty: str = "") -> None:
         super().__init__(name)
         self.empty_text = empty
+        self.divide_at = 0.0
+        """The share of the width at which the right part starts. With 0 it ends at the right edge."""
         self._rows, self._painter = _Model(), _Painter(self)
         self.setModel(self._rows)
         self.setItemDelegate(self._painter)
@@ -170,8 +173,9 @@ class _Painter(QStyledItemDelegate):
             painter.fillRect(box, QColor(theme.colours.selected))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         room = box.width() - 2 * _EDGE
-        right = self._fitted(row.right, room * _RIGHT_SHARE)
-        taken = sum(width + _GAP for _, _, width in right)
+        rest = room * (1 - self._view.divide_at)
+        right = self._fitted(row.right, rest if self._view.divide_at else room * _RIGHT_SHARE)
+        taken = rest if self._view.divide_at else sum(width + _GAP for _, _, width in right)
         left = self._fitted(row.left, room - taken - _GAP)
         for x, runs in ((box.left() + _EDGE, left), (box.right() - _EDGE - taken + _GAP, right)):
             for run, words, width in runs:
@@ -180,7 +184,7 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
     def _fitted(self, runs: Sequence[Run], room: float) -> list[tuple[Run, str, float]]:
-        """The longest words give way first."""
+        """The longest words give way first. A span keeps both its edges, which may be the dispute."""
         fitted = []
         for run in runs:
             words = one_line(run.text[:_LONGEST])
@@ -193,7 +197,9 @@ class _Painter(QStyledItemDelegate):
         for index, (run, words, width) in enumerate(fitted if widths else ()):
             if run.look in _SHRINKING and width >= widths[0]:
                 share = max(room / len(widths), _BOX)
-                short = self._metrics.elidedText(words, Qt.TextElideMode.ElideMiddle, share)
+                leads_in = index + 1 < len(fitted) and fitted[index + 1][0].look == "marked"
+                cut = _CUT.ElideMiddle if run.look in ("words", "marked") else _CUT.ElideRight
+                short = self._metrics.elidedText(words, _CUT.ElideLeft if leads_in else cut, share)
                 fitted[index] = run, short, self._width(run, short)
         return fitted
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 
 from nerdiag import __version__
 from nerdiag_ui.pages.registry import page_names
+from nerdiag_ui.project.commands import project_commands
 from nerdiag_ui.shell.commands import Command, CommandAction
 from nerdiag_ui.shell.session import title_of
 from nerdiag_ui.shell.settings import forget_recent, recent
@@ -67,6 +68,7 @@ def window_commands(window: "Window") -> dict[str, Command]:
             "&Forward", navigation.forward, ["Alt+Right", "Ctrl+]"], GO, lambda: bool(navigation.ahead)
         ),
         **pages,
+        **project_commands(window.context, window),
         "keys": Command("&Keyboard shortcuts", window.show_keys, ["F1", "?"], HELP),
         "about": Command("&About nerdiag", partial(_about, window), (), HELP),
     }

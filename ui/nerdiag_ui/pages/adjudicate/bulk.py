@@ -104,7 +104,7 @@ class BulkDialog(Sheet):
         self._preview = preview
         self.changes.list_changes(preview.changes)
         self._summary.setText(
-            f"This settles {len(preview.changes):,} of the {count(len(self._sites), 'open site')} in the queue. "
+            f"This settles {len(preview.changes):,} of the queue's {count(len(self._sites), 'open site')}. "
             "Deferred sites and earlier decisions stay as they are. Space unticks a site."
         )
         self._count()

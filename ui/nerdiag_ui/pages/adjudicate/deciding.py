@@ -67,12 +67,14 @@ class Decider:
 
     def _settle(self, spans: Spans, replacing: Sequence[Span] = ()) -> None:
         case = self._case
+        if case.fresh and not spans:
+            return self._navigator.step(0)
         warnings = warnings_for(self._bench(), case, spans, replacing)
 
         def move_on(effect: Step) -> None:
             decided = f"Decided {actions.describe(spans, case.text)}."
             self._tell(" ".join([decided, *warnings, "Ctrl+Z undoes it." * bool(warnings)]), bool(warnings))
-            self._navigator.move_on()
+            self._navigator.move_on(reviewing=case.decision is not None)
 
         self._desk.take(lambda bench: case.step(bench, spans, replacing), move_on)
 

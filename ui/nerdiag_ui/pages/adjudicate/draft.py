@@ -103,7 +103,7 @@ class Draft:
         self.cursor = self.pieces.index((index + len(parts) - 1, 0))
 
     def join(self, outside: Sequence[Span]) -> bool:
-        """Close the gaps between fragments, or take in the nearest span: first its own, then one `outside`."""
+        """Close the gaps between fragments, or take in the nearest span: its own, else one `outside`."""
         span = self.span
         if len(span.fragments) > 1:
             self._put([(span.start, span.end)], span.start)

@@ -106,7 +106,7 @@ class Editor:
         )
         choices = [(name, Row([Run(name, "label"), Run(known[name], "muted")])) for name in names]
         if typed and typed not in known:
-            choices.append((typed, Row([Run(typed, "label")], [Run("new label", "warning")])))
+            choices.append((typed, Row([Run(typed, "label")], [Run("new label", "accent")])))
         return choices
 
     def _on_selected(self, start: int, end: int) -> None:

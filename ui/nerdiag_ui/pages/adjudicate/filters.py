@@ -23,7 +23,7 @@ _STATUSES = {
 }
 _ORDERS = {"By document": None, "Least certain first": "least-certain", "Settles most first": "settles-most"}
 _TIPS = {
-    "status": f"The unanimous sample is {SAMPLE_SIZE} spans that everyone gave, drawn at random: everyone can be wrong.",
+    "status": f"The sample is {SAMPLE_SIZE} random spans that everyone gave, since everyone can be wrong.",
     "annotator": "Sites where this annotator is outvoted.",
     "order": "Least certain follows the consensus model. Settles most starts with the largest pattern.",
 }

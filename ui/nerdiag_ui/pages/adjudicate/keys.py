@@ -70,14 +70,14 @@ def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
         "note": key("&Note…", decide.note, "N"),
         "kind": key("Set the &kind…", decide.classify, "C"),
         "reopen": key("Re&open", decide.reopen, "O"),
-        "next": key("Next in the queue", partial(go.step, 1), "J", first=True),
-        "previous": key("Previous in the queue", partial(go.step, -1), "K"),
+        "next": anywhere("Next in the queue", partial(go.step, 1), "J", first=True),
+        "previous": anywhere("Previous in the queue", partial(go.step, -1), "K"),
         "after": key("Next span in the text, disputed or not", partial(go.visit_neighbour, 1), "]"),
         "before": key("Previous span in the text", partial(go.visit_neighbour, -1), "["),
         "rule": key("Make it a &rule…", many.make_rule, "R", first=True),
         "rules": anywhere("Ru&les…", many.list_rules, "Shift+R"),
         "bulk": anywhere("Accept in bul&k…", many.accept_many, "Shift+A"),
-        "blind": Command("&Blind", page.toggle_blind, ["B"], MENU, checked=lambda: page.stage.blind, starts_group=True),
+        "blind": Command("&Blind", page.toggle_blind, ["B"], MENU, checked=lambda: page.stage.blind),
         "undo": anywhere("&Undo", decide.undo, "Ctrl+Z", menu=EDIT),
         "redo": anywhere("&Redo", decide.redo, "Ctrl+Shift+Z", "Ctrl+Y", menu=EDIT),
         "edit": key("&Edit the highlighted version", edit.begin, "E", menu=EDIT, first=True),
@@ -105,6 +105,7 @@ class Hints(QStackedWidget):
                 links.append(button(text, command.run, "link", tip=command.plain_title))
             plain = label(_PLAIN_HINTS.get(mode, ""), "muted")
             self.addWidget(panel(row(plain, *links, None, button("?  all keys", show_all, "link"), gap=6)))
+            plain.setVisible(bool(plain.text()))
         self.setMinimumWidth(1)
 
     def show_mode(self, mode: str) -> None:

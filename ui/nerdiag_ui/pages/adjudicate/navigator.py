@@ -17,6 +17,7 @@ from nerdiag_ui.pages.adjudicate.walk import View, Walk, queue_for, still_valid
 from nerdiag_ui.project.rows import Rows
 
 _NEIGHBOURHOOD = 3000
+_TAKEN_IN_TURN = ("deferred", "flagged", "settled")
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,30 @@ class Navigator(QObject):
         self.show()
 
     def step(self, by: int) -> None:
-        self.go_to(self.walk.position + (0 if self.detour else by))
+        in_queue = self._stage.case and not self.detour
+        self.go_to(self.walk.position + (by if in_queue else 0))
 
-    def move_on(self) -> None:
-        """After a detour, back to where the queue was left."""
-        self.walk.advance(self._bench(), stay=self.detour is not None)
-        self.go_to(self.walk.position)
+    def move_on(self, *, stay: bool = False, reviewing: bool = False) -> None:
+        """After a detour, or with `stay`, the present entry will do if it waits.
+
+        Past the last one nothing is in view, so that one key too many cannot overwrite a decision.
+        """
+        walk, stay = self.walk, stay or self.detour is not None
+        in_turn = self.view.get("status") in _TAKEN_IN_TURN
+        if (in_turn and stay and len(walk)) or (not in_turn and walk.advance(self._bench(), stay=stay)):
+            self.go_to(walk.position)
+        elif (in_turn or reviewing) and not stay and walk.position + 1 < len(walk):
+            self.go_to(walk.position + 1)
+        else:
+            self.detour = None
+            self.show(finished=True)
+
+    def reorder(self) -> None:
+        """Start the queue again in a new order, but leave the place that the user is looking at in view."""
+        case, detour = self._stage.case, self.detour
+        self.set_view(self.view)
+        self.detour = detour or (case and Detour(case.place))
+        self.list.select(self.walk.position)
 
     def visit(self, place: Place, fresh: bool = False) -> None:
         self.detour = Detour(place, fresh)
@@ -80,16 +99,16 @@ class Navigator(QObject):
         if 0 <= (index := ordered.index(here) + by) < len(ordered):
             self.visit(ordered[index])
 
-    def show(self) -> None:
+    def show(self, *, finished: bool = False) -> None:
         bench, walk, detour = self._bench(), self.walk, self.detour
-        if detour or len(walk):
+        if detour or (len(walk) and not finished):
             place = detour.place if detour else walk.queue.place(bench, walk.position)
             fresh = bool(detour and detour.fresh)
             case = Case(bench, place, () if fresh else walk.queue.proposals.get(place, ()), fresh=fresh)
             self.add_suggestion(case, move=True)
             self._stage.put(case, self._caption(case), self.pattern_of(case))
         else:
-            self._stage.case = None
+            self._stage.clear()
         self.list.select(walk.position)
         self.list.viewport().update()
         self.moved.emit()

@@ -161,6 +161,8 @@ class AdjudicatePage(Page[Loaded]):
         navigator, blind = self.navigator, self.stage.blind
         navigator.set_view({name: value for name, value in view.items() if not (blind and name in _NAMING)})
         self._awaits_order = view.get("order") == "least-certain" and self.suggester.latest is None
+        if self._awaits_order:
+            self.tell("The queue will be put in order once the suggestions are ready.", False)
         self.filters.show_view(navigator.view, blind=blind)
         self._blind.setChecked(blind)
         self._bulk.setText("Accept all…" if "proposals" in view else "Accept in bulk…")
@@ -232,9 +234,22 @@ class AdjudicatePage(Page[Loaded]):
         if self._export.property("look") != (look := "" if len(bench.open_sites) else "primary"):
             set_look(self._export, look)
         if self.stage.case is None:
-            self._nothing.show_need(self._why_empty())
+            self._nothing.show_need(self._what_next() if len(walk) else self._why_empty())
         self._right.setCurrentWidget(self.stage if self.stage.case else self._nothing)
         self._bookmark.move(self.state())
+
+    def _what_next(self) -> Need:
+        bench, view = self.bench(), self.navigator.view
+        left, deferred = len(bench.open_sites), int((bench.status == Status.DEFERRED).sum())
+        remedies: dict[str, Callable[[], object]] = {}
+        if left > deferred:
+            remedies["Show the open sites"] = partial(self.show_view, {"status": "open"})
+        if deferred:
+            remedies["Show the deferred sites"] = partial(self.show_view, {"status": "deferred"})
+        remedies["Export the gold…"] = partial(export_gold, self.desk)
+        text = f"{count(left, 'site')} still open in the project. " if left else ""
+        title = "That was the last of this queue" if left or "proposals" in view else "Every site is settled"
+        return Need(title, f"{text}K goes back; Ctrl+Shift+E exports gold.", remedies)
 
     def _why_empty(self) -> Need:
         if set(self.navigator.view) - {"order"}:
@@ -279,9 +294,11 @@ class AdjudicatePage(Page[Loaded]):
         case = self.stage.case
         if self.result is None or case is None or self.desk.busy:
             return
-        if self._awaits_order and not (self.stage.draft or self.stage.prompt or self.navigator.detour):
-            self.show_view(self.navigator.view, self._at)
-        elif all(option.confidence is None for option in case.options) and not self.stage.prompt:
+        if self._awaits_order:
+            self._awaits_order = False
+            self.navigator.reorder()
+            self.tell("The least certain sites now come first, after this one.", False)
+        if all(option.confidence is None for option in case.options) and not self.stage.prompt:
             self.navigator.add_suggestion(case, move=False)
             self.stage.redraw()
 
@@ -292,5 +309,6 @@ class AdjudicatePage(Page[Loaded]):
             self.tell(_HALTED, True)
 
     def _start_afresh(self) -> None:
-        self._halted, self.stage.case = False, None
+        self._halted = False
+        self.stage.clear()
         self.tell("", False)

@@ -24,9 +24,15 @@ _TABS = ("Settles", "Undisputed spans that break it", "Decided otherwise")
 
 class RuleDialog(Sheet):
     def __init__(
-        self, desk: Desk, bench: Workbench, answers: Sequence[Answer], take: Callable[[Maker], None]
+        self,
+        desk: Desk,
+        bench: Workbench,
+        answers: Sequence[Answer],
+        others: Sequence[Answer],
+        take: Callable[[Maker], None],
     ) -> None:
         super().__init__(desk.window, desk.context.tasks, "Make a rule", "Apply")
+        self._fitting, answers = len(answers), [*answers, *others]
         self._bench, self._answers, self._take = bench, answers, take
         self._preview: Preview | None = None
         self.answers = Rows("Rules to choose from")
@@ -50,9 +56,9 @@ class RuleDialog(Sheet):
         self.sites.setFocus()
 
     def _answer_row(self, number: int) -> Row:
-        return Row(
-            [Run(str(number + 1) * (number < LAST_DIGIT), "key"), Run(self._answers[number].statement)]
-        )
+        key = Run(str(number + 1) * (number < LAST_DIGIT), "key")
+        other = Run("gives another version here" * (number >= self._fitting), "muted")
+        return Row([key, Run(self._answers[number].statement)], [other])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() in map(str, range(1, min(len(self._answers), LAST_DIGIT) + 1)):

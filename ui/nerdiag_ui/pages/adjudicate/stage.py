@@ -18,6 +18,7 @@ from nerdiag_ui.widgets.parts import Elided, button, column, label, panel, row, 
 from nerdiag_ui.widgets.text_view.lanes import Lane
 
 _NAMES_SHOWN = 4
+_MOUSE = "Click a word to reach it, or drag over the text. With Shift, a drag adds a fragment."
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,18 @@ class Stage(QWidget):
         self.entry.hide()
         above = panel(column(row((self.caption, 1), self._whole), self.excerpt, gap=2))
         below = row((column(self.entry, self.options, gap=4), 11), (scrolling(self._lines), 8), gap=12)
-        self.setLayout(column(split("adjudicate-text", (above, 13), (panel(below), 7), vertical=True)))
+        self.setLayout(column(split("adjudicate-text", (above, 2), (panel(below), 1), vertical=True)))
 
     def put(self, case: Case, caption: str, pattern: Pattern | None) -> None:
         self.case, self._pattern, self.draft = case, pattern, None
         self.caption.setText(caption)
         self._close_prompt()
         self.redraw()
+
+    def clear(self) -> None:
+        self._close_prompt()
+        self.case = self.draft = None
+        self.redrawn.emit()
 
     def redraw(self) -> None:
         case, draft = self.case, self.draft
@@ -190,12 +196,7 @@ class Stage(QWidget):
         spans, replacing = (draft.result, draft.replacing) if draft else (case.chosen.spans, [])
         lines: list[Line] = [(f"⚠ {text}", "warning") for text in warnings_for(bench, case, spans, replacing)]
         if draft:
-            lines.append(
-                (
-                    "Drag over the text to set the edges, or click a word to reach it. With Shift, a drag adds a fragment.",
-                    "muted",
-                )
-            )
+            lines.append((_MOUSE, "muted"))
         if replacing:
             labels = listing([span.label for span in replacing])
             lines.append((f"This replaces {count(len(replacing), 'neighbouring span')} ({labels}).", ""))

@@ -18,6 +18,7 @@ class Changes(Rows):
         self._bench, self._tickable = bench, tickable
         self.changes: Sequence[Change] = ()
         self._unticked: set[int] = set()
+        self.divide_at = 0.62
         self.set_labels(bench.corpus.labels)
         if tickable:
             self.toggled.connect(self._toggle)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nerdiag.adjudication.queue import Queue, proposal_queue, site_queue, unanimous_sample
+from nerdiag.adjudication.queue import Queue, first_waiting, proposal_queue, site_queue, unanimous_sample
 from nerdiag.adjudication.records import Place, Step
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.base.errors import InputError
@@ -77,11 +77,9 @@ class Walk:
 
     def advance(self, bench: Workbench, *, stay: bool = False) -> bool:
         """To the next entry that waits, going round at the end. With `stay`, the present one will do."""
-        status = self.statuses(bench)
-        waiting = np.flatnonzero((status == Status.OPEN) | (status == Status.CHANGED))
-        if len(waiting):
-            self.position = int(waiting[waiting.searchsorted(self.position + (not stay)) % len(waiting)])
-        return bool(len(waiting))
+        position = first_waiting(self.statuses(bench), self.position - stay)
+        self.position = self.position if position is None else position
+        return position is not None
 
     def position_of(self, bench: Workbench, place: Place) -> int | None:
         if place in self._positions:

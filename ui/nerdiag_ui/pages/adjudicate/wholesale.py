@@ -5,6 +5,7 @@ from collections.abc import Callable
 from nerdiag.adjudication.records import Step
 from nerdiag.adjudication.rules import under_rule
 from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.wording import count
 from nerdiag.disputes.answers import Answer, candidate_answers
 from nerdiag_ui.pages.adjudicate.bulk import BulkDialog, FixesDialog
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
@@ -28,24 +29,24 @@ class Wholesale:
         self._suggester, self._tell = suggester, tell
 
     def make_rule(self) -> None:
-        if answers := self._answers():
-            RuleDialog(self._desk, self._bench(), answers, self._take).open()
+        answers, others = self._answers()
+        # With nothing that gives the highlighted version, Enter would apply a rule that says otherwise.
+        if answers:
+            RuleDialog(self._desk, self._bench(), answers, others, self._take).open()
         else:
             self._tell("No rule would give this version. Decide it singly, with Enter.", True)
 
-    def _answers(self) -> list[Answer]:
-        """Those that give the highlighted version come first: the pattern's, then narrow to wide."""
+    def _answers(self) -> tuple[list[Answer], list[Answer]]:
+        """Those that give the highlighted version, the pattern's and then narrow to wide; and its others."""
         bench, case, draft = self._bench(), self._stage.case, self._stage.draft
         assert case is not None
         spans, pattern = draft.result if draft else case.chosen.spans, self._navigator.pattern_of(case)
         own = pattern.answers if pattern else ()
         fitting = [a for a in own if under_rule(a, bench.inputs, case.place, case.versions) == spans]
         candidates = candidate_answers(case.text, list(case.versions.values()), spans)
-        # With nothing that gives the highlighted version, Enter would apply a rule that says otherwise.
-        offered: dict[str, Answer] = {}
-        for answer in (*fitting, *candidates, *own) if fitting or candidates else ():
-            offered.setdefault(answer.statement, answer)
-        return list(offered.values())
+        said = {answer.statement for answer in fitting}
+        fitting += [answer for answer in candidates if answer.statement not in said]
+        return fitting, [answer for answer in own if answer not in fitting]
 
     def list_rules(self) -> None:
         RuleList(self._desk, self._bench(), self._take).open()
@@ -59,8 +60,8 @@ class Wholesale:
 
     def _take(self, make: Maker) -> None:
         def done(effect: Step) -> None:
-            self._tell(f"{effect.summary}. Ctrl+Z undoes it.", False)
-            self._navigator.walk.advance(self._bench(), stay=True)
-            self._navigator.go_to(self._navigator.walk.position)
+            verb = "Reopened" if effect.action == "withdraw" else "Settled"
+            self._tell(f"{verb} {count(len(effect.decisions), 'place')}. Ctrl+Z undoes it.", False)
+            self._navigator.move_on(stay=True)
 
         self._desk.take(make, done, many=True)

@@ -1,0 +1,102 @@
+"""Time from a key press to the next site on screen, with the decision on disk.
+
+    python -m tests.benchmarks.keypress [SITES] [PRESSES]
+
+The real window runs offscreen on a synthetic corpus of three annotators. A press is timed from the key
+event until the page has been repainted. The first round runs while the consensus model is still working
+in the background, and the second after it has finished.
+"""
+
+import os
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+import numpy as np
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtTest import QTest
+
+from nerdiag.loading.options import LoadOptions
+from nerdiag.project.project import Project, create_project
+from nerdiag_ui import app
+from nerdiag_ui.shell.window import Window
+from tests.support import LABELS, corpus_of
+from tests.ui.driver import Driver
+
+TARGET_MS = 50
+SITES_PER_DOCUMENT = 20
+
+
+def synthetic(sites):
+    """Every other mention is disputed, in its edges, its label or its existence."""
+    chance, texts, layers = random.Random(0), [], {name: [] for name in "ABC"}
+    for _ in range(sites // SITES_PER_DOCUMENT):
+        text, spans = "", {name: [] for name in layers}
+        for mention in range(2 * SITES_PER_DOCUMENT):
+            text += chance.choice(["They met the ", "News came from the ", "It was sold to the "])
+            start, text = len(text), text + f"Name{chance.randrange(5000)}"
+            label, other = chance.sample(LABELS, 2)
+            usual, odd = (start, len(text), label), chance.choice("ABC") if mention % 2 else None
+            slip = chance.choice([[(start - 4, len(text), label)], [(start, len(text), other)], []])
+            for name, own in spans.items():
+                own += slip if name == odd else [usual]
+            text += " that year. "
+        texts.append(text)
+        for name, own in spans.items():
+            layers[name].append(own)
+    return corpus_of(texts, **layers)
+
+
+def timed_presses(application, page, presses):
+    wall, cpu = [], []
+    for number in range(presses):
+        before = page.stage.case.place
+        started, used = time.perf_counter(), time.thread_time()
+        QTest.keyClick(page.stage.options, (Qt.Key.Key_1, Qt.Key.Key_Return, Qt.Key.Key_0)[number % 3])
+        application.processEvents()
+        wall.append(time.perf_counter() - started)
+        cpu.append(time.thread_time() - used)
+        assert page.stage.case.place != before and page.bench().decision(before)
+    return np.array(wall) * 1000, np.array(cpu) * 1000
+
+
+def report(title, wall, cpu):
+    median, high = np.percentile(wall, [50, 95])
+    print(
+        f"{title}: median {median:.1f} ms, 95th percentile {high:.1f} ms, worst {wall.max():.1f} ms "
+        f"(CPU on the UI thread at the 95th percentile: {np.percentile(cpu, 95):.1f} ms)",
+        flush=True,
+    )
+    return high
+
+
+def main(sites=100_000, presses=300):
+    application = app.make_application()
+    sys.setswitchinterval(app._SWITCH_SECONDS)
+    with tempfile.TemporaryDirectory() as folder:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        path = Path(folder) / "keypress.nerdiag"
+        create_project(path, synthetic(sites), [], LoadOptions())
+        project, window = Project.open(path), Window()
+        window.resize(1280, 720)
+        window.show()
+        window.activateWindow()
+        window.session.open(project.bench.corpus, project=project)
+        window.context.go("adjudicate")
+        while window.page.result is None:
+            application.processEvents()
+            time.sleep(0.02)
+        print(f"{len(project.bench.status):,} sites, {presses} presses in each round", flush=True)
+        busy = report("While the model works", *timed_presses(application, window.page, presses))
+        Driver(window).settle(seconds=1800)
+        idle = report("With suggestions", *timed_presses(application, window.page, presses))
+        window.close()
+    return int(max(busy, idle) >= TARGET_MS)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

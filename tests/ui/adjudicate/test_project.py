@@ -1,0 +1,150 @@
+import shutil
+
+import pandas as pd
+
+import nerdiag
+from nerdiag.adjudication.actions import decide
+from nerdiag.loading.saving import save
+from nerdiag.project.project import Project
+from nerdiag_ui.widgets.table import Table
+from tests.support import corpus_of, spans_of
+from tests.ui.adjudicate.adjudicator import listed, marked
+
+
+def open_files(judge, folder, **layers):
+    folder.mkdir(exist_ok=True)
+    for name, text in layers.items():
+        save(marked(**{name: text}), folder / f"{name}.jsonl")
+    judge.choose(judge.path)
+    judge.open(folder)
+    return judge.visit("Adjudicate")
+
+
+def test_new_close_and_open(judge):
+    judge.start()
+    judge.press("Ctrl+N", "2", "J", "Ctrl+W")
+    judge.choose(judge.path)
+    judge.run("open project")
+    assert (judge.in_view, judge.page.conclusion.text()) == ("May", "1 of 3 settled")
+
+
+def test_reload_shows_its_effect_then_what_changed_at_a_site(judge, tmp_path):
+    page = open_files(judge, tmp_path / "in", Ann="[Ulm LOC] and [Bonn LOC]", Bob="[Ulm ORG] and [Bonn ORG]")
+    judge.press("1", "1")
+    save(marked(Bob="[Ulm ORG] and [Bonn PER]"), tmp_path / "in" / "Bob.jsonl")
+    judge.press("Ctrl+R")
+    assert "1 decision standing, but marked for another look" in judge.words()
+    assert "PER" not in judge.window.session.corpus.labels
+    judge.press("Return")
+    assert page.conclusion.text() == "1 of 2 settled, 1 to look at again"
+    assert "Bob had “Bonn” ORG, now “Bonn” PER" in judge.words()
+    judge.press("Return")
+    assert (page.conclusion.text(), judge.gold()) == ("All 2 settled", ["Ulm LOC", "Bonn LOC"])
+
+
+def test_files_are_added_and_a_missing_one_is_reported(judge, tmp_path):
+    open_files(judge, tmp_path / "in", Ann="[Ulm LOC] and Bonn", Bob="[Ulm ORG] and Bonn")
+    judge.press("1")
+    save(marked(Cy="[Ulm LOC] and [Bonn LOC]"), tmp_path / "Cy.jsonl")
+    judge.choose(tmp_path / "Cy.jsonl")
+    judge.run("add files")
+    assert "New: Cy." in judge.words()
+    judge.press("Return")
+    assert judge.window.session.corpus.names() == ["Ann", "Bob", "Cy"] and len(judge.queue) == 2
+    (tmp_path / "Cy.jsonl").unlink()
+    judge.press("Ctrl+R", "Return")
+    assert "Cy.jsonl" in judge.dialog.problem.message.text() and not judge.dialog.action.isEnabled()
+
+
+def test_a_merge_of_labels_is_shown_first_reaches_every_page_and_is_undone(judge):
+    judge.start()
+    judge.press("2")
+    assert len(judge.visit("Disagreements").result.sites) == 3
+    dialog = judge.run("labels")
+    judge.pick(dialog.old, "ORG")
+    judge.pick(dialog.change, "Merge into LOC")
+    assert "Sites go from 3 to 2." in judge.words()
+    judge.press("Return")
+    assert len(judge.window.page.result.sites) == 2
+    assert judge.gold() == ["Ada Berg PER", "the Oslo Bank LOC", "Ulm LOC"]
+    judge.visit("Adjudicate")
+    judge.press("Ctrl+Z")
+    assert (len(judge.queue), judge.gold()) == (3, ["Ada Berg PER", "the Oslo Bank ORG"])
+
+
+def test_a_label_is_renamed_or_dropped_even_under_a_filter_on_it(judge):
+    judge.start(label="DATE")
+    dialog = judge.run("labels")
+    judge.click(dialog.name)
+    judge.type("TIME")
+    judge.press("Return")
+    assert "TIME" in judge.window.session.corpus.labels and len(judge.queue) == 3
+    dialog = judge.run("labels")
+    judge.pick(dialog.old, "PER")
+    judge.pick(dialog.change, "Drop")
+    judge.press("Return")
+    assert judge.gold() == []
+
+
+def test_a_layer_changes_its_role(judge):
+    judge.start()
+    dialog = judge.run("roles")
+    assert not dialog.action.isEnabled()
+    judge.pick(dialog.role, "excluded")
+    assert "Sites go from 3 to 1." in judge.words()
+    judge.press("Return")
+    assert (judge.window.session.corpus.names("excluded"), judge.in_view) == (["Ann"], "Ulm")
+
+
+def test_a_colleagues_copy_is_merged_with_a_choice_at_each_conflict(judge, tmp_path):
+    page = judge.start()
+    judge.press("Ctrl+N")
+    with Project.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
+        for site in range(3):
+            place = theirs.bench.inputs.site_place(site)
+            theirs.commit(decide(theirs.bench, place, theirs.bench.inputs.versions(place)["Ann"]))
+    judge.press("1", "2")
+    judge.choose(tmp_path / "theirs.nerdiag")
+    conflicts = listed(judge.run("merge").conflicts)
+    assert conflicts[1].endswith("yours Ulm ORG theirs Ulm LOC") and len(conflicts) == 2
+    judge.press("Down", "Space", "Return")
+    assert judge.gold() == ["Ada Berg PER", "Oslo Bank ORG", "Ulm LOC", "May DATE"]
+    assert page.conclusion.text() == "All 3 settled" and "⚑" in judge.queue[0]
+
+
+def test_open_sites_stop_the_export_until_a_choice_is_made(judge, tmp_path):
+    judge.start(marked(A=["[Ulm LOC], [Ada PER]", "[Bo PER]"], B=["[Ulm ORG], Ada", None]))
+    judge.press("2", "Ctrl+Shift+E", "Return")
+    dialog = judge.dialog
+    assert "1 site of 2 still open" in judge.words() and not dialog.action.isEnabled()
+    judge.pick(dialog.open_sites, "Mark nothing")
+    assert "2 spans in 2 documents: 1 from one annotator and 1 decided." in judge.words()
+    for box in (dialog.single, dialog.trace, dialog.changes):
+        judge.click(box)
+    judge.choose(tmp_path / "out.jsonl")
+    judge.click("Export…")
+    gold = nerdiag.load(tmp_path / "out.jsonl")
+    assert len(gold.documents) == 1 and spans_of(gold, "gold") == [(0, 3, "ORG")]
+    assert pd.read_csv(tmp_path / "out-trace.csv")["origin"].tolist() == ["decided"]
+    assert pd.read_csv(tmp_path / "out-changes.csv")["after"].tolist() == ["ORG 0-3 Ulm"]
+
+
+def test_losses_are_listed_before_writing_and_a_folder_format_gets_a_new_folder(user, choose, tmp_path):
+    spans = [([(0, 3), (8, 12)], "PER")]
+    user.use(corpus_of("Ada and Berg", A=spans, B=spans), "adjudicate")
+    user.press("Ctrl+Shift+E")
+    user.pick("Format", "CoNLL")
+    assert "⚠" in user.words()
+    user.pick("Format", "brat")
+    assert "This format loses nothing." in user.words()
+    (tmp_path / "gold").mkdir()
+    choose(tmp_path)
+    user.click("Export…")
+    assert "0 3;8 12" in (tmp_path / "gold-2" / "d1.ann").read_text()
+
+
+def test_the_log_lists_every_step(judge):
+    judge.start()
+    judge.press("1", "Ctrl+Z")
+    steps = next(table for table in judge.run("log").findChildren(Table) if table.isVisible()).model.frame
+    assert steps["action"].tolist() == ["decide", "undo"]
