@@ -6,6 +6,7 @@ import json
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from nerdiag.base.progress import silent
 from nerdiag_resources import demo_folder
 from tests.support import corpus_of, run
 
@@ -60,13 +61,16 @@ def test_open_filter_select_and_export(request, user, choose, tmp_path, source):
     assert listed[0]["document"] in (tmp_path / "missing.html").read_text(encoding="utf-8")
 
 
-def test_every_finding_leads_somewhere_and_back(user):
+def test_every_finding_leads_somewhere_and_back(user, choose, tmp_path):
     overview = user.click("Try the demo")
     assert 3 <= len(overview.result.findings) <= 5
     for finding in overview.result.findings[1:]:
         page = user.click(finding.title)
         assert page is not overview and page.result is not None
         assert user.click(user.window.header.back) is overview
+    choose(tmp_path / "overview.html")
+    user.click("Export…")
+    assert overview.result.findings[1].title in (tmp_path / "overview.html").read_text(encoding="utf-8")
     user.click("Copy")
     assert QApplication.clipboard().text() == overview.result.methods
 
@@ -137,6 +141,13 @@ def test_gamma_what_ifs_and_rounds(user, choose):
     choose(demo_folder() / "annotators")
     user.click("Earlier round's folder…")
     assert "Since annotators: Exact F1 goes from" in user.words()
+    assert "what-if" in sections(page)
+    user.window.session.replace_corpus(small())
+    assert "what-if" not in sections(user.settle())
+
+
+def sections(page):
+    return [section.key for section in page.export().build(silent).sections]
 
 
 @pytest.mark.parametrize("name", ["overview", "agreement", "disagreements"])
@@ -150,7 +161,9 @@ def test_pages_say_what_they_lack(user, name):
 @pytest.mark.parametrize("spans", [[], [(0, 3, "<b>PER")]])
 def test_every_view_copes_with_no_disagreement(user, spans):
     user.use(corpus_of("Ada left", A=spans, B=spans))
-    for tab in user.visit("Agreement").tabs.values():
-        user.click_tab(tab.title)
-        assert tab.conclusion.text()
-    assert "nowhere" in user.visit("Disagreements").conclusion.text()
+    page = user.visit("Agreement")
+    for title in ("Labels", "Measures", "Annotators", "Documents", "Coverage", "What if", "Rounds"):
+        user.click_tab(title)
+    assert [bool(tab.conclusion.text()) for tab in page.tabs.values()] == [True] * 8
+    page = user.visit("Disagreements")
+    assert page.conclusion.text() and not len(page.sites.table.shown_rows())

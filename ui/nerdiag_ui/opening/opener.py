@@ -81,6 +81,8 @@ class Opener(QStackedWidget):
         """Open with no preview, unless the files cannot be read this way."""
         if any(map(_is_project, paths)):
             self._open_project(paths)
+            if choices:
+                self._tasks.warned.emit("A project keeps its own load options, so the flags were not used.")
         else:
             done = partial(self._on_read, paths)
             self._wait(partial(_read, paths, choices), done, partial(self._on_unreadable, paths, choices))

@@ -127,7 +127,9 @@ class OverviewPage(Page["Overview"]):
         def build(progress: Progress) -> "Report":
             from nerdiag.reports.content.agreement import agreement_report
 
-            return agreement_report(results.peek(explained_with_gamma) or results.get(explained, progress))
+            overview = results.peek(explained_with_gamma) or results.get(explained, progress)
+            found = results.peek(disputes)
+            return agreement_report(overview, found and with_manual_kinds(self.session, found))
 
         return Export("Overview", build)
 

@@ -18,7 +18,19 @@ from nerdiag_ui.pages.analyses import explained, explained_with_gamma, lack_of_a
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import Results
+from nerdiag_ui.widgets.parts import column, panel
 from nerdiag_ui.widgets.states import Need
+
+_TABS: dict[str, type[Tab]] = {
+    "pairs": PairsTab,
+    "labels": LabelsTab,
+    "measures": MeasuresTab,
+    "annotators": AnnotatorsTab,
+    "documents": DocumentsTab,
+    "coverage": CoverageTab,
+    "what-if": WhatIfTab,
+    "rounds": RoundsTab,
+}
 
 
 def _report(overview: Overview, **more: Any) -> Report:
@@ -35,20 +47,11 @@ def _shown(results: Results, progress: Progress) -> Shown:
 class AgreementPage(Page[Shown]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._what_if, self._rounds = WhatIfTab(context), RoundsTab(context)
-        self.tabs: dict[str, Tab] = {
-            "pairs": PairsTab(context),
-            "labels": LabelsTab(context),
-            "measures": MeasuresTab(context, self.invalidate),
-            "annotators": AnnotatorsTab(context),
-            "documents": DocumentsTab(context),
-            "coverage": CoverageTab(context),
-            "what-if": self._what_if,
-            "rounds": self._rounds,
-        }
+        self.tabs: dict[str, Tab] = {}
         self._bar = QTabWidget()
-        for tab in self.tabs.values():
-            self._bar.addTab(tab, tab.title)
+        for kind in _TABS.values():
+            self._bar.addTab(panel(column()), kind.title)
+        self._bar.currentChanged.connect(self._make_tab)
         self.content.setSpacing(6)
         self.content.addWidget(self._bar, 1)
 
@@ -64,19 +67,26 @@ class AgreementPage(Page[Shown]):
             tab.offer(result)
 
     def state(self) -> Mapping[str, Any]:
-        return {"tab": list(self.tabs)[self._bar.currentIndex()]}
+        return {"tab": list(_TABS)[self._bar.currentIndex()]}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        self._bar.setCurrentWidget(self.tabs[state.get("tab", "pairs")])
+        self._bar.setCurrentIndex(list(_TABS).index(state.get("tab", "pairs")))
+        self._make_tab()
+
+    def _make_tab(self) -> None:
+        """On the first look, since making all eight at once would stall the window."""
+        name, holder = self.state()["tab"], self._bar.currentWidget().layout()
+        if name not in self.tabs and holder is not None and self.result is not None:
+            self.tabs[name] = tab = _TABS[name](self.context)
+            tab.outdated.connect(self.invalidate)
+            tab.offer(self.result)
+            holder.addWidget(tab)
 
     def export(self) -> Export:
         assert self.result is not None
-        overview = self.result.overview
-
-        def build(progress: Progress) -> Report:
-            return _report(overview, what_ifs=list(self._what_if.tried))
-
-        return Export("Agreement", build)
+        overview, tab = self.result.overview, self.tabs.get("what-if")
+        tried = list(tab.tried) if isinstance(tab, WhatIfTab) else []
+        return Export("Agreement", lambda progress: _report(overview, what_ifs=tried))
 
 
 PAGE = AgreementPage

@@ -45,9 +45,14 @@ class WhatIfTab(Tab):
         choices.setFixedWidth(230)
         self.arrange((row(choices, (self._table, 1), gap=12), 1))
 
+    def offer(self, shown: Shown) -> None:
+        # Even out of view, or an export would carry the figures of the previous corpus.
+        self._job.drop()
+        self.tried.clear()
+        super().offer(shown)
+
     def fill(self, shown: Shown) -> None:
         corpus = shown.agreement.corpus
-        self.tried.clear()
         self.merge.set_names(shown.agreement.sharing.corpus.labels, label_colors(corpus.labels))
         self.without.set_names(shown.agreement.annotators)
         self._try()
@@ -56,6 +61,7 @@ class WhatIfTab(Tab):
         merge, without = self.merge.ticked(), self.without.ticked()
         self._job.drop()
         self._table.clear()
+        self.tried.clear()
         if len(merge) < 2 and not without:
             self.conclusion.setText(
                 "Tick two or more labels, or an annotator, to see the effect. Your data stays as it is."

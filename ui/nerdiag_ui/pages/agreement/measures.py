@@ -1,6 +1,5 @@
 """Every measure with its interval, gamma on request, and the documents that a narrower interval needs."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -25,9 +24,9 @@ _SITES = {"f1_overlap_untyped": {"surface": "missing"}}
 class MeasuresTab(Tab):
     title = "Measures"
 
-    def __init__(self, context: Context, on_gamma: Callable[[], None]) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._on_gamma, self._job = on_gamma, Latest(context.tasks)
+        self._job = Latest(context.tasks)
         self._rows, self._table = column(gap=0), Table(context.tasks, "Agreement")
         self._gamma = button("Compute gamma", self._compute_gamma)
         self._gamma_card = card(
@@ -98,7 +97,7 @@ class MeasuresTab(Tab):
         assert self.context.session.results is not None
         self._gamma.setEnabled(False)
         work = partial(self.context.session.results.get, explained_with_gamma)
-        self._job.run("Computing gamma", work, lambda _: self._on_gamma(), self._on_error)
+        self._job.run("Computing gamma", work, lambda _: self.outdated.emit(), self._on_error)
 
     def _on_error(self, error: BaseException) -> None:
         self._gamma.setEnabled(True)

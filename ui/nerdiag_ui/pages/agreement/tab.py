@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import pandas as pd
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -32,6 +33,8 @@ class Tab(QWidget):
     """It is filled when it first comes into view, and opens with its `conclusion`."""
 
     title: ClassVar[str]
+    outdated = Signal()
+    """A fuller result is ready, which the page should show."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
