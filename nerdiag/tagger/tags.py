@@ -92,5 +92,7 @@ def span_probability(marginals: Floats, spans: TokenSpans) -> Floats:
     span, token, tag = spans.tagged()
     after = np.minimum(spans.stop, len(marginals) - 1)
     chance: Floats = np.where(after < spans.stop, 1.0, 1.0 - marginals[after, 2 * spans.label + 2])
-    np.minimum.at(chance, span, marginals[token, tag])
+    chance = np.minimum(
+        chance, np.minimum.reduceat(marginals[token, tag], span.searchsorted(np.arange(len(spans))))
+    )
     return chance.clip(0.0, 1.0).astype(np.float64)

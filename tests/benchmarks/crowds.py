@@ -153,6 +153,33 @@ def novels(data):
     return build(texts)
 
 
+def careful_trio(data):
+    """Simulated: three careful annotators on CoNLL-03 news, each with one habit and 2% of slips."""
+    chance, texts = np.random.default_rng(0), []
+    for sentence in sentences(data / "conllpp/data/conllpp_dev.txt")[:700]:
+        words, truth = column(sentence, 0), column(sentence, -1)
+        if words[0] == "-DOCSTART-":
+            texts.append([])
+            continue
+        layers = {name: list(truth) for name in "ABC"}
+        for span in tagged_spans([(k, k + 1) for k in range(len(words))], truth):
+            for name, tags in layers.items():
+                start, label = span.start, span.label
+                if name == "A" and start and words[start - 1].lower() == "the" and chance.random() < 0.9:
+                    start -= 1
+                if name == "B" and label == "MISC" and span.length == 1 and chance.random() < 0.6:
+                    label = "LOC"
+                if chance.random() < 0.02:
+                    label = chance.choice(["PER", "ORG", "LOC", ""])
+                inside = [f"I-{label}"] * (span.end - start - 1)
+                tags[start : span.end] = [f"B-{label}", *inside] if label else ["O"] * (span.end - start)
+        for place, word in enumerate(words):
+            if word.endswith("day") and word.istitle() and truth[place] == "O" and chance.random() < 0.8:
+                layers["C"][place] = "B-MISC"
+        texts[-1].append((words, {**layers, TRUTH: truth}))
+    return build(texts)
+
+
 CROWDS = {
     "mturk-small": mturk_small,
     "mturk-15": mturk_15,
@@ -160,6 +187,7 @@ CROWDS = {
     "mturk-task1": mturk_task1,
     "barner-wiki": barner_wiki,
     "novels": novels,
+    "careful-trio": careful_trio,
 }
 
 

@@ -66,6 +66,11 @@ class Ballot:
         return np.bincount(self.backers[0], minlength=len(self.option_question))
 
     @cached_property
+    def backing(self) -> Floats:
+        """`support` as a share of those who answered."""
+        return self.support / np.diff(self.seat_bounds)[self.option_question]
+
+    @cached_property
     def backers(self) -> tuple[Ints, Ints]:
         """(option, seat) wherever an option is exactly what the seat gave."""
         shape = (len(self.candidate_row), len(self.seat_layer))

@@ -7,13 +7,14 @@ from nerdiag.adjudication.consensus.ballot import Ballot, below_best
 from nerdiag.adjudication.consensus.reliability import AnnotatorModel, tabulate
 from nerdiag.adjudication.consensus.textual import TextModel
 from nerdiag.base.progress import Progress, portion
-from nerdiag.corpus.arrays import Floats, Ints
+from nerdiag.corpus.arrays import Floats, Ints, group_bounds
 
 STAGE = "Weighing the annotators"
-WEIGHTS = {"annotators": 0.9, "text": 0.55, "nothing": -0.8, "mixture": -1.5}
+WEIGHTS = {"annotators": 0.9, "text": 0.55, "majority": 4.0, "nothing": -0.8, "mixture": -1.5}
 """People overlook entities more often than they invent them, and the truth is mostly someone's version."""
 _TEXT_FLOOR = 0.005
 _LINEAR_LEAD = 4.0
+_HALF_TRUSTED_EXAMPLES = 10
 
 
 def gather_evidence(ballot: Ballot, seed: int, progress: Progress) -> Floats:
@@ -22,6 +23,8 @@ def gather_evidence(ballot: Ballot, seed: int, progress: Progress) -> Floats:
     table = tabulate(ballot)
     progress(STAGE, 0.04)
     annotators = AnnotatorModel(ballot, table)
+    # A majority of careful annotators is nearly always right. That of a noisy crowd says little more.
+    majority = (ballot.backing > 0.5) * _agreement(ballot) ** 4
 
     def evidence(text_score: Floats | None) -> Floats:
         # Annotators make the same mistakes, so a lead counts for less the larger it is.
@@ -30,6 +33,7 @@ def gather_evidence(ballot: Ballot, seed: int, progress: Progress) -> Floats:
             (
                 -np.log1p(behind / _LINEAR_LEAD),
                 np.zeros(len(behind)) if text_score is None else text_score,
+                majority,
                 np.diff(ballot.members.indptr) == 0,
                 ballot.support == 0,
             )
@@ -42,9 +46,25 @@ def gather_evidence(ballot: Ballot, seed: int, progress: Progress) -> Floats:
     readings = 2 if reader.is_small else 1
     for reading in range(readings):
         step = portion(portion(progress, 0.1, 1.0), reading / readings, (reading + 1) / readings)
-        chances.append(reader.chances(ballot.softmax(default_scores(found)), seed + reading, step))
-        found = evidence(np.log(np.mean(chances, axis=0) + _TEXT_FLOOR))
+        belief = ballot.softmax(default_scores(found))
+        chances.append(reader.chances(belief, seed + reading, step))
+        found = evidence(_trust(ballot, belief) * np.log(np.mean(chances, axis=0) + _TEXT_FLOOR))
     return found
+
+
+def _agreement(ballot: Ballot) -> float:
+    """How often two annotators give the same answer to a question."""
+    seats = np.diff(ballot.seat_bounds)[ballot.option_question]
+    return float((ballot.backing * (ballot.support - 1) / np.maximum(seats - 1, 1)).sum() / len(ballot))
+
+
+def _trust(ballot: Ballot, belief: Floats) -> Floats:
+    """From 0 to 1 for each option. A tagger rejects a label that it has hardly seen, right or wrong."""
+    label = ballot.candidates.label
+    examples = np.bincount(label, ballot.members.T @ belief)[label]
+    fewest = np.minimum.reduceat(examples, group_bounds(ballot.candidate_question, len(ballot))[:-1])
+    trust: Floats = fewest**2 / (fewest**2 + _HALF_TRUSTED_EXAMPLES**2)
+    return trust[ballot.option_question]
 
 
 def default_scores(evidence: Floats) -> Floats:

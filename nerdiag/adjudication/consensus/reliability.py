@@ -18,6 +18,8 @@ from nerdiag.tagger.tags import OUTSIDE, label_of, tag_count
 ROUNDS = 6
 CROWD_WEIGHT = 10.0
 """An annotator is taken to be like the others, with the weight of this many tokens of their own."""
+BLANK_WEIGHT = 0.1
+"""Text that nobody marked is easy. At full weight it would make any mark look too rare to be a mistake."""
 _SMOOTHING = 0.1
 _CONTINUES = 2
 
@@ -27,7 +29,7 @@ class TagTable:
     """The tags that options claim and that annotators gave, on each question's tokens and the next one.
 
     A claim is a true tag for one token of one question. An observation is a claim beside what one
-    annotator gave there. `blank` counts, for each annotator, the tokens read outside every question.
+    annotator gave there. `blank` weighs, for each annotator, the tokens read outside every question.
     """
 
     tags: int
@@ -68,7 +70,7 @@ def tabulate(ballot: Ballot) -> TagTable:
         given[answer],
         # Every seat's tags end in O, so the tag before a seat's first is O too.
         given[answer - 1],
-        _blank_tokens(ballot, width),
+        BLANK_WEIGHT * _blank_tokens(ballot, width),
     )
 
 

@@ -76,8 +76,7 @@ def suggest(
         [sparse.csr_array(evidence * _EVIDENCE_SPREAD), traits(ballot)[: bounds[-1]] * _TRAIT_SPREAD],
         format="csr",
     )
-    backing = ballot.support / np.diff(ballot.seat_bounds)[ballot.option_question]
-    chooser = Chooser(bounds, default_scores(evidence), features, ballot.members, backing)
+    chooser = Chooser(bounds, default_scores(evidence), features, ballot.members, ballot.backing)
     return _Model(_spans_of_options(ballot, int(bounds[-1])), chooser).suggestions(settled or {})
 
 

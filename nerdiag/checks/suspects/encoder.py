@@ -12,7 +12,7 @@ from nerdiag.corpus.arrays import Floats, Ints
 from nerdiag.tagger.text import Text
 
 Vectors = NDArray[np.float16]
-_HIDDEN, _BATCH, _EPOCHS, _FEWEST_STEPS = 256, 256, 4, 200
+_HIDDEN, _BATCH, _EPOCHS, _FEWEST_STEPS = 256, 256, 3, 200
 _WINDOW = 200
 """Subword pieces read at once: several sentences, so that a headline is read with its story."""
 
@@ -91,9 +91,9 @@ class Encoder:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             head = layers.Sequential(
-                layers.Dropout(0.2),
                 layers.Linear(len(centre), _HIDDEN),
                 layers.ReLU(),
+                layers.Dropout(0.3),
                 layers.Linear(_HIDDEN, tag_count),
             )
             optimiser = torch.optim.AdamW(head.parameters(), lr=2e-3, weight_decay=0.05)

@@ -5,7 +5,7 @@ import numpy as np
 from nerdiag.base.progress import Progress, portion
 from nerdiag.checks.suspects.dataset import Dataset
 from nerdiag.checks.suspects.encoder import Encoder
-from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.corpus.arrays import Floats, Mask
 from nerdiag.tagger.crf import Tagger
 from nerdiag.tagger.held_out import affordable_tokens, held_out_marginals, splits
 from nerdiag.tagger.tags import tag_count
@@ -13,7 +13,7 @@ from nerdiag.tagger.tags import tag_count
 FOLDS = 5
 LESSON_TOKENS = 600_000
 """What the tagger may learn from over all folds. A large corpus gets fewer folds, and then a sample."""
-ENCODER_TOKENS = 55_000
+ENCODER_TOKENS = 50_000
 """How much of the extra training data the encoder reads, and what its head learns from at the most."""
 LEVELS = 2
 
@@ -61,8 +61,9 @@ def _sample_documents(dataset: Dataset, seed: int) -> Mask:
     """Labelled sentences of the extra data, in runs, since the encoder reads them with their neighbours."""
     text = dataset.text
     extra = np.flatnonzero(dataset.read & ~dataset.examined)
-    place: Ints = np.random.default_rng(seed).permutation(int(text.document.max()) + 1)
-    extra = extra[np.argsort(place[text.document[extra]], kind="stable")]
+    documents, document = np.unique(text.document[extra], return_inverse=True)
+    turn = np.argsort(np.random.default_rng(seed).permutation(len(documents)))
+    extra = extra[np.argsort(turn[document], kind="stable")]
     return np.bincount(extra[np.cumsum(text.sizes[extra]) <= ENCODER_TOKENS], minlength=len(text)) > 0
 
 
