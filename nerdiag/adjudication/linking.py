@@ -9,15 +9,9 @@ from nerdiag.adjudication.records import Decision, Place, Step
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.wording import count, quote
 from nerdiag.corpus.boxes import matched_regions
+from nerdiag.corpus.describing import describe_link
 from nerdiag.corpus.span import Argument, Link, Region, Span
 from nerdiag.disputes.links import LinkSite, has_regions
-
-
-def describe_link(link: Link, text: str) -> str:
-    words = {argument: quote(argument.span.text_in(text)) for argument in link.arguments}
-    if link.kind == "relation" and [argument.role for argument in link.arguments] == ["head", "tail"]:
-        return f" –{link.label}→ ".join(words.values())
-    return f"{link.label} ({', '.join(f'{argument.role} {said}' for argument, said in words.items())})"
 
 
 def decide_links(bench: Workbench, place: Place, links: Iterable[Link]) -> Step:

@@ -4,6 +4,7 @@ from nerdiag.agreement import breakdowns
 from nerdiag.agreement.bootstrap import Estimate, Resampling
 from nerdiag.agreement.gamma import measure_gamma
 from nerdiag.agreement.glossary import MEASURES
+from nerdiag.agreement.links import link_agreement
 from nerdiag.agreement.notes import REASONS, find_notes, find_problem
 from nerdiag.agreement.result import Agreement, Bootstrap
 from nerdiag.agreement.scores import Scores
@@ -56,6 +57,9 @@ def agree(
         gamma=details,
         problem=problem,
         notes=tuple(find_notes(scores, measures, details)),
+        links=link_agreement(
+            sharing.corpus, bootstrap=bootstrap, seed=seed, progress=portion(progress, 0.95, 1)
+        ),
         sharing=sharing,
         units=units,
         comparisons=scores.comparisons,

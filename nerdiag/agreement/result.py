@@ -11,6 +11,7 @@ from nerdiag.agreement.bootstrap import Estimate, Resampling, ratio
 from nerdiag.agreement.breakdowns import confusion_counts, labelled_square
 from nerdiag.agreement.comparisons import Comparisons
 from nerdiag.agreement.gamma import GammaDetails
+from nerdiag.agreement.links import LinkAgreement
 from nerdiag.agreement.sharing import Sharing, UnitKind, Units
 from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
@@ -53,6 +54,7 @@ class Agreement:
     gamma: GammaDetails | None
     problem: Notice | None
     notes: tuple[Notice, ...]
+    links: LinkAgreement | None
     sharing: Sharing
     units: Units
     comparisons: Comparisons
@@ -113,6 +115,7 @@ class Agreement:
             "by_document": _rows(self.documents),
             "confusion": {"labels": list(self.confusion.index), "counts": self.confusion.to_numpy().tolist()},
             "gamma": self.gamma and plain(asdict(self.gamma)),
+            **({"links": self.links.to_json()} if self.links else {}),
             "notices": plain(self.notices),
         }
 

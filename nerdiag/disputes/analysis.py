@@ -15,6 +15,7 @@ from nerdiag.base.wording import count, listing, score
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.json_form import span_to_json
+from nerdiag.disputes.links import LinkSites, find_link_sites
 from nerdiag.disputes.mentions import NOTHING, Mentions, Seats
 from nerdiag.disputes.pattern import Pattern
 from nerdiag.disputes.settled import PooledF1
@@ -52,6 +53,11 @@ class Disagreements:
     @property
     def unanimous(self) -> int:
         return self.grouping.unanimous
+
+    @cached_property
+    def links(self) -> LinkSites:
+        """The disputes about links and image regions."""
+        return find_link_sites(self.grouping)
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -183,6 +189,7 @@ class Disagreements:
             "f1_exact": self.f1_exact,
             "sites": listed,
             "patterns": [pattern.to_json() for pattern in self.patterns_in(sites)],
+            **({"links": self.links.to_json()} if self.links.undisputed and sites is None else {}),
             "notices": [notice.to_json() for notice in self.notices],
         }
 

@@ -82,6 +82,10 @@ class LinkSites:
         found = Counter(site.kind for site in self.sites)
         return {kind: found[kind] for kind in LINK_KINDS}
 
+    def to_json(self) -> dict[str, Any]:
+        counts = {kind.replace(" ", "_"): number for kind, number in self.counts.items()}
+        return {"counts": counts, "sites": [site.to_json(self.corpus) for site in self.sites]}
+
 
 def has_regions(corpus: Corpus) -> bool:
     spans = corpus.spans

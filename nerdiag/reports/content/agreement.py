@@ -16,6 +16,7 @@ from nerdiag.diagnosis.what_if import WhatIf
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.reports.content import agreement_charts as charts
 from nerdiag.reports.content.disagreements import pattern_sections, sites_section
+from nerdiag.reports.content.links import link_agreement_sections
 from nerdiag.reports.content.rounds import changes_table
 from nerdiag.reports.model import (
     Block,
@@ -61,7 +62,7 @@ def agreement_report(
     body = [_measures(overview), *_what_ifs(what_ifs)]
     if not agreement.problem:
         body += [_pairs(agreement), _labels(agreement), _confusion(overview), _annotators(overview)]
-        body.append(_documents(agreement))
+        body += [_documents(agreement), *link_agreement_sections(agreement.links)]
     body.append(_coverage(overview))
     if disputes:
         body += [

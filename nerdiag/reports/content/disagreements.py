@@ -12,6 +12,7 @@ from nerdiag.corpus.json_form import span_to_json
 from nerdiag.corpus.span import Span
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.disputes.pattern import Pattern
+from nerdiag.reports.content.links import link_site_sections
 from nerdiag.reports.model import (
     Block,
     Column,
@@ -51,6 +52,7 @@ def disagreements_report(
             summary_section(result, sites),
             *pattern_sections(result, sites),
             sites_section(result, sites, suggestions=suggestions),
+            *(link_site_sections(result.links) if sites is None else ()),
         ],
         subtitle=f"{count(len(corpus.layers), 'annotator')}, {count(len(corpus.documents), 'document')}",
         data=disagreements_data(result, sites, suggestions=suggestions),

@@ -1,16 +1,12 @@
 """Agreement and disputes on links and image regions, as sections for the annotators' reports."""
 
-from dataclasses import replace
-from typing import Any
-
 import pandas as pd
 
-from nerdiag.adjudication.linking import describe_link
 from nerdiag.agreement.links import LINK_MEASURES, LinkAgreement
 from nerdiag.base.wording import count, listing
-from nerdiag.corpus.span import Region
+from nerdiag.corpus.describing import describe_link, describe_regions
 from nerdiag.disputes.links import LinkSite, LinkSites
-from nerdiag.reports.model import Column, Figure, Figures, Paragraph, Report, Section, Table
+from nerdiag.reports.model import Column, Figure, Figures, Paragraph, Section, Table
 
 SITE_COLUMNS = (
     Column("kind", "Kind"),
@@ -18,13 +14,6 @@ SITE_COLUMNS = (
     Column("versions", "Versions"),
     Column("document", "Document", holds="document"),
 )
-
-
-def describe_regions(regions: tuple[Region, ...]) -> str:
-    boxes = (
-        f"box {', '.join(f'{edge:g}' for edge in r.box)}" if r.box else f"region {r.id}" for r in regions
-    )
-    return "; ".join(boxes) or "no region"
 
 
 def versions_in_words(site: LinkSite, text: str) -> dict[str, list[str]]:
@@ -70,36 +59,21 @@ def pair_columns(agreement: LinkAgreement) -> list[Column]:
     return [Column("a", "Annotator", holds="annotator"), Column("b", "With", holds="annotator"), *measures]
 
 
-def link_data(agreement: LinkAgreement | None, disputes: LinkSites | None) -> dict[str, Any]:
-    """The `links` key of a result's JSON, which is absent where nobody gave a link or a region."""
-    data = agreement.to_json() if agreement else {}
-    if disputes and (disputes.sites or any(disputes.undisputed.values())):
-        data |= {
-            "counts": disputes.counts,
-            "sites": [site.to_json(disputes.corpus) for site in disputes.sites],
-        }
-    return {"links": data} if data else {}
-
-
-def with_links(report: Report, agreement: LinkAgreement | None, disputes: LinkSites | None) -> Report:
-    sections = list(report.sections)
-    if agreement:
-        figures = [
-            Figure(
-                LINK_MEASURES[name][0],
-                found.value,
-                found.low,
-                found.high,
-                format="score",
-                note=found.reason or LINK_MEASURES[name][1],
-            )
-            for name, found in agreement.measures.items()
-        ]
-        pairs = Table("Link agreement by pair", agreement.pairs, pair_columns(agreement))
-        sections.append(Section("links", "Links and regions", [Figures(figures), pairs]))
-    if disputes and disputes.sites:
-        table = Table("Disputed links", link_site_table(disputes), SITE_COLUMNS)
-        sections.append(
-            Section("link-sites", "Disputed links and regions", [Paragraph(link_conclusion(disputes)), table])
+def link_agreement_sections(agreement: LinkAgreement | None) -> list[Section]:
+    if agreement is None:
+        return []
+    figures = []
+    for name, found in agreement.measures.items():
+        title, meaning = LINK_MEASURES[name]
+        figures.append(
+            Figure(title, found.value, found.low, found.high, format="score", note=found.reason or meaning)
         )
-    return replace(report, sections=sections, data={**report.data, **link_data(agreement, disputes)})
+    pairs = Table("Link agreement by pair", agreement.pairs, pair_columns(agreement))
+    return [Section("links", "Links and boxes", [Figures(figures), pairs])]
+
+
+def link_site_sections(disputes: LinkSites) -> list[Section]:
+    if not disputes.sites:
+        return []
+    table = Table("Disputed links and boxes", link_site_table(disputes), SITE_COLUMNS)
+    return [Section("link-sites", "Disputed links and boxes", [Paragraph(link_conclusion(disputes)), table])]

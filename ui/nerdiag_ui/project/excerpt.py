@@ -1,6 +1,7 @@
 """The text around a place, with its lanes. A long document is cut, so that a key press costs the same."""
 
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ from nerdiag_ui.widgets.text_view.view import TextView
 
 _STRIDE = 3000
 _LONGEST_WORD = 60
+_PARAGRAPH = 300
+_BREAK = re.compile(r"\n|(?<=\w{3}[.!?]) (?![a-z])")
 
 
 class Excerpt(QWidget):
@@ -33,7 +36,7 @@ class Excerpt(QWidget):
         self.whole: str | None = None
         """The document that the user asked to see in full."""
         self.is_cut = False
-        self._start = 0
+        self._start, self._shown = 0, ""
         self._random = random.Random()
         self._shuffled_for: Place | None = None
         self._seed = 0.0
@@ -63,12 +66,13 @@ class Excerpt(QWidget):
         for lane in (Lane("decided", decided), extra):
             if lane and lane.spans:
                 lanes.append(Lane(lane.name, _within(lane.spans, start, end), apart=True))
-        if self.view.text == text[start:end]:
+        if self._shown == (shown := text[start:end]):
             self.view.highlight(first - start, last - start, scroll=False)
             self.view.clear_selection()
             self.view.set_lanes(lanes)
         else:
-            self.view.show_text(text[start:end], lanes)
+            self._shown = shown
+            self.view.show_text(_in_short_paragraphs(shown), lanes)
         self.view.highlight(first - start, last - start)
 
     def _blinded(self, lanes: list[Lane], place: Place) -> list[Lane]:
@@ -90,6 +94,18 @@ def _cut(text: str, first: int, last: int) -> Fragment:
     elif (space := text.find(" ", start, start + _LONGEST_WORD)) >= 0:
         start = space + 1
     return start, min(len(text), max(end, text.find(" ", end, end + _LONGEST_WORD)))
+
+
+def _in_short_paragraphs(text: str) -> str:
+    """The same offsets. Each decision lays the paragraphs in view out again, so long ones end at a
+    sentence.
+    """
+    parts, start = [], 0
+    for found in _BREAK.finditer(text):
+        if found[0] == "\n" or found.start() - start > _PARAGRAPH:
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return "\n".join([*parts, text[start:]])
 
 
 def _layer_lanes(bench: Workbench, document: str, start: int, end: int) -> list[Lane]:

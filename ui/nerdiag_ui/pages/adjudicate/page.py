@@ -162,6 +162,7 @@ class AdjudicatePage(Page[Loaded]):
         navigator.set_view({name: value for name, value in view.items() if not (blind and name in _NAMING)})
         self._awaits_order = view.get("order") == "least-certain" and self.suggester.latest is None
         if self._awaits_order:
+            self.suggester.resume()
             self.tell("The queue will be put in order once the suggestions are ready.", False)
         self.filters.show_view(navigator.view, blind=blind)
         self._blind.setChecked(blind)
@@ -281,6 +282,10 @@ class AdjudicatePage(Page[Loaded]):
         if self.result is None:
             return
         self.navigator.walk.follow(self.bench(), effect)
+        if len(effect.places) == 1:
+            self.navigator.list.redraw_row(self.navigator.walk.position_of(self.bench(), effect.places[0]))
+        else:
+            self.navigator.list.viewport().update()
         if effect.decisions:
             self.suggester.learn(self.bench())
         if effect.action == "merge":

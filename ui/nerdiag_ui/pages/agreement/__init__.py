@@ -11,6 +11,7 @@ from nerdiag.diagnosis.overview import Overview
 from nerdiag.reports.model import Report
 from nerdiag_ui.pages.agreement.breakdowns import LabelsTab, PairsTab
 from nerdiag_ui.pages.agreement.changes import RoundsTab, WhatIfTab
+from nerdiag_ui.pages.agreement.links import LinksTab
 from nerdiag_ui.pages.agreement.measures import MeasuresTab
 from nerdiag_ui.pages.agreement.people import AnnotatorsTab, CoverageTab, DocumentsTab
 from nerdiag_ui.pages.agreement.tab import Shown, Tab
@@ -30,6 +31,7 @@ _TABS: dict[str, type[Tab]] = {
     "coverage": CoverageTab,
     "what-if": WhatIfTab,
     "rounds": RoundsTab,
+    "links": LinksTab,
 }
 
 
@@ -63,6 +65,7 @@ class AgreementPage(Page[Shown]):
 
     def present(self, result: Shown) -> None:
         self.conclusion.setText(f"{result.overview.findings[0].title}.")
+        self._bar.setTabVisible(list(_TABS).index("links"), result.agreement.links is not None)
         for tab in self.tabs.values():
             tab.offer(result)
 

@@ -33,7 +33,7 @@ def show_location(view: TextView, corpus: Corpus, at: Location | None) -> None:
         [Lane("Proposed", at.fix, apart=True)] if at.fix else []
     )
     view.set_labels([*corpus.labels])
-    view.show_text(corpus.documents[doc].text, lanes)
+    view.show_text(corpus.documents[doc].text, lanes, corpus.documents[doc].meta)
     view.highlight(at.start, at.end)
 
 

@@ -15,6 +15,7 @@ from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count
 from nerdiag.corpus.arrays import Ints
 from nerdiag.disputes.analysis import Disagreements
+from nerdiag.reports.content.links import link_conclusion, link_site_table
 from nerdiag.reports.model import Report
 from nerdiag_ui.pages.analyses import disputes, lack_of_annotators
 from nerdiag_ui.pages.disagreements.patterns import PatternsTab
@@ -23,9 +24,11 @@ from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.project.desk import desk_of, with_manual_kinds
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.link_browser import LinkBrowser
 from nerdiag_ui.widgets.states import Need
 
 _MENU = "&Disagreements"
+_TABS = ("sites", "patterns", "links")
 
 
 class DisagreementsPage(Page[Disagreements]):
@@ -35,6 +38,8 @@ class DisagreementsPage(Page[Disagreements]):
         self._bar = QTabWidget()
         self._bar.addTab(self.sites, "")
         self._bar.addTab(self.patterns, "")
+        self.links = LinkBrowser(context.tasks)
+        self._bar.addTab(self.links, "")
         desk_of(context).kinds_changed.connect(self.invalidate)
         self.content.setSpacing(6)
         self.content.addWidget(self._bar, 1)
@@ -44,7 +49,13 @@ class DisagreementsPage(Page[Disagreements]):
 
     def work(self) -> Callable[[Progress], Disagreements]:
         find = partial(self.results.get, disputes)
-        return lambda progress: with_manual_kinds(self.session, find(progress))
+
+        def load(progress: Progress) -> Disagreements:
+            found = with_manual_kinds(self.session, find(progress))
+            found.links  # noqa: B018 - worked out here, off the UI thread
+            return found
+
+        return load
 
     def present(self, result: Disagreements) -> None:
         self.conclusion.setText(result.conclusion.partition(". ")[0].rstrip(".") + ".")
@@ -52,18 +63,23 @@ class DisagreementsPage(Page[Disagreements]):
         self._bar.setTabText(1, f"Questions for the guideline ({len(result.ranked):,})")
         self.sites.fill(result, self.results.corpus)
         self.patterns.fill(result)
+        self._bar.setTabText(2, f"Links and boxes ({len(result.links.sites):,})")
+        self._bar.setTabVisible(2, bool(result.links.undisputed))
+        self.links.fill(result.links, link_site_table(result.links))
+        if result.links.sites:
+            self.conclusion.setText(f"{self.conclusion.text()} {link_conclusion(result.links)}")
 
     def state(self) -> Mapping[str, Any]:
-        tab = "patterns" if self._bar.currentWidget() is self.patterns else "sites"
+        tab = _TABS[self._bar.currentIndex()]
         site = self.sites.table.current_row()
         return {"tab": tab, "question": self.patterns.current_id(), "site": site, **self.sites.filters.chosen}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        on_patterns = state.get("tab") == "patterns"
-        self._bar.setCurrentWidget(self.patterns if on_patterns else self.sites)
+        tab = _TABS.index(state.get("tab", "sites"))
+        self._bar.setCurrentIndex(tab)
         self.patterns.select(state.get("question"))
         self.sites.show_sites(state, state.get("site", -1))
-        (self.patterns.questions if on_patterns else self.sites.table.view).setFocus()
+        (self.sites.table.view, self.patterns.questions, self.links.table.view)[tab].setFocus()
 
     def commands(self) -> Sequence[Command]:
         return [
@@ -76,14 +92,14 @@ class DisagreementsPage(Page[Disagreements]):
     def export(self) -> Export:
         assert self.result is not None
         everything = partial(_report, self.result, None, "")
-        if self._bar.currentWidget() is self.patterns or not (words := self.sites.filters.in_words()):
+        if self._bar.currentWidget() is not self.sites or not (words := self.sites.filters.in_words()):
             return Export("Disagreements", everything)
         shown = self.sites.table.shown_rows()
         build = partial(_report, self.result, shown, words)
         return Export("Disagreements", build, f"{words}: {count(len(shown), 'site')}", everything)
 
     def _step(self, by: int) -> None:
-        (self.patterns if self._bar.currentWidget() is self.patterns else self.sites.table).step(by)
+        (self.sites.table, self.patterns, self.links.table)[self._bar.currentIndex()].step(by)
 
     def _find(self) -> None:
         self._bar.setCurrentWidget(self.sites)

@@ -121,7 +121,9 @@ class SitesTab(QWidget):
         names = {*people, *(corpus.names("gold") + corpus.names("model") if self._others.isChecked() else ())}
         if self._on_screen != (doc, names):
             self._on_screen = (doc, names)
-            self.text.show_text(corpus.documents[doc].text, lanes_of(corpus, doc, only=names))
+            self.text.show_text(
+                corpus.documents[doc].text, lanes_of(corpus, doc, only=names), corpus.documents[doc].meta
+            )
         self._describe(site)
         self.text.highlight(int(sites.start[site]), int(sites.end[site]))
 

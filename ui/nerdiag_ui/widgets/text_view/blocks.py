@@ -14,7 +14,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTextBoundaryFinder
 from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextLine, QTextOption
 
 from nerdiag.corpus.span import Fragment
-from nerdiag_ui.widgets.text_view.lanes import LaneIndex, Mark, Track, gaps
+from nerdiag_ui.widgets.text_view.lanes import LaneIndex, Mark, Tie, Track, gaps
 
 Stretch = tuple[float, float]
 """From one x to another."""
@@ -66,6 +66,8 @@ class Shape:
     label: QRectF
     open_left: bool
     open_right: bool
+    joints: Sequence[tuple[float, bool]] = ()
+    """For a link, the x under each argument on this line, and whether the link points there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,9 +151,14 @@ class Block:
         level_height = self._geometry.level
         levels: list[list[Stretch]] = [[]]
         shapes = []
-        for mark in sorted(track.marks, key=lambda mark: mark.span.end - mark.span.start):
+        for mark in sorted(
+            track.marks, key=lambda mark: (isinstance(mark.span, Tie), mark.span.end - mark.span.start)
+        ):
             bars, dots = self._pieces(line, mark)
-            name = self._label_place(mark, bars or dots, track.quiet)
+            if isinstance(mark.span, Tie):
+                name = self._tie_label_place(mark, bars + dots)
+            else:
+                name = self._label_place(mark, bars or dots, track.quiet)
             parts = [*bars, *dots, name]
             left, right = min(a for a, _ in parts), max(b for _, b in parts)
             free = (
@@ -165,7 +172,8 @@ class Block:
             ]
             before, after = mark.span.start < line.start, mark.span.end > line.end
             ends = (after, before) if self.reversed else (before, after)
-            shapes.append(Shape(mark, boxes[: len(bars)], boxes[len(bars) : -1], boxes[-1], *ends))
+            joints = self._joints(line, mark.span) if isinstance(mark.span, Tie) else ()
+            shapes.append(Shape(mark, boxes[: len(bars)], boxes[len(bars) : -1], boxes[-1], *ends, joints))
         unread = [part for edges in self._worded(track.unread) for part in self.stretches(line, *edges)]
         return Row(track, line.bottom, len(levels) * level_height, shapes, unread)
 
@@ -187,6 +195,19 @@ class Block:
         width += _LABEL_PADDING
         left, right = min(a for a, _ in pieces), max(b for _, b in pieces)
         return (right, right + width) if right + width <= geometry.right else (left - width, left)
+
+    def _tie_label_place(self, mark: Mark, pieces: Sequence[Stretch]) -> Stretch:
+        width = QFontMetricsF(self._geometry.small).horizontalAdvance(mark.span.label) + 2 * _LABEL_PADDING
+        middle = (min(a for a, _ in pieces) + max(b for _, b in pieces)) / 2
+        return middle - width / 2, middle + width / 2
+
+    def _joints(self, line: Line, tie: Tie) -> list[tuple[float, bool]]:
+        """A relation points at its tail, and an event at its arguments."""
+        return [
+            (sum(piece) / 2, argument.role not in ("head", "trigger", "aspect"))
+            for argument in tie.link.arguments
+            for piece in self.stretches(line, *argument.span.fragments[0])[:1]
+        ]
 
     def stretches(self, line: Line, start: int, end: int) -> list[Stretch]:
         """Where a range lies on a line. Text that mixes directions can put it in several places."""

@@ -1,12 +1,12 @@
 """Lanes of spans, and which of them stand under one line of text."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.span import Fragment, Span
+from nerdiag.corpus.span import Fragment, Link, Span
 
 CROWD = 5
 """With more lanes than this on a line, those that say the same share one."""
@@ -25,12 +25,29 @@ class Lane:
     covered: Sequence[Fragment] | None = None
     _: KW_ONLY
     apart: bool = False
+    links: Sequence[Link] = ()
 
     def has_read(self, start: int, end: int) -> bool:
         return self.covered is None or any(a <= start and end <= b for a, b in self.covered)
 
     def unread(self, start: int, end: int) -> tuple[Fragment, ...]:
         return () if self.covered is None else gaps(self.covered, start, end)
+
+
+@dataclass(frozen=True, slots=True)
+class Tie(Span):
+    """A link, laid out as a span whose fragments are its arguments."""
+
+    link: Link = field(kw_only=True)
+
+    @classmethod
+    def of(cls, link: Link) -> "Tie":
+        pieces = sorted({piece for argument in link.arguments for piece in argument.span.fragments})
+        merged: list[Fragment] = []
+        for start, end in pieces:
+            joins = merged and start < merged[-1][1]
+            merged.append((merged[-1][0], max(end, merged.pop()[1])) if joins else (start, end))
+        return cls(tuple(merged), link.label, attributes=link.attributes, link=link)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +76,11 @@ class Track:
 class LaneIndex:
     def __init__(self, lanes: Sequence[Lane]) -> None:
         self.lanes = lanes
-        self._spans = [(number, span) for number, lane in enumerate(lanes) for span in lane.spans]
+        self._spans = [
+            (number, span)
+            for number, lane in enumerate(lanes)
+            for span in (*lane.spans, *map(Tie.of, lane.links))
+        ]
         self._start = np.array([span.fragments[0][0] for _, span in self._spans], dtype=np.int64)
         self._end = np.array([span.fragments[-1][1] for _, span in self._spans], dtype=np.int64)
 
@@ -93,7 +114,10 @@ class LaneIndex:
 
 
 def _track(lane: Lane, spans: Iterable[Span], start: int, end: int) -> Track:
-    marks = tuple(Mark(span, ((lane.name, span),)) for span in sorted(spans))
+    marks = tuple(
+        Mark(span, ((lane.name, span),))
+        for span in sorted(spans, key=lambda span: (span.fragments, span.label))
+    )
     return Track((lane.name,), marks, lane.unread(start, end), apart=lane.apart)
 
 
@@ -151,5 +175,7 @@ def lanes_of(
         wanted = layer.role != "excluded" if only is None else layer.name in only
         if wanted and (work := corpus.annotation(doc, index)):
             name = (titles or {}).get(layer.name, layer.name)
-            lanes.append(Lane(name, work.spans, work.covered, apart=layer.role != "annotator"))
+            lanes.append(
+                Lane(name, work.spans, work.covered, apart=layer.role != "annotator", links=work.links)
+            )
     return lanes

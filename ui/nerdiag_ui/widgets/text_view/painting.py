@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPen, QTextCharFormat, QTextLayout
@@ -10,7 +11,7 @@ from nerdiag.corpus.span import Fragment
 from nerdiag.reports.palette import NEUTRAL
 from nerdiag_ui.theme.colours import blend, theme
 from nerdiag_ui.widgets.text_view.blocks import Block, Geometry, Line, Row, Shape
-from nerdiag_ui.widgets.text_view.lanes import Track
+from nerdiag_ui.widgets.text_view.lanes import Tie, Track
 
 MARGIN = 10
 _RADIUS = 3.5
@@ -77,7 +78,7 @@ class BlockPainter:
         for left, right in row.unread:
             self._unread(QRectF(left, row.top + 1, right - left, row.height - 2))
         for shape in row.shapes:
-            self._shape(shape, track.quiet)
+            (self._tie if isinstance(shape.mark.span, Tie) else self._shape)(shape, track.quiet)
 
     def _unread(self, box: QRectF) -> None:
         self.painter.fillRect(box, QBrush(QColor(theme.colours.edge), Qt.BrushStyle.BDiagPattern))
@@ -110,6 +111,28 @@ class BlockPainter:
             painter.setBrush(QColor(theme.colours.warning))
             painter.setPen(QColor(theme.colours.surface))
             painter.drawEllipse(shape.bars[-1].topRight() + QPointF(-2, 2), 3.5, 3.5)
+
+    def _tie(self, shape: Shape, quiet: bool) -> None:
+        """A bracket under the arguments, which runs to the line's end where the link goes on."""
+        painter, colours = self.painter, theme.colours
+        whole = reduce(QRectF.united, [*shape.bars, *shape.dots])
+        ends = (
+            [x for x, _ in shape.joints]
+            + [whole.left()] * shape.open_left
+            + [whole.right()] * shape.open_right
+        )
+        y, top = whole.center().y() + 2, whole.top() - 1
+        ink = QColor(colours.faint if quiet else colours.text)
+        painter.setPen(QPen(ink, 1.2))
+        painter.drawLine(QLineF(min(ends, default=whole.left()), y, max(ends, default=whole.right()), y))
+        painter.fillRect(shape.label, QColor(colours.surface) if quiet else blend(colours.hover, 0.75))
+        painter.setBrush(ink)
+        for x, pointed in shape.joints:
+            painter.drawLine(QLineF(x, y if not shape.label.contains(x, y) else top + 3, x, top))
+            if pointed:
+                painter.drawPolygon([QPointF(x, top - 1), QPointF(x - 3, top + 4), QPointF(x + 3, top + 4)])
+        painter.setPen(QColor(colours.muted if quiet else colours.text))
+        painter.drawText(shape.label.translated(0, 1), _CENTRED, shape.mark.span.label)
 
     def _bar(self, bar: QRectF, colour: QColor, shape: Shape) -> None:
         """An end that goes on to another line is left open."""

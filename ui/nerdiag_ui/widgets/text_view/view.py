@@ -8,8 +8,9 @@ All offsets, in and out, are code points.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -26,16 +27,19 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QToolTip
 
 from nerdiag.base.wording import listing, quote
+from nerdiag.corpus.describing import describe_link
 from nerdiag.corpus.span import Fragment
 from nerdiag.reports.palette import label_colors
 from nerdiag_ui.widgets.parts import set_look, tooltip
 from nerdiag_ui.widgets.text_view.blocks import Block, Geometry, Line, Row, block_starts
-from nerdiag_ui.widgets.text_view.lanes import Lane, LaneIndex, Mark
+from nerdiag_ui.widgets.text_view.lanes import Lane, LaneIndex, Mark, Tie
 from nerdiag_ui.widgets.text_view.painting import MARGIN, BlockPainter
+from nerdiag_ui.widgets.text_view.picture import Picture
 from nerdiag_ui.widgets.text_view.scroller import Scroller
 
 _WIDEST_TITLE = 110
 _NAMES_SHOWN = 30
+_PICTURE_SHARE = 0.42
 
 
 class TextView(QAbstractScrollArea):
@@ -58,6 +62,7 @@ class TextView(QAbstractScrollArea):
         self.viewport().setMouseTracking(True)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setSingleStep(24)
+        self.picture = Picture(self)
         self._reset()
 
     @property
@@ -69,20 +74,26 @@ class TextView(QAbstractScrollArea):
         self._colours = label_colors(labels)
         self.viewport().update()
 
-    def show_text(self, text: str, lanes: Sequence[Lane] = ()) -> None:
+    def show_text(self, text: str, lanes: Sequence[Lane] = (), meta: Mapping[str, Any] | None = None) -> None:
+        """If the document's `meta` names an image, it stands beside the text."""
+        self.picture.show_image(meta or {})
+        self._place_picture()
         self.text, self._starts, self._index = text, block_starts(text), LaneIndex(lanes)
         self.highlighted = self.selection = None
+        self.picture.show_boxes(text, lanes, None)
         self._reset()
         self._sync()
 
     def set_lanes(self, lanes: Sequence[Lane]) -> None:
         """Other lanes under the same text, which stays where it is."""
         self._index = LaneIndex(lanes)
+        self.picture.show_boxes(self.text, lanes, self.highlighted)
         self._relayout()
 
     def highlight(self, start: int, end: int, *, scroll: bool = True) -> None:
         """Mark a range through all its lanes, and bring it into view. An empty range marks nothing."""
         self.highlighted = (start, end) if start < end else None
+        self.picture.show_boxes(self.text, self.lanes, self.highlighted)
         self._follow = scroll
         if scroll:
             self.reveal(start, end)
@@ -124,6 +135,13 @@ class TextView(QAbstractScrollArea):
         ]
 
     # Layout and scrolling
+
+    def _place_picture(self) -> None:
+        width = round(self.width() * _PICTURE_SHARE) if self.picture.path else 0
+        if width != self.viewportMargins().right():
+            self.setViewportMargins(0, 0, width, 0)
+        words = self.viewport().geometry()
+        self.picture.setGeometry(words.right() + 1, words.top(), width, words.height())
 
     def _reset(self) -> None:
         font, small = QFont(self.font()), QFont(self.font())
@@ -194,6 +212,7 @@ class TextView(QAbstractScrollArea):
         self._sync()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_picture()
         if event.size().width() != event.oldSize().width():
             self._relayout()
             return
@@ -235,7 +254,7 @@ class TextView(QAbstractScrollArea):
         if event.button() != Qt.MouseButton.LeftButton:
             return
         self.clear_selection()
-        if mark := self._under(event.position())[1]:
+        if (mark := self._under(event.position())[1]) and not isinstance(mark.span, Tie):
             self.span_clicked.emit(mark.span, mark.names)
         else:
             self._anchor = self._offset_at(event.position())
@@ -293,7 +312,9 @@ class TextView(QAbstractScrollArea):
         span = mark.span
         places = ", ".join(f"{start}–{end}" for start, end in span.fragments)
         lines = [
-            f"{span.label}  {quote(span.text_in(self.text), 120)}  {places}",
+            describe_link(span.link, self.text)
+            if isinstance(span, Tie)
+            else f"{span.label}  {quote(span.text_in(self.text), 120)}  {places}",
             listing(mark.names, _NAMES_SHOWN),
         ]
         for name, copy in mark.authors:

@@ -1,0 +1,43 @@
+from dataclasses import replace
+
+from PySide6.QtGui import QImage
+
+from nerdiag.adjudication.gold import derive_gold
+from nerdiag.corpus.span import Link
+from nerdiag.project.project import Project
+from nerdiag_ui.widgets.text_view.lanes import Tie
+from tests.adjudication.test_links import ACME, ADA, BOX, HALF, OSLO, TEXT, WORKS, work
+from tests.support import corpus_of
+
+OWNS = Link.relation("owns", ADA, ACME)
+
+
+def disputed(image):
+    """A link of two types, and two boxes for Oslo."""
+    first = work(WORKS, spans=(ADA, ACME, replace(OSLO, regions=(BOX,))))
+    second = work(OWNS, spans=(ADA, ACME, replace(OSLO, regions=(HALF,))))
+    corpus = corpus_of(TEXT, A=first, B=second)
+    return replace(corpus, documents=(replace(corpus.documents[0], meta={"image": str(image)}),))
+
+
+def test_a_link_and_a_box_are_settled_by_key_and_reach_gold(user, choose, tmp_path):
+    picture = QImage(20, 20, QImage.Format.Format_RGB32)
+    picture.fill("grey")
+    picture.save(str(tmp_path / "post.png"))
+    page = user.use(disputed(tmp_path / "post.png"), "adjudicate")
+    assert (page.links.text.picture.notice, page.conclusion.text()) == ("", "0 of 2 settled")
+    choose(tmp_path / "work.nerdiag")
+    user.press("2", "Ctrl+Z", "1", "2")
+    assert page.conclusion.text() == "2 of 2 settled"
+    with Project.open(tmp_path / "work.nerdiag") as project:
+        gold = derive_gold(project.bench).corpus.annotation(0, 0)
+    assert (gold.links, gold.spans[-1].regions) == ((OWNS,), (HALF,))
+
+
+def test_agreement_leads_to_drawn_links_and_a_missing_image_is_a_notice(user, tmp_path):
+    user.use(disputed(tmp_path / "gone.png"), "agreement")
+    user.click_tab("Links and boxes")
+    view = user.click("Link F1: 0.000").links.text
+    assert {mark.span.link for mark, _ in view.marks_in_view() if isinstance(mark.span, Tie)} == {WORKS, OWNS}
+    assert view.picture.notice == "The image gone.png was not found."
+    assert [box.caption for box in view.picture.boxes] == ["A: Oslo", "B: Oslo"]
