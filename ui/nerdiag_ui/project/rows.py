@@ -22,6 +22,7 @@ _GAP, _EDGE, _BOX, _LONGEST = 6.0, 8.0, 18.0, 200
 _SHRINKING = ("text", "words", "muted", "marked")
 _ONE_LINE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 _RIGHT_SHARE = 0.55
+_LOOKAHEAD = 3
 _CUT = Qt.TextElideMode
 
 
@@ -119,6 +120,17 @@ class Rows(GridView):
 
     def select(self, number: int) -> None:
         self.setCurrentIndex(self._rows.index(number))
+
+    def lead_with(self, number: int) -> None:
+        """Select a row with the next ones in view. Scrolling by pages spares most keys a full repaint."""
+        height = self.verticalHeader().defaultSectionSize()
+        if not 0 <= self.rowViewportPosition(number) <= self.viewport().height() - _LOOKAHEAD * height:
+            self.scrollTo(self._rows.index(max(number - 1, 0)), QTableView.ScrollHint.PositionAtTop)
+        self.select(number)
+
+    def redraw_row(self, number: int | None) -> None:
+        if number is not None:
+            self.update(self._rows.index(number))
 
     def fit(self, rows: int) -> None:
         self.setFixedHeight(rows * self.verticalHeader().defaultSectionSize() + 2 * self.frameWidth())

@@ -85,7 +85,7 @@ class BulkDialog(Sheet):
             "The suggestions are still being worked out." * (source == _SUGGESTED and not latest)
         )
         if self._summary.text():
-            return
+            return self._suggester.resume()
         open_sites = self._sites
 
         def work(progress: Progress) -> Preview:

@@ -109,13 +109,12 @@ class Navigator(QObject):
             self._stage.put(case, self._caption(case), self.pattern_of(case))
         else:
             self._stage.clear()
-        self.list.select(walk.position)
-        self.list.viewport().update()
+        self.list.lead_with(walk.position)
         self.moved.emit()
 
     def add_suggestion(self, case: Case, *, move: bool) -> None:
-        if case.site is not None and not case.decision and (suggested := self._suggester.at(case.site)):
-            case.suggest(*suggested, move=move)
+        if case.site is not None and not case.decision and (latest := self._suggester.latest):
+            case.suggest(latest.spans[case.site], float(latest.confidence[case.site]), move=move)
 
     def pattern_of(self, case: Case) -> Pattern | None:
         if self.found is None or case.site is None:

@@ -1,0 +1,116 @@
+"""The consensus model, kept where it cannot stall a key press.
+
+CRFsuite holds Python's global lock for a whole round of training, so a thread will not do: for all but a
+small corpus, the model lives in a process of its own.
+"""
+
+import multiprocessing
+import pickle
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from nerdiag.adjudication.consensus.suggest import Suggestions, suggest
+from nerdiag.adjudication.records import Spans
+from nerdiag.base.errors import NerdiagError
+from nerdiag.base.progress import Progress
+from nerdiag.corpus.arrays import Floats
+from nerdiag.disputes.sites import Sites, find_sites
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+SMALL_TEXT = 20_000
+_PARCEL = 200
+_POLL_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Advice:
+    """For each site, the suggested spans and the confidence in them."""
+
+    spans: Sequence[Spans]
+    confidence: Floats
+
+
+class Model:
+    """`advise` blocks, so call it in a task. If it fails or is cancelled, the next call starts afresh."""
+
+    def __init__(self, sites: Sites) -> None:
+        self._sites, self._lock = sites, Lock()
+        self._first: Suggestions | None = None
+        self._pipe: Connection | None = None
+
+    def advise(self, settled: Mapping[int, Spans], progress: Progress) -> Advice:
+        if self._sites.corpus.lengths.sum() <= SMALL_TEXT:
+            self._first = self._first or suggest(self._sites, progress=progress)
+            latest = self._first.refreshed(settled) if settled else self._first
+            return Advice(latest.spans, latest.confidence)
+        with self._lock:
+            pipe, self._pipe = self._pipe or self._start(), None
+            try:
+                advice = _ask(pipe, settled, progress)
+            except BaseException:
+                pipe.close()
+                raise
+            self._pipe = pipe
+            return advice
+
+    def _start(self) -> "Connection":
+        """The process ends by itself once our end of the pipe is closed or collected."""
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        context.Process(target=_serve, args=(theirs,), daemon=True).start()
+        theirs.close()
+        with suppress(OSError):  # `_ask` will say so.
+            ours.send(replace(self._sites.corpus))
+        return ours
+
+
+def _ask(pipe: "Connection", settled: Mapping[int, Spans], progress: Progress) -> Advice:
+    stage = "Working out suggestions", 0.0
+    try:
+        pipe.send(dict(settled))
+        while True:
+            progress(*stage)
+            if pipe.poll(_POLL_SECONDS):
+                message = pipe.recv()
+                if isinstance(message, Advice):
+                    return message
+                stage = message
+    except (EOFError, OSError) as error:
+        raise NerdiagError(
+            "The consensus model stopped, perhaps for lack of memory. You can decide without its suggestions."
+        ) from error
+
+
+def _serve(pipe: "Connection") -> None:
+    with suppress(EOFError, ConnectionError):
+        sites, settled = find_sites(pipe.recv()), pipe.recv()
+        first = suggest(sites, progress=lambda stage, done: pipe.send((stage, done)))
+        while True:
+            latest = first.refreshed(settled) if settled else first
+            pipe.send(Advice(_Parcels(latest.spans), latest.confidence))
+            settled = pipe.recv()
+
+
+class _Parcels(Sequence[Spans]):
+    """Unpacked as they are asked for. All at once would stall the window for a second."""
+
+    def __init__(self, spans: Sequence[Spans]) -> None:
+        self._count = len(spans)
+        self._packed = [
+            pickle.dumps(spans[first : first + _PARCEL]) for first in range(0, len(spans), _PARCEL)
+        ]
+        self._open: dict[int, Sequence[Spans]] = {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, site: Any) -> Any:
+        parcel, place = divmod(site, _PARCEL)
+        if parcel not in self._open:
+            self._open[parcel] = pickle.loads(self._packed[parcel])
+        return self._open[parcel][place]
