@@ -81,7 +81,7 @@ class Disagreements:
         if self.f1_exact is None:
             return "No span lies in text that two annotators read, so there is nothing to compare."
         if not total:
-            return f"The annotators disagree nowhere: {count(self.unanimous, 'span')} unanimous."
+            return f"The annotators disagree on no span: {self.unanimous:,} are unanimous."
         opening = f"The annotators disagree in {count(total, 'place')}"
         if not self.ranked:
             return f"{opening}. No question recurs often enough to point at the guideline."

@@ -1,6 +1,7 @@
 """Disputes about links and boxes: the list beside the text, with the image where there is one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 from PySide6.QtWidgets import QWidget
@@ -53,7 +54,8 @@ class LinkBrowser(QWidget):
         self.text.highlight(*site.extent)
 
     def lanes(self, site: LinkSite, given: list[Lane]) -> list[Lane]:
-        return given
+        """Only the links in dispute, which would be lost among the others."""
+        return [replace(lane, links=site.links.get(lane.name, ())) for lane in given]
 
     def list_versions(self, versions: Mapping[str, Sequence[str]]) -> None:
         for words, names in versions.items():

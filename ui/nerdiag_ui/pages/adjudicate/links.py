@@ -64,6 +64,7 @@ class LinkStage(LinkBrowser):
             self._desk.take(lambda bench: actions.reopen(bench, [place]))
 
     def lanes(self, site: LinkSite, given: list[Lane]) -> list[Lane]:
+        given = super().lanes(site, given)
         if self._blind():
             random.shuffle(given)
             given = [replace(lane, name=f"hidden {number}") for number, lane in enumerate(given, 1)]

@@ -95,7 +95,9 @@ class LaneIndex:
         given: list[list[Span]] = [[] for _ in self.lanes]
         for index in np.flatnonzero((self._start < end) & (self._end > start)).tolist():
             number, span = self._spans[index]
-            given[number].append(span)
+            # A link can reach across many lines, and is drawn only on those with one of its arguments.
+            if not isinstance(span, Tie) or any(a < end and start < b for a, b in span.fragments):
+                given[number].append(span)
         present = [
             (lane, spans)
             for lane, spans in zip(self.lanes, given, strict=True)
