@@ -43,7 +43,7 @@ class _Text:
 
 def read(reading: Reading) -> Iterator[Record]:
     table = read_table(reading)
-    text = _join_tokens(reading, table) if table else None
+    text = join_tokens(reading, table) if table else None
     if table is None or text is None:
         reading.note("warning", "empty-file", "The file has no tokens.")
         return
@@ -56,7 +56,7 @@ def read(reading: Reading) -> Iterator[Record]:
     yield from map(Record, _documents(reading, table, text), entries, lines)
 
 
-def _join_tokens(reading: Reading, table: Table) -> _Text | None:
+def join_tokens(reading: Reading, table: Table) -> _Text | None:
     grid = table.grid
     start, end = grid.cells(grid.layout.token)
     rows = np.flatnonzero(end > start)

@@ -1,0 +1,26 @@
+"""The gold of a project, as a layer beside its annotators."""
+
+from dataclasses import replace
+
+from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.errors import InputError
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Layer
+from nerdiag.evaluation.attaching import free_name, joined
+
+
+def with_adjudicated_gold(corpus: Corpus, bench: Workbench) -> Corpus:
+    """Only documents with no open site are covered: a score on a guess would pass for a score on gold."""
+    gold = derive_gold(bench, open_sites="skip-documents")
+    if not gold.corpus.documents:
+        message = "Every document still has an open site, so there is no gold yet. Settle some first."
+        raise InputError(message, code="open-sites")
+    annotations = (
+        (corpus.document_index[gold.corpus.documents[doc].id], 0, annotation)
+        for doc, _, annotation in gold.corpus.annotations()
+    )
+    layer = Layer(free_name(["gold", "adjudicated"], corpus.names()), "gold")
+    return joined(
+        [corpus, replace(Corpus.build(corpus.documents, [layer], annotations), notices=gold.notices)]
+    )

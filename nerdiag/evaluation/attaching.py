@@ -1,0 +1,217 @@
+"""More layers on the documents of a corpus that is already open. Its documents never change."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.progress import Progress, portion, silent
+from nerdiag.base.wording import count
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.coverage import Coverage
+from nerdiag.corpus.document import Layer, Origin, Role
+from nerdiag.corpus.span import Annotation
+from nerdiag.corpus.span_table import SpanTable
+from nerdiag.evaluation.tag_files import Tagged, read_on_same_text, with_predicted_columns
+from nerdiag.loading.landing import Landing
+from nerdiag.loading.layers import sources_of
+from nerdiag.loading.load import _settle_document_unit
+from nerdiag.loading.matching import Matcher
+from nerdiag.loading.naming import name_layers
+from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.path_parts import differing_parts
+from nerdiag.loading.pool import Item
+from nerdiag.loading.reading import ReadFile, origins, read_files
+from nerdiag.loading.walking import Found, Input, PathLike, Walker, parse_input
+
+# A folder with more files than this holds documents, not one file for each system.
+_MOST_SYSTEMS = 200
+
+
+def attach(
+    corpus: Corpus,
+    paths: Sequence[PathLike],
+    role: Role,
+    options: LoadOptions,
+    progress: Progress = silent,
+) -> Corpus:
+    """Read each path as one or more new layers with this role. Only the options about reading apply.
+
+    Spans move to the corpus's documents, however the files cut or space the text. Documents that the
+    corpus lacks are left out with a notice, and a path with no document in common is an error.
+    """
+    inputs = [parse_input(path) for path in paths]
+    adding = _Adding(corpus, role, options, set(corpus.names()))
+    for index, (given, name) in enumerate(zip(inputs, path_names([i.path for i in inputs]), strict=True)):
+        step = portion(progress, index / len(inputs), (index + 1) / len(inputs))
+        step(f"Reading {given.path.name}", 0)
+        adding.add(given, name, step)
+    return joined([corpus, *adding.parts])
+
+
+def joined(parts: Sequence[Corpus]) -> Corpus:
+    """The layers of several corpora that have the same documents, one after another."""
+    if len(parts) == 1:
+        return parts[0]
+    shifted = list(zip(parts, np.cumsum([0, *(len(p.layers) for p in parts)]).tolist(), strict=False))
+    ranges = [(c.doc, c.layer + shift, c.start, c.end) for c, shift in ((p.coverage, s) for p, s in shifted)]
+    return replace(
+        parts[0],
+        layers=tuple(layer for part in parts for layer in part.layers),
+        spans=SpanTable.concatenate([replace(p.spans, layer=p.spans.layer + shift) for p, shift in shifted]),
+        coverage=Coverage(*map(np.concatenate, zip(*ranges, strict=True))).normalised(),
+        links={(d, n + shift): value for p, shift in shifted for (d, n), value in p.links.items()},
+        annotation_meta={
+            (d, n + shift): value for p, shift in shifted for (d, n), value in p.annotation_meta.items()
+        },
+        notices=tuple(notice for part in parts for notice in part.notices),
+        origins=tuple(dict.fromkeys(origin for part in parts for origin in part.origins)),
+    )
+
+
+def path_names(paths: Sequence[Path]) -> list[str]:
+    """A name for each path, from the part that differs."""
+    whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (links keep the names the user sees)
+    parts = [(*path.parts[1:-1], path.name if os.path.isdir(path) else path.stem) for path in whole]  # noqa: PTH112
+    if len(set(parts)) < 2:
+        return [part[-1] for part in parts]
+    names = differing_parts(parts, files=all(map(os.path.isfile, whole)))
+    return [name or part[-1] for name, part in zip(names, parts, strict=True)]
+
+
+def free_name(wishes: Sequence[str], taken: Collection[str]) -> str:
+    """The first wish that is not taken, or else the last with a number."""
+    numbered = (f"{wishes[-1]} ({copy})" for copy in range(2, len(taken) + 3))
+    return next(name for name in (*wishes, *numbered) if name not in taken)
+
+
+@dataclass
+class _Adding:
+    corpus: Corpus
+    role: Role
+    options: LoadOptions
+    taken: set[str]
+    parts: list[Corpus] = field(default_factory=list)
+    _matcher: Matcher | None = None
+
+    def add(self, given: Input, path_name: str, progress: Progress) -> None:
+        walker, notices = Walker(self.options, []), list[Notice]()
+        candidates = walker.files(given)
+        found = [inner for file in candidates[:_MOST_SYSTEMS] for inner in walker.identified(file)]
+        columns = [file for file in found if file.format and file.format.name == "conll"]
+        options = self.options
+        if columns and self.role == "model":
+            options = with_predicted_columns(columns[0].source, self.corpus, options, notices)
+        all_columns = len(candidates) == len(found) == len(columns) and not any(file.zip for file in found)
+        if not (columns and all_columns and self._add_directly(given, path_name, columns, progress)):
+            self._add_by_aligning(given, path_name, options, notices, progress)
+
+    def _layer(self, *wishes: str) -> Layer:
+        name = free_name(wishes, self.taken)
+        self.taken.add(name)
+        return Layer(name, self.role)
+
+    def _add_directly(self, given: Input, path_name: str, files: list[Found], progress: Progress) -> bool:
+        """Each file is a layer, if each has the whole text."""
+        read: list[Tagged] = []
+        for index, file in enumerate(files):
+            progress(f"Reading {file.source.path.name}", index / len(files))
+            options, notices = self.options, list[Notice]()
+            if self.role == "model":
+                options = with_predicted_columns(file.source, self.corpus, options, notices)
+            if (tagged := read_on_same_text(file.source, self.corpus, options)) is None:
+                return False
+            read.append(replace(tagged, notices=notices + tagged.notices))
+        names = [given.name or path_name]
+        if len(files) > 1:
+            inner = path_names([Path(file.source.name) for file in files])
+            names = [f"{given.name}/{name}" if given.name else name for name in inner]
+        docs = np.arange(len(self.corpus.documents))
+        everything = Coverage(docs, np.zeros_like(docs), np.zeros_like(docs), self.corpus.lengths)
+        for file, name, tagged in zip(files, names, read, strict=True):
+            origin = Origin(file.source.name, "conll", hashlib.sha256(file.source.data).hexdigest())
+            layers = (self._layer(name),)
+            part = Corpus(self.corpus.documents, layers, tagged.spans, everything)
+            self.parts.append(replace(part, notices=tuple(tagged.notices), origins=(origin,)))
+        return True
+
+    def _add_by_aligning(
+        self, given: Input, path_name: str, options: LoadOptions, notices: list[Notice], progress: Progress
+    ) -> None:
+        files = read_files([given], options, notices, portion(progress, 0, 0.6))
+        name_layers(files, notices)
+        if options.document_unit is None:
+            _settle_document_unit(files, notices)
+        notices += dict.fromkeys(notice for file in files for notice in file.notices)
+        layers = self._name(files, given, path_name, notices)
+        sources = sources_of(files, options, notices, several=False)
+        matcher = self._matching()
+        for items in sources:
+            matcher.add(items)
+        items = [item for items in sources for item in items]
+        work = Landing(matcher.pool, notices, options.strict).run(items, portion(progress, 0.7, 1))
+        position = {layer.name: index for index, layer in enumerate(layers)}
+        kept = self._on_known_documents({k: v for k, v in work.items() if k[1] in position}, given, notices)
+        annotations = ((doc, position[name], annotation) for (doc, name), annotation in kept.items())
+        documents = self.corpus.documents
+        self.parts.append(
+            Corpus.build(documents, layers, annotations, notices=notices, origins=origins(files))
+        )
+
+    def _name(
+        self, files: Sequence[ReadFile], given: Input, path_name: str, notices: list[Notice]
+    ) -> list[Layer]:
+        """Give the files' layers their final names. Gold that comes beside predictions is not a system."""
+        inner = {name for file in files for name in file.annotators}
+        roles = {f.layers[e.annotator]: e.role for f in files for r in f.records for e in r.entries}
+        layers, names = [], {}
+        for name, role in roles.items():
+            if self.role == "model" and len(roles) > 1 and (role == "gold" or name == "gold"):
+                message = f"Its layer {name} is gold, and was not scored as a system."
+                notices.append(Notice("info", "gold-among-predictions", message, str(given.path)))
+                names[name] = free_name([name], self.taken | set(roles))
+                continue
+            wishes = [name] if given.name or name in inner or len(roles) > 1 else []
+            if not given.name and (not wishes or name in self.taken):
+                wishes.append(path_name if len(roles) == 1 else f"{path_name}/{name}")
+            layers.append(self._layer(*wishes))
+            names[name] = layers[-1].name
+        for file in files:
+            file.layers = {inside: names[name] for inside, name in file.layers.items()}
+        return layers
+
+    def _matching(self) -> Matcher:
+        if self._matcher is None:
+            self._matcher = Matcher()
+            # These documents never move, so nothing asks which file they came from.
+            no_file = cast("ReadFile", None)
+            self._matcher.add(
+                [
+                    Item(no_file, document, None, position, document.id, document.meta.get("split"), {})
+                    for position, document in enumerate(self.corpus.documents)
+                ]
+            )
+        return self._matcher
+
+    def _on_known_documents(
+        self, work: Mapping[tuple[int, str], Annotation], given: Input, notices: list[Notice]
+    ) -> dict[tuple[int, str], Annotation]:
+        known = {key: value for key, value in work.items() if key[0] < len(self.corpus.documents)}
+        if not known:
+            message = "None of its documents has the text of one that is already open. Check the path."
+            raise InputError(message, file=str(given.path), code="no-shared-documents")
+        for name, documents in Counter(name for _, name in work.keys() - known.keys()).most_common():
+            spans = sum(len(work[key].spans) for key in work if key[1] == name and key not in known)
+            message = (
+                f"{name} has {count(documents, 'document')} with {count(spans, 'span')} whose text is "
+                "not in the dataset. These were left out."
+            )
+            notices.append(Notice("warning", "documents-not-in-gold", message, str(given.path)))
+        return known

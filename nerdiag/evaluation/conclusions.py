@@ -1,0 +1,104 @@
+"""What an evaluation shows, in sentences. Each names the part of the result that is its evidence."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from nerdiag.base.wording import count, score
+from nerdiag.evaluation.attributes import ATTRIBUTES
+from nerdiag.evaluation.llm.validation import FAILURES
+from nerdiag.evaluation.result import Evaluation
+
+
+class Conclusion(NamedTuple):
+    section: str
+    text: str
+
+
+def with_interval(value: Any, low: Any, high: Any) -> str:
+    return (
+        score(value) if low is None or math.isnan(low) else f"{score(value)} ({score(low)} to {score(high)})"
+    )
+
+
+def headline(result: Evaluation) -> str:
+    best = result.scores[result.position(result.ranking[0])]
+    size = (
+        f"{count(result.dataset['spans'], 'gold span')} in {count(result.dataset['documents'], 'document')}"
+    )
+    if math.isnan(best["f1"]):
+        return "F1 is undefined: neither gold nor any system has a span."
+    verb = "scores" if len(result.names) == 1 else f"is the best of {len(result.names)} systems, with"
+    return f"{best['name']} {verb} F1 {with_interval(best['f1'], best['low'], best['high'])} on {size}."
+
+
+def conclusions(result: Evaluation) -> list[Conclusion]:
+    """All but the last two are about the best system."""
+    system = result.position(result.ranking[0])
+    parts = (_lead, _commonest_error, _weakest_bucket, _slices, _suspects, _answers)
+    return [conclusion for part in parts for conclusion in part(result, system)]
+
+
+def _lead(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    if len(result.names) > 1 and not math.isnan((pair := result.pairs.iloc[0])["low"]):
+        lead = with_interval(pair["difference"], pair["low"], pair["high"])
+        verdict = "more than resampling explains" if pair["low"] > 0 else "so either may be the better"
+        yield Conclusion("comparison", f"It leads {pair['b']} by {lead}, {verdict}.")
+
+
+def _commonest_error(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    errors = result.scores[system]["errors"]
+    if total := sum(errors.values()):
+        kind = max(errors, key=errors.__getitem__)
+        yield Conclusion(
+            "errors", f"Of its {count(total, 'error')}, the commonest kind is {kind}: {errors[kind]:,}."
+        )
+
+
+def _weakest_bucket(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    """The gap whose interval lies furthest above zero, so that a tiny bucket cannot win by chance."""
+    rows = {n: b.diagnosis(system) for n, b in result.breakdowns.items() if n in ATTRIBUTES or n == "tag"}
+    key = "gap_low" if result.replicates else "gap"
+    if clear := [name for name, row in rows.items() if row[key] is not None and row[key] > 0]:
+        name = max(clear, key=lambda each: rows[each][key])
+        row, what = rows[name], result.breakdowns[name].description.lower()
+        yield Conclusion(
+            "buckets",
+            f"Its clearest weakness is by {name} ({what}): F1 {score(row['worst_f1'])} at {row['worst']} "
+            f"against {score(row['best_f1'])} at {row['best']}.",
+        )
+
+
+def _slices(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    if "agreement" in result.breakdowns:
+        agreed, disputed = result.breakdowns["agreement"].cells(system)
+        if agreed["support"] and disputed["support"]:
+            yield Conclusion(
+                "labels_or_model",
+                f"It scores {score(agreed['f1'])} where the annotators agreed, and {score(disputed['f1'])} on "
+                f"the {count(disputed['support'], 'gold span')} that they disputed.",
+            )
+    if leaked := result.dataset["leaked_sentences"]:
+        clean = result.breakdowns["leakage"].cells(system)[0]
+        yield Conclusion(
+            "labels_or_model",
+            f"Without the {count(leaked, 'sentence')} also found in training, its F1 is {score(clean['f1'])}.",
+        )
+
+
+def _suspects(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    if number := len(result.suspects):
+        message = f"At {count(number, 'place')}, most systems agree against gold. Check the labels there."
+        yield Conclusion("labels_or_model", message)
+
+
+def _answers(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    for row in result.scores:
+        stages = {
+            k: v for k, v in row.get("failures", {}).items() if v["count"] and k not in ("boundary", "type")
+        }
+        if row.get("grounding") and stages:
+            told = ", ".join(
+                f"{FAILURES[k][0].lower()} {v['count']:,} of {v['of']:,}" for k, v in stages.items()
+            )
+            yield Conclusion("answers", f"In the answers of {row['name']}: {told}.")

@@ -1,0 +1,119 @@
+"""Errors as a table, and the places where most systems make the same one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nerdiag.adjudication.proposals import Proposal
+from nerdiag.base.wording import quote
+from nerdiag.corpus.arrays import Ints
+from nerdiag.evaluation.breakdown import Row
+from nerdiag.evaluation.outcomes import KINDS, NO_ROW, Outcome
+from nerdiag.evaluation.scope import Scope
+from nerdiag.evaluation.scores import is_critical
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def error_table(scope: Scope, outcomes: Sequence[Outcome], critical: Collection[str]) -> "pd.DataFrame":
+    """Critical errors first, and then by system and place. Rows index `scope.corpus.spans`."""
+    import pandas as pd
+
+    corpus, spans = scope.corpus, scope.corpus.spans
+    gold, predicted, kind = (
+        np.concatenate([getattr(outcome, name) for outcome in outcomes])
+        for name in ("gold", "predicted", "kind")
+    )
+    sides = np.where(gold == NO_ROW, predicted, gold), np.where(predicted == NO_ROW, gold, predicted)
+    texts = np.array([*corpus.span_texts, None], dtype=object)
+    labels = np.append(np.array(corpus.labels, dtype=object)[spans.label], [None])  # type: ignore[arg-type]
+    table = pd.DataFrame(
+        {
+            "layer": np.repeat(np.arange(len(outcomes)) + 1, [len(outcome.kind) for outcome in outcomes]),
+            "doc": spans.doc[sides[0]],
+            "start": np.minimum(spans.start[sides[0]], spans.start[sides[1]]),
+            "end": np.maximum(spans.end[sides[0]], spans.end[sides[1]]),
+            "kind": np.array(KINDS, dtype=object)[kind],
+            "critical": np.concatenate([is_critical(scope, outcome, critical) for outcome in outcomes]),
+            "gold_text": texts[gold],
+            "gold_label": labels[gold],
+            "predicted_text": texts[predicted],
+            "predicted_label": labels[predicted],
+            "gold_row": gold,
+            "predicted_row": predicted,
+        }
+    )
+    if scope.unplaced:
+        rows = [
+            (layer, doc, 0, 0, "spurious", label in critical, None, None, text, label, NO_ROW, NO_ROW)
+            for doc, layer, text, label in scope.unplaced
+        ]
+        table = pd.concat([table, pd.DataFrame(rows, columns=table.columns)])
+    table = table.sort_values(["critical", "layer", "doc", "start"], ascending=[False, True, True, True])
+    table.insert(0, "system", np.array(corpus.names(), dtype=object)[table.pop("layer").to_numpy()])
+    table.insert(1, "document", [corpus.documents[doc].id for doc in table["doc"].tolist()])
+    return table.reset_index(drop=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    """A gold span, a prediction or both, as rows of the scope's spans, and the systems that say so."""
+
+    gold: int
+    predicted: int
+    systems: tuple[int, ...]
+
+
+def find_suspects(scope: Scope, outcomes: Sequence[Outcome]) -> list[Suspect]:
+    """Where more than half of the systems, and at least two, make the very same error. Most votes first.
+
+    A system that never saw a document has no vote there.
+    """
+    if len(outcomes) < 2:
+        return []
+    corpus, spans = scope.corpus, scope.corpus.spans
+    first_twin = np.append(spans.identity.searchsorted(spans.identity), NO_ROW)
+    votes: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for system, outcome in enumerate(outcomes):
+        rows = np.where(outcome.gold == NO_ROW, outcome.predicted, outcome.gold)
+        item, layer = corpus.coverage.covering(spans.doc[rows], spans.start[rows], spans.end[rows])
+        read: Ints = item[layer == system + 1]
+        for key in zip(
+            outcome.gold[read].tolist(), first_twin[outcome.predicted[read]].tolist(), strict=True
+        ):
+            votes[key].append(system)
+    found = [
+        Suspect(*key, tuple(systems)) for key, systems in votes.items() if 2 * len(systems) > len(outcomes)
+    ]
+    return sorted(found, key=lambda suspect: (-len(suspect.systems), max(suspect.gold, suspect.predicted)))
+
+
+def proposal_of(scope: Scope, suspect: Suspect) -> Proposal:
+    spans = scope.corpus.spans
+    document = scope.corpus.documents[spans.doc[max(suspect.gold, suspect.predicted)]]
+    remove, add = (() if row == NO_ROW else (spans.span(row),) for row in (suspect.gold, suspect.predicted))
+    gold, said = (
+        f"{quote(side[0].text_in(document.text))} as {side[0].label}" if side else "nothing"
+        for side in (remove, add)
+    )
+    reason = f"{len(suspect.systems)} of {len(scope.systems)} systems mark {said} where gold has {gold}."
+    return Proposal(document.id, remove, add, reason, "models")
+
+
+def suspect_row(scope: Scope, suspect: Suspect) -> Row:
+    proposal = proposal_of(scope, suspect)
+    doc, both = scope.corpus.document_index[proposal.document], (*proposal.remove, *proposal.add)
+    text = scope.corpus.documents[doc].text
+    row: Row = {
+        "document": proposal.document,
+        "start": min(span.start for span in both),
+        "end": max(span.end for span in both),
+    }
+    for side, spans in (("gold", proposal.remove), ("predicted", proposal.add)):
+        row[f"{side}_text"] = spans[0].text_in(text) if spans else None
+        row[f"{side}_label"] = spans[0].label if spans else None
+    return {**row, "votes": len(suspect.systems), "reason": proposal.reason}

@@ -1,0 +1,110 @@
+"""Gold, predictions and training data, from their files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.progress import Progress, portion, silent
+from nerdiag.base.wording import listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import set_roles
+from nerdiag.evaluation.attaching import attach
+from nerdiag.evaluation.llm.answers import holds_answers
+from nerdiag.evaluation.llm.grounding import Policy
+from nerdiag.evaluation.llm.layers import attach_answers
+from nerdiag.loading.load import apply_choices, load_with
+from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.walking import PathLike
+
+_UNNAMED_COLUMNS = ["annotator1", "annotator2"]
+
+
+def load_systems(
+    gold: PathLike | Corpus,
+    *predictions: PathLike,
+    llm: Sequence[PathLike] = (),
+    grounding: Policy = "first",
+    annotators: Sequence[PathLike] = (),
+    progress: Progress = silent,
+    **options: Any,
+) -> Corpus:
+    """Gold and each system's predictions as one corpus with gold's documents, ready for `evaluate`.
+
+    Any path but gold's may be "NAME=PATH". `llm` holds language models' raw answers, and `annotators` the
+    work behind the gold. The options are those of `load`.
+    """
+    chosen = LoadOptions(**options)
+    return load_with_systems(
+        gold, predictions, chosen, progress, annotators=annotators, llm=llm, grounding=grounding
+    )
+
+
+def load_with_systems(
+    gold: PathLike | Corpus,
+    predictions: Sequence[PathLike],
+    options: LoadOptions,
+    progress: Progress = silent,
+    *,
+    annotators: Sequence[PathLike] = (),
+    llm: Sequence[PathLike] = (),
+    grounding: Policy = "first",
+) -> Corpus:
+    """Exactly one layer of the result is gold. Choices about layers and labels apply to all the files."""
+    llm = [*llm, *(path for path in predictions if holds_answers(path))]
+    predictions = [path for path in predictions if path not in llm]
+    share = 1 / (1 + len(predictions) + len(annotators))
+    reading = reading_options(options)
+    corpus = gold if isinstance(gold, Corpus) else load_with([gold], reading, portion(progress, 0, share))
+    corpus = replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
+    if not options.gold:
+        corpus = _with_gold(corpus, options, alone=not predictions and not llm)
+    middle = share * (1 + len(predictions))
+    corpus = attach(corpus, predictions, "model", reading, portion(progress, share, middle))
+    corpus = attach(corpus, annotators, "annotator", reading, portion(progress, middle, 1))
+    if options.gold:
+        corpus = set_roles(corpus, dict.fromkeys(corpus.names("gold"), "excluded"))
+    corpus = apply_choices(corpus, options) if options != reading else corpus
+    return attach_answers(corpus, gold_name(corpus), llm, grounding, options, portion(progress, 1, 1))
+
+
+def load_training(paths: Sequence[PathLike], options: LoadOptions, progress: Progress = silent) -> Corpus:
+    """Training data, with the same choices about labels as the data that is scored."""
+    chosen = replace(options, rename={}, gold=(), model=(), exclude=(), as_annotator=(), tag_columns=())
+    corpus = load_with(paths, chosen, progress)
+    return replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
+
+
+def reading_options(options: LoadOptions) -> LoadOptions:
+    """Without the choices about layers and labels."""
+    about_layers: dict[str, Any] = dict.fromkeys(("gold", "model", "exclude", "as_annotator", "labels"), ())
+    return replace(options, **about_layers, rename={}, map={}, trim=False, schema=None)
+
+
+def gold_name(corpus: Corpus) -> str:
+    """The layer to score against: the one that is gold, or else the only annotator."""
+    names = corpus.names("gold") or corpus.names("annotator")
+    if len(names) == 1:
+        return names[0]
+    found = f"It could be {listing(names, 8)}" if names else "Every layer is a model or left out"
+    raise InputError(f"Which layer is gold? {found}. Name it with --gold NAME.", code="no-gold")
+
+
+def _with_gold(corpus: Corpus, options: LoadOptions, *, alone: bool) -> Corpus:
+    if corpus.names() == _UNNAMED_COLUMNS:
+        first, second = corpus.layers
+        layers = (
+            replace(first, name="gold", role="gold"),
+            replace(second, name="predicted", role="model" if alone else "excluded"),
+        )
+        message = (
+            "Of the gold file's two tag columns, the first was taken for gold and the second for predictions."
+        )
+        notices = [notice for notice in corpus.notices if notice.code != "columns-assumed"]
+        return replace(corpus, layers=layers, notices=(*notices, Notice("info", "gold-column", message)))
+    if len(corpus.layers) == 1:
+        return set_roles(corpus, {corpus.layers[0].name: "gold"})
+    named = {*options.model, *options.exclude}
+    candidates = corpus.select(layers=[name for name in corpus.names() if name not in named])
+    return set_roles(corpus, {gold_name(candidates): "gold"})

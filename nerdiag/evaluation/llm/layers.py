@@ -1,0 +1,126 @@
+"""A language model's answers as a layer like any other model's, which remembers how they failed."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.progress import Progress, silent, tracked
+from nerdiag.base.wording import count, listing, quote
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Layer, Origin
+from nerdiag.corpus.span import Annotation
+from nerdiag.evaluation.attaching import free_name, joined, path_names
+from nerdiag.evaluation.llm.answers import read_answers
+from nerdiag.evaluation.llm.grounding import COMMON_POLICY, POLICIES, Policy, ground
+from nerdiag.evaluation.llm.parsing import Mention, parse_answer
+from nerdiag.formats.source import Source
+from nerdiag.formats.stated import Statement
+from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.walking import PathLike, parse_input
+
+RECORD = "llm"
+"""The key of `Annotation.meta` under which an answer's form, strings and failures are kept."""
+
+
+def attach_answers(
+    corpus: Corpus,
+    labels_from: str | None,
+    paths: Sequence[PathLike],
+    policy: Policy,
+    options: LoadOptions,
+    progress: Progress = silent,
+) -> Corpus:
+    """One model layer for each path. The known types are the schema's, and those that one layer or all use."""
+    if policy not in POLICIES:
+        raise InputError(f"--grounding cannot be '{policy}'. Choose from: first, all.", code="bad-option")
+    if not paths:
+        return corpus
+    used = corpus.select(layers=[labels_from]).labels if labels_from else corpus.labels
+    known = sorted({*used, *(corpus.declared_schema.labels if corpus.declared_schema else ())})
+    inputs, parts, taken = [parse_input(path) for path in paths], [corpus], set(corpus.names())
+    for given, path_name in zip(inputs, path_names([given.path for given in inputs]), strict=True):
+        layer = Layer(free_name([given.name or path_name], taken), "model")
+        taken.add(layer.name)
+        notices, sources = list[Notice](), list[Source]()
+        answers = read_answers(given.path, corpus, notices, sources)
+        work = {
+            doc: annotate(corpus.documents[doc].text, answers[doc], known, policy, options)
+            for doc in tracked(answers, progress, f"Grounding {layer.name}")
+        }
+        notices += _notices(layer.name, corpus, work, policy)
+        origins = [Origin(s.name, "answers", hashlib.sha256(s.data).hexdigest()) for s in sources]
+        annotations = ((doc, 0, annotation) for doc, annotation in work.items())
+        parts.append(Corpus.build(corpus.documents, [layer], annotations, notices=notices, origins=origins))
+    return joined(parts)
+
+
+def annotate(
+    text: str, answer: str, known: Sequence[str], policy: Policy = "first", options: LoadOptions | None = None
+) -> Annotation:
+    """Parse and ground one answer. A type that differs from a known one only by case is that type."""
+    options = options or LoadOptions()
+    parsed = parse_answer(answer, [*known, *options.map], text)
+    spelling = {label.casefold(): label for label in known}
+    mentions: list[Mention] = []
+    recased = 0
+    for mention in parsed.mentions:
+        mapped = options.map.get(label := _encodable(mention.label), label) or "(no type)"
+        label = mapped if mapped in known else spelling.get(mapped.casefold(), mapped)
+        if not options.labels or label in options.labels:
+            recased += label != mapped
+            mentions.append(replace(mention, text=mention.text and _encodable(mention.text), label=label))
+    grounded = ground(text, replace(parsed, mentions=mentions), policy)
+    counts = grounded.failures + Counter(
+        unknown_type=sum(mention.label not in known for mention in mentions),
+        syntax=int(parsed.problem is not None),
+        repaired=int(parsed.repaired),
+        recased=recased,
+        marked_up=int(parsed.copy is not None),
+        altered=int(parsed.copy is not None and parsed.copy.split() != text.split()),
+    )
+    record = {
+        "form": parsed.form,
+        "problem": parsed.problem,
+        "grounding": policy,
+        "counts": dict(counts),
+        "strings": [[_words(mention, text), mention.label] for mention in mentions],
+    }
+    lost = [Statement.entity(each.label, _words(each, text)).to_json() for each in grounded.unplaced]
+    return Annotation(grounded.spans, meta={RECORD: record, **({"unplaced": lost} if lost else {})})
+
+
+def _words(mention: Mention, text: str) -> str:
+    return " ".join((text[mention.start : mention.end] if mention.text is None else mention.text).split())
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no file can hold."""
+    return text.encode("utf-8", "replace").decode()
+
+
+def _notices(name: str, corpus: Corpus, work: Mapping[int, Annotation], policy: Policy) -> list[Notice]:
+    records = {doc: annotation.meta[RECORD] for doc, annotation in work.items() if annotation.meta}
+    totals = sum((Counter(record["counts"]) for record in records.values()), Counter[str]())
+    notices = [Notice("info", "grounding", f"{name} was grounded. {POLICIES[policy]} {COMMON_POLICY}")]
+    if broken := [doc for doc, record in records.items() if record["problem"]]:
+        ids = listing([quote(corpus.documents[doc].id) for doc in broken], 4)
+        message = f"{name} has {count(len(broken), 'answer')} with bad syntax ({ids}). {records[broken[0]]['problem']}"
+        notices.append(Notice("warning", "answer-syntax", message))
+    if totals["repaired"]:
+        message = (
+            f"{name}: quotes or commas were mended in the JSON of {count(totals['repaired'], 'answer')}."
+        )
+        notices.append(Notice("warning", "answer-repaired", message))
+    if totals["recased"]:
+        message = f"{name}: {count(totals['recased'], 'type')} differed from gold's only by case, and took its spelling."
+        notices.append(Notice("warning", "type-recased", message))
+    return notices
+
+
+def grounded_layers(corpus: Corpus) -> list[str]:
+    """The layers that were made from answers."""
+    layers = {layer for (_, layer), meta in corpus.annotation_meta.items() if RECORD in meta}
+    return [corpus.layers[layer].name for layer in sorted(layers)]

@@ -1,0 +1,200 @@
+"""The report of systems scored on one dataset."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from nerdiag.base.wording import count, listing, quote
+from nerdiag.evaluation.conclusions import conclusions, headline
+from nerdiag.evaluation.llm.grounding import COMMON_POLICY, POLICIES
+from nerdiag.evaluation.outcomes import NO_ROW
+from nerdiag.evaluation.result import Comparison, Evaluation
+from nerdiag.evaluation.slices import SLICES
+from nerdiag.evaluation.suite import Suite
+from nerdiag.reports.content import evaluation_charts as parts
+from nerdiag.reports.model import (
+    Block,
+    Column,
+    Finding,
+    Findings,
+    Paragraph,
+    Passage,
+    Passages,
+    Report,
+    Section,
+    Table,
+    lane_of,
+    passage_in,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_EXAMPLES = 2
+_MOST_LISTED = 20_000
+_CSV_COLUMNS = (
+    "system", "dataset", "attribute", "bucket", "from", "to", "support", "predicted", "tp", "precision",
+    "recall", "f1", "low", "high",
+)  # fmt: skip
+
+
+def evaluation_report(
+    result: Evaluation,
+    dataset: str,
+    comparison: Comparison | None = None,
+    *,
+    data: Mapping[str, Any] | None = None,
+    annotators: Sequence[str] = (),
+    full: bool = True,
+) -> Report:
+    """Without `full`, only the sections that a terminal shows. The best two systems are compared by default."""
+    asked = comparison is not None
+    if comparison is None and len(result.names) > 1:
+        comparison = result.compare(*result.ranking[:2])
+    shown = [comparison.a, comparison.b] if comparison else result.names
+    sections = [
+        _scores(result),
+        Section(
+            "labels",
+            "Labels",
+            [Table("Labels", result.labels, parts.LABEL_COLUMNS)],
+            in_summary=not comparison,
+        ),
+        _diagnosis(result, shown[0]),
+        *([_comparison(result, comparison, in_summary=asked)] if comparison else []),
+        *([_answers(result)] if len(result.failures) else []),
+    ]
+    if full:
+        sections += [_buckets(result, dataset, shown), _labels_or_model(result), _errors(result)]
+    keys = {section.key for section in sections}
+    findings = [Finding("info", headline(result))]
+    findings += [Finding("info", text, key if key in keys else None) for key, text in conclusions(result)]
+    return Report(
+        "Model evaluation",
+        [Section("summary", "Summary", [Findings(findings), Paragraph(method(result), "note")]), *sections],
+        subtitle=f"{count(len(result.names), 'system')} on {count(result.dataset['documents'], 'document')}",
+        data=result.to_json() if data is None else data,
+        notices=result.notices,
+        labels=result.scope.labels,
+        annotators=annotators,
+    )
+
+
+def method(result: Evaluation) -> str:
+    intervals = f" Intervals are 95%, from {result.replicates:,} resamples of {result.scope.unit_name}s."
+    critical = f" Critical labels: {listing(result.critical, 12)}."
+    return result.rules + intervals * bool(result.replicates) + critical * bool(result.critical)
+
+
+def bucket_table(suite: Suite) -> Table:
+    """System × dataset × attribute × bucket, headed by its keys so that programs can read it."""
+    frame = suite.buckets
+    fields = [key for key in frame.columns if key not in _CSV_COLUMNS and key != "reason"]
+    return Table("Buckets", frame, [Column(key, key) for key in (*_CSV_COLUMNS, *fields)], csv=True)
+
+
+def _scores(result: Evaluation) -> Section:
+    table, name = parts.ranked(result), parts.SYSTEM_COLUMNS[0]
+    blocks: list[Block] = [
+        parts.score_chart(result),
+        Table("Scores", table, parts.SYSTEM_COLUMNS, latex=True),
+        Table("Other scores", table, [name, *parts.VARIANT_COLUMNS]),
+        Table("Errors by kind", table, [name, *parts.KIND_COLUMNS]),
+    ]
+    return Section("scores", "Scores", blocks)
+
+
+def _diagnosis(result: Evaluation, system: str) -> Section:
+    own = result.diagnoses[result.diagnoses["system"] == system]
+    blocks = [
+        Table(f"Diagnosis of {system}", own, parts.DIAGNOSIS_COLUMNS),
+        Table("Dataset profile", result.profile, parts.PROFILE_COLUMNS),
+    ]
+    return Section("diagnosis", "Diagnosis", blocks)
+
+
+def _comparison(result: Evaluation, comparison: Comparison, *, in_summary: bool) -> Section:
+    blocks: list[Block] = [
+        parts.difference_map(result, comparison),
+        Table(f"{comparison.a} against {comparison.b}", comparison.diagnosis, parts.CONTRAST_COLUMNS),
+        Table("Differences by bucket", comparison.buckets, parts.difference_columns(comparison)),
+        Table("Paired bootstrap", result.pairs, parts.PAIR_COLUMNS),
+    ]
+    return Section("comparison", "Comparison", blocks, in_summary=in_summary)
+
+
+def grounding_note(result: Evaluation) -> str:
+    used = {row.get("grounding") for row in result.scores}
+    return " ".join(
+        [*(f"Grounding '{name}': {rule}" for name, rule in POLICIES.items() if name in used), COMMON_POLICY]
+    )
+
+
+def _answers(result: Evaluation) -> Section:
+    blocks: list[Block] = [
+        Table("Failure rates", parts.failure_rates(result), parts.FAILURE_COLUMNS),
+        Table("Scores on strings", parts.string_scores(result), parts.STRING_COLUMNS),
+        Paragraph(grounding_note(result), "note"),
+    ]
+    return Section("answers", "Language models' answers", blocks)
+
+
+def _buckets(result: Evaluation, dataset: str, shown: Sequence[str]) -> Section:
+    blocks: list[Block] = []
+    for attribute, breakdown in result.breakdowns.items():
+        if attribute in SLICES or not breakdown.division.buckets:
+            continue
+        blocks.append(parts.bucket_chart(result, attribute, shown))
+        if len(result.names) > len(shown):
+            blocks.append(parts.bucket_map(result, attribute))
+        for bucket in breakdown.division.buckets[:12]:
+            errors = result.errors_in(attribute, bucket.name)
+            if examples := error_passages(result, errors[errors["system"] == shown[0]].head(_EXAMPLES)):
+                blocks.append(Passages(f"Errors at {attribute} {bucket.name}", examples))
+    blocks += [
+        Table("Diagnoses", result.diagnoses, [parts.SYSTEM, *parts.DIAGNOSIS_COLUMNS]),
+        bucket_table(Suite({dataset: result})),
+    ]
+    return Section("buckets", "Buckets", blocks, in_summary=False)
+
+
+def _labels_or_model(result: Evaluation) -> Section:
+    blocks: list[Block] = [parts.bucket_map(result, name) for name in SLICES if name in result.breakdowns]
+    passages = []
+    for proposal in result.proposals()[:_MOST_LISTED]:
+        spans = (*proposal.remove, *proposal.add)
+        text = result.corpus.documents[result.corpus.document_index[proposal.document]].text
+        lanes = [lane_of("Gold", proposal.remove), lane_of("Most systems", proposal.add)]
+        start, end = min(span.start for span in spans), max(span.end for span in spans)
+        passages.append(passage_in(text, proposal.document, start, end, lanes, note=proposal.reason))
+    if passages:
+        blocks.append(Passages("Suspected label errors", passages, browse=True))
+    needs = "This needs training data, the annotators' work, or two systems that agree against gold."
+    return Section(
+        "labels_or_model", "The labels or the model?", blocks or [Paragraph(needs, "note")], in_summary=False
+    )
+
+
+def _errors(result: Evaluation) -> Section:
+    blocks: list[Block] = [parts.error_chart(result)]
+    if len(result.errors) > _MOST_LISTED:
+        blocks.append(
+            Paragraph(f"The first {_MOST_LISTED:,} of {len(result.errors):,} errors are listed.", "note")
+        )
+    blocks.append(Passages("Errors", error_passages(result, result.errors.head(_MOST_LISTED)), browse=True))
+    return Section("errors", "Errors", blocks, in_summary=False)
+
+
+def error_passages(result: Evaluation, errors: "pd.DataFrame") -> list[Passage]:
+    corpus, passages = result.corpus, []
+    for error in errors.to_dict("records"):
+        rows = error["gold_row"], error["predicted_row"]
+        gold, predicted = ([] if row == NO_ROW else [corpus.spans.span(row)] for row in rows)
+        notes = ["Critical."] if error["critical"] else []
+        if not gold and not predicted:
+            notes.append(
+                f"{quote(error['predicted_text'])} ({error['predicted_label']}) has no place in the text."
+            )
+        lanes = [lane_of("Gold", gold), lane_of(error["system"], predicted)]
+        text, place = corpus.documents[error["doc"]].text, (error["document"], error["start"], error["end"])
+        passages.append(passage_in(text, *place, lanes, kind=error["kind"], note=" ".join(notes)))
+    return passages

@@ -1,0 +1,197 @@
+"""The charts and table columns of an evaluation, which the reports and the app share."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from nerdiag.evaluation.breakdown import Breakdown
+from nerdiag.evaluation.llm.validation import FAILURES
+from nerdiag.evaluation.outcomes import KINDS
+from nerdiag.evaluation.result import Comparison, Evaluation
+from nerdiag.reports.charts.specs import Bar, BarChart, GroupedBarChart, HeatMap, Series
+from nerdiag.reports.model import Column
+from nerdiag.reports.palette import KIND_COLORS, SERIES, series_color
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ERROR_COLORS = {**KIND_COLORS, "missed": KIND_COLORS["missing"], "spurious": SERIES[5]}
+_INTERVAL = "of the 95% bootstrap interval"
+
+SYSTEM = Column("system", "System")
+ATTRIBUTE = Column("attribute", "Attribute")
+BUCKET = Column("bucket", "Bucket")
+SUPPORT = Column("support", "Gold", "count", explanation="Gold spans; for tFre and tCon, their tokens.")
+ENDS = [
+    Column("low", "Low", "score", explanation=f"The lower end {_INTERVAL}."),
+    Column("high", "High", "score", explanation=f"The upper end {_INTERVAL}."),
+]
+SCORES = [
+    Column("precision", "Precision", "score", explanation="The share of predictions that are right."),
+    Column("recall", "Recall", "score", explanation="The share of gold spans that were found."),
+    Column("f1", "F1", "score", explanation="Their harmonic mean. A near miss counts against both."),
+    *ENDS,
+]
+COUNTS = [Column("tp", "Right", "count"), Column("fp", "False", "count"), Column("fn", "Missed", "count")]
+SYSTEM_COLUMNS = [Column("name", "System"), *SCORES, *COUNTS]
+VARIANT_COLUMNS = [
+    Column(
+        "f1_macro", "Macro F1", "score", explanation="The mean over the labels in gold or the predictions."
+    ),
+    Column("f1_overlap", "Overlap F1", "score", explanation="Any overlap with the same label, one to one."),
+    Column("f1_untyped", "Untyped F1", "score", explanation="The same characters, whatever the label."),
+    Column(
+        "documents_right",
+        "Documents right",
+        "percent",
+        explanation="Documents with no error; with critical labels, no error that involves one.",
+    ),
+    Column(
+        "token_accuracy",
+        "Token accuracy",
+        "percent",
+        explanation="Tokens with gold's labels. Most tokens are O, so read it beside the all-O baseline.",
+    ),
+    Column(
+        "token_accuracy_all_o", "All-O baseline", "percent", explanation="What predicting nothing scores."
+    ),
+]
+KIND_COLUMNS = [Column(kind, kind.capitalize(), "count") for kind in KINDS]
+LABEL_COLUMNS = [SYSTEM, Column("label", "Label", holds="label"), SUPPORT, *SCORES, *COUNTS]
+DIAGNOSIS_COLUMNS = [
+    ATTRIBUTE,
+    Column("worst", "Worst bucket"),
+    Column("worst_f1", "Worst F1", "score"),
+    Column("best", "Best bucket"),
+    Column("best_f1", "Best F1", "score"),
+    Column("gap", "Gap", "score", explanation="Best less worst. Small buckets make large gaps by chance."),
+    Column("spearman", "Spearman", "number", explanation="1 if F1 rises with the attribute, -1 if it falls."),
+    Column("spread", "Spread", "score", explanation="The standard deviation of the buckets' F1."),
+]
+PROFILE_COLUMNS = [
+    ATTRIBUTE,
+    Column("zeta", "ζ", "number", explanation="The attribute's mean over gold."),
+    Column(
+        "rho", "ρ", "score", explanation="The systems' mean absolute Spearman: how steadily F1 follows it."
+    ),
+    Column("friedman", "Friedman χ²", "number", explanation="Whether the systems rank the buckets alike."),
+    Column("p", "p", "score", explanation="Below 0.05, the attribute matters on this dataset."),
+    Column("description", "Meaning"),
+]
+_DIFFERENCE = [
+    Column(
+        "difference", "Difference", "score", explanation="In F1, with both systems on the same replicates."
+    ),
+    *ENDS,
+    Column(
+        "p", "p", "score", explanation="Paired bootstrap, two-sided, not adjusted for the number of tests."
+    ),
+]
+PAIR_COLUMNS = [Column("a", "Better"), Column("b", "Worse"), *_DIFFERENCE]
+CONTRAST_COLUMNS = [
+    ATTRIBUTE,
+    Column("ahead", "Furthest ahead at"),
+    Column("ahead_by", "Ahead by", "score"),
+    Column("behind", "Furthest behind at"),
+    Column("behind_by", "Behind by", "score"),
+]
+FAILURE_COLUMNS = [
+    SYSTEM,
+    *(Column(key, title, "percent", explanation=f"{meaning}.") for key, (title, meaning) in FAILURES.items()),
+]
+STRING_COLUMNS = [
+    SYSTEM,
+    Column(
+        "f1", "F1 on offsets", "score", explanation="After grounding. An unfound string is a false positive."
+    ),
+    Column("multiset", "F1 on strings", "score", explanation="Within each document, with repeats counted."),
+    Column("set", "F1 on distinct strings", "score", explanation="Within each document, without repeats."),
+    Column("grounding", "Grounding"),
+]
+
+
+def difference_columns(comparison: Comparison) -> list[Column]:
+    sides = [Column("f1_a", comparison.a, "score"), Column("f1_b", comparison.b, "score")]
+    return [ATTRIBUTE, BUCKET, SUPPORT, *sides, *_DIFFERENCE]
+
+
+def defined(values: Iterable[Any]) -> list[float | None]:
+    return [None if value is None or math.isnan(value) else float(value) for value in values]
+
+
+def ranked(result: Evaluation) -> "pd.DataFrame":
+    return result.systems.iloc[[result.position(name) for name in result.ranking]]
+
+
+def failure_rates(result: Evaluation) -> "pd.DataFrame":
+    rates = result.failures.pivot(index="system", columns="failure", values="rate").astype(float)
+    return rates.loc[result.ranking].reset_index()
+
+
+def string_scores(result: Evaluation) -> "pd.DataFrame":
+    rows = [result.scores[result.position(name)] for name in result.ranking]
+    scores = {mode: [row["strings"][mode]["f1"] for row in rows] for mode in ("multiset", "set")}
+    return ranked(result).assign(system=result.ranking, **scores)
+
+
+def score_chart(result: Evaluation) -> BarChart:
+    rows = (result.scores[result.position(name)] for name in result.ranking)
+    bars = [Bar(row["name"], *defined((row["f1"], row["low"], row["high"]))) for row in rows]
+    return BarChart("Exact-span F1", bars, limits=(0, 1))
+
+
+def error_chart(result: Evaluation) -> GroupedBarChart:
+    table = ranked(result)
+    series = [Series(kind, table[kind].tolist(), color=ERROR_COLORS[kind]) for kind in KINDS]
+    return GroupedBarChart("Errors by kind", result.ranking, series, stacked=True)
+
+
+def bucket_labels(breakdown: Breakdown) -> dict[str, str]:
+    """Each bucket's name with its gold count, as a chart shows it, mapped to the name."""
+    sizes = breakdown.counts.gold[:, 0].tolist()
+    return {
+        f"{b.name}  (n={size:,.0f})": b.name
+        for b, size in zip(breakdown.division.buckets, sizes, strict=True)
+    }
+
+
+def bucket_chart(
+    result: Evaluation, attribute: str, systems: Sequence[str], prefix: str = ""
+) -> GroupedBarChart:
+    """Keys are (one of `bucket_labels`, system)."""
+    breakdown, series = result.breakdowns[attribute], []
+    for index, name in enumerate(systems):
+        cells = breakdown.cells(result.position(name))
+        f1, low, high = (defined(cell[key] for cell in cells) for key in ("f1", "low", "high"))
+        series.append(Series(name, f1, low, high, color=series_color(index)))
+    title = f"{prefix}{attribute}: {breakdown.description.lower()}"
+    return GroupedBarChart(
+        title, list(bucket_labels(breakdown)), series, axis="F1", format="score", limits=(0, 1)
+    )
+
+
+def bucket_map(result: Evaluation, attribute: str) -> HeatMap:
+    """Every system in every bucket. Keys are (system, bucket)."""
+    breakdown = result.breakdowns[attribute]
+    values = [defined(breakdown.counts.supported_f1[result.position(name), :, 0]) for name in result.ranking]
+    names = [bucket.name for bucket in breakdown.division.buckets]
+    return HeatMap(f"F1 by {attribute}", result.ranking, names, values, column_axis=breakdown.description)
+
+
+def difference_map(result: Evaluation, comparison: Comparison) -> HeatMap:
+    """Keys are (attribute, the bucket's number from 1), for the attributes whose buckets have an order."""
+    lead = {(row["attribute"], row["bucket"]): row["difference"] for row in comparison.bucket_rows}
+    ordered = {name: b.division.buckets for name, b in result.breakdowns.items() if b.division.ordered}
+    width = max(map(len, ordered.values()))
+    values = [
+        defined([*(lead.get((name, bucket.name)) for bucket in buckets), *[None] * (width - len(buckets))])
+        for name, buckets in ordered.items()
+    ]
+    return HeatMap(
+        f"F1 of {comparison.a} less {comparison.b}",
+        list(ordered),
+        [str(number + 1) for number in range(width)],
+        values,
+        column_axis="Bucket, from the lowest values to the highest",
+        diverging=True,
+    )

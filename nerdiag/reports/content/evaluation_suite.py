@@ -1,0 +1,93 @@
+"""The report of many systems on many datasets."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from nerdiag.base.wording import count
+from nerdiag.evaluation.attributes import ATTRIBUTES
+from nerdiag.evaluation.conclusions import headline
+from nerdiag.evaluation.suite import Suite
+from nerdiag.reports.charts.specs import HeatMap, Line, LineChart
+from nerdiag.reports.content import evaluation_charts as parts
+from nerdiag.reports.content.evaluation import bucket_table, method
+from nerdiag.reports.model import Block, Column, Finding, Findings, Paragraph, Report, Section, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DATASET = Column("dataset", "Dataset")
+SCORE_COLUMNS = [parts.SYSTEM, DATASET, *parts.SCORES, *parts.COUNTS]
+GROUP_COLUMNS = [
+    Column("group", "Group"),
+    DATASET,
+    Column("systems", "Systems", "count"),
+    Column("f1", "Mean F1", "score"),
+    Column("lowest", "Lowest", "score"),
+    Column("highest", "Highest", "score"),
+]
+
+
+def _heat_map(title: str, table: "pd.DataFrame", row: str, column: str, value: str) -> HeatMap:
+    rows, columns = (list(dict.fromkeys(table[key])) for key in (row, column))
+    cells = dict(zip(zip(table[row], table[column], strict=True), table[value], strict=True))
+    return HeatMap(title, rows, columns, [parts.defined(cells.get((r, c)) for c in columns) for r in rows])
+
+
+def score_map(suite: Suite, group: str | None = None) -> HeatMap:
+    """Keys are (system or group, dataset)."""
+    if group:
+        return _heat_map(f"Mean F1 by {group}", suite.grouped(group), "group", "dataset", "f1")
+    return _heat_map("F1 of each system on each dataset", suite.scores, "system", "dataset", "f1")
+
+
+def profile_map(suite: Suite) -> HeatMap:
+    """Keys are (dataset, attribute)."""
+    profile = suite.profile[suite.profile["attribute"].isin(list(ATTRIBUTES))]
+    return _heat_map("ρ: how steadily F1 follows each attribute", profile, "dataset", "attribute", "rho")
+
+
+def bucket_lines(suite: Suite, dataset: str, attribute: str, group: str | None = None) -> LineChart:
+    """One line for each system or group."""
+    table, key = (suite.grouped(group, buckets=True), "group") if group else (suite.buckets, "system")
+    table = table[(table["dataset"] == dataset) & (table["attribute"] == attribute)]
+    breakdown = suite.evaluations[dataset].breakdowns[attribute]
+    lines = [
+        Line(str(name), range(len(own)), parts.defined(own["f1"]))
+        for name, own in table.groupby(key, sort=False)
+    ]
+    ticks = [bucket.name for bucket in breakdown.division.buckets]
+    return LineChart(f"{dataset}: {attribute}", lines, x_axis=breakdown.description, y_axis="F1", ticks=ticks)
+
+
+def suite_report(suite: Suite, group: str | None = None, data: Mapping[str, Any] | None = None) -> Report:
+    results = suite.evaluations
+    summary: list[Block] = [
+        Findings([Finding("info", f"{name}: {headline(result)}") for name, result in results.items()]),
+        Paragraph(" ".join(dict.fromkeys(map(method, results.values()))), "note"),
+    ]
+    scores: list[Block] = [score_map(suite), Table("Scores", suite.scores, SCORE_COLUMNS, latex=True)]
+    if group:
+        scores += [score_map(suite, group), Table(f"Groups by {group}", suite.grouped(group), GROUP_COLUMNS)]
+    profile: list[Block] = [
+        profile_map(suite),
+        Table("Dataset profile", suite.profile, [DATASET, *parts.PROFILE_COLUMNS]),
+    ]
+    buckets: list[Block] = []
+    for name, result in results.items():
+        buckets.append(Paragraph(name, "heading"))
+        buckets += [
+            bucket_lines(suite, name, a, group) for a, b in result.breakdowns.items() if b.division.buckets
+        ]
+    return Report(
+        "Models across datasets",
+        [
+            Section("summary", "Summary", summary),
+            Section("scores", "Scores", scores),
+            Section("profile", "Dataset profile", profile),
+            Section("buckets", "Buckets", [*buckets, bucket_table(suite)], in_summary=False),
+        ],
+        subtitle=f"{count(suite.scores['system'].nunique(), 'system')} on {count(len(results), 'dataset')}",
+        data=suite.to_json(group) if data is None else data,
+        notices=suite.notices,
+        labels=sorted({label for result in results.values() for label in result.scope.labels}),
+    )
