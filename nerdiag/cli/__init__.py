@@ -1,7 +1,32 @@
 """The command line: one module for each command."""
 
+import os
+import sys
+from collections.abc import Sequence
 
-def main() -> None:
+INTERNAL_ERROR = 70
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
     from nerdiag.cli.app import app
 
-    app(prog_name="nerdiag")
+    for stream in (sys.stdout, sys.stderr):
+        # A console that cannot show a document's script must not stop the command.
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="nerdiag")
+    except Exception as error:
+        if os.environ.get("NERDIAG_DEBUG"):
+            raise
+        print(
+            f"Error: something went wrong inside nerdiag ({type(error).__name__}: {error}). Your files are "
+            "unchanged. Run it again with NERDIAG_DEBUG=1 for the details, and report them.",
+            file=sys.stderr,
+        )
+        sys.exit(INTERNAL_ERROR)
+
+
+def main_window() -> None:
+    """The entry for desktop launchers, whose arguments are the files to open."""
+    main(["open", *sys.argv[1:]])

@@ -1,8 +1,8 @@
 """`nerdiag open`, and the one place where the command line imports the application."""
 
-import os
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -28,16 +28,16 @@ def open_empty() -> None:
 
 
 def launch(
-    paths: Sequence[str] = (), choices: Mapping[str, Any] | None = None, *, demo: bool = False
+    paths: Sequence[str] = (),
+    choices: Mapping[str, Any] | None = None,
+    *,
+    demo: bool = False,
+    screenshot: Path | None = None,
 ) -> None:
-    # Without a display Qt aborts the process, which cannot be caught.
-    if sys.platform == "linux" and not any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
-        raise NerdiagError(
-            "The application needs a display, and none is set. The other commands work without one: "
-            "see nerdiag --help."
-        )
+    if sys.platform == "linux":
+        from nerdiag.cli.qt_libraries import check_display
+
+        check_display()
     try:
         from nerdiag_ui.app import run
     except ImportError as error:
@@ -45,4 +45,4 @@ def launch(
             f"Qt cannot be loaded: {error}. On Debian or Ubuntu, run: sudo apt install libegl1 libgl1 "
             "libxkbcommon0 libdbus-1-3 libfontconfig1 libglib2.0-0"
         ) from error
-    raise typer.Exit(run(paths, choices, demo=demo))
+    raise typer.Exit(run(paths, choices, demo=demo, screenshot=screenshot))

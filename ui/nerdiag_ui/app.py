@@ -3,10 +3,12 @@
 import signal
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from nerdiag import __version__
@@ -16,6 +18,19 @@ from nerdiag_ui.shell.window import Window
 
 _SMALLEST_POINTS = 10.0
 _SWITCH_SECONDS = 0.0002
+
+
+class _FinderOpens(QObject):
+    """On macOS a double-clicked file arrives as an event, not as an argument."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file().endswith(".nerdiag"):
+            self._window.opener.open([event.file()], {})
+        return False
 
 
 def make_application() -> QApplication:
@@ -33,7 +48,13 @@ def make_application() -> QApplication:
     return application
 
 
-def run(paths: Sequence[str] = (), choices: Mapping[str, Any] | None = None, *, demo: bool = False) -> int:
+def run(
+    paths: Sequence[str] = (),
+    choices: Mapping[str, Any] | None = None,
+    *,
+    demo: bool = False,
+    screenshot: Path | None = None,
+) -> int:
     """Show the window until it is closed. `choices` are load options in their JSON form."""
     application = make_application()
     start_log()
@@ -49,4 +70,11 @@ def run(paths: Sequence[str] = (), choices: Mapping[str, Any] | None = None, *, 
         window.opener.open_demo()
     elif paths:
         window.opener.open(paths, choices or {})
+    if screenshot:
+        from nerdiag_ui.self_test import visit_every_page
+
+        visit_every_page(window, screenshot)
+        return 0
+    if sys.platform == "darwin":
+        application.installEventFilter(_FinderOpens(window))
     return application.exec()

@@ -1,0 +1,11 @@
+"""The bundle's entry. Its two programs differ only in name."""
+
+import multiprocessing
+import sys
+from pathlib import Path
+
+from nerdiag.cli import main, main_window
+
+if __name__ == "__main__":
+    multiprocessing.freeze_support()
+    (main_window if Path(sys.executable).stem == "nerdiag-app" else main)()
