@@ -52,7 +52,15 @@ def synthetic(sites):
 
 
 def timed_presses(application, page, presses):
-    wall, cpu = [], []
+    wall, cpu, disk = [], [], []
+    project = page.session.project
+
+    def timed_commit(step):
+        started = time.perf_counter()
+        Project.commit(project, step)
+        disk.append(time.perf_counter() - started)
+
+    project.commit = timed_commit
     for number in range(presses):
         before = page.stage.case.place
         started, used = time.perf_counter(), time.thread_time()
@@ -61,14 +69,15 @@ def timed_presses(application, page, presses):
         wall.append(time.perf_counter() - started)
         cpu.append(time.thread_time() - used)
         assert page.stage.case.place != before and page.bench().decision(before)
-    return np.array(wall) * 1000, np.array(cpu) * 1000
+    return np.array([wall, cpu, disk]) * 1000
 
 
-def report(title, wall, cpu):
+def report(title, wall, cpu, disk):
     median, high = np.percentile(wall, [50, 95])
     print(
         f"{title}: median {median:.1f} ms, 95th percentile {high:.1f} ms, worst {wall.max():.1f} ms "
-        f"(CPU on the UI thread at the 95th percentile: {np.percentile(cpu, 95):.1f} ms)",
+        f"(95th percentiles: {np.percentile(cpu, 95):.1f} ms of CPU on the UI thread, "
+        f"{np.percentile(disk, 95):.1f} ms to write the decision)",
         flush=True,
     )
     return high

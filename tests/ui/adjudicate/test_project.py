@@ -134,7 +134,7 @@ def test_losses_are_listed_before_writing_and_a_folder_format_gets_a_new_folder(
     user.use(corpus_of("Ada and Berg", A=spans, B=spans), "adjudicate")
     user.press("Ctrl+Shift+E")
     user.pick("Format", "CoNLL")
-    assert "⚠" in user.words()
+    assert "What this format cannot hold" in user.words() and "fragment" in user.words()
     user.pick("Format", "brat")
     assert "This format loses nothing." in user.words()
     (tmp_path / "gold").mkdir()
@@ -147,4 +147,4 @@ def test_the_log_lists_every_step(judge):
     judge.start()
     judge.press("1", "Ctrl+Z")
     steps = next(table for table in judge.run("log").findChildren(Table) if table.isVisible()).model.frame
-    assert steps["action"].tolist() == ["decide", "undo"]
+    assert steps["action"].tolist() == ["undo", "decide"]

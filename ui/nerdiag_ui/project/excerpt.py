@@ -22,6 +22,13 @@ _PARAGRAPH = 300
 _BREAK = re.compile(r"\n|(?<=\w{3}[.!?]) (?![a-z])")
 
 
+class _SparseLane(Lane):
+    """Takes a row only under the lines where it has a span."""
+
+    def unread(self, start: int, end: int) -> tuple[Fragment, ...]:
+        return () if any(span.start < end and start < span.end for span in self.spans) else ((start, end),)
+
+
 class Excerpt(QWidget):
     """Offsets in and out are the document's own."""
 
@@ -65,7 +72,7 @@ class Excerpt(QWidget):
         decided = [s for _, made in bench.decided_near(place.document, start, end) for s in made.spans]
         for lane in (Lane("decided", decided), extra):
             if lane and lane.spans:
-                lanes.append(Lane(lane.name, _within(lane.spans, start, end), apart=True))
+                lanes.append(_SparseLane(lane.name, _within(lane.spans, start, end), (), apart=True))
         if self._shown == (shown := text[start:end]):
             self.view.highlight(first - start, last - start, scroll=False)
             self.view.clear_selection()
@@ -97,9 +104,7 @@ def _cut(text: str, first: int, last: int) -> Fragment:
 
 
 def _in_short_paragraphs(text: str) -> str:
-    """The same offsets. Each decision lays the paragraphs in view out again, so long ones end at a
-    sentence.
-    """
+    """With the same offsets. Each decision lays out the paragraphs in view again, so they must be short."""
     parts, start = [], 0
     for found in _BREAK.finditer(text):
         if found[0] == "\n" or found.start() - start > _PARAGRAPH:

@@ -26,7 +26,7 @@ from nerdiag_ui.project.desk import Desk, free_path
 from nerdiag_ui.project.dialog import Sheet
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.widgets.files import ask_folder, ask_target
-from nerdiag_ui.widgets.parts import Choice, column, label, panel, row, scrolling, selectable
+from nerdiag_ui.widgets.parts import Choice, clear, column, label, panel, row, scrolling, selectable
 
 _TAGGED_FORMATS = ("conll", "huggingface")
 _MID_TOKEN = {
@@ -76,10 +76,11 @@ class GoldDialog(Sheet):
         self.open_sites = Choice("Open sites", policies, letters=42)
         state = self._outlook
         alone = f"{count(state.single_spans, 'span')}, {count(state.single_documents, 'whole document')}"
-        self.single = QCheckBox(f"&Include text that only one annotator covers ({alone})", checked=True)
+        self.single = QCheckBox(f"&Include text that only one annotator covers ({alone})")
+        self.single.setChecked(True)
         self.trace = QCheckBox("Also write where each span comes from, as NAME-&trace.csv")
         self.changes = QCheckBox("Also write the list of changes, as NAME-&changes.csv")
-        self.summary = selectable(label(wrap=True))
+        self.summary = column(gap=5)
         self._lay_out()
         for choice in (self.format, self.scheme, self.mid_token, self.open_sites):
             choice.activated.connect(self._prepare)
@@ -92,8 +93,8 @@ class GoldDialog(Sheet):
         stop = label(f"{count(state.open, 'site')} of {state.sites:,} still open", "strong")
         open_sites = panel(row(stop, (self.open_sites, 1), gap=12, margin=10), "caution")
         formats = row(label("Format"), self.format, self.scheme, self.mid_token, self.flat, None)
-        box = panel(column(scrolling(column(self.summary, None)), margin=12), "card")
-        self.lay_out(open_sites, formats, self.single, (box, 1), self.trace, self.changes, size=(760, 500))
+        box = panel(column(scrolling(column(self.summary, None, gap=0)), margin=12), "card")
+        self.lay_out(open_sites, formats, self.single, (box, 1), self.trace, self.changes, size=(780, 540))
         open_sites.setVisible(bool(state.open))
         self.single.setVisible(bool(state.single_spans or state.single_documents))
 
@@ -101,9 +102,9 @@ class GoldDialog(Sheet):
         name, policy = self.format.value().name, self.open_sites.value()
         for part in (self.scheme, self.mid_token, self.flat):
             part.setVisible(name in _TAGGED_FORMATS)
-        self.summary.clear()
+        clear(self.summary)
         if self._outlook.open and policy == "stop":
-            self.summary.setText("Settle the open sites first, or choose above what happens to them.")
+            self._say("Settle the open sites first, or choose above what happens to them.")
             self.withhold()
             return
         options = WriteOptions()
@@ -119,11 +120,18 @@ class GoldDialog(Sheet):
         origins = gold.trace["origin"].value_counts()
         parts = [f"{origins[origin]:,} {words}" for origin, words in _ORIGINS.items() if origin in origins]
         size = f"{count(len(gold.corpus.spans), 'span')} in {count(len(gold.corpus.documents), 'document')}"
-        lines = [f"{size}{': ' * bool(parts)}{listing(parts)}."]
-        lines += ["⚠ " * (notice.level != "info") + notice.message for notice in gold.notices]
-        lines += [f"⚠ {loss.message}" for loss in prepared.output.losses] or ["This format loses nothing."]
-        self.summary.setText("\n\n".join(lines))
+        self._say(f"{size}{': ' * bool(parts)}{listing(parts)}.", "strong")
+        for notice in gold.notices:
+            self._say(notice.message, "muted" if notice.level == "info" else "warning")
+        losses = prepared.output.losses
+        self.summary.addSpacing(8)
+        self._say("What this format cannot hold" if losses else "This format loses nothing.", "strong")
+        for loss in losses:
+            self._say(loss.message, "muted" if loss.level == "info" else "warning")
         self.action.setEnabled(bool(gold.corpus.documents))
+
+    def _say(self, sentence: str, look: str = "") -> None:
+        self.summary.addWidget(selectable(label(sentence, look, wrap=True)))
 
     def act(self) -> None:
         prepared, desk = self._prepared, self._desk

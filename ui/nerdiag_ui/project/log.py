@@ -22,7 +22,8 @@ def show_log(desk: Desk) -> None:
                     sheet.heading.setText(block.text)
                 elif isinstance(block, model.Table):
                     table = Table(tasks, block.title, stretch="description")
-                    table.set_frame(block.frame, block.columns)
+                    latest_first = block.frame.iloc[::-1] if section.key == "steps" else block.frame
+                    table.set_frame(latest_first, block.columns)
                     tabs.addTab(panel(column(table, margin=6)), section.title)
 
     sheet.work_out("Reading the log", lambda progress: decision_log(project), show)

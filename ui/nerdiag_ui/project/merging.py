@@ -47,13 +47,10 @@ class MergeDialog(Sheet):
 
     def _show(self, found: Comparison) -> None:
         self._comparison = found
-        new = [
-            (len(found.new), "decision"),
-            (len(found.rules), "rule"),
-            (len(found.marks), "note or flag", "notes and flags"),
-        ]
+        sizes = {"decision": len(found.new), "rule": len(found.rules), "remark": len(found.marks)}
+        new = [count(size, noun) for noun, size in sizes.items() if size]
         sentences = [
-            f"New to you: {listing([count(*item) for item in new if item[0]]) or 'nothing'}.",
+            f"New to you: {listing(new) or 'nothing'}.",
             f"You decided {count(found.same, 'place')} alike and {len(found.conflicts):,} differently.",
         ]
         if found.unplaced:

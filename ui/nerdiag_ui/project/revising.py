@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
 from nerdiag.adjudication.revisions import Revision, change_label, change_role
@@ -118,7 +119,8 @@ class LabelDialog(RevisionDialog):
         bench = desk.project.bench
         decided = {span.label for made in bench.ledger.decisions.values() for span in made.spans}
         self._labels = sorted({*bench.corpus.labels, *decided})
-        self.old = Choice("Label", [(name, name) for name in self._labels])
+        uses = dict(zip(bench.corpus.labels, np.bincount(bench.corpus.spans.label).tolist(), strict=False))
+        self.old = Choice("Label", [(f"{name} ({uses.get(name, 0):,})", name) for name in self._labels])
         self.change = Choice("Change", letters=18)
         self.name = QLineEdit(placeholderText="New name")
         self.name.setAccessibleName("New name")

@@ -19,7 +19,8 @@ from nerdiag_ui.widgets.table import GridView
 Look = Literal["text", "words", "muted", "accent", "good", "marked", "key", "label", "dot", "tick", "icon"]
 
 _GAP, _EDGE, _BOX, _LONGEST = 6.0, 8.0, 18.0, 200
-_SHRINKING = ("text", "words", "muted", "marked")
+_SHRINKING = {"muted": 1, "text": 2, "words": 2, "marked": 4}
+"""The looks that may be shortened, and their shares of the room when they must."""
 _ONE_LINE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 _RIGHT_SHARE = 0.55
 _LOOKAHEAD = 3
@@ -62,7 +63,7 @@ def in_context(text: str, start: int, end: int, reach: int = 60) -> list[Run]:
     before, after = text[max(0, start - reach) : start], text[end : end + reach]
     return [
         Run("…" * (start > reach) + before.strip(), "muted"),
-        Run(text[start:end], "marked"),
+        Run(text[start:end].strip(), "marked"),
         Run(after.strip() + "…" * (end + reach < len(text)), "muted"),
     ]
 
@@ -203,12 +204,14 @@ class _Painter(QStyledItemDelegate):
             if words or run.look not in _SHRINKING:
                 fitted.append((run, words, self._width(run, words)))
         room -= _GAP * len(fitted) + sum(width for run, _, width in fitted if run.look not in _SHRINKING)
-        widths = sorted(width for run, _, width in fitted if run.look in _SHRINKING)
-        while widths and widths[0] * len(widths) <= room:
-            room -= widths.pop(0)
-        for index, (run, words, width) in enumerate(fitted if widths else ()):
-            if run.look in _SHRINKING and width >= widths[0]:
-                share = max(room / len(widths), _BOX)
+        shrinking = [(run, width) for run, _, width in fitted if run.look in _SHRINKING]
+        claims = sorted((width / _SHRINKING[run.look], _SHRINKING[run.look]) for run, width in shrinking)
+        while claims and claims[0][0] * sum(weight for _, weight in claims) <= room:
+            claim, weight = claims.pop(0)
+            room -= claim * weight
+        for index, (run, words, width) in enumerate(fitted if claims else ()):
+            if run.look in _SHRINKING and width / _SHRINKING[run.look] >= claims[0][0]:
+                share = max(room * _SHRINKING[run.look] / sum(weight for _, weight in claims), _BOX)
                 leads_in = index + 1 < len(fitted) and fitted[index + 1][0].look == "marked"
                 cut = _CUT.ElideMiddle if run.look in ("words", "marked") else _CUT.ElideRight
                 short = self._metrics.elidedText(words, _CUT.ElideLeft if leads_in else cut, share)

@@ -33,9 +33,10 @@ def briefing(bench: Workbench, case: Case, pattern: Pattern | None, *, blind: bo
         still_open = int((bench.status[pattern.sites] < Status.CHANGED).sum()) - (case.decision is None)
         reach = f" R makes a rule; {count(still_open, 'more site')} like this." if still_open else ""
         lines.append((pattern.description + reach, ""))
-        lines.append((_sides(pattern) if blind else pattern.evidence, "muted"))
     if elsewhere := _elsewhere(bench, case):
         lines.append((f"Elsewhere: {elsewhere}", "muted"))
+    if pattern:
+        lines.append((_sides(pattern) if blind else pattern.evidence, "muted"))
     return lines
 
 
@@ -45,7 +46,9 @@ def _sides(pattern: Pattern) -> str:
         sum(stance.second for stance in pattern.stances),
     )
     return (
-        "; ".join(f"{side}: {count(n, 'time')}" for side, n in zip(pattern.sides, totals, strict=True)) + "."
+        "Chosen: "
+        + "; ".join(f"{side} {count(n, 'time')}" for side, n in zip(pattern.sides, totals, strict=True))
+        + "."
     )
 
 

@@ -52,7 +52,9 @@ class Decider:
             self._settle(self._case.chosen.spans)
 
     def choose(self, digit: int) -> None:
-        if self._stage.draft:
+        if self._stage.prompt:
+            self._stage.entry.setFocus()
+        elif self._stage.draft:
             self._tell("You are editing. Enter accepts your version; Esc drops it.", True)
         elif option := self._case.under_key(digit):
             self._settle(option.spans)

@@ -44,7 +44,9 @@ class Navigator(QObject):
         """Start at the first entry that waits. `show` follows."""
         bench, latest = self._bench(), self._suggester.latest
         self.view, self.detour = still_valid(view, self.found), None
-        walk = self.walk = Walk(bench, queue_for(self.view, bench, self.found, latest and latest.confidence))
+        walk = self.walk = Walk(
+            bench, queue_for(self.view, bench, self.found, latest.confidence if latest else None)
+        )
         walk.advance(bench, stay=True)
         self.list.fill(len(walk), lambda position: queue_row(self._bench(), walk, self.found, position))
 
@@ -75,7 +77,7 @@ class Navigator(QObject):
         """Start the queue again in a new order, but leave the place that the user is looking at in view."""
         case, detour = self._stage.case, self.detour
         self.set_view(self.view)
-        self.detour = detour or (case and Detour(case.place))
+        self.detour = detour or (Detour(case.place) if case else None)
         self.list.select(self.walk.position)
 
     def visit(self, place: Place, fresh: bool = False) -> None:
@@ -127,7 +129,7 @@ class Navigator(QObject):
         if case.fresh:
             what = "a new span"
         elif case.site is not None:
-            what = f"{kind_of(self.found, case.site)} disagreement"
+            what = f"kind: {kind_of(self.found, case.site)}"
         else:
             what = {0: "marked by nobody", 1: "one annotator"}.get(given, "unanimous")
         marks = {"flagged": case.mark.flagged, "deferred": case.mark.deferred and not case.decision}

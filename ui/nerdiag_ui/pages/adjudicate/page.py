@@ -48,6 +48,8 @@ class Loaded:
 
 
 class AdjudicatePage(Page[Loaded]):
+    _bench: Workbench
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.desk = desk_of(context)
@@ -101,6 +103,7 @@ class AdjudicatePage(Page[Loaded]):
         self.suggester.arrived.connect(self._on_suggestions)
         self.session.corpus_changed.connect(self.suggester.stop)
         self.session.opened.connect(self._start_afresh)
+        self.session.project_changed.connect(self._on_project)
         self.desk.stepped.connect(self._on_stepped)
         self.desk.kinds_changed.connect(self._on_kinds)
         self.desk.refused.connect(self._halt)
@@ -112,10 +115,8 @@ class AdjudicatePage(Page[Loaded]):
             shortcut.activated.connect(partial(self.on_key, partial(self.decider.choose, digit)))
 
     def bench(self) -> Workbench:
-        if self.session.project:
-            return self.session.project.bench
-        assert self.result is not None
-        return self.result.bench
+        """The one that the queue was made from. A slow step replaces the project's while the page paints."""
+        return self._bench
 
     # The page
 
@@ -131,6 +132,7 @@ class AdjudicatePage(Page[Loaded]):
         return load
 
     def present(self, result: Loaded) -> None:
+        self._bench = self.session.project.bench if self.session.project else result.bench
         for view in (self.stage.excerpt.view, self.stage.options, self.navigator.list):
             view.set_labels(self.bench().corpus.labels)
         for action in self.actions():
@@ -143,7 +145,8 @@ class AdjudicatePage(Page[Loaded]):
         return {**self.navigator.view, "blind": self.stage.blind, "at": self._at}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        view = dict(state or self._bookmark.read())
+        given = (state or self._bookmark.read()).items()
+        view = {name: value for name, value in given if value is not None and value != ""}
         at, site = view.pop("at", None), view.pop("site", None)
         self.stage.blind = view.pop("blind", self.stage.blind)
         self.show_view(view, at)
@@ -220,7 +223,7 @@ class AdjudicatePage(Page[Loaded]):
     def _on_moved(self) -> None:
         walk, bench = self.navigator.walk, self.bench()
         place = walk.queue.place(bench, walk.position) if len(walk) else None
-        self._at = place and (place.document, place.start, place.end)
+        self._at = (place.document, place.start, place.end) if place else None
         statuses = walk.statuses(bench)
         settled, deferred, changed = (
             int((statuses == s).sum()) for s in (Status.SETTLED, Status.DEFERRED, Status.CHANGED)
@@ -277,6 +280,10 @@ class AdjudicatePage(Page[Loaded]):
         document = case.place.document
         decided = (p for p, made in bench.decided_near(document, span.start, span.end) if span in made.spans)
         self.navigator.visit(next(decided, None) or bench.inputs.place_of(document, span))
+
+    def _on_project(self) -> None:
+        if self.session.project:
+            self._bench = self.session.project.bench
 
     def _on_stepped(self, effect: Step) -> None:
         if self.result is None:

@@ -27,7 +27,7 @@ def queue_row(bench: Workbench, walk: Walk, found: Disagreements | None, positio
         span = place.spans[0]
         words, flagged = words_of(span, bench.inputs.text(place.document)), bench.mark(place).flagged
         tags = [Run(span.label, "label")] if span.label else []
-    shown = Run(words, "muted" if status == Status.SETTLED else "text")
+    shown = Run(words.strip(), "muted" if status == Status.SETTLED else "text")
     return Row([_ICONS[status], shown], [_FLAG, *tags] if flagged else tags)
 
 

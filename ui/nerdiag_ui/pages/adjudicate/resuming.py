@@ -11,18 +11,18 @@ from nerdiag.project.project import Project
 from nerdiag_ui.shell.session import Session
 
 _KEY = "adjudicate"
-_PAUSE_MS = 1000
+_DELAY_MS = 3000
 
 
 class Bookmark(QObject):
-    """It is written in a pause, so that a key press waits for one write to disk and not for two."""
+    """It is written a little later, so that a key press waits for one write to disk and not for two."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
         self._pending: tuple[Project, Mapping[str, Any]] | None = None
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self.write)
+        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._timer.timeout.connect(self.write)
         session.project_changed.connect(self.write)
 
     def read(self) -> Mapping[str, Any]:
@@ -32,7 +32,8 @@ class Bookmark(QObject):
     def move(self, state: Mapping[str, Any]) -> None:
         if self._session.project and "proposals" not in state:
             self._pending = self._session.project, state
-            self._pause.start()
+            if not self._timer.isActive():
+                self._timer.start()
 
     def write(self) -> None:
         pending, self._pending = self._pending, None

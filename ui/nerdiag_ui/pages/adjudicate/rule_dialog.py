@@ -79,6 +79,8 @@ class RuleDialog(Sheet):
         for index, changes in enumerate((self.sites, self.breaches, self.kept)):
             changes.list_changes(lists[index])
             self.tabs.setTabText(index, _TABS[index] + f" ({len(lists[index]):,})" * bool(preview))
+        if preview:
+            self.tabs.setCurrentIndex(int(bool(preview.breaches) and not preview.changes))
         self._count()
 
     def _count(self) -> None:

@@ -34,7 +34,7 @@ class Prompt:
 class Stage(QWidget):
     """It shows `prompt` if there is one, else `draft`, else the options of `case`."""
 
-    picked = Signal(int)
+    picked = Signal()
     """A double click on an option."""
     redrawn = Signal()
 
@@ -57,7 +57,7 @@ class Stage(QWidget):
         self._lay_out()
         self.options.moved.connect(self._on_moved)
         self.options.clicked_row.connect(lambda number: self.prompt and self.answer(number))
-        self.options.doubleClicked.connect(lambda index: self.draft or self.picked.emit(index.row()))
+        self.options.doubleClicked.connect(lambda: None if self.draft else self.picked.emit())
         self.entry.textEdited.connect(self._on_typed)
 
     def _lay_out(self) -> None:
@@ -215,5 +215,5 @@ class Stage(QWidget):
                 set_look(shown, look)
 
     def _show_whole(self) -> None:
-        self.excerpt.whole = self.case and self.case.place.document
+        self.excerpt.whole = self.case.place.document if self.case else None
         self.redraw()

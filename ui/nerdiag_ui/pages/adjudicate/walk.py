@@ -85,8 +85,7 @@ class Walk:
         if place in self._positions:
             return self._positions[place]
         site = bench.inputs.site_of(place)
-        found = np.flatnonzero(self.queue.sites == site) if site is not None else ()
-        return int(found[0]) if len(found) else None
+        return None if site is None else next(iter(np.flatnonzero(self.queue.sites == site).tolist()), None)
 
     def position_at(self, bench: Workbench, document: str, start: int, end: int) -> int | None:
         """By offsets, which outlast a restart or a change of labels. Failing that, a site that overlaps."""
