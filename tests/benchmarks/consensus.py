@@ -34,11 +34,13 @@ def measure(corpus):
     started = time.process_time()
     second = first.refreshed({site: answers[site] for site in decided.tolist()})
     refresh = time.process_time() - started
+    early_errors = (~right[order[: int(0.3 * len(order))]]).sum()
     return (
-        f"sites {len(sites)}, vote F1 {f1(span_set(merge(corpus)), truth):.3f}, consensus F1 {f1(found, truth):.3f}, "
-        f"right {right.mean():.3f}, confidence {first.confidence.mean():.3f}, "
-        f"errors in the least confident 30% {(~right[order[: int(0.3 * len(order))]]).sum() / (~right).sum():.3f}, "
-        f"{seconds:.1f} CPU s\n    decided {len(decided)}: the rest right {right[rest].mean():.3f} -> "
+        f"sites {len(sites)}, vote F1 {f1(span_set(merge(corpus)), truth):.3f}, "
+        f"consensus F1 {f1(found, truth):.3f}, right {right.mean():.3f}, "
+        f"confidence {first.confidence.mean():.3f}, {seconds:.1f} CPU s\n"
+        f"    the least confident 30% hold {early_errors} of {(~right).sum()} errors\n"
+        f"    decided {len(decided)}: the rest right {right[rest].mean():.3f} -> "
         f"{rightness(second, answers)[rest].mean():.3f}, confidence {second.confidence[rest].mean():.3f}, "
         f"refresh {refresh:.2f} CPU s"
     )

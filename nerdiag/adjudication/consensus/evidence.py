@@ -10,7 +10,7 @@ from nerdiag.base.progress import Progress, portion
 from nerdiag.corpus.arrays import Floats, Ints, group_bounds
 
 STAGE = "Weighing the annotators"
-WEIGHTS = {"annotators": 0.9, "text": 0.55, "majority": 4.0, "nothing": -0.8, "mixture": -1.5}
+WEIGHTS = {"annotators": 1.0, "text": 0.55, "majority": 4.0, "nothing": -1.3, "mixture": -1.5}
 """People overlook entities more often than they invent them, and the truth is mostly someone's version."""
 _TEXT_FLOOR = 0.005
 _LINEAR_LEAD = 4.0
@@ -23,8 +23,9 @@ def gather_evidence(ballot: Ballot, seed: int, progress: Progress) -> Floats:
     table = tabulate(ballot)
     progress(STAGE, 0.04)
     annotators = AnnotatorModel(ballot, table)
+    nothing = np.diff(ballot.members.indptr) == 0
     # A majority of careful annotators is nearly always right. That of a noisy crowd says little more.
-    majority = (ballot.backing > 0.5) * _agreement(ballot) ** 4
+    majority = (ballot.backing > 0.5) * max(0.0, 2 * _agreement(ballot) - 1)
 
     def evidence(text_score: Floats | None) -> Floats:
         # Annotators make the same mistakes, so a lead counts for less the larger it is.
@@ -34,7 +35,7 @@ def gather_evidence(ballot: Ballot, seed: int, progress: Progress) -> Floats:
                 -np.log1p(behind / _LINEAR_LEAD),
                 np.zeros(len(behind)) if text_score is None else text_score,
                 majority,
-                np.diff(ballot.members.indptr) == 0,
+                nothing,
                 ballot.support == 0,
             )
         )
@@ -46,7 +47,8 @@ def gather_evidence(ballot: Ballot, seed: int, progress: Progress) -> Floats:
     readings = 2 if reader.is_small else 1
     for reading in range(readings):
         step = portion(portion(progress, 0.1, 1.0), reading / readings, (reading + 1) / readings)
-        belief = ballot.softmax(default_scores(found))
+        # No lean against "no entity" here: the tagger would learn a minority's false marks and confirm them.
+        belief = ballot.softmax(default_scores(found) - WEIGHTS["nothing"] * nothing)
         chances.append(reader.chances(belief, seed + reading, step))
         found = evidence(_trust(ballot, belief) * np.log(np.mean(chances, axis=0) + _TEXT_FLOOR))
     return found

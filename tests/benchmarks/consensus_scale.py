@@ -1,0 +1,22 @@
+"""Consensus on a million made-up tokens and five annotators: python -m tests.benchmarks.consensus_scale"""
+
+import resource
+import time
+
+from nerdiag.adjudication.consensus.suggest import suggest
+from nerdiag.disputes.sites import find_sites
+from tests.newsroom import articles, sloppy
+from tests.support import corpus_of
+
+if __name__ == "__main__":
+    texts, truth = articles(4000, sentences=30)
+    sites = find_sites(corpus_of(texts, **{f"a{seed}": sloppy(truth, 0.1, 0.05, seed) for seed in range(5)}))
+    started = time.process_time()
+    first = suggest(sites)
+    suggested = time.process_time()
+    first.refreshed({site: sites.versions(site)["a0"] for site in range(3000)})
+    print(
+        f"{len(sites.corpus.tokens):,} tokens, {len(sites):,} sites: suggest {suggested - started:.0f} CPU s, "
+        f"refresh after 3,000 decisions {time.process_time() - suggested:.1f} CPU s, "
+        f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"
+    )
