@@ -43,6 +43,10 @@ def read(reading: Reading) -> list[Record]:
         with guarded(reading, line):
             records.append(_record(reading, line, item))
             clusters |= bool(item.get("clusters"))
+    entries = [entry for record in records for entry in record.entries]
+    if any(entry.role for entry in entries):
+        for entry in entries:
+            entry.annotator, entry.role = ("predicted", "model") if entry.role else ("gold", "gold")
     if clusters:
         reading.note("info", "layer-not-read", "Its coreference clusters were not read.")
     return records
@@ -54,12 +58,11 @@ def _record(reading: Reading, line: int | None, item: Any) -> Record:
     blank = TokenRow.of(line, item, [word for words in sentences for word in words])
     record = document_record(reading, [replace(blank, words=words) for words in sentences] or [blank])
     text, record.entries = record.document.text, []
-    for prefix in ("", _PREDICTED):
-        if _has(item, prefix) or not (prefix or _has(item, _PREDICTED)):
-            row = replace(blank, spans=[], links=[])
-            _annotate(reading, row, item, prefix)
-            entry = document_record(reading, [row], text).entries[0]
-            record.entries.append(replace(entry, annotator="predicted", role="model") if prefix else entry)
+    for prefix in [prefix for prefix in ("", _PREDICTED) if _has(item, prefix)] or [""]:
+        row = replace(blank, spans=[], links=[])
+        _annotate(reading, row, item, prefix)
+        for entry in document_record(reading, [row], text).entries:
+            record.entries.append(replace(entry, role="model" if prefix else None))
     return record
 
 

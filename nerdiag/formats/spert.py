@@ -7,6 +7,7 @@ from nerdiag.corpus.span import Link, Span
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import get_int, get_list, get_name, guarded, json_items, sample_items
 from nerdiag.formats.source import Source
+from nerdiag.formats.stated import with_repeats
 from nerdiag.formats.token_rows import TokenRow, gather
 from nerdiag.formats.token_text import words_of
 
@@ -58,7 +59,7 @@ def _row(reading: Reading, line: int | None, item: Any, split: str | None) -> To
     for index, value in enumerate(get_list(item, "entities")):
         with guarded(reading, line, "span"):
             entities[index] = Span.at(get_int(value, "start"), get_int(value, "end"), get_name(value, "type"))
-    row.spans += entities.values()
+    row.spans = with_repeats(entities.values())
     for value in relations:
         with guarded(reading, line, "relation"):
             label = get_name(value, "type")

@@ -1,7 +1,7 @@
 """Entities and links that a file or a model states by their words, with no offsets, put on their text.
 
 Nothing stated is lost on the way. A span stated several times has the attribute `repeats`, and whatever
-cannot be found in the text stays under `unplaced` in the annotation's `meta`, where scoring counts it.
+cannot be found in the text stays in the annotation's `meta`, where scoring counts it.
 """
 
 import re
@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Region, Span
 
 REPEATS = "repeats"
+UNPLACED_KEYS = ("unplaced", "unplaced_links")
 
 _POLARITIES = {"positive": "POS", "negative": "NEG", "neutral": "NEU"} | {
     short.lower(): short for short in ("POS", "NEG", "NEU")
@@ -48,17 +49,17 @@ class Statement:
         return cls("triplet", polarity(label), parts)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "kind": self.kind,
-            "label": self.label,
-            "parts": [list(part) for part in self.parts],
-            "regions": [[region.box and list(region.box), region.id] for region in self.regions],
-        }
+        if self.kind != "entity":
+            return {"kind": self.kind, "label": self.label, "parts": [list(part) for part in self.parts]}
+        regions = [[region.box and list(region.box), region.id] for region in self.regions]
+        return {"text": self.parts[0].words, "label": self.label, **({"regions": regions} if regions else {})}
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "Statement":
-        regions = tuple(Region(tuple(box) if box else None, name) for box, name in value["regions"])
-        return cls(value["kind"], value["label"], tuple(Part(*part) for part in value["parts"]), regions)
+        if "parts" in value:
+            return cls(value["kind"], value["label"], tuple(Part(*part) for part in value["parts"]))
+        regions = [Region(tuple(box) if box else None, name) for box, name in value.get("regions", ())]
+        return cls.entity(str(value.get("label", "")), str(value.get("text", "")), regions)
 
 
 def polarity(label: str) -> str:
@@ -79,7 +80,16 @@ def is_stated(annotation: Annotation) -> bool:
 
 
 def unplaced(annotation: Annotation) -> list[Statement]:
-    return [Statement.from_json(value) for value in (annotation.meta or {}).get("unplaced", ())]
+    lists = [annotation.meta.get(key) for key in UNPLACED_KEYS] if annotation.meta else []
+    values = (value for values in lists if isinstance(values, list) for value in values)
+    return [Statement.from_json(value) for value in values if isinstance(value, dict)]
+
+
+def unplaced_meta(statements: Iterable[Statement]) -> dict[str, Any]:
+    meta: dict[str, Any] = {}
+    for statement in statements:
+        meta.setdefault(UNPLACED_KEYS[statement.kind != "entity"], []).append(statement.to_json())
+    return meta
 
 
 def repeats(span: Span) -> int:
@@ -165,8 +175,6 @@ def place_statements(text: str, statements: Iterable[Statement]) -> Annotation:
             spans.append(replace(found[0].span, regions=statement.regions))
         else:
             links.append(Link(statement.kind, statement.label, tuple(found)))
-    meta: dict[str, Any] = {"given_as": "strings"}
-    if left:
-        meta["unplaced"] = [statement.to_json() for statement in left]
+    meta = {"given_as": "strings", **unplaced_meta(left)}
     ends = {one.span: None for link in links if link.kind == "triplet" for one in link.arguments}
     return Annotation([*with_repeats(spans), *ends], links, meta=meta)

@@ -90,14 +90,14 @@ def _spans(reading: Reading, posts: list[_Post], width: int) -> list[list[Span]]
     """The last column gives the labels. A column before it with labels of its own gives coarse types."""
     chosen = reading.options.tag_columns[-1] if reading.options.tag_columns else width - 1
     if not -width < chosen < width or chosen == 0:
-        raise reading.error("bad-option", f"--tag-columns should be from 2 to {width} for this file.")
+        raise reading.error("bad-option", f"--tag-columns should be from 1 to {width - 1} for this file.")
     chosen %= width
     column, coarse = _column(posts, chosen), None
     if chosen > 1:
         before = _column(posts, chosen - 1)
         coarse = before if len(set(column.labels) - set(before.labels)) * 2 > len(column.labels) else None
         other = "the coarse type, kept as an attribute" if coarse else "not read"
-        message = f"Labels come from column {chosen + 1}; column {chosen} is {other}. See --tag-columns."
+        message = f"Labels are column {chosen}, counted from 0 (--tag-columns). The one before is {other}."
         reading.note("info", "tag-column", message)
     starts = [0, *accumulate(len(post.rows) for post in posts)]
     lines = np.array([line for post in posts for line in post.lines], dtype=np.int64)

@@ -1,0 +1,49 @@
+"""`nerdiag evaluate --task ie` and `--task gmner`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from nerdiag.base.progress import portion
+from nerdiag.cli.evaluate import _project
+from nerdiag.cli.inputs import is_project
+from nerdiag.cli.output import Delivery, progress_bar
+from nerdiag.evaluation.inputs import load_training
+from nerdiag.evaluation.tuples.inputs import load_for_task, with_types_mapped
+from nerdiag.evaluation.tuples.result import Task
+from nerdiag.evaluation.tuples.running import evaluate_task, given_choices
+from nerdiag.loading.options import LoadOptions
+from nerdiag.reports.content.grounded import grounded_report
+from nerdiag.reports.content.tuples import tuples_report
+
+
+def run(
+    gold: str,
+    predictions: Sequence[str],
+    *,
+    task: Task,
+    options: LoadOptions,
+    delivery: Delivery,
+    llm: Sequence[str],
+    bootstrap: int,
+    seed: int,
+    **choices: Any,
+) -> None:
+    given = given_choices(task, choices)
+    boxes, train = given.pop("boxes", None), given.pop("train", None)
+    with progress_bar() as progress:
+        source = _project(gold, options, portion(progress, 0, 0.1)) if is_project([gold]) else gold
+        step = portion(progress, 0.1, 0.6)
+        corpus = delivery.prepare(
+            load_for_task(task, source, predictions, options, step, llm=llm, boxes=boxes)
+        )
+        if train:
+            given["train"] = with_types_mapped(
+                load_training(train, options, portion(progress, 0.6, 0.7)), options.map
+            )
+            delivery.cite(given["train"].origins)
+        step = portion(progress, 0.7, 1)
+        result = evaluate_task(corpus, task=task, bootstrap=bootstrap, seed=seed, progress=step, **given)
+    report = grounded_report if task == "gmner" else tuples_report
+    settings = {**options.to_json(), "task": task, "bootstrap": bootstrap, "seed": seed}
+    delivery.emit(lambda: report(result, Path(gold).stem), result.to_json, result.notices, settings)

@@ -1,0 +1,1 @@
+"""Scoring entities that are grounded in an image."""

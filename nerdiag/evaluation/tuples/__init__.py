@@ -1,0 +1,1 @@
+"""Scoring entities, relations, events and sentiment triplets as tuples."""

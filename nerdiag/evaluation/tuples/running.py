@@ -1,0 +1,74 @@
+"""Scoring a corpus on either task."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.progress import Progress, silent
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import set_roles
+from nerdiag.corpus.span_table import NO_DETAILS
+from nerdiag.evaluation.grounded.analysis import score_grounded
+from nerdiag.evaluation.inputs import gold_name
+from nerdiag.evaluation.tuples.analysis import score_tuples
+from nerdiag.evaluation.tuples.result import Task, TaskEvaluation
+from nerdiag.evaluation.tuples.scoring import check_choice
+
+_ONLY_FOR = {
+    "ie": ("duplicates", "symmetric", "unseen", "train"),
+    "gmner": ("types", "iou_inclusive", "box_scale", "boxes"),
+}
+
+
+def task_of(corpus: Corpus, gold: str) -> Task | None:
+    """The task that the gold's regions or links call for, if it has any."""
+    layer, spans = corpus.layer_index(gold), corpus.spans
+    gold_spans = (
+        spans.details[at] for at in spans.detail[(spans.layer == layer) & (spans.detail != NO_DETAILS)]
+    )
+    if any(span.regions for span in gold_spans):
+        return "gmner"
+    return "ie" if any(at == layer for _, at in corpus.links) else None
+
+
+def given_choices(task: str, choices: Mapping[str, Any]) -> dict[str, Any]:
+    """The choices that were made. One that belongs to the other task is refused rather than ignored."""
+    check_choice("--task", task, list(_ONLY_FOR))
+    given = {name: value for name, value in choices.items() if value or isinstance(value, float)}
+    for other, names in _ONLY_FOR.items():
+        for name in names:
+            if other != task and name in given:
+                message = f"--{name.replace('_', '-')} is for --task {other}, not --task {task}."
+                raise InputError(message, code="bad-option")
+    return given
+
+
+def evaluate_task(
+    corpus: Corpus,
+    *,
+    task: Task,
+    gold: str | None = None,
+    systems: Sequence[str] | None = None,
+    bootstrap: int = 1000,
+    seed: int = 0,
+    progress: Progress = silent,
+    **choices: Any,
+) -> TaskEvaluation:
+    """Score the corpus's model layers, or the layers in `systems`, as tuples (`ie`) or as grounded entities.
+
+    Both tasks take `mode`. `ie` takes `duplicates`, `symmetric`, `unseen` and `train`; `gmner` takes `types`,
+    `iou_inclusive` and `box_scale`.
+    """
+    given = given_choices(task, choices)
+    gold = gold or gold_name(corpus)
+    names = dict.fromkeys(corpus.names("model") if systems is None else systems)
+    names.pop(gold, None)
+    if not names:
+        message = (
+            "There is no system to score. Give a file of predictions, or name a layer with --model NAME."
+        )
+        raise InputError(message, code="no-systems")
+    chosen = set_roles(corpus.select(layers=[gold, *names]), {gold: "gold", **dict.fromkeys(names, "model")})
+    if task == "gmner":
+        return score_grounded(chosen, bootstrap=bootstrap, seed=seed, progress=progress, **given)
+    return score_tuples(chosen, bootstrap=bootstrap, seed=seed, progress=progress, **given)
