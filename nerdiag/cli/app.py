@@ -68,4 +68,5 @@ def _start(
 for _names in _COMMANDS.values():
     for _name in _names:
         if importlib.util.find_spec(f"nerdiag.cli.{_name}"):
-            app.command(_name)(_with_messages(importlib.import_module(f"nerdiag.cli.{_name}").command))
+            _command = importlib.import_module(f"nerdiag.cli.{_name}").command
+            app.command(_name, short_help=_command.__doc__.splitlines()[0])(_with_messages(_command))

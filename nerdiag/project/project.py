@@ -23,7 +23,7 @@ from nerdiag.corpus.document import Origin
 from nerdiag.loading.load import load_with
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
-from nerdiag.project.sources import Sources
+from nerdiag.project.sources import Sources, with_absolute_origins, with_relative_origins
 from nerdiag.project.step_json import step_from_json, step_to_json
 from nerdiag.project.store import LogEntry, ProjectChanged, Store, encode
 
@@ -161,7 +161,7 @@ class Project:
         if ledger.setup.snapshot != self._snapshot_number:
             with self._store.reading():
                 parts = self._store.snapshot(ledger.setup.snapshot)
-                self.snapshot = corpus_from_parts(parts)
+                self.snapshot = with_absolute_origins(corpus_from_parts(parts), self.path.parent)
                 self.sources = Sources.from_bytes(parts["sources"], self.path.parent)
             self._snapshot_number = ledger.setup.snapshot
         self.bench = Workbench(Inputs(configured(self.snapshot, ledger.setup)), ledger)
@@ -188,7 +188,10 @@ def read_corpus(path: Path) -> Corpus:
 
 
 def _snapshot_parts(corpus: Corpus, sources: Sources, path: Path) -> dict[str, bytes]:
-    return {**corpus_to_parts(corpus), "sources": sources.to_bytes(path.parent)}
+    return {
+        **corpus_to_parts(with_relative_origins(corpus, path.parent)),
+        "sources": sources.to_bytes(path.parent),
+    }
 
 
 def _step_of(entry: LogEntry) -> Step:

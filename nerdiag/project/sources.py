@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.walking import parse_input
 from nerdiag.project.store import encode
@@ -36,6 +37,17 @@ class Sources:
             options = replace(options, schema=_absolute(str(options.schema), folder))
         paths = [(f"{name}=" if name else "") + _absolute(path, folder) for name, path in stored["paths"]]
         return cls(paths, options)
+
+
+def with_relative_origins(corpus: Corpus, folder: Path) -> Corpus:
+    return replace(
+        corpus, origins=tuple(replace(o, path=_relative(Path(o.path), folder)) for o in corpus.origins)
+    )
+
+
+def with_absolute_origins(corpus: Corpus, folder: Path) -> Corpus:
+    """So that an export knows the inputs, which it must not replace, from any working directory."""
+    return replace(corpus, origins=tuple(replace(o, path=_absolute(o.path, folder)) for o in corpus.origins))
 
 
 def _relative(path: Path, folder: Path) -> str:
