@@ -11,9 +11,10 @@ import pandas as pd
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import listing
+from nerdiag.corpus.document import Origin
 from nerdiag.forecasting.columns import DATASET, SYSTEM, named, require
 from nerdiag.forecasting.design import Design
-from nerdiag.forecasting.table import as_text, is_numeric
+from nerdiag.forecasting.table import as_text, is_numeric, origin_of
 from nerdiag.formats.source import Source
 
 _METRICS = ("unseen_entities", "ambiguity", "entity_density", "imbalance", "null_rate")
@@ -65,7 +66,7 @@ def _appended(frame: pd.DataFrame, rows: pd.DataFrame, features: Sequence[str]) 
     return joined.assign(**{name: as_text(joined[name]) for name in frame if not is_numeric(frame[name])})
 
 
-def read_audit(path: str | Path) -> Mapping[str, Any]:
+def read_audit(path: str | Path) -> tuple[Mapping[str, Any], Origin]:
     source = Source(Path(path))
     try:
         audit: Mapping[str, Any] = json.loads(source.text)
@@ -73,7 +74,7 @@ def read_audit(path: str | Path) -> Mapping[str, Any]:
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         message = "This is no audit. Make one with: nerdiag audit --train TRAIN --test TEST -o NAME.json"
         raise InputError(message, file=source.name, code="no-audit") from error
-    return audit
+    return audit, origin_of(source, "audit")
 
 
 def dataset_statistics(audit: Mapping[str, Any]) -> dict[str, float]:

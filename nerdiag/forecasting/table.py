@@ -36,9 +36,13 @@ def read_tables(paths: Sequence[str | Path], encoding: str | None = None) -> Res
     frames = [_read(source) for source in sources]
     return ResultsTable(
         pd.concat(frames, ignore_index=True).fillna(""),
-        tuple(Origin(s.name, "table", hashlib.sha256(s.data).hexdigest()) for s in sources),
+        tuple(origin_of(source, "table") for source in sources),
         tuple(notice for source in sources for notice in source.notices),
     )
+
+
+def origin_of(source: Source, kind: str) -> Origin:
+    return Origin(source.name, kind, hashlib.sha256(source.data).hexdigest())
 
 
 def _read(source: Source) -> pd.DataFrame:

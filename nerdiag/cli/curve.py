@@ -1,0 +1,49 @@
+"""`nerdiag curve`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.progress import portion
+from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
+from nerdiag.cli.output import Delivery, Seed, progress_bar, with_delivery
+from nerdiag.loading.options import LoadOptions
+
+
+@with_delivery
+@with_load_options
+def command(
+    paths: Paths,
+    *,
+    test: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Score on this, instead of on held-out documents.")
+    ] = None,
+    layer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The layer to learn from, if there are several.")
+    ] = None,
+    times: Annotated[str, typer.Option(metavar="A,B", help="Multiples of today's size.")] = "2,4,8",
+    seed: Seed = 0,
+    options: LoadOptions,
+    delivery: Delivery,
+) -> None:
+    """Is more annotation worth it? The CPU tagger's learning curve, by label."""
+    from nerdiag.forecasting.curve import learning_curve
+    from nerdiag.reports.content.curve import curve_report
+
+    try:
+        factors = [float(factor) for factor in times.split(",")]
+    except ValueError as error:
+        raise InputError(f"--times takes numbers, such as 2,4,8, not {times!r}.", code="usage") from error
+    with progress_bar() as progress:
+        corpus = delivery.prepare(read_inputs(paths, options, portion(progress, 0.0, 0.03)))
+        layer = layer and delivery.renamed.get(layer, layer)
+        shared = replace(options, rename={}, gold=(), model=(), exclude=(), as_annotator=())
+        scored = (
+            delivery.prepare(read_inputs([test], shared, portion(progress, 0.03, 0.05))) if test else None
+        )
+        result = learning_curve(
+            corpus, layer=layer, test=scored, times=factors, seed=seed, progress=portion(progress, 0.05, 1.0)
+        )
+    delivery.emit(lambda: curve_report(result), result.to_json, result.notices, {"seed": seed})
