@@ -76,6 +76,27 @@ def joined(parts: Sequence[Corpus]) -> Corpus:
     )
 
 
+def with_layers_of(corpus: Corpus, other: Corpus) -> Corpus:
+    """Add another corpus's annotators and models, on the documents that have the very same text in both."""
+    same = same_documents(other, corpus)
+    names = [
+        name for name in (*other.names("annotator"), *other.names("model")) if name not in corpus.names()
+    ]
+    if not same or not names:
+        return corpus
+    own = other.select(layers=names)
+    annotations = ((same[doc], layer, work) for doc, layer, work in own.annotations() if doc in same)
+    return joined([corpus, Corpus.build(corpus.documents, own.layers, annotations, origins=other.origins)])
+
+
+def same_documents(source: Corpus, target: Corpus) -> dict[int, int]:
+    """The position in `target` of each document of `source` that it has. The k-th copy goes with the k-th."""
+    copies: dict[str, list[int]] = {}
+    for doc in reversed(range(len(target.documents))):
+        copies.setdefault(target.documents[doc].text, []).append(doc)
+    return {doc: copies[d.text].pop() for doc, d in enumerate(source.documents) if copies.get(d.text)}
+
+
 def path_names(paths: Sequence[Path]) -> list[str]:
     """A name for each path, from the part that differs."""
     whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (links keep the names the user sees)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from nerdiag.corpus.arrays import Floats, Ints
 from nerdiag.evaluation.buckets import Division
 from nerdiag.evaluation.counts import Counts, Items
 from nerdiag.evaluation.statistics import friedman, paired_p, spearman
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Row = dict[str, Any]
 
@@ -157,7 +160,7 @@ def units_with_gold(items: Items, cell: Ints, cells: int, units: int) -> Ints:
     return np.bincount(np.unique(cell[gold] * units + items.unit[gold]) // units, minlength=cells)
 
 
-def table_of(rows: Sequence[Row], columns: Sequence[str] = ()) -> Any:
+def table_of(rows: Sequence[Row], columns: Sequence[str] = ()) -> "pd.DataFrame":
     """pandas is imported here, so that a run which prints JSON never waits for it."""
     import pandas as pd
 

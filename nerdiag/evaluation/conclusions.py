@@ -13,6 +13,7 @@ from nerdiag.evaluation.result import Evaluation
 class Conclusion(NamedTuple):
     section: str
     text: str
+    attribute: str | None = None
 
 
 def with_interval(value: Any, low: Any, high: Any) -> str:
@@ -40,10 +41,20 @@ def conclusions(result: Evaluation) -> list[Conclusion]:
 
 
 def _lead(result: Evaluation, system: int) -> Iterator[Conclusion]:
-    if len(result.names) > 1 and not math.isnan((pair := result.pairs.iloc[0])["low"]):
-        lead = with_interval(pair["difference"], pair["low"], pair["high"])
-        verdict = "more than resampling explains" if pair["low"] > 0 else "so either may be the better"
-        yield Conclusion("comparison", f"It leads {pair['b']} by {lead}, {verdict}.")
+    if len(result.names) > 1:
+        yield Conclusion("comparison", f"It {verdict(result.pairs.iloc[0])}")
+
+
+def verdict(pair: Any) -> str:
+    """The rest of a sentence about system `a` of a pair."""
+    difference, low, high = pair["difference"], pair["low"], pair["high"]
+    if not difference or math.isnan(difference):
+        return f"is level with {pair['b']}."
+    if difference < 0:
+        difference, low, high = -difference, -high, -low
+    side = "leads" if pair["difference"] > 0 else "trails"
+    doubt = "" if math.isnan(low) else ", more than chance explains" if low > 0 else ", which may be chance"
+    return f"{side} {pair['b']} by {with_interval(difference, low, high)}{doubt}."
 
 
 def _commonest_error(result: Evaluation, system: int) -> Iterator[Conclusion]:
@@ -66,6 +77,7 @@ def _weakest_bucket(result: Evaluation, system: int) -> Iterator[Conclusion]:
             "buckets",
             f"Its clearest weakness is by {name} ({what}): F1 {score(row['worst_f1'])} at {row['worst']} "
             f"against {score(row['best_f1'])} at {row['best']}.",
+            name,
         )
 
 
@@ -75,14 +87,18 @@ def _slices(result: Evaluation, system: int) -> Iterator[Conclusion]:
         if agreed["support"] and disputed["support"]:
             yield Conclusion(
                 "labels_or_model",
-                f"It scores {score(agreed['f1'])} where the annotators agreed, and {score(disputed['f1'])} on "
+                f"{result.names[system]} scores {score(agreed['f1'])} where the annotators agreed, "
+                f"and {score(disputed['f1'])} on "
                 f"the {count(disputed['support'], 'gold span')} that they disputed.",
+                "agreement",
             )
     if leaked := result.dataset["leaked_sentences"]:
         clean = result.breakdowns["leakage"].cells(system)[0]
         yield Conclusion(
             "labels_or_model",
-            f"Without the {count(leaked, 'sentence')} also found in training, its F1 is {score(clean['f1'])}.",
+            f"Without the {count(leaked, 'sentence')} also found in training, {result.names[system]} "
+            f"scores {score(clean['f1'])}.",
+            "leakage",
         )
 
 

@@ -50,7 +50,9 @@ class Comparison:
 
     @cached_property
     def diagnosis(self) -> "pd.DataFrame":
-        """For each attribute, the bucket in which `a` is furthest ahead, and that where it is furthest behind."""
+        """For each attribute, the bucket in which `a` is furthest ahead, and that where it is furthest
+        behind.
+        """
         return table_of(self.diagnosis_rows)
 
     def to_json(self) -> dict[str, Any]:
@@ -177,7 +179,9 @@ class Evaluation:
 
     @cached_property
     def pairs(self) -> "pd.DataFrame":
-        """The paired bootstrap of every two systems, the better first. `p` is not adjusted for their number."""
+        """The paired bootstrap of every two systems, the better first. `p` is not adjusted for their
+        number.
+        """
         return table_of(self._pairs(), _PAIR_COLUMNS)
 
     def compare(self, a: str, b: str) -> Comparison:

@@ -1,7 +1,7 @@
 """Many systems on many datasets."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import listing
 from nerdiag.corpus.document import Origin
 from nerdiag.evaluation.analysis import evaluate
+from nerdiag.evaluation.breakdown import table_of
 from nerdiag.evaluation.inputs import load_training, load_with_systems
 from nerdiag.evaluation.llm.grounding import Policy
 from nerdiag.evaluation.manifest import Field, read_manifest
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NO_GROUP = "(none)"
+_CELL_COLUMNS = ("from", "to", "support", "predicted", "tp", "precision", "recall", "f1", "low", "high")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +49,10 @@ class Suite:
             notices.append(Notice("warning", "system-not-scored", message))
         return notices
 
-    def _stacked(self, table: str) -> "pd.DataFrame":
+    def _stacked(self, table: Callable[[Evaluation], "pd.DataFrame"]) -> "pd.DataFrame":
         import pandas as pd
 
-        parts = {name: getattr(result, table) for name, result in self.evaluations.items()}
+        parts = {name: table(result) for name, result in self.evaluations.items()}
         stacked = pd.concat(parts, names=["dataset", None]).reset_index(level=0).reset_index(drop=True)
         if "system" in (stacked := stacked.rename(columns={"name": "system"})):
             stacked.insert(0, "system", stacked.pop("system"))
@@ -61,16 +63,24 @@ class Suite:
 
     @cached_property
     def scores(self) -> "pd.DataFrame":
-        return self._stacked("systems")
+        return self._stacked(lambda result: result.systems)
 
     @cached_property
     def buckets(self) -> "pd.DataFrame":
         """System × dataset × attribute × bucket. Each dataset has its own edges."""
-        return self._stacked("buckets")
+        return self._stacked(lambda result: result.buckets)
 
     @cached_property
     def profile(self) -> "pd.DataFrame":
-        return self._stacked("profile")
+        return self._stacked(lambda result: result.profile)
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """`buckets` for other programs, with each system's score on everything as the attribute `overall`.
+
+        An ordered bucket is known by its position from 0, which means the same on every dataset.
+        """
+        return self._stacked(_numbered_buckets)
 
     def grouped(self, by: str, *, buckets: bool = False) -> "pd.DataFrame":
         """The mean, lowest and highest F1 of the systems that share a field's value, by dataset or bucket."""
@@ -91,6 +101,23 @@ class Suite:
             "notices": self.notices,
         }
         return dict(plain(value))
+
+
+def _numbered_buckets(result: Evaluation) -> "pd.DataFrame":
+    rows = []
+    for system, score in enumerate(result.scores):
+        overall = {**score, "bucket": "all", "from": None, "to": None, "predicted": score["tp"] + score["fp"]}
+        cells = [("overall", 0, overall)] + [
+            (name, position if breakdown.division.ordered else cell["bucket"], cell)
+            for name, breakdown in result.breakdowns.items()
+            for position, cell in enumerate(breakdown.cells(system))
+        ]
+        rows += [
+            {"system": score["name"], "attribute": name, "bucket": bucket, "range": cell["bucket"]}
+            | {key: cell[key] for key in _CELL_COLUMNS}
+            for name, bucket, cell in cells
+        ]
+    return table_of(rows)
 
 
 def evaluate_manifest(

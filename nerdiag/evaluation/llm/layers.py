@@ -107,7 +107,10 @@ def _notices(name: str, corpus: Corpus, work: Mapping[int, Annotation], policy: 
     notices = [Notice("info", "grounding", f"{name} was grounded. {POLICIES[policy]} {COMMON_POLICY}")]
     if broken := [doc for doc, record in records.items() if record["problem"]]:
         ids = listing([quote(corpus.documents[doc].id) for doc in broken], 4)
-        message = f"{name} has {count(len(broken), 'answer')} with bad syntax ({ids}). {records[broken[0]]['problem']}"
+        message = (
+            f"{name} has {count(len(broken), 'answer')} with bad syntax ({ids}). "
+            f"{records[broken[0]]['problem']}"
+        )
         notices.append(Notice("warning", "answer-syntax", message))
     if totals["repaired"]:
         message = (
@@ -115,7 +118,10 @@ def _notices(name: str, corpus: Corpus, work: Mapping[int, Annotation], policy: 
         )
         notices.append(Notice("warning", "answer-repaired", message))
     if totals["recased"]:
-        message = f"{name}: {count(totals['recased'], 'type')} differed from gold's only by case, and took its spelling."
+        message = (
+            f"{name}: {count(totals['recased'], 'type')} differed from gold's only by case, and took its "
+            "spelling."
+        )
         notices.append(Notice("warning", "type-recased", message))
     return notices
 

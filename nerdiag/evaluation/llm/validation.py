@@ -2,15 +2,22 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nerdiag.base.errors import InputError
-from nerdiag.evaluation.breakdown import Row
+from nerdiag.base.wording import listing, quote
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span import Annotation
+from nerdiag.evaluation.breakdown import Row, table_of
 from nerdiag.evaluation.llm.layers import RECORD
 from nerdiag.evaluation.outcomes import BOUNDARY, TYPE, Outcome
 from nerdiag.evaluation.scope import GOLD, Scope
+from nerdiag.formats.stated import unplaced
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FAILURES = {
     "syntax": ("Syntax", "Answers that cannot be read in full, of all answers"),
@@ -58,6 +65,23 @@ def validation_rows(scope: Scope, outcomes: Sequence[Outcome]) -> list[Row]:
             }
         )
     return rows
+
+
+def answer_problems(corpus: Corpus) -> "pd.DataFrame":
+    """A row for each answer that was not read and placed as it stood, the unreadable ones first."""
+    rows = []
+    for (doc, layer), meta in corpus.annotation_meta.items():
+        if isinstance(record := meta.get(RECORD), dict):
+            counts = {name: record["counts"].get(name, 0) for name in FAILURES if name != "syntax"}
+            parts = [f"{FAILURES[name][0]}{f' ×{n}' * (n > 1)}." for name, n in counts.items() if n]
+            if lost := [quote(each.parts[0].words) for each in unplaced(Annotation(meta=meta))]:
+                parts.append(f"No place for {listing(lost)}.")
+            if what := " ".join(filter(None, [record.get("problem"), *parts])):
+                order = not record.get("problem"), not lost, len(parts) == counts["altered"]
+                rows.append((order, corpus.layers[layer].name, corpus.documents[doc].id, what))
+    columns = ("system", "document", "what")
+    ordered = sorted(rows, key=lambda row: row[0])
+    return table_of([dict(zip(columns, row[1:], strict=True)) for row in ordered], columns)
 
 
 def string_scores(gold: Strings, named: Strings) -> Row:

@@ -31,10 +31,6 @@ if TYPE_CHECKING:
 
 _EXAMPLES = 2
 _MOST_LISTED = 20_000
-_CSV_COLUMNS = (
-    "system", "dataset", "attribute", "bucket", "from", "to", "support", "predicted", "tp", "precision",
-    "recall", "f1", "low", "high",
-)  # fmt: skip
 
 
 def evaluation_report(
@@ -46,7 +42,9 @@ def evaluation_report(
     annotators: Sequence[str] = (),
     full: bool = True,
 ) -> Report:
-    """Without `full`, only the sections that a terminal shows. The best two systems are compared by default."""
+    """Without `full`, only the sections that a terminal shows. The best two systems are compared by
+    default.
+    """
     asked = comparison is not None
     if comparison is None and len(result.names) > 1:
         comparison = result.compare(*result.ranking[:2])
@@ -67,7 +65,7 @@ def evaluation_report(
         sections += [_buckets(result, dataset, shown), _labels_or_model(result), _errors(result)]
     keys = {section.key for section in sections}
     findings = [Finding("info", headline(result))]
-    findings += [Finding("info", text, key if key in keys else None) for key, text in conclusions(result)]
+    findings += [Finding("info", text, key if key in keys else None) for key, text, _ in conclusions(result)]
     return Report(
         "Model evaluation",
         [Section("summary", "Summary", [Findings(findings), Paragraph(method(result), "note")]), *sections],
@@ -87,9 +85,7 @@ def method(result: Evaluation) -> str:
 
 def bucket_table(suite: Suite) -> Table:
     """System × dataset × attribute × bucket, headed by its keys so that programs can read it."""
-    frame = suite.buckets
-    fields = [key for key in frame.columns if key not in _CSV_COLUMNS and key != "reason"]
-    return Table("Buckets", frame, [Column(key, key) for key in (*_CSV_COLUMNS, *fields)], csv=True)
+    return Table("Buckets", suite.table, [Column(key, key) for key in suite.table.columns], csv=True)
 
 
 def _scores(result: Evaluation) -> Section:

@@ -1,0 +1,90 @@
+"""Whether the labels or the model are at fault: disputed spans, leaked sentences, and outvoted gold."""
+
+from dataclasses import replace
+
+from nerdiag.base.errors import NerdiagError
+from nerdiag.evaluation.attaching import same_documents
+from nerdiag.evaluation.conclusions import conclusions
+from nerdiag.evaluation.result import Evaluation
+from nerdiag.reports.model import Column
+from nerdiag_ui.pages.models.errors import DOCUMENT, SIDES, show_place
+from nerdiag_ui.pages.models.tab import ModelTab
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.parts import button, clear, column, label, row, selectable, split
+from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.text_view.view import TextView
+
+_LACKING = {
+    "agreement": "Open the annotators' files to score the spans that they disputed apart from the rest.",
+    "leakage": "Add training data to see the score without leaked sentences.",
+}
+_FINE = {
+    "agreement": "The annotators' disputes do not divide gold.",
+    "leakage": "No sentence also occurs in training.",
+}
+
+
+class BlameTab(ModelTab):
+    title = "Labels or model"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._slices = column(gap=2)
+        self.table = Table(
+            context.tasks, "Suspected label errors", titled=True, stretch="document", widest=200
+        )
+        self.text = TextView()
+        self.table.current_changed.connect(self._on_current)
+        self.send = button(
+            "Send to the queue", self._send, "primary", tip="Decide each one on the Adjudicate page."
+        )
+        note = label(
+            "Where more than half of the systems make the very same error, gold may be wrong.", "muted"
+        )
+        sides = split("models/suspects", (self.table, 1), (self.text, 1), vertical=True)
+        self.arrange(self._slices, row(note, None, self.send), (sides, 1), scroll=False)
+
+    def show_result(self, result: Evaluation) -> None:
+        clear(self._slices)
+        said = {found.attribute: found.text for found in conclusions(result)}
+        for name, lacking in _LACKING.items():
+            if name not in result.breakdowns:
+                self._slices.addWidget(label(lacking, "muted", wrap=True))
+                continue
+            link = button("All systems ›", lambda name=name: self.go("Buckets", attribute=name), "link")  # type: ignore[misc]
+            self._slices.addLayout(row((selectable(label(said.get(name, _FINE[name]), wrap=True)), 1), link))
+        for view in (self.table, self.text):
+            view.set_labels(result.scope.labels)
+        alone = len(result.names) < 2
+        self.table.view.empty_text = "This needs two systems." if alone else "The systems never outvote gold."
+        self.table.set_frame(result.suspects, [Column("votes", "Systems", "count"), *SIDES, DOCUMENT])
+        self.table.select_row(0)
+        self._on_current(self.table.current_row())
+        self.send.setEnabled(len(result.suspects) > 0)
+
+    def _on_current(self, at: int) -> None:
+        suspects = self.result.suspects
+        show_place(self.text, self.result.corpus, suspects.iloc[at] if 0 <= at < len(suspects) else None)
+
+    def _send(self) -> None:
+        """The queue works on the open documents, whose ids may differ from those of the gold file."""
+        scored, opened = self.result.corpus, self.context.session.corpus
+        same = same_documents(scored, opened) if opened else {}
+        everything = self.result.proposals()
+        proposals = [
+            replace(proposal, document=opened.documents[same[doc]].id)
+            for proposal in everything
+            if opened and (doc := scored.document_index[proposal.document]) in same
+        ]
+        if not proposals:
+            message = (
+                "The queue corrects the files that are open. Open the gold with File > Open, and add the "
+                "predictions again."
+            )
+            self.context.fail(NerdiagError(message))
+            return
+        self.context.go("adjudicate", proposals=proposals, title="Where the systems outvote gold")
+        if len(proposals) < len(everything):
+            self.context.announce(
+                f"Sent {len(proposals):,} of {len(everything):,}. The others' documents are not open."
+            )

@@ -1,0 +1,101 @@
+"""What the user has added to the page, and the work of scoring it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.progress import Progress, portion
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.evaluation.adjudicated import with_adjudicated_gold
+from nerdiag.evaluation.analysis import evaluate
+from nerdiag.evaluation.attaching import path_names, with_layers_of
+from nerdiag.evaluation.conclusions import conclusions
+from nerdiag.evaluation.inputs import load_training, load_with_systems
+from nerdiag.evaluation.llm.grounding import Policy
+from nerdiag.evaluation.llm.layers import grounded_layers
+from nerdiag.evaluation.slices import metadata_fields
+from nerdiag.evaluation.suite import Suite, evaluate_manifest
+from nerdiag.loading.options import LoadOptions
+from nerdiag_resources import demo_folder
+
+_MOST_FIELDS = 8
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Without `gold`, the open corpus gives it. A `manifest` stands in for all the paths."""
+
+    gold: str = ""
+    predictions: tuple[str, ...] = ()
+    llm: tuple[str, ...] = ()
+    train: tuple[str, ...] = ()
+    manifest: str = ""
+    grounding: Policy = "first"
+    critical: tuple[str, ...] = ()
+
+    @classmethod
+    def of_demo(cls) -> "Choices":
+        models = sorted((demo_folder() / "models").glob("*.jsonl"))
+        return cls(str(demo_folder() / "reference" / "gold.jsonl"), tuple(map(str, models)))
+
+
+@dataclass(frozen=True)
+class Opened:
+    """What the window has open. `bench` is given where gold is the project's decisions."""
+
+    corpus: Corpus | None
+    title: str
+    options: LoadOptions
+    bench: Workbench | None = None
+
+
+def has_gold(corpus: Corpus) -> bool:
+    return bool(corpus.names("gold")) or len(corpus.names("annotator")) == 1
+
+
+def score(choices: Choices, opened: Opened, progress: Progress) -> Suite:
+    if choices.manifest:
+        suite = evaluate_manifest(
+            choices.manifest, grounding=choices.grounding, critical=choices.critical, progress=progress
+        )
+    else:
+        suite = _one_dataset(choices, opened, progress)
+    # Made here, these tables do not stall the window.
+    for result in suite.evaluations.values():
+        progress("Listing errors", 1)
+        conclusions(result), result.errors, result.buckets, result.diagnoses, result.profile, result.labels
+    return suite
+
+
+def _one_dataset(choices: Choices, opened: Opened, progress: Progress) -> Suite:
+    gold = choices.gold or opened.corpus
+    assert gold is not None
+    if opened.bench and isinstance(gold, Corpus):
+        gold = with_adjudicated_gold(gold, opened.bench)
+    # The choices about labels must hold for the predictions too, or a merged label would count as an error.
+    options = LoadOptions(
+        map=opened.options.map,
+        labels=opened.options.labels,
+        trim=opened.options.trim,
+        repair=opened.options.repair,
+    )
+    # Answers that have since joined the dataset are not scored twice.
+    joined = set(gold.names("model")).intersection(grounded_layers(gold)) if isinstance(gold, Corpus) else ()
+    names = path_names([Path(path) for path in choices.llm])
+    llm = [path for path, name in zip(choices.llm, names, strict=True) if name not in joined]
+    corpus = load_with_systems(
+        gold, choices.predictions, options, portion(progress, 0, 0.5), llm=llm, grounding=choices.grounding
+    )
+    if choices.gold and opened.corpus:
+        corpus = with_layers_of(corpus, opened.corpus)
+    train = load_training(choices.train, options, portion(progress, 0.5, 0.6)) if choices.train else None
+    result = evaluate(
+        corpus,
+        train=train,
+        critical=[label for label in choices.critical if label in corpus.labels],
+        by=metadata_fields(corpus)[:_MOST_FIELDS],
+        repair=opened.options.repair,
+        progress=portion(progress, 0.6, 1),
+    )
+    origins = (*corpus.origins, *(train.origins if train else ()))
+    return Suite({Path(choices.gold).stem or opened.title: result}, origins=origins)

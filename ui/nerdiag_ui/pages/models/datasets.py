@@ -1,0 +1,61 @@
+"""Many systems on many datasets, from a manifest."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from nerdiag.evaluation.result import Evaluation
+from nerdiag.reports.content import evaluation_suite as parts
+from nerdiag_ui.pages.models.tab import ModelTab
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.chart import ChartView
+from nerdiag_ui.widgets.parts import Choice, button, card, row
+from nerdiag_ui.widgets.table import Table
+
+
+class DatasetsTab(ModelTab):
+    title = "Datasets"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.group, self.attribute = Choice("Group", letters=20), Choice("Attribute of the lines")
+        for choice in (self.group, self.attribute):
+            choice.activated.connect(self._show)
+        self.scores, self.profile = ChartView(context.tasks), ChartView(context.tasks)
+        self.scores.mark_activated.connect(lambda key: self.go("Scores", dataset=key[1]))
+        self.profile.mark_activated.connect(lambda key: self.go("Buckets", dataset=key[0], attribute=key[1]))
+        self.lines = ChartView(context.tasks, clickable=False)
+        self.table = Table(context.tasks, "Scores on each dataset", titled=True, fit_rows=14)
+        forecast = button(
+            "Forecast from these ›", lambda: context.go("forecast", table=self.suite.table), "link"
+        )
+        steadiness = "ρ near 1: the systems' F1 rises or falls steadily with the attribute."
+        self.arrange(
+            row(self.group, None, forecast),
+            card("F1", self.scores, note="Click a cell to open its dataset."),
+            card("Dataset profile", self.profile, note=steadiness),
+            card("Buckets of the dataset shown", self.lines, corner=self.attribute),
+            self.table,
+            None,
+        )
+
+    def show_result(self, result: Evaluation) -> None:
+        self.group.set_options([("Each system", None), *((f"Grouped by {f}", f) for f in self.suite.fields)])
+        self.attribute.set_options((name, name) for name in result.breakdowns)
+        self.profile.set_chart(parts.profile_map(self.suite))
+
+    def state(self) -> Mapping[str, Any]:
+        return {"group": self.group.value(), "attribute": self.attribute.value()}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self.group.set_value(state.get("group"))
+        self.attribute.set_value(state.get("attribute"))
+        self._show()
+
+    def _show(self) -> None:
+        suite, group = self.suite, self.group.value()
+        self.scores.set_chart(parts.score_map(suite, group))
+        self.lines.set_chart(parts.bucket_lines(suite, self.dataset, self.attribute.value(), group))
+        if group:
+            self.table.set_frame(suite.grouped(group), parts.GROUP_COLUMNS)
+        else:
+            self.table.set_frame(suite.scores, parts.SCORE_COLUMNS)

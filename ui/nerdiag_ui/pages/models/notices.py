@@ -1,0 +1,18 @@
+"""What was assumed, repaired or left out in reading and scoring."""
+
+from nerdiag.evaluation.result import Evaluation
+from nerdiag_ui.pages.models.tab import ModelTab
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.notices import NoticeTable
+
+
+class NoticesTab(ModelTab):
+    title = "Notices"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.table = NoticeTable(context.tasks)
+        self.arrange((self.table, 1), scroll=False)
+
+    def show_result(self, result: Evaluation) -> None:
+        self.table.set_notices(self.suite.notices)
