@@ -27,8 +27,8 @@ def test_a_link_and_a_box_are_settled_by_key_and_reach_gold(user, choose, tmp_pa
     page = user.use(disputed(tmp_path / "post.png"), "adjudicate")
     assert (page.links.text.picture.notice, page.conclusion.text()) == ("", "0 of 2 settled")
     choose(tmp_path / "work.nerdiag")
-    user.press("2", "Ctrl+Z", "1", "2")
-    assert page.conclusion.text() == "2 of 2 settled"
+    user.press("A", "T", "Ctrl+Z", "D", "Down", "Return", "K", "O", "1", "2", "0")
+    assert page.conclusion.text() == "All 2 settled"
     with Project.open(tmp_path / "work.nerdiag") as project:
         gold = derive_gold(project.bench).corpus.annotation(0, 0)
     assert (gold.links, gold.spans[-1].regions) == ((OWNS,), (HALF,))

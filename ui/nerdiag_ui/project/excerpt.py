@@ -43,7 +43,8 @@ class Excerpt(QWidget):
         self.whole: str | None = None
         """The document that the user asked to see in full."""
         self.is_cut = False
-        self._start, self._shown = 0, ""
+        self._start = 0
+        self._shown: object = None
         self._random = random.Random()
         self._shuffled_for: Place | None = None
         self._seed = 0.0
@@ -73,13 +74,14 @@ class Excerpt(QWidget):
         for lane in (Lane("decided", decided), extra):
             if lane and lane.spans:
                 lanes.append(_SparseLane(lane.name, _within(lane.spans, start, end), (), apart=True))
-        if self._shown == (shown := text[start:end]):
+        shown, meta = text[start:end], bench.corpus.documents[bench.inputs.doc(place.document)].meta
+        if self._shown == (place.document, shown, meta.get("image")):
             self.view.highlight(first - start, last - start, scroll=False)
             self.view.clear_selection()
             self.view.set_lanes(lanes)
         else:
-            self._shown = shown
-            self.view.show_text(_in_short_paragraphs(shown), lanes)
+            self._shown = place.document, shown, meta.get("image")
+            self.view.show_text(_in_short_paragraphs(shown), lanes, meta)
         self.view.highlight(first - start, last - start)
 
     def _blinded(self, lanes: list[Lane], place: Place) -> list[Lane]:

@@ -4,16 +4,23 @@ from PySide6.QtWidgets import QTabWidget
 
 from nerdiag.reports import model
 from nerdiag.reports.content.decision_log import decision_log
+from nerdiag_ui.export.handouts import export_log
 from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.project.dialog import Sheet
-from nerdiag_ui.widgets.parts import Elided, column, panel
+from nerdiag_ui.widgets.parts import Elided, button, column, panel
 from nerdiag_ui.widgets.table import Table
 
 
 def show_log(desk: Desk) -> None:
     tasks, project, tabs = desk.context.tasks, desk.project, QTabWidget()
     sheet = Sheet(desk.window, tasks, "Log")
-    sheet.lay_out(Elided(str(project.path), "muted"), (tabs, 1), size=(1040, 580))
+
+    def export() -> None:
+        sheet.accept()
+        export_log(desk)
+
+    extra = (button("Export the log…", export),)
+    sheet.lay_out(Elided(str(project.path), "muted"), (tabs, 1), size=(1040, 580), extra=extra)
 
     def show(report: model.Report) -> None:
         for section in report.sections:

@@ -137,7 +137,7 @@ class Decider:
             places = [place for place in effect.places if place.subject == "spans"]
             if len(places) == 1 or (places and effect.action not in ("rule", "bulk", "withdraw", "merge")):
                 self._navigator.seek(places[-1])
-            if effect.decisions:
+            if effect.decisions and places:
                 then()
             else:
                 self._navigator.show()

@@ -14,6 +14,8 @@ from nerdiag_ui.widgets.parts import button, label, panel, row
 if TYPE_CHECKING:
     from nerdiag_ui.pages.adjudicate.page import AdjudicatePage
 
+Run = Callable[[], object]
+
 MENU = "&Adjudicate"
 REPEATING = ("J", "K", "Up", "Down", "Left", "Right", "[", "]")
 """Holding any other key down must not settle site after site."""
@@ -23,28 +25,32 @@ _HINTS = {
     "proposals": ("confirm", "dismiss", "edit", "label", "defer", "flag", "note", "next", "undo"),
     "draft": ("confirm", "cancel", "label", "split", "join", "fragment", "add", "remove"),
     "prompt": ("confirm", "cancel"),
+    "links": ("confirm", "reopen", "next", "undo", "switch"),
 }
 _PLAIN_HINTS = {
     "sites": "1–9, 0 choose",
     "proposals": "1–9, 0 choose",
+    "links": "1–9, A, 0 choose",
     "draft": "←→ end · Shift: start · Ctrl: by character",
 }
-_HINT_WORDS = {"confirm": "accept"}
+_HINT_WORDS = {"confirm": "accept", "switch": "spans"}
 _KEY_NAMES = {"Return": "Enter"}
 
 
 def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
-    decide, edit, go, many = page.decider, page.editor, page.navigator, page.wholesale
+    decide, edit, go, many, ties = page.decider, page.editor, page.navigator, page.wholesale, page.links
 
     def key(
-        title: str, run: Callable[[], object], *keys: str, menu: str = MENU, first: bool = False
+        title: str, run: Run, *keys: str, menu: str = MENU, first: bool = False, links: Run | None = None
     ) -> Command:
-        return Command(title, partial(page.on_key, run), keys, menu, starts_group=first)
+        return Command(title, partial(page.on_key, run, links), keys, menu, starts_group=first)
 
     def anywhere(
-        title: str, run: Callable[[], object], *keys: str, menu: str = MENU, first: bool = False
+        title: str, run: Run, *keys: str, menu: str = MENU, first: bool = False, links: Run | None = None
     ) -> Command:
-        return Command(title, partial(page.on_key, run, needs_place=False), keys, menu, starts_group=first)
+        return Command(
+            title, partial(page.on_key, run, links, needs_place=False), keys, menu, starts_group=first
+        )
 
     sides: dict[Edge, str] = {"end": "", "start": "Shift+"}
     edges = {
@@ -58,35 +64,39 @@ def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
         for unit, held in (("word", ""), ("character", "Ctrl+"))
         for arrow, step in (("Left", -1), ("Right", 1))
     }
+    up, down = (partial(page.stage.step_cursor, by) for by in (-1, 1))
+    first, none = (partial(decide.choose, digit) for digit in (1, 0))
+    back, on = (partial(go.step, by) for by in (-1, 1))
     return {
-        "confirm": key("&Accept the highlighted version", decide.confirm, "Return", "Enter"),
-        "first": key("Choose version 1 (and so on, to 9)", partial(decide.choose, 1), "1", menu=""),
-        "none": key("No entity", partial(decide.choose, 0), "0"),
+        "confirm": key("&Accept the highlighted", decide.confirm, "Return", "Enter", links=ties.confirm),
+        "first": key("Choose version 1 (2 to 9 alike)", first, "1", menu="", links=partial(ties.choose, 1)),
+        "none": key("No entity", none, "0", links=partial(ties.choose, 0)),
         "dismiss": key("Dismiss the proposal", page.dismiss, "X"),
-        "down": key("Highlight the version below", partial(page.stage.step_cursor, 1), "Down", menu=""),
-        "up": key("Highlight the version above", partial(page.stage.step_cursor, -1), "Up", menu=""),
+        "down": key("Highlight the version below", down, "Down", menu="", links=partial(ties.step_cursor, 1)),
+        "up": key("Highlight the version above", up, "Up", menu="", links=partial(ties.step_cursor, -1)),
         "defer": key("&Defer", decide.defer, "D", first=True),
         "flag": key("&Flag, or remove the flag", decide.flag, "F"),
         "note": key("&Note…", decide.note, "N"),
         "kind": key("Set the &kind…", decide.classify, "C"),
-        "reopen": key("Re&open", decide.reopen, "O"),
-        "next": anywhere("Next in the queue", partial(go.step, 1), "J", first=True),
-        "previous": anywhere("Previous in the queue", partial(go.step, -1), "K"),
+        "reopen": key("Re&open", decide.reopen, "O", links=ties.reopen),
+        "next": anywhere("Next in the queue", on, "J", first=True, links=partial(ties.step, 1)),
+        "previous": anywhere("Previous in the queue", back, "K", links=partial(ties.step, -1)),
         "after": key("Next span in the text, disputed or not", partial(go.visit_neighbour, 1), "]"),
         "before": key("Previous span in the text", partial(go.visit_neighbour, -1), "["),
+        "switch": anywhere("Switch to links and boxes", page.toggle_links, "T", links=page.toggle_links),
         "rule": key("Make it a &rule…", many.make_rule, "R", first=True),
         "rules": anywhere("Ru&les…", many.list_rules, "Shift+R"),
         "bulk": anywhere("Accept in bul&k…", many.accept_many, "Shift+A"),
         "blind": Command("&Blind", page.toggle_blind, ["B"], MENU, checked=lambda: page.stage.blind),
-        "undo": anywhere("&Undo", decide.undo, "Ctrl+Z", menu=EDIT),
-        "redo": anywhere("&Redo", decide.redo, "Ctrl+Shift+Z", "Ctrl+Y", menu=EDIT),
+        "undo": anywhere("&Undo", decide.undo, "Ctrl+Z", menu=EDIT, links=decide.undo),
+        "redo": anywhere("&Redo", decide.redo, "Ctrl+Shift+Z", "Ctrl+Y", menu=EDIT, links=decide.redo),
         "edit": key("&Edit the highlighted version", edit.begin, "E", menu=EDIT, first=True),
         **edges,
         "label": key("Change the &label…", edit.relabel, "L", menu=EDIT),
         "split": key("&Split", edit.split, "S", menu=EDIT),
         "join": key("&Join with the nearest span", edit.join, "M", menu=EDIT),
         "fragment": key("Add a &fragment", edit.add_fragment, "G", menu=EDIT),
-        "add": key("&Add a span", edit.add, "A", menu=EDIT),
+        "add": key("&Add a span", edit.add, "A", menu=EDIT, links=partial(ties.choose, "A")),
         "remove": key("Re&move this span or fragment", edit.remove, "Del", "Backspace", menu=EDIT),
         "cancel": Command("Stop editing, or return to the queue", page.cancel, ["Esc"], EDIT),
     }  # fmt: skip

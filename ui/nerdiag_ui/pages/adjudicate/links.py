@@ -1,129 +1,208 @@
 """Settling disputes about links and boxes, with the same keys as spans."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 
-import pandas as pd
+import numpy as np
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from nerdiag.adjudication import actions
 from nerdiag.adjudication.linking import decide_links, decide_regions, open_link_places
+from nerdiag.adjudication.queue import first_waiting
 from nerdiag.adjudication.records import Place, Step
-from nerdiag.adjudication.workbench import Workbench
+from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.base.wording import listing
 from nerdiag.disputes.links import LinkSite
-from nerdiag.reports.model import Column
+from nerdiag.reports.content.links import versions_in_words
+from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
+from nerdiag_ui.pages.adjudicate.queue_list import ICONS
 from nerdiag_ui.project.desk import Desk
-from nerdiag_ui.widgets.link_browser import LinkBrowser
-from nerdiag_ui.widgets.parts import Clickable, Elided, label, row
-from nerdiag_ui.widgets.text_view.lanes import Lane
+from nerdiag_ui.project.rows import Row, Rows, Run
+from nerdiag_ui.widgets.parts import Elided, column, panel, split
+from nerdiag_ui.widgets.text_view.lanes import Lane, lanes_of
+from nerdiag_ui.widgets.text_view.view import TextView
+
+_OPTIONS_SHOWN = 5
 
 
-class LinkStage(LinkBrowser):
-    columns = (*LinkBrowser.columns, Column("status", "Status"))
-    changed = Signal()
+@dataclass(frozen=True)
+class LinkOption:
+    """Gold takes what the `sources` gave. `names` are all who gave this version."""
 
-    def __init__(self, desk: Desk, bench: Callable[[], Workbench], blind: Callable[[], bool]) -> None:
-        super().__init__(desk.context.tasks)
-        self._desk, self._bench, self._blind = desk, bench, blind
-        self._places: list[Place] = []
-        self._frame = pd.DataFrame()
-        self._options: list[Sequence[str]] = []
-        self.waiting: list[int] = []
+    key: str
+    words: str
+    sources: list[str]
+    names: list[str]
 
-    def start(self, frame: pd.DataFrame) -> None:
-        self._places, self._frame = list(self._bench().inputs.link_sites), frame
-        self.fill(self._bench().inputs.link_disputes, self._with_status())
-        self._go_on(-1)
 
-    def follow(self, effect: Step) -> None:
-        """Show the new state, at the dispute that the step was about if it was about one."""
-        if self._places:
-            current = next(
-                (self._places.index(p) for p in effect.places if p in self._places), self.table.current_row()
-            )
-            self.table.set_frame(self._with_status(), self.columns)
-            self.table.select_row(current)
-            self.show_site(current)
-            self.changed.emit()
+class LinkStage(QWidget):
+    """`finished` is set past the last dispute, where a key decides nothing."""
 
-    def choose(self, digit: int) -> None:
-        """0 is no link or no box."""
-        if digit <= len(self._options):
-            self._take(self._options[digit - 1][:1] if digit else [])
+    moved = Signal()
 
-    def keep_all(self) -> None:
-        self._take([names[0] for names in self._options])
+    def __init__(
+        self,
+        desk: Desk,
+        bench: Callable[[], Workbench],
+        blind: Callable[[], bool],
+        tell: Callable[[str], None],
+    ) -> None:
+        super().__init__()
+        self._desk, self._bench, self._blind, self._tell = desk, bench, blind, tell
+        self.places: list[Place] = []
+        self.status = np.zeros(0, np.int64)
+        self.position, self.finished = 0, False
+        self._options: list[LinkOption] = []
+        self.list, self.options, self.text = (
+            Rows("Disputed links and boxes"),
+            Rows("Link versions"),
+            TextView(),
+        )
+        self._caption = Elided("", "muted")
+        self.options.fit(_OPTIONS_SHOWN)
+        right = panel(column(self._caption, (self.text, 1), self.options, gap=8))
+        self.setLayout(column(split("adjudicate-links", (self.list, 1), (right, 3))))
+        self.list.clicked_row.connect(self.go_to)
+
+    def start(self) -> None:
+        self.places, self.position = list(self._bench().inputs.link_sites), 0
+        self.text.set_labels(self._bench().corpus.labels)
+        self.status = np.zeros(len(self.places), np.int64)
+        self.list.fill(len(self.places), self._queue_row)
+
+    def enter(self) -> None:
+        """Decisions on spans may have done away with some disputes since the last look."""
+        bench = self._bench()
+        undecided = set(open_link_places(bench))
+        self.status[:] = [
+            bench.status_of(place) if place in undecided or bench.decision(place) else Status.SETTLED
+            for place in self.places
+        ]
+        waiting = first_waiting(self.status, self.position - 1)
+        self.go_to(self.position if waiting is None else waiting)
+        self.options.setFocus()
+
+    def follow(self, place: Place) -> None:
+        if place in self._bench().inputs.link_sites:
+            position = self.places.index(place)
+            self.status[position] = self._bench().status_of(place)
+            self.go_to(position)
+
+    def step(self, by: int) -> None:
+        self.go_to(self.position + (0 if self.finished else by))
+
+    def go_to(self, position: int) -> None:
+        self.position, self.finished = min(max(position, 0), len(self.places) - 1), False
+        self.list.lead_with(self.position)
+        self.list.viewport().update()
+        self._show()
+        self.moved.emit()
+
+    # Deciding
+
+    def step_cursor(self, by: int) -> None:
+        self.options.select(min(max(self.options.current + by, 0), len(self.options) - 1))
+
+    def confirm(self) -> None:
+        self._take(self._options[self.options.current])
+
+    def choose(self, key: int | str) -> None:
+        if option := next((option for option in self._options if option.key == str(key)), None):
+            self._take(option)
 
     def reopen(self) -> None:
-        if (number := self.table.current_row()) >= 0 and self._bench().decision(
-            place := self._places[number]
-        ):
-            self._desk.take(lambda bench: actions.reopen(bench, [place]))
+        if self._bench().decision(place := self.places[self.position]):
+            self._desk.take(partial(actions.reopen, places=[place]))
 
-    def lanes(self, site: LinkSite, given: list[Lane]) -> list[Lane]:
-        given = super().lanes(site, given)
+    def _take(self, option: LinkOption) -> None:
+        if not self.finished:
+            self._desk.take(partial(_decide, self.places[self.position], option.sources), self._move_on)
+
+    def _move_on(self, effect: Step) -> None:
+        waiting = first_waiting(self.status, self.position)
+        if waiting is None:
+            self.finished = True
+            self._tell("That was the last dispute about a link or a box. K goes back to it.")
+        else:
+            self._tell(f"{effect.summary.replace('Decide', 'Decided', 1)}.")
+            self.go_to(waiting)
+
+    # Showing
+
+    def _show(self) -> None:
+        bench, place = self._bench(), self.places[self.position]
+        site, corpus, made = bench.inputs.link_sites[place], bench.inputs.sites.corpus, bench.decision(place)
+        document = corpus.documents[site.doc]
+        # Only the links in dispute, which would be lost among the others.
+        lanes = [replace(lane, links=site.links.get(lane.name, ())) for lane in lanes_of(corpus, site.doc)]
         if self._blind():
-            random.shuffle(given)
-            given = [replace(lane, name=f"hidden {number}") for number, lane in enumerate(given, 1)]
-        made = self._bench().decision(self._places[self.table.current_row()])
-        return [*given, Lane("decided", made.spans, apart=True, links=made.links)] if made else given
+            random.shuffle(lanes)
+            lanes = [replace(lane, name=f"hidden {number}") for number, lane in enumerate(lanes, 1)]
+        lanes += [Lane("decided", made.spans, apart=True, links=made.links)] if made else []
+        self.text.show_text(document.text, lanes, document.meta)
+        self.text.highlight(*site.extent)
+        gone = not made and self.status[self.position] == Status.SETTLED
+        state = "its span is no longer in gold" if gone else Status(self.status[self.position]).name.lower()
+        self._caption.setText(f"{document.id}  ·  kind: {site.kind}  ·  {state}")
+        self._options = _options_of(site, document.text)
+        decided = [n for n, option in enumerate(self._options) if self._is_decided(place, option)]
+        most_given = max(range(len(self._options)), key=lambda number: len(self._options[number].names))
+        self.options.fill(
+            len(self._options), partial(self._option_row, decided[:1]), [*decided, most_given][0]
+        )
 
-    def list_versions(self, versions: Mapping[str, Sequence[str]]) -> None:
-        listed = [(words, names) for words, names in sorted(versions.items()) if not words.startswith("no ")]
-        nobody = next((names for words, names in versions.items() if words.startswith("no ")), [])
-        self._options = [names for _, names in listed]
-        rows = [
-            (str(digit), words, names, partial(self.choose, digit))
-            for digit, (words, names) in enumerate(listed, 1)
-        ]
-        rows.append(("0", "none", nobody, partial(self.choose, 0)))
-        rows += [("A", "all of them", [], partial(self.keep_all))] if len(listed) > 1 else []
-        for key, words, names, run in rows:
-            who = Elided("" if self._blind() else listing(names, 3), "muted")
-            self.versions.addWidget(
-                Clickable(
-                    f"Choose {key}",
-                    row(label(key, "strong"), (Elided(words), 4), (who, 1), gap=12, margin=4),
-                    run,
-                    "row",
-                )
-            )
+    def _is_decided(self, place: Place, option: LinkOption) -> bool:
+        made, would = (
+            self._bench().decision(place),
+            _decide(place, option.sources, self._bench()).decisions[place],
+        )
+        return bool(
+            made
+            and would
+            and (made.links, [s.regions for s in made.spans])
+            == (would.links, [s.regions for s in would.spans])
+        )
 
-    def _take(self, names: Sequence[str]) -> None:
-        if (number := self.table.current_row()) < 0:
-            return
-        place = self._places[number]
-        site = self._bench().inputs.link_sites[place]
+    def _option_row(self, decided: list[int], number: int) -> Row:
+        option, everyone = self._options[number], sum(len(other.names) for other in self._options)
+        who = (
+            f"{len(option.names)} of {everyone}"
+            if self._blind() and option.names
+            else listing(option.names, 3)
+        )
+        tags = [Run("decided", "good")] * (number in decided)
+        words = Run(option.words, "words" if option.names and option.sources else "muted")
+        return Row([Run(option.key, "key"), words], [*tags, Run(who, "muted")])
 
-        def make(bench: Workbench) -> Step:
-            if place.subject == "links":
-                return decide_links(bench, place, (link for name in names for link in site.links[name]))
-            return decide_regions(
-                bench, place, dict.fromkeys(box for name in names for box in site.spans[name][0].regions)
-            )
+    def _queue_row(self, position: int) -> Row:
+        inputs, place = self._bench().inputs, self.places[position]
+        words = " · ".join(span.text_in(inputs.text(place.document)) for span in place.spans)
+        status = Status(self.status[position])
+        return Row([ICONS[status], Run(words, "muted" if status == Status.SETTLED else "text")])
 
-        self._desk.take(make, lambda effect: self._go_on(number))
 
-    def _go_on(self, after: int) -> None:
-        if self.waiting:
-            self.table.select_row(
-                next((number for number in self.waiting if number > after), self.waiting[0])
-            )
+def _options_of(site: LinkSite, text: str) -> list[LinkOption]:
+    def gave_any(name: str) -> bool:
+        return bool(site.links.get(name) or any(span.regions for span in site.spans.get(name, ())))
 
-    def _with_status(self) -> pd.DataFrame:
-        bench, statuses = self._bench(), []
-        undecided = set(open_link_places(bench))
-        for place in self._places:
-            made = bench.decision(place)
-            statuses.append(
-                ("changed" if made.changed else "settled")
-                if made
-                else "open"
-                if place in undecided
-                else "span removed"
-            )
-        self.waiting = [number for number, status in enumerate(statuses) if status in ("open", "changed")]
-        return self._frame.assign(status=statuses)
+    versions = sorted(versions_in_words(site, text).items(), key=lambda pair: (-len(pair[1]), pair[0]))
+    given = [(words, list(names)) for words, names in versions if gave_any(names[0])]
+    options = [
+        LinkOption(str(digit) * (digit <= LAST_DIGIT), words, names[:1], names)
+        for digit, (words, names) in enumerate(given, 1)
+    ]
+    if len(given) > 1:
+        options.append(LinkOption("A", "all of them", [names[0] for _, names in given], []))
+    nobody = [name for _, names in versions for name in names if not gave_any(name)]
+    return [*options, LinkOption("0", "no link" if site.subject == "links" else "no box", [], nobody)]
+
+
+def _decide(place: Place, sources: list[str], bench: Workbench) -> Step:
+    site = bench.inputs.link_sites[place]
+    if place.subject == "links":
+        return decide_links(bench, place, (link for name in sources for link in site.links[name]))
+    boxes = (box for name in sources for box in site.spans[name][0].regions)
+    return decide_regions(bench, place, dict.fromkeys(boxes))

@@ -17,8 +17,10 @@ from nerdiag.disputes.analysis import Disagreements
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.deciding import Decider
 from nerdiag_ui.pages.adjudicate.editing import Editor
-from nerdiag_ui.pages.adjudicate.filters import SAMPLE_SIZE, Filters
-from nerdiag_ui.pages.adjudicate.keys import REPEATING, Hints, page_commands
+from nerdiag_ui.pages.adjudicate.endings import tally, what_next, why_empty
+from nerdiag_ui.pages.adjudicate.filters import Filters
+from nerdiag_ui.pages.adjudicate.keys import REPEATING, Hints, Run, page_commands
+from nerdiag_ui.pages.adjudicate.links import LinkStage
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.resuming import Bookmark
 from nerdiag_ui.pages.adjudicate.stage import Stage
@@ -33,7 +35,7 @@ from nerdiag_ui.project.exporting import export_gold
 from nerdiag_ui.shell.commands import Command, KeysDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Elided, button, row, set_look, split, tooltip
-from nerdiag_ui.widgets.states import EmptyState, Need
+from nerdiag_ui.widgets.states import EmptyState
 
 _HALTED = "That was not saved, so the keys are paused. Press Esc to carry on."
 _NAMING = ("annotator", "pair")
@@ -61,8 +63,11 @@ class AdjudicatePage(Page[Loaded]):
         self.wholesale = Wholesale(
             self.desk, self.bench, self.stage, self.navigator, self.suggester, self.tell
         )
+        self.links = LinkStage(
+            self.desk, self.bench, lambda: self.stage.blind, partial(self.tell, warning=False)
+        )
         self._commands = page_commands(self)
-        self._halted = self._awaits_order = False
+        self._halted = self._awaits_order = self._on_links = False
         self._at: tuple[str, int, int] | None = None
         self._type_ahead = TypeAhead(self)
         self._lay_out()
@@ -76,7 +81,9 @@ class AdjudicatePage(Page[Loaded]):
         self._blind = button(
             "Blind", self.toggle_blind, "chip", tip="Hide and shuffle the annotators' names (B)"
         )
-        self._blind.setCheckable(True)
+        self._links_chip = button("", self.toggle_links, "chip", tip="Switch between spans and these (T)")
+        for chip in (self._blind, self._links_chip):
+            chip.setCheckable(True)
         self._rules = button("Rules…", self._commands["rules"].run)
         self._bulk = button("Accept in bulk…", self._commands["bulk"].run)
         self._export = button("Export gold…", partial(export_gold, self.desk))
@@ -87,16 +94,30 @@ class AdjudicatePage(Page[Loaded]):
         self.content.removeWidget(self.conclusion)
         self.content.setSpacing(6)
         self.content.addLayout(
-            row(self.conclusion, self._bar, None, self._rules, self._bulk, self._export, gap=10)
+            row(
+                self.conclusion,
+                self._bar,
+                self._links_chip,
+                None,
+                self._rules,
+                self._bulk,
+                self._export,
+                gap=10,
+            )
         )
-        self.content.addLayout(row((self.filters, 1), self._blind))
-        self.content.addWidget(split("adjudicate", (self.navigator.list, 1), (self._right, 3)), 1)
+        self.content.addLayout(row((self.filters, 99), None, self._blind))
+        self._sides = QStackedWidget()
+        self._sides.addWidget(split("adjudicate", (self.navigator.list, 1), (self._right, 3)))
+        self._sides.addWidget(self.links)
+        self.content.addWidget(self._sides, 1)
         self.content.addWidget(self.told)
         self.content.addWidget(self._hints)
 
     def _connect(self) -> None:
         self.filters.changed.connect(self.show_view)
         self.navigator.moved.connect(self._on_moved)
+        self.links.moved.connect(self._show_progress)
+        self.links.options.doubleClicked.connect(lambda: self._commands["confirm"].run())
         self.stage.redrawn.connect(self._show_hints)
         self.stage.picked.connect(lambda: self.on_key(self.decider.confirm))
         self.stage.excerpt.span_clicked.connect(self._on_span_clicked)
@@ -112,7 +133,9 @@ class AdjudicatePage(Page[Loaded]):
         for digit in range(2, LAST_DIGIT + 1):
             shortcut = QShortcut(QKeySequence(str(digit)), self)
             shortcut.setAutoRepeat(False)
-            shortcut.activated.connect(partial(self.on_key, partial(self.decider.choose, digit)))
+            shortcut.activated.connect(
+                partial(self.on_key, partial(self.decider.choose, digit), partial(self.links.choose, digit))
+            )
 
     def bench(self) -> Workbench:
         """The one that the queue was made from. A slow step replaces the project's while the page paints."""
@@ -125,7 +148,8 @@ class AdjudicatePage(Page[Loaded]):
 
         def load(progress: Progress) -> Loaded:
             bench = source(portion(progress, 0, 0.2))
-            bench.inputs.undisputed_labels, bench.inputs.is_flat  # noqa: B018 - or the first key would wait
+            for cached in ("undisputed_labels", "is_flat", "link_sites"):
+                getattr(bench.inputs, cached)  # Or the first key would wait for it.
             compared = len(results.corpus.names("annotator")) > 1
             return Loaded(bench, results.get(disputes, portion(progress, 0.2, 1)) if compared else None)
 
@@ -140,16 +164,21 @@ class AdjudicatePage(Page[Loaded]):
         self._on_kinds()
         self.filters.offer(result.found)
         self.suggester.start(self.bench())
+        self.links.start()
+        self._links_chip.setText(f"Links and boxes ({len(self.links.places):,})")
+        self._links_chip.setVisible(bool(self.links.places))
 
     def state(self) -> Mapping[str, Any]:
-        return {**self.navigator.view, "blind": self.stage.blind, "at": self._at}
+        return {**self.navigator.view, "blind": self.stage.blind, "at": self._at, "links": self._on_links}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         given = (state or self._bookmark.read()).items()
         view = {name: value for name, value in given if value is not None and value != ""}
         at, site = view.pop("at", None), view.pop("site", None)
         self.stage.blind = view.pop("blind", self.stage.blind)
+        on_links = view.pop("links", not (view or site is not None or len(self.bench().open_sites)))
         self.show_view(view, at)
+        self._show_links(on_links)
         if site is not None:
             self.navigator.seek(self.bench().inputs.site_place(site))
 
@@ -176,13 +205,31 @@ class AdjudicatePage(Page[Loaded]):
 
     # Commands
 
-    def on_key(self, run: Callable[[], object], *, needs_place: bool = True) -> None:
-        if (
-            self.result is not None
-            and not (self._halted or self.desk.busy)
-            and (self.stage.case or not needs_place)
-        ):
+    def on_key(self, run: Run, on_links: Run | None = None, *, needs_place: bool = True) -> None:
+        """`on_links` is what the key does among links and boxes, where most do nothing."""
+        if self.result is None or self._halted or self.desk.busy:
+            return
+        if self._on_links:
+            if on_links:
+                on_links()
+        elif self.stage.case or not needs_place:
             run()
+
+    def toggle_links(self) -> None:
+        self._show_links(not self._on_links)
+
+    def _show_links(self, wanted: bool) -> None:
+        self._on_links = wanted and bool(self.links.places)
+        self._sides.setCurrentIndex(self._on_links)
+        self._links_chip.setChecked(self._on_links)
+        for part in (self.filters, self._rules, self._bulk):
+            part.setVisible(not self._on_links)
+        if self._on_links:
+            self.links.enter()
+        else:
+            self.stage.options.setFocus()
+            self.navigator.moved.emit()
+        self._show_hints()
 
     def cancel(self) -> None:
         if self._halted:
@@ -205,6 +252,8 @@ class AdjudicatePage(Page[Loaded]):
         self._blind.setChecked(self.stage.blind)
         self.filters.show_view(self.navigator.view, blind=self.stage.blind)
         self.stage.redraw()
+        if self._on_links:
+            self.links.step(0)
         self._bookmark.move(self.state())
         self.context.refresh()
 
@@ -224,50 +273,28 @@ class AdjudicatePage(Page[Loaded]):
         walk, bench = self.navigator.walk, self.bench()
         place = walk.queue.place(bench, walk.position) if len(walk) else None
         self._at = (place.document, place.start, place.end) if place else None
-        statuses = walk.statuses(bench)
-        settled, deferred, changed = (
-            int((statuses == s).sum()) for s in (Status.SETTLED, Status.DEFERRED, Status.CHANGED)
-        )
-        others = [f"{n:,} {what}" for n, what in ((deferred, "deferred"), (changed, "to look at again")) if n]
-        total = f"{'All' if 0 < settled == len(walk) else f'{settled:,} of'} {len(walk):,} settled"
-        self.conclusion.setText(", ".join([total, *others]) if len(walk) else "Nothing to settle")
-        self._bar.setMaximum(max(len(walk), 1))
-        self._bar.setValue(settled)
+        if self.stage.case is None:
+            self._nothing.show_need(what_next(self) if len(walk) else why_empty(self))
+        self._right.setCurrentWidget(self.stage if self.stage.case else self._nothing)
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        bench = self.bench()
+        status = self.links.status if self._on_links else self.navigator.walk.statuses(bench)
+        self.conclusion.setText(tally(status))
+        self._bar.setMaximum(max(len(status), 1))
+        self._bar.setValue(int((status == Status.SETTLED).sum()))
         rules = len(bench.ledger.rules)
         self._rules.setText(f"{count(rules, 'rule')}…" if rules else "Rules…")
-        if self._export.property("look") != (look := "" if len(bench.open_sites) else "primary"):
+        done = not len(bench.open_sites) and (self.links.status == Status.SETTLED).all()
+        if self._export.property("look") != (look := "primary" if done else ""):
             set_look(self._export, look)
-        if self.stage.case is None:
-            self._nothing.show_need(self._what_next() if len(walk) else self._why_empty())
-        self._right.setCurrentWidget(self.stage if self.stage.case else self._nothing)
         self._bookmark.move(self.state())
-
-    def _what_next(self) -> Need:
-        bench, view = self.bench(), self.navigator.view
-        left, deferred = len(bench.open_sites), int((bench.status == Status.DEFERRED).sum())
-        remedies: dict[str, Callable[[], object]] = {}
-        if left > deferred:
-            remedies["Show the open sites"] = partial(self.show_view, {"status": "open"})
-        if deferred:
-            remedies["Show the deferred sites"] = partial(self.show_view, {"status": "deferred"})
-        remedies["Export the gold…"] = partial(export_gold, self.desk)
-        text = f"{count(left, 'site')} still open in the project. " if left else ""
-        title = "That was the last of this queue" if left or "proposals" in view else "Every site is settled"
-        return Need(title, f"{text}K goes back; Ctrl+Shift+E exports gold.", remedies)
-
-    def _why_empty(self) -> Need:
-        if set(self.navigator.view) - {"order"}:
-            return Need("Nothing matches", "", {"Show all sites": partial(self.show_view, {})})
-        if self.navigator.found is None:
-            text = "With one annotator there are no disagreements. Findings of the audit can be fixed here."
-            return Need("Nobody to disagree with", text, {"Go to Audit": partial(self.context.go, "audit")})
-        sample = {"Check a sample of unanimous spans": partial(self.show_view, {"sample": SAMPLE_SIZE})}
-        return Need("The annotators disagree nowhere", "They could still all be wrong.", sample)
 
     def _show_hints(self) -> None:
         stage, proposed = self.stage, "proposals" in self.navigator.view
         mode = "prompt" if stage.prompt else "draft" if stage.draft else "proposals" if proposed else "sites"
-        self._hints.show_mode(mode)
+        self._hints.show_mode("links" if self._on_links else mode)
 
     def _on_span_clicked(self, span: Span) -> None:
         case, bench = self.stage.case, self.bench()
@@ -297,6 +324,14 @@ class AdjudicatePage(Page[Loaded]):
             self.suggester.learn(self.bench())
         if effect.action == "merge":
             self.show_view(self.navigator.view, self._at)
+            self._show_links(self._on_links)
+        elif effect.places:
+            # An undo may be about the other side, and nothing should change unseen.
+            place = effect.places[0]
+            if (place.subject != "spans") != self._on_links:
+                self.toggle_links()
+            if self._on_links:
+                self.links.follow(place)
 
     def _on_kinds(self) -> None:
         if self.result is not None:

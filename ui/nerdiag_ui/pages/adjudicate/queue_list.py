@@ -6,7 +6,7 @@ from nerdiag.reports.palette import KIND_COLORS
 from nerdiag_ui.pages.adjudicate.walk import Walk
 from nerdiag_ui.project.rows import Row, Run, words_of
 
-_ICONS = {
+ICONS = {
     Status.OPEN: Run("○", "icon", "edge"),
     Status.DEFERRED: Run("…", "icon", "muted"),
     Status.CHANGED: Run("↻", "icon", "warning"),
@@ -28,7 +28,7 @@ def queue_row(bench: Workbench, walk: Walk, found: Disagreements | None, positio
         words, flagged = words_of(span, bench.inputs.text(place.document)), bench.mark(place).flagged
         tags = [Run(span.label, "label")] if span.label else []
     shown = Run(words.strip(), "muted" if status == Status.SETTLED else "text")
-    return Row([_ICONS[status], shown], [_FLAG, *tags] if flagged else tags)
+    return Row([ICONS[status], shown], [_FLAG, *tags] if flagged else tags)
 
 
 def kind_of(found: Disagreements | None, site: int) -> str:

@@ -1,0 +1,55 @@
+"""What the page says about a queue: how far it has come, and what to do when it is empty or done."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from nerdiag.adjudication.linking import open_link_places
+from nerdiag.adjudication.workbench import Status
+from nerdiag.base.wording import count
+from nerdiag.corpus.arrays import Ints
+from nerdiag_ui.pages.adjudicate.filters import SAMPLE_SIZE
+from nerdiag_ui.project.exporting import export_gold
+from nerdiag_ui.widgets.states import Need
+
+if TYPE_CHECKING:
+    from nerdiag_ui.pages.adjudicate.page import AdjudicatePage
+
+
+def tally(status: Ints) -> str:
+    if not len(status):
+        return "Nothing to settle"
+    settled = int((status == Status.SETTLED).sum())
+    parts = [f"{'All' if settled == len(status) else f'{settled:,} of'} {len(status):,} settled"]
+    for state, words in ((Status.DEFERRED, "deferred"), (Status.CHANGED, "to look at again")):
+        if number := int((status == state).sum()):
+            parts.append(f"{number:,} {words}")
+    return ", ".join(parts)
+
+
+def what_next(page: "AdjudicatePage") -> Need:
+    bench = page.bench()
+    spans, deferred = len(bench.open_sites), int((bench.status == Status.DEFERRED).sum())
+    links = len(open_link_places(bench))
+    remedies: dict[str, Callable[[], object]] = {}
+    if spans > deferred:
+        remedies["Show the open sites"] = partial(page.show_view, {"status": "open"})
+    if deferred:
+        remedies["Show the deferred sites"] = partial(page.show_view, {"status": "deferred"})
+    if links:
+        remedies["Settle the links and boxes"] = page.toggle_links
+    remedies["Export the gold…"] = partial(export_gold, page.desk)
+    left = f"{count(spans + links, 'site')} still open in the project. " if spans + links else ""
+    whole = not left and "proposals" not in page.navigator.view
+    title = "Every site is settled" if whole else "That was the last of this queue"
+    return Need(title, f"{left}K goes back; Ctrl+Shift+E exports gold.", remedies)
+
+
+def why_empty(page: "AdjudicatePage") -> Need:
+    if set(page.navigator.view) - {"order"}:
+        return Need("Nothing matches", "", {"Show all sites": partial(page.show_view, {})})
+    if page.navigator.found is None:
+        text = "With one annotator there are no disagreements. Findings of the audit can be fixed here."
+        return Need("Nobody to disagree with", text, {"Go to Audit": partial(page.context.go, "audit")})
+    sample = {"Check a sample of unanimous spans": partial(page.show_view, {"sample": SAMPLE_SIZE})}
+    return Need("The annotators agree on every span", "They could still all be wrong.", sample)
