@@ -63,7 +63,7 @@ def test_every_command_and_check_is_in_the_manual():
 
 def test_the_python_example(in_demo, capsys):
     exec(*blocks("docs/commands.md", "python"), {})
-    assert "leading “the”" in capsys.readouterr().out
+    assert re.match(r"0\.766 \(0\.7\d+ to 0\.8\d+\)", capsys.readouterr().out)
     assert Path("voted.conll").is_file()
 
 

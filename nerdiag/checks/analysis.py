@@ -16,6 +16,7 @@ from nerdiag.checks.registry import CHECKS
 from nerdiag.checks.result import Audit, Finding
 from nerdiag.checks.settings import Settings
 from nerdiag.checks.statistics import describe
+from nerdiag.checks.systems import model_scores
 from nerdiag.corpus.corpus import Corpus
 
 
@@ -63,7 +64,7 @@ def audit(
         outcomes[check] = _run(check, [main] if check.on_text else checked, settings)
     progress("Measuring the dataset", 0.9)
     findings = [finding for finding in outcomes.values() if finding and finding.count]
-    scores = _model_scores(corpus, main.name) if system_scores is None else system_scores
+    scores = model_scores(corpus, main.name) if system_scores is None else system_scores
     return Audit(
         corpus,
         main,
@@ -91,17 +92,3 @@ def _run(check: Check, datasets: Sequence[Dataset], settings: Settings) -> Findi
     detail = next(iter(found.values())).detail if len(found) == 1 else ""
     message = f"{count(len(locations), check.noun, check.plural)} {check.claim}{where}. {detail}".strip()
     return Finding(check, message, locations, len(locations) <= settings.accepted.get(check.name, 0))
-
-
-def _model_scores(corpus: Corpus, reference: str) -> list[float]:
-    """Each model layer's exact F1 on the text that the reference layer covers."""
-    models = [corpus.layer_index(name) for name in corpus.names("model") if name != reference]
-    if not models:
-        return []
-    spans, layer = corpus.spans, corpus.layer_index(reference)
-    row, reader = corpus.coverage.covering(spans.doc, spans.start, spans.end)
-    judged, gold = row[reader == layer], spans.identity[spans.layer == layer]
-    predictions = [spans.identity[judged[spans.layer[judged] == model]] for model in models]
-    return [
-        2 * int(np.isin(found, gold).sum()) / (len(found) + len(gold)) for found in predictions if len(gold)
-    ]

@@ -8,7 +8,7 @@ import typer
 from nerdiag.base.progress import portion
 from nerdiag.cli.config import Config, read_config
 from nerdiag.cli.inputs import read_inputs, with_load_options
-from nerdiag.cli.output import GATE_FAILED, Delivery, progress_bar, with_delivery
+from nerdiag.cli.output import GATE_FAILED, Delivery, progress_bar, warn, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 
@@ -23,6 +23,12 @@ def command(
         Literal["info", "warning", "error"] | None,
         typer.Option(help="Exit with 1 on a finding this severe or worse."),
     ] = None,
+    predictions: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATH", help="A system's output on test, for model differentiation. Repeatable."
+        ),
+    ] = None,
     config: Config = None,
     card: Annotated[Path | None, typer.Option(help="Also write a dataset card, such as CARD.md.")] = None,
     *,
@@ -31,8 +37,10 @@ def command(
 ) -> None:
     """Statistics of a dataset, and what would hurt a model or inflate its score."""
     from nerdiag.checks.analysis import audit
+    from nerdiag.checks.dataset import main_layer
     from nerdiag.checks.registry import CHECKS
     from nerdiag.checks.settings import Settings
+    from nerdiag.checks.systems import model_scores, with_predictions
     from nerdiag.reports.content.audit import audit_report
     from nerdiag.reports.content.dataset_card import dataset_card
 
@@ -45,12 +53,20 @@ def command(
         corpora = {
             name: delivery.prepare(read_inputs(own, options, reading)) for name, own in given.items() if own
         }
+        scores = None
+        if predictions and corpora:
+            tested = corpora.get("test") or list(corpora.values())[-1]
+            systems = with_predictions(tested, predictions, options, reading)
+            delivery.cite(systems.origins)
+            warn(notice for notice in systems.notices if notice not in tested.notices)
+            scores = model_scores(systems, main_layer(tested))
         result = audit(
             corpora.get("corpus"),
             train=corpora.get("train"),
             dev=corpora.get("dev"),
             test=corpora.get("test"),
             settings=settings,
+            system_scores=scores,
             progress=portion(progress, 0.2, 1),
         )
     cited = options.to_json() | vars(settings.thresholds)

@@ -12,7 +12,7 @@ from nerdiag.checks.review import Accuracy
 from nerdiag.loading.load import load
 from nerdiag.reports.content.audit import audit_report
 from tests.checks.support import marked_up
-from tests.support import corpora, corpus_of
+from tests.support import corpora, corpus_of, run
 
 
 @given(corpora(layers=(1, 1), documents=(1, 1), gaps=False))
@@ -170,3 +170,11 @@ def test_wnut17_has_no_leakage(shared_data):
 def test_the_structure_of_nested_corpora(shared_data, path, expected):
     (statistics,) = audit(load(shared_data / path)).splits.values()
     assert {name: statistics.structure[name] for name in expected} == expected
+
+
+def test_the_differentiation_of_conll_2003(shared_data):
+    folder = shared_data / "interpreteval" / "conll03"
+    flags = [f"--predictions={path}" for path in sorted((folder / "systems").iterdir())]
+    metrics = json.loads(run("audit", "--test", folder / "test.txt", *flags, "--json").stdout)["metrics"]
+    (value,) = (row["value"] for row in metrics if row["metric"] == "differentiation")
+    assert value == pytest.approx(0.00883, abs=5e-6)
