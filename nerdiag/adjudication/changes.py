@@ -1,5 +1,7 @@
 """Every difference that decisions made to what the annotators gave."""
 
+from collections.abc import Callable
+
 import pandas as pd
 
 from nerdiag.adjudication.records import Spans
@@ -19,10 +21,11 @@ CHANGE_COLUMNS = [
 ]
 
 
-def list_changes(bench: Workbench) -> pd.DataFrame:
+def list_changes(bench: Workbench, *, cite: Callable[[str], str] = str) -> pd.DataFrame:
     """One row for each span decision that settles a dispute or alters an undisputed span, in text order.
 
-    `before` has each different version that annotators gave, with ` | ` between them.
+    `before` has each different version that annotators gave, with ` | ` between them. A span's words
+    pass through `cite`.
     """
     inputs, rows = bench.inputs, []
     for place in sorted(bench.ledger.decisions, key=lambda place: (inputs.doc(place.document), place)):
@@ -30,18 +33,18 @@ def list_changes(bench: Workbench) -> pd.DataFrame:
         versions = sorted(set(inputs.versions(place).values())) or [()]
         if place.subject != "spans" or versions == [made.spans]:
             continue
-        before = " | ".join(_written(version, text) for version in versions)
+        before = " | ".join(_written(version, text, cite) for version in versions)
         where, why = (
             (place.document, place.start, place.end),
             (made.basis, made.reason, made.author, made.time),
         )
-        rows.append((*where, _kind(versions, made.spans), before, _written(made.spans, text), *why))
+        rows.append((*where, _kind(versions, made.spans), before, _written(made.spans, text, cite), *why))
     return pd.DataFrame(rows, columns=CHANGE_COLUMNS)
 
 
-def _written(spans: Spans, text: str) -> str:
+def _written(spans: Spans, text: str, cite: Callable[[str], str]) -> str:
     return (
-        "; ".join(f"{span.label} {span.start}-{span.end} {span.text_in(text)}" for span in spans)
+        "; ".join(f"{span.label} {span.start}-{span.end} {cite(span.text_in(text))}" for span in spans)
         or "no entity"
     )
 

@@ -24,6 +24,9 @@ def command(
     options: LoadOptions,
     delivery: Delivery,
     kind: Annotated[str | None, _filter("--kind", "KIND", "Only boundary, type, missing or schema.")] = None,
+    surface: Annotated[
+        str | None, _filter("--surface", "KIND", "Only sites that differ in this way, schema sites included.")
+    ] = None,
     label: Annotated[str | None, _filter("--label", "LABEL", "Only sites with this label.")] = None,
     label_pair: Annotated[
         str | None, _filter("--label-pair", "X,Y", f"Only X against Y; '{_NO_SPAN}' stands for no span.")
@@ -50,6 +53,7 @@ def command(
         result = disagreements(corpus, progress=portion(progress, 0.3, 0.4 if suggest else 1))
         filters: dict[str, Any] = {
             "kind": kind,
+            "surface": surface,
             "label": label,
             "label_pair": two_labels
             and tuple(None if n == _NO_SPAN and n not in corpus.labels else n for n in two_labels),

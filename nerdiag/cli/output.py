@@ -68,8 +68,9 @@ class Delivery:
     sections: str | None = None
     anonymise: bool = False
     no_text: bool = False
-    renamed: Mapping[str, str] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)
     origins: list["Origin"] = field(default_factory=list)
+    documents: list[str] = field(default_factory=list)
 
     def cite(self, origins: Iterable["Origin"]) -> None:
         """Note files as inputs: a report lists them, and never replaces one."""
@@ -80,13 +81,13 @@ class Delivery:
     def prepare(self, corpus: "Corpus") -> "Corpus":
         """Note the corpus's files as inputs, and give its annotators pseudonyms if that was asked for."""
         self.cite(corpus.origins)
+        if self.no_text:
+            self.documents += [document.id for document in corpus.documents]
         if not self.anonymise:
             return corpus
-        from nerdiag.corpus.edits import rename_layers
-        from nerdiag.reports.privacy import pseudonyms
+        from nerdiag.reports.privacy import Aliases
 
-        self.renamed = pseudonyms([*self.renamed, *corpus.names("annotator"), *corpus.names("excluded")])
-        return rename_layers(corpus, self.renamed)
+        return Aliases(self.renamed).apply(corpus)
 
     def emit(
         self,
@@ -149,6 +150,7 @@ class Delivery:
             anonymise=self.anonymise,
             renamed=self.renamed or None,
             leave_out_text=self.no_text,
+            documents=self.documents,
         )
 
 

@@ -25,4 +25,5 @@ def opened(path: Path, delivery: Delivery, options: LoadOptions | None = None) -
         )
     project = Project.open(path, read_only=True)
     delivery.cite([project.origin(), *project.bench.corpus.origins])
+    delivery.documents += [document.id for document in project.bench.corpus.documents]
     return project

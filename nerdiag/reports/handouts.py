@@ -68,7 +68,7 @@ def write_rework(
             chosen = get_format(to or _own_format(package, notices))
             paths.append(folder / stem)
             notices += save(package.corpus, paths[-1] / f"{stem}{chosen.suffixes[0]}", chosen.name)
-            report = replace(_rework_notes(bench, package), provenance=provenance)
+            report = replace(rework_notes(bench, package), provenance=provenance)
             notices += _write_for(name, bench, report, paths[-1] / "notes.html", leave_out_text=False)
     if not paths:
         notices.append(
@@ -83,7 +83,12 @@ def _write_for(name: str, bench: Workbench, report: Report, path: Path, leave_ou
     colleagues = pseudonyms(
         [other for other in bench.corpus.names() if other not in (name, *bench.corpus.names("gold"))]
     )
-    options = ExportOptions(anonymise=True, renamed=colleagues or None, leave_out_text=leave_out_text)
+    options = ExportOptions(
+        anonymise=True,
+        renamed=colleagues or None,
+        leave_out_text=leave_out_text,
+        documents=[document.id for document in bench.corpus.documents],
+    )
     return write_report(report, path, options)
 
 
@@ -100,7 +105,7 @@ def _own_format(package: Rework, notices: list[Notice]) -> str:
     return "jsonl"
 
 
-def _rework_notes(bench: Workbench, package: Rework) -> Report:
+def rework_notes(bench: Workbench, package: Rework) -> Report:
     passages = [
         place_passage(
             bench,

@@ -1,33 +1,35 @@
 """Reports that may leave the team: without the documents' text, or without the annotators' names."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import listing, without_quotations
 from nerdiag.reports.model import Block, Holds, Report, Table
-from nerdiag.reports.provenance import Input, Provenance
+from nerdiag.reports.private_provenance import without_names, without_words
 from nerdiag.reports.rewording import reworded
 
-# In JSON without text, a string survives only if it is a label or an annotator, or has one of these keys.
+if TYPE_CHECKING:
+    from nerdiag.corpus.corpus import Corpus
+
+# In JSON without text, a string survives only if the report itself shows it, or it has one of these keys.
 _OWN_WORDS = frozenset(
     {"a", "b", "annotator", "annotators", "attribute", "check", "code", "description", "differences"}
     | {"explanation", "family", "kind", "label", "labels", "layer", "level", "message", "method", "name"}
-    | {"flags", "habits", "methods"}
+    | {"flags", "habits", "methods", "bin", "metric", "passed", "representation", "why"}
     | {"pattern", "reason", "role", "severity", "split", "surface", "system", "task", "title", "unit"}
 )
 _DOCUMENT_KEYS = frozenset({"document", "documents", "document_id"})
-_TEXT_KEYS = frozenset(
-    {"text", "context", "string", "word", "words", "token", "tokens", "attributes", "meta"}
-)
+_TEXT_KEYS = frozenset({"text", "context", "string", "word", "words", "token", "tokens", "meta"})
 _FIELD_NAME = re.compile(r"[a-z][a-z0-9_]*|[estmo](Len|Den|Fre|Con)")
-_EXTENSIONS = re.compile(r"\.(jsonl?|conll[ux]?|[ct]sv|txt|ann|xm[il]|zip|iob2?|bio|parquet|spacy|nerdiag)")
+_IMPERSONAL = ("gold", "reference", "curation", "curated", "consensus", "adjudicated")
 _CODE = re.compile(r"[A-Za-z]|\d{1,3}")
+_ALIAS = re.compile(r"(Annotator|Gold) \d+")
 _PATH = r"(?<!\S)(?=\S*[^\W\d])\S*[/\\]\S*[^\s.,;:]"
 _QUOTATION = "“[^”]*”"
 
@@ -37,28 +39,55 @@ def pseudonyms(names: Iterable[str]) -> dict[str, str]:
     return {name: f"Annotator {number}" for number, name in enumerate(dict.fromkeys(names), 1)}
 
 
-def without_text(report: Report) -> Report:
-    """Offsets, labels and figures only. Documents are numbered, since an id can hold words.
+@dataclass(frozen=True)
+class Aliases:
+    """Pseudonyms that are given before an analysis, and hold across the corpora of one report."""
+
+    names: dict[str, str] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> str:
+        return self.names.get(name, name)
+
+    def apply(self, corpus: "Corpus") -> "Corpus":
+        """Gold is renamed too, since it is often named after whoever made it. Models keep their names."""
+        from nerdiag.corpus.edits import rename_layers
+
+        taken = {*self.names.values(), *corpus.names("model")}
+        for title, roles in (("Annotator", ("annotator", "excluded")), ("Gold", ("gold",))):
+            free = (alias for number in count(1) if (alias := f"{title} {number}") not in taken)
+            for name in (name for role in roles for name in corpus.names(role)):
+                if name not in self.names and not (title == "Gold" and name.lower() in _IMPERSONAL):
+                    self.names[name] = next(free)
+        return rename_layers(corpus, self.names)
+
+
+def without_text(report: Report, documents: Sequence[str] = ()) -> Report:
+    """Offsets, labels and figures only. Documents are numbered, since an id can hold words: by their
+    place in `documents`, so that whoever has the data can find them again.
 
     Where it cannot be known whether a string cites a document, it goes: the wording of notices, the
     paths, and the JSON's strings other than those listed above.
     """
-    numbers: dict[str, str] = {}
+    numbers = {name: f"document {number}" for number, name in enumerate(dict.fromkeys(documents), 1)}
+    vetted = {*report.labels, *report.annotators}
 
     def reword(text: str, holds: Holds) -> str:
         if holds == "document":
-            return numbers.setdefault(text, f"document {len(numbers) + 1}")
-        return "" if holds == "text" else without_quotations(text)
+            return text and numbers.setdefault(text, f"document {len(numbers) + 1}")
+        if holds == "text":
+            return ""
+        vetted.add(text)
+        return without_quotations(text)
 
     bare = reworded(report, reword)
     sections = [replace(part, blocks=list(map(_without_text_columns, part.blocks))) for part in bare.sections]
-    data = _textless_json(plain(report.data), "", {*report.labels, *report.annotators}, reword)
-    notices = [
-        Notice(each.level, each.code, each.code.replace("-", " ").capitalize() + ".")
-        for each in report.notices
-    ]
-    provenance = _without_paths(report.provenance, without_quotations, "text", "left out")
-    return _with_notices(replace(bare, sections=sections, data=data, provenance=provenance), notices)
+    data = _textless_json(plain(report.data), "", frozenset(vetted), reword)
+    bare = replace(bare, sections=sections, data=data, provenance=without_words(report.provenance))
+    return _with_notices(bare, list(map(_kind_only, report.notices)))
+
+
+def _kind_only(notice: Notice) -> Notice:
+    return Notice(notice.level, notice.code, notice.code.replace("-", " ").capitalize() + ".")
 
 
 def anonymised(report: Report, *, renamed: Mapping[str, str] | None = None) -> Report:
@@ -71,10 +100,23 @@ def anonymised(report: Report, *, renamed: Mapping[str, str] | None = None) -> R
     names = renamed or _free_pseudonyms([name for name in report.annotators if name not in codes], codes)
     distinct = {name: alias for name, alias in names.items() if not _CODE.fullmatch(name)}
     in_prose, anywhere = _replacer(distinct, loose=False), _replacer(distinct, loose=True)
+    short = "|".join(re.escape(name) for name in names if name not in distinct) or "(?!)"
+    # A document may be named after an annotator's file. Elsewhere in an id, `1` is just a number.
+    opens_id, stands_alone = re.compile(rf"^(?:{short})(?=[\W_])"), re.compile(rf"(?<!\w)(?:{short})(?!\w)")
+
+    def in_id(text: str) -> str:
+        return opens_id.sub(lambda found: names[found[0]], anywhere(text))
+
+    def in_notice(notice: Notice) -> Notice:
+        message = hide_files(notice.message)
+        # A notice from reading the files has the real names, and a short one cannot be told from a word.
+        if stands_alone.search(_ALIAS.sub("", message)):
+            return _kind_only(notice)
+        return replace(notice, message=anywhere(message), file=None, line=None)
 
     def reword(text: str, holds: Holds) -> str:
         if holds == "document":
-            return anywhere(text)
+            return in_id(text)
         if holds in ("text", "label"):
             return text
         # A quotation may be a document's id.
@@ -90,16 +132,11 @@ def anonymised(report: Report, *, renamed: Mapping[str, str] | None = None) -> R
         each.path for each in report.provenance.inputs
     }
     hide_files = _path_hider(files)
-    notices = [
-        replace(each, message=anywhere(hide_files(each.message)), file=None, line=None)
-        for each in report.notices
-    ]
+    notices = list(map(in_notice, report.notices))
     if codes:
         message = f"Names of one letter or a few digits are codes already, and were kept: {listing(codes)}."
         notices.append(Notice("warning", "names-kept", message))
-    provenance = _without_paths(
-        report.provenance, lambda text: names.get(text) or anywhere(text), "annotators", "anonymised"
-    )
+    provenance = without_names(report.provenance, names, anywhere)
     return _with_notices(replace(changed, provenance=provenance), notices)
 
 
@@ -136,39 +173,6 @@ def _path_hider(files: Collection[str]) -> Callable[[str], str]:
     return lambda text: pattern.sub("(a file)", text)
 
 
-def _without_paths(
-    provenance: Provenance, reword: Callable[[str], str], setting: str, state: str
-) -> Provenance:
-    """Inputs become `input-1.jsonl` and so on; their checksums still identify them."""
-    paths = {each.path: f"input-{n}{_extension(each.path)}" for n, each in enumerate(provenance.inputs, 1)}
-
-    def hidden(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {hidden(key): hidden(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(hidden, value))
-        if not isinstance(value, str):
-            return value
-        if value in paths:
-            return paths[value]
-        name, equals, rest = value.partition("=")
-        if equals and not re.search(r"[/\\]", name):
-            return f"{reword(name)}={hidden(rest)}"
-        if re.search(r"[/\\]|\.[A-Za-z]\w*$", value):
-            return paths.get(str(PurePath(value)), f"file{_extension(value)}")
-        return reword(value)
-
-    inputs = [Input(paths[each.path], each.sha256) for each in provenance.inputs]
-    settings = hidden(plain(provenance.settings)) | {setting: state}
-    command = [*provenance.command[:2], *hidden(list(provenance.command[2:]))]
-    return replace(provenance, inputs=inputs, settings=settings, command=command)
-
-
-def _extension(path: str) -> str:
-    suffix = PurePath(path).suffix.lower()
-    return suffix if _EXTENSIONS.fullmatch(suffix) or suffix in (".html", ".xlsx", ".md", ".tex") else ""
-
-
 def _with_notices(report: Report, notices: list[Notice]) -> Report:
     return replace(report, notices=notices, data={**report.data, "notices": plain(notices)})
 
@@ -180,7 +184,9 @@ def _without_text_columns(block: Block) -> Block:
 
 
 def _textless_json(value: Any, key: str, known: Collection[str], reword: Callable[[str, Holds], str]) -> Any:
-    if key in _TEXT_KEYS and key not in known and not isinstance(value, int | float):
+    # A span's attributes are the user's, keys and all; the audit's list of that name is nerdiag's.
+    users = key in _TEXT_KEYS or (key == "attributes" and isinstance(value, dict))
+    if users and not isinstance(value, int | float):
         return None
     if isinstance(value, dict):
         return {

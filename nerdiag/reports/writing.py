@@ -1,7 +1,7 @@
 """Writing a report to a file, in the format of its extension."""
 
 import importlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -32,14 +32,16 @@ class ExportOptions:
     """`sections` are the keys to keep; None keeps all.
 
     `anonymise` replaces the report's annotators. A caller that can do so renames the layers before the
-    analysis instead, by `privacy.pseudonyms`, and passes that mapping as `renamed`: this is exact for
-    any name, and leaves only provenance, notices and document ids to be scrubbed.
+    analysis instead, by `privacy.Aliases`, and passes their names as `renamed`: this is exact for
+    any name, and leaves only provenance, notices and document ids to be scrubbed. `documents` are
+    the corpus's ids in order, by which a report without text numbers them.
     """
 
     sections: Collection[str] | None = None
     anonymise: bool = False
     renamed: Mapping[str, str] | None = None
     leave_out_text: bool = False
+    documents: Sequence[str] = ()
 
 
 def write_report(report: Report, path: str | Path, options: ExportOptions | None = None) -> list[Notice]:
@@ -69,7 +71,7 @@ def prepared(report: Report, options: ExportOptions) -> Report:
             raise OutputError(f"This report has no section {', '.join(unknown)}. It has {', '.join(keys)}.")
         report = replace(report, sections=[part for part in report.sections if part.key in options.sections])
     if options.leave_out_text:
-        report = without_text(report)
+        report = without_text(report, options.documents)
     if options.anonymise or options.renamed:
         report = anonymised(report, renamed=options.renamed)
     return report

@@ -53,11 +53,15 @@ def test_open_filter_select_and_export(request, user, choose, tmp_path, source):
 
     choose(tmp_path / "missing.csv")
     user.click("Export…")
+    user.pick("Format", "CSV")
+    user.click("Save…")
     with (tmp_path / "missing.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = [{key.lower(): cell for key, cell in line.items()} for line in csv.DictReader(file)]
     assert [(line["kind"], int(line["start"])) for line in rows] == [("missing", s["start"]) for s in listed]
     choose(tmp_path / "missing.html")
     user.press("Ctrl+E")
+    user.pick("Format", "Web page")
+    user.click("Save…")
     assert listed[0]["document"] in (tmp_path / "missing.html").read_text(encoding="utf-8")
 
 
@@ -70,6 +74,7 @@ def test_every_finding_leads_somewhere_and_back(user, choose, tmp_path):
         assert user.click(user.window.header.back) is overview
     choose(tmp_path / "overview.html")
     user.click("Export…")
+    user.click("Save…")
     assert overview.result.findings[1].title in (tmp_path / "overview.html").read_text(encoding="utf-8")
     user.click("Copy")
     assert QApplication.clipboard().text() == overview.result.methods

@@ -115,6 +115,8 @@ def test_an_export_never_replaces_an_input(user, choose, tmp_path):
     choose(source)
     choose(tmp_path / "report.json")
     user.click("Export…")
+    user.pick("Format", "JSON")
+    user.click("Save…")
     assert source.read_text() == before and (tmp_path / "report.json").exists()
 
 

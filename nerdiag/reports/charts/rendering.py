@@ -24,12 +24,16 @@ def render_svg(chart: Chart, *, dark: bool = False, width: int = 720, title: boo
     return re.sub(r'(width|height)="([\d.]+)pt"', r'\1="\2"', svg, count=2)
 
 
-def render_png(chart: Chart, *, dark: bool = False, width: int = 720, title: bool = True) -> bytes:
+def render_png(
+    chart: Chart, *, dark: bool = False, width: int = 720, title: bool = True, description: str = ""
+) -> bytes:
     """PNG on the theme's paper, at three pixels to a unit, which is enough for print."""
-    return _render(chart, "png", dark, width, title)
+    return _render(chart, "png", dark, width, title, description)
 
 
-def _render(chart: Chart, extension: str, dark: bool, width: int, title: bool) -> bytes:
+def _render(
+    chart: Chart, extension: str, dark: bool, width: int, title: bool, description: str = ""
+) -> bytes:
     import matplotlib
 
     from nerdiag.reports.charts import canvas, drawing
@@ -44,5 +48,6 @@ def _render(chart: Chart, extension: str, dark: bool, width: int, title: bool) -
         if extension == "svg":
             figure.savefig(output, format="svg", transparent=True, metadata={"Date": None})
         else:
-            figure.savefig(output, format="png", dpi=216, facecolor=theme.paper)
+            about = {"Description": description or None}
+            figure.savefig(output, format="png", dpi=216, facecolor=theme.paper, metadata=about)
     return output.getvalue()

@@ -4,7 +4,7 @@ import pandas as pd
 
 from nerdiag.adjudication.changes import list_changes
 from nerdiag.base.plain import plain
-from nerdiag.base.wording import count
+from nerdiag.base.wording import count, quote
 from nerdiag.project.project import Project
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
 
@@ -21,8 +21,8 @@ _DECISIONS = (
     Column("start", "Start", "integer"),
     Column("end", "End", "integer"),
     Column("change", "Change"),
-    Column("before", "Given", holds="text"),
-    Column("after", "Decided", holds="text"),
+    Column("before", "Given"),
+    Column("after", "Decided"),
     Column("basis", "Basis"),
     Column("reason", "Reason"),
     *_WHEN,
@@ -30,7 +30,7 @@ _DECISIONS = (
 
 
 def decision_log(project: Project) -> Report:
-    bench, changes = project.bench, list_changes(project.bench)
+    bench, changes = project.bench, list_changes(project.bench, cite=lambda words: quote(words, len(words)))
     steps = pd.DataFrame(
         [
             (entry.number, entry.time, entry.author, entry.action, entry.summary, len(step.places))

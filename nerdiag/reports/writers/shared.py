@@ -7,6 +7,7 @@ import pandas as pd
 from nerdiag.base.errors import OutputError
 from nerdiag.base.notices import LEVELS, Notice
 from nerdiag.base.wording import count
+from nerdiag.reports.charts.specs import Chart
 from nerdiag.reports.formatting import display, printable
 from nerdiag.reports.model import Block, Column, Paragraph, Passages, Report, Section, Table
 from nerdiag.reports.passages import as_table
@@ -65,6 +66,16 @@ def _notices(report: Report) -> list[Block]:
     more = len(report.notices) - len(listed)
     rest = Paragraph(f"The JSON report lists {count(more, 'more notice')} of these kinds.", "note")
     return [table, rest] if more else [table]
+
+
+def charts_of(report: Report) -> list[Chart]:
+    return [block for section in report.sections for block in section.blocks if isinstance(block, Chart)]
+
+
+def main_chart(report: Report) -> Chart:
+    if not (charts := charts_of(report)):
+        raise OutputError("This report has no chart. Write it as .html, or include more sections.")
+    return charts[0]
 
 
 def main_table(report: Report, format: str) -> Table:

@@ -99,7 +99,7 @@ def test_the_addendum_has_the_rule_its_counterexample_and_the_flag(project_path,
 def test_the_log_lists_steps_and_decisions(project_path):
     data = json.loads(run("log", project_path, "--json").stdout)
     assert [(step["action"], step["places"]) for step in data["steps"]] == [("rule", 3), ("mark", 1)]
-    assert [row["after"] for row in data["decisions"]] == ["ORG 0-6 Zebulm"] * 3
+    assert [row["after"] for row in data["decisions"]] == ["ORG 0-6 “Zebulm”"] * 3
 
 
 def test_a_report_never_replaces_its_project(project_path):

@@ -11,12 +11,12 @@ from nerdiag.agreement.glossary import MEASURES
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count, score
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
+from nerdiag_ui.export.offers import agreement_export
 from nerdiag_ui.opening.offers import offers
 from nerdiag_ui.pages.analyses import (
     KIND_MEANINGS,
     disputes,
     explained,
-    explained_with_gamma,
     lack_of_annotators,
 )
 from nerdiag_ui.pages.page import Export, Page
@@ -43,7 +43,6 @@ from nerdiag_ui.widgets.states import Need
 if TYPE_CHECKING:
     from nerdiag.diagnosis.findings import Finding
     from nerdiag.diagnosis.overview import Overview
-    from nerdiag.reports.model import Report
 
 _HEADLINES = ("f1_exact", "f1_exact_pair_mean", "f1_overlap", "cohen_kappa", "alpha_token")
 _TABS = {"families": "labels"}
@@ -122,16 +121,7 @@ class OverviewPage(Page["Overview"]):
         self._area.verticalScrollBar().setValue(0)
 
     def export(self) -> Export:
-        results = self.results
-
-        def build(progress: Progress) -> "Report":
-            from nerdiag.reports.content.agreement import agreement_report
-
-            overview = results.peek(explained_with_gamma) or results.get(explained, progress)
-            found = results.peek(disputes)
-            return agreement_report(overview, found and with_manual_kinds(self.session, found))
-
-        return Export("Overview", build)
+        return agreement_export("Overview", self.session, self.results)
 
     def _show_offers(self) -> None:
         """Only those that would change the figures a good deal; the preview has the rest."""

@@ -23,7 +23,7 @@ changed, and shows progress, Cancel, failures and what it lacks by itself.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtWidgets import QStackedWidget
@@ -39,6 +39,7 @@ from nerdiag_ui.widgets.states import Busy, EmptyState, Need
 
 if TYPE_CHECKING:
     from nerdiag.reports.model import Report
+    from nerdiag.reports.privacy import Aliases
 
 T = TypeVar("T")
 
@@ -49,12 +50,23 @@ class Export:
 
     Where the page is filtered, `filter` says how in words, `build` gives what is shown, and
     `build_all` everything.
+
+    `command` is the subcommand and its own flags that make the whole report; the open paths and the
+    load flags are added. `filter_flags` narrow it to what is shown. Leave either empty where the command
+    line cannot say it. `again` offers the same from the results of the corpus under pseudonyms, which
+    makes anonymising exact; without it, names are replaced in the finished report.
     """
 
     name: str
     build: Callable[[Progress], "Report"]
     filter: str = ""
     build_all: Callable[[Progress], "Report"] | None = None
+    _: KW_ONLY
+    command: Sequence[str] = ()
+    filter_flags: Sequence[str] = ()
+    again: Callable[[Results, "Aliases"], "Export"] | None = None
+    suffix: str = ""
+    """The format to offer first, where it is not the one that was used last."""
 
 
 class Page(QStackedWidget, Generic[T]):

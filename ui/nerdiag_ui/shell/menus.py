@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 
 from nerdiag import __version__
+from nerdiag_ui.export.commands import team_commands
 from nerdiag_ui.pages.registry import page_names
 from nerdiag_ui.project.commands import project_commands
 from nerdiag_ui.shell.commands import Command, CommandAction
@@ -53,6 +54,7 @@ def window_commands(window: "Window") -> dict[str, Command]:
         "export": Command(
             "&Export this page…", window.export, ["Ctrl+E"], FILE, window.can_export, starts_group=True
         ),
+        **team_commands(window.context, f"{FILE}/Reports for the &team"),
         "close": Command(
             "&Close", opener.close_corpus, ["Ctrl+W"], FILE, lambda: bool(session.corpus), starts_group=True
         ),

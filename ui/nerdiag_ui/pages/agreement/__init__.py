@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTabWidget
 from nerdiag.base.progress import Progress
 from nerdiag.diagnosis.overview import Overview
 from nerdiag.reports.model import Report
+from nerdiag_ui.export.offers import agreement_export
 from nerdiag_ui.pages.agreement.breakdowns import LabelsTab, PairsTab
 from nerdiag_ui.pages.agreement.changes import RoundsTab, WhatIfTab
 from nerdiag_ui.pages.agreement.links import LinksTab
@@ -35,10 +36,10 @@ _TABS: dict[str, type[Tab]] = {
 }
 
 
-def _report(overview: Overview, **more: Any) -> Report:
+def _report(overview: Overview) -> Report:
     from nerdiag.reports.content.agreement import agreement_report
 
-    return agreement_report(overview, **more)
+    return agreement_report(overview)
 
 
 def _shown(results: Results, progress: Progress) -> Shown:
@@ -86,10 +87,9 @@ class AgreementPage(Page[Shown]):
             holder.addWidget(tab)
 
     def export(self) -> Export:
-        assert self.result is not None
-        overview, tab = self.result.overview, self.tabs.get("what-if")
+        tab = self.tabs.get("what-if")
         tried = list(tab.tried) if isinstance(tab, WhatIfTab) else []
-        return Export("Agreement", lambda progress: _report(overview, what_ifs=tried))
+        return agreement_export("Agreement", self.session, self.results, tried)
 
 
 PAGE = AgreementPage

@@ -13,8 +13,8 @@ from nerdiag.diagnosis.what_if import WhatIf, what_if
 from nerdiag.loading.options import LoadOptions
 from nerdiag.reports.content.rounds import changes_table, rounds_report
 from nerdiag.reports.palette import label_colors
+from nerdiag_ui.export.offers import rounds_export
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
-from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.exporting import export_page
 from nerdiag_ui.shell.failures import explain
@@ -90,6 +90,7 @@ class RoundsTab(Tab):
         super().__init__(context)
         self._job = Latest(context.tasks)
         self._rounds: Rounds | None = None
+        self._earlier: Sequence[str] = ()
         self._export = button("Export the comparison…", self._save, "link")
         self._tables = [
             Table(context.tasks, title, tools=False, fit_rows=15)
@@ -118,9 +119,10 @@ class RoundsTab(Tab):
         if paths := ask(self, "Choose the earlier round"):
             options = self.context.session.options or LoadOptions()
             work = partial(_compare, paths, options, self.shown.agreement.corpus)
-            self._job.run("Comparing rounds", work, partial(self._show, title_of(paths)))
+            self._job.run("Comparing rounds", work, partial(self._show, paths))
 
-    def _show(self, name: str, rounds: "Rounds") -> None:
+    def _show(self, paths: Sequence[str], rounds: "Rounds") -> None:
+        self._earlier, name = paths, title_of(paths)
         self._rounds, report = rounds, rounds_report(rounds)
         self.conclusion.setText(f"Since {name}: {rounds.changes.summary} {rounds.pattern_summary}")
         for table in self._tables:
@@ -130,7 +132,7 @@ class RoundsTab(Tab):
 
     def _save(self) -> None:
         if rounds := self._rounds:
-            export_page(self, self.context, Export("Rounds", lambda progress: rounds_report(rounds)))
+            export_page(self, self.context, rounds_export(rounds, self._earlier, self.context.session))
 
 
 def _compare(paths: Sequence[str], options: LoadOptions, after: Corpus, progress: Progress) -> "Rounds":

@@ -10,9 +10,7 @@ from nerdiag.adjudication.gold import derive_gold
 from nerdiag.base.progress import Progress, portion
 from nerdiag.checks.analysis import audit
 from nerdiag.checks.result import Audit
-from nerdiag.reports.content.audit import audit_report
-from nerdiag.reports.content.dataset_card import dataset_card
-from nerdiag.reports.content.suspects import suspects_report
+from nerdiag_ui.export.offers import audit_export, card_export, suspects_export
 from nerdiag_ui.pages.audit.findings import FindingsTab
 from nerdiag_ui.pages.audit.metrics import MetricsTab
 from nerdiag_ui.pages.audit.review import ReviewTab
@@ -97,8 +95,8 @@ class AuditPage(Page[Audit]):
     def export(self) -> Export | None:
         result, suspected = self.result, self.suspects.result
         if suspected and self.tabs.currentWidget() is self.suspects:
-            return Export("suspects", lambda progress: suspects_report(suspected))
-        return Export("audit", lambda progress: audit_report(result)) if result else None
+            return suspects_export(suspected, self.suspects.flags)
+        return audit_export(result, of_files=not self.subject.value()) if result else None
 
     def _on_judged(self, verdicts: list[bool]) -> None:
         if self.result is not None:
@@ -107,4 +105,4 @@ class AuditPage(Page[Audit]):
 
     def _save_card(self) -> None:
         if result := self.result:
-            export_page(self, self.context, Export("dataset card", lambda progress: dataset_card(result)))
+            export_page(self, self.context, card_export(result, of_files=not self.subject.value()))

@@ -25,6 +25,7 @@ _ADVICE = (
 class SuspectsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
+        self.flags: list[str] = []
         self._context, self._job = context, Latest(context.tasks)
         self._audit: Audit | None = None
         self._train: list[str] = []
@@ -58,6 +59,8 @@ class SuspectsTab(QWidget):
         audit, train, encoder = self._audit, self._train, self.encoder.text().strip() or None
         if audit is None:
             return
+        self.flags = [word for path in train for word in ("--train", path)]
+        self.flags += ["--encoder", encoder] if encoder else []
 
         def work(progress: Progress) -> Suspects:
             more = load(*train, progress=portion(progress, 0, 0.05)) if train else None

@@ -5,18 +5,15 @@
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
 
 from nerdiag.base.progress import Progress
-from nerdiag.base.wording import count
-from nerdiag.corpus.arrays import Ints
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.reports.content.links import link_conclusion, link_site_table
-from nerdiag.reports.model import Report
+from nerdiag_ui.export.offers import Narrowed, disagreements_export
 from nerdiag_ui.pages.analyses import disputes, lack_of_annotators
 from nerdiag_ui.pages.disagreements.patterns import PatternsTab
 from nerdiag_ui.pages.disagreements.sites import SitesTab
@@ -90,13 +87,11 @@ class DisagreementsPage(Page[Disagreements]):
         ]
 
     def export(self) -> Export:
-        assert self.result is not None
-        everything = partial(_report, self.result, None, "")
-        if self._bar.currentWidget() is not self.sites or not (words := self.sites.filters.in_words()):
-            return Export("Disagreements", everything)
-        shown = self.sites.table.shown_rows()
-        build = partial(_report, self.result, shown, words)
-        return Export("Disagreements", build, f"{words}: {count(len(shown), 'site')}", everything)
+        filters, on_sites = self.sites.filters, self._bar.currentWidget() is self.sites
+        if not (on_sites and filters.in_words()):
+            return disagreements_export(self.session, self.results)
+        shown = Narrowed(dict(filters.chosen), filters.in_words, self.sites.table.shown_rows())
+        return disagreements_export(self.session, self.results, shown)
 
     def _step(self, by: int) -> None:
         (self.sites.table, self.patterns, self.links.table)[self._bar.currentIndex()].step(by)
@@ -105,13 +100,6 @@ class DisagreementsPage(Page[Disagreements]):
         self._bar.setCurrentWidget(self.sites)
         self.sites.filters.search.setFocus()
         self.sites.filters.search.selectAll()
-
-
-def _report(result: Disagreements, sites: Ints | None, words: str, progress: Progress) -> Report:
-    from nerdiag.reports.content.disagreements import disagreements_report
-
-    report = disagreements_report(result, sites)
-    return replace(report, subtitle=f"{report.subtitle}. Only: {words}") if words else report
 
 
 PAGE = DisagreementsPage

@@ -87,11 +87,11 @@ class SiteFilters(QWidget):
         self.set_chosen({})
         self.changed.emit()
 
-    def in_words(self) -> str:
-        return ", ".join(map(self._describe, self.chosen))
+    def in_words(self, chosen: Mapping[str, Any] | None = None) -> str:
+        return ", ".join(self._describe(key, chosen) for key in chosen or self.chosen)
 
-    def _describe(self, key: str) -> str:
-        value = self.chosen[key]
+    def _describe(self, key: str, chosen: Mapping[str, Any] | None = None) -> str:
+        value = (chosen or self.chosen)[key]
         if key in ("pair", "label_pair"):
             return f"{value[0] or 'no span'} against {value[1] or 'no span'}"
         if key == "pattern" and self._result:

@@ -1,0 +1,61 @@
+"""A small team's files, in which every word, id and name can be searched for."""
+
+import json
+import zipfile
+
+from nerdiag.adjudication import actions, rules
+from nerdiag.project.project import Project
+from tests.adjudication.support import LOC_IS_ORG
+from tests.support import run
+
+WORDS = ("zorblat", "quenvik", "thuggle", "wexmoor", "plimsor", "vandrix", "okrult", "snarfel", "病歴")
+NAMES = ("marguerite", "bartholomew", "wojciech")
+
+
+def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
+    """They differ on a leading word, on a label, and on whether to mark at all; each file has a bad line."""
+    article, firm, verb, town, person, tail, patient, *rest = words
+    folder.mkdir(parents=True)
+    for who, name in enumerate(names):
+        lines = []
+        for number in range(14):
+            parts = [article, firm, verb, town, person, tail, *rest, str(number % 13)]
+            starts = [len(" ".join([*parts[:index], ""])) for index in range(len(parts) + 1)]
+            spans = [(0 if who == 0 and number % 5 else 1, 1, "ORG"), (3, 3, "ORG" if who == 1 else place)]
+            spans += [(4, 4, "PER")] * (who < 2 or number % 3 > 0)
+            spans = [
+                {"start": starts[a], "end": starts[b + 1] - 1, "label": label, "attributes": {tail: verb}}
+                for a, b, label in spans
+            ]
+            if number == 13:
+                spans += [{"start": starts[5] + 1, "end": starts[6], "label": "PER"}]
+                spans += [{"start": 0, "end": 3, "label": "PER", "text": patient}] * (who == 0)
+            text = " ".join(parts) + f" {tail}" * (number == 13)
+            lines.append({"id": f"{patient}-{number}", "annotator": name, "text": text, "spans": spans})
+        lines.append({"id": f"{name}_{patient}", "annotator": name, "text": f"{town} {who}", "spans": []})
+        stem = name if name.isalnum() else f"layer{who}"
+        content = "\n".join(map(json.dumps, lines)) + f"\n{{{firm} {verb}\n"
+        (folder / f"{stem}.jsonl").write_text(content, encoding="utf-8")
+    return folder
+
+
+def write_project(folder, path, note="Is plimsor meant?"):
+    """One rule with an exception, and one flag."""
+    assert run("convert", folder, "--to", "project", "-o", path).exit_code == 0
+    with Project.open(path) as project:
+        bench = project.bench
+        exceptions = [bench.inputs.site_place(0)]
+        preview = rules.preview_rule(bench, LOC_IS_ORG)
+        project.commit(rules.apply_preview(bench, preview, exceptions=exceptions, note=note))
+        project.commit(actions.remark(bench, bench.inputs.site_place(1), flagged=True, note=note))
+    return path
+
+
+def content_of(path):
+    """Everything that a file or folder holds, as text."""
+    if path.is_dir():
+        return "\n".join(map(content_of, sorted(path.iterdir())))
+    if path.suffix != ".xlsx":
+        return path.read_bytes().decode(errors="replace")
+    with zipfile.ZipFile(path) as book:
+        return "\n".join(book.read(name).decode() for name in book.namelist())

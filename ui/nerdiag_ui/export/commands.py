@@ -1,0 +1,29 @@
+"""The menu of reports for the team. What each entry opens is imported only when it is used."""
+
+from functools import partial
+
+from nerdiag_ui.project.desk import desk_of
+from nerdiag_ui.shell.commands import Command
+from nerdiag_ui.shell.context import Context
+
+_ENTRIES = {
+    "feedback": "&Feedback sheets…",
+    "guideline": "&Guideline addendum…",
+    "rework": "&Rework packages…",
+    "log": "Decision &log…",
+}
+
+
+def team_commands(context: Context, menu: str) -> dict[str, Command]:
+    """They stay enabled without a project or gold, so that they can say what is missing."""
+
+    def run(name: str) -> None:
+        from nerdiag_ui.export import handouts
+
+        if not (desk := desk_of(context)).busy:
+            getattr(handouts, f"export_{name}")(desk)
+
+    return {
+        f"export {name}": Command(title, partial(run, name), (), menu, lambda: bool(context.session.corpus))
+        for name, title in _ENTRIES.items()
+    }

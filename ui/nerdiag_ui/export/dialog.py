@@ -1,0 +1,160 @@
+"""The export dialog: a format, what goes in, and a preview of what will be written."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from nerdiag.base.notices import Notice
+from nerdiag.base.progress import Progress
+from nerdiag.reports.model import Report
+from nerdiag.reports.writing import FORMATS, prepared
+from nerdiag_ui.export.job import Choices, Job
+from nerdiag_ui.export.preview import Preview, Sketch, sketch
+from nerdiag_ui.pages.page import Export
+from nerdiag_ui.project.dialog import Sheet, Wait
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.shell.exporting import confirm, file_name
+from nerdiag_ui.shell.settings import settings
+from nerdiag_ui.theme.colours import theme
+from nerdiag_ui.widgets.files import ask_target
+from nerdiag_ui.widgets.parts import Choice, button, column, label, panel, row
+from nerdiag_ui.widgets.ticks import TickList, check_state, is_ticked
+
+_HOLDS = {
+    ".html": "Everything, in one file that works offline and prints to PDF.",
+    ".xlsx": "A sheet for each table, with filters. No charts.",
+    ".csv": "One table, for Excel. It has no room for the inputs and the command.",
+    ".json": "Every figure at full precision, for scripts. Sections do not narrow it.",
+    ".md": "Everything but charts, up to 500 rows of each table.",
+    ".tex": "One table for a paper, with booktabs.",
+    ".svg": "The first chart of the ticked sections.",
+    ".png": "The first chart of the ticked sections, sharp enough for print.",
+}
+_WITHOUT_TEXT = "export without text"
+
+
+def text_box() -> QCheckBox:
+    """It is remembered: whoever needed it once must not leak the text by forgetting it."""
+    box = QCheckBox("Leave out all text", checked=bool(settings().value(_WITHOUT_TEXT, False, bool)))
+    box.toggled.connect(lambda ticked: settings().setValue(_WITHOUT_TEXT, ticked))
+    return box
+
+
+def explained_box(box: QCheckBox, note: str) -> QWidget:
+    caption = label(note, "caption", wrap=True)
+    caption.setContentsMargins(24, 0, 0, 0)
+    return panel(column(box, caption, gap=0))
+
+
+class ExportDialog(Sheet):
+    def __init__(self, parent: QWidget, context: Context, offer: Export) -> None:
+        super().__init__(parent, context.tasks, f"Export: {offer.name}", "Save…")
+        self._context, self._offer, self._making = context, offer, Job(context.session, offer)
+        self._report: Report | None = None
+        self._keys: list[str] = []
+        self._unticked: set[str] = set()
+        self.format = Choice(
+            "Format", [(f"{kind} ({end})", end) for end, kind in FORMATS.items()], letters=22
+        )
+        self.format.set_value(offer.suffix or settings().value("report format"))
+        self.holds = label("", "caption", wrap=True)
+        self.sections, self.preview = TickList("Sections"), Preview()
+        self.filtered = QCheckBox("Only what is filtered now", checked=bool(offer.filter))
+        self.anonymise, self.no_text = QCheckBox("Anonymise annotators"), text_box()
+        self._lay_out()
+        self.format.activated.connect(self._prepare)
+        self.sections.changed.connect(self._on_ticked)
+        for box in (self.filtered, self.anonymise, self.no_text):
+            box.toggled.connect(self._prepare)
+        self._prepare()
+
+    def _lay_out(self) -> None:
+        self._all = button("None", self._tick_all, "link")
+        narrowing = explained_box(self.filtered, self._offer.filter)
+        self.filtered.setEnabled(self._offer.build_all is not None)
+        side = panel(
+            column(
+                column(label("Format", "heading"), self.format, self.holds, gap=4),
+                (column(row(label("Sections", "heading"), None, self._all), (self.sections, 1), gap=0), 1),
+                narrowing,
+                explained_box(self.anonymise, "Annotator 1, 2 and so on, and no paths."),
+                explained_box(self.no_text, "Offsets, labels and figures only."),
+                gap=10,
+            )
+        )
+        side.setFixedWidth(270)
+        self.lay_out((row(side, (self.preview, 1), gap=20), 1), size=(1000, 660))
+        narrowing.setVisible(bool(self._offer.filter))
+
+    def _choices(self) -> Choices:
+        narrowed = self._unticked & set(self._keys) and self.format.value() != ".json"
+        return Choices(
+            self.filtered.isChecked(),
+            self.anonymise.isChecked(),
+            self.no_text.isChecked(),
+            tuple(key for key in self._keys if key not in self._unticked) if narrowed else None,
+        )
+
+    def _on_ticked(self) -> None:
+        ticks = (is_ticked(self.sections.item(number)) for number in range(len(self._keys)))
+        self._unticked = {key for key, ticked in zip(self._keys, ticks, strict=True) if not ticked}
+        self._prepare()
+
+    def _tick_all(self) -> None:
+        self._unticked = set() if self._unticked else set(self._keys)
+        self._prepare()
+
+    def _prepare(self) -> None:
+        suffix = self.format.value()
+        self.holds.setText(_HOLDS[suffix])
+        self._all.setText("All" if self._unticked else "None")
+        for part in (self.sections, self._all):
+            part.setEnabled(suffix != ".json")
+        # What was shown may hold names or text that are now to be left out.
+        self.preview.show_sketch(Sketch(theme.dark))
+        self.work_out("Preparing the report", self._making.builder(self._choices()), self._on_built)
+
+    def _on_built(self, report: Report) -> None:
+        self._report, keys = report, [section.key for section in report.sections]
+        with QSignalBlocker(self.sections):
+            if keys != self._keys:
+                self.sections.set_names(section.title for section in report.sections)
+            for number, key in enumerate(keys):
+                self.sections.item(number).setCheckState(check_state(key not in self._unticked))
+        self._keys, choices = keys, self._choices()
+        if choices.sections == ():
+            self.problem.say("Tick at least one section.", look="caution")
+            return
+        options, suffix, dark = self._making.options(choices), self.format.value(), theme.dark
+
+        def draw(progress: Progress) -> tuple[Sketch, list[Notice]]:
+            ready = prepared(report if suffix == ".json" else replace(report, data={}), options)
+            return sketch(ready, suffix, dark, progress), list(ready.notices[len(report.notices) :])
+
+        self.work_out("Drawing the preview", draw, self._on_drawn)
+
+    def _on_drawn(self, drawn: tuple[Sketch, list[Notice]]) -> None:
+        made, notices = drawn
+        self.preview.show_sketch(made)
+        if notices:
+            self.problem.say(" ".join(notice.message for notice in notices), look="caution")
+        self.action.setEnabled(True)
+
+    def act(self) -> None:
+        suffix, tasks = self.format.value(), self._context.tasks
+        name = file_name(self._offer.name) + suffix
+        if self._report is None or not (path := ask_target(self, "Save", name, {suffix: FORMATS[suffix]})):
+            return
+        if not self._offer.suffix:
+            settings().setValue("report format", suffix)
+        write: Callable[[], list[Notice]] = partial(self._making.write, self._report, self._choices(), path)
+        saved = partial(self._on_saved, path)
+        Wait(self, tasks, f"Writing {path.name}", lambda progress: write(), saved, self._on_error).open()
+
+    def _on_saved(self, path: Path, notices: list[Notice]) -> None:
+        confirm(self._context.tasks, path, notices)
+        self.accept()

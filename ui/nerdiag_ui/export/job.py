@@ -1,0 +1,93 @@
+"""From a page's offer and the dialog's choices to a report that says where it came from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from nerdiag.base.atomic import refuse_inputs
+from nerdiag.base.notices import Notice
+from nerdiag.base.progress import Progress
+from nerdiag.reports.model import Report
+from nerdiag.reports.privacy import Aliases
+from nerdiag.reports.provenance import Input, Provenance
+from nerdiag.reports.writing import ExportOptions, write_report
+from nerdiag_ui.pages.page import Export
+from nerdiag_ui.shell.session import Results, Session
+
+
+@dataclass(frozen=True)
+class Choices:
+    filtered: bool = False
+    anonymise: bool = False
+    leave_out_text: bool = False
+    sections: tuple[str, ...] | None = None
+
+    def flags(self) -> list[str]:
+        sections = [] if self.sections is None else ["--sections", ",".join(self.sections)]
+        return [*sections, *["--anonymise"] * self.anonymise, *["--no-text"] * self.leave_out_text]
+
+
+def cite(session: Session, command: Sequence[str]) -> Provenance:
+    """The open files, and `command` on them. It reads the project file, so call it inside a task."""
+    corpus, project, options = session.corpus, session.project, session.options
+    origins = [*([project.origin()] if project else []), *(corpus.origins if corpus else ())]
+    paths = [str(project.path)] if project else [*session.paths]
+    flags = options.to_flags() if options and not project else []
+    return Provenance(
+        [Input(origin.path, origin.sha256) for origin in origins],
+        options.to_json() if options else {},
+        ["nerdiag", command[0], *paths, *flags, *command[1:]] if command and paths else (),
+    )
+
+
+class Job:
+    """Builds each version of one export once. The dialog is modal, so the session stands still."""
+
+    def __init__(self, session: Session, offer: Export) -> None:
+        self._session, self._offer, self._aliases = session, offer, Aliases()
+        self._anonymous: Export | None = None
+        self._built: dict[tuple[bool, bool], Report] = {}
+
+    def builder(self, choices: Choices) -> Callable[[Progress], Report]:
+        """Ask on the UI thread, and call what it gives in the background."""
+        offer, corpus = self._offer, self._session.corpus
+        again = offer.again if choices.anonymise else None
+        if again and corpus is not None:
+            self._anonymous = self._anonymous or again(Results(self._aliases.apply(corpus)), self._aliases)
+            offer = self._anonymous
+        build = offer.build if choices.filtered else offer.build_all or offer.build
+        return partial(self._report, build, choices.filtered, again is not None)
+
+    def options(self, choices: Choices) -> ExportOptions:
+        corpus = self._session.corpus
+        return ExportOptions(
+            sections=choices.sections,
+            anonymise=choices.anonymise,
+            renamed=(choices.anonymise and self._aliases.names) or None,
+            leave_out_text=choices.leave_out_text,
+            documents=[document.id for document in corpus.documents] if corpus else (),
+        )
+
+    def write(self, report: Report, choices: Choices, path: Path) -> list[Notice]:
+        provenance = report.provenance
+        refuse_inputs(path, (each.path for each in provenance.inputs))
+        if command := provenance.command:
+            # A command that ends in a flag of its own takes the file there.
+            target = [str(path)] if command[-1] == "--card" else ["-o", str(path)]
+            provenance = replace(provenance, command=[*command, *target, *choices.flags()])
+        return write_report(replace(report, provenance=provenance), path, self.options(choices))
+
+    def _report(
+        self, build: Callable[[Progress], Report], filtered: bool, renamed: bool, progress: Progress
+    ) -> Report:
+        if (filtered, renamed) not in self._built:
+            report, offer = build(progress), self._offer
+            command = [*offer.command, *(offer.filter_flags if filtered else ())]
+            sayable = offer.command and (offer.filter_flags or not filtered)
+            own, cited = report.provenance, cite(self._session, command if sayable else ())
+            provenance = Provenance(
+                own.inputs or cited.inputs, {**cited.settings, **own.settings}, own.command or cited.command
+            )
+            self._built[filtered, renamed] = replace(report, provenance=provenance)
+        return self._built[filtered, renamed]
