@@ -21,6 +21,7 @@ _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OBJECT_LINE = re.compile(r"^\ufeff?\{.*\}[ \t\r]*$", re.MULTILINE)
+_WRAPPING = re.compile(r"(?:\s*(?:```|//).*\n){1,20}")
 _NOT_STRUCTURE = bytes(code for code in range(256) if code not in b'"[]{}')
 _TOO_DEEP = f"Its JSON is nested more than {MAX_NESTING} levels deep."
 _samples: WeakKeyDictionary[Source, list[dict[str, Any]]] = WeakKeyDictionary()
@@ -35,10 +36,12 @@ def json_items(reading: Reading) -> Iterator[tuple[int | None, Any]]:
 
     A bad line is skipped with a notice. NaN and Infinity become None.
     """
-    text = reading.source.text
+    text = _unwrapped(reading.source.text)
+    if text is not reading.source.text:
+        reading.note("info", "json-unwrapped", "A code fence or comment around the JSON was passed over.")
     start = _after_space(text, 0)
-    pieces = _array_items(reading, start) if text.startswith("[", start) else _values(reading, start)
-    for line, value, piece in pieces:
+    pieces = _array_items if text.startswith("[", start) else _values
+    for line, value, piece in pieces(reading, text, start):
         if _too_deep(piece):
             reading.skip("too-deep", _TOO_DEEP, line)
             continue
@@ -54,13 +57,20 @@ def sample_items(source: Source) -> list[dict[str, Any]]:
     if source not in _samples:
         found: list[dict[str, Any]] = []
         try:
-            if _looks_like_json(source.head):
+            if _looks_like_json(_unwrapped(source.head)):
                 for _, value in islice(json_items(Reading(source)), _SAMPLE_SIZE):
                     found += [value] if isinstance(value, dict) else []
         except InputError:
             pass
         _samples[source] = found
     return _samples[source]
+
+
+def _unwrapped(text: str) -> str:
+    """JSON as copied from a chat or a page, without its fence or leading comments. Lines keep their numbers."""
+    if not (opening := _WRAPPING.match(text)):
+        return text
+    return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
 
 
 def _looks_like_json(head: str) -> bool:
@@ -71,9 +81,9 @@ def _after_space(text: str, position: int) -> int:
     return match.end() if (match := _SPACE.match(text, position)) else position
 
 
-def _array_items(reading: Reading, start: int) -> Iterator[tuple[int, Any, str]]:
+def _array_items(reading: Reading, text: str, start: int) -> Iterator[tuple[int, Any, str]]:
     """Several arrays may follow one another, as when exports are concatenated."""
-    text, line, counted = reading.source.text, 1, 0
+    line, counted = 1, 0
     position = start
     while text.startswith("[", position):
         position = _after_space(text, position + 1)
@@ -111,11 +121,10 @@ def _cause(error: Exception) -> str:
     return f"This is not valid JSON ({error.msg.removesuffix(' at').lower()} at column {error.colno})."
 
 
-def _values(reading: Reading, start: int) -> Iterator[tuple[int, Any, str]]:
-    text = reading.source.text
+def _values(reading: Reading, text: str, start: int) -> Iterator[tuple[int, Any, str]]:
     first_line = text[start : end if (end := text.find("\n", start)) >= 0 else len(text)].rstrip()
     if first_line.startswith("{") and not first_line.endswith("}") and not _OBJECT_LINE.search(text):
-        yield from _indented_values(reading, start)
+        yield from _indented_values(reading, text, start)
         return
     for number, line in enumerate(text.split("\n"), 1):
         position = _after_space(line, 0)
@@ -129,8 +138,8 @@ def _values(reading: Reading, start: int) -> Iterator[tuple[int, Any, str]]:
             position = end if end == len(line) else _after_space(line, end + line.startswith(",", end))
 
 
-def _indented_values(reading: Reading, start: int) -> Iterator[tuple[int, Any, str]]:
-    text, line, counted, position = reading.source.text, 1, 0, start
+def _indented_values(reading: Reading, text: str, start: int) -> Iterator[tuple[int, Any, str]]:
+    line, counted, position = 1, 0, start
     while position < len(text):
         line, counted = line + text.count("\n", counted, position), position
         try:

@@ -33,6 +33,7 @@ from nerdiag.formats.offsets import RawSpan, place_all
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.source import Source
 
+_KEYS = {"id", "annotator", "role", "text", "spans", "links", "covered", "tokens", "sentences", "meta"}
 _PRODIGY_KEYS = {"_input_hash", "_task_hash", "_annotator_id", "_session_id", "_view_id", "answer"}
 
 
@@ -48,7 +49,11 @@ class _Line:
 
 
 def _sniff(source: Source) -> float:
-    items = [item for item in sample_items(source) if "text" in item and "spans" in item]
+    items = [
+        item
+        for item in sample_items(source)
+        if "text" in item and ("spans" in item or ("annotator" in item and item.keys() <= _KEYS))
+    ]
     if not items:
         return 0
     first_tokens = [
@@ -98,7 +103,9 @@ def _line(reading: Reading, item: Any, number: int | None) -> _Line:
         raise Malformed(f"'covered' reaches outside the text, which has {count(len(text), 'character')}.")
     entry = Entry(Annotation(), get_name(item, "annotator", "").strip() or None, role)
     line = _Line(Record(document, [entry], number), [], [], covered, get_dict(item, "annotation_meta", None))
-    for value in get_list(item, reading.options.label_field or "spans"):
+    # A line with a key of another format may keep its spans there, so it is not taken for an empty one.
+    is_empty = item.get("spans") is None and item.keys() <= _KEYS and not reading.options.label_field
+    for value in () if is_empty else get_list(item, reading.options.label_field or "spans"):
         try:
             line.raws.append(_raw_span(value, number))
         except Malformed as error:
@@ -134,7 +141,11 @@ def _segments(reading: Reading, item: Any, key: str, length: int, number: int | 
 
 
 def _raw_span(value: Any, number: int | None) -> RawSpan:
-    label = get_name(value, "label")
+    if type(value) is list and len(value) == 3:
+        value = dict(zip(("start", "end", "label"), value, strict=True))
+    label = get_name(
+        value, "type" if type(value) is dict and "label" not in value and "type" in value else "label"
+    )
     if not label:
         raise Malformed("its 'label' is empty.")
     fragments = (

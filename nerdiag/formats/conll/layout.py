@@ -84,8 +84,12 @@ def find_layout(head: str, options: ReadOptions) -> Layout | None:
     }
     plain = {number: line for number, line in body.items() if line[0] != "#"} or body
     declared = next((line.split()[3:] for line in lines if line.startswith("# global.columns = ")), [])
-    for separator in "\t;, ":
+    for separator in "\t;, |":
         if sum(separator in line for line in plain.values()) * 2 < len(plain) and separator != "\t":
+            continue
+        if separator in ";,|" and sum(line.startswith(f"{separator} ") for line in plain.values()) * 2 >= len(
+            plain
+        ):
             continue
         quoted = is_quoted(head, separator)
         rows = {at: cells for at, line in plain.items() if (cells := split_row(line, separator, quoted))}
