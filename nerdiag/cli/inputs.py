@@ -31,7 +31,7 @@ _FLAGS: dict[str, tuple[str | None, str]] = {
     "model": ("NAME", "Treat this layer as a model. Repeatable."),
     "exclude": ("NAME", "Leave this layer out. Repeatable."),
     "as_annotator": ("NAME", "Count a gold or model layer as an annotator. Repeatable."),
-    "rename": ("OLD=NEW", "Rename a layer. Repeatable."),
+    "rename": ("OLD=NEW", "Rename a layer; layers given one name are merged. Repeatable."),
     "drafts": (None, "Count unfinished annotations."),
     "empty_unannotated": (None, "Where the format cannot tell, an empty document was not annotated."),
     "map": ("OLD=NEW", "Rename or merge a label. Repeatable."),

@@ -152,7 +152,7 @@ def proposed_merges(counts: Mapping[str, int], schema: Schema) -> dict[str, str]
             filter(str.isalnum, unicodedata.normalize("NFKC", label).translate(_LOOK_ALIKES).lower())
         )
         # `+` and `-`, or `A+` and `A-`, differ in nothing but marks and are still two labels.
-        plain = plain if plain and label.strip()[-1:].isalnum() else label
+        plain = plain if plain and unicodedata.normalize("NFC", label).strip()[-1:].isalnum() else label
         families[_CANONICAL.get(plain, plain)].append(label)
     merges = {label: family[0] for family in families.values() for label in family[1:]}
     common = [

@@ -8,6 +8,7 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.document import Layer, Role
+from nerdiag.corpus.span import Annotation
 from nerdiag.formats.contract import GOLD_NAMES, Record
 from nerdiag.loading.options import LoadOptions, flag
 from nerdiag.loading.pool import Item
@@ -19,6 +20,12 @@ ROLE_OPTIONS: dict[str, Role] = {
     "gold": "gold",
     "model": "model",
     "exclude": "excluded",
+}
+# The last two are INCEpTION's, whose folders are often opened without the rest of the project.
+_NAMED_ROLES: dict[str, Role] = {
+    **dict.fromkeys(GOLD_NAMES, "gold"),
+    "curation_user": "gold",
+    "initial_cas": "excluded",
 }
 
 
@@ -38,38 +45,47 @@ def decide_layers(
     renamed = {name: name for name in stated} | {
         meant(old, "rename"): new for old, new in options.rename.items()
     }
-    for name, uses in Counter(renamed.values()).items():
-        if uses > 1:
-            raise InputError(f"Two layers would be named '{name}'. Choose another name.", code="same-name")
+    asked = {meant(old, "rename") for old in options.rename}
+    members: dict[str, list[str]] = defaultdict(list)
+    for old, new in renamed.items():
+        members[new].append(old)
+    notices += [_merge_notice(new, olds, asked) for new, olds in members.items() if len(olds) > 1]
     known |= {new: old for old, new in renamed.items()}
     chosen = {
-        meant(name, option): role
+        renamed[meant(name, option)]: role
         for option, role in ROLE_OPTIONS.items()
         for name in getattr(options, option)
     }
     formats: dict[str, Counter[str]] = defaultdict(Counter)
     for file in files:
+        file.layers = {inner: renamed[name] for inner, name in file.layers.items()}
         for name in file.layers.values():
             formats[name][file.format.name] += len(file.records)
-        file.layers = {inner: renamed[name] for inner, name in file.layers.items()}
     layers = []
-    for name, role in stated.items():
-        found = role or ("gold" if _is_gold(name) or _is_gold(renamed[name]) else "annotator")
-        meta = {"found_as": name, "found_role": found, "format": formats[name].most_common(1)[0][0]}
-        layers.append(Layer(renamed[name], chosen.get(name, found), meta))
+    for name, (old, *_) in members.items():
+        found = stated[old] or _role_by_name(old) or _role_by_name(name) or "annotator"
+        meta = {"found_as": old, "found_role": found, "format": formats[name].most_common(1)[0][0]}
+        layers.append(Layer(name, chosen.get(name, found), meta))
     for role in ("gold", "model", "excluded"):
-        if names := [
-            renamed[n]
-            for n, layer in zip(stated, layers, strict=True)
-            if layer.role == role and n not in chosen
-        ]:
+        if names := [layer.name for layer in layers if layer.role == role and layer.name not in chosen]:
             message = f"Not in agreement, being {role}: {listing(names)}. --as-annotator NAME counts one."
             notices.append(Notice("info", "layer-role", message))
     return layers
 
 
-def _is_gold(name: str) -> bool:
-    return re.sub(r"[\s-]", "_", name.rpartition("/")[2].lower()) in GOLD_NAMES
+def _merge_notice(name: str, members: list[str], asked: set[str]) -> Notice:
+    """Each layer must be named in the request, so that a slip cannot merge two people."""
+    if not asked.issuperset(members):
+        message = (
+            f"Two layers would be named '{name}'. Choose another name; or, if they are one person's work, "
+            f"also give --rename {name}={name}."
+        )
+        raise InputError(message, code="same-name")
+    return Notice("info", "layers-merged", f"{listing(members)} were merged into one layer, {name}.")
+
+
+def _role_by_name(name: str) -> Role | None:
+    return _NAMED_ROLES.get(re.sub(r"[\s-]", "_", name.rpartition("/")[2].lower()))
 
 
 def _stated_roles(files: Sequence[ReadFile]) -> dict[str, Role | None]:
@@ -113,12 +129,15 @@ def sources_of(
         layers, team = file.layers, frozenset(file.layers.values())
         by_line = len(team) > 1 and all(len(record.entries) <= 1 for record in file.records)
         for record in file.records:
-            work = {}
+            work: dict[str, Annotation] = {}
             for entry in record.entries:
+                layer = layers[entry.annotator]
                 if entry.status != "done":
-                    statuses[entry.status, layers[entry.annotator]] += 1
+                    statuses[entry.status, layer] += 1
                 if entry.status in counted:
-                    work[layers[entry.annotator]] = entry.annotation
+                    if layer in work and set(work[layer].spans) != set(entry.annotation.spans):
+                        notices.append(_replaced(file, record, layer, strict=options.strict))
+                    work[layer] = entry.annotation
             document = record.document
             split = document.meta.get("split") if document.meta else None
             split = split if isinstance(split, str) else file.split
@@ -129,6 +148,14 @@ def sources_of(
             position += 1
     notices += _status_notices(statuses, options, several=several)
     return list(sources.values())
+
+
+def _replaced(file: ReadFile, record: Record, layer: str, *, strict: bool) -> Notice:
+    message = f"{layer} has this document twice, with different spans."
+    if strict:
+        raise file.reading.error("replaced-record", message, record.line)
+    message += " The earlier version was left out."
+    return Notice("error", "replaced-record", message, file.found.source.name, record.line)
 
 
 def _id(file: ReadFile, record: Record) -> str:

@@ -2,33 +2,36 @@
 
 import gc
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent, tracked
-from nerdiag.base.wording import count
+from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.document import Layer
+from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.edits import rename_layers, set_roles
 from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.span import Annotation
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.landing import Landing
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of
 from nerdiag.loading.matching import Matcher
 from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.pool import Item
 from nerdiag.loading.reading import ReadFile, origins, read_files
 from nerdiag.loading.schema_file import read_schema
-from nerdiag.loading.walking import PathLike, parse_input
+from nerdiag.loading.walking import PathLike, natural_order, parse_inputs
 
-_WITHOUT_DOCUMENT_MARKERS = ("conll", "inline")
-# Whose text and document breaks become the shared ones.
-_PRECEDENCE = ("gold", "annotator", "model", "excluded")
+_ROLE_ORDER = ("gold", "annotator", "model", "excluded")
+_TEXT_FROM_TOKENS = ("conll", "huggingface", "token-spans")
 
 
 def load(*paths: PathLike, progress: Progress = silent, **options: Any) -> Corpus:
@@ -47,7 +50,7 @@ def load_with(paths: Sequence[PathLike], options: LoadOptions, progress: Progres
     with _rare_collections():
         unread: list[Notice] = []
         assumed: list[Notice] = []
-        files = read_files([parse_input(path) for path in paths], options, unread, portion(progress, 0, 0.6))
+        files = read_files(parse_inputs(paths), options, unread, portion(progress, 0, 0.6))
         progress("Finding annotators", 0.6)
         aliases = name_layers(files, assumed)
         if options.document_unit is None:
@@ -72,7 +75,7 @@ def _rare_collections() -> Iterator[None]:
 
 def _settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> None:
     """A file without document markers is one document where an annotator has several such files."""
-    concerned = [file for file in files if file.format.name in _WITHOUT_DOCUMENT_MARKERS]
+    concerned = [file for file in files if file.lacks_document_markers]
     held = Counter((layer, file.split) for file in concerned for layer in file.layers.values())
     plenty = [
         file for file in concerned if any(held[layer, file.split] > 1 for layer in file.layers.values())
@@ -100,8 +103,8 @@ def _assemble(
     progress: Progress,
 ) -> Corpus:
     sources = sources_of(files, options, notices, several=len(layers) > 1)
-    precedence = {layer.name: _PRECEDENCE.index(layer.role) for layer in layers}
-    sources.sort(key=lambda items: min((precedence[name] for item in items for name in item.work), default=9))
+    roles = {layer.name: layer.role for layer in layers}
+    sources.sort(key=lambda items: _precedence(items, roles))
     matcher = Matcher()
     for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
         matcher.add(items)
@@ -114,7 +117,7 @@ def _assemble(
         dict(zip(order, range(len(order)), strict=True)),
         {x.name: n for n, x in enumerate(layers)},
     )
-    return Corpus.build(
+    corpus = Corpus.build(
         matcher.pool.documents(order),
         layers,
         ((doc_at[doc], layer_at[name], annotation) for (doc, name), annotation in work.items()),
@@ -122,6 +125,33 @@ def _assemble(
         notices=notices,
         origins=origins(files),
     )
+    return replace(corpus, notices=(*corpus.notices, *_repeated_spans(corpus, work)))
+
+
+def _precedence(items: Sequence[Item], roles: Mapping[str, Role]) -> tuple[int, bool, bool, list[str]]:
+    """Whose text and document breaks become the shared ones. The order of the arguments has no say."""
+    names = {name for item in items for name in item.work}
+    return (
+        min((_ROLE_ORDER.index(roles[name]) for name in names), default=len(_ROLE_ORDER)),
+        items[0].file.format.name in _TEXT_FROM_TOKENS,
+        not items[0].id,
+        [part for name in sorted(names) for part in natural_order(name)],
+    )
+
+
+def _repeated_spans(corpus: Corpus, work: Mapping[tuple[int, str], Annotation]) -> list[Notice]:
+    repeats: Counter[str] = Counter()
+    for (_, name), annotation in work.items():
+        repeats[name] += len(annotation.spans)
+    repeats -= Counter(dict(zip(corpus.names(), np.bincount(corpus.spans.layer).tolist(), strict=False)))
+    if not repeats:
+        return []
+    shares = listing([f"{name} {number:,}" for name, number in repeats.most_common()])
+    message = (
+        f"One annotator's identical spans count once, which leaves out {count(repeats.total(), 'repeat')} "
+        f"({shares})."
+    )
+    return [Notice("info", "repeated-spans", message)]
 
 
 def apply_choices(corpus: Corpus, options: LoadOptions) -> Corpus:

@@ -1,11 +1,15 @@
 """Which records are the same document: by id where the texts agree or nearly so, else by text."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import TypeVar
+
+from rapidfuzz.distance import Levenshtein
 
 from nerdiag.loading.aligning import Stretch, align, matched
-from nerdiag.loading.letters import fingerprint, non_space
+from nerdiag.loading.letters import Letters, fingerprint, non_space
 from nerdiag.loading.pool import Item, Pool
 from nerdiag.loading.recutting import recut
 
@@ -20,6 +24,14 @@ _MOSTLY_PLACED = 0.75
 _SEARCH_RATIO = 10
 _NEIGHBOURS = 5
 _SUPPORT = 20
+_RIVALS = 10
+_LONGEST_TEMPLATE = 2000
+
+T = TypeVar("T")
+
+
+def _around(values: Sequence[T], place: int) -> Sequence[T]:
+    return values[max(0, place - _RIVALS) : place + _RIVALS + 1]
 
 
 class Matcher:
@@ -33,6 +45,7 @@ class Matcher:
         self._sampled = 0
         self._any_split = False
         self._same_ids = False
+        self._source: Sequence[Item] = ()
 
     def add(self, items: Sequence[Item]) -> None:
         if self._is_parallel(items):
@@ -64,7 +77,7 @@ class Matcher:
         self._any_split = self._splits.isdisjoint(item.split for item in items) and (
             sum(key in self.pool.by_key for key in keys.values()) > len(items) / 2
         )
-        self._same_ids = False
+        self._same_ids, self._source = False, items
         for item in items:
             if item.id and self._by_id(item, keys[item]):
                 self._same_ids = True
@@ -142,6 +155,23 @@ class Matcher:
             self._same_ids or min(len(ours), len(theirs)) < _LETTERS_DESPITE_IDS
         )
 
+    def _has_rival(self, item: Item, doc: int) -> bool:
+        """Texts made from one template are all nearly equal. An edited copy is nearer than its neighbours."""
+        ours, theirs = self._key(item.document.text), self.pool.docs[doc].key
+        if len(ours) > _LONGEST_TEMPLATE or (item.id and item.id == self.pool.docs[doc].id):
+            return False
+        letters = self.pool.letters_of(item.document.text).key, self.pool.letters(doc).key
+        if letters[0] in letters[1] or letters[1] in letters[0]:
+            return False
+        place = bisect_left(self._source, item.position, key=lambda other: other.position)
+        rivals = {self._key(other.document.text) for other in _around(self._source, place)}
+        rivals |= {shared.key for shared in _around(self.pool.docs, doc)}
+        distance = Levenshtein.distance(ours, theirs)
+        return any(
+            Levenshtein.distance(ours, rival, score_cutoff=distance) <= distance
+            for rival in rivals - {ours, theirs}
+        )
+
     def _by_place(self, items: Sequence[Item], proposed: dict[Item, int]) -> None:
         """Between two matches, as many records as there are free documents are those documents, edited."""
         docs = self.pool.docs
@@ -158,8 +188,9 @@ class Matcher:
             high = places[indices[-1] + 1] if indices[-1] + 1 < len(items) else len(docs)
             if high - low == len(indices) and shifts[low - indices[0]] >= support:
                 for index, doc in zip(indices, range(low, high), strict=True):
-                    if items[index].work and not self._ids_forbid(items[index], doc):
-                        self._land_near(items[index], doc, share)
+                    item = items[index]
+                    if item.work and not self._ids_forbid(item, doc) and not self._has_rival(item, doc):
+                        self._land_near(item, doc, share)
 
     def _by_passage(self, items: Sequence[Item]) -> None:
         for split in dict.fromkeys(item.split for item in items):
@@ -179,6 +210,8 @@ class Matcher:
         docs = {stretch.doc for stretch in stretches}
         admitted = {doc for doc in docs if self._admits(doc, item)}
         ours = self.pool.letters_of(item.document.text)
+        if len(docs) == 1 and self._is_near_copy(ours, stretches) and self._has_rival(item, stretches[0].doc):
+            return []
         for doc in list(admitted):
             # A part of a document has a right to an id of its own, if it is exactly that part.
             own = [stretch for stretch in stretches if stretch.doc == doc] if item.id else []
@@ -186,6 +219,10 @@ class Matcher:
             if (self._same_ids or not is_part) and self._ids_forbid(item, doc):
                 admitted.remove(doc)
         return [stretch for stretch in stretches if stretch.doc in admitted]
+
+    def _is_near_copy(self, ours: Letters, stretches: list[Stretch]) -> bool:
+        """Whether a record is about as long as the document that it lands on, and so not a part of it."""
+        return len(ours) >= _IN_SAME_PLACE * len(self.pool.letters(stretches[0].doc))
 
     def _searched(self, items: Sequence[Item]) -> list[int]:
         """The documents that these records might be in. A large corpus is narrowed by sampled stretches."""

@@ -16,6 +16,7 @@ from nerdiag.loading.walking import Input
 
 # One person's folder may hold a document twice. It takes more than that to suggest several people.
 _STRAY_DUPLICATES = 0.1
+_BOILERPLATE_SENTENCES = 5
 
 
 @dataclass(eq=False)
@@ -29,6 +30,7 @@ class _File:
     member: str = ""
     rest: str = ""
     has_twin: bool = False
+    has_copy: bool = False
 
 
 def name_layers(files: Sequence[ReadFile], notices: list[Notice]) -> dict[str, str]:
@@ -83,6 +85,37 @@ def _mark_twins(files: Sequence[_File]) -> None:
     for copies in namesakes.values():
         for file in copies:
             file.has_twin = len(copies) > 1
+    if len(files) >= 4:
+        _mark_copies(files)
+
+
+def _mark_copies(files: Sequence[_File]) -> None:
+    """A column file is named for its document too, if most files of its folder hold different texts."""
+    wholes = Counter(file.content.whole for file in files)
+    named = Counter((file.path[-1], file.content.whole) for file in files)
+    folders: dict[Parts, list[_File]] = defaultdict(list)
+    for file in files:
+        file.has_copy = wholes[file.content.whole] > 1
+        if file.read.lacks_document_markers and named[file.path[-1], file.content.whole] > 1:
+            folders[file.path[:-1]].append(file)
+    for own in folders.values():
+        if len(own) > len({file.content.whole for file in own}) > len(own) / 2:
+            for file in own:
+                file.has_twin = True
+
+
+def _are_two_documents(a: _File, b: _File) -> bool:
+    """Whether two files that overlap are different documents, each of which a colleague has in full."""
+    if a.has_twin and b.has_twin and a.path[:-1] == b.path[:-1]:
+        return True
+    return (
+        a.has_copy
+        and b.has_copy
+        and a.path[-1] != b.path[-1]
+        and a.content.whole != b.content.whole
+        and len(a.content.documents & b.content.documents) <= _BOILERPLATE_SENTENCES
+        and all(file.read.is_one_document or file.read.lacks_document_markers for file in (a, b))
+    )
 
 
 def _groups(files: Sequence[_File]) -> list[list[_File]]:
@@ -148,7 +181,7 @@ def _divide(group: list[_File], clashes: dict[str, list[tuple[_File, _File]]], n
     position = {file: index for index, file in enumerate(files)}
     nameless = [file for file in files if None in file.read.annotators]
     found = [(nameless[a], nameless[b]) for a, b in overlapping([file.content for file in nameless])]
-    found = [(a, b) for a, b in found if not (a.has_twin and b.has_twin and a.path[:-1] == b.path[:-1])]
+    found = [(a, b) for a, b in found if not _are_two_documents(a, b)]
     pairs = [(position[a], position[b]) for a, b in (*found, *clashing)]
     for file, path in zip(
         group, path_parts.without_shared_folders([file.path for file in group]), strict=True
@@ -176,7 +209,7 @@ def _divide(group: list[_File], clashes: dict[str, list[tuple[_File, _File]]], n
 
 
 def _might_be_several(group: list[_File]) -> bool:
-    if all(file.read.is_one_document for file in group):
+    if all(file.read.is_named_for_its_document for file in group) or any(file.has_copy for file in group):
         return len({file.path[:-1] for file in group}) > 1
     return len({file.read.split for file in group}) < len(group)
 
@@ -230,6 +263,11 @@ def _group_names(groups: Sequence[list[_File]]) -> list[str]:
         if any(other[:-1] == path for other in paths) and firsts[index].input.path.is_file():
             paths[place] = (*path, firsts[index].source.stem)
     names = [found.input.name or "" for found in firsts]
+    stems = list(paths)
+    for place, index in enumerate(unnamed):
+        twins = [firsts[other] for other, path in zip(unnamed, stems, strict=True) if path == stems[place]]
+        if len({found.input.path.suffix for found in twins}) > 1:
+            paths[place] = (*paths[place][:-1], paths[place][-1] + firsts[index].input.path.suffix)
     are_files = all(firsts[index].input.path.is_file() for index in unnamed)
     for index, name in zip(
         unnamed, path_parts.differing_parts(paths, files=are_files) if paths else (), strict=True

@@ -35,6 +35,10 @@ class Content:
         return [non_space(record.document.text) for record in self.file.records]
 
     @cached_property
+    def whole(self) -> str:
+        return "".join(self.keys)
+
+    @cached_property
     def documents(self) -> set[str]:
         """Masked or empty texts tell nothing."""
         return {key for key in self.keys if any(map(str.isalnum, key))}

@@ -121,9 +121,18 @@ class Pool:
                     if name not in taken:
                         break
                 taken.add(name)
-            old = shared.document
-            documents.append(Document(name, old.text, old.tokens, old.sentences, _meta(shared, doc)))
+            cut = _segmented(shared)
+            documents.append(Document(name, cut.text, cut.tokens, cut.sentences, _meta(shared, doc)))
         return documents
+
+
+def _segmented(shared: Shared) -> Document:
+    """The shared text, with the tokens of the first source that has this very text and any."""
+    own = shared.document
+    if own.tokens is not None:
+        return own
+    copies = (item.document for item in shared.items)
+    return next((copy for copy in copies if copy.tokens is not None and copy.text == own.text), own)
 
 
 def _hash(key: str) -> str:

@@ -24,6 +24,7 @@ _RECORDS_PER_REPORT = 2000
 # Only a first guess at `whole_file`, which is known once the annotators are.
 _MANY_FILES = 12
 _ONE_DOCUMENT_A_FILE = ("brat", "webanno", "xmi", "cas-json")
+_WITHOUT_DOCUMENT_MARKERS = ("conll", "inline")
 _OTHER_PACKING = {
     b"\x1f\x8b": "gzip",
     b"BZh": "bzip2",
@@ -56,6 +57,10 @@ class ReadFile:
     @property
     def is_one_document(self) -> bool:
         return len(self.records) == 1
+
+    @property
+    def lacks_document_markers(self) -> bool:
+        return self.format.name in _WITHOUT_DOCUMENT_MARKERS
 
     @property
     def is_named_for_its_document(self) -> bool:

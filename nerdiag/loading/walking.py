@@ -64,6 +64,20 @@ def parse_input(given: PathLike) -> Input:
     return Input(Path(text))
 
 
+def parse_inputs(paths: Sequence[PathLike]) -> list[Input]:
+    """A brat text stands for its `.ann`, so that a shell's `*` opens a brat folder's files."""
+    inputs = [parse_input(path) for path in paths]
+    named = {given.path for given in inputs}
+    kept = []
+    for given in inputs:
+        standoff = given.path.with_suffix(".ann") if given.path.suffix == ".txt" else None
+        if standoff and os.path.isfile(standoff):  # noqa: PTH113 (never raises)
+            kept += [] if standoff in named else [Input(standoff, given.name)]
+        elif given.path.suffix != ".conf" or len(inputs) == 1:
+            kept.append(given)
+    return kept or inputs
+
+
 def natural_order(name: str) -> list[str]:
     """A sort key under which `doc2` comes before `doc10`."""
     return [

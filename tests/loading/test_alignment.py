@@ -96,7 +96,7 @@ def test_sentences_land_on_whole_documents(tmp_path, edited, shuffled):
 
 def test_a_whole_document_lands_on_sentences(tmp_path):
     parts = sentences(20)
-    corpus = pair(tmp_path, [(None, s, []) for s in parts], [("d", " ".join(parts), ["N3x", "N19x"])])
+    corpus = pair(tmp_path, [(None, s, []) for s in parts], [(None, " ".join(parts), ["N3x", "N19x"])])
     assert (len(corpus.documents), marked(corpus, "b")) == (20, ["N3x", "N19x"])
 
 

@@ -144,7 +144,10 @@ def _join_unnamed_sessions(reading: Reading, inputs: list[_Input]) -> None:
         return
     said = f"{count(len(sessions), 'session')} are named only by their start time"
     if any(len({work.annotator for work in works}) > 1 for works in timed):
-        message = f"{said}, and some share texts. Each was read as an annotator."
+        message = (
+            f"{said}, and some share texts. Each was read as an annotator. "
+            "To merge one person's, give --rename SESSION=NAME for each."
+        )
     else:
         message = f"{said}, and no two share a text. They were read as one annotator."
         for work in (work for works in timed for work in works):
