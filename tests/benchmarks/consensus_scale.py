@@ -16,7 +16,8 @@ if __name__ == "__main__":
     suggested = time.process_time()
     first.refreshed({site: sites.versions(site)["a0"] for site in range(3000)})
     print(
-        f"{len(sites.corpus.tokens):,} tokens, {len(sites):,} sites: suggest {suggested - started:.0f} CPU s, "
+        f"{len(sites.corpus.tokens):,} tokens, {len(sites):,} sites: "
+        f"suggest {suggested - started:.0f} CPU s, "
         f"refresh after 3,000 decisions {time.process_time() - suggested:.1f} CPU s, "
         f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"
     )

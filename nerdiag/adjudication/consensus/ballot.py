@@ -83,7 +83,7 @@ class Ballot:
 
     def normalised(self, weights: Floats) -> Floats:
         """Scale the options of each question to sum to 1."""
-        return weights / np.add.reduceat(weights, self.option_bounds[:-1])[self.option_question]
+        return normalised(weights, self.option_bounds)
 
     def softmax(self, scores: Floats) -> Floats:
         return softmax(scores, self.option_bounds)
@@ -99,12 +99,18 @@ class Ballot:
 
 def below_best(scores: Floats, bounds: Ints) -> Floats:
     """Each score less the highest in its group. Group g is `bounds[g]:bounds[g + 1]`, and never empty."""
-    return scores - np.repeat(np.maximum.reduceat(scores, bounds[:-1]), np.diff(bounds))
+    top: Floats = np.repeat(np.maximum.reduceat(scores, bounds[:-1]), np.diff(bounds))
+    return scores - top
+
+
+def normalised(weights: Floats, bounds: Ints) -> Floats:
+    total: Floats = np.repeat(np.add.reduceat(weights, bounds[:-1]), np.diff(bounds))
+    return weights / total
 
 
 def softmax(scores: Floats, bounds: Ints) -> Floats:
     weights = np.exp(below_best(scores, bounds))
-    return weights / np.repeat(np.add.reduceat(weights, bounds[:-1]), np.diff(bounds))
+    return normalised(weights, bounds)
 
 
 def best(scores: Floats, bounds: Ints) -> Ints:

@@ -70,7 +70,7 @@ def _trust(ballot: Ballot, belief: Floats) -> Floats:
 
 
 def default_scores(evidence: Floats) -> Floats:
-    return evidence @ np.array(list(WEIGHTS.values()))
+    return evidence @ np.array(list(WEIGHTS.values()), dtype=np.float64)
 
 
 def traits(ballot: Ballot) -> sparse.csr_array:

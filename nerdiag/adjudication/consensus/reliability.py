@@ -92,7 +92,8 @@ def _blank_tokens(ballot: Ballot, width: Ints) -> Floats:
     shift = corpus.offsets[coverage.doc]
     first, stop = corpus.tokens.touched(coverage.start + shift, coverage.end + shift)
     read = np.bincount(coverage.layer, stop - first, layers)
-    return np.maximum(read - np.bincount(ballot.seat_layer, width[ballot.seat_question], layers), 0.0)
+    asked = np.bincount(ballot.seat_layer, width[ballot.seat_question], layers)
+    return np.maximum(read - asked, 0).astype(np.float64)
 
 
 class AnnotatorModel:
@@ -124,7 +125,7 @@ class AnnotatorModel:
         `text_score` is other evidence for each option. It guides the fit, and is not part of the result.
         """
         ballot, table = self._ballot, self._table
-        belief = ballot.normalised(ballot.support + 1e-3)
+        belief = ballot.normalised(ballot.support.astype(np.float64) + 1e-3)
         for _ in range(ROUNDS):
             likelihood = table.claims @ self._likelihood(table.claims.T @ belief)
             moves = self._moves.conditional(np.append(self._blank_moves, belief[table.step_option]))

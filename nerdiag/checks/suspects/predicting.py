@@ -31,7 +31,7 @@ def tagger_marginals(dataset: Dataset, seed: int, progress: Progress) -> list[Fl
     )
     tables = []
     for level in range(levels):
-        table = np.full((dataset.size, tags), np.nan, dtype=np.float32)
+        table = np.full((dataset.size, tags), np.nan)
         step = portion(progress, level / levels, (level + 1) / levels)
         for tokens, marginals in held_out_marginals(tagger, dataset.tags(level), rounds, step):
             table[tokens] = marginals

@@ -29,13 +29,15 @@ class Correction:
     stop: int
     probability: tuple[float, float]
     uses: tuple[Uses, Uses]
+    recognised: float
+    """The model's mean probability for all spans of this label. It doubts every span of a rare one."""
 
     @property
     def evidence(self) -> float:
         """The log-odds for the fix."""
         (fix, given), (fix_uses, given_uses) = self.probability, self.uses
         return (
-            math.log((fix + _FLOOR) / (given + _FLOOR))
+            self.recognised * math.log((fix + _FLOOR) / (given + _FLOOR))
             + DOCUMENT_WEIGHT * math.log((fix_uses.in_document + 1) / (given_uses.in_document + 1))
             + CORPUS_WEIGHT * math.log((fix_uses.in_all + 1) / (given_uses.in_all + 1))
         )
@@ -92,6 +94,12 @@ class _Judge:
         self._first_after = np.minimum.accumulate(spans.first[::-1])[::-1]
         self._level = dataset.level[: len(spans)]
         unknown = ~dataset.examined[dataset.text.sentence[: dataset.size]] | np.isnan(marginals[0][:, 0])
+        chance = np.max([np.nan_to_num(span_probability(table, spans)) for table in marginals], axis=0)
+        judged = ~unknown[spans.first]
+        label, size = spans.label[judged], len(dataset.labels)
+        self._recognised = (np.bincount(label, chance[judged], size) + 0.5) / (
+            np.bincount(label, None, size) + 1
+        )
         self._unknown_before = np.append(0, np.cumsum(unknown))
 
     def differences(self, level: int, predicted: list[Mention]) -> Iterator[Change]:
@@ -126,7 +134,8 @@ class _Judge:
         sides = [add or blank, old or blank]
         fix, given = (min(self._probability(item, level) for item in side) for side in sides)
         fix_uses, given_uses = (min(map(self._mentions.elsewhere, side)) for side in sides)
-        return Correction(remove, add, first, stop, (fix, given), (fix_uses, given_uses))
+        recognised = float(min(self._recognised[item.label] for item in old or add))
+        return Correction(remove, add, first, stop, (fix, given), (fix_uses, given_uses), recognised)
 
     def _around(self, first: int, stop: int) -> list[int]:
         """The rows of the spans that share a token with a range."""

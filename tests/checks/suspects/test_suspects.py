@@ -67,6 +67,16 @@ def test_training_data_teaches_but_is_not_examined():
     assert found.add == (Span.at(13, 17, "LOC"),)
 
 
+def test_a_label_too_rare_to_learn_ranks_below_a_real_fault():
+    labels = [list(spans) for spans in planted()[0]]
+    for doc, word in zip(range(10, 40), ["rained", "week", "board", "fell", "flew", "met"] * 5, strict=True):
+        if doc < 22 and (start := TEXTS[doc].find(word)) >= 0:
+            labels[doc].append(Span.at(start, start + len(word), "RARE"))
+    mentions = [item.span.label == "RARE" for item in suspects(corpus_of(TEXTS, A=labels)).items]
+    assert any(mentions)
+    assert not any(mentions[:2])
+
+
 def test_a_missed_inner_span_is_found():
     outer, inner = Span.at(4, 13, "ORG"), Span.at(4, 8, "LOC")
     (found,) = suspects(corpus_of(["the Oslo Bank rose"] * 12, A=[[outer]] + [[outer, inner]] * 11)).items
