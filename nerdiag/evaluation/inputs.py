@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
@@ -14,6 +15,7 @@ from nerdiag.evaluation.attaching import attach
 from nerdiag.evaluation.llm.answers import holds_answers
 from nerdiag.evaluation.llm.grounding import Policy
 from nerdiag.evaluation.llm.layers import attach_answers
+from nerdiag.evaluation.tag_files import read_lone_file
 from nerdiag.loading.load import apply_choices, load_with
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.walking import PathLike
@@ -27,15 +29,23 @@ def load_systems(
     llm: Sequence[PathLike] = (),
     grounding: Policy = "first",
     annotators: Sequence[PathLike] = (),
+    task: Literal["ner", "ie", "gmner"] = "ner",
+    boxes: PathLike | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Corpus:
     """Gold and each system's predictions as one corpus with gold's documents, ready for `evaluate`.
 
     Any path but gold's may be "NAME=PATH". `llm` holds language models' raw answers, and `annotators` the
-    work behind the gold. The options are those of `load`.
+    work behind the gold. With `task` "ie" or "gmner", predictions may lack the text and answers may hold
+    tuples; `boxes` is a folder of the gold's boxes. The options are those of `load`.
     """
     chosen = LoadOptions(**options)
+    if task != "ner":
+        from nerdiag.evaluation.tuples.inputs import load_for_task
+
+        folder = Path(boxes) if boxes else None
+        return load_for_task(task, gold, predictions, chosen, progress, llm=llm, boxes=folder)
     return load_with_systems(
         gold, predictions, chosen, progress, annotators=annotators, llm=llm, grounding=grounding
     )
@@ -56,7 +66,8 @@ def load_with_systems(
     predictions = [path for path in predictions if path not in llm]
     share = 1 / (1 + len(predictions) + len(annotators))
     reading = reading_options(options)
-    corpus = gold if isinstance(gold, Corpus) else load_with([gold], reading, portion(progress, 0, share))
+    progress("Reading gold", 0)
+    corpus = gold if isinstance(gold, Corpus) else _read_gold(gold, reading, portion(progress, 0, share))
     corpus = replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
     if not options.gold:
         corpus = _with_gold(corpus, options, alone=not predictions and not llm)
@@ -89,6 +100,10 @@ def gold_name(corpus: Corpus) -> str:
         return names[0]
     found = f"It could be {listing(names, 8)}" if names else "Every layer is a model or left out"
     raise InputError(f"Which layer is gold? {found}. Name it with --gold NAME.", code="no-gold")
+
+
+def _read_gold(path: PathLike, options: LoadOptions, progress: Progress) -> Corpus:
+    return read_lone_file(path, options) or load_with([path], options, progress)
 
 
 def _with_gold(corpus: Corpus, options: LoadOptions, *, alone: bool) -> Corpus:

@@ -12,6 +12,7 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import listing
+from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin
 from nerdiag.evaluation.analysis import evaluate
 from nerdiag.evaluation.breakdown import table_of
@@ -35,6 +36,7 @@ class Suite:
     evaluations: Mapping[str, Evaluation]
     systems: Mapping[str, Mapping[str, Field]] = field(default_factory=dict)
     origins: Sequence[Origin] = ()
+    train: Corpus | None = None
 
     @property
     def fields(self) -> list[str]:

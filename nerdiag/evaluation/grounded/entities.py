@@ -49,9 +49,7 @@ def predicted_entities(scoring: Scoring, system: Work, coarse: Mapping[str, str]
             each = [regions] if copies == 1 else [regions[index : index + 1] for index in range(copies)]
             found[doc] += [entity._replace(regions=own) for own in each]
     if borrowed:
-        message = (
-            f"The box files found beside {system.name} are the gold's own, so it is scored as giving no box."
-        )
+        message = f"The box files beside {system.name} are the gold's, so it is scored as giving no box."
         scoring.note("info", "gold-boxes-not-used", message)
     return found
 

@@ -22,7 +22,9 @@ from nerdiag.formats.tag_spelling import UNTYPED
 
 _RESPONSE_KEYS = ("response", "raw_response", "output", "answer", "prediction")
 _SEARCH = re.compile(r"<(text_search|image_search)>(?:(?!<\1>).)*?</\1>", re.DOTALL)
-_RIVEG = re.compile(r"(?:Imageid:)?([^#\s]+\.jpg)(?:#\w+)?###(.+?)\(([^()]+)\)###.*?(?:###&\[([^\]]*)\])?\s*")
+_RIVEG = re.compile(
+    r"(?:Imageid:)?([^#\s]+\.jpg)(?:#\w+)?###(.+?)\(([^()]+)\)###.*?(?:###((?:&\[[^\]]*\])+))?\s*"
+)
 _NO_REGION = ("", "none", "null", "n/a")
 
 
@@ -131,7 +133,9 @@ def _from_lines(reading: Reading) -> dict[str, list[Statement]]:
     stated: dict[str, list[Statement]] = defaultdict(list)
     for number, line in enumerate(reading.source.text.split("\n"), 1):
         if found := len(line) < 5000 and _RIVEG.fullmatch(line):
-            regions = _regions(reading, number, {"box": found[4]})
+            regions = _regions(
+                reading, number, {"box": [box.split(",") for box in re.findall(r"\[(.*?)\]", found[4] or "")]}
+            )
             stated[post_id(found[1])].append(Statement.entity(found[3], found[2], regions))
         elif line.strip():
             reading.skip("bad-record", "This line is not like Imageid:42.jpg###Ada(PER)###…", number)

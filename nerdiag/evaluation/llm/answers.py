@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ _TEXT_KEYS = ("text", "sentence", "input")
 # From the usual wrappers of chat and batch interfaces down to the message.
 _WRAPPERS = ("body", "choices", "message", "content", "text")
 _HEAD_BYTES = 4096
+_ANSWERS_MARK = re.compile(rb'"(?:response|Instance)":')
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,11 @@ def holds_answers(given: PathLike) -> bool:
             head = file.read(_HEAD_BYTES)
     except (OSError, ValueError):
         return False
-    return path.suffix.lower() in (".json", ".jsonl") and b'"response":' in head and b'"spans":' not in head
+    return (
+        path.suffix.lower() in (".json", ".jsonl")
+        and bool(_ANSWERS_MARK.search(head))
+        and b'"spans":' not in head
+    )
 
 
 def read_answers(
@@ -90,6 +96,12 @@ def _records(source: Source, notices: list[Notice]) -> Iterator[_Answer]:
     reading = Reading(source)
     for line, item in json_items(reading):
         record = item if isinstance(item, dict) else {"response": item}
+        # InstructUIE writes `Prediction`, and keeps the id and the sentence under `Instance`.
+        instance = record["Instance"] if isinstance(record.get("Instance"), dict) else {}
+        record = {key.lower(): value for key, value in (instance | record).items()}
+        if isinstance(record.get("Instance"), dict):
+            # InstructUIE's output.
+            record = {**record["Instance"], "response": record.get("Prediction")}
         content = next(
             (found for key in _ANSWER_KEYS if (found := _content(record.get(key))) is not None), None
         )

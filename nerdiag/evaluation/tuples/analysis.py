@@ -38,7 +38,7 @@ def score_tuples(
 ) -> TaskEvaluation:
     """Score each model layer against the gold layer, on every subtask that the gold has.
 
-    Tuples are matched within a document, or within a sentence where the source gives sentences, and the
+    Tuples are matched within a sentence, or within a document where one side has no offsets, and the
     counts are added over the corpus. Precision is undefined without predictions. The definitions are those
     of the UIE, DyGIE++ and Span-ASTE scorers; `SUBTASKS` says what each compares.
     """
@@ -98,12 +98,10 @@ class _Scorer:
         unscored: set[str] = set()
         # Words that were only searched for may have landed in another sentence than the one meant.
         by_sentence = reader.mode == "strings" and not (system.by_words or scoring.gold.by_words)
+        segmented = scoring.corpus.with_role("gold")
         for doc in scoring.documents(system):
-            sentences = scoring.corpus.documents[doc].sentences
             if by_sentence:
-                reader = replace(
-                    reader, sentence_starts=() if sentences is None else sentences[:, 0].tolist()
-                )
+                reader = replace(reader, sentence_starts=segmented.sentences.in_document(doc)[1:, 0].tolist())
             gold, predicted = reader.items(scoring.gold.claims[doc]), reader.items(system.claims[doc])
             unscored.update({SUBTASKS[name].form for name in predicted} - forms)
             for name in self.types:
@@ -115,8 +113,8 @@ class _Scorer:
                     unknown.update(i.type for i in matched.wrong if i.type not in self.types[name])
         scoring.note_unknown_types(system, unknown)
         if unscored:
-            message = f"The gold has no {listing(sorted(unscored))} tuples, so those of {system.name} are not scored."
-            scoring.note("warning", "not-scored", message)
+            message = f"{system.name} has {listing(sorted(unscored))} tuples, of which the gold has none."
+            scoring.note("warning", "not-scored", f"{message} They are not scored.")
 
     def _count(self, system: str, subtask: str, doc: int, matched: Matched) -> None:
         add, at = self.scoring.tally.add, self.scoring.units.at

@@ -27,7 +27,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Vocabulary":
-        gold = corpus.with_role("gold")
+        gold = corpus.with_role("gold") if corpus.names("gold") else corpus
         links = {link.label: link.kind for links in gold.links.values() for link in links}
         ends = ("aspect", "opinion") if "triplet" in links.values() else ()
         return cls(tuple(label for label in gold.labels if label not in ends), links)
@@ -111,7 +111,7 @@ def _from_json(value: Any, vocabulary: Vocabulary) -> Iterator[Statement]:
 
 
 def _from_triple(values: list[str], vocabulary: Vocabulary) -> Statement:
-    """The type stands wherever a known one does; else last for sentiment, and in the middle for a relation."""
+    """The type is wherever a known one is; else last for sentiment, and in the middle for a relation."""
     usual = 2 if "triplet" in vocabulary.links.values() else 1
     at = next(
         (i for i in (usual, 1, 2, 0) if vocabulary.kind_of(values[i]) in ("relation", "triplet")), usual

@@ -8,12 +8,18 @@ from nerdiag.base.progress import Progress, silent
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import rebuild, relabel
 from nerdiag.corpus.span import Annotation, Argument, Link
-from nerdiag.evaluation.attaching import free_name, joined, path_names
 from nerdiag.evaluation.grounded.boxes import with_gold_boxes
 from nerdiag.evaluation.inputs import load_with_systems
+from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.llm.answers import holds_answers
-from nerdiag.evaluation.tuples.predictions import lacks_text, layer_of_answers, layer_without_text
+from nerdiag.evaluation.tuples.predictions import (
+    answers_hold_links,
+    lacks_text,
+    layer_of_answers,
+    layer_without_text,
+)
 from nerdiag.evaluation.tuples.result import Task
+from nerdiag.evaluation.tuples.running import task_of
 from nerdiag.formats.stated import Part, unplaced, unplaced_meta
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.walking import PathLike, parse_input
@@ -55,6 +61,15 @@ def load_for_task(
         corpus = replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "label-not-found"))
     corpus = with_types_mapped(corpus, options.map)
     return with_gold_boxes(corpus, boxes, options) if boxes else corpus
+
+
+def task_for(gold: Corpus, predictions: Sequence[PathLike], llm: Sequence[PathLike]) -> Task | None:
+    """The task whose loading these systems need, or None if they can be read as plain spans."""
+    task = task_of(gold)
+    if task == "gmner" or any(lacks_text(parse_input(path).path) for path in predictions):
+        return task or "ie"
+    answered = [*llm, *filter(holds_answers, predictions)] if task else []
+    return task if any(answers_hold_links(parse_input(path).path, gold) for path in answered) else None
 
 
 def _names_in(link: Link) -> list[str]:

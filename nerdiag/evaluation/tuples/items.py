@@ -62,7 +62,7 @@ class Claim(NamedTuple):
 
 
 class Item(NamedTuple):
-    """One tuple. Two match when their scopes, extents and labels are equal. `type` names its row in tables."""
+    """One tuple. Two match when their scopes, extents and labels are equal. Tables list it by `type`."""
 
     scope: int
     extents: tuple[Hashable, ...]

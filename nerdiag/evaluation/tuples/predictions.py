@@ -60,6 +60,11 @@ def layer_of_answers(path: Path, name: str, corpus: Corpus, task: Task, options:
     return _layer(corpus, name, annotations, notices, [_origin(source, "answers") for source in sources])
 
 
+def answers_hold_links(path: Path, corpus: Corpus) -> bool:
+    vocabulary, answers = Vocabulary.of(corpus), read_answers(path, corpus, [])
+    return any(annotation_from(answers[doc], corpus.documents[doc].text, vocabulary).links for doc in answers)
+
+
 def _origin(source: Source, format_name: str) -> Origin:
     return Origin(source.name, format_name, hashlib.sha256(source.data).hexdigest())
 

@@ -20,15 +20,13 @@ _ONLY_FOR = {
 }
 
 
-def task_of(corpus: Corpus, gold: str) -> Task | None:
-    """The task that the gold's regions or links call for, if it has any."""
-    layer, spans = corpus.layer_index(gold), corpus.spans
-    gold_spans = (
-        spans.details[at] for at in spans.detail[(spans.layer == layer) & (spans.detail != NO_DETAILS)]
-    )
-    if any(span.regions for span in gold_spans):
+def task_of(corpus: Corpus, layer: str | None = None) -> Task | None:
+    """The task that the regions or links of one layer, or of all, call for."""
+    own = corpus.select(layers=[layer]) if layer else corpus
+    spans = own.spans
+    if any(spans.details[at].regions for at in spans.detail[spans.detail != NO_DETAILS].tolist()):
         return "gmner"
-    return "ie" if any(at == layer for _, at in corpus.links) else None
+    return "ie" if own.links else None
 
 
 def given_choices(task: str, choices: Mapping[str, Any]) -> dict[str, Any]:

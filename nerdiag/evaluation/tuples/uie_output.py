@@ -30,7 +30,8 @@ _Given = tuple[Kind, str, list[tuple[str, str, Any]]]
 def read_uie_output(reading: Reading, corpus: Corpus) -> dict[int, Annotation]:
     items = list(json_items(reading))
     if len(items) != len(corpus.documents):
-        sizes = f"It has {count(len(items), 'readable line')} and the gold {count(len(corpus.documents), 'document')}"
+        lines, documents = count(len(items), "readable line"), count(len(corpus.documents), "document")
+        sizes = f"It has {lines} and the gold {documents}"
         raise reading.error("lines-differ", f"{sizes}. UIE's predictions go with the gold line by line.")
     annotations = {}
     for doc, (line, item) in enumerate(items):

@@ -45,6 +45,11 @@ SCORES = [
     Column("f1", "F1", "score", explanation="Twice the right ones, over gold and predicted together"),
     *INTERVAL,
 ]
+MISTAKE_COLUMNS = [
+    Column("text", "Words", holds="text"),
+    Column("gold", "Gold"),
+    Column("predicted", "Predicted"),
+]
 _RULES = {
     "multiset": "each gold tuple can be found once",
     "set": "repeats are removed on both sides",
@@ -174,21 +179,17 @@ def errors_section(result: TaskEvaluation, note: str = "") -> Section:
     note = note or "A miss and a false alarm on the same spans are one mistake, of type or of direction."
     columns = [SYSTEM, SUBTASK, Column("kind", "Mistake"), Column("count", "Count", "count")]
     block = (
-        Table("Mistakes", titled(counts), columns, note=note) if len(counts) else Paragraph("There are none.")
+        Table("Mistakes by kind", titled(counts), columns, note=note)
+        if len(counts)
+        else Paragraph("There are none.")
     )
     return Section("errors", "Mistakes", [block])
 
 
 def mistakes(result: TaskEvaluation) -> Passages:
     gold = result.corpus.names("gold")[0]
-    columns = [
-        SUBTASK,
-        Column("gold", "Gold", holds="text"),
-        Column("predicted", "Predicted", holds="text"),
-        Column("text", "Words", holds="text"),
-    ]
     items = [_passage(result, gold, row) for row in result.errors.to_dict("records")]
-    return Passages("Every mistake", items, browse=True, columns=columns)
+    return Passages("Every mistake", items, browse=True, columns=[SUBTASK, *MISTAKE_COLUMNS])
 
 
 def _passage(result: TaskEvaluation, gold: str, row: Mapping[Any, Any]) -> Passage:
@@ -200,5 +201,5 @@ def _passage(result: TaskEvaluation, gold: str, row: Mapping[Any, Any]) -> Passa
         row["end"],
         [lane_of(name, spans) for name, spans in zip((gold, row["system"]), row["spans"], strict=True)],
         kind=row["kind"],
-        values=plain([TITLES[row["subtask"]], row["gold"], row["predicted"], row["text"]]),
+        values=plain([TITLES[row["subtask"]], row["text"], row["gold"], row["predicted"]]),
     )

@@ -8,13 +8,15 @@ from nerdiag.base.progress import Progress, portion
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.evaluation.adjudicated import with_adjudicated_gold
 from nerdiag.evaluation.analysis import evaluate
-from nerdiag.evaluation.attaching import path_names, with_layers_of
 from nerdiag.evaluation.conclusions import conclusions
-from nerdiag.evaluation.inputs import load_training, load_with_systems
+from nerdiag.evaluation.inputs import load_training, load_with_systems, reading_options
+from nerdiag.evaluation.joining import path_names, with_layers_of
 from nerdiag.evaluation.llm.grounding import Policy
 from nerdiag.evaluation.llm.layers import grounded_layers
 from nerdiag.evaluation.slices import metadata_fields
 from nerdiag.evaluation.suite import Suite, evaluate_manifest
+from nerdiag.evaluation.tuples.inputs import load_for_task, task_for
+from nerdiag.loading.load import load_with
 from nerdiag.loading.options import LoadOptions
 from nerdiag_resources import demo_folder
 
@@ -83,9 +85,15 @@ def _one_dataset(choices: Choices, opened: Opened, progress: Progress) -> Suite:
     joined = set(gold.names("model")).intersection(grounded_layers(gold)) if isinstance(gold, Corpus) else ()
     names = path_names([Path(path) for path in choices.llm])
     llm = [path for path, name in zip(choices.llm, names, strict=True) if name not in joined]
-    corpus = load_with_systems(
-        gold, choices.predictions, options, portion(progress, 0, 0.5), llm=llm, grounding=choices.grounding
-    )
+    if isinstance(gold, str):
+        gold = load_with([gold], reading_options(options), portion(progress, 0, 0.2))
+    step = portion(progress, 0.2, 0.5)
+    if task := task_for(gold, choices.predictions, llm):
+        corpus = load_for_task(task, gold, choices.predictions, options, step, llm=llm)
+    else:
+        corpus = load_with_systems(
+            gold, choices.predictions, options, step, llm=llm, grounding=choices.grounding
+        )
     if choices.gold and opened.corpus:
         corpus = with_layers_of(corpus, opened.corpus)
     train = load_training(choices.train, options, portion(progress, 0.5, 0.6)) if choices.train else None
@@ -98,4 +106,4 @@ def _one_dataset(choices: Choices, opened: Opened, progress: Progress) -> Suite:
         progress=portion(progress, 0.6, 1),
     )
     origins = (*corpus.origins, *(train.origins if train else ()))
-    return Suite({Path(choices.gold).stem or opened.title: result}, origins=origins)
+    return Suite({Path(choices.gold).stem or opened.title: result}, origins=origins, train=train)

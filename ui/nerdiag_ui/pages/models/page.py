@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from nerdiag.base.errors import Cancelled, NerdiagError
 from nerdiag.base.progress import Progress
-from nerdiag.evaluation.conclusions import headline
+from nerdiag.evaluation.conclusions import headline, size
 from nerdiag.evaluation.result import Evaluation
 from nerdiag.evaluation.suite import Suite
 from nerdiag.loading.options import LoadOptions
@@ -29,6 +29,7 @@ from nerdiag_ui.pages.models.errors import ErrorsTab
 from nerdiag_ui.pages.models.notices import NoticesTab
 from nerdiag_ui.pages.models.scores import ScoresTab
 from nerdiag_ui.pages.models.tab import ModelTab
+from nerdiag_ui.pages.models.tuples import TuplesTab
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Choice, Elided, column, panel, row
@@ -40,6 +41,7 @@ TABS: list[type[ModelTab]] = [
     BucketsTab,
     CompareTab,
     ErrorsTab,
+    TuplesTab,
     BlameTab,
     AnswersTab,
     NoticesTab,
@@ -190,13 +192,13 @@ class ModelsPage(Page[Suite]):
         self._show_tab(state)
 
     def _describe(self, result: Evaluation) -> str:
-        gold = "the documents with no open site" if self._uses_decisions() else result.dataset["gold"]
+        gold = " with no open site" if self._uses_decisions() else ""
         trained = (
             "with training data"
             if "oDen" in result.breakdowns
             else "add training data for five more attributes"
         )
-        return f"Gold: {gold}  ·  {trained}"
+        return f"Gold: {size(result)}{gold}  ·  {trained}"
 
     def _show_tab(self, state: Mapping[str, Any] | None) -> None:
         """A tab is made on the first look. Without a state, it stays as the user left it."""
@@ -219,6 +221,8 @@ class ModelsPage(Page[Suite]):
         if (suite := self.result) is None:
             return None
         title, state, result = TABS[self._bar.currentIndex()].title, self.state(), self.evaluation
+        if isinstance(tab := self.tabs.get(title), TuplesTab):
+            return tab.export()
         people = self.session.corpus.names("annotator") if self.session.corpus else []
 
         def build(progress: Progress) -> Report:
