@@ -93,7 +93,7 @@ def _blank_tokens(ballot: Ballot, width: Ints) -> Floats:
     first, stop = corpus.tokens.touched(coverage.start + shift, coverage.end + shift)
     read = np.bincount(coverage.layer, stop - first, layers)
     asked = np.bincount(ballot.seat_layer, width[ballot.seat_question], layers)
-    return np.maximum(read - asked, 0).astype(np.float64)
+    return np.asarray(np.maximum(read - asked, 0), dtype=np.float64)
 
 
 class AnnotatorModel:
