@@ -7,7 +7,7 @@ from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
-from nerdiag.evaluation.attaching import free_name, joined
+from nerdiag.evaluation.joining import free_name, joined
 
 
 def with_adjudicated_gold(corpus: Corpus, bench: Workbench) -> Corpus:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
@@ -25,10 +25,33 @@ from nerdiag.evaluation.outcomes import Outcome, outcome_of
 from nerdiag.evaluation.result import Evaluation
 from nerdiag.evaluation.scope import GOLD, Scope
 
+if TYPE_CHECKING:
+    from nerdiag.evaluation.tuples.result import TaskEvaluation
+
 DESCRIPTIONS = {**ATTRIBUTES, "tag": "The label", **slices.SLICES}
 
 
+@overload
+def evaluate(corpus: Corpus, *, task: Literal["ner"] = "ner", **options: Any) -> Evaluation: ...
+@overload
+def evaluate(corpus: Corpus, *, task: Literal["ie", "gmner"], **options: Any) -> "TaskEvaluation": ...
 def evaluate(
+    corpus: Corpus, *, task: Literal["ner", "ie", "gmner"] = "ner", **options: Any
+) -> "Evaluation | TaskEvaluation":
+    """Score a corpus's model layers against its gold. `load_systems` makes such a corpus from files.
+
+    The options are those of `evaluate_spans` for `ner`, and of `evaluate_task` for `ie` and `gmner`.
+    """
+    if task == "ner":
+        return evaluate_spans(corpus, **options)
+    if task not in ("ie", "gmner"):
+        raise InputError(f"There is no task '{task}'. Choose from: ner, ie, gmner.", code="bad-option")
+    from nerdiag.evaluation.tuples.running import evaluate_task
+
+    return evaluate_task(corpus, task=task, **options)
+
+
+def evaluate_spans(
     corpus: Corpus,
     *,
     train: Corpus | None = None,
@@ -42,7 +65,7 @@ def evaluate(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Evaluation:
-    """Score the corpus's model layers, or the layers in `systems`, against its gold. See `load_systems`.
+    """Score the corpus's model layers, or the layers in `systems`, against its gold.
 
     `train` adds the attributes that depend on what a system saw, and `by` names fields of the documents'
     metadata as further attributes. Errors on `critical` labels come first, and only they keep a document

@@ -1,32 +1,32 @@
 """More layers on the documents of a corpus that is already open. Its documents never change."""
 
-import hashlib
-import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast
-
-import numpy as np
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.coverage import Coverage
-from nerdiag.corpus.document import Layer, Origin, Role
+from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
-from nerdiag.corpus.span_table import SpanTable
-from nerdiag.evaluation.tag_files import Tagged, read_on_same_text, with_predicted_columns
+from nerdiag.evaluation.joining import free_name, joined, path_names
+from nerdiag.evaluation.tag_files import (
+    Tagged,
+    origin_of,
+    read_on_same_text,
+    whole_coverage,
+    with_predicted_columns,
+)
 from nerdiag.loading.landing import Landing
 from nerdiag.loading.layers import sources_of
-from nerdiag.loading.load import _settle_document_unit
+from nerdiag.loading.load import settle_document_unit
 from nerdiag.loading.matching import Matcher
 from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.path_parts import differing_parts
 from nerdiag.loading.pool import Item
 from nerdiag.loading.reading import ReadFile, origins, read_files
 from nerdiag.loading.walking import Found, Input, PathLike, Walker, parse_input
@@ -56,63 +56,6 @@ def attach(
     return joined([corpus, *adding.parts])
 
 
-def joined(parts: Sequence[Corpus]) -> Corpus:
-    """The layers of several corpora that have the same documents, one after another."""
-    if len(parts) == 1:
-        return parts[0]
-    shifted = list(zip(parts, np.cumsum([0, *(len(p.layers) for p in parts)]).tolist(), strict=False))
-    ranges = [(c.doc, c.layer + shift, c.start, c.end) for c, shift in ((p.coverage, s) for p, s in shifted)]
-    return replace(
-        parts[0],
-        layers=tuple(layer for part in parts for layer in part.layers),
-        spans=SpanTable.concatenate([replace(p.spans, layer=p.spans.layer + shift) for p, shift in shifted]),
-        coverage=Coverage(*map(np.concatenate, zip(*ranges, strict=True))).normalised(),
-        links={(d, n + shift): value for p, shift in shifted for (d, n), value in p.links.items()},
-        annotation_meta={
-            (d, n + shift): value for p, shift in shifted for (d, n), value in p.annotation_meta.items()
-        },
-        notices=tuple(notice for part in parts for notice in part.notices),
-        origins=tuple(dict.fromkeys(origin for part in parts for origin in part.origins)),
-    )
-
-
-def with_layers_of(corpus: Corpus, other: Corpus) -> Corpus:
-    """Add another corpus's annotators and models, on the documents that have the very same text in both."""
-    same = same_documents(other, corpus)
-    names = [
-        name for name in (*other.names("annotator"), *other.names("model")) if name not in corpus.names()
-    ]
-    if not same or not names:
-        return corpus
-    own = other.select(layers=names)
-    annotations = ((same[doc], layer, work) for doc, layer, work in own.annotations() if doc in same)
-    return joined([corpus, Corpus.build(corpus.documents, own.layers, annotations, origins=other.origins)])
-
-
-def same_documents(source: Corpus, target: Corpus) -> dict[int, int]:
-    """The position in `target` of each document of `source` that it has. The k-th copy goes with the k-th."""
-    copies: dict[str, list[int]] = {}
-    for doc in reversed(range(len(target.documents))):
-        copies.setdefault(target.documents[doc].text, []).append(doc)
-    return {doc: copies[d.text].pop() for doc, d in enumerate(source.documents) if copies.get(d.text)}
-
-
-def path_names(paths: Sequence[Path]) -> list[str]:
-    """A name for each path, from the part that differs."""
-    whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (links keep the names the user sees)
-    parts = [(*path.parts[1:-1], path.name if os.path.isdir(path) else path.stem) for path in whole]  # noqa: PTH112
-    if len(set(parts)) < 2:
-        return [part[-1] for part in parts]
-    names = differing_parts(parts, files=all(map(os.path.isfile, whole)))
-    return [name or part[-1] for name, part in zip(names, parts, strict=True)]
-
-
-def free_name(wishes: Sequence[str], taken: Collection[str]) -> str:
-    """The first wish that is not taken, or else the last with a number."""
-    numbered = (f"{wishes[-1]} ({copy})" for copy in range(2, len(taken) + 3))
-    return next(name for name in (*wishes, *numbered) if name not in taken)
-
-
 @dataclass
 class _Adding:
     corpus: Corpus
@@ -127,6 +70,8 @@ class _Adding:
         candidates = walker.files(given)
         found = [inner for file in candidates[:_MOST_SYSTEMS] for inner in walker.identified(file)]
         columns = [file for file in found if file.format and file.format.name == "conll"]
+        if self.role == "model" and not columns and self._add_without_text(given, path_name):
+            return
         options = self.options
         if columns and self.role == "model":
             options = with_predicted_columns(columns[0].source, self.corpus, options, notices)
@@ -138,6 +83,16 @@ class _Adding:
         name = free_name(wishes, self.taken)
         self.taken.add(name)
         return Layer(name, self.role)
+
+    def _add_without_text(self, given: Input, path_name: str) -> bool:
+        """Some tools write their predictions in gold's order or under its ids, and leave the text out."""
+        from nerdiag.evaluation.tuples.predictions import layer_without_text
+
+        name = free_name([given.name or path_name], self.taken)
+        if part := layer_without_text(given.path, name, self.corpus, self.options):
+            self.taken.add(name)
+            self.parts.append(part)
+        return part is not None
 
     def _add_directly(self, given: Input, path_name: str, files: list[Found], progress: Progress) -> bool:
         """Each file is a layer, if each has the whole text."""
@@ -154,13 +109,10 @@ class _Adding:
         if len(files) > 1:
             inner = path_names([Path(file.source.name) for file in files])
             names = [f"{given.name}/{name}" if given.name else name for name in inner]
-        docs = np.arange(len(self.corpus.documents))
-        everything = Coverage(docs, np.zeros_like(docs), np.zeros_like(docs), self.corpus.lengths)
+        everything = whole_coverage(self.corpus.lengths)
         for file, name, tagged in zip(files, names, read, strict=True):
-            origin = Origin(file.source.name, "conll", hashlib.sha256(file.source.data).hexdigest())
-            layers = (self._layer(name),)
-            part = Corpus(self.corpus.documents, layers, tagged.spans, everything)
-            self.parts.append(replace(part, notices=tuple(tagged.notices), origins=(origin,)))
+            part = Corpus(self.corpus.documents, (self._layer(name),), tagged.spans, everything)
+            self.parts.append(replace(part, notices=tuple(tagged.notices), origins=(origin_of(file.source),)))
         return True
 
     def _add_by_aligning(
@@ -169,7 +121,7 @@ class _Adding:
         files = read_files([given], options, notices, portion(progress, 0, 0.6))
         name_layers(files, notices)
         if options.document_unit is None:
-            _settle_document_unit(files, notices)
+            settle_document_unit(files, notices)
         notices += dict.fromkeys(notice for file in files for notice in file.notices)
         layers = self._name(files, given, path_name, notices)
         sources = sources_of(files, options, notices, several=False)

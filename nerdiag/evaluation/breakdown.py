@@ -71,7 +71,7 @@ class Breakdown:
         return spearman(self.scores[system]) if self.division.ordered else math.nan
 
     def diagnosis(self, system: int) -> Row:
-        """Self-diagnosis: the worst and best buckets, the first winning a tie. Spread is the population SD."""
+        """Self-diagnosis: the worst and best buckets, the first winning a tie. Spread is a population SD."""
         scores, series = self.scores[system], self.counts.f1[system, self.supported]
         if len(scores) < 2:
             keys = (

@@ -24,13 +24,14 @@ def with_interval(value: Any, low: Any, high: Any) -> str:
 
 def headline(result: Evaluation) -> str:
     best = result.scores[result.position(result.ranking[0])]
-    size = (
-        f"{count(result.dataset['spans'], 'gold span')} in {count(result.dataset['documents'], 'document')}"
-    )
     if math.isnan(best["f1"]):
         return "F1 is undefined: neither gold nor any system has a span."
     verb = "scores" if len(result.names) == 1 else f"is the best of {len(result.names)} systems, with"
-    return f"{best['name']} {verb} F1 {with_interval(best['f1'], best['low'], best['high'])} on {size}."
+    return f"{best['name']} {verb} F1 {with_interval(best['f1'], best['low'], best['high'])}."
+
+
+def size(result: Evaluation) -> str:
+    return f"{count(result.dataset['spans'], 'span')} in {count(result.dataset['documents'], 'document')}"
 
 
 def conclusions(result: Evaluation) -> list[Conclusion]:
@@ -75,8 +76,8 @@ def _weakest_bucket(result: Evaluation, system: int) -> Iterator[Conclusion]:
         row, what = rows[name], result.breakdowns[name].description.lower()
         yield Conclusion(
             "buckets",
-            f"Its clearest weakness is by {name} ({what}): F1 {score(row['worst_f1'])} at {row['worst']} "
-            f"against {score(row['best_f1'])} at {row['best']}.",
+            f"Its clearest weakness is by {name} ({what}): F1 {score(row['worst_f1'])} in bucket {row['worst']}, "
+            f"against {score(row['best_f1'])} in {row['best']}.",
             name,
         )
 

@@ -49,7 +49,7 @@ class Counts:
 
     @classmethod
     def of(cls, items: Items, cell: Ints, cells: int, systems: int, resampling: Resampling) -> "Counts":
-        """An item counts in its own cell, so a false positive may lie apart from the span that it overlaps."""
+        """An item counts in its own cell, so a false positive may lie apart from the span it overlaps."""
         counted = cell != NO_CELL
         place = items.layer * cells + cell
 

@@ -66,11 +66,14 @@ def load_with_systems(
     predictions = [path for path in predictions if path not in llm]
     share = 1 / (1 + len(predictions) + len(annotators))
     reading = reading_options(options)
+    alone = not predictions and not llm
+    # A column file given alone must hold the predictions too, so its columns are not nesting levels.
+    for_gold = replace(reading, columns=options.columns or "annotators") if alone else reading
     progress("Reading gold", 0)
-    corpus = gold if isinstance(gold, Corpus) else _read_gold(gold, reading, portion(progress, 0, share))
+    corpus = gold if isinstance(gold, Corpus) else _read_gold(gold, for_gold, portion(progress, 0, share))
     corpus = replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
     if not options.gold:
-        corpus = _with_gold(corpus, options, alone=not predictions and not llm)
+        corpus = _with_gold(corpus, options, alone=alone)
     middle = share * (1 + len(predictions))
     corpus = attach(corpus, predictions, "model", reading, portion(progress, share, middle))
     corpus = attach(corpus, annotators, "annotator", reading, portion(progress, middle, 1))

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 _PAIR_COLUMNS = ("a", "b", "difference", "low", "high", "p")
 _DIFFERENCE_COLUMNS = ("attribute", "bucket", "support", "f1_a", "f1_b", "difference", "low", "high", "p")
 _SUSPECT_COLUMNS = (
-    "document", "start", "end", "gold_text", "gold_label", "predicted_text", "predicted_label", "votes", "reason",
+    "document", "start", "end", "gold_text", "gold_label", "predicted_text", "predicted_label", "votes",
+    "reason",
 )  # fmt: skip
 
 
@@ -61,9 +62,10 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """Tables: `systems`, `labels`, `buckets`, `diagnoses`, `profile`, `pairs`, `errors`, `suspects`, `failures`.
+    """`corpus` holds gold and then the systems.
 
-    `corpus` holds gold and then the systems. The tables are made when first used.
+    The tables are made when first used: `systems`, `labels`, `buckets`, `diagnoses`, `profile`, `pairs`,
+    `errors`, `suspects` and `failures`.
     """
 
     scope: Scope

@@ -1,20 +1,31 @@
-"""Predictions in column files: which columns hold them, and a direct route for the usual file."""
+"""Column files: which columns hold the predictions, and a direct route for the usual files."""
 
+import hashlib
+import os
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nerdiag.base.notices import Notice
+from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.coverage import Coverage
+from nerdiag.corpus.document import Document, Layer, Origin
 from nerdiag.corpus.span_table import CONTIGUOUS, NO_DETAILS, SpanTable
 from nerdiag.corpus.words import numbered
 from nerdiag.formats.conll.layout import find_layout
-from nerdiag.formats.conll.reader import join_tokens
-from nerdiag.formats.conll.table import SAMPLE_CHARACTERS, read_table, whole_lines
+from nerdiag.formats.conll.reader import Text, documents_of, join_tokens, report_rare_labels
+from nerdiag.formats.conll.table import SAMPLE_CHARACTERS, Table, read_table, whole_lines
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.source import Source
 from nerdiag.formats.tags import read_column
+from nerdiag.loading.labels import apply_label_choices
+from nerdiag.loading.letters import non_space
 from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.path_parts import split_of
+from nerdiag.loading.pool import text_id
+from nerdiag.loading.walking import PathLike, Walker, parse_input
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,26 +62,80 @@ def read_on_same_text(source: Source, corpus: Corpus, options: LoadOptions) -> T
     Offsets in the file are then offsets in `Corpus.text`, wherever it breaks its documents.
     """
     reading = Reading(source, options)
+    if (plain := _plain_table(reading)) is None:
+        return None
+    table, text = plain
+    if text.text != corpus.text and text.text.replace("\n", " ") != corpus.text.replace("\n", " "):
+        return None
+    spans = _spans(reading, table, text, corpus.offsets)
+    if (spans.end > corpus.lengths[spans.doc]).any():
+        return None
+    return Tagged(spans, [*source.notices, *reading.notices])
+
+
+def read_lone_file(path: PathLike, options: LoadOptions) -> Corpus | None:
+    """What `load` makes of one file with one tag column and no ids, less the raw tags; or else None.
+
+    With nothing to match or align, this needs no object for each span, and takes a third of the time.
+    """
+    given = parse_input(path)
+    if options.columns or options.document_unit or not os.path.isfile(given.path):  # noqa: PTH113 (never raises)
+        return None
+    walker = Walker(options, [])
+    found = [inner for file in walker.files(given) for inner in walker.identified(file)]
+    if [(file.zip, file.format and file.format.name) for file in found] != [(None, "conll")]:
+        return None
+    source = found[0].source
+    reading = Reading(source, options)
+    if (plain := _plain_table(reading)) is None:
+        return None
+    table, text = plain
+    if table.grid.comments or any(table.documents.values()) or len(text.bounds) < 3:
+        return None
+    spans = _spans(reading, table, text, text.start[text.bounds[:-1]]).normalised()
+    report_rare_labels(reading, table)
+    notices = (*source.notices, *reading.notices)
+    if any(notice.level == "error" for notice in notices):
+        return None
+    split = split_of((given.path.absolute().parent.name, source.stem), in_name=True)
+    meta, copies, documents = {"split": split} if split else {}, Counter[str](), []
+    for each in documents_of(reading, table, text):
+        copies[name := text_id(non_space(each.text))] += 1
+        documents.append(Document(f"{name}-{copies[name]}", each.text, each.tokens, each.sentences, meta))
+    layers = (Layer(given.name or source.stem, "gold"),)
+    coverage = whole_coverage(text.end[text.bounds[1:] - 1] - text.start[text.bounds[:-1]])
+    corpus = Corpus(tuple(documents), layers, spans, coverage, notices=notices, origins=(origin_of(source),))
+    return apply_label_choices(corpus, options)
+
+
+def whole_coverage(lengths: Ints) -> Coverage:
+    docs = np.arange(len(lengths))
+    return Coverage(docs, np.zeros_like(docs), np.zeros_like(docs), lengths)
+
+
+def origin_of(source: Source) -> Origin:
+    return Origin(source.name, "conll", hashlib.sha256(source.data).hexdigest())
+
+
+def _plain_table(reading: Reading) -> tuple[Table, Text] | None:
+    """None unless the file is one layer's tags on every token."""
     table = read_table(reading)
     if table is None or table.groups or table.grid.layout.hipe:
         return None
-    if (len(table.columns) > 1 and options.columns != "levels") or any(
-        column.unseen.any() for column in table.columns.values()
-    ):
+    if len(table.columns) > 1 and reading.options.columns != "levels":
+        return None
+    if any(column.unseen.any() for column in table.columns.values()):
         return None
     text = join_tokens(reading, table)
-    if text is None or len(text.rows) < len(table.grid):
-        return None
-    if text.text != corpus.text and text.text.replace("\n", " ") != corpus.text.replace("\n", " "):
-        return None
+    return None if text is None or len(text.rows) < len(table.grid) else (table, text)
+
+
+def _spans(reading: Reading, table: Table, text: Text, document_starts: Ints) -> SpanTable:
     levels = [read_column(reading, column, table.grid.line) for column in table.columns.values()]
     start = text.start[np.concatenate([level.first for level in levels])]
     end = text.end[np.concatenate([level.stop for level in levels]) - 1]
-    doc = corpus.offsets.searchsorted(start, side="right") - 1
-    start, end = start - corpus.offsets[doc], end - corpus.offsets[doc]
-    if (end > corpus.lengths[doc]).any():
-        return None
+    doc = document_starts.searchsorted(start, side="right") - 1
     label, labels = numbered(name for level in levels for name in level.labels)
     layer, shape, detail = (np.full(len(doc), value) for value in (0, CONTIGUOUS, NO_DETAILS))
-    spans = SpanTable(doc, layer, start, end, shape, label, detail, tuple(labels))
-    return Tagged(spans, [*source.notices, *reading.notices])
+    shift = document_starts[doc]
+    return SpanTable(doc, layer, start - shift, end - shift, shape, label, detail, tuple(labels))

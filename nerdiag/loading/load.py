@@ -22,6 +22,7 @@ from nerdiag.corpus.span import Annotation
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.landing import Landing
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of
+from nerdiag.loading.letters import non_space
 from nerdiag.loading.matching import Matcher
 from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
@@ -54,7 +55,7 @@ def load_with(paths: Sequence[PathLike], options: LoadOptions, progress: Progres
         progress("Finding annotators", 0.6)
         aliases = name_layers(files, assumed)
         if options.document_unit is None:
-            _settle_document_unit(files, assumed)
+            settle_document_unit(files, assumed)
         layers = decide_layers(files, aliases, options, assumed)
         notices = [*assumed, *unread, *dict.fromkeys(notice for file in files for notice in file.notices)]
         schema = schema or combined_schema([file.reading.schema for file in files if file.reading.schema])
@@ -73,7 +74,7 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def _settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> None:
+def settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> None:
     """A file without document markers is one document where an annotator has several such files."""
     concerned = [file for file in files if file.lacks_document_markers]
     held = Counter((layer, file.split) for file in concerned for layer in file.layers.values())
@@ -104,7 +105,8 @@ def _assemble(
 ) -> Corpus:
     sources = sources_of(files, options, notices, several=len(layers) > 1)
     roles = {layer.name: layer.role for layer in layers}
-    sources.sort(key=lambda items: _precedence(items, roles))
+    if len(sources) > 1:
+        sources.sort(key=lambda items: _precedence(items, roles))
     matcher = Matcher()
     for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
         matcher.add(items)
@@ -128,13 +130,15 @@ def _assemble(
     return replace(corpus, notices=(*corpus.notices, *_repeated_spans(corpus, work)))
 
 
-def _precedence(items: Sequence[Item], roles: Mapping[str, Role]) -> tuple[int, bool, bool, list[str]]:
+def _precedence(items: Sequence[Item], roles: Mapping[str, Role]) -> tuple[int, bool, bool, int, list[str]]:
     """Whose text and document breaks become the shared ones. The order of the arguments has no say."""
     names = {name for item in items for name in item.work}
     return (
         min((_ROLE_ORDER.index(roles[name]) for name in names), default=len(_ROLE_ORDER)),
         items[0].file.format.name in _TEXT_FROM_TOKENS,
         not items[0].id,
+        # Words that the shared text lacks cannot be annotated, so a file that was cut short must not lead.
+        -len(non_space("".join([item.document.text for item in items]))),
         [part for name in sorted(names) for part in natural_order(name)],
     )
 

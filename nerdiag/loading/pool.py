@@ -114,7 +114,7 @@ class Pool:
             shared = self.docs[doc]
             name = shared.id
             if not name or given[name] > 1:
-                base = _qualified(shared) if name else _hash(shared.key)
+                base = _qualified(shared) if name else text_id(shared.key)
                 while True:
                     copy = copies[base] = copies.get(base, 0) + 1
                     name = base if shared.id and copy == 1 else f"{base}-{copy}"
@@ -135,7 +135,7 @@ def _segmented(shared: Shared) -> Document:
     return next((copy for copy in copies if copy.tokens is not None and copy.text == own.text), own)
 
 
-def _hash(key: str) -> str:
+def text_id(key: str) -> str:
     return hashlib.blake2b(key.encode("utf-8", "replace"), digest_size=_ID_BYTES).hexdigest()
 
 

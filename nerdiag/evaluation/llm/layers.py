@@ -12,7 +12,7 @@ from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer, Origin
 from nerdiag.corpus.span import Annotation
-from nerdiag.evaluation.attaching import free_name, joined, path_names
+from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.llm.answers import read_answers
 from nerdiag.evaluation.llm.grounding import COMMON_POLICY, POLICIES, Policy, ground
 from nerdiag.evaluation.llm.parsing import Mention, parse_answer
@@ -27,18 +27,18 @@ RECORD = "llm"
 
 def attach_answers(
     corpus: Corpus,
-    labels_from: str | None,
+    gold: str,
     paths: Sequence[PathLike],
     policy: Policy,
     options: LoadOptions,
     progress: Progress = silent,
 ) -> Corpus:
-    """One model layer for each path. The known types are the schema's, and those that one layer or all use."""
+    """One model layer for each path. The known types are the schema's, and those that gold uses."""
     if policy not in POLICIES:
         raise InputError(f"--grounding cannot be '{policy}'. Choose from: first, all.", code="bad-option")
     if not paths:
         return corpus
-    used = corpus.select(layers=[labels_from]).labels if labels_from else corpus.labels
+    used = corpus.select(layers=[gold]).labels
     known = sorted({*used, *(corpus.declared_schema.labels if corpus.declared_schema else ())})
     inputs, parts, taken = [parse_input(path) for path in paths], [corpus], set(corpus.names())
     for given, path_name in zip(inputs, path_names([given.path for given in inputs]), strict=True):

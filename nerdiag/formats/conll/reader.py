@@ -24,7 +24,7 @@ _PARTIAL = re.compile(r"Partial-(\d{1,6}):(\d{1,6})")
 
 
 @dataclass(frozen=True, eq=False)
-class _Text:
+class Text:
     """All tokens of a file, joined. `rows` gives each token's row; `bounds` each document's first token."""
 
     text: str
@@ -51,12 +51,12 @@ def read(reading: Reading) -> Iterator[Record]:
     for author in find_authors(reading, table):
         for doc, annotation in _annotations(reading, table, text, author):
             entries[doc].append(Entry(annotation, author.name, author.role))
-    _report_rare_labels(reading, table)
+    report_rare_labels(reading, table)
     lines = table.grid.line[text.rows[text.bounds[:-1]]].tolist()
-    yield from map(Record, _documents(reading, table, text), entries, lines)
+    yield from map(Record, documents_of(reading, table, text), entries, lines)
 
 
-def join_tokens(reading: Reading, table: Table) -> _Text | None:
+def join_tokens(reading: Reading, table: Table) -> Text | None:
     grid = table.grid
     start, end = grid.cells(grid.layout.token)
     rows = np.flatnonzero(end > start)
@@ -83,10 +83,10 @@ def join_tokens(reading: Reading, table: Table) -> _Text | None:
     elif not reading.whole_file:
         firsts = np.flatnonzero(opens)
     bounds = np.unique(np.append(firsts, len(rows)))
-    return _Text(text, rows, np.append(0, stop[:-1]), stop - 1, opens[:-1], bounds)
+    return Text(text, rows, np.append(0, stop[:-1]), stop - 1, opens[:-1], bounds)
 
 
-def _documents(reading: Reading, table: Table, text: _Text) -> Iterator[Document]:
+def documents_of(reading: Reading, table: Table, text: Text) -> Iterator[Document]:
     offsets, bounds = text.offsets, text.bounds
     first = np.flatnonzero(text.opens)
     sentences = np.column_stack((offsets[first, 0], offsets[np.append(first[1:], len(offsets)) - 1, 1]))
@@ -107,7 +107,7 @@ def _documents(reading: Reading, table: Table, text: _Text) -> Iterator[Document
 
 
 def _descriptions(
-    reading: Reading, table: Table, text: _Text
+    reading: Reading, table: Table, text: Text
 ) -> tuple[dict[int, str], dict[int, dict[str, Any]]]:
     """The ids and the `# text =` comments of the documents that have them."""
     first_rows = text.rows[text.bounds[:-1]]
@@ -128,7 +128,7 @@ def _descriptions(
 
 
 def _annotations(
-    reading: Reading, table: Table, text: _Text, author: Author
+    reading: Reading, table: Table, text: Text, author: Author
 ) -> Iterator[tuple[int, Annotation]]:
     columns = [table.columns[number] for number in author.columns]
     levels = [_spans(reading, table, text, number) for number in author.columns]
@@ -149,20 +149,20 @@ def _annotations(
         yield doc, Annotation(spans, (), covered, meta)
 
 
-def _as_written(column: TagColumn, text: _Text) -> list[str]:
+def _as_written(column: TagColumn, text: Text) -> list[str]:
     names = np.array([tag.replace(" ", "_") or "O" for tag in column.written], dtype=object)
     tags: list[str] = names[column.codes[text.rows]].tolist()
     return tags
 
 
-def _runs(tokens: Ints, text: _Text) -> list[Fragment]:
+def _runs(tokens: Ints, text: Text) -> list[Fragment]:
     """The stretches of text that ascending tokens of one document make."""
     breaks = np.flatnonzero(np.diff(tokens) > 1)
     first, last = tokens[np.append(0, breaks + 1)], tokens[np.append(breaks, -1)]
     return list(zip(text.offsets[first, 0].tolist(), text.offsets[last, 1].tolist(), strict=True))
 
 
-def _spans(reading: Reading, table: Table, text: _Text, number: int) -> tuple[list[Span], list[int]]:
+def _spans(reading: Reading, table: Table, text: Text, number: int) -> tuple[list[Span], list[int]]:
     """A column's spans in order, and where each document's begin among them."""
     if number in table.groups:
         return _numbered_spans(table.groups[number], text)
@@ -179,7 +179,7 @@ def _spans(reading: Reading, table: Table, text: _Text, number: int) -> tuple[li
     return spans, first.searchsorted(text.bounds).tolist()
 
 
-def _numbered_spans(groups: list[tuple[list[int], str]], text: _Text) -> tuple[list[Span], list[int]]:
+def _numbered_spans(groups: list[tuple[list[int], str]], text: Text) -> tuple[list[Span], list[int]]:
     spans, firsts = [], []
     for rows, label in groups:
         tokens = text.rows.searchsorted(rows)
@@ -191,7 +191,7 @@ def _numbered_spans(groups: list[tuple[list[int], str]], text: _Text) -> tuple[l
     return [spans[at] for at in order], np.sort(firsts).searchsorted(text.bounds).tolist()
 
 
-def _edges(table: Table, text: _Text, first: Ints, last: Ints) -> tuple[Ints, Ints]:
+def _edges(table: Table, text: Text, first: Ints, last: Ints) -> tuple[Ints, Ints]:
     """Where spans start and end. HIPE's `Partial-a:b` says that one covers only part of a token."""
     start, end = text.offsets[first, 0], text.offsets[last, 1]
     layout = table.grid.layout
@@ -211,7 +211,7 @@ def _edges(table: Table, text: _Text, first: Ints, last: Ints) -> tuple[Ints, In
     return np.where(sound, inner_start, start), np.where(sound, inner_end, end)
 
 
-def _report_rare_labels(reading: Reading, table: Table) -> None:
+def report_rare_labels(reading: Reading, table: Table) -> None:
     """Point out a label that looks like a slip of the finger. Only the user may merge labels."""
     uses: Counter[str] = Counter()
     for column in table.columns.values():

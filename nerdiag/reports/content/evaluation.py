@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from nerdiag.base.wording import count, listing, quote
-from nerdiag.evaluation.conclusions import conclusions, headline
+from nerdiag.evaluation.conclusions import conclusions, headline, size
 from nerdiag.evaluation.llm.grounding import COMMON_POLICY, POLICIES
 from nerdiag.evaluation.outcomes import NO_ROW
 from nerdiag.evaluation.result import Comparison, Evaluation
@@ -69,7 +69,7 @@ def evaluation_report(
     return Report(
         "Model evaluation",
         [Section("summary", "Summary", [Findings(findings), Paragraph(method(result), "note")]), *sections],
-        subtitle=f"{count(len(result.names), 'system')} on {count(result.dataset['documents'], 'document')}",
+        subtitle=f"{count(len(result.names), 'system')} against {size(result)}",
         data=result.to_json() if data is None else data,
         notices=result.notices,
         labels=result.scope.labels,

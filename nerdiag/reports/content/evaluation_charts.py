@@ -119,6 +119,12 @@ def defined(values: Iterable[Any]) -> list[float | None]:
     return [None if value is None or math.isnan(value) else float(value) for value in values]
 
 
+def value_range(values: Iterable[Iterable[float | None]]) -> tuple[float, float]:
+    """Scores lie close together, so a heat map's shades cover only their own range."""
+    known = [value for row in values for value in row if value is not None]
+    return (min(known), max(known)) if len(set(known)) > 1 else (0, 1)
+
+
 def ranked(result: Evaluation) -> "pd.DataFrame":
     return result.systems.iloc[[result.position(name) for name in result.ranking]]
 
@@ -175,7 +181,8 @@ def bucket_map(result: Evaluation, attribute: str) -> HeatMap:
     breakdown = result.breakdowns[attribute]
     values = [defined(breakdown.counts.supported_f1[result.position(name), :, 0]) for name in result.ranking]
     names = [bucket.name for bucket in breakdown.division.buckets]
-    return HeatMap(f"F1 by {attribute}", result.ranking, names, values, column_axis=breakdown.description)
+    axis, limits = breakdown.description, value_range(values)
+    return HeatMap(f"F1 by {attribute}", result.ranking, names, values, column_axis=axis, limits=limits)
 
 
 def difference_map(result: Evaluation, comparison: Comparison) -> HeatMap:

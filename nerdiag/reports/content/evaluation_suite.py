@@ -30,7 +30,8 @@ GROUP_COLUMNS = [
 def _heat_map(title: str, table: "pd.DataFrame", row: str, column: str, value: str) -> HeatMap:
     rows, columns = (list(dict.fromkeys(table[key])) for key in (row, column))
     cells = dict(zip(zip(table[row], table[column], strict=True), table[value], strict=True))
-    return HeatMap(title, rows, columns, [parts.defined(cells.get((r, c)) for c in columns) for r in rows])
+    values = [parts.defined(cells.get((r, c)) for c in columns) for r in rows]
+    return HeatMap(title, rows, columns, values, limits=parts.value_range(values))
 
 
 def score_map(suite: Suite, group: str | None = None) -> HeatMap:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from nerdiag.base.errors import NerdiagError
-from nerdiag.evaluation.attaching import same_documents
 from nerdiag.evaluation.conclusions import conclusions
+from nerdiag.evaluation.joining import same_documents
 from nerdiag.evaluation.result import Evaluation
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.errors import DOCUMENT, SIDES, show_place
