@@ -29,7 +29,7 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Convert annotations to another format, or to a project."""
-    from nerdiag.loading.saving import render, write_output
+    from nerdiag.loading.saving import leftovers, render, write_output
 
     to = to or BY_SUFFIX.get(target.suffix.lower())
     if to is None:
@@ -48,6 +48,8 @@ def command(
         )
         warn(losses := output.losses)
         files = write_output(output, target, corpus)
+        warn(older := leftovers(target, files))
+        losses = [*losses, *older]
     if as_json:
         notices = [notice.to_json() for notice in (*corpus.notices, *losses)]
         summary = {"format": to, "documents": len(corpus.documents), "layers": corpus.names()}

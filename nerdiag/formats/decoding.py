@@ -17,8 +17,10 @@ _CODE_PAGES = [
     *("koi8_r", "gb18030", "big5", "cp932", "euc_jp", "cp949"),
 ]
 _SAMPLE_BYTES = 200_000
-# Letters of Central European and Turkish code pages, as they look inside a word under Windows-1252.
-_ODD_IN_WESTERN = re.compile(r"[^\W\d][¹³¿¾¥£¯¼][^\W\d_¹³¾¼]|[À-ÿ]{4}|[^\x00-\x7f]{5}")
+# Central European and Turkish letters, and words of other scripts, as they look under Windows-1252.
+_ODD_IN_WESTERN = re.compile(
+    r"[^\W\d][¹³¿¾¥£¯¼][^\W\d_¹³¾¼]|[À-ÿ]{4}|[^\x00-\x7f]{5}|(?<![^ ])[^\x00-\x7f]{2}(?![^ ])"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,7 +67,7 @@ def sample_items(source: Source) -> list[dict[str, Any]]:
 
 
 def _unwrapped(text: str) -> str:
-    """JSON as copied from a chat or a page, without its fence or leading comments. Lines keep their numbers."""
+    """JSON without the fence or leading comments it was copied with. Lines keep their numbers."""
     if not (opening := _WRAPPING.match(text)):
         return text
     return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")

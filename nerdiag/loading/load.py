@@ -15,14 +15,13 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.document import Layer, Role
+from nerdiag.corpus.document import Layer
 from nerdiag.corpus.edits import rename_layers, set_roles
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Annotation
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.landing import Landing
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of
-from nerdiag.loading.letters import non_space
 from nerdiag.loading.matching import Matcher
 from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
@@ -32,6 +31,7 @@ from nerdiag.loading.schema_file import read_schema
 from nerdiag.loading.walking import PathLike, natural_order, parse_inputs
 
 _ROLE_ORDER = ("gold", "annotator", "model", "excluded")
+_CUT_SHORT = 0.9
 _TEXT_FROM_TOKENS = ("conll", "huggingface", "token-spans")
 
 
@@ -103,10 +103,7 @@ def _assemble(
     notices: list[Notice],
     progress: Progress,
 ) -> Corpus:
-    sources = sources_of(files, options, notices, several=len(layers) > 1)
-    roles = {layer.name: layer.role for layer in layers}
-    if len(sources) > 1:
-        sources.sort(key=lambda items: _precedence(items, roles))
+    sources = _in_precedence(sources_of(files, options, notices, several=len(layers) > 1), layers)
     matcher = Matcher()
     for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
         matcher.add(items)
@@ -130,17 +127,26 @@ def _assemble(
     return replace(corpus, notices=(*corpus.notices, *_repeated_spans(corpus, work)))
 
 
-def _precedence(items: Sequence[Item], roles: Mapping[str, Role]) -> tuple[int, bool, bool, int, list[str]]:
+def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[list[Item]]:
     """Whose text and document breaks become the shared ones. The order of the arguments has no say."""
-    names = {name for item in items for name in item.work}
-    return (
-        min((_ROLE_ORDER.index(roles[name]) for name in names), default=len(_ROLE_ORDER)),
-        items[0].file.format.name in _TEXT_FROM_TOKENS,
-        not items[0].id,
-        # Words that the shared text lacks cannot be annotated, so a file that was cut short must not lead.
-        -len(non_space("".join([item.document.text for item in items]))),
-        [part for name in sorted(names) for part in natural_order(name)],
-    )
+    if len(sources) < 2:
+        return sources
+    roles = {layer.name: _ROLE_ORDER.index(layer.role) for layer in layers}
+    texts = ("".join([item.document.text for item in items]) for items in sources)
+    sizes = [len(text) - sum(map(text.count, " \r\n\t")) for text in texts]
+
+    def rank(items: list[Item], size: int) -> tuple[int, bool, bool, int, list[str]]:
+        names = {name for item in items for name in item.work}
+        return (
+            min(map(roles.__getitem__, names), default=len(_ROLE_ORDER)),
+            items[0].file.format.name in _TEXT_FROM_TOKENS,
+            not items[0].id,
+            # Words that the shared text lacks cannot be annotated, so a file cut short must not lead.
+            -size if size < _CUT_SHORT * max(sizes) else -max(sizes),
+            [part for name in sorted(names) for part in natural_order(name)],
+        )
+
+    return [items for items, _ in sorted(zip(sources, sizes, strict=True), key=lambda pair: rank(*pair))]
 
 
 def _repeated_spans(corpus: Corpus, work: Mapping[tuple[int, str], Annotation]) -> list[Notice]:

@@ -156,7 +156,7 @@ class Matcher:
         )
 
     def _has_rival(self, item: Item, doc: int) -> bool:
-        """Texts made from one template are all nearly equal. An edited copy is nearer than its neighbours."""
+        """Texts made from one template are all nearly equal. An edited copy is nearest to its original."""
         ours, theirs = self._key(item.document.text), self.pool.docs[doc].key
         if len(ours) > _LONGEST_TEMPLATE or (item.id and item.id == self.pool.docs[doc].id):
             return False
@@ -167,9 +167,10 @@ class Matcher:
         rivals = {self._key(other.document.text) for other in _around(self._source, place)}
         rivals |= {shared.key for shared in _around(self.pool.docs, doc)}
         distance = Levenshtein.distance(ours, theirs)
-        return any(
-            Levenshtein.distance(ours, rival, score_cutoff=distance) <= distance
-            for rival in rivals - {ours, theirs}
+        rivals -= {ours, theirs}
+        return all(
+            any(Levenshtein.distance(text, rival, score_cutoff=distance) <= distance for rival in rivals)
+            for text in (ours, theirs)
         )
 
     def _by_place(self, items: Sequence[Item], proposed: dict[Item, int]) -> None:

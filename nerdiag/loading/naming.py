@@ -209,7 +209,7 @@ def _divide(group: list[_File], clashes: dict[str, list[tuple[_File, _File]]], n
 
 
 def _might_be_several(group: list[_File]) -> bool:
-    if all(file.read.is_named_for_its_document for file in group) or any(file.has_copy for file in group):
+    if all(file.read.is_named_for_its_document or file.read.lacks_document_markers for file in group):
         return len({file.path[:-1] for file in group}) > 1
     return len({file.read.split for file in group}) < len(group)
 

@@ -13,14 +13,14 @@ import numpy as np
 from nerdiag.base.atomic import replacing
 from nerdiag.base.errors import OutputError
 from nerdiag.base.notices import Notice
-from nerdiag.base.wording import listing
+from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.contract import Format, Output
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.registry import all_formats, get_format
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|[. ]$')
-_NEVER_WRITTEN = (".parquet", ".xlsx", ".nerdiag")
+_NEVER_WRITTEN = (".parquet", ".xlsx", ".zip", ".nerdiag")
 
 
 def writable_formats() -> list[Format]:
@@ -44,8 +44,8 @@ def save(
     output = render(corpus, format, WriteOptions(**options))
     if on_losses:
         on_losses(output.losses)
-    write_output(output, Path(path), corpus)
-    return output.losses
+    written = write_output(output, Path(path), corpus)
+    return [*output.losses, *leftovers(Path(path), written)]
 
 
 def render(corpus: Corpus, format: str, options: WriteOptions | None = None) -> Output:
@@ -104,10 +104,24 @@ def write_output(output: Output, target: Path, corpus: Corpus) -> list[Path]:
             )
     if target not in places and any(target in place.parents for place in places) and os.path.isfile(target):  # noqa: PTH113
         raise OutputError(f"This output is a folder of files, but {target} is a file. Choose another name.")
+    if target in places and os.path.isdir(target):  # noqa: PTH112
+        raise OutputError(f"This output is one file, but {target} is a folder. Give a file name.")
     with ExitStack() as stack:
         for place, content in places.items():
             stack.enter_context(replacing(place)).write_bytes(content)
     return list(places)
+
+
+def leftovers(target: Path, written: Sequence[Path]) -> list[Notice]:
+    """Files of an earlier export would be read back as if they belonged to this one."""
+    own, suffixes = set(written), {place.suffix for place in written}
+    folders = {place.parent for place in written if target in place.parents}
+    others = [path for folder in sorted(folders) for path in sorted(folder.iterdir()) if path not in own]
+    names = [str(path.relative_to(target)) for path in others if path.suffix in suffixes and path.is_file()]
+    if not names:
+        return []
+    message = f"It also holds {count(len(names), 'older file')}, which this export lacks: {listing(names)}."
+    return [Notice("warning", "older-files", message, str(target))]
 
 
 def _place(target: Path, key: str) -> Path:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from nerdiag import InputError, agree, load
+from tests.support import run
 
 PER, LOC = (0, 3, "PER"), (9, 13, "LOC")
 TEXT = "Ada left Oslo"
@@ -55,9 +56,10 @@ def test_texts_from_one_template_are_not_taken_for_edited_copies(files, first, s
     assert shared(load(*paths)) == common
 
 
-def test_an_edited_copy_among_templates_is_still_found(files):
-    edited = day(1) + day(2, "soon left") + day(3)
-    assert shared(load(*files({"a.jsonl": day(1) + day(2) + day(3), "b.jsonl": edited}))) == 3
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_an_edited_copy_among_templates_is_still_found(files, names):
+    versions = (day(1) + day(2, verb) + day(3) for verb in ("left", "soon left"))
+    assert shared(load(*files({f"{name}.jsonl": next(versions) for name in names}))) == 3
 
 
 @pytest.mark.parametrize(
@@ -183,3 +185,41 @@ def test_separators_are_told_from_tokens(files, content, text):
 def test_labels_in_two_unicode_forms_are_offered_for_merging(files):
     paths = files({"a.jsonl": record(TEXT, (0, 3, "CITÉ")), "b.jsonl": record(TEXT, (0, 3, "CITE\u0301"))})
     assert codes(load(*paths)) == ["similar-labels"]
+
+
+def test_a_text_that_was_cut_short_does_not_cost_colleagues_their_spans(files):
+    sentences = ["Ada/B-PER left Oslo .", "Ulm/B-LOC froze .", "Bo/B-PER sang in Rome today ."]
+    parts = {"a.conll": sentences[:2], "b.conll": sentences, "c.conll": sentences}
+    corpus = load(*files({name: "-DOCSTART- O\n\n" + conll(*own) for name, own in parts.items()}))
+    pairs = agree(corpus, bootstrap=0).to_json()["pairs"]
+    assert [(pair["matches"], pair["f1_exact"]) for pair in pairs] == [(2, 1), (2, 1), (3, 1)]
+
+
+def test_trailing_spaces_are_not_taken_for_byte_offsets(files):
+    lines = "".join(record(f"{name} left", (0, 4, "PER")) for name in ("Zoë", "Léa", "Åsa"))
+    assert load(*files({"a.jsonl": lines})).span_texts == ["Zoë ", "Léa ", "Åsa "]
+
+
+def test_an_offset_outside_the_text_is_not_mended_onto_half_a_fit(files):
+    corpus = load(*files({"a.jsonl": record("Zoë left Köln", (9, 15, "LOC"))}))
+    assert (corpus.span_texts, codes(corpus)) == ([], ["offset-outside-text"])
+
+
+def test_chinese_in_gbk_with_one_character_a_row(tmp_path):
+    text = "北京大学在北京市的西北部，我们今天去那里看朋友。"
+    (tmp_path / "a.conll").write_bytes(conll(" ".join(text)).encode("gbk"))
+    assert load(tmp_path / "a.conll").documents[0].text == " ".join(text)
+
+
+def test_files_left_by_an_earlier_export_are_pointed_out(files):
+    files(
+        {"both.jsonl": record(TEXT, id="x") + record("Ulm froze", id="y"), "one.jsonl": record(TEXT, id="x")}
+    )
+    reports = [run("convert", name, "--to", "brat", "-o", "out") for name in ("both.jsonl", "one.jsonl")]
+    assert ["y.ann" in report.stderr for report in reports] == [False, True]
+
+
+@pytest.mark.parametrize(("target", "cause"), [(".", "is a folder"), ("out.zip", "another suffix")])
+def test_a_target_of_the_wrong_kind_is_refused(files, target, cause):
+    result = run("convert", *files({"a.jsonl": record(TEXT)}), "--to", "jsonl", "-o", target)
+    assert (result.exit_code, cause in result.stderr) == (2, True)

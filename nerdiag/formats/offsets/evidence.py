@@ -20,7 +20,7 @@ _ODD_START = regex.compile(rf"(?V1){_INSIDE_WORD}|[,;!?)，。、；：！？）
 _ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[,(，、（])")
 
 # What a span without a quote costs. People often take in a space, and seldom cut a word.
-_SPACE, _CUT, _IMPOSSIBLE = 1, 2, 5
+_SPACE, _CUT, _IMPOSSIBLE = 1, 2, 4
 # What another counting must save. One span's two edges show a common drift; rarer ones need more.
 _COMMON_MARGIN, _RARE_MARGIN = 3, 7
 _COMMON = {"codepoints", "utf16", "bytes", "crlf-as-one", "NFC"}
@@ -128,7 +128,8 @@ class _Trial:
         before, after = sum(old for old, _ in moved), sum(new for _, new in moved)
         wins, losses = sum(new < old for old, new in moved), sum(new > old for old, new in moved)
         decisive = after * 4 < before or (after * 2 < before and wins - losses > 3 * math.sqrt(wins + losses))
-        return before - after >= margin and decisive
+        # Spaces alone show nothing: a double click takes in the one after a word.
+        return before - after >= margin and decisive and any(old >= _CUT for old, _ in moved)
 
 
 def best_counting(
