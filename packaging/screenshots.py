@@ -13,6 +13,7 @@ PAGES = {
     "agreement": ("agreement", {"tab": "labels"}),
     "disagreements": ("disagreements", {"site": 1}),
     "questions": ("disagreements", {"tab": "patterns"}),
+    "adjudicate": ("adjudicate", {"site": 1}),
 }
 
 

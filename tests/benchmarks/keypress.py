@@ -51,8 +51,14 @@ def synthetic(sites):
     return corpus_of(texts, **layers)
 
 
+def seconds_without_a_core():
+    """How long this thread has waited for other programs, where the system says so."""
+    record = Path("/proc/thread-self/schedstat")
+    return int(record.read_text().split()[1]) / 1e9 if record.exists() else 0.0
+
+
 def timed_presses(application, page, presses):
-    wall, cpu, disk = [], [], []
+    wall, cpu, disk, waited = [], [], [], []
     project = page.session.project
 
     def timed_commit(step):
@@ -63,21 +69,23 @@ def timed_presses(application, page, presses):
     project.commit = timed_commit
     for number in range(presses):
         before = page.stage.case.place
-        started, used = time.perf_counter(), time.thread_time()
+        queued, started, used = seconds_without_a_core(), time.perf_counter(), time.thread_time()
         QTest.keyClick(page.stage.options, (Qt.Key.Key_1, Qt.Key.Key_Return, Qt.Key.Key_0)[number % 3])
         application.processEvents()
         wall.append(time.perf_counter() - started)
         cpu.append(time.thread_time() - used)
+        waited.append(seconds_without_a_core() - queued)
         assert page.stage.case.place != before and page.bench().decision(before)
-    return np.array([wall, cpu, disk]) * 1000
+    return np.array([wall, cpu, disk, waited]) * 1000
 
 
-def report(title, wall, cpu, disk):
+def report(title, wall, cpu, disk, waited):
     median, high = np.percentile(wall, [50, 95])
     print(
         f"{title}: median {median:.1f} ms, 95th percentile {high:.1f} ms, worst {wall.max():.1f} ms "
         f"(95th percentiles: {np.percentile(cpu, 95):.1f} ms of CPU on the UI thread, "
-        f"{np.percentile(disk, 95):.1f} ms to write the decision)",
+        f"{np.percentile(disk, 95):.1f} ms to write the decision, "
+        f"{np.percentile(wall - waited, 95):.1f} ms in all without the waits for a free core)",
         flush=True,
     )
     return high

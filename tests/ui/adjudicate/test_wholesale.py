@@ -127,3 +127,11 @@ def test_one_annotator_is_pointed_to_the_audit(judge):
     judge.start(marked(train="[Ada PER] left"))
     judge.rush("1", "R", "J", "E", "Ctrl+Z")
     assert judge.click("Go to Audit") is judge.window.pages["audit"]
+
+
+def test_a_fix_that_cannot_be_carried_out_is_not_confirmed(judge):
+    stale = Proposal("d1", (Span.at(0, 3, "ORG"),), (Span.at(0, 3, "LOC"),), "Stale.", "model")
+    page = judge.start(marked(train="[Ada PER] left"), proposals=[stale], title="")
+    judge.press("1")
+    assert "not in the gold" in judge.window.banner.message.text()
+    assert (page.conclusion.text(), judge.gold()) == ("0 of 1 settled", ["Ada PER"])

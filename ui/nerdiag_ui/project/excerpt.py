@@ -13,7 +13,7 @@ from nerdiag.adjudication.records import Place
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag_ui.widgets.parts import column
-from nerdiag_ui.widgets.text_view.lanes import Lane
+from nerdiag_ui.widgets.text_view.lanes import Lane, Tie
 from nerdiag_ui.widgets.text_view.view import TextView
 
 _STRIDE = 3000
@@ -22,11 +22,12 @@ _PARAGRAPH = 300
 _BREAK = re.compile(r"\n|(?<=\w{3}[.!?]) (?![a-z])")
 
 
-class _SparseLane(Lane):
-    """Takes a row only under the lines where it has a span."""
+class SparseLane(Lane):
+    """Takes a row only under the lines where it has a span or a link."""
 
     def unread(self, start: int, end: int) -> tuple[Fragment, ...]:
-        return () if any(span.start < end and start < span.end for span in self.spans) else ((start, end),)
+        drawn = (*self.spans, *map(Tie.of, self.links))
+        return () if any(span.start < end and start < span.end for span in drawn) else ((start, end),)
 
 
 class Excerpt(QWidget):
@@ -73,7 +74,7 @@ class Excerpt(QWidget):
         decided = [s for _, made in bench.decided_near(place.document, start, end) for s in made.spans]
         for lane in (Lane("decided", decided), extra):
             if lane and lane.spans:
-                lanes.append(_SparseLane(lane.name, _within(lane.spans, start, end), (), apart=True))
+                lanes.append(SparseLane(lane.name, _within(lane.spans, start, end), (), apart=True))
         shown, meta = text[start:end], bench.corpus.documents[bench.inputs.doc(place.document)].meta
         if self._shown == (place.document, shown, meta.get("image")):
             self.view.highlight(first - start, last - start, scroll=False)

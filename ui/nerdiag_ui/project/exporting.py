@@ -68,6 +68,8 @@ class GoldDialog(Sheet):
             Choice("Edges inside tokens", _MID_TOKEN.items(), letters=18),
             QCheckBox("Flat"),
         )
+        self.comments = QCheckBox("Comments")
+        self.comments.setToolTip("Keep the documents' ids in comment lines.")
         self.flat.setToolTip("One column of tags. Nested spans are left out.")
         policies = [
             ("Choose what happens to them…", "stop"),
@@ -84,7 +86,7 @@ class GoldDialog(Sheet):
         self._lay_out()
         for choice in (self.format, self.scheme, self.mid_token, self.open_sites):
             choice.activated.connect(self._prepare)
-        for box in (self.single, self.flat):
+        for box in (self.single, self.flat, self.comments):
             box.toggled.connect(self._prepare)
         self._prepare()
 
@@ -92,9 +94,11 @@ class GoldDialog(Sheet):
         state = self._outlook
         stop = label(f"{count(state.open, 'site')} of {state.sites:,} still open", "strong")
         open_sites = panel(row(stop, (self.open_sites, 1), gap=12, margin=10), "caution")
-        formats = row(label("Format"), self.format, self.scheme, self.mid_token, self.flat, None)
+        formats = row(
+            label("Format"), self.format, self.scheme, self.mid_token, self.flat, self.comments, None
+        )
         box = panel(column(scrolling(column(self.summary, None, gap=0)), margin=12), "card")
-        self.lay_out(open_sites, formats, self.single, (box, 1), self.trace, self.changes, size=(780, 540))
+        self.lay_out(open_sites, formats, self.single, (box, 1), self.trace, self.changes, size=(840, 540))
         open_sites.setVisible(bool(state.open))
         self.single.setVisible(bool(state.single_spans or state.single_documents))
 
@@ -102,6 +106,7 @@ class GoldDialog(Sheet):
         name, policy = self.format.value().name, self.open_sites.value()
         for part in (self.scheme, self.mid_token, self.flat):
             part.setVisible(name in _TAGGED_FORMATS)
+        self.comments.setVisible(name == "conll")
         clear(self.summary)
         if self._outlook.open and policy == "stop":
             self._say("Settle the open sites first, or choose above what happens to them.")
@@ -110,7 +115,10 @@ class GoldDialog(Sheet):
         options = WriteOptions()
         if name in _TAGGED_FORMATS:
             options = WriteOptions(
-                scheme=self.scheme.value(), mid_token=self.mid_token.value(), flat=self.flat.isChecked()
+                scheme=self.scheme.value(),
+                mid_token=self.mid_token.value(),
+                flat=self.flat.isChecked(),
+                comments=self.comments.isChecked(),
             )
         work = partial(_prepare, self._bench, self._suggested, policy, self.single.isChecked(), name, options)
         self.work_out("Deriving gold", work, self._show)
@@ -127,7 +135,10 @@ class GoldDialog(Sheet):
         self.summary.addSpacing(8)
         self._say("What this format cannot hold" if losses else "This format loses nothing.", "strong")
         for loss in losses:
-            self._say(loss.message, "muted" if loss.level == "info" else "warning")
+            in_words = loss.message.replace("--flat", "Ticking Flat").replace(
+                "--comments", "Ticking Comments"
+            )
+            self._say(in_words, "muted" if loss.level == "info" else "warning")
         self.action.setEnabled(bool(gold.corpus.documents))
 
     def _say(self, sentence: str, look: str = "") -> None:

@@ -8,6 +8,7 @@ from nerdiag.adjudication.proposals import Proposal
 from nerdiag.adjudication.queue import applies
 from nerdiag.adjudication.records import Place, Spans, Step, ordered
 from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.errors import InputError
 from nerdiag.corpus.span import Span
 
 LAST_DIGIT = 9
@@ -92,7 +93,12 @@ class Case:
             return actions.edit(bench, self.place.document, remove=replacing, add=spans)
         option = next((option for option in self.options if option.spans == spans and not replacing), None)
         if option and option.proposal:
-            return actions.accept(bench, [option.proposal])
+            step = actions.accept(bench, [option.proposal])
+            if not step.decisions:
+                raise InputError(
+                    "This fix is for a span that is not in the gold being made here. Edit or dismiss it."
+                )
+            return step
         if option and option.keeps:
             return actions.decide(bench, self.place, spans, reason=f"Dismissed: {self.proposals[0].reason}")
         reason = f"Edited: {self.proposals[0].reason}" if self.proposals else ""

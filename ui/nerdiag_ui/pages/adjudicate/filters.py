@@ -27,7 +27,7 @@ _TIPS = {
     "annotator": "Sites where this annotator is outvoted.",
     "order": "Least certain follows the consensus model. Settles most starts with the largest pattern.",
 }
-_POPUP_WIDTH = 560
+_POPUP_WIDTH, _NARROWEST = 560, 90
 
 
 class Filters(QWidget):
@@ -45,6 +45,7 @@ class Filters(QWidget):
         self._all = button("Show all sites", lambda: self.changed.emit({"order": "document"}), "link")
         self.setLayout(row(*self.choices.values(), (self._title, 1), self._all, gap=6))
         for name, choice in self.choices.items():
+            choice.setMinimumWidth(_NARROWEST)
             choice.setToolTip(tooltip(_TIPS.get(name, "")))
             choice.activated.connect(lambda _, name=name: self._on_chosen(name))
 

@@ -20,9 +20,10 @@ from nerdiag.reports.content.links import versions_in_words
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.queue_list import ICONS
 from nerdiag_ui.project.desk import Desk
+from nerdiag_ui.project.excerpt import SparseLane
 from nerdiag_ui.project.rows import Row, Rows, Run
 from nerdiag_ui.widgets.parts import Elided, column, panel, split
-from nerdiag_ui.widgets.text_view.lanes import Lane, lanes_of
+from nerdiag_ui.widgets.text_view.lanes import lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
 
 _OPTIONS_SHOWN = 5
@@ -141,7 +142,7 @@ class LinkStage(QWidget):
         if self._blind():
             random.shuffle(lanes)
             lanes = [replace(lane, name=f"hidden {number}") for number, lane in enumerate(lanes, 1)]
-        lanes += [Lane("decided", made.spans, apart=True, links=made.links)] if made else []
+        lanes += [SparseLane("decided", made.spans, (), apart=True, links=made.links)] if made else []
         self.text.show_text(document.text, lanes, document.meta)
         self.text.highlight(*site.extent)
         gone = not made and self.status[self.position] == Status.SETTLED

@@ -91,13 +91,13 @@ class AdjudicatePage(Page[Loaded]):
         self._right.addWidget(self.stage)
         self._right.addWidget(self._nothing)
         self.conclusion.setWordWrap(False)
+        self.conclusion.setMinimumWidth(40)
         self.content.removeWidget(self.conclusion)
         self.content.setSpacing(6)
         self.content.addLayout(
             row(
                 self.conclusion,
                 self._bar,
-                self._links_chip,
                 None,
                 self._rules,
                 self._bulk,
@@ -105,7 +105,7 @@ class AdjudicatePage(Page[Loaded]):
                 gap=10,
             )
         )
-        self.content.addLayout(row((self.filters, 99), None, self._blind))
+        self.content.addLayout(row((self.filters, 99), None, self._links_chip, self._blind))
         self._sides = QStackedWidget()
         self._sides.addWidget(split("adjudicate", (self.navigator.list, 1), (self._right, 3)))
         self._sides.addWidget(self.links)
