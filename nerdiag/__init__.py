@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from nerdiag.corpus.span import Span
     from nerdiag.diagnosis.rounds import compare
     from nerdiag.disputes.analysis import disagreements
+    from nerdiag.evaluation.analysis import evaluate
+    from nerdiag.evaluation.inputs import load_systems
+    from nerdiag.forecasting.analysis import forecast
+    from nerdiag.forecasting.curve import learning_curve
     from nerdiag.loading.load import load
     from nerdiag.loading.saving import save
 
@@ -33,7 +37,11 @@ _HOMES = {
     "audit": "checks.analysis",
     "compare": "diagnosis.rounds",
     "disagreements": "disputes.analysis",
+    "evaluate": "evaluation.analysis",
+    "forecast": "forecasting.analysis",
+    "learning_curve": "forecasting.curve",
     "load": "loading.load",
+    "load_systems": "evaluation.inputs",
     "merge": "adjudication.consensus.merging",
     "save": "loading.saving",
     "suspects": "checks.suspects.analysis",
@@ -50,7 +58,11 @@ __all__ = [
     "audit",
     "compare",
     "disagreements",
+    "evaluate",
+    "forecast",
+    "learning_curve",
     "load",
+    "load_systems",
     "merge",
     "save",
     "suspects",
