@@ -14,6 +14,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
 from nerdiag.evaluation.joining import free_name, joined, path_names
+from nerdiag.evaluation.sentences import place_sentences
 from nerdiag.evaluation.tag_files import (
     Tagged,
     origin_of,
@@ -127,7 +128,9 @@ class _Adding:
         sources = sources_of(files, options, notices, several=False)
         matcher = self._matching()
         for items in sources:
-            matcher.add(items)
+            place_sentences(items, self.corpus, matcher.pool)
+            if rest := [item for item in items if not item.is_placed]:
+                matcher.add(rest)
         items = [item for items in sources for item in items]
         work = Landing(matcher.pool, notices, options.strict).run(items, portion(progress, 0.7, 1))
         position = {layer.name: index for index, layer in enumerate(layers)}

@@ -76,8 +76,8 @@ def _weakest_bucket(result: Evaluation, system: int) -> Iterator[Conclusion]:
         row, what = rows[name], result.breakdowns[name].description.lower()
         yield Conclusion(
             "buckets",
-            f"Its clearest weakness is by {name} ({what}): F1 {score(row['worst_f1'])} in bucket {row['worst']}, "
-            f"against {score(row['best_f1'])} in {row['best']}.",
+            f"Its clearest weakness is by {name} ({what}): F1 {score(row['worst_f1'])} "
+            f"in bucket {row['worst']}, against {score(row['best_f1'])} in {row['best']}.",
             name,
         )
 

@@ -174,7 +174,8 @@ class ModelsPage(Page[Suite]):
     def restore(self, state: Mapping[str, Any]) -> None:
         self.dataset.set_value(state.get("dataset"))
         result = self.evaluation
-        self.conclusion.setText(headline(result))
+        scope = "On spans alone: " if TuplesTab.applies(result.corpus) else ""
+        self.conclusion.setText(scope + headline(result))
         self._inputs.setText(self._describe(result))
         offered = [
             bool(self.choices.manifest) if kind is DatasetsTab else kind.applies(result.corpus)
