@@ -120,8 +120,8 @@ def _answer(
         return table.assign(reason=reason), None
     design = _as_asked(design, rows, question, notices)
     split = 0.15 if plan.bootstrap else 0.8
-    trial = Trial(design.take(known), folds, plan, portion(progress, 0, split))
-    validation = trial.validation(question, len(rows), portion(progress, split, 0.85))
+    trial = Trial(design.take(known), question, folds, plan, portion(progress, 0, split))
+    validation = trial.validation(len(rows), portion(progress, split, 0.85))
     validation = replace(validation, cells=validation.cells.assign(row=known[validation.cells["row"]]))
     notices += _doubts(validation, plan)
     if len(rows):
@@ -132,8 +132,16 @@ def _answer(
 
 
 def _as_asked(design: Design, rows: Ints, question: Question, notices: list[Notice]) -> Design:
-    """Without the numbers that the asked rows mostly lack: validating with them would promise too much."""
-    blank, beyond = [], []
+    """Without the features that the asked rows mostly lack: validating with them would promise too much."""
+    lacks = design.gaps[rows].sum(axis=0) > len(rows) / 2
+    rare = design.gaps[np.isfinite(design.y)].mean(axis=0) < 0.5
+    # A blank category that is common among the known rows is a value like any other.
+    blank = [
+        name
+        for name, unknown in zip(design.factors, lacks & rare, strict=True)
+        if unknown and name not in (*question.columns, *design.numeric)
+    ]
+    beyond = []
     for name, values in zip(design.numeric, design.numbers.T, strict=True):
         seen, asked = values[np.isfinite(design.y) & np.isfinite(values)], values[rows]
         if not len(seen) or 2 * np.isnan(asked).sum() > len(asked):

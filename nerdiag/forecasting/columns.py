@@ -19,7 +19,7 @@ SCORES = ("f1", "f1_score", "f-score", "f1-score", "score", "accuracy", "acc", "
 _OUTCOMES = frozenset(
     {*SCORES, "precision", "recall", "tp", "fp", "fn", "correct", "predicted", "low", "high", "rank"}
 )
-_EDGES = frozenset({"from", "to", "reason"})
+_EDGES = frozenset({"from", "to", "range", "reason"})
 _SAME = 0.9995
 _ROWS_FOR_RANKS = 100
 
@@ -102,7 +102,7 @@ def choose_features(
         message = f"{listing(late)} may give the target away: use only what is known before a run is scored."
         notices.append(Notice("warning", "possible-leak", message))
     for name in features:
-        if not is_numeric(frame[name]):
+        if not is_numeric(frame[name]) and name != "bucket":
             values, other = as_numbers(frame[name])
             if other.any() and values.notna().mean() > 0.9:
                 row = int(other.argmax())

@@ -51,8 +51,9 @@ class LearningCurve:
         now, more = overall.iloc[0], overall.iloc[min(1, len(overall) - 1)]
         return (
             f"From {count(self.tokens, 'token')}, the CPU tagger should reach an F1 of {score(now['f1'])}. "
-            f"With {more['times']:g} times as much, expect {score(more['f1'])}: {100 * more['gain']:.1f} points "
-            f"more, likely {100 * more['gain_low']:.1f} to {100 * more['gain_high']:.1f}."
+            f"With {more['times']:g} times as much, expect {score(more['f1'])}: "
+            f"{100 * more['gain']:.1f} points more, likely {100 * more['gain_low']:.1f} "
+            f"to {100 * more['gain_high']:.1f}."
         )
 
     @property
@@ -146,9 +147,7 @@ def _extended(counts: Floats, sizes: Floats, wanted: Floats, enough: bool, seed:
     f1, random = f1_of(counts.sum(axis=(0, 2))), np.random.default_rng(seed)
     columns = ("f1", "low", "high", "gain", "gain_low", "gain_high")
     if not enough or np.isnan(f1).any():
-        return dict.fromkeys(columns, np.nan) | {
-            "reason": f"fewer than {_FEWEST_SPANS} spans to learn from or to score"
-        }
+        return dict.fromkeys(columns, np.nan) | {"reason": f"under {_FEWEST_SPANS} spans to learn or score"}
     values = extend(sizes, f1, wanted)
     replicates = extend_replicates(sizes, resampled(counts, random), wanted, random)
     ranges = (np.nanquantile(table, _RANGE, axis=0) for table in (replicates, replicates - replicates[:, :1]))

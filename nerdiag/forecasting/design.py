@@ -18,11 +18,13 @@ class Design:
     """`codes` has a column for each of `factors`, and `numbers` one for each of `numeric`.
 
     A code is the value's place in sorted order. `y` is NaN in the rows to predict. A column of numbers
-    with a few repeated values, such as a bucket's position, is on both lists.
+    with a few repeated values, such as a bucket's position, is on both lists. `gaps` marks the
+    codes that stand for empty text.
     """
 
     factors: tuple[str, ...]
     codes: Ints
+    gaps: Mask
     numeric: tuple[str, ...]
     numbers: Floats
     y: Floats
@@ -38,6 +40,7 @@ class Design:
         return cls(
             tuple(factors),
             np.array(codes, dtype=np.int64).reshape(len(factors), len(frame)).T,
+            (frame[factors] == "").to_numpy(dtype=bool),
             tuple(numeric),
             frame[numeric].to_numpy(dtype=float),
             y,
@@ -48,7 +51,9 @@ class Design:
         return len(self.y)
 
     def take(self, rows: Ints | Mask) -> "Design":
-        return replace(self, codes=self.codes[rows], numbers=self.numbers[rows], y=self.y[rows])
+        return replace(
+            self, codes=self.codes[rows], gaps=self.gaps[rows], numbers=self.numbers[rows], y=self.y[rows]
+        )
 
     def without(self, names: Sequence[str]) -> "Design":
         factors = [i for i, name in enumerate(self.factors) if name not in names]
@@ -57,6 +62,7 @@ class Design:
             self,
             factors=tuple(self.factors[i] for i in factors),
             codes=self.codes[:, factors],
+            gaps=self.gaps[:, factors],
             numeric=tuple(self.numeric[i] for i in numeric),
             numbers=self.numbers[:, numeric],
         )

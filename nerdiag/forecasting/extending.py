@@ -32,7 +32,7 @@ def with_new(
     wanted = value if is_numeric(frame[column]) else name
     if (frame[column] == wanted).any():
         raise InputError(f"The table already has {column} {name}. Choose a new name.", code="usage")
-    cells = [factor for factor in Design.of(frame, target, features).factors if factor != column]
+    cells = _crossed_with(frame, column, Design.of(frame, target, features).factors)
     rows = frame[cells].drop_duplicates() if cells else pd.DataFrame(index=[0])
     return _appended(frame, rows.assign(**{column: wanted}), features)
 
@@ -43,10 +43,18 @@ def completed(frame: pd.DataFrame, target: str, features: Sequence[str]) -> pd.D
     if len(factors) < 2:
         raise InputError("Completing a table needs two categorical features or more.", code="usage")
     system = named(factors, SYSTEM) or factors[0]
-    others = [factor for factor in factors if factor != system]
+    others = _crossed_with(frame, system, factors)
+    if not others:
+        return frame
+    factors = [system, *others]
     grid = frame[[system]].drop_duplicates().merge(frame[others].drop_duplicates(), how="cross")
     grid = grid.merge(frame[factors].drop_duplicates(), how="left", indicator="_found")
     return _appended(frame, grid.loc[grid["_found"] == "left_only", factors], features)
+
+
+def _crossed_with(frame: pd.DataFrame, column: str, factors: Sequence[str]) -> list[str]:
+    """The factors that vary within a value of `column`. The rest describe it, as an encoder does a system."""
+    return [name for name in factors if frame[name].groupby(frame[column]).nunique().max() > 1]
 
 
 def _appended(frame: pd.DataFrame, rows: pd.DataFrame, features: Sequence[str]) -> pd.DataFrame:

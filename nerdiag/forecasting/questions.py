@@ -28,6 +28,10 @@ class Question:
     unseen: tuple[tuple[str, ...], ...] = ()
 
     @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(name for names in self.unseen for name in names)
+
+    @property
     def title(self) -> str:
         parts = [
             f"a new {names[0]}" if len(names) == 1 else f"a new combination of {listing(names)}"

@@ -13,6 +13,7 @@ import pandas as pd
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.corpus.document import Origin
+from nerdiag.formats.decoding import is_encoding
 from nerdiag.formats.sheets import sheets
 from nerdiag.formats.source import Source
 
@@ -32,6 +33,8 @@ class ResultsTable:
 
 def read_tables(paths: Sequence[str | Path], encoding: str | None = None) -> ResultsTable:
     """CSV, TSV or XLSX files, one below the other. Columns are matched by name."""
+    if encoding and not is_encoding(encoding):
+        raise InputError(f"There is no encoding {encoding}. Try utf-8 or cp1252.", code="usage")
     sources = [Source(Path(path), encoding) for path in paths]
     frames = [_read(source) for source in sources]
     return ResultsTable(

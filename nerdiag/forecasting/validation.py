@@ -1,6 +1,6 @@
 """Answering one question: every method on held-out rows, then the chosen one on the rows to predict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.optimize import nnls
 
 from nerdiag.base.progress import Progress, portion, tracked
-from nerdiag.corpus.arrays import Floats, Ints
-from nerdiag.forecasting.design import Design
-from nerdiag.forecasting.intervals import LEVELS, Bounds, Calibration, conformal, percentiles
+from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.forecasting.design import Design, groups_of
+from nerdiag.forecasting.intervals import LEVELS, Bounds, Calibration, Record, percentiles
 from nerdiag.forecasting.predictors.registry import BASELINES, BLENDED, DEFAULT, predict, title_of
 from nerdiag.forecasting.questions import Fold, Question
 from nerdiag.forecasting.result import Validation
@@ -34,15 +34,15 @@ class Plan:
         return np.append(LEVELS, self.level)
 
 
-def blend_weights(predictions: Mapping[str, Floats], truth: Floats) -> Floats:
+def blend_weights(table: Floats, truth: Floats, prior_rows: float) -> Floats:
     """The shares of `BLENDED`, none negative, whose mixture has the least squared error.
 
-    A pull towards equal shares for the learners, worth a few rows, steadies them on a small table.
+    A pull towards equal shares for the learners, worth `prior_rows`, steadies them on little evidence.
     """
-    errors = np.column_stack([predictions[name] - truth for name in BLENDED])
+    errors = table - truth[:, None]
     errors = errors / (np.sqrt((errors**2).mean(axis=0).min()) + 1e-6 * np.abs(errors).max() or 1.0)
     prior = np.array([name not in BASELINES for name in BLENDED], dtype=float)
-    pull, firm = np.sqrt(_PRIOR_ROWS), 1e3 * np.sqrt(len(truth))
+    pull, firm = np.sqrt(prior_rows), 1e3 * np.sqrt(len(truth))
     weights, _ = nnls(
         np.vstack((errors, pull * np.eye(len(prior)), np.full(len(prior), firm))),
         np.concatenate((np.zeros(len(truth)), pull * prior / prior.sum(), [firm])),
@@ -53,8 +53,10 @@ def blend_weights(predictions: Mapping[str, Floats], truth: Floats) -> Floats:
 class Trial:
     """The held-out predictions of every method. Arrays follow the folds, one after the other."""
 
-    def __init__(self, known: Design, folds: Sequence[Fold], plan: Plan, progress: Progress) -> None:
-        self.known, self.folds, self.plan = known, folds, plan
+    def __init__(
+        self, known: Design, question: Question, folds: Sequence[Fold], plan: Plan, progress: Progress
+    ) -> None:
+        self.known, self.question, self.folds, self.plan = known, question, folds, plan
         self.rows: Ints = np.concatenate([test for _, test in folds])
         self.tested = known.take(self.rows)
         self.fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
@@ -65,21 +67,26 @@ class Trial:
             learn, test = folds[number]
             values = predict(name, known.take(learn), known.take(test), plan.seed)
             self.held_out[name][self.fold == number] = values
-        self.weights = blend_weights(self.held_out, self.tested.y)
-        self.held_out = {DEFAULT: self._blended(), **self.held_out}
+        self.weights, blended = self._blend()
+        self.held_out = {DEFAULT: blended, **self.held_out}
 
-    def _blended(self) -> Floats:
-        """Each fold is blended with weights from the other folds."""
-        table, values = np.column_stack([self.held_out[name] for name in BLENDED]), np.zeros(len(self.rows))
+    def _blend(self) -> tuple[Floats, Floats]:
+        """The weights from all folds, and each fold blended with weights from the others."""
+        table, truth = np.column_stack([self.held_out[name] for name in BLENDED]), self.tested.y
+        factors = [self.known.factors.index(name) for name in self.question.columns]
+        group_rows = len(truth) / (groups_of(self.tested.codes, factors).max() + 1) if factors else 1
+        prior_rows, values = max(_PRIOR_ROWS, float(group_rows)), np.zeros(len(truth))
         for own in self._masks():
-            others = dict(zip(BLENDED, table[~own].T, strict=True))
-            values[own] = table[own] @ blend_weights(others, self.tested.y[~own])
-        return values
+            values[own] = table[own] @ blend_weights(table[~own], truth[~own], prior_rows)
+        return blend_weights(table, truth, prior_rows), values.clip(*self.known.limits)
 
-    def _masks(self) -> list[np.ndarray]:
+    def _masks(self) -> list[Mask]:
         return [self.fold == number for number in range(len(self.folds))]
 
-    def validation(self, question: Question, asked: int, progress: Progress) -> Validation:
+    def _record(self, name: str) -> Record:
+        return Record(self.tested, self.held_out[name], self.fold, bool(self.question.unseen))
+
+    def validation(self, asked: int, progress: Progress) -> Validation:
         plan, truth, methods, curves = self.plan, self.tested.y, [], {"level": LEVELS}
         shares = dict(zip(BLENDED, self.weights.tolist(), strict=True))
         bounds = {name: self._bounds(name, progress) for name in self.held_out}
@@ -109,8 +116,8 @@ class Trial:
             "high": high,
         }
         return Validation(
-            question=question.title,
-            held_out=tuple(name for names in question.unseen for name in names),
+            question=self.question.title,
+            held_out=self.question.columns,
             folds=len(self.folds),
             asked=asked,
             methods=pd.DataFrame(methods),
@@ -134,9 +141,7 @@ class Trial:
                 step = portion(progress, number / len(self.folds), (number + 1) / len(self.folds))
                 parts.append(self._bootstrap(self.known.take(learn), asked, step))
             else:
-                parts.append(
-                    conformal(self.tested.take(~own), values[~own], asked, values[own], self.plan.levels)
-                )
+                parts.append(self._record(name).take(~own).conformal(asked, values[own], self.plan.levels))
         return np.hstack([low for low, _ in parts]), np.hstack([high for _, high in parts])
 
     def _bootstrap(self, known: Design, asked: Design, progress: Progress) -> Bounds:
@@ -159,5 +164,5 @@ class Trial:
         if plan.bootstrap:
             low, high = self._bootstrap(self.known, asked, progress)
         else:
-            low, high = conformal(self.tested, self.held_out[plan.method], asked, values, plan.levels)
+            low, high = self._record(plan.method).conformal(asked, values, plan.levels)
         return values, low[-1], high[-1]

@@ -47,6 +47,7 @@ def curve_report(result: LearningCurve) -> Report:
 
 def forecast_table(result: LearningCurve) -> Table:
     frame = result.forecasts
+    frame = frame[frame["reason"].isna() | (frame["times"] == 1)].reset_index(drop=True)
     columns = [
         Column("title", "Label"),
         Column("spans", "Spans today", "count"),
@@ -55,7 +56,7 @@ def forecast_table(result: LearningCurve) -> Table:
         Column("f1", "F1", "score", explanation="Exact F1 of the CPU tagger, read from the fitted curve."),
         Column("low", "Low", "score", explanation=_RANGE_NOTE),
         Column("high", "High", "score", explanation=_RANGE_NOTE),
-        Column("gain", "Gain", "score", explanation="F1 over that at today's size."),
+        Column("gain", "Gain", "score", explanation="The rise in F1 from today's size."),
     ]
     if frame["reason"].notna().any():
         columns.append(Column("why", "Why not"))

@@ -44,7 +44,9 @@ def _format(result: Forecast) -> ChartFormat:
 def _described(result: Forecast, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[Column]]:
     """The rows with the first few features beside them."""
     frame, columns = rows.copy(), [Column("row", "Row", "integer", explanation="Data rows count from 0.")]
-    for name in result.features[:_MOST_FEATURES]:
+    shown = result.table.loc[rows["row"]]
+    filled = [name for name in result.features if shown.empty or shown[name].notna().any()]
+    for name in filled[:_MOST_FEATURES]:
         values, key = result.table[name], f"feature {name}"
         frame[key] = values.to_numpy()[rows["row"]]
         whole = is_numeric(values) and (values.dropna() % 1 == 0).all()

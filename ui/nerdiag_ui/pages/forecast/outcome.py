@@ -1,0 +1,66 @@
+"""A forecast's charts and tables."""
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from nerdiag.forecasting.result import Forecast
+from nerdiag.reports.content import forecast as content
+from nerdiag_ui.shell.tasks import Tasks
+from nerdiag_ui.widgets.chart import ChartView
+from nerdiag_ui.widgets.parts import Choice, card, clear, column, label, row, scrolling, selectable
+from nerdiag_ui.widgets.table import Table
+
+
+class Outcome(QWidget):
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self._result: Forecast | None = None
+        self._notes = column(gap=2)
+        self.question = Choice("Question", letters=24)
+        self.question.activated.connect(self._show_validation)
+        self.predictions, self.held_out = Table(tasks, "Predictions"), Table(tasks, "Held-out results")
+        self.predictions.view.empty_text = "No row is empty. Choose on the left what to predict."
+        self.methods = Table(tasks, "Methods", stretch="title", tools=False, fit_rows=10)
+        self.errors, self.reliability = ChartView(tasks, clickable=False), ChartView(tasks, clickable=False)
+        self._basis = label("", "caption", wrap=True)
+        charts = row(
+            (card("Error", self.errors, None, note="On held-out rows. Shorter is better."), 1),
+            (card("Reliability", self.reliability, None, note=content.RELIABILITY_NOTE), 1),
+            gap=12,
+        )
+        self._trust = scrolling(column(charts, card("Methods", self.methods, self._basis), None))
+        self.tabs = QTabWidget()
+        for tab, title in (
+            (self.predictions, "Predictions"),
+            (self._trust, "How far to believe it"),
+            (self.held_out, "Held-out results"),
+        ):
+            tab.setContentsMargins(0, 10, 0, 0)
+            self.tabs.addTab(tab, title)
+        self.tabs.setCornerWidget(self.question)
+        self.setLayout(column(self._notes, (self.tabs, 1), gap=4))
+
+    def present(self, result: Forecast) -> None:
+        self._result = result
+        clear(self._notes)
+        for notice in result.notices:
+            look = "muted" if notice.level == "info" else notice.level
+            self._notes.addWidget(selectable(label(notice.message, look, wrap=True)))
+        table = content.prediction_table(result)
+        self.predictions.set_frame(table.frame, table.columns)
+        self.question.set_options(
+            (f"For {own.question}", number) for number, own in enumerate(result.validations)
+        )
+        self.question.setVisible(len(result.validations) > 1)
+        self._show_validation()
+        self.tabs.setCurrentWidget(self.predictions if len(result.predictions) else self._trust)
+
+    def _show_validation(self) -> None:
+        if (result := self._result) is None:
+            return
+        validation = result.validations[self.question.value()]
+        methods, cells = content.method_table(result, validation), content.held_out_table(result, validation)
+        self.methods.set_frame(methods.frame, methods.columns)
+        self.held_out.set_frame(cells.frame, cells.columns)
+        self._basis.setText(methods.note)
+        self.errors.set_chart(content.error_chart(result, validation))
+        self.reliability.set_chart(content.reliability_chart(result, validation))
