@@ -212,7 +212,7 @@ def test_suggestions_learn_without_moving_the_highlight_or_the_keys(judge):
 def test_the_model_in_its_own_process_suggests_the_same(monkeypatch):
     sites, settled = find_sites(three_sites()), {1: ()}
     expected = suggest(sites, settled=settled)
-    monkeypatch.setattr(consensus, "SMALL_TEXT", 0)
+    monkeypatch.setattr("nerdiag_ui.shell.apart.SMALL_TEXT", 0)
     model = consensus.Model(sites)
     model.advise({}, silent)
     advice = model.advise(settled, silent)

@@ -1,10 +1,5 @@
-"""The consensus model, kept where it cannot stall a key press.
+"""The consensus model, which for all but a small corpus lives in a process of its own."""
 
-CRFsuite holds Python's global lock for a whole round of training, so a thread will not do: for all but a
-small corpus, the model lives in a process of its own.
-"""
-
-import multiprocessing
 import pickle
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -18,13 +13,12 @@ from nerdiag.base.errors import NerdiagError
 from nerdiag.base.progress import Progress
 from nerdiag.corpus.arrays import Floats
 from nerdiag.disputes.sites import Sites, find_sites
+from nerdiag_ui.shell import apart
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-SMALL_TEXT = 20_000
 _PARCEL = 200
-_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ class Model:
         self._pipe: Connection | None = None
 
     def advise(self, settled: Mapping[int, Spans], progress: Progress) -> Advice:
-        if self._sites.corpus.lengths.sum() <= SMALL_TEXT:
+        if self._sites.corpus.lengths.sum() <= apart.SMALL_TEXT:
             self._first = self._first or suggest(self._sites, progress=progress)
             latest = self._first.refreshed(settled) if settled else self._first
             return Advice(latest.spans, latest.confidence)
@@ -59,27 +53,17 @@ class Model:
             return advice
 
     def _start(self) -> "Connection":
-        """The process ends by itself once our end of the pipe is closed or collected."""
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        context.Process(target=_serve, args=(theirs,), daemon=True).start()
-        theirs.close()
+        ours = apart.start(_serve)
         with suppress(OSError):  # `_ask` will say so.
             ours.send(replace(self._sites.corpus))
         return ours
 
 
 def _ask(pipe: "Connection", settled: Mapping[int, Spans], progress: Progress) -> Advice:
-    stage = "Working out suggestions", 0.0
     try:
         pipe.send(dict(settled))
-        while True:
-            progress(*stage)
-            if pipe.poll(_POLL_SECONDS):
-                message = pipe.recv()
-                if isinstance(message, Advice):
-                    return message
-                stage = message
+        advice: Advice = apart.await_answer(pipe, ("Working out suggestions", 0.0), progress)
+        return advice
     except (EOFError, OSError) as error:
         raise NerdiagError(
             "The consensus model stopped, perhaps for lack of memory. You can decide without its suggestions."

@@ -1,5 +1,8 @@
 """Likely label errors, found on request since a tagger has to be trained for it."""
 
+from dataclasses import replace
+from functools import partial
+
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from nerdiag.base.progress import Progress, portion
@@ -10,6 +13,7 @@ from nerdiag.checks.suspects.analysis import suspects
 from nerdiag.checks.suspects.result import Suspects
 from nerdiag.loading.load import load
 from nerdiag_ui.pages.audit.locations import Locations
+from nerdiag_ui.shell.apart import run_apart
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.files import ask_files
@@ -64,13 +68,12 @@ class SuspectsTab(QWidget):
 
         def work(progress: Progress) -> Suspects:
             more = load(*train, progress=portion(progress, 0, 0.05)) if train else None
-            return suspects(
-                audit.corpus,
-                layer=audit.main.name,
-                train=more,
-                encoder=encoder,
-                progress=portion(progress, 0.05, 1),
+            # A plain copy, since the cached tables would triple what goes through the pipe.
+            find = partial(
+                suspects, replace(audit.corpus), layer=audit.main.name, train=more, encoder=encoder
             )
+            size = sum(int(corpus.lengths.sum()) for corpus in (audit.corpus, more) if corpus)
+            return run_apart(find, size, portion(progress, 0.05, 1))
 
         self._show(None)
         self._job.run("Finding suspects", work, self._show, self._on_error)
