@@ -45,7 +45,7 @@ def sniff(source: Source) -> float:
 
 def read(reading: Reading) -> list[Record]:
     is_parquet = reading.source.data.startswith(_PARQUET_MAGIC)
-    items, metadata = _parquet_rows(reading) if is_parquet else (list(json_items(reading)), None)
+    items, metadata = parquet_rows(reading) if is_parquet else (list(json_items(reading)), None)
     token_key, tag_keys = _columns(reading, [item for _, item in items[:100]])
     names = {key: tag_names(reading, key, metadata) if _is_numbered(items, key) else None for key in tag_keys}
     rows: list[TokenRow] = []
@@ -105,7 +105,7 @@ def _tags(item: Any, key: str, length: int, names: dict[int, str] | None, option
     return [str(tag) for tag in tags]
 
 
-def _parquet_rows(reading: Reading) -> tuple[list[Item], bytes | None]:
+def parquet_rows(reading: Reading) -> tuple[list[Item], bytes | None]:
     """A row's number, from 1, stands in for its line."""
     parquet = import_extra("pyarrow.parquet", extra="parquet", purpose="Reading Parquet")
     arrow = import_extra("pyarrow", extra="parquet", purpose="Reading Parquet")

@@ -69,7 +69,7 @@ def fits(text: str, landing: Landing, quote: str) -> bool:
     if found == quote:
         return True
     if len(landing) > 1:
-        quote = quote.replace(" ... ", " ")
+        found, quote = (_bare(words).replace("...", "") for words in (found, quote))
     found = _bare(found)
     return found in (_bare(quote), _bare(quote.replace("\\n", " ").replace("\\r", " ").replace("\\t", " ")))
 

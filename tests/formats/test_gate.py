@@ -1,0 +1,82 @@
+import gzip
+import json
+import re
+
+import pytest
+
+import nerdiag
+from nerdiag.base.errors import InputError
+from tests.formats.clinical_samples import BDOC, GATE, codes, links_of, roles
+from tests.formats.readback import save
+from tests.support import spans_of
+
+
+def default_set_only(content):
+    return re.sub(r"<(\w+Set) Name=.*?</\1>", "", content, flags=re.DOTALL)
+
+
+def test_sets_are_layers_and_nodes_lie_where_they_stand(tmp_path):
+    corpus = nerdiag.load(save(tmp_path, "d1.xml", GATE))
+    assert roles(corpus) == {"default": "excluded", "kim": "annotator", "lee": "annotator", "Key": "gold"}
+    assert (corpus.documents[0].text, corpus.documents[0].meta) == ("🙂 Ada left Oslo", {})
+    assert spans_of(corpus, "kim") == [(2, 5, "PER"), (11, 15, "LOC")]
+    assert (spans_of(corpus, "lee"), spans_of(corpus, "default")) == ([], [(2, 5, "Person")])
+    assert links_of(corpus, corpus.layer_index("kim")) == [("left", "Ada", "Oslo")]
+    assert "machinery" in codes(corpus)
+
+
+def test_a_feature_can_be_the_label(tmp_path):
+    corpus = nerdiag.load(save(tmp_path, "d1.xml", GATE), label_field="kind")
+    assert spans_of(corpus, "kim") == [(2, 5, "first"), (11, 15, "LOC")]
+
+
+def test_the_default_set_is_the_work_of_whoever_owns_the_folder(tmp_path):
+    for name in ("kim", "lee"):
+        save(tmp_path, f"{name}/d1.xml", default_set_only(GATE))
+    corpus = nerdiag.load(tmp_path)
+    assert spans_of(corpus, "kim") == spans_of(corpus, "lee") == [(2, 5, "Person")]
+
+
+def test_a_document_that_nobody_has_begun_adds_no_annotator(tmp_path):
+    save(tmp_path, "d1.xml", GATE)
+    save(tmp_path, "d2.xml", default_set_only(GATE).replace("left", "quit"))
+    corpus = nerdiag.load(tmp_path)
+    assert (corpus.names("annotator"), spans_of(corpus, "kim", 1)) == (["kim", "lee"], None)
+
+
+def test_a_missing_node_is_reported_with_its_line(tmp_path):
+    corpus = nerdiag.load(
+        save(
+            tmp_path, "d1.xml", GATE.replace('"3" Type="LOC" StartNode="12"', '"3" Type="LOC" StartNode="9"')
+        )
+    )
+    assert [notice.line for notice in corpus.notices if notice.code == "bad-span"] == [10]
+
+
+def test_a_control_character_in_xml_1_1_moves_nothing(tmp_path):
+    corpus = nerdiag.load(save(tmp_path, "d1.xml", GATE.replace("'1.0'", "'1.1'").replace(" left ", "&#12;")))
+    assert corpus.documents[0].text == "🙂 Ada\x0cOslo"
+    assert spans_of(corpus, "Key") == [(6, 10, "LOC")]
+
+
+@pytest.mark.parametrize(("offset_type", "start"), [("j", 2), ("p", 3)])
+@pytest.mark.parametrize("name", ["d1.bdocjs", "d1.json", "d1.bdocjs.gz"])
+def test_bdoc_counts_as_it_declares(tmp_path, name, offset_type, start):
+    content = json.dumps(BDOC | {"offset_type": offset_type}).encode()
+    corpus = nerdiag.load(save(tmp_path, name, gzip.compress(content) if name.endswith("gz") else content))
+    assert (spans_of(corpus, "kim"), spans_of(corpus, "lee")) == ([(start, start + 3, "PER")], [])
+    assert (corpus.documents[0].id, corpus.notices) == ("d1", ())
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("d.bdocym", b"text: Ada", "Save it as .bdocjs"),
+        ("d.bdocjs.gz", gzip.compress(b"{}")[:-6], "damaged"),
+        ("d.bdocjs.gz", gzip.compress(b" " * 2**20) * 40, "exceeds"),
+    ],
+    ids=["yaml", "cut short", "too large"],
+)
+def test_bdoc_that_cannot_be_read_says_why(tmp_path, name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        nerdiag.load(save(tmp_path, name, content))
