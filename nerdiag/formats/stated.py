@@ -11,7 +11,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
+from nerdiag.base.errors import InputError
 from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Region, Span
+from nerdiag.formats.gmner.voc import box_of
+from nerdiag.formats.json_input import Malformed
 
 REPEATS = "repeats"
 UNPLACED_KEYS = ("unplaced", "unplaced_links")
@@ -20,6 +23,7 @@ _POLARITIES = {"positive": "POS", "negative": "NEG", "neutral": "NEU"} | {
     short.lower(): short for short in ("POS", "NEG", "NEU")
 }
 _MOST_PAIRED = 200
+_GAP = re.compile(r"\s+")
 
 Kind = Literal["entity", "relation", "event", "triplet"]
 
@@ -57,8 +61,8 @@ class Statement:
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "Statement":
         if "parts" in value:
-            return cls(value["kind"], value["label"], tuple(Part(*part) for part in value["parts"]))
-        regions = [Region(tuple(box) if box else None, name) for box, name in value.get("regions", ())]
+            return cls(value["kind"], str(value["label"]), tuple(Part(*map(str, p)) for p in value["parts"]))
+        regions = [Region(box_of(box) if box else None, name) for box, name in value.get("regions", ())]
         return cls.entity(str(value.get("label", "")), str(value.get("text", "")), regions)
 
 
@@ -82,7 +86,11 @@ def is_stated(annotation: Annotation) -> bool:
 def unplaced(annotation: Annotation) -> list[Statement]:
     lists = [annotation.meta.get(key) for key in UNPLACED_KEYS] if annotation.meta else []
     values = (value for values in lists if isinstance(values, list) for value in values)
-    return [Statement.from_json(value) for value in values if isinstance(value, dict)]
+    try:
+        return [Statement.from_json(value) for value in values]
+    except (Malformed, TypeError, ValueError, KeyError, AttributeError) as error:
+        message = f"The field '{UNPLACED_KEYS[0]}' or '{UNPLACED_KEYS[1]}' is not as nerdiag writes it."
+        raise InputError(f"{message} Rename it.", code="bad-meta") from error
 
 
 def unplaced_meta(statements: Iterable[Statement]) -> dict[str, Any]:
@@ -116,12 +124,25 @@ def with_repeats(spans: Iterable[Span]) -> list[Span]:
 
 def occurrences(text: str, words: str) -> list[Fragment]:
     """Where the words stand, case-sensitive, whatever the whitespace. Whole words shut out parts of words."""
-    if not words.strip() or len(words) > 4 * len(text):
-        return []
-    pattern = r"\s+".join(map(re.escape, words.split()))
-    found = [match.span(1) for match in re.finditer(f"(?=({pattern}))", text)]
+    first, *rest = words.split() or [""]
+    found = []
+    start = text.find(first) if first else -1
+    while start >= 0:
+        if end := _end_of(text, start + len(first), rest):
+            found.append((start, end))
+        start = text.find(first, start + 1)
     whole = [(start, end) for start, end in found if _is_edge(text, start) and _is_edge(text, end)]
     return whole or found
+
+
+def _end_of(text: str, at: int, words: Sequence[str]) -> int | None:
+    """Where the words end, if they follow `at` with whitespace before each."""
+    for word in words:
+        gap = _GAP.match(text, at)
+        if not gap or not text.startswith(word, gap.end()):
+            return None
+        at = gap.end() + len(word)
+    return at
 
 
 def _is_edge(text: str, at: int) -> bool:

@@ -60,7 +60,7 @@ def _shares_boxes(predicted: Annotation | None, gold: Annotation) -> bool:
 
 
 def scaled_back(scoring: Scoring, system: Work, entities: Entities, box_scale: float | None) -> Entities:
-    """Boxes in the original image's pixels, from a scale of 0 to `box_scale` or from a post's resized image."""
+    """Boxes in the original image's pixels, from a scale of 0 to `box_scale` or from a resized image."""
     scaled, unknown = dict(entities), 0
     for doc, annotation in system.annotations.items():
         drawn_on = [box_scale] * 2 if box_scale else _size(annotation.meta)

@@ -117,7 +117,8 @@ class Scoring:
         spans = tuple([Span(m.fragments, m.label) for m in side if m.fragments] for side in mentions)
         both = [*spans[0], *spans[1]]
         edges = min((s.start for s in both), default=0), max((s.end for s in both), default=0)
-        words = " → ".join(mention.words for mention in mentions[0] or mentions[1])
+        sides = [[mention.words for mention in side] for side in mentions if side]
+        words = " / ".join(" → ".join(side) for side in (sides if kind == "span" else sides[:1]))
         self._errors.append(
             [system, subtask, self.corpus.documents[doc].id, *edges, kind, *described, words, spans]
         )

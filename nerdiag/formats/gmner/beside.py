@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from nerdiag.formats.source import Source
 
@@ -53,7 +54,8 @@ def _listed(place: Place, suffix: re.Pattern[str]) -> Folder:
 
 
 def _candidates(source: Source, names: tuple[str, ...]) -> Iterator[Place]:
-    own = source.path.resolve().parent if isinstance(source.path, Path) else source.path.parent
+    # The stubs give zipfile.Path.parent a looser type than it has.
+    own: Any = source.path.resolve().parent if isinstance(source.path, Path) else source.path.parent
     yield from (own / name for name in names)
     yield own
     if isinstance(own, Path) or own.at:

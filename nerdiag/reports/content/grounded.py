@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from nerdiag.base.plain import plain
-from nerdiag.base.wording import count
+from nerdiag.base.wording import count, listing
 from nerdiag.evaluation.grounded.analysis import GROUNDING, SEARCH
 from nerdiag.evaluation.grounded.matching import SUBTASKS
 from nerdiag.evaluation.tuples.result import TaskEvaluation
@@ -64,5 +64,7 @@ def _search(result: TaskEvaluation) -> Iterable[Section]:
             for row in plain(result.systems)
             if row["responses"]
         ]
-        table = score_table(result, "With and without search", split, Column("group", "Posts"), note=_SEARCH)
+        shares = listing([f"{ratio.name} {ratio.value:.1%}" for ratio in ratios], 12)
+        note = f"Search ratio: {shares}. {_SEARCH}"
+        table = score_table(result, "With and without search", split, Column("group", "Posts"), note=note)
         yield Section("search", "Search", [Figures(ratios), table])

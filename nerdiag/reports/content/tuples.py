@@ -119,10 +119,12 @@ def summary_section(result: TaskEvaluation, compared: Mapping[str, str], rule: s
     ]
     subtasks = list(dict.fromkeys(result.subtasks["subtask"]))
     meanings = " ".join(f"{TITLES[one]}: {compared[one]}." for one in subtasks)
+    by_mode = result.systems.groupby("mode", sort=False)["system"].agg(list).to_dict()
+    modes = " and by ".join(f"{m} ({listing(s)})" if len(by_mode) > 1 else str(m) for m, s in by_mode.items())
     blocks: list[Block] = [
         Figures(figures),
         score_table(
-            result, "Scores", result.subtasks, note=f"What must be right. {meanings}", csv=True, latex=True
+            result, "Scores", result.subtasks, note=f"Compared by {modes}. {meanings}", csv=True, latex=True
         ),
         f1_chart("F1 by subtask", titled(result.subtasks), "subtask", "system"),
     ]

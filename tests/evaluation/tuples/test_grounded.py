@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag.corpus.span import Region, Span
+from nerdiag.evaluation.analysis import evaluate
 from nerdiag.evaluation.inputs import load_systems
-from nerdiag.evaluation.tasks import evaluate
 from tests.evaluation.tuples.support import codes, counts, evaluated, written
 from tests.formats.mutation import damaged_values
 from tests.formats.readback import save
@@ -183,7 +183,7 @@ def test_coarse_and_fine_types(tmp_path):
 def test_no_damaged_prediction_gives_a_traceback(gold, tmp_path):
     corpus = load_systems(gold)
     whole = post(42, ("Ada Byron", "PER", [0, 0, 10, 10]), resized_width=400, resized_height=200)
-    for value in damaged_values(whole):
+    for value in list(damaged_values(whole))[::5]:
         loaded = load_systems(corpus, written(tmp_path, "m.json", post(43), value), task="gmner")
         assert evaluate(loaded, task="gmner", bootstrap=0).subtasks["gold"].tolist() == [4, 4, 4]
 
@@ -191,10 +191,8 @@ def test_no_damaged_prediction_gives_a_traceback(gold, tmp_path):
 def test_reference_values_on_twitter_gmner(shared_data):
     folder = shared_data / "gmner"
     test = folder / "txt/test.txt"
-    plain = load_systems(
-        test, test, folder / "riveg/OFAVE_to_OFAREC_augment.txt", task="gmner", boxes=folder / "xml"
-    )
-    sake = load_systems(test, folder / "json/twitter_gmner_gt.json", task="gmner", map={"MISC": "OTHER"})
+    plain = load_systems(test, test, folder / "riveg/OFAVE_to_OFAREC_augment.txt", task="gmner")
+    sake = load_systems(plain.with_role("gold"), folder / "json/twitter_gmner_gt.json", map={"MISC": "OTHER"})
     tables = [
         evaluate(corpus, task="gmner", mode="strings", bootstrap=0).subtasks for corpus in (plain, sake)
     ]

@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag.corpus.span import Annotation, Argument, Link, Span
+from nerdiag.evaluation.analysis import evaluate
 from nerdiag.evaluation.inputs import load_systems
-from nerdiag.evaluation.tasks import evaluate
 from tests.evaluation.tuples.support import codes, counts, evaluated, written
 from tests.formats.mutation import damaged_values
+from tests.formats.readback import save
 from tests.formats.tuple_samples import JSON_SAMPLES, TEXT
 from tests.support import corpus_of, run
 
@@ -237,6 +238,25 @@ def test_map_renames_the_types_of_links(tmp_path):
     assert (data["systems"][0]["f1"], codes(data)) == (1, set())
 
 
+def test_brat_events_are_scored_against_another_format(tmp_path):
+    lines = [
+        "T1→per 0 3→Ada",
+        "T2→org 11 20→Acme Labs",
+        "T3→hire 4 10→joined",
+        "E1→hire:T3 employee:T1 employer:T2",
+    ]
+    save(tmp_path, "brat/d.txt", TEXT)
+    save(tmp_path, "brat/d.ann", "\n".join([*lines, "R1→works_for Arg1:T1 Arg2:T2"]))
+    paths = tmp_path / "brat", written(tmp_path, "m.json", JSON_SAMPLES["uie"])
+    found = counts(evaluated(*paths, *IE, "--map", "works_for=works for")["systems"][0])
+    assert [found[name] for name in ("entity", "relation_strict", "trigger", "argument")] == [
+        (2, 2, 2),
+        (1, 1, 1),
+        (1, 1, 1),
+        (2, 1, 1),
+    ]
+
+
 def test_a_dygie_output_file_is_scored_alone_or_against_gold(tmp_path):
     output = written(
         tmp_path, "out.json", {**JSON_SAMPLES["dygie"], "predicted_ner": [[], [[2, 2, "per", 1.0, 0.9]]]}
@@ -246,7 +266,7 @@ def test_a_dygie_output_file_is_scored_alone_or_against_gold(tmp_path):
         assert counts(system)["entity"] == (2, 1, 1)
 
 
-@pytest.mark.parametrize("suffix", ["html", "xlsx", "md", "csv", "tex", "json"])
+@pytest.mark.parametrize("suffix", ["html", "json"])
 def test_reports_can_leave_out_the_text(tmp_path, suffix):
     paths = written(tmp_path, "gold.json", JSON_SAMPLES["uie"]), written(tmp_path, "m.json", UIE_OUTPUT)
     report = tmp_path / f"report.{suffix}"

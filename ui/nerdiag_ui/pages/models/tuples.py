@@ -40,12 +40,13 @@ _OPTIONS: dict[str, tuple[str, tuple[Task, ...], list[tuple[str, Any]]]] = {
     "mode": (
         "Compare",
         ("ie", "gmner"),
-        [("Spans as given", None), ("By offsets", "offsets"), ("By strings", "strings")],
+        [("By what is given", None), ("By offsets", "offsets"), ("By strings", "strings")],
     ),
     "duplicates": ("Repeats", ("ie",), [("Repeats count", None), ("Repeats count once", "set")]),
     "iou_inclusive": ("Threshold", ("gmner",), [("IoU above 0.5", None), ("IoU from 0.5", True)]),
     "types": ("Types", ("gmner",), [("Fine types", None), ("Coarse types", "coarse")]),
 }
+_NOTICES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -169,7 +170,9 @@ class TuplesTab(ModelTab):
         if self.scored:
             table = self.scored.tables[self.shown.value()]
             self.scores.set_frame(table.frame, table.columns)
-            self._note.setText(table.note)
+            result = self.scored.result
+            notices = [notice.message for notice in result.notices[len(result.corpus.notices) :]]
+            self._note.setText("\n".join(filter(None, [table.note, " ".join(notices[:_NOTICES_SHOWN])])))
 
     def _on_current(self, at: int) -> None:
         if self.scored is None or not 0 <= at < len(self.scored.mistakes):
