@@ -1,0 +1,153 @@
+"""Every speed target, as whole processes on Linux, beside peers that must give the same F1.
+
+Exits with 1 if a target is missed.
+"""
+
+import argparse
+import json
+import math
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.speed.peers import INSTALL_BRATIAA, bratiaa, conll_peers
+from tests.benchmarks.speed.running import Runner
+
+MILLION = 1_000_000
+LAYOUTS = {"conll": "5,000 documents", "sentences": "50,000 sentences, no documents"}
+
+FIRST_WINDOW = """
+import os
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+from PySide6.QtWidgets import QApplication
+from nerdiag.cli import main
+QApplication.exec = lambda self: (self.processEvents(), os._exit(0))
+main([])
+"""
+REOPEN = """
+import sys
+from nerdiag.project.project import Project
+with Project.open(sys.argv[1]) as project:
+    print(len(project.bench.ledger.decisions))
+"""
+
+
+def fastest_peer(run, peers, f1):
+    results = {peer[0]: run.peer(*peer) for peer in peers}
+    for name, (_, theirs) in results.items():
+        assert math.isclose(theirs, f1, abs_tol=1e-12), f"{name} gives {theirs}, and nerdiag {f1}"
+    print(f"  F1 is {f1:.6f} in nerdiag and in {', '.join(results)}")
+    return min(cost.wall for cost, _ in results.values())
+
+
+def evaluate(run):
+    """evaluate --bootstrap 0 on a million tokens"""
+    for kind, layout in LAYOUTS.items():
+        pair = sorted(run.files(kind, MILLION, 5).iterdir())[:2]
+        run.nerdiag(f"{layout}, summary", "evaluate", *pair, "--bootstrap", 0)
+        cost = run.nerdiag(f"{layout}, --json", "evaluate", *pair, "--bootstrap", 0, "--json")
+        peer = fastest_peer(run, conll_peers(*pair), json.loads(run.output())["systems"][0]["f1"])
+        run.target(f"times as fast as the fastest peer, {layout}:", peer / cost.wall, at_least=4)
+
+
+def agree(run):
+    """agree with intervals on five annotators of a million tokens, against a peer on one pair"""
+    for kind, layout in LAYOUTS.items():
+        files = sorted(run.files(kind, MILLION, 5).iterdir())
+        cost = run.nerdiag(layout, "agree", *files, "--json")
+        peer = fastest_peer(run, conll_peers(*files[:2]), json.loads(run.output())["pairs"][0]["f1_exact"])
+        run.target(f"time over the fastest peer's, {layout}:", cost.wall / peer, at_most=1)
+        run.target(f"MB for agree, {layout}:", cost.megabytes, at_most=1024)
+
+
+def brat(run):
+    """agree with intervals on brat folders of a million tokens, against bratiaa on the same folders"""
+    if not run.bratiaa:
+        print(f"  Skipped. Run: {INSTALL_BRATIAA}")
+        return
+    for annotators in (2, 5):
+        folder = run.files("brat", MILLION, annotators)
+        cost = run.nerdiag(f"{annotators} annotators", "agree", folder, "--json")
+        pairs = [pair["f1_exact"] for pair in json.loads(run.output())["pairs"]]
+        peer = fastest_peer(run, [bratiaa(run.bratiaa, folder)], sum(pairs) / len(pairs))
+        run.target(f"time over bratiaa's, {annotators} annotators:", cost.wall / peer, at_most=1)
+
+
+def scaling(run):
+    """Ten times the text, five annotators"""
+    for command in ("agree", "disagreements"):
+        small, large = (
+            run.nerdiag(f"{command}, {tokens:,} tokens", command, run.files("conll", tokens, 5), "--json")
+            for tokens in (MILLION // 5, 2 * MILLION)
+        )
+        run.target(f"times the time, {command}:", large.wall / small.wall, at_most=12)
+        run.target(f"times the memory, {command}:", large.megabytes / small.megabytes, at_most=12)
+        run.target(f"MB for {command}:", large.megabytes, at_most=2048)
+
+
+def crowd(run):
+    """A million tokens with five annotators on each document"""
+    for command in ("agree", "disagreements"):
+        few, many = (
+            run.nerdiag(f"{command}, {people} in all", command, run.files("conll", MILLION, people), "--json")
+            for people in (5, 500)
+        )
+        run.target(f"time of 500 over 5, {command}:", many.wall / few.wall, at_most=2)
+        run.target(f"memory of 500 over 5, {command}:", many.megabytes / few.megabytes, at_most=2)
+
+
+def audit(run):
+    """audit of 20 million tokens"""
+    cost = run.nerdiag("100,000 documents", "audit", run.files("conll", 20 * MILLION, 1), "--json")
+    run.target("MB for audit:", cost.megabytes, at_most=4096)
+
+
+def start(run):
+    """Starting"""
+    run.target("seconds for --help:", run.nerdiag("--help", "--help").wall, at_most=0.3)
+    cost = run.timed("first window", sys.executable, "-c", FIRST_WINDOW)
+    run.target("seconds to the first window:", cost.wall, at_most=1)
+
+
+def reopen(run):
+    """Reopening a project of a million tokens and five annotators"""
+    for name in ("new", "decided"):
+        path = run.files("projects", MILLION, 5) / f"{name}.nerdiag"
+        cost = run.timed(path.name, sys.executable, "-c", REOPEN, path)
+        run.target(f"seconds with {int(run.output()):,} decisions:", cost.wall, at_most=2)
+
+
+def stall(run):
+    """The application on a million tokens and five annotators"""
+    project = run.files("projects", MILLION, 5) / "decided.nerdiag"
+    for title, path in (("CoNLL files", run.files("conll", MILLION, 5)), ("project", project)):
+        run.timed(title, sys.executable, "-m", "tests.benchmarks.app", path)
+        print("".join(f"    {line}\n" for line in run.output().splitlines()), end="")
+        longest = max(map(int, re.findall(r"(\d+) ms wall", run.output())))
+        run.target(f"ms of the longest stall, {title}:", longest, at_most=100)
+
+
+ROWS = {row.__name__: row for row in (evaluate, agree, brat, scaling, crowd, audit, start, reopen, stall)}
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m tests.benchmarks.speed", description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}; all by default")
+    parser.add_argument("--bratiaa", type=Path, metavar="VENV", help=INSTALL_BRATIAA)
+    parser.add_argument("--files", type=Path, metavar="FOLDER", help="keep the generated files here")
+    parser.add_argument("--repeats", type=int, default=1, help="report the median of this many runs")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.rows) - set(ROWS):
+        parser.error(f"unknown rows: {', '.join(sorted(unknown))}")
+    with tempfile.TemporaryDirectory() as scratch:
+        run = Runner(arguments.files or Path(scratch), arguments.repeats, arguments.bratiaa)
+        run.folder.mkdir(parents=True, exist_ok=True)
+        for name in arguments.rows or ROWS:
+            print(f"{name}: {ROWS[name].__doc__}", flush=True)
+            ROWS[name](run)
+    return bool(run.missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,108 @@
+"""Made-up input files: simulated annotators over words and names with Zipf frequencies.
+
+python -m tests.benchmarks.speed.files KIND TOKENS ANNOTATORS FOLDER
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from nerdiag import load
+from nerdiag.adjudication import actions
+from nerdiag.corpus.arrays import expand_ranges
+from nerdiag.loading.options import LoadOptions
+from nerdiag.project.project import Project, create_project
+from tests.agreement.simulation import LABELS, Habit, simulate
+
+TOKENS_IN_DOCUMENT = 200
+TOKENS_IN_SENTENCE = 20
+READERS = 5
+DECISIONS = 5_000
+SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in "aeiou"]
+TAGS = np.array(["O", *(f"{edge}-{label}" for label in LABELS for edge in "BI")], dtype=object)
+
+
+def spelled(rank):
+    rest, last = divmod(rank, len(SYLLABLES))
+    return (spelled(rest) if rest else "") + SYLLABLES[last]
+
+
+class Sample:
+    """A document has ten sentences of 20 tokens, and about one token in nine starts an entity."""
+
+    def __init__(self, tokens, annotators):
+        habits = [Habit()] * annotators
+        self.corpus = simulate(tokens // TOKENS_IN_DOCUMENT, habits, each=READERS, sentences=(10, 10))
+        self.first, self.stop = self.corpus.tokens.touched(*self.corpus.span_edges)
+        random, spans = np.random.default_rng(0), self.corpus.spans
+        row, token = expand_ranges(self.first, self.stop)
+        label = np.zeros(tokens, dtype=np.int64)
+        label[token] = spans.label[row]
+        named = np.bincount(token, minlength=tokens) > min(annotators, READERS) / 2
+        rank = random.zipf(1.3, tokens) % 1_000_000
+        codes, word = np.unique(np.where(named, -1 - (rank * len(LABELS) + label), rank), return_inverse=True)
+        forms = [spelled(code + 80) if code >= 0 else spelled(80 - code).title() for code in codes.tolist()]
+        self.words = np.array(forms, dtype=object)[word]
+        self.words[TOKENS_IN_SENTENCE - 1 :: TOKENS_IN_SENTENCE] = "."
+
+    def layers(self):
+        """Each annotator's name, documents and rows of the span table."""
+        spans, coverage = self.corpus.spans, self.corpus.coverage
+        for layer, name in enumerate(self.corpus.names()):
+            yield name, coverage.doc[coverage.layer == layer], np.flatnonzero(spans.layer == layer)
+
+
+def write_conll(sample, folder, marker="-DOCSTART- O\n\n"):
+    for name, docs, rows in sample.layers():
+        tags, begin = np.zeros(len(sample.words), dtype=np.int64), 1 + 2 * sample.corpus.spans.label[rows]
+        row, token = expand_ranges(sample.first[rows], sample.stop[rows])
+        tags[token] = begin[row] + (token != sample.first[rows][row])
+        with (folder / f"{name}.conll").open("w") as file:
+            for start in (docs * TOKENS_IN_DOCUMENT).tolist():
+                own = slice(start, start + TOKENS_IN_DOCUMENT)
+                lines = zip(sample.words[own], TAGS[tags[own]], strict=True)
+                file.write(marker + "".join(f"{w} {tag}\n" + "\n" * (w == ".") for w, tag in lines))
+
+
+def write_sentences(sample, folder):
+    write_conll(sample, folder, marker="")
+
+
+def write_brat(sample, folder):
+    sections = "[entities]\n{}\n[relations]\n[events]\n[attributes]\n"
+    (folder / "annotation.conf").write_text(sections.format("\n".join(LABELS)))
+    words, spans = sample.words.reshape(-1, TOKENS_IN_DOCUMENT), sample.corpus.spans
+    texts = [" ".join(own).replace(". ", ".\n") + "\n" for own in words]
+    sizes = np.vectorize(len)(words)
+    ends = np.cumsum(sizes + 1, axis=1) - 1
+    start, end = (ends - sizes).ravel()[sample.first], ends.ravel()[sample.stop - 1]
+    for name, docs, rows in sample.layers():
+        (folder / name).mkdir()
+        lines = {doc: [] for doc in docs.tolist()}
+        columns = (column[rows].tolist() for column in (spans.doc, spans.label, start, end))
+        for doc, label, a, b in zip(*columns, strict=True):
+            lines[doc].append(f"T{len(lines[doc]) + 1}\t{LABELS[label]} {a} {b}\t{texts[doc][a:b]}\n")
+        for doc, own in lines.items():
+            (folder / name / f"{doc:05}.txt").write_text(texts[doc])
+            (folder / name / f"{doc:05}.ann").write_text("".join(own))
+
+
+def write_projects(sample, folder):
+    """One project that is new, and one in which each of many sites was decided in a step of its own."""
+    write_conll(sample, folder)
+    paths = sorted(folder.iterdir())
+    corpus = load(*paths)
+    for name in ("new", "decided"):
+        create_project(folder / f"{name}.nerdiag", corpus, paths, LoadOptions())
+    with Project.open(folder / "decided.nerdiag") as project:
+        for site in range(DECISIONS):
+            place = project.bench.inputs.site_place(site)
+            project.commit(actions.decide(project.bench, place, place.spans[:1]))
+
+
+WRITERS = {"conll": write_conll, "sentences": write_sentences, "brat": write_brat, "projects": write_projects}
+
+if __name__ == "__main__":
+    kind, tokens, annotators, folder = sys.argv[1:]
+    WRITERS[kind](Sample(int(tokens), int(annotators)), Path(folder))
