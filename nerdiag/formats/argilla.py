@@ -13,7 +13,6 @@ from nerdiag.formats.huggingface.reader import parquet_rows
 from nerdiag.formats.json_input import (
     Malformed,
     get_dict,
-    get_float,
     get_int,
     get_list,
     get_name,
@@ -22,6 +21,7 @@ from nerdiag.formats.json_input import (
     json_items,
     sample_items,
 )
+from nerdiag.formats.marks import as_score
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, Work, finish, plain_fields
 from nerdiag.formats.source import Source
@@ -279,7 +279,7 @@ def _raws(reading: Reading, answer: _Answer, line: int | None) -> list[RawSpan]:
             is_tuple = isinstance(given, list)
             value = dict(zip(("label", "start", "end", "score"), given, strict=False)) if is_tuple else given
             span = Span.at(get_int(value, "start"), get_int(value, "end"), get_name(value, "label"))
-            score = get_float({"score": scores[index]} if scores else value, "score", None)
+            score = as_score(scores[index] if scores else value.get("score"))
             raws.append(RawSpan(replace(span, score=score if answer.is_model else None), line=line))
     return raws
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import PureWindowsPath
+from pathlib import PurePath, PureWindowsPath
 from xml.etree.ElementTree import Element
 
 from nerdiag.base.errors import InputError
@@ -35,7 +35,7 @@ def read(reading: Reading) -> list[Record]:
         raise reading.error("no-documents", "Its root is not <annotations>, as in a Knowtator or eHOST file.")
     text_file = _text_file(reading, root)
     marked = _marked(reading, root, Document(text_file.stem, text_file.text))
-    if reading.source.path.parent.name.lower() == _ADJUDICATION:
+    if PurePath(reading.source.name).parent.name.lower() == _ADJUDICATION:
         names = [_ADJUDICATION]
         for item in marked.items():
             item.authors = (_ADJUDICATION,)

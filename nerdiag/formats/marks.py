@@ -1,9 +1,11 @@
 """Spans and relations that refer to each other by id, sorted into the work of the people they name."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
@@ -51,6 +53,15 @@ class Marked:
 
     def items(self) -> list[Mark | Tie]:
         return [*self.marks, *self.ties]
+
+
+def as_score(value: Any) -> float | None:
+    """A finite number, which may be written as text."""
+    try:
+        score = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return score if math.isfinite(score) else None
 
 
 def work_of(marks: Iterable[Mark], ties: Iterable[Tie], others: Iterable[Mark] = ()) -> Work:
@@ -108,18 +119,21 @@ def note_reshaped(reading: Reading, documents: Iterable[Marked]) -> None:
 
 def names_in_folder(reading: Reading, names_in: Callable[[Source], Iterable[str]]) -> list[str]:
     """The annotators that this file and its peers in the same folder name."""
+    if "folders" not in reading.shared:
+        grouped: dict[str, list[Source]] = defaultdict(list)
+        reading.shared["folders"] = grouped
+        for peer in reading.peers or [reading.source]:
+            grouped[str(peer.path.parent)].append(peer)
     folder = str(reading.source.path.parent)
     key = f"names in {folder}"
     if key not in reading.shared:
         found: set[str] = set()
-        for source in reading.peers or [reading.source]:
-            try:
-                found.update(names_in(source) if str(source.path.parent) == folder else ())
-            except InputError:
-                continue  # It is reported when its own turn comes.
+        for peer in cast("dict[str, list[Source]]", reading.shared["folders"])[folder]:
+            # A damaged peer is reported when its own turn comes.
+            with suppress(InputError):
+                found.update(names_in(peer))
         reading.shared[key] = sorted(found)
-    names = reading.shared[key]
-    return names if isinstance(names, list) else []
+    return cast("list[str]", reading.shared[key])
 
 
 def authors_of(documents: Iterable[Marked]) -> list[str]:

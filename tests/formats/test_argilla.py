@@ -33,6 +33,11 @@ def test_the_nested_export_warns_that_drafts_look_finished(tmp_path):
     assert "no-status" in codes(corpus)
 
 
+def test_a_score_written_as_text_is_read(tmp_path):
+    corpus = load(tmp_path, ARGILLA_FLAT | {"ents.suggestion.score": ["0.5"]})
+    assert corpus.annotation(0, corpus.layer_index("suggestions")).spans[0].score == 0.5
+
+
 def test_parquet_from_the_hub(tmp_path):
     arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     parquet.write_table(arrow.Table.from_pylist([ARGILLA_FLAT]), tmp_path / "train.parquet")

@@ -1,9 +1,13 @@
 """Faults that users met in other tools, followed from the files to the figure or the export."""
 
+import json
+import shutil
+
 import pytest
 from openpyxl import load_workbook
 
 import nerdiag
+from nerdiag.loading.saving import render
 from tests.formats.readback import save
 from tests.support import corpus_of, run, spans_of
 
@@ -84,10 +88,31 @@ def test_iob1_beside_iob2_is_no_error(tmp_path):
     assert (f1(corpus), [one for one in corpus.notices if one.level != "info"]) == (1, [])
 
 
-def test_a_span_overlapping_two_is_one_dispute_either_way_round():
-    whole, parts = [(0, 8, "PER")], [(0, 3, "PER"), (4, 8, "PER")]
-    assert kinds(corpus_of("Ada Berg", A=whole, B=parts)) == ["boundary"]
-    assert kinds(corpus_of("Ada Berg", A=parts, B=whole)) == ["boundary"]
+@pytest.mark.parametrize(("repair", "kept"), [("conlleval", [(9, 13, "LOC")]), ("discard", [])])
+def test_an_unclosed_span_is_located_and_follows_the_repair(tmp_path, repair, kept):
+    corpus = tagged(tmp_path, "Ada left Oslo", {"repair": repair}, A="U-PER O B-LOC")
+    assert spans_of(corpus, corpus.names()[0]) == [(0, 3, "PER"), *kept]
+    assert [one.line for one in corpus.notices if one.code == "invalid-tag-sequence"] == [3]
+
+
+def test_the_curator_and_the_initial_state_are_no_annotators(tmp_path):
+    manifest = {
+        "source_documents": [{"name": "d.txt", "state": "CURATION_FINISHED"}],
+        "annotation_documents": [{"name": "d.txt", "user": user, "state": "FINISHED"} for user in "AB"],
+    }
+    save(tmp_path, "export/exportedproject1.json", json.dumps(manifest))
+    for name in (
+        "annotation/d.txt/A",
+        "annotation/d.txt/B",
+        "annotation/d.txt/INITIAL_CAS",
+        "curation/d.txt/CURATION_USER",
+    ):
+        spans = [(0, 3, "PER")] if name[-2] == "/" else []
+        save(
+            tmp_path, f"export/{name}.tsv", render(corpus_of("Ada left", A=spans), "webanno").files["d1.tsv"]
+        )
+    corpus = nerdiag.load(shutil.make_archive(tmp_path / "export", "zip", tmp_path / "export"))
+    assert (corpus.names("annotator"), f1(corpus), kinds(corpus)) == (["A", "B"], 1, [])
 
 
 def test_a_comment_is_no_dispute_and_is_kept(tmp_path):

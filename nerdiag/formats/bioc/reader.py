@@ -1,6 +1,5 @@
 """Reading BioC documents, given in the shape of BioC JSON."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from nerdiag.corpus.span import Span
 from nerdiag.formats.bioc.passages import Parts, Piece, lay_out, likeliest_unit
 from nerdiag.formats.contract import Reading, Record
 from nerdiag.formats.json_input import get_dict, get_int, get_list, get_name, get_str, guarded
-from nerdiag.formats.marks import Mark, Marked, Tie, authors_of, by_author, names_in_folder
+from nerdiag.formats.marks import Mark, Marked, Tie, as_score, authors_of, by_author, names_in_folder
 from nerdiag.formats.offsets import RawSpan, Unit
 from nerdiag.formats.offsets.counting import PLAIN, Counting
 from nerdiag.formats.pending import finish, plain_fields
@@ -147,13 +146,9 @@ def _take_authors(infons: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _take_score(infons: dict[str, Any]) -> float | None:
-    try:
-        score = float(infons["score"])
-    except (KeyError, TypeError, ValueError, OverflowError):
-        return None
-    if not math.isfinite(score):
-        return None
-    del infons["score"]
+    score = as_score(infons.get("score"))
+    if score is not None:
+        del infons["score"]
     return score
 
 

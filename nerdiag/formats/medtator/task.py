@@ -36,8 +36,8 @@ def declared_task(reading: Reading, name: str) -> Task | None:
         ]
         reading.source.companions += [file for file, _ in found]
         reading.shared[key] = found[0][1] if found else None
-    task = reading.shared[key]
-    return task if isinstance(task, Task) else None
+    kept = reading.shared[key]
+    return kept if isinstance(kept, Task) else None
 
 
 def _candidates(source: Source, name: str) -> Iterator[Source]:
