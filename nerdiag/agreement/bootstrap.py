@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse, special
 
 from nerdiag.base.errors import InputError
 from nerdiag.corpus.arrays import Floats, Ints
@@ -62,6 +61,8 @@ class Resampling:
 
     def table(self, unit: Ints, cell: Ints, amount: ArrayLike, cells: int) -> Any:
         """The sparse cells × bundles table in which each row adds its amount to its cell and unit."""
+        from scipy import sparse
+
         amounts = np.broadcast_to(np.asarray(amount, dtype=np.float64), unit.shape)
         shape = (cells, len(self.weights))
         if shape[0] * shape[1] <= len(unit):
@@ -76,6 +77,9 @@ class Resampling:
 
     def totals(self, unit: Ints, cell: Ints, amount: ArrayLike, cells: int) -> Floats:
         """For each cell, the series of its summed amounts."""
+        if not self.replicates:
+            amounts = np.broadcast_to(np.asarray(amount, dtype=np.float64), unit.shape)
+            return np.bincount(cell, amounts, cells).astype(np.float64)[:, None]
         return self.series(self.table(unit, cell, amount, cells))
 
     def total(self, unit: Ints, amount: ArrayLike) -> Floats:
@@ -111,6 +115,10 @@ def summarise(series: Floats, units: ArrayLike) -> tuple[Floats, Floats, Floats]
     last = np.count_nonzero(~np.isnan(ordered), axis=1) - 1
     known = np.flatnonzero((last > 0) & ~np.isnan(value))
     low, high = np.full((2, len(rows)), np.nan)
+    if not len(known):
+        return value, low, high
+    from scipy import special
+
     size = np.maximum(np.broadcast_to(units, len(rows))[known], 2)
     tail = special.ndtr(np.sqrt(size / (size - 1)) * special.stdtrit(size - 1, (1 - LEVEL) / 2))
     for end, share in ((low, tail), (high, 1 - tail)):

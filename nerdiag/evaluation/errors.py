@@ -30,7 +30,7 @@ def error_table(scope: Scope, outcomes: Sequence[Outcome], critical: Collection[
     )
     sides = np.where(gold == NO_ROW, predicted, gold), np.where(predicted == NO_ROW, gold, predicted)
     texts = np.array([*corpus.span_texts, None], dtype=object)
-    labels = np.append(np.array(corpus.labels, dtype=object)[spans.label], [None])  # type: ignore[arg-type]
+    labels = np.append(np.array(corpus.labels, dtype=object)[spans.label], [None])
     table = pd.DataFrame(
         {
             "layer": np.repeat(np.arange(len(outcomes)) + 1, [len(outcome.kind) for outcome in outcomes]),

@@ -36,7 +36,8 @@ def outcome_of(scope: Scope, layer: int) -> Outcome:
     """
     spans = scope.corpus.spans
     rows = np.flatnonzero(scope.is_gold | (spans.layer == layer))
-    first, second, shared = overlaps(replace(scope.corpus, spans=spans.take(rows)))
+    pair = scope.corpus if len(rows) == len(spans) else replace(scope.corpus, spans=spans.take(rows))
+    first, second, shared = overlaps(pair)
     first, second = rows[first], rows[second]
     gold_first = spans.layer[first] == GOLD
     gold, predicted = np.where(gold_first, first, second), np.where(gold_first, second, first)

@@ -67,7 +67,7 @@ class Scope:
         """For each row, its position in `labels`."""
         position = {label: code for code, label in enumerate(self.labels)}
         codes = np.array([position[label] for label in self.corpus.labels], dtype=np.int64)
-        return codes[self.corpus.spans.label]
+        return codes.take(self.corpus.spans.label)
 
     @cached_property
     def is_gold(self) -> Mask:

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy import special
 
 from nerdiag.corpus.arrays import Floats
 
@@ -33,6 +32,8 @@ def friedman(scores: Floats) -> tuple[float, float]:
     centred = ranks(scores) - (treatments + 1) / 2
     if not centred.any():
         return math.nan, math.nan
+    from scipy import special
+
     statistic = float((treatments - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum())
     return statistic, float(special.chdtrc(treatments - 1, statistic))
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -26,6 +27,9 @@ from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.path_parts import split_of
 from nerdiag.loading.pool import text_id
 from nerdiag.loading.walking import PathLike, Walker, parse_input
+
+_ZEROS = str.maketrans("123456789", "0" * 9)
+_PLACEHOLDER = re.compile(r"unk|[\W_]+(?:unk|unknown|oov|num)[\W_]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,20 +61,40 @@ def with_predicted_columns(
 
 
 def read_on_same_text(source: Source, corpus: Corpus, options: LoadOptions) -> Tagged | None:
-    """The spans of a file whose tokens spell the corpus's text, or None if it needs aligning.
-
-    Offsets in the file are then offsets in `Corpus.text`, wherever it breaks its documents.
-    """
+    """The spans of a file whose tokens are the corpus's, or None if it needs aligning."""
     reading = Reading(source, options)
     if (plain := _plain_table(reading)) is None:
         return None
     table, text = plain
     if text.text != corpus.text and text.text.replace("\n", " ") != corpus.text.replace("\n", " "):
-        return None
+        if not _same_but_normalised(text, corpus):
+            return None
+        message = (
+            "Its tokens are gold's but for spacing, case, digits or <unk>, and were matched by position."
+        )
+        reading.note("info", "matched-by-position", message)
+        text = replace(text, start=corpus.tokens.start, end=corpus.tokens.end)
     spans = _spans(reading, table, text, corpus.offsets)
     if (spans.end > corpus.lengths[spans.doc]).any():
         return None
     return Tagged(spans, [*source.notices, *reading.notices])
+
+
+def _same_but_normalised(text: Text, corpus: Corpus) -> bool:
+    """Taggers often write the tokens that they saw, in place of those that they were given."""
+    tokens = corpus.tokens
+    if len(tokens) != len(text.start):
+        return False
+    ours, theirs = (
+        (
+            whole[a:b].lower().translate(_ZEROS)
+            for a, b in zip(each.start.tolist(), each.end.tolist(), strict=True)
+        )
+        for whole, each in ((text.text, text), (corpus.text, tokens))
+    )
+    return all(
+        word == given or _PLACEHOLDER.fullmatch(word) for word, given in zip(ours, theirs, strict=True)
+    )
 
 
 def read_lone_file(path: PathLike, options: LoadOptions) -> Corpus | None:

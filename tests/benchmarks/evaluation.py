@@ -14,11 +14,10 @@ from pathlib import Path
 SEQEVAL = """
 import sys
 from seqeval.metrics import f1_score
-gold, predicted = (
-    [[row.split()[-1] for row in block.splitlines()] for block in open(path).read().split("\\n\\n") if block.strip()]
-    for path in sys.argv[1:]
-)
-print(f1_score(gold, predicted))
+def tags(path):
+    blocks = open(path).read().strip().split("\\n\\n")
+    return [[row.split()[-1] for row in block.splitlines()] for block in blocks]
+print(f1_score(*map(tags, sys.argv[1:])))
 """
 
 

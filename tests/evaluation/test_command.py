@@ -74,6 +74,12 @@ def test_predictions_take_golds_documents(write):
     assert {"documents-not-predicted", "documents-not-in-gold"} <= {n["code"] for n in result["notices"]}
 
 
+def test_a_taggers_normalised_tokens_are_matched_by_position(write):
+    gold = write("gold.conll", GOLD.replace("far", "1999"))
+    system = SYSTEM.replace("far", "0000").replace("Oslo", "<unk>").replace("Ines", "ines")
+    assert counts(gold, write("s.conll", system)) == {"s": (2, 1, 1)}
+
+
 def test_sentences_may_come_in_any_order(write):
     gold = write("gold.conll", "-DOCSTART- O\n\n" + GOLD + "\n-DOCSTART- O\n\nOK O\n\nAda B-PER\n")
     shuffled = "\n\n".join(["Ada B-PER", *reversed(SYSTEM.strip().split("\n\n")), "OK B-LOC"])
@@ -136,7 +142,8 @@ def test_a_manifest_gives_one_table_over_systems_and_datasets(write, tmp_path):
     manifest = write(
         "all.toml",
         '[systems.big]\nsize = "L"\n[systems.improved]\nsize = "L"\n[systems.small]\nsize = "S"\n'
-        '[datasets.one]\ngold = "gold.conll"\ntrain = "s.conll"\npredictions = {big = "gold.conll", small = "s.conll"}\n'
+        '[datasets.one]\ngold = "gold.conll"\ntrain = "s.conll"\n'
+        'predictions = {big = "gold.conll", small = "s.conll"}\n'
         f"[datasets.demo]\ngold = '{DEMO_GOLD}'\npredictions = '{DEMO_MODELS}'\n",
     )
     result = evaluated(manifest, "--group", "size", "-o", tmp_path / "out.csv")

@@ -75,8 +75,10 @@ def test_from_nothing_to_validated_answers_that_join_the_dataset(user, choose, t
 def test_a_manifest_shows_groups_and_each_dataset(user, tmp_path):
     (tmp_path / "gold.conll").write_text(GOLD)
     (tmp_path / "all.toml").write_text(
-        '[systems.baseline]\nsize = "S"\n[datasets.tiny]\ngold = "gold.conll"\npredictions = {baseline = "gold.conll"}\n'
-        f"[datasets.demo]\ngold = '{demo_folder() / 'reference'}'\npredictions = '{demo_folder() / 'models'}'\n"
+        '[systems.baseline]\nsize = "S"\n[datasets.tiny]\ngold = "gold.conll"\n'
+        'predictions = {baseline = "gold.conll"}\n'
+        f"[datasets.demo]\ngold = '{demo_folder() / 'reference'}'\n"
+        f"predictions = '{demo_folder() / 'models'}'\n"
     )
     page = open_demo(user)
     user.drop(tmp_path / "all.toml")

@@ -46,9 +46,11 @@ def validation_rows(scope: Scope, outcomes: Sequence[Outcome]) -> list[Row]:
     gold, rows = _strings_of(scope, GOLD), []
     for system, (own, outcome) in enumerate(zip(records, outcomes, strict=True)):
         try:
-            named = Counter((doc, *pair) for doc, record in own.items() for pair in record["strings"])
+            named: Strings = Counter(
+                (doc, words, label) for doc, record in own.items() for words, label in record["strings"]
+            )
             counts = sum((Counter(record["counts"]) for record in own.values()), Counter[str]())
-        except (TypeError, KeyError) as error:
+        except (TypeError, KeyError, ValueError) as error:
             message = (
                 f"The field '{RECORD}' of {scope.systems[system]} is not as nerdiag writes it. Rename it."
             )
