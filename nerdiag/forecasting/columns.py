@@ -12,6 +12,8 @@ from nerdiag.base.wording import count, listing
 from nerdiag.forecasting.table import as_numbers, is_numeric
 
 FEWEST_ROWS = 8
+MOST_STEPS = 12
+"""A column of numbers with more values than this is a measurement, and no coordinate of the table."""
 SYSTEM = ("system", "model", "method")
 DATASET = ("dataset", "corpus", "data")
 SCORES = ("f1", "f1_score", "f-score", "f1-score", "score", "accuracy", "acc", "bleu")
@@ -115,15 +117,17 @@ def _leaks(known: pd.DataFrame, target: str, features: Sequence[str]) -> dict[st
     numeric = [name for name in features if is_numeric(known[name])]
     groups = [name for name in features if name not in numeric]
     y, found = known[target], {}
-    # A training size also orders the scores, but it is needed to tell the rows apart.
-    spare = bool(groups) and len(known) >= _ROWS_FOR_RANKS and not known.duplicated(groups).any()
-    ranks = {name: y.groupby(known[name]).rank(pct=True) for name in groups} if spare else {}
+    steps = [name for name in numeric if known[name].nunique() <= MOST_STEPS]
+    ranks = {name: y.groupby(known[name]).rank(pct=True) for name in groups}
     for name in numeric:
+        # A training size also orders the scores, but it is needed to tell the rows apart.
+        keys = [key for key in groups + steps if key != name]
+        spare = bool(keys) and len(known) >= _ROWS_FOR_RANKS and not known.duplicated(keys).any()
         if _alike(known[name], y):
             found[name] = f"it is {target} again, or on another scale"
         elif spare and _alike(known[name].rank(), y.rank()):
             found[name] = f"it puts the rows in the order of {target}"
-        for group, order in ranks.items():
+        for group, order in ranks.items() if spare else ():
             if known[group].nunique() * 10 <= len(known) and _alike(
                 known[name].groupby(known[group]).rank(pct=True), order, 0.995
             ):

@@ -81,7 +81,7 @@ def tally(counts: Floats, gold: TokenSpans, found: TokenSpans, unit_of_token: In
     _, left, right = np.intersect1d(gold.first, found.first, return_indices=True)
     same = (gold.stop[left] == found.stop[right]) & (gold.label[left] == found.label[right])
     for spans, column, weight in ((gold.take(left[same]), 0, 2), (gold, 1, 1), (found, 1, 1)):
-        np.add.at(counts, (unit_of_token[spans.first], spans.label, column), weight)
+        np.add.at(counts[..., column], (unit_of_token[spans.first], spans.label), weight)
 
 
 def _check_size(data: Dataset, gold: TokenSpans, teach: Mask, test: Mask | None) -> None:

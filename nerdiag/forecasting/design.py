@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 
 from nerdiag.corpus.arrays import Floats, Ints, Mask
-from nerdiag.forecasting.columns import DATASET, SCORES, SYSTEM, named
+from nerdiag.forecasting.columns import DATASET, MOST_STEPS, SCORES, SYSTEM, named
 from nerdiag.forecasting.table import is_numeric
-
-_MOST_STEPS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +112,7 @@ def _is_step(frame: pd.DataFrame, name: str, texts: Sequence[str]) -> bool:
     if name.lower() in (*SYSTEM, *DATASET, "bucket"):
         return True
     steps = frame[name].nunique()
-    if not 1 < steps <= min(_MOST_STEPS, len(frame) / 3):
+    if not 1 < steps <= min(MOST_STEPS, len(frame) / 3):
         return False
     return not any(frame[name].groupby(frame[other]).nunique().max() <= 1 for other in texts)
 

@@ -27,7 +27,10 @@ def conformal_quantiles(scores: Floats, levels: Floats) -> Floats:
     ordered = np.append(0.0, np.sort(scores))
     rank = np.ceil((len(scores) + 1) * levels - 1e-9).astype(int)
     beyond = stats.t.ppf((1 + levels.clip(0, 0.9999)) / 2, len(scores)) * np.sqrt(np.mean(scores**2))
-    return np.where(rank > len(scores), np.maximum(beyond, ordered[-1]), ordered[rank.clip(0, len(scores))])
+    quantiles: Floats = np.where(
+        rank > len(scores), np.maximum(beyond, ordered[-1]), ordered[rank.clip(0, len(scores))]
+    )
+    return quantiles
 
 
 @dataclass(frozen=True, eq=False)

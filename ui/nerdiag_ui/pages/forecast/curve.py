@@ -64,7 +64,7 @@ class CurveTab(QWidget):
 
     def export(self) -> Export | None:
         result = self.result
-        return result and Export("learning curve", lambda _: curve_report(result))
+        return Export("learning curve", lambda _: curve_report(result)) if result else None
 
     def _run(self) -> None:
         corpus, layer, project = self._corpus, self.layer.value(), self._context.session.project

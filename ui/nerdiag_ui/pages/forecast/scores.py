@@ -58,7 +58,11 @@ class ScoresTab(QWidget):
 
     def export(self) -> Export | None:
         result, cited = self.result, self._provenance
-        return result and Export("forecast", lambda _: replace(forecast_report(result), provenance=cited))
+        return (
+            Export("forecast", lambda _: replace(forecast_report(result), provenance=cited))
+            if result
+            else None
+        )
 
     def _choose(self) -> None:
         if paths := ask_files(self, "Choose a table of results", "Tables (*.csv *.tsv *.txt *.xlsx)"):
