@@ -58,8 +58,12 @@ class Corpus:
         meta: dict[Key, Mapping[str, Any]] = {}
         for doc, layer, annotation in annotations:
             text = documents[doc].text
-            if annotation.spans:
-                groups.append((doc, layer, [span.joined(text) for span in annotation.spans]))
+            if spans := annotation.spans:
+                for span in spans:
+                    if len(span.fragments) > 1:
+                        spans = [span.joined(text) for span in spans]
+                        break
+                groups.append((doc, layer, spans))
             if annotation.covered is None:
                 ranges.append((doc, layer, 0, len(text)))
             else:

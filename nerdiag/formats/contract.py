@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Level, Notice
@@ -45,7 +45,7 @@ class Reading:
 
     `peers` are all files of this format under the same input path, for choices that must hold across
     them; `shared` lets their readings keep such a choice. `whole_file` is set where a file without
-    document markers is one document.
+    document markers is one document. `memo` is common to all inputs, and may only save work.
     """
 
     source: Source
@@ -53,6 +53,7 @@ class Reading:
     peers: tuple[Source, ...] = ()
     shared: dict[str, object] = field(default_factory=dict)
     whole_file: bool = False
+    memo: dict[object, Any] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     schema: Schema | None = None
 

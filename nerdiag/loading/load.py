@@ -67,7 +67,7 @@ def load_with(paths: Sequence[PathLike], options: LoadOptions, progress: Progres
 def _rare_collections() -> Iterator[None]:
     """Loading makes millions of objects that hold no cycles; sweeping them often would double its time."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000, 50, 100)
+    gc.set_threshold(20_000_000, 50, 100)
     try:
         yield
     finally:

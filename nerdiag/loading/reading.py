@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from nerdiag.base.errors import InputError, NerdiagError
 from nerdiag.base.notices import Notice
@@ -78,7 +79,7 @@ class ReadFile:
 
     def read_again(self, *, whole_file: bool) -> None:
         old = self.reading
-        self.reading = Reading(old.source, old.options, old.peers, old.shared, whole_file)
+        self.reading = Reading(old.source, old.options, old.peers, old.shared, whole_file, old.memo)
         self.records = _records(self.format, self.reading, lambda: None)
 
 
@@ -88,18 +89,21 @@ def read_files(
     """Every readable file, in the order given. An input with nothing readable is an error."""
     walker = Walker(options, notices)
     files: list[ReadFile] = []
+    memo: dict[object, Any] = {}
     for index, given in enumerate(inputs):
         step, before = portion(progress, index / len(inputs), (index + 1) / len(inputs)), len(notices)
         candidates = tracked(walker.files(given), portion(step, 0, 0.3), "Detecting formats")
         found = [inner for candidate in candidates for inner in walker.identified(candidate)]
-        read = _read_all(found, walker, portion(step, 0.3, 1))
+        read = _read_all(found, walker, memo, portion(step, 0.3, 1))
         if not read:
             raise _nothing_read(given, notices[before:])
         files += read
     return files
 
 
-def _read_all(found: list[Found], walker: Walker, progress: Progress) -> list[ReadFile]:
+def _read_all(
+    found: list[Found], walker: Walker, memo: dict[object, Any], progress: Progress
+) -> list[ReadFile]:
     """The surest formats go first, so that their companion files are not taken for annotations."""
     read: dict[Found, ReadFile] = {}
     taken: set[str] = set()
@@ -114,7 +118,7 @@ def _read_all(found: list[Found], walker: Walker, progress: Progress) -> list[Re
         for file in group:
             if _place(file.source) in taken:
                 continue
-            reading = Reading(file.source, walker.options, peers, shared, whole_file)
+            reading = Reading(file.source, walker.options, peers, shared, whole_file, memo)
 
             def report(name: str = file.source.path.name) -> None:
                 progress(f"Reading {name}", len(read) / len(found))

@@ -223,3 +223,12 @@ def test_files_left_by_an_earlier_export_are_pointed_out(files):
 def test_a_target_of_the_wrong_kind_is_refused(files, target, cause):
     result = run("convert", *files({"a.jsonl": record(TEXT)}), "--to", "jsonl", "-o", target)
     assert (result.exit_code, cause in result.stderr) == (2, True)
+
+
+def test_files_with_one_text_but_other_tokens_keep_their_own(files):
+    paths = files(
+        {"train.conll": "New York\tB-LOC\nfroze\tO\n", "test.conll": "New\tB-LOC\nYork\tO\nfroze\tO\n"}
+    )
+    corpus = load(*paths)
+    assert [len(document.tokens) for document in corpus.documents] == [2, 3]
+    assert [work.meta["tags"] for _, _, work in corpus.annotations()] == [["B-LOC O"], ["B-LOC O O"]]

@@ -128,10 +128,14 @@ def _suspect(codes: NDArray[np.uint8], edges: Ints, first: Ints, layout: Layout)
     suspect: Mask = (opening == ord("#")) | (opening == _TAB)
     dashed = np.flatnonzero(opening == ord("-"))
     suspect[dashed] = codes[lead[dashed] + 1] == ord("D")
-    start, end = edges[first + layout.token] + 1, edges[first + layout.token + 1]
-    suspect |= (start == end) | (codes[start] == _SPACE) | (codes[end - 1] == _SPACE)
+    start = edges[first + layout.token] + 1 if layout.token else lead
+    end = edges[first + (layout.token + 1)]
+    suspect |= start == end
+    if layout.separator != " ":
+        suspect |= (codes[start] == _SPACE) | (codes[end - 1] == _SPACE)
+    empty = np.diff(edges) == 1
     for column in range(1, layout.width) if layout.separator == " " else (layout.width - 1,):
-        suspect |= edges[first + column + 1] - edges[first + column] == 1
+        suspect |= empty[first + column]
     return suspect
 
 

@@ -86,11 +86,21 @@ def join_tokens(reading: Reading, table: Table) -> Text | None:
     return Text(text, rows, np.append(0, stop[:-1]), stop - 1, opens[:-1], bounds)
 
 
-def documents_of(reading: Reading, table: Table, text: Text) -> Iterator[Document]:
+def documents_of(reading: Reading, table: Table, text: Text) -> list[Document]:
+    """Colleagues' files usually differ only in their tags, and then share their documents."""
+    descriptions = _descriptions(reading, table, text)
+    key = "conll", text.text, text.bounds.tobytes()
+    ends, described, documents = reading.memo.get(key, (None, None, []))
+    if described != descriptions or not np.array_equal(ends, text.end):
+        documents = list(_new_documents(text, *descriptions))
+        reading.memo[key] = text.end, descriptions, documents
+    return list(documents)
+
+
+def _new_documents(text: Text, ids: dict[int, str], meta: dict[int, dict[str, Any]]) -> Iterator[Document]:
     offsets, bounds = text.offsets, text.bounds
     first = np.flatnonzero(text.opens)
     sentences = np.column_stack((offsets[first, 0], offsets[np.append(first[1:], len(offsets)) - 1, 1]))
-    ids, meta = _descriptions(reading, table, text)
     for doc, (tokens, rows, start, end) in enumerate(
         zip(
             pairwise(bounds.tolist()),
@@ -132,7 +142,7 @@ def _annotations(
 ) -> Iterator[tuple[int, Annotation]]:
     columns = [table.columns[number] for number in author.columns]
     levels = [_spans(reading, table, text, number) for number in author.columns]
-    written = [_as_written(column, text) for column in columns]
+    written = list(zip(*(_as_written(column, text) for column in columns), strict=True))
     seen = ~np.logical_and.reduce([column.unseen for column in columns])[text.rows]
     if len(columns) > 1 and not columns[0].unseen.all():
         seen &= ~columns[0].unseen[text.rows]
@@ -140,19 +150,22 @@ def _annotations(
     seen_count = np.add.reduceat(seen, text.bounds[:-1], dtype=np.int64)
     partial = set(np.flatnonzero(seen_count < np.diff(text.bounds)).tolist())
     for doc in np.flatnonzero(seen_count).tolist():
-        first, stop = bounds[doc], bounds[doc + 1]
         spans: list[Span] = []
         for level, edges in levels:
             spans += level[edges[doc] : edges[doc + 1]]
-        covered = _runs(np.flatnonzero(seen[first:stop]) + first, text) if doc in partial else None
-        meta = {"tags": [" ".join(tags[first:stop]) for tags in written]}
-        yield doc, Annotation(spans, (), covered, meta)
+        covered = None
+        if doc in partial:
+            covered = _runs(np.flatnonzero(seen[bounds[doc] : bounds[doc + 1]]) + bounds[doc], text)
+        yield doc, Annotation(spans, (), covered, {"tags": list(written[doc])})
 
 
 def _as_written(column: TagColumn, text: Text) -> list[str]:
-    names = np.array([tag.replace(" ", "_") or "O" for tag in column.written], dtype=object)
-    tags: list[str] = names[column.codes[text.rows]].tolist()
-    return tags
+    """Each document's tags, joined by spaces."""
+    names = [tag.replace(" ", "_") or "O" for tag in column.written]
+    codes = column.codes[text.rows]
+    joined = " ".join(np.array(names, dtype=object)[codes].tolist())
+    sizes = np.add.reduceat(np.array([len(name) + 1 for name in names])[codes], text.bounds[:-1])
+    return [joined[start : stop - 1] for start, stop in pairwise([0, *np.cumsum(sizes).tolist()])]
 
 
 def _runs(tokens: Ints, text: Text) -> list[Fragment]:
