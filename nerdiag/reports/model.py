@@ -36,11 +36,17 @@ class Paragraph:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """A conclusion in a sentence or two. `section` is the key of the section that holds its evidence."""
+    """A conclusion in a sentence or two. `section` is the key of the section that holds its evidence.
+
+    `lead` is the start of `text` that is set in bold. `kind` narrows that section's passages.
+    """
 
     severity: Level
     text: str
     section: str | None = None
+    _: KW_ONLY
+    lead: str = ""
+    kind: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +146,8 @@ class Passages:
     """A few examples or, with `browse`, a full list that gets search, filters and its own worksheet.
 
     Blocks of examples that follow one another stand side by side where there is room. `columns`
-    describe each passage's extra `values`, such as a score.
+    describe each passage's extra `values`, such as a score. `patterns` puts the passages' patterns in
+    words, for the filter.
     """
 
     title: str
@@ -148,6 +155,7 @@ class Passages:
     _: KW_ONLY
     browse: bool = False
     columns: Sequence[Column] = ()
+    patterns: Mapping[str, str] = field(default_factory=dict)
     csv: bool = False
 
 
@@ -204,7 +212,7 @@ def passage_in(
     pattern: str = "",
     note: str = "",
     values: Sequence[Any] = (),
-    margin: int = 60,
+    margin: int = 45,
 ) -> Passage:
     """A passage with up to `margin` characters of `text` on each side, cut between words if it can be."""
     first, last = max(0, start - margin), min(len(text), end + margin)

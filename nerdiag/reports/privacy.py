@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _OWN_WORDS = frozenset(
     {"a", "b", "annotator", "annotators", "attribute", "check", "code", "description", "differences"}
     | {"explanation", "family", "kind", "label", "labels", "layer", "level", "message", "method", "name"}
+    | {"answers", "conditions", "detail", "evidence", "status", "topic"}
+    | {"duplicates", "headline", "matching", "mode", "repair"}
     | {"flags", "habits", "methods", "bin", "metric", "passed", "representation", "why"}
     | {"pattern", "reason", "role", "severity", "split", "surface", "system", "task", "title", "unit"}
 )
@@ -29,6 +31,7 @@ _TEXT_KEYS = frozenset({"text", "context", "string", "word", "words", "token", "
 _FIELD_NAME = re.compile(r"[a-z][a-z0-9_]*|[estmo](Len|Den|Fre|Con)")
 _IMPERSONAL = ("gold", "reference", "curation", "curated", "consensus", "adjudicated")
 _CODE = re.compile(r"[A-Za-z]|\d{1,3}")
+_OWN_ID = re.compile(r"[A-Za-z]?\d{1,4}|fragments|(label|label-set|left|right|edge|marking):.+")
 _ALIAS = re.compile(r"(Annotator|Gold) \d+")
 _PATH = r"(?<!\S)(?=\S*[^\W\d])\S*[/\\]\S*[^\s.,;:]"
 _QUOTATION = "“[^”]*”"
@@ -90,8 +93,8 @@ def _kind_only(notice: Notice) -> Notice:
     return Notice(notice.level, notice.code, notice.code.replace("-", " ").capitalize() + ".")
 
 
-def anonymised(report: Report, *, renamed: Mapping[str, str] | None = None) -> Report:
-    """Replace the annotators' names and hide every path. Passages keep their text.
+def anonymised(report: Report, *, renamed: Mapping[str, str] | None, paths: Collection[str]) -> Report:
+    """Replace the annotators' names and hide every path. Passages keep their text. `paths` are the inputs'.
 
     With `renamed`, the analysis already ran under those pseudonyms. Without it, a name of one letter or
     up to three digits stays, with a notice: in a sentence it cannot be told from a word or a count.
@@ -103,6 +106,8 @@ def anonymised(report: Report, *, renamed: Mapping[str, str] | None = None) -> R
     short = "|".join(re.escape(name) for name in names if name not in distinct) or "(?!)"
     # A document may be named after an annotator's file. Elsewhere in an id, `1` is just a number.
     opens_id, stands_alone = re.compile(rf"^(?:{short})(?=[\W_])"), re.compile(rf"(?<!\w)(?:{short})(?!\w)")
+
+    from_files = _named_after_files(paths, distinct, anywhere)
 
     def in_id(text: str) -> str:
         return opens_id.sub(lambda found: names[found[0]], anywhere(text))
@@ -121,23 +126,35 @@ def anonymised(report: Report, *, renamed: Mapping[str, str] | None = None) -> R
             return text
         # A quotation may be a document's id.
         text = re.sub(_QUOTATION, lambda found: anywhere(found[0]), text) if "“" in text else text
-        return text if renamed else in_prose(text)
+        if not renamed:
+            return in_prose(text)
+        return from_files.sub(lambda found: anywhere(found[0]), text)
 
     changed = replace(
         reworded(report, reword),
         data=_renamed_json(plain(report.data), "", reword),
         annotators=[reword(name, "annotator") for name in report.annotators],
     )
-    files = {each.file for each in report.notices if each.file} | {
-        each.path for each in report.provenance.inputs
-    }
-    hide_files = _path_hider(files)
+    hide_files = _path_hider({*paths, *(each.file for each in report.notices if each.file)})
     notices = list(map(in_notice, report.notices))
     if codes:
         message = f"Names of one letter or a few digits are codes already, and were kept: {listing(codes)}."
         notices.append(Notice("warning", "names-kept", message))
     provenance = without_names(report.provenance, names, anywhere)
     return _with_notices(replace(changed, provenance=provenance), notices)
+
+
+def _named_after_files(
+    paths: Iterable[str], names: Collection[str], scrub: Callable[[str], str]
+) -> re.Pattern[str]:
+    """Where a dataset or a system is called after a person's file. A bare name must be the whole title."""
+    parts = {PurePath(part).stem for path in paths for part in PurePath(path).parts}
+    forms = (
+        rf"^{re.escape(part)}(?=:|$)" if part in names else re.escape(part)
+        for part in sorted(parts, key=lambda part: (-len(part), part))
+        if scrub(part) != part and (part in names or not part.isalpha())
+    )
+    return re.compile("|".join(forms) or "(?!)")
 
 
 def _free_pseudonyms(names: list[str], codes: Collection[str]) -> dict[str, str]:
@@ -201,7 +218,7 @@ def _textless_json(value: Any, key: str, known: Collection[str], reword: Callabl
         return value
     if key in _DOCUMENT_KEYS:
         return reword(value, "document")
-    numbered = key == "id" and re.fullmatch(r"[A-Za-z]?\d{1,4}", value)
+    numbered = key == "id" and _OWN_ID.fullmatch(value)
     return reword(value, "plain") if key in _OWN_WORDS or value in known or numbered else None
 
 

@@ -15,6 +15,7 @@ Hide = Callable[[str, str], str]
 """From the name of an option and its value to the value that may be shown."""
 
 _TAKES_NAMES = {"annotator", "as_annotator", "exclude", "gold", "if_without", "layer", "pair", "rename"}
+_BEFORE_PATH = "NAME="
 _TAKES_WORDS = {"text", "document"}
 _TAKES_PATH = {"o", "output", "card", "config", "schema", "probabilities"}
 _EXTENSIONS = re.compile(
@@ -41,6 +42,8 @@ def without_names(
         return names.get(text.strip()) or (text if text in aliases or text.lower() == "gold" else "NAME")
 
     def hide(option: str, value: str) -> str:
+        if option == _BEFORE_PATH:
+            return names.get(value) or scrub(value)
         if option not in _TAKES_NAMES:
             return scrub(value)
         return names.get(value) or re.sub("[^,=]+", lambda part: name(part[0]), value)
@@ -70,7 +73,7 @@ def _hidden(provenance: Provenance, hide: Hide, setting: dict[str, str]) -> Prov
             return value
         layer, equals, path = value.partition("=")
         if equals and option not in ("map", "rename") and is_path(path) and not re.search(r"[/\\]", layer):
-            return f"{hide('layer', layer)}={stand_in(path)}"
+            return f"{hide(_BEFORE_PATH, layer)}={stand_in(path)}"
         if option in _TAKES_PATH or (is_path(value) and not _is_number(option, value)):
             return stand_in(value)
         return hide(option, value)

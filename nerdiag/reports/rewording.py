@@ -34,7 +34,9 @@ def _block(block: Block, reword: Reword) -> Block:
     title, columns = reword(block.title, "plain"), _value(block.columns, reword)
     if isinstance(block, Passages):
         items = [_passage(passage, block.columns, reword) for passage in block.items]
-        return replace(block, title=title, columns=columns, items=items)
+        return replace(
+            block, title=title, columns=columns, items=items, patterns=_value(block.patterns, reword)
+        )
     frame = block.frame[list(dict.fromkeys(column.key for column in block.columns))].copy()
     for column in block.columns:
         if column.holds != "plain" or frame[column.key].dtype.kind not in "iufb":

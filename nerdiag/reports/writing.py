@@ -70,8 +70,9 @@ def prepared(report: Report, options: ExportOptions) -> Report:
         if unknown := sorted(set(options.sections) - set(keys)):
             raise OutputError(f"This report has no section {', '.join(unknown)}. It has {', '.join(keys)}.")
         report = replace(report, sections=[part for part in report.sections if part.key in options.sections])
+    paths = [each.path for each in report.provenance.inputs]
     if options.leave_out_text:
         report = without_text(report, options.documents)
     if options.anonymise or options.renamed:
-        report = anonymised(report, renamed=options.renamed)
+        report = anonymised(report, renamed=options.renamed, paths=paths)
     return report

@@ -2,9 +2,12 @@
 
 import json
 import zipfile
+from contextlib import suppress
 
 from nerdiag.adjudication import actions, rules
+from nerdiag.base.errors import OutputError
 from nerdiag.project.project import Project
+from nerdiag.reports import writing
 from tests.adjudication.support import LOC_IS_ORG
 from tests.support import run
 
@@ -19,9 +22,9 @@ def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
     for who, name in enumerate(names):
         lines = []
         for number in range(14):
-            parts = [article, firm, verb, town, person, tail, *rest, str(number % 13)]
+            parts = [article, firm + "abcdefghijklm"[number % 13], verb, town, person, tail, *rest]
             starts = [len(" ".join([*parts[:index], ""])) for index in range(len(parts) + 1)]
-            spans = [(0 if who == 0 and number % 5 else 1, 1, "ORG"), (3, 3, "ORG" if who == 1 else place)]
+            spans = [(0 if who == 0 else 1, 1, "ORG"), (3, 3, "ORG" if who == 1 else place)]
             spans += [(4, 4, "PER")] * (who < 2 or number % 3 > 0)
             spans = [
                 {"start": starts[a], "end": starts[b + 1] - 1, "label": label, "attributes": {tail: verb}}
@@ -31,7 +34,10 @@ def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
                 spans += [{"start": starts[5] + 1, "end": starts[6], "label": "PER"}]
                 spans += [{"start": 0, "end": 3, "label": "PER", "text": patient}] * (who == 0)
             text = " ".join(parts) + f" {tail}" * (number == 13)
-            lines.append({"id": f"{patient}-{number}", "annotator": name, "text": text, "spans": spans})
+            arguments = [{"role": "head", **spans[0]}, {"role": "tail", **spans[1]}]
+            links = [{"kind": "relation", "label": "in" if who else "owns", "arguments": arguments}]
+            record = {"id": f"{patient}-{number}", "annotator": name, "text": text, "spans": spans}
+            lines.append(record | {"links": links * (number < 2)})
         lines.append({"id": f"{name}_{patient}", "annotator": name, "text": f"{town} {who}", "spans": []})
         stem = name if name.isalnum() else f"layer{who}"
         content = "\n".join(map(json.dumps, lines)) + f"\n{{{firm} {verb}\n"
@@ -49,6 +55,21 @@ def write_project(folder, path, note="Is plimsor meant?"):
         project.commit(rules.apply_preview(bench, preview, exceptions=exceptions, note=note))
         project.commit(actions.remark(bench, bench.inputs.site_place(1), flagged=True, note=note))
     return path
+
+
+def every_format(monkeypatch, suffixes):
+    """Make `-o` write each of these formats from the one analysis. Gives the list of their contents."""
+    contents, write = [], writing.write_report
+
+    def write_all(report, path, options=None):
+        for suffix in suffixes:
+            with suppress(OutputError):  # It has no chart, or no table.
+                write(report, path.with_suffix(suffix), options)
+                contents.append(content_of(path.with_suffix(suffix)))
+        return []
+
+    monkeypatch.setattr(writing, "write_report", write_all)
+    return contents
 
 
 def content_of(path):

@@ -71,11 +71,15 @@ def _bar_axes(
     return axes
 
 
-def _annotate_bar(axes: Axes, y: float, bar: Any, format: specs.ChartFormat, ink: str) -> None:
+def _annotate_bar(
+    axes: Axes, y: float, bar: Any, format: specs.ChartFormat, ink: str, line: float = np.nan
+) -> None:
     value, low, high = bar
     if np.isfinite([low, high]).all():
         axes.plot([low, high], [y, y], color=ink, lw=1.1, marker="|", ms=6, clip_on=False)
     end = min(np.nanmax([0, value, high]), axes.get_xlim()[1] if not axes.get_autoscalex_on() else np.inf)
+    if 0 < line - end < 0.1 * np.ptp(axes.get_xlim()):
+        end = line  # The reference line would strike the number out.
     axes.annotate(
         display(value, format), (end, y), (6, 0), textcoords="offset points", va="center", size=11,
         annotation_clip=False,
@@ -92,7 +96,8 @@ def _bars(chart: specs.BarChart, canvas: Canvas) -> Axes:
     for i, bar in enumerate(chart.bars):
         numbers = _floats([bar.value, bar.low, bar.high])
         axes.barh(i, np.nan_to_num(numbers[0]), 0.62, color=bar.color or SERIES[0], gid=mark_id(i))
-        _annotate_bar(axes, i, numbers, chart.format, canvas.theme.ink)
+        line = chart.reference[1] if chart.reference else np.nan
+        _annotate_bar(axes, i, numbers, chart.format, canvas.theme.ink, line)
     if chart.reference:
         axes.axvline(chart.reference[1], color=NEUTRAL, lw=1.4, ls="--")
     return axes
@@ -155,8 +160,8 @@ def _grid_axes(chart: specs.HeatMap, canvas: Canvas, legend: list[tuple[str, str
     left = max(map(text_width, rows)) + 16 + (100 if flat else 22 if chart.row_axis else 0)
     cell = max(1, min(88, (canvas.width - left - 8) / len(columns)))
     tall, widest = min(32, max(cell, 13)), max(map(text_width, columns))
-    turned = widest > cell - 4
-    bottom = (widest + 14 if turned else 26) + (22 if chart.column_axis else 0)
+    turned = widest > cell - 6
+    bottom = (widest * 1.1 + 14 if turned else 26) + (22 if chart.column_axis else 0)
     axes = canvas.axes(tall * len(rows), left, canvas.width - left - cell * len(columns), bottom, legend)
     axes.set(
         xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5), xlabel=one_line(chart.column_axis)

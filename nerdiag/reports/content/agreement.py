@@ -34,6 +34,7 @@ from nerdiag.reports.model import (
 )
 
 _THIN_PAIR_DOCUMENTS = 5
+_HEADLINES = ("f1_exact", "f1_overlap", "cohen_kappa", "alpha_token")
 _SECTION_OF_EVIDENCE = {"families": "confusion"}
 _KIND_COLUMNS = (
     Column("type", "Type", "count", explanation="Two spans with the same edges and different labels."),
@@ -61,19 +62,19 @@ def agreement_report(
     agreement = overview.agreement
     body = [_measures(overview), *_what_ifs(what_ifs)]
     if not agreement.problem:
-        body += [_pairs(agreement), _labels(agreement), _confusion(overview), _annotators(overview)]
+        body += [_pairs(agreement), _labels(agreement)]
+        body += [replace(part, in_summary=False) for part in (pattern_sections(disputes) if disputes else ())]
+        body += [_confusion(overview), _annotators(overview)]
         body += [_documents(agreement), *link_agreement_sections(agreement.links)]
     body.append(_coverage(overview))
     if disputes:
-        body += [
-            replace(part, in_summary=False) for part in (*pattern_sections(disputes), sites_section(disputes))
-        ]
+        body.append(sites_section(disputes))
     if overview.methods:
         body.append(Section("methods", "Methods", [Paragraph(overview.methods)], in_summary=False))
     shared = f"{agreement.shared_documents:,} of {count(len(agreement.corpus.documents), 'document')} shared"
     return Report(
         "Agreement",
-        [_findings(overview, {section.key for section in body}), *body],
+        [_findings(overview, {section.key for section in body}, headline=bool(disputes)), *body],
         subtitle=f"{count(len(agreement.annotators), 'annotator')}, {shared}",
         data=agreement_data(overview, what_ifs),
         notices=agreement.notices,
@@ -86,14 +87,20 @@ def agreement_data(overview: Overview, what_ifs: Sequence[WhatIf] = ()) -> dict[
     return {**overview.to_json(), "what_ifs": plain(what_ifs)}
 
 
-def _findings(overview: Overview, keys: set[str]) -> Section:
+def _findings(overview: Overview, keys: set[str], *, headline: bool) -> Section:
     items = []
     for finding in overview.findings:
         key = _SECTION_OF_EVIDENCE.get(finding.evidence, finding.evidence)
+        lead = f"{finding.title}."
         items.append(
-            Finding(finding.severity, f"{finding.title}. {finding.message}", key if key in keys else None)
+            Finding(finding.severity, f"{lead} {finding.message}", key if key in keys else None, lead=lead)
         )
-    return Section("findings", "Findings", [Findings(items)])
+    shown = {name: overview.agreement.measures[name] for name in _HEADLINES if headline}
+    figures = [
+        Figure(MEASURES[name].title, each.value, each.low, each.high, format="score", note=each.reason or "")
+        for name, each in shown.items()
+    ]
+    return Section("findings", "Findings", [Findings(items), *([Figures(figures)] if figures else [])])
 
 
 def _measures(overview: Overview) -> Section:

@@ -25,7 +25,7 @@ def measure_chart(agreement: Agreement) -> BarChart:
         if estimate.value is not None
     ]
     lowest = min((min(bar.value or 0, bar.low or 0) for bar in bars), default=0)
-    return BarChart("Agreement by measure", bars, limits=(lowest, 1))
+    return BarChart("Agreement by measure", bars, limits=(min(lowest, 0), 1))
 
 
 def pair_chart(agreement: Agreement) -> HeatMap:

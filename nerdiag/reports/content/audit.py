@@ -84,7 +84,13 @@ _LAYERS_IN_DETAIL = 6
 def audit_report(result: Audit) -> Report:
     findings = result.findings
     listed = [
-        Finding(f.check.severity, f"{f.message} {f.check.why}" + " (Accepted.)" * f.accepted, "locations")
+        Finding(
+            f.check.severity,
+            f"{f.check.title}. {f.message} {f.check.why}" + " (Accepted.)" * f.accepted,
+            "locations" if f.locations else None,
+            lead=f"{f.check.title}.",
+            kind=f.check.name,
+        )
         for f in findings
     ]
     passages = [

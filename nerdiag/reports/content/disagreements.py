@@ -157,7 +157,8 @@ def sites_section(
         passages.append(
             _passage(result, site, _lanes(given), kind=kind, pattern=pattern or "", values=values)
         )
-    block = Passages("Sites", passages, browse=True, columns=columns, csv=True)
+    questions = {pattern.id: pattern.description for pattern in result.patterns_in(sites)}
+    block = Passages("Sites", passages, browse=True, columns=columns, patterns=questions, csv=True)
     return Section("sites", "Sites in context", [block], in_summary=sites is not None)
 
 

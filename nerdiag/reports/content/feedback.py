@@ -43,7 +43,8 @@ def feedback_report(result: Feedback) -> Report:
         f"{count(len(result.sites), 'place')}."
     )
     if habits:
-        opening += f" What follows accounts for {sum(len(habit.sites) for habit in habits):,} of them."
+        explained = sum(len(habit.sites) for habit in habits)
+        opening += f" What follows accounts for {'all' if explained == len(result.sites) else f'{explained:,}'} of them."
     caveat = "Only text that both you and gold cover counts."
     if standard.own_work:
         caveat += (

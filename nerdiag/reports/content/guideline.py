@@ -86,9 +86,8 @@ def place_passage(
         place.end,
         *(edge for lane in lanes for mark in lane.marks for part in mark.fragments for edge in part),
     ]
-    return passage_in(
-        bench.inputs.text(place.document), place.document, min(edges), max(edges), lanes, kind=kind, note=note
-    )
+    text = bench.inputs.text(place.document)
+    return passage_in(text, place.document, min(edges), max(edges), lanes, kind=kind, note=note, margin=36)
 
 
 def _rule(bench: Workbench, number: int, rule: Rule, places: list[Place]) -> list[Block]:
@@ -124,7 +123,7 @@ def _verdict(bench: Workbench, place: Place) -> list[Lane]:
     if made is None:
         return _versions(bench, place)
     rejected = sorted(set(made.inputs.values()) - {made.spans})
-    return [lane_of("Mark", made.spans), *(lane_of("Not", spans) for spans in rejected[:1])]
+    return [lane_of("✓ Right", made.spans), *(lane_of("✗ Wrong", spans) for spans in rejected[:1])]
 
 
 def _versions(bench: Workbench, place: Place) -> list[Lane]:

@@ -15,6 +15,7 @@ import jinja2
 from markupsafe import Markup
 
 from nerdiag.base.notices import Notice
+from nerdiag.base.wording import UNDEFINED
 from nerdiag.reports import palette
 from nerdiag.reports.charts import Chart, HeatMap, render_svg
 from nerdiag.reports.formatting import display, interval, numeric_columns, shown_rows
@@ -40,12 +41,13 @@ def write(report: Report, path: Path) -> list[Notice]:
         sections=[*report.sections, *closing_sections(report)],
         palette=palette,
         colors=_script_data(_colors(report)),
+        annotators=_script_data(list(report.annotators)),
         kind_of=lambda block: "Chart" if isinstance(block, Chart) else type(block).__name__,
         display=display,
         interval=interval,
         svg=lambda chart: _inline_svg(chart, next(chart_numbers)),
         table_data=lambda table: _script_data(_table(table, clean)),
-        passage_data=lambda block: _script_data([_passage(item, block, clean) for item in block.items]),
+        passage_data=lambda block: _script_data(_passages(block, clean)),
     )
     path.write_text(clean(page), encoding="utf-8")
     return clean.notices()
@@ -77,10 +79,16 @@ def _table(table: Table, clean: Cleaner) -> dict[str, Any]:
     }
 
 
+def _passages(block: Passages, clean: Cleaner) -> dict[str, Any]:
+    rows = [_passage(item, block, clean) for item in block.items]
+    return {"rows": rows, "patterns": list(block.patterns.items())}
+
+
 def _passage(passage: Passage, block: Passages, clean: Cleaner) -> list[Any]:
     values = [
-        f"{column.heading} {display(value, column.format)}"
+        f"{column.heading}: {shown}"
         for column, value in zip(block.columns, passage.values, strict=False)
+        if (shown := display(value, column.format)) not in ("", UNDEFINED, passage.kind)
     ]
     return [
         *(passage.document, passage.start, passage.end, clean(passage.context), passage.context_start),

@@ -35,9 +35,12 @@ def provenance_rows(report: Report) -> list[tuple[str, str]]:
     provenance = report.provenance
     return [
         ("Made by", f"nerdiag {provenance.version}"),
-        *(("Input", f"{each.path} (SHA-256 {each.sha256})") for each in provenance.inputs),
-        *((name, _setting(value)) for name, value in provenance.settings.items()),
         *([("Command", provenance.command_line)] if provenance.command else []),
+        *(
+            (name.replace("_", " ").capitalize(), _setting(value))
+            for name, value in provenance.settings.items()
+        ),
+        *(("Input", f"{each.path} (SHA-256 {each.sha256})") for each in provenance.inputs),
     ]
 
 

@@ -1,9 +1,10 @@
 "use strict";
 // Users' text reaches the page only as text nodes and attribute values, never as markup.
-const TABLE_ROWS = 15, PASSAGES = 50, PRINTED_ROWS = 500;
+const TABLE_ROWS = 15, PASSAGES = 50, PRINTED_ROWS = 40;
 const dataOf = (script) => JSON.parse(script.textContent);
 const colors = new Map(Object.entries(dataOf(document.getElementById("colors"))).map(([holds, pairs]) => [holds, new Map(pairs)]));
 const colorOf = (holds, name) => colors.get(holds).get(name) ?? "#8b94a1";
+const annotators = new Set(dataOf(document.getElementById("annotators")));
 const number = (value) => value.toLocaleString("en");
 
 function make(tag, properties, ...children) {
@@ -38,6 +39,7 @@ function setUpTable(block) {
   const { columns, rows } = dataOf(block.querySelector("script"));
   if (!rows.length) return block.append(make("p", { className: "note" }, "None."));
   block.classList.toggle("wide", columns.length > 10);
+  block.classList.toggle("short", rows.length <= TABLE_ROWS);
   const body = make("tbody"), classes = columns.map((column) => (column[3] ? "numeric" : ""));
   const heads = columns.map(([heading, title], index) => make("th", {
     title, className: classes[index], tabIndex: 0, onclick: () => sort(index),
@@ -115,31 +117,41 @@ function drawPassage(passage) {
   return make("article", {}, about, lanes, ...(passage.note ? [make("p", { className: "note" }, passage.note)] : []));
 }
 
+// Those who did not give the one most common version. With no such version, that is everyone.
+function apart({ versions }) {
+  const most = Math.max(...versions.map(([names]) => names.length));
+  const fewer = versions.filter(([names]) => names.length < most);
+  return (fewer.length && fewer.length === versions.length - 1 ? fewer : versions).flatMap(([names]) => names);
+}
+
 const FACETS = {
   kind: (passage) => [passage.kind],
   label: (passage) => passage.versions.flatMap(([, marks]) => marks.map(([label]) => label)),
-  annotator: (passage) => passage.versions.flatMap(([names]) => names),
+  annotator: (passage) => apart(passage).filter((name) => annotators.has(name)),
   pattern: (passage) => [passage.pattern],
 };
 
-function facetMenu(name, passages) {
+function facetMenu(name, passages, titles) {
   const counts = new Map();
   for (const passage of passages) {
     for (const value of new Set(FACETS[name](passage))) if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
   }
   const values = [...counts.keys()].sort(new Intl.Collator("en", { numeric: true }).compare);
-  return make("select", { name, ariaLabel: name, hidden: !counts.size }, new Option(`Any ${name}`, ""),
-    ...values.map((value) => new Option(`${value} (${number(counts.get(value))})`, value)));
+  const title = name === "annotator" ? "Places where this annotator is not with the majority" : "";
+  return make("select", { name, title, ariaLabel: name, hidden: !counts.size }, new Option(`Any ${name}`, ""),
+    ...values.map((value) => new Option(`${titles.get(value) ?? value} (${number(counts.get(value))})`, value)));
 }
 
 function setUpPassages(block) {
-  const passages = dataOf(block.querySelector("script")).map(
+  const { rows, patterns } = dataOf(block.querySelector("script"));
+  const passages = rows.map(
     ([document, start, end, context, base, versions, kind, pattern, note, values]) => (
       { document, start, end, context, base, versions, kind, pattern, note, values }));
   const list = block.appendChild(make("div"));
   if (!block.classList.contains("browse")) return paged(block, list, PASSAGES, drawPassage)(passages);
   const search = make("input", { type: "search", placeholder: "Search text or document", ariaLabel: "Search" });
-  const menus = Object.keys(FACETS).map((name) => facetMenu(name, passages)), status = make("output");
+  const menus = Object.keys(FACETS).map((name) => facetMenu(name, passages, new Map(name === "pattern" ? patterns : [])));
+  const status = make("output");
   const setPassages = paged(block, list, PASSAGES, drawPassage, status);
   function filter() {
     const words = search.value.trim().toLowerCase(), chosen = menus.filter((menu) => menu.value).map((menu) => [menu.name, menu.value]);
@@ -156,3 +168,7 @@ root.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
 document.getElementById("theme").onclick = () => root.toggle("dark");
 document.querySelectorAll(".table").forEach(setUpTable);
 document.querySelectorAll(".passages").forEach(setUpPassages);
+for (const link of document.querySelectorAll("a[data-kind]")) {
+  const menu = document.getElementById(link.hash.slice(1))?.querySelector("[name=kind]");
+  if (menu) link.onclick = () => { menu.value = link.dataset.kind; menu.dispatchEvent(new Event("input", { bubbles: true })); };
+}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
@@ -20,8 +20,8 @@ from nerdiag.reports.model import Block, Figures, Findings, Paragraph, Passage, 
 from nerdiag.reports.passages import as_table, describe_marks, place, versions
 from nerdiag.reports.writers.shared import closing_sections, main_chart, main_table
 
-_ROWS, _COLUMNS, _PASSAGES, _BLOCKS, _CHARTS, _CELL = 6, 6, 2, 8, 2, 160
-_CHART_WIDTH, _PIXELS_TO_A_UNIT = 560, 3
+_ROWS, _COLUMNS, _PASSAGES, _BLOCKS, _CHARTS, _CELL = 6, 5, 2, 8, 2, 160
+_CHART_WIDTH = 600
 
 
 @dataclass
@@ -69,8 +69,8 @@ class Preview(QTextBrowser):
             f"border: 1px solid {made.colors.rule}; border-radius: 8px }}"
         )
         for number, picture in enumerate(made.pictures):
-            image = QImage.fromData(picture)
-            image.setDevicePixelRatio(_PIXELS_TO_A_UNIT)
+            pixels = round(_CHART_WIDTH * self.devicePixelRatio())
+            image = QImage.fromData(picture).scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
             self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"c{number}"), image)
         self.setHtml(made.markup)
 
@@ -119,7 +119,7 @@ def _block(made: Sketch, block: Block) -> str:
 
 def _chart(made: Sketch, chart: Chart) -> str:
     made.pictures.append(render_png(chart, dark=made.dark, width=_CHART_WIDTH))
-    return f'<p><img src="c{len(made.pictures) - 1}"></p>'
+    return f'<p><img src="c{len(made.pictures) - 1}" width="{_CHART_WIDTH}"></p>'
 
 
 def _table(made: Sketch, table: Table, rows: int = _ROWS) -> str:
