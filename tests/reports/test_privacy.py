@@ -21,7 +21,7 @@ COMMANDS = {
     "suspects": "suspects TEAM --layer wojciech",
     "guideline": "guideline PROJECT",
     "log": "log PROJECT",
-    "evaluate": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl --train TEAM/marguerite.jsonl {QUICK}",
+    "evaluate": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl --train TEAM/wojciech.jsonl {QUICK}",
     "tuples": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl --task ie {QUICK}",
 }
 

@@ -44,7 +44,8 @@ def feedback_report(result: Feedback) -> Report:
     )
     if habits:
         explained = sum(len(habit.sites) for habit in habits)
-        opening += f" What follows accounts for {'all' if explained == len(result.sites) else f'{explained:,}'} of them."
+        share = "all" if explained == len(result.sites) else f"{explained:,}"
+        opening += f" What follows accounts for {share} of them."
     caveat = "Only text that both you and gold cover counts."
     if standard.own_work:
         caveat += (

@@ -54,7 +54,8 @@ def export_guideline(desk: Desk) -> None:
     def build(progress: Progress) -> Report:
         return guideline_report(project.bench, results.get(disputes, progress))
 
-    export_page(desk.window, desk.context, Export("Guideline addendum", build, command=["guideline"]))
+    offer = Export("Guideline addendum", build, command=["guideline"], names_people=False)
+    export_page(desk.window, desk.context, offer)
 
 
 def export_rework(desk: Desk) -> None:

@@ -78,6 +78,15 @@ class Job:
             provenance = replace(provenance, command=[*command, *target, *choices.flags()])
         return write_report(replace(report, provenance=provenance), path, self.options(choices))
 
+    def _people(self, report: Report) -> Sequence[str]:
+        """A report that cannot be made again may name anyone who is open, in a title or a path."""
+        corpus = self._session.corpus
+        if self._offer.again or corpus is None or not self._offer.names_people:
+            return report.annotators
+        return list(
+            dict.fromkeys([*report.annotators, *corpus.names("annotator"), *corpus.names("excluded")])
+        )
+
     def _report(
         self, build: Callable[[Progress], Report], filtered: bool, renamed: bool, progress: Progress
     ) -> Report:
@@ -89,5 +98,7 @@ class Job:
             provenance = Provenance(
                 own.inputs or cited.inputs, {**cited.settings, **own.settings}, own.command or cited.command
             )
-            self._built[filtered, renamed] = replace(report, provenance=provenance)
+            self._built[filtered, renamed] = replace(
+                report, provenance=provenance, annotators=self._people(report)
+            )
         return self._built[filtered, renamed]

@@ -123,16 +123,16 @@ def card_export(result: "Audit", *, of_files: bool) -> Export:
     return replace(_audited("Dataset card", dataset_card, result, command), suffix=".md")
 
 
-def suspects_export(result: "Suspects", flags: Sequence[str]) -> Export:
+def suspects_export(result: "Suspects", flags: Sequence[str], *, of_files: bool) -> Export:
     from nerdiag.reports.content.suspects import suspects_report
 
     def again(_: Results, aliases: "Aliases") -> Export:
-        return suspects_export(replace(result, corpus=aliases.apply(result.corpus)), flags)
+        return suspects_export(replace(result, corpus=aliases.apply(result.corpus)), flags, of_files=of_files)
 
     return Export(
         "Suspects",
         lambda progress: with_settings(suspects_report(result), seed=0),
-        command=["suspects", "--layer", result.corpus.layers[0].name, *flags],
+        command=["suspects", "--layer", result.corpus.layers[0].name, *flags] if of_files else [],
         again=again,
     )
 

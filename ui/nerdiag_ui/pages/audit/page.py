@@ -95,7 +95,7 @@ class AuditPage(Page[Audit]):
     def export(self) -> Export | None:
         result, suspected = self.result, self.suspects.result
         if suspected and self.tabs.currentWidget() is self.suspects:
-            return suspects_export(suspected, self.suspects.flags)
+            return suspects_export(suspected, self.suspects.flags, of_files=not self.subject.value())
         return audit_export(result, of_files=not self.subject.value()) if result else None
 
     def _on_judged(self, verdicts: list[bool]) -> None:
