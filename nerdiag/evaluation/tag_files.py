@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -85,16 +86,16 @@ def _same_but_normalised(text: Text, corpus: Corpus) -> bool:
     tokens = corpus.tokens
     if len(tokens) != len(text.start):
         return False
-    ours, theirs = (
-        (
-            whole[a:b].lower().translate(_ZEROS)
-            for a, b in zip(each.start.tolist(), each.end.tolist(), strict=True)
-        )
-        for whole, each in ((text.text, text), (corpus.text, tokens))
+    pairs = zip(
+        _normalised(text.text, text.start, text.end),
+        _normalised(corpus.text, tokens.start, tokens.end),
+        strict=True,
     )
-    return all(
-        word == given or _PLACEHOLDER.fullmatch(word) for word, given in zip(ours, theirs, strict=True)
-    )
+    return all(word == given or _PLACEHOLDER.fullmatch(word) for word, given in pairs)
+
+
+def _normalised(text: str, start: Ints, end: Ints) -> Iterator[str]:
+    return (text[a:b].lower().translate(_ZEROS) for a, b in zip(start.tolist(), end.tolist(), strict=True))
 
 
 def read_lone_file(path: PathLike, options: LoadOptions) -> Corpus | None:

@@ -80,6 +80,13 @@ def test_a_taggers_normalised_tokens_are_matched_by_position(write):
     assert counts(gold, write("s.conll", system)) == {"s": (2, 1, 1)}
 
 
+def test_other_tokens_of_the_same_lengths_are_not_matched_by_position(write):
+    first, second = "Ada B-PER\nran O\n", "Ulm B-LOC\nwon O\n"
+    assert counts(write("g.conll", f"{first}\n{second}"), write("s.conll", f"{second}\n{first}")) == {
+        "s": (2, 0, 0)
+    }
+
+
 def test_sentences_may_come_in_any_order(write):
     gold = write("gold.conll", "-DOCSTART- O\n\n" + GOLD + "\n-DOCSTART- O\n\nOK O\n\nAda B-PER\n")
     shuffled = "\n\n".join(["Ada B-PER", *reversed(SYSTEM.strip().split("\n\n")), "OK B-LOC"])
