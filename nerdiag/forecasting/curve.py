@@ -12,7 +12,7 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.progress import Progress, silent
-from nerdiag.base.wording import count, score
+from nerdiag.base.wording import count, listing, score
 from nerdiag.checks import dataset as audited
 from nerdiag.checks.suspects.dataset import Dataset
 from nerdiag.corpus.arrays import Floats, Mask
@@ -62,6 +62,14 @@ class LearningCurve:
             f"As a check, the runs up to a quarter of the largest forecast {score(self.check['forecast'])} "
             f"for it, and it scored {score(self.check['measured'])}."
         )
+
+    @property
+    def omissions(self) -> list[str]:
+        """Which labels have no forecast, and why."""
+        return [
+            f"No forecast for {listing(rows['label'].unique().tolist())}: {reason}."
+            for reason, rows in self.forecasts.groupby("reason")
+        ]
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -80,7 +80,7 @@ class Forecast:
         own = validation.figures(self.method)
         baseline = min(BASELINES, key=lambda name: validation.figures(name)["rmse"])
         rmse = validation.figures(baseline)["rmse"]
-        against = "against" if own["rmse"] < rmse else "no better than"
+        against = "against" if own["rmse"] < 0.98 * rmse else "little or no better than"
         return (
             f"For {validation.question}, expect an error of about {amount(own['rmse'])} (RMSE), {against} "
             f"{amount(rmse)} for the {title_of(baseline).split()[0].lower()} baseline. "

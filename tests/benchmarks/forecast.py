@@ -51,10 +51,9 @@ def on_blanks(title, table, rows, target="f1"):
         np.sqrt(np.mean((found["value"] - truth) ** 2)),
         (found["low"] <= truth) & (truth <= found["high"]),
     )
-    print(
-        f"{title}: RMSE {rmse:.4f}, coverage {inside.mean():.3f} of {len(truth)}, {time.process_time() - began:.1f} CPU s",
-        flush=True,
-    )
+    seconds = time.process_time() - began
+    print(f"{title}: RMSE {rmse:.4f}, coverage {inside.mean():.3f} of {len(truth)}, {seconds:.1f} CPU s")
+    sys.stdout.flush()
 
 
 def unseen():

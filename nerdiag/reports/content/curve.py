@@ -5,7 +5,7 @@ from nerdiag.base.wording import count
 from nerdiag.forecasting.curve import CAVEAT, LearningCurve
 from nerdiag.reports.charts.specs import Line, LineChart
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
-from nerdiag.reports.palette import label_colors, series_color
+from nerdiag.reports.palette import NEUTRAL, label_colors, series_color
 
 ALL_LABELS = "All labels"
 _RANGE_NOTE = (
@@ -58,20 +58,19 @@ def forecast_table(result: LearningCurve) -> Table:
         Column("high", "High", "score", explanation=_RANGE_NOTE),
         Column("gain", "Gain", "score", explanation="The rise in F1 from today's size."),
     ]
-    if frame["reason"].notna().any():
-        columns.append(Column("why", "Why not"))
     frame = frame.assign(
         title=frame["label"].replace("", ALL_LABELS),
         size=["today" if times == 1 else f"{times:g} ×" for times in frame["times"]],
-        why=frame["reason"].fillna(""),
     )
-    return Table("Forecasts", frame, columns, note=_RANGE_NOTE, csv=True, latex=True)
+    return Table(
+        "Forecasts", frame, columns, note=" ".join([_RANGE_NOTE, *result.omissions]), csv=True, latex=True
+    )
 
 
 def curve_chart(result: LearningCurve, label: str = "") -> LineChart:
     points, ahead = (table[table["label"] == label] for table in (result.points, result.forecasts))
     colour, ahead = label_colors(result.corpus.labels).get(label, series_color(0)), ahead.dropna(subset="f1")
-    lines = [Line("Measured", points["tokens"].tolist(), plain(points["f1"]), color=colour)]
+    lines = [Line("Measured", points["tokens"].tolist(), plain(points["f1"]), color=NEUTRAL)]
     if len(ahead):
         bounds = (plain(ahead[key]) for key in ("f1", "low", "high"))
         lines.append(

@@ -43,7 +43,10 @@ class CurveTab(QWidget):
         self.table.current_changed.connect(self._show_label)
         self._title, self._notes = label("", "heading"), label("", "muted", wrap=True)
         drawing = panel(column(self._title, self.chart, self._notes, None, gap=8, margin=14), "card")
-        listed = card("By label", (self.table, 1), note="Choose a row to see that label's curve.")
+        self._omitted = label("", "caption", wrap=True)
+        listed = card(
+            "By label", (self.table, 1), self._omitted, note="Choose a row to see that label's curve."
+        )
         self._stage = Stage(context, panel(row((scrolling(column(drawing)), 2), (listed, 3), gap=12)))
         self.setLayout(column(self._controls, (self._stage, 1)))
         self.setContentsMargins(0, 12, 0, 0)
@@ -84,7 +87,8 @@ class CurveTab(QWidget):
         self.result, table = result, forecast_table(result)
         self._labels = table.frame["label"].tolist()
         notes = [notice.message for notice in result.notices if notice not in result.corpus.notices]
-        self._notes.setText("\n\n".join([CAVEAT, " ".join([result.check_sentence, *notes])]))
+        self._notes.setText(f"{CAVEAT} {result.check_sentence}")
+        self._omitted.setText(" ".join([*result.omissions, *notes]))
         self.table.set_frame(table.frame, table.columns)
         self._show_label(0)
         self.changed.emit()
