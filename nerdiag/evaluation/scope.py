@@ -91,7 +91,8 @@ class Scope:
     @cached_property
     def _unit_of(self) -> Ints:
         counted = self.covered if self.unit_name == "document" else self.covered[self.corpus.sentences.doc]
-        return np.maximum(np.cumsum(counted) - 1, 0)
+        unit: Ints = np.maximum(np.cumsum(counted) - 1, 0)
+        return unit
 
     @property
     def units(self) -> int:

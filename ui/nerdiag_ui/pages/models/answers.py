@@ -16,7 +16,7 @@ from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.errors import DOCUMENT, show_place
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.project.desk import desk_of
-from nerdiag_ui.project.revising import ReloadDialog
+from nerdiag_ui.project.reloading import ReloadDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.files import ask_target
 from nerdiag_ui.widgets.parts import Choice, button, label, row, selectable
