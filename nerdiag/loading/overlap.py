@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
+from math import comb
 
 from rapidfuzz import fuzz
 
@@ -32,7 +33,10 @@ class Content:
 
     @cached_property
     def keys(self) -> list[str]:
-        return [non_space(record.document.text) for record in self.file.records]
+        known: dict[str, str] = self.file.reading.memo.setdefault("keys", {})
+        texts = [record.document.text for record in self.file.records]
+        known.update({text: non_space(text) for text in texts if text not in known})
+        return [known[text] for text in texts]
 
     @cached_property
     def whole(self) -> str:
@@ -53,7 +57,10 @@ class Content:
 
     @cached_property
     def samples(self) -> set[int]:
-        return fingerprint(self.letters)
+        known: dict[tuple[str, ...], set[int]] = self.file.reading.memo.setdefault("samples", {})
+        if (keys := tuple(self.keys)) not in known:
+            known[keys] = fingerprint(self.letters)
+        return known[keys]
 
     @cached_property
     def named(self) -> set[tuple[str, str]]:
@@ -73,7 +80,9 @@ def overlapping(contents: Sequence[Content]) -> list[Pair]:
     """The pairs of files that have documents in common, whatever their tokens and document breaks."""
     if len(contents) < 2:
         return []
-    pairs = _sharing_documents(contents) | _sharing_passages(contents) | _short_and_alike(contents)
+    pairs = _sharing_documents(contents)
+    if len(pairs) < comb(len(contents), 2):
+        pairs |= _sharing_passages(contents) | _short_and_alike(contents)
     splits = [content.file.split for content in contents]
     return sorted((a, b) for a, b in pairs if same_split(splits[a], splits[b]))
 
