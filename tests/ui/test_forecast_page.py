@@ -1,6 +1,9 @@
+import json
+
 from PySide6.QtWidgets import QPushButton
 
 from tests.forecasting.tables import grid, names_corpus
+from tests.support import run
 
 
 def test_a_dropped_table_is_forecast_with_no_corpus_open(user, tmp_path):
@@ -13,7 +16,7 @@ def test_a_dropped_table_is_forecast_with_no_corpus_open(user, tmp_path):
     assert "For a new system" in page.conclusion.text()
     assert page.scores.outcome.predictions.model.rowCount() == 9
     report = page.export().build(None)
-    assert report.provenance.inputs[0].path.endswith("results.csv")
+    assert json.loads(run(*report.provenance.command[1:], "--json").stdout) == report.data
 
 
 def test_a_table_from_another_page_that_cannot_be_forecast_says_why(user):

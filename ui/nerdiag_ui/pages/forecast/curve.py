@@ -1,5 +1,6 @@
 """The learning curve of the open corpus, drawn on request since a tagger has to be trained for it."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -13,6 +14,7 @@ from nerdiag.forecasting.curve import CAVEAT, LearningCurve, learning_curve
 from nerdiag.reports.content.curve import ALL_LABELS, curve_chart, curve_report, forecast_table
 from nerdiag_ui.pages.forecast.stage import Stage
 from nerdiag_ui.pages.page import Export
+from nerdiag_ui.shell.apart import run_apart
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import Choice, button, card, column, label, panel, row, scrolling
@@ -33,6 +35,7 @@ class CurveTab(QWidget):
         self._context = context
         self._corpus: Corpus | None = None
         self._labels: list[str] = []
+        self._command: list[str] = []
         self.result: LearningCurve | None = None
         self.layer = Choice("Layer to learn from", letters=16)
         self._controls = panel(
@@ -66,8 +69,9 @@ class CurveTab(QWidget):
         self.changed.emit()
 
     def export(self) -> Export | None:
-        result = self.result
-        return Export("learning curve", lambda _: curve_report(result)) if result else None
+        if (result := self.result) is None:
+            return None
+        return Export("learning curve", lambda _: curve_report(result), command=self._command)
 
     def _run(self) -> None:
         corpus, layer, project = self._corpus, self.layer.value(), self._context.session.project
@@ -77,9 +81,11 @@ class CurveTab(QWidget):
 
         def work(progress: Progress) -> LearningCurve:
             source = gold(progress=portion(progress, 0, 0.05)).corpus if gold else corpus
-            return learning_curve(source, layer=layer, progress=portion(progress, 0.05, 1))
+            # A fresh copy has no cached tables to send to the other process.
+            draw = partial(learning_curve, replace(source), layer=layer)
+            return run_apart(draw, int(source.lengths.sum()), portion(progress, 0.05, 1))
 
-        self.result = None
+        self.result, self._command = None, ["curve", "--layer", layer] if layer else []
         self.changed.emit()
         self._stage.run("Training the tagger", work, self._show)
 

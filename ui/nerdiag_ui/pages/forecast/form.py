@@ -112,3 +112,17 @@ class Form(QWidget):
             "compare": self._usable if self.extras.isChecked() else [],
             "bootstrap": self.intervals.value(),
         }
+
+    def flags(self) -> list[str]:
+        """The same choices, as `nerdiag forecast` takes them."""
+        chosen = self.options()
+        flags = [f"--target={chosen['target']}", f"--features={','.join(chosen['features'])}"]
+        flags += [f"--new={column}={name}" for column, name in (chosen["new"] or {}).items()]
+        flags += [f"--audit={name}={path}" for name, path in self.audits.items()]
+        optional = {
+            "--complete": chosen["complete"],
+            f"--method={chosen['method']}": chosen["method"] != DEFAULT,
+            f"--compare={','.join(chosen['compare'])}": chosen["compare"],
+            "--intervals=bootstrap": chosen["bootstrap"],
+        }
+        return flags + [flag for flag, wanted in optional.items() if wanted]

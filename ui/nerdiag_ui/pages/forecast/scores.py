@@ -85,13 +85,15 @@ class ScoresTab(QWidget):
         table, options, paths = self._table, self.form.options(), self.form.audits
         if table is None:
             return
+        files = [origin.path for origin in table.origins]
+        command = ["nerdiag", "forecast", *files, *self.form.flags()] if files else []
 
         def work(progress: Progress) -> tuple[Forecast, Provenance]:
             audits = {name: read_audit(path) for name, path in paths.items()}
             data = {name: audit for name, (audit, _) in audits.items()}
             result = forecast(table.frame, **options, audits=data, progress=progress)
             origins = [*table.origins, *(origin for _, origin in audits.values())]
-            cited = Provenance([Input(origin.path, origin.sha256) for origin in origins], options)
+            cited = Provenance([Input(origin.path, origin.sha256) for origin in origins], options, command)
             return replace(result, notices=table.notices + result.notices), cited
 
         self.result = None
