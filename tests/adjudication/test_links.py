@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag.adjudication import actions, revisions
+from nerdiag.adjudication.consensus.merging import merge
 from nerdiag.adjudication.gold import derive_gold
 from nerdiag.adjudication.linking import decide_links, decide_regions, open_link_places
 from nerdiag.adjudication.workbench import Workbench
@@ -138,3 +139,17 @@ def test_a_link_decision_survives_a_reload(resubmitted, changed):
         (WORKS,),
         changed,
     )
+
+
+def test_merging_files_votes_on_regions_and_counts_those_left_out():
+    far = Region((50, 50, 60, 60))
+    merged = merge(corpus_of(TEXT, A=pictured(BOX), B=pictured(NEAR), C=pictured(far)))
+    assert merged.annotation(0, 0).spans[0].regions == (BOX,)
+    assert [notice.message for notice in merged.notices] == [
+        "1 image region left out, for want of a majority."
+    ]
+
+
+def test_merging_files_keeps_all_of_the_boxes_that_everyone_drew():
+    merged = merge(corpus_of(TEXT, A=pictured(BOX, NEAR), B=pictured(BOX, NEAR)))
+    assert (merged.annotation(0, 0).spans[0].regions, merged.notices) == ((BOX, NEAR), ())

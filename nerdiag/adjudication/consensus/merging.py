@@ -12,9 +12,10 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.arrays import Mask, group_bounds, run_starts
+from nerdiag.corpus.boxes import matched_regions, same_region
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
-from nerdiag.corpus.span import Annotation, Link, Span
+from nerdiag.corpus.span import Annotation, Link, Region, Span
 from nerdiag.disputes.sites import Sites, find_sites
 
 Method = Literal["vote", "consensus"]
@@ -25,7 +26,8 @@ def merge(corpus: Corpus, *, method: Method = "vote", seed: int = 0, progress: P
 
     `vote` keeps a span that more than half of the annotators who cover it gave. `consensus` keeps the
     undisputed spans, and the consensus model's suggestion at each site. Under either, a link stays if
-    more than half gave it and its spans stay. Layers that are not annotators play no part.
+    more than half gave it and its spans stay, and a region if more than half of its span's authors drew it.
+    Layers that are not annotators play no part.
     """
     if method not in get_args(Method):
         raise InputError(f"There is no method '{method}'. Choose vote or consensus.", code="bad-option")
@@ -40,11 +42,13 @@ def merge(corpus: Corpus, *, method: Method = "vote", seed: int = 0, progress: P
     kept = vote(annotators) if method == "vote" else _consensus(sites, seed, portion(progress, 0.0, 0.95))
     rows = annotators.spans.take(kept)
     bounds = group_bounds(rows.doc, len(corpus.documents)).tolist()
-    annotations, links_left = [], 0
+    annotations, links_left, regions_left = [], 0, 0
     for doc in tracked(range(len(corpus.documents)), portion(progress, 0.95, 1.0), "Merging"):
         layers = annotators.coverage.layers_in(doc)
         # Every annotator's copy goes in, so that the notes and attributes of each are pooled.
         spans = [_anonymous(span) for span in rows.spans(slice(bounds[doc], bounds[doc + 1]))]
+        spans, left = _with_voted_regions(spans)
+        regions_left += left
         links, left = _voted_links(annotators, doc, set(spans))
         links_left += left
         if layers:
@@ -56,7 +60,7 @@ def merge(corpus: Corpus, *, method: Method = "vote", seed: int = 0, progress: P
         [Layer("gold", "gold")],
         annotations,
         schema=corpus.declared_schema,
-        notices=[*corpus.notices, *_notices(corpus, sites, len(annotations), links_left)],
+        notices=[*corpus.notices, *_notices(corpus, sites, len(annotations), links_left, regions_left)],
         origins=corpus.origins,
     )
 
@@ -86,6 +90,31 @@ def _consensus(sites: Sites, seed: int, progress: Progress) -> Mask:
 def _anonymous(span: Span) -> Span:
     """Ids and scores belong to one annotator's file."""
     return replace(span, id=None, score=None) if span.has_details else span
+
+
+def _with_voted_regions(spans: list[Span]) -> tuple[list[Span], int]:
+    """Every copy of a span with the regions that most copies have, and how many others there are."""
+    if not any(span.regions for span in spans):
+        return spans, 0
+    copies: dict[Span, list[Span]] = defaultdict(list)
+    for span in spans:
+        copies[span].append(span)
+    voted, left = [], 0
+    for own in copies.values():
+        kept: list[Region] = []
+        lost: list[Region] = []
+        for region in (region for copy in own for region in copy.regions):
+            backers = sum(matched_regions([region], copy.regions) for copy in own)
+            fate = kept if 2 * backers > len(own) else lost
+            # One annotator's overlapping boxes are all meant. Those of two annotators are one box.
+            author = next(copy for copy in own if region in copy.regions)
+            if region not in fate and not any(
+                same_region(region, other) for other in fate if other not in author.regions
+            ):
+                fate.append(region)
+        voted += [replace(copy, regions=tuple(kept)) for copy in own]
+        left += len(lost)
+    return voted, left
 
 
 def _voted_links(corpus: Corpus, doc: int, spans: Collection[Span]) -> tuple[list[Link], int]:
@@ -122,7 +151,7 @@ def _has_majority(corpus: Corpus, doc: int, link: Link, givers: set[int]) -> boo
     return 2 * len(givers) > len(readers | givers)
 
 
-def _notices(corpus: Corpus, sites: Sites, covered: int, links_left: int) -> list[Notice]:
+def _notices(corpus: Corpus, sites: Sites, covered: int, links_left: int, regions_left: int) -> list[Notice]:
     notices = []
     if others := [layer.name for layer in corpus.layers if layer.role != "annotator"]:
         message = f"Only annotators were merged, and not {listing(others)}."
@@ -136,4 +165,7 @@ def _notices(corpus: Corpus, sites: Sites, covered: int, links_left: int) -> lis
     if links_left:
         message = f"{count(links_left, 'link')} left out: without a majority, or to a span that was dropped."
         notices.append(Notice("warning", "links-left-out", message))
+    if regions_left:
+        message = f"{count(regions_left, 'image region')} left out, for want of a majority."
+        notices.append(Notice("warning", "regions-left-out", message))
     return notices
