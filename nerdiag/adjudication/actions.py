@@ -57,7 +57,8 @@ def accept(bench: Workbench, proposals: Sequence[Proposal]) -> Step:
 def dismiss(bench: Workbench, proposal: Proposal) -> Step:
     """Keep things as they are, and record that the proposal was looked at."""
     draft, place = _Draft(bench), proposal_place(bench, proposal)
-    draft.settle(place, draft.result(place) or proposal.remove, f"Dismissed: {proposal.reason}")
+    kept = draft.result(place) if bench.decision(place) else draft.result(place) or proposal.remove
+    draft.settle(place, kept, f"Dismissed: {proposal.reason}")
     return draft.step("dismiss", "Dismiss a proposed fix")
 
 

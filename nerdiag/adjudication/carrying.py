@@ -11,6 +11,7 @@ from nerdiag.adjudication.rules import rule_id, under_rule
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.span import Span
+from nerdiag.loading.letters import Letters
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ class _Bridge:
             return {}
         versions = {target: self.new.versions(target) for target in targets}
         changed = moved.changed or _pooled(*versions.values()) != _pooled(moved.inputs)
+        changed = changed or self._reworded(place.document, place.spans + decision.spans)
         results: dict[Place, list[Span]] = {target: self._already_gold(place, target) for target in targets}
         for span in moved.spans:
             results[max(targets, key=lambda target: _closeness(span, target))].append(span)
@@ -128,6 +130,17 @@ class _Bridge:
             inputs = moved.inputs if disputed else versions[target]
             landed[target] = replace(moved, spans=ordered(spans), inputs=inputs, changed=disputed)
         return landed
+
+    def _reworded(self, document: str, spans: Spans) -> bool:
+        """Whether an edit of the text has left any of these spans on other letters."""
+        if document not in self.mover.texts:
+            return False
+        old, new = self.bench.inputs.text(document), self.new.text(self.mover.document(document))
+        return any(
+            Letters(span.text_in(old)).key != Letters(moved.text_in(new)).key
+            for span in spans
+            if (moved := self.mover.span(document, span))
+        )
 
     def _already_gold(self, place: Place, target: Place) -> list[Span]:
         """Spans that were gold without a decision, and that a grown site has taken in."""
@@ -143,19 +156,18 @@ class _Bridge:
         ]
 
     def unseen_places(self, progress: Progress) -> list[Place]:
-        """The new places that the old inputs did not have."""
-        old, new = self.bench.inputs, self.new
-        seen = {
-            self.mover.place(place) for place in tracked(_all_places(old), progress, "Looking for new sites")
-        }
-        return [place for place in _all_places(new) if place not in seen]
+        """The new places that the old inputs did not have, or that have come into or out of dispute."""
+        old = tracked(_all_places(self.bench.inputs), progress, "Looking for new sites")
+        seen = {(self.mover.place(place), disputed) for place, disputed in old}
+        return [place for place, disputed in _all_places(self.new) if (place, disputed) not in seen]
 
 
-def _all_places(inputs: Inputs) -> list[Place]:
+def _all_places(inputs: Inputs) -> list[tuple[Place, bool]]:
+    """Each place, and whether it is a site."""
     documents, rows = inputs.corpus.documents, inputs.undisputed_rows
     undisputed = zip(inputs.spans.doc[rows].tolist(), inputs.spans.spans(rows), strict=True)
-    return [inputs.site_place(site) for site in range(len(inputs.sites))] + [
-        Place(documents[doc].id, bare([span])) for doc, span in undisputed
+    return [(inputs.site_place(site), True) for site in range(len(inputs.sites))] + [
+        (Place(documents[doc].id, bare([span])), False) for doc, span in undisputed
     ]
 
 

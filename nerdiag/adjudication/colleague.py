@@ -81,9 +81,20 @@ def _regions(decision: Decision) -> list[object]:
 
 
 def _our_labels(ours: Workbench, theirs: Workbench) -> dict[str, str | None]:
-    """What the changes of label that only we have made would do to theirs."""
+    """What each of their labels is called here, after the changes that only one of us has made."""
     labels: dict[str, str | None] = {}
     for old, new in ours.ledger.setup.label_changes:
         if (old, new) not in theirs.ledger.setup.label_changes:
             labels = {old: new} | {label: new if now == old else now for label, now in labels.items()}
+    imported = {*theirs.corpus.labels, *(old for old, _ in theirs.ledger.setup.label_changes)}
+    for label in theirs.corpus.labels:
+        here = {_now_called(old, ours) for old in imported if _now_called(old, theirs) == label}
+        if len(here := here & set(ours.corpus.labels)) == 1:
+            labels[label] = here.pop()
     return labels
+
+
+def _now_called(label: str | None, bench: Workbench) -> str | None:
+    for old, new in bench.ledger.setup.label_changes:
+        label = new if label == old else label
+    return label

@@ -19,6 +19,7 @@ class Ledger:
         self.marks: dict[Place, Mark] = {}
         self.rules: dict[str, Rule] = {}
         self.setup = Setup()
+        self.entries = 0
         self._done: list[tuple[Step, Step]] = []
         self._undone: list[Step] = []
 
@@ -48,6 +49,7 @@ class Ledger:
             self.setup if effect.setup else None,
         )
         self.setup = effect.setup or self.setup
+        self.entries += 1
         if step.action == UNDO:
             self._undone.append(self._done.pop()[0])
         else:

@@ -100,9 +100,10 @@ class GoldLinks:
             return max(filter(heir.shared_length, rivals), key=heir.shared_length, default=None)
 
         regions: dict[Span | None, tuple[Region, ...]] = {}
-        rows = inputs.spans.rows_in(doc)
-        for span in [*spans, *(inputs.spans.spans(rows) if self._has_regions else ())]:
-            if span.regions:
+        if self._has_regions or any(span.regions for span in spans):
+            # A decided span still carries the regions of the import in which it was chosen.
+            given = inputs.spans.spans(inputs.spans.rows_in(doc))
+            for span in sorted(given, key=lambda span: (not span.regions, span not in gold)):
                 regions.setdefault(span if span in gold else in_gold(span), span.regions)
         for place, made in outcomes.items():
             if place.subject == "regions":

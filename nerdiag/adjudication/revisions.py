@@ -24,6 +24,7 @@ class Revision:
     """A step that is worked out but not yet taken, and its effect for the user to see first.
 
     `snapshot` is the import before any change of labels or roles. Each pair is (before, after).
+    `entries` is the length of the log that it was worked out from.
     """
 
     step: Step
@@ -32,6 +33,7 @@ class Revision:
     carried: Carried
     f1: tuple[float | None, float | None]
     sites: tuple[int, int]
+    entries: int
 
     @property
     def effect(self) -> list[str]:
@@ -118,11 +120,11 @@ def _revise(
     bench: Workbench, snapshot: Corpus, setup: Setup, mover: Mover, title: Step, progress: Progress
 ) -> Revision:
     progress("Finding sites", 0)
+    entries = bench.ledger.entries
     inputs = Inputs(configured(snapshot, setup))
     carried = carry(bench, inputs, mover, progress=portion(progress, 0.1, 0.8))
     progress("Measuring the effect", 0.8)
     before, after = (agree(side.corpus, bootstrap=0).measures["f1_exact"].value for side in (bench, inputs))
     step = replace(carried.step, action=title.action, summary=title.summary, setup=setup)
-    return Revision(
-        step, snapshot, inputs, carried, (before, after), (len(bench.inputs.sites), len(inputs.sites))
-    )
+    sites = len(bench.inputs.sites), len(inputs.sites)
+    return Revision(step, snapshot, inputs, carried, (before, after), sites, entries)

@@ -12,10 +12,13 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
+from nerdiag.loading.aligning import align, matched
+from nerdiag.loading.letters import Letters
 from nerdiag.loading.moving import span_mover
 
 _SAME_TEXT_PERCENT = 80
 _CHARACTERS_COMPARED = 4000
+_FEWEST_LETTERS = 20
 
 
 def match_documents(old: Corpus, new: Corpus, wanted: Collection[str]) -> Mover:
@@ -55,7 +58,19 @@ def match_documents(old: Corpus, new: Corpus, wanted: Collection[str]) -> Mover:
                 del openings[best[2]]
                 found[document.id] = waiting.pop(best[2])
                 texts[document.id] = span_mover(document.text, found[document.id].text)
+    for document in old.documents:
+        namesake = waiting.get(document.id) if document.id in wanted and document.id not in found else None
+        if namesake and _one_holds_the_other(document.text, namesake.text):
+            found[document.id] = namesake
+            texts[document.id] = span_mover(document.text, namesake.text)
     return Mover({name: document.id for name, document in found.items()}, texts)
+
+
+def _one_holds_the_other(first: str, second: str) -> bool:
+    """Whether a text was extended or cut down, which can leave little likeness between the two."""
+    ours, theirs = Letters(first), Letters(second)
+    shorter = min(len(ours), len(theirs))
+    return shorter >= _FEWEST_LETTERS and 100 * matched(align(ours, theirs)) >= _SAME_TEXT_PERCENT * shorter
 
 
 def with_successors(old: Corpus, new: Corpus, worked_on: Collection[str]) -> tuple[Corpus, Mover]:

@@ -80,6 +80,11 @@ class Project:
 
     def revise(self, revision: Revision, sources: Sources | None = None) -> None:
         """Take a change of labels, roles or schema, or a reload together with the `sources` that it read."""
+        if revision.entries != self._entries:
+            # It would leave the later decisions behind, on offsets and labels that no longer hold.
+            raise ProjectChanged(
+                "The project has changed since this step was worked out, so it was not taken. Repeat it."
+            )
         setup, sources = revision.step.setup, sources or self.sources
         stored = None
         if setup and setup.snapshot != self._snapshot_number:

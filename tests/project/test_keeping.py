@@ -1,0 +1,133 @@
+"""Ways in which a decision could be lost or misplaced, or a wrong span reach gold."""
+
+import subprocess
+import sys
+
+import pytest
+
+from nerdiag.adjudication import actions, revisions, rules
+from nerdiag.adjudication.colleague import compare_with, take_from
+from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.proposals import Proposal
+from nerdiag.adjudication.workbench import Status
+from nerdiag.base.errors import OutputError
+from nerdiag.corpus.span import Region, Span
+from nerdiag.disputes.answers import Answer, Condition
+from nerdiag.project.project import Project
+from tests.adjudication.support import gold_of, spans
+from tests.project.test_file import decide
+from tests.project.test_revising import ADA, OSLO, reload
+from tests.support import corpus_of
+
+TEXT = "Ada left Oslo on a cold morning in the middle of May"
+
+
+def test_a_rule_settles_a_span_that_a_later_annotator_puts_in_dispute(new_project):
+    project = new_project(corpus_of([TEXT, "Bob left Bonn"], A=[[OSLO], [OSLO]], B=[[], None]))
+    mark = Answer("mark", (Condition("LOC", firm=True),), "Mark places.")
+    project.commit(rules.apply_preview(project.bench, rules.preview_rule(project.bench, mark)))
+    assert reload(project, corpus_of([TEXT, "Bob left Bonn"], A=[[OSLO], [OSLO]], B=[[], []])).by_rule == 1
+    assert gold_of(project.bench, 1) == [OSLO]
+
+
+def test_a_decision_whose_words_were_respelled_wants_another_look(new_project):
+    project = new_project(corpus_of(TEXT, A=[ADA, OSLO], B=[]))
+    decide(project, 0, ADA)
+    decide(project, 1)
+    reload(project, corpus_of(TEXT.replace("Oslo", "Osla"), A=[ADA, OSLO], B=[]))
+    assert project.bench.status.tolist() == [Status.SETTLED, Status.CHANGED]
+
+
+@pytest.mark.parametrize(
+    "grown", [f"{TEXT}. {'It rained all day. ' * 4}", f"{'It rained all day. ' * 4}{TEXT}"]
+)
+def test_a_document_that_grew_is_the_same_document(new_project, grown):
+    project = new_project(corpus_of(TEXT, A=[OSLO], B=[]))
+    decide(project, 0, (9, 13, "ORG"))
+    at = grown.index("Oslo")
+    assert reload(project, corpus_of(grown, A=[(at, at + 4, "LOC")], B=[])).changed == 0
+    assert len(project.bench.corpus.documents) == 1
+    assert gold_of(project.bench) == [(at, at + 4, "ORG")]
+
+
+def test_a_reload_planned_before_the_last_decision_is_refused(new_project):
+    project = new_project(corpus_of(TEXT, A=[OSLO], B=[]))
+    planned = project.plan_import(corpus_of(f"So, {TEXT}", A=[(13, 17, "LOC")], B=[]))
+    decide(project, 0, OSLO)
+    with pytest.raises(OutputError, match="changed since"):
+        project.revise(planned)
+    assert gold_of(project.bench) == [OSLO]
+
+
+def test_dismissing_a_fix_leaves_an_earlier_decision_as_it_is(new_project):
+    project = new_project(corpus_of(TEXT, A=[OSLO]))
+    project.commit(actions.edit(project.bench, "d1", remove=spans(OSLO)))
+    proposal = Proposal("d1", spans(OSLO), spans((9, 13, "ORG")), "Mostly ORG", "")
+    project.commit(actions.dismiss(project.bench, proposal))
+    assert gold_of(project.bench) == []
+
+
+@pytest.mark.parametrize("label", ["PER", "ORG"])
+@pytest.mark.parametrize("now", [(Region((20, 20, 30, 30)),), ()])
+def test_gold_has_the_box_that_the_annotator_gives_now(new_project, label, now):
+    def drawn(*regions):
+        return corpus_of(TEXT, A=[Span.at(0, 3, "PER", regions=regions)], B=[])
+
+    before = Region((0, 0, 10, 10))
+    project = new_project(drawn(before))
+    project.commit(
+        actions.decide(
+            project.bench, project.bench.inputs.site_place(0), [Span.at(0, 3, label, regions=(before,))]
+        )
+    )
+    reload(project, drawn(*now))
+    assert derive_gold(project.bench).corpus.annotation(0, 0).spans[0].regions == now
+
+
+def test_a_colleagues_own_name_for_a_label_does_not_come_in(new_project):
+    corpus = corpus_of(TEXT, A=[OSLO], B=[])
+    ours, theirs = new_project(corpus), new_project(corpus)
+    for old, new in (("LOC", "PLACE"), ("PLACE", "GPE")):
+        theirs.revise(revisions.change_label(theirs.bench, theirs.snapshot, old, new))
+    ours.revise(revisions.change_label(ours.bench, ours.snapshot, "LOC", "CITY"))
+    decide(theirs, 0, (9, 13, "GPE"))
+    ours.commit(take_from(ours.bench, compare_with(ours.bench, theirs.bench)))
+    assert (gold_of(ours.bench), ours.bench.status.tolist()) == ([(9, 13, "CITY")], [Status.SETTLED])
+
+
+FILL_THE_DISK = """
+import resource, sys
+from pathlib import Path
+from nerdiag.adjudication import actions
+from nerdiag.base.errors import OutputError
+from nerdiag.project.project import Project
+
+path, limit = Path(sys.argv[1]), resource.getrlimit(resource.RLIMIT_FSIZE)
+with Project.open(path) as project:
+    def decide(site):
+        place = project.bench.inputs.site_place(site)
+        project.commit(actions.decide(project.bench, place, place.spans, reason="x" * 1500))
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 6000, limit[1]))
+    for site in range(20):
+        try:
+            decide(site)
+        except OutputError as error:
+            print(site, len(project.bench.ledger.decisions), error)
+            break
+    resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    decide(site)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file sizes")
+def test_a_file_that_cannot_grow_refuses_the_step_and_takes_it_later(new_project):
+    path = new_project(corpus_of([TEXT] * 20, A=[[OSLO]] * 20, B=[[]] * 20)).path
+    said = subprocess.run(
+        [sys.executable, "-c", FILL_THE_DISK, path], capture_output=True, text=True, check=True
+    )
+    tried, held, message = said.stdout.split(" ", 2)
+    assert 0 < int(tried) == int(held)
+    assert "This step was not taken" in message
+    with Project.open(path) as reopened:
+        assert len(reopened.bench.ledger.decisions) == int(held) + 1
