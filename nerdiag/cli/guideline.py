@@ -11,5 +11,6 @@ def command(path: ProjectPath, *, delivery: Delivery) -> None:
     from nerdiag.reports.content.guideline import guideline_report
 
     with opened(path, delivery) as project, progress_bar() as progress:
+        delivery.prepare(project.bench.corpus)  # For names in notes and document ids.
         report = guideline_report(project.bench, disagreements(project.bench.corpus, progress=progress))
     delivery.emit(lambda: report, lambda: report.data)

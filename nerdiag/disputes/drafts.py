@@ -51,9 +51,12 @@ def who_does_what(stances: Sequence[Stance], does: str) -> str:
         totals = sum(s.first for s in middle), sum(s.second for s in middle)
         named.append(Stance(f"the other {len(middle)} annotators", *totals))
     shares = [f"{s.first:,} of {s.first + s.second:,}" for s in named]
-    # A name that is a number would run into the count beside it.
+    # A name that ends in a number would run into the count beside it.
     names = [f"no. {s.annotator}" if s.annotator.isdigit() else s.annotator for s in named]
-    others = [f"{name} {share}" for name, share in zip(names[1:], shares[1:], strict=True)]
+    others = [
+        f"{name}{':' * name[-1:].isdigit()} {share}"
+        for name, share in zip(names[1:], shares[1:], strict=True)
+    ]
     return ", ".join([f"{names[0]} {does} {shares[0]} times", *others])
 
 

@@ -56,11 +56,11 @@ class Aliases:
         from nerdiag.corpus.edits import rename_layers
 
         taken = {*self.names.values(), *corpus.names("model")}
-        for title, roles in (("Annotator", ("annotator", "excluded")), ("Gold", ("gold",))):
+        people = [*corpus.names("annotator"), *corpus.names("excluded")]
+        gold = [name for name in corpus.names("gold") if name.lower() not in _IMPERSONAL]
+        for title, names in (("Annotator", people), ("Gold", gold)):
             free = (alias for number in count(1) if (alias := f"{title} {number}") not in taken)
-            for name in (name for role in roles for name in corpus.names(role)):
-                if name not in self.names and not (title == "Gold" and name.lower() in _IMPERSONAL):
-                    self.names[name] = next(free)
+            self.names.update(zip([name for name in names if name not in self.names], free, strict=False))
         return rename_layers(corpus, self.names)
 
 

@@ -45,7 +45,7 @@ def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
     return folder
 
 
-def write_project(folder, path, note="Is plimsor meant?"):
+def write_project(folder, path, note="Does wojciech mean plimsor?"):
     """One rule with an exception, and one flag."""
     assert run("convert", folder, "--to", "project", "-o", path).exit_code == 0
     with Project.open(path) as project:

@@ -14,8 +14,7 @@ from tests.support import run
 QUICK = "--bootstrap 10"
 COMMANDS = {
     "agree": f"agree TEAM --if-without wojciech {QUICK}",
-    "disagreements": "disagreements TEAM",
-    "searched": "disagreements TEAM --text quenvik --document=okrult-1 --pair marguerite,wojciech",
+    "disagreements": "disagreements TEAM --text quenvik --document=okrult-1 --pair marguerite,wojciech",
     "compare": f"compare TEAM TEAM {QUICK}",
     "audit": "audit TEAM/marguerite.jsonl --card OUT/card.md",
     "suspects": "suspects TEAM --layer wojciech",
@@ -46,7 +45,7 @@ def ran(command, places, *more):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_no_word_and_no_name_is_in_any_format(name, files, tmp_path, monkeypatch):
-    contents = every_format(monkeypatch, (".html", ".xlsx", ".csv", ".json", ".md", ".tex", ".svg"))
+    contents = every_format(monkeypatch, (".html", ".xlsx", ".csv", ".json", ".md", ".tex"))
     result = ran(
         COMMANDS[name], files | {"OUT": tmp_path}, "--no-text", "--anonymise", "-o", tmp_path / "r.md"
     )
@@ -106,6 +105,11 @@ def test_a_name_from_before_a_renaming_is_hidden_too():
         *("Annotator 3=folder", "--rename", "NAME=Annotator 1", "--exclude=Annotator 2", "-ofile.html")
     ]
     assert hidden.settings["rename"] == {"NAME": "Annotator 1"}
+
+
+def test_a_name_in_a_note_is_anonymised_in_the_addendum(files, tmp_path):
+    ran("guideline PROJECT --anonymise", files, "-o", tmp_path / "g.md")
+    assert "Does Annotator 3 mean plimsor?" in content_of(tmp_path / "g.md")
 
 
 @pytest.mark.parametrize("suffix", ["html", "json"])

@@ -11,6 +11,7 @@ from nerdiag.agreement.glossary import MEASURES
 from nerdiag.reports.writers import json as json_writer
 from nerdiag_ui.export.dialog import ExportDialog
 from nerdiag_ui.export.preview import Preview
+from nerdiag_ui.shell.settings import settings
 from tests.reports.planted import NAMES, WORDS, content_of, write_project, write_team
 from tests.support import run
 
@@ -44,6 +45,7 @@ def test_the_same_figures_are_in_the_app_the_json_the_html_and_the_xlsx(user, sa
     user.open(write_team(tmp_path / "team"))
     on_screen, files = user.words(), {}
     user.visit("Agreement")
+    settings().setValue("report format", ".json")
     for title, name in (("JSON", "r.json"), ("Web page", "r.html"), ("Excel", "r.xlsx")):
         user.click("Export…")
         files[name] = save(title, name)
@@ -99,8 +101,8 @@ def test_short_names_are_anonymised_as_on_the_command_line(user, save, tmp_path,
     user.open(team)
     user.window.context.go(page, **state)
     user.settle()
+    settings().setValue("report format", ".md")
     user.click("Export…")
-    user.pick("Format", "Markdown")
     user.click("Anonymise annotators")
     user.click("Leave out all text")
     assert not re.search("|".join(WORDS), user.window.findChild(ExportDialog).preview.toPlainText())

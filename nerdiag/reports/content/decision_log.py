@@ -44,11 +44,11 @@ def decision_log(project: Project) -> Report:
         f"{count(len(bench.status), 'site')} are open."
     )
     sections = [
-        Section("steps", "Steps", [Paragraph(summary), Table("Steps", steps, _STEPS)]),
+        Section("steps", "Steps", [Paragraph(summary), Table("Steps", _readable(steps), _STEPS)]),
         Section(
             "decisions",
             "Decisions in force",
-            [Table("Decisions", changes, _DECISIONS, csv=True)],
+            [Table("Decisions", _readable(changes), _DECISIONS, csv=True)],
             in_summary=False,
         ),
     ]
@@ -66,3 +66,8 @@ def decision_log(project: Project) -> Report:
         labels=bench.corpus.labels,
         annotators=list(filter(None, dict.fromkeys(people))),
     )
+
+
+def _readable(table: pd.DataFrame) -> pd.DataFrame:
+    """Times without the ISO punctuation; the heading says UTC."""
+    return table.assign(time=[time.removesuffix("+00:00").replace("T", " ") for time in table["time"]])

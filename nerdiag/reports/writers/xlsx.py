@@ -13,7 +13,17 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import count
 from nerdiag.reports.formatting import display, numeric_columns, rows
-from nerdiag.reports.model import Block, Figures, Findings, Paragraph, Passage, Passages, Report, Table
+from nerdiag.reports.model import (
+    Block,
+    Figures,
+    Findings,
+    Paragraph,
+    Passage,
+    Passages,
+    Report,
+    Section,
+    Table,
+)
 from nerdiag.reports.palette import LIGHT, SEVERITY_COLORS, mix
 from nerdiag.reports.passages import as_table
 from nerdiag.reports.writers.shared import Cleaner, closing_sections
@@ -22,6 +32,7 @@ SHEET_ROWS = 1_048_575
 CELL_UNITS = 32_767
 _WIDEST = 44
 _WIDEST_CONTEXT = 70
+_AFTER_CONTEXT = {"versions": {"indent": 1}}
 _NUMBERS = {"count": "#,##0", "score": "0.000", "percent": "0.0%", "number": "#,##0.00", "integer": "0"}
 
 
@@ -40,13 +51,13 @@ def write(report: Report, path: Path) -> list[Notice]:
                 elif isinstance(block, Passages) and block.browse:
                     book.table(as_table(block), block.items)
             if any(each.items for each in examples):
-                book.table(*_examples(section.title, examples))
+                book.table(*_examples(examples))
         _Summary(book, summary).fill(report)
     path.write_bytes(content.getvalue())
     return book.notices()
 
 
-def _examples(title: str, blocks: list[Passages]) -> tuple[Table, list[Passage]]:
+def _examples(blocks: list[Passages]) -> tuple[Table, list[Passage]]:
     """A section's examples share a sheet, with their block's title as the pattern."""
     items = [
         item._replace(pattern=": ".join(filter(None, [item.pattern, block.title])))
@@ -54,7 +65,7 @@ def _examples(title: str, blocks: list[Passages]) -> tuple[Table, list[Passage]]
         for item in block.items
     ]
     columns = blocks[0].columns if len({tuple(block.columns) for block in blocks}) == 1 else ()
-    return as_table(Passages(f"{title[:21]} examples", items, columns=columns)), items
+    return as_table(Passages("Examples", items, columns=columns)), items
 
 
 def _width(text: str) -> int:
@@ -67,9 +78,7 @@ def _lines(value: Any, width: int) -> int:
 
 
 def _in_summary(block: Block) -> bool:
-    return isinstance(block, Paragraph | Findings | Figures) or (
-        isinstance(block, Table) and bool(block.note)
-    )
+    return isinstance(block, Paragraph) or (isinstance(block, Findings | Figures) and bool(block.items))
 
 
 class _Book:
@@ -79,6 +88,8 @@ class _Book:
         self._names = {"history"}  # Excel keeps this one for itself.
         self._clean = Cleaner()
         self._cut = 0
+        self.contents: list[tuple[str, str]] = []
+        """Each table's sheet, and a note on it."""
         self._overflows: list[Notice] = []
 
     def notices(self) -> list[Notice]:
@@ -132,6 +143,7 @@ class _Book:
             self._overflows.append(Notice("info", "rows-continued", message))
         for first in range(0, max(len(cells), 1), SHEET_ROWS):
             part, sheet = cells[first : first + SHEET_ROWS], self.sheet(table.title)
+            self.contents.append((sheet.name, f"{count(len(part), 'row')}. {table.note}".strip()))
             widths = self._head(sheet, table, part)
             for row, values in enumerate(part, 1):
                 # LibreOffice does not always fit rows to their text.
@@ -142,7 +154,9 @@ class _Book:
                         and column.key == "context"
                         and self._bold(sheet, row, index, passages[first + row - 1])
                     ):
-                        self.cell(sheet, row, index, value, column.format)
+                        self.cell(
+                            sheet, row, index, value, column.format, **_AFTER_CONTEXT.get(column.key, {})
+                        )
 
     def _head(self, sheet: Any, table: Table, cells: list[Sequence[Any]]) -> list[int]:
         """Write the header row. Returns the columns' widths."""
@@ -189,25 +203,48 @@ class _Summary:
         self._sheet.set_column(4, 4, 70)
         self._line(report.title, bold=True, font_size=18)
         self._line(report.subtitle, font_color=LIGHT.muted)
-        for section in report.sections:
-            if blocks := list(filter(_in_summary, section.blocks)):
-                self._row += 1
-                self._line(section.title, bold=True, font_size=13, font_color=LIGHT.accent, bottom=1)
-            for block in blocks:
-                self._block(block)
+        for section in report.sections[:1]:
+            self._section(section)
+        self._contents()
+        for section in report.sections[1:]:
+            self._section(section)
         self._row += 1
         for notice in self._book.notices():
             self._line(notice.message, font_color=LIGHT.muted)
 
+    def _heading(self, title: str) -> None:
+        self._row += 1
+        self._line(title, bold=True, font_size=13, font_color=LIGHT.accent, bottom=1)
+
+    def _section(self, section: Section) -> None:
+        if blocks := list(filter(_in_summary, section.blocks)):
+            self._heading(section.title)
+        for block in blocks:
+            self._block(block)
+
+    def _contents(self) -> None:
+        self._heading("Sheets")
+        link, muted = self._book.look(font_color=LIGHT.accent, underline=1), {"font_color": LIGHT.muted}
+        for name, note in self._book.contents:
+            quoted = name.replace("'", "''")
+            self._sheet.write_url(self._row, 0, f"internal:'{quoted}'!A1", link, name)
+            self._sheet.merge_range(self._row, 1, self._row, 4, "", self._book.look(**muted))
+            self._book.cell(self._sheet, self._row, 1, note, **muted)
+            self._sheet.set_row(self._row, 15 * _lines(note, 110) + 2)
+            self._row += 1
+
     def _block(self, block: Block) -> None:
         if isinstance(block, Paragraph):
             self._line(block.text, bold=block.style == "heading")
-        elif isinstance(block, Table):
-            self._line(f"{block.title}: {block.note}", font_color=LIGHT.muted)
         elif isinstance(block, Findings):
             for finding in block.items:
                 tint = mix(SEVERITY_COLORS[finding.severity], LIGHT.paper, 0.14)
-                self._line(f"{finding.severity.capitalize()}: {finding.text}", bg_color=tint)
+                self._line(
+                    f"{finding.severity.capitalize()}: {finding.text}",
+                    bg_color=tint,
+                    bottom=2,
+                    bottom_color=LIGHT.paper,
+                )
         elif isinstance(block, Figures):
             if any(figure.low is not None for figure in block.items):
                 for column, heading in enumerate(["Value", "Low", "High"], 1):

@@ -46,7 +46,7 @@ function setUpTable(block) {
     onkeydown: (event) => { if (event.key === "Enter") sort(index); },
   }, heading));
   block.append(make("div", { className: "scroll" }, make("table", {}, make("thead", {}, make("tr", {}, ...heads)), body)));
-  const cell = (text, index) => make("td", { className: classes[index] || (text.length > 24 ? "prose" : "") },
+  const cell = (text, index) => make("td", { className: classes[index] || (text.length > 24 ? "prose" : text.length <= 14 ? "word" : "") },
     colors.get(columns[index][2])?.has(text) ? colored("chip", columns[index][2], text) : make("bdi", {}, text));
   const setRows = paged(block, body, TABLE_ROWS, (row) => make("tr", {}, ...row.map(cell)));
   function sort(index) {

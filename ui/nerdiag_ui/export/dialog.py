@@ -39,7 +39,8 @@ _WITHOUT_TEXT = "export without text"
 
 def text_box() -> QCheckBox:
     """It is remembered: whoever needed it once must not leak the text by forgetting it."""
-    box = QCheckBox("Leave out all text", checked=bool(settings().value(_WITHOUT_TEXT, False, bool)))
+    box = QCheckBox("Leave out all text")
+    box.setChecked(bool(settings().value(_WITHOUT_TEXT, False, bool)))
     box.toggled.connect(lambda ticked: settings().setValue(_WITHOUT_TEXT, ticked))
     return box
 
@@ -63,7 +64,8 @@ class ExportDialog(Sheet):
         self.format.set_value(offer.suffix or settings().value("report format"))
         self.holds = label("", "caption", wrap=True)
         self.sections, self.preview = TickList("Sections"), Preview()
-        self.filtered = QCheckBox("Only what is filtered now", checked=bool(offer.filter))
+        self.filtered = QCheckBox("Only what is filtered now")
+        self.filtered.setChecked(bool(offer.filter))
         self.anonymise, self.no_text = QCheckBox("Anonymise annotators"), text_box()
         self._lay_out()
         self.format.activated.connect(self._prepare)

@@ -1,6 +1,7 @@
 """Feedback sheets, the guideline addendum, rework packages and the decision log."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -54,8 +55,9 @@ def export_guideline(desk: Desk) -> None:
     def build(progress: Progress) -> Report:
         return guideline_report(project.bench, results.get(disputes, progress))
 
-    offer = Export("Guideline addendum", build, command=["guideline"], names_people=False)
-    export_page(desk.window, desk.context, offer)
+    offer = Export("Guideline addendum", build, command=["guideline"])
+    # It names nobody, so the pseudonyms are needed only for notes and document ids.
+    export_page(desk.window, desk.context, replace(offer, again=lambda results, aliases: offer))
 
 
 def export_rework(desk: Desk) -> None:

@@ -81,7 +81,7 @@ class Job:
     def _people(self, report: Report) -> Sequence[str]:
         """A report that cannot be made again may name anyone who is open, in a title or a path."""
         corpus = self._session.corpus
-        if self._offer.again or corpus is None or not self._offer.names_people:
+        if self._offer.again or corpus is None:
             return report.annotators
         return list(
             dict.fromkeys([*report.annotators, *corpus.names("annotator"), *corpus.names("excluded")])

@@ -60,6 +60,7 @@ class Preview(QTextBrowser):
         super().__init__()
         self.setAccessibleName("Preview")
         self.setOpenLinks(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(22)
 
     def show_sketch(self, made: Sketch) -> None:
@@ -99,8 +100,13 @@ def _block(made: Sketch, block: Block) -> str:
         case Paragraph(text, style):
             return made.muted(text) if style == "note" else f"<p>{_safe(text)}</p>"
         case Findings(items):
-            dot = '<p><span style="color: {}">●</span> {}</p>'
-            lines = (dot.format(palette.SEVERITY_COLORS[f.severity], _safe(f.text)) for f in items[:_ROWS])
+            dot = '<p><span style="color: {}">●</span> <b>{}</b>{}</p>'
+            lines = (
+                dot.format(
+                    palette.SEVERITY_COLORS[f.severity], _safe(f.lead), _safe(f.text.removeprefix(f.lead))
+                )
+                for f in items[:_ROWS]
+            )
             return "".join(lines) + _rest(made, len(items) - _ROWS, "finding")
         case Figures(items):
             cells = (
@@ -143,12 +149,15 @@ def _table(made: Sketch, table: Table, rows: int = _ROWS) -> str:
 
 def _passage(made: Sketch, passage: Passage) -> str:
     before, disputed, after = map(_safe, passage.parts)
-    lines = [f'<span style="color: {made.colors.muted}">{_safe(f"{passage.kind} {place(passage)}")}</span>']
+    lines = [
+        f'<span style="color: {made.colors.muted}">{_safe(" · ".join(filter(None, [passage.kind, place(passage)])))}</span>'
+    ]
     lines += [f"{before}<b>{disputed}</b>{after}"] if passage.context else []
     lines += [
         "&nbsp;&nbsp;&nbsp;" + _safe(f"{listing(names)}: {describe_marks(passage, marks)}")
         for names, marks in versions(passage)
     ]
+    lines += [f"<i>{_safe(passage.note)}</i>"] if passage.note else []
     return f"<p>{'<br>'.join(lines)}</p>"
 
 

@@ -65,7 +65,6 @@ class Export:
     command: Sequence[str] = ()
     filter_flags: Sequence[str] = ()
     again: Callable[[Results, "Aliases"], "Export"] | None = None
-    names_people: bool = True
     suffix: str = ""
     """The format to offer first, where it is not the one that was used last."""
 
