@@ -3,7 +3,6 @@
 import functools
 import gc
 import importlib
-import importlib.util
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -16,12 +15,13 @@ from nerdiag.cli.output import ARGUMENTS
 
 BAD_INPUT = 2
 
-_COMMANDS = {
-    "The application": ("open", "demo"),
-    "Annotators": ("agree", "disagreements", "compare", "merge", "feedback", "guideline", "log", "rework"),
-    "Datasets": ("audit", "suspects", "split", "subwords", "convert"),
-    "Models": ("evaluate", "forecast", "curve"),
-}
+_COMMANDS = (
+    *("open", "demo"),
+    *("agree", "disagreements", "compare", "merge"),
+    *("feedback", "guideline", "log", "rework"),
+    *("audit", "suspects", "split", "subwords", "convert"),
+    *("evaluate", "forecast", "curve"),
+)
 
 
 class _Commands(TyperGroup):
@@ -65,8 +65,6 @@ def _start(
         _with_messages(open_empty)()
 
 
-for _names in _COMMANDS.values():
-    for _name in _names:
-        if importlib.util.find_spec(f"nerdiag.cli.{_name}"):
-            _command = importlib.import_module(f"nerdiag.cli.{_name}").command
-            app.command(_name, short_help=_command.__doc__.splitlines()[0])(_with_messages(_command))
+for _name in _COMMANDS:
+    _command = importlib.import_module(f"nerdiag.cli.{_name}").command
+    app.command(_name, short_help=_command.__doc__.splitlines()[0])(_with_messages(_command))

@@ -1,7 +1,6 @@
 """Every format, by the name that `--format` and `--to` take. Its module defines `FORMAT`."""
 
 import importlib
-import importlib.util
 
 from nerdiag.base.errors import InputError
 from nerdiag.formats.contract import Format
@@ -44,9 +43,7 @@ _MODULES = {
 
 
 def format_names() -> list[str]:
-    return [
-        name for name, module in _MODULES.items() if importlib.util.find_spec(f"nerdiag.formats.{module}")
-    ]
+    return list(_MODULES)
 
 
 def get_format(name: str) -> Format:

@@ -1,7 +1,6 @@
 """The pages, in the sidebar's order. Each is imported on its first visit."""
 
 import importlib
-import importlib.util
 from typing import Any
 
 from nerdiag_ui.pages.page import Page
@@ -12,7 +11,7 @@ _NAMES = (HOME, "agreement", "disagreements", "adjudicate", "audit", "models", "
 
 
 def page_names() -> list[str]:
-    return [name for name in _NAMES if importlib.util.find_spec(f"nerdiag_ui.pages.{name}")]
+    return list(_NAMES)
 
 
 def make_page(name: str, context: Context) -> Page[Any]:
