@@ -16,9 +16,9 @@ from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Document, Layer, Origin
 from nerdiag.corpus.span_table import CONTIGUOUS, NO_DETAILS, SpanTable
 from nerdiag.corpus.words import numbered
-from nerdiag.formats.conll.layout import find_layout
-from nerdiag.formats.conll.reader import Text, documents_of, join_tokens, report_rare_labels
-from nerdiag.formats.conll.table import SAMPLE_CHARACTERS, Table, read_table, whole_lines
+from nerdiag.formats.catalogue.conll.layout import find_layout
+from nerdiag.formats.catalogue.conll.reader import Text, documents_of, join_tokens, report_rare_labels
+from nerdiag.formats.catalogue.conll.table import SAMPLE_CHARACTERS, Table, read_table, whole_lines
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.source import Source
 from nerdiag.formats.tags import read_column

@@ -1,1 +1,1 @@
-"""One module for each file format, and the registry that lists them."""
+"""File formats: each is in `catalogue/`, and what several of them share is here."""

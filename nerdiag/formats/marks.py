@@ -10,7 +10,7 @@ from typing import Any, cast
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
 from nerdiag.corpus.document import Document
-from nerdiag.formats.brat.reader import ROLES
+from nerdiag.formats.catalogue.brat.reader import ROLES
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, RawRelation, Work

@@ -10,7 +10,7 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import count
 from nerdiag.corpus.span import Annotation, Link, Span
-from nerdiag.formats.brat.reader import ROLES
+from nerdiag.formats.catalogue.brat.reader import ROLES
 from nerdiag.formats.losses import loss
 from nerdiag.formats.marks import DOCUMENT_LEVEL
 from nerdiag.formats.xml_input import xml_safe

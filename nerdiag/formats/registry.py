@@ -51,7 +51,7 @@ def get_format(name: str) -> Format:
         raise InputError(
             f"There is no format '{name}'. Choose from: {', '.join(format_names())}.", code="unknown-format"
         )
-    found: Format = importlib.import_module(f"nerdiag.formats.{_MODULES[name]}").FORMAT
+    found: Format = importlib.import_module(f"nerdiag.formats.catalogue.{_MODULES[name]}").FORMAT
     return found
 
 

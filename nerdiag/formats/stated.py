@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 from nerdiag.base.errors import InputError
 from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Region, Span
-from nerdiag.formats.gmner.voc import box_of
+from nerdiag.formats.catalogue.gmner.voc import box_of
 from nerdiag.formats.json_input import Malformed
 
 REPEATS = "repeats"

@@ -9,9 +9,9 @@ from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.edits import rebuild
+from nerdiag.formats.catalogue.gmner.beside import box_files, post_id
+from nerdiag.formats.catalogue.gmner.voc import Picture, read_picture, with_regions
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.gmner.beside import box_files, post_id
-from nerdiag.formats.gmner.voc import Picture, read_picture, with_regions
 from nerdiag.formats.options import ReadOptions
 from nerdiag.formats.source import Source
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from rapidfuzz import fuzz
 
 from nerdiag.evaluation.llm.embedded_json import json_in, looks_like_json
-from nerdiag.formats.inline.markup import parse_markup
+from nerdiag.formats.catalogue.inline.markup import parse_markup
 
 Form = Literal["json", "list", "markup", "nothing", "unreadable"]
 

@@ -14,11 +14,11 @@ from nerdiag.evaluation.llm.answers import read_answers
 from nerdiag.evaluation.tuples.answers import Vocabulary, annotation_from
 from nerdiag.evaluation.tuples.result import Task
 from nerdiag.evaluation.tuples.uie_output import read_uie_output
+from nerdiag.formats.catalogue.uie import holds_predictions
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.json_input import sample_items
 from nerdiag.formats.options import ReadOptions
 from nerdiag.formats.source import Source
-from nerdiag.formats.uie import holds_predictions
 
 Annotations = Mapping[int, Annotation]
 

@@ -1,0 +1,1 @@
+"""A module or package for each file format. Each defines `FORMAT`, and has a line in the registry."""
