@@ -25,6 +25,7 @@ CAVEAT = (
     "A pretrained model starts higher and usually gains less."
 )
 _FEWEST_SPANS = 20
+_LEAST_F1 = 0.05
 _RANGE = (0.025, 0.975)
 
 
@@ -49,6 +50,8 @@ class LearningCurve:
     def conclusion(self) -> str:
         overall = self.forecasts[self.forecasts["label"] == ""]
         now, more = overall.iloc[0], overall.iloc[min(1, len(overall) - 1)]
+        if math.isnan(now["f1"]):
+            return f"From {count(self.tokens, 'token')}, the curve cannot be extended: {now['reason']}."
         return (
             f"From {count(self.tokens, 'token')}, the CPU tagger should reach an F1 of {score(now['f1'])}. "
             f"With {more['times']:g} times as much, expect {score(more['f1'])}: "
@@ -67,7 +70,7 @@ class LearningCurve:
     def omissions(self) -> list[str]:
         """Which labels have no forecast, and why."""
         return [
-            f"No forecast for {listing(rows['label'].unique().tolist())}: {reason}."
+            f"No forecast for {listing([label or 'all labels' for label in rows['label'].unique()])}: {reason}."
             for reason, rows in self.forecasts.groupby("reason")
         ]
 
@@ -156,6 +159,9 @@ def _extended(counts: Floats, sizes: Floats, wanted: Floats, enough: bool, seed:
     columns = ("f1", "low", "high", "gain", "gain_low", "gain_high")
     if not enough or np.isnan(f1).any():
         return dict.fromkeys(columns, np.nan) | {"reason": f"under {_FEWEST_SPANS} spans to learn or score"}
+    # A curve that has not left the floor says nothing of when it will.
+    if f1[-1] < _LEAST_F1:
+        return dict.fromkeys(columns, np.nan) | {"reason": "the tagger has barely begun to learn"}
     values = extend(sizes, f1, wanted)
     replicates = extend_replicates(sizes, resampled(counts, random), wanted, random)
     ranges = (np.nanquantile(table, _RANGE, axis=0) for table in (replicates, replicates - replicates[:, :1]))

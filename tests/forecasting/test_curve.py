@@ -50,6 +50,13 @@ def test_a_given_test_set_is_not_learnt_from():
     assert result.points["f1"].max() < 0.75
 
 
+def test_a_curve_still_on_the_floor_is_not_extended():
+    texts = [f"we saw {'x' * (number + 1)}" for number in range(30)]
+    unlike = corpus_of(texts, A=[[(0, 2, "PER")] for _ in texts])
+    result = learning_curve(names_corpus(), test=unlike)
+    assert result.forecasts["f1"].isna().all() and "barely begun" in result.conclusion
+
+
 def test_a_tiny_corpus_gets_a_plain_message():
     with pytest.raises(InputError, match="at least 80 spans"):
         learning_curve(corpus_of("Ada left", A=[(0, 3, "PER")]))

@@ -7,7 +7,7 @@ from nerdiag.forecasting.predictors.registry import BASELINES, title_of
 from nerdiag.forecasting.result import Forecast, Validation
 from nerdiag.forecasting.table import is_numeric
 from nerdiag.reports.charts.specs import Bar, BarChart, ChartFormat, Line, LineChart
-from nerdiag.reports.model import Block, Column, Paragraph, Report, Section, Table
+from nerdiag.reports.model import Block, Column, Format, Paragraph, Report, Section, Table
 from nerdiag.reports.palette import NEUTRAL, series_color
 
 RELIABILITY_NOTE = "On the diagonal, intervals hold as often as they claim. Below it they are too narrow."
@@ -90,7 +90,7 @@ def method_table(result: Forecast, validation: Validation) -> Table:
         title_of(name) + (", bootstrap" if kind == "bootstrap" else "")
         for name, kind in zip(validation.methods["name"], validation.methods["intervals"], strict=True)
     ]
-    meanings = (
+    meanings: tuple[tuple[str, str, Format, str], ...] = (
         ("rmse", "RMSE", shown, "Root mean squared error on held-out rows. Large misses weigh most."),
         ("coverage", "Coverage", "percent", "The share of held-out rows inside their interval."),
         ("worst_fold_coverage", "Worst fold", "percent", "The lowest coverage in any one held-out fold."),
