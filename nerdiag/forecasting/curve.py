@@ -69,10 +69,8 @@ class LearningCurve:
     @property
     def omissions(self) -> list[str]:
         """Which labels have no forecast, and why."""
-        return [
-            f"No forecast for {listing([label or 'all labels' for label in rows['label'].unique()])}: {reason}."
-            for reason, rows in self.forecasts.groupby("reason")
-        ]
+        labels = self.forecasts["label"].replace("", "all labels").groupby(self.forecasts["reason"])
+        return [f"No forecast for {listing(own.unique().tolist())}: {reason}." for reason, own in labels]
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -43,6 +43,7 @@ def test_the_curve_rises_where_names_must_be_learnt_by_heart():
     assert more.tokens == 3 * now.tokens and more.low < more.f1 < more.high and more.gain_low > 0
     rare = result.forecasts.query("label == 'RARE'")
     assert rare["f1"].isna().all() and rare["reason"].str.contains("20 spans").all()
+    assert result.omissions == ["No forecast for RARE: under 20 spans to learn or score."]
 
 
 def test_a_given_test_set_is_not_learnt_from():
