@@ -22,7 +22,7 @@ _OWN_WORDS = frozenset(
     {"a", "b", "annotator", "annotators", "attribute", "check", "code", "description", "differences"}
     | {"explanation", "family", "kind", "label", "labels", "layer", "level", "message", "method", "name"}
     | {"answers", "conditions", "detail", "evidence", "status", "topic"}
-    | {"duplicates", "headline", "matching", "mode", "repair"}
+    | {"duplicates", "headline", "matching", "mode", "repair", "intervals", "question", "target"}
     | {"flags", "habits", "methods", "bin", "metric", "passed", "representation", "why"}
     | {"pattern", "reason", "role", "severity", "split", "surface", "system", "task", "title", "unit"}
 )
@@ -42,6 +42,12 @@ def pseudonyms(names: Iterable[str]) -> dict[str, str]:
     return {name: f"Annotator {number}" for number, name in enumerate(dict.fromkeys(names), 1)}
 
 
+def people_in(corpus: "Corpus") -> list[str]:
+    """The layers that may be named after a person. Gold often bears the name of whoever made it."""
+    gold = (name for name in corpus.names("gold") if name.lower() not in _IMPERSONAL)
+    return [*corpus.names("annotator"), *corpus.names("excluded"), *gold]
+
+
 @dataclass(frozen=True)
 class Aliases:
     """Pseudonyms that are given before an analysis, and hold across the corpora of one report."""
@@ -52,13 +58,13 @@ class Aliases:
         return self.names.get(name, name)
 
     def apply(self, corpus: "Corpus") -> "Corpus":
-        """Gold is renamed too, since it is often named after whoever made it. Models keep their names."""
+        """Models keep their names."""
         from nerdiag.corpus.edits import rename_layers
 
         taken = {*self.names.values(), *corpus.names("model")}
-        people = [*corpus.names("annotator"), *corpus.names("excluded")]
-        gold = [name for name in corpus.names("gold") if name.lower() not in _IMPERSONAL]
-        for title, names in (("Annotator", people), ("Gold", gold)):
+        gold = corpus.names("gold")
+        for title in ("Annotator", "Gold"):
+            names = [name for name in people_in(corpus) if (name in gold) == (title == "Gold")]
             free = (alias for number in count(1) if (alias := f"{title} {number}") not in taken)
             self.names.update(zip([name for name in names if name not in self.names], free, strict=False))
         return rename_layers(corpus, self.names)
@@ -126,9 +132,8 @@ def anonymised(report: Report, *, renamed: Mapping[str, str] | None, paths: Coll
             return text
         # A quotation may be a document's id.
         text = re.sub(_QUOTATION, lambda found: anywhere(found[0]), text) if "“" in text else text
-        if not renamed:
-            return in_prose(text)
-        return from_files.sub(lambda found: anywhere(found[0]), text)
+        text = from_files.sub(lambda found: anywhere(found[0]), text)
+        return text if renamed else in_prose(text)
 
     changed = replace(
         reworded(report, reword),

@@ -113,6 +113,16 @@ def test_short_names_are_anonymised_as_on_the_command_line(user, save, tmp_path,
     assert made.pop("provenance") and made == {key: expected[key] for key in made}
 
 
+def test_a_dataset_named_after_the_golds_author_is_anonymised(user, save, tmp_path):
+    user.open(write_team(tmp_path / "by_marguerite"), gold=["marguerite"], model=["wojciech"])
+    user.visit("Models")
+    settings().setValue("report format", ".md")
+    user.click("Export…")
+    user.click("Anonymise annotators")
+    text = save("Markdown", "r.md").read_text(encoding="utf-8")
+    assert "wojciech" in text and "marguerite" not in text and "bartholomew" not in text
+
+
 def test_a_failed_export_keeps_the_old_file_and_the_dialog(user, choose, tmp_path, monkeypatch):
     def fill_the_disk(report, path):
         raise OSError(28, "No space left on device")

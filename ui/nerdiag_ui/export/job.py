@@ -9,7 +9,7 @@ from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress
 from nerdiag.reports.model import Report
-from nerdiag.reports.privacy import Aliases
+from nerdiag.reports.privacy import Aliases, people_in
 from nerdiag.reports.provenance import Input, Provenance
 from nerdiag.reports.writing import ExportOptions, write_report
 from nerdiag_ui.pages.page import Export
@@ -83,9 +83,7 @@ class Job:
         corpus = self._session.corpus
         if self._offer.again or corpus is None:
             return report.annotators
-        return list(
-            dict.fromkeys([*report.annotators, *corpus.names("annotator"), *corpus.names("excluded")])
-        )
+        return list(dict.fromkeys([*report.annotators, *people_in(corpus)]))
 
     def _report(
         self, build: Callable[[Progress], Report], filtered: bool, renamed: bool, progress: Progress

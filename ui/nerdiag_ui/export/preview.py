@@ -149,9 +149,8 @@ def _table(made: Sketch, table: Table, rows: int = _ROWS) -> str:
 
 def _passage(made: Sketch, passage: Passage) -> str:
     before, disputed, after = map(_safe, passage.parts)
-    lines = [
-        f'<span style="color: {made.colors.muted}">{_safe(" · ".join(filter(None, [passage.kind, place(passage)])))}</span>'
-    ]
+    where = " · ".join(filter(None, [passage.kind, place(passage)]))
+    lines = [f'<span style="color: {made.colors.muted}">{_safe(where)}</span>']
     lines += [f"{before}<b>{disputed}</b>{after}"] if passage.context else []
     lines += [
         "&nbsp;&nbsp;&nbsp;" + _safe(f"{listing(names)}: {describe_marks(passage, marks)}")
