@@ -116,6 +116,7 @@ def _check_project_flags(
 def _project_gold(
     path: Path, open_sites: OpenSites, single: bool, with_origins: bool, seed: int, progress: Progress
 ) -> "Gold":
+    from nerdiag.adjudication.advice import lessons
     from nerdiag.adjudication.consensus.suggest import suggest
     from nerdiag.adjudication.gold import derive_gold
     from nerdiag.project.project import Project
@@ -123,7 +124,7 @@ def _project_gold(
     with Project.open(path, read_only=True, progress=portion(progress, 0.0, 0.1)) as project:
         bench, suggested = project.bench, None
         if open_sites == "consensus" and len(bench.open_sites):
-            settled, step = bench.site_decisions("decided", "rule"), portion(progress, 0.1, 0.9)
+            settled, step = lessons(bench.inputs, bench.ledger.decisions), portion(progress, 0.1, 0.9)
             suggested = suggest(bench.inputs.sites, settled=settled, seed=seed, progress=step).spans
         return derive_gold(
             bench,

@@ -15,7 +15,7 @@ from nerdiag_resources import demo_folder
 from nerdiag_ui.project.dialog import Wait
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import Results, Session
-from nerdiag_ui.shell.settings import remember
+from nerdiag_ui.shell.settings import remember, remember_project
 from nerdiag_ui.widgets.files import ask_target
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from nerdiag.loading.options import LoadOptions
     from nerdiag.project.project import Project
     from nerdiag.project.sources import Sources
+    from nerdiag_ui.project.consensus import Model
 
 T = TypeVar("T")
 Maker = Callable[["Workbench"], "Step | None"]
@@ -74,6 +75,18 @@ class Desk(QObject):
         super().__init__(context.session)
         self.context, self.session = context, context.session
         self.busy = False
+        self._model: Model | None = None
+        self.session.corpus_changed.connect(self._forget_model)
+
+    def model(self, bench: "Workbench") -> "Model":
+        """One for the open corpus, so that an export takes the suggestions that the page shows."""
+        from nerdiag_ui.project.consensus import Model
+
+        self._model = self._model or Model(bench.inputs.sites)
+        return self._model
+
+    def _forget_model(self) -> None:
+        self._model = None
 
     @property
     def window(self) -> QWidget:
@@ -151,6 +164,7 @@ class Desk(QObject):
         still_open = self.session.corpus is corpus
         try:
             if still_open:
+                remember_project(self.session.paths, project.path)
                 self.session.set_project(project)
                 self.context.announce(f"Decisions are saved as you go, in {project.path}")
                 then()

@@ -8,10 +8,9 @@ from typing import get_args
 
 from PySide6.QtWidgets import QCheckBox
 
+from nerdiag.adjudication.advice import lessons
 from nerdiag.adjudication.changes import list_changes
-from nerdiag.adjudication.consensus.suggest import suggest
 from nerdiag.adjudication.gold import OPEN_SITES, Gold, OpenSites, derive_gold, outlook
-from nerdiag.adjudication.records import Spans
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.progress import Progress, portion
@@ -22,6 +21,7 @@ from nerdiag.loading.saving import render, writable_formats, write_output
 from nerdiag.reports.content.gold_trace import trace_report
 from nerdiag.reports.model import Column, Report, Section, Table
 from nerdiag.reports.writing import write_report
+from nerdiag_ui.project.consensus import Model
 from nerdiag_ui.project.desk import Desk, free_path
 from nerdiag_ui.project.dialog import Sheet
 from nerdiag_ui.shell.settings import settings
@@ -58,7 +58,6 @@ class GoldDialog(Sheet):
         super().__init__(desk.window, desk.context.tasks, "Export gold", "Export…")
         self._desk, self._bench, self._outlook = desk, bench, outlook(bench)
         self._prepared: Prepared | None = None
-        self._suggested: list[list[Spans]] = []
         formats = {candidate.name: candidate for candidate in writable_formats()}
         self.format = Choice("Format", [(chosen.title, chosen) for chosen in formats.values()], letters=22)
         self.format.set_value(formats.get(str(settings().value("gold format"))))
@@ -120,13 +119,22 @@ class GoldDialog(Sheet):
                 flat=self.flat.isChecked(),
                 comments=self.comments.isChecked(),
             )
-        work = partial(_prepare, self._bench, self._suggested, policy, self.single.isChecked(), name, options)
+        work = partial(
+            _prepare,
+            self._bench,
+            self._desk.model(self._bench),
+            policy,
+            self.single.isChecked(),
+            name,
+            options,
+        )
         self.work_out("Deriving gold", work, self._show)
 
     def _show(self, prepared: Prepared) -> None:
         self._prepared, gold = prepared, prepared.gold
         origins = gold.trace["origin"].value_counts()
-        parts = [f"{origins[origin]:,} {words}" for origin, words in _ORIGINS.items() if origin in origins]
+        titles = _ORIGINS | ({"model": "by vote or model"} if self.open_sites.value() == "vote" else {})
+        parts = [f"{origins[origin]:,} {words}" for origin, words in titles.items() if origin in origins]
         size = f"{count(len(gold.corpus.spans), 'span')} in {count(len(gold.corpus.documents), 'document')}"
         self._say(f"{size}{': ' * bool(parts)}{listing(parts)}.", "strong")
         for notice in gold.notices:
@@ -172,24 +180,22 @@ class GoldDialog(Sheet):
 
 def _prepare(
     bench: Workbench,
-    suggested: list[list[Spans]],
+    model: Model,
     policy: OpenSites,
     single: bool,
     name: str,
     options: WriteOptions,
     progress: Progress,
 ) -> Prepared:
-    """`suggested` keeps the model's answer from one choice of format to the next."""
-    if policy == "consensus" and not suggested:
-        settled = bench.site_decisions("decided", "rule")
-        suggested.append(
-            suggest(bench.inputs.sites, settled=settled, progress=portion(progress, 0, 0.7)).spans
-        )
+    suggested = None
+    if policy == "consensus":
+        settled = lessons(bench.inputs, bench.ledger.decisions)
+        suggested = model.advise(settled, portion(progress, 0, 0.7)).spans
     gold = derive_gold(
         bench,
         open_sites=policy,
         single=single,
-        suggested=next(iter(suggested), None),
+        suggested=suggested,
         with_origins=name == "jsonl",
         progress=portion(progress, 0.7, 0.9),
     )

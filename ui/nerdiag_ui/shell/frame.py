@@ -44,6 +44,7 @@ class Sidebar(QFrame):
         set_look(self, "sidebar").setFixedWidth(self.fontMetrics().horizontalAdvance("Disagreements") + 78)
         theme.changed.connect(self._draw_icons)
         session.corpus_changed.connect(self._describe)
+        session.project_changed.connect(self._describe)
         self._draw_icons()
 
     def mark(self, name: str | None) -> None:
@@ -56,8 +57,9 @@ class Sidebar(QFrame):
 
     def _describe(self) -> None:
         corpus = self._session.corpus
-        self._title.setText(self._session.title)
-        self._title.setToolTip(tooltip("\n".join(self._session.paths[:20])))
+        self._title.setText(self._session.name)
+        project = self._session.project
+        self._title.setToolTip(tooltip(str(project.path) if project else "\n".join(self._session.paths[:20])))
         sizes = corpus and (
             count(len(corpus.names("annotator")), "annotator"),
             count(len(corpus.documents), "document"),

@@ -71,6 +71,11 @@ class Session(QObject):
     def corpus(self) -> "Corpus | None":
         return self.results.corpus if self.results else None
 
+    @property
+    def name(self) -> str:
+        """Of the project once there is one, since that is the file to come back to."""
+        return self.project.path.name if self.project else self.title
+
     def open(
         self,
         corpus: "Corpus | None",

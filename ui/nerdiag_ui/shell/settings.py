@@ -1,5 +1,6 @@
 """What is remembered between runs: recent files, the theme, the layout and the last folder."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -32,6 +33,21 @@ def remember(paths: Sequence[str], options: dict[str, Any] | None = None) -> Non
     entry = Recent([_absolute(path) for path in paths], options)
     kept = [entry, *(other for other in recent() if other.paths != entry.paths)][:_RECENT_LIMIT]
     settings().setValue("recent", json.dumps([asdict(other) for other in kept]))
+
+
+def remember_project(paths: Sequence[str], project: Path) -> None:
+    """Note which project was made from these inputs."""
+    settings().setValue(_project_key(paths), str(project.absolute()))
+
+
+def project_made_from(paths: Sequence[str]) -> Path | None:
+    stored = settings().value(_project_key(paths))
+    return Path(str(stored)) if paths and stored and Path(str(stored)).exists() else None
+
+
+def _project_key(paths: Sequence[str]) -> str:
+    inputs = json.dumps(sorted(map(_absolute, paths)))
+    return f"projects/{hashlib.sha256(inputs.encode()).hexdigest()[:16]}"
 
 
 def forget_recent() -> None:

@@ -1,6 +1,7 @@
 """The one window: a sidebar, a header, and the page in view."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -18,7 +19,7 @@ from nerdiag_ui.shell.frame import Header, Sidebar
 from nerdiag_ui.shell.menus import Menus, window_commands
 from nerdiag_ui.shell.navigation import Navigation, Place
 from nerdiag_ui.shell.session import Session
-from nerdiag_ui.shell.settings import settings, stored_bytes
+from nerdiag_ui.shell.settings import project_made_from, settings, stored_bytes
 from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.widgets.parts import column, panel, row
@@ -78,6 +79,7 @@ class Window(QMainWindow):
         self.session.opened.connect(self._leave)
         self.session.corpus_changed.connect(self._on_corpus)
         self.session.project_changed.connect(self.refresh)
+        self.session.project_changed.connect(self._on_corpus)
         self.opener.started.connect(self._show_opener)
         self.opener.finished.connect(self._on_opened)
         self.opener.dismissed.connect(lambda: self.visit(self._name))
@@ -182,9 +184,15 @@ class Window(QMainWindow):
     def _on_opened(self) -> None:
         resumes = self.session.project is not None and "adjudicate" in page_names()
         self.navigation.start(Place("adjudicate" if resumes else HOME))
+        if not self.session.project and (project := project_made_from(self.session.paths)):
+            self.banner.say(
+                f"These are the files alone. Your decisions on them are in {project.name}.",
+                look="info",
+                remedies={"Open the project": partial(self.opener.open, [str(project)], {})},
+            )
 
     def _on_corpus(self) -> None:
-        self.setWindowTitle(" – ".join(filter(None, [self.session.title, "nerdiag"])))
+        self.setWindowTitle(" – ".join(filter(None, [self.session.name, "nerdiag"])))
 
     # Events
 

@@ -91,12 +91,22 @@ class Banner(QFrame):
         self.message = selectable(label(wrap=True))
         self.details = ""
         self._copy = button("Copy details", lambda: QApplication.clipboard().setText(self.details), "link")
-        layout = row((self.message, 1), self._copy, button("Dismiss", self.hide, "link"))
+        self._remedies = row()
+        layout = row((self.message, 1), self._remedies, self._copy, button("Dismiss", self.hide, "link"))
         layout.setContentsMargins(12, 7, 7, 7)
         self.setLayout(layout)
         self.hide()
 
-    def say(self, message: str, details: str = "", look: str = "failure") -> None:
+    def say(
+        self,
+        message: str,
+        details: str = "",
+        look: str = "failure",
+        remedies: Mapping[str, Callable[[], object]] | None = None,
+    ) -> None:
+        clear(self._remedies)
+        for title, run in (remedies or {}).items():
+            self._remedies.addWidget(button(title, run, "link"))
         self.message.setText(message)
         self.details = details
         self._copy.setVisible(bool(details))

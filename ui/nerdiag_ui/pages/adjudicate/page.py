@@ -17,7 +17,7 @@ from nerdiag.disputes.analysis import Disagreements
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.deciding import Decider
 from nerdiag_ui.pages.adjudicate.editing import Editor
-from nerdiag_ui.pages.adjudicate.endings import tally, what_next, why_empty
+from nerdiag_ui.pages.adjudicate.endings import beyond, tally, what_next, why_empty
 from nerdiag_ui.pages.adjudicate.filters import Filters
 from nerdiag_ui.pages.adjudicate.keys import REPEATING, Hints, Run, page_commands
 from nerdiag_ui.pages.adjudicate.links import LinkStage
@@ -78,6 +78,7 @@ class AdjudicatePage(Page[Loaded]):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(140)
         self._bar.setAccessibleName("Settled")
+        self._rest = button("", partial(self.show_view, {}), "link", tip="Lift the filters")
         self._blind = button(
             "Blind", self.toggle_blind, "chip", tip="Hide and shuffle the annotators' names (B)"
         )
@@ -98,6 +99,7 @@ class AdjudicatePage(Page[Loaded]):
             row(
                 self.conclusion,
                 self._bar,
+                self._rest,
                 None,
                 self._rules,
                 self._bulk,
@@ -123,6 +125,7 @@ class AdjudicatePage(Page[Loaded]):
         self.stage.excerpt.span_clicked.connect(self._on_span_clicked)
         self.suggester.arrived.connect(self._on_suggestions)
         self.session.corpus_changed.connect(self.suggester.stop)
+        self.session.corpus_changed.connect(lambda: self.tell("", False))
         self.session.opened.connect(self._start_afresh)
         self.session.project_changed.connect(self._on_project)
         self.desk.stepped.connect(self._on_stepped)
@@ -163,7 +166,7 @@ class AdjudicatePage(Page[Loaded]):
             action.setAutoRepeat(action.shortcut().toString().split("+")[-1] in REPEATING)
         self._on_kinds()
         self.filters.offer(result.found)
-        self.suggester.start(self.bench())
+        self.suggester.start(self.bench(), self.desk.model(self.bench()))
         self.links.start()
         self._links_chip.setText(f"Links and boxes ({len(self.links.places):,})")
         self._links_chip.setVisible(bool(self.links.places))
@@ -284,6 +287,9 @@ class AdjudicatePage(Page[Loaded]):
         self.conclusion.setText(tally(status))
         self._bar.setMaximum(max(len(status), 1))
         self._bar.setValue(int((status == Status.SETTLED).sum()))
+        rest = "" if self._on_links else beyond(bench, self.navigator.walk)
+        self._rest.setText(rest)
+        self._rest.setVisible(bool(rest))
         rules = len(bench.ledger.rules)
         self._rules.setText(f"{count(rules, 'rule')}…" if rules else "Rules…")
         done = not len(bench.open_sites) and (self.links.status == Status.SETTLED).all()

@@ -26,9 +26,9 @@ class Suggester(QObject):
         self.pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self.pause.timeout.connect(self._run)
 
-    def start(self, bench: Workbench) -> None:
+    def start(self, bench: Workbench, model: Model) -> None:
         self.stop()
-        self._bench, self._model = bench, Model(bench.inputs.sites)
+        self._bench, self._model = bench, model
         self._run()
 
     def stop(self) -> None:
