@@ -42,7 +42,7 @@ def command(
     elif rounds or not (before and after):
         raise InputError("Give two paths, BEFORE and AFTER, or else give each path with --before or --after.")
     with progress_bar() as progress:
-        earlier = delivery.prepare(read_inputs(before, options, portion(progress, 0, 0.2)))
+        earlier = delivery.prepare(read_inputs(before, options, portion(progress, 0, 0.2), borrowed=True))
         later = delivery.prepare(read_inputs(after, options, portion(progress, 0.2, 0.4)))
         result = compare(
             earlier, later, bootstrap=bootstrap, seed=seed, width=width, progress=portion(progress, 0.4, 1)

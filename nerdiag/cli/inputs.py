@@ -113,7 +113,9 @@ def is_project(paths: Sequence[str | Path]) -> bool:
     return len(paths) == 1 and Path(paths[0]).suffix == ".nerdiag"
 
 
-def read_inputs(paths: Sequence[str | Path], options: LoadOptions, progress: Progress = silent) -> "Corpus":
+def read_inputs(
+    paths: Sequence[str | Path], options: LoadOptions, progress: Progress = silent, *, borrowed: bool = False
+) -> "Corpus":
     """Open files, or one project. On a project, the choices about layers and labels apply on top."""
     from nerdiag.loading.load import apply_choices, load_with
 
@@ -121,8 +123,8 @@ def read_inputs(paths: Sequence[str | Path], options: LoadOptions, progress: Pro
         from nerdiag.corpus.document import Origin
         from nerdiag.project.project import read_corpus
 
-        corpus = apply_choices(read_corpus(Path(paths[0])), options)
+        corpus = apply_choices(read_corpus(Path(paths[0])), options, borrowed=borrowed)
         with Path(paths[0]).open("rb") as project:
             origin = Origin(str(paths[0]), "project", hashlib.file_digest(project, "sha256").hexdigest())
         return replace(corpus, origins=(*corpus.origins, origin))
-    return load_with(paths, options, progress)
+    return load_with(paths, options, progress, borrowed=borrowed)

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
@@ -30,11 +32,18 @@ _NAMED_ROLES: dict[str, Role] = {
 
 
 def decide_layers(
-    files: Sequence[ReadFile], aliases: Mapping[str, str], options: LoadOptions, notices: list[Notice]
+    files: Sequence[ReadFile],
+    aliases: Mapping[str, str],
+    options: LoadOptions,
+    notices: list[Notice],
+    *,
+    borrowed: bool = False,
 ) -> list[Layer]:
     """Applies `rename` to the files' layers. `meta` has the name, role and format each came with."""
     stated = _stated_roles(files)
     known = {**aliases, **{name: name for name in stated}}
+    if borrowed:
+        options = without_absent(options, known, notices)
 
     def meant(name: str, option: str) -> str:
         if name not in known:
@@ -71,6 +80,19 @@ def decide_layers(
             message = f"Not in agreement, being {role}: {listing(names)}. --as-annotator NAME counts one."
             notices.append(Notice("info", "layer-role", message))
     return layers
+
+
+def without_absent(options: LoadOptions, present: Collection[str], notices: list[Notice]) -> LoadOptions:
+    """Options that were chosen for other files, less what they say about layers that these lack."""
+    rename = {old: new for old, new in options.rename.items() if old in present}
+    known = {*present, *rename.values()}
+    roles: dict[str, Any] = {
+        option: tuple(name for name in getattr(options, option) if name in known) for option in ROLE_OPTIONS
+    }
+    named = dict.fromkeys([*options.rename, *(name for role in roles for name in getattr(options, role))])
+    if absent := [name for name in named if name not in known]:
+        notices.append(Notice("info", "layer-absent", f"Not in these files: {listing(absent, 12)}."))
+    return replace(options, rename=rename, **roles)
 
 
 def _merge_notice(name: str, members: list[str], asked: set[str]) -> Notice:

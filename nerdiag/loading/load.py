@@ -1,15 +1,15 @@
 """Opening files, folders and zips as one corpus."""
 
-import gc
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from nerdiag.base.collecting import rare_collections
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent, tracked
@@ -21,7 +21,7 @@ from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Annotation
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.landing import Landing
-from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of
+from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of, without_absent
 from nerdiag.loading.matching import Matcher
 from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
@@ -44,11 +44,14 @@ def load(*paths: PathLike, progress: Progress = silent, **options: Any) -> Corpu
     return load_with(paths, LoadOptions(**options), progress)
 
 
-def load_with(paths: Sequence[PathLike], options: LoadOptions, progress: Progress = silent) -> Corpus:
+def load_with(
+    paths: Sequence[PathLike], options: LoadOptions, progress: Progress = silent, *, borrowed: bool = False
+) -> Corpus:
+    """`borrowed` options were chosen for other files, and may name layers that these lack."""
     if not paths:
         raise InputError("Give at least one file, folder or zip.", code="no-files")
     schema = read_schema(Path(options.schema)) if options.schema else None
-    with _rare_collections():
+    with rare_collections():
         unread: list[Notice] = []
         assumed: list[Notice] = []
         files = read_files(parse_inputs(paths), options, unread, portion(progress, 0, 0.6))
@@ -56,22 +59,11 @@ def load_with(paths: Sequence[PathLike], options: LoadOptions, progress: Progres
         aliases = name_layers(files, assumed)
         if options.document_unit is None:
             settle_document_unit(files, assumed)
-        layers = decide_layers(files, aliases, options, assumed)
+        layers = decide_layers(files, aliases, options, assumed, borrowed=borrowed)
         notices = [*assumed, *unread, *dict.fromkeys(notice for file in files for notice in file.notices)]
         schema = schema or combined_schema([file.reading.schema for file in files if file.reading.schema])
         corpus = _assemble(files, layers, schema, options, notices, portion(progress, 0.7, 1))
         return apply_label_choices(corpus, options)
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Loading makes millions of objects that hold no cycles; sweeping them often would double its time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(20_000_000, 50, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> None:
@@ -132,8 +124,8 @@ def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[l
     if len(sources) < 2:
         return sources
     roles = {layer.name: _ROLE_ORDER.index(layer.role) for layer in layers}
-    texts = ("".join([item.document.text for item in items]) for items in sources)
-    sizes = [len(text) - sum(map(text.count, " \r\n\t")) for text in texts]
+    size_of = cache(lambda text: len(text) - sum(map(text.count, " \r\n\t")))
+    sizes = [size_of("".join([item.document.text for item in items])) for items in sources]
 
     def rank(items: list[Item], size: int) -> tuple[int, bool, bool, int, list[str]]:
         names = {name for item in items for name in item.work}
@@ -164,10 +156,13 @@ def _repeated_spans(corpus: Corpus, work: Mapping[tuple[int, str], Annotation]) 
     return [Notice("info", "repeated-spans", message)]
 
 
-def apply_choices(corpus: Corpus, options: LoadOptions) -> Corpus:
+def apply_choices(corpus: Corpus, options: LoadOptions, *, borrowed: bool = False) -> Corpus:
     """The choices about layers and labels, for a corpus that is already open."""
     if options == LoadOptions():
         return corpus
+    absent: list[Notice] = []
+    if borrowed:
+        options = without_absent(options, corpus.names(), absent)
     for name in options.rename:
         corpus.layer_index(name)
     corpus = rename_layers(corpus, options.rename)
@@ -178,7 +173,7 @@ def apply_choices(corpus: Corpus, options: LoadOptions) -> Corpus:
     }
     schema = read_schema(Path(options.schema)) if options.schema else corpus.declared_schema
     offers = ("edge-whitespace", "similar-labels")
-    notices = tuple(notice for notice in corpus.notices if notice.code not in offers)
+    notices = (*(notice for notice in corpus.notices if notice.code not in offers), *absent)
     return apply_label_choices(
         replace(set_roles(corpus, roles), declared_schema=schema, notices=notices), options
     )

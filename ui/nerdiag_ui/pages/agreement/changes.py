@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from nerdiag.adjudication.records import Setup
 from nerdiag.base.progress import Progress, portion
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.diagnosis.what_if import WhatIf, what_if
@@ -117,8 +118,11 @@ class RoundsTab(Tab):
 
     def _choose(self, ask: Callable[[QWidget, str], list[str]]) -> None:
         if paths := ask(self, "Choose the earlier round"):
-            options = self.context.session.options or LoadOptions()
-            work = partial(_compare, paths, options, self.shown.agreement.corpus)
+            session = self.context.session
+            project = session.project
+            options = project.sources.options if project else session.options or LoadOptions()
+            setup = project.bench.ledger.setup if project else Setup()
+            work = partial(_compare, paths, options, setup, self.shown.agreement.corpus)
             self._job.run("Comparing rounds", work, partial(self._show, paths))
 
     def _show(self, paths: Sequence[str], rounds: "Rounds") -> None:
@@ -135,13 +139,17 @@ class RoundsTab(Tab):
             export_page(self, self.context, rounds_export(rounds, self._earlier, self.context.session))
 
 
-def _compare(paths: Sequence[str], options: LoadOptions, after: Corpus, progress: Progress) -> "Rounds":
+def _compare(
+    paths: Sequence[str], options: LoadOptions, setup: Setup, after: Corpus, progress: Progress
+) -> "Rounds":
+    """Both rounds get the same choices, or a merge of labels would pass for better agreement."""
+    from nerdiag.adjudication.inputs import configured
     from nerdiag.diagnosis.rounds import compare
-    from nerdiag.loading.load import load_with
+    from nerdiag.loading.load import apply_choices, load_with
     from nerdiag.project.project import SUFFIX, read_corpus
 
     if paths[0].endswith(SUFFIX):
-        before = read_corpus(Path(paths[0]))
+        before = apply_choices(read_corpus(Path(paths[0])), options, borrowed=True)
     else:
-        before = load_with(paths, options, portion(progress, 0, 0.3))
-    return compare(before, after, progress=portion(progress, 0.3, 1))
+        before = load_with(paths, options, portion(progress, 0, 0.3), borrowed=True)
+    return compare(configured(before, setup), after, progress=portion(progress, 0.3, 1))
