@@ -85,7 +85,7 @@ def test_tag_columns_can_be_switched(user, tmp_path):
 def test_the_schema_is_edited_saved_and_used(user, team, choose, tmp_path):
     user.drop(team)
     user.click_tab("Schema")
-    edit(user, user.window.opener.previewer.schema.grid, 0, 1, "A place")
+    edit(user, user.window.opener.previewer.schema.form.grid, 0, 1, "A place")
     user.click("Spans may nest")
     choose(tmp_path / "schema.toml")
     user.click("Save and use…")

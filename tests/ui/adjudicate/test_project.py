@@ -148,3 +148,70 @@ def test_the_log_lists_every_step(judge):
     judge.press("1", "Ctrl+Z")
     steps = next(table for table in judge.run("log").findChildren(Table) if table.isVisible()).model.frame
     assert steps["action"].tolist() == ["undo", "decide"]
+
+
+def test_a_reload_names_who_resubmitted_and_can_trim(judge, tmp_path):
+    open_files(judge, tmp_path / "in", Ann="[Ulm LOC] and[ Bonn LOC]", Bob="[Ulm ORG] and [Bonn LOC]")
+    judge.press("1", "Ctrl+R")
+    assert "Nobody has changed a span." in judge.words()
+    judge.click("Trim the spans")
+    assert "Changed: Ann in 1 document." in judge.words()
+    judge.press("Return")
+    assert judge.gold() == ["Ulm LOC", "Bonn LOC"] and judge.window.session.project.sources.options.trim
+
+
+def test_a_folder_is_added(judge, tmp_path):
+    open_files(judge, tmp_path / "in", Ann="[Ulm LOC]", Bob="[Ulm ORG]")
+    judge.press("1")
+    (tmp_path / "late").mkdir()
+    save(marked(Cy="[Ulm LOC]"), tmp_path / "late" / "Cy.jsonl")
+    judge.choose(tmp_path / "late")
+    judge.run("add folder")
+    judge.press("Return")
+    assert judge.window.session.corpus.names() == ["Ann", "Bob", "Cy"]
+
+
+def test_the_schema_is_changed_warns_and_is_undone(judge):
+    judge.start(label="DATE")
+    dialog = judge.run("schema")
+    judge.click_cell(dialog.form.grid, 0)
+    judge.click("Remove")
+    assert "In use, but not in this schema: DATE (1)." in judge.words()
+    judge.click("Apply")
+    judge.press("Up")
+    assert not judge.window.session.corpus.schema.knows("DATE") and "⚠" in judge.words()
+    judge.press("Ctrl+Z")
+    assert judge.window.session.corpus.schema.inferred
+
+
+def test_the_files_of_a_project_lead_back_to_its_decisions(judge, tmp_path):
+    open_files(judge, tmp_path / "in", Ann="[Ulm LOC] and [Bonn LOC]", Bob="[Ulm ORG] and [Bonn ORG]")
+    judge.press("1", "Ctrl+W")
+    judge.open(tmp_path / "in")
+    judge.click("Open the project")
+    assert judge.page.conclusion.text() == "1 of 2 settled"
+    assert judge.window.windowTitle().startswith(judge.path.name)
+
+
+def test_a_filtered_queue_says_what_is_open_outside_it(judge):
+    page = judge.start(label="DATE")
+    assert page.conclusion.text() == "0 of 1 settled"
+    judge.click("2 more open outside this queue")
+    assert page.conclusion.text() == "0 of 3 settled"
+
+
+def test_an_earlier_round_gets_the_projects_choices_though_it_lacks_a_layer(judge, tmp_path):
+    layers = {"Ann": "[Ulm LOC] and [Ada PER]", "Bob": "[Ulm ORG] and [Ada PER]"}
+    save(marked(**layers), tmp_path / "before.jsonl")
+    save(marked(**layers, final="[Ulm LOC] and [Ada PER]"), tmp_path / "now.jsonl")
+    judge.open(tmp_path / "now.jsonl", gold=["final"])
+    judge.choose(judge.path)
+    dialog = judge.run("labels")
+    judge.pick(dialog.old, "ORG")
+    judge.pick(dialog.change, "Merge into LOC")
+    judge.press("Return")
+    judge.visit("Agreement")
+    judge.click_tab("Rounds")
+    judge.choose(tmp_path / "before.jsonl")
+    judge.click("Earlier round's files…")
+    assert "from 1.000 to 1.000" in judge.words()

@@ -20,42 +20,22 @@ _SHAPES = {
 _HEADINGS = {"Label": "", "Description": "", "Other spellings": "With commas. They are read as this label."}
 
 
-class SchemaEditor(QWidget):
-    chosen = Signal(object)
-    """The path of a schema file to use, or None for no file."""
-    refused = Signal(object)
+class SchemaForm(QWidget):
+    """`buttons` is the row of buttons, to which the owner adds its own."""
+
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.edited = False
         self.grid = EditGrid("Schema labels", _HEADINGS, [1])
         self._shapes = {name: QCheckBox(title) for name, title in _SHAPES.items()}
-        self._source = Elided("", "muted")
-        self._forget = button("Use no file", lambda: self._choose(None))
-        actions = row(
-            button("Add a label", self._add),
-            button("Remove", self._remove),
-            None,
-            self._forget,
-            button("Load a file…", self._load),
-            button("Save and use…", self.save),
-        )
-        self.setLayout(
-            column(self._source, (self.grid, 1), row(*self._shapes.values(), None, gap=18), actions, gap=8)
-        )
-        self.grid.changed.connect(self._on_edit)
+        self.buttons = row(button("Add a label", self._add), button("Remove", self._remove), None)
+        self.setLayout(column((self.grid, 1), row(*self._shapes.values(), None, gap=18), self.buttons, gap=8))
+        self.grid.changed.connect(self.changed)
         for box in self._shapes.values():
-            box.clicked.connect(self._on_edit)
+            box.clicked.connect(self.changed)
 
-    def fill(self, schema: Schema, path: str | None) -> None:
-        self.edited = False
-        source = (
-            "No schema is declared, so every label and shape is allowed."
-            if schema.inferred
-            else "From the files."
-        )
-        self._source.setText(f"From {path}" if path else source)
-        self._forget.setVisible(bool(path))
+    def fill(self, schema: Schema) -> None:
         self.grid.setRowCount(0)
         for name, description in schema.labels.items():
             self._append(
@@ -80,23 +60,6 @@ class SchemaEditor(QWidget):
             **{name: box.isChecked() for name, box in self._shapes.items()},
         )
 
-    def save(self) -> None:
-        if path := ask_target(self, "Save the schema", "schema.toml", {".toml": "Schema"}):
-            try:
-                write_schema(self.schema(), path)
-            except NerdiagError as error:
-                self.refused.emit(error)
-            else:
-                self._choose(path)
-
-    def _choose(self, path: Path | None) -> None:
-        self.edited = False
-        self.chosen.emit(path and str(path))
-
-    def _load(self) -> None:
-        for path in ask_files(self, "Load a schema", "Schema (*.toml)")[:1]:
-            self._choose(Path(path))
-
     def _append(self, *cells: str) -> None:
         with QSignalBlocker(self.grid):
             self.grid.insertRow(line := self.grid.rowCount())
@@ -111,7 +74,51 @@ class SchemaEditor(QWidget):
     def _remove(self) -> None:
         if self.grid.currentRow() >= 0:
             self.grid.removeRow(self.grid.currentRow())
-            self._on_edit()
+            self.changed.emit()
+
+
+class SchemaEditor(QWidget):
+    chosen = Signal(object)
+    """The path of a schema file to use, or None for no file."""
+    refused = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.edited = False
+        self.form, self._source = SchemaForm(), Elided("", "muted")
+        self._forget = button("Use no file", lambda: self._choose(None))
+        for action in (self._forget, button("Load a file…", self._load), button("Save and use…", self.save)):
+            self.form.buttons.addWidget(action)
+        self.setLayout(column(self._source, (self.form, 1), gap=8))
+        self.form.changed.connect(self._on_edit)
+
+    def fill(self, schema: Schema, path: str | None) -> None:
+        self.edited = False
+        source = (
+            "No schema is declared, so every label and shape is allowed."
+            if schema.inferred
+            else "From the files."
+        )
+        self._source.setText(f"From {path}" if path else source)
+        self._forget.setVisible(bool(path))
+        self.form.fill(schema)
+
+    def save(self) -> None:
+        if path := ask_target(self, "Save the schema", "schema.toml", {".toml": "Schema"}):
+            try:
+                write_schema(self.form.schema(), path)
+            except NerdiagError as error:
+                self.refused.emit(error)
+            else:
+                self._choose(path)
+
+    def _choose(self, path: Path | None) -> None:
+        self.edited = False
+        self.chosen.emit(path and str(path))
+
+    def _load(self) -> None:
+        for path in ask_files(self, "Load a schema", "Schema (*.toml)")[:1]:
+            self._choose(Path(path))
 
     def _on_edit(self) -> None:
         self.edited = True

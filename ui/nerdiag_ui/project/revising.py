@@ -1,36 +1,27 @@
-"""Changing the inputs of a project: a reload, more files, a label or a role. The effect is shown first."""
+"""Changing the inputs of a project: a label, a role or the schema. The effect is shown first."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
-import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
-from nerdiag.adjudication.revisions import Revision, change_label, change_role
+from nerdiag.adjudication.revisions import Revision, change_label, change_role, change_schema
+from nerdiag.base.errors import NerdiagError
 from nerdiag.base.progress import Progress
-from nerdiag.base.wording import count, listing
+from nerdiag.base.wording import listing
 from nerdiag.corpus.document import ROLES
+from nerdiag.loading.labels import label_counts
+from nerdiag.loading.schema_file import read_schema
 from nerdiag.project.sources import Sources
+from nerdiag_ui.opening.schema_editor import SchemaForm
 from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.project.dialog import Sheet
-from nerdiag_ui.widgets.files import ask_files, ask_folder
+from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.parts import Choice, Item, button, column, label, panel, row, scrolling, selectable
 
-_NOTICES_SHOWN = 5
 _RENAME, _DROP = ("rename",), ("drop",)
 _ROLE_TITLES = {"annotator": "an annotator", "gold": "gold", "model": "a model", "excluded": "excluded"}
-
-
-def reload_files(desk: Desk) -> None:
-    ReloadDialog(desk, "Reload the annotators' files", desk.project.sources).open()
-
-
-def add_files(desk: Desk) -> None:
-    if added := ask_files(desk.window, "Add files to the project"):
-        sources = desk.project.sources
-        paths = list(dict.fromkeys([*sources.paths, *added]))
-        ReloadDialog(desk, f"Add {count(len(added), 'file')}", replace(sources, paths=paths)).open()
 
 
 def edit_labels(desk: Desk) -> None:
@@ -41,6 +32,10 @@ def edit_roles(desk: Desk) -> None:
     desk.with_project(lambda: RoleDialog(desk).open())
 
 
+def edit_schema(desk: Desk) -> None:
+    desk.with_project(lambda: SchemaDialog(desk).open())
+
+
 class RevisionDialog(Sheet):
     def __init__(self, desk: Desk, title: str, action: str) -> None:
         super().__init__(desk.window, desk.context.tasks, title, action)
@@ -49,24 +44,24 @@ class RevisionDialog(Sheet):
         self._sources: Sources | None = None
         self.effect = selectable(label(wrap=True))
 
-    def arrange(self, *items: Item) -> None:
+    def arrange(self, *items: Item, size: tuple[int, int] = (680, 380)) -> None:
         box = panel(column(scrolling(column(self.effect, None)), margin=12), "card")
         note = label("This is one step, which Ctrl+Z on the Adjudicate page undoes.", "caption")
-        self.lay_out(*items, (box, 1), note, size=(680, 380))
+        self.lay_out(*items, (box, 1), note, size=size)
 
     def plan(self, work: Callable[[Progress], Revision] | None, otherwise: str = "") -> None:
         self.effect.setText(otherwise)
         if work is None:
             self.withhold()
         else:
-            self.work_out("Working out the effect", work, self._show)
+            self.work_out("Working out the effect", work, self.show_effect)
 
     def details(self, revision: Revision) -> Sequence[str]:
         return [f"{revision.step.summary}."]
 
-    def _show(self, revision: Revision) -> None:
+    def show_effect(self, revision: Revision) -> None:
         self._revision = revision
-        self.effect.setText("\n".join([*self.details(revision), "", *revision.effect]))
+        self.effect.setText("\n".join([*self.details(revision), *revision.effect]))
         self.action.setEnabled(True)
 
     def act(self) -> None:
@@ -75,51 +70,13 @@ class RevisionDialog(Sheet):
         self._desk.revise(self._revision, self._sources)
 
 
-class ReloadDialog(RevisionDialog):
-    def __init__(self, desk: Desk, title: str, sources: Sources) -> None:
-        super().__init__(desk, title, "Take them in")
-        self._from = selectable(label("", "muted", wrap=True))
-        files = button(
-            "Other files…", lambda: self._replace(ask_files(self, "Read these files instead")), "link"
-        )
-        folder = button(
-            "Other folder…", lambda: self._replace(ask_folder(self, "Read this folder instead")), "link"
-        )
-        self.arrange(row((self._from, 1), files, folder))
-        self._read(sources)
-        self.setFocus()
-
-    def _replace(self, paths: Sequence[str]) -> None:
-        if paths:
-            self._read(replace(self._project.sources, paths=paths))
-
-    def _read(self, sources: Sources) -> None:
-        self._sources, project = sources, self._project
-        self._from.setText(f"From {listing(sources.paths, 3) or 'no files'}")
-        self.plan(lambda progress: project.plan_reload(sources, progress=progress))
-
-    def details(self, revision: Revision) -> Sequence[str]:
-        before, after = self._project.snapshot, revision.snapshot
-        lines = [f"{count(len(after.documents), 'document')} and {count(len(after.spans), 'span')}"]
-        lines[0] += f", against {len(before.documents):,} and {len(before.spans):,} now."
-        for title, some, others in (("New", after, before), ("Gone", before, after)):
-            if names := [name for name in some.names() if name not in others.names()]:
-                lines.append(f"{title}: {listing(names)}.")
-        known = {notice.message for notice in before.notices}
-        problems = [str(n) for n in after.notices if n.level != "info" and n.message not in known]
-        lines += [f"⚠ {problem}" for problem in problems[:_NOTICES_SHOWN]]
-        if len(problems) > _NOTICES_SHOWN:
-            lines.append(f"⚠ And {count(len(problems) - _NOTICES_SHOWN, 'more problem')} in reading them.")
-        return lines
-
-
 class LabelDialog(RevisionDialog):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Rename, merge or drop a label", "Apply")
         bench = desk.project.bench
         decided = {span.label for made in bench.ledger.decisions.values() for span in made.spans}
         self._labels = sorted({*bench.corpus.labels, *decided})
-        uses = dict(zip(bench.corpus.labels, np.bincount(bench.corpus.spans.label).tolist(), strict=False))
+        uses = label_counts(bench.corpus)
         self.old = Choice("Label", [(f"{name} ({uses.get(name, 0):,})", name) for name in self._labels])
         self.change = Choice("Change", letters=18)
         self.name = QLineEdit(placeholderText="New name")
@@ -174,3 +131,45 @@ class RoleDialog(RevisionDialog):
         else:
             revise = partial(change_role, project.bench, project.snapshot, layer.name, role)
             self.plan(lambda progress: revise(progress=progress))
+
+
+class SchemaDialog(RevisionDialog):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "Change the schema", "Apply")
+        self.form = SchemaForm()
+        # In a project, another spelling is dealt with by merging it into its label.
+        self.form.grid.setColumnHidden(2, True)
+        self.form.buttons.addWidget(button("Load a file…", self._load))
+        self.form.fill(desk.project.bench.corpus.schema)
+        self.arrange((self.form, 3), size=(760, 600))
+        self.form.changed.connect(self._try)
+        self._try()
+
+    def _load(self) -> None:
+        for path in ask_files(self, "Load a schema", "Schema (*.toml)")[:1]:
+            try:
+                self.form.fill(read_schema(Path(path)))
+            except NerdiagError as error:
+                self.problem.say(str(error))
+            else:
+                self._try()
+
+    def _try(self) -> None:
+        schema, project = self.form.schema(), self._project
+        if not schema.labels:
+            self.plan(None, "A schema needs at least one label.")
+        elif schema == project.bench.corpus.schema:
+            self.plan(None, "This is the project's schema. A decision that breaks it gets a warning.")
+        else:
+            revise = partial(change_schema, project.bench, project.snapshot, schema)
+            self.plan(lambda progress: revise(progress=progress))
+
+    def details(self, revision: Revision) -> Sequence[str]:
+        corpus = revision.inputs.corpus
+        outside = [
+            f"{name} ({n:,})" for name, n in label_counts(corpus).items() if not corpus.schema.knows(name)
+        ]
+        return [
+            "No span changes. The audit lists those that break the schema, and deciding one gets a warning.",
+            *[f"⚠ In use, but not in this schema: {listing(outside, 8)}."] * bool(outside),
+        ]

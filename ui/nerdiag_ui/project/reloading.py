@@ -1,0 +1,104 @@
+"""Reading a project's files again, or more of them. What would change is shown first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from nerdiag.adjudication.resubmissions import resubmissions
+from nerdiag.adjudication.revisions import Revision
+from nerdiag.base.progress import Progress
+from nerdiag.base.wording import count, listing
+from nerdiag.project.sources import Sources
+from nerdiag_ui.opening.offers import offers
+from nerdiag_ui.project.desk import Desk
+from nerdiag_ui.project.revising import RevisionDialog
+from nerdiag_ui.widgets.files import ask_files, ask_folder
+from nerdiag_ui.widgets.parts import button, clear, column, label, row, selectable
+
+_NOTICES_SHOWN = 5
+
+
+def reload_files(desk: Desk) -> None:
+    ReloadDialog(desk, "Reload the annotators' files", desk.project.sources).open()
+
+
+def add_files(desk: Desk) -> None:
+    _add(desk, ask_files(desk.window, "Add files to the project"), "file")
+
+
+def add_folder(desk: Desk) -> None:
+    _add(desk, ask_folder(desk.window, "Add a folder to the project"), "folder")
+
+
+def _add(desk: Desk, added: Sequence[str], noun: str) -> None:
+    if added:
+        sources = desk.project.sources
+        paths = list(dict.fromkeys([*sources.paths, *added]))
+        ReloadDialog(desk, f"Add {count(len(added), noun)}", replace(sources, paths=paths)).open()
+
+
+class ReloadDialog(RevisionDialog):
+    def __init__(self, desk: Desk, title: str, sources: Sources) -> None:
+        super().__init__(desk, title, "Take them in")
+        self._from, self._offers = selectable(label("", "muted", wrap=True)), column(gap=4)
+        self._changed: Mapping[str, int] = {}
+        files = button(
+            "Other files…", lambda: self._replace(ask_files(self, "Read these files instead")), "link"
+        )
+        folder = button(
+            "Other folder…", lambda: self._replace(ask_folder(self, "Read this folder instead")), "link"
+        )
+        self.arrange(row((self._from, 1), files, folder), self._offers, size=(760, 480))
+        self._read(sources)
+        self.setFocus()
+
+    def _replace(self, paths: Sequence[str]) -> None:
+        if paths and self._sources:
+            self._read(replace(self._sources, paths=paths))
+
+    def _change_options(self, changes: Mapping[str, Any]) -> None:
+        assert self._sources is not None
+        self._read(replace(self._sources, options=replace(self._sources.options, **changes)))
+
+    def _read(self, sources: Sources) -> None:
+        self._sources, project = sources, self._project
+        self._from.setText(f"From {listing(sources.paths, 3) or 'no files'}")
+        clear(self._offers)
+
+        def work(progress: Progress) -> tuple[Revision, Mapping[str, int]]:
+            revision = project.plan_reload(sources, progress=progress)
+            return revision, resubmissions(project.snapshot, revision.snapshot)
+
+        self.effect.clear()
+        self.work_out("Reading the files", work, self._on_read)
+
+    def _on_read(self, read: tuple[Revision, Mapping[str, int]]) -> None:
+        assert self._sources is not None
+        revision, self._changed = read
+        for offer in offers(revision.snapshot, self._sources.options):
+            # Documents that are cut differently would leave every decision without its place.
+            if offer.changes.keys() <= {"trim", "drafts", "empty_unannotated"}:
+                self._offers.addWidget(offer.widget(self._change_options))
+        self.show_effect(revision)
+
+    def details(self, revision: Revision) -> Sequence[str]:
+        before, after = self._project.snapshot, revision.snapshot
+        people = [f"{name} in {count(n, 'document')}" for name, n in self._changed.items()]
+        lines = [f"Changed: {listing(people, 8)}." if people else "Nobody has changed a span."]
+        for title, some, others in (("New", after, before), ("Gone", before, after)):
+            if names := [name for name in some.names() if name not in others.names()]:
+                lines.append(f"{title}: {listing(names)}.")
+        lines.append(
+            f"{count(len(after.documents), 'document')} and {count(len(after.spans), 'span')}, "
+            f"against {len(before.documents):,} and {len(before.spans):,} now."
+        )
+        known = {(notice.message, notice.file) for notice in before.notices}
+        problems = [
+            str(n)
+            for n in after.notices
+            if n.level != "info" and n.code != "edge-whitespace" and (n.message, n.file) not in known
+        ]
+        lines += [f"⚠ {problem}" for problem in problems[:_NOTICES_SHOWN]]
+        if len(problems) > _NOTICES_SHOWN:
+            lines.append(f"⚠ And {count(len(problems) - _NOTICES_SHOWN, 'more problem')} in reading them.")
+        return lines
