@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from nerdiag.adjudication.records import Place
 from nerdiag.adjudication.workbench import Workbench
-from nerdiag.corpus.span import Fragment, Span
+from nerdiag.corpus.span import Fragment, Link, Span
 from nerdiag_ui.widgets.parts import column
 from nerdiag_ui.widgets.text_view.lanes import Lane, Tie
 from nerdiag_ui.widgets.text_view.view import TextView
@@ -91,7 +91,12 @@ class Excerpt(QWidget):
             self._shuffled_for, self._seed = place, self._random.random()
         random.Random(self._seed).shuffle(lanes)
         return [
-            Lane(f"hidden {number}", [Span(span.fragments, span.label) for span in lane.spans], lane.covered)
+            Lane(
+                f"hidden {number}",
+                [Span(span.fragments, span.label) for span in lane.spans],
+                lane.covered,
+                links=[Link(link.kind, link.label, link.arguments) for link in lane.links],
+            )
             for number, lane in enumerate(lanes, 1)
         ]
 
@@ -130,6 +135,7 @@ def _layer_lanes(bench: Workbench, document: str, start: int, end: int) -> list[
             _within(spans, start, end),
             [(a - start, b - start) for a, b in corpus.coverage.ranges(doc, layer)],
             apart=corpus.layers[layer].name not in adjudicated,
+            links=_links_within(corpus.links.get((doc, layer), ()), start, end),
         )
         for layer, spans in given.items()
         if corpus.layers[layer].role != "excluded"
@@ -138,6 +144,13 @@ def _layer_lanes(bench: Workbench, document: str, start: int, end: int) -> list[
 
 def _within(spans: Sequence[Span], start: int, end: int) -> list[Span]:
     return [_shifted(span, -start) for span in spans if start <= span.start and span.end <= end]
+
+
+def _links_within(links: Sequence[Link], start: int, end: int) -> list[Link]:
+    inside = (
+        link for link in links if all(start <= a.span.start and a.span.end <= end for a in link.arguments)
+    )
+    return list(filter(None, (link.map_spans(lambda span: _shifted(span, -start)) for link in inside)))
 
 
 def _shifted(span: Span, by: int) -> Span:

@@ -1,5 +1,6 @@
 """A list whose rows mix words, keys and label chips. Only the rows in view are ever worked out."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -22,7 +23,7 @@ _GAP, _EDGE, _BOX, _LONGEST = 6.0, 8.0, 18.0, 200
 _SHRINKING = {"muted": 1, "text": 2, "words": 2, "marked": 4}
 """The looks that may be shortened, and their shares of the room when they must."""
 _ONE_LINE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
-_RIGHT_SHARE = 0.55
+_RIGHT_SHARE = 0.25
 _LOOKAHEAD = 3
 _CUT = Qt.TextElideMode
 
@@ -187,7 +188,11 @@ class _Painter(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         room = box.width() - 2 * _EDGE
         rest = room * (1 - self._view.divide_at)
-        right = self._fitted(row.right, rest if self._view.divide_at else room * _RIGHT_SHARE)
+        if not self._view.divide_at:
+            # The words are what is being decided, so the names at the right give way to them.
+            wanted = sum(width + _GAP for _, _, width in self._fitted(row.left, math.inf)) + 3 * _GAP
+            rest = max(room - wanted, room * _RIGHT_SHARE)
+        right = self._fitted(row.right, rest)
         taken = rest if self._view.divide_at else sum(width + _GAP for _, _, width in right)
         left = self._fitted(row.left, room - taken - _GAP)
         for x, runs in ((box.left() + _EDGE, left), (box.right() - _EDGE - taken + _GAP, right)):

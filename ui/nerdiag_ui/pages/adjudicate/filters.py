@@ -9,7 +9,7 @@ from nerdiag.base.wording import listing
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.disputes.surfaces import KINDS
 from nerdiag_ui.pages.adjudicate.walk import SITE_FILTERS, View
-from nerdiag_ui.widgets.parts import Choice, Elided, button, row, tooltip
+from nerdiag_ui.widgets.parts import Choice, Elided, button, row, set_look, tooltip
 
 SAMPLE_SIZE = 100
 _STATUSES = {
@@ -36,7 +36,7 @@ class Filters(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._view: View = {}
-        letters = {"status": 10, "kind": 7, "label": 7, "annotator": 11, "pattern": 9, "order": 13}
+        letters = {"status": 12, "kind": 7, "label": 7, "annotator": 10, "pattern": 9, "order": 12}
         self.choices = {name: Choice(name.capitalize(), letters=size) for name, size in letters.items()}
         self.choices["status"].set_options(_STATUSES.items())
         self.choices["order"].set_options(_ORDERS.items())
@@ -65,6 +65,7 @@ class Filters(QWidget):
         self._view, proposed = view, "proposals" in view
         for name, choice in self.choices.items():
             choice.set_value("sample" if name == "status" and "sample" in view else view.get(name))
+            set_look(choice, "set" if name != "order" and choice.currentIndex() else "")
             hidden = proposed or choice.count() < 2 or (blind and name == "annotator")
             choice.setVisible(not hidden and (name == "status" or "sample" not in view))
         others = [name for name in SITE_FILTERS if name in view and name not in self.choices]

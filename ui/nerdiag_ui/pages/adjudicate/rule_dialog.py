@@ -52,12 +52,16 @@ class RuleDialog(Sheet):
         )
         self.fix.toggled.connect(self._count)
         self.answers.moved.connect(self._try)
-        self.answers.fill(len(answers), self._answer_row)
+        # Enter must not apply, unasked, a rule that goes against the highlighted version.
+        self.answers.fill(len(answers), self._answer_row, 0 if self._fitting else -1)
+        if not self._fitting:
+            self.heading.setText("No rule gives the highlighted version. Choose one for the other sites.")
+            self._show(None)
         self.sites.setFocus()
 
     def _answer_row(self, number: int) -> Row:
         key = Run(str(number + 1) * (number < LAST_DIGIT), "key")
-        other = Run("gives another version here" * (number >= self._fitting), "muted")
+        other = Run("does not give this version" * (number >= self._fitting), "muted")
         return Row([key, Run(self._answers[number].statement)], [other])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -68,6 +72,8 @@ class RuleDialog(Sheet):
 
     def _try(self, number: int) -> None:
         self._show(None)
+        if number < 0:
+            return
         bench, answer = self._bench, self._answers[number]
         self.work_out(
             "Trying the rule", lambda progress: preview_rule(bench, answer, progress=progress), self._show

@@ -1,6 +1,6 @@
 """One place in view: its text, the versions to choose from or the draft being edited, and the briefing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
@@ -14,10 +14,11 @@ from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT, Case
 from nerdiag_ui.pages.adjudicate.draft import Draft
 from nerdiag_ui.project.excerpt import Excerpt
 from nerdiag_ui.project.rows import Row, Rows, Run, span_runs
+from nerdiag_ui.widgets.names import short_names
 from nerdiag_ui.widgets.parts import Elided, button, column, label, panel, row, scrolling, set_look, split
 from nerdiag_ui.widgets.text_view.lanes import Lane
 
-_NAMES_SHOWN = 4
+_NAME_LETTERS = 22
 _MOUSE = "Click a word to reach it, or drag over the text. With Shift, a drag adds a fragment."
 
 
@@ -46,6 +47,7 @@ class Stage(QWidget):
         self.prompt: Prompt | None = None
         self.blind = False
         self._pattern: Pattern | None = None
+        self._short_names: Mapping[str, str] = {}
         self._choices: Sequence[tuple[str, Row]] = ()
         self._filling = self._numbered = False
         self.caption, self.excerpt, self.options = Elided("", "muted"), Excerpt(), Rows("Versions")
@@ -64,11 +66,12 @@ class Stage(QWidget):
         self.caption.setMinimumHeight(self._whole.sizeHint().height())
         self.entry.hide()
         above = panel(column(row((self.caption, 1), self._whole), self.excerpt, gap=2))
-        below = row((column(self.entry, self.options, gap=4), 11), (scrolling(self._lines), 8), gap=12)
+        below = row((column(self.entry, self.options, gap=4), 13), (scrolling(self._lines), 8), gap=12)
         self.setLayout(column(split("adjudicate-text", (above, 2), (panel(below), 1), vertical=True)))
 
     def put(self, case: Case, caption: str, pattern: Pattern | None) -> None:
         self.case, self._pattern, self.draft = case, pattern, None
+        self._short_names = short_names(tuple(self._bench().corpus.names()))
         self.caption.setText(caption)
         self._close_prompt()
         self.redraw()
@@ -183,8 +186,9 @@ class Stage(QWidget):
         if option.confidence is not None:
             tags.append(Run(f"suggested {option.confidence:.2f}", "accent"))
         if option.names and (len(case.versions) > 1 or not case.proposals):
-            counted = self.blind or len(option.names) > _NAMES_SHOWN
-            who = f"{len(option.names)} of {len(case.versions)}" if counted else ", ".join(option.names)
+            names = ", ".join(map(self._short_names.get, option.names, option.names))
+            counted = self.blind or (len(option.names) > 1 and len(names) > _NAME_LETTERS)
+            who = f"{len(option.names)} of {len(case.versions)}" if counted else names
             tags.append(Run(who, "muted"))
         return Row([Run(case.key_of(number), "key"), *span_runs(option.spans, case.text)], tags)
 

@@ -30,8 +30,7 @@ class Wholesale:
 
     def make_rule(self) -> None:
         answers, others = self._answers()
-        # With nothing that gives the highlighted version, Enter would apply a rule that says otherwise.
-        if answers:
+        if answers or others:
             RuleDialog(self._desk, self._bench(), answers, others, self._take).open()
         else:
             self._tell("No rule would give this version. Decide it singly, with Enter.", True)
@@ -44,8 +43,10 @@ class Wholesale:
         own = pattern.answers if pattern else ()
         fitting = [a for a in own if under_rule(a, bench.inputs, case.place, case.versions) == spans]
         candidates = candidate_answers(case.text, list(case.versions.values()), spans)
-        said = {answer.statement for answer in fitting}
-        fitting += [answer for answer in candidates if answer.statement not in said]
+        by_statement: dict[str, Answer] = {}
+        for answer in (*fitting, *candidates):
+            by_statement.setdefault(answer.statement, answer)
+        fitting = list(by_statement.values())
         return fitting, [answer for answer in own if answer not in fitting]
 
     def list_rules(self) -> None:

@@ -1,6 +1,7 @@
 """The questions for the guideline, each with its evidence."""
 
 import html
+import re
 from functools import partial
 
 from PySide6.QtCore import QRect, QSize, Qt
@@ -89,6 +90,8 @@ class PatternsTab(QStackedWidget):
         self.questions.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.questions.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.questions.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # A bar that came and went would change the width that the rows were measured for.
+        self.questions.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.questions.currentRowChanged.connect(self._show_pattern)
         self.questions.itemActivated.connect(lambda: self._show_sites())
         self._detail = column(gap=10)
@@ -157,6 +160,8 @@ class PatternsTab(QStackedWidget):
         before, words, after = (
             html.escape(one_line(part)) for part in passage_in(text, "", start, end, margin=36).parts
         )
+        if spans:
+            words = re.sub(r"^\s|\s$", "␣", words)
         passage = label(wrap=True)
         passage.setTextFormat(Qt.TextFormat.RichText)
         passage.setText(f"{before}<b>{words}</b>{after}")

@@ -21,6 +21,7 @@ from nerdiag.reports.palette import label_colors
 from nerdiag_ui.pages.disagreements.filters import SiteFilters
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
+from nerdiag_ui.widgets.names import short_names
 from nerdiag_ui.widgets.parts import (
     Clickable,
     Elided,
@@ -155,7 +156,9 @@ class SitesTab(QWidget):
         )
         colour = label_colors(self._corpus.labels)[spans[0].label] if spans else "transparent"
         said = Elided(words or "no entity", "" if spans else "muted")
-        line = panel(row(dot(colour), (said, 4), (Elided(listing(names, 3), "muted"), 2), gap=4))
+        short = short_names(tuple(self._corpus.names()))
+        who = Elided(listing([short[name] for name in names], 3), "muted")
+        line = panel(row(dot(colour), (said, 3), (who, 2), gap=4))
         line.setToolTip(tooltip(f"{words}\n{listing(names, 40)}".strip()))
         return line
 

@@ -191,7 +191,10 @@ class Block:
         if width <= right - left:
             return left, right
         if quiet:
-            return (left + right - width) / 2, (left + right + width) / 2
+            left = min(
+                max((left + right - width) / 2, geometry.left - _LABEL_PADDING / 2), geometry.right - width
+            )
+            return left, left + width
         width += _LABEL_PADDING
         left, right = min(a for a, _ in pieces), max(b for _, b in pieces)
         return (right, right + width) if right + width <= geometry.right else (left - width, left)
