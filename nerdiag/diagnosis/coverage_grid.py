@@ -37,6 +37,32 @@ class CoverageGrid:
             "says nothing about differences between these groups. Give them some documents in common."
         )
 
+    def by_annotator(self) -> pd.DataFrame:
+        """Each one's documents: read, read in part, with no span, and unread.
+
+        `first_unread` names a few, but only for those who read most, and so were probably meant to read all.
+        """
+        layer, size = self.cells["layer"].to_numpy(), len(self.annotators)
+        read = np.bincount(layer, minlength=size)
+        counts = {
+            "annotator": self.annotators,
+            "documents": read,
+            "in_part": np.bincount(layer[self.cells["share"] < 1], minlength=size),
+            "empty": np.bincount(layer[self.cells["spans"] == 0], minlength=size),
+            "unread": len(self.documents) - read,
+            "first_unread": [
+                self._first_unread(own) if 2 * read[own] > len(self.documents) else "" for own in range(size)
+            ],
+        }
+        return pd.DataFrame(counts)
+
+    def _first_unread(self, layer: int) -> str:
+        unread = np.ones(len(self.documents), dtype=bool)
+        unread[self.cells["doc"].to_numpy()[self.cells["layer"].to_numpy() == layer]] = False
+        return ", ".join(self.documents[doc] for doc in np.flatnonzero(unread)[:3]) + ", …" * int(
+            unread.sum() > 3
+        )
+
     def columns(self, most: int) -> tuple[Ints, Ints]:
         """The documents `[first, stop)` of each column. Past `most`, neighbours share a column."""
         width = min(len(self.documents), most)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from nerdiag import __version__
 from nerdiag_resources import icon_path
+from nerdiag_ui.pages.registry import import_pages
 from nerdiag_ui.shell.failures import start_log
 from nerdiag_ui.shell.window import Window
 
@@ -48,6 +49,17 @@ def make_application() -> QApplication:
     return application
 
 
+def _import_pages_when_idle(window: Window) -> None:
+    """Once the first page has its result, so that this never delays it."""
+
+    def on_change() -> None:
+        if window.page and not window.tasks.running:
+            window.tasks.changed.disconnect(on_change)
+            window.tasks.run("Getting ready", import_pages, lambda _: None, lambda _: None)
+
+    window.tasks.changed.connect(on_change)
+
+
 def run(
     paths: Sequence[str] = (),
     choices: Mapping[str, Any] | None = None,
@@ -66,6 +78,7 @@ def run(
     sys.excepthook = on_uncaught
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
+    _import_pages_when_idle(window)
     if demo:
         window.opener.open_demo()
     elif paths:

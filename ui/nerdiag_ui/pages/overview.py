@@ -60,7 +60,7 @@ class OverviewPage(Page["Overview"]):
         self._strips.row_clicked.connect(lambda _: to_coverage())
         self._notice_link = button("", lambda: self._area.ensureWidgetVisible(self._notice_card), "link")
         self._review = button("Review the import", lambda: context.preview(self.session.paths), "link")
-        self._notice_card = card("How the files were read", self._notices, corner=self._review)
+        self._notice_card = card("Notices on reading and measuring", self._notices, corner=self._review)
         side = column(
             card("Disagreements", self._kinds),
             (
@@ -115,7 +115,7 @@ class OverviewPage(Page["Overview"]):
         self.methods.setText(result.methods)
         notices = result.agreement.notices
         self._notices.set_notices(notices)
-        self._notice_link.setText(f"Reading the files: {tally(notices)}")
+        self._notice_link.setText(f"Notices: {tally(notices)}")
         self._notice_link.setVisible(bool(notices))
         self._review.setVisible(bool(self.session.paths) and not self.session.project)
         self._area.verticalScrollBar().setValue(0)

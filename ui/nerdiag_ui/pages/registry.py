@@ -3,6 +3,7 @@
 import importlib
 from typing import Any
 
+from nerdiag.base.progress import Progress, tracked
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.shell.context import Context
 
@@ -12,6 +13,12 @@ _NAMES = (HOME, "agreement", "disagreements", "adjudicate", "audit", "models", "
 
 def page_names() -> list[str]:
     return list(_NAMES)
+
+
+def import_pages(progress: Progress) -> None:
+    """In the background, so that a first visit does not hold up the window."""
+    for name in tracked(page_names(), progress, "Getting ready"):
+        importlib.import_module(f"nerdiag_ui.pages.{name}")
 
 
 def make_page(name: str, context: Context) -> Page[Any]:

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 
 from nerdiag.base.notices import LEVELS, Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.reports.model import Column
 from nerdiag_ui.shell.tasks import Tasks
-from nerdiag_ui.widgets.parts import label, selectable
+from nerdiag_ui.widgets.parts import Choice, label, selectable
 from nerdiag_ui.widgets.table import Table
 
+_NOUNS = {"error": "error", "warning": "warning", "info": "note"}
 _COLUMNS = (
     Column(
         "level", "Level", holds="severity", explanation="Error: left out. Warning: repaired. Info: assumed."
@@ -26,8 +28,7 @@ _COLUMNS = (
 def tally(notices: Sequence[Notice]) -> str:
     """`2 errors and 1 note`."""
     levels = Counter(notice.level for notice in notices)
-    nouns = {"error": "error", "warning": "warning", "info": "note"}
-    return listing([count(levels[level], nouns[level]) for level in reversed(LEVELS) if levels[level]])
+    return listing([count(levels[level], _NOUNS[level]) for level in reversed(LEVELS) if levels[level]])
 
 
 class NoticeTable(Table):
@@ -37,6 +38,9 @@ class NoticeTable(Table):
         super().__init__(tasks, "Notices", stretch="message", fit_rows=fit_rows)
         self._notices: list[Notice] = []
         self._whole = selectable(label("", "muted", wrap=True))
+        self.kinds = Choice("Kind of notice", letters=30)
+        self.kinds.activated.connect(self._narrow)
+        self.tools.insertWidget(0, self.kinds)
         self.content.addWidget(self._whole)
         self.view.empty_text = "Nothing was assumed, repaired or left out."
         self.current_changed.connect(
@@ -50,3 +54,14 @@ class NoticeTable(Table):
         ]
         self.set_frame(pd.DataFrame(rows, columns=[column.key for column in _COLUMNS]), _COLUMNS)
         self.select_row(0)
+        kinds = Counter((notice.level, notice.code) for notice in self._notices)
+        listed = [
+            (f"{code.replace('-', ' ').capitalize()}: {count(n, _NOUNS[level])}", (level, code))
+            for (level, code), n in kinds.items()
+        ]
+        self.kinds.set_options([(f"All {count(len(kinds), 'kind')}", None), *listed])
+        self.kinds.setVisible(1 < len(kinds) < len(notices))
+
+    def _narrow(self) -> None:
+        kind = self.kinds.value()
+        self.set_rows(np.flatnonzero([kind in (None, (n.level, n.code)) for n in self._notices]))

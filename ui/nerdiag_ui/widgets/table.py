@@ -126,7 +126,8 @@ class Table(QWidget):
             if titled
             else (self.search, self._count, None)
         )
-        bar = panel(row(*tools_row, self.export_button))
+        self.tools = row(*tools_row, self.export_button)
+        bar = panel(self.tools)
         self.content = column(bar, self.view, gap=6)
         self.setLayout(self.content)
         bar.setVisible(tools)

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from nerdiag.base.wording import count
-from nerdiag.reports.model import Table
+from nerdiag.base.wording import count, listing
+from nerdiag.reports.model import Column, Table
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.bars import CoverageStrips
@@ -13,6 +13,14 @@ from nerdiag_ui.widgets.parts import card, clear, column
 
 _FLAGS_SHOWN = 4
 _GRID_COLUMNS = 160
+_PROGRESS = (
+    Column("annotator", "Annotator", holds="annotator"),
+    Column("documents", "Read", "count"),
+    Column("in_part", "Only in part", "count", explanation="Their file lacks some of the document's text."),
+    Column("empty", "With no span", "count", explanation="These count as read, with nothing found."),
+    Column("unread", "Not read", "count", explanation="These do not count against them."),
+    Column("first_unread", "Not read: which", holds="document"),
+)
 
 
 class AnnotatorsTab(Tab):
@@ -70,12 +78,14 @@ class CoverageTab(Tab):
         self._strips = CoverageStrips()
         self._strips.row_clicked.connect(lambda name: context.go("disagreements", annotator=name))
         note = "Documents run from left to right. Text that someone never saw does not count against them."
-        self.arrange(card("Who read what", self._strips, note=note), None)
+        self.table = self.linked_table("Who finished what", _sites_of_person, fit_rows=6, titled=True)
+        self.arrange(self.table, card("Who read what", self._strips, note=note), None)
 
     def fill(self, shown: Shown) -> None:
         coverage = shown.overview.coverage
-        depths = [f"{count(people, 'annotator')}: {n:,}" for people, n in coverage.depth.items()]
-        read = f"Documents read by {'  ·  '.join(depths)}"
+        depths = [f"{n:,} by {people or 'nobody'}" for people, n in coverage.depth.items()]
+        read = f"Documents, by how many annotators read them: {listing(depths, 12)}."
         connected = "Everyone can be compared with everyone, if only through colleagues."
         self.conclusion.setText(f"{coverage.warning or connected}\n{read}")
+        self.table.set_frame(coverage.by_annotator(), _PROGRESS)
         self._strips.set_shares(coverage.matrix(_GRID_COLUMNS))

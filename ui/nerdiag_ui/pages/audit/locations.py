@@ -44,7 +44,7 @@ class Locations(QWidget):
         self._corpus: Corpus | None = None
         self._job = Latest(tasks)
         self._fail = tasks.failed.emit
-        self.table, self.text = Table(tasks, title, stretch="note"), TextView()
+        self.table, self.text = Table(tasks, title, stretch="note", widest=130), TextView()
         self.table.current_changed.connect(self._on_current)
         self.setLayout(column(split(f"audit/{title}", (self.table, 1), (self.text, 1), vertical=True)))
 

@@ -35,7 +35,9 @@ class AuditPage(Page[Audit]):
         self.subject = Choice(
             "What to audit", [("The files as opened", False), ("The gold so far", True)], letters=17
         )
-        self.subject.activated.connect(lambda: self.invalidate())
+        self.subject.activated.connect(self._on_subject)
+        self._subject_chosen = False
+        self.session.opened.connect(self._forget_subject)
         self.findings = FindingsTab(context)
         self.statistics = StatisticsTab(context, partial(context.go, "audit", tab="Findings"))
         self.metrics = MetricsTab(context, partial(context.go, "audit", tab="Accuracy"))
@@ -62,6 +64,10 @@ class AuditPage(Page[Audit]):
         self.content.addWidget(self.tabs, 1)
 
     def enter(self, state: Mapping[str, Any]) -> None:
+        project = self.session.project
+        if project and not self._subject_chosen and not len(project.bench.open_sites):
+            # With nothing left open, the gold is what goes on to training.
+            self.subject.set_value(bool(project.bench.ledger.decisions) or self.subject.value())
         if self.subject.value():
             # Decisions may have been made since the last visit.
             self.invalidate()
@@ -97,6 +103,14 @@ class AuditPage(Page[Audit]):
         if suspected and self.tabs.currentWidget() is self.suspects:
             return suspects_export(suspected, self.suspects.flags, of_files=not self.subject.value())
         return audit_export(result, of_files=not self.subject.value()) if result else None
+
+    def _on_subject(self) -> None:
+        self._subject_chosen = True
+        self.invalidate()
+
+    def _forget_subject(self) -> None:
+        self._subject_chosen = False
+        self.subject.set_value(False)
 
     def _on_judged(self, verdicts: list[bool]) -> None:
         if self.result is not None:
