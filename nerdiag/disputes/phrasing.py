@@ -172,6 +172,10 @@ class Phrasing:
         return list(dict.fromkeys(c for finding in findings for c in self._conditions_of(finding)))
 
     def _group_conditions(self) -> Iterator[Condition]:
+        if self.question.group == WHITESPACE:
+            # No guideline treats whitespace by label or by edge.
+            yield from (Condition(None, "phrase shape", WHITESPACE, edge, firm=True) for edge in EDGE_NAMES)
+            return
         stakes = iter(self._strings)
         for aspect, own in self.question.disputes.items():
             for label in aspect.label[own].tolist():

@@ -118,9 +118,9 @@ def pattern_blocks(result: Disagreements, pattern: Pattern, number: int) -> list
         Paragraph(f"{number}. {pattern.description}", "heading"),
         Paragraph(pattern.evidence),
         Paragraph(
-            f"One answer would settle {count(len(pattern.sites), 'site')} in "
-            f"{count(pattern.documents, 'document')}, and take exact F1 from {score(result.f1_exact)} to "
-            f"{score(pattern.f1_if_settled)}.",
+            f"It comes up at {count(len(pattern.sites), 'site')} in "
+            f"{count(pattern.documents, 'document')}. One answer would take exact F1 from "
+            f"{score(result.f1_exact)} to {score(pattern.f1_if_settled)}.",
             "note",
         ),
     ]
