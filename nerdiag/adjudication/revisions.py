@@ -10,7 +10,6 @@ from nerdiag.adjudication.moving import Mover
 from nerdiag.adjudication.records import Setup, Step
 from nerdiag.adjudication.successors import with_successors
 from nerdiag.adjudication.workbench import Workbench
-from nerdiag.agreement.analysis import agree
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import count, score
@@ -119,6 +118,9 @@ def _renamed_layers(previous: Corpus, loaded: Corpus) -> Mapping[str, str]:
 def _revise(
     bench: Workbench, snapshot: Corpus, setup: Setup, mover: Mover, title: Step, progress: Progress
 ) -> Revision:
+    # Opening a project must not wait for pandas and SciPy.
+    from nerdiag.agreement.analysis import agree
+
     progress("Finding sites", 0)
     entries = bench.ledger.entries
     inputs = Inputs(configured(snapshot, setup))

@@ -14,7 +14,7 @@ from nerdiag.agreement.bootstrap import Resampling, ratio
 from nerdiag.agreement.matching import distinct, find
 from nerdiag.agreement.nominal import sums
 from nerdiag.agreement.sharing import Sharing, Units
-from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, overlapping_pairs, run_starts
+from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, overlapping_pairs, run_starts, sort_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,7 @@ def _pieces(sharing: Sharing, units: Units) -> tuple[Ints, _Pieces]:
     studies, study = distinct(team[stretch] * labels + spans.label[row[piece]], len(members) * labels)
     shift = (sharing.joined[0] - stretches.start)[stretch]
     pieces = _Pieces(study, spans.layer[row[piece]], start + shift, end + shift, units.at(start))
-    return studies, pieces.take(np.lexsort((-end, start, study * layers + pieces.layer)))
+    return studies, pieces.take(sort_order(study, pieces.layer, start, start - end))
 
 
 def _not_nested(pieces: _Pieces) -> Mask:

@@ -12,7 +12,35 @@ def expand_ranges(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
     """Every member of every range `[first, stop)`, as (index of its range, member)."""
     sizes = np.maximum(stop - first, 0)
     owner = np.repeat(np.arange(len(sizes)), sizes)
-    return owner, np.arange(len(owner)) + (first - (np.cumsum(sizes) - sizes))[owner]
+    member = (first - (np.cumsum(sizes) - sizes))[owner]
+    member += np.arange(len(owner))
+    return owner, member
+
+
+def sort_order(*columns: Ints) -> Ints:
+    """The stable order of the rows by the first column, then the second, and so on.
+
+    Columns that fit into one number together are sorted as that, which is many times faster.
+    """
+    key, room = np.zeros(len(columns[0]), dtype=np.int64), 1
+    for column in columns if len(key) else ():
+        low = int(column.min())
+        width = int(column.max()) - low + 1
+        room *= width
+        if room > np.iinfo(np.int64).max:
+            return np.lexsort(columns[::-1])
+        key *= width
+        key += column - low
+    return np.argsort(key, kind="stable")
+
+
+def among(keys: NDArray[np.integer], wanted: NDArray[np.integer]) -> Mask:
+    """Whether each key is one of the wanted. Unlike `np.isin`, this never sorts or copies the keys."""
+    wanted = np.sort(wanted)
+    if not len(wanted):
+        return np.zeros(len(keys), dtype=np.bool_)
+    found: Mask = wanted.take(wanted.searchsorted(keys), mode="clip") == keys
+    return found
 
 
 def run_starts(*columns: Ints) -> Mask:

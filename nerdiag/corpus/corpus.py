@@ -16,6 +16,7 @@ from nerdiag.corpus.document import Document, Layer, Origin, Role
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.segments import Segments, sentence_segments, token_segments
 from nerdiag.corpus.span import Annotation, Link, Span, merge_ranges
+from nerdiag.corpus.span_columns import SpanRows
 from nerdiag.corpus.span_table import CONTIGUOUS, SpanTable
 
 T = TypeVar("T")
@@ -59,10 +60,8 @@ class Corpus:
         for doc, layer, annotation in annotations:
             text = documents[doc].text
             if spans := annotation.spans:
-                for span in spans:
-                    if len(span.fragments) > 1:
-                        spans = [span.joined(text) for span in spans]
-                        break
+                if type(spans) is not SpanRows and any(len(span.fragments) > 1 for span in spans):
+                    spans = [span.joined(text) for span in spans]
                 groups.append((doc, layer, spans))
             if annotation.covered is None:
                 ranges.append((doc, layer, 0, len(text)))

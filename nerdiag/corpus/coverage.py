@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Ints, Mask, expand_ranges, run_ids, run_starts
+from nerdiag.corpus.arrays import Ints, Mask, expand_ranges, group_bounds, run_ids, run_starts
 from nerdiag.corpus.span import Fragment
 
 
@@ -53,12 +53,19 @@ class Coverage:
     def covering(self, doc: Ints, start: Ints, end: Ints) -> tuple[Ints, Ints]:
         """Who has read the whole of each given range: (index of the range, layer), sorted by both."""
         docs, layers = self.assignments
-        item, assignment = expand_ranges(docs.searchsorted(doc), docs.searchsorted(doc, side="right"))
-        owner = run_ids(self.doc, self.layer)
+        bounds = self._document_bounds
+        item, assignment = expand_ranges(bounds.take(doc, mode="clip"), bounds.take(doc + 1, mode="clip"))
         if len(docs) == len(self):
-            row = assignment
+            inside = (self.start[assignment] <= start[item]) & (end[item] <= self.end[assignment])
         else:
+            owner = run_ids(self.doc, self.layer)
             stride = int(max(self.end.max(), start.max(initial=0))) + 1
             row = (owner * stride + self.start).searchsorted(assignment * stride + start[item], "right") - 1
-        inside = (owner[row] == assignment) & (self.start[row] <= start[item]) & (end[item] <= self.end[row])
-        return item[inside], layers[assignment[inside]]
+            inside = (self.start[row] <= start[item]) & (end[item] <= self.end[row])
+            inside &= owner[row] == assignment
+        return (item, layers[assignment]) if inside.all() else (item[inside], layers[assignment[inside]])
+
+    @cached_property
+    def _document_bounds(self) -> Ints:
+        """Where each document's `assignments` begin, up to the last that has any."""
+        return group_bounds(self.assignments[0], int(self.doc.max(initial=-1)) + 1)

@@ -5,6 +5,8 @@ from typing import Any
 
 from nerdiag.corpus.span import Argument, Link, Region, Span
 
+_PLAIN_KEYS = {"start", "end", "label"}
+
 
 def span_to_json(span: Span, text: str | None = None) -> dict[str, Any]:
     """With the document's `text`, the span's own words are included."""
@@ -26,6 +28,8 @@ def span_to_json(span: Span, text: str | None = None) -> dict[str, Any]:
 
 def span_from_json(value: Mapping[str, Any]) -> Span:
     """The inverse of `span_to_json`. It trusts its input: a reader checks a user's values first."""
+    if value.keys() == _PLAIN_KEYS:
+        return Span(((value["start"], value["end"]),), value["label"])
     fragments = value.get("fragments") or [(value["start"], value["end"])]
     return Span(
         tuple((start, end) for start, end in fragments),

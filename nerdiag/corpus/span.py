@@ -55,7 +55,7 @@ class Span:
 
     def text_in(self, text: str) -> str:
         """The words covered, with one space between fragments."""
-        return " ".join(text[start:end] for start, end in self.fragments)
+        return " ".join([text[start:end] for start, end in self.fragments])
 
     def shared_length(self, other: "Span") -> int:
         return shared_length(self.fragments, other.fragments)

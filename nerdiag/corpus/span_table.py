@@ -1,13 +1,15 @@
 """Every span of a corpus, one row each."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Ints, Mask, run_ids, run_starts
+from nerdiag.corpus.arrays import Ints, Mask, expand_ranges, run_ids, run_starts, sort_order
 from nerdiag.corpus.span import Fragment, Span
+from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 
 CONTIGUOUS = 0
 NO_DETAILS = -1
@@ -39,9 +41,26 @@ class SpanTable:
         """Build from (document, layer, spans)."""
         owners: list[tuple[int, int, int]] = []
         spans: list[Span] = []
+        slices: dict[SpanColumns, list[int]] = defaultdict(list)
         for doc, layer, group in groups:
-            owners.append((doc, layer, len(group)))
-            spans += group
+            if type(group) is SpanRows:
+                slices[group.columns] += doc, layer, group.first, group.stop
+            else:
+                owners.append((doc, layer, len(group)))
+                spans += group
+        tables = [cls._of_slices(columns, _column(own).reshape(-1, 4)) for columns, own in slices.items()]
+        return cls.concatenate([cls._of_spans(owners, spans), *tables])
+
+    @classmethod
+    def _of_slices(cls, columns: SpanColumns, slices: Ints) -> "SpanTable":
+        doc, layer, first, stop = slices.T
+        owner, row = expand_ranges(first, stop)
+        shape, detail = (np.full(len(row), value) for value in (CONTIGUOUS, NO_DETAILS))
+        start, end, label = columns.start[row], columns.end[row], columns.label[row]
+        return cls(doc[owner], layer[owner], start, end, shape, label, detail, tuple(columns.labels))
+
+    @classmethod
+    def _of_spans(cls, owners: list[tuple[int, int, int]], spans: list[Span]) -> "SpanTable":
         docs, layers, sizes = np.array(owners, dtype=np.int64).reshape(-1, 3).T
         labels = {label: code for code, label in enumerate({span.label for span in spans})}
         shapes = ((), *sorted({span.fragments for span in spans if len(span.fragments) > 1}))
@@ -60,7 +79,7 @@ class SpanTable:
             labels=tuple(labels),
             shapes=shapes,
             details=[spans[row] for row in np.flatnonzero(detailed).tolist()],
-        ).normalised()
+        )
 
     @classmethod
     def concatenate(cls, tables: Sequence["SpanTable"]) -> "SpanTable":
@@ -85,7 +104,7 @@ class SpanTable:
         labels = tuple(sorted({self.labels[code] for code in used}))
         position = {label: code for code, label in enumerate(labels)}
         label = _column([position.get(name, -1) for name in self.labels])[self.label]
-        order = np.lexsort((self.layer, label, self.shape, self.end, self.start, self.doc))
+        order = sort_order(self.doc, self.start, self.end - self.start, self.shape, label, self.layer)
         return replace(self, label=label, labels=labels).take(order)._without_repeats()
 
     def _without_repeats(self) -> "SpanTable":

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Ints, Mask, group_bounds, run_ids, run_starts
+from nerdiag.corpus.arrays import Ints, Mask, group_bounds, run_ids, run_starts, sort_order
 from nerdiag.corpus.span_table import CONTIGUOUS
 from nerdiag.disputes.sites import UNANIMOUS, Sites
 
@@ -127,7 +127,7 @@ class Mentions:
 
 def tally(*columns: Ints) -> tuple[Ints, Ints]:
     """For each row, the rank of its values among the distinct rows, and how many rows are equal to it."""
-    order = np.lexsort(columns[::-1])
+    order = sort_order(*columns)
     rank = np.empty(len(order), dtype=np.int64)
     rank[order] = run_ids(*(column[order] for column in columns))
     return rank, np.bincount(rank)[rank]
@@ -135,5 +135,5 @@ def tally(*columns: Ints) -> tuple[Ints, Ints]:
 
 def best_of(group: Ints, *keys: Ints) -> Ints:
     """For each group that occurs, in order, the row with the lowest keys."""
-    order = np.lexsort((*keys[::-1], group))
+    order = sort_order(group, *keys)
     return order[run_starts(group[order])]

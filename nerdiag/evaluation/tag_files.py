@@ -15,7 +15,6 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Document, Layer, Origin
 from nerdiag.corpus.span_table import CONTIGUOUS, NO_DETAILS, SpanTable
-from nerdiag.corpus.words import numbered
 from nerdiag.formats.catalogue.conll.layout import find_layout
 from nerdiag.formats.catalogue.conll.reader import Text, documents_of, join_tokens, report_rare_labels
 from nerdiag.formats.catalogue.conll.table import SAMPLE_CHARACTERS, Table, read_table, whole_lines
@@ -160,7 +159,9 @@ def _spans(reading: Reading, table: Table, text: Text, document_starts: Ints) ->
     start = text.start[np.concatenate([level.first for level in levels])]
     end = text.end[np.concatenate([level.stop for level in levels]) - 1]
     doc = document_starts.searchsorted(start, side="right") - 1
-    label, labels = numbered(name for level in levels for name in level.labels)
+    labels = [name for level in levels for name in level.names]
+    before = np.cumsum([0, *(len(level.names) for level in levels)])
+    label = np.concatenate([level.label + before[number] for number, level in enumerate(levels)])
     layer, shape, detail = (np.full(len(doc), value) for value in (0, CONTIGUOUS, NO_DETAILS))
     shift = document_starts[doc]
     return SpanTable(doc, layer, start - shift, end - shift, shape, label, detail, tuple(labels))

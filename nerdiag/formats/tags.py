@@ -103,9 +103,14 @@ class Decoded:
     scheme: Scheme
     first: Ints
     stop: Ints
-    labels: list[str]
+    label: Ints
+    names: list[str]
     bad_starts: Ints
     bad_ends: Ints
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.names[code] for code in self.label.tolist()]
 
     @property
     def spans(self) -> list[TokenSpan]:
@@ -144,7 +149,8 @@ def decode(column: TagColumn, scheme: Scheme | None = None, repair: Repair = "co
         scheme,
         marked.token[head[kept]],
         marked.token[tail[kept]] + 1,
-        [column.labels[code] for code in marked.label[head[kept]].tolist()],
+        marked.label[head[kept]],
+        column.labels,
         marked.token[head[bad_start]],
         marked.token[tail[bad_end]],
     )

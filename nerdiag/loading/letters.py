@@ -39,12 +39,13 @@ class _Widths(dict[int, int]):
 
 
 _FOLDING, _WIDTHS = _Folding(), _Widths()
+_ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
 
 
 def non_space(text: str) -> str:
     """The characters that identify a document."""
     if text.isascii():
-        return text.replace(" ", "") if text.isprintable() else "".join(text.split())
+        return text.encode().translate(None, _ASCII_SPACES).decode()
     return unicodedata.normalize("NFC", "".join(text.replace("\ufeff", "").split()))
 
 

@@ -101,12 +101,16 @@ def _sharing_documents(contents: Sequence[Content]) -> set[Pair]:
     for index, content in enumerate(contents):
         for key in content.documents:
             holders[key].append(index)
+    sizes: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for key, files in holders.items():
+        sizes[tuple(files)].append(len(key))
     shared: Counter[Pair] = Counter()
     distinctive: Counter[Pair] = Counter()
-    for key, files in holders.items():
-        for pair in _pairs_among(files):
-            shared[pair] += len(key)
-            distinctive[pair] += len(key) * (len(key) >= _DISTINCTIVE_LENGTH)
+    for team, own in sizes.items():
+        total, long = sum(own), sum(size for size in own if size >= _DISTINCTIVE_LENGTH)
+        for pair in _pairs_among(team):
+            shared[pair] += total
+            distinctive[pair] += long
     found = set()
     for (a, b), size in shared.items():
         smaller = min(contents[a].size, contents[b].size)

@@ -16,6 +16,7 @@ from nerdiag.adjudication.records import Step
 from nerdiag.adjudication.revisions import Revision, take_import
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.atomic import replacing
+from nerdiag.base.collecting import rare_collections
 from nerdiag.base.errors import OutputError
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.corpus import Corpus
@@ -152,6 +153,7 @@ class Project:
         self._entries += 1
         return stored
 
+    @rare_collections()
     def _replay(self, progress: Progress) -> None:
         ledger, entries = Ledger(), self._store.entries()
         with self._store.reading():

@@ -4,6 +4,7 @@ Exits with 1 if a target is missed.
 """
 
 import argparse
+import compileall
 import json
 import math
 import re
@@ -140,6 +141,9 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"unknown rows: {', '.join(sorted(unknown))}")
+    # An installed package has its bytecode, as the peers do.
+    for folder in ("nerdiag", "ui", "resources"):
+        compileall.compile_dir(Path(__file__).parents[3] / folder, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         run = Runner(arguments.files or Path(scratch), arguments.repeats, arguments.bratiaa)
         run.folder.mkdir(parents=True, exist_ok=True)

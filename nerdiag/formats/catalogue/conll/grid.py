@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerdiag.base.wording import count, quote
-from nerdiag.corpus.arrays import Ints, Mask
+from nerdiag.corpus.arrays import Ints, Mask, run_starts, sort_order
+from nerdiag.corpus.words import numbered
 from nerdiag.formats.catalogue.conll.contents import is_typed
 from nerdiag.formats.catalogue.conll.layout import KEYED_COMMENT, MARKER, Layout, is_quoted, split_row
 from nerdiag.formats.contract import Reading
@@ -21,6 +22,8 @@ _TAB, _NEWLINE, _SPACE = b"\t\n "
 _MAX_WIDTH, _WIDE_ROWS = 10_000, 100
 # Short rows are padded, which must not take many times the memory of the file.
 _MAX_SPARSENESS = 20
+_LONGEST_TAG = 20
+_LOW_BYTES = 256 ** np.arange(5) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +51,9 @@ class Grid:
         start, end = self.cells(column)
         codes = np.frombuffer(self.data, np.uint8)[start].astype(np.int64)
         longer = np.flatnonzero(end - start != 1)
-        data = self.data
-        cells = [data[a:b] for a, b in zip(start[longer].tolist(), end[longer].tolist(), strict=True)]
-        numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells), 128)}
-        codes[longer] = list(map(numbers.__getitem__, cells))
-        names = [*map(chr, range(128)), *(cell.decode().strip() for cell in numbers)]
+        numbers, cells = _numbered_cells(self.data, start[longer], end[longer])
+        codes[longer] = numbers + 128
+        names = [*map(chr, range(128)), *(cell.decode().strip() for cell in cells)]
         used = np.bincount(codes, minlength=len(names)) > 0
         return (np.cumsum(used) - 1)[codes], [names[code] for code in np.flatnonzero(used).tolist()]
 
@@ -61,6 +62,23 @@ class Grid:
         found = np.zeros(len(self) + 1, dtype=np.bool_)
         found[self.line.searchsorted(lines)] = found[0] = True
         return found[:-1]
+
+
+def _numbered_cells(data: bytes, start: Ints, end: Ints) -> tuple[Ints, list[bytes]]:
+    """What `numbered` makes of these ranges. Short ones are compared as numbers, four bytes at a time."""
+    size = end - start
+    if not len(size) or size.max() > _LONGEST_TAG:
+        return numbered(data[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True))
+    fours = np.ndarray(len(data), "<u4", data + bytes(3), strides=(1,))
+    columns = [size] + [
+        fours[np.minimum(start + at, end)] & _LOW_BYTES[np.clip(size - at, 0, 4)]
+        for at in range(0, size.max(), 4)
+    ]
+    order = sort_order(*columns)
+    opens = run_starts(*(column[order] for column in columns))
+    first, numbers = order[opens], np.empty(len(size), dtype=np.int64)
+    numbers[order] = np.argsort(np.argsort(first))[np.cumsum(opens) - 1]
+    return numbers, [data[start[row] : end[row]] for row in np.sort(first).tolist()]
 
 
 def unix_lines(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -15,6 +15,7 @@ from nerdiag.base.wording import count
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Fragment, Span
+from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 from nerdiag.formats.catalogue.conll.roles import Author, find_authors
 from nerdiag.formats.catalogue.conll.table import Table, read_table
 from nerdiag.formats.contract import Entry, Reading, Record
@@ -150,9 +151,7 @@ def _annotations(
     seen_count = np.add.reduceat(seen, text.bounds[:-1], dtype=np.int64)
     partial = set(np.flatnonzero(seen_count < np.diff(text.bounds)).tolist())
     for doc in np.flatnonzero(seen_count).tolist():
-        spans: list[Span] = []
-        for level, edges in levels:
-            spans += level[edges[doc] : edges[doc + 1]]
+        spans = levels[0][doc] if len(levels) == 1 else [span for level in levels for span in level[doc]]
         covered = None
         if doc in partial:
             covered = _runs(np.flatnonzero(seen[bounds[doc] : bounds[doc + 1]]) + bounds[doc], text)
@@ -175,8 +174,8 @@ def _runs(tokens: Ints, text: Text) -> list[Fragment]:
     return list(zip(text.offsets[first, 0].tolist(), text.offsets[last, 1].tolist(), strict=True))
 
 
-def _spans(reading: Reading, table: Table, text: Text, number: int) -> tuple[list[Span], list[int]]:
-    """A column's spans in order, and where each document's begin among them."""
+def _spans(reading: Reading, table: Table, text: Text, number: int) -> list[Sequence[Span]]:
+    """Each document's spans in one column, in order."""
     if number in table.groups:
         return _numbered_spans(table.groups[number], text)
     decoded = read_column(reading, table.columns[number], table.grid.line)
@@ -184,15 +183,11 @@ def _spans(reading: Reading, table: Table, text: Text, number: int) -> tuple[lis
     kept = np.flatnonzero(stop > first)
     first, last = first[kept], stop[kept] - 1
     start, end = _edges(table, text, first, last)
-    labels = decoded.labels if len(kept) == len(decoded.labels) else [decoded.labels[at] for at in kept]
-    spans = [
-        Span((edges,), label)
-        for edges, label in zip(zip(start.tolist(), end.tolist(), strict=True), labels, strict=True)
-    ]
-    return spans, first.searchsorted(text.bounds).tolist()
+    columns = SpanColumns(start, end, decoded.label[kept], decoded.names)
+    return [SpanRows(columns, a, b) for a, b in pairwise(first.searchsorted(text.bounds).tolist())]
 
 
-def _numbered_spans(groups: list[tuple[list[int], str]], text: Text) -> tuple[list[Span], list[int]]:
+def _numbered_spans(groups: list[tuple[list[int], str]], text: Text) -> list[Sequence[Span]]:
     spans, firsts = [], []
     for rows, label in groups:
         tokens = text.rows.searchsorted(rows)
@@ -201,7 +196,8 @@ def _numbered_spans(groups: list[tuple[list[int], str]], text: Text) -> tuple[li
             spans.append(Span(tuple(_runs(tokens, text)), label))
             firsts.append(tokens[0])
     order = np.argsort(firsts, kind="stable")
-    return [spans[at] for at in order], np.sort(firsts).searchsorted(text.bounds).tolist()
+    bounds = np.sort(firsts).searchsorted(text.bounds).tolist()
+    return [[spans[at] for at in order[first:stop]] for first, stop in pairwise(bounds)]
 
 
 def _edges(table: Table, text: Text, first: Ints, last: Ints) -> tuple[Ints, Ints]:

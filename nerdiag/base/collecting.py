@@ -1,0 +1,16 @@
+"""Keeping the garbage collector out of the way of work that only builds."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Reading makes millions of objects that hold no cycles; sweeping them often would double its time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(20_000_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

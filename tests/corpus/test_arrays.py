@@ -1,0 +1,40 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nerdiag.corpus.arrays import among, sort_order
+from nerdiag.corpus.span import Span
+from nerdiag.corpus.span_columns import SpanColumns, SpanRows
+from nerdiag.corpus.span_table import SpanTable
+
+SMALL = st.integers(-2, 2)
+ANY = SMALL | st.integers(-(2**63), 2**63 - 1)
+
+
+@given(st.lists(st.tuples(SMALL, SMALL, SMALL)) | st.lists(st.tuples(SMALL, ANY, ANY)))
+def test_rows_sort_stably_whether_or_not_they_fit_one_number(rows):
+    columns = np.array(rows, dtype=np.int64).reshape(-1, 3).T
+    assert sort_order(*columns).tolist() == sorted(range(len(rows)), key=rows.__getitem__)
+
+
+@given(st.lists(ANY), st.lists(ANY))
+def test_among_is_membership(keys, wanted):
+    found = among(np.array(keys, dtype=np.int64), np.array(wanted, dtype=np.int64))
+    assert found.tolist() == [key in wanted for key in keys]
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(4, 6), st.integers(0, 2))), st.data())
+def test_rows_of_columns_make_the_same_table_as_their_spans(rows, data):
+    labels, cut = ["PER", "LOC", "ORG"], data.draw(st.integers(0, len(rows)))
+    columns = SpanColumns(*np.array(rows, dtype=np.int64).reshape(-1, 3).T, labels)
+    spans = [Span.at(start, end, labels[label]) for start, end, label in rows]
+    head, tail, other = SpanRows(columns, 0, cut), SpanRows(columns, cut, len(rows)), [Span.at(0, 4, "X")]
+    assert [tail[at] for at in range(-len(tail), 0)] == tail[:] == tail == spans[cut:]
+    lazy = SpanTable.of([(1, 0, head), (0, 1, other), (0, 0, tail)])
+    eager = SpanTable.of([(1, 0, spans[:cut]), (0, 1, other), (0, 0, spans[cut:])])
+    assert lazy.spans(slice(None)) == eager.spans(slice(None))
+    assert (lazy.labels, *map(list, (lazy.doc, lazy.layer))) == (
+        eager.labels,
+        list(eager.doc),
+        list(eager.layer),
+    )
