@@ -8,6 +8,7 @@ import numpy as np
 
 from nerdiag.base.errors import InputError
 from nerdiag.checks.duplicates import Sentences
+from nerdiag.checks.occurrences import Occurrences
 from nerdiag.checks.settings import Thresholds
 from nerdiag.checks.structure import Structure
 from nerdiag.corpus.arrays import Floats, Ints, Mask
@@ -85,6 +86,10 @@ class Dataset:
     def strings(self) -> tuple[Ints, list[str]]:
         """Each span's index among the distinct, case-sensitive mention strings, and those."""
         return numbered(self.corpus.span_texts)
+
+    @cached_property
+    def unmarked(self) -> Occurrences:
+        return Occurrences.of(self.words, *self.strings)
 
     @cached_property
     def splits(self) -> dict[str, Mask]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from nerdiag.corpus.arrays import Ints, expand_ranges, group_bounds, run_starts
+from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, group_bounds, run_starts, sort_order
 from nerdiag.corpus.words import Words, numbered
 
 SHORTEST_NEAR_DUPLICATE = 6
@@ -66,10 +66,10 @@ class Sentences:
             same = np.flatnonzero(band[order][1:] == band[order][:-1])
             found.append(order[same] * len(texts) + order[same + 1])
         a, b = np.divmod(np.unique(np.concatenate(found)), len(texts))
-        candidates = zip(texts[a].tolist(), texts[b].tolist(), strict=True)
-        return [
-            (first, second) for first, second in candidates if self._jaccard(first, second) >= self.similarity
-        ]
+        pairs = np.column_stack((texts[a], texts[b]))
+        batches = np.split(pairs, range(_SENTENCES_AT_ONCE, len(pairs), _SENTENCES_AT_ONCE))
+        alike = np.concatenate([self._jaccard(batch) for batch in batches]) >= self.similarity
+        return [(first, second) for first, second in pairs[alike].tolist()]
 
     @cached_property
     def family(self) -> Ints:
@@ -81,11 +81,16 @@ class Sentences:
             family[list(members)] = min(members)
         return family[self.text]
 
-    def _bands(self, texts: Ints) -> NDArray[np.uint64]:
+    def _word_pairs(self, texts: Ints) -> tuple[Ints, Ints]:
+        """Every two neighbouring words, as (index of their text, a number for the two in lower case)."""
         first, stop = (edge[self.original[texts]] for edge in self.words.sentence_range)
         owner, token = expand_ranges(first, stop - 1)
         lower, form = self.words.lowered[0], self.words.form
-        pairs = (lower[form[token]] * len(lower) + lower[form[token + 1]] + 1).astype(np.uint64)
+        return owner, lower[form[token]] * len(lower) + lower[form[token + 1]] + 1
+
+    def _bands(self, texts: Ints) -> NDArray[np.uint64]:
+        owner, numbers = self._word_pairs(texts)
+        pairs = numbers.astype(np.uint64)
         pairs *= np.uint64(0x9E3779B97F4A7C15)
         pairs ^= pairs >> np.uint64(29)
         starts = np.flatnonzero(run_starts(owner))
@@ -96,10 +101,11 @@ class Sentences:
         keys: NDArray[np.uint64] = np.bitwise_xor.reduce(np.array(least), axis=1)
         return keys
 
-    def _jaccard(self, *texts: int) -> float:
-        (first, stop), lower = self.words.sentence_range, self.words.lowered[0]
-        a, b = (
-            set(pairwise(lower[self.words.form[first[s] : stop[s]]].tolist()))
-            for s in self.original[list(texts)]
-        )
-        return len(a & b) / len(a | b)
+    def _jaccard(self, pairs: Ints) -> Floats:
+        """For each two texts, the share of their distinct word pairs that both have."""
+        owner, number = self._word_pairs(pairs.ravel())
+        order = sort_order(owner // 2, number)
+        owner, number = owner[order], number[order]
+        own, either = run_starts(owner, number), run_starts(owner // 2, number)
+        total, union = (np.bincount(owner[rows] // 2, minlength=len(pairs)) for rows in (own, either))
+        return (total - union) / union

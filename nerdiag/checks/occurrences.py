@@ -1,19 +1,21 @@
 """Where the strings that a layer marks also stand with no span on them."""
 
-from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from nerdiag.checks.dataset import Dataset
+from nerdiag.corpus.arrays import Ints, Mask, among, run_starts, sort_order
 from nerdiag.corpus.span_table import CONTIGUOUS
+from nerdiag.corpus.words import Words
 
 _LONGEST = 8
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_NO_STRING = -1
 
 
-@dataclass(frozen=True, slots=True)
-class Unmarked:
+class Unmarked(NamedTuple):
     """A bare occurrence, as a range of the corpus text, with the string's record over the whole layer."""
 
     start: int
@@ -22,50 +24,89 @@ class Unmarked:
     label: str
     marked: int
     bare: int
-    marked_in_document: bool
-
-    @property
-    def marked_share(self) -> float:
-        return self.marked / (self.marked + self.bare)
 
 
-def unmarked_occurrences(data: Dataset) -> list[Unmarked]:
-    """Longest matches first; one that overlaps another, or lies in unread text, is left out."""
-    corpus, tokens = data.corpus, data.corpus.tokens
-    labels: dict[str, Counter[int]] = defaultdict(Counter)
-    documents = set(zip(corpus.span_texts, corpus.spans.doc.tolist(), strict=True))
-    for string, label in zip(corpus.span_texts, corpus.spans.label.tolist(), strict=True):
-        labels[string][label] += 1
-    taken, found = np.zeros(len(tokens), dtype=np.bool_), []
-    for first, stop in reversed(_token_matches(data)):
-        start, end, doc = int(tokens.start[first]), int(tokens.end[stop - 1]), int(tokens.doc[first])
-        string = corpus.text[start:end]
-        if string in labels and any(map(str.isalnum, string)) and not taken[first:stop].any():
-            taken[first:stop] = True
-            found.append((start, end, doc, string))
-    starts, ends, docs = np.array([item[:3] for item in found], dtype=np.int64).reshape(-1, 3).T
-    read, _ = corpus.coverage.covering(docs, starts - corpus.offsets[docs], ends - corpus.offsets[docs])
-    found = sorted(found[index] for index in read.tolist())
-    bare = Counter(string for *_, string in found)
-    return [
-        Unmarked(
-            start,
-            end,
-            string,
-            corpus.labels[labels[string].most_common(1)[0][0]],
-            labels[string].total(),
-            bare[string],
-            (string, doc) in documents,
-        )
-        for start, end, doc, string in found
-    ]
+@dataclass(frozen=True, eq=False)
+class Occurrences:
+    """Every bare occurrence, in text order. `marked`, `bare` and the usual `label` are by string.
+
+    These stay columns, since one stray span on "the" gives every other "the" a row.
+    """
+
+    words: Words
+    strings: list[str]
+    start: Ints
+    end: Ints
+    string: Ints
+    marked_in_document: Mask
+    marked: Ints
+    bare: Ints
+    label: Ints
+
+    @classmethod
+    def of(cls, words: Words, string_of_span: Ints, strings: list[str]) -> "Occurrences":
+        """Longest matches first; one that overlaps another, or lies in unread text, is left out."""
+        corpus, size = words.corpus, len(strings)
+        codes = {string: code for code, string in enumerate(strings) if any(map(str.isalnum, string))}
+        first, length, string = _longest_matches(words, codes)
+        start, end = corpus.tokens.start[first], corpus.tokens.end[first + length - 1]
+        doc = corpus.tokens.doc[first]
+        read, _ = corpus.coverage.covering(doc, start - corpus.offsets[doc], end - corpus.offsets[doc])
+        start, end, doc, string = start[read], end[read], doc[read], string[read]
+        marked, bare = (np.bincount(column, minlength=size) for column in (string_of_span, string))
+        in_document = among(doc * size + string, corpus.spans.doc * size + string_of_span)
+        label = _usual_labels(string_of_span, corpus.spans.label, len(corpus.labels))
+        return cls(words, strings, start, end, string, in_document, marked, bare, label)
+
+    def mostly_marked(self, least_share: float, *, in_document: bool) -> Iterator[Unmarked]:
+        """Those whose string is marked this often, and is, or is not, marked in their own document."""
+        usual = self.marked / (self.marked + self.bare) >= least_share
+        rows = np.flatnonzero(usual[self.string] & (self.marked_in_document == in_document))
+        string, labels = self.string[rows], self.words.corpus.labels
+        columns = self.start[rows], self.end[rows], string, self.label[string]
+        counts = self.marked[string], self.bare[string]
+        for start, end, code, label, marked, bare in zip(
+            *(c.tolist() for c in columns + counts), strict=True
+        ):
+            yield Unmarked(start, end, self.strings[code], labels[label], marked, bare)
 
 
-def _token_matches(data: Dataset) -> list[tuple[int, int]]:
-    """Runs of unmarked tokens that hash like some span's tokens, by rising length."""
-    words, (first, stop) = data.words, data.words.span_range
+def _usual_labels(string: Ints, label: Ints, labels: int) -> Ints:
+    """Each string's most common label, and of equally common ones the first to appear."""
+    _, first, times = np.unique(string * labels + label, return_index=True, return_counts=True)
+    rows = first[sort_order(string[first], -times, first)]
+    return label[rows[run_starts(string[rows])]]
+
+
+def _longest_matches(words: Words, codes: Mapping[str, int]) -> tuple[Ints, Ints, Ints]:
+    """(first token, tokens, string) of matches that do not overlap. Of equally long ones the later wins."""
+    text, tokens = words.corpus.text, words.corpus.tokens
+    string, length = np.full(len(tokens), _NO_STRING), np.zeros(len(tokens), dtype=np.int8)
+    taken = np.zeros(len(tokens), dtype=np.bool_)
+    single, *longer = _token_matches(words)
+    for size, at in reversed(list(enumerate(longer, 2))):
+        at = at[~np.logical_or.reduce([taken[at + step] for step in range(size)])][::-1].copy()
+        limit, found = len(tokens), np.full(len(at), _NO_STRING)
+        places = zip(at.data, tokens.start[at].data, tokens.end[at + size - 1].data, strict=True)
+        for index, (first, start, end) in enumerate(places):
+            if first + size <= limit and (code := codes.get(text[start:end])) is not None:
+                limit, found[index] = first, code
+        string[at], at = found, at[found != _NO_STRING]
+        length[at] = size
+        for step in range(size):
+            taken[at + step] = True
+    single = single[~taken[single]]
+    of_form = np.array([codes.get(form, _NO_STRING) for form in words.forms], dtype=np.int64)
+    string[single], length[single] = of_form[words.form[single]], 1
+    kept = np.flatnonzero(string != _NO_STRING)
+    return kept, length[kept].astype(np.int64), string[kept]
+
+
+def _token_matches(words: Words) -> list[Ints]:
+    """For each length from 1, where a run of unmarked tokens starts that hashes like some span's tokens."""
+    first, stop = words.span_range
     form, free = words.form.view(np.uint64), np.append(~words.marked(), False)
-    whole = (data.corpus.spans.shape == CONTIGUOUS) & (stop > first)
+    whole = (words.corpus.spans.shape == CONTIGUOUS) & (stop > first)
     first, length = first[whole], (stop - first)[whole]
     opens = np.bincount(words.form[first], minlength=len(words.forms)) > 0
     at = np.flatnonzero(free[:-1] & opens[words.form])
@@ -76,7 +117,7 @@ def _token_matches(data: Dataset) -> list[tuple[int, int]]:
         wanted = wanted * _MULTIPLIER + form[first + size - 1]
         at, hashes = at[free[at + size - 1]], hashes[free[at + size - 1]]
         hashes = hashes * _MULTIPLIER + form[at + size - 1]
-        matches += [(start, start + size) for start in at[np.isin(hashes, wanted[length == size])].tolist()]
-        going_on = np.isin(hashes, wanted[length > size])
+        matches.append(at[among(hashes, wanted[length == size])])
+        going_on = among(hashes, wanted[length > size])
         at, hashes = at[going_on], hashes[going_on]
     return matches

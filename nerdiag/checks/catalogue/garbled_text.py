@@ -1,14 +1,16 @@
 """Text that was decoded with the wrong encoding, or holds stray control characters."""
 
-import regex
+import re
 
 from nerdiag.checks.check import Check, Hits
 from nerdiag.checks.dataset import Dataset
 
 _CONTINUATION = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
-_SIGNS = regex.compile(
-    rf"(?P<misread>(?:[ÂÃÐÑ]{_CONTINUATION}|[â-é]{_CONTINUATION}{{2}}|ð{_CONTINUATION}{{3}})+)"
-    r"|(?P<lost>\ufffd+)|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]+"
+_SIGNS = re.compile(
+    # Naming the first characters lets the search skip ordinary text quickly.
+    r"(?=[\x00-\x08\x0e-\x1f\x7f-\x9fÂ-ð\ufffd])"
+    rf"(?:(?P<misread>(?:[ÂÃÐÑ]{_CONTINUATION}|[â-é]{_CONTINUATION}{{2}}|ð{_CONTINUATION}{{3}})+)"
+    r"|(?P<lost>\ufffd+)|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]+)"
 )
 _NOTES = {
     "misread": "This looks like UTF-8 that was read as a Windows code page",

@@ -1,5 +1,7 @@
 """One string with several labels."""
 
+from collections import Counter
+
 from nerdiag.base.wording import count, quote
 from nerdiag.checks.check import Check, Hits
 from nerdiag.checks.dataset import Dataset
@@ -10,19 +12,24 @@ def find(data: Dataset) -> Hits:
     """The spans that do not carry their string's most common label; on a tie, all of them."""
     spans, locations = data.corpus.spans, []
     strings = inconsistent_strings(data.corpus.span_texts, spans.label, spans.labels)
+    verdicts = {string: _verdict(string, labels) for string, labels in strings.items()}
     for row, (string, code) in enumerate(zip(data.corpus.span_texts, spans.label.tolist(), strict=True)):
-        if labels := strings.get(string):
-            (usual, most), (_, second) = labels.most_common(2)
-            if spans.labels[code] != usual or most == second:
-                tally = ", ".join(f"{label} ×{number}" for label, number in labels.most_common())
+        if string in verdicts:
+            usual, note = verdicts[string]
+            if spans.labels[code] != usual:
                 # A second label on the very same words is deliberate, so there is nothing to propose.
-                clear = most > second and not data.structure.shapes["stacked"][row]
-                locations.append(
-                    data.relabelled(row, f"{quote(string)} is {tally}", usual if clear else None)
-                )
+                stacked = data.structure.shapes["stacked"][row]
+                locations.append(data.relabelled(row, note, None if stacked else usual))
     return Hits(
         locations, f"That concerns {len(strings):,} of {count(len(data.strings[1]), 'distinct string')}."
     )
+
+
+def _verdict(string: str, labels: Counter[str]) -> tuple[str | None, str]:
+    """The usual label, unless two tie, and a note with the counts."""
+    (usual, most), (_, second), *_ = ranked = labels.most_common()
+    tally = ", ".join(f"{label} ×{number}" for label, number in ranked)
+    return usual if most > second else None, f"{quote(string)} is {tally}"
 
 
 CHECK = Check(

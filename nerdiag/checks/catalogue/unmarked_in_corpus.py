@@ -3,7 +3,6 @@
 from nerdiag.base.wording import quote
 from nerdiag.checks.check import Check, Hits
 from nerdiag.checks.dataset import Dataset
-from nerdiag.checks.occurrences import unmarked_occurrences
 
 
 def find(data: Dataset) -> Hits:
@@ -15,8 +14,7 @@ def find(data: Dataset) -> Hits:
                 f"{quote(bare.string)} is marked {bare.marked:,} of {bare.marked + bare.bare:,} times",
                 bare.label,
             )
-            for bare in unmarked_occurrences(data)
-            if not bare.marked_in_document and bare.marked_share >= data.thresholds.marked_share
+            for bare in data.unmarked.mostly_marked(data.thresholds.marked_share, in_document=False)
         ]
     )
 

@@ -3,7 +3,6 @@
 from nerdiag.base.wording import quote
 from nerdiag.checks.check import Check, Hits
 from nerdiag.checks.dataset import Dataset
-from nerdiag.checks.occurrences import unmarked_occurrences
 
 _LEAST_MARKED_SHARE = 0.5
 
@@ -14,8 +13,7 @@ def find(data: Dataset) -> Hits:
             data.at_range(
                 bare.start, bare.end, f"{quote(bare.string)} is marked elsewhere in this document", bare.label
             )
-            for bare in unmarked_occurrences(data)
-            if bare.marked_in_document and bare.marked_share >= _LEAST_MARKED_SHARE
+            for bare in data.unmarked.mostly_marked(_LEAST_MARKED_SHARE, in_document=True)
         ]
     )
 
