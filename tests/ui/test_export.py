@@ -33,7 +33,12 @@ def rerun(path):
     made = json.loads(path.read_text(encoding="utf-8"))
     path.unlink()
     assert run(*shlex.split(made["provenance"]["command"])[1:]).exit_code == 0
-    return made, json.loads(path.read_text(encoding="utf-8"))
+    again = json.loads(path.read_text(encoding="utf-8"))
+    for source in (*made["provenance"]["inputs"], *again["provenance"]["inputs"]):
+        if source["path"].endswith(".nerdiag"):
+            # The open project may note the place in view between the two.
+            assert len(source.pop("sha256")) == 64
+    return made, again
 
 
 def trigger(user, name):
