@@ -15,6 +15,7 @@ from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
 from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.sentences import place_sentences
+from nerdiag.evaluation.strays import Strays
 from nerdiag.evaluation.tag_files import (
     Tagged,
     origin_of,
@@ -132,7 +133,11 @@ class _Adding:
             if rest := [item for item in items if not item.is_placed]:
                 matcher.add(rest)
         items = [item for items in sources for item in items]
+        strays = Strays(matcher.pool)
+        for item in items if self.role == "model" else ():
+            strays.take_from(item)
         work = Landing(matcher.pool, notices, options.strict).run(items, portion(progress, 0.7, 1))
+        strays.add_to(work, str(given.path), notices)
         position = {layer.name: index for index, layer in enumerate(layers)}
         kept = self._on_known_documents({k: v for k, v in work.items() if k[1] in position}, given, notices)
         annotations = ((doc, position[name], annotation) for (doc, name), annotation in kept.items())

@@ -5,6 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
+from nerdiag.agreement.matching import overlaps
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent
@@ -15,12 +18,14 @@ from nerdiag.evaluation.attaching import attach
 from nerdiag.evaluation.llm.answers import holds_answers
 from nerdiag.evaluation.llm.grounding import Policy
 from nerdiag.evaluation.llm.layers import attach_answers
+from nerdiag.evaluation.strays import with_strays_relabelled
 from nerdiag.evaluation.tag_files import read_lone_file
 from nerdiag.loading.load import apply_choices, load_with
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.walking import PathLike
+from nerdiag.loading.walking import PathLike, parse_input
 
 _UNNAMED_COLUMNS = ["annotator1", "annotator2"]
+_NESTED_SHARE = 0.9
 
 
 def load_systems(
@@ -70,7 +75,10 @@ def load_with_systems(
     # A column file given alone must hold the predictions too, so its columns are not nesting levels.
     for_gold = replace(reading, columns=options.columns or "annotators") if alone else reading
     progress("Reading gold", 0)
-    corpus = gold if isinstance(gold, Corpus) else _read_gold(gold, for_gold, portion(progress, 0, share))
+    if isinstance(gold, Corpus):
+        corpus = gold
+    else:
+        corpus = _read_gold(gold, for_gold, predictions, portion(progress, 0, share))
     corpus = replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
     if not options.gold:
         corpus = _with_gold(corpus, options, alone=alone)
@@ -79,7 +87,8 @@ def load_with_systems(
     corpus = attach(corpus, annotators, "annotator", reading, portion(progress, middle, 1))
     if options.gold:
         corpus = set_roles(corpus, dict.fromkeys(corpus.names("gold"), "excluded"))
-    corpus = apply_choices(corpus, options) if options != reading else corpus
+    if options != reading:
+        corpus = with_strays_relabelled(apply_choices(corpus, options), options)
     return attach_answers(corpus, gold_name(corpus), llm, grounding, options, portion(progress, 1, 1))
 
 
@@ -105,8 +114,27 @@ def gold_name(corpus: Corpus) -> str:
     raise InputError(f"Which layer is gold? {found}. Name it with --gold NAME.", code="no-gold")
 
 
-def _read_gold(path: PathLike, options: LoadOptions, progress: Progress) -> Corpus:
-    return read_lone_file(path, options) or load_with([path], options, progress)
+def _read_gold(
+    path: PathLike, options: LoadOptions, predictions: Sequence[PathLike], progress: Progress
+) -> Corpus:
+    """A poor model's column is so unlike gold's that it passes for a nesting level, and would become gold."""
+    corpus = read_lone_file(path, options) or load_with([path], options, progress)
+    if len(corpus.layers) > 1 or all(notice.code != "columns-assumed" for notice in corpus.notices):
+        return corpus
+    apart = load_with([path], replace(options, columns="annotators"))
+    if apart.names() != _UNNAMED_COLUMNS or _is_nested(apart):
+        return corpus
+    first, second = (set(apart.spans.label[apart.spans.layer == layer].tolist()) for layer in (0, 1))
+    own = {parse_input(each).path.resolve() for each in predictions}
+    return apart if not second or first & second or parse_input(path).path.resolve() in own else corpus
+
+
+def _is_nested(columns: Corpus) -> bool:
+    """Whether nearly every span of the second layer lies on one of the first."""
+    inner = columns.spans.layer == 1
+    touching = np.zeros_like(inner)
+    touching[np.concatenate(overlaps(columns)[:2])] = True
+    return bool(inner.any() and touching[inner].mean() >= _NESTED_SHARE)
 
 
 def _with_gold(corpus: Corpus, options: LoadOptions, *, alone: bool) -> Corpus:
@@ -117,7 +145,8 @@ def _with_gold(corpus: Corpus, options: LoadOptions, *, alone: bool) -> Corpus:
             replace(second, name="predicted", role="model" if alone else "excluded"),
         )
         message = (
-            "Of the gold file's two tag columns, the first was taken for gold and the second for predictions."
+            "Of the gold file's two tag columns, the first was taken for gold and the second for "
+            "predictions. If they are nesting levels, use --columns levels."
         )
         notices = [notice for notice in corpus.notices if notice.code != "columns-assumed"]
         return replace(corpus, layers=layers, notices=(*notices, Notice("info", "gold-column", message)))

@@ -1,7 +1,7 @@
-"""Predictions given sentence by sentence, in any order, for gold that has longer documents."""
+"""Predictions whose sentences are gold's, in another order."""
 
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from nerdiag.corpus.corpus import Corpus
@@ -14,23 +14,47 @@ _MOSTLY = 0.9
 
 
 def place_sentences(items: Sequence[Item], corpus: Corpus, pool: Pool) -> None:
-    """Give each record that is one of the corpus's sentences its stretch, if nearly all are.
+    """Give the records their stretches, if nearly each is one of the corpus's sentences, or if their own
+    sentences are all the corpus's, but shuffled.
 
-    Of several equal sentences, a record takes the first free one after the previous record's.
+    Of several equal sentences, each takes the first free one after the previous sentence's.
     """
-    whole_documents = sum(non_space(item.document.text) in pool.by_key for item in items)
-    if whole_documents >= _MOSTLY * len(items) or len(sentences := corpus.sentences) == len(corpus.documents):
+    if sum(non_space(item.document.text) in pool.by_key for item in items) >= _MOSTLY * len(items):
         return
     copies: dict[str, list[Stretch]] = defaultdict(list)
+    in_order = []
     for doc in range(len(corpus.documents)):
         letters = pool.letters(doc)
-        for first, last in letters.at.searchsorted(sentences.in_document(doc)).tolist():
-            copies[letters.key[first:last]].append(Stretch(0, last - first, first, last, True, doc))
+        for first, last in letters.at.searchsorted(corpus.sentences.in_document(doc)).tolist():
+            in_order.append(letters.key[first:last])
+            copies[in_order[-1]].append(Stretch(0, last - first, first, last, True, doc))
     keys = [pool.letters_of(item.document.text).key for item in items]
-    if sum(key in copies for key in keys) < _MOSTLY * len(items):
-        return
+    pieces = [[(0, key)] for key in keys]
+    if len(in_order) == len(corpus.documents) or sum(key in copies for key in keys) < _MOSTLY * len(items):
+        pieces = [_sentences_of(item, pool) for item in items]
+        if not _is_shuffled([key for own in pieces for _, key in own if key], in_order):
+            return
     previous = (-1, 0)
-    for item, key in zip(items, keys, strict=True):
-        if key and (free := copies.get(key)):
-            stretch = free.pop(bisect(free, previous, key=lambda each: (each.doc, each.first)) % len(free))
-            item.stretches, previous = [stretch], (stretch.doc, stretch.first)
+    for item, own in zip(items, pieces, strict=True):
+        stretches = []
+        for start, key in own:
+            if key and (free := copies.get(key)):
+                at = bisect(free, previous, key=lambda each: (each.doc, each.first)) % len(free)
+                stretches.append(free.pop(at)._replace(start=start, stop=start + len(key)))
+                previous = stretches[-1].doc, stretches[-1].first
+        item.stretches = stretches
+
+
+def _sentences_of(item: Item, pool: Pool) -> list[tuple[int, str]]:
+    """Each sentence's first letter, and its letters."""
+    letters = pool.letters_of(item.document.text)
+    if item.document.sentences is None:
+        return [(0, letters.key)]
+    edges = letters.at.searchsorted(item.document.sentences).tolist()
+    return [(first, letters.key[first:last]) for first, last in edges]
+
+
+def _is_shuffled(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Sentences that keep their order are left to the aligner, which tells equal ones apart by context."""
+    following = iter(theirs)
+    return Counter(ours) <= Counter(theirs) and not all(key in following for key in ours)

@@ -60,7 +60,8 @@ class Mover:
                 moved.annotations[doc] = Annotation(spans[doc], links[doc], covered, annotation.meta)
         return moved
 
-    def _touching(self, start: int, stop: int) -> range:
+    def touching(self, start: int, stop: int) -> range:
+        """The positions of the stretches that hold any of these letters of the source."""
         return range(bisect_right(self._stops, start), bisect_left(self._starts, stop))
 
     def _images(self, ranges: Iterable[Fragment]) -> dict[int, list[Fragment]]:
@@ -68,7 +69,7 @@ class Mover:
         images: dict[int, list[Fragment]] = defaultdict(list)
         for low, high in ranges:
             start, stop = self.source.before(low), self.source.before(high)
-            for index in self._touching(start, stop) if start < stop else ():
+            for index in self.touching(start, stop) if start < stop else ():
                 stretch = self.stretches[index]
                 images[stretch.doc].append((_first_letter(stretch, start), _last_letter(stretch, stop)))
         return images
@@ -90,7 +91,7 @@ class Mover:
         start, stop = self.source.before(low), self.source.before(high)
         if start == stop:
             return self._whitespace(start, high - low)
-        touched = self._touching(start, stop)
+        touched = self.touching(start, stop)
         if not touched:
             return None
         head, tail = self.stretches[touched[0]], self.stretches[touched[-1]]
@@ -112,7 +113,7 @@ class Mover:
         return head.doc, (begin, end)
 
     def _whitespace(self, letter: int, length: int) -> tuple[int, Fragment] | None:
-        for index in self._touching(max(letter - 1, 0), max(letter, 1)):
+        for index in self.touching(max(letter - 1, 0), max(letter, 1)):
             stretch = self.stretches[index]
             target, after = self.letters(stretch.doc), _last_letter(stretch, letter)
             begin, end = _with_spaces(target, after, after)

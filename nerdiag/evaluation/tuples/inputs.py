@@ -12,6 +12,7 @@ from nerdiag.evaluation.grounded.boxes import with_gold_boxes
 from nerdiag.evaluation.inputs import load_with_systems
 from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.llm.answers import holds_answers
+from nerdiag.evaluation.strays import with_strays_relabelled
 from nerdiag.evaluation.tuples.predictions import (
     answers_hold_links,
     lacks_text,
@@ -78,11 +79,12 @@ def _names_in(link: Link) -> list[str]:
 
 def _with_label_choices(part: Corpus, options: LoadOptions) -> Corpus:
     mapped = {options.map.get(label, label) for label in part.labels}
-    return relabel(part, options.map, drop=mapped - set(options.labels) if options.labels else ())
+    part = relabel(part, options.map, drop=mapped - set(options.labels) if options.labels else ())
+    return with_strays_relabelled(part, options)
 
 
 def with_types_mapped(corpus: Corpus, mapping: Mapping[str, str]) -> Corpus:
-    """Finish what `--map` does to spans: the types of links, roles, and what is not in the text."""
+    """Finish what `--map` does to spans: the types and roles of links, in the text or not."""
     if not mapping:
         return corpus
 
@@ -99,6 +101,7 @@ def with_types_mapped(corpus: Corpus, mapping: Mapping[str, str]) -> Corpus:
         statements = [
             replace(one, label=new(one.label), parts=tuple(Part(new(r), new(n), w) for r, n, w in one.parts))
             for one in unplaced(old)
+            if one.kind != "entity"
         ]
         meta = {**(old.meta or {}), **unplaced_meta(statements)}
         return replace(old, links=[link(one) for one in old.links], meta=meta)
