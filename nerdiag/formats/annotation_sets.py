@@ -54,9 +54,7 @@ def read_sets(
     records = [PendingRecord(one.document, _works(reading, one, has_people), one.line) for one in documents]
     note_reshaped(reading, (marked for one in documents for marked in one.sets.values()))
     _note_sole_type(reading, [work for record in records for work in record.works])
-    # The file leaves no doubt about its offsets, so nothing is guessed from word edges.
-    certain = replace(reading, options=replace(reading.options, offsets=unit))
-    return finish(certain, records, unit=unit)
+    return finish(reading.counting(unit), records, unit=unit)
 
 
 def _is_machinery(name: str, mark: Mark) -> bool:

@@ -1,7 +1,7 @@
 """What a format provides, and what passes between it and the loader."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from nerdiag.base.errors import InputError
@@ -15,6 +15,12 @@ from nerdiag.formats.source import Source
 
 GOLD_NAMES = frozenset({"gold", "final", "ground_truth", "curation"})
 """A layer with one of these names is gold, unless its file or the user says otherwise."""
+
+ID_FIELD = "nerdiag_id"
+"""Where a written document keeps its id, in a tool that gives it another on import."""
+
+ARGUMENT_ROLES = "argument_roles"
+"""The attribute of a relation that keeps its source's names for its two ends."""
 
 Status = Literal["done", "unknown", "draft", "skipped"]
 """`unknown` is an empty document in a format that cannot tell "nothing found" from "not done"."""
@@ -60,6 +66,16 @@ class Reading:
     def note(self, level: Level, code: str, message: str, line: int | None = None) -> None:
         self.notices.append(Notice(level, code, message, self.source.name, line))
 
+    def is_first(self, what: str) -> bool:
+        """True once for each `what` among the peers, so that a folder of files does not repeat a notice."""
+        first = what not in self.shared
+        self.shared[what] = True
+        return first
+
+    def counting(self, unit: Literal["codepoints", "utf16", "bytes"]) -> "Reading":
+        """This reading with the unit of its offsets fixed, so that none is guessed from word edges."""
+        return replace(self, options=replace(self.options, offsets=unit))
+
     def error(self, code: str, message: str, line: int | None = None) -> InputError:
         """The exception to raise when the file cannot be read at all."""
         return InputError(message, file=self.source.name, line=line, code=code)
@@ -98,3 +114,8 @@ class Format:
     read: Callable[[Reading], Iterable[Record]]
     write: Callable[[Corpus, WriteOptions], Output] | None = None
     many_layers: bool = False
+
+
+def implied_role(name: str) -> Role:
+    """The role that a layer reads back with, where its file does not state one."""
+    return "gold" if name.lower() in GOLD_NAMES else "annotator"

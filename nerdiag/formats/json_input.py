@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, islice
 from typing import Any
@@ -14,7 +14,11 @@ from nerdiag.formats.contract import Reading
 from nerdiag.formats.limits import MAX_NESTING
 from nerdiag.formats.source import Source
 
+Item = tuple[int | None, Any]
+"""A value, and the line on which it starts."""
+
 _SAMPLE_SIZE = 25
+_LARGEST_CORNER = 1e9
 _REQUIRED: Any = object()
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
@@ -31,7 +35,7 @@ class Malformed(Exception):
     """A record or span is not shaped as its format requires. The message is a sentence giving the cause."""
 
 
-def json_items(reading: Reading) -> Iterator[tuple[int | None, Any]]:
+def json_items(reading: Reading) -> Iterator[Item]:
     """Each (line, value) of a JSON array, a single JSON value or JSON lines.
 
     A bad line is skipped with a notice. NaN and Infinity become None.
@@ -246,3 +250,14 @@ def get_list(item: Any, key: str, default: Any = _REQUIRED) -> list[Any]:
 def get_dict(item: Any, key: str, default: Any = _REQUIRED) -> dict[str, Any]:
     value: dict[str, Any] = _field(item, key, (dict,), "an object", default)
     return value
+
+
+def box_of(values: Sequence[Any]) -> tuple[float, float, float, float]:
+    """Four finite numbers. Whether they enclose anything is for the caller to judge."""
+    try:
+        left, top, right, bottom = numbers = [float(value) for value in values]
+    except (TypeError, ValueError, OverflowError):
+        raise Malformed("a box should be four numbers: xmin, ymin, xmax and ymax.") from None
+    if not all(math.isfinite(number) and abs(number) < _LARGEST_CORNER for number in numbers):
+        raise Malformed("a box's corners should be numbers of ordinary size.")
+    return left, top, right, bottom

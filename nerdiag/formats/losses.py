@@ -1,7 +1,7 @@
 """What a corpus holds and a format cannot, listed before anything is written."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -9,7 +9,7 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
-from nerdiag.formats.contract import GOLD_NAMES
+from nerdiag.formats.contract import implied_role
 from nerdiag.formats.token_layout import CHANGES
 
 Feature = Literal[
@@ -80,10 +80,7 @@ def _uses(corpus: Corpus) -> dict[Feature, int]:
         "coverage": sum(work.covered is not None for work in works),
         # A lone layer is the whole file, and whoever opens it says what it is.
         "roles": (len(corpus.layers) > 1)
-        * sum(
-            layer.role != ("gold" if layer.name.lower() in GOLD_NAMES else "annotator")
-            for layer in corpus.layers
-        ),
+        * sum(layer.role != implied_role(layer.name) for layer in corpus.layers),
         "documents": len(corpus.documents) - len(set(corpus.coverage.doc.tolist())),
         "metadata": sum(bool(document.meta) for document in corpus.documents),
     }
@@ -98,3 +95,11 @@ def without_fragments(annotation: Annotation) -> Annotation:
     links = (link.map_spans(in_one_piece) for link in annotation.links)
     spans = dict.fromkeys(map(in_one_piece, annotation.spans))
     return replace(annotation, spans=list(spans), links=list(filter(None, links)))
+
+
+def tallied_losses(lost: Counter[str], wording: Mapping[str, tuple[str, str]]) -> list[Notice]:
+    """One notice for each kind that a writer counted. `wording` gives its noun and what becomes of it."""
+    return [
+        loss(what, f"{count(number, wording[what][0])} {wording[what][1]}.")
+        for what, number in (+lost).items()
+    ]

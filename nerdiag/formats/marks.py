@@ -10,8 +10,7 @@ from typing import Any, cast
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
 from nerdiag.corpus.document import Document
-from nerdiag.formats.catalogue.brat.reader import ROLES
-from nerdiag.formats.contract import Reading
+from nerdiag.formats.contract import ARGUMENT_ROLES, Reading
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, RawRelation, Work
 from nerdiag.formats.source import Source
@@ -93,7 +92,7 @@ def _relation(tie: Tie, head: tuple[str, str], tail: tuple[str, str]) -> RawRela
     roles = [head[0].lower(), tail[0].lower()]
     if roles[::-1] in _PLAIN_ROLES and roles not in _PLAIN_ROLES and len(tie.members) == 2:
         return RawRelation(tie.label, tail[1], head[1], tie.attributes or None)
-    named = {} if roles in _PLAIN_ROLES and len(tie.members) == 2 else {ROLES: [head[0], tail[0]]}
+    named = {} if roles in _PLAIN_ROLES and len(tie.members) == 2 else {ARGUMENT_ROLES: [head[0], tail[0]]}
     attributes = {**tie.attributes, **(named if any(roles) else {})}
     return RawRelation(tie.label, head[1], tail[1], attributes or None)
 

@@ -8,10 +8,9 @@ from typing import Any
 
 from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
-from nerdiag.base.wording import count
 from nerdiag.corpus.span import Annotation, Link, Span
-from nerdiag.formats.catalogue.brat.reader import ROLES
-from nerdiag.formats.losses import loss
+from nerdiag.formats.contract import ARGUMENT_ROLES
+from nerdiag.formats.losses import tallied_losses
 from nerdiag.formats.marks import DOCUMENT_LEVEL
 from nerdiag.formats.xml_input import xml_safe
 
@@ -51,17 +50,14 @@ class PlainExport:
         return safe
 
     def losses(self) -> list[Notice]:
-        return [
-            loss(what, f"{count(number, _LOSSES[what][0])} {_LOSSES[what][1]}.")
-            for what, number in (+self.lost).items()
-        ]
+        return tallied_losses(self.lost, _LOSSES)
 
 
 def roles_and_attributes(relation: Link) -> tuple[tuple[str, str] | None, dict[str, Any]]:
     """The names that the relation's source gave its two ends, if any, and its other attributes."""
     attributes = dict(relation.attributes or {})
-    roles = attributes.get(ROLES)
+    roles = attributes.get(ARGUMENT_ROLES)
     if not isinstance(roles, list) or len(roles) != 2:
         return None, attributes
-    del attributes[ROLES]
+    del attributes[ARGUMENT_ROLES]
     return (str(roles[0]), str(roles[1])), attributes

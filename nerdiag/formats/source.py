@@ -1,5 +1,6 @@
 """An input file, on disk or inside a zip."""
 
+import hashlib
 import zipfile
 import zlib
 from dataclasses import dataclass, field
@@ -9,9 +10,13 @@ from typing import cast
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
+from nerdiag.corpus.document import Origin
 from nerdiag.formats.archives import open_zip
 from nerdiag.formats.decoding import Encoding, detect_encoding
 from nerdiag.formats.limits import check_file_size
+
+Place = Path | zipfile.Path
+"""A file or folder, on disk or inside a zip."""
 
 _HEAD_BYTES = 65_536
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, KeyError, OverflowError)
@@ -21,7 +26,7 @@ _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueErro
 class Source:
     """`companions` are the files that a reader reached through this one; `notices` come from decoding."""
 
-    path: Path | zipfile.Path
+    path: Place
     encoding: str | None = None
     companions: list["Source"] = field(default_factory=list, repr=False)
     notices: list[Notice] = field(default_factory=list, repr=False)
@@ -98,22 +103,26 @@ class Source:
         """The start of the text, for sniffing. Decoding it never fails."""
         return self.data[:_HEAD_BYTES].decode(self._encoding.name, "replace").removeprefix("\ufeff")
 
+    def origin(self, format_name: str) -> Origin:
+        """This file as a report cites it."""
+        return Origin(self.name, format_name, hashlib.sha256(self.data).hexdigest())
+
     def relative(self, name: str) -> "Source | None":
         """The file at `name` from this one's folder, if there is one."""
-        return self._companion(_folder_of(self.path) / name)
+        return self._companion(folder_of(self.path) / name)
 
     def above(self, name: str) -> "Source | None":
         """The nearest file of this name in this one's folder or the three above it."""
-        folder = _folder_of(self.path.absolute() if isinstance(self.path, Path) else self.path)
+        folder = folder_of(self.path.absolute() if isinstance(self.path, Path) else self.path)
         for _ in range(4):
             if found := self._companion(folder / name):
                 return found
             if isinstance(folder, zipfile.Path) and not folder.at:
                 break
-            folder = _folder_of(folder)
+            folder = folder_of(folder)
         return None
 
-    def _companion(self, path: Path | zipfile.Path) -> "Source | None":
+    def _companion(self, path: Place) -> "Source | None":
         try:
             if not (path.exists() and path.is_file()):
                 return None
@@ -123,5 +132,5 @@ class Source:
         return self.companions[-1]
 
 
-def _folder_of(path: Path | zipfile.Path) -> Path | zipfile.Path:
-    return cast("Path | zipfile.Path", path.parent)
+def folder_of(path: Place) -> Place:
+    return cast(Place, path.parent)

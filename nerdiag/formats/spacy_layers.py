@@ -6,7 +6,6 @@ from nerdiag.base.wording import listing
 from nerdiag.formats.contract import Reading
 
 ENTITIES, DEFAULT_GROUP = "ents", "sc"
-ID_FIELD = "nerdiag_id"
 
 
 def layers_of(reading: Reading, keys: Collection[str]) -> dict[str, str | None]:

@@ -13,8 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 from nerdiag.base.errors import InputError
 from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Region, Span
-from nerdiag.formats.catalogue.gmner.voc import box_of
-from nerdiag.formats.json_input import Malformed
+from nerdiag.formats.json_input import Malformed, box_of
 
 REPEATS = "repeats"
 UNPLACED_KEYS = ("unplaced", "unplaced_links")

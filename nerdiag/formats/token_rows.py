@@ -11,9 +11,9 @@ import numpy as np
 
 from nerdiag.base.wording import count
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Annotation, Fragment, Link, Span, merge_ranges
+from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Span, merge_ranges
 from nerdiag.formats.contract import Entry, Reading, Record
-from nerdiag.formats.json_input import get_name
+from nerdiag.formats.json_input import Malformed, as_int, get_name
 from nerdiag.formats.tags import TagColumn, read_column
 from nerdiag.formats.token_text import as_segments, find_words, join_words
 
@@ -140,3 +140,24 @@ def _in_characters(ranges: Sequence[Fragment], span: Span) -> Span | None:
             return None
         fragments.append((inside[0][0], inside[-1][1]))
     return replace(span, fragments=tuple(fragments)) if fragments else None
+
+
+def token_span(indices: Sequence[Any], label: str) -> Span:
+    """A span in tokens, with one fragment for each run of indices."""
+    fragments: list[tuple[int, int]] = []
+    for index in sorted({as_int(value, "a token index") for value in indices}):
+        start = fragments.pop()[0] if fragments and fragments[-1][1] == index else index
+        fragments.append((start, index + 1))
+    if not fragments:
+        raise Malformed("it lists no token.")
+    return Span(tuple(fragments), label)
+
+
+def event_of(trigger: Span, roles: Sequence[tuple[str, Span]], entities: Sequence[Span]) -> Link:
+    """The event that has its trigger's label. An argument is the entity at its place, if there is one."""
+    arguments = [Argument(role, entity_at(span, entities)) for role, span in roles]
+    return Link("event", trigger.label, (Argument("trigger", trigger), *arguments))
+
+
+def entity_at(span: Span, entities: Sequence[Span]) -> Span:
+    return next((entity for entity in entities if entity.fragments == span.fragments), span)

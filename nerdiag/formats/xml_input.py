@@ -1,6 +1,7 @@
 """XML without entity expansion, external references or unbounded depth."""
 
 import re
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 from xml.parsers.expat import ErrorString
 
@@ -18,6 +19,7 @@ _CONTROL = re.compile(
 )
 _PROLOG = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+", re.DOTALL)
 _ROOT = re.compile(r"<(?:[\w.-]+:)?([^\W\d][\w.-]*)(?=[\s/>])")
+_MARKUP = re.compile(r"<(?:!--.*?-->|!\[CDATA\[.*?\]\]>|\?.*?\?>|([^/!?]))", re.DOTALL)
 # The parser refuses control characters that XML 1.1 allows, so they pass through it as private-use ones.
 _DISGUISE = 0x10FF00
 _UNDISGUISED = {_DISGUISE + code: code for code in range(32)}
@@ -75,6 +77,19 @@ def _restore_controls(root: Element) -> None:
         element.text = element.text and element.text.translate(_UNDISGUISED)
         element.tail = element.tail and element.tail.translate(_UNDISGUISED)
         element.attrib = {key: value.translate(_UNDISGUISED) for key, value in element.attrib.items()}
+
+
+def element_lines(source: Source, root: Element) -> dict[Element, int]:
+    """`root` is the parsed `source`, whose start tags come in the order of its elements."""
+    return dict(zip(root.iter(), _start_lines(source.text), strict=False))
+
+
+def _start_lines(text: str) -> Iterator[int]:
+    line, counted = 1, 0
+    for found in _MARKUP.finditer(text):
+        if found[1]:
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            yield line
 
 
 def root_tag(source: Source) -> str | None:

@@ -1,6 +1,5 @@
 """Running each file through its reader."""
 
-import hashlib
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -216,6 +215,5 @@ def origins(files: Sequence[ReadFile]) -> list[Origin]:
         for source in file.sources:
             on_disk = source if isinstance(source.path, Path) else file.found.outermost
             if on_disk.name not in seen:
-                digest = hashlib.sha256(on_disk.data).hexdigest()
-                seen[on_disk.name] = Origin(on_disk.name, file.format.name, digest)
+                seen[on_disk.name] = on_disk.origin(file.format.name)
     return list(seen.values())

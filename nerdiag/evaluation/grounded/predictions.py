@@ -12,10 +12,9 @@ from nerdiag.corpus.span import Annotation, Region
 from nerdiag.evaluation.grounded.boxes import post_of
 from nerdiag.evaluation.llm.embedded_json import json_in
 from nerdiag.formats.catalogue.gmner.beside import post_id
-from nerdiag.formats.catalogue.gmner.voc import box_of
 from nerdiag.formats.catalogue.sake import PREDICTION_KEYS
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.json_input import Malformed, get_name, guarded, json_items, sample_items
+from nerdiag.formats.json_input import Malformed, box_of, get_name, guarded, json_items, sample_items
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import Statement, place_statements
 from nerdiag.formats.tag_spelling import UNTYPED

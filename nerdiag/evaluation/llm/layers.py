@@ -1,6 +1,5 @@
 """A language model's answers as a layer like any other model's, which remembers how they failed."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +9,7 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, silent, tracked
 from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.document import Layer, Origin
+from nerdiag.corpus.document import Layer
 from nerdiag.corpus.span import Annotation
 from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.llm.answers import read_answers
@@ -51,7 +50,7 @@ def attach_answers(
             for doc in tracked(answers, progress, f"Grounding {layer.name}")
         }
         notices += _notices(layer.name, corpus, work, policy)
-        origins = [Origin(s.name, "answers", hashlib.sha256(s.data).hexdigest()) for s in sources]
+        origins = [source.origin("answers") for source in sources]
         annotations = ((doc, 0, annotation) for doc, annotation in work.items())
         parts.append(Corpus.build(corpus.documents, [layer], annotations, notices=notices, origins=origins))
     return joined(parts)

@@ -8,7 +8,7 @@ from typing import Any
 from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Argument, Link, Span
-from nerdiag.formats.catalogue.uie import KEYS, token_span
+from nerdiag.formats.catalogue.uie import KEYS
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.json_input import Malformed, get_dict, get_list, get_name, guarded, json_items
 from nerdiag.formats.stated import (
@@ -22,6 +22,7 @@ from nerdiag.formats.stated import (
     with_repeats,
 )
 from nerdiag.formats.tag_spelling import UNTYPED
+from nerdiag.formats.token_rows import token_span
 
 _Given = tuple[Kind, str, list[tuple[str, str, Any]]]
 """A kind, a label, and the role, label and place (token indices or words) of each part."""

@@ -8,7 +8,6 @@ from nerdiag.base.wording import count, listing
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
-from nerdiag.formats.catalogue.huggingface.reader import parquet_rows
 from nerdiag.formats.contract import Format, Reading, Record, Status
 from nerdiag.formats.json_input import (
     Malformed,
@@ -23,6 +22,7 @@ from nerdiag.formats.json_input import (
 )
 from nerdiag.formats.marks import as_score
 from nerdiag.formats.offsets import RawSpan
+from nerdiag.formats.parquet import is_parquet, parquet_rows
 from nerdiag.formats.pending import PendingRecord, Work, finish, plain_fields
 from nerdiag.formats.source import Source
 
@@ -82,7 +82,7 @@ def sniff(source: Source) -> float:
 
 def read(reading: Reading) -> list[Record]:
     rows = []
-    for line, item in parquet_rows(reading)[0] if reading.source.data[:4] == b"PAR1" else json_items(reading):
+    for line, item in parquet_rows(reading)[0] if is_parquet(reading.source) else json_items(reading):
         with guarded(reading, line):
             rows.append(_row(item, line))
     if not rows:

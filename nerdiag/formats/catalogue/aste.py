@@ -5,7 +5,6 @@ from itertools import product
 from typing import Any
 
 from nerdiag.corpus.span import Link, Span
-from nerdiag.formats.catalogue.uie import token_span
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import (
     Malformed,
@@ -18,7 +17,7 @@ from nerdiag.formats.json_input import (
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import relation_or_triplet
 from nerdiag.formats.tags import TagColumn, decode
-from nerdiag.formats.token_rows import TokenRow, gather
+from nerdiag.formats.token_rows import TokenRow, gather, token_span
 
 _SEPARATOR = "####"
 _LINE = re.compile(r"####[ \t]*\[\s*(?:\]|[(\[]\s*\[\s*-?\d)")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.formats.catalogue.bioc.reader import Item, read_documents
+from nerdiag.formats.catalogue.bioc.reader import read_documents
 from nerdiag.formats.catalogue.bioc.writer import collection
 from nerdiag.formats.contract import Format, Output, Reading, Record
-from nerdiag.formats.json_input import json_items, sample_items
+from nerdiag.formats.json_input import Item, json_items, sample_items
 from nerdiag.formats.json_output import json_lines
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.plain_export import PlainExport

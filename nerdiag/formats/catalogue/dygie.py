@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from nerdiag.corpus.span import Link, Span
-from nerdiag.formats.catalogue.uie import entity_at, event_of
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import (
     Malformed,
@@ -17,7 +16,7 @@ from nerdiag.formats.json_input import (
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import with_repeats
 from nerdiag.formats.tag_spelling import UNTYPED
-from nerdiag.formats.token_rows import TokenRow, document_record
+from nerdiag.formats.token_rows import TokenRow, document_record, entity_at, event_of
 from nerdiag.formats.token_text import words_of
 
 _KEYS = ("ner", "relations", "events")

@@ -11,8 +11,7 @@ from nerdiag.formats.json_input import Malformed, get_str, guarded
 from nerdiag.formats.marks import Mark, Tie
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.source import Source
-from nerdiag.formats.xml_input import parse_xml, root_tag
-from nerdiag.formats.xml_lines import element_lines
+from nerdiag.formats.xml_input import element_lines, parse_xml, root_tag
 
 _OWN_FEATURES = ("gate.", "MimeType", "docNewLineType")
 

@@ -3,8 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
@@ -13,11 +12,9 @@ from nerdiag.formats.catalogue import cas_json, conll, webanno, xmi
 from nerdiag.formats.catalogue.xmi.reader import TYPE_SYSTEM_TAG
 from nerdiag.formats.contract import Entry, Format, Reading, Record, Status
 from nerdiag.formats.json_input import get_dict, get_list, get_str, guarded, json_items
-from nerdiag.formats.source import Source
+from nerdiag.formats.source import Place, Source, folder_of
 from nerdiag.formats.uima.layers import label_choices, used_layers
 from nerdiag.formats.xml_input import root_tag
-
-Place = Path | zipfile.Path
 
 _CURATOR, _INITIAL = "CURATION_USER", "INITIAL_CAS"
 _STATUSES: dict[str, Status] = {
@@ -40,7 +37,7 @@ def sniff(source: Source) -> float:
 
 def read(reading: Reading) -> Iterator[Record]:
     source = reading.source
-    folder = _project_folder(source) if source.is_zip else _parent(source.path)
+    folder = _project_folder(source) if source.is_zip else folder_of(source.path)
     if folder is None:
         raise reading.error("not-a-project", f"It has no exportedproject.json. {_EXPORT_AGAIN}")
     project = _Project(reading, folder)
@@ -50,8 +47,8 @@ def read(reading: Reading) -> Iterator[Record]:
         held = "annotations only as .ser files, which only Java can read" if serialised else "no annotations"
         raise reading.error("no-secondary-format", f"This project export has {held}. {_EXPORT_AGAIN}")
     records: dict[tuple[str, str], Record] = {}
-    for file in sorted(files, key=lambda file: _parent(file).name):
-        name = _parent(file).name
+    for file in sorted(files, key=lambda file: folder_of(file).name):
+        name = folder_of(file).name
         for record in project.read_file(file):
             entries = [project.attributed(entry, name, file.stem) for entry in record.entries]
             shell = Record(replace(record.document, id=name), [])
@@ -62,10 +59,6 @@ def read(reading: Reading) -> Iterator[Record]:
 
 def _is_manifest(path: Place) -> bool:
     return path.name.startswith("exportedproject") and path.name.endswith(".json")
-
-
-def _parent(path: Place) -> Place:
-    return cast(Place, path.parent)
 
 
 def _children(folder: Place) -> list[Place]:

@@ -16,8 +16,7 @@ from nerdiag.formats.marks import Mark, Marked, Tie, authors_of, by_author, name
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import finish
 from nerdiag.formats.source import Source
-from nerdiag.formats.xml_input import parse_xml, root_tag
-from nerdiag.formats.xml_lines import element_lines
+from nerdiag.formats.xml_input import element_lines, parse_xml, root_tag
 
 _ADJUDICATION = "adjudication"
 _GOLD = re.compile(r"adjudication$|consensus\b", re.IGNORECASE)

@@ -6,7 +6,6 @@ from typing import Any, get_args
 
 import numpy as np
 
-from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import count
 from nerdiag.corpus.arrays import Ints
@@ -14,7 +13,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import ROLES, Document, Layer
 from nerdiag.corpus.json_form import link_to_json, span_to_json
 from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, LinkKind, Region, Span
-from nerdiag.formats.contract import GOLD_NAMES, Entry, Format, Output, Reading, Record
+from nerdiag.formats.contract import Entry, Format, Output, Reading, Record, implied_role
 from nerdiag.formats.json_input import (
     Malformed,
     as_int,
@@ -29,6 +28,7 @@ from nerdiag.formats.json_input import (
     sample_items,
 )
 from nerdiag.formats.json_output import json_lines
+from nerdiag.formats.losses import loss
 from nerdiag.formats.offsets import RawSpan, place_all
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.source import Source
@@ -191,17 +191,16 @@ def _write(corpus: Corpus, options: WriteOptions) -> Output:
     losses = []
     if unread := len(corpus.documents) - len(np.unique(corpus.coverage.doc)):
         message = f"No line is written for {count(unread, 'document')} that nobody annotated."
-        losses.append(Notice("warning", "lost-documents", message))
+        losses.append(loss("documents", message))
     return Output({"": json_lines(values)}, losses)
 
 
 def _value(document: Document, layer: Layer, work: Annotation) -> dict[str, Any]:
     text = document.text
-    implied_role = "gold" if layer.name.lower() in GOLD_NAMES else "annotator"
     value = {
         "id": document.id,
         "annotator": layer.name,
-        "role": None if layer.role == implied_role == "annotator" else layer.role,
+        "role": None if layer.role == implied_role(layer.name) == "annotator" else layer.role,
         "text": text,
         "spans": [span_to_json(span, text) for span in work.spans],
         "links": [link_to_json(link, text) for link in work.links] or None,

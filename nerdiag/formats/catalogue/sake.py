@@ -6,9 +6,8 @@ from typing import Any
 from nerdiag.base.wording import quote
 from nerdiag.corpus.span import Region, Span
 from nerdiag.formats.catalogue.gmner.beside import image_paths, post_id
-from nerdiag.formats.catalogue.gmner.voc import box_of
 from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.json_input import get_int, get_list, get_name, guarded, json_items, sample_items
+from nerdiag.formats.json_input import box_of, get_int, get_list, get_name, guarded, json_items, sample_items
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import with_repeats
 from nerdiag.formats.token_rows import TokenRow, document_record

@@ -1,13 +1,11 @@
 """UIE's JSON lines: a sentence a line, where each span lists the index of every token."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from nerdiag.corpus.span import Argument, Link, Span
+from nerdiag.corpus.span import Span
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import (
     Malformed,
-    as_int,
     get_list,
     get_name,
     guarded,
@@ -17,7 +15,7 @@ from nerdiag.formats.json_input import (
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import relation_or_triplet, with_repeats
 from nerdiag.formats.tag_spelling import UNTYPED
-from nerdiag.formats.token_rows import TokenRow, gather
+from nerdiag.formats.token_rows import TokenRow, event_of, gather, token_span
 from nerdiag.formats.token_text import words_of
 
 KEYS = ("entity", "relation", "event")
@@ -34,17 +32,6 @@ def sniff(source: Source) -> float:
         or (isinstance(item.get("tokens"), list) and any(isinstance(item.get(key), list) for key in KEYS))
         for item in sample_items(source)
     )
-
-
-def token_span(indices: Sequence[Any], label: str) -> Span:
-    """A span in tokens, with one fragment for each run of indices."""
-    fragments: list[tuple[int, int]] = []
-    for index in sorted({as_int(value, "a token index") for value in indices}):
-        start = fragments.pop()[0] if fragments and fragments[-1][1] == index else index
-        fragments.append((start, index + 1))
-    if not fragments:
-        raise Malformed("it lists no token.")
-    return Span(tuple(fragments), label)
 
 
 def read(reading: Reading) -> list[Record]:
@@ -83,16 +70,6 @@ def _row(reading: Reading, line: int | None, item: Any) -> TokenRow:
 
 def _span(value: Any, label: str) -> Span:
     return token_span(get_list(value, "offset"), label)
-
-
-def event_of(trigger: Span, roles: Sequence[tuple[str, Span]], entities: Sequence[Span]) -> Link:
-    """The event that has its trigger's label. An argument is the entity at its place, if there is one."""
-    arguments = [Argument(role, entity_at(span, entities)) for role, span in roles]
-    return Link("event", trigger.label, (Argument("trigger", trigger), *arguments))
-
-
-def entity_at(span: Span, entities: Sequence[Span]) -> Span:
-    return next((entity for entity in entities if entity.fragments == span.fragments), span)
 
 
 FORMAT = Format("uie", "UIE JSON lines", (".json", ".jsonl"), sniff, read)

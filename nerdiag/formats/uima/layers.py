@@ -67,7 +67,8 @@ def span_layers(
     if left_out or not plain:
         message = f"Spans were taken from {listing(used, 8) or 'no layer'}"
         message += f", and none from {listing(left_out, 8)}." if left_out else "."
-        _note_once(reading, "layer-assumed", f"{message} --label-field LAYER.FEATURE chooses otherwise.")
+        if reading.is_first(message):
+            reading.note("info", "layer-assumed", f"{message} --label-field LAYER.FEATURE chooses otherwise.")
     return chosen
 
 
@@ -114,9 +115,3 @@ def _asked_for(
         )
         reading.note("warning", "layer-missing", message)
     return chosen
-
-
-def _note_once(reading: Reading, code: str, message: str) -> None:
-    if message not in reading.shared:
-        reading.shared[message] = True
-        reading.note("info", code, message)

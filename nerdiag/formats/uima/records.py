@@ -104,7 +104,7 @@ class _Interpreter:
         unit = (
             self.cas.unit if self.cas.unit == "codepoints" else self.reading.options.offsets or self.cas.unit
         )
-        certain = replace(self.reading, options=replace(self.reading.options, offsets=unit))
+        certain = self.reading.counting(unit)
         placed: dict[Structure, list[Span]] = {member: [] for member in members}
         for owner, span in zip(owners, place(certain, self.cas.text, raws, unit=unit), strict=True):
             placed[owner] += [span] if span else []

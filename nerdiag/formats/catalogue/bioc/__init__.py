@@ -9,11 +9,11 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.catalogue.bioc.reader import LINE, read_documents
 from nerdiag.formats.catalogue.bioc.writer import collection
 from nerdiag.formats.contract import Format, Output, Reading, Record
+from nerdiag.formats.json_input import Item
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.plain_export import PlainExport
 from nerdiag.formats.source import Source
-from nerdiag.formats.xml_input import parse_xml, root_tag
-from nerdiag.formats.xml_lines import element_lines
+from nerdiag.formats.xml_input import element_lines, parse_xml, root_tag
 
 _LISTS = ("document", "passage", "sentence", "annotation", "relation", "location", "node")
 _ATTRIBUTES = {"annotation": ("id",), "relation": ("id",), "location": ("offset", "length")} | {
@@ -31,7 +31,7 @@ def read(reading: Reading) -> list[Record]:
     return read_documents(reading, list(_documents(reading.source)), _documents)
 
 
-def _documents(source: Source) -> Iterator[tuple[int | None, Any]]:
+def _documents(source: Source) -> Iterator[Item]:
     root = parse_xml(source)
     lines = element_lines(source, root)
     for element in root.iter("document"):

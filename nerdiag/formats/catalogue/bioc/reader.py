@@ -10,7 +10,7 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Span
 from nerdiag.formats.catalogue.bioc.passages import Parts, Piece, lay_out, likeliest_unit
 from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.json_input import get_dict, get_int, get_list, get_name, get_str, guarded
+from nerdiag.formats.json_input import Item, get_dict, get_int, get_list, get_name, get_str, guarded
 from nerdiag.formats.marks import Mark, Marked, Tie, as_score, authors_of, by_author, names_in_folder
 from nerdiag.formats.offsets import RawSpan, Unit
 from nerdiag.formats.offsets.counting import PLAIN, Counting
@@ -21,7 +21,6 @@ from nerdiag.formats.tag_spelling import UNTYPED
 LINE = "nerdiag line"
 """The key under which a converted XML element has its line."""
 
-Item = tuple[int | None, Any]
 
 _LABEL_KEYS = ("type", "label", "value", "relation", "tag")
 _UIMA_LAYER = re.compile(r"(?:de\.tudarmstadt|org\.dkpro|webanno|custom)\.[\w.]+")

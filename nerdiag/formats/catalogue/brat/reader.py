@@ -9,11 +9,11 @@ from typing import Any
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Link, Span
 from nerdiag.formats.catalogue.brat.configuration import declared_schema
-from nerdiag.formats.contract import Entry, Reading, Record
+from nerdiag.formats.contract import ARGUMENT_ROLES, Entry, Reading, Record
 from nerdiag.formats.offsets import RawSpan, place
 from nerdiag.formats.source import Source
 
-NORMALISATIONS, EQUIVALENCE, ROLES = "normalisations", "equivalence", "argument_roles"
+NORMALISATIONS, EQUIVALENCE = "normalisations", "equivalence"
 """The attributes that keep what only brat has."""
 
 LINE = re.compile(r"([TREAMN#][^\s]*|\*)[\t ]+(\S.*)")
@@ -182,6 +182,6 @@ def _link(reading: Reading, standoff: _Standoff, raw: _RawLink, targets: dict[st
     if raw.kind == "*":
         attributes[EQUIVALENCE] = True
     elif roles != ["Arg1", "Arg2"]:
-        attributes[ROLES] = roles
+        attributes[ARGUMENT_ROLES] = roles
     head, tail = (targets[name] for _, name in ends)
     return Link.relation(raw.label, head, tail, id=raw.id or None, attributes=attributes or None)

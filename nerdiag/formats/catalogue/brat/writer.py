@@ -8,15 +8,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nerdiag.base.notices import Notice
-from nerdiag.base.wording import count, listing
+from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.catalogue.brat.configuration import Types
-from nerdiag.formats.catalogue.brat.reader import EQUIVALENCE, NORMALISATIONS, ROLES
+from nerdiag.formats.catalogue.brat.reader import EQUIVALENCE, NORMALISATIONS
 from nerdiag.formats.contract import Output
 from nerdiag.formats.file_names import file_stems
-from nerdiag.formats.losses import list_losses, loss
+from nerdiag.formats.losses import list_losses, loss, tallied_losses
 from nerdiag.formats.options import WriteOptions
+from nerdiag.formats.plain_export import roles_and_attributes
 
 _BREAKS = "\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029"
 _ONE_LINE, _BREAK = re.compile(f"[^{_BREAKS}]+"), re.compile(f"[{_BREAKS}]+")
@@ -50,8 +51,7 @@ class _Collection:
             yield loss(
                 "labels", f"brat's names cannot hold spaces or its own marks. These will change: {changes}."
             )
-        for what, number in (+self.lost).items():
-            yield loss(what, f"{count(number, _LOSSES[what][0])} {_LOSSES[what][1]}.")
+        yield from tallied_losses(self.lost, _LOSSES)
 
 
 def write(corpus: Corpus, options: WriteOptions) -> Output:
@@ -75,12 +75,8 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
 
 class _Standoff:
     def __init__(self, collection: _Collection, text: str) -> None:
-        self.collection, self.text, self.types, self.name = (
-            collection,
-            text,
-            collection.types,
-            collection.name,
-        )
+        self.collection, self.text = collection, text
+        self.types, self.name = collection.types, collection.name
         self.lines: list[str] = []
         self.counts: dict[str, int] = defaultdict(int)
         self.ids: dict[Span, str | None] = {}
@@ -154,11 +150,8 @@ class _Standoff:
             self.types.equivalences.add(label)
             self.lines.append(f"*\t{label} {head} {tail}")
             return
-        roles = attributes.get(ROLES)
-        named = isinstance(roles, list) and len(roles) == 2
-        first, second = (
-            (self.name(str(role)) for role in attributes.pop(ROLES)) if named else ("Arg1", "Arg2")
-        )
+        roles, attributes = roles_and_attributes(link)
+        first, second = map(self.name, roles or ("Arg1", "Arg2"))
         self.types.relations.add((label, first, second))
         self._attributes(self._add("R", f"{label} {first}:{head} {second}:{tail}"), attributes)
 

@@ -65,9 +65,8 @@ def read_table(reading: Reading) -> Table | None:
 
 
 def _report_passed_over(reading: Reading, layout: Layout) -> None:
-    if not layout.passed_over or "columns passed over" in reading.shared:
+    if not layout.passed_over or not reading.is_first("columns passed over"):
         return
-    reading.shared["columns passed over"] = True
     read, others = (
         listing([layout.names[c] if c < len(layout.names) else f"column {c + 1}" for c in columns])
         for columns in (layout.tags, layout.passed_over)

@@ -1,7 +1,6 @@
 """Reading every shape that doccano has exported."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from nerdiag.base.wording import count
@@ -90,7 +89,7 @@ def read(reading: Reading) -> list[Record]:
         reading.note("info", "numbered-labels", message)
     _settle_authors(reading, list(records.values()))
     if declared and reading.options.offsets is None:
-        reading = replace(reading, options=replace(reading.options, offsets="utf16"))
+        reading = reading.counting("utf16")
     return finish(reading, list(records.values()), unit="utf16")
 
 

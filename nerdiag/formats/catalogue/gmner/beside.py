@@ -1,15 +1,11 @@
 """The folders of boxes and images that belong to a file of posts."""
 
 import re
-import zipfile
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from nerdiag.formats.source import Source
-
-Place = Path | zipfile.Path
+from nerdiag.formats.source import Place, Source, folder_of
 
 _BOX_FOLDERS = ("xml", "xmls", "boxes", "Annotations", "annotations")
 _IMAGE_FOLDERS = ("images", "image", "img", "imgs", "JPEGImages")
@@ -54,12 +50,11 @@ def _listed(place: Place, suffix: re.Pattern[str]) -> Folder:
 
 
 def _candidates(source: Source, names: tuple[str, ...]) -> Iterator[Place]:
-    # The stubs give zipfile.Path.parent a looser type than it has.
-    own: Any = source.path.resolve().parent if isinstance(source.path, Path) else source.path.parent
+    own = folder_of(source.path.resolve() if isinstance(source.path, Path) else source.path)
     yield from (own / name for name in names)
     yield own
     if isinstance(own, Path) or own.at:
-        yield from (own.parent / name for name in names)
+        yield from (folder_of(own) / name for name in names)
 
 
 def _nearest(

@@ -1,20 +1,17 @@
 """Pascal VOC files whose objects are named after the entities of a post."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 from xml.etree.ElementTree import Element
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import quote
 from nerdiag.corpus.span import Region, Span
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.json_input import Malformed, guarded
+from nerdiag.formats.json_input import Malformed, box_of, guarded
 from nerdiag.formats.xml_input import parse_xml
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
-_LARGEST = 1e9
 
 
 @dataclass
@@ -23,17 +20,6 @@ class Picture:
 
     regions: dict[str, list[Region]] = field(default_factory=dict)
     size: list[float] | None = None
-
-
-def box_of(values: Sequence[Any]) -> tuple[float, float, float, float]:
-    """Four finite numbers. Whether they enclose anything is for the caller to judge."""
-    try:
-        left, top, right, bottom = numbers = [float(value) for value in values]
-    except (TypeError, ValueError, OverflowError):
-        raise Malformed("a box should be four numbers: xmin, ymin, xmax and ymax.") from None
-    if not all(math.isfinite(number) and abs(number) < _LARGEST for number in numbers):
-        raise Malformed("a box's corners should be numbers of ordinary size.")
-    return left, top, right, bottom
 
 
 def read_picture(reading: Reading) -> Picture:

@@ -1,16 +1,14 @@
 """Reading rows of tokens and tags."""
 
-import io
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from nerdiag.base.errors import import_extra
 from nerdiag.base.wording import count
 from nerdiag.formats.catalogue.huggingface.names import tag_names
 from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.json_input import Malformed, get_list, guarded, json_items, sample_items
-from nerdiag.formats.limits import MAX_UNZIPPED_BYTES, size
+from nerdiag.formats.json_input import Item, Malformed, get_list, guarded, json_items, sample_items
+from nerdiag.formats.parquet import is_parquet, parquet_rows
 from nerdiag.formats.source import Source
 from nerdiag.formats.token_rows import TokenRow, add_tags, gather
 from nerdiag.formats.token_text import words_of
@@ -19,10 +17,6 @@ _TOKEN_KEYS = ("tokens", "words", "token", "sentence", "text")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label", "ner_labels", "bio_tags", "tag")
 _INNER_LEVEL = re.compile(r"nested_ner_tags|ner_tags_[0-9]{1,3}")
 _UNLABELLED = (None, -1, -100, "-1", "-100")
-_PARQUET_MAGIC = b"PAR1"
-_MAX_PARQUET_VALUES = 200_000_000
-
-Item = tuple[int | None, Any]
 
 
 def _flat_list(item: Any, keys: Iterable[str]) -> str | None:
@@ -44,8 +38,9 @@ def sniff(source: Source) -> float:
 
 
 def read(reading: Reading) -> list[Record]:
-    is_parquet = reading.source.data.startswith(_PARQUET_MAGIC)
-    items, metadata = parquet_rows(reading) if is_parquet else (list(json_items(reading)), None)
+    items, metadata = (
+        parquet_rows(reading) if is_parquet(reading.source) else (list(json_items(reading)), None)
+    )
     token_key, tag_keys = _columns(reading, [item for _, item in items[:100]])
     names = {key: tag_names(reading, key, metadata) if _is_numbered(items, key) else None for key in tag_keys}
     rows: list[TokenRow] = []
@@ -103,26 +98,3 @@ def _tags(item: Any, key: str, length: int, names: dict[int, str] | None, option
         unknown = str(given[tags.index(None)])[:40]
         raise Malformed(f"the tag {unknown} is not among the {count(len(names), 'numbered name')}.")
     return [str(tag) for tag in tags]
-
-
-def parquet_rows(reading: Reading) -> tuple[list[Item], bytes | None]:
-    """A row's number, from 1, stands in for its line."""
-    parquet = import_extra("pyarrow.parquet", extra="parquet", purpose="Reading Parquet")
-    arrow = import_extra("pyarrow", extra="parquet", purpose="Reading Parquet")
-    try:
-        file = parquet.ParquetFile(io.BytesIO(reading.source.data))
-        _check_size(reading, file.metadata)
-        rows = file.read(use_threads=False).to_pylist()
-        return list(enumerate(rows, 1)), (file.schema_arrow.metadata or {}).get(b"huggingface")
-    except (arrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
-        raise reading.error("bad-parquet", "This Parquet file is damaged. Export it again.") from error
-
-
-def _check_size(reading: Reading, metadata: Any) -> None:
-    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
-    values = sum(group.column(index).num_values for group in groups for index in range(group.num_columns))
-    if sum(group.total_byte_size for group in groups) > MAX_UNZIPPED_BYTES or values > _MAX_PARQUET_VALUES:
-        message = (
-            f"Unpacked, it exceeds {size(MAX_UNZIPPED_BYTES)} or {_MAX_PARQUET_VALUES:,} values. Split it."
-        )
-        raise reading.error("too-large", message)

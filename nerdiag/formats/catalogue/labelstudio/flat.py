@@ -6,13 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.json_input import Malformed, get_name, guarded
+from nerdiag.formats.json_input import Item, Malformed, get_name, guarded
 from nerdiag.formats.sheets import sheets
 
 _WORK_FIELDS = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 _SPAN_CELL = re.compile(r'\s*\[\s*\{\s*"(?:start|end|text|labels)"')
-
-Numbered = tuple[int | None, Any]
 
 
 def _is_span_list(value: Any) -> bool:
@@ -37,7 +35,7 @@ def is_csv_header(cells: Sequence[str]) -> bool:
     return {"annotator", "annotation_id"} <= names and not {"start", "end"} <= names
 
 
-def csv_rows(reading: Reading) -> Iterator[Numbered]:
+def csv_rows(reading: Reading) -> Iterator[Item]:
     for sheet in sheets(reading.source, is_csv_header):
         header = [
             own if (own := _field_name(name)) in ("id", *_WORK_FIELDS) else name for name in sheet.header
@@ -66,8 +64,8 @@ def _cell(name: str, cell: str) -> Any:
         ) from error
 
 
-def tasks_from_rows(reading: Reading, rows: Iterable[Numbered]) -> list[Numbered]:
-    tasks: dict[object, Numbered] = {}
+def tasks_from_rows(reading: Reading, rows: Iterable[Item]) -> list[Item]:
+    tasks: dict[object, Item] = {}
     rows = list(rows)
     controls = {key for _, row in rows if isinstance(row, dict) for key in row if _is_span_list(row[key])}
     for number, (line, row) in enumerate(rows):

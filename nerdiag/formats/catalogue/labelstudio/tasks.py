@@ -9,12 +9,9 @@ from typing import Any
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.document import ROLES, Document
 from nerdiag.formats.catalogue.labelstudio.results import ANCHORS, add_results, is_region, target_of
-from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.json_input import Malformed, get_dict, get_list, get_name, get_str, guarded
+from nerdiag.formats.contract import ID_FIELD, Reading, Record
+from nerdiag.formats.json_input import Item, Malformed, get_dict, get_list, get_name, get_str, guarded
 from nerdiag.formats.pending import PendingRecord, Work, finish, plain_fields
-
-ID_FIELD = "nerdiag_id"
-"""Task ids change on import, so a written document keeps its own id in `data`."""
 
 _ADDRESS = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+")
 _VOTING_QUOTES = 500
@@ -29,7 +26,7 @@ class _Submission:
     results: list[Any]
 
 
-def read_tasks(reading: Reading, items: Sequence[tuple[int | None, Any]]) -> list[Record]:
+def read_tasks(reading: Reading, items: Sequence[Item]) -> list[Record]:
     tasks = []
     for line, task in items:
         with guarded(reading, line):

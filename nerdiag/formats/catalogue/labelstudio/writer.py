@@ -9,8 +9,7 @@ from nerdiag.base.notices import Notice
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.formats.catalogue.labelstudio.results import ANCHORS
-from nerdiag.formats.catalogue.labelstudio.tasks import ID_FIELD
-from nerdiag.formats.contract import Output
+from nerdiag.formats.contract import ID_FIELD, Output
 from nerdiag.formats.json_output import json_array
 from nerdiag.formats.losses import Feature, list_losses, without_fragments
 from nerdiag.formats.options import WriteOptions

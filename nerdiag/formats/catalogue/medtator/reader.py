@@ -13,8 +13,7 @@ from nerdiag.formats.json_input import Malformed, get_int, guarded
 from nerdiag.formats.marks import Mark, Marked, Tie, by_author
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import finish, plain_fields
-from nerdiag.formats.xml_input import parse_xml
-from nerdiag.formats.xml_lines import element_lines
+from nerdiag.formats.xml_input import element_lines, parse_xml
 
 TASK, DEFAULT_TASK = "task", "nerdiag"
 """A document's `meta` keeps the task's name, without which the tools refuse to open a file."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from nerdiag.base.errors import InputError
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.json_input import Malformed, get_list, get_str, sample_items
-from nerdiag.formats.source import Source
+from nerdiag.formats.source import Place, Source, folder_of
 
 _NAME = re.compile(r'\s*<!ENTITY\s+name\s+"([^"]*)"')
 _ELEMENT = re.compile(r"\s*<!ELEMENT\s+([^\s(>]+)\s*(EMPTY)?")
@@ -41,12 +41,12 @@ def declared_task(reading: Reading, name: str) -> Task | None:
 
 
 def _candidates(source: Source, name: str) -> Iterator[Source]:
-    folder: Path | zipfile.Path = source.path.absolute() if isinstance(source.path, Path) else source.path
+    folder: Place = source.path.absolute() if isinstance(source.path, Path) else source.path
     names: list[str] = []
     for _ in range(4):
         if isinstance(folder, zipfile.Path) and not folder.at:
             break
-        folder = folder.parent  # type: ignore[assignment]
+        folder = folder_of(folder)
         try:
             names += sorted(one.name for one in folder.iterdir() if one.name.lower().endswith(".dtd"))
         except OSError:

@@ -10,13 +10,12 @@ from typing import Any
 from nerdiag.base.wording import count
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Span
-from nerdiag.formats.contract import Reading, Record
+from nerdiag.formats.contract import ID_FIELD, Reading, Record
 from nerdiag.formats.json_input import get_float, get_int, get_list, get_name, get_str, guarded, json_items
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, RawRelation, Work, finish, plain_fields
 from nerdiag.formats.token_text import given_ranges
 
-ID_FIELD = "nerdiag_id"
 _REVIEWER = "review"
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")
 SPAN_KEYS = ("start", "end", "token_start", "token_end", "label", "text", "score", "input_hash", "answer")

@@ -7,8 +7,8 @@ from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Link, Span
-from nerdiag.formats.catalogue.prodigy.reader import ID_FIELD, SPAN_KEYS
-from nerdiag.formats.contract import Output
+from nerdiag.formats.catalogue.prodigy.reader import SPAN_KEYS
+from nerdiag.formats.contract import ID_FIELD, Output
 from nerdiag.formats.json_output import json_lines
 from nerdiag.formats.losses import change_losses, list_losses, loss, without_fragments
 from nerdiag.formats.options import WriteOptions

@@ -17,10 +17,10 @@ import numpy as np
 from nerdiag.base.errors import import_extra
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Fragment, Span
-from nerdiag.formats.contract import Entry, Reading, Record
+from nerdiag.formats.contract import ID_FIELD, Entry, Reading, Record
 from nerdiag.formats.json_input import Malformed, guarded
 from nerdiag.formats.limits import FREELY_COMPRESSED_BYTES, MAX_COMPRESSION, MAX_UNZIPPED_BYTES, size
-from nerdiag.formats.spacy_layers import ENTITIES, ID_FIELD, layers_of
+from nerdiag.formats.spacy_layers import ENTITIES, layers_of
 from nerdiag.formats.tag_spelling import UNTYPED
 from nerdiag.formats.token_text import as_segments
 

@@ -5,10 +5,10 @@ from typing import Any
 from nerdiag.base.errors import import_extra
 from nerdiag.base.plain import plain
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.formats.contract import Output
+from nerdiag.formats.contract import ID_FIELD, Output
 from nerdiag.formats.losses import list_losses
 from nerdiag.formats.options import WriteOptions
-from nerdiag.formats.spacy_layers import DEFAULT_GROUP, ID_FIELD
+from nerdiag.formats.spacy_layers import DEFAULT_GROUP
 from nerdiag.formats.spacy_tokens import SpacyDoc, spacy_docs
 
 

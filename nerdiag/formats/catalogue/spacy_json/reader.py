@@ -10,8 +10,9 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
 from nerdiag.formats.catalogue.spacy_json.training import read_training
-from nerdiag.formats.contract import Reading, Record
+from nerdiag.formats.contract import ID_FIELD, Reading, Record
 from nerdiag.formats.json_input import (
+    Item,
     Malformed,
     get_float,
     get_int,
@@ -25,7 +26,7 @@ from nerdiag.formats.json_input import (
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, Work, finish, plain_fields
 from nerdiag.formats.source import Source
-from nerdiag.formats.spacy_layers import DEFAULT_GROUP, ENTITIES, ID_FIELD, layers_of
+from nerdiag.formats.spacy_layers import DEFAULT_GROUP, ENTITIES, layers_of
 from nerdiag.formats.tag_spelling import UNTYPED
 from nerdiag.formats.token_text import given_ranges
 
@@ -33,8 +34,6 @@ _PAIRS = re.compile(r'\s*(?:\[\s*){1,2}(?:null\s*,\s*)*(?:\[\s*)?"')
 _PAIR_MIDDLE = re.compile(r'"\s*,\s*\{\s*"(?:entities|spans)"\s*:')
 _LABEL_KEYS = ("label", "type", "entity_group", "entity")
 _NOT_ATTRIBUTES = (*_LABEL_KEYS, "start", "end", "text", "id", "score")
-
-Item = tuple[int | None, Any]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.json_input import get_list, get_name, get_str, guarded
+from nerdiag.formats.json_input import Item, get_list, get_name, get_str, guarded
 from nerdiag.formats.token_rows import TokenRow, add_tags, document_record
 
 
-def read_training(reading: Reading, items: Sequence[tuple[int | None, Any]]) -> list[Record]:
+def read_training(reading: Reading, items: Sequence[Item]) -> list[Record]:
     """Each paragraph is a document, as it is for spaCy."""
     paragraphs: list[tuple[list[TokenRow], str | None]] = []
     tags: list[list[str]] = []

@@ -4,11 +4,11 @@ from itertools import pairwise
 from typing import Any
 
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.formats.contract import Output
+from nerdiag.formats.contract import ID_FIELD, Output
 from nerdiag.formats.json_output import json_lines
 from nerdiag.formats.losses import list_losses
 from nerdiag.formats.options import WriteOptions
-from nerdiag.formats.spacy_layers import DEFAULT_GROUP, ID_FIELD
+from nerdiag.formats.spacy_layers import DEFAULT_GROUP
 from nerdiag.formats.spacy_tokens import SpacyDoc, spacy_docs
 from nerdiag.formats.tags import TokenSpan
 

@@ -120,8 +120,7 @@ def _locate(reading: Reading, sentence: Sentence, text: str) -> int:
         edges, size = stated, units[-1]
     elif found := _by_words(rows, text):
         message = "The offsets of this sentence do not fit its text, so its tokens were found by their words."
-        if "webanno drift " + reading.source.name not in reading.shared:
-            reading.shared["webanno drift " + reading.source.name] = True
+        if reading.is_first(f"webanno drift {reading.source.name}"):
             reading.note("warning", "offset-drift", f"{message} So were any others like it.", rows[0].line)
         edges, size = found, max(row.end for row in rows) - base
     else:
