@@ -1,5 +1,6 @@
 """A pattern before its sites are final, and the wording that all kinds of pattern share."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from nerdiag.disputes.pattern import Reason, Stance, Topic
 from nerdiag.disputes.wordforms import fold
 
 _NAMED_ANNOTATORS = 5
+_MASK = re.compile(r"[_*█ ]{3,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,5 +69,6 @@ def commonest(strings: Iterable[str], limit: int = 4, *, counts: bool = False) -
     shown: dict[str, str] = {}
     for spelling in sorted(spellings, key=lambda s: (-spellings[s], s)):
         times[shown.setdefault(fold(spelling), spelling)] += spellings[spelling]
-    ranked = sorted(times, key=lambda s: (-times[s], len(s), s))
+    # Redacted words tell the reader nothing.
+    ranked = sorted(times, key=lambda s: (bool(_MASK.fullmatch(s)), -times[s], len(s), s))
     return listing([quote(s, 40) + (f" ({times[s]:,})" if counts else "") for s in ranked], limit)

@@ -36,7 +36,9 @@ def find_patterns(mentions: Mentions, f1: PooledF1, progress: Progress) -> tuple
     findings: list[Finding] = []
     for aspect in tracked(aspects, portion(progress, 0.4, 0.8), "Testing patterns"):
         findings += examine(aspect, features[aspect], source, hypotheses)
-    questions = tracked(merge_findings(findings), portion(progress, 0.8, 1.0), "Describing patterns")
+    questions = tracked(
+        merge_findings(findings, features), portion(progress, 0.8, 1.0), "Describing patterns"
+    )
     drafts = [Phrasing(question, findings).draft() for question in questions]
 
     site = mentions.seats.site

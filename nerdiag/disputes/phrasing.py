@@ -16,7 +16,7 @@ from nerdiag.disputes.evidence import choices_made, reason_of, sides_taken
 from nerdiag.disputes.features import RARE, SPECIFIC
 from nerdiag.disputes.lexicon import ARTICLE, POSSESSIVE, QUOTES, open_group
 from nerdiag.disputes.pattern import Topic
-from nerdiag.disputes.questions import FIRM, SHARED_WORDS, Question
+from nerdiag.disputes.questions import CLEAR_MAJORITY, FIRM, SHARED_WORDS, Question, marking_counts
 from nerdiag.disputes.significance import Finding
 from nerdiag.disputes.statements import EDGE_NAMES, answer_of, describe
 from nerdiag.disputes.wordforms import PUNCTUATION, WHITESPACE, WORD_PART, fold
@@ -213,6 +213,14 @@ class Phrasing:
         )
         return quote(min(ranked)[-1].strip())
 
+    @property
+    def _skipped_by_few(self) -> bool:
+        """Whether a label is left out at large, not for some words, while most annotators mark it."""
+        marked, voices = marking_counts(self._aspect, self.question.disputes[self._aspect])
+        named = sum(len(f.claimed) for f in self.question.findings if f.feature.name in SPECIFIC)
+        general = 2 * named < len(marked)
+        return general and len(self._labels) == 1 and bool(marked.sum() > CLEAR_MAJORITY * voices.sum())
+
     def _description(self) -> str:
         labels, words = listing(self._labels, 4), commonest(self._strings)
         edge = EDGE_NAMES.get(self._aspect.name, "")
@@ -222,6 +230,8 @@ class Phrasing:
             return f"{self._labels[0]} or {self._labels[1]} for {subject}?"
         if self._topic == "nesting":
             return f"Are {labels} mentions marked inside other spans ({words})?"
+        if self._topic == "marking" and not kind and self._skipped_by_few:
+            return f"Must every {labels} mention be marked? A minority skips many ({words})."
         if self._topic == "marking":
             return f"Should {subject} be marked as {labels.replace(' and ', ' or ')}?"
         if self._topic == "edge":

@@ -1,7 +1,7 @@
 """Merging findings that ask the same question."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,7 +10,7 @@ import numpy as np
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.disputes.aspects import Aspect
 from nerdiag.disputes.candidates import ALL_LABELS, MIN_DISPUTES
-from nerdiag.disputes.features import SPECIFIC
+from nerdiag.disputes.features import SPECIFIC, Feature
 from nerdiag.disputes.lexicon import QUOTES, closed_group
 from nerdiag.disputes.significance import Finding
 from nerdiag.disputes.wordforms import WHITESPACE, WORD_PART
@@ -19,9 +19,12 @@ from nerdiag.disputes.words import slices
 FIRM = 0.5
 """A condition speaks for all its mentions when this share of them is disputed."""
 SHARED_WORDS = "words"
+CLEAR_MAJORITY = 0.6
 
 _MAIN_LABEL = 0.8
 _ONE_WAY, _NOT_THAT_WAY = 0.9, 0.6
+_LEAST_PART = 0.1
+_NEIGHBOURS = ("word before", "word after", "first word", "last word")
 
 
 @dataclass(eq=False)
@@ -42,7 +45,7 @@ class Question:
         return {aspect: np.array(sorted(own), dtype=np.int64) for aspect, own in self.claims.items()}
 
 
-def merge_findings(findings: list[Finding]) -> list[Question]:
+def merge_findings(findings: list[Finding], features: Mapping[Aspect, list[Feature]]) -> list[Question]:
     """One question for each pair of labels, each label's marking, each group of edge words, and so on."""
     questions: dict[str, Question] = {}
     for aspect in dict.fromkeys(finding.aspect for finding in findings):
@@ -56,17 +59,59 @@ def merge_findings(findings: list[Finding]) -> list[Question]:
                 question.claims[aspect].add(dispute)
                 if finding not in question.findings[-1:]:
                     question.findings.append(finding)
-    return [part for question in questions.values() for part in _divided(question)]
+    return [part for question in questions.values() for part in _divided(question, features)]
 
 
-def _divided(question: Question) -> list[Question]:
+def _divided(question: Question, features: Mapping[Aspect, list[Feature]]) -> list[Question]:
+    """Whether to mark some words and whether to mark others can be two questions under one label."""
+    aspect = question.findings[0].aspect
+    one_label = len(set(aspect.label[list(question.claims[aspect])].tolist())) == 1
+    if aspect.name != "marking" or not one_label or any(map(_class_of_its_own, question.findings)):
+        return [question]
+    text = next(feature for feature in features[aspect] if feature.name == "text")
+    for steady in (_marked_by_few(question, text), _running_one_way(question)):
+        core = {int(dispute) for finding in steady for dispute in finding.claimed}
+        rest = question.claims[aspect] - core
+        others = [f for f in question.findings if not core.issuperset(_reach(f))]
+        fewest = max(2 * MIN_DISPUTES, _LEAST_PART * len(question.claims[aspect]))
+        if others and min(len(core), len(rest)) >= fewest:
+            return [
+                Question(f"{question.id}:words", None, steady, {aspect: core}),
+                Question(question.id, None, others, {aspect: rest}, core),
+            ]
+    return [question]
+
+
+def marking_counts(aspect: Aspect, disputes: Ints) -> tuple[Ints, Ints]:
+    """In each dispute about marking, how many annotators marked something and how many had a say."""
+    site, size = aspect.mentions.seats.site[aspect.seat], len(aspect.mentions.sites)
+    marked, voices = np.bincount(site[aspect.value == 0], minlength=size), np.bincount(site, minlength=size)
+    return marked[aspect.site[disputes]], voices[aspect.site[disputes]]
+
+
+def _marked_by_few(question: Question, text: Feature) -> list[Finding]:
+    """The strings that a minority marks, if the other disputes are about what a minority skips."""
+    lead = max(question.findings, key=lambda finding: len(finding.claimed))
+    own = np.array(sorted(question.claims[lead.aspect]))
+    string, (marked, voices) = text.of_dispute[own], marking_counts(lead.aspect, own)
+    by_few = 2 * np.bincount(string, marked) < np.bincount(string, voices)
+    extra = by_few[string]
+    sides = ((voices - marked)[extra], voices[extra]), (marked[~extra], voices[~extra])
+    if any(most.sum() <= CLEAR_MAJORITY * everyone.sum() for most, everyone in sides):
+        return []
+    label = int(lead.aspect.label[own[0]])
+    lead = replace(lead, feature=text, label=label, other=label)
+    return [_on_string(lead, value, own[string == value], 0.0) for value in np.flatnonzero(by_few).tolist()]
+
+
+def _running_one_way(question: Question) -> list[Finding]:
     """Strings that all run one way are a question of their own, if the other disputes do not run that way.
 
     One annotator may mark every "his" and "her" while both waver over nouns: no one answer settles both.
     """
     strings = [f for f in question.findings if f.feature.name == "text" and f.significant and not f.pooled]
-    if not strings or any(map(_class_of_its_own, question.findings)):
-        return [question]
+    if not strings:
+        return []
     lead = max(strings, key=lambda finding: len(finding.claimed))
     aspect, seats = lead.aspect, lead.aspect.mentions.seats
     own = seats.layer[aspect.seat] == lead.who
@@ -77,15 +122,7 @@ def _divided(question: Question) -> list[Question]:
     core = {int(dispute) for finding in steady for dispute in finding.claimed}
     rest = sorted(question.claims[aspect] - core)
     seen = int((along | against)[rest].sum())
-    if min(len(core), seen) < 2 * MIN_DISPUTES or along[rest].sum() > _NOT_THAT_WAY * seen:
-        return [question]
-    others = [f for f in question.findings if not core.issuperset(_reach(f))]
-    if not others:
-        return [question]
-    return [
-        Question(f"{question.id}:words", None, steady, {aspect: core}),
-        Question(question.id, None, others, {aspect: set(rest)}, core),
-    ]
+    return steady if seen >= 2 * MIN_DISPUTES and along[rest].sum() <= _NOT_THAT_WAY * seen else []
 
 
 def _one_way_strings(
@@ -95,15 +132,13 @@ def _one_way_strings(
     string = lead.feature.of_dispute[own]
     forth, back = np.bincount(string, along[own]), np.bincount(string, against[own])
     shares = {finding.value: finding.share for finding in known}
-    steady = []
-    for value in np.flatnonzero((forth >= MIN_DISPUTES) & (forth >= _ONE_WAY * (forth + back))).tolist():
-        disputes = own[string == value]
-        slips = lead.slips * len(disputes) / len(lead.claimed)
-        share = shares.get(value, 0.0)
-        steady.append(
-            replace(lead, value=value, share=share, slips=slips, disputes=disputes, claimed=disputes)
-        )
-    return steady
+    steady = np.flatnonzero((forth >= MIN_DISPUTES) & (forth >= _ONE_WAY * (forth + back))).tolist()
+    return [_on_string(lead, value, own[string == value], shares.get(value, 0.0)) for value in steady]
+
+
+def _on_string(lead: Finding, value: int, disputes: Ints, share: float) -> Finding:
+    slips = lead.slips * len(disputes) / max(len(lead.claimed), 1)
+    return replace(lead, value=value, share=share, slips=slips, disputes=disputes, claimed=disputes)
 
 
 def _claims(finding: Finding) -> bool:
@@ -150,9 +185,13 @@ def _keys(
     }
     if aspect.name == "fragments":
         return dict.fromkeys(disputes, ("fragments", None))
+    if aspect.name == "marking":
+        for name in _NEIGHBOURS:
+            id = f"marking:{name.replace(' ', '-')}"
+            keys |= dict.fromkeys(_across_labels(aspect, findings, reach, (name,)), (id, None))
     for finding, own in zip(findings, reach, strict=True):
-        if id := _class_of_its_own(finding):
-            keys |= dict.fromkeys(own, (id, None))
+        if class_id := _class_of_its_own(finding):
+            keys |= dict.fromkeys(own, (class_id, None))
         elif finding.feature.name == "phrase shape" and finding.words == WORD_PART:
             keys |= dict.fromkeys(own, (f"{aspect.name}:word-part", WORD_PART))
     if aspect.name != "marking":
@@ -167,14 +206,17 @@ def _keys(
     return keys
 
 
-def _across_labels(aspect: Aspect, findings: list[Finding], reach: list[list[int]]) -> Iterator[int]:
+def _across_labels(
+    aspect: Aspect, findings: list[Finding], reach: list[list[int]], names: tuple[str, ...] = SPECIFIC
+) -> Iterator[int]:
     """The disputes about words that raise the same question under several labels."""
     by_words: dict[str, set[int]] = defaultdict(set)
     for finding, own in zip(findings, reach, strict=True):
-        if finding.feature.name in SPECIFIC and finding.words:
+        if finding.feature.name in names and finding.words:
             by_words[finding.words].update(own)
     for disputes in by_words.values():
-        if len(disputes) >= MIN_DISPUTES and np.bincount(
-            aspect.label[list(disputes)]
-        ).max() < _MAIN_LABEL * len(disputes):
+        main = np.bincount(aspect.label[list(disputes)]).max(initial=0)
+        # A separator asks the same under a rare label as under a common one.
+        elsewhere = aspect.name == "split" and len(disputes) - main >= MIN_DISPUTES
+        if elsewhere or (len(disputes) >= MIN_DISPUTES and main < _MAIN_LABEL * len(disputes)):
             yield from disputes

@@ -141,7 +141,12 @@ class _Trial:
         opposed = np.full((len(dissents.aspect.site), EITHER_SIDE + 1), np.inf)
         established: set[tuple[int, ...]] = set()
         findings = []
-        for row, significant in self._worth_a_look(null, level):
+        rows = list(self._worth_a_look(null, level))
+        named = np.zeros(len(dissents.aspect.site), dtype=np.bool_)
+        for row, significant in rows:
+            if significant and self.specific[row]:
+                named[dissents.dispute[c.members_of(row)]] = True
+        for row, significant in rows:
             question = (c.who[row], c.side[row], c.label[row], c.other[row])
             follows = self.specific[row] and question in established
             members, side = c.members_of(row), c.side[row]
@@ -150,7 +155,9 @@ class _Trial:
                 continue
             fresh = ~taken[members] & np.isinf(opposed[disputes, side])
             claimed = disputes[fresh]
-            if not follows and not fresh.all() and not self._holds_on(row, claimed, null[row]):
+            # Stray spans make their own opportunities, so a class of them can look as pure as its strings.
+            rest = claimed[~named[claimed]] if c.strays[row] >= 1 and not self.specific[row] else claimed
+            if not follows and len(rest) < len(disputes) and not self._holds_on(row, rest, null[row]):
                 claimed = claimed[:0]
             slips = float(base[row] * (c.opportunities[row] - (~fresh).sum())) if len(claimed) else 0.0
             if len(claimed):
@@ -189,6 +196,8 @@ class _Trial:
         if len(remainder) < (2 if self.specific[row] else MIN_DISPUTES):
             return False
         trials = c.opportunities[row] - c.disputes[row] + len(remainder)
+        # As many strays are to be expected among the fewer trials.
+        null = min(1.0, null + _MARGIN * c.strays[row] * (1 / trials - 1 / c.opportunities[row]))
         return bool(at_least(len(remainder), trials, null) < _REMAINDER_LEVEL) and (
             bool(self.specific[row]) or self._recurs(row, remainder)
         )

@@ -236,3 +236,84 @@ def test_a_steady_habit_is_not_lost_among_wavering_on_the_same_label():
     )
     found = [(pattern.id, pattern.reason, len(pattern.sites)) for pattern in disagreements(corpus).ranked]
     assert found == [("marking:PER:words", "policy", 30), ("marking:PER", "ambiguous", 20)]
+
+
+def test_one_pair_of_labels_is_one_question():
+    place, team = "[LOC {}] won", "[ORG {}] won"
+    corpus = repeated(
+        {
+            "A": lambda n: place if n < 30 or n % 2 else team,
+            "B": lambda n: team if n < 30 or n % 2 else place,
+        },
+        ["Bonn"] * 30 + ["Graz"] * 20,
+    )
+    assert [(p.id, len(p.sites)) for p in disagreements(corpus).ranked] == [("label:LOC/ORG", 50)]
+
+
+def test_a_habit_under_several_labels_is_one_question():
+    def bracketed(n):
+        return f"see ( [{('PER', 'ORG', 'LOC')[n % 3]} {{}}] )"
+
+    (pattern,) = disagreements(repeated({"A": bracketed, "B": "see ( {} )"}, NAMES * 3)).ranked
+    assert (pattern.id, len(pattern.sites), set(pattern.labels)) == (
+        "marking:word-before",
+        60,
+        {"PER", "ORG", "LOC"},
+    )
+
+
+def test_a_separator_is_one_question_under_a_common_label_and_a_rare_one():
+    def label(n):
+        return "PER" if n < 50 else "ORG"
+
+    versions = {
+        "A": lambda n: f"[{label(n)} {{0}} & {{0}}] left",
+        "B": lambda n: f"[{label(n)} {{0}}] & [{label(n)} {{0}}] left",
+    }
+    assert [len(pattern.sites) for pattern in disagreements(repeated(versions, NAMES * 3)).ranked] == [60]
+
+
+def test_what_a_few_add_is_set_apart_from_what_a_few_skip():
+    given, skipped = "[MISC {}] came", "{} came"
+    versions = {
+        "A": given,
+        "B": lambda n: given if n >= 20 else skipped,
+        "C": lambda n: given if n >= 20 else skipped,
+        "D": lambda n: given if n >= 60 else skipped,
+    }
+    corpus = repeated(versions, ["Monday", "Friday"] * 10 + NAMES * 3)
+    skips, extras = disagreements(corpus).ranked
+    assert (len(skips.sites), len(extras.sites)) == (40, 20)
+    assert skips.description.startswith("Must every MISC mention be marked?")
+    assert sorted(extras.conditions) == ["“friday”", "“monday”"]
+
+
+def test_stray_spans_do_not_join_a_habit_on_a_few_words_of_the_same_shape():
+    rng = random.Random(0)
+    words = [name.lower() + ending for name in NAMES for ending in ("a", "en", "ul")]
+    texts, layers = [], {name: [] for name in "ABC"}
+    for n in range(200):
+        tail = [
+            *rng.sample(words, 12),
+            ("river", "coast", "hill", "bay", "lake")[n % 5] if n < 100 else "end",
+        ]
+        text, agreed = marked("Then [PER Ida Lund] left [LOC {}] " + " ".join(tail), rng.choice(NAMES))
+        texts.append(text)
+        at = text.index(f" {tail[0]} ") + 1
+        habit = [(text.rindex(" ") + 1, len(text), "LOC")] if n < 100 else []
+        stray = [(at, at + len(tail[0]), "LOC")] if n % 8 == 0 else []
+        for name, own in zip("ABC", (habit + stray, [], []), strict=True):
+            layers[name].append(agreed + own)
+    assert disagreements(corpus_of(texts, **layers)).counts == {
+        "boundary": 0,
+        "type": 0,
+        "missing": 25,
+        "schema": 100,
+    }
+
+
+def test_redacted_words_are_not_the_first_examples():
+    (pattern,) = disagreements(
+        repeated({"A": "[LOC {}] won", "B": "[ORG {}] won"}, ["_____"] * 9 + NAMES)
+    ).ranked
+    assert "_" not in pattern.description
