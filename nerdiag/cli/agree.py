@@ -10,8 +10,10 @@ from nerdiag.agreement.gates import check_gates, checked_minimum
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
 from nerdiag.cli.config import Config, read_config
+from nerdiag.cli.console import progress_bar
+from nerdiag.cli.flags import Bootstrap, Seed, Width
 from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
-from nerdiag.cli.output import GATE_FAILED, Bootstrap, Delivery, Seed, progress_bar, with_delivery
+from nerdiag.cli.output import GATE_FAILED, Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
@@ -19,10 +21,6 @@ if TYPE_CHECKING:
 
 # On more spans than this, the search for patterns would take longer than all the measures.
 _QUICK_PATTERN_SPANS = 100_000
-
-Width = Annotated[
-    float, typer.Option("--width", help="Say how many more documents an F1 interval this wide needs.")
-]
 
 
 @with_delivery

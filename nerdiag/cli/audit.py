@@ -7,8 +7,9 @@ import typer
 
 from nerdiag.base.progress import portion
 from nerdiag.cli.config import Config, read_config
+from nerdiag.cli.console import progress_bar, warn
 from nerdiag.cli.inputs import read_inputs, with_load_options
-from nerdiag.cli.output import GATE_FAILED, Delivery, progress_bar, warn, with_delivery
+from nerdiag.cli.output import GATE_FAILED, Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 

@@ -6,9 +6,10 @@ import typer
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
-from nerdiag.cli.agree import Width
+from nerdiag.cli.console import progress_bar
+from nerdiag.cli.flags import Bootstrap, Seed, Width
 from nerdiag.cli.inputs import read_inputs, with_load_options
-from nerdiag.cli.output import Bootstrap, Delivery, Seed, progress_bar, with_delivery
+from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 

@@ -6,8 +6,9 @@ import typer
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
+from nerdiag.cli.console import print_json, progress_bar, warn
+from nerdiag.cli.flags import Json
 from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
-from nerdiag.cli.output import print_json, progress_bar, warn
 from nerdiag.cli.write_flags import BY_SUFFIX, CommentsFlag, FlatFlag, MidTokenFlag, SchemeFlag, Target
 from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.options import LoadOptions
@@ -26,7 +27,7 @@ def command(
     mid_token: MidTokenFlag = "split",
     flat: FlatFlag = False,
     comments: CommentsFlag = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Convert annotations to another format, or to a project."""
     from nerdiag.loading.saving import leftovers, render, write_output

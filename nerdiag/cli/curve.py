@@ -1,14 +1,15 @@
 """`nerdiag curve`."""
 
-from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
+from nerdiag.cli.console import progress_bar
+from nerdiag.cli.flags import Seed
 from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
-from nerdiag.cli.output import Delivery, Seed, progress_bar, with_delivery
+from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 
@@ -39,7 +40,7 @@ def command(
     with progress_bar() as progress:
         corpus = delivery.prepare(read_inputs(paths, options, portion(progress, 0.0, 0.03)))
         layer = layer and delivery.renamed.get(layer, layer)
-        shared = replace(options, rename={}, gold=(), model=(), exclude=(), as_annotator=())
+        shared = options.without_layer_choices()
         scored = (
             delivery.prepare(read_inputs([test], shared, portion(progress, 0.03, 0.05))) if test else None
         )

@@ -5,15 +5,13 @@ from typing import Annotated, Any
 import typer
 
 from nerdiag.base.progress import portion
+from nerdiag.cli.console import progress_bar
+from nerdiag.cli.flags import Seed, option
 from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
-from nerdiag.cli.output import Delivery, Seed, progress_bar, with_delivery
+from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 _NO_SPAN = "none"
-
-
-def _filter(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help)
 
 
 @with_delivery
@@ -23,21 +21,21 @@ def command(
     *,
     options: LoadOptions,
     delivery: Delivery,
-    kind: Annotated[str | None, _filter("--kind", "KIND", "Only boundary, type, missing or schema.")] = None,
+    kind: Annotated[str | None, option("--kind", "KIND", "Only boundary, type, missing or schema.")] = None,
     surface: Annotated[
-        str | None, _filter("--surface", "KIND", "Only sites that differ in this way, schema sites included.")
+        str | None, option("--surface", "KIND", "Only sites that differ in this way, schema sites included.")
     ] = None,
-    label: Annotated[str | None, _filter("--label", "LABEL", "Only sites with this label.")] = None,
+    label: Annotated[str | None, option("--label", "LABEL", "Only sites with this label.")] = None,
     label_pair: Annotated[
-        str | None, _filter("--label-pair", "X,Y", f"Only X against Y; '{_NO_SPAN}' stands for no span.")
+        str | None, option("--label-pair", "X,Y", f"Only X against Y; '{_NO_SPAN}' stands for no span.")
     ] = None,
     annotator: Annotated[
-        str | None, _filter("--annotator", "NAME", "Only sites where NAME is not with the majority.")
+        str | None, option("--annotator", "NAME", "Only sites where NAME is not with the majority.")
     ] = None,
-    pair: Annotated[str | None, _filter("--pair", "A,B", "Only sites where these annotators differ.")] = None,
-    pattern: Annotated[str | None, _filter("--pattern", "ID", "Only this pattern's sites.")] = None,
-    document: Annotated[str | None, _filter("--document", "ID", "Only sites in this document.")] = None,
-    text: Annotated[str | None, _filter("--text", "WORDS", "Only sites that contain these words.")] = None,
+    pair: Annotated[str | None, option("--pair", "A,B", "Only sites where these annotators differ.")] = None,
+    pattern: Annotated[str | None, option("--pattern", "ID", "Only this pattern's sites.")] = None,
+    document: Annotated[str | None, option("--document", "ID", "Only sites in this document.")] = None,
+    text: Annotated[str | None, option("--text", "WORDS", "Only sites that contain these words.")] = None,
     suggest: Annotated[
         bool, typer.Option("--suggest", help="Add the consensus model's suggestion for each site.")
     ] = False,

@@ -6,18 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from nerdiag.base.errors import InputError
-from nerdiag.base.progress import Progress, portion
-from nerdiag.cli.inputs import is_project, read_inputs, with_load_options
-from nerdiag.cli.output import Bootstrap, Delivery, Seed, progress_bar, warn, with_delivery
+from nerdiag.base.progress import portion
+from nerdiag.cli.console import progress_bar, warn
+from nerdiag.cli.flags import Bootstrap, Seed, comma_separated, option
+from nerdiag.cli.inputs import is_project, with_load_options
+from nerdiag.cli.output import Delivery, with_delivery
+from nerdiag.cli.projects import layers_with_gold
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.reports.model import Report
-
-
-def _several(flag: str, metavar: str, description: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=description)
 
 
 Names = list[str] | None
@@ -36,40 +35,38 @@ def command(
     options: LoadOptions,
     delivery: Delivery,
     train: Annotated[
-        Names, _several("--train", "PATH", "What the systems were trained on. Repeatable.")
+        Names, option("--train", "PATH", "What the systems were trained on. Repeatable.")
     ] = None,
     task: Annotated[
         Literal["ner", "ie", "gmner"], typer.Option(help="Spans, tuples, or spans with boxes.")
     ] = "ner",
-    critical: Annotated[Names, _several("--critical", "A,B", "The labels whose errors matter most.")] = None,
-    by: Annotated[Names, _several("--by", "A,B", "Also bucket by these fields of the documents.")] = None,
+    critical: Annotated[Names, option("--critical", "A,B", "The labels whose errors matter most.")] = None,
+    by: Annotated[Names, option("--by", "A,B", "Also bucket by these fields of the documents.")] = None,
     buckets: Annotated[int, typer.Option(min=2, max=50, help="Buckets for each attribute.")] = 4,
     compare: Annotated[
-        tuple[str, str] | None, _several("--compare", "A B", "Compare these systems instead of the best two.")
+        tuple[str, str] | None, option("--compare", "A B", "Compare these systems instead of the best two.")
     ] = None,
     annotators: Annotated[
-        Names, _several("--annotators", "PATH", "The work behind the gold, to score disputed spans apart.")
+        Names, option("--annotators", "PATH", "The work behind the gold, to score disputed spans apart.")
     ] = None,
-    group: Annotated[
-        str | None, _several("--group", "FIELD", "Group a manifest's systems by a field.")
-    ] = None,
-    llm: Annotated[Names, _several("--llm", "PATH", "A language model's raw answers. Repeatable.")] = None,
+    group: Annotated[str | None, option("--group", "FIELD", "Group a manifest's systems by a field.")] = None,
+    llm: Annotated[Names, option("--llm", "PATH", "A language model's raw answers. Repeatable.")] = None,
     grounding: Annotated[
         Literal["first", "all"], typer.Option(help="Which occurrences a listed string marks.")
     ] = "first",
     save_grounded: Annotated[
-        Path | None, _several("--save-grounded", "FILE", "Write the grounded answers as JSONL layers.")
+        Path | None, option("--save-grounded", "FILE", "Write the grounded answers as JSONL layers.")
     ] = None,
     mode: Annotated[Literal["offsets", "strings"] | None, typer.Option(help="ie: what is compared.")] = None,
     duplicates: Annotated[
         Literal["multiset", "set", "multi-match"] | None,
         typer.Option(help="ie, gmner: whether repeats count."),
     ] = None,
-    unseen: Annotated[Names, _several("--unseen", "A,B", "ie: score these types apart, as unseen.")] = None,
-    symmetric: Annotated[Names, _several("--symmetric", "A,B", "ie: relations without direction.")] = None,
-    boxes: Annotated[Path | None, _several("--boxes", "DIR", "gmner: the gold boxes.")] = None,
+    unseen: Annotated[Names, option("--unseen", "A,B", "ie: score these types apart, as unseen.")] = None,
+    symmetric: Annotated[Names, option("--symmetric", "A,B", "ie: relations without direction.")] = None,
+    boxes: Annotated[Path | None, option("--boxes", "DIR", "gmner: the gold boxes.")] = None,
     box_scale: Annotated[
-        float | None, _several("--box-scale", "N", "gmner: predicted boxes run from 0 to N.")
+        float | None, option("--box-scale", "N", "gmner: predicted boxes run from 0 to N.")
     ] = None,
     iou_inclusive: Annotated[
         bool, typer.Option("--iou-inclusive", help="gmner: an IoU of 0.5 counts.")
@@ -82,8 +79,8 @@ def command(
     for_tuples: dict[str, Any] = {
         "mode": mode,
         "duplicates": duplicates,
-        "unseen": _split(unseen),
-        "symmetric": _split(symmetric),
+        "unseen": comma_separated(unseen),
+        "symmetric": comma_separated(symmetric),
         "boxes": boxes,
         "box_scale": box_scale,
         "iou_inclusive": iou_inclusive,
@@ -100,7 +97,7 @@ def command(
         run(gold, predictions or [], task=task, options=options, delivery=delivery, **given)
         return
     _refuse(for_tuples, "needs --task ie or --task gmner")
-    settings |= {"critical": _split(critical), "by": _split(by), "buckets": buckets}
+    settings |= {"critical": comma_separated(critical), "by": comma_separated(by), "buckets": buckets}
     if Path(gold).suffix.lower() == ".toml":
         if predictions:
             raise InputError("A manifest lists its own predictions. Give it alone.", code="bad-option")
@@ -113,7 +110,7 @@ def command(
 
     with progress_bar() as progress:
         corpus = load_with_systems(
-            _project(gold, options, portion(progress, 0, 0.1)) if is_project([gold]) else gold,
+            layers_with_gold(gold, options, portion(progress, 0, 0.1)) if is_project([gold]) else gold,
             predictions or [],
             options,
             portion(progress, 0.1, 0.5),
@@ -145,26 +142,10 @@ def command(
     delivery.emit(report, data, result.notices, {**options.to_json(), **settings})
 
 
-def _split(given: Names) -> list[str]:
-    return [name.strip() for entry in given or [] for name in entry.split(",") if name.strip()]
-
-
 def _refuse(flags: dict[str, Any], why: str) -> None:
     for name, value in flags.items():
         if value:
             raise InputError(f"--{name.replace('_', '-')} {why}.", code="bad-option")
-
-
-def _project(path: str, options: LoadOptions, progress: Progress) -> "Corpus":
-    """A project's layers, with its adjudicated gold unless a layer is gold already."""
-    from nerdiag.evaluation.adjudicated import with_adjudicated_gold
-    from nerdiag.project.project import Project
-
-    corpus = read_inputs([path], LoadOptions(), progress)
-    if options.gold or corpus.names("gold") or len(corpus.names("annotator")) < 2:
-        return corpus
-    with Project.open(Path(path), read_only=True) as project:
-        return with_adjudicated_gold(corpus, project.bench)
 
 
 def _save_grounded(corpus: "Corpus", path: Path, delivery: Delivery) -> None:

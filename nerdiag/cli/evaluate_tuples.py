@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from nerdiag.base.progress import portion
-from nerdiag.cli.evaluate import _project
+from nerdiag.cli.console import progress_bar
 from nerdiag.cli.inputs import is_project
-from nerdiag.cli.output import Delivery, progress_bar
+from nerdiag.cli.output import Delivery
+from nerdiag.cli.projects import layers_with_gold
 from nerdiag.evaluation.inputs import load_training
 from nerdiag.evaluation.tuples.inputs import load_for_task, with_types_mapped
 from nerdiag.evaluation.tuples.result import Task
@@ -32,7 +33,7 @@ def run(
     given = given_choices(task, choices)
     boxes, train = given.pop("boxes", None), given.pop("train", None)
     with progress_bar() as progress:
-        source = _project(gold, options, portion(progress, 0, 0.1)) if is_project([gold]) else gold
+        source = layers_with_gold(gold, options, portion(progress, 0, 0.1)) if is_project([gold]) else gold
         step = portion(progress, 0.1, 0.6)
         corpus = delivery.prepare(
             load_for_task(task, source, predictions, options, step, llm=llm, boxes=boxes)

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from nerdiag.cli.console import announce, progress_bar
 from nerdiag.cli.inputs import Paths, is_project, read_inputs, with_load_options
-from nerdiag.cli.output import Delivery, announce, progress_bar
+from nerdiag.cli.output import Delivery
 from nerdiag.cli.projects import opened
 from nerdiag.loading.options import LoadOptions
 

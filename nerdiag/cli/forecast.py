@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from nerdiag.base.errors import InputError
-from nerdiag.cli.output import Delivery, Seed, progress_bar, with_delivery
+from nerdiag.cli.console import progress_bar
+from nerdiag.cli.flags import Seed, comma_separated
+from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.forecasting.predictors.registry import DEFAULT, METHODS
 
 
@@ -60,13 +62,13 @@ def command(
         result = forecast(
             table.frame,
             target=target,
-            features=None if features is None else _names(features),
+            features=None if features is None else comma_separated([features]),
             new=_pairs(new or []),
             complete=complete,
             audits={name: data for name, (data, _) in audits.items()},
             method=method,
-            compare=list(METHODS) if compare == "all" else _names(compare),
-            hold_out=None if hold_out is None else [] if hold_out == "cells" else _names(hold_out),
+            compare=list(METHODS) if compare == "all" else comma_separated([compare]),
+            hold_out=None if hold_out is None else [] if hold_out == "cells" else comma_separated([hold_out]),
             level=level,
             bootstrap=bootstrap if intervals == "bootstrap" else 0,
             seed=seed,
@@ -74,10 +76,6 @@ def command(
         )
     result = replace(result, notices=table.notices + result.notices)
     delivery.emit(lambda: forecast_report(result), result.to_json, result.notices, {"seed": seed})
-
-
-def _names(listed: str) -> list[str]:
-    return [name.strip() for name in listed.split(",") if name.strip()]
 
 
 def _pairs(entries: list[str]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """`nerdiag guideline`."""
 
-from nerdiag.cli.output import Delivery, progress_bar, with_delivery
+from nerdiag.cli.console import progress_bar
+from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.cli.projects import ProjectPath, opened
 
 

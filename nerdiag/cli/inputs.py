@@ -1,10 +1,8 @@
 """The flags that every command takes for opening files, and the opening itself."""
 
-import functools
 import hashlib
-import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +11,7 @@ import typer
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, silent
+from nerdiag.cli.flags import Command, with_flags
 from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ _FLAGS: dict[str, tuple[str | None, str]] = {
     "columns": ("", "What several tag columns are."),
     "token_column": ("N", "The column of tokens, counting from 1."),
     "tag_columns": ("N,M", "The columns of tags, counting from 1."),
-    "scheme": ("", "The files' tag scheme."),
+    "scheme": ("", "The files' tag scheme; bio is iob2."),
     "repair": ("", "What becomes of an invalid tag sequence."),
     "tag_names": ("A,B", "The names of numbered tags, in order."),
     "text_field": ("KEY", "The field that holds the text."),
@@ -56,35 +55,23 @@ _REPEATED = ("gold", "model", "exclude", "as_annotator", "rename", "map", *COMMA
 _PREFIX = "load_"
 
 
-def with_load_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_load_options(command: Command) -> Command:
     """Give a command every load flag in place of its `options: LoadOptions` parameter."""
-    signature = inspect.signature(command, eval_str=True)
-    own = [parameter for parameter in signature.parameters.values() if parameter.name != "options"]
-    parameters = [*own, *map(_parameter, _FLAGS)]
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        given = {name: arguments.pop(_PREFIX + name, None) for name in _FLAGS}
-        options = LoadOptions(
-            **{name: _value(name, value) for name, value in given.items() if value is not None}
-        )
-        command(**arguments, options=options)
-
-    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+    return with_flags(command, "options", {_PREFIX + name: _declared(name) for name in _FLAGS}, _options)
 
 
-def _parameter(name: str) -> inspect.Parameter:
+def _declared(name: str) -> tuple[Any, Any]:
     placeholder, description = _FLAGS[name]
     kind: Any = bool if placeholder is None else list[str] | None if name in _REPEATED else str | None
     option = typer.Option(
         flag(name), metavar=placeholder or "|".join(choices(name)) or None, help=description
     )
-    default = False if placeholder is None else None
-    return inspect.Parameter(
-        _PREFIX + name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
-    )
+    return Annotated[kind, option], False if placeholder is None else None
+
+
+def _options(**flags: Any) -> LoadOptions:
+    given = {name.removeprefix(_PREFIX): value for name, value in flags.items() if value is not None}
+    return LoadOptions(**{name: _value(name, value) for name, value in given.items()})
 
 
 def _value(name: str, value: Any) -> Any:

@@ -9,8 +9,9 @@ from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import count
+from nerdiag.cli.console import print_json, progress_bar, warn
+from nerdiag.cli.flags import Json
 from nerdiag.cli.inputs import Paths, is_project, read_inputs, with_load_options
-from nerdiag.cli.output import print_json, progress_bar, warn
 from nerdiag.cli.write_flags import BY_SUFFIX, CommentsFlag, FlatFlag, MidTokenFlag, SchemeFlag, Target
 from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.options import LoadOptions
@@ -45,7 +46,7 @@ def command(
         Path | None, typer.Option(metavar="FILE.csv", help="Project: write where each gold span comes from.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Seed for the consensus model's folds.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
     scheme: SchemeFlag = "iob2",
     mid_token: MidTokenFlag = "split",
     flat: FlatFlag = False,

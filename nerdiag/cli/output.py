@@ -1,11 +1,6 @@
 """The flags that every analysis shares, and where its result goes."""
 
-import functools
-import inspect
-import json
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,8 +10,8 @@ import typer
 
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.notices import Notice
-from nerdiag.base.plain import plain
-from nerdiag.base.progress import Progress, silent
+from nerdiag.cli.console import print_json, warn
+from nerdiag.cli.flags import Command, Json, with_flags
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
@@ -25,22 +20,14 @@ if TYPE_CHECKING:
     from nerdiag.reports.provenance import Provenance
     from nerdiag.reports.writing import ExportOptions
 
-Seed = Annotated[int, typer.Option("--seed", min=0, help="Seed for resampling.")]
-Bootstrap = Annotated[
-    int, typer.Option("--bootstrap", min=0, help="Replicates behind each interval; 0 for none.")
-]
 
 ARGUMENTS: ContextVar[Sequence[str]] = ContextVar("arguments", default=())
 """The command line as it was typed, for reports to cite."""
 
 GATE_FAILED = 1
-_NOTICES_OF_A_KIND = 3
 
 _FLAGS: dict[str, tuple[Any, Any]] = {
-    "as_json": (
-        Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")],
-        False,
-    ),
+    "as_json": (Json, False),
     "report_path": (
         Annotated[
             Path | None,
@@ -154,72 +141,15 @@ class Delivery:
         )
 
 
-def with_delivery(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `delivery: Delivery` argument by the flags that make one."""
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        delivery = Delivery(**{name: arguments.pop(name) for name in _FLAGS})
-        if delivery.report_path:
-            from nerdiag.reports.writing import check_extension
-
-            check_extension(delivery.report_path)
-        command(**arguments, delivery=delivery)
-
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    own = [
-        p.replace(kind=keyword)
-        for p in inspect.signature(command).parameters.values()
-        if p.name != "delivery"
-    ]
-    added = [
-        inspect.Parameter(name, keyword, default=default, annotation=kind)
-        for name, (kind, default) in _FLAGS.items()
-    ]
-    run.__dict__["__signature__"] = inspect.Signature([*own, *added])
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added]}
-    return run
+def with_delivery(command: Command) -> Command:
+    """Replace a command's `delivery: Delivery` parameter by the flags that make one."""
+    return with_flags(command, "delivery", _FLAGS, _delivery)
 
 
-def print_json(value: Mapping[str, Any]) -> None:
-    """As ASCII, which survives any console encoding."""
-    typer.echo(json.dumps(value, allow_nan=False, default=plain))
+def _delivery(**flags: Any) -> Delivery:
+    delivery = Delivery(**flags)
+    if delivery.report_path:
+        from nerdiag.reports.writing import check_extension
 
-
-def warn(notices: Iterable[Notice]) -> None:
-    """Print notices on stderr: the first few of each kind, and how many more there are."""
-    by_code: dict[str, list[Notice]] = {}
-    for notice in notices:
-        by_code.setdefault(notice.code, []).append(notice)
-    for code, group in by_code.items():
-        for notice in group[:_NOTICES_OF_A_KIND]:
-            typer.echo(f"{notice.level}: {notice}", err=True)
-        if (more := len(group) - _NOTICES_OF_A_KIND) > 0:
-            typer.echo(
-                f"{group[0].level}: and {more:,} more of this kind ({code}); --json lists them all.", err=True
-            )
-
-
-def announce(paths: Iterable[Path], notices: Iterable[Notice]) -> None:
-    warn(notices)
-    for path in paths:
-        typer.echo(f"Wrote {path}")
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on stderr, where that is a terminal."""
-    if not sys.stderr.isatty():
-        yield silent
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-    )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=1)
-        yield lambda stage, done: bar.update(task, description=stage, completed=done)
+        check_extension(delivery.report_path)
+    return delivery

@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nerdiag.base.errors import InputError
+from nerdiag.base.progress import Progress
+from nerdiag.cli.inputs import read_inputs
 from nerdiag.cli.output import Delivery
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
+    from nerdiag.corpus.corpus import Corpus
     from nerdiag.project.project import Project
 
 ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .nerdiag file.")]
@@ -27,3 +30,15 @@ def opened(path: Path, delivery: Delivery, options: LoadOptions | None = None) -
     delivery.cite([project.origin(), *project.bench.corpus.origins])
     delivery.documents += [document.id for document in project.bench.corpus.documents]
     return project
+
+
+def layers_with_gold(path: str, options: LoadOptions, progress: Progress) -> "Corpus":
+    """A project's layers, with its adjudicated gold unless a layer is gold already."""
+    from nerdiag.evaluation.adjudicated import with_adjudicated_gold
+    from nerdiag.project.project import Project
+
+    corpus = read_inputs([path], LoadOptions(), progress)
+    if options.gold or corpus.names("gold") or len(corpus.names("annotator")) < 2:
+        return corpus
+    with Project.open(Path(path), read_only=True) as project:
+        return with_adjudicated_gold(corpus, project.bench)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from nerdiag.cli.output import Delivery, announce, progress_bar
+from nerdiag.cli.console import announce, progress_bar
+from nerdiag.cli.output import Delivery
 from nerdiag.cli.projects import ProjectPath, opened
 
 

@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 import typer
 
 from nerdiag.base.errors import InputError
+from nerdiag.cli.console import progress_bar
+from nerdiag.cli.flags import Json
 from nerdiag.cli.inputs import read_inputs, with_load_options
-from nerdiag.cli.output import Delivery, progress_bar
+from nerdiag.cli.output import Delivery
 from nerdiag.loading.options import LoadOptions
 
 
@@ -23,7 +25,7 @@ def command(
     field: Annotated[str | None, typer.Option(help="The metadata field with the source or the date.")] = None,
     to: Annotated[str, typer.Option(help="The format to write.")] = "jsonl",
     seed: Annotated[int, typer.Option(min=0, help="Seed for the shuffle.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
+    as_json: Json = False,
     *,
     options: LoadOptions,
 ) -> None:

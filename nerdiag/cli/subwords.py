@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from nerdiag.base.errors import InputError
+from nerdiag.cli.console import progress_bar
 from nerdiag.cli.inputs import read_inputs, with_load_options
-from nerdiag.cli.output import Delivery, progress_bar, with_delivery
+from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 

@@ -1,6 +1,5 @@
 """`nerdiag suspects`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +7,9 @@ import typer
 
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.progress import portion
+from nerdiag.cli.console import progress_bar
 from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
-from nerdiag.cli.output import Delivery, progress_bar, with_delivery
+from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 
@@ -50,8 +50,7 @@ def command(
     with progress_bar() as progress:
         corpus = delivery.prepare(read_inputs(paths, options, portion(progress, 0.0, 0.03)))
         layer = layer and delivery.renamed.get(layer, layer)
-        # Layer names belong to PATH; how files and labels are read applies to both.
-        shared = replace(options, rename={}, gold=(), model=(), exclude=(), as_annotator=())
+        shared = options.without_layer_choices()
         more = delivery.prepare(read_inputs(train, shared, portion(progress, 0.03, 0.05))) if train else None
         result = suspects(
             corpus,

@@ -1,7 +1,9 @@
 """The choices that readers and writers take."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+from nerdiag.base.errors import InputError
 
 OutputScheme = Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes", "bmeow"]
 MidToken = Literal["split", "widen", "drop"]
@@ -32,3 +34,14 @@ class WriteOptions:
     mid_token: MidToken = "split"
     flat: bool = False
     comments: bool = False
+
+    def __post_init__(self) -> None:
+        if (scheme := scheme_name(self.scheme)) not in get_args(OutputScheme):
+            message = f"--scheme cannot be '{self.scheme}'. Choose from: {', '.join(get_args(OutputScheme))}."
+            raise InputError(message, code="bad-option")
+        object.__setattr__(self, "scheme", scheme)
+
+
+def scheme_name(given: str) -> str:
+    """Schemes are often written in capitals, and IOB2 is better known as BIO."""
+    return "iob2" if given.lower() == "bio" else given.lower()

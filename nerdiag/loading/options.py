@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
 from nerdiag.base.errors import InputError
 from nerdiag.formats.decoding import is_encoding
-from nerdiag.formats.options import ReadOptions
+from nerdiag.formats.options import ReadOptions, scheme_name
 
 _OTHER_FLAGS = {"scheme": "--input-scheme", "drafts": "--include-drafts"}
 COMMA_SEPARATED = ("labels", "tag_columns", "tag_names")
@@ -32,6 +32,8 @@ class LoadOptions(ReadOptions):
     schema: str | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.scheme, str):
+            object.__setattr__(self, "scheme", scheme_name(self.scheme))
         for option in fields(self):
             value, allowed = getattr(self, option.name), choices(option.name)
             if option.default == ():
@@ -48,6 +50,10 @@ class LoadOptions(ReadOptions):
             raise InputError(message, code="bad-option")
         if not all(name.strip() for name in (*self.map.values(), *self.rename.values())):
             raise InputError("A label or layer cannot be given an empty name.", code="bad-option")
+
+    def without_layer_choices(self) -> "LoadOptions":
+        """For other files, such as training data, which are read alike but have layers of their own."""
+        return replace(self, rename={}, gold=(), model=(), exclude=(), as_annotator=())
 
     def to_json(self) -> dict[str, Any]:
         """Only the choices that differ from the default."""

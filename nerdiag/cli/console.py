@@ -1,0 +1,60 @@
+"""What a command prints: JSON on stdout, and notices and progress on stderr."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from nerdiag.base.notices import Notice
+from nerdiag.base.plain import plain
+from nerdiag.base.progress import Progress, silent
+
+_NOTICES_OF_A_KIND = 3
+
+
+def print_json(value: Mapping[str, Any]) -> None:
+    """As ASCII, which survives any console encoding."""
+    typer.echo(json.dumps(value, allow_nan=False, default=plain))
+
+
+def warn(notices: Iterable[Notice]) -> None:
+    """Print notices on stderr: the first few of each kind, and how many more there are."""
+    by_code: dict[str, list[Notice]] = {}
+    for notice in notices:
+        by_code.setdefault(notice.code, []).append(notice)
+    for code, group in by_code.items():
+        for notice in group[:_NOTICES_OF_A_KIND]:
+            typer.echo(f"{notice.level}: {notice}", err=True)
+        if (more := len(group) - _NOTICES_OF_A_KIND) > 0:
+            typer.echo(
+                f"{group[0].level}: and {more:,} more of this kind ({code}); --json lists them all.", err=True
+            )
+
+
+def announce(paths: Iterable[Path], notices: Iterable[Notice]) -> None:
+    warn(notices)
+    for path in paths:
+        typer.echo(f"Wrote {path}")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on stderr, where that is a terminal."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda stage, done: bar.update(task, description=stage, completed=done)
