@@ -1,6 +1,5 @@
 """The flags that every command takes for opening files, and the opening itself."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -107,11 +106,8 @@ def read_inputs(
     from nerdiag.loading.load import apply_choices, load_with
 
     if is_project(paths):
-        from nerdiag.corpus.document import Origin
-        from nerdiag.project.project import read_corpus
+        from nerdiag.project.project import project_origin, read_corpus
 
         corpus = apply_choices(read_corpus(Path(paths[0])), options, borrowed=borrowed)
-        with Path(paths[0]).open("rb") as project:
-            origin = Origin(str(paths[0]), "project", hashlib.file_digest(project, "sha256").hexdigest())
-        return replace(corpus, origins=(*corpus.origins, origin))
+        return replace(corpus, origins=(*corpus.origins, project_origin(paths[0])))
     return load_with(paths, options, progress, borrowed=borrowed)

@@ -18,7 +18,6 @@ from nerdiag.evaluation.sentences import place_sentences
 from nerdiag.evaluation.strays import Strays
 from nerdiag.evaluation.tag_files import (
     Tagged,
-    origin_of,
     read_on_same_text,
     whole_coverage,
     with_predicted_columns,
@@ -114,7 +113,9 @@ class _Adding:
         everything = whole_coverage(self.corpus.lengths)
         for file, name, tagged in zip(files, names, read, strict=True):
             part = Corpus(self.corpus.documents, (self._layer(name),), tagged.spans, everything)
-            self.parts.append(replace(part, notices=tuple(tagged.notices), origins=(origin_of(file.source),)))
+            self.parts.append(
+                replace(part, notices=tuple(tagged.notices), origins=(file.source.origin("conll"),))
+            )
         return True
 
     def _add_by_aligning(

@@ -94,7 +94,7 @@ def load_with_systems(
 
 def load_training(paths: Sequence[PathLike], options: LoadOptions, progress: Progress = silent) -> Corpus:
     """Training data, with the same choices about labels as the data that is scored."""
-    chosen = replace(options, rename={}, gold=(), model=(), exclude=(), as_annotator=(), tag_columns=())
+    chosen = replace(options.without_layer_choices(), tag_columns=())
     corpus = load_with(paths, chosen, progress)
     return replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
 

@@ -1,6 +1,5 @@
 """Column files: which columns hold the predictions, and a direct route for the usual files."""
 
-import hashlib
 import os
 import re
 from collections import Counter
@@ -13,7 +12,7 @@ from nerdiag.base.notices import Notice
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.coverage import Coverage
-from nerdiag.corpus.document import Document, Layer, Origin
+from nerdiag.corpus.document import Document, Layer
 from nerdiag.corpus.span_table import CONTIGUOUS, NO_DETAILS, SpanTable
 from nerdiag.formats.catalogue.conll.layout import find_layout
 from nerdiag.formats.catalogue.conll.reader import Text, documents_of, join_tokens, report_rare_labels
@@ -128,17 +127,15 @@ def read_lone_file(path: PathLike, options: LoadOptions) -> Corpus | None:
         documents.append(Document(f"{name}-{copies[name]}", each.text, each.tokens, each.sentences, meta))
     layers = (Layer(given.name or source.stem, "gold"),)
     coverage = whole_coverage(text.end[text.bounds[1:] - 1] - text.start[text.bounds[:-1]])
-    corpus = Corpus(tuple(documents), layers, spans, coverage, notices=notices, origins=(origin_of(source),))
+    corpus = Corpus(
+        tuple(documents), layers, spans, coverage, notices=notices, origins=(source.origin("conll"),)
+    )
     return apply_label_choices(corpus, options)
 
 
 def whole_coverage(lengths: Ints) -> Coverage:
     docs = np.arange(len(lengths))
     return Coverage(docs, np.zeros_like(docs), np.zeros_like(docs), lengths)
-
-
-def origin_of(source: Source) -> Origin:
-    return Origin(source.name, "conll", hashlib.sha256(source.data).hexdigest())
 
 
 def _plain_table(reading: Reading) -> tuple[Table, Text] | None:

@@ -14,7 +14,7 @@ from nerdiag.base.wording import listing
 from nerdiag.corpus.document import Origin
 from nerdiag.forecasting.columns import DATASET, SYSTEM, named, require
 from nerdiag.forecasting.design import Design
-from nerdiag.forecasting.table import as_text, is_numeric, origin_of
+from nerdiag.forecasting.table import as_text, is_numeric
 from nerdiag.formats.source import Source
 
 _METRICS = ("unseen_entities", "ambiguity", "entity_density", "imbalance", "null_rate")
@@ -82,7 +82,7 @@ def read_audit(path: str | Path) -> tuple[Mapping[str, Any], Origin]:
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         message = "This is no audit. Make one with: nerdiag audit --train TRAIN --test TEST -o NAME.json"
         raise InputError(message, file=source.name, code="no-audit") from error
-    return audit, origin_of(source, "audit")
+    return audit, source.origin("audit")
 
 
 def dataset_statistics(audit: Mapping[str, Any]) -> dict[str, float]:

@@ -1,6 +1,5 @@
 """A table of results, as people save it, with its numbers recognised."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -39,13 +38,9 @@ def read_tables(paths: Sequence[str | Path], encoding: str | None = None) -> Res
     frames = [_read(source) for source in sources]
     return ResultsTable(
         pd.concat(frames, ignore_index=True).fillna(""),
-        tuple(origin_of(source, "table") for source in sources),
+        tuple(source.origin("table") for source in sources),
         tuple(notice for source in sources for notice in source.notices),
     )
-
-
-def origin_of(source: Source, kind: str) -> Origin:
-    return Origin(source.name, kind, hashlib.sha256(source.data).hexdigest())
 
 
 def _read(source: Source) -> pd.DataFrame:

@@ -162,8 +162,7 @@ def read_column(reading: Reading, column: TagColumn, lines: Ints | None = None) 
     _report_spellings(reading, column, lines)
     _report_transitions(reading, column, decoded, lines)
     said = f"tag scheme {decoded.scheme}"
-    if decoded.scheme in ("io", "iob1") and reading.options.scheme is None and said not in reading.shared:
-        reading.shared[said] = True
+    if decoded.scheme in ("io", "iob1") and reading.options.scheme is None and reading.is_first(said):
         reading.note(
             "info",
             "tag-scheme",

@@ -118,8 +118,7 @@ class Project:
 
     def origin(self) -> Origin:
         """The project file as it now stands, for a report to cite."""
-        with self.path.open("rb") as file:
-            return Origin(str(self.path), "project", hashlib.file_digest(file, "sha256").hexdigest())
+        return project_origin(self.path)
 
     def history(self) -> list[tuple[LogEntry, Step]]:
         """The whole log, oldest first, undos and redos included."""
@@ -210,3 +209,8 @@ def _login_name() -> str:
         return getpass.getuser()
     except (OSError, KeyError):
         return ""
+
+
+def project_origin(path: str | Path) -> Origin:
+    with Path(path).open("rb") as file:
+        return Origin(str(path), "project", hashlib.file_digest(file, "sha256").hexdigest())

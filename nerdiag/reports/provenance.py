@@ -1,10 +1,8 @@
 """Where a report came from: enough to check its inputs and make it again."""
 
-import hashlib
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 from nerdiag import __version__
@@ -37,17 +35,3 @@ class Provenance:
             "settings": plain(self.settings),
             "command": self.command_line,
         }
-
-
-def checksummed(paths: Iterable[str | Path]) -> tuple[Input, ...]:
-    """Each path with its SHA-256. A folder's is that of the `sha256sum` listing of its visible files."""
-    return tuple(Input(str(path), _checksum(Path(path))) for path in paths)
-
-
-def _checksum(path: Path) -> str:
-    if not path.is_dir():
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    names = sorted(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
-    listing = "".join(f"{_checksum(path / name)}  {name}\n" for name in names if "/." not in f"/{name}")
-    return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()

@@ -27,7 +27,6 @@ SUBTASKS = {
     "eeg": Needs("EEG", "span and region", type=False, region=True),
     "gmner": Needs("GMNER", "span, type and region", type=True, region=True),
 }
-ERROR_KINDS = ("span", "type", "wrong box", "missed box", "spurious box", "missed entity", "spurious entity")
 
 
 class Entity(NamedTuple):

@@ -1,6 +1,5 @@
 """Systems whose files mean something only beside the gold: they hold no text, or only generated text."""
 
-import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -42,7 +41,7 @@ def layer_without_text(path: Path, name: str, corpus: Corpus, options: ReadOptio
         return None
     reading = Reading(source, options)
     annotations = found[1](reading, corpus)
-    return _layer(corpus, name, annotations, [*source.notices, *reading.notices], [_origin(source, found[0])])
+    return _layer(corpus, name, annotations, [*source.notices, *reading.notices], [source.origin(found[0])])
 
 
 def layer_of_answers(path: Path, name: str, corpus: Corpus, task: Task, options: ReadOptions) -> Corpus:
@@ -57,16 +56,12 @@ def layer_of_answers(path: Path, name: str, corpus: Corpus, task: Task, options:
             if task == "gmner"
             else annotation_from(answer, text, vocabulary)
         )
-    return _layer(corpus, name, annotations, notices, [_origin(source, "answers") for source in sources])
+    return _layer(corpus, name, annotations, notices, [source.origin("answers") for source in sources])
 
 
 def answers_hold_links(path: Path, corpus: Corpus) -> bool:
     vocabulary, answers = Vocabulary.of(corpus), read_answers(path, corpus, [])
     return any(annotation_from(answers[doc], corpus.documents[doc].text, vocabulary).links for doc in answers)
-
-
-def _origin(source: Source, format_name: str) -> Origin:
-    return Origin(source.name, format_name, hashlib.sha256(source.data).hexdigest())
 
 
 def _layer(

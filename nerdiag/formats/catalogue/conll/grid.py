@@ -271,8 +271,7 @@ class _OddLines:
     def report(self) -> None:
         reading = self.reading
         for number in self.faults["header"]:
-            if f"header {self.line(number)}" not in reading.shared:
-                reading.shared[f"header {self.line(number)}"] = True
+            if reading.is_first(f"header {self.line(number)}"):
                 words = quote(" ".join(self.line(number).split()))
                 reading.note(
                     "info", "header-row", f"{words} was taken for a heading, not a token.", number + 1
