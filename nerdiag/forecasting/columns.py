@@ -90,7 +90,8 @@ def choose_features(
     if target in features:
         message = f"{target} is the target, so as a feature it gives the answer away. Leave it out."
         raise InputError(message, code="target-leak")
-    leaks = _leaks(frame[frame[target].notna()], target, features)
+    known = frame[frame[target].notna()]
+    leaks = _leaks(known, target, features)
     notices = [
         Notice("warning", "target-leak", f"{name} gives the target away and is left out: {why}.")
         for name, why in leaks.items()
@@ -100,7 +101,8 @@ def choose_features(
         causes = " ".join(notice.message for notice in notices)
         message = f"{causes} No column is left to predict {target} from. Add some that describe each run."
         raise InputError(message.strip(), code="no-features")
-    if late := [name for name in features if name.lower() in _OUTCOMES]:
+    close = [name for name in features if is_numeric(known[name]) and _alike(known[name], known[target])]
+    if late := [name for name in features if name.lower() in _OUTCOMES or name in close]:
         message = f"{listing(late)} may give the target away: use only what is known before a run is scored."
         notices.append(Notice("warning", "possible-leak", message))
     for name in features:
@@ -123,7 +125,7 @@ def _leaks(known: pd.DataFrame, target: str, features: Sequence[str]) -> dict[st
         # A training size also orders the scores, but it is needed to tell the rows apart.
         keys = [key for key in groups + steps if key != name]
         spare = bool(keys) and len(known) >= _ROWS_FOR_RANKS and not known.duplicated(keys).any()
-        if _alike(known[name], y):
+        if _alike(known[name], y) and _rescaled(known[name], y):
             found[name] = f"it is {target} again, or on another scale"
         elif spare and _alike(known[name].rank(), y.rank()):
             found[name] = f"it puts the rows in the order of {target}"
@@ -139,6 +141,12 @@ def _leaks(known: pd.DataFrame, target: str, features: Sequence[str]) -> dict[st
         if known[name].nunique() * 2 <= len(known) and y.groupby(known[name]).nunique().max() == 1:
             found[name] = f"each of its values goes with one value of {target}"
     return found
+
+
+def _rescaled(x: pd.Series, y: pd.Series) -> bool:
+    """Whether `x` is `y` or its error, as a fraction or in percent. A true cause may be linear too."""
+    scaled = (x * factor for factor in (0.01, 1, 100))
+    return any((guess - y).abs().mean() <= y.std() / 10 for s in scaled for guess in (s, 1 - s, 100 - s))
 
 
 def _alike(a: pd.Series, b: pd.Series, least: float = _SAME) -> bool:

@@ -154,6 +154,13 @@ def test_what_cannot_be_forecast_gets_a_plain_message(change, options, words):
         forecast(change(grid()), **options)
 
 
+def test_a_cause_that_is_linear_in_the_target_is_kept_with_a_warning():
+    sizes = np.arange(100, 2100, 100)
+    table = pd.DataFrame({"size": sizes, "f1": 50 + sizes / 100})
+    features, notices = choose_features(typed(table), "f1", ["size"])
+    assert (features, [notice.code for notice in notices]) == (["size"], ["possible-leak"])
+
+
 def test_features_that_give_the_target_away_are_left_out():
     table = grid()
     p = table["f1"] * np.random.default_rng(0).uniform(0.85, 1.15, len(table))
