@@ -64,6 +64,7 @@ def test_finding_nothing_is_no_failure(answer):
         ("[('Oslo', 'LOC'),]", BOTH[1:], {"repaired": 1}),
         ("{'Oslo': 'loc'}", BOTH[1:], {"repaired": 1, "recased": 1}),
         ("CITY: Oslo", [(25, 29, "CITY")], {"unknown_type": 1}),
+        ("LOC: Oslo; CITY: Rome\nNote: that is all", BOTH[1:], {"unknown_type": 1, "not_in_source": 1}),
         ("LOC: Bergen", [], {"not_in_source": 1}),
         ("LOC: Oslo, Oslo", BOTH[1:], {"surplus": 1}),
         ("PER: Ines", [(0, 4, "PER")], {"ambiguous": 1}),

@@ -31,6 +31,7 @@ _NOTHING = re.compile(
 )
 _ITEM = re.compile(r"(?:[-*•]\s|\d+[.)]\s)?\s*\**([^:：\n*]{1,80})\**[:：]\**\s*(.*)")
 _LONGEST_LABEL_WORDS = 3
+_LONGEST_INVENTED_WORDS = 5
 # How alike, in percent, an answer and its source are when the answer is a copy, and when it is a rewording.
 _COPY, _REWORDING = 95, 60
 
@@ -124,14 +125,22 @@ def _listed(answer: str, known: Collection[str], source: str) -> Parsed | None:
         if label.casefold() not in known and words.casefold() in known:
             label, words = words, label
         is_known = label.casefold() in known
-        if is_known or (words and len(label.split()) <= _LONGEST_LABEL_WORDS and words in source):
-            sure, heading = sure or is_known or words != source.strip(), label
+        may_be_type = bool(words) and len(label.split()) <= _LONGEST_LABEL_WORDS
+        is_grounded = is_known or (may_be_type and words in source)
+        if is_grounded or (may_be_type and _is_terse(label, words)):
+            sure, heading = sure or is_known or (is_grounded and words != source.strip()), label
             mentions += (
                 []
                 if _NOTHING.fullmatch(words) and words not in source.split()
                 else _several(words, label, source)
             )
     return Parsed("list", mentions) if sure else None
+
+
+def _is_terse(label: str, words: str) -> bool:
+    """An invented type with invented words is still a prediction, where `Note: none other` is a remark."""
+    is_name = (label.isupper() or label.islower()) and label.casefold() not in _REMARK_KEYS
+    return is_name and all(len(part.split()) <= _LONGEST_INVENTED_WORDS for part in words.split(","))
 
 
 def _several(words: str, label: str, source: str) -> list[Mention]:
