@@ -7,9 +7,12 @@ import regex
 
 from nerdiag.corpus.arrays import Ints
 
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+"""The scripts that put no space between words, for a character class of `regex`."""
+
 _SPACE, _WORD, _SINGLE, _ATTACHED = range(4)
 _JOINER = 0x200D
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 _MODIFIER = regex.compile(r"[\p{M}\p{Emoji_Modifier}\u200c\u200d\u00ad\U000e0020-\U000e007f]")
 _WORD_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{Regional_Indicator}_]")
 

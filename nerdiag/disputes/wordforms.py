@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import regex
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_]--[{_UNSPACED}]]"
+from nerdiag.corpus.segmenting import UNSPACED_SCRIPTS
+
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_]--[{UNSPACED_SCRIPTS}]]"
 _WORD = regex.compile(rf"(?V1){_LETTER}+|\S\p{{M}}*")
 _LAST_WORD = regex.compile(rf"(?V1r){_LETTER}+|\S\p{{M}}*")
 _INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}){_LETTER}")

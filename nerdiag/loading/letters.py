@@ -10,10 +10,9 @@ import regex
 from numpy.typing import NDArray
 
 from nerdiag.corpus.arrays import Ints
-from nerdiag.corpus.segmenting import code_points
+from nerdiag.corpus.segmenting import UNSPACED_SCRIPTS, code_points
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+|[^ ]", regex.V1)
+_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+|[^ ]", regex.V1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+|[^ ]")
 _PLAIN_MARKS = str.maketrans("“”„«»‘’`‐‑‒–—−", '"""""\'\'\'------')
 _SHINGLE = 16

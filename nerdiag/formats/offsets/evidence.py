@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 import regex
 
+from nerdiag.corpus.segmenting import UNSPACED_SCRIPTS
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.offsets.counting import ALL_COUNTINGS, Counting, Ruler, Traits
 
 Landing = tuple[Fragment, ...] | None
 """Where a span lies in code points under some counting, or None if it cannot lie anywhere."""
 
-_SPACED_WORD = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
+_SPACED_WORD = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
 _INSIDE_WORD = rf"(?<={_SPACED_WORD}\p{{M}}{{0,4}}){_SPACED_WORD}|(?<=.)\p{{M}}"
 _ODD_START = regex.compile(rf"(?V1){_INSIDE_WORD}|[,;!?)，。、；：！？）]")
 _ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[,(，、（])")

@@ -1,22 +1,19 @@
 """The report of suspected label errors."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from nerdiag.base.wording import count
 from nerdiag.checks.suspects.result import KINDS, Suspect, Suspects
-from nerdiag.corpus.span import Span
 from nerdiag.reports.model import (
     Column,
     Figure,
     Figures,
-    Lane,
-    Mark,
     Paragraph,
     Passage,
     Passages,
     Report,
     Section,
+    lane_of,
     passage_in,
 )
 
@@ -59,12 +56,8 @@ def _passage(result: Suspects, rank: int, suspect: Suspect) -> Passage:
         suspect.document,
         min(span.start for span in spans),
         max(span.end for span in spans),
-        [_lane("Labelled", suspect.remove), _lane("Suggested", suspect.add)],
+        [lane_of("Labelled", suspect.remove), lane_of("Suggested", suspect.add)],
         kind=suspect.kind,
         note=suspect.reason,
         values=[rank, suspect.score],
     )
-
-
-def _lane(name: str, spans: Sequence[Span]) -> Lane:
-    return Lane(name, [Mark(span.label, span.fragments) for span in spans])
