@@ -96,6 +96,8 @@ def evaluate_spans(
     steps = tracked(divisions.items(), portion(progress, 0.6, 0.95), "Scoring buckets")
     breakdowns = {name: run.breakdown(name, division) for name, division in steps}
     notices = (*corpus.notices, *(train.notices if train else ()), *scope.notices, *_notes(scope, train))
+    if bootstrap and not run.resampling.replicates:
+        notices += (Notice("info", "no-intervals", "There are no intervals: gold is a single sentence."),)
     rows = run.rows(outcomes, breakdowns["tag"])
     return Evaluation(scope, run.total, outcomes, rows, breakdowns, dataset, run.critical, repair, notices)
 

@@ -18,6 +18,8 @@ from nerdiag.evaluation.scores import is_critical
 if TYPE_CHECKING:
     import pandas as pd
 
+_EXAMPLES = 3
+
 
 def error_table(scope: Scope, outcomes: Sequence[Outcome], critical: Collection[str]) -> "pd.DataFrame":
     """Critical errors first, and then by system and place. Rows index `scope.corpus.spans`."""
@@ -57,6 +59,37 @@ def error_table(scope: Scope, outcomes: Sequence[Outcome], critical: Collection[
     table.insert(0, "system", np.array(corpus.names(), dtype=object)[table.pop("layer").to_numpy()])
     table.insert(1, "document", [corpus.documents[doc].id for doc in table["doc"].tolist()])
     return table.reset_index(drop=True)
+
+
+def examples_of(scope: Scope, outcome: Outcome, rows: Ints) -> list[Row]:
+    """A few of the errors whose gold span or prediction is among `rows`, spread evenly over the corpus."""
+    spans = scope.corpus.spans
+    inside = np.zeros(len(spans) + 1, dtype=np.bool_)
+    inside[rows] = True
+    errors = np.flatnonzero(inside[outcome.gold] | inside[outcome.predicted])
+    errors = errors[np.argsort(np.maximum(outcome.gold[errors], outcome.predicted[errors]))]
+    chosen = errors[np.linspace(0, len(errors) - 1, min(len(errors), _EXAMPLES), dtype=np.int64)]
+    return [
+        {"kind": KINDS[outcome.kind[e]], **_sides(scope, int(outcome.gold[e]), int(outcome.predicted[e]))}
+        for e in chosen.tolist()
+    ]
+
+
+def _sides(scope: Scope, gold: int, predicted: int) -> Row:
+    spans = scope.corpus.spans
+    document = scope.corpus.documents[spans.doc[max(gold, predicted)]]
+    sides = {"gold": gold, "predicted": predicted}
+    present = {side: spans.span(at) for side, at in sides.items() if at != NO_ROW}
+    row: Row = {
+        "document": document.id,
+        "start": min(span.start for span in present.values()),
+        "end": max(span.end for span in present.values()),
+    }
+    for side in sides:
+        span = present.get(side)
+        row[f"{side}_text"] = span.text_in(document.text) if span else None
+        row[f"{side}_label"] = span.label if span else None
+    return row
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,15 +138,5 @@ def proposal_of(scope: Scope, suspect: Suspect) -> Proposal:
 
 
 def suspect_row(scope: Scope, suspect: Suspect) -> Row:
-    proposal = proposal_of(scope, suspect)
-    doc, both = scope.corpus.document_index[proposal.document], (*proposal.remove, *proposal.add)
-    text = scope.corpus.documents[doc].text
-    row: Row = {
-        "document": proposal.document,
-        "start": min(span.start for span in both),
-        "end": max(span.end for span in both),
-    }
-    for side, spans in (("gold", proposal.remove), ("predicted", proposal.add)):
-        row[f"{side}_text"] = spans[0].text_in(text) if spans else None
-        row[f"{side}_label"] = spans[0].label if spans else None
-    return {**row, "votes": len(suspect.systems), "reason": proposal.reason}
+    row = _sides(scope, suspect.gold, suspect.predicted)
+    return {**row, "votes": len(suspect.systems), "reason": proposal_of(scope, suspect).reason}

@@ -17,7 +17,14 @@ from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.evaluation.breakdown import Breakdown, Row, table_of
 from nerdiag.evaluation.counts import Counts
-from nerdiag.evaluation.errors import Suspect, error_table, find_suspects, proposal_of, suspect_row
+from nerdiag.evaluation.errors import (
+    Suspect,
+    error_table,
+    examples_of,
+    find_suspects,
+    proposal_of,
+    suspect_row,
+)
 from nerdiag.evaluation.outcomes import Outcome
 from nerdiag.evaluation.scope import Scope
 from nerdiag.evaluation.scores import MATCHING_RULE, REPAIRS
@@ -221,12 +228,20 @@ class Evaluation:
         """One for each row of `suspects`, for the adjudication queue."""
         return [proposal_of(self.scope, suspect) for suspect in self._suspects]
 
+    def _with_examples(self, system: int, attribute: str) -> list[Row]:
+        breakdown, outcome = self.breakdowns[attribute], self.outcomes[system]
+        rows, cell = breakdown.items.row, breakdown.division.cell
+        return [
+            {**row, "examples": examples_of(self.scope, outcome, rows[cell == bucket])}
+            for bucket, row in enumerate(self._cells[system][attribute])
+        ]
+
     def to_json(self) -> dict[str, Any]:
         systems = [
             {
                 **row,
-                "buckets": {name: own for name, own in cells.items() if name not in SLICES},
-                "slices": {name: own for name, own in cells.items() if name in SLICES},
+                "buckets": {n: self._with_examples(system, n) for n in cells if n not in SLICES},
+                "slices": {n: self._with_examples(system, n) for n in cells if n in SLICES},
                 "diagnosis": self._diagnosis(system),
                 "subtasks": {},
             }
