@@ -78,7 +78,11 @@ def load_with_systems(
     if isinstance(gold, Corpus):
         corpus = gold
     else:
-        corpus = _read_gold(gold, for_gold, predictions, portion(progress, 0, share))
+        own = parse_input(gold).path.resolve() in {parse_input(each).path.resolve() for each in predictions}
+        corpus = _read_gold(gold, for_gold, portion(progress, 0, share), holds_predictions=own)
+        if own and corpus.names("gold") and corpus.names("model"):
+            # They are read again as predictions, and would be scored twice.
+            corpus = corpus.select(layers=[n for n in corpus.names() if n not in corpus.names("model")])
     corpus = replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
     if not options.gold:
         corpus = _with_gold(corpus, options, alone=alone)
@@ -115,7 +119,7 @@ def gold_name(corpus: Corpus) -> str:
 
 
 def _read_gold(
-    path: PathLike, options: LoadOptions, predictions: Sequence[PathLike], progress: Progress
+    path: PathLike, options: LoadOptions, progress: Progress, *, holds_predictions: bool
 ) -> Corpus:
     """A poor model's column is so unlike gold's that it passes for a nesting level, and would become gold."""
     corpus = read_lone_file(path, options) or load_with([path], options, progress)
@@ -125,8 +129,7 @@ def _read_gold(
     if apart.names() != _UNNAMED_COLUMNS or _is_nested(apart):
         return corpus
     first, second = (set(apart.spans.label[apart.spans.layer == layer].tolist()) for layer in (0, 1))
-    own = {parse_input(each).path.resolve() for each in predictions}
-    return apart if not second or first & second or parse_input(path).path.resolve() in own else corpus
+    return apart if holds_predictions or not second or first & second else corpus
 
 
 def _is_nested(columns: Corpus) -> bool:

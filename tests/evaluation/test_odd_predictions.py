@@ -69,3 +69,19 @@ def test_gold_shuffled_by_sentence_meets_predictions_on_whole_documents(system):
     start = "-DOCSTART-/O"
     predicted = columns(start, *sentences[:3], start, *sentences[3:])
     assert counts(system(columns(*(sentences[i] for i in (4, 0, 2, 5, 1, 3))), predicted)) == (6, 0, 0)
+
+
+def test_each_bucket_has_its_own_errors_as_examples(system):
+    scores = system(record(TEXT, PER="Ines", ORG="San Remo Labs"), record(TEXT, PER="Ines", ORG="Remo Labs"))
+    one, two, three, longer = (bucket["examples"] for bucket in scores["buckets"]["eLen"])
+    assert one == longer == []
+    assert two == three
+    assert [(e["kind"], e["start"], e["gold_text"], e["predicted_text"]) for e in two] == [
+        ("boundary", 14, "San Remo Labs", "Remo Labs")
+    ]
+
+
+def test_a_file_with_gold_and_a_model_given_twice_is_one_system(system):
+    both = {"doc_key": "d", "sentences": [["Ada", "left"]], "ner": [[[0, 0, "PER"]]]}
+    text = json.dumps({**both, "predicted_ner": [[[1, 1, "PER", 1.0, 0.9]]]})
+    assert counts(system(text, text, "--task", "ie")) == (0, 1, 1)
