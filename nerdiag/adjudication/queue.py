@@ -42,11 +42,6 @@ class Queue:
             return Status.DEFERRED if bench.mark(place).deferred else Status.OPEN
         return bench.status_of(place)
 
-    def next_waiting(self, bench: Workbench, after: int) -> int | None:
-
-        others = [self.status_of(bench, place) for place in self.places]
-        return first_waiting(np.concatenate((bench.status[self.sites], others)), after)
-
 
 def first_waiting(status: Ints, after: int) -> int | None:
     """The next position that is open or whose inputs changed, going round at the end."""

@@ -152,7 +152,7 @@ def test_queue_orders_filters_and_goes_round(teams):
         0,
     ]
     settle(teams, 1)
-    assert by_doubt.next_waiting(teams, after=2) == 1
+    assert queue.first_waiting(teams.status[by_doubt.sites], after=2) == 1
     assert queue.site_queue(teams, status="settled").sites.tolist() == [1]
     assert [place.spans for place in queue.unanimous_sample(teams, 5).places] == [spans((12, 15, "LOC"))]
 

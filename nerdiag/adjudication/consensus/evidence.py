@@ -8,6 +8,7 @@ from nerdiag.adjudication.consensus.reliability import AnnotatorModel, tabulate
 from nerdiag.adjudication.consensus.textual import TextModel
 from nerdiag.base.progress import Progress, portion
 from nerdiag.corpus.arrays import Floats, Ints, group_bounds
+from nerdiag.corpus.words import numbered
 
 STAGE = "Weighing the annotators"
 WEIGHTS = {"annotators": 1.0, "text": 0.55, "majority": 4.0, "nothing": -1.3, "mixture": -1.5}
@@ -78,12 +79,12 @@ def traits(ballot: Ballot) -> sparse.csr_array:
     corpus, spans = ballot.sites.corpus, ballot.candidates
     labels, options = len(corpus.labels), len(ballot.option_question)
     texts = corpus.span_texts
-    string = _codes([texts[row].strip().lower() for row in ballot.candidate_row.tolist()])
+    string = numbered(texts[row].strip().lower() for row in ballot.candidate_row.tolist())[0]
 
     def word(tokens: Ints) -> Ints:
         tokens = tokens.clip(0, len(corpus.tokens) - 1)
         edges = zip(corpus.tokens.start[tokens].tolist(), corpus.tokens.end[tokens].tolist(), strict=True)
-        return _codes([corpus.text[start:end].lower() for start, end in edges])
+        return numbered(corpus.text[start:end].lower() for start, end in edges)[0]
 
     document = corpus.spans.doc[ballot.candidate_row]
     of_candidates = [
@@ -106,11 +107,6 @@ def traits(ballot: Ballot) -> sparse.csr_array:
     scale = sparse.diags_array(1 / np.sqrt(np.maximum(ballot.support, 1)))
     backing = [scale @ _indicator(option, values, options) for values in (backer, 2 * backer + marks, place)]
     return sparse.hstack([ballot.members @ sparse.hstack(own, format="csr"), *backing], format="csr")
-
-
-def _codes(values: list[str]) -> Ints:
-    known: dict[str, int] = {}
-    return np.array([known.setdefault(value, len(known)) for value in values], dtype=np.int64)
 
 
 def _indicator(rows: Ints, values: Ints, height: int) -> sparse.csr_array:
