@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from nerdiag.adjudication.carrying_links import land_links, link_targets
+from nerdiag.adjudication.carrying_links import LinkBridge
 from nerdiag.adjudication.inputs import Inputs
 from nerdiag.adjudication.moving import Mover
 from nerdiag.adjudication.records import Decision, Mark, Place, Rule, Spans, Step, Versions, bare, ordered
@@ -43,6 +43,7 @@ def carry(
         gone += not landed
         for target, moved in landed.items():
             decisions[target] = _combined(decisions[target], moved) if target in decisions else moved
+    decisions = bridge.links.rescued() | decisions
     marks: dict[Place, Mark] = {}
     for place, mark in old.marks.items():
         for target in bridge.targets(place)[:1]:
@@ -69,6 +70,7 @@ class _Bridge:
 
     def __init__(self, bench: Workbench, new: Inputs, mover: Mover) -> None:
         self.bench, self.new, self.mover = bench, new, mover
+        self.links = LinkBridge(bench, new, mover)
         self._known: dict[str, dict[Span, int]] = {}
 
     def known_spans(self, document: str) -> dict[Span, int]:
@@ -82,11 +84,11 @@ class _Bridge:
 
     def targets(self, place: Place, results: Spans = ()) -> list[Place]:
         """The new places that hold this one's spans, or spans that annotators put in their stead."""
+        if place.subject != "spans":
+            return self.links.targets(place)
         moved, new = self.mover.place(place), self.new
         if moved is None:
             return []
-        if place.subject != "spans":
-            return link_targets(new, moved)
         at_stake = moved.spans + results
         rows = new.rows_near(moved.document, min(s.start for s in at_stake), max(s.end for s in at_stake))
         near = list(zip(rows.tolist(), new.spans.layer[rows].tolist(), new.spans.spans(rows), strict=True))
@@ -107,10 +109,10 @@ class _Bridge:
         return sorted(found) or [moved]
 
     def land(self, place: Place, decision: Decision) -> dict[Place, Decision]:
+        if place.subject != "spans":
+            return self.links.land(place, decision)
         moved = self.mover.decision(place.document, decision)
         targets = self.targets(place, moved.spans)
-        if place.subject != "spans":
-            return land_links(self.new, targets, moved)
         if not targets and moved.spans:
             targets = [self.new.place_of(self.mover.document(place.document), moved.spans[0])]
         if not targets:

@@ -1,13 +1,86 @@
 """Keeping decisions on links and regions when the inputs under them change."""
 
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from nerdiag.adjudication.inputs import Inputs
+from nerdiag.adjudication.linking import heir_of
+from nerdiag.adjudication.moving import Mover
 from nerdiag.adjudication.records import Decision, Place, Versions, bare
-from nerdiag.corpus.span import Link
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.corpus.span import Link, Span
 
 
-def link_targets(new: Inputs, place: Place) -> list[Place]:
+@dataclass(frozen=True)
+class LinkBridge:
+    """Links and regions hang on one annotator's version of a mention, and have to outlive that version."""
+
+    bench: Workbench
+    new: Inputs
+    mover: Mover
+
+    def targets(self, place: Place) -> list[Place]:
+        document = self.mover.document(place.document)
+        if place.subject == "links":
+            links = self._links(place.document, place.links)
+            return _link_targets(self.new, _place_of(document, links)) if links else []
+        spans = bare(filter(None, (self._anchor(place.document, span) for span in place.spans)))
+        return _link_targets(self.new, Place(document, spans, "regions")) if spans else []
+
+    def land(self, place: Place, decision: Decision) -> dict[Place, Decision]:
+        targets, moved = self.targets(place), self.mover.decision(place.document, decision)
+        if not targets:
+            return {}
+        spans = tuple(replace(targets[0].spans[0], regions=span.regions) for span in decision.spans)
+        moved = replace(moved, spans=spans, links=self._links(place.document, decision.links))
+        return _land_links(self.new, targets, moved)
+
+    def rescued(self) -> dict[Place, Decision]:
+        """Undisputed links that go with a dropped label, although their spans were decided to have another."""
+        if None not in self.mover.labels.values():
+            return {}
+        old, kept = self.bench.inputs, {}
+        claimed = {(place.document, link) for place in self.bench.ledger.decisions for link in place.links}
+        for doc, given in old.link_disputes.undisputed.items():
+            document = old.corpus.documents[doc].id
+            remaining = self.mover.links(document, given)
+            lost = [link for link in given if (document, link) not in claimed]
+            for link in self._links(document, lost):
+                if not any(link.label == other.label and _joins_the_same(link, other) for other in remaining):
+                    place = _place_of(self.mover.document(document), (link,))
+                    kept[place] = Decision((), {}, reason="Kept when a label was dropped", links=(link,))
+        return kept
+
+    def _links(self, document: str, links: Iterable[Link]) -> tuple[Link, ...]:
+        moved = (link.map_spans(lambda span: self._anchor(document, span)) for link in links)
+        return tuple(sorted(dict.fromkeys(filter(None, moved))))
+
+    def _anchor(self, document: str, span: Span) -> Span | None:
+        """The span itself, else what it was decided to be, else the span that was drawn in its stead."""
+        old, new, there = self.bench.inputs, self.new, self.mover.document(document)
+        moved = self.mover.span(document, span)
+        if not old.rows_of(document, span) or (moved and new.rows_of(there, moved)):
+            return moved
+        if self.bench.decision(old.place_of(document, span)):
+            heir = heir_of(self.bench, document, span)
+            return heir and self.mover.span(document, heir)
+        if moved is None:
+            return None
+        before = self.mover.spans(document, old.spans.spans(old.rows_near(document, span.start, span.end)))
+        near = new.spans.spans(new.rows_near(there, moved.start, moved.end))
+        drawn = [other for other in near if other not in before and other.shared_length(moved)]
+        return max(
+            drawn, key=lambda other: (other.shared_length(moved), other.label == moved.label), default=None
+        )
+
+
+def _place_of(document: str, links: tuple[Link, ...]) -> Place:
+    return Place(
+        document, bare(argument.span for link in links for argument in link.arguments), "links", links
+    )
+
+
+def _link_targets(new: Inputs, place: Place) -> list[Place]:
     """The disputes that continue this one, and a place of its own for what is no longer in dispute."""
     if place in new.link_sites:
         return [place]
@@ -20,11 +93,10 @@ def link_targets(new: Inputs, place: Place) -> list[Place]:
         return [other for other in rivals if set(other.spans) & set(place.spans)][:1] or [place]
     found = [other for other in rivals if any(_continues(link, other) for link in place.links)]
     rest = tuple(link for link in place.links if not any(link in other.links for other in found))
-    spans = bare(argument.span for link in rest for argument in link.arguments)
-    return found + ([Place(place.document, spans, "links", rest)] if rest else [])
+    return found + ([_place_of(place.document, rest)] if rest else [])
 
 
-def land_links(new: Inputs, targets: list[Place], decision: Decision) -> dict[Place, Decision]:
+def _land_links(new: Inputs, targets: list[Place], decision: Decision) -> dict[Place, Decision]:
     homes = {
         link: next((t for t in targets if _continues(link, t)), targets[0])
         for link in decision.links
@@ -37,7 +109,8 @@ def land_links(new: Inputs, targets: list[Place], decision: Decision) -> dict[Pl
             same = (site.links, _regions(site.spans)) == (decision.link_inputs, _regions(decision.inputs))
         elif target.subject == "links":
             agreed = set(new.link_disputes.undisputed.get(new.doc(target.document), ()))
-            same = set(links) == agreed & set(target.links)
+            agreed &= set(target.links)
+            same = set(links) == agreed or not (agreed or decision.link_inputs)
         else:
             given = [
                 span for spans in new.versions(replace(target, subject="regions")).values() for span in spans
@@ -51,10 +124,11 @@ def land_links(new: Inputs, targets: list[Place], decision: Decision) -> dict[Pl
 
 def _continues(link: Link, place: Place) -> bool:
     """Whether one of the place's links joins the same words, however their edges have moved."""
-    return any(
-        all(any(a.span.shared_length(b.span) for b in other.arguments) for a in link.arguments)
-        for other in place.links
-    )
+    return any(_joins_the_same(link, other) for other in place.links)
+
+
+def _joins_the_same(link: Link, other: Link) -> bool:
+    return all(any(a.span.shared_length(b.span) for b in other.arguments) for a in link.arguments)
 
 
 def _regions(versions: Versions) -> dict[str, object]:

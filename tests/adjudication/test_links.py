@@ -153,3 +153,38 @@ def test_merging_files_votes_on_regions_and_counts_those_left_out():
 def test_merging_files_keeps_all_of_the_boxes_that_everyone_drew():
     merged = merge(corpus_of(TEXT, A=pictured(BOX, NEAR), B=pictured(BOX, NEAR)))
     assert (merged.annotation(0, 0).spans[0].regions, merged.notices) == ((BOX, NEAR), ())
+
+
+def revised(bench, revision):
+    bench.ledger.apply(revision.step)
+    return Workbench(revision.inputs, bench.ledger)
+
+
+def test_a_decided_link_follows_a_span_that_was_redrawn():
+    short = Span.at(0, 3, "PER")
+    bench = bench_of(A=work(WORKS), B=work())
+    bench.apply(decide_links(bench, *bench.inputs.link_sites, [WORKS]))
+    redrawn = Link.relation("works", short, ACME)
+    again = corpus_of(TEXT, A=work(redrawn, spans=(short, ACME)), B=work(spans=(short, ACME)))
+    assert gold_links(revised(bench, revisions.take_import(bench, bench.corpus, again, 2))) == (redrawn,)
+
+
+@pytest.mark.parametrize("both_link", [True, False])
+def test_a_link_outlives_the_dropped_label_that_its_span_was_decided_not_to_have(both_link):
+    firm = Span.at(16, 20, "FIRM")
+    bench = bench_of(A=work(WORKS), B=work(WORKS) if both_link else work())
+    corpus = bench.corpus
+    bench.apply(actions.edit(bench, "d1", remove=[ACME], add=[firm]))
+    for place in bench.inputs.link_sites:
+        bench.apply(decide_links(bench, place, [WORKS]))
+    bench = revised(bench, revisions.change_label(bench, corpus, "ORG", None))
+    assert gold_links(bench) == (Link.relation("works", ADA, firm),)
+    assert gold_links(revised(bench, revisions.take_import(bench, corpus, corpus, 2))) == gold_links(bench)
+
+
+def test_a_decided_box_outlives_the_dropped_label_of_another_version():
+    bench = bench_of(A=[Span.at(0, 8, "ORG", regions=(HALF,))], B=pictured(BOX))
+    bench.apply(actions.decide(bench, bench.inputs.site_place(0), [ADA]))
+    bench.apply(decide_regions(bench, *bench.inputs.link_sites, [HALF]))
+    bench = revised(bench, revisions.change_label(bench, bench.corpus, "ORG", None))
+    assert derive_gold(bench).corpus.annotation(0, 0).spans[0].regions == (HALF,)
