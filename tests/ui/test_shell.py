@@ -31,7 +31,9 @@ def test_the_first_window_waits_for_no_heavy_library(tmp_path):
 
 def test_the_commands_start_the_application(monkeypatch):
     calls = []
-    monkeypatch.setattr("nerdiag_ui.app.run", lambda *given, demo: calls.append((*given, demo)) or 0)
+    monkeypatch.setattr(
+        "nerdiag_ui.app.run", lambda *given, demo, screenshot: calls.append((*given, demo)) or 0
+    )
     assert [run(*line).exit_code for line in ([], ["demo"], ["open", "a", "--trim"])] == [0, 0, 0]
     assert calls == [((), None, False), ((), None, True), (["a"], {"trim": True}, False)]
 
