@@ -1,9 +1,11 @@
 import shutil
+from dataclasses import replace
 
 import pandas as pd
 
 import nerdiag
 from nerdiag.adjudication.actions import decide
+from nerdiag.corpus.span import Argument, Link, Span
 from nerdiag.loading.saving import save
 from nerdiag.project.project import Project
 from nerdiag_ui.widgets.table import Table
@@ -215,3 +217,30 @@ def test_an_earlier_round_gets_the_projects_choices_though_it_lacks_a_layer(judg
     judge.choose(tmp_path / "before.jsonl")
     judge.click("Earlier round's files…")
     assert "from 1.000 to 1.000" in judge.words()
+
+
+def test_an_unexpected_error_is_logged_and_keys_typed_ahead_decide_nothing(judge, monkeypatch, caplog):
+    judge.start()
+    judge.press("1")
+    before, faults = judge.gold(), [ZeroDivisionError("planted")]
+
+    def fail_once(*arguments, **options):
+        if faults:
+            raise faults.pop()
+        return decide(*arguments, **options)
+
+    monkeypatch.setattr("nerdiag.adjudication.actions.decide", fail_once)
+    judge.rush("1", "2")
+    assert "planted" in judge.window.banner.message.text() and "planted" in caplog.text
+    assert (judge.gold(), judge.in_view) == (before, "Ulm")
+    judge.click("Dismiss")
+    judge.press("Esc", "1")
+    assert judge.gold() == [*before, "Ulm LOC"]
+
+
+def test_links_show_among_the_spans(judge):
+    ada, ulm = Span.at(0, 3, "PER"), Span.at(9, 12, "LOC")
+    link = Link("relation", "left", (Argument("head", ada), Argument("tail", ulm)))
+    corpus = marked(A="[Ada PER] left [Ulm LOC] in [May DATE]", B="[Ada PER] left [Ulm LOC] in May")
+    page = judge.start(replace(corpus, links={(0, 0): (link,), (0, 1): (link,)}))
+    assert "left" in [mark.span.label for mark, _ in page.stage.excerpt.view.marks_in_view()]

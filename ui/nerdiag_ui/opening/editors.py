@@ -112,6 +112,7 @@ class LayerEditor(EditGrid):
                 choice.set_value(next(asked, layer.role))
                 choice.activated.connect(self.changed)
                 self.setCellWidget(row, 1, choice)
+                self.setTabOrder(self._found[-1][2] if self._found else self, choice)
                 self._found.append((layer.name, layer.role, choice))
 
     def roles(self) -> list[Role]:

@@ -191,4 +191,6 @@ def _read(paths: Sequence[str], choices: Choices, progress: Progress) -> tuple["
 def _read_project(path: Path, progress: Progress) -> "Project":
     from nerdiag.project.project import Project
 
+    # A project opens on this page, whose imports would stall the window.
+    importlib.import_module("nerdiag_ui.pages.adjudicate")
     return Project.open(path, progress=progress)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.base.errors import Cancelled, NerdiagError
+from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
 from nerdiag_resources import demo_folder
 from nerdiag_ui.project.dialog import Wait
@@ -205,7 +205,7 @@ class Desk(QObject):
             if step and (project.is_slow(step) or len(bench.ledger.effect_of(step).places) > _INSTANT_PLACES):
                 return self._write("Saving", partial(commit, step), taken)
             outcome = commit(step)
-        except NerdiagError as error:
+        except Exception as error:  # Whatever the cause, the keys typed ahead must not land on this site.
             return self._on_refused(bench, error)
         taken(outcome)
 

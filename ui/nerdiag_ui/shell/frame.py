@@ -32,7 +32,8 @@ class Sidebar(QFrame):
         self.pages.addItems([f" {name.capitalize()}" for name in names])
         for number in range(len(names)):
             self.pages.item(number).setSizeHint(QSize(0, self.fontMetrics().height() + 18))
-        self.pages.currentRowChanged.connect(lambda number: self.chosen.emit(names[number]))
+        # Not the current row: Tab alone sets that, and would throw away the preview with its choices.
+        self.pages.itemSelectionChanged.connect(self._on_selected)
         logo = label()
         logo.setPixmap(QIcon(str(icon_path())).pixmap(24, 24))
         self._title, self._size = Elided("", "strong"), label("", "caption", wrap=True)
@@ -51,20 +52,24 @@ class Sidebar(QFrame):
         with QSignalBlocker(self.pages):
             self.pages.setCurrentRow(self._names.index(name) if name in self._names else -1)
 
+    def _on_selected(self) -> None:
+        for item in self.pages.selectedItems():
+            self.chosen.emit(self._names[self.pages.row(item)])
+
     def _draw_icons(self) -> None:
         for number, name in enumerate(self._names):
             self.pages.item(number).setIcon(icon(name))
 
     def _describe(self) -> None:
         corpus = self._session.corpus
-        self._title.setText(self._session.name)
+        self._title.setText(self._session.name.removesuffix(".nerdiag"))
         project = self._session.project
         self._title.setToolTip(tooltip(str(project.path) if project else "\n".join(self._session.paths[:20])))
         sizes = corpus and (
             count(len(corpus.names("annotator")), "annotator"),
             count(len(corpus.documents), "document"),
         )
-        self._size.setText("\n".join(sizes or ()))
+        self._size.setText("\n".join([*["Saved as you go"] * bool(project), *(sizes or ())]))
 
 
 class Header(QWidget):

@@ -1,0 +1,90 @@
+"""Every page can be used by keyboard, read by a screen reader, and fits a small screen."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QTabBar, QTabWidget, QWidget
+
+from nerdiag_resources import demo_folder
+from nerdiag_ui.pages.registry import page_names
+from tests.ui.adjudicate.adjudicator import Adjudicator, marked
+
+
+def controls(root):
+    return [
+        widget
+        for widget in root.findChildren(QWidget)
+        if widget.isVisible()
+        and widget.isEnabled()
+        and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        and not widget.focusProxy()
+    ]
+
+
+def name_of(widget):
+    # A tab bar is read by its tabs, and a drop-down on Linux by its value.
+    if isinstance(widget, QTabBar):
+        return widget.tabText(0)
+    return widget.accessibleName() or QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
+
+
+def reached_by_tab(root):
+    seen = []
+    for _ in range(len(controls(root)) + 1):
+        QTest.keyClick(QApplication.focusWidget() or root, Qt.Key.Key_Tab)
+        seen.append(QApplication.focusWidget())
+    return seen
+
+
+def faults(root):
+    found = controls(root)
+    reached = reached_by_tab(root)
+    problems = [
+        f"no name: {type(w).__name__} in {type(w.parent()).__name__}" for w in found if not name_of(w)
+    ]
+    problems += [f"not reached by Tab: {name_of(w)}" for w in found if w not in reached]
+    if root.width() > 1280 or root.height() > 720:
+        problems.append(f"too large: {root.size()}")
+    return problems
+
+
+@pytest.fixture
+def reader(window, choose, tmp_path):
+    user = Adjudicator(window, choose, tmp_path / "work.nerdiag")
+    text = "[Ada Berg PER] left [the Oslo Bank ORG] for [Ulm {}] in May."
+    layers = {name: [text.format(label)] * 2 for name, label in {"A": "LOC", "B": "ORG", "C": "LOC"}.items()}
+    user.start(marked(**layers))
+    return user
+
+
+def test_every_page_and_tab(reader):
+    found = {}
+    for name in page_names():
+        page = reader.visit(name.capitalize())
+        bars = [tabs for tabs in page.findChildren(QTabWidget) if tabs.isVisible()]
+        for index in range(bars[0].count() if bars else 1):
+            if bars:
+                reader.click_tab(bars[0].tabText(index))
+            found[name, index] = faults(reader.window)
+    assert len(found) > 20
+    assert {place: problems for place, problems in found.items() if problems} == {}
+
+
+def test_the_welcome_screen_and_the_preview(user):
+    assert faults(user.window) == []
+    user.drop(demo_folder() / "annotators")
+    for tab in ("Annotators", "Options", "Schema", "Notices"):
+        user.click_tab(tab)
+        assert faults(user.window) == [], tab
+
+
+def test_every_dialog(reader):
+    reader.press("1")
+    for keys in ("R", "Shift+R", "Shift+A", "Ctrl+Shift+E"):
+        reader.press(keys)
+        assert faults(reader.dialog) == [], keys
+        reader.press("Esc")
+    for command in ("labels", "roles", "schema", "log"):
+        assert faults(reader.run(command)) == [], command
+        reader.press("Esc")
