@@ -114,7 +114,8 @@ def _top_pattern(disputes: Disagreements | None) -> Iterator[Finding]:
             "warning",
             f"{_share(schema / sites)} of disputes come down to {questions} for the guideline",
             f"{top.description} It comes up in {len(top.sites):,} of {count(sites, 'dispute')}, "
-            f"and one answer would take exact F1 from {score(disputes.f1_exact)} to {score(top.f1_if_settled)}.",
+            f"and one answer would take exact F1 from {score(disputes.f1_exact)} "
+            f"to {score(top.f1_if_settled)}.",
             "patterns",
             {"pattern": top.id},
         )

@@ -2,10 +2,12 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTableView
 
+from nerdiag.base.notices import Notice
 from nerdiag.base.progress import silent
 from nerdiag_resources import demo_folder
 from tests.support import corpus_of, run
@@ -172,3 +174,20 @@ def test_every_view_copes_with_no_disagreement(user, spans):
     assert [bool(tab.conclusion.text()) for tab in page.tabs.values()] == [True] * 8
     page = user.visit("Disagreements")
     assert page.conclusion.text() and not len(page.sites.table.shown_rows())
+
+
+def test_coverage_says_who_finished_what(user):
+    span = [(0, 3, "PER")]
+    corpus = corpus_of(["Ada left", "Bob left", "Eve left"], A=[span, span, span], B=[span, [], None])
+    user.use(corpus, "agreement", tab="coverage")
+    table = user.find("Who finished what").parent().model.frame
+    assert table.to_numpy().tolist() == [["A", 3, 0, 0, 0, ""], ["B", 2, 0, 1, 1, "d3"]]
+
+
+def test_notices_are_narrowed_to_one_kind(user):
+    notices = [Notice("error", "bad-row", f"Row {n}.") for n in range(3)] + [
+        Notice("info", "guess", "Guessed.")
+    ]
+    user.use(replace(corpus_of("Ada left", A=[(0, 3, "PER")], B=[(0, 3, "PER")]), notices=tuple(notices)))
+    user.pick("Kind of notice", "Bad row: 3 errors")
+    assert user.find("Notices", QTableView).model().rowCount() == 3

@@ -59,10 +59,27 @@ def test_a_pattern_opens_its_sites_and_a_digit_picks_the_other_answer(judge):
     judge.window.context.go("adjudicate", pattern=page.navigator.found.ranked[0].id)
     assert len(judge.queue) == 12
     judge.press("Up", "R")
-    other = next(row for row in listed(judge.dialog.answers) if "gives another version" in row)
+    other = next(row for row in listed(judge.dialog.answers) if "does not give this version" in row)
     judge.press(other[0], "Return")
     assert organisations(judge) == [*NAMES, "the Lodge"]
     assert "1 site still open in the project" in judge.words()
+
+
+def test_enter_applies_no_rule_that_goes_against_the_highlighted_version(judge):
+    judge.start(articles())
+    judge.press("L")
+    judge.type("SHIP")
+    judge.press("Return", "R")
+    assert judge.dialog.heading.text().startswith("No rule gives the highlighted version")
+    judge.press("Return")
+    assert judge.dialog and not judge.path.exists()
+
+
+def test_a_finding_with_no_fix_offers_the_label_used_elsewhere(judge):
+    doubt = Proposal("d1", (Span.at(0, 3, "ORG"),), (Span.at(0, 3, "ORG"),), "Two labels.", "audit")
+    judge.start(marked(train="[Ulm ORG] and [Ulm LOC]"), proposals=[doubt], title="Labels")
+    judge.press("2")
+    assert judge.gold() == ["Ulm LOC", "Ulm LOC"]
 
 
 def test_bulk_accepts_the_majority_an_annotator_or_the_confident(judge):

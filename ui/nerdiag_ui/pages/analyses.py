@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from nerdiag.base.progress import Progress, portion
-from nerdiag.base.wording import listing
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import Results
 from nerdiag_ui.widgets.files import ask_files
@@ -51,7 +50,10 @@ def lack_of_annotators(page: "QWidget", context: Context) -> Need | None:
     assert session.corpus is not None
     names, docs = session.corpus.names("annotator"), session.corpus.coverage.assignments[0]
     if len(names) < 2:
-        title, text = "This needs two annotators", f"The open files hold {listing(names) or 'none'}. "
+        title, text = (
+            "This needs two annotators",
+            f"The open files hold only one, {names[0]}. " if names else "The open files hold none. ",
+        )
         text += "Add a colleague's files, or check in the import who counts as an annotator."
     elif not (docs[1:] == docs[:-1]).any():
         title = "The annotators share no document"

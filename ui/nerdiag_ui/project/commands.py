@@ -51,5 +51,5 @@ def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
         "schema": entry("Change the &schema…", "revising.edit_schema", needs=has_corpus),
         "merge": entry("&Merge a colleague's copy…", "merging.merge_copy"),
         "gold": entry("Export &gold…", "exporting.export_gold", "Ctrl+Shift+E", needs=has_corpus),
-        "log": entry("Show the lo&g", "log.show_log"),
+        "log": entry("Show &the log", "log.show_log"),
     }

@@ -13,21 +13,13 @@ from nerdiag.adjudication.records import Place
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.corpus.span import Fragment, Link, Span
 from nerdiag_ui.widgets.parts import column
-from nerdiag_ui.widgets.text_view.lanes import Lane, Tie
+from nerdiag_ui.widgets.text_view.lanes import Lane, SparseLane
 from nerdiag_ui.widgets.text_view.view import TextView
 
 _STRIDE = 3000
 _LONGEST_WORD = 60
 _PARAGRAPH = 300
 _BREAK = re.compile(r"\n|(?<=\w{3}[.!?]) (?![a-z])")
-
-
-class SparseLane(Lane):
-    """Takes a row only under the lines where it has a span or a link."""
-
-    def unread(self, start: int, end: int) -> tuple[Fragment, ...]:
-        drawn = (*self.spans, *map(Tie.of, self.links))
-        return () if any(span.start < end and start < span.end for span in drawn) else ((start, end),)
 
 
 class Excerpt(QWidget):

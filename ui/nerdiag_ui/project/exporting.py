@@ -38,7 +38,7 @@ _ORIGINS = {
     "unanimous": "unanimous",
     "single": "from one annotator",
     "decided": "decided",
-    "rule": "by rule",
+    "rule": "by rule or in bulk",
     "model": "by model",
 }
 
@@ -60,7 +60,11 @@ class GoldDialog(Sheet):
         self._prepared: Prepared | None = None
         formats = {candidate.name: candidate for candidate in writable_formats()}
         self.format = Choice("Format", [(chosen.title, chosen) for chosen in formats.values()], letters=22)
-        self.format.set_value(formats.get(str(settings().value("gold format"))))
+        # Gold most often goes back to the tool that the annotations came from.
+        read = {origin.format for origin in bench.corpus.origins}
+        self.format.set_value(
+            formats.get(str(settings().value("gold format", read.pop() if len(read) == 1 else "")))
+        )
         self.scheme = Choice("Tags", [(name.upper(), name) for name in get_args(OutputScheme)], letters=6)
         self.scheme.set_value(WriteOptions().scheme)
         self.mid_token, self.flat = (
@@ -99,7 +103,9 @@ class GoldDialog(Sheet):
         box = panel(column(scrolling(column(self.summary, None, gap=0)), margin=12), "card")
         self.lay_out(open_sites, formats, self.single, (box, 1), self.trace, self.changes, size=(840, 540))
         open_sites.setVisible(bool(state.open))
-        self.single.setVisible(bool(state.single_spans or state.single_documents))
+        alone = len(self._bench.inputs.sites.corpus.names()) < 2
+        self.single.setVisible(bool(state.single_spans or state.single_documents) and not alone)
+        self.changes.setChecked(alone)
 
     def _prepare(self) -> None:
         name, policy = self.format.value().name, self.open_sites.value()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 from nerdiag.adjudication.resubmissions import resubmissions
@@ -81,7 +82,7 @@ class ReloadDialog(RevisionDialog):
                 self._offers.addWidget(offer.widget(self._change_options))
         self.show_effect(revision)
 
-    def details(self, revision: Revision) -> Sequence[str]:
+    def describe(self, revision: Revision) -> Sequence[str]:
         before, after = self._project.snapshot, revision.snapshot
         people = [f"{name} in {count(n, 'document')}" for name, n in self._changed.items()]
         lines = [f"Changed: {listing(people, 8)}." if people else "Nobody has changed a span."]
@@ -92,13 +93,17 @@ class ReloadDialog(RevisionDialog):
             f"{count(len(after.documents), 'document')} and {count(len(after.spans), 'span')}, "
             f"against {len(before.documents):,} and {len(before.spans):,} now."
         )
+        return [*lines, *revision.effect, *self._new_problems(revision)]
+
+    def _new_problems(self, revision: Revision) -> Sequence[str]:
+        before, after = self._project.snapshot, revision.snapshot
         known = {(notice.message, notice.file) for notice in before.notices}
         problems = [
-            str(n)
+            str(replace(n, file=n.file and "/".join(PurePath(n.file).parts[-2:])))
             for n in after.notices
             if n.level != "info" and n.code != "edge-whitespace" and (n.message, n.file) not in known
         ]
-        lines += [f"⚠ {problem}" for problem in problems[:_NOTICES_SHOWN]]
+        lines = [f"⚠ {problem}" for problem in problems[:_NOTICES_SHOWN]]
         if len(problems) > _NOTICES_SHOWN:
             lines.append(f"⚠ And {count(len(problems) - _NOTICES_SHOWN, 'more problem')} in reading them.")
         return lines

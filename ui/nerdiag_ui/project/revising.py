@@ -56,12 +56,12 @@ class RevisionDialog(Sheet):
         else:
             self.work_out("Working out the effect", work, self.show_effect)
 
-    def details(self, revision: Revision) -> Sequence[str]:
-        return [f"{revision.step.summary}."]
+    def describe(self, revision: Revision) -> Sequence[str]:
+        return [f"{revision.step.summary}.", *revision.effect]
 
     def show_effect(self, revision: Revision) -> None:
         self._revision = revision
-        self.effect.setText("\n".join([*self.details(revision), *revision.effect]))
+        self.effect.setText("\n".join(self.describe(revision)))
         self.action.setEnabled(True)
 
     def act(self) -> None:
@@ -164,7 +164,7 @@ class SchemaDialog(RevisionDialog):
             revise = partial(change_schema, project.bench, project.snapshot, schema)
             self.plan(lambda progress: revise(progress=progress))
 
-    def details(self, revision: Revision) -> Sequence[str]:
+    def describe(self, revision: Revision) -> Sequence[str]:
         corpus = revision.inputs.corpus
         outside = [
             f"{name} ({n:,})" for name, n in label_counts(corpus).items() if not corpus.schema.knows(name)

@@ -14,7 +14,7 @@ from nerdiag.reports.formatting import one_line
 from nerdiag.reports.palette import NEUTRAL, label_colors
 from nerdiag_ui.theme.colours import blend, theme
 from nerdiag_ui.widgets.frame_model import TOP, Index
-from nerdiag_ui.widgets.parts import is_enter, tooltip
+from nerdiag_ui.widgets.parts import is_enter, isolated, tooltip
 from nerdiag_ui.widgets.table import GridView
 
 Look = Literal["text", "words", "muted", "accent", "good", "marked", "key", "label", "dot", "tick", "icon"]
@@ -250,7 +250,7 @@ class _Painter(QStyledItemDelegate):
             ink, box = colours.muted, box.adjusted(12, 0, 0, 0)
         painter.setFont(self._small if look in ("label", "dot", "key", "tick") else self._font)
         painter.setPen(QColor(ink))
-        painter.drawText(box, _ONE_LINE, words)
+        painter.drawText(box, _ONE_LINE, isolated(words))
 
 
 def _plate(painter: QPainter, box: QRectF, fill: QColor | str, edge: str) -> None:

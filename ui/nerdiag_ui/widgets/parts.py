@@ -49,6 +49,11 @@ def tooltip(text: str) -> str:
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
+def isolated(text: str) -> str:
+    """For drawing: the words run in the direction of their first letter, as in their document."""
+    return text if text.isascii() else f"\u2068{text}\u2069"
+
+
 def label(text: str = "", look: str = "", *, wrap: bool = False, tip: str = "") -> QLabel:
     made = set_look(QLabel(), look)
     made.setTextFormat(Qt.TextFormat.PlainText)
@@ -196,7 +201,7 @@ class Elided(QLabel):
             one_line(self.text()), Qt.TextElideMode.ElideMiddle, self.width()
         )
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), shown)
+            painter.drawText(self.rect(), self.alignment(), isolated(shown))
 
 
 class Clickable(QFrame):

@@ -1,9 +1,11 @@
 """One place as it is put before the adjudicator: the versions to choose from, and the step for each."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nerdiag.adjudication import actions
+from nerdiag.adjudication.advice import treatment_elsewhere
 from nerdiag.adjudication.proposals import Proposal
 from nerdiag.adjudication.queue import applies
 from nerdiag.adjudication.records import Place, Spans, Step, ordered
@@ -58,6 +60,8 @@ class Case:
             self._option(self.decision.spans)
         if proposals and (self.decision or self.site is None):
             self._option(self.standing).keeps = True
+        if proposals and len(self.standing) == 1 and not any(option.proposal for option in self.options):
+            self._offer_labels_used_elsewhere(bench)
         self._option(())
         self.cursor = self._first_choice()
 
@@ -103,6 +107,14 @@ class Case:
             return actions.decide(bench, self.place, spans, reason=f"Dismissed: {self.proposals[0].reason}")
         reason = f"Edited: {self.proposals[0].reason}" if self.proposals else ""
         return actions.decide(bench, self.place, spans, replacing=replacing, reason=reason)
+
+    def _offer_labels_used_elsewhere(self, bench: Workbench) -> None:
+        """A finding may have no fix to propose, and yet the likely answers deserve a key."""
+        (span,) = self.standing
+        outcomes = treatment_elsewhere(bench, self.place).get(span.text_in(self.text), Counter())
+        for label, _ in outcomes.most_common():
+            if label in bench.corpus.labels:
+                self._option((replace(span, label=label),))
 
     def _after(self, proposal: Proposal) -> Spans:
         return ordered([*(span for span in self.standing if span not in proposal.remove), *proposal.add])

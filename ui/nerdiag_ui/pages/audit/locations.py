@@ -11,7 +11,7 @@ from nerdiag.reports.model import Column
 from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.parts import column, split
 from nerdiag_ui.widgets.table import Table
-from nerdiag_ui.widgets.text_view.lanes import Lane, lanes_of
+from nerdiag_ui.widgets.text_view.lanes import SparseLane, lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
 
 _LAYER = Column("layer", "Layer", holds="annotator")
@@ -30,7 +30,7 @@ def show_location(view: TextView, corpus: Corpus, at: Location | None) -> None:
         return
     doc = corpus.document_index[at.document]
     lanes = lanes_of(corpus, doc, only=[at.layer]) + (
-        [Lane("Proposed", at.fix, apart=True)] if at.fix else []
+        [SparseLane("proposed", at.fix, (), apart=True)] if at.fix else []
     )
     view.set_labels([*corpus.labels])
     view.show_text(corpus.documents[doc].text, lanes, corpus.documents[doc].meta)

@@ -50,6 +50,14 @@ class Tie(Span):
         return cls(tuple(merged), link.label, attributes=link.attributes, link=link)
 
 
+class SparseLane(Lane):
+    """Takes a row only under the lines where it has a span or a link."""
+
+    def unread(self, start: int, end: int) -> tuple[Fragment, ...]:
+        drawn = (*self.spans, *map(Tie.of, self.links))
+        return () if any(span.start < end and start < span.end for span in drawn) else ((start, end),)
+
+
 @dataclass(frozen=True, slots=True)
 class Mark:
     """A span as drawn once, with each author's own copy, which holds their notes."""

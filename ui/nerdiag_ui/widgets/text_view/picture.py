@@ -96,7 +96,7 @@ class Picture(QWidget):
             frame = QRectF(room.topLeft(), size.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
             painter.fillRect(frame, QColor(theme.colours.hover))
             painter.drawImage(frame, self._image)
-            scale, taken = frame.width() / size.width(), []
+            scale, taken = frame.width() / size.width(), list[QRectF]()
             for box in self.boxes:
                 area = QRectF(frame.topLeft() + box.area.topLeft() * scale, box.area.size() * scale)
                 colour = QColor(series_color(box.lane))
