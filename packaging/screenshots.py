@@ -14,6 +14,9 @@ PAGES = {
     "disagreements": ("disagreements", {"site": 1}),
     "questions": ("disagreements", {"tab": "patterns"}),
     "adjudicate": ("adjudicate", {"site": 1}),
+    "audit": ("audit", {}),
+    "models": ("models", {}),
+    "forecast": ("forecast", {"tab": "More annotation"}),
 }
 
 
@@ -44,6 +47,9 @@ def main() -> None:
         for name, (page, state) in PAGES.items():
             window.choose_theme("dark" if name == "agreement" else "light")
             window.context.go(page, **state)
+            if name == "forecast":
+                user.settle()
+                user.click("Draw the curve")
             user.screenshot(images / f"{name}.png")
         window.close()
 
