@@ -116,6 +116,9 @@ class Scope:
 def covered_by_gold(corpus: Corpus, doc: Ints, start: Ints, end: Ints) -> Mask:
     """Whether gold has read the whole of each range of a document."""
     coverage = corpus.coverage.take(corpus.coverage.layer == GOLD)
+    whole = (coverage.start == 0) & (coverage.end == corpus.lengths[coverage.doc])
+    if whole.sum() == len(corpus.documents):
+        return np.ones(len(doc), dtype=np.bool_)
     inside = np.zeros(len(doc), dtype=np.bool_)
     if len(coverage):
         inside[coverage.covering(doc, start, end)[0]] = True

@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.arrays import Ints, run_starts
 from nerdiag.corpus.segmenting import UNSPACED_SCRIPTS, code_points
 
 _WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+|[^ ]", regex.V1)
@@ -89,7 +89,8 @@ def window_hashes(values: NDArray[Any], width: int) -> NDArray[np.uint64]:
     return hashes
 
 
-def fingerprint(key: str) -> set[int]:
+def fingerprint(key: str) -> Ints:
     """A sample of a text's stretches, chosen by their content: texts that overlap share samples."""
     hashes = window_hashes(code_points(key), _SHINGLE) >> np.uint64(32)
-    return set(hashes[hashes % np.uint64(_SAMPLE_RATE) == 0].tolist())
+    samples = np.sort(hashes[hashes % np.uint64(_SAMPLE_RATE) == 0].astype(np.int64))
+    return samples[run_starts(samples)]

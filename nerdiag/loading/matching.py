@@ -23,6 +23,8 @@ _OWN_DOCUMENT_LETTERS = 200
 _MOSTLY_PLACED = 0.75
 _SEARCH_RATIO = 10
 _NEIGHBOURS = 5
+_LONG_TEXT = 400
+_CHANCE_SAMPLES = 5
 _SUPPORT = 20
 _RIVALS = 10
 _LONGEST_TEMPLATE = 2000
@@ -227,19 +229,36 @@ class Matcher:
 
     def _searched(self, items: Sequence[Item]) -> list[int]:
         """The documents that these records might be in. A large corpus is narrowed by sampled stretches."""
-        docs = [doc for doc in range(len(self.pool.docs)) if self._admits(doc, items[0])]
-        size = sum(len(item.document.text) for item in items)
-        if sum(len(self.pool.docs[doc].key) for doc in docs) <= _SEARCH_RATIO * (size + 1000):
+        limit, docs = _SEARCH_RATIO * (sum(len(item.document.text) for item in items) + 1000), []
+        for doc, shared in enumerate(self.pool.docs):
+            if self._admits(doc, items[0]):
+                docs.append(doc)
+                if (limit := limit - len(shared.key)) < 0:
+                    break
+        else:
             return docs
+        near = {doc + step for doc in self._hits(items) for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
+        return [doc for doc in sorted(near) if 0 <= doc < len(self.pool.docs) and self._admits(doc, items[0])]
+
+    def _hits(self, items: Sequence[Item]) -> set[int]:
+        """The documents with a rare stretch of these records. Two long texts share a few by chance."""
         for doc in range(self._sampled, len(self.pool.docs)):
-            for sample in fingerprint(self.pool.letters(doc).key):
+            for sample in fingerprint(self.pool.letters(doc).key).tolist():
                 self._samples[sample].append(doc)
         self._sampled = len(self.pool.docs)
-        wanted = fingerprint("".join(self.pool.letters_of(item.document.text).key for item in items))
-        holders = (self._samples.get(sample, ()) for sample in wanted)
-        hits = {doc for found in holders if len(found) <= _NEIGHBOURS for doc in found}
-        near = {doc + step for doc in hits for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
-        return [doc for doc in docs if doc in near]
+
+        def holders(key: str) -> Counter[int]:
+            found = filter(None, map(self._samples.get, fingerprint(key).tolist()))
+            return Counter(doc for docs in found if len(docs) <= _NEIGHBOURS for doc in docs)
+
+        keys = [self.pool.letters_of(item.document.text).key for item in items]
+        return set(holders("".join(key for key in keys if len(key) < _LONG_TEXT))) | {
+            doc
+            for key in keys
+            if len(key) >= _LONG_TEXT
+            for doc, shared in holders(key).items()
+            if shared > _CHANCE_SAMPLES or len(self.pool.docs[doc].key) < _LONG_TEXT
+        }
 
     def _land_in_parts(self, item: Item, stretches: list[Stretch]) -> None:
         letters = self.pool.letters_of(item.document.text)

@@ -6,8 +6,10 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from math import comb
 
+import numpy as np
 from rapidfuzz import fuzz
 
+from nerdiag.corpus.arrays import Ints, expand_ranges, run_starts
 from nerdiag.corpus.span import Span
 from nerdiag.loading.letters import Letters, fingerprint, non_space
 from nerdiag.loading.reading import ReadFile
@@ -56,8 +58,8 @@ class Content:
         return Letters("".join(key for key in self.keys if key in self.documents)).key
 
     @cached_property
-    def samples(self) -> set[int]:
-        known: dict[tuple[str, ...], set[int]] = self.file.reading.memo.setdefault("samples", {})
+    def samples(self) -> Ints:
+        known: dict[tuple[str, ...], Ints] = self.file.reading.memo.setdefault("samples", {})
         if (keys := tuple(self.keys)) not in known:
             known[keys] = fingerprint(self.letters)
         return known[keys]
@@ -124,20 +126,26 @@ def _sharing_documents(contents: Sequence[Content]) -> set[Pair]:
 
 
 def _sharing_passages(contents: Sequence[Content]) -> set[Pair]:
-    holders: dict[int, list[int]] = defaultdict(list)
-    for index, content in enumerate(contents):
-        for sample in content.samples:
-            holders[sample].append(index)
-    shared: Counter[Pair] = Counter()
-    for files, samples in Counter(tuple(files) for files in holders.values() if len(files) > 1).items():
-        for pair in _pairs_among(files):
-            shared[pair] += samples
-    return {
-        (a, b)
-        for (a, b), samples in shared.items()
-        if samples
-        >= max(_MIN_SAMPLES, _SHARED_PASSAGES * min(len(contents[a].samples), len(contents[b].samples)))
-    }
+    sizes = np.array([len(content.samples) for content in contents])
+    if not sizes.any():
+        return set()
+    keys = np.concatenate([content.samples * len(contents) + n for n, content in enumerate(contents)])
+    sample, file = np.divmod(np.sort(keys), len(contents))
+    bounds = np.append(np.flatnonzero(run_starts(sample)), len(sample))
+    # Samples that the very same files hold are counted together, by the sum of a random mark for each file.
+    marks = np.random.default_rng(0).integers(2**63, size=len(contents))
+    _, kept, times = np.unique(
+        np.add.reduceat(marks[file], bounds[:-1]), return_index=True, return_counts=True
+    )
+    team, row = expand_ranges(bounds[kept], bounds[kept + 1])
+    stop = bounds[kept + 1][team]
+    crowded = np.diff(bounds)[kept][team] > _CROWD
+    one, other = expand_ranges(row + 1, np.where(crowded, np.minimum(row + 2, stop), stop))
+    pairs, pair = np.unique(file[row[one]] * len(contents) + file[other], return_inverse=True)
+    a, b = np.divmod(pairs, len(contents))
+    needed = np.maximum(_MIN_SAMPLES, _SHARED_PASSAGES * np.minimum(sizes[a], sizes[b]))
+    enough = np.bincount(pair, times[team[one]]) >= needed
+    return set(zip(a[enough].tolist(), b[enough].tolist(), strict=True))
 
 
 def _short_and_alike(contents: Sequence[Content]) -> set[Pair]:

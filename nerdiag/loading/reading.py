@@ -78,6 +78,10 @@ class ReadFile:
 
     def read_again(self, *, whole_file: bool) -> None:
         old = self.reading
+        if old.whole_file and self.format.name == "conll" and not self.is_one_document:
+            # It has document markers after all, so the choice changes nothing.
+            old.whole_file = whole_file
+            return
         self.reading = Reading(old.source, old.options, old.peers, old.shared, whole_file, old.memo)
         self.records = _records(self.format, self.reading, lambda: None)
 

@@ -20,6 +20,7 @@ PathLike = str | os.PathLike[str]
 _CLAIMS_A_ZIP = 0.5
 _ZIP_SUFFIXES = {".zip", ".xlsx"}
 _SIBLINGS = 3
+_SURELY_STANDOFF = 0.9
 _every_format = cache(all_formats)
 _SKIPPED_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
 _NOT_DATA = re.compile(
@@ -93,6 +94,7 @@ class Walker:
     notices: list[Notice]
     formats: Sequence[Format] = field(init=False)
     _siblings: dict[object, list[Found]] = field(default_factory=dict)
+    _texts: set[tuple[Input, tuple[str, ...]]] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.formats = [get_format(self.options.format)] if self.options.format else _every_format()
@@ -135,6 +137,8 @@ class Walker:
 
     def identified(self, found: Found) -> list[Found]:
         """The file with its format, if any; or the files inside it, if it is a zip that no format claims."""
+        if (found.input, found.parts) in self._texts:
+            return [found]
         try:
             is_zip = found.source.is_zip
             root = found.source.archive if is_zip else None
@@ -164,6 +168,9 @@ class Walker:
         chosen = self.formats[0]
         if self.options.format and (not found.parts or found.source.suffix in chosen.suffixes):
             found.format = chosen
+        if found.parts and found.format and found.format.name == "brat" and found.rating >= _SURELY_STANDOFF:
+            # Its text is read with it. Showing running text to every sniffer would take most of the time.
+            self._texts.add((found.input, (*found.parts[:-1], f"{found.source.stem}.txt")))
 
     def _in_zip(self, found: Found, root: zipfile.Path) -> Iterator[Found]:
         outer = (*found.parts[:-1], found.source.stem) if found.parts else ()
