@@ -119,14 +119,6 @@ class Workbench:
         spans = [span for span in undisputed if span not in claimed] + results
         return ordered(span for span in spans if span.start < end and start < span.end)
 
-    def site_decisions(self, *bases: str) -> dict[int, Spans]:
-        """The results at settled sites, by site number; with `bases`, only those reached that way."""
-        return {
-            site: decision.spans
-            for place, decision in self.ledger.decisions.items()
-            if (not bases or decision.basis in bases) and (site := self.inputs.site_of(place)) is not None
-        }
-
     def manual_kinds(self) -> dict[int, str]:
         """The kinds that the adjudicator set, by site number."""
         return {

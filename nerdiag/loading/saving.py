@@ -1,8 +1,7 @@
 """Writing a corpus in any format. What the format cannot hold is known before anything is written."""
 
 import os
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -16,10 +15,10 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.contract import Format, Output
+from nerdiag.formats.file_names import file_stems
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.registry import all_formats, get_format
 
-_UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|[. ]$')
 _NEVER_WRITTEN = (".parquet", ".xlsx", ".zip", ".nerdiag")
 
 
@@ -66,7 +65,7 @@ def render(corpus: Corpus, format: str, options: WriteOptions | None = None) -> 
         output = chosen.write(corpus, options)
         return Output(output.files, [*losses, *output.losses])
     files = {}
-    for index, (layer, name) in enumerate(zip(corpus.layers, _file_names(corpus.names()), strict=True)):
+    for index, (layer, name) in enumerate(zip(corpus.layers, file_stems(corpus.names())[0], strict=True)):
         covered = np.unique(corpus.coverage.doc[corpus.coverage.layer == index]).tolist()
         output = chosen.write(corpus.select(layers=[layer.name], documents=covered), options)
         for key, content in output.files.items():
@@ -77,18 +76,6 @@ def render(corpus: Corpus, format: str, options: WriteOptions | None = None) -> 
 
 def _is_beside(key: str) -> bool:
     return not key or (key.startswith(".") and "/" not in key)
-
-
-def _file_names(names: Sequence[str]) -> Iterator[str]:
-    """Safe on every system, and distinct even where case is ignored."""
-    taken = set()
-    for name in names:
-        safe = base = _UNSAFE_IN_NAMES.sub("_", name[:60]) or "_"
-        copy = 1
-        while safe.casefold() in taken:
-            safe = f"{base}-{(copy := copy + 1)}"
-        taken.add(safe.casefold())
-        yield safe
 
 
 def write_output(output: Output, target: Path, corpus: Corpus) -> list[Path]:

@@ -1,6 +1,5 @@
 """A file for each annotator: feedback sheets and rework packages."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, silent, tracked
 from nerdiag.base.wording import count, quote
+from nerdiag.formats.file_names import file_stems
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.saving import save
 from nerdiag.reports.content.feedback import feedback_report
@@ -131,11 +131,4 @@ def rework_notes(bench: Workbench, package: Rework) -> Report:
 
 
 def _file_stems(names: Sequence[str]) -> dict[str, str]:
-    """A name that any file system takes, and that differs from the others in more than case."""
-    stems: dict[str, str] = {}
-    for name in names:
-        stem = re.sub(r"[^\w@-]+", "_", name)[:80]
-        while stem.lower() in map(str.lower, stems.values()):
-            stem += "_"
-        stems[name] = stem
-    return stems
+    return dict(zip(names, file_stems(names)[0], strict=True))

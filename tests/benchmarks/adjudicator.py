@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from nerdiag.adjudication import actions, rules
+from nerdiag.adjudication.advice import lessons
 from nerdiag.adjudication.consensus.suggest import suggest
 from nerdiag.adjudication.records import bare
 from nerdiag.adjudication.workbench import Workbench
@@ -66,7 +67,7 @@ class Adjudicator:
                 :BATCH
             ]
             self.decide([bench.inputs.site_place(site) for site in batch.tolist()])
-            suggestions = suggestions.refreshed(bench.site_decisions("decided", "rule"))
+            suggestions = suggestions.refreshed(lessons(bench.inputs, bench.ledger.decisions))
             preview = rules.preview_suggestions(
                 bench, suggestions.spans, suggestions.confidence, CONFIDENCE, bench.open_sites.tolist()
             )

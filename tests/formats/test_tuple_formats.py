@@ -134,7 +134,7 @@ def test_the_last_column_labels_and_the_one_before_may_be_coarse(tmp_path):
         ("ORG", None),
         ("LOC", None),
     ]
-    assert read("gmner", tmp_path / "fine.txt", tag_columns=(1,)).spans() == [("Oslo", "location")]
+    assert read("gmner", tmp_path / "fine.txt", tag_columns=(2,)).spans() == [("Oslo", "location")]
 
 
 def test_sake_records_of_one_entity_become_one_span(tmp_path):

@@ -88,9 +88,10 @@ def _even_out(reading: Reading, posts: list[_Post], width: int) -> None:
 
 def _spans(reading: Reading, posts: list[_Post], width: int) -> list[list[Span]]:
     """The last column gives the labels. A column before it with labels of its own gives coarse types."""
-    chosen = reading.options.tag_columns[-1] if reading.options.tag_columns else width - 1
+    number = reading.options.tag_columns[-1] if reading.options.tag_columns else width
+    chosen = number - 1 if number > 0 else number
     if not -width < chosen < width or chosen == 0:
-        raise reading.error("bad-option", f"--tag-columns should be from 1 to {width - 1} for this file.")
+        raise reading.error("bad-option", f"--tag-columns should be from 2 to {width} for this file.")
     chosen %= width
     column, coarse = _column(posts, chosen), None
     if chosen > 1:
