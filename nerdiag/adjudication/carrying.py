@@ -209,6 +209,9 @@ def _carried_rules(bench: Workbench, bridge: _Bridge) -> tuple[dict[str, Rule], 
         if answer is not None:
             exceptions = {target for place in rule.exceptions for target in bridge.targets(place)}
             renamed[identifier] = rule_id(answer)
+            if twin := rules.get(rule_id(answer)):  # Merging two labels can make two rules one.
+                exceptions.update(twin.exceptions)
+                rule = replace(rule, note="\n".join(dict.fromkeys(filter(None, (twin.note, rule.note)))))
             rules[rule_id(answer)] = replace(rule, answer=answer, exceptions=tuple(sorted(exceptions)))
     return rules, renamed
 

@@ -36,7 +36,7 @@ class LinkBridge:
         return _land_links(self.new, targets, moved)
 
     def rescued(self) -> dict[Place, Decision]:
-        """Undisputed links that go with a dropped label, although their spans were decided to have another."""
+        """Undisputed links that would go with a dropped label, where their spans were given another."""
         if None not in self.mover.labels.values():
             return {}
         old, kept = self.bench.inputs, {}

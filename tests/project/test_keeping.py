@@ -13,6 +13,7 @@ from nerdiag.adjudication.workbench import Status
 from nerdiag.base.errors import OutputError
 from nerdiag.corpus.span import Region, Span
 from nerdiag.disputes.answers import Answer, Condition
+from nerdiag.disputes.statements import answer_of
 from nerdiag.project.project import Project
 from tests.adjudication.support import gold_of, spans
 from tests.project.test_file import decide
@@ -131,3 +132,14 @@ def test_a_file_that_cannot_grow_refuses_the_step_and_takes_it_later(new_project
     assert "This step was not taken" in message
     with Project.open(path) as reopened:
         assert len(reopened.bench.ledger.decisions) == int(held) + 1
+
+
+def test_two_rules_that_become_one_keep_the_exceptions_and_notes_of_both(new_project):
+    project = new_project(corpus_of(TEXT, A=[ADA, OSLO], B=[]))
+    for site, label in enumerate(["PER", "LOC"]):
+        preview = rules.preview_rule(project.bench, answer_of("mark", [Condition(label)]))
+        left_out = [project.bench.inputs.site_place(site)]
+        project.commit(rules.apply_preview(project.bench, preview, exceptions=left_out, note=label))
+    project.revise(revisions.change_label(project.bench, project.snapshot, "PER", "LOC"))
+    (rule,) = project.bench.ledger.rules.values()
+    assert (len(rule.exceptions), rule.note) == (2, "PER\nLOC")
