@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import get_args
 
 import numpy as np
 
@@ -174,7 +175,9 @@ class Phrasing:
     def _group_conditions(self) -> Iterator[Condition]:
         if self.question.group == WHITESPACE:
             # No guideline treats whitespace by label or by edge.
-            yield from (Condition(None, "phrase shape", WHITESPACE, edge, firm=True) for edge in EDGE_NAMES)
+            yield from (
+                Condition(None, "phrase shape", WHITESPACE, edge, firm=True) for edge in get_args(Edge)
+            )
             return
         stakes = iter(self._strings)
         for aspect, own in self.question.disputes.items():
