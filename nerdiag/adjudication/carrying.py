@@ -203,7 +203,8 @@ def both_marks(first: Mark, second: Mark) -> Mark:
 
 def _carried_rules(bench: Workbench, bridge: _Bridge) -> tuple[dict[str, Rule], dict[str, str]]:
     """The rules that still make sense, and each one's new id."""
-    rules, renamed = {}, {}
+    rules: dict[str, Rule] = {}
+    renamed = {}
     for identifier, rule in bench.ledger.rules.items():
         answer = bridge.mover.answer(rule.answer)
         if answer is not None:
