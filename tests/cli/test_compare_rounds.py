@@ -3,7 +3,7 @@ from tests.support import corpus_of, run
 
 
 def test_flags_may_name_a_layer_that_only_the_later_round_has(tmp_path):
-    layers = dict.fromkeys("AB", [(0, 3, "PER")])
+    layers = {name: [(0, 3, "PER")] for name in "AB"}
     save(corpus_of("Ada left", **layers), tmp_path / "before.jsonl")
     save(corpus_of("Ada left", **layers, C=[]), tmp_path / "after.jsonl")
     rounds = "compare", tmp_path / "before.jsonl", tmp_path / "after.jsonl", "--rename", "C=final"

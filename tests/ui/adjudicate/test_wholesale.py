@@ -67,7 +67,7 @@ def test_a_pattern_opens_its_sites_and_a_digit_picks_the_other_answer(judge):
 
 def test_enter_applies_no_rule_that_goes_against_the_highlighted_version(judge):
     judge.start(articles())
-    judge.press("L")
+    judge.press("J", "L")
     judge.type("SHIP")
     judge.press("Return", "R")
     assert judge.dialog.heading.text().startswith("No rule gives the highlighted version")
