@@ -29,7 +29,7 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def score(value: float | None, digits: int = 3) -> str:
-    return UNDEFINED if value is None or math.isnan(value) else f"{value:.{digits}f}"
+    return UNDEFINED if value is None or math.isnan(value) else f"{value:z.{digits}f}"
 
 
 def listing(items: Sequence[str], limit: int = 5) -> str:
