@@ -60,12 +60,13 @@ class Workbench:
             for block in self._blocks(place, replaced):
                 block.discard(place)
         self.precedents.forget(place)
+        site = self.inputs.site_of(place)
         if decision:
             for block in self._blocks(place, decision):
                 block.add(place)
             text = self.inputs.text(place.document)
-            self.precedents.record(place, decision.spans, text, self.inputs.undisputed_label(place))
-        site = self.inputs.site_of(place)
+            undisputed = self.inputs.undisputed_label(place) if site is None else None
+            self.precedents.record(place, decision.spans, text, undisputed)
         if site is not None:
             self.status[site] = self.status_of(place)
             self.flagged[site] = self.mark(place).flagged

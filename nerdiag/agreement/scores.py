@@ -41,11 +41,14 @@ class Scores:
     @cached_property
     def label_counts(self) -> dict[str, Floats]:
         """For each label, the series of its comparisons (`spans`) and of those that each F1 matches."""
-        label, labels = self.comparisons.label, len(self.sharing.corpus.labels)
-        counted = {"spans": np.ones(len(label), dtype=np.bool_), **self.comparisons.matched}
+        corpus, row = self.sharing.corpus, self.comparisons.row
+        counted = {"spans": row, **{name: row[ends] for name, ends in self.comparisons.matched.items()}}
+        times = {name: np.bincount(rows, minlength=len(corpus.spans)) for name, rows in counted.items()}
+        compared = np.flatnonzero(times["spans"])
+        unit, label = self.units.at(corpus.span_edges[0][compared]), corpus.spans.label[compared]
         return {
-            name: self.resampling.totals(self.comparison_unit, label, n, labels)
-            for name, n in counted.items()
+            name: self.resampling.totals(unit, label, n[compared], len(corpus.labels))
+            for name, n in times.items()
         }
 
     @cached_property
