@@ -118,3 +118,13 @@ def test_sources_are_compared_too():
         [*TRAIN, *many("[oslo|PLACE] {word}")], meta=lambda n: {"source": "news" if n < 60 else "chat"}
     )
     assert "casing-shift" in [finding.check.name for finding in audit(corpus).findings]
+
+
+@pytest.mark.parametrize(
+    ("line", "drifted"),
+    [("So a[b |X]c[d |X]e", False), ("K[im |X]met J[oe |X]and L[ou |X]or P[at |X]today", True)],
+)
+def test_drift_needs_more_than_a_shift_that_happens_to_fit(line, drifted):
+    assert (
+        "offset-drift" in [finding.check.name for finding in audit(marked_up([line])).findings]
+    ) == drifted
