@@ -51,8 +51,9 @@ def spans_of(corpus, name, doc=0):
 
 def run(*arguments):
     """Run the command line in this process. The result has `exit_code`, `stdout` and `stderr`."""
-    from nerdiag.cli.app import app
     from typer.testing import CliRunner
+
+    from nerdiag.cli.app import app
 
     return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
 
