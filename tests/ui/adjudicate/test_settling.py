@@ -213,12 +213,12 @@ def test_the_model_in_its_own_process_suggests_the_same(monkeypatch):
     sites, settled = find_sites(three_sites()), {1: ()}
     expected = suggest(sites, settled=settled)
     monkeypatch.setattr("nerdiag_ui.shell.apart.SMALL_TEXT", 0)
-    model = consensus.Model(sites)
+    model, others = consensus.Model(sites), set(multiprocessing.active_children())
     model.advise({}, silent)
     advice = model.advise(settled, silent)
     assert list(advice.spans) == expected.spans
     assert advice.confidence.tolist() == expected.confidence.tolist()
-    (child,) = multiprocessing.active_children()
+    (child,) = set(multiprocessing.active_children()) - others
     del model
     child.join(30)
     assert child.exitcode == 0
