@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def rare_collections() -> Iterator[None]:
+def rare_collections(allocations: int = 20_000_000) -> Iterator[None]:
     """Reading makes millions of objects that hold no cycles; sweeping them often would double its time."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(20_000_000, 50, 100)
+    gc.set_threshold(allocations, 50, 100)
     try:
         yield
     finally:

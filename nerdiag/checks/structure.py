@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from nerdiag.agreement.matching import span_lengths
 from nerdiag.corpus.arrays import Ints, Mask, overlapping_pairs
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import shared_length
@@ -26,8 +27,7 @@ class Structure:
     @classmethod
     def of(cls, corpus: Corpus) -> "Structure":
         spans, (start, end) = corpus.spans, corpus.span_edges
-        row, first, stop = spans.pieces
-        length = np.bincount(row, weights=stop - first, minlength=len(spans))
+        length = span_lengths(corpus)
         a, b = overlapping_pairs(start, end)
         shared = np.minimum(end[a], end[b]) - start[b]
         broken = spans.shape != CONTIGUOUS

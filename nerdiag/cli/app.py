@@ -1,7 +1,6 @@
 """The table of commands, and the one place where failures become messages and exit codes."""
 
 import functools
-import gc
 import importlib
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -10,10 +9,13 @@ import typer
 from typer.core import TyperGroup
 
 from nerdiag import __version__
+from nerdiag.base.collecting import rare_collections
 from nerdiag.base.errors import NerdiagError
 from nerdiag.cli.output import ARGUMENTS
 
 BAD_INPUT = 2
+# Fewer than while reading, since a command may be the application, which runs for hours.
+_ALLOCATIONS_PER_SWEEP = 200_000
 
 _COMMANDS = (
     *("open", "demo"),
@@ -36,16 +38,12 @@ app = typer.Typer(cls=_Commands, add_completion=False, pretty_exceptions_enable=
 def _with_messages(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        # Reading makes millions of small objects that hold no cycles; frequent sweeps would double its time.
-        thresholds = gc.get_threshold()
-        gc.set_threshold(200_000, 50, 100)
         try:
-            command(**arguments)
+            with rare_collections(_ALLOCATIONS_PER_SWEEP):
+                command(**arguments)
         except NerdiagError as error:
             typer.echo(f"Error: {error}", err=True)
             raise typer.Exit(BAD_INPUT) from error
-        finally:
-            gc.set_threshold(*thresholds)
 
     return run
 

@@ -4,6 +4,7 @@ from nerdiag.adjudication.feedback import Feedback, Habit
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import count, score
 from nerdiag.reports.charts.specs import Bar, BarChart
+from nerdiag.reports.content.examples import spread
 from nerdiag.reports.model import (
     Block,
     Column,
@@ -19,7 +20,7 @@ from nerdiag.reports.model import (
 )
 from nerdiag.reports.palette import label_colors
 
-_HABITS, _EXAMPLES = 3, 4
+_HABITS = 3
 _COLUMNS = (
     Column("label", "Label", holds="label"),
     Column("marked", "You marked", "count"),
@@ -83,7 +84,7 @@ def feedback_report(result: Feedback) -> Report:
 
 def _habit(result: Feedback, habit: Habit) -> list[Block]:
     sites, examples = result.sites, []
-    for site in habit.sites[:: max(len(habit.sites) // _EXAMPLES, 1)][:_EXAMPLES]:
+    for site in spread(habit.sites):
         lanes = [
             lane_of(name, spans) for name, spans in zip(("You", "Gold"), result.versions(site), strict=True)
         ]

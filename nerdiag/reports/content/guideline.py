@@ -1,13 +1,13 @@
 """An addendum to the guideline: the rules that were made, and the questions that are still open."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from nerdiag.adjudication.records import Place, Rule
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.base.wording import count, quote
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.disputes.pattern import Pattern
+from nerdiag.reports.content.examples import spread
 from nerdiag.reports.model import (
     Block,
     Lane,
@@ -20,10 +20,8 @@ from nerdiag.reports.model import (
     passage_in,
 )
 
-T = TypeVar("T")
 NOTE_LENGTH = 2000
 """A note is quoted, since it may cite the text; this many of its characters are shown."""
-_EXAMPLES = 4
 
 
 def guideline_report(bench: Workbench, disputes: Disagreements) -> Report:
@@ -103,14 +101,14 @@ def _rule(bench: Workbench, number: int, rule: Rule, places: list[Place]) -> lis
         if shown:
             blocks.append(
                 Passages(
-                    title, [place_passage(bench, place, _verdict(bench, place)) for place in _spread(shown)]
+                    title, [place_passage(bench, place, _verdict(bench, place)) for place in spread(shown)]
                 )
             )
     return blocks
 
 
 def _question(bench: Workbench, pattern: Pattern, sites: list[int]) -> list[Block]:
-    places = [bench.inputs.site_place(site) for site in _spread(sites)]
+    places = [bench.inputs.site_place(site) for site in spread(sites)]
     return [
         Paragraph(pattern.description, "heading"),
         Paragraph(f"{count(len(sites), 'site')} open.", "note"),
@@ -129,7 +127,3 @@ def _verdict(bench: Workbench, place: Place) -> list[Lane]:
 def _versions(bench: Workbench, place: Place) -> list[Lane]:
     versions = sorted(set(bench.inputs.versions(place).values()))
     return [lane_of(f"Version {number}", spans) for number, spans in enumerate(versions, 1)]
-
-
-def _spread(items: Sequence[T]) -> Sequence[T]:
-    return items[:: max(len(items) // _EXAMPLES, 1)][:_EXAMPLES]
