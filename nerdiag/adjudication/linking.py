@@ -1,17 +1,13 @@
-"""Settling disputes about links and image regions, and what gold gets from them."""
+"""Settling disputes about links and image regions."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
 
 from nerdiag.adjudication.records import Decision, Place, Step
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.wording import count, quote
-from nerdiag.corpus.boxes import matched_regions
 from nerdiag.corpus.describing import describe_link
-from nerdiag.corpus.span import Argument, Link, Region, Span
-from nerdiag.disputes.links import LinkSite, has_regions
+from nerdiag.corpus.span import Link, Region, Span
 
 
 def decide_links(bench: Workbench, place: Place, links: Iterable[Link]) -> Step:
@@ -62,89 +58,3 @@ def open_link_places(bench: Workbench) -> list[Place]:
         )
 
     return [place for place in bench.inputs.link_sites if not bench.decision(place) and stands(place)]
-
-
-class GoldLinks:
-    """Puts links and regions on gold's spans. With `vote`, open disputes go to the majority, else to
-    nothing.
-    """
-
-    def __init__(self, bench: Workbench, *, vote: bool) -> None:
-        self._bench = bench
-        self._has_regions = has_regions(bench.inputs.sites.corpus)
-        self.stranded = 0
-        """Links that were left out because one of their spans is not in gold."""
-        self._outcomes: dict[str, dict[Place, Decision]] = {}
-        for place, site in bench.inputs.link_sites.items():
-            self._outcomes.setdefault(place.document, {})[place] = (
-                _by_vote(site) if vote else Decision((), {})
-            )
-        for place, decision in bench.ledger.decisions.items():
-            if place.subject != "spans":
-                self._outcomes.setdefault(place.document, {})[place] = decision
-
-    def on(self, doc: int, spans: Sequence[Span]) -> tuple[list[Span], list[Link]]:
-        """`spans` may hold several annotators' copies of one span; all get the same regions."""
-        bench, inputs = self._bench, self._bench.inputs
-        document = inputs.corpus.documents[doc].id
-        outcomes, gold = self._outcomes.get(document, {}), set(spans)
-
-        @cache
-        def in_gold(span: Span) -> Span | None:
-            heir = heir_of(bench, document, span)
-            # A trigger, or an argument that is no entity, stands in no layer's spans.
-            if heir is None or heir in gold or not inputs.rows_of(document, heir):
-                return heir and Span(heir.fragments, heir.label)
-            # An open site may have been filled with a colleague's version.
-            rivals = [rival for rival in inputs.place_of(document, heir).spans if rival in gold]
-            return max(filter(heir.shared_length, rivals), key=heir.shared_length, default=None)
-
-        regions: dict[Span | None, tuple[Region, ...]] = {}
-        if self._has_regions or any(span.regions for span in spans):
-            # A decided span still carries the regions of the import in which it was chosen.
-            given = inputs.spans.spans(inputs.spans.rows_in(doc))
-            for span in sorted(given, key=lambda span: (not span.regions, span not in gold)):
-                regions.setdefault(span if span in gold else in_gold(span), span.regions)
-        for place, made in outcomes.items():
-            if place.subject == "regions":
-                regions |= dict.fromkeys(
-                    map(in_gold, place.spans), made.spans[0].regions if made.spans else ()
-                )
-        claimed = {link for place in outcomes for link in place.links}
-        links = [link for link in inputs.link_disputes.undisputed.get(doc, ()) if link not in claimed]
-        moved = {
-            link: link.map_spans(in_gold)
-            for link in (*links, *(link for made in outcomes.values() for link in made.links))
-        }
-        lost = [link for link, kept in moved.items() if kept is None]
-        self.stranded += len(
-            {(link.label, *(inputs.place_of(document, a.span) for a in link.arguments)) for link in lost}
-        )
-        kept = {
-            replace(link, id=None, arguments=link.arguments if link.kind != "event" else _trigger_first(link))
-            for link in moved.values()
-            if link
-        }
-        return [replace(span, regions=regions[span]) if span in regions else span for span in spans], sorted(
-            kept
-        )
-
-
-def _trigger_first(link: Link) -> tuple[Argument, ...]:
-    """Annotators list an event's arguments in any order."""
-    return tuple(sorted(link.arguments, key=lambda argument: (argument.role != "trigger", argument)))
-
-
-def _by_vote(site: LinkSite) -> Decision:
-    votes = Counter(link for given in site.links.values() for link in given)
-    copies = [span for given in site.spans.values() for span in given]
-    backed = [
-        span
-        for span in copies
-        if 2
-        * sum(matched_regions(span.regions, c.regions) == len(span.regions) == len(c.regions) for c in copies)
-        > len(copies)
-    ]
-    return Decision(
-        tuple(backed[:1]), {}, links=tuple(link for link, n in votes.items() if 2 * n > len(site.links))
-    )

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from nerdiag.corpus.document import Role
 from nerdiag.corpus.span import Link, Span
-from nerdiag.disputes.answers import Answer
+from nerdiag.disputes.answers.answer import Answer
 
 Spans = tuple[Span, ...]
 Versions = Mapping[str, Spans]

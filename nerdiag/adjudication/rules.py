@@ -12,7 +12,8 @@ from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.base.wording import count
 from nerdiag.corpus.arrays import Floats
-from nerdiag.disputes.answers import Answer, correct, settle
+from nerdiag.disputes.answers.answer import Answer
+from nerdiag.disputes.answers.applying import correct, settle
 
 
 @dataclass(frozen=True, slots=True)

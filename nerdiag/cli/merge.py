@@ -17,7 +17,7 @@ from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
-    from nerdiag.adjudication.gold import Gold
+    from nerdiag.adjudication.outcomes.gold import Gold
 
 OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
 
@@ -119,7 +119,7 @@ def _project_gold(
 ) -> "Gold":
     from nerdiag.adjudication.advice import lessons
     from nerdiag.adjudication.consensus.suggest import suggest
-    from nerdiag.adjudication.gold import derive_gold
+    from nerdiag.adjudication.outcomes.gold import derive_gold
     from nerdiag.project.project import Project
 
     with Project.open(path, read_only=True, progress=portion(progress, 0.0, 0.1)) as project:

@@ -17,8 +17,8 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.json_form import span_to_json
 from nerdiag.disputes.links import LinkSites, find_link_sites
 from nerdiag.disputes.mentions import NOTHING, Mentions, Seats
-from nerdiag.disputes.pattern import Pattern
-from nerdiag.disputes.settled import PooledF1
+from nerdiag.disputes.patterns.pattern import Pattern
+from nerdiag.disputes.patterns.pooled_f1 import PooledF1
 from nerdiag.disputes.sites import Sites, find_sites
 from nerdiag.disputes.surfaces import KINDS, SURFACES, Surfaces, count_span_pairs, find_surfaces
 
@@ -238,7 +238,7 @@ def disagreements(corpus: Corpus, *, progress: Progress = silent) -> Disagreemen
     """
     import pandas as pd
 
-    from nerdiag.disputes.patterns import find_patterns
+    from nerdiag.disputes.patterns.search import find_patterns
 
     names = corpus.names("annotator")
     if len(names) < 2:

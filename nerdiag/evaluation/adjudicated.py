@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError
 from nerdiag.corpus.corpus import Corpus

@@ -13,7 +13,7 @@ from typing import Any
 from nerdiag.adjudication.inputs import Inputs, configured
 from nerdiag.adjudication.ledger import Ledger
 from nerdiag.adjudication.records import Step
-from nerdiag.adjudication.revisions import Revision, take_import
+from nerdiag.adjudication.revising.revisions import Revision, take_import
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.atomic import replacing
 from nerdiag.base.collecting import rare_collections

@@ -7,7 +7,7 @@ from typing import Any
 from nerdiag.adjudication.records import Decision, Mark, Place, Rule, Setup, Spans, Step
 from nerdiag.corpus.json_form import link_from_json, link_to_json, span_from_json, span_to_json
 from nerdiag.corpus.span import Span
-from nerdiag.disputes.answers import Answer
+from nerdiag.disputes.answers.answer import Answer
 
 Json = dict[str, Any]
 

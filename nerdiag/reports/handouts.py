@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nerdiag.adjudication.feedback import Standard, feedback
-from nerdiag.adjudication.rework import Rework, rework
+from nerdiag.adjudication.outcomes.feedback import Standard, feedback
+from nerdiag.adjudication.outcomes.rework import Rework, rework
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.notices import Notice

@@ -1,6 +1,6 @@
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.corpus.span import Span
-from nerdiag.disputes.answers import Answer, Condition
+from nerdiag.disputes.answers.answer import Answer, Condition
 from tests.support import spans_of
 
 LOC_IS_ORG = Answer("relabel", (Condition("LOC", firm=True),), "Label it ORG, not LOC.", "ORG")

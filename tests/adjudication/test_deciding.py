@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from nerdiag.adjudication import actions, advice, queue, rules
-from nerdiag.adjudication.gold import derive_gold, outlook
+from nerdiag.adjudication.outcomes.gold import derive_gold, outlook
 from nerdiag.adjudication.proposals import Proposal
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.base.errors import InputError

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.adjudication import actions, revisions
+from nerdiag.adjudication import actions
 from nerdiag.adjudication.consensus.merging import merge
-from nerdiag.adjudication.gold import derive_gold
 from nerdiag.adjudication.linking import decide_links, decide_regions, open_link_places
+from nerdiag.adjudication.outcomes.gold import derive_gold
+from nerdiag.adjudication.revising import revisions
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.agreement.links import link_agreement
 from nerdiag.base.errors import InputError

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from nerdiag.adjudication import actions
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.notices import Notice
 from nerdiag.checks.analysis import audit

@@ -9,7 +9,9 @@ from nerdiag import agree, disagreements, load
 from nerdiag.base.wording import without_quotations
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
-from nerdiag.disputes.answers import Answer, candidate_answers, correct, settle
+from nerdiag.disputes.answers.answer import Answer
+from nerdiag.disputes.answers.applying import correct, settle
+from nerdiag.disputes.answers.generalising import candidate_answers
 from nerdiag_resources import demo_folder
 from tests.benchmarks import planted_habits
 from tests.support import corpus_of, run

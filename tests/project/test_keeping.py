@@ -5,15 +5,15 @@ import sys
 
 import pytest
 
-from nerdiag.adjudication import actions, revisions, rules
-from nerdiag.adjudication.colleague import compare_with, take_from
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication import actions, rules
+from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.adjudication.proposals import Proposal
+from nerdiag.adjudication.revising import revisions
+from nerdiag.adjudication.revising.colleague import compare_with, take_from
 from nerdiag.adjudication.workbench import Status
 from nerdiag.base.errors import OutputError
 from nerdiag.corpus.span import Region, Span
-from nerdiag.disputes.answers import Answer, Condition
-from nerdiag.disputes.statements import answer_of
+from nerdiag.disputes.answers.answer import Answer, Condition, answer_of
 from nerdiag.project.project import Project
 from tests.adjudication.support import gold_of, spans
 from tests.project.test_file import decide

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from nerdiag.adjudication import actions, rules
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.corpus.json_form import link_to_json, span_to_json
 from nerdiag.project.project import Project
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from hypothesis import given
 
-from nerdiag.adjudication import actions, revisions, rules
-from nerdiag.adjudication.colleague import compare_with, take_from
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication import actions, rules
+from nerdiag.adjudication.outcomes.gold import derive_gold
+from nerdiag.adjudication.revising import revisions
+from nerdiag.adjudication.revising.colleague import compare_with, take_from
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.corpus.edits import rename_layers
 from nerdiag.loading.load import load

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from PySide6.QtGui import QImage
 
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.corpus.span import Link
 from nerdiag.project.project import Project
 from nerdiag_ui.widgets.text_view.lanes import Tie

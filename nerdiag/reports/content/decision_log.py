@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from nerdiag.adjudication.changes import list_changes
+from nerdiag.adjudication.outcomes.changes import list_changes
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import count, quote
 from nerdiag.project.project import Project

@@ -11,7 +11,7 @@ from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.json_form import span_to_json
 from nerdiag.corpus.span import Span
 from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.pattern import Pattern
+from nerdiag.disputes.patterns.pattern import Pattern
 from nerdiag.reports.content.links import link_site_sections
 from nerdiag.reports.model import (
     Block,

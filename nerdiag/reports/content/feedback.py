@@ -1,6 +1,6 @@
 """The sheet that one annotator gets. It names nobody else."""
 
-from nerdiag.adjudication.feedback import Feedback, Habit
+from nerdiag.adjudication.outcomes.feedback import Feedback, Habit
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import count, score
 from nerdiag.reports.charts.specs import Bar, BarChart

@@ -6,7 +6,7 @@ from nerdiag.adjudication.records import Place, Rule
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.base.wording import count, quote
 from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.pattern import Pattern
+from nerdiag.disputes.patterns.pattern import Pattern
 from nerdiag.reports.content.examples import spread
 from nerdiag.reports.model import (
     Block,

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from nerdiag.adjudication import actions, rules
-from nerdiag.adjudication.feedback import Standard, feedback
+from nerdiag.adjudication.outcomes.feedback import Standard, feedback
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.loading.load import load
 from nerdiag.loading.saving import save

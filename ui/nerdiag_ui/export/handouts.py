@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.adjudication.feedback import Standard, feedback
-from nerdiag.adjudication.rework import rework
+from nerdiag.adjudication.outcomes.feedback import Standard, feedback
+from nerdiag.adjudication.outcomes.rework import rework
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress, tracked
 from nerdiag.loading.saving import writable_formats

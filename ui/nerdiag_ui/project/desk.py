@@ -20,7 +20,7 @@ from nerdiag_ui.widgets.files import ask_target
 
 if TYPE_CHECKING:
     from nerdiag.adjudication.records import Step
-    from nerdiag.adjudication.revisions import Revision
+    from nerdiag.adjudication.revising.revisions import Revision
     from nerdiag.adjudication.workbench import Workbench
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.disputes.analysis import Disagreements

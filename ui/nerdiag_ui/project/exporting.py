@@ -9,8 +9,8 @@ from typing import get_args
 from PySide6.QtWidgets import QCheckBox
 
 from nerdiag.adjudication.advice import lessons
-from nerdiag.adjudication.changes import list_changes
-from nerdiag.adjudication.gold import OPEN_SITES, Gold, OpenSites, derive_gold, outlook
+from nerdiag.adjudication.outcomes.changes import list_changes
+from nerdiag.adjudication.outcomes.gold import OPEN_SITES, Gold, OpenSites, derive_gold, outlook
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.progress import Progress, portion

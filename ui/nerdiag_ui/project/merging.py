@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from nerdiag.adjudication.colleague import Comparison, compare_with, take_from
 from nerdiag.adjudication.records import Step
+from nerdiag.adjudication.revising.colleague import Comparison, compare_with, take_from
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import count, listing

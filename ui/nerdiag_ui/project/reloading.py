@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from nerdiag.adjudication.resubmissions import resubmissions
-from nerdiag.adjudication.revisions import Revision
+from nerdiag.adjudication.revising.resubmissions import resubmissions
+from nerdiag.adjudication.revising.revisions import Revision
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count, listing
 from nerdiag.project.sources import Sources

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
-from nerdiag.adjudication.revisions import Revision, change_label, change_role, change_schema
+from nerdiag.adjudication.revising.revisions import Revision, change_label, change_role, change_schema
 from nerdiag.base.errors import NerdiagError
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import listing

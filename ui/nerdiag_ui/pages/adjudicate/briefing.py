@@ -8,7 +8,7 @@ from nerdiag.adjudication.records import Spans, ordered
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.span import Span
-from nerdiag.disputes.pattern import Pattern
+from nerdiag.disputes.patterns.pattern import Pattern
 from nerdiag_ui.pages.adjudicate.case import Case
 
 Line = tuple[str, str]

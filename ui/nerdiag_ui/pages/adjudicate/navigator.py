@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from nerdiag.adjudication.records import Place
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.pattern import Pattern
+from nerdiag.disputes.patterns.pattern import Pattern
 from nerdiag_ui.pages.adjudicate.case import Case
 from nerdiag_ui.pages.adjudicate.queue_list import kind_of, queue_row
 from nerdiag_ui.pages.adjudicate.stage import Stage

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QTabWidget
 from nerdiag.adjudication.rules import Change, Preview, apply_preview, preview_rule, withdraw_rule
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.wording import count
-from nerdiag.disputes.answers import Answer
+from nerdiag.disputes.answers.answer import Answer
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.ticking import Changes
 from nerdiag_ui.project.desk import Desk, Maker

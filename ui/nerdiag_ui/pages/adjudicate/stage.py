@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.wording import count, listing
-from nerdiag.disputes.pattern import Pattern
+from nerdiag.disputes.patterns.pattern import Pattern
 from nerdiag_ui.pages.adjudicate.briefing import Line, briefing, warnings_for
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT, Case
 from nerdiag_ui.pages.adjudicate.draft import Draft

@@ -6,7 +6,8 @@ from nerdiag.adjudication.records import Step
 from nerdiag.adjudication.rules import under_rule
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.wording import count
-from nerdiag.disputes.answers import Answer, candidate_answers
+from nerdiag.disputes.answers.answer import Answer
+from nerdiag.disputes.answers.generalising import candidate_answers
 from nerdiag_ui.pages.adjudicate.bulk import BulkDialog, FixesDialog
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.rule_dialog import RuleDialog, RuleList

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
 
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.base.progress import Progress, portion
 from nerdiag.checks.analysis import audit
 from nerdiag.checks.result import Audit

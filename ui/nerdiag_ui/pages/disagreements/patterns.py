@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from nerdiag.base.wording import count, quote, score
 from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.pattern import Example, Pattern
+from nerdiag.disputes.patterns.pattern import Example, Pattern
 from nerdiag.reports.formatting import one_line
 from nerdiag.reports.model import passage_in
 from nerdiag.reports.palette import SERIES

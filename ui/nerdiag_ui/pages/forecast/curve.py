@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.base.progress import Progress, portion
 from nerdiag.checks.dataset import main_layer
 from nerdiag.corpus.corpus import Corpus

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.span import Span
-from nerdiag.disputes.answers import Answer
+from nerdiag.disputes.answers.answer import Answer
 
 Reason = Literal["label-set", "policy", "ambiguous"]
 Topic = Literal["label-set", "label", "marking", "nesting", "edge", "split", "fragments"]

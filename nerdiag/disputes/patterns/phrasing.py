@@ -9,19 +9,27 @@ from typing import get_args
 import numpy as np
 
 from nerdiag.base.wording import count, listing, quote
-from nerdiag.disputes.answers import ANY, Action, Answer, Condition, Edge
-from nerdiag.disputes.aspects import Aspect
-from nerdiag.disputes.candidates import ALL_LABELS
-from nerdiag.disputes.drafts import Draft, commonest, stances_of, who_does_what
-from nerdiag.disputes.evidence import choices_made, reason_of, sides_taken
-from nerdiag.disputes.features import RARE, SPECIFIC
-from nerdiag.disputes.lexicon import ARTICLE, POSSESSIVE, QUOTES, open_group
-from nerdiag.disputes.pattern import Topic
-from nerdiag.disputes.questions import CLEAR_MAJORITY, FIRM, SHARED_WORDS, Question, marking_counts
-from nerdiag.disputes.significance import Finding
-from nerdiag.disputes.statements import EDGE_NAMES, answer_of, describe
+from nerdiag.disputes.answers.answer import (
+    ANY,
+    EDGE_NAMES,
+    Action,
+    Answer,
+    Condition,
+    Edge,
+    answer_of,
+    describe,
+)
+from nerdiag.disputes.patterns.aspects import Aspect
+from nerdiag.disputes.patterns.candidates import ALL_LABELS
+from nerdiag.disputes.patterns.drafts import Draft, commonest, stances_of, who_does_what
+from nerdiag.disputes.patterns.features import RARE, SPECIFIC
+from nerdiag.disputes.patterns.lexicon import ARTICLE, POSSESSIVE, QUOTES, open_group
+from nerdiag.disputes.patterns.pattern import Topic
+from nerdiag.disputes.patterns.questions import CLEAR_MAJORITY, FIRM, SHARED_WORDS, Question, marking_counts
+from nerdiag.disputes.patterns.significance import Finding
+from nerdiag.disputes.patterns.stances import choices_made, reason_of, sides_taken
+from nerdiag.disputes.patterns.words import slices
 from nerdiag.disputes.wordforms import PUNCTUATION, WHITESPACE, WORD_PART, fold
-from nerdiag.disputes.words import slices
 
 _SIDES: dict[Topic, tuple[str, str, str]] = {
     "marking": ("marked", "not marked", "marks them"),

@@ -1,12 +1,20 @@
-"""Conditions and answers in words, and the answers that one decision suggests."""
+"""An answer, its conditions, and both in words."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
 
 from nerdiag.base.wording import listing, quote
 from nerdiag.disputes import wordforms
-from nerdiag.disputes.answers import ANY, Action, Answer, Condition, Edge, Version, gaps
-from nerdiag.disputes.wordforms import fold
 
+Action = Literal[
+    "mark", "omit", "relabel", "prefer", "include", "exclude", "split", "join", "fragment", "unfragment"
+]
+Edge = Literal["left", "right"]
+
+ANY = "any"
 EDGE_NAMES = {"left": "leading", "right": "trailing"}
 _MENTIONS = {
     "length": "mentions of {}",
@@ -38,6 +46,74 @@ _STATEMENTS: dict[Action, str] = {
     "fragment": "Mark {labels} spans in fragments, skipping {where}.",
     "unfragment": "Keep {labels} spans in one piece across {where}.",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """Where an answer holds: spans with `label` (None for all) whose `feature` has `value`.
+
+    A feature is ANY; one of MENTION_FEATURES; `word before`, `word after` or `nested`; for the words at an
+    `edge`, their `phrase`, `phrase shape` or `nearest word`; or the `separator` that starts a gap.
+    Only a `firm` condition also speaks against spans that nobody disputes.
+    """
+
+    label: str | None = None
+    feature: str = ANY
+    value: str = ""
+    edge: Edge | None = None
+    firm: bool = False
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Do `action` wherever one of the conditions holds. `label` is the one to `relabel` to or to `prefer`."""
+
+    action: Action
+    conditions: tuple[Condition, ...]
+    statement: str
+    label: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        conditions = [asdict(condition) for condition in self.conditions]
+        return {
+            "action": self.action,
+            "conditions": conditions,
+            "statement": self.statement,
+            "label": self.label,
+        }
+
+    @classmethod
+    def from_json(cls, value: Mapping[str, Any]) -> "Answer":
+        conditions = tuple(Condition(**condition) for condition in value["conditions"])
+        return cls(value["action"], conditions, value["statement"], value["label"])
+
+    @property
+    def labels(self) -> frozenset[str]:
+        """The labels that the answer names."""
+        return frozenset(filter(None, [self.label, *(condition.label for condition in self.conditions)]))
+
+    def relabelled(self, mapping: Mapping[str, str]) -> "Answer | None":
+        """This answer after labels were renamed or merged. None if that leaves it nothing to say."""
+        if self.labels.isdisjoint(mapping):
+            return self
+        label = self.label and mapping.get(self.label, self.label)
+        renamed = (replace(c, label=c.label and mapping.get(c.label, c.label)) for c in self.conditions)
+        conditions = [c for c in dict.fromkeys(renamed) if self.action != "relabel" or c.label != label]
+        return answer_of(self.action, conditions, label) if conditions else None
+
+    @cached_property
+    def _index(self) -> dict[tuple[str | None, Edge | None, bool], dict[str, set[str]]]:
+        index: dict[tuple[str | None, Edge | None, bool], dict[str, set[str]]] = defaultdict(dict)
+        for condition in self.conditions:
+            for firm in {False, condition.firm}:
+                features = index[condition.label, condition.edge, firm]
+                features.setdefault(condition.feature, set()).add(condition.value)
+        return dict(index)
+
+    def tests(self, label: str, edge: Edge | None, firm: bool) -> Iterator[tuple[str, set[str]]]:
+        """Each feature that matters for spans with this label, and its accepted values."""
+        for scope in (label, None):
+            yield from self._index.get((scope, edge, firm), {}).items()
 
 
 def describe(condition: Condition) -> str:
@@ -86,67 +162,3 @@ def answer_of(action: Action, conditions: Sequence[Condition], label: str | None
     names = ("an entity" if action in ("mark", "omit") else "all") if everywhere else listing(labels)
     statement = _STATEMENTS[action].format(label=label, labels=names, where=where)
     return Answer(action, tuple(conditions), statement, label)
-
-
-def possible_answers(text: str, versions: Sequence[Version], chosen: Version) -> Iterator[Answer]:
-    """Answers, from narrow to wide, that point from the rejected versions towards the chosen one."""
-    for rejected in sorted(set(versions) - {chosen}):
-        if not rejected or not chosen:
-            for span in chosen or rejected:
-                for condition in _mention_conditions(text[span.start : span.end], span.label):
-                    yield answer_of("mark" if chosen else "omit", [condition])
-            continue
-        if rejected[0].label != chosen[0].label:
-            for condition in _mention_conditions(
-                text[rejected[0].start : rejected[0].end], rejected[0].label
-            ):
-                yield answer_of("relabel", [condition], chosen[0].label)
-        yield from _edge_answers(text, rejected, chosen)
-        yield from _division_answers(text, rejected, chosen)
-
-
-def _mention_conditions(words: str, label: str) -> Iterator[Condition]:
-    yield Condition(label, "text", fold(words), firm=True)
-    if len(wordforms.words_of(words)) > 1:
-        yield Condition(label, "last word", wordforms.last_word(words))
-    if wordforms.shape(words) not in ("capitalised", "uncased"):
-        yield Condition(label, "shape", wordforms.shape(words))
-    yield Condition(label)
-
-
-def _edge_answers(text: str, rejected: Version, chosen: Version) -> Iterator[Answer]:
-    moves: dict[Edge, tuple[int, int]] = {
-        "left": (chosen[0].start, rejected[0].start),
-        "right": (rejected[-1].end, chosen[-1].end),
-    }
-    stakes = {edge: text[min(move) : max(move)] for edge, move in moves.items() if move[0] != move[1]}
-    if not stakes:
-        return
-    action: Action = "include" if all(a <= b for a, b in moves.values()) else "exclude"
-    label = chosen[0].label
-    for scope in (label, None):
-        yield answer_of(action, [_stake_condition(scope, edge, words) for edge, words in stakes.items()])
-    shapes = {edge: wordforms.stake_shape(text, *sorted(moves[edge])) for edge in stakes}
-    yield answer_of(action, [Condition(label, "phrase shape", shapes[edge], edge) for edge in stakes])
-    yield answer_of(action, [Condition(label, edge=edge) for edge in stakes])
-
-
-def _stake_condition(label: str | None, edge: Edge, words: str) -> Condition:
-    if words.isspace():
-        return Condition(label, "phrase shape", wordforms.WHITESPACE, edge, firm=True)
-    return Condition(label, "phrase", fold(words), edge, firm=True)
-
-
-def _division_answers(text: str, rejected: Version, chosen: Version) -> Iterator[Answer]:
-    actions: list[tuple[Action, Version, bool]] = [
-        ("split", chosen, False),
-        ("join", rejected, False),
-        ("fragment", chosen, True),
-        ("unfragment", rejected, True),
-    ]
-    for action, version, within_spans in actions:
-        for start, end in gaps(version, within_spans=within_spans)[:1]:
-            label, separator = chosen[0].label, wordforms.first_word(text[start:end])
-            yield answer_of(action, [Condition(label, "separator", separator, firm=True)])
-            yield answer_of(action, [Condition(None, "separator", separator, firm=True)])
-            yield answer_of(action, [Condition(label)])

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from nerdiag.adjudication.carrying import both_marks, carry
 from nerdiag.adjudication.records import Decision, Mark, Place, Rule, Step
-from nerdiag.adjudication.successors import match_documents
+from nerdiag.adjudication.revising.carrying import both_marks, carry
+from nerdiag.adjudication.revising.successors import match_documents
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress, silent
 from nerdiag.base.wording import count

@@ -5,13 +5,13 @@ from collections import defaultdict
 import numpy as np
 
 from nerdiag.corpus.arrays import Ints, Mask
-from nerdiag.disputes.aspects import Aspect
-from nerdiag.disputes.candidates import ALL_LABELS
-from nerdiag.disputes.features import SPECIFIC, UNKNOWN_SIDE, Feature
 from nerdiag.disputes.mentions import best_of, tally
-from nerdiag.disputes.pattern import Reason, Stance
-from nerdiag.disputes.questions import Question
-from nerdiag.disputes.significance import CONSISTENT, Finding
+from nerdiag.disputes.patterns.aspects import Aspect
+from nerdiag.disputes.patterns.candidates import ALL_LABELS
+from nerdiag.disputes.patterns.features import SPECIFIC, UNKNOWN_SIDE, Feature
+from nerdiag.disputes.patterns.pattern import Reason, Stance
+from nerdiag.disputes.patterns.questions import Question
+from nerdiag.disputes.patterns.significance import CONSISTENT, Finding
 
 _OPPOSITE = 0.4
 """Annotators stand on opposite sides when their shares of one side differ by this, beyond chance."""

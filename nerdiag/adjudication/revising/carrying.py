@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from nerdiag.adjudication.carrying_links import LinkBridge
 from nerdiag.adjudication.inputs import Inputs
-from nerdiag.adjudication.moving import Mover
 from nerdiag.adjudication.records import Decision, Mark, Place, Rule, Spans, Step, Versions, bare, ordered
+from nerdiag.adjudication.revising.carrying_links import LinkBridge
+from nerdiag.adjudication.revising.moving import Mover
 from nerdiag.adjudication.rules import rule_id, under_rule
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress, portion, silent, tracked

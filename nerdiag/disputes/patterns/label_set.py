@@ -9,12 +9,11 @@ import numpy as np
 
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.arrays import Ints, Mask
-from nerdiag.disputes.answers import Answer, Condition
-from nerdiag.disputes.candidates import MIN_DISPUTES
-from nerdiag.disputes.drafts import Draft, stances_of, who_does_what
+from nerdiag.disputes.answers.answer import Answer, Condition, answer_of
 from nerdiag.disputes.mentions import MIXED, NOTHING, Mentions
-from nerdiag.disputes.significance import LEVEL, passages
-from nerdiag.disputes.statements import answer_of
+from nerdiag.disputes.patterns.candidates import MIN_DISPUTES
+from nerdiag.disputes.patterns.drafts import Draft, stances_of, who_does_what
+from nerdiag.disputes.patterns.significance import LEVEL, passages
 from nerdiag.loading.labels import proposed_merges
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from nerdiag.adjudication.records import Decision, Place, Spans, bare, ordered
 from nerdiag.corpus.span import Link, Span
-from nerdiag.disputes.answers import Answer
+from nerdiag.disputes.answers.answer import Answer
 
 SpanMove = Callable[[Span], Span | None]
 

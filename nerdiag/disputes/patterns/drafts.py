@@ -9,8 +9,8 @@ import numpy as np
 
 from nerdiag.base.wording import listing, quote
 from nerdiag.corpus.arrays import Ints, Mask
-from nerdiag.disputes.answers import Answer
-from nerdiag.disputes.pattern import Reason, Stance, Topic
+from nerdiag.disputes.answers.answer import Answer
+from nerdiag.disputes.patterns.pattern import Reason, Stance, Topic
 from nerdiag.disputes.wordforms import fold
 
 _NAMED_ANNOTATORS = 5

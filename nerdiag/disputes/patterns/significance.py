@@ -7,12 +7,18 @@ import numpy as np
 from scipy.special import betainc
 
 from nerdiag.corpus.arrays import Floats, Ints, Mask
-from nerdiag.disputes.answers import ANY
-from nerdiag.disputes.aspects import Aspect
-from nerdiag.disputes.candidates import EITHER_SIDE, MIN_DISPUTES, Candidates, Dissents, find_candidates
-from nerdiag.disputes.features import SPECIFIC, Feature, Features
+from nerdiag.disputes.answers.answer import ANY
+from nerdiag.disputes.patterns.aspects import Aspect
+from nerdiag.disputes.patterns.candidates import (
+    EITHER_SIDE,
+    MIN_DISPUTES,
+    Candidates,
+    Dissents,
+    find_candidates,
+)
+from nerdiag.disputes.patterns.features import SPECIFIC, Feature, Features
+from nerdiag.disputes.patterns.words import encode, slices
 from nerdiag.disputes.sites import Sites
-from nerdiag.disputes.words import encode, slices
 
 LEVEL = 0.05
 """The chance of any false pattern, shared among all hypotheses."""

@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from nerdiag.adjudication.linking import GoldLinks, open_link_places
+from nerdiag.adjudication.linking import open_link_places
+from nerdiag.adjudication.outcomes.gold_links import GoldLinks
 from nerdiag.adjudication.records import Spans
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError

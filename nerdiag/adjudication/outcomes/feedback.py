@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from nerdiag.adjudication.gold import derive_gold
+from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.adjudication.records import Spans
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError

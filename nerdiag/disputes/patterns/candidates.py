@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from nerdiag.corpus.arrays import Floats, Ints, expand_ranges
-from nerdiag.disputes.aspects import Aspect
-from nerdiag.disputes.features import SPECIFIC, Feature, Features
 from nerdiag.disputes.mentions import best_of, tally
-from nerdiag.disputes.words import NO_CODE
+from nerdiag.disputes.patterns.aspects import Aspect
+from nerdiag.disputes.patterns.features import SPECIFIC, Feature, Features
+from nerdiag.disputes.patterns.words import NO_CODE
 
 MIN_DISPUTES = 5
 EITHER_SIDE = 2

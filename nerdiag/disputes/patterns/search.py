@@ -6,18 +6,18 @@ import numpy as np
 
 from nerdiag.base.progress import Progress, portion, tracked
 from nerdiag.corpus.arrays import Ints, Mask
-from nerdiag.disputes.aspects import find_aspects
-from nerdiag.disputes.candidates import count_hypotheses
-from nerdiag.disputes.drafts import Draft
-from nerdiag.disputes.features import Features
-from nerdiag.disputes.label_set import LabelSet
 from nerdiag.disputes.mentions import Mentions
-from nerdiag.disputes.pattern import Example, Pattern
-from nerdiag.disputes.phrasing import Phrasing
-from nerdiag.disputes.questions import merge_findings
-from nerdiag.disputes.settled import PooledF1
-from nerdiag.disputes.significance import Finding, examine
-from nerdiag.disputes.words import Words
+from nerdiag.disputes.patterns.aspects import find_aspects
+from nerdiag.disputes.patterns.candidates import count_hypotheses
+from nerdiag.disputes.patterns.drafts import Draft
+from nerdiag.disputes.patterns.features import Features
+from nerdiag.disputes.patterns.label_set import LabelSet
+from nerdiag.disputes.patterns.pattern import Example, Pattern
+from nerdiag.disputes.patterns.phrasing import Phrasing
+from nerdiag.disputes.patterns.pooled_f1 import PooledF1
+from nerdiag.disputes.patterns.questions import merge_findings
+from nerdiag.disputes.patterns.significance import Finding, examine
+from nerdiag.disputes.patterns.words import Words
 
 _EXAMPLES = 3
 _MIN_OWN_SITES = 4

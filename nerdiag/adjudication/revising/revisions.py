@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from nerdiag.adjudication.carrying import Carried, carry
 from nerdiag.adjudication.inputs import Inputs, configured
-from nerdiag.adjudication.moving import Mover
 from nerdiag.adjudication.records import Setup, Step
-from nerdiag.adjudication.successors import with_successors
+from nerdiag.adjudication.revising.carrying import Carried, carry
+from nerdiag.adjudication.revising.moving import Mover
+from nerdiag.adjudication.revising.successors import with_successors
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, portion, silent

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from nerdiag.adjudication.inputs import Inputs
 from nerdiag.adjudication.linking import heir_of
-from nerdiag.adjudication.moving import Mover
 from nerdiag.adjudication.records import Decision, Place, Versions, bare
+from nerdiag.adjudication.revising.moving import Mover
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.corpus.span import Link, Span
 

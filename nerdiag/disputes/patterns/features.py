@@ -8,10 +8,11 @@ import numpy as np
 
 from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_starts
 from nerdiag.disputes import wordforms
-from nerdiag.disputes.answers import ANY, gaps
-from nerdiag.disputes.aspects import Aspect
+from nerdiag.disputes.answers.answer import ANY
+from nerdiag.disputes.answers.applying import gaps
+from nerdiag.disputes.patterns.aspects import Aspect
+from nerdiag.disputes.patterns.words import LONGEST_PHRASE, NO_CODE, Words, encode, slices
 from nerdiag.disputes.wordforms import MENTION_FEATURES, WHITESPACE, WORD_PART, fold
-from nerdiag.disputes.words import LONGEST_PHRASE, NO_CODE, Words, encode, slices
 
 RARE = "rare"
 """The feature of strings too rare to be tested one by one. It finds the long tail of a word class."""

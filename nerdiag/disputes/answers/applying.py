@@ -1,93 +1,15 @@
-"""Answers: guideline rules that settle sites and correct spans. They refer to no particular corpus."""
+"""What an answer makes of a site, or of an undisputed span."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any, Literal
 
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.disputes import wordforms
+from nerdiag.disputes.answers.answer import ANY, Answer, Edge
 from nerdiag.disputes.wordforms import MENTION_FEATURES, fold
 
-Action = Literal[
-    "mark", "omit", "relabel", "prefer", "include", "exclude", "split", "join", "fragment", "unfragment"
-]
-Edge = Literal["left", "right"]
 Version = tuple[Span, ...]
-
-ANY = "any"
-
-
-@dataclass(frozen=True, slots=True)
-class Condition:
-    """Where an answer holds: spans with `label` (None for all) whose `feature` has `value`.
-
-    A feature is ANY; one of MENTION_FEATURES; `word before`, `word after` or `nested`; for the words at an
-    `edge`, their `phrase`, `phrase shape` or `nearest word`; or the `separator` that starts a gap.
-    Only a `firm` condition also speaks against spans that nobody disputes.
-    """
-
-    label: str | None = None
-    feature: str = ANY
-    value: str = ""
-    edge: Edge | None = None
-    firm: bool = False
-
-
-@dataclass(frozen=True)
-class Answer:
-    """Do `action` wherever one of the conditions holds. `label` is the one to `relabel` to or to `prefer`."""
-
-    action: Action
-    conditions: tuple[Condition, ...]
-    statement: str
-    label: str | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        conditions = [asdict(condition) for condition in self.conditions]
-        return {
-            "action": self.action,
-            "conditions": conditions,
-            "statement": self.statement,
-            "label": self.label,
-        }
-
-    @classmethod
-    def from_json(cls, value: Mapping[str, Any]) -> "Answer":
-        conditions = tuple(Condition(**condition) for condition in value["conditions"])
-        return cls(value["action"], conditions, value["statement"], value["label"])
-
-    @property
-    def labels(self) -> frozenset[str]:
-        """The labels that the answer names."""
-        return frozenset(filter(None, [self.label, *(condition.label for condition in self.conditions)]))
-
-    def relabelled(self, mapping: Mapping[str, str]) -> "Answer | None":
-        """This answer after labels were renamed or merged. None if that leaves it nothing to say."""
-        from nerdiag.disputes.statements import answer_of
-
-        if self.labels.isdisjoint(mapping):
-            return self
-        label = self.label and mapping.get(self.label, self.label)
-        renamed = (replace(c, label=c.label and mapping.get(c.label, c.label)) for c in self.conditions)
-        conditions = [c for c in dict.fromkeys(renamed) if self.action != "relabel" or c.label != label]
-        return answer_of(self.action, conditions, label) if conditions else None
-
-    @cached_property
-    def _index(self) -> dict[tuple[str | None, Edge | None, bool], dict[str, set[str]]]:
-        index: dict[tuple[str | None, Edge | None, bool], dict[str, set[str]]] = defaultdict(dict)
-        for condition in self.conditions:
-            for firm in {False, condition.firm}:
-                features = index[condition.label, condition.edge, firm]
-                features.setdefault(condition.feature, set()).add(condition.value)
-        return dict(index)
-
-    def tests(self, label: str, edge: Edge | None, firm: bool) -> Iterator[tuple[str, set[str]]]:
-        """Each feature that matters for spans with this label, and its accepted values."""
-        for scope in (label, None):
-            yield from self._index.get((scope, edge, firm), {}).items()
 
 
 def settle(
@@ -127,15 +49,6 @@ def correct(answer: Answer, text: str, span: Span, *, around: Sequence[Span] = (
     if answer.action == "unfragment" and _divides(answer, text, (span,), firm=True):
         return (replace(span, fragments=((span.start, span.end),)),)
     return None
-
-
-def candidate_answers(text: str, versions: Sequence[Version], chosen: Version) -> list[Answer]:
-    """The rules, from narrow to wide, that would settle this site as `chosen`."""
-    from nerdiag.disputes.statements import possible_answers
-
-    decision = tuple(sorted(chosen))
-    answers = dict.fromkeys(possible_answers(text, [tuple(sorted(v)) for v in versions], decision))
-    return [answer for answer in answers if settle(answer, text, versions) == decision]
 
 
 def _concerns(answer: Answer, text: str, span: Span, around: Sequence[Span], *, firm: bool = False) -> bool:

@@ -8,13 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from nerdiag.corpus.arrays import Ints, Mask
-from nerdiag.disputes.aspects import Aspect
-from nerdiag.disputes.candidates import ALL_LABELS, MIN_DISPUTES
-from nerdiag.disputes.features import SPECIFIC, Feature
-from nerdiag.disputes.lexicon import QUOTES, closed_group
-from nerdiag.disputes.significance import Finding
+from nerdiag.disputes.patterns.aspects import Aspect
+from nerdiag.disputes.patterns.candidates import ALL_LABELS, MIN_DISPUTES
+from nerdiag.disputes.patterns.features import SPECIFIC, Feature
+from nerdiag.disputes.patterns.lexicon import QUOTES, closed_group
+from nerdiag.disputes.patterns.significance import Finding
+from nerdiag.disputes.patterns.words import slices
 from nerdiag.disputes.wordforms import WHITESPACE, WORD_PART
-from nerdiag.disputes.words import slices
 
 FIRM = 0.5
 """A condition speaks for all its mentions when this share of them is disputed."""

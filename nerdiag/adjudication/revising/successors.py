@@ -7,7 +7,7 @@ from itertools import chain
 
 from rapidfuzz import fuzz, process
 
-from nerdiag.adjudication.moving import Mover, SpanMove
+from nerdiag.adjudication.revising.moving import Mover, SpanMove
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
