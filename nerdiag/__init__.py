@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from nerdiag.disputes.analysis import disagreements
     from nerdiag.evaluation.analysis import evaluate
     from nerdiag.evaluation.inputs import load_systems
-    from nerdiag.forecasting.analysis import forecast
-    from nerdiag.forecasting.curve import learning_curve
+    from nerdiag.forecasting.curve.analysis import learning_curve
+    from nerdiag.forecasting.scores.analysis import forecast
     from nerdiag.loading.load import load
     from nerdiag.loading.saving import save
 
@@ -38,8 +38,8 @@ _HOMES = {
     "compare": "diagnosis.rounds",
     "disagreements": "disputes.analysis",
     "evaluate": "evaluation.analysis",
-    "forecast": "forecasting.analysis",
-    "learning_curve": "forecasting.curve",
+    "forecast": "forecasting.scores.analysis",
+    "learning_curve": "forecasting.curve.analysis",
     "load": "loading.load",
     "load_systems": "evaluation.inputs",
     "merge": "adjudication.consensus.merging",

@@ -1,1 +1,1 @@
-"""The audit of a dataset: statistics, and the checks in `catalogue`."""
+"""The audit of a dataset: its `measures`, and the checks in `catalogue`. Also suspected label errors."""

@@ -9,14 +9,15 @@ from nerdiag.base.notices import LEVELS
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.base.wording import count
 from nerdiag.checks.check import Check
-from nerdiag.checks.combining import combine_splits
-from nerdiag.checks.dataset import SPLITS, Dataset, main_layer
-from nerdiag.checks.metrics import attribute_distributions, dataset_metrics
+from nerdiag.checks.dataset import SPLITS, Dataset
+from nerdiag.checks.inputs import combine_splits, main_layer
+from nerdiag.checks.measures.attributes import attribute_distributions
+from nerdiag.checks.measures.metrics import dataset_metrics
+from nerdiag.checks.measures.statistics import describe
+from nerdiag.checks.measures.systems import model_scores
 from nerdiag.checks.registry import CHECKS
 from nerdiag.checks.result import Audit, Finding
 from nerdiag.checks.settings import Settings
-from nerdiag.checks.statistics import describe
-from nerdiag.checks.systems import model_scores
 from nerdiag.corpus.corpus import Corpus
 
 

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from nerdiag.base.errors import InputError
-from nerdiag.checks.duplicates import Sentences
-from nerdiag.checks.occurrences import Occurrences
 from nerdiag.checks.settings import Thresholds
-from nerdiag.checks.structure import Structure
+from nerdiag.checks.tables.occurrences import Occurrences
+from nerdiag.checks.tables.sentences import Sentences
+from nerdiag.checks.tables.structure import Structure
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Span
@@ -37,17 +36,6 @@ class Location:
     fix: tuple[Span, ...] | None = None
     file: str | None = None
     line: int | None = None
-
-
-def main_layer(corpus: Corpus) -> str:
-    """The layer that stands for the dataset: gold, or else the annotator who covers the most documents."""
-    names = corpus.names("gold") or corpus.names("annotator") or corpus.names("model")
-    if not names:
-        raise InputError(
-            "Every layer is left out, so there is nothing to look at. Include one.", code="no-layer"
-        )
-    covered = np.bincount(corpus.coverage.assignments[1], minlength=len(corpus.layers))
-    return max(names, key=lambda name: covered[corpus.layer_index(name)])
 
 
 @dataclass(frozen=True, eq=False)

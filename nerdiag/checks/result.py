@@ -13,9 +13,9 @@ from nerdiag.base.plain import plain
 from nerdiag.base.wording import count
 from nerdiag.checks.check import Check
 from nerdiag.checks.dataset import Dataset, Location
-from nerdiag.checks.metrics import with_accuracy
-from nerdiag.checks.review import Accuracy
-from nerdiag.checks.statistics import Statistics
+from nerdiag.checks.measures.accuracy import Accuracy
+from nerdiag.checks.measures.metrics import with_accuracy
+from nerdiag.checks.measures.statistics import Statistics
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.json_form import span_to_json
 from nerdiag.corpus.span import Span

@@ -38,10 +38,10 @@ def command(
 ) -> None:
     """Statistics of a dataset, and what would hurt a model or inflate its score."""
     from nerdiag.checks.analysis import audit
-    from nerdiag.checks.dataset import main_layer
+    from nerdiag.checks.inputs import main_layer, with_predictions
+    from nerdiag.checks.measures.systems import model_scores
     from nerdiag.checks.registry import CHECKS
     from nerdiag.checks.settings import Settings
-    from nerdiag.checks.systems import model_scores, with_predictions
     from nerdiag.reports.content.audit import audit_report
     from nerdiag.reports.content.dataset_card import dataset_card
 

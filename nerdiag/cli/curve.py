@@ -30,7 +30,7 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Is more annotation worth it? The CPU tagger's learning curve, by label."""
-    from nerdiag.forecasting.curve import learning_curve
+    from nerdiag.forecasting.curve.analysis import learning_curve
     from nerdiag.reports.content.curve import curve_report
 
     try:

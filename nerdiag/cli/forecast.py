@@ -10,7 +10,7 @@ from nerdiag.base.errors import InputError
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import Seed, comma_separated
 from nerdiag.cli.output import Delivery, with_delivery
-from nerdiag.forecasting.predictors.registry import DEFAULT, METHODS
+from nerdiag.forecasting.scores.predictors.registry import DEFAULT, METHODS
 
 
 @with_delivery
@@ -49,9 +49,9 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Predict the rows whose target is empty, with intervals whose coverage is measured."""
-    from nerdiag.forecasting.analysis import forecast
-    from nerdiag.forecasting.extending import read_audit
-    from nerdiag.forecasting.table import read_tables
+    from nerdiag.forecasting.scores.analysis import forecast
+    from nerdiag.forecasting.scores.audits import read_audit
+    from nerdiag.forecasting.scores.table import read_tables
     from nerdiag.reports.content.forecast import forecast_report
 
     table = read_tables(tables, encoding)

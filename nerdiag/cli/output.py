@@ -72,7 +72,7 @@ class Delivery:
             self.documents += [document.id for document in corpus.documents]
         if not self.anonymise:
             return corpus
-        from nerdiag.reports.privacy import Aliases
+        from nerdiag.reports.privacy.aliases import Aliases
 
         return Aliases(self.renamed).apply(corpus)
 
@@ -92,7 +92,8 @@ class Delivery:
             return
         from rich.console import Console
 
-        from nerdiag.reports.writing import prepared, print_report
+        from nerdiag.reports.writers.terminal import print_report
+        from nerdiag.reports.writing import prepared
 
         report = build()
         sections = [key.strip() for key in self.sections.split(",")] if self.sections else None

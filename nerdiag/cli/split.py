@@ -30,8 +30,9 @@ def command(
     options: LoadOptions,
 ) -> None:
     """Divide a dataset into train, dev and test, without leaks and with the labels spread evenly."""
-    from nerdiag.checks.dataset import Dataset, main_layer
-    from nerdiag.checks.splitting import propose_split, save_split
+    from nerdiag.checks.dataset import Dataset
+    from nerdiag.checks.inputs import main_layer
+    from nerdiag.checks.preparing.splitting import propose_split, save_split
     from nerdiag.reports.content.splitting import split_report
 
     try:

@@ -25,8 +25,9 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Show the pieces and labels that a transformer gets, and count the entities that break."""
-    from nerdiag.checks.dataset import Dataset, main_layer
-    from nerdiag.checks.subwords import load_tokenizer, subwords
+    from nerdiag.checks.dataset import Dataset
+    from nerdiag.checks.inputs import main_layer
+    from nerdiag.checks.preparing.subwords import load_tokenizer, subwords
     from nerdiag.reports.content.subwords import subwords_report
 
     with progress_bar() as progress:

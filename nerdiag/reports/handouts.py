@@ -10,14 +10,13 @@ from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, silent, tracked
-from nerdiag.base.wording import count, quote
 from nerdiag.formats.file_names import file_stems
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.saving import save
 from nerdiag.reports.content.feedback import feedback_report
-from nerdiag.reports.content.guideline import NOTE_LENGTH, place_passage
-from nerdiag.reports.model import Paragraph, Passages, Report, Section, lane_of
-from nerdiag.reports.privacy import pseudonyms
+from nerdiag.reports.content.rework import rework_notes
+from nerdiag.reports.model import Report
+from nerdiag.reports.privacy.aliases import pseudonyms
 from nerdiag.reports.provenance import Provenance
 from nerdiag.reports.writing import ExportOptions, write_report
 
@@ -103,31 +102,6 @@ def _own_format(package: Rework, notices: list[Notice]) -> str:
     )
     notices.append(Notice("warning", "other-format", message))
     return "jsonl"
-
-
-def rework_notes(bench: Workbench, package: Rework) -> Report:
-    passages = [
-        place_passage(
-            bench,
-            task.place,
-            [
-                lane_of("You had", task.own),
-                *([] if task.settled is None else [lane_of("Settled", task.settled)]),
-            ],
-            kind="rule" if task.rule else "flag",
-            note=" ".join(filter(None, [task.rule, task.note and quote(task.note, NOTE_LENGTH)])),
-        )
-        for task in package.tasks
-    ]
-    opening = (
-        f"{count(len(passages), 'place')} in {count(len(package.corpus.documents), 'document')}. The "
-        "settled spans are "
-        "already filled in. Check them, and look for other places where the same rules apply."
-    )
-    section = Section(
-        "places", "Places", [Paragraph(opening), Passages("Places", passages, browse=True, csv=True)]
-    )
-    return Report(f"Rework for {package.annotator}", [section], labels=bench.corpus.labels)
 
 
 def _file_stems(names: Sequence[str]) -> dict[str, str]:

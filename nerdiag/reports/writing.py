@@ -9,10 +9,8 @@ from nerdiag.base.atomic import replacing
 from nerdiag.base.errors import OutputError
 from nerdiag.base.notices import Notice
 from nerdiag.reports.model import Report
-from nerdiag.reports.privacy import anonymised, without_text
-from nerdiag.reports.terminal import print_report
-
-__all__ = ["FORMATS", "ExportOptions", "check_extension", "prepared", "print_report", "write_report"]
+from nerdiag.reports.privacy.names import anonymised
+from nerdiag.reports.privacy.text import without_text
 
 FORMATS = {
     ".html": "Web page",

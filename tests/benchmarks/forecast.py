@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from nerdiag.forecasting.analysis import forecast
-from nerdiag.forecasting.design import Design
-from nerdiag.forecasting.predictors.registry import METHODS, predict
-from nerdiag.forecasting.questions import Question, folds_of
-from nerdiag.forecasting.table import typed
+from nerdiag.forecasting.scores.analysis import forecast
+from nerdiag.forecasting.scores.design import Design
+from nerdiag.forecasting.scores.predictors.registry import METHODS, predict
+from nerdiag.forecasting.scores.questions import Question, folds_of
+from nerdiag.forecasting.scores.table import typed
 from tests.forecasting.tables import blanked, grid, smooth
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared/data/nlppp"

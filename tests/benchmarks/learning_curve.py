@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from nerdiag import load
-from nerdiag.checks.suspects.dataset import Dataset
-from nerdiag.forecasting.curve import learning_curve
+from nerdiag.forecasting.curve.analysis import learning_curve
 from nerdiag.tagger.crf import Tagger
+from nerdiag.tagger.labelled import Labelled
 from nerdiag.tagger.tags import TokenSpans, tag_count
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data"
@@ -26,7 +26,7 @@ CORPORA = {
 
 def full_scores(train, dev):
     """Exact F1 by label, counted with sets, of the tagger that has seen everything."""
-    data = Dataset.of(train, dev)
+    data = Labelled.of(train, dev)
     tagger, asked = Tagger(data.text, tag_count(len(data.labels))), np.flatnonzero(~data.examined)
     tagger.learn(np.flatnonzero(data.examined), data.tags(0))
     tokens = data.text.tokens_of(asked)

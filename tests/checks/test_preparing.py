@@ -9,8 +9,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from nerdiag.base.errors import InputError
 from nerdiag.checks.analysis import audit
 from nerdiag.checks.dataset import Dataset
-from nerdiag.checks.splitting import propose_split
-from nerdiag.checks.subwords import load_tokenizer, subwords
+from nerdiag.checks.preparing.splitting import propose_split
+from nerdiag.checks.preparing.subwords import load_tokenizer, subwords
 from nerdiag.loading.saving import save
 from tests.checks.support import clean_lines, marked_up
 from tests.support import run

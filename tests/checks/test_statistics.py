@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from nerdiag.checks.analysis import audit
 from nerdiag.checks.dataset import Dataset
-from nerdiag.checks.review import Accuracy
+from nerdiag.checks.measures.accuracy import Accuracy
 from nerdiag.loading.load import load
 from nerdiag.reports.content.audit import audit_report
 from tests.checks.support import marked_up

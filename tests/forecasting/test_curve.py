@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag import InputError
-from nerdiag.forecasting.curve import learning_curve
-from nerdiag.forecasting.curve_runs import tally
-from nerdiag.forecasting.power_law import extend
+from nerdiag.forecasting.curve.analysis import learning_curve
+from nerdiag.forecasting.curve.power_law import extend
+from nerdiag.forecasting.curve.runs import tally
 from nerdiag.tagger.tags import TokenSpans
 from tests.forecasting.tables import names_corpus
 from tests.support import corpus_of

@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 
 from nerdiag import InputError, audit, load
-from nerdiag.forecasting.analysis import forecast
-from nerdiag.forecasting.columns import choose_features
-from nerdiag.forecasting.design import Design
-from nerdiag.forecasting.extending import completed, dataset_statistics, with_new
-from nerdiag.forecasting.questions import Question, folds_of, questions_of
-from nerdiag.forecasting.table import read_tables, typed
+from nerdiag.forecasting.scores.analysis import forecast
+from nerdiag.forecasting.scores.audits import dataset_statistics
+from nerdiag.forecasting.scores.columns import choose_features
+from nerdiag.forecasting.scores.design import Design
+from nerdiag.forecasting.scores.extending import completed, with_new
+from nerdiag.forecasting.scores.questions import Question, folds_of, questions_of
+from nerdiag.forecasting.scores.table import read_tables, typed
 from nerdiag_resources import demo_folder
 from tests.forecasting.tables import NOISE, audit_of, blanked, grid, smooth
 

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from nerdiag.forecasting.design import Design
-from nerdiag.forecasting.intervals import LEVELS, Calibration, conformal_quantiles, few_groups_factor
-from nerdiag.forecasting.predictors.random_effects import fit_variances, posterior_mean
-from nerdiag.forecasting.predictors.registry import METHODS, predict
-from nerdiag.forecasting.table import typed
-from nerdiag.forecasting.validation import blend_weights
+from nerdiag.forecasting.scores.design import Design
+from nerdiag.forecasting.scores.intervals import LEVELS, Calibration, conformal_quantiles, few_groups_factor
+from nerdiag.forecasting.scores.predictors.random_effects import fit_variances, posterior_mean
+from nerdiag.forecasting.scores.predictors.registry import METHODS, predict
+from nerdiag.forecasting.scores.table import typed
+from nerdiag.forecasting.scores.validation import blend_weights
 from tests.forecasting.tables import grid
 
 

@@ -12,7 +12,8 @@ from nerdiag.base.errors import OutputError
 from nerdiag.base.notices import Notice
 from nerdiag.reports.model import Paragraph, Report, Section
 from nerdiag.reports.writers import xlsx
-from nerdiag.reports.writing import FORMATS, ExportOptions, prepared, print_report, write_report
+from nerdiag.reports.writers.terminal import print_report
+from nerdiag.reports.writing import FORMATS, ExportOptions, prepared, write_report
 from tests.reports.sample import NAMES, SITES, WORDS, sample_report
 
 

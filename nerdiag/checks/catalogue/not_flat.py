@@ -4,7 +4,7 @@ import numpy as np
 
 from nerdiag.checks.check import Check, Hits
 from nerdiag.checks.dataset import Dataset
-from nerdiag.checks.structure import representation
+from nerdiag.checks.tables.structure import representation
 
 
 def find(data: Dataset) -> Hits:

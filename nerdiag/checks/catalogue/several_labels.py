@@ -5,7 +5,7 @@ from collections import Counter
 from nerdiag.base.wording import count, quote
 from nerdiag.checks.check import Check, Hits
 from nerdiag.checks.dataset import Dataset
-from nerdiag.checks.statistics import inconsistent_strings
+from nerdiag.checks.measures.statistics import inconsistent_strings
 
 
 def find(data: Dataset) -> Hits:

@@ -9,7 +9,7 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import count, listing, quote
-from nerdiag.checks.suspects.dataset import Dataset, one_layer
+from nerdiag.checks.inputs import one_layer
 from nerdiag.checks.suspects.encoder import Encoder
 from nerdiag.checks.suspects.mentions import Uses
 from nerdiag.checks.suspects.predicting import encoder_marginals, pooled, tagger_marginals
@@ -20,6 +20,7 @@ from nerdiag.corpus.arrays import Floats
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.span_table import CONTIGUOUS
+from nerdiag.tagger.labelled import Labelled
 from nerdiag.tagger.tags import TokenSpans
 
 FEW_SPANS = 500
@@ -46,39 +47,39 @@ def suspects(
     notices = [*corpus.notices, *(train.notices if train else ())]
     corpus = one_layer(corpus, layer, "Name the one to examine with --layer.")
     train = train and one_layer(train, None, "Merge the training data first, with nerdiag merge.")
-    dataset = Dataset.of(corpus, train)
-    if not len(dataset.spans) or not dataset.examined.any():
+    data = Labelled.of(corpus, train)
+    if not len(data.spans) or not data.examined.any():
         message = "There are no labelled sentences to learn from, so nothing was examined."
         return Suspects(corpus, (), "none", (*notices, Notice("warning", "not-examined", message)))
     predicting = portion(progress, 0.0, 0.97)
     if probabilities is not None:
-        model, marginals = "your probabilities", [given_marginals(probabilities, dataset)]
+        model, marginals = "your probabilities", [given_marginals(probabilities, data)]
     elif encoder:
         model, pretrained = f"tagger and {encoder}", Encoder(encoder)
-        marginals = tagger_marginals(dataset, seed, portion(predicting, 0.0, 0.2))
+        marginals = tagger_marginals(data, seed, portion(predicting, 0.0, 0.2))
         marginals[0] = pooled(
-            marginals[0], encoder_marginals(dataset, pretrained, seed, portion(predicting, 0.2, 1.0))
+            marginals[0], encoder_marginals(data, pretrained, seed, portion(predicting, 0.2, 1.0))
         )
     else:
-        model, marginals = "tagger", tagger_marginals(dataset, seed, predicting)
+        model, marginals = "tagger", tagger_marginals(data, seed, predicting)
     items = tuple(
-        _suspect(dataset, found) for found in corrections(dataset, marginals, portion(progress, 0.97, 1.0))
+        _suspect(data, found) for found in corrections(data, marginals, portion(progress, 0.97, 1.0))
     )
-    notices += _limits(dataset, marginals, learnt=probabilities is None)
+    notices += _limits(data, marginals, learnt=probabilities is None)
     return Suspects(corpus, items, model, tuple(notices))
 
 
-def _suspect(dataset: Dataset, found: Correction) -> Suspect:
-    corpus, tokens = dataset.corpus, dataset.corpus.tokens
+def _suspect(data: Labelled, found: Correction) -> Suspect:
+    corpus, tokens = data.corpus, data.corpus.tokens
     doc = int(tokens.doc[found.first])
     document, shift = corpus.documents[doc], int(corpus.offsets[doc])
     remove = tuple(map(corpus.spans.span, found.remove))
     add = tuple(
-        Span.at(int(tokens.start[first]) - shift, int(tokens.end[stop - 1]) - shift, dataset.labels[label])
+        Span.at(int(tokens.start[first]) - shift, int(tokens.end[stop - 1]) - shift, data.labels[label])
         for first, stop, label in found.add
     )
     kind: Kind = "missed" if not remove else "spurious" if not add else "edge"
-    if len(remove) == len(add) == 1 and _same_tokens(dataset.spans, found):
+    if len(remove) == len(add) == 1 and _same_tokens(data.spans, found):
         # The given edges stay, even where they lie inside a token or on a space.
         kind, add = "type", (Span(remove[0].fragments, add[0].label),)
     reason = _reason(kind, found, _describe(remove, document.text), _describe(add, document.text))
@@ -112,19 +113,19 @@ def _uses(uses: Uses) -> str:
     return count(uses.in_all, "time") + nearby
 
 
-def _limits(dataset: Dataset, marginals: Sequence[Floats], *, learnt: bool) -> list[Notice]:
-    spans, notices = dataset.corpus.spans, []
-    own = dataset.text.bounds[1:] <= dataset.size
-    known = ~np.isnan(marginals[0][dataset.text.bounds[:-1][own], 0]) & dataset.read[own]
+def _limits(data: Labelled, marginals: Sequence[Floats], *, learnt: bool) -> list[Notice]:
+    spans, notices = data.corpus.spans, []
+    own = data.text.bounds[1:] <= data.size
+    known = ~np.isnan(marginals[0][data.text.bounds[:-1][own], 0]) & data.read[own]
     if skipped := int((~known).sum()):
         message = f"{count(skipped, 'sentence')} not examined: not labelled, or with nothing to learn from."
         notices.append(Notice("warning", "not-examined", message))
-    if hard := int(((spans.shape != CONTIGUOUS) | (dataset.level[: len(spans)] >= len(marginals))).sum()):
+    if hard := int(((spans.shape != CONTIGUOUS) | (data.level[: len(spans)] >= len(marginals))).sum()):
         message = f"{count(hard, 'span')} not examined: discontinuous, or nested too deeply for the model."
         notices.append(Notice("info", "spans-not-examined", message))
-    if learnt and len(dataset.spans) < FEW_SPANS:
+    if learnt and len(data.spans) < FEW_SPANS:
         message = (
-            f"With only {count(len(dataset.spans), 'span')} to learn from, many suspects will be the "
+            f"With only {count(len(data.spans), 'span')} to learn from, many suspects will be the "
             "model's own mistakes. Give more labelled data with --train."
         )
         notices.append(Notice("warning", "little-data", message))

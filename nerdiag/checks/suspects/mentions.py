@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerdiag.checks.suspects.dataset import Dataset
+from nerdiag.tagger.labelled import Labelled
 
 UNMARKED = -1
 """In place of a label code: the words lie outside every span."""
@@ -33,12 +33,12 @@ class Uses(NamedTuple):
 class Mentions:
     """Counts each phrase that is a span, or that `also` names. Words in capitals match capitalised ones."""
 
-    def __init__(self, dataset: Dataset, also: Iterable[Mention]) -> None:
-        text, spans = dataset.text, dataset.spans
+    def __init__(self, data: Labelled, also: Iterable[Mention]) -> None:
+        text, spans = data.text, data.spans
         self._words = [word.capitalize() if word.isupper() else word for word in text.words]
         self._document = text.document[text.sentence].tolist()
         marked = list(map(Mention, spans.first.tolist(), spans.stop.tolist(), spans.label.tolist()))
-        self._all = {*marked, *self._unmarked(dataset, {self._phrase(item) for item in (*marked, *also)})}
+        self._all = {*marked, *self._unmarked(data, {self._phrase(item) for item in (*marked, *also)})}
         self._labels: dict[Phrase, Counter[int]] = defaultdict(Counter)
         self._in_document: Counter[tuple[Phrase, int, int]] = Counter()
         for mention in self._all:
@@ -48,13 +48,13 @@ class Mentions:
     def _phrase(self, mention: Mention) -> Phrase:
         return tuple(self._words[mention.first : mention.stop])
 
-    def _unmarked(self, dataset: Dataset, phrases: set[Phrase]) -> Iterator[Mention]:
-        text, lengths = dataset.text, defaultdict(set)
+    def _unmarked(self, data: Labelled, phrases: set[Phrase]) -> Iterator[Mention]:
+        text, lengths = data.text, defaultdict(set)
         for phrase in phrases:
             if 0 < len(phrase) <= _LONGEST:
                 lengths[phrase[0]].add(len(phrase))
-        free = dataset.read[text.sentence]
-        free[dataset.spans.tagged()[1]] = False
+        free = data.read[text.sentence]
+        free[data.spans.tagged()[1]] = False
         free_before, ends = np.append(0, np.cumsum(free)).tolist(), text.bounds[text.sentence + 1].tolist()
         for first in np.flatnonzero(free).tolist():
             for length in lengths.get(self._words[first], ()):

@@ -3,11 +3,11 @@
 import numpy as np
 
 from nerdiag.base.progress import Progress, portion
-from nerdiag.checks.suspects.dataset import Dataset
 from nerdiag.checks.suspects.encoder import Encoder
 from nerdiag.corpus.arrays import Floats, Mask
 from nerdiag.tagger.crf import Tagger
 from nerdiag.tagger.held_out import affordable_tokens, held_out_marginals, splits
+from nerdiag.tagger.labelled import Labelled
 from nerdiag.tagger.tags import tag_count
 
 FOLDS = 5
@@ -18,35 +18,33 @@ ENCODER_TOKENS = 50_000
 LEVELS = 2
 
 
-def tagger_marginals(dataset: Dataset, seed: int, progress: Progress) -> list[Floats]:
+def tagger_marginals(data: Labelled, seed: int, progress: Progress) -> list[Floats]:
     """One table for the outermost spans and, if there are any, one for the spans within them."""
-    text, tags = dataset.text, tag_count(len(dataset.labels))
+    text, tags = data.text, tag_count(len(data.labels))
     tagger = Tagger(text, tags)
-    levels = min(int(dataset.level.max()) + 1, LEVELS)
+    levels = min(int(data.level.max()) + 1, LEVELS)
     budget = affordable_tokens(LESSON_TOKENS / levels, tags)
-    examined, extra = text.sizes[dataset.examined].sum(), text.sizes[dataset.read & ~dataset.examined].sum()
+    examined, extra = text.sizes[data.examined].sum(), text.sizes[data.read & ~data.examined].sum()
     folds = int(np.clip((budget + examined) // max(examined + extra, 1), 2, FOLDS))
-    rounds = splits(
-        text, teach=dataset.read, ask=dataset.examined, folds=folds, budget=budget // folds, seed=seed
-    )
+    rounds = splits(text, teach=data.read, ask=data.examined, folds=folds, budget=budget // folds, seed=seed)
     tables = []
     for level in range(levels):
-        table = np.full((dataset.size, tags), np.nan)
+        table = np.full((data.size, tags), np.nan)
         step = portion(progress, level / levels, (level + 1) / levels)
-        for tokens, marginals in held_out_marginals(tagger, dataset.tags(level), rounds, step):
+        for tokens, marginals in held_out_marginals(tagger, data.tags(level), rounds, step):
             table[tokens] = marginals
         tables.append(table)
     return tables
 
 
-def encoder_marginals(dataset: Dataset, encoder: Encoder, seed: int, progress: Progress) -> Floats:
+def encoder_marginals(data: Labelled, encoder: Encoder, seed: int, progress: Progress) -> Floats:
     """For the outermost spans."""
-    text, tags = dataset.text, dataset.tags(0)
-    used = dataset.examined | _sample_documents(dataset, seed)
+    text, tags = data.text, data.tags(0)
+    used = data.examined | _sample_documents(data, seed)
     tokens = text.tokens_of(np.flatnonzero(used))
     vectors = encoder.vectors(text, np.flatnonzero(used), portion(progress, 0.0, 0.9))
-    table = np.full((dataset.size, tag_count(len(dataset.labels))), np.nan)
-    rounds = splits(text, teach=used, ask=dataset.examined, folds=FOLDS, budget=2 * ENCODER_TOKENS, seed=seed)
+    table = np.full((data.size, tag_count(len(data.labels))), np.nan)
+    rounds = splits(text, teach=used, ask=data.examined, folds=FOLDS, budget=2 * ENCODER_TOKENS, seed=seed)
     for number, (lessons, asked) in enumerate(rounds):
         step = portion(portion(progress, 0.9, 1.0), number / len(rounds), (number + 1) / len(rounds))
         taught, wanted = text.tokens_of(lessons), text.tokens_of(asked)
@@ -57,10 +55,10 @@ def encoder_marginals(dataset: Dataset, encoder: Encoder, seed: int, progress: P
     return table
 
 
-def _sample_documents(dataset: Dataset, seed: int) -> Mask:
+def _sample_documents(data: Labelled, seed: int) -> Mask:
     """Labelled sentences of the extra data, in runs, since the encoder reads them with their neighbours."""
-    text = dataset.text
-    extra = np.flatnonzero(dataset.read & ~dataset.examined)
+    text = data.text
+    extra = np.flatnonzero(data.read & ~data.examined)
     documents, document = np.unique(text.document[extra], return_inverse=True)
     turn = np.argsort(np.random.default_rng(seed).permutation(len(documents)))
     extra = extra[np.argsort(turn[document], kind="stable")]

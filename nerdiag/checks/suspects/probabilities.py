@@ -8,10 +8,10 @@ import pandas as pd
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import listing, quote
-from nerdiag.checks.suspects.dataset import Dataset
 from nerdiag.corpus.arrays import Floats, Ints
 from nerdiag.formats.sheets import sheets
 from nerdiag.formats.source import Source
+from nerdiag.tagger.labelled import Labelled
 from nerdiag.tagger.tags import OUTSIDE, tag_count
 
 _SHAPE = "The probabilities need a column `token`, a column `O` and one for each other tag, such as B-PER."
@@ -31,28 +31,28 @@ def read_probabilities(path: Path) -> pd.DataFrame:
     return table
 
 
-def given_marginals(table: pd.DataFrame, dataset: Dataset) -> Floats:
+def given_marginals(table: pd.DataFrame, data: Labelled) -> Floats:
     """The table's probabilities on the corpus's tokens, whose text it must spell, however it is split."""
     if not {"token", "O"} <= set(table.columns) or table.columns.has_duplicates:
         raise _error(table, _SHAPE)
     table = table[table["token"] != "-DOCSTART-"]
     names = [name for name in table.columns if name != "token" and str(name).strip()]
-    columns = [_tag(table, str(name), dataset.labels) for name in names]
-    if absent := set(dataset.corpus.labels) - {dataset.labels[label] for _, label in columns if label >= 0}:
+    columns = [_tag(table, str(name), data.labels) for name in names]
+    if absent := set(data.corpus.labels) - {data.labels[label] for _, label in columns if label >= 0}:
         raise _error(table, f"No column has the probabilities of {listing(sorted(absent))}. Add them.")
     values = _numbers(table, names)
-    row, splits_row = _align(table, dataset)
-    marginals = np.zeros((dataset.size, tag_count(len(dataset.labels))))
-    given = dataset.tags(0)[: dataset.size]
+    row, splits_row = _align(table, data)
+    marginals = np.zeros((data.size, tag_count(len(data.labels))))
+    given = data.tags(0)[: data.size]
     for (prefix, label), chance in zip(columns, values[row].T, strict=True):
         if label < 0:
             marginals[:, OUTSIDE] += chance
             continue
         if prefix:
-            begins = np.full(dataset.size, float(prefix in "BSU"))
+            begins = np.full(data.size, float(prefix in "BSU"))
         else:
             # A bare label cannot say where neighbouring entities part, so the given edges stand.
-            opens = dataset.text.opens_sentence[: dataset.size] | (given == 2 * label + 1)
+            opens = data.text.opens_sentence[: data.size] | (given == 2 * label + 1)
             begins = np.where(opens & (given != 2 * label + 2), 1.0, 1 - np.roll(chance, 1))
         begins[splits_row] = 0
         marginals[:, 2 * label + 1] += chance * begins
@@ -84,10 +84,10 @@ def _numbers(table: pd.DataFrame, names: list[str]) -> Floats:
     return scaled
 
 
-def _align(table: pd.DataFrame, dataset: Dataset) -> tuple[Ints, Ints]:
+def _align(table: pd.DataFrame, data: Labelled) -> tuple[Ints, Ints]:
     """The row that holds each token's first character, and the tokens that begin inside their row."""
     theirs = ["".join(str(token).split()) for token in table["token"]]
-    ours = ["".join(word.split()) for word in dataset.text.words[: dataset.size]]
+    ours = ["".join(word.split()) for word in data.text.words[: data.size]]
     their_edges, our_edges = (np.cumsum([0, *map(len, words)]) for words in (theirs, ours))
     spelt, text = "".join(theirs), "".join(ours)
     if spelt != text or not theirs:

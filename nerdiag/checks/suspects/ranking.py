@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from nerdiag.base.progress import Progress, tracked
-from nerdiag.checks.suspects.dataset import Dataset
 from nerdiag.checks.suspects.mentions import UNMARKED, Mention, Mentions, Uses
 from nerdiag.corpus.arrays import Floats, Mask, expand_ranges
 from nerdiag.corpus.span_table import CONTIGUOUS
+from nerdiag.tagger.labelled import Labelled
 from nerdiag.tagger.tags import OUTSIDE, TokenSpans, span_probability
 
 DOCUMENT_WEIGHT = 1.0
@@ -48,21 +48,21 @@ class Correction:
         return 1 / (1 + math.exp(_ODDS_AGAINST_ERROR - self.evidence / 2))
 
 
-def corrections(dataset: Dataset, marginals: Sequence[Floats], progress: Progress) -> list[Correction]:
+def corrections(data: Labelled, marginals: Sequence[Floats], progress: Progress) -> list[Correction]:
     """The best-supported corrections that do not overlap, strongest first.
 
     `marginals` holds the examined tokens' tag probabilities for each level of nesting; NaN is unknown.
     """
-    predicted = [_decode(table, dataset.text.opens_sentence[: dataset.size]) for table in marginals]
-    mentions = Mentions(dataset, (mention for spans in predicted for mention in spans))
-    judge = _Judge(dataset, marginals, mentions)
+    predicted = [_decode(table, data.text.opens_sentence[: data.size]) for table in marginals]
+    mentions = Mentions(data, (mention for spans in predicted for mention in spans))
+    judge = _Judge(data, marginals, mentions)
     proposed = {change for level, spans in enumerate(predicted) for change in judge.differences(level, spans)}
-    for mention, label in mentions.odd_ones(dataset.size):
+    for mention, label in mentions.odd_ones(data.size):
         remove = () if mention.label == UNMARKED else (judge.rows[mention],)
         proposed.add((remove, () if label == UNMARKED else (mention._replace(label=label),)))
     weighed = (judge.weigh(*change) for change in tracked(sorted(proposed), progress, "Ranking the suspects"))
     supported = [item for item in weighed if item and item.evidence > 0]
-    taken, kept = np.zeros(dataset.size, dtype=np.bool_), []
+    taken, kept = np.zeros(data.size, dtype=np.bool_), []
     for item in sorted(supported, key=lambda item: -item.evidence):
         if not taken[item.first : item.stop].any():
             taken[item.first : item.stop] = True
@@ -85,18 +85,18 @@ Change = tuple[tuple[int, ...], tuple[Mention, ...]]
 
 
 class _Judge:
-    def __init__(self, dataset: Dataset, marginals: Sequence[Floats], mentions: Mentions) -> None:
-        self._dataset, self._marginals, self._mentions = dataset, marginals, mentions
-        spans = dataset.spans.take(np.arange(len(dataset.corpus.spans)))
+    def __init__(self, data: Labelled, marginals: Sequence[Floats], mentions: Mentions) -> None:
+        self._data, self._marginals, self._mentions = data, marginals, mentions
+        spans = data.spans.take(np.arange(len(data.corpus.spans)))
         self._given = list(map(Mention, spans.first.tolist(), spans.stop.tolist(), spans.label.tolist()))
         self.rows = {mention: row for row, mention in enumerate(self._given)}
         self._spans, self._reach = spans, np.maximum.accumulate(spans.stop)
         self._first_after = np.minimum.accumulate(spans.first[::-1])[::-1]
-        self._level = dataset.level[: len(spans)]
-        unknown = ~dataset.examined[dataset.text.sentence[: dataset.size]] | np.isnan(marginals[0][:, 0])
+        self._level = data.level[: len(spans)]
+        unknown = ~data.examined[data.text.sentence[: data.size]] | np.isnan(marginals[0][:, 0])
         chance = np.max([np.nan_to_num(span_probability(table, spans)) for table in marginals], axis=0)
         judged = ~unknown[spans.first]
-        label, size = spans.label[judged], len(dataset.labels)
+        label, size = spans.label[judged], len(data.labels)
         self._recognised = (np.bincount(label, chance[judged], size) + 0.5) / (
             np.bincount(label, None, size) + 1
         )
@@ -107,7 +107,7 @@ class _Judge:
         found = set(predicted)
         given = [self._given[row] for row in np.flatnonzero(self._level == level).tolist()]
         group: list[Mention] = []
-        for mention in [*sorted(found.symmetric_difference(given)), Mention(self._dataset.size, 0, 0)]:
+        for mention in [*sorted(found.symmetric_difference(given)), Mention(self._data.size, 0, 0)]:
             if group and mention.first >= max(member.stop for member in group):
                 remove = tuple(self.rows[member] for member in group if member not in found)
                 yield remove, tuple(member for member in group if member not in self.rows)
@@ -124,7 +124,7 @@ class _Judge:
         if (
             self._unknown_before[stop] > self._unknown_before[first]
             or level >= len(self._marginals)
-            or (self._dataset.corpus.spans.shape[list(remove)] != CONTIGUOUS).any()
+            or (self._data.corpus.spans.shape[list(remove)] != CONTIGUOUS).any()
             or any(self._clashes(mention, remove) for mention in add)
         ):
             return None

@@ -1,1 +1,1 @@
-"""A module for each analysis, turning its result into a `Report`."""
+"""A module for each report. Those ending in `_parts` or `_charts` hold what the app shows too."""

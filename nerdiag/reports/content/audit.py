@@ -1,83 +1,22 @@
-"""The audit as a report, and the charts and columns that the app shares with it."""
-
-from collections.abc import Sequence
+"""The audit as a report."""
 
 import pandas as pd
 
-from nerdiag.base.wording import count, score
-from nerdiag.checks.dataset import Location
-from nerdiag.checks.metrics import METRICS
+from nerdiag.base.wording import count
 from nerdiag.checks.result import Audit
-from nerdiag.checks.statistics import Statistics
-from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.attributes import ATTRIBUTES
-from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, GroupedBarChart, Node, Series
+from nerdiag.reports.content import audit_parts as parts
 from nerdiag.reports.model import (
     Block,
     Column,
     Finding,
     Findings,
     Paragraph,
-    Passage,
     Passages,
     Report,
     Section,
     Table,
-    lane_of,
-    passage_in,
 )
-from nerdiag.reports.palette import label_colors
 
-SUMMARY_COLUMNS = (
-    Column("name", "Layer or split", holds="annotator"),
-    Column("documents", "Documents", "count"),
-    Column("sentences", "Sentences", "count"),
-    Column("tokens", "Tokens", "count"),
-    Column("spans", "Spans", "count"),
-    Column(
-        "label_consistency",
-        "Label consistency",
-        "score",
-        explanation="Share of spans with their exact string's most common label. Real ambiguity "
-        "lowers it too.",
-    ),
-)
-SHAPE_COLUMNS = (
-    Column("nested", "Nested", "count", explanation="Spans that lie inside a longer one."),
-    Column("containing", "Containing", "count", explanation="Spans that hold a shorter one."),
-    Column(
-        "crossing", "Crossing", "count", explanation="Spans that overlap one with neither inside the other."
-    ),
-    Column("stacked", "Stacked", "count", explanation="Spans that share their extent with another label."),
-    Column("discontinuous", "Discontinuous", "count", explanation="Spans with several fragments."),
-    Column("overlapping", "Overlapping", "count", explanation="Spans that share a character with any other."),
-    Column("max_depth", "Depth", "integer", explanation="The deepest nesting; 1 for flat data."),
-)
-LABEL_COLUMNS = (
-    Column("label", "Label", holds="label"),
-    Column("spans", "Spans", "count"),
-    Column("share", "Share", "percent"),
-    Column("mean_tokens", "Mean tokens", "number"),
-    *SHAPE_COLUMNS,
-)
-LENGTH_COLUMNS = (
-    Column("tokens", "Tokens", "integer"),
-    Column("spans", "Spans", "count"),
-    Column(
-        "covered",
-        "Covered up to here",
-        "count",
-        explanation="Spans among a span model's contiguous candidates of at most this length.",
-    ),
-    Column("covered_share", "Share covered", "percent"),
-)
-STRING_COLUMNS = (
-    Column("text", "String", holds="text"),
-    Column("spans", "Spans", "count"),
-    Column("off_label", "With a rarer label", "count"),
-    Column("labels", "Labels"),
-)
-_LONGEST_CHARTED = 12
 _LAYERS_IN_DETAIL = 6
 
 
@@ -94,7 +33,9 @@ def audit_report(result: Audit) -> Report:
         for f in findings
     ]
     passages = [
-        passage(result.corpus, at, finding.check.name) for finding in findings for at in finding.locations
+        parts.location_passage(result.corpus, at, finding.check.name)
+        for finding in findings
+        for at in finding.locations
     ]
     outcomes = [(check.group, check.title, "Passed") for check in result.passed]
     outcomes += [(check.group, check.title, f"Not run: needs {check.needs}") for check in result.skipped]
@@ -106,13 +47,13 @@ def audit_report(result: Audit) -> Report:
             "statistics",
             "Statistics",
             [
-                Table("Size", result.summary, SUMMARY_COLUMNS, latex=True),
-                Table("Structure", result.summary, [SUMMARY_COLUMNS[0], *SHAPE_COLUMNS]),
+                Table("Size", result.summary, parts.SUMMARY_COLUMNS, latex=True),
+                Table("Structure", result.summary, [parts.SUMMARY_COLUMNS[0], *parts.SHAPE_COLUMNS]),
             ],
         ),
         Section("labels", "Labels, lengths and nesting", _layer_blocks(result), in_summary=False),
-        Section("metrics", "Dataset metrics", [metrics_table(result)]),
-        Section("attributes", "Attributes", attribute_charts(result), in_summary=False),
+        Section("metrics", "Dataset metrics", [parts.metrics_table(result)]),
+        Section("attributes", "Attributes", parts.attribute_charts(result), in_summary=False),
         Section("passed", "Other checks", [Table("Other checks", others, other_columns)]),
         Section(
             "locations",
@@ -133,115 +74,22 @@ def audit_report(result: Audit) -> Report:
     )
 
 
-def passage(corpus: Corpus, at: Location, kind: str) -> Passage:
-    if at.document is None:
-        # The reader's own words may cite the text, and stand among the notices with the file's name.
-        return Passage("", 0, 0, kind=kind, note=f"Line {at.line} of an input file; see the notices.")
-
-    lanes = [lane_of(at.layer, at.spans)] if at.spans or at.fix else []
-    lanes += [] if at.fix is None else [lane_of("Proposed", at.fix)]
-    text = corpus.documents[corpus.document_index[at.document]].text
-    return passage_in(text, at.document, at.start, at.end, lanes, kind=kind, note=at.note)
-
-
-def structure_sentence(statistics: Statistics) -> str:
-    if not statistics.spans:
-        return "There are no spans."
-    lengths = statistics.lengths
-    enough = lengths[lengths["covered"] >= 0.99 * lengths["covered"].max()].iloc[0]
-    return (
-        f"A flat BIO tagger would lose {statistics.lost_when_flat:,} of "
-        f"{count(statistics.spans, 'span')}. A span model "
-        f"with candidates of up to {count(int(enough['tokens']), 'token')} would cover "
-        f"{enough['covered_share']:.1%}. "
-        f"The data needs {statistics.representation}."
-    )
-
-
-def label_chart(statistics: Statistics, labels: Sequence[str]) -> BarChart:
-    colors = label_colors(labels)
-    sizes = zip(statistics.labels["label"], statistics.labels["spans"], strict=True)
-    return BarChart(
-        "Spans by label", [Bar(label, spans, color=colors[label]) for label, spans in sizes], format="count"
-    )
-
-
-def length_chart(statistics: Statistics) -> BarChart:
-    sizes = statistics.lengths.groupby(statistics.lengths["tokens"].clip(upper=_LONGEST_CHARTED))[
-        "spans"
-    ].sum()
-    bars = [
-        Bar(f"{tokens} or more" if tokens == _LONGEST_CHARTED else count(tokens, "token"), spans, key=tokens)
-        for tokens, spans in sizes.items()
-    ]
-    return BarChart("Spans by length", bars, format="count")
-
-
-def nesting_graph(statistics: Statistics, labels: Sequence[str], most: int = 20) -> Graph:
-    pairs, colors = statistics.nesting.head(most), label_colors(labels)
-    edges = [Edge(inner, outer, spans, f"{spans:,}") for inner, outer, spans in pairs.itertuples(index=False)]
-    nodes = [Node(label, color=colors[label]) for label in dict.fromkeys([*pairs["inner"], *pairs["outer"]])]
-    return Graph("Which label nests in which (inner → outer)", nodes, edges, directed=True)
-
-
-def metrics_table(result: Audit) -> Table:
-    splits = list(dict.fromkeys(result.metrics["split"]))
-    rows = []
-    for name, metric in METRICS.items():
-        own = result.metrics[result.metrics["metric"] == name]
-        overall = own.iloc[-1]
-        remark = overall["reason"] if pd.isna(overall["value"]) else ""
-        if pd.notna(overall["low"]):
-            remark = f"95% interval {score(overall['low'])} to {score(overall['high'])}"
-        values = {
-            f"split{splits.index(split)}": value
-            for split, value in zip(own["split"], own["value"], strict=True)
-        }
-        rows.append(
-            {
-                "metric": metric.title,
-                "group": metric.group,
-                **values,
-                "remark": remark,
-                "definition": metric.definition,
-            }
-        )
-    columns = [Column("metric", "Metric"), Column("group", "Group")]
-    columns += [Column(f"split{number}", split, "score") for number, split in enumerate(splits)]
-    note = (
-        "After Wang, Dong, Wang and Sui (2022). Strings are case-sensitive; sentences are equal if "
-        "tokens and spans are."
-    )
-    return Table("Dataset metrics", pd.DataFrame(rows), [*columns, Column("remark", "Remark")], note=note)
-
-
-def attribute_charts(result: Audit) -> list[GroupedBarChart]:
-    charts = []
-    for attribute, rows in result.attributes.groupby("attribute", sort=False):
-        series = [Series(split, own["share"].tolist()) for split, own in rows.groupby("split", sort=False)]
-        bins = list(dict.fromkeys(rows["bin"]))
-        charts.append(
-            GroupedBarChart(f"{attribute}: {ATTRIBUTES[attribute]}", bins, series, format="percent")
-        )
-    return charts
-
-
 def _layer_blocks(result: Audit) -> list[Block]:
     blocks: list[Block] = []
     names = list(result.splits) if len(result.splits) <= _LAYERS_IN_DETAIL else [result.main.name]
     for name in names:
         statistics, labels = result.splits[name], result.corpus.labels
-        blocks += [Paragraph(name, "heading"), Paragraph(structure_sentence(statistics))]
+        blocks += [Paragraph(name, "heading"), Paragraph(parts.structure_sentence(statistics))]
         if statistics.spans:
-            blocks += [label_chart(statistics, labels), length_chart(statistics)]
+            blocks += [parts.label_chart(statistics, labels), parts.length_chart(statistics)]
             blocks += [
-                Table(f"Labels of {name}", statistics.labels, LABEL_COLUMNS),
-                Table(f"Lengths of {name}", statistics.lengths, LENGTH_COLUMNS),
+                Table(f"Labels of {name}", statistics.labels, parts.LABEL_COLUMNS),
+                Table(f"Lengths of {name}", statistics.lengths, parts.LENGTH_COLUMNS),
             ]
         if len(statistics.nesting):
-            blocks.append(nesting_graph(statistics, labels))
+            blocks.append(parts.nesting_graph(statistics, labels))
         if len(statistics.inconsistent):
             blocks.append(
-                Table(f"Strings with several labels in {name}", statistics.inconsistent, STRING_COLUMNS)
+                Table(f"Strings with several labels in {name}", statistics.inconsistent, parts.STRING_COLUMNS)
             )
     return blocks

@@ -2,7 +2,7 @@
 
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import count
-from nerdiag.forecasting.curve import CAVEAT, LearningCurve
+from nerdiag.forecasting.curve.result import CAVEAT, LearningCurve
 from nerdiag.reports.charts.specs import Line, LineChart
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
 from nerdiag.reports.palette import NEUTRAL, label_colors, series_color

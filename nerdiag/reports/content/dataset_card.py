@@ -4,7 +4,12 @@ import pandas as pd
 
 from nerdiag.base.wording import count, listing
 from nerdiag.checks.result import Audit
-from nerdiag.reports.content.audit import SHAPE_COLUMNS, SUMMARY_COLUMNS, metrics_table, structure_sentence
+from nerdiag.reports.content.audit_parts import (
+    SHAPE_COLUMNS,
+    SUMMARY_COLUMNS,
+    metrics_table,
+    structure_sentence,
+)
 from nerdiag.reports.model import Column, Finding, Findings, Paragraph, Report, Section, Table
 
 _FOR_THE_AUTHORS = {

@@ -9,7 +9,6 @@ import pandas as pd
 from nerdiag.base.wording import count, score
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.json_form import span_to_json
-from nerdiag.corpus.span import Span
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.disputes.patterns.pattern import Pattern
 from nerdiag.reports.content.links import link_site_sections
@@ -19,13 +18,13 @@ from nerdiag.reports.model import (
     Figure,
     Figures,
     Lane,
-    Mark,
     Paragraph,
     Passage,
     Passages,
     Report,
     Section,
     Table,
+    lane_of,
     passage_in,
 )
 
@@ -125,7 +124,7 @@ def pattern_blocks(result: Disagreements, pattern: Pattern, number: int) -> list
         ),
     ]
     for side, examples in zip(pattern.sides, pattern.examples, strict=True):
-        shown = [_passage(result, e.site, [Lane(e.annotator, _marks(e.spans))]) for e in examples]
+        shown = [_passage(result, e.site, [lane_of(e.annotator, e.spans)]) for e in examples]
         if shown:
             blocks.append(Passages(f"Examples: {side}", shown))
     return blocks
@@ -154,20 +153,11 @@ def sites_section(
         if suggestions is not None:
             offered = [f"{span.label} {span.start}-{span.end}" for span in suggestions.spans[site]]
             values += ["; ".join(offered) or "no entity", float(suggestions.confidence[site])]
-        passages.append(
-            _passage(result, site, _lanes(given), kind=kind, pattern=pattern or "", values=values)
-        )
+        lanes = [lane_of(name, version) for name, version in given.items()]
+        passages.append(_passage(result, site, lanes, kind=kind, pattern=pattern or "", values=values))
     questions = {pattern.id: pattern.description for pattern in result.patterns_in(sites)}
     block = Passages("Sites", passages, browse=True, columns=columns, patterns=questions, csv=True)
     return Section("sites", "Sites in context", [block], in_summary=sites is not None)
-
-
-def _lanes(given: dict[str, tuple[Span, ...]]) -> list[Lane]:
-    return [Lane(name, _marks(version)) for name, version in given.items()]
-
-
-def _marks(spans: Sequence[Span]) -> list[Mark]:
-    return [Mark(span.label, span.fragments) for span in spans]
 
 
 def _passage(result: Disagreements, site: int, lanes: Sequence[Lane], **details: Any) -> Passage:

@@ -10,7 +10,7 @@ from nerdiag.evaluation.outcomes import NO_ROW
 from nerdiag.evaluation.result import Comparison, Evaluation
 from nerdiag.evaluation.slices import SLICES
 from nerdiag.evaluation.suite import Suite
-from nerdiag.reports.content import evaluation_charts as parts
+from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.model import (
     Block,
     Column,

@@ -8,7 +8,7 @@ from nerdiag.evaluation.attributes import ATTRIBUTES
 from nerdiag.evaluation.conclusions import headline
 from nerdiag.evaluation.suite import Suite
 from nerdiag.reports.charts.specs import HeatMap, Line, LineChart
-from nerdiag.reports.content import evaluation_charts as parts
+from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import bucket_table, method
 from nerdiag.reports.model import Block, Column, Finding, Findings, Paragraph, Report, Section, Table
 

@@ -1,7 +1,14 @@
-"""Choosing the few examples that a handout shows."""
+"""The few examples that a handout shows."""
 
 from collections.abc import Sequence
 from typing import TypeVar
+
+from nerdiag.adjudication.records import Place
+from nerdiag.adjudication.workbench import Workbench
+from nerdiag.reports.model import Lane, Passage, passage_in
+
+NOTE_LENGTH = 2000
+"""A note is quoted, since it may cite the text; this many of its characters are shown."""
 
 T = TypeVar("T")
 _EXAMPLES = 4
@@ -10,3 +17,15 @@ _EXAMPLES = 4
 def spread(items: Sequence[T]) -> Sequence[T]:
     """Taken at even steps, so that they do not all come from the first document."""
     return items[:: max(len(items) // _EXAMPLES, 1)][:_EXAMPLES]
+
+
+def place_passage(
+    bench: Workbench, place: Place, lanes: Sequence[Lane], *, kind: str = "", note: str = ""
+) -> Passage:
+    edges = [
+        place.start,
+        place.end,
+        *(edge for lane in lanes for mark in lane.marks for part in mark.fragments for edge in part),
+    ]
+    text = bench.inputs.text(place.document)
+    return passage_in(text, place.document, min(edges), max(edges), lanes, kind=kind, note=note, margin=36)

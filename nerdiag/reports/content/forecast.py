@@ -3,9 +3,9 @@
 import pandas as pd
 
 from nerdiag.base.wording import count, listing
-from nerdiag.forecasting.predictors.registry import BASELINES, title_of
-from nerdiag.forecasting.result import Forecast, Validation
-from nerdiag.forecasting.table import is_numeric
+from nerdiag.forecasting.scores.predictors.registry import BASELINES, title_of
+from nerdiag.forecasting.scores.result import Forecast, Validation
+from nerdiag.forecasting.scores.table import is_numeric
 from nerdiag.reports.charts.specs import Bar, BarChart, ChartFormat, Line, LineChart
 from nerdiag.reports.model import Block, Column, Format, Paragraph, Report, Section, Table
 from nerdiag.reports.palette import NEUTRAL, series_color

@@ -1,27 +1,20 @@
 """An addendum to the guideline: the rules that were made, and the questions that are still open."""
 
-from collections.abc import Sequence
-
 from nerdiag.adjudication.records import Place, Rule
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.base.wording import count, quote
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.disputes.patterns.pattern import Pattern
-from nerdiag.reports.content.examples import spread
+from nerdiag.reports.content.examples import NOTE_LENGTH, place_passage, spread
 from nerdiag.reports.model import (
     Block,
     Lane,
     Paragraph,
-    Passage,
     Passages,
     Report,
     Section,
     lane_of,
-    passage_in,
 )
-
-NOTE_LENGTH = 2000
-"""A note is quoted, since it may cite the text; this many of its characters are shown."""
 
 
 def guideline_report(bench: Workbench, disputes: Disagreements) -> Report:
@@ -74,18 +67,6 @@ def guideline_report(bench: Workbench, disputes: Disagreements) -> Report:
     ]
     subtitle = f"{count(len(ledger.rules), 'rule')}, {count(len(waiting), 'open question')}"
     return Report("Guideline addendum", sections, subtitle=subtitle, data=data, labels=bench.corpus.labels)
-
-
-def place_passage(
-    bench: Workbench, place: Place, lanes: Sequence[Lane], *, kind: str = "", note: str = ""
-) -> Passage:
-    edges = [
-        place.start,
-        place.end,
-        *(edge for lane in lanes for mark in lane.marks for part in mark.fragments for edge in part),
-    ]
-    text = bench.inputs.text(place.document)
-    return passage_in(text, place.document, min(edges), max(edges), lanes, kind=kind, note=note, margin=36)
 
 
 def _rule(bench: Workbench, number: int, rule: Rule, places: list[Place]) -> list[Block]:

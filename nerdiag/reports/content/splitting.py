@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from nerdiag.checks.splitting import Split
+from nerdiag.checks.preparing.splitting import Split
 from nerdiag.reports.model import Block, Column, Paragraph, Report, Section, Table
 
 

@@ -1,8 +1,8 @@
 """What a subword tokenizer does to the data, as a report."""
 
 from nerdiag.base.plain import plain
-from nerdiag.checks.subwords import Subwords
-from nerdiag.reports.content.audit import passage
+from nerdiag.checks.preparing.subwords import Subwords
+from nerdiag.reports.content.audit_parts import location_passage
 from nerdiag.reports.model import Column, Paragraph, Passages, Report, Section, Table
 
 PIECE_COLUMNS = (
@@ -27,7 +27,7 @@ PIECE_COLUMNS = (
 def subwords_report(result: Subwords, sentence: int) -> Report:
     corpus, table = result.data.corpus, result.table(sentence)
     broken = {"truncated": result.truncated, "split": result.split}
-    passages = [passage(corpus, at, kind) for kind, locations in broken.items() for at in locations]
+    passages = [location_passage(corpus, at, kind) for kind, locations in broken.items() for at in locations]
     data = {
         "max_length": result.max_length,
         "words": len(corpus.tokens),

@@ -1,1 +1,1 @@
-"""A module for each output format. Each has `write(report, path)`, which returns notices."""
+"""A module for each file format, whose `write(report, path)` returns notices, and one for the terminal."""

@@ -15,7 +15,8 @@ from nerdiag.loading.saving import writable_formats
 from nerdiag.reports.content.decision_log import decision_log
 from nerdiag.reports.content.feedback import feedback_report
 from nerdiag.reports.content.guideline import guideline_report
-from nerdiag.reports.handouts import Written, rework_notes, write_feedback, write_rework
+from nerdiag.reports.content.rework import rework_notes
+from nerdiag.reports.handouts import Written, write_feedback, write_rework
 from nerdiag.reports.model import Report
 from nerdiag.reports.writing import FORMATS, ExportOptions, prepared
 from nerdiag_ui.export.dialog import explained_box, text_box

@@ -9,7 +9,7 @@ from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress
 from nerdiag.reports.model import Report
-from nerdiag.reports.privacy import Aliases, people_in
+from nerdiag.reports.privacy.aliases import Aliases, people_in
 from nerdiag.reports.provenance import Input, Provenance
 from nerdiag.reports.writing import ExportOptions, write_report
 from nerdiag_ui.pages.page import Export

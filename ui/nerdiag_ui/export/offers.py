@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from nerdiag.diagnosis.rounds import Rounds
     from nerdiag.diagnosis.what_if import WhatIf
     from nerdiag.reports.model import Report
-    from nerdiag.reports.privacy import Aliases
+    from nerdiag.reports.privacy.aliases import Aliases
 
 
 @dataclass(frozen=True)

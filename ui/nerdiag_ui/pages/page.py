@@ -39,7 +39,7 @@ from nerdiag_ui.widgets.states import Busy, EmptyState, Need
 
 if TYPE_CHECKING:
     from nerdiag.reports.model import Report
-    from nerdiag.reports.privacy import Aliases
+    from nerdiag.reports.privacy.aliases import Aliases
 
 T = TypeVar("T")
 

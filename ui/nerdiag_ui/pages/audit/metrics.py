@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from nerdiag.checks.result import Audit
-from nerdiag.reports.content.audit import attribute_charts, metrics_table
+from nerdiag.reports.content.audit_parts import attribute_charts, metrics_table
 from nerdiag.reports.model import Column
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from nerdiag.base.wording import count
 from nerdiag.checks.dataset import Location
+from nerdiag.checks.measures.accuracy import Accuracy, review_key, review_sample
 from nerdiag.checks.result import Audit
-from nerdiag.checks.review import Accuracy, review_key, review_sample
 from nerdiag_ui.pages.audit.locations import show_location
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.settings import settings

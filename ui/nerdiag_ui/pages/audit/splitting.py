@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from nerdiag.base.notices import Notice
+from nerdiag.checks.preparing.splitting import Split, propose_split, save_split
 from nerdiag.checks.result import Audit
-from nerdiag.checks.splitting import Split, propose_split, save_split
 from nerdiag.formats.registry import all_formats
 from nerdiag.reports.content.splitting import split_table
 from nerdiag_ui.shell.context import Context

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from nerdiag.base.wording import count, score
 from nerdiag.checks.result import Audit
-from nerdiag.reports.content import audit as content
+from nerdiag.reports.content import audit_parts as content
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import card, column, label, row, scrolling

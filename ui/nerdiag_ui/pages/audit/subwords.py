@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from nerdiag.base.progress import Progress
+from nerdiag.checks.preparing.subwords import Subwords, load_tokenizer, subwords
 from nerdiag.checks.result import Audit
-from nerdiag.checks.subwords import Subwords, load_tokenizer, subwords
 from nerdiag.reports.content.subwords import PIECE_COLUMNS
 from nerdiag_ui.pages.audit.locations import Locations
 from nerdiag_ui.shell.context import Context

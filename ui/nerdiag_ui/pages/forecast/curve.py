@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.base.progress import Progress, portion
-from nerdiag.checks.dataset import main_layer
+from nerdiag.checks.inputs import main_layer
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.forecasting.curve import CAVEAT, LearningCurve, learning_curve
+from nerdiag.forecasting.curve.analysis import learning_curve
+from nerdiag.forecasting.curve.result import CAVEAT, LearningCurve
 from nerdiag.reports.content.curve import ALL_LABELS, curve_chart, curve_report, forecast_table
 from nerdiag_ui.pages.forecast.stage import Stage
 from nerdiag_ui.pages.page import Export

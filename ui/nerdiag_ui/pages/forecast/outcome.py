@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from nerdiag.forecasting.result import Forecast
+from nerdiag.forecasting.scores.result import Forecast
 from nerdiag.reports.content import forecast as content
 from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.widgets.chart import ChartView

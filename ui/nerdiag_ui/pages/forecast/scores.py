@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import listing
-from nerdiag.forecasting.analysis import forecast
-from nerdiag.forecasting.extending import read_audit
-from nerdiag.forecasting.result import Forecast
-from nerdiag.forecasting.table import ResultsTable, read_tables, typed
+from nerdiag.forecasting.scores.analysis import forecast
+from nerdiag.forecasting.scores.audits import read_audit
+from nerdiag.forecasting.scores.result import Forecast
+from nerdiag.forecasting.scores.table import ResultsTable, read_tables, typed
 from nerdiag.reports.content.forecast import forecast_report
 from nerdiag.reports.provenance import Input, Provenance
 from nerdiag_ui.pages.forecast.form import Form

@@ -10,7 +10,7 @@ from nerdiag.evaluation.llm.layers import grounded_layers
 from nerdiag.evaluation.llm.validation import answer_problems
 from nerdiag.evaluation.result import Evaluation
 from nerdiag.loading.saving import save
-from nerdiag.reports.content import evaluation_charts as parts
+from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import grounding_note
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.errors import DOCUMENT, show_place

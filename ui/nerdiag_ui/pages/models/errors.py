@@ -8,7 +8,7 @@ import numpy as np
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.evaluation.outcomes import KINDS
 from nerdiag.evaluation.result import Evaluation
-from nerdiag.reports.content.evaluation_charts import ERROR_COLORS, SYSTEM
+from nerdiag.reports.content.evaluation_parts import ERROR_COLORS, SYSTEM
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context

@@ -1,0 +1,90 @@
+"""Which layer stands for the dataset, and joining splits or predictions that were loaded apart."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nerdiag.base.errors import InputError
+from nerdiag.base.progress import Progress
+from nerdiag.base.wording import listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.coverage import Coverage
+from nerdiag.corpus.document import Document, Layer
+from nerdiag.corpus.edits import relabel
+from nerdiag.corpus.span_table import SpanTable
+from nerdiag.evaluation.attaching import attach
+from nerdiag.evaluation.inputs import reading_options
+from nerdiag.loading.options import LoadOptions
+
+LAYER = "dataset"
+
+
+def main_layer(corpus: Corpus) -> str:
+    """The layer that stands for the dataset: gold, or else the annotator who covers the most documents."""
+    names = corpus.names("gold") or corpus.names("annotator") or corpus.names("model")
+    if not names:
+        raise InputError(
+            "Every layer is left out, so there is nothing to look at. Include one.", code="no-layer"
+        )
+    covered = np.bincount(corpus.coverage.assignments[1], minlength=len(corpus.layers))
+    return max(names, key=lambda name: covered[corpus.layer_index(name)])
+
+
+def one_layer(corpus: Corpus, name: str | None, advice: str) -> Corpus:
+    """The named layer, or else the only gold one, the only annotator or the only layer."""
+    for names in ([name] if name else [], corpus.names("gold"), corpus.names("annotator"), corpus.names()):
+        if len(names) == 1:
+            return corpus.select(layers=names)
+        if names:
+            raise InputError(
+                f"There are several layers: {listing(names, 12)}. {advice}", code="several-layers"
+            )
+    raise InputError("There are no labels here. Give a file with annotations.", code="no-layers")
+
+
+def combine_splits(splits: Mapping[str, Corpus]) -> Corpus:
+    """One layer over all the documents. An id that an earlier split has taken gets its own split in front."""
+    parts = {
+        name: one_layer(corpus, None, f"Name the one to audit as {name} with --gold.")
+        for name, corpus in splits.items()
+    }
+    documents: list[Document] = []
+    groups, coverage = [], []
+    for name, part in parts.items():
+        taken, first = {document.id for document in documents}, len(documents)
+        documents += [
+            replace(
+                document,
+                id=f"{name}/{document.id}" if document.id in taken else document.id,
+                meta={**document.meta, "split": name},
+            )
+            for document in part.documents
+        ]
+        groups.append(replace(part.spans, doc=part.spans.doc + first))
+        coverage.append(
+            [part.coverage.doc + first, part.coverage.layer, part.coverage.start, part.coverage.end]
+        )
+    return Corpus(
+        tuple(documents),
+        (Layer(LAYER),),
+        SpanTable.concatenate(groups),
+        Coverage(*np.concatenate(coverage, axis=1)),
+        declared_schema=next(filter(None, (part.declared_schema for part in parts.values())), None),
+        notices=tuple(notice for part in parts.values() for notice in part.notices),
+        origins=tuple(origin for part in parts.values() for origin in part.origins),
+    )
+
+
+def with_predictions(
+    corpus: Corpus, paths: Sequence[str], options: LoadOptions, progress: Progress
+) -> Corpus:
+    """`corpus` has been through `options` already; the predictions get the same labels."""
+    joined = attach(corpus, paths, "model", reading_options(options), progress)
+    mapping = {old: new for old, new in options.map.items() if old not in corpus.labels}
+    dropped = (
+        {mapping.get(label, label) for label in joined.labels} - set(options.labels)
+        if options.labels
+        else set()
+    )
+    return relabel(joined, mapping, drop=dropped)

@@ -1,0 +1,1 @@
+"""The figures that describe a dataset, whether or not a check fails."""

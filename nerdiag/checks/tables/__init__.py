@@ -1,0 +1,1 @@
+"""What several checks need to know of a layer. `Dataset` builds each table once."""

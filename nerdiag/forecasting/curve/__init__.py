@@ -1,0 +1,1 @@
+"""What more annotation would bring: the CPU tagger's learning curve."""

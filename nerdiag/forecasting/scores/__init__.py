@@ -1,0 +1,1 @@
+"""Predicting the scores that a table of results lacks."""

@@ -1,0 +1,166 @@
+"""The charts and table columns of an audit, which the reports and the app share."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from nerdiag.base.wording import count, score
+from nerdiag.checks.dataset import Location
+from nerdiag.checks.measures.metrics import METRICS
+from nerdiag.checks.measures.statistics import Statistics
+from nerdiag.checks.result import Audit
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.evaluation.attributes import ATTRIBUTES
+from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, GroupedBarChart, Node, Series
+from nerdiag.reports.model import (
+    Column,
+    Passage,
+    Table,
+    lane_of,
+    passage_in,
+)
+from nerdiag.reports.palette import label_colors
+
+SUMMARY_COLUMNS = (
+    Column("name", "Layer or split", holds="annotator"),
+    Column("documents", "Documents", "count"),
+    Column("sentences", "Sentences", "count"),
+    Column("tokens", "Tokens", "count"),
+    Column("spans", "Spans", "count"),
+    Column(
+        "label_consistency",
+        "Label consistency",
+        "score",
+        explanation="Share of spans with their exact string's most common label. Real ambiguity "
+        "lowers it too.",
+    ),
+)
+SHAPE_COLUMNS = (
+    Column("nested", "Nested", "count", explanation="Spans that lie inside a longer one."),
+    Column("containing", "Containing", "count", explanation="Spans that hold a shorter one."),
+    Column(
+        "crossing", "Crossing", "count", explanation="Spans that overlap one with neither inside the other."
+    ),
+    Column("stacked", "Stacked", "count", explanation="Spans that share their extent with another label."),
+    Column("discontinuous", "Discontinuous", "count", explanation="Spans with several fragments."),
+    Column("overlapping", "Overlapping", "count", explanation="Spans that share a character with any other."),
+    Column("max_depth", "Depth", "integer", explanation="The deepest nesting; 1 for flat data."),
+)
+LABEL_COLUMNS = (
+    Column("label", "Label", holds="label"),
+    Column("spans", "Spans", "count"),
+    Column("share", "Share", "percent"),
+    Column("mean_tokens", "Mean tokens", "number"),
+    *SHAPE_COLUMNS,
+)
+LENGTH_COLUMNS = (
+    Column("tokens", "Tokens", "integer"),
+    Column("spans", "Spans", "count"),
+    Column(
+        "covered",
+        "Covered up to here",
+        "count",
+        explanation="Spans among a span model's contiguous candidates of at most this length.",
+    ),
+    Column("covered_share", "Share covered", "percent"),
+)
+STRING_COLUMNS = (
+    Column("text", "String", holds="text"),
+    Column("spans", "Spans", "count"),
+    Column("off_label", "With a rarer label", "count"),
+    Column("labels", "Labels"),
+)
+_LONGEST_CHARTED = 12
+
+
+def location_passage(corpus: Corpus, at: Location, kind: str) -> Passage:
+    if at.document is None:
+        # The reader's own words may cite the text, and stand among the notices with the file's name.
+        return Passage("", 0, 0, kind=kind, note=f"Line {at.line} of an input file; see the notices.")
+
+    lanes = [lane_of(at.layer, at.spans)] if at.spans or at.fix else []
+    lanes += [] if at.fix is None else [lane_of("Proposed", at.fix)]
+    text = corpus.documents[corpus.document_index[at.document]].text
+    return passage_in(text, at.document, at.start, at.end, lanes, kind=kind, note=at.note)
+
+
+def structure_sentence(statistics: Statistics) -> str:
+    if not statistics.spans:
+        return "There are no spans."
+    lengths = statistics.lengths
+    enough = lengths[lengths["covered"] >= 0.99 * lengths["covered"].max()].iloc[0]
+    return (
+        f"A flat BIO tagger would lose {statistics.lost_when_flat:,} of "
+        f"{count(statistics.spans, 'span')}. A span model "
+        f"with candidates of up to {count(int(enough['tokens']), 'token')} would cover "
+        f"{enough['covered_share']:.1%}. "
+        f"The data needs {statistics.representation}."
+    )
+
+
+def label_chart(statistics: Statistics, labels: Sequence[str]) -> BarChart:
+    colors = label_colors(labels)
+    sizes = zip(statistics.labels["label"], statistics.labels["spans"], strict=True)
+    return BarChart(
+        "Spans by label", [Bar(label, spans, color=colors[label]) for label, spans in sizes], format="count"
+    )
+
+
+def length_chart(statistics: Statistics) -> BarChart:
+    sizes = statistics.lengths.groupby(statistics.lengths["tokens"].clip(upper=_LONGEST_CHARTED))[
+        "spans"
+    ].sum()
+    bars = [
+        Bar(f"{tokens} or more" if tokens == _LONGEST_CHARTED else count(tokens, "token"), spans, key=tokens)
+        for tokens, spans in sizes.items()
+    ]
+    return BarChart("Spans by length", bars, format="count")
+
+
+def nesting_graph(statistics: Statistics, labels: Sequence[str], most: int = 20) -> Graph:
+    pairs, colors = statistics.nesting.head(most), label_colors(labels)
+    edges = [Edge(inner, outer, spans, f"{spans:,}") for inner, outer, spans in pairs.itertuples(index=False)]
+    nodes = [Node(label, color=colors[label]) for label in dict.fromkeys([*pairs["inner"], *pairs["outer"]])]
+    return Graph("Which label nests in which (inner → outer)", nodes, edges, directed=True)
+
+
+def metrics_table(result: Audit) -> Table:
+    splits = list(dict.fromkeys(result.metrics["split"]))
+    rows = []
+    for name, metric in METRICS.items():
+        own = result.metrics[result.metrics["metric"] == name]
+        overall = own.iloc[-1]
+        remark = overall["reason"] if pd.isna(overall["value"]) else ""
+        if pd.notna(overall["low"]):
+            remark = f"95% interval {score(overall['low'])} to {score(overall['high'])}"
+        values = {
+            f"split{splits.index(split)}": value
+            for split, value in zip(own["split"], own["value"], strict=True)
+        }
+        rows.append(
+            {
+                "metric": metric.title,
+                "group": metric.group,
+                **values,
+                "remark": remark,
+                "definition": metric.definition,
+            }
+        )
+    columns = [Column("metric", "Metric"), Column("group", "Group")]
+    columns += [Column(f"split{number}", split, "score") for number, split in enumerate(splits)]
+    note = (
+        "After Wang, Dong, Wang and Sui (2022). Strings are case-sensitive; sentences are equal if "
+        "tokens and spans are."
+    )
+    return Table("Dataset metrics", pd.DataFrame(rows), [*columns, Column("remark", "Remark")], note=note)
+
+
+def attribute_charts(result: Audit) -> list[GroupedBarChart]:
+    charts = []
+    for attribute, rows in result.attributes.groupby("attribute", sort=False):
+        series = [Series(split, own["share"].tolist()) for split, own in rows.groupby("split", sort=False)]
+        bins = list(dict.fromkeys(rows["bin"]))
+        charts.append(
+            GroupedBarChart(f"{attribute}: {ATTRIBUTES[attribute]}", bins, series, format="percent")
+        )
+    return charts
