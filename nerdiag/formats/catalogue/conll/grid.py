@@ -4,19 +4,17 @@ NumPy finds the cells of every line at once. The few lines that are not plain ro
 one, and those that hold a token are rewritten as plain rows, so that all rows then take the same path.
 """
 
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nerdiag.base.wording import count, quote
-from nerdiag.corpus.arrays import Ints, Mask, run_starts, sort_order
+from nerdiag.corpus.arrays import Ints, Mask, run_starts
 from nerdiag.corpus.words import numbered
 from nerdiag.formats.catalogue.conll.contents import is_typed
-from nerdiag.formats.catalogue.conll.layout import KEYED_COMMENT, MARKER, Layout, is_quoted, split_row
+from nerdiag.formats.catalogue.conll.layout import MARKER, Layout, is_quoted, split_row
+from nerdiag.formats.catalogue.conll.odd_lines import OddLines
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.tag_spelling import parse_tag
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 _MAX_WIDTH, _WIDE_ROWS = 10_000, 100
@@ -24,6 +22,8 @@ _MAX_WIDTH, _WIDE_ROWS = 10_000, 100
 _MAX_SPARSENESS = 20
 _LONGEST_TAG = 20
 _LOW_BYTES = 256 ** np.arange(5) - 1
+# Few enough that their index stays in the processor's cache.
+_CELLS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +43,32 @@ class Grid:
         return len(self.first)
 
     def cells(self, column: int) -> tuple[Ints, Ints]:
-        at = self.first + column
-        return self.edges[at] + 1, self.edges[at + 1]
+        start = self.edges[column:][self.first]
+        start += 1
+        return start, self.edges[column + 1 :][self.first]
 
     def values(self, column: int) -> tuple[Ints, list[str]]:
         """The distinct cells of a column, and the number of each row's."""
         start, end = self.cells(column)
-        codes = np.frombuffer(self.data, np.uint8)[start].astype(np.int64)
         longer = np.flatnonzero(end - start != 1)
         numbers, cells = _numbered_cells(self.data, start[longer], end[longer])
-        codes[longer] = numbers + 128
-        names = [*map(chr, range(128)), *(cell.decode().strip() for cell in cells)]
-        used = np.bincount(codes, minlength=len(names)) > 0
-        return (np.cumsum(used) - 1)[codes], [names[code] for code in np.flatnonzero(used).tolist()]
+        # Most cells are one letter, which can stand for itself.
+        letter = np.frombuffer(self.data, np.uint8)[start]
+        letter[longer] = 128
+        letters = np.flatnonzero(np.bincount(letter[run_starts(letter)])[:128])
+        codes = letters.searchsorted(np.arange(129)).take(letter)
+        codes[longer] = numbers + len(letters)
+        return codes, [*map(chr, letters.tolist()), *(cell.decode().strip() for cell in cells)]
+
+    def copied(self, start: Ints, size: Ints) -> NDArray[np.uint8]:
+        """The bytes of these ranges, end to end."""
+        codes, parts = np.frombuffer(self.data, np.uint8), []
+        for first in range(0, len(start), _CELLS_AT_ONCE):
+            rows = slice(first, first + _CELLS_AT_ONCE)
+            at = (start[rows] + size[rows] - np.cumsum(size[rows])).repeat(size[rows])
+            at += np.arange(len(at))
+            parts.append(codes.take(at))
+        return np.concatenate(parts)
 
     def after(self, lines: Ints | list[int]) -> Mask:
         """The first row, and the next row after each of these lines."""
@@ -70,15 +83,15 @@ def _numbered_cells(data: bytes, start: Ints, end: Ints) -> tuple[Ints, list[byt
     if not len(size) or size.max() > _LONGEST_TAG:
         return numbered(data[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True))
     fours = np.ndarray(len(data), "<u4", data + bytes(3), strides=(1,))
-    columns = [size] + [
-        fours[np.minimum(start + at, end)] & _LOW_BYTES[np.clip(size - at, 0, 4)]
-        for at in range(0, size.max(), 4)
-    ]
-    order = sort_order(*columns)
-    opens = run_starts(*(column[order] for column in columns))
-    first, numbers = order[opens], np.empty(len(size), dtype=np.int64)
-    numbers[order] = np.argsort(np.argsort(first))[np.cumsum(opens) - 1]
-    return numbers, [data[start[row] : end[row]] for row in np.sort(first).tolist()]
+    numbers = size
+    for at in range(0, max(size.max(), 1), 4):
+        keys = numbers << 32 | fours[np.minimum(start + at, end)] & _LOW_BYTES.take(size - at, mode="clip")
+        ordered = np.sort(keys)
+        numbers = ordered[run_starts(ordered)].searchsorted(keys)
+    first = np.full(numbers.max() + 1, len(numbers))
+    np.minimum.at(first, numbers, np.arange(len(numbers)))
+    cells = [data[start[row] : end[row]] for row in np.sort(first).tolist()]
+    return np.argsort(np.argsort(first))[numbers], cells
 
 
 def unix_lines(text: str) -> str:
@@ -88,32 +101,26 @@ def unix_lines(text: str) -> str:
 def read_grid(reading: Reading, text: str, layout: Layout) -> Grid:
     written = f"\n{text}\n".encode(errors="replace")
     data = _tab_separated(written, layout.separator)
-    codes, edges, first, width = _index(data)
-    quoted = is_quoted(text, layout.separator)
-    odd_lines = _OddLines(reading, written, edges[np.append(first, len(edges) - 1)], layout, quoted)
+    lines = _Lines.of(data)
+    edges, first, width = lines.edges, lines.first, lines.width
+    odd_lines = OddLines(reading, written, lines.newlines, layout, is_quoted(text, layout.separator))
     layout = odd_lines.layout = _widened(layout, width, odd_lines)
-    if layout.width * len(width) > _MAX_SPARSENESS * int(width.sum()) + 1_000_000:
+    if layout.width * len(width) > _MAX_SPARSENESS * len(edges) + 1_000_000:
         message = (
             f"It starts with {layout.width:,} columns, which most of its rows lack. Check its first rows."
         )
         raise reading.error("ragged-columns", message)
-    blank = edges[first + width] - edges[first] == 1
-    plain = width == layout.width
-    rows = np.flatnonzero(plain)
-    plain[rows[_suspect(codes, edges, first[rows], layout)]] = False
-    plain[list(layout.preamble)] = False
-    if quoted:
-        plain[edges[first].searchsorted(np.flatnonzero(codes == ord('"'))) - 1] = False
+    blank, plain = lines.blank(), lines.plain(layout, quoted=odd_lines.quoted)
     for number in np.flatnonzero(~plain & ~blank).tolist():
         odd_lines.take(number, after_break=number == 0 or bool(blank[number - 1]))
     odd_lines.report()
 
     if odd_lines.rows:
         extra = "".join("\t".join(cells) + "\n" for cells in odd_lines.rows.values()).encode()
-        _, more_edges, more_first, _ = _index(b"\n" + extra)
-        first[list(odd_lines.rows)] = more_first + len(edges) - 1
+        more = _Lines.of(b"\n" + extra)
+        first[list(odd_lines.rows)] = more.first + len(edges) - 1
         plain[list(odd_lines.rows)] = True
-        edges = np.concatenate((edges, more_edges[1:] + len(data) - 1))
+        edges = np.concatenate((edges, more.edges[1:] + len(data) - 1))
         data += extra
     blank[odd_lines.blanks] = True
     rows = np.flatnonzero(plain)
@@ -129,35 +136,62 @@ def _tab_separated(data: bytes, separator: str) -> bytes:
     return data.replace(b" ", b"\t")
 
 
-def _index(data: bytes) -> tuple[NDArray[np.uint8], Ints, Ints, Ints]:
-    """The bytes, the position of every tab and newline, and each line's first edge and cell count."""
-    codes = np.frombuffer(data, np.uint8)
-    edges = np.flatnonzero(codes - np.uint8(_TAB) <= _NEWLINE - _TAB)
-    newlines = np.flatnonzero(codes[edges] == _NEWLINE)
-    first, last = newlines[:-1], newlines[1:]
-    padded = (edges[last] - edges[last - 1] == 1) & (last - first > 1)
-    return codes, edges, first.copy(), last - first - padded
+@dataclass(frozen=True, eq=False)
+class _Lines:
+    """`edges` are the positions of all tabs and newlines. A line has `width` cells from its `first` edge.
+
+    `empty` lists the empty cells as (line, column), less one that only pads the end of a line.
+    """
+
+    data: bytes
+    edges: Ints
+    newlines: Ints
+    first: Ints
+    width: Ints
+    empty: tuple[Ints, Ints]
+
+    @classmethod
+    def of(cls, data: bytes) -> "_Lines":
+        codes = np.frombuffer(data, np.uint8)
+        is_edge = codes == _TAB
+        is_edge |= codes == _NEWLINE
+        edges = np.flatnonzero(is_edge)
+        bounds = np.flatnonzero(codes[edges] == _NEWLINE)
+        width = np.diff(bounds)
+        empty = edges.searchsorted(np.flatnonzero(is_edge[:-1] & is_edge[1:]))
+        line = bounds.searchsorted(empty, "right") - 1
+        column = empty - bounds[line]
+        padding = (column == width[line] - 1) & (column > 0)
+        width[line[padding]] -= 1
+        return cls(data, edges, edges[bounds], bounds[:-1], width, (line[~padding], column[~padding]))
+
+    def blank(self) -> Mask:
+        blank, line = np.zeros(len(self.width), dtype=np.bool_), self.empty[0]
+        blank[line] = self.width[line] == 1
+        return blank
+
+    def plain(self, layout: Layout, *, quoted: bool) -> Mask:
+        """The lines of the right width that cannot be a comment, a marker or a row with a vital cell empty."""
+        codes, lead = np.frombuffer(self.data, np.uint8), self.newlines[:-1]
+        opening = codes[1:][lead]
+        plain: Mask = (self.width == layout.width) & (opening != ord("#")) & (opening != _TAB)
+        dashed = np.flatnonzero(opening == ord("-"))
+        plain[dashed[codes[lead[dashed] + 2] == ord("D")]] = False
+        line, column = self.empty
+        plain[line[(column == layout.token) | (column == layout.width - 1) | (layout.separator == " ")]] = (
+            False
+        )
+        if b" " in self.data:
+            rows = np.flatnonzero(plain)
+            before, after = (self.edges[layout.token + side :][self.first[rows]] for side in (0, 1))
+            plain[rows[(codes[before + 1] == _SPACE) | (codes[after - 1] == _SPACE)]] = False
+        if quoted:
+            plain[lead.searchsorted(np.flatnonzero(codes == ord('"'))) - 1] = False
+        plain[list(layout.preamble)] = False
+        return plain
 
 
-def _suspect(codes: NDArray[np.uint8], edges: Ints, first: Ints, layout: Layout) -> Mask:
-    """The lines of the right width that may yet be a comment, a marker or a row with an empty cell."""
-    lead = edges[first] + 1
-    opening = codes[lead]
-    suspect: Mask = (opening == ord("#")) | (opening == _TAB)
-    dashed = np.flatnonzero(opening == ord("-"))
-    suspect[dashed] = codes[lead[dashed] + 1] == ord("D")
-    start = edges[first + layout.token] + 1 if layout.token else lead
-    end = edges[first + (layout.token + 1)]
-    suspect |= start == end
-    if layout.separator != " ":
-        suspect |= (codes[start] == _SPACE) | (codes[end - 1] == _SPACE)
-    empty = np.diff(edges) == 1
-    for column in range(1, layout.width) if layout.separator == " " else (layout.width - 1,):
-        suspect |= empty[first + column]
-    return suspect
-
-
-def _widened(layout: Layout, width: Ints, odd_lines: "_OddLines") -> Layout:
+def _widened(layout: Layout, width: Ints, odd_lines: OddLines) -> Layout:
     """Take in further tag columns that only some rows have, as the deeper levels of nesting do."""
     if layout.tags[-1] != layout.width - 1 or odd_lines.reading.options.tag_columns:
         return layout
@@ -176,114 +210,3 @@ def _widened(layout: Layout, width: Ints, odd_lines: "_OddLines") -> Layout:
     if widest * len(width) > _MAX_SPARSENESS * int(width.sum()):
         return layout
     return replace(layout, width=widest, tags=(*layout.tags, *range(layout.width, widest)))
-
-
-@dataclass
-class _OddLines:
-    """Sorts the lines that are not plain rows. Its keys and `blanks` count lines from 0."""
-
-    reading: Reading
-    written: bytes
-    newlines: Ints
-    layout: Layout
-    quoted: bool
-    rows: dict[int, list[str]] = field(default_factory=dict)
-    blanks: list[int] = field(default_factory=list)
-    markers: list[int] = field(default_factory=list)
-    comments: list[tuple[int, str, str]] = field(default_factory=list)
-    faults: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    last_comment: int = -2
-
-    def line(self, number: int) -> str:
-        return self.written[self.newlines[number] + 1 : self.newlines[number + 1]].decode()
-
-    def take(self, number: int, after_break: bool) -> None:
-        line = self.line(number)
-        cells = split_row(line, self.layout.separator, self.quoted)
-        if not "".join(cells[self.layout.numbered and line[:1].isdigit() :]).strip():
-            self.blanks.append(number)
-        elif line.lstrip().startswith(MARKER):
-            self.markers.append(number + 1)
-            self.last_comment = number
-        elif number in self.layout.preamble or cells == ["```"]:
-            self.faults["header"].append(number)
-        elif line[0] == "#" and self._is_comment(number, cells, after_break):
-            self.last_comment = number
-            if keyed := KEYED_COMMENT.match(line):
-                self.comments.append((number + 1, keyed[1], (keyed[2] or "").strip()))
-            elif line.split()[:2] == ["#", "newdoc"]:
-                self.comments.append((number + 1, "newdoc id", ""))
-        elif self._continues_text(number, cells):
-            self.last_comment = number
-            line_of_key, key, start = self.comments.pop()
-            self.comments.append((line_of_key, key, f"{start} {line.strip()}"))
-            self.faults["broken comment"].append(number)
-        else:
-            self.rows[number] = self._row(number, cells)
-
-    def _continues_text(self, number: int, cells: list[str]) -> bool:
-        """A sentence with a line break in it spills out of its `# text =` comment."""
-        if number - 1 != self.last_comment or not self.comments or self.comments[-1][1] != "text":
-            return False
-        several_words = " " in self.line(number).strip()
-        return several_words and not any(
-            cell == "O" or is_typed(cell) for cell in [*cells, *cells[-1].split()[-1:]]
-        )
-
-    def _is_comment(self, number: int, cells: list[str], after_break: bool) -> bool:
-        layout = self.layout
-        if layout.numbered or KEYED_COMMENT.match(self.line(number)):
-            return True
-        if len(cells) > layout.tags[0] and len(cells) <= layout.width and parse_tag(cells[layout.tags[0]]):
-            return False
-        if len(cells) == layout.width and cells[0].count(" ") == 0 and layout.separator != " ":
-            return False
-        return after_break or number - 1 in (self.last_comment, *self.blanks[-1:], *layout.preamble)
-
-    def _row(self, number: int, cells: list[str]) -> list[str]:
-        layout, line = self.layout, self.line(number)
-        if layout.separator != " " and len(cells) == 1 and layout.separator not in line:
-            spaced = split_row(line, " ")
-            if len(spaced) >= layout.width and parse_tag(spaced[layout.tags[-1] - layout.width]):
-                cells = spaced
-        token, surplus = layout.token, len(cells) - layout.width
-        if surplus > 0:
-            may_shift = layout.separator != "\t" or not cells[layout.tags[0]]
-            shifted = may_shift and all(parse_tag(cells[column + surplus]) for column in layout.tags)
-            if shifted or not all(parse_tag(cells[column]) for column in layout.tags):
-                glue = layout.separator.replace("\t", " ")
-                word = glue.join(cells[token : token + surplus + 1]).strip(" ")
-                return [*cells[:token], word, *cells[token + surplus + 1 :]]
-            self.faults["extra"].append(number)
-            return cells[: layout.width]
-        if surplus < 0:
-            tag = parse_tag(cells[-1])
-            tagged = tag is not None and (cells[-1] == "O" or (len(cells[-1]) > 2 and not tag.mended))
-            if layout.separator == " " and surplus == -1 and tagged and (line[0] in " \t" or len(cells) == 1):
-                cells = [*cells[:token], "", *cells[token:]]
-            elif tagged and 1 < len(cells) <= layout.tags[0]:
-                cells = [*cells[:-1], *[""] * (layout.tags[0] - len(cells) + 1), cells[-1]]
-            elif len(cells) <= layout.tags[0]:
-                self.faults["untagged"].append(number)
-            cells += [""] * (layout.width - len(cells))
-        return cells
-
-    def report(self) -> None:
-        reading = self.reading
-        for number in self.faults["header"]:
-            if reading.is_first(f"header {self.line(number)}"):
-                words = quote(" ".join(self.line(number).split()))
-                reading.note(
-                    "info", "header-row", f"{words} was taken for a heading, not a token.", number + 1
-                )
-        if lines := self.faults["broken comment"]:
-            message = f"{count(len(lines), 'line')} without a tag, first here, joined the comment above."
-            reading.note("warning", "broken-comment", message, lines[0] + 1)
-        if lines := self.faults["untagged"]:
-            message = f"{count(len(lines), 'token')} with no tag, the first of them here, counted as O."
-            if reading.options.strict:
-                raise reading.error("missing-tag", "This token has no tag. Give it one.", lines[0] + 1)
-            reading.note("warning", "missing-tag", message, lines[0] + 1)
-        if lines := self.faults["extra"]:
-            message = f"There is text after the last column in {count(len(lines), 'row')}, first here."
-            reading.skip("extra-cells", message, lines[0] + 1)

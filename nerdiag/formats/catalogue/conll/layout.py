@@ -70,7 +70,8 @@ def is_quoted(text: str, separator: str) -> bool:
 def split_row(line: str, separator: str, quoted: bool = False) -> list[str]:
     """The cells of a line, without empty ones at its end."""
     if separator == " ":
-        return [cell for cell in line.replace("\t", " ").split(" ") if cell]
+        cells = line.replace("\t", " ").split(" ")
+        return list(filter(None, cells)) if "" in cells else cells
     cells = line.split(separator)
     if quoted and line.count('"') > 1 and len(line) < csv.field_size_limit():
         cells = next(csv.reader([line.replace("\r", " ")], delimiter=separator))
@@ -91,7 +92,8 @@ def find_layout(head: str, options: ReadOptions) -> Layout | None:
     plain = {number: line for number, line in body.items() if line[0] != "#"} or body
     declared = next((line.split()[3:] for line in lines if line.startswith("# global.columns = ")), [])
     for separator in "\t;, |":
-        if sum(separator in line for line in plain.values()) * 2 < len(plain) and separator != "\t":
+        divided = sum(separator in line for line in plain.values())
+        if not divided or (divided * 2 < len(plain) and separator != "\t"):
             continue
         if separator in ";,|" and sum(line.startswith(f"{separator} ") for line in plain.values()) * 2 >= len(
             plain
