@@ -54,19 +54,6 @@ def accept(bench: Workbench, proposals: Sequence[Proposal]) -> Step:
     return draft.step("fix", f"Accept {count(accepted, 'fix', 'fixes')}")
 
 
-def dismiss(bench: Workbench, proposal: Proposal) -> Step:
-    """Keep things as they are, and record that the proposal was looked at."""
-    draft, place = _Draft(bench), proposal_place(bench, proposal)
-    kept = draft.result(place) if bench.decision(place) else draft.result(place) or proposal.remove
-    draft.settle(place, kept, f"Dismissed: {proposal.reason}")
-    return draft.step("dismiss", "Dismiss a proposed fix")
-
-
-def proposal_place(bench: Workbench, proposal: Proposal) -> Place:
-    anchor = next(filter(None, (*proposal.remove, *proposal.add, proposal.focus)))
-    return bench.inputs.place_of(proposal.document, anchor)
-
-
 def reopen(bench: Workbench, places: Sequence[Place]) -> Step:
     decided = dict.fromkeys(place for place in places if bench.decision(place))
     return Step("reopen", f"Reopen {count(len(decided), 'decision')}", decided)

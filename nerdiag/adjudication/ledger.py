@@ -24,6 +24,17 @@ class Ledger:
         self._undone: list[Step] = []
 
     @property
+    def places(self) -> list[Place]:
+        """Those with a decision or a mark."""
+        return list({**self.decisions, **self.marks})
+
+    @property
+    def documents(self) -> set[str]:
+        """Those that were worked on. Leaving a place out of a rule is work too."""
+        exceptions = [place for rule in self.rules.values() for place in rule.exceptions]
+        return {place.document for place in self.places + exceptions}
+
+    @property
     def undoable(self) -> Step | None:
         return self._done[-1][0] if self._done else None
 

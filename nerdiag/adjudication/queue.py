@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from nerdiag.adjudication.actions import proposal_place
 from nerdiag.adjudication.proposals import Proposal
 from nerdiag.adjudication.records import Place
 from nerdiag.adjudication.workbench import Status, Workbench
@@ -88,7 +87,7 @@ def proposal_queue(bench: Workbench, proposals: Sequence[Proposal]) -> Queue:
     """One entry for each place, in the order of the proposals. Those for one place are its alternatives."""
     by_place: dict[Place, list[Proposal]] = {}
     for proposal in proposals:
-        by_place.setdefault(proposal_place(bench, proposal), []).append(proposal)
+        by_place.setdefault(_place_of(bench, proposal), []).append(proposal)
     return Queue(np.empty(0, dtype=np.int64), list(by_place), by_place)
 
 
@@ -99,6 +98,14 @@ def applies(bench: Workbench, place: Place, proposal: Proposal) -> bool:
         return True
     own = [span for span in proposal.remove if span in place.spans + decision.spans]
     return bool(own) and all(span in decision.spans for span in own)
+
+
+def _place_of(bench: Workbench, proposal: Proposal) -> Place:
+    """The decision that put the proposal's span into gold, or else the span's own place."""
+    span = next(filter(None, (*proposal.remove, *proposal.add, proposal.focus)))
+    decided = bench.decided_near(proposal.document, span.start, span.end)
+    makers = (place for place, decision in decided if span in decision.spans)
+    return next(makers, None) or bench.inputs.place_of(proposal.document, span)
 
 
 def _has_status(
@@ -118,7 +125,7 @@ def _by_reach(bench: Workbench, sites: Ints, patterns: Sequence[str | None]) -> 
 
 
 def _other_places(bench: Workbench) -> list[Place]:
-    inputs, ledger = bench.inputs, bench.ledger
-    places = [place for place in {**ledger.decisions, **ledger.marks} if place.subject == "spans"]
+    inputs = bench.inputs
+    places = [place for place in bench.ledger.places if place.subject == "spans"]
     others = [place for place in places if inputs.site_of(place) is None]
     return sorted(others, key=lambda place: (inputs.doc(place.document), place))

@@ -1,7 +1,7 @@
 """What an adjudicator says, and the steps in which the log keeps it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from nerdiag.corpus.document import Role
@@ -66,6 +66,10 @@ class Mark:
     note: str = ""
     kind: str | None = None
 
+    def joined(self, other: "Mark") -> "Mark":
+        flagged, deferred = self.flagged or other.flagged, self.deferred or other.deferred
+        return Mark(flagged, deferred, _both_notes(self.note, other.note), self.kind or other.kind)
+
 
 @dataclass(frozen=True, slots=True)
 class Rule:
@@ -79,6 +83,11 @@ class Rule:
     note: str = ""
     fixes_undisputed: bool = False
     exceptions: tuple[Place, ...] = ()
+
+    def joined(self, other: "Rule") -> "Rule":
+        """This rule, with the note and the exceptions of another that has the same answer."""
+        exceptions = tuple(sorted({*self.exceptions, *other.exceptions}))
+        return replace(self, note=_both_notes(self.note, other.note), exceptions=exceptions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,3 +132,12 @@ def ordered(spans: Iterable[Span]) -> Spans:
 def bare(spans: Iterable[Span]) -> Spans:
     """Ordered, and without ids, scores or attributes."""
     return ordered(Span(span.fragments, span.label) if span.has_details else span for span in spans)
+
+
+def anonymous(span: Span) -> Span:
+    """Ids and scores belong to one annotator's file, and would clash or mislead in gold."""
+    return replace(span, id=None, score=None) if span.has_details else span
+
+
+def _both_notes(first: str, second: str) -> str:
+    return first if second in first else f"{first}\n{second}".strip()

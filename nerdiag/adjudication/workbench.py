@@ -34,7 +34,7 @@ class Workbench:
         self.flagged = np.zeros(len(inputs.sites), dtype=np.bool_)
         self.precedents = Precedents()
         self._decided_by_block: dict[tuple[str, int], set[Place]] = defaultdict(set)
-        for place in {**self.ledger.decisions, **self.ledger.marks}:
+        for place in self.ledger.places:
             self._follow(place, None)
 
     @classmethod

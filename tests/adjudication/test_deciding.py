@@ -89,6 +89,19 @@ def test_a_fix_for_a_span_that_is_gone_is_passed_over():
     assert (step.summary, gold_of(bench)) == ("Accept 1 fix", [(0, 3, "ORG")])
 
 
+def test_a_fix_for_an_edited_span_is_queued_at_the_decision_that_made_it():
+    bench = bench_of("Ada Berg left", A=[(0, 3, "PER")], B=[])
+    settle(bench, 0, (0, 8, "PER"))
+    fix = Proposal("d1", spans((0, 8, "PER")), spans((0, 8, "ORG")), "Mostly ORG", "")
+    fixes = queue.proposal_queue(bench, [fix])
+    assert fixes.status_of(bench, fixes.places[0]) == Status.OPEN
+    bench.apply(actions.decide(bench, fixes.places[0], ()))
+    assert gold_of(bench) == []
+    bench.apply(actions.undo(bench))
+    bench.apply(actions.accept(bench, [fix]))
+    assert fixes.status_of(bench, fixes.places[0]) == Status.SETTLED
+
+
 def test_a_span_outside_the_text_is_refused():
     bench = bench_of("Ulm", A=[(0, 3, "LOC")], B=[])
     with pytest.raises(InputError, match="Move its edges"):

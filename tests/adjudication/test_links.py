@@ -14,6 +14,7 @@ from nerdiag.agreement.links import link_agreement
 from nerdiag.base.errors import InputError
 from nerdiag.corpus.span import Annotation, Argument, Link, Region, Span
 from nerdiag.project.step_json import step_from_json, step_to_json
+from tests.adjudication.support import revised
 from tests.support import corpus_of
 
 TEXT = "Ada Berg joined Acme in Oslo"
@@ -154,11 +155,6 @@ def test_merging_files_votes_on_regions_and_counts_those_left_out():
 def test_merging_files_keeps_all_of_the_boxes_that_everyone_drew():
     merged = merge(corpus_of(TEXT, A=pictured(BOX, NEAR), B=pictured(BOX, NEAR)))
     assert (merged.annotation(0, 0).spans[0].regions, merged.notices) == ((BOX, NEAR), ())
-
-
-def revised(bench, revision):
-    bench.ledger.apply(revision.step)
-    return Workbench(revision.inputs, bench.ledger)
 
 
 def test_a_decided_link_follows_a_span_that_was_redrawn():

@@ -7,7 +7,6 @@ import pytest
 
 from nerdiag.adjudication import actions, rules
 from nerdiag.adjudication.outcomes.gold import derive_gold
-from nerdiag.adjudication.proposals import Proposal
 from nerdiag.adjudication.revising import revisions
 from nerdiag.adjudication.revising.colleague import compare_with, take_from
 from nerdiag.adjudication.workbench import Status
@@ -15,7 +14,7 @@ from nerdiag.base.errors import OutputError
 from nerdiag.corpus.span import Region, Span
 from nerdiag.disputes.answers.answer import Answer, Condition, answer_of
 from nerdiag.project.project import Project
-from tests.adjudication.support import gold_of, spans
+from tests.adjudication.support import gold_of
 from tests.project.test_file import decide
 from tests.project.test_revising import ADA, OSLO, reload
 from tests.support import corpus_of
@@ -58,14 +57,6 @@ def test_a_reload_planned_before_the_last_decision_is_refused(new_project):
     with pytest.raises(OutputError, match="changed since"):
         project.revise(planned)
     assert gold_of(project.bench) == [OSLO]
-
-
-def test_dismissing_a_fix_leaves_an_earlier_decision_as_it_is(new_project):
-    project = new_project(corpus_of(TEXT, A=[OSLO]))
-    project.commit(actions.edit(project.bench, "d1", remove=spans(OSLO)))
-    proposal = Proposal("d1", spans(OSLO), spans((9, 13, "ORG")), "Mostly ORG", "")
-    project.commit(actions.dismiss(project.bench, proposal))
-    assert gold_of(project.bench) == []
 
 
 @pytest.mark.parametrize("label", ["PER", "ORG"])

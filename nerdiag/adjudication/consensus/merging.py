@@ -7,15 +7,17 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from nerdiag.adjudication.records import anonymous
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.base.wording import count, listing
-from nerdiag.corpus.arrays import Mask, group_bounds, run_starts
+from nerdiag.corpus.arrays import Mask, group_bounds
 from nerdiag.corpus.boxes import matched_regions, same_region
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
 from nerdiag.corpus.span import Annotation, Link, Region, Span
+from nerdiag.disputes.links import link_readers
 from nerdiag.disputes.sites import Sites, find_sites
 
 Method = Literal["vote", "consensus"]
@@ -39,14 +41,14 @@ def merge(corpus: Corpus, *, method: Method = "vote", seed: int = 0, progress: P
         )
     sites = find_sites(corpus)
     annotators = sites.corpus
-    kept = vote(annotators) if method == "vote" else _consensus(sites, seed, portion(progress, 0.0, 0.95))
+    kept = _vote(sites) if method == "vote" else _consensus(sites, seed, portion(progress, 0.0, 0.95))
     rows = annotators.spans.take(kept)
     bounds = group_bounds(rows.doc, len(corpus.documents)).tolist()
     annotations, links_left, regions_left = [], 0, 0
     for doc in tracked(range(len(corpus.documents)), portion(progress, 0.95, 1.0), "Merging"):
         layers = annotators.coverage.layers_in(doc)
         # Every annotator's copy goes in, so that the notes and attributes of each are pooled.
-        spans = [_anonymous(span) for span in rows.spans(slice(bounds[doc], bounds[doc + 1]))]
+        spans = [anonymous(span) for span in rows.spans(slice(bounds[doc], bounds[doc + 1]))]
         spans, left = _with_voted_regions(spans)
         regions_left += left
         links, left = _voted_links(annotators, doc, set(spans))
@@ -65,15 +67,10 @@ def merge(corpus: Corpus, *, method: Method = "vote", seed: int = 0, progress: P
     )
 
 
-def vote(corpus: Corpus) -> Mask:
-    """The rows of `corpus.spans` that more than half of the layers covering them gave."""
-    spans, width = corpus.spans, len(corpus.layers)
-    if not len(spans):
-        return np.zeros(0, dtype=np.bool_)
-    first = run_starts(spans.identity)
-    item, layer = corpus.coverage.covering(spans.doc[first], spans.start[first], spans.end[first])
-    readers = np.bincount(np.union1d(item * width + layer, spans.identity * width + spans.layer) // width)
-    kept: Mask = (2 * np.bincount(spans.identity) > readers)[spans.identity]
+def _vote(sites: Sites) -> Mask:
+    """The rows of the spans that more than half of those who cover them gave."""
+    identity = sites.corpus.spans.identity
+    kept: Mask = (2 * np.bincount(identity) > sites.readers)[identity]
     return kept
 
 
@@ -85,11 +82,6 @@ def _consensus(sites: Sites, seed: int, progress: Progress) -> Mask:
     disputed = zip(sites.site_of_row[sites.rows].tolist(), sites.corpus.spans.spans(sites.rows), strict=True)
     kept[sites.rows] = [span in suggested[site] for site, span in disputed]
     return kept
-
-
-def _anonymous(span: Span) -> Span:
-    """Ids and scores belong to one annotator's file."""
-    return replace(span, id=None, score=None) if span.has_details else span
 
 
 def _with_voted_regions(spans: list[Span]) -> tuple[list[Span], int]:
@@ -122,10 +114,12 @@ def _voted_links(corpus: Corpus, doc: int, spans: Collection[Span]) -> tuple[lis
     if not corpus.links:
         return [], 0
     layers = corpus.coverage.layers_in(doc)
-    authors: dict[Link, set[int]] = defaultdict(set)
+    authors: dict[Link, set[str]] = defaultdict(set)
     for layer in layers:
         for link in corpus.links.get((doc, layer), ()):
-            authors[replace(link, id=None, arguments=tuple(sorted(link.arguments)))].add(layer)
+            authors[replace(link, id=None, arguments=tuple(sorted(link.arguments)))].add(
+                corpus.layers[layer].name
+            )
     # An event's trigger is not among the spans, so it cannot have been voted out.
     dropped = set(corpus.spans.spans(corpus.spans.rows_in(doc))).difference(spans)
     kept = []
@@ -138,16 +132,11 @@ def _voted_links(corpus: Corpus, doc: int, spans: Collection[Span]) -> tuple[lis
 
 
 def _surviving(link: Link, dropped: Collection[Span]) -> Link | None:
-    return replace(link, id=None).map_spans(lambda span: None if span in dropped else _anonymous(span))
+    return replace(link, id=None).map_spans(lambda span: None if span in dropped else anonymous(span))
 
 
-def _has_majority(corpus: Corpus, doc: int, link: Link, givers: set[int]) -> bool:
-    ends = [argument.span for argument in link.arguments]
-    readers = {
-        layer
-        for layer in corpus.coverage.layers_in(doc)
-        if all(any(a <= s.start and s.end <= b for a, b in corpus.coverage.ranges(doc, layer)) for s in ends)
-    }
+def _has_majority(corpus: Corpus, doc: int, link: Link, givers: set[str]) -> bool:
+    readers = link_readers(corpus, doc, (argument.span for argument in link.arguments))
     return 2 * len(givers) > len(readers | givers)
 
 

@@ -10,12 +10,12 @@ from scipy import sparse
 from nerdiag.adjudication.consensus.ballot import Ballot, draw_ballot
 from nerdiag.adjudication.consensus.choice import NO_OPTION, Chooser
 from nerdiag.adjudication.consensus.evidence import default_scores, gather_evidence, traits
+from nerdiag.adjudication.records import Spans
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.corpus.arrays import Floats
 from nerdiag.corpus.span import Span
 from nerdiag.disputes.sites import Sites
 
-Spans = tuple[Span, ...]
 Settled = Mapping[int, Spans]
 
 MOST_DECISIONS = 3000

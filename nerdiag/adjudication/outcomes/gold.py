@@ -11,7 +11,7 @@ import pandas as pd
 
 from nerdiag.adjudication.linking import open_link_places
 from nerdiag.adjudication.outcomes.gold_links import GoldLinks
-from nerdiag.adjudication.records import Spans
+from nerdiag.adjudication.records import Spans, anonymous
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
@@ -59,7 +59,7 @@ class Outlook:
 
     sites: int
     open: int
-    documents_with_open: int
+    open_documents: frozenset[int]
     changed: int
     flagged: int
     single_spans: int
@@ -69,21 +69,17 @@ class Outlook:
 def outlook(bench: Workbench) -> Outlook:
     sites = bench.inputs.sites
     readers = np.bincount(sites.corpus.coverage.assignments[0])
+    linked = [bench.inputs.doc(place.document) for place in open_link_places(bench)]
+    docs = [*sites.doc[bench.open_sites].tolist(), *linked]
     return Outlook(
         sites=len(sites) + len(bench.inputs.link_sites),
-        open=len(docs := _open_site_documents(bench)),
-        documents_with_open=len(set(docs)),
+        open=len(docs),
+        open_documents=frozenset(docs),
         changed=sum(decision.changed for decision in bench.ledger.decisions.values()),
         flagged=sum(mark.flagged for mark in bench.ledger.marks.values()),
-        single_spans=int((sites.site_of_row == SINGLE).sum()),
+        single_spans=sites.single,
         single_documents=int((readers == 1).sum()),
     )
-
-
-def _open_site_documents(bench: Workbench) -> list[int]:
-    """The document of each open dispute, be it about spans, links or regions."""
-    linked = [bench.inputs.doc(place.document) for place in open_link_places(bench)]
-    return [*bench.inputs.sites.doc[bench.open_sites].tolist(), *linked]
 
 
 def derive_gold(
@@ -109,7 +105,7 @@ def derive_gold(
         )
     traced = _undisputed_and_decided(bench)
     _add_open_sites(traced, bench, open_sites, suggested)
-    skipped = set(_open_site_documents(bench)) if open_sites == "skip-documents" else set()
+    skipped = state.open_documents if open_sites == "skip-documents" else ()
     linker = GoldLinks(bench, vote=open_sites in ("vote", "consensus"))
     documents: list[Document] = []
     annotations, rows = [], []
@@ -120,7 +116,11 @@ def derive_gold(
             covered += [(item.span.start, item.span.end) for item in traced[doc]]
         if doc in skipped or not covered:
             continue
-        kept = [item for item in traced[doc] if single or _inside(item.span, covered)]
+        kept = [
+            item
+            for item in traced[doc]
+            if single or (item.origin != "single" and _inside(item.span, covered))
+        ]
         spans, links = linker.on(doc, [_exported(item, with_origins) for item in kept])
         links = [link for link in links if single or all(_inside(a.span, covered) for a in link.arguments)]
         annotations.append((len(documents), 0, Annotation(spans, links, covered)))
@@ -172,17 +172,18 @@ def _add_open_sites(
 ) -> None:
     sites = bench.inputs.sites
     for site in bench.open_sites.tolist() if policy in ("vote", "consensus") else ():
+        given = sites.corpus.spans.spans(sites.rows_of(site))
         if policy == "vote":
-            versions = sites.versions(site)
-            votes = Counter(span for version in versions.values() for span in version)
-            spans = tuple(span for span, number in votes.items() if 2 * number > len(versions))
+            spans = tuple(
+                span for span, votes in Counter(given).items() if 2 * votes > len(sites.layers_of(site))
+            )
         elif suggested is None:
             raise ValueError("open_sites='consensus' needs the suggestions")
         else:
             spans = suggested[site]
-        traced[int(sites.doc[site])] += [
-            Traced(span, "model", f"Open site, filled by {policy}") for span in spans
-        ]
+        copies = [span for span in given if span in spans]
+        reason = f"Open site, filled by {policy}"
+        traced[int(sites.doc[site])] += [Traced(span, "model", reason) for span in (*copies, *spans)]
 
 
 def _read_by(corpus: Corpus, doc: int, readers: int) -> list[Fragment]:
@@ -204,19 +205,16 @@ def _inside(span: Span, ranges: list[Fragment]) -> bool:
 
 
 def _exported(item: Traced, with_origin: bool) -> Span:
-    """Ids and scores belong to one annotator's file, and would clash or mislead in gold."""
-    span = item.span
-    if with_origin:
-        return replace(
-            span, id=None, score=None, attributes={**(span.attributes or {}), "origin": item.origin}
-        )
-    return replace(span, id=None, score=None) if span.has_details else span
+    span = anonymous(item.span)
+    return (
+        replace(span, attributes={**(span.attributes or {}), "origin": item.origin}) if with_origin else span
+    )
 
 
 def _notices(state: Outlook, policy: OpenSites, single: bool, links_left: int) -> tuple[Notice, ...]:
     notices = []
     if state.open:
-        where = f"{count(state.open, 'open site')} in {count(state.documents_with_open, 'document')}"
+        where = f"{count(state.open, 'open site')} in {count(len(state.open_documents), 'document')}"
         notices.append(Notice("warning", "open-sites", f"{where}. Chosen: {OPEN_SITES[policy].lower()}."))
     if state.changed:
         message = (

@@ -14,9 +14,7 @@ from nerdiag.disputes.links import LinkSite, has_regions
 
 
 class GoldLinks:
-    """Puts links and regions on gold's spans. With `vote`, open disputes go to the majority, else to
-    nothing.
-    """
+    """Puts links and regions on gold's spans. An open dispute goes to the majority with `vote`, or to nothing."""
 
     def __init__(self, bench: Workbench, *, vote: bool) -> None:
         self._bench = bench

@@ -37,7 +37,7 @@ def rework(bench: Workbench, annotator: str) -> Rework:
     """A rule touches an annotator where it changed their version, and a flag wherever they read the text."""
     inputs, ledger = bench.inputs, bench.ledger
     by_document: dict[int, list[Task]] = defaultdict(list)
-    for place in sorted({*ledger.decisions, *ledger.marks}):
+    for place in sorted(ledger.places):
         own = inputs.versions(place).get(annotator) if place.subject == "spans" else None
         if own is not None:
             made, mark = bench.decision(place), bench.mark(place)

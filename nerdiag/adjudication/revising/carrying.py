@@ -1,10 +1,23 @@
 """Keeping decisions, marks and rules when the inputs under them change."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from nerdiag.adjudication.inputs import Inputs
-from nerdiag.adjudication.records import Decision, Mark, Place, Rule, Spans, Step, Versions, bare, ordered
+from nerdiag.adjudication.ledger import K, Ledger, V
+from nerdiag.adjudication.records import (
+    Decision,
+    Mark,
+    Place,
+    Rule,
+    Setup,
+    Spans,
+    Step,
+    Versions,
+    bare,
+    ordered,
+)
 from nerdiag.adjudication.revising.carrying_links import LinkBridge
 from nerdiag.adjudication.revising.moving import Mover
 from nerdiag.adjudication.rules import rule_id, under_rule
@@ -16,19 +29,33 @@ from nerdiag.loading.letters import Letters
 
 @dataclass(frozen=True)
 class Carried:
-    """A ledger's values on new inputs, the step that sets those that differ, and counts for the user.
+    """A ledger's values on new inputs, and what the user should hear about them.
 
-    `changed` decisions stand but want another look; `gone` ones were about text or labels that no
-    longer exist; `by_rule` places are new and were settled by a standing rule.
+    `gone` decisions and `gone_marks` were about text or labels that no longer exist, and `gone_rules` about
+    such labels. `by_rule` places are new and were settled by a standing rule.
     """
 
-    step: Step
     decisions: dict[Place, Decision]
     marks: dict[Place, Mark]
     rules: dict[str, Rule]
-    changed: int
     gone: int
+    gone_marks: dict[Place, Mark]
+    gone_rules: list[Rule]
     by_rule: int
+
+    @property
+    def changed(self) -> int:
+        """The decisions that stand, but want another look."""
+        return sum(decision.changed for decision in self.decisions.values())
+
+    def step(self, old: Ledger, action: str, summary: str, setup: Setup) -> Step:
+        """The step that sets the values which differ from the ledger's."""
+        decisions = _differences(old.decisions, self.decisions)
+        for place, made in self.decisions.items():
+            if place not in decisions and _attributes(made) != _attributes(old.decisions[place]):
+                decisions[place] = made
+        marks, rules = _differences(old.marks, self.marks), _differences(old.rules, self.rules)
+        return Step(action, summary, decisions, marks, rules, setup)
 
 
 def carry(
@@ -45,24 +72,26 @@ def carry(
             decisions[target] = _combined(decisions[target], moved) if target in decisions else moved
     decisions = bridge.links.rescued() | decisions
     marks: dict[Place, Mark] = {}
+    gone_marks = {}
     for place, mark in old.marks.items():
-        for target in bridge.targets(place)[:1]:
-            marks[target] = both_marks(marks[target], mark) if target in marks else mark
+        if targets := bridge.targets(place):
+            marks[targets[0]] = marks.get(targets[0], Mark()).joined(mark)
+        else:
+            gone_marks[place] = mark
+    gone_rules = [rule for identifier, rule in old.rules.items() if identifier not in renamed]
     by_rule = _apply_rules(rules, decisions, bridge, portion(progress, 0.5, 1)) if extend_rules else 0
-    step = Step(
-        "",
-        "",
-        {
-            place: decisions.get(place)
-            for place in old.decisions | decisions
-            if decisions.get(place) != old.decisions.get(place)
-        },
-        {place: marks.get(place) for place in old.marks | marks if marks.get(place) != old.marks.get(place)},
-        {name: rules.get(name) for name in old.rules | rules if rules.get(name) != old.rules.get(name)},
-    )
-    return Carried(
-        step, decisions, marks, rules, sum(decision.changed for decision in decisions.values()), gone, by_rule
-    )
+    return Carried(decisions, marks, rules, gone, gone_marks, gone_rules, by_rule)
+
+
+def _differences(old: Mapping[K, V], new: Mapping[K, V]) -> dict[K, V | None]:
+    return {key: new.get(key) for key in {**old, **new} if new.get(key) != old.get(key)}
+
+
+def _attributes(decision: Decision) -> list[object]:
+    """They reach gold, although they play no part in equality."""
+    return [
+        span.attributes or None for spans in (decision.spans, *decision.inputs.values()) for span in spans
+    ]
 
 
 class _Bridge:
@@ -118,29 +147,36 @@ class _Bridge:
         if not targets:
             return {}
         versions = {target: self.new.versions(target) for target in targets}
-        changed = moved.changed or _pooled(*versions.values()) != _pooled(moved.inputs)
-        changed = changed or self._reworded(place.document, place.spans + decision.spans)
+        reworded = self._reworded(place, decision)
+        changed = reworded or _pooled(*versions.values()) != _pooled(moved.inputs)
         results: dict[Place, list[Span]] = {target: self._already_gold(place, target) for target in targets}
         for span in moved.spans:
             results[max(targets, key=lambda target: _closeness(span, target))].append(span)
         landed = {}
-        for target, spans in results.items():
-            # Where everyone has come round to the decision, there is nothing left to look at.
-            disputed = changed and any(
-                given != ordered(spans) for given in versions[target].values() or [None]
-            )
-            inputs = moved.inputs if disputed else versions[target]
-            landed[target] = replace(moved, spans=ordered(spans), inputs=inputs, changed=disputed)
+        for target, result in results.items():
+            spans, now = ordered(result), versions[target]
+            # Nothing is left to look at where everyone has come round, or has gone back to what they said.
+            agreed = set(now.values()) == {spans}
+            reverted = decision.changed and not reworded and _pooled(now) == _pooled(moved.inputs)
+            if changed and not agreed and not reverted:
+                landed[target] = replace(moved, spans=spans, changed=True)
+            else:
+                spans = tuple(_latest_copy(span, moved.inputs, now) for span in spans)
+                landed[target] = replace(moved, spans=spans, inputs=now, changed=False)
         return landed
 
-    def _reworded(self, document: str, spans: Spans) -> bool:
-        """Whether an edit of the text has left any of these spans on other letters."""
+    def _reworded(self, place: Place, decision: Decision) -> bool:
+        """Whether an edit of the text, now or earlier, has deleted or respelled words that were decided on."""
+        document, inputs = place.document, self.bench.inputs
+        # A decision does not record why it is marked. If the annotators' spans give no cause, the text did.
+        if decision.changed and _pooled(inputs.versions(place)) == _pooled(decision.inputs):
+            return True
         if document not in self.mover.texts:
             return False
-        old, new = self.bench.inputs.text(document), self.new.text(self.mover.document(document))
-        return any(
+        old, new = inputs.text(document), self.new.text(self.mover.document(document))
+        return len(self.mover.spans(document, decision.spans)) < len(decision.spans) or any(
             Letters(span.text_in(old)).key != Letters(moved.text_in(new)).key
-            for span in spans
+            for span in place.spans + decision.spans
             if (moved := self.mover.span(document, span))
         )
 
@@ -178,6 +214,14 @@ def _closeness(span: Span, place: Place) -> tuple[bool, float]:
     return span in place.spans, max(shares)
 
 
+def _latest_copy(span: Span, before: Versions, now: Versions) -> Span:
+    """A chosen span, with the attributes that the annotator from whom it was taken gives it now."""
+    for name, given in before.items():
+        if any(copy == span and copy.attributes == span.attributes for copy in given):
+            return next((copy for copy in now.get(name, ()) if copy == span), span)
+    return span
+
+
 def _pooled(*versions: Versions) -> dict[str, Spans]:
     spans: dict[str, list[Span]] = defaultdict(list)
     for given in versions:
@@ -194,26 +238,17 @@ def _combined(first: Decision, second: Decision) -> Decision:
     return replace(lead, spans=spans, inputs=inputs, links=links, changed=first.changed or second.changed)
 
 
-def both_marks(first: Mark, second: Mark) -> Mark:
-    note = first.note if second.note in first.note else f"{first.note}\n{second.note}".strip()
-    return Mark(
-        first.flagged or second.flagged, first.deferred or second.deferred, note, first.kind or second.kind
-    )
-
-
 def _carried_rules(bench: Workbench, bridge: _Bridge) -> tuple[dict[str, Rule], dict[str, str]]:
     """The rules that still make sense, and each one's new id."""
     rules: dict[str, Rule] = {}
     renamed = {}
     for identifier, rule in bench.ledger.rules.items():
-        answer = bridge.mover.answer(rule.answer)
-        if answer is not None:
+        if answer := rule.answer.relabelled(bridge.mover.labels):
             exceptions = {target for place in rule.exceptions for target in bridge.targets(place)}
-            renamed[identifier] = rule_id(answer)
-            if twin := rules.get(rule_id(answer)):  # Merging two labels can make two rules one.
-                exceptions.update(twin.exceptions)
-                rule = replace(rule, note="\n".join(dict.fromkeys(filter(None, (twin.note, rule.note)))))
-            rules[rule_id(answer)] = replace(rule, answer=answer, exceptions=tuple(sorted(exceptions)))
+            moved = replace(rule, answer=answer, exceptions=tuple(sorted(exceptions)))
+            renamed[identifier] = name = rule_id(answer)
+            # Merging two labels can make two rules one.
+            rules[name] = rules[name].joined(moved) if name in rules else moved
     return rules, renamed
 
 

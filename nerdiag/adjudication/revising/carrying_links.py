@@ -97,11 +97,7 @@ def _link_targets(new: Inputs, place: Place) -> list[Place]:
 
 
 def _land_links(new: Inputs, targets: list[Place], decision: Decision) -> dict[Place, Decision]:
-    homes = {
-        link: next((t for t in targets if _continues(link, t)), targets[0])
-        for link in decision.links
-        if targets
-    }
+    homes = {link: next((t for t in targets if _continues(link, t)), targets[0]) for link in decision.links}
     landed = {}
     for target in targets:
         site, links = new.link_sites.get(target), tuple(link for link in homes if homes[link] == target)
@@ -112,13 +108,9 @@ def _land_links(new: Inputs, targets: list[Place], decision: Decision) -> dict[P
             agreed &= set(target.links)
             same = set(links) == agreed or not (agreed or decision.link_inputs)
         else:
-            given = [
-                span for spans in new.versions(replace(target, subject="regions")).values() for span in spans
-            ]
+            given = [span for spans in new.versions(target).values() for span in spans]
             same = all(span.regions == kept.regions for span in given for kept in decision.spans)
-        landed[target] = replace(
-            decision, links=links, changed=(decision.changed and site is not None) or not same
-        )
+        landed[target] = replace(decision, links=links, changed=not same)
     return landed
 
 

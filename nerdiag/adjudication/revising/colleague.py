@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from nerdiag.adjudication.records import Decision, Mark, Place, Rule, Step
-from nerdiag.adjudication.revising.carrying import both_marks, carry
+from nerdiag.adjudication.revising.carrying import carry
 from nerdiag.adjudication.revising.successors import match_documents
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress, silent
@@ -20,19 +20,19 @@ class Conflict:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A colleague's work, moved onto our inputs. `unplaced` decisions are on text or labels that we lack."""
+    """A colleague's work, moved onto our inputs. What is unplaced is on text or labels that we lack."""
 
     new: dict[Place, Decision]
     conflicts: tuple[Conflict, ...]
     same: int
     unplaced: int
+    unplaced_marks: int
     marks: dict[Place, Mark]
     rules: dict[str, Rule]
 
 
 def compare_with(ours: Workbench, theirs: Workbench, *, progress: Progress = silent) -> Comparison:
-    worked_on = {place.document for place in {**theirs.ledger.decisions, **theirs.ledger.marks}}
-    mover = match_documents(theirs.corpus, ours.corpus, worked_on)
+    mover = match_documents(theirs.corpus, ours.corpus, theirs.ledger.documents)
     absent = {document.id for document in theirs.corpus.documents} - set(mover.documents)
     mover = replace(
         mover,
@@ -49,21 +49,21 @@ def compare_with(ours: Workbench, theirs: Workbench, *, progress: Progress = sil
             same += 1
         else:
             conflicts.append(Conflict(place, own, decision))
-    marks = {place: both_marks(ours.mark(place), mark) for place, mark in carried.marks.items()}
+    marks = {place: ours.mark(place).joined(mark) for place, mark in carried.marks.items()}
+    rules = {name: ours.ledger.rules.get(name, rule).joined(rule) for name, rule in carried.rules.items()}
     return Comparison(
         new,
         tuple(conflicts),
         same,
         carried.gone,
+        len(carried.gone_marks),
         {place: mark for place, mark in marks.items() if mark != ours.mark(place)},
-        {name: rule for name, rule in carried.rules.items() if name not in ours.ledger.rules},
+        {name: rule for name, rule in rules.items() if rule != ours.ledger.rules.get(name)},
     )
 
 
 def take_from(ours: Workbench, comparison: Comparison, *, theirs_at: Collection[Place] = ()) -> Step:
-    """Take all that is new. Each conflict stays as we decided it and is flagged, unless it is in
-    `theirs_at`.
-    """
+    """Take all that is new. A conflict stays as we decided it and is flagged, unless it is in `theirs_at`."""
     decisions, marks = dict(comparison.new), dict(comparison.marks)
     for conflict in comparison.conflicts:
         place = conflict.place
@@ -71,7 +71,7 @@ def take_from(ours: Workbench, comparison: Comparison, *, theirs_at: Collection[
             decisions[place] = conflict.theirs
         else:
             note = f"{conflict.theirs.author or 'A colleague'} decided this differently."
-            marks[place] = both_marks(marks.get(place) or ours.mark(place), Mark(flagged=True, note=note))
+            marks[place] = marks.get(place, ours.mark(place)).joined(Mark(flagged=True, note=note))
     summary = f"Merge {count(len(decisions), 'decision')} from a colleague"
     return Step("merge", summary, decisions, marks, comparison.rules)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from nerdiag.adjudication.records import Decision, Place, Spans, bare, ordered
 from nerdiag.corpus.span import Link, Span
-from nerdiag.disputes.answers.answer import Answer
 
 SpanMove = Callable[[Span], Span | None]
 
@@ -42,11 +41,9 @@ class Mover:
         return Place(self.document(place.document), spans, place.subject, links) if spans else None
 
     def decision(self, document: str, decision: Decision) -> Decision:
-        spans = self.spans(document, decision.spans)
-        lost_its_words = document in self.texts and len(spans) < len(decision.spans)
         return replace(
             decision,
-            spans=spans,
+            spans=self.spans(document, decision.spans),
             links=self.links(document, decision.links),
             inputs={
                 self.annotators.get(name, name): self.spans(document, given)
@@ -56,12 +53,4 @@ class Mover:
                 self.annotators.get(name, name): self.links(document, given)
                 for name, given in decision.link_inputs.items()
             },
-            changed=decision.changed or lost_its_words,
         )
-
-    def answer(self, answer: Answer) -> Answer | None:
-        """None once a label that the answer depends on is dropped, or merged with its rival."""
-        if any(self.labels.get(label, label) is None for label in answer.labels):
-            return None
-        renamed = {old: new for old, new in self.labels.items() if new is not None}
-        return answer.relabelled(renamed) if renamed else answer

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from nerdiag.adjudication.inputs import Inputs, configured
-from nerdiag.adjudication.records import Setup, Step
+from nerdiag.adjudication.records import Place, Setup, Step
 from nerdiag.adjudication.revising.carrying import Carried, carry
 from nerdiag.adjudication.revising.moving import Mover
 from nerdiag.adjudication.revising.successors import with_successors
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, portion, silent
-from nerdiag.base.wording import count, score
+from nerdiag.base.wording import count, quote, score
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Role
 from nerdiag.corpus.schema import Schema
@@ -22,33 +22,42 @@ from nerdiag.corpus.schema import Schema
 class Revision:
     """A step that is worked out but not yet taken, and its effect for the user to see first.
 
-    `snapshot` is the import before any change of labels or roles. Each pair is (before, after).
-    `entries` is the length of the log that it was worked out from.
+    `snapshot` is the import before any change of labels or roles. `f1` is (before, after). `entries` is the
+    length of the log that it was worked out from.
     """
 
     step: Step
     snapshot: Corpus
+    before: Inputs
     inputs: Inputs
     carried: Carried
     f1: tuple[float | None, float | None]
-    sites: tuple[int, int]
     entries: int
 
     @property
+    def sites(self) -> tuple[int, int]:
+        return len(self.before.sites), len(self.inputs.sites)
+
+    @property
     def effect(self) -> list[str]:
-        lines = [
+        carried, gone = self.carried, "no longer in force, because the words or the label are gone"
+        counted = [
+            (carried.changed, "decision", "standing, but marked for another look because the inputs changed"),
+            (carried.by_rule, "new place", "settled by your rules"),
+            (carried.gone, "decision", gone),
+            (len(carried.gone_marks), "remark", gone),
+        ]
+        return [
             f"Exact F1 goes from {score(self.f1[0])} to {score(self.f1[1])}.",
             f"Sites go from {self.sites[0]:,} to {self.sites[1]:,}.",
+            *(f"{count(number, noun)} {fate}." for number, noun, fate in counted if number),
+            *(self._cite(place, mark.note) for place, mark in carried.gone_marks.items() if mark.note),
+            *(f"This rule ends: {rule.answer.statement}" for rule in carried.gone_rules),
         ]
-        counted = {
-            "standing, but marked for another look because the inputs changed": (
-                self.carried.changed,
-                "decision",
-            ),
-            "no longer in force, because the words or the label are gone": (self.carried.gone, "decision"),
-            "settled by your rules": (self.carried.by_rule, "new place"),
-        }
-        return lines + [f"{count(*number)} {what}." for what, number in counted.items() if number[0]]
+
+    def _cite(self, place: Place, note: str) -> str:
+        words = self.before.text(place.document)[place.start : place.end]
+        return f"The note on {quote(words)} in {place.document} was: {note}"
 
 
 def change_label(
@@ -90,8 +99,7 @@ def take_import(
 ) -> Revision:
     """Move the adjudication from the `previous` import to a fresh one, which is stored under `number`."""
     ledger = bench.ledger
-    worked_on = {place.document for place in {**ledger.decisions, **ledger.marks}}
-    snapshot, mover = with_successors(previous, loaded, worked_on)
+    snapshot, mover = with_successors(previous, loaded, ledger.documents)
     mover = replace(mover, annotators=_renamed_layers(previous, snapshot))
     roles = {mover.annotators.get(name, name): role for name, role in ledger.setup.roles.items()}
     setup = replace(ledger.setup, snapshot=number, roles=roles)
@@ -127,6 +135,5 @@ def _revise(
     carried = carry(bench, inputs, mover, progress=portion(progress, 0.1, 0.8))
     progress("Measuring the effect", 0.8)
     before, after = (agree(side.corpus, bootstrap=0).measures["f1_exact"].value for side in (bench, inputs))
-    step = replace(carried.step, action=title.action, summary=title.summary, setup=setup)
-    sites = len(bench.inputs.sites), len(inputs.sites)
-    return Revision(step, snapshot, inputs, carried, (before, after), sites, entries)
+    step = carried.step(bench.ledger, title.action, title.summary, setup)
+    return Revision(step, snapshot, bench.inputs, inputs, carried, (before, after), entries)

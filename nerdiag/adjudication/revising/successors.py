@@ -106,9 +106,8 @@ def with_successors(old: Corpus, new: Corpus, worked_on: Collection[str]) -> tup
     if not kept:
         return new, mover
     message = (
-        f"{count(len(kept), 'document')} with decisions or notes no longer in the files, and kept "
-        "from the last "
-        f"import: {listing([document.id for document in documents[len(new.documents) :]])}."
+        f"{count(len(kept), 'document')} with decisions or notes no longer in the files, and kept from "
+        f"the last import: {listing([document.id for document in documents[len(new.documents) :]])}."
     )
     corpus = Corpus.build(
         documents,

@@ -92,12 +92,14 @@ class Answer:
         """The labels that the answer names."""
         return frozenset(filter(None, [self.label, *(condition.label for condition in self.conditions)]))
 
-    def relabelled(self, mapping: Mapping[str, str]) -> "Answer | None":
-        """This answer after labels were renamed or merged. None if that leaves it nothing to say."""
+    def relabelled(self, mapping: Mapping[str, str | None]) -> "Answer | None":
+        """This answer after labels were renamed, merged or (None) dropped. None if it has nothing left to say."""
         if self.labels.isdisjoint(mapping):
             return self
+        dropped = {old for old, new in mapping.items() if new is None}
         label = self.label and mapping.get(self.label, self.label)
-        renamed = (replace(c, label=c.label and mapping.get(c.label, c.label)) for c in self.conditions)
+        kept = (c for c in self.conditions if dropped.isdisjoint((c.label, self.label)))
+        renamed = (replace(c, label=c.label and mapping.get(c.label, c.label)) for c in kept)
         conditions = [c for c in dict.fromkeys(renamed) if self.action != "relabel" or c.label != label]
         return answer_of(self.action, conditions, label) if conditions else None
 
