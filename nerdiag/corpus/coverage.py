@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Ints, Mask, expand_ranges, group_bounds, run_ids, run_starts
+from nerdiag.corpus.arrays import Ints, Mask, expand_ranges, group_bounds, run_ids, run_starts, sort_order
 from nerdiag.corpus.span import Fragment
 
 
@@ -24,8 +24,14 @@ class Coverage:
         """Build from (document, layer, start, end)."""
         return cls(*np.array(list(ranges), dtype=np.int64).reshape(-1, 4).T).normalised()
 
+    @classmethod
+    def whole(cls, lengths: Ints, layers: int = 1) -> "Coverage":
+        """Every layer has read all of these documents."""
+        doc, layer = np.divmod(np.arange(len(lengths) * layers), layers)
+        return cls(doc, layer, np.zeros_like(doc), lengths[doc])
+
     def normalised(self) -> "Coverage":
-        return self.take(np.lexsort((self.start, self.layer, self.doc)))
+        return self.take(sort_order(self.doc, self.layer, self.start))
 
     def take(self, rows: Ints | Mask) -> "Coverage":
         return Coverage(self.doc[rows], self.layer[rows], self.start[rows], self.end[rows])

@@ -55,9 +55,16 @@ class SpanTable:
     def _of_slices(cls, columns: SpanColumns, slices: Ints) -> "SpanTable":
         doc, layer, first, stop = slices.T
         owner, row = expand_ranges(first, stop)
-        shape, detail = (np.full(len(row), value) for value in (CONTIGUOUS, NO_DETAILS))
-        start, end, label = columns.start[row], columns.end[row], columns.label[row]
-        return cls(doc[owner], layer[owner], start, end, shape, label, detail, tuple(columns.labels))
+        taken = SpanColumns(columns.start[row], columns.end[row], columns.label[row], columns.labels)
+        return cls.of_columns(taken, doc[owner], layer[owner])
+
+    @classmethod
+    def of_columns(cls, columns: SpanColumns, doc: Ints, layer: Ints | int) -> "SpanTable":
+        """In the order given: `concatenate` or `normalised` must follow."""
+        layers, shape, detail = (np.full(len(doc), value) for value in (layer, CONTIGUOUS, NO_DETAILS))
+        return cls(
+            doc, layers, columns.start, columns.end, shape, columns.label, detail, tuple(columns.labels)
+        )
 
     @classmethod
     def _of_spans(cls, owners: list[tuple[int, int, int]], spans: list[Span]) -> "SpanTable":

@@ -11,6 +11,7 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
 from nerdiag.evaluation.joining import free_name, joined, path_names
@@ -19,7 +20,6 @@ from nerdiag.evaluation.strays import Strays
 from nerdiag.evaluation.tag_files import (
     Tagged,
     read_on_same_text,
-    whole_coverage,
     with_predicted_columns,
 )
 from nerdiag.loading.landing import Landing
@@ -110,7 +110,7 @@ class _Adding:
         if len(files) > 1:
             inner = path_names([Path(file.source.name) for file in files])
             names = [f"{given.name}/{name}" if given.name else name for name in inner]
-        everything = whole_coverage(self.corpus.lengths)
+        everything = Coverage.whole(self.corpus.lengths)
         for file, name, tagged in zip(files, names, read, strict=True):
             part = Corpus(self.corpus.documents, (self._layer(name),), tagged.spans, everything)
             self.parts.append(
@@ -152,7 +152,7 @@ class _Adding:
     ) -> list[Layer]:
         """Give the files' layers their final names. Gold that comes beside predictions is not a system."""
         inner = {name for file in files for name in file.annotators}
-        roles = {f.layers[e.annotator]: e.role for f in files for r in f.records for e in r.entries}
+        roles = {file.layers[name]: role for file in files for name, role in file.authors}
         layers, names = [], {}
         for name, role in roles.items():
             if self.role == "model" and len(roles) > 1 and (role == "gold" or name == "gold"):

@@ -19,9 +19,9 @@ from nerdiag.evaluation.llm.answers import holds_answers
 from nerdiag.evaluation.llm.grounding import Policy
 from nerdiag.evaluation.llm.layers import attach_answers
 from nerdiag.evaluation.strays import with_strays_relabelled
-from nerdiag.evaluation.tag_files import read_lone_file
 from nerdiag.loading.load import apply_choices, load_with
 from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.parallel import RawTags
 from nerdiag.loading.walking import PathLike, parse_input
 
 _UNNAMED_COLUMNS = ["annotator1", "annotator2"]
@@ -122,7 +122,11 @@ def _read_gold(
     path: PathLike, options: LoadOptions, progress: Progress, *, holds_predictions: bool
 ) -> Corpus:
     """A poor model's column is so unlike gold's that it passes for a nesting level, and would become gold."""
-    corpus = read_lone_file(path, options) or load_with([path], options, progress)
+    corpus = load_with([path], options, progress)
+    tags = corpus.annotation_meta
+    if isinstance(tags, RawTags) and tags.columns == 1 and not options.columns:
+        # Scoring only asks the raw tags how many levels gold has.
+        corpus = replace(corpus, annotation_meta={})
     if len(corpus.layers) > 1 or all(notice.code != "columns-assumed" for notice in corpus.notices):
         return corpus
     apart = load_with([path], replace(options, columns="annotators"))

@@ -1,8 +1,6 @@
-"""Column files: which columns hold the predictions, and a direct route for the usual files."""
+"""Column files: which columns hold the predictions, and a direct route for those with gold's tokens."""
 
-import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -11,21 +9,15 @@ import numpy as np
 from nerdiag.base.notices import Notice
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.coverage import Coverage
-from nerdiag.corpus.document import Document, Layer
-from nerdiag.corpus.span_table import CONTIGUOUS, NO_DETAILS, SpanTable
+from nerdiag.corpus.span_columns import SpanColumns
+from nerdiag.corpus.span_table import SpanTable
 from nerdiag.formats.catalogue.conll.layout import find_layout
-from nerdiag.formats.catalogue.conll.reader import Text, documents_of, join_tokens, report_rare_labels
+from nerdiag.formats.catalogue.conll.reader import Text, join_tokens
 from nerdiag.formats.catalogue.conll.table import SAMPLE_CHARACTERS, Table, read_table, whole_lines
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.source import Source
 from nerdiag.formats.tags import read_column
-from nerdiag.loading.labels import apply_label_choices
-from nerdiag.loading.letters import non_space
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.path_parts import split_of
-from nerdiag.loading.pool import text_id
-from nerdiag.loading.walking import PathLike, Walker, parse_input
 
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _PLACEHOLDER = re.compile(r"unk|[\W_]+(?:unk|unknown|oov|num)[\W_]+")
@@ -96,48 +88,6 @@ def _normalised(text: str, start: Ints, end: Ints) -> Iterator[str]:
     return (text[a:b].lower().translate(_ZEROS) for a, b in zip(start.tolist(), end.tolist(), strict=True))
 
 
-def read_lone_file(path: PathLike, options: LoadOptions) -> Corpus | None:
-    """What `load` makes of one file with one tag column and no ids, less the raw tags; or else None.
-
-    With nothing to match or align, this needs no object for each span, and takes a third of the time.
-    """
-    given = parse_input(path)
-    if options.columns or options.document_unit or not os.path.isfile(given.path):  # noqa: PTH113 (never raises)
-        return None
-    walker = Walker(options, [])
-    found = [inner for file in walker.files(given) for inner in walker.identified(file)]
-    if [(file.zip, file.format and file.format.name) for file in found] != [(None, "conll")]:
-        return None
-    source = found[0].source
-    reading = Reading(source, options)
-    if (plain := _plain_table(reading)) is None:
-        return None
-    table, text = plain
-    if table.grid.comments or any(table.documents.values()) or len(text.bounds) < 3:
-        return None
-    spans = _spans(reading, table, text, text.start[text.bounds[:-1]]).normalised()
-    report_rare_labels(reading, table)
-    notices = (*source.notices, *reading.notices)
-    if any(notice.level == "error" for notice in notices):
-        return None
-    split = split_of((given.path.absolute().parent.name, source.stem), in_name=True)
-    meta, copies, documents = {"split": split} if split else {}, Counter[str](), []
-    for each in documents_of(reading, table, text):
-        copies[name := text_id(non_space(each.text))] += 1
-        documents.append(Document(f"{name}-{copies[name]}", each.text, each.tokens, each.sentences, meta))
-    layers = (Layer(given.name or source.stem, "gold"),)
-    coverage = whole_coverage(text.end[text.bounds[1:] - 1] - text.start[text.bounds[:-1]])
-    corpus = Corpus(
-        tuple(documents), layers, spans, coverage, notices=notices, origins=(source.origin("conll"),)
-    )
-    return apply_label_choices(corpus, options)
-
-
-def whole_coverage(lengths: Ints) -> Coverage:
-    docs = np.arange(len(lengths))
-    return Coverage(docs, np.zeros_like(docs), np.zeros_like(docs), lengths)
-
-
 def _plain_table(reading: Reading) -> tuple[Table, Text] | None:
     """None unless the file is one layer's tags on every token."""
     table = read_table(reading)
@@ -159,6 +109,5 @@ def _spans(reading: Reading, table: Table, text: Text, document_starts: Ints) ->
     labels = [name for level in levels for name in level.names]
     before = np.cumsum([0, *(len(level.names) for level in levels)])
     label = np.concatenate([level.label + before[number] for number, level in enumerate(levels)])
-    layer, shape, detail = (np.full(len(doc), value) for value in (0, CONTIGUOUS, NO_DETAILS))
     shift = document_starts[doc]
-    return SpanTable(doc, layer, start - shift, end - shift, shape, label, detail, tuple(labels))
+    return SpanTable.of_columns(SpanColumns(start - shift, end - shift, label, labels), doc, 0)

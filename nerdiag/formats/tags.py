@@ -72,7 +72,7 @@ class TagColumn:
     def unseen(self) -> Mask:
         """The tokens that were left unannotated."""
         table = [tag is not None and tag.place == UNSEEN for tag in self.meanings]
-        return np.array(table, dtype=np.bool_)[self.codes]
+        return np.array(table)[self.codes] if any(table) else np.zeros(len(self.codes), dtype=np.bool_)
 
     @cached_property
     def marked(self) -> "_Marked":

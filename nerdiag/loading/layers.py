@@ -115,8 +115,7 @@ def _stated_roles(files: Sequence[ReadFile]) -> dict[str, Role | None]:
     roles: dict[str, Role | None] = {}
     by_input: dict[object, dict[str, None]] = defaultdict(dict)
     for file in files:
-        given = {(entry.annotator, entry.role): None for record in file.records for entry in record.entries}
-        for annotator, role in given:
+        for annotator, role in file.authors:
             name = file.layers[annotator]
             roles[name] = roles.get(name) or role
             by_input[file.found.input][name] = None

@@ -1,7 +1,7 @@
 """Opening files, folders and zips as one corpus."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,14 +17,13 @@ from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
 from nerdiag.corpus.edits import rename_layers, set_roles
-from nerdiag.corpus.schema import Schema
-from nerdiag.corpus.span import Annotation
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.landing import Landing
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of, without_absent
 from nerdiag.loading.matching import Matcher
 from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.parallel import parallel_corpus
 from nerdiag.loading.pool import Item
 from nerdiag.loading.reading import ReadFile, origins, read_files
 from nerdiag.loading.schema_file import read_schema
@@ -62,7 +61,13 @@ def load_with(
         layers = decide_layers(files, aliases, options, assumed, borrowed=borrowed)
         notices = [*assumed, *unread, *dict.fromkeys(notice for file in files for notice in file.notices)]
         schema = schema or combined_schema([file.reading.schema for file in files if file.reading.schema])
-        corpus = _assemble(files, layers, schema, options, notices, portion(progress, 0.7, 1))
+        corpus, given = parallel_corpus(files, layers) or _matched_corpus(
+            files, layers, options, notices, portion(progress, 0.7, 1)
+        )
+        notices += _repeated_spans(corpus, given)
+        corpus = replace(
+            corpus, declared_schema=schema, notices=tuple(notices), origins=tuple(origins(files))
+        )
         return apply_label_choices(corpus, options)
 
 
@@ -87,14 +92,14 @@ def settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> No
         notices.append(Notice("info", "document-unit", message))
 
 
-def _assemble(
+def _matched_corpus(
     files: Sequence[ReadFile],
     layers: Sequence[Layer],
-    schema: Schema | None,
     options: LoadOptions,
     notices: list[Notice],
     progress: Progress,
-) -> Corpus:
+) -> tuple[Corpus, list[int]]:
+    """The corpus, and how many spans each layer gave before repeats were pooled."""
     sources = _in_precedence(sources_of(files, options, notices, several=len(layers) > 1), layers)
     matcher = Matcher()
     for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
@@ -104,19 +109,13 @@ def _assemble(
     active = {name for _, name in work}
     layers = [layer for layer in layers if layer.name in active]
     order = matcher.pool.input_order()
-    doc_at, layer_at = (
-        dict(zip(order, range(len(order)), strict=True)),
-        {x.name: n for n, x in enumerate(layers)},
-    )
-    corpus = Corpus.build(
-        matcher.pool.documents(order),
-        layers,
-        ((doc_at[doc], layer_at[name], annotation) for (doc, name), annotation in work.items()),
-        schema=schema,
-        notices=notices,
-        origins=origins(files),
-    )
-    return replace(corpus, notices=(*corpus.notices, *_repeated_spans(corpus, work)))
+    doc_at = {doc: position for position, doc in enumerate(order)}
+    layer_at = {layer.name: position for position, layer in enumerate(layers)}
+    annotations = [(doc_at[doc], layer_at[name], annotation) for (doc, name), annotation in work.items()]
+    given = [0] * len(layers)
+    for _, layer, annotation in annotations:
+        given[layer] += len(annotation.spans)
+    return Corpus.build(matcher.pool.documents(order), layers, annotations), given
 
 
 def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[list[Item]]:
@@ -141,11 +140,9 @@ def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[l
     return [items for items, _ in sorted(zip(sources, sizes, strict=True), key=lambda pair: rank(*pair))]
 
 
-def _repeated_spans(corpus: Corpus, work: Mapping[tuple[int, str], Annotation]) -> list[Notice]:
-    repeats: Counter[str] = Counter()
-    for (_, name), annotation in work.items():
-        repeats[name] += len(annotation.spans)
-    repeats -= Counter(dict(zip(corpus.names(), np.bincount(corpus.spans.layer).tolist(), strict=False)))
+def _repeated_spans(corpus: Corpus, given: Sequence[int]) -> list[Notice]:
+    kept = np.bincount(corpus.spans.layer, minlength=len(given))
+    repeats = +Counter(dict(zip(corpus.names(), (given - kept).tolist(), strict=True)))
     if not repeats:
         return []
     shares = listing([f"{name} {number:,}" for name, number in repeats.most_common()])

@@ -79,9 +79,8 @@ def _mark_twins(files: Sequence[_File]) -> None:
     """A document file whose name and text recur in another folder is named for its document."""
     namesakes: dict[tuple[str, str], list[_File]] = defaultdict(list)
     for file in files:
-        stem, document = file.read.found.source.stem, file.read.records[0].document
         if file.read.is_named_for_its_document:
-            namesakes[stem, document.text].append(file)
+            namesakes[file.read.found.source.stem, file.read.records[0].document.text].append(file)
     for copies in namesakes.values():
         for file in copies:
             file.has_twin = len(copies) > 1

@@ -11,6 +11,7 @@ from rapidfuzz import fuzz
 
 from nerdiag.corpus.arrays import Ints, expand_ranges, run_starts
 from nerdiag.corpus.span import Span
+from nerdiag.formats.batch import Batch
 from nerdiag.loading.letters import Letters, fingerprint, non_space
 from nerdiag.loading.reading import ReadFile
 
@@ -27,6 +28,20 @@ _CROWD = 60
 Pair = tuple[int, int]
 
 
+def keys_of(file: ReadFile) -> list[str]:
+    """The characters that identify each of a file's documents, worked out once for all files."""
+    memo, records = file.reading.memo, file.records
+    if isinstance(records, Batch):
+        if records.documents not in memo:
+            memo[records.documents] = list(map(non_space, records.documents.texts))
+        keys: list[str] = memo[records.documents]
+        return keys
+    known: dict[str, str] = memo.setdefault("keys", {})
+    texts = [record.document.text for record in records]
+    known.update({text: non_space(text) for text in texts if text not in known})
+    return [known[text] for text in texts]
+
+
 class Content:
     """What one file says, in forms that are quick to compare."""
 
@@ -35,10 +50,7 @@ class Content:
 
     @cached_property
     def keys(self) -> list[str]:
-        known: dict[str, str] = self.file.reading.memo.setdefault("keys", {})
-        texts = [record.document.text for record in self.file.records]
-        known.update({text: non_space(text) for text in texts if text not in known})
-        return [known[text] for text in texts]
+        return keys_of(self.file)
 
     @cached_property
     def whole(self) -> str:
@@ -82,11 +94,34 @@ def overlapping(contents: Sequence[Content]) -> list[Pair]:
     """The pairs of files that have documents in common, whatever their tokens and document breaks."""
     if len(contents) < 2:
         return []
-    pairs = _sharing_documents(contents)
-    if len(pairs) < comb(len(contents), 2):
+    if len(contents) <= _CROWD and _are_copies(contents):
+        pairs = set(combinations(range(len(contents)), 2))
+    else:
+        pairs = _sharing_documents(contents)
+    if len(pairs) < comb(len(contents), 2) and not _connect_a_crowd(pairs, len(contents)):
         pairs |= _sharing_passages(contents) | _short_and_alike(contents)
     splits = [content.file.split for content in contents]
     return sorted((a, b) for a, b in pairs if same_split(splits[a], splits[b]))
+
+
+def _are_copies(contents: Sequence[Content]) -> bool:
+    first = contents[0]
+    return all(content.keys == first.keys for content in contents) and any(map(str.isalnum, first.whole))
+
+
+def _connect_a_crowd(pairs: set[Pair], files: int) -> bool:
+    """Very many files that whole documents link to each other are not searched for passages as well."""
+    if files <= _CROWD:
+        return False
+    neighbours = defaultdict(set)
+    for a, b in pairs:
+        neighbours[a].add(b)
+        neighbours[b].add(a)
+    reached, newest = {0}, {0}
+    while newest:
+        newest = set().union(*(neighbours[file] for file in newest)) - reached
+        reached |= newest
+    return len(reached) == files
 
 
 def same_split(first: str | None, second: str | None) -> bool:

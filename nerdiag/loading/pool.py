@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -114,7 +114,7 @@ class Pool:
             shared = self.docs[doc]
             name = shared.id
             if not name or given[name] > 1:
-                base = _qualified(shared) if name else text_id(shared.key)
+                base = _qualified(shared) if name else _text_id(shared.key)
                 while True:
                     copy = copies[base] = copies.get(base, 0) + 1
                     name = base if shared.id and copy == 1 else f"{base}-{copy}"
@@ -135,7 +135,17 @@ def _segmented(shared: Shared) -> Document:
     return next((copy for copy in copies if copy.tokens is not None and copy.text == own.text), own)
 
 
-def text_id(key: str) -> str:
+def text_ids(keys: Iterable[str]) -> list[str]:
+    """The ids that `Pool.documents` gives where no document has one."""
+    copies: dict[str, int] = {}
+    ids = []
+    for name in map(_text_id, keys):
+        copy = copies[name] = copies.get(name, 0) + 1
+        ids.append(f"{name}-{copy}")
+    return ids
+
+
+def _text_id(key: str) -> str:
     return hashlib.blake2b(key.encode("utf-8", "replace"), digest_size=_ID_BYTES).hexdigest()
 
 

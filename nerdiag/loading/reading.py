@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,8 @@ from nerdiag.base.errors import InputError, NerdiagError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, tracked
 from nerdiag.base.wording import count, listing
-from nerdiag.corpus.document import Origin
+from nerdiag.corpus.document import Origin, Role
+from nerdiag.formats.batch import Batch
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import json_items, sample_items
 from nerdiag.formats.source import Source
@@ -45,14 +46,21 @@ class ReadFile:
     found: Found
     format: Format
     reading: Reading
-    records: list[Record]
+    records: Sequence[Record]
     layers: dict[str | None, str] = field(default_factory=dict)
     split: str | None = None
     document_id: str | None = None
 
     @cached_property
+    def authors(self) -> list[tuple[str | None, Role | None]]:
+        """The names and roles inside the file."""
+        if isinstance(self.records, Batch) and self.records.is_plain:
+            return [(work.annotator, work.role) for work in self.records.work]
+        return list({(e.annotator, e.role): None for record in self.records for e in record.entries})
+
+    @cached_property
     def annotators(self) -> list[str | None]:
-        return list({entry.annotator: None for record in self.records for entry in record.entries})
+        return list(dict(self.authors))
 
     @property
     def is_one_document(self) -> bool:
@@ -64,9 +72,10 @@ class ReadFile:
 
     @property
     def is_named_for_its_document(self) -> bool:
+        if not self.is_one_document:
+            return False
         given = self.records[0].document.id
-        is_unnamed = not given and self.format.name in _ONE_DOCUMENT_A_FILE
-        return self.is_one_document and (is_unnamed or given == self.found.source.stem)
+        return given == self.found.source.stem or (not given and self.format.name in _ONE_DOCUMENT_A_FILE)
 
     @property
     def sources(self) -> list[Source]:
@@ -139,14 +148,10 @@ def _place(source: Source) -> str:
     return os.path.abspath(source.name)  # noqa: PTH100 (it may lie inside a zip)
 
 
-def _records(chosen: Format, reading: Reading, report: Callable[[], None]) -> list[Record]:
-    records: list[Record] = []
+def _records(chosen: Format, reading: Reading, report: Callable[[], None]) -> Sequence[Record]:
     report()
     try:
-        for record in chosen.read(reading):
-            records.append(record)
-            if len(records) % _RECORDS_PER_REPORT == 0:
-                report()
+        records = _collected(chosen.read(reading), report)
     except NerdiagError:
         raise
     except Exception as error:
@@ -165,6 +170,17 @@ def _records(chosen: Format, reading: Reading, report: Callable[[], None]) -> li
             raise InputError(cause, file=fault.file, line=fault.line, code=fault.code)
     if not records:
         raise reading.error("no-documents", f"Read as {chosen.title}, it holds no document.")
+    return records
+
+
+def _collected(found: Iterable[Record], report: Callable[[], None]) -> Sequence[Record]:
+    if isinstance(found, Batch):
+        return found
+    records = []
+    for record in found:
+        records.append(record)
+        if len(records) % _RECORDS_PER_REPORT == 0:
+            report()
     return records
 
 

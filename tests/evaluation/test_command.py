@@ -8,7 +8,6 @@ import pytest
 
 from nerdiag import load
 from nerdiag.evaluation.inputs import load_systems
-from nerdiag.evaluation.tag_files import read_lone_file
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.project import create_project
 from nerdiag_resources import demo_folder
@@ -97,20 +96,6 @@ def test_the_repair_is_applied_and_stated(write):
     files = write("gold.conll", GOLD), write("s.conll", GOLD.replace("Oslo B-", "Oslo I-"))
     assert (counts(*files), counts(*files, "--repair", "discard")) == ({"s": (3, 0, 0)}, {"s": (2, 0, 1)})
     assert "discarded" in " ".join(run("evaluate", *files, "--repair", "discard").stdout.split())
-
-
-@pytest.mark.parametrize("content", [GOLD + "\n" + GOLD + "\nZoë I-PER\n", f"-DOCSTART- O\n\n{GOLD}\n" * 2])
-def test_the_direct_route_reads_gold_as_the_loader_does(write, content):
-    path = write("en_test.conll", content)
-
-    def described(corpus):
-        documents = [
-            (d.id, d.text, d.tokens.tolist(), d.sentences.tolist(), d.meta) for d in corpus.documents
-        ]
-        work = [(doc, list(each.spans), each.covered) for doc, _, each in corpus.annotations()]
-        return documents, work, corpus.names(), corpus.origins, corpus.notices
-
-    assert described(read_lone_file(path, LoadOptions())) == described(load(path))
 
 
 def test_the_direct_route_reads_predictions_as_the_aligner_does(write):

@@ -171,7 +171,7 @@ class _Lines:
         return blank
 
     def plain(self, layout: Layout, *, quoted: bool) -> Mask:
-        """The lines of the right width that cannot be a comment, a marker or a row with a vital cell empty."""
+        """The lines of the right width that are no comment or marker, and lack no token or last tag."""
         codes, lead = np.frombuffer(self.data, np.uint8), self.newlines[:-1]
         opening = codes[1:][lead]
         plain: Mask = (self.width == layout.width) & (opening != ord("#")) & (opening != _TAB)

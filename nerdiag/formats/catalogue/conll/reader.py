@@ -2,24 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import OSA
 
 from nerdiag.base.wording import count
-from nerdiag.corpus.arrays import Ints, Mask
-from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Annotation, Fragment, Span
-from nerdiag.corpus.span_columns import SpanColumns, SpanRows
+from nerdiag.corpus.arrays import Ints, Mask, run_starts
+from nerdiag.corpus.span import Fragment, Span
+from nerdiag.corpus.span_columns import SpanColumns
+from nerdiag.formats.batch import Batch, DocumentColumns, Level, Ranges, Work
 from nerdiag.formats.catalogue.conll.roles import Author, find_authors
 from nerdiag.formats.catalogue.conll.table import Table, read_table
-from nerdiag.formats.contract import Entry, Reading, Record
-from nerdiag.formats.tags import TagColumn, read_column
+from nerdiag.formats.contract import Reading, Record
+from nerdiag.formats.tags import read_column
 
 _PARTIAL = re.compile(r"Partial-(\d{1,6}):(\d{1,6})")
 
@@ -35,86 +33,81 @@ class Text:
     opens: Mask
     bounds: Ints
 
-    @cached_property
-    def offsets(self) -> Ints:
-        """(n, 2) offsets of the tokens, each within its own document."""
-        shift = np.repeat(self.start[self.bounds[:-1]], np.diff(self.bounds))
-        return np.column_stack((self.start - shift, self.end - shift))
+    def token_at(self, rows: Ints) -> Ints:
+        """The first token at or after each row."""
+        if self.rows[-1] == len(self.rows) - 1:
+            return np.minimum(rows, len(self.rows))
+        return self.rows.searchsorted(rows)
 
 
-def read(reading: Reading) -> Iterator[Record]:
+def read(reading: Reading) -> Sequence[Record]:
     table = read_table(reading)
     text = join_tokens(reading, table) if table else None
     if table is None or text is None:
         reading.note("warning", "empty-file", "The file has no tokens.")
-        return
-    entries: list[list[Entry]] = [[] for _ in range(len(text.bounds) - 1)]
-    for author in find_authors(reading, table):
-        for doc, annotation in _annotations(reading, table, text, author):
-            entries[doc].append(Entry(annotation, author.name, author.role))
+        return []
+    documents = _documents(reading, table, text)
+    work = [_work(reading, table, text, documents.tokens, author) for author in find_authors(reading, table)]
     report_rare_labels(reading, table)
-    lines = table.grid.line[text.rows[text.bounds[:-1]]].tolist()
-    yield from map(Record, documents_of(reading, table, text), entries, lines)
+    return Batch(documents, table.grid.line[text.rows[text.bounds[:-1]]], work)
 
 
 def join_tokens(reading: Reading, table: Table) -> Text | None:
     grid = table.grid
     start, end = grid.cells(grid.layout.token)
-    rows = np.flatnonzero(end > start)
+    size = end - start
+    rows, opens = np.flatnonzero(size), table.opens
     if len(rows) < len(grid):
         message = f"A tag with no token is not a span ({count(len(grid) - len(rows), 'row')}, first here)."
-        reading.skip("tag-without-token", message, int(grid.line[np.argmax(end == start)]))
-        start, end = start[rows], end[rows]
+        reading.skip("tag-without-token", message, int(grid.line[np.argmin(size)]))
+        start, size = start[rows], size[rows]
+        opens = np.zeros(len(rows), dtype=np.bool_)
+        following = rows.searchsorted(np.flatnonzero(table.opens))
+        opens[following[following < len(rows)]] = True
     if not len(rows):
         return None
-    opens = np.zeros(len(rows) + 1, dtype=np.bool_)
-    opens[rows.searchsorted(np.flatnonzero(table.opens))] = True
-    size = end - start + 1
-    stop = np.cumsum(size)
-    steps = np.ones(stop[-1], dtype=np.int32 if len(grid.data) < 2**31 else np.int64)
-    steps[stop - size] = start - np.append(0, end[:-1])
-    joined = np.frombuffer(grid.data, np.uint8)[np.cumsum(steps, out=steps)]
-    joined[stop - 1] = np.where(opens[1:], ord("\n"), ord(" "))
-    text = joined.tobytes().decode()
+    # Each token comes with the separator after it, which becomes a space or a newline.
+    size += 1
+    joined, stop = grid.copied(start, size), np.cumsum(size)
+    end, sentences = stop - 1, np.flatnonzero(opens)
+    joined[end] = ord(" ")
+    joined[end[sentences - 1]] = ord("\n")
+    text = str(joined.data, "utf-8")
     if len(text) < len(joined):
-        stop = stop - np.flatnonzero(joined >> 6 == 0b10).searchsorted(stop)
+        further_bytes = np.flatnonzero(joined >> 6 == 0b10)
+        stop -= np.cumsum(np.bincount(stop.searchsorted(further_bytes), minlength=len(stop)))
+        end = stop - 1
     firsts: Any = [0]
     if table.documents:
         firsts = rows.searchsorted(list(table.documents))
     elif not reading.whole_file:
-        firsts = np.flatnonzero(opens)
-    bounds = np.unique(np.append(firsts, len(rows)))
-    return Text(text, rows, np.append(0, stop[:-1]), stop - 1, opens[:-1], bounds)
+        firsts = sentences
+    bounds = np.append(firsts, len(rows))
+    return Text(text, rows, np.append(0, stop[:-1]), end, opens, bounds[run_starts(bounds)])
 
 
-def documents_of(reading: Reading, table: Table, text: Text) -> list[Document]:
+def _documents(reading: Reading, table: Table, text: Text) -> DocumentColumns:
     """Colleagues' files usually differ only in their tags, and then share their documents."""
     descriptions = _descriptions(reading, table, text)
     key = "conll", text.text, text.bounds.tobytes()
-    ends, described, documents = reading.memo.get(key, (None, None, []))
-    if described != descriptions or not np.array_equal(ends, text.end):
-        documents = list(_new_documents(text, *descriptions))
-        reading.memo[key] = text.end, descriptions, documents
-    return list(documents)
+    ends, known = reading.memo.get(key, (None, None))
+    if not known or (known.ids, known.meta) != descriptions or not np.array_equal(ends, text.end):
+        known = DocumentColumns(*_cut(text), *descriptions)
+        reading.memo[key] = text.end, known
+    documents: DocumentColumns = known
+    return documents
 
 
-def _new_documents(text: Text, ids: dict[int, str], meta: dict[int, dict[str, Any]]) -> Iterator[Document]:
-    offsets, bounds = text.offsets, text.bounds
+def _cut(text: Text) -> tuple[list[str], Ranges, Ranges]:
+    """The documents' texts, tokens and sentences."""
+    start, end = text.start[text.bounds[:-1]], text.end[text.bounds[1:] - 1]
+    texts = [text.text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]
+    shift, tokens = start.repeat(np.diff(text.bounds)), np.empty((len(text.start), 2), dtype=np.int64)
+    np.subtract(text.start, shift, out=tokens[:, 0])
+    np.subtract(text.end, shift, out=tokens[:, 1])
     first = np.flatnonzero(text.opens)
-    sentences = np.column_stack((offsets[first, 0], offsets[np.append(first[1:], len(offsets)) - 1, 1]))
-    for doc, (tokens, rows, start, end) in enumerate(
-        zip(
-            pairwise(bounds.tolist()),
-            pairwise(first.searchsorted(bounds).tolist()),
-            text.start[bounds[:-1]].tolist(),
-            text.end[bounds[1:] - 1].tolist(),
-            strict=True,
-        )
-    ):
-        words = text.text[start:end]
-        yield Document(
-            ids.get(doc, ""), words, offsets[slice(*tokens)], sentences[slice(*rows)], meta.get(doc, {})
-        )
+    sentences = np.column_stack((tokens[first, 0], tokens[np.append(first[1:], len(tokens)) - 1, 1]))
+    return texts, Ranges(tokens, text.bounds), Ranges(sentences, first.searchsorted(text.bounds))
 
 
 def _descriptions(
@@ -138,71 +131,62 @@ def _descriptions(
     return ids, meta
 
 
-def _annotations(
-    reading: Reading, table: Table, text: Text, author: Author
-) -> Iterator[tuple[int, Annotation]]:
+def _work(reading: Reading, table: Table, text: Text, tokens: Ranges, author: Author) -> Work:
+    levels = [_level(reading, table, text, tokens, number) for number in author.columns]
     columns = [table.columns[number] for number in author.columns]
-    levels = [_spans(reading, table, text, number) for number in author.columns]
-    written = list(zip(*(_as_written(column, text) for column in columns), strict=True))
-    seen = ~np.logical_and.reduce([column.unseen for column in columns])[text.rows]
+    unseen = np.logical_and.reduce([column.unseen for column in columns])
     if len(columns) > 1 and not columns[0].unseen.all():
-        seen &= ~columns[0].unseen[text.rows]
-    bounds = text.bounds.tolist()
-    seen_count = np.add.reduceat(seen, text.bounds[:-1], dtype=np.int64)
-    partial = set(np.flatnonzero(seen_count < np.diff(text.bounds)).tolist())
-    for doc in np.flatnonzero(seen_count).tolist():
-        spans = levels[0][doc] if len(levels) == 1 else [span for level in levels for span in level[doc]]
-        covered = None
-        if doc in partial:
-            covered = _runs(np.flatnonzero(seen[bounds[doc] : bounds[doc + 1]]) + bounds[doc], text)
-        yield doc, Annotation(spans, (), covered, {"tags": list(written[doc])})
+        unseen |= columns[0].unseen
+    partial = {}
+    if unseen.any():
+        unseen, bounds = unseen[text.rows], text.bounds.tolist()
+        for doc in np.flatnonzero(np.logical_or.reduceat(unseen, text.bounds[:-1])).tolist():
+            partial[doc] = _runs(np.flatnonzero(~unseen[bounds[doc] : bounds[doc + 1]]) + bounds[doc], tokens)
+    return Work(author.name, author.role, levels, partial)
 
 
-def _as_written(column: TagColumn, text: Text) -> list[str]:
-    """Each document's tags, joined by spaces."""
-    names = [tag.replace(" ", "_") or "O" for tag in column.written]
-    codes = column.codes[text.rows]
-    joined = " ".join(np.array(names, dtype=object)[codes].tolist())
-    sizes = np.add.reduceat(np.array([len(name) + 1 for name in names])[codes], text.bounds[:-1])
-    return [joined[start : stop - 1] for start, stop in pairwise([0, *np.cumsum(sizes).tolist()])]
-
-
-def _runs(tokens: Ints, text: Text) -> list[Fragment]:
+def _runs(chosen: Ints, tokens: Ranges) -> list[Fragment]:
     """The stretches of text that ascending tokens of one document make."""
-    breaks = np.flatnonzero(np.diff(tokens) > 1)
-    first, last = tokens[np.append(0, breaks + 1)], tokens[np.append(breaks, -1)]
-    return list(zip(text.offsets[first, 0].tolist(), text.offsets[last, 1].tolist(), strict=True))
+    if not len(chosen):
+        return []
+    breaks = np.flatnonzero(np.diff(chosen) > 1)
+    first, last = chosen[np.append(0, breaks + 1)], chosen[np.append(breaks, -1)]
+    return list(zip(tokens.offsets[first, 0].tolist(), tokens.offsets[last, 1].tolist(), strict=True))
 
 
-def _spans(reading: Reading, table: Table, text: Text, number: int) -> list[Sequence[Span]]:
-    """Each document's spans in one column, in order."""
+def _level(reading: Reading, table: Table, text: Text, tokens: Ranges, number: int) -> Level:
+    column = table.columns[number]
+    spans: SpanColumns | list[Span]
     if number in table.groups:
-        return _numbered_spans(table.groups[number], text)
-    decoded = read_column(reading, table.columns[number], table.grid.line)
-    first, stop = text.rows.searchsorted(decoded.first), text.rows.searchsorted(decoded.stop)
-    kept = np.flatnonzero(stop > first)
-    first, last = first[kept], stop[kept] - 1
-    start, end = _edges(table, text, first, last)
-    columns = SpanColumns(start, end, decoded.label[kept], decoded.names)
-    return [SpanRows(columns, a, b) for a, b in pairwise(first.searchsorted(text.bounds).tolist())]
+        spans, first = _numbered_spans(table.groups[number], text, tokens)
+    else:
+        decoded = read_column(reading, column, table.grid.line)
+        first, stop = text.token_at(decoded.first), text.token_at(decoded.stop)
+        kept = np.flatnonzero(stop > first)
+        first, last = first[kept], stop[kept] - 1
+        spans = SpanColumns(*_edges(table, text, tokens, first, last), decoded.label[kept], decoded.names)
+    codes = column.codes.astype(np.min_scalar_type(len(column.written)))[text.rows]
+    names = [tag.replace(" ", "_") or "O" for tag in column.written]
+    return Level(spans, first.searchsorted(text.bounds), codes, names)
 
 
-def _numbered_spans(groups: list[tuple[list[int], str]], text: Text) -> list[Sequence[Span]]:
+def _numbered_spans(
+    groups: list[tuple[list[int], str]], text: Text, tokens: Ranges
+) -> tuple[list[Span], Ints]:
+    """The spans in order, and each one's first token."""
     spans, firsts = [], []
     for rows, label in groups:
-        tokens = text.rows.searchsorted(rows)
-        tokens = tokens[tokens < text.rows.searchsorted(rows, "right")]
-        if len(tokens):
-            spans.append(Span(tuple(_runs(tokens, text)), label))
-            firsts.append(tokens[0])
-    order = np.argsort(firsts, kind="stable")
-    bounds = np.sort(firsts).searchsorted(text.bounds).tolist()
-    return [[spans[at] for at in order[first:stop]] for first, stop in pairwise(bounds)]
+        own = text.rows.searchsorted(rows)
+        own = own[own < text.rows.searchsorted(rows, "right")]
+        if len(own):
+            spans.append(Span(tuple(_runs(own, tokens)), label))
+            firsts.append(own[0])
+    return [spans[at] for at in np.argsort(firsts, kind="stable")], np.sort(firsts)
 
 
-def _edges(table: Table, text: Text, first: Ints, last: Ints) -> tuple[Ints, Ints]:
+def _edges(table: Table, text: Text, tokens: Ranges, first: Ints, last: Ints) -> tuple[Ints, Ints]:
     """Where spans start and end. HIPE's `Partial-a:b` says that one covers only part of a token."""
-    start, end = text.offsets[first, 0], text.offsets[last, 1]
+    start, end = tokens.offsets[first, 0], tokens.offsets[last, 1]
     layout = table.grid.layout
     if not layout.hipe or layout.misc is None:
         return start, end
@@ -215,7 +199,7 @@ def _edges(table: Table, text: Text, first: Ints, last: Ints) -> tuple[Ints, Int
     )
     parts = parts[codes[text.rows]]
     inner_start = start + parts[first, 0]
-    inner_end = np.minimum(end, text.offsets[last, 0] + parts[last, 1])
+    inner_end = np.minimum(end, tokens.offsets[last, 0] + parts[last, 1])
     sound = inner_start < inner_end
     return np.where(sound, inner_start, start), np.where(sound, inner_end, end)
 

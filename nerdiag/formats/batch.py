@@ -1,0 +1,128 @@
+"""A whole file's records as columns. They become objects only for code that looks at them one by one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.document import Document, Role
+from nerdiag.corpus.span import Annotation, Fragment, Span
+from nerdiag.corpus.span_columns import SpanColumns, SpanRows
+from nerdiag.formats.contract import Entry, Record
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    """(n, 2) offsets, each within its own document. Document d has the rows `bounds[d]:bounds[d + 1]`."""
+
+    offsets: Ints
+    bounds: Ints
+
+    def by_document(self) -> list[Ints]:
+        return [self.offsets[first:stop] for first, stop in pairwise(self.bounds.tolist())]
+
+
+@dataclass(frozen=True, eq=False)
+class DocumentColumns:
+    """`ids` and `meta` are by position, for the documents that have any. Colleagues' files share one."""
+
+    texts: list[str]
+    tokens: Ranges
+    sentences: Ranges
+    ids: Mapping[int, str]
+    meta: Mapping[int, Mapping[str, Any]]
+
+    def named(self, ids: Sequence[str], more_meta: Mapping[str, Any]) -> list[Document]:
+        meta = [more_meta] * len(ids)
+        for doc, own in self.meta.items():
+            meta[doc] = {**own, **more_meta}
+        return list(
+            map(Document, ids, self.texts, self.tokens.by_document(), self.sentences.by_document(), meta)
+        )
+
+    @cached_property
+    def as_given(self) -> list[Document]:
+        return self.named([self.ids.get(doc, "") for doc in range(len(self.texts))], {})
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """One tag column: its spans in order, and its tags as written, of which token t has `names[codes[t]]`."""
+
+    spans: SpanColumns | list[Span]
+    bounds: Ints
+    codes: NDArray[np.integer]
+    names: Sequence[str]
+
+    def spans_by_document(self) -> list[Sequence[Span]]:
+        spans, rows = self.spans, pairwise(self.bounds.tolist())
+        if isinstance(spans, SpanColumns):
+            return [SpanRows(spans, first, stop) for first, stop in rows]
+        return [spans[first:stop] for first, stop in rows]
+
+    def tags_by_document(self, tokens: Ranges) -> list[str]:
+        tags = np.array(self.names, dtype=object)[self.codes].tolist()
+        return [" ".join(tags[first:stop]) for first, stop in pairwise(tokens.bounds.tolist())]
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    """One person's or system's columns. `partial` has what they read of each document not read in full."""
+
+    annotator: str | None
+    role: Role | None
+    levels: list[Level]
+    partial: Mapping[int, list[Fragment]]
+
+    def meta(self, tokens: Ranges) -> list[dict[str, Any]]:
+        columns = (level.tags_by_document(tokens) for level in self.levels)
+        return [{"tags": list(tags)} for tags in zip(*columns, strict=True)]
+
+    def entries(self, tokens: Ranges) -> Iterator[tuple[int, Entry]]:
+        levels = zip(*(level.spans_by_document() for level in self.levels), strict=True)
+        for doc, (own, meta) in enumerate(zip(levels, self.meta(tokens), strict=True)):
+            if (covered := self.partial.get(doc)) != []:
+                spans = own[0] if len(own) == 1 else [span for level in own for span in level]
+                yield doc, Entry(Annotation(spans, (), covered, meta), self.annotator, self.role)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch(Sequence[Record]):
+    documents: DocumentColumns
+    lines: Ints
+    work: list[Work]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether everyone read everything, and every span is contiguous."""
+        return not any(work.partial for work in self.work) and all(
+            isinstance(level.spans, SpanColumns) for work in self.work for level in work.levels
+        )
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        entries: list[list[Entry]] = [[] for _ in self.lines]
+        for work in self.work:
+            for doc, entry in work.entries(self.documents.tokens):
+                entries[doc].append(entry)
+        return list(map(Record, self.documents.as_given, entries, self.lines.tolist()))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self._records)
+
+    @overload
+    def __getitem__(self, index: int) -> Record: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Record]: ...
+
+    def __getitem__(self, index: int | slice) -> Record | list[Record]:
+        return self._records[index]
