@@ -51,7 +51,7 @@ def spans_of(corpus, name, doc=0):
 
 def run(*arguments):
     """Run the command line in this process. The result has `exit_code`, `stdout` and `stderr`."""
-    from typer.testing import CliRunner
+    from click.testing import CliRunner
 
     from nerdiag.cli.app import app
 

@@ -7,7 +7,6 @@ import tomllib
 from pathlib import Path
 
 import pytest
-import typer
 
 from nerdiag.checks.dataset import Dataset
 from nerdiag.checks.registry import CHECKS
@@ -20,7 +19,7 @@ from tests.support import corpus_of, run
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = {name: app.get_command(None, name) for name in app.list_commands(None)}
 
 
 def blocks(page, language):

@@ -1,18 +1,24 @@
 """`nerdiag agree`: how well annotators agree, and why."""
 
+import sys
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from nerdiag.agreement.gates import check_gates, checked_minimum
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
-from nerdiag.cli.config import Config, read_config
+from nerdiag.cli.config import config_option, read_config
 from nerdiag.cli.console import progress_bar
-from nerdiag.cli.flags import Bootstrap, Seed, Width
-from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
+from nerdiag.cli.flags import (
+    bootstrap_option,
+    seed_option,
+    width_option,
+)
+from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
 from nerdiag.cli.output import GATE_FAILED, Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
@@ -23,32 +29,40 @@ if TYPE_CHECKING:
 _QUICK_PATTERN_SPANS = 100_000
 
 
-@with_delivery
+@click.command()
+@paths_argument
+@click.option("--gamma", is_flag=True, help="Also measure gamma, which is slow.")
+@click.option(
+    "--min",
+    "minimum",
+    multiple=True,
+    metavar="MEASURE=VALUE",
+    help="Exit with 1 if the measure is lower or undefined.",
+)
+@config_option
+@click.option(
+    "--if-merged", multiple=True, metavar="A,B", help="Also show agreement with these labels as one."
+)
+@click.option(
+    "--if-without", multiple=True, metavar="NAME", help="Also show agreement without this annotator."
+)
+@width_option
+@bootstrap_option
+@seed_option()
 @with_load_options
+@with_delivery
 def command(
-    paths: Paths,
-    *,
+    paths: Sequence[str],
+    gamma: bool,
+    minimum: Sequence[str],
+    config: Path | None,
+    if_merged: Sequence[str],
+    if_without: Sequence[str],
+    width: float,
+    bootstrap: int,
+    seed: int,
     options: LoadOptions,
     delivery: Delivery,
-    gamma: Annotated[bool, typer.Option("--gamma", help="Also measure gamma, which is slow.")] = False,
-    minimum: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--min", metavar="MEASURE=VALUE", help="Exit with 1 if the measure is lower or undefined."
-        ),
-    ] = None,
-    config: Config = None,
-    if_merged: Annotated[
-        list[str] | None,
-        typer.Option("--if-merged", metavar="A,B", help="Also show agreement with these labels as one."),
-    ] = None,
-    if_without: Annotated[
-        list[str] | None,
-        typer.Option("--if-without", metavar="NAME", help="Also show agreement without this annotator."),
-    ] = None,
-    width: Width = 0.05,
-    bootstrap: Bootstrap = 1000,
-    seed: Seed = 0,
 ) -> None:
     """Measure how well annotators agree."""
     from nerdiag.agreement.analysis import agree
@@ -57,15 +71,15 @@ def command(
     from nerdiag.disputes.analysis import disagreements
     from nerdiag.reports.content.agreement import agreement_data, agreement_report
 
-    minimums = (_configured(config) if config else {}) | _flagged(minimum or [])
+    minimums = (_configured(config) if config else {}) | _flagged(minimum)
     gamma = gamma or "gamma" in minimums
     with progress_bar() as progress:
         corpus = delivery.prepare(read_inputs(paths, options, portion(progress, 0, 0.4)))
         agreement = agree(
             corpus, bootstrap=bootstrap, seed=seed, gamma=gamma, progress=portion(progress, 0.4, 0.7)
         )
-        questions: list[dict[str, Any]] = [{"merge": labels.split(",")} for labels in if_merged or []]
-        questions += [{"without": [delivery.renamed.get(name, name)]} for name in if_without or []]
+        questions: list[dict[str, Any]] = [{"merge": labels.split(",")} for labels in if_merged]
+        questions += [{"without": [delivery.renamed.get(name, name)]} for name in if_without]
         what_ifs, disputes = [], None
         if not agreement.problem:
             step = portion(progress, 0.7, 0.8)
@@ -92,16 +106,16 @@ def command(
     settings = {**options.to_json(), "bootstrap": bootstrap, "seed": seed, "gamma": gamma}
     delivery.emit(report, data, agreement.notices, settings)
     if disputes is None:
-        typer.echo(
+        click.echo(
             "info: The findings leave out patterns at this size; -o or `disagreements` finds them.", err=True
         )
     for gate in gates:
-        typer.echo(f"{'passed' if gate.passed else 'failed'}: {gate.message}", err=True)
+        click.echo(f"{'passed' if gate.passed else 'failed'}: {gate.message}", err=True)
     if not all(gate.passed for gate in gates):
-        raise typer.Exit(GATE_FAILED)
+        sys.exit(GATE_FAILED)
 
 
-def _flagged(given: list[str]) -> dict[str, float]:
+def _flagged(given: Sequence[str]) -> dict[str, float]:
     pairs = (entry.partition("=") for entry in given)
     return {measure.strip(): checked_minimum(measure.strip(), value) for measure, _, value in pairs}
 

@@ -1,12 +1,9 @@
 """The table of commands, and the one place where failures become messages and exit codes."""
 
-import functools
 import importlib
-from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 from nerdiag import __version__
 from nerdiag.base.collecting import rare_collections
@@ -14,6 +11,7 @@ from nerdiag.base.errors import NerdiagError
 from nerdiag.cli.output import ARGUMENTS
 
 BAD_INPUT = 2
+INTERRUPTED = 130
 # Fewer than while reading, since a command may be the application, which runs for hours.
 _ALLOCATIONS_PER_SWEEP = 200_000
 
@@ -26,43 +24,41 @@ _COMMANDS = (
 )
 
 
-class _Commands(TyperGroup):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+class _Commands(click.Group):
+    """Each command is the `command` of the module with its name, which is imported on demand."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # A misspelt name loads them all, so that Click can suggest the nearest.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            command = importlib.import_module(f"nerdiag.cli.{name}").command
+            command.short_help = command.help
+            self.add_command(command, name)
+        return super().get_command(ctx, cmd_name)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ARGUMENTS.set(tuple(args))
         return super().parse_args(ctx, args)
 
-
-app = typer.Typer(cls=_Commands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-
-def _with_messages(command: Callable[..., None]) -> Callable[..., None]:
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
+    def invoke(self, ctx: click.Context) -> Any:
         try:
             with rare_collections(_ALLOCATIONS_PER_SWEEP):
-                command(**arguments)
+                return super().invoke(ctx)
         except NerdiagError as error:
-            typer.echo(f"Error: {error}", err=True)
-            raise typer.Exit(BAD_INPUT) from error
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)  # Click's own 1 would pass for a failed gate.
 
-    return run
 
-
-@app.callback(invoke_without_command=True)
-def _start(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version and stop.")] = False,
-) -> None:
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"show_default": True})
+@click.version_option(__version__, message="nerdiag %(version)s", help="Print the version and stop.")
+@click.pass_context
+def app(context: click.Context) -> None:
     """Measure, explain and settle disagreement in NER datasets. With no command, the application opens."""
-    if version:
-        typer.echo(f"nerdiag {__version__}")
-        raise typer.Exit
     if context.invoked_subcommand is None:
-        from nerdiag.cli.open import open_empty
+        from nerdiag.cli.open import launch
 
-        _with_messages(open_empty)()
-
-
-for _name in _COMMANDS:
-    _command = importlib.import_module(f"nerdiag.cli.{_name}").command
-    app.command(_name, short_help=_command.__doc__.splitlines()[0])(_with_messages(_command))
+        launch()

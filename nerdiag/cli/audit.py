@@ -1,38 +1,52 @@
 """`nerdiag audit`."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
+import click
 
 from nerdiag.base.progress import portion
-from nerdiag.cli.config import Config, read_config
+from nerdiag.cli.config import config_option, read_config
 from nerdiag.cli.console import progress_bar, warn
+from nerdiag.cli.flags import (
+    TARGET,
+)
 from nerdiag.cli.inputs import read_inputs, with_load_options
 from nerdiag.cli.output import GATE_FAILED, Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 
-@with_delivery
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...", help="Files, folders, a zip or a project.")
+@click.option("--train", metavar="PATH", help="The training split.")
+@click.option("--dev", metavar="PATH", help="The development split.")
+@click.option("--test", metavar="PATH", help="The test split.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["info", "warning", "error"]),
+    help="Exit with 1 on a finding this severe or worse.",
+)
+@click.option(
+    "--predictions",
+    multiple=True,
+    metavar="PATH",
+    help="A system's output on test, for model differentiation. Repeatable.",
+)
+@config_option
+@click.option("--card", type=TARGET, help="Also write a dataset card, such as CARD.md.")
 @with_load_options
+@with_delivery
 def command(
-    paths: Annotated[list[str] | None, typer.Argument(help="Files, folders, a zip or a project.")] = None,
-    train: Annotated[str | None, typer.Option(help="The training split.")] = None,
-    dev: Annotated[str | None, typer.Option(help="The development split.")] = None,
-    test: Annotated[str | None, typer.Option(help="The test split.")] = None,
-    fail_on: Annotated[
-        Literal["info", "warning", "error"] | None,
-        typer.Option(help="Exit with 1 on a finding this severe or worse."),
-    ] = None,
-    predictions: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="PATH", help="A system's output on test, for model differentiation. Repeatable."
-        ),
-    ] = None,
-    config: Config = None,
-    card: Annotated[Path | None, typer.Option(help="Also write a dataset card, such as CARD.md.")] = None,
-    *,
+    paths: Sequence[str],
+    train: str | None,
+    dev: str | None,
+    test: str | None,
+    fail_on: Literal["info", "warning", "error"] | None,
+    predictions: Sequence[str],
+    config: Path | None,
+    card: Path | None,
     options: LoadOptions,
     delivery: Delivery,
 ) -> None:
@@ -76,5 +90,5 @@ def command(
         delivery.write(dataset_card(result), card, cited)
     severity = fail_on or settings.fail_on
     if failing := result.failing(severity) if severity else []:
-        typer.echo(f"Failed: {', '.join(finding.check.name for finding in failing)}.", err=True)
-        raise typer.Exit(GATE_FAILED)
+        click.echo(f"Failed: {', '.join(finding.check.name for finding in failing)}.", err=True)
+        sys.exit(GATE_FAILED)

@@ -1,44 +1,44 @@
 """`nerdiag compare`: two rounds of annotation side by side."""
 
-from typing import Annotated
+from collections.abc import Sequence
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar
-from nerdiag.cli.flags import Bootstrap, Seed, Width
+from nerdiag.cli.flags import bootstrap_option, seed_option, width_option
 from nerdiag.cli.inputs import read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 
-@with_delivery
+@click.command()
+@click.argument(
+    "rounds", nargs=-1, metavar="[BEFORE AFTER]", help="One folder, file, zip or project for each round."
+)
+@click.option("--before", multiple=True, metavar="PATH", help="Part of the earlier round; repeat it.")
+@click.option("--after", multiple=True, metavar="PATH", help="Part of the later round; repeat it.")
+@width_option
+@bootstrap_option
+@seed_option()
 @with_load_options
+@with_delivery
 def command(
-    rounds: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[BEFORE AFTER]", help="One folder, file, zip or project for each round."),
-    ] = None,
-    *,
+    rounds: Sequence[str],
+    before: Sequence[str],
+    after: Sequence[str],
+    width: float,
+    bootstrap: int,
+    seed: int,
     options: LoadOptions,
     delivery: Delivery,
-    before: Annotated[
-        list[str] | None,
-        typer.Option("--before", metavar="PATH", help="Part of the earlier round; repeat it."),
-    ] = None,
-    after: Annotated[
-        list[str] | None, typer.Option("--after", metavar="PATH", help="Part of the later round; repeat it.")
-    ] = None,
-    width: Width = 0.05,
-    bootstrap: Bootstrap = 1000,
-    seed: Seed = 0,
 ) -> None:
     """Test whether agreement changed between two rounds."""
     from nerdiag.diagnosis.rounds import compare
     from nerdiag.reports.content.rounds import rounds_report
 
-    if rounds and len(rounds) == 2 and not (before or after):
+    if len(rounds) == 2 and not (before or after):
         before, after = rounds[:1], rounds[1:]
     elif rounds or not (before and after):
         raise InputError("Give two paths, BEFORE and AFTER, or else give each path with --before or --after.")

@@ -2,13 +2,14 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
+from nerdiag.cli.flags import SOURCE
 
-Config = Annotated[Path | None, typer.Option("--config", help="A TOML file of thresholds and gates.")]
+config_option = click.option("--config", type=SOURCE, help="A TOML file of thresholds and gates.")
 
 
 def read_config(path: Path | None, command: str) -> Any:

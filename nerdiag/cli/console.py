@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import typer
+import click
 
 from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
@@ -18,7 +18,7 @@ _NOTICES_OF_A_KIND = 3
 
 def print_json(value: Mapping[str, Any]) -> None:
     """As ASCII, which survives any console encoding."""
-    typer.echo(json.dumps(value, allow_nan=False, default=plain))
+    click.echo(json.dumps(value, allow_nan=False, default=plain))
 
 
 def warn(notices: Iterable[Notice]) -> None:
@@ -28,9 +28,9 @@ def warn(notices: Iterable[Notice]) -> None:
         by_code.setdefault(notice.code, []).append(notice)
     for code, group in by_code.items():
         for notice in group[:_NOTICES_OF_A_KIND]:
-            typer.echo(f"{notice.level}: {notice}", err=True)
+            click.echo(f"{notice.level}: {notice}", err=True)
         if (more := len(group) - _NOTICES_OF_A_KIND) > 0:
-            typer.echo(
+            click.echo(
                 f"{group[0].level}: and {more:,} more of this kind ({code}); --json lists them all.", err=True
             )
 
@@ -38,7 +38,7 @@ def warn(notices: Iterable[Notice]) -> None:
 def announce(paths: Iterable[Path], notices: Iterable[Notice]) -> None:
     warn(notices)
     for path in paths:
-        typer.echo(f"Wrote {path}")
+        click.echo(f"Wrote {path}")
 
 
 @contextmanager

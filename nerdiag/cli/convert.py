@@ -1,33 +1,34 @@
 """`nerdiag convert`: any format to any."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
 from nerdiag.cli.console import print_json, progress_bar, warn
-from nerdiag.cli.flags import Json
-from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
-from nerdiag.cli.write_flags import BY_SUFFIX, CommentsFlag, FlatFlag, MidTokenFlag, SchemeFlag, Target
+from nerdiag.cli.flags import json_option, target_option
+from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
+from nerdiag.cli.write_flags import BY_SUFFIX, with_write_options
 from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.options import LoadOptions
 
 
+@click.command()
+@paths_argument
+@target_option()
+@click.option("--to", metavar="FORMAT", help="jsonl, conll, brat, project or another. By default, by suffix.")
+@with_write_options
+@json_option
 @with_load_options
 def command(
-    paths: Paths,
+    paths: Sequence[str],
+    target: Path,
+    to: str | None,
+    writing: WriteOptions,
+    as_json: bool,
     options: LoadOptions,
-    target: Target,
-    to: Annotated[
-        str | None,
-        typer.Option(metavar="FORMAT", help="jsonl, conll, brat, project or another. By default, by suffix."),
-    ] = None,
-    scheme: SchemeFlag = "iob2",
-    mid_token: MidTokenFlag = "split",
-    flat: FlatFlag = False,
-    comments: CommentsFlag = False,
-    as_json: Json = False,
 ) -> None:
     """Convert annotations to another format, or to a project."""
     from nerdiag.loading.saving import leftovers, render, write_output
@@ -44,9 +45,7 @@ def command(
         create_project(target, corpus, paths, options)
         losses, files = [], [target]
     else:
-        output = render(
-            corpus, to, WriteOptions(scheme=scheme, mid_token=mid_token, flat=flat, comments=comments)
-        )
+        output = render(corpus, to, writing)
         warn(losses := output.losses)
         files = write_output(output, target, corpus)
         warn(older := leftovers(target, files))
@@ -57,4 +56,4 @@ def command(
         print_json({**summary, "files": list(map(str, files)), "notices": notices})
     else:
         read = f"{count(len(corpus.documents), 'document')} and {count(len(corpus.layers), 'layer')}"
-        typer.echo(f"Read {read}. Wrote {count(len(files), 'file')} as {to}: {target}")
+        click.echo(f"Read {read}. Wrote {count(len(files), 'file')} as {to}: {target}")

@@ -1,31 +1,32 @@
 """`nerdiag curve`."""
 
-from typing import Annotated
+from collections.abc import Sequence
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar
-from nerdiag.cli.flags import Seed
-from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
+from nerdiag.cli.flags import seed_option
+from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 
-@with_delivery
+@click.command()
+@paths_argument
+@click.option("--test", metavar="PATH", help="Score on this, instead of on held-out documents.")
+@click.option("--layer", metavar="NAME", help="The layer to learn from, if there are several.")
+@click.option("--times", default="2,4,8", metavar="A,B", help="Multiples of today's size.")
+@seed_option()
 @with_load_options
+@with_delivery
 def command(
-    paths: Paths,
-    *,
-    test: Annotated[
-        str | None, typer.Option(metavar="PATH", help="Score on this, instead of on held-out documents.")
-    ] = None,
-    layer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The layer to learn from, if there are several.")
-    ] = None,
-    times: Annotated[str, typer.Option(metavar="A,B", help="Multiples of today's size.")] = "2,4,8",
-    seed: Seed = 0,
+    paths: Sequence[str],
+    test: str | None,
+    layer: str | None,
+    times: str,
+    seed: int,
     options: LoadOptions,
     delivery: Delivery,
 ) -> None:

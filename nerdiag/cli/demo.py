@@ -1,17 +1,17 @@
 """`nerdiag demo`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from nerdiag.cli.flags import TARGET
 from nerdiag.cli.open import launch
 
 
-def command(
-    screenshot: Annotated[
-        Path | None, typer.Option(help="Test the installation: visit every page, save this picture and quit.")
-    ] = None,
-) -> None:
+@click.command()
+@click.option(
+    "--screenshot", type=TARGET, help="Test the installation: visit every page, save this picture and quit."
+)
+def command(screenshot: Path | None) -> None:
     """Open the application on a small synthetic corpus."""
     launch(demo=True, screenshot=screenshot)

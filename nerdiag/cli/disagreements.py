@@ -1,45 +1,50 @@
 """`nerdiag disagreements`: every site, classified, and the questions behind them."""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Any
 
-import typer
+import click
 
 from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar
-from nerdiag.cli.flags import Seed, option
-from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
+from nerdiag.cli.flags import seed_option
+from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 _NO_SPAN = "none"
 
 
-@with_delivery
+@click.command()
+@paths_argument
+@click.option("--kind", metavar="KIND", help="Only boundary, type, missing or schema.")
+@click.option("--surface", metavar="KIND", help="Only sites that differ in this way, schema sites included.")
+@click.option("--label", metavar="LABEL", help="Only sites with this label.")
+@click.option("--label-pair", metavar="X,Y", help=f"Only X against Y; '{_NO_SPAN}' stands for no span.")
+@click.option("--annotator", metavar="NAME", help="Only sites where NAME is not with the majority.")
+@click.option("--pair", metavar="A,B", help="Only sites where these annotators differ.")
+@click.option("--pattern", metavar="ID", help="Only this pattern's sites.")
+@click.option("--document", metavar="ID", help="Only sites in this document.")
+@click.option("--text", metavar="WORDS", help="Only sites that contain these words.")
+@click.option("--suggest", is_flag=True, help="Add the consensus model's suggestion for each site.")
+@seed_option()
 @with_load_options
+@with_delivery
 def command(
-    paths: Paths,
-    *,
+    paths: Sequence[str],
+    kind: str | None,
+    surface: str | None,
+    label: str | None,
+    label_pair: str | None,
+    annotator: str | None,
+    pair: str | None,
+    pattern: str | None,
+    document: str | None,
+    text: str | None,
+    suggest: bool,
+    seed: int,
     options: LoadOptions,
     delivery: Delivery,
-    kind: Annotated[str | None, option("--kind", "KIND", "Only boundary, type, missing or schema.")] = None,
-    surface: Annotated[
-        str | None, option("--surface", "KIND", "Only sites that differ in this way, schema sites included.")
-    ] = None,
-    label: Annotated[str | None, option("--label", "LABEL", "Only sites with this label.")] = None,
-    label_pair: Annotated[
-        str | None, option("--label-pair", "X,Y", f"Only X against Y; '{_NO_SPAN}' stands for no span.")
-    ] = None,
-    annotator: Annotated[
-        str | None, option("--annotator", "NAME", "Only sites where NAME is not with the majority.")
-    ] = None,
-    pair: Annotated[str | None, option("--pair", "A,B", "Only sites where these annotators differ.")] = None,
-    pattern: Annotated[str | None, option("--pattern", "ID", "Only this pattern's sites.")] = None,
-    document: Annotated[str | None, option("--document", "ID", "Only sites in this document.")] = None,
-    text: Annotated[str | None, option("--text", "WORDS", "Only sites that contain these words.")] = None,
-    suggest: Annotated[
-        bool, typer.Option("--suggest", help="Add the consensus model's suggestion for each site.")
-    ] = False,
-    seed: Seed = 0,
 ) -> None:
     """List and classify disagreements, and find the guideline's gaps."""
     from nerdiag.disputes.analysis import disagreements
@@ -81,5 +86,5 @@ def _two(flag: str, value: str | None) -> tuple[str, ...] | None:
         return None
     names = tuple(name.strip() for name in value.split(","))
     if len(names) != 2:
-        raise typer.BadParameter("Give two names with a comma between them.", param_hint=flag)
+        raise click.BadParameter("Give two names with a comma between them.", param_hint=flag)
     return names

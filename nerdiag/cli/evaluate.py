@@ -1,14 +1,15 @@
 """`nerdiag evaluate`: how well systems reproduce gold, and where they fail."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar, warn
-from nerdiag.cli.flags import Bootstrap, Seed, comma_separated, option
+from nerdiag.cli.flags import SOURCE, TARGET, bootstrap_option, comma_separated, seed_option
 from nerdiag.cli.inputs import is_project, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.cli.projects import layers_with_gold
@@ -19,73 +20,79 @@ if TYPE_CHECKING:
     from nerdiag.reports.model import Report
 
 
-Names = list[str] | None
-
-
-@with_delivery
+@click.command()
+@click.argument("gold", help="A file, folder, zip, project or manifest (.toml).")
+@click.argument(
+    "predictions", nargs=-1, metavar="[PRED]...", help="Each system's output. NAME=PATH names the system."
+)
+@click.option("--train", multiple=True, metavar="PATH", help="What the systems were trained on. Repeatable.")
+@click.option(
+    "--task",
+    type=click.Choice(["ner", "ie", "gmner"]),
+    default="ner",
+    help="Spans, tuples, or spans with boxes.",
+)
+@click.option("--critical", multiple=True, metavar="A,B", help="The labels whose errors matter most.")
+@click.option("--by", multiple=True, metavar="A,B", help="Also bucket by these fields of the documents.")
+@click.option(
+    "--buckets", type=click.IntRange(2, 50), metavar="N", default=4, help="Buckets for each attribute."
+)
+@click.option("--compare", nargs=2, metavar="A B", help="Compare these systems instead of the best two.")
+@click.option(
+    "--annotators",
+    multiple=True,
+    metavar="PATH",
+    help="The work behind the gold, to score disputed spans apart.",
+)
+@click.option("--group", metavar="FIELD", help="Group a manifest's systems by a field.")
+@click.option("--llm", multiple=True, metavar="PATH", help="A language model's raw answers. Repeatable.")
+@click.option(
+    "--grounding",
+    type=click.Choice(["first", "all"]),
+    default="first",
+    help="Which occurrences a listed string marks.",
+)
+@click.option(
+    "--save-grounded", type=TARGET, metavar="FILE", help="Write the grounded answers as JSONL layers."
+)
+@click.option("--mode", type=click.Choice(["offsets", "strings"]), help="ie: what is compared.")
+@click.option(
+    "--duplicates",
+    type=click.Choice(["multiset", "set", "multi-match"]),
+    help="ie, gmner: whether repeats count.",
+)
+@click.option("--unseen", multiple=True, metavar="A,B", help="ie: score these types apart, as unseen.")
+@click.option("--symmetric", multiple=True, metavar="A,B", help="ie: relations without direction.")
+@click.option("--boxes", type=SOURCE, metavar="DIR", help="gmner: the gold boxes.")
+@click.option("--box-scale", type=float, metavar="N", help="gmner: predicted boxes run from 0 to N.")
+@click.option("--iou-inclusive", is_flag=True, help="gmner: an IoU of 0.5 counts.")
+@click.option("--types", type=click.Choice(["coarse", "fine"]), help="gmner: which types count.")
+@bootstrap_option
+@seed_option()
 @with_load_options
+@with_delivery
 def command(
-    gold: Annotated[
-        str, typer.Argument(metavar="GOLD", help="A file, folder, zip, project or manifest (.toml).")
-    ],
-    predictions: Annotated[
-        Names, typer.Argument(metavar="PRED...", help="Each system's output. NAME=PATH names the system.")
-    ] = None,
-    *,
+    gold: str,
+    predictions: Sequence[str],
+    train: Sequence[str],
+    task: Literal["ner", "ie", "gmner"],
+    critical: Sequence[str],
+    by: Sequence[str],
+    buckets: int,
+    compare: tuple[str, str] | None,
+    annotators: Sequence[str],
+    group: str | None,
+    llm: Sequence[str],
+    grounding: Literal["first", "all"],
+    save_grounded: Path | None,
+    bootstrap: int,
+    seed: int,
     options: LoadOptions,
     delivery: Delivery,
-    train: Annotated[
-        Names, option("--train", "PATH", "What the systems were trained on. Repeatable.")
-    ] = None,
-    task: Annotated[
-        Literal["ner", "ie", "gmner"], typer.Option(help="Spans, tuples, or spans with boxes.")
-    ] = "ner",
-    critical: Annotated[Names, option("--critical", "A,B", "The labels whose errors matter most.")] = None,
-    by: Annotated[Names, option("--by", "A,B", "Also bucket by these fields of the documents.")] = None,
-    buckets: Annotated[int, typer.Option(min=2, max=50, help="Buckets for each attribute.")] = 4,
-    compare: Annotated[
-        tuple[str, str] | None, option("--compare", "A B", "Compare these systems instead of the best two.")
-    ] = None,
-    annotators: Annotated[
-        Names, option("--annotators", "PATH", "The work behind the gold, to score disputed spans apart.")
-    ] = None,
-    group: Annotated[str | None, option("--group", "FIELD", "Group a manifest's systems by a field.")] = None,
-    llm: Annotated[Names, option("--llm", "PATH", "A language model's raw answers. Repeatable.")] = None,
-    grounding: Annotated[
-        Literal["first", "all"], typer.Option(help="Which occurrences a listed string marks.")
-    ] = "first",
-    save_grounded: Annotated[
-        Path | None, option("--save-grounded", "FILE", "Write the grounded answers as JSONL layers.")
-    ] = None,
-    mode: Annotated[Literal["offsets", "strings"] | None, typer.Option(help="ie: what is compared.")] = None,
-    duplicates: Annotated[
-        Literal["multiset", "set", "multi-match"] | None,
-        typer.Option(help="ie, gmner: whether repeats count."),
-    ] = None,
-    unseen: Annotated[Names, option("--unseen", "A,B", "ie: score these types apart, as unseen.")] = None,
-    symmetric: Annotated[Names, option("--symmetric", "A,B", "ie: relations without direction.")] = None,
-    boxes: Annotated[Path | None, option("--boxes", "DIR", "gmner: the gold boxes.")] = None,
-    box_scale: Annotated[
-        float | None, option("--box-scale", "N", "gmner: predicted boxes run from 0 to N.")
-    ] = None,
-    iou_inclusive: Annotated[
-        bool, typer.Option("--iou-inclusive", help="gmner: an IoU of 0.5 counts.")
-    ] = False,
-    types: Annotated[Literal["coarse", "fine"] | None, typer.Option(help="gmner: which types count.")] = None,
-    bootstrap: Bootstrap = 1000,
-    seed: Seed = 0,
+    **for_tuples: Any,
 ) -> None:
     """Score models against gold, and show where they fail."""
-    for_tuples: dict[str, Any] = {
-        "mode": mode,
-        "duplicates": duplicates,
-        "unseen": comma_separated(unseen),
-        "symmetric": comma_separated(symmetric),
-        "boxes": boxes,
-        "box_scale": box_scale,
-        "iou_inclusive": iou_inclusive,
-        "types": types,
-    }
+    for_tuples |= {name: comma_separated(for_tuples[name]) for name in ("unseen", "symmetric")}
     settings: dict[str, Any] = {"bootstrap": bootstrap, "seed": seed}
     for_one = {"compare": compare, "annotators": annotators, "save_grounded": save_grounded}
     if task != "ner":
@@ -93,8 +100,8 @@ def command(
 
         others = {"critical": critical, "by": by, "group": group, "buckets": buckets != 4}
         _refuse({**for_one, **others, "grounding": grounding != "first"}, "applies only to --task ner")
-        given: dict[str, Any] = {"train": train or [], "llm": llm or [], **for_tuples, **settings}
-        run(gold, predictions or [], task=task, options=options, delivery=delivery, **given)
+        given: dict[str, Any] = {"train": list(train), "llm": llm, **for_tuples, **settings}
+        run(gold, predictions, task=task, options=options, delivery=delivery, **given)
         return
     _refuse(for_tuples, "needs --task ie or --task gmner")
     settings |= {"critical": comma_separated(critical), "by": comma_separated(by), "buckets": buckets}
@@ -110,12 +117,12 @@ def command(
 
     with progress_bar() as progress:
         corpus = load_with_systems(
-            layers_with_gold(gold, options, portion(progress, 0, 0.1)) if is_project([gold]) else gold,
-            predictions or [],
+            layers_with_gold(gold, options) if is_project([gold]) else gold,
+            predictions,
             options,
             portion(progress, 0.1, 0.5),
-            annotators=annotators or [],
-            llm=llm or [],
+            annotators=annotators,
+            llm=llm,
             grounding=grounding,
         )
         training = load_training(train, options, portion(progress, 0.5, 0.6)) if train else None
@@ -133,11 +140,9 @@ def command(
     def report() -> "Report":
         from nerdiag.reports.content.evaluation import evaluation_report
 
-        people = corpus.names("annotator")
-        full = delivery.report_path is not None
-        return evaluation_report(
-            result, Path(gold).stem, comparison, data=data(), annotators=people, full=full
-        )
+        dataset, full = Path(gold).stem, delivery.report_path is not None
+        dataset = delivery.renamed.get(dataset, dataset)
+        return evaluation_report(result, dataset, comparison, data=data(), full=full)
 
     delivery.emit(report, data, result.notices, {**options.to_json(), **settings})
 
@@ -157,7 +162,7 @@ def _save_grounded(corpus: "Corpus", path: Path, delivery: Delivery) -> None:
         raise InputError("--save-grounded needs answers to ground. Give --llm PATH.", code="bad-option")
     refuse_inputs(path, (origin.path for origin in delivery.origins))
     warn(save(corpus.select(layers=names), path, "jsonl"))
-    typer.echo(f"Wrote {path}", err=True)
+    click.echo(f"Wrote {path}", err=True)
 
 
 def _run_manifest(
@@ -170,10 +175,13 @@ def _run_manifest(
 ) -> None:
     from nerdiag.evaluation.suite import evaluate_manifest
     from nerdiag.reports.content.evaluation_suite import suite_report
+    from nerdiag.reports.privacy.results import renamed_suite
 
     with progress_bar() as progress:
         suite = evaluate_manifest(path, options=options, grounding=grounding, progress=progress, **settings)
     delivery.cite(suite.origins)
+    if delivery.aliases:
+        suite = renamed_suite(suite, delivery.aliases)
     data = suite.to_json(group)
     chosen = {**options.to_json(), **settings, "group": group}
     delivery.emit(lambda: suite_report(suite, group, data), lambda: data, suite.notices, chosen)

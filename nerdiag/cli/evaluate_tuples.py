@@ -33,7 +33,7 @@ def run(
     given = given_choices(task, choices)
     boxes, train = given.pop("boxes", None), given.pop("train", None)
     with progress_bar() as progress:
-        source = layers_with_gold(gold, options, portion(progress, 0, 0.1)) if is_project([gold]) else gold
+        source = layers_with_gold(gold, options) if is_project([gold]) else gold
         step = portion(progress, 0.1, 0.6)
         corpus = delivery.prepare(
             load_for_task(task, source, predictions, options, step, llm=llm, boxes=boxes)
@@ -47,4 +47,5 @@ def run(
         result = evaluate_task(corpus, task=task, bootstrap=bootstrap, seed=seed, progress=step, **given)
     report = grounded_report if task == "gmner" else tuples_report
     settings = {**options.to_json(), "task": task, "bootstrap": bootstrap, "seed": seed}
-    delivery.emit(lambda: report(result, Path(gold).stem), result.to_json, result.notices, settings)
+    dataset = delivery.renamed.get(Path(gold).stem, Path(gold).stem)
+    delivery.emit(lambda: report(result, dataset), result.to_json, result.notices, settings)

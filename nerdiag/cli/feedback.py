@@ -1,26 +1,27 @@
 """`nerdiag feedback`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
 
-import typer
+import click
 
 from nerdiag.cli.console import announce, progress_bar
-from nerdiag.cli.inputs import Paths, is_project, read_inputs, with_load_options
+from nerdiag.cli.flags import no_text_option, target_option
+from nerdiag.cli.inputs import is_project, paths_argument, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery
 from nerdiag.cli.projects import opened
 from nerdiag.loading.options import LoadOptions
 
 
+@click.command()
+@paths_argument
+@target_option("The folder for the sheets.")
+@click.option(
+    "--to", type=click.Choice(["html", "md", "xlsx", "json"]), default="html", help="The sheets' format."
+)
+@no_text_option
 @with_load_options
-def command(
-    paths: Paths,
-    output: Annotated[Path, typer.Option("-o", "--output", help="The folder for the sheets.")],
-    to: Annotated[Literal["html", "md", "xlsx", "json"], typer.Option(help="The sheets' format.")] = "html",
-    no_text: Annotated[bool, typer.Option("--no-text", help="Leave out the documents' words.")] = False,
-    *,
-    options: LoadOptions,
-) -> None:
+def command(paths: Sequence[str], target: Path, to: str, no_text: bool, options: LoadOptions) -> None:
     """Write a sheet for each annotator: scores against gold, and their most costly habits."""
     from nerdiag.adjudication.workbench import Workbench
     from nerdiag.reports.handouts import write_feedback
@@ -33,6 +34,6 @@ def command(
         else:
             bench = Workbench.of(delivery.prepare(read_inputs(paths, options, progress)))
         written = write_feedback(
-            bench, output, delivery.provenance(), suffix=f".{to}", leave_out_text=no_text, progress=progress
+            bench, target, delivery.provenance(), suffix=f".{to}", leave_out_text=no_text, progress=progress
         )
     announce(*written)

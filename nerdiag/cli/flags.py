@@ -1,51 +1,46 @@
 """Flags that several commands take, and the means to declare and read them."""
 
-import functools
-import inspect
-from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 
 Command = Callable[..., None]
-
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Seed = Annotated[int, typer.Option("--seed", min=0, help="Seed for resampling.")]
-Bootstrap = Annotated[
-    int, typer.Option("--bootstrap", min=0, help="Replicates behind each interval; 0 for none.")
-]
-Width = Annotated[
-    float, typer.Option("--width", help="Say how many more documents an F1 interval this wide needs.")
-]
+Decorator = Callable[[Command], Command]
 
 
-def option(flag: str, metavar: str, description: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=description)
+class _Target(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "-":
+            self.fail("nerdiag cannot write this to standard output. Name a file or folder.", param, ctx)
+        return super().convert(value, param, ctx)
 
 
-def comma_separated(entries: Iterable[str] | None) -> list[str]:
-    return [name.strip() for entry in entries or () for name in entry.split(",") if name.strip()]
+SOURCE = click.Path(path_type=Path)
+TARGET = _Target(path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+no_text_option = click.option("--no-text", is_flag=True, help="Leave out the documents' words.")
+bootstrap_option = click.option(
+    "--bootstrap",
+    type=click.IntRange(0),
+    metavar="N",
+    default=1000,
+    help="Replicates behind each interval; 0 for none.",
+)
+width_option = click.option(
+    "--width", default=0.05, help="Say how many more documents an F1 interval this wide needs."
+)
 
 
-def with_flags(
-    command: Command, parameter: str, flags: Mapping[str, tuple[Any, Any]], build: Callable[..., object]
-) -> Command:
-    """Show Typer these flags, as (annotation, default), in place of the parameter that `build` makes."""
+def seed_option(purpose: str = "resampling") -> Decorator:
+    return click.option("--seed", type=click.IntRange(0), metavar="N", default=0, help=f"Seed for {purpose}.")
 
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        value = build(**{name: arguments.pop(name) for name in flags})
-        command(**arguments, **{parameter: value})
 
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    own = inspect.signature(command, eval_str=True).parameters
-    parameters = [
-        *(given.replace(kind=keyword) for name, given in own.items() if name != parameter),
-        *(
-            inspect.Parameter(name, keyword, default=default, annotation=kind)
-            for name, (kind, default) in flags.items()
-        ),
-    ]
-    run.__dict__["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {given.name: given.annotation for given in parameters}
-    return run
+def target_option(description: str = "The file or folder to write.") -> Decorator:
+    return click.option("-o", "--output", "target", type=TARGET, required=True, help=description)
+
+
+def comma_separated(entries: Iterable[str]) -> list[str]:
+    return [name.strip() for entry in entries for name in entry.split(",") if name.strip()]

@@ -1,51 +1,72 @@
 """`nerdiag forecast`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.cli.console import progress_bar
-from nerdiag.cli.flags import Seed, comma_separated
+from nerdiag.cli.flags import SOURCE, comma_separated, seed_option
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.forecasting.scores.predictors.registry import DEFAULT, METHODS
 
 
+@click.command()
+@click.argument(
+    "tables",
+    nargs=-1,
+    required=True,
+    type=SOURCE,
+    metavar="TABLE...",
+    help="CSV or XLSX files with one result in each row.",
+)
+@click.option("--target", metavar="COLUMN", help="The score to predict.")
+@click.option("--features", metavar="A,B", help="The columns to predict it from.")
+@click.option(
+    "--new", multiple=True, metavar="COLUMN=NAME", help="Also predict every cell of a new system or dataset."
+)
+@click.option("--complete", is_flag=True, help="Also predict the cells that only some systems have.")
+@click.option(
+    "--audit",
+    multiple=True,
+    metavar="NAME=FILE",
+    help="A dataset's audit as JSON. Give one for each dataset.",
+)
+@click.option("--method", default=DEFAULT, metavar="NAME", help=f"One of {', '.join([DEFAULT, *METHODS])}.")
+@click.option(
+    "--compare", default="", show_default=False, metavar="A,B", help="More methods to validate, or all."
+)
+@click.option("--hold-out", metavar="A,B", help="Validate by holding out these columns, or cells.")
+@click.option("--level", default=0.95, help="The coverage that the intervals aim at.")
+@click.option(
+    "--intervals",
+    type=click.Choice(["conformal", "bootstrap"]),
+    default="conformal",
+    help="Bootstrap intervals are usually too narrow.",
+)
+@click.option(
+    "--bootstrap", type=click.IntRange(0), metavar="N", default=50, help="Refits behind a bootstrap interval."
+)
+@seed_option()
+@click.option("--encoding", metavar="NAME", help="The tables' encoding, if it is misread.")
 @with_delivery
 def command(
-    tables: Annotated[list[Path], typer.Argument(help="CSV or XLSX files with one result in each row.")],
-    *,
-    target: Annotated[str | None, typer.Option(metavar="COLUMN", help="The score to predict.")] = None,
-    features: Annotated[
-        str | None, typer.Option(metavar="A,B", help="The columns to predict it from.")
-    ] = None,
-    new: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN=NAME", help="Also predict every cell of a new system or dataset."),
-    ] = None,
-    complete: Annotated[
-        bool, typer.Option("--complete", help="Also predict the cells that only some systems have.")
-    ] = False,
-    audit: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=FILE", help="A dataset's audit as JSON. Give one for each dataset."),
-    ] = None,
-    method: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of {', '.join([DEFAULT, *METHODS])}.")
-    ] = DEFAULT,
-    compare: Annotated[str, typer.Option(metavar="A,B", help="More methods to validate, or all.")] = "",
-    hold_out: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Validate by holding out these columns, or cells.")
-    ] = None,
-    level: Annotated[float, typer.Option(help="The coverage that the intervals aim at.")] = 0.95,
-    intervals: Annotated[
-        Literal["conformal", "bootstrap"], typer.Option(help="Bootstrap intervals are usually too narrow.")
-    ] = "conformal",
-    bootstrap: Annotated[int, typer.Option(min=0, help="Refits behind a bootstrap interval.")] = 50,
-    seed: Seed = 0,
-    encoding: Annotated[str | None, typer.Option(help="The tables' encoding, if it is misread.")] = None,
+    tables: Sequence[Path],
+    target: str | None,
+    features: str | None,
+    new: Sequence[str],
+    complete: bool,
+    audit: Sequence[str],
+    method: str,
+    compare: str,
+    hold_out: str | None,
+    level: float,
+    intervals: str,
+    bootstrap: int,
+    seed: int,
+    encoding: str | None,
     delivery: Delivery,
 ) -> None:
     """Predict the rows whose target is empty, with intervals whose coverage is measured."""
@@ -55,7 +76,7 @@ def command(
     from nerdiag.reports.content.forecast import forecast_report
 
     table = read_tables(tables, encoding)
-    paths = _pairs([entry if "=" in entry else f"{Path(entry).stem}={entry}" for entry in audit or ()])
+    paths = _pairs([entry if "=" in entry else f"{Path(entry).stem}={entry}" for entry in audit])
     audits = {name: read_audit(path) for name, path in paths.items()}
     delivery.cite([*table.origins, *(origin for _, origin in audits.values())])
     with progress_bar() as progress:
@@ -63,7 +84,7 @@ def command(
             table.frame,
             target=target,
             features=None if features is None else comma_separated([features]),
-            new=_pairs(new or []),
+            new=_pairs(new),
             complete=complete,
             audits={name: data for name, (data, _) in audits.items()},
             method=method,
@@ -78,7 +99,7 @@ def command(
     delivery.emit(lambda: forecast_report(result), result.to_json, result.notices, {"seed": seed})
 
 
-def _pairs(entries: list[str]) -> dict[str, str]:
+def _pairs(entries: Sequence[str]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for entry in entries:
         key, _, value = entry.partition("=")

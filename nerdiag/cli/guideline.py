@@ -1,12 +1,18 @@
 """`nerdiag guideline`."""
 
+from pathlib import Path
+
+import click
+
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.output import Delivery, with_delivery
-from nerdiag.cli.projects import ProjectPath, opened
+from nerdiag.cli.projects import opened, project_argument
 
 
+@click.command()
+@project_argument
 @with_delivery
-def command(path: ProjectPath, *, delivery: Delivery) -> None:
+def command(path: Path, delivery: Delivery) -> None:
     """An addendum to the guideline: a project's rules with examples, and the open questions."""
     from nerdiag.disputes.analysis import disagreements
     from nerdiag.reports.content.guideline import guideline_report

@@ -1,29 +1,31 @@
 """The flags that every command takes for opening files, and the opening itself."""
 
+import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, silent
-from nerdiag.cli.flags import Command, with_flags
+from nerdiag.cli.flags import Command
 from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
 
-Paths = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="PATH...", help="Files, folders, zips or one project. NAME=PATH names the annotator."
-    ),
-]
+paths_argument = click.argument(
+    "paths",
+    nargs=-1,
+    required=True,
+    metavar="PATH...",
+    help="Files, folders, zips or one project. NAME=PATH names the annotator.",
+)
 
-# Each option's placeholder (None for a switch) and help.
+# Each option's placeholder (None for a switch, empty for its choices) and help.
 _FLAGS: dict[str, tuple[str | None, str]] = {
     "gold": ("NAME", "Treat this layer as gold. Repeatable."),
     "model": ("NAME", "Treat this layer as a model. Repeatable."),
@@ -55,22 +57,25 @@ _PREFIX = "load_"
 
 
 def with_load_options(command: Command) -> Command:
-    """Give a command every load flag in place of its `options: LoadOptions` parameter."""
-    return with_flags(command, "options", {_PREFIX + name: _declared(name) for name in _FLAGS}, _options)
+    """Add every load flag to a command, which gets them as one `options: LoadOptions`."""
 
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        flags = {name: arguments.pop(_PREFIX + name) for name in _FLAGS}
+        given = {name: _value(name, value) for name, value in flags.items() if value is not None}
+        command(options=LoadOptions(**given), **arguments)
 
-def _declared(name: str) -> tuple[Any, Any]:
-    placeholder, description = _FLAGS[name]
-    kind: Any = bool if placeholder is None else list[str] | None if name in _REPEATED else str | None
-    option = typer.Option(
-        flag(name), metavar=placeholder or "|".join(choices(name)) or None, help=description
-    )
-    return Annotated[kind, option], False if placeholder is None else None
-
-
-def _options(**flags: Any) -> LoadOptions:
-    given = {name.removeprefix(_PREFIX): value for name, value in flags.items() if value is not None}
-    return LoadOptions(**{name: _value(name, value) for name, value in given.items()})
+    decorated: Command = run
+    for name, (placeholder, description) in reversed(_FLAGS.items()):
+        decorated = click.option(
+            flag(name),
+            _PREFIX + name,
+            is_flag=placeholder is None,
+            multiple=name in _REPEATED,
+            metavar=placeholder or f"[{'|'.join(choices(name))}]",
+            help=description,
+        )(decorated)
+    return decorated
 
 
 def _value(name: str, value: Any) -> Any:
@@ -106,8 +111,21 @@ def read_inputs(
     from nerdiag.loading.load import apply_choices, load_with
 
     if is_project(paths):
-        from nerdiag.project.project import project_origin, read_corpus
-
-        corpus = apply_choices(read_corpus(Path(paths[0])), options, borrowed=borrowed)
-        return replace(corpus, origins=(*corpus.origins, project_origin(paths[0])))
+        return apply_choices(read_project(paths[0], options.rename), options, borrowed=borrowed)
     return load_with(paths, options, progress, borrowed=borrowed)
+
+
+def read_project(path: str | Path, rename: Mapping[str, str]) -> "Corpus":
+    """A project's layers as they are stored, provided that `rename` can be applied to them."""
+    from nerdiag.project.project import project_origin, read_corpus
+
+    corpus = read_corpus(Path(path))
+    taken: dict[str, str] = {}
+    for name in corpus.names():
+        if (other := taken.setdefault(rename.get(name, name), name)) != name:
+            raise InputError(
+                f"--rename cannot merge the layers '{other}' and '{name}' of a project. Give them different "
+                "names, or give the annotators' files instead of the project.",
+                code="same-name",
+            )
+    return replace(corpus, origins=(*corpus.origins, project_origin(path)))

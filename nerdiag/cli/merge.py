@@ -1,18 +1,19 @@
 """`nerdiag merge`: one layer from many, or a project's gold."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
-import typer
+import click
 
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import count
 from nerdiag.cli.console import print_json, progress_bar, warn
-from nerdiag.cli.flags import Json
-from nerdiag.cli.inputs import Paths, is_project, read_inputs, with_load_options
-from nerdiag.cli.write_flags import BY_SUFFIX, CommentsFlag, FlatFlag, MidTokenFlag, SchemeFlag, Target
+from nerdiag.cli.flags import TARGET, json_option, seed_option, target_option
+from nerdiag.cli.inputs import is_project, paths_argument, read_inputs, with_load_options
+from nerdiag.cli.write_flags import BY_SUFFIX, with_write_options
 from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.options import LoadOptions
 
@@ -22,35 +23,40 @@ if TYPE_CHECKING:
 OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
 
 
+@click.command()
+@paths_argument
+@target_option()
+@click.option(
+    "--method",
+    type=click.Choice(["vote", "consensus"]),
+    help="By default, vote. For a project, it fills the sites that are still open.",
+)
+@click.option("--to", metavar="FORMAT", help="jsonl, conll, brat or another. By default, by suffix.")
+@click.option(
+    "--open-sites",
+    type=click.Choice(get_args(OpenSites)),
+    help="Project: what becomes of open sites. By default they stop it.",
+)
+@click.option("--no-single", is_flag=True, help="Project: leave out text that only one annotator covers.")
+@click.option(
+    "--trace", type=TARGET, metavar="FILE.csv", help="Project: write where each gold span comes from."
+)
+@seed_option("the consensus model's folds")
+@json_option
+@with_write_options
 @with_load_options
 def command(
-    paths: Paths,
-    *,
+    paths: Sequence[str],
+    target: Path,
+    method: Literal["vote", "consensus"] | None,
+    to: str | None,
+    open_sites: OpenSites | None,
+    no_single: bool,
+    trace: Path | None,
+    seed: int,
+    as_json: bool,
+    writing: WriteOptions,
     options: LoadOptions,
-    target: Target,
-    method: Annotated[
-        Literal["vote", "consensus"] | None,
-        typer.Option(help="By default, vote. For a project, it fills the sites that are still open."),
-    ] = None,
-    to: Annotated[
-        str | None,
-        typer.Option(metavar="FORMAT", help="jsonl, conll, brat or another. By default, by suffix."),
-    ] = None,
-    open_sites: Annotated[
-        OpenSites | None, typer.Option(help="Project: what becomes of open sites. By default they stop it.")
-    ] = None,
-    no_single: Annotated[
-        bool, typer.Option("--no-single", help="Project: leave out text that only one annotator covers.")
-    ] = False,
-    trace: Annotated[
-        Path | None, typer.Option(metavar="FILE.csv", help="Project: write where each gold span comes from.")
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Seed for the consensus model's folds.")] = 0,
-    as_json: Json = False,
-    scheme: SchemeFlag = "iob2",
-    mid_token: MidTokenFlag = "split",
-    flat: FlatFlag = False,
-    comments: CommentsFlag = False,
 ) -> None:
     """Merge annotators into one gold layer, or export a project's gold."""
     from nerdiag.adjudication.consensus.merging import merge
@@ -77,9 +83,7 @@ def command(
     inputs = [*paths, *(origin.path for origin in merged.origins)]
     for written in filter(None, (target, trace)):
         refuse_inputs(written, inputs)
-    output = render(
-        merged, to, WriteOptions(scheme=scheme, mid_token=mid_token, flat=flat, comments=comments)
-    )
+    output = render(merged, to, writing)
     warn(notices := [*merged.notices, *output.losses])
     files = write_output(output, target, merged)
     if gold and trace:
@@ -93,7 +97,7 @@ def command(
         summary = {"format": to, "documents": documents, "spans": spans, "files": list(map(str, files))}
         print_json({**summary, "notices": [notice.to_json() for notice in notices]})
     else:
-        typer.echo(
+        click.echo(
             f"Wrote {made}, {count(spans, 'span')} in {count(documents, 'document')}, as {to}: {target}"
         )
 

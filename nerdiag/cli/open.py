@@ -3,28 +3,21 @@
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from nerdiag.base.errors import NerdiagError
 from nerdiag.cli.inputs import with_load_options
 from nerdiag.loading.options import LoadOptions
 
 
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...", help="Files, folders, a zip or a project.")
 @with_load_options
-def command(
-    options: LoadOptions,
-    paths: Annotated[
-        list[str] | None, typer.Argument(help="Files, folders, a zip or a project.", metavar="[PATH]...")
-    ] = None,
-) -> None:
+def command(paths: Sequence[str], options: LoadOptions) -> None:
     """Open files or a project in the application."""
-    launch(paths or (), options.to_json())
-
-
-def open_empty() -> None:
-    launch()
+    launch(paths, options.to_json())
 
 
 def launch(
@@ -45,4 +38,4 @@ def launch(
             f"Qt cannot be loaded: {error}. On Debian or Ubuntu, run: sudo apt install libegl1 libgl1 "
             "libxkbcommon0 libdbus-1-3 libfontconfig1 libglib2.0-0"
         ) from error
-    raise typer.Exit(run(paths, choices, demo=demo, screenshot=screenshot))
+    sys.exit(run(paths, choices, demo=demo, screenshot=screenshot))

@@ -1,17 +1,19 @@
 """The flags that every analysis shares, and where its result goes."""
 
+import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.notices import Notice
 from nerdiag.cli.console import print_json, warn
-from nerdiag.cli.flags import Command, Json, with_flags
+from nerdiag.cli.flags import TARGET, Command, json_option, no_text_option
+from nerdiag.reports.privacy.aliases import Aliases
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
@@ -25,25 +27,6 @@ ARGUMENTS: ContextVar[Sequence[str]] = ContextVar("arguments", default=())
 """The command line as it was typed, for reports to cite."""
 
 GATE_FAILED = 1
-
-_FLAGS: dict[str, tuple[Any, Any]] = {
-    "as_json": (Json, False),
-    "report_path": (
-        Annotated[
-            Path | None,
-            typer.Option(
-                "-o", "--output", help="Write a report: .html .xlsx .csv .json .md .tex .svg or .png."
-            ),
-        ],
-        None,
-    ),
-    "sections": (
-        Annotated[str | None, typer.Option("--sections", help="Only these sections, as A,B.")],
-        None,
-    ),
-    "anonymise": (Annotated[bool, typer.Option("--anonymise", help="Replace names and hide paths.")], False),
-    "no_text": (Annotated[bool, typer.Option("--no-text", help="Leave out the documents' words.")], False),
-}
 
 
 @dataclass
@@ -70,11 +53,11 @@ class Delivery:
         self.cite(corpus.origins)
         if self.no_text:
             self.documents += [document.id for document in corpus.documents]
-        if not self.anonymise:
-            return corpus
-        from nerdiag.reports.privacy.aliases import Aliases
+        return self.aliases.apply(corpus) if self.aliases else corpus
 
-        return Aliases(self.renamed).apply(corpus)
+    @property
+    def aliases(self) -> Aliases | None:
+        return Aliases(self.renamed) if self.anonymise else None
 
     def emit(
         self,
@@ -119,7 +102,7 @@ class Delivery:
 
         refuse_inputs(path, (origin.path for origin in self.origins))
         warn(write_report(self._cited(report, settings), path, self._options(sections)))
-        typer.echo(f"Wrote {path}", err=True)
+        click.echo(f"Wrote {path}", err=True)
 
     def provenance(self, settings: Mapping[str, Any] | None = None) -> "Provenance":
         from nerdiag.reports.provenance import Input, Provenance
@@ -135,22 +118,35 @@ class Delivery:
 
         return ExportOptions(
             sections=sections,
-            anonymise=self.anonymise,
-            renamed=self.renamed or None,
+            renamed=self.renamed if self.anonymise else None,
             leave_out_text=self.no_text,
             documents=self.documents,
         )
 
 
 def with_delivery(command: Command) -> Command:
-    """Replace a command's `delivery: Delivery` parameter by the flags that make one."""
-    return with_flags(command, "delivery", _FLAGS, _delivery)
+    """Add the output flags to a command, which gets them as one `delivery: Delivery`."""
 
+    @json_option
+    @click.option(
+        "-o", "--output", type=TARGET, help="Write a report: .html .xlsx .csv .json .md .tex .svg or .png."
+    )
+    @click.option("--sections", metavar="A,B", help="Only these sections.")
+    @click.option("--anonymise", is_flag=True, help="Replace names and hide paths.")
+    @no_text_option
+    @functools.wraps(command)
+    def run(
+        as_json: bool,
+        output: Path | None,
+        sections: str | None,
+        anonymise: bool,
+        no_text: bool,
+        **others: Any,
+    ) -> None:
+        if output:
+            from nerdiag.reports.writing import check_extension
 
-def _delivery(**flags: Any) -> Delivery:
-    delivery = Delivery(**flags)
-    if delivery.report_path:
-        from nerdiag.reports.writing import check_extension
+            check_extension(output)
+        command(delivery=Delivery(as_json, output, sections, anonymise, no_text), **others)
 
-        check_extension(delivery.report_path)
-    return delivery
+    return run

@@ -1,13 +1,13 @@
 """Opening a project for a command that only reads it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
-from nerdiag.base.progress import Progress
-from nerdiag.cli.inputs import read_inputs
+from nerdiag.cli.flags import SOURCE
+from nerdiag.cli.inputs import read_project
 from nerdiag.cli.output import Delivery
 from nerdiag.loading.options import LoadOptions
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.project.project import Project
 
-ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .nerdiag file.")]
+project_argument = click.argument("path", type=SOURCE, metavar="PROJECT", help="A .nerdiag file.")
 
 
 def opened(path: Path, delivery: Delivery, options: LoadOptions | None = None) -> "Project":
@@ -32,12 +32,12 @@ def opened(path: Path, delivery: Delivery, options: LoadOptions | None = None) -
     return project
 
 
-def layers_with_gold(path: str, options: LoadOptions, progress: Progress) -> "Corpus":
+def layers_with_gold(path: str, options: LoadOptions) -> "Corpus":
     """A project's layers, with its adjudicated gold unless a layer is gold already."""
     from nerdiag.evaluation.adjudicated import with_adjudicated_gold
     from nerdiag.project.project import Project
 
-    corpus = read_inputs([path], LoadOptions(), progress)
+    corpus = read_project(path, options.rename)
     if options.gold or corpus.names("gold") or len(corpus.names("annotator")) < 2:
         return corpus
     with Project.open(Path(path), read_only=True) as project:

@@ -1,32 +1,45 @@
 """`nerdiag split`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal, get_args
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.cli.console import progress_bar
-from nerdiag.cli.flags import Json
+from nerdiag.cli.flags import json_option, seed_option, target_option
 from nerdiag.cli.inputs import read_inputs, with_load_options
 from nerdiag.cli.output import Delivery
 from nerdiag.loading.options import LoadOptions
 
+Unit = Literal["document", "source", "time", "entity"]
 
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...", help="The dataset.")
+@target_option("The folder for train, dev and test.")
+@click.option(
+    "--by",
+    type=click.Choice(get_args(Unit)),
+    default="document",
+    help="What stays together; entity keeps test's entities out of train.",
+)
+@click.option("--shares", default="80,10,10", metavar="A,B,C", help="Of train, dev and test.")
+@click.option("--field", metavar="KEY", help="The metadata field with the source or the date.")
+@click.option("--to", default="jsonl", metavar="FORMAT", help="The format to write.")
+@seed_option("the shuffle")
+@json_option
 @with_load_options
 def command(
-    paths: Annotated[list[str], typer.Argument(help="The dataset.")],
-    output: Annotated[Path, typer.Option("-o", "--output", help="The folder for train, dev and test.")],
-    by: Annotated[
-        Literal["document", "source", "time", "entity"],
-        typer.Option(help="What stays together; entity keeps test's entities out of train."),
-    ] = "document",
-    shares: Annotated[str, typer.Option(help="Of train, dev and test.")] = "80,10,10",
-    field: Annotated[str | None, typer.Option(help="The metadata field with the source or the date.")] = None,
-    to: Annotated[str, typer.Option(help="The format to write.")] = "jsonl",
-    seed: Annotated[int, typer.Option(min=0, help="Seed for the shuffle.")] = 0,
-    as_json: Json = False,
-    *,
+    paths: Sequence[str],
+    target: Path,
+    by: Unit,
+    shares: str,
+    field: str | None,
+    to: str,
+    seed: int,
+    as_json: bool,
     options: LoadOptions,
 ) -> None:
     """Divide a dataset into train, dev and test, without leaks and with the labels spread evenly."""
@@ -44,7 +57,7 @@ def command(
         split = propose_split(
             Dataset.of(corpus, main_layer(corpus)), by=by, shares=wanted, field=field, seed=seed
         )
-    notices = [*corpus.notices, *save_split(split, output, to)]
+    notices = [*corpus.notices, *save_split(split, target, to)]
     Delivery(as_json).emit(
         lambda: split_report(split), lambda: split.to_json() | {"notices": notices}, notices
     )

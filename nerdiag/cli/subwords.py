@@ -1,8 +1,8 @@
 """`nerdiag subwords`."""
 
-from typing import Annotated
+from collections.abc import Sequence
 
-import typer
+import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.cli.console import progress_bar
@@ -11,16 +11,31 @@ from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 
-@with_delivery
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...", help="The dataset.")
+@click.option(
+    "--tokenizer",
+    required=True,
+    metavar="NAME",
+    help="A tokenizer.json, or a model's name on the Hugging Face hub.",
+)
+@click.option(
+    "--max-length",
+    type=click.IntRange(1),
+    metavar="N",
+    default=512,
+    help="The model's longest input, in pieces.",
+)
+@click.option(
+    "--sentence", type=click.IntRange(1), metavar="N", default=1, help="The sentence to show, from 1."
+)
 @with_load_options
+@with_delivery
 def command(
-    paths: Annotated[list[str], typer.Argument(help="The dataset.")],
-    tokenizer: Annotated[
-        str, typer.Option(help="A tokenizer.json, or a model's name on the Hugging Face hub.")
-    ],
-    max_length: Annotated[int, typer.Option(min=1, help="The model's longest input, in pieces.")] = 512,
-    sentence: Annotated[int, typer.Option(min=1, help="The sentence to show, from 1.")] = 1,
-    *,
+    paths: Sequence[str],
+    tokenizer: str,
+    max_length: int,
+    sentence: int,
     options: LoadOptions,
     delivery: Delivery,
 ) -> None:

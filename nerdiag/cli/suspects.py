@@ -1,42 +1,42 @@
 """`nerdiag suspects`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar
-from nerdiag.cli.inputs import Paths, read_inputs, with_load_options
+from nerdiag.cli.flags import SOURCE, seed_option
+from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
 
-@with_delivery
+@click.command()
+@paths_argument
+@click.option("--train", multiple=True, metavar="PATH", help="More labelled data to learn from. Repeatable.")
+@click.option("--layer", metavar="NAME", help="The layer to examine, if there are several.")
+@click.option(
+    "--probabilities",
+    type=SOURCE,
+    metavar="FILE",
+    help="Your model's probabilities: a token column, and one for each tag.",
+)
+@click.option(
+    "--encoder", metavar="NAME", help="Add a Hugging Face encoder, by hub name (downloads it) or folder."
+)
+@seed_option("the cross-validation folds")
 @with_load_options
+@with_delivery
 def command(
-    paths: Paths,
-    *,
-    train: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="More labelled data to learn from. Repeatable.")
-    ] = None,
-    layer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The layer to examine, if there are several.")
-    ] = None,
-    probabilities: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="Your model's probabilities: a token column, and one for each tag."
-        ),
-    ] = None,
-    encoder: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="Add a Hugging Face encoder, by hub name (downloads it) or folder."
-        ),
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Seed for the cross-validation folds.")] = 0,
+    paths: Sequence[str],
+    train: Sequence[str],
+    layer: str | None,
+    probabilities: Path | None,
+    encoder: str | None,
+    seed: int,
     options: LoadOptions,
     delivery: Delivery,
 ) -> None:

@@ -1,30 +1,39 @@
 """The flags of the commands that write annotations."""
 
-from pathlib import Path
-from typing import Annotated, get_args
+import functools
+from typing import Any, get_args
 
-import typer
+import click
 
-from nerdiag.formats.options import MidToken, OutputScheme, scheme_name
+from nerdiag.cli.flags import Command
+from nerdiag.formats.options import MidToken, OutputScheme, WriteOptions
 
 BY_SUFFIX = {".jsonl": "jsonl", ".conll": "conll", ".csv": "csv", ".spacy": "spacy", ".nerdiag": "project"}
 
 
-def _scheme(given: str) -> str:
-    if (name := scheme_name(given)) not in get_args(OutputScheme):
-        raise typer.BadParameter(f"'{given}' is not one of {', '.join(get_args(OutputScheme))}.")
-    return name
+def with_write_options(command: Command) -> Command:
+    """Add the writers' flags to a command, which gets them as one `writing: WriteOptions`."""
 
+    @click.option(
+        "--scheme",
+        default="iob2",
+        metavar=f"[{'|'.join(get_args(OutputScheme))}]",
+        help="The tag scheme to write; bio is iob2.",
+    )
+    @click.option(
+        "--mid-token",
+        type=click.Choice(get_args(MidToken)),
+        default="split",
+        help="What to do with a span edge inside a token.",
+    )
+    @click.option("--flat", is_flag=True, help="Write one tag column, and list the spans lost.")
+    @click.option(
+        "--comments", is_flag=True, help="CoNLL: keep ids in # lines, which some trainers cannot read."
+    )
+    @functools.wraps(command)
+    def run(scheme: OutputScheme, mid_token: MidToken, flat: bool, comments: bool, **others: Any) -> None:
+        command(
+            writing=WriteOptions(scheme=scheme, mid_token=mid_token, flat=flat, comments=comments), **others
+        )
 
-Target = Annotated[Path, typer.Option("-o", "--output", help="The file or folder to write.")]
-SchemeFlag = Annotated[
-    OutputScheme,
-    typer.Option(
-        parser=_scheme, metavar="|".join(get_args(OutputScheme)), help="The tag scheme to write; bio is iob2."
-    ),
-]
-MidTokenFlag = Annotated[MidToken, typer.Option(help="What to do with a span edge inside a token.")]
-FlatFlag = Annotated[bool, typer.Option("--flat", help="Write one tag column, and list the spans lost.")]
-CommentsFlag = Annotated[
-    bool, typer.Option("--comments", help="CoNLL: keep ids in # lines, which some trainers cannot read.")
-]
+    return run

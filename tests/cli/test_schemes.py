@@ -1,8 +1,7 @@
 import pytest
-from typer.testing import CliRunner
 
 import nerdiag
-from nerdiag.cli.app import app
+from tests.support import run
 
 
 @pytest.fixture
@@ -15,7 +14,7 @@ def tagged(tmp_path):
 
 def convert(source, *flags):
     target = source.with_name("out.conll")
-    return CliRunner().invoke(app, ["convert", str(source), "-o", str(target), *flags]), target
+    return run("convert", source, "-o", target, *flags), target
 
 
 @pytest.mark.parametrize(("name", "tag"), [("bio", "B-PER"), ("BIO", "B-PER"), ("BILOU", "U-PER")])

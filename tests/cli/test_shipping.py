@@ -27,6 +27,10 @@ def test_help_loads_no_heavy_library():
     assert modules_after("--help") & heavy == set()
 
 
+def test_a_command_loads_no_other_command():
+    assert modules_after("log", "--help") & {"nerdiag.cli.log", "nerdiag.cli.agree"} == {"nerdiag.cli.log"}
+
+
 def test_a_report_with_charts_needs_no_qt(tmp_path):
     loaded = modules_after("agree", demo_folder() / "annotators", "-o", tmp_path / "report.html")
     assert ("matplotlib" in loaded, "PySide6" in loaded) == (True, False)
