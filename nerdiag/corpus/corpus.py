@@ -225,8 +225,5 @@ def _renumbering(kept: Collection[int], size: int) -> Ints:
 
 def _rekeyed(values: Mapping[Key, T], new_doc: Ints, new_layer: Ints) -> dict[Key, T]:
     docs, layers = new_doc.tolist(), new_layer.tolist()
-    return {
-        (docs[doc], layers[layer]): value
-        for (doc, layer), value in values.items()
-        if docs[doc] >= 0 and layers[layer] >= 0
-    }
+    kept = ((doc, layer) for doc, layer in values if docs[doc] >= 0 and layers[layer] >= 0)
+    return {(docs[doc], layers[layer]): values[doc, layer] for doc, layer in kept}

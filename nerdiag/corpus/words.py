@@ -13,7 +13,7 @@ from nerdiag.corpus.corpus import Corpus
 H = TypeVar("H", bound=Hashable)
 
 # Only this many tokens exist as Python strings at one time.
-_CHUNK = 500_000
+_CHUNK = 100_000
 
 
 def numbered(values: Iterable[H], codes: dict[H, int] | None = None) -> tuple[Ints, list[H]]:

@@ -11,6 +11,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.span_table import SpanTable
 from nerdiag.loading.path_parts import differing_parts
+from nerdiag.loading.walking import Input
 
 
 def joined(parts: Sequence[Corpus]) -> Corpus:
@@ -56,11 +57,10 @@ def same_documents(source: Corpus, target: Corpus) -> dict[int, int]:
 
 def path_names(paths: Sequence[Path]) -> list[str]:
     """A name for each path, from the part that differs."""
-    whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (links keep the names the user sees)
-    parts = [(*path.parts[1:-1], path.name if os.path.isdir(path) else path.stem) for path in whole]  # noqa: PTH112
+    parts = [Input(path).parts for path in paths]
     if len(set(parts)) < 2:
         return [part[-1] for part in parts]
-    names = differing_parts(parts, files=all(map(os.path.isfile, whole)))
+    names = differing_parts(parts, files=all(map(os.path.isfile, paths)))
     return [name or part[-1] for name, part in zip(names, parts, strict=True)]
 
 

@@ -57,17 +57,13 @@ class Level:
     spans: SpanColumns | list[Span]
     bounds: Ints
     codes: NDArray[np.integer]
-    names: Sequence[str]
+    names: NDArray[np.object_]
 
     def spans_by_document(self) -> list[Sequence[Span]]:
         spans, rows = self.spans, pairwise(self.bounds.tolist())
         if isinstance(spans, SpanColumns):
             return [SpanRows(spans, first, stop) for first, stop in rows]
         return [spans[first:stop] for first, stop in rows]
-
-    def tags_by_document(self, tokens: Ranges) -> list[str]:
-        tags = np.array(self.names, dtype=object)[self.codes].tolist()
-        return [" ".join(tags[first:stop]) for first, stop in pairwise(tokens.bounds.tolist())]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,16 +75,17 @@ class Work:
     levels: list[Level]
     partial: Mapping[int, list[Fragment]]
 
-    def meta(self, tokens: Ranges) -> list[dict[str, Any]]:
-        columns = (level.tags_by_document(tokens) for level in self.levels)
-        return [{"tags": list(tags)} for tags in zip(*columns, strict=True)]
+    def meta(self, doc: int, tokens: Ranges) -> dict[str, Any]:
+        rows = slice(tokens.bounds[doc], tokens.bounds[doc + 1])
+        return {"tags": [" ".join(level.names.take(level.codes[rows]).tolist()) for level in self.levels]}
 
     def entries(self, tokens: Ranges) -> Iterator[tuple[int, Entry]]:
         levels = zip(*(level.spans_by_document() for level in self.levels), strict=True)
-        for doc, (own, meta) in enumerate(zip(levels, self.meta(tokens), strict=True)):
+        for doc, own in enumerate(levels):
             if (covered := self.partial.get(doc)) != []:
                 spans = own[0] if len(own) == 1 else [span for level in own for span in level]
-                yield doc, Entry(Annotation(spans, (), covered, meta), self.annotator, self.role)
+                annotation = Annotation(spans, (), covered, self.meta(doc, tokens))
+                yield doc, Entry(annotation, self.annotator, self.role)
 
 
 @dataclass(frozen=True, eq=False)

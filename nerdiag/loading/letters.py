@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +18,8 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+|[^ ]")
 _PLAIN_MARKS = str.maketrans("“”„«»‘’`‐‑‒–—−", '"""""\'\'\'------')
 _SHINGLE = 16
 _SAMPLE_RATE = 8
+# Few enough that their hashes stay in the processor's cache.
+_LETTERS_AT_ONCE = 30_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -83,14 +86,29 @@ def window_hashes(values: NDArray[Any], width: int) -> NDArray[np.uint64]:
     """A hash of each run of `width` values, where `width` is a power of two."""
     hashes, covered = values.astype(np.uint64) + np.uint64(1), 1
     while covered < width:
-        hashes = hashes * _MIXER
-        hashes = (hashes ^ (hashes >> np.uint64(29)))[:-covered] * _MIXER + hashes[covered:]
+        hashes *= _MIXER
+        mixed = hashes[:-covered] >> np.uint64(29)
+        mixed ^= hashes[:-covered]
+        mixed *= _MIXER
+        mixed += hashes[covered:]
+        hashes = mixed
         covered *= 2
     return hashes
 
 
-def fingerprint(key: str) -> Ints:
-    """A sample of a text's stretches, chosen by their content: texts that overlap share samples."""
-    hashes = window_hashes(code_points(key), _SHINGLE) >> np.uint64(32)
-    samples = np.sort(hashes[hashes % np.uint64(_SAMPLE_RATE) == 0].astype(np.int64))
-    return samples[run_starts(samples)]
+def fingerprints(keys: Sequence[str]) -> tuple[Ints, Ints]:
+    """Samples of the texts' stretches, chosen by their content, so that texts that overlap share some.
+
+    Returns the distinct (sample, index of its text), sorted.
+    """
+    codes, ends = code_points("".join(keys)), np.cumsum([0, *map(len, keys)])[1:]
+    found = [np.empty(0, dtype=np.int64)]
+    for first in range(0, len(codes) - _SHINGLE + 1, _LETTERS_AT_ONCE):
+        hashes = window_hashes(codes[first : first + _LETTERS_AT_ONCE + _SHINGLE - 1], _SHINGLE)
+        hashes >>= np.uint64(32)
+        at = np.flatnonzero(hashes & np.uint64(_SAMPLE_RATE - 1) == 0)
+        text = ends.searchsorted(first + at, "right")
+        inside = first + at + _SHINGLE <= ends[text]
+        found.append((hashes[at].astype(np.int64) * len(keys) + text)[inside])
+    pairs = np.sort(np.concatenate(found))
+    return np.divmod(pairs[run_starts(pairs)], max(len(keys), 1))

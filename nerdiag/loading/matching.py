@@ -1,7 +1,7 @@
 """Which records are the same document: by id where the texts agree or nearly so, else by text."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TypeVar
@@ -9,7 +9,8 @@ from typing import TypeVar
 from rapidfuzz.distance import Levenshtein
 
 from nerdiag.loading.aligning import Stretch, align, matched
-from nerdiag.loading.letters import Letters, fingerprint, non_space
+from nerdiag.loading.letters import Letters, non_space
+from nerdiag.loading.passages import LONG_TEXT, PassageIndex
 from nerdiag.loading.pool import Item, Pool
 from nerdiag.loading.recutting import recut
 
@@ -23,8 +24,8 @@ _OWN_DOCUMENT_LETTERS = 200
 _MOSTLY_PLACED = 0.75
 _SEARCH_RATIO = 10
 _NEIGHBOURS = 5
-_LONG_TEXT = 400
-_CHANCE_SAMPLES = 5
+_SMALL_CORPUS = 100_000
+_SURE_MATCH = 400
 _SUPPORT = 20
 _RIVALS = 10
 _LONGEST_TEMPLATE = 2000
@@ -43,8 +44,7 @@ class Matcher:
         self.pool = Pool()
         self._keys: dict[str, str] = {}
         self._splits: set[str | None] = set()
-        self._samples: dict[int, list[int]] = defaultdict(list)
-        self._sampled = 0
+        self._passages = PassageIndex()
         self._any_split = False
         self._same_ids = False
         self._source: Sequence[Item] = ()
@@ -88,6 +88,8 @@ class Matcher:
         # A sentence can equal a whole document by chance, so a few such matches wait for the other evidence.
         if sum(len(keys[item]) for item in proposed) >= sum(len(keys[item]) for item in left):
             self._land_all(proposed)
+        else:
+            self._land_all({item: doc for item, doc in proposed.items() if len(keys[item]) >= _SURE_MATCH})
         if left:
             self._same_ids |= sum(self._by_near_id(item) for item in left if item.id) > 0
             self._by_place(items, proposed)
@@ -229,36 +231,22 @@ class Matcher:
 
     def _searched(self, items: Sequence[Item]) -> list[int]:
         """The documents that these records might be in. A large corpus is narrowed by sampled stretches."""
+        pool, sizes = self.pool, [len(self._key(item.document.text)) for item in items]
         limit, docs = _SEARCH_RATIO * (sum(len(item.document.text) for item in items) + 1000), []
-        for doc, shared in enumerate(self.pool.docs):
+        if min(sizes) >= LONG_TEXT:
+            # Long texts have samples enough.
+            limit = min(limit, _SMALL_CORPUS)
+        for doc, shared in enumerate(pool.docs):
             if self._admits(doc, items[0]):
                 docs.append(doc)
                 if (limit := limit - len(shared.key)) < 0:
                     break
         else:
             return docs
-        near = {doc + step for doc in self._hits(items) for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
-        return [doc for doc in sorted(near) if 0 <= doc < len(self.pool.docs) and self._admits(doc, items[0])]
-
-    def _hits(self, items: Sequence[Item]) -> set[int]:
-        """The documents with a rare stretch of these records. Two long texts share a few by chance."""
-        for doc in range(self._sampled, len(self.pool.docs)):
-            for sample in fingerprint(self.pool.letters(doc).key).tolist():
-                self._samples[sample].append(doc)
-        self._sampled = len(self.pool.docs)
-
-        def holders(key: str) -> Counter[int]:
-            found = filter(None, map(self._samples.get, fingerprint(key).tolist()))
-            return Counter(doc for docs in found if len(docs) <= _NEIGHBOURS for doc in docs)
-
-        keys = [self.pool.letters_of(item.document.text).key for item in items]
-        return set(holders("".join(key for key in keys if len(key) < _LONG_TEXT))) | {
-            doc
-            for key in keys
-            if len(key) >= _LONG_TEXT
-            for doc, shared in holders(key).items()
-            if shared > _CHANCE_SAMPLES or len(self.pool.docs[doc].key) < _LONG_TEXT
-        }
+        self._passages.add([pool.letters(doc).key for doc in range(len(self._passages), len(pool.docs))])
+        hits = self._passages.related([pool.letters_of(item.document.text).key for item in items])
+        near = {doc + step for doc in hits for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
+        return [doc for doc in sorted(near) if 0 <= doc < len(pool.docs) and self._admits(doc, items[0])]
 
     def _land_in_parts(self, item: Item, stretches: list[Stretch]) -> None:
         letters = self.pool.letters_of(item.document.text)

@@ -1,10 +1,8 @@
 """Whose work each file is: by the name given, the name inside it, or the part of its path that differs."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
@@ -53,11 +51,6 @@ def name_layers(files: Sequence[ReadFile], notices: list[Notice]) -> dict[str, s
     return {stem: min(layers) for stem, layers in by_stem.items() if len(layers) == 1}
 
 
-def _input_parts(given: Input) -> Parts:
-    path = Path(os.path.abspath(given.path))  # noqa: PTH100 (links keep the names the user sees)
-    return (*path.parts[1:-1], path.name if path.is_dir() else path.stem)
-
-
 def _names_a_split(file: ReadFile) -> bool:
     words = path_parts.words(file.found.source.stem.lower())
     return words[0] in path_parts.SPLITS or words[-1] in path_parts.SPLITS
@@ -65,7 +58,7 @@ def _names_a_split(file: ReadFile) -> bool:
 
 def _describe(read: ReadFile, *, titled: bool) -> _File:
     found = read.found
-    top = _input_parts(found.input)
+    top = found.input.parts
     below = (*found.parts[:-1], found.source.stem) if found.parts else ()
     # A folder named `test` far above the input says nothing about it, nor does a word in a document's title.
     in_name = not (titled and (read.is_named_for_its_document or (found.parts and read.is_one_document)))
@@ -125,7 +118,7 @@ def _groups(files: Sequence[_File]) -> list[list[_File]]:
     groups: dict[object, list[_File]] = defaultdict(list)
     seen: Counter[Parts] = Counter()
     for given, members in by_input.items():
-        parts = _input_parts(given)
+        parts = given.parts
         seen[parts] += 1
         general = (*parts[:-2], *path_parts.without_splits(parts[-2:], in_name=True))
         groups[given.name or (general, seen[parts])] += members
@@ -278,7 +271,7 @@ def _group_names(groups: Sequence[list[_File]]) -> list[str]:
 
 
 def _group_path(group: list[_File], *, alone: bool) -> Parts:
-    given = list({_input_parts(file.read.found.input): None for file in group})
+    given = list({file.read.found.input.parts: None for file in group})
     if alone and len(given) == 1:
         return given[0][-1:]
     general = {(*parts[:-2], *path_parts.without_splits(parts[-2:], in_name=True)) for parts in given}

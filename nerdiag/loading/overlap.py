@@ -6,24 +6,20 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from math import comb
 
-import numpy as np
 from rapidfuzz import fuzz
 
-from nerdiag.corpus.arrays import Ints, expand_ranges, run_starts
 from nerdiag.corpus.span import Span
 from nerdiag.formats.batch import Batch
-from nerdiag.loading.letters import Letters, fingerprint, non_space
+from nerdiag.loading.letters import Letters, non_space
+from nerdiag.loading.passages import CROWD, MOSTLY, mostly_shared
 from nerdiag.loading.reading import ReadFile
 
-# Shares of the smaller file. Boilerplate makes unrelated documents overlap a little.
-_SHARED_PASSAGES = 0.5
+# A share of the smaller file. Boilerplate makes unrelated documents overlap a little.
 _SHARED_DOCUMENTS = 0.04
 _MIN_DISTINCTIVE = 400
-_MIN_SAMPLES = 6
 _DISTINCTIVE_LENGTH = 60
 _SHORT_TEXT = 1000
 _SIMILAR = 75
-_CROWD = 60
 
 Pair = tuple[int, int]
 
@@ -70,13 +66,6 @@ class Content:
         return Letters("".join(key for key in self.keys if key in self.documents)).key
 
     @cached_property
-    def samples(self) -> Ints:
-        known: dict[tuple[str, ...], Ints] = self.file.reading.memo.setdefault("samples", {})
-        if (keys := tuple(self.keys)) not in known:
-            known[keys] = fingerprint(self.letters)
-        return known[keys]
-
-    @cached_property
     def named(self) -> set[tuple[str, str]]:
         records = zip(self.file.records, self.keys, strict=True)
         return {(record.document.id, key) for record, key in records if record.document.id}
@@ -94,7 +83,7 @@ def overlapping(contents: Sequence[Content]) -> list[Pair]:
     """The pairs of files that have documents in common, whatever their tokens and document breaks."""
     if len(contents) < 2:
         return []
-    if len(contents) <= _CROWD and _are_copies(contents):
+    if len(contents) <= CROWD and _are_copies(contents):
         pairs = set(combinations(range(len(contents)), 2))
     else:
         pairs = _sharing_documents(contents)
@@ -111,7 +100,7 @@ def _are_copies(contents: Sequence[Content]) -> bool:
 
 def _connect_a_crowd(pairs: set[Pair], files: int) -> bool:
     """Very many files that whole documents link to each other are not searched for passages as well."""
-    if files <= _CROWD:
+    if files <= CROWD:
         return False
     neighbours = defaultdict(set)
     for a, b in pairs:
@@ -130,7 +119,7 @@ def same_split(first: str | None, second: str | None) -> bool:
 
 def _pairs_among(holders: Sequence[int]) -> list[Pair]:
     """A chain stands in for all pairs where very many files hold the same thing."""
-    return list(combinations(holders, 2) if len(holders) <= _CROWD else pairwise(holders))
+    return list(combinations(holders, 2) if len(holders) <= CROWD else pairwise(holders))
 
 
 def _sharing_documents(contents: Sequence[Content]) -> set[Pair]:
@@ -152,7 +141,7 @@ def _sharing_documents(contents: Sequence[Content]) -> set[Pair]:
     for (a, b), size in shared.items():
         smaller = min(contents[a].size, contents[b].size)
         if (
-            size >= smaller * _SHARED_PASSAGES / 2
+            size >= smaller * MOSTLY / 2
             or distinctive[a, b] >= max(smaller * _SHARED_DOCUMENTS, _MIN_DISTINCTIVE)
             or not contents[a].named.isdisjoint(contents[b].named)
         ):
@@ -161,26 +150,13 @@ def _sharing_documents(contents: Sequence[Content]) -> set[Pair]:
 
 
 def _sharing_passages(contents: Sequence[Content]) -> set[Pair]:
-    sizes = np.array([len(content.samples) for content in contents])
-    if not sizes.any():
-        return set()
-    keys = np.concatenate([content.samples * len(contents) + n for n, content in enumerate(contents)])
-    sample, file = np.divmod(np.sort(keys), len(contents))
-    bounds = np.append(np.flatnonzero(run_starts(sample)), len(sample))
-    # Samples that the very same files hold are counted together, by the sum of a random mark for each file.
-    marks = np.random.default_rng(0).integers(2**63, size=len(contents))
-    _, kept, times = np.unique(
-        np.add.reduceat(marks[file], bounds[:-1]), return_index=True, return_counts=True
-    )
-    team, row = expand_ranges(bounds[kept], bounds[kept + 1])
-    stop = bounds[kept + 1][team]
-    crowded = np.diff(bounds)[kept][team] > _CROWD
-    one, other = expand_ranges(row + 1, np.where(crowded, np.minimum(row + 2, stop), stop))
-    pairs, pair = np.unique(file[row[one]] * len(contents) + file[other], return_inverse=True)
-    a, b = np.divmod(pairs, len(contents))
-    needed = np.maximum(_MIN_SAMPLES, _SHARED_PASSAGES * np.minimum(sizes[a], sizes[b]))
-    enough = np.bincount(pair, times[team[one]]) >= needed
-    return set(zip(a[enough].tolist(), b[enough].tolist(), strict=True))
+    holders: dict[str, list[int]] = defaultdict(list)
+    for index, content in enumerate(contents):
+        holders[content.letters].append(index)
+    files = list(holders.values())
+    return {
+        pair for a, b in mostly_shared(list(holders)) for pair in _pairs_among(sorted({*files[a], *files[b]}))
+    }
 
 
 def _short_and_alike(contents: Sequence[Content]) -> set[Pair]:

@@ -5,7 +5,6 @@ This gives the corpus that matching and landing would, without an object for eac
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ from nerdiag.loading.reading import ReadFile
 
 @dataclass(frozen=True, eq=False)
 class RawTags(Mapping[Key, Mapping[str, Any]]):
-    """A corpus's `annotation_meta`, spelt out on first use, since most analyses never look at it."""
+    """A corpus's `annotation_meta`, spelt out on demand, since most analyses never look at it."""
 
     work: Mapping[int, Work]
     tokens: Ranges
@@ -32,22 +31,17 @@ class RawTags(Mapping[Key, Mapping[str, Any]]):
     def columns(self) -> int:
         return sum(len(work.levels) for work in self.work.values())
 
-    @cached_property
-    def _all(self) -> dict[Key, Mapping[str, Any]]:
-        return {
-            (doc, layer): meta
-            for layer, work in self.work.items()
-            for doc, meta in enumerate(work.meta(self.tokens))
-        }
-
     def __getitem__(self, key: Key) -> Mapping[str, Any]:
-        return self._all[key]
+        doc, layer = key
+        if layer not in self.work or not 0 <= doc < len(self.tokens.bounds) - 1:
+            raise KeyError(key)
+        return self.work[layer].meta(doc, self.tokens)
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(self._all)
+        return ((doc, layer) for layer in self.work for doc in range(len(self.tokens.bounds) - 1))
 
     def __len__(self) -> int:
-        return len(self._all)
+        return len(self.work) * (len(self.tokens.bounds) - 1)
 
 
 def parallel_corpus(files: Sequence[ReadFile], layers: Sequence[Layer]) -> tuple[Corpus, list[int]] | None:

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from nerdiag.base.errors import InputError
@@ -37,6 +37,12 @@ class Input:
 
     path: Path
     name: str | None = None
+
+    @cached_property
+    def parts(self) -> tuple[str, ...]:
+        """The folders from the root to it, and then its name without a suffix."""
+        path = Path(os.path.abspath(self.path))  # noqa: PTH100 (links keep the names the user sees)
+        return (*path.parts[1:-1], path.name if os.path.isdir(path) else path.stem)  # noqa: PTH112 (never raises)
 
 
 @dataclass(eq=False)

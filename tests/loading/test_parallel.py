@@ -62,8 +62,10 @@ def test_the_corpus_is_the_one_that_matching_gives(tmp_path_factory, sentences, 
         ("Ada B-LOC\n\nin O\n", {"rename": {"a": "c", "b": "c"}}, False),
     ],
 )
-def test_only_complete_work_on_the_same_documents_skips_matching(write, second, options, skips):
-    paths = write("a.conll", "Ada B-PER\n\nin O\n"), write("b.conll", second)
+def test_only_complete_work_on_the_same_documents_skips_matching(tmp_path, second, options, skips):
+    paths = tmp_path / "a.conll", tmp_path / "b.conll"
+    for path, content in zip(paths, ("Ada B-PER\n\nin O\n", second), strict=True):
+        path.write_text(content)
     corpus = load(*paths, **options)
     assert isinstance(corpus.annotation_meta, RawTags) == skips
     assert described(corpus) == described(matched(*paths, **options))

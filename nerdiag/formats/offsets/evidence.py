@@ -49,6 +49,16 @@ class Passage:
         ruler = Ruler(self.text, counting.on(self.traits))
         return [ruler.fragments(raw.span.fragments) for raw in self.raws]
 
+    def is_as_quoted(self) -> bool:
+        """Whether every span is in one piece, and its offsets give exactly its quote."""
+        for raw in self.raws:
+            if len(raw.span.fragments) != 1:
+                return False
+            start, end = raw.span.fragments[0]
+            if not 0 <= start < end <= len(self.text) or self.text[start:end] != raw.quote:
+                return False
+        return True
+
     def thinned(self) -> "Passage":
         """At most a sample's worth of spans, from all along the text."""
         step = math.ceil(len(self.raws) / _SAMPLED_SPANS)

@@ -46,6 +46,8 @@ def place_all(
     passages = [Passage(text, raws) for text, raws in texts]
     chosen = reading.options.offsets
     usual = Counting(chosen or unit)
+    if all(usual.on(passage.traits) == PLAIN and passage.is_as_quoted() for passage in passages):
+        return [[raw.span for raw in passage.raws] for passage in passages]
     others = candidates(usual, fixed_unit=chosen is not None)
     of_file = best_counting(passages, usual, others, guess=chosen is None)
     moved: dict[Counting, list[tuple[RawSpan, str]]] = defaultdict(list)

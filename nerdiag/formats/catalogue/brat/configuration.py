@@ -6,18 +6,17 @@ from dataclasses import dataclass, field
 
 from nerdiag.corpus.schema import Schema
 from nerdiag.formats.contract import Reading
+from nerdiag.formats.source import folder_of
 
 _SECTION = re.compile(r"\[(.*)\]")
 
 
 def declared_schema(reading: Reading) -> Schema | None:
     """The entity types of the nearest configuration, if it has any."""
-    file = reading.source.above("annotation.conf")
-    if file is None:
-        return None
-    key = f"brat schema {file.name}"
+    key = f"brat schema {folder_of(reading.source.path)}"
     if key not in reading.shared:
-        labels = entity_types(file.text)
+        file = reading.source.above("annotation.conf")
+        labels = entity_types(file.text) if file else []
         reading.shared[key] = Schema(dict.fromkeys(labels, "")) if labels else None
     schema = reading.shared[key]
     return schema if isinstance(schema, Schema) else None

@@ -20,6 +20,8 @@ LINE = re.compile(r"([TREAMN#][^\s]*|\*)[\t ]+(\S.*)")
 _RANGE = r"-?\d{1,12} +-?\d{1,12}"
 _TEXT_BOUND = re.compile(rf"(\S[^\t]{{0,200}}?)[ \t]+({_RANGE}(?: *; *{_RANGE})*) *(?:\t(.*))?")
 _SPACED_TEXT_BOUND = re.compile(rf"(\S+)[ \t]+({_RANGE}(?: *; *{_RANGE})*) +(.*)")
+# Nearly every line has this shape, which needs no further look.
+_USUAL_LINE = re.compile(r"(T\d+)\t(\S{1,200}) (\d{1,12}) (\d{1,12})\t([^\r]+)\r?")
 _SHAPES = {
     "T": "T1<TAB>LABEL START END<TAB>words",
     "R": "R1<TAB>LABEL Arg1:T1 Arg2:T2",
@@ -135,6 +137,10 @@ def _text_file(reading: Reading) -> Source:
 def _parse(reading: Reading, standoff: _Standoff) -> None:
     text = reading.source.text
     for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
+        if usual := _USUAL_LINE.fullmatch(line):
+            name, label, start, end, words = usual.groups()
+            standoff.raws.append(RawSpan(Span(((int(start), int(end)),), label, name), words, number))
+            continue
         found = LINE.fullmatch(line.rstrip("\r").lstrip("\ufeff \t"))
         if found and not standoff.add(found[1], found[2], number) and found[1] != "#":
             reading.skip("bad-line", f"This line should have the form {_SHAPES[found[1][0]]}.", number)

@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from nerdiag.formats.catalogue.conll.contents import (
     CONLLU_NAMES,
@@ -83,7 +85,21 @@ def split_row(line: str, separator: str, quoted: bool = False) -> list[str]:
 
 def find_layout(head: str, options: ReadOptions) -> Layout | None:
     """The layout of a file that starts with `head`, or None if it has no tokens with tags."""
-    lines = head.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    sample = "\n".join(head.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES])
+    chosen = _Choices(options.token_column, options.tag_columns, options.tag_names)
+    return _find_layout(sample, is_quoted(head, "\t"), chosen)
+
+
+class _Choices(NamedTuple):
+    token_column: int | None
+    tag_columns: tuple[int, ...]
+    tag_names: tuple[str, ...]
+
+
+# Every file is asked twice: to detect its format, and to read it.
+@lru_cache(1024)
+def _find_layout(sample: str, tabs_quoted: bool, options: _Choices) -> Layout | None:
+    lines = sample.split("\n")
     body = {
         number: line
         for number, line in enumerate(lines)
@@ -99,14 +115,14 @@ def find_layout(head: str, options: ReadOptions) -> Layout | None:
             plain
         ):
             continue
-        quoted = is_quoted(head, separator)
+        quoted = tabs_quoted if separator == "\t" else is_quoted(sample, separator)
         rows = {at: cells for at, line in plain.items() if (cells := split_row(line, separator, quoted))}
         if layout := _layout_of(rows, separator, tuple(declared), options):
             return layout
     return None
 
 
-def _layout_of(rows: _Rows, separator: str, names: tuple[str, ...], options: ReadOptions) -> Layout | None:
+def _layout_of(rows: _Rows, separator: str, names: tuple[str, ...], options: _Choices) -> Layout | None:
     width = _usual_width(rows, separator)
     if width is None:
         return None

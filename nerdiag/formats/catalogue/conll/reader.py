@@ -166,7 +166,7 @@ def _level(reading: Reading, table: Table, text: Text, tokens: Ranges, number: i
         first, last = first[kept], stop[kept] - 1
         spans = SpanColumns(*_edges(table, text, tokens, first, last), decoded.label[kept], decoded.names)
     codes = column.codes.astype(np.min_scalar_type(len(column.written)))[text.rows]
-    names = [tag.replace(" ", "_") or "O" for tag in column.written]
+    names = np.array([tag.replace(" ", "_") or "O" for tag in column.written], dtype=object)
     return Level(spans, first.searchsorted(text.bounds), codes, names)
 
 
