@@ -1,11 +1,11 @@
 """Writing a file so that a failure leaves the previous one whole."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISREG
 
 from nerdiag.base.errors import OutputError
 
@@ -13,7 +13,7 @@ from nerdiag.base.errors import OutputError
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a scratch path beside `target`, and move it into place if the block succeeds."""
-    scratch = target.parent / f".{secrets.token_hex(6)}{target.suffix}"
+    scratch = target.parent / f".{os.urandom(6).hex()}{target.suffix}"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
@@ -36,9 +36,20 @@ def write_bytes(target: Path, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
-def refuse_inputs(target: Path, inputs: Iterable[str | Path]) -> None:
-    """Stop an output from replacing a file that was read."""
-    if target.is_file() and any(Path(path).is_file() and target.samefile(path) for path in inputs):
-        raise OutputError(
-            f"{target} is one of the inputs, which nerdiag never overwrites. Choose another name."
-        )
+def refuse_inputs(targets: Path | Iterable[Path], inputs: Iterable[str | Path]) -> None:
+    """Stop an output from replacing a file that was read, by whatever name or link."""
+    existing = {_identity(path): path for path in ([targets] if isinstance(targets, Path) else targets)}
+    existing.pop(None, None)
+    for path in inputs if existing else ():
+        if target := existing.get(_identity(Path(path))):
+            raise OutputError(
+                f"{target} is one of the inputs, which nerdiag never overwrites. Choose another name."
+            )
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if S_ISREG(status.st_mode) else None

@@ -45,9 +45,13 @@ class DocumentColumns:
             map(Document, ids, self.texts, self.tokens.by_document(), self.sentences.by_document(), meta)
         )
 
+    @property
+    def given_ids(self) -> list[str]:
+        return [self.ids.get(doc, "") for doc in range(len(self.texts))]
+
     @cached_property
     def as_given(self) -> list[Document]:
-        return self.named([self.ids.get(doc, "") for doc in range(len(self.texts))], {})
+        return self.named(self.given_ids, {})
 
 
 @dataclass(frozen=True, eq=False)

@@ -99,7 +99,8 @@ def apply_label_choices(corpus: Corpus, options: LoadOptions) -> Corpus:
 
 def _padded(corpus: Corpus) -> Ints:
     """The rows of spans with whitespace at an edge."""
-    codes, (start, end) = code_points(corpus.text), corpus.span_edges
+    text, (start, end) = corpus.text, corpus.span_edges
+    codes = np.frombuffer(text.encode(), np.uint8) if text.isascii() else code_points(text)
     return np.flatnonzero(np.isin(codes[start], _SPACES) | np.isin(codes[end - 1], _SPACES))
 
 

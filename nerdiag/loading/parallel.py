@@ -81,7 +81,9 @@ def parallel_corpus(files: Sequence[ReadFile], layers: Sequence[Layer]) -> tuple
 
 def _ids(columns: DocumentColumns, file: ReadFile) -> list[str] | None:
     """None where ids need care: a file may be named for its one document, and given ids may clash."""
-    size, given = len(columns.texts), set(columns.ids.values()) - {""}
-    if size == 1 or 0 < len(given) < size:
+    given = columns.given_ids
+    if len(given) == 1:
         return None
-    return [columns.ids[doc] for doc in range(size)] if given else text_ids(keys_of(file))
+    if not any(given):
+        return text_ids(keys_of(file))
+    return given if all(given) and len(set(given)) == len(given) else None

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from nerdiag.base.atomic import replacing
+from nerdiag.base.atomic import refuse_inputs, replacing
 from nerdiag.base.errors import OutputError
 from nerdiag.base.notices import Notice
+from nerdiag.base.project_suffix import PROJECT_SUFFIX
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.contract import Format, Output
@@ -19,7 +20,7 @@ from nerdiag.formats.file_names import file_stems
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.registry import all_formats, get_format
 
-_NEVER_WRITTEN = (".parquet", ".xlsx", ".zip", ".nerdiag")
+_NEVER_WRITTEN = (".parquet", ".xlsx", ".zip", PROJECT_SUFFIX)
 
 
 def writable_formats() -> list[Format]:
@@ -83,12 +84,7 @@ def write_output(output: Output, target: Path, corpus: Corpus) -> list[Path]:
     if target.suffix.lower() in _NEVER_WRITTEN:
         raise OutputError(f"This format is not written as a {target.suffix} file. Choose another suffix.")
     places = {_place(target, key): content for key, content in output.files.items()}
-    inputs = {_identity(Path(origin.path)) for origin in corpus.origins} - {None}
-    for place in (target, *places):
-        if _identity(place) in inputs:
-            raise OutputError(
-                f"{place} is one of the inputs, which nerdiag never overwrites. Choose another name."
-            )
+    refuse_inputs([target, *places], (origin.path for origin in corpus.origins))
     if target not in places and any(target in place.parents for place in places) and os.path.isfile(target):  # noqa: PTH113
         raise OutputError(f"This output is a folder of files, but {target} is a file. Choose another name.")
     if target in places and os.path.isdir(target):  # noqa: PTH112
@@ -117,11 +113,3 @@ def _place(target: Path, key: str) -> Path:
     if Path(key).is_absolute() or ".." in Path(key).parts:
         raise OutputError(f"The document name '{key}' would lead out of {target}. Rename the document.")
     return target / key
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_dev, status.st_ino

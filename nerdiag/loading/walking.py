@@ -10,6 +10,7 @@ from pathlib import Path
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
+from nerdiag.base.project_suffix import is_project
 from nerdiag.formats.contract import Format
 from nerdiag.formats.registry import all_formats, get_format
 from nerdiag.formats.source import Source
@@ -118,7 +119,7 @@ class Walker:
             raise InputError(
                 "There is no such file or folder. Check the path.", file=str(path), code="not-found"
             )
-        if path.suffix == ".nerdiag":
+        if is_project(path):
             message = "This is a project, which holds its own copy of the annotations. Open it by itself."
             raise InputError(message, file=str(path), code="project-among-files")
         return [Found(Source(path, self.options.encoding), given, ())]

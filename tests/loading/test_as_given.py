@@ -1,6 +1,7 @@
 """Small files as people give them, and the figures that must come out."""
 
 import json
+import random
 
 import pytest
 
@@ -232,3 +233,25 @@ def test_files_with_one_text_but_other_tokens_keep_their_own(files):
     corpus = load(*paths)
     assert [len(document.tokens) for document in corpus.documents] == [2, 3]
     assert [work.meta["tags"] for _, _, work in corpus.annotations()] == [["B-LOC O"], ["B-LOC O O"]]
+
+
+def test_a_brat_text_that_looks_like_columns_is_only_text(files):
+    files({"ann/d.txt": "Ada O\nran O\n", "ann/d.ann": "T1\tPER 0 3\tAda\n", "ann/more.txt": "Bo B-PER\n"})
+    corpus = load("ann")
+    assert sorted(document.text for document in corpus.documents) == ["Ada O\nran O\n", "Bo"]
+
+
+def test_each_file_of_a_crowd_is_an_annotator_and_an_edited_copy_is_still_found(files):
+    words = random.Random(0)
+    texts = [" ".join(f"w{words.getrandbits(30)}" for _ in range(200)) for _ in range(70)]
+    own = [[texts[n], texts[(n + 1) % 70]] for n in range(70)]
+    own[69][1] = own[69][1].replace(" w", " added w", 1)
+    files({f"crowd/{n}.jsonl": "".join(map(record, pair)) for n, pair in enumerate(own)})
+    corpus = load("crowd")
+    assert (len(corpus.layers), len(corpus.documents)) == (70, 70)
+    assert {len(corpus.coverage.layers_in(doc)) for doc in range(70)} == {2}
+
+
+def test_a_sentence_keeps_its_id_when_its_first_row_has_no_token(files):
+    paths = files({"a.conll": "# sent_id = one\n\tO\nAda\tB-PER\n\n# sent_id = two\n\tO\nOslo\tB-LOC\n"})
+    assert [(d.id, d.text) for d in load(*paths).documents] == [("one", "Ada"), ("two", "Oslo")]

@@ -119,11 +119,10 @@ def _descriptions(
         zip(first_rows.searchsorted(list(table.documents)).tolist(), table.documents.values(), strict=True)
     )
     comments = table.grid.comments
-    rows = table.grid.line.searchsorted([line for line, _, _ in comments])
+    tokens = text.token_at(table.grid.line.searchsorted([line for line, _, _ in comments]))
+    docs = text.bounds[:-1].searchsorted(tokens, "right") - 1
     meta: dict[int, dict[str, Any]] = {}
-    for doc, (_, key, value) in zip(
-        (first_rows.searchsorted(rows, "right") - 1).tolist(), comments, strict=True
-    ):
+    for doc, (_, key, value) in zip(docs.tolist(), comments, strict=True):
         if key == "text":
             meta.setdefault(doc, {"sentence_texts": []})["sentence_texts"].append(value)
         elif key == "sent_id" and not table.documents and not reading.whole_file:
