@@ -12,7 +12,12 @@ def describe_link(link: Link, text: str) -> str:
 
 
 def describe_regions(regions: tuple[Region, ...]) -> str:
-    boxes = (
-        f"box {', '.join(f'{edge:g}' for edge in r.box)}" if r.box else f"region {r.id}" for r in regions
-    )
-    return "; ".join(boxes) or "no region"
+    return "; ".join(map(_describe_region, regions)) or "no region"
+
+
+def _describe_region(region: Region) -> str:
+    if region.box:
+        return f"box {', '.join(f'{edge:g}' for edge in region.box)}"
+    # A model may answer with words in place of a region's number.
+    name = str(region.id)
+    return f"region {name if name.isdigit() else quote(name)}"

@@ -25,7 +25,7 @@ NOT_LEAKED = "new sentence"
 AGREED, DISPUTED = "agreed", "disputed"
 
 _MOST_CATEGORIES = 24
-_NO_VALUE, _OTHERS = "(none)", "(others)"
+NO_VALUE, OTHERS = "(none)", "(others)"
 
 
 def by_sight(frequency: Floats, consistency: Floats) -> Division:
@@ -109,7 +109,7 @@ def _commonest(names: list[str], doc: Ints, is_gold: Mask) -> Division:
     kept = sorted(name for name, _ in uses.most_common(_MOST_CATEGORIES))
     position = {name: index for index, name in enumerate(kept)}
     cell = np.array([position.get(name, len(kept)) for name in names], dtype=np.int64)
-    return categories([*kept, _OTHERS] if len(uses) > len(kept) else kept, cell[doc])
+    return categories([*kept, OTHERS] if len(uses) > len(kept) else kept, cell[doc])
 
 
 def _is_number(value: Any) -> bool:
@@ -118,5 +118,5 @@ def _is_number(value: Any) -> bool:
 
 def _name(value: Any) -> str:
     if value is None:
-        return _NO_VALUE
+        return NO_VALUE
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

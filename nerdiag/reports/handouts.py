@@ -16,7 +16,7 @@ from nerdiag.loading.saving import save
 from nerdiag.reports.content.feedback import feedback_report
 from nerdiag.reports.content.rework import rework_notes
 from nerdiag.reports.model import Report
-from nerdiag.reports.privacy.aliases import pseudonyms
+from nerdiag.reports.privacy.aliases import Aliases, people_in
 from nerdiag.reports.provenance import Provenance
 from nerdiag.reports.writing import ExportOptions, write_report
 
@@ -79,12 +79,12 @@ def write_rework(
 def _write_for(name: str, bench: Workbench, report: Report, path: Path, leave_out_text: bool) -> list[Notice]:
     """Colleagues' names would otherwise show in the paths and the command that a report cites."""
     refuse_inputs(path, (origin.path for origin in bench.corpus.origins))
-    colleagues = pseudonyms(
-        [other for other in bench.corpus.names() if other not in (name, *bench.corpus.names("gold"))]
+    colleagues = Aliases()
+    colleagues.add(
+        other for other in (*people_in(bench.corpus), *bench.corpus.names("model")) if other != name
     )
     options = ExportOptions(
-        anonymise=True,
-        renamed=colleagues or None,
+        renamed=colleagues.names,
         leave_out_text=leave_out_text,
         documents=[document.id for document in bench.corpus.documents],
     )

@@ -178,9 +178,9 @@ class Section:
 class Report:
     """`data` is the result's JSON, whose keys never hold words of a document.
 
-    `labels` are all the corpus's labels, which fixes their colours. `annotators` are the names that
-    anonymising replaces: every person, but not gold or models. The writers add the provenance and the
-    notices as closing sections.
+    `labels` are all the corpus's labels, which fixes their colours. `annotators` are the lanes that the
+    web page filters by. `metadata` are the values of documents' fields that the report shows. The writers
+    add the provenance and the notices as closing sections.
     """
 
     title: str
@@ -192,6 +192,7 @@ class Report:
     notices: Sequence[Notice] = ()
     labels: Sequence[str] = ()
     annotators: Sequence[str] = ()
+    metadata: Sequence[str] = ()
 
     def blocks(self, kind: type[B]) -> Iterator[B]:
         return (block for section in self.sections for block in section.blocks if isinstance(block, kind))

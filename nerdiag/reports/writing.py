@@ -29,14 +29,11 @@ _WRITERS = {".md": "markdown", ".tex": "latex", ".svg": "image", ".png": "image"
 class ExportOptions:
     """`sections` are the keys to keep; None keeps all.
 
-    `anonymise` replaces the report's annotators. A caller that can do so renames the layers before the
-    analysis instead, by `privacy.Aliases`, and passes their names as `renamed`: this is exact for
-    any name, and leaves only provenance, notices and document ids to be scrubbed. `documents` are
-    the corpus's ids in order, by which a report without text numbers them.
+    To anonymise, build the report under `Aliases` and pass their `names` as `renamed`; it may be empty.
+    `documents` are the corpus's ids in order, by which a report without text numbers them.
     """
 
     sections: Collection[str] | None = None
-    anonymise: bool = False
     renamed: Mapping[str, str] | None = None
     leave_out_text: bool = False
     documents: Sequence[str] = ()
@@ -50,7 +47,7 @@ def write_report(report: Report, path: str | Path, options: ExportOptions | None
     ready = prepared(report, options or ExportOptions())
     with replacing(path) as scratch:
         notices: list[Notice] = writer.write(ready, scratch)
-    return [*ready.notices[len(report.notices) :], *notices]
+    return notices
 
 
 def check_extension(path: Path) -> str:
@@ -71,6 +68,6 @@ def prepared(report: Report, options: ExportOptions) -> Report:
     paths = [each.path for each in report.provenance.inputs]
     if options.leave_out_text:
         report = without_text(report, options.documents)
-    if options.anonymise or options.renamed:
-        report = anonymised(report, renamed=options.renamed, paths=paths)
+    if options.renamed is not None:
+        report = anonymised(report, options.renamed, paths)
     return report

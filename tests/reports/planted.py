@@ -37,7 +37,8 @@ def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
             arguments = [{"role": "head", **spans[0]}, {"role": "tail", **spans[1]}]
             links = [{"kind": "relation", "label": "in" if who else "owns", "arguments": arguments}]
             record = {"id": f"{patient}-{number}", "annotator": name, "text": text, "spans": spans}
-            lines.append(record | {"links": links * (number < 2)})
+            meta = {"title": f"On {town if number % 2 else person}", "checker": f"by {names[number % 2]}"}
+            lines.append(record | {"links": links * (number < 2), "meta": meta})
         lines.append({"id": f"{name}_{patient}", "annotator": name, "text": f"{town} {who}", "spans": []})
         stem = name if name.isalnum() else f"layer{who}"
         content = "\n".join(map(json.dumps, lines)) + f"\n{{{firm} {verb}\n"
@@ -80,3 +81,33 @@ def content_of(path):
         return path.read_bytes().decode(errors="replace")
     with zipfile.ZipFile(path) as book:
         return "\n".join(book.read(name).decode() for name in book.namelist())
+
+
+def write_models(folder, team):
+    """Posts with boxes and answers about them, a language model's answers, a manifest and a tokenizer."""
+    posts = "IMGID:okrult42\nZorblat\tB-PER\nQuenvik\tI-PER\nthuggle\tO\nWexmoor\tB-LOC\n\n"
+    box = "<bndbox><xmin>0</xmin><ymin>0</ymin><xmax>9</xmax><ymax>9</ymax></bndbox>"
+    named = [
+        ("Zorblat Quenvik", [50, 50, 60, 60]),
+        ("Wexmoor", [0, 0, 1, 1]),
+        ("snarfel", []),
+        ("x", "vandrix"),
+    ]
+    answer = [{"entity": words, "type": "PER", "box2d": at} for words, at in named]
+    text = json.loads((team / "wojciech.jsonl").read_text(encoding="utf-8").splitlines()[0])["text"]
+    manifest = f"""[systems.new]\nsize = "large"\n[datasets.news]\nllm = {{ chat = "chat.jsonl" }}
+gold = '{team}/marguerite.jsonl'\ntrain = '{team}/bartholomew.jsonl'
+predictions = {{ new = '{team}/wojciech.jsonl' }}"""
+    pieces = {"type": "WordLevel", "vocab": {"?": 0, "zorblat": 1, "thuggle": 2}, "unk_token": "?"}
+    files = {
+        "txt/posts.txt": posts + "IMGID:okrult43\nPlimsor\tB-LOC\n",
+        "xml/okrult42.xml": f"<annotation><object><name>Zorblat Quenvik</name>{box}</object></annotation>",
+        "seen.json": json.dumps([{"img_id": f"okrult{n}.jpg", "prediction": answer} for n in (42, 44)]),
+        "chat.jsonl": json.dumps({"text": text, "response": "PER: plimsor, snarfel wexmoor; LOC: thuggle"}),
+        "runs.toml": manifest,
+        "pieces.json": json.dumps({"model": pieces, "pre_tokenizer": {"type": "Whitespace"}}),
+    }
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content, encoding="utf-8")
+    return folder

@@ -5,10 +5,21 @@ import re
 
 import pytest
 
+from nerdiag.adjudication.actions import undo
+from nerdiag.adjudication.rules import apply_preview, preview_annotator
+from nerdiag.project.project import Project
 from nerdiag.reports.model import Report
 from nerdiag.reports.provenance import Input, Provenance
 from nerdiag.reports.writing import ExportOptions, prepared
-from tests.reports.planted import NAMES, WORDS, content_of, every_format, write_project, write_team
+from tests.reports.planted import (
+    NAMES,
+    WORDS,
+    content_of,
+    every_format,
+    write_models,
+    write_project,
+    write_team,
+)
 from tests.support import run
 
 QUICK = "--bootstrap 10"
@@ -22,6 +33,12 @@ COMMANDS = {
     "log": "log PROJECT",
     "evaluate": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl --train TEAM/wojciech.jsonl {QUICK}",
     "tuples": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl --task ie {QUICK}",
+    "metadata": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl --by title,checker {QUICK}",
+    "gmner": f"evaluate MODELS/txt/posts.txt MODELS/seen.json --task gmner --boxes MODELS/xml {QUICK}",
+    "manifest": f"evaluate MODELS/runs.toml --group size {QUICK}",
+    "answers": f"evaluate TEAM/marguerite.jsonl --llm MODELS/chat.jsonl {QUICK}",
+    "splits": "audit --train TEAM/marguerite.jsonl --test TEAM/wojciech.jsonl",
+    "subwords": "subwords TEAM/marguerite.jsonl --tokenizer MODELS/pieces.json --max-length 3",
 }
 
 
@@ -29,7 +46,8 @@ COMMANDS = {
 def files(tmp_path_factory):
     root = tmp_path_factory.mktemp("planted")
     team = write_team(root / "okrult_marguerite")
-    return {"TEAM": team, "PROJECT": write_project(team, root / "wojciech.nerdiag")}
+    project, models = write_project(team, root / "wojciech.nerdiag"), write_models(root / "models", team)
+    return {"TEAM": team, "PROJECT": project, "MODELS": models}
 
 
 def found(words, text):
@@ -45,11 +63,13 @@ def ran(command, places, *more):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_no_word_and_no_name_is_in_any_format(name, files, tmp_path, monkeypatch):
-    contents = every_format(monkeypatch, (".html", ".xlsx", ".csv", ".json", ".md", ".tex"))
+    # Drawing and workbooks are slow, and add no string of their own.
+    slow = (".html", ".xlsx") if name in ("agree", "disagreements", "audit", "gmner") else ()
+    contents = every_format(monkeypatch, (*slow, ".csv", ".json", ".md", ".tex"))
     result = ran(
         COMMANDS[name], files | {"OUT": tmp_path}, "--no-text", "--anonymise", "-o", tmp_path / "r.md"
     )
-    assert len(contents) >= 6
+    assert len(contents) >= 4
     assert found([*WORDS, *NAMES], "\n".join([*contents, result.stdout])) == []
 
 
@@ -92,6 +112,33 @@ def test_short_names_go_and_words_and_numbers_stay(tmp_path):
     )
     assert re.findall(r'"[AB1]"|\b[AB1]_okrult|(?<!input-)[AB1]\.jsonl', json.dumps(data)) == []
     assert [(pair["a"], pair["b"]) for pair in data["pairs"]] == [("Annotator 1", "Annotator 2")]
+
+
+def test_short_names_go_from_the_log(tmp_path):
+    team = write_team(tmp_path / "team", ("A", "1", "B"))
+    assert run("convert", team, "--to", "project", "-o", tmp_path / "p.nerdiag").exit_code == 0
+    with Project.open(tmp_path / "p.nerdiag") as project:
+        for project.author, site in (("B", 0), ("Z", 1)):
+            project.commit(apply_preview(project.bench, preview_annotator(project.bench, "1", [site])))
+        project.commit(undo(project.bench))
+    log = json.loads(run("log", tmp_path / "p.nerdiag", "--anonymise", "--json").stdout)
+    accepted = "Accept Annotator 1 (1 place)"
+    assert [(step["author"], step["description"]) for step in log["steps"]] == [
+        *(("Annotator 3", accepted), ("Annotator 4", accepted), ("Annotator 4", f"Undo: {accepted}"))
+    ]
+    assert [(row["author"], row["reason"]) for row in log["decisions"]] == [("Annotator 3", accepted[:18])]
+
+
+def test_a_dataset_called_after_a_short_name_is_anonymised(tmp_path):
+    team = write_team(tmp_path / "team", ("A", "B"))
+    ran(f"evaluate T/A.jsonl new=T/B.jsonl --anonymise {QUICK}", {"T": team}, "-o", tmp_path / "r.csv")
+    assert re.findall(r"\b[AB]\b", content_of(tmp_path / "r.csv")) == []
+
+
+@pytest.mark.parametrize("flag", ["--no-text", "--anonymise"])
+def test_each_dataset_of_a_manifest_has_private_notices(files, flag):
+    data = json.loads(ran(COMMANDS["manifest"], files, flag, "--json").stdout)
+    assert data["datasets"][0]["notices"] == data["notices"] != []
 
 
 def test_a_name_from_before_a_renaming_is_hidden_too():

@@ -10,11 +10,10 @@ from rich.console import Console
 
 from nerdiag.base.errors import OutputError
 from nerdiag.base.notices import Notice
-from nerdiag.reports.model import Paragraph, Report, Section
 from nerdiag.reports.writers import xlsx
 from nerdiag.reports.writers.terminal import print_report
 from nerdiag.reports.writing import FORMATS, ExportOptions, prepared, write_report
-from tests.reports.sample import NAMES, SITES, WORDS, sample_report
+from tests.reports.sample import SITES, WORDS, sample_report
 
 
 def written(path, options=None):
@@ -26,21 +25,11 @@ def written(path, options=None):
 
 
 @pytest.mark.parametrize("extension", sorted(set(FORMATS) - {".png"}))
-def test_private_reports_hold_no_planted_word_or_name(tmp_path, extension):
+def test_private_reports_hold_no_planted_word(tmp_path, extension):
     path = tmp_path / f"report{extension}"
     assert any(word in written(path) for word in WORDS)
     bare = written(path, ExportOptions(leave_out_text=True)).lower()
     assert [word for word in WORDS if word.lower() in bare] == []
-    nameless = written(path, ExportOptions(anonymise=True)).lower()
-    assert [name for name in NAMES if name.lower() in nameless] == []
-
-
-def test_anonymising_spares_words_and_numbers():
-    sentence = Paragraph("A span of Al: Also 1 of 1,204 by 1204.")
-    report = Report("", [Section("s", "", [sentence])], annotators=["A", "1", "Al", "1204"])
-    result = prepared(report, ExportOptions(anonymise=True))
-    assert result.sections[0].blocks[0].text == "A span of Annotator 2: Also 1 of 1,204 by Annotator 3."
-    assert [notice.code for notice in result.notices] == ["names-kept"]
 
 
 def test_workbook_keeps_figures_formulas_and_bold_words(tmp_path):

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, silent
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.describing import describe_regions
 from nerdiag.evaluation.grounded.entities import (
     Entities,
     coarse_types,
@@ -128,7 +129,7 @@ def _named(entity: Entity | None) -> str | None:
     if entity is None:
         return None
     regions = [
-        f"[{', '.join(f'{edge:.0f}' for edge in region.box)}]" if region.box else f"region {region.id}"
+        f"[{', '.join(f'{edge:.0f}' for edge in region.box)}]" if region.box else describe_regions((region,))
         for region in entity.regions
     ]
     return f"{entity.mention.label}, {' '.join(regions) or 'no box'}"

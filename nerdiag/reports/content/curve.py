@@ -41,7 +41,6 @@ def curve_report(result: LearningCurve) -> Report:
         data=result.to_json(),
         notices=result.notices,
         labels=result.corpus.labels,
-        annotators=result.corpus.names("annotator"),
     )
 
 

@@ -1,5 +1,7 @@
 """Who decided what and when: the decisions in force, and every step that led there."""
 
+import re
+
 import pandas as pd
 
 from nerdiag.adjudication.outcomes.changes import list_changes
@@ -7,7 +9,9 @@ from nerdiag.base.plain import plain
 from nerdiag.base.wording import count, quote
 from nerdiag.project.project import Project
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
+from nerdiag.reports.privacy.aliases import Aliases
 
+_NAMED = re.compile(r"(?<=Accept ).+?(?= \([\d,]+ places?\)$|$)|(?<=Set the role of ).+(?= to \w+$)")
 _WHEN = (Column("time", "Time (UTC)"), Column("author", "By", holds="annotator"))
 _STEPS = (
     Column("number", "Step", "integer"),
@@ -29,15 +33,25 @@ _DECISIONS = (
 )
 
 
-def decision_log(project: Project) -> Report:
+def decision_log(project: Project, aliases: Aliases | None = None) -> Report:
+    history = project.history()
     bench, changes = project.bench, list_changes(project.bench, cite=lambda words: quote(words, len(words)))
     steps = pd.DataFrame(
         [
             (entry.number, entry.time, entry.author, entry.action, entry.summary, len(step.places))
-            for entry, step in project.history()
+            for entry, step in history
         ],
         columns=[column.key for column in _STEPS],
     )
+    if aliases is not None:
+        aliases.apply(bench.corpus)
+        # Someone whom a reload has since removed is still in the log.
+        decisions = (made for _, step in history for made in step.decisions.values() if made)
+        earlier = [name for made in decisions for name in made.inputs]
+        earlier += [name for _, step in history if step.setup for name in step.setup.roles]
+        aliases.add(name for name in earlier if name not in bench.corpus.names())
+        aliases.add(filter(None, [*steps["author"], *changes["author"]]))
+        steps, changes = _renamed(steps, "description", aliases), _renamed(changes, "reason", aliases)
     summary = (
         f"{count(len(steps), 'step')} led to {count(len(bench.ledger.decisions), 'decision')} and "
         f"{count(len(bench.ledger.rules), 'rule')}. {len(bench.open_sites):,} of "
@@ -52,20 +66,14 @@ def decision_log(project: Project) -> Report:
             in_summary=False,
         ),
     ]
-    people = [
-        *bench.corpus.names("annotator"),
-        *bench.corpus.names("excluded"),
-        *steps["author"],
-        *changes["author"],
-    ]
     data = {"steps": plain(steps), "decisions": plain(changes), "notices": []}
-    return Report(
-        "Decision log",
-        sections,
-        data=data,
-        labels=bench.corpus.labels,
-        annotators=list(filter(None, dict.fromkeys(people))),
-    )
+    return Report("Decision log", sections, data=data, labels=bench.corpus.labels)
+
+
+def _renamed(table: pd.DataFrame, key: str, aliases: Aliases) -> pd.DataFrame:
+    """The stored sentences name a layer in two places only, where even `A` or `1` is a name."""
+    sentences = [_NAMED.sub(lambda found: aliases[found[0]], sentence) for sentence in table[key]]
+    return table.assign(**{key: sentences}, author=[aliases[name] for name in table["author"]])
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from nerdiag.base.wording import count, listing, quote
+from nerdiag.evaluation.analysis import DESCRIPTIONS
 from nerdiag.evaluation.conclusions import conclusions, headline, size
 from nerdiag.evaluation.llm.grounding import COMMON_POLICY, POLICIES
 from nerdiag.evaluation.outcomes import NO_ROW
 from nerdiag.evaluation.result import Comparison, Evaluation
-from nerdiag.evaluation.slices import SLICES
+from nerdiag.evaluation.slices import NO_VALUE, OTHERS, SLICES
 from nerdiag.evaluation.suite import Suite
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.model import (
@@ -39,7 +40,6 @@ def evaluation_report(
     comparison: Comparison | None = None,
     *,
     data: Mapping[str, Any] | None = None,
-    annotators: Sequence[str] = (),
     full: bool = True,
 ) -> Report:
     """Without `full`, only the sections that a terminal shows. The best two systems are compared by
@@ -73,8 +73,15 @@ def evaluation_report(
         data=result.to_json() if data is None else data,
         notices=result.notices,
         labels=result.scope.labels,
-        annotators=annotators,
+        metadata=metadata_values(result),
     )
+
+
+def metadata_values(result: Evaluation) -> list[str]:
+    """The names of the buckets that come from documents' fields."""
+    divisions = (each.division for name, each in result.breakdowns.items() if name not in DESCRIPTIONS)
+    names = (bucket.name for division in divisions if not division.ordered for bucket in division.buckets)
+    return [name for name in names if name not in (NO_VALUE, OTHERS)]
 
 
 def method(result: Evaluation) -> str:

@@ -9,7 +9,7 @@ from nerdiag.evaluation.conclusions import headline
 from nerdiag.evaluation.suite import Suite
 from nerdiag.reports.charts.specs import HeatMap, Line, LineChart
 from nerdiag.reports.content import evaluation_parts as parts
-from nerdiag.reports.content.evaluation import bucket_table, method
+from nerdiag.reports.content.evaluation import bucket_table, metadata_values, method
 from nerdiag.reports.model import Block, Column, Finding, Findings, Paragraph, Report, Section, Table
 
 if TYPE_CHECKING:
@@ -90,5 +90,6 @@ def suite_report(suite: Suite, group: str | None = None, data: Mapping[str, Any]
         subtitle=f"{count(suite.scores['system'].nunique(), 'system')} on {count(len(results), 'dataset')}",
         data=suite.to_json(group) if data is None else data,
         notices=suite.notices,
+        metadata=[value for result in results.values() for value in metadata_values(result)],
         labels=sorted({label for result in results.values() for label in result.scope.labels}),
     )

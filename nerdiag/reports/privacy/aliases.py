@@ -1,4 +1,4 @@
-"""Pseudonyms for the layers that are people."""
+"""Pseudonyms for the people behind a report. They are given before the report is built."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,11 +11,6 @@ if TYPE_CHECKING:
 _IMPERSONAL = ("gold", "reference", "curation", "curated", "consensus", "adjudicated")
 
 
-def pseudonyms(names: Iterable[str]) -> dict[str, str]:
-    """`Annotator 1`, `Annotator 2` and so on, in the order given."""
-    return {name: f"Annotator {number}" for number, name in enumerate(dict.fromkeys(names), 1)}
-
-
 def people_in(corpus: "Corpus") -> list[str]:
     """The layers that may be named after a person. Gold often bears the name of whoever made it."""
     gold = (name for name in corpus.names("gold") if name.lower() not in _IMPERSONAL)
@@ -24,21 +19,25 @@ def people_in(corpus: "Corpus") -> list[str]:
 
 @dataclass(frozen=True)
 class Aliases:
-    """Pseudonyms that are given before an analysis, and hold across the corpora of one report."""
+    """Each real name's pseudonym, which holds across the corpora of one report."""
 
     names: dict[str, str] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> str:
         return self.names.get(name, name)
 
+    def add(self, people: Iterable[str], title: str = "Annotator", taken: Iterable[str] = ()) -> None:
+        """Number those who have no pseudonym yet, in the order given."""
+        used = {*self.names.values(), *taken}
+        free = (alias for number in count(1) if (alias := f"{title} {number}") not in used)
+        new = [name for name in dict.fromkeys(people) if name not in self.names]
+        self.names.update(zip(new, free, strict=False))
+
     def apply(self, corpus: "Corpus") -> "Corpus":
-        """Models keep their names."""
+        """A model keeps its name, unless that is also a person's."""
         from nerdiag.corpus.edits import rename_layers
 
-        taken = {*self.names.values(), *corpus.names("model")}
-        gold = corpus.names("gold")
-        for title in ("Annotator", "Gold"):
-            names = [name for name in people_in(corpus) if (name in gold) == (title == "Gold")]
-            free = (alias for number in count(1) if (alias := f"{title} {number}") not in taken)
-            self.names.update(zip([name for name in names if name not in self.names], free, strict=False))
+        people, gold, models = people_in(corpus), corpus.names("gold"), corpus.names("model")
+        self.add((name for name in people if name not in gold), taken=models)
+        self.add((name for name in people if name in gold), "Gold", models)
         return rename_layers(corpus, self.names)

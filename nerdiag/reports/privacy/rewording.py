@@ -35,8 +35,18 @@ def kind_only(notice: Notice) -> Notice:
     return Notice(notice.level, notice.code, notice.code.replace("-", " ").capitalize() + ".")
 
 
-def with_notices(report: Report, notices: list[Notice]) -> Report:
-    return replace(report, notices=notices, data={**report.data, "notices": plain(notices)})
+def with_notices(report: Report, hide: Callable[[Notice], Notice]) -> Report:
+    """The JSON of several datasets has a list of notices for each, besides the report's own."""
+
+    def hidden(value: Any, key: str) -> Any:
+        if key == "notices":
+            return [plain(hide(Notice(**notice))) for notice in value]
+        if isinstance(value, dict):
+            return {name: hidden(item, name) for name, item in value.items()}
+        return [hidden(item, key) for item in value] if key == "datasets" else value
+
+    data = hidden(plain({**report.data, "notices": report.notices}), "")
+    return replace(report, notices=list(map(hide, report.notices)), data=data)
 
 
 def _block(block: Block, reword: Reword) -> Block:

@@ -1,11 +1,11 @@
 """A report without the words of its documents."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from nerdiag.base.plain import plain
 from nerdiag.base.wording import without_quotations
 from nerdiag.reports.model import Block, Holds, Report, Table
 from nerdiag.reports.privacy.provenance import without_words
@@ -22,6 +22,7 @@ _OWN_WORDS = frozenset(
 )
 _TEXT_KEYS = frozenset({"text", "context", "string", "word", "words", "token", "tokens", "meta"})
 _FIELD_NAME = re.compile(r"[a-z][a-z0-9_]*|[estmo](Len|Den|Fre|Con)")
+_NO_WORD = re.compile(r"[\W\d]*|[A-Za-z0-9]{1,2}")
 _OWN_ID = re.compile(r"[A-Za-z]?\d{1,4}|fragments|(label|label-set|left|right|edge|marking):.+")
 
 
@@ -33,7 +34,7 @@ def without_text(report: Report, documents: Sequence[str] = ()) -> Report:
     paths, and the JSON's strings other than those listed above.
     """
     numbers = {name: f"document {number}" for number, name in enumerate(dict.fromkeys(documents), 1)}
-    vetted = {*report.labels, *report.annotators}
+    vetted, without_metadata = {*report.labels, *report.annotators}, _metadata_hider(report)
 
     def reword(text: str, holds: Holds) -> str:
         if holds == "document":
@@ -41,13 +42,24 @@ def without_text(report: Report, documents: Sequence[str] = ()) -> Report:
         if holds == "text":
             return ""
         vetted.add(text)
-        return without_quotations(text)
+        return without_quotations(without_metadata(text))
 
+    report = with_notices(report, kind_only)
     bare = reworded(report, reword)
     sections = [replace(part, blocks=list(map(_without_text_columns, part.blocks))) for part in bare.sections]
-    data = _textless_json(plain(report.data), "", frozenset(vetted), reword)
-    bare = replace(bare, sections=sections, data=data, provenance=without_words(report.provenance))
-    return with_notices(bare, list(map(kind_only, report.notices)))
+    data = _textless_json(report.data, "", frozenset(vetted), reword)
+    return replace(bare, sections=sections, data=data, provenance=without_words(report.provenance))
+
+
+def _metadata_hider(report: Report) -> Callable[[str], str]:
+    """A title or an author is text too. A number or a code such as `en` is not."""
+    worded = (value for value in report.metadata if not _NO_WORD.fullmatch(value))
+    values = dict.fromkeys(value for value in worded if value not in report.labels)
+    if not values:
+        return str
+    numbers = {value: f"value {number}" for number, value in enumerate(values, 1)}
+    choices = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+    return partial(re.compile(rf"(?<!\w)(?:{choices})(?!\w)").sub, lambda found: numbers[found[0]])
 
 
 def _without_text_columns(block: Block) -> Block:

@@ -1,7 +1,6 @@
 """Feedback sheets, the guideline addendum, rework packages and the decision log."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from nerdiag.reports.content.guideline import guideline_report
 from nerdiag.reports.content.rework import rework_notes
 from nerdiag.reports.handouts import Written, write_feedback, write_rework
 from nerdiag.reports.model import Report
+from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag.reports.writing import FORMATS, ExportOptions, prepared
 from nerdiag_ui.export.dialog import explained_box, text_box
 from nerdiag_ui.export.job import cite
@@ -56,9 +56,7 @@ def export_guideline(desk: Desk) -> None:
     def build(progress: Progress) -> Report:
         return guideline_report(project.bench, results.get(disputes, progress))
 
-    offer = Export("Guideline addendum", build, command=["guideline"])
-    # It names nobody, so the pseudonyms are needed only for notes and document ids.
-    export_page(desk.window, desk.context, replace(offer, again=lambda results, aliases: offer))
+    export_page(desk.window, desk.context, Export("Guideline addendum", build, command=["guideline"]))
 
 
 def export_rework(desk: Desk) -> None:
@@ -84,8 +82,11 @@ def export_log(desk: Desk) -> None:
     if (project := desk.session.project) is None:
         text = "The log starts with your first decision on Adjudicate."
         return _lack(desk, "The log needs a project", _NO_PROJECT + text)
-    offer = Export("Decision log", lambda progress: decision_log(project), command=["log"])
-    export_page(desk.window, desk.context, offer)
+
+    def offer(aliases: Aliases | None) -> Export:
+        return Export("Decision log", lambda _: decision_log(project, aliases), command=["log"], again=offer)
+
+    export_page(desk.window, desk.context, offer(None))
 
 
 def _lack(desk: Desk, title: str, text: str, page: str | None = "adjudicate") -> None:

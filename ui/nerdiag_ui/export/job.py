@@ -9,11 +9,11 @@ from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress
 from nerdiag.reports.model import Report
-from nerdiag.reports.privacy.aliases import Aliases, people_in
+from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag.reports.provenance import Input, Provenance
 from nerdiag.reports.writing import ExportOptions, write_report
 from nerdiag_ui.pages.page import Export
-from nerdiag_ui.shell.session import Results, Session
+from nerdiag_ui.shell.session import Session
 
 
 @dataclass(frozen=True)
@@ -52,19 +52,20 @@ class Job:
     def builder(self, choices: Choices) -> Callable[[Progress], Report]:
         """Ask on the UI thread, and call what it gives in the background."""
         offer, corpus = self._offer, self._session.corpus
-        again = offer.again if choices.anonymise else None
-        if again and corpus is not None:
-            self._anonymous = self._anonymous or again(Results(self._aliases.apply(corpus)), self._aliases)
+        if choices.anonymise:
+            if self._anonymous is None:
+                if corpus is not None:
+                    self._aliases.apply(corpus)  # Whoever is open may be named in an id or a path.
+                self._anonymous = offer.again(self._aliases) if offer.again else offer
             offer = self._anonymous
         build = offer.build if choices.filtered else offer.build_all or offer.build
-        return partial(self._report, build, choices.filtered, again is not None)
+        return partial(self._report, build, choices.filtered, choices.anonymise and bool(self._offer.again))
 
     def options(self, choices: Choices) -> ExportOptions:
         corpus = self._session.corpus
         return ExportOptions(
             sections=choices.sections,
-            anonymise=choices.anonymise,
-            renamed=(choices.anonymise and self._aliases.names) or None,
+            renamed=self._aliases.names if choices.anonymise else None,
             leave_out_text=choices.leave_out_text,
             documents=[document.id for document in corpus.documents] if corpus else (),
         )
@@ -78,13 +79,6 @@ class Job:
             provenance = replace(provenance, command=[*command, *target, *choices.flags()])
         return write_report(replace(report, provenance=provenance), path, self.options(choices))
 
-    def _people(self, report: Report) -> Sequence[str]:
-        """A report that cannot be made again may name anyone who is open, in a title or a path."""
-        corpus = self._session.corpus
-        if self._offer.again or corpus is None:
-            return report.annotators
-        return list(dict.fromkeys([*report.annotators, *people_in(corpus)]))
-
     def _report(
         self, build: Callable[[Progress], Report], filtered: bool, renamed: bool, progress: Progress
     ) -> Report:
@@ -96,7 +90,5 @@ class Job:
             provenance = Provenance(
                 own.inputs or cited.inputs, {**cited.settings, **own.settings}, own.command or cited.command
             )
-            self._built[filtered, renamed] = replace(
-                report, provenance=provenance, annotators=self._people(report)
-            )
+            self._built[filtered, renamed] = replace(report, provenance=provenance)
         return self._built[filtered, renamed]

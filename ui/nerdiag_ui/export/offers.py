@@ -55,7 +55,7 @@ def agreement_export(name: str, session: Session, results: Results, tried: Seque
         name,
         partial(build, results, None),
         command=command,
-        again=lambda renamed, aliases: Export(name, partial(build, renamed, aliases)),
+        again=lambda aliases: Export(name, partial(build, Results(aliases.apply(results.corpus)), aliases)),
     )
 
 
@@ -69,10 +69,10 @@ def disagreements_export(session: Session, results: Results, shown: Narrowed | N
         report = with_settings(disagreements_report(found, only.sites), **only.chosen)
         return replace(report, subtitle=f"{report.subtitle}. Only: {words}")
 
-    def again(renamed: Results, aliases: "Aliases") -> Export:
+    def again(aliases: "Aliases") -> Export:
         # Sites are numbered in text order, so the same numbers hold under any names.
         narrowed = shown and replace(shown, chosen=_renamed(shown.chosen, aliases))
-        return disagreements_export(session, renamed, narrowed)
+        return disagreements_export(session, Results(aliases.apply(results.corpus)), narrowed)
 
     whole = Export("Disagreements", partial(build, None, ""), command=["disagreements"], again=again)
     if shown is None:
@@ -105,7 +105,7 @@ def rounds_export(rounds: "Rounds", earlier: Sequence[str], session: Session) ->
     flags = session.options.to_flags() if session.options and not session.project else []
     command = ["nerdiag", "compare", *(word for side in sides for word in side), *flags]
     return Export(
-        "Rounds", partial(build, None), again=lambda _, aliases: Export("Rounds", partial(build, aliases))
+        "Rounds", partial(build, None), again=lambda aliases: Export("Rounds", partial(build, aliases))
     )
 
 
@@ -126,7 +126,7 @@ def card_export(result: "Audit", *, of_files: bool) -> Export:
 def suspects_export(result: "Suspects", flags: Sequence[str], *, of_files: bool) -> Export:
     from nerdiag.reports.content.suspects import suspects_report
 
-    def again(_: Results, aliases: "Aliases") -> Export:
+    def again(aliases: "Aliases") -> Export:
         return suspects_export(replace(result, corpus=aliases.apply(result.corpus)), flags, of_files=of_files)
 
     return Export(
@@ -157,7 +157,7 @@ def _audited(
         name,
         lambda progress: builder(result),
         command=command,
-        again=lambda _, aliases: Export(name, partial(anonymous, aliases)),
+        again=lambda aliases: Export(name, partial(anonymous, aliases)),
     )
 
 

@@ -53,8 +53,8 @@ class Export:
 
     `command` is the subcommand and its own flags that make the whole report; the open paths and the
     load flags are added. `filter_flags` narrow it to what is shown. Leave either empty where the command
-    line cannot say it. `again` offers the same from the results of the corpus under pseudonyms, which
-    makes anonymising exact; without it, names are replaced in the finished report.
+    line cannot say it. `again` offers the same under pseudonyms. Only a report that names nobody can
+    do without it.
     """
 
     name: str
@@ -64,7 +64,7 @@ class Export:
     _: KW_ONLY
     command: Sequence[str] = ()
     filter_flags: Sequence[str] = ()
-    again: Callable[[Results, "Aliases"], "Export"] | None = None
+    again: Callable[["Aliases"], "Export"] | None = None
     suffix: str = ""
     """The format to offer first, where it is not the one that was used last."""
 

@@ -70,9 +70,15 @@ class CurveTab(QWidget):
         self.changed.emit()
 
     def export(self) -> Export | None:
-        if (result := self.result) is None:
-            return None
-        return Export("learning curve", lambda _: curve_report(result), command=self._command)
+        def offer(result: LearningCurve) -> Export:
+            return Export(
+                "learning curve",
+                lambda _: curve_report(result),
+                command=self._command,
+                again=lambda aliases: offer(replace(result, layer=aliases[result.layer])),
+            )
+
+        return offer(self.result) if self.result else None
 
     def _run(self) -> None:
         corpus, layer, project = self._corpus, self.layer.value(), self._context.session.project

@@ -15,6 +15,7 @@ from nerdiag.forecasting.scores.audits import read_audit
 from nerdiag.forecasting.scores.result import Forecast
 from nerdiag.forecasting.scores.table import ResultsTable, read_tables, typed
 from nerdiag.reports.content.forecast import forecast_report
+from nerdiag.reports.privacy.results import renamed_forecast
 from nerdiag.reports.provenance import Input, Provenance
 from nerdiag_ui.pages.forecast.form import Form
 from nerdiag_ui.pages.forecast.outcome import Outcome
@@ -57,12 +58,14 @@ class ScoresTab(QWidget):
             self._load(lambda: ResultsTable(frame, (), ()), source)
 
     def export(self) -> Export | None:
-        result, cited = self.result, self._provenance
-        return (
-            Export("forecast", lambda _: replace(forecast_report(result), provenance=cited))
-            if result
-            else None
-        )
+        def offer(result: Forecast, cited: Provenance) -> Export:
+            return Export(
+                "forecast",
+                lambda _: replace(forecast_report(result), provenance=cited),
+                again=lambda aliases: offer(renamed_forecast(result, aliases), cited),
+            )
+
+        return offer(self.result, self._provenance) if self.result else None
 
     def _choose(self) -> None:
         if paths := ask_files(self, "Choose a table of results", "Tables (*.csv *.tsv *.txt *.xlsx)"):

@@ -17,6 +17,8 @@ from nerdiag.loading.options import LoadOptions
 from nerdiag.reports.content.evaluation import evaluation_report
 from nerdiag.reports.content.evaluation_suite import suite_report
 from nerdiag.reports.model import Report
+from nerdiag.reports.privacy.aliases import Aliases
+from nerdiag.reports.privacy.results import renamed_suite
 from nerdiag.reports.provenance import Input, Provenance
 from nerdiag_ui.opening.opener import DEMO_TITLE
 from nerdiag_ui.pages.models.adding import Adder, with_paths
@@ -221,18 +223,22 @@ class ModelsPage(Page[Suite]):
     def export(self) -> Export | None:
         if (suite := self.result) is None:
             return None
-        title, state, result = TABS[self._bar.currentIndex()].title, self.state(), self.evaluation
+        title, state = TABS[self._bar.currentIndex()].title, self.state()
         if isinstance(tab := self.tabs.get(title), TuplesTab):
             return tab.export()
-        people = self.session.corpus.names("annotator") if self.session.corpus else []
 
-        def build(progress: Progress) -> Report:
+        def build(aliases: Aliases | None, progress: Progress) -> Report:
+            shown, names = (renamed_suite(suite, aliases), aliases) if aliases else (suite, Aliases())
+            result = shown.evaluations[dataset := names[state["dataset"]]]
             if title == DatasetsTab.title:
-                report = suite_report(suite, state["group"])
+                report = suite_report(shown, state["group"])
             else:
-                comparison = result.compare(state["a"], state["b"]) if title == CompareTab.title else None
-                report = evaluation_report(result, state["dataset"], comparison, annotators=people)
+                compared = title == CompareTab.title
+                comparison = result.compare(names[state["a"]], names[state["b"]]) if compared else None
+                report = evaluation_report(result, dataset, comparison)
             inputs = [Input(origin.path, origin.sha256) for origin in dict.fromkeys(suite.origins)]
             return replace(report, provenance=Provenance(inputs, {"critical": list(result.critical)}))
 
-        return Export("Models", build)
+        return Export(
+            "Models", partial(build, None), again=lambda aliases: Export("Models", partial(build, aliases))
+        )

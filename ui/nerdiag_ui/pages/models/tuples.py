@@ -25,6 +25,7 @@ from nerdiag.reports.content.tuples import (
     tuples_sections,
 )
 from nerdiag.reports.model import Column, Report
+from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag.reports.provenance import Input
 from nerdiag_ui.pages.models.errors import DOCUMENT, show_place
 from nerdiag_ui.pages.models.tab import ModelTab
@@ -54,6 +55,7 @@ class _Scored:
     result: TaskEvaluation
     tables: dict[str, model.Table]
     mistakes: pd.DataFrame
+    choices: Mapping[str, Any]
 
 
 class TuplesTab(ModelTab):
@@ -184,14 +186,20 @@ class TuplesTab(ModelTab):
     def export(self) -> Export | None:
         if self.scored is None:
             return None
-        result, dataset = self.scored.result, self.dataset
+        scored, dataset, title = self.scored, self.dataset, "Links and boxes"
         inputs = [Input(origin.path, origin.sha256) for origin in dict.fromkeys(self.suite.origins)]
 
-        def build(progress: Progress) -> Report:
-            report = (grounded_report if result.task == "gmner" else tuples_report)(result, dataset)
+        def build(aliases: Aliases | None, progress: Progress) -> Report:
+            result, name = scored.result, dataset
+            if aliases:
+                result = _scored(aliases.apply(result.corpus), result.task, scored.choices, progress).result
+                name = aliases[dataset]
+            report = (grounded_report if result.task == "gmner" else tuples_report)(result, name)
             return replace(report, provenance=replace(report.provenance, inputs=inputs))
 
-        return Export("Links and boxes", build)
+        return Export(
+            title, partial(build, None), again=lambda aliases: Export(title, partial(build, aliases))
+        )
 
 
 def _scored(corpus: Corpus, task: Task, choices: Mapping[str, Any], progress: Progress) -> _Scored:
@@ -200,4 +208,4 @@ def _scored(corpus: Corpus, task: Task, choices: Mapping[str, Any], progress: Pr
     sections = grounded_sections(result) if task == "gmner" else tuples_sections(result)
     blocks = (block for section in sections for block in section.blocks)
     tables = {block.title: block for block in blocks if isinstance(block, model.Table)}
-    return _Scored(result, tables, titled(result.errors))
+    return _Scored(result, tables, titled(result.errors), choices)
