@@ -10,22 +10,22 @@ FAULTY = marked_up([*clean_lines(random.Random(1), 40), "Then [Oslo|PERSON] won"
 def test_a_finding_leads_to_its_place_and_its_fix(user):
     page = user.use(FAULTY, "audit")
     assert "checks pass" in page.conclusion.text()
-    titles = page.findings.checks.model.frame["title"].tolist()
-    user.click_cell(page.findings.checks.view, titles.index("Whitespace at edges"))
-    text = page.findings.locations.text
+    titles = page.tabs["Findings"].checks.model.frame["title"].tolist()
+    user.click_cell(page.tabs["Findings"].checks.view, titles.index("Whitespace at edges"))
+    text = page.tabs["Findings"].locations.text
     assert (text.text, text.highlighted) == ("So Ulm  froze", (3, 7))
     assert [(span.start, span.end) for span in text.lanes[-1].spans] == [(3, 6)]
-    user.click_cell(page.findings.checks.view, titles.index("Very long spans"))
+    user.click_cell(page.tabs["Findings"].checks.view, titles.index("Very long spans"))
     assert "Passed" in user.words()
-    assert not page.findings.fix.isVisible()
+    assert not page.tabs["Findings"].fix.isVisible()
 
 
 def test_an_inconsistent_string_leads_to_its_spans(user):
     page = user.use(FAULTY, "audit")
     user.click_tab("Statistics")
     assert "A flat BIO tagger would lose 0 of 82 spans" in user.words()
-    user.click_cell(page.statistics.strings.view, 0)
-    assert page.findings.locations.text.text == "Then Oslo won"
+    user.click_cell(page.tabs["Statistics"].strings.view, 0)
+    assert page.tabs["Findings"].locations.text.text == "Then Oslo won"
 
 
 def test_reviewing_a_sample_gives_the_accuracy_and_resumes(user):
@@ -33,8 +33,13 @@ def test_reviewing_a_sample_gives_the_accuracy_and_resumes(user):
     user.click_tab("Accuracy")
     user.press("Y", "Y", "N", "N", "U", "Y")
     assert "3 of 4 sentences right" in user.words()
+    metrics = user.click_tab("Metrics").tabs["Metrics"].table.model
+    user.click_tab("Accuracy")
+    user.press("Y")
+    user.click_tab("Metrics")
+    assert 0.8 in metrics.frame.iloc[1].tolist()
     page = user.use(FAULTY, "audit")
-    assert page.export().build(None).data["metrics"][1]["value"] == 0.75
+    assert page.export().build(None).data["metrics"][1]["value"] == 0.8
 
 
 def test_a_split_is_made_and_saved(user, choose, tmp_path):
@@ -51,8 +56,8 @@ def test_subwords_from_a_tokenizer_file(user, choose, tmp_path):
     user.click_tab("Subwords")
     choose(write_tokenizer(tmp_path / "tokenizer.json"))
     user.click("Choose a file…")
-    assert "##g" in page.subwords.pieces.model.frame["piece"].tolist()
-    assert page.subwords.broken.text.text == "Oslofjord"
+    assert "##g" in page.tabs["Subwords"].pieces.model.frame["piece"].tolist()
+    assert page.tabs["Subwords"].broken.text.text == "Oslofjord"
 
 
 def test_a_suspect_is_found_and_opens_in_the_queue(user, monkeypatch):
@@ -61,6 +66,7 @@ def test_a_suspect_is_found_and_opens_in_the_queue(user, monkeypatch):
     user.click_tab("Suspects")
     user.click("Find suspects")
     assert "Then Oslo won" in [
-        FAULTY.documents[FAULTY.document_index[at.document]].text for at in page.suspects.locations.items[:2]
+        FAULTY.documents[FAULTY.document_index[at.document]].text
+        for at in page.tabs["Suspects"].locations.items[:2]
     ]
     assert user.click("Fix in the queue") is not page

@@ -125,7 +125,7 @@ def test_filters_combine_and_clear_and_a_clicked_span_goes_to_its_site(user):
 
 
 def test_bars_cells_and_rows_lead_to_their_sites(user):
-    tab = user.use(small(), "agreement", tab="labels").tabs["labels"]
+    tab = user.use(small(), "agreement", tab="labels").tabs["Labels"]
     assert texts(user.click(tab.bars, dict(tab.bars.marks)["PER"].center().toPoint())) == ["Jon", "Kim"]
     user.press("Alt+Left")
     assert texts(user.click_cell(tab.confusion, 0, 1)) == ["Oslo Bank"]
@@ -171,7 +171,7 @@ def test_every_view_copes_with_no_disagreement(user, spans):
     page = user.visit("Agreement")
     for title in ("Labels", "Measures", "Annotators", "Documents", "Coverage", "What if", "Rounds"):
         user.click_tab(title)
-    assert [bool(tab.conclusion.text()) for tab in page.tabs.values()] == [True] * 8
+    assert [bool(tab.conclusion.text()) for tab in page.tabs.made.values()] == [True] * 8
     page = user.visit("Disagreements")
     assert page.conclusion.text() and not len(page.sites.table.shown_rows())
 
@@ -182,6 +182,16 @@ def test_coverage_says_who_finished_what(user):
     user.use(corpus, "agreement", tab="coverage")
     table = user.find("Who finished what").parent().model.frame
     assert table.to_numpy().tolist() == [["A", 3, 0, 0, 0, ""], ["B", 2, 0, 1, 1, "d3"]]
+    assert "1 to 2 annotators, most often 2. Agreement leaves out the 1 document" in user.words()
+    user.use(small(), "agreement", tab="coverage")
+    assert user.find("Who finished what").parent().model.columns[-1].heading == "Not read"
+
+
+def test_a_pair_that_met_once_is_not_named_the_best(user):
+    span = [(0, 3, "PER")]
+    layers = {"A": [span] * 5, "B": [span] * 4 + [[]], "C": [span] * 3 + [[]] * 2, "D": [span] + [None] * 4}
+    user.use(corpus_of([f"Ada {n}" for n in range(5)], **layers), "agreement")
+    assert "to 0.889 (A and B, on 5 documents) among pairs that share 5" in user.words()
 
 
 def test_notices_are_narrowed_to_one_kind(user):

@@ -293,3 +293,12 @@ def test_the_whole_demo_is_settled_by_keyboard_alone_into_the_reference_gold(jud
     assert [document.id for document in gold.documents] == [document.id for document in reference.documents]
     for doc in range(len(reference.documents)):
         assert spans_of(gold, "gold", doc) == spans_of(reference, reference.names()[0], doc)
+
+
+def test_the_tally_says_why_the_queue_is_longer_than_the_list_of_disputes(judge):
+    page = judge.start()
+    assert "undisputed" not in judge.words()
+    judge.press("[", "0")
+    page.show_view({})
+    assert page.conclusion.text() == "1 of 4 settled"
+    assert "3 disputes and 1 undisputed place" in judge.words()

@@ -71,6 +71,7 @@ def test_enter_applies_no_rule_that_goes_against_the_highlighted_version(judge):
     judge.type("SHIP")
     judge.press("Return", "R")
     assert judge.dialog.heading.text().startswith("No rule gives the highlighted version")
+    assert judge.dialog.sites.empty_text.startswith("Press a rule's number")
     judge.press("Return")
     assert judge.dialog and not judge.path.exists()
 

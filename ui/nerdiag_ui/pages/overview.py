@@ -9,16 +9,13 @@ from PySide6.QtWidgets import QApplication, QBoxLayout, QWidget
 
 from nerdiag.agreement.glossary import MEASURES
 from nerdiag.base.progress import Progress
-from nerdiag.base.wording import count, score
+from nerdiag.base.wording import count
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
 from nerdiag_ui.export.offers import agreement_export
 from nerdiag_ui.opening.offers import offers
-from nerdiag_ui.pages.analyses import (
-    KIND_MEANINGS,
-    disputes,
-    explained,
-    lack_of_annotators,
-)
+from nerdiag_ui.pages.analyses import KIND_MEANINGS, disputes, explained
+from nerdiag_ui.pages.figures import estimate_tile
+from nerdiag_ui.pages.needs import lack_of_annotators
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.project.desk import desk_of, with_manual_kinds
 from nerdiag_ui.shell.context import Context
@@ -35,7 +32,6 @@ from nerdiag_ui.widgets.parts import (
     row,
     scrolling,
     selectable,
-    tile,
     tooltip,
 )
 from nerdiag_ui.widgets.states import Need
@@ -135,12 +131,8 @@ class OverviewPage(Page["Overview"]):
         clear(self._figures)
         for name in _HEADLINES:
             term, found = MEASURES[name], result.agreement.measures[name]
-            detail = found.reason or (
-                "" if found.low is None else f"{score(found.low)} to {score(found.high)}"
-            )
-            tip = f"{term.tooltip}\n\nBelow the figure is its 95% interval."
             show = partial(self.context.go, "agreement", tab="pairs" if "pair" in name else "measures")
-            self._figures.addWidget(tile(term.title, score(found.value), detail, show, tip=tip), 1)
+            self._figures.addWidget(estimate_tile(term.title, found, term.tooltip, show), 1)
 
     def _finding_row(self, finding: "Finding") -> QWidget:
         words = column(

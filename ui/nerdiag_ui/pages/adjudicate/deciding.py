@@ -29,13 +29,8 @@ class Decider:
         navigator: Navigator,
         tell: Callable[[str, bool], None],
     ) -> None:
-        self._desk, self._bench, self._stage, self._navigator, self._tell = (
-            desk,
-            bench,
-            stage,
-            navigator,
-            tell,
-        )
+        self._desk, self._bench, self._stage, self._navigator = desk, bench, stage, navigator
+        self._tell = tell
 
     @property
     def _case(self) -> Case:

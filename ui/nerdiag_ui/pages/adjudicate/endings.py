@@ -1,39 +1,18 @@
-"""What the page says about a queue: how far it has come, and what to do when it is empty or done."""
+"""What to do when a queue is empty or done."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from nerdiag.adjudication.linking import open_link_places
-from nerdiag.adjudication.workbench import Status, Workbench
+from nerdiag.adjudication.workbench import Status
 from nerdiag.base.wording import count
-from nerdiag.corpus.arrays import Ints
 from nerdiag_ui.pages.adjudicate.filters import SAMPLE_SIZE
-from nerdiag_ui.pages.adjudicate.walk import Walk
 from nerdiag_ui.project.exporting import export_gold
 from nerdiag_ui.widgets.states import Need
 
 if TYPE_CHECKING:
     from nerdiag_ui.pages.adjudicate.page import AdjudicatePage
-
-
-def tally(status: Ints) -> str:
-    if not len(status):
-        return "Nothing to settle"
-    settled = int((status == Status.SETTLED).sum())
-    parts = [f"{'All' if settled == len(status) else f'{settled:,} of'} {len(status):,} settled"]
-    for state, words in ((Status.DEFERRED, "deferred"), (Status.CHANGED, "to look at again")):
-        if number := int((status == state).sum()):
-            parts.append(f"{number:,} {words}")
-    return ", ".join(parts)
-
-
-def beyond(bench: Workbench, walk: Walk) -> str:
-    """So that the count of a filtered queue is not taken for the project's."""
-    outside = int(
-        (bench.status != Status.SETTLED).sum() - (bench.status[walk.queue.sites] != Status.SETTLED).sum()
-    )
-    return f"{outside:,} more open outside this queue" if outside else ""
 
 
 def what_next(page: "AdjudicatePage") -> Need:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from nerdiag.adjudication.records import Step
 from nerdiag.adjudication.workbench import Status, Workbench
@@ -17,7 +17,7 @@ from nerdiag.disputes.analysis import Disagreements
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.deciding import Decider
 from nerdiag_ui.pages.adjudicate.editing import Editor
-from nerdiag_ui.pages.adjudicate.endings import beyond, tally, what_next, why_empty
+from nerdiag_ui.pages.adjudicate.endings import what_next, why_empty
 from nerdiag_ui.pages.adjudicate.filters import Filters
 from nerdiag_ui.pages.adjudicate.keys import REPEATING, Hints, Run, page_commands
 from nerdiag_ui.pages.adjudicate.links import LinkStage
@@ -25,6 +25,7 @@ from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.resuming import Bookmark
 from nerdiag_ui.pages.adjudicate.stage import Stage
 from nerdiag_ui.pages.adjudicate.suggesting import Suggester
+from nerdiag_ui.pages.adjudicate.tally import Tally
 from nerdiag_ui.pages.adjudicate.type_ahead import TypeAhead
 from nerdiag_ui.pages.adjudicate.walk import View
 from nerdiag_ui.pages.adjudicate.wholesale import Wholesale
@@ -75,10 +76,8 @@ class AdjudicatePage(Page[Loaded]):
 
     def _lay_out(self) -> None:
         self.told, self._nothing, self._right = Elided("", "muted"), EmptyState(), QStackedWidget()
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setFixedWidth(140)
-        self._bar.setAccessibleName("Settled")
-        self._rest = button("", partial(self.show_view, {}), "link", tip="Lift the filters")
+        self.content.removeWidget(self.conclusion)
+        self._tally = Tally(self.conclusion, partial(self.show_view, {}))
         self._blind = button(
             "Blind", self.toggle_blind, "chip", tip="Hide and shuffle the annotators' names (B)"
         )
@@ -91,22 +90,8 @@ class AdjudicatePage(Page[Loaded]):
         self._hints = Hints(self._commands, self._show_keys)
         self._right.addWidget(self.stage)
         self._right.addWidget(self._nothing)
-        self.conclusion.setWordWrap(False)
-        self.conclusion.setMinimumWidth(40)
-        self.content.removeWidget(self.conclusion)
         self.content.setSpacing(6)
-        self.content.addLayout(
-            row(
-                self.conclusion,
-                self._bar,
-                self._rest,
-                None,
-                self._rules,
-                self._bulk,
-                self._export,
-                gap=10,
-            )
-        )
+        self.content.addLayout(row((self._tally, 1), self._rules, self._bulk, self._export, gap=10))
         self.content.addLayout(row((self.filters, 99), None, self._links_chip, self._blind))
         self._sides = QStackedWidget()
         self._sides.addWidget(split("adjudicate", (self.navigator.list, 1), (self._right, 3)))
@@ -283,13 +268,10 @@ class AdjudicatePage(Page[Loaded]):
 
     def _show_progress(self) -> None:
         bench = self.bench()
-        status = self.links.status if self._on_links else self.navigator.walk.statuses(bench)
-        self.conclusion.setText(tally(status))
-        self._bar.setMaximum(max(len(status), 1))
-        self._bar.setValue(int((status == Status.SETTLED).sum()))
-        rest = "" if self._on_links else beyond(bench, self.navigator.walk)
-        self._rest.setText(rest)
-        self._rest.setVisible(bool(rest))
+        if self._on_links:
+            self._tally.show_links(self.links.status)
+        else:
+            self._tally.show_walk(bench, self.navigator.walk)
         rules = len(bench.ledger.rules)
         self._rules.setText(f"{count(rules, 'rule')}…" if rules else "Rules…")
         done = not len(bench.open_sites) and (self.links.status == Status.SETTLED).all()

@@ -20,6 +20,12 @@ from nerdiag_ui.widgets.parts import button, label
 
 _ANSWERS_SHOWN = 4
 _TABS = ("Settles", "Undisputed spans that break it", "Decided otherwise")
+_IF_EMPTY = (
+    "It settles no open site.",
+    "No unanimous or singly annotated span breaks it.",
+    "No earlier decision says otherwise.",
+)
+_UNCHOSEN = "Press a rule's number to see what it would change."
 
 
 class RuleDialog(Sheet):
@@ -37,9 +43,9 @@ class RuleDialog(Sheet):
         self._preview: Preview | None = None
         self.answers = Rows("Rules to choose from")
         self.answers.fit(min(len(answers), _ANSWERS_SHOWN))
-        self.sites = Changes(_TABS[0], bench, "It settles no open site.")
-        self.breaches = Changes(_TABS[1], bench, "No unanimous or singly annotated span breaks it.")
-        self.kept = Changes(_TABS[2], bench, "No earlier decision says otherwise.", tickable=False)
+        self.sites = Changes(_TABS[0], bench, "")
+        self.breaches = Changes(_TABS[1], bench, "")
+        self.kept = Changes(_TABS[2], bench, "", tickable=False)
         self.tabs, self.fix = QTabWidget(), QCheckBox()
         for title, changes in zip(_TABS, (self.sites, self.breaches, self.kept), strict=True):
             self.tabs.addTab(changes, title)
@@ -83,6 +89,7 @@ class RuleDialog(Sheet):
         self._preview = preview
         lists = (preview.changes, preview.breaches, preview.kept) if preview else ((), (), ())
         for index, changes in enumerate((self.sites, self.breaches, self.kept)):
+            changes.empty_text = _IF_EMPTY[index] if preview else _UNCHOSEN * (self.answers.current < 0)
             changes.list_changes(lists[index])
             self.tabs.setTabText(index, _TABS[index] + f" ({len(lists[index]):,})" * bool(preview))
         if preview:

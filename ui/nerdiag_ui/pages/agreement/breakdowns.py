@@ -13,6 +13,7 @@ from nerdiag_ui.widgets.matrix import Matrix
 from nerdiag_ui.widgets.parts import Choice, button, card, row, tooltip
 
 _PAIR_MEASURES = ("f1_exact", "f1_overlap", "f1_untyped", "cohen_kappa")
+_TELLING_DOCUMENTS = 5
 
 
 class PairsTab(Tab):
@@ -31,19 +32,7 @@ class PairsTab(Tab):
         self.arrange(card("Each pair", self.matrix, note=note, corner=self._measure), self._table, None)
 
     def fill(self, shown: Shown) -> None:
-        pairs = shown.agreement.pairs.dropna(subset="f1_exact").sort_values("f1_exact", kind="stable")
-        described = [
-            f"{score(pair.f1_exact)} ({pair.a} and {pair.b}, on {count(pair.documents, 'document')})"
-            for pair in pairs.iloc[[0, -1] if len(pairs) > 1 else slice(None)].itertuples()
-        ]
-        mean = score(shown.agreement.measures["f1_exact_pair_mean"].value)
-        self.conclusion.setText(
-            f"Exact F1 runs from {' to '.join(described)}. The mean over {len(pairs):,} pairs is {mean}."
-            if len(described) > 1
-            else f"Exact F1 is {described[0]}."
-            if described
-            else "No pair has marked anything in the text that it shares."
-        )
+        self.conclusion.setText(_pair_conclusion(shown))
         self._fill_matrix()
         show_table(self._table, shown.report)
 
@@ -125,6 +114,26 @@ class LabelsTab(Tab):
         self.context.go(
             "disagreements", **({"label": other} if a == b else {"label_pair": (names[a], other)})
         )
+
+
+def _pair_conclusion(shown: Shown) -> str:
+    pairs = shown.agreement.pairs.dropna(subset="f1_exact").sort_values("f1_exact", kind="stable")
+    if pairs.empty:
+        return "No pair has marked anything in the text that it shares."
+    # In a crowd, the extremes would always be pairs that met on one short document.
+    telling = pairs[pairs["documents"] >= _TELLING_DOCUMENTS]
+    ranged = telling if len(telling) > 1 else pairs
+    lowest, highest = (
+        f"{score(pair.f1_exact)} ({pair.a} and {pair.b}, on {count(pair.documents, 'document')})"
+        for pair in ranged.iloc[[0, -1]].itertuples()
+    )
+    if len(pairs) == 1:
+        return f"Exact F1 is {lowest}."
+    among = f" among pairs that share {_TELLING_DOCUMENTS} documents or more" * (len(ranged) < len(pairs))
+    mean = score(shown.agreement.measures["f1_exact_pair_mean"].value)
+    return (
+        f"Exact F1 runs from {lowest} to {highest}{among}. The mean over all {len(pairs):,} pairs is {mean}."
+    )
 
 
 def _label_conclusion(shown: Shown) -> str:

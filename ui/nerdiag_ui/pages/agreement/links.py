@@ -3,10 +3,10 @@
 from functools import partial
 
 from nerdiag.agreement.links import LINK_MEASURES
-from nerdiag.base.wording import score
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
+from nerdiag_ui.pages.figures import estimate_tile
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.widgets.parts import clear, row, tile
+from nerdiag_ui.widgets.parts import clear, row
 
 
 class LinksTab(Tab):
@@ -26,8 +26,5 @@ class LinksTab(Tab):
         evidence = partial(self.context.go, "disagreements", tab="links")
         for name, found in shown.agreement.links.measures.items() if shown.agreement.links else ():
             title, meaning = LINK_MEASURES[name]
-            detail = found.reason or (
-                "" if found.low is None else f"95%: {score(found.low)} to {score(found.high)}"
-            )
-            self._tiles.addWidget(tile(title, score(found.value), detail, evidence, tip=meaning), 1)
+            self._tiles.addWidget(estimate_tile(title, found, meaning, evidence), 1)
         show_table(self.pairs, shown.report)

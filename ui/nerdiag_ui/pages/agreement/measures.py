@@ -11,6 +11,7 @@ from nerdiag.base.wording import count, score
 from nerdiag.diagnosis.precision import DEFAULT_WIDTH, documents_needed
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.pages.analyses import explained_with_gamma
+from nerdiag_ui.pages.figures import interval_of
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.bars import IntervalBar
@@ -71,7 +72,7 @@ class MeasuresTab(Tab):
     def _row(self, name: str, found: Estimate) -> QWidget:
         term, letter = MEASURES[name], self.fontMetrics().horizontalAdvance("0")
         title, value = label(term.title), label(score(found.value), "strong")
-        interval = label("" if found.low is None else f"{score(found.low)} to {score(found.high)}", "muted")
+        interval = label(interval_of(found), "muted")
         for cell, letters in ((title, 30), (value, 7), (interval, 15)):
             cell.setFixedWidth(letter * letters)
         for cell in (value, interval):

@@ -1,10 +1,11 @@
 """Agreement by annotator and by document, and who read what."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from nerdiag.base.wording import count, listing
+from nerdiag.base.wording import count
 from nerdiag.reports.model import Column, Table
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.shell.context import Context
@@ -43,7 +44,9 @@ class AnnotatorsTab(Tab):
         section = next(section for section in shown.report.sections if section.key == "annotators")
         for block in section.blocks:
             if isinstance(block, Table):
-                table = self.linked_table(block.title, _sites_of_person, fit_rows=8, titled=True)
+                table = self.linked_table(
+                    block.title, _sites_of_person, fit_rows=8, titled=True, stretch="habits"
+                )
                 self._tables.addWidget(table)
                 show_table(table, shown.report)
 
@@ -64,7 +67,7 @@ class DocumentsTab(Tab):
     def fill(self, shown: Shown) -> None:
         scores = shown.agreement.documents["f1_exact"]
         self.conclusion.setText(
-            f"Of {count(len(scores), 'shared document')}, {int((scores == 1).sum()):,} have full agreement. "
+            f"Agreement is full on {int((scores == 1).sum()):,} of {count(len(scores), 'shared document')}. "
             "Those with the most differences come first; click one to read it."
         )
         show_table(self._table, shown.report)
@@ -83,9 +86,18 @@ class CoverageTab(Tab):
 
     def fill(self, shown: Shown) -> None:
         coverage = shown.overview.coverage
-        depths = [f"{n:,} by {people or 'nobody'}" for people, n in coverage.depth.items()]
-        read = f"Documents, by how many annotators read them: {listing(depths, 12)}."
         connected = "Everyone can be compared with everyone, if only through colleagues."
-        self.conclusion.setText(f"{coverage.warning or connected}\n{read}")
-        self.table.set_frame(coverage.by_annotator(), _PROGRESS)
+        self.conclusion.setText(f"{coverage.warning or connected}\n{_readers(coverage.depth)}")
+        progress = coverage.by_annotator()
+        self.table.set_frame(progress, _PROGRESS if progress["first_unread"].any() else _PROGRESS[:-1])
         self._strips.set_shares(coverage.matrix(_GRID_COLUMNS))
+
+
+def _readers(depth: Mapping[int, int]) -> str:
+    """`depth` gives the number of documents for each number of readers."""
+    fewest, most, usual = min(depth), max(depth), max(depth, key=depth.__getitem__)
+    if fewest == most:
+        return f"Every document was read by {count(most, 'annotator')}."
+    alone = depth.get(0, 0) + depth.get(1, 0)
+    unmeasured = f" Agreement leaves out the {count(alone, 'document')} with fewer than two." * bool(alone)
+    return f"A document has {fewest} to {most} annotators, most often {usual}.{unmeasured}"

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 
 import pandas as pd
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from nerdiag.agreement.result import Agreement
@@ -30,9 +29,10 @@ class Shown:
 
 
 class Tab(QWidget):
-    """It is filled when it first comes into view, and opens with its `conclusion`."""
+    """It opens with its `conclusion`."""
 
     title: ClassVar[str]
+    shown: Shown
     outdated = Signal()
     """A fuller result is ready, which the page should show."""
 
@@ -40,26 +40,9 @@ class Tab(QWidget):
         super().__init__()
         self.context = context
         self.conclusion = selectable(label(wrap=True))
-        self._shown: Shown | None = None
-        self._filled = False
-
-    @property
-    def shown(self) -> Shown:
-        assert self._shown is not None
-        return self._shown
 
     def fill(self, shown: Shown) -> None:
         raise NotImplementedError
-
-    def offer(self, shown: Shown) -> None:
-        self._shown, self._filled = shown, self.isVisible()
-        if self._filled:
-            self.fill(shown)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self._shown and not self._filled:
-            self._filled = True
-            self.fill(self._shown)
 
     def arrange(self, *items: Item) -> None:
         body = column(self.conclusion, *items)

@@ -1,6 +1,6 @@
 """The nine dataset metrics, and how the eight attributes are distributed in each split."""
 
-from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -14,13 +14,14 @@ from nerdiag_ui.widgets.table import Table
 
 
 class MetricsTab(QWidget):
-    def __init__(self, context: Context, review: Callable[[], None]) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
         self._tasks = context.tasks
         self.table = Table(context.tasks, "Dataset metrics", stretch="definition", tools=False, fit_rows=9)
         self._note = label("", "caption", wrap=True)
         self._charts = QGridLayout()
         self._charts.setSpacing(GAP)
+        review = partial(context.go, "audit", tab="Accuracy")
         metrics = card(
             "Dataset metrics", self._note, self.table, corner=button("Review a sample", review, "link")
         )
@@ -28,15 +29,12 @@ class MetricsTab(QWidget):
         self.setContentsMargins(0, 12, 0, 0)
 
     def present(self, audit: Audit) -> None:
-        self.show_metrics(audit)
+        table = metrics_table(audit)
+        self._note.setText(f"Measured on {audit.main.name}. {table.note}")
+        self.table.set_frame(table.frame, [*table.columns, Column("definition", "Definition")])
         clear(self._charts)
         for number, chart in enumerate(attribute_charts(audit)):
             view = ChartView(self._tasks, clickable=False)
             view.set_chart(chart)
             name, _, meaning = chart.title.partition(": ")
             self._charts.addWidget(card(name, view, None, note=meaning), *divmod(number, 2))
-
-    def show_metrics(self, audit: Audit) -> None:
-        table = metrics_table(audit)
-        self._note.setText(f"Measured on {audit.main.name}. {table.note}")
-        self.table.set_frame(table.frame, [*table.columns, Column("definition", "Definition")])

@@ -1,6 +1,7 @@
 """Judging a random sample of sentences, which gives the dataset's accuracy."""
 
-from PySide6.QtCore import Signal
+from collections.abc import Callable
+
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -9,19 +10,28 @@ from nerdiag.checks.dataset import Location
 from nerdiag.checks.measures.accuracy import Accuracy, review_key, review_sample
 from nerdiag.checks.result import Audit
 from nerdiag_ui.pages.audit.locations import show_location
-from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.widgets.parts import button, column, label, row
 from nerdiag_ui.widgets.text_view.view import TextView
 
 
-class ReviewTab(QWidget):
+def with_kept_verdicts(audit: Audit) -> Audit:
+    return audit.with_verdicts(_kept(_key(audit, review_sample(audit.main))))
+
+
+def _key(audit: Audit, sample: list[Location]) -> str:
     """Verdicts are kept in the user's settings under a digest of the sample, so the same data resumes."""
+    return f"review/{review_key(audit.main, sample)}"
 
-    judged = Signal(list)
 
-    def __init__(self, context: Context) -> None:
+def _kept(key: str) -> list[bool]:
+    return [mark == "y" for mark in str(settings().value(key, ""))]
+
+
+class ReviewTab(QWidget):
+    def __init__(self, judged: Callable[[list[bool]], None]) -> None:
         super().__init__()
+        self._judged = judged
         self._audit: Audit | None = None
         self.sample: list[Location] = []
         self.verdicts: list[bool] = []
@@ -44,8 +54,8 @@ class ReviewTab(QWidget):
 
     def present(self, audit: Audit) -> None:
         self._audit, self.sample = audit, review_sample(audit.main)
-        self._key = f"review/{review_key(audit.main, self.sample)}"
-        self._judge([mark == "y" for mark in str(settings().value(self._key, ""))])
+        self._key = _key(audit, self.sample)
+        self._judge(_kept(self._key))
 
     def _judge(self, verdicts: list[bool]) -> None:
         if self._audit is None:
@@ -67,4 +77,4 @@ class ReviewTab(QWidget):
         self.wrong.setEnabled(bool(waiting))
         self.back.setEnabled(bool(verdicts))
         show_location(self.text, self._audit.corpus, waiting[0] if waiting else None)
-        self.judged.emit(verdicts)
+        self._judged(verdicts)

@@ -1,7 +1,5 @@
 """Sizes, labels, lengths, nesting and label consistency of each layer."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QWidget
 
 from nerdiag.base.wording import count, score
@@ -14,7 +12,7 @@ from nerdiag_ui.widgets.table import Table
 
 
 class StatisticsTab(QWidget):
-    def __init__(self, context: Context, show_finding: Callable[..., None]) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
         tasks = context.tasks
         self._audit: Audit | None = None
@@ -29,7 +27,9 @@ class StatisticsTab(QWidget):
         self.strings = Table(tasks, "Strings with several labels", links=True, fit_rows=10)
         self.strings.view.empty_text = "Every string has one label."
         self.strings.activated.connect(
-            lambda at: show_finding(check="several-labels", search=self.strings.model.frame["text"].iloc[at])
+            lambda at: context.go(
+                "audit", check="several-labels", search=self.strings.model.frame["text"].iloc[at]
+            )
         )
         self._nesting_card = card(
             "Which label nests in which", self.nesting, note="Arrows lead from the inner label to the outer."

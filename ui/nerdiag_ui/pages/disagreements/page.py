@@ -1,0 +1,103 @@
+"""The Disagreements page's frame: its tabs, keys and export.
+
+`go("disagreements", ...)` takes the arguments of `Disagreements.select`, a `site` to start on, or
+`tab="patterns"` with the id of a `question`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QTabWidget
+
+from nerdiag.base.progress import Progress
+from nerdiag.disputes.analysis import Disagreements
+from nerdiag.reports.content.links import link_conclusion, link_site_table
+from nerdiag_ui.export.offers import Narrowed, disagreements_export
+from nerdiag_ui.pages.analyses import disputes
+from nerdiag_ui.pages.disagreements.patterns import PatternsTab
+from nerdiag_ui.pages.disagreements.sites import SitesTab
+from nerdiag_ui.pages.needs import lack_of_annotators
+from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.project.desk import desk_of, with_manual_kinds
+from nerdiag_ui.shell.commands import Command
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.link_browser import LinkBrowser
+from nerdiag_ui.widgets.states import Need
+
+_MENU = "&Disagreements"
+_TABS = ("sites", "patterns", "links")
+
+
+class DisagreementsPage(Page[Disagreements]):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.sites, self.patterns = SitesTab(context), PatternsTab(context)
+        self._bar = QTabWidget()
+        self._bar.addTab(self.sites, "")
+        self._bar.addTab(self.patterns, "")
+        self.links = LinkBrowser(context.tasks)
+        self._bar.addTab(self.links, "")
+        desk_of(context).kinds_changed.connect(self.invalidate)
+        self.content.setSpacing(6)
+        self.content.addWidget(self._bar, 1)
+
+    def need(self) -> Need | None:
+        return lack_of_annotators(self, self.context)
+
+    def work(self) -> Callable[[Progress], Disagreements]:
+        find = partial(self.results.get, disputes)
+
+        def load(progress: Progress) -> Disagreements:
+            found = with_manual_kinds(self.session, find(progress))
+            found.links  # noqa: B018 - worked out here, off the UI thread
+            return found
+
+        return load
+
+    def present(self, result: Disagreements) -> None:
+        self.conclusion.setText(result.conclusion.partition(". ")[0].rstrip(".") + ".")
+        self._bar.setTabText(0, f"Sites ({len(result.sites):,})")
+        self._bar.setTabText(1, f"Questions for the guideline ({len(result.ranked):,})")
+        self.sites.fill(result, self.results.corpus)
+        self.patterns.fill(result)
+        self._bar.setTabText(2, f"Links and boxes ({len(result.links.sites):,})")
+        self._bar.setTabVisible(2, bool(result.links.undisputed))
+        self.links.fill(result.links, link_site_table(result.links))
+        if result.links.sites:
+            self.conclusion.setText(f"{self.conclusion.text()} {link_conclusion(result.links)}")
+
+    def state(self) -> Mapping[str, Any]:
+        tab = _TABS[self._bar.currentIndex()]
+        site = self.sites.table.current_row()
+        return {"tab": tab, "question": self.patterns.current_id(), "site": site, **self.sites.filters.chosen}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        tab = _TABS.index(state.get("tab", "sites"))
+        self._bar.setCurrentIndex(tab)
+        self.patterns.select(state.get("question"))
+        self.sites.show_sites(state, state.get("site", -1))
+        (self.sites.table.view, self.patterns.questions, self.links.table.view)[tab].setFocus()
+
+    def commands(self) -> Sequence[Command]:
+        return [
+            Command("&Next", partial(self._step, 1), ["J"], _MENU),
+            Command("&Previous", partial(self._step, -1), ["K"], _MENU),
+            Command("&Find in the disputed text", self._find, ["Ctrl+F", "/"], _MENU, starts_group=True),
+            Command("&Clear the filters", self.sites.filters.reset, ["Esc"], _MENU),
+        ]
+
+    def export(self) -> Export:
+        filters, on_sites = self.sites.filters, self._bar.currentWidget() is self.sites
+        if not (on_sites and filters.in_words()):
+            return disagreements_export(self.session, self.results)
+        shown = Narrowed(dict(filters.chosen), filters.in_words, self.sites.table.shown_rows())
+        return disagreements_export(self.session, self.results, shown)
+
+    def _step(self, by: int) -> None:
+        (self.sites.table, self.patterns, self.links.table)[self._bar.currentIndex()].step(by)
+
+    def _find(self) -> None:
+        self._bar.setCurrentWidget(self.sites)
+        self.sites.filters.search.setFocus()
+        self.sites.filters.search.selectAll()
