@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,8 +13,8 @@ from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import count, listing, score
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.json_form import span_to_json
 from nerdiag.disputes.links import LinkSites, find_link_sites
+from nerdiag.disputes.listing import site_columns, sites_to_json
 from nerdiag.disputes.mentions import NOTHING, Mentions, Seats
 from nerdiag.disputes.patterns.pattern import Pattern
 from nerdiag.disputes.patterns.pooled_f1 import PooledF1
@@ -170,24 +169,13 @@ class Disagreements:
     def to_json(self, sites: Ints | None = None) -> dict[str, Any]:
         """With `sites`, only those are listed and counted, with the patterns that they belong to."""
         numbers = np.arange(len(self.grouping)) if sites is None else sites
-        versions = self.grouping.all_versions() if sites is None else map(self.grouping.versions, sites)
-        keys = ["document", "start", "end", "text", "kind", "surface", "detail", "pattern"]
-        table, listed = self.sites.iloc[numbers], []
-        columns = zip(*(table[key].tolist() for key in [*keys, "differences", "words"]), strict=True)
-        for number, (*values, differences, words), given in zip(
-            numbers.tolist(), columns, versions, strict=True
-        ):
-            text = self.grouping.text_of(number)
-            spans = {name: [span_to_json(span, text) for span in version] for name, version in given.items()}
-            entry = {"site": number, **dict(zip(keys, values, strict=True))}
-            listed.append(entry | {"differences": list(differences), "words": list(words), "spans": spans})
         return {
             "annotators": self.grouping.corpus.names(),
             "counts": self.count_by("kind", sites),
             "surfaces": self.count_by("surface", sites),
             "unanimous": self.unanimous,
             "f1_exact": self.f1_exact,
-            "sites": listed,
+            "sites": sites_to_json(self.grouping, self.sites, numbers),
             "patterns": [pattern.to_json() for pattern in self.patterns_in(sites)],
             **({"links": self.links.to_json()} if self.links.undisputed and sites is None else {}),
             "notices": [notice.to_json() for notice in self.notices],
@@ -255,7 +243,7 @@ def disagreements(corpus: Corpus, *, progress: Progress = silent) -> Disagreemen
     f1 = PooledF1.of(mentions)
     ranked = find_patterns(mentions, f1, portion(progress, 0.25, 0.95)) if len(sites) else ()
     progress("Listing sites", 0.95)
-    table = pd.DataFrame(_site_columns(sites, surfaces, ranked), dtype=object).astype(
+    table = pd.DataFrame(site_columns(sites, surfaces, ranked), dtype=object).astype(
         {"start": int, "end": int}
     )
     patterns = _pattern_table(ranked)
@@ -267,36 +255,6 @@ def _pattern_table(ranked: Collection[Pattern]) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame([pattern.to_json() for pattern in ranked], columns=_PATTERN_COLUMNS)
-
-
-def _site_columns(sites: Sites, surfaces: Surfaces, ranked: Collection[Pattern]) -> Mapping[str, Any]:
-    corpus = sites.corpus
-    docs, starts, ends = sites.doc.tolist(), sites.start.tolist(), sites.end.tolist()
-    owners: list[Pattern | None] = [None] * len(sites)
-    for pattern in ranked:
-        for site in pattern.sites.tolist():
-            owners[site] = pattern
-    surface = [SURFACES[code] for code in surfaces.surface.tolist()]
-    combinations = [tuple(name for bit, name in enumerate(SURFACES) if code >> bit & 1) for code in range(8)]
-    labels, bounds = corpus.spans.label[sites.rows].tolist(), sites.bounds.tolist()
-    return {
-        "document": [corpus.documents[doc].id for doc in docs],
-        "start": starts,
-        "end": ends,
-        "text": [corpus.documents[doc].text[a:b] for doc, a, b in zip(docs, starts, ends, strict=True)],
-        "kind": ["schema" if owner else name for owner, name in zip(owners, surface, strict=True)],
-        "surface": surface,
-        "differences": [combinations[code] for code in (surfaces.shows @ np.array([1, 2, 4])).tolist()],
-        "detail": surfaces.detail,
-        "words": surfaces.words,
-        "labels": [
-            tuple(corpus.labels[code] for code in sorted(set(labels[first:stop])))
-            for first, stop in pairwise(bounds)
-        ],
-        "pattern": [owner and owner.id for owner in owners],
-        "reason": [owner and owner.reason for owner in owners],
-        "evidence": [owner and owner.evidence for owner in owners],
-    }
 
 
 def _coverage_notices(sites: Sites) -> tuple[Notice, ...]:

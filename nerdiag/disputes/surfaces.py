@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from nerdiag.corpus.arrays import Ints, Mask, pairs_within
 from nerdiag.corpus.span import Span
+from nerdiag.disputes.answers.applying import gaps
 from nerdiag.disputes.mentions import NOTHING, Mentions, best_of, tally
 from nerdiag.disputes.sites import Sites
 
@@ -97,7 +98,7 @@ def describe_boundary(
     edges = sorted(edge for edge, times in switches.items() if times % 2)
     stakes = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     words = tuple(stake.strip() for stake in stakes if stake.strip())
-    if any(len(span.fragments) > 1 for span in (*first, *second)) and _gaps(first) != _gaps(second):
+    if gaps(first, within_spans=True) != gaps(second, within_spans=True):
         return "fragments", words
     if len(first) != len(second):
         return "split or merge", words
@@ -106,12 +107,6 @@ def describe_boundary(
     left = any(x.start != y.start for x, y in zip(first, second, strict=True))
     right = any(x.end != y.end for x, y in zip(first, second, strict=True))
     return "both edges" if left and right else "left edge" if left else "right edge", words
-
-
-def _gaps(version: Sequence[Span]) -> list[tuple[int, int]]:
-    return [
-        (a[1], b[0]) for span in version for a, b in zip(span.fragments, span.fragments[1:], strict=False)
-    ]
 
 
 def count_span_pairs(sites: Sites, numbers: Ints, a: str, b: str) -> dict[str, int]:

@@ -14,7 +14,7 @@ from nerdiag.disputes.links import LinkSite, has_regions
 
 
 class GoldLinks:
-    """Puts links and regions on gold's spans. An open dispute goes to the majority with `vote`, or to nothing."""
+    """Puts links and regions on gold's spans. Open disputes go to the majority with `vote`, else out."""
 
     def __init__(self, bench: Workbench, *, vote: bool) -> None:
         self._bench = bench

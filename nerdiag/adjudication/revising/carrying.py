@@ -166,7 +166,7 @@ class _Bridge:
         return landed
 
     def _reworded(self, place: Place, decision: Decision) -> bool:
-        """Whether an edit of the text, now or earlier, has deleted or respelled words that were decided on."""
+        """Whether an edit of the text, now or earlier, has deleted or respelled the decided words."""
         document, inputs = place.document, self.bench.inputs
         # A decision does not record why it is marked. If the annotators' spans give no cause, the text did.
         if decision.changed and _pooled(inputs.versions(place)) == _pooled(decision.inputs):

@@ -93,7 +93,7 @@ class Answer:
         return frozenset(filter(None, [self.label, *(condition.label for condition in self.conditions)]))
 
     def relabelled(self, mapping: Mapping[str, str | None]) -> "Answer | None":
-        """This answer after labels were renamed, merged or (None) dropped. None if it has nothing left to say."""
+        """This answer after labels were renamed, merged or (None) dropped. None if nothing is left of it."""
         if self.labels.isdisjoint(mapping):
             return self
         dropped = {old for old, new in mapping.items() if new is None}

@@ -164,7 +164,7 @@ def _past(text: str, place: int, step: int, phrase: str) -> int | None:
     return None if apart or wordforms.inside_word(text, far) else far
 
 
-def gaps(version: Version, *, within_spans: bool) -> list[Fragment]:
+def gaps(version: Sequence[Span], *, within_spans: bool) -> list[Fragment]:
     """The text between a version's spans, or between the fragments of each."""
     if within_spans:
         return [(a[1], b[0]) for span in version for a, b in pairwise(span.fragments)]

@@ -58,7 +58,7 @@ class Dissents:
 class Candidates:
     """One row for each hypothesis; its `disputes` dissents follow those of the rows before it in `members`.
 
-    `other` is the second label of a pair. `exposure` has two columns, one for each account of where slips
+    `other` is the second label of a pair. `exposure` has a column for each account of where slips
     fall: how much of the annotator's `total` exposure meets the condition. `strays` is how many of the
     disputes stray spans on ordinary words would explain.
     """
@@ -126,7 +126,7 @@ def _candidates(
         dissents, feature, weights, np.tile(who, 2), np.tile(value, 2), np.concatenate((label, other))
     )
     counts, of_other = counts[: len(who)], counts[len(who) :]
-    opportunities, exposure, stray = counts[:, 0], counts[:, 1:] * feature.chance, np.zeros(len(who))
+    opportunities, exposure, stray = counts[:, 0], counts[:, -2:] * feature.chance, np.zeros(len(who))
     share = np.bincount(aspect.mentions.label, minlength=len(aspect.mentions.sites.corpus.labels))
     share = share / share.sum()
     if aspect.name == "label":
@@ -155,7 +155,7 @@ def _candidates(
         size[first],
         np.maximum(opportunities, size[first]),
         exposure,
-        (dissents.presence @ weights[:, 1:])[who],
+        (dissents.presence @ weights[:, -2:])[who],
         stray,
         member[enough[np.argsort(group[enough], kind="stable")]],
     )
@@ -188,8 +188,11 @@ def _chance_of(wrong: Ints, right: Ints, share: Floats) -> Floats:
 def _slip_weights(aspect: Aspect, source: Features) -> Floats:
     """For each mention: 1, and whether it can suffer each of two kinds of slip.
 
-    An edge can overshoot where a word stands beside it, and fall short where the mention has several.
+    An edge can overshoot where a word stands beside it, and fall short where the mention has several. Any
+    mention can be skipped or mislabelled, so there the first column does for all three.
     """
+    if aspect.name in ("marking", "label"):
+        return np.ones((len(aspect.mentions), 1))
     weights = np.ones((len(aspect.mentions), 3))
     if aspect.name in ("left", "right"):
         first, stop = source.extent
@@ -199,7 +202,7 @@ def _slip_weights(aspect: Aspect, source: Features) -> Floats:
             else source.words.neighbour(stop - 1, 1)
         )
         weights[:, 1], weights[:, 2] = (beside > 0) | aspect.disputed, source.divisible
-    elif aspect.name in ("split", "fragments"):
+    else:
         weights[:, 1:] = (source.divisible | aspect.disputed)[:, None]
     return weights
 

@@ -37,7 +37,8 @@ class Draft:
 
 def stances_of(names: Sequence[str], layer: Ints, first_side: Mask) -> tuple[Stance, ...]:
     """From the keenest on the first side to the keenest on the second. Few cases count as lukewarm."""
-    first, second = (np.bincount(layer[side], minlength=len(names)) for side in (first_side, ~first_side))
+    first = np.bincount(layer[first_side], minlength=len(names))
+    second = np.bincount(layer, minlength=len(names)) - first
     stances = [
         Stance(*row) for row in zip(names, first.tolist(), second.tolist(), strict=True) if any(row[1:])
     ]

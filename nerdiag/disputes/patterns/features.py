@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_starts
+from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_starts, sort_order
 from nerdiag.disputes import wordforms
 from nerdiag.disputes.answers.answer import ANY
 from nerdiag.disputes.answers.applying import gaps
@@ -31,7 +31,8 @@ class Feature:
     `side` is what annotators chose there if they agreed, and `of_dispute` the code of each dispute.
     `any_label` allows a condition that names no label. `chance` is the share of slips that would meet the
     condition, where it is a kind of slip and not a kind of place. `unmarked` counts, by shape and value,
-    the words that nobody marked, and `skipped` is (code, start, end) for the unmarked occurrences of strings.
+    the words that nobody marked, and `skipped` is (code, start, end) for the unmarked occurrences of strings,
+    in text order.
     """
 
     name: str
@@ -155,7 +156,8 @@ class Features:
         openers = set(map(wordforms.first_word, phrases))
         word = words.unmarked[np.array([value in openers for value in folded])[word_code[words.unmarked]]]
         index, phrase, end = words.find(phrases, words.start[word], 1)
-        whole = ~words.inside_word(end)
+        order = sort_order(index, end)
+        whole = order[~words.inside_word(end[order])]
         return word[index[whole]], np.array(codes, dtype=np.int64)[phrase[whole]], end[whole]
 
     def _edges(self, aspect: Aspect) -> tuple[int, Ints, Ints]:

@@ -100,7 +100,7 @@ class Phrasing:
             f"They differ in {count(disputes, 'place')}; slips would explain "
             f"{'fewer than one' if slips < 1 else f'about {min(slips, disputes):,.0f}'}."
         )
-        if len(set(map(fold, self._strings))) > 4 and len(set(self._strings)) < 0.7 * len(self._strings):
+        if self._varied and len(set(self._strings)) < 0.7 * len(self._strings):
             evidence += f" Most often: {commonest(self._strings, 7, counts=True)}."
         return Draft(
             question.id,
@@ -150,10 +150,15 @@ class Phrasing:
         return strings
 
     @cached_property
+    def _varied(self) -> bool:
+        """Whether there are more strings than a description names."""
+        return len(set(map(fold, set(self._strings)))) > 4
+
+    @cached_property
     def _headline(self) -> Finding | None:
         """A class of words that takes in most of the disputes, but far less of the label at large."""
         aspect, own = self._aspect, self.question.disputes[self._aspect]
-        if self.question.group or len(set(map(fold, self._strings))) <= 4:
+        if self.question.group or not self._varied:
             return None
         codes = {aspect.mentions.sites.corpus.labels.index(label) for label in self._labels}
         usual = np.isin(aspect.mentions.label, list(codes))
@@ -217,7 +222,7 @@ class Phrasing:
         """The longer version of a span whose edge holds the most frequent words at stake."""
         mentions, own = self._aspect.mentions, self.question.disputes[self._aspect]
         site = self._aspect.site[own]
-        whole = list(slices(mentions.sites.corpus.text, mentions.outer_start[site], mentions.outer_end[site]))
+        whole = slices(mentions.sites.corpus.text, mentions.outer_start[site], mentions.outer_end[site])
         stakes, spans = Counter(map(fold, self._strings)), Counter(whole)
         ranked = (
             (-stakes[fold(s)], -spans[w], len(w), w) for s, w in zip(self._strings, whole, strict=False)

@@ -189,7 +189,7 @@ class _Trial:
 
     def _recurs(self, row: int, disputes: Ints) -> bool:
         """A habit shows in several passages, and a class of words needs more than a string or two."""
-        if len(set(self.passage[disputes].tolist())) < 2:
+        if np.ptp(self.passage[disputes]) == 0:
             return False
         feature = self.features[self.candidates.feature[row]]
         if feature.name in (*SPECIFIC, ANY, "nested", "phrase shape"):

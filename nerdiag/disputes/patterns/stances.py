@@ -4,8 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Ints, Mask
-from nerdiag.disputes.mentions import best_of, tally
+from nerdiag.corpus.arrays import Ints, Mask, run_starts, sort_order
 from nerdiag.disputes.patterns.aspects import Aspect
 from nerdiag.disputes.patterns.candidates import ALL_LABELS
 from nerdiag.disputes.patterns.features import SPECIFIC, UNKNOWN_SIDE, Feature
@@ -38,7 +37,7 @@ def choices_made(question: Question) -> tuple[Ints, Mask, bool]:
     Agreed cases count where a condition names the very words, and for marking, where "everyone marked it"
     is a side under any condition. Elsewhere only the disputes show who does what.
     """
-    parts, counts_agreed = [], False
+    parts, skippers, counts_agreed = [], [], False
     for aspect, own in question.disputes.items():
         counted: dict[Feature, list[Finding]] = defaultdict(list)
         for finding in question.findings:
@@ -48,7 +47,7 @@ def choices_made(question: Question) -> tuple[Ints, Mask, bool]:
         disputed = np.isin(np.arange(len(aspect.site)), own)
         for feature, findings in counted.items():
             disputed |= _add_agreed(side, aspect, feature, findings, own)
-            parts += _unmarked(aspect, feature, findings)
+            skippers.append(_skippers(aspect, feature, findings))
         side[aspect.disputed], disputed[list(question.apart)] = UNKNOWN_SIDE, False
         mention, layer = aspect.present
         agreed = side[mention] != UNKNOWN_SIDE
@@ -57,8 +56,10 @@ def choices_made(question: Question) -> tuple[Ints, Mask, bool]:
         parts.append((mention[agreed], layer[agreed], side[mention[agreed]] == 0))
         parts.append((aspect.mentions.seats.site[seat], aspect.mentions.seats.layer[seat], first))
     place, layer, first = (np.concatenate(column) for column in zip(*parts, strict=True))
-    once = best_of(tally(place, layer)[0], -np.arange(len(place)))
-    return layer[once], first[once], counts_agreed
+    order = sort_order(place, layer)[::-1]
+    last = order[run_starts(place[order], layer[order])]
+    layer = np.concatenate([layer[last], *skippers])
+    return layer, np.pad(first[last], (0, len(layer) - len(last))), counts_agreed
 
 
 def _add_agreed(side: Ints, aspect: Aspect, feature: Feature, findings: list[Finding], own: Ints) -> Mask:
@@ -83,19 +84,18 @@ def _add_agreed(side: Ints, aspect: Aspect, feature: Feature, findings: list[Fin
     return disputes
 
 
-def _unmarked(aspect: Aspect, feature: Feature, findings: list[Finding]) -> list[tuple[Ints, Ints, Mask]]:
-    """Each time that someone read one of the strings and, like everyone else, left it unmarked."""
+def _skippers(aspect: Aspect, feature: Feature, findings: list[Finding]) -> Ints:
+    """A layer for each time that it read one of the strings and, like everyone else, left it unmarked."""
     if feature.skipped is None:
-        return []
+        return np.zeros(0, dtype=np.int64)
     corpus, (code, start, end) = aspect.mentions.sites.corpus, feature.skipped
-    meets = np.isin(code, [finding.value for finding in findings])
-    start, end = start[meets], end[meets]
+    meets = np.flatnonzero(np.isin(code, [finding.value for finding in findings]))
+    shortest = meets[run_starts(start[meets])]
+    start, end = start[shortest], end[shortest]
     doc = corpus.offsets.searchsorted(start, side="right") - 1
     item, layer = corpus.coverage.covering(doc, start - corpus.offsets[doc], end - corpus.offsets[doc])
-    shared = np.bincount(item)[item] > 1
-    return [
-        (len(aspect.mentions) + start[item[shared]], layer[shared], np.zeros(shared.sum(), dtype=np.bool_))
-    ]
+    shared: Ints = layer[np.bincount(item)[item] > 1]
+    return shared
 
 
 def reason_of(question: Question, in_disputes: tuple[Stance, ...]) -> Reason:
