@@ -1,13 +1,12 @@
 """What the adjudicator should know before deciding: precedent, contradictions and breaches of the schema."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from itertools import combinations, product
 
 from nerdiag.adjudication.actions import describe
-from nerdiag.adjudication.inputs import Inputs
 from nerdiag.adjudication.precedents import OTHER_EDGES, outcomes_at
-from nerdiag.adjudication.records import Decision, Place, Spans
+from nerdiag.adjudication.records import Place, Spans
 from nerdiag.adjudication.rules import under_rule
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.wording import count, quote
@@ -76,12 +75,3 @@ def schema_breaches(
         elif schema.inferred and bench.inputs.is_flat:
             warnings.append(f"{overlap}, although no annotator has overlapping spans.")
     return warnings
-
-
-def lessons(inputs: Inputs, decisions: Mapping[Place, Decision]) -> dict[int, Spans]:
-    """What the consensus model may learn from, by site: not its own suggestions, nor a bulk choice."""
-    return {
-        site: decision.spans
-        for place, decision in decisions.items()
-        if (decision.basis == "decided" or decision.rule) and (site := inputs.site_of(place)) is not None
-    }

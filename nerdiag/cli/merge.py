@@ -12,7 +12,7 @@ from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import count
 from nerdiag.cli.console import print_json, progress_bar, warn
 from nerdiag.cli.flags import TARGET, json_option, seed_option, target_option
-from nerdiag.cli.inputs import is_project, paths_argument, read_inputs, with_load_options
+from nerdiag.cli.inputs import is_one_project, paths_argument, read_inputs, with_load_options
 from nerdiag.cli.write_flags import BY_SUFFIX, with_write_options
 from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.options import LoadOptions
@@ -66,7 +66,7 @@ def command(
     to = get_format(to or BY_SUFFIX.get(target.suffix.lower(), "jsonl")).name
     gold = None
     with progress_bar() as progress:
-        if is_project(paths):
+        if is_one_project(paths):
             _check_project_flags(options, method, open_sites, trace, target)
             policy = open_sites or method or "stop"
             gold = _project_gold(Path(paths[0]), policy, not no_single, to == "jsonl", seed, progress)
@@ -121,7 +121,7 @@ def _check_project_flags(
 def _project_gold(
     path: Path, open_sites: OpenSites, single: bool, with_origins: bool, seed: int, progress: Progress
 ) -> "Gold":
-    from nerdiag.adjudication.advice import lessons
+    from nerdiag.adjudication.consensus.lessons import lessons
     from nerdiag.adjudication.consensus.suggest import suggest
     from nerdiag.adjudication.outcomes.gold import derive_gold
     from nerdiag.project.project import Project

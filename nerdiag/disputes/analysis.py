@@ -32,7 +32,7 @@ class Disagreements:
     """The sites of a corpus and their patterns.
 
     `sites` has one row for each site of `grouping`: document, start, end, text, kind, surface, differences,
-    detail, words, labels, pattern, reason and evidence. The last three are None unless the kind is schema.
+    detail, words, labels, pattern, reason and evidence. The last three are None outside a pattern.
     `patterns` has one row for each of `ranked`, the pattern with most sites first. `f1_exact` is the pooled
     exact F1, or None if no span lies in shared text.
     """
@@ -76,7 +76,7 @@ class Disagreements:
     @property
     def conclusion(self) -> str:
         """The result in a sentence or two."""
-        total, schema = len(self.grouping), self.counts["schema"]
+        total, schema = len(self.grouping), sum(len(pattern.sites) for pattern in self.ranked)
         if self.f1_exact is None:
             return "No span lies in text that two annotators read, so there is nothing to compare."
         if not total:
@@ -158,7 +158,10 @@ class Disagreements:
         table.loc[list(kinds), "kind"] = list(kinds.values())
         table.loc[list(kinds), "reason"] = "manual"
         table.loc[overruled, ["pattern", "evidence"]] = None
-        kept = [replace(pattern, sites=np.setdiff1d(pattern.sites, overruled)) for pattern in self.ranked]
+        kept = []
+        for pattern in self.ranked:
+            sites = np.setdiff1d(pattern.sites, overruled)
+            kept.append(replace(pattern, sites=sites, documents=len(np.unique(self.grouping.doc[sites]))))
         ranked = tuple(sorted((p for p in kept if len(p.sites)), key=lambda p: (-len(p.sites), p.id)))
         return replace(self, sites=table, patterns=_pattern_table(ranked), ranked=ranked)
 

@@ -52,7 +52,7 @@ def find_surfaces(mentions: Mentions) -> Surfaces:
         number = int(site[pair])
         if surface[number] != MISSING:
             first, second = _unshared(mentions, a[pair], b[pair])
-            detail[number], words[number] = describe_boundary(sites.text_of(number), first, second)
+            detail[number], words[number] = _describe_boundary(sites.text_of(number), first, second)
     return Surfaces(votes > 0, surface, detail, words, label_pairs)
 
 
@@ -88,7 +88,7 @@ def _unshared(mentions: Mentions, a: int, b: int) -> tuple[list[Span], list[Span
     return [span for span in first if span not in second], [span for span in second if span not in first]
 
 
-def describe_boundary(
+def _describe_boundary(
     text: str, first: Sequence[Span], second: Sequence[Span]
 ) -> tuple[str, tuple[str, ...]]:
     """How two versions with different extents differ, and the words that only one of them covers."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from nerdiag.adjudication import actions, rules
-from nerdiag.adjudication.advice import lessons
+from nerdiag.adjudication.consensus.lessons import lessons
 from nerdiag.adjudication.consensus.suggest import suggest
 from nerdiag.adjudication.records import bare
 from nerdiag.adjudication.workbench import Workbench

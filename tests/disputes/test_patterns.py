@@ -168,6 +168,14 @@ def test_an_adjudicator_overrules_a_kind(demo):
     assert result.sites["kind"][site] == "schema"
 
 
+def test_the_counts_of_a_pattern_follow_the_adjudicators_kinds(demo):
+    result = disagreements(demo)
+    top, slip = result.ranked[0], int(result.select(kind="type")[0])
+    assert result.with_kinds({slip: "schema"}).conclusion == result.conclusion
+    left = result.with_kinds(dict.fromkeys(top.sites[1:].tolist(), "boundary")).pattern(top.id)
+    assert (len(left.sites), left.documents) == (1, 1)
+
+
 def test_a_decision_suggests_rules_that_also_correct_undisputed_spans():
     text, long, short = "at the Nord Bank", (Span.at(3, 16, "ORG"),), (Span.at(7, 16, "ORG"),)
     leave_out, include = (candidate_answers(text, [long, short], chosen)[0] for chosen in (short, long))

@@ -45,7 +45,9 @@ class Standard:
                 )
             return cls(corpus, corpus.names("gold")[0], own_work=False)
         sites, gold = bench.inputs.sites, derive_gold(bench, open_sites="omit", single=False).corpus
-        judged = sites.corpus.spans.take(~np.isin(sites.site_of_row, bench.open_sites)).normalised()
+        judged = sites.corpus.spans.take(
+            ~np.isin(sites.site_of_row, [SINGLE, *bench.open_sites])
+        ).normalised()
         name = "gold" + "*" * ("gold" in sites.corpus.names())
         given = {corpus.document_index[gold.documents[doc].id]: work for doc, _, work in gold.annotations()}
         with_gold = edits.add_layer(replace(sites.corpus, spans=judged), Layer(name, "gold"), given)

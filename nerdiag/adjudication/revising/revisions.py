@@ -74,7 +74,7 @@ def change_label(
         summary = f"Drop the label {old}"
     else:
         summary = f"Merge {old} into {new}" if new in bench.corpus.labels else f"Rename {old} to {new}"
-    return _revise(bench, snapshot, setup, Mover(labels={old: new}), Step("label", summary), progress)
+    return _revise(bench, snapshot, setup, Mover(labels={old: new}), "label", summary, progress)
 
 
 def change_role(
@@ -82,16 +82,14 @@ def change_role(
 ) -> Revision:
     snapshot.layer_index(name)
     setup = replace(bench.ledger.setup, roles={**bench.ledger.setup.roles, name: role})
-    return _revise(
-        bench, snapshot, setup, Mover(), Step("role", f"Set the role of {name} to {role}"), progress
-    )
+    return _revise(bench, snapshot, setup, Mover(), "role", f"Set the role of {name} to {role}", progress)
 
 
 def change_schema(
     bench: Workbench, snapshot: Corpus, schema: Schema, *, progress: Progress = silent
 ) -> Revision:
     setup = replace(bench.ledger.setup, schema=schema.to_json())
-    return _revise(bench, snapshot, setup, Mover(), Step("schema", "Change the schema"), progress)
+    return _revise(bench, snapshot, setup, Mover(), "schema", "Change the schema", progress)
 
 
 def take_import(
@@ -103,7 +101,7 @@ def take_import(
     mover = replace(mover, annotators=_renamed_layers(previous, snapshot))
     roles = {mover.annotators.get(name, name): role for name, role in ledger.setup.roles.items()}
     setup = replace(ledger.setup, snapshot=number, roles=roles)
-    return _revise(bench, snapshot, setup, mover, Step("reload", "Reload the annotators' files"), progress)
+    return _revise(bench, snapshot, setup, mover, "reload", "Reload the annotators' files", progress)
 
 
 def _renamed_layers(previous: Corpus, loaded: Corpus) -> Mapping[str, str]:
@@ -124,7 +122,13 @@ def _renamed_layers(previous: Corpus, loaded: Corpus) -> Mapping[str, str]:
 
 
 def _revise(
-    bench: Workbench, snapshot: Corpus, setup: Setup, mover: Mover, title: Step, progress: Progress
+    bench: Workbench,
+    snapshot: Corpus,
+    setup: Setup,
+    mover: Mover,
+    action: str,
+    summary: str,
+    progress: Progress,
 ) -> Revision:
     # Opening a project must not wait for pandas and SciPy.
     from nerdiag.agreement.analysis import agree
@@ -135,5 +139,5 @@ def _revise(
     carried = carry(bench, inputs, mover, progress=portion(progress, 0.1, 0.8))
     progress("Measuring the effect", 0.8)
     before, after = (agree(side.corpus, bootstrap=0).measures["f1_exact"].value for side in (bench, inputs))
-    step = carried.step(bench.ledger, title.action, title.summary, setup)
+    step = carried.step(bench.ledger, action, summary, setup)
     return Revision(step, snapshot, bench.inputs, inputs, carried, (before, after), entries)

@@ -9,7 +9,7 @@ from scipy import sparse
 from nerdiag.corpus.arrays import Floats, Ints, expand_ranges
 from nerdiag.disputes.mentions import best_of, tally
 from nerdiag.disputes.patterns.aspects import Aspect
-from nerdiag.disputes.patterns.features import SPECIFIC, Feature, Features
+from nerdiag.disputes.patterns.features import SPECIFIC, Feature, FeatureSource
 from nerdiag.disputes.patterns.words import NO_CODE
 
 MIN_DISPUTES = 5
@@ -84,7 +84,7 @@ class Candidates:
         return self.members[self.bounds[row] : self.bounds[row + 1]]
 
 
-def find_candidates(dissents: Dissents, features: list[Feature], source: Features) -> Candidates:
+def find_candidates(dissents: Dissents, features: list[Feature], source: FeatureSource) -> Candidates:
     strays = _stray_rates(dissents, source) if dissents.aspect.name == "marking" else None
     weights = _slip_weights(dissents.aspect, source)
     parts = [_candidates(dissents, n, feature, weights, strays) for n, feature in enumerate(features)]
@@ -185,7 +185,7 @@ def _chance_of(wrong: Ints, right: Ints, share: Floats) -> Floats:
     return np.maximum(1 / max(len(share) - 1, 1), share[wrong] / np.maximum(1 - share[right], 1e-9))
 
 
-def _slip_weights(aspect: Aspect, source: Features) -> Floats:
+def _slip_weights(aspect: Aspect, source: FeatureSource) -> Floats:
     """For each mention: 1, and whether it can suffer each of two kinds of slip.
 
     An edge can overshoot where a word stands beside it, and fall short where the mention has several. Any
@@ -212,7 +212,7 @@ def _share_read(dissents: Dissents) -> Floats:
     return seen / float(seen[dissents.anyone])
 
 
-def _stray_rates(dissents: Dissents, source: Features) -> Floats:
+def _stray_rates(dissents: Dissents, source: FeatureSource) -> Floats:
     """By annotator, side and word shape: dissents about stray spans for each unmarked word of the corpus.
 
     A stray span is made of words that are nearly always left unmarked. Without this rate, a frequent word

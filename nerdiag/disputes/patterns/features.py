@@ -48,7 +48,7 @@ class Feature:
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class FeatureSource:
     """Works out the features of each aspect. What several aspects need is computed once."""
 
     words: Words

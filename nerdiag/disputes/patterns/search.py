@@ -10,7 +10,7 @@ from nerdiag.disputes.mentions import Mentions
 from nerdiag.disputes.patterns.aspects import find_aspects
 from nerdiag.disputes.patterns.candidates import count_hypotheses
 from nerdiag.disputes.patterns.drafts import Draft
-from nerdiag.disputes.patterns.features import Features
+from nerdiag.disputes.patterns.features import FeatureSource
 from nerdiag.disputes.patterns.label_set import LabelSet
 from nerdiag.disputes.patterns.pattern import Example, Pattern
 from nerdiag.disputes.patterns.phrasing import Phrasing
@@ -27,7 +27,7 @@ _MIN_OWN_SITES = 4
 def find_patterns(mentions: Mentions, f1: PooledF1, progress: Progress) -> tuple[Pattern, ...]:
     """Those with most sites first. A site goes to the label set, or else to its largest question."""
     progress("Reading the words", 0.0)
-    source = Features(Words.of(mentions))
+    source = FeatureSource(Words.of(mentions))
     aspects = find_aspects(mentions)
     features = {
         a: source.of(a) for a in tracked(aspects, portion(progress, 0.15, 0.4), "Counting opportunities")

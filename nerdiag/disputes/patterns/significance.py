@@ -16,7 +16,7 @@ from nerdiag.disputes.patterns.candidates import (
     Dissents,
     find_candidates,
 )
-from nerdiag.disputes.patterns.features import SPECIFIC, Feature, Features
+from nerdiag.disputes.patterns.features import SPECIFIC, Feature, FeatureSource
 from nerdiag.disputes.patterns.words import encode, slices
 from nerdiag.disputes.sites import Sites
 
@@ -68,7 +68,7 @@ def passages(sites: Sites) -> Ints:
     return sites.corpus.offsets[sites.doc] + sites.start // _PASSAGE
 
 
-def examine(aspect: Aspect, features: list[Feature], source: Features, hypotheses: int) -> list[Finding]:
+def examine(aspect: Aspect, features: list[Feature], source: FeatureSource, hypotheses: int) -> list[Finding]:
     """Accept candidates, discount their disputes from the base rates, and repeat."""
     dissents = Dissents.of(aspect)
     candidates = find_candidates(dissents, features, source)
@@ -120,7 +120,7 @@ class _Trial:
     """Takes an aspect's significant candidates in turn, the purest first."""
 
     def __init__(
-        self, dissents: Dissents, candidates: Candidates, features: list[Feature], source: Features
+        self, dissents: Dissents, candidates: Candidates, features: list[Feature], source: FeatureSource
     ) -> None:
         self.dissents, self.candidates, self.features = dissents, candidates, features
         aspect, c = dissents.aspect, candidates

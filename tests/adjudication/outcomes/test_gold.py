@@ -1,4 +1,5 @@
 from nerdiag.adjudication import actions
+from nerdiag.adjudication.outcomes.feedback import Standard, feedback
 from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.corpus.span import Annotation, Span
@@ -40,3 +41,5 @@ def test_a_span_that_no_colleague_read_in_full_is_left_out_with_the_single_text(
     halves = Annotation(covered=[(0, 11)]), Annotation(covered=[(11, 18)])
     bench = Workbench.of(corpus_of(TEXT, A=[(9, 18, "ORG")], B=halves[0], C=halves[1]))
     assert (gold_of(bench), gold_of(bench, single=False)) == ([(9, 18, "ORG")], [])
+    bench.apply(actions.edit(bench, "d1", add=[ada()]))
+    assert feedback(Standard.of(bench), "A").scores.loc[0, ["marked", "gold"]].tolist() == [0, 1]

@@ -8,7 +8,7 @@ from typing import get_args
 
 from PySide6.QtWidgets import QCheckBox
 
-from nerdiag.adjudication.advice import lessons
+from nerdiag.adjudication.consensus.lessons import lessons
 from nerdiag.adjudication.outcomes.changes import list_changes
 from nerdiag.adjudication.outcomes.gold import OPEN_SITES, Gold, OpenSites, derive_gold, outlook
 from nerdiag.adjudication.workbench import Workbench

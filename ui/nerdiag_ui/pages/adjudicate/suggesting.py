@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from nerdiag.adjudication.advice import lessons
+from nerdiag.adjudication.consensus.lessons import lessons
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import Cancelled
 from nerdiag_ui.project.consensus import Advice, Model
