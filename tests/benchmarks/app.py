@@ -1,68 +1,240 @@
-"""How soon the window shows, and how long the UI thread stalls: `python -m tests.benchmarks.app PATH...`.
+"""How long the UI thread stalls while a person works: `python -m tests.benchmarks.app PATH [PART...]`.
 
-A stall is the gap between two ticks of a 5 ms timer. Its CPU time is the UI thread's own; its wall time adds
-waiting for a worker to release the interpreter, and for other processes.
+PATH is a folder of annotators' files, or a project. The real window runs offscreen, driven by clicks and
+keys. A stall is the gap between two ticks of a 5 ms timer on its event loop, which never stops running.
 """
 
+import argparse
 import os
+import shutil
 import sys
 import tempfile
+import threading
 import time
-from itertools import pairwise
+import traceback
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QTabBar
 
 from nerdiag_ui.app import make_application
 from nerdiag_ui.shell.window import Window
+from tests.ui.driver import Driver
 
-STEPS = 200
-
-
-def longest_stall(window, action):
-    ticks, loop, timer = [(time.perf_counter(), time.thread_time())], QEventLoop(), QTimer(interval=5)
-
-    def tick():
-        ticks.append((time.perf_counter(), time.thread_time()))
-        if not window.tasks.running and len(ticks) > 5:
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    timer.start()
-    action()
-    loop.exec()
-    return [max(b[clock] - a[clock] for a, b in pairwise(ticks)) for clock in (0, 1)]
+TICK_MS = 5
+CALM_MS = 40
 
 
-def main(paths):
-    application = make_application()
-    window = Window()
-    window.show()
-    application.processEvents()
-    print(f"first window: {time.process_time():.2f} CPU s")
-    actions = {
-        "open": lambda: window.opener.open(paths, {}),
-        "agreement": lambda: window.context.go("agreement"),
-        "labels": lambda: window.context.go("agreement", tab="labels"),
-        "disagreements": lambda: window.context.go("disagreements"),
-        "filter": lambda: window.context.go("disagreements", kind="missing"),
-    }
-    for name, action in actions.items():
-        wall, own = longest_stall(window, action)
-        print(f"{name}: longest stall {own * 1000:.0f} ms CPU, {wall * 1000:.0f} ms wall")
-    costs = []
-    for _ in range(STEPS):
-        start = time.thread_time()
-        window.page.sites.table.step(1)
-        application.processEvents()
-        costs.append(time.thread_time() - start)
-    sites, slow = len(window.page.result.sites), sorted(costs)[int(STEPS * 0.95)]
-    print(f"next of {sites:,} sites: {slow * 1000:.0f} ms CPU at the 95th percentile")
-    window.close()
+def clocks():
+    return time.perf_counter(), time.process_time(), time.thread_time()
+
+
+class Watch:
+    """The longest stall of each step: in wall time, and the CPU time of all threads and of the UI's in it."""
+
+    def __init__(self, explain_ms):
+        self.longest, self._last, self._explain_ms = (0, 0, 0), clocks(), explain_ms
+        self._stacks = Counter()
+        self._timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+        if explain_ms:
+            threading.Thread(target=self._sample, daemon=True).start()
+
+    @contextmanager
+    def step(self, name):
+        self.longest, began = (0, 0, 0), time.perf_counter()
+        yield
+        wall, cpu, own = self.longest
+        took = time.perf_counter() - began
+        print(f"{wall:5.0f} ms {cpu:5.0f} CPU {own:5.0f} own, in {took:5.1f} s: {name}", flush=True)
+
+    def _tick(self):
+        before, self._last = self._last, clocks()
+        gap = tuple(1000 * (now - then) for now, then in zip(self._last, before, strict=True))
+        self.longest = max(self.longest, gap)
+        stacks, self._stacks = self._stacks, Counter()
+        if self._explain_ms and min(gap[:2]) > self._explain_ms:
+            print("    {:.0f} ms, {:.0f} CPU, {:.0f} own".format(*gap))
+            for stack, seconds in stacks.most_common(4):
+                print(f"    {seconds * 1000:6.0f} {stack}")
+
+    def _sample(self):
+        """A thread that held the interpreter is found on the line that held it."""
+        while True:
+            before = time.process_time()
+            time.sleep(TICK_MS / 1000)
+            for frame in sys._current_frames().values():
+                calls = [(Path(f.f_code.co_filename), line) for f, line in traceback.walk_stack(frame)]
+                if calls[0][0].name not in ("thread.py", "app.py"):
+                    shown = calls[:1] + [call for call in calls[1:] if "nerdiag" in str(call[0])][:5]
+                    stack = " < ".join(f"{path.parent.name}/{path.name}:{line}" for path, line in shown)
+                    self._stacks[stack] += time.process_time() - before
+
+
+class User(Driver):
+    def __init__(self, window, watch, path, scratch):
+        super().__init__(window)
+        self.step, self.path, self.scratch = watch.step, path, scratch
+        self.answer = None
+        QFileDialog.getOpenFileNames = lambda *_: ([str(self.answer)], "")
+        QFileDialog.getSaveFileName = lambda *_: (str(self.answer), "")
+
+    def pause(self, milliseconds=CALM_MS):
+        loop = QEventLoop()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+
+    def settle(self, *, suggestions=False):
+        """Nobody waits for the consensus model, so the steps go on while it works."""
+        calm = 0
+        while calm < 3:
+            self.pause()
+            page = self.window.pages.get("adjudicate")
+            aside = page.suggester._job.task if page and not suggestions else None
+            calm = 0 if set(self.window.tasks.running) - {aside} else calm + 1
+        banner = self.window.banner
+        assert not (banner.isVisible() and banner.details), banner.details
+        return self.window.page
+
+    def look_through(self, name):
+        with self.step(name):
+            assert self.visit(name).result is not None, self.words()
+        self.look_at_tabs(name)
+
+    def look_at_tabs(self, name):
+        bar = self.window.page.findChild(QTabBar)
+        for title in [bar.tabText(n) for n in range(1, bar.count()) if bar.isTabVisible(n)] if bar else ():
+            with self.step(f"{name}: {title}"):
+                self.click_tab(title)
+        if bar:
+            self.click(bar, bar.tabRect(next(n for n in range(bar.count()) if bar.isTabVisible(n))).center())
+
+    def save(self, name):
+        """Press the button of the dialog in view, and see that the file is there."""
+        self.answer = self.scratch / name
+        self.click(QApplication.activeModalWidget().action)
+        assert self.answer.exists(), self.words()
+
+    def export(self, name, *formats):
+        for title, suffix in formats:
+            with self.step(f"{name}: export as {suffix}"):
+                self.command("export")
+                self.pick("Format", title)
+                self.save(name + suffix)
+
+    def command(self, name):
+        self.window.commands[name].trigger()
+        self.settle()
+        return QApplication.activeModalWidget()
+
+    def files(self):
+        return sorted(self.path.parent.glob("*.conll") if self.path.is_file() else self.path.iterdir())
+
+
+def open_it(user):
+    with user.step("drop"):
+        user.drop(shutil.copy(user.path, user.scratch) if user.path.is_file() else user.path)
+    if user.path.is_dir():
+        with user.step("open from the preview"):
+            user.click("Open")
+    assert user.window.page.result is not None, user.words()
+
+
+def pages(user):
+    for name in ("Overview", "Agreement", "Disagreements"):
+        user.look_through(name)
+    with user.step("Disagreements: filter"):
+        user.window.context.go("disagreements", surface="missing")
+        table = user.settle().sites.table
+    with user.step("Disagreements: 50 times the next site"):
+        first = table.current_row()
+        for _ in range(50):
+            table.step(1)
+            user.pause(2 * TICK_MS)
+        assert table.current_row() > first
+    user.look_through("Forecast")
+
+
+def audit(user):
+    user.look_through("Audit")
+    user.export("Audit", ("Web page", ".html"))
+
+
+def models(user):
+    gold, *systems = user.files()[:3]
+    with user.step("Models"):
+        user.visit("Models")
+    with user.step("Models: add gold and two systems"):
+        user.answer = gold
+        user.window.page.adder.ask("gold")
+        assert user.drop(*systems).result is not None, user.words()
+    user.look_at_tabs("Models")
+    user.export("Models", ("Web page", ".html"))
+
+
+def adjudicate(user):
+    with user.step("Adjudicate"):
+        page = user.visit("Adjudicate")
+    before = len(page.bench().ledger.decisions)
+    with user.step("Adjudicate: the first decision" + ", which saves a project" * user.path.is_dir()):
+        user.answer = user.scratch / "new.nerdiag"
+        user.press("1")
+    with user.step("Adjudicate: 30 decisions and an undo"):
+        user.press(*["1", "Return", "0"] * 10, "Ctrl+Z")
+    assert len(page.bench().ledger.decisions) == before + 30
+
+
+def suggestions(user):
+    with user.step("Adjudicate: until the suggestions are there"):
+        user.visit("Adjudicate")
+        assert user.settle(suggestions=True).suggester.latest
+
+
+def export(user):
+    user.visit("Agreement")
+    user.export("Agreement", ("Web page", ".html"))
+    user.window.context.go("disagreements")
+    user.settle()
+    user.export("Disagreements", ("CSV", ".csv"), ("JSON", ".json"), ("Excel", ".xlsx"))
+
+
+def gold(user):
+    with user.step("export gold"):
+        dialog = user.command("gold")
+        user.pick(dialog.open_sites, "Keep the spans")
+        user.save("gold.conll")
+
+
+def close(user):
+    with user.step("close the files"):
+        user.command("close")
+
+
+PARTS = {part.__name__: part for part in (pages, audit, models, export, adjudicate, gold, suggestions)}
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m tests.benchmarks.app", description=__doc__)
+    parser.add_argument("path", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--explain", type=int, metavar="MS", help="show the stacks of each stall this long")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        make_application()
+        window = Window()
+        window.show()
+        QApplication.processEvents()
+        user = User(window, Watch(arguments.explain), arguments.path, Path(scratch))
+        for part in (open_it, *(PARTS[name] for name in arguments.parts or PARTS), close):
+            part(user)
+        window.close()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        main(sys.argv[1:])
+    main()

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar, QTabWidget, QWidget
 
 from nerdiag_resources import demo_folder
-from nerdiag_ui.pages.registry import page_names
+from nerdiag_ui.pages.registry import PAGES
 from tests.ui.adjudicate.adjudicator import Adjudicator, marked
 
 
@@ -60,7 +60,7 @@ def reader(window, choose, tmp_path):
 
 def test_every_page_and_tab(reader):
     found = {}
-    for name in page_names():
+    for name in PAGES:
         page = reader.visit(name.capitalize())
         bars = [tabs for tabs in page.findChildren(QTabWidget) if tabs.isVisible()]
         for index in range(bars[0].count() if bars else 1):

@@ -45,11 +45,12 @@ def test_without_a_display_there_is_a_message(monkeypatch):
     assert "needs a display" in run("demo").stderr
 
 
-def test_an_analysis_can_be_cancelled_and_tried_again(user, monkeypatch):
+def test_an_analysis_can_be_cancelled_and_tried_again(user, monkeypatch, qtbot):
     with monkeypatch.context() as patch:
         patch.setattr("nerdiag.disputes.analysis.disagreements", endless)
         user.window.session.open(pair())
         user.window.context.go("disagreements")
+        qtbot.waitUntil(lambda: user.window.page is not None)
         user.click("Cancel")
     assert "Cancelled" in user.words()
     assert len(user.click("Try again").result.sites) == 1

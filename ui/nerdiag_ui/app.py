@@ -12,9 +12,10 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from nerdiag import __version__
+from nerdiag.base.project_suffix import is_project
 from nerdiag_resources import icon_path
-from nerdiag_ui.pages.registry import import_pages
 from nerdiag_ui.shell.failures import start_log
+from nerdiag_ui.shell.sweeping import sweep_unnoticed
 from nerdiag_ui.shell.window import Window
 
 _SMALLEST_POINTS = 10.0
@@ -29,7 +30,7 @@ class _FinderOpens(QObject):
         self._window = window
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent) and event.file().endswith(".nerdiag"):
+        if isinstance(event, QFileOpenEvent) and is_project(event.file()):
             self._window.opener.open([event.file()], {})
         return False
 
@@ -49,17 +50,6 @@ def make_application() -> QApplication:
     return application
 
 
-def _import_pages_when_idle(window: Window) -> None:
-    """Once the first page has its result, so that this never delays it."""
-
-    def on_change() -> None:
-        if window.page and not window.tasks.running:
-            window.tasks.changed.disconnect(on_change)
-            window.tasks.run("Getting ready", import_pages, lambda _: None, lambda _: None)
-
-    window.tasks.changed.connect(on_change)
-
-
 def run(
     paths: Sequence[str] = (),
     choices: Mapping[str, Any] | None = None,
@@ -69,6 +59,7 @@ def run(
 ) -> int:
     """Show the window until it is closed. `choices` are load options in their JSON form."""
     application = make_application()
+    application.applicationStateChanged.connect(sweep_unnoticed)
     start_log()
     window = Window()
 
@@ -78,7 +69,6 @@ def run(
     sys.excepthook = on_uncaught
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
-    _import_pages_when_idle(window)
     if demo:
         window.opener.open_demo()
     elif paths:

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 
 from nerdiag.base.errors import NerdiagError
-from nerdiag_ui.pages.registry import page_names
+from nerdiag_ui.pages.registry import PAGES
 from nerdiag_ui.shell.window import Window
 
 _PAUSE_MS = 300
@@ -17,7 +17,7 @@ def visit_every_page(window: Window, screenshot: Path) -> None:
     window.tasks.failed.connect(failures.append)
     try:
         _wait(window)
-        for name in reversed(page_names()):
+        for name in reversed(PAGES):
             window.context.go(name)
             _wait(window)
         if failures or window.session.corpus is None:

@@ -16,14 +16,10 @@ _ENTRIES = {
 
 def team_commands(context: Context, menu: str) -> dict[str, Command]:
     """They stay enabled without a project or gold, so that they can say what is missing."""
-
-    def run(name: str) -> None:
-        from nerdiag_ui.export import handouts
-
-        if not (desk := desk_of(context)).busy:
-            getattr(handouts, f"export_{name}")(desk)
-
+    run = partial(desk_of(context).launch, "nerdiag_ui.export.handouts")
     return {
-        f"export {name}": Command(title, partial(run, name), (), menu, lambda: bool(context.session.corpus))
+        f"export {name}": Command(
+            title, partial(run, f"export_{name}"), (), menu, lambda: bool(context.session.corpus)
+        )
         for name, title in _ENTRIES.items()
     }

@@ -7,7 +7,7 @@ from html import escape
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtGui import QGuiApplication, QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
 from nerdiag.base.plain import plain
@@ -26,11 +26,11 @@ _CHART_WIDTH = 600
 
 @dataclass
 class Sketch:
-    """`pictures` are the PNG files that `markup` names by their position."""
+    """`markup` names `pictures` by their position."""
 
     dark: bool
     markup: str = ""
-    pictures: list[bytes] = field(default_factory=list)
+    pictures: list[QImage] = field(default_factory=list)
 
     @property
     def colors(self) -> palette.Theme:
@@ -69,9 +69,7 @@ class Preview(QTextBrowser):
             f"QTextBrowser {{ background: {made.colors.paper}; color: {made.colors.ink}; "
             f"border: 1px solid {made.colors.rule}; border-radius: 8px }}"
         )
-        for number, picture in enumerate(made.pictures):
-            pixels = round(_CHART_WIDTH * self.devicePixelRatio())
-            image = QImage.fromData(picture).scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
+        for number, image in enumerate(made.pictures):
             self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"c{number}"), image)
         self.setHtml(made.markup)
 
@@ -124,7 +122,11 @@ def _block(made: Sketch, block: Block) -> str:
 
 
 def _chart(made: Sketch, chart: Chart) -> str:
-    made.pictures.append(render_png(chart, dark=made.dark, width=_CHART_WIDTH))
+    image = QImage.fromData(render_png(chart, dark=made.dark, width=_CHART_WIDTH))
+    application = QGuiApplication.instance()
+    assert isinstance(application, QGuiApplication)
+    pixels = round(_CHART_WIDTH * application.devicePixelRatio())
+    made.pictures.append(image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation))
     return f'<p><img src="c{len(made.pictures) - 1}" width="{_CHART_WIDTH}"></p>'
 
 

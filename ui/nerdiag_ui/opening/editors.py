@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.document import Role
+from nerdiag.corpus.document import Layer, Role
 from nerdiag.loading.layers import ROLE_OPTIONS
 from nerdiag.loading.options import LoadOptions
 from nerdiag.reports.palette import label_colors
@@ -47,6 +48,7 @@ class EditGrid(QTableWidget):
             )
             self.horizontalHeader().setSectionResizeMode(number, mode)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setResizeContentsPrecision(0)  # The rows in view.
         self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
@@ -85,47 +87,63 @@ class LayerEditor(EditGrid):
             "Spans": "",
         }
         super().__init__("Annotators", headings, [0])
-        self._found: list[tuple[str, Role, Choice]] = []
+        self._layers: Sequence[Layer] = ()
+        self.roles: list[Role] = []
+        self.verticalScrollBar().valueChanged.connect(self._furnish)
 
     def fill(self, corpus: Corpus, options: LoadOptions) -> None:
         size = len(corpus.layers)
         documents = np.bincount(corpus.coverage.assignments[1], minlength=size).tolist()
         spans = np.bincount(corpus.spans.layer, minlength=size).tolist()
-        self._found = []
+        self._layers, self.roles = corpus.layers, [_role_asked(layer, options) for layer in corpus.layers]
         with QSignalBlocker(self):
+            self.setRowCount(0)
             self.setRowCount(size)
             for row, layer in enumerate(corpus.layers):
                 name = options.rename.get(layer.name, layer.name)
                 self.put(row, 0, name, _Flag.ItemIsEditable).setToolTip(tooltip(f"Found as {layer.name}"))
                 self.put(row, 2, documents[row])
                 self.put(row, 3, spans[row])
-                choice = Choice(
-                    f"Role of {layer.name}",
-                    [(title, role) for role, title in _ROLE_TITLES.items()],
-                    letters=7,
-                )
-                asked = (
-                    role
-                    for role, key in _ROLE_OPTIONS.items()
-                    if {name, layer.name} & set(getattr(options, key))
-                )
-                choice.set_value(next(asked, layer.role))
-                choice.activated.connect(self.changed)
-                self.setCellWidget(row, 1, choice)
-                self.setTabOrder(self._found[-1][2] if self._found else self, choice)
-                self._found.append((layer.name, layer.role, choice))
+        self._furnish()
 
-    def roles(self) -> list[Role]:
-        return [choice.value() for _, _, choice in self._found]
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._furnish()
+
+    def _furnish(self) -> None:
+        """A row gets its drop-down on coming into view. Those of a whole crowd would take a second."""
+        first = max(self.rowAt(0), 0)
+        in_view = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2
+        for row in range(first, min(first + in_view, self.rowCount())):
+            if self.cellWidget(row, 1) is None:
+                self._add_choice(row)
+
+    def _add_choice(self, row: int) -> None:
+        titles = [(title, role) for role, title in _ROLE_TITLES.items()]
+        choice = Choice(f"Role of {self._layers[row].name}", titles, letters=7)
+        choice.set_value(self.roles[row])
+        choice.activated.connect(lambda: self._set_role(row, choice.value()))
+        self.setCellWidget(row, 1, choice)
+        self.setTabOrder(self.cellWidget(row - 1, 1) or self, choice)
+
+    def _set_role(self, row: int, role: Role) -> None:
+        self.roles[row] = role
+        self.changed.emit()
 
     def choices(self) -> dict[str, Any]:
         chosen: dict[str, Any] = {key: [] for key in _ROLE_OPTIONS.values()} | {"rename": {}}
-        for row, (name, role, choice) in enumerate(self._found):
-            if choice.value() != role:
-                chosen[_ROLE_OPTIONS[choice.value()]].append(name)
-            if (new := self.cell(row, 0).text().strip() or name) != name:
-                chosen["rename"][name] = new
+        for row, (layer, role) in enumerate(zip(self._layers, self.roles, strict=True)):
+            if role != layer.role:
+                chosen[_ROLE_OPTIONS[role]].append(layer.name)
+            if (new := self.cell(row, 0).text().strip() or layer.name) != layer.name:
+                chosen["rename"][layer.name] = new
         return chosen
+
+
+def _role_asked(layer: Layer, options: LoadOptions) -> Role:
+    names = {layer.name, options.rename.get(layer.name, layer.name)}
+    asked = (role for role, key in _ROLE_OPTIONS.items() if names & set(getattr(options, key)))
+    return next(asked, layer.role)
 
 
 class LabelEditor(EditGrid):

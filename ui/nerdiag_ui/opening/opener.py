@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from nerdiag.base.errors import Cancelled, InputError, NerdiagError
 from nerdiag.base.progress import Progress
+from nerdiag.base.project_suffix import is_project
 from nerdiag_resources import demo_folder
 from nerdiag_ui.opening.welcome import Welcome
 from nerdiag_ui.shell.session import Session
@@ -29,7 +30,6 @@ T = TypeVar("T")
 Choices = Mapping[str, Any]
 """Load options as `LoadOptions.to_json()` gives them."""
 
-PROJECT_SUFFIX = ".nerdiag"
 DEMO_TITLE = "Demo (synthetic)"
 
 
@@ -57,7 +57,7 @@ class Opener(QStackedWidget):
 
     def take(self, paths: Sequence[str]) -> None:
         """Dropped files join those in the preview, if it is showing."""
-        if self.previewer and self.previewer.isVisible() and not any(map(_is_project, paths)):
+        if self.previewer and self.previewer.isVisible() and not any(map(is_project, paths)):
             self.previewer.add_paths(paths)
         else:
             self._preview(paths, {})
@@ -79,7 +79,7 @@ class Opener(QStackedWidget):
 
     def open(self, paths: Sequence[str], choices: Choices) -> None:
         """Open with no preview, unless the files cannot be read this way."""
-        if any(map(_is_project, paths)):
+        if any(map(is_project, paths)):
             self._open_project(paths)
             if choices:
                 self._tasks.warned.emit("A project keeps its own load options, so the flags were not used.")
@@ -112,7 +112,7 @@ class Opener(QStackedWidget):
         self.started.emit()
 
     def _preview(self, paths: Sequence[str], choices: Choices) -> None:
-        if any(map(_is_project, paths)):
+        if any(map(is_project, paths)):
             self._open_project(paths)
         elif paths:
             self._wait(lambda progress: None, lambda _: self._show_preview(paths, choices), self._give_up)
@@ -125,6 +125,9 @@ class Opener(QStackedWidget):
             self.previewer = Preview(self._tasks)
             self.previewer.accepted.connect(self._accept)
             self.previewer.dismissed.connect(self.dismissed)
+            self._job.later(partial(self._show_preview, paths, choices))
+            return
+        if self.previewer.parent() is not self:
             self.addWidget(self.previewer)
         self.setCurrentWidget(self.previewer)
         self.previewer.start(paths, LoadOptions.from_json(choices))
@@ -165,18 +168,13 @@ class Opener(QStackedWidget):
         self.finished.emit()
 
 
-def _is_project(path: str) -> bool:
-    return path.lower().endswith(PROJECT_SUFFIX)
-
-
 def _demo_paths() -> list[str]:
     return [str(demo_folder() / "annotators")]
 
 
 def _after_imports(work: Callable[[Progress], T], progress: Progress) -> T:
-    # The preview and the pages import these. Done here, that does not stall the window.
-    for module in ("pandas", "nerdiag.loading.load", "nerdiag.reports.writing"):
-        importlib.import_module(module)
+    # The preview may be shown next, and its imports would stall the window.
+    importlib.import_module("nerdiag_ui.opening.preview")
     return work(progress)
 
 
@@ -191,6 +189,4 @@ def _read(paths: Sequence[str], choices: Choices, progress: Progress) -> tuple["
 def _read_project(path: Path, progress: Progress) -> "Project":
     from nerdiag.project.project import Project
 
-    # A project opens on this page, whose imports would stall the window.
-    importlib.import_module("nerdiag_ui.pages.adjudicate")
     return Project.open(path, progress=progress)

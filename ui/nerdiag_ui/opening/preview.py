@@ -27,7 +27,18 @@ from nerdiag_ui.shell.session import title_of
 from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.files import ask_files, ask_folder
 from nerdiag_ui.widgets.notices import NoticeTable, tally
-from nerdiag_ui.widgets.parts import Elided, button, clear, column, is_enter, label, panel, row, scrolling
+from nerdiag_ui.widgets.parts import (
+    Elided,
+    button,
+    clear,
+    column,
+    is_enter,
+    label,
+    paint_later,
+    panel,
+    row,
+    scrolling,
+)
 from nerdiag_ui.widgets.states import Banner, Busy, EmptyState, Need
 
 
@@ -177,6 +188,7 @@ class Preview(QWidget):
 
     def _show(self, survey: tuple[Corpus, Mapping[str, str], str]) -> None:
         corpus, proposals, formats = survey
+        paint_later(self)
         self.layers.fill(corpus, self._options)
         self.labels.fill(corpus, self._options, proposals)
         if not self.schema.edited:
@@ -215,7 +227,7 @@ class Preview(QWidget):
     def _conclude(self) -> None:
         if self._found is None:
             return
-        roles, labels = self.layers.roles(), self.labels.kept()
+        roles, labels = self.layers.roles, self.labels.kept()
         nouns = {"annotator": "annotator", "gold": "gold layer", "model": "model"}
         people = [count(roles.count(role), noun) for role, noun in nouns.items() if role in roles]
         sizes = [count(len(self._found.documents), "document"), count(len(labels), "label")]

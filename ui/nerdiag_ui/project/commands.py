@@ -1,7 +1,7 @@
 """The Project menu. What each entry opens is imported only when it is used."""
 
-import importlib
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -33,11 +33,7 @@ def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
 
     def entry(title: str, opens: str, *keys: str, needs: Callable[[], bool] = has_project) -> Command:
         module, function = opens.split(".")
-
-        def run() -> None:
-            if not desk.busy:
-                getattr(importlib.import_module(f"nerdiag_ui.project.{module}"), function)(desk)
-
+        run = partial(desk.launch, f"nerdiag_ui.project.{module}", function)
         return Command(title, run, keys, MENU, needs, starts_group=bool(keys))
 
     return {

@@ -11,11 +11,13 @@ from PySide6.QtWidgets import QWidget
 
 from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
+from nerdiag.base.project_suffix import PROJECT_SUFFIX
 from nerdiag_resources import demo_folder
 from nerdiag_ui.project.dialog import Wait
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import Results, Session
 from nerdiag_ui.shell.settings import remember, remember_project
+from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.files import ask_target
 
 if TYPE_CHECKING:
@@ -32,8 +34,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Maker = Callable[["Workbench"], "Step | None"]
 
-SUFFIX = ".nerdiag"
-PROJECT_FILES = f"nerdiag project (*{SUFFIX})"
+PROJECT_FILES = f"nerdiag project (*{PROJECT_SUFFIX})"
 _INSTANT_PLACES = 300
 
 
@@ -76,6 +77,8 @@ class Desk(QObject):
         self.context, self.session = context, context.session
         self.busy = False
         self._model: Model | None = None
+        self._loading = Latest(context.tasks)
+        self.session.corpus_changed.connect(self._loading.drop)
         self.session.corpus_changed.connect(self._forget_model)
 
     def model(self, bench: "Workbench") -> "Model":
@@ -98,6 +101,10 @@ class Desk(QObject):
     def project(self) -> "Project":
         assert self.session.project is not None
         return self.session.project
+
+    def launch(self, module: str, function: str) -> None:
+        """Call `function(desk)` of a module that is imported only now, unless a step is being written."""
+        self._loading.load(module, lambda loaded: self.busy or getattr(loaded, function)(self))
 
     def bench_source(self) -> Callable[[Progress], "Workbench"]:
         """For background work that only reads, and so needs no project."""
@@ -132,7 +139,10 @@ class Desk(QObject):
         if self.session.project:
             then()
         elif path := ask_target(
-            self.window, "Where to keep your decisions", str(self._usual_path()), {SUFFIX: "nerdiag project"}
+            self.window,
+            "Where to keep your decisions",
+            str(self._usual_path()),
+            {PROJECT_SUFFIX: "nerdiag project"},
         ):
             session, corpus = self.session, self.session.corpus
             assert corpus is not None
@@ -156,7 +166,7 @@ class Desk(QObject):
         else:
             folder = inputs[0].parent
             name = inputs[0].stem if len(inputs) == 1 else folder.name or "project"
-        return free_path(folder, name, SUFFIX)
+        return free_path(folder, name, PROJECT_SUFFIX)
 
     def _on_created(self, corpus: "Corpus", then: Callable[[], object], project: "Project") -> None:
         self.busy = False

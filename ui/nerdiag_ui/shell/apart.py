@@ -4,6 +4,8 @@ CRFsuite holds Python's global lock for a whole round of training, so on a threa
 """
 
 import multiprocessing
+import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +22,7 @@ T = TypeVar("T")
 SMALL_TEXT = 20_000
 """Up to this many characters, a round of training is over sooner than a process starts."""
 _POLL_SECONDS = 0.1
+_NICENESS = 10
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,11 @@ def start(serve: Callable[["Connection"], None]) -> "Connection":
     """Our end of a pipe to a new process, which ends by itself once that end is closed or collected."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    context.Process(target=serve, args=(theirs,), daemon=True).start()
+    process = context.Process(target=serve, args=(theirs,), daemon=True)
+    process.start()
+    if sys.platform != "win32" and process.pid:
+        # Where cores are few, the window comes first.
+        os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
     theirs.close()
     return ours
 

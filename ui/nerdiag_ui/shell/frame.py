@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QFrame, QListWidget, QToolButton, QWidget
 
+from nerdiag.base.project_suffix import PROJECT_SUFFIX
 from nerdiag.base.wording import count
 from nerdiag_resources import icon_path
 from nerdiag_ui.shell.session import Session
@@ -62,7 +63,7 @@ class Sidebar(QFrame):
 
     def _describe(self) -> None:
         corpus = self._session.corpus
-        self._title.setText(self._session.name.removesuffix(".nerdiag"))
+        self._title.setText(self._session.name.removesuffix(PROJECT_SUFFIX))
         project = self._session.project
         self._title.setToolTip(tooltip(str(project.path) if project else "\n".join(self._session.paths[:20])))
         sizes = corpus and (

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 
 from nerdiag import __version__
 from nerdiag_ui.export.commands import team_commands
-from nerdiag_ui.pages.registry import page_names
+from nerdiag_ui.pages.registry import PAGES
 from nerdiag_ui.project.commands import project_commands
 from nerdiag_ui.shell.commands import Command, CommandAction
 from nerdiag_ui.shell.session import title_of
@@ -30,7 +30,7 @@ def window_commands(window: "Window") -> dict[str, Command]:
 
     pages = {
         name: Command(name.capitalize(), partial(window.visit, name), [f"Ctrl+{n}"], GO, starts_group=n == 1)
-        for n, name in enumerate(page_names(), 1)
+        for n, name in enumerate(PAGES, 1)
     }
     themes = {
         name: Command(

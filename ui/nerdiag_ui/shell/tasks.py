@@ -1,15 +1,19 @@
 """Work that runs off the UI thread, with progress and Cancel."""
 
-import gc
+import importlib
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from functools import partial
+from types import ModuleType
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
+from nerdiag_ui.shell import sweeping
 
 T = TypeVar("T")
 
@@ -56,14 +60,15 @@ class Tasks(QObject):
     """Something the user should read, which stays until dismissed."""
     _ended = Signal(object, object)
 
-    _everywhere: ClassVar[set[Task]] = set()
-
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.running: list[Task] = []
         self._pool = ThreadPoolExecutor(_THREADS, "nerdiag")
         self._closed = False
-        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._waiting: deque[Callable[[], object]] = deque()
+        self._turn = QTimer(self, singleShot=True, interval=1)
+        self._turn.timeout.connect(self._take_turn)
+        self._ended.connect(self._on_ended, Qt.ConnectionType.QueuedConnection)
 
     def run(
         self,
@@ -73,47 +78,47 @@ class Tasks(QObject):
         on_error: Callable[[BaseException], object] | None = None,
     ) -> Task:
         task = Task(title, on_done, on_error)
-        if self._closed:
-            return task
-        # A sweep on a worker would destroy unreachable widgets there, and Qt would crash.
-        gc.disable()
-        self._everywhere.add(task)
-        self.running.append(task)
-
-        def start() -> T:
-            task.report(title, 0.0)
-            return work(task.report)
-
-        self._pool.submit(start).add_done_callback(lambda future: self._ended.emit(task, future))
-        self.changed.emit()
+        if not self._closed:
+            sweeping.hold(task)
+            self.running.append(task)
+            self._in_turn(partial(self._submit, task, work))
+            self.changed.emit()
         return task
-
-    def cancel_all(self) -> None:
-        for task in self.running:
-            task.cancel()
 
     def close(self) -> None:
         """Stop everything and wait for it, so that no file is left half written."""
         self._closed = True
+        self._waiting.clear()
         for task in self.running:
             task.drop()
         self._pool.shutdown()
-        for task in list(self.running):
-            self._forget(task)
+        while self.running:
+            sweeping.release(self.running.pop())
 
-    def _forget(self, task: Task) -> None:
-        self.running.remove(task)
-        self._everywhere.discard(task)
-        if not self._everywhere:
-            # Age what the tasks made without looking at it, or the next sweep would stall the window.
-            gc.freeze()
-            gc.unfreeze()
-            gc.enable()
+    def _in_turn(self, step: Callable[[], object]) -> None:
+        """Tasks start and end one at a time, so that the window takes input between any two."""
+        self._waiting.append(step)
+        self._turn.start()
+
+    def _take_turn(self) -> None:
+        if self._waiting:
+            self._turn.start()
+            self._waiting.popleft()()
+
+    def _submit(self, task: Task, work: Callable[[Progress], Any]) -> None:
+        def start() -> Any:
+            task.report(task.stage, 0.0)
+            return work(task.report)
+
+        self._pool.submit(start).add_done_callback(lambda future: self._ended.emit(task, future))
+
+    def _on_ended(self, task: Task, future: Future[Any]) -> None:
+        if not self._closed:
+            self._in_turn(partial(self._deliver, task, future))
 
     def _deliver(self, task: Task, future: Future[Any]) -> None:
-        if self._closed:
-            return
-        self._forget(task)
+        self.running.remove(task)
+        sweeping.release(task)
         error = future.exception()
         try:
             if task.dropped:
@@ -144,6 +149,14 @@ class Latest:
     ) -> None:
         self.drop()
         self.task = self._tasks.run(title, work, on_done, on_error)
+
+    def load(self, module: str, then: Callable[[ModuleType], object]) -> None:
+        """Import a module. With the libraries behind it, that can take a second."""
+        self.run("Getting ready", lambda progress: importlib.import_module(module), then)
+
+    def later(self, then: Callable[[], object]) -> None:
+        """Go on after the window has had a turn. This cuts long work on widgets in two."""
+        self.run("Getting ready", lambda progress: None, lambda _: then(), lambda _: then())
 
     def drop(self) -> None:
         if self.task:

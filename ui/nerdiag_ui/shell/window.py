@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 from nerdiag.base.errors import Cancelled
 from nerdiag_ui.opening.opener import Opener
 from nerdiag_ui.pages.page import Page
-from nerdiag_ui.pages.registry import HOME, make_page, page_names
+from nerdiag_ui.pages.registry import HOME, PAGES
 from nerdiag_ui.shell.commands import CommandAction, KeysDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.failures import explain
@@ -20,8 +21,8 @@ from nerdiag_ui.shell.menus import Menus, window_commands
 from nerdiag_ui.shell.navigation import Navigation, Place
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import project_made_from, settings, stored_bytes
-from nerdiag_ui.shell.tasks import Tasks
-from nerdiag_ui.theme.colours import theme
+from nerdiag_ui.shell.tasks import Latest, Tasks
+from nerdiag_ui.theme.colours import style_sheet, theme
 from nerdiag_ui.widgets.parts import column, panel, row
 from nerdiag_ui.widgets.states import Banner
 
@@ -30,7 +31,10 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         theme.choose(str(settings().value("theme", "system")))
+        theme.changed.connect(self._dress)
+        self._dress()
         self.session, self.tasks = Session(self), Tasks(self)
+        self._loading = Latest(self.tasks)
         self.navigation = Navigation(self._here, self)
         self.opener = Opener(self.session, self.tasks, self)
         self.context = Context(
@@ -44,7 +48,7 @@ class Window(QMainWindow):
         )
         self.pages: dict[str, Page[Any]] = {}
         self.page: Page[Any] | None = None
-        """The page in view, or None while files are being opened."""
+        """The page in view, or None while files are being opened or the page is being made."""
         self._name = HOME
         self.commands = {
             name: CommandAction(command, self) for name, command in window_commands(self).items()
@@ -54,13 +58,18 @@ class Window(QMainWindow):
         self._menus.add(self.commands.values())
         self._lay_out()
         self._connect()
-        self._on_corpus()
+        self._show_title()
         self.navigation.start(Place(HOME))
 
+    def _dress(self) -> None:
+        # On the application, a style sheet makes Qt restyle a widget each time that it or an ancestor is
+        # put into a layout, and a page takes four times as long to build.
+        self.setStyleSheet(style_sheet(theme.colours))
+
     def _lay_out(self) -> None:
-        self.sidebar = Sidebar(page_names(), self.session)
+        self.sidebar = Sidebar(PAGES, self.session)
         self.header = Header(self.tasks, *(self.commands[name] for name in ("back", "forward", "export")))
-        self.banner, self._stack = Banner(), QStackedWidget()
+        self.banner, self._stack, self._blank = Banner(), QStackedWidget(), QWidget()
         self._stack.addWidget(self.opener)
         main = column(self.header, self.banner, (self._stack, 1), gap=8)
         main.setContentsMargins(20, 10, 20, 16)
@@ -77,9 +86,9 @@ class Window(QMainWindow):
         self.tasks.failed.connect(self.show_error)
         self.tasks.warned.connect(lambda message: self.banner.say(message, look="caution"))
         self.session.opened.connect(self._leave)
-        self.session.corpus_changed.connect(self._on_corpus)
+        self.session.corpus_changed.connect(self._show_title)
         self.session.project_changed.connect(self.refresh)
-        self.session.project_changed.connect(self._on_corpus)
+        self.session.project_changed.connect(self._show_title)
         self.opener.started.connect(self._show_opener)
         self.opener.finished.connect(self._on_opened)
         self.opener.dismissed.connect(lambda: self.visit(self._name))
@@ -140,6 +149,7 @@ class Window(QMainWindow):
         return self.pages[name].current_state() if name in self.pages else {}
 
     def _leave(self) -> None:
+        self._loading.drop()
         if self.page:
             self.page.leave()
         self.page = None
@@ -147,30 +157,32 @@ class Window(QMainWindow):
     def _show(self, place: Place) -> None:
         self.opener.abandon()
         self._leave()
-        if place.page == HOME and self.session.corpus is None:
-            self._put(self.opener, "")
-        else:
-            self.page = self._page(place.page)
-            self._put(self.page, place.page.capitalize())
         self._name = place.page
         self.sidebar.mark(place.page)
-        if self.page:
+        if place.page == HOME and self.session.corpus is None:
+            self._put(self.opener, "")
+        elif place.page in self.pages:
+            self.page = self.pages[place.page]
+            self._put(self.page, place.page.capitalize())
             self.page.enter(place.state)
+        else:
+            self._put(self._blank, place.page.capitalize())
+            self._loading.load(f"nerdiag_ui.pages.{place.page}", partial(self._add_page, place))
         self.refresh()
 
-    def _page(self, name: str) -> Page[Any]:
-        if name not in self.pages:
-            self.pages[name] = page = make_page(name, self.context)
-            self._stack.addWidget(page)
-            self._page_commands[name] = [CommandAction(command, page) for command in page.commands()]
-            page.addActions(self._page_commands[name])
-            self._menus.add(self._page_commands[name])
-        return self.pages[name]
+    def _add_page(self, place: Place, module: ModuleType) -> None:
+        self.pages[place.page] = page = module.PAGE(self.context)
+        self._page_commands[place.page] = actions = [CommandAction(each, page) for each in page.commands()]
+        page.addActions(actions)
+        self._menus.add(actions)
+        self._loading.later(partial(self._show, place))
 
     def _put(self, widget: QWidget, title: str) -> None:
         # Qt would hand the focus of a hidden page to the first link of the next one.
         if not self.sidebar.pages.hasFocus():
             self._stack.setFocus()
+        if widget.parent() is not self._stack:
+            self._stack.addWidget(widget)
         self._stack.setCurrentWidget(widget)
         self.header.title.setText(title)
 
@@ -182,8 +194,7 @@ class Window(QMainWindow):
         self.refresh()
 
     def _on_opened(self) -> None:
-        resumes = self.session.project is not None and "adjudicate" in page_names()
-        self.navigation.start(Place("adjudicate" if resumes else HOME))
+        self.navigation.start(Place("adjudicate" if self.session.project else HOME))
         if not self.session.project and (project := project_made_from(self.session.paths)):
             self.banner.say(
                 f"These are the files alone. Your decisions on them are in {project.name}.",
@@ -191,7 +202,7 @@ class Window(QMainWindow):
                 remedies={"Open the project": partial(self.opener.open, [str(project)], {})},
             )
 
-    def _on_corpus(self) -> None:
+    def _show_title(self) -> None:
         self.setWindowTitle(" – ".join(filter(None, [self.session.name, "nerdiag"])))
 
     # Events

@@ -82,10 +82,7 @@ class Theme(QObject):
         elif dark == self.dark:
             return
         self.dark, self._applied = dark, True
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.setPalette(_palette(self.colours))
-        application.setStyleSheet(_style_sheet(self.colours, application.font().pointSizeF()))
+        QApplication.setPalette(_palette(self.colours))
         self.changed.emit()
 
 
@@ -98,8 +95,8 @@ def _palette(colours: Colours) -> QPalette:
     return palette
 
 
-def _style_sheet(colours: Colours, points: float) -> str:
-    folder = Path(__file__).parent
+def style_sheet(colours: Colours) -> str:
+    folder, points = Path(__file__).parent, QApplication.font().pointSizeF()
     scales = {"small": 0.92, "large": 1.12, "lead": 1.35, "figure": 1.9}
     sizes = {name: f"{points * scale:.1f}pt" for name, scale in scales.items()}
     sheet = Template((folder / "style.qss").read_text(encoding="utf-8"))

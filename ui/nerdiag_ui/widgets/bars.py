@@ -1,6 +1,7 @@
 """Bars small enough to paint directly: shares of a whole, a score with its interval, and coverage."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -90,6 +91,7 @@ class CoverageStrips(QWidget):
         colours, step, width = theme.colours, self._step, self._cell_width()
         gap = 1 if width >= 5 else 0
         first, stop = event.rect().top() // step, event.rect().bottom() // step + 1
+        shade = cache(lambda percent: blend(colours.button, 0.25 + 0.006 * percent))
         with QPainter(self) as painter:
             painter.setPen(QColor(colours.muted))
             for number, (name, shares) in enumerate(self._shares.iloc[first:stop].iterrows(), first):
@@ -101,8 +103,9 @@ class CoverageStrips(QWidget):
                 for place, share in enumerate(shares.tolist()):
                     if share:
                         left, right = (round(self._left + edge * width) for edge in (place, place + 1))
-                        fill = blend(colours.button, 0.25 + 0.6 * share)
-                        painter.fillRect(left, top + 2, right - left - gap, step - 4, fill)
+                        painter.fillRect(
+                            left, top + 2, right - left - gap, step - 4, shade(round(100 * share))
+                        )
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if 0 <= (number := int(event.position().y()) // self._step) < len(self._shares):

@@ -81,7 +81,8 @@ class ChartView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._drawn is None:
-            self._draw()
+            # Not at once: the worker would slow the painting of the rest of the page.
+            self._job.later(self._draw)
             return
         if self._drawn != (self.width(), theme.dark):
             self._settle.start()

@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from nerdiag.corpus.arrays import Ints
 from nerdiag.reports.formatting import display, one_line
 from nerdiag.reports.model import Column
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
+from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.theme.icons import swatch
 from nerdiag_ui.widgets.parts import tooltip
 
@@ -19,8 +22,8 @@ TOP = QModelIndex()
 _Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_ANSWERED = frozenset((_Role.DisplayRole, _Role.TextAlignmentRole, _Role.DecorationRole, _Role.ToolTipRole))
 _WORTH_A_TOOLTIP = 16
+_PADDING, _SWATCH = 9, 14
 
 
 class FrameModel(QAbstractTableModel):
@@ -33,13 +36,13 @@ class FrameModel(QAbstractTableModel):
         self.rows: Ints = np.empty(0, dtype=np.int64)
         self.colours: dict[str, Mapping[str, str]] = {"kind": KIND_COLORS, "severity": SEVERITY_COLORS}
         self._values: list[Any] = []
-        self._alignments: list[Qt.AlignmentFlag] = []
+        self.alignments: list[Qt.AlignmentFlag] = []
 
     def show(self, frame: pd.DataFrame, columns: Sequence[Column], rows: Ints) -> None:
         self.beginResetModel()
         self.frame, self.columns, self.rows = frame, columns, rows
         self._values = [frame[column.key].array for column in columns]
-        self._alignments = [_RIGHT if is_number(frame, column) else _LEFT for column in columns]
+        self.alignments = [_RIGHT if is_number(frame, column) else _LEFT for column in columns]
         self.endResetModel()
 
     def rowCount(self, parent: Index = TOP) -> int:
@@ -52,15 +55,8 @@ class FrameModel(QAbstractTableModel):
         return shown_text(self._values[column][self.rows[row]], self.columns[column])
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        if role not in _ANSWERED:
-            return None
         if role == _Role.DisplayRole:
             return self.text(index.row(), index.column())
-        if role == _Role.TextAlignmentRole:
-            return self._alignments[index.column()]
-        if role == _Role.DecorationRole and (colours := self.colours.get(self.columns[index.column()].holds)):
-            colour = colours.get(self.text(index.row(), index.column()))
-            return swatch(colour) if colour else None
         if role == _Role.ToolTipRole:
             text = self.text(index.row(), index.column())
             return tooltip(text if len(text) > _WORTH_A_TOOLTIP else "")
@@ -72,8 +68,29 @@ class FrameModel(QAbstractTableModel):
         if role == _Role.DisplayRole:
             return self.columns[section].heading
         if role == _Role.TextAlignmentRole:
-            return self._alignments[section]
+            return self.alignments[section]
         return tooltip(self.columns[section].explanation) if role == _Role.ToolTipRole else None
+
+
+class CellPainter(QStyledItemDelegate):
+    """Qt's own would call into Python seven times for each cell, and each call waits for a busy worker."""
+
+    def __init__(self, model: FrameModel) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, column, box = self._model, index.column(), option.rect
+        text = model.text(index.row(), column)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(box, QColor(theme.colours.selected))
+        box = box.adjusted(_PADDING, 0, -_PADDING, 0)
+        if colour := model.colours.get(model.columns[column].holds, {}).get(text):
+            swatch(colour).paint(painter, box.left(), box.top(), _SWATCH, box.height())
+            box.adjust(_SWATCH + 6, 0, 0, 0)
+        painter.setPen(QColor(theme.colours.text))
+        shown = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+        painter.drawText(box, model.alignments[column], shown)
 
 
 def is_number(frame: pd.DataFrame, column: Column) -> bool:

@@ -13,7 +13,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QTableView, QWidget
 
@@ -26,7 +26,7 @@ from nerdiag.reports.palette import label_colors
 from nerdiag_ui.shell.exporting import save_table
 from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.theme.colours import theme
-from nerdiag_ui.widgets.frame_model import FrameModel, arranged, is_number, shown_text
+from nerdiag_ui.widgets.frame_model import CellPainter, FrameModel, arranged, is_number, shown_text
 from nerdiag_ui.widgets.parts import button, column, is_enter, label, panel, row
 
 _INSTANT_ROWS = 5000
@@ -136,8 +136,8 @@ class Table(QWidget):
     def _set_up_view(self, links: bool) -> None:
         view, header = self.view, self.view.horizontalHeader()
         view.setModel(self.model)
+        view.setItemDelegate(CellPainter(self.model))
         view.verticalHeader().hide()
-        view.setIconSize(QSize(14, 14))
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
