@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QTabBar, QTabWidget, QWidget
 
 from nerdiag_resources import demo_folder
 from nerdiag_ui.pages.registry import PAGES
+from tests.forecasting.tables import grid
 from tests.ui.adjudicate.adjudicator import Adjudicator, marked
 
 
@@ -69,6 +70,21 @@ def test_every_page_and_tab(reader):
             found[name, index] = faults(reader.window)
     assert len(found) > 20
     assert {place: problems for place, problems in found.items() if problems} == {}
+
+
+def test_models_and_forecast_when_they_are_filled(user, tmp_path):
+    user.window.opener.open_demo()
+    user.settle()
+    grid(3, 3, 3).to_csv(tmp_path / "results.csv", index=False)
+    user.visit("Models")
+    for tab in ("Scores", "Buckets", "Compare", "Errors", "Labels or model", "Notices"):
+        user.click_tab(tab)
+        assert faults(user.window) == [], tab
+    user.visit("Forecast")
+    user.drop(tmp_path / "results.csv")
+    for tab in ("Predictions", "How far", "Held-out"):
+        user.click_tab(tab)
+        assert faults(user.window) == [], tab
 
 
 def test_the_welcome_screen_and_the_preview(user):

@@ -14,7 +14,7 @@ def test_a_dropped_table_is_forecast_with_no_corpus_open(user, tmp_path):
     user.pick("Rows to predict", "for a new system")
     user.click(user.find("Forecast", QPushButton))
     assert "For a new system" in page.conclusion.text()
-    assert page.scores.outcome.predictions.model.rowCount() == 9
+    assert page.tabs["Scores"].outcome.predictions.model.rowCount() == 9
     report = page.export().build(None)
     assert json.loads(run(*report.provenance.command[1:], "--json").stdout) == report.data
 
@@ -22,7 +22,7 @@ def test_a_dropped_table_is_forecast_with_no_corpus_open(user, tmp_path):
 def test_a_table_from_another_page_that_cannot_be_forecast_says_why(user):
     user.window.context.go("forecast", table=grid().assign(f1=0.5))
     page = user.settle()
-    assert "constant" in user.words() and page.scores.form.isVisible() and page.export() is None
+    assert "constant" in user.words() and page.tabs["Scores"].form.isVisible() and page.export() is None
 
 
 def test_the_curve_needs_a_corpus_and_follows_the_chosen_label(user):
@@ -32,6 +32,6 @@ def test_the_curve_needs_a_corpus_and_follows_the_chosen_label(user):
     page = user.use(names_corpus(), "forecast", tab="More annotation")
     user.click("Draw the curve")
     assert "CPU tagger" in page.conclusion.text()
-    user.click_cell(page.curve.table.view, 4)
-    assert page.curve.chart.chart.title == "ORG"
-    assert user.use(names_corpus(1), "forecast", tab="More annotation").curve.result is None
+    user.click_cell(page.tabs["More annotation"].table.view, 4)
+    assert page.tabs["More annotation"].chart.chart.title == "ORG"
+    assert user.use(names_corpus(1), "forecast", tab="More annotation").tabs["More annotation"].result is None

@@ -244,3 +244,12 @@ def test_links_show_among_the_spans(judge):
     corpus = marked(A="[Ada PER] left [Ulm LOC] in [May DATE]", B="[Ada PER] left [Ulm LOC] in May")
     page = judge.start(replace(corpus, links={(0, 0): (link,), (0, 1): (link,)}))
     assert "left" in [mark.span.label for mark, _ in page.stage.excerpt.view.marks_in_view()]
+
+
+def test_an_audit_of_unfinished_gold_says_how_much_is_open(judge):
+    judge.start()
+    judge.press("1")
+    judge.visit("Audit")
+    assert "open site" not in judge.words()
+    judge.pick("What to audit", "The gold so far")
+    assert "no span at 2 open sites" in judge.words()

@@ -153,3 +153,10 @@ def test_a_fix_that_cannot_be_carried_out_is_not_confirmed(judge):
     judge.press("1")
     assert "not in the gold" in judge.window.banner.message.text()
     assert (page.conclusion.text(), judge.gold()) == ("0 of 1 settled", ["Ada PER"])
+
+
+def test_the_unanimous_sample_is_not_accepted_in_bulk(judge):
+    judge.start(sample=5)
+    judge.press("Shift+A")
+    assert not judge.dialog and not judge.find("Accept in bulk…").isEnabled()
+    assert "in the gold already" in judge.words()

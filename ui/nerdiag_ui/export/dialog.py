@@ -57,7 +57,7 @@ class ExportDialog(Sheet):
         self._context, self._offer, self._making = context, offer, Job(context.session, offer)
         self._report: Report | None = None
         self._keys: list[str] = []
-        self._unticked: set[str] = set()
+        self._unticked = set(offer.unticked)
         self.format = Choice(
             "Format", [(f"{kind} ({end})", end) for end, kind in FORMATS.items()], letters=22
         )
@@ -127,7 +127,8 @@ class ExportDialog(Sheet):
                 self.sections.set_names(section.title for section in report.sections)
             for number, key in enumerate(keys):
                 self.sections.item(number).setCheckState(check_state(key not in self._unticked))
-        self._keys, choices = keys, self._choices()
+        self._keys = keys
+        choices = self._choices()
         if choices.sections == ():
             self.problem.say("Tick at least one section.", look="caution")
             return

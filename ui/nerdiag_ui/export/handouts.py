@@ -19,8 +19,8 @@ from nerdiag.reports.handouts import Written, write_feedback, write_rework
 from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag.reports.writing import FORMATS, ExportOptions, prepared
+from nerdiag_ui.export.citing import cite
 from nerdiag_ui.export.dialog import explained_box, text_box
-from nerdiag_ui.export.job import cite
 from nerdiag_ui.export.preview import Preview, Sketch, sketch
 from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Export

@@ -1,6 +1,6 @@
 """From a page's offer and the dialog's choices to a report that says where it came from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,8 +10,9 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress
 from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases
-from nerdiag.reports.provenance import Input, Provenance
+from nerdiag.reports.provenance import Provenance
 from nerdiag.reports.writing import ExportOptions, write_report
+from nerdiag_ui.export.citing import cite
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.session import Session
 
@@ -26,19 +27,6 @@ class Choices:
     def flags(self) -> list[str]:
         sections = [] if self.sections is None else ["--sections", ",".join(self.sections)]
         return [*sections, *["--anonymise"] * self.anonymise, *["--no-text"] * self.leave_out_text]
-
-
-def cite(session: Session, command: Sequence[str]) -> Provenance:
-    """The open files, and `command` on them. It reads the project file, so call it inside a task."""
-    corpus, project, options = session.corpus, session.project, session.options
-    origins = [*([project.origin()] if project else []), *(corpus.origins if corpus else ())]
-    paths = [str(project.path)] if project else [*session.paths]
-    flags = options.to_flags() if options and not project else []
-    return Provenance(
-        [Input(origin.path, origin.sha256) for origin in origins],
-        options.to_json() if options else {},
-        ["nerdiag", command[0], *paths, *flags, *command[1:]] if command and paths else (),
-    )
 
 
 class Job:

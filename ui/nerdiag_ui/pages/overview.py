@@ -11,10 +11,10 @@ from nerdiag.agreement.glossary import MEASURES
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
-from nerdiag_ui.export.offers import agreement_export
 from nerdiag_ui.opening.offers import offers
 from nerdiag_ui.pages.analyses import KIND_MEANINGS, disputes, explained
 from nerdiag_ui.pages.figures import estimate_tile
+from nerdiag_ui.pages.full_report import agreement_export
 from nerdiag_ui.pages.needs import lack_of_annotators
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.project.desk import desk_of, with_manual_kinds

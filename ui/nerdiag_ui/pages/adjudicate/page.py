@@ -187,6 +187,7 @@ class AdjudicatePage(Page[Loaded]):
         self.filters.show_view(navigator.view, blind=blind)
         self._blind.setChecked(blind)
         self._bulk.setText("Accept all…" if "proposals" in view else "Accept in bulk…")
+        self._bulk.setEnabled("sample" not in view)
         position = navigator.walk.position_at(self.bench(), *at) if at else None
         navigator.go_to(navigator.walk.position if position is None else position)
         self.stage.options.setFocus()

@@ -57,6 +57,10 @@ class Wholesale:
         desk, bench, walk = self._desk, self._bench(), self._navigator.walk
         if walk.queue.proposals:
             FixesDialog(desk, bench, walk, self._take).open()
+        elif "sample" in self._navigator.view:
+            self._tell(
+                "Unanimous spans are in the gold already. The sample is for reading them one by one.", True
+            )
         else:
             BulkDialog(desk, bench, walk.queue.sites, self._suggester, self._stage.blind, self._take).open()
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from nerdiag.base.progress import Progress
 from nerdiag.reports.content.agreement import agreement_report
-from nerdiag_ui.export.offers import agreement_export
 from nerdiag_ui.pages.agreement.breakdowns import LabelsTab, PairsTab
 from nerdiag_ui.pages.agreement.links import LinksTab
 from nerdiag_ui.pages.agreement.measures import MeasuresTab
@@ -15,6 +14,7 @@ from nerdiag_ui.pages.agreement.rounds import RoundsTab
 from nerdiag_ui.pages.agreement.tab import Shown, Tab
 from nerdiag_ui.pages.agreement.what_if import WhatIfTab
 from nerdiag_ui.pages.analyses import explained, explained_with_gamma
+from nerdiag_ui.pages.full_report import agreement_export
 from nerdiag_ui.pages.needs import lack_of_annotators
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.pages.tabs import LazyTabs
@@ -46,6 +46,7 @@ class AgreementPage(Page[Shown]):
         self.tabs = LazyTabs({kind.title: partial(self._make, kind) for kind in _TABS.values()}, self._fill)
         self.content.setSpacing(6)
         self.content.addWidget(self.tabs, 1)
+        self.tabs.prepare(PairsTab.title)
 
     def need(self) -> Need | None:
         return lack_of_annotators(self, self.context)

@@ -1,29 +1,32 @@
 """Agreement against that of an earlier round."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from nerdiag.adjudication.records import Setup
 from nerdiag.base.progress import Progress, portion
+from nerdiag.base.project_suffix import is_project
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.diagnosis.rounds import Rounds, compare
 from nerdiag.loading.options import LoadOptions
 from nerdiag.reports.content.rounds import rounds_report
-from nerdiag_ui.export.offers import rounds_export
+from nerdiag.reports.model import Report
+from nerdiag.reports.privacy.aliases import Aliases
+from nerdiag.reports.provenance import Provenance
+from nerdiag_ui.export.citing import inputs_of, open_arguments
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
+from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.exporting import export_page
-from nerdiag_ui.shell.session import title_of
+from nerdiag_ui.shell.session import Session, title_of
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.files import ask_files, ask_folder
 from nerdiag_ui.widgets.parts import button, column, label, panel, row
 from nerdiag_ui.widgets.table import Table
-
-if TYPE_CHECKING:
-    from nerdiag.diagnosis.rounds import Rounds
 
 
 class RoundsTab(Tab):
@@ -67,7 +70,7 @@ class RoundsTab(Tab):
             work = partial(_compare, paths, options, setup, self.shown.agreement.corpus)
             self._job.run("Comparing rounds", work, partial(self._show, paths))
 
-    def _show(self, paths: Sequence[str], rounds: "Rounds") -> None:
+    def _show(self, paths: Sequence[str], rounds: Rounds) -> None:
         self._earlier, name = paths, title_of(paths)
         self._rounds, report = rounds, rounds_report(rounds)
         self.conclusion.setText(f"Since {name}: {rounds.changes.summary} {rounds.pattern_summary}")
@@ -78,20 +81,35 @@ class RoundsTab(Tab):
 
     def _save(self) -> None:
         if rounds := self._rounds:
-            export_page(self, self.context, rounds_export(rounds, self._earlier, self.context.session))
+            export_page(self, self.context, _export(rounds, self._earlier, self.context.session))
 
 
 def _compare(
     paths: Sequence[str], options: LoadOptions, setup: Setup, after: Corpus, progress: Progress
-) -> "Rounds":
+) -> Rounds:
     """Both rounds get the same choices, or a merge of labels would pass for better agreement."""
     from nerdiag.adjudication.inputs import configured
-    from nerdiag.diagnosis.rounds import compare
     from nerdiag.loading.load import apply_choices, load_with
-    from nerdiag.project.project import SUFFIX, read_corpus
+    from nerdiag.project.project import read_corpus
 
-    if paths[0].endswith(SUFFIX):
+    if is_project(paths[0]):
         before = apply_choices(read_corpus(Path(paths[0])), options, borrowed=True)
     else:
         before = load_with(paths, options, portion(progress, 0, 0.3), borrowed=True)
     return compare(configured(before, setup), after, progress=portion(progress, 0.3, 1))
+
+
+def _export(rounds: Rounds, earlier: Sequence[str], session: Session) -> Export:
+    (later, flags), before, after = open_arguments(session), rounds.before.corpus, rounds.after.corpus
+    sides = [*(("--before", path) for path in earlier), *(("--after", path) for path in later)]
+    command = ["nerdiag", "compare", *(word for side in sides for word in side), *flags]
+    cited = Provenance(inputs_of([*before.origins, *after.origins]), {"bootstrap": 1000, "seed": 0}, command)
+
+    def offer(aliases: Aliases | None) -> Export:
+        def build(progress: Progress) -> Report:
+            renamed = aliases and compare(aliases.apply(before), aliases.apply(after), progress=progress)
+            return replace(rounds_report(renamed or rounds), provenance=cited)
+
+        return Export("Rounds", build, again=offer)
+
+    return offer(None)

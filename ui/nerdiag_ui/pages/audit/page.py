@@ -7,9 +7,10 @@ from typing import Any
 from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress, portion
+from nerdiag.base.wording import count
 from nerdiag.checks.analysis import audit
 from nerdiag.checks.result import Audit
-from nerdiag_ui.export.offers import audit_export, card_export, suspects_export
+from nerdiag_ui.pages.audit.export import audit_export, card_export, suspects_export
 from nerdiag_ui.pages.audit.findings import FindingsTab
 from nerdiag_ui.pages.audit.metrics import MetricsTab
 from nerdiag_ui.pages.audit.review import ReviewTab, with_kept_verdicts
@@ -22,7 +23,7 @@ from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.exporting import export_page
 from nerdiag_ui.shell.session import Results
-from nerdiag_ui.widgets.parts import Choice, button, panel, row
+from nerdiag_ui.widgets.parts import Choice, button, label, panel, row
 
 
 def audited(results: Results, progress: Progress) -> Audit:
@@ -59,7 +60,11 @@ class AuditPage(Page[Audit]):
             "Dataset card…", self._save_card, "link", tip="A Markdown card with the statistics filled in."
         )
         self.tabs.setCornerWidget(panel(row(self.subject, card)))
+        self._gaps = label("", "warning", wrap=True)
+        self.content.setSpacing(6)
+        self.content.addWidget(self._gaps)
         self.content.addWidget(self.tabs, 1)
+        self.tabs.prepare("Findings")
 
     def enter(self, state: Mapping[str, Any]) -> None:
         project = self.session.project
@@ -83,6 +88,12 @@ class AuditPage(Page[Audit]):
 
     def present(self, result: Audit) -> None:
         self.conclusion.setText(result.conclusion)
+        project = self.session.project
+        waiting = len(project.bench.open_sites) if project and self.subject.value() else 0
+        self._gaps.setText(
+            f"This gold has no span at {count(waiting, 'open site')}, which may show here as missed entities."
+        )
+        self._gaps.setVisible(bool(waiting))
         self.tabs.outdate()
 
     def state(self) -> Mapping[str, Any]:

@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,8 +14,8 @@ from PySide6.QtWidgets import QTabWidget
 from nerdiag.base.progress import Progress
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.reports.content.links import link_conclusion, link_site_table
-from nerdiag_ui.export.offers import Narrowed, disagreements_export
 from nerdiag_ui.pages.analyses import disputes
+from nerdiag_ui.pages.disagreements.export import Narrowed, disagreements_export
 from nerdiag_ui.pages.disagreements.patterns import PatternsTab
 from nerdiag_ui.pages.disagreements.sites import SitesTab
 from nerdiag_ui.pages.needs import lack_of_annotators
@@ -88,8 +89,11 @@ class DisagreementsPage(Page[Disagreements]):
         ]
 
     def export(self) -> Export:
-        filters, on_sites = self.sites.filters, self._bar.currentWidget() is self.sites
-        if not (on_sites and filters.in_words()):
+        filters, tab = self.sites.filters, self._bar.currentWidget()
+        if tab is self.patterns:
+            # For a meeting: the questions with their examples, without thousands of sites.
+            return replace(disagreements_export(self.session, self.results), unticked=("sites",))
+        if tab is not self.sites or not filters.in_words():
             return disagreements_export(self.session, self.results)
         shown = Narrowed(dict(filters.chosen), filters.in_words, self.sites.table.shown_rows())
         return disagreements_export(self.session, self.results, shown)

@@ -1,19 +1,20 @@
 """The Forecast page's frame. Each tab starts its own work, since each needs a choice from the user."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-from PySide6.QtWidgets import QTabWidget
 
 from nerdiag.base.progress import Progress
 from nerdiag.formats.sheets import WORKBOOK_SUFFIXES
 from nerdiag_ui.pages.forecast.curve import CurveTab
 from nerdiag_ui.pages.forecast.scores import ScoresTab
 from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
 
 _TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+_SCORES, _CURVE = "Scores", "More annotation"
 
 
 class ForecastPage(Page[bool]):
@@ -23,12 +24,9 @@ class ForecastPage(Page[bool]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.scores, self.curve = ScoresTab(context), CurveTab(context)
-        self._tabs: dict[str, ScoresTab | CurveTab] = {"Scores": self.scores, "More annotation": self.curve}
-        self.tabs = QTabWidget()
-        for title, tab in self._tabs.items():
-            self.tabs.addTab(tab, title)
-            tab.changed.connect(self._conclude)
+        self.tabs: LazyTabs[Any] = LazyTabs(
+            {_SCORES: partial(self._make, ScoresTab), _CURVE: partial(self._make, CurveTab)}, self._fill
+        )
         self.tabs.currentChanged.connect(self._conclude)
         self.content.addWidget(self.tabs, 1)
 
@@ -36,30 +34,40 @@ class ForecastPage(Page[bool]):
         return lambda progress: True
 
     def present(self, result: bool) -> None:
-        self.curve.use(self.session.corpus)
+        self.tabs.outdate(_CURVE)
 
     def state(self) -> Mapping[str, Any]:
-        return {"tab": self.tabs.tabText(self.tabs.currentIndex())}
+        return {"tab": self.tabs.title}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        self.tabs.setCurrentWidget(self._tabs[state.get("tab", "Scores")])
+        self.tabs.open(state.get("tab"))
+        self._conclude()
         if "table" in state:
-            self.scores.take_frame(state["table"], "From the Models page")
+            self.tabs[_SCORES].take_frame(state["table"], "From the Models page")
 
     def export(self) -> Export | None:
-        return self._tab().export()
+        tab: ScoresTab | CurveTab | None = self.tabs.filled(self.tabs.title)
+        return tab.export() if tab else None
 
     def accept_drop(self, paths: Sequence[str]) -> bool:
-        taken = self._tab() is self.scores and all(Path(path).suffix.lower() in _TABLES for path in paths)
+        taken = self.tabs.title == _SCORES and all(Path(path).suffix.lower() in _TABLES for path in paths)
         if taken:
-            self.scores.open(paths)
+            self.tabs[_SCORES].open(paths)
         return taken
 
-    def _tab(self) -> ScoresTab | CurveTab:
-        return list(self._tabs.values())[self.tabs.currentIndex()]
+    def _make(self, kind: type[ScoresTab | CurveTab]) -> ScoresTab | CurveTab:
+        tab = kind(self.context)
+        tab.changed.connect(self._conclude)
+        return tab
+
+    def _fill(self, tab: ScoresTab | CurveTab) -> None:
+        """A table of results has nothing to do with the open files, and outlasts them."""
+        if isinstance(tab, CurveTab):
+            tab.use(self.session.corpus)
 
     def _conclude(self) -> None:
-        result = self._tab().result
+        tab = self.tabs.filled(self.tabs.title)
+        result = tab and tab.result
         self.conclusion.setText(result.conclusion if result else "")
         self.conclusion.setVisible(result is not None)
         self.context.refresh()

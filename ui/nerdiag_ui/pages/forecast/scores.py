@@ -16,7 +16,8 @@ from nerdiag.forecasting.scores.result import Forecast
 from nerdiag.forecasting.scores.table import ResultsTable, read_tables, typed
 from nerdiag.reports.content.forecast import forecast_report
 from nerdiag.reports.privacy.results import renamed_forecast
-from nerdiag.reports.provenance import Input, Provenance
+from nerdiag.reports.provenance import Provenance
+from nerdiag_ui.export.citing import inputs_of
 from nerdiag_ui.pages.forecast.form import Form
 from nerdiag_ui.pages.forecast.outcome import Outcome
 from nerdiag_ui.pages.forecast.stage import Stage
@@ -96,7 +97,7 @@ class ScoresTab(QWidget):
             data = {name: audit for name, (audit, _) in audits.items()}
             result = forecast(table.frame, **options, audits=data, progress=progress)
             origins = [*table.origins, *(origin for _, origin in audits.values())]
-            cited = Provenance([Input(origin.path, origin.sha256) for origin in origins], options, command)
+            cited = Provenance(inputs_of(origins), options, command)
             return replace(result, notices=table.notices + result.notices), cited
 
         self.result = None

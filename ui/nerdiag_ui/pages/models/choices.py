@@ -1,5 +1,6 @@
 """What the user has added to the page, and the work of scoring it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +12,8 @@ from nerdiag.evaluation.analysis import evaluate
 from nerdiag.evaluation.conclusions import conclusions
 from nerdiag.evaluation.inputs import load_training, load_with_systems, reading_options
 from nerdiag.evaluation.joining import path_names, with_layers_of
-from nerdiag.evaluation.llm.grounding import Policy
 from nerdiag.evaluation.llm.layers import grounded_layers
+from nerdiag.evaluation.llm.terms import Policy
 from nerdiag.evaluation.slices import metadata_fields
 from nerdiag.evaluation.suite import Suite, evaluate_manifest
 from nerdiag.evaluation.tuples.inputs import load_for_task, task_for
@@ -48,11 +49,33 @@ class Opened:
     corpus: Corpus | None
     title: str
     options: LoadOptions
+    label_changes: Sequence[tuple[str, str | None]] = ()
     bench: Workbench | None = None
+
+    def shared_options(self) -> LoadOptions:
+        """The choices that hold for added files too, or a label that was merged would count as an error."""
+        own, labels = self.options, self.corpus.labels if self.corpus else ()
+        final: dict[str, str | None] = dict(own.map)
+        kept = list(own.labels)
+        for old, new in self.label_changes:
+            kept = list(filter(None, (new if name == old else name for name in kept)))
+            final = {old: new, **{first: new if last == old else last for first, last in final.items()}}
+        # A name that is in use again has its new meaning, and gold must not be mapped twice.
+        gone = {old: new for old, new in final.items() if old not in labels}
+        return LoadOptions(
+            map={old: new for old, new in gone.items() if new},
+            labels=tuple(dict.fromkeys(kept)) or (labels if None in gone.values() else ()),
+            trim=own.trim,
+            repair=own.repair,
+        )
 
 
 def has_gold(corpus: Corpus) -> bool:
     return bool(corpus.names("gold")) or len(corpus.names("annotator")) == 1
+
+
+def bucket_fields(corpus: Corpus) -> list[str]:
+    return metadata_fields(corpus)[:_MOST_FIELDS]
 
 
 def score(choices: Choices, opened: Opened, progress: Progress) -> Suite:
@@ -74,13 +97,7 @@ def _one_dataset(choices: Choices, opened: Opened, progress: Progress) -> Suite:
     assert gold is not None
     if opened.bench and isinstance(gold, Corpus):
         gold = with_adjudicated_gold(gold, opened.bench)
-    # The choices about labels must hold for the predictions too, or a merged label would count as an error.
-    options = LoadOptions(
-        map=opened.options.map,
-        labels=opened.options.labels,
-        trim=opened.options.trim,
-        repair=opened.options.repair,
-    )
+    options = opened.shared_options()
     # Answers that have since joined the dataset are not scored twice.
     joined = set(gold.names("model")).intersection(grounded_layers(gold)) if isinstance(gold, Corpus) else ()
     names = path_names([Path(path) for path in choices.llm])
@@ -101,7 +118,7 @@ def _one_dataset(choices: Choices, opened: Opened, progress: Progress) -> Suite:
         corpus,
         train=train,
         critical=[label for label in choices.critical if label in corpus.labels],
-        by=metadata_fields(corpus)[:_MOST_FIELDS],
+        by=bucket_fields(corpus),
         repair=opened.options.repair,
         progress=portion(progress, 0.6, 1),
     )

@@ -5,21 +5,13 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QTabWidget
-
 from nerdiag.base.errors import Cancelled, NerdiagError
 from nerdiag.base.progress import Progress
+from nerdiag.base.project_suffix import is_project
 from nerdiag.evaluation.conclusions import headline, size
 from nerdiag.evaluation.result import Evaluation
 from nerdiag.evaluation.suite import Suite
 from nerdiag.loading.options import LoadOptions
-from nerdiag.reports.content.evaluation import evaluation_report
-from nerdiag.reports.content.evaluation_suite import suite_report
-from nerdiag.reports.model import Report
-from nerdiag.reports.privacy.aliases import Aliases
-from nerdiag.reports.privacy.results import renamed_suite
-from nerdiag.reports.provenance import Input, Provenance
 from nerdiag_ui.opening.opener import DEMO_TITLE
 from nerdiag_ui.pages.models.adding import Adder, with_paths
 from nerdiag_ui.pages.models.answers import AnswersTab
@@ -28,13 +20,15 @@ from nerdiag_ui.pages.models.buckets import BucketsTab, CompareTab
 from nerdiag_ui.pages.models.choices import Choices, Opened, has_gold, score
 from nerdiag_ui.pages.models.datasets import DatasetsTab
 from nerdiag_ui.pages.models.errors import ErrorsTab
+from nerdiag_ui.pages.models.export import Reports
 from nerdiag_ui.pages.models.notices import NoticesTab
 from nerdiag_ui.pages.models.scores import ScoresTab
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.pages.models.tuples import TuplesTab
 from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.widgets.parts import Choice, Elided, column, panel, row
+from nerdiag_ui.widgets.parts import Choice, Elided, row
 from nerdiag_ui.widgets.states import Need
 
 TABS: list[type[ModelTab]] = [
@@ -61,17 +55,14 @@ class ModelsPage(Page[Suite]):
         self.dataset = Choice("Dataset", letters=16)
         self.dataset.activated.connect(lambda: self.restore(self.state()))
         self._inputs = Elided("", "muted")
-        self.tabs: dict[str, ModelTab] = {}
-        self._bar = QTabWidget()
-        for kind in TABS:
-            self._bar.addTab(panel(column()), kind.title)
-        self._bar.currentChanged.connect(lambda: self._show_tab(None))
-        self._filled: dict[str, Evaluation] = {}
+        self.tabs = LazyTabs({kind.title: partial(self._make, kind) for kind in TABS}, self._fill)
+        self._in_tabs: Evaluation | None = None
         self.content.setSpacing(6)
         menus = self.adder.critical, self.adder.remove, self.adder.add
         self.content.addLayout(row(self.dataset, (self._inputs, 1), *menus))
-        self.content.addWidget(self._bar, 1)
+        self.content.addWidget(self.tabs, 1)
         self.session.opened.connect(self._start_afresh)
+        self.tabs.prepare(ScoresTab.title)
 
     @property
     def evaluation(self) -> Evaluation:
@@ -86,7 +77,7 @@ class ModelsPage(Page[Suite]):
         """A manifest; or else predictions, once there is gold. Before that, the files open as usual."""
         if len(paths) == 1 and paths[0].lower().endswith(".toml"):
             self.choose(with_paths(self.choices, "manifest", paths))
-        elif self._has_gold() and not any(path.lower().endswith(".nerdiag") for path in paths):
+        elif self._has_gold() and not any(map(is_project, paths)):
             self.choose(with_paths(self.choices, "predictions", paths))
         else:
             return False
@@ -142,10 +133,14 @@ class ModelsPage(Page[Suite]):
         super().enter(state)
 
     def work(self) -> Callable[[Progress], Suite]:
+        return partial(score, self.choices, self._opened())
+
+    def _opened(self) -> Opened:
         session, project = self.session, self.session.project
         options = project.sources.options if project else session.options or LoadOptions()
         bench = project.bench if project and self._uses_decisions() else None
-        return partial(score, self.choices, Opened(session.corpus, session.title, options, bench))
+        changes = project.bench.ledger.setup.label_changes if project else ()
+        return Opened(session.corpus, session.title, options, changes, bench)
 
     def _on_error(self, error: BaseException) -> None:
         """A file that cannot be used is not kept, or the page could never get past it."""
@@ -169,9 +164,8 @@ class ModelsPage(Page[Suite]):
             self.session.project.remember(_MEMO, asdict(self.choices))
 
     def state(self) -> Mapping[str, Any]:
-        title = TABS[self._bar.currentIndex()].title
-        own = self.tabs[title].state() if title in self._filled else {}
-        return {**own, "tab": title, "dataset": self.dataset.value()}
+        tab = self.tabs.filled(self.tabs.title)
+        return {**(tab.state() if tab else {}), "tab": self.tabs.title, "dataset": self.dataset.value()}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self.dataset.set_value(state.get("dataset"))
@@ -179,20 +173,14 @@ class ModelsPage(Page[Suite]):
         scope = "On spans alone: " if TuplesTab.applies(result.corpus) else ""
         self.conclusion.setText(scope + headline(result))
         self._inputs.setText(self._describe(result))
-        offered = [
-            bool(self.choices.manifest) if kind is DatasetsTab else kind.applies(result.corpus)
-            for kind in TABS
-        ]
-        wanted = [
-            index for index, kind in enumerate(TABS) if kind.title == state.get("tab") and offered[index]
-        ]
-        with QSignalBlocker(self._bar):
-            for index, visible in enumerate(offered):
-                self._bar.setTabVisible(index, visible)
-            self._bar.setCurrentIndex(wanted[0] if wanted else offered.index(True))
+        if result is not self._in_tabs:
+            self._in_tabs = result
+            self.tabs.outdate()
+        hidden = [kind.title for kind in TABS if not kind.applies(result.corpus)]
+        hidden += [] if self.choices.manifest else [DatasetsTab.title]
         problems = sum(notice.level != "info" for notice in result.notices)
-        self._bar.setTabText(TABS.index(NoticesTab), f"Notices ({problems:,})" if problems else "Notices")
-        self._show_tab(state)
+        self.tabs.annotate(NoticesTab.title, f" ({problems:,})" if problems else "")
+        self.tabs.open(state.get("tab"), hidden=hidden).restore(state)
 
     def _describe(self, result: Evaluation) -> str:
         gold = " with no open site" if self._uses_decisions() else ""
@@ -203,42 +191,23 @@ class ModelsPage(Page[Suite]):
         )
         return f"Gold: {size(result)}{gold}  ·  {trained}"
 
-    def _show_tab(self, state: Mapping[str, Any] | None) -> None:
-        """A tab is made on the first look. Without a state, it stays as the user left it."""
-        kind, holder = TABS[self._bar.currentIndex()], self._bar.currentWidget().layout()
-        if self.result is None or holder is None:
-            return
-        if kind.title not in self.tabs:
-            self.tabs[kind.title] = made = kind(self.context)
-            made.chose.connect(lambda changes: self.choose(replace(self.choices, **changes)))
-            holder.addWidget(made)
-        tab, result = self.tabs[kind.title], self.evaluation
-        if self._filled.get(kind.title) is not result:
-            tab.suite, tab.result, tab.dataset = self.result, result, self.dataset.value()
-            self._filled[kind.title], state = result, state or {}
-            tab.show_result(result)
-        if state is not None:
-            tab.restore(state)
+    def _make(self, kind: type[ModelTab]) -> ModelTab:
+        tab = kind(self.context)
+        tab.chose.connect(lambda changes: self.choose(replace(self.choices, **changes)))
+        return tab
+
+    def _fill(self, tab: ModelTab) -> None:
+        assert self.result is not None
+        tab.suite, tab.result, tab.dataset = self.result, self.evaluation, self.dataset.value()
+        tab.show_result(self.evaluation)
+        tab.restore({})
 
     def export(self) -> Export | None:
-        if (suite := self.result) is None:
-            return None
-        title, state = TABS[self._bar.currentIndex()].title, self.state()
-        if isinstance(tab := self.tabs.get(title), TuplesTab):
-            return tab.export()
-
-        def build(aliases: Aliases | None, progress: Progress) -> Report:
-            shown, names = (renamed_suite(suite, aliases), aliases) if aliases else (suite, Aliases())
-            result = shown.evaluations[dataset := names[state["dataset"]]]
-            if title == DatasetsTab.title:
-                report = suite_report(shown, state["group"])
-            else:
-                compared = title == CompareTab.title
-                comparison = result.compare(names[state["a"]], names[state["b"]]) if compared else None
-                report = evaluation_report(result, dataset, comparison)
-            inputs = [Input(origin.path, origin.sha256) for origin in dict.fromkeys(suite.origins)]
-            return replace(report, provenance=Provenance(inputs, {"critical": list(result.critical)}))
-
-        return Export(
-            "Models", partial(build, None), again=lambda aliases: Export("Models", partial(build, aliases))
-        )
+        assert self.result is not None
+        tab = self.tabs[self.tabs.title]
+        reports = Reports(self.session, self._opened(), self.choices, self.result, tab.dataset)
+        if isinstance(tab, TuplesTab):
+            return tab.scored and reports.of_tuples(tab.scored.result, tab.scored.options)
+        if isinstance(tab, DatasetsTab):
+            return reports.of_datasets(tab.group.value())
+        return reports.of_spans([*tab.state().values()] if isinstance(tab, CompareTab) else ())

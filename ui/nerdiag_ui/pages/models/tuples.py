@@ -1,7 +1,7 @@
 """Scores on relations, events and triplets, or on entities with boxes, and each mistake in its text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,21 +15,17 @@ from nerdiag.evaluation.result import Evaluation
 from nerdiag.evaluation.tuples.result import Task, TaskEvaluation
 from nerdiag.evaluation.tuples.running import evaluate_task, task_of
 from nerdiag.reports import model
-from nerdiag.reports.content.grounded import grounded_report, grounded_sections
+from nerdiag.reports.content.grounded import grounded_sections
 from nerdiag.reports.content.tuples import (
     MISTAKE_COLUMNS,
     SUBTASK,
     SYSTEM,
     titled,
-    tuples_report,
     tuples_sections,
 )
-from nerdiag.reports.model import Column, Report
-from nerdiag.reports.privacy.aliases import Aliases
-from nerdiag.reports.provenance import Input
+from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.errors import DOCUMENT, show_place
 from nerdiag_ui.pages.models.tab import ModelTab
-from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.parts import Choice, column, label, panel, row, selectable, split
@@ -55,7 +51,7 @@ class _Scored:
     result: TaskEvaluation
     tables: dict[str, model.Table]
     mistakes: pd.DataFrame
-    choices: Mapping[str, Any]
+    options: Mapping[str, Any]
 
 
 class TuplesTab(ModelTab):
@@ -183,24 +179,6 @@ class TuplesTab(ModelTab):
         corpus, error = self.scored.result.corpus, self.scored.mistakes.iloc[at]
         show_place(self.text, corpus, error, [corpus.layers[0].name, error["system"]])
 
-    def export(self) -> Export | None:
-        if self.scored is None:
-            return None
-        scored, dataset, title = self.scored, self.dataset, "Links and boxes"
-        inputs = [Input(origin.path, origin.sha256) for origin in dict.fromkeys(self.suite.origins)]
-
-        def build(aliases: Aliases | None, progress: Progress) -> Report:
-            result, name = scored.result, dataset
-            if aliases:
-                result = _scored(aliases.apply(result.corpus), result.task, scored.choices, progress).result
-                name = aliases[dataset]
-            report = (grounded_report if result.task == "gmner" else tuples_report)(result, name)
-            return replace(report, provenance=replace(report.provenance, inputs=inputs))
-
-        return Export(
-            title, partial(build, None), again=lambda aliases: Export(title, partial(build, aliases))
-        )
-
 
 def _scored(corpus: Corpus, task: Task, choices: Mapping[str, Any], progress: Progress) -> _Scored:
     gold, *systems = corpus.names()
@@ -208,4 +186,4 @@ def _scored(corpus: Corpus, task: Task, choices: Mapping[str, Any], progress: Pr
     sections = grounded_sections(result) if task == "gmner" else tuples_sections(result)
     blocks = (block for section in sections for block in section.blocks)
     tables = {block.title: block for block in blocks if isinstance(block, model.Table)}
-    return _Scored(result, tables, titled(result.errors), choices)
+    return _Scored(result, tables, titled(result.errors), {"task": task, **choices})

@@ -1,0 +1,134 @@
+"""The Models page's reports, each with the `nerdiag evaluate` command that makes it again."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nerdiag.base.progress import Progress
+from nerdiag.evaluation.inputs import reading_options
+from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.suite import Suite
+from nerdiag.evaluation.tuples.result import TaskEvaluation
+from nerdiag.evaluation.tuples.running import evaluate_task, task_of
+from nerdiag.loading.options import LoadOptions
+from nerdiag.reports.content.evaluation import evaluation_report
+from nerdiag.reports.content.evaluation_suite import suite_report
+from nerdiag.reports.content.grounded import grounded_report
+from nerdiag.reports.content.tuples import tuples_report
+from nerdiag.reports.model import Report
+from nerdiag.reports.privacy.aliases import Aliases
+from nerdiag.reports.privacy.results import renamed_suite
+from nerdiag.reports.provenance import Provenance
+from nerdiag_ui.export.citing import inputs_of, open_arguments
+from nerdiag_ui.pages.models.choices import Choices, Opened, bucket_fields
+from nerdiag_ui.pages.page import Export
+from nerdiag_ui.shell.session import Session
+
+
+@dataclass(frozen=True)
+class Reports:
+    """`dataset` is the one in view."""
+
+    session: Session
+    opened: Opened
+    choices: Choices
+    suite: Suite
+    dataset: str
+
+    def of_datasets(self, group: str | None) -> Export:
+        def make(aliases: Aliases | None, progress: Progress) -> Report:
+            return suite_report(renamed_suite(self.suite, aliases) if aliases else self.suite, group)
+
+        flags = {"group": group, **self._span_flags}
+        return self._offer("Models", make, [self.choices.manifest], flags)
+
+    def of_spans(self, pair: Sequence[str] = ()) -> Export:
+        """`pair` are the systems to compare, in place of the best two."""
+
+        def make(aliases: Aliases | None, progress: Progress) -> Report:
+            suite, names = (
+                (renamed_suite(self.suite, aliases), aliases) if aliases else (self.suite, Aliases())
+            )
+            result = suite.evaluations[names[self.dataset]]
+            comparison = result.compare(*(names[name] for name in pair)) if pair else None
+            return evaluation_report(result, names[self.dataset], comparison)
+
+        corpus = self._result.corpus
+        # Answers that hold tuples are read only by --task, whose report is the other one.
+        inputs = [] if task_of(corpus, corpus.layers[0].name) else self._inputs(with_annotators=True)
+        inputs += ["--compare", *pair] if inputs and pair else []
+        return self._offer("Models", make, inputs, {"by": bucket_fields(corpus), **self._span_flags})
+
+    def of_tuples(self, result: TaskEvaluation, options: Mapping[str, Any]) -> Export:
+        """`options` are those that `evaluate_task` was given."""
+
+        def make(aliases: Aliases | None, progress: Progress) -> Report:
+            shown, name = result, self.dataset
+            if aliases:
+                corpus, name = aliases.apply(result.corpus), aliases[name]
+                gold, *systems = corpus.names()
+                shown = evaluate_task(corpus, gold=gold, systems=systems, progress=progress, **options)
+            return (grounded_report if shown.task == "gmner" else tuples_report)(shown, name)
+
+        flags = {name: value for name, value in options.items() if name != "train"}
+        return self._offer("Links and boxes", make, self._inputs(with_annotators=False), flags)
+
+    @property
+    def _result(self) -> Evaluation:
+        return self.suite.evaluations[self.dataset]
+
+    @property
+    def _span_flags(self) -> dict[str, Any]:
+        grounding = self.choices.grounding
+        return {"critical": list(self._result.critical), "grounding": grounding != "first" and grounding}
+
+    def _inputs(self, *, with_annotators: bool) -> list[str]:
+        """The paths and load flags, or none where the command line cannot name these inputs."""
+        choices, own, corpus = self.choices, self.opened.options, self.opened.corpus
+        (paths, flags), shared = open_arguments(self.session), self.opened.shared_options()
+        added = [*choices.predictions, *_repeated("--llm", choices.llm), *_repeated("--train", choices.train)]
+        if choices.manifest:
+            return []
+        if not choices.gold:
+            if self.session.project:
+                return [*paths, *added, *shared.to_flags()]
+            # A flag such as --format would hold for the added files too.
+            read_alike = not added or reading_options(own) == LoadOptions(repair=own.repair)
+            return [*paths, *added, *flags] if len(paths) == 1 and read_alike else []
+        lent = corpus and (corpus.names("model") or (with_annotators and corpus.names("annotator")))
+        if corpus and lent and set(corpus.origins) & set(self.suite.origins):
+            # Of a schema, only its other spellings change a span.
+            alike = replace(own, schema=own.schema if corpus.schema.aliases else None) == shared
+            if self.session.project or corpus.names() != corpus.names("annotator") or not alike:
+                return []
+            added += _repeated("--annotators", paths)
+        return [choices.gold, *added, *shared.to_flags()]
+
+    def _offer(
+        self,
+        name: str,
+        make: Callable[[Aliases | None, Progress], Report],
+        inputs: Sequence[str],
+        options: Mapping[str, Any],
+    ) -> Export:
+        given = {key: value for key, value in options.items() if value}
+        command = ["nerdiag", "evaluate", *inputs, *map(_flag, given, given.values())] if inputs else []
+        cited = Provenance(inputs_of(self.suite.origins), given, command)
+
+        def offer(aliases: Aliases | None) -> Export:
+            return Export(
+                name, lambda progress: replace(make(aliases, progress), provenance=cited), again=offer
+            )
+
+        return offer(None)
+
+
+def _repeated(flag: str, paths: Sequence[str]) -> list[str]:
+    return [word for path in paths for word in (flag, path)]
+
+
+def _flag(option: str, value: bool | str | list[str]) -> str:
+    flag = f"--{option.replace('_', '-')}"
+    return (
+        flag if isinstance(value, bool) else f"{flag}={value if isinstance(value, str) else ','.join(value)}"
+    )
