@@ -1,19 +1,16 @@
 """What one tag says, however it is spelt."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+
+from nerdiag.base.spelling import in_latin, latin_capitals
 
 OUTSIDE, BEGIN, INSIDE, END, SINGLE, UNSEEN = range(6)
 UNTYPED = "ENTITY"
 """The label of a span whose tags have no type."""
 
 _PLACES = {"B": BEGIN, "I": INSIDE, "M": INSIDE, "E": END, "L": END, "S": SINGLE, "U": SINGLE, "W": SINGLE}
-_LOOK_ALIKES = str.maketrans(
-    "АВЕКМНОРСТХІЅЈаеорсхіѕΑΒΕΖΗΙΚΜΝΟΡΤΥΧο",
-    "ABEKMHOPCTXISJaeopcxisABEZHIKMNOPTYXo",
-)
 # The first two are what the I and B keys give on a phonetic Cyrillic keyboard.
 _MISTYPED_PREFIXES = {"И": "I", "Б": "B", "1": "I", "OB": "B", "OI": "I", "BB": "B", "II": "I"}
 _MISTYPED_OUTSIDE = {"O", "0", "OO", "OUT", "O-", "O-O"}
@@ -47,7 +44,7 @@ def parse_tag(written: str) -> Tag | None:
 
 
 def _mistyped(written: str) -> Tag | None:
-    plain = _latin_capitals(written)
+    plain = latin_capitals(written)
     if plain in _MISTYPED_OUTSIDE:
         return Tag(OUTSIDE, mended="O")
     if plain in _PLACES:
@@ -55,7 +52,7 @@ def _mistyped(written: str) -> Tag | None:
     prefixed = _PREFIXED.fullmatch(written)
     # `m_ner` is a name, where `b_PER` is a tag.
     if prefixed and not (written[1] == "_" and written.islower()):
-        prefix = _latin_capitals(prefixed[1])
+        prefix = latin_capitals(prefixed[1])
         prefix = _MISTYPED_PREFIXES.get(prefix, prefix)
         if prefix in _PLACES:
             return _typed(written, prefix, prefixed[2])
@@ -63,12 +60,8 @@ def _mistyped(written: str) -> Tag | None:
 
 
 def _typed(written: str, prefix: str, label: str) -> Tag:
-    latin = label.translate(_LOOK_ALIKES)
+    latin = in_latin(label)
     if latin.isascii() and re.search("[A-Za-z]", label):
         label = latin
     usual = written in (f"{prefix}-{label}", f"{prefix}_{label}")
     return Tag(_PLACES[prefix], label, None if usual else f"{prefix}-{label}")
-
-
-def _latin_capitals(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).upper().translate(_LOOK_ALIKES)

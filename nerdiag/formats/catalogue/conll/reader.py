@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from rapidfuzz.distance import OSA
 
+from nerdiag.base.spelling import one_slip_apart, rare_enough
 from nerdiag.base.wording import count
 from nerdiag.corpus.arrays import Ints, Mask, run_starts
 from nerdiag.corpus.span import Fragment, Span
@@ -211,13 +211,9 @@ def report_rare_labels(reading: Reading, table: Table) -> None:
             if tag and tag.label:
                 uses[tag.label] += times
     common = uses.most_common(50)
-    for label in [label for label, times in uses.items() if times <= 3 and len(label) > 3][:200]:
+    for label in sorted(uses, key=uses.__getitem__)[:200]:
         for usual, times in common:
-            if (
-                times >= 3 * uses[label]
-                and OSA.distance(label, usual, score_cutoff=1) == 1
-                and not label[-1].isdigit()
-            ):
+            if rare_enough(uses[label], times) and one_slip_apart(label, usual):
                 reading.note(
                     "warning",
                     "label-typo",

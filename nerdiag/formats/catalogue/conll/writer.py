@@ -28,7 +28,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     labels = {label: _writable(label) for label in corpus.labels}
     # Without markers each sentence reads back as a document, which is then right.
     marked = any(len(layout.tokens.sentences) > 2 for layout in layouts)
-    lines: list[str] = []
+    blocks = []
     respaced = blank = 0
     for (document, work), layout in zip(works, layouts, strict=True):
         words = [word.replace(MARKER, MARKER.lower()) for word in layout.tokens.words(document.text)]
@@ -36,16 +36,17 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
         respaced += bool(words) and "\n".join(" ".join(words[a:b]) for a, b in sentences) != document.text
         blank += not words
         rows = list(map("\t".join, zip(words, *_columns(work, layout, depth, labels, options), strict=True)))
-        lines += _opening(document, options, marked) if words else []
+        lines = _opening(document, options, marked) if words else []
         for first, stop in sentences:
             if options.comments:
                 text = document.text[layout.tokens.starts[first] : layout.tokens.ends[stop - 1]]
                 lines.append(f"# text = {' '.join(text.split())}")
             lines += [*rows[first:stop], ""]
+        blocks.append("".join(f"{line}\n" for line in lines))
     losses = list_losses(corpus, "CoNLL", holds=("coverage",))
     losses += change_losses([change for layout in layouts for change in layout.changes])
     losses += _other_losses(options, labels, depth, respaced, blank)
-    return Output({"": "".join(f"{line}\n" for line in lines).encode(errors="replace")}, losses)
+    return Output({"": "".join(blocks).encode(errors="replace")}, losses)
 
 
 def _writable(label: str) -> str:
