@@ -1,15 +1,14 @@
 """The user's choices about labels and span edges, and the merges and trimming worth offering."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from rapidfuzz.distance import OSA
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
+from nerdiag.base.spelling import one_slip_apart, rare_enough, skeleton
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.arrays import Ints, run_ids
 from nerdiag.corpus.corpus import Corpus
@@ -30,9 +29,6 @@ _SYNONYMS = (
     ("woa", "workofart"),
 )
 _CANONICAL = {name: names[0] for names in _SYNONYMS for name in names}
-_LOOK_ALIKES = str.maketrans("АВЕКМНОРСТХΑΒΕΖΗΙΚΜΝΟΡΤΧаеорсх", "ABEKMHOPCTXABEZHIKMNOPTXaeopcx")
-_TYPO_LENGTH = 5
-_TYPO_RARITY = 20
 _WORTH_TRIMMING = 0.05
 _SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 
@@ -149,26 +145,14 @@ def proposed_merges(counts: Mapping[str, int], schema: Schema) -> dict[str, str]
     usage = Counter({**dict.fromkeys(declared, 0), **counts})
     families: dict[str, list[str]] = defaultdict(list)
     for label in sorted(usage, key=lambda label: (label not in declared, -usage[label], label)):
-        plain = "".join(
-            filter(str.isalnum, unicodedata.normalize("NFKC", label).translate(_LOOK_ALIKES).lower())
-        )
-        # `+` and `-`, or `A+` and `A-`, differ in nothing but marks and are still two labels.
-        plain = plain if plain and unicodedata.normalize("NFC", label).strip()[-1:].isalnum() else label
+        plain = skeleton(label).lower()
         families[_CANONICAL.get(plain, plain)].append(label)
     merges = {label: family[0] for family in families.values() for label in family[1:]}
-    common = [
-        label for label, _ in usage.most_common(200) if len(label) >= _TYPO_LENGTH and label not in merges
-    ]
-    for label in [label for label in counts if label not in merges and len(label) >= _TYPO_LENGTH]:
+    common = [label for label, _ in usage.most_common(200) if label not in merges]
+    for label in [label for label in counts if label not in merges]:
         for other in common:
-            is_rare = usage[label] * _TYPO_RARITY <= usage[other] or (
-                other in declared and label not in declared
-            )
-            if (
-                is_rare
-                and OSA.distance(label, other, score_cutoff=1) == 1
-                and not any(map(str.isdigit, label + other))
-            ):
+            rare = rare_enough(usage[label], usage[other]) or (other in declared and label not in declared)
+            if rare and one_slip_apart(label, other):
                 merges[label] = other
                 break
     merges |= schema.aliases

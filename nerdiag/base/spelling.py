@@ -1,0 +1,49 @@
+"""When two labels look like one label, spelt in two ways."""
+
+import unicodedata
+from functools import lru_cache
+
+from rapidfuzz.distance import OSA
+
+_LATIN_TWINS = str.maketrans(
+    "АВЕКМНОРСТХІЅЈаеорсхіѕΑΒΕΖΗΙΚΜΝΟΡΤΥΧο",
+    "ABEKMHOPCTXISJaeopcxisABEZHIKMNOPTYXo",
+)
+_SHORTEST_TYPO = 4
+_RARITY, _RARITY_OF_ONE = 10, 3
+
+
+def in_latin(text: str) -> str:
+    """With the Latin letter for each Cyrillic or Greek one that looks like it."""
+    return text.translate(_LATIN_TWINS)
+
+
+def latin_capitals(text: str) -> str:
+    return in_latin(unicodedata.normalize("NFKC", text).upper())
+
+
+@lru_cache(maxsize=8192)
+def skeleton(label: str) -> str:
+    """What is left of a label without its case, separators and script. `A+` and `A-` stay apart."""
+    plain = latin_capitals(label).strip().rstrip("_.,;:")
+    # Marks are kept, since in many scripts they are the vowels.
+    kept = "".join(char for char in plain if unicodedata.category(char)[0] in "LMN")
+    return kept if kept and kept[-1] == plain[-1] else label
+
+
+def one_slip_apart(first: str, second: str) -> bool:
+    """Whether one letter added, dropped or changed, or two swapped, turns one label into the other.
+
+    Numbered labels differ on purpose, and so do short ones, such as DNA and RNA or DATE and RATE.
+    """
+    a, b = skeleton(first), skeleton(second)
+    if min(len(a), len(b)) < _SHORTEST_TYPO or OSA.distance(a, b, score_cutoff=1) != 1:
+        return False
+    if a[-1].isdigit() or b[-1].isdigit() or (any(map(str.isdigit, a)) and any(map(str.isdigit, b))):
+        return False
+    return max(len(a), len(b)) > _SHORTEST_TYPO or sorted(a) == sorted(b)
+
+
+def rare_enough(uses: int, usual: int) -> bool:
+    """Whether a label is so much rarer than another that it may be a typo for it."""
+    return usual >= (_RARITY_OF_ONE if uses == 1 else _RARITY * uses)
