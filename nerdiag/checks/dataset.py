@@ -12,12 +12,13 @@ from nerdiag.checks.tables.sentences import Sentences
 from nerdiag.checks.tables.structure import Structure
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.segments import Segments
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.words import Words, numbered
 from nerdiag.evaluation.attributes import Training, attribute_values
 
 TRAIN, DEV, TEST = SPLITS = ("train", "dev", "test")
-_OTHER_NAMES = {"val": DEV, "valid": DEV, "validation": DEV}
+_SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(("val", "valid", "validation"), DEV)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,9 +88,10 @@ class Dataset:
 
     def groups(self, key: str) -> dict[str, Mask]:
         """The documents for each value of a metadata field."""
-        values = (str(document.meta.get(key) or "") for document in self.corpus.documents)
+        given = (document.meta.get(key) for document in self.corpus.documents)
+        values = ("" if value is None else str(value) for value in given)
         code, names = numbered(
-            _OTHER_NAMES.get(value, value) if key == "split" else value for value in values
+            _SPLIT_NAMES.get(value.lower(), value) if key == "split" else value for value in values
         )
         return {name: code == number for number, name in enumerate(names) if name}
 
@@ -106,7 +108,16 @@ class Dataset:
     @cached_property
     def read_sentences(self) -> Mask:
         """Whether the layer covers the whole of each sentence."""
-        rows = self.corpus.sentences
+        return self._read(self.corpus.sentences)
+
+    @cached_property
+    def read_tokens(self) -> Mask:
+        """Whether the layer covers each token. Only a sentence that was not read in full needs a look."""
+        if self.read_sentences.all():
+            return np.ones(len(self.corpus.tokens), dtype=np.bool_)
+        return self._read(self.corpus.tokens)
+
+    def _read(self, rows: Segments) -> Mask:
         shift = self.corpus.offsets[rows.doc]
         read, _ = self.corpus.coverage.covering(rows.doc, rows.start - shift, rows.end - shift)
         return np.bincount(read, minlength=len(rows)) > 0

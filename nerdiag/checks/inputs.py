@@ -50,7 +50,7 @@ def combine_splits(splits: Mapping[str, Corpus]) -> Corpus:
         for name, corpus in splits.items()
     }
     documents: list[Document] = []
-    groups, coverage = [], []
+    groups, coverage, meta = [], [], {}
     for name, part in parts.items():
         taken, first = {document.id for document in documents}, len(documents)
         documents += [
@@ -62,6 +62,7 @@ def combine_splits(splits: Mapping[str, Corpus]) -> Corpus:
             for document in part.documents
         ]
         groups.append(replace(part.spans, doc=part.spans.doc + first))
+        meta |= {(doc + first, 0): value for (doc, _), value in part.annotation_meta.items()}
         coverage.append(
             [part.coverage.doc + first, part.coverage.layer, part.coverage.start, part.coverage.end]
         )
@@ -70,6 +71,7 @@ def combine_splits(splits: Mapping[str, Corpus]) -> Corpus:
         (Layer(LAYER),),
         SpanTable.concatenate(groups),
         Coverage(*np.concatenate(coverage, axis=1)),
+        annotation_meta=meta,
         declared_schema=next(filter(None, (part.declared_schema for part in parts.values())), None),
         notices=tuple(notice for part in parts.values() for notice in part.notices),
         origins=tuple(origin for part in parts.values() for origin in part.origins),

@@ -1,5 +1,6 @@
 """Tag sequences: finding their scheme, decoding them to spans of tokens, and encoding spans."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -215,11 +216,16 @@ def _report_transitions(reading: Reading, column: TagColumn, decoded: Decoded, l
         + [(token, "ends") for token in decoded.bad_ends.tolist()]
     )
     # Each is a notice of its own, since the audit counts and locates them.
+    # Equal notices count once, so those of one line also name their token.
+    by_line = Counter(None if lines is None else int(lines[token]) for token, _ in faults)
     for token, verb in faults:
+        line = None if lines is None else int(lines[token])
+        where = f" at token {token + 1:,}" * (by_line[line] > 1)
         reading.note(
             level,
             "invalid-tag-sequence",
-            f"'{column.written[column.codes[token]]}' {verb} a span, which {decoded.scheme.upper()} does "
-            f"not allow. The {repair} repair {outcome} the span; --repair changes that.",
-            None if lines is None else int(lines[token]),
+            f"'{column.written[column.codes[token]]}'{where} {verb} a span, which "
+            f"{decoded.scheme.upper()} does not allow. The {repair} repair {outcome} the span; --repair "
+            "changes that.",
+            line,
         )

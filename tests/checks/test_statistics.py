@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import pytest
@@ -178,3 +179,32 @@ def test_the_differentiation_of_conll_2003(shared_data):
     metrics = json.loads(run("audit", "--test", folder / "test.txt", *flags, "--json").stdout)["metrics"]
     (value,) = (row["value"] for row in metrics if row["metric"] == "differentiation")
     assert value == pytest.approx(0.00883, abs=5e-6)
+
+
+def test_text_that_the_layer_never_saw_is_in_no_figure(tmp_path):
+    unseen = "Bo ?\ncame ?\n\n"
+    (tmp_path / "a.conll").write_text(f"-DOCSTART- O\n\nAda B-PER\nleft O\n\n{unseen * 2}it O\nfell O\n")
+    result = audit(load(tmp_path / "a.conll"))
+    assert (result.splits["a"].sentences, result.splits["a"].tokens) == (2, 4)
+    metrics = result.metrics.set_index("metric")["value"]
+    assert metrics[["null_rate", "entity_density", "redundancy"]].tolist() == [0.5, 0.25, 0]
+
+
+def test_splits_are_known_in_any_case():
+    corpus = marked_up(["[Ulm|X] fell", "[Oslo|X] fell"], meta=lambda n: {"split": ("Test", "TRAIN")[n]})
+    assert audit(corpus).metrics.set_index("metric")["value"]["unseen_entities"] == 1
+
+
+def test_tags_cannot_drift_in_a_split_either():
+    corpus = marked_up(["K[im |X]met J[oe |X]and L[ou |X]or P[at |X]today"])
+    tagged = replace(corpus, annotation_meta={(0, 0): {"tags": ["O B-X"]}})
+    for result in (audit(tagged), audit(train=marked_up(["Rain"]), test=tagged)):
+        assert "offset-drift" in [check.name for check in result.passed]
+
+
+def test_two_invalid_tags_on_one_line_count_twice(tmp_path):
+    rows = [["I-X", "O", "I-X"], *[["B-X", "O", "O"]] * 4]
+    lines = (json.dumps({"tokens": ["a", "b", f"c{n}"], "ner_tags": tags}) for n, tags in enumerate(rows))
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    findings = audit(load(tmp_path / "a.jsonl")).findings
+    assert [finding.count for finding in findings if finding.check.name == "invalid-tags"] == [2]

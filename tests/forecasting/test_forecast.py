@@ -197,3 +197,8 @@ def test_a_broken_table_is_refused(tmp_path, text, words):
     (tmp_path / "t.csv").write_text(text)
     with pytest.raises(InputError, match=words):
         read_tables([tmp_path / "t.csv"])
+
+
+def test_percentages_among_fractions_are_fractions():
+    table = typed(pd.DataFrame({"mixed": ["87%", "0.86", ""], "percent": ["87%", "86", "0.5%"]}))
+    assert table["mixed"].dropna().tolist() == [0.87, 0.86] and table["percent"].tolist() == [87, 86, 0.5]

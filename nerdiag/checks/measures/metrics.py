@@ -1,6 +1,7 @@
 """The nine dataset metrics of Wang, Dong, Wang and Sui (2022).
 
-An instance is a sentence with its spans. Strings are case-sensitive, and deviations are population ones.
+An instance is a sentence that the layer read in full, with its spans. Strings are case-sensitive, and
+deviations are population ones.
 """
 
 from collections.abc import Sequence
@@ -115,7 +116,7 @@ def with_accuracy(metrics: pd.DataFrame, accuracy: Accuracy | None) -> pd.DataFr
 
 def _within(data: Dataset, documents: Mask) -> dict[str, float | None]:
     corpus, words = data.corpus, data.words
-    sentences, rows = documents[corpus.sentences.doc], documents[corpus.spans.doc]
+    sentences, rows = documents[corpus.sentences.doc] & data.read_sentences, documents[corpus.spans.doc]
     instances = int(sentences.sum())
     if not instances:
         return dict.fromkeys(("redundancy", "ambiguity", "entity_density", "imbalance", "null_rate"))
@@ -138,7 +139,9 @@ def _within(data: Dataset, documents: Mask) -> dict[str, float | None]:
 def _between(data: Dataset) -> dict[str, float | None]:
     splits, nothing = data.splits, np.zeros(len(data.corpus.documents), dtype=np.bool_)
     train, dev, test = (splits.get(name, nothing) for name in (TRAIN, DEV, TEST))
-    instance, sentence_doc = data.sentences.instance, data.corpus.sentences.doc
+    instance, sentence_doc = (
+        rows[data.read_sentences] for rows in (data.sentences.instance, data.corpus.sentences.doc)
+    )
     string, span_doc = data.strings[0], data.corpus.spans.doc
     leaked = np.isin(instance[test[sentence_doc]], instance[(train | dev)[sentence_doc]])
     seen = np.isin(string[test[span_doc]], string[train[span_doc]])

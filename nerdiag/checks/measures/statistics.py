@@ -17,6 +17,8 @@ from nerdiag.corpus.arrays import Ints, Mask
 class Statistics:
     """`label_consistency` is the share of spans that carry the most common label of their exact string.
 
+    `sentences` and `tokens` are those that the layer read in full.
+
     `lengths` has, for each length in tokens, the spans of that length, and the spans that a model with
     contiguous candidates up to that length could cover.
     """
@@ -92,8 +94,8 @@ def describe(data: Dataset, documents: Mask) -> Statistics:
     nesting = [(*pair, number) for pair, number in structure.label_nesting(rows).most_common()]
     return Statistics(
         documents=int(documents.sum()),
-        sentences=int(np.diff(corpus.sentences.bounds)[documents].sum()),
-        tokens=int(np.diff(corpus.tokens.bounds)[documents].sum()),
+        sentences=int((documents[corpus.sentences.doc] & data.read_sentences).sum()),
+        tokens=int((np.repeat(documents, np.diff(corpus.tokens.bounds)) & data.read_tokens).sum()),
         spans=len(strings),
         structure=structure.counts(rows),
         label_consistency=1 - int(inconsistent["off_label"].sum()) / len(strings) if strings else None,

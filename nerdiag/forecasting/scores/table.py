@@ -82,7 +82,8 @@ def as_text(column: pd.Series) -> pd.Series:
 def as_numbers(column: pd.Series) -> tuple[pd.Series, pd.Series]:
     """The finite numbers in a column, NaN elsewhere, and which cells hold something other than a blank.
 
-    A percent sign is dropped. Commas group thousands if they do so throughout, and else mark decimals.
+    A percent sign is dropped, unless the other cells are fractions. Commas group thousands if they do so
+    throughout, and else mark decimals.
     """
     if column.dtype.kind in "iuf":
         values = column.astype(float)
@@ -95,7 +96,12 @@ def as_numbers(column: pd.Series) -> tuple[pd.Series, pd.Series]:
     elif all(map(_DECIMAL_COMMA.fullmatch, commas)):
         distinct = {key: cell.replace(",", ".") for key, cell in distinct.items()}
     values = pd.to_numeric(text.map(distinct), errors="coerce").astype(float)
-    values = values.where(np.isfinite(values))
+    values, percent = (
+        values.where(np.isfinite(values)),
+        text.map(lambda cell: cell.endswith("%")).astype(bool),
+    )
+    if values[~percent].abs().max() <= 1 < values[percent].abs().max():
+        values = values.mask(percent, values / 100)
     return values, values.isna() & ~text.map(str.lower).isin(_BLANKS)
 
 

@@ -21,10 +21,10 @@ _FOR_THE_AUTHORS = {
 
 
 def dataset_card(result: Audit) -> Report:
-    corpus, main = result.corpus, result.main.corpus
+    corpus, main, read = result.corpus, result.main.corpus, result.main
     summary = (
-        f"{count(len(main.documents), 'document')} with {count(len(main.sentences), 'sentence')}, "
-        f"{count(len(main.tokens), 'token')} and {count(len(main.spans), 'span')}. "
+        f"{count(len(main.documents), 'document')} with {count(int(read.read_sentences.sum()), 'sentence')}, "
+        f"{count(int(read.read_tokens.sum()), 'token')} and {count(len(main.spans), 'span')}. "
         f"The labels are {listing(main.labels, 12) or 'none'}."
     )
     labels = pd.DataFrame(
