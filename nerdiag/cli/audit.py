@@ -15,6 +15,7 @@ from nerdiag.cli.flags import (
 )
 from nerdiag.cli.inputs import read_inputs, with_load_options
 from nerdiag.cli.output import GATE_FAILED, Delivery, with_delivery
+from nerdiag.cli.projects import gold_so_far
 from nerdiag.loading.options import LoadOptions
 
 
@@ -34,6 +35,7 @@ from nerdiag.loading.options import LoadOptions
     metavar="PATH",
     help="A system's output on test, for model differentiation. Repeatable.",
 )
+@click.option("--adjudicated", is_flag=True, help="Audit a project's gold so far; open sites have no span.")
 @config_option
 @click.option("--card", type=TARGET, help="Also write a dataset card, such as CARD.md.")
 @with_load_options
@@ -45,6 +47,7 @@ def command(
     test: str | None,
     fail_on: Literal["info", "warning", "error"] | None,
     predictions: Sequence[str],
+    adjudicated: bool,
     config: Path | None,
     card: Path | None,
     options: LoadOptions,
@@ -63,11 +66,10 @@ def command(
         read_config(config, "audit"), [check.name for check in CHECKS], str(config)
     )
     given = {"corpus": paths, "train": train and [train], "dev": dev and [dev], "test": test and [test]}
+    read = gold_so_far if adjudicated else read_inputs
     with progress_bar() as progress:
         reading = portion(progress, 0, 0.2)
-        corpora = {
-            name: delivery.prepare(read_inputs(own, options, reading)) for name, own in given.items() if own
-        }
+        corpora = {name: delivery.prepare(read(own, options, reading)) for name, own in given.items() if own}
         scores = None
         if predictions and corpora:
             tested = corpora.get("test") or list(corpora.values())[-1]

@@ -1,13 +1,16 @@
 """Opening a project for a command that only reads it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from nerdiag.base.errors import InputError
+from nerdiag.base.progress import Progress
 from nerdiag.cli.flags import SOURCE
-from nerdiag.cli.inputs import read_project
+from nerdiag.cli.inputs import is_one_project, read_project
 from nerdiag.cli.output import Delivery
 from nerdiag.loading.options import LoadOptions
 
@@ -42,3 +45,16 @@ def layers_with_gold(path: str, options: LoadOptions) -> "Corpus":
         return corpus
     with Project.open(Path(path), read_only=True) as project:
         return with_adjudicated_gold(corpus, project.bench)
+
+
+def gold_so_far(paths: Sequence[str], options: LoadOptions, progress: Progress) -> "Corpus":
+    from nerdiag.adjudication.outcomes.gold import derive_gold
+    from nerdiag.loading.load import apply_choices
+    from nerdiag.project.project import Project
+
+    if not is_one_project(paths):
+        raise InputError("--adjudicated needs one .nerdiag project as the input.", code="bad-option")
+    with Project.open(Path(paths[0]), read_only=True) as project:
+        gold = derive_gold(project.bench, open_sites="omit", progress=progress).corpus
+        origins = (project.origin(), *project.bench.corpus.origins)
+    return replace(apply_choices(gold, options), origins=origins)

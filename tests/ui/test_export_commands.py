@@ -1,6 +1,7 @@
 """The command that a report from the window records gives the same figures."""
 
 import json
+import shlex
 
 import pytest
 
@@ -78,3 +79,28 @@ def test_the_questions_are_exported_without_the_sites(user, team):
     user.click("Export…")
     shown = user.window.findChild(ExportDialog).preview.toPlainText()
     assert "The evidence for each question" in shown and "Sites in context" not in shown
+
+
+def test_rounds_and_their_command_give_the_earlier_round_the_projects_merge(user, choose, team, merged):
+    user.open(merged)
+    user.visit("Agreement")
+    user.click_tab("Rounds")
+    choose(team)
+    user.click("Earlier round's folder…")
+    user.click("Export the comparison…")
+    user.pick("Format", "JSON")
+    choose(path := team.parent / "rounds.json")
+    user.click("Save…")
+    made = json.loads(path.read_text(encoding="utf-8"))
+    assert run(*shlex.split(made.pop("provenance")["command"])[1:]).exit_code == 0
+    again = json.loads(path.read_text(encoding="utf-8"))
+    assert made == {key: again[key] for key in made} and "(+0.000" in user.words()
+
+
+def test_an_audit_of_the_gold_so_far_has_a_command(user, team, merged):
+    user.open(merged)
+    user.visit("Audit")
+    user.pick("What to audit", "The gold so far")
+    made, again = made_twice(user)
+    assert made == again and list(made["splits"]) == ["gold"]
+    assert "needs one .nerdiag project" in run("audit", team, "--adjudicated").output

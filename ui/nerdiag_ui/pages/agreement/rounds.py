@@ -3,16 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from nerdiag.adjudication.records import Setup
 from nerdiag.base.progress import Progress, portion
-from nerdiag.base.project_suffix import is_project
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.diagnosis.rounds import Rounds, compare
 from nerdiag.loading.options import LoadOptions
+from nerdiag.project.earlier_round import read_earlier_round
 from nerdiag.reports.content.rounds import rounds_report
 from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases
@@ -87,16 +86,8 @@ class RoundsTab(Tab):
 def _compare(
     paths: Sequence[str], options: LoadOptions, setup: Setup, after: Corpus, progress: Progress
 ) -> Rounds:
-    """Both rounds get the same choices, or a merge of labels would pass for better agreement."""
-    from nerdiag.adjudication.inputs import configured
-    from nerdiag.loading.load import apply_choices, load_with
-    from nerdiag.project.project import read_corpus
-
-    if is_project(paths[0]):
-        before = apply_choices(read_corpus(Path(paths[0])), options, borrowed=True)
-    else:
-        before = load_with(paths, options, portion(progress, 0, 0.3), borrowed=True)
-    return compare(configured(before, setup), after, progress=portion(progress, 0.3, 1))
+    before = read_earlier_round(paths, options, setup, portion(progress, 0, 0.3))
+    return compare(before, after, progress=portion(progress, 0.3, 1))
 
 
 def _export(rounds: Rounds, earlier: Sequence[str], session: Session) -> Export:

@@ -18,12 +18,11 @@ from nerdiag_ui.pages.page import Export
 
 
 def audit_export(result: Audit, *, of_files: bool) -> Export:
-    """No command audits the gold so far, so only an audit `of_files` records one."""
-    return _audited("Audit", audit_report, result, ["audit"] if of_files else [])
+    return _audited("Audit", audit_report, result, ["audit", *_subject(of_files)])
 
 
 def card_export(result: Audit, *, of_files: bool) -> Export:
-    command = ["audit", "--card"] if of_files else []
+    command = ["audit", *_subject(of_files), "--card"]
     return replace(_audited("Dataset card", dataset_card, result, command), suffix=".md")
 
 
@@ -37,6 +36,10 @@ def suspects_export(result: Suspects, flags: Sequence[str], *, of_files: bool) -
         command=["suspects", "--layer", result.corpus.layers[0].name, *flags] if of_files else [],
         again=again,
     )
+
+
+def _subject(of_files: bool) -> list[str]:
+    return [] if of_files else ["--adjudicated"]
 
 
 def _audited(name: str, builder: Callable[[Audit], Report], result: Audit, command: list[str]) -> Export:

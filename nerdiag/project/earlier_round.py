@@ -1,0 +1,22 @@
+"""An earlier round, read as a project reads its own files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from nerdiag.adjudication.inputs import configured
+from nerdiag.adjudication.records import Setup
+from nerdiag.base.progress import Progress
+from nerdiag.base.project_suffix import is_project
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.loading.load import apply_choices, load_with
+from nerdiag.loading.options import LoadOptions
+from nerdiag.project.project import read_corpus
+
+
+def read_earlier_round(
+    paths: Sequence[str], options: LoadOptions, setup: Setup, progress: Progress
+) -> Corpus:
+    """Both rounds must get the same choices, or a trim or a merge of labels would pass for progress."""
+    if is_project(paths[0]):
+        return configured(apply_choices(read_corpus(Path(paths[0])), options, borrowed=True), setup)
+    return configured(load_with(paths, options, progress, borrowed=True), setup)
