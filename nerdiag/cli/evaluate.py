@@ -8,9 +8,10 @@ import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
+from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.console import progress_bar, warn
 from nerdiag.cli.flags import SOURCE, TARGET, bootstrap_option, comma_separated, seed_option
-from nerdiag.cli.inputs import is_project, with_load_options
+from nerdiag.cli.inputs import with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.cli.projects import layers_with_gold
 from nerdiag.loading.options import LoadOptions
@@ -55,11 +56,11 @@ if TYPE_CHECKING:
 @click.option(
     "--save-grounded", type=TARGET, metavar="FILE", help="Write the grounded answers as JSONL layers."
 )
-@click.option("--mode", type=click.Choice(["offsets", "strings"]), help="ie: what is compared.")
+@click.option("--mode", type=click.Choice(["offsets", "strings"]), help="ie, gmner: what is compared.")
 @click.option(
     "--duplicates",
     type=click.Choice(["multiset", "set", "multi-match"]),
-    help="ie, gmner: whether repeats count.",
+    help="ie: whether repeats count.",
 )
 @click.option("--unseen", multiple=True, metavar="A,B", help="ie: score these types apart, as unseen.")
 @click.option("--symmetric", multiple=True, metavar="A,B", help="ie: relations without direction.")
@@ -117,7 +118,7 @@ def command(
 
     with progress_bar() as progress:
         corpus = load_with_systems(
-            layers_with_gold(gold, options) if is_project([gold]) else gold,
+            layers_with_gold(gold, options) if is_project(gold) else gold,
             predictions,
             options,
             portion(progress, 0.1, 0.5),
@@ -142,7 +143,9 @@ def command(
 
         dataset, full = Path(gold).stem, delivery.report_path is not None
         dataset = delivery.renamed.get(dataset, dataset)
-        return evaluation_report(result, dataset, comparison, data=data(), full=full)
+        return evaluation_report(
+            result, dataset, comparison, data=data() if full or delivery.as_json else {}, full=full
+        )
 
     delivery.emit(report, data, result.notices, {**options.to_json(), **settings})
 

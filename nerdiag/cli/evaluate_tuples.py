@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from nerdiag.base.progress import portion
+from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.console import progress_bar
-from nerdiag.cli.inputs import is_project
 from nerdiag.cli.output import Delivery
 from nerdiag.cli.projects import layers_with_gold
 from nerdiag.evaluation.inputs import load_training
@@ -33,7 +33,7 @@ def run(
     given = given_choices(task, choices)
     boxes, train = given.pop("boxes", None), given.pop("train", None)
     with progress_bar() as progress:
-        source = layers_with_gold(gold, options) if is_project([gold]) else gold
+        source = layers_with_gold(gold, options) if is_project(gold) else gold
         step = portion(progress, 0.1, 0.6)
         corpus = delivery.prepare(
             load_for_task(task, source, predictions, options, step, llm=llm, boxes=boxes)

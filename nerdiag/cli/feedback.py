@@ -7,7 +7,7 @@ import click
 
 from nerdiag.cli.console import announce, progress_bar
 from nerdiag.cli.flags import no_text_option, target_option
-from nerdiag.cli.inputs import is_project, paths_argument, read_inputs, with_load_options
+from nerdiag.cli.inputs import is_one_project, paths_argument, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery
 from nerdiag.cli.projects import opened
 from nerdiag.loading.options import LoadOptions
@@ -28,7 +28,7 @@ def command(paths: Sequence[str], target: Path, to: str, no_text: bool, options:
 
     delivery = Delivery()
     with progress_bar() as progress:
-        if is_project(paths):
+        if is_one_project(paths):
             with opened(Path(paths[0]), delivery, options) as project:
                 bench = project.bench
         else:

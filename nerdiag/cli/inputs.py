@@ -11,6 +11,7 @@ import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, silent
+from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.flags import Command
 from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
 
@@ -100,8 +101,8 @@ def _column(name: str, text: str) -> int:
     return int(text)
 
 
-def is_project(paths: Sequence[str | Path]) -> bool:
-    return len(paths) == 1 and Path(paths[0]).suffix == ".nerdiag"
+def is_one_project(paths: Sequence[str | Path]) -> bool:
+    return len(paths) == 1 and is_project(paths[0])
 
 
 def read_inputs(
@@ -110,7 +111,7 @@ def read_inputs(
     """Open files, or one project. On a project, the choices about layers and labels apply on top."""
     from nerdiag.loading.load import apply_choices, load_with
 
-    if is_project(paths):
+    if is_one_project(paths):
         return apply_choices(read_project(paths[0], options.rename), options, borrowed=borrowed)
     return load_with(paths, options, progress, borrowed=borrowed)
 

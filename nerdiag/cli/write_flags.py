@@ -5,10 +5,17 @@ from typing import Any, get_args
 
 import click
 
+from nerdiag.base.project_suffix import PROJECT_SUFFIX
 from nerdiag.cli.flags import Command
 from nerdiag.formats.options import MidToken, OutputScheme, WriteOptions
 
-BY_SUFFIX = {".jsonl": "jsonl", ".conll": "conll", ".csv": "csv", ".spacy": "spacy", ".nerdiag": "project"}
+BY_SUFFIX = {
+    ".jsonl": "jsonl",
+    ".conll": "conll",
+    ".csv": "csv",
+    ".spacy": "spacy",
+    PROJECT_SUFFIX: "project",
+}
 
 
 def with_write_options(command: Command) -> Command:

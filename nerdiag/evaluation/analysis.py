@@ -18,6 +18,7 @@ from nerdiag.evaluation import scores, slices
 from nerdiag.evaluation.attributes import ATTRIBUTES, TOKEN_ATTRIBUTES, Training, attribute_values
 from nerdiag.evaluation.breakdown import Breakdown, Row, units_with_gold
 from nerdiag.evaluation.buckets import Division, categories, divide
+from nerdiag.evaluation.comparing import system_names, unread
 from nerdiag.evaluation.counts import Counts, Items
 from nerdiag.evaluation.inputs import gold_name
 from nerdiag.evaluation.llm.validation import validation_rows
@@ -75,8 +76,7 @@ def evaluate_spans(
         raise InputError("An attribute needs at least 2 buckets.", code="bad-option")
     progress("Matching spans", 0)
     gold = gold or gold_name(corpus)
-    names = [name for name in (corpus.names("model") if systems is None else systems) if name != gold]
-    scope = Scope.of(corpus, gold, list(dict.fromkeys(names)))
+    scope = Scope.of(corpus, gold, system_names(corpus, gold, systems))
     if unknown := [label for label in critical if label not in scope.labels]:
         message = (
             f"No span has the critical label {listing(unknown)}. Choose from: {listing(scope.labels, 12)}."
@@ -95,7 +95,8 @@ def evaluate_spans(
     divisions = dict(run.divisions(corpus, train, by, dataset))
     steps = tracked(divisions.items(), portion(progress, 0.6, 0.95), "Scoring buckets")
     breakdowns = {name: run.breakdown(name, division) for name, division in steps}
-    notices = (*corpus.notices, *(train.notices if train else ()), *scope.notices, *_notes(scope, train))
+    notices = (*corpus.notices, *unread(corpus), *(train.notices if train else ()))
+    notices += (*scope.notices, *_notes(scope, train))
     if bootstrap and not run.resampling.replicates:
         notices += (Notice("info", "no-intervals", "There are no intervals: gold is a single sentence."),)
     rows = run.rows(outcomes, breakdowns["tag"])

@@ -11,13 +11,16 @@ import numpy as np
 from nerdiag.agreement.bootstrap import summarise
 from nerdiag.corpus.arrays import Floats, Ints
 from nerdiag.evaluation.buckets import Division
-from nerdiag.evaluation.counts import Counts, Items
+from nerdiag.evaluation.counts import NO_CELL, Counts, Items
+from nerdiag.evaluation.scope import GOLD
 from nerdiag.evaluation.statistics import friedman, paired_p, spearman
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Row = dict[str, Any]
+
+_DIAGNOSIS_KEYS = ("worst", "worst_f1", "best", "best_f1", "gap", "gap_low", "gap_high", "spearman", "spread")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,18 +77,7 @@ class Breakdown:
         """Self-diagnosis: the worst and best buckets, the first winning a tie. Spread is a population SD."""
         scores, series = self.scores[system], self.counts.f1[system, self.supported]
         if len(scores) < 2:
-            keys = (
-                "worst",
-                "worst_f1",
-                "best",
-                "best_f1",
-                "gap",
-                "gap_low",
-                "gap_high",
-                "spearman",
-                "spread",
-            )
-            return {**dict.fromkeys(keys), "reason": "Fewer than two buckets hold gold items."}
+            return {**dict.fromkeys(_DIAGNOSIS_KEYS), "reason": "Fewer than two buckets hold gold items."}
         worst, best = int(scores.argmin()), int(scores.argmax())
         units = self.units[self.supported[[worst, best]]].min()
         gap, low, high = (column[0] for column in summarise(series[best] - series[worst], units))
@@ -156,7 +148,7 @@ class Breakdown:
 
 
 def units_with_gold(items: Items, cell: Ints, cells: int, units: int) -> Ints:
-    gold = (items.layer == 0) & (cell >= 0)
+    gold = (items.layer == GOLD) & (cell != NO_CELL)
     return np.bincount(np.unique(cell[gold] * units + items.unit[gold]) // units, minlength=cells)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -50,7 +51,7 @@ def divide(attribute: str, values: Floats, gold: Floats, size: int, *, whole: bo
     else:
         edges = equal_count_edges(gold, size)
     lowest = min([float(gold.min()) if len(gold) else 0.0, *edges])
-    name = _counted if whole or attribute in _WHOLE_NUMBERS else _measured
+    name = _counted if whole or attribute in _WHOLE_NUMBERS else partial(_measured, _digits_for(edges))
     buckets = [
         name(low, high, index == 0, index == len(edges) > 0)
         for index, (low, high) in enumerate(pairwise([lowest, *edges, float(gold.max(initial=lowest))]))
@@ -80,9 +81,15 @@ def _counted(low: float, high: float, first: bool, last: bool) -> Bucket:
     return Bucket(f"{least}+" if last else str(least) if least == most else f"{least}–{most}", least, most)
 
 
-def _measured(low: float, high: float, first: bool, last: bool) -> Bucket:
+def _digits_for(edges: Sequence[float]) -> int:
+    """Three, or as many as tell the edges apart. A bucket is looked up by its name."""
+    return next((n for n in range(3, 17) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges)), 17)
+
+
+def _measured(digits: int, low: float, high: float, first: bool, last: bool) -> Bucket:
+    lower, upper = f"{low:.{digits}g}", f"{high:.{digits}g}"
     if last:
-        return Bucket(f"> {low:.3g}", low, max(low, high))
+        return Bucket(f"> {lower}", low, max(low, high))
     if first:
-        return Bucket("0" if low == high == 0 else f"≤ {high:.3g}", low, high)
-    return Bucket(f"({low:.3g}, {high:.3g}]", low, high)
+        return Bucket("0" if low == high == 0 else f"≤ {upper}", low, high)
+    return Bucket(f"({lower}, {upper}]", low, high)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from nerdiag.base.wording import count, score
 from nerdiag.evaluation.attributes import ATTRIBUTES
-from nerdiag.evaluation.llm.validation import FAILURES
+from nerdiag.evaluation.llm.terms import FAILURES
 from nerdiag.evaluation.result import Evaluation
 
 
@@ -35,7 +35,7 @@ def size(result: Evaluation) -> str:
 
 
 def conclusions(result: Evaluation) -> list[Conclusion]:
-    """All but the last two are about the best system."""
+    """About the best system, but for the suspects and the answers."""
     system = result.position(result.ranking[0])
     parts = (_lead, _commonest_error, _weakest_bucket, _slices, _suspects, _answers)
     return [conclusion for part in parts for conclusion in part(result, system)]
@@ -43,7 +43,7 @@ def conclusions(result: Evaluation) -> list[Conclusion]:
 
 def _lead(result: Evaluation, system: int) -> Iterator[Conclusion]:
     if len(result.names) > 1:
-        yield Conclusion("comparison", f"It {verdict(result.pairs.iloc[0])}")
+        yield Conclusion("comparison", f"It {verdict(result.pair_rows[0])}")
 
 
 def verdict(pair: Any) -> str:
@@ -104,7 +104,7 @@ def _slices(result: Evaluation, system: int) -> Iterator[Conclusion]:
 
 
 def _suspects(result: Evaluation, system: int) -> Iterator[Conclusion]:
-    if number := len(result.suspects):
+    if number := len(result.suspect_rows):
         message = f"At {count(number, 'place')}, most systems agree against gold. Check the labels there."
         yield Conclusion("labels_or_model", message)
 

@@ -29,7 +29,7 @@ class Items:
 
     @classmethod
     def tokens(cls, scope: Scope) -> "Items":
-        """Each layer's distinct (token, label) pairs."""
+        """Each layer's distinct (token, label) pairs, by token."""
         spans, (row, token) = scope.corpus.spans, scope.positions.span_tokens
         pair = token * max(len(spans.labels), 1) + spans.label[row]
         source = np.unique(pair * len(scope.corpus.layers) + spans.layer[row], return_index=True)[1]

@@ -66,8 +66,8 @@ def examples_of(scope: Scope, outcome: Outcome, rows: Ints) -> list[Row]:
     spans = scope.corpus.spans
     inside = np.zeros(len(spans) + 1, dtype=np.bool_)
     inside[rows] = True
-    errors = np.flatnonzero(inside[outcome.gold] | inside[outcome.predicted])
-    errors = errors[np.argsort(np.maximum(outcome.gold[errors], outcome.predicted[errors]))]
+    errors = outcome.in_text_order
+    errors = errors.compress((inside[outcome.gold] | inside[outcome.predicted])[errors])
     chosen = errors[np.linspace(0, len(errors) - 1, min(len(errors), _EXAMPLES), dtype=np.int64)]
     return [
         {"kind": KINDS[outcome.kind[e]], **_sides(scope, int(outcome.gold[e]), int(outcome.predicted[e]))}
@@ -112,7 +112,7 @@ def find_suspects(scope: Scope, outcomes: Sequence[Outcome]) -> list[Suspect]:
     first_twin = np.append(spans.identity.searchsorted(spans.identity), NO_ROW)
     votes: dict[tuple[int, int], list[int]] = defaultdict(list)
     for system, outcome in enumerate(outcomes):
-        rows = np.where(outcome.gold == NO_ROW, outcome.predicted, outcome.gold)
+        rows = outcome.row
         item, layer = corpus.coverage.covering(spans.doc[rows], spans.start[rows], spans.end[rows])
         read: Ints = item[layer == system + 1]
         for key in zip(

@@ -16,8 +16,8 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import set_roles
 from nerdiag.evaluation.attaching import attach
 from nerdiag.evaluation.llm.answers import holds_answers
-from nerdiag.evaluation.llm.grounding import Policy
 from nerdiag.evaluation.llm.layers import attach_answers
+from nerdiag.evaluation.llm.terms import Policy
 from nerdiag.evaluation.strays import with_strays_relabelled
 from nerdiag.loading.load import apply_choices, load_with
 from nerdiag.loading.options import LoadOptions

@@ -1,6 +1,7 @@
 """Each system's errors: which prediction stands for which gold span, and what is wrong with it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,16 @@ class Outcome:
     predicted: Ints
     overlap: Ints
     untyped: Ints
+
+    @property
+    def row(self) -> Ints:
+        """For each error, its gold span, or else its prediction."""
+        return np.where(self.gold == NO_ROW, self.predicted, self.gold)
+
+    @cached_property
+    def in_text_order(self) -> Ints:
+        """The errors, by the later of their spans."""
+        return np.argsort(np.maximum(self.gold, self.predicted))
 
 
 def outcome_of(scope: Scope, layer: int) -> Outcome:

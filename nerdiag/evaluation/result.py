@@ -49,8 +49,8 @@ class Comparison:
     a: str
     b: str
     overall: Row
-    bucket_rows: Sequence[Row]
-    diagnosis_rows: Sequence[Row]
+    bucket_rows: list[Row]
+    diagnosis_rows: list[Row]
 
     @cached_property
     def buckets(self) -> "pd.DataFrame":
@@ -72,7 +72,7 @@ class Evaluation:
     """`corpus` holds gold and then the systems.
 
     The tables are made when first used: `systems`, `labels`, `buckets`, `diagnoses`, `profile`, `pairs`,
-    `errors`, `suspects` and `failures`.
+    `errors`, `suspects` and `failures`. The `_rows` hold the same for those who should not wait for pandas.
     """
 
     scope: Scope
@@ -118,21 +118,28 @@ class Evaluation:
         return self.names.index(system)
 
     @cached_property
-    def systems(self) -> "pd.DataFrame":
+    def system_rows(self) -> list[Row]:
         variants = ("macro", "overlap", "untyped")
-        return table_of(
-            [
-                {key: value for key, value in row.items() if not isinstance(value, dict | list)}
-                | {f"f1_{name}": row[name]["f1"] for name in variants}
-                | row["errors"]
-                for row in self.scores
-            ]
-        )
+        return [
+            {key: value for key, value in row.items() if not isinstance(value, dict | list)}
+            | {f"f1_{name}": row[name]["f1"] for name in variants}
+            | row["errors"]
+            for row in self.scores
+        ]
+
+    @cached_property
+    def systems(self) -> "pd.DataFrame":
+        return table_of(self.system_rows)
+
+    @cached_property
+    def label_rows(self) -> list[Row]:
+        return [{"system": row["name"], **label} for row in self.scores for label in row["labels"]]
 
     @cached_property
     def labels(self) -> "pd.DataFrame":
-        rows = [{"system": row["name"], **label} for row in self.scores for label in row["labels"]]
-        return table_of(rows, ("system", "label", "tp", "fp", "fn", "support", "precision", "recall", "f1"))
+        return table_of(
+            self.label_rows, ("system", "label", "tp", "fp", "fn", "support", "precision", "recall", "f1")
+        )
 
     @cached_property
     def failures(self) -> "pd.DataFrame":
@@ -165,16 +172,20 @@ class Evaluation:
             [
                 {"system": name, **row}
                 for system, name in enumerate(self.names)
-                for row in self._diagnosis(system)
+                for row in self.diagnosis_rows(system)
             ]
         )
 
-    def _diagnosis(self, system: int) -> list[Row]:
+    def diagnosis_rows(self, system: int) -> list[Row]:
         return [{"attribute": name, **b.diagnosis(system)} for name, b in self.breakdowns.items()]
 
     @cached_property
+    def profile_rows(self) -> list[Row]:
+        return [breakdown.profile() for breakdown in self.breakdowns.values()]
+
+    @cached_property
     def profile(self) -> "pd.DataFrame":
-        return table_of([breakdown.profile() for breakdown in self.breakdowns.values()])
+        return table_of(self.profile_rows)
 
     def _pair(self, a: int, b: int) -> Row:
         series = self.total.f1[a, 0] - self.total.f1[b, 0]
@@ -183,7 +194,8 @@ class Evaluation:
             zip(_PAIR_COLUMNS, (self.names[a], self.names[b], *values, paired_p(series)), strict=True)
         )
 
-    def _pairs(self) -> list[Row]:
+    @cached_property
+    def pair_rows(self) -> list[Row]:
         return [self._pair(a, b) for a, b in combinations(map(self.position, self.ranking), 2)]
 
     @cached_property
@@ -191,7 +203,7 @@ class Evaluation:
         """The paired bootstrap of every two systems, the better first. `p` is not adjusted for their
         number.
         """
-        return table_of(self._pairs(), _PAIR_COLUMNS)
+        return table_of(self.pair_rows, _PAIR_COLUMNS)
 
     def compare(self, a: str, b: str) -> Comparison:
         first, second = self.position(a), self.position(b)
@@ -220,9 +232,13 @@ class Evaluation:
         return find_suspects(self.scope, self.outcomes)
 
     @cached_property
+    def suspect_rows(self) -> list[Row]:
+        return [suspect_row(self.scope, suspect) for suspect in self._suspects]
+
+    @cached_property
     def suspects(self) -> "pd.DataFrame":
         """Suspected label errors: the places where most systems agree against gold."""
-        return table_of([suspect_row(self.scope, suspect) for suspect in self._suspects], _SUSPECT_COLUMNS)
+        return table_of(self.suspect_rows, _SUSPECT_COLUMNS)
 
     def proposals(self) -> list[Proposal]:
         """One for each row of `suspects`, for the adjudication queue."""
@@ -232,7 +248,7 @@ class Evaluation:
         breakdown, outcome = self.breakdowns[attribute], self.outcomes[system]
         rows, cell = breakdown.items.row, breakdown.division.cell
         return [
-            {**row, "examples": examples_of(self.scope, outcome, rows[cell == bucket])}
+            {**row, "examples": examples_of(self.scope, outcome, rows.compress(cell == bucket))}
             for bucket, row in enumerate(self._cells[system][attribute])
         ]
 
@@ -242,7 +258,7 @@ class Evaluation:
                 **row,
                 "buckets": {n: self._with_examples(system, n) for n in cells if n not in SLICES},
                 "slices": {n: self._with_examples(system, n) for n in cells if n in SLICES},
-                "diagnosis": self._diagnosis(system),
+                "diagnosis": self.diagnosis_rows(system),
                 "subtasks": {},
             }
             for system, (row, cells) in enumerate(zip(self.scores, self._cells, strict=True))
@@ -254,9 +270,9 @@ class Evaluation:
             "critical": self.critical,
             "bootstrap": {"unit": self.scope.unit_name, "n": self.replicates},
             "systems": systems,
-            "attributes": [breakdown.profile() for breakdown in self.breakdowns.values()],
-            "pairs": self._pairs(),
-            "suspects": [suspect_row(self.scope, suspect) for suspect in self._suspects],
+            "attributes": self.profile_rows,
+            "pairs": self.pair_rows,
+            "suspects": self.suspect_rows,
             "notices": self.notices,
         }
         return dict(plain(value))

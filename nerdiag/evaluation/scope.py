@@ -7,18 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation
 from nerdiag.corpus.words import Words
+from nerdiag.evaluation.comparing import DOCUMENTS_TO_RESAMPLE, outside_gold
 from nerdiag.formats.stated import unplaced
 
 GOLD = 0
-
-_DOCUMENTS_TO_RESAMPLE = 20
 
 
 class Unplaced(NamedTuple):
@@ -42,11 +40,6 @@ class Scope:
 
     @classmethod
     def of(cls, source: Corpus, gold: str, systems: Sequence[str]) -> "Scope":
-        if not systems:
-            raise InputError(
-                "There is no system to score. Give a file of predictions, or name a layer with --model NAME.",
-                code="no-systems",
-            )
         corpus, notices = source.select(layers=[gold, *systems]), list[Notice]()
         covered = np.zeros(len(corpus.documents), dtype=np.bool_)
         covered[corpus.coverage.doc[corpus.coverage.layer == GOLD]] = True
@@ -86,7 +79,7 @@ class Scope:
 
     @cached_property
     def unit_name(self) -> str:
-        return "document" if self.covered.sum() >= _DOCUMENTS_TO_RESAMPLE else "sentence"
+        return "document" if self.covered.sum() >= DOCUMENTS_TO_RESAMPLE else "sentence"
 
     @cached_property
     def _unit_of(self) -> Ints:
@@ -113,12 +106,16 @@ class Scope:
         return self.unit_at(self.corpus.span_edges[0])
 
 
+def is_all_covered(corpus: Corpus) -> bool:
+    """Whether gold has read every document from end to end."""
+    coverage = corpus.coverage
+    whole = (coverage.layer == GOLD) & (coverage.start == 0) & (coverage.end == corpus.lengths[coverage.doc])
+    return int(whole.sum()) == len(corpus.documents)
+
+
 def covered_by_gold(corpus: Corpus, doc: Ints, start: Ints, end: Ints) -> Mask:
     """Whether gold has read the whole of each range of a document."""
     coverage = corpus.coverage.take(corpus.coverage.layer == GOLD)
-    whole = (coverage.start == 0) & (coverage.end == corpus.lengths[coverage.doc])
-    if whole.sum() == len(corpus.documents):
-        return np.ones(len(doc), dtype=np.bool_)
     inside = np.zeros(len(doc), dtype=np.bool_)
     if len(coverage):
         inside[coverage.covering(doc, start, end)[0]] = True
@@ -127,31 +124,24 @@ def covered_by_gold(corpus: Corpus, doc: Ints, start: Ints, end: Ints) -> Mask:
 
 def _unplaced(corpus: Corpus, covered: Mask) -> list[Unplaced]:
     """The entities that systems named but that are not in the text."""
-    found = []
-    for (doc, layer), meta in corpus.annotation_meta.items():
-        if "unplaced" in meta and layer != GOLD and covered[doc]:
-            try:
-                entities = [each for each in unplaced(Annotation(meta=meta)) if each.kind == "entity"]
-                found += [Unplaced(doc, layer, str(e.parts[0].words), str(e.label)) for e in entities]
-            except (TypeError, KeyError, IndexError, ValueError) as error:
-                raise InputError(
-                    f"The field 'unplaced' of {corpus.layers[layer].name} in document "
-                    f"{quote(corpus.documents[doc].id)} is not as nerdiag writes it. Remove or rename it.",
-                    code="bad-meta",
-                ) from error
-    return found
+    return [
+        Unplaced(doc, layer, " ".join(part.words for part in stated.parts), stated.label)
+        for (doc, layer), meta in corpus.annotation_meta.items()
+        if "unplaced" in meta and layer != GOLD and covered[doc]
+        for stated in unplaced(Annotation(meta=meta))
+        if stated.kind == "entity"
+    ]
 
 
 def _within_gold(corpus: Corpus, notices: list[Notice]) -> Corpus:
+    if is_all_covered(corpus):
+        return corpus
     spans = corpus.spans
     kept = (spans.layer == GOLD) | covered_by_gold(corpus, spans.doc, spans.start, spans.end)
-    for layer, outside in enumerate(np.bincount(spans.layer[~kept]).tolist()):
-        if outside:
-            message = (
-                f"{corpus.layers[layer].name} has {count(outside, 'span')} in text that gold does not "
-                "cover. These were not scored."
-            )
-            notices.append(Notice("info", "outside-gold", message))
+    outside = np.bincount(spans.layer[~kept]).tolist()
+    notices += [
+        outside_gold(corpus.layers[n].name, number, "span") for n, number in enumerate(outside) if number
+    ]
     return corpus if kept.all() else replace(corpus, spans=spans.take(kept).normalised())
 
 
@@ -185,7 +175,7 @@ def _skipped_documents(corpus: Corpus, covered: Mask) -> list[Notice]:
 
 def _foreign_labels(corpus: Corpus) -> list[Notice]:
     spans, notices = corpus.spans, []
-    known = set(np.unique(spans.label[spans.layer == GOLD]).tolist())
+    known = set(np.flatnonzero(np.bincount(spans.label[spans.layer == GOLD])).tolist())
     for layer, name in enumerate(corpus.names()):
         used = np.flatnonzero(np.bincount(spans.label[spans.layer == layer])).tolist()
         if known and (foreign := [corpus.labels[code] for code in used if code not in known]):

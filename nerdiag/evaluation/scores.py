@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from nerdiag.agreement.bootstrap import Resampling, ratio, summarise
-from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.corpus.arrays import Floats, Ints, Mask, run_ids
 from nerdiag.evaluation.breakdown import Row
 from nerdiag.evaluation.counts import Counts, Items
-from nerdiag.evaluation.outcomes import KINDS, NO_ROW, Outcome
-from nerdiag.evaluation.scope import GOLD, Scope, covered_by_gold
+from nerdiag.evaluation.outcomes import KINDS, Outcome
+from nerdiag.evaluation.scope import GOLD, Scope, covered_by_gold, is_all_covered
 
 MATCHING_RULE = "A prediction is right if gold has a span with the same characters and label."
 REPAIRS = {
@@ -88,7 +88,7 @@ def error_counts(scope: Scope, system: int, outcome: Outcome) -> dict[str, int]:
 
 def documents_right(scope: Scope, system: int, outcome: Outcome, critical: Collection[str]) -> float | None:
     """The share of gold's documents with no error or, given critical labels, none that involves one."""
-    rows = np.where(outcome.gold == NO_ROW, outcome.predicted, outcome.gold)
+    rows = outcome.row
     wrong = set(
         scope.corpus.spans.doc[rows[is_critical(scope, outcome, critical)] if critical else rows].tolist()
     )
@@ -107,18 +107,23 @@ def token_accuracies(scope: Scope, tokens: Items) -> tuple[Sequence[float | None
     Prefixes such as B- play no part.
     """
     corpus, table = scope.corpus, scope.corpus.tokens
-    shift = corpus.offsets[table.doc]
-    counted = covered_by_gold(corpus, table.doc, table.start - shift, table.end - shift)
-    total, token = int(counted.sum()), scope.positions.span_tokens[1][tokens.source]
+    token = scope.positions.span_tokens[1][tokens.source]
+    total, counted = len(table), np.ones(len(token), dtype=np.bool_)
+    if not is_all_covered(corpus):
+        shift = corpus.offsets[table.doc]
+        covered = covered_by_gold(corpus, table.doc, table.start - shift, table.end - shift)
+        total, counted = int(covered.sum()), covered[token]
     if not total:
         return [None] * len(scope.systems), None
+    # A token that no layer labels is right for all, so only the others are looked at.
+    labelled = run_ids(token)
 
     def on_each_token(chosen: Mask) -> Ints:
-        return np.bincount(token[chosen], minlength=len(table))
+        return np.bincount(labelled[chosen & counted], minlength=int(labelled.max(initial=0)) + 1)
 
     gold, shares = on_each_token(tokens.layer == GOLD), []
     for layer in range(1, len(corpus.layers)):
         own = tokens.layer == layer
-        right = (on_each_token(own) == gold) & (on_each_token(own & tokens.in_gold) == gold)
-        shares.append(int((right & counted).sum()) / total)
-    return shares, int(((gold == 0) & counted).sum()) / total
+        wrong = (on_each_token(own) != gold) | (on_each_token(own & tokens.in_gold) != gold)
+        shares.append((total - int(wrong.sum())) / total)
+    return shares, (total - int(np.count_nonzero(gold))) / total

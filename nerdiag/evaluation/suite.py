@@ -17,7 +17,7 @@ from nerdiag.corpus.document import Origin
 from nerdiag.evaluation.analysis import evaluate
 from nerdiag.evaluation.breakdown import table_of
 from nerdiag.evaluation.inputs import load_training, load_with_systems
-from nerdiag.evaluation.llm.grounding import Policy
+from nerdiag.evaluation.llm.terms import Policy
 from nerdiag.evaluation.manifest import Field, read_manifest
 from nerdiag.evaluation.result import Evaluation
 from nerdiag.loading.options import LoadOptions

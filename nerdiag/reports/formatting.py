@@ -55,8 +55,7 @@ def interval(figure: "Figure") -> str:
 
 def rows(table: "Table", limit: int | None = None) -> Iterator[Sequence[Any]]:
     """The cells of the listed columns as Python values, with None for undefined."""
-    frame = table.frame.iloc[:limit]
-    return zip(*(plain(frame[column.key].tolist()) for column in table.columns), strict=True)
+    return zip(*(plain(table.values(column.key, limit)) for column in table.columns), strict=True)
 
 
 def shown_rows(table: "Table", limit: int | None = None) -> list[list[str]]:
@@ -67,6 +66,13 @@ def shown_rows(table: "Table", limit: int | None = None) -> list[list[str]]:
 def numeric_columns(table: "Table") -> list[bool]:
     """Which columns are set flush right."""
     return [
-        column.format != "auto" or (column.holds == "plain" and table.frame[column.key].dtype.kind in "iuf")
+        column.format != "auto" or (column.holds == "plain" and _is_numeric(table, column.key))
         for column in table.columns
     ]
+
+
+def _is_numeric(table: "Table", key: str) -> bool:
+    if not isinstance(table.cells, list):
+        return table.cells[key].dtype.kind in "iuf"
+    kinds = {type(value) for value in plain(table.values(key)) if value is not None}
+    return bool(kinds) and kinds <= {int, float}

@@ -90,15 +90,29 @@ class Table:
 
     A cell is a number, a string, a bool, a list of strings, or None or NaN for undefined. `title`
     also names the worksheet. Set `csv` and `latex` on the one table that a file of that format holds.
+    `cells` may be plain rows, with which a summary on the terminal need not wait for pandas.
     """
 
     title: str
-    frame: "pd.DataFrame"
+    cells: "pd.DataFrame | list[dict[str, Any]]"
     columns: Sequence[Column]
     _: KW_ONLY
     note: str = ""
     csv: bool = False
     latex: bool = False
+
+    @property
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        if isinstance(self.cells, list):
+            return pd.DataFrame(self.cells, columns=[column.key for column in self.columns])
+        return self.cells
+
+    def values(self, key: str, limit: int | None = None) -> list[Any]:
+        if isinstance(self.cells, list):
+            return [row[key] for row in self.cells[:limit]]
+        return list(self.cells[key].iloc[:limit].tolist())
 
 
 class Mark(NamedTuple):

@@ -27,8 +27,11 @@ def test_help_loads_no_heavy_library():
     assert modules_after("--help") & heavy == set()
 
 
-def test_a_command_loads_no_other_command():
-    assert modules_after("log", "--help") & {"nerdiag.cli.log", "nerdiag.cli.agree"} == {"nerdiag.cli.log"}
+def test_the_summary_of_an_evaluation_waits_for_no_pandas(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.conll").write_text("Ada B-PER\nleft O\n")
+    loaded = modules_after("evaluate", tmp_path / "a.conll", tmp_path / "b.conll", "--bootstrap", 0)
+    assert loaded & {"pandas", "scipy", "nerdiag.cli.agree", "nerdiag.evaluation.llm.parsing"} == set()
 
 
 def test_a_report_with_charts_needs_no_qt(tmp_path):

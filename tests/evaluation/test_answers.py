@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.evaluation.llm.layers import annotate
+from nerdiag.evaluation.llm.annotating import annotate
 from nerdiag.formats.stated import unplaced
 
 TEXT = "Ines called Ines Roth in Oslo"

@@ -85,3 +85,26 @@ def test_a_file_with_gold_and_a_model_given_twice_is_one_system(system):
     both = {"doc_key": "d", "sentences": [["Ada", "left"]], "ner": [[[0, 0, "PER"]]]}
     text = json.dumps({**both, "predicted_ner": [[[1, 1, "PER", 1.0, 0.9]]]})
     assert counts(system(text, text, "--task", "ie")) == (0, 1, 1)
+
+
+def evaluated(folder, gold, predicted, *flags):
+    for name, text in (("truth.jsonl", gold), ("run.jsonl", predicted)):
+        (folder / name).write_text(text, encoding="utf-8")
+    data = json.loads(run("evaluate", folder / "truth.jsonl", folder / "run.jsonl", "--json", *flags).stdout)
+    return data["systems"][0], [notice["code"] for notice in data["notices"]]
+
+
+@pytest.mark.parametrize("task", ["ner", "ie"])
+def test_a_prediction_that_cannot_be_read_is_said_to_flatter_the_system(tmp_path, task):
+    gold = record(TEXT, PER="Ines", LOC="Oslo")
+    scores, codes = evaluated(tmp_path, gold, gold.replace('"end": 35', '"end": 99'), "--task", task)
+    assert (counts(scores), "unread-not-scored" in codes) == ((1, 0, 1), True)
+    assert "unread-not-scored" not in evaluated(tmp_path, gold, gold, "--task", task)[1]
+
+
+def test_the_reference_beside_an_answer_is_not_taken_for_it(tmp_path):
+    (tmp_path / "truth.jsonl").write_text(record(TEXT, PER="Ines"))
+    answer = {"id": "d1", "input": TEXT, "output": "PER: Ines", "prediction": "PER: Oslo"}
+    (tmp_path / "chat.jsonl").write_text(json.dumps(answer))
+    result = run("evaluate", tmp_path / "truth.jsonl", "--llm", tmp_path / "chat.jsonl", "--json")
+    assert counts(json.loads(result.stdout)["systems"][0]) == (0, 1, 1)

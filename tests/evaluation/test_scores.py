@@ -13,7 +13,7 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.edits import set_roles
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.evaluation.analysis import evaluate
-from nerdiag.evaluation.buckets import equal_count_edges
+from nerdiag.evaluation.buckets import divide, equal_count_edges
 from nerdiag.evaluation.statistics import friedman, spearman
 from tests.support import corpora, corpus_of
 
@@ -176,3 +176,9 @@ def test_metadata_is_an_attribute():
     assert [cell["bucket"] for cell in buckets["year"]] == ["2000–2003", "2004–2007", "2008+"]
     with pytest.raises(InputError, match="genre and year"):
         evaluate(corpus, by=["topic"])
+
+
+def test_buckets_with_close_edges_have_different_names():
+    years = 2020.5 + np.arange(20) / 10
+    names = [bucket.name for bucket in divide("", years, years, 4).buckets]
+    assert names == ["≤ 2021", "(2021, 2021.6]", "(2021.6, 2022.2]", "> 2022.2"]

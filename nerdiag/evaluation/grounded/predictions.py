@@ -19,7 +19,7 @@ from nerdiag.formats.source import Source
 from nerdiag.formats.stated import Statement, place_statements
 from nerdiag.formats.tag_spelling import UNTYPED
 
-_RESPONSE_KEYS = ("response", "raw_response", "output", "answer", "prediction")
+_RESPONSE_KEYS = ("response", "raw_response", "prediction", "output", "answer")
 _SEARCH = re.compile(r"<(text_search|image_search)>(?:(?!<\1>).)*?</\1>", re.DOTALL)
 _RIVEG = re.compile(
     r"(?:Imageid:)?([^#\s]+\.jpg)(?:#\w+)?###(.+?)\(([^()]+)\)###.*?(?:###((?:&\[[^\]]*\])+))?\s*"

@@ -19,7 +19,8 @@ from nerdiag.formats.source import Source
 from nerdiag.loading.letters import non_space
 from nerdiag.loading.walking import PathLike, natural_order, parse_input
 
-_ANSWER_KEYS = ("response", "answer", "completion", "generation", "output", "prediction")
+# `answer` and `output` come last, since beside another key they hold the reference.
+_ANSWER_KEYS = ("response", "prediction", "completion", "generation", "answer", "output")
 _ID_KEYS = ("id", "custom_id", "document", "doc_id", "idx")
 _TEXT_KEYS = ("text", "sentence", "input")
 # From the usual wrappers of chat and batch interfaces down to the message.
@@ -99,9 +100,6 @@ def _records(source: Source, notices: list[Notice]) -> Iterator[_Answer]:
         # InstructUIE writes `Prediction`, and keeps the id and the sentence under `Instance`.
         instance = record["Instance"] if isinstance(record.get("Instance"), dict) else {}
         record = {key.lower(): value for key, value in (instance | record).items()}
-        if isinstance(record.get("Instance"), dict):
-            # InstructUIE's output.
-            record = {**record["Instance"], "response": record.get("Prediction")}
         content = next(
             (found for key in _ANSWER_KEYS if (found := _content(record.get(key))) is not None), None
         )

@@ -4,23 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from rapidfuzz.distance import Indel
 
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.evaluation.llm.parsing import Mention, Parsed
+from nerdiag.evaluation.llm.terms import Policy
 from nerdiag.formats.stated import occurrences
-
-Policy = Literal["first", "all"]
-POLICIES: dict[Policy, str] = {
-    "first": "Each listing of a string takes its first unused occurrence, outside longer entities if it can.",
-    "all": "A listed string marks all its occurrences outside longer entities, or else its first.",
-}
-COMMON_POLICY = (
-    "Markup and offsets that slice to the string fix its place. Strings match with case, whatever their "
-    "spacing. One that has no place is a false positive."
-)
 
 
 @dataclass

@@ -1,8 +1,7 @@
-"""A language model's answers as a layer like any other model's, which remembers how they failed."""
+"""A language model's answers as a layer like any other model's."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
@@ -13,15 +12,10 @@ from nerdiag.corpus.document import Layer
 from nerdiag.corpus.span import Annotation
 from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.llm.answers import read_answers
-from nerdiag.evaluation.llm.grounding import COMMON_POLICY, POLICIES, Policy, ground
-from nerdiag.evaluation.llm.parsing import Mention, parse_answer
+from nerdiag.evaluation.llm.terms import COMMON_POLICY, POLICIES, RECORD, Policy
 from nerdiag.formats.source import Source
-from nerdiag.formats.stated import Statement
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.walking import PathLike, parse_input
-
-RECORD = "llm"
-"""The key of `Annotation.meta` under which an answer's form, strings and failures are kept."""
 
 
 def attach_answers(
@@ -37,6 +31,8 @@ def attach_answers(
         raise InputError(f"--grounding cannot be '{policy}'. Choose from: first, all.", code="bad-option")
     if not paths:
         return corpus
+    from nerdiag.evaluation.llm.annotating import annotate
+
     used = corpus.select(layers=[gold]).labels
     known = sorted({*used, *(corpus.declared_schema.labels if corpus.declared_schema else ())})
     inputs, parts, taken = [parse_input(path) for path in paths], [corpus], set(corpus.names())
@@ -54,50 +50,6 @@ def attach_answers(
         annotations = ((doc, 0, annotation) for doc, annotation in work.items())
         parts.append(Corpus.build(corpus.documents, [layer], annotations, notices=notices, origins=origins))
     return joined(parts)
-
-
-def annotate(
-    text: str, answer: str, known: Sequence[str], policy: Policy = "first", options: LoadOptions | None = None
-) -> Annotation:
-    """Parse and ground one answer. A type that differs from a known one only by case is that type."""
-    options = options or LoadOptions()
-    parsed = parse_answer(answer, [*known, *options.map], text)
-    spelling = {label.casefold(): label for label in known}
-    mentions: list[Mention] = []
-    recased = 0
-    for mention in parsed.mentions:
-        mapped = options.map.get(label := _encodable(mention.label), label) or "(no type)"
-        label = mapped if mapped in known else spelling.get(mapped.casefold(), mapped)
-        if not options.labels or label in options.labels:
-            recased += label != mapped
-            mentions.append(replace(mention, text=mention.text and _encodable(mention.text), label=label))
-    grounded = ground(text, replace(parsed, mentions=mentions), policy)
-    counts = grounded.failures + Counter(
-        unknown_type=sum(mention.label not in known for mention in mentions),
-        syntax=int(parsed.problem is not None),
-        repaired=int(parsed.repaired),
-        recased=recased,
-        marked_up=int(parsed.copy is not None),
-        altered=int(parsed.copy is not None and parsed.copy.split() != text.split()),
-    )
-    record = {
-        "form": parsed.form,
-        "problem": parsed.problem,
-        "grounding": policy,
-        "counts": dict(counts),
-        "strings": [[_words(mention, text), mention.label] for mention in mentions],
-    }
-    lost = [Statement.entity(each.label, _words(each, text)).to_json() for each in grounded.unplaced]
-    return Annotation(grounded.spans, meta={RECORD: record, **({"unplaced": lost} if lost else {})})
-
-
-def _words(mention: Mention, text: str) -> str:
-    return " ".join((text[mention.start : mention.end] if mention.text is None else mention.text).split())
-
-
-def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no file can hold."""
-    return text.encode("utf-8", "replace").decode()
 
 
 def _notices(name: str, corpus: Corpus, work: Mapping[int, Annotation], policy: Policy) -> list[Notice]:

@@ -11,25 +11,13 @@ from nerdiag.base.wording import listing, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation
 from nerdiag.evaluation.breakdown import Row, table_of
-from nerdiag.evaluation.llm.layers import RECORD
+from nerdiag.evaluation.llm.terms import FAILURES, RECORD
 from nerdiag.evaluation.outcomes import BOUNDARY, TYPE, Outcome
 from nerdiag.evaluation.scope import GOLD, Scope
 from nerdiag.formats.stated import unplaced
 
 if TYPE_CHECKING:
     import pandas as pd
-
-FAILURES = {
-    "syntax": ("Syntax", "Answers that cannot be read in full, of all answers"),
-    "altered": ("Text altered", "Marked-up answers whose tokens differ from the source, of those marked up"),
-    "unknown_type": ("Unknown type", "Entities with a type that gold and the schema lack, of all named"),
-    "not_in_source": ("Not in the source", "Strings that the text does not hold, of all named"),
-    "surplus": ("Listed too often", "Listings beyond a string's occurrences, of all named"),
-    "ambiguous": ("Ambiguous occurrence", "Strings that occur more often than listed, of all named"),
-    "offsets": ("Wrong offsets", "Offsets that do not slice to their string, of those given"),
-    "boundary": ("Boundary", "Predictions that overlap a gold span with other edges, of all predictions"),
-    "type": ("Type", "Predictions with gold's edges and another label, of all predictions"),
-}
 
 Strings = Counter[tuple[int, str, str]]
 """How often each (document, words, label) is named."""
@@ -106,7 +94,7 @@ def _strings_of(scope: Scope, layer: int) -> Strings:
         for row in np.flatnonzero(spans.layer == layer).tolist()
     )
     return strings + Counter(
-        (item.doc, item.text, item.label) for item in scope.unplaced if item.layer == layer
+        (item.doc, " ".join(item.text.split()), item.label) for item in scope.unplaced if item.layer == layer
     )
 
 

@@ -11,13 +11,12 @@ from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.evaluation.tuples.items import SUBTASKS, Item, Mode, Reader, start_of
 from nerdiag.evaluation.tuples.matching import Duplicates, Matched, errors_in, match
-from nerdiag.evaluation.tuples.result import TaskEvaluation
+from nerdiag.evaluation.tuples.result import POOLED, TaskEvaluation
 from nerdiag.evaluation.tuples.scoring import Scoring, Work, check_choice
 from nerdiag.evaluation.tuples.tally import GOLD, PREDICTED, RIGHT
 from nerdiag.evaluation.tuples.unseen import Unseen, types_by_subtask
 from nerdiag.formats.tag_spelling import UNTYPED
 
-POOLED = "all"
 _MULTI_MATCH = (
     "With multi-match, one gold tuple can be found many times, so recall can exceed 1 and the misses can be "
     "negative. Use it only to compare with scores from DyGIE++."
@@ -45,6 +44,7 @@ def score_tuples(
     check_choice("--mode", mode, get_args(Mode))
     check_choice("--duplicates", duplicates, get_args(Duplicates))
     scoring = Scoring(corpus, bootstrap, seed, progress)
+    scoring.notices += train.notices if train else ()
     has_triplets = any(claim.kind == "triplet" for claim in scoring.gold.all_claims())
     reader = Reader("offsets", (), frozenset(symmetric), has_triplets)
     types = types_by_subtask(map(reader.items, scoring.gold.claims.values()))

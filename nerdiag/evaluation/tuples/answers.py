@@ -7,8 +7,9 @@ from typing import Any
 
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, LinkKind
+from nerdiag.evaluation.llm.annotating import annotate
 from nerdiag.evaluation.llm.embedded_json import json_in
-from nerdiag.evaluation.llm.layers import RECORD, annotate
+from nerdiag.evaluation.llm.terms import RECORD
 from nerdiag.formats.stated import Part, Statement, occurrences, place_statements, polarity
 from nerdiag.formats.tag_spelling import UNTYPED
 

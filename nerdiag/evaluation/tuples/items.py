@@ -75,10 +75,8 @@ class Item(NamedTuple):
         return self[:3]
 
 
-def claims_of(annotation: Annotation | None, text: str) -> list[Claim]:
+def claims_of(annotation: Annotation, text: str) -> list[Claim]:
     """Its spans and links, and what it stated without its being found in the text."""
-    if annotation is None:
-        return []
 
     def mention(role: str, span: Span) -> Mention:
         return Mention(role, span.label, " ".join(span.text_in(text).split()), span.fragments)

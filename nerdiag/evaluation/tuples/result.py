@@ -11,6 +11,7 @@ from nerdiag.base.plain import plain
 from nerdiag.corpus.corpus import Corpus
 
 Task = Literal["ie", "gmner"]
+POOLED = "all"
 ERROR_COLUMNS = ["system", "subtask", "document", "start", "end", "kind", "gold", "predicted", "text"]
 
 
@@ -79,7 +80,7 @@ class TaskEvaluation:
                 "difference": next(iter(rows(self.differences, subtask)), None),
                 "errors": {error["kind"]: error["count"] for error in rows(counts, subtask)},
             }
-        pooled = subtasks.pop("all", None)
+        pooled = subtasks.pop(POOLED, None)
         return {
             "name": name,
             **row,

@@ -8,6 +8,7 @@ from nerdiag.base.progress import Progress, silent
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import set_roles
 from nerdiag.corpus.span_table import NO_DETAILS
+from nerdiag.evaluation.comparing import system_names
 from nerdiag.evaluation.grounded.analysis import score_grounded
 from nerdiag.evaluation.inputs import gold_name
 from nerdiag.evaluation.tuples.analysis import score_tuples
@@ -59,13 +60,7 @@ def evaluate_task(
     """
     given = given_choices(task, choices)
     gold = gold or gold_name(corpus)
-    names = dict.fromkeys(corpus.names("model") if systems is None else systems)
-    names.pop(gold, None)
-    if not names:
-        message = (
-            "There is no system to score. Give a file of predictions, or name a layer with --model NAME."
-        )
-        raise InputError(message, code="no-systems")
+    names = system_names(corpus, gold, systems)
     chosen = set_roles(corpus.select(layers=[gold, *names]), {gold: "gold", **dict.fromkeys(names, "model")})
     if task == "gmner":
         return score_grounded(chosen, bootstrap=bootstrap, seed=seed, progress=progress, **given)

@@ -14,7 +14,8 @@ from nerdiag.base.progress import Progress, portion, tracked
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
-from nerdiag.evaluation.tuples.items import Claim, Mention, Mode, claims_of, start_of
+from nerdiag.evaluation.comparing import outside_gold, unread
+from nerdiag.evaluation.tuples.items import Claim, Mention, Mode, claims_of
 from nerdiag.evaluation.tuples.result import ERROR_COLUMNS, Task, TaskEvaluation
 from nerdiag.evaluation.tuples.tally import SCORE_COLUMNS, Tally, Units
 from nerdiag.formats.stated import is_stated
@@ -36,32 +37,31 @@ class Work:
 
 
 class Scoring:
-    """Every document of the gold is scored, and one that a system lacks is all misses."""
+    """The corpus has gold and then the systems. A document of gold's that a system lacks is all misses."""
 
     def __init__(self, corpus: Corpus, bootstrap: int, seed: int, progress: Progress) -> None:
-        golds, systems = corpus.names("gold"), corpus.names("model")
-        if len(golds) != 1 or not systems:
-            found = f"{count(len(golds), 'gold layer')} and {count(len(systems), 'model')}"
-            message = f"Scoring needs one gold layer and at least one model, but there are {found}."
-            raise InputError(f"{message} Set them with --gold and --model.", code="bad-roles")
-        self.corpus, self.notices, self._progress = corpus, list(corpus.notices), progress
+        self.corpus, self.notices, self._progress = corpus, [*corpus.notices, *unread(corpus)], progress
         by_layer: list[dict[int, Annotation]] = [{} for _ in corpus.layers]
         for doc, layer, annotation in corpus.annotations():
             by_layer[layer][doc] = annotation
-        self._reference = by_layer[corpus.layer_index(golds[0])]
+        self._reference = by_layer[0]
         self.docs = list(self._reference)
-        self.gold = self._work(golds[0], self._reference)
-        self.systems = [self._work(name, by_layer[corpus.layer_index(name)]) for name in systems]
+        self.gold, *self.systems = map(self._work, corpus.names(), by_layer)
         self.units = Units(corpus, self.docs)
         self.tally = Tally(Resampling.of(self.units.size, bootstrap, seed))
         self._errors: list[list[Any]] = []
         self._details: dict[str, dict[str, Any]] = {}
 
     def _work(self, name: str, annotations: Mapping[int, Annotation]) -> Work:
-        claims = {}
-        for doc, gold in self._reference.items():
-            own = claims_of(annotations.get(doc), self.corpus.documents[doc].text)
-            claims[doc] = [claim for claim in own if _is_covered(claim, gold)]
+        claims: dict[int, list[Claim]] = {doc: [] for doc in self.docs}
+        outside = 0
+        for doc, annotation in annotations.items():
+            own = claims_of(annotation, self.corpus.documents[doc].text)
+            if doc in claims:
+                claims[doc] = [claim for claim in own if _is_covered(claim, self._reference[doc])]
+            outside += len(own) - len(claims.get(doc, ()))
+        if outside:
+            self.notices.append(outside_gold(name, outside, "tuple"))
         kept = {doc: annotations[doc] for doc in self.docs if doc in annotations}
         return Work(name, kept, claims, any(map(is_stated, kept.values())))
 
@@ -190,9 +190,12 @@ class Scoring:
 
 
 def _is_covered(claim: Claim, gold: Annotation) -> bool:
-    """Where the gold covers part of a document, predictions elsewhere are neither right nor wrong."""
-    start = start_of(claim.mentions)
-    return gold.covered is None or start is None or any(low <= start < high for low, high in gold.covered)
+    """Where the gold covers part of a document, a tuple that reaches beyond is neither right nor wrong."""
+    return gold.covered is None or all(
+        any(low <= start and end <= high for low, high in gold.covered)
+        for mention in claim.mentions
+        for start, end in mention.fragments or ()
+    )
 
 
 def check_choice(flag: str, value: str | None, allowed: Sequence[str]) -> None:

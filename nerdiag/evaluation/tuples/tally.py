@@ -11,17 +11,17 @@ import pandas as pd
 from nerdiag.agreement.bootstrap import Resampling, ratio, summarise
 from nerdiag.corpus.arrays import Floats
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.evaluation.comparing import DOCUMENTS_TO_RESAMPLE
 
 GOLD, PREDICTED, RIGHT = range(3)
 SCORE_COLUMNS = ["gold", "predicted", "tp", "fp", "fn", "precision", "recall", "f1", "low", "high", "reason"]
-_ENOUGH_DOCUMENTS = 20
 
 
 class Units:
-    """What is resampled: the scored documents if there are at least 20, else their sentences."""
+    """What is resampled: the scored documents if there are enough, else their sentences."""
 
     def __init__(self, corpus: Corpus, docs: Sequence[int]) -> None:
-        self.name = "document" if len(docs) >= _ENOUGH_DOCUMENTS else "sentence"
+        self.name = "document" if len(docs) >= DOCUMENTS_TO_RESAMPLE else "sentence"
         self._first: dict[int, int] = {}
         self._starts: dict[int, list[int]] = {}
         self.size = 0

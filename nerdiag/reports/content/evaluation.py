@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from nerdiag.base.wording import count, listing, quote
 from nerdiag.evaluation.analysis import DESCRIPTIONS
 from nerdiag.evaluation.conclusions import conclusions, headline, size
-from nerdiag.evaluation.llm.grounding import COMMON_POLICY, POLICIES
+from nerdiag.evaluation.llm.terms import COMMON_POLICY, POLICIES
 from nerdiag.evaluation.outcomes import NO_ROW
 from nerdiag.evaluation.result import Comparison, Evaluation
 from nerdiag.evaluation.slices import NO_VALUE, OTHERS, SLICES
@@ -54,12 +54,12 @@ def evaluation_report(
         Section(
             "labels",
             "Labels",
-            [Table("Labels", result.labels, parts.LABEL_COLUMNS)],
+            [Table("Labels", result.label_rows, parts.LABEL_COLUMNS)],
             in_summary=not comparison,
         ),
         _diagnosis(result, shown[0]),
         *([_comparison(result, comparison, in_summary=asked)] if comparison else []),
-        *([_answers(result)] if len(result.failures) else []),
+        *([_answers(result)] if "failures" in result.scores[0] else []),
     ]
     if full:
         sections += [_buckets(result, dataset, shown), _labels_or_model(result), _errors(result)]
@@ -96,7 +96,7 @@ def bucket_table(suite: Suite) -> Table:
 
 
 def _scores(result: Evaluation) -> Section:
-    table, name = parts.ranked(result), parts.SYSTEM_COLUMNS[0]
+    table, name = parts.ranked_rows(result), parts.SYSTEM_COLUMNS[0]
     blocks: list[Block] = [
         parts.score_chart(result),
         Table("Scores", table, parts.SYSTEM_COLUMNS, latex=True),
@@ -107,10 +107,10 @@ def _scores(result: Evaluation) -> Section:
 
 
 def _diagnosis(result: Evaluation, system: str) -> Section:
-    own = result.diagnoses[result.diagnoses["system"] == system]
+    own = result.diagnosis_rows(result.position(system))
     blocks = [
         Table(f"Diagnosis of {system}", own, parts.DIAGNOSIS_COLUMNS),
-        Table("Dataset profile", result.profile, parts.PROFILE_COLUMNS),
+        Table("Dataset profile", result.profile_rows, parts.PROFILE_COLUMNS),
     ]
     return Section("diagnosis", "Diagnosis", blocks)
 
@@ -118,9 +118,9 @@ def _diagnosis(result: Evaluation, system: str) -> Section:
 def _comparison(result: Evaluation, comparison: Comparison, *, in_summary: bool) -> Section:
     blocks: list[Block] = [
         parts.difference_map(result, comparison),
-        Table(f"{comparison.a} against {comparison.b}", comparison.diagnosis, parts.CONTRAST_COLUMNS),
-        Table("Differences by bucket", comparison.buckets, parts.difference_columns(comparison)),
-        Table("Paired bootstrap", result.pairs, parts.PAIR_COLUMNS),
+        Table(f"{comparison.a} against {comparison.b}", comparison.diagnosis_rows, parts.CONTRAST_COLUMNS),
+        Table("Differences by bucket", comparison.bucket_rows, parts.difference_columns(comparison)),
+        Table("Paired bootstrap", result.pair_rows, parts.PAIR_COLUMNS),
     ]
     return Section("comparison", "Comparison", blocks, in_summary=in_summary)
 

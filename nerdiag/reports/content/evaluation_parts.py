@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from nerdiag.evaluation.breakdown import Breakdown
-from nerdiag.evaluation.llm.validation import FAILURES
+from nerdiag.evaluation.breakdown import Breakdown, Row, table_of
+from nerdiag.evaluation.llm.terms import FAILURES
 from nerdiag.evaluation.outcomes import KINDS
 from nerdiag.evaluation.result import Comparison, Evaluation
 from nerdiag.reports.charts.specs import Bar, BarChart, GroupedBarChart, HeatMap, Series
@@ -125,8 +125,12 @@ def value_range(values: Iterable[Iterable[float | None]]) -> tuple[float, float]
     return (min(known), max(known)) if len(set(known)) > 1 else (0, 1)
 
 
+def ranked_rows(result: Evaluation) -> list[Row]:
+    return [result.system_rows[result.position(name)] for name in result.ranking]
+
+
 def ranked(result: Evaluation) -> "pd.DataFrame":
-    return result.systems.iloc[[result.position(name) for name in result.ranking]]
+    return table_of(ranked_rows(result))
 
 
 def failure_rates(result: Evaluation) -> "pd.DataFrame":
@@ -141,8 +145,7 @@ def string_scores(result: Evaluation) -> "pd.DataFrame":
 
 
 def score_chart(result: Evaluation) -> BarChart:
-    rows = (result.scores[result.position(name)] for name in result.ranking)
-    bars = [Bar(row["name"], *defined((row["f1"], row["low"], row["high"]))) for row in rows]
+    bars = [Bar(row["name"], *defined((row["f1"], row["low"], row["high"]))) for row in ranked_rows(result)]
     return BarChart("Exact-span F1", bars, limits=(0, 1))
 
 

@@ -9,9 +9,8 @@ import pandas as pd
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import count, listing
 from nerdiag.evaluation.grounded import matching
-from nerdiag.evaluation.tuples.analysis import POOLED
 from nerdiag.evaluation.tuples.items import SUBTASKS
-from nerdiag.evaluation.tuples.result import TaskEvaluation
+from nerdiag.evaluation.tuples.result import POOLED, TaskEvaluation
 from nerdiag.reports.charts.specs import GroupedBarChart, Series
 from nerdiag.reports.model import (
     Block,

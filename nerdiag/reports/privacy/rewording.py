@@ -65,7 +65,7 @@ def _block(block: Block, reword: Reword) -> Block:
             frame[column.key] = [
                 _value(cell, reword, column.holds) for cell in plain(block.frame[column.key])
             ]
-    return replace(block, title=title, columns=columns, frame=frame, note=reword(block.note, "plain"))
+    return replace(block, title=title, columns=columns, cells=frame, note=reword(block.note, "plain"))
 
 
 def _passage(passage: Passage, columns: Sequence[Column], reword: Reword) -> Passage:

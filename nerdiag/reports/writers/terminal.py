@@ -107,7 +107,7 @@ def _table(table: Table, width: int) -> list[Any]:
         grid,
         *([_text(table.note, "dim")] if table.note else []),
         *([_text(f"Too narrow to show: {', '.join(hidden)}.", "dim")] if hidden else []),
-        *_hint(len(table.frame) - len(cells), "more row"),
+        *_hint(len(table.cells) - len(cells), "more row"),
     ]
 
 

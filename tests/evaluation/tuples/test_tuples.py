@@ -321,3 +321,22 @@ def test_real_chinese_answers(shared_data, tmp_path):
         written(tmp_path, "gold.json", *gold), "--llm", answers, *IE, "--duplicates", "set"
     )["systems"]
     assert (counts(system), round(system["f1"], 4)) == ({"entity": (4, 9, 2)}, 0.3077)
+
+
+def test_a_tuple_that_reaches_into_text_that_gold_never_read_is_not_scored():
+    ada, acme, oslo = Span.at(0, 3, "PER"), Span.at(10, 14, "ORG"), Span.at(19, 23, "LOC")
+    known, beyond = Link.relation("at", ada, acme), Link.relation("at", ada, oslo)
+    gold = Annotation([ada, acme], [known], covered=[(0, 15)])
+    model = Annotation([ada, acme, oslo], [known, beyond])
+    corpus = corpus_of("Ada joins Acme. In Oslo.", {"G": "gold", "M": "model"}, G=gold, M=model)
+    data = evaluate(corpus, task="ie", bootstrap=0).to_json()
+    assert (data["systems"][0]["tp"], data["systems"][0]["fp"]) == (1, 0)
+    assert "outside-gold" in [notice["code"] for notice in data["notices"]]
+
+
+def test_what_was_repaired_in_the_training_data_is_reported(tmp_path):
+    for name, tag in (("truth", "B-PER"), ("run", "B-PER"), ("train", "B-PER\nand O\nInes I-PER")):
+        (tmp_path / f"{name}.conll").write_text(f"Ada {tag}\nleft O\n")
+    paths = [tmp_path / f"{name}.conll" for name in ("truth", "run")]
+    result = run("evaluate", *paths, "--task", "ie", "--train", tmp_path / "train.conll", "--json")
+    assert str(tmp_path / "train.conll") in [n["file"] for n in json.loads(result.stdout)["notices"]]

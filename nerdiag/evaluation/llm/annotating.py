@@ -1,0 +1,56 @@
+"""One answer as an annotation, which remembers how the answer failed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nerdiag.corpus.span import Annotation
+from nerdiag.evaluation.llm.grounding import ground
+from nerdiag.evaluation.llm.parsing import Mention, parse_answer
+from nerdiag.evaluation.llm.terms import RECORD, Policy
+from nerdiag.formats.stated import Statement
+from nerdiag.loading.options import LoadOptions
+
+
+def annotate(
+    text: str, answer: str, known: Sequence[str], policy: Policy = "first", options: LoadOptions | None = None
+) -> Annotation:
+    """Parse and ground one answer. A type that differs from a known one only by case is that type."""
+    options = options or LoadOptions()
+    parsed = parse_answer(answer, [*known, *options.map], text)
+    spelling = {label.casefold(): label for label in known}
+    mentions: list[Mention] = []
+    recased = 0
+    for mention in parsed.mentions:
+        mapped = options.map.get(label := _encodable(mention.label), label) or "(no type)"
+        label = mapped if mapped in known else spelling.get(mapped.casefold(), mapped)
+        if not options.labels or label in options.labels:
+            recased += label != mapped
+            mentions.append(replace(mention, text=mention.text and _encodable(mention.text), label=label))
+    grounded = ground(text, replace(parsed, mentions=mentions), policy)
+    counts = grounded.failures + Counter(
+        unknown_type=sum(mention.label not in known for mention in mentions),
+        syntax=int(parsed.problem is not None),
+        repaired=int(parsed.repaired),
+        recased=recased,
+        marked_up=int(parsed.copy is not None),
+        altered=int(parsed.copy is not None and parsed.copy.split() != text.split()),
+    )
+    record = {
+        "form": parsed.form,
+        "problem": parsed.problem,
+        "grounding": policy,
+        "counts": dict(counts),
+        "strings": [[_words(mention, text), mention.label] for mention in mentions],
+    }
+    lost = [Statement.entity(each.label, _words(each, text)).to_json() for each in grounded.unplaced]
+    return Annotation(grounded.spans, meta={RECORD: record, **({"unplaced": lost} if lost else {})})
+
+
+def _words(mention: Mention, text: str) -> str:
+    return " ".join((text[mention.start : mention.end] if mention.text is None else mention.text).split())
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no file can hold."""
+    return text.encode("utf-8", "replace").decode()
