@@ -2,15 +2,15 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
 from typing import TypeVar
 
 from rapidfuzz.distance import Levenshtein
 
 from nerdiag.loading.aligning import Stretch, align, matched
 from nerdiag.loading.letters import Letters, non_space
-from nerdiag.loading.passages import LONG_TEXT, PassageIndex
+from nerdiag.loading.passages import LONG_TEXT, MOSTLY, PassageIndex
 from nerdiag.loading.pool import Item, Pool
 from nerdiag.loading.recutting import recut
 
@@ -35,6 +35,13 @@ T = TypeVar("T")
 
 def _around(values: Sequence[T], place: int) -> Sequence[T]:
     return values[max(0, place - _RIVALS) : place + _RIVALS + 1]
+
+
+def _letters_by_document(stretches: Iterable[Stretch]) -> Counter[int]:
+    sizes: Counter[int] = Counter()
+    for stretch in stretches:
+        sizes[stretch.doc] += matched([stretch])
+    return sizes
 
 
 class Matcher:
@@ -93,7 +100,7 @@ class Matcher:
         if left:
             self._same_ids |= sum(self._by_near_id(item) for item in left if item.id) > 0
             self._by_place(items, proposed)
-            self._by_passage([item for item in items if not item.is_placed and item.work])
+            self._by_passage([item for item in items if not item.is_placed and item.work], proposed)
         self._land_all(self._by_text([item for item in items if not item.is_placed], keys))
 
     def _admits(self, doc: int, item: Item) -> bool:
@@ -197,7 +204,7 @@ class Matcher:
                     if item.work and not self._ids_forbid(item, doc) and not self._has_rival(item, doc):
                         self._land_near(item, doc, share)
 
-    def _by_passage(self, items: Sequence[Item]) -> None:
+    def _by_passage(self, items: Sequence[Item], proposed: dict[Item, int]) -> None:
         for split in dict.fromkeys(item.split for item in items):
             own = [item for item in items if item.split == split]
             docs = self._searched(own)
@@ -207,9 +214,31 @@ class Matcher:
                 own[source]: [stretch._replace(doc=docs[stretch.doc]) for stretch in stretches]
                 for source, stretches in found.items()
             }
+            landings = self._without_chance(landings, proposed)
             landings = {item: kept for item, all_ in landings.items() if (kept := self._allowed(item, all_))}
             for item, stretches in landings.items():
                 self._land_in_parts(item, stretches)
+
+    def _without_chance(
+        self, landings: dict[Item, list[Stretch]], proposed: dict[Item, int]
+    ) -> dict[Item, list[Stretch]]:
+        """Phrases match other documents by chance. Only those that the source mostly has are evidence.
+
+        One document that fits a record as well takes all of it, and a patchwork of scraps is dropped.
+        """
+        taken = _letters_by_document(chain.from_iterable(landings.values()))
+        mostly_had = {doc for doc, size in taken.items() if size >= MOSTLY * len(self.pool.letters(doc))}
+        kept = {}
+        for item, stretches in landings.items():
+            sizes, size = _letters_by_document(stretches), len(self.pool.letters_of(item.document.text))
+            evidence = sum(sizes[doc] for doc in sizes.keys() & mostly_had)
+            doc = proposed.get(item, max(sizes, key=sizes.__getitem__))
+            whole = self._alignment(item, doc, _ALONE) if sizes[doc] < size else None
+            if whole and matched(whole) >= evidence:
+                kept[item] = whole
+            elif evidence or len(sizes) == 1 or max(sizes.values()) >= _ALONE * size:
+                kept[item] = stretches
+        return kept
 
     def _allowed(self, item: Item, stretches: list[Stretch]) -> list[Stretch]:
         docs = {stretch.doc for stretch in stretches}

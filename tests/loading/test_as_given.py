@@ -255,3 +255,15 @@ def test_each_file_of_a_crowd_is_an_annotator_and_an_edited_copy_is_still_found(
 def test_a_sentence_keeps_its_id_when_its_first_row_has_no_token(files):
     paths = files({"a.conll": "# sent_id = one\n\tO\nAda\tB-PER\n\n# sent_id = two\n\tO\nOslo\tB-LOC\n"})
     assert [(d.id, d.text) for d in load(*paths).documents] == [("one", "Ada"), ("two", "Oslo")]
+
+
+@pytest.mark.parametrize("edited", [0, 0.2])
+def test_a_crowds_documents_do_not_spill_onto_others_that_share_phrases(files, edited):
+    draw, crowd = random.Random(0), {f"{n}.jsonl": "" for n in range(30)}
+    for _ in range(150):
+        words = [f"word{int(draw.paretovariate(0.3)) % 9999}" for _ in range(40)]
+        for name in draw.sample(list(crowd), 3):
+            at = draw.randrange(1, 40)
+            crowd[name] += record(" ".join([*words[:at], *["extra"] * (draw.random() < edited), *words[at:]]))
+    corpus = load(*files(crowd))
+    assert [len(corpus.coverage.layers_in(doc)) for doc in range(len(corpus.documents))] == [3] * 150
