@@ -2,13 +2,14 @@
 
 from nerdiag.agreement import breakdowns
 from nerdiag.agreement.bootstrap import Estimate, Resampling
-from nerdiag.agreement.gamma import measure_gamma
+from nerdiag.agreement.confusion import pooled_confusion
+from nerdiag.agreement.counting.sharing import Sharing
 from nerdiag.agreement.glossary import MEASURES
 from nerdiag.agreement.links import link_agreement
+from nerdiag.agreement.measures.gamma import measure_gamma
 from nerdiag.agreement.notes import REASONS, find_notes, find_problem
 from nerdiag.agreement.result import Agreement, Bootstrap
 from nerdiag.agreement.scores import Scores
-from nerdiag.agreement.sharing import Sharing
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.corpus.corpus import Corpus
 
@@ -52,7 +53,7 @@ def agree(
         pairs=breakdowns.pair_table(scores),
         labels=breakdowns.label_table(scores, aligned.by_label if aligned else None),
         documents=breakdowns.document_table(scores),
-        confusion=breakdowns.pooled_confusion(scores.comparisons),
+        confusion=pooled_confusion(scores.comparisons),
         bootstrap=Bootstrap.of(units.kind, scores.resampling, asked=bootstrap, seed=seed),
         gamma=details,
         problem=problem,

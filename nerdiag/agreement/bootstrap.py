@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nerdiag.base.errors import InputError
-from nerdiag.corpus.arrays import Floats, Ints
+from nerdiag.corpus.arrays import Floats, Ints, sums
 
 LEVEL = 0.95
 MAX_BUNDLES = 2000
@@ -47,13 +47,15 @@ class Resampling:
         """
         if replicates < 0 or seed < 0:
             raise InputError("The number of replicates and the seed cannot be negative.", code="bad-option")
-        random = np.random.default_rng(seed)
         size = min(units, MAX_BUNDLES)
+        if not replicates or units < 2:
+            return cls(np.arange(units) % MAX_BUNDLES, np.ones((size, 1)))
+        random = np.random.default_rng(seed)
         bundle = np.arange(units) if units == size else random.permutation(units) % size
-        weights = np.ones((size, 1 + (replicates if units > 1 else 0)))
-        for column in range(1, weights.shape[1]):
-            weights[:, column] = np.bincount(random.integers(size, size=size), minlength=size)
-        return cls(bundle, weights)
+        drawn = np.ones((1 + replicates, size), dtype=np.int16)
+        for replicate in drawn[1:]:
+            replicate[:] = np.bincount(random.integers(size, size=size), minlength=size)
+        return cls(bundle, drawn.T.astype(np.float64, order="C"))
 
     @property
     def replicates(self) -> int:
@@ -66,8 +68,8 @@ class Resampling:
         amounts = np.broadcast_to(np.asarray(amount, dtype=np.float64), unit.shape)
         shape = (cells, len(self.weights))
         if shape[0] * shape[1] <= len(unit):
-            sums = np.bincount(cell * shape[1] + self.bundle[unit], amounts, shape[0] * shape[1])
-            return sparse.csr_array(sums.reshape(shape))
+            dense = sums(cell * shape[1] + self.bundle[unit], amounts, shape[0] * shape[1])
+            return sparse.csr_array(dense.reshape(shape))
         return sparse.csr_array((amounts, (cell, self.bundle[unit])), shape=shape)
 
     def series(self, table: Any) -> Floats:
@@ -78,8 +80,7 @@ class Resampling:
     def totals(self, unit: Ints, cell: Ints, amount: ArrayLike, cells: int) -> Floats:
         """For each cell, the series of its summed amounts."""
         if not self.replicates:
-            amounts = np.broadcast_to(np.asarray(amount, dtype=np.float64), unit.shape)
-            return np.bincount(cell, amounts, cells).astype(np.float64)[:, None]
+            return sums(cell, np.broadcast_to(amount, unit.shape), cells)[:, None]
         return self.series(self.table(unit, cell, amount, cells))
 
     def total(self, unit: Ints, amount: ArrayLike) -> Floats:

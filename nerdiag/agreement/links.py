@@ -12,6 +12,7 @@ import pandas as pd
 from nerdiag.agreement.bootstrap import Estimate, Resampling, ratio
 from nerdiag.base.plain import plain
 from nerdiag.base.progress import Progress, silent, tracked
+from nerdiag.corpus.arrays import distinct, sums
 from nerdiag.corpus.boxes import matched_regions
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Fragment, Link, Span
@@ -74,14 +75,12 @@ def link_agreement(
         name: resampling.estimate(own, "nothing to compare in shared text")
         for name, own in zip(names, series, strict=True)
     }
-    pairs = []
-    for a, b in sorted(set(zip(first.tolist(), second.tolist(), strict=True))):
-        own = (first == a) & (second == b)
-        values = ratio(
-            *(np.bincount(measure[own], amount[own], len(names)) for amount in (2 * matches, items))
-        )
-        pairs.append((corpus.layers[a].name, corpus.layers[b].name, *values))
-    return LinkAgreement(measures, pd.DataFrame(pairs, columns=["a", "b", *names]))
+    keys, pair = distinct(first * len(corpus.layers) + second, len(corpus.layers) ** 2)
+    cell, cells = measure * len(keys) + pair, len(names) * len(keys)
+    values = ratio(*(sums(cell, amount, cells) for amount in (2 * matches, items)))
+    people = np.array(corpus.names(), dtype=object)[np.array(np.divmod(keys, len(corpus.layers)))]
+    columns = zip(["a", "b", *names], [*people, *values.reshape(len(names), len(keys))], strict=True)
+    return LinkAgreement(measures, pd.DataFrame(dict(columns)))
 
 
 def _compare(first: Annotation, second: Annotation) -> Iterator[_Counts]:

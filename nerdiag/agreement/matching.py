@@ -2,33 +2,37 @@
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Ints, Mask, overlapping_pairs
+from nerdiag.corpus.arrays import Ints, Mask, counts, distinct, overlapping_pairs
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span_table import SpanTable
 
 
-def overlaps(corpus: Corpus) -> tuple[Ints, Ints, Ints]:
-    """Every two rows i < j of different layers that share characters, and how many they share."""
-    spans = corpus.spans
+def overlapping(spans: SpanTable, offsets: Ints) -> tuple[Ints, Ints, Ints]:
+    """Every two rows i < j that share characters, and how many they share."""
     row, start, end = spans.pieces
-    shift = corpus.offsets[spans.doc[row]]
+    shift = offsets[spans.doc[row]]
     order = np.argsort(start + shift, kind="stable")
     row, start, end = row[order], (start + shift)[order], (end + shift)[order]
     first, second = overlapping_pairs(start, end)
-    apart = spans.layer[row[first]] != spans.layer[row[second]]
-    first, second = first[apart], second[apart]
     shared = np.minimum(end[first], end[second]) - start[second]
     first, second = row[first], row[second]
     if len(row) == len(spans):
         return first, second, shared
-    keys = np.minimum(first, second) * len(spans) + np.maximum(first, second)
-    keys, pair = np.unique(keys, return_inverse=True)
-    return keys // len(spans), keys % len(spans), np.bincount(pair, shared).astype(np.int64)
+    keys, pair = distinct(np.minimum(first, second) * len(spans) + np.maximum(first, second), len(spans) ** 2)
+    return keys // len(spans), keys % len(spans), counts(pair, shared, len(keys))
 
 
-def span_lengths(corpus: Corpus) -> Ints:
+def overlaps(corpus: Corpus) -> tuple[Ints, Ints, Ints]:
+    """`overlapping`, for the rows of different layers."""
+    first, second, shared = overlapping(corpus.spans, corpus.offsets)
+    apart = corpus.spans.layer[first] != corpus.spans.layer[second]
+    return first[apart], second[apart], shared[apart]
+
+
+def span_lengths(spans: SpanTable) -> Ints:
     """The characters that each row covers, without the gaps between fragments."""
-    row, start, end = corpus.spans.pieces
-    return np.bincount(row, end - start, len(corpus.spans)).astype(np.int64)
+    row, start, end = spans.pieces
+    return counts(row, end - start, len(spans))
 
 
 def largest_matching(left: Ints, right: Ints) -> Mask:
@@ -55,21 +59,3 @@ def greedy_matching(left: Ints, right: Ints) -> Mask:
             taken_right.add(b)
             chosen[edge] = True
     return chosen
-
-
-def find(sorted_keys: Ints, wanted: Ints) -> Ints:
-    """The position of each wanted key, or -1."""
-    if not len(sorted_keys):
-        return np.full(len(wanted), -1)
-    position = np.minimum(sorted_keys.searchsorted(wanted), len(sorted_keys) - 1)
-    return np.where(sorted_keys[position] == wanted, position, -1)
-
-
-def distinct(keys: Ints, bound: int) -> tuple[Ints, Ints]:
-    """The sorted distinct keys, all below `bound`, and each key's position among them."""
-    if bound > 8 * len(keys):
-        values, position = np.unique(keys, return_inverse=True)
-        return values, position
-    seen = np.zeros(bound, dtype=np.bool_)
-    seen[keys] = True
-    return np.flatnonzero(seen), (np.cumsum(seen) - 1)[keys]

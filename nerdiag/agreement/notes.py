@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from nerdiag.agreement.bootstrap import Estimate
-from nerdiag.agreement.gamma import MAX_EXACT_ANNOTATORS, GammaDetails
+from nerdiag.agreement.counting.sharing import MIN_DOCUMENTS, Sharing
+from nerdiag.agreement.measures.gamma import MAX_EXACT_ANNOTATORS, GammaDetails
 from nerdiag.agreement.scores import Scores
-from nerdiag.agreement.sharing import MIN_DOCUMENTS, Sharing
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing, score
 from nerdiag.corpus.corpus import Corpus
@@ -97,7 +97,7 @@ def _pairs_left_out(scores: Scores) -> Iterator[Notice]:
     if 0 < sharing < pairs:
         message = f"Means over pairs take the {sharing:,} of {pairs:,} pairs that have text in common."
         yield Notice("info", "pairs-left-out", message)
-    for name, values in (("exact F1", scores.pair_f1.values), ("Cohen's κ", scores.kappas[0].values)):
+    for name, values in (("exact F1", scores.pair_counts.f1.values), ("Cohen's κ", scores.kappas[0].values)):
         undefined = int(np.isnan(values).sum())
         if 0 < undefined < sharing:
             message = f"The mean of {name} leaves out {count(undefined, 'pair')} for which it is undefined."

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from nerdiag.agreement.bootstrap import Estimate, Resampling, ratio
-from nerdiag.agreement.breakdowns import confusion_counts, labelled_square
-from nerdiag.agreement.comparisons import Comparisons
-from nerdiag.agreement.gamma import GammaDetails
+from nerdiag.agreement.confusion import labelled_square, pair_confusion
+from nerdiag.agreement.counting.comparisons import Comparisons
+from nerdiag.agreement.counting.sharing import Sharing, UnitKind, Units
 from nerdiag.agreement.links import LinkAgreement
-from nerdiag.agreement.sharing import Sharing, UnitKind, Units
+from nerdiag.agreement.measures.gamma import GammaDetails
 from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import score
@@ -85,21 +86,14 @@ class Agreement:
 
     def pair_confusion(self, a: str, b: str) -> pd.DataFrame:
         """The labels that `a` (rows) and `b` (columns) gave to the same mentions."""
-        comparisons = self.comparisons
-        one, other = map(comparisons.corpus.layer_index, (a, b))
-        counts, reverse = (
-            confusion_counts(comparisons, (comparisons.layer == own) & (comparisons.other == against))
-            for own, against in ((one, other), (other, one))
-        )
-        counts[-1] = reverse[:, -1]
-        return labelled_square(counts, comparisons)
+        return pair_confusion(self.comparisons, self.sharing, *map(self.sharing.corpus.layer_index, (a, b)))
 
     @property
     def confusion_shares(self) -> pd.DataFrame:
         """Where one annotator gave the row's label, how often a colleague gave the column's."""
         counts = self.confusion.to_numpy()
         counts = counts + np.diag(np.diag(counts))
-        return labelled_square(ratio(counts, counts.sum(axis=1, keepdims=True)), self.comparisons)
+        return labelled_square(ratio(counts, counts.sum(axis=1, keepdims=True)), self.sharing.corpus.labels)
 
     def to_json(self) -> dict[str, Any]:
         people = len(self.annotators)
@@ -122,8 +116,8 @@ class Agreement:
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
     """Column by column, since a crowd has a hundred thousand pairs."""
-    cells = table.astype(object).where(table.notna(), None)
-    names = list(table.columns)
-    return [
-        dict(zip(names, row, strict=True)) for row in zip(*(cells[n].tolist() for n in names), strict=True)
+    columns = [
+        (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
+        for _, column in table.items()
     ]
+    return list(map(dict, map(zip, repeat(list(table.columns)), zip(*columns, strict=True))))

@@ -1,11 +1,15 @@
 """Index arithmetic that the columnar tables and the analyses share."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+
+_LARGEST = np.iinfo(np.int64).max
+# Up to this many cells for each key, a table indexed by the keys is faster than sorting or searching.
+_TABLE_CELLS = 8
 
 
 def expand_ranges(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
@@ -27,11 +31,85 @@ def sort_order(*columns: Ints) -> Ints:
         low = int(column.min())
         width = int(column.max()) - low + 1
         room *= width
-        if room > np.iinfo(np.int64).max:
+        if room > _LARGEST:
             return np.lexsort(columns[::-1])
         key *= width
         key += column - low
-    return np.argsort(key, kind="stable")
+    bits = len(key).bit_length()
+    if room << bits > _LARGEST:
+        return np.argsort(key, kind="stable")
+    # With its row in the low bits, a key can be sorted by value, which NumPy does with vector instructions.
+    key <<= bits
+    key += np.arange(len(key))
+    key.sort()
+    key &= (1 << bits) - 1
+    return key
+
+
+def unique(keys: Ints) -> Ints:
+    """The sorted distinct keys. `np.unique` hashes them, which is many times slower than sorting."""
+    ordered = np.sort(keys)
+    return ordered[run_starts(ordered)]
+
+
+def distinct(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The sorted distinct keys, all from 0 and below `bound`, and each key's position among them."""
+    if bound > _TABLE_CELLS * len(keys):
+        order, position = sort_order(keys), np.empty_like(keys)
+        ordered = keys[order]
+        position[order] = run_ids(ordered)
+        return ordered[run_starts(ordered)], position
+    seen, position = np.zeros(bound, dtype=np.bool_), np.empty(bound, dtype=np.int64)
+    seen[keys] = True
+    values = np.flatnonzero(seen)
+    position[values] = np.arange(len(values))
+    return values, position[keys]
+
+
+def distinct_groups(sizes: Ints, values: Ints) -> tuple[Ints, Ints]:
+    """Group g is the next `sizes[g]` values, all from 0. Equal groups get one number.
+
+    Returns the first group that has each number, in order, and each group's number.
+    """
+    base, first = int(values.max(initial=0)) + 1, bounds_of(sizes)[:-1]
+    keys, bound = np.zeros_like(sizes), 1
+    # All groups of one size go through the same steps, so their keys are equal only if they are.
+    longer, key = np.arange(len(sizes)), keys.copy()
+    for place in range(int(sizes.max(initial=0))):
+        if not (goes_on := sizes[longer] > place).all():
+            keys[longer] = key
+            longer, key, first = longer[goes_on], key[goes_on], first[goes_on]
+        if bound * base > _LARGEST:
+            key, bound = distinct(key, bound)[1], len(key)
+        key, bound = key * base + values[first + place], bound * base
+    keys[longer] = key
+    keys = distinct(keys, int(keys.max(initial=0)) + 1)[1] * (int(sizes.max(initial=0)) + 1) + sizes
+    found, number = distinct(keys, int(keys.max(initial=0)) + 1)
+    example = np.full(len(found), len(sizes))
+    np.minimum.at(example, number, np.arange(len(sizes)))
+    example, place = distinct(example, len(sizes))
+    return example, place[number]
+
+
+def find(sorted_keys: Ints, wanted: Ints) -> Ints:
+    """The position of each wanted key among distinct keys, or -1. No key is negative."""
+    top = int(sorted_keys[-1]) if len(sorted_keys) else 0
+    if top <= _TABLE_CELLS * len(wanted):
+        table = np.full(top + 2, -1)
+        table[sorted_keys] = np.arange(len(sorted_keys))
+        return table.take(wanted, mode="clip")
+    position = sorted_keys.searchsorted(wanted)
+    return np.where(sorted_keys.take(position, mode="clip") == wanted, position, -1)
+
+
+def sums(group: Ints, amount: ArrayLike, groups: int) -> Floats:
+    """The total amount in each group."""
+    return np.bincount(group, amount, groups).astype(np.float64, copy=False)
+
+
+def counts(group: Ints, amount: ArrayLike, groups: int) -> Ints:
+    """`sums`, for whole amounts."""
+    return sums(group, amount, groups).astype(np.int64)
 
 
 def among(keys: NDArray[np.integer], wanted: NDArray[np.integer]) -> Mask:
@@ -43,7 +121,7 @@ def among(keys: NDArray[np.integer], wanted: NDArray[np.integer]) -> Mask:
     return found
 
 
-def run_starts(*columns: Ints) -> Mask:
+def run_starts(*columns: NDArray[np.integer]) -> Mask:
     """True for each row that differs from the one before it in any column."""
     starts = np.zeros(len(columns[0]), dtype=np.bool_)
     starts[:1] = True
@@ -54,12 +132,23 @@ def run_starts(*columns: Ints) -> Mask:
 
 def run_ids(*columns: Ints) -> Ints:
     """Number the runs of equal rows from 0."""
-    return np.cumsum(run_starts(*columns)) - 1
+    # A sum of booleans would hold the GIL throughout, and take three times as long.
+    return np.cumsum(run_starts(*columns).astype(np.int64)) - 1
 
 
 def group_bounds(sorted_groups: Ints, group_count: int) -> Ints:
     """Group g holds the rows `bounds[g]:bounds[g + 1]`."""
     return np.searchsorted(sorted_groups, np.arange(group_count + 1))
+
+
+def bounds_of(sizes: Ints) -> Ints:
+    """`group_bounds`, from the size of each group."""
+    return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+
+
+def group_members(bounds: Ints, groups: Ints) -> tuple[Ints, Ints]:
+    """Every row of each given group, as (index in `groups`, row)."""
+    return expand_ranges(bounds[groups], bounds[groups + 1])
 
 
 def pairs_within(sorted_groups: Ints) -> tuple[Ints, Ints]:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from nerdiag.agreement.bootstrap import Estimate, Resampling
+from nerdiag.agreement.counting.sharing import MIN_DOCUMENTS, Sharing, UnitKind, Units
 from nerdiag.agreement.glossary import MEASURES
 from nerdiag.agreement.result import Bootstrap
 from nerdiag.agreement.scores import Scores
-from nerdiag.agreement.sharing import MIN_DOCUMENTS, Sharing, UnitKind, Units
 from nerdiag.base.plain import plain
 from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import score

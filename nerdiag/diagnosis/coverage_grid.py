@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from nerdiag.agreement.nominal import sums
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.wording import listing
-from nerdiag.corpus.arrays import Ints, run_ids
+from nerdiag.corpus.arrays import Ints, find, run_ids, sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +57,8 @@ class CoverageGrid:
     def _first_unread(self, layer: int) -> str:
         unread = np.ones(len(self.documents), dtype=bool)
         unread[self.cells["doc"].to_numpy()[self.cells["layer"].to_numpy() == layer]] = False
-        return ", ".join(self.documents[doc] for doc in np.flatnonzero(unread)[:3]) + ", …" * int(
-            unread.sum() > 3
-        )
+        named = [self.documents[doc] for doc in np.flatnonzero(unread)[:3]]
+        return ", ".join([*named, "…"] if unread.sum() > len(named) else named)
 
     def columns(self, most: int) -> tuple[Ints, Ints]:
         """The documents `[first, stop)` of each column. Past `most`, neighbours share a column."""
@@ -90,25 +87,22 @@ class CoverageGrid:
 
 
 def coverage_grid(agreement: Agreement) -> CoverageGrid:
-    from scipy.sparse.csgraph import connected_components
-
     sharing = agreement.sharing
     corpus, coverage = sharing.corpus, sharing.corpus.coverage
     names, ids = corpus.names(), [document.id for document in corpus.documents]
     doc, layer = coverage.assignments
     read = sums(run_ids(coverage.doc, coverage.layer), coverage.end - coverage.start, len(doc))
-    marked, keys = np.sort(corpus.spans.doc * len(names) + corpus.spans.layer), doc * len(names) + layer
+    cell = find(doc * len(names) + layer, corpus.spans.doc * len(names) + corpus.spans.layer)
     cells = {
         "doc": doc,
         "layer": layer,
-        "document": np.array(ids, dtype=object)[doc],
-        "annotator": np.array(names, dtype=object)[layer],
+        "document": pd.Index(ids)[doc],
+        "annotator": pd.Index(names)[layer],
         "share": np.where(corpus.lengths[doc] > 0, read / np.maximum(corpus.lengths[doc], 1), 1),
-        "spans": marked.searchsorted(keys, side="right") - marked.searchsorted(keys),
+        "spans": np.bincount(cell[cell >= 0], minlength=len(doc)),
     }
-    links = sparse.coo_array((np.ones(sharing.pairs), (sharing.a, sharing.b)), shape=(len(names),) * 2)
     groups: dict[int, list[str]] = {}
-    for name, group in zip(names, connected_components(links, directed=False)[1], strict=True):
+    for name, group in zip(names, _connected(sharing.a, sharing.b, len(names)).tolist(), strict=True):
         groups.setdefault(group, []).append(name)
     depth = np.bincount(np.bincount(doc, minlength=len(ids))).tolist()
     return CoverageGrid(
@@ -118,3 +112,12 @@ def coverage_grid(agreement: Agreement) -> CoverageGrid:
         tuple(sorted(map(tuple, groups.values()), key=len, reverse=True)),
         {people: documents for people, documents in enumerate(depth) if documents},
     )
+
+
+def _connected(a: Ints, b: Ints, people: int) -> Ints:
+    """For each annotator, the first whom pairs connect them with. SciPy's graphs take 0.1 s to import."""
+    first = np.arange(people)
+    while (first[a] != first[b]).any():
+        np.minimum.at(first, np.maximum(first[a], first[b]), np.minimum(first[a], first[b]))
+        first = first[first]
+    return first

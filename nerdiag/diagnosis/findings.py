@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from nerdiag.agreement.comparisons import KINDS
+from nerdiag.agreement.counting.comparisons import KINDS
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.notices import Level
 from nerdiag.base.plain import plain
@@ -13,7 +13,9 @@ from nerdiag.diagnosis.coverage_grid import CoverageGrid
 from nerdiag.diagnosis.label_families import LabelFamilies
 from nerdiag.diagnosis.precision import DEFAULT_WIDTH, documents_needed
 from nerdiag.diagnosis.profiles import Profiles
-from nerdiag.disputes.analysis import Disagreements
+
+if TYPE_CHECKING:
+    from nerdiag.disputes.analysis import Disagreements
 
 Evidence = Literal["measures", "labels", "families", "annotators", "coverage", "patterns", "sites"]
 
@@ -56,7 +58,7 @@ class Finding:
 
 def find_findings(
     agreement: Agreement,
-    disputes: Disagreements | None,
+    disputes: "Disagreements | None",
     profiles: Profiles,
     families: LabelFamilies,
     coverage: CoverageGrid,
@@ -105,7 +107,7 @@ def _disconnection(coverage: CoverageGrid) -> Iterator[Finding]:
         )
 
 
-def _top_pattern(disputes: Disagreements | None) -> Iterator[Finding]:
+def _top_pattern(disputes: "Disagreements | None") -> Iterator[Finding]:
     if disputes and disputes.ranked:
         top, schema, sites = disputes.ranked[0], disputes.counts["schema"], len(disputes.grouping)
         questions = count(len(disputes.ranked), "question")

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from nerdiag.agreement.bootstrap import ratio
-from nerdiag.agreement.comparisons import exact_matches
+from nerdiag.agreement.counting.spans import DistinctSpans, Readings
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.plain import plain
-from nerdiag.corpus.arrays import Ints, Mask
+from nerdiag.corpus.arrays import Ints, Mask, unique
 from nerdiag.corpus.edits import relabel
 
 if TYPE_CHECKING:
@@ -83,11 +83,12 @@ def _stands_out(counts: Ints, aligned: Ints) -> Mask:
 
 
 def _confused_places(agreement: Agreement) -> Ints:
-    comparisons = agreement.comparisons
-    size, own, theirs = len(comparisons.corpus.labels) + 1, comparisons.label, comparisons.partner_label
-    differ = own < theirs
-    spans = comparisons.corpus.spans.identity[comparisons.row[differ]]
-    cells = np.unique(spans * size**2 + (own * size + theirs)[differ]) % size**2
+    """For labels a < b: how many distinct spans labelled a were aligned with one labelled b."""
+    spans, (of_a, of_b, _) = agreement.comparisons.spans, agreement.comparisons.aligned
+    size, turned = len(spans.labels), spans.label[of_a] > spans.label[of_b]
+    own, other = np.where(turned, of_b, of_a), np.where(turned, of_a, of_b)
+    span, label = np.divmod(unique(own * size + spans.label[other]), size)
+    cells = spans.label[span] * size + label
     return np.bincount(cells, minlength=size**2).reshape(size, size)
 
 
@@ -111,6 +112,6 @@ def _communities(strong: pd.DataFrame) -> list[set[str]]:
 def _family(agreement: Agreement, edges: pd.DataFrame, members: set[str]) -> Family:
     inside = edges["a"].isin(members) & edges["b"].isin(members)
     merged = relabel(agreement.sharing.corpus, dict.fromkeys(members, min(members)))
-    return Family(
-        tuple(sorted(members)), int(edges["count"][inside].sum()), float(exact_matches(merged)[2].mean())
-    )
+    readings = Readings.of(DistinctSpans.of(merged))
+    f1 = float(readings.matched.sum() / readings.compared.sum())
+    return Family(tuple(sorted(members)), int(edges["count"][inside].sum()), f1)

@@ -60,7 +60,7 @@ def methods_paragraph(agreement: Agreement) -> str:
 def _material(agreement: Agreement) -> str:
     readers, labels = agreement.documents["annotators"], agreement.labels[agreement.labels["spans"] > 0]
     depth = f"{readers.min()}" if readers.min() == readers.max() else f"{readers.min()} to {readers.max()}"
-    people = len({*agreement.pairs["a"], *agreement.pairs["b"]})
+    people = len({*agreement.sharing.a.tolist(), *agreement.sharing.b.tolist()})
     inventory = f" ({listing(labels['label'].tolist(), 12)})" if len(labels) else ""
     return (
         f"We measured agreement among {people:,} annotators with nerdiag {__version__}, on "

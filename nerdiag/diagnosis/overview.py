@@ -1,7 +1,7 @@
 """Everything that explains an agreement figure, in one result."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.plain import plain
@@ -12,7 +12,9 @@ from nerdiag.diagnosis.label_families import LabelFamilies, label_families
 from nerdiag.diagnosis.methods import methods_paragraph
 from nerdiag.diagnosis.precision import DEFAULT_WIDTH, Precision, documents_needed
 from nerdiag.diagnosis.profiles import Profiles, annotator_profiles
-from nerdiag.disputes.analysis import Disagreements
+
+if TYPE_CHECKING:
+    from nerdiag.disputes.analysis import Disagreements
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +42,7 @@ class Overview:
 
 def overview(
     agreement: Agreement,
-    disputes: Disagreements | None = None,
+    disputes: "Disagreements | None" = None,
     *,
     width: float = DEFAULT_WIDTH,
     progress: Progress = silent,

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from nerdiag.agreement.bootstrap import ratio
-from nerdiag.agreement.comparisons import NO_PARTNER, exact_matches
-from nerdiag.agreement.nominal import sums
+from nerdiag.agreement.counting.spans import DistinctSpans, Meetings, Readings
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import listing
-from nerdiag.diagnosis.flags import Flag, find_flags
-from nerdiag.diagnosis.habits import find_habits
-from nerdiag.diagnosis.workload import Workload
+from nerdiag.corpus.arrays import Ints, sums
+from nerdiag.diagnosis.people.flags import Flag, find_flags
+from nerdiag.diagnosis.people.habits import find_habits
+from nerdiag.diagnosis.people.workload import Workload
 
 _CONFUSIONS_EACH = 3
 
@@ -70,7 +70,7 @@ def annotator_profiles(agreement: Agreement) -> Profiles:
     for flag in flags:
         for name in flag.annotators:
             kinds[name][flag.kind] = None
-    exact = agreement.comparisons.matched["f1_exact"]
+    readings = agreement.comparisons.readings
     f1, colleagues = work.f1().value, work.colleagues_f1().value
     reason = np.full(people, None, dtype=object)
     reason[np.isnan(colleagues)] = "no two colleagues marked the text that they read"
@@ -84,7 +84,8 @@ def annotator_profiles(agreement: Agreement) -> Profiles:
         "f1_exact": f1,
         "colleagues_f1": colleagues,
         "f1_without": ratio(
-            exact.sum() - work.total(work.matched), len(exact) - work.total(work.own + work.theirs)
+            readings.matched.sum() - work.total(work.matched),
+            readings.compared.sum() - work.total(work.own + work.theirs),
         ),
         "span_ratio": work.ratio(work.own, work.theirs).value,
         "longer": work.total(work.longer),
@@ -100,13 +101,13 @@ def annotator_profiles(agreement: Agreement) -> Profiles:
 
 
 def _confusions(agreement: Agreement) -> pd.DataFrame:
-    comparisons = agreement.comparisons
-    own, theirs = comparisons.label, comparisons.partner_label
-    differ = (comparisons.partner != NO_PARTNER) & (own != theirs)
-    names, labels = (np.array(n, dtype=object) for n in (agreement.annotators, comparisons.corpus.labels))
-    keys, counts = np.unique(
-        ((comparisons.layer * len(labels) + own) * len(labels) + theirs)[differ], return_counts=True
-    )
+    sharing, spans, aligned = agreement.sharing, agreement.comparisons.spans, agreement.comparisons.aligned
+    confused = aligned.take(spans.label[aligned.of_a] != spans.label[aligned.of_b])
+    of_a, of_b = spans.label[confused.of_a], spans.label[confused.of_b]
+    layer = np.concatenate((sharing.a[confused.pair], sharing.b[confused.pair]))
+    own, theirs = np.concatenate((of_a, of_b)), np.concatenate((of_b, of_a))
+    names, labels = (np.array(n, dtype=object) for n in (agreement.annotators, spans.labels))
+    keys, counts = np.unique((layer * len(labels) + own) * len(labels) + theirs, return_counts=True)
     layer, given, other = np.unravel_index(keys, (max(len(names), 1), *(max(len(labels), 1),) * 2))
     order = np.lexsort((-counts, layer))
     table = {
@@ -122,14 +123,18 @@ def _against_gold(agreement: Agreement, golds: list[str]) -> dict[str, Any]:
     """Teams may each have a gold layer of their own, so everyone is scored against the nearest."""
     people = len(agreement.annotators)
     corpus = agreement.corpus.select(layers=[*agreement.annotators, *golds])
-    row, other, exact = exact_matches(corpus)
-    author = corpus.spans.layer[row]
-    by_person = (author < people) & (other >= people)
-    by_gold = (author >= people) & (other < people)
-    cell = (np.maximum(author, other) - people) * people + np.minimum(author, other)
+    spans = DistinctSpans.of(corpus)
+    compared, matched = Readings.of(spans).meetings(np.zeros(len(spans), dtype=np.int64), 1)
+
+    def by_gold(met: Meetings, gold: Ints, person: Ints) -> Ints:
+        table, kept = np.zeros((len(golds), people), dtype=np.int64), (gold >= people) & (person < people)
+        table[gold[kept] - people, person[kept]] = met.count[kept]
+        return table
+
     tables = [
-        np.bincount(cell[entries], minlength=len(golds) * people).reshape(len(golds), people)
-        for entries in (by_person, by_gold, by_person & exact)
+        by_gold(compared, compared.other, compared.author),
+        by_gold(compared, compared.author, compared.other),
+        by_gold(matched, matched.author, matched.other),
     ]
     nearest = np.argmax(tables[0] + tables[1], axis=0)
     given, wanted, right = (table[nearest, np.arange(people)] for table in tables)

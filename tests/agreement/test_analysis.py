@@ -9,9 +9,8 @@ from hypothesis import given
 
 import nerdiag
 from nerdiag import agree
-from nerdiag.agreement import pairwise
 from nerdiag.agreement.bootstrap import MAX_BUNDLES, Resampling, summarise
-from nerdiag.agreement.comparisons import exact_matches
+from nerdiag.agreement.measures import pairwise
 from nerdiag.corpus.edits import relabel, trim
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.diagnosis.methods import methods_paragraph
@@ -143,7 +142,6 @@ def test_f1_equals_brute_force_under_partial_coverage(corpus):
         assert result.measures["f1_exact_pair_mean"].value == pytest.approx(
             np.mean([m / n for m, n in counts.values()])
         )
-        assert exact_matches(corpus)[2].mean() == pytest.approx(pooled)
 
 
 @HALF

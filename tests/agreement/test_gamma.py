@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from nerdiag import agree
-from nerdiag.agreement.alignment import Placed, _best_packing, disorders
+from nerdiag.agreement.measures.alignment import Placed, _best_packing, disorders
 from tests.agreement.oracles import least_disorder
 from tests.agreement.simulation import Habit, simulate
 from tests.support import corpus_of

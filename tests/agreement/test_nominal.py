@@ -9,7 +9,7 @@ from hypothesis import given
 from sklearn.metrics import cohen_kappa_score
 
 from nerdiag import agree
-from nerdiag.agreement import nominal
+from nerdiag.agreement.measures import nominal
 from nerdiag.disputes.sites import find_sites
 from tests.agreement.oracles import HALF, rated, token_items
 from tests.support import corpora, corpus_of

@@ -6,8 +6,8 @@ from hypothesis import given
 
 from nerdiag import agree
 from nerdiag.agreement.bootstrap import Resampling
-from nerdiag.agreement.sharing import Sharing
-from nerdiag.agreement.unitizing import unitizing_alpha
+from nerdiag.agreement.counting.sharing import Sharing
+from nerdiag.agreement.measures.unitizing import unitizing_alpha
 from nerdiag.corpus.span import Annotation, Span
 from tests.agreement import oracles
 from tests.agreement.simulation import Habit, simulate

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.corpus.arrays import among, sort_order
+from nerdiag.corpus.arrays import among, distinct, distinct_groups, find, sort_order, unique
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 from nerdiag.corpus.span_table import SpanTable
@@ -38,3 +38,23 @@ def test_rows_of_columns_make_the_same_table_as_their_spans(rows, data):
         list(eager.doc),
         list(eager.layer),
     )
+
+
+@given(st.lists(st.integers(0, 9)), st.lists(st.integers(0, 10)), st.sampled_from([1, 2**59]))
+def test_keys_are_numbered_and_found_whether_close_or_far_apart(keys, wanted, spacing):
+    keys, wanted = (np.array(column, dtype=np.int64) * spacing for column in (keys, wanted))
+    expected = sorted(set(keys.tolist()))
+    values, position = distinct(keys, 10 * spacing)
+    assert values.tolist() == unique(keys).tolist() == expected
+    assert values[position].tolist() == keys.tolist()
+    assert find(values, wanted).tolist() == [expected.index(k) if k in expected else -1 for k in wanted]
+
+
+@given(st.lists(st.lists(st.integers(0, 1), max_size=6)), st.sampled_from([1, 2**40]))
+def test_equal_groups_get_one_number_in_order_of_appearance(groups, spacing):
+    groups += groups[::2]
+    sizes = np.array([len(group) for group in groups], dtype=np.int64)
+    values = np.array([value * spacing for group in groups for value in group], dtype=np.int64)
+    example, number = distinct_groups(sizes, values)
+    assert example.tolist() == sorted({groups.index(group) for group in groups})
+    assert example[number].tolist() == [groups.index(group) for group in groups]

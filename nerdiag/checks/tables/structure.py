@@ -27,7 +27,7 @@ class Structure:
     @classmethod
     def of(cls, corpus: Corpus) -> "Structure":
         spans, (start, end) = corpus.spans, corpus.span_edges
-        length = span_lengths(corpus)
+        length = span_lengths(spans)
         a, b = overlapping_pairs(start, end)
         shared = np.minimum(end[a], end[b]) - start[b]
         broken = spans.shape != CONTIGUOUS

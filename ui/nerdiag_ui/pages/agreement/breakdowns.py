@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nerdiag.agreement.breakdowns import NOT_MARKED
+from nerdiag.agreement.confusion import NOT_MARKED
 from nerdiag.agreement.glossary import MEASURES
 from nerdiag.base.wording import count, listing, score
 from nerdiag.reports.content.agreement_charts import family_chart, label_chart

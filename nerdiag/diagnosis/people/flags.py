@@ -7,11 +7,11 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import pdtr
 
-from nerdiag.agreement.nominal import sums
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.wording import count, score
-from nerdiag.diagnosis.contrasts import Contrast
-from nerdiag.diagnosis.workload import Workload
+from nerdiag.corpus.arrays import distinct, sums
+from nerdiag.diagnosis.people.contrasts import Contrast
+from nerdiag.diagnosis.people.workload import Workload
 
 OUTLIER_GAP = 0.08
 DRIFT_CHANGE = 0.08
@@ -96,7 +96,7 @@ def _personal_drift(names: list[str], work: Workload) -> Iterator[Flag]:
 
 
 def _team_drift(work: Workload) -> Iterator[Flag]:
-    units, unit = np.unique(work.unit, return_inverse=True)
+    units, unit = distinct(work.unit, int(work.unit.max(initial=0)) + 1)
     matched, spans = (sums(unit, amount, len(units)) for amount in (work.matched, work.own + work.theirs))
     late, everyone = np.arange(len(units)) >= len(units) / 2, np.zeros(len(units), dtype=np.int64)
     before, after = (Contrast.ratio(everyone, 1, matched * half, spans * half) for half in (~late, late))

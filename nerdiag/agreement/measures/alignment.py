@@ -10,8 +10,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy import sparse
 
-from nerdiag.agreement.matching import find
-from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, group_bounds
+from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, find, group_bounds, group_members
 
 _TOLERANCE = 1e-7
 _GROUPS_AT_ONCE = 4000
@@ -95,7 +94,7 @@ def _candidates(spans: Placed) -> tuple[sparse.csr_array, Floats]:
         free = spans.raters[groups[:, 0]] - groups.shape[1]
         hopeful = (free > 0) & (worst - free < pairs)
         groups, strain = groups[hopeful], strain[hopeful]
-        parent, edge = expand_ranges(bounds[groups[:, -1]], bounds[groups[:, -1] + 1])
+        parent, edge = group_members(bounds, groups[:, -1])
         added = excess[edge, None]
         for column in range(groups.shape[1] - 2, -1, -1):
             link = find(keys, groups[parent, column] * len(spans) + other[edge])
@@ -120,9 +119,8 @@ def _best_packing(members: sparse.csr_array, saving: Floats) -> Ints:
         return np.empty(0, dtype=np.int64)
     first = members.indices[members.indptr[:-1]]
     links = (members.data, (np.repeat(first, np.diff(members.indptr)), members.indices))
-    part = connected_components(sparse.coo_array(links, shape=(members.shape[1],) * 2), directed=False)[1][
-        first
-    ]
+    graph = sparse.coo_array(links, shape=(members.shape[1],) * 2)
+    part = connected_components(graph, directed=False)[1][first]
     size = np.bincount(part)
     share = (size[part] == 1).astype(np.float64)
     tangled = np.flatnonzero(size[part] > 1)

@@ -6,8 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from nerdiag.agreement.bootstrap import ratio
-from nerdiag.agreement.nominal import sums
-from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.corpus.arrays import Floats, Ints, Mask, sums
 
 FALSE_ALARM_RATE = 0.05
 MIN_UNITS = 5

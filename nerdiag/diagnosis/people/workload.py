@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nerdiag.agreement.matching import distinct
-from nerdiag.agreement.nominal import sums
 from nerdiag.agreement.result import Agreement
-from nerdiag.corpus.arrays import Floats, Ints, Mask, group_bounds
-from nerdiag.diagnosis.contrasts import Contrast
+from nerdiag.corpus.arrays import Floats, Ints, Mask, counts, distinct, find, group_bounds, sums
+from nerdiag.diagnosis.people.contrasts import Contrast
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,34 +31,42 @@ class Workload:
 
     @classmethod
     def of(cls, agreement: Agreement) -> "Workload":
-        comparisons, corpus = agreement.comparisons, agreement.sharing.corpus
-        starts, people = agreement.units.start, len(corpus.layers)
+        sharing, readings, aligned = (
+            agreement.sharing,
+            agreement.comparisons.readings,
+            agreement.comparisons.aligned,
+        )
+        starts, people = agreement.units.start, len(sharing.corpus.layers)
         units = max(len(starts), 1)
-        unit = (starts.searchsorted(corpus.span_edges[0], side="right") - 1)[comparisons.row]
-        sides = np.concatenate((comparisons.layer * units + unit, comparisons.other * units + unit))
-        cells, cell = distinct(sides, people * units)
-        (mine, against), size, exact = np.split(cell, 2), len(cells), comparisons.matched["f1_exact"]
-        own, theirs = (np.bincount(side, minlength=size).astype(np.float64) for side in (mine, against))
-        matched = sums(mine, exact, size) + sums(against, exact, size)
-        excess = comparisons.excess_length
+        unit = np.maximum(starts.searchsorted(sharing.spans.position, side="right") - 1, 0)
+        cells, cell = distinct(readings.layer * units + unit[readings.span], people * units)
+        (annotator, cell_unit), size = np.divmod(cells, units), len(cells)
+        span, authored = readings.given[0], cell[readings.gave]
+        own = sums(authored, (readings.readers - 1)[span], size)
+        theirs = sums(cell, readings.authors[readings.span] - readings.gave, size)
+        matched = 2 * sums(authored, (readings.authors - 1)[span], size)
+
+        ends = (sharing.a, aligned.of_a), (sharing.b, aligned.of_b)
+        drawn = find(cells, np.concatenate([layer[aligned.pair] * units + unit[at] for layer, at in ends]))
+        excess = np.concatenate((agreement.comparisons.excess_length, -agreement.comparisons.excess_length))
         return cls(
             annotators=people,
-            annotator=cells // units,
-            unit=cells % units,
+            annotator=annotator,
+            unit=cell_unit,
             own=own,
             theirs=theirs,
             matched=matched,
-            rest=np.bincount(unit, minlength=units)[cells % units] - own - theirs,
-            rest_matched=sums(unit, exact, units)[cells % units] - matched,
-            longer=sums(mine, excess > 0, size),
-            shorter=sums(mine, excess < 0, size),
+            rest=sums(unit, readings.compared, units)[cell_unit] - own - theirs,
+            rest_matched=sums(unit, readings.matched, units)[cell_unit] - matched,
+            longer=sums(drawn, excess > 0, size),
+            shorter=sums(drawn, excess < 0, size),
         )
 
     def ratio(self, top: Floats, bottom: Floats, cells: Mask | bool = True) -> Contrast:
         return Contrast.ratio(self.annotator, self.annotators, top * cells, bottom * cells)
 
     def total(self, amount: Floats) -> Ints:
-        return sums(self.annotator, amount, self.annotators).astype(np.int64)
+        return counts(self.annotator, amount, self.annotators)
 
     def f1(self, cells: Mask | bool = True) -> Contrast:
         """Each annotator's exact F1 with their colleagues."""

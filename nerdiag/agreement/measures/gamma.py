@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nerdiag.agreement.alignment import Placed, candidate_bounds, disorders
 from nerdiag.agreement.bootstrap import ratio
-from nerdiag.agreement.matching import find
+from nerdiag.agreement.counting.sharing import Sharing
+from nerdiag.agreement.measures.alignment import Placed, candidate_bounds, disorders
 from nerdiag.agreement.scores import NO_SPANS, Scores
-from nerdiag.agreement.sharing import Sharing
 from nerdiag.base.progress import Progress
-from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, group_bounds
+from nerdiag.corpus.arrays import Floats, Ints, Mask
 
 MAX_EXACT_ANNOTATORS = 5
 _MAX_GROUPS_PER_SPAN = 200
@@ -84,22 +83,23 @@ class _Study:
 
     sharing: Sharing
     row: Ints
+    stretch: Ints
     team: Ints
     spans: Placed
 
     @classmethod
     def of(cls, sharing: Sharing) -> "_Study":
         corpus, stretches = sharing.corpus, sharing.stretches
-        (start, end), layers = corpus.span_edges, len(corpus.layers)
+        start, end = corpus.span_edges
         row, stretch = stretches.touched(start, start + 1)
         layer = corpus.spans.layer[row]
-        read = find(stretches.stretch * layers + stretches.layer, stretch * layers + layer) >= 0
+        read = stretches.row_of(stretch, layer) >= 0
         row, stretch, layer = row[read], stretch[read], layer[read]
         shift, team = (sharing.joined[0] - stretches.start)[stretch], sharing.teams.of_stretch[stretch]
         passage = team * len(corpus.documents) + sharing.doc[stretch]
         edges = start[row] + shift, end[row] + shift
         spans = Placed(passage, stretches.readers[stretch], layer, *edges, corpus.spans.label[row])
-        return cls(sharing, row, team, spans)
+        return cls(sharing, row, stretch, team, spans)
 
     def too_tangled(self) -> Mask:
         """The spans of teams with too many annotators, or too many candidate groups, to align at once."""
@@ -130,12 +130,9 @@ class _Study:
 
         A span that is aligned pairwise takes the mean over its alignments with each colleague.
         """
-        sharing = self.sharing
-        members = sharing.teams.members
-        bounds = group_bounds(np.repeat(np.arange(len(members)), [len(m) for m in members]), len(members))
-        rows = np.flatnonzero(pairwise)
-        owner, member = expand_ranges(bounds[self.team[rows]], bounds[self.team[rows] + 1])
-        rows, colleague = rows[owner], np.concatenate(members)[member]
+        sharing, rows = self.sharing, np.flatnonzero(pairwise)
+        owner, colleague = sharing.stretches.layers_of(self.stretch[rows])
+        rows = rows[owner]
         rows, colleague = (column[colleague != spans.layer[rows]] for column in (rows, colleague))
         whole = np.flatnonzero(~pairwise)
         source = np.concatenate((whole, rows))

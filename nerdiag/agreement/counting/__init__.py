@@ -1,0 +1,1 @@
+"""Who read and marked what: shared text, distinct spans, their comparisons, and ratings."""

@@ -1,0 +1,122 @@
+"""Each distinct span once, with who gave it and who read it. Most spans are given by several annotators."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from nerdiag.corpus.arrays import Ints, Mask, bounds_of, distinct, find, group_members, run_starts
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span_table import SpanTable
+
+
+@dataclass(frozen=True, eq=False)
+class DistinctSpans:
+    """Row s of `table` stands for the rows `bounds[s]:bounds[s + 1]` of `corpus.spans`."""
+
+    corpus: Corpus
+    table: SpanTable
+    bounds: Ints
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "DistinctSpans":
+        first = np.flatnonzero(run_starts(corpus.spans.identity))
+        return cls(corpus, corpus.spans.take(first), np.append(first, len(corpus.spans)))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def position(self) -> Ints:
+        """Where each span starts in `Corpus.text`."""
+        return self.table.start + self.corpus.offsets[self.table.doc]
+
+    @cached_property
+    def pieces(self) -> tuple[Ints, Ints, Ints]:
+        """Every fragment as (span, start, end), in offsets of `Corpus.text`."""
+        span, start, end = self.table.pieces
+        shift = self.corpus.offsets[self.table.doc[span]]
+        return span, start + shift, end + shift
+
+    def authors(self, span: Ints) -> tuple[Ints, Ints]:
+        """Every (index of a given span, layer that gave it)."""
+        index, row = group_members(self.bounds, span)
+        return index, self.corpus.spans.layer[row]
+
+
+class Meetings(NamedTuple):
+    """`count` spans of one `group` were given by `author` and met by `other`."""
+
+    group: Ints
+    author: Ints
+    other: Ints
+    count: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """Each layer that read the whole of a span, as `(span, layer)` sorted by both, and whether it gave it.
+
+    Only spans that can be compared are here: two layers read them, and one of those gave them.
+    """
+
+    spans: DistinctSpans
+    span: Ints
+    layer: Ints
+    gave: Mask
+
+    @classmethod
+    def of(cls, spans: DistinctSpans) -> "Readings":
+        corpus, table, layers = spans.corpus, spans.table, len(spans.corpus.layers)
+        span, layer = corpus.coverage.covering(table.doc, table.start, table.end)
+        own = find(span * layers + layer, corpus.spans.identity * layers + corpus.spans.layer)
+        gave = np.zeros(len(span), dtype=np.bool_)
+        gave[own[own >= 0]] = True
+        every = cls(spans, span, layer, gave)
+        if every.compared.all():
+            return every
+        kept = (every.compared > 0)[span]
+        return cls(spans, span[kept], layer[kept], gave[kept])
+
+    @cached_property
+    def given(self) -> tuple[Ints, Ints]:
+        """The (span, layer) of the authors alone."""
+        rows = np.flatnonzero(self.gave)
+        return self.span[rows], self.layer[rows]
+
+    @cached_property
+    def readers(self) -> Ints:
+        return np.bincount(self.span, minlength=len(self.spans))
+
+    @cached_property
+    def authors(self) -> Ints:
+        return np.bincount(self.given[0], minlength=len(self.spans))
+
+    @cached_property
+    def compared(self) -> Ints:
+        """For each span, how often one of its authors is set against a colleague who read it."""
+        return self.authors * (self.readers - 1)
+
+    @cached_property
+    def matched(self) -> Ints:
+        """For each span, in how many of those comparisons the colleague gave it too."""
+        return self.authors * (self.authors - 1)
+
+    def meetings(self, group: Ints, groups: int) -> tuple[Meetings, Meetings]:
+        """`compared` and `matched`, summed by author and colleague within each group of spans."""
+        (span, author), layers = self.given, len(self.spans.corpus.layers)
+        keys, key = distinct(group[span] * layers + author, groups * layers)
+        given = _indicator(self.authors, key, len(keys)).T.tocsr()
+
+        def against(sizes: Ints, other: Ints) -> Meetings:
+            met = (given @ _indicator(sizes, other, layers)).tocoo()
+            found = Meetings(*np.divmod(keys[met.row], layers), met.col.astype(np.int64), met.data)
+            return Meetings(*(column[found.author != found.other] for column in found))
+
+        return against(self.readers, self.layer), against(self.authors, author)
+
+
+def _indicator(sizes: Ints, column: Ints, columns: int) -> sparse.csr_array:
+    return sparse.csr_array((np.ones_like(column), column, bounds_of(sizes)), shape=(len(sizes), columns))

@@ -1,0 +1,1 @@
+"""What stands out about an annotator, and the table and tests from which that is read."""
