@@ -220,7 +220,8 @@ def _report_transitions(reading: Reading, column: TagColumn, decoded: Decoded, l
     by_line = Counter(None if lines is None else int(lines[token]) for token, _ in faults)
     for token, verb in faults:
         line = None if lines is None else int(lines[token])
-        where = f" at token {token + 1:,}" * (by_line[line] > 1)
+        first = 0 if lines is None or by_line[line] == 1 else int(lines.searchsorted(lines[token]))
+        where = f" at token {token - first + 1:,}" * (by_line[line] > 1)
         reading.note(
             level,
             "invalid-tag-sequence",

@@ -28,10 +28,10 @@ Holds = Literal["plain", "text", "document", "annotator", "label", "kind", "seve
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
-    """Running text. A `note` is set small, a `heading` divides a section, `code` is set verbatim."""
+    """Running text. A `note` is set small, and a `heading` divides a section."""
 
     text: str
-    style: Literal["body", "note", "heading", "code"] = "body"
+    style: Literal["body", "note", "heading"] = "body"
 
 
 @dataclass(frozen=True, slots=True)

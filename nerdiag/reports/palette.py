@@ -15,6 +15,12 @@ SERIES = (
 )  # fmt: skip
 NEUTRAL = "#8b94a1"
 KIND_COLORS = {"boundary": "#1f7ac0", "type": "#e69f00", "missing": "#009e73", "schema": "#cc79a7"}
+KIND_MEANINGS = {
+    "schema": "Part of a recurring question that the guideline should settle.",
+    "boundary": "The same mention and label, with other edges.",
+    "type": "The same mention, with another label.",
+    "missing": "Someone marked it and someone else did not.",
+}
 SEVERITY_COLORS = {"info": "#3d8bd4", "warning": "#e0a010", "error": "#d9482b"}
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from nerdiag.base.wording import listing, quote
+from nerdiag.base.wording import UNDEFINED, listing, quote
+from nerdiag.reports.formatting import display
 from nerdiag.reports.model import Column, Lane, Mark, Passage, Passages, Table
 
 
@@ -24,6 +25,15 @@ def describe_lanes(passage: Passage, name_limit: int = 5) -> list[str]:
     return [
         f"{listing(names, name_limit)}: {describe_marks(passage, marks)}"
         for names, marks in versions(passage)
+    ]
+
+
+def describe_values(passage: Passage, block: Passages) -> list[str]:
+    """`Score: 0.873`, for each value that says something beyond the passage's kind."""
+    return [
+        f"{column.heading}: {shown}"
+        for column, value in zip(block.columns, passage.values, strict=False)
+        if (shown := display(value, column.format)) not in ("", UNDEFINED, passage.kind)
     ]
 
 

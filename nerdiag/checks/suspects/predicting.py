@@ -14,7 +14,7 @@ FOLDS = 5
 LESSON_TOKENS = 600_000
 """What the tagger may learn from over all folds. A large corpus gets fewer folds, and then a sample."""
 ENCODER_TOKENS = 50_000
-"""How much of the extra training data the encoder reads, and what its head learns from at the most."""
+"""How much of the extra training data the encoder reads. Its head learns from twice as much at the most."""
 LEVELS = 2
 
 

@@ -184,15 +184,8 @@ def _lines(chart: specs.LineChart, canvas: Canvas) -> Axes:
     for i, (line, (_, color)) in enumerate(zip(chart.lines, colors, strict=True)):
         x, y = _floats(line.x), _floats(line.y)
         if line.low is not None and line.high is not None:
-            low, high = _floats(line.low), _floats(line.high)
-            if line.joined:
-                axes.fill_between(x, low, high, color=color, alpha=0.16, lw=0)
-            else:
-                axes.vlines(x, low, high, color=color, alpha=0.4, lw=1)
-        if line.joined:
-            axes.plot(x, y, color=color, lw=2, ls="--" if line.dashed else "-")
-        else:
-            axes.plot(x, y, ls="none")  # The dots alone would not set the scale.
+            axes.fill_between(x, _floats(line.low), _floats(line.high), color=color, alpha=0.16, lw=0)
+        axes.plot(x, y, color=color, lw=2, ls="--" if line.dashed else "-")
         for j in np.flatnonzero(np.isfinite(y)).tolist():
             _dot(axes, x[j], y[j], 7 if len(x) < 40 else 4, color, mark_id(i, j))
     if chart.diagonal:

@@ -106,7 +106,7 @@ class HeatMap:
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """`low` and `high` make a band. A line that is not `joined` is a scatter of points."""
+    """`low` and `high` make a band."""
 
     name: str
     x: Sequence[float]
@@ -115,7 +115,6 @@ class Line:
     high: Values | None = None
     _: KW_ONLY
     color: str | None = None
-    joined: bool = True
     dashed: bool = False
 
 

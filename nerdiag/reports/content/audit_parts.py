@@ -71,6 +71,7 @@ STRING_COLUMNS = (
     Column("labels", "Labels"),
 )
 _LONGEST_CHARTED = 12
+_MOST_NESTINGS = 20
 
 
 def location_passage(corpus: Corpus, at: Location, kind: str) -> Passage:
@@ -117,8 +118,8 @@ def length_chart(statistics: Statistics) -> BarChart:
     return BarChart("Spans by length", bars, format="count")
 
 
-def nesting_graph(statistics: Statistics, labels: Sequence[str], most: int = 20) -> Graph:
-    pairs, colors = statistics.nesting.head(most), label_colors(labels)
+def nesting_graph(statistics: Statistics, labels: Sequence[str]) -> Graph:
+    pairs, colors = statistics.nesting.head(_MOST_NESTINGS), label_colors(labels)
     edges = [Edge(inner, outer, spans, f"{spans:,}") for inner, outer, spans in pairs.itertuples(index=False)]
     nodes = [Node(label, color=colors[label]) for label in dict.fromkeys([*pairs["inner"], *pairs["outer"]])]
     return Graph("Which label nests in which (inner → outer)", nodes, edges, directed=True)

@@ -27,16 +27,11 @@ from nerdiag.reports.model import (
     lane_of,
     passage_in,
 )
+from nerdiag.reports.palette import KIND_MEANINGS
 
 if TYPE_CHECKING:
     from nerdiag.adjudication.consensus.suggest import Suggestions
 
-_KINDS = {
-    "schema": "part of a recurring question that the guideline should answer",
-    "boundary": "the same mention with different edges",
-    "type": "the same mention with different labels",
-    "missing": "marked by some annotators and not by others",
-}
 _IF_SETTLED = "Pooled exact F1 if, in these sites, the smaller side had given the larger side's version."
 
 
@@ -48,7 +43,7 @@ def disagreements_report(
     return Report(
         "Disagreements",
         [
-            summary_section(result, sites),
+            _summary_section(result, sites),
             *pattern_sections(result, sites),
             sites_section(result, sites, suggestions=suggestions),
             *(link_site_sections(result.links) if sites is None else ()),
@@ -74,25 +69,24 @@ def disagreements_data(
     return data
 
 
-def summary_section(result: Disagreements, sites: Ints | None = None) -> Section:
+def _summary_section(result: Disagreements, sites: Ints | None = None) -> Section:
     blocks: list[Block] = [Paragraph(result.conclusion)]
     if sites is not None and len(sites) < len(result.grouping):
         blocks.append(Paragraph(f"What follows covers {len(sites):,} of those places."))
     counts = result.count_by("kind", sites)
     figures = [
-        Figure(kind.capitalize(), counts[kind], format="count", note=note) for kind, note in _KINDS.items()
+        Figure(kind.capitalize(), counts[kind], format="count", note=note)
+        for kind, note in KIND_MEANINGS.items()
     ]
     unanimous = Figure(
-        "Unanimous", result.unanimous, format="count", note="spans that all their readers gave"
+        "Unanimous", result.unanimous, format="count", note="Spans that all their readers gave."
     )
     return Section("kinds", "Disagreements by kind", [*blocks, Figures([*figures, unanimous])])
 
 
-def pattern_sections(
-    result: Disagreements, sites: Ints | None = None, *, limit: int | None = None
-) -> list[Section]:
+def pattern_sections(result: Disagreements, sites: Ints | None = None) -> list[Section]:
     """The list of questions, and then each with its evidence and examples. Empty if there is no pattern."""
-    patterns = result.patterns_in(sites)[:limit]
+    patterns = result.patterns_in(sites)
     if not patterns:
         return []
     frame = result.patterns.set_index("id", drop=False).loc[[pattern.id for pattern in patterns]]
@@ -105,14 +99,16 @@ def pattern_sections(
     ]
     note = f"Exact F1 is {score(result.f1_exact)} now. Each pattern is counted over the whole corpus."
     table = Table("Patterns", frame.reset_index(drop=True), columns, note=note, latex=True)
-    details = [block for n, pattern in enumerate(patterns, 1) for block in pattern_blocks(result, pattern, n)]
+    details = [
+        block for n, pattern in enumerate(patterns, 1) for block in _pattern_blocks(result, pattern, n)
+    ]
     return [
         Section("patterns", "Questions for the guideline", [table]),
         Section("evidence", "The evidence for each question", details, in_summary=len(patterns) == 1),
     ]
 
 
-def pattern_blocks(result: Disagreements, pattern: Pattern, number: int) -> list[Block]:
+def _pattern_blocks(result: Disagreements, pattern: Pattern, number: int) -> list[Block]:
     blocks: list[Block] = [
         Paragraph(f"{number}. {pattern.description}", "heading"),
         Paragraph(pattern.evidence),

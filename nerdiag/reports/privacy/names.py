@@ -51,7 +51,8 @@ def anonymised(report: Report, names: Mapping[str, str], paths: Collection[str])
         text = re.sub(_QUOTATION, lambda found: anywhere(found[0]), text) if "“" in text else text
         return from_files.sub(lambda found: anywhere(found[0]), text)
 
-    hide_files = _path_hider({*paths, *(each.file for each in report.notices if each.file)})
+    files = {*paths, *(each.file for each in report.notices if each.file)}
+    hide_files = _path_hider(files if report.notices else ())
     report = with_notices(report, in_notice)
     return replace(
         reworded(report, reword),
@@ -67,7 +68,7 @@ def _named_after_files(
 
     A file's bare name must be the whole title.
     """
-    parts = {PurePath(part).stem for path in paths for part in PurePath(path).parts}
+    parts = {PurePath(part).stem for part in {part for path in paths for part in re.split(r"[/\\]", path)}}
     forms = [
         rf"^{re.escape(part)}(?=:|$)" if part in names else re.escape(part)
         for part in sorted(parts, key=lambda part: (-len(part), part))

@@ -54,7 +54,7 @@ def without_names(
 def _hidden(provenance: Provenance, hide: Hide, setting: dict[str, str]) -> Provenance:
     """Inputs become `input-1.jsonl` and so on, and any other path `folder` or `file`."""
     inputs = {PurePath(each.path): f"input-{n}" for n, each in enumerate(provenance.inputs, 1)}
-    folders = {folder for path in inputs for folder in path.parents}
+    folders = {folder for parent in {path.parent for path in inputs} for folder in (parent, *parent.parents)}
 
     def is_path(value: str) -> bool:
         return bool(re.search(r"[/\\]|\.[A-Za-z]\w*$", value)) or PurePath(value or "?") in known

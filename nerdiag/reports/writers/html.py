@@ -15,12 +15,11 @@ import jinja2
 from markupsafe import Markup
 
 from nerdiag.base.notices import Notice
-from nerdiag.base.wording import UNDEFINED
 from nerdiag.reports import palette
 from nerdiag.reports.charts import Chart, HeatMap, render_svg
 from nerdiag.reports.formatting import display, interval, numeric_columns, shown_rows
 from nerdiag.reports.model import Passage, Passages, Report, Table
-from nerdiag.reports.passages import versions
+from nerdiag.reports.passages import describe_values, versions
 from nerdiag.reports.writers.shared import Cleaner, closing_sections
 
 _CHART_WIDTH = 760
@@ -85,14 +84,9 @@ def _passages(block: Passages, clean: Cleaner) -> dict[str, Any]:
 
 
 def _passage(passage: Passage, block: Passages, clean: Cleaner) -> list[Any]:
-    values = [
-        f"{column.heading}: {shown}"
-        for column, value in zip(block.columns, passage.values, strict=False)
-        if (shown := display(value, column.format)) not in ("", UNDEFINED, passage.kind)
-    ]
     return [
         *(passage.document, passage.start, passage.end, clean(passage.context), passage.context_start),
-        *(versions(passage), passage.kind, passage.pattern, passage.note, values),
+        *(versions(passage), passage.kind, passage.pattern, passage.note, describe_values(passage, block)),
     ]
 
 

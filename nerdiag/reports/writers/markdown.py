@@ -18,7 +18,7 @@ from nerdiag.reports.model import (
     Report,
     Table,
 )
-from nerdiag.reports.passages import describe_lanes, place
+from nerdiag.reports.passages import describe_lanes, describe_values, place
 from nerdiag.reports.writers.shared import Cleaner, closing_sections
 
 _LISTED = 500
@@ -51,9 +51,6 @@ def _escaped(text: str) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
-        if block.style == "code":
-            fence = "`" * max(3, block.text.count("`") + 1)
-            return f"{fence}\n{block.text}\n{fence}"
         return ("### " if block.style == "heading" else "") + _escaped(block.text)
     if isinstance(block, Findings):
         return "\n".join(f"- **{each.severity.capitalize()}:** {_escaped(each.text)}" for each in block.items)
@@ -87,9 +84,5 @@ def _passage(passage: Passage, block: Passages) -> str:
     where = _escaped(", ".join(filter(None, [place(passage), passage.kind, passage.pattern])))
     # Asterisks would not close between punctuation and a letter, which is the rule in Chinese.
     head = f"{where}: {before}<b>{words}</b>{after}" if passage.context else where
-    values = (
-        f"{column.heading}: {display(value, column.format)}"
-        for column, value in zip(block.columns, passage.values, strict=False)
-    )
-    details = filter(None, [*describe_lanes(passage), *values, passage.note])
+    details = filter(None, [*describe_lanes(passage), *describe_values(passage, block), passage.note])
     return "\n".join([f"- {head}", *(f"  - {_escaped(line)}" for line in details)])

@@ -11,12 +11,12 @@ from rich.text import Text
 from nerdiag.base.wording import count
 from nerdiag.reports.formatting import display, interval, numeric_columns, one_line, printable, shown_rows
 from nerdiag.reports.model import Block, Figures, Findings, Paragraph, Passages, Report, Table
-from nerdiag.reports.passages import describe_lanes, place
+from nerdiag.reports.passages import describe_lanes, describe_values, place
 
 _ROWS = 15
 _PASSAGES = 5
 _SEVERITY_STYLES = {"info": "blue", "warning": "yellow", "error": "bold red"}
-_PARAGRAPH_STYLES = {"body": "", "note": "dim", "heading": "bold", "code": "cyan"}
+_PARAGRAPH_STYLES = {"body": "", "note": "dim", "heading": "bold"}
 _NARROWEST_TEXT = 12
 
 
@@ -114,10 +114,7 @@ def _table(table: Table, width: int) -> list[Any]:
 def _passages(block: Passages) -> list[Any]:
     lines: list[Any] = []
     for passage in block.items[:_PASSAGES]:
-        values = (
-            f"{column.heading} {display(value, column.format)}"
-            for column, value in zip(block.columns, passage.values, strict=False)
-        )
+        values = describe_values(passage, block)
         lines.append(_text("  ".join(filter(None, [place(passage), passage.kind, *values])), "cyan"))
         before, words, after = map(one_line, passage.parts)
         body = [Text.assemble(before, (words, "bold underline"), after)] if passage.context else []
