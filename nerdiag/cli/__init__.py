@@ -1,5 +1,6 @@
 """The command line: one module for each command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -25,6 +26,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
             file=sys.stderr,
         )
         sys.exit(INTERNAL_ERROR)
+    finally:
+        # Python's last sweeps would take a tenth of a short command. Only the application has cause to wait.
+        if "nerdiag_ui" not in sys.modules:
+            gc.freeze()
 
 
 def main_window() -> None:
