@@ -5,6 +5,7 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -27,8 +28,6 @@ from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
 from nerdiag.project.sources import Sources, with_absolute_origins, with_relative_origins
 from nerdiag.project.step_json import step_from_json, step_to_json
 from nerdiag.project.store import LogEntry, ProjectChanged, Store, encode
-
-SUFFIX = ".nerdiag"
 
 
 class Project:
@@ -92,11 +91,8 @@ class Project:
             stored = setup.snapshot, _snapshot_parts(revision.snapshot, sources, self.path)
         step = self._append(revision.step, stored)
         self.bench.ledger.apply(step)
-        self._snapshot_number, self.snapshot, self.sources = (
-            self.bench.ledger.setup.snapshot,
-            revision.snapshot,
-            sources,
-        )
+        self._snapshot_number = self.bench.ledger.setup.snapshot
+        self.snapshot, self.sources = revision.snapshot, sources
         self.bench = Workbench(revision.inputs, self.bench.ledger)
 
     def plan_reload(self, sources: Sources | None = None, *, progress: Progress = silent) -> Revision:
@@ -154,21 +150,18 @@ class Project:
 
     @rare_collections()
     def _replay(self, progress: Progress) -> None:
-        ledger, entries = Ledger(), self._store.entries()
+        entries = self._store.entries()
         with self._store.reading():
-            for entry in tracked(entries, portion(progress, 0, 0.5), "Reading decisions"):
-                ledger.apply(_step_of(entry))
+            ledger = _ledger_of(entries, portion(progress, 0, 0.5))
             progress("Finding sites", 0.5)
             self._snapshot_number = 0
             self._rebuild(ledger)
         self._entries = len(entries)
+        progress("Finding sites", 1)
 
     def _rebuild(self, ledger: Ledger) -> None:
         if ledger.setup.snapshot != self._snapshot_number:
-            with self._store.reading():
-                parts = self._store.snapshot(ledger.setup.snapshot)
-                self.snapshot = with_absolute_origins(corpus_from_parts(parts), self.path.parent)
-                self.sources = Sources.from_bytes(parts["sources"], self.path.parent)
+            self.snapshot, self.sources = _read_snapshot(self._store, ledger.setup.snapshot)
             self._snapshot_number = ledger.setup.snapshot
         self.bench = Workbench(Inputs(configured(self.snapshot, ledger.setup)), ledger)
 
@@ -187,10 +180,26 @@ def create_project(path: Path, corpus: Corpus, paths: Sequence[str | Path], opti
             raise OSError(str(error)) from error
 
 
+@rare_collections()
 def read_corpus(path: Path) -> Corpus:
     """A project's layers, with its changes of labels and roles."""
-    with Project.open(path, read_only=True) as project:
-        return project.bench.corpus
+    with closing(Store(Path(path), read_only=True)) as store, store.reading():
+        setup = _ledger_of(store.entries(), silent).setup
+        return configured(_read_snapshot(store, setup.snapshot)[0], setup)
+
+
+def _ledger_of(entries: Sequence[LogEntry], progress: Progress) -> Ledger:
+    ledger = Ledger()
+    for entry in tracked(entries, progress, "Reading decisions"):
+        ledger.apply(_step_of(entry))
+    return ledger
+
+
+def _read_snapshot(store: Store, number: int) -> tuple[Corpus, Sources]:
+    with store.reading():
+        parts, folder = store.snapshot(number), store.path.parent
+        corpus = with_absolute_origins(corpus_from_parts(parts), folder)
+        return corpus, Sources.from_bytes(parts["sources"], folder)
 
 
 def _snapshot_parts(corpus: Corpus, sources: Sources, path: Path) -> dict[str, bytes]:

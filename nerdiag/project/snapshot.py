@@ -1,6 +1,5 @@
 """A whole corpus as named parts for the project file: JSON, and columns of little-endian 64-bit integers."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -15,7 +14,7 @@ from nerdiag.corpus.document import Document, Layer, Origin
 from nerdiag.corpus.json_form import link_from_json, link_to_json, span_from_json, span_to_json
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span_table import SpanTable
-from nerdiag.project.store import encode
+from nerdiag.project.store import decode, encode, encode_list
 
 _SPAN_COLUMNS = ("doc", "layer", "start", "end", "shape", "label", "detail")
 _COVERAGE_COLUMNS = ("doc", "layer", "start", "end")
@@ -34,27 +33,25 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
     }
     return {
         "outline": encode(outline),
-        "documents": encode([[document.id, document.text, document.meta] for document in documents]),
+        "documents": encode_list([document.id, document.text, document.meta] for document in documents),
         "tokens": _ranges_to_bytes([document.tokens for document in documents]),
         "sentences": _ranges_to_bytes([document.sentences for document in documents]),
         "spans": _to_bytes([getattr(spans, name) for name in _SPAN_COLUMNS]),
-        "details": encode([span_to_json(span) for span in spans.details]),
+        "details": encode_list(map(span_to_json, spans.details)),
         "coverage": _to_bytes([getattr(corpus.coverage, name) for name in _COVERAGE_COLUMNS]),
-        "links": encode(
-            [[*key, [link_to_json(link) for link in links]] for key, links in corpus.links.items()]
-        ),
-        "annotation_meta": encode([[*key, meta] for key, meta in corpus.annotation_meta.items()]),
+        "links": encode_list([*key, [*map(link_to_json, links)]] for key, links in corpus.links.items()),
+        "annotation_meta": encode_list([*key, meta] for key, meta in corpus.annotation_meta.items()),
     }
 
 
 def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
-    outline, rows = json.loads(parts["outline"]), json.loads(parts["documents"])
+    outline, rows = decode(parts["outline"]), decode(parts["documents"])
     tokens, sentences = (_ranges_from_bytes(parts[name], len(rows)) for name in ("tokens", "sentences"))
     spans = SpanTable(
         **_columns(parts["spans"], _SPAN_COLUMNS),
         labels=tuple(outline["labels"]),
         shapes=tuple(tuple((start, end) for start, end in shape) for shape in outline["shapes"]),
-        details=[span_from_json(value) for value in json.loads(parts["details"])],
+        details=[span_from_json(value) for value in decode(parts["details"])],
     )
     return Corpus(
         tuple(
@@ -64,8 +61,8 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
         tuple(Layer(**layer) for layer in outline["layers"]),
         spans,
         Coverage(**_columns(parts["coverage"], _COVERAGE_COLUMNS)),
-        {(doc, layer): tuple(map(link_from_json, links)) for doc, layer, links in json.loads(parts["links"])},
-        {(doc, layer): meta for doc, layer, meta in json.loads(parts["annotation_meta"])},
+        {(doc, layer): tuple(map(link_from_json, links)) for doc, layer, links in decode(parts["links"])},
+        {(doc, layer): meta for doc, layer, meta in decode(parts["annotation_meta"])},
         outline["schema"] and Schema(**outline["schema"]),
         tuple(Notice(**notice) for notice in outline["notices"]),
         tuple(Origin(**origin) for origin in outline["origins"]),

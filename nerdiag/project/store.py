@@ -5,7 +5,7 @@ import sqlite3
 import struct
 import threading
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,8 +31,8 @@ CREATE TABLE log (
 );
 CREATE TABLE memo (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 """ + "".join(
-    f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table} BEGIN SELECT RAISE(ABORT, 'append "
-    "only'); END;"
+    f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table} "
+    "BEGIN SELECT RAISE(ABORT, 'append only'); END;"
     for table in ("snapshot", "log")
     for verb in ("update", "delete")
 )
@@ -65,6 +65,16 @@ def encode(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":"), default=_storable).encode()
 
 
+def encode_list(items: Iterable[Any]) -> bytes:
+    """As `encode` would, but item by item: one long call into `json` keeps every other thread waiting."""
+    return b"[" + b",".join(map(encode, items)) + b"]"
+
+
+def decode(content: bytes) -> Any:
+    """The hook is Python code, at which other threads get their turns."""
+    return json.loads(content, object_hook=lambda value: value)
+
+
 def _storable(value: Any) -> Any:
     return plain(value) if hasattr(value, "__iter__") or hasattr(value, "tolist") else str(value)
 
@@ -77,8 +87,7 @@ class Store:
         self._lock = threading.RLock()
         self._check_header()
         with self.reading():
-            # Even to read, the file opens for writing where it may: a crashed write is rolled back on
-            # opening.
+            # Even to read, the file opens for writing where it may, so that a crashed write is rolled back.
             self._connection = _connect(f"{path.resolve().as_uri()}?mode=rw")
             try:
                 self._connection.execute(f"PRAGMA query_only = {int(read_only)}")
@@ -151,15 +160,14 @@ class Store:
             except sqlite3.Error as error:
                 raise OutputError(
                     f"Cannot write to {self.path}: {error}. This step was not taken; all earlier ones "
-                    "are safe. "
-                    "Free some space or make the file and its folder writable, then try again."
+                    "are safe. Free some space or make the file and its folder writable, then try again."
                 ) from error
 
-    def entries(self, after: int = 0) -> list[LogEntry]:
+    def entries(self) -> list[LogEntry]:
         with self.reading():
             entries = []
-            rows = self._connection.execute("SELECT * FROM log WHERE number > ? ORDER BY number", (after,))
-            for expected, (*row, checksum) in enumerate(rows.fetchall(), after + 1):
+            rows = self._connection.execute("SELECT * FROM log ORDER BY number")
+            for expected, (*row, checksum) in enumerate(rows.fetchall(), 1):
                 entries.append(LogEntry(*row))
                 if entries[-1].number != expected or entries[-1].checksum != checksum:
                     raise ValueError(f"entry {expected} of its log is not as it was written")
