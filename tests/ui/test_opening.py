@@ -127,3 +127,16 @@ def test_a_project_opens_and_a_damaged_one_gets_a_message(user, team, tmp_path):
     create_project(tmp_path / "work.nerdiag", load(team), [team], LoadOptions())
     user.drop(tmp_path / "work.nerdiag")
     assert user.window.session.project and user.window.session.corpus.names() == ["ann", "bo", "cy"]
+
+
+def test_a_role_is_set_far_down_a_crowd(user, tmp_path):
+    (tmp_path / "crowd").mkdir()
+    for number in range(60):
+        (tmp_path / "crowd" / f"w{number:02}.conll").write_text("Ada B-PER\nleft O\n")
+    user.drop(tmp_path / "crowd")
+    layers = user.window.opener.previewer.layers
+    assert layers.cellWidget(59, 1) is None
+    layers.scrollToBottom()
+    user.pick("Role of w59", "Gold")
+    user.click("Open")
+    assert user.window.session.corpus.names("gold") == ["w59"]

@@ -5,9 +5,11 @@ import pandas as pd
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
+from nerdiag.base.wording import quote
 from nerdiag.reports.charts import Bar, BarChart
 from nerdiag.reports.model import Column
 from nerdiag_ui.widgets.chart import ChartView
+from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.matrix import Matrix
 from nerdiag_ui.widgets.table import Table
 
@@ -79,3 +81,11 @@ def test_a_chart_reports_its_marks_and_saves(user, choose, tmp_path):
         chart.save()
         user.settle()
         assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_messages_name_controls_in_place_of_flags_but_leave_quoted_words():
+    message = f"{quote('a --trim b')} in x--trim. --include-drafts counts them; see --json or --gold NAME."
+    assert in_window_words(message) == (
+        f"{quote('a --trim b')} in x--trim. The import option ‘Include drafts’ counts them; "
+        "see --json or the import's ‘Counts as’."
+    )

@@ -120,13 +120,18 @@ def reopen(run):
 
 
 def stall(run):
-    """The application on a million tokens and five annotators"""
-    project = run.files("projects", MILLION, 5) / "decided.nerdiag"
-    for title, path in (("CoNLL files", run.files("conll", MILLION, 5)), ("project", project)):
+    """The application, through every page, deciding and exporting"""
+    inputs = {
+        "5 x 1M tokens": run.files("conll", MILLION, 5),
+        "their project": run.files("projects", MILLION, 5) / "decided.nerdiag",
+        "500 annotators": run.files("conll", MILLION, 500),
+        "5 x 2M tokens": run.files("conll", 2 * MILLION, 5),
+    }
+    for title, path in inputs.items():
         run.timed(title, sys.executable, "-m", "tests.benchmarks.app", path)
-        print("".join(f"    {line}\n" for line in run.output().splitlines()), end="")
-        longest = max(map(int, re.findall(r"(\d+) ms wall", run.output())))
-        run.target(f"ms of the longest stall, {title}:", longest, at_most=100)
+        steps = re.findall(r"^ *(\d+) ms.* s: (.*)", run.output(), re.MULTILINE)
+        longest, step = max((int(milliseconds), step) for milliseconds, step in steps)
+        run.target(f"ms of the longest stall, {title}, at '{step}':", longest, at_most=100)
 
 
 ROWS = {row.__name__: row for row in (evaluate, agree, brat, scaling, crowd, audit, start, reopen, stall)}

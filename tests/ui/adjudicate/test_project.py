@@ -2,6 +2,7 @@ import shutil
 from dataclasses import replace
 
 import pandas as pd
+import pytest
 
 import nerdiag
 from nerdiag.adjudication.actions import decide
@@ -9,6 +10,7 @@ from nerdiag.corpus.span import Argument, Link, Span
 from nerdiag.loading.saving import save
 from nerdiag.project.project import Project
 from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.text_view.view import TextView
 from tests.support import corpus_of, spans_of
 from tests.ui.adjudicate.adjudicator import listed, marked
 
@@ -253,3 +255,35 @@ def test_an_audit_of_unfinished_gold_says_how_much_is_open(judge):
     assert "open site" not in judge.words()
     judge.pick("What to audit", "The gold so far")
     assert "no span at 2 open sites" in judge.words()
+
+
+@pytest.mark.parametrize("page", ["Overview", "Agreement", "Disagreements", "Audit"])
+def test_a_project_closes_cleanly_from_a_page_that_exports(judge, page):
+    judge.start()
+    judge.press("1")
+    judge.visit(page)
+    judge.run("close")
+    assert judge.window.session.project is None and not judge.window.banner.isVisible()
+
+
+def test_blind_holds_in_the_project_menu(judge, tmp_path):
+    open_files(judge, tmp_path / "team", Ann="[Ulm LOC] and Bo", Bob="[Ulm ORG] and Bo")
+    judge.press("Ctrl+N")
+    project = judge.window.session.project
+    with Project.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
+        theirs.commit(decide(theirs.bench, theirs.bench.inputs.site_place(0), []))
+    place = project.bench.inputs.site_place(0)
+    project.commit(
+        replace(decide(project.bench, place, place.spans[:1]), summary="Accept Ann", action="bulk")
+    )
+    judge.press("B")
+    judge.choose(tmp_path / "theirs.nerdiag")
+    lanes = judge.run("merge").findChild(TextView).lanes
+    assert [lane.name for lane in lanes if not lane.apart] == ["hidden 1", "hidden 2"]
+    judge.press("Esc")
+    (steps,) = (table for table in judge.run("log").findChildren(Table) if table.title == "Steps")
+    assert steps.model.frame["description"].tolist() == ["Accept Annotator 1"]
+    judge.press("Esc")
+    save(marked(Bob="[Ulm ORG] and [Bo PER]"), tmp_path / "team" / "Bob.jsonl")
+    effect = judge.run("reload project").effect.text()
+    assert "the work of 1 annotator" in effect and "Bob" not in effect

@@ -1,6 +1,5 @@
 """The export dialog: a format, what goes in, and a preview of what will be written."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -154,9 +153,9 @@ class ExportDialog(Sheet):
             return
         if not self._offer.suffix:
             settings().setValue("report format", suffix)
-        write: Callable[[], list[Notice]] = partial(self._making.write, self._report, self._choices(), path)
+        write = partial(self._making.write, self._report, self._choices(), path)
         saved = partial(self._on_saved, path)
-        Wait(self, tasks, f"Writing {path.name}", lambda progress: write(), saved, self._on_error).open()
+        Wait(self, tasks, f"Writing {path.name}", write, saved, self._on_error).open()
 
     def _on_saved(self, path: Path, notices: list[Notice]) -> None:
         confirm(self._context.tasks, path, notices)

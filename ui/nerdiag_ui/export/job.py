@@ -11,10 +11,11 @@ from nerdiag.base.progress import Progress
 from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag.reports.provenance import Provenance
-from nerdiag.reports.writing import ExportOptions, write_report
+from nerdiag.reports.writing import ExportOptions
 from nerdiag_ui.export.citing import cite
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.session import Session
+from nerdiag_ui.shell.writing import write_in_task
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,16 @@ class Job:
             documents=[document.id for document in corpus.documents] if corpus else (),
         )
 
-    def write(self, report: Report, choices: Choices, path: Path) -> list[Notice]:
+    def write(self, report: Report, choices: Choices, path: Path, progress: Progress) -> list[Notice]:
         provenance = report.provenance
         refuse_inputs(path, (each.path for each in provenance.inputs))
         if command := provenance.command:
             # A command that ends in a flag of its own takes the file there.
             target = [str(path)] if command[-1] == "--card" else ["-o", str(path)]
             provenance = replace(provenance, command=[*command, *target, *choices.flags()])
-        return write_report(replace(report, provenance=provenance), path, self.options(choices))
+        return write_in_task(
+            replace(report, provenance=provenance), path, self.options(choices), progress=progress
+        )
 
     def _report(
         self, build: Callable[[Progress], Report], filtered: bool, renamed: bool, progress: Progress

@@ -9,30 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 from nerdiag.base.errors import InputError
 from nerdiag.formats.registry import format_names
 from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
+from nerdiag_ui.widgets.flags import OPTION_TITLES
 from nerdiag_ui.widgets.parts import Choice, card, column, label, row, tooltip
 
-_SWITCHES = {
-    "trim": "Trim whitespace from the edges of spans",
-    "empty_unannotated": "Treat a document with no spans as not annotated",
-    "drafts": "Include drafts",
-    "strict": "Refuse files with a bad record",
-}
-_GENERAL = {
-    "format": "Format",
-    "encoding": "Encoding",
-    "offsets": "Offsets count",
-    "text_field": "Text field",
-    "label_field": "Label field",
-}
-_COLUMN_FILES = {
-    "columns": "Tag columns are",
-    "document_unit": "A document is a",
-    "scheme": "Tag scheme",
-    "repair": "Invalid tags",
-    "token_column": "Token column",
-    "tag_columns": "Tag columns",
-    "tag_names": "Names of numeric tags",
-}
+_SWITCHES = ("trim", "empty_unannotated", "drafts", "strict")
+_GENERAL = ("format", "encoding", "offsets", "text_field", "label_field")
+_COLUMN_FILES = ("columns", "document_unit", "scheme", "repair", "token_column", "tag_columns", "tag_names")
 _NUMBERS = ("token_column", "tag_columns")
 _DETECT = "Detect"
 
@@ -60,23 +42,19 @@ class OptionForm(QWidget):
             elif isinstance(field, Choice):
                 field.set_value(value)
             else:
-                field.setText(
-                    ",".join(map(str, value))
-                    if isinstance(value, tuple)
-                    else ""
-                    if value is None
-                    else str(value)
-                )
+                parts = value if isinstance(value, tuple) else [value]
+                field.setText(",".join(str(part) for part in parts if part is not None))
 
     def _switch(self, name: str) -> QCheckBox:
-        self._fields[name] = box = QCheckBox(_SWITCHES[name])
+        self._fields[name] = box = QCheckBox(OPTION_TITLES[flag(name)])
         box.setToolTip(tooltip(flag(name)))
         box.clicked.connect(lambda ticked: self.changed.emit({name: ticked}))
         return box
 
-    def _form(self, titles: dict[str, str]) -> QFormLayout:
+    def _form(self, names: tuple[str, ...]) -> QFormLayout:
         form = QFormLayout()
-        for name, title in titles.items():
+        for name in names:
+            title = OPTION_TITLES[flag(name)]
             self._fields[name] = field = self._field(name, title)
             field.setAccessibleName(title)
             form.addRow(label(title, "muted", tip=flag(name)), field)

@@ -188,7 +188,6 @@ class Preview(QWidget):
 
     def _show(self, survey: tuple[Corpus, Mapping[str, str], str]) -> None:
         corpus, proposals, formats = survey
-        paint_later(self)
         self.layers.fill(corpus, self._options)
         self.labels.fill(corpus, self._options, proposals)
         if not self.schema.edited:
@@ -200,6 +199,10 @@ class Preview(QWidget):
         )
         for offer in offers(corpus, self._options):
             self._offers.addWidget(offer.widget(self._change))
+        self._job.later(partial(self._reveal, corpus))
+
+    def _reveal(self, corpus: Corpus) -> None:
+        paint_later(self)
         self._found = corpus
         self._contents.setCurrentWidget(self._lists)
         self._conclude()

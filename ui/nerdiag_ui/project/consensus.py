@@ -14,11 +14,14 @@ from nerdiag.base.progress import Progress
 from nerdiag.corpus.arrays import Floats
 from nerdiag.disputes.sites import Sites, find_sites
 from nerdiag_ui.shell import apart
+from nerdiag_ui.shell.tasks import holding
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 _PARCEL = 200
+_STAGE = "Working out suggestions"
+_STOPPED = "The consensus model stopped, perhaps for lack of memory. You can decide without its suggestions."
 
 
 @dataclass(frozen=True)
@@ -35,49 +38,36 @@ class Model:
     def __init__(self, sites: Sites) -> None:
         self._sites, self._lock = sites, Lock()
         self._first: Suggestions | None = None
-        self._pipe: Connection | None = None
+        self._process: apart.Process | None = None
 
     def advise(self, settled: Mapping[int, Spans], progress: Progress) -> Advice:
         if self._sites.corpus.lengths.sum() <= apart.SMALL_TEXT:
             self._first = self._first or suggest(self._sites, progress=progress)
             latest = self._first.refreshed(settled) if settled else self._first
             return Advice(latest.spans, latest.confidence)
-        with self._lock:
-            pipe, self._pipe = self._pipe or self._start(), None
+        with holding(self._lock, progress, _STAGE):
+            running, self._process = self._process, None
+            process = running or apart.Process(_serve)
+            corpus = None if running else replace(self._sites.corpus, annotation_meta={})
             try:
-                advice = _ask(pipe, settled, progress)
-            except BaseException:
-                pipe.close()
+                advice: Advice = process.ask((corpus, dict(settled)), _STAGE, progress)
+            except BaseException as error:
+                process.close()
+                if isinstance(error, EOFError | OSError):
+                    raise NerdiagError(_STOPPED) from error
                 raise
-            self._pipe = pipe
+            self._process = process
             return advice
-
-    def _start(self) -> "Connection":
-        ours = apart.start(_serve)
-        with suppress(OSError):  # `_ask` will say so.
-            ours.send(replace(self._sites.corpus))
-        return ours
-
-
-def _ask(pipe: "Connection", settled: Mapping[int, Spans], progress: Progress) -> Advice:
-    try:
-        pipe.send(dict(settled))
-        advice: Advice = apart.await_answer(pipe, ("Working out suggestions", 0.0), progress)
-        return advice
-    except (EOFError, OSError) as error:
-        raise NerdiagError(
-            "The consensus model stopped, perhaps for lack of memory. You can decide without its suggestions."
-        ) from error
 
 
 def _serve(pipe: "Connection") -> None:
     with suppress(EOFError, ConnectionError):
-        sites, settled = find_sites(pipe.recv()), pipe.recv()
-        first = suggest(sites, progress=lambda stage, done: pipe.send((stage, done)))
+        corpus, settled = apart.receive(pipe)
+        first = suggest(find_sites(corpus), progress=lambda stage, done: pipe.send((stage, done)))
         while True:
             latest = first.refreshed(settled) if settled else first
             pipe.send(Advice(_Parcels(latest.spans), latest.confidence))
-            settled = pipe.recv()
+            _, settled = apart.receive(pipe)
 
 
 class _Parcels(Sequence[Spans]):

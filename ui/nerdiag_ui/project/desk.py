@@ -76,6 +76,8 @@ class Desk(QObject):
         super().__init__(context.session)
         self.context, self.session = context, context.session
         self.busy = False
+        self.blind = False
+        """Whether the adjudicator has asked not to see who said what."""
         self._model: Model | None = None
         self._loading = Latest(context.tasks)
         self.session.corpus_changed.connect(self._loading.drop)

@@ -20,14 +20,16 @@ from nerdiag.formats.options import OutputScheme, WriteOptions
 from nerdiag.loading.saving import render, writable_formats, write_output
 from nerdiag.reports.content.gold_trace import trace_report
 from nerdiag.reports.model import Column, Report, Section, Table
-from nerdiag.reports.writing import write_report
 from nerdiag_ui.project.consensus import Model
 from nerdiag_ui.project.desk import Desk, free_path
 from nerdiag_ui.project.dialog import Sheet
 from nerdiag_ui.shell.settings import settings
+from nerdiag_ui.shell.writing import write_in_task
 from nerdiag_ui.widgets.files import ask_folder, ask_target
+from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, clear, column, label, panel, row, scrolling, selectable
 
+_FORMATS = {candidate.name: candidate for candidate in writable_formats()}
 _TAGGED_FORMATS = ("conll", "huggingface")
 _MID_TOKEN = {
     "Split a token at an edge": "split",
@@ -58,12 +60,11 @@ class GoldDialog(Sheet):
         super().__init__(desk.window, desk.context.tasks, "Export gold", "Export…")
         self._desk, self._bench, self._outlook = desk, bench, outlook(bench)
         self._prepared: Prepared | None = None
-        formats = {candidate.name: candidate for candidate in writable_formats()}
-        self.format = Choice("Format", [(chosen.title, chosen) for chosen in formats.values()], letters=22)
+        self.format = Choice("Format", [(chosen.title, chosen) for chosen in _FORMATS.values()], letters=22)
         # Gold most often goes back to the tool that the annotations came from.
         read = {origin.format for origin in bench.corpus.origins}
         self.format.set_value(
-            formats.get(str(settings().value("gold format", read.pop() if len(read) == 1 else "")))
+            _FORMATS.get(str(settings().value("gold format", read.pop() if len(read) == 1 else "")))
         )
         self.scheme = Choice("Tags", [(name.upper(), name) for name in get_args(OutputScheme)], letters=6)
         self.scheme.set_value(WriteOptions().scheme)
@@ -149,14 +150,11 @@ class GoldDialog(Sheet):
         self.summary.addSpacing(8)
         self._say("What this format cannot hold" if losses else "This format loses nothing.", "strong")
         for loss in losses:
-            in_words = loss.message.replace("--flat", "Ticking Flat").replace(
-                "--comments", "Ticking Comments"
-            )
-            self._say(in_words, "muted" if loss.level == "info" else "warning")
+            self._say(loss.message, "muted" if loss.level == "info" else "warning")
         self.action.setEnabled(bool(gold.corpus.documents))
 
     def _say(self, sentence: str, look: str = "") -> None:
-        self.summary.addWidget(selectable(label(sentence, look, wrap=True)))
+        self.summary.addWidget(selectable(label(in_window_words(sentence), look, wrap=True)))
 
     def act(self) -> None:
         prepared, desk = self._prepared, self._desk
@@ -224,4 +222,4 @@ def _write(
         refuse_inputs(path, [origin.path for origin in corpus.origins])
     write_output(prepared.output, target, corpus)
     for path, build in beside.items():
-        write_report(build(), path)
+        write_in_task(build(), path, progress=progress)

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from nerdiag.reports import model
 from nerdiag.reports.content.decision_log import decision_log
+from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag_ui.export.handouts import export_log
 from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.project.dialog import Sheet
@@ -33,5 +34,6 @@ def show_log(desk: Desk) -> None:
                     table.set_frame(latest_first, block.columns)
                     tabs.addTab(panel(column(table, margin=6)), section.title)
 
-    sheet.work_out("Reading the log", lambda progress: decision_log(project), show)
+    aliases = Aliases() if desk.blind else None
+    sheet.work_out("Reading the log", lambda progress: decision_log(project, aliases), show)
     sheet.open()

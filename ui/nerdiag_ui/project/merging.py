@@ -47,16 +47,13 @@ class MergeDialog(Sheet):
 
     def _show(self, found: Comparison) -> None:
         self._comparison = found
-        sizes = {"decision": len(found.new), "rule": len(found.rules), "remark": len(found.marks)}
-        new = [count(size, noun) for noun, size in sizes.items() if size]
+        new = _counted(decision=len(found.new), rule=len(found.rules), remark=len(found.marks))
         sentences = [
-            f"New to you: {listing(new) or 'nothing'}.",
+            f"New to you: {new or 'nothing'}.",
             f"You decided {count(found.same, 'place')} alike and {len(found.conflicts):,} differently.",
         ]
-        if found.unplaced:
-            sentences.append(
-                f"Left out: {count(found.unplaced, 'decision')} on text or labels that you do not have."
-            )
+        if unplaced := _counted(decision=found.unplaced, remark=found.unplaced_marks):
+            sentences.append(f"Left out: {unplaced} on text or labels that you do not have.")
         self.summary.setText(" ".join(sentences))
         self.conflicts.empty_text = "No conflicts."
         self._text.setVisible(bool(found.conflicts))
@@ -78,7 +75,7 @@ class MergeDialog(Sheet):
         assert self._comparison is not None
         conflict = self._comparison.conflicts[number]
         self._text.show_place(
-            self._bench, conflict.place, blind=False, extra=Lane("theirs", conflict.theirs.spans)
+            self._bench, conflict.place, blind=self._desk.blind, extra=Lane("theirs", conflict.theirs.spans)
         )
 
     def _choose(self, theirs: set[int]) -> None:
@@ -95,6 +92,10 @@ class MergeDialog(Sheet):
 
         self.accept()
         desk.take(partial(take_from, comparison=found, theirs_at=theirs_at), done, many=True)
+
+
+def _counted(**sizes: int) -> str:
+    return listing([count(size, noun) for noun, size in sizes.items() if size])
 
 
 def _compare(ours: Workbench, path: Path, progress: Progress) -> Comparison:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
 from nerdiag.adjudication.revising.resubmissions import resubmissions
 from nerdiag.adjudication.revising.revisions import Revision
+from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count, listing
 from nerdiag.project.sources import Sources
@@ -14,9 +14,8 @@ from nerdiag_ui.opening.offers import offers
 from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.project.revising import RevisionDialog
 from nerdiag_ui.widgets.files import ask_files, ask_folder
+from nerdiag_ui.widgets.notices import short_path
 from nerdiag_ui.widgets.parts import button, clear, column, label, row, selectable
-
-_NOTICES_SHOWN = 5
 
 
 def reload_files(desk: Desk) -> None:
@@ -85,6 +84,8 @@ class ReloadDialog(RevisionDialog):
     def describe(self, revision: Revision) -> Sequence[str]:
         before, after = self._project.snapshot, revision.snapshot
         people = [f"{name} in {count(n, 'document')}" for name, n in self._changed.items()]
+        if people and self._desk.blind:
+            people = [f"the work of {count(len(people), 'annotator')}"]
         lines = [f"Changed: {listing(people, 8)}." if people else "Nobody has changed a span."]
         for title, some, others in (("New", after, before), ("Gone", before, after)):
             if names := [name for name in some.names() if name not in others.names()]:
@@ -98,12 +99,12 @@ class ReloadDialog(RevisionDialog):
     def _new_problems(self, revision: Revision) -> Sequence[str]:
         before, after = self._project.snapshot, revision.snapshot
         known = {(notice.message, notice.file) for notice in before.notices}
-        problems = [
-            str(replace(n, file=n.file and "/".join(PurePath(n.file).parts[-2:])))
-            for n in after.notices
-            if n.level != "info" and n.code != "edge-whitespace" and (n.message, n.file) not in known
+        by_kind: dict[str, list[Notice]] = {}
+        for n in after.notices:
+            if n.level != "info" and n.code != "edge-whitespace" and (n.message, n.file) not in known:
+                by_kind.setdefault(n.code, []).append(n)
+        return [
+            f"⚠ {replace(first, file=first.file and short_path(first.file))}"
+            + f" ({len(rest):,} more like it)" * bool(rest)
+            for first, *rest in by_kind.values()
         ]
-        lines = [f"⚠ {problem}" for problem in problems[:_NOTICES_SHOWN]]
-        if len(problems) > _NOTICES_SHOWN:
-            lines.append(f"⚠ And {count(len(problems) - _NOTICES_SHOWN, 'more problem')} in reading them.")
-        return lines

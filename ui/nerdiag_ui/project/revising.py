@@ -18,6 +18,7 @@ from nerdiag_ui.opening.schema_editor import SchemaForm
 from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.project.dialog import Sheet
 from nerdiag_ui.widgets.files import ask_files
+from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, Item, button, column, label, panel, row, scrolling, selectable
 
 _RENAME, _DROP = ("rename",), ("drop",)
@@ -61,7 +62,7 @@ class RevisionDialog(Sheet):
 
     def show_effect(self, revision: Revision) -> None:
         self._revision = revision
-        self.effect.setText("\n".join(self.describe(revision)))
+        self.effect.setText("\n".join(map(in_window_words, self.describe(revision))))
         self.action.setEnabled(True)
 
     def act(self) -> None:

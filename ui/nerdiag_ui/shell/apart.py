@@ -1,16 +1,20 @@
-"""Training in a process of its own.
+"""Work in a process of its own.
 
-CRFsuite holds Python's global lock for a whole round of training, so on a thread it would stall the window.
+CRFsuite holds Python's global lock for a whole round of training, and so does a regular expression on a
+whole report. On a thread, either would stall the window.
 """
 
 import multiprocessing
 import os
+import pickle
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from nerdiag.base.collecting import rare_collections
 from nerdiag.base.errors import NerdiagError
 from nerdiag.base.progress import Progress
 
@@ -31,42 +35,61 @@ class _Outcome:
     error: Exception | None = None
 
 
-def start(serve: Callable[["Connection"], None]) -> "Connection":
-    """Our end of a pipe to a new process, which ends by itself once that end is closed or collected."""
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=serve, args=(theirs,), daemon=True)
-    process.start()
-    if sys.platform != "win32" and process.pid:
-        # Where cores are few, the window comes first.
-        os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
-    theirs.close()
-    return ours
+class Process:
+    """Runs `serve` on the other end of a pipe. It also ends once this object is collected."""
+
+    def __init__(self, serve: Callable[["Connection"], None]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=serve, args=(theirs,), daemon=True)
+        self._process.start()
+        theirs.close()
+        if sys.platform != "win32" and self._process.pid:
+            # Where cores are few, the window comes first.
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, max(_NICENESS, os.nice(0)))
+
+    def ask(self, question: object, stage: str, progress: Progress) -> Any:
+        """The process calls `receive`. Its (stage, share) reports are passed on until the answer comes."""
+
+        def write(piece: bytes) -> None:
+            progress(stage, 0.0)
+            self._pipe.send_bytes(piece)
+
+        # In pieces, between which the window gets its turns.
+        pickle.dump(question, SimpleNamespace(write=write), pickle.HIGHEST_PROTOCOL)
+        write(b"")
+        message: Any = stage, 0.0
+        while isinstance(message, tuple):
+            progress(*message)
+            if self._pipe.poll(_POLL_SECONDS):
+                message = self._pipe.recv()
+        return message
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._pipe.close()
 
 
-def await_answer(pipe: "Connection", stage: tuple[str, float], progress: Progress) -> Any:
-    """Pass on the process's (stage, share) reports until something else arrives."""
-    while True:
-        progress(*stage)
-        if pipe.poll(_POLL_SECONDS):
-            message = pipe.recv()
-            if not isinstance(message, tuple):
-                return message
-            stage = message
+@rare_collections()
+def receive(pipe: "Connection") -> Any:
+    return pickle.loads(b"".join(iter(pipe.recv_bytes, b"")))
 
 
 def run_apart(work: Callable[..., T], characters: int, progress: Progress) -> T:
-    """Call `work(progress=…)`, which must pickle, on a text of this size. It blocks, so call it in a task."""
+    """Train on a text of this size, in a process unless it is small."""
     if characters <= SMALL_TEXT:
         return work(progress=progress)
-    with start(_serve_once) as pipe:
+    return call_apart(work, "Starting", progress)
+
+
+def call_apart(work: Callable[..., T], stage: str, progress: Progress) -> T:
+    """Call `work(progress=…)`, which must pickle. It blocks, so call it in a task."""
+    with closing(Process(_serve_once)) as process:
         try:
-            pipe.send(work)
-            outcome = await_answer(pipe, ("Starting", 0.0), progress)
+            outcome = process.ask(work, stage, progress)
         except (EOFError, OSError) as error:
-            raise NerdiagError(
-                "Training stopped, perhaps for lack of memory. Try a smaller corpus."
-            ) from error
+            raise NerdiagError("The work stopped, perhaps for lack of memory. Try a smaller part.") from error
     if outcome.error:
         raise outcome.error
     value: T = outcome.value
@@ -75,7 +98,7 @@ def run_apart(work: Callable[..., T], characters: int, progress: Progress) -> T:
 
 def _serve_once(pipe: "Connection") -> None:
     with suppress(EOFError, ConnectionError):
-        work = pipe.recv()
+        work = receive(pipe)
         try:
             outcome = _Outcome(work(progress=lambda stage, done: pipe.send((stage, done))))
         except Exception as error:

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from nerdiag.base.notices import Notice
 from nerdiag.reports.model import Report, Section, Table
-from nerdiag.reports.writing import FORMATS, write_report
+from nerdiag.reports.writing import FORMATS
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Tasks
+from nerdiag_ui.shell.writing import write_in_task
 from nerdiag_ui.widgets.files import ask_target
 
 _TABLE_FORMATS = {suffix: FORMATS[suffix] for suffix in (".csv", ".xlsx", ".md", ".tex")}
@@ -27,7 +28,11 @@ def export_page(parent: QWidget, context: Context, export: Export) -> None:
 def save_table(parent: QWidget, tasks: Tasks, table: Table) -> None:
     report = Report(table.title, [Section("table", table.title, [table])])
     if path := ask_target(parent, "Export table", file_name(table.title), _TABLE_FORMATS):
-        tasks.run("Exporting", lambda progress: write_report(report, path), partial(confirm, tasks, path))
+        tasks.run(
+            "Exporting",
+            lambda progress: write_in_task(report, path, progress=progress),
+            partial(confirm, tasks, path),
+        )
 
 
 def file_name(title: str) -> str:

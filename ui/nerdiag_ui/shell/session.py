@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from nerdiag.base.progress import Progress
+from nerdiag_ui.shell.tasks import holding
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Analysis = Callable[["Results", Progress], T]
 """A module-level function. It reads `results.corpus`, and may `get` other analyses."""
-
-_WAIT_SECONDS = 0.1
 
 
 class Results:
@@ -31,16 +30,11 @@ class Results:
 
     def get(self, analysis: Analysis[T], progress: Progress) -> T:
         """Blocks until the result is there, so call it inside a task."""
-        lock = self._locks.setdefault(analysis, Lock())
-        while not lock.acquire(timeout=_WAIT_SECONDS):
-            progress("Analysing", 0.0)
-        try:
+        with holding(self._locks.setdefault(analysis, Lock()), progress, "Analysing"):
             if analysis not in self._values:
                 self._values[analysis] = analysis(self, progress)
             value: T = self._values[analysis]
             return value
-        finally:
-            lock.release()
 
     def peek(self, analysis: Analysis[T]) -> T | None:
         """The result if it is ready."""

@@ -1,7 +1,7 @@
 """When Python may sweep for cyclic garbage.
 
 A sweep on a worker would destroy unreachable widgets there, and Qt would crash. A sweep of everything
-holds the window up for as long as it takes to visit every object, which is most of a second on a large corpus.
+holds the window up while it visits every object.
 """
 
 import gc

@@ -2,10 +2,12 @@
 
 import importlib
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from threading import Lock
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -18,6 +20,18 @@ from nerdiag_ui.shell import sweeping
 T = TypeVar("T")
 
 _THREADS = 4
+_WAIT_SECONDS = 0.1
+
+
+@contextmanager
+def holding(lock: Lock, progress: Progress, stage: str) -> Iterator[None]:
+    """Like `with lock`, but a task that waits for it can still be cancelled."""
+    while not lock.acquire(timeout=_WAIT_SECONDS):
+        progress(stage, 0.0)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 @dataclass(eq=False)

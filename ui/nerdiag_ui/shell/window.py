@@ -103,10 +103,11 @@ class Window(QMainWindow):
         return bool(self.page and self.page.result is not None and self.page.export())
 
     def export(self) -> None:
-        from nerdiag_ui.shell.exporting import export_page
+        def show(module: ModuleType) -> None:
+            if self.page and self.page.result is not None and (offer := self.page.export()):
+                module.ExportDialog(self, self.context, offer).open()
 
-        if self.page and (offer := self.page.export()):
-            export_page(self, self.context, offer)
+        self._loading.load("nerdiag_ui.export.dialog", show)
 
     def choose_theme(self, choice: str) -> None:
         settings().setValue("theme", choice)

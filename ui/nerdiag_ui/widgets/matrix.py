@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -19,6 +19,7 @@ from nerdiag_ui.widgets.table import GridView
 _Role = Qt.ItemDataRole
 _WIDEST_CELL = 104
 _WIDEST_NAME = 150
+_NAME_PADDING = 10
 
 
 class _Cells(QAbstractTableModel):
@@ -26,6 +27,7 @@ class _Cells(QAbstractTableModel):
         super().__init__()
         self.values = self.shades = np.empty((0, 0))
         self.names: dict[Qt.Orientation, Sequence[str]] = {}
+        self.name_size = QSize()
         self.text: Callable[[float], str] = str
         self.explain: Callable[[int, int], str] | None = None
 
@@ -46,6 +48,9 @@ class _Cells(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
             return self.names[orientation][section]
+        if role == _Role.SizeHintRole:
+            # Without it, Qt asks for six roles of 200 names each time that it measures a header.
+            return self.name_size
         return tooltip(self.names[orientation][section]) if role == _Role.ToolTipRole else None
 
 
@@ -112,6 +117,9 @@ class Matrix(GridView):
         cells.shades = _spread_out(cells.values) if shades is None else np.asarray(shades, dtype=np.float64)
         cells.names = {Qt.Orientation.Vertical: rows, Qt.Orientation.Horizontal: columns}
         cells.text, cells.explain = text, explain
+        metrics = self.fontMetrics()
+        widest = max(map(metrics.horizontalAdvance, rows), default=0)
+        cells.name_size = QSize(widest + 2 * _NAME_PADDING, metrics.height() + _NAME_PADDING)
         cells.endResetModel()
         height = self.fontMetrics().height() + (18 if len(rows) <= self._fit_rows * 0.7 else 9)
         self.verticalHeader().setDefaultSectionSize(height)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
@@ -11,6 +12,7 @@ from nerdiag.base.notices import LEVELS, Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.reports.model import Column
 from nerdiag_ui.shell.tasks import Tasks
+from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, label, selectable
 from nerdiag_ui.widgets.table import Table
 
@@ -31,6 +33,11 @@ def tally(notices: Sequence[Notice]) -> str:
     return listing([count(levels[level], _NOUNS[level]) for level in reversed(LEVELS) if levels[level]])
 
 
+def short_path(path: str) -> str:
+    """With its folder, which often names the annotator."""
+    return "/".join(PurePath(path).parts[-2:])
+
+
 class NoticeTable(Table):
     """The gravest come first, and the chosen one is spelt out below."""
 
@@ -48,10 +55,11 @@ class NoticeTable(Table):
         )
 
     def set_notices(self, notices: Sequence[Notice]) -> None:
-        self._notices = sorted(notices, key=lambda notice: -LEVELS.index(notice.level))
-        rows = [
-            (n.level, n.message, "/".join(PurePath(n.file or "").parts[-2:]), n.line) for n in self._notices
-        ]
+        reworded = (
+            replace(n, message=in_window_words(n.message)) if "--" in n.message else n for n in notices
+        )
+        self._notices = sorted(reworded, key=lambda notice: -LEVELS.index(notice.level))
+        rows = [(n.level, n.message, short_path(n.file or ""), n.line) for n in self._notices]
         self.set_frame(pd.DataFrame(rows, columns=[column.key for column in _COLUMNS]), _COLUMNS)
         self.select_row(0)
         kinds = Counter((notice.level, notice.code) for notice in self._notices)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QProgressBar, QWidget
 
 from nerdiag_ui.shell.tasks import Task
+from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Elided, button, clear, column, label, row, selectable, set_look
 
 _TICK_MS = 100
@@ -37,7 +38,7 @@ class EmptyState(QWidget):
 
     def show_need(self, need: Need) -> None:
         self.title.setText(need.title)
-        self.text.setText(need.text)
+        self.text.setText(in_window_words(need.text))
         clear(self._buttons)
         for index, (title, run) in enumerate(need.remedies.items()):
             self._buttons.addWidget(button(title, run, "" if index else "primary"))
@@ -107,7 +108,7 @@ class Banner(QFrame):
         clear(self._remedies)
         for title, run in (remedies or {}).items():
             self._remedies.addWidget(button(title, run, "link"))
-        self.message.setText(message)
+        self.message.setText(in_window_words(message))
         self.details = details
         self._copy.setVisible(bool(details))
         set_look(self, look).show()

@@ -163,7 +163,7 @@ class AdjudicatePage(Page[Loaded]):
         given = (state or self._bookmark.read()).items()
         view = {name: value for name, value in given if value is not None and value != ""}
         at, site = view.pop("at", None), view.pop("site", None)
-        self.stage.blind = view.pop("blind", self.stage.blind)
+        self.stage.blind = self.desk.blind = view.pop("blind", self.stage.blind)
         on_links = view.pop("links", not (view or site is not None or len(self.bench().open_sites)))
         self.show_view(view, at)
         self._show_links(on_links)
@@ -234,7 +234,7 @@ class AdjudicatePage(Page[Loaded]):
             self.decider.dismiss()
 
     def toggle_blind(self) -> None:
-        self.stage.blind = not self.stage.blind
+        self.stage.blind = self.desk.blind = not self.stage.blind
         self.tell("", False)
         if any(name in self.navigator.view for name in _NAMING):
             self.show_view(self.navigator.view, self._at)

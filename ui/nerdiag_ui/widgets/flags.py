@@ -1,0 +1,46 @@
+"""Messages name flags of the command line. In the window they name its controls instead."""
+
+import re
+
+OPTION_TITLES = {
+    "--format": "Format",
+    "--encoding": "Encoding",
+    "--offsets": "Offsets count",
+    "--text-field": "Text field",
+    "--label-field": "Label field",
+    "--trim": "Trim whitespace from the edges of spans",
+    "--empty-unannotated": "Treat a document with no spans as not annotated",
+    "--include-drafts": "Include drafts",
+    "--strict": "Refuse files with a bad record",
+    "--columns": "Tag columns are",
+    "--document-unit": "A document is a",
+    "--input-scheme": "Tag scheme",
+    "--repair": "Invalid tags",
+    "--token-column": "Token column",
+    "--tag-columns": "Tag columns",
+    "--tag-names": "Names of numeric tags",
+}
+_CONTROLS = {
+    **{flag: f"the import option ‘{title}’" for flag, title in OPTION_TITLES.items()},
+    **dict.fromkeys(("--as-annotator", "--gold", "--model", "--exclude"), "the import's ‘Counts as’"),
+    "--rename": "the import's ‘Name’",
+    "--map": "the import's ‘Merge into’",
+    "--flat": "ticking ‘Flat’",
+    "--comments": "ticking ‘Comments’",
+}
+# Words quoted from a document come first, so that they stay as they are.
+_FLAG = re.compile(
+    r"“[^”]*”|(?P<opens>^|\. )?(?<![^\s(])(?P<flag>--[a-z-]+)(?: (?:NAME|OLD=NEW|SESSION=NAME)\b)?"
+)
+
+
+def in_window_words(message: str) -> str:
+    """A flag with no control in the window stays as it is."""
+
+    def reworded(found: re.Match[str]) -> str:
+        control = _CONTROLS.get(found["flag"])
+        if control is None:
+            return found[0]
+        return control if found["opens"] is None else found["opens"] + control[0].upper() + control[1:]
+
+    return _FLAG.sub(reworded, message) if "--" in message else message
