@@ -67,7 +67,9 @@ def site_queue(
         chosen = chosen[np.argsort(confidence[chosen], kind="stable")]
     elif order == "settles-most" and patterns is not None:
         chosen = _by_reach(bench, chosen, patterns)
-    others = _other_places(bench) if sites is None else []
+    others = sorted(
+        bench.other_places if sites is None else (), key=lambda p: (bench.inputs.doc(p.document), p)
+    )
     states = np.array([bench.status_of(place) for place in others], dtype=np.int8)
     wanted = _has_status(
         states, np.array([bench.mark(place).flagged for place in others], dtype=np.bool_), status
@@ -122,10 +124,3 @@ def _by_reach(bench: Workbench, sites: Ints, patterns: Sequence[str | None]) -> 
     _, group = np.unique(names, return_inverse=True)
     reach = np.bincount(group, weights=(bench.status < Status.CHANGED) & (names != ""))
     return sites[np.lexsort((group[sites], -reach[group[sites]]))]
-
-
-def _other_places(bench: Workbench) -> list[Place]:
-    inputs = bench.inputs
-    places = [place for place in bench.ledger.places if place.subject == "spans"]
-    others = [place for place in places if inputs.site_of(place) is None]
-    return sorted(others, key=lambda place: (inputs.doc(place.document), place))

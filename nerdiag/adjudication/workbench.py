@@ -25,13 +25,17 @@ class Status(IntEnum):
 
 
 class Workbench:
-    """`status` and `flagged` have one value for each site, and follow every step."""
+    """`status` and `flagged` have one value for each site, and follow every step.
+
+    So does `other_places`: those with a decision or a mark on spans that are no site.
+    """
 
     def __init__(self, inputs: Inputs, ledger: Ledger | None = None) -> None:
         self.inputs = inputs
         self.ledger = ledger or Ledger()
         self.status = np.zeros(len(inputs.sites), dtype=np.int8)
         self.flagged = np.zeros(len(inputs.sites), dtype=np.bool_)
+        self.other_places: set[Place] = set()
         self.precedents = Precedents()
         self._decided_by_block: dict[tuple[str, int], set[Place]] = defaultdict(set)
         for place in self.ledger.places:
@@ -70,6 +74,10 @@ class Workbench:
         if site is not None:
             self.status[site] = self.status_of(place)
             self.flagged[site] = self.mark(place).flagged
+        elif decision or place in self.ledger.marks:
+            self.other_places.add(place)
+        else:
+            self.other_places.discard(place)
 
     def _blocks(self, place: Place, decision: Decision) -> list[set[Place]]:
         return [

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from statistics import mode
 from typing import Any, Literal
 
 import numpy as np
@@ -29,7 +30,10 @@ _Key = tuple[str, str, frozenset[tuple[str, Hashable]]]
 
 @dataclass(frozen=True)
 class LinkSite:
-    """For links, `links` has each covering annotator's. For regions, `spans` has each author's mention."""
+    """For links, `links` has each covering annotator's. For regions, `spans` has each author's mention.
+
+    `majority` has the commonest copy of each link that more than half gave, however they drew its mentions.
+    """
 
     doc: int
     subject: Literal["links", "regions"]
@@ -37,6 +41,7 @@ class LinkSite:
     kind: str
     links: Mapping[str, tuple[Link, ...]] = field(default_factory=dict)
     spans: Mapping[str, tuple[Span, ...]] = field(default_factory=dict)
+    majority: tuple[Link, ...] = ()
 
     @property
     def all_links(self) -> tuple[Link, ...]:
@@ -169,7 +174,9 @@ def _link_sites(
         )
         links = {name: tuple(sorted(disputed[key][name] for key in own[name])) for name in names}
         kinds = tuple(kind for kind in LINK_KINDS if kind in votes)
-        sites.append(LinkSite(doc, "links", kinds, max(kinds, key=votes.__getitem__), links))
+        majority = tuple(mode(copies.values()) for copies in copies_of if 2 * len(copies) > len(names))
+        kind = max(kinds, key=votes.__getitem__)
+        sites.append(LinkSite(doc, "links", kinds, kind, links, majority=majority))
     return sites, undisputed
 
 

@@ -118,6 +118,14 @@ def test_an_open_link_stops_the_export_unless_its_span_is_gone():
     assert (open_link_places(bench), gold_links(bench)) == ([], ())
 
 
+def test_links_that_count_as_the_same_share_their_votes():
+    short = Span.at(0, 3, "PER")
+    redrawn = work(Link.relation("works", short, ACME), spans=(short, ACME, OSLO))
+    assert gold_links(bench_of(A=work(WORKS), B=redrawn, C=work()), open_sites="vote") == (WORKS,)
+    bench = bench_of(A=work(hire(who=ADA, by=ACME)), B=work(hire(by=ACME, who=ADA)), C=work())
+    assert [link.label for link in gold_links(bench, open_sites="vote")] == ["Hire"]
+
+
 def test_a_decided_box_follows_its_span():
     bench = bench_of(A=pictured(BOX), B=pictured(HALF))
     step = decide_regions(bench, *bench.inputs.link_sites, [HALF])

@@ -110,17 +110,13 @@ def derive_gold(
     documents: list[Document] = []
     annotations, rows = [], []
     for doc in tracked(range(len(inputs.corpus.documents)), progress, "Deriving gold"):
-        document = inputs.corpus.documents[doc]
+        document, here = inputs.corpus.documents[doc], traced.pop(doc, [])
         covered = _read_by(inputs.sites.corpus, doc, 1 if single else 2)
         if single:
-            covered += [(item.span.start, item.span.end) for item in traced[doc]]
+            covered += [(item.span.start, item.span.end) for item in here]
         if doc in skipped or not covered:
             continue
-        kept = [
-            item
-            for item in traced[doc]
-            if single or (item.origin != "single" and _inside(item.span, covered))
-        ]
+        kept = [item for item in here if single or (item.origin != "single" and _inside(item.span, covered))]
         spans, links = linker.on(doc, [_exported(item, with_origins) for item in kept])
         links = [link for link in links if single or all(_inside(a.span, covered) for a in link.arguments)]
         annotations.append((len(documents), 0, Annotation(spans, links, covered)))
@@ -139,6 +135,8 @@ def derive_gold(
         notices=notices,
         origins=source.origins,
     )
+    while annotations:  # Freed one by one, so that a window's thread gets its turns.
+        annotations.pop()
     return Gold(corpus, pd.DataFrame(rows, columns=TRACE_COLUMNS), notices)
 
 

@@ -1,6 +1,5 @@
 """The links and image regions that gold gets."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -83,15 +82,11 @@ def _trigger_first(link: Link) -> tuple[Argument, ...]:
 
 
 def _by_vote(site: LinkSite) -> Decision:
-    votes = Counter(link for given in site.links.values() for link in given)
     copies = [span for given in site.spans.values() for span in given]
-    backed = [
-        span
-        for span in copies
-        if 2
-        * sum(matched_regions(span.regions, c.regions) == len(span.regions) == len(c.regions) for c in copies)
-        > len(copies)
-    ]
-    return Decision(
-        tuple(backed[:1]), {}, links=tuple(link for link, n in votes.items() if 2 * n > len(site.links))
-    )
+
+    def backers(span: Span) -> int:
+        own = span.regions
+        return sum(matched_regions(own, copy.regions) == len(own) == len(copy.regions) for copy in copies)
+
+    backed = [span for span in copies if 2 * backers(span) > len(copies)]
+    return Decision(tuple(backed[:1]), {}, links=site.majority)

@@ -32,7 +32,8 @@ class Carried:
     """A ledger's values on new inputs, and what the user should hear about them.
 
     `gone` decisions and `gone_marks` were about text or labels that no longer exist, and `gone_rules` about
-    such labels. `by_rule` places are new and were settled by a standing rule.
+    such labels. `restated` rules now name other labels. `by_rule` places are new and were settled by a
+    standing rule.
     """
 
     decisions: dict[Place, Decision]
@@ -41,6 +42,7 @@ class Carried:
     gone: int
     gone_marks: dict[Place, Mark]
     gone_rules: list[Rule]
+    restated: list[Rule]
     by_rule: int
 
     @property
@@ -79,8 +81,9 @@ def carry(
         else:
             gone_marks[place] = mark
     gone_rules = [rule for identifier, rule in old.rules.items() if identifier not in renamed]
+    restated = [rule for identifier, rule in rules.items() if identifier not in old.rules]
     by_rule = _apply_rules(rules, decisions, bridge, portion(progress, 0.5, 1)) if extend_rules else 0
-    return Carried(decisions, marks, rules, gone, gone_marks, gone_rules, by_rule)
+    return Carried(decisions, marks, rules, gone, gone_marks, gone_rules, restated, by_rule)
 
 
 def _differences(old: Mapping[K, V], new: Mapping[K, V]) -> dict[K, V | None]:

@@ -9,11 +9,17 @@ from nerdiag.corpus.corpus import Corpus
 
 
 def resubmissions(before: Corpus, after: Corpus) -> dict[str, int]:
-    """For each layer in both, the documents in which a span's edges or label differ. Most first."""
+    """By layer, the documents that it covers in both where a span's edges or label differ. Most first."""
     differing = pd.concat([_spans(before), _spans(after)]).drop_duplicates(keep=False)
-    layers = differing[["layer", "document"]].drop_duplicates()["layer"]
-    in_both = set(before.names()) & set(after.names())
-    return {name: number for name, number in Counter(layers).most_common() if name in in_both}
+    pairs = set(zip(differing["layer"], differing["document"], strict=True))
+    return dict(Counter(layer for layer, _ in sorted(pairs & _read(before) & _read(after))).most_common())
+
+
+def _read(corpus: Corpus) -> set[tuple[str, str]]:
+    docs, layers = (column.tolist() for column in corpus.coverage.assignments)
+    return {
+        (corpus.layers[layer].name, corpus.documents[doc].id) for doc, layer in zip(docs, layers, strict=True)
+    }
 
 
 def _spans(corpus: Corpus) -> pd.DataFrame:

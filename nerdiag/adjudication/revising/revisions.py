@@ -52,6 +52,7 @@ class Revision:
             f"Sites go from {self.sites[0]:,} to {self.sites[1]:,}.",
             *(f"{count(number, noun)} {fate}." for number, noun, fate in counted if number),
             *(self._cite(place, mark.note) for place, mark in carried.gone_marks.items() if mark.note),
+            *(f"A rule now reads: {rule.answer.statement}" for rule in carried.restated),
             *(f"This rule ends: {rule.answer.statement}" for rule in carried.gone_rules),
         ]
 

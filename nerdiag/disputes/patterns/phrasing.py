@@ -222,7 +222,7 @@ class Phrasing:
         """The longer version of a span whose edge holds the most frequent words at stake."""
         mentions, own = self._aspect.mentions, self.question.disputes[self._aspect]
         site = self._aspect.site[own]
-        whole = slices(mentions.sites.corpus.text, mentions.outer_start[site], mentions.outer_end[site])
+        whole = list(slices(mentions.sites.corpus.text, mentions.outer_start[site], mentions.outer_end[site]))
         stakes, spans = Counter(map(fold, self._strings)), Counter(whole)
         ranked = (
             (-stakes[fold(s)], -spans[w], len(w), w) for s, w in zip(self._strings, whole, strict=False)

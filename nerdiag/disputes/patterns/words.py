@@ -17,13 +17,15 @@ NO_CODE = -1
 
 def encode(values: Iterable[str]) -> tuple[list[str], Ints]:
     """The distinct values, sorted, and the position of each given value among them."""
-    given = list(values)
-    codes = {value: code for code, value in enumerate(sorted(set(given)))}
-    return list(codes), np.fromiter(map(codes.__getitem__, given), np.int64, len(given))
+    # A loop in Python, unlike one call on a million strings, lets a window's thread have its turns.
+    seen: dict[str, int] = {}
+    codes = np.fromiter((seen.setdefault(value, len(seen)) for value in values), dtype=np.int64)
+    distinct = sorted(seen)
+    return distinct, np.argsort(np.array([seen[value] for value in distinct], dtype=np.int64))[codes]
 
 
-def slices(text: str, start: Ints, end: Ints) -> list[str]:
-    return [text[a:b] for a, b in zip(start.data, end.data, strict=True)]
+def slices(text: str, start: Ints, end: Ints) -> Iterable[str]:
+    return (text[a:b] for a, b in zip(start.data, end.data, strict=True))
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ import pytest
 from nerdiag.adjudication import actions, rules
 from nerdiag.adjudication.linking import decide_links
 from nerdiag.adjudication.revising.colleague import compare_with, take_from
+from nerdiag.adjudication.revising.resubmissions import resubmissions
 from nerdiag.adjudication.revising.revisions import change_label, take_import
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.corpus.span import Annotation, Link
@@ -75,6 +76,18 @@ def test_a_rule_outlives_one_of_its_labels_and_is_counted_when_it_ends():
     assert (rule.answer.labels, rule.note) == ({"LOC"}, "Agreed in May")
     assert [decision.rule for decision in bench.ledger.decisions.values()] == [name]
     assert change_label(bench, corpus, "LOC", None).effect[-1] == f"This rule ends: {rule.answer.statement}"
+
+
+def test_a_rule_that_a_merge_restates_is_shown():
+    corpus = corpus_of(TEXT, A=[ADA, OSLO], B=[])
+    assert change_label(with_rule(corpus), corpus, "PER", "LOC").effect[-1] == (
+        "A rule now reads: Mark as LOC: any disputed mention."
+    )
+
+
+def test_a_new_document_is_no_resubmission():
+    after = corpus_of([TEXT, "Ulm"], A=[[ADA], [(0, 3, "LOC")]], B=[[ADA], [(0, 3, "LOC")]])
+    assert resubmissions(corpus_of(TEXT, A=[ADA], B=[]), after) == {"B": 1}
 
 
 def test_an_exception_follows_a_document_that_was_edited_and_renumbered():
