@@ -7,6 +7,7 @@ import numpy as np
 from nerdiag.agreement.bootstrap import Estimate
 from nerdiag.agreement.counting.sharing import MIN_DOCUMENTS, Sharing
 from nerdiag.agreement.measures.gamma import MAX_EXACT_ANNOTATORS, GammaDetails
+from nerdiag.agreement.measures.pairwise import PairMeasure
 from nerdiag.agreement.scores import Scores
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing, score
@@ -97,8 +98,14 @@ def _pairs_left_out(scores: Scores) -> Iterator[Notice]:
     if 0 < sharing < pairs:
         message = f"Means over pairs take the {sharing:,} of {pairs:,} pairs that have text in common."
         yield Notice("info", "pairs-left-out", message)
-    for name, values in (("exact F1", scores.pair_counts.f1.values), ("Cohen's κ", scores.kappas[0].values)):
-        undefined = int(np.isnan(values).sum())
+    f1, (kappa, marked_kappa) = scores.pair_counts.f1, scores.kappas
+    means: dict[str, PairMeasure] = {
+        "exact F1": f1,
+        "Cohen's κ": kappa,
+        "Cohen's κ on marked tokens": marked_kappa,
+    }
+    for name, measure in means.items():
+        undefined = int(np.isnan(measure.values).sum())
         if 0 < undefined < sharing:
             message = f"The mean of {name} leaves out {count(undefined, 'pair')} for which it is undefined."
             yield Notice("info", "pairs-left-out", message)

@@ -83,13 +83,12 @@ def _stands_out(counts: Ints, aligned: Ints) -> Mask:
 
 
 def _confused_places(agreement: Agreement) -> Ints:
-    """For labels a < b: how many distinct spans labelled a were aligned with one labelled b."""
+    """For each two labels, at how many distinct spans they were confused, on the side that has fewer."""
     spans, (of_a, of_b, _) = agreement.comparisons.spans, agreement.comparisons.aligned
-    size, turned = len(spans.labels), spans.label[of_a] > spans.label[of_b]
-    own, other = np.where(turned, of_b, of_a), np.where(turned, of_a, of_b)
+    size, own, other = len(spans.labels), np.concatenate((of_a, of_b)), np.concatenate((of_b, of_a))
     span, label = np.divmod(unique(own * size + spans.label[other]), size)
-    cells = spans.label[span] * size + label
-    return np.bincount(cells, minlength=size**2).reshape(size, size)
+    places = np.bincount(spans.label[span] * size + label, minlength=size**2).reshape(size, size)
+    return np.minimum(places, places.T)
 
 
 def _communities(strong: pd.DataFrame) -> list[set[str]]:

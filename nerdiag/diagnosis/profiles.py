@@ -128,7 +128,7 @@ def _against_gold(agreement: Agreement, golds: list[str]) -> dict[str, Any]:
 
     def by_gold(met: Meetings, gold: Ints, person: Ints) -> Ints:
         table, kept = np.zeros((len(golds), people), dtype=np.int64), (gold >= people) & (person < people)
-        table[gold[kept] - people, person[kept]] = met.count[kept]
+        table[gold[kept] - people, person[kept]] = met.spans[kept]
         return table
 
     tables = [

@@ -146,6 +146,19 @@ def test_f1_equals_brute_force_under_partial_coverage(corpus):
 
 @HALF
 @given(corpora(ranges=True))
+def test_the_pairs_confusions_hold_their_spans_and_add_up_to_the_pooled_table(corpus):
+    result = agree(corpus, bootstrap=0)
+    pooled = np.zeros_like(result.confusion)
+    for pair in result.pairs.itertuples():
+        table = result.pair_confusion(pair.a, pair.b).to_numpy()
+        assert (table[:-1].sum(), table[:, :-1].sum()) == (pair.spans_a, pair.spans_b)
+        assert (result.pair_confusion(pair.b, pair.a).to_numpy() == table.T).all()
+        pooled += table + table.T - np.diag(np.diag(table))
+    assert (result.confusion.to_numpy() == pooled).all()
+
+
+@HALF
+@given(corpora(ranges=True))
 def test_order_changes_nothing(corpus):
     turned = corpus.select(layers=corpus.names()[::-1], documents=range(len(corpus.documents))[::-1])
     one, other = agree(corpus, bootstrap=20), agree(turned, bootstrap=20)

@@ -9,7 +9,7 @@ from hypothesis import given
 from sklearn.metrics import cohen_kappa_score
 
 from nerdiag import agree
-from nerdiag.agreement.measures import nominal
+from nerdiag.agreement.measures import nominal, pairwise
 from nerdiag.disputes.sites import find_sites
 from tests.agreement.oracles import HALF, rated, token_items
 from tests.support import corpora, corpus_of
@@ -165,3 +165,16 @@ def test_mention_alpha_from_our_own_tables_equals_the_peer(corpus):
         assert values(corpus)["alpha_mention"] == exactly(
             peer_alpha([item for item in items if len(item) > 1])
         )
+
+
+def test_a_pair_left_out_of_the_kappa_on_marked_tokens_is_noted():
+    notes = agree(rated("XXO", "XXO", "XYO")).notes
+    assert [note.message for note in notes if note.code == "pairs-left-out"] == [
+        "The mean of Cohen's κ on marked tokens leaves out 1 pair for which it is undefined."
+    ]
+
+
+def test_kappas_are_the_same_in_batches(monkeypatch):
+    whole = agree(rated(*FLEISS_ROWS), bootstrap=0).pairs
+    monkeypatch.setattr(pairwise, "_ROWS_AT_ONCE", 40)
+    assert agree(rated(*FLEISS_ROWS), bootstrap=0).pairs.equals(whole)

@@ -1,7 +1,9 @@
 import json
 
+import networkx as nx
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from nerdiag import InputError, agree, disagreements
 from nerdiag.corpus.span import Annotation
@@ -88,4 +90,22 @@ def test_any_corpus_gets_three_to_five_findings_or_the_reason(corpus):
     json.dumps(result.to_json(), allow_nan=False)
     assert len(result.findings) in (
         (1,) if result.agreement.measures["f1_exact"].value is None else (3, 4, 5)
+    )
+
+
+@pytest.mark.parametrize("odd", ["A", "Z"])
+def test_one_odd_span_makes_no_family_whatever_its_label_is_called(odd):
+    colleagues = {f"c{end}": [(0, end, "M")] for end in (1, 3, 5)}
+    assert label_families(agree(corpus_of("a b c", odd=[(0, 5, odd)], **colleagues))).families == ()
+
+
+@HALF
+@given(st.lists(st.lists(st.integers(0, 7), min_size=2, max_size=2, unique=True), min_size=1, max_size=7))
+def test_groups_are_the_annotators_whom_shared_text_connects(pairs):
+    work = {str(person): [[] if person in pair else None for pair in pairs] for person in range(8)}
+    graph = nx.empty_graph(8)
+    graph.add_edges_from(pairs)
+    groups = coverage_grid(agree(corpus_of(["a"] * len(pairs), **work), bootstrap=0)).groups
+    assert {frozenset(map(int, group)) for group in groups} == set(
+        map(frozenset, nx.connected_components(graph))
     )

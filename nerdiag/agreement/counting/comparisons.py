@@ -83,11 +83,13 @@ def compare_spans(sharing: Sharing) -> Comparisons:
     same_label = spans.label[edges.of_a] == spans.label[edges.of_b]
     same_extent = spans.extent[edges.of_a] == spans.extent[edges.of_b]
     shifts = {}
+    # The largest matching may pass over an exact match, which then counts against it.
     for name, allowed in zip(F1_MEASURES[1:], (same_label, same_extent, np.ones_like(exact)), strict=True):
         rows, gain = np.flatnonzero(allowed), -exact.astype(np.int64)
         gain[rows] += largest_matching(left[rows], right[rows])
         shifts[name] = gain, gain
 
+    # Differences lie between spans that have no exact match.
     loose = ~np.isin(left, left[exact], kind="table") & ~np.isin(right, right[exact], kind="table")
     kinds = {"type": same_extent, "both": ~same_extent & ~same_label, "boundary": same_label}
     shifts |= {name: ((loose & kind).astype(np.int64), np.zeros_like(left)) for name, kind in kinds.items()}
@@ -99,7 +101,10 @@ def compare_spans(sharing: Sharing) -> Comparisons:
 
 
 def _edges(sharing: Sharing, readings: Readings) -> tuple[Edges, Ints]:
-    """The edges between unequal spans, then the exact matches that compete with them. Closest ranks first."""
+    """The edges between unequal spans, then the exact matches that share an end with one of those.
+
+    The ranks of the former come with them; the closest spans have the lowest.
+    """
     spans, layers = readings.spans.table, len(sharing.corpus.layers)
     first, second, shared = overlapping(spans, sharing.corpus.offsets)
     rank = _ranks(spans, first, second, shared)

@@ -130,7 +130,7 @@ def _values(
     """Code the labels that fall on each rating. A rating of -1 is in text that does not count."""
     codes: dict[tuple[int, ...], int] = {(): UNMARKED}
     codes |= {(code,): code + 1 for code in range(labels)}
-    value = np.full(size + 1, UNMARKED)
+    value = np.full(size + 1, UNMARKED)  # The spare last one takes the ratings of -1.
     value[rating] = label + 1
     several = np.flatnonzero((np.bincount(rating + 1)[rating + 1] > 1) & (rating >= 0))
     several = several[sort_order(rating[several], label[several])]

@@ -47,12 +47,12 @@ class DistinctSpans:
 
 
 class Meetings(NamedTuple):
-    """`count` spans of one `group` were given by `author` and met by `other`."""
+    """So many `spans` of one `group` were given by `author`, and read or given by `other`."""
 
     group: Ints
     author: Ints
     other: Ints
-    count: Ints
+    spans: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,14 +109,17 @@ class Readings:
         (span, author), layers = self.given, len(self.spans.corpus.layers)
         keys, key = distinct(group[span] * layers + author, groups * layers)
         given = _indicator(self.authors, key, len(keys)).T.tocsr()
+        key_group, key_author = np.divmod(keys, layers)
 
         def against(sizes: Ints, other: Ints) -> Meetings:
             met = (given @ _indicator(sizes, other, layers)).tocoo()
-            found = Meetings(*np.divmod(keys[met.row], layers), met.col.astype(np.int64), met.data)
-            return Meetings(*(column[found.author != found.other] for column in found))
+            apart = np.flatnonzero(key_author[met.row] != met.col)
+            row, colleague = met.row[apart], met.col[apart].astype(np.int64)
+            return Meetings(key_group[row], key_author[row], colleague, met.data[apart])
 
         return against(self.readers, self.layer), against(self.authors, author)
 
 
 def _indicator(sizes: Ints, column: Ints, columns: int) -> sparse.csr_array:
+    """Row r has ones in the next `sizes[r]` columns listed."""
     return sparse.csr_array((np.ones_like(column), column, bounds_of(sizes)), shape=(len(sizes), columns))

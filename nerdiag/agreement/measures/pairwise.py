@@ -63,16 +63,16 @@ class PairCounts:
 
     @classmethod
     def of(cls, readings: Readings, sharing: Sharing, bundle: Ints, bundles: int) -> "PairCounts":
-        """`bundle` gives each distinct span's."""
+        """`bundle` has the bundle of each distinct span."""
         meetings, shape = readings.meetings(bundle, bundles), (sharing.pairs, bundles)
         pairs = [sharing.pair_of(met.author, met.other) for met in meetings]
         tables = (
-            sparse.csr_array((met.count.astype(np.float64), (pair, met.group)), shape=shape)
+            sparse.csr_array((met.spans.astype(np.float64), (pair, met.group)), shape=shape)
             for met, pair in zip(meetings, pairs, strict=True)
         )
         compared = meetings[0]
         by_a = compared.author < compared.other
-        of_a, of_b = (counts(pairs[0], compared.count * side, sharing.pairs) for side in (by_a, ~by_a))
+        of_a, of_b = (counts(pairs[0], compared.spans * side, sharing.pairs) for side in (by_a, ~by_a))
         return cls(of_a, of_b, PairF1(*tables))
 
 

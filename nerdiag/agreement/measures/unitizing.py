@@ -3,14 +3,14 @@
 Each team's text is joined end to end into one continuum, on which each label is a study of its own. D_o and
 D_e are pooled by length over groups of documents with the same annotators. Both fall as 1/length, so within
 a group its teams are pooled by squared length: a few words that someone skipped must not weigh as much as
-all the rest. A fragment is a unit; "piece" is used here, since units are what the bootstrap draws.
+all the rest. A fragment is a unit; "piece" is used here, since units are what the bootstrap draws. The
+annotators who gave the same span have their pieces at one "place".
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from nerdiag.agreement.bootstrap import Resampling, ratio
 from nerdiag.agreement.counting.sharing import Sharing, Units
@@ -171,7 +171,7 @@ def _expectation(
     many = sums(kind, marks, len(size))
     squared, cubic = size.astype(np.float64) ** 2, size * (size - 1.0) * (2 * size - 1) / 3
 
-    def each_study(amount: ArrayLike) -> Floats:
+    def each_study(amount: Floats | Ints | int) -> Floats:
         return sums(study, many * amount, studies)
 
     count, room = each_study(1), (raters * length).astype(np.float64)
