@@ -5,7 +5,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QApplication, QTabBar, QTableView
 
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import silent
@@ -201,3 +201,12 @@ def test_notices_are_narrowed_to_one_kind(user):
     user.use(replace(corpus_of("Ada left", A=[(0, 3, "PER")], B=[(0, 3, "PER")]), notices=tuple(notices)))
     user.pick("Kind of notice", "Bad row: 3 errors")
     assert user.find("Notices", QTableView).model().rowCount() == 3
+
+
+def test_a_tabs_title_is_measured_again_for_other_files(user):
+    user.use(small(), "disagreements")
+    before = (bar := user.window.page.findChild(QTabBar)).tabRect(0).width()
+    user.use(
+        corpus_of([f"Ada {n}" for n in range(100)], A=[[(0, 3, "PER")]] * 100, B=[[]] * 100), "disagreements"
+    )
+    assert bar.tabText(0) == "Sites (100)" and bar.tabRect(0).width() > before

@@ -301,4 +301,4 @@ def test_the_tally_says_why_the_queue_is_longer_than_the_list_of_disputes(judge)
     judge.press("[", "0")
     page.show_view({})
     assert page.conclusion.text() == "1 of 4 settled"
-    assert "3 disputes and 1 undisputed place" in judge.words()
+    assert "includes 1 undisputed" in judge.words()

@@ -9,13 +9,6 @@ if TYPE_CHECKING:
     from nerdiag.diagnosis.overview import Overview
     from nerdiag.disputes.analysis import Disagreements
 
-KIND_MEANINGS = {
-    "boundary": "The same mention and label, with other edges.",
-    "type": "The same mention, with another label.",
-    "missing": "Someone marked it and someone else did not.",
-    "schema": "Part of a recurring question that the guideline should settle.",
-}
-
 
 def disputes(results: Results, progress: Progress) -> "Disagreements":
     from nerdiag.disputes.analysis import disagreements

@@ -1,10 +1,25 @@
 """Why a page has nothing to show, and what the user can do about it."""
 
+from collections.abc import Callable, Mapping
+
 from PySide6.QtWidgets import QWidget
 
+from nerdiag.base.errors import Cancelled, NerdiagError
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.states import Need
+
+
+def after_failure(
+    error: BaseException, context: Context, title: str, remedies: Mapping[str, Callable[[], object]]
+) -> Need:
+    """`title` heads a problem with the input. An unexpected error also goes to the window and the log."""
+    if isinstance(error, Cancelled):
+        return Need("Cancelled", "The analysis stopped before it was done.", remedies)
+    if isinstance(error, NerdiagError):
+        return Need(title, str(error), remedies)
+    context.fail(error)
+    return Need("This page could not be shown", "The other pages still work.", remedies)
 
 
 def lack_of_annotators(page: QWidget, context: Context) -> Need | None:

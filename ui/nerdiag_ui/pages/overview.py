@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QBoxLayout, QWidget
 from nerdiag.agreement.glossary import MEASURES
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count
-from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
+from nerdiag.reports.palette import KIND_COLORS, KIND_MEANINGS, SEVERITY_COLORS
 from nerdiag_ui.opening.offers import offers
-from nerdiag_ui.pages.analyses import KIND_MEANINGS, disputes, explained
+from nerdiag_ui.pages.analyses import disputes, explained
 from nerdiag_ui.pages.figures import estimate_tile
 from nerdiag_ui.pages.full_report import agreement_export
 from nerdiag_ui.pages.needs import lack_of_annotators
@@ -116,8 +116,8 @@ class OverviewPage(Page["Overview"]):
         self._review.setVisible(bool(self.session.paths) and not self.session.project)
         self._area.verticalScrollBar().setValue(0)
 
-    def export(self) -> Export:
-        return agreement_export("Overview", self.session, self.results)
+    def export(self) -> Export | None:
+        return self.session.results and agreement_export("Overview", self.session, self.results)
 
     def _show_offers(self) -> None:
         """Only those that would change the figures a good deal; the preview has the rest."""
@@ -160,7 +160,7 @@ class OverviewPage(Page["Overview"]):
             link = Clickable(
                 f"{kind} disagreements", line, partial(self.context.go, "disagreements", kind=kind), "row"
             )
-            link.setToolTip(tooltip(KIND_MEANINGS[kind]))
+            link.setToolTip(tooltip(f"{KIND_MEANINGS[kind].capitalize()}."))
             self._kinds.addWidget(link)
 
     def _show_coverage(self, result: "Overview") -> None:

@@ -28,8 +28,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtWidgets import QStackedWidget
 
-from nerdiag.base.errors import Cancelled, NerdiagError
 from nerdiag.base.progress import Progress
+from nerdiag_ui.pages.needs import after_failure
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import Results
@@ -73,6 +73,7 @@ class Export:
 
 class Page(QStackedWidget, Generic[T]):
     needs_corpus: ClassVar[bool] = True
+    failure_title: ClassVar[str] = "This cannot be worked out"
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -106,6 +107,10 @@ class Page(QStackedWidget, Generic[T]):
         """Fill the widgets. `restore` follows."""
         raise NotImplementedError
 
+    def remedies(self) -> Mapping[str, Callable[[], object]]:
+        """What to offer when the work fails or is cancelled."""
+        return {"Try again": self.invalidate}
+
     def state(self) -> Mapping[str, Any]:
         """The tab, filter and selection, in the form that `restore` takes. Back returns to it."""
         return {}
@@ -118,7 +123,10 @@ class Page(QStackedWidget, Generic[T]):
         return ()
 
     def export(self) -> Export | None:
-        """The report behind File > Export. Asked only once there is a result."""
+        """The report behind File > Export. Asked whenever the menus are refreshed, so keep it cheap.
+
+        There is a result, but the corpus may just have been closed.
+        """
         return None
 
     def accept_drop(self, paths: Sequence[str]) -> bool:
@@ -186,14 +194,7 @@ class Page(QStackedWidget, Generic[T]):
         self.context.refresh()
 
     def _on_error(self, error: BaseException) -> None:
-        again = {"Try again": self.invalidate}
-        if isinstance(error, Cancelled):
-            self._show_need(Need("Cancelled", "The analysis stopped before it was done.", again))
-        elif isinstance(error, NerdiagError):
-            self._show_need(Need("This cannot be worked out", str(error), again))
-        else:
-            self._show_need(Need("This page could not be shown", "The other pages still work.", again))
-            self.context.fail(error)
+        self._show_need(after_failure(error, self.context, self.failure_title, self.remedies()))
 
     def _show_need(self, need: Need) -> None:
         self._stale = True

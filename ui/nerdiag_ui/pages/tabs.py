@@ -11,6 +11,12 @@ from nerdiag_ui.widgets.parts import column, paint_later, panel
 W = TypeVar("W", bound=QWidget)
 
 
+def offer_tab(tabs: QTabWidget, index: int, visible: bool) -> None:
+    # A call that changes nothing makes Qt forget that the titles still have to be measured.
+    if tabs.isTabVisible(index) != visible:
+        tabs.setTabVisible(index, visible)
+
+
 class LazyTabs(QTabWidget, Generic[W]):
     """Tabs go by their titles. `fill` puts the page's present result into one."""
 
@@ -71,7 +77,7 @@ class LazyTabs(QTabWidget, Generic[W]):
         offered = [name for name in self._titles if name not in hidden]
         with QSignalBlocker(self):
             for index, name in enumerate(self._titles):
-                self.setTabVisible(index, name in offered)
+                offer_tab(self, index, name in offered)
             self.setCurrentIndex(self._titles.index(title if title in offered else offered[0]))
         return self[self.title]
 

@@ -18,8 +18,6 @@ _PATHS = {
     "forecast": "M2.5 15l5-5.5 3.5 3L17 5M12.5 5H17v4.5",
     "back": "M12 4.5L6.5 10l5.5 5.5",
     "forward": "M8 4.5l5.5 5.5L8 15.5",
-    "close": "M5.5 5.5l9 9M14.5 5.5l-9 9",
-    "export": "M10 3v10M6 9l4 4 4-4M3.5 14v3h13v-3",
 }
 _SIZE = 60
 
@@ -38,12 +36,12 @@ def swatch(colour: str) -> QIcon:
     return icon
 
 
-def icon(name: str, colour: str | None = None) -> QIcon:
+def icon(name: str) -> QIcon:
     """An icon keeps the colour it was made with: make it again on `theme.changed`."""
     made = QIcon()
     colours = theme.colours
     modes = {
-        QIcon.Mode.Normal: colour or colours.muted,
+        QIcon.Mode.Normal: colours.muted,
         QIcon.Mode.Selected: colours.accent,
         QIcon.Mode.Disabled: colours.edge,
     }

@@ -30,25 +30,22 @@ class Tally(QWidget):
         self.setLayout(row(conclusion, self._bar, self._outside, (self._undisputed, 1), gap=10))
 
     def show_links(self, status: Ints) -> None:
-        self._show(status, 0, "")
+        self._show(status, 0, 0)
 
     def show_walk(self, bench: Workbench, walk: Walk) -> None:
         waiting, sites, others = bench.status != Status.SETTLED, walk.queue.sites, walk.queue.places
-        parts = f"{count(len(sites), 'dispute')} and {count(len(others), 'undisputed place')}"
-        self._show(
-            walk.statuses(bench),
-            int(waiting.sum() - waiting[sites].sum()),
-            parts if len(sites) and others else "",
-        )
+        outside = int(waiting.sum() - waiting[sites].sum())
+        self._show(walk.statuses(bench), outside, len(others) if len(sites) else 0)
 
-    def _show(self, status: Ints, outside: int, parts: str) -> None:
+    def _show(self, status: Ints, outside: int, undisputed: int) -> None:
         self._conclusion.setText(_in_words(status))
         self._bar.setMaximum(max(len(status), 1))
         self._bar.setValue(int((status == Status.SETTLED).sum()))
         self._outside.setText(f"{outside:,} more open outside this queue")
         self._outside.setVisible(bool(outside))
-        self._undisputed.setText(parts)
-        self._undisputed.setToolTip(tooltip(parts and f"{parts}. {_UNDISPUTED}"))
+        self._undisputed.setText(f"includes {undisputed:,} undisputed" * bool(undisputed))
+        parts = f"{count(len(status) - undisputed, 'dispute')} and {count(undisputed, 'undisputed place')}"
+        self._undisputed.setToolTip(tooltip(f"{parts}. {_UNDISPUTED}" * bool(undisputed)))
 
 
 def _in_words(status: Ints) -> str:

@@ -65,10 +65,10 @@ class AgreementPage(Page[Shown]):
         has_links = self.result and self.result.agreement.links is not None
         self.tabs.open(_TABS[state.get("tab", "pairs")].title, hidden=() if has_links else [LinksTab.title])
 
-    def export(self) -> Export:
+    def export(self) -> Export | None:
         tab = self.tabs.filled(WhatIfTab.title)
         tried = list(tab.tried) if isinstance(tab, WhatIfTab) else []
-        return agreement_export("Agreement", self.session, self.results, tried)
+        return self.session.results and agreement_export("Agreement", self.session, self.results, tried)
 
     def _make(self, kind: type[Tab]) -> Tab:
         tab = kind(self.context)

@@ -106,7 +106,7 @@ class AuditPage(Page[Audit]):
         self.tabs["Findings"].restore(state)
 
     def export(self) -> Export | None:
-        result, tab = self.result, self.tabs[self.tabs.title]
+        result, tab = self.result, self.tabs.filled(self.tabs.title)
         if isinstance(tab, SuspectsTab) and tab.result:
             return suspects_export(tab.result, tab.flags, of_files=not self.subject.value())
         return audit_export(result, of_files=not self.subject.value()) if result else None

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from nerdiag.base.wording import quote
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.disputes.surfaces import KINDS
-from nerdiag.reports.palette import KIND_COLORS, label_colors
-from nerdiag_ui.pages.analyses import KIND_MEANINGS
+from nerdiag.reports.palette import KIND_COLORS, KIND_MEANINGS, label_colors
 from nerdiag_ui.theme.icons import swatch
 from nerdiag_ui.widgets.parts import Choice, button, clear, column, panel, row, tooltip
 
@@ -35,7 +34,7 @@ class SiteFilters(QWidget):
             chip.setAccessibleName(f"Kind: {kind or 'all'}")
             if kind:
                 chip.setIcon(swatch(KIND_COLORS[kind]))
-                chip.setToolTip(tooltip(KIND_MEANINGS[kind]))
+                chip.setToolTip(tooltip(f"{KIND_MEANINGS[kind].capitalize()}."))
         self._choices = {"label": Choice("Label", letters=7), "annotator": Choice("Annotator", letters=11)}
         self._choices["annotator"].setToolTip(tooltip("Sites where this annotator is not with the majority."))
         for key, choice in self._choices.items():

@@ -20,6 +20,7 @@ from nerdiag_ui.pages.disagreements.patterns import PatternsTab
 from nerdiag_ui.pages.disagreements.sites import SitesTab
 from nerdiag_ui.pages.needs import lack_of_annotators
 from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.pages.tabs import offer_tab
 from nerdiag_ui.project.desk import desk_of, with_manual_kinds
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
@@ -63,7 +64,7 @@ class DisagreementsPage(Page[Disagreements]):
         self.sites.fill(result, self.results.corpus)
         self.patterns.fill(result)
         self._bar.setTabText(2, f"Links and boxes ({len(result.links.sites):,})")
-        self._bar.setTabVisible(2, bool(result.links.undisputed))
+        offer_tab(self._bar, 2, bool(result.links.undisputed))
         self.links.fill(result.links, link_site_table(result.links))
         if result.links.sites:
             self.conclusion.setText(f"{self.conclusion.text()} {link_conclusion(result.links)}")
@@ -88,7 +89,9 @@ class DisagreementsPage(Page[Disagreements]):
             Command("&Clear the filters", self.sites.filters.reset, ["Esc"], _MENU),
         ]
 
-    def export(self) -> Export:
+    def export(self) -> Export | None:
+        if self.session.results is None:
+            return None
         filters, tab = self.sites.filters, self._bar.currentWidget()
         if tab is self.patterns:
             # For a meeting: the questions with their examples, without thousands of sites.

@@ -46,6 +46,8 @@ from nerdiag_ui.widgets.parts import (
 from nerdiag_ui.widgets.states import EmptyState, Need
 
 _SIDE_COLOURS = (SERIES[6], SERIES[9])
+# Bold alone hardly shows in Chinese. Being translucent, this suits both themes.
+_MARKER = "rgba(232, 184, 90, 0.3)"
 _STANCES_SHOWN = 6
 _PADDING = 10
 
@@ -164,7 +166,7 @@ class PatternsTab(QStackedWidget):
             words = re.sub(r"^\s|\s$", "␣", words)
         passage = label(wrap=True)
         passage.setTextFormat(Qt.TextFormat.RichText)
-        passage.setText(f"{before}<b>{words}</b>{after}")
+        passage.setText(f"{before}<b style='background: {_MARKER}'>{words}</b>{after}")
         given = " + ".join(
             f"{span.label} {quote(span.text_in(text), 24)}" if len(spans) > 1 else span.label
             for span in spans

@@ -6,7 +6,7 @@ from nerdiag.forecasting.scores.result import Forecast
 from nerdiag.reports.content import forecast as content
 from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.widgets.chart import ChartView
-from nerdiag_ui.widgets.parts import Choice, card, clear, column, label, row, scrolling, selectable
+from nerdiag_ui.widgets.parts import Choice, card, clear, column, label, panel, row, scrolling, selectable
 from nerdiag_ui.widgets.table import Table
 
 
@@ -27,7 +27,9 @@ class Outcome(QWidget):
             (card("Reliability", self.reliability, None, note=content.RELIABILITY_NOTE), 1),
             gap=12,
         )
-        self._trust = scrolling(column(charts, card("Methods", self.methods, self._basis), None))
+        self._trust = panel(
+            column(scrolling(column(charts, card("Methods", self.methods, self._basis), None)))
+        )
         self.tabs = QTabWidget()
         for tab, title in (
             (self.predictions, "Predictions"),

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from nerdiag.base.errors import Cancelled, NerdiagError
 from nerdiag.base.progress import Progress
+from nerdiag_ui.pages.needs import after_failure
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.states import Busy, EmptyState, Need
@@ -36,10 +36,4 @@ class Stage(QStackedWidget):
         self.setCurrentWidget(self._busy)
 
     def _on_error(self, error: BaseException) -> None:
-        if isinstance(error, Cancelled):
-            self.say(Need("Cancelled", "The work stopped before it was done."))
-        elif isinstance(error, NerdiagError):
-            self.say(Need("This cannot be forecast", str(error)))
-        else:
-            self.say(Need("This could not be worked out"))
-            self._context.fail(error)
+        self.say(after_failure(error, self._context, "This cannot be forecast", {}))

@@ -54,7 +54,7 @@ class ErrorsTab(ModelTab):
             choice.activated.connect(lambda: self._filter())
         self._bucket: tuple[str, str] | None = None
         self.chip = button("", self._drop_bucket, "chip", tip="Show the errors of all buckets.")
-        self.table, self.text = Table(context.tasks, "Errors", stretch="document", widest=200), TextView()
+        self.table, self.text = Table(context.tasks, "Errors", stretch="document", widest=150), TextView()
         self.table.model.colours["kind"] = ERROR_COLORS
         self.table.view.empty_text = "There is no such error."
         self.table.current_changed.connect(self._on_current)

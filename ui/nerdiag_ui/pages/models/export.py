@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from nerdiag.base.progress import Progress
@@ -24,6 +25,9 @@ from nerdiag_ui.pages.models.choices import Choices, Opened, bucket_fields
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.session import Session
 
+Arguments = tuple[Sequence[str], Mapping[str, Any]]
+"""The inputs as the command line takes them, and the options by name."""
+
 
 @dataclass(frozen=True)
 class Reports:
@@ -40,7 +44,7 @@ class Reports:
             return suite_report(renamed_suite(self.suite, aliases) if aliases else self.suite, group)
 
         flags = {"group": group, **self._span_flags}
-        return self._offer("Models", make, [self.choices.manifest], flags)
+        return self._offer("Models", make, lambda: ([self.choices.manifest], flags))
 
     def of_spans(self, pair: Sequence[str] = ()) -> Export:
         """`pair` are the systems to compare, in place of the best two."""
@@ -53,11 +57,14 @@ class Reports:
             comparison = result.compare(*(names[name] for name in pair)) if pair else None
             return evaluation_report(result, names[self.dataset], comparison)
 
-        corpus = self._result.corpus
-        # Answers that hold tuples are read only by --task, whose report is the other one.
-        inputs = [] if task_of(corpus, corpus.layers[0].name) else self._inputs(with_annotators=True)
-        inputs += ["--compare", *pair] if inputs and pair else []
-        return self._offer("Models", make, inputs, {"by": bucket_fields(corpus), **self._span_flags})
+        def arguments() -> Arguments:
+            corpus = self._result.corpus
+            # Answers that hold tuples are read only by --task, whose report is the other one.
+            inputs = [] if task_of(corpus, corpus.layers[0].name) else self._inputs(with_annotators=True)
+            inputs += ["--compare", *pair] if inputs and pair else []
+            return inputs, {"by": bucket_fields(corpus), **self._span_flags}
+
+        return self._offer("Models", make, arguments)
 
     def of_tuples(self, result: TaskEvaluation, options: Mapping[str, Any]) -> Export:
         """`options` are those that `evaluate_task` was given."""
@@ -71,7 +78,7 @@ class Reports:
             return (grounded_report if shown.task == "gmner" else tuples_report)(shown, name)
 
         flags = {name: value for name, value in options.items() if name != "train"}
-        return self._offer("Links and boxes", make, self._inputs(with_annotators=False), flags)
+        return self._offer("Links and boxes", make, lambda: (self._inputs(with_annotators=False), flags))
 
     @property
     def _result(self) -> Evaluation:
@@ -108,17 +115,17 @@ class Reports:
         self,
         name: str,
         make: Callable[[Aliases | None, Progress], Report],
-        inputs: Sequence[str],
-        options: Mapping[str, Any],
+        arguments: Callable[[], Arguments],
     ) -> Export:
-        given = {key: value for key, value in options.items() if value}
-        command = ["nerdiag", "evaluate", *inputs, *map(_flag, given, given.values())] if inputs else []
-        cited = Provenance(inputs_of(self.suite.origins), given, command)
+        def build(aliases: Aliases | None, progress: Progress) -> Report:
+            inputs, options = arguments()
+            given = {key: value for key, value in options.items() if value}
+            command = ["nerdiag", "evaluate", *inputs, *map(_flag, given, given.values())] if inputs else []
+            cited = Provenance(inputs_of(self.suite.origins), given, command)
+            return replace(make(aliases, progress), provenance=cited)
 
         def offer(aliases: Aliases | None) -> Export:
-            return Export(
-                name, lambda progress: replace(make(aliases, progress), provenance=cited), again=offer
-            )
+            return Export(name, partial(build, aliases), again=offer)
 
         return offer(None)
 

@@ -5,7 +5,6 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from nerdiag.base.errors import Cancelled, NerdiagError
 from nerdiag.base.progress import Progress
 from nerdiag.base.project_suffix import is_project
 from nerdiag.evaluation.conclusions import headline, size
@@ -47,6 +46,7 @@ _MEMO = "models"
 
 class ModelsPage(Page[Suite]):
     needs_corpus = False
+    failure_title = "This cannot be scored"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -142,19 +142,15 @@ class ModelsPage(Page[Suite]):
         changes = project.bench.ledger.setup.label_changes if project else ()
         return Opened(session.corpus, session.title, options, changes, bench)
 
-    def _on_error(self, error: BaseException) -> None:
-        """A file that cannot be used is not kept, or the page could never get past it."""
-        if not isinstance(error, NerdiagError) or isinstance(error, Cancelled):
-            super()._on_error(error)
-            return
-        remedies: dict[str, Callable[[], object]] = {"Try again": self.invalidate}
-        if self.choices != self._last_good:
-            remedies = {"Undo the last change": partial(self.choose, self._last_good), **remedies}
-        remedies |= {
+    def remedies(self) -> Mapping[str, Callable[[], object]]:
+        """A file that cannot be used must be easy to take back, or the page could never get past it."""
+        undo = {"Undo the last change": partial(self.choose, self._last_good)}
+        return {
+            **(undo if self.choices != self._last_good else {}),
+            **super().remedies(),
             "Other gold…": partial(self.adder.ask, "gold"),
             "Start again": partial(self.choose, Choices()),
         }
-        self._show_need(Need("This cannot be scored", str(error), remedies))
 
     def present(self, result: Suite) -> None:
         self._last_good = self.choices
@@ -204,8 +200,8 @@ class ModelsPage(Page[Suite]):
 
     def export(self) -> Export | None:
         assert self.result is not None
-        tab = self.tabs[self.tabs.title]
-        reports = Reports(self.session, self._opened(), self.choices, self.result, tab.dataset)
+        tab = self.tabs.filled(self.tabs.title)
+        reports = Reports(self.session, self._opened(), self.choices, self.result, self.dataset.value())
         if isinstance(tab, TuplesTab):
             return tab.scored and reports.of_tuples(tab.scored.result, tab.scored.options)
         if isinstance(tab, DatasetsTab):

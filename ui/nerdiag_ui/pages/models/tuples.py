@@ -79,7 +79,7 @@ class TuplesTab(ModelTab):
         self.text = TextView()
         below = split("models/tuples/mistakes", (self.mistakes, 1), (self.text, 1))
         above = panel(column((self.scores, 1), self._note, gap=4))
-        sides = split("models/tuples", (above, 2), (below, 3), vertical=True)
+        sides = split("models/tuples", (above, 1), (below, 1), vertical=True)
         self.arrange(row(self.shown, None, *self.options.values(), self.unseen), (sides, 1), scroll=False)
 
     @staticmethod
