@@ -117,7 +117,7 @@ class OverviewPage(Page["Overview"]):
         self._area.verticalScrollBar().setValue(0)
 
     def export(self) -> Export | None:
-        return self.session.results and agreement_export("Overview", self.session, self.results)
+        return agreement_export("Overview", self.session, self.results) if self.session.results else None
 
     def _show_offers(self) -> None:
         """Only those that would change the figures a good deal; the preview has the rest."""

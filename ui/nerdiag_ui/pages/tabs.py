@@ -44,7 +44,7 @@ class LazyTabs(QTabWidget, Generic[W]):
         """Make a tab without filling it. For the one that shows first, this shortens the page's arrival."""
         if self._make(title).parent() is None:
             holder = self.widget(self._titles.index(title))
-            layout = holder and holder.layout()
+            layout = holder.layout() if holder else None
             assert layout is not None
             layout.addWidget(self.made[title])
 

@@ -68,7 +68,8 @@ class AgreementPage(Page[Shown]):
     def export(self) -> Export | None:
         tab = self.tabs.filled(WhatIfTab.title)
         tried = list(tab.tried) if isinstance(tab, WhatIfTab) else []
-        return self.session.results and agreement_export("Agreement", self.session, self.results, tried)
+        results = self.session.results
+        return agreement_export("Agreement", self.session, results, tried) if results else None
 
     def _make(self, kind: type[Tab]) -> Tab:
         tab = kind(self.context)

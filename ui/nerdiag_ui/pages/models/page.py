@@ -203,7 +203,7 @@ class ModelsPage(Page[Suite]):
         tab = self.tabs.filled(self.tabs.title)
         reports = Reports(self.session, self._opened(), self.choices, self.result, self.dataset.value())
         if isinstance(tab, TuplesTab):
-            return tab.scored and reports.of_tuples(tab.scored.result, tab.scored.options)
+            return reports.of_tuples(tab.scored.result, tab.scored.options) if tab.scored else None
         if isinstance(tab, DatasetsTab):
             return reports.of_datasets(tab.group.value())
         return reports.of_spans([*tab.state().values()] if isinstance(tab, CompareTab) else ())
