@@ -1,5 +1,6 @@
 """The SQLite file itself: its tables, its integrity, and appending to its log."""
 
+import io
 import json
 import sqlite3
 import struct
@@ -18,6 +19,7 @@ FORMAT_VERSION = 1
 _APPLICATION_ID = 0x4E524447  # "NRDG"
 _HEADER = struct.Struct(">16s44xI4xI")
 _SECONDS_TO_WAIT_FOR_A_LOCK = 3
+_PIECE = 1 << 16
 
 _TABLES = f"""
 PRAGMA application_id = {_APPLICATION_ID};
@@ -192,7 +194,7 @@ class Store:
     def snapshot(self, identifier: int) -> dict[str, bytes]:
         with self.reading():
             rows = self._connection.execute("SELECT part, content FROM snapshot WHERE id = ?", (identifier,))
-            return {part: zlib.decompress(content) for part, content in rows.fetchall()}
+            return {part: _inflated(content) for part, content in rows.fetchall()}
 
     def memo(self, key: str) -> Any:
         with self.reading():
@@ -212,6 +214,16 @@ def _connect(uri: str) -> sqlite3.Connection:
     return sqlite3.connect(
         uri, uri=True, isolation_level=None, check_same_thread=False, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK
     )
+
+
+def _inflated(content: bytes) -> bytes:
+    """In pieces, since `zlib.decompress` keeps other threads waiting while it joins its output."""
+    stream, output = zlib.decompressobj(), io.BytesIO()
+    for first in range(0, len(content), _PIECE):
+        output.write(stream.decompress(content[first : first + _PIECE]))
+    if not stream.eof:
+        raise ValueError("a part of its snapshot is cut short")
+    return output.getvalue()
 
 
 def _insert_snapshot(connection: sqlite3.Connection, identifier: int, parts: Mapping[str, bytes]) -> None:

@@ -38,7 +38,7 @@ class Watch:
 
     def __init__(self, explain_ms):
         self.longest, self._last, self._explain_ms = (0, 0, 0), clocks(), explain_ms
-        self._stacks = Counter()
+        self._stacks, self._sampled = Counter(), 0
         self._timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
@@ -57,23 +57,26 @@ class Watch:
         before, self._last = self._last, clocks()
         gap = tuple(1000 * (now - then) for now, then in zip(self._last, before, strict=True))
         self.longest = max(self.longest, gap)
-        stacks, self._stacks = self._stacks, Counter()
         if self._explain_ms and min(gap[:2]) > self._explain_ms:
+            self._note_stacks(time.process_time() - self._sampled)
             print("    {:.0f} ms, {:.0f} CPU, {:.0f} own".format(*gap))
-            for stack, seconds in stacks.most_common(4):
+            for stack, seconds in Counter(dict(self._stacks)).most_common(4):
                 print(f"    {seconds * 1000:6.0f} {stack}")
+        self._stacks.clear()
 
     def _sample(self):
-        """A thread that held the interpreter is found on the line that held it."""
         while True:
-            before = time.process_time()
+            self._sampled = time.process_time()
             time.sleep(TICK_MS / 1000)
-            for frame in sys._current_frames().values():
-                calls = [(Path(f.f_code.co_filename), line) for f, line in traceback.walk_stack(frame)]
-                if calls[0][0].name not in ("thread.py", "app.py"):
-                    shown = calls[:1] + [call for call in calls[1:] if "nerdiag" in str(call[0])][:5]
-                    stack = " < ".join(f"{path.parent.name}/{path.name}:{line}" for path, line in shown)
-                    self._stacks[stack] += time.process_time() - before
+            self._note_stacks(time.process_time() - self._sampled)
+
+    def _note_stacks(self, seconds):
+        """A thread that held the interpreter is found on the line that held it, or just after."""
+        for frame in sys._current_frames().values():
+            calls = [(Path(f.f_code.co_filename), line) for f, line in traceback.walk_stack(frame)]
+            if calls[0][0].name not in ("thread.py", "app.py", "selectors.py"):
+                shown = calls[:1] + [call for call in calls[1:] if "nerdiag" in str(call[0])][:5]
+                self._stacks[" < ".join(f"{p.parent.name}/{p.name}:{line}" for p, line in shown)] += seconds
 
 
 class User(Driver):

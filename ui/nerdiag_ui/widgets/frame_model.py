@@ -15,7 +15,7 @@ from nerdiag.reports.model import Column
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.theme.icons import swatch
-from nerdiag_ui.widgets.parts import tooltip
+from nerdiag_ui.widgets.parts import isolated, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -90,7 +90,7 @@ class CellPainter(QStyledItemDelegate):
             box.adjust(_SWATCH + 6, 0, 0, 0)
         painter.setPen(QColor(theme.colours.text))
         shown = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, model.alignments[column], shown)
+        painter.drawText(box, model.alignments[column], isolated(shown))
 
 
 def is_number(frame: pd.DataFrame, column: Column) -> bool:
