@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import listing
-from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.corpus import Corpus, Key
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Document, Layer
 from nerdiag.corpus.edits import relabel
@@ -50,7 +51,8 @@ def combine_splits(splits: Mapping[str, Corpus]) -> Corpus:
         for name, corpus in splits.items()
     }
     documents: list[Document] = []
-    groups, coverage, meta = [], [], {}
+    meta: dict[Key, Mapping[str, Any]] = {}
+    groups, coverage = [], []
     for name, part in parts.items():
         taken, first = {document.id for document in documents}, len(documents)
         documents += [
