@@ -68,7 +68,6 @@ def command(
     from nerdiag.agreement.analysis import agree
     from nerdiag.diagnosis.overview import overview
     from nerdiag.diagnosis.what_if import what_if
-    from nerdiag.disputes.analysis import disagreements
     from nerdiag.reports.content.agreement import agreement_data, agreement_report
 
     minimums = (_configured(config) if config else {}) | _flagged(minimum)
@@ -87,6 +86,8 @@ def command(
                 what_if(corpus, **asked, bootstrap=bootstrap, seed=seed, progress=step) for asked in questions
             ]
             if delivery.report_path or len(corpus.spans) <= _QUICK_PATTERN_SPANS:
+                from nerdiag.disputes.analysis import disagreements
+
                 disputes = disagreements(corpus, progress=portion(progress, 0.8, 0.95))
         explained = overview(agreement, disputes, width=width, progress=portion(progress, 0.95, 1))
     gates = check_gates(agreement, minimums)

@@ -10,7 +10,7 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
 from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.console import progress_bar, warn
-from nerdiag.cli.flags import SOURCE, TARGET, bootstrap_option, comma_separated, seed_option
+from nerdiag.cli.flags import SOURCE, TARGET, WholeNumber, bootstrap_option, comma_separated, seed_option
 from nerdiag.cli.inputs import with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.cli.projects import layers_with_gold
@@ -35,9 +35,7 @@ if TYPE_CHECKING:
 )
 @click.option("--critical", multiple=True, metavar="A,B", help="The labels whose errors matter most.")
 @click.option("--by", multiple=True, metavar="A,B", help="Also bucket by these fields of the documents.")
-@click.option(
-    "--buckets", type=click.IntRange(2, 50), metavar="N", default=4, help="Buckets for each attribute."
-)
+@click.option("--buckets", type=WholeNumber(2, 50), default=4, help="Buckets for each attribute.")
 @click.option("--compare", nargs=2, metavar="A B", help="Compare these systems instead of the best two.")
 @click.option(
     "--annotators",

@@ -1,5 +1,6 @@
 """Flags that several commands take, and the means to declare and read them."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,18 @@ import click
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
+
+
+class WholeNumber(click.IntRange):
+    """Also `3.0`, as a script may write it."""
+
+    name = "whole number"
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return "N"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(re.sub(r"\.0+$", "", str(value)), param, ctx)
 
 
 class _Target(click.Path):
@@ -24,8 +37,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 no_text_option = click.option("--no-text", is_flag=True, help="Leave out the documents' words.")
 bootstrap_option = click.option(
     "--bootstrap",
-    type=click.IntRange(0),
-    metavar="N",
+    type=WholeNumber(0),
     default=1000,
     help="Replicates behind each interval; 0 for none.",
 )
@@ -35,7 +47,7 @@ width_option = click.option(
 
 
 def seed_option(purpose: str = "resampling") -> Decorator:
-    return click.option("--seed", type=click.IntRange(0), metavar="N", default=0, help=f"Seed for {purpose}.")
+    return click.option("--seed", type=WholeNumber(0), default=0, help=f"Seed for {purpose}.")
 
 
 def target_option(description: str = "The file or folder to write.") -> Decorator:

@@ -8,7 +8,7 @@ import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.cli.console import progress_bar
-from nerdiag.cli.flags import SOURCE, comma_separated, seed_option
+from nerdiag.cli.flags import SOURCE, WholeNumber, comma_separated, seed_option
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.forecasting.scores.predictors.registry import DEFAULT, METHODS
 
@@ -46,9 +46,7 @@ from nerdiag.forecasting.scores.predictors.registry import DEFAULT, METHODS
     default="conformal",
     help="Bootstrap intervals are usually too narrow.",
 )
-@click.option(
-    "--bootstrap", type=click.IntRange(0), metavar="N", default=50, help="Refits behind a bootstrap interval."
-)
+@click.option("--bootstrap", type=WholeNumber(0), default=50, help="Refits behind a bootstrap interval.")
 @seed_option()
 @click.option("--encoding", metavar="NAME", help="The tables' encoding, if it is misread.")
 @with_delivery

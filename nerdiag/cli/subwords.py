@@ -6,6 +6,7 @@ import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.cli.console import progress_bar
+from nerdiag.cli.flags import WholeNumber
 from nerdiag.cli.inputs import read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
@@ -21,14 +22,11 @@ from nerdiag.loading.options import LoadOptions
 )
 @click.option(
     "--max-length",
-    type=click.IntRange(1),
-    metavar="N",
+    type=WholeNumber(1),
     default=512,
     help="The model's longest input, in pieces.",
 )
-@click.option(
-    "--sentence", type=click.IntRange(1), metavar="N", default=1, help="The sentence to show, from 1."
-)
+@click.option("--sentence", type=WholeNumber(1), default=1, help="The sentence to show, from 1.")
 @with_load_options
 @with_delivery
 def command(

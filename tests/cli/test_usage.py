@@ -49,3 +49,8 @@ def test_an_interruption_does_not_pass_for_a_failed_gate(monkeypatch):
 
     monkeypatch.setattr("nerdiag.cli.agree.read_inputs", interrupt)
     assert run("agree", "a.conll", "b.conll").exit_code == 130
+
+
+@pytest.mark.parametrize(("number", "status"), [("10", 0), ("10.0", 0), ("2.5", 2), ("1", 2), ("51", 2)])
+def test_a_whole_number_must_be_whole_and_in_range(number, status):
+    assert run("evaluate", "a.conll", "b.conll", "--bootstrap", 0, "--buckets", number).exit_code == status
