@@ -39,6 +39,7 @@ class Inputs:
         self.spans = self.sites.corpus.spans
         self._start, self._end = self.sites.corpus.span_edges
         self._reach = np.maximum.accumulate(self._end)
+        self._site_at: dict[Place, int | None] = {}
         self.distinct = run_starts(self.spans.identity)
         self.undisputed_rows = np.flatnonzero(self.distinct & (self.sites.site_of_row < 0))
 
@@ -70,9 +71,11 @@ class Inputs:
         return self.row_place(rows[0]) if rows else Place(document, bare([span]))
 
     def site_of(self, place: Place) -> int | None:
-        rows = self.rows_of(place.document, place.spans[0]) if place.subject == "spans" else []
-        site = int(self.sites.site_of_row[rows[0]]) if rows else -1
-        return site if site >= 0 else None
+        if place not in self._site_at:
+            rows = self.rows_of(place.document, place.spans[0]) if place.subject == "spans" else []
+            site = int(self.sites.site_of_row[rows[0]]) if rows else -1
+            self._site_at[place] = site if site >= 0 else None
+        return self._site_at[place]
 
     def rows_near(self, document: str, start: int, end: int) -> Ints:
         """The rows whose outer edges overlap a range."""

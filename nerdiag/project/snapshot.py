@@ -1,5 +1,6 @@
 """A whole corpus as named parts for the project file: JSON, and columns of little-endian 64-bit integers."""
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -70,7 +71,10 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
 
 
 def _to_bytes(columns: Sequence[Ints]) -> bytes:
-    return np.concatenate(columns).astype("<i8").tobytes()
+    output = io.BytesIO()
+    for column in columns:
+        output.write(np.ascontiguousarray(column, dtype="<i8").data)
+    return output.getvalue()
 
 
 def _from_bytes(content: bytes) -> Ints:

@@ -46,6 +46,14 @@ def blank_bench(results: Results, progress: Progress) -> "Workbench":
     return Workbench.of(results.corpus)
 
 
+def warm(bench: "Workbench") -> None:
+    """Work out in a task what the first key would otherwise wait for."""
+    for cached in ("undisputed_labels", "is_flat", "link_sites"):
+        getattr(bench.inputs, cached)
+    for cached in ("bounds", "covering_bounds"):
+        getattr(bench.inputs.sites, cached)
+
+
 def with_manual_kinds(session: Session, found: "Disagreements") -> "Disagreements":
     kinds = session.project.bench.manual_kinds() if session.project else {}
     return found.with_kinds(kinds) if kinds else found
@@ -256,4 +264,6 @@ def _create(
     from nerdiag.project.project import Project, create_project
 
     create_project(path, corpus, paths, options or LoadOptions())
-    return Project.open(path)
+    project = Project.open(path)
+    warm(project.bench)
+    return project

@@ -31,7 +31,7 @@ from nerdiag_ui.pages.adjudicate.walk import View
 from nerdiag_ui.pages.adjudicate.wholesale import Wholesale
 from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Page
-from nerdiag_ui.project.desk import desk_of, with_manual_kinds
+from nerdiag_ui.project.desk import desk_of, warm, with_manual_kinds
 from nerdiag_ui.project.exporting import export_gold
 from nerdiag_ui.shell.commands import Command, KeysDialog
 from nerdiag_ui.shell.context import Context
@@ -136,8 +136,7 @@ class AdjudicatePage(Page[Loaded]):
 
         def load(progress: Progress) -> Loaded:
             bench = source(portion(progress, 0, 0.2))
-            for cached in ("undisputed_labels", "is_flat", "link_sites"):
-                getattr(bench.inputs, cached)  # Or the first key would wait for it.
+            warm(bench)
             compared = len(results.corpus.names("annotator")) > 1
             return Loaded(bench, results.get(disputes, portion(progress, 0.2, 1)) if compared else None)
 
