@@ -98,6 +98,9 @@ def applies(bench: Workbench, place: Place, proposal: Proposal) -> bool:
     decision = bench.decision(place)
     if decision is None:
         return True
+    if proposal.add and not proposal.remove:
+        # Nobody has looked at a place that a rule or a majority left empty.
+        return not decision.spans and decision.basis != "decided"
     own = [span for span in proposal.remove if span in place.spans + decision.spans]
     return bool(own) and all(span in decision.spans for span in own)
 

@@ -65,6 +65,7 @@ def test_a_suspect_is_found_and_opens_in_the_queue(user, monkeypatch):
     page = user.use(FAULTY, "audit")
     user.click_tab("Suspects")
     user.click("Find suspects")
+    assert "to learn from" in user.words() and "--train" not in user.words()
     assert "Then Oslo won" in [
         FAULTY.documents[FAULTY.document_index[at.document]].text
         for at in page.tabs["Suspects"].locations.items[:2]

@@ -160,3 +160,18 @@ def test_the_unanimous_sample_is_not_accepted_in_bulk(judge):
     judge.press("Shift+A")
     assert not judge.dialog and not judge.find("Accept in bulk…").isEnabled()
     assert "in the gold already" in judge.words()
+
+
+def test_a_finding_inside_a_dispute_is_listed_under_its_own_words(judge):
+    missed = Proposal("d1", (), (Span.at(7, 10, "PER"),), "Marked elsewhere.", "audit")
+    judge.start(marked(A="[libero Ada ORG]", B="libero [Ada PER]"), proposals=[missed], title="Repeats")
+    assert "Ada PER" in judge.queue[0] and "libero" not in judge.queue[0]
+
+
+def test_a_missed_entity_can_be_added_where_the_majority_left_nothing(judge):
+    judge.start(marked(A="[Ada PER] left", B="Ada left", C="Ada left"))
+    judge.press("Shift+A", "Return")
+    missed = Proposal("d1", (), (Span.at(0, 3, "PER"),), "Marked elsewhere.", "audit")
+    judge.window.context.go("adjudicate", proposals=[missed], title="Repeats")
+    assert judge.settle().conclusion.text() == "0 of 1 settled"
+    assert judge.press("Return").conclusion.text() == "All 1 settled" and judge.gold() == ["Ada PER"]

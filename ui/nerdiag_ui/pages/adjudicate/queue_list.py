@@ -24,7 +24,9 @@ def queue_row(bench: Workbench, walk: Walk, found: Disagreements | None, positio
         tags = [Run(kind, "dot", KIND_COLORS.get(kind, ""))]
     else:
         place = queue.place(bench, position)
-        span = place.spans[0]
+        # A finding names its own words, which need not be the first of the site that it falls in.
+        meant = (span for item in queue.proposals.get(place, ()) for span in (*item.remove, *item.add))
+        span = next(meant, place.spans[0])
         words, flagged = words_of(span, bench.inputs.text(place.document)), bench.mark(place).flagged
         tags = [Run(span.label, "label")] if span.label else []
     shown = Run(words.strip(), "muted" if status == Status.SETTLED else "text")

@@ -97,7 +97,7 @@ class SuspectsTab(QWidget):
                 [
                     f"{count(len(result.items), 'suspect')} in {self._audit.main.name}, the most "
                     "likely first.",
-                    *notes[:2],
+                    *(note.replace("--train", "“Learn from more files”") for note in notes[:2]),
                 ]
             )
         )

@@ -18,6 +18,7 @@ from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.apart import run_apart
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
+from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, button, card, column, label, panel, row, scrolling
 from nerdiag_ui.widgets.states import Need
 from nerdiag_ui.widgets.table import Table
@@ -101,7 +102,7 @@ class CurveTab(QWidget):
         self._labels = table.frame["label"].tolist()
         notes = [notice.message for notice in result.notices if notice not in result.corpus.notices]
         self._notes.setText(f"{CAVEAT} {result.check_sentence}")
-        self._omitted.setText(" ".join([*result.omissions, *notes]))
+        self._omitted.setText(" ".join([*result.omissions, *map(in_window_words, notes)]))
         self.table.set_frame(table.frame, table.columns)
         self._show_label(0)
         self.changed.emit()

@@ -6,6 +6,7 @@ from nerdiag.forecasting.scores.result import Forecast
 from nerdiag.reports.content import forecast as content
 from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.widgets.chart import ChartView
+from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, card, clear, column, label, panel, row, scrolling, selectable
 from nerdiag_ui.widgets.table import Table
 
@@ -46,7 +47,7 @@ class Outcome(QWidget):
         clear(self._notes)
         for notice in result.notices:
             look = "muted" if notice.level == "info" else notice.level
-            self._notes.addWidget(selectable(label(notice.message, look, wrap=True)))
+            self._notes.addWidget(selectable(label(in_window_words(notice.message), look, wrap=True)))
         table = content.prediction_table(result)
         self.predictions.set_frame(table.frame, table.columns)
         self.question.set_options(

@@ -28,6 +28,7 @@ from nerdiag_ui.pages.models.errors import DOCUMENT, show_place
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
+from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, column, label, panel, row, selectable, split
 from nerdiag_ui.widgets.table import Table
 from nerdiag_ui.widgets.text_view.view import TextView
@@ -169,7 +170,9 @@ class TuplesTab(ModelTab):
             table = self.scored.tables[self.shown.value()]
             self.scores.set_frame(table.frame, table.columns)
             result = self.scored.result
-            notices = [notice.message for notice in result.notices[len(result.corpus.notices) :]]
+            notices = [
+                in_window_words(notice.message) for notice in result.notices[len(result.corpus.notices) :]
+            ]
             self._note.setText("\n".join(filter(None, [table.note, " ".join(notices[:_NOTICES_SHOWN])])))
 
     def _on_current(self, at: int) -> None:
