@@ -15,8 +15,11 @@ _TABLE_CELLS = 8
 def expand_ranges(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
     """Every member of every range `[first, stop)`, as (index of its range, member)."""
     sizes = np.maximum(stop - first, 0)
-    owner = np.repeat(np.arange(len(sizes)), sizes)
-    member = (first - (np.cumsum(sizes) - sizes))[owner]
+    ends = np.cumsum(sizes, dtype=np.int64)
+    # A member's range is the number of ranges that ended before it. `np.repeat` would hold the GIL.
+    owner = np.bincount(ends)[:-1]
+    np.cumsum(owner, out=owner)
+    member = (first - (ends - sizes))[owner]
     member += np.arange(len(owner))
     return owner, member
 
@@ -87,8 +90,8 @@ def distinct_groups(sizes: Ints, values: Ints) -> tuple[Ints, Ints]:
     found, number = distinct(keys, int(keys.max(initial=0)) + 1)
     example = np.full(len(found), len(sizes))
     np.minimum.at(example, number, np.arange(len(sizes)))
-    example, place = distinct(example, len(sizes))
-    return example, place[number]
+    example, rank = distinct(example, len(sizes))
+    return example, rank[number]
 
 
 def find(sorted_keys: Ints, wanted: Ints) -> Ints:

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.corpus.arrays import among, distinct, distinct_groups, find, sort_order, unique
+from nerdiag.corpus.arrays import among, distinct, distinct_groups, expand_ranges, find, sort_order, unique
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 from nerdiag.corpus.span_table import SpanTable
@@ -58,3 +58,10 @@ def test_equal_groups_get_one_number_in_order_of_appearance(groups, spacing):
     example, number = distinct_groups(sizes, values)
     assert example.tolist() == sorted({groups.index(group) for group in groups})
     assert example[number].tolist() == [groups.index(group) for group in groups]
+
+
+@given(st.lists(st.tuples(SMALL, SMALL)))
+def test_ranges_expand_to_their_members(ranges):
+    owner, member = expand_ranges(*np.array(ranges, dtype=np.int64).reshape(-1, 2).T)
+    expected = [(index, value) for index, edges in enumerate(ranges) for value in range(*edges)]
+    assert list(zip(owner.tolist(), member.tolist(), strict=True)) == expected
