@@ -20,10 +20,12 @@ _NOTES = {
 
 
 def find(data: Dataset) -> Hits:
+    corpus = data.corpus
     return Hits(
         [
             data.at_range(sign.start(), sign.end(), _NOTES[sign.lastgroup])
-            for sign in _SIGNS.finditer(data.corpus.text)
+            for start, length in zip(corpus.offsets.tolist(), corpus.lengths.tolist(), strict=False)
+            for sign in _SIGNS.finditer(corpus.text, start, start + length)
         ]
     )
 

@@ -89,6 +89,7 @@ def score(choices: Choices, opened: Opened, progress: Progress) -> Suite:
     for result in suite.evaluations.values():
         progress("Listing errors", 1)
         conclusions(result), result.errors, result.buckets, result.diagnoses, result.profile, result.labels
+        result.suspects  # noqa: B018
     return suite
 
 
