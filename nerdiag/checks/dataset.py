@@ -15,7 +15,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.segments import Segments
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.words import Words, numbered
-from nerdiag.evaluation.attributes import Training, attribute_values
+from nerdiag.evaluation.spans.attributes import Training, attribute_values
 
 TRAIN, DEV, TEST = SPLITS = ("train", "dev", "test")
 _SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(("val", "valid", "validation"), DEV)

@@ -15,11 +15,11 @@ from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin
 from nerdiag.evaluation.analysis import evaluate
-from nerdiag.evaluation.breakdown import table_of
 from nerdiag.evaluation.inputs import load_training, load_with_systems
 from nerdiag.evaluation.llm.terms import Policy
 from nerdiag.evaluation.manifest import Field, read_manifest
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.breakdown import table_of
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:

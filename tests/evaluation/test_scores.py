@@ -13,8 +13,8 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.edits import set_roles
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.evaluation.analysis import evaluate
-from nerdiag.evaluation.buckets import divide, equal_count_edges
-from nerdiag.evaluation.statistics import friedman, spearman
+from nerdiag.evaluation.spans.buckets import divide, equal_count_edges
+from nerdiag.evaluation.spans.statistics import friedman, spearman
 from tests.support import corpora, corpus_of
 
 TEXT = "Ines joined San Remo Labs in Oslo"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from nerdiag.checks.dataset import Dataset
-from nerdiag.evaluation.attributes import TOKEN_ATTRIBUTES
+from nerdiag.evaluation.spans.attributes import TOKEN_ATTRIBUTES
 
 # Upper edges of the bins. They are fixed, so that splits and datasets can be set side by side.
 _SHARES = (0, 0.1, 0.25, 0.5, 0.75, 1)

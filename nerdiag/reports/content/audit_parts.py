@@ -10,7 +10,7 @@ from nerdiag.checks.measures.metrics import METRICS
 from nerdiag.checks.measures.statistics import Statistics
 from nerdiag.checks.result import Audit
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.attributes import ATTRIBUTES
+from nerdiag.evaluation.spans.attributes import ATTRIBUTES
 from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, GroupedBarChart, Node, Series
 from nerdiag.reports.model import (
     Column,

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from nerdiag.base.wording import count, listing, quote
-from nerdiag.evaluation.analysis import DESCRIPTIONS
-from nerdiag.evaluation.conclusions import conclusions, headline, size
 from nerdiag.evaluation.llm.terms import COMMON_POLICY, POLICIES
-from nerdiag.evaluation.outcomes import NO_ROW
-from nerdiag.evaluation.result import Comparison, Evaluation
-from nerdiag.evaluation.slices import NO_VALUE, OTHERS, SLICES
+from nerdiag.evaluation.spans.analysis import DESCRIPTIONS
+from nerdiag.evaluation.spans.conclusions import conclusions, headline, size
+from nerdiag.evaluation.spans.outcomes import NO_ROW
+from nerdiag.evaluation.spans.result import Comparison, Evaluation
+from nerdiag.evaluation.spans.slices import NO_VALUE, OTHERS, SLICES
 from nerdiag.evaluation.suite import Suite
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.model import (

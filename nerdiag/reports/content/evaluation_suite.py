@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from nerdiag.base.wording import count
-from nerdiag.evaluation.attributes import ATTRIBUTES
-from nerdiag.evaluation.conclusions import headline
+from nerdiag.evaluation.spans.attributes import ATTRIBUTES
+from nerdiag.evaluation.spans.conclusions import headline
 from nerdiag.evaluation.suite import Suite
 from nerdiag.reports.charts.specs import HeatMap, Line, LineChart
 from nerdiag.reports.content import evaluation_parts as parts

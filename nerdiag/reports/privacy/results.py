@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from nerdiag.reports.privacy.aliases import Aliases
 
 if TYPE_CHECKING:
-    from nerdiag.evaluation.result import Evaluation
+    from nerdiag.evaluation.spans.result import Evaluation
     from nerdiag.evaluation.suite import Suite
     from nerdiag.forecasting.scores.result import Forecast
 

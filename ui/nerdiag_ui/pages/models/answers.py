@@ -7,8 +7,8 @@ from pathlib import Path
 from nerdiag.base.progress import Progress
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.evaluation.llm.layers import grounded_layers
-from nerdiag.evaluation.llm.validation import answer_problems
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.failures import answer_problems
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.loading.saving import save
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import grounding_note

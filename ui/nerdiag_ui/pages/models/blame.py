@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from nerdiag.base.errors import NerdiagError
-from nerdiag.evaluation.conclusions import conclusions
 from nerdiag.evaluation.joining import same_documents
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.conclusions import conclusions
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.errors import DOCUMENT, SIDES, show_place
 from nerdiag_ui.pages.models.tab import ModelTab

@@ -5,8 +5,8 @@ from typing import Any
 
 from nerdiag.base.wording import score
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.conclusions import verdict
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.conclusions import verdict
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context

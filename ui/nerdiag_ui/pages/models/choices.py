@@ -9,12 +9,12 @@ from nerdiag.base.progress import Progress, portion
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.evaluation.adjudicated import with_adjudicated_gold
 from nerdiag.evaluation.analysis import evaluate
-from nerdiag.evaluation.conclusions import conclusions
 from nerdiag.evaluation.inputs import load_training, load_with_systems, reading_options
 from nerdiag.evaluation.joining import path_names, with_layers_of
 from nerdiag.evaluation.llm.layers import grounded_layers
 from nerdiag.evaluation.llm.terms import Policy
-from nerdiag.evaluation.slices import metadata_fields
+from nerdiag.evaluation.spans.conclusions import conclusions
+from nerdiag.evaluation.spans.slices import metadata_fields
 from nerdiag.evaluation.suite import Suite, evaluate_manifest
 from nerdiag.evaluation.tuples.inputs import load_for_task, task_for
 from nerdiag.loading.load import load_with

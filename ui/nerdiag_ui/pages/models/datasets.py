@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.reports.content import evaluation_suite as parts
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context

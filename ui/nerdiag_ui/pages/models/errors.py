@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.outcomes import KINDS
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.outcomes import KINDS
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.reports.content.evaluation_parts import ERROR_COLORS, SYSTEM
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.tab import ModelTab

@@ -7,7 +7,7 @@ from typing import Any
 
 from nerdiag.base.progress import Progress
 from nerdiag.evaluation.inputs import reading_options
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.evaluation.suite import Suite
 from nerdiag.evaluation.tuples.result import TaskEvaluation
 from nerdiag.evaluation.tuples.running import evaluate_task, task_of

@@ -7,8 +7,8 @@ from typing import Any
 
 from nerdiag.base.progress import Progress
 from nerdiag.base.project_suffix import is_project
-from nerdiag.evaluation.conclusions import headline, size
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.conclusions import headline, size
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.evaluation.suite import Suite
 from nerdiag.loading.options import LoadOptions
 from nerdiag_ui.opening.opener import DEMO_TITLE

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from nerdiag.evaluation.conclusions import conclusions
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.conclusions import conclusions
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import method
 from nerdiag_ui.pages.models.tab import ModelTab

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.evaluation.suite import Suite
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Choice, Item, column, scrolling

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from nerdiag.base.errors import Cancelled, NerdiagError
 from nerdiag.base.progress import Progress
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.evaluation.tuples.result import Task, TaskEvaluation
 from nerdiag.evaluation.tuples.running import evaluate_task, task_of
 from nerdiag.reports import model

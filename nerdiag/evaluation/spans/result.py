@@ -15,9 +15,9 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.breakdown import Breakdown, Row, table_of
-from nerdiag.evaluation.counts import Counts
-from nerdiag.evaluation.errors import (
+from nerdiag.evaluation.spans.breakdown import Breakdown, Row, table_of
+from nerdiag.evaluation.spans.counts import Counts
+from nerdiag.evaluation.spans.errors import (
     Suspect,
     error_table,
     examples_of,
@@ -25,11 +25,11 @@ from nerdiag.evaluation.errors import (
     proposal_of,
     suspect_row,
 )
-from nerdiag.evaluation.outcomes import Outcome
-from nerdiag.evaluation.scope import Scope
-from nerdiag.evaluation.scores import MATCHING_RULE, REPAIRS
-from nerdiag.evaluation.slices import SLICES
-from nerdiag.evaluation.statistics import paired_p
+from nerdiag.evaluation.spans.outcomes import Outcome
+from nerdiag.evaluation.spans.scope import Scope
+from nerdiag.evaluation.spans.scores import MATCHING_RULE, REPAIRS
+from nerdiag.evaluation.spans.slices import SLICES
+from nerdiag.evaluation.spans.statistics import paired_p
 
 if TYPE_CHECKING:
     import pandas as pd

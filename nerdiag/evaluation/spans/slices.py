@@ -12,9 +12,9 @@ from nerdiag.base.wording import listing
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.words import Words
-from nerdiag.evaluation.buckets import Division, categories, divide
-from nerdiag.evaluation.counts import NO_CELL
-from nerdiag.evaluation.scope import Scope
+from nerdiag.evaluation.spans.buckets import Division, categories, divide
+from nerdiag.evaluation.spans.counts import NO_CELL
+from nerdiag.evaluation.spans.scope import Scope
 
 SLICES = {
     "seen": "Whether a training entity has this string, and with this label",

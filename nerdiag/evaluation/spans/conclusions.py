@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nerdiag.base.wording import count, score
-from nerdiag.evaluation.attributes import ATTRIBUTES
 from nerdiag.evaluation.llm.terms import FAILURES
-from nerdiag.evaluation.result import Evaluation
+from nerdiag.evaluation.spans.attributes import ATTRIBUTES
+from nerdiag.evaluation.spans.result import Evaluation
 
 
 class Conclusion(NamedTuple):

@@ -10,10 +10,10 @@ import numpy as np
 from nerdiag.adjudication.proposals import Proposal
 from nerdiag.base.wording import quote
 from nerdiag.corpus.arrays import Ints
-from nerdiag.evaluation.breakdown import Row
-from nerdiag.evaluation.outcomes import KINDS, NO_ROW, Outcome
-from nerdiag.evaluation.scope import Scope
-from nerdiag.evaluation.scores import is_critical
+from nerdiag.evaluation.spans.breakdown import Row
+from nerdiag.evaluation.spans.outcomes import KINDS, NO_ROW, Outcome
+from nerdiag.evaluation.spans.scope import Scope
+from nerdiag.evaluation.spans.scores import is_critical
 
 if TYPE_CHECKING:
     import pandas as pd

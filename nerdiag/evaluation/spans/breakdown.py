@@ -10,10 +10,10 @@ import numpy as np
 
 from nerdiag.agreement.bootstrap import summarise
 from nerdiag.corpus.arrays import Floats, Ints
-from nerdiag.evaluation.buckets import Division
-from nerdiag.evaluation.counts import NO_CELL, Counts, Items
-from nerdiag.evaluation.scope import GOLD
-from nerdiag.evaluation.statistics import friedman, paired_p, spearman
+from nerdiag.evaluation.spans.buckets import Division
+from nerdiag.evaluation.spans.counts import NO_CELL, Counts, Items
+from nerdiag.evaluation.spans.scope import GOLD
+from nerdiag.evaluation.spans.statistics import friedman, paired_p, spearman
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,10 +10,10 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.wording import listing, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation
-from nerdiag.evaluation.breakdown import Row, table_of
 from nerdiag.evaluation.llm.terms import FAILURES, RECORD
-from nerdiag.evaluation.outcomes import BOUNDARY, TYPE, Outcome
-from nerdiag.evaluation.scope import GOLD, Scope
+from nerdiag.evaluation.spans.breakdown import Row, table_of
+from nerdiag.evaluation.spans.outcomes import BOUNDARY, TYPE, Outcome
+from nerdiag.evaluation.spans.scope import GOLD, Scope
 from nerdiag.formats.stated import unplaced
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ Strings = Counter[tuple[int, str, str]]
 """How often each (document, words, label) is named."""
 
 
-def validation_rows(scope: Scope, outcomes: Sequence[Outcome]) -> list[Row]:
+def failure_rows(scope: Scope, outcomes: Sequence[Outcome]) -> list[Row]:
     """`failures` and `strings` for every system, if at least one is a language model's answers."""
     records: list[dict[int, Mapping[str, Any]]] = [{} for _ in outcomes]
     for (doc, layer), meta in scope.corpus.annotation_meta.items():

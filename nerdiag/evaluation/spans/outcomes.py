@@ -7,7 +7,7 @@ import numpy as np
 
 from nerdiag.agreement.matching import greedy_matching, largest_matching, overlaps
 from nerdiag.corpus.arrays import Ints
-from nerdiag.evaluation.scope import GOLD, Scope
+from nerdiag.evaluation.spans.scope import GOLD, Scope
 
 KINDS = ("boundary", "type", "missed", "spurious")
 BOUNDARY, TYPE, MISSED, SPURIOUS = range(len(KINDS))

@@ -7,7 +7,7 @@ import numpy as np
 
 from nerdiag.agreement.bootstrap import Resampling, ratio
 from nerdiag.corpus.arrays import Floats, Ints, Mask, run_ids
-from nerdiag.evaluation.scope import GOLD, Scope
+from nerdiag.evaluation.spans.scope import GOLD, Scope
 
 NO_CELL = -1
 

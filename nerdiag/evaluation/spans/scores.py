@@ -6,10 +6,10 @@ import numpy as np
 
 from nerdiag.agreement.bootstrap import Resampling, ratio, summarise
 from nerdiag.corpus.arrays import Floats, Ints, Mask, run_ids
-from nerdiag.evaluation.breakdown import Row
-from nerdiag.evaluation.counts import Counts, Items
-from nerdiag.evaluation.outcomes import KINDS, Outcome
-from nerdiag.evaluation.scope import GOLD, Scope, covered_by_gold, is_all_covered
+from nerdiag.evaluation.spans.breakdown import Row
+from nerdiag.evaluation.spans.counts import Counts, Items
+from nerdiag.evaluation.spans.outcomes import KINDS, Outcome
+from nerdiag.evaluation.spans.scope import GOLD, Scope, covered_by_gold, is_all_covered
 
 MATCHING_RULE = "A prediction is right if gold has a span with the same characters and label."
 REPAIRS = {

@@ -1,0 +1,1 @@
+"""Scoring spans: overall, by bucket and by kind of error."""
