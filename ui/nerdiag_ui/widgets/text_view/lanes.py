@@ -1,6 +1,6 @@
 """Lanes of spans, and which of them stand under one line of text."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
@@ -172,20 +172,17 @@ def gaps(ranges: Iterable[Fragment], start: int, end: int) -> tuple[Fragment, ..
     return (*left, (start, end)) if start < end else tuple(left)
 
 
-def lanes_of(
-    corpus: Corpus, doc: int, *, only: Collection[str] | None = None, titles: Mapping[str, str] | None = None
-) -> list[Lane]:
+def lanes_of(corpus: Corpus, doc: int, *, only: Collection[str] | None = None) -> list[Lane]:
     """A lane for each layer that covers a document: annotators, then gold and models apart.
 
-    `only` picks layers by name, and `titles` shows them under other names.
+    `only` picks layers by name.
     """
     lanes = []
     for index in corpus.coverage.layers_in(doc):
         layer = corpus.layers[index]
         wanted = layer.role != "excluded" if only is None else layer.name in only
         if wanted and (work := corpus.annotation(doc, index)):
-            name = (titles or {}).get(layer.name, layer.name)
             lanes.append(
-                Lane(name, work.spans, work.covered, apart=layer.role != "annotator", links=work.links)
+                Lane(layer.name, work.spans, work.covered, apart=layer.role != "annotator", links=work.links)
             )
     return lanes
