@@ -120,4 +120,6 @@ def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
         (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
         for _, column in table.items()
     ]
-    return list(map(dict, map(zip, repeat(list(table.columns)), zip(*columns, strict=True))))
+    cells = map(zip, repeat(list(table.columns)), zip(*columns, strict=True))
+    # A loop in Python lets the window's thread run, which one call of `list(map(...))` would not.
+    return [dict(row) for row in cells]
