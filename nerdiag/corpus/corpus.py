@@ -157,7 +157,7 @@ class Corpus:
     def span_texts(self) -> list[str]:
         """The words of each row of `spans`."""
         text, (start, end) = self.text, self.span_edges
-        words = [text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]
+        words = [text[a:b] for a, b in zip(start.data, end.data, strict=True)]
         for row in np.flatnonzero(self.spans.shape != CONTIGUOUS).tolist():
             words[row] = self.spans.span(row).text_in(self.documents[self.spans.doc[row]].text)
         return words

@@ -22,6 +22,7 @@ from nerdiag.base.errors import OutputError
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin
+from nerdiag.evaluation.inherited import Inherited
 from nerdiag.loading.load import load_with
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
@@ -112,6 +113,12 @@ class Project:
         """Whether committing this step, which may be an undo or a redo, has to find the sites again."""
         return self.bench.ledger.effect_of(step).setup is not None
 
+    def inherited(self) -> Inherited:
+        """What its labels have been through, and those of files that are set beside it must."""
+        return Inherited.of(
+            self.sources.options, self.snapshot.declared_schema, self.bench.ledger.setup.label_changes
+        )
+
     def origin(self) -> Origin:
         """The project file as it now stands, for a report to cite."""
         return project_origin(self.path)
@@ -180,12 +187,19 @@ def create_project(path: Path, corpus: Corpus, paths: Sequence[str | Path], opti
             raise OSError(str(error)) from error
 
 
-@rare_collections()
 def read_corpus(path: Path) -> Corpus:
     """A project's layers, with its changes of labels and roles."""
+    return read_with_choices(path)[0]
+
+
+@rare_collections()
+def read_with_choices(path: Path) -> tuple[Corpus, Inherited]:
     with closing(Store(Path(path), read_only=True)) as store, store.reading():
         setup = _ledger_of(store.entries(), silent).setup
-        return configured(_read_snapshot(store, setup.snapshot)[0], setup)
+        snapshot, sources = _read_snapshot(store, setup.snapshot)
+    return configured(snapshot, setup), Inherited.of(
+        sources.options, snapshot.declared_schema, setup.label_changes
+    )
 
 
 def _ledger_of(entries: Sequence[LogEntry], progress: Progress) -> Ledger:

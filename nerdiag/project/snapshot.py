@@ -1,6 +1,5 @@
 """A whole corpus as named parts for the project file: JSON, and columns of little-endian 64-bit integers."""
 
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -71,10 +70,7 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
 
 
 def _to_bytes(columns: Sequence[Ints]) -> bytes:
-    output = io.BytesIO()
-    for column in columns:
-        output.write(np.ascontiguousarray(column, dtype="<i8").data)
-    return output.getvalue()
+    return b"".join([column.astype("<i8", copy=False).tobytes() for column in columns])
 
 
 def _from_bytes(content: bytes) -> Ints:

@@ -1,6 +1,5 @@
 """The SQLite file itself: its tables, its integrity, and appending to its log."""
 
-import io
 import json
 import sqlite3
 import struct
@@ -69,7 +68,7 @@ def encode(value: Any) -> bytes:
 
 def encode_list(items: Iterable[Any]) -> bytes:
     """As `encode` would, but item by item: one long call into `json` keeps every other thread waiting."""
-    return b"[" + b",".join(map(encode, items)) + b"]"
+    return b"".join([b"[", b",".join(map(encode, items)), b"]"])
 
 
 def decode(content: bytes) -> Any:
@@ -217,13 +216,12 @@ def _connect(uri: str) -> sqlite3.Connection:
 
 
 def _inflated(content: bytes) -> bytes:
-    """In pieces, since `zlib.decompress` keeps other threads waiting while it joins its output."""
-    stream, output = zlib.decompressobj(), io.BytesIO()
-    for first in range(0, len(content), _PIECE):
-        output.write(stream.decompress(content[first : first + _PIECE]))
+    """`zlib.decompress` keeps other threads waiting while it joins its output, and `bytes.join` does not."""
+    stream = zlib.decompressobj()
+    pieces = [stream.decompress(content[first : first + _PIECE]) for first in range(0, len(content), _PIECE)]
     if not stream.eof:
         raise ValueError("a part of its snapshot is cut short")
-    return output.getvalue()
+    return b"".join(pieces)
 
 
 def _insert_snapshot(connection: sqlite3.Connection, identifier: int, parts: Mapping[str, bytes]) -> None:

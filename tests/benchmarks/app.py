@@ -27,6 +27,7 @@ from tests.ui.driver import Driver
 
 TICK_MS = 5
 CALM_MS = 40
+READERS = 5
 
 
 def clocks():
@@ -47,9 +48,10 @@ class Watch:
 
     @contextmanager
     def step(self, name):
-        self.longest, began = (0, 0, 0), time.perf_counter()
+        """What happened since the last step counts with this one."""
+        began = time.perf_counter()
         yield
-        wall, cpu, own = self.longest
+        (wall, cpu, own), self.longest = self.longest, (0, 0, 0)
         took = time.perf_counter() - began
         print(f"{wall:5.0f} ms {cpu:5.0f} CPU {own:5.0f} own, in {took:5.1f} s: {name}", flush=True)
 
@@ -170,6 +172,9 @@ def audit(user):
 
 def models(user):
     gold, *systems = user.files()[:3]
+    if len(user.files()) > READERS:
+        # In a crowd, no two files need share a document.
+        systems = [shutil.copy(gold, user.scratch / f"{name}.conll") for name in "xy"]
     with user.step("Models"):
         user.visit("Models")
     with user.step("Models: add gold and two systems"):

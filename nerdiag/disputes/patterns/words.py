@@ -1,5 +1,6 @@
 """The corpus text as numbered words, and a search for phrases at given places."""
 
+import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,14 +14,16 @@ from nerdiag.disputes.wordforms import LINE_EDGE, fold
 
 LONGEST_PHRASE = 32
 NO_CODE = -1
+_RUN = 50_000
 
 
 def encode(values: Iterable[str]) -> tuple[list[str], Ints]:
     """The distinct values, sorted, and the position of each given value among them."""
-    # A loop in Python, unlike one call on a million strings, lets a window's thread have its turns.
+    # Loops in Python, unlike one call on a million strings, let a window's thread have its turns.
     seen: dict[str, int] = {}
     codes = np.fromiter((seen.setdefault(value, len(seen)) for value in values), dtype=np.int64)
-    distinct = sorted(seen)
+    unsorted = list(seen)
+    distinct = list(heapq.merge(*(sorted(unsorted[at : at + _RUN]) for at in range(0, len(seen), _RUN))))
     return distinct, np.argsort(np.array([seen[value] for value in distinct], dtype=np.int64))[codes]
 
 

@@ -14,11 +14,11 @@ from nerdiag.reports.writing import FORMATS, prepared
 from nerdiag_ui.export.job import Choices, Job
 from nerdiag_ui.export.preview import Preview, Sketch, sketch
 from nerdiag_ui.pages.page import Export
-from nerdiag_ui.project.dialog import Sheet, Wait
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.exporting import confirm, file_name
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.theme.colours import theme
+from nerdiag_ui.widgets.dialog import Sheet, Wait
 from nerdiag_ui.widgets.files import ask_target
 from nerdiag_ui.widgets.parts import Choice, button, column, label, panel, row
 from nerdiag_ui.widgets.ticks import TickList, check_state, is_ticked

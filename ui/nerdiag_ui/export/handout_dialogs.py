@@ -19,9 +19,9 @@ from nerdiag_ui.export.citing import cite
 from nerdiag_ui.export.dialog import explained_box, text_box
 from nerdiag_ui.export.preview import Preview, Sketch, sketch
 from nerdiag_ui.project.desk import Desk, free_path
-from nerdiag_ui.project.dialog import Sheet, Wait
 from nerdiag_ui.shell.exporting import confirm
 from nerdiag_ui.theme.colours import theme
+from nerdiag_ui.widgets.dialog import Sheet, Wait
 from nerdiag_ui.widgets.files import ask_folder
 from nerdiag_ui.widgets.parts import Choice, column, label, panel, row
 

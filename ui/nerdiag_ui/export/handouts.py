@@ -13,8 +13,8 @@ from nerdiag_ui.export.handout_dialogs import FeedbackDialog, ReworkDialog
 from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.project.desk import Desk
-from nerdiag_ui.project.dialog import Sheet
 from nerdiag_ui.shell.exporting import export_page
+from nerdiag_ui.widgets.dialog import Sheet
 from nerdiag_ui.widgets.parts import button, label
 
 _NO_PROJECT = "Nothing has been decided yet. "

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QGuiApplication, QImage, QTextDocument
+from PySide6.QtCore import QBuffer, Qt, QUrl
+from PySide6.QtGui import QGuiApplication, QImage, QImageReader, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
 from nerdiag.base.plain import plain
@@ -122,11 +122,14 @@ def _block(made: Sketch, block: Block) -> str:
 
 
 def _chart(made: Sketch, chart: Chart) -> str:
-    image = QImage.fromData(render_png(chart, dark=made.dark, width=_CHART_WIDTH))
-    application = QGuiApplication.instance()
+    png = QBuffer()
+    png.setData(render_png(chart, dark=made.dark, width=_CHART_WIDTH))
+    # Unlike those of `QImage`, a reader's methods let the window's thread run meanwhile.
+    reader, application = QImageReader(png), QGuiApplication.instance()
     assert isinstance(application, QGuiApplication)
     pixels = round(_CHART_WIDTH * application.devicePixelRatio())
-    made.pictures.append(image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation))
+    reader.setScaledSize(reader.size() * (pixels / reader.size().width()))
+    made.pictures.append(reader.read())
     return f'<p><img src="c{len(made.pictures) - 1}" width="{_CHART_WIDTH}"></p>'
 
 

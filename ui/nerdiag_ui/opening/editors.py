@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from nerdiag.corpus.corpus import Corpus
@@ -29,6 +29,7 @@ EDITED_OPTIONS = (*_ROLE_OPTIONS.values(), "rename", "map", "labels")
 
 _Flag = Qt.ItemFlag
 _FIXED = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class EditGrid(QTableWidget):
@@ -65,7 +66,7 @@ class EditGrid(QTableWidget):
         item = QTableWidgetItem(value if isinstance(value, str) else f"{value:,}")
         item.setFlags(_FIXED | flags)
         if isinstance(value, int):
-            item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(_RIGHT)
         self.setItem(row, column, item)
         return item
 
@@ -106,6 +107,10 @@ class LayerEditor(EditGrid):
                 self.put(row, 3, spans[row])
         self._furnish()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._furnish()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._furnish()
@@ -114,7 +119,7 @@ class LayerEditor(EditGrid):
         """A row gets its drop-down on coming into view. Those of a whole crowd would take a second."""
         first = max(self.rowAt(0), 0)
         in_view = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2
-        for row in range(first, min(first + in_view, self.rowCount())):
+        for row in range(first, min(first + in_view, self.rowCount())) if self.isVisible() else ():
             if self.cellWidget(row, 1) is None:
                 self._add_choice(row)
 

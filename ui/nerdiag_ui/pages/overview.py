@@ -29,6 +29,7 @@ from nerdiag_ui.widgets.parts import (
     column,
     dot,
     label,
+    paint_later,
     row,
     scrolling,
     selectable,
@@ -106,6 +107,11 @@ class OverviewPage(Page["Overview"]):
         clear(self._findings)
         for finding in others or [headline]:
             self._findings.addWidget(self._finding_row(finding))
+        self._area.verticalScrollBar().setValue(0)
+        self._job.later(partial(self._show_rest, result))
+
+    def _show_rest(self, result: "Overview") -> None:
+        paint_later(self)
         self._show_kinds()
         self._show_coverage(result)
         self.methods.setText(result.methods)
@@ -114,7 +120,6 @@ class OverviewPage(Page["Overview"]):
         self._notice_link.setText(f"Notices: {tally(notices)}")
         self._notice_link.setVisible(bool(notices))
         self._review.setVisible(bool(self.session.paths) and not self.session.project)
-        self._area.verticalScrollBar().setValue(0)
 
     def export(self) -> Export | None:
         return agreement_export("Overview", self.session, self.results) if self.session.results else None

@@ -13,11 +13,11 @@ from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
 from nerdiag.base.project_suffix import PROJECT_SUFFIX
 from nerdiag_resources import demo_folder
-from nerdiag_ui.project.dialog import Wait
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import Results, Session
 from nerdiag_ui.shell.settings import remember, remember_project
 from nerdiag_ui.shell.tasks import Latest
+from nerdiag_ui.widgets.dialog import Wait
 from nerdiag_ui.widgets.files import ask_target
 
 if TYPE_CHECKING:

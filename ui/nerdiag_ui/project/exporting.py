@@ -22,9 +22,9 @@ from nerdiag.reports.content.gold_trace import trace_report
 from nerdiag.reports.model import Column, Report, Section, Table
 from nerdiag_ui.project.consensus import Model
 from nerdiag_ui.project.desk import Desk, free_path
-from nerdiag_ui.project.dialog import Sheet
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.shell.writing import write_in_task
+from nerdiag_ui.widgets.dialog import Sheet
 from nerdiag_ui.widgets.files import ask_folder, ask_target
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, clear, column, label, panel, row, scrolling, selectable

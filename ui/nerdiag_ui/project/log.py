@@ -7,7 +7,7 @@ from nerdiag.reports.content.decision_log import decision_log
 from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag_ui.export.handouts import export_log
 from nerdiag_ui.project.desk import Desk
-from nerdiag_ui.project.dialog import Sheet
+from nerdiag_ui.widgets.dialog import Sheet
 from nerdiag_ui.widgets.parts import Elided, button, column, panel
 from nerdiag_ui.widgets.table import Table
 

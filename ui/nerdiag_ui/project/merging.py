@@ -10,11 +10,11 @@ from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import count, listing
 from nerdiag.project.project import Project
 from nerdiag_ui.project.desk import PROJECT_FILES, Desk
-from nerdiag_ui.project.dialog import Sheet
 from nerdiag_ui.project.excerpt import Excerpt
-from nerdiag_ui.project.rows import Row, Rows, Run, in_context, span_runs, tick
+from nerdiag_ui.widgets.dialog import Sheet
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.parts import button, label, row
+from nerdiag_ui.widgets.rows import Row, Rows, Run, in_context, span_runs, tick
 from nerdiag_ui.widgets.text_view.lanes import Lane
 
 

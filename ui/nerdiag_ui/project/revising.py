@@ -16,7 +16,7 @@ from nerdiag.loading.schema_file import read_schema
 from nerdiag.project.sources import Sources
 from nerdiag_ui.opening.schema_editor import SchemaForm
 from nerdiag_ui.project.desk import Desk
-from nerdiag_ui.project.dialog import Sheet
+from nerdiag_ui.widgets.dialog import Sheet
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, Item, button, column, label, panel, row, scrolling, selectable

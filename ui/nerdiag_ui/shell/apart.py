@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import pickle
 import sys
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ T = TypeVar("T")
 SMALL_TEXT = 20_000
 """Up to this many characters, a round of training is over sooner than a process starts."""
 _POLL_SECONDS = 0.1
+_REST_SECONDS = 0.003
 _NICENESS = 10
 
 
@@ -54,6 +56,7 @@ class Process:
         def write(piece: bytes) -> None:
             progress(stage, 0.0)
             self._pipe.send_bytes(piece)
+            time.sleep(_REST_SECONDS)
 
         # In pieces, between which the window gets its turns.
         pickle.dump(question, SimpleNamespace(write=write), pickle.HIGHEST_PROTOCOL)

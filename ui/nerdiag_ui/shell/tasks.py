@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
@@ -78,7 +79,7 @@ class Tasks(QObject):
         super().__init__(parent)
         self.running: list[Task] = []
         self._pool = ThreadPoolExecutor(_THREADS, "nerdiag")
-        self._closed = False
+        self._closed = self._paint_put_off = False
         self._waiting: deque[Callable[[], object]] = deque()
         self._turn = QTimer(self, singleShot=True, interval=1)
         self._turn.timeout.connect(self._take_turn)
@@ -117,7 +118,11 @@ class Tasks(QObject):
     def _take_turn(self) -> None:
         if self._waiting:
             self._turn.start()
-            self._waiting.popleft()()
+            # A worker would slow down the painting that `paint_later` has put off.
+            window, paints_next = self.parent(), self._paint_put_off
+            self._paint_put_off = isinstance(window, QWidget) and not window.updatesEnabled()
+            if not (paints_next or self._paint_put_off):
+                self._waiting.popleft()()
 
     def _submit(self, task: Task, work: Callable[[Progress], Any]) -> None:
         def start() -> Any:

@@ -117,7 +117,8 @@ def paint_later(widget: QWidget) -> None:
     """After much work on widgets: the window takes input first, and paints in a turn of its own."""
     window = widget.window()
     window.setUpdatesEnabled(False)
-    QTimer.singleShot(1, window, lambda: window.setUpdatesEnabled(True))
+    # The first timer is overdue as soon as the work ends, and so leaves no turn in between.
+    QTimer.singleShot(0, window, lambda: QTimer.singleShot(1, window, lambda: window.setUpdatesEnabled(True)))
 
 
 def panel(layout: QLayout, look: str = "") -> QFrame:

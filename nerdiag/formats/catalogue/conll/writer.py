@@ -46,6 +46,8 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     losses = list_losses(corpus, "CoNLL", holds=("coverage",))
     losses += change_losses([change for layout in layouts for change in layout.changes])
     losses += _other_losses(options, labels, depth, respaced, blank)
+    while layouts:
+        del layouts[-1], works[-1]  # Freed one by one, so that a window's thread gets its turns.
     return Output({"": "".join(blocks).encode(errors="replace")}, losses)
 
 

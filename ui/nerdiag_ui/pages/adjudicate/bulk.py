@@ -25,7 +25,7 @@ from nerdiag_ui.pages.adjudicate.suggesting import Suggester
 from nerdiag_ui.pages.adjudicate.ticking import Changes
 from nerdiag_ui.pages.adjudicate.walk import Walk
 from nerdiag_ui.project.desk import Desk, Maker
-from nerdiag_ui.project.dialog import Sheet
+from nerdiag_ui.widgets.dialog import Sheet
 from nerdiag_ui.widgets.parts import Choice, label, row
 
 _MAJORITY, _SUGGESTED = ("majority",), ("suggested",)

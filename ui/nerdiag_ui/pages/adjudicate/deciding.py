@@ -15,7 +15,7 @@ from nerdiag_ui.pages.adjudicate.case import Case
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.stage import Prompt, Stage
 from nerdiag_ui.project.desk import Desk
-from nerdiag_ui.project.rows import Row, Run
+from nerdiag_ui.widgets.rows import Row, Run
 
 
 class Decider:

@@ -11,7 +11,7 @@ from nerdiag.corpus.span import Fragment, Span
 from nerdiag_ui.pages.adjudicate.case import Case
 from nerdiag_ui.pages.adjudicate.draft import Draft, Edge, word_beside
 from nerdiag_ui.pages.adjudicate.stage import Prompt, Stage
-from nerdiag_ui.project.rows import Row, Run
+from nerdiag_ui.widgets.rows import Row, Run
 
 _JOIN_REACH = 80
 

@@ -20,8 +20,8 @@ from nerdiag.reports.content.links import versions_in_words
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.queue_list import ICONS
 from nerdiag_ui.project.desk import Desk
-from nerdiag_ui.project.rows import Row, Rows, Run
 from nerdiag_ui.widgets.parts import Elided, column, panel, split
+from nerdiag_ui.widgets.rows import Row, Rows, Run
 from nerdiag_ui.widgets.text_view.lanes import SparseLane, lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
 

@@ -14,7 +14,7 @@ from nerdiag_ui.pages.adjudicate.queue_list import kind_of, queue_row
 from nerdiag_ui.pages.adjudicate.stage import Stage
 from nerdiag_ui.pages.adjudicate.suggesting import Suggester
 from nerdiag_ui.pages.adjudicate.walk import View, Walk, queue_for, still_valid
-from nerdiag_ui.project.rows import Rows
+from nerdiag_ui.widgets.rows import Rows
 
 _NEIGHBOURHOOD = 3000
 _TAKEN_IN_TURN = ("deferred", "flagged", "settled")

@@ -4,7 +4,7 @@ from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.reports.palette import KIND_COLORS
 from nerdiag_ui.pages.adjudicate.walk import Walk
-from nerdiag_ui.project.rows import Row, Run, words_of
+from nerdiag_ui.widgets.rows import Row, Run, words_of
 
 ICONS = {
     Status.OPEN: Run("○", "icon", "edge"),

@@ -14,9 +14,9 @@ from nerdiag.disputes.answers.answer import Answer
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.ticking import Changes
 from nerdiag_ui.project.desk import Desk, Maker
-from nerdiag_ui.project.dialog import Sheet
-from nerdiag_ui.project.rows import Row, Rows, Run
+from nerdiag_ui.widgets.dialog import Sheet
 from nerdiag_ui.widgets.parts import button, label
+from nerdiag_ui.widgets.rows import Row, Rows, Run
 
 _ANSWERS_SHOWN = 4
 _TABS = ("Settles", "Undisputed spans that break it", "Decided otherwise")

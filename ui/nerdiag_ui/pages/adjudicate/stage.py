@@ -13,9 +13,9 @@ from nerdiag_ui.pages.adjudicate.briefing import Line, briefing, warnings_for
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT, Case
 from nerdiag_ui.pages.adjudicate.draft import Draft
 from nerdiag_ui.project.excerpt import Excerpt
-from nerdiag_ui.project.rows import Row, Rows, Run, span_runs
 from nerdiag_ui.widgets.names import short_names
 from nerdiag_ui.widgets.parts import Elided, button, column, label, panel, row, scrolling, set_look, split
+from nerdiag_ui.widgets.rows import Row, Rows, Run, span_runs
 from nerdiag_ui.widgets.text_view.lanes import Lane
 
 _NAME_LETTERS = 22

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from nerdiag.adjudication.records import Place
 from nerdiag.adjudication.rules import Change
 from nerdiag.adjudication.workbench import Workbench
-from nerdiag_ui.project.rows import Row, Rows, Run, in_context, span_runs, tick
+from nerdiag_ui.widgets.rows import Row, Rows, Run, in_context, span_runs, tick
 
 
 class Changes(Rows):

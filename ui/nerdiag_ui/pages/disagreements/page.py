@@ -65,7 +65,8 @@ class DisagreementsPage(Page[Disagreements]):
         self.patterns.fill(result)
         self._bar.setTabText(2, f"Links and boxes ({len(result.links.sites):,})")
         offer_tab(self._bar, 2, bool(result.links.undisputed))
-        self.links.fill(result.links, link_site_table(result.links))
+        if result.links.undisputed:
+            self.links.fill(result.links, link_site_table(result.links))
         if result.links.sites:
             self.conclusion.setText(f"{self.conclusion.text()} {link_conclusion(result.links)}")
 

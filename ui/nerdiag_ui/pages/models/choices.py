@@ -1,6 +1,5 @@
 """What the user has added to the page, and the work of scoring it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +8,8 @@ from nerdiag.base.progress import Progress, portion
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.evaluation.adjudicated import with_adjudicated_gold
 from nerdiag.evaluation.analysis import evaluate
-from nerdiag.evaluation.inputs import load_training, load_with_systems, reading_options
+from nerdiag.evaluation.inherited import Inherited
+from nerdiag.evaluation.inputs import load_training, load_with_systems
 from nerdiag.evaluation.joining import path_names, with_layers_of
 from nerdiag.evaluation.llm.layers import grounded_layers
 from nerdiag.evaluation.llm.terms import Policy
@@ -48,26 +48,8 @@ class Opened:
 
     corpus: Corpus | None
     title: str
-    options: LoadOptions
-    label_changes: Sequence[tuple[str, str | None]] = ()
+    inherited: Inherited
     bench: Workbench | None = None
-
-    def shared_options(self) -> LoadOptions:
-        """The choices that hold for added files too, or a label that was merged would count as an error."""
-        own, labels = self.options, self.corpus.labels if self.corpus else ()
-        final: dict[str, str | None] = dict(own.map)
-        kept = list(own.labels)
-        for old, new in self.label_changes:
-            kept = list(filter(None, (new if name == old else name for name in kept)))
-            final = {old: new, **{first: new if last == old else last for first, last in final.items()}}
-        # A name that is in use again has its new meaning, and gold must not be mapped twice.
-        gone = {old: new for old, new in final.items() if old not in labels}
-        return LoadOptions(
-            map={old: new for old, new in gone.items() if new},
-            labels=tuple(dict.fromkeys(kept)) or (labels if None in gone.values() else ()),
-            trim=own.trim,
-            repair=own.repair,
-        )
 
 
 def has_gold(corpus: Corpus) -> bool:
@@ -98,29 +80,40 @@ def _one_dataset(choices: Choices, opened: Opened, progress: Progress) -> Suite:
     assert gold is not None
     if opened.bench and isinstance(gold, Corpus):
         gold = with_adjudicated_gold(gold, opened.bench)
-    options = opened.shared_options()
+    inherited = opened.inherited
+    options = LoadOptions(repair=inherited.options.repair)
     # Answers that have since joined the dataset are not scored twice.
     joined = set(gold.names("model")).intersection(grounded_layers(gold)) if isinstance(gold, Corpus) else ()
     names = path_names([Path(path) for path in choices.llm])
     llm = [path for path, name in zip(choices.llm, names, strict=True) if name not in joined]
     if isinstance(gold, str):
-        gold = load_with([gold], reading_options(options), portion(progress, 0, 0.2))
+        gold = inherited.on_spans(load_with([gold], options, portion(progress, 0, 0.2)))
     step = portion(progress, 0.2, 0.5)
     if task := task_for(gold, choices.predictions, llm):
-        corpus = load_for_task(task, gold, choices.predictions, options, step, llm=llm)
+        corpus = load_for_task(task, gold, choices.predictions, options, step, llm=llm, inherited=inherited)
     else:
         corpus = load_with_systems(
-            gold, choices.predictions, options, step, llm=llm, grounding=choices.grounding
+            gold,
+            choices.predictions,
+            options,
+            step,
+            llm=llm,
+            grounding=choices.grounding,
+            inherited=inherited,
         )
     if choices.gold and opened.corpus:
         corpus = with_layers_of(corpus, opened.corpus)
-    train = load_training(choices.train, options, portion(progress, 0.5, 0.6)) if choices.train else None
+    train = (
+        load_training(choices.train, options, portion(progress, 0.5, 0.6), inherited)
+        if choices.train
+        else None
+    )
     result = evaluate(
         corpus,
         train=train,
         critical=[label for label in choices.critical if label in corpus.labels],
         by=bucket_fields(corpus),
-        repair=opened.options.repair,
+        repair=options.repair,
         progress=portion(progress, 0.6, 1),
     )
     origins = (*corpus.origins, *(train.origins if train else ()))

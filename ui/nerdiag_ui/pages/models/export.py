@@ -91,21 +91,26 @@ class Reports:
 
     def _inputs(self, *, with_annotators: bool) -> list[str]:
         """The paths and load flags, or none where the command line cannot name these inputs."""
-        choices, own, corpus = self.choices, self.opened.options, self.opened.corpus
-        (paths, flags), shared = open_arguments(self.session), self.opened.shared_options()
+        choices, own, corpus = self.choices, self.opened.inherited.options, self.opened.corpus
+        paths, flags = open_arguments(self.session)
         added = [*choices.predictions, *_repeated("--llm", choices.llm), *_repeated("--train", choices.train)]
         if choices.manifest:
             return []
         if not choices.gold:
             if self.session.project:
-                return [*paths, *added, *shared.to_flags()]
+                return [*paths, *added]
             # A flag such as --format would hold for the added files too.
             read_alike = not added or reading_options(own) == LoadOptions(repair=own.repair)
             return [*paths, *added, *flags] if len(paths) == 1 and read_alike else []
+        train = self.suite.train
+        shared = self.opened.inherited.as_options(
+            {*self._result.corpus.labels, *(train.labels if train else ())}
+        )
+        if shared is None:
+            return []
         lent = corpus and (corpus.names("model") or (with_annotators and corpus.names("annotator")))
         if corpus and lent and set(corpus.origins) & set(self.suite.origins):
-            # Of a schema, only its other spellings change a span.
-            alike = replace(own, schema=own.schema if corpus.schema.aliases else None) == shared
+            alike = replace(own, schema=None, map=shared.map, labels=shared.labels) == shared
             if self.session.project or corpus.names() != corpus.names("annotator") or not alike:
                 return []
             added += _repeated("--annotators", paths)

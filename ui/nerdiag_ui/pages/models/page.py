@@ -7,6 +7,7 @@ from typing import Any
 
 from nerdiag.base.progress import Progress
 from nerdiag.base.project_suffix import is_project
+from nerdiag.evaluation.inherited import Inherited
 from nerdiag.evaluation.spans.conclusions import headline, size
 from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.evaluation.suite import Suite
@@ -137,10 +138,10 @@ class ModelsPage(Page[Suite]):
 
     def _opened(self) -> Opened:
         session, project = self.session, self.session.project
-        options = project.sources.options if project else session.options or LoadOptions()
         bench = project.bench if project and self._uses_decisions() else None
-        changes = project.bench.ledger.setup.label_changes if project else ()
-        return Opened(session.corpus, session.title, options, changes, bench)
+        schema = session.corpus.declared_schema if session.corpus else None
+        inherited = project.inherited() if project else Inherited.of(session.options or LoadOptions(), schema)
+        return Opened(session.corpus, session.title, inherited, bench)
 
     def remedies(self) -> Mapping[str, Callable[[], object]]:
         """A file that cannot be used must be easy to take back, or the page could never get past it."""
