@@ -51,6 +51,14 @@ def non_space(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(text.replace("\ufeff", "").split()))
 
 
+class Keys(dict[str, str]):
+    """`non_space` of each text that is asked for, worked out once."""
+
+    def __missing__(self, text: str) -> str:
+        key = self[text] = non_space(text)
+        return key
+
+
 class Letters:
     """A text's folded, non-space characters (`key`), and where in the text each comes from (`at`)."""
 

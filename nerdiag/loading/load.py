@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +19,11 @@ from nerdiag.corpus.edits import rename_layers, set_roles
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.landing import Landing
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of, without_absent
+from nerdiag.loading.letters import Keys
 from nerdiag.loading.matching import Matcher
 from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.overlap import known_keys
 from nerdiag.loading.parallel import parallel_corpus
 from nerdiag.loading.pool import Item
 from nerdiag.loading.reading import ReadFile, origins, read_files
@@ -100,8 +101,9 @@ def _matched_corpus(
     progress: Progress,
 ) -> tuple[Corpus, list[int]]:
     """The corpus, and how many spans each layer gave before repeats were pooled."""
-    sources = _in_precedence(sources_of(files, options, notices, several=len(layers) > 1), layers)
-    matcher = Matcher()
+    keys = known_keys(files[0])
+    sources = _in_precedence(sources_of(files, options, notices, several=len(layers) > 1), layers, keys)
+    matcher = Matcher(keys)
     for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
         matcher.add(items)
     everything = [item for items in sources for item in items]
@@ -118,13 +120,13 @@ def _matched_corpus(
     return Corpus.build(matcher.pool.documents(order), layers, annotations), given
 
 
-def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[list[Item]]:
+def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer], keys: Keys) -> list[list[Item]]:
     """Whose text and document breaks become the shared ones. The order of the arguments has no say."""
     if len(sources) < 2:
         return sources
     roles = {layer.name: _ROLE_ORDER.index(layer.role) for layer in layers}
-    size_of = cache(lambda text: len(text) - sum(map(text.count, " \r\n\t")))
-    sizes = [size_of("".join([item.document.text for item in items])) for items in sources]
+    sizes = [sum([len(keys[item.document.text]) for item in items]) for items in sources]
+    largest = max(sizes)
 
     def rank(items: list[Item], size: int) -> tuple[int, bool, bool, int, list[str]]:
         names = {name for item in items for name in item.work}
@@ -133,7 +135,7 @@ def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[l
             items[0].file.format.name in _TEXT_FROM_TOKENS,
             not items[0].id,
             # Words that the shared text lacks cannot be annotated, so a file cut short must not lead.
-            -size if size < _CUT_SHORT * max(sizes) else -max(sizes),
+            -size if size < _CUT_SHORT * largest else -largest,
             [part for name in sorted(names) for part in natural_order(name)],
         )
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from rapidfuzz.distance import Levenshtein
 
 from nerdiag.loading.aligning import Stretch, align, matched
-from nerdiag.loading.letters import Letters, non_space
+from nerdiag.loading.letters import Keys, Letters
 from nerdiag.loading.passages import LONG_TEXT, MOSTLY, PassageIndex
 from nerdiag.loading.pool import Item, Pool
 from nerdiag.loading.recutting import recut
@@ -47,9 +47,9 @@ def _letters_by_document(stretches: Iterable[Stretch]) -> Counter[int]:
 class Matcher:
     """Lands one source after another. A source's records are never matched with each other by text."""
 
-    def __init__(self) -> None:
+    def __init__(self, keys: Keys | None = None) -> None:
         self.pool = Pool()
-        self._keys: dict[str, str] = {}
+        self._key = (Keys() if keys is None else keys).__getitem__
         self._splits: set[str | None] = set()
         self._passages = PassageIndex()
         self._any_split = False
@@ -75,11 +75,6 @@ class Matcher:
             item.document.text == shared.document.text and item.id == shared.id and shared.admits(item)
             for item, shared in zip(items, self.pool.docs, strict=True)
         )
-
-    def _key(self, text: str) -> str:
-        if (key := self._keys.get(text)) is None:
-            key = self._keys[text] = non_space(text)
-        return key
 
     def _match(self, items: Sequence[Item], keys: dict[Item, str]) -> None:
         # A prediction file called `dev_run` may well hold the test set.

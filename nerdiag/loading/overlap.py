@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from nerdiag.corpus.span import Span
 from nerdiag.formats.batch import Batch
-from nerdiag.loading.letters import Letters, non_space
+from nerdiag.loading.letters import Keys, Letters
 from nerdiag.loading.passages import CROWD, MOSTLY, mostly_shared
 from nerdiag.loading.reading import ReadFile
 
@@ -24,18 +24,21 @@ _SIMILAR = 75
 Pair = tuple[int, int]
 
 
+def known_keys(file: ReadFile) -> Keys:
+    """Common to all the files that were opened together."""
+    keys: Keys = file.reading.memo.setdefault("keys", Keys())
+    return keys
+
+
 def keys_of(file: ReadFile) -> list[str]:
-    """The characters that identify each of a file's documents, worked out once for all files."""
-    memo, records = file.reading.memo, file.records
-    if isinstance(records, Batch):
-        if records.documents not in memo:
-            memo[records.documents] = list(map(non_space, records.documents.texts))
-        keys: list[str] = memo[records.documents]
-        return keys
-    known: dict[str, str] = memo.setdefault("keys", {})
-    texts = [record.document.text for record in records]
-    known.update({text: non_space(text) for text in texts if text not in known})
-    return [known[text] for text in texts]
+    """The characters that identify each of a file's documents."""
+    memo, records, key = file.reading.memo, file.records, known_keys(file).__getitem__
+    if not isinstance(records, Batch):
+        return [key(record.document.text) for record in records]
+    if records.documents not in memo:
+        memo[records.documents] = list(map(key, records.documents.texts))
+    keys: list[str] = memo[records.documents]
+    return keys
 
 
 class Content:

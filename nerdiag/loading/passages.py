@@ -14,6 +14,7 @@ CROWD = 60
 
 _MOST_HOLDERS = 5
 _CHANCE_SAMPLES = 5
+_TRAILING_BITS = 10
 _DOCUMENT_BITS = 31
 _LAST_DOCUMENT = 2**_DOCUMENT_BITS - 1
 
@@ -24,6 +25,8 @@ class PassageIndex:
     def __init__(self) -> None:
         # Sorted (sample, document) pairs, in runs of falling size, so that adding a few copies only a few.
         self._runs: list[Ints] = []
+        # By a sample's leading bits. Most of a new text's samples are new, and this spares their search.
+        self._may_hold = np.zeros(2 ** (32 - _TRAILING_BITS), dtype=np.bool_)
         self._is_short = np.empty(0, dtype=np.bool_)
 
     def __len__(self) -> int:
@@ -31,6 +34,7 @@ class PassageIndex:
 
     def add(self, keys: Sequence[str]) -> None:
         sample, text = fingerprints(keys)
+        self._may_hold[sample >> _TRAILING_BITS] = True
         run = sample << _DOCUMENT_BITS | text + len(self)
         while self._runs and len(self._runs[-1]) <= 4 * len(run):
             run = np.sort(np.concatenate((self._runs.pop(), run)))
@@ -41,7 +45,8 @@ class PassageIndex:
         """The documents with a rare stretch of these texts. Two long texts share a few by chance."""
         short = "".join(key for key in keys if len(key) < LONG_TEXT)
         sample, text = fingerprints([short, *(key for key in keys if len(key) >= LONG_TEXT)])
-        lowest = sample << _DOCUMENT_BITS
+        held = self._may_hold[sample >> _TRAILING_BITS]
+        lowest, text = sample[held] << _DOCUMENT_BITS, text[held]
         ranges = [(run.searchsorted(lowest), run.searchsorted(lowest | _LAST_DOCUMENT)) for run in self._runs]
         rare = sum(stop - first for first, stop in ranges) <= _MOST_HOLDERS
         found = [np.empty(0, dtype=np.int64)]

@@ -23,7 +23,7 @@ _MAX_SPARSENESS = 20
 _LONGEST_TAG = 20
 _LOW_BYTES = 256 ** np.arange(5) - 1
 # Few enough that their index stays in the processor's cache.
-_CELLS_AT_ONCE = 4096
+_CELLS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
