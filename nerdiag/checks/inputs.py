@@ -12,10 +12,11 @@ from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus, Key
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Document, Layer
-from nerdiag.corpus.edits import relabel
 from nerdiag.corpus.span_table import SpanTable
 from nerdiag.evaluation.attaching import attach
+from nerdiag.evaluation.inherited import NOTHING, Inherited
 from nerdiag.evaluation.inputs import reading_options
+from nerdiag.evaluation.joining import joined
 from nerdiag.loading.options import LoadOptions
 
 LAYER = "dataset"
@@ -81,14 +82,14 @@ def combine_splits(splits: Mapping[str, Corpus]) -> Corpus:
 
 
 def with_predictions(
-    corpus: Corpus, paths: Sequence[str], options: LoadOptions, progress: Progress
+    corpus: Corpus,
+    paths: Sequence[str],
+    options: LoadOptions,
+    progress: Progress,
+    earlier: Inherited = NOTHING,
 ) -> Corpus:
-    """`corpus` has been through `options` already; the predictions get the same labels."""
-    joined = attach(corpus, paths, "model", reading_options(options), progress)
-    mapping = {old: new for old, new in options.map.items() if old not in corpus.labels}
-    dropped = (
-        {mapping.get(label, label) for label in joined.labels} - set(options.labels)
-        if options.labels
-        else set()
-    )
-    return relabel(joined, mapping, drop=dropped)
+    """`corpus` has been through `earlier` and then `options`; the predictions get the same labels."""
+    both = attach(corpus, paths, "model", reading_options(options), progress, earlier)
+    added = replace(both.select(layers=both.names()[len(corpus.layers) :]), notices=(), origins=())
+    added = Inherited.of(options, corpus.declared_schema).on_added(added)
+    return joined([replace(corpus, notices=both.notices, origins=both.origins), added])

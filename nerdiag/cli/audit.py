@@ -13,7 +13,7 @@ from nerdiag.cli.console import progress_bar, warn
 from nerdiag.cli.flags import (
     TARGET,
 )
-from nerdiag.cli.inputs import read_inputs, with_load_options
+from nerdiag.cli.inputs import is_one_project, read_inputs, read_project, with_load_options
 from nerdiag.cli.output import GATE_FAILED, Delivery, with_delivery
 from nerdiag.cli.projects import gold_so_far
 from nerdiag.loading.options import LoadOptions
@@ -59,6 +59,7 @@ def command(
     from nerdiag.checks.measures.systems import model_scores
     from nerdiag.checks.registry import CHECKS
     from nerdiag.checks.settings import Settings
+    from nerdiag.evaluation.inherited import NOTHING
     from nerdiag.reports.content.audit import audit_report
     from nerdiag.reports.content.dataset_card import dataset_card
 
@@ -72,8 +73,9 @@ def command(
         corpora = {name: delivery.prepare(read(own, options, reading)) for name, own in given.items() if own}
         scores = None
         if predictions and corpora:
-            tested = corpora.get("test") or list(corpora.values())[-1]
-            systems = with_predictions(tested, predictions, options, reading)
+            tested, source = corpora[split := list(corpora)[-1]], given[split] or []
+            earlier = read_project(source[0], {})[1] if is_one_project(source) else NOTHING
+            systems = with_predictions(tested, predictions, options, reading, earlier)
             delivery.cite(systems.origins)
             warn(notice for notice in systems.notices if notice not in tested.notices)
             scores = model_scores(systems, main_layer(tested))

@@ -8,12 +8,11 @@ import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
-from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.console import progress_bar, warn
 from nerdiag.cli.flags import SOURCE, TARGET, WholeNumber, bootstrap_option, comma_separated, seed_option
 from nerdiag.cli.inputs import with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
-from nerdiag.cli.projects import layers_with_gold
+from nerdiag.cli.projects import gold_for_scoring
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
@@ -115,16 +114,18 @@ def command(
     from nerdiag.evaluation.inputs import load_training, load_with_systems
 
     with progress_bar() as progress:
+        source, inherited, options = gold_for_scoring(gold, options)
         corpus = load_with_systems(
-            layers_with_gold(gold, options) if is_project(gold) else gold,
+            source,
             predictions,
             options,
             portion(progress, 0.1, 0.5),
             annotators=annotators,
             llm=llm,
             grounding=grounding,
+            inherited=inherited,
         )
-        training = load_training(train, options, portion(progress, 0.5, 0.6)) if train else None
+        training = load_training(train, options, portion(progress, 0.5, 0.6), inherited) if train else None
         delivery.cite(training.origins if training else ())
         corpus = delivery.prepare(corpus)
         step = portion(progress, 0.6, 1)

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from nerdiag.base.progress import portion
-from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.output import Delivery
-from nerdiag.cli.projects import layers_with_gold
+from nerdiag.cli.projects import gold_for_scoring
 from nerdiag.evaluation.inputs import load_training
 from nerdiag.evaluation.tuples.inputs import load_for_task, with_types_mapped
 from nerdiag.evaluation.tuples.result import Task
@@ -33,14 +32,14 @@ def run(
     given = given_choices(task, choices)
     boxes, train = given.pop("boxes", None), given.pop("train", None)
     with progress_bar() as progress:
-        source = layers_with_gold(gold, options) if is_project(gold) else gold
+        source, inherited, options = gold_for_scoring(gold, options)
         step = portion(progress, 0.1, 0.6)
         corpus = delivery.prepare(
-            load_for_task(task, source, predictions, options, step, llm=llm, boxes=boxes)
+            load_for_task(task, source, predictions, options, step, llm=llm, boxes=boxes, inherited=inherited)
         )
         if train:
             given["train"] = with_types_mapped(
-                load_training(train, options, portion(progress, 0.6, 0.7)), options.map
+                load_training(train, options, portion(progress, 0.6, 0.7), inherited), options.map
             )
             delivery.cite(given["train"].origins)
         step = portion(progress, 0.7, 1)

@@ -17,6 +17,7 @@ from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
+    from nerdiag.evaluation.inherited import Inherited
 
 paths_argument = click.argument(
     "paths",
@@ -79,6 +80,11 @@ def with_load_options(command: Command) -> Command:
     return decorated
 
 
+def was_given(option: str) -> bool:
+    """Whether a load flag was typed, even with its default value."""
+    return click.get_current_context().params[_PREFIX + option] is not None
+
+
 def _value(name: str, value: Any) -> Any:
     if name in ("map", "rename"):
         return dict(_assignment(name, item) for item in value)
@@ -112,15 +118,15 @@ def read_inputs(
     from nerdiag.loading.load import apply_choices, load_with
 
     if is_one_project(paths):
-        return apply_choices(read_project(paths[0], options.rename), options, borrowed=borrowed)
+        return apply_choices(read_project(paths[0], options.rename)[0], options, borrowed=borrowed)
     return load_with(paths, options, progress, borrowed=borrowed)
 
 
-def read_project(path: str | Path, rename: Mapping[str, str]) -> "Corpus":
+def read_project(path: str | Path, rename: Mapping[str, str]) -> tuple["Corpus", "Inherited"]:
     """A project's layers as they are stored, provided that `rename` can be applied to them."""
-    from nerdiag.project.project import project_origin, read_corpus
+    from nerdiag.project.project import project_origin, read_with_choices
 
-    corpus = read_corpus(Path(path))
+    corpus, inherited = read_with_choices(Path(path))
     taken: dict[str, str] = {}
     for name in corpus.names():
         if (other := taken.setdefault(rename.get(name, name), name)) != name:
@@ -129,4 +135,4 @@ def read_project(path: str | Path, rename: Mapping[str, str]) -> "Corpus":
                 "names, or give the annotators' files instead of the project.",
                 code="same-name",
             )
-    return replace(corpus, origins=(*corpus.origins, project_origin(path)))
+    return replace(corpus, origins=(*corpus.origins, project_origin(path))), inherited

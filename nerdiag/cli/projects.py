@@ -9,13 +9,15 @@ import click
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress
+from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.flags import SOURCE
-from nerdiag.cli.inputs import is_one_project, read_project
+from nerdiag.cli.inputs import is_one_project, read_project, was_given
 from nerdiag.cli.output import Delivery
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
+    from nerdiag.evaluation.inherited import Inherited
     from nerdiag.project.project import Project
 
 project_argument = click.argument("path", type=SOURCE, metavar="PROJECT", help="A .nerdiag file.")
@@ -35,16 +37,27 @@ def opened(path: Path, delivery: Delivery, options: LoadOptions | None = None) -
     return project
 
 
-def layers_with_gold(path: str, options: LoadOptions) -> "Corpus":
-    """A project's layers, with its adjudicated gold unless a layer is gold already."""
+def gold_for_scoring(path: str, options: LoadOptions) -> tuple["str | Corpus", "Inherited", LoadOptions]:
+    """The gold, the choices that added files inherit from it, and the options to read them with.
+
+    A project gives its layers, with its adjudicated gold unless a layer is gold already.
+    """
+    from nerdiag.evaluation.inherited import NOTHING
+
+    if not is_project(path):
+        return path, NOTHING, options
     from nerdiag.evaluation.adjudicated import with_adjudicated_gold
     from nerdiag.project.project import Project
 
-    corpus = read_project(path, options.rename)
-    if options.gold or corpus.names("gold") or len(corpus.names("annotator")) < 2:
-        return corpus
-    with Project.open(Path(path), read_only=True) as project:
-        return with_adjudicated_gold(corpus, project.bench)
+    corpus, inherited = read_project(path, options.rename)
+    if not (options.gold or corpus.names("gold") or len(corpus.names("annotator")) < 2):
+        with Project.open(Path(path), read_only=True) as project:
+            corpus = with_adjudicated_gold(corpus, project.bench)
+    return (
+        corpus,
+        inherited,
+        options if was_given("repair") else replace(options, repair=inherited.options.repair),
+    )
 
 
 def gold_so_far(paths: Sequence[str], options: LoadOptions, progress: Progress) -> "Corpus":

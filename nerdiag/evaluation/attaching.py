@@ -14,6 +14,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
+from nerdiag.evaluation.inherited import NOTHING, Inherited
 from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.sentences import place_sentences
 from nerdiag.evaluation.strays import Strays
@@ -42,6 +43,7 @@ def attach(
     role: Role,
     options: LoadOptions,
     progress: Progress = silent,
+    inherited: Inherited = NOTHING,
 ) -> Corpus:
     """Read each path as one or more new layers with this role. Only the options about reading apply.
 
@@ -54,7 +56,7 @@ def attach(
         step = portion(progress, index / len(inputs), (index + 1) / len(inputs))
         step(f"Reading {given.path.name}", 0)
         adding.add(given, name, step)
-    return joined([corpus, *adding.parts])
+    return joined([corpus, *map(inherited.on_added, adding.parts)])
 
 
 @dataclass

@@ -15,6 +15,7 @@ from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import set_roles
 from nerdiag.evaluation.attaching import attach
+from nerdiag.evaluation.inherited import NOTHING, Inherited
 from nerdiag.evaluation.llm.answers import holds_answers
 from nerdiag.evaluation.llm.layers import attach_answers
 from nerdiag.evaluation.llm.terms import Policy
@@ -65,8 +66,12 @@ def load_with_systems(
     annotators: Sequence[PathLike] = (),
     llm: Sequence[PathLike] = (),
     grounding: Policy = "first",
+    inherited: Inherited = NOTHING,
 ) -> Corpus:
-    """Exactly one layer of the result is gold. Choices about layers and labels apply to all the files."""
+    """Exactly one layer of the result is gold. Choices about layers and labels apply to all the files.
+
+    Before them, the added files go through what an open `gold` has been through: `inherited`.
+    """
     llm = [*llm, *(path for path in predictions if holds_answers(path))]
     predictions = [path for path in predictions if path not in llm]
     share = 1 / (1 + len(predictions) + len(annotators))
@@ -76,7 +81,7 @@ def load_with_systems(
     for_gold = replace(reading, columns=options.columns or "annotators") if alone else reading
     progress("Reading gold", 0)
     if isinstance(gold, Corpus):
-        corpus = gold
+        corpus = inherited.on_open(gold)
     else:
         own = parse_input(gold).path.resolve() in {parse_input(each).path.resolve() for each in predictions}
         corpus = _read_gold(gold, for_gold, portion(progress, 0, share), holds_predictions=own)
@@ -87,19 +92,31 @@ def load_with_systems(
     if not options.gold:
         corpus = _with_gold(corpus, options, alone=alone)
     middle = share * (1 + len(predictions))
-    corpus = attach(corpus, predictions, "model", reading, portion(progress, share, middle))
-    corpus = attach(corpus, annotators, "annotator", reading, portion(progress, middle, 1))
+    corpus = attach(corpus, predictions, "model", reading, portion(progress, share, middle), inherited)
+    corpus = attach(corpus, annotators, "annotator", reading, portion(progress, middle, 1), inherited)
     if options.gold:
         corpus = set_roles(corpus, dict.fromkeys(corpus.names("gold"), "excluded"))
     if options != reading:
         corpus = with_strays_relabelled(apply_choices(corpus, options), options)
-    return attach_answers(corpus, gold_name(corpus), llm, grounding, options, portion(progress, 1, 1))
+    return attach_answers(
+        corpus, gold_name(corpus), llm, grounding, options, portion(progress, 1, 1), inherited
+    )
 
 
-def load_training(paths: Sequence[PathLike], options: LoadOptions, progress: Progress = silent) -> Corpus:
+def load_training(
+    paths: Sequence[PathLike],
+    options: LoadOptions,
+    progress: Progress = silent,
+    inherited: Inherited = NOTHING,
+) -> Corpus:
     """Training data, with the same choices about labels as the data that is scored."""
     chosen = replace(options.without_layer_choices(), tag_columns=())
-    corpus = load_with(paths, chosen, progress)
+    if inherited == NOTHING:
+        corpus = load_with(paths, chosen, progress)
+    else:
+        corpus = apply_choices(
+            inherited.on_added(load_with(paths, reading_options(chosen), progress)), chosen
+        )
     return replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
 
 

@@ -1,10 +1,11 @@
 """One answer as an annotation, which remembers how the answer failed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from nerdiag.corpus.span import Annotation
+from nerdiag.evaluation.inherited import NOTHING, Inherited
 from nerdiag.evaluation.llm.grounding import ground
 from nerdiag.evaluation.llm.parsing import Mention, parse_answer
 from nerdiag.evaluation.llm.terms import RECORD, Policy
@@ -13,16 +14,23 @@ from nerdiag.loading.options import LoadOptions
 
 
 def annotate(
-    text: str, answer: str, known: Sequence[str], policy: Policy = "first", options: LoadOptions | None = None
+    text: str,
+    answer: str,
+    known: Sequence[str],
+    policy: Policy = "first",
+    options: LoadOptions | None = None,
+    inherited: Inherited = NOTHING,
 ) -> Annotation:
     """Parse and ground one answer. A type that differs from a known one only by case is that type."""
     options = options or LoadOptions()
-    parsed = parse_answer(answer, [*known, *options.map], text)
+    parsed = parse_answer(answer, [*known, *inherited.old_names, *options.map], text)
     spelling = {label.casefold(): label for label in known}
     mentions: list[Mention] = []
     recased = 0
     for mention in parsed.mentions:
-        mapped = options.map.get(label := _encodable(mention.label), label) or "(no type)"
+        if (label := _inherited_label(_encodable(mention.label), spelling, inherited)) is None:
+            continue
+        mapped = options.map.get(label, label) or "(no type)"
         label = mapped if mapped in known else spelling.get(mapped.casefold(), mapped)
         if not options.labels or label in options.labels:
             recased += label != mapped
@@ -45,6 +53,13 @@ def annotate(
     }
     lost = [Statement.entity(each.label, _words(each, text)).to_json() for each in grounded.unplaced]
     return Annotation(grounded.spans, meta={RECORD: record, **({"unplaced": lost} if lost else {})})
+
+
+def _inherited_label(given: str, spelling: Mapping[str, str], inherited: Inherited) -> str | None:
+    """A known type in another case shares that type's fate. If it stays, so does the case, to be counted."""
+    meant = given if given in inherited.old_names else spelling.get(given.casefold(), given)
+    label = inherited.label(meant)
+    return given if label == meant else label
 
 
 def _words(mention: Mention, text: str) -> str:

@@ -10,6 +10,7 @@ from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
 from nerdiag.corpus.span import Annotation
+from nerdiag.evaluation.inherited import NOTHING, Inherited
 from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.llm.answers import read_answers
 from nerdiag.evaluation.llm.terms import COMMON_POLICY, POLICIES, RECORD, Policy
@@ -25,6 +26,7 @@ def attach_answers(
     policy: Policy,
     options: LoadOptions,
     progress: Progress = silent,
+    inherited: Inherited = NOTHING,
 ) -> Corpus:
     """One model layer for each path. The known types are the schema's, and those that gold uses."""
     if policy not in POLICIES:
@@ -42,7 +44,7 @@ def attach_answers(
         notices, sources = list[Notice](), list[Source]()
         answers = read_answers(given.path, corpus, notices, sources)
         work = {
-            doc: annotate(corpus.documents[doc].text, answers[doc], known, policy, options)
+            doc: annotate(corpus.documents[doc].text, answers[doc], known, policy, options, inherited)
             for doc in tracked(answers, progress, f"Grounding {layer.name}")
         }
         notices += _notices(layer.name, corpus, work, policy)

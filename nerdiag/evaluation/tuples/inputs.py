@@ -9,6 +9,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import rebuild, relabel
 from nerdiag.corpus.span import Annotation, Argument, Link
 from nerdiag.evaluation.grounded.boxes import with_gold_boxes
+from nerdiag.evaluation.inherited import NOTHING, Inherited
 from nerdiag.evaluation.inputs import load_with_systems
 from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.llm.answers import holds_answers
@@ -35,6 +36,7 @@ def load_for_task(
     *,
     llm: Sequence[PathLike] = (),
     boxes: Path | None = None,
+    inherited: Inherited = NOTHING,
 ) -> Corpus:
     """Like `load_with_systems`, and also for predictions without text and for answers that hold tuples."""
     paths = [*predictions, *llm]
@@ -45,14 +47,14 @@ def load_for_task(
         if index >= len(predictions) or lacks_text(given.path) or holds_answers(paths[index])
     ]
     ordinary = [path for index, path in enumerate(paths) if index not in special]
-    parts = [load_with_systems(gold, ordinary, options, progress)]
+    parts = [load_with_systems(gold, ordinary, options, progress, inherited=inherited)]
     corpus, systems = parts[0], parts[0].names("model")
     names = path_names([given.path for given in inputs])
     for index in special:
         path, name = inputs[index].path, inputs[index].name or names[index]
         name = free_name([name], [*corpus.names(), *systems])
         part = layer_without_text(path, name, corpus, options)
-        parts.append(part or layer_of_answers(path, name, corpus, task, options))
+        parts.append(inherited.on_added(part or layer_of_answers(path, name, corpus, task, options)))
         systems.insert(index, name)
     types = {name for part in parts[1:] for name in part.labels}
     corpus = joined([corpus, *(_with_label_choices(part, options) for part in parts[1:])])
