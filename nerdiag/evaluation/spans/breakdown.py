@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nerdiag.agreement.bootstrap import summarise
-from nerdiag.corpus.arrays import Floats, Ints
+from nerdiag.corpus.arrays import Floats, Ints, unique
 from nerdiag.evaluation.spans.buckets import Division
 from nerdiag.evaluation.spans.counts import NO_CELL, Counts, Items
 from nerdiag.evaluation.spans.scope import GOLD
@@ -46,7 +46,7 @@ class Breakdown:
 
     def rows_in(self, bucket: int) -> Ints:
         """The spans that are, or have a token, in a bucket."""
-        return np.unique(self.items.row[self.division.cell == bucket])
+        return unique(self.items.row[self.division.cell == bucket])
 
     def cells(self, system: int) -> list[Row]:
         counts = self.counts
@@ -149,7 +149,7 @@ class Breakdown:
 
 def units_with_gold(items: Items, cell: Ints, cells: int, units: int) -> Ints:
     gold = (items.layer == GOLD) & (cell != NO_CELL)
-    return np.bincount(np.unique(cell[gold] * units + items.unit[gold]) // units, minlength=cells)
+    return np.bincount(unique(cell[gold] * units + items.unit[gold]) // units, minlength=cells)
 
 
 def table_of(rows: Sequence[Row], columns: Sequence[str] = ()) -> "pd.DataFrame":

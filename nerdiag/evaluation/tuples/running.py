@@ -23,6 +23,8 @@ _ONLY_FOR = {
 
 def task_of(corpus: Corpus, layer: str | None = None) -> Task | None:
     """The task that the regions or links of one layer, or of all, call for."""
+    if not (corpus.links or corpus.spans.details):
+        return None
     own = corpus.select(layers=[layer]) if layer else corpus
     spans = own.spans
     if any(spans.details[at].regions for at in spans.detail[spans.detail != NO_DETAILS].tolist()):
