@@ -1,7 +1,7 @@
 """Tuples in generated text: InstructUIE's `type: words; …` answers, JSON, and whatever names entities."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,20 +39,24 @@ class Vocabulary:
 
 
 def annotation_from(answer: str, text: str, vocabulary: Vocabulary) -> Annotation:
-    """An answer that cannot be parsed predicts nothing, and is marked `unparsed`."""
+    """An answer that cannot be parsed predicts nothing, and is marked `unparsed`.
+
+    `unknown_records` counts the JSON records that are no tuple, beside others that are.
+    """
     statements = _statements(answer, text, vocabulary)
-    placed = place_statements(text, statements or ())
-    return replace(placed, meta={**(placed.meta or {}), "unparsed": statements is None})
+    placed = place_statements(text, list(filter(None, statements or ())))
+    unknown = {"unknown_records": statements.count(None)} if statements and None in statements else {}
+    return replace(placed, meta={**(placed.meta or {}), "unparsed": statements is None, **unknown})
 
 
-def _statements(answer: str, text: str, vocabulary: Vocabulary) -> list[Statement] | None:
+def _statements(answer: str, text: str, vocabulary: Vocabulary) -> Sequence[Statement | None] | None:
     if answer.strip().rstrip(".").lower() in _NOTHING:
         return []
     if vocabulary.links:
         answer = answer.rpartition("</think>")[2]
         value, _ = json_in(answer)
-        if found := list(_from_json(value, vocabulary)):
-            return found
+        if any(records := list(_from_json(value, vocabulary))):
+            return records
         if found := list(_from_lines(answer, text, vocabulary)):
             return found
     record = (annotate(text, answer, vocabulary.entities).meta or {})[RECORD]
@@ -100,15 +104,15 @@ def _two_ends(words: str, text: str) -> tuple[str, str] | None:
     return max(splits, key=lambda ends: sum(bool(occurrences(text, end)) for end in ends), default=None)
 
 
-def _from_json(value: Any, vocabulary: Vocabulary) -> Iterator[Statement]:
+def _from_json(value: Any, vocabulary: Vocabulary) -> Iterator[Statement | None]:
     if isinstance(value, dict):
         lists = [value[key] for key in _LIST_KEYS if isinstance(value.get(key), list)]
         value = [record for records in lists for record in records] if lists else [value]
     for record in value if isinstance(value, list | tuple) else ():
         if isinstance(record, list | tuple) and len(record) == 3 and all(isinstance(x, str) for x in record):
             yield _from_triple(list(record), vocabulary)
-        elif isinstance(record, dict) and (statement := _from_record(record, vocabulary)):
-            yield statement
+        else:
+            yield _from_record(record, vocabulary) if isinstance(record, dict) else None
 
 
 def _from_triple(values: list[str], vocabulary: Vocabulary) -> Statement:

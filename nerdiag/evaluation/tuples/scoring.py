@@ -88,6 +88,9 @@ class Scoring:
         if unparsed:
             message = f"{count(unparsed, 'answer')} of {system.name} could not be parsed."
             self.note("warning", "answers-unparsed", f"{message} Their gold counts as missed.")
+        if unknown := sum((one.meta or {}).get("unknown_records", 0) for one in system.annotations.values()):
+            message = f"{system.name}'s answers hold {count(unknown, 'JSON record')} in no known shape."
+            self.note("warning", "records-unparsed", f"{message} They were not scored.")
         if absent:
             message = f"{system.name} has nothing for {absent:,} of the {count(len(self.docs), 'document')}."
             self.note("warning", "documents-not-predicted", f"{message} Their gold counts as missed.")
