@@ -93,7 +93,6 @@ def report(title, wall, cpu, disk, waited):
 
 def main(sites=100_000, presses=300):
     application = app.make_application()
-    sys.setswitchinterval(app._SWITCH_SECONDS)
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         path = Path(folder) / "keypress.nerdiag"
@@ -104,7 +103,7 @@ def main(sites=100_000, presses=300):
         window.activateWindow()
         window.session.open(project.bench.corpus, project=project)
         window.context.go("adjudicate")
-        while window.page.result is None:
+        while window.page is None or window.page.result is None:
             application.processEvents()
             time.sleep(0.02)
         print(f"{len(project.bench.status):,} sites, {presses} presses in each round", flush=True)

@@ -11,10 +11,10 @@ from nerdiag.adjudication.revising.colleague import compare_with, take_from
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.corpus.edits import rename_layers
 from nerdiag.loading.load import load
-from nerdiag.project.project import Project
+from nerdiag.project.project import Project, read_corpus
 from tests.adjudication.support import LOC_IS_ORG, gold_of, spans
 from tests.project.test_file import decide
-from tests.support import corpora, corpus_of
+from tests.support import corpora, corpus_of, spans_of
 
 ADA, OSLO = (0, 3, "PER"), (9, 13, "LOC")
 
@@ -156,3 +156,11 @@ def test_a_colleagues_decisions_come_in_and_conflicts_are_shown(new_project):
     assert derive_gold(ours.bench).trace["author"].tolist()[1] == "second"
     ours.commit(take_from(ours.bench, comparison, theirs_at=[conflict.place]))
     assert gold_of(ours.bench) == [OSLO]
+
+
+def test_the_corpus_is_read_with_its_revisions_and_without_finding_sites(new_project, monkeypatch):
+    project = new_project(corpus_of("Ada left Oslo", A=[ADA], B=[]))
+    reload(project, corpus_of("Ada left Oslo", A=[ADA, OSLO], B=[]))
+    project.revise(revisions.change_label(project.bench, project.snapshot, "LOC", "GPE"))
+    monkeypatch.delattr("nerdiag.adjudication.inputs.find_sites")
+    assert spans_of(read_corpus(project.path), "A") == [ADA, (9, 13, "GPE")]

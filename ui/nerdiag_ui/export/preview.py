@@ -44,7 +44,8 @@ def sketch(report: Report, suffix: str, dark: bool, progress: Progress) -> Sketc
     """Raises `OutputError`, as writing would, where the format has nothing to hold."""
     made = Sketch(dark)
     if suffix == ".json":
-        shortened = _shortened(plain({**report.data, "provenance": report.provenance}))
+        # Before, so that long lists are not copied, and after, for those that `plain` makes.
+        shortened = _shortened(plain(_shortened({**report.data, "provenance": report.provenance})))
         made.markup = f"<pre>{escape(json.dumps(shortened, indent=2, ensure_ascii=False))}</pre>"
     elif suffix in (".svg", ".png"):
         made.markup = _chart(made, main_chart(report))
