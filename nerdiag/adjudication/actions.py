@@ -6,7 +6,7 @@ from typing import Any
 
 from nerdiag.adjudication.ledger import REDO, UNDO
 from nerdiag.adjudication.proposals import Proposal
-from nerdiag.adjudication.records import Decision, Mark, Place, Spans, Step, ordered
+from nerdiag.adjudication.records import Basis, Decision, Mark, Place, Spans, Step, ordered
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count, quote
@@ -38,8 +38,11 @@ def edit(bench: Workbench, document: str, *, remove: Iterable[Span] = (), add: I
 
 
 def accept(bench: Workbench, proposals: Sequence[Proposal]) -> Step:
-    """Carry out proposed fixes as one step. A fix for a span that is no longer there is passed over."""
-    draft, accepted = _Draft(bench), 0
+    """Carry out proposed fixes as one step. A fix for a span that is no longer there is passed over.
+
+    Several at once are a bulk choice, like accepting the majority.
+    """
+    draft, accepted = _Draft(bench, "rule" if len(proposals) > 1 else "decided"), 0
     for proposal in proposals:
         document = proposal.document
         added = _checked(bench, document, proposal.add)
@@ -86,8 +89,8 @@ def _checked(bench: Workbench, document: str, spans: Iterable[Span]) -> Spans:
 class _Draft:
     """Decisions that build on each other within one step."""
 
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
+    def __init__(self, bench: Workbench, basis: Basis = "decided") -> None:
+        self._bench, self._basis = bench, basis
         self._decisions: dict[Place, Decision] = {}
         self._given_at: dict[tuple[str, Span], list[Place]] = {}
 
@@ -115,7 +118,7 @@ class _Draft:
         return places[0] if places else self._bench.inputs.place_of(document, span)
 
     def settle(self, place: Place, spans: Spans, reason: str) -> None:
-        self._decisions[place] = Decision(spans, self._bench.inputs.versions(place), reason=reason)
+        self._decisions[place] = Decision(spans, self._bench.inputs.versions(place), self._basis, reason)
         for span in spans:
             self._given_at.setdefault((place.document, span), []).append(place)
 

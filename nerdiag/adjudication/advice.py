@@ -28,10 +28,10 @@ def treatment_elsewhere(bench: Workbench, place: Place) -> dict[str, Counter[str
 
 
 def contradictions(bench: Workbench, place: Place, spans: Spans) -> list[str]:
-    """Sentences on the earlier decisions and the rules that say otherwise."""
+    """Sentences on the rules and the person's own decisions that say otherwise. A bulk choice is neither."""
     text, warnings = bench.inputs.text(place.document), []
     for words, outcome in outcomes_at(place, spans, text).items():
-        earlier = bench.precedents.of(words, without=place)
+        earlier = bench.own_precedents.of(words, without=place)
         # Other edges say little about a string: the longer name around it differs from place to place.
         differing = [
             (was, n) for was, n in earlier.most_common() if OTHER_EDGES != was != outcome != OTHER_EDGES

@@ -27,7 +27,8 @@ class Status(IntEnum):
 class Workbench:
     """`status` and `flagged` have one value for each site, and follow every step.
 
-    So does `other_places`: those with a decision or a mark on spans that are no site.
+    So does `other_places`: those with a decision or a mark on spans that are no site. `precedents`
+    count every decision, and `own_precedents` those that a person made one at a time.
     """
 
     def __init__(self, inputs: Inputs, ledger: Ledger | None = None) -> None:
@@ -36,7 +37,7 @@ class Workbench:
         self.status = np.zeros(len(inputs.sites), dtype=np.int8)
         self.flagged = np.zeros(len(inputs.sites), dtype=np.bool_)
         self.other_places: set[Place] = set()
-        self.precedents = Precedents()
+        self.precedents, self.own_precedents = Precedents(), Precedents()
         self._decided_by_block: dict[tuple[str, int], set[Place]] = defaultdict(set)
         for place in self.ledger.places:
             self._follow(place, None)
@@ -64,6 +65,7 @@ class Workbench:
             for block in self._blocks(place, replaced):
                 block.discard(place)
         self.precedents.forget(place)
+        self.own_precedents.forget(place)
         site = self.inputs.site_of(place)
         if decision:
             for block in self._blocks(place, decision):
@@ -71,6 +73,8 @@ class Workbench:
             text = self.inputs.text(place.document)
             undisputed = self.inputs.undisputed_label(place) if site is None else None
             self.precedents.record(place, decision.spans, text, undisputed)
+            if decision.basis == "decided":
+                self.own_precedents.record(place, decision.spans, text, None)
         if site is not None:
             self.status[site] = self.status_of(place)
             self.flagged[site] = self.mark(place).flagged

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 
 from nerdiag.adjudication import actions, advice, queue, rules
+from nerdiag.adjudication.consensus.lessons import lessons
 from nerdiag.adjudication.outcomes.gold import derive_gold, outlook
 from nerdiag.adjudication.proposals import Proposal
+from nerdiag.adjudication.records import Place
 from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.base.errors import InputError
 from nerdiag.corpus.span import Annotation, Link, Span
@@ -148,6 +150,50 @@ def test_precedent_and_contradiction(teams):
     ]
     teams.apply(actions.edit(teams, "d1", remove=spans((12, 15, "LOC"))))
     assert advice.treatment_elsewhere(teams, place) == {"Ulm": {"no entity": 1, "ORG": 1}}
+
+
+def fix_at(bench, site):
+    place = bench.inputs.site_place(site)
+    return Proposal(place.document, (), place.spans[-1:], "", "")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda bench: rules.apply_preview(bench, rules.preview_rule(bench, LOC_IS_ORG)),
+        lambda bench: rules.apply_preview(
+            bench, rules.preview_annotator(bench, bench.corpus.names()[0], range(3))
+        ),
+        lambda bench: actions.accept(bench, [fix_at(bench, 0), fix_at(bench, 1)]),
+    ],
+    ids=["rule", "annotator", "fixes"],
+)
+def test_what_one_step_settled_wholesale_is_neither_a_lesson_nor_an_earlier_decision(teams, step):
+    teams.apply(step(teams))
+    place = teams.inputs.site_place(1)
+    assert teams.decision(teams.inputs.site_place(0)) and lessons(teams.inputs, teams.ledger.decisions) == {}
+    assert not any("was decided" in warning for warning in advice.contradictions(teams, place, ()))
+    assert advice.treatment_elsewhere(teams, place)["Ulm"].total() >= 2
+    settle(teams, 0, (0, 3, "ORG"))
+    assert 0 in lessons(teams.inputs, teams.ledger.decisions)
+    assert "was decided as ORG 1 time" in advice.contradictions(teams, place, ())[0]
+
+
+def test_a_rule_never_teaches_more_sites_than_the_persons_own_decisions():
+    bench = bench_of(["Ulm"] * 12, A=[[(0, 3, "LOC")]] * 12, B=[[(0, 3, "ORG")]] * 12)
+    for site in (0, 1):
+        settle(bench, site, (0, 3, "LOC"))
+    bench.apply(rules.apply_preview(bench, rules.preview_rule(bench, LOC_IS_ORG)))
+    taught = lessons(bench.inputs, bench.ledger.decisions)
+    assert {site: made[0].label for site, made in taught.items()} == {0: "LOC", 1: "LOC", 2: "ORG", 7: "ORG"}
+
+
+def test_a_flag_on_a_link_that_is_no_longer_disputed_is_not_counted(teams):
+    ends = spans((0, 3, "LOC"), (4, 7, "LOC"))
+    gone = Place("d0", ends, "links", (Link.relation("near", *ends),))
+    for place in (gone, teams.inputs.site_place(0)):
+        teams.apply(actions.remark(teams, place, flagged=True))
+    assert outlook(teams).flagged == 1
 
 
 def test_an_overlap_in_flat_data_draws_a_warning(teams):

@@ -76,7 +76,11 @@ def outlook(bench: Workbench) -> Outlook:
         open=len(docs),
         open_documents=frozenset(docs),
         changed=sum(decision.changed for decision in bench.ledger.decisions.values()),
-        flagged=sum(mark.flagged for mark in bench.ledger.marks.values()),
+        flagged=sum(
+            # A flag on a link that is no longer in dispute has no row in any queue.
+            mark.flagged and (place.subject == "spans" or place in bench.inputs.link_sites)
+            for place, mark in bench.ledger.marks.items()
+        ),
         single_spans=sites.single,
         single_documents=int((readers == 1).sum()),
     )
