@@ -6,6 +6,7 @@ import pytest
 
 import nerdiag
 from nerdiag.adjudication.actions import decide
+from nerdiag.adjudication.linking import decide_links
 from nerdiag.corpus.span import Argument, Link, Span
 from nerdiag.loading.saving import save
 from nerdiag.project.project import Project
@@ -246,6 +247,27 @@ def test_links_show_among_the_spans(judge):
     corpus = marked(A="[Ada PER] left [Ulm LOC] in [May DATE]", B="[Ada PER] left [Ulm LOC] in May")
     page = judge.start(replace(corpus, links={(0, 0): (link,), (0, 1): (link,)}))
     assert "left" in [mark.span.label for mark, _ in page.stage.excerpt.view.marks_in_view()]
+
+
+def test_a_colleagues_conflict_on_a_link_is_shown_and_its_flag_can_be_removed(judge, tmp_path):
+    ada, ulm = Span.at(0, 3, "PER"), Span.at(9, 12, "LOC")
+    corpus = marked(A="[Ada PER] left [Ulm LOC] in [May DATE]", B="[Ada PER] left [Ulm LOC] in May")
+    page = judge.start(replace(corpus, links={(0, 0): (Link.relation("left", ada, ulm),)}))
+    judge.press("Ctrl+N")
+    bench = judge.window.session.project.bench
+    (place,) = bench.inputs.link_sites
+    with Project.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
+        theirs.commit(decide_links(theirs.bench, place, []))
+    judge.press("T", "1", "T")
+    judge.choose(tmp_path / "theirs.nerdiag")
+    judge.click(judge.run("merge").action)
+    assert bench.mark(place).flagged
+    judge.click("Links and boxes (1, 1 flagged)")
+    assert "decided this differently" in judge.words()
+    judge.press("F")
+    assert not bench.mark(place).flagged and judge.find("Links and boxes (1)")
+    judge.press("Ctrl+Z")
+    assert bench.mark(place).flagged and page.links.isVisible()
 
 
 def test_an_audit_of_unfinished_gold_says_how_much_is_open(judge):

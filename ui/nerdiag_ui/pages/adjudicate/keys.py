@@ -25,7 +25,7 @@ _HINTS = {
     "proposals": ("confirm", "dismiss", "edit", "label", "defer", "flag", "note", "next", "undo"),
     "draft": ("confirm", "cancel", "label", "split", "join", "fragment", "add", "remove"),
     "prompt": ("confirm", "cancel"),
-    "links": ("confirm", "reopen", "next", "undo", "switch"),
+    "links": ("confirm", "reopen", "flag", "next", "undo", "switch"),
 }
 _PLAIN_HINTS = {
     "sites": "1–9, 0 choose",
@@ -75,7 +75,7 @@ def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
         "down": key("Highlight the version below", down, "Down", menu="", links=partial(ties.step_cursor, 1)),
         "up": key("Highlight the version above", up, "Up", menu="", links=partial(ties.step_cursor, -1)),
         "defer": key("&Defer", decide.defer, "D", first=True),
-        "flag": key("&Flag, or remove the flag", decide.flag, "F"),
+        "flag": key("&Flag, or remove the flag", decide.flag, "F", links=ties.flag),
         "note": key("&Note…", decide.note, "N"),
         "kind": key("Set the &kind…", decide.classify, "C"),
         "reopen": key("Re&open", decide.reopen, "O", links=ties.reopen),

@@ -18,7 +18,7 @@ from nerdiag.base.wording import listing
 from nerdiag.disputes.links import LinkSite
 from nerdiag.reports.content.links import versions_in_words
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
-from nerdiag_ui.pages.adjudicate.queue_list import ICONS
+from nerdiag_ui.pages.adjudicate.queue_list import FLAG, ICONS
 from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.widgets.parts import Elided, column, panel, split
 from nerdiag_ui.widgets.rows import Row, Rows, Run
@@ -117,6 +117,18 @@ class LinkStage(QWidget):
         if self._bench().decision(place := self.places[self.position]):
             self._desk.take(partial(actions.reopen, places=[place]))
 
+    def flag(self) -> None:
+        """Merging a colleague's copy flags its conflicts here too."""
+        place = self.places[self.position]
+        flagged = not self._bench().mark(place).flagged
+        told = "Flagged." if flagged else "Flag removed."
+        self._desk.take(partial(actions.remark, place=place, flagged=flagged), lambda _: self._tell(told))
+
+    def title(self) -> str:
+        marks, disputed = self._bench().ledger.marks.items(), self._bench().inputs.link_sites
+        flagged = sum(mark.flagged for place, mark in marks if place.subject != "spans" and place in disputed)
+        return f"Links and boxes ({len(self.places):,}{f', {flagged:,} flagged' if flagged else ''})"
+
     def _take(self, option: LinkOption) -> None:
         if not self.finished:
             self._desk.take(partial(_decide, self.places[self.position], option.sources), self._move_on)
@@ -146,7 +158,11 @@ class LinkStage(QWidget):
         self.text.highlight(*site.extent)
         gone = not made and self.status[self.position] == Status.SETTLED
         state = "its span is no longer in gold" if gone else Status(self.status[self.position]).name.lower()
-        self._caption.setText(f"{document.id}  ·  kind: {site.kind}  ·  {state}")
+        mark = bench.mark(place)
+        remarks = ["flagged", " ".join(mark.note.split())] if mark.flagged else []
+        self._caption.setText(
+            "  ·  ".join(filter(None, [document.id, f"kind: {site.kind}", state, *remarks]))
+        )
         self._options = _options_of(site, document.text)
         decided = [n for n, option in enumerate(self._options) if self._is_decided(place, option)]
         most_given = max(range(len(self._options)), key=lambda number: len(self._options[number].names))
@@ -181,7 +197,8 @@ class LinkStage(QWidget):
         inputs, place = self._bench().inputs, self.places[position]
         words = " · ".join(span.text_in(inputs.text(place.document)) for span in place.spans)
         status = Status(self.status[position])
-        return Row([ICONS[status], Run(words, "muted" if status == Status.SETTLED else "text")])
+        shown = Run(words, "muted" if status == Status.SETTLED else "text")
+        return Row([ICONS[status], shown], [FLAG] * self._bench().mark(place).flagged)
 
 
 def _options_of(site: LinkSite, text: str) -> list[LinkOption]:

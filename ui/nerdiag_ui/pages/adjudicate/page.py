@@ -152,7 +152,6 @@ class AdjudicatePage(Page[Loaded]):
         self.filters.offer(result.found)
         self.suggester.start(self.bench(), self.desk.model(self.bench()))
         self.links.start()
-        self._links_chip.setText(f"Links and boxes ({len(self.links.places):,})")
         self._links_chip.setVisible(bool(self.links.places))
 
     def state(self) -> Mapping[str, Any]:
@@ -272,6 +271,7 @@ class AdjudicatePage(Page[Loaded]):
             self._tally.show_links(self.links.status)
         else:
             self._tally.show_walk(bench, self.navigator.walk)
+        self._links_chip.setText(self.links.title())
         rules = len(bench.ledger.rules)
         self._rules.setText(f"{count(rules, 'rule')}…" if rules else "Rules…")
         done = not len(bench.open_sites) and (self.links.status == Status.SETTLED).all()

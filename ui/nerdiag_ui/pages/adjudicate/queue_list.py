@@ -12,7 +12,7 @@ ICONS = {
     Status.CHANGED: Run("↻", "icon", "warning"),
     Status.SETTLED: Run("✓", "icon", "good"),
 }
-_FLAG = Run("⚑", "icon", "error")
+FLAG = Run("⚑", "icon", "error")
 
 
 def queue_row(bench: Workbench, walk: Walk, found: Disagreements | None, position: int) -> Row:
@@ -30,7 +30,7 @@ def queue_row(bench: Workbench, walk: Walk, found: Disagreements | None, positio
         words, flagged = words_of(span, bench.inputs.text(place.document)), bench.mark(place).flagged
         tags = [Run(span.label, "label")] if span.label else []
     shown = Run(words.strip(), "muted" if status == Status.SETTLED else "text")
-    return Row([ICONS[status], shown], [_FLAG, *tags] if flagged else tags)
+    return Row([ICONS[status], shown], [FLAG, *tags] if flagged else tags)
 
 
 def kind_of(found: Disagreements | None, site: int) -> str:
