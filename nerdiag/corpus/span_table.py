@@ -156,7 +156,7 @@ class SpanTable:
     def spans(self, rows: Ints | Mask | slice) -> list[Span]:
         columns = (self.start, self.end, self.shape, self.label, self.detail)
         made = []
-        for start, end, shape, label, detail in zip(*(c[rows].tolist() for c in columns), strict=True):
+        for start, end, shape, label, detail in zip(*(c[rows].data for c in columns), strict=True):
             fragments, name = self.shapes[shape] or ((start, end),), self.labels[label]
             if detail == NO_DETAILS:
                 made.append(Span(fragments, name))

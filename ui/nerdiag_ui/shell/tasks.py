@@ -1,6 +1,7 @@
 """Work that runs off the UI thread, with progress and Cancel."""
 
 import importlib
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,6 +23,17 @@ T = TypeVar("T")
 
 _THREADS = 4
 _WAIT_SECONDS = 0.1
+_PAINTING_SECONDS = 0.1
+
+
+def once_painted(work: Callable[[Progress], T]) -> Callable[[Progress], T]:
+    """For busy work that starts just as much is to be painted, such as with a dialog, and would slow that."""
+
+    def later(progress: Progress) -> T:
+        time.sleep(_PAINTING_SECONDS)
+        return work(progress)
+
+    return later
 
 
 @contextmanager

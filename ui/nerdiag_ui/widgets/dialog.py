@@ -1,8 +1,6 @@
 """Dialogs that ask before a step is taken, and the wait while a slow one runs."""
 
-import time
 from collections.abc import Callable
-from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -12,19 +10,11 @@ from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
 from nerdiag_ui.shell.failures import explain
-from nerdiag_ui.shell.tasks import Latest, Tasks
+from nerdiag_ui.shell.tasks import Latest, Tasks, once_painted
 from nerdiag_ui.widgets.parts import Item, button, column, is_enter, label, row
 from nerdiag_ui.widgets.states import Banner, Busy
 
 T = TypeVar("T")
-
-_APPEARING_SECONDS = 0.1
-
-
-def _once_shown(work: Callable[[Progress], T], progress: Progress) -> T:
-    """As a dialog opens, it and the whole window are painted, which a busy worker would slow down."""
-    time.sleep(_APPEARING_SECONDS)
-    return work(progress)
 
 
 class Sheet(QDialog):
@@ -64,7 +54,7 @@ class Sheet(QDialog):
             show(result)
 
         self.withhold()
-        self._job.run(title, work if self.isVisible() else partial(_once_shown, work), done, self._on_error)
+        self._job.run(title, work if self.isVisible() else once_painted(work), done, self._on_error)
         self._busy.show()
 
     def withhold(self) -> None:
@@ -116,7 +106,7 @@ class Wait(QDialog):
             self.accept()
             failed(error)
 
-        self._task = tasks.run(title, partial(_once_shown, work), on_done, on_error)
+        self._task = tasks.run(title, once_painted(work), on_done, on_error)
         self.setLayout(column(Busy(lambda: self._task), margin=24))
 
     def reject(self) -> None:

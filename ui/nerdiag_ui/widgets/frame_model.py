@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from nerdiag.corpus.arrays import Ints
 from nerdiag.reports.formatting import display, one_line
@@ -77,7 +77,7 @@ class CellPainter(QStyledItemDelegate):
 
     def __init__(self, model: FrameModel) -> None:
         super().__init__(model)
-        self._model = model
+        self._model, self._digit = model, QFontMetrics(QApplication.font()).horizontalAdvance("0")
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, column, box = self._model, index.column(), option.rect
@@ -89,8 +89,10 @@ class CellPainter(QStyledItemDelegate):
             swatch(colour).paint(painter, box.left(), box.top(), _SWATCH, box.height())
             box.adjust(_SWATCH + 6, 0, 0, 0)
         painter.setPen(QColor(theme.colours.text))
-        shown = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, model.alignments[column], isolated(shown))
+        # Measuring costs as much as drawing, and a short number surely fits.
+        if model.alignments[column] != _RIGHT or (len(text) - 1) * self._digit > box.width():
+            text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+        painter.drawText(box, model.alignments[column] | Qt.TextFlag.TextDontClip, isolated(text))
 
 
 def is_number(frame: pd.DataFrame, column: Column) -> bool:

@@ -83,7 +83,7 @@ class Matrix(GridView):
 
     def __init__(self, name: str, *, fit_rows: int = 10) -> None:
         super().__init__(name)
-        self._cells, self._fit_rows = _Cells(), fit_rows
+        self._cells, self._fit_rows, self._narrowest = _Cells(), fit_rows, 0
         set_look(self, "bare").setModel(self._cells)
         self.setItemDelegate(_Shading(self._cells))
         self.setSelectionMode(GridView.SelectionMode.SingleSelection)
@@ -120,6 +120,7 @@ class Matrix(GridView):
         metrics = self.fontMetrics()
         widest = max(map(metrics.horizontalAdvance, rows), default=0)
         cells.name_size = QSize(widest + 2 * _NAME_PADDING, metrics.height() + _NAME_PADDING)
+        self._narrowest = min(max(map(metrics.horizontalAdvance, ["0.000", *columns])) + 14, _WIDEST_NAME)
         cells.endResetModel()
         height = self.fontMetrics().height() + (18 if len(rows) <= self._fit_rows * 0.7 else 9)
         self.verticalHeader().setDefaultSectionSize(height)
@@ -137,9 +138,7 @@ class Matrix(GridView):
 
     def _spread(self) -> None:
         if columns := self._cells.columnCount():
-            names = ["0.000", *self._cells.names[Qt.Orientation.Horizontal]]
-            needed = min(max(map(self.fontMetrics().horizontalAdvance, names)) + 14, _WIDEST_NAME)
-            width = max(min(self.viewport().width() // columns, _WIDEST_CELL), needed)
+            width = max(min(self.viewport().width() // columns, _WIDEST_CELL), self._narrowest)
             self.horizontalHeader().setDefaultSectionSize(width)
 
     def _activate(self, index: QModelIndex) -> None:

@@ -68,7 +68,6 @@ class StatisticsTab(QWidget):
         names = list(audit.splits)
         position = names.index(audit.main.name) if audit.main.name in names else 0
         self.layers.select_row(position)
-        self._show_layer(position)
 
     def _show_layer(self, position: int) -> None:
         if self._audit is None or position < 0:

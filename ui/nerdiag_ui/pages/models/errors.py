@@ -87,11 +87,13 @@ class ErrorsTab(ModelTab):
 
     def _filter(self, current: int = -1) -> None:
         errors = self.result.errors_in(*self._bucket) if self._bucket else self.result.errors
+        rows = np.asarray(errors.index, dtype=np.int64)
         for key, choice in (("system", self.system), ("kind", self.kind)):
-            errors = errors[errors[key] == choice.value()] if choice.value() else errors
+            if choice.value():
+                rows = rows[(self.result.errors[key] == choice.value()).to_numpy(dtype=bool)[rows]]
         self.chip.setVisible(self._bucket is not None)
         self.chip.setText(f"{': '.join(self._bucket or ())}  ✕".replace("&", "&&"))
-        self.table.set_rows(np.asarray(errors.index, dtype=np.int64), current=current)
+        self.table.set_rows(rows, current=current)
         self._on_current(self.table.current_row())
 
     def _on_current(self, at: int) -> None:
