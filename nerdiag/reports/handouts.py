@@ -1,15 +1,17 @@
 """A file for each annotator: feedback sheets and rework packages."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from nerdiag.adjudication.outcomes.feedback import Standard, feedback
-from nerdiag.adjudication.outcomes.rework import Rework, rework
+from nerdiag.adjudication.outcomes.rework import Rework, rework, tasks_by_annotator
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.notices import Notice
-from nerdiag.base.progress import Progress, silent, tracked
+from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.formats.file_names import file_stems
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.saving import save
@@ -22,6 +24,7 @@ from nerdiag.reports.writing import ExportOptions, write_report
 
 Written = tuple[list[Path], list[Notice]]
 
+_FLAG_ADVICE = re.compile(r"(?<=\.) --.*")
 # Formats that nerdiag only reads, and the one that their tool imports.
 _IMPORTED_AS = {"inception": "webanno", "cas-json": "xmi", "bioc-json": "bioc"}
 
@@ -59,21 +62,33 @@ def write_rework(
     """
     paths: list[Path] = []
     notices: list[Notice] = []
-    for name, stem in tracked(
-        _file_stems(bench.corpus.names("annotator")).items(), progress, "Writing rework"
-    ):
-        package = rework(bench, name)
-        if package.tasks:
-            chosen = get_format(to or _own_format(package, notices))
-            paths.append(folder / stem)
-            notices += save(package.corpus, paths[-1] / f"{stem}{chosen.suffixes[0]}", chosen.name)
-            report = replace(rework_notes(bench, package), provenance=provenance)
-            notices += _write_for(name, bench, report, paths[-1] / "notes.html", leave_out_text=False)
+    losses: dict[tuple[str, str], dict[str, Notice]] = defaultdict(dict)
+    stems, tasks = (
+        _file_stems(bench.corpus.names("annotator")),
+        tasks_by_annotator(bench, portion(progress, 0, 0.1)),
+    )
+    for name in tracked(tasks, portion(progress, 0.1, 1), "Writing rework"):
+        package, stem = rework(bench, name, tasks[name]), stems[name]
+        chosen = get_format(to or _own_format(package, notices))
+        paths.append(folder / stem)
+        for loss in save(package.corpus, paths[-1] / f"{stem}{chosen.suffixes[0]}", chosen.name):
+            losses[chosen.name, loss.code].setdefault(name, loss)
+        report = replace(rework_notes(bench, package), provenance=provenance)
+        notices += _write_for(name, bench, report, paths[-1] / "notes.html", leave_out_text=False)
     if not paths:
         notices.append(
             Notice("info", "no-rework", "No rule or flag touches anyone's work, so nothing was written.")
         )
-    return paths, notices
+    return paths, notices + [_said_once(alike) for alike in losses.values()]
+
+
+def _said_once(by_annotator: Mapping[str, Notice]) -> Notice:
+    """One kind of loss in all the packages. A writer's own flags are no remedy here."""
+    name, first = next(iter(by_annotator.items()))
+    where = f"{name}'s package"
+    if len(by_annotator) > 1:
+        where += f", and likewise in {len(by_annotator) - 1:,} more"
+    return replace(first, message=f"{_FLAG_ADVICE.sub('', first.message).removesuffix('.')} (in {where}).")
 
 
 def _write_for(name: str, bench: Workbench, report: Report, path: Path, leave_out_text: bool) -> list[Notice]:

@@ -1,10 +1,12 @@
 """What goes back to an annotator: the documents that a rule or a flag touches, with the settled spans in."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from nerdiag.adjudication.records import Place, Spans
 from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.progress import Progress, silent, tracked
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
 
@@ -33,19 +35,34 @@ class Rework:
     tasks: tuple[Task, ...]
 
 
-def rework(bench: Workbench, annotator: str) -> Rework:
-    """A rule touches an annotator where it changed their version, and a flag wherever they read the text."""
+def tasks_by_annotator(bench: Workbench, progress: Progress = silent) -> dict[str, list[Task]]:
+    """For those with something to redo, every settled or flagged place in the documents that it is in.
+
+    A rule touches an annotator where it changed their version, and a flag wherever they read the text.
+    """
     inputs, ledger = bench.inputs, bench.ledger
+    found: dict[str, list[Task]] = defaultdict(list)
+    places = sorted(place for place in ledger.places if place.subject == "spans")
+    for place in tracked(places, progress, "Finding what to redo"):
+        made, mark = bench.decision(place), bench.mark(place)
+        rule = ledger.rules.get(made.rule or "") if made else None
+        note = (mark.note or "Flagged for another look.") if mark.flagged else ""
+        for name, own in inputs.versions(place).items():
+            broken = rule.answer.statement if rule and made and made.spans != own else ""
+            found[name].append(Task(place, own, made.spans if made else None, broken, note))
+    touched = {name: {task.place.document for task in own if task.remark} for name, own in found.items()}
+    return {
+        name: [task for task in found[name] if task.place.document in touched[name]]
+        for name in bench.corpus.names("annotator")
+        if touched.get(name)
+    }
+
+
+def rework(bench: Workbench, annotator: str, tasks: Iterable[Task]) -> Rework:
     by_document: dict[int, list[Task]] = defaultdict(list)
-    for place in sorted(ledger.places):
-        own = inputs.versions(place).get(annotator) if place.subject == "spans" else None
-        if own is not None:
-            made, mark = bench.decision(place), bench.mark(place)
-            rule = ledger.rules.get(made.rule or "") if made and made.spans != own else None
-            note = (mark.note or "Flagged for another look.") if mark.flagged else ""
-            task = Task(place, own, made.spans if made else None, rule.answer.statement if rule else "", note)
-            by_document[inputs.doc(place.document)].append(task)
-    touched = sorted(doc for doc, tasks in by_document.items() if any(task.remark for task in tasks))
+    for task in tasks:
+        by_document[bench.inputs.doc(task.place.document)].append(task)
+    touched = sorted(by_document)
     source = bench.corpus
     layer = source.layer_index(annotator)
     works = [_filled_in(source.annotation(doc, layer) or Annotation(), by_document[doc]) for doc in touched]

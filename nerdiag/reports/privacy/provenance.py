@@ -1,8 +1,9 @@
 """The inputs, settings and command of a private report. Checksums still identify the inputs."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
@@ -51,18 +52,33 @@ def without_names(
     return _hidden(provenance, hide, {"annotators": "anonymised"})
 
 
-def _hidden(provenance: Provenance, hide: Hide, setting: dict[str, str]) -> Provenance:
-    """Inputs become `input-1.jsonl` and so on, and any other path `folder` or `file`."""
-    inputs = {PurePath(each.path): f"input-{n}" for n, each in enumerate(provenance.inputs, 1)}
-    folders = {folder for parent in {path.parent for path in inputs} for folder in (parent, *parent.parents)}
+class _Paths:
+    def __init__(self, inputs: Sequence[Input]) -> None:
+        self._numbered = {PurePath(each.path): f"input-{n}" for n, each in enumerate(inputs, 1)}
+        parents = {path.parent for path in self._numbered}
+        self._folders = {folder for parent in parents for folder in (parent, *parent.parents)}
+        self.hidden = [Input(self.stand_in(each.path), each.sha256) for each in inputs]
 
-    def is_path(value: str) -> bool:
-        return bool(re.search(r"[/\\]|\.[A-Za-z]\w*$", value)) or PurePath(value or "?") in known
+    def knows(self, path: PurePath) -> bool:
+        return path in self._numbered or path in self._folders
 
-    def stand_in(value: str) -> str:
+    def stand_in(self, value: str) -> str:
         path = PurePath(value)
         suffix = path.suffix.lower() if _EXTENSIONS.fullmatch(path.suffix.lower()) else ""
-        return "folder" if path in folders else inputs.get(path, "file") + suffix
+        return "folder" if path in self._folders else self._numbered.get(path, "file") + suffix
+
+
+# Each annotator's sheet cites the same inputs, which may be thousands.
+_paths_of = lru_cache(maxsize=1)(_Paths)
+
+
+def _hidden(provenance: Provenance, hide: Hide, setting: dict[str, str]) -> Provenance:
+    """Inputs become `input-1.jsonl` and so on, and any other path `folder` or `file`."""
+    paths = _paths_of(tuple(provenance.inputs))
+    stand_in = paths.stand_in
+
+    def is_path(value: str) -> bool:
+        return bool(re.search(r"[/\\]|\.[A-Za-z]\w*$", value)) or paths.knows(PurePath(value or "?"))
 
     def shown(option: str, value: Any) -> Any:
         if isinstance(value, dict):
@@ -88,10 +104,10 @@ def _hidden(provenance: Provenance, hide: Hide, setting: dict[str, str]) -> Prov
             return f"-o{stand_in(word[2:])}"
         return f"{flag}={shown(_option(flag), value)}" if equals else word
 
-    known, command = {*inputs, *folders}, provenance.command
+    command = provenance.command
     return replace(
         provenance,
-        inputs=[Input(stand_in(each.path), each.sha256) for each in provenance.inputs],
+        inputs=list(paths.hidden),
         settings={key: shown(key, value) for key, value in plain(provenance.settings).items()} | setting,
         command=[*command[:2], *(argument(before, word) for before, word in pairwise(command[1:]))],
     )

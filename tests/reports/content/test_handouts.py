@@ -81,6 +81,13 @@ def test_rework_goes_back_in_the_annotators_format_with_the_rule_as_a_note(proje
     assert ("Is Quill a person?" in notes, "marguerite" in notes) == (True, False)
 
 
+def test_what_the_packages_format_loses_is_said_once_and_names_no_flag_that_rework_lacks(
+    project_path, tmp_path
+):
+    said = run("rework", project_path, "--to", "conll", "-o", tmp_path / "out").output
+    assert said.count("Document ids will be left out") == 1 and "--comments" not in said
+
+
 def test_the_addendum_has_the_rule_its_counterexample_and_the_flag(project_path, tmp_path):
     assert run("guideline", project_path, "-o", tmp_path / "g.md").exit_code == 0
     text = (tmp_path / "g.md").read_text()

@@ -1,13 +1,13 @@
 """The dialogs that write a report for each annotator into a folder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from nerdiag.adjudication.outcomes.feedback import Standard, feedback
-from nerdiag.adjudication.outcomes.rework import rework
+from nerdiag.adjudication.outcomes.rework import Task, rework
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress
 from nerdiag.loading.saving import writable_formats
@@ -124,17 +124,20 @@ class FeedbackDialog(_HandoutDialog):
 class ReworkDialog(_HandoutDialog):
     folder_name = "rework"
 
-    def __init__(self, desk: Desk, bench: Workbench, names: Sequence[str]) -> None:
+    def __init__(self, desk: Desk, bench: Workbench, tasks: Mapping[str, Sequence[Task]]) -> None:
         formats = [("Each annotator's own", None), *((each.title, each.name) for each in writable_formats())]
-        super().__init__(desk, bench, "Rework packages", names, Choice("Format", formats, letters=22))
+        super().__init__(desk, bench, "Rework packages", list(tasks), Choice("Format", formats, letters=22))
+        self._to_redo = tasks
         self.arrange(
             "A folder for each annotator: the documents that a rule or a flag touches, with the settled "
             "spans filled in, and a page of notes like this one."
         )
 
     def drawer(self, name: str, dark: bool) -> Callable[[Progress], Sketch]:
-        bench = self._bench
-        return lambda progress: sketch(rework_notes(bench, rework(bench, name)), ".html", dark, progress)
+        bench, tasks = self._bench, self._to_redo[name]
+        return lambda progress: sketch(
+            rework_notes(bench, rework(bench, name, tasks)), ".html", dark, progress
+        )
 
     def writer(self, folder: Path) -> tuple[list[str], Callable[..., Written]]:
         to = self.format.value()

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from nerdiag.adjudication.outcomes.rework import rework
+from nerdiag.adjudication.outcomes.rework import Task, tasks_by_annotator
 from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.progress import Progress, tracked
+from nerdiag.base.progress import Progress
 from nerdiag.reports.content.decision_log import decision_log
 from nerdiag.reports.content.guideline import guideline_report
 from nerdiag.reports.model import Report
@@ -51,17 +51,13 @@ def export_rework(desk: Desk) -> None:
         return _lack(desk, "Rework needs a project", _NO_PROJECT + text)
     bench = desk.project.bench
 
-    def who(progress: Progress) -> list[str]:
-        names = tracked(bench.corpus.names("annotator"), progress, "Finding what to redo")
-        return [name for name in names if rework(bench, name).tasks]
-
-    def ask(names: list[str]) -> None:
-        if names:
-            ReworkDialog(desk, bench, names).open()
+    def ask(tasks: dict[str, list[Task]]) -> None:
+        if tasks:
+            ReworkDialog(desk, bench, tasks).open()
         else:
             _lack(desk, "Nobody has anything to redo", text)
 
-    desk.wait_for("Finding what to redo", who, ask)
+    desk.wait_for("Finding what to redo", partial(tasks_by_annotator, bench), ask)
 
 
 def export_log(desk: Desk) -> None:
