@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication
 
 from nerdiag.base.wording import quote
@@ -11,6 +12,7 @@ from nerdiag.reports.model import Column
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.matrix import Matrix
+from nerdiag_ui.widgets.parts import isolated
 from nerdiag_ui.widgets.table import Table
 
 COLUMNS = [Column("word", "Word"), Column("f1", "F1", "score")]
@@ -20,6 +22,15 @@ def shown(user, widget):
     user.window.centralWidget().layout().addWidget(widget, 9)
     user.settle()
     return widget
+
+
+def test_a_quotation_in_arabic_does_not_turn_its_sentence_around(qapp):
+    layout = QTextLayout(drawn := isolated(f"{quote('شركة Google')} ORG"))
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    latin, arabic, label = (line.cursorToX(drawn.index(letter) + 1)[0] for letter in "GشO")
+    assert latin < arabic < label
 
 
 def click_heading(user, table, number):

@@ -5,6 +5,7 @@ warning, error. Buttons: primary, link, chip. Frames: card, info, caution, failu
 """
 
 import html
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -34,6 +35,7 @@ Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """A widget or layout, one paired with its stretch, or None for stretching space."""
 
 GAP = 12
+_QUOTED = re.compile("(?<=“)[^”]+")
 
 
 def set_look(widget: W, look: str) -> W:
@@ -50,8 +52,11 @@ def tooltip(text: str) -> str:
 
 
 def isolated(text: str) -> str:
-    """For drawing: the words run in the direction of their first letter, as in their document."""
-    return text if text.isascii() else f"\u2068{text}\u2069"
+    """For drawing: the words run in the direction of their first letter, as in their document.
+
+    So does each quotation, whose direction must not turn the sentence around it.
+    """
+    return text if text.isascii() else "\u2068" + _QUOTED.sub("\u2068\\g<0>\u2069", text) + "\u2069"
 
 
 def label(text: str = "", look: str = "", *, wrap: bool = False, tip: str = "") -> QLabel:
