@@ -13,7 +13,7 @@ from nerdiag.forecasting.scores.predictors.registry import BASELINES, title_of
 
 def amount(value: float) -> str:
     """An error or a width, in the target's units."""
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 1 else f"{value:.2g}"
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.{3 if value >= 1 else 2}g}".removesuffix(".")
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,6 +40,7 @@ class Outcome(QWidget):
             tab.setContentsMargins(0, 10, 0, 0)
             self.tabs.addTab(tab, title)
         self.tabs.setCornerWidget(self.question)
+        self.tabs.currentChanged.connect(self._offer_question)
         self.setLayout(column(self._notes, (self.tabs, 1), gap=4))
 
     def present(self, result: Forecast) -> None:
@@ -53,9 +54,15 @@ class Outcome(QWidget):
         self.question.set_options(
             (f"For {own.question}", number) for number, own in enumerate(result.validations)
         )
-        self.question.setVisible(len(result.validations) > 1)
         self._show_validation()
         self.tabs.setCurrentWidget(self.predictions if len(result.predictions) else self._trust)
+        self._offer_question()
+
+    def _offer_question(self) -> None:
+        """It chooses a validation, and the predictions are the same for all."""
+        self.question.setVisible(
+            self.question.count() > 1 and self.tabs.currentWidget() is not self.predictions
+        )
 
     def _show_validation(self) -> None:
         if (result := self._result) is None:
