@@ -26,6 +26,7 @@ _SEARCH_RATIO = 10
 _NEIGHBOURS = 5
 _SMALL_CORPUS = 100_000
 _SURE_MATCH = 400
+_LONGEST_PHRASE = 40
 _SUPPORT = 20
 _RIVALS = 10
 _LONGEST_TEMPLATE = 2000
@@ -217,7 +218,7 @@ class Matcher:
     def _without_chance(
         self, landings: dict[Item, list[Stretch]], proposed: dict[Item, int]
     ) -> dict[Item, list[Stretch]]:
-        """Phrases match other documents by chance. Only those that the source mostly has are evidence.
+        """Phrases match by chance. Evidence is a longer passage, or a document that the source mostly has.
 
         One document that fits a record as well takes all of it, and a patchwork of scraps is dropped.
         """
@@ -226,7 +227,8 @@ class Matcher:
         kept = {}
         for item, stretches in landings.items():
             sizes, size = _letters_by_document(stretches), len(self.pool.letters_of(item.document.text))
-            evidence = sum(sizes[doc] for doc in sizes.keys() & mostly_had)
+            quoted = {part.doc for part in stretches if part.stop - part.start > _LONGEST_PHRASE}
+            evidence = sum(sizes[doc] for doc in sizes if doc in mostly_had or doc in quoted)
             doc = proposed.get(item, max(sizes, key=sizes.__getitem__))
             whole = self._alignment(item, doc, _ALONE) if sizes[doc] < size else None
             if whole and matched(whole) >= evidence:

@@ -267,3 +267,13 @@ def test_a_crowds_documents_do_not_spill_onto_others_that_share_phrases(files, e
             crowd[name] += record(" ".join([*words[:at], *["extra"] * (draw.random() < edited), *words[at:]]))
     corpus = load(*files(crowd))
     assert [len(corpus.coverage.layers_in(doc)) for doc in range(len(corpus.documents))] == [3] * 150
+
+
+@pytest.mark.parametrize("taken", [range(11), range(8, 12), range(0, 60, 5)])
+def test_a_record_with_small_parts_of_several_documents_lands_on_each(files, taken):
+    sentences = [" ".join([f"Ada{n}/B-PER", *(f"word{n}x{k}" for k in range(8)), "."]) for n in range(60)]
+    documents = [conll("-DOCSTART-", *sentences[first : first + 10]) for first in range(0, 60, 10)]
+    part = conll("-DOCSTART-", *(sentences[n] for n in taken))
+    corpus = load(*files({"a.conll": "\n".join(documents), "b.conll": part}))
+    assert len(corpus.documents) == 6
+    assert agree(corpus, bootstrap=0).pairs[["matches", "f1_exact"]].values.tolist() == [[len(taken), 1]]
