@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLabel
 
 from nerdiag.base.atomic import write_bytes
-from nerdiag.base.errors import Cancelled
+from nerdiag.base.errors import Cancelled, OutputError
 from nerdiag.base.progress import silent
 from nerdiag.corpus.edits import relabel
 from nerdiag.reports.model import Passage, Passages, Report, Section
@@ -127,6 +127,15 @@ def test_a_report_from_another_process_is_the_same(tmp_path, monkeypatch, name):
     assert [path.read_bytes() for path in (tmp_path / "apart").iterdir()] == [
         (tmp_path / "here" / name).read_bytes()
     ]
+
+
+def test_a_long_report_that_cannot_be_written_is_named_as_the_user_named_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "FEW_ROWS", 0)
+    target = tmp_path / f"{'long' * 80}.csv"
+    with pytest.raises(OutputError) as failure:
+        writing.write_in_task(long_report(), target, progress=silent)
+    assert str(failure.value).startswith(f"Cannot write {target}: ")
+    assert not list(tmp_path.iterdir())
 
 
 def test_closing_while_a_long_report_is_written_leaves_the_old_file_and_no_process(

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from nerdiag.base.atomic import replacing
+from nerdiag.base.errors import OutputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress
 from nerdiag.reports.model import Passages, Report, Table
@@ -34,7 +35,10 @@ def write_in_task(
     # Whatever a stopped process leaves goes with its folder.
     with replacing(path) as scratch, TemporaryDirectory(prefix=".nerdiag-", dir=scratch.parent) as folder:
         written = Path(folder) / path.name
-        notices = call_apart(partial(_write, report, written, options), f"Writing {path.name}", progress)
+        try:
+            notices = call_apart(partial(_write, report, written, options), f"Writing {path.name}", progress)
+        except OutputError as error:
+            raise OutputError(str(error).replace(str(written), str(path))) from error
         written.replace(scratch)
     return notices
 
