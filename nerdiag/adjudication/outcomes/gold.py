@@ -139,9 +139,11 @@ def derive_gold(
         notices=notices,
         origins=source.origins,
     )
-    while annotations:  # Freed one by one, so that a window's thread gets its turns.
-        annotations.pop()
-    return Gold(corpus, pd.DataFrame(rows, columns=TRACE_COLUMNS), notices)
+    trace = pd.DataFrame(rows, columns=TRACE_COLUMNS)
+    for made in (annotations, rows):
+        while made:  # Freed one by one, so that a window's thread gets its turns.
+            made.pop()
+    return Gold(corpus, trace, notices)
 
 
 def _why(item: Traced) -> tuple[str, str, str | None, str, str]:

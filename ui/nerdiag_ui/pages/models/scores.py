@@ -8,6 +8,7 @@ from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import method
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import button, card, clear, column, label, row, selectable
 from nerdiag_ui.widgets.table import Table
@@ -44,6 +45,7 @@ class ScoresTab(ModelTab):
             (card("Errors by kind", self.kinds, None), 1),
             gap=12,
         )
+        self._rest = Latest(context.tasks)
         self.arrange(self._findings, charts, self._method, self.scores, self.variants, self.labels, None)
 
     def show_result(self, result: Evaluation) -> None:
@@ -56,6 +58,9 @@ class ScoresTab(ModelTab):
         self.chart.set_chart(parts.score_chart(result))
         self.kinds.set_chart(parts.error_chart(result))
         self._method.setText(method(result))
+        self._rest.later(partial(self._show_tables, result))
+
+    def _show_tables(self, result: Evaluation) -> None:
         self.scores.set_frame(parts.ranked(result), parts.SYSTEM_COLUMNS)
         self.variants.set_frame(parts.ranked(result), [parts.SYSTEM_COLUMNS[0], *parts.VARIANT_COLUMNS])
         self.labels.set_labels(result.scope.labels)
