@@ -19,7 +19,6 @@ from nerdiag.corpus.edits import rename_layers, set_roles
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.landing import Landing
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of, without_absent
-from nerdiag.loading.letters import Keys
 from nerdiag.loading.matching import Matcher
 from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
@@ -101,9 +100,8 @@ def _matched_corpus(
     progress: Progress,
 ) -> tuple[Corpus, list[int]]:
     """The corpus, and how many spans each layer gave before repeats were pooled."""
-    keys = known_keys(files[0])
-    sources = _in_precedence(sources_of(files, options, notices, several=len(layers) > 1), layers, keys)
-    matcher = Matcher(keys)
+    sources = _in_precedence(sources_of(files, options, notices, several=len(layers) > 1), layers)
+    matcher = Matcher(known_keys(files[0]))
     for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
         matcher.add(items)
     everything = [item for items in sources for item in items]
@@ -120,12 +118,14 @@ def _matched_corpus(
     return Corpus.build(matcher.pool.documents(order), layers, annotations), given
 
 
-def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer], keys: Keys) -> list[list[Item]]:
+def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[list[Item]]:
     """Whose text and document breaks become the shared ones. The order of the arguments has no say."""
     if len(sources) < 2:
         return sources
     roles = {layer.name: _ROLE_ORDER.index(layer.role) for layer in layers}
-    sizes = [sum([len(keys[item.document.text]) for item in items]) for items in sources]
+    # Another measure could pick another text, and so move a project's offsets on reloading the same files.
+    texts = ("".join([item.document.text for item in items]) for items in sources)
+    sizes = [len(text) - sum(map(text.count, " \r\n\t")) for text in texts]
     largest = max(sizes)
 
     def rank(items: list[Item], size: int) -> tuple[int, bool, bool, int, list[str]]:

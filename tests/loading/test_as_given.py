@@ -2,6 +2,7 @@
 
 import json
 import random
+import unicodedata
 
 import pytest
 
@@ -277,3 +278,10 @@ def test_a_record_with_small_parts_of_several_documents_lands_on_each(files, tak
     corpus = load(*files({"a.conll": "\n".join(documents), "b.conll": part}))
     assert len(corpus.documents) == 6
     assert agree(corpus, bootstrap=0).pairs[["matches", "f1_exact"]].values.tolist() == [[len(taken), 1]]
+
+
+def test_the_shared_text_keeps_the_normal_form_that_projects_have_stored(files):
+    composed = "Ông ấy đến Hà Nội để gặp người bạn cũ"
+    decomposed = unicodedata.normalize("NFD", composed)
+    corpus = load(*files({"a.jsonl": record(composed), "b.jsonl": record(decomposed)}))
+    assert [document.text for document in corpus.documents] == [decomposed]
