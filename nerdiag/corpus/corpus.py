@@ -72,6 +72,8 @@ class Corpus:
             if annotation.meta:
                 meta[doc, layer] = annotation.meta
         tables = SpanTable.of(groups), Coverage.of(ranges)
+        while groups:  # Freed one by one, so that a window's thread gets its turns.
+            groups.pop()
         corpus = cls(
             tuple(documents), tuple(layers), *tables, links, meta, schema, tuple(notices), tuple(origins)
         )
