@@ -23,13 +23,13 @@ from nerdiag.evaluation.tag_files import (
     read_on_same_text,
     with_predicted_columns,
 )
-from nerdiag.loading.landing import Landing
+from nerdiag.loading.annotators.naming import name_layers
+from nerdiag.loading.documents.landing import Landing
+from nerdiag.loading.documents.matching import Matcher
+from nerdiag.loading.documents.pool import Item
 from nerdiag.loading.layers import sources_of
 from nerdiag.loading.load import settle_document_unit
-from nerdiag.loading.matching import Matcher
-from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.pool import Item
 from nerdiag.loading.reading import ReadFile, origins, read_files
 from nerdiag.loading.walking import Found, Input, PathLike, Walker, parse_input
 

@@ -20,9 +20,9 @@ from nerdiag.evaluation.llm.answers import holds_answers
 from nerdiag.evaluation.llm.layers import attach_answers
 from nerdiag.evaluation.llm.terms import Policy
 from nerdiag.evaluation.strays import with_strays_relabelled
+from nerdiag.loading.documents.parallel import RawTags
 from nerdiag.loading.load import apply_choices, load_with
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.parallel import RawTags
 from nerdiag.loading.walking import PathLike, parse_input
 
 _UNNAMED_COLUMNS = ["annotator1", "annotator2"]

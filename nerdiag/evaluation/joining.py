@@ -10,7 +10,7 @@ import numpy as np
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.span_table import SpanTable
-from nerdiag.loading.path_parts import differing_parts
+from nerdiag.loading.annotators.path_parts import differing_parts
 from nerdiag.loading.walking import Input
 
 

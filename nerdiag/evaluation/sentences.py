@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.loading.aligning import Stretch
-from nerdiag.loading.letters import non_space
-from nerdiag.loading.pool import Item, Pool
+from nerdiag.loading.alignment.aligning import Stretch
+from nerdiag.loading.alignment.letters import non_space
+from nerdiag.loading.documents.pool import Item, Pool
 
 # Below this share of exact matches, the records are not gold's sentences, and are aligned as running text.
 _MOSTLY = 0.9

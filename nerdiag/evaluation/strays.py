@@ -9,10 +9,10 @@ from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.stated import Part, Statement, unplaced, unplaced_meta
-from nerdiag.loading.aligning import Stretch, align
-from nerdiag.loading.moving import Mover
+from nerdiag.loading.alignment.aligning import Stretch, align
+from nerdiag.loading.alignment.moving import Mover
+from nerdiag.loading.documents.pool import Item, Pool
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.pool import Item, Pool
 
 
 @dataclass

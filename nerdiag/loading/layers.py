@@ -12,8 +12,8 @@ from nerdiag.base.wording import count, listing
 from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.contract import GOLD_NAMES, Record
+from nerdiag.loading.documents.pool import Item
 from nerdiag.loading.options import LoadOptions, flag
-from nerdiag.loading.pool import Item
 from nerdiag.loading.reading import ReadFile
 from nerdiag.loading.walking import natural_order
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +17,15 @@ from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
 from nerdiag.corpus.edits import rename_layers, set_roles
+from nerdiag.loading.annotators.naming import name_layers
+from nerdiag.loading.annotators.overlap import known_keys
+from nerdiag.loading.documents.landing import Landing
+from nerdiag.loading.documents.matching import Matcher
+from nerdiag.loading.documents.parallel import parallel_corpus
+from nerdiag.loading.documents.pool import Item
 from nerdiag.loading.labels import apply_label_choices, combined_schema
-from nerdiag.loading.landing import Landing
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of, without_absent
-from nerdiag.loading.matching import Matcher
-from nerdiag.loading.naming import name_layers
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.overlap import known_keys
-from nerdiag.loading.parallel import parallel_corpus
-from nerdiag.loading.pool import Item
 from nerdiag.loading.reading import ReadFile, origins, read_files
 from nerdiag.loading.schema_file import read_schema
 from nerdiag.loading.walking import PathLike, natural_order, parse_inputs
@@ -124,8 +125,8 @@ def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[l
         return sources
     roles = {layer.name: _ROLE_ORDER.index(layer.role) for layer in layers}
     # Another measure could pick another text, and so move a project's offsets on reloading the same files.
-    texts = ("".join([item.document.text for item in items]) for items in sources)
-    sizes = [len(text) - sum(map(text.count, " \r\n\t")) for text in texts]
+    size_of = cache(lambda text: len(text) - sum(map(text.count, " \r\n\t")))
+    sizes = [sum([size_of(item.document.text) for item in items]) for items in sources]
     largest = max(sizes)
 
     def rank(items: list[Item], size: int) -> tuple[int, bool, bool, int, list[str]]:

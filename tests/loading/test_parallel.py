@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag import load
-from nerdiag.loading.parallel import RawTags
+from nerdiag.loading.documents.parallel import RawTags
 
 WORDS = st.sampled_from(["Ada", "Zoë", "in", "北京", "#", "."])
 TAGS = st.sampled_from(["O", "O", "B-PER", "I-PER", "B-LOC"])

@@ -5,8 +5,8 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.loading.letters import fingerprints
-from nerdiag.loading.passages import PassageIndex
+from nerdiag.loading.alignment.letters import fingerprints
+from nerdiag.loading.alignment.passages import PassageIndex
 
 
 def letters(seed, size):

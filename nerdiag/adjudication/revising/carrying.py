@@ -24,7 +24,7 @@ from nerdiag.adjudication.rules import rule_id, under_rule
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.span import Span
-from nerdiag.loading.letters import Letters
+from nerdiag.loading.alignment.letters import Letters
 
 
 @dataclass(frozen=True)

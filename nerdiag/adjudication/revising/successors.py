@@ -12,9 +12,9 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
-from nerdiag.loading.aligning import align, matched
-from nerdiag.loading.letters import Letters
-from nerdiag.loading.moving import span_mover
+from nerdiag.loading.alignment.aligning import align, matched
+from nerdiag.loading.alignment.letters import Letters
+from nerdiag.loading.alignment.moving import span_mover
 
 _SAME_TEXT_PERCENT = 80
 _CHARACTERS_COMPARED = 4000

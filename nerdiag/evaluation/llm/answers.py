@@ -16,7 +16,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.json_input import json_items
 from nerdiag.formats.source import Source
-from nerdiag.loading.letters import non_space
+from nerdiag.loading.alignment.letters import non_space
 from nerdiag.loading.walking import PathLike, natural_order, parse_input
 
 # `answer` and `output` come last, since beside another key they hold the reference.

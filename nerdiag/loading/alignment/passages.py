@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nerdiag.corpus.arrays import Ints, expand_ranges, run_starts
-from nerdiag.loading.letters import fingerprints
+from nerdiag.loading.alignment.letters import fingerprints
 
 LONG_TEXT = 400
 MOSTLY = 0.5

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
-from nerdiag.loading import path_parts
-from nerdiag.loading.overlap import Content, Pair, differing_work, overlapping
-from nerdiag.loading.path_parts import Division, Parts
+from nerdiag.loading.annotators import path_parts
+from nerdiag.loading.annotators.overlap import Content, Pair, differing_work, overlapping
+from nerdiag.loading.annotators.path_parts import Division, Parts
 from nerdiag.loading.reading import ReadFile
 from nerdiag.loading.walking import Input
 

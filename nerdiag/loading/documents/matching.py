@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from rapidfuzz.distance import Levenshtein
 
-from nerdiag.loading.aligning import Stretch, align, matched
-from nerdiag.loading.letters import Keys, Letters
-from nerdiag.loading.passages import LONG_TEXT, MOSTLY, PassageIndex
-from nerdiag.loading.pool import Item, Pool
-from nerdiag.loading.recutting import recut
+from nerdiag.loading.alignment.aligning import Stretch, align, matched
+from nerdiag.loading.alignment.letters import Keys, Letters
+from nerdiag.loading.alignment.passages import LONG_TEXT, MOSTLY, PassageIndex
+from nerdiag.loading.alignment.recutting import recut
+from nerdiag.loading.documents.pool import Item, Pool
 
 # The share of letters that two texts must have in common, by how much else says that they are one.
 _WITH_SAME_ID = 0.6

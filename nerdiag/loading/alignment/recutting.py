@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import accumulate, chain, pairwise, product
 
 from nerdiag.corpus.arrays import Ints
-from nerdiag.loading.aligning import Stretch, align_words, matched
-from nerdiag.loading.diffing import anchors, common_start, numbered
-from nerdiag.loading.letters import Letters
+from nerdiag.loading.alignment.aligning import Stretch, align_words, matched
+from nerdiag.loading.alignment.diffing import anchors, common_start, numbered
+from nerdiag.loading.alignment.letters import Letters
 
 _MAX_GAP_WORDS = 400
 _EDGE_WORDS = 12

@@ -15,8 +15,8 @@ from nerdiag.corpus.document import Layer
 from nerdiag.corpus.span_columns import SpanColumns
 from nerdiag.corpus.span_table import SpanTable
 from nerdiag.formats.batch import Batch, DocumentColumns, Ranges, Work
-from nerdiag.loading.overlap import keys_of
-from nerdiag.loading.pool import text_ids
+from nerdiag.loading.annotators.overlap import keys_of
+from nerdiag.loading.documents.pool import text_ids
 from nerdiag.loading.reading import ReadFile
 
 

@@ -10,8 +10,8 @@ from rapidfuzz import fuzz
 
 from nerdiag.corpus.span import Span
 from nerdiag.formats.batch import Batch
-from nerdiag.loading.letters import Keys, Letters
-from nerdiag.loading.passages import CROWD, MOSTLY, mostly_shared
+from nerdiag.loading.alignment.letters import Keys, Letters
+from nerdiag.loading.alignment.passages import CROWD, MOSTLY, mostly_shared
 from nerdiag.loading.reading import ReadFile
 
 # A share of the smaller file. Boilerplate makes unrelated documents overlap a little.

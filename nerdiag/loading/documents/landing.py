@@ -10,9 +10,9 @@ from nerdiag.base.progress import Progress, tracked
 from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation
-from nerdiag.loading.aligning import Stretch, align, matched
-from nerdiag.loading.moving import Moved, Mover
-from nerdiag.loading.pool import Item, Pool
+from nerdiag.loading.alignment.aligning import Stretch, align, matched
+from nerdiag.loading.alignment.moving import Moved, Mover
+from nerdiag.loading.documents.pool import Item, Pool
 from nerdiag.loading.reading import ReadFile
 
 

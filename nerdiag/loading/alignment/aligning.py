@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from nerdiag.loading.diffing import Block, numbered, ordered_blocks
-from nerdiag.loading.letters import Letters
+from nerdiag.loading.alignment.diffing import Block, numbered, ordered_blocks
+from nerdiag.loading.alignment.letters import Letters
 
 _SAME_WORD = 70
 _SAME_PHRASE = 85

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Indel, Levenshtein
 
 from nerdiag.corpus.arrays import Ints, run_starts
-from nerdiag.loading.letters import window_hashes
+from nerdiag.loading.alignment.letters import window_hashes
 
 _ANCHOR_WORDS = 4
 _SMALL_PRODUCT = 3000**2

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from nerdiag.corpus.span import Annotation, Fragment, Link, Span
-from nerdiag.loading.aligning import Stretch, align
-from nerdiag.loading.letters import Letters
+from nerdiag.loading.alignment.aligning import Stretch, align
+from nerdiag.loading.alignment.letters import Letters
 
 
 @dataclass(slots=True)

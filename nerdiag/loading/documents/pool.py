@@ -11,9 +11,9 @@ import numpy as np
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation
-from nerdiag.loading.aligning import Stretch
-from nerdiag.loading.letters import Letters, non_space
-from nerdiag.loading.overlap import same_split
+from nerdiag.loading.alignment.aligning import Stretch
+from nerdiag.loading.alignment.letters import Letters, non_space
+from nerdiag.loading.annotators.overlap import same_split
 from nerdiag.loading.reading import ReadFile
 
 _ID_BYTES = 6
