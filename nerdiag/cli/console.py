@@ -18,7 +18,7 @@ _NOTICES_OF_A_KIND = 3
 
 def print_json(value: Mapping[str, Any]) -> None:
     """As ASCII, which survives any console encoding."""
-    click.echo(json.dumps(value, allow_nan=False, default=plain))
+    click.echo(json.dumps(value, allow_nan=False, check_circular=False, default=plain))
 
 
 def warn(notices: Iterable[Notice]) -> None:

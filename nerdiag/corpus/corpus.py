@@ -206,7 +206,7 @@ class Corpus:
         )
         return replace(
             self,
-            documents=tuple(self.documents[doc] for doc in kept_docs),
+            documents=self.documents if documents is None else tuple(self.documents[d] for d in kept_docs),
             layers=tuple(self.layers[layer] for layer in kept_layers),
             spans=spans.take((spans.doc >= 0) & (spans.layer >= 0)).normalised(),
             coverage=coverage.take((coverage.doc >= 0) & (coverage.layer >= 0)).normalised(),

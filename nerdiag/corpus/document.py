@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal
 
 from nerdiag.corpus.arrays import Ints
@@ -22,6 +23,24 @@ class Document:
     tokens: Ints | None = None
     sentences: Ints | None = None
     meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    """(n, 2) offsets, each within its own document. Document d has the rows `bounds[d]:bounds[d + 1]`."""
+
+    offsets: Ints
+    bounds: Ints
+
+    def by_document(self) -> list[Ints]:
+        return [self.offsets[first:stop] for first, stop in pairwise(self.bounds.tolist())]
+
+
+class CutDocuments(tuple[Document, ...]):
+    """Documents whose tokens and sentences were cut from these columns, and so need no gathering."""
+
+    tokens: Ranges
+    sentences: Ranges
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nerdiag.corpus.arrays import Ints, group_bounds
-from nerdiag.corpus.document import Document
+from nerdiag.corpus.document import CutDocuments, Document, Ranges
 from nerdiag.corpus.segmenting import split_sentences, tokenize
 from nerdiag.corpus.span_table import SpanTable
 
@@ -49,6 +49,8 @@ class Segments:
 
 
 def token_segments(documents: Sequence[Document], text: str, offsets: Ints, spans: SpanTable) -> Segments:
+    if isinstance(documents, CutDocuments):
+        return _shifted(documents.tokens, offsets)
     given = [document.tokens for document in documents]
     ranges = _stack(given, offsets)
     lacking = np.array([tokens is None for tokens in given], dtype=np.bool_)
@@ -64,6 +66,8 @@ def token_segments(documents: Sequence[Document], text: str, offsets: Ints, span
 
 
 def sentence_segments(documents: Sequence[Document], offsets: Ints, spans: SpanTable) -> Segments:
+    if isinstance(documents, CutDocuments):
+        return _shifted(documents.sentences, offsets)
     bounds = group_bounds(spans.doc, len(documents)).tolist()
     parts = [
         split_sentences(document.text, spans.start[first:stop], spans.end[first:stop])
@@ -73,6 +77,11 @@ def sentence_segments(documents: Sequence[Document], offsets: Ints, spans: SpanT
     ]
     ranges = _stack(parts, offsets)
     return Segments(ranges[:, 0].copy(), ranges[:, 1].copy(), offsets)
+
+
+def _shifted(ranges: Ranges, offsets: Ints) -> Segments:
+    shift = offsets[:-1].repeat(np.diff(ranges.bounds))
+    return Segments(ranges.offsets[:, 0] + shift, ranges.offsets[:, 1] + shift, offsets)
 
 
 def _stack(parts: Sequence[Ints | None], offsets: Ints) -> Ints:

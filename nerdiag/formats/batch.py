@@ -10,21 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerdiag.corpus.arrays import Ints
-from nerdiag.corpus.document import Document, Role
+from nerdiag.corpus.document import CutDocuments, Document, Ranges, Role
 from nerdiag.corpus.span import Annotation, Fragment, Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 from nerdiag.formats.contract import Entry, Record
-
-
-@dataclass(frozen=True, eq=False)
-class Ranges:
-    """(n, 2) offsets, each within its own document. Document d has the rows `bounds[d]:bounds[d + 1]`."""
-
-    offsets: Ints
-    bounds: Ints
-
-    def by_document(self) -> list[Ints]:
-        return [self.offsets[first:stop] for first, stop in pairwise(self.bounds.tolist())]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,20 +26,22 @@ class DocumentColumns:
     ids: Mapping[int, str]
     meta: Mapping[int, Mapping[str, Any]]
 
-    def named(self, ids: Sequence[str], more_meta: Mapping[str, Any]) -> list[Document]:
+    def named(self, ids: Sequence[str], more_meta: Mapping[str, Any]) -> CutDocuments:
         meta = [more_meta] * len(ids)
         for doc, own in self.meta.items():
             meta[doc] = {**own, **more_meta}
-        return list(
+        documents = CutDocuments(
             map(Document, ids, self.texts, self.tokens.by_document(), self.sentences.by_document(), meta)
         )
+        documents.tokens, documents.sentences = self.tokens, self.sentences
+        return documents
 
     @property
     def given_ids(self) -> list[str]:
         return [self.ids.get(doc, "") for doc in range(len(self.texts))]
 
     @cached_property
-    def as_given(self) -> list[Document]:
+    def as_given(self) -> Sequence[Document]:
         return self.named(self.given_ids, {})
 
 

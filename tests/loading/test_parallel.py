@@ -24,7 +24,8 @@ HEADINGS = {
 def described(corpus):
     documents = [(d.id, d.text, d.tokens.tolist(), d.sentences.tolist(), d.meta) for d in corpus.documents]
     layers = [(layer.name, layer.role, layer.meta) for layer in corpus.layers]
-    return documents, layers, list(corpus.annotations()), corpus.origins, corpus.notices
+    segments = [(own.start.tolist(), own.end.tolist()) for own in (corpus.tokens, corpus.sentences)]
+    return documents, segments, layers, list(corpus.annotations()), corpus.origins, corpus.notices
 
 
 def matched(*paths, **options):

@@ -30,17 +30,6 @@ def known_keys(file: ReadFile) -> Keys:
     return keys
 
 
-def keys_of(file: ReadFile) -> list[str]:
-    """The characters that identify each of a file's documents."""
-    memo, records, key = file.reading.memo, file.records, known_keys(file).__getitem__
-    if not isinstance(records, Batch):
-        return [key(record.document.text) for record in records]
-    if records.documents not in memo:
-        memo[records.documents] = list(map(key, records.documents.texts))
-    keys: list[str] = memo[records.documents]
-    return keys
-
-
 class Content:
     """What one file says, in forms that are quick to compare."""
 
@@ -49,7 +38,13 @@ class Content:
 
     @cached_property
     def keys(self) -> list[str]:
-        return keys_of(self.file)
+        memo, records, key = self.file.reading.memo, self.file.records, known_keys(self.file).__getitem__
+        if not isinstance(records, Batch):
+            return [key(record.document.text) for record in records]
+        if records.documents not in memo:
+            memo[records.documents] = list(map(key, records.documents.texts))
+        keys: list[str] = memo[records.documents]
+        return keys
 
     @cached_property
     def whole(self) -> str:

@@ -11,11 +11,11 @@ import numpy as np
 
 from nerdiag.corpus.corpus import Corpus, Key
 from nerdiag.corpus.coverage import Coverage
-from nerdiag.corpus.document import Layer
+from nerdiag.corpus.document import Layer, Ranges
 from nerdiag.corpus.span_columns import SpanColumns
 from nerdiag.corpus.span_table import SpanTable
-from nerdiag.formats.batch import Batch, DocumentColumns, Ranges, Work
-from nerdiag.loading.annotators.overlap import keys_of
+from nerdiag.formats.batch import Batch, DocumentColumns, Work
+from nerdiag.loading.alignment.letters import non_space
 from nerdiag.loading.documents.pool import text_ids
 from nerdiag.loading.reading import ReadFile
 
@@ -59,7 +59,7 @@ def parallel_corpus(files: Sequence[ReadFile], layers: Sequence[Layer]) -> tuple
         for own in batch.work
     }
     columns, split = batches[0].documents, files[0].split
-    if len(work) < sum(len(batch.work) for batch in batches) or not (ids := _ids(columns, files[0])):
+    if len(work) < sum(len(batch.work) for batch in batches) or not (ids := _ids(columns)):
         return None
     tables = [
         SpanTable.of_columns(level.spans, np.arange(len(ids)).repeat(np.diff(level.bounds)), layer)
@@ -68,7 +68,7 @@ def parallel_corpus(files: Sequence[ReadFile], layers: Sequence[Layer]) -> tuple
         if isinstance(level.spans, SpanColumns)
     ]
     corpus = Corpus(
-        tuple(columns.named(ids, {"split": split} if split else {})),
+        columns.named(ids, {"split": split} if split else {}),
         tuple(layers),
         SpanTable.concatenate(tables),
         Coverage.whole(np.array(list(map(len, columns.texts))), len(layers)),
@@ -79,11 +79,11 @@ def parallel_corpus(files: Sequence[ReadFile], layers: Sequence[Layer]) -> tuple
     ]
 
 
-def _ids(columns: DocumentColumns, file: ReadFile) -> list[str] | None:
+def _ids(columns: DocumentColumns) -> list[str] | None:
     """None where ids need care: a file may be named for its one document, and given ids may clash."""
     given = columns.given_ids
     if len(given) == 1:
         return None
     if not any(given):
-        return text_ids(keys_of(file))
+        return text_ids(map(non_space, columns.texts))
     return given if all(given) and len(set(given)) == len(given) else None

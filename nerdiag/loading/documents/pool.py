@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -137,12 +138,9 @@ def _segmented(shared: Shared) -> Document:
 
 def text_ids(keys: Iterable[str]) -> list[str]:
     """The ids that `Pool.documents` gives where no document has one."""
-    copies: dict[str, int] = {}
-    ids = []
-    for name in map(_text_id, keys):
-        copy = copies[name] = copies.get(name, 0) + 1
-        ids.append(f"{name}-{copy}")
-    return ids
+    names = list(map(_text_id, keys))
+    copies = {name: count(1) for name, uses in Counter(names).items() if uses > 1}
+    return [f"{name}-{next(copies[name])}" if name in copies else name + "-1" for name in names]
 
 
 def _text_id(key: str) -> str:

@@ -103,12 +103,12 @@ def _find_layout(sample: str, tabs_quoted: bool, options: _Choices) -> Layout | 
     body = {
         number: line
         for number, line in enumerate(lines)
-        if line.strip() and not line.startswith(MARKER) and not KEYED_COMMENT.match(line)
+        if line.strip() and not line.startswith(MARKER) and not (line[0] == "#" and KEYED_COMMENT.match(line))
     }
     plain = {number: line for number, line in body.items() if line[0] != "#"} or body
     declared = next((line.split()[3:] for line in lines if line.startswith("# global.columns = ")), [])
     for separator in "\t;, |":
-        divided = sum(separator in line for line in plain.values())
+        divided = separator in sample and sum(separator in line for line in plain.values())
         if not divided or (divided * 2 < len(plain) and separator != "\t"):
             continue
         if separator in ";,|" and sum(line.startswith(f"{separator} ") for line in plain.values()) * 2 >= len(

@@ -11,9 +11,10 @@ import numpy as np
 from nerdiag.base.spelling import one_slip_apart, rare_enough
 from nerdiag.base.wording import count
 from nerdiag.corpus.arrays import Ints, Mask, run_starts
+from nerdiag.corpus.document import Ranges
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.corpus.span_columns import SpanColumns
-from nerdiag.formats.batch import Batch, DocumentColumns, Level, Ranges, Work
+from nerdiag.formats.batch import Batch, DocumentColumns, Level, Work
 from nerdiag.formats.catalogue.conll.roles import Author, find_authors
 from nerdiag.formats.catalogue.conll.table import Table, read_table
 from nerdiag.formats.contract import Reading, Record
