@@ -174,7 +174,7 @@ class Corpus:
             self.spans.spans(rows.start + np.flatnonzero(self.spans.layer[rows] == layer)),
             self.links.get((doc, layer), ()),
             None if covered == [(0, len(self.documents[doc].text))] else covered,
-            self.annotation_meta.get((doc, layer)),
+            dict(meta) if (meta := self.annotation_meta.get((doc, layer))) else None,
         )
 
     def annotations(self) -> Iterator[tuple[int, int, Annotation]]:

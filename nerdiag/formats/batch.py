@@ -79,8 +79,28 @@ class Work:
         for doc, own in enumerate(levels):
             if (covered := self.partial.get(doc)) != []:
                 spans = own[0] if len(own) == 1 else [span for level in own for span in level]
-                annotation = Annotation(spans, (), covered, self.meta(doc, tokens))
+                annotation = Annotation(spans, (), covered, _MetaOnDemand(self, doc, tokens))
                 yield doc, Entry(annotation, self.annotator, self.role)
+
+
+@dataclass(eq=False, slots=True)
+class _MetaOnDemand(Mapping[str, Any]):
+    """Most analyses never look at the raw tags."""
+
+    work: Work
+    doc: int
+    tokens: Ranges
+
+    def __getitem__(self, key: str) -> Any:
+        if key != "tags":
+            raise KeyError(key)
+        return self.work.meta(self.doc, self.tokens)[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(["tags"])
+
+    def __len__(self) -> int:
+        return 1
 
 
 @dataclass(frozen=True, eq=False)
