@@ -9,10 +9,8 @@ import os
 import shutil
 import sys
 import tempfile
-import threading
 import time
 import traceback
-from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -39,12 +37,9 @@ class Watch:
 
     def __init__(self, explain_ms):
         self.longest, self._last, self._explain_ms = (0, 0, 0), clocks(), explain_ms
-        self._stacks, self._sampled = Counter(), 0
         self._timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
-        if explain_ms:
-            threading.Thread(target=self._sample, daemon=True).start()
 
     @contextmanager
     def step(self, name):
@@ -60,25 +55,17 @@ class Watch:
         gap = tuple(1000 * (now - then) for now, then in zip(self._last, before, strict=True))
         self.longest = max(self.longest, gap)
         if self._explain_ms and min(gap[:2]) > self._explain_ms:
-            self._note_stacks(time.process_time() - self._sampled)
             print("    {:.0f} ms, {:.0f} CPU, {:.0f} own".format(*gap))
-            for stack, seconds in Counter(dict(self._stacks)).most_common(4):
-                print(f"    {seconds * 1000:6.0f} {stack}")
-        self._stacks.clear()
+            print_stacks()
 
-    def _sample(self):
-        while True:
-            self._sampled = time.process_time()
-            time.sleep(TICK_MS / 1000)
-            self._note_stacks(time.process_time() - self._sampled)
 
-    def _note_stacks(self, seconds):
-        """A thread that held the interpreter is found on the line that held it, or just after."""
-        for frame in sys._current_frames().values():
-            calls = [(Path(f.f_code.co_filename), line) for f, line in traceback.walk_stack(frame)]
-            if calls[0][0].name not in ("thread.py", "app.py", "selectors.py"):
-                shown = calls[:1] + [call for call in calls[1:] if "nerdiag" in str(call[0])][:5]
-                self._stacks[" < ".join(f"{p.parent.name}/{p.name}:{line}" for p, line in shown)] += seconds
+def print_stacks():
+    """A thread that held the interpreter is found on the line that held it, or just after."""
+    for frame in sys._current_frames().values():
+        calls = [(Path(f.f_code.co_filename), line) for f, line in traceback.walk_stack(frame)]
+        if calls[0][0].name not in ("thread.py", "app.py", "selectors.py"):
+            shown = calls[:1] + [call for call in calls[1:] if "nerdiag" in str(call[0])][:5]
+            print("   ", " < ".join(f"{path.parent.name}/{path.name}:{line}" for path, line in shown))
 
 
 class User(Driver):

@@ -19,7 +19,9 @@ from nerdiag_ui.shell.sweeping import sweep_unnoticed
 from nerdiag_ui.shell.window import Window
 
 _SMALLEST_POINTS = 10.0
-_SWITCH_SECONDS = 0.0002
+# A worker that drops and retakes the interpreter's lock more often than this, as NumPy calls in a loop do,
+# restarts the window's wait for it each time.
+_SWITCH_SECONDS = 0.000005
 
 
 class _FinderOpens(QObject):

@@ -17,6 +17,7 @@ from tests.benchmarks.speed.running import Runner
 
 MILLION = 1_000_000
 LAYOUTS = {"conll": "5,000 documents", "sentences": "50,000 sentences, no documents"}
+STALL_PARTS = ("pages", "audit", "models", "adjudicate", "gold")
 
 FIRST_WINDOW = """
 import os
@@ -120,7 +121,7 @@ def reopen(run):
 
 
 def stall(run):
-    """The application, through every page, deciding and exporting"""
+    """The application, through every page, deciding and exporting gold"""
     inputs = {
         "5 x 1M tokens": run.files("conll", MILLION, 5),
         "their project": run.files("projects", MILLION, 5) / "decided.nerdiag",
@@ -128,7 +129,8 @@ def stall(run):
         "5 x 2M tokens": run.files("conll", 2 * MILLION, 5),
     }
     for title, path in inputs.items():
-        run.timed(title, sys.executable, "-m", "tests.benchmarks.app", path)
+        run.timed(title, sys.executable, "-m", "tests.benchmarks.app", path, *STALL_PARTS)
+        print("".join(f"    {line}\n" for line in sorted(run.output().splitlines())[-3:]), end="")
         steps = re.findall(r"^ *(\d+) ms.* s: (.*)", run.output(), re.MULTILINE)
         longest, step = max((int(milliseconds), step) for milliseconds, step in steps)
         run.target(f"ms of the longest stall, {title}, at '{step}':", longest, at_most=100)

@@ -19,6 +19,7 @@ from nerdiag_ui.shell.settings import remember, remember_project
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.dialog import Wait
 from nerdiag_ui.widgets.files import ask_target
+from nerdiag_ui.widgets.parts import paint_later
 
 if TYPE_CHECKING:
     from nerdiag.adjudication.records import Step
@@ -188,6 +189,7 @@ class Desk(QObject):
                 self.session.set_project(project)
                 self.context.announce(f"Decisions are saved as you go, in {project.path}")
                 then()
+                paint_later(self.window)
             else:
                 project.close()
         finally:
