@@ -130,7 +130,7 @@ class User(Driver):
 
 def open_it(user):
     with user.step("drop"):
-        user.drop(shutil.copy(user.path, user.scratch) if user.path.is_file() else user.path)
+        user.drop(user.scratch / user.path.name if user.path.is_file() else user.path)
     if user.path.is_dir():
         with user.step("open from the preview"):
             user.click("Open")
@@ -220,6 +220,8 @@ def main():
     parser.add_argument("--explain", type=int, metavar="MS", help="show the stacks of each stall this long")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        if arguments.path.is_file():
+            shutil.copy(arguments.path, scratch)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         make_application()
         window = Window()
