@@ -165,7 +165,7 @@ class OverviewPage(Page["Overview"]):
             link = Clickable(
                 f"{kind} disagreements", line, partial(self.context.go, "disagreements", kind=kind), "row"
             )
-            link.setToolTip(tooltip(f"{KIND_MEANINGS[kind].capitalize()}."))
+            link.setToolTip(tooltip(KIND_MEANINGS[kind]))
             self._kinds.addWidget(link)
 
     def _show_coverage(self, result: "Overview") -> None:

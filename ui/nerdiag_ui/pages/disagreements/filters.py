@@ -34,7 +34,7 @@ class SiteFilters(QWidget):
             chip.setAccessibleName(f"Kind: {kind or 'all'}")
             if kind:
                 chip.setIcon(swatch(KIND_COLORS[kind]))
-                chip.setToolTip(tooltip(f"{KIND_MEANINGS[kind].capitalize()}."))
+                chip.setToolTip(tooltip(KIND_MEANINGS[kind]))
         self._choices = {"label": Choice("Label", letters=7), "annotator": Choice("Annotator", letters=11)}
         self._choices["annotator"].setToolTip(tooltip("Sites where this annotator is not with the majority."))
         for key, choice in self._choices.items():
