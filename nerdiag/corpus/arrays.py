@@ -163,3 +163,12 @@ def pairs_within(sorted_groups: Ints) -> tuple[Ints, Ints]:
 def overlapping_pairs(sorted_start: Ints, end: Ints) -> tuple[Ints, Ints]:
     """Every pair of rows i < j whose ranges share a position."""
     return expand_ranges(np.arange(1, len(end) + 1), np.searchsorted(sorted_start, end))
+
+
+def connected(a: Ints, b: Ints, nodes: int) -> Ints:
+    """For each node, the first that the edges connect it with. SciPy's graphs take 0.1 s to import."""
+    first = np.arange(nodes)
+    while (first[a] != first[b]).any():
+        np.minimum.at(first, np.maximum(first[a], first[b]), np.minimum(first[a], first[b]))
+        first = first[first]
+    return first

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from nerdiag.base.collecting import free_gradually
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import listing
@@ -72,8 +73,7 @@ class Corpus:
             if annotation.meta:
                 meta[doc, layer] = annotation.meta
         tables = SpanTable.of(groups), Coverage.of(ranges)
-        while groups:  # Freed one by one, so that a window's thread gets its turns.
-            groups.pop()
+        free_gradually(groups)
         corpus = cls(
             tuple(documents), tuple(layers), *tables, links, meta, schema, tuple(notices), tuple(origins)
         )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from nerdiag.agreement.result import Agreement
 from nerdiag.base.wording import listing
-from nerdiag.corpus.arrays import Ints, find, run_ids, sums
+from nerdiag.corpus.arrays import Ints, connected, find, run_ids, sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ def coverage_grid(agreement: Agreement) -> CoverageGrid:
         "spans": np.bincount(cell[cell >= 0], minlength=len(doc)),
     }
     groups: dict[int, list[str]] = {}
-    for name, group in zip(names, _connected(sharing.a, sharing.b, len(names)).tolist(), strict=True):
+    for name, group in zip(names, connected(sharing.a, sharing.b, len(names)).tolist(), strict=True):
         groups.setdefault(group, []).append(name)
     depth = np.bincount(np.bincount(doc, minlength=len(ids))).tolist()
     return CoverageGrid(
@@ -112,12 +112,3 @@ def coverage_grid(agreement: Agreement) -> CoverageGrid:
         tuple(sorted(map(tuple, groups.values()), key=len, reverse=True)),
         {people: documents for people, documents in enumerate(depth) if documents},
     )
-
-
-def _connected(a: Ints, b: Ints, people: int) -> Ints:
-    """For each annotator, the first whom pairs connect them with. SciPy's graphs take 0.1 s to import."""
-    first = np.arange(people)
-    while (first[a] != first[b]).any():
-        np.minimum.at(first, np.maximum(first[a], first[b]), np.minimum(first[a], first[b]))
-        first = first[first]
-    return first

@@ -1,8 +1,18 @@
+import networkx as nx
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.corpus.arrays import among, distinct, distinct_groups, expand_ranges, find, sort_order, unique
+from nerdiag.corpus.arrays import (
+    among,
+    connected,
+    distinct,
+    distinct_groups,
+    expand_ranges,
+    find,
+    sort_order,
+    unique,
+)
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 from nerdiag.corpus.span_table import SpanTable
@@ -65,3 +75,11 @@ def test_ranges_expand_to_their_members(ranges):
     owner, member = expand_ranges(*np.array(ranges, dtype=np.int64).reshape(-1, 2).T)
     expected = [(index, value) for index, edges in enumerate(ranges) for value in range(*edges)]
     assert list(zip(owner.tolist(), member.tolist(), strict=True)) == expected
+
+
+@given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11))))
+def test_connected_nodes_get_the_first_of_their_component(edges):
+    graph = nx.empty_graph(12)
+    graph.add_edges_from(edges)
+    found = connected(*np.array(edges, dtype=np.int64).reshape(-1, 2).T, 12)
+    assert found.tolist() == [min(nx.node_connected_component(graph, node)) for node in range(12)]

@@ -13,6 +13,7 @@ from nerdiag.adjudication.linking import open_link_places
 from nerdiag.adjudication.outcomes.gold_links import GoldLinks
 from nerdiag.adjudication.records import Spans, anonymous
 from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.collecting import free_gradually
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, silent, tracked
@@ -140,9 +141,7 @@ def derive_gold(
         origins=source.origins,
     )
     trace = pd.DataFrame(rows, columns=TRACE_COLUMNS)
-    for made in (annotations, rows):
-        while made:  # Freed one by one, so that a window's thread gets its turns.
-            made.pop()
+    free_gradually(annotations, rows)
     return Gold(corpus, trace, notices)
 
 

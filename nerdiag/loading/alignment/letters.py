@@ -10,7 +10,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from nerdiag.corpus.arrays import Ints, run_starts
+from nerdiag.corpus.arrays import Ints, unique
 from nerdiag.corpus.segmenting import UNSPACED_SCRIPTS, code_points
 
 _WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+|[^ ]", regex.V1)
@@ -118,5 +118,4 @@ def fingerprints(keys: Sequence[str]) -> tuple[Ints, Ints]:
         text = ends.searchsorted(first + at, "right")
         inside = first + at + _SHINGLE <= ends[text]
         found.append((hashes[at].astype(np.int64) * len(keys) + text)[inside])
-    pairs = np.sort(np.concatenate(found))
-    return np.divmod(pairs[run_starts(pairs)], max(len(keys), 1))
+    return np.divmod(unique(np.concatenate(found)), max(len(keys), 1))

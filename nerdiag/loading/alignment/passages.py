@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Ints, expand_ranges, run_starts
+from nerdiag.corpus.arrays import Ints, expand_ranges, group_members, run_starts
 from nerdiag.loading.alignment.letters import fingerprints
 
 LONG_TEXT = 400
@@ -70,7 +70,7 @@ def mostly_shared(keys: Sequence[str]) -> list[tuple[int, int]]:
     _, kept, times = np.unique(
         np.add.reduceat(marks[text], bounds[:-1]), return_index=True, return_counts=True
     )
-    team, row = expand_ranges(bounds[kept], bounds[kept + 1])
+    team, row = group_members(bounds, kept)
     stop = bounds[kept + 1][team]
     crowded = np.diff(bounds)[kept][team] > CROWD
     one, other = expand_ranges(row, np.where(crowded, np.minimum(row + 2, stop), stop))

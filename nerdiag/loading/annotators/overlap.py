@@ -6,8 +6,10 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from math import comb
 
+import numpy as np
 from rapidfuzz import fuzz
 
+from nerdiag.corpus.arrays import connected
 from nerdiag.corpus.span import Span
 from nerdiag.formats.batch import Batch
 from nerdiag.loading.alignment.letters import Keys, Letters
@@ -100,15 +102,8 @@ def _connect_a_crowd(pairs: set[Pair], files: int) -> bool:
     """Very many files that whole documents link to each other are not searched for passages as well."""
     if files <= CROWD:
         return False
-    neighbours = defaultdict(set)
-    for a, b in pairs:
-        neighbours[a].add(b)
-        neighbours[b].add(a)
-    reached, newest = {0}, {0}
-    while newest:
-        newest = set().union(*(neighbours[file] for file in newest)) - reached
-        reached |= newest
-    return len(reached) == files
+    a, b = np.array(list(pairs), dtype=np.int64).reshape(-1, 2).T
+    return not connected(a, b, files).any()
 
 
 def same_split(first: str | None, second: str | None) -> bool:

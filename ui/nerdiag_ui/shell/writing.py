@@ -24,7 +24,7 @@ def write_in_task(
     report: Report, path: Path, options: ExportOptions | None = None, *, progress: Progress
 ) -> list[Notice]:
     """As `write_report`. A long report is written in a process of its own, which Cancel stops at once."""
-    rows = sum(len(table.frame) for table in report.blocks(Table))
+    rows = sum(len(table.cells) for table in report.blocks(Table))
     if rows + sum(len(block.items) for block in report.blocks(Passages)) <= FEW_ROWS:
         return write_report(report, path, options)
     report = replace(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from nerdiag.corpus.arrays import Ints, Mask, run_starts
+from nerdiag.corpus.arrays import Ints, Mask, run_starts, unique
 from nerdiag.corpus.words import numbered
 from nerdiag.formats.catalogue.conll.contents import is_typed
 from nerdiag.formats.catalogue.conll.layout import MARKER, Layout, is_quoted, split_row
@@ -86,8 +86,7 @@ def _numbered_cells(data: bytes, start: Ints, end: Ints) -> tuple[Ints, list[byt
     numbers = size
     for at in range(0, max(size.max(), 1), 4):
         keys = numbers << 32 | fours[np.minimum(start + at, end)] & _LOW_BYTES.take(size - at, mode="clip")
-        ordered = np.sort(keys)
-        numbers = ordered[run_starts(ordered)].searchsorted(keys)
+        numbers = unique(keys).searchsorted(keys)
     first = np.full(numbers.max() + 1, len(numbers))
     np.minimum.at(first, numbers, np.arange(len(numbers)))
     cells = [data[start[row] : end[row]] for row in np.sort(first).tolist()]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from nerdiag.base.collecting import free_gradually
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
@@ -46,8 +47,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     losses = list_losses(corpus, "CoNLL", holds=("coverage",))
     losses += change_losses([change for layout in layouts for change in layout.changes])
     losses += _other_losses(options, labels, depth, respaced, blank)
-    while layouts:
-        del layouts[-1], works[-1]  # Freed one by one, so that a window's thread gets its turns.
+    free_gradually(layouts, works)
     return Output({"": "".join(blocks).encode(errors="replace")}, losses)
 
 
