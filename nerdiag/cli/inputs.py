@@ -39,7 +39,7 @@ _FLAGS: dict[str, tuple[str | None, str]] = {
     "map": ("OLD=NEW", "Rename or merge a label. Repeatable."),
     "labels": ("A,B", "Keep only these labels."),
     "schema": ("FILE", "The labels and span shapes that are allowed, as TOML."),
-    "trim": (None, "Strip whitespace from the edges of spans."),
+    "trim": (None, "Strip whitespace from the edges of spans. By default, only to compare them."),
     "strict": (None, "Refuse a bad record instead of skipping it."),
     "format": ("FORMAT", "Read this format instead of detecting it."),
     "encoding": ("NAME", "Read this encoding instead of detecting it."),
@@ -70,9 +70,10 @@ def with_load_options(command: Command) -> Command:
     decorated: Command = run
     for name, (placeholder, description) in reversed(_FLAGS.items()):
         decorated = click.option(
-            flag(name),
+            "--trim/--no-trim" if name == "trim" else flag(name),
             _PREFIX + name,
             is_flag=placeholder is None,
+            **({"default": None} if placeholder is None else {}),
             multiple=name in _REPEATED,
             metavar=placeholder or f"[{'|'.join(choices(name))}]",
             help=description,

@@ -15,6 +15,7 @@ from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Document, Layer, Origin, Role
 from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.segmenting import code_points
 from nerdiag.corpus.segments import Segments, sentence_segments, token_segments
 from nerdiag.corpus.span import Annotation, Link, Span, merge_ranges
 from nerdiag.corpus.span_columns import SpanRows
@@ -23,11 +24,15 @@ from nerdiag.corpus.span_table import CONTIGUOUS, SpanTable
 T = TypeVar("T")
 Key = tuple[int, int]
 """The positions of a document and a layer in their corpus."""
+_SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """Immutable. Tables refer to documents and layers by position; stored data must use ids and names."""
+    """Immutable. Tables refer to documents and layers by position; stored data must use ids and names.
+
+    `trim` is the choice about edge whitespace that it was opened with, or None if nobody chose.
+    """
 
     documents: tuple[Document, ...]
     layers: tuple[Layer, ...]
@@ -38,6 +43,7 @@ class Corpus:
     declared_schema: Schema | None = None
     notices: tuple[Notice, ...] = ()
     origins: tuple[Origin, ...] = ()
+    trim: bool | None = None
 
     @classmethod
     def build(
@@ -163,6 +169,15 @@ class Corpus:
         for row in np.flatnonzero(self.spans.shape != CONTIGUOUS).tolist():
             words[row] = self.spans.span(row).text_in(self.documents[self.spans.doc[row]].text)
         return words
+
+    @cached_property
+    def padded(self) -> Ints:
+        """The rows of `spans` with whitespace at an edge of a fragment."""
+        text, (row, start, end) = self.text, self.spans.pieces
+        codes = np.frombuffer(text.encode(), np.uint8) if text.isascii() else code_points(text)
+        shift = self.offsets[self.spans.doc[row]]
+        edges = codes[np.stack([start + shift, end + shift - 1])]
+        return np.unique(row[np.isin(edges, _SPACES).any(axis=0)])
 
     def annotation(self, doc: int, layer: int) -> Annotation | None:
         """What a layer says about a document, or None if it never saw it."""

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
 
 from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
+from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation, Span
+from nerdiag.corpus.span_table import SpanTable
 
 
 def relabel(corpus: Corpus, mapping: Mapping[str, str], *, drop: Collection[str] = ()) -> Corpus:
@@ -30,9 +34,66 @@ def relabel(corpus: Corpus, mapping: Mapping[str, str], *, drop: Collection[str]
     return replace(corpus, spans=spans, links=links)
 
 
+def for_comparison(corpus: Corpus, trim: bool | None = None) -> Corpus:
+    """The spans as they are compared: trimmed, unless `trim`, or else the corpus's own choice, is False."""
+    if trim is None:
+        trim = corpus.trim is not False
+    if trim:
+        return _trimmed(corpus)
+    if corpus.trim and any(notice.code == "trimmed" for notice in corpus.notices):
+        raise InputError(
+            "These spans were trimmed when they were opened, so they cannot be compared as given. "
+            "Open the annotators' files with --no-trim.",
+            code="already-trimmed",
+        )
+    return corpus if corpus.trim is False else replace(corpus, trim=False)
+
+
 def trim(corpus: Corpus) -> Corpus:
-    """Strip whitespace from the edges of every span."""
-    return map_spans(corpus, Span.trimmed)
+    """Strip whitespace from the edges of every fragment, in links too. With none, it is the same corpus.
+
+    A span of nothing but whitespace stays, and a layer's spans that become equal count once.
+    """
+    return _trimmed(corpus)
+
+
+def _trimmed(corpus: Corpus) -> Corpus:
+    spans, rows = corpus.spans, corpus.padded
+    moved = {
+        row: (doc, layer, [tight])
+        for row, doc, layer, span in zip(
+            rows.tolist(),
+            spans.doc[rows].tolist(),
+            spans.layer[rows].tolist(),
+            spans.spans(rows),
+            strict=True,
+        )
+        if (tight := span.trimmed(corpus.documents[doc].text)) != span
+    }
+    links, in_links = dict(corpus.links), 0
+    for (doc, layer), own in corpus.links.items():
+        text = corpus.documents[doc].text
+        # A trigger is in no row of the spans.
+        padded = {one.span for link in own for one in link.arguments if _is_padded(one.span, text)}
+        if padded := {span for span in padded if span.trimmed(text) != span}:
+            tighten = partial(Span.trimmed, text=text)
+            links[doc, layer] = tuple(filter(None, (link.map_spans(tighten) for link in own)))
+            in_links += len(padded.difference((corpus.annotation(doc, layer) or Annotation()).spans))
+    if not moved and not in_links:
+        return corpus
+    rest = spans.take(np.delete(np.arange(len(spans)), list(moved)))
+    table = SpanTable.concatenate([rest, SpanTable.of(moved.values())])
+    message = f"Whitespace was trimmed from {count(len(moved) + in_links, 'span')}."
+    if repeats := len(spans) - len(table):
+        message += f" That leaves out {count(repeats, 'repeat')} of a span that the same layer already has."
+    notices = (*corpus.notices, Notice("info", "trimmed", message))
+    return replace(corpus, spans=table, links=links, notices=notices, trim=True)
+
+
+def _is_padded(span: Span, text: str) -> bool:
+    return any(
+        text[start : start + 1].isspace() or text[end - 1 : end].isspace() for start, end in span.fragments
+    )
 
 
 def map_spans(corpus: Corpus, change: Callable[[Span, str], Span | None]) -> Corpus:
@@ -76,8 +137,8 @@ def add_layer(corpus: Corpus, layer: Layer, annotations: Mapping[int, Annotation
 def rebuild(
     corpus: Corpus, layers: Iterable[Layer], annotations: Iterable[tuple[int, int, Annotation]]
 ) -> Corpus:
-    """Other layers over the same documents, with the same schema, notices and origins."""
-    return Corpus.build(
+    """Other layers over the same documents, with the same schema, notices, origins and `trim`."""
+    built = Corpus.build(
         corpus.documents,
         tuple(layers),
         annotations,
@@ -85,6 +146,7 @@ def rebuild(
         notices=corpus.notices,
         origins=corpus.origins,
     )
+    return replace(built, trim=corpus.trim)
 
 
 def _check_distinct(layers: Iterable[Layer]) -> None:

@@ -1,4 +1,4 @@
-"""The user's choices about labels and span edges, and the merges and trimming worth offering."""
+"""The user's choices about labels and span edges, and the merges worth offering."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,11 +10,9 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.spelling import one_slip_apart, rare_enough, skeleton
 from nerdiag.base.wording import count, listing
-from nerdiag.corpus.arrays import Ints, run_ids
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.edits import relabel, trim
+from nerdiag.corpus.edits import for_comparison, relabel
 from nerdiag.corpus.schema import Schema
-from nerdiag.corpus.segmenting import code_points
 from nerdiag.loading.options import LoadOptions
 
 _SYNONYMS = (
@@ -29,8 +27,6 @@ _SYNONYMS = (
     ("woa", "workofart"),
 )
 _CANONICAL = {name: names[0] for names in _SYNONYMS for name in names}
-_WORTH_TRIMMING = 0.05
-_SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 
 
 def combined_schema(schemas: Sequence[Schema]) -> Schema | None:
@@ -82,47 +78,10 @@ def apply_label_choices(corpus: Corpus, options: LoadOptions) -> Corpus:
     if schema and not options.schema and options.map:
         labels = {options.map.get(name, name): text for name, text in schema.labels.items()}
         corpus = replace(corpus, declared_schema=replace(schema, labels=labels))
-    padded = _padded(corpus)
-    if options.trim and len(padded):
-        notices.append(
-            Notice("info", "trimmed", f"Whitespace was trimmed from {count(len(padded), 'span')}.")
-        )
-        corpus = trim(corpus)
-    elif len(padded):
-        notices += _trim_offer(corpus)
-    return replace(corpus, notices=(*corpus.notices, *notices, *_merge_offer(corpus)))
-
-
-def _padded(corpus: Corpus) -> Ints:
-    """The rows of spans with whitespace at an edge."""
-    text, (start, end) = corpus.text, corpus.span_edges
-    codes = np.frombuffer(text.encode(), np.uint8) if text.isascii() else code_points(text)
-    return np.flatnonzero(np.isin(codes[start], _SPACES) | np.isin(codes[end - 1], _SPACES))
-
-
-def _trim_offer(corpus: Corpus) -> list[Notice]:
-    """Counts the spans that someone lacks only because of whitespace at an edge."""
-    people = corpus.with_role("annotator")
-    spans, (start, end) = people.spans, (edges.copy() for edges in people.span_edges)
-    if not len(spans):
-        return []
-    for row in _padded(people).tolist():
-        piece = people.text[start[row] : end[row]]
-        start[row], end[row] = end[row] - len(piece.lstrip()), start[row] + len(piece.rstrip())
-    order = np.lexsort((spans.label, end, start))
-    trimmed = np.empty(len(spans), dtype=np.int64)
-    trimmed[order] = run_ids(start[order], end[order], spans.label[order])
-    support = np.bincount(spans.identity)[spans.identity]
-    readers = np.bincount(people.coverage.assignments[0], minlength=len(people.documents))[spans.doc]
-    disputed = support < readers
-    helped = int((disputed & (np.bincount(trimmed)[trimmed] > support)).sum())
-    if not helped or helped < _WORTH_TRIMMING * disputed.sum():
-        return []
-    message = (
-        f"{helped:,} of {count(int(disputed.sum()), 'disputed span')} differ from a colleague's only by "
-        "whitespace at an edge. Spans are compared as given; --trim strips that whitespace first."
-    )
-    return [Notice("warning", "edge-whitespace", message)]
+    corpus = replace(corpus, notices=(*corpus.notices, *notices, *_merge_offer(corpus)))
+    if options.trim is None:
+        return corpus
+    return replace(for_comparison(corpus, options.trim), trim=options.trim)
 
 
 def _merge_offer(corpus: Corpus) -> list[Notice]:

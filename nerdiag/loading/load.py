@@ -39,6 +39,7 @@ def load(*paths: PathLike, progress: Progress = silent, **options: Any) -> Corpu
     """Open files, folders and zips as one corpus. A path may be "NAME=PATH", which names its annotator.
 
     The options are the command line's, such as `gold=["final"]`, `map={"PERSON": "PER"}` and `trim=True`.
+    Spans are kept as given unless `trim` is True; with False, the analyses also compare them as given.
     Every repair, assumption and skip is in the result's `notices`. Bad input raises `InputError`.
     """
     return load_with(paths, LoadOptions(**options), progress)
@@ -172,8 +173,7 @@ def apply_choices(corpus: Corpus, options: LoadOptions, *, borrowed: bool = Fals
         for name in getattr(options, option)
     }
     schema = read_schema(Path(options.schema)) if options.schema else corpus.declared_schema
-    offers = ("edge-whitespace", "similar-labels")
-    notices = (*(notice for notice in corpus.notices if notice.code not in offers), *absent)
+    notices = (*(notice for notice in corpus.notices if notice.code != "similar-labels"), *absent)
     return apply_label_choices(
         replace(set_roles(corpus, roles), declared_schema=schema, notices=notices), options
     )

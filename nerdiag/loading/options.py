@@ -15,7 +15,10 @@ COMMA_SEPARATED = ("labels", "tag_columns", "tag_names")
 
 @dataclass(frozen=True, kw_only=True)
 class LoadOptions(ReadOptions):
-    """Layers may be named as they were found or as renamed. `labels` are kept, after `map` is applied."""
+    """Layers may be named as they were found or as renamed. `labels` are kept, after `map` is applied.
+
+    With `trim` None, spans are kept as given, and trimmed wherever they are compared.
+    """
 
     format: str | None = None
     document_unit: Literal["file", "sentence"] | None = None
@@ -28,7 +31,7 @@ class LoadOptions(ReadOptions):
     empty_unannotated: bool = False
     map: Mapping[str, str] = field(default_factory=dict)
     labels: tuple[str, ...] = ()
-    trim: bool = False
+    trim: bool | None = None
     schema: str | None = None
 
     def __post_init__(self) -> None:
@@ -78,8 +81,8 @@ class LoadOptions(ReadOptions):
         """The command-line arguments that make the same choices."""
         flags = []
         for name, value in self.to_json().items():
-            if value is True:
-                flags.append(flag(name))
+            if isinstance(value, bool):
+                flags.append(flag(name) if value else flag(f"no_{name}"))
                 continue
             if isinstance(value, dict):
                 value = [f"{old}={new}" for old, new in value.items()]

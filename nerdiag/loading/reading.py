@@ -19,7 +19,8 @@ from nerdiag.formats.json_input import json_items, sample_items
 from nerdiag.formats.source import Source
 from nerdiag.formats.xml_input import parse_xml, root_tag
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.walking import Found, Input, Walker
+from nerdiag.loading.strays import is_stray
+from nerdiag.loading.walking import LEFT_OUT, Found, Input, Walker
 
 _RECORDS_PER_REPORT = 2000
 # Only a first guess at `whole_file`, which is known once the annotators are.
@@ -140,7 +141,8 @@ def _read_all(
             except InputError as error:
                 walker.leave_out(error, whole_input=not file.parts)
             taken.update(_place(source) for source in file.source.companions)
-    _report_unread([file for file in found if not file.format and _place(file.source) not in taken], walker)
+    unread = [file for file in found if not file.format and _place(file.source) not in taken]
+    _report_unread(unread, {file.source.suffix for file in found if file.format}, walker)
     return [read[file] for file in found if file in read]
 
 
@@ -184,13 +186,20 @@ def _collected(found: Iterable[Record], report: Callable[[], None]) -> Sequence[
     return records
 
 
-def _report_unread(files: list[Found], walker: Walker) -> None:
+def _report_unread(files: list[Found], suffixes: set[str], walker: Walker) -> None:
     for file in files:
         error = _why_unread(file.source)
         if not file.parts or error.code not in ("unknown-format", "empty-file"):
             walker.leave_out(error, whole_input=not file.parts)
-        else:
+        elif is_stray(file.source, suffixes):
             walker.notices.append(Notice("warning", "file-not-read", error.message, error.file))
+        else:
+            walker.notices.append(Notice("error", "file-not-read", error.message + LEFT_OUT, error.file))
+
+
+def left_out(notices: Iterable[Notice]) -> list[Notice]:
+    """The notices that say that a whole annotation file, or a folder of them, was not read."""
+    return [notice for notice in notices if notice.level == "error" and notice.message.endswith(LEFT_OUT)]
 
 
 def _why_unread(source: Source) -> InputError:
@@ -219,8 +228,8 @@ def _why_unread(source: Source) -> InputError:
 
 def _nothing_read(given: Input, notices: list[Notice]) -> InputError:
     for notice in notices:
-        if notice.level == "error":
-            cause = notice.message.removesuffix(" The file was left out.")
+        if notice.level == "error" and notice.code != "file-not-read":
+            cause = notice.message.removesuffix(LEFT_OUT)
             return InputError(cause, file=notice.file, line=notice.line, code=notice.code)
     cause = "It holds no annotation file."
     if notices:

@@ -18,6 +18,9 @@ from nerdiag.loading.options import LoadOptions
 
 PathLike = str | os.PathLike[str]
 
+LEFT_OUT = " The file was left out."
+"""How every notice about a whole annotation file ends."""
+
 _CLAIMS_A_ZIP = 0.5
 _ZIP_SUFFIXES = {".zip", ".xlsx"}
 _SIBLINGS = 3
@@ -195,7 +198,7 @@ class Walker:
         """One bad file in a folder does not keep the others from opening."""
         if whole_input or self.options.strict:
             raise error
-        message = f"{error.message} The file was left out."
+        message = error.message + LEFT_OUT
         self.notices.append(Notice("error", error.code, message, error.file, error.line))
 
 

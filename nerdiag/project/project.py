@@ -22,6 +22,7 @@ from nerdiag.base.errors import OutputError
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin
+from nerdiag.corpus.edits import for_comparison
 from nerdiag.evaluation.inherited import Inherited
 from nerdiag.loading.load import load_with
 from nerdiag.loading.options import LoadOptions
@@ -86,7 +87,7 @@ class Project:
             raise ProjectChanged(
                 "The project has changed since this step was worked out, so it was not taken. Repeat it."
             )
-        setup, sources = revision.step.setup, sources or self.sources
+        setup, sources = revision.step.setup, (sources or self.sources).trimming(self.sources.options.trim)
         stored = None
         if setup and setup.snapshot != self._snapshot_number:
             stored = setup.snapshot, _snapshot_parts(revision.snapshot, sources, self.path)
@@ -105,6 +106,8 @@ class Project:
         )
 
     def plan_import(self, loaded: Corpus, *, progress: Progress = silent) -> Revision:
+        trim = self.sources.options.trim if loaded.trim is None else loaded.trim
+        loaded = replace(for_comparison(loaded, trim), trim=trim)
         return take_import(
             self.bench, self.snapshot, loaded, self._store.last_snapshot() + 1, progress=progress
         )
@@ -179,7 +182,8 @@ def create_project(path: Path, corpus: Corpus, paths: Sequence[str | Path], opti
         raise OutputError(
             f"{path} already exists, and a new project never replaces a file. Choose another name."
         )
-    parts = _snapshot_parts(corpus, Sources([str(given) for given in paths], options), path)
+    sources = Sources([str(given) for given in paths], options).trimming(corpus.trim is not False)
+    parts = _snapshot_parts(for_comparison(corpus, sources.options.trim), sources, path)
     with replacing(path) as scratch:
         try:
             Store.create(scratch, parts)
@@ -213,7 +217,8 @@ def _read_snapshot(store: Store, number: int) -> tuple[Corpus, Sources]:
     with store.reading():
         parts, folder = store.snapshot(number), store.path.parent
         corpus = with_absolute_origins(corpus_from_parts(parts), folder)
-        return corpus, Sources.from_bytes(parts["sources"], folder)
+        sources = Sources.from_bytes(parts["sources"], folder)
+        return replace(corpus, trim=sources.options.trim), sources
 
 
 def _snapshot_parts(corpus: Corpus, sources: Sources, path: Path) -> dict[str, bytes]:

@@ -19,6 +19,12 @@ class Sources:
     paths: Sequence[str]
     options: LoadOptions
 
+    def trimming(self, otherwise: bool | None) -> "Sources":
+        """With `otherwise` as the choice about edge whitespace, unless one was made."""
+        if self.options.trim is not None:
+            return self
+        return replace(self, options=replace(self.options, trim=otherwise))
+
     def to_bytes(self, folder: Path) -> bytes:
         """Paths are stored relative to the project's folder, so that both can move together."""
         options = self.options.to_json()
@@ -32,7 +38,8 @@ class Sources:
     @classmethod
     def from_bytes(cls, content: bytes, folder: Path) -> "Sources":
         stored = json.loads(content)
-        options = LoadOptions.from_json(stored["options"])
+        # A project that stored no choice has its decisions on untrimmed spans.
+        options = LoadOptions.from_json({"trim": False, **stored["options"]})
         if options.schema:
             options = replace(options, schema=_absolute(str(options.schema), folder))
         paths = [(f"{name}=" if name else "") + _absolute(path, folder) for name, path in stored["paths"]]

@@ -96,13 +96,13 @@ def test_proposed_merges():
     assert proposed_merges({"PERSON": 90, "PEROSN": 1}, Schema(inferred=True)) == {"PEROSN": "PERSON"}
 
 
-def test_trimming_is_offered_and_applied(tmp_path):
+def test_spans_are_loaded_as_given_unless_told(tmp_path):
     lines = [
         json.dumps({"annotator": name, "text": "Ada left", "spans": [{"start": 0, "end": end, "label": "X"}]})
         for name, end in (("a", 3), ("b", 4))
     ]
     path = file_of(tmp_path, "\n".join(lines))
-    assert [notice.code for notice in load(path).notices] == ["edge-whitespace"]
+    assert load(path).span_texts == ["Ada", "Ada "]
     assert load(path, trim=True).span_texts == ["Ada", "Ada"]
 
 

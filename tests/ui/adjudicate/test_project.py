@@ -155,12 +155,10 @@ def test_the_log_lists_every_step(judge):
     assert steps["action"].tolist() == ["undo", "decide"]
 
 
-def test_a_reload_names_who_resubmitted_and_can_trim(judge, tmp_path):
+def test_a_new_project_trims_and_so_does_its_reload(judge, tmp_path):
     open_files(judge, tmp_path / "in", Ann="[Ulm LOC] and[ Bonn LOC]", Bob="[Ulm ORG] and [Bonn LOC]")
     judge.press("1", "Ctrl+R")
     assert "Nobody has changed a span." in judge.words()
-    judge.click("Trim the spans")
-    assert "Changed: Ann in 1 document." in judge.words()
     judge.press("Return")
     assert judge.gold() == ["Ulm LOC", "Bonn LOC"] and judge.window.session.project.sources.options.trim
 

@@ -16,7 +16,6 @@ _OFFERS: dict[str, tuple[str, dict[str, Any]]] = {
     "--columns annotators": ("Read them as annotators", {"columns": "annotators"}),
     "--columns levels": ("Read them as nesting levels", {"columns": "levels"}),
     "--document-unit sentence": ("Make each sentence a document", {"document_unit": "sentence"}),
-    "--trim": ("Trim the spans", {"trim": True}),
     "--empty-unannotated": ("Treat them as not annotated", {"empty_unannotated": True}),
     "--include-drafts": ("Include the drafts", {"drafts": True}),
 }

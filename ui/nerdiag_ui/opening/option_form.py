@@ -38,7 +38,7 @@ class OptionForm(QWidget):
         for name, field in self._fields.items():
             value = getattr(options, name)
             if isinstance(field, QCheckBox):
-                field.setChecked(value)
+                field.setChecked(value is not False)
             elif isinstance(field, Choice):
                 field.set_value(value)
             else:
@@ -48,7 +48,9 @@ class OptionForm(QWidget):
     def _switch(self, name: str) -> QCheckBox:
         self._fields[name] = box = QCheckBox(OPTION_TITLES[flag(name)])
         box.setToolTip(tooltip(flag(name)))
-        box.clicked.connect(lambda ticked: self.changed.emit({name: ticked}))
+        # Ticked, trimming is left to the analyses, so that the audit still sees the edges.
+        on = None if name == "trim" else True
+        box.clicked.connect(lambda ticked: self.changed.emit({name: on if ticked else False}))
         return box
 
     def _form(self, names: tuple[str, ...]) -> QFormLayout:

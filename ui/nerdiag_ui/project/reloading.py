@@ -77,7 +77,7 @@ class ReloadDialog(RevisionDialog):
         revision, self._changed = read
         for offer in offers(revision.snapshot, self._sources.options):
             # Documents that are cut differently would leave every decision without its place.
-            if offer.changes.keys() <= {"trim", "drafts", "empty_unannotated"}:
+            if offer.changes.keys() <= {"drafts", "empty_unannotated"}:
                 self._offers.addWidget(offer.widget(self._change_options))
         self.show_effect(revision)
 
@@ -101,7 +101,7 @@ class ReloadDialog(RevisionDialog):
         known = {(notice.message, notice.file) for notice in before.notices}
         by_kind: dict[str, list[Notice]] = {}
         for n in after.notices:
-            if n.level != "info" and n.code != "edge-whitespace" and (n.message, n.file) not in known:
+            if n.level != "info" and (n.message, n.file) not in known:
                 by_kind.setdefault(n.code, []).append(n)
         return [
             f"⚠ {replace(first, file=first.file and short_path(first.file))}"

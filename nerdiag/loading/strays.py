@@ -1,0 +1,33 @@
+"""Whether a file that no format recognises is somebody's annotations, or only lies among them."""
+
+import re
+from collections.abc import Collection
+
+from nerdiag.formats.registry import all_formats
+from nerdiag.formats.source import Source
+
+_GENERAL = {"", ".txt", ".json", ".xml", ".csv", ".tsv", ".xlsx"}
+_WITHOUT_A_READER = {".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".tar", ".zst", ".xls", ".ods"}
+_ABOUT_THE_DATA = re.compile(
+    r"((annotation|annotator|data(set)?|label|project)[ _-]?)?"
+    r"(config|settings|schema|meta(data)?|manifest|info|state|stats|statistics|report|summary|guide(line)?s?"
+    r"|instructions|notes?|todo|requirements|typesystem|exportedproject|annotators|assignments|users"
+    r"|classes|vocab|map(ping)?)|labels|tags(et)?|label2id|id2label",
+    re.IGNORECASE,
+)
+_TAG = re.compile(r"[ \t,]([BI]-\w+|O)\r?$", re.MULTILINE)
+_RECORDS = re.compile(r'\[\s*[\[{]|\}\s*\{|"(O|[BI]-\w+)"')
+
+
+def is_stray(source: Source, suffixes: Collection[str]) -> bool:
+    """`suffixes` are those of the annotation files beside it. In doubt it is no stray, so gates stay shut."""
+    suffix, head = source.suffix, source.head.lstrip()
+    if suffix in _GENERAL and _ABOUT_THE_DATA.fullmatch(source.stem):
+        return True
+    if suffix == ".json" and head.startswith("{") and not _RECORDS.search(head) and suffix not in suffixes:
+        return True
+    if suffix in suffixes or suffix in _WITHOUT_A_READER:
+        return False
+    if suffix not in ("", ".txt") and any(suffix in known.suffixes for known in all_formats()):
+        return False
+    return not (head.startswith(("{", "[{", "<?xml")) or len(_TAG.findall(head)) > 1)
