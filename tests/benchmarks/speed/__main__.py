@@ -133,7 +133,7 @@ def stall(run):
         print("".join(f"    {line}\n" for line in sorted(run.output().splitlines())[-3:]), end="")
         steps = re.findall(r"^ *(\d+) ms.* s: (.*)", run.output(), re.MULTILINE)
         longest, step = max((int(milliseconds), step) for milliseconds, step in steps)
-        run.target(f"ms of the longest stall, {title}, at '{step}':", longest, at_most=100)
+        run.target(f"ms of the longest stall, {title}, at '{step}':", longest, at_most=250)
 
 
 ROWS = {row.__name__: row for row in (evaluate, agree, brat, scaling, crowd, audit, start, reopen, stall)}

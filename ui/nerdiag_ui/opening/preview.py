@@ -34,7 +34,6 @@ from nerdiag_ui.widgets.parts import (
     column,
     is_enter,
     label,
-    paint_later,
     panel,
     row,
     scrolling,
@@ -202,7 +201,6 @@ class Preview(QWidget):
         self._job.later(partial(self._reveal, corpus))
 
     def _reveal(self, corpus: Corpus) -> None:
-        paint_later(self)
         self._found = corpus
         self._contents.setCurrentWidget(self._lists)
         self._conclude()

@@ -29,7 +29,6 @@ from nerdiag_ui.widgets.parts import (
     column,
     dot,
     label,
-    paint_later,
     row,
     scrolling,
     selectable,
@@ -111,7 +110,6 @@ class OverviewPage(Page["Overview"]):
         self._job.later(partial(self._show_rest, result))
 
     def _show_rest(self, result: "Overview") -> None:
-        paint_later(self)
         self._show_kinds()
         self._show_coverage(result)
         self.methods.setText(result.methods)

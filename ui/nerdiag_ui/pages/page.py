@@ -34,7 +34,7 @@ from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import Results
 from nerdiag_ui.shell.tasks import Latest
-from nerdiag_ui.widgets.parts import column, label, paint_later, panel, selectable
+from nerdiag_ui.widgets.parts import column, label, panel, selectable
 from nerdiag_ui.widgets.states import Busy, EmptyState, Need
 
 if TYPE_CHECKING:
@@ -182,7 +182,6 @@ class Page(QStackedWidget, Generic[T]):
         self.context.refresh()
 
     def _on_done(self, result: T) -> None:
-        paint_later(self)
         try:
             self.result = result
             self.present(result)

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from nerdiag_ui.widgets.parts import column, paint_later, panel
+from nerdiag_ui.widgets.parts import column, panel
 
 W = TypeVar("W", bound=QWidget)
 
@@ -61,7 +61,6 @@ class LazyTabs(QTabWidget, Generic[W]):
 
     def _fill_in_view(self) -> None:
         if self.isVisible():
-            paint_later(self)
             self[self.title]
 
     def filled(self, title: str) -> W | None:

@@ -16,10 +16,9 @@ from nerdiag_resources import demo_folder
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import Results, Session
 from nerdiag_ui.shell.settings import remember, remember_project
-from nerdiag_ui.shell.tasks import Latest, once_painted
+from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.dialog import Wait
 from nerdiag_ui.widgets.files import ask_target
-from nerdiag_ui.widgets.parts import paint_later
 
 if TYPE_CHECKING:
     from nerdiag.adjudication.records import Step
@@ -161,7 +160,7 @@ class Desk(QObject):
             self.creating.emit()
             self.context.tasks.run(
                 "Creating the project",
-                once_painted(partial(_create, path, corpus, session.paths, session.options)),
+                partial(_create, path, corpus, session.paths, session.options),
                 partial(self._on_created, corpus, then),
                 self._on_not_created,
             )
@@ -189,7 +188,6 @@ class Desk(QObject):
                 self.session.set_project(project)
                 self.context.announce(f"Decisions are saved as you go, in {project.path}")
                 then()
-                paint_later(self.window)
             else:
                 project.close()
         finally:

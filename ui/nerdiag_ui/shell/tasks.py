@@ -1,7 +1,6 @@
 """Work that runs off the UI thread, with progress and Cancel."""
 
 import importlib
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,7 +12,6 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QWidget
 
 from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
@@ -23,17 +21,6 @@ T = TypeVar("T")
 
 _THREADS = 4
 _WAIT_SECONDS = 0.1
-_PAINTING_SECONDS = 0.1
-
-
-def once_painted(work: Callable[[Progress], T]) -> Callable[[Progress], T]:
-    """For busy work that starts just as much is to be painted, such as with a dialog, and would slow that."""
-
-    def later(progress: Progress) -> T:
-        time.sleep(_PAINTING_SECONDS)
-        return work(progress)
-
-    return later
 
 
 @contextmanager
@@ -91,7 +78,7 @@ class Tasks(QObject):
         super().__init__(parent)
         self.running: list[Task] = []
         self._pool = ThreadPoolExecutor(_THREADS, "nerdiag")
-        self._closed = self._paint_put_off = False
+        self._closed = False
         self._waiting: deque[Callable[[], object]] = deque()
         self._turn = QTimer(self, singleShot=True, interval=1)
         self._turn.timeout.connect(self._take_turn)
@@ -130,11 +117,7 @@ class Tasks(QObject):
     def _take_turn(self) -> None:
         if self._waiting:
             self._turn.start()
-            # A worker would slow down the painting that `paint_later` has put off.
-            window, paints_next = self.parent(), self._paint_put_off
-            self._paint_put_off = isinstance(window, QWidget) and not window.updatesEnabled()
-            if not (paints_next or self._paint_put_off):
-                self._waiting.popleft()()
+            self._waiting.popleft()()
 
     def _submit(self, task: Task, work: Callable[[Progress], Any]) -> None:
         def start() -> Any:

@@ -23,7 +23,7 @@ from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import project_made_from, settings, stored_bytes
 from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.theme.colours import style_sheet, theme
-from nerdiag_ui.widgets.parts import column, paint_later, panel, row
+from nerdiag_ui.widgets.parts import column, panel, row
 from nerdiag_ui.widgets.states import Banner
 
 
@@ -163,7 +163,6 @@ class Window(QMainWindow):
         if place.page == HOME and self.session.corpus is None:
             self._put(self.opener, "")
         elif place.page in self.pages:
-            paint_later(self)
             self.page = self.pages[place.page]
             self._put(self.page, place.page.capitalize())
             self.page.enter(place.state)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
 from nerdiag_ui.shell.failures import explain
-from nerdiag_ui.shell.tasks import Latest, Tasks, once_painted
+from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.parts import Item, button, column, is_enter, label, row
 from nerdiag_ui.widgets.states import Banner, Busy
 
@@ -54,7 +54,7 @@ class Sheet(QDialog):
             show(result)
 
         self.withhold()
-        self._job.run(title, work if self.isVisible() else once_painted(work), done, self._on_error)
+        self._job.run(title, work, done, self._on_error)
         self._busy.show()
 
     def withhold(self) -> None:
@@ -106,7 +106,7 @@ class Wait(QDialog):
             self.accept()
             failed(error)
 
-        self._task = tasks.run(title, once_painted(work), on_done, on_error)
+        self._task = tasks.run(title, work, on_done, on_error)
         self.setLayout(column(Busy(lambda: self._task), margin=24))
 
     def reject(self) -> None:

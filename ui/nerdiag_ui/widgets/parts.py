@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -116,14 +116,6 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
         elif inner := item.layout():
             clear(inner)
-
-
-def paint_later(widget: QWidget) -> None:
-    """After much work on widgets: the window takes input first, and paints in a turn of its own."""
-    window = widget.window()
-    window.setUpdatesEnabled(False)
-    # The first timer is overdue as soon as the work ends, and so leaves no turn in between.
-    QTimer.singleShot(0, window, lambda: QTimer.singleShot(1, window, lambda: window.setUpdatesEnabled(True)))
 
 
 def panel(layout: QLayout, look: str = "") -> QFrame:

@@ -6,7 +6,7 @@ from nerdiag.adjudication.consensus.lessons import lessons
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import Cancelled
 from nerdiag_ui.project.consensus import Advice, Model
-from nerdiag_ui.shell.tasks import Latest, Tasks, once_painted
+from nerdiag_ui.shell.tasks import Latest, Tasks
 
 _PAUSE_MS = 1500
 
@@ -54,7 +54,7 @@ class Suggester(QObject):
             self._running, decisions = True, dict(bench.ledger.decisions)
             self._job.run(
                 "Working out suggestions",
-                once_painted(lambda progress: model.advise(lessons(bench.inputs, decisions), progress)),
+                lambda progress: model.advise(lessons(bench.inputs, decisions), progress),
                 self._on_done,
                 self._on_error,
             )

@@ -8,7 +8,7 @@ from nerdiag.checks.dataset import Location
 from nerdiag.checks.result import location_table
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.reports.model import Column
-from nerdiag_ui.shell.tasks import Latest, Tasks, once_painted
+from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.parts import column, split
 from nerdiag_ui.widgets.table import Table
 from nerdiag_ui.widgets.text_view.lanes import SparseLane, lanes_of
@@ -57,9 +57,7 @@ class Locations(QWidget):
             self.table.search.setText(search)
             self._on_current(self.table.current_row())
 
-        self._job.run(
-            "Listing", once_painted(lambda progress: location_table(corpus, items)), show, self._fail
-        )
+        self._job.run("Listing", lambda progress: location_table(corpus, items), show, self._fail)
 
     def _on_current(self, row: int) -> None:
         if self._corpus is not None:

@@ -25,7 +25,6 @@ from nerdiag_ui.project.desk import desk_of, with_manual_kinds
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.link_browser import LinkBrowser
-from nerdiag_ui.widgets.parts import paint_later
 from nerdiag_ui.widgets.states import Need
 
 _MENU = "&Disagreements"
@@ -41,7 +40,6 @@ class DisagreementsPage(Page[Disagreements]):
         self._bar.addTab(self.patterns, "")
         self.links = LinkBrowser(context.tasks)
         self._bar.addTab(self.links, "")
-        self._bar.currentChanged.connect(lambda: paint_later(self))
         desk_of(context).kinds_changed.connect(self.invalidate)
         self.content.setSpacing(6)
         self.content.addWidget(self._bar, 1)
