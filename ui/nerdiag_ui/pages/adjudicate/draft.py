@@ -31,12 +31,12 @@ def word_beside(text: str, position: int) -> Fragment:
 
 
 class Draft:
-    """`replacing` are spans outside the place that a join has taken in."""
+    """`replacing` are spans outside the place that a join has taken in. `dragged` is set by a drag."""
 
     def __init__(self, text: str, spans: Sequence[Span]) -> None:
         self.text, self.spans = text, list(spans)
         self.replacing: list[Span] = []
-        self.cursor = 0
+        self.cursor, self.dragged = 0, False
 
     @property
     def result(self) -> Spans:

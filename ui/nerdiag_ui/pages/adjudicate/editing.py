@@ -59,11 +59,19 @@ class Editor:
 
         self._edit(join)
 
-    def relabel(self) -> None:
+    def relabel(self, typed: str = "") -> None:
         if not self._stage.draft and not self._case.chosen.spans:
             self.begin()
         prompt = "Label: press its number, or type its name"
-        self._stage.ask(Prompt(prompt, lambda name: self._edit(lambda d: d.relabel(name)), self._labels))
+        self._stage.ask(
+            Prompt(prompt, lambda name: self._edit(lambda d: d.relabel(name)), self._labels, typed)
+        )
+
+    def begins_label(self, typed: str) -> bool:
+        corpus = self._bench().corpus
+        return any(
+            name.casefold().startswith(typed.casefold()) for name in (*corpus.labels, *corpus.schema.labels)
+        )
 
     def add(self) -> None:
         """Within a draft, one more span of this place. Otherwise a span of its own."""
@@ -118,6 +126,8 @@ class Editor:
             self._edit(lambda draft: draft.set_edges(*edges))
         else:
             self._add_alone(edges)
+        if self._stage.draft:
+            self._stage.draft.dragged = True
 
     def _on_clicked(self, position: int) -> None:
         if self._stage.draft:

@@ -20,6 +20,7 @@ from nerdiag_ui.pages.adjudicate.editing import Editor
 from nerdiag_ui.pages.adjudicate.endings import what_next, why_empty
 from nerdiag_ui.pages.adjudicate.filters import Filters
 from nerdiag_ui.pages.adjudicate.keys import REPEATING, Hints, Run, page_commands
+from nerdiag_ui.pages.adjudicate.label_typing import LabelTyping
 from nerdiag_ui.pages.adjudicate.links import LinkStage
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.resuming import Bookmark
@@ -61,8 +62,10 @@ class AdjudicatePage(Page[Loaded]):
         self.navigator = Navigator(self.bench, self.stage, self.suggester)
         self.decider = Decider(self.desk, self.bench, self.stage, self.navigator, self.tell)
         self.editor = Editor(self.stage, self.bench, self.navigator.visit, partial(self.tell, warning=True))
+        typing = LabelTyping(self.stage, self.editor, self.on_key)
+        typing.watch(self, self.stage.options, self.stage.excerpt.view, self.navigator.list)
         self.wholesale = Wholesale(
-            self.desk, self.bench, self.stage, self.navigator, self.suggester, self.tell
+            self.desk, self.bench, self.stage, self.navigator, self.suggester, self.tell, typing.guard
         )
         self.links = LinkStage(
             self.desk, self.bench, lambda: self.stage.blind, partial(self.tell, warning=False)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from PySide6.QtWidgets import QDialog
+
 from nerdiag.adjudication.records import Step
 from nerdiag.adjudication.rules import under_rule
 from nerdiag.adjudication.workbench import Workbench
@@ -25,14 +27,15 @@ class Wholesale:
         navigator: Navigator,
         suggester: Suggester,
         tell: Callable[[str, bool], None],
+        guard: Callable[[QDialog, str], None],
     ) -> None:
         self._desk, self._bench, self._stage, self._navigator = desk, bench, stage, navigator
-        self._suggester, self._tell = suggester, tell
+        self._suggester, self._tell, self._guard = suggester, tell, guard
 
     def make_rule(self) -> None:
         answers, others = self._answers()
         if answers or others:
-            RuleDialog(self._desk, self._bench(), answers, others, self._take).open()
+            self._open(RuleDialog(self._desk, self._bench(), answers, others, self._take), "r")
         else:
             self._tell("No rule would give this version. Decide it singly, with Enter.", True)
 
@@ -51,18 +54,23 @@ class Wholesale:
         return fitting, [answer for answer in own if answer not in fitting]
 
     def list_rules(self) -> None:
-        RuleList(self._desk, self._bench(), self._take).open()
+        self._open(RuleList(self._desk, self._bench(), self._take), "R")
 
     def accept_many(self) -> None:
         desk, bench, walk = self._desk, self._bench(), self._navigator.walk
         if walk.queue.proposals:
-            FixesDialog(desk, bench, walk, self._take).open()
+            self._open(FixesDialog(desk, bench, walk, self._take), "A")
         elif "sample" in self._navigator.view:
             self._tell(
                 "Unanimous spans are in the gold already. The sample is for reading them one by one.", True
             )
         else:
-            BulkDialog(desk, bench, walk.queue.sites, self._suggester, self._stage.blind, self._take).open()
+            blind = self._stage.blind
+            self._open(BulkDialog(desk, bench, walk.queue.sites, self._suggester, blind, self._take), "A")
+
+    def _open(self, dialog: QDialog, key: str) -> None:
+        self._guard(dialog, key)
+        dialog.open()
 
     def _take(self, make: Maker) -> None:
         def done(effect: Step) -> None:
