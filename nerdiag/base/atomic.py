@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from stat import S_ISREG
 
@@ -53,3 +54,9 @@ def _identity(path: Path) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return (status.st_dev, status.st_ino) if S_ISREG(status.st_mode) else None
+
+
+def free_path(folder: Path, name: str, suffix: str) -> Path:
+    """NAME, or else the first of NAME-2, NAME-3… that does not exist."""
+    paths = (folder / f"{name}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
+    return next(path for path in paths if not path.exists())

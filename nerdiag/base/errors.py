@@ -25,6 +25,10 @@ class OutputError(NerdiagError):
     """A file could not be written. Whatever stood at its path is unchanged."""
 
 
+class FileLost(OutputError):
+    """An open project's file was replaced, moved or deleted by another program."""
+
+
 class Cancelled(NerdiagError):
     """Raised by a progress callback to stop the work that called it."""
 

@@ -3,9 +3,8 @@
 import getpass
 import hashlib
 import json
-import sqlite3
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,11 +13,11 @@ from typing import Any
 from nerdiag.adjudication.inputs import Inputs, configured
 from nerdiag.adjudication.ledger import Ledger
 from nerdiag.adjudication.records import Step
-from nerdiag.adjudication.revising.revisions import Revision, take_import
+from nerdiag.adjudication.revising.revisions import Missing, Revision, take_import
 from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.atomic import replacing
+from nerdiag.base.atomic import free_path
 from nerdiag.base.collecting import rare_collections
-from nerdiag.base.errors import OutputError
+from nerdiag.base.errors import FileLost, InputError, OutputError
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin
@@ -26,10 +25,11 @@ from nerdiag.corpus.edits import for_comparison
 from nerdiag.evaluation.inherited import Inherited
 from nerdiag.loading.load import load_with
 from nerdiag.loading.options import LoadOptions
+from nerdiag.project.database import LogEntry, Rows, as_damage, read_file, write_file
 from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
 from nerdiag.project.sources import Sources, with_absolute_origins, with_relative_origins
 from nerdiag.project.step_json import step_from_json, step_to_json
-from nerdiag.project.store import LogEntry, ProjectChanged, Store, encode
+from nerdiag.project.store import ProjectChanged, Store, compressed, encode
 
 
 class Project:
@@ -46,21 +46,72 @@ class Project:
 
     def __init__(self, store: Store, progress: Progress = silent) -> None:
         self._store = store
-        self.path = store.path
+        self._recovered: Path | None = None
+        self._closed = False
         self.author = _login_name()
         self._replay(progress)
 
     @classmethod
     def open(cls, path: Path, *, read_only: bool = False, progress: Progress = silent) -> "Project":
-        store = Store(Path(path), read_only=read_only)
-        try:
-            return cls(store, progress)
-        except BaseException:
-            store.close()
-            raise
+        return cls(Store(Path(path), read_only=read_only), progress)
+
+    @property
+    def path(self) -> Path:
+        return self._store.path
 
     def close(self) -> None:
-        self._store.close()
+        """Look once more whether the file still holds the work, as `check_file` does."""
+        was_closed, self._closed = self._closed, True
+        if not was_closed and not self._store.read_only and self._entries:
+            self.check_file()
+
+    def check_file(self) -> None:
+        """If the file was replaced, moved or deleted, go on in a recovered copy, and raise `FileLost`."""
+        try:
+            with self._recovering():
+                self._store.check()
+        except FileLost:
+            raise
+        except OutputError:
+            pass  # The file is busy or locked. A step would report that.
+
+    def save_as(self, path: Path) -> None:
+        """Write the whole project to another file, and go on there.
+
+        It replaces only an earlier copy of this project, since any other file may hold work. A recovered
+        copy that it makes needless is removed.
+        """
+        rows = self._store.rows
+        spare = self._recovered if self._recovered and _holds_all_of(rows, self._recovered) else None
+        if path.parent.resolve() != self._store.folder:
+            # The sources' paths are stored relative to the project.
+            stored = {number: _read_snapshot(self._store, number) for number in rows.snapshots}
+            moved = {
+                number: compressed(_snapshot_parts(*both, path.parent)) for number, both in stored.items()
+            }
+            rows = replace(rows, snapshots=dict(moved))
+        if path.exists() and not _holds_all_of(rows, path):
+            raise OutputError(f"{path} holds work that this project lacks. Choose another name.")
+        write_file(path, rows)
+        self._store, self._recovered = Store(path), None
+        if spare and not spare.samefile(path):
+            with suppress(OSError):
+                spare.unlink()
+
+    @contextmanager
+    def _recovering(self) -> Iterator[None]:
+        """A lost file's work is written out at once: until then, it exists in this process alone."""
+        try:
+            yield
+        except FileLost as lost:
+            outcome = "Your work is not on disk: save the project elsewhere before you close it."
+            for folder in filter(Path.is_dir, (self._store.folder, Path.home())):
+                with suppress(OutputError):
+                    self.save_as(free_path(folder, f"{self.path.stem}-recovered", self.path.suffix))
+                    self._recovered = self.path
+                    outcome = f"Nothing is lost: all your work is now in {self.path}."
+                    break
+            raise FileLost(f"{lost} {outcome}") from None
 
     def __enter__(self) -> "Project":
         return self
@@ -72,6 +123,7 @@ class Project:
         """Write a step and apply it. If this raises, the step was not taken.
 
         After `ProjectChanged`, `bench` is a new object that shows what the other window did.
+        After `FileLost`, `path` names the recovered copy, in which the work goes on.
         """
         slow, step = self.is_slow(step), self._append(step)
         if slow:
@@ -90,26 +142,36 @@ class Project:
         setup, sources = revision.step.setup, (sources or self.sources).trimming(self.sources.options.trim)
         stored = None
         if setup and setup.snapshot != self._snapshot_number:
-            stored = setup.snapshot, _snapshot_parts(revision.snapshot, sources, self.path)
+            stored = setup.snapshot, _snapshot_parts(revision.snapshot, sources, self._store.folder)
         step = self._append(revision.step, stored)
         self.bench.ledger.apply(step)
         self._snapshot_number = self.bench.ledger.setup.snapshot
         self.snapshot, self.sources = revision.snapshot, sources
         self.bench = Workbench(revision.inputs, self.bench.ledger)
 
-    def plan_reload(self, sources: Sources | None = None, *, progress: Progress = silent) -> Revision:
+    def plan_reload(
+        self, sources: Sources | None = None, *, missing: Missing | None = None, progress: Progress = silent
+    ) -> Revision:
         """Read the annotators' files again, or other ones in their place. Nothing changes until `revise`."""
         sources = sources or self.sources
         return self.plan_import(
             load_with(sources.paths, sources.options, portion(progress, 0, 0.5)),
+            missing=missing,
             progress=portion(progress, 0.5, 1),
         )
 
-    def plan_import(self, loaded: Corpus, *, progress: Progress = silent) -> Revision:
+    def plan_import(
+        self, loaded: Corpus, *, missing: Missing | None = None, progress: Progress = silent
+    ) -> Revision:
         trim = self.sources.options.trim if loaded.trim is None else loaded.trim
         loaded = replace(for_comparison(loaded, trim), trim=trim)
         return take_import(
-            self.bench, self.snapshot, loaded, self._store.last_snapshot() + 1, progress=progress
+            self.bench,
+            self.snapshot,
+            loaded,
+            max(self._store.rows.snapshots) + 1,
+            missing=missing,
+            progress=progress,
         )
 
     def is_slow(self, step: Step) -> bool:
@@ -128,12 +190,12 @@ class Project:
 
     def history(self) -> list[tuple[LogEntry, Step]]:
         """The whole log, oldest first, undos and redos included."""
-        with self._store.reading():
-            return [(entry, _step_of(entry)) for entry in self._store.entries()]
+        return [(entry, _step_of(entry)) for entry in self._store.rows.entries]
 
     def recall(self, key: str) -> Any:
         """What `remember` stored, or None."""
-        return self._store.memo(key)
+        with as_damage(self.path):
+            return json.loads(self._store.rows.memos.get(key, "null"))
 
     def remember(self, key: str, value: Any) -> None:
         """Keep a JSON value that is no decision, such as where the user stopped."""
@@ -151,7 +213,8 @@ class Project:
         entry = LogEntry(self._entries + 1, time, self.author, step.action, summary, body)
         stored = _step_of(entry)
         try:
-            self._store.append(entry, snapshot)
+            with self._recovering():
+                self._store.append(entry, snapshot)
         except ProjectChanged:
             self._replay(silent)
             raise
@@ -160,8 +223,8 @@ class Project:
 
     @rare_collections()
     def _replay(self, progress: Progress) -> None:
-        entries = self._store.entries()
-        with self._store.reading():
+        entries = self._store.rows.entries
+        with as_damage(self.path):
             ledger = _ledger_of(entries, portion(progress, 0, 0.5))
             progress("Finding sites", 0.5)
             self._snapshot_number = 0
@@ -183,12 +246,15 @@ def create_project(path: Path, corpus: Corpus, paths: Sequence[str | Path], opti
             f"{path} already exists, and a new project never replaces a file. Choose another name."
         )
     sources = Sources([str(given) for given in paths], options).trimming(corpus.trim is not False)
-    parts = _snapshot_parts(for_comparison(corpus, sources.options.trim), sources, path)
-    with replacing(path) as scratch:
-        try:
-            Store.create(scratch, parts)
-        except sqlite3.Error as error:
-            raise OSError(str(error)) from error
+    parts = _snapshot_parts(for_comparison(corpus, sources.options.trim), sources, path.parent)
+    write_file(path, Rows(snapshots={1: compressed(parts)}))
+
+
+def _holds_all_of(rows: Rows, path: Path) -> bool:
+    try:
+        return rows.continues(read_file(path))
+    except InputError:
+        return False
 
 
 def read_corpus(path: Path) -> Corpus:
@@ -198,8 +264,9 @@ def read_corpus(path: Path) -> Corpus:
 
 @rare_collections()
 def read_with_choices(path: Path) -> tuple[Corpus, Inherited]:
-    with closing(Store(Path(path), read_only=True)) as store, store.reading():
-        setup = _ledger_of(store.entries(), silent).setup
+    store = Store(Path(path), read_only=True)
+    with as_damage(store.path):
+        setup = _ledger_of(store.rows.entries, silent).setup
         snapshot, sources = _read_snapshot(store, setup.snapshot)
     return configured(snapshot, setup), Inherited.of(
         sources.options, snapshot.declared_schema, setup.label_changes
@@ -214,17 +281,17 @@ def _ledger_of(entries: Sequence[LogEntry], progress: Progress) -> Ledger:
 
 
 def _read_snapshot(store: Store, number: int) -> tuple[Corpus, Sources]:
-    with store.reading():
-        parts, folder = store.snapshot(number), store.path.parent
+    with as_damage(store.path):
+        parts, folder = store.snapshot(number), store.folder
         corpus = with_absolute_origins(corpus_from_parts(parts), folder)
         sources = Sources.from_bytes(parts["sources"], folder)
         return replace(corpus, trim=sources.options.trim), sources
 
 
-def _snapshot_parts(corpus: Corpus, sources: Sources, path: Path) -> dict[str, bytes]:
+def _snapshot_parts(corpus: Corpus, sources: Sources, folder: Path) -> dict[str, bytes]:
     return {
-        **corpus_to_parts(with_relative_origins(corpus, path.parent)),
-        "sources": sources.to_bytes(path.parent),
+        **corpus_to_parts(with_relative_origins(corpus, folder)),
+        "sources": sources.to_bytes(folder),
     }
 
 

@@ -16,6 +16,7 @@ from nerdiag.project.project import Project, create_project
 from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
 from nerdiag.project.store import ProjectChanged
 from tests.adjudication.support import gold_of, spans
+from tests.project.disk import disk_with
 from tests.support import corpora, corpus_of
 
 TWO_SITES = corpus_of("Ada left Oslo", A=[(0, 3, "PER"), (9, 13, "LOC")], B=[])
@@ -108,8 +109,7 @@ def test_a_newer_or_damaged_file_is_refused_and_left_untouched(new_project, spoi
 def test_a_full_or_read_only_disk_leaves_the_step_untaken(new_project, pragma, cause):
     project = new_project(TWO_SITES)
     decide(project, 0, (0, 3, "PER"))
-    project._store._connection.execute(f"PRAGMA {pragma}")
-    with pytest.raises(OutputError, match=cause):
+    with disk_with(pragma), pytest.raises(OutputError, match=cause):
         decide(project, 1, reason="long " * 5000)
     assert project.bench.open_sites.tolist() == [1]
     with Project.open(project.path) as again:

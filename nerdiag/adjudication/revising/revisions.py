@@ -1,21 +1,34 @@
 """Steps that change the inputs themselves: labels, roles, the schema, or a new import."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
 
 from nerdiag.adjudication.inputs import Inputs, configured
 from nerdiag.adjudication.records import Place, Setup, Step
 from nerdiag.adjudication.revising.carrying import Carried, carry
+from nerdiag.adjudication.revising.missing_work import (
+    MissingWork,
+    describe_missing,
+    find_missing,
+    with_missing,
+)
 from nerdiag.adjudication.revising.moving import Mover
 from nerdiag.adjudication.revising.successors import with_successors
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.errors import InputError
+from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent
-from nerdiag.base.wording import count, quote, score
+from nerdiag.base.wording import count, listing, quote, score
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.document import Role
+from nerdiag.corpus.document import Origin, Role
+from nerdiag.corpus.edits import rename_layers, trim
 from nerdiag.corpus.schema import Schema
+
+Missing = Literal["keep", "drop"]
+"""What a reload does with work that the files no longer hold."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +36,7 @@ class Revision:
     """A step that is worked out but not yet taken, and its effect for the user to see first.
 
     `snapshot` is the import before any change of labels or roles. `f1` is (before, after). `entries` is the
-    length of the log that it was worked out from.
+    length of the log that it was worked out from. `missing` says whose work a reload did not find.
     """
 
     step: Step
@@ -33,6 +46,7 @@ class Revision:
     carried: Carried
     f1: tuple[float | None, float | None]
     entries: int
+    missing: str = ""
 
     @property
     def sites(self) -> tuple[int, int]:
@@ -94,15 +108,70 @@ def change_schema(
 
 
 def take_import(
-    bench: Workbench, previous: Corpus, loaded: Corpus, number: int, *, progress: Progress = silent
+    bench: Workbench,
+    previous: Corpus,
+    loaded: Corpus,
+    number: int,
+    *,
+    missing: Missing | None = None,
+    progress: Progress = silent,
 ) -> Revision:
-    """Move the adjudication from the `previous` import to a fresh one, which is stored under `number`."""
-    ledger = bench.ledger
-    snapshot, mover = with_successors(previous, loaded, ledger.documents)
-    mover = replace(mover, annotators=_renamed_layers(previous, snapshot))
-    roles = {mover.annotators.get(name, name): role for name, role in ledger.setup.roles.items()}
+    """Move the adjudication from the `previous` import to a fresh one, which is stored under `number`.
+
+    Work that the files no longer hold is kept, unless `missing` is "drop". If it may have come back under
+    another name, `missing` must be given.
+    """
+    ledger, loaded = bench.ledger, _with_former_name(previous, loaded)
+    absent = [] if missing == "drop" else _absent_origins(previous, loaded)
+    faulty = missing != "drop" and any(notice.level == "error" for notice in loaded.notices)
+    renamed = _renamed_layers(previous, loaded)
+    previous = rename_layers(previous, renamed)
+    snapshot, mover = with_successors(previous, loaded, ledger.documents, keep_all=bool(absent) or faulty)
+    lacking = find_missing(previous, snapshot, mover)
+    whose = describe_missing(lacking)
+    if lacking and missing != "drop":
+        if missing is None:
+            _refuse_if_renamed(previous, loaded, lacking)
+        message = f"The files no longer hold the work of {whose}. It is kept from the last import."
+        snapshot = with_missing(previous, snapshot, lacking)
+        snapshot = replace(snapshot, notices=(*snapshot.notices, Notice("warning", "work-kept", message)))
+    if len(snapshot.documents) > len(loaded.documents) or lacking:
+        whose = whose or listing([Path(origin.path).name for origin in absent])
+        snapshot = replace(snapshot, origins=(*snapshot.origins, *absent), trim=loaded.trim)
+        snapshot = trim(snapshot) if loaded.trim else snapshot
+    mover = replace(mover, annotators=renamed)
+    roles = {renamed.get(name, name): role for name, role in ledger.setup.roles.items()}
     setup = replace(ledger.setup, snapshot=number, roles=roles)
-    return _revise(bench, snapshot, setup, mover, "reload", "Reload the annotators' files", progress)
+    revision = _revise(bench, snapshot, setup, mover, "reload", "Reload the annotators' files", progress)
+    return replace(revision, missing=whose)
+
+
+def _with_former_name(previous: Corpus, loaded: Corpus) -> Corpus:
+    """Someone who is left alone in a folder is named after that folder, and no longer after their file."""
+    if len(loaded.layers) > 1 or loaded.names()[0] in previous.names():
+        return loaded
+    paths = [Path(origin.path) for origin in loaded.origins]
+    former = [
+        name for name in previous.names() if paths and all(name in (*p.parent.parts, p.stem) for p in paths)
+    ]
+    return rename_layers(loaded, {loaded.names()[0]: former[0]}) if len(former) == 1 else loaded
+
+
+def _absent_origins(previous: Corpus, loaded: Corpus) -> list[Origin]:
+    """The files of the last import that were not read now, neither in their place nor in another."""
+    paths, contents = {Path(o.path).resolve() for o in loaded.origins}, {o.sha256 for o in loaded.origins}
+    return [o for o in previous.origins if o.sha256 not in contents and Path(o.path).resolve() not in paths]
+
+
+def _refuse_if_renamed(previous: Corpus, loaded: Corpus, lacking: Sequence[MissingWork]) -> None:
+    """To keep someone's old work beside their renamed file would count them twice."""
+    gone = sorted({item.layer for item in lacking} - set(loaded.names()))
+    if gone and (new := [name for name in loaded.names() if name not in previous.names()]):
+        raise InputError(
+            f"The files no longer hold {listing(gone)}, and now hold {listing(new)}. If that is the same "
+            "work under another name, drop the missing work. Otherwise keep it.",
+            code="missing-or-renamed",
+        )
 
 
 def _renamed_layers(previous: Corpus, loaded: Corpus) -> Mapping[str, str]:

@@ -73,13 +73,15 @@ def _one_holds_the_other(first: str, second: str) -> bool:
     return shorter >= _FEWEST_LETTERS and 100 * matched(align(ours, theirs)) >= _SAME_TEXT_PERCENT * shorter
 
 
-def with_successors(old: Corpus, new: Corpus, worked_on: Collection[str]) -> tuple[Corpus, Mover]:
-    """The new import, to which any document is added that was worked on and would otherwise vanish."""
+def with_successors(
+    old: Corpus, new: Corpus, worked_on: Collection[str], *, keep_all: bool = False
+) -> tuple[Corpus, Mover]:
+    """The new import, with the documents that would otherwise vanish: those worked on, or all."""
     mover = match_documents(old, new, worked_on)
     kept = [
         doc
         for doc, document in enumerate(old.documents)
-        if document.id in worked_on and document.id not in mover.documents
+        if (keep_all or document.id in worked_on) and document.id not in mover.documents
     ]
     names, documents, annotations = dict(mover.documents), list(new.documents), []
     layers = list(new.layers)
@@ -106,7 +108,7 @@ def with_successors(old: Corpus, new: Corpus, worked_on: Collection[str]) -> tup
     if not kept:
         return new, mover
     message = (
-        f"{count(len(kept), 'document')} with decisions or notes no longer in the files, and kept from "
+        f"{count(len(kept), 'document')} no longer in the files, and kept from "
         f"the last import: {listing([document.id for document in documents[len(new.documents) :]])}."
     )
     corpus = Corpus.build(

@@ -15,6 +15,7 @@ from nerdiag.project.project import Project
 from nerdiag_resources import demo_folder
 from nerdiag_ui.project import consensus
 from nerdiag_ui.shell.window import Window
+from tests.project.disk import disk_with
 from tests.support import spans_of
 from tests.ui.adjudicate.adjudicator import marked, three_sites
 from tests.ui.driver import PLAIN, Driver
@@ -77,11 +78,9 @@ def test_an_existing_file_is_not_replaced_and_the_waiting_keys_are_dropped(judge
 def test_after_a_failed_write_the_screen_stays_and_later_keys_do_not_land_on_it(judge):
     page = judge.start()
     judge.press("1")
-    connection = judge.window.session.project._store._connection
-    connection.execute("PRAGMA query_only = 1")
-    judge.press("2")
+    with disk_with("query_only = 1"):
+        judge.press("2")
     assert "Cannot write" in judge.window.banner.message.text()
-    connection.execute("PRAGMA query_only = 0")
     judge.press("0")
     assert (judge.in_view, page.conclusion.text()) == ("Ulm", "1 of 3 settled")
     judge.press("Esc", "2")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from nerdiag.adjudication.outcomes.feedback import Standard, feedback
 from nerdiag.adjudication.outcomes.rework import Task, rework
 from nerdiag.adjudication.workbench import Workbench
+from nerdiag.base.atomic import free_path
 from nerdiag.base.progress import Progress
 from nerdiag.loading.saving import writable_formats
 from nerdiag.reports.content.feedback import feedback_report
@@ -18,7 +19,7 @@ from nerdiag.reports.writing import FORMATS, ExportOptions, prepared
 from nerdiag_ui.export.citing import cite
 from nerdiag_ui.export.dialog import explained_box, text_box
 from nerdiag_ui.export.preview import Preview, Sketch, sketch
-from nerdiag_ui.project.desk import Desk, free_path
+from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.shell.exporting import confirm
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.widgets.dialog import Sheet, Wait

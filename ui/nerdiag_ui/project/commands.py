@@ -39,6 +39,7 @@ def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
     return {
         "new project": Command("&New project from the open files…", create, ["Ctrl+N"], MENU, has_only_files),
         "open project": Command("&Open a project…", choose, (), MENU),
+        "save as": entry("Sa&ve the project as…", "saving.save_as", "Ctrl+Shift+S"),
         "reload project": entry("&Reload the annotators' files…", "reloading.reload_files", "Ctrl+R"),
         "add files": entry("&Add files…", "reloading.add_files"),
         "add folder": entry("Add a &folder…", "reloading.add_folder"),

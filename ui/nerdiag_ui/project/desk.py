@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QWidget
 
+from nerdiag.base.atomic import free_path
 from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
 from nerdiag.base.project_suffix import PROJECT_SUFFIX
@@ -59,11 +59,6 @@ def with_manual_kinds(session: Session, found: "Disagreements") -> "Disagreement
     return found.with_kinds(kinds) if kinds else found
 
 
-def free_path(folder: Path, name: str, suffix: str) -> Path:
-    paths = (folder / f"{name}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
-    return next(path for path in paths if not path.exists())
-
-
 def desk_of(context: Context) -> "Desk":
     return context.session.findChild(Desk) or Desk(context)
 
@@ -76,6 +71,7 @@ class Desk(QObject):
     refused = Signal()
     """A write failed, and the window has said why."""
     kinds_changed = Signal()
+    saved_as = Signal()
     creating = Signal()
     created = Signal(bool)
     """Whether the new project is there, with the step that asked for it."""
@@ -137,7 +133,7 @@ class Desk(QObject):
 
     def revise(self, revision: "Revision", sources: "Sources | None" = None) -> None:
         project = self.project
-        self._write("Saving", lambda: project.revise(revision, sources), lambda _: None)
+        self.write("Saving", lambda: project.revise(revision, sources), lambda _: None)
 
     def wait_for(self, title: str, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
         Wait(self.window, self.context.tasks, title, work, done, self._report).open()
@@ -219,17 +215,17 @@ class Desk(QObject):
             self.context.refresh()
 
         if many:
-            return self._write("Saving", lambda: commit(make(bench)), taken)
+            return self.write("Saving", lambda: commit(make(bench)), taken)
         try:
             step = make(bench)
             if step and (project.is_slow(step) or len(bench.ledger.effect_of(step).places) > _INSTANT_PLACES):
-                return self._write("Saving", partial(commit, step), taken)
+                return self.write("Saving", partial(commit, step), taken)
             outcome = commit(step)
         except Exception as error:  # Whatever the cause, the keys typed ahead must not land on this site.
             return self._on_refused(bench, error)
         taken(outcome)
 
-    def _write(self, title: str, write: Callable[[], T], then: Callable[[T], object]) -> None:
+    def write(self, title: str, write: Callable[[], T], then: Callable[[T], object]) -> None:
         bench = self.project.bench
 
         def done(result: T) -> None:

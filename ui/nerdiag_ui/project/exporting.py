@@ -12,7 +12,7 @@ from nerdiag.adjudication.consensus.lessons import lessons
 from nerdiag.adjudication.outcomes.changes import list_changes
 from nerdiag.adjudication.outcomes.gold import OPEN_SITES, Gold, OpenSites, derive_gold, outlook
 from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.atomic import refuse_inputs
+from nerdiag.base.atomic import free_path, refuse_inputs
 from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import count, listing
 from nerdiag.formats.contract import Output
@@ -21,7 +21,7 @@ from nerdiag.loading.saving import render, writable_formats, write_output
 from nerdiag.reports.content.gold_trace import trace_report
 from nerdiag.reports.model import Column, Report, Section, Table
 from nerdiag_ui.project.consensus import Model
-from nerdiag_ui.project.desk import Desk, free_path
+from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.shell.writing import write_in_task
 from nerdiag_ui.widgets.dialog import Sheet

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from nerdiag.adjudication.revising.resubmissions import resubmissions
-from nerdiag.adjudication.revising.revisions import Revision
+from nerdiag.adjudication.revising.revisions import Missing, Revision
+from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count, listing
@@ -15,7 +16,13 @@ from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.project.revising import RevisionDialog
 from nerdiag_ui.widgets.files import ask_files, ask_folder
 from nerdiag_ui.widgets.notices import short_path
-from nerdiag_ui.widgets.parts import button, clear, column, label, row, selectable
+from nerdiag_ui.widgets.parts import Choice, button, clear, column, label, row, selectable
+
+_MISSING: list[tuple[str, Missing | None]] = [
+    ("What should become of the missing work?", None),
+    ("Keep the missing work from the last import", "keep"),
+    ("Drop the missing work: it was withdrawn or renamed", "drop"),
+]
 
 
 def reload_files(desk: Desk) -> None:
@@ -48,7 +55,12 @@ class ReloadDialog(RevisionDialog):
         folder = button(
             "Other folder…", lambda: self._replace(ask_folder(self, "Read this folder instead")), "link"
         )
-        self.arrange(row((self._from, 1), files, folder), self._offers, size=(760, 480))
+        self.missing = Choice("Missing work", _MISSING, letters=44)
+        self.missing.activated.connect(lambda: self._change_options({}))
+        self.missing.hide()
+        self.arrange(
+            row((self._from, 1), files, folder), self._offers, row(self.missing, None), size=(760, 480)
+        )
         self._read(sources)
         self.setFocus()
 
@@ -58,15 +70,18 @@ class ReloadDialog(RevisionDialog):
 
     def _change_options(self, changes: Mapping[str, Any]) -> None:
         assert self._sources is not None
+        if changes.get("empty_unannotated") and self.missing.isHidden():
+            # The empty documents are all that will be missing, and they are meant to go.
+            self.missing.set_value("drop")
         self._read(replace(self._sources, options=replace(self._sources.options, **changes)))
 
     def _read(self, sources: Sources) -> None:
-        self._sources, project = sources, self._project
+        self._sources, project, missing = sources, self._project, self.missing.value()
         self._from.setText(f"From {listing(sources.paths, 3) or 'no files'}")
         clear(self._offers)
 
         def work(progress: Progress) -> tuple[Revision, Mapping[str, int]]:
-            revision = project.plan_reload(sources, progress=progress)
+            revision = project.plan_reload(sources, missing=missing, progress=progress)
             return revision, resubmissions(project.snapshot, revision.snapshot)
 
         self.effect.clear()
@@ -75,11 +90,17 @@ class ReloadDialog(RevisionDialog):
     def _on_read(self, read: tuple[Revision, Mapping[str, int]]) -> None:
         assert self._sources is not None
         revision, self._changed = read
+        self.missing.setVisible(bool(revision.missing or self.missing.value()))
         for offer in offers(revision.snapshot, self._sources.options):
             # Documents that are cut differently would leave every decision without its place.
             if offer.changes.keys() <= {"drafts", "empty_unannotated"}:
                 self._offers.addWidget(offer.widget(self._change_options))
         self.show_effect(revision)
+
+    def _on_error(self, error: BaseException) -> None:
+        super()._on_error(error)
+        if isinstance(error, InputError) and error.code == "missing-or-renamed":
+            self.missing.show()
 
     def describe(self, revision: Revision) -> Sequence[str]:
         before, after = self._project.snapshot, revision.snapshot
@@ -90,6 +111,8 @@ class ReloadDialog(RevisionDialog):
         for title, some, others in (("New", after, before), ("Gone", before, after)):
             if names := [name for name in some.names() if name not in others.names()]:
                 lines.append(f"{title}: {listing(names)}.")
+        if revision.missing and self.missing.value() == "drop":
+            lines.append(f"⚠ This drops the work of {revision.missing}. Disputes with it will end.")
         lines.append(
             f"{count(len(after.documents), 'document')} and {count(len(after.spans), 'span')}, "
             f"against {len(before.documents):,} and {len(before.spans):,} now."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from nerdiag.base.errors import FileLost, OutputError
 from nerdiag.base.progress import Progress
 from nerdiag_ui.shell.tasks import holding
 
@@ -52,6 +53,7 @@ class Session(QObject):
     """Other files were opened. `corpus_changed` follows."""
     corpus_changed = Signal()
     project_changed = Signal()
+    failed = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -98,7 +100,11 @@ class Session(QObject):
         previous, self.project = self.project, project
         self.project_changed.emit()
         if previous is not None:
-            previous.close()
+            try:
+                previous.close()
+            except FileLost as lost:
+                # Save As would now be about another project.
+                self.failed.emit(OutputError(str(lost)))
 
 
 def title_of(paths: Sequence[str]) -> str:

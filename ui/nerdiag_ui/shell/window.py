@@ -9,10 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from nerdiag.base.errors import Cancelled
+from nerdiag.base.errors import Cancelled, FileLost
 from nerdiag_ui.opening.opener import Opener
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.pages.registry import HOME, PAGES
+from nerdiag_ui.project.desk import desk_of
+from nerdiag_ui.project.saving import FileWatch, follow_file
 from nerdiag_ui.shell.commands import CommandAction, KeysDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.failures import explain
@@ -53,6 +55,8 @@ class Window(QMainWindow):
         self.commands = {
             name: CommandAction(command, self) for name, command in window_commands(self).items()
         }
+        self._desk = desk_of(self.context)
+        self.file_watch = FileWatch(self._desk)
         self._page_commands: dict[str, list[CommandAction]] = {}
         self._menus = Menus(self.menuBar(), self)
         self._menus.add(self.commands.values())
@@ -85,6 +89,8 @@ class Window(QMainWindow):
         self.navigation.moved.connect(self._show)
         self.tasks.failed.connect(self.show_error)
         self.tasks.warned.connect(lambda message: self.banner.say(message, look="caution"))
+        self._desk.saved_as.connect(self.banner.hide)
+        self.session.failed.connect(self.show_error)
         self.session.opened.connect(self._leave)
         self.session.corpus_changed.connect(self._show_title)
         self.session.project_changed.connect(self.refresh)
@@ -128,7 +134,12 @@ class Window(QMainWindow):
         ).show()
 
     def show_error(self, error: BaseException) -> None:
-        if not isinstance(error, Cancelled):
+        if isinstance(error, FileLost):
+            follow_file(self._desk)
+            self.banner.say(
+                str(error), look="caution", remedies={"Save as…": self.commands["save as"].trigger}
+            )
+        elif not isinstance(error, Cancelled):
             self.banner.say(*explain(error))
 
     def refresh(self) -> None:
@@ -230,6 +241,8 @@ class Window(QMainWindow):
             self.navigation.forward()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.file_watch.look():
+            return event.ignore()
         settings().setValue("geometry", self.saveGeometry())
         self.hide()
         self._leave()
