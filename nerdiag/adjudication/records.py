@@ -134,10 +134,5 @@ def bare(spans: Iterable[Span]) -> Spans:
     return ordered(Span(span.fragments, span.label) if span.has_details else span for span in spans)
 
 
-def anonymous(span: Span) -> Span:
-    """Ids and scores belong to one annotator's file, and would clash or mislead in gold."""
-    return replace(span, id=None, score=None) if span.has_details else span
-
-
 def _both_notes(first: str, second: str) -> str:
     return first if second in first else f"{first}\n{second}".strip()

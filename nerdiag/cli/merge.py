@@ -28,8 +28,8 @@ OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
 @target_option()
 @click.option(
     "--method",
-    type=click.Choice(["vote", "consensus"]),
-    help="By default, vote. For a project, it fills the sites that are still open.",
+    type=click.Choice(["consensus", "vote"]),
+    help="By default, consensus. For a project, it fills the sites that are still open.",
 )
 @click.option("--to", metavar="FORMAT", help="jsonl, conll, brat or another. By default, by suffix.")
 @click.option(
@@ -59,7 +59,8 @@ def command(
     options: LoadOptions,
 ) -> None:
     """Merge annotators into one gold layer, or export a project's gold."""
-    from nerdiag.adjudication.consensus.merging import merge
+    from nerdiag.adjudication.consensus.merging import merge_with_omissions
+    from nerdiag.corpus.edits import for_comparison
     from nerdiag.formats.registry import get_format
     from nerdiag.loading.saving import render, write_output
 
@@ -70,15 +71,15 @@ def command(
             _check_project_flags(options, method, open_sites, trace, target)
             policy = open_sites or method or "stop"
             gold = _project_gold(Path(paths[0]), policy, not no_single, to == "jsonl", seed, progress)
-            merged, made = gold.corpus, "the project's gold"
+            merged, omissions, made = gold.corpus, gold.omissions, "the project's gold"
         elif open_sites or no_single or trace:
             raise InputError(
                 "--open-sites, --no-single and --trace need a .nerdiag project.", code="bad-option"
             )
         else:
-            corpus = read_inputs(paths, options, portion(progress, 0.0, 0.1))
-            method = method or "vote"
-            merged = merge(corpus, method=method, seed=seed, progress=portion(progress, 0.1, 1.0))
+            corpus = for_comparison(read_inputs(paths, options, portion(progress, 0.0, 0.1)))
+            method = method or "consensus"
+            merged, omissions = merge_with_omissions(corpus, method, seed, portion(progress, 0.1, 1.0))
             made = f"the {method} of {count(len(corpus.names('annotator')), 'annotator')}"
     inputs = [*paths, *(origin.path for origin in merged.origins)]
     for written in filter(None, (target, trace)):
@@ -95,11 +96,13 @@ def command(
     documents, spans = len(merged.coverage.assignments[0]), len(merged.spans)
     if as_json:
         summary = {"format": to, "documents": documents, "spans": spans, "files": list(map(str, files))}
-        print_json({**summary, "notices": [notice.to_json() for notice in notices]})
+        print_json({**summary, **omissions.to_json(), "notices": [notice.to_json() for notice in notices]})
     else:
         click.echo(
             f"Wrote {made}, {count(spans, 'span')} in {count(documents, 'document')}, as {to}: {target}"
         )
+        if omissions.dropped:
+            click.echo(f"The vote dropped {count(len(omissions.dropped), 'span')}; --json lists them all.")
 
 
 def _check_project_flags(

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from nerdiag.adjudication import actions
 from nerdiag.adjudication.consensus.merging import merge
 from nerdiag.adjudication.linking import decide_links, decide_regions, open_link_places
+from nerdiag.adjudication.outcomes.feedback import Standard, feedback
 from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.adjudication.revising import revisions
 from nerdiag.adjudication.workbench import Workbench
@@ -193,3 +194,53 @@ def test_a_decided_box_outlives_the_dropped_label_of_another_version():
     bench.apply(decide_regions(bench, *bench.inputs.link_sites, [HALF]))
     bench = revised(bench, revisions.change_label(bench, bench.corpus, "ORG", None))
     assert derive_gold(bench).corpus.annotation(0, 0).spans[0].regions == (HALF,)
+
+
+def with_an_accepted_link():
+    """Only A marked Acme, so its site is open."""
+    bench = bench_of(A=work(WORKS), B=work(spans=(ADA, OSLO)))
+    bench.apply(decide_links(bench, *bench.inputs.link_sites, [WORKS]))
+    return bench
+
+
+@pytest.mark.parametrize("policy", ["omit", "vote", "consensus"])
+def test_an_accepted_link_brings_its_open_spans_into_gold(policy):
+    gold = derive_gold(with_an_accepted_link(), open_sites=policy, suggested=[()])
+    found = gold.corpus.annotation(0, 0)
+    assert (list(found.spans), list(found.links)) == ([ADA, ACME, OSLO], [WORKS])
+    assert gold.trace["origin"].tolist() == ["unanimous", "decided", "unanimous"]
+    assert [notice.code for notice in gold.notices] == ["open-sites"]
+
+
+def test_an_accepted_link_takes_the_voted_version_but_never_one_span_for_both_ends():
+    firm = Span.at(16, 20, "FIRM")
+    bench = bench_of(A=work(WORKS), **dict.fromkeys("BC", work(spans=(ADA, firm, OSLO))))
+    bench.apply(decide_links(bench, *bench.inputs.link_sites, [WORKS]))
+    assert gold_links(bench, open_sites="vote") == (Link.relation("works", ADA, firm),)
+    inside = Link.relation("in", ACME, OSLO)
+    bench = bench_of(A=work(inside), **dict.fromkeys("BC", work(spans=(ADA, Span.at(16, 28, "ORG")))))
+    bench.apply(decide_links(bench, *bench.inputs.link_sites, [inside]))
+    assert gold_links(bench, open_sites="vote") == (inside,)
+
+
+def test_an_accepted_link_that_gold_cannot_have_is_named():
+    bench = with_an_accepted_link()
+    skipped = derive_gold(bench, open_sites="skip-documents")
+    bench.apply(actions.decide(bench, bench.inputs.site_place(0), []))
+    for gold in (skipped, derive_gold(bench)):
+        (notice,) = (notice for notice in gold.notices if notice.code == "accepted-left-out")
+        assert "“Ada Berg” –works→ “Acme”" in notice.message
+
+
+def test_an_accepted_box_brings_its_open_span_or_is_named():
+    bench = bench_of(A=pictured(BOX), B=[Span.at(0, 3, "PER", regions=(HALF,))])
+    bench.apply(decide_regions(bench, *bench.inputs.link_sites, [BOX]))
+    (span,) = derive_gold(bench, open_sites="omit").corpus.annotation(0, 0).spans
+    assert (span, span.regions) == (ADA, (BOX,))
+    bench.apply(actions.decide(bench, bench.inputs.site_place(0), []))
+    assert [notice.code for notice in derive_gold(bench).notices] == ["accepted-left-out"]
+
+
+def test_an_open_span_of_an_accepted_link_counts_against_nobody():
+    standard = Standard.of(with_an_accepted_link())
+    assert [feedback(standard, name).scores["f1"][0] for name in "AB"] == [1, 1]

@@ -36,7 +36,7 @@ def measure(corpus):
     refresh = time.process_time() - started
     early_errors = (~right[order[: int(0.3 * len(order))]]).sum()
     return (
-        f"sites {len(sites)}, vote F1 {f1(span_set(merge(corpus)), truth):.3f}, "
+        f"sites {len(sites)}, vote F1 {f1(span_set(merge(corpus, method='vote', trim=False)), truth):.3f}, "
         f"consensus F1 {f1(found, truth):.3f}, right {right.mean():.3f}, "
         f"confidence {first.confidence.mean():.3f}, {seconds:.1f} CPU s\n"
         f"    the least confident 30% hold {early_errors} of {(~right).sum()} errors\n"

@@ -75,3 +75,37 @@ def test_flags_that_cannot_apply_and_outputs_that_are_inputs_are_refused(source,
     ):
         assert run("merge", *arguments).exit_code == 2, arguments
     assert (out.exists(), source.read_bytes()) == (False, before)
+
+
+def test_mentions_that_both_marked_stay_by_default_and_a_vote_lists_them(tmp_path):
+    first, second = [(14, 27, "ORG"), (32, 35, "LOC")], [(18, 27, "ORG"), (32, 35, "ORG")]
+    corpus = corpus_of(
+        "Ada Berg left the Oslo Bank for Ulm", a=[(0, 8, "PER"), *first], b=[(0, 8, "PER"), *second]
+    )
+    source, out, project = tmp_path / "in.jsonl", tmp_path / "out.jsonl", tmp_path / "p.nerdiag"
+    nerdiag.save(corpus, source)
+    run("convert", source, "-o", project)
+    assert len(nerdiag.merge(corpus).spans) == 3
+    for arguments in ([source], [project, "--open-sites", "consensus"]):
+        assert json.loads(run("merge", *arguments, "-o", out, "--json").stdout)["spans"] == 3
+    for arguments in ([source, "--method", "vote"], [project, "--open-sites", "vote"]):
+        dropped = json.loads(run("merge", *arguments, "-o", out, "--json").stdout)["dropped"]
+        assert [(d["start"], d["end"], d["label"], d["votes"], d["readers"]) for d in dropped] == [
+            (*span, 1, 2) for span in sorted(first + second)
+        ]
+        said = run("merge", *arguments, "-o", out)
+        assert "dropped 4 spans" in said.stdout and "“the Oslo Bank” ORG" in said.stderr
+
+
+def test_brat_attributes_and_linking_ids_that_tie_are_left_unset_and_listed(tmp_path):
+    for name, certainty, place in (("kim", "High", 1), ("lee", "Low", 2)):
+        (folder := tmp_path / "in" / name).mkdir(parents=True)
+        (folder / "d1.txt").write_text("Ada left Oslo")
+        (folder / "d1.ann").write_text(
+            f"T1\tPER 0 3\tAda\nT2\tLOC 9 13\tOslo\nA1\tCertainty T1 {certainty}\n"
+            f"N1\tReference T2 Places:{place}\tOslo\n"
+        )
+    result = json.loads(run("merge", tmp_path / "in", "-o", tmp_path / "g.jsonl", "--json").stdout)
+    assert [tie["text"] for tie in result["attribute_ties"]] == ["Ada", "Oslo"]
+    assert result["attribute_ties"][0]["values"] == ["High", "Low"]
+    assert "attributes" not in (tmp_path / "g.jsonl").read_text()

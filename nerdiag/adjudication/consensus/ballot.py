@@ -7,7 +7,15 @@ import numpy as np
 from scipy import sparse
 
 from nerdiag.base.progress import Progress, silent, tracked
-from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, group_bounds, run_starts
+from nerdiag.corpus.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    expand_ranges,
+    group_bounds,
+    overlapping_pairs,
+    run_starts,
+)
 from nerdiag.disputes.sites import UNANIMOUS, Sites
 from nerdiag.tagger.tags import TokenSpans
 
@@ -73,13 +81,43 @@ class Ballot:
     @cached_property
     def backers(self) -> tuple[Ints, Ints]:
         """(option, seat) wherever an option is exactly what the seat gave."""
-        shape = (len(self.candidate_row), len(self.seat_layer))
-        votes = sparse.csr_array((np.ones(len(self.vote_seat)), (self.vote_candidate, self.vote_seat)), shape)
-        shared, given = (self.members @ votes).tocoo(), np.bincount(self.vote_seat, minlength=shape[1])
+        shared, given = (self.members @ self._votes).tocoo(), self._votes.sum(axis=0)
         same = (shared.data == np.diff(self.members.indptr)[shared.row]) & (shared.data == given[shared.col])
         silent_seats = np.flatnonzero(given == 0)
         nothing = self.option_bounds[self.seat_question[silent_seats]]
         return np.concatenate((shared.row[same], nothing)), np.concatenate((shared.col[same], silent_seats))
+
+    @cached_property
+    def admissible(self) -> Mask:
+        """The options that lose nothing which everyone marked, however they drew or labelled it.
+
+        Such an option overlaps each candidate that all annotators overlap, and is empty only if someone
+        gave nothing. Every annotator's own version is one.
+        """
+        touching = self._touching()
+        markers = ((touching @ self._votes) > 0).sum(axis=1)
+        common = np.flatnonzero(markers == np.diff(self.seat_bounds)[self.candidate_question])
+        wanted = np.bincount(self.candidate_question[common], minlength=len(self))[self.option_question]
+        held = ((self.members @ touching[:, common]) > 0).sum(axis=1)
+        admissible: Mask = (held == wanted) & ((np.diff(self.members.indptr) > 0) | (self.support > 0))
+        return admissible
+
+    @cached_property
+    def _votes(self) -> sparse.csr_array:
+        """Candidates by seats."""
+        shape = (len(self.candidate_row), len(self.seat_layer))
+        return sparse.csr_array((np.ones(len(self.vote_seat)), (self.vote_candidate, self.vote_seat)), shape)
+
+    def _touching(self) -> sparse.csr_array:
+        """Candidates by candidates: above 0 where two of one question share a character."""
+        owner, start, end = self.sites.corpus.spans.take(self.candidate_row).pieces
+        shift = self.candidate_question[owner] * int(end.max())
+        order = np.argsort(start + shift, kind="stable")
+        a, b = (
+            owner[order[side]] for side in overlapping_pairs((start + shift)[order], (end + shift)[order])
+        )
+        edges = np.concatenate((a, b, owner)), np.concatenate((b, a, owner))
+        return sparse.csr_array((np.ones(len(edges[0])), edges))
 
     def normalised(self, weights: Floats) -> Floats:
         """Scale the options of each question to sum to 1."""

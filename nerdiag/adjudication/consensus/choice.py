@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from nerdiag.adjudication.consensus.ballot import best, softmax
-from nerdiag.corpus.arrays import Floats, Ints, expand_ranges
+from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges
 
 NO_OPTION = -1
 """In place of an option: the decision was something that nobody gave."""
@@ -24,6 +24,7 @@ class Chooser:
 
     Each learnt weight has a standard normal prior, so a feature's scale says how far it may move a score.
     `members` is options by spans, and `backing` the share of the annotators who gave each option.
+    Only an `admissible` option is chosen, though the others keep their chance of being right.
     """
 
     bounds: Ints
@@ -31,6 +32,7 @@ class Chooser:
     features: sparse.csr_array
     members: sparse.csr_array
     backing: Floats
+    admissible: Mask
 
     def choose(self, decided: Ints, answers: Ints) -> tuple[Ints, Floats]:
         """Each site's best option and the chance that it is right, given the answers at some sites."""
@@ -44,7 +46,9 @@ class Chooser:
             softmax(self.default[rows] + self.features[rows] @ learnt, bounds),
             self.members[rows],
         )
-        top = best(members @ (members.T @ chance - WORTH_KEEPING), bounds)
+        # Rounded, so that the order in which the annotators were summed breaks no tie.
+        gain = (members @ (members.T @ chance - WORTH_KEEPING)).round(9)
+        top = best(np.where(self.admissible[rows], gain, -np.inf), bounds)
         odds = special.logit(chance[top].clip(1e-3, 1 - 1e-3))
         return rows[top], np.column_stack((np.ones(len(top)), odds, self.backing[rows[top]]))
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from nerdiag.adjudication.consensus.ballot import Ballot, draw_ballot
 from nerdiag.adjudication.consensus.choice import NO_OPTION, Chooser
 from nerdiag.adjudication.consensus.evidence import default_scores, gather_evidence, traits
-from nerdiag.adjudication.records import Spans
+from nerdiag.adjudication.records import Spans, bare
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.corpus.arrays import Floats
 from nerdiag.corpus.span import Span
@@ -63,12 +63,13 @@ def suggest(
 
     `settled` maps site numbers to a person's decisions. Suggestions accepted in bulk do not belong in
     it: the model would take them as proof that it is right. Only `sites.corpus` is read, which holds no
-    gold, model or excluded layer.
+    gold, model or excluded layer. A mention that everyone marked is always suggested in some form.
     """
     if not len(sites):
         return Suggestions([], np.zeros(0))
     if not len(sites.corpus.tokens):
-        return Suggestions([()] * len(sites), np.full(len(sites), 0.5))
+        first = [min(map(bare, versions.values())) for versions in sites.all_versions()]
+        return Suggestions(first, np.full(len(sites), 0.5))
     ballot = draw_ballot(sites, portion(progress, 0.0, 0.05))
     bounds = ballot.option_bounds[: len(sites) + 1]
     evidence = gather_evidence(ballot, seed, portion(progress, 0.05, 1.0))[: bounds[-1]]
@@ -76,7 +77,9 @@ def suggest(
         [sparse.csr_array(evidence * _EVIDENCE_SPREAD), traits(ballot)[: bounds[-1]] * _TRAIT_SPREAD],
         format="csr",
     )
-    chooser = Chooser(bounds, default_scores(evidence), features, ballot.members, ballot.backing)
+    chooser = Chooser(
+        bounds, default_scores(evidence), features, ballot.members, ballot.backing, ballot.admissible
+    )
     return _Model(_spans_of_options(ballot, int(bounds[-1])), chooser).suggestions(settled or {})
 
 

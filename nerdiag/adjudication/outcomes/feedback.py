@@ -44,7 +44,8 @@ class Standard:
                     "Feedback needs gold. Settle some sites, or name a layer with --gold.", code="no-gold"
                 )
             return cls(corpus, corpus.names("gold")[0], own_work=False)
-        sites, gold = bench.inputs.sites, derive_gold(bench, open_sites="omit", single=False).corpus
+        sites = bench.inputs.sites
+        gold = derive_gold(bench, open_sites="omit", single=False, vouched=False).corpus
         judged = sites.corpus.spans.take(
             ~np.isin(sites.site_of_row, [SINGLE, *bench.open_sites])
         ).normalised()

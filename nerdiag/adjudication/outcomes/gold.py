@@ -1,8 +1,9 @@
 """The gold standard that the inputs and the decisions add up to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
@@ -10,8 +11,10 @@ import numpy as np
 import pandas as pd
 
 from nerdiag.adjudication.linking import open_link_places
-from nerdiag.adjudication.outcomes.gold_links import GoldLinks
-from nerdiag.adjudication.records import Spans, anonymous
+from nerdiag.adjudication.outcomes.gold_links import GoldLinks, closest
+from nerdiag.adjudication.outcomes.majorities import Attributes, decided_attributes, voted_attributes
+from nerdiag.adjudication.outcomes.omissions import Omissions
+from nerdiag.adjudication.records import Decision, Spans, bare
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.collecting import free_gradually
 from nerdiag.base.errors import InputError
@@ -27,22 +30,23 @@ OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
 OPEN_SITES: dict[OpenSites, str] = {
     "skip-documents": "Leave out the documents that have open sites",
     "omit": "Mark nothing at open sites",
-    "vote": "Keep the spans that more than half of the annotators gave",
     "consensus": "Take the consensus model's suggestion",
+    "vote": "Keep the spans that more than half of the annotators gave",
 }
 TRACE_COLUMNS = ["document", "start", "end", "label", "text", "origin", "reason", "rule", "author", "time"]
 
 
 @dataclass(frozen=True, slots=True)
 class Traced:
-    """A gold span and why it is there. `origin` is unanimous, single, decided, rule or model."""
+    """A gold span and why it is there.
+
+    `origin` is unanimous, attributes-differ (unanimous but for those), single, decided, rule or model.
+    """
 
     span: Span
     origin: str
     reason: str = ""
-    rule: str | None = None
-    author: str = ""
-    time: str = ""
+    decision: Decision | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Gold:
     corpus: Corpus
     trace: pd.DataFrame
     notices: tuple[Notice, ...]
+    omissions: Omissions
 
 
 @dataclass(frozen=True)
@@ -94,12 +99,14 @@ def derive_gold(
     single: bool = True,
     suggested: Sequence[Spans] | None = None,
     with_origins: bool = False,
+    vouched: bool = True,
     progress: Progress = silent,
 ) -> Gold:
     """Decisions, plus the unanimous and singly annotated spans that no decision overrules.
 
     `single=False` leaves out text that only one annotator covers. `suggested` holds each site's
     suggestion, for `open_sites="consensus"`. `with_origins` writes each span's origin into its attributes.
+    With `vouched`, an open site gets the spans that accepted links and boxes need.
     """
     state, inputs = outlook(bench), bench.inputs
     if state.open and open_sites == "stop":
@@ -108,10 +115,11 @@ def derive_gold(
             f"happens to them with --open-sites {'|'.join(OPEN_SITES)}.",
             code="open-sites",
         )
-    traced = _undisputed_and_decided(bench)
-    _add_open_sites(traced, bench, open_sites, suggested)
+    traced, omissions = _undisputed_and_decided(bench), Omissions()
+    linker = GoldLinks(bench, omissions, vote=open_sites in ("vote", "consensus"))
+    needed = _needed_at_sites(bench, linker.vouched_for() if vouched else ())
+    _add_open_sites(traced, bench, open_sites, suggested, needed, omissions)
     skipped = state.open_documents if open_sites == "skip-documents" else ()
-    linker = GoldLinks(bench, vote=open_sites in ("vote", "consensus"))
     documents: list[Document] = []
     annotations, rows = [], []
     for doc in tracked(range(len(inputs.corpus.documents)), progress, "Deriving gold"):
@@ -120,17 +128,19 @@ def derive_gold(
         if single:
             covered += [(item.span.start, item.span.end) for item in here]
         if doc in skipped or not covered:
+            linker.leave_out(document)
             continue
         kept = [item for item in here if single or (item.origin != "single" and _inside(item.span, covered))]
-        spans, links = linker.on(doc, [_exported(item, with_origins) for item in kept])
-        links = [link for link in links if single or all(_inside(a.span, covered) for a in link.arguments)]
+        kept = with_voted_attributes(bench, doc, kept, omissions)
+        spans = [_exported(item, with_origins) for item in kept]
+        spans, links = linker.on(doc, spans, None if single else partial(_inside, ranges=covered))
         annotations.append((len(documents), 0, Annotation(spans, links, covered)))
         documents.append(document)
         rows += [
             (document.id, span.start, span.end, span.label, span.text_in(document.text), *_why(item))
-            for span, item in sorted({item.span: item for item in kept}.items(), key=lambda pair: pair[0])
+            for span, item in zip(spans, kept, strict=True)
         ]
-    notices = _notices(state, open_sites, single, linker.stranded)
+    notices = (*_notices(state, open_sites, single), *omissions.notices())
     source = inputs.corpus
     corpus = Corpus.build(
         documents,
@@ -142,11 +152,40 @@ def derive_gold(
     )
     trace = pd.DataFrame(rows, columns=TRACE_COLUMNS)
     free_gradually(annotations, rows)
-    return Gold(corpus, trace, notices)
+    return Gold(replace(corpus, trim=source.trim), trace, notices, omissions)
+
+
+def with_voted_attributes(
+    bench: Workbench, doc: int, items: Iterable[Traced], omissions: Omissions
+) -> list[Traced]:
+    """A document's distinct gold spans, in order. Ids and scores belong to one annotator's file, and go."""
+    table, document = bench.inputs.spans, bench.corpus.documents[doc]
+    copies: dict[Span, list[Span]] = defaultdict(list)
+    for span in table.spans(table.rows_in(doc)) if len(table.details) else ():
+        copies[span].append(span)
+    found = []
+    for span, item in sorted({item.span: item for item in items}.items(), key=lambda pair: pair[0]):
+        given, made = copies.get(span, []), item.decision
+        if made is None and not given:
+            found.append(item)
+            continue
+        voted = decided_attributes(item.span, made, given) if made else voted_attributes(given)
+        omissions.note(document, Span(span.fragments, span.label), voted)
+        found.append(_with(item, voted))
+    return found
+
+
+def _with(item: Traced, voted: Attributes) -> Traced:
+    span = Span(item.span.fragments, item.span.label, attributes=voted.values, regions=item.span.regions)
+    if not (remark := voted.remark):
+        return Traced(span, item.origin, item.reason, item.decision)
+    origin = "attributes-differ" if item.origin == "unanimous" else item.origin
+    return Traced(span, origin, f"{item.reason} ({remark})" if item.reason else remark, item.decision)
 
 
 def _why(item: Traced) -> tuple[str, str, str | None, str, str]:
-    return item.origin, item.reason, item.rule, item.author, item.time
+    made = item.decision
+    return item.origin, item.reason, *((made.rule, made.author, made.time) if made else (None, "", ""))
 
 
 def _undisputed_and_decided(bench: Workbench) -> dict[int, list[Traced]]:
@@ -154,8 +193,7 @@ def _undisputed_and_decided(bench: Workbench) -> dict[int, list[Traced]]:
     traced: dict[int, list[Traced]] = defaultdict(list)
     decided = {place: made for place, made in bench.ledger.decisions.items() if place.subject == "spans"}
     claimed = {(inputs.doc(place.document), span) for place in decided for span in place.spans}
-    # Every annotator's copy goes in, so that the notes and attributes of each are pooled.
-    rows = np.flatnonzero(inputs.sites.site_of_row < 0)
+    rows = inputs.undisputed_rows
     alone = (inputs.sites.site_of_row[rows] == SINGLE).tolist()
     for doc, span, is_single in zip(
         inputs.spans.doc[rows].tolist(), inputs.spans.spans(rows), alone, strict=True
@@ -163,30 +201,54 @@ def _undisputed_and_decided(bench: Workbench) -> dict[int, list[Traced]]:
         if (doc, span) not in claimed:
             traced[doc].append(Traced(span, "single" if is_single else "unanimous"))
     for place, made in decided.items():
-        doc = inputs.doc(place.document)
-        given = [span for version in made.inputs.values() for span in version if span in made.spans]
-        for span in (*made.spans, *given):
-            traced[doc].append(Traced(span, made.basis, made.reason, made.rule, made.author, made.time))
+        traced[inputs.doc(place.document)] += [
+            Traced(span, made.basis, made.reason, made) for span in made.spans
+        ]
     return traced
 
 
+def _needed_at_sites(bench: Workbench, vouched: Iterable[tuple[str, Spans]]) -> dict[int, list[Spans]]:
+    """For each site, the spans that each accepted link or box has there."""
+    inputs, needed = bench.inputs, defaultdict(list)
+    for document, spans in vouched:
+        homes = {span: inputs.site_of(inputs.place_of(document, span)) for span in spans}
+        for site in {home for home in homes.values() if home is not None}:
+            needed[site].append(tuple(span for span in spans if homes[span] == site))
+    return needed
+
+
 def _add_open_sites(
-    traced: dict[int, list[Traced]], bench: Workbench, policy: OpenSites, suggested: Sequence[Spans] | None
+    traced: dict[int, list[Traced]],
+    bench: Workbench,
+    policy: OpenSites,
+    suggested: Sequence[Spans] | None,
+    needed: dict[int, list[Spans]],
+    omissions: Omissions,
 ) -> None:
     sites = bench.inputs.sites
-    for site in bench.open_sites.tolist() if policy in ("vote", "consensus") else ():
-        given = sites.corpus.spans.spans(sites.rows_of(site))
+    for site in bench.open_sites.tolist():
+        doc, votes, readers = int(sites.doc[site]), Counter[Span](), len(sites.layers_of(site))
+        spans: Spans = ()
         if policy == "vote":
-            spans = tuple(
-                span for span, votes in Counter(given).items() if 2 * votes > len(sites.layers_of(site))
-            )
-        elif suggested is None:
-            raise ValueError("open_sites='consensus' needs the suggestions")
-        else:
+            votes.update(sites.corpus.spans.spans(sites.rows_of(site)))
+            spans = bare(span for span in votes if 2 * votes[span] > readers)
+        elif policy == "consensus":
+            if suggested is None:
+                raise ValueError("open_sites='consensus' needs the suggestions")
             spans = suggested[site]
-        copies = [span for span in given if span in spans]
-        reason = f"Open site, filled by {policy}"
-        traced[int(sites.doc[site])] += [Traced(span, "model", reason) for span in (*copies, *spans)]
+        here = {span: Traced(span, "model", f"Open site, filled by {policy}") for span in spans}
+        for wanted in needed.get(site, ()):
+            # Another version of a mention will do, but not one span for two arguments.
+            if len({closest(span, here) for span in wanted} - {None}) < len(wanted):
+                here = {span: item for span, item in here.items() if not closest(span, wanted)}
+                here |= {
+                    span: Traced(span, "decided", "Needed by an accepted link or box") for span in wanted
+                }
+        traced[doc] += here.values()
+        document = sites.corpus.documents[doc]
+        omissions.dropped += [
+            (document, span, votes[span], readers) for span in bare(votes) if span not in here
+        ]
 
 
 def _read_by(corpus: Corpus, doc: int, readers: int) -> list[Fragment]:
@@ -208,13 +270,13 @@ def _inside(span: Span, ranges: list[Fragment]) -> bool:
 
 
 def _exported(item: Traced, with_origin: bool) -> Span:
-    span = anonymous(item.span)
+    span = item.span
     return (
         replace(span, attributes={**(span.attributes or {}), "origin": item.origin}) if with_origin else span
     )
 
 
-def _notices(state: Outlook, policy: OpenSites, single: bool, links_left: int) -> tuple[Notice, ...]:
+def _notices(state: Outlook, policy: OpenSites, single: bool) -> list[Notice]:
     notices = []
     if state.open:
         where = f"{count(state.open, 'open site')} in {count(len(state.open_documents), 'document')}"
@@ -233,7 +295,4 @@ def _notices(state: Outlook, policy: OpenSites, single: bool, links_left: int) -
         notices.append(
             Notice("info", "single-annotator", f"Text that only one annotator covers ({what}) {fate}.")
         )
-    if links_left:
-        message = f"{count(links_left, 'link')} left out, for joining a span that is not in gold."
-        notices.append(Notice("warning", "links-left-out", message))
-    return tuple(notices)
+    return notices

@@ -1,92 +1,162 @@
 """The links and image regions that gold gets."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
 from nerdiag.adjudication.linking import heir_of
-from nerdiag.adjudication.records import Decision, Place
+from nerdiag.adjudication.outcomes.majorities import voted_attributes, voted_regions
+from nerdiag.adjudication.outcomes.omissions import Omissions
+from nerdiag.adjudication.records import Decision, Place, Spans, bare
 from nerdiag.adjudication.workbench import Workbench
-from nerdiag.corpus.boxes import matched_regions
+from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Argument, Link, Region, Span
 from nerdiag.disputes.links import LinkSite, has_regions
+
+Heir = Callable[[Span], Span | None]
 
 
 class GoldLinks:
     """Puts links and regions on gold's spans. Open disputes go to the majority with `vote`, else out."""
 
-    def __init__(self, bench: Workbench, *, vote: bool) -> None:
-        self._bench = bench
+    def __init__(self, bench: Workbench, omissions: Omissions, *, vote: bool) -> None:
+        self._bench, self._omissions, self._vote = bench, omissions, vote
         self._has_regions = has_regions(bench.inputs.sites.corpus)
-        self.stranded = 0
-        """Links that were left out because one of their spans is not in gold."""
-        self._outcomes: dict[str, dict[Place, Decision]] = {}
+        self._decided: dict[str, dict[Place, Decision]] = defaultdict(dict)
+        self._open: dict[str, dict[Place, LinkSite]] = defaultdict(dict)
+        for place in sorted(place for place in bench.ledger.decisions if place.subject != "spans"):
+            self._decided[place.document][place] = bench.ledger.decisions[place]
         for place, site in bench.inputs.link_sites.items():
-            self._outcomes.setdefault(place.document, {})[place] = (
-                _by_vote(site) if vote else Decision((), {})
-            )
-        for place, decision in bench.ledger.decisions.items():
-            if place.subject != "spans":
-                self._outcomes.setdefault(place.document, {})[place] = decision
+            if not bench.decision(place):
+                self._open[place.document][place] = site
 
-    def on(self, doc: int, spans: Sequence[Span]) -> tuple[list[Span], list[Link]]:
-        """`spans` may hold several annotators' copies of one span; all get the same regions."""
+    def vouched_for(self) -> Iterator[tuple[str, Spans]]:
+        """The document and the spans of each accepted link or box: accepting it says that they exist."""
+        for document, decisions in self._decided.items():
+            for made in decisions.values():
+                for link in made.links:
+                    yield document, bare(argument.span for argument in link.arguments)
+                for span in _pictured(made):
+                    given = (copy for version in made.inputs.values() for copy in version)
+                    drawn = min((copy for copy in given if copy.regions == span.regions), default=span)
+                    yield document, bare([drawn])
+
+    def leave_out(self, document: Document) -> None:
+        """Note what was accepted in a document that gold will not have."""
+        for made in self._decided.get(document.id, {}).values():
+            self._omissions.accepted += [(document, link) for link in made.links]
+            self._omissions.accepted += [(document, span) for span in _pictured(made)]
+
+    def on(
+        self, doc: int, spans: Sequence[Span], wanted: Callable[[Span], bool] | None = None
+    ) -> tuple[list[Span], list[Link]]:
+        """The spans with their regions, and the links whose arguments all lie in `wanted` text."""
         bench, inputs = self._bench, self._bench.inputs
-        document = inputs.corpus.documents[doc].id
-        outcomes, gold = self._outcomes.get(document, {}), set(spans)
+        document, gold = inputs.corpus.documents[doc].id, set(spans)
 
         @cache
         def in_gold(span: Span) -> Span | None:
             heir = heir_of(bench, document, span)
             # A trigger, or an argument that is no entity, stands in no layer's spans.
             if heir is None or heir in gold or not inputs.rows_of(document, heir):
-                return heir and Span(heir.fragments, heir.label)
+                return Span(heir.fragments, heir.label) if heir and (not wanted or wanted(heir)) else None
             # An open site may have been filled with a colleague's version.
-            rivals = [rival for rival in inputs.place_of(document, heir).spans if rival in gold]
-            return max(filter(heir.shared_length, rivals), key=heir.shared_length, default=None)
+            return closest(heir, (rival for rival in inputs.place_of(document, heir).spans if rival in gold))
 
-        regions: dict[Span | None, tuple[Region, ...]] = {}
+        regions = self._regions(doc, spans, in_gold)
+        pictured = [replace(span, regions=regions[span]) if span in regions else span for span in spans]
+        return pictured, self._links(doc, gold, in_gold)
+
+    def _regions(
+        self, doc: int, spans: Sequence[Span], in_gold: Heir
+    ) -> dict[Span | None, tuple[Region, ...]]:
+        inputs, document, gold = self._bench.inputs, self._bench.corpus.documents[doc], set(spans)
+        versions: dict[Span | None, list[tuple[Region, ...]]] = {}
         if self._has_regions or any(span.regions for span in spans):
             # A decided span still carries the regions of the import in which it was chosen.
-            given = inputs.spans.spans(inputs.spans.rows_in(doc))
-            for span in sorted(given, key=lambda span: (not span.regions, span not in gold)):
-                regions.setdefault(span if span in gold else in_gold(span), span.regions)
-        for place, made in outcomes.items():
+            rows = inputs.spans.rows_in(doc)
+            drawn: dict[tuple[Span | None, bool], dict[int, tuple[Region, ...]]] = defaultdict(dict)
+            for layer, span in zip(inputs.spans.layer[rows].tolist(), inputs.spans.spans(rows), strict=True):
+                own = drawn[span if span in gold else in_gold(span), span in gold]
+                own[layer] = tuple(dict.fromkeys(own.get(layer, ()) + span.regions))
+            # Those who gave the very span come before those whose span it replaces.
+            for (heir, _), own in sorted(drawn.items(), key=lambda pair: (any(pair[1].values()), pair[0][1])):
+                versions[heir] = list(own.values())
+        for place, site in self._open.get(document.id, {}).items():
             if place.subject == "regions":
-                regions |= dict.fromkeys(
-                    map(in_gold, place.spans), made.spans[0].regions if made.spans else ()
-                )
-        claimed = {link for place in outcomes for link in place.links}
+                given = [span.regions for (span,) in site.spans.values()]
+                versions |= dict.fromkeys(map(in_gold, place.spans), given if self._vote else [()])
+        for place, made in self._decided.get(document.id, {}).items():
+            if place.subject == "regions":
+                heirs = gold.intersection(map(in_gold, place.spans))
+                versions |= {heir: [made.spans[0].regions if made.spans else ()] for heir in heirs}
+                self._omissions.accepted += [(document, span) for span in _pictured(made) if not heirs]
+        voted = {span: voted_regions(given) for span, given in versions.items() if span in gold}
+        self._omissions.regions += sum(lost for _, lost in voted.values())
+        return {span: kept for span, (kept, _) in voted.items()}
+
+    def _links(self, doc: int, gold: set[Span], in_gold: Heir) -> list[Link]:
+        inputs, document = self._bench.inputs, self._bench.corpus.documents[doc]
+        decided, undecided = self._decided.get(document.id, {}), self._open.get(document.id, {})
+        claimed = {link for place in (*decided, *undecided) for link in place.links}
+        accepted = [link for made in decided.values() for link in made.links]
         links = [link for link in inputs.link_disputes.undisputed.get(doc, ()) if link not in claimed]
-        moved = {
-            link: link.map_spans(in_gold)
-            for link in (*links, *(link for made in outcomes.values() for link in made.links))
-        }
-        lost = [link for link, kept in moved.items() if kept is None]
-        self.stranded += len(
-            {(link.label, *(inputs.place_of(document, a.span) for a in link.arguments)) for link in lost}
-        )
-        kept = {
-            replace(link, id=None, arguments=link.arguments if link.kind != "event" else _trigger_first(link))
-            for link in moved.values()
-            if link
-        }
-        return [replace(span, regions=regions[span]) if span in regions else span for span in spans], sorted(
-            kept
-        )
+        links += accepted
+        voted_on = list(undecided.values()) if self._vote else []
+        links += [link for site in voted_on for link in site.majority]
+        outvoted = [link for site in voted_on for link in site.all_links]
+        if not links and not outvoted:
+            return []
+
+        def moved(link: Link) -> Link | None:
+            there = link.map_spans(in_gold)
+            return there and replace(there, id=None, arguments=_in_order(there))
+
+        def mentions(link: Link) -> Hashable:
+            places = ((a.role, inputs.place_of(document.id, a.span)) for a in link.arguments)
+            return link.kind, link.label, frozenset(places)
+
+        annotators = inputs.sites.corpus
+        copies: dict[Link | None, dict[int, Link]] = defaultdict(dict)
+        for layer in annotators.coverage.layers_in(doc):
+            for link in annotators.links.get((doc, layer), ()):
+                copies[moved(link)].setdefault(layer, link)
+        kept = {there: link for link in links if (there := moved(link))}
+        if lost := {mentions(link) for link in (*links, *outvoted) if moved(link) not in kept}:
+            self._omissions.links += len(lost - set(map(mentions, kept.values())))
+        self._omissions.accepted += [(document, link) for link in accepted if not moved(link)]
+        return [
+            self._with_attributes(document, link, list(copies[link].values()) or [kept[link]], gold)
+            for link in sorted(kept)
+        ]
+
+    def _with_attributes(self, document: Document, link: Link, copies: list[Link], gold: set[Span]) -> Link:
+        def detailed(span: Span) -> Span:
+            """A trigger has its attributes nowhere but in the link."""
+            if span in gold:
+                return span
+            voted = voted_attributes([a.span for copy in copies for a in copy.arguments if a.span == span])
+            self._omissions.note(document, span, voted)
+            return replace(span, attributes=voted.values)
+
+        voted = voted_attributes(copies)
+        self._omissions.note(document, replace(link, attributes=None), voted)
+        arguments = tuple(Argument(a.role, detailed(a.span)) for a in link.arguments)
+        return replace(link, arguments=arguments, attributes=voted.values)
 
 
-def _trigger_first(link: Link) -> tuple[Argument, ...]:
+def closest(span: Span, others: Iterable[Span]) -> Span | None:
+    """The one that overlaps a span most, if any does."""
+    return max(filter(span.shared_length, others), key=span.shared_length, default=None)
+
+
+def _pictured(made: Decision) -> list[Span]:
+    return [span for span in made.spans if span.regions]
+
+
+def _in_order(link: Link) -> tuple[Argument, ...]:
     """Annotators list an event's arguments in any order."""
+    if link.kind != "event":
+        return link.arguments
     return tuple(sorted(link.arguments, key=lambda argument: (argument.role != "trigger", argument)))
-
-
-def _by_vote(site: LinkSite) -> Decision:
-    copies = [span for given in site.spans.values() for span in given]
-
-    def backers(span: Span) -> int:
-        own = span.regions
-        return sum(matched_regions(own, copy.regions) == len(own) == len(copy.regions) for copy in copies)
-
-    backed = [span for span in copies if 2 * backers(span) > len(copies)]
-    return Decision(tuple(backed[:1]), {}, links=site.majority)

@@ -1,9 +1,12 @@
 import pytest
 from hypothesis import given
 
-from nerdiag.adjudication.consensus.merging import merge
+from nerdiag.adjudication.consensus.merging import merge, merge_with_omissions
+from nerdiag.adjudication.consensus.suggest import suggest
 from nerdiag.base.errors import InputError
+from nerdiag.base.progress import silent
 from nerdiag.corpus.span import Annotation, Argument, Link, Span
+from nerdiag.disputes.sites import find_sites
 from nerdiag.loading.load import load
 from nerdiag_resources import demo_folder
 from tests.benchmarks import crowds
@@ -26,8 +29,10 @@ def test_vote_is_a_strict_majority_of_those_who_read_the_span(corpus):
         ]
         if 2 * sum(span in work.spans for work in readers) > len(readers):
             expected.add((doc, span))
-    merged = merge(corpus)
+    merged, omissions = merge_with_omissions(corpus, "vote", 0, silent)
     assert crowds.span_set(merged) == expected
+    dropped = [(corpus.document_index[document.id], span) for document, span, _, _ in omissions.dropped]
+    assert dropped == sorted(crowds.span_set(corpus) - expected, key=dropped.index)
     assert set(merged.coverage.doc) == set(corpus.coverage.doc)
 
 
@@ -35,7 +40,9 @@ def test_vote_is_a_strict_majority_of_those_who_read_the_span(corpus):
 def test_vote_gives_the_known_figures(shared_data, name, expected):
     # With its four repeated reference spans counted twice, crowd-oei gives 0.2832.
     corpus = crowds.CROWDS[name](shared_data)
-    found = crowds.f1(crowds.span_set(merge(corpus)), crowds.span_set(corpus.with_role("gold")))
+    found = crowds.f1(
+        crowds.span_set(merge(corpus, method="vote")), crowds.span_set(corpus.with_role("gold"))
+    )
     assert found == pytest.approx(expected, abs=5e-4)
 
 
@@ -45,7 +52,7 @@ def test_consensus_keeps_undisputed_spans_and_recovers_what_the_vote_loses():
     layers["B"][0] = None
     corpus = corpus_of(texts, **layers)
     assert crowds.span_set(merge(corpus, method="consensus")) == crowds.span_set(corpus)
-    assert len(merge(corpus).spans) < 0.8 * len(crowds.span_set(corpus))
+    assert len(merge(corpus, method="vote").spans) < 0.8 * len(crowds.span_set(corpus))
 
 
 def test_one_careful_annotators_habit_does_not_outweigh_the_others():
@@ -57,16 +64,69 @@ def test_one_careful_annotators_habit_does_not_outweigh_the_others():
 def test_other_roles_do_not_vote_and_unread_documents_stay_unread():
     roles = {"gold": "gold", "m": "model"}
     corpus = corpus_of([TEXT, TEXT], roles, A=[[ADA], None], B=[[], None], gold=[[ADA], [ADA]], m=[[ADA], []])
-    merged = merge(corpus)
+    merged = merge(corpus, method="vote")
     assert [(layer.name, layer.role) for layer in merged.layers] == [("gold", "gold")]
     assert (spans_of(merged, "gold", 0), spans_of(merged, "gold", 1)) == ([], None)
-    assert [notice.code for notice in merged.notices] == ["layers-not-merged", "not-annotated"]
+    assert [notice.code for notice in merged.notices] == [
+        "layers-not-merged",
+        "not-annotated",
+        "dropped-by-vote",
+    ]
 
 
-def test_attributes_are_pooled_and_ids_dropped():
-    first, second = (Span.at(0, 3, "PER", id="T1", score=0.2, attributes={key: 1}) for key in "ab")
-    span = merge(corpus_of(TEXT, A=[first], B=[second])).spans.span(0)
-    assert (span.id, span.score, span.attributes) == (None, None, {"a": 1, "b": 1})
+def test_ids_and_scores_are_dropped():
+    given = Span.at(0, 3, "PER", id="T1", score=0.2, attributes={"a": 1})
+    span = merge(corpus_of(TEXT, A=[given], B=[given])).spans.span(0)
+    assert (span.id, span.score, span.attributes) == (None, None, {"a": 1})
+
+
+@given(corpora(ranges=True))
+def test_a_mention_that_everyone_marked_is_suggested_even_after_decisions_for_nothing(corpus):
+    sites = find_sites(corpus)
+    first = suggest(sites)
+    for suggestions in (first, first.refreshed(dict.fromkeys(range(len(sites)), ()))):
+        for versions, suggested in zip(sites.all_versions(), suggestions.spans, strict=True):
+            assert suggested or not all(versions.values())
+            for span in (span for version in versions.values() for span in version):
+                if all(any(map(span.shared_length, version)) for version in versions.values()):
+                    assert any(map(span.shared_length, suggested))
+
+
+def test_a_crowd_that_agrees_on_no_version_keeps_every_mention_of_a_site():
+    layers = {f"two{n}": [(0, 3, f"A{n}"), (9, 13, f"B{n}")] for n in range(4)}
+    merged = spans_of(merge(corpus_of(TEXT, whole=[(0, 13, "C")], **layers)), "gold")
+    assert (merged[0][0], merged[-1][1]) == (0, 13)
+
+
+@pytest.mark.parametrize(
+    ("text", "layers", "spans"),
+    [
+        ("", {"A": [], "B": []}, 0),
+        ("A", {"A": [(0, 1, "X")], "B": [(0, 1, "Y")]}, 1),
+        ("  ", {"A": [(0, 1, "X")], "B": [(0, 2, "X")]}, 1),
+        ("Ada  ", {"A": [(3, 4, "X")], "B": [(3, 5, "X")]}, 1),
+        (TEXT, {"A": [ADA, OSLO]}, 2),
+    ],
+)
+def test_tiny_inputs_merge(text, layers, spans):
+    assert len(merge(corpus_of(text, **layers)).spans) == spans
+
+
+def test_a_link_that_everyone_gave_follows_the_version_that_was_chosen():
+    longer = Span.at(9, 19, "LOC")
+    works = {
+        name: Annotation([ADA, place], [Link.relation("left", ADA, place)])
+        for name, place in (("A", OSLO), ("B", longer))
+    }
+    merged = merge(corpus_of(TEXT, **works))
+    work = merged.annotation(0, 0)
+    assert (list(work.links), merged.notices) == ([Link.relation("left", *work.spans)], ())
+
+
+def test_edge_whitespace_is_trimmed_unless_told_not_to():
+    corpus = corpus_of(TEXT, A=[ADA], B=[(0, 4, "PER")])
+    assert spans_of(merge(corpus, method="vote"), "gold") == [(0, 3, "PER")]
+    assert spans_of(merge(corpus, method="vote", trim=False), "gold") == []
 
 
 def test_a_link_needs_a_majority_but_its_trigger_need_not_be_a_span():

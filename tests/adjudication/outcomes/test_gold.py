@@ -31,8 +31,10 @@ def test_an_edited_span_keeps_the_attributes_that_it_started_with():
     assert attributes_in_gold(bench) == {"role": "agent", "note": "A firm"}
 
 
-def test_an_open_site_that_is_filled_pools_the_attributes_of_every_copy():
-    bench = Workbench.of(corpus_of(TEXT, A=[ada(role="agent")], B=[ada(note="A name")], C=[]))
+def test_an_open_site_that_is_filled_has_the_majoritys_attributes_and_every_note():
+    bench = Workbench.of(
+        corpus_of(TEXT, A=[ada(role="agent")], B=[ada(note="A name")], C=[ada(role="agent")], D=[])
+    )
     for options in ({"open_sites": "vote"}, {"open_sites": "consensus", "suggested": [(ada(),)]}):
         assert attributes_in_gold(bench, **options) == {"role": "agent", "note": "A name"}
 

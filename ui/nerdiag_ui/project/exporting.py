@@ -38,6 +38,7 @@ _MID_TOKEN = {
 }
 _ORIGINS = {
     "unanimous": "unanimous",
+    "attributes-differ": "unanimous but for attributes",
     "single": "from one annotator",
     "decided": "decided",
     "rule": "by rule or in bulk",
