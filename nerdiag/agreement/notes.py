@@ -15,7 +15,6 @@ from nerdiag.corpus.corpus import Corpus
 
 REASONS = {"too-few-annotators": "needs two annotators", "no-shared-documents": "no shared documents"}
 _HIGH_RAW_AGREEMENT, _LOW_ALPHA = 0.75, 0.2
-_POOLING_GAP = 0.03
 
 
 def find_problem(corpus: Corpus, sharing: Sharing) -> Notice | None:
@@ -74,14 +73,6 @@ def find_notes(
             "nested-spans-dropped",
             f"Unitizing alpha leaves out {count(dropped, 'span')} overlapping an earlier span with the same "
             "label and annotator. The other measures count them.",
-        )
-    unitizing, by_spans = measures["alpha_unitizing"].value, scores.unitizing.by_spans
-    if unitizing is not None and abs(unitizing - by_spans) > _POOLING_GAP:
-        yield Notice(
-            "warning",
-            "unitizing-pooled",
-            f"Unitizing alpha ({score(unitizing)}) weighs each set of annotators about alike, however "
-            f"little text they share. Weighted by the size of their work, it would be {score(by_spans)}.",
         )
     if gamma and gamma.pairwise_spans:
         yield Notice(

@@ -100,7 +100,7 @@ def unitizing_disagreements(units, length):
 
 
 def unitizing_alpha(corpus):
-    """Character by character, each team's text joined end to end, pooled by length."""
+    """Character by character, each team's text joined end to end, pooled by squared length."""
     length, marks = defaultdict(int), defaultdict(list)
     for doc, document in enumerate(corpus.documents):
         layers = range(len(corpus.layers))
@@ -126,8 +126,7 @@ def unitizing_alpha(corpus):
             for start, end in sorted(marks[team, label, layer], key=lambda u: (u[0], -u[1])):
                 own += [(start, end)] * (not own or own[-1][1] <= start)
         d_o, d_e = unitizing_disagreements(units, length[team])
-        whole = sum(n for (group, readers), n in length.items() if group == team[0] and len(readers) > 1)
-        weight = Fraction(length[team] ** 2, whole)
+        weight = length[team] ** 2
         observed, expected = observed + weight * d_o, expected + weight * d_e
     return float(1 - observed / expected) if expected else None
 

@@ -8,6 +8,7 @@ from nerdiag import agree
 from nerdiag.agreement.bootstrap import Resampling
 from nerdiag.agreement.counting.sharing import Sharing
 from nerdiag.agreement.measures.unitizing import unitizing_alpha
+from nerdiag.corpus.edits import rebuild
 from nerdiag.corpus.span import Annotation, Span
 from tests.agreement import oracles
 from tests.agreement.simulation import Habit, simulate
@@ -113,14 +114,21 @@ def test_a_label_unused_in_shared_text_is_undefined_and_changes_nothing():
     assert "no spans" in result.labels["reason"][1]
 
 
-def test_groups_of_documents_are_pooled_by_length():
+def test_groups_of_documents_are_pooled_by_squared_length():
     a, b, c = [(0, 4), (9, 12)], [(0, 3), (9, 12)], [(5, 9)]
     first, second = oracles.unitizing_disagreements([a, b], 500), oracles.unitizing_disagreements([a, c], 20)
-    pooled = 1 - (500 * first[0] + 20 * second[0]) / (500 * first[1] + 20 * second[1])
+    pooled = 1 - (500**2 * first[0] + 20**2 * second[0]) / (500**2 * first[1] + 20**2 * second[1])
     a, b, c = ([(*edges, "X") for edges in spans] for spans in (a, b, c))
     result = agree(corpus_of(["x" * 500, "y" * 20], A=[a, a], B=[b, None], C=[None, c]))
     assert result.measures["alpha_unitizing"].value == pytest.approx(float(pooled))
-    assert "unitizing-pooled" in [note.code for note in result.notes]
+    assert result.labels["alpha_unitizing"][0] == pytest.approx(float(pooled))
+
+
+def test_one_document_of_a_third_annotator_decides_neither_the_value_nor_its_interval():
+    same, texts = [[(0, 8, "X")]] * 100, [f"Ada Berg left on day {day}" for day in range(101)]
+    corpus = corpus_of(texts, A=[*same, [(0, 8, "X")]], B=[*same, None], C=[*[None] * 100, [(9, 13, "X")]])
+    found = agree(corpus).measures["alpha_unitizing"]
+    assert 0.9 < found.low < found.value <= found.high and found.value > 0.98
 
 
 def test_a_few_words_that_one_annotator_skipped_do_not_outweigh_the_rest():
@@ -134,8 +142,11 @@ def test_equals_the_definition_under_partial_coverage(corpus):
     assert alpha(corpus).value == pytest.approx(oracles.unitizing_alpha(corpus), abs=1e-9)
 
 
-def test_a_replicate_is_close_to_measuring_the_drawn_documents_again():
+@pytest.mark.parametrize("absent", [0, 8])
+def test_a_replicate_is_close_to_measuring_the_drawn_documents_again(absent):
     corpus = simulate(30, [Habit()] * 3)
+    kept = (one for one in corpus.annotations() if one[1] or one[0] >= absent)
+    corpus = rebuild(corpus, corpus.layers, kept)
     resampling = Resampling.of(30, 12, 0)
     drawn = [np.repeat(np.arange(30), weights.astype(int)) for weights in resampling.weights.T]
     again = [

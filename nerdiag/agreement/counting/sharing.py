@@ -43,14 +43,13 @@ class Units:
 
 
 class Teams(NamedTuple):
-    """A `group` is the documents with the same annotators. A team is those of them who read a stretch.
+    """A group is the documents with the same annotators. A team is those of them who read a stretch.
 
     Unless some read only parts of a document, each group has one team.
     """
 
     of_stretch: Ints
     raters: Ints
-    group: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +90,7 @@ class Sharing:
         group = distinct_groups(np.bincount(doc, minlength=len(self.corpus.documents)), layer)[1][self.doc]
         stretches, layers = self.stretches, len(self.corpus.layers)
         first, team = distinct_groups(stretches.readers, group[stretches.stretch] * layers + stretches.layer)
-        return Teams(team, stretches.readers[first], group[first])
+        return Teams(team, stretches.readers[first])
 
     @cached_property
     def _pairs(self) -> tuple[Ints, Ints]:

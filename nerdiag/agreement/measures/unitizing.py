@@ -1,10 +1,9 @@
 """Krippendorff's unitizing alpha (1995, in its 2004 form), over characters, in O(n log n).
 
 Each team's text is joined end to end into one continuum, on which each label is a study of its own. D_o and
-D_e are pooled by length over groups of documents with the same annotators. Both fall as 1/length, so within
-a group its teams are pooled by squared length: a few words that someone skipped must not weigh as much as
-all the rest. A fragment is a unit; "piece" is used here, since units are what the bootstrap draws. The
-annotators who gave the same span have their pieces at one "place".
+D_e are means over squared length, so teams are pooled by squared length: a short continuum must not weigh as
+much as all the rest. A fragment is a unit; "piece" is used here, since units are what the bootstrap draws.
+The annotators who gave the same span have their pieces at one "place".
 """
 
 from dataclasses import dataclass
@@ -32,15 +31,11 @@ from nerdiag.corpus.arrays import (
 
 @dataclass(frozen=True, eq=False)
 class Unitizing:
-    """D_o and D_e as one series for each label, and the nested pieces that the measure cannot hold.
-
-    `by_spans` is the joint value with all teams pooled by squared length, which weighs every span alike.
-    """
+    """D_o and D_e as one series for each label, and the nested pieces that the measure cannot hold."""
 
     observed: Floats
     expected: Floats
     dropped: int
-    by_spans: float
 
     @property
     def by_label(self) -> Floats:
@@ -78,30 +73,26 @@ def unitizing_alpha(sharing: Sharing, units: Units, resampling: Resampling) -> U
     studies, places, every = _place(sharing, units)
     if not len(studies):
         nothing = np.zeros((labels, resampling.replicates + 1))
-        return Unitizing(nothing, nothing, 0, np.nan)
+        return Unitizing(nothing, nothing, 0)
     pieces = _not_nested(every, places)
     (team, label), study = np.divmod(studies, labels), places.study
-    raters, length, group = sharing.teams.raters[team], team_length[team], sharing.teams.group
-    part = ratio(team_length, np.bincount(group, team_length)[group])[team]
+    raters, length = sharing.teams.raters[team], team_length[team]
 
     marks = np.bincount(pieces.place, minlength=len(study))
-    scale = 2 / (raters * (raters - 1) * length.astype(np.float64))
-    distance = _distances(places, marks, pieces, raters) * scale[study]
+    distance = _distances(places, marks, pieces, raters) * (2 / (raters * (raters - 1)))[study]
     exact, of_place, of_character = _expectation(places, marks, pieces, raters, length)
-    by_spans = 1 - float(ratio(distance @ length[study], exact @ length))
-    exact, of_place, of_character = exact * part, of_place * part[study], of_character * part
+    exact, of_place, of_character = exact * length, of_place * length[study], of_character * length
 
     observed, expected, present = (
-        resampling.totals(places.unit, label[study], amount, labels)
-        for amount in (distance * part[study], of_place, marks)
+        resampling.totals(places.unit, label[study], amount, labels) for amount in (distance, of_place, marks)
     )
     text_team, text_unit, characters = _text_by_unit(sharing, units)
     text, held = expand_ranges(team.searchsorted(text_team), team.searchsorted(text_team, side="right"))
     expected += resampling.totals(text_unit[text], label[held], characters[text] * of_character[held], labels)
     expected[present == 0] = 0
     expected[:, 0] = sums(label, exact, labels)
-    total, dropped = team_length.sum(), len(every.place) - len(pieces.place)
-    return Unitizing(observed / total, np.maximum(expected, 0) / total, dropped, by_spans)
+    total, dropped = np.square(team_length, dtype=np.float64).sum(), len(every.place) - len(pieces.place)
+    return Unitizing(observed / total, np.maximum(expected, 0) / total, dropped)
 
 
 def _place(sharing: Sharing, units: Units) -> tuple[Ints, _Places, _Pieces]:
