@@ -1,7 +1,7 @@
 """Minimum values that agreement must reach, as a build step asks for them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -48,3 +48,11 @@ def check_gates(agreement: "Agreement", minimums: Mapping[str, float]) -> list[G
         message = f"{measure} is {shown}, which {'meets' if passed else 'misses'} the minimum of {minimum:g}."
         gates.append(Gate(measure, minimum, estimate.value, passed, message))
     return gates
+
+
+def unmeasured(agreement: "Agreement", gates: Iterable[Gate]) -> str | None:
+    """Why the gates have nothing to go by. Without spans, even agreement on tokens says nothing."""
+    for measure in (*(gate.measure for gate in gates), "f1_exact"):
+        if (estimate := agreement.measures[measure]).value is None:
+            return f"{measure} is undefined ({estimate.reason})"
+    return None

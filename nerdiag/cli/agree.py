@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nerdiag.agreement.gates import check_gates, checked_minimum
+from nerdiag.agreement.gates import check_gates, checked_minimum, unmeasured
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
 from nerdiag.cli.config import config_option, read_config
@@ -37,7 +37,7 @@ _QUICK_PATTERN_SPANS = 100_000
     "minimum",
     multiple=True,
     metavar="MEASURE=VALUE",
-    help="Exit with 1 if the measure is lower or undefined.",
+    help="Exit with 1 if the measure is lower, or 2 if it is undefined or a file was left out.",
 )
 @config_option
 @click.option(
@@ -66,6 +66,7 @@ def command(
 ) -> None:
     """Measure how well annotators agree."""
     from nerdiag.agreement.analysis import agree
+    from nerdiag.cli.gates import require_measured
     from nerdiag.diagnosis.overview import overview
     from nerdiag.diagnosis.what_if import what_if
     from nerdiag.reports.content.agreement import agreement_data, agreement_report
@@ -77,6 +78,7 @@ def command(
         agreement = agree(
             corpus, bootstrap=bootstrap, seed=seed, gamma=gamma, progress=portion(progress, 0.4, 0.7)
         )
+        corpus = agreement.corpus
         questions: list[dict[str, Any]] = [{"merge": labels.split(",")} for labels in if_merged]
         questions += [{"without": [delivery.renamed.get(name, name)]} for name in if_without]
         what_ifs, disputes = [], None
@@ -90,7 +92,17 @@ def command(
 
                 disputes = disagreements(corpus, progress=portion(progress, 0.8, 0.95))
         explained = overview(agreement, disputes, width=width, progress=portion(progress, 0.95, 1))
-    gates = check_gates(agreement, minimums)
+    gates, refusal = check_gates(agreement, minimums), None
+    if gates:
+        try:
+            require_measured(
+                corpus.notices, unmeasured(agreement, gates), passed=all(g.passed for g in gates)
+            )
+        except InputError as error:
+            refusal = error
+            gates = [
+                replace(gate, passed=False, message=f"{gate.measure} was not checked.") for gate in gates
+            ]
 
     def data() -> dict[str, Any]:
         return {**agreement_data(explained, what_ifs), "gates": [asdict(gate) for gate in gates]}
@@ -110,6 +122,8 @@ def command(
         click.echo(
             "info: The findings leave out patterns at this size; -o or `disagreements` finds them.", err=True
         )
+    if refusal:
+        raise refusal
     for gate in gates:
         click.echo(f"{'passed' if gate.passed else 'failed'}: {gate.message}", err=True)
     if not all(gate.passed for gate in gates):

@@ -11,7 +11,7 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress
 from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.flags import SOURCE
-from nerdiag.cli.inputs import is_one_project, read_project, was_given
+from nerdiag.cli.inputs import read_project, was_given
 from nerdiag.cli.output import Delivery
 from nerdiag.loading.options import LoadOptions
 
@@ -63,11 +63,12 @@ def gold_for_scoring(path: str, options: LoadOptions) -> tuple["str | Corpus", "
 def gold_so_far(paths: Sequence[str], options: LoadOptions, progress: Progress) -> "Corpus":
     from nerdiag.adjudication.outcomes.gold import derive_gold
     from nerdiag.loading.load import apply_choices
+    from nerdiag.loading.reading import left_out, skipped
     from nerdiag.project.project import Project
 
-    if not is_one_project(paths):
-        raise InputError("--adjudicated needs one .nerdiag project as the input.", code="bad-option")
     with Project.open(Path(paths[0]), read_only=True) as project:
         gold = derive_gold(project.bench, open_sites="omit", progress=progress).corpus
         origins = (project.origin(), *project.bench.corpus.origins)
+        unread = [*left_out(project.snapshot.notices), *skipped(project.snapshot.notices)]
+    gold = replace(gold, notices=tuple(dict.fromkeys([*unread, *gold.notices])))
     return replace(apply_choices(gold, options), origins=origins)

@@ -27,6 +27,16 @@ _RECORDS_PER_REPORT = 2000
 _MANY_FILES = 12
 _ONE_DOCUMENT_A_FILE = ("brat", "webanno", "xmi", "cas-json")
 _WITHOUT_DOCUMENT_MARKERS = ("conll", "inline")
+# These lose no span of the text that is compared.
+_NO_SPAN_LOST = (
+    "bad-bytes",
+    "replaced-record",
+    "dangling-relation",
+    "dangling-reference",
+    "box-without-entity",
+    "link-not-placed",
+    "span-not-placed",
+)
 _OTHER_PACKING = {
     b"\x1f\x8b": "gzip",
     b"BZh": "bzip2",
@@ -200,6 +210,18 @@ def _report_unread(files: list[Found], suffixes: set[str], walker: Walker) -> No
 def left_out(notices: Iterable[Notice]) -> list[Notice]:
     """The notices that say that a whole annotation file, or a folder of them, was not read."""
     return [notice for notice in notices if notice.level == "error" and notice.message.endswith(LEFT_OUT)]
+
+
+def skipped(notices: Iterable[Notice]) -> list[Notice]:
+    """The notices that say that a record or span inside a file was not read."""
+    return [
+        notice
+        for notice in notices
+        if notice.level == "error"
+        and notice.file
+        and notice.code not in _NO_SPAN_LOST
+        and not notice.message.endswith(LEFT_OUT)
+    ]
 
 
 def _why_unread(source: Source) -> InputError:

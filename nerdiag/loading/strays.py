@@ -1,5 +1,6 @@
 """Whether a file that no format recognises is somebody's annotations, or only lies among them."""
 
+import json
 import re
 from collections.abc import Collection
 
@@ -16,18 +17,24 @@ _ABOUT_THE_DATA = re.compile(
     re.IGNORECASE,
 )
 _TAG = re.compile(r"[ \t,]([BI]-\w+|O)\r?$", re.MULTILINE)
-_RECORDS = re.compile(r'\[\s*[\[{]|\}\s*\{|"(O|[BI]-\w+)"')
+_OF_ANNOTATIONS = re.compile(
+    r"start|begin|offset|span|entit|mention|token|annotation|\b(ner|label|tag|text)s?\b|\b[BI]-\w|[\0\ufffd]",
+    re.IGNORECASE,
+)
 
 
 def is_stray(source: Source, suffixes: Collection[str]) -> bool:
     """`suffixes` are those of the annotation files beside it. In doubt it is no stray, so gates stay shut."""
-    suffix, head = source.suffix, source.head.lstrip()
+    suffix, head = source.suffix, source.head.strip()
     if suffix in _GENERAL and _ABOUT_THE_DATA.fullmatch(source.stem):
-        return True
-    if suffix == ".json" and head.startswith("{") and not _RECORDS.search(head) and suffix not in suffixes:
         return True
     if suffix in suffixes or suffix in _WITHOUT_A_READER:
         return False
-    if suffix not in ("", ".txt") and any(suffix in known.suffixes for known in all_formats()):
+    if suffix in ("", ".txt") or not any(suffix in known.suffixes for known in all_formats()):
+        return not head.startswith(("{", "[{", "<?xml")) and len(_TAG.findall(head)) < 2
+    if suffix not in _GENERAL or not head or _OF_ANNOTATIONS.search(head):
         return False
-    return not (head.startswith(("{", "[{", "<?xml")) or len(_TAG.findall(head)) > 1)
+    try:
+        return suffix != ".json" or bool(json.loads(source.data))
+    except (ValueError, RecursionError):
+        return False

@@ -28,6 +28,7 @@ _SURELY_STANDOFF = 0.9
 _every_format = cache(all_formats)
 _SKIPPED_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
 _NOT_DATA = re.compile(
+    r"(?!.*\.(ann|jsonl|conll|xmi|tsv|iob2?|bio|spacy)$)"
     r"(readme|licen[cs]e|copying|citation|notice|changelog)([._-].*)?|thumbs\.db|desktop\.ini|~\$.*|.*~"
     r"|.*\.(md|rst|pdf|docx?|html?|png|jpe?g|gif|svg|webp|py|ipynb|sh|conf|cfg|ini|toml|ya?ml|dtd|log|bak"
     r"|nerdiag(-\w+)?)",
@@ -134,7 +135,7 @@ class Walker:
             return
         try:
             with os.scandir(folder) as listing:
-                entries = [(entry.name, entry.is_dir(), entry.is_file()) for entry in listing]
+                entries = [(entry.name, entry.is_dir(), _is_file_or_lost(entry)) for entry in listing]
         except OSError as error:
             cause = f"Cannot read this folder: {error.strerror}."
             self.leave_out(InputError(cause, file=str(folder), code="unreadable"), whole_input=not parts)
@@ -208,6 +209,11 @@ def _rating(candidate: Format, source: Source) -> float:
     except Exception:
         # Every sniffer sees every file, and one that trips over foreign data has not recognised it.
         return 0
+
+
+def _is_file_or_lost(entry: os.DirEntry[str]) -> bool:
+    """A link that leads nowhere is reported as unreadable."""
+    return entry.is_file() or (entry.is_symlink() and not Path(entry).exists())
 
 
 def _is_hidden(name: str) -> bool:

@@ -71,9 +71,9 @@ def test_gates(study, minimum, status):
     assert "f1_exact" in result.stderr
 
 
-def test_an_undefined_measure_fails_its_gate(tmp_path):
+def test_an_undefined_measure_gives_its_gate_nothing_to_check(tmp_path):
     result = run("agree", write(tmp_path / "none.jsonl", a=[[]], b=[[]]), "--min", "f1_exact=0")
-    assert result.exit_code == 1 and "no spans" in result.stderr
+    assert result.exit_code == 2 and "no spans" in result.stderr
 
 
 def test_gates_from_a_file_yield_to_flags(study, tmp_path):
