@@ -34,6 +34,16 @@ class Finding:
     def count(self) -> int:
         return len(self.locations)
 
+    def trimmed_proposals(self, corpus: Corpus) -> list[Proposal]:
+        """The proposals for a project that trims `corpus`, less those that trimming has carried out."""
+        kept = []
+        for given in self.proposals():
+            text = corpus.documents[corpus.document_index[given.document]].text
+            remove, add = (tuple(span.trimmed(text) for span in spans) for spans in (given.remove, given.add))
+            if remove != add or given.remove == given.add:
+                kept.append(replace(given, remove=remove, add=add))
+        return kept
+
     def proposals(self) -> list[Proposal]:
         """The locations for the adjudication queue. One without a fix asks for a look at its spans."""
         proposals = []

@@ -71,7 +71,7 @@ def _earlier(
         return read_inputs(before, options, progress, borrowed=True)
     with Project.open(Path(after[0]), read_only=True) as project:
         kept, setup = project.sources.options, project.bench.ledger.setup
-    both = LoadOptions.from_json(kept.to_json() | reading_options(options).to_json() | {"trim": kept.trim})
+    both = LoadOptions.from_json(kept.to_json() | reading_options(options).to_json())
     corpus = apply_choices(read_earlier_round(before, both, setup, progress), options, borrowed=True)
     own = [project_origin(before[0])] if is_one_project(before) else []
     return replace(corpus, origins=(*corpus.origins, *own))

@@ -123,6 +123,29 @@ def read_inputs(
     return load_with(paths, options, progress, borrowed=borrowed)
 
 
+def inherited_from(*inputs: Sequence[str | Path]) -> "Inherited":
+    """The choices about labels of the first of these that is a project."""
+    from nerdiag.evaluation.inherited import NOTHING
+
+    return next((read_project(paths[0], {})[1] for paths in inputs if is_one_project(paths)), NOTHING)
+
+
+def read_beside(
+    paths: Sequence[str | Path], options: LoadOptions, inherited: "Inherited", progress: Progress = silent
+) -> "Corpus":
+    """Like `read_inputs`, for what is set beside a dataset whose labels have been through `inherited`."""
+    from nerdiag.checks.beside import load_beside, with_labels_of
+    from nerdiag.loading.load import apply_choices
+
+    if not is_one_project(paths):
+        return load_beside(paths, options, inherited, progress)
+    corpus, own = read_project(paths[0], options.rename)
+    # A second time, the same choices would undo a swap and carry a chain too far.
+    if set(own.old_names).isdisjoint(inherited.old_names):
+        corpus = with_labels_of(inherited, corpus)
+    return apply_choices(corpus, options)
+
+
 def read_project(path: str | Path, rename: Mapping[str, str]) -> tuple["Corpus", "Inherited"]:
     """A project's layers as they are stored, provided that `rename` can be applied to them."""
     from nerdiag.project.project import project_origin, read_with_choices

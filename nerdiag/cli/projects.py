@@ -63,12 +63,9 @@ def gold_for_scoring(path: str, options: LoadOptions) -> tuple["str | Corpus", "
 def gold_so_far(paths: Sequence[str], options: LoadOptions, progress: Progress) -> "Corpus":
     from nerdiag.adjudication.outcomes.gold import derive_gold
     from nerdiag.loading.load import apply_choices
-    from nerdiag.loading.reading import left_out, skipped
     from nerdiag.project.project import Project
 
     with Project.open(Path(paths[0]), read_only=True) as project:
         gold = derive_gold(project.bench, open_sites="omit", progress=progress).corpus
         origins = (project.origin(), *project.bench.corpus.origins)
-        unread = [*left_out(project.snapshot.notices), *skipped(project.snapshot.notices)]
-    gold = replace(gold, notices=tuple(dict.fromkeys([*unread, *gold.notices])))
     return replace(apply_choices(gold, options), origins=origins)

@@ -9,7 +9,7 @@ from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import SOURCE, seed_option
-from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
+from nerdiag.cli.inputs import inherited_from, paths_argument, read_beside, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
@@ -42,7 +42,8 @@ def command(
 ) -> None:
     """Rank likely label errors, each with a fix and a reason."""
     from nerdiag.checks.suspects.analysis import suspects
-    from nerdiag.checks.suspects.probabilities import read_probabilities
+    from nerdiag.checks.suspects.probabilities import read_probabilities, relabelled
+    from nerdiag.evaluation.inherited import Inherited
     from nerdiag.reports.content.suspects import suspects_report
 
     if probabilities and delivery.report_path:
@@ -50,13 +51,18 @@ def command(
     with progress_bar() as progress:
         corpus = delivery.prepare(read_inputs(paths, options, portion(progress, 0.0, 0.03)))
         layer = layer and delivery.renamed.get(layer, layer)
-        shared = options.without_layer_choices()
-        more = delivery.prepare(read_inputs(train, shared, portion(progress, 0.03, 0.05))) if train else None
+        inherited, more, table = inherited_from(paths), None, None
+        if train:
+            shared = options.without_layer_choices()
+            more = delivery.prepare(read_beside(train, shared, inherited, portion(progress, 0.03, 0.05)))
+        if probabilities:
+            table = relabelled(read_probabilities(probabilities), inherited.label)
+            table = relabelled(table, Inherited.of(options, corpus.declared_schema).label)
         result = suspects(
             corpus,
             layer=layer,
             train=more,
-            probabilities=read_probabilities(probabilities) if probabilities else None,
+            probabilities=table,
             encoder=encoder,
             seed=seed,
             progress=portion(progress, 0.05, 1.0),

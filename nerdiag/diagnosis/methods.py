@@ -48,6 +48,8 @@ def methods_paragraph(agreement: Agreement) -> str:
     if agreement.problem:
         return ""
     sentences = [_material(agreement)]
+    if any(notice.code == "trimmed" for notice in agreement.corpus.notices):
+        sentences.append("Whitespace at the edges of spans was trimmed first.")
     for opening, phrases in _SENTENCES:
         known = [name for name in phrases if agreement.measures[name].value is not None]
         if known:

@@ -13,6 +13,7 @@ from nerdiag.base.plain import plain
 from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import for_comparison
 from nerdiag.diagnosis.changes import Changes, paired_changes
 from nerdiag.diagnosis.precision import DEFAULT_WIDTH, Precision, documents_needed
 from nerdiag.disputes.analysis import disagreements
@@ -72,12 +73,16 @@ def compare(
     bootstrap: int = 1000,
     seed: int = 0,
     width: float = DEFAULT_WIDTH,
+    trim: bool | None = None,
     progress: Progress = silent,
 ) -> Rounds:
     """Compare two rounds. Documents that are in both are resampled together, which sharpens the test.
 
     `width` is the interval width for which to estimate how many more documents the later round needs.
+    Both rounds are trimmed or neither: as `trim` says, or else the later round's choice, or the earlier's.
     """
+    trim = next((choice for choice in (trim, after.trim, before.trim) if choice is not None), True)
+    before, after = for_comparison(before, trim), for_comparison(after, trim)
     old = agree(before, bootstrap=bootstrap, seed=seed, progress=portion(progress, 0, 0.15))
     new = agree(after, bootstrap=bootstrap, seed=seed, progress=portion(progress, 0.15, 0.3))
     for name, side in (("earlier", old), ("later", new)):

@@ -9,7 +9,7 @@ from nerdiag.base.plain import plain
 from nerdiag.base.progress import Progress, silent
 from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.edits import relabel
+from nerdiag.corpus.edits import for_comparison, relabel
 from nerdiag.diagnosis.changes import Changes, paired_changes
 
 
@@ -48,7 +48,7 @@ def what_if(
     progress: Progress = silent,
 ) -> WhatIf:
     """Every measure but gamma, before and after, with a paired interval for the difference."""
-    annotators, merge = corpus.with_role("annotator"), tuple(dict.fromkeys(merge))
+    annotators, merge = for_comparison(corpus).with_role("annotator"), tuple(dict.fromkeys(merge))
     if len(merge) == 1 or not (merge or without):
         raise InputError("Name two or more labels to merge, or an annotator to leave out.", code="bad-option")
     for noun, asked, known in (

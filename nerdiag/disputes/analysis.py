@@ -13,6 +13,7 @@ from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import count, listing, score
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import for_comparison
 from nerdiag.disputes.links import LinkSites, find_link_sites
 from nerdiag.disputes.listing import site_columns, sites_to_json
 from nerdiag.disputes.mentions import NOTHING, Mentions, Seats
@@ -221,11 +222,12 @@ class Disagreements:
         return [words.casefold() for words in self.sites["text"].tolist()]
 
 
-def disagreements(corpus: Corpus, *, progress: Progress = silent) -> Disagreements:
+def disagreements(corpus: Corpus, *, trim: bool | None = None, progress: Progress = silent) -> Disagreements:
     """Find every site, and class it as boundary, type, missing or schema.
 
     A site is schema when it belongs to a pattern: a question on which the annotators differ far more often
     than their slips explain. Only layers with the role of annotator take part, and there must be two.
+    Whitespace at the edges of spans is trimmed, unless `trim`, or else the corpus's own choice, is False.
     """
     import pandas as pd
 
@@ -239,6 +241,7 @@ def disagreements(corpus: Corpus, *, progress: Progress = silent) -> Disagreemen
             code="too-few-annotators",
         )
     progress("Finding sites", 0.0)
+    corpus = for_comparison(corpus, trim)
     sites = find_sites(corpus)
     mentions = Mentions.of(sites)
     progress("Comparing versions", 0.1)

@@ -123,7 +123,7 @@ def load_training(
 def reading_options(options: LoadOptions) -> LoadOptions:
     """Without the choices about layers and labels."""
     about_layers: dict[str, Any] = dict.fromkeys(("gold", "model", "exclude", "as_annotator", "labels"), ())
-    return replace(options, **about_layers, rename={}, map={}, trim=False, schema=None)
+    return replace(options, **about_layers, rename={}, map={}, trim=None, schema=None)
 
 
 def gold_name(corpus: Corpus) -> str:

@@ -11,7 +11,7 @@ import nerdiag
 from nerdiag import agree
 from nerdiag.agreement.bootstrap import MAX_BUNDLES, Resampling, summarise
 from nerdiag.agreement.measures import pairwise
-from nerdiag.corpus.edits import relabel, trim
+from nerdiag.corpus.edits import for_comparison, relabel
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.diagnosis.methods import methods_paragraph
 from tests.agreement.oracles import HALF, MATCHES, pair_counts
@@ -58,7 +58,7 @@ def test_stacked_spans_and_edge_spaces():
     stacked = [(0, 3, "NAME"), (0, 3, "FIRST")]
     assert values(corpus_of("Ada left", A=stacked, B=stacked[::-1]), "f1_exact") == [1]
     spaced = corpus_of("Ada left", A=stacked, B=[(0, 3, "FIRST"), (0, 4, "NAME")])
-    assert values(spaced, "f1_exact") + values(trim(spaced), "f1_exact") == [0.5, 1]
+    assert values(for_comparison(spaced, False), "f1_exact") + values(spaced, "f1_exact") == [0.5, 1]
 
 
 def test_an_overlapping_pair_is_one_boundary_difference():

@@ -67,7 +67,7 @@ def repeated(versions, names=NAMES):
     ],
 )
 def test_a_habit_is_one_pattern_whose_answers_settle_it_each_way(a, b, id, reason):
-    result = disagreements(repeated({"A": a, "B": b}))
+    result = disagreements(repeated({"A": a, "B": b}), trim=False)
     assert [(p.id, p.reason, len(p.sites), p.f1_if_settled) for p in result.ranked] == [(id, reason, 20, 1.0)]
     pattern, sites = result.pattern(id), result.grouping
     assert [{example.annotator for example in side} for side in pattern.examples] == [{"A"}, {"B"}]

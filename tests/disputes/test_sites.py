@@ -15,7 +15,7 @@ LABS, REMO = (12, 25, "ORG"), (12, 20, "LOC")
 
 
 def summary(corpus):
-    sites = disagreements(corpus).sites
+    sites = disagreements(corpus, trim=False).sites
     return list(sites[["surface", "differences", "detail", "words"]].itertuples(index=False, name=None))
 
 

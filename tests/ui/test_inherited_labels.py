@@ -92,3 +92,43 @@ def test_flags_come_on_top_and_answers_training_data_and_the_audit_inherit(tmp_p
         scored("audit", tmp_path / "gold.conll", *systems, *CASES["swapped on opening"][0])["metrics"]
         == plain
     )
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_training_data_gets_a_projects_labels_in_audit_and_suspects(user, choose, tmp_path, case):
+    flags, changes, labels = CASES[case]
+    path, train = project_with(tmp_path, flags, changes), tmp_path / "tagger.conll"
+    for other in (train, path):
+        splits = scored("audit", "--train", other, "--test", path)["splits"]
+        assert splits["train"]["labels"] == splits["test"]["labels"] == labels
+    train.write_text("\n".join([ROWS] * 40))
+    assert scored("suspects", path, "--train", train)["suspects"] == []
+    user.open(path)
+    assert suspects_in_window(user, choose, train) == ()
+
+
+def test_the_windows_training_data_gets_the_merges_of_the_opening(user, choose, tmp_path):
+    project_with(tmp_path, [], [])
+    (train := tmp_path / "tagger.conll").write_text("\n".join([ROWS] * 40))
+    user.open(tmp_path / "gold.conll", map={"LOC": "ORG"})
+    assert suspects_in_window(user, choose, train) == ()
+
+
+def suspects_in_window(user, choose, train):
+    page = user.visit("Audit")
+    user.click_tab("Suspects")
+    choose(train)
+    user.click("Learn from more files…")
+    user.click("Find suspects")
+    return page.tabs["Suspects"].result.items
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_probabilities_get_a_projects_labels(tmp_path, case):
+    tags = ["O", "B-PER", "B-LOC", "B-ORG"]
+    rows = [
+        [word, *(str(int(tag == own)) for tag in tags)] for word, own in map(str.split, ROWS.splitlines())
+    ]
+    (table := tmp_path / "p.csv").write_text("\n".join(map(",".join, [["token", *tags], *rows])))
+    path = project_with(tmp_path, *CASES[case][:2])
+    assert scored("suspects", path, "--probabilities", table)["suspects"] == []

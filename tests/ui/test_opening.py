@@ -61,7 +61,7 @@ def test_every_choice_is_applied_remembered_and_has_its_flag(user, team):
     user.click("team")
     corpus = user.window.session.corpus
     assert (corpus.names("annotator"), corpus.names("gold")) == (["Ann Lee", "bo"], ["cy"])
-    assert spans_of(corpus, "Ann Lee") == spans_of(corpus, "bo") == [(0, 3, "PER")]
+    assert [spans_of(corpus, name) for name in ("Ann Lee", "bo")] == [[(0, 3, "PER")], [(0, 4, "PER")]]
     user.press("Ctrl+I")
     assert preview.options() == user.window.session.options
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import for_comparison
 from nerdiag.corpus.words import numbered
 
 
@@ -11,6 +12,7 @@ def model_scores(corpus: Corpus, reference: str) -> list[float]:
     models = [corpus.layer_index(name) for name in corpus.names("model") if name != reference]
     if not models:
         return []
+    corpus = for_comparison(corpus)
     spans, layer, coverage = corpus.spans, corpus.layer_index(reference), corpus.coverage
     split, _ = numbered(str(document.meta.get("split")) for document in corpus.documents)
     tested = np.isin(split, split[coverage.doc[np.isin(coverage.layer, models)]])

@@ -1,6 +1,7 @@
 """The user's own model: a table with a `token` column and one column of probabilities for each tag."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,25 @@ def read_probabilities(path: Path) -> pd.DataFrame:
     table = pd.DataFrame(list(rows.values()), index=list(rows), columns=sheet.header, dtype=object)
     table.attrs["file"] = source.name
     return table
+
+
+def relabelled(table: pd.DataFrame, label: Callable[[str], str | None]) -> pd.DataFrame:
+    """The table after the data's changes of labels. Merged columns add up, and a dropped label is O."""
+
+    def tag(name: str) -> str:
+        prefixed = _PREFIXED.fullmatch(name)
+        old = prefixed[2] if prefixed and label(name) in (name, None) else name
+        new = label(old)
+        return "O" if new is None else name.removesuffix(old) + new
+
+    tags = {name: tag(name) for name in table.columns if name not in ("token", "O") and name.strip()}
+    if all(old == new for old, new in tags.items()) or table.columns.has_duplicates:
+        return table
+    changed = table[["token", "O"]].copy()
+    for old, new in tags.items():
+        parts = [table[old], changed[new]] if new in changed else [table[old]]
+        changed[new] = sum(pd.to_numeric(part, errors="coerce") for part in parts)
+    return changed
 
 
 def given_marginals(table: pd.DataFrame, data: Labelled) -> Floats:

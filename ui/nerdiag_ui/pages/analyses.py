@@ -6,21 +6,29 @@ from nerdiag.base.progress import Progress, portion
 from nerdiag_ui.shell.session import Results
 
 if TYPE_CHECKING:
+    from nerdiag.corpus.corpus import Corpus
     from nerdiag.diagnosis.overview import Overview
     from nerdiag.disputes.analysis import Disagreements
+
+
+def compared(results: Results, progress: Progress) -> "Corpus":
+    """The open corpus is as given, for the audit. This is what the other pages compare."""
+    from nerdiag.corpus.edits import for_comparison
+
+    return for_comparison(results.corpus)
 
 
 def disputes(results: Results, progress: Progress) -> "Disagreements":
     from nerdiag.disputes.analysis import disagreements
 
-    return disagreements(results.corpus, progress=progress)
+    return disagreements(results.get(compared, progress), progress=progress)
 
 
 def explained(results: Results, progress: Progress) -> "Overview":
     from nerdiag.agreement.analysis import agree
     from nerdiag.diagnosis.overview import overview
 
-    agreement = agree(results.corpus, progress=portion(progress, 0, 0.4))
+    agreement = agree(results.get(compared, progress), progress=portion(progress, 0, 0.4))
     found = None if agreement.problem else results.get(disputes, portion(progress, 0.4, 0.9))
     return overview(agreement, found, progress=portion(progress, 0.9, 1))
 
@@ -29,4 +37,5 @@ def explained_with_gamma(results: Results, progress: Progress) -> "Overview":
     from nerdiag.agreement.analysis import agree
     from nerdiag.diagnosis.overview import overview
 
-    return overview(agree(results.corpus, gamma=True, progress=progress), results.get(disputes, progress))
+    agreement = agree(results.get(compared, progress), gamma=True, progress=progress)
+    return overview(agreement, results.get(disputes, progress))

@@ -13,6 +13,7 @@ from nerdiag.base.errors import Cancelled
 from nerdiag.base.progress import Progress
 from nerdiag.base.project_suffix import PROJECT_SUFFIX
 from nerdiag_resources import demo_folder
+from nerdiag_ui.pages.analyses import compared
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import Results, Session
 from nerdiag_ui.shell.settings import remember, remember_project
@@ -43,7 +44,7 @@ def blank_bench(results: Results, progress: Progress) -> "Workbench":
     from nerdiag.adjudication.workbench import Workbench
 
     progress("Finding sites", 0.0)
-    return Workbench.of(results.corpus)
+    return Workbench.of(results.get(compared, progress))
 
 
 def warm(bench: "Workbench") -> None:

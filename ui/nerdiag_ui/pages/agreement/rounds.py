@@ -63,10 +63,11 @@ class RoundsTab(Tab):
     def _choose(self, ask: Callable[[QWidget, str], list[str]]) -> None:
         if paths := ask(self, "Choose the earlier round"):
             session = self.context.session
+            assert session.corpus is not None
             project = session.project
             options = project.sources.options if project else session.options or LoadOptions()
             setup = project.bench.ledger.setup if project else Setup()
-            work = partial(_compare, paths, options, setup, self.shown.agreement.corpus)
+            work = partial(_compare, paths, options, setup, session.corpus)
             self._job.run("Comparing rounds", work, partial(self._show, paths))
 
     def _show(self, paths: Sequence[str], rounds: Rounds) -> None:

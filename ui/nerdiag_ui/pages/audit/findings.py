@@ -76,5 +76,11 @@ class FindingsTab(QWidget):
         self.locations.show_locations(audit.corpus, finding.locations if finding else (), search=search)
 
     def _open_queue(self) -> None:
-        if self.finding:
-            self._context.go("adjudicate", proposals=self.finding.proposals(), title=self.finding.check.title)
+        finding, opened = self.finding, self._context.session.corpus
+        if not (finding and opened and self._audit):
+            return
+        as_given = opened.trim is False
+        if proposals := finding.proposals() if as_given else finding.trimmed_proposals(self._audit.corpus):
+            self._context.go("adjudicate", proposals=proposals, title=finding.check.title)
+        else:
+            self._context.announce("Nothing to fix: gold gets these spans without the whitespace.")

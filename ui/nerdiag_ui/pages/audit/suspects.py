@@ -7,11 +7,14 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import count
+from nerdiag.checks.beside import load_beside
 from nerdiag.checks.dataset import Location
 from nerdiag.checks.result import Audit
 from nerdiag.checks.suspects.analysis import suspects
 from nerdiag.checks.suspects.result import Suspects
-from nerdiag.loading.load import load
+from nerdiag.corpus.edits import for_comparison
+from nerdiag.evaluation.inherited import NOTHING
+from nerdiag.loading.options import LoadOptions
 from nerdiag_ui.pages.audit.locations import Locations
 from nerdiag_ui.shell.apart import run_apart
 from nerdiag_ui.shell.context import Context
@@ -65,12 +68,16 @@ class SuspectsTab(QWidget):
             return
         self.flags = [word for path in train for word in ("--train", path)]
         self.flags += ["--encoder", encoder] if encoder else []
+        session = self._context.session
+        inherited = session.project.inherited() if session.project else NOTHING
+        options = (not session.project and session.options) or LoadOptions()
+        options, trim = options.without_layer_choices(), session.corpus.trim if session.corpus else None
 
         def work(progress: Progress) -> Suspects:
-            more = load(*train, progress=portion(progress, 0, 0.05)) if train else None
+            more = load_beside(train, options, inherited, portion(progress, 0, 0.05)) if train else None
             # A plain copy, since the cached tables would triple what goes through the pipe.
             find = partial(
-                suspects, replace(audit.corpus), layer=audit.main.name, train=more, encoder=encoder
+                suspects, replace(audit.corpus), layer=audit.main.name, train=more, encoder=encoder, trim=trim
             )
             size = sum(int(corpus.lengths.sum()) for corpus in (audit.corpus, more) if corpus)
             return run_apart(find, size, portion(progress, 0.05, 1))
@@ -115,7 +122,7 @@ class SuspectsTab(QWidget):
                     proposal.add,
                 )
             )
-        self.locations.show_locations(self._audit.corpus, places)
+        self.locations.show_locations(for_comparison(self._audit.corpus, result.corpus.trim), places)
 
     def _open_queue(self) -> None:
         if self.result:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QTabWidget
 from nerdiag.base.progress import Progress
 from nerdiag.disputes.analysis import Disagreements
 from nerdiag.reports.content.links import link_conclusion, link_site_table
-from nerdiag_ui.pages.analyses import disputes
+from nerdiag_ui.pages.analyses import compared, disputes
 from nerdiag_ui.pages.disagreements.export import Narrowed, disagreements_export
 from nerdiag_ui.pages.disagreements.patterns import PatternsTab
 from nerdiag_ui.pages.disagreements.sites import SitesTab
@@ -61,7 +61,7 @@ class DisagreementsPage(Page[Disagreements]):
         self.conclusion.setText(result.conclusion.partition(". ")[0].rstrip(".") + ".")
         self._bar.setTabText(0, f"Sites ({len(result.sites):,})")
         self._bar.setTabText(1, f"Questions for the guideline ({len(result.ranked):,})")
-        self.sites.fill(result, self.results.corpus)
+        self.sites.fill(result, self.results.peek(compared) or self.results.corpus)
         self.patterns.fill(result)
         self._bar.setTabText(2, f"Links and boxes ({len(result.links.sites):,})")
         offer_tab(self._bar, 2, bool(result.links.undisputed))
