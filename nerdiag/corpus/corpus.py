@@ -17,7 +17,7 @@ from nerdiag.corpus.document import Document, Layer, Origin, Role
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.segmenting import code_points
 from nerdiag.corpus.segments import Segments, sentence_segments, token_segments
-from nerdiag.corpus.span import Annotation, Link, Span, merge_ranges
+from nerdiag.corpus.span import Annotation, Link, Rejected, Span, merge_ranges
 from nerdiag.corpus.span_columns import SpanRows
 from nerdiag.corpus.span_table import CONTIGUOUS, SpanTable
 
@@ -44,6 +44,7 @@ class Corpus:
     notices: tuple[Notice, ...] = ()
     origins: tuple[Origin, ...] = ()
     trim: bool | None = None
+    rejected: Mapping[Key, tuple[Rejected, ...]] = field(default_factory=dict)
 
     @classmethod
     def build(
@@ -64,6 +65,7 @@ class Corpus:
         ranges: list[tuple[int, int, int, int]] = []
         links: dict[Key, tuple[Link, ...]] = {}
         meta: dict[Key, Mapping[str, Any]] = {}
+        rejected: dict[Key, tuple[Rejected, ...]] = {}
         for doc, layer, annotation in annotations:
             text = documents[doc].text
             if spans := annotation.spans:
@@ -78,11 +80,14 @@ class Corpus:
                 links[doc, layer] = _joined_links(annotation.links, text)
             if annotation.meta:
                 meta[doc, layer] = annotation.meta
+            if annotation.rejected:
+                rejected[doc, layer] = tuple(annotation.rejected)
         tables = SpanTable.of(groups), Coverage.of(ranges)
         free_gradually(groups)
         corpus = cls(
             tuple(documents), tuple(layers), *tables, links, meta, schema, tuple(notices), tuple(origins)
         )
+        corpus = replace(corpus, rejected=rejected)
         corpus._check_offsets()
         return corpus
 
@@ -106,6 +111,10 @@ class Corpus:
     def labels(self) -> tuple[str, ...]:
         """The span labels in use, sorted."""
         return self.spans.labels
+
+    @property
+    def rejected_labels(self) -> set[str]:
+        return {piece.label for own in self.rejected.values() for one in own for piece in one.pieces} - {""}
 
     @property
     def schema(self) -> Schema:
@@ -190,6 +199,7 @@ class Corpus:
             self.links.get((doc, layer), ()),
             None if covered == [(0, len(self.documents[doc].text))] else covered,
             dict(meta) if (meta := self.annotation_meta.get((doc, layer))) else None,
+            self.rejected.get((doc, layer), ()),
         )
 
     def annotations(self) -> Iterator[tuple[int, int, Annotation]]:
@@ -227,6 +237,7 @@ class Corpus:
             coverage=coverage.take((coverage.doc >= 0) & (coverage.layer >= 0)).normalised(),
             links=_rekeyed(self.links, new_doc, new_layer),
             annotation_meta=_rekeyed(self.annotation_meta, new_doc, new_layer),
+            rejected=_rekeyed(self.rejected, new_doc, new_layer),
         )
 
 

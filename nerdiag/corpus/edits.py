@@ -31,7 +31,15 @@ def relabel(corpus: Corpus, mapping: Mapping[str, str], *, drop: Collection[str]
         for key, links in corpus.links.items()
         if (changed := tuple(filter(None, (link.map_spans(change) for link in links))))
     }
-    return replace(corpus, spans=spans, links=links)
+    rejected = {
+        key: tuple(
+            one
+            for one in (given.relabelled(mapping) for given in own)
+            if not any(piece.label in drop for piece in one.pieces)
+        )
+        for key, own in corpus.rejected.items()
+    }
+    return replace(corpus, spans=spans, links=links, rejected=rejected)
 
 
 def for_comparison(corpus: Corpus, trim: bool | None = None) -> Corpus:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from nerdiag.corpus.span import Argument, Link, Region, Span
+from nerdiag.corpus.span import Argument, Link, Piece, Region, Rejected, Span
 
 _PLAIN_KEYS = {"start", "end", "label"}
 
@@ -58,6 +58,23 @@ def link_to_json(link: Link, text: str | None = None) -> dict[str, Any]:
 def link_from_json(value: Mapping[str, Any]) -> Link:
     arguments = tuple(Argument(argument["role"], span_from_json(argument)) for argument in value["arguments"])
     return Link(value["kind"], value["label"], arguments, value.get("id"), value.get("attributes"))
+
+
+def rejected_to_json(one: Rejected) -> list[Any]:
+    return [one.kind, one.label, one.pieces, [[region.box, region.id] for region in one.regions], one.kept]
+
+
+def rejected_from_json(value: list[Any]) -> Rejected:
+    kind, label, pieces, regions, kept = value
+    return Rejected(
+        kind,
+        label,
+        tuple(
+            Piece(role, name, words, tuple(map(tuple, at)), sound) for role, name, words, at, sound in pieces
+        ),
+        tuple(Region(box and tuple(box), name) for box, name in regions),
+        kept,
+    )
 
 
 def _known(**values: Any) -> dict[str, Any]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Fragment = tuple[int, int]
 """`[start, end)` in Unicode code points."""
 
 LinkKind = Literal["relation", "event", "triplet"]
+Kind = Literal["entity", LinkKind]
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +118,51 @@ class Link:
         return replace(self, arguments=tuple(arguments))
 
 
+class Piece(NamedTuple):
+    """A span of something rejected. Unless it is `sound`, its `fragments` only say where it claims to be."""
+
+    role: str
+    label: str
+    words: str
+    fragments: tuple[Fragment, ...] = ()
+    sound: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    """A span or link that a file gives, but that has no place in the text. From a model, it is false.
+
+    A `kept` span is in its layer all the same, at its piece's fragments, on other words than it names.
+    """
+
+    kind: Kind
+    label: str
+    pieces: tuple[Piece, ...]
+    regions: tuple[Region, ...] = ()
+    kept: bool = False
+
+    @classmethod
+    def of(cls, span: Span, words: str, *, kept: bool = False) -> "Rejected":
+        piece = Piece("entity", span.label, words, span.fragments)
+        return cls("entity", span.label, (piece,), span.regions, kept)
+
+    def claiming(self, at: Fragment) -> "Rejected":
+        return replace(self, pieces=tuple(one._replace(fragments=(at,)) for one in self.pieces))
+
+    def relabelled(self, mapping: Mapping[str, str]) -> "Rejected":
+        """With other labels for its spans."""
+        pieces = tuple(one._replace(label=mapping.get(one.label, one.label)) for one in self.pieces)
+        return replace(self, label=pieces[0].label if self.kind == "entity" else self.label, pieces=pieces)
+
+    def retyped(self, mapping: Mapping[str, str]) -> "Rejected":
+        """With another type for a link, and other roles for an event."""
+        if self.kind == "entity":
+            return self
+        roles = mapping if self.kind == "event" else {}
+        pieces = tuple(one._replace(role=roles.get(one.role, one.role)) for one in self.pieces)
+        return replace(self, label=mapping.get(self.label, self.label), pieces=pieces)
+
+
 @dataclass(frozen=True, slots=True)
 class Annotation:
     """What one layer says about one document. With no spans, it says "read, nothing found".
@@ -129,6 +175,7 @@ class Annotation:
     links: Sequence[Link] = ()
     covered: Sequence[Fragment] | None = None
     meta: Mapping[str, Any] | None = None
+    rejected: Sequence[Rejected] = ()
 
 
 def shared_length(first: Iterable[Fragment], second: Sequence[Fragment]) -> int:

@@ -17,7 +17,6 @@ from nerdiag.corpus.span import Annotation
 from nerdiag.evaluation.inherited import NOTHING, Inherited
 from nerdiag.evaluation.joining import free_name, joined, path_names
 from nerdiag.evaluation.sentences import place_sentences
-from nerdiag.evaluation.strays import Strays
 from nerdiag.evaluation.tag_files import (
     Tagged,
     read_on_same_text,
@@ -115,8 +114,9 @@ class _Adding:
         everything = Coverage.whole(self.corpus.lengths)
         for file, name, tagged in zip(files, names, read, strict=True):
             part = Corpus(self.corpus.documents, (self._layer(name),), tagged.spans, everything)
+            cited = (file.source.origin("conll"),)
             self.parts.append(
-                replace(part, notices=tuple(tagged.notices), origins=(file.source.origin("conll"),))
+                replace(part, notices=tuple(tagged.notices), origins=cited, rejected=tagged.rejected)
             )
         return True
 
@@ -136,11 +136,8 @@ class _Adding:
             if rest := [item for item in items if not item.is_placed]:
                 matcher.add(rest)
         items = [item for items in sources for item in items]
-        strays = Strays(matcher.pool)
-        for item in items if self.role == "model" else ():
-            strays.take_from(item)
-        work = Landing(matcher.pool, notices, options.strict).run(items, portion(progress, 0.7, 1))
-        strays.add_to(work, str(given.path), notices)
+        models = {name for item in items for name in item.work} if self.role == "model" else ()
+        work = Landing(matcher.pool, notices, options.strict, models).run(items, portion(progress, 0.7, 1))
         position = {layer.name: index for index, layer in enumerate(layers)}
         kept = self._on_known_documents({k: v for k, v in work.items() if k[1] in position}, given, notices)
         annotations = ((doc, position[name], annotation) for (doc, name), annotation in kept.items())

@@ -1,11 +1,15 @@
-"""What every task settles alike: which layers are scored, what is resampled, and what no score counts."""
+"""What every task settles alike: which layers are scored, what is resampled, and what has no place."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
-from nerdiag.base.wording import count
+from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import rebuild
+from nerdiag.corpus.span import Annotation, Piece, Rejected, Span
 
 DOCUMENTS_TO_RESAMPLE = 20
 """With fewer, the bootstrap draws sentences."""
@@ -27,12 +31,65 @@ def outside_gold(system: str, number: int, noun: str) -> Notice:
     return Notice("info", "outside-gold", message)
 
 
-def unread(corpus: Corpus) -> list[Notice]:
-    """A reader tells only that it left something out, not whose it was or with which label."""
-    if all(notice.level != "error" for notice in corpus.notices):
-        return []
-    message = (
-        "What could not be read is in no score. A prediction that was left out is not a false positive, so "
-        "precision and F1 may be too high. Correct the file; --strict refuses it until then."
+def with_misquoted_rejected(corpus: Corpus) -> Corpus:
+    """Take from the systems each span that is not on the words it names, and its links. Layer 0 is gold."""
+    if not any(one.kept for (_, layer), own in corpus.rejected.items() if layer for one in own):
+        return corpus
+    annotations = (
+        (
+            doc,
+            layer,
+            _without_misquoted(work, corpus.documents[doc].text) if layer and work.rejected else work,
+        )
+        for doc, layer, work in corpus.annotations()
     )
-    return [Notice("warning", "unread-not-scored", message)]
+    return rebuild(corpus, corpus.layers, annotations)
+
+
+def _without_misquoted(work: Annotation, text: str) -> Annotation:
+    def tight(span: Span) -> Span:
+        return span.joined(text).trimmed(text)
+
+    def piece(role: str, span: Span) -> Piece:
+        words = named.get(tight(span))
+        return Piece(role, span.label, words or span.text_in(text), span.fragments, sound=words is None)
+
+    marks = [one.pieces[0] for one in work.rejected if one.kept]
+    named = {tight(Span(mark.fragments, mark.label)): mark.words for mark in marks}
+    rejected = [one for one in work.rejected if not one.kept]
+    rejected += [Rejected.of(span, named[tight(span)]) for span in work.spans if tight(span) in named]
+    links = []
+    for link in work.links:
+        pieces = tuple(piece(one.role, one.span) for one in link.arguments)
+        if all(one.sound for one in pieces):
+            links.append(link)
+        else:
+            rejected.append(Rejected(link.kind, link.label, pieces))
+    spans = [span for span in work.spans if tight(span) not in named]
+    return replace(work, spans=spans, links=links, rejected=rejected)
+
+
+def scored_rejections(corpus: Corpus) -> Iterator[tuple[int, int, Rejected]]:
+    """The systems' rejected work by document and layer, unless it claims to lie where gold did not read."""
+    for (doc, layer), own in sorted(corpus.rejected.items()):
+        read = corpus.coverage.ranges(doc, 0) if layer else ()
+        for one in own if read else ():
+            starts = [piece.fragments[0][0] for piece in one.pieces if piece.fragments]
+            inside = [start for start in starts if 0 <= start < corpus.lengths[doc]]
+            if all(any(low <= start < high for low, high in read) for start in inside):
+                yield doc, layer, one
+
+
+def not_placed(corpus: Corpus, rejections: Iterable[tuple[int, int, Rejected]]) -> list[Notice]:
+    words: dict[int, list[str]] = defaultdict(list)
+    for _, layer, one in rejections:
+        words[layer].append(quote(" ".join(piece.words for piece in one.pieces)))
+    return [
+        Notice(
+            "warning",
+            "prediction-not-placed",
+            f"{corpus.layers[layer].name} has {count(len(quoted), 'prediction')} with no place in gold's "
+            f"text ({listing(quoted, 4)}). These count as false positives.",
+        )
+        for layer, quoted in sorted(words.items())
+    ]

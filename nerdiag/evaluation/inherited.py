@@ -56,7 +56,7 @@ class Inherited:
         return self._on_the_rest(corpus, with_answers=False)
 
     def on_spans(self, added: Corpus) -> Corpus:
-        final = {label: self.label(label) for label in added.labels}
+        final = {label: self.label(label) for label in (*added.labels, *sorted(added.rejected_labels))}
         if changed := {old: new for old, new in final.items() if new != old}:
             renamed = {old: new for old, new in changed.items() if new}
             notice = _notice(added, changed)
@@ -77,7 +77,10 @@ class Inherited:
                 rest = {name: value for name, value in meta.items() if name not in UNPLACED_KEYS}
                 metas[key] = rest | unplaced_meta(stated)
         links = {key: tuple(map(self._link, own)) for key, own in corpus.links.items()}
-        return replace(corpus, links=links, annotation_meta=metas)
+        rejected = {
+            key: tuple(one.retyped(self.options.map) for one in own) for key, own in corpus.rejected.items()
+        }
+        return replace(corpus, links=links, annotation_meta=metas, rejected=rejected)
 
     def as_options(self, labels: Collection[str]) -> LoadOptions | None:
         """The flags that do the same to files which end with these labels, or None if no flags can."""
@@ -116,7 +119,7 @@ NOTHING = Inherited()
 def _notice(added: Corpus, changed: Mapping[str, str | None]) -> Notice:
     counts = label_counts(added)
     told = [
-        f"{old} {f'became {new}' if new else 'was left out'} ({counts[old]:,})"
+        f"{old} {f'became {new}' if new else 'was left out'} ({counts.get(old, 0):,})"
         for old, new in changed.items()
     ]
     message = f"Labels in {listing(added.names(), 4)} were changed as in the dataset: {listing(told, 12)}."

@@ -79,6 +79,15 @@ def load_with_systems(
     alone = not predictions and not llm
     # A column file given alone must hold the predictions too, so its columns are not nesting levels.
     for_gold = replace(reading, columns=options.columns or "annotators") if alone else reading
+    # The roles decide whose text the others' spans move to.
+    found_as = {new: old for old, new in options.rename.items()}
+    for_gold = replace(
+        for_gold,
+        gold=tuple(found_as.get(name, name) for name in options.gold),
+        model=tuple(found_as.get(name, name) for name in options.model),
+    )
+    if options.trim is False:
+        inherited = replace(inherited, options=replace(inherited.options, trim=False))
     progress("Reading gold", 0)
     if isinstance(gold, Corpus):
         corpus = inherited.on_open(gold)
@@ -88,7 +97,9 @@ def load_with_systems(
         if own and corpus.names("gold") and corpus.names("model"):
             # They are read again as predictions, and would be scored twice.
             corpus = corpus.select(layers=[n for n in corpus.names() if n not in corpus.names("model")])
-    corpus = replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
+    corpus = replace(
+        corpus, notices=tuple(n for n in corpus.notices if n.code not in ("layer-role", "layer-absent"))
+    )
     if not options.gold:
         corpus = _with_gold(corpus, options, alone=alone)
     middle = share * (1 + len(predictions))
@@ -139,14 +150,14 @@ def _read_gold(
     path: PathLike, options: LoadOptions, progress: Progress, *, holds_predictions: bool
 ) -> Corpus:
     """A poor model's column is so unlike gold's that it passes for a nesting level, and would become gold."""
-    corpus = load_with([path], options, progress)
+    corpus = load_with([path], options, progress, borrowed=True)
     tags = corpus.annotation_meta
     if isinstance(tags, RawTags) and tags.columns == 1 and not options.columns:
         # Scoring only asks the raw tags how many levels gold has.
         corpus = replace(corpus, annotation_meta={})
     if len(corpus.layers) > 1 or all(notice.code != "columns-assumed" for notice in corpus.notices):
         return corpus
-    apart = load_with([path], replace(options, columns="annotators"))
+    apart = load_with([path], replace(options, columns="annotators"), borrowed=True)
     if apart.names() != _UNNAMED_COLUMNS or _is_nested(apart):
         return corpus
     first, second = (set(apart.spans.label[apart.spans.layer == layer].tolist()) for layer in (0, 1))

@@ -29,6 +29,7 @@ def joined(parts: Sequence[Corpus]) -> Corpus:
         annotation_meta={
             (d, n + shift): value for p, shift in shifted for (d, n), value in p.annotation_meta.items()
         },
+        rejected={(d, n + shift): value for p, shift in shifted for (d, n), value in p.rejected.items()},
         notices=tuple(notice for part in parts for notice in part.notices),
         origins=tuple(dict.fromkeys(origin for part in parts for origin in part.origins)),
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.alignment.aligning import Stretch
+from nerdiag.loading.alignment.charging import sentences_in
 from nerdiag.loading.alignment.letters import non_space
 from nerdiag.loading.documents.pool import Item, Pool
 
@@ -15,7 +16,7 @@ _MOSTLY = 0.9
 
 def place_sentences(items: Sequence[Item], corpus: Corpus, pool: Pool) -> None:
     """Give the records their stretches, if nearly each is one of the corpus's sentences, or if their own
-    sentences are all the corpus's, but shuffled.
+    sentences are the corpus's shuffled, or if either side is a shuffled sample of the other.
 
     Of several equal sentences, each takes the first free one after the previous sentence's.
     """
@@ -32,7 +33,8 @@ def place_sentences(items: Sequence[Item], corpus: Corpus, pool: Pool) -> None:
     pieces = [[(0, key)] for key in keys]
     if len(in_order) == len(corpus.documents) or sum(key in copies for key in keys) < _MOSTLY * len(items):
         pieces = [_sentences_of(item, pool) for item in items]
-        if not _is_shuffled([key for own in pieces for _, key in own if key], in_order):
+        given = [key for own in pieces for _, key in own if key]
+        if not (_is_shuffled(given, in_order) or _is_shuffled(in_order, given)):
             return
     previous = (-1, 0)
     for item, own in zip(items, pieces, strict=True):
@@ -48,9 +50,7 @@ def place_sentences(items: Sequence[Item], corpus: Corpus, pool: Pool) -> None:
 def _sentences_of(item: Item, pool: Pool) -> list[tuple[int, str]]:
     """Each sentence's first letter, and its letters."""
     letters = pool.letters_of(item.document.text)
-    if item.document.sentences is None:
-        return [(0, letters.key)]
-    edges = letters.at.searchsorted(item.document.sentences).tolist()
+    edges = letters.at.searchsorted(sentences_in(item.document)).tolist()
     return [(first, letters.key[first:last]) for first, last in edges]
 
 

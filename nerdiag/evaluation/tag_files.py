@@ -1,18 +1,19 @@
 """Column files: which columns hold the predictions, and a direct route for those with gold's tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nerdiag.base.notices import Notice
 from nerdiag.corpus.arrays import Ints
-from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.corpus import Corpus, Key
+from nerdiag.corpus.span import Rejected
 from nerdiag.corpus.span_columns import SpanColumns
 from nerdiag.corpus.span_table import SpanTable
 from nerdiag.formats.catalogue.conll.layout import find_layout
-from nerdiag.formats.catalogue.conll.reader import Text, join_tokens
+from nerdiag.formats.catalogue.conll.reader import Text, join_tokens, unknown_tags
 from nerdiag.formats.catalogue.conll.table import SAMPLE_CHARACTERS, Table, read_table, whole_lines
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.source import Source
@@ -29,6 +30,7 @@ class Tagged:
 
     spans: SpanTable
     notices: list[Notice]
+    rejected: Mapping[Key, tuple[Rejected, ...]]
 
 
 def with_predicted_columns(
@@ -64,11 +66,16 @@ def read_on_same_text(source: Source, corpus: Corpus, options: LoadOptions) -> T
             "Its tokens are gold's but for spacing, case, digits or <unk>, and were matched by position."
         )
         reading.note("info", "matched-by-position", message)
-        text = replace(text, start=corpus.tokens.start, end=corpus.tokens.end)
+        text = replace(text, text=corpus.text, start=corpus.tokens.start, end=corpus.tokens.end)
     spans = _spans(reading, table, text, corpus.offsets)
     if (spans.end > corpus.lengths[spans.doc]).any():
         return None
-    return Tagged(spans, [*source.notices, *reading.notices])
+    rejected: dict[Key, tuple[Rejected, ...]] = {}
+    for token, one in unknown_tags(table.columns.values(), text):
+        doc = int(corpus.offsets.searchsorted(text.start[token], side="right")) - 1
+        start = int(text.start[token] - corpus.offsets[doc])
+        rejected[doc, 0] = (*rejected.get((doc, 0), ()), one.claiming((start, start + 1)))
+    return Tagged(spans, [*source.notices, *reading.notices], rejected)
 
 
 def _same_but_normalised(text: Text, corpus: Corpus) -> bool:

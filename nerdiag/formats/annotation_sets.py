@@ -79,11 +79,12 @@ def _works(reading: Reading, one: SetsDocument, has_people: bool) -> list[Work]:
     works = []
     for name, marked in _layers(one).items():
         work = work_of([_labelled(mark, reading.options.label_field) for mark in marked.marks], marked.ties)
+        work.rejected = marked.rejected
         if name:
             work.annotator, work.role = name, "gold" if name.lower() in _GOLD_SETS else None
         elif has_people:
             work.annotator, work.role = "default", "excluded"
-        if name or marked.marks:
+        if name or marked.marks or marked.rejected:
             works.append(work)
     return works or ([] if has_people else [Work(status="unknown")])
 

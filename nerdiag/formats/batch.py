@@ -1,7 +1,7 @@
 """A whole file's records as columns. They become objects only for code that looks at them one by one."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, overload
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import CutDocuments, Document, Ranges, Role
-from nerdiag.corpus.span import Annotation, Fragment, Span
+from nerdiag.corpus.span import Annotation, Fragment, Rejected, Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 from nerdiag.formats.contract import Entry, Record
 
@@ -69,6 +69,7 @@ class Work:
     role: Role | None
     levels: list[Level]
     partial: Mapping[int, list[Fragment]]
+    rejected: Mapping[int, list[Rejected]] = field(default_factory=dict)
 
     def meta(self, doc: int, tokens: Ranges) -> dict[str, Any]:
         rows = slice(tokens.bounds[doc], tokens.bounds[doc + 1])
@@ -79,7 +80,9 @@ class Work:
         for doc, own in enumerate(levels):
             if (covered := self.partial.get(doc)) != []:
                 spans = own[0] if len(own) == 1 else [span for level in own for span in level]
-                annotation = Annotation(spans, (), covered, _MetaOnDemand(self, doc, tokens))
+                annotation = Annotation(
+                    spans, (), covered, _MetaOnDemand(self, doc, tokens), self.rejected.get(doc, ())
+                )
                 yield doc, Entry(annotation, self.annotator, self.role)
 
 
@@ -111,8 +114,8 @@ class Batch(Sequence[Record]):
 
     @property
     def is_plain(self) -> bool:
-        """Whether everyone read everything, and every span is contiguous."""
-        return not any(work.partial for work in self.work) and all(
+        """Whether everyone read everything, nothing was rejected, and every span is contiguous."""
+        return not any(work.partial or work.rejected for work in self.work) and all(
             isinstance(level.spans, SpanColumns) for work in self.work for level in work.levels
         )
 

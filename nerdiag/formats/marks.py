@@ -10,6 +10,7 @@ from typing import Any, cast
 from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
 from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Rejected
 from nerdiag.formats.contract import ARGUMENT_ROLES, Reading
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, RawRelation, Work
@@ -49,6 +50,7 @@ class Marked:
     marks: list[Mark] = field(default_factory=list)
     ties: list[Tie] = field(default_factory=list)
     line: int | None = None
+    rejected: list[Rejected] = field(default_factory=list)
 
     def items(self) -> list[Mark | Tie]:
         return [*self.marks, *self.ties]
@@ -149,8 +151,8 @@ def by_author(reading: Reading, documents: Sequence[Marked], names: Collection[s
         reading.note("warning", "unattributed", message)
     if len(names) < 2:
         records = [PendingRecord(one.document, [work_of(one.marks, one.ties)], one.line) for one in documents]
-        for record in records:
-            record.works[0].annotator = next(iter(names), None)
+        for record, one in zip(records, documents, strict=True):
+            record.works[0].annotator, record.works[0].rejected = next(iter(names), None), one.rejected
         return records
     records = [PendingRecord(one.document, _shared_out(one), one.line) for one in documents]
     traced = sum(work.role is None for record in records for work in record.works)
@@ -177,5 +179,7 @@ def _shared_out(marked: Marked) -> list[Work]:
     for name, share in own.items():
         work = work_of(share.marks, share.ties, marked.marks if share.ties else ())
         work.annotator, work.role = (name, None) if name else (_UNATTRIBUTED, "excluded")
+        # What could not be read names nobody, so it is known to be someone's only if they are alone.
+        work.rejected = marked.rejected if len(own) == 1 else []
         works.append(work)
     return works

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nerdiag.corpus.document import Document, Role
-from nerdiag.corpus.span import Annotation, Link, Span
+from nerdiag.corpus.span import Annotation, Link, Rejected, Span
 from nerdiag.formats.contract import Entry, Reading, Record, Status
 from nerdiag.formats.offsets import RawSpan, Unit, place_all
+from nerdiag.formats.rejecting import piece, rejected_spans
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,7 @@ class Work:
     anchors: set[int] = field(default_factory=set)
     relations: list[RawRelation] = field(default_factory=list)
     covers_spans_only: bool = False
+    rejected: list[Rejected] = field(default_factory=list)
 
     def add(self, raw: RawSpan, key: Hashable = None, *, anchor: bool = False) -> None:
         if key is not None:
@@ -63,22 +65,27 @@ def finish(reading: Reading, records: Sequence[PendingRecord], *, unit: Unit = "
     return [
         Record(
             record.document,
-            [_entry(reading, work, next(placed), record.line) for work in record.works],
+            [_entry(reading, record, work, next(placed)) for work in record.works],
             record.line,
         )
         for record in records
     ]
 
 
-def _entry(reading: Reading, work: Work, spans: Sequence[Span | None], line: int | None) -> Entry:
+def _entry(reading: Reading, record: PendingRecord, work: Work, spans: Sequence[Span | None]) -> Entry:
     kept = [span for index, span in enumerate(spans) if span and index not in work.anchors]
-    links = list(_links(reading, work, spans, line))
+    # Whatever is rejected has a notice, and most files have none.
+    if reading.notices:
+        work.rejected += rejected_spans(record.document.text, work.raws, spans, work.anchors)
+    links = list(_links(reading, record, work, spans))
     covered = [(span.start, span.end) for span in kept] if work.covers_spans_only else None
-    annotation = Annotation(kept, links, covered, work.meta or None)
+    annotation = Annotation(kept, links, covered, work.meta or None, work.rejected or ())
     return Entry(annotation, work.annotator, work.role, work.status)
 
 
-def _links(reading: Reading, work: Work, spans: Sequence[Span | None], line: int | None) -> Iterable[Link]:
+def _links(
+    reading: Reading, record: PendingRecord, work: Work, spans: Sequence[Span | None]
+) -> Iterable[Link]:
     for relation in work.relations:
         head, tail = (
             spans[work.keys[key]] if key in work.keys else None for key in (relation.head, relation.tail)
@@ -87,4 +94,12 @@ def _links(reading: Reading, work: Work, spans: Sequence[Span | None], line: int
             yield Link.relation(relation.label, head, tail, attributes=relation.attributes)
         else:
             message = f"The relation '{relation.label}' refers to a span that is not there."
-            reading.skip("dangling-relation", message, line)
+            reading.skip("dangling-relation", message, record.line)
+            ends = (("head", relation.head, head), ("tail", relation.tail, tail))
+            pieces = (
+                piece(
+                    role, record.document.text, work.raws[work.keys[key]] if key in work.keys else None, span
+                )
+                for role, key, span in ends
+            )
+            work.rejected.append(Rejected("relation", relation.label, tuple(pieces)))

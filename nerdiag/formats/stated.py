@@ -9,10 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from nerdiag.base.errors import InputError
-from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Region, Span
+from nerdiag.corpus.span import Annotation, Argument, Fragment, Kind, Link, Region, Span
 from nerdiag.formats.json_input import Malformed, box_of
 
 REPEATS = "repeats"
@@ -23,8 +23,6 @@ _POLARITIES = {"positive": "POS", "negative": "NEG", "neutral": "NEU"} | {
 }
 _MOST_PAIRED = 200
 _GAP = re.compile(r"\s+")
-
-Kind = Literal["entity", "relation", "event", "triplet"]
 
 
 class Part(NamedTuple):

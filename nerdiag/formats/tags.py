@@ -69,6 +69,15 @@ class TagColumn:
     def labels(self) -> list[str]:
         return sorted({tag.label for tag in self.meanings if tag and tag.label})
 
+    def unknown_runs(self) -> list[TokenSpan]:
+        """The runs of tokens that have one and the same word for a tag, where that word is no tag."""
+        if all(self.meanings):
+            return []
+        unknown = np.array([tag is None for tag in self.meanings])[self.codes]
+        edges = np.flatnonzero(np.append(self.opens | (np.diff(self.codes, prepend=-1) != 0), True))
+        runs = edges[:-1][unknown[edges[:-1]]].tolist(), edges[1:][unknown[edges[:-1]]].tolist()
+        return [(first, stop, self.written[self.codes[first]]) for first, stop in zip(*runs, strict=True)]
+
     @cached_property
     def unseen(self) -> Mask:
         """The tokens that were left unannotated."""

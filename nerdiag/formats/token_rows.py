@@ -11,9 +11,11 @@ import numpy as np
 
 from nerdiag.base.wording import count
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Span, merge_ranges
+from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Rejected, Span, merge_ranges
 from nerdiag.formats.contract import Entry, Reading, Record
 from nerdiag.formats.json_input import Malformed, as_int, get_name
+from nerdiag.formats.offsets import RawSpan
+from nerdiag.formats.rejecting import piece, rejected_spans, unreadable
 from nerdiag.formats.tags import TagColumn, read_column
 from nerdiag.formats.token_text import as_segments, find_words, join_words
 
@@ -24,7 +26,10 @@ _NOT_META = (*_DOCUMENT_KEYS, *_TEXT_KEYS, "id", "sent_id", "annotator")
 
 @dataclass(slots=True)
 class TokenRow:
-    """A sentence. The fragments of its spans count tokens. `seen` is None if every token was annotated."""
+    """A sentence. The fragments of its spans count tokens. `seen` is None if every token was annotated.
+
+    `quotes` has the words of the spans that cover other words than they name.
+    """
 
     line: int | None
     words: list[str]
@@ -36,6 +41,8 @@ class TokenRow:
     spans: list[Span] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     seen: Sequence[bool] | None = None
+    quotes: dict[Span, str] = field(default_factory=dict)
+    rejected: list[Rejected] = field(default_factory=list)
 
     @classmethod
     def of(cls, line: int | None, item: Mapping[str, Any], words: list[str]) -> "TokenRow":
@@ -59,6 +66,10 @@ def add_tags(reading: Reading, rows: list[TokenRow], tags: list[list[str]], *, s
     for first, stop, label in read_column(reading, column, lines).spans:
         index = bisect_right(starts, first) - 1
         rows[index].spans.append(Span.at(first - starts[index], stop - starts[index], label))
+    for first, stop, label in column.unknown_runs():
+        index = bisect_right(starts, first) - 1
+        words = rows[index].words[first - starts[index] : stop - starts[index]]
+        rows[index].rejected.append(unreadable("entity", label, " ".join(words)))
     if sets_coverage and column.unseen.any():
         for row, start in zip(rows, starts, strict=False):
             row.seen = (~column.unseen[start : start + len(row.words)]).tolist()
@@ -88,11 +99,16 @@ def document_record(reading: Reading, rows: Sequence[TokenRow], raw: str | None 
     spans: list[Span] = []
     links: list[Link] = []
     seen: list[bool] = []
+    rejected: list[Rejected] = []
     for row in rows:
         ranges = tokens[len(seen) : len(seen) + len(row.words)]
         sentences += [(ranges[0][0], ranges[-1][1])] if ranges else []
         seen += [True] * len(ranges) if row.seen is None else row.seen
-        spans += _placed(reading, row, ranges)
+        own = list(_placed(reading, row, ranges))
+        spans += filter(None, own)
+        rejected += row.rejected
+        if row.quotes or not all(own):
+            rejected += rejected_spans(text, (_raw(row, ranges, span) for span in row.spans), own)
         for link in row.links:
             if placed := link.map_spans(partial(_in_characters, ranges)):
                 links.append(placed)
@@ -100,11 +116,20 @@ def document_record(reading: Reading, rows: Sequence[TokenRow], raw: str | None 
                 reading.skip(
                     "dangling-relation", f"The link '{link.label}' is outside its row's tokens.", row.line
                 )
+                pieces = (
+                    piece(one.role, text, _raw(row, ranges, one.span), _in_characters(ranges, one.span))
+                    for one in link.arguments
+                )
+                rejected.append(Rejected(link.kind, link.label, tuple(pieces)))
     first = rows[0]
     name = first.document or first.name
     document = Document(name, text, as_segments(text, tokens), as_segments(text, sentences), first.meta)
     covered = None if all(seen) else merge_ranges(compress(tokens, seen), text)
-    entries = [] if covered == () else [Entry(Annotation(spans, links, covered), first.annotator)]
+    entries = (
+        []
+        if covered == ()
+        else [Entry(Annotation(spans, links, covered, rejected=rejected or ()), first.annotator)]
+    )
     return Record(document, entries, first.line)
 
 
@@ -122,14 +147,22 @@ def _rebuilt(rows: Sequence[TokenRow]) -> tuple[str, list[Fragment]]:
     return "\n".join(lines), tokens
 
 
-def _placed(reading: Reading, row: TokenRow, ranges: Sequence[Fragment]) -> Iterator[Span]:
+def _placed(reading: Reading, row: TokenRow, ranges: Sequence[Fragment]) -> Iterator[Span | None]:
     for span in row.spans:
-        if placed := _in_characters(ranges, span):
-            yield placed
-        else:
+        if not (placed := _in_characters(ranges, span)):
             where = f"{span.label} on tokens {span.start}-{span.end}" if span.fragments else span.label
             message = f"The span {where} is empty, or outside the row's {count(len(ranges), 'token')}."
             reading.skip("offset-outside-text", message, row.line)
+        yield placed
+
+
+def _raw(row: TokenRow, ranges: Sequence[Fragment], span: Span) -> RawSpan:
+    """A span in tokens as it is rejected: with its quote or its numbers, on the nearest token of its row."""
+    if _in_characters(ranges, span):
+        return RawSpan(span, row.quotes.get(span))
+    numbers = ";".join(f"{first}-{stop}" for first, stop in span.fragments)
+    nearest = (ranges[min(max(span.start, 0), len(ranges) - 1)],) if ranges and span.fragments else ()
+    return RawSpan(replace(span, fragments=nearest), f"[tokens:{numbers}]")
 
 
 def _in_characters(ranges: Sequence[Fragment], span: Span) -> Span | None:

@@ -73,8 +73,13 @@ def apply_label_choices(corpus: Corpus, options: LoadOptions) -> Corpus:
         notices.append(
             Notice("info", "labels-filtered", f"--labels leaves out {spans}: {listing(dropped, 12)}.")
         )
-    if changed or dropped:
-        corpus = relabel(corpus, final, drop=dropped)
+    if changed or dropped or corpus.rejected:
+        final |= {
+            name: aliases.get(new := options.map.get(name, name), new) for name in corpus.rejected_labels
+        }
+        corpus = relabel(
+            corpus, final, drop=set(final.values()) - set(options.labels) if options.labels else ()
+        )
     if schema and not options.schema and options.map:
         labels = {options.map.get(name, name): text for name, text in schema.labels.items()}
         corpus = replace(corpus, declared_schema=replace(schema, labels=labels))

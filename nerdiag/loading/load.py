@@ -107,7 +107,8 @@ def _matched_corpus(
     for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
         matcher.add(items)
     everything = [item for items in sources for item in items]
-    work = Landing(matcher.pool, notices, options.strict).run(everything, portion(progress, 0.5, 0.9))
+    models = {layer.name for layer in layers if layer.role == "model"}
+    work = Landing(matcher.pool, notices, options.strict, models).run(everything, portion(progress, 0.5, 0.9))
     active = {name for _, name in work}
     layers = [layer for layer in layers if layer.name in active]
     order = matcher.pool.input_order()

@@ -11,7 +11,14 @@ from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Document, Layer, Origin
-from nerdiag.corpus.json_form import link_from_json, link_to_json, span_from_json, span_to_json
+from nerdiag.corpus.json_form import (
+    link_from_json,
+    link_to_json,
+    rejected_from_json,
+    rejected_to_json,
+    span_from_json,
+    span_to_json,
+)
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span_table import SpanTable
 from nerdiag.project.store import decode, encode, encode_list
@@ -41,6 +48,9 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
         "coverage": _to_bytes([getattr(corpus.coverage, name) for name in _COVERAGE_COLUMNS]),
         "links": encode_list([*key, [*map(link_to_json, links)]] for key, links in corpus.links.items()),
         "annotation_meta": encode_list([*key, meta] for key, meta in corpus.annotation_meta.items()),
+        "rejected": encode_list(
+            [*key, [*map(rejected_to_json, own)]] for key, own in corpus.rejected.items()
+        ),
     }
 
 
@@ -66,6 +76,10 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
         outline["schema"] and Schema(**outline["schema"]),
         tuple(Notice(**notice) for notice in outline["notices"]),
         tuple(Origin(**origin) for origin in outline["origins"]),
+        rejected={
+            (doc, layer): tuple(map(rejected_from_json, own))
+            for doc, layer, own in (decode(parts["rejected"]) if "rejected" in parts else ())
+        },
     )
 
 

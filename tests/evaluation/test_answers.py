@@ -59,7 +59,7 @@ def test_finding_nothing_is_no_failure(answer):
     [
         ('[{"text": "Oslo", "type": "LOC"}, {"text": "In', [], {"syntax": 1}),
         ("I cannot help with that.", [], {"syntax": 1}),
-        ('[{"text": "Oslo"}]', [], {"syntax": 1}),
+        ('[{"text": "Oslo"}]', [(25, 29, "(no type)")], {"syntax": 1, "unknown_type": 1}),
         ("Ines called <PER>Ines Roth in <LOC>Oslo</LOC>", BOTH[1:], {"syntax": 1}),
         ("[('Oslo', 'LOC'),]", BOTH[1:], {"repaired": 1}),
         ("{'Oslo': 'loc'}", BOTH[1:], {"repaired": 1, "recased": 1}),

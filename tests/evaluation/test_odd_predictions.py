@@ -71,6 +71,18 @@ def test_gold_shuffled_by_sentence_meets_predictions_on_whole_documents(system):
     assert counts(system(columns(*(sentences[i] for i in (4, 0, 2, 5, 1, 3))), predicted)) == (6, 0, 0)
 
 
+@pytest.mark.parametrize("running", [False, True])
+def test_gold_that_is_a_shuffled_sample_meets_predictions_on_whole_documents(system, running):
+    names = ("Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal")
+    sentences = [f"{name}/B-PER won/O ./O" for name in names]
+    start, text = "-DOCSTART-/O", " ".join(f"{name} won." for name in names)
+    predicted = columns(start, *sentences[:4], start, *sentences[4:])
+    if running:
+        spans = [[text.index(name), text.index(name) + len(name), "PER"] for name in names]
+        predicted = json.dumps({"text": text, "spans": spans})
+    assert counts(system(columns(*(sentences[i] for i in (6, 0, 5, 2))), predicted)) == (4, 0, 0)
+
+
 def test_each_bucket_has_its_own_errors_as_examples(system):
     scores = system(record(TEXT, PER="Ines", ORG="San Remo Labs"), record(TEXT, PER="Ines", ORG="Remo Labs"))
     one, two, three, longer = (bucket["examples"] for bucket in scores["buckets"]["eLen"])
@@ -85,21 +97,6 @@ def test_a_file_with_gold_and_a_model_given_twice_is_one_system(system):
     both = {"doc_key": "d", "sentences": [["Ada", "left"]], "ner": [[[0, 0, "PER"]]]}
     text = json.dumps({**both, "predicted_ner": [[[1, 1, "PER", 1.0, 0.9]]]})
     assert counts(system(text, text, "--task", "ie")) == (0, 1, 1)
-
-
-def evaluated(folder, gold, predicted, *flags):
-    for name, text in (("truth.jsonl", gold), ("run.jsonl", predicted)):
-        (folder / name).write_text(text, encoding="utf-8")
-    data = json.loads(run("evaluate", folder / "truth.jsonl", folder / "run.jsonl", "--json", *flags).stdout)
-    return data["systems"][0], [notice["code"] for notice in data["notices"]]
-
-
-@pytest.mark.parametrize("task", ["ner", "ie"])
-def test_a_prediction_that_cannot_be_read_is_said_to_flatter_the_system(tmp_path, task):
-    gold = record(TEXT, PER="Ines", LOC="Oslo")
-    scores, codes = evaluated(tmp_path, gold, gold.replace('"end": 35', '"end": 99'), "--task", task)
-    assert (counts(scores), "unread-not-scored" in codes) == ((1, 0, 1), True)
-    assert "unread-not-scored" not in evaluated(tmp_path, gold, gold, "--task", task)[1]
 
 
 def test_the_reference_beside_an_answer_is_not_taken_for_it(tmp_path):

@@ -72,6 +72,21 @@ def test_from_nothing_to_validated_answers_that_join_the_dataset(user, choose, t
     assert user.window.opener.previewer.isVisible()
 
 
+def test_a_prediction_with_no_place_is_false_and_edge_whitespace_is_trimmed(user, tmp_path):
+    spans = {
+        "test": [[0, 3, "PER"], [9, 13, "LOC"]],
+        "tagger": [[0, 3, "PER"], [8, 13, "LOC"], [30, 35, "ORG"]],
+    }
+    for name, own in spans.items():
+        (tmp_path / f"{name}.jsonl").write_text(json.dumps({"text": "Ada left Oslo", "spans": own}))
+    user.open(tmp_path / "test.jsonl")
+    page = user.visit("Models")
+    user.drop(tmp_path / "tagger.jsonl")
+    assert page.conclusion.text().startswith("tagger scores F1 0.800")
+    user.click_tab("Errors")
+    assert page.tabs["Errors"].table.model.frame["predicted_text"].tolist() == ["[30-35]"]
+
+
 def test_a_manifest_shows_groups_and_each_dataset(user, tmp_path):
     (tmp_path / "gold.conll").write_text(GOLD)
     (tmp_path / "all.toml").write_text(

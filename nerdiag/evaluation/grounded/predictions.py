@@ -11,19 +11,20 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Region
 from nerdiag.evaluation.grounded.boxes import post_of
 from nerdiag.evaluation.llm.embedded_json import json_in
+from nerdiag.evaluation.llm.envelopes import content_of
 from nerdiag.formats.catalogue.gmner.beside import post_id
 from nerdiag.formats.catalogue.sake import PREDICTION_KEYS
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.json_input import Malformed, box_of, get_name, guarded, json_items, sample_items
+from nerdiag.formats.rejecting import NO_WORDS
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import Statement, place_statements
 from nerdiag.formats.tag_spelling import UNTYPED
 
 _RESPONSE_KEYS = ("response", "raw_response", "prediction", "output", "answer")
 _SEARCH = re.compile(r"<(text_search|image_search)>(?:(?!<\1>).)*?</\1>", re.DOTALL)
-_RIVEG = re.compile(
-    r"(?:Imageid:)?([^#\s]+\.jpg)(?:#\w+)?###(.+?)\(([^()]+)\)###.*?(?:###((?:&\[[^\]]*\])+))?\s*"
-)
+_IMAGE = r"(?:Imageid:)?([^#\s]+\.jpg)"
+_RIVEG = re.compile(_IMAGE + r"(?:#\w+)?###(.+?)\(([^()]+)\)###.*?(?:###((?:&\[[^\]]*\])+))?\s*")
 _NO_REGION = ("", "none", "null", "n/a")
 
 
@@ -61,7 +62,10 @@ def _from_json(reading: Reading) -> tuple[dict[str, list[Statement]], dict[str, 
             post = post_id(get_name(item, "img_id"))
             if post in stated:
                 raise Malformed("an earlier record has the same 'img_id'.")
-            response = next((item[key] for key in _RESPONSE_KEYS if isinstance(item.get(key), str)), None)
+            responses = (
+                content_of(item.get(key)) for key in _RESPONSE_KEYS if not isinstance(item.get(key), list)
+            )
+            response = next((one for one in responses if one is not None), None)
             listed = next((item[key] for key in PREDICTION_KEYS if isinstance(item.get(key), list)), None)
             details: dict[str, Any] = {} if response is None else {"searches": searches_in(response)}
             if listed is None:
@@ -138,6 +142,8 @@ def _from_lines(reading: Reading) -> dict[str, list[Statement]]:
             stated[post_id(found[1])].append(Statement.entity(found[3], found[2], regions))
         elif line.strip():
             reading.skip("bad-record", "This line is not like Imageid:42.jpg###Ada(PER)###…", number)
+            if post := re.match(_IMAGE, line[:2000]):
+                stated[post_id(post[1])].append(Statement.entity(UNTYPED, NO_WORDS))
     return stated
 
 

@@ -9,6 +9,7 @@ from nerdiag.evaluation.inherited import NOTHING, Inherited
 from nerdiag.evaluation.llm.grounding import ground
 from nerdiag.evaluation.llm.parsing import Mention, parse_answer
 from nerdiag.evaluation.llm.terms import RECORD, Policy
+from nerdiag.formats.rejecting import NO_WORDS
 from nerdiag.formats.stated import Statement
 from nerdiag.loading.options import LoadOptions
 
@@ -63,7 +64,13 @@ def _inherited_label(given: str, spelling: Mapping[str, str], inherited: Inherit
 
 
 def _words(mention: Mention, text: str) -> str:
-    return " ".join((text[mention.start : mention.end] if mention.text is None else mention.text).split())
+    if mention.text is not None:
+        return " ".join(mention.text.split())
+    if mention.start is None or mention.end is None:
+        return NO_WORDS
+    if 0 <= mention.start < mention.end <= len(text):
+        return " ".join(text[mention.start : mention.end].split())
+    return f"[{mention.start}-{mention.end}]"
 
 
 def _encodable(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from rapidfuzz import fuzz
 
 from nerdiag.evaluation.llm.embedded_json import json_in, looks_like_json
-from nerdiag.formats.catalogue.inline.markup import parse_markup
+from nerdiag.formats.catalogue.inline.markup import attempts, parse_markup
 
 Form = Literal["json", "list", "markup", "nothing", "unreadable"]
 
@@ -99,12 +99,13 @@ def _markup(answer: str, labels: Collection[str], source: str) -> Parsed | None:
         return name in labels or not (name.casefold() in _LAYOUT_TAGS or f"<{name}" in source)
 
     spans = [element.span() for element in markup.elements if is_entity(element.name)]
-    problems = [problem.message for problem in markup.problems if is_entity(problem.name)]
+    problems = [problem for problem in markup.problems if is_entity(problem.name)]
     if not spans and not problems:
         return None
     trimmed = [span.trimmed(markup.text) for span in spans if span.text_in(markup.text).strip()]
     mentions = [Mention(span.text_in(markup.text), span.label, span.start, span.end) for span in trimmed]
-    return Parsed("markup", mentions, problems[0] if problems else None, markup.text)
+    mentions += [Mention(None, element.span().label) for element in attempts(problems)]
+    return Parsed("markup", mentions, problems[0].message if problems else None, markup.text)
 
 
 def _listed(answer: str, known: Collection[str], source: str) -> Parsed | None:
@@ -166,6 +167,7 @@ def _mentions_in(
         yield from [Mention(str(value), label)] if str(value).strip() else []
     elif value is not None:
         problems.append("An item of the JSON is not an entity with a text and a type.")
+        yield from [Mention(value, "")] if isinstance(value, str) and not _NOTHING.fullmatch(value) else []
 
 
 def _mentions_in_object(
@@ -185,6 +187,7 @@ def _mentions_in_object(
         return
     if not holds_more and any(key and key not in known for key in (text_key, label_key)):
         problems.append("An entity in the JSON lacks its text or its type.")
+        yield Mention(fields[text_key] if text_key else None, (typed or "").strip(), start, end)
         return
     type_first = any(key in known for key in fields)
     for key, item in value.items():

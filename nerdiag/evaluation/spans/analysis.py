@@ -13,8 +13,9 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import for_comparison
 from nerdiag.corpus.words import Words
-from nerdiag.evaluation.comparing import system_names, unread
+from nerdiag.evaluation.comparing import system_names
 from nerdiag.evaluation.inputs import gold_name
 from nerdiag.evaluation.spans import scores, slices
 from nerdiag.evaluation.spans.attributes import ATTRIBUTES, TOKEN_ATTRIBUTES, Training, attribute_values
@@ -24,7 +25,7 @@ from nerdiag.evaluation.spans.counts import Counts, Items
 from nerdiag.evaluation.spans.failures import failure_rows
 from nerdiag.evaluation.spans.outcomes import Outcome, outcome_of
 from nerdiag.evaluation.spans.result import Evaluation
-from nerdiag.evaluation.spans.scope import GOLD, Scope
+from nerdiag.evaluation.spans.scope import GOLD, NO_SENTENCE, Scope
 
 DESCRIPTIONS = {**ATTRIBUTES, "tag": "The label", **slices.SLICES}
 
@@ -39,6 +40,7 @@ def evaluate_spans(
     by: Sequence[str] = (),
     buckets: int = 4,
     repair: Literal["conlleval", "discard"] = "conlleval",
+    trim: bool | None = None,
     bootstrap: int = 1000,
     seed: int = 0,
     progress: Progress = silent,
@@ -47,11 +49,13 @@ def evaluate_spans(
 
     `train` adds the attributes that depend on what a system saw, and `by` names fields of the documents'
     metadata as further attributes. Errors on `critical` labels come first, and only they keep a document
-    from being entirely right. `repair` only states how the files' tags were read.
+    from being entirely right. `repair` only states how the files' tags were read. Whitespace at the edges of
+    spans is trimmed, unless `trim`, or else the corpus's own choice, is False.
     """
     if buckets < 2:
         raise InputError("An attribute needs at least 2 buckets.", code="bad-option")
     progress("Matching spans", 0)
+    corpus = for_comparison(corpus, trim)
     gold = gold or gold_name(corpus)
     scope = Scope.of(corpus, gold, system_names(corpus, gold, systems))
     if unknown := [label for label in critical if label not in scope.labels]:
@@ -72,7 +76,7 @@ def evaluate_spans(
     divisions = dict(run.divisions(corpus, train, by, dataset))
     steps = tracked(divisions.items(), portion(progress, 0.6, 0.95), "Scoring buckets")
     breakdowns = {name: run.breakdown(name, division) for name, division in steps}
-    notices = (*corpus.notices, *unread(corpus), *(train.notices if train else ()))
+    notices = (*corpus.notices, *(train.notices if train else ()))
     notices += (*scope.notices, *_notes(scope, train))
     if bootstrap and not run.resampling.replicates:
         notices += (Notice("info", "no-intervals", "There are no intervals: gold is a single sentence."),)
@@ -97,7 +101,13 @@ class _Run:
 
     @cached_property
     def by_label(self) -> Counts:
-        return scores.label_counts(self.scope, self.spans, self.resampling)
+        return Counts.of(
+            self.spans,
+            self.scope.item_label,
+            len(self.scope.labels),
+            len(self.scope.systems),
+            self.resampling,
+        )
 
     @cached_property
     def total(self) -> Counts:
@@ -109,12 +119,14 @@ class _Run:
         scope = self.scope
         words = Words.of(scope.corpus) if train else scope.positions
         seen = Words.of(train.select(layers=_training_layer(train))) if train else None
-        values = attribute_values(words, scope.is_gold, Training.of(seen) if seen else None)
+        pairs = zip(scope.unplaced, scope.unplaced_sentence.tolist(), strict=True)
+        others = [(item.text, item.label, sentence) for item, sentence in pairs]
+        values = attribute_values(words, scope.is_gold, Training.of(seen) if seen else None, others)
         for name, column in values.items():
             items = self.tokens if name in TOKEN_ATTRIBUTES else self.spans
             own = column[items.source]
             yield name, divide(name, own, own[items.layer == GOLD], self.size)
-        yield "tag", categories(scope.labels, scope.label)
+        yield "tag", categories(scope.labels, scope.item_label)
         for field in fields:
             name = f"meta.{field}" if field in DESCRIPTIONS else field
             yield name, slices.by_field(scope, field, self.size)
@@ -122,7 +134,7 @@ class _Run:
             leaked = slices.leaked_sentences(words, seen) & scope.covered[scope.corpus.sentences.doc]
             dataset["leaked_sentences"] = int(leaked.sum())
             yield "seen", slices.by_sight(values["eFre"], values["eCon"])
-            yield "leakage", slices.by_leakage(words, leaked)
+            yield "leakage", slices.by_leakage(scope, words, leaked)
         if agreement := slices.by_agreement(scope, source):
             yield "agreement", agreement
 
@@ -181,9 +193,10 @@ def _notes(scope: Scope, train: Corpus | None) -> list[Notice]:
     if train is None:
         message = "Without training data (--train), the attributes are eLen, sLen, eDen and tag."
         notes.append(Notice("info", "no-training-data", message))
-    if scope.unplaced:
+    if (scope.unplaced_sentence == NO_SENTENCE).any():
         message = (
-            "Predictions with no place in the text are false positives, and in no bucket but their label's."
+            "A prediction with neither a place nor offsets is a false positive in no sentence, so the "
+            "buckets of sentences lack it."
         )
         notes.append(Notice("info", "unplaced-predictions", message))
     return notes

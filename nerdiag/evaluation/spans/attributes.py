@@ -1,6 +1,7 @@
 """The eight attributes of interpretable evaluation (Fu, Liu and Neubig 2020)."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,26 +55,30 @@ class Training:
         )
 
 
-def attribute_values(words: Words, gold: Mask, training: Training | None) -> dict[str, Floats]:
+def attribute_values(
+    words: Words, gold: Mask, training: Training | None, others: Sequence[tuple[str, str, int]] = ()
+) -> dict[str, Floats]:
     """The attributes of every span of every layer; `gold` marks the rows that set the entity density.
 
-    Without training data there are only eLen, sLen and eDen.
+    After them come `others`: the words, label and sentence of predictions with no place. The sentence -1
+    gives NaN. Without training data there are only eLen, sLen and eDen.
     """
-    sentence = words.span_sentence
+    sentence = np.append(words.span_sentence, np.array([at for _, _, at in others], dtype=np.int64))
+    named = [(" ".join(string.lower().split()), label) for string, label, _ in others]
     length = np.maximum(words.sentence_length, 1)
     values = {
-        "eLen": words.span_length.astype(np.float64),
-        "sLen": words.sentence_length[sentence].astype(np.float64),
-        "eDen": (words.in_each_sentence(words.marked(gold)) / length)[sentence],
+        "eLen": np.append(words.span_length, [string.count(" ") + 1.0 for string, _ in named]),
+        "sLen": np.append(words.sentence_length, np.nan)[sentence],
+        "eDen": np.append(words.in_each_sentence(words.marked(gold)) / length, np.nan)[sentence],
     }
     if training is None:
         return values
     unknown = np.array([form not in training.vocabulary for form in words.forms], dtype=np.bool_)
-    values["oDen"] = (words.in_each_sentence(unknown[words.form]) / length)[sentence]
+    values["oDen"] = np.append(words.in_each_sentence(unknown[words.form]) / length, np.nan)[sentence]
     row, token = words.span_tokens
     tokens = _labelled_tokens(words, token, words.corpus.spans.label[row])
     values["eFre"], values["eCon"] = _looked_up(
-        _entities(words), training.entities, training.labelled_entities
+        _entities(words) + named, training.entities, training.labelled_entities
     )
     values["tFre"], values["tCon"] = _looked_up(tokens, training.tokens, training.labelled_tokens)
     return {name: values[name] for name in ATTRIBUTES}

@@ -45,7 +45,7 @@ class Breakdown:
         return self.counts.f1[:, self.supported, 0]
 
     def rows_in(self, bucket: int) -> Ints:
-        """The spans that are, or have a token, in a bucket."""
+        """The scope's items that are, or have a token, in a bucket."""
         return unique(self.items.row[self.division.cell == bucket])
 
     def cells(self, system: int) -> list[Row]:

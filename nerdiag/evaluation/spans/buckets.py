@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from nerdiag.corpus.arrays import Floats, Ints
+from nerdiag.evaluation.spans.counts import NO_CELL
 
 _WHOLE_NUMBERS = ("eLen", "sLen", "eFre", "tFre")
 _ZERO_APART = ("oDen", "eFre", "tFre")
@@ -38,7 +39,10 @@ def categories(names: Sequence[str], cell: Ints) -> Division:
 
 
 def divide(attribute: str, values: Floats, gold: Floats, size: int, *, whole: bool = False) -> Division:
-    """Buckets are (low, high]. The first is open downward and the last upward, so no prediction is lost."""
+    """Buckets are (low, high]. The first is open downward and the last upward, so no prediction is lost.
+
+    A value of NaN is in no bucket.
+    """
     mean = float(gold.mean()) if len(gold) else None
     if attribute in _CONSISTENCIES:
         fixed = [("0", 0, 0), ("(0, 0.5]", 0, 0.5), ("(0.5, 1)", 0.5, 1), ("1", 1, 1)]
@@ -56,7 +60,7 @@ def divide(attribute: str, values: Floats, gold: Floats, size: int, *, whole: bo
         name(low, high, index == 0, index == len(edges) > 0)
         for index, (low, high) in enumerate(pairwise([lowest, *edges, float(gold.max(initial=lowest))]))
     ]
-    return Division(buckets, np.searchsorted(edges, values), True, mean)
+    return Division(buckets, np.where(np.isnan(values), NO_CELL, np.searchsorted(edges, values)), True, mean)
 
 
 def equal_count_edges(values: Floats, size: int) -> list[float]:

@@ -24,8 +24,9 @@ class Items:
 
     @classmethod
     def spans(cls, scope: Scope) -> "Items":
-        rows = np.arange(len(scope.corpus.spans))
-        return cls(rows, rows, scope.corpus.spans.layer, scope.unit, scope.in_gold)
+        """The scope's items. Those beyond its rows have no place in the text, and are never right."""
+        rows = np.arange(len(scope.item_layer))
+        return cls(rows, rows, scope.item_layer, scope.unit, np.pad(scope.in_gold, (0, len(scope.unplaced))))
 
     @classmethod
     def tokens(cls, scope: Scope) -> "Items":

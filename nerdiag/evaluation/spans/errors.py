@@ -47,12 +47,27 @@ def error_table(scope: Scope, outcomes: Sequence[Outcome], critical: Collection[
             "predicted_label": labels[predicted],
             "gold_row": gold,
             "predicted_row": predicted,
+            "unplaced_item": NO_ROW,
         }
     )
     if scope.unplaced:
         rows = [
-            (layer, doc, 0, 0, "spurious", label in critical, None, None, text, label, NO_ROW, NO_ROW)
-            for doc, layer, text, label in scope.unplaced
+            (
+                layer,
+                doc,
+                near or 0,
+                near or 0,
+                "spurious",
+                label in critical,
+                None,
+                None,
+                text,
+                label,
+                NO_ROW,
+                NO_ROW,
+                item,
+            )
+            for item, (doc, layer, text, label, near) in enumerate(scope.unplaced, len(spans))
         ]
         table = pd.concat([table, pd.DataFrame(rows, columns=table.columns)])
     table = table.sort_values(["critical", "layer", "doc", "start"], ascending=[False, True, True, True])
@@ -61,18 +76,25 @@ def error_table(scope: Scope, outcomes: Sequence[Outcome], critical: Collection[
     return table.reset_index(drop=True)
 
 
-def examples_of(scope: Scope, outcome: Outcome, rows: Ints) -> list[Row]:
-    """A few of the errors whose gold span or prediction is among `rows`, spread evenly over the corpus."""
+def examples_of(scope: Scope, layer: int, outcome: Outcome, items: Ints) -> list[Row]:
+    """A few of the errors whose gold span or prediction is among `items`, spread evenly over the corpus."""
     spans = scope.corpus.spans
     inside = np.zeros(len(spans) + 1, dtype=np.bool_)
-    inside[rows] = True
+    inside[items[items < len(spans)]] = True
     errors = outcome.in_text_order
     errors = errors.compress((inside[outcome.gold] | inside[outcome.predicted])[errors])
     chosen = errors[np.linspace(0, len(errors) - 1, min(len(errors), _EXAMPLES), dtype=np.int64)]
-    return [
+    examples = [
         {"kind": KINDS[outcome.kind[e]], **_sides(scope, int(outcome.gold[e]), int(outcome.predicted[e]))}
         for e in chosen.tolist()
     ]
+    own = items[(items >= len(spans)) & (scope.item_layer[items] == layer)] - len(spans)
+    for index in own[: _EXAMPLES - len(examples)].tolist():
+        doc, _, text, label, near = scope.unplaced[index]
+        place = {"document": scope.corpus.documents[doc].id, "start": near or 0, "end": near or 0}
+        sides = {"gold_text": None, "gold_label": None, "predicted_text": text, "predicted_label": label}
+        examples.append({"kind": "spurious", **place, **sides})
+    return examples
 
 
 def _sides(scope: Scope, gold: int, predicted: int) -> Row:

@@ -224,8 +224,7 @@ class Evaluation:
         """The errors whose gold span or prediction lies in a bucket."""
         breakdown, errors = self.breakdowns[attribute], self.errors
         rows = breakdown.rows_in([each.name for each in breakdown.division.buckets].index(bucket))
-        inside = errors["gold_row"].isin(rows) | errors["predicted_row"].isin(rows)
-        return errors[inside | (errors["predicted_label"] == bucket) if attribute == "tag" else inside]
+        return errors[errors[["gold_row", "predicted_row", "unplaced_item"]].isin(rows).any(axis=1)]
 
     @cached_property
     def _suspects(self) -> list[Suspect]:
@@ -248,7 +247,7 @@ class Evaluation:
         breakdown, outcome = self.breakdowns[attribute], self.outcomes[system]
         rows, cell = breakdown.items.row, breakdown.division.cell
         return [
-            {**row, "examples": examples_of(self.scope, outcome, rows.compress(cell == bucket))}
+            {**row, "examples": examples_of(self.scope, system + 1, outcome, rows.compress(cell == bucket))}
             for bucket, row in enumerate(self._cells[system][attribute])
         ]
 

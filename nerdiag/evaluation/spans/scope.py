@@ -1,6 +1,6 @@
 """What is scored: gold, the systems, and only the text that gold covers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,19 +11,30 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.span import Annotation
+from nerdiag.corpus.span import Annotation, Rejected
 from nerdiag.corpus.words import Words
-from nerdiag.evaluation.comparing import DOCUMENTS_TO_RESAMPLE, outside_gold
+from nerdiag.evaluation.comparing import (
+    DOCUMENTS_TO_RESAMPLE,
+    not_placed,
+    outside_gold,
+    scored_rejections,
+    with_misquoted_rejected,
+)
+from nerdiag.evaluation.llm.terms import RECORD
 from nerdiag.formats.stated import unplaced
 
 GOLD = 0
+NO_SENTENCE = -1
 
 
 class Unplaced(NamedTuple):
+    """A false positive with no place in the text. `near` is the position nearest to its offsets, if any."""
+
     doc: int
     layer: int
     text: str
     label: str
+    near: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +51,31 @@ class Scope:
 
     @classmethod
     def of(cls, source: Corpus, gold: str, systems: Sequence[str]) -> "Scope":
-        corpus, notices = source.select(layers=[gold, *systems]), list[Notice]()
+        corpus, notices = with_misquoted_rejected(source.select(layers=[gold, *systems])), list[Notice]()
         covered = np.zeros(len(corpus.documents), dtype=np.bool_)
         covered[corpus.coverage.doc[corpus.coverage.layer == GOLD]] = True
         corpus = _segmented_by_gold(_within_gold(corpus, notices))
         notices += _skipped_documents(corpus, covered) + _foreign_labels(corpus)
-        return cls(corpus, covered, _unplaced(corpus, covered), notices)
+        rejections = [each for each in scored_rejections(corpus) if each[2].kind == "entity"]
+        unplaced = _unplaced(corpus, covered) + [_as_unplaced(corpus, *each) for each in rejections]
+        return cls(corpus, covered, unplaced, notices + not_placed(corpus, rejections))
 
     @property
     def systems(self) -> list[str]:
         return self.corpus.names()[1:]
+
+    @cached_property
+    def unanswered(self) -> list[tuple[int, int]]:
+        """The document and layer of each answer that could not be read at all."""
+        return [
+            (doc, layer)
+            for (doc, layer), meta in self.corpus.annotation_meta.items()
+            if self.covered[doc]
+            and (
+                meta.get("unparsed")
+                or (isinstance(record := meta.get(RECORD), dict) and record.get("form") == "unreadable")
+            )
+        ]
 
     @cached_property
     def labels(self) -> list[str]:
@@ -61,6 +87,38 @@ class Scope:
         position = {label: code for code, label in enumerate(self.labels)}
         codes = np.array([position[label] for label in self.corpus.labels], dtype=np.int64)
         return codes.take(self.corpus.spans.label)
+
+    @cached_property
+    def item_label(self) -> Ints:
+        """Items are the rows and then `unplaced`. For each, its position in `labels`."""
+        position = {label: code for code, label in enumerate(self.labels)}
+        return self._and_unplaced(self.label, (position[item.label] for item in self.unplaced))
+
+    @cached_property
+    def item_doc(self) -> Ints:
+        return self._and_unplaced(self.corpus.spans.doc, (item.doc for item in self.unplaced))
+
+    @cached_property
+    def item_layer(self) -> Ints:
+        return self._and_unplaced(self.corpus.spans.layer, (item.layer for item in self.unplaced))
+
+    @cached_property
+    def item_start(self) -> Ints:
+        """Each item's position in the corpus text, which for want of offsets is its document's."""
+        starts = (self.corpus.offsets[item.doc] + (item.near or 0) for item in self.unplaced)
+        return self._and_unplaced(self.corpus.span_edges[0], starts)
+
+    @cached_property
+    def unplaced_sentence(self) -> Ints:
+        """NO_SENTENCE for one with no offsets, unless its document has only one."""
+        sentences, rows = self.corpus.sentences, slice(len(self.corpus.spans), None)
+        held = np.diff(sentences.bounds)[self.item_doc[rows]]
+        located = np.array([item.near is not None for item in self.unplaced], dtype=np.bool_)
+        known = (held == 1) | (located & (held > 0))
+        return np.where(known, sentences.holding(self.item_start[rows]), NO_SENTENCE)
+
+    def _and_unplaced(self, rows: Ints, rest: Iterable[int]) -> Ints:
+        return np.concatenate((rows, np.fromiter(rest, np.int64))) if self.unplaced else rows
 
     @cached_property
     def is_gold(self) -> Mask:
@@ -102,8 +160,8 @@ class Scope:
 
     @cached_property
     def unit(self) -> Ints:
-        """The unit of each row."""
-        return self.unit_at(self.corpus.span_edges[0])
+        """The unit of each item."""
+        return self.unit_at(self.item_start)
 
 
 def is_all_covered(corpus: Corpus) -> bool:
@@ -131,6 +189,12 @@ def _unplaced(corpus: Corpus, covered: Mask) -> list[Unplaced]:
         for stated in unplaced(Annotation(meta=meta))
         if stated.kind == "entity"
     ]
+
+
+def _as_unplaced(corpus: Corpus, doc: int, layer: int, one: Rejected) -> Unplaced:
+    piece = one.pieces[0]
+    near = max(min(piece.fragments[0][0], int(corpus.lengths[doc]) - 1), 0) if piece.fragments else None
+    return Unplaced(doc, layer, piece.words, one.label, near)
 
 
 def _within_gold(corpus: Corpus, notices: list[Notice]) -> Corpus:

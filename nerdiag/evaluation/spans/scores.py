@@ -18,19 +18,6 @@ REPAIRS = {
 }
 
 
-def label_counts(scope: Scope, items: Items, resampling: Resampling) -> Counts:
-    """Predictions that have no place in the text are false positives of their label."""
-    systems, labels = len(scope.systems), len(scope.labels)
-    counts = Counts.of(items, scope.label, labels, systems, resampling)
-    if not scope.unplaced:
-        return counts
-    position = {label: code for code, label in enumerate(scope.labels)}
-    unit = scope.unit_at(scope.corpus.offsets[[item.doc for item in scope.unplaced]])
-    cell = np.array([(item.layer - 1) * labels + position[item.label] for item in scope.unplaced])
-    extra = resampling.totals(unit, cell, 1, systems * labels).reshape(counts.predicted.shape)
-    return Counts(counts.gold, counts.predicted + extra, counts.correct)
-
-
 def score_row(counts: Counts, system: int, cell: int, units: int) -> Row:
     gold, predicted = int(counts.gold[cell, 0]), int(counts.predicted[system, cell, 0])
     correct = int(counts.correct[system, cell, 0])
@@ -87,7 +74,10 @@ def error_counts(scope: Scope, system: int, outcome: Outcome) -> dict[str, int]:
 
 
 def documents_right(scope: Scope, system: int, outcome: Outcome, critical: Collection[str]) -> float | None:
-    """The share of gold's documents with no error or, given critical labels, none that involves one."""
+    """The share of gold's documents with no error or, given critical labels, none that involves one.
+
+    A document with no prediction, or with an answer that cannot be read, is never right.
+    """
     rows = outcome.row
     wrong = set(
         scope.corpus.spans.doc[rows[is_critical(scope, outcome, critical)] if critical else rows].tolist()
@@ -97,6 +87,9 @@ def documents_right(scope: Scope, system: int, outcome: Outcome, critical: Colle
         for item in scope.unplaced
         if item.layer == system + 1 and (not critical or item.label in critical)
     }
+    docs, layers = scope.corpus.coverage.assignments
+    wrong |= set(np.flatnonzero(scope.covered).tolist()) - set(docs[layers == system + 1].tolist())
+    wrong |= {doc for doc, layer in scope.unanswered if layer == system + 1}
     total = int(scope.covered.sum())
     return (total - len(wrong)) / total if total else None
 

@@ -14,7 +14,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.words import Words
 from nerdiag.evaluation.spans.buckets import Division, categories, divide
 from nerdiag.evaluation.spans.counts import NO_CELL
-from nerdiag.evaluation.spans.scope import Scope
+from nerdiag.evaluation.spans.scope import GOLD, Scope
 
 SLICES = {
     "seen": "Whether a training entity has this string, and with this label",
@@ -39,8 +39,9 @@ def leaked_sentences(words: Words, training: Words) -> Mask:
     return np.array([sentence in seen for sentence in _sentence_strings(words)], dtype=np.bool_)
 
 
-def by_leakage(words: Words, leaked: Mask) -> Division:
-    return categories([NOT_LEAKED, "leaked sentence"], leaked[words.span_sentence].astype(np.int64))
+def by_leakage(scope: Scope, words: Words, leaked: Mask) -> Division:
+    sentence = np.append(words.span_sentence, scope.unplaced_sentence)
+    return categories([NOT_LEAKED, "leaked sentence"], np.append(leaked.astype(np.int64), NO_CELL)[sentence])
 
 
 def _sentence_strings(words: Words) -> list[str]:
@@ -67,6 +68,9 @@ def by_agreement(scope: Scope, source: Corpus) -> Division | None:
         sites.corpus.coverage.covering(spans.doc, spans.start, spans.end)[0], minlength=len(spans)
     )
     cell = np.where(touching > 0, 1, np.where(readers > 1, 0, NO_CELL))
+    # A prediction with no place touches no site.
+    read_by = np.bincount(sites.corpus.coverage.assignments[0], minlength=len(source.documents))
+    cell = np.append(cell, np.where(read_by[scope.item_doc[len(spans) :]] > 1, 0, NO_CELL))
     return categories([AGREED, DISPUTED], cell) if (cell != NO_CELL).any() else None
 
 
@@ -87,7 +91,7 @@ def by_field(scope: Scope, field: str, size: int) -> Division:
 
     Numbers with many values go into buckets of equal count. Of other values, the commonest get a cell each.
     """
-    corpus, doc = scope.corpus, scope.corpus.spans.doc
+    corpus, doc = scope.corpus, scope.item_doc
     values = [document.meta.get(field) for document in corpus.documents]
     if all(value is None for value in values):
         fields = sorted({key for document in corpus.documents for key in document.meta})
@@ -98,9 +102,8 @@ def by_field(scope: Scope, field: str, size: int) -> Division:
         numbers = np.array([math.nan if value is None else value for value in values], dtype=np.float64)[doc]
         known_rows = ~np.isnan(numbers)
         whole = all(isinstance(value, int) for value in present)
-        division = divide("", numbers, numbers[known_rows & scope.is_gold], size, whole=whole)
-        return Division(division.buckets, np.where(known_rows, division.cell, NO_CELL), True, division.mean)
-    return _commonest([_name(value) for value in values], doc, scope.is_gold)
+        return divide("", numbers, numbers[known_rows & (scope.item_layer == GOLD)], size, whole=whole)
+    return _commonest([_name(value) for value in values], doc, scope.item_layer == GOLD)
 
 
 def _commonest(names: list[str], doc: Ints, is_gold: Mask) -> Division:

@@ -71,7 +71,7 @@ def score_tuples(
 def _has_typed_ends(work: Work) -> bool:
     """True too if it has no relation."""
     labels = {end.label for claim in work.all_claims() if claim.kind == "relation" for end in claim.mentions}
-    return labels != {UNTYPED}
+    return labels - {""} != {UNTYPED}
 
 
 def _main_subtasks(scoring: Scoring, types: Collection[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Tuples in generated text: InstructUIE's `type: words; …` answers, JSON, and whatever names entities."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +11,7 @@ from nerdiag.corpus.span import Annotation, LinkKind
 from nerdiag.evaluation.llm.annotating import annotate
 from nerdiag.evaluation.llm.embedded_json import json_in
 from nerdiag.evaluation.llm.terms import RECORD
+from nerdiag.formats.rejecting import unreadable
 from nerdiag.formats.stated import Part, Statement, occurrences, place_statements, polarity
 from nerdiag.formats.tag_spelling import UNTYPED
 
@@ -41,12 +43,13 @@ class Vocabulary:
 def annotation_from(answer: str, text: str, vocabulary: Vocabulary) -> Annotation:
     """An answer that cannot be parsed predicts nothing, and is marked `unparsed`.
 
-    `unknown_records` counts the JSON records that are no tuple, beside others that are.
+    A JSON record that is no tuple, beside others that are, is a wrong one of their commonest kind.
     """
     statements = _statements(answer, text, vocabulary)
     placed = place_statements(text, list(filter(None, statements or ())))
-    unknown = {"unknown_records": statements.count(None)} if statements and None in statements else {}
-    return replace(placed, meta={**(placed.meta or {}), "unparsed": statements is None, **unknown})
+    kinds = Counter(one.kind for one in statements or () if one)
+    rejected = [unreadable(kinds.most_common(1)[0][0], UNTYPED) for one in statements or () if one is None]
+    return replace(placed, meta={**(placed.meta or {}), "unparsed": statements is None}, rejected=rejected)
 
 
 def _statements(answer: str, text: str, vocabulary: Vocabulary) -> Sequence[Statement | None] | None:

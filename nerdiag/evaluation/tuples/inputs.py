@@ -80,7 +80,7 @@ def _names_in(link: Link) -> list[str]:
 
 
 def _with_label_choices(part: Corpus, options: LoadOptions) -> Corpus:
-    mapped = {options.map.get(label, label) for label in part.labels}
+    mapped = {options.map.get(label, label) for label in (*part.labels, *part.rejected_labels)}
     part = relabel(part, options.map, drop=mapped - set(options.labels) if options.labels else ())
     return with_strays_relabelled(part, options)
 
@@ -106,6 +106,7 @@ def with_types_mapped(corpus: Corpus, mapping: Mapping[str, str]) -> Corpus:
             if one.kind != "entity"
         ]
         meta = {**(old.meta or {}), **unplaced_meta(statements)}
-        return replace(old, links=[link(one) for one in old.links], meta=meta)
+        rejected = [one.retyped(mapping) for one in old.rejected]
+        return replace(old, links=[link(one) for one in old.links], meta=meta, rejected=rejected)
 
     return rebuild(corpus, corpus.layers, ((d, n, changed(one)) for d, n, one in corpus.annotations()))

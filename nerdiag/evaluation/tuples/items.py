@@ -5,8 +5,8 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from nerdiag.corpus.span import Annotation, Fragment, Region, Span
-from nerdiag.formats.stated import Kind, Placer, polarity, repeats, unplaced
+from nerdiag.corpus.span import Annotation, Fragment, Kind, Region, Rejected, Span
+from nerdiag.formats.stated import Placer, polarity, repeats, unplaced
 
 Mode = Literal["offsets", "strings"]
 Form = Literal["entity", "relation", "event", "sentiment"]
@@ -91,6 +91,16 @@ def claims_of(annotation: Annotation, text: str) -> list[Claim]:
         )
         claims.append(Claim(statement.kind, statement.label, mentions, statement.regions))
     return claims
+
+
+def rejected_claim(one: Rejected) -> Claim:
+    mentions = (
+        Mention(
+            piece.role, piece.label, " ".join(piece.words.split()), piece.fragments if piece.sound else None
+        )
+        for piece in one.pieces
+    )
+    return Claim(one.kind, one.label, tuple(mentions), one.regions)
 
 
 def start_of(mentions: Sequence[Mention]) -> int | None:

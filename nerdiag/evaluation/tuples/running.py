@@ -6,7 +6,7 @@ from typing import Any
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, silent
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.edits import set_roles
+from nerdiag.corpus.edits import for_comparison, set_roles
 from nerdiag.corpus.span_table import NO_DETAILS
 from nerdiag.evaluation.comparing import system_names
 from nerdiag.evaluation.grounded.analysis import score_grounded
@@ -50,6 +50,7 @@ def evaluate_task(
     task: Task,
     gold: str | None = None,
     systems: Sequence[str] | None = None,
+    trim: bool | None = None,
     bootstrap: int = 1000,
     seed: int = 0,
     progress: Progress = silent,
@@ -57,13 +58,15 @@ def evaluate_task(
 ) -> TaskEvaluation:
     """Score the corpus's model layers, or the layers in `systems`, as tuples (`ie`) or as grounded entities.
 
-    Both tasks take `mode`. `ie` takes `duplicates`, `symmetric`, `unseen` and `train`; `gmner` takes `types`,
-    `iou_inclusive` and `box_scale`.
+    Both tasks take `mode` and `trim`.
+    `ie` takes `duplicates`, `symmetric`, `unseen` and `train`; `gmner` takes `types`, `iou_inclusive` and
+    `box_scale`.
     """
     given = given_choices(task, choices)
     gold = gold or gold_name(corpus)
     names = system_names(corpus, gold, systems)
     chosen = set_roles(corpus.select(layers=[gold, *names]), {gold: "gold", **dict.fromkeys(names, "model")})
+    chosen = for_comparison(chosen, trim)
     if task == "gmner":
         return score_grounded(chosen, bootstrap=bootstrap, seed=seed, progress=progress, **given)
     return score_tuples(chosen, bootstrap=bootstrap, seed=seed, progress=progress, **given)

@@ -14,8 +14,8 @@ from nerdiag.base.progress import Progress, portion, tracked
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
-from nerdiag.evaluation.comparing import outside_gold, unread
-from nerdiag.evaluation.tuples.items import Claim, Mention, Mode, claims_of
+from nerdiag.evaluation.comparing import not_placed, outside_gold, scored_rejections, with_misquoted_rejected
+from nerdiag.evaluation.tuples.items import Claim, Mention, Mode, claims_of, rejected_claim
 from nerdiag.evaluation.tuples.result import ERROR_COLUMNS, Task, TaskEvaluation
 from nerdiag.evaluation.tuples.tally import SCORE_COLUMNS, Tally, Units
 from nerdiag.formats.stated import is_stated
@@ -40,13 +40,18 @@ class Scoring:
     """The corpus has gold and then the systems. A document of gold's that a system lacks is all misses."""
 
     def __init__(self, corpus: Corpus, bootstrap: int, seed: int, progress: Progress) -> None:
-        self.corpus, self.notices, self._progress = corpus, [*corpus.notices, *unread(corpus)], progress
+        corpus = with_misquoted_rejected(corpus)
+        self.corpus, self.notices, self._progress = corpus, [*corpus.notices], progress
         by_layer: list[dict[int, Annotation]] = [{} for _ in corpus.layers]
         for doc, layer, annotation in corpus.annotations():
             by_layer[layer][doc] = annotation
         self._reference = by_layer[0]
         self.docs = list(self._reference)
         self.gold, *self.systems = map(self._work, corpus.names(), by_layer)
+        rejections = list(scored_rejections(corpus))
+        for doc, layer, one in rejections:
+            self.systems[layer - 1].claims[doc].append(rejected_claim(one))
+        self.notices += not_placed(corpus, rejections)
         self.units = Units(corpus, self.docs)
         self.tally = Tally(Resampling.of(self.units.size, bootstrap, seed))
         self._errors: list[list[Any]] = []
@@ -88,9 +93,6 @@ class Scoring:
         if unparsed:
             message = f"{count(unparsed, 'answer')} of {system.name} could not be parsed."
             self.note("warning", "answers-unparsed", f"{message} Their gold counts as missed.")
-        if unknown := sum((one.meta or {}).get("unknown_records", 0) for one in system.annotations.values()):
-            message = f"{system.name}'s answers hold {count(unknown, 'JSON record')} in no known shape."
-            self.note("warning", "records-unparsed", f"{message} They were not scored.")
         if absent:
             message = f"{system.name} has nothing for {absent:,} of the {count(len(self.docs), 'document')}."
             self.note("warning", "documents-not-predicted", f"{message} Their gold counts as missed.")

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from nerdiag.base.wording import count
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.span import Annotation, Argument, Link, Span
+from nerdiag.corpus.span import Annotation, Argument, Kind, Link, Piece, Rejected, Span
 from nerdiag.formats.catalogue.uie import KEYS
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.json_input import Malformed, get_dict, get_list, get_name, guarded, json_items
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.stated import (
-    Kind,
     Part,
     Statement,
     place_statements,
@@ -37,16 +38,19 @@ def read_uie_output(reading: Reading, corpus: Corpus) -> dict[int, Annotation]:
     annotations = {}
     for doc, (line, item) in enumerate(items):
         with guarded(reading, line):
-            by_offset, by_string = (_given(reading, line, item, mode) for mode in ("offset", "string"))
+            unread: dict[str, list[Rejected]] = {"offset": [], "string": []}
+            by_offset, by_string = (_given(reading, line, item, *each) for each in unread.items())
             stated = [
                 Statement(k, label, tuple(Part(*p[:2], str(p[2])) for p in parts))
                 for k, label, parts in by_string
             ]
             text = corpus.documents[doc].text
             if any("offset" in get_dict(item, key, {}) for key in KEYS):
-                annotations[doc] = _with_offsets(text, _tokens(corpus, doc), by_offset, stated)
+                own = _with_offsets(text, _tokens(corpus, doc), by_offset, stated)
             else:
-                annotations[doc] = place_statements(text, stated)
+                own = place_statements(text, stated)
+            # The two lists say the same things twice.
+            annotations[doc] = replace(own, rejected=[*own.rejected, *max(unread.values(), key=len)])
     return annotations
 
 
@@ -56,11 +60,13 @@ def _tokens(corpus: Corpus, doc: int) -> list[list[int]]:
     return tokens
 
 
-def _given(reading: Reading, line: int | None, item: Any, mode: str) -> list[_Given]:
+def _given(
+    reading: Reading, line: int | None, item: Any, mode: str, rejected: list[Rejected]
+) -> list[_Given]:
     found = []
     for key in KEYS:
         for value in get_list(get_dict(item, key, {}), mode, []):
-            with guarded(reading, line, key):
+            with rejecting(reading, line, key, value[:1] if isinstance(value, list) else value, rejected):
                 given = _parsed(key, value)
                 if not all(
                     isinstance(label, str) for label in (given[1], *(n for p in given[2] for n in p[:2]))
@@ -88,22 +94,31 @@ def _with_offsets(
     text: str, tokens: Sequence[Sequence[int]], given: Sequence[_Given], stated: Sequence[Statement]
 ) -> Annotation:
     """UIE leaves out of its offsets the strings that it cannot find. They are predictions all the same."""
-    spans, links = [], []
+    spans, links, rejected = [], [], []
     located: Counter[tuple[str, ...]] = Counter()
     for kind, label, parts in given:
-        arguments = tuple(
-            Argument(role, _in_characters(token_span(at, name), tokens)) for role, name, at in parts
-        )
-        words = [Part(one.role, one.span.label, one.span.text_in(text)) for one in arguments]
+        pieces = tuple(_piece(text, tokens, *part) for part in parts)
+        if not all(one.sound for one in pieces):
+            rejected.append(Rejected(kind, label, pieces))
+            continue
+        arguments = tuple(Argument(one.role, Span(one.fragments, one.label)) for one in pieces)
+        words = [Part(one.role, one.label, one.words) for one in pieces]
         located.update(_signatures(kind, label, words))
         if kind == "entity":
             spans.append(arguments[0].span)
         else:
             links.append(Link(kind, label, arguments))
-    rest = place_statements(text, filter(None, (_not_located(one, located) for one in stated)))
+    others, charged = [], Counter((one.kind, one.label) for one in rejected)
+    for statement in filter(None, (_not_located(one, located) for one in stated)):
+        # The words of a prediction whose offsets were rejected are not a second prediction.
+        charged[statement.kind, statement.label] -= 1
+        others += [statement] * (charged[statement.kind, statement.label] < 0)
+    rest = place_statements(text, others)
     ends = [one.span for link in links if link.kind == "triplet" for one in link.arguments]
     meta = unplaced_meta(unplaced(rest))
-    return Annotation([*with_repeats([*spans, *rest.spans]), *ends], [*links, *rest.links], meta=meta)
+    return Annotation(
+        [*with_repeats([*spans, *rest.spans]), *ends], [*links, *rest.links], meta=meta, rejected=rejected
+    )
 
 
 def _signatures(kind: str, label: str, parts: Sequence[Part]) -> list[tuple[str, ...]]:
@@ -126,9 +141,10 @@ def _not_located(statement: Statement, located: Counter[tuple[str, ...]]) -> Sta
     return statement if any(is_new) else None
 
 
-def _in_characters(span: Span, tokens: Sequence[Sequence[int]]) -> Span:
-    if span.start < 0 or span.end > len(tokens):
-        raise Malformed(
-            f"it has a token index outside the {count(len(tokens), 'token')} of its gold sentence."
-        )
-    return replace(span, fragments=tuple((tokens[a][0], tokens[b - 1][1]) for a, b in span.fragments))
+def _piece(text: str, tokens: Sequence[Sequence[int]], role: str, label: str, indices: Any) -> Piece:
+    with suppress(Malformed, TypeError):
+        span = token_span(indices, label)
+        if span.start >= 0 and span.end <= len(tokens):
+            placed = Span(tuple((tokens[a][0], tokens[b - 1][1]) for a, b in span.fragments), label)
+            return Piece(role, label, placed.text_in(text), placed.fragments, sound=True)
+    return Piece(role, label, f"[tokens:{indices}]")

@@ -24,6 +24,7 @@ from nerdiag.formats.marks import as_score
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.parquet import is_parquet, parquet_rows
 from nerdiag.formats.pending import PendingRecord, Work, finish, plain_fields
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 
 _STATUSES: dict[str, Status] = {
@@ -258,7 +259,8 @@ def _records(
     works: dict[tuple[str | None, bool], Work] = {}
     for answer in own:
         work = Work(answer.author, "model" if answer.is_model else None, answer.status or "done")
-        works.setdefault((answer.author, answer.is_model), work).raws += _raws(reading, answer, row.line)
+        works.setdefault((answer.author, answer.is_model), work)
+        _add_spans(reading, answer, works[answer.author, answer.is_model], row.line)
     # Whoever answered only other questions saw the text, and may have found nothing in it.
     for answer in row.answers:
         if not answer.is_model:
@@ -270,18 +272,16 @@ def _records(
     ]
 
 
-def _raws(reading: Reading, answer: _Answer, line: int | None) -> list[RawSpan]:
+def _add_spans(reading: Reading, answer: _Answer, work: Work, line: int | None) -> None:
     values = get_list({answer.question: answer.value}, answer.question)
     scores = answer.scores if isinstance(answer.scores, list) and len(answer.scores) == len(values) else None
-    raws = []
     for index, given in enumerate(values):
-        with guarded(reading, line, "span"):
+        with rejecting(reading, line, "span", given, work.rejected):
             is_tuple = isinstance(given, list)
             value = dict(zip(("label", "start", "end", "score"), given, strict=False)) if is_tuple else given
             span = Span.at(get_int(value, "start"), get_int(value, "end"), get_name(value, "label"))
             score = as_score(scores[index] if scores else value.get("score"))
-            raws.append(RawSpan(replace(span, score=score if answer.is_model else None), line=line))
-    return raws
+            work.add(RawSpan(replace(span, score=score if answer.is_model else None), line=line))
 
 
 FORMAT = Format("argilla", "Argilla", (".json", ".jsonl", ".parquet"), sniff, read)

@@ -14,6 +14,7 @@ from nerdiag.formats.json_input import (
     json_items,
     sample_items,
 )
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import relation_or_triplet
 from nerdiag.formats.tags import TagColumn, decode
@@ -82,7 +83,7 @@ def _indexed(indices: str, label: str) -> Span:
 def _gts_row(reading: Reading, line: int | None, item: Any) -> TokenRow:
     row = TokenRow.of(line, item, get_str(item, "sentence").split())
     for value in get_list(item, "triples"):
-        with guarded(reading, line, "triplet"):
+        with rejecting(reading, line, "triplet", value, row.rejected):
             row.links += _gts_links(value, len(row.words))
     return row
 

@@ -24,6 +24,7 @@ from nerdiag.formats.limits import FREELY_COMPRESSED_BYTES, MAX_COMPRESSION, MAX
 from nerdiag.formats.marks import Mark
 from nerdiag.formats.offsets import RawSpan, Unit
 from nerdiag.formats.pending import plain_fields
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 
 _GZIPPED = (".bdocjs.gz", ".bdocjsgz")
@@ -83,7 +84,7 @@ def _document(reading: Reading, item: Any, name: str, line: int | None) -> SetsD
     for set_name, group in get_dict(item, "annotation_sets", {}).items():
         marks = one.named(set_name).marks
         for value in get_list(group, "annotations", []):
-            with guarded(reading, line, "span"):
+            with rejecting(reading, line, "span", value, one.named(set_name).rejected):
                 fragments = ((get_int(value, "start"), get_int(value, "end")),)
                 label, key = get_name(value, "type"), get_name(value, "id", None)
                 span = Span(fragments, label, key, attributes=_features(value) or None)

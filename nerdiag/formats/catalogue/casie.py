@@ -1,10 +1,11 @@
 """CASIE's JSON: a news article a file, with cybersecurity events in character offsets."""
 
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any
 
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Annotation, Argument, Link, Span
+from nerdiag.corpus.span import Annotation, Argument, Link, Rejected, Span
 from nerdiag.formats.contract import Entry, Format, Reading, Record
 from nerdiag.formats.json_input import (
     get_dict,
@@ -17,6 +18,7 @@ from nerdiag.formats.json_input import (
     sample_items,
 )
 from nerdiag.formats.offsets import RawSpan, place
+from nerdiag.formats.rejecting import piece, rejected_spans, rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.tag_spelling import UNTYPED
 
@@ -42,17 +44,20 @@ def read(reading: Reading) -> list[Record]:
         with guarded(reading, line):
             text = get_str(item, "content")
             name = get_name(item, "sourcefile", "").removesuffix(".txt")
-            links = _links(reading, text, _events(reading, line, item))
+            rejected: list[Rejected] = []
+            links = _links(reading, text, _events(reading, line, item, rejected), rejected)
             spans = {argument.span: None for link in links for argument in link.arguments[1:]}
-            records.append(Record(Document(name, text), [Entry(Annotation(list(spans), links))], line))
+            records.append(
+                Record(Document(name, text), [Entry(Annotation(list(spans), links, rejected=rejected))], line)
+            )
     return records
 
 
-def _events(reading: Reading, line: int | None, item: Any) -> list[_Event]:
+def _events(reading: Reading, line: int | None, item: Any, rejected: list[Rejected]) -> list[_Event]:
     events = []
     for number, hopper in enumerate(get_list(get_dict(item, "cyberevent", {}), "hopper", [])):
         for value in get_list(hopper, "events", []):
-            with guarded(reading, line, "event"):
+            with rejecting(reading, line, "event", value, rejected):
                 events.append(_event(reading, line, value, number))
     return events
 
@@ -75,11 +80,15 @@ def _raw(value: Any, label: str, line: int | None) -> RawSpan:
     return RawSpan(span, get_str(value, "text", None), line)
 
 
-def _links(reading: Reading, text: str, events: list[_Event]) -> list[Link]:
+def _links(reading: Reading, text: str, events: list[_Event], rejected: list[Rejected]) -> list[Link]:
     placed = iter(place(reading, text, [raw for event in events for raw in event.raws]))
     links = []
     for event in events:
         spans = [next(placed) for _ in event.raws]
+        rejected += rejected_spans(text, event.raws, spans, anchors=[0])
+        pieces = map(piece, event.roles, repeat(text), event.raws, spans)
+        if lost := tuple(one for one in pieces if not (spans[0] and one.sound)):
+            rejected.append(Rejected("event", event.label, lost))
         if spans[0] is None:
             message = f"The event '{event.label}' has lost its trigger."
             reading.skip("dangling-relation", message, event.raws[0].line)

@@ -13,6 +13,7 @@ from nerdiag.formats.json_input import (
     json_items,
     sample_items,
 )
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import with_repeats
 from nerdiag.formats.tag_spelling import UNTYPED
@@ -58,7 +59,7 @@ def _record(reading: Reading, line: int | None, item: Any) -> Record:
     record = document_record(reading, [replace(blank, words=words) for words in sentences] or [blank])
     text, record.entries = record.document.text, []
     for prefix in [prefix for prefix in ("", _PREDICTED) if _has(item, prefix)] or [""]:
-        row = replace(blank, spans=[], links=[])
+        row = replace(blank, spans=[], links=[], rejected=[])
         _annotate(reading, row, item, prefix)
         for entry in document_record(reading, [row], text).entries:
             record.entries.append(replace(entry, role="model" if prefix else None))
@@ -78,16 +79,16 @@ def _items(item: Any, key: str) -> list[Any]:
 def _annotate(reading: Reading, row: TokenRow, item: Any, prefix: str) -> None:
     entities, relations, events = (_items(item, prefix + key) for key in _KEYS)
     for value in entities:
-        with guarded(reading, row.line, "span"):
+        with rejecting(reading, row.line, "span", value, row.rejected):
             probability = value[4] if len(value) > 4 and type(value[4]) is float else None
             row.spans.append(replace(_span(value, _label(value[2])), score=probability))
     row.spans = with_repeats(row.spans)
     for value in relations:
-        with guarded(reading, row.line, "relation"):
+        with rejecting(reading, row.line, "relation", value, row.rejected):
             head, tail = (entity_at(_span(ends, UNTYPED), row.spans) for ends in (value, value[2:]))
             row.links.append(Link.relation(_label(value[4]), head, tail))
     for value in events:
-        with guarded(reading, row.line, "event"):
+        with rejecting(reading, row.line, "event", value, row.rejected):
             roles = [(_label(one[2]), _span(one, UNTYPED)) for one in value[1:]]
             row.links.append(event_of(_trigger(value[0]), roles, row.spans))
 

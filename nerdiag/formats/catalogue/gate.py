@@ -7,9 +7,10 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Span
 from nerdiag.formats.annotation_sets import SetsDocument, read_sets
 from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.json_input import Malformed, get_str, guarded
+from nerdiag.formats.json_input import Malformed, get_str
 from nerdiag.formats.marks import Mark, Tie
 from nerdiag.formats.offsets import RawSpan
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.xml_input import element_lines, parse_xml, root_tag
 
@@ -35,13 +36,19 @@ def _documents(reading: Reading) -> list[SetsDocument]:
     meta = {name: value for name, value in features.items() if not name.startswith(_OWN_FEATURES)}
     one = SetsDocument(Document(reading.source.stem, text, meta=meta))
     for group in root.iterfind("AnnotationSet"):
-        marks = one.named(group.get("Name", "")).marks
+        marked = one.named(group.get("Name", ""))
         for element in group.iterfind("Annotation"):
-            with guarded(reading, lines.get(element), "span"):
-                marks.append(Mark(RawSpan(_span(element, nodes), line=lines.get(element))))
+            with rejecting(reading, lines.get(element), "span", element.attrib, marked.rejected):
+                marked.marks.append(Mark(RawSpan(_span(element, nodes), line=lines.get(element))))
     for group in root.iterfind("RelationSet"):
         for element in group.iterfind("Relation"):
-            with guarded(reading, lines.get(element), "relation"):
+            with rejecting(
+                reading,
+                lines.get(element),
+                "relation",
+                element.attrib,
+                one.named(group.get("Name", "")).rejected,
+            ):
                 members = [("", key.strip()) for key in get_str(element.attrib, "Members").split(";")]
                 tie = Tie(get_str(element.attrib, "Type"), members, _features(element))
                 one.named(group.get("Name", "")).ties.append(tie)

@@ -1,10 +1,11 @@
 """InstructUIE's JSON: sentences with entities, relations and events that are named, not located."""
 
+from dataclasses import replace
 from typing import Any
 
 from nerdiag.base.wording import count, quote
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Annotation
+from nerdiag.corpus.span import Annotation, Rejected
 from nerdiag.formats.contract import Entry, Format, Reading, Record
 from nerdiag.formats.json_input import (
     get_dict,
@@ -15,6 +16,7 @@ from nerdiag.formats.json_input import (
     json_items,
     sample_items,
 )
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import Part, Statement, place_statements, unplaced
 from nerdiag.formats.tag_spelling import UNTYPED
@@ -41,7 +43,9 @@ def read(reading: Reading) -> list[Record]:
     for line, item in json_items(reading):
         with guarded(reading, line):
             text = get_str(item, reading.options.text_field or "sentence")
-            annotation = place_statements(text, statements_in(reading, line, item))
+            rejected: list[Rejected] = []
+            placed = place_statements(text, statements_in(reading, line, item, rejected))
+            annotation = replace(placed, rejected=rejected)
             records.append(Record(Document(get_name(item, "id", ""), text), [Entry(annotation)], line))
             report_unplaced(reading, annotation, line)
     message = (
@@ -59,11 +63,13 @@ def report_unplaced(reading: Reading, annotation: Annotation, line: int | None) 
         reading.note("warning", "words-not-found", f"{message} It is scored, but cannot be shown.", line)
 
 
-def statements_in(reading: Reading, line: int | None, item: Any) -> list[Statement]:
+def statements_in(reading: Reading, line: int | None, item: Any, rejected: list[Rejected]) -> list[Statement]:
     found = []
     for key, parse in (("entities", _entity), ("relations", _relation), ("events", _event)):
         for value in get_list(item, key, []):
-            with guarded(reading, line, "span" if key == "entities" else key.removesuffix("s")):
+            with rejecting(
+                reading, line, "span" if key == "entities" else key.removesuffix("s"), value, rejected
+            ):
                 # The format pads sentences that have no relation with one of type NA.
                 if get_name(value, "type") not in _NO_LABEL:
                     found.append(parse(value))

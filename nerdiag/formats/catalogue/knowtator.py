@@ -11,10 +11,11 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
 from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.json_input import Malformed, get_int, get_str, guarded
+from nerdiag.formats.json_input import Malformed, get_int, get_str
 from nerdiag.formats.marks import Mark, Marked, Tie, authors_of, by_author, names_in_folder
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import finish
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.xml_input import element_lines, parse_xml, root_tag
 
@@ -80,7 +81,7 @@ def _marked(reading: Reading, root: Element, document: Document) -> Marked:
     slots = {one.get("id"): one for one in root if one.tag.endswith("SlotMention")}
     marked = Marked(document)
     for annotation in root.iterfind("annotation"):
-        with guarded(reading, lines.get(annotation), "span"):
+        with rejecting(reading, lines.get(annotation), "span", None, marked.rejected):
             key = _id_of(annotation, "mention")
             if key not in classes:
                 raise Malformed(f"no classMention gives the label of {key[:60]}.")

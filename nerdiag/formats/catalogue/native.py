@@ -1,7 +1,7 @@
 """nerdiag's own JSON lines: one line for each document and annotator."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 import numpy as np
@@ -12,7 +12,7 @@ from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import ROLES, Document, Layer
 from nerdiag.corpus.json_form import link_to_json, span_to_json
-from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, LinkKind, Region, Span
+from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, LinkKind, Region, Rejected, Span
 from nerdiag.formats.contract import Entry, Format, Output, Reading, Record, implied_role
 from nerdiag.formats.json_input import (
     Malformed,
@@ -31,6 +31,7 @@ from nerdiag.formats.json_output import json_lines
 from nerdiag.formats.losses import loss
 from nerdiag.formats.offsets import RawSpan, place_all
 from nerdiag.formats.options import WriteOptions
+from nerdiag.formats.rejecting import label_and_words, piece, rejected_spans, rejecting, unreadable
 from nerdiag.formats.source import Source
 
 _KEYS = {"id", "annotator", "role", "text", "spans", "links", "covered", "tokens", "sentences", "meta"}
@@ -46,6 +47,7 @@ class _Line:
     links: list[Link]
     covered: list[Fragment] | None
     meta: dict[str, Any] | None
+    rejected: list[Rejected] = field(default_factory=list)
 
 
 def _sniff(source: Source) -> float:
@@ -75,10 +77,26 @@ def _read(reading: Reading) -> Iterator[Record]:
         own = len(spans) - sum(len(link.arguments) for link in line.links)
         arguments = iter(spans[own:])
         links = [_over(link, [next(arguments) for _ in link.arguments]) for link in line.links]
+        if reading.notices:
+            line.rejected += _rejected(line, spans, own)
         line.record.entries[0].annotation = Annotation(
-            list(filter(None, spans[:own])), list(filter(None, links)), line.covered, line.meta
+            list(filter(None, spans[:own])),
+            list(filter(None, links)),
+            line.covered,
+            line.meta,
+            line.rejected or (),
         )
         yield line.record
+
+
+def _rejected(line: _Line, spans: list[Span | None], own: int) -> Iterator[Rejected]:
+    text = line.record.document.text
+    yield from rejected_spans(text, line.raws, spans, range(own, len(spans)))
+    ends = zip(line.raws[own:], spans[own:], strict=True)
+    for link in line.links:
+        pieces = tuple(piece(one.role, text, *next(ends)) for one in link.arguments)
+        if not all(one.sound for one in pieces):
+            yield Rejected(link.kind, link.label, pieces)
 
 
 def _over(link: Link, spans: list[Span | None]) -> Link | None:
@@ -110,8 +128,9 @@ def _line(reading: Reading, item: Any, number: int | None) -> _Line:
             line.raws.append(_raw_span(value, number))
         except Malformed as error:
             reading.skip("bad-span", f"This span cannot be read: {error}", number)
+            line.rejected.append(unreadable("entity", *label_and_words(value)))
     for value in get_list(item, "links", ()):
-        with guarded(reading, number, "link"):
+        with rejecting(reading, number, "link", value, line.rejected):
             link, raws = _link(value, number)
             line.links.append(link)
             line.raws += raws

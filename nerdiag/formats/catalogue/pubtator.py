@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Span
+from nerdiag.corpus.span import Rejected, Span
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import Malformed, as_int, guarded
 from nerdiag.formats.marks import Mark, Marked, Tie, by_author
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import finish, plain_fields
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 
 _TEXT_LINE = re.compile(r"([^|\t\r\n]{1,200})\|([ta])\|(.*)")
@@ -24,6 +25,7 @@ class _Article:
     texts: dict[str, str] = field(default_factory=dict)
     marks: list[Mark] = field(default_factory=list)
     ties: list[Tie] = field(default_factory=list)
+    rejected: list[Rejected] = field(default_factory=list)
 
     def add_row(self, cells: list[str], line: int) -> None:
         if len(cells) >= 4 and not _is_mention(cells):
@@ -40,7 +42,7 @@ class _Article:
     def marked(self) -> Marked:
         title, abstract = self.texts.get("t", ""), self.texts.get("a")
         document = Document(self.id, f"{title}\n{abstract}" if abstract else title)
-        return Marked(document, self.marks, self.ties, self.line)
+        return Marked(document, self.marks, self.ties, self.line, self.rejected)
 
 
 def _is_mention(cells: list[str]) -> bool:
@@ -71,7 +73,10 @@ def read(reading: Reading) -> list[Record]:
             with guarded(reading, number, "row"):
                 if cells[0].strip() not in latest:
                     raise Malformed("it does not start with the id of a title above it, and a tab.")
-                latest[cells[0].strip()].add_row(cells, number)
+                article = latest[cells[0].strip()]
+                named = dict(zip(("text", "label"), cells[3:], strict=False))
+                with rejecting(reading, number, "row", named, article.rejected):
+                    article.add_row(cells, number)
     return finish(reading, by_author(reading, [article.marked() for article in articles], ()))
 
 

@@ -8,6 +8,7 @@ from nerdiag.corpus.span import Region, Span
 from nerdiag.formats.catalogue.gmner.beside import image_paths, post_id
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import box_of, get_int, get_list, get_name, guarded, json_items, sample_items
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import with_repeats
 from nerdiag.formats.token_rows import TokenRow, document_record
@@ -36,7 +37,7 @@ def read(reading: Reading) -> list[Record]:
         with guarded(reading, line):
             row = TokenRow(line, words_of(get_list(item, "tokens")), post_id(get_name(item, "img_id")))
             for value in get_list(item, "gt_entities"):
-                with guarded(reading, line, "span"):
+                with rejecting(reading, line, "span", value, row.rejected):
                     row.spans.append(_span(reading, row, value))
             rows.append(replace(row, spans=with_repeats(row.spans)))
     images = image_paths(reading.source, {row.name for row in rows})
@@ -49,6 +50,7 @@ def _span(reading: Reading, row: TokenRow, value: Any) -> Span:
     if phrase and found and phrase.split() != found.split():
         message = f"The span {label} covers {quote(found)}, but its quote is {quote(phrase)}."
         reading.note("warning", "quote-mismatch", f"{message} The offsets were kept.", row.line)
+        row.quotes[Span.at(start, end, label)] = phrase
     coarse, corners = get_name(value, "entity_coarse_type", ""), get_list(value, "region_box", [])
     regions = (Region(box_of(corners)),) if any(corners) else ()
     return Span.at(start, end, label, attributes={"coarse": coarse} if coarse else None, regions=regions)

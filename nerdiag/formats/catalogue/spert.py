@@ -6,6 +6,7 @@ from typing import Any
 from nerdiag.corpus.span import Link, Span
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import get_int, get_list, get_name, guarded, json_items, sample_items
+from nerdiag.formats.rejecting import rejecting, unreadable
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import with_repeats
 from nerdiag.formats.token_rows import TokenRow, gather
@@ -57,11 +58,11 @@ def _row(reading: Reading, line: int | None, item: Any, split: str | None) -> To
     relations = get_list(item, "relations", [])
     entities: dict[int, Span] = {}
     for index, value in enumerate(get_list(item, "entities")):
-        with guarded(reading, line, "span"):
+        with rejecting(reading, line, "span", value, row.rejected):
             entities[index] = Span.at(get_int(value, "start"), get_int(value, "end"), get_name(value, "type"))
     row.spans = with_repeats(entities.values())
     for value in relations:
-        with guarded(reading, line, "relation"):
+        with rejecting(reading, line, "relation", value, row.rejected):
             label = get_name(value, "type")
             head, tail = entities.get(get_int(value, "head")), entities.get(get_int(value, "tail"))
             if head and tail:
@@ -69,6 +70,7 @@ def _row(reading: Reading, line: int | None, item: Any, split: str | None) -> To
             else:
                 message = f"The relation '{label}' refers to an entity that is not there."
                 reading.skip("dangling-relation", message, line)
+                row.rejected.append(unreadable("relation", label))
     return row
 
 

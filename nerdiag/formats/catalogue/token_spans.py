@@ -18,6 +18,7 @@ from nerdiag.formats.json_input import (
     sample_items,
 )
 from nerdiag.formats.pending import plain_fields
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.token_rows import TokenRow, gather
 from nerdiag.formats.token_text import words_of
@@ -63,7 +64,8 @@ def read(reading: Reading) -> list[Record]:
             values = get_list(
                 item, reading.options.label_field or _list_key(item, _SPAN_KEYS) or "entity_mentions"
             )
-            parsed.append((TokenRow.of(line, item, words_of(words)), item, _spans(reading, values, line)))
+            row = TokenRow.of(line, item, words_of(words))
+            parsed.append((row, item, _spans(reading, values, row)))
     extra = _ends_are_inclusive(reading, parsed)
     for row, item, spans in parsed:
         for span, words_given, has_end in spans:
@@ -73,10 +75,10 @@ def read(reading: Reading) -> list[Record]:
     return gather(reading, [row for row, _, _ in parsed])
 
 
-def _spans(reading: Reading, values: list[Any], line: int | None) -> list[Quoted]:
+def _spans(reading: Reading, values: list[Any], row: TokenRow) -> list[Quoted]:
     found = []
     for value in values:
-        with guarded(reading, line, "span"):
+        with rejecting(reading, row.line, "span", value, row.rejected):
             found.append(_span(value))
     return found
 
@@ -128,6 +130,7 @@ def _check_quote(reading: Reading, row: TokenRow, span: Span, words: str | None)
     if words and (found := _words(row, span)) and not _same(words, found):
         message = f"The span {span.label} covers {quote(found)}, but its quote is {quote(words)}."
         reading.note("warning", "quote-mismatch", f"{message} The offsets were kept.", row.line)
+        row.quotes[span] = words
 
 
 def _links(reading: Reading, row: TokenRow, item: dict[str, Any]) -> list[Link]:
@@ -136,7 +139,7 @@ def _links(reading: Reading, row: TokenRow, item: dict[str, Any]) -> list[Link]:
     links = []
     for key in ("relation_mentions", "event_mentions"):
         for value in item[key] if isinstance(item.get(key), list) else ():
-            with guarded(reading, row.line, "relation"):
+            with rejecting(reading, row.line, key.removesuffix("_mentions"), value, row.rejected):
                 given = get_list(value, "arguments")
                 arguments = [
                     Argument(get_name(one, "role", ""), by_id[get_name(one, "entity_id")]) for one in given

@@ -12,6 +12,7 @@ from nerdiag.formats.json_input import (
     json_items,
     sample_items,
 )
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import relation_or_triplet, with_repeats
 from nerdiag.formats.tag_spelling import UNTYPED
@@ -51,17 +52,17 @@ def _row(reading: Reading, line: int | None, item: Any) -> TokenRow:
     row.meta = {key: value for key, value in row.meta.items() if key != "record"}
     entities, relations, events = (get_list(item, key, []) for key in KEYS)
     for value in entities:
-        with guarded(reading, line, "span"):
+        with rejecting(reading, line, "span", value, row.rejected):
             row.spans.append(_span(value, get_name(value, "type")))
     row.spans = with_repeats(row.spans)
     for value in relations:
-        with guarded(reading, line, "relation"):
+        with rejecting(reading, line, "relation", value, row.rejected):
             ends = [_span(one, get_name(one, "type")) for one in get_list(value, "args")]
             if len(ends) != 2:
                 raise Malformed("'args' should hold its head and its tail.")
             row.links.append(relation_or_triplet(get_name(value, "type"), *ends))
     for value in events:
-        with guarded(reading, line, "event"):
+        with rejecting(reading, line, "event", value, row.rejected):
             label = get_name(value, "type")
             roles = [(get_name(one, "type"), _span(one, UNTYPED)) for one in get_list(value, "args", [])]
             row.links.append(event_of(_span(value, label), roles, row.spans))

@@ -179,7 +179,7 @@ def _by_quote(text: str, raw: RawSpan, landing: Landing, drift: int) -> Landing:
         # A copy inside another word is chance, if the offsets themselves cover whole words.
         if not (landing and odd_edges(text, start, start + len(words)) > odd_edges(text, *landing[0])):
             return ((start, start + len(words)),)
-    if landing and _resembles(text, landing, words):
+    if landing and resembles(text, landing, words):
         return None
     far = _copies(text, words, expected, _FAR)
     sole, second = next(far, None), next(far, None)
@@ -194,7 +194,7 @@ def _copies(text: str, words: str, around: int, distance: int) -> Iterator[int]:
         at = text.find(words, at + 1, stop)
 
 
-def _resembles(text: str, landing: tuple[Fragment, ...], words: str) -> bool:
+def resembles(text: str, landing: tuple[Fragment, ...], words: str) -> bool:
     found = words_at(text, landing)
     return fuzz.ratio(found[:200].casefold(), words[:200].casefold()) >= _SIMILAR_PERCENT
 
@@ -214,7 +214,7 @@ def _despite_quote(reading: Reading, text: str, raw: RawSpan, landing: Landing) 
     message = (
         f"The span {_named(raw)} covers {quote(words_at(text, landing))}, but its quote is {quote(words)}"
     )
-    if _resembles(text, landing, words) or _stands_apart(text, landing[0][0], landing[-1][1]):
+    if resembles(text, landing, words) or _stands_apart(text, landing[0][0], landing[-1][1]):
         reading.note("warning", "quote-mismatch", f"{message}. The offsets were kept.", raw.line)
         return landing
     reading.skip("quote-mismatch", f"{message}, which is not nearby. Was the text edited since?", raw.line)

@@ -9,9 +9,10 @@ import numpy as np
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.segmenting import code_points
-from nerdiag.corpus.span import Annotation, Argument, Link, Span
+from nerdiag.corpus.span import Annotation, Argument, Link, Rejected, Span
 from nerdiag.formats.contract import Entry, Reading, Record, Status
 from nerdiag.formats.offsets import RawSpan, place
+from nerdiag.formats.rejecting import piece, rejected_spans, unreadable
 from nerdiag.formats.tag_spelling import UNTYPED
 from nerdiag.formats.uima.cas import SENTENCE, TOKEN, Cas, Structure, short_name
 from nerdiag.formats.uima.layers import (
@@ -75,20 +76,28 @@ class _Interpreter:
         self.chains = {name for name, members in self.layers.items() if _is_chain(name, members)}
         self.labelled_by = span_layers(reading, self.layers, self.features, self.chains)
         used_layers(reading).update(self.labelled_by)
+        self.rejected: list[Rejected] = []
 
     def annotation(self) -> Annotation:
         members = [member for name in self.labelled_by for member in self.layers[name]]
         ties = [*self._relations(), *self._chains(), *self._slots(members)]
         ends = [end for _, arguments in ties for _, end in arguments]
-        placed = self._place(list(dict.fromkeys([*members, *ends])))
+        placed = self._place(list(dict.fromkeys([*members, *ends])), set(members))
         links = [
             replace(link, arguments=tuple(Argument(role, placed[end][0]) for role, end in arguments))
             for link, arguments in ties
             if all(placed[end] for _, end in arguments)
         ]
-        return Annotation([span for member in members for span in placed[member]], links)
+        for link, arguments in ties:
+            if not all(placed[end] for _, end in arguments):
+                pieces = (
+                    piece(role, self.cas.text, None, next(iter(placed[end]), None)) for role, end in arguments
+                )
+                self.rejected.append(Rejected(link.kind, link.label, tuple(pieces)))
+        spans = [span for member in members for span in placed[member]]
+        return Annotation(spans, links, rejected=self.rejected or ())
 
-    def _place(self, members: list[Structure]) -> dict[Structure, list[Span]]:
+    def _place(self, members: list[Structure], own: set[Structure]) -> dict[Structure, list[Span]]:
         """A feature with several values gives a span for each."""
         owners, raws = [], []
         for member in members:
@@ -106,7 +115,10 @@ class _Interpreter:
         )
         certain = self.reading.counting(unit)
         placed: dict[Structure, list[Span]] = {member: [] for member in members}
-        for owner, span in zip(owners, place(certain, self.cas.text, raws, unit=unit), strict=True):
+        spans = place(certain, self.cas.text, raws, unit=unit)
+        anchors = {index for index, owner in enumerate(owners) if owner not in own}
+        self.rejected += rejected_spans(self.cas.text, raws, spans, anchors)
+        for owner, span in zip(owners, spans, strict=True):
             placed[owner] += [span] if span else []
         return placed
 
@@ -137,6 +149,7 @@ class _Interpreter:
                         f"A relation of the layer {short_name(name)} refers to a span that is not there."
                     )
                     self.reading.skip("dangling-relation", message, member.line)
+                    self.rejected += [unreadable("relation", label) for label in self._described(member)[0]]
                     continue
                 labels, attributes = self._described(member)
                 for label in labels:

@@ -18,7 +18,7 @@ class Moved:
     annotations: dict[int, Annotation] = field(default_factory=dict)
     lost: list[Span] = field(default_factory=list)
     reworded: list[tuple[Span, str]] = field(default_factory=list)
-    lost_links: int = 0
+    lost_links: list[Link] = field(default_factory=list)
 
 
 class Mover:
@@ -48,7 +48,7 @@ class Mover:
             if placed := self._link(link):
                 links[placed[0]].append(placed[1])
             else:
-                moved.lost_links += 1
+                moved.lost_links.append(link)
         read = [(0, len(self.source.text))] if annotation.covered is None else annotation.covered
         holes = self._images(fragment for span in moved.lost for fragment in span.fragments)
         images = self._images(read)

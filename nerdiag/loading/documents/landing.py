@@ -1,8 +1,9 @@
 """Each record's work on the shared documents, with a notice for whatever had to move or stay behind."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Level, Notice
@@ -10,7 +11,9 @@ from nerdiag.base.progress import Progress, tracked
 from nerdiag.base.wording import count, listing, quote
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation
+from nerdiag.formats.stated import UNPLACED_KEYS
 from nerdiag.loading.alignment.aligning import Stretch, align, matched
+from nerdiag.loading.alignment.charging import Charger
 from nerdiag.loading.alignment.moving import Moved, Mover
 from nerdiag.loading.documents.pool import Item, Pool
 from nerdiag.loading.reading import ReadFile
@@ -18,9 +21,12 @@ from nerdiag.loading.reading import ReadFile
 
 @dataclass
 class Landing:
+    """What the layers in `models` lose counts against them, and so leaves their coverage whole."""
+
     pool: Pool
     notices: list[Notice]
     strict: bool
+    models: Collection[str] = ()
     work: dict[tuple[int, str], Annotation] = field(default_factory=dict)
     _parts: dict[tuple[int, str], list[Annotation]] = field(default_factory=dict)
     _changes: Counter[tuple[ReadFile, str]] = field(default_factory=Counter)
@@ -67,14 +73,26 @@ class Landing:
         ]
         self._count_changes(item, stretches)
         mover = Mover(source, stretches, self.pool.letters)
+        charger = Charger(item.document, item.doc, mover)
         for layer, annotation in item.work.items():
             moved = mover.move(annotation)
-            self._report(item, layer, moved)
+            charged = charger.charged(annotation, moved)
+            if layer not in self.models:
+                self._report(item, layer, moved)
+            elif lost := set(moved.lost):
+                moved = mover.move(replace(annotation, spans=[s for s in annotation.spans if s not in lost]))
             if whole and not source.key:
                 moved.annotations.setdefault(item.doc, Annotation())
-            for doc, arrived in moved.annotations.items():
+            for doc, rejected in charged.items():
+                arrived = moved.annotations.get(doc, Annotation(covered=[]))
+                moved.annotations[doc] = replace(arrived, rejected=rejected)
+            for position, (doc, arrived) in enumerate(moved.annotations.items()):
+                if position:
+                    # Words with no place were named once, however many documents the record reaches.
+                    arrived = _without(arrived, *UNPLACED_KEYS)
                 if not (whole and _same_tokens(item.document, self.pool.docs[doc].document)):
-                    arrived = _without_tags(arrived)
+                    # Raw tags belong to the tokens that they were written for.
+                    arrived = _without(arrived, "tags")
                 if item.stretches:
                     self._parts.setdefault((doc, layer), []).append(arrived)
                 else:
@@ -105,7 +123,7 @@ class Landing:
             message = f"{layer}'s {span.label} span {quote(span.text_in(text))} became {quote(words)}."
             self._note(item, "warning", "span-reworded", message)
         if moved.lost_links:
-            message = f"{count(moved.lost_links, 'link')} of {layer} had no place in the shared text."
+            message = f"{count(len(moved.lost_links), 'link')} of {layer} had no place in the shared text."
             self._note(item, "error", "link-not-placed", message)
 
     def _note_namesakes(self) -> None:
@@ -145,11 +163,10 @@ def _same_tokens(first: Document, second: Document) -> bool:
     return first.tokens is not None and second.tokens is not None and len(first.tokens) == len(second.tokens)
 
 
-def _without_tags(annotation: Annotation) -> Annotation:
-    """Raw tags belong to the tokens that they were written for."""
-    if not annotation.meta or "tags" not in annotation.meta:
+def _without(annotation: Annotation, *keys: str) -> Annotation:
+    if not annotation.meta or not any(key in annotation.meta for key in keys):
         return annotation
-    return replace(annotation, meta={key: value for key, value in annotation.meta.items() if key != "tags"})
+    return replace(annotation, meta={key: value for key, value in annotation.meta.items() if key not in keys})
 
 
 def _joined(parts: list[Annotation]) -> Annotation:
@@ -160,5 +177,17 @@ def _joined(parts: list[Annotation]) -> Annotation:
         [span for part in parts for span in part.spans],
         [link for part in parts for link in part.links],
         None if whole else [edges for part in parts for edges in part.covered or ()],
-        parts[0].meta if all(part.meta == parts[0].meta for part in parts) else None,
+        _joined_meta(parts) or None,
+        [one for part in parts for one in part.rejected],
     )
+
+
+def _joined_meta(parts: list[Annotation]) -> dict[str, Any]:
+    """What the parts have in common, and all the words that they name with no place."""
+    first, *rest = (_without(part, *UNPLACED_KEYS).meta or {} for part in parts)
+    meta = dict(first) if all(other == first for other in rest) else {}
+    for part in parts:
+        for key in UNPLACED_KEYS:
+            if part.meta and isinstance(part.meta.get(key), list):
+                meta.setdefault(key, []).extend(part.meta[key])
+    return meta

@@ -192,10 +192,10 @@ def test_generated_tuples(tmp_path, answer, relation, trigger):
 
 
 @pytest.mark.parametrize("more", ["", ', {"who": "Ada"}', ', ["Ada", "Acme"]'])
-def test_a_record_of_unknown_shape_is_reported(tmp_path, more):
+def test_a_record_of_unknown_shape_is_false(tmp_path, more):
     data = answered(tmp_path, [JSON_SAMPLES["instructuie"]], [f'[["Ada", "works for", "Acme Labs"]{more}]'])
-    assert counts(data["systems"][0])["relation_boundary"] == (1, 1, 1)
-    assert ("records-unparsed" in codes(data)) == bool(more)
+    assert counts(data["systems"][0])["relation_boundary"] == (1, 1 + bool(more), 1)
+    assert ("prediction-not-placed" in codes(data)) == bool(more)
 
 
 def test_a_comma_inside_a_name_and_a_colon_inside_a_type(tmp_path):

@@ -7,7 +7,7 @@ from typing import Any
 
 from nerdiag.base.wording import count
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Span
+from nerdiag.corpus.span import Rejected, Span
 from nerdiag.formats.catalogue.bioc.passages import Parts, Piece, lay_out, likeliest_unit
 from nerdiag.formats.contract import Reading, Record
 from nerdiag.formats.json_input import Item, get_dict, get_int, get_list, get_name, get_str, guarded
@@ -15,6 +15,7 @@ from nerdiag.formats.marks import Mark, Marked, Tie, as_score, authors_of, by_au
 from nerdiag.formats.offsets import RawSpan, Unit
 from nerdiag.formats.offsets.counting import PLAIN, Counting
 from nerdiag.formats.pending import finish, plain_fields
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.tag_spelling import UNTYPED
 
@@ -36,6 +37,7 @@ class _Gathered:
     meta: dict[str, Any]
     parts: Parts = field(default_factory=Parts)
     ties: list[Tie] = field(default_factory=list)
+    rejected: list[Rejected] = field(default_factory=list)
 
     def add_passage(self, passage: Any) -> None:
         sentences = get_list(passage, "sentences", [])
@@ -55,10 +57,10 @@ class _Gathered:
     def add_contents(self, holder: Any, marks: list[Mark]) -> None:
         for value in get_list(holder, "annotations", []):
             line = self._line_of(value)
-            with guarded(self.reading, line, "span"):
+            with rejecting(self.reading, line, "span", _named(value), self.rejected):
                 marks.append(_mark(value, self.reading.options.label_field, line))
         for value in get_list(holder, "relations", []):
-            with guarded(self.reading, self._line_of(value), "relation"):
+            with rejecting(self.reading, self._line_of(value), "relation", _named(value), self.rejected):
                 self.ties.append(_tie(value))
 
     def _line_of(self, value: Any) -> int | None:
@@ -121,7 +123,18 @@ def _laid_out(reading: Reading, one: _Gathered, unit: Unit) -> Marked:
             "from the start of the passage. They were read that way."
         )
         reading.note("warning", "offset-drift", message, one.line)
-    return Marked(Document(one.id, layout.text, meta=one.meta), layout.marks, one.ties, one.line)
+    return Marked(
+        Document(one.id, layout.text, meta=one.meta), layout.marks, one.ties, one.line, one.rejected
+    )
+
+
+def _named(value: Any) -> Any:
+    """Its type and its text side by side, whatever shape the rest has."""
+    return (
+        value | value["infons"]
+        if isinstance(value, dict) and isinstance(value.get("infons"), dict)
+        else value
+    )
 
 
 def _infons(value: Any) -> dict[str, Any]:

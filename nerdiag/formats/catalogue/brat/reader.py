@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Annotation, Argument, Link, Span
+from nerdiag.corpus.span import Annotation, Argument, Kind, Link, Rejected, Span
 from nerdiag.formats.catalogue.brat.configuration import declared_schema
 from nerdiag.formats.contract import ARGUMENT_ROLES, Entry, Reading, Record
 from nerdiag.formats.offsets import RawSpan, place
+from nerdiag.formats.rejecting import piece, rejected_spans, unreadable
 from nerdiag.formats.source import Source
+from nerdiag.formats.tag_spelling import UNTYPED
 
 NORMALISATIONS, EQUIVALENCE = "normalisations", "equivalence"
 """The attributes that keep what only brat has."""
@@ -22,6 +24,7 @@ _TEXT_BOUND = re.compile(rf"(\S[^\t]{{0,200}}?)[ \t]+({_RANGE}(?: *; *{_RANGE})*
 _SPACED_TEXT_BOUND = re.compile(rf"(\S+)[ \t]+({_RANGE}(?: *; *{_RANGE})*) +(.*)")
 # Nearly every line has this shape, which needs no further look.
 _USUAL_LINE = re.compile(r"(T\d+)\t(\S{1,200}) (\d{1,12}) (\d{1,12})\t([^\r]+)\r?")
+_KINDS: dict[str, Kind] = {"T": "entity", "R": "relation", "E": "event"}
 _SHAPES = {
     "T": "T1<TAB>LABEL START END<TAB>words",
     "R": "R1<TAB>LABEL Arg1:T1 Arg2:T2",
@@ -51,6 +54,7 @@ class _Standoff:
     links: list[_RawLink] = field(default_factory=list)
     attributes: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     mentioned_at: dict[str, int] = field(default_factory=dict)
+    rejected: list[Rejected] = field(default_factory=list)
 
     def add(self, name: str, body: str, line: int) -> bool:
         """False if the line does not have its kind's shape."""
@@ -111,7 +115,7 @@ def read(reading: Reading) -> Iterator[Record]:
         _parse(replace(reading, source=file), standoff)
     reading.schema = declared_schema(reading)
     text = text_file.text
-    annotation = _resolve(reading, standoff, place(reading, text, standoff.raws))
+    annotation = _resolve(reading, standoff, text, place(reading, text, standoff.raws))
     blank = not any(file.text.strip() for file in files)
     yield Record(Document("", text), [Entry(annotation, status="unknown" if blank else "done")])
 
@@ -144,11 +148,14 @@ def _parse(reading: Reading, standoff: _Standoff) -> None:
         found = LINE.fullmatch(line.rstrip("\r").lstrip("\ufeff \t"))
         if found and not standoff.add(found[1], found[2], number) and found[1] != "#":
             reading.skip("bad-line", f"This line should have the form {_SHAPES[found[1][0]]}.", number)
+            if kind := _KINDS.get(found[1][0]):
+                label = re.split(r"[\s:]", found[2].strip())[0] or UNTYPED
+                standoff.rejected.append(unreadable(kind, label, found[2].partition("\t")[2]))
         elif not found and line.strip():
             reading.skip("bad-line", "This line does not start with a brat id such as T1 or R1.", number)
 
 
-def _resolve(reading: Reading, standoff: _Standoff, placed: list[Span | None]) -> Annotation:
+def _resolve(reading: Reading, standoff: _Standoff, text: str, placed: list[Span | None]) -> Annotation:
     spans = []
     targets: dict[str, Span] = {}
     for raw, span in zip(standoff.raws, placed, strict=True):
@@ -170,7 +177,26 @@ def _resolve(reading: Reading, standoff: _Standoff, placed: list[Span | None]) -
         if name not in known:
             reading.skip("dangling-reference", f"This line refers to {name[:40]}, which is not there.", line)
     trigger_ids = set(triggers.values())
-    return Annotation([span for span in spans if span.id not in trigger_ids], links)
+    if reading.notices:
+        standoff.rejected += _rejected(standoff, text, placed, targets, trigger_ids)
+    own = [span for span in spans if span.id not in trigger_ids]
+    return Annotation(own, links, rejected=standoff.rejected or ())
+
+
+def _rejected(
+    standoff: _Standoff, text: str, placed: list[Span | None], targets: dict[str, Span], triggers: set[str]
+) -> Iterator[Rejected]:
+    anchors = {index for index, raw in enumerate(standoff.raws) if raw.span.id in triggers}
+    yield from rejected_spans(text, standoff.raws, placed, anchors)
+    raws = {raw.span.id: raw for raw in standoff.raws}
+    for link in standoff.links:
+        if not all(name in targets for _, name in link.arguments):
+            roles = [role for role, _ in link.arguments] if link.kind == "E" else ["head", "tail"]
+            pieces = (
+                piece(role, text, raws.get(name), targets.get(name))
+                for role, (_, name) in zip(roles, link.arguments, strict=False)
+            )
+            yield Rejected(_KINDS.get(link.kind, "relation"), link.label, tuple(pieces))
 
 
 def _link(reading: Reading, standoff: _Standoff, raw: _RawLink, targets: dict[str, Span]) -> Link | None:

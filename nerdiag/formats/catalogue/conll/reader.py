@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,13 +12,14 @@ from nerdiag.base.spelling import one_slip_apart, rare_enough
 from nerdiag.base.wording import count
 from nerdiag.corpus.arrays import Ints, Mask, run_starts
 from nerdiag.corpus.document import Ranges
-from nerdiag.corpus.span import Fragment, Span
+from nerdiag.corpus.span import Fragment, Rejected, Span
 from nerdiag.corpus.span_columns import SpanColumns
 from nerdiag.formats.batch import Batch, DocumentColumns, Level, Work
 from nerdiag.formats.catalogue.conll.roles import Author, find_authors
 from nerdiag.formats.catalogue.conll.table import Table, read_table
 from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.tags import read_column
+from nerdiag.formats.rejecting import unreadable
+from nerdiag.formats.tags import TagColumn, read_column
 
 _PARTIAL = re.compile(r"Partial-(\d{1,6}):(\d{1,6})")
 
@@ -142,7 +143,21 @@ def _work(reading: Reading, table: Table, text: Text, tokens: Ranges, author: Au
         unseen, bounds = unseen[text.rows], text.bounds.tolist()
         for doc in np.flatnonzero(np.logical_or.reduceat(unseen, text.bounds[:-1])).tolist():
             partial[doc] = _runs(np.flatnonzero(~unseen[bounds[doc] : bounds[doc + 1]]) + bounds[doc], tokens)
-    return Work(author.name, author.role, levels, partial)
+    rejected: dict[int, list[Rejected]] = {}
+    tagged = [table.columns[number] for number in author.columns if number not in table.groups]
+    for token, one in unknown_tags(tagged, text):
+        doc = int(text.bounds.searchsorted(token, side="right")) - 1
+        rejected.setdefault(doc, []).append(one.claiming(tuple(tokens.offsets[token].tolist())))
+    return Work(author.name, author.role, levels, partial, rejected)
+
+
+def unknown_tags(columns: Iterable[TagColumn], text: Text) -> Iterator[tuple[int, Rejected]]:
+    """Each run of a word that is no tag, with its first token."""
+    for column in columns:
+        for run in column.unknown_runs():
+            first, stop = text.token_at(np.array(run[:2])).tolist()
+            if first < stop:
+                yield first, unreadable("entity", run[2], text.text[text.start[first] : text.end[stop - 1]])
 
 
 def _runs(chosen: Ints, tokens: Ranges) -> list[Fragment]:

@@ -21,6 +21,7 @@ from nerdiag.formats.json_input import (
 )
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, RawRelation, Work, finish, plain_fields
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 
 UNIT_FIELD = "nerdiag_offsets"
@@ -128,14 +129,15 @@ def _works(
         with guarded(reading, line, "span"):
             user = get_name(value, "user", author) if isinstance(value, dict) else author
             work = works.setdefault(user, Work(user))
-            span = _span(value, names)
-            if span.fragments[0] != _NOTHING_FOUND:
-                work.add(RawSpan(span, None, line), span.id)
+            with rejecting(reading, line, "span", value, work.rejected):
+                span = _span(value, names)
+                if span.fragments[0] != _NOTHING_FOUND:
+                    work.add(RawSpan(span, None, line), span.id)
     if not works:
         works[author] = Work(author, status="unknown")
     first = next(iter(works.values()))
     for value in get_list(item, "relations", []):
-        with guarded(reading, line, "relation"):
+        with rejecting(reading, line, "relation", value, first.rejected):
             head, tail = get_name(value, "from_id"), get_name(value, "to_id")
             owner = next((work for work in works.values() if head in work.keys), first)
             owner.relations.append(RawRelation(get_name(value, "type"), head, tail))

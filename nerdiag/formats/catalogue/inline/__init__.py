@@ -10,10 +10,11 @@ import numpy as np
 
 from nerdiag.base.wording import listing
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Annotation, Fragment
-from nerdiag.formats.catalogue.inline.markup import Element, Markup, parse_markup
+from nerdiag.corpus.span import Annotation, Fragment, Rejected
+from nerdiag.formats.catalogue.inline.markup import Element, Markup, attempts, parse_markup
 from nerdiag.formats.contract import Entry, Format, Reading, Record
 from nerdiag.formats.limits import MAX_NESTING
+from nerdiag.formats.rejecting import unreadable
 from nerdiag.formats.source import Source
 
 __all__ = ["FORMAT", "Markup", "parse_markup"]
@@ -87,7 +88,8 @@ def read(reading: Reading) -> Iterator[Record]:
     sentences = [element for element in markup.elements if element.name.lower() in _SENTENCES]
     found = _dealt(reading, parts, marks, line_of)
     starts = [sentence.start for sentence in sentences]
-    for (start, end, holder), elements in zip(parts, found, strict=True):
+    rejected = _rejected(reading, markup, parts, marks, found)
+    for (start, end, holder), elements, lost in zip(parts, found, rejected, strict=True):
         spans = [element.span(reading.options.label_field) for element in elements]
         spans = [replace(span, fragments=((span.start - start, span.end - start),)) for span in spans]
         inside = sentences[bisect_right(starts, start - 1) : bisect_right(starts, end - 1)]
@@ -97,7 +99,8 @@ def read(reading: Reading) -> Iterator[Record]:
         text = markup.text[start:end]
         ranges = _sentence_ranges(inside, start, end)
         document = Document(name, text, None, np.array(ranges) if ranges else None, attributes)
-        yield Record(document, [Entry(Annotation(spans), annotator)], line_of(holder.at) if holder else None)
+        entry = Entry(Annotation(spans, rejected=lost or ()), annotator)
+        yield Record(document, [entry], line_of(holder.at) if holder else None)
 
 
 def _depth(markup: Markup) -> int:
@@ -174,6 +177,21 @@ def _dealt(
         else:
             message = f"The tag <{mark.name}> does not lie inside one document."
             reading.skip("offset-outside-text", message, line_of(mark.at))
+    return found
+
+
+def _rejected(
+    reading: Reading, markup: Markup, parts: list[Part], marks: list[Element], dealt: list[list[Element]]
+) -> list[list[Rejected]]:
+    """For each document, the marks that begin in it and were left out, and its tags with no partner."""
+    placed = {mark.at for own in dealt for mark in own}
+    unpaired = attempts([problem for problem in markup.problems if not _is_structure(problem.name)])
+    found: list[list[Rejected]] = [[] for _ in parts]
+    starts = [start for start, _, _ in parts]
+    for mark in (*marks, *unpaired) if parts else ():
+        if mark.at not in placed:
+            label, words = mark.span(reading.options.label_field).label, markup.text[mark.start : mark.end]
+            found[max(bisect_right(starts, mark.start) - 1, 0)].append(unreadable("entity", label, words))
     return found
 
 

@@ -7,8 +7,9 @@ its line ends must stay as they are. No entity is expanded beyond the standard n
 import html.entities
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from nerdiag.corpus.span import Span
 
@@ -49,11 +50,18 @@ class Element:
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """A tag with no partner. `at` indexes the marked-up text."""
+    """A tag with no partner, as an element that holds no text."""
 
-    name: str
+    element: Element
     closing: bool
-    at: int
+
+    @property
+    def name(self) -> str:
+        return self.element.name
+
+    @property
+    def at(self) -> int:
+        return self.element.at
 
     @property
     def message(self) -> str:
@@ -103,13 +111,24 @@ def parse_markup(marked: str, *, labels: Collection[str] | None = None, unescape
         elif waiting:
             waiting.pop().end = length
         else:
-            problems.append(Problem(name, True, match.start()))
-    problems += [Problem(element.name, False, element.at) for element in elements if element.end < 0]
+            problems.append(Problem(Element(name, {}, length, length, match.start()), True))
+    problems += [
+        Problem(replace(element, end=element.start), False) for element in elements if element.end < 0
+    ]
     return Markup(
         "".join([*pieces, plain(marked[done:])]),
         [element for element in elements if element.end >= 0],
         sorted(problems, key=lambda problem: problem.at),
     )
+
+
+def attempts(problems: Sequence[Problem]) -> list[Element]:
+    """One element for each span that tags with no partner stand for: `<PER>Ada</LOC>` is one."""
+    failed: list[Problem] = []
+    for before, problem in pairwise([None, *problems]):
+        if problem and not (problem.closing and before and not before.closing):
+            failed.append(problem)
+    return [problem.element for problem in failed]
 
 
 def _tag_pattern(labels: Collection[str] | None) -> re.Pattern[str]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from nerdiag.corpus.span import Span
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.json_input import get_dict, get_float, get_int, get_list, get_name, get_str, guarded
+from nerdiag.formats.json_input import get_dict, get_float, get_int, get_list, get_name, get_str
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import RawRelation, Work
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.tag_spelling import UNTYPED
 
 UNLABELLED_RELATION = "related"
@@ -34,7 +35,11 @@ def add_results(
     elsewhere = set()
     relations = []
     for number, result in enumerate(results):
-        with guarded(reading, line, "span"):
+        given = result if isinstance(result, dict) else {}
+        # A choice that cannot be read is no span.
+        rejected = work.rejected if given.get("type", "labels") in ("labels", "relation") else []
+        what = "relation" if given.get("type") == "relation" else "span"
+        with rejecting(reading, line, what, given.get("value", given), rejected):
             kind, name = get_str(result, "type", "labels"), get_name(result, "id", None)
             if kind == "relation":
                 relations.append(_relation(result))
@@ -49,7 +54,7 @@ def add_results(
             else:
                 elsewhere.add(name)
     for parts in regions.values():
-        with guarded(reading, line, "span"):
+        with rejecting(reading, line, "span", parts[0]["value"], work.rejected):
             _add_region(work, parts, reading.options.label_field, line)
     work.relations += [
         relation for group in relations for relation in group if relation.head not in elsewhere

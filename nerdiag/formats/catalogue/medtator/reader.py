@@ -9,10 +9,11 @@ from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.catalogue.medtator.task import declared_task
 from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.json_input import Malformed, get_int, guarded
+from nerdiag.formats.json_input import Malformed, get_int
 from nerdiag.formats.marks import Mark, Marked, Tie, by_author
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import finish, plain_fields
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.xml_input import element_lines, parse_xml
 
 TASK, DEFAULT_TASK = "task", "nerdiag"
@@ -35,7 +36,13 @@ def read(reading: Reading) -> list[Record]:
     tags = root.findall("TAGS//*")
     for tag in tags:
         is_span = "spans" in tag.attrib or "start" in tag.attrib
-        with guarded(reading, lines.get(tag), "span" if is_span else "relation"):
+        with rejecting(
+            reading,
+            lines.get(tag),
+            "span" if is_span else "relation",
+            {**tag.attrib, "label": tag.tag},
+            marked.rejected,
+        ):
             if is_span:
                 marked.marks.append(_mark(tag, reading.options.label_field, lines.get(tag)))
             else:

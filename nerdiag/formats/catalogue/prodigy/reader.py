@@ -14,6 +14,7 @@ from nerdiag.formats.contract import ID_FIELD, Reading, Record
 from nerdiag.formats.json_input import get_float, get_int, get_list, get_name, get_str, guarded, json_items
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, RawRelation, Work, finish, plain_fields
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.token_text import given_ranges
 
 _REVIEWER = "review"
@@ -91,13 +92,13 @@ def _work(reading: Reading, task: dict[str, Any], work: Work, line: int | None) 
     work.covers_spans_only = task.get("_view_id") == "ner"
     work.meta = plain_fields({key: task.get(key) for key in ("accept", "flagged", "user_input")}, besides=())
     for value in get_list(task, reading.options.label_field or "spans", []):
-        with guarded(reading, line, "span"):
+        with rejecting(reading, line, "span", value, work.rejected):
             if isinstance(value, dict) and value.get("answer") in ("reject", "ignore"):
                 continue
             raw = _span(value, tokens, line)
             work.add(raw, raw.span)
     for value in get_list(task, "relations", []):
-        with guarded(reading, line, "relation"):
+        with rejecting(reading, line, "relation", value, work.rejected):
             ends = [_end(value, side, tokens, line) for side in ("head", "child")]
             for raw in ends:
                 if raw.span not in work.keys:

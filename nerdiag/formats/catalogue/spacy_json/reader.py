@@ -25,6 +25,7 @@ from nerdiag.formats.json_input import (
 )
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, Work, finish, plain_fields
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.spacy_layers import DEFAULT_GROUP, ENTITIES, layers_of
 from nerdiag.formats.tag_spelling import UNTYPED
@@ -80,7 +81,7 @@ def read(reading: Reading) -> list[Record]:
         for key in filter(layers.__contains__, example.groups):
             work = works.setdefault(layers[key], Work(layers[key] or example.annotator))
             for value in example.groups[key]:
-                with guarded(reading, example.line, "span"):
+                with rejecting(reading, example.line, "span", value, work.rejected):
                     work.add(_span(value, example.line))
         for work in works.values():
             # An entity is often in the span group too.

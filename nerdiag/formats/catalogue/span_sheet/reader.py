@@ -15,6 +15,7 @@ from nerdiag.formats.json_input import Malformed, as_int, guarded
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.offsets.evidence import odd_edges
 from nerdiag.formats.pending import PendingRecord, Work, finish
+from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.sheets import Sheet, sheets
 from nerdiag.formats.tag_spelling import UNTYPED
 
@@ -184,7 +185,8 @@ def _record(reading: Reading, document: _Document) -> PendingRecord:
             role = next((role for role in ROLES if role == row["role"]), None)
             work = works.setdefault(row["annotator"], Work(row["annotator"] or None, role))
             if not is_empty:
-                work.add(_span(reading, document.text, row, quotes))
+                with rejecting(reading, row.line, "span", {**row.cells, "text": row["quote"]}, work.rejected):
+                    work.add(_span(reading, document.text, row, quotes))
     return PendingRecord(Document(document.name, document.text), list(works.values()), document.rows[0].line)
 
 

@@ -114,6 +114,7 @@ def _one_dataset(choices: Choices, opened: Opened, progress: Progress) -> Suite:
         critical=[label for label in choices.critical if label in corpus.labels],
         by=bucket_fields(corpus),
         repair=options.repair,
+        trim=inherited.options.trim,
         progress=portion(progress, 0.6, 1),
     )
     origins = (*corpus.origins, *(train.origins if train else ()))
