@@ -66,6 +66,7 @@ class ReloadDialog(RevisionDialog):
 
     def _replace(self, paths: Sequence[str]) -> None:
         if paths and self._sources:
+            self.missing.set_value(None)
             self._read(replace(self._sources, paths=paths))
 
     def _change_options(self, changes: Mapping[str, Any]) -> None:
@@ -90,7 +91,9 @@ class ReloadDialog(RevisionDialog):
     def _on_read(self, read: tuple[Revision, Mapping[str, int]]) -> None:
         assert self._sources is not None
         revision, self._changed = read
-        self.missing.setVisible(bool(revision.missing or self.missing.value()))
+        if revision.missing and not self.missing.value():
+            self.missing.set_value("keep")
+        self.missing.setVisible(bool(self.missing.value()))
         for offer in offers(revision.snapshot, self._sources.options):
             # Documents that are cut differently would leave every decision without its place.
             if offer.changes.keys() <= {"drafts", "empty_unannotated"}:
@@ -121,7 +124,7 @@ class ReloadDialog(RevisionDialog):
 
     def _new_problems(self, revision: Revision) -> Sequence[str]:
         before, after = self._project.snapshot, revision.snapshot
-        known = {(notice.message, notice.file) for notice in before.notices}
+        known = {(notice.message, notice.file) for notice in before.notices if notice.code != "work-kept"}
         by_kind: dict[str, list[Notice]] = {}
         for n in after.notices:
             if n.level != "info" and (n.message, n.file) not in known:
