@@ -10,10 +10,11 @@ import nerdiag
 from nerdiag.corpus import edits
 from nerdiag.corpus.span import Annotation, Argument, Link, Span
 from nerdiag.loading.options import LoadOptions
+from nerdiag.project.database import Rows, write_file
 from nerdiag.project.project import Project
 from nerdiag.project.snapshot import corpus_to_parts
 from nerdiag.project.sources import Sources
-from nerdiag.project.store import Store
+from nerdiag.project.store import compressed
 from tests.formats.exports import awkward_corpora
 from tests.support import corpus_of, run, spans_of
 
@@ -29,7 +30,9 @@ def write_padded(folder):
 def write_project_without_a_choice(folder):
     sources = Sources([str(folder)], LoadOptions()).to_bytes(folder.parent)
     path = folder.with_name("old.nerdiag")
-    Store.create(path, {**corpus_to_parts(nerdiag.load(folder)), "sources": sources})
+    write_file(
+        path, Rows(snapshots={1: compressed({**corpus_to_parts(nerdiag.load(folder)), "sources": sources})})
+    )
     return path
 
 
