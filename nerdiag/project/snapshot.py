@@ -74,13 +74,22 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
         {(doc, layer): tuple(map(link_from_json, links)) for doc, layer, links in decode(parts["links"])},
         {(doc, layer): meta for doc, layer, meta in decode(parts["annotation_meta"])},
         outline["schema"] and Schema(**outline["schema"]),
-        tuple(Notice(**notice) for notice in outline["notices"]),
+        tuple(Notice(**notice) for notice in outline["notices"]) + _unknown_rejections(outline, parts),
         tuple(Origin(**origin) for origin in outline["origins"]),
         rejected={
             (doc, layer): tuple(map(rejected_from_json, own))
             for doc, layer, own in (decode(parts["rejected"]) if "rejected" in parts else ())
         },
     )
+
+
+def _unknown_rejections(outline: Mapping[str, Any], parts: Mapping[str, bytes]) -> tuple[Notice, ...]:
+    """An earlier release stored that something was left out, but not whose it was or with which label."""
+    faulty = any(notice["level"] == "error" for notice in outline["notices"])
+    if "rejected" in parts or not faulty or all(layer["role"] != "model" for layer in outline["layers"]):
+        return ()
+    message = "Reload this project's files, so that its models' rejected predictions count as false."
+    return (Notice("warning", "unread-not-scored", message),)
 
 
 def _to_bytes(columns: Sequence[Ints]) -> bytes:

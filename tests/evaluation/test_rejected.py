@@ -8,6 +8,7 @@ import pytest
 import nerdiag
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.project import create_project
+from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
 from tests.support import run
 
 TEXT = "Ada Berg left Oslo"
@@ -167,6 +168,16 @@ def test_every_route(write, tmp_path, case):
         nerdiag.evaluate(nerdiag.load(both), systems=["m"], task="ie").to_json()["systems"][0],
     ]
     assert [counts(each) for each in results] == [expected] * len(results)
+
+
+def test_a_project_stored_without_them_asks_for_a_reload(write):
+    both = write("both.jsonl", line(annotator="gold") + MODELS["beyond"][0])
+    parts = corpus_to_parts(nerdiag.load(both, model=["m"]))
+    assert "unread-not-scored" not in [notice.code for notice in corpus_from_parts(parts).notices]
+    del parts["rejected"]
+    assert "unread-not-scored" in [
+        notice.code for notice in nerdiag.evaluate(corpus_from_parts(parts)).notices
+    ]
 
 
 def test_label_choices_reach_it(write):
