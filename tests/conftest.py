@@ -14,6 +14,15 @@ settings.register_profile("thorough", settings.get_profile("quick"), max_example
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _records_apart(tmp_path_factory):
+    """The records of exports stay out of the developer's own application folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_CONFIG_HOME", "APPDATA"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("config")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Public corpora. Their licences keep them out of the repository."""

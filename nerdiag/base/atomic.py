@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from stat import S_ISREG
@@ -14,7 +14,7 @@ from nerdiag.base.errors import OutputError
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a scratch path beside `target`, and move it into place if the block succeeds."""
-    scratch = target.parent / f".{os.urandom(6).hex()}{target.suffix}"
+    scratch = _beside(target)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
@@ -24,17 +24,58 @@ def replacing(target: Path) -> Iterator[Path]:
             shutil.copymode(target, scratch)
         scratch.replace(target)
     except OSError as error:
-        raise OutputError(
-            f"Cannot write {target}: {error.strerror or error}. Choose another place, or free some space."
-        ) from error
+        raise _cannot_write(target, error) from error
     finally:
-        with suppress(OSError):
-            scratch.unlink()
+        _discard(scratch)
 
 
 def write_bytes(target: Path, content: bytes) -> None:
     with replacing(target) as scratch:
         scratch.write_bytes(content)
+
+
+def replace_all(files: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> None:
+    """Write some files and remove others. If any of that fails, all are left as they were."""
+    old = {path: _beside(path) for path in (*files, *remove) if os.path.isfile(path)}  # noqa: PTH113
+    if len(files.keys() | old) == len(files) == 1:
+        return write_bytes(*next(iter(files.items())))
+    new = {path: _beside(path) for path in files}
+    with ExitStack() as undo:
+        try:
+            for path, scratch in new.items():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                undo.callback(_discard, scratch)
+                with scratch.open("wb") as written:
+                    written.write(files[path])
+                    written.flush()
+                    os.fsync(written.fileno())
+                if path in old:
+                    shutil.copymode(path, scratch)
+            for path, aside in old.items():
+                undo.callback(path.replace(aside).replace, path)
+            for path, scratch in new.items():
+                undo.callback(_discard, scratch.replace(path))
+        except OSError as error:
+            raise _cannot_write(path, error) from error
+        undo.pop_all()
+    for aside in old.values():
+        _discard(aside)
+    return None
+
+
+def _beside(target: Path) -> Path:
+    return target.parent / f".{os.urandom(6).hex()}{target.suffix}"
+
+
+def _discard(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _cannot_write(target: Path, error: OSError) -> OutputError:
+    return OutputError(
+        f"Cannot write {target}: {error.strerror or error}. Choose another place, or free some space."
+    )
 
 
 def refuse_inputs(targets: Path | Iterable[Path], inputs: Iterable[str | Path]) -> None:

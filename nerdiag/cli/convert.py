@@ -31,7 +31,7 @@ def command(
     options: LoadOptions,
 ) -> None:
     """Convert annotations to another format, or to a project."""
-    from nerdiag.loading.saving import leftovers, render, write_output
+    from nerdiag.loading.saving import placed, render, write_output
 
     to = to or BY_SUFFIX.get(target.suffix.lower())
     if to is None:
@@ -47,9 +47,8 @@ def command(
     else:
         output = render(corpus, to, writing)
         warn(losses := output.losses)
-        files = write_output(output, target, corpus)
-        warn(older := leftovers(target, files))
-        losses = [*losses, *older]
+        warn(older := write_output(output, target, corpus))
+        losses, files = [*losses, *older], list(placed(output, target))
     if as_json:
         notices = [notice.to_json() for notice in (*corpus.notices, *losses)]
         summary = {"format": to, "documents": len(corpus.documents), "layers": corpus.names()}

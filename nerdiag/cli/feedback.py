@@ -24,6 +24,7 @@ from nerdiag.loading.options import LoadOptions
 def command(paths: Sequence[str], target: Path, to: str, no_text: bool, options: LoadOptions) -> None:
     """Write a sheet for each annotator: scores against gold, and their most costly habits."""
     from nerdiag.adjudication.workbench import Workbench
+    from nerdiag.corpus.edits import for_comparison
     from nerdiag.reports.handouts import write_feedback
 
     delivery = Delivery()
@@ -32,7 +33,7 @@ def command(paths: Sequence[str], target: Path, to: str, no_text: bool, options:
             with opened(Path(paths[0]), delivery, options) as project:
                 bench = project.bench
         else:
-            bench = Workbench.of(delivery.prepare(read_inputs(paths, options, progress)))
+            bench = Workbench.of(delivery.prepare(for_comparison(read_inputs(paths, options, progress))))
         written = write_feedback(
             bench, target, delivery.provenance(), suffix=f".{to}", leave_out_text=no_text, progress=progress
         )

@@ -1,12 +1,13 @@
 """`nerdiag merge`: one layer from many, or a project's gold."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 import click
 
-from nerdiag.base.atomic import refuse_inputs
+from nerdiag.base.atomic import refuse_inputs, replacing
 from nerdiag.base.errors import InputError
 from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import count
@@ -62,7 +63,7 @@ def command(
     from nerdiag.adjudication.consensus.merging import merge_with_omissions
     from nerdiag.corpus.edits import for_comparison
     from nerdiag.formats.registry import get_format
-    from nerdiag.loading.saving import render, write_output
+    from nerdiag.loading.saving import placed, render, write_output
 
     to = get_format(to or BY_SUFFIX.get(target.suffix.lower(), "jsonl")).name
     gold = None
@@ -86,13 +87,17 @@ def command(
         refuse_inputs(written, inputs)
     output = render(merged, to, writing)
     warn(notices := [*merged.notices, *output.losses])
-    files = write_output(output, target, merged)
-    if gold and trace:
-        from nerdiag.reports.content.gold_trace import trace_report
-        from nerdiag.reports.writing import write_report
+    files = list(placed(output, target))
+    # The trace is written aside first, so that a failure of either leaves both as they were.
+    with ExitStack() as stack:
+        if gold and trace:
+            from nerdiag.reports.content.gold_trace import trace_report
+            from nerdiag.reports.writing import write_report
 
-        warn(write_report(trace_report(gold), trace))
-        files.append(trace)
+            warn(write_report(trace_report(gold), stack.enter_context(replacing(trace))))
+            files.append(trace)
+        warn(older := write_output(output, target, merged))
+    notices += older
     documents, spans = len(merged.coverage.assignments[0]), len(merged.spans)
     if as_json:
         summary = {"format": to, "documents": documents, "spans": spans, "files": list(map(str, files))}

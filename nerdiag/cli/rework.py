@@ -14,11 +14,19 @@ from nerdiag.cli.projects import opened, project_argument
 @project_argument
 @target_option("The folder for the packages.")
 @click.option("--to", metavar="FORMAT", help="A format for all, instead of each annotator's own.")
-def command(path: Path, target: Path, to: str | None) -> None:
+@click.option(
+    "--notes", is_flag=True, help="Send your note on each flagged place to every annotator who read it."
+)
+def command(path: Path, target: Path, to: str | None, notes: bool) -> None:
     """Write for each annotator the documents that a rule or flag touches, with the settled spans in."""
     from nerdiag.reports.handouts import write_rework
 
     delivery = Delivery()
     with opened(path, delivery) as project, progress_bar() as progress:
-        written = write_rework(project.bench, target, delivery.provenance(), to=to, progress=progress)
+        written = write_rework(
+            project.bench, target, delivery.provenance(), to=to, notes=notes, progress=progress
+        )
+        has_notes = any(mark.flagged and mark.note for mark in project.bench.ledger.marks.values())
     announce(*written)
+    if has_notes and not notes:
+        click.echo("Your notes on flagged places were left out. --notes sends them.", err=True)

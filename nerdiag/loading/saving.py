@@ -1,19 +1,18 @@
 """Writing a corpus in any format. What the format cannot hold is known before anything is written."""
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nerdiag.base.atomic import refuse_inputs, replacing
 from nerdiag.base.errors import OutputError
+from nerdiag.base.exports import write_export
 from nerdiag.base.notices import Notice
 from nerdiag.base.project_suffix import PROJECT_SUFFIX
-from nerdiag.base.wording import count, listing
+from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.contract import Format, Output
 from nerdiag.formats.file_names import file_stems
@@ -39,13 +38,13 @@ def save(
 
     Where the format holds one layer and the corpus has several, `path` becomes a folder with a file or
     folder for each. `on_losses` is called before anything is written, and may raise to prevent it.
-    The options are `scheme`, `mid_token`, `flat` and `comments`.
+    Files that only an earlier export to `path` had are removed. The options are `scheme`, `mid_token`,
+    `flat` and `comments`.
     """
     output = render(corpus, format, WriteOptions(**options))
     if on_losses:
         on_losses(output.losses)
-    written = write_output(output, Path(path), corpus)
-    return [*output.losses, *leftovers(Path(path), written)]
+    return [*output.losses, *write_output(output, Path(path), corpus)]
 
 
 def render(corpus: Corpus, format: str, options: WriteOptions | None = None) -> Output:
@@ -79,32 +78,41 @@ def _is_beside(key: str) -> bool:
     return not key or (key.startswith(".") and "/" not in key)
 
 
-def write_output(output: Output, target: Path, corpus: Corpus) -> list[Path]:
-    """Every file is written aside first, so a failure leaves what was there. Returns the paths."""
+def write_output(
+    output: Output, target: Path, corpus: Corpus, beside: Mapping[Path, bytes | None] | None = None
+) -> list[Notice]:
+    """A failure leaves what was there. `beside` has the output's side tables, None where not wanted."""
+    files, tables = placed(output, target), beside or {}
+    return write_export(
+        "annotations",
+        target,
+        files | {path: content for path, content in tables.items() if content is not None},
+        (origin.path for origin in corpus.origins),
+        alike=lambda: (*_alike(target, files), *tables),
+    )
+
+
+def placed(output: Output, target: Path) -> dict[Path, bytes]:
+    """Where each of the files goes."""
     if target.suffix.lower() in _NEVER_WRITTEN:
         raise OutputError(f"This format is not written as a {target.suffix} file. Choose another suffix.")
-    places = {_place(target, key): content for key, content in output.files.items()}
-    refuse_inputs([target, *places], (origin.path for origin in corpus.origins))
-    if target not in places and any(target in place.parents for place in places) and os.path.isfile(target):  # noqa: PTH113
-        raise OutputError(f"This output is a folder of files, but {target} is a file. Choose another name.")
-    if target in places and os.path.isdir(target):  # noqa: PTH112
+    files = {_place(target, key): content for key, content in output.files.items()}
+    if target in files and os.path.isdir(target):  # noqa: PTH112
         raise OutputError(f"This output is one file, but {target} is a folder. Give a file name.")
-    with ExitStack() as stack:
-        for place, content in places.items():
-            stack.enter_context(replacing(place)).write_bytes(content)
-    return list(places)
+    return files
 
 
-def leftovers(target: Path, written: Sequence[Path]) -> list[Notice]:
-    """Files of an earlier export would be read back as if they belonged to this one."""
-    own, suffixes = set(written), {place.suffix for place in written}
-    folders = {place.parent for place in written if target in place.parents}
-    others = [path for folder in sorted(folders) for path in sorted(folder.iterdir()) if path not in own]
-    names = [str(path.relative_to(target)) for path in others if path.suffix in suffixes and path.is_file()]
-    if not names:
-        return []
-    message = f"It also holds {count(len(names), 'older file')}, which this export lacks: {listing(names)}."
-    return [Notice("warning", "older-files", message, str(target))]
+def _alike(target: Path, files: Collection[Path]) -> Iterator[Path]:
+    """The files in a folder that would be read back as further documents or layers of this output."""
+    if target in files or not target.is_dir():
+        return
+    names, used = {path.name for path in files}, {target, *(path.parent for path in files)}
+    suffixes = {path.suffix for path in files} - {".conf", ".dtd"}
+    for folder in (target, *(path for path in target.iterdir() if path.is_dir())):
+        found = [path for path in folder.glob("[!.]*") if path.suffix in suffixes]
+        if folder in used or any(path.name in names for path in found):
+            # A text is a brat document only with its `.ann`.
+            yield from (path for path in found if path.suffix != ".txt" or path.with_suffix(".ann").exists())
 
 
 def _place(target: Path, key: str) -> Path:

@@ -9,21 +9,23 @@ from pathlib import Path
 from nerdiag.adjudication.outcomes.feedback import Standard, feedback
 from nerdiag.adjudication.outcomes.rework import Rework, rework, tasks_by_annotator
 from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.atomic import refuse_inputs
+from nerdiag.base.exports import write_export
 from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion, silent, tracked
 from nerdiag.formats.file_names import file_stems
 from nerdiag.formats.registry import get_format
-from nerdiag.loading.saving import save
+from nerdiag.loading.saving import placed, render
 from nerdiag.reports.content.feedback import feedback_report
 from nerdiag.reports.content.rework import rework_notes
 from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases, people_in
 from nerdiag.reports.provenance import Provenance
-from nerdiag.reports.writing import ExportOptions, write_report
+from nerdiag.reports.writing import ExportOptions, rendered
 
 Written = tuple[list[Path], list[Notice]]
 
+_SHEET = re.compile(rb'Feedback for |"habits"')
+_NOTES = "notes.html"
 _FLAG_ADVICE = re.compile(r"(?<=\.) --.*")
 # Formats that nerdiag only reads, and the one that their tool imports.
 _IMPORTED_AS = {"inception": "webanno", "cas-json": "xmi", "bioc-json": "bioc"}
@@ -38,14 +40,31 @@ def write_feedback(
     leave_out_text: bool = False,
     progress: Progress = silent,
 ) -> Written:
-    standard, paths, notices = Standard.of(bench), [], []
+    standard, files, notices, results = Standard.of(bench), {}, [], []
     for name, stem in tracked(
         _file_stems(bench.corpus.names("annotator")).items(), progress, "Writing feedback"
     ):
         report = replace(feedback_report(feedback(standard, name)), provenance=provenance)
-        paths.append(folder / f"{stem}{suffix}")
-        notices += _write_for(name, bench, report, paths[-1], leave_out_text)
-    return paths, notices
+        files[folder / f"{stem}{suffix}"], changes = _rendered_for(
+            name, bench, report, suffix, leave_out_text
+        )
+        notices += changes
+        results.append(report.data)
+    notices += write_export(
+        "feedback",
+        folder,
+        files,
+        _inputs(bench, provenance),
+        alike=lambda: filter(_is_sheet, folder.glob(f"[!.]*{suffix}")),
+        # The same sheets in another format are not stale.
+        edition=repr((results, leave_out_text)).encode(),
+    )
+    return list(files), notices
+
+
+def _is_sheet(path: Path) -> bool:
+    """A workbook is compressed, so any may be one."""
+    return path.is_file() and (path.suffix == ".xlsx" or bool(_SHEET.search(path.read_bytes())))
 
 
 def write_rework(
@@ -54,27 +73,38 @@ def write_rework(
     provenance: Provenance,
     *,
     to: str | None = None,
+    notes: bool = False,
     progress: Progress = silent,
 ) -> Written:
     """A folder for each annotator who has something to redo: their documents, and a page of notes.
 
     The page is there because many formats hold no notes, and none holds one on a span that was removed.
+    The adjudicator's notes on flagged places go in only with `notes`.
     """
+    files: dict[Path, bytes] = {}
     paths: list[Path] = []
     notices: list[Notice] = []
     losses: dict[tuple[str, str], dict[str, Notice]] = defaultdict(dict)
     stems, tasks = (
         _file_stems(bench.corpus.names("annotator")),
-        tasks_by_annotator(bench, portion(progress, 0, 0.1)),
+        tasks_by_annotator(bench, portion(progress, 0, 0.1), notes=notes),
     )
     for name in tracked(tasks, portion(progress, 0.1, 1), "Writing rework"):
         package, stem = rework(bench, name, tasks[name]), stems[name]
         chosen = get_format(to or _own_format(package, notices))
         paths.append(folder / stem)
-        for loss in save(package.corpus, paths[-1] / f"{stem}{chosen.suffixes[0]}", chosen.name):
+        output = render(package.corpus, chosen.name)
+        files |= placed(output, paths[-1] / f"{stem}{chosen.suffixes[0]}")
+        for loss in output.losses:
             losses[chosen.name, loss.code].setdefault(name, loss)
         report = replace(rework_notes(bench, package), provenance=provenance)
-        notices += _write_for(name, bench, report, paths[-1] / "notes.html", leave_out_text=False)
+        files[paths[-1] / _NOTES], changes = _rendered_for(name, bench, report, ".html", leave_out_text=False)
+        notices += changes
+
+    def alike() -> list[Path]:
+        return [path for page in folder.glob(f"*/{_NOTES}") for path in page.parent.rglob("[!.]*")]
+
+    notices += write_export("rework", folder, files, _inputs(bench, provenance), alike=alike)
     if not paths:
         notices.append(
             Notice("info", "no-rework", "No rule or flag touches anyone's work, so nothing was written.")
@@ -91,9 +121,14 @@ def _said_once(by_annotator: Mapping[str, Notice]) -> Notice:
     return replace(first, message=f"{_FLAG_ADVICE.sub('', first.message).removesuffix('.')} (in {where}).")
 
 
-def _write_for(name: str, bench: Workbench, report: Report, path: Path, leave_out_text: bool) -> list[Notice]:
+def _inputs(bench: Workbench, provenance: Provenance) -> list[str]:
+    return [*(origin.path for origin in bench.corpus.origins), *(each.path for each in provenance.inputs)]
+
+
+def _rendered_for(
+    name: str, bench: Workbench, report: Report, suffix: str, leave_out_text: bool
+) -> tuple[bytes, list[Notice]]:
     """Colleagues' names would otherwise show in the paths and the command that a report cites."""
-    refuse_inputs(path, (origin.path for origin in bench.corpus.origins))
     colleagues = Aliases()
     colleagues.add(
         other for other in (*people_in(bench.corpus), *bench.corpus.names("model")) if other != name
@@ -103,7 +138,7 @@ def _write_for(name: str, bench: Workbench, report: Report, path: Path, leave_ou
         leave_out_text=leave_out_text,
         documents=[document.id for document in bench.corpus.documents],
     )
-    return write_report(report, path, options)
+    return rendered(report, suffix, options)
 
 
 def _own_format(package: Rework, notices: list[Notice]) -> str:

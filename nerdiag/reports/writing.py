@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from nerdiag.base.atomic import replacing
 from nerdiag.base.errors import OutputError
@@ -48,6 +49,14 @@ def write_report(report: Report, path: str | Path, options: ExportOptions | None
     with replacing(path) as scratch:
         notices: list[Notice] = writer.write(ready, scratch)
     return notices
+
+
+def rendered(report: Report, suffix: str, options: ExportOptions | None = None) -> tuple[bytes, list[Notice]]:
+    """The file in memory, to be written together with others."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"report{suffix}")
+        notices = write_report(report, path, options)
+        return path.read_bytes(), notices
 
 
 def check_extension(path: Path) -> str:

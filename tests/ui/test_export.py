@@ -173,3 +173,21 @@ def test_the_teams_reports_come_from_a_project(user, choose, save, tmp_path):
     user.click("Export the log…")
     made, again = rerun(save("JSON", "log.json"))
     assert made == again and [step["action"] for step in made["steps"]] == ["rule", "mark"]
+
+
+@pytest.mark.parametrize("name", ["rework", "guideline"])
+def test_notes_are_sent_only_once_their_box_is_ticked(user, choose, save, tmp_path, name):
+    user.open(write_project(write_team(tmp_path / "team"), tmp_path / "work.nerdiag", note="Sloppy again"))
+    trigger(user, name)
+    preview = user.find("Preview", kind=Preview)
+    # The addendum has the rule's note, which was written for it.
+    before = preview.toPlainText().count("Sloppy again")
+    user.click("Include my notes on flagged places")
+    assert (before, preview.toPlainText().count("Sloppy again")) == ((0, 1) if name == "rework" else (1, 2))
+    if name == "rework":
+        choose(tmp_path)
+        user.click("Save to a folder…")
+    written = content_of(
+        tmp_path / "rework/wojciech/notes.html" if name == "rework" else save("Markdown", "g.md")
+    )
+    assert "Sloppy again" in written and "--notes" in written

@@ -36,7 +36,8 @@ def voted_attributes(copies: Sequence[Span] | Sequence[Link]) -> Attributes:
         return Attributes()
     if len(given) == 1:
         return Attributes(given[0])
-    values, outvoted, tied = {}, [], {}
+    values: dict[str, Any] = {}
+    outvoted, tied = [], {}
     for name in sorted({name for own in given for name in own}):
         said = sorted((own.get(name) for own in given), key=_written)
         if name == NOTE:

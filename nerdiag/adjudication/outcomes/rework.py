@@ -35,10 +35,13 @@ class Rework:
     tasks: tuple[Task, ...]
 
 
-def tasks_by_annotator(bench: Workbench, progress: Progress = silent) -> dict[str, list[Task]]:
+def tasks_by_annotator(
+    bench: Workbench, progress: Progress = silent, *, notes: bool = False
+) -> dict[str, list[Task]]:
     """For those with something to redo, every settled or flagged place in the documents that it is in.
 
     A rule touches an annotator where it changed their version, and a flag wherever they read the text.
+    The adjudicator's note on a flagged place is private, unless `notes` sends it to all of those.
     """
     inputs, ledger = bench.inputs, bench.ledger
     found: dict[str, list[Task]] = defaultdict(list)
@@ -46,7 +49,7 @@ def tasks_by_annotator(bench: Workbench, progress: Progress = silent) -> dict[st
     for place in tracked(places, progress, "Finding what to redo"):
         made, mark = bench.decision(place), bench.mark(place)
         rule = ledger.rules.get(made.rule or "") if made else None
-        note = (mark.note or "Flagged for another look.") if mark.flagged else ""
+        note = ((notes and mark.note) or "Flagged for another look.") if mark.flagged else ""
         for name, own in inputs.versions(place).items():
             broken = rule.answer.statement if rule and made and made.spans != own else ""
             found[name].append(Task(place, own, made.spans if made else None, broken, note))
@@ -88,8 +91,13 @@ def _filled_in(work: Annotation, tasks: list[Task]) -> Annotation:
                 spans.pop(span, None)
                 heirs[span] = max(filter(span.shared_length, result), key=span.shared_length, default=None)
         for span in result:
-            # A colleague's id and notes stay out of this annotator's file.
-            spans[span] = _with_note(spans.get(span) or Span(span.fragments, span.label), task.remark)
+            # The annotator's own attributes follow a redrawn span. A colleague's stay out of this file.
+            before = [own for own in task.own if span.shared_length(own)]
+            only = len(before) == 1 == len(list(filter(before[0].shared_length, result)))
+            redrawn = replace(before[0], fragments=span.fragments, label=span.label) if only else None
+            spans[span] = _with_note(
+                spans.get(span) or redrawn or Span(span.fragments, span.label), task.remark
+            )
     links = (link.map_spans(lambda span: heirs.get(span, span)) for link in work.links)
     return Annotation(list(spans.values()), list(filter(None, links)), work.covered)
 

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from nerdiag.base.atomic import refuse_inputs
 from nerdiag.base.errors import InputError
+from nerdiag.base.exports import write_export
 from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.base.wording import count
@@ -19,7 +19,7 @@ from nerdiag.corpus.arrays import Floats, Ints
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.words import numbered
 from nerdiag.formats.registry import get_format
-from nerdiag.loading.saving import save
+from nerdiag.loading.saving import placed, render
 
 Basis = Literal["document", "source", "time", "entity"]
 LEFT_OUT = -1
@@ -72,10 +72,20 @@ def propose_split(
 def save_split(split: Split, folder: Path, format_name: str) -> list[Notice]:
     """Write each part under its name. Returns what the format cannot hold."""
     suffix = get_format(format_name).suffixes[0]
-    targets = {folder / f"{name}{suffix}": part for name, part in split.parts.items()}
-    for target, part in targets.items():
-        refuse_inputs(target, (origin.path for origin in part.origins))
-    return [loss for target, part in targets.items() for loss in save(part, target, format_name)]
+    files: dict[Path, bytes] = {}
+    losses = []
+    for name, part in split.parts.items():
+        output = render(part, format_name)
+        files |= placed(output, folder / f"{name}{suffix}")
+        losses += output.losses
+
+    def alike() -> list[Path]:
+        return [
+            path for name in SPLITS for end in ("", "/**/[!.]*") for path in folder.glob(name + suffix + end)
+        ]
+
+    inputs = {origin.path for part in split.parts.values() for origin in part.origins}
+    return [*losses, *write_export("split", folder, files, inputs, alike=alike)]
 
 
 def _field_values(data: Dataset, field: str) -> list[Any]:

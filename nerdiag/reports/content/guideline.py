@@ -17,8 +17,8 @@ from nerdiag.reports.model import (
 )
 
 
-def guideline_report(bench: Workbench, disputes: Disagreements) -> Report:
-    """It names no annotator, so it can go to all of them."""
+def guideline_report(bench: Workbench, disputes: Disagreements, *, notes: bool = False) -> Report:
+    """It names no annotator, so it can go to all of them. Notes on flagged places go in only with `notes`."""
     ledger = bench.ledger
     settled = {
         name: sorted(place for place, made in ledger.decisions.items() if made.rule == name)
@@ -36,7 +36,12 @@ def guideline_report(bench: Workbench, disputes: Disagreements) -> Report:
     waiting = [(pattern, sites) for pattern, sites in waiting if sites]
     questions = [block for pattern, sites in waiting for block in _question(bench, pattern, sites)]
     flagged = [
-        place_passage(bench, place, _versions(bench, place), note=mark.note and quote(mark.note, NOTE_LENGTH))
+        place_passage(
+            bench,
+            place,
+            _versions(bench, place),
+            note=quote(mark.note, NOTE_LENGTH) if notes and mark.note else "",
+        )
         for place, mark in sorted(ledger.marks.items(), key=lambda pair: pair[0])
         if mark.flagged
     ]

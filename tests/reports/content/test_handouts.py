@@ -6,7 +6,9 @@ import pytest
 
 from nerdiag.adjudication import actions, rules
 from nerdiag.adjudication.outcomes.feedback import Standard, feedback
+from nerdiag.adjudication.outcomes.rework import rework, tasks_by_annotator
 from nerdiag.adjudication.workbench import Workbench
+from nerdiag.corpus.span import Span
 from nerdiag.loading.load import load
 from nerdiag.loading.saving import save
 from nerdiag.project.project import Project
@@ -77,8 +79,46 @@ def test_rework_goes_back_in_the_annotators_format_with_the_rule_as_a_note(proje
     )
     assert spans_of(package, package.names()[0]) == [(0, 6, "ORG"), QUILL]
     assert package.annotation(0, 0).spans[0].attributes == {"note": "Rule: Label it ORG, not LOC."}
-    notes = (tmp_path / "out/bartholomew/notes.html").read_text()
-    assert ("Is Quill a person?" in notes, "marguerite" in notes) == (True, False)
+    assert "marguerite" not in (tmp_path / "out/bartholomew/notes.html").read_text()
+
+
+@pytest.mark.parametrize("flags", [[], ["--notes"]])
+def test_the_adjudicators_notes_go_only_where_they_are_sent(project_path, tmp_path, flags):
+    out = tmp_path / "out"
+    assert run("rework", project_path, "-o", out, *flags).exit_code == 0
+    assert run("guideline", project_path, "-o", out / "g.md", *flags).exit_code == 0
+    assert run("feedback", project_path, "-o", out).exit_code == 0
+    gold = "-o", out / "g.jsonl", "--open-sites", "consensus", "--trace", out / "t.csv"
+    assert run("merge", project_path, *gold).exit_code == 0
+    telling = [path.name for path in out.rglob("*") if path.is_file() and b"Is Quill" in path.read_bytes()]
+    assert sorted(telling) == (["d5.ann", "g.md", "notes.html", "notes.html"] if flags else [])
+
+
+def test_a_redrawn_span_keeps_its_authors_attributes_and_gets_no_colleagues():
+    own, other = (Span.at(0, 6, label, attributes={"kb_id": label}) for label in ("LOC", "ORG"))
+    bench = Workbench.of(corpus_of(TEXTS[0], A=[own], B=[other]))
+    bench.apply(rules.apply_preview(bench, rules.preview_rule(bench, LOC_IS_ORG)))
+    span = rework(bench, "A", tasks_by_annotator(bench)["A"]).corpus.spans.span(0)
+    assert (span.label, span.attributes["kb_id"]) == ("ORG", "LOC")
+
+
+def test_packages_with_nothing_left_to_redo_go(project_path, tmp_path):
+    run("rework", project_path, "-o", tmp_path / "out", "--notes")
+    with Project.open(project_path) as project:
+        project.commit(actions.undo(project.bench))
+    assert run("rework", project_path, "-o", tmp_path / "out").exit_code == 0
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["marguerite"]
+    assert not list((tmp_path / "out").rglob("d5.*"))
+
+
+def test_feedback_on_files_is_trimmed_and_replaces_only_stale_sheets(tmp_path):
+    source, out = tmp_path / "in.jsonl", tmp_path / "out"
+    save(corpus_of(TEXTS[0], {"g": "gold"}, A=[(0, 7, "LOC")], B=[], g=[TEAM]), source)
+    for suffix in ("json", "md"):
+        run("feedback", source, "-o", out, "--to", suffix)
+    assert json.loads((out / "A.json").read_text())["scores"][0]["f1"] == 1
+    run("feedback", source, "-o", out, "--to", "md", "--exclude", "B")
+    assert [path.name for path in out.iterdir()] == ["A.md"]
 
 
 def test_what_the_packages_format_loses_is_said_once_and_names_no_flag_that_rework_lacks(
@@ -89,7 +129,7 @@ def test_what_the_packages_format_loses_is_said_once_and_names_no_flag_that_rewo
 
 
 def test_the_addendum_has_the_rule_its_counterexample_and_the_flag(project_path, tmp_path):
-    assert run("guideline", project_path, "-o", tmp_path / "g.md").exit_code == 0
+    assert run("guideline", project_path, "-o", tmp_path / "g.md", "--notes").exit_code == 0
     text = (tmp_path / "g.md").read_text()
     order = [
         "Label it ORG, not LOC",

@@ -132,6 +132,12 @@ def test_open_sites_stop_the_export_until_a_choice_is_made(judge, tmp_path):
     assert len(gold.documents) == 1 and spans_of(gold, "gold") == [(0, 3, "ORG")]
     assert pd.read_csv(tmp_path / "out-trace.csv")["origin"].tolist() == ["decided"]
     assert pd.read_csv(tmp_path / "out-changes.csv")["after"].tolist() == ["ORG 0-3 Ulm"]
+    judge.press("Ctrl+Shift+E")
+    judge.pick(judge.dialog.open_sites, "Keep the spans")
+    assert "The vote dropped 1 span without a majority: “Ada” PER" in judge.words()
+    judge.choose(tmp_path / "out.jsonl")
+    judge.click("Export…")
+    assert [path.name for path in tmp_path.glob("out*")] == ["out.jsonl"]
 
 
 def test_losses_are_listed_before_writing_and_a_folder_format_gets_a_new_folder(user, choose, tmp_path):

@@ -33,6 +33,7 @@ _HOLDS = {
     ".svg": "The first chart of the ticked sections.",
     ".png": "The first chart of the ticked sections, sharp enough for print.",
 }
+NOTES_BOX = "Include my notes on flagged places"
 _WITHOUT_TEXT = "export without text"
 
 
@@ -66,16 +67,18 @@ class ExportDialog(Sheet):
         self.filtered = QCheckBox("Only what is filtered now")
         self.filtered.setChecked(bool(offer.filter))
         self.anonymise, self.no_text = QCheckBox("Anonymise annotators"), text_box()
+        self.notes = QCheckBox(NOTES_BOX)
         self._lay_out()
         self.format.activated.connect(self._prepare)
         self.sections.changed.connect(self._on_ticked)
-        for box in (self.filtered, self.anonymise, self.no_text):
+        for box in (self.filtered, self.anonymise, self.no_text, self.notes):
             box.toggled.connect(self._prepare)
         self._prepare()
 
     def _lay_out(self) -> None:
         self._all = button("None", self._tick_all, "link")
         narrowing = explained_box(self.filtered, self._offer.filter)
+        notes = explained_box(self.notes, "Everyone who gets this report will see them.")
         self.filtered.setEnabled(self._offer.build_all is not None)
         side = panel(
             column(
@@ -84,12 +87,14 @@ class ExportDialog(Sheet):
                 narrowing,
                 explained_box(self.anonymise, "Annotator 1, 2 and so on, and no paths."),
                 explained_box(self.no_text, "Offsets, labels and figures only."),
+                notes,
                 gap=10,
             )
         )
         side.setFixedWidth(270)
         self.lay_out((row(side, (self.preview, 1), gap=20), 1), size=(1000, 660))
         narrowing.setVisible(bool(self._offer.filter))
+        notes.setVisible(self._offer.with_notes is not None)
 
     def _choices(self) -> Choices:
         narrowed = self._unticked & set(self._keys) and self.format.value() != ".json"
@@ -98,6 +103,7 @@ class ExportDialog(Sheet):
             self.anonymise.isChecked(),
             self.no_text.isChecked(),
             tuple(key for key in self._keys if key not in self._unticked) if narrowed else None,
+            self.notes.isChecked(),
         )
 
     def _on_ticked(self) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nerdiag.adjudication.outcomes.feedback import Standard, feedback
-from nerdiag.adjudication.outcomes.rework import Task, rework
+from nerdiag.adjudication.outcomes.rework import Task, rework, tasks_by_annotator
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.atomic import free_path
 from nerdiag.base.progress import Progress
@@ -17,7 +17,7 @@ from nerdiag.reports.content.rework import rework_notes
 from nerdiag.reports.handouts import Written, write_feedback, write_rework
 from nerdiag.reports.writing import FORMATS, ExportOptions, prepared
 from nerdiag_ui.export.citing import cite
-from nerdiag_ui.export.dialog import explained_box, text_box
+from nerdiag_ui.export.dialog import NOTES_BOX, explained_box, text_box
 from nerdiag_ui.export.preview import Preview, Sketch, sketch
 from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.shell.exporting import confirm
@@ -128,18 +128,27 @@ class ReworkDialog(_HandoutDialog):
     def __init__(self, desk: Desk, bench: Workbench, tasks: Mapping[str, Sequence[Task]]) -> None:
         formats = [("Each annotator's own", None), *((each.title, each.name) for each in writable_formats())]
         super().__init__(desk, bench, "Rework packages", list(tasks), Choice("Format", formats, letters=22))
-        self._to_redo = tasks
+        self._to_redo = {False: tasks}
+        self.notes = QCheckBox(NOTES_BOX)
+        self.notes.toggled.connect(self._prepare)
         self.arrange(
             "A folder for each annotator: the documents that a rule or a flag touches, with the settled "
-            "spans filled in, and a page of notes like this one."
+            "spans filled in, and a page of notes like this one.",
+            explained_box(self.notes, "Every annotator who read a flagged place will see your note on it."),
         )
 
     def drawer(self, name: str, dark: bool) -> Callable[[Progress], Sketch]:
-        bench, tasks = self._bench, self._to_redo[name]
-        return lambda progress: sketch(
-            rework_notes(bench, rework(bench, name, tasks)), ".html", dark, progress
-        )
+        bench, notes = self._bench, self.notes.isChecked()
+
+        def draw(progress: Progress) -> Sketch:
+            if notes not in self._to_redo:
+                self._to_redo[notes] = tasks_by_annotator(bench, progress, notes=notes)
+            package = rework(bench, name, self._to_redo[notes][name])
+            return sketch(rework_notes(bench, package), ".html", dark, progress)
+
+        return draw
 
     def writer(self, folder: Path) -> tuple[list[str], Callable[..., Written]]:
-        to = self.format.value()
-        return ["rework", *(["--to", to] if to else [])], partial(write_rework, self._bench, folder, to=to)
+        to, notes = self.format.value(), self.notes.isChecked()
+        write = partial(write_rework, self._bench, folder, to=to, notes=notes)
+        return ["rework", *(["--to", to] if to else []), *["--notes"] * notes], write

@@ -39,10 +39,11 @@ def export_guideline(desk: Desk) -> None:
         text = "The addendum lists your rules, with examples. Answer a question on Adjudicate to make one."
         return _lack(desk, "The addendum needs a project", _NO_PROJECT + text)
 
-    def build(progress: Progress) -> Report:
-        return guideline_report(project.bench, results.get(disputes, progress))
+    def build(progress: Progress, notes: bool = False) -> Report:
+        return guideline_report(project.bench, results.get(disputes, progress), notes=notes)
 
-    export_page(desk.window, desk.context, Export("Guideline addendum", build, command=["guideline"]))
+    offer = Export("Guideline addendum", build, command=["guideline"], with_notes=partial(build, notes=True))
+    export_page(desk.window, desk.context, offer)
 
 
 def export_rework(desk: Desk) -> None:

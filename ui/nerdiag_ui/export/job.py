@@ -24,10 +24,12 @@ class Choices:
     anonymise: bool = False
     leave_out_text: bool = False
     sections: tuple[str, ...] | None = None
+    notes: bool = False
 
     def flags(self) -> list[str]:
         sections = [] if self.sections is None else ["--sections", ",".join(self.sections)]
-        return [*sections, *["--anonymise"] * self.anonymise, *["--no-text"] * self.leave_out_text]
+        ticks = {"--anonymise": self.anonymise, "--no-text": self.leave_out_text, "--notes": self.notes}
+        return [*sections, *(flag for flag, ticked in ticks.items() if ticked)]
 
 
 class Job:
@@ -36,7 +38,7 @@ class Job:
     def __init__(self, session: Session, offer: Export) -> None:
         self._session, self._offer, self._aliases = session, offer, Aliases()
         self._anonymous: Export | None = None
-        self._built: dict[tuple[bool, bool], Report] = {}
+        self._built: dict[tuple[bool, bool, bool], Report] = {}
 
     def builder(self, choices: Choices) -> Callable[[Progress], Report]:
         """Ask on the UI thread, and call what it gives in the background."""
@@ -48,7 +50,10 @@ class Job:
                 self._anonymous = offer.again(self._aliases) if offer.again else offer
             offer = self._anonymous
         build = offer.build if choices.filtered else offer.build_all or offer.build
-        return partial(self._report, build, choices.filtered, choices.anonymise and bool(self._offer.again))
+        if choices.notes and offer.with_notes:
+            build = offer.with_notes
+        renamed = choices.anonymise and bool(self._offer.again)
+        return partial(self._report, build, choices.filtered, renamed, choices.notes)
 
     def options(self, choices: Choices) -> ExportOptions:
         corpus = self._session.corpus
@@ -71,9 +76,14 @@ class Job:
         )
 
     def _report(
-        self, build: Callable[[Progress], Report], filtered: bool, renamed: bool, progress: Progress
+        self,
+        build: Callable[[Progress], Report],
+        filtered: bool,
+        renamed: bool,
+        notes: bool,
+        progress: Progress,
     ) -> Report:
-        if (filtered, renamed) not in self._built:
+        if (filtered, renamed, notes) not in self._built:
             report, offer = build(progress), self._offer
             command = [*offer.command, *(offer.filter_flags if filtered else ())]
             sayable = offer.command and (offer.filter_flags or not filtered)
@@ -81,5 +91,5 @@ class Job:
             provenance = Provenance(
                 own.inputs or cited.inputs, {**cited.settings, **own.settings}, own.command or cited.command
             )
-            self._built[filtered, renamed] = replace(report, provenance=provenance)
-        return self._built[filtered, renamed]
+            self._built[filtered, renamed, notes] = replace(report, provenance=provenance)
+        return self._built[filtered, renamed, notes]

@@ -68,6 +68,8 @@ class Export:
     suffix: str = ""
     """The format to offer first, where it is not the one that was used last."""
     unticked: Sequence[str] = ()
+    with_notes: Callable[[Progress], "Report"] | None = None
+    """Builds the report with the adjudicator's private notes, where it can hold them."""
     """The keys of the sections that are left out at first."""
 
 

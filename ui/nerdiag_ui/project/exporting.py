@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import get_args
 
 from PySide6.QtWidgets import QCheckBox
@@ -12,7 +13,8 @@ from nerdiag.adjudication.consensus.lessons import lessons
 from nerdiag.adjudication.outcomes.changes import list_changes
 from nerdiag.adjudication.outcomes.gold import OPEN_SITES, Gold, OpenSites, derive_gold, outlook
 from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.atomic import free_path, refuse_inputs
+from nerdiag.base.atomic import free_path
+from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress, portion
 from nerdiag.base.wording import count, listing
 from nerdiag.formats.contract import Output
@@ -22,6 +24,7 @@ from nerdiag.reports.content.gold_trace import trace_report
 from nerdiag.reports.model import Column, Report, Section, Table
 from nerdiag_ui.project.consensus import Model
 from nerdiag_ui.project.desk import Desk
+from nerdiag_ui.shell.exporting import confirm
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.shell.writing import write_in_task
 from nerdiag_ui.widgets.dialog import Sheet
@@ -170,7 +173,7 @@ class GoldDialog(Sheet):
             tables["changes"] = partial(_changes_report, self._bench)
         self.accept()
         write = partial(_write, prepared, target, tables)
-        desk.wait_for("Writing gold", write, lambda _: desk.context.announce(f"Saved {target}"))
+        desk.wait_for("Writing gold", write, partial(confirm, desk.context.tasks, target))
 
     def _ask_where(self, output: Output) -> Path | None:
         chosen = self.format.value()
@@ -216,11 +219,12 @@ def _changes_report(bench: Workbench) -> Report:
 
 def _write(
     prepared: Prepared, target: Path, tables: dict[str, Callable[[], Report]], progress: Progress
-) -> None:
-    corpus = prepared.gold.corpus
-    beside = {target.with_name(f"{target.stem}-{name}.csv"): build for name, build in tables.items()}
-    for path in beside:
-        refuse_inputs(path, [origin.path for origin in corpus.origins])
-    write_output(prepared.output, target, corpus)
-    for path, build in beside.items():
-        write_in_task(build(), path, progress=progress)
+) -> list[Notice]:
+    beside: dict[Path, bytes | None] = {}
+    with TemporaryDirectory() as folder:
+        for name in ("trace", "changes"):
+            path, draft = target.with_name(f"{target.stem}-{name}.csv"), Path(folder, f"{name}.csv")
+            if name in tables:
+                write_in_task(tables[name](), draft, progress=progress)
+            beside[path] = draft.read_bytes() if name in tables else None
+    return write_output(prepared.output, target, prepared.gold.corpus, beside)
