@@ -41,7 +41,7 @@ def test_vote_gives_the_known_figures(shared_data, name, expected):
     # With its four repeated reference spans counted twice, crowd-oei gives 0.2832.
     corpus = crowds.CROWDS[name](shared_data)
     found = crowds.f1(
-        crowds.span_set(merge(corpus, method="vote")), crowds.span_set(corpus.with_role("gold"))
+        crowds.span_set(merge(corpus, method="vote", trim=False)), crowds.span_set(corpus.with_role("gold"))
     )
     assert found == pytest.approx(expected, abs=5e-4)
 
