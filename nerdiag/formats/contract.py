@@ -51,7 +51,8 @@ class Reading:
 
     `peers` are all files of this format under the same input path, for choices that must hold across
     them; `shared` lets their readings keep such a choice. `whole_file` is set where a file without
-    document markers is one document. `memo` is common to all inputs, and may only save work.
+    document markers is one document. `memo` is common to all inputs: it saves work, and
+    keeps the order of each relation's roles.
     """
 
     source: Source
@@ -71,6 +72,12 @@ class Reading:
         first = what not in self.shared
         self.shared[what] = True
         return first
+
+    def role_order(self, label: str, roles: Iterable[str]) -> list[str]:
+        """This relation's roles as first met in any input, so that it runs one way in everyone's work."""
+        order: list[str] = self.memo.setdefault((ARGUMENT_ROLES, label), [])
+        order += [role for role in dict.fromkeys(roles) if role not in order]
+        return order
 
     def counting(self, unit: Literal["codepoints", "utf16", "bytes"]) -> "Reading":
         """This reading with the unit of its offsets fixed, so that none is guessed from word edges."""

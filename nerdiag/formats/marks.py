@@ -86,6 +86,12 @@ def work_of(marks: Iterable[Mark], ties: Iterable[Tie], others: Iterable[Mark] =
     return work
 
 
+def in_role_order(reading: Reading, label: str, members: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A role says which end is which, wherever the file lists it."""
+    order = reading.role_order(label, (role for role, _ in members))
+    return sorted(members, key=lambda member: order.index(member[0]))
+
+
 def _add_document_level(work: Work, label: str, attributes: Mapping[str, Any] | None) -> None:
     work.meta.setdefault(DOCUMENT_LEVEL, []).append({"label": label, "attributes": dict(attributes or {})})
 
@@ -144,6 +150,9 @@ def authors_of(documents: Iterable[Marked]) -> list[str]:
 def by_author(reading: Reading, documents: Sequence[Marked], names: Collection[str]) -> list[PendingRecord]:
     """With one name or none, every document is that person's. With more, only where they left a trace."""
     note_reshaped(reading, documents)
+    for marked in documents:
+        for tie in marked.ties:
+            tie.members = in_role_order(reading, tie.label, tie.members)
     unsigned = sum(not item.authors for marked in documents for item in marked.items())
     if names and unsigned:
         fate = f"as the work of {min(names)}" if len(names) == 1 else f"as the layer '{_UNATTRIBUTED}'"

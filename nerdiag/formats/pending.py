@@ -19,6 +19,7 @@ class RawRelation:
     head: Hashable
     tail: Hashable
     attributes: Mapping[str, Any] | None = None
+    directed: bool = True
 
 
 @dataclass(slots=True)
@@ -91,6 +92,8 @@ def _links(
             spans[work.keys[key]] if key in work.keys else None for key in (relation.head, relation.tail)
         )
         if head and tail:
+            if not relation.directed:
+                head, tail = sorted((head, tail))
             yield Link.relation(relation.label, head, tail, attributes=relation.attributes)
         else:
             message = f"The relation '{relation.label}' refers to a span that is not there."

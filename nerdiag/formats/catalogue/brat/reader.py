@@ -10,6 +10,7 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Kind, Link, Rejected, Span
 from nerdiag.formats.catalogue.brat.configuration import declared_schema
 from nerdiag.formats.contract import ARGUMENT_ROLES, Entry, Reading, Record
+from nerdiag.formats.marks import in_role_order
 from nerdiag.formats.offsets import RawSpan, place
 from nerdiag.formats.rejecting import piece, rejected_spans, unreadable
 from nerdiag.formats.source import Source
@@ -89,9 +90,9 @@ class _Standoff:
 
     def _add_link(self, name: str, words: list[str], line: int) -> bool:
         if name == "*":
-            pairs = [[("Arg1", words[1]), ("Arg2", other)] for other in words[2:]]
-            self.links += [_RawLink("*", "", words[0], pair, line) for pair in pairs]
-            return bool(pairs)
+            if len(words) > 2:
+                self.links.append(_RawLink("*", "", words[0], [("", member) for member in words[1:]], line))
+            return len(words) > 2
         roles = [word.rpartition(":")[::2] for word in (words if name[0] == "E" else words[1:])]
         if not all(role and target for role, target in roles) or (name[0] == "R" and len(roles) != 2):
             return False
@@ -171,7 +172,8 @@ def _resolve(reading: Reading, standoff: _Standoff, text: str, placed: list[Span
         spans.append(span)
     triggers = {link.id: link.arguments[0][1] for link in standoff.links if link.kind == "E"}
     targets |= {event: targets[trigger] for event, trigger in triggers.items() if trigger in targets}
-    links = [link for raw in standoff.links if (link := _link(reading, standoff, raw, targets))]
+    raws = (part for raw in standoff.links for part in (_pairs(raw, targets) if raw.kind == "*" else [raw]))
+    links = [link for raw in raws if (link := _link(reading, standoff, raw, targets))]
     known = {raw.span.id for raw in standoff.raws} | {link.id for link in standoff.links}
     for name, line in standoff.mentioned_at.items():
         if name not in known:
@@ -199,6 +201,13 @@ def _rejected(
             yield Rejected(_KINDS.get(link.kind, "relation"), link.label, tuple(pieces))
 
 
+def _pairs(equivalence: _RawLink, targets: dict[str, Span]) -> list[_RawLink]:
+    """An equivalence has no direction, so its members go in the order of the text."""
+    names = (name for _, name in equivalence.arguments)
+    first, *others = sorted(names, key=lambda name: (name not in targets, targets.get(name)))
+    return [replace(equivalence, arguments=[("Arg1", first), ("Arg2", other)]) for other in others]
+
+
 def _link(reading: Reading, standoff: _Standoff, raw: _RawLink, targets: dict[str, Span]) -> Link | None:
     for _, name in raw.arguments:
         if name not in targets:
@@ -209,7 +218,8 @@ def _link(reading: Reading, standoff: _Standoff, raw: _RawLink, targets: dict[st
     if raw.kind == "E":
         arguments = tuple(Argument(role, targets[name]) for role, name in raw.arguments)
         return Link("event", raw.label, arguments, raw.id, attributes or None)
-    ends = sorted(raw.arguments) if dict(raw.arguments).keys() == {"Arg1", "Arg2"} else raw.arguments
+    usual = dict(raw.arguments).keys() == {"Arg1", "Arg2"}
+    ends = sorted(raw.arguments) if usual else in_role_order(reading, raw.label, raw.arguments)
     roles = [role for role, _ in ends]
     if raw.kind == "*":
         attributes[EQUIVALENCE] = True

@@ -119,6 +119,7 @@ def _relation(result: dict[str, Any]) -> list[RawRelation]:
     head, tail = get_name(result, "from_id"), get_name(result, "to_id")
     if result.get("direction") == "left":
         head, tail = tail, head
-    attributes = {"direction": "bi"} if result.get("direction") == "bi" else None
+    directed = result.get("direction") != "bi"
+    attributes = None if directed else {"direction": "bi"}
     labels = get_list(result, "labels", []) or [UNLABELLED_RELATION]
-    return [RawRelation(str(label), head, tail, attributes) for label in labels]
+    return [RawRelation(str(label), head, tail, attributes, directed) for label in labels]

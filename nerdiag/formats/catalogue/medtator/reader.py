@@ -33,6 +33,8 @@ def read(reading: Reading) -> list[Record]:
     task = declared_task(reading, root.tag)
     meta = {} if root.tag == DEFAULT_TASK else {TASK: root.tag}
     marked = Marked(Document(reading.source.stem, "".join(content.itertext()), meta=meta))
+    for label, roles in task.roles.items() if task else ():
+        reading.role_order(label, roles)
     tags = root.findall("TAGS//*")
     for tag in tags:
         is_span = "spans" in tag.attrib or "start" in tag.attrib
@@ -81,15 +83,14 @@ def _mark(tag: Element, label_field: str | None, line: int | None) -> Mark:
 
 
 def _tie(tag: Element, declared: Sequence[str]) -> Tie:
-    """The file has arguments in the order they were clicked, so the schema or the alphabet orders them."""
+    """The file has arguments in the order they were clicked, so the alphabet orders undeclared ones."""
     roles = [
         role
         for name in tag.attrib
         if (role := name.removesuffix("ID")) != name
         and (f"{role}Text" in tag.attrib or role in (*declared, "from", "to"))
     ]
-    roles.sort(key=lambda role: (declared.index(role) if role in declared else len(declared), role))
-    members = [(role, key) for role in roles if (key := tag.attrib[f"{role}ID"])]
+    members = [(role, key) for role in sorted(roles) if (key := tag.attrib[f"{role}ID"])]
     if len(members) == 1:
         raise Malformed(f"{tag.tag} {tag.get('id', '')[:40]} has only one argument.")
     own = ["id", *(f"{role}{suffix}" for role in roles for suffix in ("ID", "Text"))]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 from nerdiag.base.errors import InputError
 from nerdiag.formats.contract import Reading
@@ -28,16 +29,24 @@ class Task:
 
 
 def declared_task(reading: Reading, name: str) -> Task | None:
-    """The nearest schema of this task, in the file's folder or the three above it."""
-    key = f"task {name} in {reading.source.path.parent}"
+    """The nearest schema of this task, in the file's folder or the three above it, or else a colleague's."""
+    key = f"task {name}"
+    if own := _nearest(reading, reading.source, name):
+        return own
     if key not in reading.shared:
-        found = [
-            (file, task) for file in _candidates(reading.source, name) if (task := _parsed(file)).name == name
-        ]
+        reading.shared[key] = next(
+            filter(None, (_nearest(reading, peer, name) for peer in reading.peers)), None
+        )
+    return cast("Task | None", reading.shared[key])
+
+
+def _nearest(reading: Reading, source: Source, name: str) -> Task | None:
+    key = f"task {name} in {source.path.parent}"
+    if key not in reading.shared:
+        found = [(file, task) for file in _candidates(source, name) if (task := _parsed(file)).name == name]
         reading.source.companions += [file for file, _ in found]
         reading.shared[key] = found[0][1] if found else None
-    kept = reading.shared[key]
-    return kept if isinstance(kept, Task) else None
+    return cast("Task | None", reading.shared[key])
 
 
 def _candidates(source: Source, name: str) -> Iterator[Source]:
