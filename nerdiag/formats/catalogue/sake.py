@@ -8,6 +8,7 @@ from nerdiag.corpus.span import Region, Span
 from nerdiag.formats.catalogue.gmner.beside import image_paths, post_id
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import box_of, get_int, get_list, get_name, guarded, json_items, sample_items
+from nerdiag.formats.offsets.evidence import same_words
 from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
 from nerdiag.formats.stated import with_repeats
@@ -47,7 +48,7 @@ def read(reading: Reading) -> list[Record]:
 def _span(reading: Reading, row: TokenRow, value: Any) -> Span:
     start, end, label = get_int(value, "start"), get_int(value, "end") + 1, get_name(value, "entity_type")
     phrase, found = get_name(value, "phrase", ""), " ".join(row.words[start:end])
-    if phrase and found and phrase.split() != found.split():
+    if phrase and found and not same_words(phrase, found):
         message = f"The span {label} covers {quote(found)}, but its quote is {quote(phrase)}."
         reading.note("warning", "quote-mismatch", f"{message} The offsets were kept.", row.line)
         row.quotes[Span.at(start, end, label)] = phrase

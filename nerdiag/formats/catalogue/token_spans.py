@@ -17,6 +17,7 @@ from nerdiag.formats.json_input import (
     json_items,
     sample_items,
 )
+from nerdiag.formats.offsets.evidence import same_words
 from nerdiag.formats.pending import plain_fields
 from nerdiag.formats.rejecting import rejecting
 from nerdiag.formats.source import Source
@@ -106,17 +107,15 @@ def _words(row: TokenRow, span: Span) -> str:
     return " ".join(word for first, stop in span.fragments for word in row.words[first:stop])
 
 
-def _same(first: str, second: str) -> bool:
-    return "".join(first.split()).casefold() == "".join(second.split()).casefold()
-
-
 def _ends_are_inclusive(reading: Reading, parsed: list[tuple[TokenRow, Any, list[Quoted]]]) -> bool:
     """By the quotes; else a span that ends where it starts says yes, and one past the last token says no."""
     votes = 0
     for row, _, spans in parsed:
         for span, words, has_end in spans:
             if has_end and words:
-                votes += _same(words, _words(row, _longer(span, True))) - _same(words, _words(row, span))
+                votes += same_words(words, _words(row, _longer(span, True))) - same_words(
+                    words, _words(row, span)
+                )
             elif has_end:
                 votes += (span.start == span.end) - (span.end == len(row.words))
     inclusive = votes > 0 or (votes == 0 and any("tokenized_text" in item for _, item, _ in parsed[:1]))
@@ -127,7 +126,7 @@ def _ends_are_inclusive(reading: Reading, parsed: list[tuple[TokenRow, Any, list
 
 
 def _check_quote(reading: Reading, row: TokenRow, span: Span, words: str | None) -> None:
-    if words and (found := _words(row, span)) and not _same(words, found):
+    if words and (found := _words(row, span)) and not same_words(words, found):
         message = f"The span {span.label} covers {quote(found)}, but its quote is {quote(words)}."
         reading.note("warning", "quote-mismatch", f"{message} The offsets were kept.", row.line)
         row.quotes[span] = words

@@ -19,6 +19,7 @@ _SPACED_WORD = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
 _INSIDE_WORD = rf"(?<={_SPACED_WORD}\p{{M}}{{0,4}}){_SPACED_WORD}|(?<=.)\p{{M}}"
 _ODD_START = regex.compile(rf"(?V1){_INSIDE_WORD}|[,;!?)，。、；：！？）]")
 _ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[,(，、（])")
+_SPACING = regex.compile(r"[\s\x1c-\x1f\u200b]+")
 
 # What a span without a quote costs. People often take in a space, and seldom cut a word.
 _SPACE, _CUT, _IMPOSSIBLE = 1, 2, 4
@@ -72,7 +73,7 @@ def words_at(text: str, fragments: Iterable[Fragment]) -> str:
 def fits(text: str, landing: Landing, quote: str) -> bool:
     """Whether the text there is the quote, give or take what tools do to quotes.
 
-    They trim them, respell line ends, and join fragments in several ways.
+    They trim them, respell line ends, join fragments in several ways, and keep the case of a hint.
     """
     if landing is None:
         return False
@@ -93,8 +94,15 @@ def is_folded(found: str, quote: str) -> bool:
     return len(differing) * 2 < len(found) and not any(map(str.isascii, differing))
 
 
+def same_words(first: str, second: str) -> bool:
+    """Whether they differ at most in case, Unicode normal form and spacing."""
+    return first == second or _bare(first) == _bare(second)
+
+
 def _bare(words: str) -> str:
-    return unicodedata.normalize("NFC", "".join(words.split()))
+    # Going through capitals, and dropping the dot, makes one letter of the four Turkish i's.
+    folded = unicodedata.normalize("NFKD", words).upper().casefold().replace("i\u0307", "i")
+    return _SPACING.sub("", unicodedata.normalize("NFKC", folded))
 
 
 def odd_edges(text: str, start: int, end: int) -> int:

@@ -8,7 +8,7 @@ from typing import get_args
 from nerdiag.formats.marks import Mark
 from nerdiag.formats.offsets import Unit
 from nerdiag.formats.offsets.counting import Counting, Ruler
-from nerdiag.formats.offsets.evidence import fits
+from nerdiag.formats.offsets.evidence import fits, same_words
 
 _WIDEST_GAP = 1000
 
@@ -85,7 +85,11 @@ def _counts_from_itself(piece: Piece) -> bool:
 
 def _fits_from(origin: int, piece: Piece, mark: Mark) -> bool:
     span = _shifted(mark, -origin).raw.span
-    return span.start >= 0 and span.text_in(piece.text) == mark.raw.quote
+    return (
+        span.start >= 0
+        and bool(mark.raw.quote)
+        and same_words(span.text_in(piece.text), mark.raw.quote or "")
+    )
 
 
 def _shifted(mark: Mark, shift: int) -> Mark:

@@ -98,7 +98,7 @@ def _spans(reading: Reading, posts: list[_Post], width: int) -> list[list[Span]]
         before = _column(posts, chosen - 1)
         coarse = before if len(set(column.labels) - set(before.labels)) * 2 > len(column.labels) else None
         other = "the coarse type, kept as an attribute" if coarse else "not read"
-        message = f"Labels are column {chosen}, counted from 0 (--tag-columns). The one before is {other}."
+        message = f"Labels are column {chosen + 1} (--tag-columns). The one before is {other}."
         reading.note("info", "tag-column", message)
     starts = [0, *accumulate(len(post.rows) for post in posts)]
     lines = np.array([line for post in posts for line in post.lines], dtype=np.int64)

@@ -11,6 +11,7 @@ from nerdiag.corpus.document import ROLES, Document
 from nerdiag.formats.catalogue.labelstudio.results import ANCHORS, add_results, is_region, target_of
 from nerdiag.formats.contract import ID_FIELD, Reading, Record
 from nerdiag.formats.json_input import Item, Malformed, get_dict, get_list, get_name, get_str, guarded
+from nerdiag.formats.offsets.evidence import same_words
 from nerdiag.formats.pending import PendingRecord, Work, finish, plain_fields
 
 _ADDRESS = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+")
@@ -185,7 +186,9 @@ def _vote(text: str, value: dict[str, Any]) -> int:
     quote, start = value.get("text"), value["start"]
     if not isinstance(quote, str) or type(start) is not int or not 0 <= start <= len(text):
         return 0
-    return _QUOTE_IN_PLACE if text.startswith(quote, start) else int(quote in text)
+    if text.startswith(quote, start):
+        return _QUOTE_IN_PLACE
+    return int(quote in text or same_words(text[start : start + len(quote)], quote))
 
 
 def _holds_addresses(

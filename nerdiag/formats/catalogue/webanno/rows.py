@@ -9,6 +9,7 @@ from itertools import accumulate
 from nerdiag.base.wording import quote
 from nerdiag.formats.catalogue.webanno.cells import unescape
 from nerdiag.formats.contract import Reading
+from nerdiag.formats.offsets.evidence import same_words
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,12})-(\d{1,12})\t(.*)", re.DOTALL)
 _MAX_PADDING = 20_000_000
@@ -134,7 +135,7 @@ def _locate(reading: Reading, sentence: Sentence, text: str) -> int:
 
 
 def _spells(text: str, word: str) -> bool:
-    return text == word or text == unescape(word)
+    return same_words(text, word) or same_words(text, unescape(word))
 
 
 def _by_words(rows: list[Row], text: str) -> list[tuple[int, int]] | None:
