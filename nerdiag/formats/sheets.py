@@ -55,6 +55,23 @@ def sheets(source: Source, is_header: IsHeader) -> Iterator[Sheet]:
             yield Sheet(name, header, _body(rows, header))
 
 
+def grids(source: Source) -> Iterator[tuple[str | None, list[Row]]]:
+    """Every row of each worksheet, or of a text file as each of its possible separators divides it.
+
+    A formula gives the result that was saved with it, or else its own text.
+    """
+    if source.suffix not in WORKBOOK_SUFFIXES:
+        for separator in filter(source.head.__contains__, _SEPARATORS):
+            yield None, list(_csv_rows(source.text, separator, source.name))
+        return
+    for (name, typed), (_, saved) in zip(_worksheets(source), _worksheets(source, results=True), strict=True):
+        rows = zip(typed, saved, strict=True)
+        yield (
+            name,
+            [(line, [b or a for a, b in zip(own, new, strict=True)]) for (line, own), (_, new) in rows],
+        )
+
+
 def _find_header(rows: Iterator[Row], is_header: IsHeader) -> list[str] | None:
     stripped = ([cell.strip() for cell in cells] for _, cells in islice(rows, _TITLE_ROWS))
     return next(filter(is_header, stripped), None)
@@ -95,12 +112,14 @@ def _csv_rows(text: str, separator: str, file: str) -> Iterator[Row]:
         raise InputError(f"This is not valid CSV ({error}).", file=file, line=line, code="bad-csv") from error
 
 
-def _worksheets(source: Source) -> Iterator[tuple[str | None, Iterator[Row]]]:
+def _worksheets(source: Source, *, results: bool = False) -> Iterator[tuple[str | None, Iterator[Row]]]:
     import openpyxl
 
     _ = source.archive  # Applies the limits on zips.
     with _as_input_error(source):
-        workbook = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, keep_links=False)
+        workbook = openpyxl.load_workbook(
+            io.BytesIO(source.data), read_only=True, data_only=results, keep_links=False
+        )
     for worksheet in workbook.worksheets:
         yield worksheet.title, _worksheet_rows(source, worksheet)
 

@@ -35,3 +35,10 @@ def test_the_curve_needs_a_corpus_and_follows_the_chosen_label(user):
     user.click_cell(page.tabs["More annotation"].table.view, 4)
     assert page.tabs["More annotation"].chart.chart.title == "ORG"
     assert user.use(names_corpus(1), "forecast", tab="More annotation").tabs["More annotation"].result is None
+
+
+def test_a_total_row_is_no_result(user, tmp_path):
+    (tmp_path / "results.csv").write_text(grid(3, 3, 3).to_csv(index=False) + "Total,,,16.2\n")
+    page = user.visit("Forecast")
+    user.drop(tmp_path / "results.csv")
+    assert "27 held-out results" in page.conclusion.text() and "Left out 1 row" in user.words()

@@ -15,13 +15,14 @@ from nerdiag.base.progress import Progress, portion, silent
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.arrays import Ints
 from nerdiag.forecasting.scores.audits import with_audits
-from nerdiag.forecasting.scores.columns import check_target, choose_features, default_target
+from nerdiag.forecasting.scores.columns import check_target, choose_features, default_target, require, spelt
 from nerdiag.forecasting.scores.design import Design
 from nerdiag.forecasting.scores.extending import completed, with_new
+from nerdiag.forecasting.scores.odd_cells import check_numbers, check_scores
 from nerdiag.forecasting.scores.predictors.registry import BLENDED, DEFAULT, METHODS
 from nerdiag.forecasting.scores.questions import FOLDS, Question, folds_of, questions_of
 from nerdiag.forecasting.scores.result import Forecast, Validation
-from nerdiag.forecasting.scores.table import typed
+from nerdiag.forecasting.scores.tidying import drop_unscorable, tidied
 from nerdiag.forecasting.scores.validation import Plan, Trial
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def forecast(
 ) -> Forecast:
     """Predict the rows whose `target` is empty, each with an interval whose coverage is measured.
 
+    Totals, notes and buckets with no spans are left out, with a notice; the other rows keep their numbers.
+
     More empty rows are appended by `new`, such as `{"system": "ours"}`, and by `complete`, for the cells
     that only some systems have. `audits` gives each dataset's audit, or its JSON, by name: the statistics
     become features, and a name that the table lacks is a new dataset.
@@ -57,14 +60,22 @@ def forecast(
     `bootstrap` refits of `method`, for which gradient boosting stands in for the default.
     """
     plan = _plan(method, compare, level, bootstrap, seed)
-    frame = typed(table)
-    target = target or default_target(frame)
+    results = tidied(table)
+    frame = results.frame()
+    target = spelt(frame, target) if target else default_target(frame)
     if target is None:
         raise InputError("No column holds only numbers, so there is no score to predict.", code="no-target")
+    require(frame, [target])
+    drop_unscorable(results, target)
+    frame = frame if len(frame) == len(results.cells) else results.frame()
+    check_scores(results, frame, target)
     check_target(frame, target)
-    chosen, notices = choose_features(frame, target, features)
+    chosen, notices = choose_features(frame, target, features and [spelt(frame, name) for name in features])
+    check_numbers(results, frame, chosen)
+    frame, notices = frame.reset_index(drop=True), results.notices + notices
     frame = completed(frame, target, chosen) if complete else frame
-    for column, name in (new or {}).items():
+    for given, name in (new or {}).items():
+        column = spelt(frame, given)
         frame = with_new(frame, target, chosen, column, name)
         chosen = list(dict.fromkeys([*chosen, column]))
     if audits:
@@ -72,7 +83,7 @@ def forecast(
         frame, statistics = with_audits(frame, target, chosen, plain)
         chosen += statistics
     design = Design.of(frame, target, chosen)
-    questions = questions_of(design, hold_out)
+    questions = questions_of(design, hold_out and [spelt(frame, name) for name in hold_out])
     # One thread is fastest on matrices this small, and gives the same sums on every run.
     with threadpool_limits(1):
         answers = [
@@ -81,17 +92,30 @@ def forecast(
             )
             for n, entry in enumerate(questions.items())
         ]
-    validations = tuple(validation for _, validation in answers if validation)
+    # Rows keep their numbers in the given table, and added ones follow it.
+    numbers = np.append(results.cells.index, len(table) + np.arange(len(frame) - len(results.cells)))
+
+    def renumbered(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(row=numbers[rows["row"]])
+
+    validations = tuple(replace(own, cells=renumbered(own.cells)) for _, own in answers if own)
     if not validations:
         raise InputError(notices[-1].message, code="too-few-groups")
-    predictions = pd.concat([rows for rows, _ in answers]).sort_values("row", ignore_index=True)
+    predictions = pd.concat([renumbered(rows) for rows, _ in answers]).sort_values("row", ignore_index=True)
     if predictions.empty:
         message = (
             f"No {target} is empty, so the methods were only validated. Add a row for each run to predict."
         )
         notices.append(Notice("info", "nothing-to-predict", message))
     return Forecast(
-        frame, target, tuple(chosen), plan.method, level, predictions, validations, tuple(notices)
+        frame.set_axis(numbers),
+        target,
+        tuple(chosen),
+        plan.method,
+        level,
+        predictions,
+        validations,
+        tuple(notices),
     )
 
 

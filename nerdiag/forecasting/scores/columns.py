@@ -9,7 +9,7 @@ import pandas as pd
 from nerdiag.base.errors import InputError
 from nerdiag.base.notices import Notice
 from nerdiag.base.wording import count, listing
-from nerdiag.forecasting.scores.table import as_numbers, is_numeric
+from nerdiag.forecasting.scores.table import as_numbers, folded, is_numeric
 
 FEWEST_ROWS = 8
 MOST_STEPS = 12
@@ -32,6 +32,11 @@ def named(columns: Iterable[str], names: Sequence[str]) -> str | None:
     return next((lower[name] for name in names if name in lower), None)
 
 
+def spelt(frame: pd.DataFrame, name: str) -> str:
+    """The column that is meant by this name, whatever its case and spacing."""
+    return name if name in frame else next((own for own in frame if folded(own) == folded(name)), name)
+
+
 def require(frame: pd.DataFrame, names: Iterable[str]) -> None:
     for name in names:
         if name not in frame:
@@ -41,21 +46,19 @@ def require(frame: pd.DataFrame, names: Iterable[str]) -> None:
 
 def default_target(frame: pd.DataFrame) -> str | None:
     """A column with a score's name, or else the last one of numbers, preferring one with gaps."""
-    numeric = [name for name in frame if is_numeric(frame[name]) and frame[name].notna().any()]
-    gaps = [name for name in numeric if frame[name].isna().any()]
+    numeric = [name for name in frame if _mostly_numbers(frame[name])]
+    gaps = [name for name in numeric if as_numbers(frame[name])[0].isna().any()]
     return named(frame.columns, SCORES) or next(reversed(gaps or numeric), None)
 
 
+def _mostly_numbers(column: pd.Series) -> bool:
+    """A mistyped cell must not hide a column, or it would never be reported."""
+    values, other = as_numbers(column)
+    return bool(values.count() > 3 * other.sum())
+
+
 def check_target(frame: pd.DataFrame, target: str) -> None:
-    require(frame, [target])
     column = frame[target]
-    if not is_numeric(column):
-        row = int(as_numbers(column)[1].argmax())
-        raise InputError(
-            f"The target {target} is not a number in data row {row} (from 0): {column[row]!r}. "
-            "Choose a column of scores, and leave empty the cells to predict.",
-            code="target-not-numeric",
-        )
     if (known := int(column.notna().sum())) < FEWEST_ROWS:
         raise InputError(
             f"Too few rows: {target} is filled in {count(known, 'row')}, and a forecast needs "
@@ -78,7 +81,7 @@ def default_features(frame: pd.DataFrame, target: str) -> list[str]:
         if name != target
         and name.lower() not in _OUTCOMES | _EDGES
         and frame[name].nunique() > 1
-        and (is_numeric(frame[name]) or not frame[name].is_unique)
+        and (is_numeric(frame[name]) or not frame[name].is_unique or _mostly_numbers(frame[name]))
     ]
 
 
@@ -109,7 +112,7 @@ def choose_features(
         if not is_numeric(frame[name]) and name != "bucket":
             values, other = as_numbers(frame[name])
             if other.any() and values.notna().mean() > 0.9:
-                row = int(other.argmax())
+                row = int(other.idxmax())
                 message = f"{name} is read as categories, since data row {row} holds {frame[name][row]!r}."
                 notices.append(Notice("warning", "mixed-column", message))
     return features, notices

@@ -49,7 +49,7 @@ class Validation:
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """`predictions` has a row for each row of `table` whose target is empty.
+    """`predictions` has a row for each row of `table` whose target is empty. `row` is `table`'s index.
 
     Its columns are `row`, `value`, `low`, `high`, the `question` that the row poses, the `coverage`
     measured for that question, and a `reason` where there is no value. `validations` come with the

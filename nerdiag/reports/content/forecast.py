@@ -48,7 +48,7 @@ def _described(result: Forecast, rows: pd.DataFrame) -> tuple[pd.DataFrame, list
     filled = [name for name in result.features if shown.empty or shown[name].notna().any()]
     for name in filled[:_MOST_FEATURES]:
         values, key = result.table[name], f"feature {name}"
-        frame[key] = values.to_numpy()[rows["row"]]
+        frame[key] = shown[name].to_numpy()
         whole = is_numeric(values) and (values.dropna() % 1 == 0).all()
         columns.append(Column(key, name, "integer" if whole else "auto"))
     return frame, columns

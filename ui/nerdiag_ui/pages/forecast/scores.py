@@ -13,7 +13,8 @@ from nerdiag.base.wording import listing
 from nerdiag.forecasting.scores.analysis import forecast
 from nerdiag.forecasting.scores.audits import read_audit
 from nerdiag.forecasting.scores.result import Forecast
-from nerdiag.forecasting.scores.table import ResultsTable, read_tables, typed
+from nerdiag.forecasting.scores.table import ResultsTable, read_tables
+from nerdiag.forecasting.scores.tidying import tidied
 from nerdiag.reports.content.forecast import forecast_report
 from nerdiag.reports.privacy.results import renamed_forecast
 from nerdiag.reports.provenance import Provenance
@@ -73,13 +74,13 @@ class ScoresTab(QWidget):
             self.open(paths)
 
     def _load(self, read: Callable[[], ResultsTable], source: str) -> None:
-        def work(progress: Progress) -> ResultsTable:
+        def work(progress: Progress) -> tuple[ResultsTable, pd.DataFrame]:
             table = read()
-            return replace(table, frame=typed(table.frame))
+            return table, tidied(table.frame).frame()
 
-        def offer(table: ResultsTable) -> None:
-            self._table = table
-            self.form.offer(table.frame, source)
+        def offer(found: tuple[ResultsTable, pd.DataFrame]) -> None:
+            self._table, results = found
+            self.form.offer(results, source)
             self.form.show()
             self._run()
 
