@@ -19,7 +19,6 @@ _SPACED_WORD = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
 _INSIDE_WORD = rf"(?<={_SPACED_WORD}\p{{M}}{{0,4}}){_SPACED_WORD}|(?<=.)\p{{M}}"
 _ODD_START = regex.compile(rf"(?V1){_INSIDE_WORD}|[,;!?)，。、；：！？）]")
 _ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[,(，、（])")
-_SPACING = regex.compile(r"[\s\x1c-\x1f\u200b]+")
 
 # What a span without a quote costs. People often take in a space, and seldom cut a word.
 _SPACE, _CUT, _IMPOSSIBLE = 1, 2, 4
@@ -102,7 +101,7 @@ def same_words(first: str, second: str) -> bool:
 def _bare(words: str) -> str:
     # Going through capitals, and dropping the dot, makes one letter of the four Turkish i's.
     folded = unicodedata.normalize("NFKD", words).upper().casefold().replace("i\u0307", "i")
-    return _SPACING.sub("", unicodedata.normalize("NFKC", folded))
+    return "".join(unicodedata.normalize("NFKC", folded).replace("\u200b", "").split())
 
 
 def odd_edges(text: str, start: int, end: int) -> int:
