@@ -169,6 +169,17 @@ def test_a_new_project_trims_and_so_does_its_reload(judge, tmp_path):
     assert judge.gold() == ["Ulm LOC", "Bonn LOC"] and judge.window.session.project.sources.options.trim
 
 
+def test_a_project_that_does_not_trim_can_begin_to_at_a_reload(judge, tmp_path):
+    open_files(judge, tmp_path / "in", Ann="[Ulm LOC] and[ Bonn LOC]", Bob="[Ulm ORG] and [Bonn LOC]")
+    judge.open(tmp_path / "in", trim=False)
+    judge.visit("Adjudicate")
+    judge.press("1", "Ctrl+R")
+    assert "Sites go from 2 to 2." in judge.words()
+    judge.click("Trim the spans")
+    judge.press("Return")
+    assert judge.gold() == ["Ulm LOC", "Bonn LOC"] and judge.window.session.project.sources.options.trim
+
+
 def test_a_folder_is_added(judge, tmp_path):
     open_files(judge, tmp_path / "in", Ann="[Ulm LOC]", Bob="[Ulm ORG]")
     judge.press("1")

@@ -11,7 +11,7 @@ from nerdiag.base.notices import Notice
 from nerdiag.base.progress import Progress
 from nerdiag.base.wording import count, listing
 from nerdiag.project.sources import Sources
-from nerdiag_ui.opening.offers import offers
+from nerdiag_ui.opening.offers import Offer, offers
 from nerdiag_ui.project.desk import Desk
 from nerdiag_ui.project.revising import RevisionDialog
 from nerdiag_ui.widgets.files import ask_files, ask_folder
@@ -98,6 +98,11 @@ class ReloadDialog(RevisionDialog):
             # Documents that are cut differently would leave every decision without its place.
             if offer.changes.keys() <= {"drafts", "empty_unannotated"}:
                 self._offers.addWidget(offer.widget(self._change_options))
+        if not self._sources.options.trim and (padded := len(revision.snapshot.padded)):
+            fact = f"This project does not trim, and has {count(padded, 'span')} with whitespace at an edge."
+            self._offers.addWidget(
+                Offer("info", fact, "Trim the spans", {"trim": True}).widget(self._change_options)
+            )
         self.show_effect(revision)
 
     def _on_error(self, error: BaseException) -> None:

@@ -33,6 +33,7 @@ class ChartView(QWidget):
         self.chart: Chart | None = None
         self.marks: list[tuple[Hashable, QRectF]] = []
         self._tasks, self._job, self._clickable = tasks, Latest(tasks), clickable
+        self.destroyed.connect(self._job.drop)
         self._svg = QSvgRenderer(self)
         self._drawn: tuple[int, bool] | None = None
         self._current: int | None = None
