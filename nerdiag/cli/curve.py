@@ -8,7 +8,7 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import seed_option
-from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
+from nerdiag.cli.inputs import inherited_from, paths_argument, read_beside, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.loading.options import LoadOptions
 
@@ -43,7 +43,11 @@ def command(
         layer = layer and delivery.renamed.get(layer, layer)
         shared = options.without_layer_choices()
         scored = (
-            delivery.prepare(read_inputs([test], shared, portion(progress, 0.03, 0.05))) if test else None
+            delivery.prepare(
+                read_beside([test], shared, inherited_from(paths), portion(progress, 0.03, 0.05))
+            )
+            if test
+            else None
         )
         result = learning_curve(
             corpus, layer=layer, test=scored, times=factors, seed=seed, progress=portion(progress, 0.05, 1.0)

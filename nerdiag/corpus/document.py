@@ -9,6 +9,8 @@ from nerdiag.corpus.arrays import Ints
 
 Role = Literal["annotator", "gold", "model", "excluded"]
 ROLES: tuple[Role, ...] = ("annotator", "gold", "model", "excluded")
+FOREIGN_FIELDS = "foreign_fields"
+"""In a layer's `meta`: the documents' metadata fields that hold what somebody else's file said."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -21,6 +21,7 @@ from nerdiag.loading.annotators.naming import name_layers
 from nerdiag.loading.annotators.overlap import known_keys
 from nerdiag.loading.documents.landing import Landing
 from nerdiag.loading.documents.matching import Matcher
+from nerdiag.loading.documents.metadata import MetadataVote
 from nerdiag.loading.documents.parallel import parallel_corpus
 from nerdiag.loading.documents.pool import Item
 from nerdiag.loading.labels import apply_label_choices, combined_schema
@@ -118,7 +119,10 @@ def _matched_corpus(
     given = [0] * len(layers)
     for _, layer, annotation in annotations:
         given[layer] += len(annotation.spans)
-    return Corpus.build(matcher.pool.documents(order), layers, annotations), given
+    vote = MetadataVote(layers)
+    documents = matcher.pool.documents(order, vote.of)
+    notices += vote.notices()
+    return Corpus.build(documents, vote.layers(), annotations), given
 
 
 def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[list[Item]]:

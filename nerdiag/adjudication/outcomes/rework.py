@@ -8,6 +8,7 @@ from nerdiag.adjudication.records import Place, Spans
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.base.progress import Progress, silent, tracked
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import FOREIGN_FIELDS
 from nerdiag.corpus.span import Annotation, Span
 
 
@@ -69,8 +70,13 @@ def rework(bench: Workbench, annotator: str, tasks: Iterable[Task]) -> Rework:
     source = bench.corpus
     layer = source.layer_index(annotator)
     works = [_filled_in(source.annotation(doc, layer) or Annotation(), by_document[doc]) for doc in touched]
+    foreign = source.layers[layer].meta.get(FOREIGN_FIELDS, ())
+    documents = [source.documents[doc] for doc in touched]
     corpus = Corpus.build(
-        [source.documents[doc] for doc in touched],
+        [
+            replace(d, meta={key: value for key, value in d.meta.items() if key not in foreign})
+            for d in documents
+        ],
         [source.layers[layer]],
         [(position, 0, work) for position, work in enumerate(works)],
         schema=source.declared_schema,

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -37,6 +37,9 @@ class Item:
     @property
     def is_placed(self) -> bool:
         return self.doc >= 0 or bool(self.stretches)
+
+
+ChooseMetadata = Callable[[Sequence[Item]], Mapping[str, Any]]
 
 
 @dataclass(slots=True, eq=False)
@@ -105,8 +108,8 @@ class Pool:
         firsts = [min([item.position for item in shared.items]) for shared in self.docs]
         return sorted(range(len(firsts)), key=firsts.__getitem__)
 
-    def documents(self, order: Sequence[int]) -> list[Document]:
-        """The documents with distinct ids, and what any of their sources says about them."""
+    def documents(self, order: Sequence[int], choose: ChooseMetadata) -> list[Document]:
+        """The documents with distinct ids, and the metadata that `choose` takes from their sources."""
         given = Counter(shared.id for shared in self.docs)
         taken = {name for name, uses in given.items() if uses == 1}
         copies: dict[str, int] = {}
@@ -123,7 +126,7 @@ class Pool:
                         break
                 taken.add(name)
             cut = _segmented(shared)
-            documents.append(Document(name, cut.text, cut.tokens, cut.sentences, _meta(shared, doc)))
+            documents.append(Document(name, cut.text, cut.tokens, cut.sentences, _meta(shared, doc, choose)))
         return documents
 
 
@@ -155,14 +158,10 @@ def _qualified(shared: Shared) -> str:
     return f"{prefix}/{shared.id}" if prefix else shared.id
 
 
-def _meta(shared: Shared, doc: int) -> Mapping[str, Any]:
-    meta = shared.document.meta
-    for item in shared.items:
-        if item.doc == doc and item.document.meta and item.document.meta is not meta:
-            meta = {**item.document.meta, **meta}
-        if item.split and "split" not in meta:
-            meta = {**meta, "split": item.split}
-    return meta
+def _meta(shared: Shared, doc: int, choose: ChooseMetadata) -> Mapping[str, Any]:
+    meta = choose([shared.items[0], *(item for item in shared.items[1:] if item.doc == doc)])
+    split = next((item.split for item in shared.items if item.split), None)
+    return {**meta, "split": split} if split and "split" not in meta else meta
 
 
 def _within(ranges: Ints | None, start: int, end: int) -> Ints | None:
