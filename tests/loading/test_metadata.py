@@ -19,7 +19,7 @@ def write(folder, **metas):
     return [folder / f"{name}.jsonl" for name in metas]
 
 
-@pytest.mark.parametrize("topics", permutations(["news", "sport", "sport"]))
+@pytest.mark.parametrize("topics", sorted(set(permutations(["news", "sport", "sport"]))))
 def test_a_value_needs_a_majority_and_a_tie_is_counted(tmp_path, topics):
     corpus = load(*write(tmp_path, **{n: {"topic": t, "by": n} for n, t in zip("abc", topics, strict=True)}))
     assert corpus.documents[0].meta == {"topic": "sport"}
