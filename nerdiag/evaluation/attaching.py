@@ -22,6 +22,7 @@ from nerdiag.evaluation.tag_files import (
     read_on_same_text,
     with_predicted_columns,
 )
+from nerdiag.formats.role_orders import RoleOrders
 from nerdiag.loading.annotators.naming import name_layers
 from nerdiag.loading.documents.landing import Landing
 from nerdiag.loading.documents.matching import Matcher
@@ -123,7 +124,7 @@ class _Adding:
     def _add_by_aligning(
         self, given: Input, path_name: str, options: LoadOptions, notices: list[Notice], progress: Progress
     ) -> None:
-        files = read_files([given], options, notices, portion(progress, 0, 0.6))
+        files = read_files([given], options, notices, portion(progress, 0, 0.6), RoleOrders.of(self.corpus))
         name_layers(files, notices)
         if options.document_unit is None:
             settle_document_unit(files, notices)

@@ -11,6 +11,7 @@ from nerdiag.corpus.document import Document, Role
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.options import ReadOptions, WriteOptions
+from nerdiag.formats.role_orders import RoleOrders
 from nerdiag.formats.source import Source
 
 GOLD_NAMES = frozenset({"gold", "final", "ground_truth", "curation"})
@@ -18,9 +19,6 @@ GOLD_NAMES = frozenset({"gold", "final", "ground_truth", "curation"})
 
 ID_FIELD = "nerdiag_id"
 """Where a written document keeps its id, in a tool that gives it another on import."""
-
-ARGUMENT_ROLES = "argument_roles"
-"""The attribute of a relation that keeps its source's names for its two ends."""
 
 Status = Literal["done", "unknown", "draft", "skipped"]
 """`unknown` is an empty document in a format that cannot tell "nothing found" from "not done"."""
@@ -51,8 +49,8 @@ class Reading:
 
     `peers` are all files of this format under the same input path, for choices that must hold across
     them; `shared` lets their readings keep such a choice. `whole_file` is set where a file without
-    document markers is one document. `memo` is common to all inputs: it saves work, and
-    keeps the order of each relation's roles.
+    document markers is one document. `memo` is common to all inputs: it saves work. So is
+    `roles`, so that a relation runs one way in everyone's work.
     """
 
     source: Source
@@ -63,6 +61,7 @@ class Reading:
     memo: dict[object, Any] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     schema: Schema | None = None
+    roles: RoleOrders = field(default_factory=RoleOrders)
 
     def note(self, level: Level, code: str, message: str, line: int | None = None) -> None:
         self.notices.append(Notice(level, code, message, self.source.name, line))
@@ -72,12 +71,6 @@ class Reading:
         first = what not in self.shared
         self.shared[what] = True
         return first
-
-    def role_order(self, label: str, roles: Iterable[str]) -> list[str]:
-        """This relation's roles as first met in any input, so that it runs one way in everyone's work."""
-        order: list[str] = self.memo.setdefault((ARGUMENT_ROLES, label), [])
-        order += [role for role in dict.fromkeys(roles) if role not in order]
-        return order
 
     def counting(self, unit: Literal["codepoints", "utf16", "bytes"]) -> "Reading":
         """This reading with the unit of its offsets fixed, so that none is guessed from word edges."""

@@ -11,9 +11,10 @@ from nerdiag.base.errors import InputError
 from nerdiag.base.wording import count
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Rejected
-from nerdiag.formats.contract import ARGUMENT_ROLES, Reading
+from nerdiag.formats.contract import Reading
 from nerdiag.formats.offsets import RawSpan
 from nerdiag.formats.pending import PendingRecord, RawRelation, Work
+from nerdiag.formats.role_orders import ARGUMENT_ROLES
 from nerdiag.formats.source import Source
 
 DOCUMENT_LEVEL = "document_level"
@@ -88,7 +89,7 @@ def work_of(marks: Iterable[Mark], ties: Iterable[Tie], others: Iterable[Mark] =
 
 def in_role_order(reading: Reading, label: str, members: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """A role says which end is which, wherever the file lists it."""
-    order = reading.role_order(label, (role for role, _ in members))
+    order = reading.roles.order(label, (role for role, _ in members))
     return sorted(members, key=lambda member: order.index(member[0]))
 
 

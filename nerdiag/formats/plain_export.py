@@ -9,9 +9,9 @@ from typing import Any
 from nerdiag.base.notices import Notice
 from nerdiag.base.plain import plain
 from nerdiag.corpus.span import Annotation, Link, Span
-from nerdiag.formats.contract import ARGUMENT_ROLES
 from nerdiag.formats.losses import tallied_losses
 from nerdiag.formats.marks import DOCUMENT_LEVEL
+from nerdiag.formats.role_orders import ARGUMENT_ROLES, roles_of
 from nerdiag.formats.xml_input import xml_safe
 
 _LOSSES = {
@@ -56,8 +56,6 @@ class PlainExport:
 def roles_and_attributes(relation: Link) -> tuple[tuple[str, str] | None, dict[str, Any]]:
     """The names that the relation's source gave its two ends, if any, and its other attributes."""
     attributes = dict(relation.attributes or {})
-    roles = attributes.get(ARGUMENT_ROLES)
-    if not isinstance(roles, list) or len(roles) != 2:
-        return None, attributes
-    del attributes[ARGUMENT_ROLES]
-    return (str(roles[0]), str(roles[1])), attributes
+    if roles := roles_of(relation):
+        del attributes[ARGUMENT_ROLES]
+    return roles, attributes

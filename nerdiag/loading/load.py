@@ -71,7 +71,7 @@ def load_with(
         corpus = replace(
             corpus, declared_schema=schema, notices=tuple(notices), origins=tuple(origins(files))
         )
-        return apply_label_choices(corpus, options)
+        return apply_label_choices(files[0].reading.roles.applied(corpus), options)
 
 
 def settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> None:

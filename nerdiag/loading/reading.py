@@ -16,6 +16,7 @@ from nerdiag.corpus.document import Origin, Role
 from nerdiag.formats.batch import Batch
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.json_input import json_items, sample_items
+from nerdiag.formats.role_orders import RoleOrders
 from nerdiag.formats.source import Source
 from nerdiag.formats.xml_input import parse_xml, root_tag
 from nerdiag.loading.options import LoadOptions
@@ -102,30 +103,40 @@ class ReadFile:
             # It has document markers after all, so the choice changes nothing.
             old.whole_file = whole_file
             return
-        self.reading = Reading(old.source, old.options, old.peers, old.shared, whole_file, old.memo)
+        self.reading = Reading(
+            old.source, old.options, old.peers, old.shared, whole_file, old.memo, roles=old.roles
+        )
         self.records = _records(self.format, self.reading, lambda: None)
 
 
 def read_files(
-    inputs: Sequence[Input], options: LoadOptions, notices: list[Notice], progress: Progress
+    inputs: Sequence[Input],
+    options: LoadOptions,
+    notices: list[Notice],
+    progress: Progress,
+    roles: RoleOrders | None = None,
 ) -> list[ReadFile]:
     """Every readable file, in the order given. An input with nothing readable is an error."""
-    walker = Walker(options, notices)
+    walker, roles, earlier = Walker(options, notices), roles or RoleOrders(), len(notices)
     files: list[ReadFile] = []
     memo: dict[object, Any] = {}
     for index, given in enumerate(inputs):
         step, before = portion(progress, index / len(inputs), (index + 1) / len(inputs)), len(notices)
         candidates = tracked(walker.files(given), portion(step, 0, 0.3), "Detecting formats")
         found = [inner for candidate in candidates for inner in walker.identified(candidate)]
-        read = _read_all(found, walker, memo, portion(step, 0.3, 1))
+        read = _read_all(found, walker, memo, roles, portion(step, 0.3, 1))
         if not read:
             raise _nothing_read(given, notices[before:])
         files += read
+    if roles.outdated:
+        del notices[earlier:]
+        again = RoleOrders(roles.fixed, roles.declared)
+        return read_files(inputs, options, notices, portion(progress, 1, 1), again)
     return files
 
 
 def _read_all(
-    found: list[Found], walker: Walker, memo: dict[object, Any], progress: Progress
+    found: list[Found], walker: Walker, memo: dict[object, Any], roles: RoleOrders, progress: Progress
 ) -> list[ReadFile]:
     """The surest formats go first, so that their companion files are not taken for annotations."""
     read: dict[Found, ReadFile] = {}
@@ -141,7 +152,7 @@ def _read_all(
         for file in group:
             if _place(file.source) in taken:
                 continue
-            reading = Reading(file.source, walker.options, peers, shared, whole_file, memo)
+            reading = Reading(file.source, walker.options, peers, shared, whole_file, memo, roles=roles)
 
             def report(name: str = file.source.path.name) -> None:
                 progress(f"Reading {name}", len(read) / len(found))

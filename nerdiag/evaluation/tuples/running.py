@@ -14,6 +14,7 @@ from nerdiag.evaluation.inputs import gold_name
 from nerdiag.evaluation.tuples.analysis import score_tuples
 from nerdiag.evaluation.tuples.result import Task, TaskEvaluation
 from nerdiag.evaluation.tuples.scoring import check_choice
+from nerdiag.formats.role_orders import RoleOrders
 
 _ONLY_FOR = {
     "ie": ("duplicates", "symmetric", "unseen", "train"),
@@ -66,7 +67,7 @@ def evaluate_task(
     gold = gold or gold_name(corpus)
     names = system_names(corpus, gold, systems)
     chosen = set_roles(corpus.select(layers=[gold, *names]), {gold: "gold", **dict.fromkeys(names, "model")})
-    chosen = for_comparison(chosen, trim)
+    chosen = for_comparison(RoleOrders.of(chosen).applied(chosen), trim)
     if task == "gmner":
         return score_grounded(chosen, bootstrap=bootstrap, seed=seed, progress=progress, **given)
     return score_tuples(chosen, bootstrap=bootstrap, seed=seed, progress=progress, **given)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nerdiag.corpus.schema import Schema
@@ -12,11 +13,13 @@ _SECTION = re.compile(r"\[(.*)\]")
 
 
 def declared_schema(reading: Reading) -> Schema | None:
-    """The entity types of the nearest configuration, if it has any."""
+    """The entity types of the nearest configuration, if it has any. Its relations' roles are declared."""
     key = f"brat schema {folder_of(reading.source.path)}"
     if key not in reading.shared:
         file = reading.source.above("annotation.conf")
         labels = entity_types(file.text) if file else []
+        for label, *roles in _relation_types(file.text) if file else ():
+            reading.roles.declare(label, roles)
         reading.shared[key] = Schema(dict.fromkeys(labels, "")) if labels else None
     schema = reading.shared[key]
     return schema if isinstance(schema, Schema) else None
@@ -24,13 +27,22 @@ def declared_schema(reading: Reading) -> Schema | None:
 
 def entity_types(configuration: str) -> list[str]:
     """The types that can be assigned: no headings (`!Name`), macros or separators."""
-    section, types = "", []
+    return [line.split()[0] for line in _declarations(configuration, ("entities", "spans"))]
+
+
+def _relation_types(configuration: str) -> Iterator[list[str]]:
+    """Each relation's label, and then its roles."""
+    for line in _declarations(configuration, ("relations",)):
+        yield [line.split()[0], *re.findall(r"[\s,]([^\s,:<]+):", line)]
+
+
+def _declarations(configuration: str, sections: tuple[str, ...]) -> Iterator[str]:
+    section = ""
     for line in map(str.strip, configuration.split("\n")):
         if heading := _SECTION.fullmatch(line):
             section = heading[1]
-        elif section in ("entities", "spans") and line.strip("-") and line[0] not in "#!<":
-            types.append(line.split()[0])
-    return types
+        elif section in sections and line.strip("-") and line[0] not in "#!<":
+            yield line
 
 
 @dataclass

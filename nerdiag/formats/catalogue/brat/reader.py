@@ -9,10 +9,11 @@ from typing import Any
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Kind, Link, Rejected, Span
 from nerdiag.formats.catalogue.brat.configuration import declared_schema
-from nerdiag.formats.contract import ARGUMENT_ROLES, Entry, Reading, Record
+from nerdiag.formats.contract import Entry, Reading, Record
 from nerdiag.formats.marks import in_role_order
 from nerdiag.formats.offsets import RawSpan, place
 from nerdiag.formats.rejecting import piece, rejected_spans, unreadable
+from nerdiag.formats.role_orders import ARGUMENT_ROLES
 from nerdiag.formats.source import Source
 from nerdiag.formats.tag_spelling import UNTYPED
 

@@ -34,7 +34,7 @@ def read(reading: Reading) -> list[Record]:
     meta = {} if root.tag == DEFAULT_TASK else {TASK: root.tag}
     marked = Marked(Document(reading.source.stem, "".join(content.itertext()), meta=meta))
     for label, roles in task.roles.items() if task else ():
-        reading.role_order(label, roles)
+        reading.roles.declare(label, roles)
     tags = root.findall("TAGS//*")
     for tag in tags:
         is_span = "spans" in tag.attrib or "start" in tag.attrib
