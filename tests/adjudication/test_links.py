@@ -244,3 +244,27 @@ def test_an_accepted_box_brings_its_open_span_or_is_named():
 def test_an_open_span_of_an_accepted_link_counts_against_nobody():
     standard = Standard.of(with_an_accepted_link())
     assert [feedback(standard, name).scores["f1"][0] for name in "AB"] == [1, 1]
+
+
+@pytest.mark.parametrize("accepted", [True, False])
+@pytest.mark.parametrize("alone", [True, False])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"argument_roles": ["where", "who"]}, {"argument_roles": ["who", "where"]}),
+        ({"equivalence": True}, {"equivalence": True}),
+        ({"direction": "bi"}, {"direction": "bi"}),
+    ],
+)
+def test_a_decision_follows_a_relation_that_is_read_the_other_way_round(before, after, alone, accepted):
+    old = Link.relation("works", ACME, ADA, attributes=before)
+    new = Link.relation("works", ADA, ACME, attributes=after)
+    other = work() if alone else work(new)
+    bench = bench_of(A=other, B=work(old))
+    for place in bench.inputs.link_sites:
+        bench.apply(decide_links(bench, place, [old] if accepted and old in place.links else []))
+    revision = revisions.take_import(bench, bench.corpus, corpus_of(TEXT, A=other, B=work(new)), 2)
+    bench = revised(bench, revision)
+    assert gold_links(bench) == ((new,) if accepted else ())
+    assert not open_link_places(bench)
+    assert revision.carried.changed == (not alone and not accepted)

@@ -1,7 +1,8 @@
 """Keeping decisions on links and regions when the inputs under them change."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from nerdiag.adjudication.inputs import Inputs
 from nerdiag.adjudication.linking import heir_of
@@ -9,6 +10,7 @@ from nerdiag.adjudication.records import Decision, Place, Versions, bare
 from nerdiag.adjudication.revising.moving import Mover
 from nerdiag.adjudication.workbench import Workbench
 from nerdiag.corpus.span import Link, Span
+from nerdiag.formats.role_orders import roles_of, turned_round
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class LinkBridge:
         if not targets:
             return {}
         spans = tuple(replace(targets[0].spans[0], regions=span.regions) for span in decision.spans)
-        moved = replace(moved, spans=spans, links=self._links(place.document, decision.links))
+        given = {name: self._as_read_now(place.document, own) for name, own in moved.link_inputs.items()}
+        links = self._links(place.document, decision.links)
+        moved = replace(moved, spans=spans, links=links, link_inputs=given)
         return _land_links(self.new, targets, moved)
 
     def rescued(self) -> dict[Place, Decision]:
@@ -53,7 +57,28 @@ class LinkBridge:
 
     def _links(self, document: str, links: Iterable[Link]) -> tuple[Link, ...]:
         moved = (link.map_spans(lambda span: self._anchor(document, span)) for link in links)
-        return tuple(sorted(dict.fromkeys(filter(None, moved))))
+        return self._as_read_now(document, filter(None, moved))
+
+    def _as_read_now(self, document: str, links: Iterable[Link]) -> tuple[Link, ...]:
+        """A relation with named ends, or with no direction, may be read the other way round this time."""
+        there, held = self.mover.document(document), self._directions
+
+        def now(link: Link) -> Link:
+            key = _direction(there, link)
+            if key and key not in held and _direction(there, turned := turned_round(link)) in held:
+                return turned
+            return link
+
+        return tuple(sorted(dict.fromkeys(map(now, links))))
+
+    @cached_property
+    def _directions(self) -> set[Hashable]:
+        corpus = self.new.corpus
+        return {
+            _direction(corpus.documents[doc].id, link)
+            for (doc, _), own in corpus.links.items()
+            for link in own
+        }
 
     def _anchor(self, document: str, span: Span) -> Span | None:
         """The span itself, else what it was decided to be, else the span that was drawn in its stead."""
@@ -72,6 +97,15 @@ class LinkBridge:
         return max(
             drawn, key=lambda other: (other.shared_length(moved), other.label == moved.label), default=None
         )
+
+
+def _direction(document: str, link: Link) -> Hashable:
+    """What shows the way that a relation was read, or None if only its annotator chose that."""
+    if roles := roles_of(link):
+        return link.label, roles
+    attributes = link.attributes or {}
+    undirected = attributes.get("equivalence") or attributes.get("direction") == "bi"
+    return (document, link) if undirected and link.kind == "relation" and len(link.arguments) == 2 else None
 
 
 def _place_of(document: str, links: tuple[Link, ...]) -> Place:
