@@ -61,6 +61,22 @@ def change_losses(changes: Iterable[tuple[str, Span]]) -> list[Notice]:
     ]
 
 
+def unplaced_losses(corpus: Corpus) -> list[Notice]:
+    """No format holds what was rejected on reading, although it counts against a model."""
+    rejected = [one for own in corpus.rejected.values() for one in own]
+    kept = sum(one.kept for one in rejected)
+    outcomes = {
+        "unplaced": (len(rejected) - kept, "with no place in the text will be left out"),
+        "misquoted": (kept, "whose quote is not in the text will keep only the offsets"),
+    }
+    advice = "If a model made this file, score the original: the copy can score higher."
+    return [
+        loss(what, f"{count(number, 'annotation')} {outcome}. {advice}")
+        for what, (number, outcome) in outcomes.items()
+        if number
+    ]
+
+
 def loss(what: str, message: str) -> Notice:
     return Notice("warning", f"lost-{what}", message)
 

@@ -16,6 +16,7 @@ from nerdiag.base.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.contract import Format, Output
 from nerdiag.formats.file_names import file_stems
+from nerdiag.formats.losses import unplaced_losses
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.registry import all_formats, get_format
 
@@ -61,6 +62,7 @@ def render(corpus: Corpus, format: str, options: WriteOptions | None = None) -> 
         raise OutputError(
             "There is no layer to write. Check --exclude, or count drafts with --include-drafts."
         )
+    losses += unplaced_losses(corpus)
     if chosen.many_layers or len(corpus.layers) == 1:
         output = chosen.write(corpus, options)
         return Output(output.files, [*losses, *output.losses])
