@@ -21,6 +21,7 @@ from nerdiag.evaluation.comparing import (
     with_misquoted_rejected,
 )
 from nerdiag.evaluation.llm.terms import RECORD
+from nerdiag.evaluation.splits import on_predicted_splits
 from nerdiag.formats.stated import unplaced
 
 GOLD = 0
@@ -52,6 +53,7 @@ class Scope:
     @classmethod
     def of(cls, source: Corpus, gold: str, systems: Sequence[str]) -> "Scope":
         corpus, notices = with_misquoted_rejected(source.select(layers=[gold, *systems])), list[Notice]()
+        corpus = on_predicted_splits(corpus, notices)
         covered = np.zeros(len(corpus.documents), dtype=np.bool_)
         covered[corpus.coverage.doc[corpus.coverage.layer == GOLD]] = True
         corpus = _segmented_by_gold(_within_gold(corpus, notices))

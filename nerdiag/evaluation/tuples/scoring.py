@@ -15,6 +15,7 @@ from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.evaluation.comparing import not_placed, outside_gold, scored_rejections, with_misquoted_rejected
+from nerdiag.evaluation.splits import on_predicted_splits
 from nerdiag.evaluation.tuples.items import Claim, Mention, Mode, claims_of, rejected_claim
 from nerdiag.evaluation.tuples.result import ERROR_COLUMNS, Task, TaskEvaluation
 from nerdiag.evaluation.tuples.tally import SCORE_COLUMNS, Tally, Units
@@ -40,8 +41,8 @@ class Scoring:
     """The corpus has gold and then the systems. A document of gold's that a system lacks is all misses."""
 
     def __init__(self, corpus: Corpus, bootstrap: int, seed: int, progress: Progress) -> None:
-        corpus = with_misquoted_rejected(corpus)
-        self.corpus, self.notices, self._progress = corpus, [*corpus.notices], progress
+        self.notices, self._progress = [*corpus.notices], progress
+        self.corpus = corpus = on_predicted_splits(with_misquoted_rejected(corpus), self.notices)
         by_layer: list[dict[int, Annotation]] = [{} for _ in corpus.layers]
         for doc, layer, annotation in corpus.annotations():
             by_layer[layer][doc] = annotation
