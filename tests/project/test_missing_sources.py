@@ -62,6 +62,22 @@ def test_one_missing_brat_file_keeps_its_say(new_project, tmp_path):
     assert state(project) == UNCHANGED
 
 
+def test_a_span_that_can_no_longer_be_read_is_no_change_of_mind(new_project, tmp_path):
+    project = team_project(new_project, tmp_path / "team", "brat")
+    cut, edited = sorted((tmp_path / "team/kim").rglob("*.ann"))[:2]
+    cut.write_text("T1\tPER 0 3\tAda\nT2\tLO")
+    edited.write_text("T1\tPER 0 3\tAda\n")
+    for _ in range(2):
+        project.revise(revision := project.plan_reload())
+        assert spans_of(project.bench.corpus, "kim", 0) == [ADA, TOWN]
+        assert spans_of(project.bench.corpus, "kim", 1) == [ADA]
+        assert revision.missing == "kim in 1 document"
+    project.revise(project.plan_reload(missing="drop"))
+    edited.write_text("")
+    project.revise(project.plan_reload())
+    assert [spans_of(project.bench.corpus, "kim", doc) for doc in (0, 1)] == [[ADA], []]
+
+
 def test_documents_that_only_a_missing_file_had_stay(new_project, tmp_path):
     folder = tmp_path / "team"
     save(corpus_of(TEXTS[:2], kim=[[ADA], None]), folder / "kim.jsonl", "jsonl")

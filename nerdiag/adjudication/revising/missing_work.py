@@ -7,12 +7,15 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
+from pathlib import Path
 
 from nerdiag.adjudication.revising.moving import Mover
 from nerdiag.base.wording import count, listing
 from nerdiag.corpus.corpus import Corpus, Key
 from nerdiag.corpus.edits import rebuild
 from nerdiag.corpus.span import Annotation, Fragment, Span, shared_length
+from nerdiag.loading.reading import skipped
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class MissingWork:
 
 
 def find_missing(old: Corpus, new: Corpus, mover: Mover) -> list[MissingWork]:
-    """What a layer said about text that is still there, and that it no longer covers."""
-    names = old.names()
+    """What a layer said about text that is still there, and that it no longer covers or can be read on."""
+    names, damaged = old.names(), _damaged(old, new)
     now = {(new.documents[doc].id, new.layers[layer].name): ranges for (doc, layer), ranges in _covered(new)}
     missing = []
     for (doc, layer), ranges in _covered(old):
@@ -39,7 +42,12 @@ def find_missing(old: Corpus, new: Corpus, mover: Mover) -> list[MissingWork]:
             new.documents[new.document_index[document]].text,
             now.get((document, names[layer]), []),
         )
-        if gaps := [gap for gap in _without(ranges, covered) if text[slice(*gap)].strip()]:
+        gaps = [gap for gap in _without(ranges, covered) if text[slice(*gap)].strip()]
+        if covered and (document, names[layer]) in damaged:
+            earlier = old.annotation(doc, layer) or Annotation()
+            rest = new.annotation(new.document_index[document], new.layer_index(names[layer])) or Annotation()
+            gaps += _vanished(mover.spans(before, earlier.spans), rest.spans)
+        if gaps:
             work = old.annotation(doc, layer) or Annotation()
             in_gap = partial(_reaches, gaps)
             spans = list(filter(in_gap, mover.spans(before, work.spans)))
@@ -65,7 +73,7 @@ def with_missing(old: Corpus, new: Corpus, missing: Sequence[MissingWork]) -> Co
         if rest := work.get(key):
             kept = replace(
                 rest,
-                spans=[*rest.spans, *kept.spans],
+                spans=[*rest.spans, *(span for span in kept.spans if span not in rest.spans)],
                 links=list(dict.fromkeys([*rest.links, *kept.links])),
                 covered=[*(rest.covered or ()), *(kept.covered or ())],
             )
@@ -77,6 +85,27 @@ def describe_missing(missing: Collection[MissingWork]) -> str:
     """Such as "kim in 30 documents and lee in 1 document"."""
     documents = Counter(item.layer for item in missing)
     return listing([f"{name} in {count(number, 'document')}" for name, number in documents.most_common()])
+
+
+def _damaged(old: Corpus, new: Corpus) -> set[tuple[str, str]]:
+    """The documents and layers of files with newly unreadable records, as far as their paths tell."""
+    kept = any(notice.code == "work-kept" for notice in old.notices)
+    known = Counter((Path(str(n.file)).name, n.code) for n in skipped(() if kept else old.notices))
+    notices = skipped(new.notices)
+    more = Counter((Path(str(n.file)).name, n.code) for n in notices) - known
+    found: set[tuple[str, str]] = set()
+    for path in {Path(str(n.file)) for n in notices if (Path(str(n.file)).name, n.code) in more}:
+        parts = {Path(part).stem for part in path.parts} | set(path.parts)
+        documents = [path.stem] if path.stem in new.document_index else list(new.document_index)
+        found.update(product(documents, parts.intersection(new.names()) or new.names()))
+    return found
+
+
+def _vanished(before: Sequence[Span], now: Sequence[Span]) -> list[Fragment]:
+    """Where a span has gone, and no new one has taken its place."""
+    arrived = set(now) - set(before)
+    gone = sorted(set(before) - set(now))
+    return [(span.start, span.end) for span in gone if not any(map(span.shared_length, arrived))]
 
 
 def _covered(corpus: Corpus) -> Iterator[tuple[Key, list[Fragment]]]:
