@@ -24,7 +24,7 @@ def configured(snapshot: Corpus, setup: Setup) -> Corpus:
     for old, new in setup.label_changes:
         corpus = edits.relabel(corpus, {}, drop={old}) if new is None else edits.relabel(corpus, {old: new})
         schema = schema and schema.with_label_changed(old, new)
-    return replace(corpus, declared_schema=Schema(**setup.schema) if setup.schema else schema)
+    return replace(corpus, declared_schema=Schema.from_json(setup.schema) if setup.schema else schema)
 
 
 class Inputs:

@@ -1,6 +1,7 @@
 """Recoverable problems, kept as data: each repair, assumption and skip."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from nerdiag.base.errors import located
@@ -23,4 +24,14 @@ class Notice:
         return located(self.message, self.file, self.line)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {
+            "level": self.level,
+            "code": self.code,
+            "message": self.message,
+            "file": self.file,
+            "line": self.line,
+        }
+
+    @classmethod
+    def from_json(cls, value: Mapping[str, Any]) -> "Notice":
+        return cls(value["level"], value["code"], value["message"], value["file"], value["line"])

@@ -32,8 +32,13 @@ class Schema:
             self, labels=labels, aliases={alias: label for alias, label in aliases.items() if label}
         )
 
+    @classmethod
+    def from_json(cls, value: Mapping[str, Any]) -> "Schema":
+        return cls(
+            *(value[key] for key in ("labels", "aliases", "nesting", "stacking", "fragments", "inferred"))
+        )
+
     def to_json(self) -> dict[str, Any]:
-        """`Schema(**schema.to_json())` gives the schema back."""
         return {
             "labels": dict(self.labels),
             "aliases": dict(self.aliases),

@@ -1,7 +1,6 @@
 """A whole corpus as named parts for the project file: JSON, and columns of little-endian 64-bit integers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -36,7 +35,7 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
         "shapes": spans.shapes,
         "schema": corpus.declared_schema and corpus.declared_schema.to_json(),
         "notices": [notice.to_json() for notice in corpus.notices],
-        "origins": [asdict(origin) for origin in corpus.origins],
+        "origins": [{"path": o.path, "format": o.format, "sha256": o.sha256} for o in corpus.origins],
     }
     return {
         "outline": encode(outline),
@@ -68,14 +67,15 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
             Document(name, text, own_tokens, own_sentences, meta)
             for (name, text, meta), own_tokens, own_sentences in zip(rows, tokens, sentences, strict=True)
         ),
-        tuple(Layer(**layer) for layer in outline["layers"]),
+        tuple(Layer(layer["name"], layer["role"], layer["meta"]) for layer in outline["layers"]),
         spans,
         Coverage(**_columns(parts["coverage"], _COVERAGE_COLUMNS)),
         {(doc, layer): tuple(map(link_from_json, links)) for doc, layer, links in decode(parts["links"])},
         {(doc, layer): meta for doc, layer, meta in decode(parts["annotation_meta"])},
-        outline["schema"] and Schema(**outline["schema"]),
-        tuple(Notice(**notice) for notice in outline["notices"]) + _unknown_rejections(outline, parts),
-        tuple(Origin(**origin) for origin in outline["origins"]),
+        outline["schema"] and Schema.from_json(outline["schema"]),
+        tuple(Notice.from_json(notice) for notice in outline["notices"])
+        + _unknown_rejections(outline, parts),
+        tuple(Origin(o["path"], o["format"], o["sha256"]) for o in outline["origins"]),
         rejected={
             (doc, layer): tuple(map(rejected_from_json, own))
             for doc, layer, own in (decode(parts["rejected"]) if "rejected" in parts else ())

@@ -1,7 +1,6 @@
-"""Steps as the log stores them. Every later version must read what this one writes."""
+"""Steps as the log stores them. Every key is spelt out, so that renaming a field changes no file."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from typing import Any
 
 from nerdiag.adjudication.records import Decision, Mark, Place, Rule, Setup, Spans, Step
@@ -15,9 +14,9 @@ Json = dict[str, Any]
 def step_to_json(step: Step) -> Json:
     return _present(
         decisions=[[_place(place), made and _decision(made)] for place, made in step.decisions.items()],
-        marks=[[_place(place), mark and _present(**asdict(mark))] for place, mark in step.marks.items()],
+        marks=[[_place(place), mark and _mark(mark)] for place, mark in step.marks.items()],
         rules={identifier: rule and _rule(rule) for identifier, rule in step.rules.items()},
-        setup=step.setup and asdict(step.setup),
+        setup=step.setup and _setup(step.setup),
     )
 
 
@@ -26,7 +25,10 @@ def step_from_json(action: str, summary: str, body: Mapping[str, Any]) -> Step:
         action,
         summary,
         {_read_place(place): made and _read_decision(made) for place, made in body.get("decisions", ())},
-        {_read_place(place): None if mark is None else Mark(**mark) for place, mark in body.get("marks", ())},
+        {
+            _read_place(place): None if mark is None else _read_mark(mark)
+            for place, mark in body.get("marks", ())
+        },
         {identifier: rule and _read_rule(rule) for identifier, rule in body.get("rules", {}).items()},
         _read_setup(body["setup"]) if "setup" in body else None,
     )
@@ -80,9 +82,28 @@ def _read_decision(value: Json) -> Decision:
     link_inputs = {
         name: tuple(map(link_from_json, own)) for name, own in value.get("link_inputs", {}).items()
     }
-    spans = _read_spans(value["spans"])
-    read: Json = {"spans": spans, "inputs": inputs, "links": links, "link_inputs": link_inputs}
-    return Decision(**value | read)
+    return Decision(
+        _read_spans(value["spans"]),
+        inputs,
+        basis=value["basis"],
+        reason=value.get("reason", ""),
+        rule=value.get("rule"),
+        links=links,
+        link_inputs=link_inputs,
+        changed=value.get("changed", False),
+        author=value.get("author", ""),
+        time=value.get("time", ""),
+    )
+
+
+def _mark(mark: Mark) -> Json:
+    return _present(flagged=mark.flagged, deferred=mark.deferred, note=mark.note, kind=mark.kind)
+
+
+def _read_mark(value: Json) -> Mark:
+    return Mark(
+        value.get("flagged", False), value.get("deferred", False), value.get("note", ""), value.get("kind")
+    )
 
 
 def _rule(rule: Rule) -> Json:
@@ -95,10 +116,19 @@ def _rule(rule: Rule) -> Json:
 
 def _read_rule(value: Json) -> Rule:
     exceptions = tuple(map(_read_place, value.get("exceptions", ())))
-    read: Json = {"answer": Answer.from_json(value["answer"]), "exceptions": exceptions}
-    return Rule(**value | read)
+    answer = Answer.from_json(value["answer"])
+    return Rule(answer, value.get("note", ""), value.get("fixes_undisputed", False), exceptions)
+
+
+def _setup(setup: Setup) -> Json:
+    return {
+        "snapshot": setup.snapshot,
+        "label_changes": setup.label_changes,
+        "roles": setup.roles,
+        "schema": setup.schema,
+    }
 
 
 def _read_setup(value: Json) -> Setup:
-    read: Json = {"label_changes": tuple((old, new) for old, new in value["label_changes"])}
-    return Setup(**value | read)
+    changes = tuple((old, new) for old, new in value["label_changes"])
+    return Setup(value["snapshot"], changes, value["roles"], value["schema"])

@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import sqlite3
+import zlib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,7 +12,11 @@ import pytest
 from nerdiag.adjudication import actions, rules
 from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.corpus.json_form import link_to_json, span_to_json
+from nerdiag.loading.options import LoadOptions
 from nerdiag.project.project import Project
+from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
+from nerdiag.project.step_json import step_from_json, step_to_json
+from nerdiag.project.store import encode
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -48,3 +55,45 @@ def test_a_released_project_opens_whole_and_can_be_worked_on(name, tmp_path):
         while step := actions.undo(project.bench):
             project.commit(step)
         assert project.bench.ledger.decisions == {}
+
+
+def stored(query):
+    with closing(sqlite3.connect(f"{(FIXTURES / 'format-1.nerdiag').as_uri()}?mode=ro", uri=True)) as file:
+        return file.execute(query).fetchall()
+
+
+def test_steps_are_written_as_format_1_wrote_them():
+    for action, summary, body in stored("SELECT action, summary, body FROM log"):
+        assert encode(step_to_json(step_from_json(action, summary, json.loads(body)))).decode() == body
+
+
+def test_an_import_is_written_as_format_1_wrote_it():
+    parts = {
+        name: zlib.decompress(part)
+        for name, part in stored("SELECT part, content FROM snapshot WHERE id = 2")
+    }
+    written = corpus_to_parts(corpus_from_parts(parts))
+    assert {name: written.get(name) for name in parts} == {**parts, "sources": None}
+
+
+def test_every_load_option_of_format_1_is_still_read():
+    options = {
+        **{"encoding": "utf-8", "strict": True, "offsets": "utf16", "columns": "levels", "token_column": 2},
+        **{"tag_columns": [3], "scheme": "iob1", "repair": "discard", "tag_names": ["O"], "text_field": "t"},
+        **{
+            "label_field": "l",
+            "format": "conll",
+            "document_unit": "file",
+            "rename": {"a": "b"},
+            "gold": ["g"],
+        },
+        **{
+            "model": ["m"],
+            "exclude": ["x"],
+            "as_annotator": ["y"],
+            "drafts": True,
+            "empty_unannotated": True,
+        },
+        **{"map": {"A": "B"}, "labels": ["B"], "trim": True, "schema": "schema.toml"},
+    }
+    assert LoadOptions.from_json(options).to_json() == options

@@ -84,7 +84,7 @@ def change_label(
     setup = bench.ledger.setup
     setup = replace(setup, label_changes=(*setup.label_changes, (old, new)))
     if setup.schema is not None:
-        setup = replace(setup, schema=Schema(**setup.schema).with_label_changed(old, new).to_json())
+        setup = replace(setup, schema=Schema.from_json(setup.schema).with_label_changed(old, new).to_json())
     if new is None:
         summary = f"Drop the label {old}"
     else:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -74,7 +74,10 @@ class Answer:
     label: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        conditions = [asdict(condition) for condition in self.conditions]
+        conditions = [
+            {"label": c.label, "feature": c.feature, "value": c.value, "edge": c.edge, "firm": c.firm}
+            for c in self.conditions
+        ]
         return {
             "action": self.action,
             "conditions": conditions,
@@ -84,7 +87,9 @@ class Answer:
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "Answer":
-        conditions = tuple(Condition(**condition) for condition in value["conditions"])
+        conditions = tuple(
+            Condition(c["label"], c["feature"], c["value"], c["edge"], c["firm"]) for c in value["conditions"]
+        )
         return cls(value["action"], conditions, value["statement"], value["label"])
 
     @property
