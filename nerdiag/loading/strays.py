@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection
+from pathlib import Path
 
 from nerdiag.formats.registry import all_formats
 from nerdiag.formats.source import Source
@@ -13,7 +14,8 @@ _ABOUT_THE_DATA = re.compile(
     r"((annotation|annotator|data(set)?|label|project)[ _-]?)?"
     r"(config|settings|schema|meta(data)?|manifest|info|state|stats|statistics|report|summary|guide(line)?s?"
     r"|instructions|notes?|todo|requirements|typesystem|exportedproject|annotators|assignments|users"
-    r"|classes|vocab|map(ping)?)|labels|tags(et)?|label2id|id2label",
+    r"|classes|vocab|map(ping)?)|labels|tags(et)?|label2id|id2label"
+    r"|(entity|label|tag|class)[ _-]?(list|types|names|set)",
     re.IGNORECASE,
 )
 _TAG = re.compile(r"[ \t,]([BI]-\w+|O)\r?$", re.MULTILINE)
@@ -27,6 +29,9 @@ def is_stray(source: Source, suffixes: Collection[str]) -> bool:
     """`suffixes` are those of the annotation files beside it. In doubt it is no stray, so gates stay shut."""
     suffix, head = source.suffix, source.head.strip()
     if suffix in _GENERAL and _ABOUT_THE_DATA.fullmatch(source.stem):
+        return True
+    # A zip's checksums show that nothing was cut, and doccano adds a blank file for a user with no work.
+    if not head and not isinstance(source.path, Path):
         return True
     if suffix in suffixes or suffix in _WITHOUT_A_READER:
         return False

@@ -64,8 +64,15 @@ def test_stray_files_stop_no_gate(team, gate):
     assert run(*gate, team).exit_code == 0
 
 
+def test_a_user_with_no_work_in_a_zip_and_a_list_of_labels_stop_no_gate(team, tmp_path):
+    (team / "admin.jsonl").write_text("\n")
+    (team / "cy.txt").write_text("Ada B-PER\nleft O\n")
+    (team / "entity-list.txt").write_text("PER\nLOC\n")
+    assert run(*GATES[1], shutil.make_archive(tmp_path / "team", "zip", team)).exit_code == 0
+
+
 def test_it_holds_for_a_zip_a_project_and_a_config_file(team, tmp_path):
-    (team / "bo.jsonl").touch()
+    (team / "bo.jsonl").write_text("{")
     (config := tmp_path / "gates.toml").write_text('[agree.min]\nf1_exact = 0.9\n[audit]\nfail_on = "error"')
     run("convert", team, "--to", "project", "-o", project := tmp_path / "p.nerdiag")
     for source in (shutil.make_archive(tmp_path / "team", "zip", team), project):

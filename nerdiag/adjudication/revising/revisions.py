@@ -168,8 +168,9 @@ def _refuse_if_renamed(previous: Corpus, loaded: Corpus, lacking: Sequence[Missi
     gone = sorted({item.layer for item in lacking} - set(loaded.names()))
     if gone and (new := [name for name in loaded.names() if name not in previous.names()]):
         raise InputError(
-            f"The files no longer hold {listing(gone)}, and now hold {listing(new)}. If that is the same "
-            "work under another name, drop the missing work. Otherwise keep it.",
+            f"The files no longer hold {listing(gone)}, and now hold {listing(new)}. If a file is only "
+            "missing, put it back. If it is the same work under another name, drop the missing work. "
+            "Otherwise keep it.",
             code="missing-or-renamed",
         )
 
