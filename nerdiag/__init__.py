@@ -9,42 +9,42 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from nerdiag.adjudication.consensus.merging import merge
-    from nerdiag.agreement.analysis import agree
-    from nerdiag.base.errors import Cancelled, InputError, NerdiagError, OutputError
-    from nerdiag.checks.analysis import audit
-    from nerdiag.checks.suspects.analysis import suspects
+    from nerdiag.analyses.agreement.analysis import agree
+    from nerdiag.analyses.agreement.diagnosis.rounds import compare
+    from nerdiag.analyses.audit.analysis import audit
+    from nerdiag.analyses.disagreements.analysis import disagreements
+    from nerdiag.analyses.evaluation.analysis import evaluate
+    from nerdiag.analyses.evaluation.inputs.systems import load_systems
+    from nerdiag.analyses.forecasting.curve.analysis import learning_curve
+    from nerdiag.analyses.forecasting.scores.analysis import forecast
+    from nerdiag.analyses.suspects.analysis import suspects
+    from nerdiag.core.errors import Cancelled, InputError, NerdiagError, OutputError
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.span import Span
-    from nerdiag.diagnosis.rounds import compare
-    from nerdiag.disputes.analysis import disagreements
-    from nerdiag.evaluation.analysis import evaluate
-    from nerdiag.evaluation.inputs import load_systems
-    from nerdiag.forecasting.curve.analysis import learning_curve
-    from nerdiag.forecasting.scores.analysis import forecast
     from nerdiag.loading.load import load
-    from nerdiag.loading.saving import save
+    from nerdiag.loading.output import save
+    from nerdiag.project.outcomes.automatic_gold import merge
 
 # Each name is imported on first use, so that `nerdiag --help` waits for no numerical library.
 _HOMES = {
-    "Cancelled": "base.errors",
+    "Cancelled": "core.errors",
     "Corpus": "corpus.corpus",
-    "InputError": "base.errors",
-    "NerdiagError": "base.errors",
-    "OutputError": "base.errors",
+    "InputError": "core.errors",
+    "NerdiagError": "core.errors",
+    "OutputError": "core.errors",
     "Span": "corpus.span",
-    "agree": "agreement.analysis",
-    "audit": "checks.analysis",
-    "compare": "diagnosis.rounds",
-    "disagreements": "disputes.analysis",
-    "evaluate": "evaluation.analysis",
-    "forecast": "forecasting.scores.analysis",
-    "learning_curve": "forecasting.curve.analysis",
+    "agree": "analyses.agreement.analysis",
+    "audit": "analyses.audit.analysis",
+    "compare": "analyses.agreement.diagnosis.rounds",
+    "disagreements": "analyses.disagreements.analysis",
+    "evaluate": "analyses.evaluation.analysis",
+    "forecast": "analyses.forecasting.scores.analysis",
+    "learning_curve": "analyses.forecasting.curve.analysis",
     "load": "loading.load",
-    "load_systems": "evaluation.inputs",
-    "merge": "adjudication.consensus.merging",
-    "save": "loading.saving",
-    "suspects": "checks.suspects.analysis",
+    "load_systems": "analyses.evaluation.inputs.systems",
+    "merge": "project.outcomes.automatic_gold",
+    "save": "loading.output",
+    "suspects": "analyses.suspects.analysis",
 }
 
 __all__ = [

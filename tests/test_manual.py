@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from nerdiag.checks.dataset import Dataset
-from nerdiag.checks.registry import CHECKS
-from nerdiag.checks.settings import Settings
+from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.analyses.audit.registry import CHECKS
+from nerdiag.analyses.audit.settings import Settings
 from nerdiag.cli.app import app
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.source import Source

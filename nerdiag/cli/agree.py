@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nerdiag.agreement.gates import check_gates, checked_minimum, unmeasured
-from nerdiag.base.errors import InputError
-from nerdiag.base.progress import portion
+from nerdiag.analyses.agreement.gates import check_gates, checked_minimum, unmeasured
 from nerdiag.cli.config import config_option, read_config
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import (
@@ -20,6 +18,8 @@ from nerdiag.cli.flags import (
 )
 from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
 from nerdiag.cli.output import GATE_FAILED, Delivery, with_delivery
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import portion
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
@@ -65,10 +65,10 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Measure how well annotators agree."""
-    from nerdiag.agreement.analysis import agree
+    from nerdiag.analyses.agreement.analysis import agree
+    from nerdiag.analyses.agreement.diagnosis.overview import overview
+    from nerdiag.analyses.agreement.diagnosis.what_if import what_if
     from nerdiag.cli.gates import require_measured
-    from nerdiag.diagnosis.overview import overview
-    from nerdiag.diagnosis.what_if import what_if
     from nerdiag.reports.content.agreement import agreement_data, agreement_report
 
     minimums = (_configured(config) if config else {}) | _flagged(minimum)
@@ -88,7 +88,7 @@ def command(
                 what_if(corpus, **asked, bootstrap=bootstrap, seed=seed, progress=step) for asked in questions
             ]
             if delivery.report_path or len(corpus.spans) <= _QUICK_PATTERN_SPANS:
-                from nerdiag.disputes.analysis import disagreements
+                from nerdiag.analyses.disagreements.analysis import disagreements
 
                 disputes = disagreements(corpus, progress=portion(progress, 0.8, 0.95))
         explained = overview(agreement, disputes, width=width, progress=portion(progress, 0.95, 1))

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from nerdiag import __version__
-from nerdiag.base.collecting import rare_collections
-from nerdiag.base.errors import NerdiagError
 from nerdiag.cli.output import ARGUMENTS
+from nerdiag.core.errors import NerdiagError
+from nerdiag.core.garbage import rare_collections
 
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -8,8 +8,6 @@ from typing import Literal
 
 import click
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.progress import portion
 from nerdiag.cli.config import config_option, read_config
 from nerdiag.cli.console import progress_bar, warn
 from nerdiag.cli.flags import (
@@ -18,6 +16,8 @@ from nerdiag.cli.flags import (
 from nerdiag.cli.inputs import inherited_from, is_one_project, read_beside, read_project, with_load_options
 from nerdiag.cli.output import GATE_FAILED, Delivery, with_delivery
 from nerdiag.cli.projects import gold_so_far
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import portion
 from nerdiag.loading.options import LoadOptions
 
 
@@ -56,13 +56,13 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Statistics of a dataset, and what would hurt a model or inflate its score."""
-    from nerdiag.checks.analysis import audit
-    from nerdiag.checks.inputs import main_layer, with_predictions
-    from nerdiag.checks.measures.systems import model_scores
-    from nerdiag.checks.registry import CHECKS
-    from nerdiag.checks.settings import Settings
+    from nerdiag.analyses.audit.analysis import audit
+    from nerdiag.analyses.audit.inputs import main_layer, with_predictions
+    from nerdiag.analyses.audit.measures.systems import model_scores
+    from nerdiag.analyses.audit.registry import CHECKS
+    from nerdiag.analyses.audit.settings import Settings
     from nerdiag.cli.gates import require_measured
-    from nerdiag.loading.reading import left_out
+    from nerdiag.loading.read_files import left_out
     from nerdiag.reports.content.audit import audit_report
     from nerdiag.reports.content.dataset_card import dataset_card
 

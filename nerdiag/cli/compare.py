@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.progress import Progress, portion
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import bootstrap_option, seed_option, width_option
 from nerdiag.cli.inputs import is_one_project, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import Progress, portion
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Test whether agreement changed between two rounds."""
-    from nerdiag.diagnosis.rounds import compare
+    from nerdiag.analyses.agreement.diagnosis.rounds import compare
     from nerdiag.reports.content.rounds import rounds_report
 
     if len(rounds) == 2 and not (before or after):
@@ -62,7 +62,7 @@ def _earlier(
     before: Sequence[str], after: Sequence[str], options: LoadOptions, progress: Progress
 ) -> "Corpus":
     """Before a project, the round gets that project's choices first, and then the flags."""
-    from nerdiag.evaluation.inputs import reading_options
+    from nerdiag.analyses.evaluation.inputs.systems import reading_options
     from nerdiag.loading.load import apply_choices
     from nerdiag.project.earlier_round import read_earlier_round
     from nerdiag.project.project import Project, project_origin
@@ -70,7 +70,7 @@ def _earlier(
     if not is_one_project(after):
         return read_inputs(before, options, progress, borrowed=True)
     with Project.open(Path(after[0]), read_only=True) as project:
-        kept, setup = project.sources.options, project.bench.ledger.setup
+        kept, setup = project.sources.options, project.adjudication.ledger.setup
     both = LoadOptions.from_json(kept.to_json() | reading_options(options).to_json())
     corpus = apply_choices(read_earlier_round(before, both, setup, progress), options, borrowed=True)
     own = [project_origin(before[0])] if is_one_project(before) else []

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from nerdiag.base.errors import InputError
 from nerdiag.cli.flags import SOURCE
+from nerdiag.core.errors import InputError
 
 config_option = click.option("--config", type=SOURCE, help="A TOML file of thresholds and gates.")
 

@@ -9,9 +9,9 @@ from typing import Any
 import click
 import ujson
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.plain import plain
-from nerdiag.base.progress import Progress, silent
+from nerdiag.core.notices import Notice
+from nerdiag.core.plain import plain
+from nerdiag.core.progress import Progress, silent
 
 _NOTICES_OF_A_KIND = 3
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.wording import count
 from nerdiag.cli.console import print_json, progress_bar, warn
 from nerdiag.cli.flags import json_option, target_option
 from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
 from nerdiag.cli.write_flags import BY_SUFFIX, with_write_options
+from nerdiag.core.errors import InputError
+from nerdiag.core.wording import count
 from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.options import LoadOptions
 
@@ -31,7 +31,7 @@ def command(
     options: LoadOptions,
 ) -> None:
     """Convert annotations to another format, or to a project."""
-    from nerdiag.loading.saving import placed, render, write_output
+    from nerdiag.loading.output import placed, render, write_output
 
     to = to or BY_SUFFIX.get(target.suffix.lower())
     if to is None:

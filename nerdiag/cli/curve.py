@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import click
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import seed_option
 from nerdiag.cli.inputs import inherited_from, paths_argument, read_beside, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import portion
 from nerdiag.loading.options import LoadOptions
 
 
@@ -31,7 +31,7 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Is more annotation worth it? The CPU tagger's learning curve, by label."""
-    from nerdiag.forecasting.curve.analysis import learning_curve
+    from nerdiag.analyses.forecasting.curve.analysis import learning_curve
     from nerdiag.reports.content.curve import curve_report
 
     try:

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import seed_option
 from nerdiag.cli.inputs import paths_argument, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
+from nerdiag.core.progress import portion
 from nerdiag.loading.options import LoadOptions
 
 _NO_SPAN = "none"
@@ -47,7 +47,7 @@ def command(
     delivery: Delivery,
 ) -> None:
     """List and classify disagreements, and find the guideline's gaps."""
-    from nerdiag.disputes.analysis import disagreements
+    from nerdiag.analyses.disagreements.analysis import disagreements
     from nerdiag.reports.content.disagreements import disagreements_data, disagreements_report
 
     two_labels, two_names = _two("--label-pair", label_pair), _two("--pair", pair)
@@ -70,7 +70,7 @@ def command(
         sites = result.select(**filters) if filters else None
         suggestions = None
         if suggest:
-            from nerdiag.adjudication.consensus.suggest import suggest as suggest_spans
+            from nerdiag.analyses.consensus.suggestions import suggest as suggest_spans
 
             suggestions = suggest_spans(result.grouping, seed=seed, progress=portion(progress, 0.4, 1))
     delivery.emit(

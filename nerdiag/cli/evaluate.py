@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar, warn
 from nerdiag.cli.flags import SOURCE, TARGET, WholeNumber, bootstrap_option, comma_separated, seed_option
 from nerdiag.cli.inputs import with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
 from nerdiag.cli.projects import gold_for_scoring
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import portion
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
@@ -110,8 +110,8 @@ def command(
         _run_manifest(gold, options, delivery, grounding, group, settings)
         return
     _refuse({"group": group}, "needs a manifest that gives the systems' fields")
-    from nerdiag.evaluation.analysis import evaluate
-    from nerdiag.evaluation.inputs import load_training, load_with_systems
+    from nerdiag.analyses.evaluation.analysis import evaluate
+    from nerdiag.analyses.evaluation.inputs.systems import load_training, load_with_systems
 
     with progress_bar() as progress:
         source, inherited, options = gold_for_scoring(gold, options)
@@ -156,9 +156,9 @@ def _refuse(flags: dict[str, Any], why: str) -> None:
 
 
 def _save_grounded(corpus: "Corpus", path: Path, delivery: Delivery) -> None:
-    from nerdiag.base.atomic import refuse_inputs
-    from nerdiag.evaluation.llm.layers import grounded_layers
-    from nerdiag.loading.saving import save
+    from nerdiag.analyses.evaluation.llm.layers import grounded_layers
+    from nerdiag.core.atomic import refuse_inputs
+    from nerdiag.loading.output import save
 
     if not (names := grounded_layers(corpus)):
         raise InputError("--save-grounded needs answers to ground. Give --llm PATH.", code="bad-option")
@@ -175,7 +175,7 @@ def _run_manifest(
     group: str | None,
     settings: dict[str, Any],
 ) -> None:
-    from nerdiag.evaluation.suite import evaluate_manifest
+    from nerdiag.analyses.evaluation.suite import evaluate_manifest
     from nerdiag.reports.content.evaluation_suite import suite_report
     from nerdiag.reports.privacy.results import renamed_suite
 

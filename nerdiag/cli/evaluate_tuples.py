@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nerdiag.base.progress import portion
+from nerdiag.analyses.evaluation.inputs.systems import load_training
+from nerdiag.analyses.evaluation.tuples.inputs import load_for_task, with_types_mapped
+from nerdiag.analyses.evaluation.tuples.result import Task
+from nerdiag.analyses.evaluation.tuples.tasks import evaluate_task, given_choices
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.output import Delivery
 from nerdiag.cli.projects import gold_for_scoring
-from nerdiag.evaluation.inputs import load_training
-from nerdiag.evaluation.tuples.inputs import load_for_task, with_types_mapped
-from nerdiag.evaluation.tuples.result import Task
-from nerdiag.evaluation.tuples.running import evaluate_task, given_choices
+from nerdiag.core.progress import portion
 from nerdiag.loading.options import LoadOptions
 from nerdiag.reports.content.grounded import grounded_report
 from nerdiag.reports.content.tuples import tuples_report

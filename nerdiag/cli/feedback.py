@@ -23,18 +23,25 @@ from nerdiag.loading.options import LoadOptions
 @with_load_options
 def command(paths: Sequence[str], target: Path, to: str, no_text: bool, options: LoadOptions) -> None:
     """Write a sheet for each annotator: scores against gold, and their most costly habits."""
-    from nerdiag.adjudication.workbench import Workbench
     from nerdiag.corpus.edits import for_comparison
+    from nerdiag.project.state import AdjudicationState
     from nerdiag.reports.handouts import write_feedback
 
     delivery = Delivery()
     with progress_bar() as progress:
         if is_one_project(paths):
             with opened(Path(paths[0]), delivery, options) as project:
-                bench = project.bench
+                adjudication = project.adjudication
         else:
-            bench = Workbench.of(delivery.prepare(for_comparison(read_inputs(paths, options, progress))))
+            adjudication = AdjudicationState.of(
+                delivery.prepare(for_comparison(read_inputs(paths, options, progress)))
+            )
         written = write_feedback(
-            bench, target, delivery.provenance(), suffix=f".{to}", leave_out_text=no_text, progress=progress
+            adjudication,
+            target,
+            delivery.provenance(),
+            suffix=f".{to}",
+            leave_out_text=no_text,
+            progress=progress,
         )
     announce(*written)

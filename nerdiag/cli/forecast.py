@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from nerdiag.base.errors import InputError
+from nerdiag.analyses.forecasting.scores.predictors.registry import DEFAULT, METHODS
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import SOURCE, WholeNumber, comma_separated, seed_option
 from nerdiag.cli.output import Delivery, with_delivery
-from nerdiag.forecasting.scores.predictors.registry import DEFAULT, METHODS
+from nerdiag.core.errors import InputError
 
 
 @click.command()
@@ -68,9 +68,9 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Predict the rows whose target is empty, with intervals whose coverage is measured."""
-    from nerdiag.forecasting.scores.analysis import forecast
-    from nerdiag.forecasting.scores.audits import read_audit
-    from nerdiag.forecasting.scores.table import read_tables
+    from nerdiag.analyses.forecasting.scores.analysis import forecast
+    from nerdiag.analyses.forecasting.scores.audits import read_audit
+    from nerdiag.analyses.forecasting.scores.table import read_tables
     from nerdiag.reports.content.forecast import forecast_report
 
     table = read_tables(tables, encoding)

@@ -15,12 +15,12 @@ from nerdiag.cli.projects import opened, project_argument
 @with_delivery
 def command(path: Path, notes: bool, delivery: Delivery) -> None:
     """An addendum to the guideline: a project's rules with examples, and the open questions."""
-    from nerdiag.disputes.analysis import disagreements
+    from nerdiag.analyses.disagreements.analysis import disagreements
     from nerdiag.reports.content.guideline import guideline_report
 
     with opened(path, delivery) as project, progress_bar() as progress:
-        delivery.prepare(project.bench.corpus)  # For names in notes and document ids.
+        delivery.prepare(project.adjudication.corpus)  # For names in notes and document ids.
         report = guideline_report(
-            project.bench, disagreements(project.bench.corpus, progress=progress), notes=notes
+            project.adjudication, disagreements(project.adjudication.corpus, progress=progress), notes=notes
         )
     delivery.emit(lambda: report, lambda: report.data)

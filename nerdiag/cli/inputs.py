@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.progress import Progress, silent
-from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.flags import Command
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import Progress, silent
+from nerdiag.core.project_suffix import is_project
 from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
 
 if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
     from nerdiag.corpus.corpus import Corpus
-    from nerdiag.evaluation.inherited import Inherited
 
 paths_argument = click.argument(
     "paths",
@@ -123,18 +123,18 @@ def read_inputs(
     return load_with(paths, options, progress, borrowed=borrowed)
 
 
-def inherited_from(*inputs: Sequence[str | Path]) -> "Inherited":
+def inherited_from(*inputs: Sequence[str | Path]) -> "LabelHistory":
     """The choices about labels of the first of these that is a project."""
-    from nerdiag.evaluation.inherited import NOTHING
+    from nerdiag.analyses.evaluation.inputs.label_history import NOTHING
 
     return next((read_project(paths[0], {})[1] for paths in inputs if is_one_project(paths)), NOTHING)
 
 
 def read_beside(
-    paths: Sequence[str | Path], options: LoadOptions, inherited: "Inherited", progress: Progress = silent
+    paths: Sequence[str | Path], options: LoadOptions, inherited: "LabelHistory", progress: Progress = silent
 ) -> "Corpus":
     """Like `read_inputs`, for what is set beside a dataset whose labels have been through `inherited`."""
-    from nerdiag.checks.beside import load_beside, with_labels_of
+    from nerdiag.analyses.audit.beside import load_beside, with_labels_of
     from nerdiag.loading.load import apply_choices
 
     if not is_one_project(paths):
@@ -146,7 +146,7 @@ def read_beside(
     return apply_choices(corpus, options)
 
 
-def read_project(path: str | Path, rename: Mapping[str, str]) -> tuple["Corpus", "Inherited"]:
+def read_project(path: str | Path, rename: Mapping[str, str]) -> tuple["Corpus", "LabelHistory"]:
     """A project's layers as they are stored, provided that `rename` can be applied to them."""
     from nerdiag.project.project import project_origin, read_with_choices
 

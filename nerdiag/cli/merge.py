@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 import click
 
-from nerdiag.base.atomic import refuse_inputs, replacing
-from nerdiag.base.errors import InputError
-from nerdiag.base.progress import Progress, portion
-from nerdiag.base.wording import count
 from nerdiag.cli.console import print_json, progress_bar, warn
 from nerdiag.cli.flags import TARGET, json_option, seed_option, target_option
 from nerdiag.cli.inputs import is_one_project, paths_argument, read_inputs, with_load_options
 from nerdiag.cli.write_flags import BY_SUFFIX, with_write_options
+from nerdiag.core.atomic import refuse_inputs, replacing
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import Progress, portion
+from nerdiag.core.wording import count
 from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
-    from nerdiag.adjudication.outcomes.gold import Gold
+    from nerdiag.project.outcomes.gold import Gold
 
 OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
 
@@ -60,10 +60,10 @@ def command(
     options: LoadOptions,
 ) -> None:
     """Merge annotators into one gold layer, or export a project's gold."""
-    from nerdiag.adjudication.consensus.merging import merge_with_omissions
     from nerdiag.corpus.edits import for_comparison
     from nerdiag.formats.registry import get_format
-    from nerdiag.loading.saving import placed, render, write_output
+    from nerdiag.loading.output import placed, render, write_output
+    from nerdiag.project.outcomes.automatic_gold import merge_with_omissions
 
     to = get_format(to or BY_SUFFIX.get(target.suffix.lower(), "jsonl")).name
     gold = None
@@ -92,7 +92,7 @@ def command(
     with ExitStack() as stack:
         if gold and trace:
             from nerdiag.reports.content.gold_trace import trace_report
-            from nerdiag.reports.writing import write_report
+            from nerdiag.reports.output import write_report
 
             warn(write_report(trace_report(gold), stack.enter_context(replacing(trace))))
             files.append(trace)
@@ -113,7 +113,7 @@ def command(
 def _check_project_flags(
     options: LoadOptions, method: str | None, open_sites: str | None, trace: Path | None, target: Path
 ) -> None:
-    from nerdiag.reports.writing import check_extension
+    from nerdiag.reports.output import check_extension
 
     if flags := options.to_flags():
         message = f"{flags[0]} does not apply to a project's gold. Change labels and layers in the project."
@@ -129,18 +129,21 @@ def _check_project_flags(
 def _project_gold(
     path: Path, open_sites: OpenSites, single: bool, with_origins: bool, seed: int, progress: Progress
 ) -> "Gold":
-    from nerdiag.adjudication.consensus.lessons import lessons
-    from nerdiag.adjudication.consensus.suggest import suggest
-    from nerdiag.adjudication.outcomes.gold import derive_gold
+    from nerdiag.analyses.consensus.suggestions import suggest
+    from nerdiag.project.outcomes.gold import derive_gold
     from nerdiag.project.project import Project
+    from nerdiag.project.training_decisions import training_decisions
 
     with Project.open(path, read_only=True, progress=portion(progress, 0.0, 0.1)) as project:
-        bench, suggested = project.bench, None
-        if open_sites == "consensus" and len(bench.open_sites):
-            settled, step = lessons(bench.inputs, bench.ledger.decisions), portion(progress, 0.1, 0.9)
-            suggested = suggest(bench.inputs.sites, settled=settled, seed=seed, progress=step).spans
+        adjudication, suggested = project.adjudication, None
+        if open_sites == "consensus" and len(adjudication.open_sites):
+            settled, step = (
+                training_decisions(adjudication.inputs, adjudication.ledger.decisions),
+                portion(progress, 0.1, 0.9),
+            )
+            suggested = suggest(adjudication.inputs.sites, settled=settled, seed=seed, progress=step).spans
         return derive_gold(
-            bench,
+            adjudication,
             open_sites=open_sites,
             single=single,
             suggested=suggested,

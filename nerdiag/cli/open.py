@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from nerdiag.base.errors import NerdiagError
 from nerdiag.cli.inputs import with_load_options
+from nerdiag.core.errors import NerdiagError
 from nerdiag.loading.options import LoadOptions
 
 

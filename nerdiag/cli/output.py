@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nerdiag.base.atomic import refuse_inputs
-from nerdiag.base.notices import Notice
 from nerdiag.cli.console import print_json, warn
 from nerdiag.cli.flags import TARGET, Command, json_option, no_text_option
+from nerdiag.core.atomic import refuse_inputs
+from nerdiag.core.notices import Notice
 from nerdiag.reports.privacy.aliases import Aliases
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.document import Origin
     from nerdiag.reports.model import Report
+    from nerdiag.reports.output import ExportOptions
     from nerdiag.reports.provenance import Provenance
-    from nerdiag.reports.writing import ExportOptions
 
 
 ARGUMENTS: ContextVar[Sequence[str]] = ContextVar("arguments", default=())
@@ -75,8 +75,8 @@ class Delivery:
             return
         from rich.console import Console
 
+        from nerdiag.reports.output import prepared
         from nerdiag.reports.writers.terminal import print_report
-        from nerdiag.reports.writing import prepared
 
         report = build()
         sections = [key.strip() for key in self.sections.split(",")] if self.sections else None
@@ -98,23 +98,23 @@ class Delivery:
         sections: Sequence[str] | None = None,
     ) -> None:
         """Write a report with its provenance, and as private as was asked for."""
-        from nerdiag.reports.writing import write_report
+        from nerdiag.reports.output import write_report
 
         refuse_inputs(path, (origin.path for origin in self.origins))
         warn(write_report(self._cited(report, settings), path, self._options(sections)))
         click.echo(f"Wrote {path}", err=True)
 
     def provenance(self, settings: Mapping[str, Any] | None = None) -> "Provenance":
-        from nerdiag.reports.provenance import Input, Provenance
+        from nerdiag.reports.provenance import CitedFile, Provenance
 
-        inputs = [Input(origin.path, origin.sha256) for origin in self.origins]
+        inputs = [CitedFile(origin.path, origin.sha256) for origin in self.origins]
         return Provenance(inputs, settings or {}, ["nerdiag", *ARGUMENTS.get()])
 
     def _cited(self, report: "Report", settings: Mapping[str, Any] | None) -> "Report":
         return replace(report, provenance=self.provenance({**report.provenance.settings, **(settings or {})}))
 
     def _options(self, sections: Sequence[str] | None) -> "ExportOptions":
-        from nerdiag.reports.writing import ExportOptions
+        from nerdiag.reports.output import ExportOptions
 
         return ExportOptions(
             sections=sections,
@@ -144,7 +144,7 @@ def with_delivery(command: Command) -> Command:
         **others: Any,
     ) -> None:
         if output:
-            from nerdiag.reports.writing import check_extension
+            from nerdiag.reports.output import check_extension
 
             check_extension(output)
         command(delivery=Delivery(as_json, output, sections, anonymise, no_text), **others)

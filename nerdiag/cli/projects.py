@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.progress import Progress
-from nerdiag.base.project_suffix import is_project
 from nerdiag.cli.flags import SOURCE
 from nerdiag.cli.inputs import read_project, was_given
 from nerdiag.cli.output import Delivery
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import Progress
+from nerdiag.core.project_suffix import is_project
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
     from nerdiag.corpus.corpus import Corpus
-    from nerdiag.evaluation.inherited import Inherited
     from nerdiag.project.project import Project
 
 project_argument = click.argument("path", type=SOURCE, metavar="PROJECT", help="A .nerdiag file.")
@@ -32,27 +32,27 @@ def opened(path: Path, delivery: Delivery, options: LoadOptions | None = None) -
             f"{flags[0]} does not apply to a project's decisions. Make that change in the application."
         )
     project = Project.open(path, read_only=True)
-    delivery.cite([project.origin(), *project.bench.corpus.origins])
-    delivery.documents += [document.id for document in project.bench.corpus.documents]
+    delivery.cite([project.origin(), *project.adjudication.corpus.origins])
+    delivery.documents += [document.id for document in project.adjudication.corpus.documents]
     return project
 
 
-def gold_for_scoring(path: str, options: LoadOptions) -> tuple["str | Corpus", "Inherited", LoadOptions]:
+def gold_for_scoring(path: str, options: LoadOptions) -> tuple["str | Corpus", "LabelHistory", LoadOptions]:
     """The gold, the choices that added files inherit from it, and the options to read them with.
 
     A project gives its layers, with its adjudicated gold unless a layer is gold already.
     """
-    from nerdiag.evaluation.inherited import NOTHING
+    from nerdiag.analyses.evaluation.inputs.label_history import NOTHING
 
     if not is_project(path):
         return path, NOTHING, options
-    from nerdiag.evaluation.adjudicated import with_adjudicated_gold
+    from nerdiag.project.outcomes.gold_layer import with_adjudicated_gold
     from nerdiag.project.project import Project
 
     corpus, inherited = read_project(path, options.rename)
     if not (options.gold or corpus.names("gold") or len(corpus.names("annotator")) < 2):
         with Project.open(Path(path), read_only=True) as project:
-            corpus = with_adjudicated_gold(corpus, project.bench)
+            corpus = with_adjudicated_gold(corpus, project.adjudication)
     return (
         corpus,
         inherited,
@@ -61,11 +61,11 @@ def gold_for_scoring(path: str, options: LoadOptions) -> tuple["str | Corpus", "
 
 
 def gold_so_far(paths: Sequence[str], options: LoadOptions, progress: Progress) -> "Corpus":
-    from nerdiag.adjudication.outcomes.gold import derive_gold
     from nerdiag.loading.load import apply_choices
+    from nerdiag.project.outcomes.gold import derive_gold
     from nerdiag.project.project import Project
 
     with Project.open(Path(paths[0]), read_only=True) as project:
-        gold = derive_gold(project.bench, open_sites="omit", progress=progress).corpus
-        origins = (project.origin(), *project.bench.corpus.origins)
+        gold = derive_gold(project.adjudication, open_sites="omit", progress=progress).corpus
+        origins = (project.origin(), *project.adjudication.corpus.origins)
     return replace(apply_choices(gold, options), origins=origins)

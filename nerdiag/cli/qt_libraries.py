@@ -6,7 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from nerdiag.base.errors import NerdiagError
+from nerdiag.core.errors import NerdiagError
 
 # Debian names a library's package after its file, apart from these.
 _PACKAGES = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0", "libz.so.1": "zlib1g"}

@@ -24,9 +24,9 @@ def command(path: Path, target: Path, to: str | None, notes: bool) -> None:
     delivery = Delivery()
     with opened(path, delivery) as project, progress_bar() as progress:
         written = write_rework(
-            project.bench, target, delivery.provenance(), to=to, notes=notes, progress=progress
+            project.adjudication, target, delivery.provenance(), to=to, notes=notes, progress=progress
         )
-        has_notes = any(mark.flagged and mark.note for mark in project.bench.ledger.marks.values())
+        has_notes = any(mark.flagged and mark.note for mark in project.adjudication.ledger.marks.values())
     announce(*written)
     if has_notes and not notes:
         click.echo("Your notes on flagged places were left out. --notes sends them.", err=True)

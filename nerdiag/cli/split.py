@@ -6,11 +6,11 @@ from typing import Literal, get_args
 
 import click
 
-from nerdiag.base.errors import InputError
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import json_option, seed_option, target_option
 from nerdiag.cli.inputs import read_inputs, with_load_options
 from nerdiag.cli.output import Delivery
+from nerdiag.core.errors import InputError
 from nerdiag.loading.options import LoadOptions
 
 Unit = Literal["document", "source", "time", "entity"]
@@ -43,10 +43,10 @@ def command(
     options: LoadOptions,
 ) -> None:
     """Divide a dataset into train, dev and test, without leaks and with the labels spread evenly."""
-    from nerdiag.checks.dataset import Dataset
-    from nerdiag.checks.inputs import main_layer
-    from nerdiag.checks.preparing.splitting import propose_split, save_split
-    from nerdiag.reports.content.splitting import split_report
+    from nerdiag.analyses.audit.dataset import Dataset
+    from nerdiag.analyses.audit.inputs import main_layer
+    from nerdiag.analyses.audit.split import propose_split, save_split
+    from nerdiag.reports.content.split import split_report
 
     try:
         wanted = [float(share) for share in shares.split(",")]

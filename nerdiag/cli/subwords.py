@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import click
 
-from nerdiag.base.errors import InputError
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import WholeNumber
 from nerdiag.cli.inputs import read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
+from nerdiag.core.errors import InputError
 from nerdiag.loading.options import LoadOptions
 
 
@@ -38,9 +38,9 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Show the pieces and labels that a transformer gets, and count the entities that break."""
-    from nerdiag.checks.dataset import Dataset
-    from nerdiag.checks.inputs import main_layer
-    from nerdiag.checks.preparing.subwords import load_tokenizer, subwords
+    from nerdiag.analyses.audit.dataset import Dataset
+    from nerdiag.analyses.audit.inputs import main_layer
+    from nerdiag.analyses.audit.subwords import load_tokenizer, subwords
     from nerdiag.reports.content.subwords import subwords_report
 
     with progress_bar() as progress:

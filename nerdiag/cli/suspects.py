@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from nerdiag.base.atomic import refuse_inputs
-from nerdiag.base.progress import portion
 from nerdiag.cli.console import progress_bar
 from nerdiag.cli.flags import SOURCE, seed_option
 from nerdiag.cli.inputs import inherited_from, paths_argument, read_beside, read_inputs, with_load_options
 from nerdiag.cli.output import Delivery, with_delivery
+from nerdiag.core.atomic import refuse_inputs
+from nerdiag.core.progress import portion
 from nerdiag.loading.options import LoadOptions
 
 
@@ -41,9 +41,9 @@ def command(
     delivery: Delivery,
 ) -> None:
     """Rank likely label errors, each with a fix and a reason."""
-    from nerdiag.checks.suspects.analysis import suspects
-    from nerdiag.checks.suspects.probabilities import read_probabilities, relabelled
-    from nerdiag.evaluation.inherited import Inherited
+    from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
+    from nerdiag.analyses.suspects.analysis import suspects
+    from nerdiag.analyses.suspects.probabilities import read_probabilities, relabelled
     from nerdiag.reports.content.suspects import suspects_report
 
     if probabilities and delivery.report_path:
@@ -57,7 +57,7 @@ def command(
             more = delivery.prepare(read_beside(train, shared, inherited, portion(progress, 0.03, 0.05)))
         if probabilities:
             table = relabelled(read_probabilities(probabilities), inherited.label)
-            table = relabelled(table, Inherited.of(options, corpus.declared_schema).label)
+            table = relabelled(table, LabelHistory.of(options, corpus.declared_schema).label)
         result = suspects(
             corpus,
             layer=layer,

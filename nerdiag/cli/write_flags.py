@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 import click
 
-from nerdiag.base.project_suffix import PROJECT_SUFFIX
 from nerdiag.cli.flags import Command
+from nerdiag.core.project_suffix import PROJECT_SUFFIX
 from nerdiag.formats.options import MidToken, OutputScheme, WriteOptions
 
 BY_SUFFIX = {

@@ -7,19 +7,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from nerdiag.base.collecting import free_gradually
-from nerdiag.base.errors import InputError
-from nerdiag.base.notices import Notice
-from nerdiag.base.wording import listing
+from nerdiag.core.errors import InputError
+from nerdiag.core.garbage import free_gradually
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Document, Layer, Origin, Role
 from nerdiag.corpus.schema import Schema
-from nerdiag.corpus.segmenting import code_points
 from nerdiag.corpus.segments import Segments, sentence_segments, token_segments
 from nerdiag.corpus.span import Annotation, Link, Rejected, Span, merge_ranges
 from nerdiag.corpus.span_columns import SpanRows
 from nerdiag.corpus.span_table import CONTIGUOUS, SpanTable
+from nerdiag.corpus.tokenizer import code_points
 
 T = TypeVar("T")
 Key = tuple[int, int]

@@ -7,9 +7,9 @@ from itertools import chain
 
 import numpy as np
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.notices import Notice
-from nerdiag.base.wording import count
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation, Span

@@ -8,8 +8,8 @@ import numpy as np
 
 from nerdiag.corpus.arrays import Ints, group_bounds
 from nerdiag.corpus.document import CutDocuments, Document, Ranges
-from nerdiag.corpus.segmenting import split_sentences, tokenize
 from nerdiag.corpus.span_table import SpanTable
+from nerdiag.corpus.tokenizer import split_sentences, tokenize
 
 
 @dataclass(frozen=True, eq=False)

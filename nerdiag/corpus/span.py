@@ -78,6 +78,9 @@ class Span:
         return replace(self, fragments=tuple(kept)) if kept else self
 
 
+Spans = tuple[Span, ...]
+
+
 @dataclass(frozen=True, slots=True, order=True)
 class Argument:
     role: str

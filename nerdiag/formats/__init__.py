@@ -1,1 +1,1 @@
-"""File formats: each is in `catalogue/`, and what several of them share is here."""
+"""One module or folder for each file format, listed in `registry`. What they share is in `common`."""

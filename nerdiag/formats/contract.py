@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.notices import Level, Notice
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Level, Notice
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Role
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Annotation
+from nerdiag.formats.common.role_orders import RoleOrders
 from nerdiag.formats.options import ReadOptions, WriteOptions
-from nerdiag.formats.role_orders import RoleOrders
 from nerdiag.formats.source import Source
 
 GOLD_NAMES = frozenset({"gold", "final", "ground_truth", "curation"})

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 
 OutputScheme = Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes", "bmeow"]
 MidToken = Literal["split", "widen", "drop"]

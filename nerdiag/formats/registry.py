@@ -2,7 +2,7 @@
 
 import importlib
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.formats.contract import Format
 
 # Where two formats rate a file alike, the earlier wins.
@@ -51,7 +51,7 @@ def get_format(name: str) -> Format:
         raise InputError(
             f"There is no format '{name}'. Choose from: {', '.join(format_names())}.", code="unknown-format"
         )
-    found: Format = importlib.import_module(f"nerdiag.formats.catalogue.{_MODULES[name]}").FORMAT
+    found: Format = importlib.import_module(f"nerdiag.formats.{_MODULES[name]}").FORMAT
     return found
 
 

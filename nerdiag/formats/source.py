@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import cast
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.notices import Notice
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
 from nerdiag.corpus.document import Origin
-from nerdiag.formats.archives import open_zip
-from nerdiag.formats.decoding import Encoding, detect_encoding
-from nerdiag.formats.limits import check_file_size
+from nerdiag.formats.common.archives import open_zip
+from nerdiag.formats.common.encodings import Encoding, detect_encoding
+from nerdiag.formats.common.limits import check_file_size
 
 Place = Path | zipfile.Path
 """A file or folder, on disk or inside a zip."""

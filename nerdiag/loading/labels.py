@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.notices import Notice
-from nerdiag.base.spelling import one_slip_apart, rare_enough, skeleton
-from nerdiag.base.wording import count, listing
+from nerdiag.core.errors import InputError
+from nerdiag.core.label_spelling import one_slip_apart, rare_enough, skeleton
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import for_comparison, relabel
 from nerdiag.corpus.schema import Schema

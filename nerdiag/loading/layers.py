@@ -6,16 +6,16 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.notices import Notice
-from nerdiag.base.wording import count, listing
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.contract import GOLD_NAMES, Record
-from nerdiag.loading.documents.pool import Item
+from nerdiag.loading.documents.pool import IncomingRecord
 from nerdiag.loading.options import LoadOptions, flag
-from nerdiag.loading.reading import ReadFile
-from nerdiag.loading.walking import natural_order
+from nerdiag.loading.paths import natural_order
+from nerdiag.loading.read_files import ReadFile
 
 ROLE_OPTIONS: dict[str, Role] = {
     "as_annotator": "annotator",
@@ -136,9 +136,9 @@ def _in_order(names: list[str]) -> list[str]:
 
 def sources_of(
     files: Sequence[ReadFile], options: LoadOptions, notices: list[Notice], *, several: bool
-) -> list[list[Item]]:
+) -> list[list[IncomingRecord]]:
     """The records, divided into sources: each layer that stands alone, and each team that shares records."""
-    sources: dict[frozenset[str], list[Item]] = defaultdict(list)
+    sources: dict[frozenset[str], list[IncomingRecord]] = defaultdict(list)
     statuses: Counter[tuple[str, str]] = Counter()
     counted = {
         "done",
@@ -164,7 +164,7 @@ def sources_of(
             split = split if isinstance(split, str) else file.split
             source = frozenset(layers[entry.annotator] for entry in record.entries) if by_line else team
             sources[source].append(
-                Item(file, document, record.line, position, _id(file, record), split, work)
+                IncomingRecord(file, document, record.line, position, _id(file, record), split, work)
             )
             position += 1
     notices += _status_notices(statuses, options, several=several)

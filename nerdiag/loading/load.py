@@ -9,27 +9,27 @@ from typing import Any
 
 import numpy as np
 
-from nerdiag.base.collecting import rare_collections
-from nerdiag.base.errors import InputError
-from nerdiag.base.notices import Notice
-from nerdiag.base.progress import Progress, portion, silent, tracked
-from nerdiag.base.wording import count, listing
+from nerdiag.core.errors import InputError
+from nerdiag.core.garbage import rare_collections
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, portion, silent, tracked
+from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
 from nerdiag.corpus.edits import rename_layers, set_roles
-from nerdiag.loading.annotators.naming import name_layers
+from nerdiag.loading.annotators.names import name_layers
 from nerdiag.loading.annotators.overlap import known_keys
-from nerdiag.loading.documents.landing import Landing
-from nerdiag.loading.documents.matching import Matcher
+from nerdiag.loading.documents.matching import DocumentMatcher
 from nerdiag.loading.documents.metadata import MetadataVote
 from nerdiag.loading.documents.parallel import parallel_corpus
-from nerdiag.loading.documents.pool import Item
+from nerdiag.loading.documents.placement import Landing
+from nerdiag.loading.documents.pool import IncomingRecord
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of, without_absent
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.reading import ReadFile, origins, read_files
+from nerdiag.loading.paths import PathLike, natural_order, parse_inputs
+from nerdiag.loading.read_files import ReadFile, origins, read_files
 from nerdiag.loading.schema_file import read_schema
-from nerdiag.loading.walking import PathLike, natural_order, parse_inputs
 
 _ROLE_ORDER = ("gold", "annotator", "model", "excluded")
 _CUT_SHORT = 0.9
@@ -104,7 +104,7 @@ def _matched_corpus(
 ) -> tuple[Corpus, list[int]]:
     """The corpus, and how many spans each layer gave before repeats were pooled."""
     sources = _in_precedence(sources_of(files, options, notices, several=len(layers) > 1), layers)
-    matcher = Matcher(known_keys(files[0]))
+    matcher = DocumentMatcher(known_keys(files[0]))
     for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
         matcher.add(items)
     everything = [item for items in sources for item in items]
@@ -125,7 +125,9 @@ def _matched_corpus(
     return Corpus.build(documents, vote.layers(), annotations), given
 
 
-def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[list[Item]]:
+def _in_precedence(
+    sources: list[list[IncomingRecord]], layers: Sequence[Layer]
+) -> list[list[IncomingRecord]]:
     """Whose text and document breaks become the shared ones. The order of the arguments has no say."""
     if len(sources) < 2:
         return sources
@@ -135,7 +137,7 @@ def _in_precedence(sources: list[list[Item]], layers: Sequence[Layer]) -> list[l
     sizes = [sum([size_of(item.document.text) for item in items]) for items in sources]
     largest = max(sizes)
 
-    def rank(items: list[Item], size: int) -> tuple[int, bool, bool, int, list[str]]:
+    def rank(items: list[IncomingRecord], size: int) -> tuple[int, bool, bool, int, list[str]]:
         names = {name for item in items for name in item.work}
         return (
             min(map(roles.__getitem__, names), default=len(_ROLE_ORDER)),

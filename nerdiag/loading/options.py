@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
-from nerdiag.base.errors import InputError
-from nerdiag.formats.decoding import is_encoding
+from nerdiag.core.errors import InputError
+from nerdiag.formats.common.encodings import is_encoding
 from nerdiag.formats.options import ReadOptions, scheme_name
 
 _OTHER_FLAGS = {"scheme": "--input-scheme", "drafts": "--include-drafts"}

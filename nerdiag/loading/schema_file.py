@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nerdiag.base.atomic import write_bytes
-from nerdiag.base.errors import InputError
+from nerdiag.core.atomic import write_bytes
+from nerdiag.core.errors import InputError
 from nerdiag.corpus.schema import Schema
 from nerdiag.formats.source import Source
 

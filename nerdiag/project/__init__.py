@@ -1,1 +1,1 @@
-"""The project file: one SQLite database with its own copy of the inputs and an append-only log."""
+"""Adjudication and its file: decisions, rules, the queue, reloading, and the gold that they add up to."""

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from nerdiag.adjudication.inputs import configured
-from nerdiag.adjudication.records import Setup
-from nerdiag.base.progress import Progress
-from nerdiag.base.project_suffix import is_project
+from nerdiag.core.progress import Progress
+from nerdiag.core.project_suffix import is_project
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.load import apply_choices, load_with
 from nerdiag.loading.options import LoadOptions
+from nerdiag.project.inputs import configured
 from nerdiag.project.project import read_corpus
+from nerdiag.project.records import Setup
 
 
 def read_earlier_round(

@@ -10,38 +10,38 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from nerdiag.adjudication.inputs import Inputs, configured
-from nerdiag.adjudication.ledger import Ledger
-from nerdiag.adjudication.records import Step
-from nerdiag.adjudication.revising.revisions import Missing, Revision, take_import
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.atomic import free_path
-from nerdiag.base.collecting import rare_collections
-from nerdiag.base.errors import FileLost, InputError, OutputError
-from nerdiag.base.progress import Progress, portion, silent, tracked
+from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
+from nerdiag.core.atomic import free_path
+from nerdiag.core.errors import FileLost, InputError, OutputError
+from nerdiag.core.garbage import rare_collections
+from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin
 from nerdiag.corpus.edits import for_comparison
-from nerdiag.evaluation.inherited import Inherited
 from nerdiag.loading.load import load_with
 from nerdiag.loading.options import LoadOptions
-from nerdiag.project.database import LogEntry, Rows, as_damage, read_file, write_file
-from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
-from nerdiag.project.sources import Sources, with_absolute_origins, with_relative_origins
-from nerdiag.project.step_json import step_from_json, step_to_json
-from nerdiag.project.store import ProjectChanged, Store, compressed, encode
+from nerdiag.project.file.database import LogEntry, StoredRows, as_damage, read_file, write_file
+from nerdiag.project.file.snapshot import corpus_from_parts, corpus_to_parts
+from nerdiag.project.file.sources import Sources, with_absolute_origins, with_relative_origins
+from nerdiag.project.file.step_json import step_from_json, step_to_json
+from nerdiag.project.file.store import ProjectChanged, Store, compressed, encode
+from nerdiag.project.inputs import Inputs, configured
+from nerdiag.project.ledger import Ledger
+from nerdiag.project.records import Step
+from nerdiag.project.reload.revisions import Missing, Revision, take_import
+from nerdiag.project.state import AdjudicationState
 
 
 class Project:
-    """Read the state from `bench`, make a step from it, and `commit` that.
+    """Read the state from `adjudication`, make a step from it, and `commit` that.
 
-    A step that changes labels, roles or the import replaces `bench` with a new object. Such a step, and
-    its undo, take as long as finding the sites does.
+    A step that changes labels, roles or the import replaces `adjudication` with a new object. Such a step,
+    and its undo, take as long as finding the sites does.
     """
 
     snapshot: Corpus
     sources: Sources
-    bench: Workbench
+    adjudication: AdjudicationState
     _snapshot_number: int
 
     def __init__(self, store: Store, progress: Progress = silent) -> None:
@@ -122,15 +122,15 @@ class Project:
     def commit(self, step: Step) -> None:
         """Write a step and apply it. If this raises, the step was not taken.
 
-        After `ProjectChanged`, `bench` is a new object that shows what the other window did.
+        After `ProjectChanged`, `adjudication` is a new object that shows what the other window did.
         After `FileLost`, `path` names the recovered copy, in which the work goes on.
         """
         slow, step = self.is_slow(step), self._append(step)
         if slow:
-            self.bench.ledger.apply(step)
-            self._rebuild(self.bench.ledger)
+            self.adjudication.ledger.apply(step)
+            self._rebuild(self.adjudication.ledger)
         else:
-            self.bench.apply(step)
+            self.adjudication.apply(step)
 
     def revise(self, revision: Revision, sources: Sources | None = None) -> None:
         """Take a change of labels, roles or schema, or a reload together with the `sources` that it read."""
@@ -144,10 +144,10 @@ class Project:
         if setup and setup.snapshot != self._snapshot_number:
             stored = setup.snapshot, _snapshot_parts(revision.snapshot, sources, self._store.folder)
         step = self._append(revision.step, stored)
-        self.bench.ledger.apply(step)
-        self._snapshot_number = self.bench.ledger.setup.snapshot
+        self.adjudication.ledger.apply(step)
+        self._snapshot_number = self.adjudication.ledger.setup.snapshot
         self.snapshot, self.sources = revision.snapshot, sources
-        self.bench = Workbench(revision.inputs, self.bench.ledger)
+        self.adjudication = AdjudicationState(revision.inputs, self.adjudication.ledger)
 
     def plan_reload(
         self, sources: Sources | None = None, *, missing: Missing | None = None, progress: Progress = silent
@@ -166,7 +166,7 @@ class Project:
         trim = self.sources.options.trim if loaded.trim is None else loaded.trim
         loaded = replace(for_comparison(loaded, trim), trim=trim)
         return take_import(
-            self.bench,
+            self.adjudication,
             self.snapshot,
             loaded,
             max(self._store.rows.snapshots) + 1,
@@ -176,12 +176,12 @@ class Project:
 
     def is_slow(self, step: Step) -> bool:
         """Whether committing this step, which may be an undo or a redo, has to find the sites again."""
-        return self.bench.ledger.effect_of(step).setup is not None
+        return self.adjudication.ledger.effect_of(step).setup is not None
 
-    def inherited(self) -> Inherited:
+    def inherited(self) -> LabelHistory:
         """What its labels have been through, and those of files that are set beside it must."""
-        return Inherited.of(
-            self.sources.options, self.snapshot.declared_schema, self.bench.ledger.setup.label_changes
+        return LabelHistory.of(
+            self.sources.options, self.snapshot.declared_schema, self.adjudication.ledger.setup.label_changes
         )
 
     def origin(self) -> Origin:
@@ -236,7 +236,7 @@ class Project:
         if ledger.setup.snapshot != self._snapshot_number:
             self.snapshot, self.sources = _read_snapshot(self._store, ledger.setup.snapshot)
             self._snapshot_number = ledger.setup.snapshot
-        self.bench = Workbench(Inputs(configured(self.snapshot, ledger.setup)), ledger)
+        self.adjudication = AdjudicationState(Inputs(configured(self.snapshot, ledger.setup)), ledger)
 
 
 def create_project(path: Path, corpus: Corpus, paths: Sequence[str | Path], options: LoadOptions) -> None:
@@ -247,10 +247,10 @@ def create_project(path: Path, corpus: Corpus, paths: Sequence[str | Path], opti
         )
     sources = Sources([str(given) for given in paths], options).trimming(corpus.trim is not False)
     parts = _snapshot_parts(for_comparison(corpus, sources.options.trim), sources, path.parent)
-    write_file(path, Rows(snapshots={1: compressed(parts)}))
+    write_file(path, StoredRows(snapshots={1: compressed(parts)}))
 
 
-def _holds_all_of(rows: Rows, path: Path) -> bool:
+def _holds_all_of(rows: StoredRows, path: Path) -> bool:
     try:
         return rows.continues(read_file(path))
     except InputError:
@@ -263,12 +263,12 @@ def read_corpus(path: Path) -> Corpus:
 
 
 @rare_collections()
-def read_with_choices(path: Path) -> tuple[Corpus, Inherited]:
+def read_with_choices(path: Path) -> tuple[Corpus, LabelHistory]:
     store = Store(Path(path), read_only=True)
     with as_damage(store.path):
         setup = _ledger_of(store.rows.entries, silent).setup
         snapshot, sources = _read_snapshot(store, setup.snapshot)
-    return configured(snapshot, setup), Inherited.of(
+    return configured(snapshot, setup), LabelHistory.of(
         sources.options, snapshot.declared_schema, setup.label_changes
     )
 

@@ -6,21 +6,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nerdiag.adjudication.outcomes.feedback import Standard, feedback
-from nerdiag.adjudication.outcomes.rework import Rework, rework, tasks_by_annotator
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.exports import write_export
-from nerdiag.base.notices import Notice
-from nerdiag.base.progress import Progress, portion, silent, tracked
-from nerdiag.formats.file_names import file_stems
+from nerdiag.core.exports import write_export
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, portion, silent, tracked
+from nerdiag.formats.common.file_names import file_stems
 from nerdiag.formats.registry import get_format
-from nerdiag.loading.saving import placed, render
+from nerdiag.loading.output import placed, render
+from nerdiag.project.outcomes.feedback import Standard, feedback
+from nerdiag.project.outcomes.rework import Rework, rework, tasks_by_annotator
+from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.feedback import feedback_report
 from nerdiag.reports.content.rework import rework_notes
 from nerdiag.reports.model import Report
+from nerdiag.reports.output import ExportOptions, rendered
 from nerdiag.reports.privacy.aliases import Aliases, people_in
 from nerdiag.reports.provenance import Provenance
-from nerdiag.reports.writing import ExportOptions, rendered
 
 Written = tuple[list[Path], list[Notice]]
 
@@ -32,7 +32,7 @@ _IMPORTED_AS = {"inception": "webanno", "cas-json": "xmi", "bioc-json": "bioc"}
 
 
 def write_feedback(
-    bench: Workbench,
+    adjudication: AdjudicationState,
     folder: Path,
     provenance: Provenance,
     *,
@@ -40,13 +40,13 @@ def write_feedback(
     leave_out_text: bool = False,
     progress: Progress = silent,
 ) -> Written:
-    standard, files, notices, results = Standard.of(bench), {}, [], []
+    standard, files, notices, results = Standard.of(adjudication), {}, [], []
     for name, stem in tracked(
-        _file_stems(bench.corpus.names("annotator")).items(), progress, "Writing feedback"
+        _file_stems(adjudication.corpus.names("annotator")).items(), progress, "Writing feedback"
     ):
         report = replace(feedback_report(feedback(standard, name)), provenance=provenance)
         files[folder / f"{stem}{suffix}"], changes = _rendered_for(
-            name, bench, report, suffix, leave_out_text
+            name, adjudication, report, suffix, leave_out_text
         )
         notices += changes
         results.append(report.data)
@@ -54,7 +54,7 @@ def write_feedback(
         "feedback",
         folder,
         files,
-        _inputs(bench, provenance),
+        _inputs(adjudication, provenance),
         alike=lambda: filter(_is_sheet, folder.glob(f"[!.]*{suffix}")),
         # The same sheets in another format are not stale.
         edition=repr((results, leave_out_text)).encode(),
@@ -68,7 +68,7 @@ def _is_sheet(path: Path) -> bool:
 
 
 def write_rework(
-    bench: Workbench,
+    adjudication: AdjudicationState,
     folder: Path,
     provenance: Provenance,
     *,
@@ -86,25 +86,27 @@ def write_rework(
     notices: list[Notice] = []
     losses: dict[tuple[str, str], dict[str, Notice]] = defaultdict(dict)
     stems, tasks = (
-        _file_stems(bench.corpus.names("annotator")),
-        tasks_by_annotator(bench, portion(progress, 0, 0.1), notes=notes),
+        _file_stems(adjudication.corpus.names("annotator")),
+        tasks_by_annotator(adjudication, portion(progress, 0, 0.1), notes=notes),
     )
     for name in tracked(tasks, portion(progress, 0.1, 1), "Writing rework"):
-        package, stem = rework(bench, name, tasks[name]), stems[name]
+        package, stem = rework(adjudication, name, tasks[name]), stems[name]
         chosen = get_format(to or _own_format(package, notices))
         paths.append(folder / stem)
         output = render(package.corpus, chosen.name)
         files |= placed(output, paths[-1] / f"{stem}{chosen.suffixes[0]}")
         for loss in output.losses:
             losses[chosen.name, loss.code].setdefault(name, loss)
-        report = replace(rework_notes(bench, package), provenance=provenance)
-        files[paths[-1] / _NOTES], changes = _rendered_for(name, bench, report, ".html", leave_out_text=False)
+        report = replace(rework_notes(adjudication, package), provenance=provenance)
+        files[paths[-1] / _NOTES], changes = _rendered_for(
+            name, adjudication, report, ".html", leave_out_text=False
+        )
         notices += changes
 
     def alike() -> list[Path]:
         return [path for page in folder.glob(f"*/{_NOTES}") for path in page.parent.rglob("[!.]*")]
 
-    notices += write_export("rework", folder, files, _inputs(bench, provenance), alike=alike)
+    notices += write_export("rework", folder, files, _inputs(adjudication, provenance), alike=alike)
     if not paths:
         notices.append(
             Notice("info", "no-rework", "No rule or flag touches anyone's work, so nothing was written.")
@@ -121,22 +123,27 @@ def _said_once(by_annotator: Mapping[str, Notice]) -> Notice:
     return replace(first, message=f"{_FLAG_ADVICE.sub('', first.message).removesuffix('.')} (in {where}).")
 
 
-def _inputs(bench: Workbench, provenance: Provenance) -> list[str]:
-    return [*(origin.path for origin in bench.corpus.origins), *(each.path for each in provenance.inputs)]
+def _inputs(adjudication: AdjudicationState, provenance: Provenance) -> list[str]:
+    return [
+        *(origin.path for origin in adjudication.corpus.origins),
+        *(each.path for each in provenance.inputs),
+    ]
 
 
 def _rendered_for(
-    name: str, bench: Workbench, report: Report, suffix: str, leave_out_text: bool
+    name: str, adjudication: AdjudicationState, report: Report, suffix: str, leave_out_text: bool
 ) -> tuple[bytes, list[Notice]]:
     """Colleagues' names would otherwise show in the paths and the command that a report cites."""
     colleagues = Aliases()
     colleagues.add(
-        other for other in (*people_in(bench.corpus), *bench.corpus.names("model")) if other != name
+        other
+        for other in (*people_in(adjudication.corpus), *adjudication.corpus.names("model"))
+        if other != name
     )
     options = ExportOptions(
         renamed=colleagues.names,
         leave_out_text=leave_out_text,
-        documents=[document.id for document in bench.corpus.documents],
+        documents=[document.id for document in adjudication.corpus.documents],
     )
     return rendered(report, suffix, options)
 

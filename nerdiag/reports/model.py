@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
-from nerdiag.base.notices import Level, Notice
+from nerdiag.core.notices import Level, Notice
 from nerdiag.reports.charts.specs import Chart
 from nerdiag.reports.provenance import Provenance
 
@@ -35,7 +35,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Takeaway:
     """A conclusion in a sentence or two. `section` is the key of the section that holds its evidence.
 
     `lead` is the start of `text` that is set in bold. `kind` narrows that section's passages.
@@ -50,8 +50,8 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
-class Findings:
-    items: Sequence[Finding]
+class Takeaways:
+    items: Sequence[Takeaway]
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,18 +115,18 @@ class Table:
         return list(self.cells[key].iloc[:limit].tolist())
 
 
-class Mark(NamedTuple):
+class PassageSpan(NamedTuple):
     """A span as drawn. `fragments` are `(start, end)` offsets in the document, not in the context."""
 
     label: str
     fragments: Sequence[tuple[int, int]]
 
 
-class Lane(NamedTuple):
+class PassageLane(NamedTuple):
     """What one annotator, model or decision says. No marks means "read it and marked nothing"."""
 
     name: str
-    marks: Sequence[Mark] = ()
+    marks: Sequence[PassageSpan] = ()
 
 
 class Passage(NamedTuple):
@@ -142,7 +142,7 @@ class Passage(NamedTuple):
     end: int
     context: str = ""
     context_start: int = 0
-    lanes: Sequence[Lane] = ()
+    lanes: Sequence[PassageLane] = ()
     kind: str = ""
     pattern: str = ""
     note: str = ""
@@ -173,7 +173,7 @@ class Passages:
     csv: bool = False
 
 
-Block = Paragraph | Findings | Figures | Table | Passages | Chart
+Block = Paragraph | Takeaways | Figures | Table | Passages | Chart
 B = TypeVar("B")
 
 
@@ -212,8 +212,8 @@ class Report:
         return (block for section in self.sections for block in section.blocks if isinstance(block, kind))
 
 
-def lane_of(name: str, spans: Iterable["Span"]) -> Lane:
-    return Lane(name, [Mark(span.label, span.fragments) for span in spans])
+def lane_of(name: str, spans: Iterable["Span"]) -> PassageLane:
+    return PassageLane(name, [PassageSpan(span.label, span.fragments) for span in spans])
 
 
 def passage_in(
@@ -221,7 +221,7 @@ def passage_in(
     document: str,
     start: int,
     end: int,
-    lanes: Sequence[Lane] = (),
+    lanes: Sequence[PassageLane] = (),
     *,
     kind: str = "",
     pattern: str = "",

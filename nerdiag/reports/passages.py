@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
-from nerdiag.base.wording import UNDEFINED, listing, quote
-from nerdiag.reports.formatting import display
-from nerdiag.reports.model import Column, Lane, Mark, Passage, Passages, Table
+from nerdiag.core.wording import UNDEFINED, listing, quote
+from nerdiag.reports.display import display
+from nerdiag.reports.model import Column, Passage, PassageLane, Passages, PassageSpan, Table
 
 
-def versions(passage: Passage) -> list[tuple[list[str], Sequence[Mark]]]:
+def versions(passage: Passage) -> list[tuple[list[str], Sequence[PassageSpan]]]:
     """Lanes that say the same, joined: their names and their marks."""
-    grouped: dict[object, tuple[list[str], Sequence[Mark]]] = {}
+    grouped: dict[object, tuple[list[str], Sequence[PassageSpan]]] = {}
     for name, marks in passage.lanes:
         said = frozenset((label, tuple(map(tuple, fragments))) for label, fragments in marks)
         grouped.setdefault(said, ([], marks))[0].append(name)
     return list(grouped.values())
 
 
-def describe_marks(passage: Passage, marks: Sequence[Mark]) -> str:
+def describe_marks(passage: Passage, marks: Sequence[PassageSpan]) -> str:
     """`“New York” LOC`, or `4–12 LOC` where the text is not at hand."""
     return "; ".join(f"{_words(passage, mark)} {mark.label}" for mark in marks) or "nothing marked"
 
@@ -70,11 +70,11 @@ def as_table(block: Passages) -> Table:
     return Table(block.title, frame, list(filled), csv=block.csv)
 
 
-def _labels(lanes: Sequence[Lane]) -> str:
+def _labels(lanes: Sequence[PassageLane]) -> str:
     return ", ".join(sorted({mark.label for lane in lanes for mark in lane.marks}))
 
 
-def _words(passage: Passage, mark: Mark) -> str:
+def _words(passage: Passage, mark: PassageSpan) -> str:
     base, context = passage.context_start, passage.context
     if all(base <= start and end <= base + len(context) for start, end in mark.fragments):
         return quote(" … ".join(context[start - base : end - base] for start, end in mark.fragments), 200)

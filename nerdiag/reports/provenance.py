@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from nerdiag import __version__
-from nerdiag.base.plain import plain
+from nerdiag.core.plain import plain
 
 
 @dataclass(frozen=True, slots=True)
-class Input:
+class CitedFile:
     path: str
     sha256: str
 
@@ -19,7 +19,7 @@ class Input:
 class Provenance:
     """`command` is the argument list, starting with `nerdiag`. It has no date, so reruns are identical."""
 
-    inputs: Sequence[Input] = ()
+    inputs: Sequence[CitedFile] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
     command: Sequence[str] = ()
     version: str = __version__

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from nerdiag.adjudication import actions, rules
-from nerdiag.adjudication.consensus.lessons import lessons
-from nerdiag.adjudication.consensus.suggest import suggest
-from nerdiag.adjudication.records import bare
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.disputes.analysis import disagreements
+from nerdiag.analyses.consensus.suggestions import suggest
+from nerdiag.analyses.disagreements.analysis import disagreements
 from nerdiag.loading.load import load
+from nerdiag.project import actions, rules
+from nerdiag.project.records import bare
+from nerdiag.project.state import AdjudicationState
+from nerdiag.project.training_decisions import training_decisions
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data"
 CONFIDENCE = 0.7
@@ -25,8 +25,8 @@ BATCH = 40
 class Adjudicator:
     def __init__(self, corpus):
         self.found = disagreements(corpus)
-        self.bench = Workbench.of(corpus, self.found.grouping)
-        self.answers = agreed_versions(self.bench)
+        self.adjudication = AdjudicationState.of(corpus, self.found.grouping)
+        self.answers = agreed_versions(self.adjudication)
         self.actions = {"rules": 0, "bulk": 0, "single": 0}
         self.rows_read = 0
 
@@ -37,20 +37,20 @@ class Adjudicator:
 
     def apply(self, preview, kind):
         wrong = self.wrong(preview)
-        self.bench.apply(rules.apply_preview(self.bench, preview, exceptions=wrong))
+        self.adjudication.apply(rules.apply_preview(self.adjudication, preview, exceptions=wrong))
         self.actions[kind] += 2 + len(wrong)
         self.rows_read += len(preview.changes)
         self.decide(wrong)
 
     def decide(self, places):
         for place in places:
-            self.bench.apply(actions.decide(self.bench, place, self.answers[place]))
+            self.adjudication.apply(actions.decide(self.adjudication, place, self.answers[place]))
         self.actions["single"] += len(places)
 
     def make_rules(self):
         """For each pattern, the answer that the agreed version follows, if it follows one clearly."""
         for pattern in self.found.ranked:
-            previews = [rules.preview_rule(self.bench, answer) for answer in pattern.answers]
+            previews = [rules.preview_rule(self.adjudication, answer) for answer in pattern.answers]
             best = max(
                 previews,
                 key=lambda preview: len(preview.changes) - 2 * len(self.wrong(preview)),
@@ -61,23 +61,29 @@ class Adjudicator:
 
     def follow_suggestions(self):
         """Decide a batch of the least certain, then accept the confident ones, until none is open."""
-        bench, suggestions = self.bench, suggest(self.found.grouping)
-        while len(bench.open_sites):
-            batch = bench.open_sites[np.argsort(suggestions.confidence[bench.open_sites], kind="stable")][
-                :BATCH
-            ]
-            self.decide([bench.inputs.site_place(site) for site in batch.tolist()])
-            suggestions = suggestions.refreshed(lessons(bench.inputs, bench.ledger.decisions))
+        adjudication, suggestions = self.adjudication, suggest(self.found.grouping)
+        while len(adjudication.open_sites):
+            batch = adjudication.open_sites[
+                np.argsort(suggestions.confidence[adjudication.open_sites], kind="stable")
+            ][:BATCH]
+            self.decide([adjudication.inputs.site_place(site) for site in batch.tolist()])
+            suggestions = suggestions.refreshed(
+                training_decisions(adjudication.inputs, adjudication.ledger.decisions)
+            )
             preview = rules.preview_suggestions(
-                bench, suggestions.spans, suggestions.confidence, CONFIDENCE, bench.open_sites.tolist()
+                adjudication,
+                suggestions.spans,
+                suggestions.confidence,
+                CONFIDENCE,
+                adjudication.open_sites.tolist(),
             )
             if len(preview.changes) >= BATCH // 4:
                 self.apply(preview, "bulk")
 
 
-def agreed_versions(bench):
+def agreed_versions(adjudication):
     """Each gold span that nobody agreed on already belongs to the site that it overlaps most."""
-    corpus, inputs = bench.corpus, bench.inputs
+    corpus, inputs = adjudication.corpus, adjudication.inputs
     answers = {inputs.site_place(site): [] for site in range(len(inputs.sites))}
     gold = corpus.spans.layer == corpus.layer_index(corpus.names("gold")[0])
     for doc, span in zip(corpus.spans.doc[gold].tolist(), corpus.spans.spans(gold), strict=True):
@@ -113,7 +119,7 @@ if __name__ == "__main__":
         person.make_rules()
         person.follow_suggestions()
         assert {
-            place: bare(made.spans) for place, made in person.bench.ledger.decisions.items()
+            place: bare(made.spans) for place, made in person.adjudication.ledger.decisions.items()
         } == person.answers
         total, sites = sum(person.actions.values()), len(person.answers)
         print(

@@ -8,7 +8,7 @@ import resource
 import time
 
 from nerdiag import agree
-from tests.agreement.simulation import Habit, simulate
+from tests.analyses.agreement.simulation import Habit, simulate
 
 TOKENS_IN_DOCUMENT = 200
 SENTENCES = (8, 12)

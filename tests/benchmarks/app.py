@@ -175,13 +175,13 @@ def models(user):
 def adjudicate(user):
     with user.step("Adjudicate"):
         page = user.visit("Adjudicate")
-    before = len(page.bench().ledger.decisions)
+    before = len(page.adjudication().ledger.decisions)
     with user.step("Adjudicate: the first decision" + ", which saves a project" * user.path.is_dir()):
         user.answer = user.scratch / "new.nerdiag"
         user.press("1")
     with user.step("Adjudicate: 30 decisions and an undo"):
         user.press(*["1", "Return", "0"] * 10, "Ctrl+Z")
-    assert len(page.bench().ledger.decisions) == before + 30
+    assert len(page.adjudication().ledger.decisions) == before + 30
 
 
 def suggestions(user):

@@ -3,8 +3,8 @@
 import resource
 import time
 
-from nerdiag.adjudication.consensus.suggest import suggest
-from nerdiag.disputes.sites import find_sites
+from nerdiag.analyses.consensus.suggestions import suggest
+from nerdiag.analyses.disagreements.sites import find_sites
 from tests.newsroom import articles, sloppy
 from tests.support import corpus_of
 

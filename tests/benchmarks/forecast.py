@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from nerdiag.forecasting.scores.analysis import forecast
-from nerdiag.forecasting.scores.design import Design
-from nerdiag.forecasting.scores.predictors.registry import METHODS, predict
-from nerdiag.forecasting.scores.questions import Question, folds_of
-from nerdiag.forecasting.scores.table import typed
-from tests.forecasting.tables import blanked, grid, smooth
+from nerdiag.analyses.forecasting.scores.analysis import forecast
+from nerdiag.analyses.forecasting.scores.design import Design
+from nerdiag.analyses.forecasting.scores.predictors.registry import METHODS, predict
+from nerdiag.analyses.forecasting.scores.questions import ForecastQuestion, folds_of
+from nerdiag.analyses.forecasting.scores.table import typed
+from tests.analyses.forecasting.tables import blanked, grid, smooth
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared/data/nlppp"
 CELL = ["model", "dataset", "attribute", "bucket"]
@@ -75,7 +75,7 @@ def codes():
         design = Design.of(table, "f1", CELL)
         for column in design.codes.T[:3]:
             column[:] = random.permutation(column.max() + 1)[column]
-        folds = [(design.take(a), design.take(b)) for a, b in folds_of(design, Question(), seed)]
+        folds = [(design.take(a), design.take(b)) for a, b in folds_of(design, ForecastQuestion(), seed)]
         errors.append(np.mean([np.sqrt(np.mean((predict("xgboost", a, b, 0) - b.y) ** 2)) for a, b in folds]))
     print("cws, XGBoost, shuffled codes:", np.sort(errors).round(4))
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from nerdiag import agree
-from tests.agreement.simulation import Habit, simulate
+from tests.analyses.agreement.simulation import Habit, simulate
 
 DESIGNS = {
     "2x40": {"documents": 40, "habits": [Habit()] * 2},

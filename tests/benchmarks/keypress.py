@@ -75,7 +75,7 @@ def timed_presses(application, page, presses):
         wall.append(time.perf_counter() - started)
         cpu.append(time.thread_time() - used)
         waited.append(seconds_without_a_core() - queued)
-        assert page.stage.case.place != before and page.bench().decision(before)
+        assert page.stage.case.place != before and page.adjudication().decision(before)
     return np.array([wall, cpu, disk, waited]) * 1000
 
 
@@ -101,12 +101,12 @@ def main(sites=100_000, presses=300):
         window.resize(1280, 720)
         window.show()
         window.activateWindow()
-        window.session.open(project.bench.corpus, project=project)
+        window.session.open(project.adjudication.corpus, project=project)
         window.context.go("adjudicate")
         while window.page is None or window.page.result is None:
             application.processEvents()
             time.sleep(0.02)
-        print(f"{len(project.bench.status):,} sites, {presses} presses in each round", flush=True)
+        print(f"{len(project.adjudication.status):,} sites, {presses} presses in each round", flush=True)
         busy = report("While the model works", *timed_presses(application, window.page, presses))
         Driver(window).settle(seconds=1800)
         idle = report("With suggestions", *timed_presses(application, window.page, presses))

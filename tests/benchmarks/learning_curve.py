@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from nerdiag import load
-from nerdiag.forecasting.curve.analysis import learning_curve
-from nerdiag.tagger.crf import Tagger
-from nerdiag.tagger.labelled import Labelled
-from nerdiag.tagger.tags import TokenSpans, tag_count
+from nerdiag.analyses.forecasting.curve.analysis import learning_curve
+from nerdiag.analyses.tagger.crf import Tagger
+from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.tags import TokenSpans, tag_count
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data"
 WNUT = "wnut17/data/WNUT17/CONLL-format/data"

@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.offsets import RawSpan, place
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.offsets import RawSpan, place
 from nerdiag.formats.registry import get_format
 from nerdiag.formats.source import Source
 

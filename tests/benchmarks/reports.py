@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from nerdiag.reports.writing import write_report
+from nerdiag.reports.output import write_report
 from tests.reports.sample import SITES, sample_report
 
 FILTER = """() => {

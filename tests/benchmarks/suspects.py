@@ -13,8 +13,8 @@ import numpy as np
 from cleanlab.token_classification.rank import get_label_quality_scores
 
 import nerdiag
-from nerdiag.checks.suspects import analysis
-from nerdiag.tagger.tags import TokenSpans, label_of
+from nerdiag.analyses.suspects import analysis
+from nerdiag.analyses.tagger.tags import TokenSpans, label_of
 
 
 def version(data, name):

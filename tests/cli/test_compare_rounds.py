@@ -1,4 +1,4 @@
-from nerdiag.loading.saving import save
+from nerdiag.loading.output import save
 from tests.support import corpus_of, run
 
 

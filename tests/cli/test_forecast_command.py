@@ -1,7 +1,7 @@
 import json
 
 from nerdiag import save
-from tests.forecasting.tables import audit_of, blanked, grid, names_corpus
+from tests.analyses.forecasting.tables import audit_of, blanked, grid, names_corpus
 from tests.support import run
 
 

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from nerdiag_resources import demo_folder
-from tests.checks.test_preparing import write_tokenizer
-from tests.forecasting.tables import grid
+from tests.analyses.audit.test_preparing import write_tokenizer
+from tests.analyses.forecasting.tables import grid
 from tests.support import run
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"

@@ -10,11 +10,11 @@ import nerdiag
 from nerdiag.corpus import edits
 from nerdiag.corpus.span import Annotation, Argument, Link, Span
 from nerdiag.loading.options import LoadOptions
-from nerdiag.project.database import Rows, write_file
+from nerdiag.project.file.database import StoredRows, write_file
+from nerdiag.project.file.snapshot import corpus_to_parts
+from nerdiag.project.file.sources import Sources
+from nerdiag.project.file.store import compressed
 from nerdiag.project.project import Project
-from nerdiag.project.snapshot import corpus_to_parts
-from nerdiag.project.sources import Sources
-from nerdiag.project.store import compressed
 from tests.formats.exports import awkward_corpora
 from tests.support import corpus_of, run, spans_of
 
@@ -31,7 +31,8 @@ def write_project_without_a_choice(folder):
     sources = Sources([str(folder)], LoadOptions()).to_bytes(folder.parent)
     path = folder.with_name("old.nerdiag")
     write_file(
-        path, Rows(snapshots={1: compressed({**corpus_to_parts(nerdiag.load(folder)), "sources": sources})})
+        path,
+        StoredRows(snapshots={1: compressed({**corpus_to_parts(nerdiag.load(folder)), "sources": sources})}),
     )
     return path
 
@@ -83,7 +84,7 @@ def test_a_new_project_stores_its_choice(team, tmp_path, flags, trim, value):
         unchosen = Sources([str(team)], LoadOptions())
         project.revise(project.plan_reload(unchosen), unchosen)
     with Project.open(path) as project:
-        assert project.sources.options.trim is trim and len(project.bench.open_sites) == (not trim)
+        assert project.sources.options.trim is trim and len(project.adjudication.open_sites) == (not trim)
     assert f1(path) == value
     assert run("agree", path, "--no-trim").exit_code == (2 if trim else 0)
 
@@ -92,7 +93,7 @@ def test_a_project_that_stored_no_choice_stays_untrimmed(team):
     path = write_project_without_a_choice(team)
     with Project.open(path) as project:
         project.revise(project.plan_reload())
-        assert len(project.bench.open_sites) == 1
+        assert len(project.adjudication.open_sites) == 1
     assert (f1(path), f1(path, "--map", "LOC=GPE"), f1(path, "--trim")) == (0.5, 0.5, 1)
     assert len(printed("disagreements", path)["sites"]) == 1
     for rounds in ((team, path), (path, team)):

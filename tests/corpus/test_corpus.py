@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.corpus import edits
 from nerdiag.corpus.json_form import link_from_json, link_to_json
-from nerdiag.corpus.segmenting import tokenize
 from nerdiag.corpus.span import Annotation, Link, Region, Span
+from nerdiag.corpus.tokenizer import tokenize
 from tests.support import corpora, corpus_of, spans_of
 
 

@@ -3,7 +3,7 @@
 import copy
 import random
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.registry import get_format
 from nerdiag.formats.source import Source

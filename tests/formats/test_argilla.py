@@ -3,7 +3,7 @@ import json
 import pytest
 
 import nerdiag
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from tests.formats.clinical_samples import ADA, ARGILLA_FLAT, ARGILLA_NESTED, ARGILLA_OLD, codes, roles
 from tests.formats.readback import save
 from tests.support import spans_of

@@ -1,7 +1,7 @@
 import pytest
 
-from nerdiag.base.errors import InputError
-from nerdiag.formats.catalogue.brat import FORMAT
+from nerdiag.core.errors import InputError
+from nerdiag.formats.brat import FORMAT
 from nerdiag.formats.options import WriteOptions
 from tests.formats.readback import read, save
 from tests.support import corpus_of, spans_of

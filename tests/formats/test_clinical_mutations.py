@@ -8,7 +8,7 @@ from xml.etree.ElementTree import fromstring, tostring
 import pytest
 
 import nerdiag
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from tests.formats import clinical_samples as samples
 from tests.formats.mutation import damaged_bytes, damaged_values, opens_or_explains
 from tests.formats.readback import save

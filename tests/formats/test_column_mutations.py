@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
 from nerdiag.formats.registry import get_format

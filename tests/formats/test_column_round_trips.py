@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag.corpus.span import Annotation, Link, Span
-from nerdiag.formats.losses import without_fragments
+from nerdiag.formats.common.losses import without_fragments
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.registry import get_format
 from tests.formats.readback import read, save

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from nerdiag.base.errors import InputError
-from nerdiag.formats.catalogue.conll import sniff
+from nerdiag.core.errors import InputError
+from nerdiag.formats.conll import sniff
 from nerdiag.formats.source import Source
 from tests.formats.readback import read, save
 

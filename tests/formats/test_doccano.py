@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from hypothesis import given
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.loading.load import load
 from tests.formats.exports import (
     awkward_corpora,

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import nerdiag
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from tests.formats.clinical_samples import BDOC, GATE, codes, links_of, roles
 from tests.formats.readback import save
 from tests.support import spans_of

@@ -3,8 +3,8 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.formats.catalogue.conll.grid import read_grid
-from nerdiag.formats.catalogue.conll.layout import find_layout
+from nerdiag.formats.conll.grid import read_grid
+from nerdiag.formats.conll.layout import find_layout
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.options import ReadOptions
 from nerdiag.formats.source import Source

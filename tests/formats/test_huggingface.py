@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.loading.load import load
 from tests.formats.exports import (
     awkward_corpora,

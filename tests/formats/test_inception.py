@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from nerdiag.base.errors import InputError
-from nerdiag.formats.catalogue.inception import sniff
+from nerdiag.core.errors import InputError
+from nerdiag.formats.inception import sniff
 from nerdiag.loading.load import load
 from tests.formats.readback import read, save
 from tests.formats.uima_samples import CAS_JSON, XMI, xmi

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.base.errors import InputError
-from nerdiag.formats.catalogue.inline import parse_markup
+from nerdiag.core.errors import InputError
+from nerdiag.formats.inline import parse_markup
 from tests.formats.exports import codes, only, opened
 
 

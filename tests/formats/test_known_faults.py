@@ -7,7 +7,7 @@ import pytest
 from openpyxl import load_workbook
 
 import nerdiag
-from nerdiag.loading.saving import render
+from nerdiag.loading.output import render
 from tests.formats.readback import save
 from tests.support import corpus_of, run, spans_of
 

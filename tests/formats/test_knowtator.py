@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import nerdiag
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from tests.formats.clinical_samples import KNOWTATOR, KNOWTATOR_TEXT, codes, links_of, roles
 from tests.formats.readback import save
 from tests.support import spans_of

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Span
 from nerdiag.loading.load import load
 from tests.formats.exports import (

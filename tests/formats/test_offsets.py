@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.offsets import RawSpan, offset_converter, place, place_all
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.offsets import RawSpan, offset_converter, place, place_all
 from nerdiag.formats.options import ReadOptions
 from nerdiag.formats.source import Source
 

@@ -2,7 +2,7 @@ import pytest
 from bioc import pubtator
 
 import nerdiag
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from tests.formats.clinical_samples import PUBTATOR, codes
 from tests.formats.readback import save
 from tests.support import spans_of

@@ -4,7 +4,7 @@ import zlib
 import pytest
 from hypothesis import given
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from tests.formats.exports import (
     awkward_corpora,
     codes,

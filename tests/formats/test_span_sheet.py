@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 from hypothesis import given
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Span
 from nerdiag.loading.load import load
 from tests.formats.exports import (

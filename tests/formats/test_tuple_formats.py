@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 import nerdiag
-from nerdiag.base.errors import InputError
-from nerdiag.formats.stated import occurrences, unplaced
+from nerdiag.core.errors import InputError
+from nerdiag.formats.common.quoted_entities import occurrences, unplaced
 from tests.formats.mutation import damaged_bytes, damaged_values, opens_or_explains
 from tests.formats.readback import read, save
 from tests.formats.tuple_samples import BOXES, JSON_SAMPLES, POSTS, SAMPLES, TRIPLETS

@@ -1,10 +1,10 @@
 import cassis
 import pytest
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Annotation, Link, Span
-from nerdiag.formats.catalogue.xmi import FORMAT
 from nerdiag.formats.options import WriteOptions
+from nerdiag.formats.xmi import FORMAT
 from tests.formats.readback import read, save
 from tests.formats.uima_samples import CAS_JSON, ENTITY, LEGACY_JSON, XMI, xmi
 from tests.support import corpus_of

@@ -1,6 +1,6 @@
 import pytest
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from tests.formats.readback import read, save
 from tests.formats.uima_samples import TSV, TSV_WITH_LINKS
 

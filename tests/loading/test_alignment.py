@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag import Span, load
-from nerdiag.loading.alignment.moving import span_mover
+from nerdiag.loading.alignment.span_transfer import span_mover
 from tests.support import WORDS, spans_of
 
 

@@ -7,11 +7,11 @@ import pytest
 
 from nerdiag import InputError, load, save
 from nerdiag.corpus.schema import Schema
-from nerdiag.formats import limits
+from nerdiag.formats.common import limits
+from nerdiag.formats.common.xml_input import parse_xml
 from nerdiag.formats.source import Source
-from nerdiag.formats.xml_input import parse_xml
 from nerdiag.loading.labels import proposed_merges
-from nerdiag.loading.saving import writable_formats
+from nerdiag.loading.output import writable_formats
 from nerdiag.loading.schema_file import parse_schema, schema_toml
 from tests.support import corpus_of, spans_of
 

@@ -5,8 +5,8 @@ from itertools import permutations
 
 import pytest
 
-from nerdiag.adjudication import actions
 from nerdiag.loading.load import load
+from nerdiag.project import actions
 from nerdiag.project.project import Project
 from tests.support import run
 
@@ -37,7 +37,9 @@ def test_a_rework_package_holds_no_field_of_a_colleague(tmp_path):
     paths = write(tmp_path, kim={"remark": "lee is sloppy", "year": 1999}, lee={"year": 1999})
     run("convert", *paths, "-o", work := tmp_path / "work.nerdiag")
     with Project.open(work) as project:
-        project.commit(actions.remark(project.bench, project.bench.inputs.site_place(0), flagged=True))
+        project.commit(
+            actions.remark(project.adjudication, project.adjudication.inputs.site_place(0), flagged=True)
+        )
     run("rework", work, "-o", tmp_path / "out")
     metas = [load(tmp_path / f"out/{name}/{name}.jsonl").documents[0].meta for name in ("kim", "lee")]
     assert metas == [{"remark": "lee is sloppy", "year": 1999}, {"year": 1999}]

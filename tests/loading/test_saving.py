@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from nerdiag import OutputError, load, save
-from nerdiag.loading.saving import writable_formats
+from nerdiag.loading.output import writable_formats
 from tests.support import corpora, corpus_of, run, spans_of
 
 

@@ -2,7 +2,7 @@
 
 from unittest.mock import patch
 
-from nerdiag.project import database
+from nerdiag.project.file import database
 
 
 def disk_with(pragma):

@@ -9,8 +9,8 @@ import sys
 import time
 from pathlib import Path
 
-from nerdiag.adjudication import actions
 from nerdiag.loading.options import LoadOptions
+from nerdiag.project import actions
 from nerdiag.project.project import Project, create_project
 from tests.support import corpus_of
 
@@ -20,10 +20,10 @@ KILLS = 100
 def decide_for_ever(path, life, pipe):
     project = Project.open(path)
     for number in itertools.count():
-        place = project.bench.inputs.site_place(number % 2)
+        place = project.adjudication.inputs.site_place(number % 2)
         # Some entries fill several pages, so that a kill can fall between them.
         reason = f"{life}.{number} " + "x" * (9000 if number % 2 else 0)
-        project.commit(actions.decide(project.bench, place, place.spans, reason=reason))
+        project.commit(actions.decide(project.adjudication, place, place.spans, reason=reason))
         os.write(pipe, f"{life}.{number}\n".encode())
 
 

@@ -8,23 +8,25 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 
-from nerdiag.adjudication import actions
-from nerdiag.base.errors import InputError, OutputError
+from nerdiag.core.errors import InputError, OutputError
 from nerdiag.corpus.span import Span
 from nerdiag.loading.options import LoadOptions
+from nerdiag.project import actions
+from nerdiag.project.file.snapshot import corpus_from_parts, corpus_to_parts
+from nerdiag.project.file.store import ProjectChanged
 from nerdiag.project.project import Project, create_project
-from nerdiag.project.snapshot import corpus_from_parts, corpus_to_parts
-from nerdiag.project.store import ProjectChanged
-from tests.adjudication.support import gold_of, spans
 from tests.project.disk import disk_with
+from tests.project.support import gold_of, spans
 from tests.support import corpora, corpus_of
 
 TWO_SITES = corpus_of("Ada left Oslo", A=[(0, 3, "PER"), (9, 13, "LOC")], B=[])
 
 
 def decide(project, site, *triples, **options):
-    bench = project.bench
-    project.commit(actions.decide(bench, bench.inputs.site_place(site), spans(*triples), **options))
+    adjudication = project.adjudication
+    project.commit(
+        actions.decide(adjudication, adjudication.inputs.site_place(site), spans(*triples), **options)
+    )
 
 
 @given(corpora(ranges=True))
@@ -38,27 +40,32 @@ def test_undo_and_redo_survive_a_restart(new_project):
     project = new_project(TWO_SITES)
     decide(project, 0, (0, 3, "PER"))
     decide(project, 1, (9, 13, "ORG"))
-    project.commit(actions.undo(project.bench))
+    project.commit(actions.undo(project.adjudication))
     project.remember("resume", {"site": 1})
     with Project.open(project.path) as again:
-        assert (gold_of(again.bench, open_sites="omit"), again.recall("resume")) == (
+        assert (gold_of(again.adjudication, open_sites="omit"), again.recall("resume")) == (
             [(0, 3, "PER")],
             {"site": 1},
         )
-        again.commit(actions.redo(again.bench))
-        assert gold_of(again.bench) == [(0, 3, "PER"), (9, 13, "ORG")]
+        again.commit(actions.redo(again.adjudication))
+        assert gold_of(again.adjudication) == [(0, 3, "PER"), (9, 13, "ORG")]
         assert [entry.action for entry, _ in again.history()] == ["decide", "decide", "undo", "redo"]
-        assert all(decision.time for decision in again.bench.ledger.decisions.values())
+        assert all(decision.time for decision in again.adjudication.ledger.decisions.values())
 
 
 def test_hostile_text_is_stored_as_text(new_project):
     text = "x'); DROP TABLE log;-- \0 \ud83d"
     project = new_project(corpus_of(text, A=[Span.at(0, len(text), text, attributes={"note": text})], B=[]))
     project.commit(
-        actions.decide(project.bench, place := project.bench.inputs.site_place(0), place.spans, reason=text)
+        actions.decide(
+            project.adjudication, place := project.adjudication.inputs.site_place(0), place.spans, reason=text
+        )
     )
     with Project.open(project.path) as again:
-        assert (again.bench.corpus.documents[0].text, again.bench.decision(place).reason) == (text, text)
+        assert (again.adjudication.corpus.documents[0].text, again.adjudication.decision(place).reason) == (
+            text,
+            text,
+        )
 
 
 def test_a_second_window_is_stopped_and_brought_up_to_date(new_project):
@@ -68,7 +75,7 @@ def test_a_second_window_is_stopped_and_brought_up_to_date(new_project):
         with pytest.raises(ProjectChanged):
             decide(second, 0)
         decide(second, 1)
-        assert gold_of(second.bench) == [(0, 3, "PER")]
+        assert gold_of(second.adjudication) == [(0, 3, "PER")]
 
 
 def test_a_new_project_never_replaces_a_file(new_project):
@@ -111,9 +118,9 @@ def test_a_full_or_read_only_disk_leaves_the_step_untaken(new_project, pragma, c
     decide(project, 0, (0, 3, "PER"))
     with disk_with(pragma), pytest.raises(OutputError, match=cause):
         decide(project, 1, reason="long " * 5000)
-    assert project.bench.open_sites.tolist() == [1]
+    assert project.adjudication.open_sites.tolist() == [1]
     with Project.open(project.path) as again:
-        assert again.bench.open_sites.tolist() == [1]
+        assert again.adjudication.open_sites.tolist() == [1]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")

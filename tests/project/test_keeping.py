@@ -5,16 +5,16 @@ import sys
 
 import pytest
 
-from nerdiag.adjudication import actions, rules
-from nerdiag.adjudication.outcomes.gold import derive_gold
-from nerdiag.adjudication.revising import revisions
-from nerdiag.adjudication.revising.colleague import compare_with, take_from
-from nerdiag.adjudication.workbench import Status
-from nerdiag.base.errors import OutputError
+from nerdiag.analyses.disagreements.answers.answer import Answer, Condition, answer_of
+from nerdiag.core.errors import OutputError
 from nerdiag.corpus.span import Region, Span
-from nerdiag.disputes.answers.answer import Answer, Condition, answer_of
+from nerdiag.project import actions, rules
+from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.project import Project
-from tests.adjudication.support import gold_of
+from nerdiag.project.reload import revisions
+from nerdiag.project.reload.colleague import compare_with, take_from
+from nerdiag.project.state import Status
+from tests.project.support import gold_of
 from tests.project.test_file import decide
 from tests.project.test_revising import ADA, OSLO, reload
 from tests.support import corpus_of
@@ -25,9 +25,9 @@ TEXT = "Ada left Oslo on a cold morning in the middle of May"
 def test_a_rule_settles_a_span_that_a_later_annotator_puts_in_dispute(new_project):
     project = new_project(corpus_of([TEXT, "Bob left Bonn"], A=[[OSLO], [OSLO]], B=[[], None]))
     mark = Answer("mark", (Condition("LOC", firm=True),), "Mark places.")
-    project.commit(rules.apply_preview(project.bench, rules.preview_rule(project.bench, mark)))
+    project.commit(rules.apply_preview(project.adjudication, rules.preview_rule(project.adjudication, mark)))
     assert reload(project, corpus_of([TEXT, "Bob left Bonn"], A=[[OSLO], [OSLO]], B=[[], []])).by_rule == 1
-    assert gold_of(project.bench, 1) == [OSLO]
+    assert gold_of(project.adjudication, 1) == [OSLO]
 
 
 def test_a_decision_whose_words_were_respelled_wants_another_look(new_project):
@@ -35,7 +35,7 @@ def test_a_decision_whose_words_were_respelled_wants_another_look(new_project):
     decide(project, 0, ADA)
     decide(project, 1)
     reload(project, corpus_of(TEXT.replace("Oslo", "Osla"), A=[ADA, OSLO], B=[]))
-    assert project.bench.status.tolist() == [Status.SETTLED, Status.CHANGED]
+    assert project.adjudication.status.tolist() == [Status.SETTLED, Status.CHANGED]
 
 
 @pytest.mark.parametrize(
@@ -46,8 +46,8 @@ def test_a_document_that_grew_is_the_same_document(new_project, grown):
     decide(project, 0, (9, 13, "ORG"))
     at = grown.index("Oslo")
     assert reload(project, corpus_of(grown, A=[(at, at + 4, "LOC")], B=[])).changed == 0
-    assert len(project.bench.corpus.documents) == 1
-    assert gold_of(project.bench) == [(at, at + 4, "ORG")]
+    assert len(project.adjudication.corpus.documents) == 1
+    assert gold_of(project.adjudication) == [(at, at + 4, "ORG")]
 
 
 def test_a_reload_planned_before_the_last_decision_is_refused(new_project):
@@ -56,7 +56,7 @@ def test_a_reload_planned_before_the_last_decision_is_refused(new_project):
     decide(project, 0, OSLO)
     with pytest.raises(OutputError, match="changed since"):
         project.revise(planned)
-    assert gold_of(project.bench) == [OSLO]
+    assert gold_of(project.adjudication) == [OSLO]
 
 
 @pytest.mark.parametrize("label", ["PER", "ORG"])
@@ -69,29 +69,34 @@ def test_gold_has_the_box_that_the_annotator_gives_now(new_project, label, now):
     project = new_project(drawn(before))
     project.commit(
         actions.decide(
-            project.bench, project.bench.inputs.site_place(0), [Span.at(0, 3, label, regions=(before,))]
+            project.adjudication,
+            project.adjudication.inputs.site_place(0),
+            [Span.at(0, 3, label, regions=(before,))],
         )
     )
     reload(project, drawn(*now))
-    assert derive_gold(project.bench).corpus.annotation(0, 0).spans[0].regions == now
+    assert derive_gold(project.adjudication).corpus.annotation(0, 0).spans[0].regions == now
 
 
 def test_a_colleagues_own_name_for_a_label_does_not_come_in(new_project):
     corpus = corpus_of(TEXT, A=[OSLO], B=[])
     ours, theirs = new_project(corpus), new_project(corpus)
     for old, new in (("LOC", "PLACE"), ("PLACE", "GPE")):
-        theirs.revise(revisions.change_label(theirs.bench, theirs.snapshot, old, new))
-    ours.revise(revisions.change_label(ours.bench, ours.snapshot, "LOC", "CITY"))
+        theirs.revise(revisions.change_label(theirs.adjudication, theirs.snapshot, old, new))
+    ours.revise(revisions.change_label(ours.adjudication, ours.snapshot, "LOC", "CITY"))
     decide(theirs, 0, (9, 13, "GPE"))
-    ours.commit(take_from(ours.bench, compare_with(ours.bench, theirs.bench)))
-    assert (gold_of(ours.bench), ours.bench.status.tolist()) == ([(9, 13, "CITY")], [Status.SETTLED])
+    ours.commit(take_from(ours.adjudication, compare_with(ours.adjudication, theirs.adjudication)))
+    assert (gold_of(ours.adjudication), ours.adjudication.status.tolist()) == (
+        [(9, 13, "CITY")],
+        [Status.SETTLED],
+    )
 
 
 FILL_THE_DISK = """
 import resource, sys
 from pathlib import Path
-from nerdiag.adjudication import actions
-from nerdiag.base.errors import OutputError
+from nerdiag.project import actions
+from nerdiag.core.errors import OutputError
 from nerdiag.project.project import Project
 
 path, limit = Path(sys.argv[1]), resource.getrlimit(resource.RLIMIT_FSIZE)
@@ -122,15 +127,15 @@ def test_a_file_that_cannot_grow_refuses_the_step_and_takes_it_later(new_project
     assert 0 < int(tried) == int(held)
     assert "This step was not taken" in message
     with Project.open(path) as reopened:
-        assert len(reopened.bench.ledger.decisions) == int(held) + 1
+        assert len(reopened.adjudication.ledger.decisions) == int(held) + 1
 
 
 def test_two_rules_that_become_one_keep_the_exceptions_and_notes_of_both(new_project):
     project = new_project(corpus_of(TEXT, A=[ADA, OSLO], B=[]))
     for site, label in enumerate(["PER", "LOC"]):
-        preview = rules.preview_rule(project.bench, answer_of("mark", [Condition(label)]))
-        left_out = [project.bench.inputs.site_place(site)]
-        project.commit(rules.apply_preview(project.bench, preview, exceptions=left_out, note=label))
-    project.revise(revisions.change_label(project.bench, project.snapshot, "PER", "LOC"))
-    (rule,) = project.bench.ledger.rules.values()
+        preview = rules.preview_rule(project.adjudication, answer_of("mark", [Condition(label)]))
+        left_out = [project.adjudication.inputs.site_place(site)]
+        project.commit(rules.apply_preview(project.adjudication, preview, exceptions=left_out, note=label))
+    project.revise(revisions.change_label(project.adjudication, project.snapshot, "PER", "LOC"))
+    (rule,) = project.adjudication.ledger.rules.values()
     assert (len(rule.exceptions), rule.note) == (2, "PER\nLOC")

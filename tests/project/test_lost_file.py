@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from nerdiag.adjudication import actions
-from nerdiag.base.errors import OutputError
+from nerdiag.core.errors import OutputError
 from nerdiag.corpus.span import Span
 from nerdiag.loading.load import load
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.saving import save
+from nerdiag.loading.output import save
+from nerdiag.project import actions
 from nerdiag.project.project import Project, create_project
 from tests.support import corpus_of
 
@@ -19,13 +19,13 @@ EIGHT_SITES = corpus_of(TEXT, A=[(at, at + 1, "X") for at in range(0, 16, 2)], B
 
 
 def decide(project, site, label="OURS"):
-    place = project.bench.inputs.site_place(site)
-    project.commit(actions.decide(project.bench, place, [Span.at(place.start, place.end, label)]))
+    place = project.adjudication.inputs.site_place(site)
+    project.commit(actions.decide(project.adjudication, place, [Span.at(place.start, place.end, label)]))
 
 
 def labels_in(path):
     with Project.open(path, read_only=True) as project:
-        return [made.spans[0].label for made in project.bench.ledger.decisions.values()]
+        return [made.spans[0].label for made in project.adjudication.ledger.decisions.values()]
 
 
 def overwritten_by(steps):
@@ -136,5 +136,5 @@ def test_a_copy_in_another_folder_finds_its_sources_and_undoes_a_reload(tmp_path
         project.revise(project.plan_reload())
         project.save_as(copy := tmp_path / "deep" / "down" / "copy.nerdiag")
     with Project.open(copy) as project:
-        project.commit(actions.undo(project.bench))
-        assert (len(project.bench.inputs.sites), project.plan_reload().sites) == (8, (8, 1))
+        project.commit(actions.undo(project.adjudication))
+        assert (len(project.adjudication.inputs.sites), project.plan_reload().sites) == (8, (8, 1))

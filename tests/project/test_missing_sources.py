@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from nerdiag.adjudication.outcomes.gold import derive_gold
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.loading.load import load
-from nerdiag.loading.saving import save
-from tests.adjudication.support import gold_of
+from nerdiag.loading.output import save
+from nerdiag.project.outcomes.gold import derive_gold
+from tests.project.support import gold_of
 from tests.support import corpus_of, spans_of
 
 TEXTS = [f"Ada left {town} on day {number} ." for number, town in enumerate(["Oslo", "Bonn", "Rome", "Kiev"])]
@@ -25,8 +25,8 @@ def team_project(new_project, folder, form="jsonl"):
 
 
 def state(project):
-    gold = derive_gold(project.bench, open_sites="omit").corpus
-    return project.bench.corpus.names(), len(project.bench.open_sites), gold.labels
+    gold = derive_gold(project.adjudication, open_sites="omit").corpus
+    return project.adjudication.corpus.names(), len(project.adjudication.open_sites), gold.labels
 
 
 UNCHANGED = (["kim", "lee"], 4, ("PER",))
@@ -69,13 +69,13 @@ def test_a_span_that_can_no_longer_be_read_is_no_change_of_mind(new_project, tmp
     edited.write_text("T1\tPER 0 3\tAda\n")
     for _ in range(2):
         project.revise(revision := project.plan_reload())
-        assert spans_of(project.bench.corpus, "kim", 0) == [ADA, TOWN]
-        assert spans_of(project.bench.corpus, "kim", 1) == [ADA]
+        assert spans_of(project.adjudication.corpus, "kim", 0) == [ADA, TOWN]
+        assert spans_of(project.adjudication.corpus, "kim", 1) == [ADA]
         assert revision.missing == "kim in 1 document"
     project.revise(project.plan_reload(missing="drop"))
     edited.write_text("")
     project.revise(project.plan_reload())
-    assert [spans_of(project.bench.corpus, "kim", doc) for doc in (0, 1)] == [[ADA], []]
+    assert [spans_of(project.adjudication.corpus, "kim", doc) for doc in (0, 1)] == [[ADA], []]
 
 
 def test_documents_that_only_a_missing_file_had_stay(new_project, tmp_path):
@@ -86,15 +86,15 @@ def test_documents_that_only_a_missing_file_had_stay(new_project, tmp_path):
     (folder / "lee.jsonl").unlink()
     for _ in range(2):
         project.revise(project.plan_reload())
-        assert len(derive_gold(project.bench).corpus.spans) == 2
+        assert len(derive_gold(project.adjudication).corpus.spans) == 2
 
 
 def test_the_unread_end_of_a_document_keeps_its_spans_where_the_text_has_moved(new_project):
     project = new_project(corpus_of(TEXTS[0], kim=[ADA], lee=[ADA, TOWN]))
     cut = Annotation([Span.at(3, 6, "ORG")], covered=[(0, 6)])
     project.revise(project.plan_import(corpus_of(f"So {TEXTS[0]}", kim=[(3, 6, "PER")], lee=cut)))
-    assert spans_of(project.bench.corpus, "lee") == [(3, 6, "ORG"), (12, 16, "LOC")]
-    assert gold_of(project.bench, open_sites="omit") == []
+    assert spans_of(project.adjudication.corpus, "lee") == [(3, 6, "ORG"), (12, 16, "LOC")]
+    assert gold_of(project.adjudication, open_sites="omit") == []
 
 
 def test_withdrawn_work_is_dropped_on_request(new_project, tmp_path):

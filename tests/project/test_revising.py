@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from hypothesis import given
 
-from nerdiag.adjudication import actions, rules
-from nerdiag.adjudication.outcomes.gold import derive_gold
-from nerdiag.adjudication.revising import revisions
-from nerdiag.adjudication.revising.colleague import compare_with, take_from
-from nerdiag.adjudication.workbench import Status, Workbench
 from nerdiag.corpus.edits import rename_layers
 from nerdiag.loading.load import load
+from nerdiag.project import actions, rules
+from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.project import Project, read_corpus
-from tests.adjudication.support import LOC_IS_ORG, gold_of, spans
+from nerdiag.project.reload import revisions
+from nerdiag.project.reload.colleague import compare_with, take_from
+from nerdiag.project.state import AdjudicationState, Status
+from tests.project.support import LOC_IS_ORG, gold_of, spans
 from tests.project.test_file import decide
 from tests.support import corpora, corpus_of, spans_of
 
@@ -29,7 +29,7 @@ def test_a_decision_stands_and_new_agreement_joins_it(new_project):
     project = new_project(corpus_of("Ada left Oslo", A=[ADA], B=[]))
     decide(project, 0, ADA)
     assert reload(project, corpus_of("Ada left Oslo", A=[ADA, OSLO], B=[OSLO])).changed == 0
-    assert gold_of(project.bench) == [ADA, OSLO]
+    assert gold_of(project.adjudication) == [ADA, OSLO]
 
 
 def test_only_the_decision_whose_inputs_changed_is_flagged(new_project):
@@ -37,10 +37,10 @@ def test_only_the_decision_whose_inputs_changed_is_flagged(new_project):
     decide(project, 0, ADA)
     decide(project, 1)
     reload(project, corpus_of("Ada left Oslo", A=[(0, 8, "PER"), OSLO], B=[]))
-    assert project.bench.status.tolist() == [Status.CHANGED, Status.SETTLED]
-    assert gold_of(project.bench) == [ADA]
-    project.commit(actions.undo(project.bench))
-    assert project.bench.inputs.site_place(0).spans == spans(ADA)
+    assert project.adjudication.status.tolist() == [Status.CHANGED, Status.SETTLED]
+    assert gold_of(project.adjudication) == [ADA]
+    project.commit(actions.undo(project.adjudication))
+    assert project.adjudication.inputs.site_place(0).spans == spans(ADA)
 
 
 def test_a_span_added_inside_a_decided_one_is_a_new_matter(new_project):
@@ -48,7 +48,7 @@ def test_a_span_added_inside_a_decided_one_is_a_new_matter(new_project):
     project = new_project(corpus_of("Ulm Bank", A=[outer], B=[(0, 8, "LOC")]))
     decide(project, 0, outer)
     assert reload(project, corpus_of("Ulm Bank", A=[outer, inner], B=[(0, 8, "LOC"), inner])).changed == 0
-    assert gold_of(project.bench) == [inner, outer]
+    assert gold_of(project.adjudication) == [inner, outer]
 
 
 def test_decisions_move_with_an_edited_text_and_a_new_id(new_project):
@@ -57,15 +57,15 @@ def test_decisions_move_with_an_edited_text_and_a_new_id(new_project):
     decide(project, 0, (9, 13, "ORG"))
     edited = corpus_of(["Other news", f"So, {text}"], A=[[], [(13, 17, "LOC")]], B=[[], []])
     assert reload(project, edited).changed == 0
-    assert gold_of(project.bench, 1) == [(13, 17, "ORG")]
+    assert gold_of(project.adjudication, 1) == [(13, 17, "ORG")]
 
 
 def test_a_decided_document_that_vanishes_is_kept(new_project):
     project = new_project(corpus_of("Ada left Oslo", A=[ADA], B=[]))
     decide(project, 0, ADA)
     reload(project, corpus_of("Something else", A=[], B=[]))
-    assert (gold_of(project.bench, 0), gold_of(project.bench, 1)) == ([], [ADA])
-    assert project.bench.corpus.notices[-1].code == "document-kept"
+    assert (gold_of(project.adjudication, 0), gold_of(project.adjudication, 1)) == ([], [ADA])
+    assert project.adjudication.corpus.notices[-1].code == "document-kept"
 
 
 def test_renaming_an_annotator_changes_no_input(new_project):
@@ -77,50 +77,63 @@ def test_renaming_an_annotator_changes_no_input(new_project):
 
 @given(corpora(ranges=True))
 def test_importing_the_same_again_changes_nothing(corpus):
-    bench = Workbench.of(corpus)
-    bench.apply(rules.apply_preview(bench, rules.preview_annotator(bench, "A", range(len(bench.status)))))
-    assert not revisions.take_import(bench, corpus, corpus, 2).step.decisions
+    adjudication = AdjudicationState.of(corpus)
+    adjudication.apply(
+        rules.apply_preview(
+            adjudication, rules.preview_annotator(adjudication, "A", range(len(adjudication.status)))
+        )
+    )
+    assert not revisions.take_import(adjudication, corpus, corpus, 2).step.decisions
 
 
 @given(corpora(documents=(1, 1), gaps=False), corpora(documents=(1, 1), gaps=False))
 def test_no_resubmission_takes_a_decided_span_out_of_gold(first, second):
     text = max(first.text, second.text, key=len)
     first, second = (replace(c, documents=(replace(c.documents[0], text=text),)) for c in (first, second))
-    bench = Workbench.of(first)
-    bench.apply(rules.apply_preview(bench, rules.preview_annotator(bench, "A", range(len(bench.status)))))
-    decided = {span for decision in bench.ledger.decisions.values() for span in decision.spans}
-    revision = revisions.take_import(bench, first, second, 2)
-    bench.ledger.apply(revision.step)
-    gold = derive_gold(Workbench(revision.inputs, bench.ledger), open_sites="omit").corpus
+    adjudication = AdjudicationState.of(first)
+    adjudication.apply(
+        rules.apply_preview(
+            adjudication, rules.preview_annotator(adjudication, "A", range(len(adjudication.status)))
+        )
+    )
+    decided = {span for decision in adjudication.ledger.decisions.values() for span in decision.spans}
+    revision = revisions.take_import(adjudication, first, second, 2)
+    adjudication.ledger.apply(revision.step)
+    gold = derive_gold(AdjudicationState(revision.inputs, adjudication.ledger), open_sites="omit").corpus
     assert {span.joined(text) for span in decided} <= set(gold.annotation(0, 0).spans)
 
 
 def test_a_label_change_shows_its_effect_and_carries_through_decisions_rules_and_reloads(new_project):
     first = corpus_of("Ada left Oslo", A=[ADA, OSLO], B=[(0, 3, "PERSON"), (9, 13, "ORG")])
     project = new_project(first)
-    project.commit(rules.apply_preview(project.bench, rules.preview_rule(project.bench, LOC_IS_ORG)))
-    merge = revisions.change_label(project.bench, project.snapshot, "PERSON", "PER")
+    project.commit(
+        rules.apply_preview(project.adjudication, rules.preview_rule(project.adjudication, LOC_IS_ORG))
+    )
+    merge = revisions.change_label(project.adjudication, project.snapshot, "PERSON", "PER")
     assert (merge.f1, merge.sites) == ((0, 0.5), (2, 1))
     project.revise(merge)
-    project.revise(revisions.change_label(project.bench, project.snapshot, "ORG", "TEAM"))
+    project.revise(revisions.change_label(project.adjudication, project.snapshot, "ORG", "TEAM"))
     texts = ["Ada left Oslo", "Ulm"]
     again = corpus_of(
         texts, A=[[ADA, OSLO], [(0, 3, "LOC")]], B=[[(0, 3, "PERSON"), (9, 13, "ORG")], [(0, 3, "ORG")]]
     )
     assert reload(project, again).by_rule == 1
     with Project.open(project.path) as reopened:
-        assert [gold_of(reopened.bench, doc) for doc in (0, 1)] == [[ADA, (9, 13, "TEAM")], [(0, 3, "TEAM")]]
+        assert [gold_of(reopened.adjudication, doc) for doc in (0, 1)] == [
+            [ADA, (9, 13, "TEAM")],
+            [(0, 3, "TEAM")],
+        ]
         for _ in range(3):
-            reopened.commit(actions.undo(reopened.bench))
-        assert gold_of(reopened.bench, open_sites="omit") == [(9, 13, "ORG")]
+            reopened.commit(actions.undo(reopened.adjudication))
+        assert gold_of(reopened.adjudication, open_sites="omit") == [(9, 13, "ORG")]
 
 
 def test_dropping_a_label_and_changing_a_role(new_project):
     project = new_project(corpus_of("Ada left Oslo", A=[ADA, OSLO], B=[ADA], C=[]))
     decide(project, 1, OSLO)
-    project.revise(revisions.change_label(project.bench, project.snapshot, "LOC", None))
-    project.revise(revisions.change_role(project.bench, project.snapshot, "C", "model"))
-    assert gold_of(project.bench) == [ADA]
+    project.revise(revisions.change_label(project.adjudication, project.snapshot, "LOC", None))
+    project.revise(revisions.change_role(project.adjudication, project.snapshot, "C", "model"))
+    assert gold_of(project.adjudication) == [ADA]
 
 
 def test_reload_finds_the_files_after_the_folder_has_moved(new_project, tmp_path, tmp_path_factory):
@@ -139,7 +152,7 @@ def test_reload_finds_the_files_after_the_folder_has_moved(new_project, tmp_path
     write(moved, "b", ADA)
     with Project.open(moved / "work0.nerdiag") as project:
         project.revise(project.plan_reload())
-        assert (project.bench.corpus.names(), gold_of(project.bench)) == (["A", "B"], [ADA])
+        assert (project.adjudication.corpus.names(), gold_of(project.adjudication)) == (["A", "B"], [ADA])
 
 
 def test_a_colleagues_decisions_come_in_and_conflicts_are_shown(new_project):
@@ -149,18 +162,18 @@ def test_a_colleagues_decisions_come_in_and_conflicts_are_shown(new_project):
     decide(ours, 0, ADA)
     decide(theirs, 0)
     decide(theirs, 1, OSLO)
-    comparison = compare_with(ours.bench, theirs.bench)
+    comparison = compare_with(ours.adjudication, theirs.adjudication)
     (conflict,) = comparison.conflicts
-    ours.commit(take_from(ours.bench, comparison))
-    assert (gold_of(ours.bench), ours.bench.mark(conflict.place).flagged) == ([ADA, OSLO], True)
-    assert derive_gold(ours.bench).trace["author"].tolist()[1] == "second"
-    ours.commit(take_from(ours.bench, comparison, theirs_at=[conflict.place]))
-    assert gold_of(ours.bench) == [OSLO]
+    ours.commit(take_from(ours.adjudication, comparison))
+    assert (gold_of(ours.adjudication), ours.adjudication.mark(conflict.place).flagged) == ([ADA, OSLO], True)
+    assert derive_gold(ours.adjudication).trace["author"].tolist()[1] == "second"
+    ours.commit(take_from(ours.adjudication, comparison, theirs_at=[conflict.place]))
+    assert gold_of(ours.adjudication) == [OSLO]
 
 
 def test_the_corpus_is_read_with_its_revisions_and_without_finding_sites(new_project, monkeypatch):
     project = new_project(corpus_of("Ada left Oslo", A=[ADA], B=[]))
     reload(project, corpus_of("Ada left Oslo", A=[ADA, OSLO], B=[]))
-    project.revise(revisions.change_label(project.bench, project.snapshot, "LOC", "GPE"))
-    monkeypatch.delattr("nerdiag.adjudication.inputs.find_sites")
+    project.revise(revisions.change_label(project.adjudication, project.snapshot, "LOC", "GPE"))
+    monkeypatch.delattr("nerdiag.project.inputs.find_sites")
     assert spans_of(read_corpus(project.path), "A") == [ADA, (9, 13, "GPE")]

@@ -9,11 +9,11 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from nerdiag.adjudication import actions, rules
-from nerdiag.adjudication.workbench import Status
 from nerdiag.loading.options import LoadOptions
+from nerdiag.project import actions, rules
 from nerdiag.project.project import Project, create_project
-from tests.adjudication.support import LOC_IS_ORG, gold_of, spans
+from nerdiag.project.state import Status
+from tests.project.support import LOC_IS_ORG, gold_of, spans
 from tests.support import corpus_of
 
 SLOTS = 3
@@ -90,20 +90,20 @@ class Adjudicating(RuleBasedStateMachine):
 
     def pick(self, number):
         site = number % len(self.sites())
-        return self.sites()[site], self.project.bench.inputs.site_place(site)
+        return self.sites()[site], self.project.adjudication.inputs.site_place(site)
 
     @precondition(sites)
     @rule(number=st.integers(0, SLOTS), result=VERSIONS)
     def decide(self, number, result):
         slot, place = self.pick(number)
-        self.project.commit(actions.decide(self.project.bench, place, spans(*drawn(slot, result))))
+        self.project.commit(actions.decide(self.project.adjudication, place, spans(*drawn(slot, result))))
         self.advance(replace(self.model, made={**self.model.made, slot: Made(result)}))
 
     @precondition(sites)
     @rule(number=st.integers(0, SLOTS))
     def reopen_a_site(self, number):
         slot, place = self.pick(number)
-        self.project.commit(actions.reopen(self.project.bench, [place]))
+        self.project.commit(actions.reopen(self.project.adjudication, [place]))
         self.advance(
             replace(self.model, made={key: made for key, made in self.model.made.items() if key != slot})
         )
@@ -111,7 +111,9 @@ class Adjudicating(RuleBasedStateMachine):
     @rule()
     def make_the_rule(self):
         self.project.commit(
-            rules.apply_preview(self.project.bench, rules.preview_rule(self.project.bench, LOC_IS_ORG))
+            rules.apply_preview(
+                self.project.adjudication, rules.preview_rule(self.project.adjudication, LOC_IS_ORG)
+            )
         )
         settled = {slot: Made("ORG", by_rule=True) for slot in range(SLOTS) if self.model.fits_rule(slot)}
         self.advance(replace(self.model, made=settled | self.model.made, has_rule=True))
@@ -125,13 +127,13 @@ class Adjudicating(RuleBasedStateMachine):
     @precondition(lambda self: len(self.past) > 1)
     @rule()
     def undo(self):
-        self.project.commit(actions.undo(self.project.bench))
+        self.project.commit(actions.undo(self.project.adjudication))
         self.future.append(self.past.pop())
 
     @precondition(lambda self: self.future)
     @rule()
     def redo(self):
-        self.project.commit(actions.redo(self.project.bench))
+        self.project.commit(actions.redo(self.project.adjudication))
         self.past.append(self.future.pop())
 
     @rule()
@@ -141,15 +143,15 @@ class Adjudicating(RuleBasedStateMachine):
 
     @invariant()
     def matches_the_model(self):
-        model, bench, gold = self.model, self.project.bench, []
+        model, adjudication, gold = self.model, self.project.adjudication, []
         for slot in range(SLOTS):
             agreed = None if model.is_site(slot) else model.inputs[slot][0]
             gold += drawn(slot, model.made[slot].result if slot in model.made else agreed)
-        assert gold_of(bench, open_sites="omit") == gold
+        assert gold_of(adjudication, open_sites="omit") == gold
         made = [model.made.get(slot) for slot in self.sites()]
         expected = [Status.OPEN if not m else Status.CHANGED if m.changed else Status.SETTLED for m in made]
-        assert bench.status.tolist() == expected
-        assert (bool(actions.undo(bench)), bool(actions.redo(bench))) == (
+        assert adjudication.status.tolist() == expected
+        assert (bool(actions.undo(adjudication)), bool(actions.redo(adjudication))) == (
             len(self.past) > 1,
             bool(self.future),
         )

@@ -4,11 +4,11 @@ import json
 import zipfile
 from contextlib import suppress
 
-from nerdiag.adjudication import actions, rules
-from nerdiag.base.errors import OutputError
+from nerdiag.core.errors import OutputError
+from nerdiag.project import actions, rules
 from nerdiag.project.project import Project
-from nerdiag.reports import writing
-from tests.adjudication.support import LOC_IS_ORG
+from nerdiag.reports import output
+from tests.project.support import LOC_IS_ORG
 from tests.support import run
 
 WORDS = ("zorblat", "quenvik", "thuggle", "wexmoor", "plimsor", "vandrix", "okrult", "snarfel", "病歴")
@@ -50,17 +50,19 @@ def write_project(folder, path, note="Does wojciech mean plimsor?"):
     """One rule with an exception, and one flag."""
     assert run("convert", folder, "--to", "project", "-o", path).exit_code == 0
     with Project.open(path) as project:
-        bench = project.bench
-        exceptions = [bench.inputs.site_place(0)]
-        preview = rules.preview_rule(bench, LOC_IS_ORG)
-        project.commit(rules.apply_preview(bench, preview, exceptions=exceptions, note=note))
-        project.commit(actions.remark(bench, bench.inputs.site_place(1), flagged=True, note=note))
+        adjudication = project.adjudication
+        exceptions = [adjudication.inputs.site_place(0)]
+        preview = rules.preview_rule(adjudication, LOC_IS_ORG)
+        project.commit(rules.apply_preview(adjudication, preview, exceptions=exceptions, note=note))
+        project.commit(
+            actions.remark(adjudication, adjudication.inputs.site_place(1), flagged=True, note=note)
+        )
     return path
 
 
 def every_format(monkeypatch, suffixes):
     """Make `-o` write each of these formats from the one analysis. Gives the list of their contents."""
-    contents, write = [], writing.write_report
+    contents, write = [], output.write_report
 
     def write_all(report, path, options=None):
         for suffix in suffixes:
@@ -69,7 +71,7 @@ def every_format(monkeypatch, suffixes):
                 contents.append(content_of(path.with_suffix(suffix)))
         return []
 
-    monkeypatch.setattr(writing, "write_report", write_all)
+    monkeypatch.setattr(output, "write_report", write_all)
     return contents
 
 

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.wording import quote
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import quote
 from nerdiag.reports import charts
 from nerdiag.reports import model as m
-from nerdiag.reports.provenance import Input, Provenance
+from nerdiag.reports.provenance import CitedFile, Provenance
 
 TEXT = "😀 Quorvan joined the Zelkova Frobnitz Guild, <script>alert(1)</script> \x0c wibbling."
 WORDS = ["Quorvan", "Zelkova", "Frobnitz", "wibbling", "zorblat", "北京"]
@@ -15,7 +15,7 @@ NAMES = ["Ingrid", "tomasz"]
 
 def site(text, start, end, kind, first, second):
     lanes = [
-        m.Lane(name, [m.Mark(*mark) for mark in marks])
+        m.PassageLane(name, [m.PassageSpan(*mark) for mark in marks])
         for name, marks in zip(NAMES, (first, second), strict=True)
     ]
     return m.passage_in(
@@ -59,17 +59,19 @@ def sample_report(sites=SITES, shown=CHARTS[:1]):
         m.Column("text", "Text", holds="text"),
         m.Column("f1", "F1", "score"),
     ]
-    finding = m.Finding("warning", f"tomasz misses {quote('Quorvan')} [bold]1 time[/bold].", "sites")
+    finding = m.Takeaway("warning", f"tomasz misses {quote('Quorvan')} [bold]1 time[/bold].", "sites")
     figures = m.Figures([m.Figure("Exact F1", 0.87341, 0.85, 0.9), m.Figure("Sites", len(sites))])
     path = "/data/ingrid_v2/zorblat.jsonl"
     return m.Report(
         "Agreement",
         [
-            m.Section("findings", "Findings", [m.Findings([finding]), figures]),
+            m.Section("findings", "Findings", [m.Takeaways([finding]), figures]),
             m.Section("pairs", "Pairs", [m.Table("Pairs", frame, columns, csv=True, latex=True), *shown]),
             m.Section("sites", "Sites", [m.Passages("Sites", sites, browse=True)]),
         ],
-        provenance=Provenance([Input(path, "ab" * 32)], {"seed": 0}, ["nerdiag", "agree", f"Ingrid={path}"]),
+        provenance=Provenance(
+            [CitedFile(path, "ab" * 32)], {"seed": 0}, ["nerdiag", "agree", f"Ingrid={path}"]
+        ),
         data={
             "f1": 0.87341,
             "sites": [

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from nerdiag.reports.writing import write_report
+from nerdiag.reports.output import write_report
 from tests.reports.sample import sample_report
 
 

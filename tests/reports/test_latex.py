@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from nerdiag.reports.model import Column, Report, Section, Table
-from nerdiag.reports.writing import write_report
+from nerdiag.reports.output import write_report
 
 
 def latex(tmp_path, *texts):

@@ -5,12 +5,12 @@ import re
 
 import pytest
 
-from nerdiag.adjudication.actions import undo
-from nerdiag.adjudication.rules import apply_preview, preview_annotator
+from nerdiag.project.actions import undo
 from nerdiag.project.project import Project
+from nerdiag.project.rules import apply_preview, preview_annotator
 from nerdiag.reports.model import Report
-from nerdiag.reports.provenance import Input, Provenance
-from nerdiag.reports.writing import ExportOptions, prepared
+from nerdiag.reports.output import ExportOptions, prepared
+from nerdiag.reports.provenance import CitedFile, Provenance
 from tests.reports.planted import (
     NAMES,
     WORDS,
@@ -119,8 +119,10 @@ def test_short_names_go_from_the_log(tmp_path):
     assert run("convert", team, "--to", "project", "-o", tmp_path / "p.nerdiag").exit_code == 0
     with Project.open(tmp_path / "p.nerdiag") as project:
         for project.author, site in (("B", 0), ("Z", 1)):
-            project.commit(apply_preview(project.bench, preview_annotator(project.bench, "1", [site])))
-        project.commit(undo(project.bench))
+            project.commit(
+                apply_preview(project.adjudication, preview_annotator(project.adjudication, "1", [site]))
+            )
+        project.commit(undo(project.adjudication))
     log = json.loads(run("log", tmp_path / "p.nerdiag", "--anonymise", "--json").stdout)
     accepted = "Accept Annotator 1 (1 place)"
     assert [(step["author"], step["description"]) for step in log["steps"]] == [
@@ -144,7 +146,7 @@ def test_each_dataset_of_a_manifest_has_private_notices(files, flag):
 def test_a_name_from_before_a_renaming_is_hidden_too():
     command = ["nerdiag", "agree", "eve=work/eve", "--rename", "alice=A", "--exclude=bob", "-oalice.html"]
     report = Report(
-        "", [], provenance=Provenance([Input("work/eve/1.ann", "")], {"rename": {"alice": "A"}}, command)
+        "", [], provenance=Provenance([CitedFile("work/eve/1.ann", "")], {"rename": {"alice": "A"}}, command)
     )
     names = {"A": "Annotator 1", "bob": "Annotator 2", "eve": "Annotator 3"}
     hidden = prepared(report, ExportOptions(renamed=names)).provenance

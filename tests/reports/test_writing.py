@@ -8,11 +8,11 @@ import openpyxl
 import pytest
 from rich.console import Console
 
-from nerdiag.base.errors import OutputError
-from nerdiag.base.notices import Notice
+from nerdiag.core.errors import OutputError
+from nerdiag.core.notices import Notice
+from nerdiag.reports.output import FORMATS, ExportOptions, prepared, write_report
 from nerdiag.reports.writers import xlsx
 from nerdiag.reports.writers.terminal import print_report
-from nerdiag.reports.writing import FORMATS, ExportOptions, prepared, write_report
 from tests.reports.sample import SITES, WORDS, sample_report
 
 

@@ -49,7 +49,7 @@ def test_the_screen_follows_every_page_and_every_decision(screen):
         screen.press(key)
         screen.expect(rf"\b{settled} of 77 settled.*{words}")
     with Project.open(next(screen.folder.rglob("*.nerdiag")), read_only=True) as project:
-        assert len(project.bench.ledger.decisions) == 3
+        assert len(project.adjudication.ledger.decisions) == 3
 
     screen.press("ctrl+3")
     screen.expect(PAGES[3])

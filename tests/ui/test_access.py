@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QTabBar, QTabWidget, QWidget
 
 from nerdiag_resources import demo_folder
 from nerdiag_ui.pages.registry import PAGES
-from tests.forecasting.tables import grid
+from tests.analyses.forecasting.tables import grid
 from tests.ui.adjudicate.adjudicator import Adjudicator, marked
 
 

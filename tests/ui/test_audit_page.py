@@ -1,8 +1,8 @@
 import random
 
 from nerdiag.loading.load import load
-from tests.checks.support import clean_lines, marked_up
-from tests.checks.test_preparing import write_tokenizer
+from tests.analyses.audit.support import clean_lines, marked_up
+from tests.analyses.audit.test_preparing import write_tokenizer
 
 FAULTY = marked_up([*clean_lines(random.Random(1), 40), "Then [Oslo|PERSON] won", "So [Ulm |PLACE] froze"])
 

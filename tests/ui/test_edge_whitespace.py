@@ -19,7 +19,7 @@ def test_figures_equal_those_of_the_recorded_command(user, tmp_path, how, value)
         user.click("Open")
     user.visit("Agreement")
     assert [side["measures"]["f1_exact"]["value"] for side in made_twice(user)] == [value, value]
-    assert len(user.visit("Adjudicate").bench().open_sites) == (value < 1)
+    assert len(user.visit("Adjudicate").adjudication().open_sites) == (value < 1)
     assert "Whitespace at edges" in user.visit("Audit").conclusion.text()
 
 

@@ -7,10 +7,10 @@ import shlex
 import openpyxl
 import pytest
 
-from nerdiag.agreement.glossary import MEASURES
+from nerdiag.analyses.agreement.glossary import MEASURES
 from nerdiag.reports.writers import json as json_writer
 from nerdiag_ui.export.dialog import ExportDialog
-from nerdiag_ui.export.preview import Preview
+from nerdiag_ui.export.preview import ReportPreview
 from nerdiag_ui.shell.settings import settings
 from tests.reports.planted import NAMES, WORDS, content_of, write_project, write_team
 from tests.support import run
@@ -159,7 +159,7 @@ def test_the_teams_reports_come_from_a_project(user, choose, save, tmp_path):
     user.open(write_project(write_team(tmp_path / "team"), tmp_path / "work.nerdiag"))
     for name in ("feedback", "rework"):
         trigger(user, name)
-        assert "for bartholomew" in user.find("Preview", kind=Preview).toPlainText()
+        assert "for bartholomew" in user.find("Preview", kind=ReportPreview).toPlainText()
         choose(tmp_path)
         user.click("Save to a folder…")
     sheet = content_of(tmp_path / "feedback/wojciech.html")
@@ -179,7 +179,7 @@ def test_the_teams_reports_come_from_a_project(user, choose, save, tmp_path):
 def test_notes_are_sent_only_once_their_box_is_ticked(user, choose, save, tmp_path, name):
     user.open(write_project(write_team(tmp_path / "team"), tmp_path / "work.nerdiag", note="Sloppy again"))
     trigger(user, name)
-    preview = user.find("Preview", kind=Preview)
+    preview = user.find("Preview", kind=ReportPreview)
     # The addendum has the rule's note, which was written for it.
     before = preview.toPlainText().count("Sloppy again")
     user.click("Include my notes on flagged places")

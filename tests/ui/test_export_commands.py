@@ -5,17 +5,17 @@ import shlex
 
 import pytest
 
-from nerdiag.adjudication.revising.revisions import change_label
-from nerdiag.base.progress import silent
+from nerdiag.core.progress import silent
 from nerdiag.project.project import Project
+from nerdiag.project.reload.revisions import change_label
 from nerdiag_ui.export.dialog import ExportDialog
-from nerdiag_ui.export.job import Choices, Job
+from nerdiag_ui.export.job import ExportChoices, Job
 from tests.reports.planted import write_models, write_project, write_team
 from tests.support import run
 
 
 def made_twice(user, offer=None):
-    report = Job(user.window.session, offer or user.window.page.export()).builder(Choices())(silent)
+    report = Job(user.window.session, offer or user.window.page.export()).builder(ExportChoices())(silent)
     outcome = run(*report.provenance.command[1:], "--json")
     assert outcome.exit_code == 0, outcome.output
     return report.data, json.loads(outcome.stdout)
@@ -30,7 +30,7 @@ def team(tmp_path):
 def merged(team, tmp_path):
     """A project in which LOC was merged into ORG."""
     with Project.open(write_project(team, tmp_path / "work.nerdiag")) as project:
-        project.revise(change_label(project.bench, project.snapshot, "LOC", "ORG"))
+        project.revise(change_label(project.adjudication, project.snapshot, "LOC", "ORG"))
     return tmp_path / "work.nerdiag"
 
 
@@ -39,7 +39,7 @@ def test_a_projects_label_merge_holds_for_predictions_and_in_their_command(user,
         (tmp_path / f"{name}.conll").write_text("Ada B-PER\nleft O\nUlm B-LOC\nfor O\nAcme B-ORG\n")
     run("convert", tmp_path / "gold.conll", "--to", "project", "-o", path := tmp_path / "p.nerdiag")
     with Project.open(path) as project:
-        project.revise(change_label(project.bench, project.snapshot, "LOC", "ORG"))
+        project.revise(change_label(project.adjudication, project.snapshot, "LOC", "ORG"))
     user.open(path)
     page = user.visit("Models")
     user.drop(tmp_path / "tagger.conll")

@@ -7,7 +7,7 @@ import pytest
 
 from nerdiag.corpus.edits import rename_layers
 from nerdiag_ui.shell.settings import settings
-from tests.forecasting.tables import grid, names_corpus
+from tests.analyses.forecasting.tables import grid, names_corpus
 from tests.reports.planted import WORDS, write_team
 
 

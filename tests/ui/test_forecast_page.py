@@ -2,7 +2,7 @@ import json
 
 from PySide6.QtWidgets import QPushButton
 
-from tests.forecasting.tables import grid, names_corpus
+from tests.analyses.forecasting.tables import grid, names_corpus
 from tests.support import run
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from nerdiag.adjudication.revising.revisions import change_label
-from nerdiag.base.progress import silent
+from nerdiag.core.progress import silent
 from nerdiag.loading.labels import label_counts
 from nerdiag.project.project import Project
-from nerdiag_ui.export.job import Choices, Job
+from nerdiag.project.reload.revisions import change_label
+from nerdiag_ui.export.job import ExportChoices, Job
 from tests.support import run
 
 ROWS = "Ada B-PER\nleft O\nUlm B-LOC\nfor O\nAcme B-ORG\n"
@@ -28,7 +28,7 @@ def project_with(folder, flags, changes):
     run("convert", folder / "gold.conll", *flags, "--to", "project", "-o", path := folder / "p.nerdiag")
     with Project.open(path) as project:
         for old, new in changes:
-            project.revise(change_label(project.bench, project.snapshot, old, new))
+            project.revise(change_label(project.adjudication, project.snapshot, old, new))
     return path
 
 
@@ -39,7 +39,7 @@ def scored(*arguments):
 
 
 def report_of(user):
-    return Job(user.window.session, user.window.page.export()).builder(Choices())(silent)
+    return Job(user.window.session, user.window.page.export()).builder(ExportChoices())(silent)
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 from PySide6.QtGui import QImage
 
-from nerdiag.adjudication.outcomes.gold import derive_gold
 from nerdiag.corpus.span import Link
+from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.project import Project
-from nerdiag_ui.widgets.text_view.lanes import Tie
-from tests.adjudication.test_links import ACME, ADA, BOX, HALF, OSLO, TEXT, WORKS, work
+from nerdiag_ui.widgets.text_view.lanes import DrawnLink
+from tests.project.test_links import ACME, ADA, BOX, HALF, OSLO, TEXT, WORKS, work
 from tests.support import corpus_of
 
 OWNS = Link.relation("owns", ADA, ACME)
@@ -30,7 +30,7 @@ def test_a_link_and_a_box_are_settled_by_key_and_reach_gold(user, choose, tmp_pa
     user.press("A", "T", "Ctrl+Z", "D", "Down", "Return", "K", "O", "1", "2", "0")
     assert page.conclusion.text() == "All 2 settled"
     with Project.open(tmp_path / "work.nerdiag") as project:
-        gold = derive_gold(project.bench).corpus.annotation(0, 0)
+        gold = derive_gold(project.adjudication).corpus.annotation(0, 0)
     assert (gold.links, gold.spans[-1].regions) == ((OWNS,), (HALF,))
 
 
@@ -38,6 +38,9 @@ def test_agreement_leads_to_drawn_links_and_a_missing_image_is_a_notice(user, tm
     user.use(disputed(tmp_path / "gone.png"), "agreement")
     user.click_tab("Links and boxes")
     view = user.click("Link F1: 0.000").links.text
-    assert {mark.span.link for mark, _ in view.marks_in_view() if isinstance(mark.span, Tie)} == {WORKS, OWNS}
+    assert {mark.span.link for mark, _ in view.marks_in_view() if isinstance(mark.span, DrawnLink)} == {
+        WORKS,
+        OWNS,
+    }
     assert view.picture.notice == "The image gone.png was not found."
     assert [box.caption for box in view.picture.boxes] == ["A: Oslo", "B: Oslo"]

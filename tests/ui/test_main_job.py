@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QApplication, QTabBar, QTableView
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.progress import silent
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import silent
 from nerdiag_resources import demo_folder
 from tests.support import corpus_of, run
 

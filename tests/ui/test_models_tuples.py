@@ -3,7 +3,7 @@
 import json
 
 from nerdiag.reports.model import Table
-from tests.evaluation.tuples.support import written
+from tests.analyses.evaluation.tuples.support import written
 from tests.formats.readback import save
 from tests.formats.tuple_samples import BOXES, JSON_SAMPLES, POSTS
 

@@ -10,12 +10,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLabel
 
-from nerdiag.base.atomic import write_bytes
-from nerdiag.base.errors import Cancelled, OutputError
-from nerdiag.base.progress import silent
+from nerdiag.core.atomic import write_bytes
+from nerdiag.core.errors import Cancelled, OutputError
+from nerdiag.core.progress import silent
 from nerdiag.corpus.edits import relabel
 from nerdiag.reports.model import Passage, Passages, Report, Section
-from nerdiag.reports.writing import write_report
+from nerdiag.reports.output import write_report
 from nerdiag_ui.shell import writing
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.shell.sweeping import sweep_unnoticed
@@ -61,7 +61,7 @@ def test_without_a_display_there_is_a_message(monkeypatch):
 
 def test_an_analysis_can_be_cancelled_and_tried_again(user, monkeypatch, qtbot):
     with monkeypatch.context() as patch:
-        patch.setattr("nerdiag.disputes.analysis.disagreements", endless)
+        patch.setattr("nerdiag.analyses.disagreements.analysis.disagreements", endless)
         user.window.session.open(pair())
         user.window.context.go("disagreements")
         qtbot.waitUntil(lambda: user.window.page is not None)

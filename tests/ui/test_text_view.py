@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
+from nerdiag.analyses.disagreements.sites import UNANIMOUS, find_sites
 from nerdiag.corpus.span import Span
-from nerdiag.disputes.sites import UNANIMOUS, find_sites
 from nerdiag_ui.widgets.text_view.blocks import block_starts
 from nerdiag_ui.widgets.text_view.lanes import Lane, LaneIndex, lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView

@@ -6,14 +6,14 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication
 
-from nerdiag.base.wording import quote
+from nerdiag.core.wording import quote
 from nerdiag.reports.charts import Bar, BarChart
 from nerdiag.reports.model import Column
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.matrix import Matrix
 from nerdiag_ui.widgets.parts import isolated
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 COLUMNS = [Column("word", "Word"), Column("f1", "F1", "score")]
 
@@ -39,7 +39,7 @@ def click_heading(user, table, number):
 
 
 def test_a_table_sorts_filters_copies_and_exports_what_it_shows(user, choose, tmp_path):
-    table = shown(user, Table(user.window.tasks, "Words"))
+    table = shown(user, TableWidget(user.window.tasks, "Words"))
     table.set_frame(
         pd.DataFrame({"word": ["Oslo", "=ULM()", "oslo fjord", "Bergen"], "f1": [0.9, np.nan, 0.1, 0.5]}),
         COLUMNS,
@@ -60,7 +60,7 @@ def test_a_table_sorts_filters_copies_and_exports_what_it_shows(user, choose, tm
 
 
 def test_a_large_table_sorts_in_the_background_and_keeps_its_row(user):
-    table, size = shown(user, Table(user.window.tasks, "Words")), 500_000
+    table, size = shown(user, TableWidget(user.window.tasks, "Words")), 500_000
     table.set_frame(pd.DataFrame({"word": "a", "f1": np.arange(size)[::-1] / size}), COLUMNS)
     user.click_cell(table.view, 3)
     click_heading(user, table, 1)

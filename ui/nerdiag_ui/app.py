@@ -12,7 +12,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from nerdiag import __version__
-from nerdiag.base.project_suffix import is_project
+from nerdiag.core.project_suffix import is_project
 from nerdiag_resources import icon_path
 from nerdiag_ui.shell.failures import start_log
 from nerdiag_ui.shell.sweeping import sweep_unnoticed

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
 
-from nerdiag.base.errors import NerdiagError
+from nerdiag.core.errors import NerdiagError
 from nerdiag_ui.pages.registry import PAGES
 from nerdiag_ui.shell.window import Window
 

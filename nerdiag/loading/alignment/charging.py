@@ -9,10 +9,10 @@ import numpy as np
 
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.segmenting import split_sentences
 from nerdiag.corpus.span import Annotation, Link, Piece, Rejected, Span
-from nerdiag.loading.alignment.aligning import Stretch
-from nerdiag.loading.alignment.moving import Moved, Mover
+from nerdiag.corpus.tokenizer import split_sentences
+from nerdiag.loading.alignment.letter_alignment import Stretch
+from nerdiag.loading.alignment.span_transfer import Moved, SpanTransfer
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Charger:
 
     document: Document
     doc: int
-    mover: Mover
+    mover: SpanTransfer
 
     def charged(self, annotation: Annotation, moved: Moved) -> dict[int, list[Rejected]]:
         found: dict[int, list[Rejected]] = defaultdict(list)

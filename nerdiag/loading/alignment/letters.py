@@ -11,7 +11,7 @@ import regex
 from numpy.typing import NDArray
 
 from nerdiag.corpus.arrays import Ints, unique
-from nerdiag.corpus.segmenting import UNSPACED_SCRIPTS, code_points
+from nerdiag.corpus.tokenizer import UNSPACED_SCRIPTS, code_points
 
 _WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+|[^ ]", regex.V1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+|[^ ]")

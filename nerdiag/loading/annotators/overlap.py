@@ -11,10 +11,10 @@ from rapidfuzz import fuzz
 
 from nerdiag.corpus.arrays import connected
 from nerdiag.corpus.span import Span
-from nerdiag.formats.batch import Batch
+from nerdiag.formats.common.batch import Batch
 from nerdiag.loading.alignment.letters import Keys, Letters
 from nerdiag.loading.alignment.passages import CROWD, MOSTLY, mostly_shared
-from nerdiag.loading.reading import ReadFile
+from nerdiag.loading.read_files import ReadFile
 
 # A share of the smaller file. Boilerplate makes unrelated documents overlap a little.
 _SHARED_DOCUMENTS = 0.04

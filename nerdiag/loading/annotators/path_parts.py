@@ -16,7 +16,7 @@ Parts = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Division:
+class PathDivision:
     """Each path divided into the part that names an annotator and the rest."""
 
     names: list[str]
@@ -98,7 +98,7 @@ def differing_parts(paths: Sequence[Parts], *, files: bool) -> list[str]:
     return ["/".join(filter(None, path[head : len(path) - tail])) for path in paths]
 
 
-def divisions(paths: Sequence[Parts], pairs: Sequence[tuple[int, int]]) -> list[Division]:
+def divisions(paths: Sequence[Parts], pairs: Sequence[tuple[int, int]]) -> list[PathDivision]:
     """The ways in which paths might name annotators, likeliest first. `pairs` hold the same documents."""
     depth = min(max(map(len, paths)), 6)
     ways: list[Callable[[Parts], tuple[str, str]]] = [
@@ -108,9 +108,9 @@ def divisions(paths: Sequence[Parts], pairs: Sequence[tuple[int, int]]) -> list[
         lambda path: (path[-1], "/".join(path[:-1])),
         lambda path: ("/".join(path[:-1]) or path[-1], path[-1]),
     ]
-    found = [Division(*map(list, zip(*map(way, paths), strict=True))) for way in ways]
+    found = [PathDivision(*map(list, zip(*map(way, paths), strict=True))) for way in ways]
     found.append(_by_difference(paths, pairs))
-    found.append(Division(differing_parts(paths, files=True), [""] * len(paths)))
+    found.append(PathDivision(differing_parts(paths, files=True), [""] * len(paths)))
     return [division for division in found if all(division.names)]
 
 
@@ -131,7 +131,7 @@ def _by_words(path: Parts, count: int) -> tuple[str, str]:
     return (before, "/".join((*path[:-1], after))) if count > 0 else (after, "/".join((*path[:-1], before)))
 
 
-def _by_difference(paths: Sequence[Parts], pairs: Sequence[tuple[int, int]]) -> Division:
+def _by_difference(paths: Sequence[Parts], pairs: Sequence[tuple[int, int]]) -> PathDivision:
     """For names of several words, as in `Emma_mary_ann` and `Emma_ground_truth`."""
     partners: list[set[str]] = [{path[-1]} for path in paths]
     for a, b in pairs:
@@ -142,7 +142,7 @@ def _by_difference(paths: Sequence[Parts], pairs: Sequence[tuple[int, int]]) -> 
         for path, others in zip(paths, partners, strict=True)
     ]
     known = sorted(set(filter(None, names)), key=lambda name: (-len(name), name))
-    division = Division([], [])
+    division = PathDivision([], [])
     for path, name in zip(paths, names, strict=True):
         stem = path[-1]
         name = name or next((other for other in known if stem.endswith(other) or stem.startswith(other)), "")

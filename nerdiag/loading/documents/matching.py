@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from rapidfuzz.distance import Levenshtein
 
-from nerdiag.loading.alignment.aligning import Stretch, align, matched
+from nerdiag.loading.alignment.document_breaks import recut
+from nerdiag.loading.alignment.letter_alignment import Stretch, align, matched
 from nerdiag.loading.alignment.letters import Keys, Letters
 from nerdiag.loading.alignment.passages import LONG_TEXT, MOSTLY, PassageIndex
-from nerdiag.loading.alignment.recutting import recut
-from nerdiag.loading.documents.pool import Item, Pool
+from nerdiag.loading.documents.pool import IncomingRecord, Pool
 
 # The share of letters that two texts must have in common, by how much else says that they are one.
 _WITH_SAME_ID = 0.6
@@ -45,7 +45,7 @@ def _letters_by_document(stretches: Iterable[Stretch]) -> Counter[int]:
     return sizes
 
 
-class Matcher:
+class DocumentMatcher:
     """Lands one source after another. A source's records are never matched with each other by text."""
 
     def __init__(self, keys: Keys | None = None) -> None:
@@ -55,9 +55,9 @@ class Matcher:
         self._passages = PassageIndex()
         self._any_split = False
         self._same_ids = False
-        self._source: Sequence[Item] = ()
+        self._source: Sequence[IncomingRecord] = ()
 
-    def add(self, items: Sequence[Item]) -> None:
+    def add(self, items: Sequence[IncomingRecord]) -> None:
         if self._is_parallel(items):
             for doc, item in enumerate(items):
                 self.pool.land(item, doc)
@@ -70,14 +70,14 @@ class Matcher:
                 self.pool.add(item, keys[item])
         self._splits |= {item.split for item in items}
 
-    def _is_parallel(self, items: Sequence[Item]) -> bool:
+    def _is_parallel(self, items: Sequence[IncomingRecord]) -> bool:
         """The usual case: the very documents of the corpus so far, in the same order."""
         return len(items) == len(self.pool.docs) and all(
             item.document.text == shared.document.text and item.id == shared.id and shared.admits(item)
             for item, shared in zip(items, self.pool.docs, strict=True)
         )
 
-    def _match(self, items: Sequence[Item], keys: dict[Item, str]) -> None:
+    def _match(self, items: Sequence[IncomingRecord], keys: dict[IncomingRecord, str]) -> None:
         # A prediction file called `dev_run` may well hold the test set.
         self._any_split = self._splits.isdisjoint(item.split for item in items) and (
             sum(key in self.pool.by_key for key in keys.values()) > len(items) / 2
@@ -99,14 +99,14 @@ class Matcher:
             self._by_passage([item for item in items if not item.is_placed and item.work], proposed)
         self._land_all(self._by_text([item for item in items if not item.is_placed], keys))
 
-    def _admits(self, doc: int, item: Item) -> bool:
+    def _admits(self, doc: int, item: IncomingRecord) -> bool:
         return self.pool.docs[doc].admits(item, any_split=self._any_split)
 
-    def _land_all(self, proposed: dict[Item, int]) -> None:
+    def _land_all(self, proposed: dict[IncomingRecord, int]) -> None:
         for item, doc in proposed.items():
             self.pool.land(item, doc)
 
-    def _by_id(self, item: Item, key: str) -> bool:
+    def _by_id(self, item: IncomingRecord, key: str) -> bool:
         """The same id and text are the same document, even for a layer that has it already."""
         twins = self.pool.by_id_and_key.get((item.id, key), ())
         again = (doc for doc in twins if self.pool.docs[doc].items[0].split == item.split)
@@ -115,10 +115,12 @@ class Matcher:
             self.pool.land(item, doc)
         return doc is not None
 
-    def _by_text(self, items: Sequence[Item], keys: dict[Item, str]) -> dict[Item, int]:
+    def _by_text(
+        self, items: Sequence[IncomingRecord], keys: dict[IncomingRecord, str]
+    ) -> dict[IncomingRecord, int]:
         """The k-th copy of a text goes with the k-th."""
         copies: dict[tuple[str, str | None], Iterator[int]] = {}
-        proposed: dict[Item, int] = {}
+        proposed: dict[IncomingRecord, int] = {}
         used = set()
         for item in items:
             if candidates := self.pool.by_key.get(key := keys[item]):
@@ -134,7 +136,7 @@ class Matcher:
                         break
         return proposed
 
-    def _alignment(self, item: Item, doc: int, share: float) -> list[Stretch] | None:
+    def _alignment(self, item: IncomingRecord, doc: int, share: float) -> list[Stretch] | None:
         ours, theirs = self.pool.letters_of(item.document.text), self.pool.letters(doc)
         needed = share * max(len(ours), len(theirs), 1)
         if min(len(ours), len(theirs)) < needed:
@@ -142,17 +144,17 @@ class Matcher:
         stretches = align(ours, theirs)
         return [stretch._replace(doc=doc) for stretch in stretches] if matched(stretches) >= needed else None
 
-    def _land_near(self, item: Item, doc: int, share: float) -> bool:
+    def _land_near(self, item: IncomingRecord, doc: int, share: float) -> bool:
         if stretches := self._admits(doc, item) and self._alignment(item, doc, share):
             item.stretches = stretches
             self.pool.land(item, doc)
         return bool(stretches)
 
-    def _by_near_id(self, item: Item) -> bool:
+    def _by_near_id(self, item: IncomingRecord) -> bool:
         namesakes = [doc for doc in self.pool.by_id.get(item.id, ()) if self._admits(doc, item)]
         return any(self._land_near(item, doc, _WITH_SAME_ID) for doc in namesakes[:_MAX_NAMESAKES])
 
-    def _ids_forbid(self, item: Item, doc: int) -> bool:
+    def _ids_forbid(self, item: IncomingRecord, doc: int) -> bool:
         """Short texts that are merely similar, under different ids, are different documents."""
         other = self.pool.docs[doc].id
         if not item.id or not other or item.id == other:
@@ -162,7 +164,7 @@ class Matcher:
             self._same_ids or min(len(ours), len(theirs)) < _LETTERS_DESPITE_IDS
         )
 
-    def _has_rival(self, item: Item, doc: int) -> bool:
+    def _has_rival(self, item: IncomingRecord, doc: int) -> bool:
         """Texts made from one template are all nearly equal. An edited copy is nearest to its original."""
         ours, theirs = self._key(item.document.text), self.pool.docs[doc].key
         if len(ours) > _LONGEST_TEMPLATE or (item.id and item.id == self.pool.docs[doc].id):
@@ -180,7 +182,7 @@ class Matcher:
             for text in (ours, theirs)
         )
 
-    def _by_place(self, items: Sequence[Item], proposed: dict[Item, int]) -> None:
+    def _by_place(self, items: Sequence[IncomingRecord], proposed: dict[IncomingRecord, int]) -> None:
         """Between two matches, as many records as there are free documents are those documents, edited."""
         docs = self.pool.docs
         places = [item.doc if item.doc >= 0 else proposed.get(item, -1) for item in items]
@@ -200,7 +202,7 @@ class Matcher:
                     if item.work and not self._ids_forbid(item, doc) and not self._has_rival(item, doc):
                         self._land_near(item, doc, share)
 
-    def _by_passage(self, items: Sequence[Item], proposed: dict[Item, int]) -> None:
+    def _by_passage(self, items: Sequence[IncomingRecord], proposed: dict[IncomingRecord, int]) -> None:
         for split in dict.fromkeys(item.split for item in items):
             own = [item for item in items if item.split == split]
             docs = self._searched(own)
@@ -216,8 +218,8 @@ class Matcher:
                 self._land_in_parts(item, stretches)
 
     def _without_chance(
-        self, landings: dict[Item, list[Stretch]], proposed: dict[Item, int]
-    ) -> dict[Item, list[Stretch]]:
+        self, landings: dict[IncomingRecord, list[Stretch]], proposed: dict[IncomingRecord, int]
+    ) -> dict[IncomingRecord, list[Stretch]]:
         """Phrases match by chance. Evidence is a longer passage, or a document that the source mostly has.
 
         One document that fits a record as well takes all of it, and a patchwork of scraps is dropped.
@@ -237,7 +239,7 @@ class Matcher:
                 kept[item] = stretches
         return kept
 
-    def _allowed(self, item: Item, stretches: list[Stretch]) -> list[Stretch]:
+    def _allowed(self, item: IncomingRecord, stretches: list[Stretch]) -> list[Stretch]:
         docs = {stretch.doc for stretch in stretches}
         admitted = {doc for doc in docs if self._admits(doc, item)}
         ours = self.pool.letters_of(item.document.text)
@@ -255,7 +257,7 @@ class Matcher:
         """Whether a record is about as long as the document that it lands on, and so not a part of it."""
         return len(ours) >= _IN_SAME_PLACE * len(self.pool.letters(stretches[0].doc))
 
-    def _searched(self, items: Sequence[Item]) -> list[int]:
+    def _searched(self, items: Sequence[IncomingRecord]) -> list[int]:
         """The documents that these records might be in. A large corpus is narrowed by sampled stretches."""
         pool, sizes = self.pool, [len(self._key(item.document.text)) for item in items]
         limit, docs = _SEARCH_RATIO * (sum(len(item.document.text) for item in items) + 1000), []
@@ -274,7 +276,7 @@ class Matcher:
         near = {doc + step for doc in hits for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
         return [doc for doc in sorted(near) if 0 <= doc < len(pool.docs) and self._admits(doc, items[0])]
 
-    def _land_in_parts(self, item: Item, stretches: list[Stretch]) -> None:
+    def _land_in_parts(self, item: IncomingRecord, stretches: list[Stretch]) -> None:
         letters = self.pool.letters_of(item.document.text)
         docs = dict.fromkeys(stretch.doc for stretch in stretches)
         for doc in docs:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.wording import count
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count
 from nerdiag.corpus.document import FOREIGN_FIELDS, Layer
-from nerdiag.loading.documents.pool import Item
+from nerdiag.loading.documents.pool import IncomingRecord
 
 # These locate a document, so any annotator's value serves, and none would be worse.
 _LOCATING = ("split", "source", "image")
@@ -24,7 +24,7 @@ class MetadataVote:
         self._foreign: dict[str, set[str]] = defaultdict(set)
         self._ties = 0
 
-    def of(self, items: Sequence[Item]) -> Mapping[str, Any]:
+    def of(self, items: Sequence[IncomingRecord]) -> Mapping[str, Any]:
         """`items` are the whole document's copies, in order of precedence."""
         meta = items[0].document.meta
         if all(item.document.meta == meta for item in items[1:]):

@@ -14,17 +14,17 @@ from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Layer, Ranges
 from nerdiag.corpus.span_columns import SpanColumns
 from nerdiag.corpus.span_table import SpanTable
-from nerdiag.formats.batch import Batch, DocumentColumns, Work
+from nerdiag.formats.common.batch import Batch, DocumentColumns, LayerColumns
 from nerdiag.loading.alignment.letters import non_space
 from nerdiag.loading.documents.pool import text_ids
-from nerdiag.loading.reading import ReadFile
+from nerdiag.loading.read_files import ReadFile
 
 
 @dataclass(frozen=True, eq=False)
 class RawTags(Mapping[Key, Mapping[str, Any]]):
     """A corpus's `annotation_meta`, spelt out on demand, since most analyses never look at it."""
 
-    work: Mapping[int, Work]
+    work: Mapping[int, LayerColumns]
     tokens: Ranges
 
     @property

@@ -12,16 +12,16 @@ import numpy as np
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation
-from nerdiag.loading.alignment.aligning import Stretch
+from nerdiag.loading.alignment.letter_alignment import Stretch
 from nerdiag.loading.alignment.letters import Letters, non_space
 from nerdiag.loading.annotators.overlap import same_split
-from nerdiag.loading.reading import ReadFile
+from nerdiag.loading.read_files import ReadFile
 
 _ID_BYTES = 6
 
 
 @dataclass(slots=True, eq=False)
-class Item:
+class IncomingRecord:
     """A record on its way into the corpus. It lands whole on `doc`, or else by `stretches`."""
 
     file: ReadFile
@@ -39,7 +39,7 @@ class Item:
         return self.doc >= 0 or bool(self.stretches)
 
 
-ChooseMetadata = Callable[[Sequence[Item]], Mapping[str, Any]]
+ChooseMetadata = Callable[[Sequence[IncomingRecord]], Mapping[str, Any]]
 
 
 @dataclass(slots=True, eq=False)
@@ -48,11 +48,11 @@ class Shared:
 
     document: Document
     key: str
-    items: list[Item]
+    items: list[IncomingRecord]
     layers: set[str]
     id: str
 
-    def admits(self, item: Item, *, any_split: bool = False) -> bool:
+    def admits(self, item: IncomingRecord, *, any_split: bool = False) -> bool:
         """A layer lands on a document once, and what one file keeps apart stays apart."""
         first = self.items[0]
         return (
@@ -78,7 +78,7 @@ class Pool:
     def letters(self, doc: int) -> Letters:
         return self.letters_of(self.docs[doc].document.text)
 
-    def add(self, item: Item, key: str) -> None:
+    def add(self, item: IncomingRecord, key: str) -> None:
         item.doc = len(self.docs)
         self.docs.append(Shared(item.document, key, [item], set(item.work), item.id))
         self.by_key[key].append(item.doc)
@@ -86,7 +86,7 @@ class Pool:
             self.by_id[item.id].append(item.doc)
             self.by_id_and_key[item.id, key].append(item.doc)
 
-    def add_part(self, item: Item, start: int, end: int) -> int:
+    def add_part(self, item: IncomingRecord, start: int, end: int) -> int:
         """A passage of an item that no other source has, as a document of its own."""
         whole = item.document
         tokens, sentences = _within(whole.tokens, start, end), _within(whole.sentences, start, end)
@@ -95,11 +95,11 @@ class Pool:
         self.by_key[self.docs[-1].key].append(len(self.docs) - 1)
         return len(self.docs) - 1
 
-    def land(self, item: Item, doc: int) -> None:
+    def land(self, item: IncomingRecord, doc: int) -> None:
         item.doc = doc
         self.occupy(item, doc)
 
-    def occupy(self, item: Item, doc: int) -> None:
+    def occupy(self, item: IncomingRecord, doc: int) -> None:
         shared = self.docs[doc]
         shared.items.append(item)
         shared.layers.update(item.work)

@@ -1,6 +1,6 @@
 """Charts for the reports and the app. matplotlib is imported when the first one is drawn."""
 
-from nerdiag.reports.charts.rendering import render_png, render_svg
+from nerdiag.reports.charts.images import render_png, render_svg
 from nerdiag.reports.charts.specs import (
     Bar,
     BarChart,

@@ -14,7 +14,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from nerdiag.reports.charts.specs import ChartFormat
-from nerdiag.reports.formatting import one_line
+from nerdiag.reports.display import one_line
 from nerdiag.reports.palette import Theme
 
 _PNG_FONTS = ("Noto Sans CJK JP", "WenQuanYi Micro Hei", "PingFang SC", "Microsoft YaHei", "Nirmala UI")

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from nerdiag.agreement.glossary import MEASURES
-from nerdiag.agreement.result import Agreement
-from nerdiag.base.plain import plain
-from nerdiag.base.wording import count, listing
-from nerdiag.diagnosis import profiles
-from nerdiag.diagnosis.overview import Overview
-from nerdiag.diagnosis.what_if import WhatIf
-from nerdiag.disputes.analysis import Disagreements
+from nerdiag.analyses.agreement.diagnosis import profiles
+from nerdiag.analyses.agreement.diagnosis.overview import Overview
+from nerdiag.analyses.agreement.diagnosis.what_if import WhatIf
+from nerdiag.analyses.agreement.glossary import MEASURES
+from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count, listing
 from nerdiag.reports.content import agreement_charts as charts
 from nerdiag.reports.content.disagreements import pattern_sections, sites_section
 from nerdiag.reports.content.links import link_agreement_sections
@@ -23,14 +23,14 @@ from nerdiag.reports.model import (
     Column,
     Figure,
     Figures,
-    Finding,
-    Findings,
     Format,
     Holds,
     Paragraph,
     Report,
     Section,
     Table,
+    Takeaway,
+    Takeaways,
 )
 
 _THIN_PAIR_DOCUMENTS = 5
@@ -93,14 +93,14 @@ def _findings(overview: Overview, keys: set[str], *, headline: bool) -> Section:
         key = _SECTION_OF_EVIDENCE.get(finding.evidence, finding.evidence)
         lead = f"{finding.title}."
         items.append(
-            Finding(finding.severity, f"{lead} {finding.message}", key if key in keys else None, lead=lead)
+            Takeaway(finding.severity, f"{lead} {finding.message}", key if key in keys else None, lead=lead)
         )
     shown = {name: overview.agreement.measures[name] for name in _HEADLINES if headline}
     figures = [
         Figure(MEASURES[name].title, each.value, each.low, each.high, format="score", note=each.reason or "")
         for name, each in shown.items()
     ]
-    return Section("findings", "Findings", [Findings(items), *([Figures(figures)] if figures else [])])
+    return Section("findings", "Findings", [Takeaways(items), *([Figures(figures)] if figures else [])])
 
 
 def _measures(overview: Overview) -> Section:
@@ -221,7 +221,7 @@ def _annotators(overview: Overview) -> Section:
         Column("colleagues_label", "Where a colleague gave", holds="label"),
         Column("count", "Times", "count"),
     ]
-    blocks: list[Block] = [Findings([Finding("warning", flag.message) for flag in found.flags])]
+    blocks: list[Block] = [Takeaways([Takeaway("warning", flag.message) for flag in found.flags])]
     table = _worst_first(found.table)
     for title, keys in _PROFILE_TABLES.items():
         filled = [key for key in keys if key in table and table[key].replace("", None).notna().any()]
@@ -257,7 +257,7 @@ def _documents(agreement: Agreement) -> Section:
 
 def _coverage(overview: Overview) -> Section:
     coverage = overview.coverage
-    blocks: list[Block] = [Findings([Finding("warning", coverage.warning)])] if coverage.warning else []
+    blocks: list[Block] = [Takeaways([Takeaway("warning", coverage.warning)])] if coverage.warning else []
     figures = [
         Figure(f"Documents read by {count(people, 'annotator')}", documents, format="count")
         for people, documents in coverage.depth.items()

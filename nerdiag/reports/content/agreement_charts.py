@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pandas as pd
 
-from nerdiag.agreement.glossary import MEASURES
-from nerdiag.agreement.result import Agreement
+from nerdiag.analyses.agreement.diagnosis.coverage_grid import CoverageGrid
+from nerdiag.analyses.agreement.diagnosis.label_families import LabelFamilies
+from nerdiag.analyses.agreement.glossary import MEASURES
+from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.corpus.arrays import Floats
-from nerdiag.diagnosis.coverage_grid import CoverageGrid
-from nerdiag.diagnosis.label_families import LabelFamilies
 from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, HeatMap, Node
 from nerdiag.reports.palette import label_colors
 

@@ -2,19 +2,19 @@
 
 import pandas as pd
 
-from nerdiag.base.wording import count
-from nerdiag.checks.result import Audit
+from nerdiag.analyses.audit.result import Audit
+from nerdiag.core.wording import count
 from nerdiag.reports.content import audit_parts as parts
 from nerdiag.reports.model import (
     Block,
     Column,
-    Finding,
-    Findings,
     Paragraph,
     Passages,
     Report,
     Section,
     Table,
+    Takeaway,
+    Takeaways,
 )
 
 _LAYERS_IN_DETAIL = 6
@@ -23,7 +23,7 @@ _LAYERS_IN_DETAIL = 6
 def audit_report(result: Audit) -> Report:
     findings = result.findings
     listed = [
-        Finding(
+        Takeaway(
             f.check.severity,
             f"{f.check.title}. {f.message} {f.check.why}" + " (Accepted.)" * f.accepted,
             "locations" if f.locations else None,
@@ -42,7 +42,7 @@ def audit_report(result: Audit) -> Report:
     others = pd.DataFrame(outcomes, columns=["group", "check", "outcome"])
     other_columns = [Column(name, name.capitalize()) for name in others.columns]
     sections = [
-        Section("findings", "Findings", [Paragraph(result.conclusion), Findings(listed)]),
+        Section("findings", "Findings", [Paragraph(result.conclusion), Takeaways(listed)]),
         Section(
             "statistics",
             "Statistics",

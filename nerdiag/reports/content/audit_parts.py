@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from nerdiag.base.wording import count, score
-from nerdiag.checks.dataset import Location
-from nerdiag.checks.measures.metrics import METRICS
-from nerdiag.checks.measures.statistics import Statistics
-from nerdiag.checks.result import Audit
+from nerdiag.analyses.audit.dataset import Location
+from nerdiag.analyses.audit.measures.metrics import METRICS
+from nerdiag.analyses.audit.measures.statistics import Statistics
+from nerdiag.analyses.audit.result import Audit
+from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES
+from nerdiag.core.wording import count, score
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.spans.attributes import ATTRIBUTES
 from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, GroupedBarChart, Node, Series
 from nerdiag.reports.model import (
     Column,

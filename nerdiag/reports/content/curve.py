@@ -1,8 +1,8 @@
 """The report of a learning curve. The app shows the same table and charts."""
 
-from nerdiag.base.plain import plain
-from nerdiag.base.wording import count
-from nerdiag.forecasting.curve.result import CAVEAT, LearningCurve
+from nerdiag.analyses.forecasting.curve.result import CAVEAT, LearningCurve
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count
 from nerdiag.reports.charts.specs import Line, LineChart
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
 from nerdiag.reports.palette import NEUTRAL, label_colors, series_color

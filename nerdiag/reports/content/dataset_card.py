@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from nerdiag.base.wording import count, listing
-from nerdiag.checks.result import Audit
+from nerdiag.analyses.audit.result import Audit
+from nerdiag.core.wording import count, listing
 from nerdiag.reports.content.audit_parts import (
     SHAPE_COLUMNS,
     SUMMARY_COLUMNS,
     metrics_table,
     structure_sentence,
 )
-from nerdiag.reports.model import Column, Finding, Findings, Paragraph, Report, Section, Table
+from nerdiag.reports.model import Column, Paragraph, Report, Section, Table, Takeaway, Takeaways
 
 _FOR_THE_AUTHORS = {
     "Source of the text": "Where and when it was collected, its language and its genre.",
@@ -41,7 +41,7 @@ def dataset_card(result: Audit) -> Report:
         )
         columns.append(Column(f"split{number}", name, "count"))
     largest = result.splits.get(result.main.name) or max(result.splits.values(), key=lambda part: part.spans)
-    issues = [Finding(f.check.severity, f.message) for f in result.findings if f.check.severity != "info"]
+    issues = [Takeaway(f.check.severity, f.message) for f in result.findings if f.check.severity != "info"]
     prompts = [
         part
         for title, hint in _FOR_THE_AUTHORS.items()
@@ -63,7 +63,7 @@ def dataset_card(result: Audit) -> Report:
             ],
         ),
         Section("metrics", "Dataset metrics", [metrics_table(result)]),
-        Section("issues", "Known issues", [Paragraph(result.conclusion), Findings(issues)]),
+        Section("issues", "Known issues", [Paragraph(result.conclusion), Takeaways(issues)]),
         Section("authors", "For the authors to fill in", prompts),
     ]
     data = {key: value for key, value in result.to_json().items() if key in ("splits", "metrics", "notices")}

@@ -4,9 +4,9 @@ import re
 
 import pandas as pd
 
-from nerdiag.adjudication.outcomes.changes import list_changes
-from nerdiag.base.plain import plain
-from nerdiag.base.wording import count, quote
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count, quote
+from nerdiag.project.outcomes.changes import list_changes
 from nerdiag.project.project import Project
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
 from nerdiag.reports.privacy.aliases import Aliases
@@ -35,7 +35,10 @@ _DECISIONS = (
 
 def decision_log(project: Project, aliases: Aliases | None = None) -> Report:
     history = project.history()
-    bench, changes = project.bench, list_changes(project.bench, cite=lambda words: quote(words, len(words)))
+    adjudication, changes = (
+        project.adjudication,
+        list_changes(project.adjudication, cite=lambda words: quote(words, len(words))),
+    )
     steps = pd.DataFrame(
         [
             (entry.number, entry.time, entry.author, entry.action, entry.summary, len(step.places))
@@ -44,18 +47,18 @@ def decision_log(project: Project, aliases: Aliases | None = None) -> Report:
         columns=[column.key for column in _STEPS],
     )
     if aliases is not None:
-        aliases.apply(bench.corpus)
+        aliases.apply(adjudication.corpus)
         # Someone whom a reload has since removed is still in the log.
         decisions = (made for _, step in history for made in step.decisions.values() if made)
         earlier = [name for made in decisions for name in made.inputs]
         earlier += [name for _, step in history if step.setup for name in step.setup.roles]
-        aliases.add(name for name in earlier if name not in bench.corpus.names())
+        aliases.add(name for name in earlier if name not in adjudication.corpus.names())
         aliases.add(filter(None, [*steps["author"], *changes["author"]]))
         steps, changes = _renamed(steps, "description", aliases), _renamed(changes, "reason", aliases)
     summary = (
-        f"{count(len(steps), 'step')} led to {count(len(bench.ledger.decisions), 'decision')} and "
-        f"{count(len(bench.ledger.rules), 'rule')}. {len(bench.open_sites):,} of "
-        f"{count(len(bench.status), 'site')} are open."
+        f"{count(len(steps), 'step')} led to {count(len(adjudication.ledger.decisions), 'decision')} and "
+        f"{count(len(adjudication.ledger.rules), 'rule')}. {len(adjudication.open_sites):,} of "
+        f"{count(len(adjudication.status), 'site')} are open."
     )
     sections = [
         Section("steps", "Steps", [Paragraph(summary), Table("Steps", _readable(steps), _STEPS)]),
@@ -67,7 +70,7 @@ def decision_log(project: Project, aliases: Aliases | None = None) -> Report:
         ),
     ]
     data = {"steps": plain(steps), "decisions": plain(changes), "notices": []}
-    return Report("Decision log", sections, data=data, labels=bench.corpus.labels)
+    return Report("Decision log", sections, data=data, labels=adjudication.corpus.labels)
 
 
 def _renamed(table: pd.DataFrame, key: str, aliases: Aliases) -> pd.DataFrame:

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from nerdiag.base.wording import count, score
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from nerdiag.core.wording import count, score
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.json_form import span_to_json
-from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.patterns.pattern import Pattern
 from nerdiag.reports.content.links import link_site_sections
 from nerdiag.reports.model import (
     Block,
     Column,
     Figure,
     Figures,
-    Lane,
     Paragraph,
     Passage,
+    PassageLane,
     Passages,
     Report,
     Section,
@@ -30,7 +30,7 @@ from nerdiag.reports.model import (
 from nerdiag.reports.palette import KIND_MEANINGS
 
 if TYPE_CHECKING:
-    from nerdiag.adjudication.consensus.suggest import Suggestions
+    from nerdiag.analyses.consensus.suggestions import Suggestions
 
 _IF_SETTLED = "Pooled exact F1 if, in these sites, the smaller side had given the larger side's version."
 
@@ -156,7 +156,7 @@ def sites_section(
     return Section("sites", "Sites in context", [block], in_summary=sites is not None)
 
 
-def _passage(result: Disagreements, site: int, lanes: Sequence[Lane], **details: Any) -> Passage:
+def _passage(result: Disagreements, site: int, lanes: Sequence[PassageLane], **details: Any) -> Passage:
     sites = result.grouping
     document = sites.corpus.documents[sites.doc[site]]
     return passage_in(

@@ -3,26 +3,26 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from nerdiag.base.wording import count, listing, quote
-from nerdiag.evaluation.llm.terms import COMMON_POLICY, POLICIES
-from nerdiag.evaluation.spans.analysis import DESCRIPTIONS
-from nerdiag.evaluation.spans.conclusions import conclusions, headline, size
-from nerdiag.evaluation.spans.outcomes import NO_ROW
-from nerdiag.evaluation.spans.result import Comparison, Evaluation
-from nerdiag.evaluation.spans.slices import NO_VALUE, OTHERS, SLICES
-from nerdiag.evaluation.suite import Suite
+from nerdiag.analyses.evaluation.llm.terms import COMMON_POLICY, POLICIES
+from nerdiag.analyses.evaluation.spans.analysis import DESCRIPTIONS
+from nerdiag.analyses.evaluation.spans.conclusions import conclusions, headline, size
+from nerdiag.analyses.evaluation.spans.outcomes import NO_ROW
+from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
+from nerdiag.analyses.evaluation.spans.slices import NO_VALUE, OTHERS, SLICES
+from nerdiag.analyses.evaluation.suite import Suite
+from nerdiag.core.wording import count, listing, quote
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.model import (
     Block,
     Column,
-    Finding,
-    Findings,
     Paragraph,
     Passage,
     Passages,
     Report,
     Section,
     Table,
+    Takeaway,
+    Takeaways,
     lane_of,
     passage_in,
 )
@@ -64,11 +64,11 @@ def evaluation_report(
     if full:
         sections += [_buckets(result, dataset, shown), _labels_or_model(result), _errors(result)]
     keys = {section.key for section in sections}
-    findings = [Finding("info", headline(result))]
-    findings += [Finding("info", text, key if key in keys else None) for key, text, _ in conclusions(result)]
+    findings = [Takeaway("info", headline(result))]
+    findings += [Takeaway("info", text, key if key in keys else None) for key, text, _ in conclusions(result)]
     return Report(
         "Model evaluation",
-        [Section("summary", "Summary", [Findings(findings), Paragraph(method(result), "note")]), *sections],
+        [Section("summary", "Summary", [Takeaways(findings), Paragraph(method(result), "note")]), *sections],
         subtitle=f"{count(len(result.names), 'system')} against {size(result)}",
         data=result.to_json() if data is None else data,
         notices=result.notices,

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from nerdiag.evaluation.llm.terms import FAILURES
-from nerdiag.evaluation.spans.breakdown import Breakdown, Row, table_of
-from nerdiag.evaluation.spans.outcomes import KINDS
-from nerdiag.evaluation.spans.result import Comparison, Evaluation
+from nerdiag.analyses.evaluation.llm.terms import FAILURES
+from nerdiag.analyses.evaluation.spans.breakdown import Breakdown, Row, table_of
+from nerdiag.analyses.evaluation.spans.outcomes import KINDS
+from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
 from nerdiag.reports.charts.specs import Bar, BarChart, GroupedBarChart, HeatMap, Series
 from nerdiag.reports.model import Column
 from nerdiag.reports.palette import KIND_COLORS, SERIES, series_color

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from nerdiag.base.wording import count
-from nerdiag.evaluation.spans.attributes import ATTRIBUTES
-from nerdiag.evaluation.spans.conclusions import headline
-from nerdiag.evaluation.suite import Suite
+from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES
+from nerdiag.analyses.evaluation.spans.conclusions import headline
+from nerdiag.analyses.evaluation.suite import Suite
+from nerdiag.core.wording import count
 from nerdiag.reports.charts.specs import HeatMap, Line, LineChart
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import bucket_table, metadata_values, method
-from nerdiag.reports.model import Block, Column, Finding, Findings, Paragraph, Report, Section, Table
+from nerdiag.reports.model import Block, Column, Paragraph, Report, Section, Table, Takeaway, Takeaways
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,7 +63,7 @@ def bucket_lines(suite: Suite, dataset: str, attribute: str, group: str | None =
 def suite_report(suite: Suite, group: str | None = None, data: Mapping[str, Any] | None = None) -> Report:
     results = suite.evaluations
     summary: list[Block] = [
-        Findings([Finding("info", f"{name}: {headline(result)}") for name, result in results.items()]),
+        Takeaways([Takeaway("info", f"{name}: {headline(result)}") for name, result in results.items()]),
         Paragraph(" ".join(dict.fromkeys(map(method, results.values()))), "note"),
     ]
     scores: list[Block] = [score_map(suite), Table("Scores", suite.scores, SCORE_COLUMNS, latex=True)]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from nerdiag.adjudication.records import Place
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.reports.model import Lane, Passage, passage_in
+from nerdiag.project.records import Place
+from nerdiag.project.state import AdjudicationState
+from nerdiag.reports.model import Passage, PassageLane, passage_in
 
 NOTE_LENGTH = 2000
 """A note is quoted, since it may cite the text; this many of its characters are shown."""
@@ -20,12 +20,17 @@ def spread(items: Sequence[T]) -> Sequence[T]:
 
 
 def place_passage(
-    bench: Workbench, place: Place, lanes: Sequence[Lane], *, kind: str = "", note: str = ""
+    adjudication: AdjudicationState,
+    place: Place,
+    lanes: Sequence[PassageLane],
+    *,
+    kind: str = "",
+    note: str = "",
 ) -> Passage:
     edges = [
         place.start,
         place.end,
         *(edge for lane in lanes for mark in lane.marks for part in mark.fragments for edge in part),
     ]
-    text = bench.inputs.text(place.document)
+    text = adjudication.inputs.text(place.document)
     return passage_in(text, place.document, min(edges), max(edges), lanes, kind=kind, note=note, margin=36)

@@ -1,8 +1,8 @@
 """The sheet that one annotator gets. It names nobody else."""
 
-from nerdiag.adjudication.outcomes.feedback import Feedback, Habit
-from nerdiag.base.plain import plain
-from nerdiag.base.wording import count, score
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count, score
+from nerdiag.project.outcomes.feedback import Feedback, Habit
 from nerdiag.reports.charts.specs import Bar, BarChart
 from nerdiag.reports.content.examples import spread
 from nerdiag.reports.model import (

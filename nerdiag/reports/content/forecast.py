@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from nerdiag.base.wording import count, listing
-from nerdiag.forecasting.scores.predictors.registry import BASELINES, title_of
-from nerdiag.forecasting.scores.result import Forecast, Validation
-from nerdiag.forecasting.scores.table import is_numeric
+from nerdiag.analyses.forecasting.scores.predictors.registry import BASELINES, title_of
+from nerdiag.analyses.forecasting.scores.result import Forecast, Validation
+from nerdiag.analyses.forecasting.scores.table import is_numeric
+from nerdiag.core.wording import count, listing
 from nerdiag.reports.charts.specs import Bar, BarChart, ChartFormat, Line, LineChart
 from nerdiag.reports.model import Block, Column, Format, Paragraph, Report, Section, Table
 from nerdiag.reports.palette import NEUTRAL, series_color

@@ -1,6 +1,6 @@
 """Where each span of an exported gold standard comes from."""
 
-from nerdiag.adjudication.outcomes.gold import TRACE_COLUMNS, Gold
+from nerdiag.project.outcomes.gold import TRACE_COLUMNS, Gold
 from nerdiag.reports.model import Column, Holds, Report, Section, Table
 
 _HOLDS: dict[str, Holds] = {"document": "document", "label": "label", "text": "text", "author": "annotator"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from nerdiag.base.plain import plain
-from nerdiag.base.wording import count, listing
-from nerdiag.evaluation.grounded.analysis import GROUNDING, SEARCH
-from nerdiag.evaluation.grounded.matching import SUBTASKS
-from nerdiag.evaluation.tuples.result import TaskEvaluation
+from nerdiag.analyses.evaluation.grounded.analysis import GROUNDING, SEARCH
+from nerdiag.analyses.evaluation.grounded.matching import SUBTASKS
+from nerdiag.analyses.evaluation.tuples.result import TaskEvaluation
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count, listing
 from nerdiag.reports.content.tuples import (
     errors_section,
     f1_chart,

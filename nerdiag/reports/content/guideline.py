@@ -1,15 +1,15 @@
 """An addendum to the guideline: the rules that were made, and the questions that are still open."""
 
-from nerdiag.adjudication.records import Place, Rule
-from nerdiag.adjudication.workbench import Status, Workbench
-from nerdiag.base.wording import count, quote
-from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.patterns.pattern import Pattern
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from nerdiag.core.wording import count, quote
+from nerdiag.project.records import Place, Rule
+from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.reports.content.examples import NOTE_LENGTH, place_passage, spread
 from nerdiag.reports.model import (
     Block,
-    Lane,
     Paragraph,
+    PassageLane,
     Passages,
     Report,
     Section,
@@ -17,9 +17,11 @@ from nerdiag.reports.model import (
 )
 
 
-def guideline_report(bench: Workbench, disputes: Disagreements, *, notes: bool = False) -> Report:
+def guideline_report(
+    adjudication: AdjudicationState, disputes: Disagreements, *, notes: bool = False
+) -> Report:
     """It names no annotator, so it can go to all of them. Notes on flagged places go in only with `notes`."""
-    ledger = bench.ledger
+    ledger = adjudication.ledger
     settled = {
         name: sorted(place for place, made in ledger.decisions.items() if made.rule == name)
         for name in ledger.rules
@@ -27,19 +29,19 @@ def guideline_report(bench: Workbench, disputes: Disagreements, *, notes: bool =
     rules = [
         block
         for number, (name, rule) in enumerate(ledger.rules.items(), 1)
-        for block in _rule(bench, number, rule, settled[name])
+        for block in _rule(adjudication, number, rule, settled[name])
     ]
     waiting = [
-        (pattern, pattern.sites[bench.status[pattern.sites] < Status.CHANGED].tolist())
+        (pattern, pattern.sites[adjudication.status[pattern.sites] < Status.CHANGED].tolist())
         for pattern in disputes.ranked
     ]
     waiting = [(pattern, sites) for pattern, sites in waiting if sites]
-    questions = [block for pattern, sites in waiting for block in _question(bench, pattern, sites)]
+    questions = [block for pattern, sites in waiting for block in _question(adjudication, pattern, sites)]
     flagged = [
         place_passage(
-            bench,
+            adjudication,
             place,
-            _versions(bench, place),
+            _versions(adjudication, place),
             note=quote(mark.note, NOTE_LENGTH) if notes and mark.note else "",
         )
         for place, mark in sorted(ledger.marks.items(), key=lambda pair: pair[0])
@@ -71,10 +73,12 @@ def guideline_report(bench: Workbench, disputes: Disagreements, *, notes: bool =
         ),
     ]
     subtitle = f"{count(len(ledger.rules), 'rule')}, {count(len(waiting), 'open question')}"
-    return Report("Guideline addendum", sections, subtitle=subtitle, data=data, labels=bench.corpus.labels)
+    return Report(
+        "Guideline addendum", sections, subtitle=subtitle, data=data, labels=adjudication.corpus.labels
+    )
 
 
-def _rule(bench: Workbench, number: int, rule: Rule, places: list[Place]) -> list[Block]:
+def _rule(adjudication: AdjudicationState, number: int, rule: Rule, places: list[Place]) -> list[Block]:
     blocks: list[Block] = [Paragraph(f"{number}. {rule.answer.statement}", "heading")]
     blocks += [Paragraph(quote(rule.note, NOTE_LENGTH))] if rule.note else []
     blocks.append(
@@ -87,29 +91,36 @@ def _rule(bench: Workbench, number: int, rule: Rule, places: list[Place]) -> lis
         if shown:
             blocks.append(
                 Passages(
-                    title, [place_passage(bench, place, _verdict(bench, place)) for place in spread(shown)]
+                    title,
+                    [
+                        place_passage(adjudication, place, _verdict(adjudication, place))
+                        for place in spread(shown)
+                    ],
                 )
             )
     return blocks
 
 
-def _question(bench: Workbench, pattern: Pattern, sites: list[int]) -> list[Block]:
-    places = [bench.inputs.site_place(site) for site in spread(sites)]
+def _question(adjudication: AdjudicationState, pattern: Pattern, sites: list[int]) -> list[Block]:
+    places = [adjudication.inputs.site_place(site) for site in spread(sites)]
     return [
         Paragraph(pattern.description, "heading"),
         Paragraph(f"{count(len(sites), 'site')} open.", "note"),
-        Passages("Examples", [place_passage(bench, place, _versions(bench, place)) for place in places]),
+        Passages(
+            "Examples",
+            [place_passage(adjudication, place, _versions(adjudication, place)) for place in places],
+        ),
     ]
 
 
-def _verdict(bench: Workbench, place: Place) -> list[Lane]:
-    made = bench.decision(place)
+def _verdict(adjudication: AdjudicationState, place: Place) -> list[PassageLane]:
+    made = adjudication.decision(place)
     if made is None:
-        return _versions(bench, place)
+        return _versions(adjudication, place)
     rejected = sorted(set(made.inputs.values()) - {made.spans})
     return [lane_of("✓ Right", made.spans), *(lane_of("✗ Wrong", spans) for spans in rejected[:1])]
 
 
-def _versions(bench: Workbench, place: Place) -> list[Lane]:
-    versions = sorted(set(bench.inputs.versions(place).values()))
+def _versions(adjudication: AdjudicationState, place: Place) -> list[PassageLane]:
+    versions = sorted(set(adjudication.inputs.versions(place).values()))
     return [lane_of(f"Version {number}", spans) for number, spans in enumerate(versions, 1)]

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from nerdiag.agreement.links import LINK_MEASURES, LinkAgreement
-from nerdiag.base.wording import count, listing
-from nerdiag.corpus.describing import describe_link, describe_regions
-from nerdiag.disputes.links import LinkSite, LinkSites
+from nerdiag.analyses.agreement.links import LINK_MEASURES, LinkAgreement
+from nerdiag.analyses.disagreements.links import LinkSite, LinkSites
+from nerdiag.core.wording import count, listing
+from nerdiag.corpus.descriptions import describe_link, describe_regions
 from nerdiag.reports.model import Column, Figure, Figures, Paragraph, Section, Table
 
 SITE_COLUMNS = (

@@ -1,16 +1,16 @@
 """The page of notes in an annotator's rework package."""
 
-from nerdiag.adjudication.outcomes.rework import Rework
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.wording import count, quote
+from nerdiag.core.wording import count, quote
+from nerdiag.project.outcomes.rework import Rework
+from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.examples import NOTE_LENGTH, place_passage
 from nerdiag.reports.model import Paragraph, Passages, Report, Section, lane_of
 
 
-def rework_notes(bench: Workbench, package: Rework) -> Report:
+def rework_notes(adjudication: AdjudicationState, package: Rework) -> Report:
     passages = [
         place_passage(
-            bench,
+            adjudication,
             task.place,
             [
                 lane_of("You had", task.own),
@@ -29,4 +29,4 @@ def rework_notes(bench: Workbench, package: Rework) -> Report:
     section = Section(
         "places", "Places", [Paragraph(opening), Passages("Places", passages, browse=True, csv=True)]
     )
-    return Report(f"Rework for {package.annotator}", [section], labels=bench.corpus.labels)
+    return Report(f"Rework for {package.annotator}", [section], labels=adjudication.corpus.labels)

@@ -1,20 +1,20 @@
 """The report that compares two rounds of annotation."""
 
-from nerdiag.agreement.glossary import MEASURES
-from nerdiag.base.wording import count
-from nerdiag.diagnosis.changes import Changes
-from nerdiag.diagnosis.rounds import Rounds
+from nerdiag.analyses.agreement.diagnosis.changes import MeasureChanges
+from nerdiag.analyses.agreement.diagnosis.rounds import Rounds
+from nerdiag.analyses.agreement.glossary import MEASURES
+from nerdiag.core.wording import count
 from nerdiag.reports.charts.specs import GroupedBarChart, Series
-from nerdiag.reports.model import Column, Finding, Findings, Report, Section, Table
+from nerdiag.reports.model import Column, Report, Section, Table, Takeaway, Takeaways
 
 
 def rounds_report(rounds: Rounds) -> Report:
     before, after, changes = rounds.before, rounds.after, rounds.changes
     fell = changes.measures["f1_exact"].verdict == "lower"
     findings = [
-        Finding("warning" if fell else "info", changes.summary, "measures"),
-        Finding("info", rounds.pattern_summary, "patterns"),
-        Finding("info", rounds.precision.summary),
+        Takeaway("warning" if fell else "info", changes.summary, "measures"),
+        Takeaway("info", rounds.pattern_summary, "patterns"),
+        Takeaway("info", rounds.precision.summary),
     ]
     labels = [
         Column("label", "Label", holds="label"),
@@ -34,7 +34,7 @@ def rounds_report(rounds: Rounds) -> Report:
     return Report(
         "Two rounds compared",
         [
-            Section("findings", "Findings", [Findings(findings)]),
+            Section("findings", "Findings", [Takeaways(findings)]),
             Section("measures", "Measures", [_chart(changes), measures]),
             Section("labels", "Labels", [Table("Labels", rounds.labels, labels)]),
             Section("patterns", "Patterns", [Table("Patterns", rounds.patterns, patterns)]),
@@ -48,7 +48,7 @@ def rounds_report(rounds: Rounds) -> Report:
     )
 
 
-def changes_table(title: str, changes: Changes, *, main: bool = False) -> Table:
+def changes_table(title: str, changes: MeasureChanges, *, main: bool = False) -> Table:
     """The `main` table of a report is the one that a CSV or LaTeX file holds."""
     frame, used = changes.table, changes.bootstrap
     columns = [Column("measure", "Measure")]
@@ -65,7 +65,7 @@ def changes_table(title: str, changes: Changes, *, main: bool = False) -> Table:
     return Table(title, titled, columns, note=note, csv=main, latex=main)
 
 
-def _chart(changes: Changes) -> GroupedBarChart:
+def _chart(changes: MeasureChanges) -> GroupedBarChart:
     shown = {name: change for name, change in changes.measures.items() if change.difference.value is not None}
     sides = {"Before": [c.before for c in shown.values()], "After": [c.after for c in shown.values()]}
     series = [

@@ -1,7 +1,7 @@
 """What a subword tokenizer does to the data, as a report."""
 
-from nerdiag.base.plain import plain
-from nerdiag.checks.preparing.subwords import Subwords
+from nerdiag.analyses.audit.subwords import Subwords
+from nerdiag.core.plain import plain
 from nerdiag.reports.content.audit_parts import location_passage
 from nerdiag.reports.model import Column, Paragraph, Passages, Report, Section, Table
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from nerdiag.base.wording import count
-from nerdiag.checks.suspects.result import KINDS, Suspect, Suspects
+from nerdiag.analyses.suspects.result import KINDS, Suspect, Suspects
+from nerdiag.core.wording import count
 from nerdiag.reports.model import (
     Column,
     Figure,

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from nerdiag.base.plain import plain
-from nerdiag.base.wording import count, listing
-from nerdiag.evaluation.grounded import matching
-from nerdiag.evaluation.tuples.items import SUBTASKS
-from nerdiag.evaluation.tuples.result import POOLED, TaskEvaluation
+from nerdiag.analyses.evaluation.grounded import matching
+from nerdiag.analyses.evaluation.tuples.items import SUBTASKS
+from nerdiag.analyses.evaluation.tuples.result import POOLED, TaskEvaluation
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count, listing
 from nerdiag.reports.charts.specs import GroupedBarChart, Series
 from nerdiag.reports.model import (
     Block,

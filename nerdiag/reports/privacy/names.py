@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from nerdiag.base.notices import Notice
+from nerdiag.core.notices import Notice
 from nerdiag.reports.model import Holds, Report
 from nerdiag.reports.privacy.provenance import without_names
 from nerdiag.reports.privacy.rewording import DOCUMENT_KEYS, Reword, kind_only, reworded, with_notices

@@ -8,9 +8,9 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
-from nerdiag.base.plain import plain
-from nerdiag.base.wording import without_quotations
-from nerdiag.reports.provenance import Input, Provenance
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import without_quotations
+from nerdiag.reports.provenance import CitedFile, Provenance
 
 Hide = Callable[[str, str], str]
 """From the name of an option and its value to the value that may be shown."""
@@ -53,11 +53,11 @@ def without_names(
 
 
 class _Paths:
-    def __init__(self, inputs: Sequence[Input]) -> None:
+    def __init__(self, inputs: Sequence[CitedFile]) -> None:
         self._numbered = {PurePath(each.path): f"input-{n}" for n, each in enumerate(inputs, 1)}
         parents = {path.parent for path in self._numbered}
         self._folders = {folder for parent in parents for folder in (parent, *parent.parents)}
-        self.hidden = [Input(self.stand_in(each.path), each.sha256) for each in inputs]
+        self.hidden = [CitedFile(self.stand_in(each.path), each.sha256) for each in inputs]
 
     def knows(self, path: PurePath) -> bool:
         return path in self._numbered or path in self._folders

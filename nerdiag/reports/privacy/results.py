@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from nerdiag.reports.privacy.aliases import Aliases
 
 if TYPE_CHECKING:
-    from nerdiag.evaluation.spans.result import Evaluation
-    from nerdiag.evaluation.suite import Suite
-    from nerdiag.forecasting.scores.result import Forecast
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
+    from nerdiag.analyses.evaluation.suite import Suite
+    from nerdiag.analyses.forecasting.scores.result import Forecast
 
 
 def renamed_suite(suite: "Suite", aliases: Aliases) -> "Suite":
@@ -33,7 +33,7 @@ def _renamed_evaluation(result: "Evaluation", aliases: Aliases) -> "Evaluation":
 
 def renamed_forecast(result: "Forecast", aliases: Aliases) -> "Forecast":
     """For the systems and datasets that are called after a person."""
-    from nerdiag.forecasting.scores.columns import DATASET, SYSTEM
+    from nerdiag.analyses.forecasting.scores.columns import DATASET, SYSTEM
 
     def renamed(value: str | float) -> str | float:
         # A column of names such as 1 and 2 was read as numbers.

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.plain import plain
-from nerdiag.reports.model import Block, Column, Holds, Lane, Passage, Passages, Report, Table
+from nerdiag.core.notices import Notice
+from nerdiag.core.plain import plain
+from nerdiag.reports.model import Block, Column, Holds, Passage, PassageLane, Passages, Report, Table
 
 Reword = Callable[[str, Holds], str]
 
@@ -72,7 +72,7 @@ def _passage(passage: Passage, columns: Sequence[Column], reword: Reword) -> Pas
     return passage._replace(
         document=reword(passage.document, "document"),
         context=reword(passage.context, "text"),
-        lanes=[Lane(reword(name, "annotator"), marks) for name, marks in passage.lanes],
+        lanes=[PassageLane(reword(name, "annotator"), marks) for name, marks in passage.lanes],
         kind=reword(passage.kind, "plain"),
         pattern=reword(passage.pattern, "plain"),
         note=reword(passage.note, "plain"),

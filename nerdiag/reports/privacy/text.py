@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from nerdiag.base.wording import without_quotations
+from nerdiag.core.wording import without_quotations
 from nerdiag.reports.model import Block, Holds, Report, Table
 from nerdiag.reports.privacy.provenance import without_words
 from nerdiag.reports.privacy.rewording import DOCUMENT_KEYS, Reword, kind_only, reworded, with_notices

@@ -3,9 +3,9 @@
 import csv
 from pathlib import Path
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.wording import count
-from nerdiag.reports.formatting import display, rows
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count
+from nerdiag.reports.display import display, rows
 from nerdiag.reports.model import Report
 from nerdiag.reports.writers.shared import Cleaner, main_table
 

@@ -14,10 +14,10 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from nerdiag.base.notices import Notice
+from nerdiag.core.notices import Notice
 from nerdiag.reports import palette
 from nerdiag.reports.charts import Chart, HeatMap, render_svg
-from nerdiag.reports.formatting import display, interval, numeric_columns, shown_rows
+from nerdiag.reports.display import display, interval, numeric_columns, shown_rows
 from nerdiag.reports.model import Passage, Passages, Report, Table
 from nerdiag.reports.passages import describe_values, versions
 from nerdiag.reports.writers.shared import Cleaner, closing_sections

@@ -3,9 +3,9 @@
 from html import escape
 from pathlib import Path
 
-from nerdiag.base.notices import Notice
+from nerdiag.core.notices import Notice
 from nerdiag.reports.charts import render_png, render_svg
-from nerdiag.reports.formatting import one_line
+from nerdiag.reports.display import one_line
 from nerdiag.reports.model import Report
 from nerdiag.reports.writers.shared import charts_of, main_chart, provenance_rows
 

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.plain import plain
+from nerdiag.core.notices import Notice
+from nerdiag.core.plain import plain
 from nerdiag.reports.model import Report
 
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from nerdiag.base.notices import Notice
-from nerdiag.reports.formatting import numeric_columns, one_line, shown_rows
+from nerdiag.core.notices import Notice
+from nerdiag.reports.display import numeric_columns, one_line, shown_rows
 from nerdiag.reports.model import Report
 from nerdiag.reports.writers.shared import Cleaner, main_table, provenance_rows
 

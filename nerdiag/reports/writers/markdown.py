@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.wording import count
-from nerdiag.reports.formatting import display, interval, numeric_columns, one_line, shown_rows
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count
+from nerdiag.reports.display import display, interval, numeric_columns, one_line, shown_rows
 from nerdiag.reports.model import (
     Block,
     Figure,
     Figures,
-    Findings,
     Paragraph,
     Passage,
     Passages,
     Report,
     Table,
+    Takeaways,
 )
 from nerdiag.reports.passages import describe_lanes, describe_values, place
 from nerdiag.reports.writers.shared import Cleaner, closing_sections
@@ -52,7 +52,7 @@ def _escaped(text: str) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
         return ("### " if block.style == "heading" else "") + _escaped(block.text)
-    if isinstance(block, Findings):
+    if isinstance(block, Takeaways):
         return "\n".join(f"- **{each.severity.capitalize()}:** {_escaped(each.text)}" for each in block.items)
     if isinstance(block, Figures):
         return "\n".join(map(_figure, block.items))

@@ -4,11 +4,11 @@ from collections import Counter
 
 import pandas as pd
 
-from nerdiag.base.errors import OutputError
-from nerdiag.base.notices import LEVELS, Notice
-from nerdiag.base.wording import count
+from nerdiag.core.errors import OutputError
+from nerdiag.core.notices import LEVELS, Notice
+from nerdiag.core.wording import count
 from nerdiag.reports.charts.specs import Chart
-from nerdiag.reports.formatting import display, printable
+from nerdiag.reports.display import display, printable
 from nerdiag.reports.model import Block, Column, Paragraph, Passages, Report, Section, Table
 from nerdiag.reports.passages import as_table
 

@@ -8,9 +8,9 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from nerdiag.base.wording import count
-from nerdiag.reports.formatting import display, interval, numeric_columns, one_line, printable, shown_rows
-from nerdiag.reports.model import Block, Figures, Findings, Paragraph, Passages, Report, Table
+from nerdiag.core.wording import count
+from nerdiag.reports.display import display, interval, numeric_columns, one_line, printable, shown_rows
+from nerdiag.reports.model import Block, Figures, Paragraph, Passages, Report, Table, Takeaways
 from nerdiag.reports.passages import describe_lanes, describe_values, place
 
 _ROWS = 15
@@ -47,7 +47,7 @@ def _text(text: str, style: str = "") -> Text:
 def _render(block: Block, section_title: str, width: int) -> list[Any]:
     if isinstance(block, Paragraph):
         return [Text(printable(block.text), style=_PARAGRAPH_STYLES[block.style])]
-    if isinstance(block, Findings):
+    if isinstance(block, Takeaways):
         return _findings(block)
     if isinstance(block, Figures):
         return _figures(block)
@@ -58,7 +58,7 @@ def _render(block: Block, section_title: str, width: int) -> list[Any]:
     return []
 
 
-def _findings(block: Findings) -> list[Any]:
+def _findings(block: Takeaways) -> list[Any]:
     grid = Grid.grid(padding=(0, 2))
     grid.add_column(no_wrap=True)
     grid.add_column(overflow="fold")

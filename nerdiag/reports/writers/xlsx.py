@@ -9,20 +9,20 @@ from typing import Any
 
 import xlsxwriter
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.plain import plain
-from nerdiag.base.wording import count
-from nerdiag.reports.formatting import display, numeric_columns, rows
+from nerdiag.core.notices import Notice
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count
+from nerdiag.reports.display import display, numeric_columns, rows
 from nerdiag.reports.model import (
     Block,
     Figures,
-    Findings,
     Paragraph,
     Passage,
     Passages,
     Report,
     Section,
     Table,
+    Takeaways,
 )
 from nerdiag.reports.palette import LIGHT, SEVERITY_COLORS, mix
 from nerdiag.reports.passages import as_table
@@ -78,7 +78,7 @@ def _lines(value: Any, width: int) -> int:
 
 
 def _in_summary(block: Block) -> bool:
-    return isinstance(block, Paragraph) or (isinstance(block, Findings | Figures) and bool(block.items))
+    return isinstance(block, Paragraph) or (isinstance(block, Takeaways | Figures) and bool(block.items))
 
 
 class _Book:
@@ -236,7 +236,7 @@ class _Summary:
     def _block(self, block: Block) -> None:
         if isinstance(block, Paragraph):
             self._line(block.text, bold=block.style == "heading")
-        elif isinstance(block, Findings):
+        elif isinstance(block, Takeaways):
             for finding in block.items:
                 tint = mix(SEVERITY_COLORS[finding.severity], LIGHT.paper, 0.14)
                 self._line(

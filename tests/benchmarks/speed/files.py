@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from nerdiag import load
-from nerdiag.adjudication import actions
 from nerdiag.corpus.arrays import expand_ranges
 from nerdiag.loading.options import LoadOptions
+from nerdiag.project import actions
 from nerdiag.project.project import Project, create_project
-from tests.agreement.simulation import LABELS, Habit, simulate
+from tests.analyses.agreement.simulation import LABELS, Habit, simulate
 
 TOKENS_IN_DOCUMENT = 200
 TOKENS_IN_SENTENCE = 20
@@ -97,8 +97,8 @@ def write_projects(sample, folder):
         create_project(folder / f"{name}.nerdiag", corpus, paths, LoadOptions())
     with Project.open(folder / "decided.nerdiag") as project:
         for site in range(DECISIONS):
-            place = project.bench.inputs.site_place(site)
-            project.commit(actions.decide(project.bench, place, place.spans[:1]))
+            place = project.adjudication.inputs.site_place(site)
+            project.commit(actions.decide(project.adjudication, place, place.spans[:1]))
 
 
 WRITERS = {"conll": write_conll, "sentences": write_sentences, "brat": write_brat, "projects": write_projects}

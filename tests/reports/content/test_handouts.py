@@ -4,15 +4,15 @@ import json
 
 import pytest
 
-from nerdiag.adjudication import actions, rules
-from nerdiag.adjudication.outcomes.feedback import Standard, feedback
-from nerdiag.adjudication.outcomes.rework import rework, tasks_by_annotator
-from nerdiag.adjudication.workbench import Workbench
 from nerdiag.corpus.span import Span
 from nerdiag.loading.load import load
-from nerdiag.loading.saving import save
+from nerdiag.loading.output import save
+from nerdiag.project import actions, rules
+from nerdiag.project.outcomes.feedback import Standard, feedback
+from nerdiag.project.outcomes.rework import rework, tasks_by_annotator
 from nerdiag.project.project import Project
-from tests.adjudication.support import LOC_IS_ORG
+from nerdiag.project.state import AdjudicationState
+from tests.project.support import LOC_IS_ORG
 from tests.support import corpus_of, run, spans_of
 
 TEAM = (0, 6, "LOC")
@@ -33,13 +33,17 @@ def project_path(tmp_path):
     path = tmp_path / "work.nerdiag"
     assert run("convert", tmp_path / "in", "--to", "project", "-o", path).exit_code == 0
     with Project.open(path) as project:
-        bench = project.bench
-        preview = rules.preview_rule(bench, LOC_IS_ORG)
+        adjudication = project.adjudication
+        preview = rules.preview_rule(adjudication, LOC_IS_ORG)
         project.commit(
-            rules.apply_preview(bench, preview, exceptions=[bench.inputs.site_place(3)], note="Teams play.")
+            rules.apply_preview(
+                adjudication, preview, exceptions=[adjudication.inputs.site_place(3)], note="Teams play."
+            )
         )
         project.commit(
-            actions.remark(bench, bench.inputs.site_place(4), flagged=True, note="Is Quill a person?")
+            actions.remark(
+                adjudication, adjudication.inputs.site_place(4), flagged=True, note="Is Quill a person?"
+            )
         )
     return path
 
@@ -48,7 +52,7 @@ def test_habits_are_ranked_by_what_they_cost():
     text, bank = "the Ulm Bank paid Ada", (4, 12, "ORG")
     own = [[(0, 12, "ORG"), (18, 21, "PER")]] * 3 + [[bank]]
     corpus = corpus_of([text] * 4, {"final": "gold"}, A=own, final=[[bank, (18, 21, "PER")]] * 4)
-    result = feedback(Standard.of(Workbench.of(corpus)), "A")
+    result = feedback(Standard.of(AdjudicationState.of(corpus)), "A")
     assert result.scores.iloc[0][["marked", "gold", "matches", "f1"]].tolist() == [7, 8, 4, 8 / 15]
     assert [(habit.description, habit.f1_without) for habit in result.habits] == [
         ("Takes in “the” at the start of ORG", 14 / 15),
@@ -96,16 +100,16 @@ def test_the_adjudicators_notes_go_only_where_they_are_sent(project_path, tmp_pa
 
 def test_a_redrawn_span_keeps_its_authors_attributes_and_gets_no_colleagues():
     own, other = (Span.at(0, 6, label, attributes={"kb_id": label}) for label in ("LOC", "ORG"))
-    bench = Workbench.of(corpus_of(TEXTS[0], A=[own], B=[other]))
-    bench.apply(rules.apply_preview(bench, rules.preview_rule(bench, LOC_IS_ORG)))
-    span = rework(bench, "A", tasks_by_annotator(bench)["A"]).corpus.spans.span(0)
+    adjudication = AdjudicationState.of(corpus_of(TEXTS[0], A=[own], B=[other]))
+    adjudication.apply(rules.apply_preview(adjudication, rules.preview_rule(adjudication, LOC_IS_ORG)))
+    span = rework(adjudication, "A", tasks_by_annotator(adjudication)["A"]).corpus.spans.span(0)
     assert (span.label, span.attributes["kb_id"]) == ("ORG", "LOC")
 
 
 def test_packages_with_nothing_left_to_redo_go(project_path, tmp_path):
     run("rework", project_path, "-o", tmp_path / "out", "--notes")
     with Project.open(project_path) as project:
-        project.commit(actions.undo(project.bench))
+        project.commit(actions.undo(project.adjudication))
     assert run("rework", project_path, "-o", tmp_path / "out").exit_code == 0
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["marguerite"]
     assert not list((tmp_path / "out").rglob("d5.*"))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from nerdiag.adjudication.outcomes.gold import derive_gold
+from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.project import Project
 from tests.support import corpus_of
 from tests.ui.driver import LEFT, PLAIN, Driver
@@ -58,12 +58,12 @@ class Adjudicator(Driver):
 
     @property
     def in_view(self):
-        case = self.page.stage.case
+        case = self.page.site_view.case
         return case and case.text[case.place.start : case.place.end]
 
     @property
     def options(self):
-        return listed(self.page.stage.options)
+        return listed(self.page.site_view.options)
 
     @property
     def queue(self):
@@ -72,7 +72,7 @@ class Adjudicator(Driver):
     def gold(self):
         """As another program would find it in the file."""
         with Project.open(self.path, read_only=True) as project:
-            trace = derive_gold(project.bench, open_sites="omit").trace
+            trace = derive_gold(project.adjudication, open_sites="omit").trace
         return [f"{words} {label}" for words, label in zip(trace["text"], trace["label"], strict=True)]
 
     def press(self, *keys):
@@ -99,7 +99,7 @@ class Adjudicator(Driver):
         return self.dialog
 
     def _box_of(self, words):
-        view = self.page.stage.excerpt.view
+        view = self.page.site_view.excerpt.view
         start = view.text.index(words)
         return view.viewport(), view.boxes_of(start, start + len(words))[0].toRect()
 
@@ -115,6 +115,6 @@ class Adjudicator(Driver):
         self.click(viewport, box.center())
 
     def click_span(self, words):
-        view = self.page.stage.excerpt.view
+        view = self.page.site_view.excerpt.view
         box = next(box for mark, box in view.marks_in_view() if mark.span.text_in(view.text) == words)
         self.click(view.viewport(), box.center().toPoint())

@@ -74,7 +74,7 @@ def test_the_mouse_sets_edges_adds_and_overrules(judge):
 def test_offsets_are_the_documents_own_in_an_excerpt_of_a_long_one(judge):
     filler = "🙂 word " * 2000
     judge.start(marked(A=f"{filler}[Ulm LOC] and Bonn {filler}", B=f"{filler}Ulm and Bonn {filler}"))
-    view = judge.page.stage.excerpt.view
+    view = judge.page.site_view.excerpt.view
     assert len(view.text) < len(filler)
     judge.drag_over("Bonn")
     judge.press("Return")
@@ -86,9 +86,9 @@ def test_offsets_are_the_documents_own_in_an_excerpt_of_a_long_one(judge):
 def test_a_character_step_does_not_cut_an_emoji_or_an_accent(judge):
     judge.start(corpus_of("Zoe\u0308👍🏽 ok", A=[(0, 2, "PER")], B=[(0, 1, "PER")]))
     judge.rush("Up", "Ctrl+Right", "Ctrl+Right")
-    assert judge.page.stage.draft.edges == (0, 4)
+    assert judge.page.site_view.draft.edges == (0, 4)
     judge.press("Ctrl+Right")
-    assert judge.page.stage.draft.edges == (0, 6)
+    assert judge.page.site_view.draft.edges == (0, 6)
 
 
 EDITS = [

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from nerdiag.loading.saving import save
+from nerdiag.loading.output import save
 from tests.ui.adjudicate.adjudicator import marked, three_sites
 
 
@@ -23,7 +23,7 @@ def test_a_label_typed_after_a_drag_labels_that_span_and_does_nothing_else(judge
     assert judge.dialog is None
     judge.press("Return", "Return")
     assert judge.gold() == ["Ada Berg PER", f"Zoë {label}"]
-    assert (len(page.bench().ledger.decisions), page.bench().ledger.marks) == (1, {})
+    assert (len(page.adjudication().ledger.decisions), page.adjudication().ledger.marks) == (1, {})
 
 
 def test_a_label_that_begins_with_editing_letters_takes_their_edits_back(judge):
@@ -39,7 +39,7 @@ def test_a_word_typed_at_a_site_never_ends_in_a_bulk_step(judge, word):
     page = judge.start()
     type_word(judge, word)
     judge.press("Return")
-    assert (judge.dialog, page.bench().ledger.decisions) == (None, {})
+    assert (judge.dialog, page.adjudication().ledger.decisions) == (None, {})
 
 
 def test_a_replaced_file_is_reported_with_no_further_step_and_saved_elsewhere(judge, tmp_path):

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 import nerdiag
-from nerdiag.adjudication.actions import decide
-from nerdiag.adjudication.linking import decide_links
 from nerdiag.corpus.span import Argument, Link, Span
-from nerdiag.loading.saving import save
+from nerdiag.loading.output import save
+from nerdiag.project.actions import decide
+from nerdiag.project.link_actions import decide_links
 from nerdiag.project.project import Project
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.view import TextView
 from tests.support import corpus_of, spans_of
 from tests.ui.adjudicate.adjudicator import listed, marked
@@ -106,8 +106,10 @@ def test_a_colleagues_copy_is_merged_with_a_choice_at_each_conflict(judge, tmp_p
     judge.press("Ctrl+N")
     with Project.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
         for site in range(3):
-            place = theirs.bench.inputs.site_place(site)
-            theirs.commit(decide(theirs.bench, place, theirs.bench.inputs.versions(place)["Ann"]))
+            place = theirs.adjudication.inputs.site_place(site)
+            theirs.commit(
+                decide(theirs.adjudication, place, theirs.adjudication.inputs.versions(place)["Ann"])
+            )
     judge.press("1", "2")
     judge.choose(tmp_path / "theirs.nerdiag")
     conflicts = listed(judge.run("merge").conflicts)
@@ -157,7 +159,9 @@ def test_losses_are_listed_before_writing_and_a_folder_format_gets_a_new_folder(
 def test_the_log_lists_every_step(judge):
     judge.start()
     judge.press("1", "Ctrl+Z")
-    steps = next(table for table in judge.run("log").findChildren(Table) if table.isVisible()).model.frame
+    steps = next(
+        table for table in judge.run("log").findChildren(TableWidget) if table.isVisible()
+    ).model.frame
     assert steps["action"].tolist() == ["undo", "decide"]
 
 
@@ -247,7 +251,7 @@ def test_an_unexpected_error_is_logged_and_keys_typed_ahead_decide_nothing(judge
             raise faults.pop()
         return decide(*arguments, **options)
 
-    monkeypatch.setattr("nerdiag.adjudication.actions.decide", fail_once)
+    monkeypatch.setattr("nerdiag.project.actions.decide", fail_once)
     judge.rush("1", "2")
     assert "planted" in judge.window.banner.message.text() and "planted" in caplog.text
     assert (judge.gold(), judge.in_view) == (before, "Ulm")
@@ -261,7 +265,7 @@ def test_links_show_among_the_spans(judge):
     link = Link("relation", "left", (Argument("head", ada), Argument("tail", ulm)))
     corpus = marked(A="[Ada PER] left [Ulm LOC] in [May DATE]", B="[Ada PER] left [Ulm LOC] in May")
     page = judge.start(replace(corpus, links={(0, 0): (link,), (0, 1): (link,)}))
-    assert "left" in [mark.span.label for mark, _ in page.stage.excerpt.view.marks_in_view()]
+    assert "left" in [mark.span.label for mark, _ in page.site_view.excerpt.view.marks_in_view()]
 
 
 def test_a_colleagues_conflict_on_a_link_is_shown_and_its_flag_can_be_removed(judge, tmp_path):
@@ -269,20 +273,20 @@ def test_a_colleagues_conflict_on_a_link_is_shown_and_its_flag_can_be_removed(ju
     corpus = marked(A="[Ada PER] left [Ulm LOC] in [May DATE]", B="[Ada PER] left [Ulm LOC] in May")
     page = judge.start(replace(corpus, links={(0, 0): (Link.relation("left", ada, ulm),)}))
     judge.press("Ctrl+N")
-    bench = judge.window.session.project.bench
-    (place,) = bench.inputs.link_sites
+    adjudication = judge.window.session.project.adjudication
+    (place,) = adjudication.inputs.link_sites
     with Project.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
-        theirs.commit(decide_links(theirs.bench, place, []))
+        theirs.commit(decide_links(theirs.adjudication, place, []))
     judge.press("T", "1", "T")
     judge.choose(tmp_path / "theirs.nerdiag")
     judge.click(judge.run("merge").action)
-    assert bench.mark(place).flagged
+    assert adjudication.mark(place).flagged
     judge.click("Links and boxes (1, 1 flagged)")
     assert "decided this differently" in judge.words()
     judge.press("F")
-    assert not bench.mark(place).flagged and judge.find("Links and boxes (1)")
+    assert not adjudication.mark(place).flagged and judge.find("Links and boxes (1)")
     judge.press("Ctrl+Z")
-    assert bench.mark(place).flagged and page.links.isVisible()
+    assert adjudication.mark(place).flagged and page.links.isVisible()
 
 
 def test_an_audit_of_unfinished_gold_says_how_much_is_open(judge):
@@ -308,17 +312,17 @@ def test_blind_holds_in_the_project_menu(judge, tmp_path):
     judge.press("Ctrl+N")
     project = judge.window.session.project
     with Project.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
-        theirs.commit(decide(theirs.bench, theirs.bench.inputs.site_place(0), []))
-    place = project.bench.inputs.site_place(0)
+        theirs.commit(decide(theirs.adjudication, theirs.adjudication.inputs.site_place(0), []))
+    place = project.adjudication.inputs.site_place(0)
     project.commit(
-        replace(decide(project.bench, place, place.spans[:1]), summary="Accept Ann", action="bulk")
+        replace(decide(project.adjudication, place, place.spans[:1]), summary="Accept Ann", action="bulk")
     )
     judge.press("B")
     judge.choose(tmp_path / "theirs.nerdiag")
     lanes = judge.run("merge").findChild(TextView).lanes
     assert [lane.name for lane in lanes if not lane.apart] == ["hidden 1", "hidden 2"]
     judge.press("Esc")
-    (steps,) = (table for table in judge.run("log").findChildren(Table) if table.title == "Steps")
+    (steps,) = (table for table in judge.run("log").findChildren(TableWidget) if table.title == "Steps")
     assert steps.model.frame["description"].tolist() == ["Accept Annotator 1"]
     judge.press("Esc")
     save(marked(Bob="[Ulm ORG] and [Bo PER]"), tmp_path / "team" / "Bob.jsonl")

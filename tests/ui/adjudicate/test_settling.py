@@ -6,11 +6,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import nerdiag
-from nerdiag.adjudication.actions import decide
-from nerdiag.adjudication.consensus.suggest import suggest
-from nerdiag.base.progress import silent
-from nerdiag.disputes.sites import find_sites
-from nerdiag.loading.saving import save
+from nerdiag.analyses.consensus.suggestions import suggest
+from nerdiag.analyses.disagreements.sites import find_sites
+from nerdiag.core.progress import silent
+from nerdiag.loading.output import save
+from nerdiag.project.actions import decide
 from nerdiag.project.project import Project
 from nerdiag_resources import demo_folder
 from nerdiag_ui.project import consensus
@@ -92,7 +92,7 @@ def test_a_change_by_another_window_is_shown_and_not_overwritten(judge):
     page = judge.start()
     judge.press("1")
     with Project.open(judge.path) as other:
-        other.commit(decide(other.bench, other.bench.inputs.site_place(1), ()))
+        other.commit(decide(other.adjudication, other.adjudication.inputs.site_place(1), ()))
     judge.press("2")
     assert "Another window" in judge.window.banner.message.text()
     assert (judge.in_view, page.conclusion.text()) == ("Ulm", "2 of 3 settled")
@@ -118,7 +118,7 @@ def test_a_restart_resumes_the_view_the_site_and_the_undo(judge):
     again = Driver(window)
     again.settle()
     page = again.click("work.nerdiag")
-    assert page.navigator.view == {"label": "ORG"} and page.stage.blind
+    assert page.navigator.view == {"label": "ORG"} and page.site_view.blind
     assert (page.navigator.walk.position, page.conclusion.text()) == (0, "1 of 2 settled")
     again.press("Ctrl+Z")
     window.close()
@@ -201,11 +201,11 @@ def test_other_pages_lead_to_a_site_or_a_selection(judge):
 def test_suggestions_learn_without_moving_the_highlight_or_the_keys(judge):
     page = judge.start()
     judge.press("2", "Down")
-    shown, first = (judge.options, page.stage.case.cursor), page.suggester.latest
+    shown, first = (judge.options, page.site_view.case.cursor), page.suggester.latest
     page.suggester.pause.start(0)
     judge.settle()
     assert page.suggester.latest.confidence[0] != first.confidence[0]
-    assert (judge.options, page.stage.case.cursor) == shown
+    assert (judge.options, page.site_view.case.cursor) == shown
 
 
 def test_the_model_in_its_own_process_suggests_the_same(monkeypatch):
@@ -228,7 +228,7 @@ def test_blind_mode_shows_no_name_and_shuffles_the_lanes(judge):
     assert "Annika" in judge.words()
     judge.pick("Annotator", "Annika")
     judge.press("B")
-    view, first_lanes = page.stage.excerpt.view, set()
+    view, first_lanes = page.site_view.excerpt.view, set()
     for _ in range(29):
         judge.rush("J")
         first_lanes.add(view.lanes[0].spans[0])
@@ -253,16 +253,16 @@ def test_the_list_of_keys(judge):
 
 def _edit_towards(judge, wanted):
     """Walk each edge to its place, one character at a time, for a version that nobody gave."""
-    stage = judge.page.stage
+    site_view = judge.page.site_view
     judge.press("E")
-    while len(stage.draft.pieces) > 1:
+    while len(site_view.draft.pieces) > 1:
         judge.press("Del")
     for number, span in enumerate(wanted):
         for part, edges in enumerate(span.fragments):
             if number or part:
                 judge.press("G" if part else "A")
             for side, shift in ((0, "Shift+"), (1, "")):
-                while (now := stage.draft.edges[side]) != edges[side]:
+                while (now := site_view.draft.edges[side]) != edges[side]:
                     judge.rush(f"Ctrl+{shift}{'Right' if now < edges[side] else 'Left'}")
         judge.press("L")
         judge.type(span.label)
@@ -276,7 +276,7 @@ def test_the_whole_demo_is_settled_by_keyboard_alone_into_the_reference_gold(jud
     judge.window.opener.open_demo()
     judge.settle()
     page = judge.press("Ctrl+4")
-    while case := page.stage.case:
+    while case := page.site_view.case:
         true = reference.annotation(reference.document_index[case.place.document], 0).spans
         wanted = tuple(span for span in true if span in case.place.spans) or tuple(
             span for span in true if case.place.start <= span.start and span.end <= case.place.end

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from nerdiag_ui.project.desk import desk_of
+from nerdiag_ui.project.controller import controller_of
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
 
@@ -16,7 +16,7 @@ _ENTRIES = {
 
 def team_commands(context: Context, menu: str) -> dict[str, Command]:
     """They stay enabled without a project or gold, so that they can say what is missing."""
-    run = partial(desk_of(context).launch, "nerdiag_ui.export.handouts")
+    run = partial(controller_of(context).launch, "nerdiag_ui.export.handouts")
     return {
         f"export {name}": Command(
             title, partial(run, f"export_{name}"), (), menu, lambda: bool(context.session.corpus)

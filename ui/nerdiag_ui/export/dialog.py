@@ -7,18 +7,18 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from nerdiag.base.notices import Notice
-from nerdiag.base.progress import Progress
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress
 from nerdiag.reports.model import Report
-from nerdiag.reports.writing import FORMATS, prepared
-from nerdiag_ui.export.job import Choices, Job
-from nerdiag_ui.export.preview import Preview, Sketch, sketch
+from nerdiag.reports.output import FORMATS, prepared
+from nerdiag_ui.export.job import ExportChoices, Job
+from nerdiag_ui.export.preview import ReportPreview, Sketch, sketch
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.exporting import confirm, file_name
 from nerdiag_ui.shell.settings import settings
+from nerdiag_ui.shell.table_export import confirm, file_name
 from nerdiag_ui.theme.colours import theme
-from nerdiag_ui.widgets.dialog import Sheet, Wait
+from nerdiag_ui.widgets.dialog import ActionDialog, Wait
 from nerdiag_ui.widgets.files import ask_target
 from nerdiag_ui.widgets.parts import Choice, button, column, label, panel, row
 from nerdiag_ui.widgets.ticks import TickList, check_state, is_ticked
@@ -51,7 +51,7 @@ def explained_box(box: QCheckBox, note: str) -> QWidget:
     return panel(column(box, caption, gap=0))
 
 
-class ExportDialog(Sheet):
+class ExportDialog(ActionDialog):
     def __init__(self, parent: QWidget, context: Context, offer: Export) -> None:
         super().__init__(parent, context.tasks, f"Export: {offer.name}", "Save…")
         self._context, self._offer, self._making = context, offer, Job(context.session, offer)
@@ -63,7 +63,7 @@ class ExportDialog(Sheet):
         )
         self.format.set_value(offer.suffix or settings().value("report format"))
         self.holds = label("", "caption", wrap=True)
-        self.sections, self.preview = TickList("Sections"), Preview()
+        self.sections, self.preview = TickList("Sections"), ReportPreview()
         self.filtered = QCheckBox("Only what is filtered now")
         self.filtered.setChecked(bool(offer.filter))
         self.anonymise, self.no_text = QCheckBox("Anonymise annotators"), text_box()
@@ -96,9 +96,9 @@ class ExportDialog(Sheet):
         narrowing.setVisible(bool(self._offer.filter))
         notes.setVisible(self._offer.with_notes is not None)
 
-    def _choices(self) -> Choices:
+    def _choices(self) -> ExportChoices:
         narrowed = self._unticked & set(self._keys) and self.format.value() != ".json"
-        return Choices(
+        return ExportChoices(
             self.filtered.isChecked(),
             self.anonymise.isChecked(),
             self.no_text.isChecked(),

@@ -6,39 +6,44 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from nerdiag.adjudication.outcomes.feedback import Standard, feedback
-from nerdiag.adjudication.outcomes.rework import Task, rework, tasks_by_annotator
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.atomic import free_path
-from nerdiag.base.progress import Progress
-from nerdiag.loading.saving import writable_formats
+from nerdiag.core.atomic import free_path
+from nerdiag.core.progress import Progress
+from nerdiag.loading.output import writable_formats
+from nerdiag.project.outcomes.feedback import Standard, feedback
+from nerdiag.project.outcomes.rework import ReworkItem, rework, tasks_by_annotator
+from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.feedback import feedback_report
 from nerdiag.reports.content.rework import rework_notes
 from nerdiag.reports.handouts import Written, write_feedback, write_rework
-from nerdiag.reports.writing import FORMATS, ExportOptions, prepared
-from nerdiag_ui.export.citing import cite
+from nerdiag.reports.output import FORMATS, ExportOptions, prepared
 from nerdiag_ui.export.dialog import NOTES_BOX, explained_box, text_box
-from nerdiag_ui.export.preview import Preview, Sketch, sketch
-from nerdiag_ui.project.desk import Desk
-from nerdiag_ui.shell.exporting import confirm
+from nerdiag_ui.export.preview import ReportPreview, Sketch, sketch
+from nerdiag_ui.export.provenance import cite
+from nerdiag_ui.project.controller import ProjectController
+from nerdiag_ui.shell.table_export import confirm
 from nerdiag_ui.theme.colours import theme
-from nerdiag_ui.widgets.dialog import Sheet, Wait
+from nerdiag_ui.widgets.dialog import ActionDialog, Wait
 from nerdiag_ui.widgets.files import ask_folder
 from nerdiag_ui.widgets.parts import Choice, column, label, panel, row
 
 
-class _HandoutDialog(Sheet):
+class _HandoutDialog(ActionDialog):
     """One report for each annotator, previewed one at a time, and written into a new folder."""
 
     folder_name = ""
 
     def __init__(
-        self, desk: Desk, bench: Workbench, title: str, names: Sequence[str], formats: Choice
+        self,
+        controller: ProjectController,
+        adjudication: AdjudicationState,
+        title: str,
+        names: Sequence[str],
+        formats: Choice,
     ) -> None:
-        super().__init__(desk.window, desk.context.tasks, title, "Save to a folder…")
-        self._desk, self._bench, self.format = desk, bench, formats
+        super().__init__(controller.window, controller.context.tasks, title, "Save to a folder…")
+        self._controller, self._adjudication, self.format = controller, adjudication, formats
         self.annotator = Choice("Preview for", [(name, name) for name in names], letters=22)
-        self.preview = Preview()
+        self.preview = ReportPreview()
         for choice in (self.annotator, self.format):
             choice.activated.connect(self._prepare)
 
@@ -76,7 +81,11 @@ class _HandoutDialog(Sheet):
             self._save(free_path(Path(parent), self.folder_name, ""))
 
     def _save(self, folder: Path) -> None:
-        (command, write), session, tasks = self.writer(folder), self._desk.session, self._desk.context.tasks
+        (command, write), session, tasks = (
+            self.writer(folder),
+            self._controller.session,
+            self._controller.context.tasks,
+        )
 
         def work(progress: Progress) -> Written:
             return write(provenance=cite(session, [*command, "-o", str(folder)]), progress=progress)
@@ -91,10 +100,12 @@ class _HandoutDialog(Sheet):
 class FeedbackDialog(_HandoutDialog):
     folder_name = "feedback"
 
-    def __init__(self, desk: Desk, bench: Workbench) -> None:
+    def __init__(self, controller: ProjectController, adjudication: AdjudicationState) -> None:
         formats = [(FORMATS[suffix], suffix) for suffix in (".html", ".md", ".xlsx", ".json")]
-        names = bench.corpus.names("annotator")
-        super().__init__(desk, bench, "Feedback sheets", names, Choice("Format", formats, letters=22))
+        names = adjudication.corpus.names("annotator")
+        super().__init__(
+            controller, adjudication, "Feedback sheets", names, Choice("Format", formats, letters=22)
+        )
         self._standard: Standard | None = None
         self.no_text = text_box()
         self.no_text.toggled.connect(self._prepare)
@@ -105,11 +116,14 @@ class FeedbackDialog(_HandoutDialog):
         )
 
     def drawer(self, name: str, dark: bool) -> Callable[[Progress], Sketch]:
-        suffix, documents = self.format.value(), [document.id for document in self._bench.corpus.documents]
+        suffix, documents = (
+            self.format.value(),
+            [document.id for document in self._adjudication.corpus.documents],
+        )
         options = ExportOptions(leave_out_text=self.no_text.isChecked(), documents=documents)
 
         def draw(progress: Progress) -> Sketch:
-            self._standard = self._standard or Standard.of(self._bench)
+            self._standard = self._standard or Standard.of(self._adjudication)
             return sketch(
                 prepared(feedback_report(feedback(self._standard, name)), options), suffix, dark, progress
             )
@@ -118,16 +132,23 @@ class FeedbackDialog(_HandoutDialog):
 
     def writer(self, folder: Path) -> tuple[list[str], Callable[..., Written]]:
         suffix, no_text = self.format.value(), self.no_text.isChecked()
-        write = partial(write_feedback, self._bench, folder, suffix=suffix, leave_out_text=no_text)
+        write = partial(write_feedback, self._adjudication, folder, suffix=suffix, leave_out_text=no_text)
         return ["feedback", "--to", suffix[1:], *["--no-text"] * no_text], write
 
 
 class ReworkDialog(_HandoutDialog):
     folder_name = "rework"
 
-    def __init__(self, desk: Desk, bench: Workbench, tasks: Mapping[str, Sequence[Task]]) -> None:
+    def __init__(
+        self,
+        controller: ProjectController,
+        adjudication: AdjudicationState,
+        tasks: Mapping[str, Sequence[ReworkItem]],
+    ) -> None:
         formats = [("Each annotator's own", None), *((each.title, each.name) for each in writable_formats())]
-        super().__init__(desk, bench, "Rework packages", list(tasks), Choice("Format", formats, letters=22))
+        super().__init__(
+            controller, adjudication, "Rework packages", list(tasks), Choice("Format", formats, letters=22)
+        )
         self._to_redo = {False: tasks}
         self.notes = QCheckBox(NOTES_BOX)
         self.notes.toggled.connect(self._prepare)
@@ -138,17 +159,17 @@ class ReworkDialog(_HandoutDialog):
         )
 
     def drawer(self, name: str, dark: bool) -> Callable[[Progress], Sketch]:
-        bench, notes = self._bench, self.notes.isChecked()
+        adjudication, notes = self._adjudication, self.notes.isChecked()
 
         def draw(progress: Progress) -> Sketch:
             if notes not in self._to_redo:
-                self._to_redo[notes] = tasks_by_annotator(bench, progress, notes=notes)
-            package = rework(bench, name, self._to_redo[notes][name])
-            return sketch(rework_notes(bench, package), ".html", dark, progress)
+                self._to_redo[notes] = tasks_by_annotator(adjudication, progress, notes=notes)
+            package = rework(adjudication, name, self._to_redo[notes][name])
+            return sketch(rework_notes(adjudication, package), ".html", dark, progress)
 
         return draw
 
     def writer(self, folder: Path) -> tuple[list[str], Callable[..., Written]]:
         to, notes = self.format.value(), self.notes.isChecked()
-        write = partial(write_rework, self._bench, folder, to=to, notes=notes)
+        write = partial(write_rework, self._adjudication, folder, to=to, notes=notes)
         return ["rework", *(["--to", to] if to else []), *["--notes"] * notes], write

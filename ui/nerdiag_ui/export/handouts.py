@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from nerdiag.adjudication.outcomes.rework import Task, tasks_by_annotator
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.progress import Progress
+from nerdiag.core.progress import Progress
+from nerdiag.project.outcomes.rework import ReworkItem, tasks_by_annotator
+from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.decision_log import decision_log
 from nerdiag.reports.content.guideline import guideline_report
 from nerdiag.reports.model import Report
@@ -12,72 +12,72 @@ from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag_ui.export.handout_dialogs import FeedbackDialog, ReworkDialog
 from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Export
-from nerdiag_ui.project.desk import Desk
-from nerdiag_ui.shell.exporting import export_page
-from nerdiag_ui.widgets.dialog import Sheet
+from nerdiag_ui.project.controller import ProjectController
+from nerdiag_ui.shell.table_export import export_page
+from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.parts import button, label
 
 _NO_PROJECT = "Nothing has been decided yet. "
 
 
-def export_feedback(desk: Desk) -> None:
-    def ask(bench: Workbench) -> None:
-        if not bench.corpus.names("annotator"):
-            _lack(desk, "Feedback needs an annotator", "The open files hold only gold or models.", None)
-        elif bench.ledger.decisions or bench.corpus.names("gold"):
-            FeedbackDialog(desk, bench).open()
+def export_feedback(controller: ProjectController) -> None:
+    def ask(adjudication: AdjudicationState) -> None:
+        if not adjudication.corpus.names("annotator"):
+            _lack(controller, "Feedback needs an annotator", "The open files hold only gold or models.", None)
+        elif adjudication.ledger.decisions or adjudication.corpus.names("gold"):
+            FeedbackDialog(controller, adjudication).open()
         else:
             text = "Each annotator is scored against gold. Settle some sites, or give a layer the gold role."
-            _lack(desk, "Feedback needs gold", text)
+            _lack(controller, "Feedback needs gold", text)
 
-    desk.with_bench(ask)
+    controller.with_adjudication(ask)
 
 
-def export_guideline(desk: Desk) -> None:
-    results, project = desk.session.results, desk.session.project
+def export_guideline(controller: ProjectController) -> None:
+    results, project = controller.session.results, controller.session.project
     if project is None or results is None:
         text = "The addendum lists your rules, with examples. Answer a question on Adjudicate to make one."
-        return _lack(desk, "The addendum needs a project", _NO_PROJECT + text)
+        return _lack(controller, "The addendum needs a project", _NO_PROJECT + text)
 
     def build(progress: Progress, notes: bool = False) -> Report:
-        return guideline_report(project.bench, results.get(disputes, progress), notes=notes)
+        return guideline_report(project.adjudication, results.get(disputes, progress), notes=notes)
 
     offer = Export("Guideline addendum", build, command=["guideline"], with_notes=partial(build, notes=True))
-    export_page(desk.window, desk.context, offer)
+    export_page(controller.window, controller.context, offer)
 
 
-def export_rework(desk: Desk) -> None:
+def export_rework(controller: ProjectController) -> None:
     text = "A package holds the documents that a rule or a flag touches. Make either on Adjudicate."
-    if desk.session.project is None:
-        return _lack(desk, "Rework needs a project", _NO_PROJECT + text)
-    bench = desk.project.bench
+    if controller.session.project is None:
+        return _lack(controller, "Rework needs a project", _NO_PROJECT + text)
+    adjudication = controller.project.adjudication
 
-    def ask(tasks: dict[str, list[Task]]) -> None:
+    def ask(tasks: dict[str, list[ReworkItem]]) -> None:
         if tasks:
-            ReworkDialog(desk, bench, tasks).open()
+            ReworkDialog(controller, adjudication, tasks).open()
         else:
-            _lack(desk, "Nobody has anything to redo", text)
+            _lack(controller, "Nobody has anything to redo", text)
 
-    desk.wait_for("Finding what to redo", partial(tasks_by_annotator, bench), ask)
+    controller.wait_for("Finding what to redo", partial(tasks_by_annotator, adjudication), ask)
 
 
-def export_log(desk: Desk) -> None:
-    if (project := desk.session.project) is None:
+def export_log(controller: ProjectController) -> None:
+    if (project := controller.session.project) is None:
         text = "The log starts with your first decision on Adjudicate."
-        return _lack(desk, "The log needs a project", _NO_PROJECT + text)
+        return _lack(controller, "The log needs a project", _NO_PROJECT + text)
 
     def offer(aliases: Aliases | None) -> Export:
         return Export("Decision log", lambda _: decision_log(project, aliases), command=["log"], again=offer)
 
-    export_page(desk.window, desk.context, offer(None))
+    export_page(controller.window, controller.context, offer(None))
 
 
-def _lack(desk: Desk, title: str, text: str, page: str | None = "adjudicate") -> None:
-    sheet = Sheet(desk.window, desk.context.tasks, title)
+def _lack(controller: ProjectController, title: str, text: str, page: str | None = "adjudicate") -> None:
+    sheet = ActionDialog(controller.window, controller.context.tasks, title)
 
     def go(page: str) -> None:
         sheet.accept()
-        desk.context.go(page)
+        controller.context.go(page)
 
     remedy = (button(f"Go to {page.capitalize()}", partial(go, page), "primary"),) if page else ()
     sheet.lay_out(label(text, wrap=True), None, size=(460, 180), extra=remedy)

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from nerdiag.base.atomic import refuse_inputs
-from nerdiag.base.notices import Notice
-from nerdiag.base.progress import Progress
+from nerdiag.core.atomic import refuse_inputs
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress
 from nerdiag.reports.model import Report
+from nerdiag.reports.output import ExportOptions
 from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag.reports.provenance import Provenance
-from nerdiag.reports.writing import ExportOptions
-from nerdiag_ui.export.citing import cite
+from nerdiag_ui.export.provenance import cite
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.writing import write_in_task
 
 
 @dataclass(frozen=True)
-class Choices:
+class ExportChoices:
     filtered: bool = False
     anonymise: bool = False
     leave_out_text: bool = False
@@ -40,7 +40,7 @@ class Job:
         self._anonymous: Export | None = None
         self._built: dict[tuple[bool, bool, bool], Report] = {}
 
-    def builder(self, choices: Choices) -> Callable[[Progress], Report]:
+    def builder(self, choices: ExportChoices) -> Callable[[Progress], Report]:
         """Ask on the UI thread, and call what it gives in the background."""
         offer, corpus = self._offer, self._session.corpus
         if choices.anonymise:
@@ -55,7 +55,7 @@ class Job:
         renamed = choices.anonymise and bool(self._offer.again)
         return partial(self._report, build, choices.filtered, renamed, choices.notes)
 
-    def options(self, choices: Choices) -> ExportOptions:
+    def options(self, choices: ExportChoices) -> ExportOptions:
         corpus = self._session.corpus
         return ExportOptions(
             sections=choices.sections,
@@ -64,7 +64,7 @@ class Job:
             documents=[document.id for document in corpus.documents] if corpus else (),
         )
 
-    def write(self, report: Report, choices: Choices, path: Path, progress: Progress) -> list[Notice]:
+    def write(self, report: Report, choices: ExportChoices, path: Path, progress: Progress) -> list[Notice]:
         provenance = report.provenance
         refuse_inputs(path, (each.path for each in provenance.inputs))
         if command := provenance.command:

@@ -10,13 +10,13 @@ from PySide6.QtCore import QBuffer, Qt, QUrl
 from PySide6.QtGui import QGuiApplication, QImage, QImageReader, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
-from nerdiag.base.plain import plain
-from nerdiag.base.progress import Progress
-from nerdiag.base.wording import count, listing
+from nerdiag.core.plain import plain
+from nerdiag.core.progress import Progress
+from nerdiag.core.wording import count, listing
 from nerdiag.reports import palette
 from nerdiag.reports.charts import Chart, render_png
-from nerdiag.reports.formatting import display, interval, numeric_columns, one_line, shown_rows
-from nerdiag.reports.model import Block, Figures, Findings, Paragraph, Passage, Passages, Report, Table
+from nerdiag.reports.display import display, interval, numeric_columns, one_line, shown_rows
+from nerdiag.reports.model import Block, Figures, Paragraph, Passage, Passages, Report, Table, Takeaways
 from nerdiag.reports.passages import as_table, describe_marks, place, versions
 from nerdiag.reports.writers.shared import closing_sections, main_chart, main_table
 
@@ -56,7 +56,7 @@ def sketch(report: Report, suffix: str, dark: bool, progress: Progress) -> Sketc
     return made
 
 
-class Preview(QTextBrowser):
+class ReportPreview(QTextBrowser):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Preview")
@@ -98,7 +98,7 @@ def _block(made: Sketch, block: Block) -> str:
             return f"<h4>{_safe(text)}</h4>"
         case Paragraph(text, style):
             return made.muted(text) if style == "note" else f"<p>{_safe(text)}</p>"
-        case Findings(items):
+        case Takeaways(items):
             dot = '<p><span style="color: {}">●</span> <b>{}</b>{}</p>'
             lines = (
                 dot.format(

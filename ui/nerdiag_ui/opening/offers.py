@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame
 
-from nerdiag.base.notices import Level
+from nerdiag.core.notices import Level
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.options import LoadOptions
 from nerdiag_ui.widgets.parts import button, label, panel, row

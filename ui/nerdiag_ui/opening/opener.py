@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from nerdiag.base.errors import Cancelled, InputError, NerdiagError
-from nerdiag.base.progress import Progress
-from nerdiag.base.project_suffix import is_project
+from nerdiag.core.errors import Cancelled, InputError, NerdiagError
+from nerdiag.core.progress import Progress
+from nerdiag.core.project_suffix import is_project
 from nerdiag_resources import demo_folder
 from nerdiag_ui.opening.welcome import Welcome
 from nerdiag_ui.shell.session import Session
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.loading.options import LoadOptions
     from nerdiag.project.project import Project
-    from nerdiag_ui.opening.preview import Preview
+    from nerdiag_ui.opening.preview import ImportPreview
 
 T = TypeVar("T")
 Choices = Mapping[str, Any]
@@ -45,7 +45,7 @@ class Opener(QStackedWidget):
         self._session, self._tasks, self._job = session, tasks, Latest(tasks)
         self.welcome = Welcome(self.choose_files, self.choose_folder, self.open_demo, self.reopen)
         self._busy = Busy(lambda: self._job.task)
-        self.previewer: Preview | None = None
+        self.previewer: ImportPreview | None = None
         self.addWidget(self.welcome)
         self.addWidget(self._busy)
 
@@ -119,10 +119,10 @@ class Opener(QStackedWidget):
 
     def _show_preview(self, paths: Sequence[str], choices: Choices) -> None:
         from nerdiag.loading.options import LoadOptions
-        from nerdiag_ui.opening.preview import Preview
+        from nerdiag_ui.opening.preview import ImportPreview
 
         if self.previewer is None:
-            self.previewer = Preview(self._tasks)
+            self.previewer = ImportPreview(self._tasks)
             self.previewer.accepted.connect(self._accept)
             self.previewer.dismissed.connect(self.dismissed)
             self._job.later(partial(self._show_preview, paths, choices))
@@ -164,7 +164,7 @@ class Opener(QStackedWidget):
 
     def _on_project(self, paths: Sequence[str], project: "Project") -> None:
         remember(paths)
-        self._session.open(project.bench.corpus, paths, project=project)
+        self._session.open(project.adjudication.corpus, paths, project=project)
         self.finished.emit()
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
-from nerdiag.base.errors import InputError
+from nerdiag.core.errors import InputError
 from nerdiag.formats.registry import format_names
 from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
 from nerdiag_ui.widgets.flags import OPTION_TITLES

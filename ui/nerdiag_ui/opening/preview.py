@@ -10,9 +10,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, Qt
 from PySide6.QtWidgets import QApplication, QStackedWidget, QTabWidget, QWidget
 
-from nerdiag.base.errors import Cancelled, InputError, NerdiagError
-from nerdiag.base.progress import Progress
-from nerdiag.base.wording import count, listing
+from nerdiag.core.errors import Cancelled, InputError, NerdiagError
+from nerdiag.core.progress import Progress
+from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.labels import label_counts, proposed_merges
@@ -41,7 +41,7 @@ from nerdiag_ui.widgets.parts import (
 from nerdiag_ui.widgets.states import Banner, Busy, EmptyState, Need
 
 
-class Preview(QWidget):
+class ImportPreview(QWidget):
     """The lists show the files as found, so that names and merges can be edited without reading again."""
 
     accepted = Signal(object, object, object)

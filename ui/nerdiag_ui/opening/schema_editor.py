@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from nerdiag.base.errors import NerdiagError
+from nerdiag.core.errors import NerdiagError
 from nerdiag.corpus.schema import Schema
 from nerdiag.loading.schema_file import write_schema
 from nerdiag_ui.opening.editors import EditGrid

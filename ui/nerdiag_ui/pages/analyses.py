@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from nerdiag.base.progress import Progress, portion
+from nerdiag.core.progress import Progress, portion
 from nerdiag_ui.shell.session import Results
 
 if TYPE_CHECKING:
+    from nerdiag.analyses.agreement.diagnosis.overview import Overview
+    from nerdiag.analyses.disagreements.analysis import Disagreements
     from nerdiag.corpus.corpus import Corpus
-    from nerdiag.diagnosis.overview import Overview
-    from nerdiag.disputes.analysis import Disagreements
 
 
 def compared(results: Results, progress: Progress) -> "Corpus":
@@ -19,14 +19,14 @@ def compared(results: Results, progress: Progress) -> "Corpus":
 
 
 def disputes(results: Results, progress: Progress) -> "Disagreements":
-    from nerdiag.disputes.analysis import disagreements
+    from nerdiag.analyses.disagreements.analysis import disagreements
 
     return disagreements(results.get(compared, progress), progress=progress)
 
 
 def explained(results: Results, progress: Progress) -> "Overview":
-    from nerdiag.agreement.analysis import agree
-    from nerdiag.diagnosis.overview import overview
+    from nerdiag.analyses.agreement.analysis import agree
+    from nerdiag.analyses.agreement.diagnosis.overview import overview
 
     agreement = agree(results.get(compared, progress), progress=portion(progress, 0, 0.4))
     found = None if agreement.problem else results.get(disputes, portion(progress, 0.4, 0.9))
@@ -34,8 +34,8 @@ def explained(results: Results, progress: Progress) -> "Overview":
 
 
 def explained_with_gamma(results: Results, progress: Progress) -> "Overview":
-    from nerdiag.agreement.analysis import agree
-    from nerdiag.diagnosis.overview import overview
+    from nerdiag.analyses.agreement.analysis import agree
+    from nerdiag.analyses.agreement.diagnosis.overview import overview
 
     agreement = agree(results.get(compared, progress), gamma=True, progress=progress)
     return overview(agreement, results.get(disputes, progress))

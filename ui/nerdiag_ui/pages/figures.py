@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from nerdiag.base.wording import score
+from nerdiag.core.wording import score
 from nerdiag_ui.widgets.parts import Clickable, tile
 
 if TYPE_CHECKING:
-    from nerdiag.agreement.bootstrap import Estimate
+    from nerdiag.analyses.bootstrap import Estimate
 
 
 def interval_of(found: "Estimate") -> str:

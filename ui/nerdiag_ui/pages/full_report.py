@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from nerdiag.base.progress import Progress, portion
-from nerdiag_ui.export.citing import with_settings
+from nerdiag.core.progress import Progress, portion
+from nerdiag_ui.export.provenance import with_settings
 from nerdiag_ui.pages.analyses import disputes, explained, explained_with_gamma
 from nerdiag_ui.pages.page import Export
-from nerdiag_ui.project.desk import with_manual_kinds
+from nerdiag_ui.project.controller import with_manual_kinds
 from nerdiag_ui.shell.session import Results, Session
 
 if TYPE_CHECKING:
-    from nerdiag.diagnosis.what_if import WhatIf
+    from nerdiag.analyses.agreement.diagnosis.what_if import WhatIf
     from nerdiag.reports.model import Report
     from nerdiag.reports.privacy.aliases import Aliases
 
@@ -22,7 +22,7 @@ def agreement_export(name: str, session: Session, results: Results, tried: Seque
     gamma = results.peek(explained_with_gamma) is not None
 
     def build(results: Results, aliases: "Aliases | None", progress: Progress) -> "Report":
-        from nerdiag.diagnosis.what_if import what_if
+        from nerdiag.analyses.agreement.diagnosis.what_if import what_if
         from nerdiag.reports.content.agreement import agreement_report
 
         overview = results.get(explained_with_gamma if gamma else explained, portion(progress, 0, 0.8))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.base.errors import Cancelled, NerdiagError
+from nerdiag.core.errors import Cancelled, NerdiagError
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.states import Need

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QBoxLayout, QWidget
 
-from nerdiag.agreement.glossary import MEASURES
-from nerdiag.base.progress import Progress
-from nerdiag.base.wording import count
+from nerdiag.analyses.agreement.glossary import MEASURES
+from nerdiag.core.progress import Progress
+from nerdiag.core.wording import count
 from nerdiag.reports.palette import KIND_COLORS, KIND_MEANINGS, SEVERITY_COLORS
 from nerdiag_ui.opening.offers import offers
 from nerdiag_ui.pages.analyses import disputes, explained
@@ -17,7 +17,7 @@ from nerdiag_ui.pages.figures import estimate_tile
 from nerdiag_ui.pages.full_report import agreement_export
 from nerdiag_ui.pages.needs import lack_of_annotators
 from nerdiag_ui.pages.page import Export, Page
-from nerdiag_ui.project.desk import desk_of, with_manual_kinds
+from nerdiag_ui.project.controller import controller_of, with_manual_kinds
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.bars import CoverageStrips, ShareBar
 from nerdiag_ui.widgets.notices import NoticeTable, tally
@@ -37,8 +37,8 @@ from nerdiag_ui.widgets.parts import (
 from nerdiag_ui.widgets.states import Need
 
 if TYPE_CHECKING:
-    from nerdiag.diagnosis.findings import Finding
-    from nerdiag.diagnosis.overview import Overview
+    from nerdiag.analyses.agreement.diagnosis.findings import AgreementFinding
+    from nerdiag.analyses.agreement.diagnosis.overview import Overview
 
 _HEADLINES = ("f1_exact", "f1_exact_pair_mean", "f1_overlap", "cohen_kappa", "alpha_token")
 _TABS = {"families": "labels"}
@@ -75,7 +75,7 @@ class OverviewPage(Page["Overview"]):
                 None,
             )
         )
-        desk_of(context).kinds_changed.connect(self.invalidate)
+        controller_of(context).kinds_changed.connect(self.invalidate)
         self.content.setSpacing(4)
         self.content.addLayout(row((self._basis, 1), self._notice_link))
         self._offers = column(gap=4)
@@ -137,7 +137,7 @@ class OverviewPage(Page["Overview"]):
             show = partial(self.context.go, "agreement", tab="pairs" if "pair" in name else "measures")
             self._figures.addWidget(estimate_tile(term.title, found, term.tooltip, show), 1)
 
-    def _finding_row(self, finding: "Finding") -> QWidget:
+    def _finding_row(self, finding: "AgreementFinding") -> QWidget:
         words = column(
             label(finding.title, "strong", wrap=True), label(finding.message, "muted", wrap=True), gap=1
         )
@@ -146,7 +146,7 @@ class OverviewPage(Page["Overview"]):
         )
         return Clickable(finding.title, line, partial(self._show_evidence, finding), "row")
 
-    def _show_evidence(self, finding: "Finding") -> None:
+    def _show_evidence(self, finding: "AgreementFinding") -> None:
         if finding.evidence == "patterns":
             self.context.go("disagreements", tab="patterns", question=finding.sites.get("pattern"))
         elif finding.evidence == "sites" or (finding.sites and finding.evidence != "annotators"):

@@ -28,7 +28,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtWidgets import QStackedWidget
 
-from nerdiag.base.progress import Progress
+from nerdiag.core.progress import Progress
 from nerdiag_ui.pages.needs import after_failure
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from nerdiag_ui.project.desk import PROJECT_FILES, desk_of
+from nerdiag_ui.project.controller import PROJECT_FILES, controller_of
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.files import ask_files
@@ -14,7 +14,7 @@ MENU = "&Project"
 
 
 def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
-    desk, session = desk_of(context), context.session
+    controller, session = controller_of(context), context.session
 
     def has_corpus() -> bool:
         return session.corpus is not None
@@ -26,27 +26,27 @@ def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
         return has_corpus() and not has_project()
 
     def create() -> None:
-        desk.with_project(lambda: context.go("adjudicate"))
+        controller.with_project(lambda: context.go("adjudicate"))
 
     def choose() -> None:
         context.preview(ask_files(window, "Open a project", PROJECT_FILES))
 
     def entry(title: str, opens: str, *keys: str, needs: Callable[[], bool] = has_project) -> Command:
         module, function = opens.split(".")
-        run = partial(desk.launch, f"nerdiag_ui.project.{module}", function)
+        run = partial(controller.launch, f"nerdiag_ui.project.{module}", function)
         return Command(title, run, keys, MENU, needs, starts_group=bool(keys))
 
     return {
         "new project": Command("&New project from the open files…", create, ["Ctrl+N"], MENU, has_only_files),
         "open project": Command("&Open a project…", choose, (), MENU),
-        "save as": entry("Sa&ve the project as…", "saving.save_as", "Ctrl+Shift+S"),
-        "reload project": entry("&Reload the annotators' files…", "reloading.reload_files", "Ctrl+R"),
-        "add files": entry("&Add files…", "reloading.add_files"),
-        "add folder": entry("Add a &folder…", "reloading.add_folder"),
-        "labels": entry("Rename, merge or drop a &label…", "revising.edit_labels", needs=has_corpus),
-        "roles": entry("Change a la&yer's role…", "revising.edit_roles", needs=has_corpus),
-        "schema": entry("Change the &schema…", "revising.edit_schema", needs=has_corpus),
-        "merge": entry("&Merge a colleague's copy…", "merging.merge_copy"),
-        "gold": entry("Export &gold…", "exporting.export_gold", "Ctrl+Shift+E", needs=has_corpus),
+        "save as": entry("Sa&ve the project as…", "file_watch.save_as", "Ctrl+Shift+S"),
+        "reload project": entry("&Reload the annotators' files…", "reload_dialog.reload_files", "Ctrl+R"),
+        "add files": entry("&Add files…", "reload_dialog.add_files"),
+        "add folder": entry("Add a &folder…", "reload_dialog.add_folder"),
+        "labels": entry("Rename, merge or drop a &label…", "revision_dialogs.edit_labels", needs=has_corpus),
+        "roles": entry("Change a la&yer's role…", "revision_dialogs.edit_roles", needs=has_corpus),
+        "schema": entry("Change the &schema…", "revision_dialogs.edit_schema", needs=has_corpus),
+        "merge": entry("&Merge a colleague's copy…", "merge_dialog.merge_copy"),
+        "gold": entry("Export &gold…", "gold_dialog.export_gold", "Ctrl+Shift+E", needs=has_corpus),
         "log": entry("Show &the log", "log.show_log"),
     }

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from nerdiag.adjudication.consensus.suggest import Suggestions, suggest
-from nerdiag.adjudication.records import Spans
-from nerdiag.base.errors import NerdiagError
-from nerdiag.base.progress import Progress
+from nerdiag.analyses.consensus.suggestions import Suggestions, suggest
+from nerdiag.analyses.disagreements.sites import Sites, find_sites
+from nerdiag.core.errors import NerdiagError
+from nerdiag.core.progress import Progress
 from nerdiag.corpus.arrays import Floats
-from nerdiag.disputes.sites import Sites, find_sites
+from nerdiag.corpus.span import Spans
 from nerdiag_ui.shell import apart
 from nerdiag_ui.shell.tasks import holding
 

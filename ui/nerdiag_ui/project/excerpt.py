@@ -9,9 +9,9 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.adjudication.records import Place
-from nerdiag.adjudication.workbench import Workbench
 from nerdiag.corpus.span import Fragment, Link, Span
+from nerdiag.project.records import Place
+from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.widgets.parts import column
 from nerdiag_ui.widgets.text_view.lanes import Lane, SparseLane
 from nerdiag_ui.widgets.text_view.view import TextView
@@ -49,7 +49,7 @@ class Excerpt(QWidget):
 
     def show_place(
         self,
-        bench: Workbench,
+        adjudication: AdjudicationState,
         place: Place,
         *,
         blind: bool,
@@ -57,17 +57,20 @@ class Excerpt(QWidget):
         at: Fragment | None = None,
     ) -> None:
         """`extra` is a lane for a draft or a proposal, and `at` what to highlight in place of the whole."""
-        text, (first, last) = bench.inputs.text(place.document), at or (place.start, place.end)
+        text, (first, last) = adjudication.inputs.text(place.document), at or (place.start, place.end)
         start, end = (0, len(text)) if self.whole == place.document else _cut(text, first, last)
         self._start, self.is_cut = start, end - start < len(text)
-        lanes = _layer_lanes(bench, place.document, start, end)
+        lanes = _layer_lanes(adjudication, place.document, start, end)
         if blind:
             lanes = self._blinded([lane for lane in lanes if not lane.apart], place)
-        decided = [s for _, made in bench.decided_near(place.document, start, end) for s in made.spans]
+        decided = [s for _, made in adjudication.decided_near(place.document, start, end) for s in made.spans]
         for lane in (Lane("decided", decided), extra):
             if lane and lane.spans:
                 lanes.append(SparseLane(lane.name, _within(lane.spans, start, end), (), apart=True))
-        shown, meta = text[start:end], bench.corpus.documents[bench.inputs.doc(place.document)].meta
+        shown, meta = (
+            text[start:end],
+            adjudication.corpus.documents[adjudication.inputs.doc(place.document)].meta,
+        )
         if self._shown == (place.document, shown, meta.get("image")):
             self.view.highlight(first - start, last - start, scroll=False)
             self.view.clear_selection()
@@ -113,9 +116,9 @@ def _in_short_paragraphs(text: str) -> str:
     return "\n".join([*parts, text[start:]])
 
 
-def _layer_lanes(bench: Workbench, document: str, start: int, end: int) -> list[Lane]:
-    corpus, doc = bench.corpus, bench.inputs.doc(document)
-    table, adjudicated = corpus.spans, set(bench.inputs.sites.corpus.names())
+def _layer_lanes(adjudication: AdjudicationState, document: str, start: int, end: int) -> list[Lane]:
+    corpus, doc = adjudication.corpus, adjudication.inputs.doc(document)
+    table, adjudicated = corpus.spans, set(adjudication.inputs.sites.corpus.names())
     rows = table.rows_in(doc)
     near = rows.start + np.flatnonzero((table.start[rows] < end) & (table.end[rows] > start))
     given: dict[int, list[Span]] = {layer: [] for layer in corpus.coverage.layers_in(doc)}

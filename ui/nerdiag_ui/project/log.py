@@ -6,19 +6,19 @@ from nerdiag.reports import model
 from nerdiag.reports.content.decision_log import decision_log
 from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag_ui.export.handouts import export_log
-from nerdiag_ui.project.desk import Desk
-from nerdiag_ui.widgets.dialog import Sheet
+from nerdiag_ui.project.controller import ProjectController
+from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.parts import Elided, button, column, panel
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 
-def show_log(desk: Desk) -> None:
-    tasks, project, tabs = desk.context.tasks, desk.project, QTabWidget()
-    sheet = Sheet(desk.window, tasks, "Log")
+def show_log(controller: ProjectController) -> None:
+    tasks, project, tabs = controller.context.tasks, controller.project, QTabWidget()
+    sheet = ActionDialog(controller.window, tasks, "Log")
 
     def export() -> None:
         sheet.accept()
-        export_log(desk)
+        export_log(controller)
 
     extra = (button("Export the log…", export),)
     sheet.lay_out(Elided(str(project.path), "muted"), (tabs, 1), size=(1040, 580), extra=extra)
@@ -29,11 +29,11 @@ def show_log(desk: Desk) -> None:
                 if isinstance(block, model.Paragraph):
                     sheet.heading.setText(block.text)
                 elif isinstance(block, model.Table):
-                    table = Table(tasks, block.title, stretch="description")
+                    table = TableWidget(tasks, block.title, stretch="description")
                     latest_first = block.frame.iloc[::-1] if section.key == "steps" else block.frame
                     table.set_frame(latest_first, block.columns)
                     tabs.addTab(panel(column(table, margin=6)), section.title)
 
-    aliases = Aliases() if desk.blind else None
+    aliases = Aliases() if controller.blind else None
     sheet.work_out("Reading the log", lambda progress: decision_log(project, aliases), show)
     sheet.open()

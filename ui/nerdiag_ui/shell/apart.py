@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from nerdiag.base.collecting import rare_collections
-from nerdiag.base.errors import NerdiagError
-from nerdiag.base.progress import Progress
+from nerdiag.core.errors import NerdiagError
+from nerdiag.core.garbage import rare_collections
+from nerdiag.core.progress import Progress
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection

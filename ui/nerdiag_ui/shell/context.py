@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nerdiag_ui.shell.navigation import Navigation, Place
+from nerdiag_ui.shell.navigation import Navigation, PageState
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.tasks import Tasks
 
@@ -25,7 +25,7 @@ class Context:
 
     def go(self, page: str, **state: Any) -> None:
         """Show a page, which gets `state` in `restore`: `go("disagreements", label="ORG")`. Back returns."""
-        self.navigation.go(Place(page, state))
+        self.navigation.go(PageState(page, state))
 
     def announce(self, message: str) -> None:
         """Confirm something in the header for a few seconds."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
 
-from nerdiag.base.errors import NerdiagError
+from nerdiag.core.errors import NerdiagError
 
 _LOG_BYTES = 1_000_000
 log = logging.getLogger("nerdiag")

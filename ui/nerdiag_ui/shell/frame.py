@@ -6,8 +6,8 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QFrame, QListWidget, QToolButton, QWidget
 
-from nerdiag.base.project_suffix import PROJECT_SUFFIX
-from nerdiag.base.wording import count
+from nerdiag.core.project_suffix import PROJECT_SUFFIX
+from nerdiag.core.wording import count
 from nerdiag_resources import icon_path
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.tasks import Tasks

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 
 @dataclass(frozen=True)
-class Place:
+class PageState:
     """A page, and what it shows: a tab, a filter, a selection."""
 
     page: str
@@ -20,19 +20,19 @@ class Navigation(QObject):
 
     moved = Signal(object)
 
-    def __init__(self, here: Callable[[], Place], parent: QObject | None = None) -> None:
+    def __init__(self, here: Callable[[], PageState], parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._here = here
-        self.behind: list[Place] = []
-        self.ahead: list[Place] = []
+        self.behind: list[PageState] = []
+        self.ahead: list[PageState] = []
 
-    def go(self, place: Place) -> None:
+    def go(self, place: PageState) -> None:
         if place != (here := self._here()):
             self.behind.append(here)
             self.ahead.clear()
         self.moved.emit(place)
 
-    def start(self, place: Place) -> None:
+    def start(self, place: PageState) -> None:
         self.behind.clear()
         self.ahead.clear()
         self.moved.emit(place)
@@ -43,7 +43,7 @@ class Navigation(QObject):
     def forward(self) -> None:
         self._step(self.ahead, self.behind)
 
-    def _step(self, source: list[Place], other: list[Place]) -> None:
+    def _step(self, source: list[PageState], other: list[PageState]) -> None:
         if source:
             other.append(self._here())
             self.moved.emit(source.pop())

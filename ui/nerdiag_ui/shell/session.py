@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from nerdiag.base.errors import FileLost, OutputError
-from nerdiag.base.progress import Progress
+from nerdiag.core.errors import FileLost, OutputError
+from nerdiag.core.progress import Progress
 from nerdiag_ui.shell.tasks import holding
 
 if TYPE_CHECKING:

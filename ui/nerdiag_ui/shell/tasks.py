@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from nerdiag.base.errors import Cancelled
-from nerdiag.base.progress import Progress
+from nerdiag.core.errors import Cancelled
+from nerdiag.core.progress import Progress
 from nerdiag_ui.shell import sweeping
 
 T = TypeVar("T")

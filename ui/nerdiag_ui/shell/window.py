@@ -9,18 +9,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from nerdiag.base.errors import Cancelled, FileLost
+from nerdiag.core.errors import Cancelled, FileLost
 from nerdiag_ui.opening.opener import Opener
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.pages.registry import HOME, PAGES
-from nerdiag_ui.project.desk import desk_of
-from nerdiag_ui.project.saving import FileWatch, follow_file
+from nerdiag_ui.project.controller import controller_of
+from nerdiag_ui.project.file_watch import FileWatch, follow_file
 from nerdiag_ui.shell.commands import CommandAction, KeysDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.failures import explain
 from nerdiag_ui.shell.frame import Header, Sidebar
 from nerdiag_ui.shell.menus import Menus, window_commands
-from nerdiag_ui.shell.navigation import Navigation, Place
+from nerdiag_ui.shell.navigation import Navigation, PageState
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import project_made_from, settings, stored_bytes
 from nerdiag_ui.shell.tasks import Latest, Tasks
@@ -55,15 +55,15 @@ class Window(QMainWindow):
         self.commands = {
             name: CommandAction(command, self) for name, command in window_commands(self).items()
         }
-        self._desk = desk_of(self.context)
-        self.file_watch = FileWatch(self._desk)
+        self._controller = controller_of(self.context)
+        self.file_watch = FileWatch(self._controller)
         self._page_commands: dict[str, list[CommandAction]] = {}
         self._menus = Menus(self.menuBar(), self)
         self._menus.add(self.commands.values())
         self._lay_out()
         self._connect()
         self._show_title()
-        self.navigation.start(Place(HOME))
+        self.navigation.start(PageState(HOME))
 
     def _dress(self) -> None:
         # On the application, a style sheet makes Qt restyle a widget each time that it or an ancestor is
@@ -89,7 +89,7 @@ class Window(QMainWindow):
         self.navigation.moved.connect(self._show)
         self.tasks.failed.connect(self.show_error)
         self.tasks.warned.connect(lambda message: self.banner.say(message, look="caution"))
-        self._desk.saved_as.connect(self.banner.hide)
+        self._controller.saved_as.connect(self.banner.hide)
         self.session.failed.connect(self.show_error)
         self.session.opened.connect(self._leave)
         self.session.corpus_changed.connect(self._show_title)
@@ -103,7 +103,7 @@ class Window(QMainWindow):
 
     def visit(self, name: str) -> None:
         """Go to a page as the user left it."""
-        self.navigation.go(Place(name, self._state_of(name)))
+        self.navigation.go(PageState(name, self._state_of(name)))
 
     def can_export(self) -> bool:
         return bool(self.page and self.page.result is not None and self.page.export())
@@ -135,7 +135,7 @@ class Window(QMainWindow):
 
     def show_error(self, error: BaseException) -> None:
         if isinstance(error, FileLost):
-            follow_file(self._desk)
+            follow_file(self._controller)
             self.banner.say(
                 str(error), look="caution", remedies={"Save as…": self.commands["save as"].trigger}
             )
@@ -154,8 +154,8 @@ class Window(QMainWindow):
 
     # Pages
 
-    def _here(self) -> Place:
-        return Place(self._name, self._state_of(self._name))
+    def _here(self) -> PageState:
+        return PageState(self._name, self._state_of(self._name))
 
     def _state_of(self, name: str) -> Mapping[str, Any]:
         return self.pages[name].current_state() if name in self.pages else {}
@@ -166,7 +166,7 @@ class Window(QMainWindow):
             self.page.leave()
         self.page = None
 
-    def _show(self, place: Place) -> None:
+    def _show(self, place: PageState) -> None:
         self.opener.abandon()
         self._leave()
         self._name = place.page
@@ -182,7 +182,7 @@ class Window(QMainWindow):
             self._loading.load(f"nerdiag_ui.pages.{place.page}", partial(self._add_page, place))
         self.refresh()
 
-    def _add_page(self, place: Place, module: ModuleType) -> None:
+    def _add_page(self, place: PageState, module: ModuleType) -> None:
         self.pages[place.page] = page = module.PAGE(self.context)
         self._page_commands[place.page] = actions = [CommandAction(each, page) for each in page.commands()]
         page.addActions(actions)
@@ -206,7 +206,7 @@ class Window(QMainWindow):
         self.refresh()
 
     def _on_opened(self) -> None:
-        self.navigation.start(Place("adjudicate" if self.session.project else HOME))
+        self.navigation.start(PageState("adjudicate" if self.session.project else HOME))
         if not self.session.project and (project := project_made_from(self.session.paths)):
             self.banner.say(
                 f"These are the files alone. Your decisions on them are in {project.name}.",

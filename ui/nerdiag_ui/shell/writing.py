@@ -8,12 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from nerdiag.base.atomic import replacing
-from nerdiag.base.errors import OutputError
-from nerdiag.base.notices import Notice
-from nerdiag.base.progress import Progress
+from nerdiag.core.atomic import replacing
+from nerdiag.core.errors import OutputError
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress
 from nerdiag.reports.model import Passages, Report, Table
-from nerdiag.reports.writing import ExportOptions, check_extension, write_report
+from nerdiag.reports.output import ExportOptions, check_extension, write_report
 from nerdiag_ui.shell.apart import call_apart
 
 FEW_ROWS = 10_000

@@ -54,7 +54,7 @@ _ROLES = {
 }  # fmt: skip
 
 
-class Theme(QObject):
+class ThemeSwitch(QObject):
     changed = Signal()
 
     def __init__(self) -> None:
@@ -111,4 +111,4 @@ def blend(colour: str | QColor, share: float, base: str | None = None) -> QColor
     return QColor(red, green, blue)
 
 
-theme = Theme()
+theme = ThemeSwitch()

@@ -9,9 +9,9 @@ from PySide6.QtGui import QAction, QColor, QKeyEvent, QMouseEvent, QPainter, QPa
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nerdiag.base.atomic import write_bytes
+from nerdiag.core.atomic import write_bytes
 from nerdiag.reports.charts import Chart, render_png, render_svg
-from nerdiag_ui.shell.exporting import file_name
+from nerdiag_ui.shell.table_export import file_name
 from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.widgets.files import ask_target

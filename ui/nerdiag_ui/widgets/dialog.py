@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
-from nerdiag.base.errors import Cancelled
-from nerdiag.base.progress import Progress
+from nerdiag.core.errors import Cancelled
+from nerdiag.core.progress import Progress
 from nerdiag_ui.shell.failures import explain
 from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.parts import Item, button, column, is_enter, label, row
@@ -17,7 +17,7 @@ from nerdiag_ui.widgets.states import Banner, Busy
 T = TypeVar("T")
 
 
-class Sheet(QDialog):
+class ActionDialog(QDialog):
     """A heading, content, and Cancel beside the one button that acts, which Enter presses.
 
     Without an `action` there is only Close. Nothing can be decided behind it, so its background work

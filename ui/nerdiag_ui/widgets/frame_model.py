@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from nerdiag.corpus.arrays import Ints
-from nerdiag.reports.formatting import display, one_line
+from nerdiag.reports.display import display, one_line
 from nerdiag.reports.model import Column
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
 from nerdiag_ui.theme.colours import theme

@@ -6,13 +6,13 @@ from dataclasses import replace
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.base.wording import listing
-from nerdiag.disputes.links import LinkSite, LinkSites
+from nerdiag.analyses.disagreements.links import LinkSite, LinkSites
+from nerdiag.core.wording import listing
 from nerdiag.reports.content.links import versions_in_words
 from nerdiag.reports.model import Column
 from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.widgets.parts import Elided, clear, column, panel, row, split
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.lanes import Lane, lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
 
@@ -24,7 +24,7 @@ class LinkBrowser(QWidget):
         super().__init__()
         self.disputes: LinkSites | None = None
         self.table, self.text = (
-            Table(tasks, "Disputed links and boxes", stretch="text", tools=False),
+            TableWidget(tasks, "Disputed links and boxes", stretch="text", tools=False),
             TextView(),
         )
         self.table.view.empty_text = "The annotators agree on every link and box."

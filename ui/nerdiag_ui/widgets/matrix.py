@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, 
 from PySide6.QtGui import QColor, QKeySequence, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from nerdiag.base.wording import score
+from nerdiag.core.wording import score
 from nerdiag_ui.theme.colours import blend, theme
 from nerdiag_ui.widgets.frame_model import TOP, Index
 from nerdiag_ui.widgets.parts import set_look, tooltip

@@ -8,13 +8,13 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from nerdiag.base.notices import LEVELS, Notice
-from nerdiag.base.wording import count, listing
+from nerdiag.core.notices import LEVELS, Notice
+from nerdiag.core.wording import count, listing
 from nerdiag.reports.model import Column
 from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, label, selectable
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 _NOUNS = {"error": "error", "warning": "warning", "info": "note"}
 _COLUMNS = (
@@ -38,7 +38,7 @@ def short_path(path: str) -> str:
     return "/".join(PurePath(path).parts[-2:])
 
 
-class NoticeTable(Table):
+class NoticeTable(TableWidget):
     """The gravest come first, and the chosen one is spelt out below."""
 
     def __init__(self, tasks: Tasks, *, fit_rows: int = 0) -> None:

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nerdiag.reports.formatting import one_line
+from nerdiag.reports.display import one_line
 from nerdiag_ui.shell.settings import remember_sizes
 from nerdiag_ui.theme.icons import swatch
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QKeyEvent, QPainter, QPe
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from nerdiag.corpus.span import Span
-from nerdiag.reports.formatting import one_line
+from nerdiag.reports.display import one_line
 from nerdiag.reports.palette import NEUTRAL, label_colors
 from nerdiag_ui.theme.colours import blend, theme
 from nerdiag_ui.widgets.frame_model import TOP, Index

@@ -17,13 +17,13 @@ from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QTableView, QWidget
 
-from nerdiag.base.progress import Progress, tracked
-from nerdiag.base.wording import count
+from nerdiag.core.progress import Progress, tracked
+from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints
 from nerdiag.reports import model as reports
 from nerdiag.reports.model import Column
 from nerdiag.reports.palette import label_colors
-from nerdiag_ui.shell.exporting import save_table
+from nerdiag_ui.shell.table_export import save_table
 from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.widgets.frame_model import CellPainter, FrameModel, arranged, is_number, shown_text
@@ -84,7 +84,7 @@ class GridView(QTableView):
                 painter.drawText(self.viewport().rect(), flags, self.empty_text)
 
 
-class Table(QWidget):
+class TableWidget(QWidget):
     """`stretch` names the column that takes the spare width.
 
     With `links`, one click activates a row. Without `tools` the filter box and Export are left out; the

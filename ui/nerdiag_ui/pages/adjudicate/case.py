@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from nerdiag.adjudication import actions
-from nerdiag.adjudication.advice import treatment_elsewhere
-from nerdiag.adjudication.proposals import Proposal
-from nerdiag.adjudication.queue import applies
-from nerdiag.adjudication.records import Place, Spans, Step, ordered
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.errors import InputError
-from nerdiag.corpus.span import Span
+from nerdiag.analyses.proposals import Proposal
+from nerdiag.core.errors import InputError
+from nerdiag.corpus.span import Span, Spans
+from nerdiag.project import actions
+from nerdiag.project.queue import applies
+from nerdiag.project.records import Place, Step, ordered
+from nerdiag.project.state import AdjudicationState
+from nerdiag.project.warnings import treatment_elsewhere
 
 LAST_DIGIT = 9
 
@@ -35,21 +35,21 @@ class Case:
 
     def __init__(
         self,
-        bench: Workbench,
+        adjudication: AdjudicationState,
         place: Place,
         proposals: Sequence[Proposal] = (),
         *,
         fresh: bool = False,
     ) -> None:
         self.place, self.proposals, self.fresh = place, proposals, fresh
-        self.site = bench.inputs.site_of(place)
-        self.text = bench.inputs.text(place.document)
-        self.versions = bench.inputs.versions(place)
-        self.decision, self.mark = bench.decision(place), bench.mark(place)
+        self.site = adjudication.inputs.site_of(place)
+        self.text = adjudication.inputs.text(place.document)
+        self.versions = adjudication.inputs.versions(place)
+        self.decision, self.mark = adjudication.decision(place), adjudication.mark(place)
         self.options = [
             Option(self._after(proposal), proposal=proposal)
             for proposal in proposals
-            if set(proposal.add) != set(proposal.remove) and applies(bench, place, proposal)
+            if set(proposal.add) != set(proposal.remove) and applies(adjudication, place, proposal)
         ]
         given: dict[Spans, list[str]] = {}
         for name, spans in self.versions.items():
@@ -61,7 +61,7 @@ class Case:
         if proposals and (self.decision or self.site is None):
             self._option(self.standing).keeps = True
         if proposals and len(self.standing) == 1 and not any(option.proposal for option in self.options):
-            self._offer_labels_used_elsewhere(bench)
+            self._offer_labels_used_elsewhere(adjudication)
         self._option(())
         self.cursor = self._first_choice()
 
@@ -92,28 +92,30 @@ class Case:
         option.confidence = confidence
         self.cursor = self.options.index(option if move and not self.proposals else looked_at)
 
-    def step(self, bench: Workbench, spans: Spans, replacing: Sequence[Span] = ()) -> Step:
+    def step(self, adjudication: AdjudicationState, spans: Spans, replacing: Sequence[Span] = ()) -> Step:
         if self.fresh:
-            return actions.edit(bench, self.place.document, remove=replacing, add=spans)
+            return actions.edit(adjudication, self.place.document, remove=replacing, add=spans)
         option = next((option for option in self.options if option.spans == spans and not replacing), None)
         if option and option.proposal:
-            step = actions.accept(bench, [option.proposal])
+            step = actions.accept(adjudication, [option.proposal])
             if not step.decisions:
                 raise InputError(
                     "This fix is for a span that is not in the gold being made here. Edit or dismiss it."
                 )
             return step
         if option and option.keeps:
-            return actions.decide(bench, self.place, spans, reason=f"Dismissed: {self.proposals[0].reason}")
+            return actions.decide(
+                adjudication, self.place, spans, reason=f"Dismissed: {self.proposals[0].reason}"
+            )
         reason = f"Edited: {self.proposals[0].reason}" if self.proposals else ""
-        return actions.decide(bench, self.place, spans, replacing=replacing, reason=reason)
+        return actions.decide(adjudication, self.place, spans, replacing=replacing, reason=reason)
 
-    def _offer_labels_used_elsewhere(self, bench: Workbench) -> None:
+    def _offer_labels_used_elsewhere(self, adjudication: AdjudicationState) -> None:
         """A finding may have no fix to propose, and yet the likely answers deserve a key."""
         (span,) = self.standing
-        outcomes = treatment_elsewhere(bench, self.place).get(span.text_in(self.text), Counter())
+        outcomes = treatment_elsewhere(adjudication, self.place).get(span.text_in(self.text), Counter())
         for label, _ in outcomes.most_common():
-            if label in bench.corpus.labels:
+            if label in adjudication.corpus.labels:
                 self._option((replace(span, label=label),))
 
     def _after(self, proposal: Proposal) -> Spans:

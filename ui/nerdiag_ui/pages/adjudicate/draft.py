@@ -6,9 +6,9 @@ from typing import Literal
 
 import regex
 
-from nerdiag.adjudication.records import Spans, ordered
-from nerdiag.corpus.segmenting import tokenize
-from nerdiag.corpus.span import Fragment, Span
+from nerdiag.corpus.span import Fragment, Span, Spans
+from nerdiag.corpus.tokenizer import tokenize
+from nerdiag.project.records import ordered
 
 Edge = Literal["start", "end"]
 

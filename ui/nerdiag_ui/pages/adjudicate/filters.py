@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.base.wording import listing
-from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.surfaces import KINDS
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.analyses.disagreements.surfaces import KINDS
+from nerdiag.core.wording import listing
 from nerdiag_ui.pages.adjudicate.walk import SITE_FILTERS, View
 from nerdiag_ui.widgets.parts import Choice, Elided, button, row, set_look, tooltip
 

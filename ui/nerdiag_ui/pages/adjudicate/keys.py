@@ -38,7 +38,7 @@ _KEY_NAMES = {"Return": "Enter"}
 
 
 def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
-    decide, edit, go, many, ties = page.decider, page.editor, page.navigator, page.wholesale, page.links
+    decide, edit, go, many, ties = page.decider, page.editor, page.navigator, page.bulk_actions, page.links
 
     def key(
         title: str, run: Run, *keys: str, menu: str = MENU, first: bool = False, links: Run | None = None
@@ -64,7 +64,7 @@ def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
         for unit, held in (("word", ""), ("character", "Ctrl+"))
         for arrow, step in (("Left", -1), ("Right", 1))
     }
-    up, down = (partial(page.stage.step_cursor, by) for by in (-1, 1))
+    up, down = (partial(page.site_view.step_cursor, by) for by in (-1, 1))
     first, none = (partial(decide.choose, digit) for digit in (1, 0))
     back, on = (partial(go.step, by) for by in (-1, 1))
     return {
@@ -87,7 +87,7 @@ def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
         "rule": key("Make it a &rule…", many.make_rule, "R", first=True),
         "rules": anywhere("Ru&les…", many.list_rules, "Shift+R"),
         "bulk": anywhere("Accept in bul&k…", many.accept_many, "Shift+A"),
-        "blind": Command("&Blind", page.toggle_blind, ["B"], MENU, checked=lambda: page.stage.blind),
+        "blind": Command("&Blind", page.toggle_blind, ["B"], MENU, checked=lambda: page.site_view.blind),
         "undo": anywhere("&Undo", decide.undo, "Ctrl+Z", menu=EDIT, links=decide.undo),
         "redo": anywhere("&Redo", decide.redo, "Ctrl+Shift+Z", "Ctrl+Y", menu=EDIT, links=decide.redo),
         "edit": key("&Edit the highlighted version", edit.begin, "E", menu=EDIT, first=True),

@@ -9,17 +9,17 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.adjudication import actions
-from nerdiag.adjudication.linking import decide_links, decide_regions, open_link_places
-from nerdiag.adjudication.queue import first_waiting
-from nerdiag.adjudication.records import Place, Step
-from nerdiag.adjudication.workbench import Status, Workbench
-from nerdiag.base.wording import listing
-from nerdiag.disputes.links import LinkSite
+from nerdiag.analyses.disagreements.links import LinkSite
+from nerdiag.core.wording import listing
+from nerdiag.project import actions
+from nerdiag.project.link_actions import decide_links, decide_regions, open_link_places
+from nerdiag.project.queue import first_waiting
+from nerdiag.project.records import Place, Step
+from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.reports.content.links import versions_in_words
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.queue_list import FLAG, ICONS
-from nerdiag_ui.project.desk import Desk
+from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.parts import Elided, column, panel, split
 from nerdiag_ui.widgets.rows import Row, Rows, Run
 from nerdiag_ui.widgets.text_view.lanes import SparseLane, lanes_of
@@ -38,20 +38,20 @@ class LinkOption:
     names: list[str]
 
 
-class LinkStage(QWidget):
+class LinkView(QWidget):
     """`finished` is set past the last dispute, where a key decides nothing."""
 
     moved = Signal()
 
     def __init__(
         self,
-        desk: Desk,
-        bench: Callable[[], Workbench],
+        controller: ProjectController,
+        adjudication: Callable[[], AdjudicationState],
         blind: Callable[[], bool],
         tell: Callable[[str], None],
     ) -> None:
         super().__init__()
-        self._desk, self._bench, self._blind, self._tell = desk, bench, blind, tell
+        self._controller, self._adjudication, self._blind, self._tell = controller, adjudication, blind, tell
         self.places: list[Place] = []
         self.status = np.zeros(0, np.int64)
         self.position, self.finished = 0, False
@@ -68,17 +68,19 @@ class LinkStage(QWidget):
         self.list.clicked_row.connect(self.go_to)
 
     def start(self) -> None:
-        self.places, self.position = list(self._bench().inputs.link_sites), 0
-        self.text.set_labels(self._bench().corpus.labels)
+        self.places, self.position = list(self._adjudication().inputs.link_sites), 0
+        self.text.set_labels(self._adjudication().corpus.labels)
         self.status = np.zeros(len(self.places), np.int64)
         self.list.fill(len(self.places), self._queue_row)
 
     def enter(self) -> None:
         """Decisions on spans may have done away with some disputes since the last look."""
-        bench = self._bench()
-        undecided = set(open_link_places(bench))
+        adjudication = self._adjudication()
+        undecided = set(open_link_places(adjudication))
         self.status[:] = [
-            bench.status_of(place) if place in undecided or bench.decision(place) else Status.SETTLED
+            adjudication.status_of(place)
+            if place in undecided or adjudication.decision(place)
+            else Status.SETTLED
             for place in self.places
         ]
         waiting = first_waiting(self.status, self.position - 1)
@@ -86,9 +88,9 @@ class LinkStage(QWidget):
         self.options.setFocus()
 
     def follow(self, place: Place) -> None:
-        if place in self._bench().inputs.link_sites:
+        if place in self._adjudication().inputs.link_sites:
             position = self.places.index(place)
-            self.status[position] = self._bench().status_of(place)
+            self.status[position] = self._adjudication().status_of(place)
             self.go_to(position)
 
     def step(self, by: int) -> None:
@@ -114,24 +116,26 @@ class LinkStage(QWidget):
             self._take(option)
 
     def reopen(self) -> None:
-        if self._bench().decision(place := self.places[self.position]):
-            self._desk.take(partial(actions.reopen, places=[place]))
+        if self._adjudication().decision(place := self.places[self.position]):
+            self._controller.take(partial(actions.reopen, places=[place]))
 
     def flag(self) -> None:
         """Merging a colleague's copy flags its conflicts here too."""
         place = self.places[self.position]
-        flagged = not self._bench().mark(place).flagged
+        flagged = not self._adjudication().mark(place).flagged
         told = "Flagged." if flagged else "Flag removed."
-        self._desk.take(partial(actions.remark, place=place, flagged=flagged), lambda _: self._tell(told))
+        self._controller.take(
+            partial(actions.remark, place=place, flagged=flagged), lambda _: self._tell(told)
+        )
 
     def title(self) -> str:
-        marks, disputed = self._bench().ledger.marks.items(), self._bench().inputs.link_sites
+        marks, disputed = self._adjudication().ledger.marks.items(), self._adjudication().inputs.link_sites
         flagged = sum(mark.flagged for place, mark in marks if place.subject != "spans" and place in disputed)
         return f"Links and boxes ({len(self.places):,}{f', {flagged:,} flagged' if flagged else ''})"
 
     def _take(self, option: LinkOption) -> None:
         if not self.finished:
-            self._desk.take(partial(_decide, self.places[self.position], option.sources), self._move_on)
+            self._controller.take(partial(_decide, self.places[self.position], option.sources), self._move_on)
 
     def _move_on(self, effect: Step) -> None:
         waiting = first_waiting(self.status, self.position)
@@ -145,8 +149,12 @@ class LinkStage(QWidget):
     # Showing
 
     def _show(self) -> None:
-        bench, place = self._bench(), self.places[self.position]
-        site, corpus, made = bench.inputs.link_sites[place], bench.inputs.sites.corpus, bench.decision(place)
+        adjudication, place = self._adjudication(), self.places[self.position]
+        site, corpus, made = (
+            adjudication.inputs.link_sites[place],
+            adjudication.inputs.sites.corpus,
+            adjudication.decision(place),
+        )
         document = corpus.documents[site.doc]
         # Only the links in dispute, which would be lost among the others.
         lanes = [replace(lane, links=site.links.get(lane.name, ())) for lane in lanes_of(corpus, site.doc)]
@@ -158,7 +166,7 @@ class LinkStage(QWidget):
         self.text.highlight(*site.extent)
         gone = not made and self.status[self.position] == Status.SETTLED
         state = "its span is no longer in gold" if gone else Status(self.status[self.position]).name.lower()
-        mark = bench.mark(place)
+        mark = adjudication.mark(place)
         remarks = ["flagged", " ".join(mark.note.split())] if mark.flagged else []
         self._caption.setText(
             "  ·  ".join(filter(None, [document.id, f"kind: {site.kind}", state, *remarks]))
@@ -172,8 +180,8 @@ class LinkStage(QWidget):
 
     def _is_decided(self, place: Place, option: LinkOption) -> bool:
         made, would = (
-            self._bench().decision(place),
-            _decide(place, option.sources, self._bench()).decisions[place],
+            self._adjudication().decision(place),
+            _decide(place, option.sources, self._adjudication()).decisions[place],
         )
         return bool(
             made
@@ -194,11 +202,11 @@ class LinkStage(QWidget):
         return Row([Run(option.key, "key"), words], [*tags, Run(who, "muted")])
 
     def _queue_row(self, position: int) -> Row:
-        inputs, place = self._bench().inputs, self.places[position]
+        inputs, place = self._adjudication().inputs, self.places[position]
         words = " · ".join(span.text_in(inputs.text(place.document)) for span in place.spans)
         status = Status(self.status[position])
         shown = Run(words, "muted" if status == Status.SETTLED else "text")
-        return Row([ICONS[status], shown], [FLAG] * self._bench().mark(place).flagged)
+        return Row([ICONS[status], shown], [FLAG] * self._adjudication().mark(place).flagged)
 
 
 def _options_of(site: LinkSite, text: str) -> list[LinkOption]:
@@ -217,9 +225,9 @@ def _options_of(site: LinkSite, text: str) -> list[LinkOption]:
     return [*options, LinkOption("0", "no link" if site.subject == "links" else "no box", [], nobody)]
 
 
-def _decide(place: Place, sources: list[str], bench: Workbench) -> Step:
-    site = bench.inputs.link_sites[place]
+def _decide(place: Place, sources: list[str], adjudication: AdjudicationState) -> Step:
+    site = adjudication.inputs.link_sites[place]
     if place.subject == "links":
-        return decide_links(bench, place, (link for name in sources for link in site.links[name]))
+        return decide_links(adjudication, place, (link for name in sources for link in site.links[name]))
     boxes = (box for name in sources for box in site.spans[name][0].regions)
-    return decide_regions(bench, place, dict.fromkeys(boxes))
+    return decide_regions(adjudication, place, dict.fromkeys(boxes))

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from nerdiag.adjudication.records import Place
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.patterns.pattern import Pattern
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from nerdiag.project.records import Place
+from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.pages.adjudicate.case import Case
 from nerdiag_ui.pages.adjudicate.queue_list import kind_of, queue_row
-from nerdiag_ui.pages.adjudicate.stage import Stage
-from nerdiag_ui.pages.adjudicate.suggesting import Suggester
+from nerdiag_ui.pages.adjudicate.site_view import SiteView
+from nerdiag_ui.pages.adjudicate.suggester import Suggester
 from nerdiag_ui.pages.adjudicate.walk import View, Walk, queue_for, still_valid
 from nerdiag_ui.widgets.rows import Rows
 
@@ -31,9 +31,11 @@ class Navigator(QObject):
 
     walk: Walk
 
-    def __init__(self, bench: Callable[[], Workbench], stage: Stage, suggester: Suggester) -> None:
-        super().__init__(stage)
-        self._bench, self._stage, self._suggester = bench, stage, suggester
+    def __init__(
+        self, adjudication: Callable[[], AdjudicationState], site_view: SiteView, suggester: Suggester
+    ) -> None:
+        super().__init__(site_view)
+        self._adjudication, self._site_view, self._suggester = adjudication, site_view, suggester
         self.found: Disagreements | None = None
         self.view: View = {}
         self.detour: Detour | None = None
@@ -42,20 +44,23 @@ class Navigator(QObject):
 
     def set_view(self, view: View) -> None:
         """Start at the first entry that waits. `show` follows."""
-        bench, latest = self._bench(), self._suggester.latest
+        adjudication, latest = self._adjudication(), self._suggester.latest
         self.view, self.detour = still_valid(view, self.found), None
         walk = self.walk = Walk(
-            bench, queue_for(self.view, bench, self.found, latest.confidence if latest else None)
+            adjudication,
+            queue_for(self.view, adjudication, self.found, latest.confidence if latest else None),
         )
-        walk.advance(bench, stay=True)
-        self.list.fill(len(walk), lambda position: queue_row(self._bench(), walk, self.found, position))
+        walk.advance(adjudication, stay=True)
+        self.list.fill(
+            len(walk), lambda position: queue_row(self._adjudication(), walk, self.found, position)
+        )
 
     def go_to(self, position: int) -> None:
         self.walk.position, self.detour = min(max(position, 0), max(len(self.walk) - 1, 0)), None
         self.show()
 
     def step(self, by: int) -> None:
-        in_queue = self._stage.case and not self.detour
+        in_queue = self._site_view.case and not self.detour
         self.go_to(self.walk.position + (by if in_queue else 0))
 
     def move_on(self, *, stay: bool = False, reviewing: bool = False) -> None:
@@ -65,7 +70,9 @@ class Navigator(QObject):
         """
         walk, stay = self.walk, stay or self.detour is not None
         in_turn = self.view.get("status") in _TAKEN_IN_TURN
-        if (in_turn and stay and len(walk)) or (not in_turn and walk.advance(self._bench(), stay=stay)):
+        if (in_turn and stay and len(walk)) or (
+            not in_turn and walk.advance(self._adjudication(), stay=stay)
+        ):
             self.go_to(walk.position)
         elif (in_turn or reviewing) and not stay and walk.position + 1 < len(walk):
             self.go_to(walk.position + 1)
@@ -75,7 +82,7 @@ class Navigator(QObject):
 
     def reorder(self) -> None:
         """Start the queue again in a new order, but leave the place that the user is looking at in view."""
-        case, detour = self._stage.case, self.detour
+        case, detour = self._site_view.case, self.detour
         self.set_view(self.view)
         self.detour = detour or (Detour(case.place) if case else None)
         self.list.select(self.walk.position)
@@ -85,7 +92,7 @@ class Navigator(QObject):
         self.show()
 
     def seek(self, place: Place) -> None:
-        position = self.walk.position_of(self._bench(), place)
+        position = self.walk.position_of(self._adjudication(), place)
         if position is None:
             self.visit(place)
         else:
@@ -93,24 +100,26 @@ class Navigator(QObject):
 
     def visit_neighbour(self, by: int) -> None:
         """The next place in the text, disputed or not."""
-        assert self._stage.case is not None
-        bench, here = self._bench(), self._stage.case.place
+        assert self._site_view.case is not None
+        adjudication, here = self._adjudication(), self._site_view.case.place
         near = here.document, here.start - _NEIGHBOURHOOD, here.end + _NEIGHBOURHOOD
-        places = {bench.inputs.row_place(row) for row in bench.inputs.rows_near(*near).tolist()}
-        ordered = sorted({here, *places, *(place for place, _ in bench.decided_near(*near))})
+        places = {adjudication.inputs.row_place(row) for row in adjudication.inputs.rows_near(*near).tolist()}
+        ordered = sorted({here, *places, *(place for place, _ in adjudication.decided_near(*near))})
         if 0 <= (index := ordered.index(here) + by) < len(ordered):
             self.visit(ordered[index])
 
     def show(self, *, finished: bool = False) -> None:
-        bench, walk, detour = self._bench(), self.walk, self.detour
+        adjudication, walk, detour = self._adjudication(), self.walk, self.detour
         if detour or (len(walk) and not finished):
-            place = detour.place if detour else walk.queue.place(bench, walk.position)
+            place = detour.place if detour else walk.queue.place(adjudication, walk.position)
             fresh = bool(detour and detour.fresh)
-            case = Case(bench, place, () if fresh else walk.queue.proposals.get(place, ()), fresh=fresh)
+            case = Case(
+                adjudication, place, () if fresh else walk.queue.proposals.get(place, ()), fresh=fresh
+            )
             self.add_suggestion(case, move=True)
-            self._stage.put(case, self._caption(case), self.pattern_of(case))
+            self._site_view.put(case, self._caption(case), self.pattern_of(case))
         else:
-            self._stage.clear()
+            self._site_view.clear()
         self.list.lead_with(walk.position)
         self.moved.emit()
 

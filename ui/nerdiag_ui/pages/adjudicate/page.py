@@ -8,32 +8,32 @@ from typing import Any
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
-from nerdiag.adjudication.records import Step
-from nerdiag.adjudication.workbench import Status, Workbench
-from nerdiag.base.progress import Progress, portion
-from nerdiag.base.wording import count
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.core.progress import Progress, portion
+from nerdiag.core.wording import count
 from nerdiag.corpus.span import Span
-from nerdiag.disputes.analysis import Disagreements
+from nerdiag.project.records import Step
+from nerdiag.project.state import AdjudicationState, Status
+from nerdiag_ui.pages.adjudicate.bookmark import Bookmark
+from nerdiag_ui.pages.adjudicate.bulk_actions import BulkActions
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
-from nerdiag_ui.pages.adjudicate.deciding import Decider
-from nerdiag_ui.pages.adjudicate.editing import Editor
-from nerdiag_ui.pages.adjudicate.endings import what_next, why_empty
+from nerdiag_ui.pages.adjudicate.decider import Decider
+from nerdiag_ui.pages.adjudicate.editor import Editor
+from nerdiag_ui.pages.adjudicate.empty_queue import what_next, why_empty
 from nerdiag_ui.pages.adjudicate.filters import Filters
 from nerdiag_ui.pages.adjudicate.keys import REPEATING, Hints, Run, page_commands
-from nerdiag_ui.pages.adjudicate.label_typing import LabelTyping
-from nerdiag_ui.pages.adjudicate.links import LinkStage
+from nerdiag_ui.pages.adjudicate.links import LinkView
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
-from nerdiag_ui.pages.adjudicate.resuming import Bookmark
-from nerdiag_ui.pages.adjudicate.stage import Stage
-from nerdiag_ui.pages.adjudicate.suggesting import Suggester
-from nerdiag_ui.pages.adjudicate.tally import Tally
+from nerdiag_ui.pages.adjudicate.progress import QueueProgress
+from nerdiag_ui.pages.adjudicate.site_view import SiteView
+from nerdiag_ui.pages.adjudicate.suggester import Suggester
 from nerdiag_ui.pages.adjudicate.type_ahead import TypeAhead
+from nerdiag_ui.pages.adjudicate.typed_labels import TypedLabels
 from nerdiag_ui.pages.adjudicate.walk import View
-from nerdiag_ui.pages.adjudicate.wholesale import Wholesale
 from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Page
-from nerdiag_ui.project.desk import desk_of, warm, with_manual_kinds
-from nerdiag_ui.project.exporting import export_gold
+from nerdiag_ui.project.controller import controller_of, warm, with_manual_kinds
+from nerdiag_ui.project.gold_dialog import export_gold
 from nerdiag_ui.shell.commands import Command, KeysDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Elided, button, row, set_look, split, tooltip
@@ -47,28 +47,39 @@ _NAMING = ("annotator", "pair")
 class Loaded:
     """`found` is None with fewer than two annotators."""
 
-    bench: Workbench
+    adjudication: AdjudicationState
     found: Disagreements | None
 
 
 class AdjudicatePage(Page[Loaded]):
-    _bench: Workbench
+    _adjudication: AdjudicationState
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.desk = desk_of(context)
-        self.stage, self.filters = Stage(self.bench), Filters()
+        self.controller = controller_of(context)
+        self.site_view, self.filters = SiteView(self.adjudication), Filters()
         self.suggester, self._bookmark = Suggester(context.tasks, self), Bookmark(self.session, self)
-        self.navigator = Navigator(self.bench, self.stage, self.suggester)
-        self.decider = Decider(self.desk, self.bench, self.stage, self.navigator, self.tell)
-        self.editor = Editor(self.stage, self.bench, self.navigator.visit, partial(self.tell, warning=True))
-        typing = LabelTyping(self.stage, self.editor, self.on_key)
-        typing.watch(self, self.stage.options, self.stage.excerpt.view, self.navigator.list)
-        self.wholesale = Wholesale(
-            self.desk, self.bench, self.stage, self.navigator, self.suggester, self.tell, typing.guard
+        self.navigator = Navigator(self.adjudication, self.site_view, self.suggester)
+        self.decider = Decider(self.controller, self.adjudication, self.site_view, self.navigator, self.tell)
+        self.editor = Editor(
+            self.site_view, self.adjudication, self.navigator.visit, partial(self.tell, warning=True)
         )
-        self.links = LinkStage(
-            self.desk, self.bench, lambda: self.stage.blind, partial(self.tell, warning=False)
+        typing = TypedLabels(self.site_view, self.editor, self.on_key)
+        typing.watch(self, self.site_view.options, self.site_view.excerpt.view, self.navigator.list)
+        self.bulk_actions = BulkActions(
+            self.controller,
+            self.adjudication,
+            self.site_view,
+            self.navigator,
+            self.suggester,
+            self.tell,
+            typing.guard,
+        )
+        self.links = LinkView(
+            self.controller,
+            self.adjudication,
+            lambda: self.site_view.blind,
+            partial(self.tell, warning=False),
         )
         self._commands = page_commands(self)
         self._halted = self._awaits_order = self._on_links = False
@@ -80,7 +91,7 @@ class AdjudicatePage(Page[Loaded]):
     def _lay_out(self) -> None:
         self.told, self._nothing, self._right = Elided("", "muted"), EmptyState(), QStackedWidget()
         self.content.removeWidget(self.conclusion)
-        self._tally = Tally(self.conclusion, partial(self.show_view, {}))
+        self._tally = QueueProgress(self.conclusion, partial(self.show_view, {}))
         self._blind = button(
             "Blind", self.toggle_blind, "chip", tip="Hide and shuffle the annotators' names (B)"
         )
@@ -89,9 +100,9 @@ class AdjudicatePage(Page[Loaded]):
             chip.setCheckable(True)
         self._rules = button("Rules…", self._commands["rules"].run)
         self._bulk = button("Accept in bulk…", self._commands["bulk"].run)
-        self._export = button("Export gold…", partial(export_gold, self.desk))
+        self._export = button("Export gold…", partial(export_gold, self.controller))
         self._hints = Hints(self._commands, self._show_keys)
-        self._right.addWidget(self.stage)
+        self._right.addWidget(self.site_view)
         self._right.addWidget(self._nothing)
         self.content.setSpacing(6)
         self.content.addLayout(row((self._tally, 1), self._rules, self._bulk, self._export, gap=10))
@@ -108,19 +119,19 @@ class AdjudicatePage(Page[Loaded]):
         self.navigator.moved.connect(self._on_moved)
         self.links.moved.connect(self._show_progress)
         self.links.options.doubleClicked.connect(lambda: self._commands["confirm"].run())
-        self.stage.redrawn.connect(self._show_hints)
-        self.stage.picked.connect(lambda: self.on_key(self.decider.confirm))
-        self.stage.excerpt.span_clicked.connect(self._on_span_clicked)
+        self.site_view.redrawn.connect(self._show_hints)
+        self.site_view.picked.connect(lambda: self.on_key(self.decider.confirm))
+        self.site_view.excerpt.span_clicked.connect(self._on_span_clicked)
         self.suggester.arrived.connect(self._on_suggestions)
         self.session.corpus_changed.connect(self.suggester.stop)
         self.session.corpus_changed.connect(lambda: self.tell("", False))
         self.session.opened.connect(self._start_afresh)
         self.session.project_changed.connect(self._on_project)
-        self.desk.stepped.connect(self._on_stepped)
-        self.desk.kinds_changed.connect(self._on_kinds)
-        self.desk.refused.connect(self._halt)
-        self.desk.creating.connect(self._type_ahead.hold)
-        self.desk.created.connect(lambda made: self._type_ahead.release(made and not self._halted))
+        self.controller.stepped.connect(self._on_stepped)
+        self.controller.kinds_changed.connect(self._on_kinds)
+        self.controller.refused.connect(self._halt)
+        self.controller.creating.connect(self._type_ahead.hold)
+        self.controller.created.connect(lambda made: self._type_ahead.release(made and not self._halted))
         for digit in range(2, LAST_DIGIT + 1):
             shortcut = QShortcut(QKeySequence(str(digit)), self)
             shortcut.setAutoRepeat(False)
@@ -128,48 +139,52 @@ class AdjudicatePage(Page[Loaded]):
                 partial(self.on_key, partial(self.decider.choose, digit), partial(self.links.choose, digit))
             )
 
-    def bench(self) -> Workbench:
+    def adjudication(self) -> AdjudicationState:
         """The one that the queue was made from. A slow step replaces the project's while the page paints."""
-        return self._bench
+        return self._adjudication
 
     # The page
 
     def work(self) -> Callable[[Progress], Loaded]:
-        results, source = self.results, self.desk.bench_source()
+        results, source = self.results, self.controller.adjudication_source()
 
         def load(progress: Progress) -> Loaded:
-            bench = source(portion(progress, 0, 0.2))
-            warm(bench)
+            adjudication = source(portion(progress, 0, 0.2))
+            warm(adjudication)
             compared = len(results.corpus.names("annotator")) > 1
-            return Loaded(bench, results.get(disputes, portion(progress, 0.2, 1)) if compared else None)
+            return Loaded(
+                adjudication, results.get(disputes, portion(progress, 0.2, 1)) if compared else None
+            )
 
         return load
 
     def present(self, result: Loaded) -> None:
-        self._bench = self.session.project.bench if self.session.project else result.bench
-        for view in (self.stage.excerpt.view, self.stage.options, self.navigator.list):
-            view.set_labels(self.bench().corpus.labels)
+        self._adjudication = (
+            self.session.project.adjudication if self.session.project else result.adjudication
+        )
+        for view in (self.site_view.excerpt.view, self.site_view.options, self.navigator.list):
+            view.set_labels(self.adjudication().corpus.labels)
         for action in self.actions():
             action.setAutoRepeat(action.shortcut().toString().split("+")[-1] in REPEATING)
         self._on_kinds()
         self.filters.offer(result.found)
-        self.suggester.start(self.bench(), self.desk.model(self.bench()))
+        self.suggester.start(self.adjudication(), self.controller.model(self.adjudication()))
         self.links.start()
         self._links_chip.setVisible(bool(self.links.places))
 
     def state(self) -> Mapping[str, Any]:
-        return {**self.navigator.view, "blind": self.stage.blind, "at": self._at, "links": self._on_links}
+        return {**self.navigator.view, "blind": self.site_view.blind, "at": self._at, "links": self._on_links}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         given = (state or self._bookmark.read()).items()
         view = {name: value for name, value in given if value is not None and value != ""}
         at, site = view.pop("at", None), view.pop("site", None)
-        self.stage.blind = self.desk.blind = view.pop("blind", self.stage.blind)
-        on_links = view.pop("links", not (view or site is not None or len(self.bench().open_sites)))
+        self.site_view.blind = self.controller.blind = view.pop("blind", self.site_view.blind)
+        on_links = view.pop("links", not (view or site is not None or len(self.adjudication().open_sites)))
         self.show_view(view, at)
         self._show_links(on_links)
         if site is not None:
-            self.navigator.seek(self.bench().inputs.site_place(site))
+            self.navigator.seek(self.adjudication().inputs.site_place(site))
 
     def commands(self) -> Sequence[Command]:
         return list(self._commands.values())
@@ -179,7 +194,7 @@ class AdjudicatePage(Page[Loaded]):
         self._bookmark.write()
 
     def show_view(self, view: View, at: Sequence[Any] | None = None) -> None:
-        navigator, blind = self.navigator, self.stage.blind
+        navigator, blind = self.navigator, self.site_view.blind
         navigator.set_view({name: value for name, value in view.items() if not (blind and name in _NAMING)})
         self._awaits_order = view.get("order") == "least-certain" and self.suggester.latest is None
         if self._awaits_order:
@@ -189,20 +204,20 @@ class AdjudicatePage(Page[Loaded]):
         self._blind.setChecked(blind)
         self._bulk.setText("Accept all…" if "proposals" in view else "Accept in bulk…")
         self._bulk.setEnabled("sample" not in view)
-        position = navigator.walk.position_at(self.bench(), *at) if at else None
+        position = navigator.walk.position_at(self.adjudication(), *at) if at else None
         navigator.go_to(navigator.walk.position if position is None else position)
-        self.stage.options.setFocus()
+        self.site_view.options.setFocus()
 
     # Commands
 
     def on_key(self, run: Run, on_links: Run | None = None, *, needs_place: bool = True) -> None:
         """`on_links` is what the key does among links and boxes, where most do nothing."""
-        if self.result is None or self._halted or self.desk.busy:
+        if self.result is None or self._halted or self.controller.busy:
             return
         if self._on_links:
             if on_links:
                 on_links()
-        elif self.stage.case or not needs_place:
+        elif self.site_view.case or not needs_place:
             run()
 
     def toggle_links(self) -> None:
@@ -217,7 +232,7 @@ class AdjudicatePage(Page[Loaded]):
         if self._on_links:
             self.links.enter()
         else:
-            self.stage.options.setFocus()
+            self.site_view.options.setFocus()
             self.navigator.moved.emit()
         self._show_hints()
 
@@ -225,23 +240,25 @@ class AdjudicatePage(Page[Loaded]):
         if self._halted:
             self._halted = False
             self.tell("", False)
-        elif self.stage.prompt or (self.stage.draft and self.stage.case and not self.stage.case.fresh):
-            self.stage.cancel()
+        elif self.site_view.prompt or (
+            self.site_view.draft and self.site_view.case and not self.site_view.case.fresh
+        ):
+            self.site_view.cancel()
         elif self.navigator.detour:
             self.navigator.step(0)
 
     def dismiss(self) -> None:
-        if self.stage.case and self.stage.case.proposals:
+        if self.site_view.case and self.site_view.case.proposals:
             self.decider.dismiss()
 
     def toggle_blind(self) -> None:
-        self.stage.blind = self.desk.blind = not self.stage.blind
+        self.site_view.blind = self.controller.blind = not self.site_view.blind
         self.tell("", False)
         if any(name in self.navigator.view for name in _NAMING):
             self.show_view(self.navigator.view, self._at)
-        self._blind.setChecked(self.stage.blind)
-        self.filters.show_view(self.navigator.view, blind=self.stage.blind)
-        self.stage.redraw()
+        self._blind.setChecked(self.site_view.blind)
+        self.filters.show_view(self.navigator.view, blind=self.site_view.blind)
+        self.site_view.redraw()
         if self._on_links:
             self.links.step(0)
         self._bookmark.move(self.state())
@@ -260,59 +277,71 @@ class AdjudicatePage(Page[Loaded]):
     # Following what happens
 
     def _on_moved(self) -> None:
-        walk, bench = self.navigator.walk, self.bench()
-        place = walk.queue.place(bench, walk.position) if len(walk) else None
+        walk, adjudication = self.navigator.walk, self.adjudication()
+        place = walk.queue.place(adjudication, walk.position) if len(walk) else None
         self._at = (place.document, place.start, place.end) if place else None
-        if self.stage.case is None:
+        if self.site_view.case is None:
             self._nothing.show_need(what_next(self) if len(walk) else why_empty(self))
-        self._right.setCurrentWidget(self.stage if self.stage.case else self._nothing)
+        self._right.setCurrentWidget(self.site_view if self.site_view.case else self._nothing)
         self._show_progress()
 
     def _show_progress(self) -> None:
-        bench = self.bench()
+        adjudication = self.adjudication()
         if self._on_links:
             self._tally.show_links(self.links.status)
         else:
-            self._tally.show_walk(bench, self.navigator.walk)
+            self._tally.show_walk(adjudication, self.navigator.walk)
         self._links_chip.setText(self.links.title())
-        rules = len(bench.ledger.rules)
+        rules = len(adjudication.ledger.rules)
         self._rules.setText(f"{count(rules, 'rule')}…" if rules else "Rules…")
-        done = not len(bench.open_sites) and (self.links.status == Status.SETTLED).all()
+        done = not len(adjudication.open_sites) and (self.links.status == Status.SETTLED).all()
         if self._export.property("look") != (look := "primary" if done else ""):
             set_look(self._export, look)
         self._bookmark.move(self.state())
 
     def _show_hints(self) -> None:
-        stage, proposed = self.stage, "proposals" in self.navigator.view
-        mode = "prompt" if stage.prompt else "draft" if stage.draft else "proposals" if proposed else "sites"
+        site_view, proposed = self.site_view, "proposals" in self.navigator.view
+        mode = (
+            "prompt"
+            if site_view.prompt
+            else "draft"
+            if site_view.draft
+            else "proposals"
+            if proposed
+            else "sites"
+        )
         self._hints.show_mode("links" if self._on_links else mode)
 
     def _on_span_clicked(self, span: Span) -> None:
-        case, bench = self.stage.case, self.bench()
-        if case is None or self.stage.draft or self.desk.busy:
+        case, adjudication = self.site_view.case, self.adjudication()
+        if case is None or self.site_view.draft or self.controller.busy:
             return
         own = [number for number, option in enumerate(case.options) if span in option.spans]
         if own:
-            self.stage.options.select(own[0])
+            self.site_view.options.select(own[0])
             return
         document = case.place.document
-        decided = (p for p, made in bench.decided_near(document, span.start, span.end) if span in made.spans)
-        self.navigator.visit(next(decided, None) or bench.inputs.place_of(document, span))
+        decided = (
+            p for p, made in adjudication.decided_near(document, span.start, span.end) if span in made.spans
+        )
+        self.navigator.visit(next(decided, None) or adjudication.inputs.place_of(document, span))
 
     def _on_project(self) -> None:
         if self.session.project:
-            self._bench = self.session.project.bench
+            self._adjudication = self.session.project.adjudication
 
     def _on_stepped(self, effect: Step) -> None:
         if self.result is None:
             return
-        self.navigator.walk.follow(self.bench(), effect)
+        self.navigator.walk.follow(self.adjudication(), effect)
         if len(effect.places) == 1:
-            self.navigator.list.redraw_row(self.navigator.walk.position_of(self.bench(), effect.places[0]))
+            self.navigator.list.redraw_row(
+                self.navigator.walk.position_of(self.adjudication(), effect.places[0])
+            )
         else:
             self.navigator.list.viewport().update()
         if effect.decisions:
-            self.suggester.learn(self.bench())
+            self.suggester.learn(self.adjudication())
         if effect.action == "merge":
             self.show_view(self.navigator.view, self._at)
             self._show_links(self._on_links)
@@ -329,16 +358,16 @@ class AdjudicatePage(Page[Loaded]):
             self.navigator.found = self.result.found and with_manual_kinds(self.session, self.result.found)
 
     def _on_suggestions(self) -> None:
-        case = self.stage.case
-        if self.result is None or case is None or self.desk.busy:
+        case = self.site_view.case
+        if self.result is None or case is None or self.controller.busy:
             return
         if self._awaits_order:
             self._awaits_order = False
             self.navigator.reorder()
             self.tell("The least certain sites now come first, after this one.", False)
-        if all(option.confidence is None for option in case.options) and not self.stage.prompt:
+        if all(option.confidence is None for option in case.options) and not self.site_view.prompt:
             self.navigator.add_suggestion(case, move=False)
-            self.stage.redraw()
+            self.site_view.redraw()
 
     def _halt(self) -> None:
         """Keys already on their way were meant for later sites, and must not land on this one."""
@@ -348,5 +377,5 @@ class AdjudicatePage(Page[Loaded]):
 
     def _start_afresh(self) -> None:
         self._halted = False
-        self.stage.clear()
+        self.site_view.clear()
         self.tell("", False)

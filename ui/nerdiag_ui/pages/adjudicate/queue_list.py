@@ -1,7 +1,7 @@
 """The rows of the queue."""
 
-from nerdiag.adjudication.workbench import Status, Workbench
-from nerdiag.disputes.analysis import Disagreements
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.reports.palette import KIND_COLORS
 from nerdiag_ui.pages.adjudicate.walk import Walk
 from nerdiag_ui.widgets.rows import Row, Run, words_of
@@ -15,19 +15,22 @@ ICONS = {
 FLAG = Run("⚑", "icon", "error")
 
 
-def queue_row(bench: Workbench, walk: Walk, found: Disagreements | None, position: int) -> Row:
-    queue, status = walk.queue, walk.status_at(bench, position)
+def queue_row(adjudication: AdjudicationState, walk: Walk, found: Disagreements | None, position: int) -> Row:
+    queue, status = walk.queue, walk.status_at(adjudication, position)
     if position < len(queue.sites):
-        site, sites = int(queue.sites[position]), bench.inputs.sites
-        words, flagged = sites.text_of(site)[sites.start[site] : sites.end[site]], bench.flagged[site]
+        site, sites = int(queue.sites[position]), adjudication.inputs.sites
+        words, flagged = sites.text_of(site)[sites.start[site] : sites.end[site]], adjudication.flagged[site]
         kind = kind_of(found, site)
         tags = [Run(kind, "dot", KIND_COLORS.get(kind, ""))]
     else:
-        place = queue.place(bench, position)
+        place = queue.place(adjudication, position)
         # A finding names its own words, which need not be the first of the site that it falls in.
         meant = (span for item in queue.proposals.get(place, ()) for span in (*item.remove, *item.add))
         span = next(meant, place.spans[0])
-        words, flagged = words_of(span, bench.inputs.text(place.document)), bench.mark(place).flagged
+        words, flagged = (
+            words_of(span, adjudication.inputs.text(place.document)),
+            adjudication.mark(place).flagged,
+        )
         tags = [Run(span.label, "label")] if span.label else []
     shown = Run(words.strip(), "muted" if status == Status.SETTLED else "text")
     return Row([ICONS[status], shown], [FLAG, *tags] if flagged else tags)

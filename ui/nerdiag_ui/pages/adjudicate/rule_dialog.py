@@ -7,14 +7,14 @@ from functools import partial
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QTabWidget
 
-from nerdiag.adjudication.rules import Change, Preview, apply_preview, preview_rule, withdraw_rule
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.wording import count
-from nerdiag.disputes.answers.answer import Answer
+from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.core.wording import count
+from nerdiag.project.rules import BulkPreview, Change, apply_preview, preview_rule, withdraw_rule
+from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
-from nerdiag_ui.pages.adjudicate.ticking import Changes
-from nerdiag_ui.project.desk import Desk, Maker
-from nerdiag_ui.widgets.dialog import Sheet
+from nerdiag_ui.pages.adjudicate.change_list import ChangeList
+from nerdiag_ui.project.controller import Maker, ProjectController
+from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.parts import button, label
 from nerdiag_ui.widgets.rows import Row, Rows, Run
 
@@ -28,24 +28,24 @@ _IF_EMPTY = (
 _UNCHOSEN = "Press a rule's number to see what it would change."
 
 
-class RuleDialog(Sheet):
+class RuleDialog(ActionDialog):
     def __init__(
         self,
-        desk: Desk,
-        bench: Workbench,
+        controller: ProjectController,
+        adjudication: AdjudicationState,
         answers: Sequence[Answer],
         others: Sequence[Answer],
         take: Callable[[Maker], None],
     ) -> None:
-        super().__init__(desk.window, desk.context.tasks, "Make a rule", "Apply")
+        super().__init__(controller.window, controller.context.tasks, "Make a rule", "Apply")
         self._fitting, answers = len(answers), [*answers, *others]
-        self._bench, self._answers, self._take = bench, answers, take
-        self._preview: Preview | None = None
+        self._adjudication, self._answers, self._take = adjudication, answers, take
+        self._preview: BulkPreview | None = None
         self.answers = Rows("Rules to choose from")
         self.answers.fit(min(len(answers), _ANSWERS_SHOWN))
-        self.sites = Changes(_TABS[0], bench, "")
-        self.breaches = Changes(_TABS[1], bench, "")
-        self.kept = Changes(_TABS[2], bench, "", tickable=False)
+        self.sites = ChangeList(_TABS[0], adjudication, "")
+        self.breaches = ChangeList(_TABS[1], adjudication, "")
+        self.kept = ChangeList(_TABS[2], adjudication, "", tickable=False)
         self.tabs, self.fix = QTabWidget(), QCheckBox()
         for title, changes in zip(_TABS, (self.sites, self.breaches, self.kept), strict=True):
             self.tabs.addTab(changes, title)
@@ -80,12 +80,14 @@ class RuleDialog(Sheet):
         self._show(None)
         if number < 0:
             return
-        bench, answer = self._bench, self._answers[number]
+        adjudication, answer = self._adjudication, self._answers[number]
         self.work_out(
-            "Trying the rule", lambda progress: preview_rule(bench, answer, progress=progress), self._show
+            "Trying the rule",
+            lambda progress: preview_rule(adjudication, answer, progress=progress),
+            self._show,
         )
 
-    def _show(self, preview: Preview | None) -> None:
+    def _show(self, preview: BulkPreview | None) -> None:
         self._preview = preview
         lists = (preview.changes, preview.breaches, preview.kept) if preview else ((), (), ())
         for index, changes in enumerate((self.sites, self.breaches, self.kept)):
@@ -118,15 +120,17 @@ class RuleDialog(Sheet):
         self._take(make)
 
 
-class RuleList(Sheet):
-    def __init__(self, desk: Desk, bench: Workbench, take: Callable[[Maker], None]) -> None:
-        super().__init__(desk.window, desk.context.tasks, "Rules")
-        self._bench, self._take, self._names = bench, take, list(bench.ledger.rules)
-        self._settled = Counter(decision.rule for decision in bench.ledger.decisions.values())
+class RuleList(ActionDialog):
+    def __init__(
+        self, controller: ProjectController, adjudication: AdjudicationState, take: Callable[[Maker], None]
+    ) -> None:
+        super().__init__(controller.window, controller.context.tasks, "Rules")
+        self._adjudication, self._take, self._names = adjudication, take, list(adjudication.ledger.rules)
+        self._settled = Counter(decision.rule for decision in adjudication.ledger.decisions.values())
         self.rules = Rows("Rules", "No rules yet. Highlight a version of a site and press R.")
         self._note, self.tabs = label("", "muted", wrap=True), QTabWidget()
-        self._examples = Changes("Examples", bench, "", tickable=False)
-        self._exceptions = Changes("Exceptions", bench, "", tickable=False)
+        self._examples = ChangeList("Examples", adjudication, "", tickable=False)
+        self._exceptions = ChangeList("Exceptions", adjudication, "", tickable=False)
         self.tabs.addTab(self._examples, "What it settled")
         self.tabs.addTab(self._exceptions, "Exceptions")
         tip = "Remove the rule and reopen what it settled. This can be undone."
@@ -139,21 +143,23 @@ class RuleList(Sheet):
 
     def _rule_row(self, number: int) -> Row:
         name = self._names[number]
-        rule = self._bench.ledger.rules[name]
+        rule = self._adjudication.ledger.rules[name]
         exceptions = f", {count(len(rule.exceptions), 'exception')}" * bool(rule.exceptions)
         return Row(
             [Run(rule.answer.statement)], [Run(count(self._settled[name], "place") + exceptions, "muted")]
         )
 
     def _show(self, number: int) -> None:
-        name, decisions = self._names[number], self._bench.ledger.decisions
-        rule = self._bench.ledger.rules[name]
+        name, decisions = self._names[number], self._adjudication.ledger.decisions
+        rule = self._adjudication.ledger.rules[name]
         scope = "It also fixes undisputed spans." * rule.fixes_undisputed
         self._note.setText(" ".join(filter(None, [rule.note and f"Note: {rule.note}", scope])))
         self._examples.list_changes(
             [Change(at, {}, made.spans) for at, made in decisions.items() if made.rule == name]
         )
-        known = [place for place in rule.exceptions if place.document in self._bench.corpus.document_index]
+        known = [
+            place for place in rule.exceptions if place.document in self._adjudication.corpus.document_index
+        ]
         self._exceptions.list_changes(
             [
                 Change(place, {}, decisions[place].spans if place in decisions else place.spans)

@@ -5,26 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from nerdiag.adjudication.queue import Queue, first_waiting, proposal_queue, site_queue, unanimous_sample
-from nerdiag.adjudication.records import Place, Step
-from nerdiag.adjudication.workbench import Status, Workbench
-from nerdiag.base.errors import InputError
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.core.errors import InputError
 from nerdiag.corpus.arrays import Floats, Ints
-from nerdiag.disputes.analysis import Disagreements
+from nerdiag.project.queue import Queue, first_waiting, proposal_queue, site_queue, unanimous_sample
+from nerdiag.project.records import Place, Step
+from nerdiag.project.state import AdjudicationState, Status
 
 SITE_FILTERS = ("kind", "surface", "label", "label_pair", "annotator", "pair", "pattern", "document", "text")
 View = Mapping[str, Any]
 """Any of SITE_FILTERS, `status` and `order`; or `sample`, a size; or `proposals` with their `title`."""
 
 
-def queue_for(view: View, bench: Workbench, found: Disagreements | None, confidence: Floats | None) -> Queue:
+def queue_for(
+    view: View, adjudication: AdjudicationState, found: Disagreements | None, confidence: Floats | None
+) -> Queue:
     if "proposals" in view:
-        return proposal_queue(bench, view["proposals"])
+        return proposal_queue(adjudication, view["proposals"])
     if "sample" in view:
-        return unanimous_sample(bench, view["sample"])
+        return unanimous_sample(adjudication, view["sample"])
     filters = {name: view[name] for name in SITE_FILTERS if name in view}
     return site_queue(
-        bench,
+        adjudication,
         found.select(**filters) if found and filters else None,
         status=view.get("status", "all"),
         order=view.get("order", "document"),
@@ -50,50 +52,54 @@ def still_valid(view: View, found: Disagreements | None) -> dict[str, Any]:
 class Walk:
     """The queue keeps its entries and their order until the view changes, however many get settled."""
 
-    def __init__(self, bench: Workbench, queue: Queue) -> None:
+    def __init__(self, adjudication: AdjudicationState, queue: Queue) -> None:
         self.queue = queue
         self.position = 0
         self._positions = {place: len(queue.sites) + index for index, place in enumerate(queue.places)}
-        self._place_status = np.array([queue.status_of(bench, place) for place in queue.places], np.int8)
+        self._place_status = np.array(
+            [queue.status_of(adjudication, place) for place in queue.places], np.int8
+        )
 
     def __len__(self) -> int:
         return len(self.queue)
 
-    def statuses(self, bench: Workbench) -> Ints:
-        return np.concatenate((bench.status[self.queue.sites], self._place_status))
+    def statuses(self, adjudication: AdjudicationState) -> Ints:
+        return np.concatenate((adjudication.status[self.queue.sites], self._place_status))
 
-    def status_at(self, bench: Workbench, position: int) -> Status:
+    def status_at(self, adjudication: AdjudicationState, position: int) -> Status:
         sites = self.queue.sites
         return Status(
-            bench.status[sites[position]]
+            adjudication.status[sites[position]]
             if position < len(sites)
             else self._place_status[position - len(sites)]
         )
 
-    def follow(self, bench: Workbench, effect: Step) -> None:
+    def follow(self, adjudication: AdjudicationState, effect: Step) -> None:
         for place in effect.places if self._positions else ():
             if (position := self._positions.get(place)) is not None:
-                self._place_status[position - len(self.queue.sites)] = self.queue.status_of(bench, place)
+                self._place_status[position - len(self.queue.sites)] = self.queue.status_of(
+                    adjudication, place
+                )
 
-    def advance(self, bench: Workbench, *, stay: bool = False) -> bool:
+    def advance(self, adjudication: AdjudicationState, *, stay: bool = False) -> bool:
         """To the next entry that waits, going round at the end. With `stay`, the present one will do."""
-        position = first_waiting(self.statuses(bench), self.position - stay)
+        position = first_waiting(self.statuses(adjudication), self.position - stay)
         self.position = self.position if position is None else position
         return position is not None
 
-    def position_of(self, bench: Workbench, place: Place) -> int | None:
+    def position_of(self, adjudication: AdjudicationState, place: Place) -> int | None:
         if place in self._positions:
             return self._positions[place]
-        site = bench.inputs.site_of(place)
+        site = adjudication.inputs.site_of(place)
         return None if site is None else next(iter(np.flatnonzero(self.queue.sites == site).tolist()), None)
 
-    def position_at(self, bench: Workbench, document: str, start: int, end: int) -> int | None:
+    def position_at(self, adjudication: AdjudicationState, document: str, start: int, end: int) -> int | None:
         """By offsets, which outlast a restart or a change of labels. Failing that, a site that overlaps."""
         for place, position in self._positions.items():
             if place.document == document and (place.start, place.end) == (start, end):
                 return position
-        sites, own = bench.inputs.sites, self.queue.sites
-        inside = sites.doc[own] == bench.corpus.document_index.get(document, -1)
+        sites, own = adjudication.inputs.sites, self.queue.sites
+        inside = sites.doc[own] == adjudication.corpus.document_index.get(document, -1)
         first, last = sites.start[own], sites.end[own]
         for match in ((first == start) & (last == end), (first < end) & (last > start)):
             for position in np.flatnonzero(inside & match).tolist():

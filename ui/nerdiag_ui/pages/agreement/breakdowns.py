@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nerdiag.agreement.confusion import NOT_MARKED
-from nerdiag.agreement.glossary import MEASURES
-from nerdiag.base.wording import count, listing, score
+from nerdiag.analyses.agreement.confusion import NOT_MARKED
+from nerdiag.analyses.agreement.glossary import MEASURES
+from nerdiag.core.wording import count, listing, score
 from nerdiag.reports.content.agreement_charts import family_chart, label_chart
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.shell.context import Context

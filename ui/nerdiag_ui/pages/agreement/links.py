@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from nerdiag.agreement.links import LINK_MEASURES
+from nerdiag.analyses.agreement.links import LINK_MEASURES
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.pages.figures import estimate_tile
 from nerdiag_ui.shell.context import Context

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from nerdiag.agreement.bootstrap import Estimate
-from nerdiag.agreement.glossary import MEASURES
-from nerdiag.base.wording import count, score
-from nerdiag.diagnosis.precision import DEFAULT_WIDTH, documents_needed
+from nerdiag.analyses.agreement.diagnosis.precision import DEFAULT_WIDTH, documents_needed
+from nerdiag.analyses.agreement.glossary import MEASURES
+from nerdiag.analyses.bootstrap import Estimate
+from nerdiag.core.wording import count, score
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.pages.analyses import explained_with_gamma
 from nerdiag_ui.pages.figures import interval_of
@@ -16,7 +16,7 @@ from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.bars import IntervalBar
 from nerdiag_ui.widgets.parts import Clickable, Elided, button, card, clear, column, label, row, tooltip
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 # The disagreements that still count against a lenient measure.
 _SITES = {"f1_overlap_untyped": {"surface": "missing"}}
@@ -28,7 +28,7 @@ class MeasuresTab(Tab):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._job = Latest(context.tasks)
-        self._rows, self._table = column(gap=0), Table(context.tasks, "Agreement")
+        self._rows, self._table = column(gap=0), TableWidget(context.tasks, "Agreement")
         self._gamma = button("Compute gamma", self._compute_gamma)
         self._gamma_card = card(
             "Gamma", row(self._gamma, None), note=f"{MEASURES['gamma'].counts} It can take minutes."

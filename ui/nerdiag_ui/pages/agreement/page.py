@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from nerdiag.base.progress import Progress
+from nerdiag.core.progress import Progress
 from nerdiag.reports.content.agreement import agreement_report
 from nerdiag_ui.pages.agreement.breakdowns import LabelsTab, PairsTab
 from nerdiag_ui.pages.agreement.links import LinksTab

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from nerdiag.base.wording import count
+from nerdiag.core.wording import count
 from nerdiag.reports.model import Column, Table
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.shell.context import Context

@@ -6,26 +6,26 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.adjudication.records import Setup
-from nerdiag.base.progress import Progress, portion
+from nerdiag.analyses.agreement.diagnosis.rounds import Rounds, compare
+from nerdiag.core.progress import Progress, portion
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.diagnosis.rounds import Rounds, compare
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.earlier_round import read_earlier_round
+from nerdiag.project.records import Setup
 from nerdiag.reports.content.rounds import rounds_report
 from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag.reports.provenance import Provenance
-from nerdiag_ui.export.citing import inputs_of, open_arguments
+from nerdiag_ui.export.provenance import inputs_of, open_arguments
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.exporting import export_page
 from nerdiag_ui.shell.session import Session, title_of
+from nerdiag_ui.shell.table_export import export_page
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.files import ask_files, ask_folder
 from nerdiag_ui.widgets.parts import button, column, label, panel, row
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 
 class RoundsTab(Tab):
@@ -38,7 +38,7 @@ class RoundsTab(Tab):
         self._earlier: Sequence[str] = ()
         self._export = button("Export the comparison…", self._save, "link")
         self._tables = [
-            Table(context.tasks, title, tools=False, fit_rows=15)
+            TableWidget(context.tasks, title, tools=False, fit_rows=15)
             for title in ("Measures", "Patterns", "Labels")
         ]
         self._results = panel(
@@ -66,7 +66,7 @@ class RoundsTab(Tab):
             assert session.corpus is not None
             project = session.project
             options = project.sources.options if project else session.options or LoadOptions()
-            setup = project.bench.ledger.setup if project else Setup()
+            setup = project.adjudication.ledger.setup if project else Setup()
             work = partial(_compare, paths, options, setup, session.corpus)
             self._job.run("Comparing rounds", work, partial(self._show, paths))
 

@@ -8,12 +8,12 @@ import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.agreement.result import Agreement
-from nerdiag.diagnosis.overview import Overview
+from nerdiag.analyses.agreement.diagnosis.overview import Overview
+from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.reports import model as reports
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Item, column, label, scrolling, selectable
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 
 @dataclass(frozen=True)
@@ -51,16 +51,16 @@ class Tab(QWidget):
 
     def linked_table(
         self, title: str, sites: Callable[[pd.Series], Mapping[str, Any]], **options: Any
-    ) -> Table:
+    ) -> TableWidget:
         """A table whose rows lead to their disagreements. `sites` gives the filter for a row."""
-        table = Table(self.context.tasks, title, links=True, **options)
+        table = TableWidget(self.context.tasks, title, links=True, **options)
         table.activated.connect(
             lambda row: self.context.go("disagreements", **sites(table.model.frame.iloc[row]))
         )
         return table
 
 
-def show_table(table: Table, report: reports.Report) -> None:
+def show_table(table: TableWidget, report: reports.Report) -> None:
     """Fill a table from the report's table of the same title, or hide it if there is none."""
     found = next((block for block in report.blocks(reports.Table) if block.title == table.title), None)
     table.setHidden(found is None)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from nerdiag.diagnosis.what_if import WhatIf, what_if
+from nerdiag.analyses.agreement.diagnosis.what_if import WhatIf, what_if
 from nerdiag.reports.content.rounds import changes_table
 from nerdiag.reports.palette import label_colors
 from nerdiag_ui.pages.agreement.tab import Shown, Tab
@@ -10,7 +10,7 @@ from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.failures import explain
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.parts import card, column, panel, row
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.ticks import TickList
 
 
@@ -22,7 +22,7 @@ class WhatIfTab(Tab):
         self.tried: list[WhatIf] = []
         self._job = Latest(context.tasks)
         self.merge, self.without = TickList("Labels to merge"), TickList("Annotators to leave out")
-        self._table = Table(context.tasks, "What if", tools=False)
+        self._table = TableWidget(context.tasks, "What if", tools=False)
         self._table.view.empty_text = "Every measure will appear here, before and after."
         for ticks in (self.merge, self.without):
             ticks.changed.connect(self._try)

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from nerdiag.base.progress import Progress
-from nerdiag.checks.analysis import audit
-from nerdiag.checks.result import Audit
-from nerdiag.checks.suspects.result import Suspects
+from nerdiag.analyses.audit.analysis import audit
+from nerdiag.analyses.audit.result import Audit
+from nerdiag.analyses.suspects.result import Suspects
+from nerdiag.core.progress import Progress
 from nerdiag.reports.content.audit import audit_report
 from nerdiag.reports.content.dataset_card import dataset_card
 from nerdiag.reports.content.suspects import suspects_report
 from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases
-from nerdiag_ui.export.citing import with_settings
+from nerdiag_ui.export.provenance import with_settings
 from nerdiag_ui.pages.page import Export
 
 

@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.checks.check import Check
-from nerdiag.checks.result import Audit, Finding
+from nerdiag.analyses.audit.check import Check
+from nerdiag.analyses.audit.result import Audit, Finding
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.audit.locations import Locations
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import button, column, label, panel, row, selectable, split
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 _COLUMNS = (
     Column("outcome", "Outcome", holds="severity"),
@@ -28,7 +28,7 @@ class FindingsTab(QWidget):
         self._audit: Audit | None = None
         self._checks: list[Check] = []
         self.finding: Finding | None = None
-        self.checks = Table(context.tasks, "Checks", stretch="title", tools=False)
+        self.checks = TableWidget(context.tasks, "Checks", stretch="title", tools=False)
         self.checks.current_changed.connect(self._show_check)
         self.message, self.why = selectable(label("", "strong", wrap=True)), label("", "muted", wrap=True)
         tip = "Go through these places in the adjudication queue, singly or all at once."

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.checks.dataset import Location
-from nerdiag.checks.result import location_table
+from nerdiag.analyses.audit.dataset import Location
+from nerdiag.analyses.audit.result import location_table
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.reports.model import Column
 from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.parts import column, split
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.lanes import SparseLane, lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
 
@@ -44,7 +44,7 @@ class Locations(QWidget):
         self._corpus: Corpus | None = None
         self._job = Latest(tasks)
         self._fail = tasks.failed.emit
-        self.table, self.text = Table(tasks, title, stretch="note", widest=130), TextView()
+        self.table, self.text = TableWidget(tasks, title, stretch="note", widest=130), TextView()
         self.table.current_changed.connect(self._on_current)
         self.setLayout(column(split(f"audit/{title}", (self.table, 1), (self.text, 1), vertical=True)))
 

@@ -4,20 +4,22 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from nerdiag.checks.result import Audit
+from nerdiag.analyses.audit.result import Audit
 from nerdiag.reports.content.audit_parts import attribute_charts, metrics_table
 from nerdiag.reports.model import Column
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import GAP, button, card, clear, column, label, scrolling
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 
 class MetricsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._tasks = context.tasks
-        self.table = Table(context.tasks, "Dataset metrics", stretch="definition", tools=False, fit_rows=9)
+        self.table = TableWidget(
+            context.tasks, "Dataset metrics", stretch="definition", tools=False, fit_rows=9
+        )
         self._note = label("", "caption", wrap=True)
         self._charts = QGridLayout()
         self._charts.setSpacing(GAP)

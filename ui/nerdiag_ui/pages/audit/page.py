@@ -4,25 +4,25 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from nerdiag.adjudication.outcomes.gold import derive_gold
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.progress import Progress, portion
-from nerdiag.base.wording import count
-from nerdiag.checks.analysis import audit
-from nerdiag.checks.result import Audit
+from nerdiag.analyses.audit.analysis import audit
+from nerdiag.analyses.audit.result import Audit
+from nerdiag.core.progress import Progress, portion
+from nerdiag.core.wording import count
+from nerdiag.project.outcomes.gold import derive_gold
+from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.pages.audit.export import audit_export, card_export, suspects_export
 from nerdiag_ui.pages.audit.findings import FindingsTab
 from nerdiag_ui.pages.audit.metrics import MetricsTab
 from nerdiag_ui.pages.audit.review import ReviewTab, with_kept_verdicts
-from nerdiag_ui.pages.audit.splitting import SplitTab
+from nerdiag_ui.pages.audit.split import SplitTab
 from nerdiag_ui.pages.audit.statistics import StatisticsTab
 from nerdiag_ui.pages.audit.subwords import SubwordsTab
 from nerdiag_ui.pages.audit.suspects import SuspectsTab
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.exporting import export_page
 from nerdiag_ui.shell.session import Results
+from nerdiag_ui.shell.table_export import export_page
 from nerdiag_ui.widgets.parts import Choice, button, label, panel, row
 
 
@@ -30,8 +30,8 @@ def audited(results: Results, progress: Progress) -> Audit:
     return audit(results.corpus, progress=progress)
 
 
-def _audited_gold(bench: Workbench, progress: Progress) -> Audit:
-    gold = derive_gold(bench, open_sites="omit", progress=portion(progress, 0, 0.2))
+def _audited_gold(adjudication: AdjudicationState, progress: Progress) -> Audit:
+    gold = derive_gold(adjudication, open_sites="omit", progress=portion(progress, 0, 0.2))
     return audit(gold.corpus, progress=portion(progress, 0.2, 1))
 
 
@@ -68,9 +68,9 @@ class AuditPage(Page[Audit]):
 
     def enter(self, state: Mapping[str, Any]) -> None:
         project = self.session.project
-        if project and not self._subject_chosen and not len(project.bench.open_sites):
+        if project and not self._subject_chosen and not len(project.adjudication.open_sites):
             # With nothing left open, the gold is what goes on to training.
-            self.subject.set_value(bool(project.bench.ledger.decisions) or self.subject.value())
+            self.subject.set_value(bool(project.adjudication.ledger.decisions) or self.subject.value())
         if self.subject.value():
             # Decisions may have been made since the last visit.
             self.invalidate()
@@ -83,13 +83,13 @@ class AuditPage(Page[Audit]):
             self.subject.set_value(False)
             find = partial(self.results.get, audited)
         else:
-            find = partial(_audited_gold, project.bench)
+            find = partial(_audited_gold, project.adjudication)
         return lambda progress: with_kept_verdicts(find(progress))
 
     def present(self, result: Audit) -> None:
         self.conclusion.setText(result.conclusion)
         project = self.session.project
-        waiting = len(project.bench.open_sites) if project and self.subject.value() else 0
+        waiting = len(project.adjudication.open_sites) if project and self.subject.value() else 0
         self._gaps.setText(
             f"This gold has no span at {count(waiting, 'open site')}, which may show here as missed entities."
         )

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.base.wording import count
-from nerdiag.checks.dataset import Location
-from nerdiag.checks.measures.accuracy import Accuracy, review_key, review_sample
-from nerdiag.checks.result import Audit
+from nerdiag.analyses.audit.dataset import Location
+from nerdiag.analyses.audit.measures.accuracy import Accuracy, review_key, review_sample
+from nerdiag.analyses.audit.result import Audit
+from nerdiag.core.wording import count
 from nerdiag_ui.pages.audit.locations import show_location
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.widgets.parts import button, column, label, row

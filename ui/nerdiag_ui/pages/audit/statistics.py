@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.base.wording import count, score
-from nerdiag.checks.result import Audit
+from nerdiag.analyses.audit.result import Audit
+from nerdiag.core.wording import count, score
 from nerdiag.reports.content import audit_parts as content
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import card, column, label, row, scrolling
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 
 class StatisticsTab(QWidget):
@@ -16,15 +16,15 @@ class StatisticsTab(QWidget):
         super().__init__()
         tasks = context.tasks
         self._audit: Audit | None = None
-        self.layers = Table(tasks, "Layers", tools=False, fit_rows=6)
+        self.layers = TableWidget(tasks, "Layers", tools=False, fit_rows=6)
         self.layers.current_changed.connect(self._show_layer)
         self.sentence, self.consistency = label("", "strong", wrap=True), label("", "muted", wrap=True)
         self.label_chart, self.length_chart, self.nesting = (
             ChartView(tasks, clickable=False) for _ in range(3)
         )
-        self.labels = Table(tasks, "Labels", tools=False, fit_rows=12)
-        self.lengths = Table(tasks, "Lengths", tools=False, fit_rows=8)
-        self.strings = Table(tasks, "Strings with several labels", links=True, fit_rows=10)
+        self.labels = TableWidget(tasks, "Labels", tools=False, fit_rows=12)
+        self.lengths = TableWidget(tasks, "Lengths", tools=False, fit_rows=8)
+        self.strings = TableWidget(tasks, "Strings with several labels", links=True, fit_rows=10)
         self.strings.view.empty_text = "Every string has one label."
         self.strings.activated.connect(
             lambda at: context.go(

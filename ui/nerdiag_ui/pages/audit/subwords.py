@@ -2,16 +2,16 @@
 
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
-from nerdiag.base.progress import Progress
-from nerdiag.checks.preparing.subwords import Subwords, load_tokenizer, subwords
-from nerdiag.checks.result import Audit
+from nerdiag.analyses.audit.result import Audit
+from nerdiag.analyses.audit.subwords import Subwords, load_tokenizer, subwords
+from nerdiag.core.progress import Progress
 from nerdiag.reports.content.subwords import PIECE_COLUMNS
 from nerdiag_ui.pages.audit.locations import Locations
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.parts import button, column, label, panel, row, split
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 _ADVICE = (
     "See the pieces and labels that a transformer would get. A model's name is downloaded from the "
@@ -34,7 +34,7 @@ class SubwordsTab(QWidget):
         self.sentence.valueChanged.connect(self._show_sentence)
         self.summary = label(_ADVICE, "muted", wrap=True)
         self.pieces, self.broken = (
-            Table(context.tasks, "Pieces", tools=False),
+            TableWidget(context.tasks, "Pieces", tools=False),
             Locations(context.tasks, "Broken entities"),
         )
         self.broken.table.view.empty_text = "No entity is broken."

@@ -5,15 +5,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from nerdiag.base.progress import Progress, portion
-from nerdiag.base.wording import count
-from nerdiag.checks.beside import load_beside
-from nerdiag.checks.dataset import Location
-from nerdiag.checks.result import Audit
-from nerdiag.checks.suspects.analysis import suspects
-from nerdiag.checks.suspects.result import Suspects
+from nerdiag.analyses.audit.beside import load_beside
+from nerdiag.analyses.audit.dataset import Location
+from nerdiag.analyses.audit.result import Audit
+from nerdiag.analyses.evaluation.inputs.label_history import NOTHING
+from nerdiag.analyses.suspects.analysis import suspects
+from nerdiag.analyses.suspects.result import Suspects
+from nerdiag.core.progress import Progress, portion
+from nerdiag.core.wording import count
 from nerdiag.corpus.edits import for_comparison
-from nerdiag.evaluation.inherited import NOTHING
 from nerdiag.loading.options import LoadOptions
 from nerdiag_ui.pages.audit.locations import Locations
 from nerdiag_ui.shell.apart import run_apart

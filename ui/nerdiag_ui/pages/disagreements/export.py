@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from nerdiag.base.progress import Progress
-from nerdiag.base.wording import count
+from nerdiag.core.progress import Progress
+from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints
 from nerdiag.reports.content.disagreements import disagreements_report
 from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases
-from nerdiag_ui.export.citing import with_settings
+from nerdiag_ui.export.provenance import with_settings
 from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Export
-from nerdiag_ui.project.desk import with_manual_kinds
+from nerdiag_ui.project.controller import with_manual_kinds
 from nerdiag_ui.shell.session import Results, Session
 
 

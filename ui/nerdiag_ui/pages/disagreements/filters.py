@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from nerdiag.base.wording import quote
-from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.surfaces import KINDS
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.analyses.disagreements.surfaces import KINDS
+from nerdiag.core.wording import quote
 from nerdiag.reports.palette import KIND_COLORS, KIND_MEANINGS, label_colors
 from nerdiag_ui.theme.icons import swatch
 from nerdiag_ui.widgets.parts import Choice, button, clear, column, panel, row, tooltip

@@ -11,8 +11,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
 
-from nerdiag.base.progress import Progress
-from nerdiag.disputes.analysis import Disagreements
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.core.progress import Progress
 from nerdiag.reports.content.links import link_conclusion, link_site_table
 from nerdiag_ui.pages.analyses import compared, disputes
 from nerdiag_ui.pages.disagreements.export import Narrowed, disagreements_export
@@ -21,7 +21,7 @@ from nerdiag_ui.pages.disagreements.sites import SitesTab
 from nerdiag_ui.pages.needs import lack_of_annotators
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.pages.tabs import offer_tab
-from nerdiag_ui.project.desk import desk_of, with_manual_kinds
+from nerdiag_ui.project.controller import controller_of, with_manual_kinds
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.link_browser import LinkBrowser
@@ -40,7 +40,7 @@ class DisagreementsPage(Page[Disagreements]):
         self._bar.addTab(self.patterns, "")
         self.links = LinkBrowser(context.tasks)
         self._bar.addTab(self.links, "")
-        desk_of(context).kinds_changed.connect(self.invalidate)
+        controller_of(context).kinds_changed.connect(self.invalidate)
         self.content.setSpacing(6)
         self.content.addWidget(self._bar, 1)
 

@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nerdiag.base.wording import count, quote, score
-from nerdiag.disputes.analysis import Disagreements
-from nerdiag.disputes.patterns.pattern import Example, Pattern
-from nerdiag.reports.formatting import one_line
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.analyses.disagreements.patterns.pattern import Example, Pattern
+from nerdiag.core.wording import count, quote, score
+from nerdiag.reports.display import one_line
 from nerdiag.reports.model import passage_in
 from nerdiag.reports.palette import SERIES
 from nerdiag_ui.shell.context import Context

@@ -9,13 +9,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from nerdiag.base.errors import InputError
-from nerdiag.base.progress import Progress
-from nerdiag.base.wording import listing, quote
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import Progress
+from nerdiag.core.wording import listing, quote
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Span
-from nerdiag.disputes.analysis import Disagreements
 from nerdiag.reports.model import Column
 from nerdiag.reports.palette import label_colors
 from nerdiag_ui.pages.disagreements.filters import SiteFilters
@@ -35,7 +35,7 @@ from nerdiag_ui.widgets.parts import (
     split,
     tooltip,
 )
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.lanes import lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
 
@@ -56,7 +56,7 @@ class SitesTab(QWidget):
         self._corpus: Corpus
         self._on_screen: object = None
         self.filters, self.text = SiteFilters(), TextView()
-        self.table = Table(context.tasks, "Sites", stretch="text", tools=False, widest=100)
+        self.table = TableWidget(context.tasks, "Sites", stretch="text", tools=False, widest=100)
         self.table.view.empty_text = "No disagreement passes these filters."
         self._place, self._others = Elided("", "muted"), QCheckBox("Gold and models")
         self._others.setChecked(True)

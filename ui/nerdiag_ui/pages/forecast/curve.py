@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.adjudication.outcomes.gold import derive_gold
-from nerdiag.base.progress import Progress, portion
-from nerdiag.checks.inputs import main_layer
+from nerdiag.analyses.audit.inputs import main_layer
+from nerdiag.analyses.forecasting.curve.analysis import learning_curve
+from nerdiag.analyses.forecasting.curve.result import CAVEAT, LearningCurve
+from nerdiag.core.progress import Progress, portion
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.forecasting.curve.analysis import learning_curve
-from nerdiag.forecasting.curve.result import CAVEAT, LearningCurve
+from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.reports.content.curve import ALL_LABELS, curve_chart, curve_report, forecast_table
-from nerdiag_ui.pages.forecast.stage import Stage
+from nerdiag_ui.pages.forecast.result_pane import ResultPane
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.apart import run_apart
 from nerdiag_ui.shell.context import Context
@@ -21,7 +21,7 @@ from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, button, card, column, label, panel, row, scrolling
 from nerdiag_ui.widgets.states import Need
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 _QUESTION = "Is more annotation worth it?"
 _ADVICE = (
@@ -44,7 +44,7 @@ class CurveTab(QWidget):
             row(label("Learn from"), self.layer, button("Draw the curve", self._run, "primary"), None)
         )
         self.chart = ChartView(context.tasks, clickable=False)
-        self.table = Table(context.tasks, "Forecasts", tools=False, stretch="title")
+        self.table = TableWidget(context.tasks, "Forecasts", tools=False, stretch="title")
         self.table.current_changed.connect(self._show_label)
         self._title, self._notes = label("", "heading"), label("", "muted", wrap=True)
         drawing = panel(column(self._title, self.chart, self._notes, None, gap=8, margin=14), "card")
@@ -52,7 +52,7 @@ class CurveTab(QWidget):
         listed = card(
             "By label", (self.table, 1), self._omitted, note="Choose a row to see that label's curve."
         )
-        self._stage = Stage(context, panel(row((scrolling(column(drawing)), 2), (listed, 3), gap=12)))
+        self._stage = ResultPane(context, panel(row((scrolling(column(drawing)), 2), (listed, 3), gap=12)))
         self.setLayout(column(self._controls, (self._stage, 1)))
         self.setContentsMargins(0, 12, 0, 0)
 
@@ -85,7 +85,11 @@ class CurveTab(QWidget):
         corpus, layer, project = self._corpus, self.layer.value(), self._context.session.project
         if corpus is None:
             return
-        gold = partial(derive_gold, project.bench, open_sites="omit") if project and layer is None else None
+        gold = (
+            partial(derive_gold, project.adjudication, open_sites="omit")
+            if project and layer is None
+            else None
+        )
 
         def work(progress: Progress) -> LearningCurve:
             source = gold(progress=portion(progress, 0, 0.05)).corpus if gold else corpus

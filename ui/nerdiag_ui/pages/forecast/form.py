@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from nerdiag.base.wording import count
-from nerdiag.forecasting.scores.columns import DATASET, default_features, default_target, named
-from nerdiag.forecasting.scores.predictors.registry import DEFAULT, METHODS, title_of
-from nerdiag.forecasting.scores.table import is_numeric
+from nerdiag.analyses.forecasting.scores.columns import DATASET, default_features, default_target, named
+from nerdiag.analyses.forecasting.scores.predictors.registry import DEFAULT, METHODS, title_of
+from nerdiag.analyses.forecasting.scores.table import is_numeric
+from nerdiag.core.wording import count
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.parts import Choice, Elided, button, column, label, row, tooltip
 from nerdiag_ui.widgets.ticks import TickList, check_state

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nerdiag.base.progress import Progress
-from nerdiag.formats.sheets import WORKBOOK_SUFFIXES
+from nerdiag.core.progress import Progress
+from nerdiag.formats.common.sheets import WORKBOOK_SUFFIXES
 from nerdiag_ui.pages.forecast.curve import CurveTab
-from nerdiag_ui.pages.forecast.scores import ScoresTab
+from nerdiag_ui.pages.forecast.scores import ForecastTab
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
@@ -25,7 +25,7 @@ class ForecastPage(Page[bool]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.tabs: LazyTabs[Any] = LazyTabs(
-            {_SCORES: partial(self._make, ScoresTab), _CURVE: partial(self._make, CurveTab)}, self._fill
+            {_SCORES: partial(self._make, ForecastTab), _CURVE: partial(self._make, CurveTab)}, self._fill
         )
         self.tabs.currentChanged.connect(self._conclude)
         self.content.addWidget(self.tabs, 1)
@@ -46,7 +46,7 @@ class ForecastPage(Page[bool]):
             self.tabs[_SCORES].take_frame(state["table"], "From the Models page")
 
     def export(self) -> Export | None:
-        tab: ScoresTab | CurveTab | None = self.tabs.filled(self.tabs.title)
+        tab: ForecastTab | CurveTab | None = self.tabs.filled(self.tabs.title)
         return tab.export() if tab else None
 
     def accept_drop(self, paths: Sequence[str]) -> bool:
@@ -55,12 +55,12 @@ class ForecastPage(Page[bool]):
             self.tabs[_SCORES].open(paths)
         return taken
 
-    def _make(self, kind: type[ScoresTab | CurveTab]) -> ScoresTab | CurveTab:
+    def _make(self, kind: type[ForecastTab | CurveTab]) -> ForecastTab | CurveTab:
         tab = kind(self.context)
         tab.changed.connect(self._conclude)
         return tab
 
-    def _fill(self, tab: ScoresTab | CurveTab) -> None:
+    def _fill(self, tab: ForecastTab | CurveTab) -> None:
         """A table of results has nothing to do with the open files, and outlasts them."""
         if isinstance(tab, CurveTab):
             tab.use(self.session.corpus)

@@ -8,20 +8,20 @@ import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.base.progress import Progress
-from nerdiag.base.wording import listing
-from nerdiag.forecasting.scores.analysis import forecast
-from nerdiag.forecasting.scores.audits import read_audit
-from nerdiag.forecasting.scores.result import Forecast
-from nerdiag.forecasting.scores.table import ResultsTable, read_tables
-from nerdiag.forecasting.scores.tidying import tidied
+from nerdiag.analyses.forecasting.scores.analysis import forecast
+from nerdiag.analyses.forecasting.scores.audits import read_audit
+from nerdiag.analyses.forecasting.scores.result import Forecast
+from nerdiag.analyses.forecasting.scores.table import ResultsTable, read_tables
+from nerdiag.analyses.forecasting.scores.tidying import tidied
+from nerdiag.core.progress import Progress
+from nerdiag.core.wording import listing
 from nerdiag.reports.content.forecast import forecast_report
 from nerdiag.reports.privacy.results import renamed_forecast
 from nerdiag.reports.provenance import Provenance
-from nerdiag_ui.export.citing import inputs_of
+from nerdiag_ui.export.provenance import inputs_of
 from nerdiag_ui.pages.forecast.form import Form
-from nerdiag_ui.pages.forecast.outcome import Outcome
-from nerdiag_ui.pages.forecast.stage import Stage
+from nerdiag_ui.pages.forecast.outcome import ForecastView
+from nerdiag_ui.pages.forecast.result_pane import ResultPane
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.files import ask_files
@@ -34,7 +34,7 @@ _ADVICE = (
 )
 
 
-class ScoresTab(QWidget):
+class ForecastTab(QWidget):
     changed = Signal()
 
     def __init__(self, context: Context) -> None:
@@ -44,8 +44,8 @@ class ScoresTab(QWidget):
         self._given: pd.DataFrame | None = None
         self._provenance = Provenance()
         self.result: Forecast | None = None
-        self.form, self.outcome = Form(self._choose, self._run), Outcome(context.tasks)
-        self._stage = Stage(context, self.outcome)
+        self.form, self.outcome = Form(self._choose, self._run), ForecastView(context.tasks)
+        self._stage = ResultPane(context, self.outcome)
         self.setLayout(row(self.form, (self._stage, 1), gap=18))
         self.setContentsMargins(0, 12, 0, 0)
         self.form.hide()

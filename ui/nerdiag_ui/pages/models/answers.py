@@ -4,23 +4,23 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from nerdiag.base.progress import Progress
+from nerdiag.analyses.evaluation.llm.layers import grounded_layers
+from nerdiag.analyses.evaluation.spans.failures import answer_problems
+from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.core.progress import Progress
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.llm.layers import grounded_layers
-from nerdiag.evaluation.spans.failures import answer_problems
-from nerdiag.evaluation.spans.result import Evaluation
-from nerdiag.loading.saving import save
+from nerdiag.loading.output import save
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import grounding_note
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.errors import DOCUMENT, show_place
 from nerdiag_ui.pages.models.tab import ModelTab
-from nerdiag_ui.project.desk import desk_of
-from nerdiag_ui.project.reloading import ReloadDialog
+from nerdiag_ui.project.controller import controller_of
+from nerdiag_ui.project.reload_dialog import ReloadDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.files import ask_target
 from nerdiag_ui.widgets.parts import Choice, button, label, row, selectable
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.view import TextView
 
 _POLICIES = [("A string marks one occurrence", "first"), ("A string marks all its occurrences", "all")]
@@ -39,10 +39,12 @@ class AnswersTab(ModelTab):
         self.policy.activated.connect(lambda: self.chose.emit({"grounding": self.policy.value()}))
         self._note = selectable(label("", "caption", wrap=True))
         self.rates, self.strings = (
-            Table(context.tasks, title, titled=True, fit_rows=12)
+            TableWidget(context.tasks, title, titled=True, fit_rows=12)
             for title in ("Failure rates", "Scores on strings")
         )
-        self.problems = Table(context.tasks, "Answers that failed", titled=True, fit_rows=6, stretch="what")
+        self.problems = TableWidget(
+            context.tasks, "Answers that failed", titled=True, fit_rows=6, stretch="what"
+        )
         self.problems.view.empty_text = "Every answer was read and placed as it stood."
         self.problems.current_changed.connect(self._on_current)
         self.text = TextView()
@@ -85,7 +87,7 @@ class AnswersTab(ModelTab):
         session = self.context.session
         if project := session.project:
             sources = replace(project.sources, paths=list(dict.fromkeys([*project.sources.paths, path])))
-            ReloadDialog(desk_of(self.context), "Add the grounded answers", sources).open()
+            ReloadDialog(controller_of(self.context), "Add the grounded answers", sources).open()
         else:
             self.context.preview([*session.paths, path])
 

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from nerdiag.base.errors import NerdiagError
-from nerdiag.evaluation.joining import same_documents
-from nerdiag.evaluation.spans.conclusions import conclusions
-from nerdiag.evaluation.spans.result import Evaluation
+from nerdiag.analyses.evaluation.inputs.layer_names import same_documents
+from nerdiag.analyses.evaluation.spans.conclusions import conclusions
+from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.core.errors import NerdiagError
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.errors import DOCUMENT, SIDES, show_place
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import button, clear, column, label, row, selectable, split
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.view import TextView
 
 _LACKING = {
@@ -30,7 +30,7 @@ class BlameTab(ModelTab):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._slices = column(gap=2)
-        self.table = Table(
+        self.table = TableWidget(
             context.tasks, "Suspected label errors", titled=True, stretch="document", widest=200
         )
         self.text = TextView()

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from nerdiag.base.wording import score
+from nerdiag.analyses.evaluation.spans.conclusions import verdict
+from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.core.wording import score
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.spans.conclusions import verdict
-from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import Choice, card, label, row, selectable
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 _ROWS = 14
 _CLICK = "Click to see the errors there."
@@ -33,7 +33,7 @@ class BucketsTab(ModelTab):
         self._buckets: dict[str, str] = {}
         self._everyone = card("All systems", self.map, None, note=_CLICK)
         self.diagnosis, self.profile = (
-            Table(context.tasks, title, links=True, titled=True, fit_rows=_ROWS, stretch=stretch)
+            TableWidget(context.tasks, title, links=True, titled=True, fit_rows=_ROWS, stretch=stretch)
             for title, stretch in (("Self-diagnosis", ""), ("Dataset profile", "description"))
         )
         for table in (self.diagnosis, self.profile):
@@ -95,9 +95,9 @@ class CompareTab(ModelTab):
         self._summary = selectable(label(wrap=True))
         self.map = ChartView(context.tasks)
         self.map.mark_activated.connect(self._open_cell)
-        self.contrast = Table(context.tasks, "Comparative diagnosis", titled=True, fit_rows=_ROWS)
+        self.contrast = TableWidget(context.tasks, "Comparative diagnosis", titled=True, fit_rows=_ROWS)
         self.differences, self.pairs = (
-            Table(context.tasks, title, links=True, titled=True, fit_rows=_ROWS)
+            TableWidget(context.tasks, title, links=True, titled=True, fit_rows=_ROWS)
             for title in ("Differences by bucket", "Paired bootstrap")
         )
         self.differences.activated.connect(lambda at: self._open(self.differences.model.frame.iloc[at]))

@@ -3,22 +3,22 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from nerdiag.adjudication.workbench import Workbench
-from nerdiag.base.progress import Progress, portion
+from nerdiag.analyses.evaluation.analysis import evaluate
+from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
+from nerdiag.analyses.evaluation.inputs.layer_names import path_names, with_layers_of
+from nerdiag.analyses.evaluation.inputs.systems import load_training, load_with_systems
+from nerdiag.analyses.evaluation.llm.layers import grounded_layers
+from nerdiag.analyses.evaluation.llm.terms import Policy
+from nerdiag.analyses.evaluation.spans.conclusions import conclusions
+from nerdiag.analyses.evaluation.spans.slices import metadata_fields
+from nerdiag.analyses.evaluation.suite import Suite, evaluate_manifest
+from nerdiag.analyses.evaluation.tuples.inputs import load_for_task, task_for
+from nerdiag.core.progress import Progress, portion
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.adjudicated import with_adjudicated_gold
-from nerdiag.evaluation.analysis import evaluate
-from nerdiag.evaluation.inherited import Inherited
-from nerdiag.evaluation.inputs import load_training, load_with_systems
-from nerdiag.evaluation.joining import path_names, with_layers_of
-from nerdiag.evaluation.llm.layers import grounded_layers
-from nerdiag.evaluation.llm.terms import Policy
-from nerdiag.evaluation.spans.conclusions import conclusions
-from nerdiag.evaluation.spans.slices import metadata_fields
-from nerdiag.evaluation.suite import Suite, evaluate_manifest
-from nerdiag.evaluation.tuples.inputs import load_for_task, task_for
 from nerdiag.loading.load import load_with
 from nerdiag.loading.options import LoadOptions
+from nerdiag.project.outcomes.gold_layer import with_adjudicated_gold
+from nerdiag.project.state import AdjudicationState
 from nerdiag_resources import demo_folder
 
 _MOST_FIELDS = 8
@@ -44,12 +44,12 @@ class Choices:
 
 @dataclass(frozen=True)
 class Opened:
-    """What the window has open. `bench` is given where gold is the project's decisions."""
+    """What the window has open. `adjudication` is given where gold is the project's decisions."""
 
     corpus: Corpus | None
     title: str
-    inherited: Inherited
-    bench: Workbench | None = None
+    inherited: LabelHistory
+    adjudication: AdjudicationState | None = None
 
 
 def has_gold(corpus: Corpus) -> bool:
@@ -78,8 +78,8 @@ def score(choices: Choices, opened: Opened, progress: Progress) -> Suite:
 def _one_dataset(choices: Choices, opened: Opened, progress: Progress) -> Suite:
     gold = choices.gold or opened.corpus
     assert gold is not None
-    if opened.bench and isinstance(gold, Corpus):
-        gold = with_adjudicated_gold(gold, opened.bench)
+    if opened.adjudication and isinstance(gold, Corpus):
+        gold = with_adjudicated_gold(gold, opened.adjudication)
     inherited = opened.inherited
     options = LoadOptions(repair=inherited.options.repair)
     # Answers that have since joined the dataset are not scored twice.

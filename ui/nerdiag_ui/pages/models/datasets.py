@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from nerdiag.evaluation.spans.result import Evaluation
+from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag.reports.content import evaluation_suite as parts
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import Choice, button, card, row
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 
 class DatasetsTab(ModelTab):
@@ -24,7 +24,7 @@ class DatasetsTab(ModelTab):
         self.scores.mark_activated.connect(lambda key: self.go("Scores", dataset=key[1]))
         self.profile.mark_activated.connect(lambda key: self.go("Buckets", dataset=key[0], attribute=key[1]))
         self.lines = ChartView(context.tasks, clickable=False)
-        self.table = Table(context.tasks, "Scores on each dataset", titled=True, fit_rows=14)
+        self.table = TableWidget(context.tasks, "Scores on each dataset", titled=True, fit_rows=14)
         forecast = button(
             "Forecast from these ›", lambda: context.go("forecast", table=self.suite.table), "link"
         )

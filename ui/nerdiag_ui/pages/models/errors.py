@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from nerdiag.analyses.evaluation.spans.outcomes import KINDS
+from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.spans.outcomes import KINDS
-from nerdiag.evaluation.spans.result import Evaluation
 from nerdiag.reports.content.evaluation_parts import ERROR_COLORS, SYSTEM
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Choice, button, row, split
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.lanes import lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
 
@@ -54,7 +54,10 @@ class ErrorsTab(ModelTab):
             choice.activated.connect(lambda: self._filter())
         self._bucket: tuple[str, str] | None = None
         self.chip = button("", self._drop_bucket, "chip", tip="Show the errors of all buckets.")
-        self.table, self.text = Table(context.tasks, "Errors", stretch="document", widest=150), TextView()
+        self.table, self.text = (
+            TableWidget(context.tasks, "Errors", stretch="document", widest=150),
+            TextView(),
+        )
         self.table.model.colours["kind"] = ERROR_COLORS
         self.table.view.empty_text = "There is no such error."
         self.table.current_changed.connect(self._on_current)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from nerdiag.base.progress import Progress
-from nerdiag.evaluation.inputs import reading_options
-from nerdiag.evaluation.spans.result import Evaluation
-from nerdiag.evaluation.suite import Suite
-from nerdiag.evaluation.tuples.result import TaskEvaluation
-from nerdiag.evaluation.tuples.running import evaluate_task, task_of
+from nerdiag.analyses.evaluation.inputs.systems import reading_options
+from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.analyses.evaluation.suite import Suite
+from nerdiag.analyses.evaluation.tuples.result import TaskEvaluation
+from nerdiag.analyses.evaluation.tuples.tasks import evaluate_task, task_of
+from nerdiag.core.progress import Progress
 from nerdiag.loading.options import LoadOptions
 from nerdiag.reports.content.evaluation import evaluation_report
 from nerdiag.reports.content.evaluation_suite import suite_report
@@ -20,7 +20,7 @@ from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag.reports.privacy.results import renamed_suite
 from nerdiag.reports.provenance import Provenance
-from nerdiag_ui.export.citing import inputs_of, open_arguments
+from nerdiag_ui.export.provenance import inputs_of, open_arguments
 from nerdiag_ui.pages.models.choices import Choices, Opened, bucket_fields
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.session import Session

@@ -1,6 +1,6 @@
 """What was assumed, repaired or left out in reading and scoring."""
 
-from nerdiag.evaluation.spans.result import Evaluation
+from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.notices import NoticeTable

@@ -5,15 +5,14 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from nerdiag.base.progress import Progress
-from nerdiag.base.project_suffix import is_project
-from nerdiag.evaluation.inherited import Inherited
-from nerdiag.evaluation.spans.conclusions import headline, size
-from nerdiag.evaluation.spans.result import Evaluation
-from nerdiag.evaluation.suite import Suite
+from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
+from nerdiag.analyses.evaluation.spans.conclusions import headline, size
+from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.analyses.evaluation.suite import Suite
+from nerdiag.core.progress import Progress
+from nerdiag.core.project_suffix import is_project
 from nerdiag.loading.options import LoadOptions
 from nerdiag_ui.opening.opener import DEMO_TITLE
-from nerdiag_ui.pages.models.adding import Adder, with_paths
 from nerdiag_ui.pages.models.answers import AnswersTab
 from nerdiag_ui.pages.models.blame import BlameTab
 from nerdiag_ui.pages.models.buckets import BucketsTab, CompareTab
@@ -21,6 +20,7 @@ from nerdiag_ui.pages.models.choices import Choices, Opened, has_gold, score
 from nerdiag_ui.pages.models.datasets import DatasetsTab
 from nerdiag_ui.pages.models.errors import ErrorsTab
 from nerdiag_ui.pages.models.export import Reports
+from nerdiag_ui.pages.models.file_menus import Adder, with_paths
 from nerdiag_ui.pages.models.notices import NoticesTab
 from nerdiag_ui.pages.models.scores import ScoresTab
 from nerdiag_ui.pages.models.tab import ModelTab
@@ -138,10 +138,12 @@ class ModelsPage(Page[Suite]):
 
     def _opened(self) -> Opened:
         session, project = self.session, self.session.project
-        bench = project.bench if project and self._uses_decisions() else None
+        adjudication = project.adjudication if project and self._uses_decisions() else None
         schema = session.corpus.declared_schema if session.corpus else None
-        inherited = project.inherited() if project else Inherited.of(session.options or LoadOptions(), schema)
-        return Opened(session.corpus, session.title, inherited, bench)
+        inherited = (
+            project.inherited() if project else LabelHistory.of(session.options or LoadOptions(), schema)
+        )
+        return Opened(session.corpus, session.title, inherited, adjudication)
 
     def remedies(self) -> Mapping[str, Callable[[], object]]:
         """A file that cannot be used must be easy to take back, or the page could never get past it."""

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from nerdiag.evaluation.spans.conclusions import conclusions
-from nerdiag.evaluation.spans.result import Evaluation
+from nerdiag.analyses.evaluation.spans.conclusions import conclusions
+from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import method
 from nerdiag_ui.pages.models.tab import ModelTab
@@ -11,7 +11,7 @@ from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import button, card, clear, column, label, row, selectable
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 
 _EVIDENCE = {
     "comparison": "Compare",
@@ -33,7 +33,7 @@ class ScoresTab(ModelTab):
         self.chart.mark_activated.connect(lambda system: self.go("Errors", system=system))
         self.kinds.mark_activated.connect(lambda key: self.go("Errors", system=key[0], kind=key[1]))
         self.scores, self.variants, self.labels = (
-            Table(context.tasks, title, links=True, titled=True, fit_rows=_ROWS)
+            TableWidget(context.tasks, title, links=True, titled=True, fit_rows=_ROWS)
             for title in ("Exact spans", "Other scores", "By label")
         )
         for table in (self.scores, self.variants):

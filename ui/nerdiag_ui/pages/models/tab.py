@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.analyses.evaluation.suite import Suite
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.spans.result import Evaluation
-from nerdiag.evaluation.suite import Suite
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Choice, Item, column, scrolling
 

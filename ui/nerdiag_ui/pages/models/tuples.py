@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from nerdiag.base.errors import Cancelled, NerdiagError
-from nerdiag.base.progress import Progress
+from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.analyses.evaluation.tuples.result import Task, TaskEvaluation
+from nerdiag.analyses.evaluation.tuples.tasks import evaluate_task, task_of
+from nerdiag.core.errors import Cancelled, NerdiagError
+from nerdiag.core.progress import Progress
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.evaluation.spans.result import Evaluation
-from nerdiag.evaluation.tuples.result import Task, TaskEvaluation
-from nerdiag.evaluation.tuples.running import evaluate_task, task_of
 from nerdiag.reports import model
 from nerdiag.reports.content.grounded import grounded_sections
 from nerdiag.reports.content.tuples import (
@@ -30,7 +30,7 @@ from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, column, label, panel, row, selectable, split
-from nerdiag_ui.widgets.table import Table
+from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.view import TextView
 
 # For each option of `evaluate_task`: its name, the tasks that take it, and its values.
@@ -72,9 +72,9 @@ class TuplesTab(ModelTab):
         self.unseen.setToolTip("Types that the systems were not trained on are scored apart.")
         self.unseen.setMenu(menu := QMenu(self.unseen))
         menu.aboutToShow.connect(partial(self._fill_unseen, menu))
-        self.scores = Table(context.tasks, "Tuple scores", tools=False)
+        self.scores = TableWidget(context.tasks, "Tuple scores", tools=False)
         self._note = selectable(label("", "caption", wrap=True))
-        self.mistakes = Table(context.tasks, "Mistakes", titled=True, widest=170)
+        self.mistakes = TableWidget(context.tasks, "Mistakes", titled=True, widest=170)
         self.mistakes.view.empty_text = "There is no mistake."
         self.mistakes.current_changed.connect(self._on_current)
         self.text = TextView()

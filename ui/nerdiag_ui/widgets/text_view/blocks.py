@@ -14,7 +14,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTextBoundaryFinder
 from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextLine, QTextOption
 
 from nerdiag.corpus.span import Fragment
-from nerdiag_ui.widgets.text_view.lanes import LaneIndex, Mark, Tie, Track, gaps
+from nerdiag_ui.widgets.text_view.lanes import DrawnLink, DrawnSpan, LaneIndex, Track, gaps
 
 Stretch = tuple[float, float]
 """From one x to another."""
@@ -60,7 +60,7 @@ class Geometry:
 class Shape:
     """A mark under one line: a bar for each visible piece, dots across its gaps, and its label."""
 
-    mark: Mark
+    mark: DrawnSpan
     bars: list[QRectF]
     dots: list[QRectF]
     label: QRectF
@@ -71,7 +71,7 @@ class Shape:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class LaneRow:
     track: Track
     top: float
     height: float
@@ -80,7 +80,7 @@ class Row:
 
 
 @dataclass(slots=True)
-class Line:
+class TextLine:
     """`top` to `base` holds the words, and `base` to `bottom` the lanes."""
 
     start: int
@@ -89,10 +89,10 @@ class Line:
     top: float
     base: float
     bottom: float
-    rows: list[Row]
+    rows: list[LaneRow]
 
 
-class Block:
+class TextBlock:
     """Positions are relative to the block's top."""
 
     def __init__(self, text: str, start: int, end: int, index: LaneIndex, geometry: Geometry) -> None:
@@ -104,7 +104,7 @@ class Block:
         self._mixed = any(kind in _RIGHT_TO_LEFT for kind in classes)
         self.reversed = next((kind != "L" for kind in classes if kind in ("L", "R", "AL")), False)
         self.layout = self._wrapped()
-        self.lines: list[Line] = []
+        self.lines: list[TextLine] = []
         self.height = 0.0
         for number in range(self.layout.lineCount()):
             self._add_line(self.layout.lineAt(number), index)
@@ -139,23 +139,23 @@ class Block:
         words.setPosition(QPointF(self._geometry.left, top + 1))
         first, stop = self._offset(words.textStart()), self._offset(words.textStart() + words.textLength())
         base = top + round(words.height() + 2 if self._shown.strip() else words.height() / 3)
-        line = Line(first, stop, words, top, base, base, [])
+        line = TextLine(first, stop, words, top, base, base, [])
         for track in index.tracks(first, stop):
             line.rows.append(self._row(line, track))
             line.bottom += line.rows[-1].height
         self.lines.append(line)
         self.height = line.bottom + (8 if line.rows else 2)
 
-    def _row(self, line: Line, track: Track) -> Row:
+    def _row(self, line: TextLine, track: Track) -> LaneRow:
         """Each mark takes the first level that has room. Inner spans come first, so they lie nearest."""
         level_height = self._geometry.level
         levels: list[list[Stretch]] = [[]]
         shapes = []
         for mark in sorted(
-            track.marks, key=lambda mark: (isinstance(mark.span, Tie), mark.span.end - mark.span.start)
+            track.marks, key=lambda mark: (isinstance(mark.span, DrawnLink), mark.span.end - mark.span.start)
         ):
             bars, dots = self._pieces(line, mark)
-            if isinstance(mark.span, Tie):
+            if isinstance(mark.span, DrawnLink):
                 name = self._tie_label_place(mark, bars + dots)
             else:
                 name = self._label_place(mark, bars or dots, track.quiet)
@@ -172,18 +172,18 @@ class Block:
             ]
             before, after = mark.span.start < line.start, mark.span.end > line.end
             ends = (after, before) if self.reversed else (before, after)
-            joints = self._joints(line, mark.span) if isinstance(mark.span, Tie) else ()
+            joints = self._joints(line, mark.span) if isinstance(mark.span, DrawnLink) else ()
             shapes.append(Shape(mark, boxes[: len(bars)], boxes[len(bars) : -1], boxes[-1], *ends, joints))
         unread = [part for edges in self._worded(track.unread) for part in self.stretches(line, *edges)]
-        return Row(track, line.bottom, len(levels) * level_height, shapes, unread)
+        return LaneRow(track, line.bottom, len(levels) * level_height, shapes, unread)
 
-    def _pieces(self, line: Line, mark: Mark) -> tuple[list[Stretch], list[Stretch]]:
+    def _pieces(self, line: TextLine, mark: DrawnSpan) -> tuple[list[Stretch], list[Stretch]]:
         span = mark.span
         between = gaps(span.fragments, span.start, span.end)
         bars = [part for edges in span.fragments for part in self.stretches(line, *edges)]
         return bars, [part for edges in between for part in self.stretches(line, *edges)]
 
-    def _label_place(self, mark: Mark, pieces: Sequence[Stretch], quiet: bool) -> Stretch:
+    def _label_place(self, mark: DrawnSpan, pieces: Sequence[Stretch], quiet: bool) -> Stretch:
         """On the widest piece if the name fits, else beside the mark. Under a thin line it overhangs."""
         geometry = self._geometry
         width = QFontMetricsF(geometry.small).horizontalAdvance(mark.span.label) + _LABEL_PADDING
@@ -199,12 +199,12 @@ class Block:
         left, right = min(a for a, _ in pieces), max(b for _, b in pieces)
         return (right, right + width) if right + width <= geometry.right else (left - width, left)
 
-    def _tie_label_place(self, mark: Mark, pieces: Sequence[Stretch]) -> Stretch:
+    def _tie_label_place(self, mark: DrawnSpan, pieces: Sequence[Stretch]) -> Stretch:
         width = QFontMetricsF(self._geometry.small).horizontalAdvance(mark.span.label) + 2 * _LABEL_PADDING
         middle = (min(a for a, _ in pieces) + max(b for _, b in pieces)) / 2
         return middle - width / 2, middle + width / 2
 
-    def _joints(self, line: Line, tie: Tie) -> list[tuple[float, bool]]:
+    def _joints(self, line: TextLine, tie: DrawnLink) -> list[tuple[float, bool]]:
         """A relation points at its tail, and an event at its arguments."""
         return [
             (sum(piece) / 2, argument.role not in ("head", "trigger", "aspect"))
@@ -212,7 +212,7 @@ class Block:
             for piece in self.stretches(line, *argument.span.fragments[0])[:1]
         ]
 
-    def stretches(self, line: Line, start: int, end: int) -> list[Stretch]:
+    def stretches(self, line: TextLine, start: int, end: int) -> list[Stretch]:
         """Where a range lies on a line. Text that mixes directions can put it in several places."""
         start, end = max(start, line.start), min(end, line.end)
         if start >= end:
@@ -228,10 +228,10 @@ class Block:
             found = [(edges[0], edges[1])]
         return [(left, max(right, left + _NARROWEST)) for left, right in found]
 
-    def line_at(self, y: float) -> Line:
+    def line_at(self, y: float) -> TextLine:
         return self.lines[max(0, bisect_right(self.lines, y, key=lambda line: line.top) - 1)]
 
-    def line_of(self, offset: int) -> Line:
+    def line_of(self, offset: int) -> TextLine:
         return self.lines[max(0, bisect_right(self.lines, offset, key=lambda line: line.start) - 1)]
 
     def offset_at(self, point: QPointF, *, between: bool = True) -> int:

@@ -35,13 +35,13 @@ class Lane:
 
 
 @dataclass(frozen=True, slots=True)
-class Tie(Span):
+class DrawnLink(Span):
     """A link, laid out as a span whose fragments are its arguments."""
 
     link: Link = field(kw_only=True)
 
     @classmethod
-    def of(cls, link: Link) -> "Tie":
+    def of(cls, link: Link) -> "DrawnLink":
         pieces = sorted({piece for argument in link.arguments for piece in argument.span.fragments})
         merged: list[Fragment] = []
         for start, end in pieces:
@@ -54,12 +54,12 @@ class SparseLane(Lane):
     """Takes a row only under the lines where it has a span or a link."""
 
     def unread(self, start: int, end: int) -> tuple[Fragment, ...]:
-        drawn = (*self.spans, *map(Tie.of, self.links))
+        drawn = (*self.spans, *map(DrawnLink.of, self.links))
         return () if any(span.start < end and start < span.end for span in drawn) else ((start, end),)
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class DrawnSpan:
     """A span as drawn once, with each author's own copy, which holds their notes."""
 
     span: Span
@@ -75,7 +75,7 @@ class Track:
     """One lane under one line, or several that say the same there. A `quiet` one holds the unanimous."""
 
     names: tuple[str, ...]
-    marks: tuple[Mark, ...]
+    marks: tuple[DrawnSpan, ...]
     unread: tuple[Fragment, ...] = ()
     quiet: bool = False
     apart: bool = False
@@ -87,7 +87,7 @@ class LaneIndex:
         self._spans = [
             (number, span)
             for number, lane in enumerate(lanes)
-            for span in (*lane.spans, *map(Tie.of, lane.links))
+            for span in (*lane.spans, *map(DrawnLink.of, lane.links))
         ]
         self._start = np.array([span.fragments[0][0] for _, span in self._spans], dtype=np.int64)
         self._end = np.array([span.fragments[-1][1] for _, span in self._spans], dtype=np.int64)
@@ -104,7 +104,7 @@ class LaneIndex:
         for index in np.flatnonzero((self._start < end) & (self._end > start)).tolist():
             number, span = self._spans[index]
             # A link can reach across many lines, and is drawn only on those with one of its arguments.
-            if not isinstance(span, Tie) or any(a < end and start < b for a, b in span.fragments):
+            if not isinstance(span, DrawnLink) or any(a < end and start < b for a, b in span.fragments):
                 given[number].append(span)
         present = [
             (lane, spans)
@@ -125,19 +125,19 @@ class LaneIndex:
 
 def _track(lane: Lane, spans: Iterable[Span], start: int, end: int) -> Track:
     marks = tuple(
-        Mark(span, ((lane.name, span),))
+        DrawnSpan(span, ((lane.name, span),))
         for span in sorted(spans, key=lambda span: (span.fragments, span.label))
     )
     return Track((lane.name,), marks, lane.unread(start, end), apart=lane.apart)
 
 
-def _unanimous(peers: Sequence[tuple[Lane, list[Span]]]) -> dict[Span, Mark]:
+def _unanimous(peers: Sequence[tuple[Lane, list[Span]]]) -> dict[Span, DrawnSpan]:
     authors: dict[Span, list[tuple[str, Span]]] = {}
     for lane, spans in peers:
         for span in spans:
             authors.setdefault(span, []).append((lane.name, span))
     return {
-        span: Mark(span, tuple(copies))
+        span: DrawnSpan(span, tuple(copies))
         for span, copies in authors.items()
         if len(copies) >= max(2, sum(lane.has_read(span.start, span.end) for lane, _ in peers))
     }
@@ -151,7 +151,7 @@ def _shared(tracks: Iterable[Track]) -> list[Track]:
         Track(
             tuple(track.names[0] for track in group),
             tuple(
-                Mark(copies[0].span, tuple(copy.authors[0] for copy in copies))
+                DrawnSpan(copies[0].span, tuple(copy.authors[0] for copy in copies))
                 for copies in zip(*(track.marks for track in group), strict=True)
             ),
             group[0].unread,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from nerdiag_ui.widgets.text_view.blocks import Block
+from nerdiag_ui.widgets.text_view.blocks import TextBlock
 
 PADDING = 10.0
 _KEPT_BLOCKS = 300
@@ -13,10 +13,10 @@ _KEPT_BLOCKS = 300
 class Scroller:
     """The position is a block and a distance into it, so a corrected estimate never moves the text."""
 
-    def __init__(self, estimates: Sequence[float], lay_out: Callable[[int], Block]) -> None:
+    def __init__(self, estimates: Sequence[float], lay_out: Callable[[int], TextBlock]) -> None:
         self._heights = np.array(estimates, dtype=np.float64)
         self._lay_out = lay_out
-        self.blocks: dict[int, Block] = {}
+        self.blocks: dict[int, TextBlock] = {}
         self._first, self._into = 0, -PADDING
 
     @property
@@ -27,7 +27,7 @@ class Scroller:
     def position(self) -> float:
         return float(self._heights[: self._first].sum()) + self._into + PADDING
 
-    def block(self, number: int) -> Block:
+    def block(self, number: int) -> TextBlock:
         if number not in self.blocks:
             if len(self.blocks) >= _KEPT_BLOCKS:
                 del self.blocks[next(iter(self.blocks))]
@@ -35,7 +35,7 @@ class Scroller:
             self._heights[number] = self.blocks[number].height
         return self.blocks[number]
 
-    def visible(self, height: float) -> Iterator[tuple[Block, float]]:
+    def visible(self, height: float) -> Iterator[tuple[TextBlock, float]]:
         """Each block in view, with the y of its top."""
         number, top = self._first, -self._into
         while number < len(self._heights) and top < height:

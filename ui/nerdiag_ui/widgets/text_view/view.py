@@ -26,14 +26,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QToolTip
 
-from nerdiag.base.wording import listing, quote
-from nerdiag.corpus.describing import describe_link
+from nerdiag.core.wording import listing, quote
+from nerdiag.corpus.descriptions import describe_link
 from nerdiag.corpus.span import Fragment
 from nerdiag.reports.palette import label_colors
 from nerdiag_ui.widgets.parts import set_look, tooltip
-from nerdiag_ui.widgets.text_view.blocks import Block, Geometry, Line, Row, block_starts
-from nerdiag_ui.widgets.text_view.lanes import Lane, LaneIndex, Mark, Tie
-from nerdiag_ui.widgets.text_view.painting import MARGIN, BlockPainter
+from nerdiag_ui.widgets.text_view.blocks import Geometry, LaneRow, TextBlock, TextLine, block_starts
+from nerdiag_ui.widgets.text_view.lanes import DrawnLink, DrawnSpan, Lane, LaneIndex
+from nerdiag_ui.widgets.text_view.painter import MARGIN, BlockPainter
 from nerdiag_ui.widgets.text_view.picture import Picture
 from nerdiag_ui.widgets.text_view.scroller import Scroller
 
@@ -115,7 +115,7 @@ class TextView(QAbstractScrollArea):
         self.selection = None
         self.viewport().update()
 
-    def marks_in_view(self) -> list[tuple[Mark, QRectF]]:
+    def marks_in_view(self) -> list[tuple[DrawnSpan, QRectF]]:
         """Every bar on screen, in the viewport's coordinates."""
         return [
             (shape.mark, bar.translated(0, top))
@@ -157,7 +157,7 @@ class TextView(QAbstractScrollArea):
         edges = list(pairwise([*self._starts, len(self.text)]))
         self._scroller = Scroller(
             [((end - start) // letters + 1) * line for start, end in edges],
-            lambda number: Block(self.text, *edges[number], self._index, self._geometry),
+            lambda number: TextBlock(self.text, *edges[number], self._index, self._geometry),
         )
 
     def _relayout(self) -> None:
@@ -175,7 +175,7 @@ class TextView(QAbstractScrollArea):
             self.reveal(*self.highlighted)
         self._sync()
 
-    def _lines(self) -> list[tuple[Line, float]]:
+    def _lines(self) -> list[tuple[TextLine, float]]:
         height = self.viewport().height()
         return [
             (line, top)
@@ -184,7 +184,7 @@ class TextView(QAbstractScrollArea):
             if top + line.bottom > 0 and top + line.top < height
         ]
 
-    def _line_of(self, offset: int) -> tuple[int, Line]:
+    def _line_of(self, offset: int) -> tuple[int, TextLine]:
         number = bisect_right(self._starts, offset) - 1
         return number, self._scroller.block(number).line_of(offset)
 
@@ -233,7 +233,7 @@ class TextView(QAbstractScrollArea):
 
     # Mouse and keys
 
-    def _block_at(self, point: QPointF) -> tuple[Block, QPointF]:
+    def _block_at(self, point: QPointF) -> tuple[TextBlock, QPointF]:
         blocks = list(self._scroller.visible(max(1, self.viewport().height())))
         block, top = next((found for found in reversed(blocks) if found[1] <= point.y()), blocks[0])
         return block, point - QPointF(0, top)
@@ -242,7 +242,7 @@ class TextView(QAbstractScrollArea):
         block, inside = self._block_at(point)
         return block.offset_at(inside, between=between)
 
-    def _under(self, point: QPointF) -> tuple[Row | None, Mark | None]:
+    def _under(self, point: QPointF) -> tuple[LaneRow | None, DrawnSpan | None]:
         block, inside = self._block_at(point)
         for row in block.line_at(inside.y()).rows:
             if row.top <= inside.y() < row.top + row.height:
@@ -254,7 +254,7 @@ class TextView(QAbstractScrollArea):
         if event.button() != Qt.MouseButton.LeftButton:
             return
         self.clear_selection()
-        if (mark := self._under(event.position())[1]) and not isinstance(mark.span, Tie):
+        if (mark := self._under(event.position())[1]) and not isinstance(mark.span, DrawnLink):
             self.span_clicked.emit(mark.span, mark.names)
         else:
             self._anchor = self._offset_at(event.position())
@@ -313,7 +313,7 @@ class TextView(QAbstractScrollArea):
         places = ", ".join(f"{start}–{end}" for start, end in span.fragments)
         lines = [
             describe_link(span.link, self.text)
-            if isinstance(span, Tie)
+            if isinstance(span, DrawnLink)
             else f"{span.label}  {quote(span.text_in(self.text), 120)}  {places}",
             listing(mark.names, _NAMES_SHOWN),
         ]

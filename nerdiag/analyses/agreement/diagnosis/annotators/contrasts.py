@@ -1,0 +1,43 @@
+"""Tests of ratios, for many groups at once, that treat a document or sentence as the independent unit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from nerdiag.analyses.bootstrap import ratio
+from nerdiag.corpus.arrays import Floats, Ints, Mask, sums
+
+FALSE_ALARM_RATE = 0.05
+MIN_UNITS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """A value for each group, and how far each cell (a group's part of one unit) pulls it."""
+
+    group: Ints
+    value: Floats
+    pull: Floats
+    units: Floats
+
+    @classmethod
+    def ratio(cls, group: Ints, groups: int, top: Floats, bottom: Floats) -> "Contrast":
+        """Σ top / Σ bottom."""
+        total = sums(group, bottom, groups)
+        value = ratio(sums(group, top, groups), total)
+        pull = np.nan_to_num(ratio(top - value[group] * bottom, total[group]))
+        return cls(group, value, pull, sums(group, np.sign(bottom), groups))
+
+    def __sub__(self, other: "Contrast") -> "Contrast":
+        units = np.minimum(self.units, other.units)
+        return Contrast(self.group, self.value - other.value, self.pull - other.pull, units)
+
+    def beyond(self, margin: float, *, centre: float = 0) -> Mask:
+        """Where the value is `margin` or more from `centre`, and too far for chance given all the groups."""
+        freedom = np.maximum(self.units - 1, 1)
+        error = np.sqrt(sums(self.group, self.pull**2, len(self.value)) * self.units / freedom)
+        critical = stdtrit(freedom, 1 - FALSE_ALARM_RATE / 2 / max(len(self.value), 1))
+        distance = np.abs(self.value - centre)
+        found: Mask = (self.units >= MIN_UNITS) & (distance >= margin) & (distance > critical * error)
+        return found

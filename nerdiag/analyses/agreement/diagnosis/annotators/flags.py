@@ -1,0 +1,115 @@
+"""Warnings about people: outliers, near copies and drift."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy.special import pdtr
+
+from nerdiag.analyses.agreement.diagnosis.annotators.contrasts import Contrast
+from nerdiag.analyses.agreement.diagnosis.annotators.workload import Workload
+from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.core.wording import count, score
+from nerdiag.corpus.arrays import distinct, sums
+
+OUTLIER_GAP = 0.08
+DRIFT_CHANGE = 0.08
+_COPY_FACTOR = 5
+_COPY_FALSE_ALARM_RATE = 0.01
+_EASY_TEXT_RATE = 0.2
+_LONE_PAIR_RATE = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """`annotators` is empty for a drift of the whole team. Flags of one kind come largest first."""
+
+    kind: Literal["outlier", "near-copy", "drift"]
+    annotators: tuple[str, ...]
+    message: str
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def find_flags(agreement: Agreement, work: Workload) -> tuple[Flag, ...]:
+    names = agreement.annotators
+    drift = list(_personal_drift(names, work)) or list(_team_drift(work))
+    return (*_near_copies(agreement), *_outliers(names, work), *drift)
+
+
+def _outliers(names: list[str], work: Workload) -> Iterator[Flag]:
+    """Judged only where two colleagues read the same text, so that hard documents are nobody's fault."""
+    witnessed = work.rest > 0
+    own, others = work.f1(witnessed), work.colleagues_f1(witnessed)
+    gap = own - others
+    flagged = np.flatnonzero(gap.beyond(OUTLIER_GAP) & (gap.value < 0))
+    for layer in sorted(flagged, key=lambda layer: gap.value[layer]):
+        yield Flag(
+            "outlier",
+            (names[layer],),
+            f"{names[layer]} agrees with the others at an exact F1 of {score(own.value[layer], 2)}, while "
+            f"they agree with each other at {score(others.value[layer], 2)} on the same text.",
+        )
+
+
+def _near_copies(agreement: Agreement) -> Iterator[Flag]:
+    """Pairs that differ far less than the typical other pair, on enough spans for that to be odd."""
+    pairs = agreement.pairs
+    spans, rate = (pairs["spans_a"] + pairs["spans_b"]).to_numpy(), 1 - pairs["f1_exact"].to_numpy()
+    # Among three, the two who are not an outlier always look close, so they must be closer still.
+    ceiling = 0.05 if len(agreement.annotators) > 3 else 0.02
+    ordinary = rate[rate > ceiling]
+    usual = (
+        float(np.median(ordinary)) if 2 * len(ordinary) >= np.count_nonzero(spans) > 1 else _LONE_PAIR_RATE
+    )
+    # A dispute usually leaves two spans unmatched, and a pair may have had easier text than the rest.
+    chance = pdtr(np.nan_to_num(rate) * spans / 2, min(usual, _EASY_TEXT_RATE) * spans / 2)
+    close = (rate <= min(ceiling, usual / _COPY_FACTOR)) & (chance * len(pairs) < _COPY_FALSE_ALARM_RATE)
+    for row in sorted(np.flatnonzero(close), key=lambda row: rate[row]):
+        a, b, total = pairs["a"].iat[row], pairs["b"].iat[row], int(spans[row])
+        unmatched = total - 2 * int(pairs["matches"].iat[row])
+        yield Flag(
+            "near-copy",
+            (a, b),
+            f"{a} and {b} differ in {f'only {unmatched:,}' if unmatched else 'none'} of their "
+            f"{count(total, 'span')}. If one began from the other's work, or both from the same suggestions, "
+            "agreement is overstated.",
+        )
+
+
+def _personal_drift(names: list[str], work: Workload) -> Iterator[Flag]:
+    """One person's F1 moves between the halves of their work, and the colleagues' does not follow."""
+    witnessed, late = work.rest > 0, work.late
+    before, after = work.f1(witnessed & ~late), work.f1(witnessed & late)
+    change = after - before
+    relative = change - (work.colleagues_f1(witnessed & late) - work.colleagues_f1(witnessed & ~late))
+    moved = change.beyond(DRIFT_CHANGE) & relative.beyond(DRIFT_CHANGE) & (change.value * relative.value > 0)
+    for layer in sorted(np.flatnonzero(moved), key=lambda layer: -abs(change.value[layer])):
+        yield Flag(
+            "drift",
+            (names[layer],),
+            f"The agreement of {names[layer]} with the others {_course(before, after, int(layer))} of their "
+            "documents, more than the others' does among themselves.",
+        )
+
+
+def _team_drift(work: Workload) -> Iterator[Flag]:
+    units, unit = distinct(work.unit, int(work.unit.max(initial=0)) + 1)
+    matched, spans = (sums(unit, amount, len(units)) for amount in (work.matched, work.own + work.theirs))
+    late, everyone = np.arange(len(units)) >= len(units) / 2, np.zeros(len(units), dtype=np.int64)
+    before, after = (Contrast.ratio(everyone, 1, matched * half, spans * half) for half in (~late, late))
+    if (after - before).beyond(DRIFT_CHANGE)[0]:
+        yield Flag(
+            "drift",
+            (),
+            f"Exact F1 {_course(before, after, 0)} of the shared text. Either habits changed along the way, "
+            "or the later texts are of another kind.",
+        )
+
+
+def _course(before: Contrast, after: Contrast, group: int) -> str:
+    first, second = before.value[group], after.value[group]
+    verb = "rises" if second > first else "falls"
+    return f"{verb} from {score(first, 2)} in the first half to {score(second, 2)} in the second half"

@@ -1,0 +1,84 @@
+"""Each annotator's comparisons, summed by unit: the table from which profiles and flags are read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nerdiag.analyses.agreement.diagnosis.annotators.contrasts import Contrast
+from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.corpus.arrays import Floats, Ints, Mask, counts, distinct, find, group_bounds, sums
+
+
+@dataclass(frozen=True, eq=False)
+class Workload:
+    """One cell for each annotator and unit, with units in text order.
+
+    `own` counts the annotator's spans against each colleague, and `theirs` the colleagues' spans against
+    the annotator; `matched` is how many of both have an exact match. `rest` and `rest_matched` are the same
+    for the colleagues among themselves.
+    """
+
+    annotators: int
+    annotator: Ints
+    unit: Ints
+    own: Floats
+    theirs: Floats
+    matched: Floats
+    rest: Floats
+    rest_matched: Floats
+    longer: Floats
+    shorter: Floats
+
+    @classmethod
+    def of(cls, agreement: Agreement) -> "Workload":
+        sharing, readings, aligned = (
+            agreement.sharing,
+            agreement.comparisons.readings,
+            agreement.comparisons.aligned,
+        )
+        starts, people = agreement.units.start, len(sharing.corpus.layers)
+        units = max(len(starts), 1)
+        unit = np.maximum(starts.searchsorted(sharing.spans.position, side="right") - 1, 0)
+        cells, cell = distinct(readings.layer * units + unit[readings.span], people * units)
+        (annotator, cell_unit), size = np.divmod(cells, units), len(cells)
+        span, authored = readings.given[0], cell[readings.gave]
+        own = sums(authored, (readings.readers - 1)[span], size)
+        theirs = sums(cell, readings.authors[readings.span] - readings.gave, size)
+        matched = 2 * sums(authored, (readings.authors - 1)[span], size)
+
+        ends = (sharing.a, aligned.of_a), (sharing.b, aligned.of_b)
+        drawn = find(cells, np.concatenate([layer[aligned.pair] * units + unit[at] for layer, at in ends]))
+        excess = np.concatenate((agreement.comparisons.excess_length, -agreement.comparisons.excess_length))
+        return cls(
+            annotators=people,
+            annotator=annotator,
+            unit=cell_unit,
+            own=own,
+            theirs=theirs,
+            matched=matched,
+            rest=sums(unit, readings.compared, units)[cell_unit] - own - theirs,
+            rest_matched=sums(unit, readings.matched, units)[cell_unit] - matched,
+            longer=sums(drawn, excess > 0, size),
+            shorter=sums(drawn, excess < 0, size),
+        )
+
+    def ratio(self, top: Floats, bottom: Floats, cells: Mask | bool = True) -> Contrast:
+        return Contrast.ratio(self.annotator, self.annotators, top * cells, bottom * cells)
+
+    def total(self, amount: Floats) -> Ints:
+        return counts(self.annotator, amount, self.annotators)
+
+    def f1(self, cells: Mask | bool = True) -> Contrast:
+        """Each annotator's exact F1 with their colleagues."""
+        return self.ratio(self.matched, self.own + self.theirs, cells)
+
+    def colleagues_f1(self, cells: Mask | bool = True) -> Contrast:
+        """The colleagues' exact F1 with each other, on the same units."""
+        return self.ratio(self.rest_matched, self.rest, cells)
+
+    @property
+    def late(self) -> Mask:
+        """The second half of each annotator's cells."""
+        bounds = group_bounds(self.annotator, self.annotators)
+        late: Mask = np.arange(len(self.unit)) >= ((bounds[:-1] + bounds[1:]) / 2)[self.annotator]
+        return late

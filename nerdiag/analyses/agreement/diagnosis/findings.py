@@ -1,0 +1,233 @@
+"""Three to five plain findings, most pressing first, each with the place that shows its evidence."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from nerdiag.analyses.agreement.counts.comparisons import KINDS
+from nerdiag.analyses.agreement.diagnosis.coverage_grid import CoverageGrid
+from nerdiag.analyses.agreement.diagnosis.label_families import LabelFamilies
+from nerdiag.analyses.agreement.diagnosis.precision import DEFAULT_WIDTH, documents_needed
+from nerdiag.analyses.agreement.diagnosis.profiles import Profiles
+from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.core.notices import Level
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count, listing, score
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.analysis import Disagreements
+
+Evidence = Literal["measures", "labels", "families", "annotators", "coverage", "patterns", "sites"]
+
+_MOST, _FEWEST = 5, 3
+_FAMILY_GAIN = 0.005
+_WEAK_LABEL_GAP = 0.1
+_WEAK_LABEL_SPANS = 10
+_FLAG_TITLES = {
+    "outlier": ("{} stands apart", "{} stand apart"),
+    "drift": ("{} drifts over time", "{} drift over time"),
+    "near-copy": ("", "The work of {} is nearly identical"),
+}
+# The question at stake, what one such difference is, and the measure that forgives what it can of it.
+_SURFACES = {
+    "missing": (
+        "what to mark at all",
+        "spans that a colleague left unmarked",
+        "f1_overlap_untyped",
+        "any overlap accepted and labels ignored",
+    ),
+    "type": ("which label to give", "two labels for one mention", "f1_untyped", "labels ignored"),
+    "boundary": ("where spans begin and end", "in the edges alone", "f1_overlap", "any overlap accepted"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class AgreementFinding:
+    """`evidence` names the view behind it. `sites`, if any, are arguments for `Disagreements.select`."""
+
+    code: str
+    severity: Level
+    title: str
+    message: str
+    evidence: Evidence
+    sites: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: plain(getattr(self, name)) for name in self.__slots__}
+
+
+def find_findings(
+    agreement: Agreement,
+    disputes: "Disagreements | None",
+    profiles: Profiles,
+    families: LabelFamilies,
+    coverage: CoverageGrid,
+) -> tuple[AgreementFinding, ...]:
+    """Only one, the reason, if no span can be compared."""
+    if agreement.problem:
+        title, problem = "Agreement cannot be measured", agreement.problem
+        return (AgreementFinding(problem.code, "error", title, problem.message, "coverage"),)
+    if agreement.measures["f1_exact"].value is None:
+        message = "Nobody marked anything in the shared text. Check that the right files and labels are open."
+        return (
+            AgreementFinding("no-spans", "warning", "There are no spans to compare", message, "coverage"),
+        )
+    found = [
+        _headline(agreement),
+        *_disconnection(coverage),
+        *_top_pattern(disputes),
+        *_people(profiles),
+        *_top_family(agreement, families),
+        *_main_difference(agreement),
+        *_weakest_label(agreement),
+        *_wide_interval(agreement),
+    ]
+    found += [_basis(agreement), _label_range(agreement)][: max(0, _FEWEST - len(found))]
+    return tuple(found[:_MOST])
+
+
+def _headline(agreement: Agreement) -> AgreementFinding:
+    f1, alpha = agreement.measures["f1_exact"], agreement.measures["alpha_token"].value
+    interval = "" if f1.low is None else f" (95% interval {score(f1.low)} to {score(f1.high)})"
+    corrected = "" if alpha is None else f" Krippendorff's α on tokens is {score(alpha)}."
+    shared = count(agreement.shared_documents, "shared document")
+    message = f"Exact F1 is {score(f1.value)}{interval} on {shared}.{corrected}"
+    return AgreementFinding(
+        "agreement", "info", f"Annotators agree exactly on {_share(f1.value)} of spans", message, "measures"
+    )
+
+
+def _share(value: float | None) -> str:
+    """A percentage that is 0% or 100% only if it is exactly that."""
+    return f"{value if value in (0, 1) else min(max(value or 0, 0.01), 0.99):.0%}"
+
+
+def _disconnection(coverage: CoverageGrid) -> Iterator[AgreementFinding]:
+    if coverage.warning:
+        yield AgreementFinding(
+            "disconnected", "warning", "Some annotators cannot be compared", coverage.warning, "coverage"
+        )
+
+
+def _top_pattern(disputes: "Disagreements | None") -> Iterator[AgreementFinding]:
+    if disputes and disputes.ranked:
+        top, schema, sites = disputes.ranked[0], disputes.counts["schema"], len(disputes.grouping)
+        questions = count(len(disputes.ranked), "question")
+        yield AgreementFinding(
+            "guideline",
+            "warning",
+            f"{_share(schema / sites)} of disputes come down to {questions} for the guideline",
+            f"{top.description} It comes up in {len(top.sites):,} of {count(sites, 'dispute')}, "
+            f"and one answer would take exact F1 from {score(disputes.f1_exact)} "
+            f"to {score(top.f1_if_settled)}.",
+            "patterns",
+            {"pattern": top.id},
+        )
+
+
+def _people(profiles: Profiles) -> Iterator[AgreementFinding]:
+    """One finding for each kind of flag, and two at most, so that labels are not crowded out."""
+    for kind in list(dict.fromkeys(flag.kind for flag in profiles.flags))[:2]:
+        flags = [flag for flag in profiles.flags if flag.kind == kind]
+        first, message = flags[0], flags[0].message
+        names = list(dict.fromkeys(name for flag in flags for name in flag.annotators))
+        if kind == "near-copy":
+            names = list(first.annotators)
+            message += f" The same holds for {count(len(flags) - 1, 'more pair')}." if flags[1:] else ""
+        title = _FLAG_TITLES[kind][len(names) > 1].format(listing(names, 3)) if names else "Agreement drifts"
+        sites = {}
+        if kind == "outlier":
+            row = profiles.table.set_index("annotator").loc[names[0]]
+            message += f" {names[0]} {row['habits'].replace('; ', ' and ')}." if row["habits"] else ""
+            message += f" Without {names[0]}, exact F1 would be {score(row['f1_without'])}."
+            sites = {"annotator": names[0]}
+        yield AgreementFinding(kind, "warning", title, message, "annotators", sites)
+
+
+def _top_family(agreement: Agreement, families: LabelFamilies) -> Iterator[AgreementFinding]:
+    overall = agreement.measures["f1_exact"].value or 0
+    for family in families.families[:1]:
+        if family.f1_if_merged < overall + _FAMILY_GAIN:
+            return
+        edges = families.edges
+        worst = edges[edges["a"].isin(family.labels) & edges["b"].isin(family.labels)].iloc[0]
+        yield AgreementFinding(
+            "label-family",
+            "warning",
+            f"{listing(family.labels)} are hard to tell apart",
+            f"{worst['a']} and {worst['b']} were given to one mention {count(int(worst['count']), 'time')}. "
+            f"With {listing(family.labels)} as one label, exact F1 would go from "
+            f"{score(overall)} to {score(family.f1_if_merged)}.",
+            "families",
+            {"label_pair": (worst["a"], worst["b"])},
+        )
+
+
+def _main_difference(agreement: Agreement) -> Iterator[AgreementFinding]:
+    kinds, measures = agreement.pairs[list(KINDS)].sum(), agreement.measures
+    if not kinds.sum():
+        return
+    sizes = {
+        "missing": kinds["missing"],
+        "type": kinds["type"] + kinds["both"],
+        "boundary": kinds["boundary"],
+    }
+    surface = max(sizes, key=sizes.__getitem__)
+    title, what, measure, rule = _SURFACES[surface]
+    yield AgreementFinding(
+        "main-difference",
+        "info",
+        f"The commonest dispute is {title}",
+        f"{_share(sizes[surface] / kinds.sum())} of the differences between pairs of annotators are {what}. "
+        f"With {rule}, F1 is {score(measures[measure].value)}.",
+        "sites",
+        {"surface": surface},
+    )
+
+
+def _weakest_label(agreement: Agreement) -> Iterator[AgreementFinding]:
+    """Of the labels well below the overall figure, the one that costs it most."""
+    labels, overall = agreement.labels, agreement.measures["f1_exact"].value or 0
+    weak = labels[(labels["spans"] >= _WEAK_LABEL_SPANS) & (labels["f1_exact"] <= overall - _WEAK_LABEL_GAP)]
+    if len(weak):
+        row = weak.loc[(weak["spans"] * (overall - weak["f1_exact"])).idxmax()]
+        yield AgreementFinding(
+            "weak-label",
+            "warning",
+            f"{row['label']} holds agreement back most",
+            f"Its exact F1 is {score(row['f1_exact'])} on {count(int(row['spans']), 'span')}, against "
+            f"{score(overall)} overall.",
+            "labels",
+            {"label": row["label"]},
+        )
+
+
+def _wide_interval(agreement: Agreement) -> Iterator[AgreementFinding]:
+    precision = documents_needed(agreement)
+    if precision.width and precision.width > 2 * DEFAULT_WIDTH:
+        yield AgreementFinding(
+            "wide-interval", "info", "The figure is still rough", precision.summary, "measures"
+        )
+
+
+def _basis(agreement: Agreement) -> AgreementFinding:
+    shared, documents = agreement.shared_documents, len(agreement.corpus.documents)
+    spans = count(int(agreement.labels["spans"].sum()), "span")
+    message = (
+        f"Two or more annotators read {shared:,} of {count(documents, 'document')}, with {spans} in all."
+    )
+    return AgreementFinding(
+        "basis",
+        "info",
+        f"The figures rest on {_share(shared / documents)} of the documents",
+        message,
+        "coverage",
+    )
+
+
+def _label_range(agreement: Agreement) -> AgreementFinding:
+    labels = agreement.labels[agreement.labels["spans"] > 0]
+    low, high = labels["f1_exact"].min(), labels["f1_exact"].max()
+    figure = f"is {score(low)} for every label" if low == high else f"runs from {score(low)} to {score(high)}"
+    message = f"Over {count(len(labels), 'label')}, exact F1 {figure}."
+    return AgreementFinding("labels", "info", "No common label lags far behind", message, "labels")

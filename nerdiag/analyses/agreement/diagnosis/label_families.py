@@ -1,0 +1,116 @@
+"""The graph of confused labels, and the families in it that annotators cannot tell apart."""
+
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from nerdiag.analyses.agreement.counts.spans import DistinctSpans, Readings
+from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.analyses.bootstrap import ratio
+from nerdiag.core.plain import plain
+from nerdiag.corpus.arrays import Ints, Mask, unique
+from nerdiag.corpus.edits import relabel
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+STRONG_SHARE = 0.1
+STRONG_COUNT = 3
+_STANDS_OUT = 2
+_LARGEST_UNDIVIDED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    """`confusions` counts the aligned spans that got two different labels of the family."""
+
+    labels: tuple[str, ...]
+    confusions: int
+    f1_if_merged: float
+
+
+@dataclass(frozen=True, eq=False)
+class LabelFamilies:
+    """`edges` has a row (a, b, count, share, strong) for each two labels given to one mention.
+
+    `share` is `count` over the aligned spans of the rarer label. Families come most confused first.
+    """
+
+    spans: dict[str, int]
+    edges: pd.DataFrame
+    families: tuple[Family, ...]
+
+    def graph(self) -> "nx.Graph":
+        """Nodes carry `spans` and `family` (a position in `families`, or None), edges the table's columns."""
+        import networkx as nx
+
+        family = {label: number for number, found in enumerate(self.families) for label in found.labels}
+        graph = nx.from_pandas_edgelist(self.edges, "a", "b", edge_attr=True)
+        graph.add_nodes_from(
+            (label, {"spans": n, "family": family.get(label)}) for label, n in self.spans.items()
+        )
+        return graph
+
+    def to_json(self) -> dict[str, Any]:
+        return {"edges": plain(self.edges), "families": [plain(asdict(family)) for family in self.families]}
+
+
+def label_families(agreement: Agreement) -> LabelFamilies:
+    labels = np.array(agreement.sharing.corpus.labels, dtype=object)
+    counts = agreement.confusion.to_numpy()[:-1, :-1]
+    aligned = counts.sum(axis=1) + np.diag(counts)
+    a, b = np.nonzero(np.triu(counts, 1))
+    share = ratio(counts[a, b], np.minimum(aligned[a], aligned[b]))
+    # Many colleagues turn one odd span into many comparisons, so the mentions are counted too.
+    strong = (share >= STRONG_SHARE) & (_confused_places(agreement)[a, b] >= STRONG_COUNT)
+    strong &= _stands_out(counts, aligned)[a, b]
+    edges = pd.DataFrame(
+        {"a": labels[a], "b": labels[b], "count": counts[a, b], "share": share, "strong": strong}
+    )
+    edges = edges.sort_values("count", ascending=False, kind="stable", ignore_index=True)
+    families = [_family(agreement, edges, members) for members in _communities(edges[edges["strong"]])]
+    spans = dict(zip(labels.tolist(), agreement.labels["spans"].tolist(), strict=True))
+    return LabelFamilies(spans, edges, tuple(sorted(families, key=lambda f: (-f.confusions, f.labels))))
+
+
+def _stands_out(counts: Ints, aligned: Ints) -> Mask:
+    """Carelessness confuses all labels alike. A family's rate is well above that of the other pairs."""
+    chances = np.triu(np.outer(aligned, aligned), 1).astype(np.float64)
+    others = np.nan_to_num(ratio(np.triu(counts, 1).sum() - counts, chances.sum() - chances))
+    return counts >= _STANDS_OUT * others * chances
+
+
+def _confused_places(agreement: Agreement) -> Ints:
+    """For each two labels, at how many distinct spans they were confused, on the side that has fewer."""
+    spans, (of_a, of_b, _) = agreement.comparisons.spans, agreement.comparisons.aligned
+    size, own, other = len(spans.labels), np.concatenate((of_a, of_b)), np.concatenate((of_b, of_a))
+    span, label = np.divmod(unique(own * size + spans.label[other]), size)
+    places = np.bincount(spans.label[span] * size + label, minlength=size**2).reshape(size, size)
+    return np.minimum(places, places.T)
+
+
+def _communities(strong: pd.DataFrame) -> list[set[str]]:
+    """Connected labels. A large group is divided by modularity, or one stray edge would join two families."""
+    if strong.empty:
+        return []
+    import networkx as nx
+
+    graph = nx.from_pandas_edgelist(strong, "a", "b", edge_attr="share")
+    found = []
+    for labels in nx.connected_components(graph):
+        if len(labels) <= _LARGEST_UNDIVIDED:
+            found.append(labels)
+        else:
+            part = nx.from_pandas_edgelist(strong[strong["a"].isin(labels)], "a", "b", edge_attr="share")
+            found += nx.community.greedy_modularity_communities(part, weight="share")
+    return [set(labels) for labels in found if len(labels) > 1]
+
+
+def _family(agreement: Agreement, edges: pd.DataFrame, members: set[str]) -> Family:
+    inside = edges["a"].isin(members) & edges["b"].isin(members)
+    merged = relabel(agreement.sharing.corpus, dict.fromkeys(members, min(members)))
+    readings = Readings.of(DistinctSpans.of(merged))
+    f1 = float(readings.matched.sum() / readings.compared.sum())
+    return Family(tuple(sorted(members)), int(edges["count"][inside].sum()), f1)

@@ -1,0 +1,51 @@
+"""How many more shared documents an interval of a given width would take."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.core.errors import InputError
+from nerdiag.core.wording import count
+
+DEFAULT_WIDTH = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Precision:
+    """For exact F1. `width` is from end to end of the 95% interval; `reason` says why there is no answer."""
+
+    target_width: float
+    width: float | None
+    shared_documents: int
+    more_documents: int | None
+    reason: str | None = None
+
+    @property
+    def summary(self) -> str:
+        if self.width is None or self.more_documents is None:
+            return f"The number of documents needed cannot be estimated: {self.reason}."
+        shared = count(self.shared_documents, "shared document")
+        now = f"The interval of exact F1 is {self.width:.3f} wide on {shared}"
+        if not self.more_documents:
+            return f"{now}, within the {self.target_width:g} aimed for."
+        more = count(self.more_documents, "more document")
+        return f"{now}. A width of {self.target_width:g} needs about {more}, annotated like these."
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def documents_needed(agreement: Agreement, width: float = DEFAULT_WIDTH) -> Precision:
+    """An interval narrows with the square root of the number of documents."""
+    if not 0 < width <= 1:
+        raise InputError(
+            f"An interval width must be above 0 and at most 1, not {width:g}.", code="bad-option"
+        )
+    f1, shared = agreement.measures["f1_exact"], agreement.shared_documents
+    if f1.low is None or f1.high is None:
+        return Precision(width, None, shared, None, f1.reason or "there is no interval")
+    now = f1.high - f1.low
+    if not now:
+        return Precision(width, None, shared, None, "agreement is the same in all of the shared text")
+    return Precision(width, now, shared, max(0, math.ceil(shared * (now / width) ** 2) - shared))

@@ -1,0 +1,117 @@
+"""Every measure of one corpus as a series, under one resampling."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nerdiag.analyses.agreement.counts.comparisons import F1_MEASURES, Comparisons, compare_spans
+from nerdiag.analyses.agreement.counts.ratings import Ratings, mention_ratings, token_ratings
+from nerdiag.analyses.agreement.counts.shared_text import Sharing, Units
+from nerdiag.analyses.agreement.measures import nominal
+from nerdiag.analyses.agreement.measures.pairwise import (
+    PairCounts,
+    PairKappa,
+    mean_over_pairs,
+    pair_kappas,
+    scaled,
+)
+from nerdiag.analyses.agreement.measures.unitizing_alpha import Unitizing, unitizing_alpha
+from nerdiag.analyses.bootstrap import Resampling, ratio
+from nerdiag.analyses.disagreements.sites import find_sites
+from nerdiag.core.progress import Progress
+from nerdiag.corpus.arrays import Floats, Ints
+
+NO_SPANS = "no spans in the shared text"
+ONE_VALUE = "only one label was used, or none"
+UNEVEN = "tokens have different numbers of annotators; use alpha"
+NO_VARIATION = "no variation: every character is a span of its own"
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The count tables behind the measures. Each is made when it is first needed."""
+
+    sharing: Sharing
+    units: Units
+    resampling: Resampling
+
+    @cached_property
+    def comparisons(self) -> Comparisons:
+        return compare_spans(self.sharing)
+
+    @cached_property
+    def compared(self) -> tuple[Ints, Ints]:
+        """The distinct spans that are compared at all, and the unit of each."""
+        span = np.flatnonzero(self.comparisons.readings.compared)
+        return span, self.units.at(self.sharing.spans.position[span])
+
+    @cached_property
+    def label_counts(self) -> dict[str, Floats]:
+        """For each label, the series of its comparisons (`spans`) and of those that each F1 matches."""
+        (span, unit), spans, counts = self.compared, self.comparisons.spans, self.comparisons.by_span
+        return {
+            name: self.resampling.totals(unit, spans.label[span], counts[name][span], len(spans.labels))
+            for name in ("spans", *F1_MEASURES)
+        }
+
+    @cached_property
+    def pair_counts(self) -> PairCounts:
+        (span, unit), bundle = self.compared, np.zeros(len(self.sharing.spans), dtype=np.int64)
+        bundle[span] = self.resampling.bundle[unit]
+        return PairCounts.of(self.comparisons.readings, self.sharing, bundle, len(self.resampling.weights))
+
+    @cached_property
+    def tokens(self) -> Ratings:
+        return token_ratings(self.sharing, self.units)
+
+    @cached_property
+    def token_items(self) -> tuple[Any, Any]:
+        """Ballots × bundles: all tokens, and those that someone marked."""
+        items = self.tokens.table(self.units, self.resampling)
+        return items, scaled(items, self.tokens.marked.astype(np.float64))
+
+    @cached_property
+    def kappas(self) -> list[PairKappa]:
+        """Over each of `token_items`."""
+        return pair_kappas(self.tokens, self.token_items, self.sharing)
+
+    @cached_property
+    def unitizing(self) -> Unitizing:
+        return unitizing_alpha(self.sharing, self.units, self.resampling)
+
+    def f1(self, name: str) -> Floats:
+        return ratio(self.label_counts[name].sum(axis=0), self.label_counts["spans"].sum(axis=0))
+
+    def measures(self, progress: Progress) -> dict[str, tuple[Floats, str]]:
+        """Each measure but gamma: its series, and the reason to give if it is undefined."""
+        progress("Matching spans", 0)
+        found = {name: (self.f1(name), NO_SPANS) for name in F1_MEASURES}
+        found["f1_exact_pair_mean"] = mean_over_pairs(self.pair_counts.f1, self.resampling), NO_SPANS
+        progress("Comparing tokens", 0.35)
+        found |= self._token_measures()
+        progress("Aligning mentions", 0.7)
+        mentions = mention_ratings(find_sites(self.sharing.corpus))
+        alpha = nominal.mention_alpha(mentions, mentions.table(self.units, self.resampling), self.resampling)
+        found["alpha_mention"] = alpha, ONE_VALUE if len(mentions.weight) else NO_SPANS
+        progress("Measuring unitizing alpha", 0.85)
+        found["alpha_unitizing"] = self.unitizing.joint, NO_VARIATION if len(self.compared[0]) else NO_SPANS
+        return found
+
+    def _token_measures(self) -> dict[str, tuple[Floats, str]]:
+        found = {}
+        subsets = self.tokens.raters, self.tokens.raters[self.tokens.marked]
+        for suffix, raters, items, kappa in zip(
+            ("", "_entity"), subsets, self.token_items, self.kappas, strict=True
+        ):
+            sums = nominal.overall(self.tokens, items, self.resampling)
+            reason = ONE_VALUE if len(raters) else NO_SPANS if suffix else "no shared tokens"
+            even = np.all(raters == raters[:1])
+            found["cohen_kappa" + suffix] = mean_over_pairs(kappa, self.resampling), reason
+            found["fleiss_kappa" + suffix] = (
+                (sums.fleiss_kappa, reason) if even else (self.resampling.undefined(), UNEVEN)
+            )
+            found["alpha_token" + suffix] = sums.alpha, reason
+            found.setdefault("token_agreement", (sums.observed, reason))
+        return found

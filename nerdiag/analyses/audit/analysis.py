@@ -1,0 +1,98 @@
+"""The audit: statistics for each layer or split, and every check."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nerdiag.analyses.audit.check import Check
+from nerdiag.analyses.audit.dataset import SPLITS, Dataset
+from nerdiag.analyses.audit.inputs import combine_splits, main_layer
+from nerdiag.analyses.audit.measures.attributes import attribute_distributions
+from nerdiag.analyses.audit.measures.metrics import dataset_metrics
+from nerdiag.analyses.audit.measures.statistics import describe
+from nerdiag.analyses.audit.measures.systems import model_scores
+from nerdiag.analyses.audit.registry import CHECKS
+from nerdiag.analyses.audit.result import Audit, Finding
+from nerdiag.analyses.audit.settings import Settings
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import LEVELS
+from nerdiag.core.progress import Progress, portion, silent, tracked
+from nerdiag.core.wording import count
+from nerdiag.corpus.corpus import Corpus
+
+
+def audit(
+    corpus: Corpus | None = None,
+    *,
+    train: Corpus | None = None,
+    dev: Corpus | None = None,
+    test: Corpus | None = None,
+    settings: Settings | None = None,
+    system_scores: Sequence[float] | None = None,
+    progress: Progress = silent,
+) -> Audit:
+    """Audit each layer of `corpus`, or the splits given in its place.
+
+    Documents whose `split` metadata is set count as splits too. `system_scores` are F1 values for model
+    differentiation, by default those of the corpus's model layers.
+    """
+    given = {name: split for name, split in zip(SPLITS, (train, dev, test), strict=True) if split is not None}
+    if (corpus is None) == (not given):
+        raise InputError("Give either the files to audit, or --train with --dev and --test.", code="usage")
+    corpus, settings = corpus or combine_splits(given), settings or Settings()
+    datasets = {
+        layer.name: Dataset.of(corpus, layer.name, settings.thresholds)
+        for layer in corpus.layers
+        if layer.role != "excluded"
+    }
+    main = datasets[main_layer(corpus)]
+    # A model's mistakes are for the evaluation to find, unless models are all there is.
+    checked = [data for name, data in datasets.items() if name not in corpus.names("model")] or list(
+        datasets.values()
+    )
+    parts = (
+        {name: (main, docs) for name, docs in main.splits.items()}
+        if given
+        else {
+            name: (data, np.ones(len(data.corpus.documents), dtype=np.bool_))
+            for name, data in datasets.items()
+        }
+    )
+    splits = {name: describe(*parts[name]) for name in tracked(parts, portion(progress, 0, 0.25), "Counting")}
+    outcomes = {}
+    for number, check in enumerate(CHECKS):
+        progress(f"Checking: {check.title}", 0.25 + 0.65 * number / len(CHECKS))
+        outcomes[check] = _run(check, [main] if check.on_text else checked, settings)
+    progress("Measuring the dataset", 0.9)
+    findings = [finding for finding in outcomes.values() if finding and finding.count]
+    del checked, parts
+    while datasets:
+        datasets.popitem()  # Freed one by one, so that a window's thread gets its turns.
+    scores = model_scores(corpus, main.name) if system_scores is None else system_scores
+    return Audit(
+        corpus,
+        main,
+        splits,
+        findings=tuple(sorted(findings, key=lambda finding: -LEVELS.index(finding.check.severity))),
+        passed=tuple(check for check, finding in outcomes.items() if finding and not finding.count),
+        skipped=tuple(check for check, finding in outcomes.items() if finding is None),
+        metrics=dataset_metrics(main, scores),
+        attributes=attribute_distributions(main),
+    )
+
+
+def _run(check: Check, datasets: Sequence[Dataset], settings: Settings) -> Finding | None:
+    results = {data.name: hits for data in datasets if (hits := check.find(data)) is not None}
+    if not results:
+        return None
+    # A fault in a file is reported by every layer, and counts once.
+    locations = tuple(dict.fromkeys(location for hits in results.values() for location in hits.locations))
+    found = {name: hits for name, hits in results.items() if hits.locations}
+    where = ""
+    if len(datasets) > 1:
+        where = (
+            f", in {next(iter(found))}" if len(found) == 1 else f", in {len(found)} of {len(datasets)} layers"
+        )
+    detail = next(iter(found.values())).detail if len(found) == 1 else ""
+    message = f"{count(len(locations), check.noun, check.plural)} {check.claim}{where}. {detail}".strip()
+    return Finding(check, message, locations, len(locations) <= settings.accepted.get(check.name, 0))

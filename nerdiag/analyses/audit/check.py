@@ -1,0 +1,39 @@
+"""What a check is, and what it hands back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from nerdiag.analyses.audit.dataset import Dataset, Location
+from nerdiag.core.notices import Level
+
+Group = Literal["Consistency", "Structure", "Validity", "Splits"]
+
+
+@dataclass(frozen=True)
+class Hits:
+    """What a check found in one layer. `detail` adds figures to the finding's sentence."""
+
+    locations: list[Location]
+    detail: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """`find` returns None where the data lacks what the check `needs`.
+
+    The finding reads "`count` `noun`s `claim`". A check `on_text` concerns the texts or their splits
+    more than any one layer, and runs on the main layer only.
+    """
+
+    name: str
+    title: str
+    group: Group
+    severity: Level
+    noun: str
+    claim: str
+    why: str
+    find: Callable[[Dataset], Hits | None]
+    plural: str | None = None
+    needs: str = ""
+    on_text: bool = False

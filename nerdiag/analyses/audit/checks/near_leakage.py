@@ -1,0 +1,36 @@
+"""Dev and test sentences that differ only slightly from one in an earlier split."""
+
+import numpy as np
+
+from nerdiag.analyses.audit.check import Check, Hits
+from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.wording import quote
+
+
+def find(data: Dataset) -> Hits | None:
+    if len(data.splits) < 2:
+        return None
+    text, family, doc = data.sentences.text, data.sentences.family, data.corpus.sentences.doc
+    earlier, locations = np.zeros(len(text), dtype=np.bool_), []
+    for name, docs in data.splits.items():
+        found = docs[doc] & np.isin(family, family[earlier]) & ~np.isin(text, text[earlier])
+        example = dict(zip(family[earlier].tolist(), np.flatnonzero(earlier).tolist(), strict=True))
+        for row in np.flatnonzero(found).tolist():
+            note = f"This {name} sentence resembles {quote(data.sentence_text(example[family[row]]), 120)}"
+            locations.append(data.at_sentence(row, note))
+        earlier |= docs[doc]
+    return Hits(locations)
+
+
+CHECK = Check(
+    name="near-leakage",
+    title="Near copies between splits",
+    group="Splits",
+    severity="warning",
+    noun="sentence",
+    claim="nearly repeated from an earlier split",
+    why="A retweet or an updated story is as easy to recall as an exact copy, and no exact check finds it.",
+    needs="two splits",
+    on_text=True,
+    find=find,
+)

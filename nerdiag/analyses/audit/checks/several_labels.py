@@ -1,0 +1,45 @@
+"""One string with several labels."""
+
+from collections import Counter
+
+from nerdiag.analyses.audit.check import Check, Hits
+from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.analyses.audit.measures.statistics import inconsistent_strings
+from nerdiag.core.wording import count, quote
+
+
+def find(data: Dataset) -> Hits:
+    """The spans that do not carry their string's most common label; on a tie, all of them."""
+    spans, locations = data.corpus.spans, []
+    strings = inconsistent_strings(data.corpus.span_texts, spans.label, spans.labels)
+    verdicts = {string: _verdict(string, labels) for string, labels in strings.items()}
+    for row, (string, code) in enumerate(zip(data.corpus.span_texts, spans.label.tolist(), strict=True)):
+        if string in verdicts:
+            usual, note = verdicts[string]
+            if spans.labels[code] != usual:
+                # A second label on the very same words is deliberate, so there is nothing to propose.
+                stacked = data.structure.shapes["stacked"][row]
+                locations.append(data.relabelled(row, note, None if stacked else usual))
+    return Hits(
+        locations, f"That concerns {len(strings):,} of {count(len(data.strings[1]), 'distinct string')}."
+    )
+
+
+def _verdict(string: str, labels: Counter[str]) -> tuple[str | None, str]:
+    """The usual label, unless two tie, and a note with the counts."""
+    (usual, most), (_, second), *_ = ranked = labels.most_common()
+    tally = ", ".join(f"{label} ×{number}" for label, number in ranked)
+    return usual if most > second else None, f"{quote(string)} is {tally}"
+
+
+CHECK = Check(
+    name="several-labels",
+    title="Strings with several labels",
+    group="Consistency",
+    severity="warning",
+    noun="span",
+    claim="with a label other than the usual one for the string",
+    why="Some of these are real ambiguity, such as a town and its team. The rest teach a model two "
+    "answers to one question.",
+    find=find,
+)

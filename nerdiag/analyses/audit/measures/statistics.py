@@ -1,0 +1,137 @@
+"""Counts that describe one layer or split."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.analyses.audit.tables.structure import SHAPES, representation
+from nerdiag.corpus.arrays import Ints, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """`label_consistency` is the share of spans that carry the most common label of their exact string.
+
+    `sentences` and `tokens` are those that the layer read in full.
+
+    `lengths` has, for each length in tokens, the spans of that length, and the spans that a model with
+    contiguous candidates up to that length could cover.
+    """
+
+    documents: int
+    sentences: int
+    tokens: int
+    spans: int
+    structure: dict[str, int]
+    label_consistency: float | None
+    distinct_strings: int
+    lost_when_flat: int
+    labels: pd.DataFrame
+    lengths: pd.DataFrame
+    nesting: pd.DataFrame
+    inconsistent: pd.DataFrame
+
+    @property
+    def representation(self) -> str:
+        return representation(self.structure)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "documents": self.documents,
+            "sentences": self.sentences,
+            "tokens": self.tokens,
+            "spans": self.spans,
+            "labels": dict(zip(self.labels["label"], self.labels["spans"], strict=True)),
+            "structure": self.structure,
+            "label_consistency": self.label_consistency,
+            "reason": None if self.spans else "no spans",
+            "distinct_strings": self.distinct_strings,
+            "lost_when_flat": self.lost_when_flat,
+            "representation": self.representation,
+            "by_label": self.labels,
+            "lengths": self.lengths,
+            "nesting": self.nesting,
+            "inconsistent_strings": self.inconsistent,
+        }
+
+
+def inconsistent_strings(
+    strings: Sequence[str], label: Ints, labels: Sequence[str]
+) -> dict[str, Counter[str]]:
+    """The labels of each string that has more than one, the most common first and then by name."""
+    tallies: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    # Counting straight from `zip` would keep a window's thread waiting until it is done.
+    pairs = Counter((string, code) for string, code in zip(strings, label.tolist(), strict=True))
+    for (string, code), number in pairs.items():
+        tallies[string].append((-number, labels[code]))
+    return {
+        string: Counter({name: -negated for negated, name in sorted(tally)})
+        for string, tally in tallies.items()
+        if len(tally) > 1
+    }
+
+
+def describe(data: Dataset, documents: Mask) -> Statistics:
+    corpus, structure = data.corpus, data.structure
+    rows = documents[corpus.spans.doc]
+    strings = [corpus.span_texts[row] for row in np.flatnonzero(rows).tolist()]
+    mixed = inconsistent_strings(strings, corpus.spans.label[rows], corpus.labels)
+    inconsistent = pd.DataFrame(
+        [
+            (
+                string,
+                tally.total(),
+                tally.total() - max(tally.values()),
+                [f"{label} ×{n}" for label, n in tally.items()],
+            )
+            for string, tally in mixed.items()
+        ],
+        columns=["text", "spans", "off_label", "labels"],
+    ).sort_values(["off_label", "text"], ascending=[False, True], ignore_index=True)
+    nesting = [(*pair, number) for pair, number in structure.label_nesting(rows).most_common()]
+    return Statistics(
+        documents=int(documents.sum()),
+        sentences=int((documents[corpus.sentences.doc] & data.read_sentences).sum()),
+        tokens=int((np.repeat(documents, np.diff(corpus.tokens.bounds)) & data.read_tokens).sum()),
+        spans=len(strings),
+        structure=structure.counts(rows),
+        label_consistency=1 - int(inconsistent["off_label"].sum()) / len(strings) if strings else None,
+        distinct_strings=len(set(strings)),
+        lost_when_flat=int((structure.lost_when_flat & rows).sum()),
+        labels=_by_label(data, rows),
+        lengths=_by_length(data, rows),
+        nesting=pd.DataFrame(nesting, columns=["inner", "outer", "spans"]),
+        inconsistent=inconsistent,
+    )
+
+
+def _by_label(data: Dataset, rows: Mask) -> pd.DataFrame:
+    spans, table = data.corpus.spans, []
+    for code in np.unique(spans.label[rows]).tolist():
+        own = rows & (spans.label == code)
+        length = data.words.span_length[own]
+        table.append(
+            (
+                spans.labels[code],
+                len(length),
+                len(length) / rows.sum(),
+                length.mean(),
+                *data.structure.counts(own).values(),
+            )
+        )
+    frame = pd.DataFrame(table, columns=["label", "spans", "share", "mean_tokens", *SHAPES, "max_depth"])
+    return frame.sort_values("spans", ascending=False, kind="stable", ignore_index=True)
+
+
+def _by_length(data: Dataset, rows: Mask) -> pd.DataFrame:
+    length = data.words.span_length[rows]
+    sizes, spans = np.unique(length, return_counts=True)
+    covered = np.sort(length[~data.structure.shapes["discontinuous"][rows]]).searchsorted(sizes, side="right")
+    return pd.DataFrame(
+        {"tokens": sizes, "spans": spans, "covered": covered, "covered_share": covered / max(len(length), 1)}
+    )

@@ -1,0 +1,171 @@
+"""What an audit found."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from nerdiag.analyses.audit.check import Check
+from nerdiag.analyses.audit.dataset import Dataset, Location
+from nerdiag.analyses.audit.measures.accuracy import Accuracy
+from nerdiag.analyses.audit.measures.metrics import with_accuracy
+from nerdiag.analyses.audit.measures.statistics import Statistics
+from nerdiag.analyses.proposals import Proposal
+from nerdiag.core.notices import LEVELS, Level
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.json_form import span_to_json
+from nerdiag.corpus.span import Span
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A check that did not pass. An `accepted` one is shown, but fails no gate."""
+
+    check: Check
+    message: str
+    locations: tuple[Location, ...]
+    accepted: bool = False
+
+    @property
+    def count(self) -> int:
+        return len(self.locations)
+
+    def trimmed_proposals(self, corpus: Corpus) -> list[Proposal]:
+        """The proposals for a project that trims `corpus`, less those that trimming has carried out."""
+        kept = []
+        for given in self.proposals():
+            text = corpus.documents[corpus.document_index[given.document]].text
+            remove, add = (tuple(span.trimmed(text) for span in spans) for spans in (given.remove, given.add))
+            if remove != add or given.remove == given.add:
+                kept.append(replace(given, remove=remove, add=add))
+        return kept
+
+    def proposals(self) -> list[Proposal]:
+        """The locations for the adjudication queue. One without a fix asks for a look at its spans."""
+        proposals = []
+        for at in self.locations:
+            if at.document is None:
+                continue
+            if at.fix is not None:
+                proposals.append(Proposal(at.document, at.spans, at.fix, at.note, self.check.name))
+            elif at.spans:
+                proposals += [Proposal(at.document, (s,), (s,), at.note, self.check.name) for s in at.spans]
+            elif at.start < at.end:
+                proposals.append(
+                    Proposal(at.document, (), (), at.note, self.check.name, Span.at(at.start, at.end, ""))
+                )
+        return proposals
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """`splits` describes each layer, or each split where they were given as such.
+
+    `findings` come most severe first. `skipped` checks lack what they need. `main` is the layer that
+    `metrics` and `attributes` describe: gold, or else the one that covers the most.
+    """
+
+    corpus: Corpus
+    main: Dataset
+    splits: dict[str, Statistics]
+    findings: tuple[Finding, ...]
+    passed: tuple[Check, ...]
+    skipped: tuple[Check, ...]
+    metrics: pd.DataFrame
+    attributes: pd.DataFrame
+
+    @property
+    def conclusion(self) -> str:
+        sizes = {level: sum(finding.check.severity == level for finding in self.findings) for level in LEVELS}
+        nouns = {"error": "error", "warning": "warning", "info": "note"}
+        found = ", ".join(count(sizes[level], nouns[level]) for level in reversed(LEVELS) if sizes[level])
+        ran = len(self.findings) + len(self.passed)
+        if not self.findings:
+            return f"All {ran} checks pass."
+        first = self.findings[0].check.title
+        return f"{len(self.passed)} of {ran} checks pass; the rest give {found}. Look first at: {first}."
+
+    def with_verdicts(self, verdicts: Collection[bool]) -> "Audit":
+        """With the accuracy that a reviewed sample gives: whether each of its sentences was right."""
+        return replace(self, metrics=with_accuracy(self.metrics, Accuracy.of(verdicts)))
+
+    def failing(self, severity: Level) -> list[Finding]:
+        """The findings of this severity or worse that are not accepted."""
+        levels = LEVELS[LEVELS.index(severity) :]
+        return [
+            finding for finding in self.findings if finding.check.severity in levels and not finding.accepted
+        ]
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row for each of `splits`."""
+        return pd.DataFrame(
+            {
+                "name": name,
+                "documents": s.documents,
+                "sentences": s.sentences,
+                "tokens": s.tokens,
+                "spans": s.spans,
+            }
+            | {"label_consistency": s.label_consistency, **s.structure, "lost_when_flat": s.lost_when_flat}
+            for name, s in self.splits.items()
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "splits": {name: plain(statistics.to_json()) for name, statistics in self.splits.items()},
+            "findings": [
+                {
+                    "check": finding.check.name,
+                    "severity": finding.check.severity,
+                    "message": finding.message,
+                    "why": finding.check.why,
+                    "count": finding.count,
+                    "accepted": finding.accepted,
+                    "examples": [self._example(location) for location in finding.locations],
+                }
+                for finding in self.findings
+            ],
+            "passed": [check.name for check in self.passed],
+            "skipped": [{"check": check.name, "reason": f"needs {check.needs}"} for check in self.skipped],
+            "metrics": plain(self.metrics),
+            "attributes": plain(self.attributes),
+            "notices": [notice.to_json() for notice in self.corpus.notices],
+        }
+
+    def _example(self, at: Location) -> dict[str, Any]:
+        if at.document is None:
+            return {"file": at.file, "line": at.line, "note": at.note}
+        text = _text_of(self.corpus, at)
+        return {
+            "layer": at.layer,
+            "document": at.document,
+            "start": at.start,
+            "end": at.end,
+            "text": text[at.start : at.end],
+            "note": at.note,
+            "spans": [span_to_json(span, text) for span in at.spans],
+            "fix": None if at.fix is None else [span_to_json(span, text) for span in at.fix],
+        }
+
+
+def location_table(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFrame:
+    rows = [
+        (
+            at.layer,
+            at.document or f"{at.file}, line {at.line}",
+            _text_of(corpus, at)[at.start : at.end],
+            shown[0].label if len(shown := at.spans or at.fix or ()) == 1 else "",
+            at.note,
+        )
+        for at in locations
+    ]
+    return pd.DataFrame(rows, columns=["layer", "document", "text", "label", "note"])
+
+
+def _text_of(corpus: Corpus, at: Location) -> str:
+    return "" if at.document is None else corpus.documents[corpus.document_index[at.document]].text

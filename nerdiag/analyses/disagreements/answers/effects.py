@@ -1,0 +1,206 @@
+"""What an answer makes of a site, or of an undisputed span."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from nerdiag.analyses.disagreements import wordforms
+from nerdiag.analyses.disagreements.answers.answer import ANY, Answer, Edge
+from nerdiag.analyses.disagreements.wordforms import MENTION_FEATURES, fold
+from nerdiag.corpus.span import Fragment, Span
+
+Version = tuple[Span, ...]
+
+
+def settle(
+    answer: Answer, text: str, versions: Sequence[Version], *, around: Sequence[Span] = ()
+) -> Version | None:
+    """A site's spans under this answer. None if it does not apply, or if the versions still differ.
+
+    `around` are the document's spans outside the site; only an answer about nesting needs them.
+    """
+    given = sorted({tuple(sorted(version)) for version in versions})
+    if answer.action in ("mark", "omit", "prefer"):
+        revised = _choose_marking(answer, text, given, around)
+    elif answer.action == "relabel":
+        revised = _choose_label(answer, text, given, around)
+    elif answer.action in ("include", "exclude"):
+        revised = _choose_edge(answer, text, _choose_edge(answer, text, given, "left"), "right")
+    else:
+        revised = _choose_division(answer, text, given)
+    return revised[0] if len(set(revised)) == 1 and revised != given else None
+
+
+def correct(answer: Answer, text: str, span: Span, *, around: Sequence[Span] = ()) -> Version | None:
+    """What replaces an undisputed span that breaks the rule. None if it complies or is not concerned.
+
+    Answers that need a second span to act on (mark, join, fragment) correct nothing.
+    """
+    if answer.action == "omit" and _concerns(answer, text, span, around, firm=True):
+        return ()
+    if answer.action == "relabel" and answer.label not in (None, span.label):
+        concerned = _concerns(answer, text, span, around, firm=True)
+        return (replace(span, label=answer.label or span.label),) if concerned else None
+    if answer.action in ("include", "exclude"):
+        moved = _correct_edge(answer, text, _correct_edge(answer, text, span, "left"), "right")
+        return None if moved == span else (moved,)
+    if answer.action == "split" and len(span.fragments) == 1:
+        return _correct_split(answer, text, span)
+    if answer.action == "unfragment" and _divides(answer, text, (span,), firm=True):
+        return (replace(span, fragments=((span.start, span.end),)),)
+    return None
+
+
+def _concerns(answer: Answer, text: str, span: Span, around: Sequence[Span], *, firm: bool = False) -> bool:
+    for feature, values in answer.tests(span.label, None, firm):
+        if feature == "nested":
+            if any(o != span and o.start <= span.start and span.end <= o.end for o in around):
+                return True
+        elif feature == ANY or _mention_value(feature, text, span) in values:
+            return True
+    return False
+
+
+def _mention_value(feature: str, text: str, span: Span) -> str:
+    if feature == "word before":
+        return wordforms.word_before(text, span.start)
+    if feature == "word after":
+        return wordforms.word_after(text, span.end)
+    return MENTION_FEATURES[feature](text[span.start : span.end])
+
+
+def _choose_marking(answer: Answer, text: str, given: list[Version], around: Sequence[Span]) -> list[Version]:
+    if answer.action == "prefer":
+        return [v for v in given if any(span.label == answer.label for span in v)] or given
+    firm = () not in given
+    concerned = {span for v in given for span in v if _concerns(answer, text, span, around, firm=firm)}
+    if not concerned:
+        return given
+    if answer.action == "mark":
+        return [version for version in given if version]
+    if not firm and len({span.label for version in given for span in version}) == 1:
+        return [()]
+    return [tuple(span for span in version if span not in concerned) for version in given]
+
+
+def _choose_label(answer: Answer, text: str, given: list[Version], around: Sequence[Span]) -> list[Version]:
+    spans = {span for version in given for span in version}
+    firm = all(span.label != answer.label for span in spans)
+    wrong = {span.label for span in spans if _concerns(answer, text, span, around, firm=firm)}
+    return [
+        tuple(replace(s, label=answer.label or s.label) if s.label in wrong else s for s in version)
+        for version in given
+    ]
+
+
+def _choose_edge(answer: Answer, text: str, given: list[Version], edge: Edge) -> list[Version]:
+    """Move each version's edge as far as the answer allows, but only to where some annotator put it."""
+    index, outward = (0, -1) if edge == "left" else (-1, 1)
+    direction = outward if answer.action == "include" else -outward
+    outermost = [version[index] for version in given if version]
+    places = sorted({span.fragments[index][index] for span in outermost}, key=lambda p: p * direction)
+    target = {place: place for place in places}
+    for n, here in reversed(list(enumerate(places))):
+        for there in places[n + 1 :]:
+            stake = min(here, there), max(here, there)
+            if any(_at_stake(answer, text, span.label, edge, stake) for span in outermost):
+                target[here] = target[there]
+    revised = []
+    for version in given:
+        spans = list(version)
+        if spans:
+            spans[index] = _with_edge(spans[index], edge, target[spans[index].fragments[index][index]])
+        revised.append(tuple(spans))
+    return revised
+
+
+def _at_stake(answer: Answer, text: str, label: str, edge: Edge, stake: Fragment) -> bool:
+    words = text[stake[0] : stake[1]]
+    found = {
+        ANY: "",
+        "phrase": fold(words),
+        "phrase shape": wordforms.stake_shape(text, *stake),
+        "nearest word": wordforms.last_word(words) if edge == "left" else wordforms.first_word(words),
+    }
+    return any(found[feature] in values for feature, values in answer.tests(label, edge, False))
+
+
+def _with_edge(span: Span, edge: Edge, place: int) -> Span:
+    fragments = list(span.fragments)
+    if edge == "left":
+        fragments[0] = (place, fragments[0][1])
+    else:
+        fragments[-1] = (fragments[-1][0], place)
+    return replace(span, fragments=tuple(fragments)) if all(a < b for a, b in fragments) else span
+
+
+def _correct_edge(answer: Answer, text: str, span: Span, edge: Edge) -> Span:
+    outward = -1 if edge == "left" else 1
+    place = span.start if edge == "left" else span.end
+    tests = list(answer.tests(span.label, edge, True))
+    phrases = sorted({v for feature, values in tests if feature == "phrase" for v in values}, key=len)[::-1]
+    inner = [end for phrase in phrases if (end := _past(text, place, -outward, phrase)) is not None]
+    if answer.action == "include":
+        outer = [end for phrase in phrases if (end := _past(text, place, outward, phrase)) is not None]
+        return _with_edge(span, edge, outer[0]) if outer and not inner else span
+    if inner or any(feature == "phrase shape" and wordforms.WHITESPACE in v for feature, v in tests):
+        return _with_edge(span, edge, _skip_space(text, inner[0] if inner else place, -outward))
+    return span
+
+
+def _skip_space(text: str, place: int, step: int) -> int:
+    while 0 <= (index := place + min(step, 0)) < len(text) and text[index].isspace():
+        place += step
+    return place
+
+
+def _past(text: str, place: int, step: int, phrase: str) -> int | None:
+    """The far end of `phrase`, if it stands next to `place` on the same line, as whole words."""
+    near = _skip_space(text, place, step)
+    far = near + step * len(phrase)
+    if not 0 <= far <= len(text) or fold(text[min(near, far) : max(near, far)]) != phrase:
+        return None
+    apart = "\n" in text[min(place, near) : max(place, near)]
+    return None if apart or wordforms.inside_word(text, far) else far
+
+
+def gaps(version: Sequence[Span], *, within_spans: bool) -> list[Fragment]:
+    """The text between a version's spans, or between the fragments of each."""
+    if within_spans:
+        return [(a[1], b[0]) for span in version for a, b in pairwise(span.fragments)]
+    return [(a.end, b.start) for a, b in pairwise(version)]
+
+
+def _divides(
+    answer: Answer, text: str, version: Version, *, firm: bool = False, labels: Sequence[str] = ()
+) -> bool:
+    between = gaps(version, within_spans=answer.action in ("fragment", "unfragment"))
+    return any(
+        feature == ANY or wordforms.first_word(text[start:end]) in values
+        for start, end in between
+        for label in {*labels, *(span.label for span in version)}
+        for feature, values in answer.tests(label, None, firm)
+    )
+
+
+def _choose_division(answer: Answer, text: str, given: list[Version]) -> list[Version]:
+    if () in given:
+        return given
+    labels = [span.label for version in given for span in version]
+    divided = [version for version in given if _divides(answer, text, version, labels=labels)]
+    whole = [version for version in given if version not in divided]
+    return (divided if answer.action in ("split", "fragment") else whole) or given
+
+
+def _correct_split(answer: Answer, text: str, span: Span) -> Version | None:
+    separators = {v for f, values in answer.tests(span.label, None, True) if f == "separator" for v in values}
+    pieces, start, place = [], span.start, span.start
+    for word in wordforms.words_of(span.text_in(text)) if separators else ():
+        place = text.index(word, place) + len(word)
+        if fold(word) in separators:
+            pieces.append((start, place - len(word)))
+            start = place
+    pieces.append((start, span.end))
+    if len(pieces) == 1 or not all(text[a:b].strip() for a, b in pieces):
+        return None
+    return tuple(Span.at(a, b, span.label).trimmed(text) for a, b in pieces)

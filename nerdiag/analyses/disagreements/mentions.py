@@ -1,0 +1,139 @@
+"""Aligned mentions: every site and every unanimous span, with what each annotator said there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.sites import UNANIMOUS, Sites
+from nerdiag.corpus.arrays import Ints, Mask, group_bounds, run_ids, run_starts, sort_order
+from nerdiag.corpus.span_table import CONTIGUOUS
+
+NOTHING = -1
+"""The version, label, start and end of an annotator who gave no span."""
+MIXED = -2
+"""The label of a version whose spans have different labels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Seats:
+    """One row for each site and covering annotator, in the order of `Sites.covering`.
+
+    Seats with the same spans have the same `version`, whatever the order of annotators. `start` and `end`
+    are the outer edges in the corpus text, `size` counts spans, and `broken` says that one has fragments.
+    Seat i gave the spans `rows[bounds[i]:bounds[i + 1]]`.
+    """
+
+    site: Ints
+    layer: Ints
+    version: Ints
+    size: Ints
+    start: Ints
+    end: Ints
+    label: Ints
+    broken: Mask
+    rows: Ints
+    bounds: Ints
+
+    @classmethod
+    def of(cls, sites: Sites) -> "Seats":
+        spans, (site, layer) = sites.corpus.spans, sites.covering
+        width, rows = len(sites.corpus.layers), sites.rows
+        seat = (site * width + layer).searchsorted(sites.site_of_row[rows] * width + spans.layer[rows])
+        order = np.argsort(seat, kind="stable")
+        rows, seat = rows[order], seat[order]
+        bounds = group_bounds(seat, len(site))
+        size = np.diff(bounds)
+        first, last = rows[bounds[:-1][size > 0]], rows[bounds[1:][size > 0] - 1]
+
+        version, start, end, label = np.full((4, len(site)), NOTHING, dtype=np.int64)
+        starts, ends = sites.corpus.span_edges
+        version[size > 0], label[size > 0] = spans.identity[first], spans.label[first]
+        start[size > 0], end[size > 0] = starts[first], ends[last]
+        label[seat[spans.label[rows] != label[seat]]] = MIXED
+        several = np.flatnonzero(size > 1)
+        given = [tuple(spans.identity[rows[bounds[i] : bounds[i + 1]]].tolist()) for i in several.tolist()]
+        numbers = {spans_given: len(spans) + n for n, spans_given in enumerate(sorted(set(given)))}
+        version[several] = [numbers[spans_given] for spans_given in given]
+        broken = np.bincount(seat[spans.shape[rows] != CONTIGUOUS], minlength=len(site)) > 0
+        return cls(site, layer, version, size, start, end, label, broken, rows, bounds)
+
+    def rows_of(self, seat: int) -> Ints:
+        return self.rows[self.bounds[seat] : self.bounds[seat + 1]]
+
+    @cached_property
+    def support(self) -> Ints:
+        """How many annotators gave each seat's version."""
+        return tally(self.site, self.version)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """The sites, under their own numbers, and then the unanimous spans. Offsets are into the corpus text.
+
+    `start`, `end` and `label` are those that most annotators gave; `outer_start` and `outer_end` hold
+    every version. `agreed` is (mention, layer) for the authors of unanimous spans.
+    """
+
+    sites: Sites
+    seats: Seats
+    start: Ints
+    end: Ints
+    outer_start: Ints
+    outer_end: Ints
+    label: Ints
+    broken: Mask
+    agreed: tuple[Ints, Ints]
+
+    @classmethod
+    def of(cls, sites: Sites) -> "Mentions":
+        corpus, seats = sites.corpus, Seats.of(sites)
+        spans, (starts, ends) = corpus.spans, corpus.span_edges
+        rows = np.flatnonzero(sites.site_of_row == UNANIMOUS)
+        agreed = rows[run_starts(spans.identity[rows])]
+
+        marked = np.flatnonzero(seats.size > 0)
+        site, start, end = seats.site[marked], seats.start[marked], seats.end[marked]
+        usual = best_of(site, -tally(site, start, end)[1], end - start, start)
+        site, label = sites.site_of_row[sites.rows], spans.label[sites.rows]
+        label = label[best_of(site, -tally(site, label)[1], label)]
+        shift = corpus.offsets[sites.doc]
+        broken = np.bincount(seats.site[seats.broken], minlength=len(sites)) > 0
+        return cls(
+            sites,
+            seats,
+            np.concatenate((start[usual], starts[agreed])),
+            np.concatenate((end[usual], ends[agreed])),
+            np.concatenate((sites.start + shift, starts[agreed])),
+            np.concatenate((sites.end + shift, ends[agreed])),
+            np.concatenate((label, spans.label[agreed])),
+            np.concatenate((broken, spans.shape[agreed] != CONTIGUOUS)),
+            (len(sites) + run_ids(spans.identity[rows]), spans.layer[rows]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @cached_property
+    def nested(self) -> Mask:
+        """Which mentions lie inside another one, or share its extent."""
+        order = np.lexsort((-self.outer_end, self.outer_start))
+        start, end = self.outer_start[order], self.outer_end[order]
+        inside = np.zeros(len(self), dtype=np.bool_)
+        inside[1:] = end[1:] <= np.maximum.accumulate(end)[:-1]
+        inside[:-1] |= ~run_starts(start, end)[1:]
+        return inside[np.argsort(order)]
+
+
+def tally(*columns: Ints) -> tuple[Ints, Ints]:
+    """For each row, the rank of its values among the distinct rows, and how many rows are equal to it."""
+    order = sort_order(*columns)
+    rank = np.empty(len(order), dtype=np.int64)
+    rank[order] = run_ids(*(column[order] for column in columns))
+    return rank, np.bincount(rank)[rank]
+
+
+def best_of(group: Ints, *keys: Ints) -> Ints:
+    """For each group that occurs, in order, the row with the lowest keys."""
+    order = sort_order(group, *keys)
+    return order[run_starts(group[order])]

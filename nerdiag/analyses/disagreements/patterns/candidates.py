@@ -1,0 +1,231 @@
+"""Every hypothesis worth a test: an annotator, a side, a label and a condition, with its counts."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from nerdiag.analyses.disagreements.mentions import best_of, tally
+from nerdiag.analyses.disagreements.patterns.aspects import Aspect
+from nerdiag.analyses.disagreements.patterns.features import SPECIFIC, Feature, FeatureSource
+from nerdiag.analyses.disagreements.patterns.words import NO_CODE
+from nerdiag.corpus.arrays import Floats, Ints, expand_ranges
+
+MIN_DISPUTES = 5
+EITHER_SIDE = 2
+ALL_LABELS = -1
+
+_MOST_STRAYS = 0.03
+"""No annotator marks a larger share of the other words by accident."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dissents:
+    """An aspect's dissents, and then each dispute once more as a dissent of `anyone` on EITHER_SIDE.
+
+    Testing `anyone` finds the questions on which all waver, and those that a crowd spreads too thinly.
+    """
+
+    aspect: Aspect
+    dispute: Ints
+    who: Ints
+    side: Ints
+    anyone: int
+
+    @classmethod
+    def of(cls, aspect: Aspect) -> "Dissents":
+        anyone, disputes = len(aspect.mentions.sites.corpus.layers), np.arange(len(aspect.site))
+        return cls(
+            aspect,
+            np.concatenate((aspect.dispute, disputes)),
+            np.concatenate((aspect.who, 0 * disputes + anyone)),
+            np.concatenate((aspect.side, 0 * disputes + EITHER_SIDE)),
+            anyone,
+        )
+
+    @cached_property
+    def presence(self) -> sparse.csr_array:
+        """Who had a say at which mention."""
+        mention, layer = self.aspect.present
+        anywhere = np.flatnonzero(np.bincount(mention))
+        cells = np.concatenate((layer, 0 * anywhere + self.anyone)), np.concatenate((mention, anywhere))
+        shape = self.anyone + 1, len(self.aspect.mentions)
+        return sparse.csr_array((np.ones(len(cells[0])), cells), shape=shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """One row for each hypothesis; its `disputes` dissents follow those of the rows before it in `members`.
+
+    `other` is the second label of a pair. `exposure` has a column for each account of where slips
+    fall: how much of the annotator's `total` exposure meets the condition. `strays` is how many of the
+    disputes stray spans on ordinary words would explain.
+    """
+
+    feature: Ints
+    value: Ints
+    label: Ints
+    other: Ints
+    who: Ints
+    side: Ints
+    disputes: Ints
+    opportunities: Floats
+    exposure: Floats
+    total: Floats
+    strays: Floats
+    members: Ints
+
+    @cached_property
+    def bounds(self) -> Ints:
+        return np.concatenate(([0], np.cumsum(self.disputes)))
+
+    def members_of(self, row: int) -> Ints:
+        return self.members[self.bounds[row] : self.bounds[row + 1]]
+
+
+def find_candidates(dissents: Dissents, features: list[Feature], source: FeatureSource) -> Candidates:
+    strays = _stray_rates(dissents, source) if dissents.aspect.name == "marking" else None
+    weights = _slip_weights(dissents.aspect, source)
+    parts = [_candidates(dissents, n, feature, weights, strays) for n, feature in enumerate(features)]
+    return Candidates(
+        *(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Candidates))
+    )
+
+
+def count_hypotheses(aspect: Aspect, features: list[Feature]) -> int:
+    """The labels and conditions with enough opportunities to be accepted, disputed or not."""
+    width = len(aspect.mentions.sites.corpus.labels)
+    keys = (feature.code * width + aspect.mentions.label[feature.mention] for feature in features)
+    return sum(int((np.unique(key, return_counts=True)[1] >= MIN_DISPUTES).sum()) for key in keys)
+
+
+def _candidates(
+    dissents: Dissents, number: int, feature: Feature, weights: Floats, strays: Floats | None
+) -> Candidates:
+    aspect = dissents.aspect
+    member = np.flatnonzero(feature.of_dispute[dissents.dispute] != NO_CODE)
+    dispute = dissents.dispute[member]
+    label, other = (c[dispute] for c in (aspect.choices if aspect.name == "label" else [aspect.label] * 2))
+    if feature.any_label:
+        member, label = np.tile(member, 2), np.concatenate((label, 0 * label + ALL_LABELS))
+        other = label
+    keys = [
+        feature.of_dispute[dissents.dispute[member]],
+        label,
+        other,
+        dissents.who[member],
+        dissents.side[member],
+    ]
+    group, size = tally(*keys)
+    enough = np.flatnonzero(size >= (2 if feature.name in SPECIFIC else MIN_DISPUTES))
+    first = enough[best_of(group[enough])]
+    value, label, other, who, side = (key[first] for key in keys)
+
+    counts = _count(
+        dissents, feature, weights, np.tile(who, 2), np.tile(value, 2), np.concatenate((label, other))
+    )
+    counts, of_other = counts[: len(who)], counts[len(who) :]
+    opportunities, exposure, stray = counts[:, 0], counts[:, -2:] * feature.chance, np.zeros(len(who))
+    share = np.bincount(aspect.mentions.label, minlength=len(aspect.mentions.sites.corpus.labels))
+    share = share / share.sum()
+    if aspect.name == "label":
+        exposure = np.column_stack(
+            (
+                opportunities * _chance_of(other, label, share),
+                of_other[:, 0] * _chance_of(label, other, share),
+            )
+        )
+        exposure[side == EITHER_SIDE] = exposure[side == EITHER_SIDE].sum(axis=1, keepdims=True)
+        opportunities = opportunities + of_other[:, 0]
+    if strays is not None and feature.unmarked is not None:
+        stray = (strays[who, side] * feature.unmarked[:, value].T).sum(axis=1)
+        stray *= np.where(label == ALL_LABELS, 1, np.maximum(share[label], 1 / len(share)))
+        if feature.name == "text":
+            opportunities = (
+                opportunities + feature.unmarked[:, value].sum(axis=0) * _share_read(dissents)[who]
+            )
+    return Candidates(
+        0 * who + number,
+        value,
+        label,
+        other,
+        who,
+        side,
+        size[first],
+        np.maximum(opportunities, size[first]),
+        exposure,
+        (dissents.presence @ weights[:, -2:])[who],
+        stray,
+        member[enough[np.argsort(group[enough], kind="stable")]],
+    )
+
+
+def _count(
+    dissents: Dissents, feature: Feature, weights: Floats, who: Ints, value: Ints, label: Ints
+) -> Floats:
+    """Each column of `weights`, summed over the opportunities of each annotator, value and label."""
+    if not len(who):
+        return np.zeros((0, weights.shape[1]))
+    mentions = dissents.aspect.mentions
+    width = len(mentions.sites.corpus.labels) + 1
+    wanted, column = np.unique(value * width + label + 1, return_inverse=True)
+    relevant = np.isin(feature.code, value)
+    mention, code = feature.mention[relevant], feature.code[relevant]
+    key = np.concatenate((code * width + mentions.label[mention] + 1, code * width))
+    found = np.minimum(wanted.searchsorted(key), len(wanted) - 1)
+    cells = np.tile(mention, 2)[wanted[found] == key], found[wanted[found] == key]
+    shape = len(mentions), len(wanted)
+    tables = (dissents.presence @ sparse.csr_array((w[cells[0]], cells), shape=shape) for w in weights.T)
+    return np.column_stack([table.sorted_indices()[who, column] for table in tables])
+
+
+def _chance_of(wrong: Ints, right: Ints, share: Floats) -> Floats:
+    """How likely a slip from one label is to land on another: evenly or by frequency, whichever is more."""
+    return np.maximum(1 / max(len(share) - 1, 1), share[wrong] / np.maximum(1 - share[right], 1e-9))
+
+
+def _slip_weights(aspect: Aspect, source: FeatureSource) -> Floats:
+    """For each mention: 1, and whether it can suffer each of two kinds of slip.
+
+    An edge can overshoot where a word stands beside it, and fall short where the mention has several. Any
+    mention can be skipped or mislabelled, so there the first column does for all three.
+    """
+    if aspect.name in ("marking", "label"):
+        return np.ones((len(aspect.mentions), 1))
+    weights = np.ones((len(aspect.mentions), 3))
+    if aspect.name in ("left", "right"):
+        first, stop = source.extent
+        beside = (
+            source.words.neighbour(first, -1)
+            if aspect.name == "left"
+            else source.words.neighbour(stop - 1, 1)
+        )
+        weights[:, 1], weights[:, 2] = (beside > 0) | aspect.disputed, source.divisible
+    else:
+        weights[:, 1:] = (source.divisible | aspect.disputed)[:, None]
+    return weights
+
+
+def _share_read(dissents: Dissents) -> Floats:
+    seen: Floats = dissents.presence.sum(axis=1)
+    return seen / float(seen[dissents.anyone])
+
+
+def _stray_rates(dissents: Dissents, source: FeatureSource) -> Floats:
+    """By annotator, side and word shape: dissents about stray spans for each unmarked word of the corpus.
+
+    A stray span is made of words that are nearly always left unmarked. Without this rate, a frequent word
+    that was marked by accident five times would look like a habit.
+    """
+    words, (shapes, shape), (first, stop) = source.words, source.word_shapes, source.extent
+    everywhere = np.bincount(words.form)
+    free = np.bincount(words.form[words.unmarked], minlength=len(everywhere))
+    ordinary = (free >= 3) & (free >= 0.9 * (everywhere - 1))
+    site = dissents.aspect.site[dissents.dispute]
+    owner, word = expand_ranges(first[site], stop[site])
+    stray = np.bincount(owner, ~ordinary[words.form[word]], len(site)) == 0
+    counts = np.zeros((dissents.anyone + 1, EITHER_SIDE + 1, len(shapes)))
+    np.add.at(counts, (dissents.who[stray], dissents.side[stray], shape[first[site[stray]]]), 1)
+    room = np.bincount(shape[words.unmarked], ordinary[words.form[words.unmarked]], len(shapes))
+    return np.minimum(counts / np.maximum(room, 1), _MOST_STRAYS * _share_read(dissents)[:, None, None])

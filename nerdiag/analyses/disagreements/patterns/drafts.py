@@ -1,0 +1,75 @@
+"""A pattern before its sites are final, and the wording that all kinds of pattern share."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.analyses.disagreements.patterns.pattern import Reason, Stance, Topic
+from nerdiag.analyses.disagreements.wordforms import fold
+from nerdiag.core.wording import listing, quote
+from nerdiag.corpus.arrays import Ints, Mask
+
+_NAMED_ANNOTATORS = 5
+_MASK = re.compile(r"[_*█ ]{3,}")
+
+
+@dataclass(frozen=True, eq=False)
+class PatternDraft:
+    """`seat` lists the seats that take a side in its disputes, and `first_side` says which."""
+
+    id: str
+    topic: Topic
+    description: str
+    reason: Reason
+    evidence: str
+    labels: tuple[str, ...]
+    sides: tuple[str, str]
+    stances: tuple[Stance, ...]
+    conditions: tuple[str, ...]
+    answers: tuple[Answer, ...]
+    seat: Ints
+    first_side: Mask
+
+
+def stances_of(names: Sequence[str], layer: Ints, first_side: Mask) -> tuple[Stance, ...]:
+    """From the keenest on the first side to the keenest on the second. Few cases count as lukewarm."""
+    first = np.bincount(layer[first_side], minlength=len(names))
+    second = np.bincount(layer, minlength=len(names)) - first
+    stances = [
+        Stance(*row) for row in zip(names, first.tolist(), second.tolist(), strict=True) if any(row[1:])
+    ]
+    return tuple(sorted(stances, key=lambda s: (-(s.first + 1) / (s.first + s.second + 2), s.annotator)))
+
+
+def who_does_what(stances: Sequence[Stance], does: str) -> str:
+    """`A includes it 48 of 50 times, B 2 of 47`. Of a crowd, it names the two at each extreme."""
+    crowd = len(stances) > _NAMED_ANNOTATORS
+    named = [*stances[:2], *stances[-2:]] if crowd else list(stances)
+    if crowd:
+        middle = stances[2:-2]
+        totals = sum(s.first for s in middle), sum(s.second for s in middle)
+        named.append(Stance(f"the other {len(middle)} annotators", *totals))
+    shares = [f"{s.first:,} of {s.first + s.second:,}" for s in named]
+    # A name that ends in a number would run into the count beside it.
+    names = [f"no. {s.annotator}" if s.annotator.isdigit() else s.annotator for s in named]
+    others = [
+        f"{name}{':' * name[-1:].isdigit()} {share}"
+        for name, share in zip(names[1:], shares[1:], strict=True)
+    ]
+    return ", ".join([f"{names[0]} {does} {shares[0]} times", *others])
+
+
+def commonest(strings: Iterable[str], limit: int = 4, *, counts: bool = False) -> str:
+    """The most frequent strings, each in its most frequent spelling, and how many more there are."""
+    spellings = Counter(" ".join(string.split()) for string in strings)
+    times: Counter[str] = Counter()
+    shown: dict[str, str] = {}
+    for spelling in sorted(spellings, key=lambda s: (-spellings[s], s)):
+        times[shown.setdefault(fold(spelling), spelling)] += spellings[spelling]
+    # Redacted words tell the reader nothing.
+    ranked = sorted(times, key=lambda s: (bool(_MASK.fullmatch(s)), -times[s], len(s), s))
+    return listing([quote(s, 40) + (f" ({times[s]:,})" if counts else "") for s in ranked], limit)

@@ -1,0 +1,268 @@
+"""The conditions under which a question may arise, and every opportunity for each."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nerdiag.analyses.disagreements import wordforms
+from nerdiag.analyses.disagreements.answers.answer import ANY
+from nerdiag.analyses.disagreements.answers.effects import gaps
+from nerdiag.analyses.disagreements.patterns.aspects import Aspect
+from nerdiag.analyses.disagreements.patterns.words import LONGEST_PHRASE, NO_CODE, WordIndex, encode, slices
+from nerdiag.analyses.disagreements.wordforms import MENTION_FEATURES, WHITESPACE, WORD_PART, fold
+from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_starts, sort_order
+
+RARE = "rare"
+"""The feature of strings too rare to be tested one by one. It finds the long tail of a word class."""
+SPECIFIC = ("text", "phrase", "separator")
+"""Features that name the very words in question."""
+UNKNOWN_SIDE = -1
+
+_RARE_MENTIONS = 2
+_LONGEST_SEPARATOR = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """`mention` and `code` list the opportunities: where the feature has which of its `values`.
+
+    `side` is what annotators chose there if they agreed, and `of_dispute` the code of each dispute.
+    `any_label` allows a condition that names no label. `chance` is the share of slips that would meet the
+    condition, where it is a kind of slip and not a kind of place. `unmarked` counts, by shape and value,
+    the words that nobody marked, and `skipped` is (code, start, end) for the unmarked occurrences of strings,
+    in text order.
+    """
+
+    name: str
+    values: list[str]
+    mention: Ints
+    code: Ints
+    of_dispute: Ints
+    side: Ints | None = None
+    any_label: bool = True
+    chance: float = 1.0
+    unmarked: Floats | None = None
+    skipped: tuple[Ints, Ints, Ints] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureSource:
+    """Works out the features of each aspect. What several aspects need is computed once."""
+
+    words: WordIndex
+
+    def of(self, aspect: Aspect) -> list[Feature]:
+        """An aspect's features, the more telling first."""
+        everywhere = np.arange(len(aspect.mentions))
+        general = Feature(ANY, [""], everywhere, 0 * everywhere, 0 * aspect.site, any_label=False)
+        if aspect.name in ("left", "right"):
+            return [self._phrases(aspect), *self._stake_shapes(aspect), general, self._nearest_words(aspect)]
+        if aspect.name == "split":
+            return [self._separators(aspect), general]
+        if aspect.name == "fragments":
+            broken = np.flatnonzero(aspect.mentions.broken)
+            general = replace(general, mention=broken, code=0 * broken, side=0 * broken, any_label=True)
+            return [self._separators(aspect), general]
+        features = []
+        for name, (values, code, of_word) in self._mention_codes.items():
+            known = np.flatnonzero(code != NO_CODE)
+            open_to_all = aspect.name == "marking" and name not in (ANY, RARE, "text")
+            feature = Feature(name, values, known, code[known], code[aspect.site], any_label=open_to_all)
+            features.append(self._with_unmarked(feature, of_word) if aspect.name == "marking" else feature)
+        return features
+
+    @cached_property
+    def strings(self) -> tuple[list[str], Ints]:
+        """The distinct strings of the mentions as written, and the code of each mention."""
+        return encode(slices(self.words.text, self.words.mentions.start, self.words.mentions.end))
+
+    @cached_property
+    def string_code(self) -> Ints:
+        """A code for each mention's string, whatever its case."""
+        return self._mention_codes["text"][1]
+
+    @cached_property
+    def extent(self) -> tuple[Ints, Ints]:
+        """The words `[first, stop)` that any version of each mention touches."""
+        return self.words.touched(self.words.mentions.outer_start, self.words.mentions.outer_end)
+
+    @cached_property
+    def divisible(self) -> Mask:
+        """Mentions of several words: only these can be cut short or split by a slip."""
+        first, stop = self.extent
+        mentions, words = self.words.mentions, self.words
+        spaces = np.concatenate(([0], np.cumsum(words.start[1:] > words.end[:-1])))
+        spaced = spaces[np.maximum(stop - 1, first)] > spaces[first]
+        shapes, shape = self.word_shapes
+        uncased = np.array([name == "uncased" for name in shapes])[shape[first]]
+        several: Mask = spaced | (
+            (stop - first > 1) & (uncased | (np.arange(len(mentions)) < len(mentions.sites)))
+        )
+        return several
+
+    @cached_property
+    def word_shapes(self) -> tuple[list[str], Ints]:
+        shapes, codes = encode(map(wordforms.shape, self.words.vocabulary))
+        return shapes, codes[self.words.form]
+
+    @cached_property
+    def _mention_codes(self) -> dict[str, tuple[list[str], Ints, Ints | None]]:
+        """For each feature: its values, each mention's code, and each vocabulary entry's, if it has one."""
+        words, mentions = self.words, self.words.mentions
+        strings, string = self.strings
+        coded: dict[str, tuple[list[str], Ints, Ints | None]] = {}
+        for name, feature in MENTION_FEATURES.items():
+            values, codes = encode(map(feature, [*strings, *words.vocabulary]))
+            coded[name] = values, codes[string], None if name == "length" else codes[len(strings) :]
+        text = coded.pop("text")
+        first, stop = words.touched(mentions.start, mentions.end)
+        return {
+            "text": text,
+            "nested": ([""], np.where(mentions.nested, 0, NO_CODE), None),
+            ANY: ([""], 0 * string, None),
+            **coded,
+            RARE: ([""], np.where(np.bincount(text[1])[text[1]] <= _RARE_MENTIONS, 0, NO_CODE), None),
+            "word before": (words.folded[0], words.neighbour(first, -1), None),
+            "word after": (words.folded[0], words.neighbour(stop - 1, 1), None),
+        }
+
+    def _with_unmarked(self, feature: Feature, of_word: Ints | None) -> Feature:
+        """Add the text that nobody marked: a stray span can land on any of it."""
+        words, (shapes, shape) = self.words, self.word_shapes
+        word, size = words.unmarked, len(feature.values)
+        if feature.name == "nested":
+            return feature
+        if feature.name == "text":
+            word, code, end = self._unmarked_strings(feature)
+            feature = replace(feature, skipped=(code, words.start[word], end))
+        elif feature.name in ("word before", "word after"):
+            code = words.neighbour(word, -1 if feature.name == "word before" else 1)
+        elif of_word is not None:
+            code = of_word[words.form[word]]
+        else:
+            everything = np.bincount(shape[word], minlength=len(shapes)).astype(np.float64)
+            return replace(feature, unmarked=np.tile(everything[:, None], size))
+        counts = np.bincount(shape[word] * size + code, minlength=len(shapes) * size)
+        return replace(feature, unmarked=counts.reshape(len(shapes), size).astype(np.float64))
+
+    def _unmarked_strings(self, feature: Feature) -> tuple[Ints, Ints, Ints]:
+        """(first word, code, end) for the unmarked occurrences of each string that is disputed twice."""
+        words, (folded, word_code) = self.words, self.words.folded
+        recurring = np.flatnonzero(np.bincount(feature.of_dispute) > 1).tolist()
+        codes = [code for code in recurring if 0 < len(feature.values[code]) <= LONGEST_PHRASE]
+        phrases = [feature.values[code] for code in codes]
+        openers = set(map(wordforms.first_word, phrases))
+        word = words.unmarked[np.array([value in openers for value in folded])[word_code[words.unmarked]]]
+        index, phrase, end = words.find(phrases, words.start[word], 1)
+        order = sort_order(index, end)
+        whole = order[~words.inside_word(end[order])]
+        return word[index[whole]], np.array(codes, dtype=np.int64)[phrase[whole]], end[whole]
+
+    def _edges(self, aspect: Aspect) -> tuple[int, Ints, Ints]:
+        """The outward direction of an edge, and each mention's outermost and innermost version of it."""
+        mentions = aspect.mentions
+        if aspect.name == "left":
+            step, outer, inner = -1, mentions.outer_start, mentions.outer_start.copy()
+            np.maximum.at(inner, aspect.site, aspect.stakes[1])
+        else:
+            step, outer, inner = 1, mentions.outer_end, mentions.outer_end.copy()
+            np.minimum.at(inner, aspect.site, aspect.stakes[0])
+        return step, outer, inner
+
+    def _phrases(self, aspect: Aspect) -> Feature:
+        """The words at stake. The question arises wherever they stand just inside or just outside an edge."""
+        words, mentions = self.words, aspect.mentions
+        stakes = [fold(stake) for stake in slices(words.text, *aspect.stakes)]
+        times = Counter(stakes)
+        phrases = sorted(p for p, n in times.items() if n > 1 and 0 < len(p) <= LONGEST_PHRASE)
+        codes = {phrase: code for code, phrase in enumerate(phrases)}
+        of_dispute = np.array([codes.get(stake, NO_CODE) for stake in stakes], dtype=np.int64)
+        cuts_word = words.inside_word(aspect.stakes[0]) | words.inside_word(aspect.stakes[1])
+        partial = np.isin(np.arange(len(phrases)), of_dispute[cuts_word])
+
+        step, outer, inner = self._edges(aspect)
+        held, phrase, far = words.find(phrases, words.skip_space(outer, -step), -step)
+        fits = (mentions.outer_start[held] < far) & (far < mentions.outer_end[held])
+        fits &= partial[phrase] | ~words.inside_word(far)
+        beside, other, far = words.find(phrases, words.skip_space(inner, step), step)
+        whole = partial[other] | ~words.inside_word(far)
+        return _feature(
+            "phrase", phrases, aspect, of_dispute, (held[fits], phrase[fits]), (beside[whole], other[whole])
+        )
+
+    def _stake_shapes(self, aspect: Aspect) -> list[Feature]:
+        words, (shapes, shape) = self.words, self.word_shapes
+        ranges = zip(*(edge.tolist() for edge in aspect.stakes), strict=True)
+        found = [wordforms.stake_shape(words.text, start, end) for start, end in ranges]
+        slips, everywhere = [WHITESPACE, WORD_PART], np.arange(len(aspect.mentions))
+        of_slip = np.array([slips.index(name) if name in slips else NO_CODE for name in found])
+        of_word = np.array([shapes.index(name) if name in shapes else NO_CODE for name in found])
+
+        first, stop = self.extent
+        step, own = (-1, first) if aspect.name == "left" else (1, stop - 1)
+        outside = np.clip(own + step, 0, len(shape) - 1)
+        reachable, several = words.line[outside] == words.line[own], np.flatnonzero(stop - first > 1)
+        places = (
+            np.concatenate((several, everywhere[reachable])),
+            shape[np.concatenate((own[several], outside[reachable]))],
+        )
+        by_word = _feature("phrase shape", shapes, aspect, np.where(of_slip < 0, of_word, NO_CODE), places)
+        anywhere = np.tile(everywhere, 2), np.repeat([0, 1], len(everywhere))
+        # Whitespace or a few letters can go astray at any edge, so they must outnumber the other slips.
+        by_slip = Feature("phrase shape", slips, *anywhere, of_slip, chance=2 / 3)
+        return [by_slip, replace(by_word, side=None)]
+
+    def _nearest_words(self, aspect: Aspect) -> Feature:
+        """The word that joins a longer phrase to the mention, such as "of"."""
+        words, (values, code), (first, stop) = self.words, self.words.folded, self.extent
+        low, high = words.touched(*aspect.stakes)
+        left = aspect.name == "left"
+        of_dispute = np.where(high - low > 1, code[high - 1 if left else low], NO_CODE)
+        mention, word = expand_ranges(first - 1, stop - 1) if left else expand_ranges(first + 1, stop + 1)
+        return replace(_feature("nearest word", values, aspect, of_dispute, (mention, code[word])), side=None)
+
+    def _separators(self, aspect: Aspect) -> Feature:
+        """The word that opens a gap. The question arises in any mention that holds it, and between two."""
+        words, (values, code), (first, stop) = self.words, self.words.folded, self.extent
+        mentions, codes = aspect.mentions, {value: index for index, value in enumerate(values)}
+        of_dispute = []
+        for site, seat in zip(aspect.site.tolist(), aspect.witness[0].tolist(), strict=True):
+            version = tuple(mentions.sites.corpus.spans.spans(mentions.seats.rows_of(seat)))
+            start, end = gaps(version, within_spans=aspect.name == "fragments")[0]
+            of_dispute.append(
+                codes.get(wordforms.first_word(mentions.sites.text_of(site)[start:end]), NO_CODE)
+            )
+
+        holder, word = expand_ranges(first + 1, stop - 1)
+        spaced = np.flatnonzero(self.divisible)
+        holding = np.concatenate((holder, spaced)), np.concatenate((code[word], 0 * spaced))
+        order = np.lexsort((stop, first))
+        before, after = order[:-1], order[1:]
+        gap = first[after] - stop[before]
+        near = (
+            (gap >= 0)
+            & (gap <= _LONGEST_SEPARATOR)
+            & (words.line[first[after]] == words.line[stop[before] - 1])
+        )
+        near &= (mentions.label[before] == mentions.label[after]) & (aspect.name == "split")
+        apart = before[near], np.where(gap[near] > 0, code[stop[before[near]]], 0)
+        feature = _feature("separator", values, aspect, np.array(of_dispute), apart, holding)
+        if feature.side is not None:
+            feature.side[mentions.broken[feature.mention]] = 0 if aspect.name == "fragments" else UNKNOWN_SIDE
+        return feature
+
+
+def _feature(
+    name: str, values: list[str], aspect: Aspect, of_dispute: Ints, *sides: tuple[Ints, Ints]
+) -> Feature:
+    """From the (mention, code) opportunities on each side. A dispute is always an opportunity too."""
+    known = of_dispute != NO_CODE
+    parts = [*sides, (aspect.site[known], of_dispute[known])]
+    mention, code = (np.concatenate(column) for column in zip(*parts, strict=True))
+    side = np.repeat([*range(len(sides)), UNKNOWN_SIDE], [len(part[0]) for part in parts])
+    key = mention * len(values) + code
+    order = np.argsort(key, kind="stable")
+    kept = order[run_starts(key[order])]
+    return Feature(name, values, mention[kept], code[kept], of_dispute, side[kept])

@@ -1,0 +1,151 @@
+"""Patterns in the label set itself: other spellings, undeclared labels, and labels never used."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.answers.answer import Answer, Condition, answer_of
+from nerdiag.analyses.disagreements.mentions import MIXED, NOTHING, Mentions
+from nerdiag.analyses.disagreements.patterns.candidates import MIN_DISPUTES
+from nerdiag.analyses.disagreements.patterns.drafts import PatternDraft, stances_of, who_does_what
+from nerdiag.analyses.disagreements.patterns.significance import LEVEL, passages
+from nerdiag.core.wording import count, listing
+from nerdiag.corpus.arrays import Ints, Mask
+from nerdiag.loading.labels import proposed_merges
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSet:
+    mentions: Mentions
+
+    def drafts(self) -> Iterator[PatternDraft]:
+        corpus = self.mentions.sites.corpus
+        labels = corpus.labels
+        uses = dict(zip(labels, self._uses.sum(axis=0).tolist(), strict=True))
+        merges = proposed_merges(uses, corpus.schema)
+        spellings = [(labels.index(a), labels.index(b)) for a, b in sorted(merges.items()) if b in labels]
+        for variant, usual in spellings:
+            yield from self._spelling(variant, usual)
+        for code, label in enumerate(labels):
+            if not corpus.schema.knows(label):
+                yield from self._undeclared(code)
+            elif not any(code in pair for pair in spellings):
+                yield from self._unused(code)
+
+    @cached_property
+    def _uses(self) -> Ints:
+        """Spans by annotator and label."""
+        corpus = self.mentions.sites.corpus
+        shape = len(corpus.layers), len(corpus.labels)
+        cells = corpus.spans.layer * shape[1] + corpus.spans.label
+        return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+    @cached_property
+    def _given(self) -> tuple[Ints, Ints]:
+        """(seat, label) for every disputed span."""
+        seats = self.mentions.seats
+        return np.repeat(np.arange(len(seats.size)), seats.size), self.mentions.sites.corpus.spans.label[
+            seats.rows
+        ]
+
+    def _giving(self, label: int) -> Mask:
+        seat, labels = self._given
+        return np.bincount(seat[labels == label], minlength=len(self.mentions.seats.site)) > 0
+
+    def _alongside(self, chosen: Mask) -> Ints:
+        """For each seat, how many of the chosen seats share its site."""
+        site = self.mentions.seats.site
+        return np.bincount(site[chosen], minlength=len(self.mentions.sites))[site]
+
+    def _spelling(self, variant: int, usual: int) -> Iterator[PatternDraft]:
+        odd, common = (self.mentions.sites.corpus.labels[code] for code in (variant, usual))
+        first, second = self._giving(usual), self._giving(variant)
+        seat = np.flatnonzero((first | second) & (self._alongside(first) > 0) & (self._alongside(second) > 0))
+        if not len(seat):
+            return
+        corpus = self.mentions.sites.corpus
+        either = np.isin(corpus.spans.label, (variant, usual))
+        stances = stances_of(corpus.names(), corpus.spans.layer[either], corpus.spans.label[either] == usual)
+        yield PatternDraft(
+            f"spelling:{common}/{odd}",
+            "label-set",
+            f"Are {common} and {odd} the same label?",
+            "label-set",
+            f"The two names look alike. {who_does_what(stances, f'writes {common}')}.",
+            (common, odd),
+            (common, odd),
+            stances,
+            (),
+            (_rename(odd, common), _rename(common, odd)),
+            seat,
+            first[seat],
+        )
+
+    def _undeclared(self, label: int) -> Iterator[PatternDraft]:
+        gives, name = self._giving(label), self.mentions.sites.corpus.labels[label]
+        seat = np.flatnonzero(self._alongside(gives) > 0)
+        if len(seat):
+            description = f"{name} is not in the schema. Should it be added, or replaced?"
+            yield self._draft(label, seat, gives[seat], description, f"The schema does not declare {name}.")
+
+    def _unused(self, label: int) -> Iterator[PatternDraft]:
+        """Someone never gives a label in places where most of those who do use it agree on it."""
+        seats, sites = self.mentions.seats, self.mentions.sites
+        gives, stranger = self._giving(label), self._uses[seats.layer, label] == 0
+        due = (self._alongside(gives) > 0) & (self._alongside(gives) >= self._alongside(~gives & ~stranger))
+        chances = np.bincount(seats.layer[due & stranger], minlength=len(self._uses))
+        abstainers = []
+        for layer in np.flatnonzero(chances >= MIN_DISPUTES).tolist():
+            own = seats.layer == layer
+            agreed = int(
+                (self.mentions.agreed[1] == layer).sum()
+                + (own & (seats.support > 1) & (seats.size > 0)).sum()
+            )
+            missed = int((own & ~due & ((seats.support == 1) | (seats.size == 0))).sum())
+            miss_rate = (missed + 1) / (missed + agreed + 2)
+            recurs = len(set(passages(sites)[seats.site[own & due]].tolist())) > 1
+            if recurs and miss_rate ** chances[layer] < LEVEL / self._uses.size / 10:
+                abstainers.append(layer)
+        if not abstainers:
+            return
+        seat = np.flatnonzero(due & (self._alongside(np.isin(seats.layer, abstainers)) > 0))
+        name, names = sites.corpus.labels[label], sorted(sites.corpus.layers[a].name for a in abstainers)
+        opening = f"{listing(names, 4)} never {'uses' if len(names) == 1 else 'use'} {name}."
+        yield self._draft(label, seat, gives[seat], f"Is {name} in use, and what is it for?", opening)
+
+    def _draft(self, label: int, seat: Ints, gives: Mask, description: str, opening: str) -> PatternDraft:
+        corpus, seats = self.mentions.sites.corpus, self.mentions.seats
+        name, stances = corpus.labels[label], stances_of(corpus.names(), seats.layer[seat], gives)
+        instead = Counter(code for code in seats.label[seat[~gives]].tolist() if code != MIXED)
+        usual = sorted(instead, key=lambda code: (-instead[code], code))[:2]
+        others = [
+            f"{'no span' if code == NOTHING else corpus.labels[code]} ({count(instead[code], 'time')})"
+            for code in usual
+        ]
+        evidence = f"{opening} Where it is in dispute, {who_does_what(stances, 'gives it')}."
+        everywhere = [Condition(name, firm=True)]
+        alternatives = [
+            answer_of("omit", everywhere) if code == NOTHING else _rename(name, corpus.labels[code])
+            for code in dict.fromkeys([*usual, NOTHING])
+        ]
+        return PatternDraft(
+            f"label-set:{name}",
+            "label-set",
+            description,
+            "label-set",
+            evidence + (f" In its place: {listing(others)}." if others else ""),
+            (name,),
+            (name, f"not {name}"),
+            stances,
+            (),
+            (answer_of("prefer", [Condition(name)], name), *alternatives),
+            seat,
+            gives,
+        )
+
+
+def _rename(old: str, new: str) -> Answer:
+    return answer_of("relabel", [Condition(old, firm=True)], new)

@@ -1,0 +1,76 @@
+"""A pattern: one question for a guideline meeting, with its evidence."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.span import Span
+
+Reason = Literal["label-set", "policy", "ambiguous"]
+Topic = Literal["label-set", "label", "marking", "nesting", "edge", "split", "fragments"]
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One annotator's version of a site. `spans` is empty where they marked nothing."""
+
+    site: int
+    annotator: str
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    """How often an annotator took each of a pattern's two sides."""
+
+    annotator: str
+    first: int
+    second: int
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """`description` is the question, and `sides` names the two ways in which annotators answered it.
+
+    `id` depends only on the question, so it is the same in another round, and holds no document text.
+    A site belongs to one pattern. `examples` has a tuple for each side. `stances` says who does what, from
+    the keenest on the first side to the keenest on the second. `conditions` says where the question was
+    found to arise. `answers` starts with one for each side. `f1_if_settled` is the pooled exact F1 if, in
+    each of its sites, those who lose on this question had given the winners' version.
+    """
+
+    id: str
+    topic: Topic
+    description: str
+    reason: Reason
+    evidence: str
+    labels: tuple[str, ...]
+    sites: Ints
+    documents: int
+    sides: tuple[str, str]
+    stances: tuple[Stance, ...]
+    examples: tuple[tuple[Example, ...], tuple[Example, ...]]
+    conditions: tuple[str, ...]
+    answers: tuple[Answer, ...]
+    f1_if_settled: float
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "description": self.description,
+            "reason": self.reason,
+            "sites": len(self.sites),
+            "evidence": self.evidence,
+            "topic": self.topic,
+            "labels": list(self.labels),
+            "documents": self.documents,
+            "conditions": list(self.conditions),
+            "sides": [
+                {"name": name, "examples": [{"site": e.site, "annotator": e.annotator} for e in examples]}
+                for name, examples in zip(self.sides, self.examples, strict=True)
+            ],
+            "annotators": {stance.annotator: [stance.first, stance.second] for stance in self.stances},
+            "answers": [answer.statement for answer in self.answers],
+            "f1_if_settled": self.f1_if_settled,
+        }

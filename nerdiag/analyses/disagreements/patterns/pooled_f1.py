@@ -1,0 +1,56 @@
+"""Pooled exact F1, as it is and as it would be if some annotators changed sides."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.mentions import Mentions, Seats, best_of
+from nerdiag.corpus.arrays import Ints, Mask, expand_ranges
+
+
+@dataclass(frozen=True, eq=False)
+class PooledF1:
+    """2 × matches / spans, both summed over every pair of annotators on the text that they share."""
+
+    mentions: Mentions
+    matched: int
+    compared: int
+
+    @classmethod
+    def of(cls, mentions: Mentions) -> "PooledF1":
+        authors = np.bincount(mentions.sites.corpus.spans.identity)
+        return cls(mentions, *_pair_counts(authors, mentions.sites.readers))
+
+    @property
+    def value(self) -> float | None:
+        return self.matched / self.compared if self.compared else None
+
+    def if_settled(self, seat: Ints, first_side: Mask) -> float:
+        """The F1 if, among these seats of each site, the smaller side gave the larger side's usual version.
+
+        The first side wins a tie. If no span is left at all, nothing is disputed and the result is 1.
+        """
+        seats, sites = self.mentions.seats, self.mentions.sites
+        numbers, site = np.unique(seats.site[seat], return_inverse=True)
+        lead = np.bincount(site, np.where(first_side, 1, -1))
+        wins = first_side == (lead >= 0)[site]
+        winners = seat[wins]
+        donors = winners[best_of(site[wins], -seats.support[winners], seats.version[winners])]
+
+        present = sites.rows[expand_ranges(sites.bounds[numbers], sites.bounds[numbers + 1])[1]]
+        identity = sites.corpus.spans.identity
+        spans, before = np.unique(identity[present], return_counts=True)
+        after = before.copy()
+        for changed, step in ((seat[~wins], -1), (donors[site[~wins]], 1)):
+            np.add.at(after, spans.searchsorted(identity[_rows_of(seats, changed)]), step)
+        old, new = _pair_counts(before, sites.readers[spans]), _pair_counts(after, sites.readers[spans])
+        compared = self.compared - old[1] + new[1]
+        return (self.matched - old[0] + new[0]) / compared if compared else 1.0
+
+
+def _rows_of(seats: Seats, seat: Ints) -> Ints:
+    return seats.rows[expand_ranges(seats.bounds[seat], seats.bounds[seat + 1])[1]]
+
+
+def _pair_counts(authors: Ints, readers: Ints) -> tuple[int, int]:
+    return int((authors * (authors - 1)).sum()), int((authors * (np.maximum(readers, authors) - 1)).sum())

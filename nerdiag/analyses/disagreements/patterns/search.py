@@ -1,0 +1,100 @@
+"""From the disputes of a corpus to a short, ranked list of patterns."""
+
+from collections import Counter
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.mentions import Mentions
+from nerdiag.analyses.disagreements.patterns.aspects import find_aspects
+from nerdiag.analyses.disagreements.patterns.candidates import count_hypotheses
+from nerdiag.analyses.disagreements.patterns.drafts import PatternDraft
+from nerdiag.analyses.disagreements.patterns.features import FeatureSource
+from nerdiag.analyses.disagreements.patterns.label_set import LabelSet
+from nerdiag.analyses.disagreements.patterns.pattern import Example, Pattern
+from nerdiag.analyses.disagreements.patterns.pooled_f1 import PooledF1
+from nerdiag.analyses.disagreements.patterns.questions import merge_findings
+from nerdiag.analyses.disagreements.patterns.sentences import Phrasing
+from nerdiag.analyses.disagreements.patterns.significance import AcceptedCandidate, examine
+from nerdiag.analyses.disagreements.patterns.words import WordIndex
+from nerdiag.core.progress import Progress, portion, tracked
+from nerdiag.corpus.arrays import Ints, Mask
+
+_EXAMPLES = 3
+_MIN_OWN_SITES = 4
+"""A question whose sites nearly all belong to larger ones is not listed."""
+
+
+def find_patterns(mentions: Mentions, f1: PooledF1, progress: Progress) -> tuple[Pattern, ...]:
+    """Those with most sites first. A site goes to the label set, or else to its largest question."""
+    progress("Reading the words", 0.0)
+    source = FeatureSource(WordIndex.of(mentions))
+    aspects = find_aspects(mentions)
+    features = {
+        a: source.of(a) for a in tracked(aspects, portion(progress, 0.15, 0.4), "Counting opportunities")
+    }
+    hypotheses = max(1, sum(count_hypotheses(aspect, own) for aspect, own in features.items()))
+    findings: list[AcceptedCandidate] = []
+    for aspect in tracked(aspects, portion(progress, 0.4, 0.8), "Testing patterns"):
+        findings += examine(aspect, features[aspect], source, hypotheses)
+    questions = tracked(
+        merge_findings(findings, features), portion(progress, 0.8, 1.0), "Describing patterns"
+    )
+    drafts = [Phrasing(question, findings).draft() for question in questions]
+
+    site = mentions.seats.site
+    drafts.sort(key=lambda draft: (-len(np.unique(site[draft.seat])), draft.id))
+    free, patterns = np.ones(len(mentions.sites), dtype=np.bool_), []
+    for draft in [*LabelSet(mentions).drafts(), *drafts]:
+        own = free[site[draft.seat]]
+        if len(np.unique(site[draft.seat[own]])) >= (1 if draft.topic == "label-set" else _MIN_OWN_SITES):
+            patterns.append(_finish(draft, draft.seat[own], draft.first_side[own], f1, source.string_code))
+            free[patterns[-1].sites] = False
+    return tuple(sorted(patterns, key=lambda pattern: (-len(pattern.sites), pattern.id)))
+
+
+def _finish(draft: PatternDraft, seat: Ints, first_side: Mask, f1: PooledF1, string: Ints) -> Pattern:
+    mentions = f1.mentions
+    sites = np.unique(mentions.seats.site[seat])
+    shown = _typical(sites, string)
+    # Alternate, so that both sides show frequent cases and no passage appears twice where there are enough.
+    first, second = (shown[::2], shown[1::2]) if len(shown) > 1 else (shown, shown)
+    return Pattern(
+        draft.id,
+        draft.topic,
+        draft.description,
+        draft.reason,
+        draft.evidence,
+        draft.labels,
+        sites,
+        len(np.unique(mentions.sites.doc[sites])),
+        draft.sides,
+        draft.stances,
+        (_examples(mentions, first, seat[first_side]), _examples(mentions, second, seat[~first_side])),
+        draft.conditions,
+        draft.answers,
+        f1.if_settled(seat, first_side),
+    )
+
+
+def _typical(sites: Ints, string: Ints) -> list[int]:
+    """Sites with different strings, the frequent ones first."""
+    codes = string[sites].tolist()
+    times = Counter(codes)
+    seen: Counter[int] = Counter()
+    ranked = []
+    for site, code in zip(sites.tolist(), codes, strict=True):
+        seen[code] += 1
+        ranked.append((seen[code], -times[code], site))
+    return [site for *_, site in sorted(ranked)[: 2 * _EXAMPLES]]
+
+
+def _examples(mentions: Mentions, sites: list[int], seat: Ints) -> tuple[Example, ...]:
+    seats, corpus = mentions.seats, mentions.sites.corpus
+    examples = []
+    for site in sites:
+        there = seat[seats.site[seat] == site].tolist()
+        for _, name, chosen in sorted(
+            (-seats.support[s], corpus.layers[seats.layer[s]].name, s) for s in there
+        )[:1]:
+            examples.append(Example(site, name, tuple(corpus.spans.spans(seats.rows_of(chosen)))))
+    return tuple(examples)

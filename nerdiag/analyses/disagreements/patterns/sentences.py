@@ -1,0 +1,273 @@
+"""A question in words, with its conditions and its possible answers."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import get_args
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.answers.answer import (
+    ANY,
+    EDGE_NAMES,
+    Action,
+    Answer,
+    Condition,
+    Edge,
+    answer_of,
+    describe,
+)
+from nerdiag.analyses.disagreements.patterns.aspects import Aspect
+from nerdiag.analyses.disagreements.patterns.candidates import ALL_LABELS
+from nerdiag.analyses.disagreements.patterns.drafts import PatternDraft, commonest, stances_of, who_does_what
+from nerdiag.analyses.disagreements.patterns.features import RARE, SPECIFIC
+from nerdiag.analyses.disagreements.patterns.lexicon import ARTICLE, POSSESSIVE, QUOTES, open_group
+from nerdiag.analyses.disagreements.patterns.pattern import Topic
+from nerdiag.analyses.disagreements.patterns.questions import (
+    CLEAR_MAJORITY,
+    FIRM,
+    SHARED_WORDS,
+    Question,
+    marking_counts,
+)
+from nerdiag.analyses.disagreements.patterns.significance import AcceptedCandidate
+from nerdiag.analyses.disagreements.patterns.stances import choices_made, reason_of, sides_taken
+from nerdiag.analyses.disagreements.patterns.words import slices
+from nerdiag.analyses.disagreements.wordforms import PUNCTUATION, WHITESPACE, WORD_PART, fold
+from nerdiag.core.wording import count, listing, quote
+
+_SIDES: dict[Topic, tuple[str, str, str]] = {
+    "marking": ("marked", "not marked", "marks them"),
+    "nesting": ("marked", "not marked", "marks them"),
+    "edge": ("included", "left out", "includes this"),
+    "split": ("split", "one span", "splits"),
+    "fragments": ("in fragments", "in one piece", "uses fragments"),
+}
+_ACTIONS: dict[Topic, tuple[Action, Action]] = {
+    "marking": ("mark", "omit"),
+    "nesting": ("mark", "omit"),
+    "edge": ("include", "exclude"),
+    "split": ("split", "join"),
+    "fragments": ("fragment", "unfragment"),
+}
+_GROUPS = {
+    ARTICLE: "Does a leading article ({words}) belong in {labels} spans?",
+    POSSESSIVE: "Does a possessive ending ({words}) belong in {labels} spans?",
+    QUOTES: "Do quotation marks and brackets ({words}) belong in {labels} spans?",
+    PUNCTUATION: "Does {edge} punctuation ({words}) belong in {labels} spans?",
+    WHITESPACE: "Does whitespace at the edge belong in {labels} spans?",
+    WORD_PART: "Do {labels} spans take whole words, or stop short of {edge} letters ({words})?",
+    "titles": "Do {edge} titles ({words}) belong in {labels} spans?",
+    "legal suffixes": "Do legal suffixes ({words}) belong in {labels} spans?",
+    SHARED_WORDS: "Do {labels} spans include {edge} {words}, as in {example}?",
+}
+_CLASSES = (
+    "nested",
+    "shape",
+    "last word",
+    "first word",
+    "nearest word",
+    "last 3 letters",
+    "last 2 letters",
+    "word before",
+    "word after",
+    "length",
+)
+_HEADLINE_COVER, _HEADLINE_LIFT = 0.75, 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Phrasing:
+    """`supporting` are all significant findings. One that claims nothing may be the best description."""
+
+    question: Question
+    supporting: list[AcceptedCandidate]
+
+    def draft(self) -> PatternDraft:
+        question, seats = self.question, self._aspect.mentions.seats
+        names = self._aspect.mentions.sites.corpus.names()
+        seat, first_side = sides_taken(question.disputes)
+        layer, first, counts_agreed = choices_made(question)
+        stances = stances_of(names, layer, first)
+        *sides, does = (
+            (*self._labels, f"chooses {self._labels[0]}") if self._topic == "label" else _SIDES[self._topic]
+        )
+        disputes = len(np.unique(seats.site[seat]))
+        slips = sum(
+            finding.slips
+            * len(question.claims[finding.aspect].intersection(finding.claimed.tolist()))
+            / len(finding.claimed)
+            for finding in question.findings
+            if len(finding.claimed)
+        )
+        evidence = (
+            f"{'' if counts_agreed else 'Where they differ, '}{who_does_what(stances, does)}. "
+            f"They differ in {count(disputes, 'place')}; slips would explain "
+            f"{'fewer than one' if slips < 1 else f'about {min(slips, disputes):,.0f}'}."
+        )
+        if self._varied and len(set(self._strings)) < 0.7 * len(self._strings):
+            evidence += f" Most often: {commonest(self._strings, 7, counts=True)}."
+        return PatternDraft(
+            question.id,
+            self._topic,
+            self._description(),
+            reason_of(question, stances_of(names, seats.layer[seat], first_side)),
+            evidence,
+            self._labels,
+            (sides[0], sides[1]),
+            stances,
+            tuple(dict.fromkeys(map(describe, self._conditions))),
+            self._answers(),
+            seat,
+            first_side,
+        )
+
+    @cached_property
+    def _aspect(self) -> Aspect:
+        return self.question.findings[0].aspect
+
+    @cached_property
+    def _topic(self) -> Topic:
+        name = self._aspect.name
+        return "nesting" if self.question.id == "nesting" else "edge" if name in ("left", "right") else name
+
+    @cached_property
+    def _labels(self) -> tuple[str, ...]:
+        names, finding = self._aspect.mentions.sites.corpus.labels, self.question.findings[0]
+        if self._topic == "label":
+            return names[finding.label], names[finding.other]
+        times = np.bincount(np.concatenate([a.label[own] for a, own in self.question.disputes.items()]))
+        return tuple(names[code] for code in np.argsort(-times, kind="stable").tolist() if times[code])
+
+    @cached_property
+    def _strings(self) -> list[str]:
+        """The words in question in each dispute: those at stake at an edge, or else the mention."""
+        strings: list[str] = []
+        for aspect, own in self.question.disputes.items():
+            mentions, site = aspect.mentions, aspect.site[own]
+            if self._topic == "edge":
+                start, end = aspect.stakes[0][own], aspect.stakes[1][own]
+            elif self._topic in ("split", "fragments"):
+                start, end = mentions.outer_start[site], mentions.outer_end[site]
+            else:
+                start, end = mentions.start[site], mentions.end[site]
+            strings += slices(mentions.sites.corpus.text, start, end)
+        return strings
+
+    @cached_property
+    def _varied(self) -> bool:
+        """Whether there are more strings than a description names."""
+        return len(set(map(fold, set(self._strings)))) > 4
+
+    @cached_property
+    def _headline(self) -> AcceptedCandidate | None:
+        """A class of words that takes in most of the disputes, but far less of the label at large."""
+        aspect, own = self._aspect, self.question.disputes[self._aspect]
+        if self.question.group or not self._varied:
+            return None
+        codes = {aspect.mentions.sites.corpus.labels.index(label) for label in self._labels}
+        usual = np.isin(aspect.mentions.label, list(codes))
+        fitting = []
+        for finding in self.supporting:
+            feature = finding.feature
+            related = finding.label == ALL_LABELS or {finding.label, finding.other} <= codes
+            if finding.aspect is aspect and related and feature.name in _CLASSES and finding.share >= 0.2:
+                cover = float((feature.of_dispute[own] == finding.value).mean())
+                if cover >= _HEADLINE_COVER:
+                    reach = usual[feature.mention[feature.code == finding.value]].sum() / usual.sum()
+                    if cover >= _HEADLINE_LIFT * reach * (1.5 if feature.name == "length" else 1):
+                        fitting.append(
+                            (-round(cover * cover / reach, 1), _CLASSES.index(feature.name), finding)
+                        )
+        return min(fitting, key=lambda entry: entry[:2])[2] if fitting else None
+
+    @cached_property
+    def _conditions(self) -> list[Condition]:
+        """The strongest first. A closed group lists its words, so that its answer settles nothing else."""
+        findings = sorted(self.question.findings, key=lambda finding: -len(finding.claimed))
+        if self.question.group not in (None, SHARED_WORDS, WORD_PART):
+            return list(dict.fromkeys(self._group_conditions()))
+        findings = [self._headline, *findings] if self._headline else findings
+        return list(dict.fromkeys(c for finding in findings for c in self._conditions_of(finding)))
+
+    def _group_conditions(self) -> Iterator[Condition]:
+        if self.question.group == WHITESPACE:
+            # No guideline treats whitespace by label or by edge.
+            yield from (
+                Condition(None, "phrase shape", WHITESPACE, edge, firm=True) for edge in get_args(Edge)
+            )
+            return
+        stakes = iter(self._strings)
+        for aspect, own in self.question.disputes.items():
+            for label in aspect.label[own].tolist():
+                name, words = aspect.mentions.sites.corpus.labels[label], fold(next(stakes))
+                feature = ("phrase", words) if words else ("phrase shape", WHITESPACE)
+                yield Condition(name, *feature, _edge_of(aspect), firm=True)
+
+    def _conditions_of(self, finding: AcceptedCandidate) -> Iterator[Condition]:
+        aspect, name = finding.aspect, finding.feature.name
+        labels = aspect.mentions.sites.corpus.labels
+        for label in self._labels if finding.label == ALL_LABELS else [labels[finding.label]]:
+            if name == RARE:
+                yield Condition(label)
+            else:
+                telling = name in (*SPECIFIC, "nested", "shape", "last word", "first word")
+                firm = telling and (finding.share >= FIRM or name == "phrase")
+                yield Condition(label, name, finding.words, _edge_of(aspect), firm)
+
+    def _answers(self) -> tuple[Answer, ...]:
+        if self._topic != "label":
+            return tuple(answer_of(action, self._conditions) for action in _ACTIONS[self._topic])
+        return tuple(
+            answer_of("relabel", [replace(condition, label=wrong) for condition in self._conditions], right)
+            for right, wrong in (self._labels, self._labels[::-1])
+        )
+
+    def _example(self) -> str:
+        """The longer version of a span whose edge holds the most frequent words at stake."""
+        mentions, own = self._aspect.mentions, self.question.disputes[self._aspect]
+        site = self._aspect.site[own]
+        whole = list(slices(mentions.sites.corpus.text, mentions.outer_start[site], mentions.outer_end[site]))
+        stakes, spans = Counter(map(fold, self._strings)), Counter(whole)
+        ranked = (
+            (-stakes[fold(s)], -spans[w], len(w), w) for s, w in zip(self._strings, whole, strict=False)
+        )
+        return quote(min(ranked)[-1].strip())
+
+    @property
+    def _skipped_by_few(self) -> bool:
+        """Whether a label is left out at large, not for some words, while most annotators mark it."""
+        marked, voices = marking_counts(self._aspect, self.question.disputes[self._aspect])
+        named = sum(len(f.claimed) for f in self.question.findings if f.feature.name in SPECIFIC)
+        general = 2 * named < len(marked)
+        return general and len(self._labels) == 1 and bool(marked.sum() > CLEAR_MAJORITY * voices.sum())
+
+    def _description(self) -> str:
+        labels, words = listing(self._labels, 4), commonest(self._strings)
+        edge = EDGE_NAMES.get(self._aspect.name, "")
+        kind = describe(self._conditions[0]) if self._headline else None
+        subject = f"{kind} ({words})" if kind else words
+        if self._topic == "label":
+            return f"{self._labels[0]} or {self._labels[1]} for {subject}?"
+        if self._topic == "nesting":
+            return f"Are {labels} mentions marked inside other spans ({words})?"
+        if self._topic == "marking" and not kind and self._skipped_by_few:
+            return f"Must every {labels} mention be marked? A minority skips many ({words})."
+        if self._topic == "marking":
+            return f"Should {subject} be marked as {labels.replace(' and ', ' or ')}?"
+        if self._topic == "edge":
+            group = self.question.group or open_group(self._strings)
+            if kind and not group:
+                return f"Do {labels} spans include {subject}?"
+            return _GROUPS[group or SHARED_WORDS].format(
+                words=words, labels=labels, edge=edge, example=self._example()
+            )
+        marks = [quote(c.value) for c in self._conditions if c.feature != ANY and c.value]
+        at = f" at {listing(list(dict.fromkeys(marks)), 3)}" if marks else ""
+        form = "one span or several" if self._topic == "split" else "one stretch or fragments"
+        return f"Is {labels.replace(' and ', ' or ')} {form}{at}, as in {commonest(self._strings, 3)}?"
+
+
+def _edge_of(aspect: Aspect) -> Edge | None:
+    return aspect.name if aspect.name in ("left", "right") else None

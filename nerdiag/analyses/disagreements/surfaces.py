@@ -1,0 +1,128 @@
+"""How the versions in a site differ on the face of it: boundary, type or missing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nerdiag.analyses.disagreements.answers.effects import gaps
+from nerdiag.analyses.disagreements.mentions import NOTHING, Mentions, best_of, tally
+from nerdiag.analyses.disagreements.sites import Sites
+from nerdiag.corpus.arrays import Ints, Mask, pairs_within
+from nerdiag.corpus.span import Span
+
+SURFACES = ("boundary", "type", "missing")
+KINDS = (*SURFACES, "schema")
+BOUNDARY, TYPE, MISSING = range(3)
+_TIE_ORDER = np.array([TYPE, BOUNDARY, MISSING])
+
+
+@dataclass(frozen=True, eq=False)
+class Surfaces:
+    """For each site: which of SURFACES any pair `shows`, the one that most pairs show, and the particulars.
+
+    `words` is the text that one version has at its edges and another lacks. `label_pairs` is (site, label,
+    label) for the spans on which two versions differ, with NOTHING opposite a missing span.
+    """
+
+    shows: NDArray[np.bool_]
+    surface: Ints
+    detail: list[str]
+    words: list[tuple[str, ...]]
+    label_pairs: tuple[Ints, Ints, Ints]
+
+
+def find_surfaces(mentions: Mentions) -> Surfaces:
+    """Compare each pair of distinct versions once, weighted by the pairs of annotators behind it."""
+    sites, seats = mentions.sites, mentions.seats
+    distinct = best_of(tally(seats.site, seats.version)[0])
+    a, b = (distinct[side] for side in pairs_within(seats.site[distinct]))
+    site, weight = seats.site[a], seats.support[a] * seats.support[b]
+    shows, label_pairs = _compare(mentions, a, b)
+
+    votes = np.column_stack([np.bincount(site, weight * column, len(sites)) for column in shows.T])
+    surface = _TIE_ORDER[votes[:, _TIE_ORDER].argmax(axis=1)]
+    detail = ["nested" if flag else "" for flag in mentions.nested[: len(sites)] & (surface == MISSING)]
+    words: list[tuple[str, ...]] = [()] * len(sites)
+    drawn = np.flatnonzero(shows[:, BOUNDARY])
+    commonest = drawn[best_of(site[drawn], -weight[drawn])]
+    for pair in commonest.tolist():
+        number = int(site[pair])
+        if surface[number] != MISSING:
+            first, second = _unshared(mentions, a[pair], b[pair])
+            detail[number], words[number] = _describe_boundary(sites.text_of(number), first, second)
+    return Surfaces(votes > 0, surface, detail, words, label_pairs)
+
+
+def _compare(mentions: Mentions, a: Ints, b: Ints) -> tuple[Mask, tuple[Ints, Ints, Ints]]:
+    seats, spans = mentions.seats, mentions.sites.corpus.spans
+    extent = np.full(len(seats.site), NOTHING)
+    extent[seats.size > 0] = spans.extent[seats.rows[seats.bounds[:-1][seats.size > 0]]]
+    both = (seats.size[a] > 0) & (seats.size[b] > 0)
+    shows = np.column_stack(
+        (both & (extent[a] != extent[b]), both & (seats.label[a] != seats.label[b]), ~both)
+    )
+
+    simple = (seats.size[a] <= 1) & (seats.size[b] <= 1)
+    codes = {label: code for code, label in enumerate(spans.labels)}
+    further = []
+    for pair in np.flatnonzero(~simple).tolist():
+        first, second = _unshared(mentions, a[pair], b[pair])
+        labels = [{codes[span.label] for span in side} or {NOTHING} for side in (first, second)]
+        # Neither side keeps a span that the other gave, so equal extents and equal sets of labels can only
+        # mean that the labels have changed places.
+        redrawn = {span.fragments for span in first} != {span.fragments for span in second}
+        relabelled = labels[0] != labels[1] or not redrawn
+        shows[pair] = (redrawn, relabelled, False) if first and second else (False, False, True)
+        further += [(seats.site[a[pair]], x, y) for x in labels[0] for y in labels[1]]
+    plain = np.column_stack((seats.site[a], seats.label[a], seats.label[b]))[simple]
+    site, x, y = np.concatenate((plain, np.array(further, dtype=np.int64).reshape(-1, 3))).T
+    return shows, (site, x, y)
+
+
+def _unshared(mentions: Mentions, a: int, b: int) -> tuple[list[Span], list[Span]]:
+    spans = mentions.sites.corpus.spans
+    first, second = spans.spans(mentions.seats.rows_of(a)), spans.spans(mentions.seats.rows_of(b))
+    return [span for span in first if span not in second], [span for span in second if span not in first]
+
+
+def _describe_boundary(
+    text: str, first: Sequence[Span], second: Sequence[Span]
+) -> tuple[str, tuple[str, ...]]:
+    """How two versions with different extents differ, and the words that only one of them covers."""
+    ranges = [{edges for span in version for edges in span.fragments} for version in (first, second)]
+    # Each edge switches between "one version covers this" and "both or neither do".
+    switches = Counter(edge for version in ranges for edges in version for edge in edges)
+    edges = sorted(edge for edge, times in switches.items() if times % 2)
+    stakes = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    words = tuple(stake.strip() for stake in stakes if stake.strip())
+    if gaps(first, within_spans=True) != gaps(second, within_spans=True):
+        return "fragments", words
+    if len(first) != len(second):
+        return "split or merge", words
+    if stakes and not words:
+        return "whitespace only", ()
+    left = any(x.start != y.start for x, y in zip(first, second, strict=True))
+    right = any(x.end != y.end for x, y in zip(first, second, strict=True))
+    return "both edges" if left and right else "left edge" if left else "right edge", words
+
+
+def count_span_pairs(sites: Sites, numbers: Ints, a: str, b: str) -> dict[str, int]:
+    """Two annotators' differences as published studies count them: by overlapping pairs of spans.
+
+    A pair differs in `type`, `boundary` or `both`, so a split counts twice. A span that overlaps no
+    unmatched span of the other annotator is `missing`.
+    """
+    counts = dict.fromkeys(("type", "boundary", "both", "missing"), 0)
+    for site in numbers.tolist():
+        versions = sites.versions(site)
+        first, second = set(versions[a]) - set(versions[b]), set(versions[b]) - set(versions[a])
+        pairs = [(x, y) for x in first for y in second if x.shared_length(y)]
+        for x, y in pairs:
+            counts[
+                "type" if x.fragments == y.fragments else "boundary" if x.label == y.label else "both"
+            ] += 1
+        counts["missing"] += len((first | second).difference(*pairs))
+    return counts

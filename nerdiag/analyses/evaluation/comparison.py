@@ -1,0 +1,95 @@
+"""What every task settles alike: which layers are scored, what is resampled, and what has no place."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count, listing, quote
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import rebuild
+from nerdiag.corpus.span import Annotation, Piece, Rejected, Span
+
+DOCUMENTS_TO_RESAMPLE = 20
+"""With fewer, the bootstrap draws sentences."""
+
+
+def system_names(corpus: Corpus, gold: str, chosen: Sequence[str] | None) -> list[str]:
+    """The chosen layers, or else the models."""
+    names = [n for n in dict.fromkeys(corpus.names("model") if chosen is None else chosen) if n != gold]
+    if not names:
+        raise InputError(
+            "There is no system to score. Give a file of predictions, or name a layer with --model NAME.",
+            code="no-systems",
+        )
+    return names
+
+
+def outside_gold(system: str, number: int, noun: str) -> Notice:
+    message = f"{system} has {count(number, noun)} in text that gold does not cover. These were not scored."
+    return Notice("info", "outside-gold", message)
+
+
+def with_misquoted_rejected(corpus: Corpus) -> Corpus:
+    """Take from the systems each span that is not on the words it names, and its links. Layer 0 is gold."""
+    if not any(one.kept for (_, layer), own in corpus.rejected.items() if layer for one in own):
+        return corpus
+    annotations = (
+        (
+            doc,
+            layer,
+            _without_misquoted(work, corpus.documents[doc].text) if layer and work.rejected else work,
+        )
+        for doc, layer, work in corpus.annotations()
+    )
+    return rebuild(corpus, corpus.layers, annotations)
+
+
+def _without_misquoted(work: Annotation, text: str) -> Annotation:
+    def tight(span: Span) -> Span:
+        return span.joined(text).trimmed(text)
+
+    def piece(role: str, span: Span) -> Piece:
+        words = named.get(tight(span))
+        return Piece(role, span.label, words or span.text_in(text), span.fragments, sound=words is None)
+
+    marks = [one.pieces[0] for one in work.rejected if one.kept]
+    named = {tight(Span(mark.fragments, mark.label)): mark.words for mark in marks}
+    rejected = [one for one in work.rejected if not one.kept]
+    rejected += [Rejected.of(span, named[tight(span)]) for span in work.spans if tight(span) in named]
+    links = []
+    for link in work.links:
+        pieces = tuple(piece(one.role, one.span) for one in link.arguments)
+        if all(one.sound for one in pieces):
+            links.append(link)
+        else:
+            rejected.append(Rejected(link.kind, link.label, pieces))
+    spans = [span for span in work.spans if tight(span) not in named]
+    return replace(work, spans=spans, links=links, rejected=rejected)
+
+
+def scored_rejections(corpus: Corpus) -> Iterator[tuple[int, int, Rejected]]:
+    """The systems' rejected work by document and layer, unless it claims to lie where gold did not read."""
+    for (doc, layer), own in sorted(corpus.rejected.items()):
+        read = corpus.coverage.ranges(doc, 0) if layer else ()
+        for one in own if read else ():
+            starts = [piece.fragments[0][0] for piece in one.pieces if piece.fragments]
+            inside = [start for start in starts if 0 <= start < corpus.lengths[doc]]
+            if all(any(low <= start < high for low, high in read) for start in inside):
+                yield doc, layer, one
+
+
+def not_placed(corpus: Corpus, rejections: Iterable[tuple[int, int, Rejected]]) -> list[Notice]:
+    words: dict[int, list[str]] = defaultdict(list)
+    for _, layer, one in rejections:
+        words[layer].append(quote(" ".join(piece.words for piece in one.pieces)))
+    return [
+        Notice(
+            "warning",
+            "prediction-not-placed",
+            f"{corpus.layers[layer].name} has {count(len(quoted), 'prediction')} with no place in gold's "
+            f"text ({listing(quoted, 4)}). These count as false positives.",
+        )
+        for layer, quoted in sorted(words.items())
+    ]

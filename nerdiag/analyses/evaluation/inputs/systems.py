@@ -1,0 +1,192 @@
+"""Gold, predictions and training data, from their files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from nerdiag.analyses.evaluation.inputs.added_layers import attach
+from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.inputs.unplaced import with_strays_relabelled
+from nerdiag.analyses.evaluation.llm.answers import holds_answers
+from nerdiag.analyses.evaluation.llm.layers import attach_answers
+from nerdiag.analyses.evaluation.llm.terms import Policy
+from nerdiag.analyses.matching import overlaps
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, portion, silent
+from nerdiag.core.wording import listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.edits import set_roles
+from nerdiag.loading.documents.parallel import RawTags
+from nerdiag.loading.load import apply_choices, load_with
+from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.paths import PathLike, parse_input
+
+_UNNAMED_COLUMNS = ["annotator1", "annotator2"]
+_NESTED_SHARE = 0.9
+
+
+def load_systems(
+    gold: PathLike | Corpus,
+    *predictions: PathLike,
+    llm: Sequence[PathLike] = (),
+    grounding: Policy = "first",
+    annotators: Sequence[PathLike] = (),
+    task: Literal["ner", "ie", "gmner"] = "ner",
+    boxes: PathLike | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Corpus:
+    """Gold and each system's predictions as one corpus with gold's documents, ready for `evaluate`.
+
+    Any path but gold's may be "NAME=PATH". `llm` holds language models' raw answers, and `annotators` the
+    work behind the gold. With `task` "ie" or "gmner", predictions may lack the text and answers may hold
+    tuples; `boxes` is a folder of the gold's boxes. The options are those of `load`.
+    """
+    chosen = LoadOptions(**options)
+    if task != "ner":
+        from nerdiag.analyses.evaluation.tuples.inputs import load_for_task
+
+        folder = Path(boxes) if boxes else None
+        return load_for_task(task, gold, predictions, chosen, progress, llm=llm, boxes=folder)
+    return load_with_systems(
+        gold, predictions, chosen, progress, annotators=annotators, llm=llm, grounding=grounding
+    )
+
+
+def load_with_systems(
+    gold: PathLike | Corpus,
+    predictions: Sequence[PathLike],
+    options: LoadOptions,
+    progress: Progress = silent,
+    *,
+    annotators: Sequence[PathLike] = (),
+    llm: Sequence[PathLike] = (),
+    grounding: Policy = "first",
+    inherited: LabelHistory = NOTHING,
+) -> Corpus:
+    """Exactly one layer of the result is gold. Choices about layers and labels apply to all the files.
+
+    Before them, the added files go through what an open `gold` has been through: `inherited`.
+    """
+    llm = [*llm, *(path for path in predictions if holds_answers(path))]
+    predictions = [path for path in predictions if path not in llm]
+    share = 1 / (1 + len(predictions) + len(annotators))
+    reading = reading_options(options)
+    alone = not predictions and not llm
+    # A column file given alone must hold the predictions too, so its columns are not nesting levels.
+    for_gold = replace(reading, columns=options.columns or "annotators") if alone else reading
+    # The roles decide whose text the others' spans move to.
+    found_as = {new: old for old, new in options.rename.items()}
+    for_gold = replace(
+        for_gold,
+        gold=tuple(found_as.get(name, name) for name in options.gold),
+        model=tuple(found_as.get(name, name) for name in options.model),
+    )
+    if options.trim is False:
+        inherited = replace(inherited, options=replace(inherited.options, trim=False))
+    progress("Reading gold", 0)
+    if isinstance(gold, Corpus):
+        corpus = inherited.on_open(gold)
+    else:
+        own = parse_input(gold).path.resolve() in {parse_input(each).path.resolve() for each in predictions}
+        corpus = _read_gold(gold, for_gold, portion(progress, 0, share), holds_predictions=own)
+        if own and corpus.names("gold") and corpus.names("model"):
+            # They are read again as predictions, and would be scored twice.
+            corpus = corpus.select(layers=[n for n in corpus.names() if n not in corpus.names("model")])
+    corpus = replace(
+        corpus, notices=tuple(n for n in corpus.notices if n.code not in ("layer-role", "layer-absent"))
+    )
+    if not options.gold:
+        corpus = _with_gold(corpus, options, alone=alone)
+    middle = share * (1 + len(predictions))
+    corpus = attach(corpus, predictions, "model", reading, portion(progress, share, middle), inherited)
+    corpus = attach(corpus, annotators, "annotator", reading, portion(progress, middle, 1), inherited)
+    if options.gold:
+        corpus = set_roles(corpus, dict.fromkeys(corpus.names("gold"), "excluded"))
+    if options != reading:
+        corpus = with_strays_relabelled(apply_choices(corpus, options), options)
+    return attach_answers(
+        corpus, gold_name(corpus), llm, grounding, options, portion(progress, 1, 1), inherited
+    )
+
+
+def load_training(
+    paths: Sequence[PathLike],
+    options: LoadOptions,
+    progress: Progress = silent,
+    inherited: LabelHistory = NOTHING,
+) -> Corpus:
+    """Training data, with the same choices about labels as the data that is scored."""
+    chosen = replace(options.without_layer_choices(), tag_columns=())
+    if inherited == NOTHING:
+        corpus = load_with(paths, chosen, progress)
+    else:
+        corpus = apply_choices(
+            inherited.on_added(load_with(paths, reading_options(chosen), progress)), chosen
+        )
+    return replace(corpus, notices=tuple(n for n in corpus.notices if n.code != "layer-role"))
+
+
+def reading_options(options: LoadOptions) -> LoadOptions:
+    """Without the choices about layers and labels."""
+    about_layers: dict[str, Any] = dict.fromkeys(("gold", "model", "exclude", "as_annotator", "labels"), ())
+    return replace(options, **about_layers, rename={}, map={}, trim=None, schema=None)
+
+
+def gold_name(corpus: Corpus) -> str:
+    """The layer to score against: the one that is gold, or else the only annotator."""
+    names = corpus.names("gold") or corpus.names("annotator")
+    if len(names) == 1:
+        return names[0]
+    found = f"It could be {listing(names, 8)}" if names else "Every layer is a model or left out"
+    raise InputError(f"Which layer is gold? {found}. Name it with --gold NAME.", code="no-gold")
+
+
+def _read_gold(
+    path: PathLike, options: LoadOptions, progress: Progress, *, holds_predictions: bool
+) -> Corpus:
+    """A poor model's column is so unlike gold's that it passes for a nesting level, and would become gold."""
+    corpus = load_with([path], options, progress, borrowed=True)
+    tags = corpus.annotation_meta
+    if isinstance(tags, RawTags) and tags.columns == 1 and not options.columns:
+        # Scoring only asks the raw tags how many levels gold has.
+        corpus = replace(corpus, annotation_meta={})
+    if len(corpus.layers) > 1 or all(notice.code != "columns-assumed" for notice in corpus.notices):
+        return corpus
+    apart = load_with([path], replace(options, columns="annotators"), borrowed=True)
+    if apart.names() != _UNNAMED_COLUMNS or _is_nested(apart):
+        return corpus
+    first, second = (set(apart.spans.label[apart.spans.layer == layer].tolist()) for layer in (0, 1))
+    return apart if holds_predictions or not second or first & second else corpus
+
+
+def _is_nested(columns: Corpus) -> bool:
+    """Whether nearly every span of the second layer lies on one of the first."""
+    inner = columns.spans.layer == 1
+    touching = np.zeros_like(inner)
+    touching[np.concatenate(overlaps(columns)[:2])] = True
+    return bool(inner.any() and touching[inner].mean() >= _NESTED_SHARE)
+
+
+def _with_gold(corpus: Corpus, options: LoadOptions, *, alone: bool) -> Corpus:
+    if corpus.names() == _UNNAMED_COLUMNS:
+        first, second = corpus.layers
+        layers = (
+            replace(first, name="gold", role="gold"),
+            replace(second, name="predicted", role="model" if alone else "excluded"),
+        )
+        message = (
+            "Of the gold file's two tag columns, the first was taken for gold and the second for "
+            "predictions. If they are nesting levels, use --columns levels."
+        )
+        notices = [notice for notice in corpus.notices if notice.code != "columns-assumed"]
+        return replace(corpus, layers=layers, notices=(*notices, Notice("info", "gold-column", message)))
+    if len(corpus.layers) == 1:
+        return set_roles(corpus, {corpus.layers[0].name: "gold"})
+    named = {*options.model, *options.exclude}
+    candidates = corpus.select(layers=[name for name in corpus.names() if name not in named])
+    return set_roles(corpus, {gold_name(candidates): "gold"})

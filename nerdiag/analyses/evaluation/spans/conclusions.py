@@ -1,0 +1,121 @@
+"""What an evaluation shows, in sentences. Each names the part of the result that is its evidence."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from nerdiag.analyses.evaluation.llm.terms import FAILURES
+from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES
+from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.core.wording import count, score
+
+
+class Conclusion(NamedTuple):
+    section: str
+    text: str
+    attribute: str | None = None
+
+
+def with_interval(value: Any, low: Any, high: Any) -> str:
+    return (
+        score(value) if low is None or math.isnan(low) else f"{score(value)} ({score(low)} to {score(high)})"
+    )
+
+
+def headline(result: Evaluation) -> str:
+    best = result.scores[result.position(result.ranking[0])]
+    if math.isnan(best["f1"]):
+        return "F1 is undefined: neither gold nor any system has a span."
+    verb = "scores" if len(result.names) == 1 else f"is the best of {len(result.names)} systems, with"
+    return f"{best['name']} {verb} F1 {with_interval(best['f1'], best['low'], best['high'])}."
+
+
+def size(result: Evaluation) -> str:
+    return f"{count(result.dataset['spans'], 'span')} in {count(result.dataset['documents'], 'document')}"
+
+
+def conclusions(result: Evaluation) -> list[Conclusion]:
+    """About the best system, but for the suspects and the answers."""
+    system = result.position(result.ranking[0])
+    parts = (_lead, _commonest_error, _weakest_bucket, _slices, _suspects, _answers)
+    return [conclusion for part in parts for conclusion in part(result, system)]
+
+
+def _lead(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    if len(result.names) > 1:
+        yield Conclusion("comparison", f"It {verdict(result.pair_rows[0])}")
+
+
+def verdict(pair: Any) -> str:
+    """The rest of a sentence about system `a` of a pair."""
+    difference, low, high = pair["difference"], pair["low"], pair["high"]
+    if not difference or math.isnan(difference):
+        return f"is level with {pair['b']}."
+    if difference < 0:
+        difference, low, high = -difference, -high, -low
+    side = "leads" if pair["difference"] > 0 else "trails"
+    doubt = "" if math.isnan(low) else ", more than chance explains" if low > 0 else ", which may be chance"
+    return f"{side} {pair['b']} by {with_interval(difference, low, high)}{doubt}."
+
+
+def _commonest_error(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    errors = result.scores[system]["errors"]
+    if total := sum(errors.values()):
+        kind = max(errors, key=errors.__getitem__)
+        yield Conclusion(
+            "errors", f"Of its {count(total, 'error')}, the commonest kind is {kind}: {errors[kind]:,}."
+        )
+
+
+def _weakest_bucket(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    """The gap whose interval lies furthest above zero, so that a tiny bucket cannot win by chance."""
+    rows = {n: b.diagnosis(system) for n, b in result.breakdowns.items() if n in ATTRIBUTES or n == "tag"}
+    key = "gap_low" if result.replicates else "gap"
+    if clear := [name for name, row in rows.items() if row[key] is not None and row[key] > 0]:
+        name = max(clear, key=lambda each: rows[each][key])
+        row, what = rows[name], result.breakdowns[name].description.lower()
+        yield Conclusion(
+            "buckets",
+            f"Its clearest weakness is by {name} ({what}): F1 {score(row['worst_f1'])} "
+            f"in bucket {row['worst']}, against {score(row['best_f1'])} in {row['best']}.",
+            name,
+        )
+
+
+def _slices(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    if "agreement" in result.breakdowns:
+        agreed, disputed = result.breakdowns["agreement"].cells(system)
+        if agreed["support"] and disputed["support"]:
+            yield Conclusion(
+                "labels_or_model",
+                f"{result.names[system]} scores {score(agreed['f1'])} where the annotators agreed, "
+                f"and {score(disputed['f1'])} on "
+                f"the {count(disputed['support'], 'gold span')} that they disputed.",
+                "agreement",
+            )
+    if leaked := result.dataset["leaked_sentences"]:
+        clean = result.breakdowns["leakage"].cells(system)[0]
+        yield Conclusion(
+            "labels_or_model",
+            f"Without the {count(leaked, 'sentence')} also found in training, {result.names[system]} "
+            f"scores {score(clean['f1'])}.",
+            "leakage",
+        )
+
+
+def _suspects(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    if number := len(result.suspect_rows):
+        message = f"At {count(number, 'place')}, most systems agree against gold. Check the labels there."
+        yield Conclusion("labels_or_model", message)
+
+
+def _answers(result: Evaluation, system: int) -> Iterator[Conclusion]:
+    for row in result.scores:
+        stages = {
+            k: v for k, v in row.get("failures", {}).items() if v["count"] and k not in ("boundary", "type")
+        }
+        if row.get("grounding") and stages:
+            told = ", ".join(
+                f"{FAILURES[k][0].lower()} {v['count']:,} of {v['of']:,}" for k, v in stages.items()
+            )
+            yield Conclusion("answers", f"In the answers of {row['name']}: {told}.")

@@ -1,0 +1,165 @@
+"""What an annotation claims, and the tuples that each subtask compares."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from nerdiag.corpus.span import Annotation, Fragment, Kind, Region, Rejected, Span
+from nerdiag.formats.common.quoted_entities import Placer, polarity, repeats, unplaced
+
+Mode = Literal["offsets", "strings"]
+Form = Literal["entity", "relation", "event", "sentiment"]
+
+
+class Subtask(NamedTuple):
+    """`typed` subtasks are also scored type by type. Those `as_set` never count a repeat."""
+
+    form: Form
+    title: str
+    compares: str
+    typed: bool = True
+    as_set: bool = False
+
+
+SUBTASKS = {
+    "entity": Subtask("entity", "Entities", "type and span"),
+    "relation_strict": Subtask("relation", "Relations, strict", "type, and both ends' types and spans"),
+    "relation_boundary": Subtask("relation", "Relations, boundary", "type and both ends' spans"),
+    "trigger_id": Subtask("event", "Trigger identification", "span", typed=False),
+    "trigger": Subtask("event", "Trigger classification", "event type and span"),
+    "argument_id": Subtask("event", "Argument identification", "event type and span"),
+    "argument": Subtask("event", "Argument classification", "event type, role and span"),
+    "triplet": Subtask("sentiment", "Sentiment triplets", "aspect, opinion and polarity"),
+    "pair": Subtask("sentiment", "Aspect and opinion", "both spans", typed=False, as_set=True),
+    "aspect": Subtask("sentiment", "Aspects", "span", typed=False, as_set=True),
+    "opinion": Subtask("sentiment", "Opinions", "span", typed=False, as_set=True),
+    "aspect_polarity": Subtask("sentiment", "Aspect and polarity", "span and polarity", as_set=True),
+}
+
+
+class Mention(NamedTuple):
+    """`fragments` is None for words that are not in the text. `words` has its whitespace collapsed."""
+
+    role: str
+    label: str
+    words: str
+    fragments: tuple[Fragment, ...] | None
+
+    def extent(self, mode: Mode) -> Hashable:
+        """Words that are not in the text have no offsets, and can only equal the same words."""
+        return self.fragments if mode == "offsets" and self.fragments else self.words
+
+
+class Claim(NamedTuple):
+    """An entity or a link. `span` is the entity's own, if it is in the text."""
+
+    kind: Kind
+    label: str
+    mentions: tuple[Mention, ...]
+    regions: tuple[Region, ...] = ()
+    span: Span | None = None
+
+
+class ScoredTuple(NamedTuple):
+    """One tuple. Two match when their scopes, extents and labels are equal. Tables list it by `type`."""
+
+    scope: int
+    extents: tuple[Hashable, ...]
+    labels: tuple[str, ...]
+    type: str
+    mentions: tuple[Mention, ...]
+
+    @property
+    def key(self) -> Hashable:
+        return self[:3]
+
+
+def claims_of(annotation: Annotation, text: str) -> list[Claim]:
+    """Its spans and links, and what it stated without its being found in the text."""
+
+    def mention(role: str, span: Span) -> Mention:
+        return Mention(role, span.label, " ".join(span.text_in(text).split()), span.fragments)
+
+    claims = [Claim("entity", s.label, (mention("entity", s),), s.regions, s) for s in annotation.spans]
+    for link in annotation.links:
+        claims.append(Claim(link.kind, link.label, tuple(mention(a.role, a.span) for a in link.arguments)))
+    for statement in unplaced(annotation):
+        mentions = tuple(
+            Mention(part.role, part.label, " ".join(part.words.split()), at and (at,))
+            for part, at in zip(statement.parts, Placer(text).places(statement), strict=True)
+        )
+        claims.append(Claim(statement.kind, statement.label, mentions, statement.regions))
+    return claims
+
+
+def rejected_claim(one: Rejected) -> Claim:
+    mentions = (
+        Mention(
+            piece.role, piece.label, " ".join(piece.words.split()), piece.fragments if piece.sound else None
+        )
+        for piece in one.pieces
+    )
+    return Claim(one.kind, one.label, tuple(mentions), one.regions)
+
+
+def start_of(mentions: Sequence[Mention]) -> int | None:
+    return min((mention.fragments[0][0] for mention in mentions if mention.fragments), default=None)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns claims into tuples. `sentence_starts` confine a match to one sentence, where they are given."""
+
+    mode: Mode
+    sentence_starts: Sequence[int] = ()
+    symmetric: Collection[str] = ()
+    has_triplets: bool = False
+
+    def items(self, claims: Sequence[Claim]) -> dict[str, list[ScoredTuple]]:
+        found: dict[str, list[ScoredTuple]] = {}
+        for claim in claims:
+            for subtask, item in self._of(claim):
+                found.setdefault(subtask, []).append(item)
+        return found
+
+    def _item(self, mentions: Sequence[Mention], *labels: str, type: str = "") -> ScoredTuple:
+        scope = bisect_right(self.sentence_starts, start_of(mentions) or 0) if self.sentence_starts else 0
+        extents = tuple(mention.extent(self.mode) for mention in mentions)
+        return ScoredTuple(scope, extents, labels, type or (labels[0] if labels else ""), tuple(mentions))
+
+    def _of(self, claim: Claim) -> Iterator[tuple[str, ScoredTuple]]:
+        label, mentions = claim.label, claim.mentions
+        if claim.kind == "entity":
+            if not (self.has_triplets and label in ("aspect", "opinion")):
+                copies = repeats(claim.span) if claim.span and not claim.regions else 1
+                yield from [("entity", self._item(mentions, label))] * copies
+        elif claim.kind == "relation":
+            ends = self._ends(claim)
+            yield "relation_strict", self._item(ends, label, *(end.label for end in ends))
+            yield "relation_boundary", self._item(ends, label)
+        elif claim.kind == "event":
+            for one in mentions:
+                if one.role == "trigger":
+                    yield "trigger_id", self._item([one])
+                    yield "trigger", self._item([one], label)
+                else:
+                    yield "argument_id", self._item([one], label)
+                    yield "argument", self._item([one], label, one.role, type=f"{label}/{one.role}")
+        else:
+            yield from self._of_triplet(polarity(label), mentions)
+
+    def _ends(self, claim: Claim) -> list[Mention]:
+        if claim.label in self.symmetric:
+            return sorted(claim.mentions, key=lambda end: (repr(end.extent(self.mode)), end.label))
+        return sorted(claim.mentions, key=lambda end: end.role)
+
+    def _of_triplet(self, label: str, mentions: Sequence[Mention]) -> Iterator[tuple[str, ScoredTuple]]:
+        aspect, opinion = ([one for one in mentions if one.role == role] for role in ("aspect", "opinion"))
+        yield "triplet", self._item(aspect + opinion, label)
+        yield "pair", self._item(aspect + opinion)
+        if aspect:
+            yield "aspect", self._item(aspect)
+            yield "aspect_polarity", self._item(aspect, label)
+        if opinion:
+            yield "opinion", self._item(opinion)

@@ -1,0 +1,71 @@
+"""Systems whose files mean something only beside the gold: they hold no text, or only generated text."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from nerdiag.analyses.evaluation.grounded.predictions import from_response, names_posts, read_posts
+from nerdiag.analyses.evaluation.llm.answers import read_answers
+from nerdiag.analyses.evaluation.tuples.answers import Vocabulary, annotation_from
+from nerdiag.analyses.evaluation.tuples.result import Task
+from nerdiag.analyses.evaluation.tuples.uie_output import read_uie_output
+from nerdiag.core.notices import Notice
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Layer, Origin
+from nerdiag.corpus.span import Annotation
+from nerdiag.formats.common.json_input import sample_items
+from nerdiag.formats.contract import Reading
+from nerdiag.formats.options import ReadOptions
+from nerdiag.formats.source import Source
+from nerdiag.formats.uie import holds_predictions
+
+Annotations = Mapping[int, Annotation]
+
+
+def _reader(source: Source) -> tuple[str, Callable[[Reading, Corpus], Annotations]] | None:
+    if source.is_zip:
+        return None
+    if any(map(holds_predictions, sample_items(source))):
+        return "uie", read_uie_output
+    return ("sake", read_posts) if names_posts(source) else None
+
+
+def lacks_text(path: Path) -> bool:
+    return os.path.isfile(path) and _reader(Source(path)) is not None  # noqa: PTH113 (never raises)
+
+
+def layer_without_text(path: Path, name: str, corpus: Corpus, options: ReadOptions) -> Corpus | None:
+    """A model layer over the corpus's documents, or None if the path is not such a file."""
+    source = Source(path, options.encoding)
+    if not lacks_text(path) or (found := _reader(source)) is None:
+        return None
+    reading = Reading(source, options)
+    annotations = found[1](reading, corpus)
+    return _layer(corpus, name, annotations, [*source.notices, *reading.notices], [source.origin(found[0])])
+
+
+def layer_of_answers(path: Path, name: str, corpus: Corpus, task: Task, options: ReadOptions) -> Corpus:
+    """A model layer from a file or folder of raw answers."""
+    notices, sources = list[Notice](), list[Source]()
+    reading, vocabulary = Reading(Source(path), options, notices=notices), Vocabulary.of(corpus)
+    annotations = {}
+    for doc, answer in read_answers(path, corpus, notices, sources).items():
+        text = corpus.documents[doc].text
+        annotations[doc] = (
+            from_response(reading, answer, text)
+            if task == "gmner"
+            else annotation_from(answer, text, vocabulary)
+        )
+    return _layer(corpus, name, annotations, notices, [source.origin("answers") for source in sources])
+
+
+def answers_hold_links(path: Path, corpus: Corpus) -> bool:
+    vocabulary, answers = Vocabulary.of(corpus), read_answers(path, corpus, [])
+    return any(annotation_from(answers[doc], corpus.documents[doc].text, vocabulary).links for doc in answers)
+
+
+def _layer(
+    corpus: Corpus, name: str, annotations: Annotations, notices: Sequence[Notice], origins: Sequence[Origin]
+) -> Corpus:
+    own = ((doc, 0, annotation) for doc, annotation in annotations.items())
+    return Corpus.build(corpus.documents, [Layer(name, "model")], own, notices=notices, origins=origins)

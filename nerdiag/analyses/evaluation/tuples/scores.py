@@ -1,0 +1,214 @@
+"""What both tasks share: pairing each system's claims with the gold's, and gathering the tables."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from nerdiag.analyses.bootstrap import Resampling
+from nerdiag.analyses.evaluation.comparison import (
+    not_placed,
+    outside_gold,
+    scored_rejections,
+    with_misquoted_rejected,
+)
+from nerdiag.analyses.evaluation.splits import on_predicted_splits
+from nerdiag.analyses.evaluation.tuples.counts import SCORE_COLUMNS, ResampledUnits, TupleCounts
+from nerdiag.analyses.evaluation.tuples.items import Claim, Mention, Mode, claims_of, rejected_claim
+from nerdiag.analyses.evaluation.tuples.result import ERROR_COLUMNS, Task, TaskEvaluation
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Level, Notice
+from nerdiag.core.progress import Progress, portion, tracked
+from nerdiag.core.wording import count, listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span import Annotation, Span
+from nerdiag.formats.common.quoted_entities import is_stated
+
+_UNDEFINED_GAP = "One side has nothing in the gold or predicted."
+
+
+@dataclass(frozen=True)
+class LayerClaims:
+    """What one layer says about each scored document. `by_words` if any of it came without offsets."""
+
+    name: str
+    annotations: Mapping[int, Annotation]
+    claims: Mapping[int, list[Claim]]
+    by_words: bool
+
+    def all_claims(self) -> Iterator[Claim]:
+        return (claim for claims in self.claims.values() for claim in claims)
+
+
+class Scoring:
+    """The corpus has gold and then the systems. A document of gold's that a system lacks is all misses."""
+
+    def __init__(self, corpus: Corpus, bootstrap: int, seed: int, progress: Progress) -> None:
+        self.notices, self._progress = [*corpus.notices], progress
+        self.corpus = corpus = on_predicted_splits(with_misquoted_rejected(corpus), self.notices)
+        by_layer: list[dict[int, Annotation]] = [{} for _ in corpus.layers]
+        for doc, layer, annotation in corpus.annotations():
+            by_layer[layer][doc] = annotation
+        self._reference = by_layer[0]
+        self.docs = list(self._reference)
+        self.gold, *self.systems = map(self._work, corpus.names(), by_layer)
+        rejections = list(scored_rejections(corpus))
+        for doc, layer, one in rejections:
+            self.systems[layer - 1].claims[doc].append(rejected_claim(one))
+        self.notices += not_placed(corpus, rejections)
+        self.units = ResampledUnits(corpus, self.docs)
+        self.tally = TupleCounts(Resampling.of(self.units.size, bootstrap, seed))
+        self._errors: list[list[Any]] = []
+        self._details: dict[str, dict[str, Any]] = {}
+
+    def _work(self, name: str, annotations: Mapping[int, Annotation]) -> LayerClaims:
+        claims: dict[int, list[Claim]] = {doc: [] for doc in self.docs}
+        outside = 0
+        for doc, annotation in annotations.items():
+            own = claims_of(annotation, self.corpus.documents[doc].text)
+            if doc in claims:
+                claims[doc] = [claim for claim in own if _is_covered(claim, self._reference[doc])]
+            outside += len(own) - len(claims.get(doc, ()))
+        if outside:
+            self.notices.append(outside_gold(name, outside, "tuple"))
+        kept = {doc: annotations[doc] for doc in self.docs if doc in annotations}
+        return LayerClaims(name, kept, claims, any(map(is_stated, kept.values())))
+
+    def note(self, level: Level, code: str, message: str) -> None:
+        self.notices.append(Notice(level, code, message))
+
+    def documents(self, system: LayerClaims) -> Iterator[int]:
+        index, size = self.systems.index(system), len(self.systems)
+        step = portion(self._progress, index / size, (index + 1) / size)
+        return tracked(self.docs, step, f"Scoring {system.name}")
+
+    def begin(self, system: LayerClaims, mode: Mode | None) -> Mode:
+        """Note what a system lacks, and choose its mode: offsets unless one side came without them."""
+        mode = mode or ("strings" if system.by_words or self.gold.by_words else "offsets")
+        absent = len(self.docs) - len(system.annotations)
+        lost = sum(one.fragments is None for claim in system.all_claims() for one in claim.mentions)
+        unparsed = sum(bool(one.meta and one.meta.get("unparsed")) for one in system.annotations.values())
+        self._details[system.name] = {
+            "mode": mode,
+            "documents_missing": absent,
+            "answers_unparsed": unparsed,
+            "not_in_text": lost,
+        }
+        if unparsed:
+            message = f"{count(unparsed, 'answer')} of {system.name} could not be parsed."
+            self.note("warning", "answers-unparsed", f"{message} Their gold counts as missed.")
+        if absent:
+            message = f"{system.name} has nothing for {absent:,} of the {count(len(self.docs), 'document')}."
+            self.note("warning", "documents-not-predicted", f"{message} Their gold counts as missed.")
+        if lost:
+            message = f"{system.name} names {count(lost, 'string')} that the text does not hold."
+            self.note("warning", "words-not-found", f"{message} They count as predictions.")
+        return mode
+
+    def describe(self, system: LayerClaims, **details: Any) -> None:
+        self._details[system.name] |= details
+
+    def note_unknown_types(self, system: LayerClaims, types: Counter[str], advice: str = "") -> None:
+        if types:
+            named = listing([f"{name} ({number:,})" for name, number in types.most_common()], 8)
+            message = f"{system.name} uses types that the gold does not: {named}. They count as wrong."
+            self.note("warning", "label-not-in-gold", f"{message} {advice or '--map OLD=NEW renames one.'}")
+
+    def add_error(
+        self,
+        where: tuple[str, str, int],
+        kind: str,
+        described: tuple[str | None, str | None],
+        mentions: tuple[Sequence[Mention], Sequence[Mention]],
+    ) -> None:
+        """`where` is the system, the subtask and the document. Both pairs are the gold's and the system's."""
+        system, subtask, doc = where
+        spans = tuple([Span(m.fragments, m.label) for m in side if m.fragments] for side in mentions)
+        both = [*spans[0], *spans[1]]
+        edges = min((s.start for s in both), default=0), max((s.end for s in both), default=0)
+        sides = [[mention.words for mention in side] for side in mentions if side]
+        words = " / ".join(" → ".join(side) for side in (sides if kind == "span" else sides[:1]))
+        self._errors.append(
+            [system, subtask, self.corpus.documents[doc].id, *edges, kind, *described, words, spans]
+        )
+
+    def result(
+        self,
+        task: Task,
+        subtasks: Sequence[str],
+        headline: str,
+        groups: Sequence[tuple[str, str, str]],
+        settings: Mapping[str, Any],
+    ) -> TaskEvaluation:
+        """Reads the cells ("subtask", system, subtask), ("label", …, type) and ("group", …, group)."""
+        tally, names = self.tally, [system.name for system in self.systems]
+        if len({details["mode"] for details in self._details.values()}) > 1:
+            message = "Some systems are compared by offsets and some by strings. --mode sets one for all."
+            self.note("warning", "modes-differ", message)
+        order = {name: index for index, name in enumerate([*names, *subtasks])}
+        labelled = sorted(
+            (cell[1:] for cell in tally.cells if cell[0] == "label"),
+            key=lambda cell: (names.index(cell[0]), order[cell[1]], cell[2]),
+        )
+        headlines = [
+            {
+                "system": name,
+                **dict(zip(SCORE_COLUMNS, tally.scores(("subtask", name, headline)), strict=True)),
+            }
+            | self._details[name]
+            for name in names
+        ]
+        keys = ["system", "subtask"]
+        return TaskEvaluation(
+            self.corpus,
+            task,
+            headline,
+            pd.DataFrame(headlines),
+            tally.table("subtask", keys, [(name, subtask) for name in names for subtask in subtasks]),
+            tally.table("label", [*keys, "label"], labelled),
+            tally.table("group", [*keys, "group"], groups),
+            self._gaps(groups),
+            self._differences(names, subtasks),
+            pd.DataFrame(self._errors, columns=[*ERROR_COLUMNS, "spans"]),
+            len(self.docs),
+            settings,
+            {"unit": self.units.name, "n": tally.resampling.replicates},
+            tuple(self.notices),
+        )
+
+    def _contrast(self, first: tuple[str, ...], second: tuple[str, ...]) -> list[Any]:
+        """One F1 less another, on the same replicates."""
+        value, low, high = self.tally.interval(self.tally.f1(first) - self.tally.f1(second))
+        return [value, low, high, _UNDEFINED_GAP if pd.isna(value) else None]
+
+    def _gaps(self, groups: Sequence[tuple[str, str, str]]) -> pd.DataFrame:
+        rows = [
+            [*key, *self._contrast(("group", *key, "seen"), ("group", *key, "unseen"))]
+            for *key, group in groups
+            if group == "unseen"
+        ]
+        return pd.DataFrame(rows, columns=["system", "subtask", "value", "low", "high", "reason"])
+
+    def _differences(self, names: Sequence[str], subtasks: Sequence[str]) -> pd.DataFrame:
+        rows = [
+            [name, one, names[0], *self._contrast(("subtask", name, one), ("subtask", names[0], one))]
+            for name in names[1:]
+            for one in subtasks
+        ]
+        return pd.DataFrame(rows, columns=["system", "subtask", "against", "value", "low", "high", "reason"])
+
+
+def _is_covered(claim: Claim, gold: Annotation) -> bool:
+    """Where the gold covers part of a document, a tuple that reaches beyond is neither right nor wrong."""
+    return gold.covered is None or all(
+        any(low <= start and end <= high for low, high in gold.covered)
+        for mention in claim.mentions
+        for start, end in mention.fragments or ()
+    )
+
+
+def check_choice(flag: str, value: str | None, allowed: Sequence[str]) -> None:
+    if value is not None and value not in allowed:
+        raise InputError(f"{flag} cannot be '{value}'. Choose from: {', '.join(allowed)}.", code="bad-option")

@@ -1,0 +1,98 @@
+"""Training the CPU tagger on growing shares of a corpus, and counting what it gets right."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nerdiag.analyses.tagger.crf import Tagger
+from nerdiag.analyses.tagger.held_out import affordable_tokens, assign_folds, sample_sentences
+from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.tags import TokenSpans, tag_count
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import Progress, portion
+from nerdiag.core.wording import count
+from nerdiag.corpus.arrays import Floats, Ints, Mask
+
+SHARES = 2.0 ** np.arange(-4, 1)
+"""The training sizes, as shares of the largest."""
+
+_FOLDS = 5
+_MOST_ORDERS = 5
+_LARGEST_TRAINING = 250_000
+_LARGEST_TEST = 60_000
+_TOTAL_TRAINING = 200_000
+_FEWEST_SPANS, _FEWEST_TEST_SPANS, _FEWEST_SENTENCES = 80, 20, 40
+_STRETCHES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """`counts[run, size, unit, label]` holds twice the matches, and the gold plus the predicted spans.
+
+    A unit is a stretch of test text that keeps short documents whole. `tokens[run, size]` were learnt from.
+    """
+
+    tokens: Floats
+    counts: Floats
+
+
+def run_tagger(data: Labelled, teach: Mask, test: Mask | None, seed: int, progress: Progress) -> Runs:
+    """Without `test` sentences, each run holds out another fifth of the documents."""
+    text, tags = data.text, data.tags(0)
+    gold = data.spans.take(data.level == 0)
+    _check_size(data, gold, teach, test)
+    kinds = tag_count(len(data.labels))
+    largest = min(int(text.sizes[teach].sum()), affordable_tokens(_LARGEST_TRAINING, kinds))
+    orders = int(
+        np.clip(affordable_tokens(_TOTAL_TRAINING, kinds) // (largest * SHARES.sum()), 1, _MOST_ORDERS)
+    )
+    fold = assign_folds(text, teach, _FOLDS, seed)
+    held = [test] * orders if test is not None else [fold == k for k in np.unique(fold[teach])[:orders]]
+    asked = [sample_sentences(text, np.flatnonzero(own), _LARGEST_TEST, seed) for own in held]
+    unit = assign_folds(text, np.isin(np.arange(len(text)), np.concatenate(asked)), _STRETCHES, seed)
+    tagger, random = Tagger(text, kinds), np.random.default_rng(seed)
+    tokens = np.zeros((len(held), len(SHARES)))
+    counts = np.zeros((*tokens.shape, _STRETCHES, len(data.labels), 2))
+    marks = np.append(0, np.cumsum(np.tile(SHARES + 0.1, len(held)))) / ((SHARES + 0.1).sum() * len(held))
+    for run, own in enumerate(held):
+        order = _by_document(text.document, np.flatnonzero(teach & ~own), random)
+        total = np.cumsum(text.sizes[order])
+        for size, share in enumerate(SHARES):
+            step = portion(progress, *marks[run * len(SHARES) + size :][:2])
+            last = int(total.searchsorted(share * min(total[-1], largest)))
+            tagger.learn(order[: last + 1], tags, portion(step, 0, 0.85))
+            predicted = np.zeros_like(tags)
+            predicted[text.tokens_of(asked[run])] = tagger.tags(asked[run], portion(step, 0.85, 1))
+            truth = gold.take(np.isin(text.sentence[gold.first], asked[run]))
+            found = TokenSpans.from_tags(predicted, text.opens_sentence)
+            tally(counts[run, size], truth, found, unit[text.sentence])
+            tokens[run, size] = total[last]
+    return Runs(tokens, counts[:, :, np.unique(unit[unit >= 0])])
+
+
+def _by_document(document: Ints, sentences: Ints, random: np.random.Generator) -> Ints:
+    """In the order in which more would be annotated: whole documents, one after the other."""
+    place = random.permutation(int(document.max()) + 1)
+    return sentences[np.argsort(place[document[sentences]], kind="stable")]
+
+
+def tally(counts: Floats, gold: TokenSpans, found: TokenSpans, unit_of_token: Ints) -> None:
+    """Add to `counts[unit, label]`. Neither set of spans overlaps itself, so a first token names a span."""
+    _, left, right = np.intersect1d(gold.first, found.first, return_indices=True)
+    same = (gold.stop[left] == found.stop[right]) & (gold.label[left] == found.label[right])
+    for spans, column, weight in ((gold.take(left[same]), 0, 2), (gold, 1, 1), (found, 1, 1)):
+        np.add.at(counts[..., column], (unit_of_token[spans.first], spans.label), weight)
+
+
+def _check_size(data: Labelled, gold: TokenSpans, teach: Mask, test: Mask | None) -> None:
+    sentence = data.text.sentence[gold.first]
+    spans, sentences = int(teach[sentence].sum()), int(teach.sum())
+    if spans < _FEWEST_SPANS or sentences < _FEWEST_SENTENCES:
+        raise InputError(
+            f"A learning curve needs at least {_FEWEST_SPANS} spans in {_FEWEST_SENTENCES} sentences, and "
+            f"this has {count(spans, 'span')} in {count(sentences, 'sentence')}. Annotate more first.",
+            code="too-little-data",
+        )
+    if test is not None and (tested := int(test[sentence].sum())) < _FEWEST_TEST_SPANS:
+        message = f"The test data has {count(tested, 'span')}. Give at least {_FEWEST_TEST_SPANS}."
+        raise InputError(message, code="too-little-data")

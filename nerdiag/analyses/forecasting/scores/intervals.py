@@ -1,0 +1,127 @@
+"""Prediction intervals, and how often they hold the truth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from nerdiag.analyses.forecasting.scores.design import Design, standardised
+from nerdiag.corpus.arrays import Floats, Ints, Mask
+
+LEVELS = np.linspace(0, 1, 21)
+"""The points of a reliability diagram."""
+
+_ROWS_FOR_SCALES = 150
+_MOST_LEVELS = 60
+_RIDGE = 20.0
+
+Bounds = tuple[Floats, Floats]
+"""Lower and upper ends, with a row for each level and a column for each prediction."""
+
+
+def conformal_quantiles(scores: Floats, levels: Floats) -> Floats:
+    """The ⌈(n + 1)·level⌉-th smallest score.
+
+    Where n is too small for there to be one, Student's t stands in, though never below the largest score.
+    """
+    ordered = np.append(0.0, np.sort(scores))
+    rank = np.ceil((len(scores) + 1) * levels - 1e-9).astype(int)
+    beyond = stats.t.ppf((1 + levels.clip(0, 0.9999)) / 2, len(scores)) * np.sqrt(np.mean(scores**2))
+    quantiles: Floats = np.where(
+        rank > len(scores), np.maximum(beyond, ordered[-1]), ordered[rank.clip(0, len(scores))]
+    )
+    return quantiles
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutPredictions:
+    """Known `rows`, the `values` predicted for them while they were held out, and each one's `fold`.
+
+    Where the folds are `grouped`, as by dataset, the rows of a fold err together.
+    """
+
+    rows: Design
+    values: Floats
+    fold: Ints
+    grouped: bool
+
+    def take(self, chosen: Mask) -> "HeldOutPredictions":
+        return HeldOutPredictions(
+            self.rows.take(chosen), self.values[chosen], self.fold[chosen], self.grouped
+        )
+
+    def conformal(self, asked: Design, values: Floats, levels: Floats) -> Bounds:
+        """Intervals around the `values` predicted for the asked rows."""
+        errors = np.abs(self.rows.y - self.values)
+        seen, new = self._scales(asked, values, errors)
+        reach = conformal_quantiles(errors / seen, levels)
+        if self.grouped:
+            reach = reach * few_groups_factor(errors / seen, self.fold, levels)
+        margin = reach[:, None] * new
+        return (values - margin).clip(*asked.limits), (values + margin).clip(*asked.limits)
+
+    def _scales(self, asked: Design, values: Floats, errors: Floats) -> tuple[Floats, Floats]:
+        """How large an error to expect in each known and each asked row, up to a constant.
+
+        A ridge regression of the log error on the factors, the numbers and the predicted value. A known
+        row's scale comes from the other folds, so that it is no better informed than an asked row's.
+        """
+        size, folds = len(self.rows), np.unique(self.fold)
+        if size < _ROWS_FOR_SCALES or len(folds) < 2 or not errors.any():
+            return np.ones(size), np.ones(len(asked))
+        edges = np.quantile(self.values, np.linspace(0, 1, 7)[1:-1])
+        band = np.searchsorted(edges, np.append(self.values, values))
+        factors = [*np.concatenate((self.rows.codes, asked.codes)).T, band]
+        parts = [np.eye(factor.max() + 1)[factor] for factor in factors if factor.max() < _MOST_LEVELS]
+        table = np.hstack([*parts, standardised(self.rows, asked)])
+        seen, new = np.split(table - table[:size].mean(axis=0), [size])
+        target = np.log(errors + 0.2 * errors.mean())
+        target -= target.mean()
+        gram, moment = seen.T @ seen + _RIDGE * np.eye(seen.shape[1]), seen.T @ target
+        left_out = np.zeros(size)
+        for own in self.fold == folds[:, None]:
+            rows = seen[own]
+            left_out[own] = rows @ np.linalg.solve(gram - rows.T @ rows, moment - rows.T @ target[own])
+        expected = (new @ np.linalg.solve(gram, moment)).clip(left_out.min(), left_out.max())
+        return np.exp(left_out), np.exp(expected)
+
+
+def few_groups_factor(scores: Floats, fold: Ints, levels: Floats) -> Floats:
+    """How much to widen at each level, since a few groups tell less than their many rows suggest.
+
+    It is Student's t over the normal quantile, with Satterthwaite's degrees of freedom for the mean of
+    the folds' squared scores. Where the folds agree, it is close to 1.
+    """
+    squares = np.array([np.mean(scores[fold == number] ** 2) for number in np.unique(fold)])
+    spread = squares.var(ddof=1) / len(squares) if len(squares) > 1 else np.inf
+    if not spread:
+        return np.ones(len(levels))
+    tail = (1 + levels.clip(0.01, 0.99)) / 2
+    return np.asarray(stats.t.ppf(tail, max(2 * squares.mean() ** 2 / spread, 2)) / stats.norm.ppf(tail))
+
+
+def percentiles(replicates: Floats, levels: Floats) -> Bounds:
+    """The central share of each column of bootstrap predictions."""
+    return np.quantile(replicates, (1 - levels) / 2, axis=0), np.quantile(
+        replicates, (1 + levels) / 2, axis=0
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """`curve` is the coverage at each of `LEVELS`, and `error` its mean distance from them."""
+
+    coverage: float
+    width: float
+    curve: Floats
+
+    @classmethod
+    def of(cls, truth: Floats, bounds: Bounds) -> "Calibration":
+        """`bounds` are at `LEVELS` and, last, at the level asked for. An end counts as inside."""
+        low, high = bounds
+        covered = ((low <= truth) & (truth <= high)).mean(axis=1)
+        return cls(float(covered[-1]), float((high - low)[-1].mean()), covered[:-1])
+
+    @property
+    def error(self) -> float:
+        return float(np.abs(self.curve - LEVELS).mean())

@@ -1,0 +1,104 @@
+"""What a forecast found."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from nerdiag.analyses.forecasting.scores.predictors.registry import BASELINES, title_of
+from nerdiag.core.notices import Notice
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count
+
+
+def amount(value: float) -> str:
+    """An error or a width, in the target's units."""
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.{3 if value >= 1 else 2}g}".removesuffix(".")
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Cross-validation that poses one question, for the `asked` rows which pose it too.
+
+    `methods` has a row for each method, `reliability` a column of coverages for each, and `cells` the
+    chosen method's prediction for each known row while it was held out.
+    """
+
+    question: str
+    held_out: tuple[str, ...]
+    folds: int
+    asked: int
+    methods: pd.DataFrame
+    reliability: pd.DataFrame
+    cells: pd.DataFrame
+
+    def figures(self, method: str) -> pd.Series:
+        return self.methods.set_index("name").loc[method]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "question": self.question,
+            "held_out": list(self.held_out),
+            "folds": self.folds,
+            "asked": self.asked,
+            "tested": len(self.cells),
+            "methods": plain(self.methods),
+            "reliability": plain(self.reliability),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """`predictions` has a row for each row of `table` whose target is empty. `row` is `table`'s index.
+
+    Its columns are `row`, `value`, `low`, `high`, the `question` that the row poses, the `coverage`
+    measured for that question, and a `reason` where there is no value. `validations` come with the
+    commonest question first.
+    """
+
+    table: pd.DataFrame
+    target: str
+    features: tuple[str, ...]
+    method: str
+    level: float
+    predictions: pd.DataFrame
+    validations: tuple[Validation, ...]
+    notices: tuple[Notice, ...]
+
+    @property
+    def methods(self) -> pd.DataFrame:
+        """The cross-validated figures for the commonest question."""
+        return self.validations[0].methods
+
+    @property
+    def conclusion(self) -> str:
+        made = int(self.predictions["value"].notna().sum())
+        opening = f"{self.target} is predicted for {count(made, 'row')}. " if made else ""
+        return opening + self.verdict(self.validations[0])
+
+    def verdict(self, validation: Validation) -> str:
+        own = validation.figures(self.method)
+        baseline = min(BASELINES, key=lambda name: validation.figures(name)["rmse"])
+        rmse = validation.figures(baseline)["rmse"]
+        against = "against" if own["rmse"] < 0.98 * rmse else "little or no better than"
+        return (
+            f"For {validation.question}, expect an error of about {amount(own['rmse'])} (RMSE), {against} "
+            f"{amount(rmse)} for the {title_of(baseline).split()[0].lower()} baseline. "
+            f"The {100 * self.level:g}% intervals held {own['coverage']:.1%} of "
+            f"{count(len(validation.cells), 'held-out result')}."
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        features = plain(self.table.loc[self.predictions["row"], list(self.features)])
+        return {
+            "target": self.target,
+            "features": list(self.features),
+            "method": self.method,
+            "level": self.level,
+            "predictions": [
+                row | {"features": own} for row, own in zip(plain(self.predictions), features, strict=True)
+            ],
+            "methods": plain(self.methods),
+            "validations": [validation.to_json() for validation in self.validations],
+            "notices": [notice.to_json() for notice in self.notices],
+        }

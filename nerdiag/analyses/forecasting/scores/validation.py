@@ -1,0 +1,180 @@
+"""Answering one question: every method on held-out rows, then the chosen one on the rows to predict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
+
+from nerdiag.analyses.forecasting.scores.design import Design, groups_of
+from nerdiag.analyses.forecasting.scores.intervals import (
+    LEVELS,
+    Bounds,
+    Calibration,
+    HeldOutPredictions,
+    percentiles,
+)
+from nerdiag.analyses.forecasting.scores.predictors.registry import (
+    BASELINES,
+    BLENDED,
+    DEFAULT,
+    predict,
+    title_of,
+)
+from nerdiag.analyses.forecasting.scores.questions import Fold, ForecastQuestion
+from nerdiag.analyses.forecasting.scores.result import Validation
+from nerdiag.core.progress import Progress, portion, tracked
+from nerdiag.corpus.arrays import Floats, Ints, Mask
+
+_ROWS_FOR_A_FOLD_RMSE = 30
+_PRIOR_ROWS = 3.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`method` predicts, and `compared` are validated beside it. With `bootstrap` 0, it is conformal."""
+
+    method: str
+    compared: tuple[str, ...]
+    level: float
+    bootstrap: int
+    seed: int
+
+    @property
+    def levels(self) -> Floats:
+        return np.append(LEVELS, self.level)
+
+
+def blend_weights(table: Floats, truth: Floats, prior_rows: float) -> Floats:
+    """The shares of `BLENDED`, none negative, whose mixture has the least squared error.
+
+    A pull towards equal shares for the learners, worth `prior_rows`, steadies them on little evidence.
+    """
+    errors = table - truth[:, None]
+    errors = errors / (np.sqrt((errors**2).mean(axis=0).min()) + 1e-6 * np.abs(errors).max() or 1.0)
+    prior = np.array([name not in BASELINES for name in BLENDED], dtype=float)
+    pull, firm = np.sqrt(prior_rows), 1e3 * np.sqrt(len(truth))
+    weights, _ = nnls(
+        np.vstack((errors, pull * np.eye(len(prior)), np.full(len(prior), firm))),
+        np.concatenate((np.zeros(len(truth)), pull * prior / prior.sum(), [firm])),
+    )
+    return np.asarray(weights / weights.sum())
+
+
+class Trial:
+    """The held-out predictions of every method. Arrays follow the folds, one after the other."""
+
+    def __init__(
+        self, known: Design, question: ForecastQuestion, folds: Sequence[Fold], plan: Plan, progress: Progress
+    ) -> None:
+        self.known, self.question, self.folds, self.plan = known, question, folds, plan
+        self.rows: Ints = np.concatenate([test for _, test in folds])
+        self.tested = known.take(self.rows)
+        self.fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
+        self.held_out: dict[str, Floats] = {name: np.zeros(len(self.rows)) for name in plan.compared}
+        jobs = [(number, name) for number in range(len(folds)) for name in plan.compared]
+        for done, (number, name) in enumerate(jobs):
+            progress(f"Validating: {title_of(name)}", done / len(jobs))
+            learn, test = folds[number]
+            values = predict(name, known.take(learn), known.take(test), plan.seed)
+            self.held_out[name][self.fold == number] = values
+        self.weights, blended = self._blend()
+        self.held_out = {DEFAULT: blended, **self.held_out}
+
+    def _blend(self) -> tuple[Floats, Floats]:
+        """The weights from all folds, and each fold blended with weights from the others."""
+        table, truth = np.column_stack([self.held_out[name] for name in BLENDED]), self.tested.y
+        factors = [self.known.factors.index(name) for name in self.question.columns]
+        group_rows = len(truth) / (groups_of(self.tested.codes, factors).max() + 1) if factors else 1
+        prior_rows, values = max(_PRIOR_ROWS, float(group_rows)), np.zeros(len(truth))
+        for own in self._masks():
+            values[own] = table[own] @ blend_weights(table[~own], truth[~own], prior_rows)
+        return blend_weights(table, truth, prior_rows), values.clip(*self.known.limits)
+
+    def _masks(self) -> list[Mask]:
+        return [self.fold == number for number in range(len(self.folds))]
+
+    def _record(self, name: str) -> HeldOutPredictions:
+        return HeldOutPredictions(self.tested, self.held_out[name], self.fold, bool(self.question.unseen))
+
+    def validation(self, asked: int, progress: Progress) -> Validation:
+        plan, truth, methods, curves = self.plan, self.tested.y, [], {"level": LEVELS}
+        shares = dict(zip(BLENDED, self.weights.tolist(), strict=True))
+        bounds = {name: self._bounds(name, progress) for name in self.held_out}
+        for name, values in self.held_out.items():
+            calibration = Calibration.of(truth, bounds[name])
+            low, high = (side[-1] for side in bounds[name])
+            inside = (low <= truth) & (truth <= high)
+            curves[name] = calibration.curve
+            methods.append(
+                {
+                    "name": name,
+                    "rmse": self._rmse(values),
+                    "coverage": calibration.coverage,
+                    "calibration_error": calibration.error,
+                    "width": calibration.width,
+                    "worst_fold_coverage": min(float(inside[own].mean()) for own in self._masks()),
+                    "intervals": "bootstrap" if plan.bootstrap and name == plan.method else "conformal",
+                    "weight": shares.get(name, np.nan),
+                }
+            )
+        low, high = (side[-1] for side in bounds[plan.method])
+        cells = {
+            "row": self.rows,
+            "actual": truth,
+            "value": self.held_out[plan.method],
+            "low": low,
+            "high": high,
+        }
+        return Validation(
+            question=self.question.title,
+            held_out=self.question.columns,
+            folds=len(self.folds),
+            asked=asked,
+            methods=pd.DataFrame(methods),
+            reliability=pd.DataFrame(curves),
+            cells=pd.DataFrame(cells).sort_values("row", ignore_index=True),
+        )
+
+    def _rmse(self, values: Floats) -> float:
+        """The mean of the folds' RMSE, as is usual. Over small folds that flatters, so they are pooled."""
+        squares, sizes = (values - self.tested.y) ** 2, np.bincount(self.fold)
+        if sizes.min() < _ROWS_FOR_A_FOLD_RMSE:
+            return float(np.sqrt(squares.mean()))
+        return float(np.sqrt(np.bincount(self.fold, squares) / sizes).mean())
+
+    def _bounds(self, name: str, progress: Progress) -> Bounds:
+        """Each fold's intervals, made without a look at its errors."""
+        values, parts = self.held_out[name], []
+        for number, (own, (learn, _)) in enumerate(zip(self._masks(), self.folds, strict=True)):
+            asked = self.tested.take(own)
+            if self.plan.bootstrap and name == self.plan.method:
+                step = portion(progress, number / len(self.folds), (number + 1) / len(self.folds))
+                parts.append(self._bootstrap(self.known.take(learn), asked, step))
+            else:
+                parts.append(self._record(name).take(~own).conformal(asked, values[own], self.plan.levels))
+        return np.hstack([low for low, _ in parts]), np.hstack([high for _, high in parts])
+
+    def _bootstrap(self, known: Design, asked: Design, progress: Progress) -> Bounds:
+        plan = self.plan
+        random = np.random.default_rng(plan.seed)
+        replicates = [
+            predict(plan.method, known.take(random.integers(len(known), size=len(known))), asked, plan.seed)
+            for _ in tracked(range(plan.bootstrap), progress, "Resampling")
+        ]
+        return percentiles(np.array(replicates), plan.levels)
+
+    def forecast(self, asked: Design, progress: Progress) -> tuple[Floats, Floats, Floats]:
+        """The value, low and high of each asked row, learnt from all known rows."""
+        plan = self.plan
+        shares = dict(zip(BLENDED, self.weights, strict=True)) if plan.method == DEFAULT else {plan.method: 1}
+        values = np.zeros(len(asked))
+        for name in tracked([name for name in shares if shares[name]], progress, "Predicting"):
+            values += shares[name] * predict(name, self.known, asked, plan.seed)
+        values = values.clip(*asked.limits)
+        if plan.bootstrap:
+            low, high = self._bootstrap(self.known, asked, progress)
+        else:
+            low, high = self._record(plan.method).conformal(asked, values, plan.levels)
+        return values, low[-1], high[-1]

@@ -1,1 +1,0 @@
-"""Getting a dataset ready for training: a split with no leak, and a look at its subwords."""

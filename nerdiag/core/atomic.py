@@ -1,0 +1,103 @@
+"""Writing a file so that a failure leaves the previous one whole."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from stat import S_ISREG
+
+from nerdiag.core.errors import OutputError
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a scratch path beside `target`, and move it into place if the block succeeds."""
+    scratch = _beside(target)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.is_file():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    except OSError as error:
+        raise _cannot_write(target, error) from error
+    finally:
+        _discard(scratch)
+
+
+def write_bytes(target: Path, content: bytes) -> None:
+    with replacing(target) as scratch:
+        scratch.write_bytes(content)
+
+
+def replace_all(files: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> None:
+    """Write some files and remove others. If any of that fails, all are left as they were."""
+    old = {path: _beside(path) for path in (*files, *remove) if os.path.isfile(path)}  # noqa: PTH113
+    if len(files.keys() | old) == len(files) == 1:
+        return write_bytes(*next(iter(files.items())))
+    new = {path: _beside(path) for path in files}
+    with ExitStack() as undo:
+        try:
+            for path, scratch in new.items():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                undo.callback(_discard, scratch)
+                with scratch.open("wb") as written:
+                    written.write(files[path])
+                    written.flush()
+                    os.fsync(written.fileno())
+                if path in old:
+                    shutil.copymode(path, scratch)
+            for path, aside in old.items():
+                undo.callback(path.replace(aside).replace, path)
+            for path, scratch in new.items():
+                undo.callback(_discard, scratch.replace(path))
+        except OSError as error:
+            raise _cannot_write(path, error) from error
+        undo.pop_all()
+    for aside in old.values():
+        _discard(aside)
+    return None
+
+
+def _beside(target: Path) -> Path:
+    return target.parent / f".{os.urandom(6).hex()}{target.suffix}"
+
+
+def _discard(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _cannot_write(target: Path, error: OSError) -> OutputError:
+    return OutputError(
+        f"Cannot write {target}: {error.strerror or error}. Choose another place, or free some space."
+    )
+
+
+def refuse_inputs(targets: Path | Iterable[Path], inputs: Iterable[str | Path]) -> None:
+    """Stop an output from replacing a file that was read, by whatever name or link."""
+    existing = {_identity(path): path for path in ([targets] if isinstance(targets, Path) else targets)}
+    existing.pop(None, None)
+    for path in inputs if existing else ():
+        if target := existing.get(_identity(Path(path))):
+            raise OutputError(
+                f"{target} is one of the inputs, which nerdiag never overwrites. Choose another name."
+            )
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if S_ISREG(status.st_mode) else None
+
+
+def free_path(folder: Path, name: str, suffix: str) -> Path:
+    """NAME, or else the first of NAME-2, NAME-3… that does not exist."""
+    paths = (folder / f"{name}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
+    return next(path for path in paths if not path.exists())

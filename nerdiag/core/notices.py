@@ -1,0 +1,37 @@
+"""Recoverable problems, kept as data: each repair, assumption and skip."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from nerdiag.core.errors import located
+
+Level = Literal["info", "warning", "error"]
+LEVELS: tuple[Level, ...] = ("info", "warning", "error")
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """`info` states an assumption, `warning` a repair, `error` something that was left out."""
+
+    level: Level
+    code: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return located(self.message, self.file, self.line)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "level": self.level,
+            "code": self.code,
+            "message": self.message,
+            "file": self.file,
+            "line": self.line,
+        }
+
+    @classmethod
+    def from_json(cls, value: Mapping[str, Any]) -> "Notice":
+        return cls(value["level"], value["code"], value["message"], value["file"], value["line"])

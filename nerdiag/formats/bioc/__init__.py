@@ -1,0 +1,81 @@
+"""BioC XML. It is read and written through the shape of BioC JSON, which mirrors it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.formats.bioc.reader import LINE, read_documents
+from nerdiag.formats.bioc.writer import collection
+from nerdiag.formats.common.json_input import Item
+from nerdiag.formats.common.plain_export import PlainExport
+from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
+from nerdiag.formats.contract import Format, Output, Reading, Record
+from nerdiag.formats.options import WriteOptions
+from nerdiag.formats.source import Source
+
+_LISTS = ("document", "passage", "sentence", "annotation", "relation", "location", "node")
+_ATTRIBUTES = {"annotation": ("id",), "relation": ("id",), "location": ("offset", "length")} | {
+    "node": ("refid", "role")
+}
+_PROLOG = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE collection SYSTEM "BioC.dtd">\n'
+
+
+def sniff(source: Source) -> float:
+    is_rooted = root_tag(source) in ("collection", "document")
+    return 0.95 if is_rooted and re.search(r"<(?:passage|infon)[\s>]|BioC\.dtd", source.head) else 0.0
+
+
+def read(reading: Reading) -> list[Record]:
+    return read_documents(reading, list(_documents(reading.source)), _documents)
+
+
+def _documents(source: Source) -> Iterator[Item]:
+    root = parse_xml(source)
+    lines = element_lines(source, root)
+    for element in root.iter("document"):
+        yield lines.get(element), _as_json(element, lines)
+
+
+def _as_json(element: Element, lines: Mapping[Element, int]) -> dict[str, Any]:
+    """One DTD has ids and offsets as elements, and the other as attributes."""
+    infons: dict[str, str] = {}
+    value: dict[str, Any] = {**element.attrib, **{f"{tag}s": [] for tag in _LISTS}}
+    for child in element:
+        if child.tag in _LISTS:
+            value[f"{child.tag}s"].append(_as_json(child, lines))
+        elif child.tag == "infon":
+            key, text = child.get("key", ""), child.text or ""
+            infons[key] = f"{infons[key]}|{text}" if infons.get(key, text) != text else text
+        elif child.tag in ("id", "offset", "text"):
+            value[child.tag] = "".join(child.itertext())
+    return value | {"infons": infons, LINE: lines.get(element)}
+
+
+def write(corpus: Corpus, options: WriteOptions) -> Output:
+    export = PlainExport()
+    value, losses = collection(corpus, export)
+    root = Element("collection")
+    _fill(root, value, export)
+    indent(root)
+    # A parser would turn a literal carriage return into a line feed.
+    content = tostring(root, encoding="unicode").replace("\r", "&#13;")
+    return Output({"": f"{_PROLOG}{content}\n".encode()}, [*losses, *export.losses()])
+
+
+def _fill(element: Element, value: Mapping[str, Any], export: PlainExport) -> None:
+    for key, item in value.items():
+        if key == "infons":
+            for name, text in item.items():
+                SubElement(element, "infon", key=export.xml(name)).text = export.xml(text)
+        elif isinstance(item, list):
+            for part in item:
+                _fill(SubElement(element, key.removesuffix("s")), part, export)
+        elif key in _ATTRIBUTES.get(element.tag, ()):
+            element.set(key, export.xml(str(item)))
+        else:
+            SubElement(element, key).text = export.xml(str(item))
+
+
+FORMAT = Format("bioc", "BioC XML", (".xml", ".bioc"), sniff, read, write)

@@ -1,0 +1,79 @@
+"""One layer as a BioC collection, in the shape of BioC JSON. Keys are in the order that the DTD requires."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Annotation, Link, Span
+from nerdiag.formats.common.losses import list_losses, loss
+from nerdiag.formats.common.plain_export import PlainExport, roles_and_attributes
+
+_RESERVED = ("type", "annotator", "score")
+
+
+def collection(corpus: Corpus, export: PlainExport) -> tuple[dict[str, Any], list[Notice]]:
+    writer = _Writer(export)
+    documents = [writer.document(corpus.documents[doc], work) for doc, _, work in corpus.annotations()]
+    losses = list_losses(
+        corpus,
+        "BioC",
+        holds=("fragments", "relations", "link-attributes", "attributes", "scores", "metadata"),
+    )
+    if writer.renamed:
+        changes = listing([f"'{key}' to '{key}_'" for key in sorted(writer.renamed)])
+        losses.append(
+            loss("names", f"Attribute names that mean something else in BioC will change: {changes}.")
+        )
+    return {"source": "nerdiag", "date": "", "key": "", "infons": {}, "documents": documents}, losses
+
+
+@dataclass
+class _Writer:
+    export: PlainExport
+    renamed: set[str] = field(default_factory=set)
+
+    def document(self, document: Document, work: Annotation) -> dict[str, Any]:
+        spans, relations = self.export.contents(work)
+        ids = {span: f"T{number}" for number, span in enumerate(spans, 1)}
+        passage = {
+            "infons": {},
+            "offset": 0,
+            "text": document.text,
+            "sentences": [],
+            "annotations": [self._annotation(ids[span], span, document.text) for span in spans],
+            "relations": [
+                self._relation(f"R{number}", link, ids) for number, link in enumerate(relations, 1)
+            ],
+        }
+        infons = self.export.texts(document.meta)
+        return {
+            "id": document.id,
+            "infons": infons,
+            "passages": [passage],
+            "annotations": [],
+            "relations": [],
+        }
+
+    def _infons(self, label: str, attributes: Mapping[str, Any] | None) -> dict[str, str]:
+        texts = self.export.texts(attributes)
+        self.renamed.update(key for key in texts if key in _RESERVED)
+        return {"type": label} | {f"{key}_" if key in _RESERVED else key: text for key, text in texts.items()}
+
+    def _annotation(self, name: str, span: Span, text: str) -> dict[str, Any]:
+        score = {} if span.score is None else {"score": str(span.score)}
+        return {
+            "id": name,
+            "infons": self._infons(span.label, span.attributes) | score,
+            "locations": [{"offset": start, "length": end - start} for start, end in span.fragments],
+            "text": span.text_in(text),
+        }
+
+    def _relation(self, name: str, link: Link, ids: Mapping[Span, str]) -> dict[str, Any]:
+        roles, attributes = roles_and_attributes(link)
+        ends = zip(roles or ("head", "tail"), link.arguments, strict=True)
+        nodes = [{"refid": ids[end.span], "role": role} for role, end in ends]
+        return {"id": name, "infons": self._infons(link.label, attributes), "nodes": nodes}

@@ -1,0 +1,230 @@
+"""Read a `.ann` file, or `.a1` and `.a2`, over its text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Annotation, Argument, Kind, Link, Rejected, Span
+from nerdiag.formats.brat.configuration import declared_schema
+from nerdiag.formats.common.offsets import RawSpan, place
+from nerdiag.formats.common.rejecting import piece, rejected_spans, unreadable
+from nerdiag.formats.common.role_orders import ARGUMENT_ROLES
+from nerdiag.formats.common.standoff import in_role_order
+from nerdiag.formats.common.tag_spelling import UNTYPED
+from nerdiag.formats.contract import Entry, Reading, Record
+from nerdiag.formats.source import Source
+
+NORMALISATIONS, EQUIVALENCE = "normalisations", "equivalence"
+"""The attributes that keep what only brat has."""
+
+LINE = re.compile(r"([TREAMN#][^\s]*|\*)[\t ]+(\S.*)")
+_RANGE = r"-?\d{1,12} +-?\d{1,12}"
+_TEXT_BOUND = re.compile(rf"(\S[^\t]{{0,200}}?)[ \t]+({_RANGE}(?: *; *{_RANGE})*) *(?:\t(.*))?")
+_SPACED_TEXT_BOUND = re.compile(rf"(\S+)[ \t]+({_RANGE}(?: *; *{_RANGE})*) +(.*)")
+# Nearly every line has this shape, which needs no further look.
+_USUAL_LINE = re.compile(r"(T\d+)\t(\S{1,200}) (\d{1,12}) (\d{1,12})\t([^\r]+)\r?")
+_KINDS: dict[str, Kind] = {"T": "entity", "R": "relation", "E": "event"}
+_SHAPES = {
+    "T": "T1<TAB>LABEL START END<TAB>words",
+    "R": "R1<TAB>LABEL Arg1:T1 Arg2:T2",
+    "E": "E1<TAB>LABEL:T1 Role:T2",
+    "A": "A1<TAB>Name T1 Value",
+    "M": "M1<TAB>Name E1",
+    "N": "N1<TAB>Reference T1 Database:Key<TAB>name",
+    "#": "#1<TAB>AnnotatorNotes T1<TAB>note",
+    "*": "*<TAB>LABEL T1 T2",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _RawLink:
+    kind: str
+    id: str
+    label: str
+    arguments: list[tuple[str, str]]
+    line: int
+
+
+@dataclass
+class _Standoff:
+    """A document's lines, which may refer forward, before their references are followed."""
+
+    raws: list[RawSpan] = field(default_factory=list)
+    links: list[_RawLink] = field(default_factory=list)
+    attributes: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
+    mentioned_at: dict[str, int] = field(default_factory=dict)
+    rejected: list[Rejected] = field(default_factory=list)
+
+    def add(self, name: str, body: str, line: int) -> bool:
+        """False if the line does not have its kind's shape."""
+        if name[0] == "T":
+            return self._add_span(name, body, line)
+        head, _, tail = body.partition("\t")
+        words = head.split()
+        if name[0] in "RE*":
+            return bool(words) and self._add_link(name, words, line)
+        if len(words) < (3 if name[0] == "N" else 2):
+            return False
+        self.mentioned_at.setdefault(words[1], line)
+        attributes = self.attributes[words[1]]
+        if name[0] == "#":
+            attributes["note"] = f"{attributes['note']}\n{tail}" if "note" in attributes else tail
+        elif name[0] == "N":
+            if not isinstance(attributes.get(NORMALISATIONS), list):
+                attributes[NORMALISATIONS] = []
+            attributes[NORMALISATIONS].append({"type": words[0], "id": " ".join(words[2:]), "name": tail})
+        else:
+            attributes[words[0]] = " ".join(words[2:]) or True
+        return True
+
+    def _add_span(self, name: str, body: str, line: int) -> bool:
+        spaced = None if "\t" in body else _SPACED_TEXT_BOUND.fullmatch(body)
+        found = spaced or _TEXT_BOUND.fullmatch(body)
+        if found:
+            edges = [int(number) for number in found[2].replace(";", " ").split()]
+            fragments = tuple(zip(edges[::2], edges[1::2], strict=True))
+            self.raws.append(RawSpan(Span(fragments, found[1], name), found[3] or None, line))
+        return bool(found)
+
+    def _add_link(self, name: str, words: list[str], line: int) -> bool:
+        if name == "*":
+            if len(words) > 2:
+                self.links.append(_RawLink("*", "", words[0], [("", member) for member in words[1:]], line))
+            return len(words) > 2
+        roles = [word.rpartition(":")[::2] for word in (words if name[0] == "E" else words[1:])]
+        if not all(role and target for role, target in roles) or (name[0] == "R" and len(roles) != 2):
+            return False
+        if name[0] == "E":
+            self.links.append(_RawLink("E", name, roles[0][0], [("trigger", roles[0][1]), *roles[1:]], line))
+        else:
+            self.links.append(_RawLink("R", name, words[0], roles, line))
+        return True
+
+
+def read(reading: Reading) -> Iterator[Record]:
+    source = reading.source
+    if source.suffix == ".txt" and (standoff_file := source.relative(f"{source.stem}.ann")):
+        files, text_file = [standoff_file], source
+    elif files := _standoff_files(source):
+        text_file = _text_file(reading)
+    else:
+        return
+    standoff = _Standoff()
+    for file in files:
+        _parse(replace(reading, source=file), standoff)
+    reading.schema = declared_schema(reading)
+    text = text_file.text
+    annotation = _resolve(reading, standoff, text, place(reading, text, standoff.raws))
+    blank = not any(file.text.strip() for file in files)
+    yield Record(Document("", text), [Entry(annotation, status="unknown" if blank else "done")])
+
+
+def _standoff_files(source: Source) -> list[Source]:
+    """None for an `.a2` file that is read along with its `.a1`."""
+    if source.suffix == ".a1":
+        return [source, *filter(None, [source.relative(f"{source.stem}.a2")])]
+    return [] if source.suffix == ".a2" and source.relative(f"{source.stem}.a1") else [source]
+
+
+def _text_file(reading: Reading) -> Source:
+    source = reading.source
+    names = [f"{source.stem}{suffix}" for suffix in (".txt", ".TXT")]
+    names += [source.stem] if source.stem.endswith(".txt") else []
+    found = next(filter(None, map(source.relative, names)), None) or source.above(names[0])
+    if found is None:
+        message = f"Its offsets point into {names[0]}, which is missing. Put that file beside it."
+        raise reading.error("missing-text", message)
+    return found
+
+
+def _parse(reading: Reading, standoff: _Standoff) -> None:
+    text = reading.source.text
+    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
+        if usual := _USUAL_LINE.fullmatch(line):
+            name, label, start, end, words = usual.groups()
+            standoff.raws.append(RawSpan(Span(((int(start), int(end)),), label, name), words, number))
+            continue
+        found = LINE.fullmatch(line.rstrip("\r").lstrip("\ufeff \t"))
+        if found and not standoff.add(found[1], found[2], number) and found[1] != "#":
+            reading.skip("bad-line", f"This line should have the form {_SHAPES[found[1][0]]}.", number)
+            if kind := _KINDS.get(found[1][0]):
+                label = re.split(r"[\s:]", found[2].strip())[0] or UNTYPED
+                standoff.rejected.append(unreadable(kind, label, found[2].partition("\t")[2]))
+        elif not found and line.strip():
+            reading.skip("bad-line", "This line does not start with a brat id such as T1 or R1.", number)
+
+
+def _resolve(reading: Reading, standoff: _Standoff, text: str, placed: list[Span | None]) -> Annotation:
+    spans = []
+    targets: dict[str, Span] = {}
+    for raw, span in zip(standoff.raws, placed, strict=True):
+        if span is None:
+            continue
+        name = span.id or ""
+        if name in targets:
+            message = f"The id {name} is used twice. Both spans were kept, and references go to the first."
+            reading.note("warning", "duplicate-id", message, raw.line)
+        elif name in standoff.attributes:
+            span = replace(span, attributes=standoff.attributes[name])
+        targets.setdefault(name, span)
+        spans.append(span)
+    triggers = {link.id: link.arguments[0][1] for link in standoff.links if link.kind == "E"}
+    targets |= {event: targets[trigger] for event, trigger in triggers.items() if trigger in targets}
+    raws = (part for raw in standoff.links for part in (_pairs(raw, targets) if raw.kind == "*" else [raw]))
+    links = [link for raw in raws if (link := _link(reading, standoff, raw, targets))]
+    known = {raw.span.id for raw in standoff.raws} | {link.id for link in standoff.links}
+    for name, line in standoff.mentioned_at.items():
+        if name not in known:
+            reading.skip("dangling-reference", f"This line refers to {name[:40]}, which is not there.", line)
+    trigger_ids = set(triggers.values())
+    if reading.notices:
+        standoff.rejected += _rejected(standoff, text, placed, targets, trigger_ids)
+    own = [span for span in spans if span.id not in trigger_ids]
+    return Annotation(own, links, rejected=standoff.rejected or ())
+
+
+def _rejected(
+    standoff: _Standoff, text: str, placed: list[Span | None], targets: dict[str, Span], triggers: set[str]
+) -> Iterator[Rejected]:
+    anchors = {index for index, raw in enumerate(standoff.raws) if raw.span.id in triggers}
+    yield from rejected_spans(text, standoff.raws, placed, anchors)
+    raws = {raw.span.id: raw for raw in standoff.raws}
+    for link in standoff.links:
+        if not all(name in targets for _, name in link.arguments):
+            roles = [role for role, _ in link.arguments] if link.kind == "E" else ["head", "tail"]
+            pieces = (
+                piece(role, text, raws.get(name), targets.get(name))
+                for role, (_, name) in zip(roles, link.arguments, strict=False)
+            )
+            yield Rejected(_KINDS.get(link.kind, "relation"), link.label, tuple(pieces))
+
+
+def _pairs(equivalence: _RawLink, targets: dict[str, Span]) -> list[_RawLink]:
+    """An equivalence has no direction, so its members go in the order of the text."""
+    names = (name for _, name in equivalence.arguments)
+    first, *others = sorted(names, key=lambda name: (name not in targets, targets.get(name)))
+    return [replace(equivalence, arguments=[("Arg1", first), ("Arg2", other)]) for other in others]
+
+
+def _link(reading: Reading, standoff: _Standoff, raw: _RawLink, targets: dict[str, Span]) -> Link | None:
+    for _, name in raw.arguments:
+        if name not in targets:
+            message = f"{raw.label} {raw.id or '*'} refers to {name[:40]}, which is not there."
+            reading.skip("dangling-relation", message, raw.line)
+            return None
+    attributes = dict(standoff.attributes.get(raw.id, {}))
+    if raw.kind == "E":
+        arguments = tuple(Argument(role, targets[name]) for role, name in raw.arguments)
+        return Link("event", raw.label, arguments, raw.id, attributes or None)
+    usual = dict(raw.arguments).keys() == {"Arg1", "Arg2"}
+    ends = sorted(raw.arguments) if usual else in_role_order(reading, raw.label, raw.arguments)
+    roles = [role for role, _ in ends]
+    if raw.kind == "*":
+        attributes[EQUIVALENCE] = True
+    elif roles != ["Arg1", "Arg2"]:
+        attributes[ARGUMENT_ROLES] = roles
+    head, tail = (targets[name] for _, name in ends)
+    return Link.relation(raw.label, head, tail, id=raw.id or None, attributes=attributes or None)

@@ -1,0 +1,190 @@
+"""Write one layer as a brat collection: a text and an `.ann` for each document, and `annotation.conf`."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span import Annotation, Link, Span
+from nerdiag.formats.brat.configuration import Types
+from nerdiag.formats.brat.reader import EQUIVALENCE, NORMALISATIONS
+from nerdiag.formats.common.file_names import file_stems
+from nerdiag.formats.common.losses import list_losses, loss, tallied_losses
+from nerdiag.formats.common.plain_export import roles_and_attributes
+from nerdiag.formats.contract import Output
+from nerdiag.formats.options import WriteOptions
+
+_BREAKS = "\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029"
+_ONE_LINE, _BREAK = re.compile(f"[^{_BREAKS}]+"), re.compile(f"[{_BREAKS}]+")
+_NOT_IN_NAMES = re.compile(r"\s|^[#!<\[]|^-+$|^$")
+_LOSSES = {
+    "whitespace": ("span", "will lose a line break or tab at an edge, which brat cannot quote"),
+    "blank-spans": ("span", "of nothing but line breaks will be left out"),
+    "tuples": ("link", "will be left out, being neither a relation nor an event with a trigger"),
+    "link-ends": ("span", "known only as the end of a link will read back as an entity"),
+    "values": ("attribute", "will be rewritten as one word, or a note as one line"),
+}
+
+
+@dataclass
+class _Collection:
+    """What the documents share: their types, and the tally of what brat cannot hold."""
+
+    types: Types = field(default_factory=Types)
+    renamed: dict[str, str] = field(default_factory=dict)
+    lost: Counter[str] = field(default_factory=Counter)
+
+    def name(self, wanted: str) -> str:
+        written = _NOT_IN_NAMES.sub("_", wanted)
+        if written != wanted:
+            self.renamed[wanted] = written
+        return written
+
+    def losses(self) -> Iterator[Notice]:
+        if self.renamed:
+            changes = listing([f"{old!r} to {new!r}" for old, new in self.renamed.items()])
+            yield loss(
+                "labels", f"brat's names cannot hold spaces or its own marks. These will change: {changes}."
+            )
+        yield from tallied_losses(self.lost, _LOSSES)
+
+
+def write(corpus: Corpus, options: WriteOptions) -> Output:
+    works = [(corpus.documents[doc], work) for doc, _, work in corpus.annotations()]
+    stems, losses = file_stems([document.id for document, _ in works])
+    collection = _Collection()
+    collection.types.entities.update(map(collection.name, corpus.schema.labels))
+    files = {}
+    for stem, (document, work) in zip(stems, works, strict=True):
+        files[f"{stem}.txt"] = document.text
+        files[f"{stem}.ann"] = "".join(
+            f"{line}\n" for line in _Standoff(collection, document.text).write(work)
+        )
+    files["annotation.conf"] = collection.types.configuration()
+    losses += list_losses(
+        corpus, "brat", holds=("fragments", "relations", "tuples", "link-attributes", "attributes")
+    )
+    encoded = {name: content.encode(errors="replace") for name, content in files.items()}
+    return Output(encoded, [*losses, *collection.losses()])
+
+
+class _Standoff:
+    def __init__(self, collection: _Collection, text: str) -> None:
+        self.collection, self.text = collection, text
+        self.types, self.name = collection.types, collection.name
+        self.lines: list[str] = []
+        self.counts: dict[str, int] = defaultdict(int)
+        self.ids: dict[Span, str | None] = {}
+
+    def write(self, work: Annotation) -> list[str]:
+        for span in work.spans:
+            self._entity(span)
+        events = [
+            (link, trigger)
+            for link in work.links
+            if link.kind == "event" and (trigger := link.span("trigger"))
+        ]
+        for number, (_, trigger) in enumerate(events, 1):
+            self.ids.setdefault(trigger, f"E{number}")
+        triggers: dict[Span, str | None] = {}
+        for number, (link, trigger) in enumerate(events, 1):
+            typed = replace(trigger, label=link.label)
+            if typed not in triggers:
+                triggers[typed] = self._text_bound(typed)
+            self._event(f"E{number}", link, triggers[typed])
+        relations = [link for link in work.links if link.kind == "relation" and len(link.arguments) == 2]
+        for link in relations:
+            self._relation(link)
+        self.collection.lost["tuples"] += len(work.links) - len(events) - len(relations)
+        return self.lines
+
+    def _add(self, kind: str, body: str) -> str:
+        self.counts[kind] += 1
+        self.lines.append(f"{kind}{self.counts[kind]}\t{body}")
+        return f"{kind}{self.counts[kind]}"
+
+    def _text_bound(self, span: Span) -> str | None:
+        pieces = [found.span() for edges in span.fragments for found in _ONE_LINE.finditer(self.text, *edges)]
+        if not pieces:
+            self.collection.lost["blank-spans"] += 1
+            return None
+        cut = replace(span, fragments=tuple(pieces))
+        self.collection.lost["whitespace"] += cut.joined(self.text) != span
+        offsets = ";".join(f"{start} {end}" for start, end in pieces)
+        return self._add("T", f"{self.name(span.label)} {offsets}\t{cut.text_in(self.text)}")
+
+    def _entity(self, span: Span) -> None:
+        self.types.entities.add(self.name(span.label))
+        self.ids[span] = name = self._text_bound(span)
+        if name:
+            self._attributes(name, span.attributes or {})
+
+    def _end(self, span: Span) -> str | None:
+        if span not in self.ids:
+            self.collection.lost["link-ends"] += 1
+            self._entity(span)
+        return self.ids[span]
+
+    def _event(self, name: str, link: Link, trigger: str | None) -> None:
+        roles = [
+            (self.name(end.role), self._end(end.span)) for end in link.arguments if end.role != "trigger"
+        ]
+        if trigger:
+            label = self.name(link.label)
+            self.types.events[label].update(role.rstrip("0123456789") or role for role, _ in roles)
+            filled = [f"{role}:{target}" for role, target in roles if target]
+            self.lines.append(f"{name}\t{' '.join([f'{label}:{trigger}', *filled])}")
+            self._attributes(name, link.attributes or {})
+
+    def _relation(self, link: Link) -> None:
+        head, tail = (self._end(end.span) for end in link.arguments)
+        label, attributes = self.name(link.label), dict(link.attributes or {})
+        if not (head and tail):
+            return
+        if attributes.get(EQUIVALENCE) is True and len(attributes) == 1:
+            self.types.equivalences.add(label)
+            self.lines.append(f"*\t{label} {head} {tail}")
+            return
+        roles, attributes = roles_and_attributes(link)
+        first, second = map(self.name, roles or ("Arg1", "Arg2"))
+        self.types.relations.add((label, first, second))
+        self._attributes(self._add("R", f"{label} {first}:{head} {second}:{tail}"), attributes)
+
+    def _attributes(self, target: str, attributes: Mapping[str, Any]) -> None:
+        for key, value in attributes.items():
+            if key == "note":
+                for line in str(value).split("\n"):
+                    self._add("#", f"AnnotatorNotes {target}\t{self._rewritten(line, _BREAK.sub(' ', line))}")
+            elif key == NORMALISATIONS and _is_normalisation_list(value):
+                for entry in value:
+                    kind, key_in_database = self.name(str(entry["type"])), self.name(str(entry["id"]))
+                    self._add(
+                        "N", f"{kind} {target} {key_in_database}\t{_BREAK.sub(' ', str(entry['name']))}"
+                    )
+            else:
+                self._attribute(target, self.name(key), value)
+
+    def _attribute(self, target: str, key: str, value: Any) -> None:
+        values = self.types.attributes[key]
+        if value is True:
+            self._add("A", f"{key} {target}")
+            return
+        given = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        word = self._rewritten(given, "_".join(given.split()) or "_")
+        values.add(word)
+        self._add("A", f"{key} {target} {word}")
+
+    def _rewritten(self, given: str, written: str) -> str:
+        self.collection.lost["values"] += written != given
+        return written
+
+
+def _is_normalisation_list(value: Any) -> bool:
+    return isinstance(value, list) and all(
+        isinstance(entry, dict) and entry.keys() == {"type", "id", "name"} for entry in value
+    )

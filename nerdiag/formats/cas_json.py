@@ -1,0 +1,119 @@
+"""UIMA CAS JSON, and the older JSON that INCEpTION calls legacy."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from nerdiag.formats.common.json_input import (
+    Malformed,
+    get_dict,
+    get_int,
+    get_list,
+    get_str,
+    guarded,
+    json_items,
+)
+from nerdiag.formats.common.uima.cas import (
+    DKPRO,
+    INITIAL_VIEW,
+    NAMED_ENTITY,
+    SENTENCE,
+    TOKEN,
+    Cas,
+    FeatureStructure,
+    short_name,
+)
+from nerdiag.formats.common.uima.records import record_of
+from nerdiag.formats.contract import Format, Reading, Record
+from nerdiag.formats.source import Source
+
+_KEYS = re.compile(r'\s*\{\s*"(?:%TYPES|%FEATURE_STRUCTURES|%VIEWS|%HEADER|_context|_views|_referenced_fss)"')
+_LEGACY_REFERENCES = ("Governor", "Dependent", "next", "target")
+# A legacy file may omit the table that gives its types' full names.
+_FULL_NAMES = {short_name(name): name for name in (TOKEN, SENTENCE, NAMED_ENTITY)} | {
+    name: f"{DKPRO}.metadata.type.{name}" for name in ("DocumentMetaData", "TagsetDescription")
+}
+
+
+def sniff(source: Source) -> float:
+    return 0.95 if _KEYS.match(source.head) else 0.0
+
+
+def read(reading: Reading) -> Iterator[Record]:
+    for line, item in json_items(reading):
+        cas = None
+        with guarded(reading, line, "document"):
+            cas = _legacy_cas(reading, item) if "_views" in item else _cas(reading, item)
+        if cas:
+            yield record_of(reading, cas)
+
+
+def _cas(reading: Reading, item: dict[str, Any]) -> Cas:
+    listed = item["%FEATURE_STRUCTURES"]
+    pairs = listed.items() if isinstance(listed, dict) else ((entry["%ID"], entry) for entry in listed)
+    entries = {str(key): entry for key, entry in pairs}
+    sofas = {key: entry for key, entry in entries.items() if entry.get("%TYPE") == "uima.cas.Sofa"}
+    if not sofas:
+        raise Malformed("it has no Sofa, which would hold the text.")
+    sofa = min(sofas, key=lambda key: sofas[key].get("sofaID") != INITIAL_VIEW)
+    structures = {}
+    for key, entry in entries.items():
+        with guarded(reading, None, "annotation"):
+            structures[key] = _structure(get_str(entry, "%TYPE"), entry)
+    for key, structure in structures.items():
+        for name, target in entries[key].items():
+            if name.startswith("@") and name != "@sofa" and target is not None:
+                array = entries.get(str(target), {})
+                elements = get_list(array, "%ELEMENTS", None)
+                if elements is not None and array["%TYPE"] == "uima.cas.StringArray":
+                    structure.values[name[1:]] = [str(element) for element in elements]
+                else:
+                    targets = map(str, [target] if elements is None else elements)
+                    structure.refs[name[1:]] = [structures[at] for at in targets if at in structures]
+    views = [view for view in get_dict(item, "%VIEWS", {}).values() if str(view.get("%SOFA")) == sofa]
+    members = (
+        views[0].get("%MEMBERS", [])
+        if views
+        else [k for k, e in entries.items() if str(e.get("@sofa")) == sofa]
+    )
+    annotations = [structures[key] for key in dict.fromkeys(map(str, members)) if key in structures]
+    return Cas(get_str(sofas[sofa], "sofaString"), annotations)
+
+
+def _structure(type_name: str, entry: dict[str, Any]) -> FeatureStructure:
+    values = {
+        name.removeprefix("#"): value
+        for name, value in entry.items()
+        if name[:1] not in "%@_" and name not in ("begin", "end", "sofa") and value not in (None, "")
+    }
+    return FeatureStructure(type_name, get_int(entry, "begin", 0), get_int(entry, "end", 0), values)
+
+
+def _legacy_cas(reading: Reading, item: dict[str, Any]) -> Cas:
+    """An annotation stands in its view's list, or there by its number if something else refers to it."""
+    types = get_dict(get_dict(item, "_context", {}), "_types", {})
+    names = _FULL_NAMES | {name: get_str(entry, "_id", name) for name, entry in types.items()}
+    referenced = get_dict(item, "_referenced_fss")
+    sofas = [entry for entry in referenced.values() if "sofaString" in entry]
+    if not sofas:
+        raise Malformed("it has no Sofa, which would hold the text.")
+    sofa = min(sofas, key=lambda entry: entry.get("sofaID") != INITIAL_VIEW)
+    known = {
+        key: _structure(names.get(entry["_type"], str(entry["_type"])), entry)
+        for key, entry in referenced.items()
+    }
+    annotations = []
+    for name, entries in get_dict(item["_views"], sofa.get("sofaID", INITIAL_VIEW), {}).items():
+        for entry in entries:
+            with guarded(reading, None, "annotation"):
+                annotations.append(
+                    _structure(names.get(name, name), entry) if isinstance(entry, dict) else known[str(entry)]
+                )
+    for structure in {*annotations, *known.values()}:
+        for name in structure.values.keys() & _LEGACY_REFERENCES:
+            target = known.get(str(structure.values.pop(name)))
+            structure.refs[name] = [target] if target else []
+    return Cas(get_str(sofa, "sofaString"), annotations)
+
+
+FORMAT = Format("cas-json", "UIMA CAS JSON", (".json",), sniff, read)

@@ -1,7 +1,0 @@
-"""spaCy's JSON forms: `Doc.to_json`, offset tuples, and the training files of spaCy 2."""
-
-from nerdiag.formats.catalogue.spacy_json.reader import read, sniff
-from nerdiag.formats.catalogue.spacy_json.writer import write
-from nerdiag.formats.contract import Format
-
-FORMAT = Format("spacy-json", "spaCy JSON", (".jsonl", ".json"), sniff, read, write)

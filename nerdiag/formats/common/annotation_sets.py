@@ -1,0 +1,110 @@
+"""GATE's annotation sets, from XML or bdoc, as layers."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from nerdiag.core.wording import count, listing
+from nerdiag.corpus.document import Document
+from nerdiag.formats.common.offsets import Unit
+from nerdiag.formats.common.standoff import Marked, StandoffSpan, names_in_folder, note_reshaped, work_of
+from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish
+from nerdiag.formats.contract import GOLD_NAMES, Reading, Record
+from nerdiag.formats.source import Source
+
+_MARKUP_SET = "Original markups"
+_MACHINERY = frozenset({"Token", "SpaceToken", "Sentence", "Split", "Lookup", "DEFAULT_TOKEN"})
+_GOLD_SETS = GOLD_NAMES | {"key", "consensus"}
+
+
+@dataclass
+class SetsDocument:
+    """The default set has the empty name."""
+
+    document: Document
+    line: int | None = None
+    sets: dict[str, Marked] = field(default_factory=dict)
+
+    def named(self, name: str) -> Marked:
+        return self.sets.setdefault(name, Marked(self.document))
+
+
+def read_sets(
+    reading: Reading,
+    documents: Sequence[SetsDocument],
+    unit: Unit,
+    documents_in: Callable[[Reading], Iterable[SetsDocument]],
+) -> list[Record]:
+    """The default set is the file's own layer, unless people in this folder have sets of their own."""
+    left_out = Counter(
+        _MARKUP_SET if name == _MARKUP_SET else mark.raw.span.label
+        for one in documents
+        for name, marked in one.sets.items()
+        for mark in marked.marks
+        if _is_machinery(name, mark)
+    )
+    if left_out:
+        message = f"GATE's own annotations are not read: {listing(sorted(left_out), 7)}."
+        reading.note("info", "machinery", message)
+
+    def people_in(peer: Source) -> list[str]:
+        return _people(documents_in(Reading(peer)))
+
+    has_people = bool(_people(documents) or (len(documents) == 1 and names_in_folder(reading, people_in)))
+    records = [UncheckedRecord(one.document, _works(reading, one, has_people), one.line) for one in documents]
+    note_reshaped(reading, (marked for one in documents for marked in one.sets.values()))
+    _note_sole_type(reading, [work for record in records for work in record.works])
+    return finish(reading.counting(unit), records, unit=unit)
+
+
+def _is_machinery(name: str, mark: StandoffSpan) -> bool:
+    return name == _MARKUP_SET or mark.raw.span.label in _MACHINERY
+
+
+def _layers(one: SetsDocument) -> dict[str, Marked]:
+    """A set that holds nothing but machinery is nobody's work."""
+    return {
+        name: replace(marked, marks=marks)
+        for name, marked in one.sets.items()
+        for marks in [[mark for mark in marked.marks if not _is_machinery(name, mark)]]
+        if name != _MARKUP_SET and (marks or not marked.marks)
+    }
+
+
+def _people(documents: Iterable[SetsDocument]) -> list[str]:
+    return [name for one in documents for name in _layers(one) if name and name.lower() not in _GOLD_SETS]
+
+
+def _works(reading: Reading, one: SetsDocument, has_people: bool) -> list[UncheckedEntry]:
+    works = []
+    for name, marked in _layers(one).items():
+        work = work_of([_labelled(mark, reading.options.label_field) for mark in marked.marks], marked.ties)
+        work.rejected = marked.rejected
+        if name:
+            work.annotator, work.role = name, "gold" if name.lower() in _GOLD_SETS else None
+        elif has_people:
+            work.annotator, work.role = "default", "excluded"
+        if name or marked.marks or marked.rejected:
+            works.append(work)
+    return works or ([] if has_people else [UncheckedEntry(status="unknown")])
+
+
+def _labelled(mark: StandoffSpan, feature: str | None) -> StandoffSpan:
+    span = mark.raw.span
+    features = dict(span.attributes or {})
+    if feature is None or feature not in features:
+        return mark
+    relabelled = replace(span, label=str(features.pop(feature)), attributes=features or None)
+    return replace(mark, raw=replace(mark.raw, span=relabelled))
+
+
+def _note_sole_type(reading: Reading, works: Sequence[UncheckedEntry]) -> None:
+    spans = [raw.span for work in works for raw in work.raws]
+    labels = {span.label for span in spans}
+    features = sorted({key for span in spans for key in span.attributes or ()})
+    if len(labels) == 1 and len(spans) > 1 and features and not reading.options.label_field:
+        message = (
+            f"All {count(len(spans), 'annotation')} have the type {min(labels)}. If a feature "
+            f"({listing(features)}) holds the label, name it with --label-field."
+        )
+        reading.note("info", "sole-type", message)

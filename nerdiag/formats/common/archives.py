@@ -1,0 +1,55 @@
+"""Zips, read in memory and within limits. Nothing is ever unpacked to disk."""
+
+import io
+import zipfile
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from nerdiag.core.errors import InputError
+from nerdiag.formats.common import limits
+
+
+@dataclass
+class Allowance:
+    """What a zip and all zips inside it may still unpack to."""
+
+    byte_count: int
+    members: int
+
+
+_opened: WeakKeyDictionary[zipfile.ZipFile, tuple[int, Allowance]] = WeakKeyDictionary()
+
+
+def open_zip(data: bytes, name: str, inside: zipfile.ZipFile | None = None) -> zipfile.Path:
+    """The root of a zip. `inside` is the archive that holds it, if any."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError, OverflowError) as error:
+        message = "This zip is damaged or incomplete. Download or export it again."
+        raise InputError(message, file=name, code="bad-zip") from error
+    archive.filename = name
+    plausible = limits.FREELY_COMPRESSED_BYTES + limits.MAX_COMPRESSION * len(data)
+    fresh = 0, Allowance(min(plausible, limits.MAX_UNZIPPED_BYTES), limits.MAX_ZIP_MEMBERS)
+    depth, allowance = fresh if inside is None else _opened.get(inside, fresh)
+    _opened[archive] = depth + 1, allowance
+    _check(archive, name, depth + 1, allowance)
+    return zipfile.Path(archive)
+
+
+def _check(archive: zipfile.ZipFile, name: str, depth: int, allowance: Allowance) -> None:
+    """Declared sizes can be trusted, because `Source` never unpacks more than was declared."""
+    members = archive.infolist()
+    allowance.members -= len(members)
+    allowance.byte_count -= (unpacked := sum(member.file_size for member in members))
+    if depth > limits.MAX_ZIP_DEPTH:
+        cause = f"It lies inside {limits.MAX_ZIP_DEPTH} other zips."
+    elif allowance.members < 0:
+        cause = f"It holds more than {limits.MAX_ZIP_MEMBERS:,} files."
+    elif allowance.byte_count < 0:
+        cause = (
+            f"It unpacks to {limits.size(unpacked)}. The limit is {limits.size(limits.MAX_UNZIPPED_BYTES)}, "
+            f"and {limits.MAX_COMPRESSION} times the size of the zip."
+        )
+    else:
+        return
+    raise InputError(f"{cause} If you trust it, unpack it and open the folder.", file=name, code="too-large")

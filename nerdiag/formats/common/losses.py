@@ -1,0 +1,121 @@
+"""What a corpus holds and a format cannot, listed before anything is written."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Literal
+
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span import Annotation, Span
+from nerdiag.formats.common.token_layout import CHANGES
+from nerdiag.formats.contract import implied_role
+
+Feature = Literal[
+    "fragments", "relations", "tuples", "link-attributes", "attributes", "scores", "regions", "coverage",
+    "roles", "documents", "metadata",
+]  # fmt: skip
+"""`tuples` are events and triplets, `documents` those that nobody annotated, `metadata` that of documents."""
+
+# What is counted, and what becomes of it.
+_WORDING: dict[Feature, tuple[str, str, str]] = {
+    "fragments": ("discontinuous spans", "span", "will run from the first fragment to the last"),
+    "relations": ("relations", "relation", "will be left out"),
+    "tuples": ("events or triplets", "link", "will be left out"),
+    "link-attributes": ("attributes of links", "link", "will lose them"),
+    "attributes": ("attributes or notes", "span", "will lose them"),
+    "scores": ("scores", "span", "will lose them"),
+    "regions": ("image regions", "span", "will lose them"),
+    "coverage": (
+        "partly annotated texts",
+        "annotation",
+        "will look complete, the unread part as if it were empty",
+    ),
+    "roles": ("the role of a layer", "layer", "will read back as an annotator's work"),
+    "documents": ("texts that nobody annotated", "document", "will be left out"),
+    "metadata": ("metadata", "document", "will lose it"),
+}
+
+
+def list_losses(corpus: Corpus, title: str, *, holds: tuple[Feature, ...] = ()) -> list[Notice]:
+    """One notice, with the code `lost-<feature>`, for each feature in use that the format does not hold."""
+    return [
+        loss(feature, f"{title} cannot hold {what}: {count(number, noun)} {outcome}.")
+        for feature, number in _uses(corpus).items()
+        if number and feature not in holds
+        for what, noun, outcome in [_WORDING[feature]]
+    ]
+
+
+def change_losses(changes: Iterable[tuple[str, Span]]) -> list[Notice]:
+    """One notice for each kind of change that `lay_out` made. A change that keeps the span is only `info`."""
+    return [
+        Notice(
+            "info" if outcome.startswith("kept") else "warning",
+            code,
+            f"{count(number, 'span')} will be {outcome}.",
+        )
+        for code, number in Counter(code for code, _ in changes).items()
+        for outcome in [CHANGES[code]]
+    ]
+
+
+def unplaced_losses(corpus: Corpus) -> list[Notice]:
+    """No format holds what was rejected on reading, although it counts against a model."""
+    rejected = [one for own in corpus.rejected.values() for one in own]
+    kept = sum(one.kept for one in rejected)
+    outcomes = {
+        "unplaced": (len(rejected) - kept, "with no place in the text will be left out"),
+        "misquoted": (kept, "whose quote is not in the text will keep only the offsets"),
+    }
+    advice = "If a model made this file, score the original: the copy can score higher."
+    return [
+        loss(what, f"{count(number, 'annotation')} {outcome}. {advice}")
+        for what, (number, outcome) in outcomes.items()
+        if number
+    ]
+
+
+def loss(what: str, message: str) -> Notice:
+    return Notice("warning", f"lost-{what}", message)
+
+
+def _uses(corpus: Corpus) -> dict[Feature, int]:
+    works = [annotation for _, _, annotation in corpus.annotations()]
+    spans = [span for work in works for span in work.spans]
+    links = [link for work in works for link in work.links]
+    return {
+        "fragments": sum(len(span.fragments) > 1 for span in spans),
+        "relations": sum(link.kind == "relation" for link in links),
+        "tuples": sum(link.kind != "relation" for link in links),
+        "link-attributes": sum(bool(link.attributes) for link in links if link.kind == "relation"),
+        "attributes": sum(bool(span.attributes) for span in spans),
+        "scores": sum(span.score is not None for span in spans),
+        "regions": sum(bool(span.regions) for span in spans),
+        "coverage": sum(work.covered is not None for work in works),
+        # A lone layer is the whole file, and whoever opens it says what it is.
+        "roles": (len(corpus.layers) > 1)
+        * sum(layer.role != implied_role(layer.name) for layer in corpus.layers),
+        "documents": len(corpus.documents) - len(set(corpus.coverage.doc.tolist())),
+        "metadata": sum(bool(document.meta) for document in corpus.documents),
+    }
+
+
+def in_one_piece(span: Span) -> Span:
+    return span if len(span.fragments) == 1 else replace(span, fragments=((span.start, span.end),))
+
+
+def without_fragments(annotation: Annotation) -> Annotation:
+    """Each span from its first fragment to its last, as `list_losses` announces."""
+    links = (link.map_spans(in_one_piece) for link in annotation.links)
+    spans = dict.fromkeys(map(in_one_piece, annotation.spans))
+    return replace(annotation, spans=list(spans), links=list(filter(None, links)))
+
+
+def tallied_losses(lost: Counter[str], wording: Mapping[str, tuple[str, str]]) -> list[Notice]:
+    """One notice for each kind that a writer counted. `wording` gives its noun and what becomes of it."""
+    return [
+        loss(what, f"{count(number, wording[what][0])} {wording[what][1]}.")
+        for what, number in (+lost).items()
+    ]

@@ -1,0 +1,192 @@
+"""Deciding how a file counts, from its quotes or else from the edges of words."""
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from nerdiag.corpus.span import Fragment, Span
+from nerdiag.corpus.tokenizer import UNSPACED_SCRIPTS
+from nerdiag.formats.common.offsets.units import ALL_COUNTINGS, Counting, Ruler, Traits
+
+Landing = tuple[Fragment, ...] | None
+"""Where a span lies in code points under some counting, or None if it cannot lie anywhere."""
+
+_SPACED_WORD = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
+_INSIDE_WORD = rf"(?<={_SPACED_WORD}\p{{M}}{{0,4}}){_SPACED_WORD}|(?<=.)\p{{M}}"
+_ODD_START = regex.compile(rf"(?V1){_INSIDE_WORD}|[,;!?)，。、；：！？）]")
+_ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[,(，、（])")
+
+# What a span without a quote costs. People often take in a space, and seldom cut a word.
+_SPACE, _CUT, _IMPOSSIBLE = 1, 2, 4
+# What another counting must save. One span's two edges show a common drift; rarer ones need more.
+_COMMON_MARGIN, _RARE_MARGIN = 3, 7
+_COMMON = {"codepoints", "utf16", "bytes", "crlf-as-one", "NFC"}
+_SAMPLED_SPANS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class RawSpan:
+    """A span whose fragments are still the file's own numbers, and the words that it is said to cover."""
+
+    span: Span
+    quote: str | None = None
+    line: int | None = None
+
+
+class AnnotatedText:
+    """A text and the spans that one source puts on it."""
+
+    def __init__(self, text: str, raws: Sequence[RawSpan]) -> None:
+        self.text = text
+        self.raws = raws
+        self.traits = Traits.of(text if raws else "")
+
+    def landings(self, counting: Counting) -> list[Landing]:
+        ruler = Ruler(self.text, counting.on(self.traits))
+        return [ruler.fragments(raw.span.fragments) for raw in self.raws]
+
+    def is_as_quoted(self) -> bool:
+        """Whether every span is in one piece, and its offsets give exactly its quote."""
+        for raw in self.raws:
+            if len(raw.span.fragments) != 1:
+                return False
+            start, end = raw.span.fragments[0]
+            if not 0 <= start < end <= len(self.text) or self.text[start:end] != raw.quote:
+                return False
+        return True
+
+    def thinned(self) -> "AnnotatedText":
+        """At most a sample's worth of spans, from all along the text."""
+        step = math.ceil(len(self.raws) / _SAMPLED_SPANS)
+        return self if step <= 1 else AnnotatedText(self.text, self.raws[::step])
+
+
+def words_at(text: str, fragments: Iterable[Fragment]) -> str:
+    return " ".join([text[start:end] for start, end in fragments])
+
+
+def fits(text: str, landing: Landing, quote: str) -> bool:
+    """Whether the text there is the quote, give or take what tools do to quotes.
+
+    They trim them, respell line ends, join fragments in several ways, and keep the case of a hint.
+    """
+    if landing is None:
+        return False
+    found = words_at(text, landing)
+    if found == quote:
+        return True
+    if len(landing) > 1:
+        found, quote = (_bare(words).replace("...", "") for words in (found, quote))
+    found = _bare(found)
+    return found in (_bare(quote), _bare(quote.replace("\\n", " ").replace("\\r", " ").replace("\\t", " ")))
+
+
+def is_folded(found: str, quote: str) -> bool:
+    """Whether the quote is these words with a few letters made ASCII."""
+    if len(found) != len(quote) or not quote.isascii():
+        return False
+    differing = [mine for mine, theirs in zip(found, quote, strict=True) if mine != theirs]
+    return len(differing) * 2 < len(found) and not any(map(str.isascii, differing))
+
+
+def same_words(first: str, second: str) -> bool:
+    """Whether they differ at most in case, Unicode normal form and spacing."""
+    return first == second or _bare(first) == _bare(second)
+
+
+def _bare(words: str) -> str:
+    # Going through capitals, and dropping the dot, makes one letter of the four Turkish i's.
+    folded = unicodedata.normalize("NFKD", words).upper().casefold().replace("i\u0307", "i")
+    return "".join(unicodedata.normalize("NFKC", folded).replace("\u200b", "").split())
+
+
+def odd_edges(text: str, start: int, end: int) -> int:
+    """The cost of edges that take in a space or a comma, or cut a word. 0 for whole words."""
+    cuts = (_ODD_START.match(text, start) is not None) + (_ODD_END.match(text, end) is not None)
+    return _CUT * cuts + _SPACE * (text[start].isspace() + text[end - 1].isspace())
+
+
+@dataclass(frozen=True, slots=True)
+class _Trial:
+    """How a counting fares: quotes that do not fit, or not exactly, and the cost of each span without one."""
+
+    misfits: int
+    inexact: int
+    costs: list[int]
+    landings: list[Landing]
+
+    @classmethod
+    def of(cls, passages: Iterable[AnnotatedText], counting: Counting) -> "_Trial":
+        misfits, inexact, costs, landings = 0, 0, [], []
+        for passage in passages:
+            for raw, landing in zip(passage.raws, passage.landings(counting), strict=True):
+                if raw.quote:
+                    if landing is None or words_at(passage.text, landing) != raw.quote:
+                        inexact += 1
+                        misfits += not fits(passage.text, landing, raw.quote)
+                else:
+                    landings.append(landing)
+                    costs.append(
+                        odd_edges(passage.text, landing[0][0], landing[-1][1]) if landing else _IMPOSSIBLE
+                    )
+        return cls(misfits, inexact, costs, landings)
+
+    @property
+    def faults(self) -> tuple[int, int, int]:
+        return self.misfits, self.inexact, sum(self.costs)
+
+    def beats_on_edges(self, usual: "_Trial", margin: int) -> bool:
+        """Three quarters of the odd edges go; or half do, in too many spans for chance (a sign test)."""
+        rows = zip(usual.costs, self.costs, usual.landings, self.landings, strict=True)
+        moved = [(old, new) for old, new, there, here in rows if there != here or here is None]
+        before, after = sum(old for old, _ in moved), sum(new for _, new in moved)
+        wins, losses = sum(new < old for old, new in moved), sum(new > old for old, new in moved)
+        decisive = after * 4 < before or (after * 2 < before and wins - losses > 3 * math.sqrt(wins + losses))
+        # Spaces alone show nothing: a double click takes in the one after a word.
+        return before - after >= margin and decisive and any(old >= _CUT for old, _ in moved)
+
+
+def best_counting(
+    passages: Sequence[AnnotatedText], usual: Counting, others: Iterable[Counting], *, guess: bool
+) -> Counting:
+    """`usual`, unless another counting mends most misfit quotes or, with `guess`, most odd edges."""
+    sample = _sample(passages)
+    baseline = _Trial.of(sample, usual)
+    if not baseline.misfits and (not guess or sum(baseline.costs) < _COMMON_MARGIN):
+        return usual
+    kinds = {passage.traits for passage in sample}
+    tried = {tuple(usual.on(traits) for traits in kinds)}
+    best, least = usual, baseline.faults
+    for counting in sorted(others, key=lambda other: len(other.departures(usual))):
+        effect = tuple(counting.on(traits) for traits in kinds)
+        if effect in tried:
+            continue
+        tried.add(effect)
+        trial = _Trial.of(sample, counting)
+        margin = _COMMON_MARGIN if _COMMON.issuperset(counting.departures(usual)) else _RARE_MARGIN
+        # Where words repeat, any counting makes a few quotes fit by chance.
+        on_quotes = trial.misfits * 2 < baseline.misfits and trial.inexact < baseline.inexact
+        if trial.faults < least and (on_quotes or (guess and trial.beats_on_edges(baseline, margin))):
+            best, least = counting, trial.faults
+    return best
+
+
+def candidates(usual: Counting, *, fixed_unit: bool) -> list[Counting]:
+    return [counting for counting in ALL_COUNTINGS if not fixed_unit or counting.unit == usual.unit]
+
+
+def _sample(passages: Sequence[AnnotatedText]) -> list[AnnotatedText]:
+    """Some passages of each kind, so that the few with an emoji are heard among the many without."""
+    by_traits: dict[Traits, list[AnnotatedText]] = defaultdict(list)
+    for passage in passages:
+        if passage.raws:
+            by_traits[passage.traits].append(passage.thinned())
+    return [
+        passage
+        for alike in by_traits.values()
+        for passage in alike[:: math.ceil(sum(len(one.raws) for one in alike) / _SAMPLED_SPANS)]
+    ]

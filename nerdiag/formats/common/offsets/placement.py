@@ -1,0 +1,245 @@
+"""Putting raw spans on their text, and reporting each repair."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from rapidfuzz import fuzz
+
+from nerdiag.core.wording import count, quote
+from nerdiag.corpus.span import Fragment, Span
+from nerdiag.formats.common.offsets.evidence import (
+    AnnotatedText,
+    Landing,
+    RawSpan,
+    best_counting,
+    candidates,
+    fits,
+    is_folded,
+    odd_edges,
+    words_at,
+)
+from nerdiag.formats.common.offsets.units import PLAIN, Counting, Ruler, Unit
+from nerdiag.formats.contract import Reading
+
+# Within the first distance the nearest copy of a quote is taken; within the second, only a sole copy.
+_NEAR, _FAR = 40, 5000
+_FEWEST_FOR_SHIFT, _VOTERS = 3, 20
+_SIMILAR_PERCENT = 60
+
+
+def place(
+    reading: Reading, text: str, raws: Sequence[RawSpan], *, unit: Unit = "codepoints"
+) -> list[Span | None]:
+    """`place_all` for a file that holds one text."""
+    return place_all(reading, [(text, raws)], unit=unit)[0]
+
+
+def place_all(
+    reading: Reading, texts: Iterable[tuple[str, Sequence[RawSpan]]], *, unit: Unit = "codepoints"
+) -> list[list[Span | None]]:
+    """Each raw span in code points, or None where it was left out with a notice.
+
+    `unit` is what the format usually counts; the user's `offsets` option overrides it. Pass a whole file
+    at once: its texts decide together how it counts, and one departs from that only on its own evidence.
+    """
+    passages = [AnnotatedText(text, raws) for text, raws in texts]
+    chosen = reading.options.offsets
+    usual = Counting(chosen or unit)
+    if all(usual.on(passage.traits) == PLAIN and passage.is_as_quoted() for passage in passages):
+        return [[raw.span for raw in passage.raws] for passage in passages]
+    others = candidates(usual, fixed_unit=chosen is not None)
+    of_file = best_counting(passages, usual, others, guess=chosen is None)
+    moved: dict[Counting, list[tuple[RawSpan, str]]] = defaultdict(list)
+    placed = []
+    for passage in passages:
+        counting, landings = of_file, passage.landings(of_file)
+        misfits = _misfits(passage, landings)
+        if misfits or (passage.traits.astral and chosen is None):
+            # A browser's UTF-16 and a script's code points do mix within a project; other drift does not.
+            mixed = [of_file._replace(unit="codepoints"), of_file._replace(unit="utf16")]
+            counting = best_counting([passage], of_file, others if misfits else mixed, guess=chosen is None)
+            landings = passage.landings(counting)
+            misfits = _misfits(passage, landings)
+        other = PLAIN if counting == usual else usual
+        if counting.on(passage.traits) != other.on(passage.traits):
+            rows = enumerate(zip(passage.raws, passage.landings(other), landings, strict=True))
+            moved[counting] += [
+                (raw, words_at(passage.text, new))
+                for index, (raw, old, new) in rows
+                if new and new != old and index not in misfits
+            ]
+        if len(misfits) >= _FEWEST_FOR_SHIFT:
+            landings = _shifted_together(reading, passage, landings, misfits)
+            misfits = _misfits(passage, landings)
+        placed.append(_settle(reading, passage, landings, misfits))
+    for counting, spans in moved.items():
+        _report_counting(reading, counting, usual, spans)
+    return placed
+
+
+def _misfits(passage: AnnotatedText, landings: Sequence[Landing]) -> set[int]:
+    return {
+        index
+        for index, (raw, landing) in enumerate(zip(passage.raws, landings, strict=True))
+        if raw.quote and not fits(passage.text, landing, raw.quote)
+    }
+
+
+def _report_counting(
+    reading: Reading, counting: Counting, usual: Counting, spans: Sequence[tuple[RawSpan, str]]
+) -> None:
+    if not spans:
+        return
+    first, words = spans[0]
+    quoted = any(raw.quote for raw, _ in spans)
+    effect = (
+        f"That affects {count(len(spans), 'span')}, such as {_named(first)}, which covers {quote(words)}."
+    )
+    remedy = "If that is wrong, set the offset unit (--offsets)."
+    if counting != usual:
+        basis = "The stored quotes show" if quoted else "With no quotes to check, word edges suggest"
+        message = f"{basis} that the offsets {counting.describe(usual)}. {effect}"
+        reading.note("warning", "offset-drift", message if quoted else f"{message} {remedy}", first.line)
+    elif not quoted and reading.options.offsets is None:
+        message = f"As is usual in this format, the offsets were taken to {counting.describe(usual)}."
+        reading.note("info", "offset-unit-assumed", f"{message} {effect} {remedy}", first.line)
+
+
+def _shifted_together(
+    reading: Reading, passage: AnnotatedText, landings: list[Landing], misfits: set[int]
+) -> list[Landing]:
+    """Move every span by one amount if nine in ten quotes then fit, as when a heading was added or cut.
+
+    That is safer than moving each to its nearest copy, which for a common word may be the wrong one.
+    """
+    text, raws = passage.text, passage.raws
+    given = [landing or raw.span.fragments for raw, landing in zip(raws, landings, strict=True)]
+    voters = [index for index in sorted(misfits) if given[index]]
+    votes = Counter(
+        at - given[index][0][0]
+        for index in voters[:: len(voters) // _VOTERS + 1]
+        for at in _copies(text, raws[index].quote or "", given[index][0][0], _FAR)
+    )
+    shift = min(votes, key=lambda shift: (-votes[shift], abs(shift)), default=0)
+    ruler = Ruler(text, PLAIN)
+    shifted = [ruler.fragments(tuple((a + shift, b + shift) for a, b in fragments)) for fragments in given]
+    remaining = len(_misfits(passage, shifted))
+    if remaining >= len(misfits) or remaining * 10 > sum(bool(raw.quote) for raw in raws):
+        return landings
+    message = (
+        f"The {count(len(raws), 'span')} of this text were all moved by {shift:+}, to where their quotes are."
+    )
+    reading.note("warning", "offset-moved", message, raws[0].line)
+    return shifted
+
+
+def _settle(
+    reading: Reading, passage: AnnotatedText, landings: list[Landing], misfits: set[int]
+) -> list[Span | None]:
+    text, raws = passage.text, passage.raws
+    drift = 0
+    for index in sorted(misfits, key=lambda index: raws[index].span.fragments):
+        raw = raws[index]
+        if found := _by_quote(text, raw, landings[index], drift):
+            drift, landings[index] = found[0][0] - (landings[index] or raw.span.fragments)[0][0], found
+            message = (
+                f"{_named(raw)} was moved to {_ranges(found)}, where its quote {quote(raw.quote or '')} is."
+            )
+            reading.note("warning", "offset-moved", f"The span {message}", raw.line)
+        else:
+            landings[index] = _despite_quote(reading, text, raw, landings[index])
+    for index, raw in enumerate(raws):
+        if landings[index] is None and index not in misfits:
+            _skip_impossible(reading, text, raw)
+    return [_moved_to(raw.span, landing) for raw, landing in zip(raws, landings, strict=True)]
+
+
+def _moved_to(span: Span, landing: Landing) -> Span | None:
+    if landing is None:
+        return None
+    return span if landing == span.fragments else replace(span, fragments=landing)
+
+
+def _by_quote(text: str, raw: RawSpan, landing: Landing, drift: int) -> Landing:
+    """Where the quote is, looking first where the drift of the span before would put it."""
+    given, words = landing or raw.span.fragments, raw.quote or ""
+    if not given or not words.strip() or (landing and is_folded(words_at(text, landing), words)):
+        return None
+    if len(given) > 1:
+        for shift in sorted(range(drift - _NEAR, drift + _NEAR + 1), key=lambda shift: abs(shift - drift)):
+            shifted = tuple((start + shift, end + shift) for start, end in given)
+            if all(0 <= start < end <= len(text) for start, end in shifted) and fits(text, shifted, words):
+                return shifted
+        return None
+    expected = given[0][0] + drift
+    near = {*_copies(text, words, expected, _NEAR), *_copies(text, words, given[0][0], _NEAR)}
+    if near:
+        start = min(near, key=lambda at: (odd_edges(text, at, at + len(words)), abs(at - expected), at))
+        # A copy inside another word is chance, if the offsets themselves cover whole words.
+        if not (landing and odd_edges(text, start, start + len(words)) > odd_edges(text, *landing[0])):
+            return ((start, start + len(words)),)
+    if landing and resembles(text, landing, words):
+        return None
+    far = _copies(text, words, expected, _FAR)
+    sole, second = next(far, None), next(far, None)
+    return ((sole, sole + len(words)),) if sole is not None and second is None else None
+
+
+def _copies(text: str, words: str, around: int, distance: int) -> Iterator[int]:
+    stop = max(0, around + distance + len(words))
+    at = text.find(words, max(0, around - distance), stop)
+    while at >= 0:
+        yield at
+        at = text.find(words, at + 1, stop)
+
+
+def resembles(text: str, landing: tuple[Fragment, ...], words: str) -> bool:
+    found = words_at(text, landing)
+    return fuzz.ratio(found[:200].casefold(), words[:200].casefold()) >= _SIMILAR_PERCENT
+
+
+def _stands_apart(text: str, start: int, end: int) -> bool:
+    """Whole words, for certain. In a script without spaces, any edge looks like that of a word."""
+    neighbours = text[max(0, start - 1) : start] + text[end : end + 1]
+    return not odd_edges(text, start, end) and not any(map(str.isalnum, neighbours))
+
+
+def _despite_quote(reading: Reading, text: str, raw: RawSpan, landing: Landing) -> Landing:
+    """A quote that is nowhere to be found may have been respelt, so plausible offsets are kept."""
+    if landing is None:
+        _skip_impossible(reading, text, raw)
+        return None
+    words = raw.quote or ""
+    message = (
+        f"The span {_named(raw)} covers {quote(words_at(text, landing))}, but its quote is {quote(words)}"
+    )
+    if resembles(text, landing, words) or _stands_apart(text, landing[0][0], landing[-1][1]):
+        reading.note("warning", "quote-mismatch", f"{message}. The offsets were kept.", raw.line)
+        return landing
+    reading.skip("quote-mismatch", f"{message}, which is not nearby. Was the text edited since?", raw.line)
+    return None
+
+
+def _skip_impossible(reading: Reading, text: str, raw: RawSpan) -> None:
+    fragments = raw.span.fragments
+    if not fragments or any(start == end for start, end in fragments):
+        code, cause = "empty-span", "is empty"
+    elif any(start > end for start, end in fragments):
+        code, cause = "offsets-reversed", "ends before it starts"
+    elif any(start < 0 or end > len(text) for start, end in fragments):
+        code, cause = (
+            "offset-outside-text",
+            f"lies outside the text, which has {count(len(text), 'character')}",
+        )
+    else:
+        code, cause = "offset-inside-character", "starts or ends in the middle of a character"
+    reading.skip(code, f"The span {_named(raw)} {cause}.", raw.line)
+
+
+def _named(raw: RawSpan) -> str:
+    return f"{raw.span.label} {_ranges(raw.span.fragments)}"
+
+
+def _ranges(fragments: Iterable[Fragment]) -> str:
+    return ";".join(f"{start}-{end}" for start, end in fragments)

@@ -1,0 +1,157 @@
+"""The ways in which tools count their way through a text."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from itertools import product
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+import regex
+
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.span import Fragment
+from nerdiag.corpus.tokenizer import code_points
+
+Unit = Literal["codepoints", "utf16", "bytes"]
+Newlines = Literal["stored", "crlf-as-one", "lf-as-two"]
+Shift = Literal["none", "bom", "no-bom", "inclusive", "one-based"]
+Accents = Literal["stored", "NFC", "NFD"]
+
+_WORDING = {
+    "codepoints": "count Unicode characters",
+    "utf16": "count UTF-16 units, in which an emoji is two",
+    "bytes": "count UTF-8 bytes, as they also do when a tool reads the text as Latin-1",
+    "crlf-as-one": "count a Windows line end (CRLF) as one character",
+    "lf-as-two": "count each line end as two characters (CRLF)",
+    "NFC": "count a letter and its accent as one character, where the text has two",
+    "NFD": "count a letter and its accent as two characters, where the text has one",
+    "bom": "are too high by a byte order mark, or count from 1",
+    "no-bom": "leave out the byte order mark that starts the text",
+    "inclusive": "name a span's last character as its end",
+    "one-based": "count from 1 and name a span's last character as its end",
+}
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_NON_ASCII_CLUSTER = regex.compile(r"(?=[^\r\n]?[^\x00-\x7f])\X")
+_BOM = "\ufeff"
+_LF, _CR = 10, 13
+
+
+class Traits(NamedTuple):
+    """What a text holds that tools count differently."""
+
+    non_ascii: bool
+    astral: bool
+    crlf: bool
+    lf: bool
+    bom: bool
+    nfc: bool
+    nfd: bool
+
+    @classmethod
+    def of(cls, text: str) -> "Traits":
+        non_ascii, crlf = not text.isascii(), text.count("\r\n")
+        astral = non_ascii and _ASTRAL.search(text) is not None
+        forms = unicodedata.is_normalized("NFC", text), unicodedata.is_normalized("NFD", text)
+        return cls(non_ascii, astral, crlf > 0, text.count("\n") > crlf, text.startswith(_BOM), *forms)
+
+
+class Counting(NamedTuple):
+    unit: Unit = "codepoints"
+    newlines: Newlines = "stored"
+    shift: Shift = "none"
+    accents: Accents = "stored"
+
+    def on(self, traits: Traits) -> "Counting":
+        """The plainest counting that gives the same offsets in such a text."""
+        idle_unit = not (traits.astral if self.unit == "utf16" else traits.non_ascii)
+        idle_newlines = not (traits.crlf if self.newlines == "crlf-as-one" else traits.lf)
+        return Counting(
+            "codepoints" if idle_unit else self.unit,
+            "stored" if idle_newlines else self.newlines,
+            "none" if self.shift == "no-bom" and not traits.bom else self.shift,
+            "stored" if (traits.nfc if self.accents == "NFC" else traits.nfd) else self.accents,
+        )
+
+    def departures(self, usual: "Counting") -> list[str]:
+        return [mine for mine, theirs in zip(self, usual, strict=True) if mine != theirs]
+
+    def describe(self, usual: "Counting") -> str:
+        """Completes "The offsets …"."""
+        return ", and ".join(_WORDING[part] for part in self.departures(usual) or [self.unit])
+
+
+PLAIN = Counting()
+ALL_COUNTINGS = [
+    *(Counting(*parts) for parts in product(get_args(Unit), get_args(Newlines), get_args(Shift))),
+    *(
+        Counting(unit, accents=form)
+        for unit in get_args(Unit)
+        for form in get_args(Accents)[1:]
+        if unit != "bytes"
+    ),
+]
+
+
+class Ruler:
+    """Turns one counting's offsets into positions in one text."""
+
+    def __init__(self, text: str, counting: Counting) -> None:
+        self._length = len(text)
+        self._marks = None if counting._replace(shift="none") == PLAIN else _marks(text, counting)
+        bom = 3 if counting.unit == "bytes" else 1
+        self._start_shift, self._end_shift = {
+            "none": (0, 0),
+            "bom": (-bom, -bom),
+            "no-bom": (bom, bom),
+            "inclusive": (0, 1),
+            "one-based": (-1, 0),
+        }[counting.shift]
+
+    def fragments(self, given: tuple[Fragment, ...]) -> tuple[Fragment, ...] | None:
+        """None if a fragment is empty, leaves the text or cuts a character in two."""
+        found = []
+        for raw_start, raw_end in given:
+            start = self._position(raw_start + self._start_shift)
+            end = self._position(raw_end + self._end_shift)
+            if start is None or end is None or start >= end:
+                return None
+            found.append((start, end))
+        return tuple(found) or None
+
+    def _position(self, offset: int) -> int | None:
+        if self._marks is None:
+            return offset if 0 <= offset <= self._length else None
+        if not 0 <= offset <= int(self._marks[-1]):
+            return None
+        position = int(self._marks.searchsorted(offset))
+        return position if self._marks[position] == offset else None
+
+
+def _marks(text: str, counting: Counting) -> Ints:
+    """The offset at which each position of the text lies, its end included."""
+    codes = code_points(text)
+    widths = np.ones(len(codes) + 1, dtype=np.int64)
+    widths[0] = 0
+    for threshold in {"codepoints": (), "utf16": (0x10000,), "bytes": (0x80, 0x800, 0x10000)}[counting.unit]:
+        widths[1:] += codes >= threshold
+    if counting.accents != "stored":
+        for cluster in _NON_ASCII_CLUSTER.finditer(text):
+            if growth := len(unicodedata.normalize(counting.accents, cluster[0])) - len(cluster[0]):
+                own = widths[cluster.start() + 1 : cluster.end() + 1]
+                own[-1], own[:-1] = own.sum() + growth, 0
+    if counting.newlines != "stored":
+        pairs = np.flatnonzero((codes[:-1] == _CR) & (codes[1:] == _LF))
+        widths[pairs + 1] = 0
+        if counting.newlines == "lf-as-two":
+            widths[1:] += codes == _LF
+    return np.cumsum(widths)
+
+
+def offset_converter(text: str, unit: Unit) -> Callable[[int], int]:
+    """For writers: the function from a position in `text` to its offset in `unit`."""
+    counting = Counting(unit).on(Traits.of(text))
+    if counting == PLAIN:
+        return int
+    marks = _marks(text, counting)
+    return lambda position: int(marks[position])

@@ -1,0 +1,37 @@
+"""The rows of a Parquet file, read within limits."""
+
+import io
+from typing import Any
+
+from nerdiag.core.errors import import_extra
+from nerdiag.formats.common.json_input import Item
+from nerdiag.formats.common.limits import MAX_UNZIPPED_BYTES, size
+from nerdiag.formats.contract import Reading
+from nerdiag.formats.source import Source
+
+_MAX_VALUES = 200_000_000
+
+
+def is_parquet(source: Source) -> bool:
+    return source.data.startswith(b"PAR1")
+
+
+def parquet_rows(reading: Reading) -> tuple[list[Item], bytes | None]:
+    """A row's number, from 1, stands in for its line."""
+    parquet = import_extra("pyarrow.parquet", extra="parquet", purpose="Reading Parquet")
+    arrow = import_extra("pyarrow", extra="parquet", purpose="Reading Parquet")
+    try:
+        file = parquet.ParquetFile(io.BytesIO(reading.source.data))
+        _check_size(reading, file.metadata)
+        rows = file.read(use_threads=False).to_pylist()
+        return list(enumerate(rows, 1)), (file.schema_arrow.metadata or {}).get(b"huggingface")
+    except (arrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
+        raise reading.error("bad-parquet", "This Parquet file is damaged. Export it again.") from error
+
+
+def _check_size(reading: Reading, metadata: Any) -> None:
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    values = sum(group.column(index).num_values for group in groups for index in range(group.num_columns))
+    if sum(group.total_byte_size for group in groups) > MAX_UNZIPPED_BYTES or values > _MAX_VALUES:
+        message = f"Unpacked, it exceeds {size(MAX_UNZIPPED_BYTES)} or {_MAX_VALUES:,} values. Split it."
+        raise reading.error("too-large", message)

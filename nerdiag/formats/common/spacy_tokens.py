@@ -1,0 +1,78 @@
+"""A layer's work in spaCy's terms, for both of its writers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Annotation, Fragment, Span, shared_length
+from nerdiag.formats.common.losses import change_losses, without_fragments
+from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP
+from nerdiag.formats.common.tags import TokenSpan
+from nerdiag.formats.common.token_layout import TokenLayout, lay_out
+from nerdiag.formats.options import WriteOptions
+
+
+@dataclass(frozen=True)
+class SpacyDoc:
+    """spaCy allows one space after a token, and makes a token of any other whitespace.
+
+    `entities` do not overlap, and `spans` are all. `unread` tokens lie outside what the layer covers.
+    """
+
+    document: Document
+    tokens: list[Fragment]
+    sentence_starts: list[int]
+    entities: list[TokenSpan]
+    spans: list[TokenSpan]
+    unread: list[int]
+
+
+def spacy_docs(corpus: Corpus, options: WriteOptions) -> tuple[list[SpacyDoc], list[Notice]]:
+    docs: list[SpacyDoc] = []
+    changes: list[tuple[str, Span]] = []
+    for doc, _, annotation in corpus.annotations():
+        document = corpus.documents[doc]
+        layout = lay_out(document, without_fragments(annotation).spans, replace(options, scheme="iob2"))
+        docs.append(_doc(document, annotation, layout))
+        changes += layout.changes
+    losses = change_losses(changes)
+    if inner := sum(len(doc.spans) - len(doc.entities) for doc in docs):
+        message = (
+            f"Entities cannot overlap, so {count(inner, 'span')} will be only in the group '{DEFAULT_GROUP}'."
+        )
+        losses.append(Notice("info", "spans-not-entities", message))
+    return docs, losses
+
+
+def _doc(document: Document, annotation: Annotation, layout: TokenLayout) -> SpacyDoc:
+    words = list(zip(layout.tokens.starts, layout.tokens.ends, strict=True))
+    tokens = list(_with_whitespace(document.text, words))
+    index = {start: number for number, (start, _) in enumerate(tokens)}
+    moved = [index[start] for start, _ in words]
+    levels = [
+        [(moved[first], moved[stop - 1] + 1, label) for first, stop, label in level]
+        for level in layout.levels
+    ]
+    spans = [span for level in levels for span in level]
+    unread = []
+    if annotation.covered is not None:
+        marked = {number for first, stop, _ in spans for number in range(first, stop)}
+        unread = [
+            number
+            for number, token in enumerate(tokens)
+            if number not in marked and not shared_length([token], annotation.covered)
+        ]
+    starts = [0, *(moved[first] for first in layout.tokens.sentences[1:-1])] if tokens else []
+    return SpacyDoc(document, tokens, starts, levels[0], sorted(spans), unread)
+
+
+def _with_whitespace(text: str, words: list[Fragment]) -> Iterator[Fragment]:
+    reached = 0
+    for start, end in [*words, (len(text), len(text))]:
+        if 0 < reached < start and text[reached] == " ":
+            reached += 1
+        yield from (piece for piece in ((reached, start), (start, end)) if piece[0] < piece[1])
+        reached = end

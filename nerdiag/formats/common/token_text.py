@@ -1,0 +1,58 @@
+"""Token lists in JSON: the text that they make, or where they lie in a text that is given."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.span import Fragment
+from nerdiag.formats.common.json_input import Malformed
+
+
+def words_of(values: Sequence[Any]) -> list[str]:
+    """Spreadsheets and pandas turn the token 12 into a number, and `null` into nothing."""
+    if all(type(value) is str for value in values):
+        return list(values)
+    if any(isinstance(value, list | dict) for value in values):
+        raise Malformed("its tokens should be text.")
+    return ["" if value is None else str(value) for value in values]
+
+
+def join_words(words: Sequence[str]) -> tuple[str, list[Fragment]]:
+    """The words with one space between them, and the range of each."""
+    ranges, start = [], 0
+    for word in words:
+        ranges.append((start, start + len(word)))
+        start += len(word) + 1
+    return " ".join(words), ranges
+
+
+def find_words(text: str, words: Sequence[str]) -> list[Fragment] | None:
+    """The range of each word, if the text is these words and whitespace."""
+    ranges, end = [], 0
+    for word in words:
+        start = text.find(word, end)
+        if start < 0 or text[end:start].strip():
+            return None
+        end = start + len(word)
+        ranges.append((start, end))
+    return None if text[end:].strip() else ranges
+
+
+def as_segments(text: str, ranges: Iterable[Fragment]) -> Ints:
+    """A document's tokens or sentences. Whitespace is neither."""
+    kept = [(start, end) for start, end in ranges if text[start:end].strip()]
+    return np.array(kept, dtype=np.int64).reshape(-1, 2)
+
+
+def given_ranges(text: str, ranges: Sequence[tuple[Any, Any, Any]]) -> Ints | None:
+    """Segments from a file's (start, end, words or None). None unless all are in order and match the text."""
+    reached = 0
+    for start, end, words in ranges:
+        if type(start) is not int or type(end) is not int or not reached <= start <= end <= len(text):
+            return None
+        if words is not None and text[start:end] != words:
+            return None
+        reached = end
+    return as_segments(text, [(start, end) for start, end, _ in ranges]) if ranges else None

@@ -1,0 +1,41 @@
+"""A UIMA document, whichever way it was stored."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from nerdiag.formats.common.offsets import Unit
+
+DKPRO = "de.tudarmstadt.ukp.dkpro.core.api"
+NAMED_ENTITY = f"{DKPRO}.ner.type.NamedEntity"
+TOKEN, SENTENCE = f"{DKPRO}.segmentation.type.Token", f"{DKPRO}.segmentation.type.Sentence"
+RELATION = "webanno.custom.Relation"
+INITIAL_VIEW = "_InitialView"
+
+
+@dataclass(slots=True, eq=False)
+class FeatureStructure:
+    """An annotation, or something that one refers to. `values` are plain features; `refs` the others."""
+
+    type: str
+    begin: int = 0
+    end: int = 0
+    values: dict[str, Any] = field(default_factory=dict)
+    refs: dict[str, list["FeatureStructure"]] = field(default_factory=dict)
+    line: int | None = None
+
+    def ref(self, feature: str) -> "FeatureStructure | None":
+        return next(iter(self.refs.get(feature, ())), None)
+
+
+@dataclass(frozen=True)
+class Cas:
+    """`features` lists each type's plain features, where the file declares them."""
+
+    text: str
+    annotations: list[FeatureStructure]
+    unit: Unit = "utf16"
+    features: dict[str, list[str]] = field(default_factory=dict)
+
+
+def short_name(type_name: str) -> str:
+    return type_name.rpartition(".")[2]

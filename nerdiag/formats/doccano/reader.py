@@ -1,0 +1,187 @@
+"""Reading every shape that doccano has exported."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from nerdiag.core.wording import count
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Span
+from nerdiag.formats.common.json_input import (
+    Malformed,
+    as_int,
+    get_dict,
+    get_int,
+    get_list,
+    get_name,
+    get_str,
+    guarded,
+    json_items,
+    sample_items,
+)
+from nerdiag.formats.common.offsets import RawSpan
+from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.unchecked_records import (
+    RawRelation,
+    UncheckedEntry,
+    UncheckedRecord,
+    finish,
+    plain_fields,
+)
+from nerdiag.formats.contract import Reading, Record
+from nerdiag.formats.source import Source
+
+UNIT_FIELD = "nerdiag_offsets"
+_SPAN_KEYS = ("annotations", "entities", "label", "labels")
+_OWN_KEYS = ("Comments", "annotation_approver", "username", UNIT_FIELD)
+NOT_META = (
+    *_SPAN_KEYS,
+    *_OWN_KEYS,
+    "id",
+    "doc_id",
+    "text",
+    "data",
+    "meta",
+    "relations",
+    "cats",
+    "comment_count",
+)
+_LABEL_FILES = ("label_config.json", "labels.json")
+_NOTHING_FOUND = (-1, -1)
+_IDLE_DOCUMENTS = 20
+
+
+def _is_span(value: Any) -> bool:
+    if isinstance(value, dict):
+        return "start_offset" in value
+    return isinstance(value, list) and len(value) == 3 and not isinstance(value[0], list | dict)
+
+
+def _rating(item: dict[str, Any]) -> float:
+    if not isinstance(item.get("text", item.get("data")), str) or "spans" in item:
+        return 0.0
+    own = any(key in item for key in _OWN_KEYS)
+    for key in _SPAN_KEYS:
+        spans = item.get(key)
+        if isinstance(spans, list) and spans and _is_span(spans[0]):
+            # Bare triples under `entities` are also how people keep spaCy's training data.
+            return 0.5 if key == "entities" and not own and isinstance(spans[0], list) else 0.9
+    if "tokens" not in item and any(item.get(key) == [] for key in _SPAN_KEYS):
+        return 0.9 if own else 0.4
+    return 0.0
+
+
+def sniff(source: Source) -> float:
+    return max(map(_rating, sample_items(source)), default=0.0)
+
+
+def read(reading: Reading) -> list[Record]:
+    names = _label_names(reading.source)
+    records: dict[object, UncheckedRecord] = {}
+    numbered, declared = False, True
+    for number, (line, item) in enumerate(json_items(reading)):
+        with guarded(reading, line):
+            document = _document(reading, item)
+            spans = _span_list(reading, item)
+            works = _works(reading, item, spans, names, line)
+            numbered |= any(isinstance(span, dict) and type(span.get("label")) is int for span in spans)
+            declared &= item.get(UNIT_FIELD) == "utf16"
+            # The 2018 export has a line for each document and user.
+            key = (document.id, document.text) if document.id and "username" in item else number
+            records.setdefault(key, UncheckedRecord(document, [], line)).works += works
+    if numbered and not names:
+        message = (
+            "Its labels are numbers, as older doccano exports have them. "
+            "Name them with --map, or put the project's label_config.json beside it."
+        )
+        reading.note("info", "numbered-labels", message)
+    _settle_authors(reading, list(records.values()))
+    if declared and reading.options.offsets is None:
+        reading = reading.counting("utf16")
+    return finish(reading, list(records.values()), unit="utf16")
+
+
+def _label_names(source: Source) -> dict[str, str]:
+    beside = next(filter(None, map(source.relative, _LABEL_FILES)), None)
+    if beside is None or not sample_items(beside):
+        return {}
+    labels = (item for _, item in json_items(Reading(beside)) if isinstance(item, dict))
+    return {str(item["id"]): str(item["text"]) for item in labels if "id" in item and item.get("text")}
+
+
+def _document(reading: Reading, item: Any) -> Document:
+    name = get_name(item, "id", None) or get_name(item, "doc_id", "")
+    field = reading.options.text_field or ("data" if "data" in item and "text" not in item else "text")
+    meta = plain_fields(item, besides=(*NOT_META, field, reading.options.label_field or ""))
+    nested = get_dict(item, "meta") if isinstance(item.get("meta"), dict) else {}
+    return Document(name, get_str(item, field), meta=nested | meta)
+
+
+def _span_list(reading: Reading, item: dict[str, Any]) -> list[Any]:
+    if reading.options.label_field:
+        return get_list(item, reading.options.label_field)
+    lists = [item[key] for key in _SPAN_KEYS if isinstance(item.get(key), list)]
+    if not lists:
+        raise Malformed("it has no list of spans under 'label', 'labels', 'entities' or 'annotations'.")
+    spans: list[Any] = max(lists, key=lambda values: (any(map(_is_span, values)), len(values)))
+    return spans
+
+
+def _works(
+    reading: Reading, item: dict[str, Any], spans: list[Any], names: Mapping[str, str], line: int | None
+) -> list[UncheckedEntry]:
+    author = get_name(item, "username", None)
+    works: dict[str | None, UncheckedEntry] = {}
+    for value in spans:
+        with guarded(reading, line, "span"):
+            user = get_name(value, "user", author) if isinstance(value, dict) else author
+            work = works.setdefault(user, UncheckedEntry(user))
+            with rejecting(reading, line, "span", value, work.rejected):
+                span = _span(value, names)
+                if span.fragments[0] != _NOTHING_FOUND:
+                    work.add(RawSpan(span, None, line), span.id)
+    if not works:
+        works[author] = UncheckedEntry(author, status="unknown")
+    first = next(iter(works.values()))
+    for value in get_list(item, "relations", []):
+        with rejecting(reading, line, "relation", value, first.rejected):
+            head, tail = get_name(value, "from_id"), get_name(value, "to_id")
+            owner = next((work for work in works.values() if head in work.keys), first)
+            owner.relations.append(RawRelation(get_name(value, "type"), head, tail))
+    if len(works) == 1:
+        first.meta = plain_fields({"comments": item.get("Comments"), "cats": item.get("cats")}, besides=())
+    return list(works.values())
+
+
+def _span(value: Any, names: Mapping[str, str]) -> Span:
+    if isinstance(value, list) and len(value) == 3:
+        return Span.at(
+            as_int(value[0], "start"), as_int(value[1], "end"), get_name({"label": value[2]}, "label")
+        )
+    label, name = get_name(value, "label"), get_name(value, "id", None)
+    label = names.get(label, label) if type(value["label"]) is int else label
+    return Span.at(get_int(value, "start_offset"), get_int(value, "end_offset"), label, id=name)
+
+
+def _settle_authors(reading: Reading, records: list[UncheckedRecord]) -> None:
+    """Some of doccano's files, and some empty lines, are nobody's work."""
+    works = [work for record in records for work in record.works]
+    stem, empty = reading.source.stem.lower(), all(work.status == "unknown" for work in works)
+    nobodys = stem == "unknown" and empty
+    if nobodys or any(work.annotator for work in works):
+        for record in records:
+            record.works = [work for work in record.works if work.annotator or work.status != "unknown"]
+        if untouched := sum(not record.works for record in records):
+            message = f"{count(untouched, 'document')} without spans name nobody, and count as not annotated."
+            reading.note("info", "nobodys-documents", message)
+    elif stem == "all":
+        message = "doccano pools everyone's spans here if a project shares annotations: it is one layer."
+        reading.note("info", "pooled-annotations", message)
+    elif empty and works and len(reading.peers) > 1:
+        idle = stem == "admin" or len(works) >= _IDLE_DOCUMENTS
+        for work in works if idle else ():
+            work.role = "excluded"
+        verdict = "It is left out of agreement." if idle else "If so, leave it out with --exclude."
+        message = (
+            f"It has no span at all. doccano writes such a file for a member who did not annotate. {verdict}"
+        )
+        reading.note("warning", "idle-member", message)

@@ -1,0 +1,163 @@
+"""Knowtator and eHOST XML: annotations of a text that lies in another file."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath, PureWindowsPath
+from xml.etree.ElementTree import Element
+
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.span import Span
+from nerdiag.formats.common.json_input import Malformed, get_int, get_str
+from nerdiag.formats.common.offsets import RawSpan
+from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.standoff import (
+    Marked,
+    StandoffRelation,
+    StandoffSpan,
+    authors_of,
+    by_author,
+    names_in_folder,
+)
+from nerdiag.formats.common.unchecked_records import finish
+from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
+from nerdiag.formats.contract import Format, Reading, Record
+from nerdiag.formats.source import Source
+
+_ADJUDICATION = "adjudication"
+_GOLD = re.compile(r"adjudication$|consensus\b", re.IGNORECASE)
+_TEXT_FOLDERS = ("corpus/", "", "txt/", "text/")
+
+
+def sniff(source: Source) -> float:
+    is_marked = "textSource" in source.head or "<mention " in source.head
+    return 0.95 if is_marked and root_tag(source) == "annotations" else 0.0
+
+
+def read(reading: Reading) -> list[Record]:
+    root = parse_xml(reading.source)
+    if root.tag != "annotations":
+        raise reading.error("no-documents", "Its root is not <annotations>, as in a Knowtator or eHOST file.")
+    text_file = _text_file(reading, root)
+    marked = _marked(reading, root, Document(text_file.stem, text_file.text))
+    if PurePath(reading.source.name).parent.name.lower() == _ADJUDICATION:
+        names = [_ADJUDICATION]
+        for item in marked.items():
+            item.authors = (_ADJUDICATION,)
+    else:
+        names = authors_of([marked]) if marked.marks else names_in_folder(reading, _names_in)
+    records = by_author(reading, [marked], names)
+    for work in records[0].works:
+        work.role = "gold" if _GOLD.match(work.annotator or "") else work.role
+        work.status = "unknown" if root.find("annotation") is None else "done"
+    reading.schema = _schema(reading)
+    return finish(reading, records, unit="utf16")
+
+
+def _text_file(reading: Reading, root: Element) -> Source:
+    source = reading.source
+    own, stated = source.stem.removesuffix(".knowtator"), PureWindowsPath(root.get("textSource", "")).name
+    names = list(
+        dict.fromkeys(f"{name}{suffix}" for name in (stated, own) if name for suffix in ("", ".txt"))
+    )
+    beside = (source.relative(name) for name in names)
+    above = (source.above(folder + name) for folder in _TEXT_FOLDERS for name in names)
+    found = next(filter(None, beside), None) or next(filter(None, above), None)
+    if found is None:
+        message = (
+            f"Its offsets point into {stated or own}, which is missing. Put that file beside it, or in the "
+            "project's corpus folder."
+        )
+        raise reading.error("missing-text", message)
+    return found
+
+
+def _author(annotation: Element) -> str:
+    return (annotation.findtext("annotator") or "").strip()
+
+
+def _names_in(source: Source) -> Iterator[str]:
+    return filter(None, map(_author, parse_xml(source).iterfind("annotation")))
+
+
+def _marked(reading: Reading, root: Element, document: Document) -> Marked:
+    lines = element_lines(reading.source, root)
+    classes = {one.get("id"): one for one in root.iterfind("classMention")}
+    slots = {one.get("id"): one for one in root if one.tag.endswith("SlotMention")}
+    marked = Marked(document)
+    for annotation in root.iterfind("annotation"):
+        with rejecting(reading, lines.get(annotation), "span", None, marked.rejected):
+            key = _id_of(annotation, "mention")
+            if key not in classes:
+                raise Malformed(f"no classMention gives the label of {key[:60]}.")
+            own = [
+                slots[name]
+                for one in classes[key].iterfind("hasSlotMention")
+                if (name := one.get("id")) in slots
+            ]
+            authors = (name,) if (name := _author(annotation)) else ()
+            raw = _raw(annotation, key, _id_of(classes[key], "mentionClass"), own, lines)
+            ties = [tie for slot in own for tie in _ties(slot, key, authors)]
+            marked.marks.append(StandoffSpan(raw, authors))
+            marked.ties += ties
+    return marked
+
+
+def _id_of(element: Element, tag: str) -> str:
+    child = element.find(tag)
+    if child is None:
+        raise Malformed(f"it has no <{tag}>.")
+    return get_str(child.attrib, "id")
+
+
+def _values(slot: Element) -> list[str]:
+    return [value for one in slot.iterfind(f"{slot.tag}Value") if (value := one.get("value"))]
+
+
+def _raw(
+    annotation: Element, key: str, label: str, slots: list[Element], lines: Mapping[Element, int]
+) -> RawSpan:
+    fragments = tuple(
+        (get_int(one.attrib, "start"), get_int(one.attrib, "end")) for one in annotation.iterfind("span")
+    )
+    attributes = {
+        _id_of(slot, "mentionSlot"): "|".join(_values(slot))
+        for slot in slots
+        if slot.tag != "complexSlotMention" and _values(slot)
+    }
+    if note := annotation.findtext("annotationComment") or annotation.findtext("comment"):
+        attributes["note"] = note
+    quote = " ".join(one.text or "" for one in annotation.iterfind("spannedText")) or None
+    return RawSpan(Span(fragments, label, key, attributes=attributes or None), quote, lines.get(annotation))
+
+
+def _ties(slot: Element, key: str, authors: tuple[str, ...]) -> Iterator[StandoffRelation]:
+    if slot.tag == "complexSlotMention":
+        attributes = {one.get("id", ""): one.text for one in slot.iterfind("attribute") if one.text}
+        for target in _values(slot):
+            yield StandoffRelation(
+                _id_of(slot, "mentionSlot"), [("", key), ("", target)], attributes, authors
+            )
+
+
+def _schema(reading: Reading) -> Schema | None:
+    file = reading.source.above("config/projectschema.xml")
+    if file is None:
+        return None
+    key = f"eHOST schema {file.name}"
+    if key not in reading.shared:
+        reading.shared[key] = None
+        try:
+            names = [one.text for one in parse_xml(file).iterfind("classDefs/classDef/Name") if one.text]
+        except InputError as error:
+            message = f"The project's schema was not read. {error.message}"
+            reading.notices.append(Notice("warning", "bad-schema", message, error.file, error.line))
+        else:
+            reading.shared[key] = Schema(dict.fromkeys(names, "")) if names else None
+    schema = reading.shared[key]
+    return schema if isinstance(schema, Schema) else None
+
+
+FORMAT = Format("knowtator", "Knowtator or eHOST XML", (".xml",), sniff, read)

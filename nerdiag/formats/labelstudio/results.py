@@ -1,0 +1,127 @@
+"""An annotation's `result` list: regions, what was said about each, relations and document labels."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+
+from nerdiag.corpus.span import Span
+from nerdiag.formats.common.json_input import get_dict, get_float, get_int, get_list, get_name, get_str
+from nerdiag.formats.common.offsets import RawSpan
+from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.tag_spelling import UNTYPED
+from nerdiag.formats.common.unchecked_records import RawRelation, UncheckedEntry
+from nerdiag.formats.contract import Reading
+
+UNLABELLED_RELATION = "related"
+ANCHORS = "relation_end"
+"""The control for words that a relation ends on, but which are not spans."""
+_OTHER_MEDIA = {"hypertextlabels": "HTML", "paragraphlabels": "dialogue"}
+
+
+def is_region(result: Any) -> bool:
+    return isinstance(result, dict) and isinstance(result.get("value"), dict) and "start" in result["value"]
+
+
+def target_of(result: dict[str, Any]) -> str:
+    """The name of the text element that a region lies in."""
+    return str(result.get("to_name") or "text")
+
+
+def add_results(
+    reading: Reading, work: UncheckedEntry, results: list[Any], targets: Collection[str], line: int | None
+) -> None:
+    """Add the regions that lie in the text elements `targets`, and what goes with them."""
+    regions: dict[object, list[dict[str, Any]]] = defaultdict(list)
+    elsewhere = set()
+    relations = []
+    for number, result in enumerate(results):
+        given = result if isinstance(result, dict) else {}
+        # A choice that cannot be read is no span.
+        rejected = work.rejected if given.get("type", "labels") in ("labels", "relation") else []
+        what = "relation" if given.get("type") == "relation" else "span"
+        with rejecting(reading, line, what, given.get("value", given), rejected):
+            kind, name = get_str(result, "type", "labels"), get_name(result, "id", None)
+            if kind == "relation":
+                relations.append(_relation(result))
+            elif not is_region(result):
+                if kind == "labels":
+                    get_int(get_dict(result, "value"), "start")
+                work.meta[get_name(result, "from_name", kind)] = _answer(result)
+            elif target_of(result) in targets:
+                _refuse_other_media(reading, result, line)
+                value = result["value"]
+                regions[name or number, get_int(value, "start"), get_int(value, "end")].append(result)
+            else:
+                elsewhere.add(name)
+    for parts in regions.values():
+        with rejecting(reading, line, "span", parts[0]["value"], work.rejected):
+            _add_region(work, parts, reading.options.label_field, line)
+    work.relations += [
+        relation for group in relations for relation in group if relation.head not in elsewhere
+    ]
+
+
+def _refuse_other_media(reading: Reading, result: dict[str, Any], line: int | None) -> None:
+    medium = _OTHER_MEDIA.get(result.get("type", "")) or (
+        "HTML" if "globalOffsets" in result["value"] else None
+    )
+    if medium:
+        raise reading.error(
+            "unsupported-task",
+            f"These are {medium} tasks, whose offsets do not point into a plain text. "
+            "Only projects with a <Text> element can be read.",
+            line,
+        )
+
+
+def _answer(result: dict[str, Any]) -> Any:
+    """The value of a choice, a text area, a rating or a taxonomy."""
+    value, kind = get_dict(result, "value"), result.get("type")
+    answer = value.get("text" if kind == "textarea" else str(kind))
+    if kind == "taxonomy" and isinstance(answer, list):
+        answer = ["/".join(map(str, path)) for path in answer]
+    return answer[0] if isinstance(answer, list) and len(answer) == 1 else answer
+
+
+def _add_region(
+    work: UncheckedEntry, parts: list[dict[str, Any]], control: str | None, line: int | None
+) -> None:
+    labelling = [
+        part for part in parts if "labels" in part["value"] or part.get("type", "labels") == "labels"
+    ]
+    if control is not None:
+        labelling = [part for part in parts if part.get("from_name") == control]
+        if not labelling:
+            return
+    labelling = labelling or parts[:1]
+    attributes = {
+        get_name(part, "from_name", "value"): _answer(part) for part in parts if part not in labelling
+    }
+    if notes := [str(note) for part in parts for note in get_list(get_dict(part, "meta", {}), "text", [])]:
+        attributes["note"] = "\n".join(dict.fromkeys(notes))
+    first = labelling[0]
+    value, name = first["value"], get_name(first, "id", None)
+    fragments = ((get_int(value, "start"), get_int(value, "end")),)
+    quote = value["text"] if isinstance(value.get("text"), str) else None
+    score = get_float(first, "score", None) if "score" in first else get_float(value, "score", None)
+    anchor = first.get("from_name") == ANCHORS
+    for label in [label for part in labelling for label in _labels(part)] or [UNTYPED]:
+        work.add(
+            RawSpan(Span(fragments, label, name, score, attributes or None), quote, line), name, anchor=anchor
+        )
+
+
+def _labels(part: dict[str, Any]) -> list[str]:
+    given = part["value"]["labels"] if "labels" in part["value"] else _answer(part)
+    labels = given if isinstance(given, list) else [given]
+    return [get_name({"label": label}, "label") for label in labels if label not in (None, "")]
+
+
+def _relation(result: dict[str, Any]) -> list[RawRelation]:
+    head, tail = get_name(result, "from_id"), get_name(result, "to_id")
+    if result.get("direction") == "left":
+        head, tail = tail, head
+    directed = result.get("direction") != "bi"
+    attributes = None if directed else {"direction": "bi"}
+    labels = get_list(result, "labels", []) or [UNLABELLED_RELATION]
+    return [RawRelation(str(label), head, tail, attributes, directed) for label in labels]

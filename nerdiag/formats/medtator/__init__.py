@@ -1,0 +1,23 @@
+"""MedTator and MAE XML: one document, with its text and a tag for each span or relation."""
+
+import re
+
+from nerdiag.formats.common.xml_input import root_tag
+from nerdiag.formats.contract import Format
+from nerdiag.formats.medtator.reader import read
+from nerdiag.formats.medtator.writer import write
+from nerdiag.formats.source import Source
+
+_TEXT_THEN_TAGS = re.compile(r"</TEXT>\s*<TAGS\s*/?>|<TEXT\s*/>\s*<TAGS\s*/?>")
+_OPENING = re.compile(r"<TEXT>\s*<!\[CDATA\[")
+
+
+def sniff(source: Source) -> float:
+    if not root_tag(source):
+        return 0.0
+    if "<TEXT" in source.head and _TEXT_THEN_TAGS.search(source.text):
+        return 0.95
+    return 0.6 if _OPENING.search(source.head[:1000]) else 0.0
+
+
+FORMAT = Format("medtator", "MedTator or MAE XML", (".xml",), sniff, read, write)

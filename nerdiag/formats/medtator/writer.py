@@ -1,0 +1,180 @@
+"""One layer as a folder of MedTator files, with the schema that opens them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from xml.etree.ElementTree import Element, tostring
+
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count, listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span import Link, Span
+from nerdiag.formats.common.file_names import file_stems
+from nerdiag.formats.common.losses import list_losses, loss
+from nerdiag.formats.common.offsets import offset_converter
+from nerdiag.formats.common.plain_export import PlainExport, roles_and_attributes
+from nerdiag.formats.contract import Output
+from nerdiag.formats.medtator.reader import DEFAULT_TASK, OWN_ATTRIBUTES, TASK
+from nerdiag.formats.options import WriteOptions
+
+_TASK_NAME = re.compile(r"[A-Za-z_][\w-]{0,100}", re.ASCII)
+_ROLE = re.compile(r"[A-Za-z]\w*", re.ASCII)
+_RESERVED_TAGS = ("TEXT", "TAGS", "META")
+_RESERVED_ATTRIBUTES = (*OWN_ATTRIBUTES, "tag", "xmlns")
+
+
+def _legal_names(wanted: Iterable[str], reserved: Collection[str], *, is_tag: bool) -> dict[str, str]:
+    """A distinct name for each, that XML and MedTator's schema parser both take. Legal ones stay."""
+
+    def legal(name: str) -> str:
+        name = re.sub(r"[^\w-]" if is_tag else r"\W", "_", name, flags=re.ASCII)
+        name = name if re.match("[A-Za-z_]", name) else f"_{name}"
+        # MedTator takes a tag with EMPTY for a relation, and xID and xText for an argument.
+        return name.replace("EMPTY", "Empty") if is_tag else name + "_" * name.endswith(("ID", "Text"))
+
+    names: dict[str, str] = {}
+    taken = set(reserved)
+    for name in sorted(set(wanted), key=lambda name: (legal(name) != name, name)):
+        chosen, copy = legal(name), 1
+        while chosen in taken:
+            chosen = f"{legal(name)}_{(copy := copy + 1)}"
+        taken.add(chosen)
+        names[name] = chosen
+    return names
+
+
+def _id_prefixes(tags: Iterable[str]) -> dict[str, str]:
+    """As MedTator assigns them: the shortest start of its name that no earlier tag has."""
+    prefixes: dict[str, str] = {}
+    for tag in sorted(tags):
+        starts = (tag[:length] for length in range(1, len(tag) + 1))
+        prefixes[tag] = next((start for start in starts if start not in prefixes.values()), tag)
+    return prefixes
+
+
+@dataclass
+class _Task:
+    """The names that one layer's files share. `declared` gathers the attributes of each tag."""
+
+    name: str
+    labels: dict[str, str]
+    relations: dict[str, str]
+    attributes: dict[str, str]
+    roles: dict[str, tuple[str, str]]
+    prefixes: dict[str, str]
+    declared: dict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
+
+    @classmethod
+    def of(cls, corpus: Corpus, spans: list[Span], relations: list[Link]) -> "_Task":
+        stated = {str(document.meta[TASK]) for document in corpus.documents if TASK in document.meta}
+        name = min(stated) if len(stated) == 1 and _TASK_NAME.fullmatch(min(stated)) else DEFAULT_TASK
+        wanted = [*corpus.schema.labels, *(span.label for span in spans)]
+        labels = _legal_names(wanted, _RESERVED_TAGS, is_tag=True)
+        links = _legal_names(
+            (link.label for link in relations), {*_RESERVED_TAGS, *labels.values()}, is_tag=True
+        )
+        given: dict[str, set[tuple[str, str] | None]] = defaultdict(set)
+        keys = {key for span in spans for key in span.attributes or ()}
+        for link in relations:
+            own_roles, attributes = roles_and_attributes(link)
+            given[links[link.label]].add(own_roles)
+            keys.update(attributes)
+        roles = {tag: _common_roles(pairs) for tag, pairs in given.items()}
+        reserved = {*_RESERVED_ATTRIBUTES, *(role for pair in roles.values() for role in pair)}
+        names = _legal_names(keys, reserved, is_tag=False)
+        if "note" in names and "comment" not in names.values():
+            names["note"] = "comment"
+        return cls(name, labels, links, names, roles, _id_prefixes([*labels.values(), *links.values()]))
+
+    def schema(self) -> str:
+        lines = [f'<!ENTITY name "{self.name}">']
+        for tag in self.prefixes:
+            lines += ["", f"<!ELEMENT {tag} {'EMPTY' if tag in self.roles else '( #PCDATA )'} >"]
+            for number, role in enumerate(self.roles.get(tag, ())):
+                lines.append(f'<!ATTLIST {tag} arg{number} IDREF prefix="{role}" #IMPLIED>')
+            lines += [f'<!ATTLIST {tag} {name} CDATA "" >' for name in self.declared[tag]]
+        return "\n".join([*lines, ""])
+
+    def losses(self, relations: list[Link]) -> Iterator[Notice]:
+        pairs = [*self.labels.items(), *self.relations.items(), *self.attributes.items()]
+        if changes := [f"{old!r} to {new!r}" for old, new in pairs if old != new and new != "comment"]:
+            yield loss("labels", f"To suit MedTator's schema, these names will change: {listing(changes)}.")
+        if unnamed := sum(
+            roles_and_attributes(link)[0] not in (None, self.roles[self.relations[link.label]])
+            for link in relations
+        ):
+            yield loss(
+                "argument-roles", f"The ends of {count(unnamed, 'relation')} will be named from and to."
+            )
+
+
+def _common_roles(pairs: set[tuple[str, str] | None]) -> tuple[str, str]:
+    """A schema has one pair of roles for a relation."""
+    pair = next(iter(pairs)) if len(pairs) == 1 else None
+    return pair if pair and pair[0] != pair[1] and all(map(_ROLE.fullmatch, pair)) else ("from", "to")
+
+
+@dataclass
+class _File:
+    task: _Task
+    export: PlainExport
+    text: str
+    tags: list[Element] = field(default_factory=list)
+    numbers: Counter[str] = field(default_factory=Counter)
+    taken: set[str] = field(default_factory=set)
+
+    def render(self, spans: list[Span], relations: list[Link]) -> str:
+        units = offset_converter(self.text, "utf16")
+        written = {}
+        for span in spans:
+            own = {
+                "spans": ",".join(f"{units(start)}~{units(end)}" for start, end in span.fragments),
+                "text": " ... ".join(self.text[start:end] for start, end in span.fragments),
+            }
+            written[span] = self._add(self.task.labels[span.label], own, span.attributes)
+        for link in relations:
+            name, own = self.task.relations[link.label], {}
+            for role, end in zip(self.task.roles[name], link.arguments, strict=True):
+                own |= {f"{role}ID": written[end.span]["id"], f"{role}Text": written[end.span]["text"]}
+            self._add(name, own, roles_and_attributes(link)[1])
+        # CDATA cannot hold its own end, and a parser would turn a literal carriage return into a line feed.
+        text = self.text.replace("]]>", "]]]]><![CDATA[>").replace("\r", "]]>&#13;<![CDATA[")
+        tags = "".join(f"{tostring(tag, encoding='unicode')}\n" for tag in self.tags)
+        return (
+            f'<?xml version="1.0" encoding="UTF-8" ?>\n<{self.task.name}>\n<TEXT><![CDATA[{text}]]></TEXT>\n'
+            f"<TAGS>\n{tags}</TAGS>\n</{self.task.name}>\n"
+        )
+
+    def _add(self, name: str, own: Mapping[str, str], attributes: Mapping[str, Any] | None) -> dict[str, str]:
+        texts = self.export.texts(attributes)
+        values = {self.task.attributes[key]: self.export.xml(text) for key, text in texts.items()}
+        self.task.declared[name].update(dict.fromkeys(values))
+        while (key := f"{self.task.prefixes[name]}{self.numbers[name]}") in self.taken:
+            self.numbers[name] += 1
+        self.taken.add(key)
+        self.tags.append(Element(name, {"id": key, **own, **values}))
+        return self.tags[-1].attrib
+
+
+def write(corpus: Corpus, options: WriteOptions) -> Output:
+    export = PlainExport()
+    works = [(corpus.documents[doc], *export.contents(work)) for doc, _, work in corpus.annotations()]
+    relations = [link for _, _, links in works for link in links]
+    task = _Task.of(corpus, [span for _, spans, _ in works for span in spans], relations)
+    stems, losses = file_stems([document.id for document, _, _ in works])
+    files = {
+        f"{stem}.xml": _File(task, export, export.xml(document.text)).render(spans, links).encode()
+        for stem, (document, spans, links) in zip(stems, works, strict=True)
+    }
+    files[f"{task.name}.dtd"] = task.schema().encode()
+    only_task = all(document.meta in ({}, {TASK: task.name}) for document in corpus.documents)
+    losses += [
+        notice
+        for notice in list_losses(
+            corpus, "MedTator", holds=("fragments", "relations", "link-attributes", "attributes")
+        )
+        if not (only_task and notice.code == "lost-metadata")
+    ]
+    return Output(files, [*losses, *task.losses(relations), *export.losses()])

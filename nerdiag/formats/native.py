@@ -1,0 +1,235 @@
+"""nerdiag's own JSON lines: one line for each document and annotator."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+import numpy as np
+
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import ROLES, Document, Layer
+from nerdiag.corpus.json_form import link_to_json, span_to_json
+from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, LinkKind, Region, Rejected, Span
+from nerdiag.formats.common.json_input import (
+    Malformed,
+    as_int,
+    get_dict,
+    get_float,
+    get_int,
+    get_list,
+    get_name,
+    get_str,
+    guarded,
+    json_items,
+    sample_items,
+)
+from nerdiag.formats.common.json_output import json_lines
+from nerdiag.formats.common.losses import loss
+from nerdiag.formats.common.offsets import RawSpan, place_all
+from nerdiag.formats.common.rejecting import label_and_words, piece, rejected_spans, rejecting, unreadable
+from nerdiag.formats.contract import Entry, Format, Output, Reading, Record, implied_role
+from nerdiag.formats.options import WriteOptions
+from nerdiag.formats.source import Source
+
+_KEYS = {"id", "annotator", "role", "text", "spans", "links", "covered", "tokens", "sentences", "meta"}
+_PRODIGY_KEYS = {"_input_hash", "_task_hash", "_annotator_id", "_session_id", "_view_id", "answer"}
+
+
+@dataclass(slots=True)
+class _Line:
+    """A record whose offsets are not yet checked. `raws` are its spans, then its links' arguments."""
+
+    record: Record
+    raws: list[RawSpan]
+    links: list[Link]
+    covered: list[Fragment] | None
+    meta: dict[str, Any] | None
+    rejected: list[Rejected] = field(default_factory=list)
+
+
+def _sniff(source: Source) -> float:
+    items = [
+        item
+        for item in sample_items(source)
+        if "text" in item and ("spans" in item or ("annotator" in item and item.keys() <= _KEYS))
+    ]
+    if not items:
+        return 0
+    first_tokens = [
+        item["tokens"][0] for item in items if type(item.get("tokens")) is list and item["tokens"]
+    ]
+    foreign = any(_PRODIGY_KEYS & item.keys() for item in items) or any(
+        not isinstance(token, list) for token in first_tokens
+    )
+    return 0.3 if foreign else 0.9
+
+
+def _read(reading: Reading) -> Iterator[Record]:
+    lines = []
+    for number, item in json_items(reading):
+        with guarded(reading, number):
+            lines.append(_line(reading, item, number))
+    placed = place_all(reading, [(line.record.document.text, line.raws) for line in lines], unit="codepoints")
+    for line, spans in zip(lines, placed, strict=True):
+        own = len(spans) - sum(len(link.arguments) for link in line.links)
+        arguments = iter(spans[own:])
+        links = [_over(link, [next(arguments) for _ in link.arguments]) for link in line.links]
+        if reading.notices:
+            line.rejected += _rejected(line, spans, own)
+        line.record.entries[0].annotation = Annotation(
+            list(filter(None, spans[:own])),
+            list(filter(None, links)),
+            line.covered,
+            line.meta,
+            line.rejected or (),
+        )
+        yield line.record
+
+
+def _rejected(line: _Line, spans: list[Span | None], own: int) -> Iterator[Rejected]:
+    text = line.record.document.text
+    yield from rejected_spans(text, line.raws, spans, range(own, len(spans)))
+    ends = zip(line.raws[own:], spans[own:], strict=True)
+    for link in line.links:
+        pieces = tuple(piece(one.role, text, *next(ends)) for one in link.arguments)
+        if not all(one.sound for one in pieces):
+            yield Rejected(link.kind, link.label, pieces)
+
+
+def _over(link: Link, spans: list[Span | None]) -> Link | None:
+    remaining = iter(spans)
+    return link.map_spans(lambda _: next(remaining))
+
+
+def _line(reading: Reading, item: Any, number: int | None) -> _Line:
+    text = get_str(item, reading.options.text_field or "text")
+    role: Any = get_str(item, "role", None)
+    if role not in (None, *ROLES):
+        raise Malformed(f"'role' should be one of {', '.join(ROLES)}.")
+    document = Document(
+        get_name(item, "id", ""),
+        text,
+        _segments(reading, item, "tokens", len(text), number),
+        _segments(reading, item, "sentences", len(text), number),
+        get_dict(item, "meta", {}),
+    )
+    covered = None if item.get("covered") is None else _pairs(item, "covered")
+    if covered and not all(0 <= start <= end <= len(text) for start, end in covered):
+        raise Malformed(f"'covered' reaches outside the text, which has {count(len(text), 'character')}.")
+    entry = Entry(Annotation(), get_name(item, "annotator", "").strip() or None, role)
+    line = _Line(Record(document, [entry], number), [], [], covered, get_dict(item, "annotation_meta", None))
+    # A line with a key of another format may keep its spans there, so it is not taken for an empty one.
+    is_empty = item.get("spans") is None and item.keys() <= _KEYS and not reading.options.label_field
+    for value in () if is_empty else get_list(item, reading.options.label_field or "spans"):
+        try:
+            line.raws.append(_raw_span(value, number))
+        except Malformed as error:
+            reading.skip("bad-span", f"This span cannot be read: {error}", number)
+            line.rejected.append(unreadable("entity", *label_and_words(value)))
+    for value in get_list(item, "links", ()):
+        with rejecting(reading, number, "link", value, line.rejected):
+            link, raws = _link(value, number)
+            line.links.append(link)
+            line.raws += raws
+    return line
+
+
+def _pairs(item: Any, key: str) -> list[Fragment]:
+    pairs = get_list(item, key)
+    if not all(type(pair) is list and len(pair) == 2 for pair in pairs):
+        raise Malformed(f"'{key}' should be a list of [start, end].")
+    return [(as_int(start, key), as_int(end, key)) for start, end in pairs]
+
+
+def _segments(reading: Reading, item: Any, key: str, length: int, number: int | None) -> Ints | None:
+    if item.get(key) is None:
+        return None
+    try:
+        ranges = np.array(item[key] or np.empty((0, 2)), dtype=np.int64)
+    except (ValueError, TypeError, OverflowError):
+        ranges = np.empty(0, dtype=np.int64)
+    if ranges.shape[1:] == (2,):
+        edges = np.concatenate(([0], ranges.ravel(), [length]))
+        if (edges[1:] >= edges[:-1]).all() and (ranges[:, 0] < ranges[:, 1]).all():
+            return ranges
+    reading.skip(f"bad-{key}", f"'{key}' is not an ordered list of [start, end] within the text.", number)
+    return None
+
+
+def _raw_span(value: Any, number: int | None) -> RawSpan:
+    if type(value) is list and len(value) == 3:
+        value = dict(zip(("start", "end", "label"), value, strict=True))
+    label = get_name(
+        value, "type" if type(value) is dict and "label" not in value and "type" in value else "label"
+    )
+    if not label:
+        raise Malformed("its 'label' is empty.")
+    fragments = (
+        tuple(_pairs(value, "fragments"))
+        if value.get("fragments")
+        else ((get_int(value, "start"), get_int(value, "end")),)
+    )
+    span = Span(
+        fragments,
+        label,
+        get_name(value, "id", None),
+        get_float(value, "score", None),
+        get_dict(value, "attributes", None),
+        tuple(_region(region) for region in get_list(value, "regions", ())),
+    )
+    return RawSpan(span, get_str(value, "text", None), number)
+
+
+def _region(value: Any) -> Region:
+    box: Any = get_list(value, "box", None)
+    if box is not None and (len(box) != 4 or not all(type(n) in (int, float) and abs(n) < 1e9 for n in box)):
+        raise Malformed("'box' should be four numbers: xmin, ymin, xmax, ymax.")
+    return Region(box and tuple(box), get_name(value, "id", None))
+
+
+def _link(value: Any, number: int | None) -> tuple[Link, list[RawSpan]]:
+    kind: Any = get_str(value, "kind", "relation")
+    if kind not in get_args(LinkKind):
+        raise Malformed(f"'kind' should be one of {', '.join(get_args(LinkKind))}.")
+    given = get_list(value, "arguments")
+    if not given:
+        raise Malformed("it has no arguments.")
+    raws = [_raw_span(argument, number) for argument in given]
+    arguments = tuple(
+        Argument(get_name(item, "role"), raw.span) for item, raw in zip(given, raws, strict=True)
+    )
+    details = get_name(value, "id", None), get_dict(value, "attributes", None)
+    return Link(kind, get_name(value, "label"), arguments, *details), raws
+
+
+def _write(corpus: Corpus, options: WriteOptions) -> Output:
+    values = (_value(corpus.documents[d], corpus.layers[n], work) for d, n, work in corpus.annotations())
+    losses = []
+    if unread := len(corpus.documents) - len(np.unique(corpus.coverage.doc)):
+        message = f"No line is written for {count(unread, 'document')} that nobody annotated."
+        losses.append(loss("documents", message))
+    return Output({"": json_lines(values)}, losses)
+
+
+def _value(document: Document, layer: Layer, work: Annotation) -> dict[str, Any]:
+    text = document.text
+    value = {
+        "id": document.id,
+        "annotator": layer.name,
+        "role": None if layer.role == implied_role(layer.name) == "annotator" else layer.role,
+        "text": text,
+        "spans": [span_to_json(span, text) for span in work.spans],
+        "links": [link_to_json(link, text) for link in work.links] or None,
+        "covered": work.covered,
+        "tokens": None if document.tokens is None else document.tokens.tolist(),
+        "sentences": None if document.sentences is None else document.sentences.tolist(),
+        "meta": plain(document.meta) or None,
+        "annotation_meta": plain(work.meta) or None,
+    }
+    return {key: item for key, item in value.items() if item is not None}
+
+
+FORMAT = Format("jsonl", "nerdiag JSONL", (".jsonl", ".json"), _sniff, _read, _write, many_layers=True)

@@ -1,0 +1,199 @@
+"""Reading Prodigy's tasks. A document has a line for each person who answered it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from nerdiag.core.wording import count
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Span
+from nerdiag.formats.common.json_input import (
+    get_float,
+    get_int,
+    get_list,
+    get_name,
+    get_str,
+    guarded,
+    json_items,
+)
+from nerdiag.formats.common.offsets import RawSpan
+from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.token_text import given_ranges
+from nerdiag.formats.common.unchecked_records import (
+    RawRelation,
+    UncheckedEntry,
+    UncheckedRecord,
+    finish,
+    plain_fields,
+)
+from nerdiag.formats.contract import ID_FIELD, Reading, Record
+
+_REVIEWER = "review"
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")
+SPAN_KEYS = ("start", "end", "token_start", "token_end", "label", "text", "score", "input_hash", "answer")
+
+
+@dataclass
+class _Input:
+    """One text and every answer to it, each with its time."""
+
+    record: UncheckedRecord
+    answers: list[tuple[float, UncheckedEntry]] = field(default_factory=list)
+
+
+def read(reading: Reading) -> list[Record]:
+    inputs: dict[object, _Input] = {}
+    copies: Counter[object] = Counter()
+    rejected = 0
+    for line, task in json_items(reading):
+        with guarded(reading, line):
+            text = get_str(task, reading.options.text_field or "text")
+            meta = dict(task["meta"]) if isinstance(task.get("meta"), dict) else {}
+            name = str(meta.pop(ID_FIELD, "")) or get_name(task, "_input_hash", "")
+            answers = list(_answers(reading, task, line))
+            # Without a hash, a person's k-th copy of a text goes with a colleague's k-th.
+            copies[text, _author(task)] += 1
+            key = (text, name or copies[text, _author(task)])
+            if key not in inputs:
+                document = Document(name, text, _tokens(task, text), meta=meta)
+                inputs[key] = _Input(UncheckedRecord(document, [], line))
+            inputs[key].answers += answers
+            rejected += task.get("answer") == "reject"
+    if rejected:
+        message = (
+            f"The answer is 'reject' on {count(rejected, 'line')}. Those count as skipped, not as empty."
+        )
+        reading.note("info", "rejected-tasks", message)
+    _join_unnamed_sessions(reading, list(inputs.values()))
+    for one in inputs.values():
+        one.record.works = _latest(reading, one)
+    return finish(reading, [one.record for one in inputs.values()])
+
+
+def _author(task: dict[str, Any]) -> str | None:
+    return get_name(task, "_annotator_id", None) or get_name(task, "_session_id", None)
+
+
+def _tokens(task: dict[str, Any], text: str) -> Any:
+    tokens = task.get("tokens")
+    if not isinstance(tokens, list) or not all(isinstance(token, dict) for token in tokens):
+        return None
+    return given_ranges(text, [(token.get("start"), token.get("end"), token.get("text")) for token in tokens])
+
+
+def _answers(
+    reading: Reading, task: dict[str, Any], line: int | None
+) -> Iterator[tuple[float, UncheckedEntry]]:
+    time = get_float(task, "_timestamp", 0.0)
+    versions = get_list(task, "versions", [])
+    if not versions:
+        yield time, _work(reading, task, UncheckedEntry(_author(task)), line)
+        return
+    for version in versions:
+        for session in get_list(version, "sessions", []) or [_author(version)]:
+            yield (
+                time,
+                _work(
+                    reading, version, UncheckedEntry(get_name({"sessions": session}, "sessions", None)), line
+                ),
+            )
+    # The session named at the top is whoever's version was shown first, not the reviewer.
+    yield time, _work(reading, task, UncheckedEntry(_REVIEWER, "gold"), line)
+
+
+def _work(reading: Reading, task: dict[str, Any], work: UncheckedEntry, line: int | None) -> UncheckedEntry:
+    if get_str(task, "answer", "accept") != "accept":
+        work.status = "skipped"
+        return work
+    tokens = get_list(task, "tokens", [])
+    # The binary interface asks about one span, and says nothing about the rest of the text.
+    work.covers_spans_only = task.get("_view_id") == "ner"
+    work.meta = plain_fields({key: task.get(key) for key in ("accept", "flagged", "user_input")}, besides=())
+    for value in get_list(task, reading.options.label_field or "spans", []):
+        with rejecting(reading, line, "span", value, work.rejected):
+            if isinstance(value, dict) and value.get("answer") in ("reject", "ignore"):
+                continue
+            raw = _span(value, tokens, line)
+            work.add(raw, raw.span)
+    for value in get_list(task, "relations", []):
+        with rejecting(reading, line, "relation", value, work.rejected):
+            ends = [_end(value, side, tokens, line) for side in ("head", "child")]
+            for raw in ends:
+                if raw.span not in work.keys:
+                    work.add(raw, raw.span, anchor=True)
+            work.relations.append(RawRelation(get_name(value, "label"), ends[0].span, ends[1].span))
+    return work
+
+
+def _span(value: Any, tokens: list[Any], line: int | None) -> RawSpan:
+    first, last = get_int(value, "token_start", -1), get_int(value, "token_end", -1)
+    own = tokens[first : last + 1] if 0 <= first <= last < len(tokens) else []
+    edges = (own[0].get("start"), own[-1].get("end")) if own and all(type(t) is dict for t in own) else None
+    if edges and "start" not in value:
+        value = value | {"start": edges[0], "end": edges[1]}
+    start, end = get_int(value, "start"), get_int(value, "end")
+    quote = value.get("text")
+    if not isinstance(quote, str):
+        quote = _joined(own) if edges == (start, end) else None
+    attributes = plain_fields(value, besides=SPAN_KEYS) or None
+    span = Span(((start, end),), get_name(value, "label"), None, get_float(value, "score", None), attributes)
+    return RawSpan(span, quote, line)
+
+
+def _joined(tokens: list[dict[str, Any]]) -> str:
+    gaps = [" " * (after.get("start") != before.get("end")) for before, after in pairwise(tokens)]
+    return "".join(get_str(token, "text") + gap for token, gap in zip(tokens, [*gaps, ""], strict=True))
+
+
+def _end(relation: Any, side: str, tokens: list[Any], line: int | None) -> RawSpan:
+    """A relation may end on a bare token, which has no label."""
+    if f"{side}_span" in relation:
+        value = relation[f"{side}_span"]
+    else:
+        value = dict.fromkeys(("token_start", "token_end"), get_int(relation, side))
+    return _span(value | {"label": value.get("label") or "token"}, tokens, line)
+
+
+def _join_unnamed_sessions(reading: Reading, inputs: list[_Input]) -> None:
+    """Prodigy names an unnamed session by its start time, so one person appears as many."""
+    timed = [[work for _, work in one.answers if _TIMESTAMP.search(work.annotator or "")] for one in inputs]
+    sessions = {work.annotator for works in timed for work in works}
+    if len(sessions) < 2:
+        return
+    said = f"{count(len(sessions), 'session')} are named only by their start time"
+    if any(len({work.annotator for work in works}) > 1 for works in timed):
+        message = (
+            f"{said}, and some share texts. Each was read as an annotator. "
+            "To merge one person's, give --rename SESSION=NAME for each."
+        )
+    else:
+        message = f"{said}, and no two share a text. They were read as one annotator."
+        for work in (work for works in timed for work in works):
+            work.annotator = None
+    reading.note("info", "unnamed-sessions", message)
+
+
+def _latest(reading: Reading, one: _Input) -> list[UncheckedEntry]:
+    by_author: dict[str | None, list[UncheckedEntry]] = defaultdict(list)
+    for _, work in sorted(one.answers, key=lambda answer: answer[0]):
+        by_author[work.annotator].append(work)
+    kept = []
+    for name, works in by_author.items():
+        done = [work for work in works if work.status == "done"]
+        whole = [work for work in done if not work.covers_spans_only]
+        if len(whole) > 1 and any(_spans(work) != _spans(whole[-1]) for work in whole):
+            message = (
+                f"{name or 'The annotator'} gave {len(whole)} answers to this text. The newest was kept."
+            )
+            reading.note("warning", "repeated-annotation", message, one.record.line)
+        if done and not whole:
+            done[-1].raws += [raw for work in done[:-1] for raw in work.raws]
+        kept.append((whole or done or works)[-1])
+    return kept
+
+
+def _spans(work: UncheckedEntry) -> set[Span]:
+    return {raw.span for raw in work.raws}

@@ -1,0 +1,75 @@
+"""Accepted tasks for `prodigy db-in`: one line for each document and annotator."""
+
+from dataclasses import replace
+from typing import Any
+
+from nerdiag.core.wording import count
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Annotation, Link, Span
+from nerdiag.formats.common.json_output import json_lines
+from nerdiag.formats.common.losses import change_losses, list_losses, loss, without_fragments
+from nerdiag.formats.common.token_layout import TokenLayout, Tokens, lay_out
+from nerdiag.formats.common.unchecked_records import plain_fields
+from nerdiag.formats.contract import ID_FIELD, Output
+from nerdiag.formats.options import WriteOptions
+from nerdiag.formats.prodigy.reader import SPAN_KEYS
+
+
+def write(corpus: Corpus, options: WriteOptions) -> Output:
+    lines = []
+    changes: list[tuple[str, Span]] = []
+    shadowed = 0
+    for doc, layer, given in corpus.annotations():
+        document, annotation = corpus.documents[doc], without_fragments(given)
+        layout = lay_out(replace(document, sentences=None), annotation.spans, replace(options, scheme="iob2"))
+        name = corpus.layers[layer].name
+        lines.append(_task(document, annotation, layout) | {"_annotator_id": name, "_session_id": name})
+        changes += layout.changes
+        shadowed += sum(any(key in SPAN_KEYS for key in span.attributes or ()) for span in annotation.spans)
+    losses = list_losses(corpus, "Prodigy", holds=("relations", "attributes", "scores", "metadata"))
+    if shadowed:
+        message = f"{count(shadowed, 'span')} will lose an attribute named like a key of Prodigy's own."
+        losses.append(loss("attributes", message))
+    return Output({"": json_lines(lines)}, losses + change_losses(changes))
+
+
+def _task(document: Document, annotation: Annotation, layout: TokenLayout) -> dict[str, Any]:
+    text, tokens = document.text, layout.tokens
+    given = {(*tokens.touched(span.start, span.end), span.label): span for span in annotation.spans}
+    laid = sorted(span for level in layout.levels for span in level)
+    task = {
+        "text": text,
+        "meta": {**document.meta, ID_FIELD: document.id},
+        "tokens": [
+            {
+                "text": text[start:end],
+                "start": start,
+                "end": end,
+                "id": number,
+                "ws": text[end : end + 1].isspace(),
+            }
+            for number, (start, end) in enumerate(zip(tokens.starts, tokens.ends, strict=True))
+        ],
+        "spans": [_span(tokens, given[key]) for key in laid],
+        "answer": "accept",
+        "_view_id": "spans_manual" if len(layout.levels) > 1 else "ner_manual",
+    }
+    if relations := [link for link in annotation.links if link.kind == "relation"]:
+        task["relations"] = [_relation(tokens, link) for link in relations]
+        task["_view_id"] = "relations"
+    return task
+
+
+def _span(tokens: Tokens, span: Span) -> dict[str, Any]:
+    first, stop = tokens.touched(span.start, span.end)
+    start, end = (tokens.starts[first], tokens.ends[stop - 1]) if first < stop else (span.start, span.end)
+    value = {"start": start, "end": end, "token_start": first, "token_end": stop - 1, "label": span.label}
+    score = {} if span.score is None else {"score": span.score}
+    return value | score | plain_fields(span.attributes or {}, besides=SPAN_KEYS)
+
+
+def _relation(tokens: Tokens, link: Link) -> dict[str, Any]:
+    head, child = (_span(tokens, argument.span) for argument in link.arguments)
+    ends = {"head": head["token_end"], "child": child["token_end"], "head_span": head, "child_span": child}
+    return ends | {"label": link.label}

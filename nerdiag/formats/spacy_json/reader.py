@@ -1,0 +1,146 @@
+"""Reading spaCy's JSON forms."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.span import Span
+from nerdiag.formats.common.json_input import (
+    Item,
+    Malformed,
+    get_float,
+    get_int,
+    get_list,
+    get_name,
+    get_str,
+    guarded,
+    json_items,
+    sample_items,
+)
+from nerdiag.formats.common.offsets import RawSpan
+from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP, ENTITIES, layers_of
+from nerdiag.formats.common.tag_spelling import UNTYPED
+from nerdiag.formats.common.token_text import given_ranges
+from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish, plain_fields
+from nerdiag.formats.contract import ID_FIELD, Reading, Record
+from nerdiag.formats.source import Source
+from nerdiag.formats.spacy_json.training import read_training
+
+_PAIRS = re.compile(r'\s*(?:\[\s*){1,2}(?:null\s*,\s*)*(?:\[\s*)?"')
+_PAIR_MIDDLE = re.compile(r'"\s*,\s*\{\s*"(?:entities|spans)"\s*:')
+_LABEL_KEYS = ("label", "type", "entity_group", "entity")
+_NOT_ATTRIBUTES = (*_LABEL_KEYS, "start", "end", "text", "id", "score")
+
+
+@dataclass(frozen=True, slots=True)
+class _Example:
+    line: int | None
+    document: Document
+    groups: dict[str, list[Any]]
+    annotator: str | None
+
+
+def _rating(item: dict[str, Any]) -> float:
+    if isinstance(item.get("paragraphs"), list) and "title" not in item:
+        return 0.9 if any(isinstance(one, dict) and "sentences" in one for one in item["paragraphs"]) else 0.0
+    if isinstance(item.get("classes"), list) and isinstance(item.get("annotations"), list):
+        return 0.9
+    if not isinstance(item.get("text"), str):
+        return 0.0
+    if isinstance(item.get("ents"), list) or isinstance(item.get("spans"), dict):
+        return 0.92
+    for span in item["entities"][:1] if isinstance(item.get("entities"), list) else ():
+        if (isinstance(span, list) and len(span) == 3) or (isinstance(span, dict) and "start" in span):
+            return 0.6
+    return 0.0
+
+
+def sniff(source: Source) -> float:
+    if _PAIRS.match(source.head) and _PAIR_MIDDLE.search(source.head):
+        return 0.9
+    return max(map(_rating, sample_items(source)), default=0.0)
+
+
+def read(reading: Reading) -> list[Record]:
+    items = list(_unwrapped(reading))
+    if any(isinstance(item, dict) and "paragraphs" in item for _, item in items):
+        return read_training(reading, items)
+    examples = []
+    for line, item in items:
+        with guarded(reading, line):
+            examples.append(_example(reading, item, line))
+    layers = layers_of(reading, {key for example in examples for key in example.groups})
+    records = []
+    for example in examples:
+        works: dict[str | None, UncheckedEntry] = {}
+        for key in filter(layers.__contains__, example.groups):
+            work = works.setdefault(layers[key], UncheckedEntry(layers[key] or example.annotator))
+            for value in example.groups[key]:
+                with rejecting(reading, example.line, "span", value, work.rejected):
+                    work.add(_span(value, example.line))
+        for work in works.values():
+            # An entity is often in the span group too.
+            work.raws = list({raw.span: raw for raw in work.raws}.values())
+        records.append(UncheckedRecord(example.document, list(works.values()), example.line))
+    return finish(reading, records)
+
+
+def _unwrapped(reading: Reading) -> Iterator[Item]:
+    """One item for each example. Pairs on lines of their own arrive as a text and then its spans."""
+    text = None
+    for line, item in json_items(reading):
+        if isinstance(item, str):
+            if text is not None:
+                reading.skip("bad-record", "A text has no entities after it.", line)
+            text = item
+        elif text is not None:
+            yield line, [text, item]
+            text = None
+        elif isinstance(item, dict) and isinstance(item.get("annotations"), list):
+            if isinstance(classes := item.get("classes"), list) and classes:
+                names = [one.get("name") if isinstance(one, dict) else one for one in classes]
+                reading.schema = Schema(dict.fromkeys(map(str, names), ""))
+            yield from ((None, pair) for pair in item["annotations"] if pair is not None)
+        elif item is not None:
+            yield line, item
+
+
+def _example(reading: Reading, item: Any, line: int | None) -> _Example:
+    if isinstance(item, list):
+        text, labels = item
+        item = {**labels, "text": text}
+    text = get_str(item, reading.options.text_field or "text")
+    entities = get_list(item, "ents" if "ents" in item else "entities", None)
+    groups = {} if entities is None else {ENTITIES: entities}
+    if isinstance(item.get("spans"), dict):
+        groups |= {key: get_list(item["spans"], key) for key in item["spans"]}
+    elif item.get("spans") is not None:
+        groups[DEFAULT_GROUP] = get_list(item, "spans")
+    if not groups and "tokens" not in item:
+        raise Malformed("it has no 'entities', 'ents' or 'spans'.")
+    name = get_name(item, ID_FIELD, None) or get_name(item, "id", "")
+    meta = item["meta"] if isinstance(item.get("meta"), dict) else {}
+    document = Document(name, text, _segments(item, "tokens", text), _segments(item, "sents", text), meta)
+    return _Example(line, document, groups, get_name(item, "annotator", None))
+
+
+def _segments(item: dict[str, Any], key: str, text: str) -> Ints | None:
+    values = item.get(key)
+    if not isinstance(values, list) or not all(isinstance(value, dict) for value in values):
+        return None
+    return given_ranges(text, [(value.get("start"), value.get("end"), None) for value in values])
+
+
+def _span(value: Any, line: int | None) -> RawSpan:
+    if isinstance(value, list):
+        value = dict(zip(("start", "end", "label"), value, strict=False))
+    label = next(filter(None, (get_name(value, key, "") for key in _LABEL_KEYS)), UNTYPED)
+    fragments = ((get_int(value, "start"), get_int(value, "end")),)
+    details = get_float(value, "score", None), plain_fields(value, besides=_NOT_ATTRIBUTES) or None
+    span = Span(fragments, label, get_name(value, "id", None) or None, *details)
+    return RawSpan(span, get_str(value, "text", None), line)

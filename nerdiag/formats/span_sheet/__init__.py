@@ -1,0 +1,15 @@
+"""A table with one span in each row, as CSV or XLSX."""
+
+from nerdiag.formats.common.sheets import has_header
+from nerdiag.formats.contract import Format
+from nerdiag.formats.source import Source
+from nerdiag.formats.span_sheet.columns import is_header
+from nerdiag.formats.span_sheet.reader import read
+from nerdiag.formats.span_sheet.writer import write
+
+
+def sniff(source: Source) -> float:
+    return 0.92 if has_header(source, is_header) else 0.0
+
+
+FORMAT = Format("csv", "Span table", (".csv", ".tsv", ".xlsx"), sniff, read, write, many_layers=True)

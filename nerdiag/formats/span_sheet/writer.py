@@ -1,0 +1,62 @@
+"""Writing a span table. A document's text stands on its first row only."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+
+from nerdiag.core.notices import Notice
+from nerdiag.core.plain import plain
+from nerdiag.core.wording import count
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span import Span
+from nerdiag.formats.common.losses import Feature, list_losses
+from nerdiag.formats.contract import Output
+from nerdiag.formats.options import WriteOptions
+from nerdiag.formats.span_sheet.columns import WRITTEN, defused
+
+_HOLDS: tuple[Feature, ...] = ("fragments", "attributes", "scores", "roles", "documents")
+_EXCEL_CELL = 32_767
+
+
+def write(corpus: Corpus, options: WriteOptions) -> Output:
+    content = io.StringIO(newline="")
+    table = csv.DictWriter(content, WRITTEN)
+    table.writeheader()
+    for doc, document in enumerate(corpus.documents):
+        rows = list(_rows(corpus, doc)) or [{}]
+        rows[0]["document_text"] = document.text
+        table.writerows(
+            {key: defused(cell) for key, cell in (row | {"document": document.id}).items()} for row in rows
+        )
+    losses = list_losses(corpus, "A span table", holds=_HOLDS)
+    if long := int((corpus.lengths > _EXCEL_CELL).sum()):
+        message = (
+            f"Saving this file from Excel would cut {count(long, 'text')} at {_EXCEL_CELL:,} characters."
+        )
+        losses.append(Notice("info", "long-cells", message))
+    # Excel needs the byte order mark to take the file for UTF-8.
+    return Output({"": content.getvalue().encode("utf-8-sig", "replace")}, losses)
+
+
+def _rows(corpus: Corpus, doc: int) -> Iterator[dict[str, str]]:
+    """A row without a span says that its annotator read the document and found nothing."""
+    for index in corpus.coverage.layers_in(doc):
+        layer, annotation = corpus.layers[index], corpus.annotation(doc, index)
+        cells = [_cells(span, corpus.documents[doc].text) for span in annotation.spans] if annotation else []
+        for row in cells or [{}]:
+            yield {"annotator": layer.name, "role": layer.role, **row}
+
+
+def _cells(span: Span, text: str) -> dict[str, str]:
+    return {
+        "start": str(span.start),
+        "end": str(span.end),
+        "label": span.label,
+        "span_text": span.text_in(text),
+        "fragments": ";".join(f"{start}-{end}" for start, end in span.fragments)
+        if span.fragments[1:]
+        else "",
+        "score": "" if span.score is None else repr(float(span.score)),
+        "attributes": json.dumps(plain(span.attributes), ensure_ascii=False) if span.attributes else "",
+    }

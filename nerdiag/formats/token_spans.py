@@ -1,0 +1,156 @@
+"""JSON with a list of tokens and spans that count tokens, as GENIA and other nested corpora are shared."""
+
+from dataclasses import replace
+from typing import Any
+
+from nerdiag.core.wording import quote
+from nerdiag.corpus.span import Argument, Link, Span
+from nerdiag.formats.common.json_input import (
+    Malformed,
+    as_int,
+    get_dict,
+    get_int,
+    get_list,
+    get_name,
+    guarded,
+    json_items,
+    sample_items,
+)
+from nerdiag.formats.common.offsets.evidence import same_words
+from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.token_rows import TokenRow, gather
+from nerdiag.formats.common.token_text import words_of
+from nerdiag.formats.common.unchecked_records import plain_fields
+from nerdiag.formats.contract import Format, Reading, Record
+from nerdiag.formats.source import Source
+
+_TOKEN_KEYS = ("tokens", "words", "tokenized_text", "sentence")
+_SPAN_KEYS = ("entity_mentions", "entities", "mentions", "ner", "spans")
+_LABEL_KEYS = ("entity_type", "label", "type")
+_NOT_ATTRIBUTES = (*_LABEL_KEYS, "start", "end", "index", "text", "id")
+
+Quoted = tuple[Span, str | None, bool]
+"""A span, its words if the file gives them, and whether it was given by a start and an end."""
+
+
+def _list_key(item: Any, keys: tuple[str, ...]) -> str | None:
+    return next((key for key in keys if isinstance(item, dict) and isinstance(item.get(key), list)), None)
+
+
+def _rating(item: dict[str, Any]) -> float:
+    token_key, span_key = _list_key(item, _TOKEN_KEYS), _list_key(item, _SPAN_KEYS)
+    if not token_key or not span_key or not all(isinstance(word, str) for word in item[token_key]):
+        return 0.0
+    if span_key == "entity_mentions":
+        return 0.95
+    # SpERT's files have relations beside their entities, and spans beside a text count characters.
+    if "relations" in item or ("text" in item and span_key in ("spans", "entities")):
+        return 0.0
+    if not item[span_key]:
+        return 0.3
+    first = item[span_key][0]
+    located = isinstance(first, dict) and ("start" in first or "index" in first)
+    return 0.7 if located or (isinstance(first, list) and len(first) == 3) else 0.0
+
+
+def sniff(source: Source) -> float:
+    return max(map(_rating, sample_items(source)), default=0.0)
+
+
+def read(reading: Reading) -> list[Record]:
+    parsed = []
+    for line, item in json_items(reading):
+        with guarded(reading, line):
+            words = get_list(item, reading.options.text_field or _list_key(item, _TOKEN_KEYS) or "tokens")
+            values = get_list(
+                item, reading.options.label_field or _list_key(item, _SPAN_KEYS) or "entity_mentions"
+            )
+            row = TokenRow.of(line, item, words_of(words))
+            parsed.append((row, item, _spans(reading, values, row)))
+    extra = _ends_are_inclusive(reading, parsed)
+    for row, item, spans in parsed:
+        for span, words_given, has_end in spans:
+            row.spans.append(_longer(span, extra and has_end))
+            _check_quote(reading, row, row.spans[-1], words_given)
+        row.links += _links(reading, row, item)
+    return gather(reading, [row for row, _, _ in parsed])
+
+
+def _spans(reading: Reading, values: list[Any], row: TokenRow) -> list[Quoted]:
+    found = []
+    for value in values:
+        with rejecting(reading, row.line, "span", value, row.rejected):
+            found.append(_span(value))
+    return found
+
+
+def _span(value: Any) -> Quoted:
+    if isinstance(value, list) and len(value) == 3:
+        value = dict(zip(("start", "end", "label"), value, strict=True))
+    label = next((get_name(value, key) for key in _LABEL_KEYS if get_name(value, key, "")), None)
+    if label is None:
+        raise Malformed("it has no 'entity_type', 'label' or 'type'.")
+    if "index" in value:
+        fragments = tuple((index, index + 1) for index in sorted(map(as_int, get_list(value, "index"))))
+    else:
+        fragments = ((get_int(value, "start"), get_int(value, "end")),)
+    attributes = plain_fields(value, besides=_NOT_ATTRIBUTES) or None
+    words = value["text"] if isinstance(value.get("text"), str) else None
+    return Span(fragments, label, get_name(value, "id", None), None, attributes), words, "index" not in value
+
+
+def _longer(span: Span, by_one: bool) -> Span:
+    return replace(span, fragments=((span.start, span.end + 1),)) if by_one else span
+
+
+def _words(row: TokenRow, span: Span) -> str:
+    return " ".join(word for first, stop in span.fragments for word in row.words[first:stop])
+
+
+def _ends_are_inclusive(reading: Reading, parsed: list[tuple[TokenRow, Any, list[Quoted]]]) -> bool:
+    """By the quotes; else a span that ends where it starts says yes, and one past the last token says no."""
+    votes = 0
+    for row, _, spans in parsed:
+        for span, words, has_end in spans:
+            if has_end and words:
+                votes += same_words(words, _words(row, _longer(span, True))) - same_words(
+                    words, _words(row, span)
+                )
+            elif has_end:
+                votes += (span.start == span.end) - (span.end == len(row.words))
+    inclusive = votes > 0 or (votes == 0 and any("tokenized_text" in item for _, item, _ in parsed[:1]))
+    if inclusive or (votes == 0 and any(has_end for _, _, spans in parsed for *_, has_end in spans)):
+        meaning = "its last token" if inclusive else "the token after it"
+        reading.note("info", "span-ends", f"The end of each span was taken to be {meaning}.")
+    return inclusive
+
+
+def _check_quote(reading: Reading, row: TokenRow, span: Span, words: str | None) -> None:
+    if words and (found := _words(row, span)) and not same_words(words, found):
+        message = f"The span {span.label} covers {quote(found)}, but its quote is {quote(words)}."
+        reading.note("warning", "quote-mismatch", f"{message} The offsets were kept.", row.line)
+        row.quotes[span] = words
+
+
+def _links(reading: Reading, row: TokenRow, item: dict[str, Any]) -> list[Link]:
+    """The relations and events of OneIE's layout."""
+    by_id = {span.id: span for span in row.spans if span.id}
+    links = []
+    for key in ("relation_mentions", "event_mentions"):
+        for value in item[key] if isinstance(item.get(key), list) else ():
+            with rejecting(reading, row.line, key.removesuffix("_mentions"), value, row.rejected):
+                given = get_list(value, "arguments")
+                arguments = [
+                    Argument(get_name(one, "role", ""), by_id[get_name(one, "entity_id")]) for one in given
+                ]
+                if key == "relation_mentions":
+                    head, tail = arguments
+                    links.append(Link.relation(get_name(value, "relation_type"), head.span, tail.span))
+                else:
+                    label, at = get_name(value, "event_type"), get_dict(value, "trigger")
+                    trigger = Argument("trigger", Span.at(get_int(at, "start"), get_int(at, "end"), label))
+                    links.append(Link("event", label, (trigger, *arguments)))
+    return links
+
+
+FORMAT = Format("token-spans", "JSON with token offsets", (".jsonl", ".jsonlines", ".json"), sniff, read)

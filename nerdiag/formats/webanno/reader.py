@@ -1,0 +1,176 @@
+"""Read WebAnno TSV 3: span, chain and relation layers, as UIMA annotations."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from nerdiag.formats.common.uima.cas import SENTENCE, TOKEN, Cas, FeatureStructure
+from nerdiag.formats.common.uima.records import record_of
+from nerdiag.formats.contract import Reading, Record
+from nerdiag.formats.webanno.cells import split_cell, unescape, unescape_java, value_and_number
+from nerdiag.formats.webanno.rows import TsvRow, read_sentences, rebuild
+
+VERSION = re.compile(r"#FORMAT=WebAnno TSV (\d+)(?:\.(\d{1,3}))?")
+_LAYER = re.compile(r"#T_(SP|CH|RL)=([^|]+)\|?(.*)")
+_CHAIN_PLACE = re.compile(r"(.*)->(\d{1,9})-(\d{1,9})")
+_ADDRESS = re.compile(r"(\d+-\d+(?:\.\d+)?)(?:-(\d{1,4}))?(?:\[(\d{1,9})(?:_(\d{1,9}))?\])?")
+
+
+@dataclass(frozen=True)
+class _Layer:
+    kind: str
+    name: str
+    entries: list[str]
+    columns: slice
+
+    def stacked(self, row: TsvRow) -> list[list[str]]:
+        """For each of the row's annotations, its part of each column."""
+        cells = [cell.strip(" ") for cell in row.cells[self.columns]]
+        if all(cell in ("_", "") for cell in cells):
+            return []
+        parts = [split_cell(cell, "|") for cell in cells]
+        return [[cell[at] if at < len(cell) else "*" for cell in parts] for at in range(max(map(len, parts)))]
+
+    @property
+    def slots(self) -> list[int]:
+        """The columns of roles. The one after each holds the targets."""
+        return [at for at, entry in enumerate(self.entries[:-1]) if entry.startswith("ROLE_")]
+
+    @property
+    def features(self) -> dict[int, str]:
+        slots = self.slots
+        return {
+            at: entry
+            for at, entry in enumerate(self.entries)
+            if entry and at not in slots and at - 1 not in slots and not entry.startswith("BT_")
+        }
+
+
+def read(reading: Reading) -> Iterator[Record]:
+    lines = re.split(r"\r\n?|\n", reading.source.text)
+    version = VERSION.search(reading.source.head)
+    if version is None or version[1] != "3":
+        message = "This is not WebAnno TSV 3, and versions 1 and 2 are different formats."
+        raise reading.error("webanno-version", f"{message} Export it again as WebAnno TSV 3.", 1)
+    layers = _layers(lines)
+    width = layers[-1].columns.stop if layers else 0
+    java = int(version[2] or 0) < 2
+    sentences = list(read_sentences(reading, lines, width, unescape_java if java else unescape))
+    if not sentences:
+        message = "It has no rows such as 1-1<TAB>0-3<TAB>word. Export it again as WebAnno TSV 3."
+        raise reading.error("no-rows", message)
+    text = rebuild(reading, sentences)
+    rows = [row for sentence in sentences for row in sentence.rows]
+    annotations = [
+        *(FeatureStructure(SENTENCE, sentence.begin, sentence.end) for sentence in sentences),
+        *(FeatureStructure(TOKEN, row.begin, row.end) for row in rows if row.is_token),
+        *_Annotations(reading, layers, rows).all(),
+    ]
+    features = {layer.name: list(layer.features.values()) for layer in layers}
+    yield record_of(reading, Cas(text, annotations, "codepoints", features))
+
+
+def _layers(lines: list[str]) -> list[_Layer]:
+    layers: list[_Layer] = []
+    for line in lines:
+        if found := _LAYER.match(line.strip()):
+            entries, first = found[3].split("|"), layers[-1].columns.stop if layers else 0
+            layers.append(_Layer(found[1], found[2], entries, slice(first, first + len(entries))))
+    return layers
+
+
+class _Annotations:
+    def __init__(self, reading: Reading, layers: list[_Layer], rows: list[TsvRow]) -> None:
+        self.reading = reading
+        self.rows = [row for row in rows if any(cell != "_" for cell in row.cells)]
+        self.layers = {kind: [layer for layer in layers if layer.kind == kind] for kind in ("SP", "CH", "RL")}
+        self.on_row: dict[tuple[str, str], dict[int, FeatureStructure]] = defaultdict(dict)
+        self.hosts: list[tuple[_Layer, FeatureStructure, list[str]]] = []
+
+    def all(self) -> list[FeatureStructure]:
+        found = [span for layer in self.layers["SP"] for span in self._spans(layer)]
+        for layer, host, parts in self.hosts:
+            self._fill_slots(layer, host, parts)
+        found += [link for layer in self.layers["CH"] for link in self._chains(layer)]
+        return found + [relation for layer in self.layers["RL"] for relation in self._relations(layer)]
+
+    def _spans(self, layer: _Layer) -> Iterator[FeatureStructure]:
+        numbered: dict[int, FeatureStructure] = {}
+        features, slots = layer.features, layer.slots
+        for row in self.rows:
+            for parts in layer.stacked(row):
+                read = [value_and_number(part) for part in parts]
+                number = next((n for at, (_, n) in enumerate(read) if n and at - 1 not in slots), 0)
+                span = numbered.get(number)
+                if span is None:
+                    values = {name: read[at][0] for at, name in features.items() if read[at][0] is not None}
+                    span = FeatureStructure(layer.name, row.begin, row.end, values, line=row.line)
+                    if number:
+                        numbered[number] = span
+                    if slots:
+                        self.hosts.append((layer, span, parts))
+                    yield span
+                span.begin, span.end = min(span.begin, row.begin), max(span.end, row.end)
+                self.on_row[layer.name, row.id].setdefault(number, span)
+
+    def _find(self, layer: str, row: str, number: str | None) -> FeatureStructure | None:
+        """The span that an address names. Without a number, it is the only one on its row."""
+        spans = self.on_row.get((layer, row), {})
+        if int(number or 0) == 0 and len(spans) == 1:
+            return next(iter(spans.values()))
+        return spans.get(int(number or 0))
+
+    def _fill_slots(self, layer: _Layer, host: FeatureStructure, parts: list[str]) -> None:
+        names = [other.name for other in self.layers["SP"]]
+        for at in layer.slots:
+            feature = layer.entries[at].rpartition(":")[2].partition("_")[0]
+            for role, written in zip(split_cell(parts[at], ";"), parts[at + 1].split(";"), strict=False):
+                if address := _ADDRESS.fullmatch(written):
+                    # A slot that takes any layer gives the position of the target's in the header.
+                    among = [layer.entries[at + 1], *names[int(address[2] or 1) - 1 :]]
+                    among = among[:1] if among[0] in names else among
+                    target = next(filter(None, (self._find(n, address[1], address[3]) for n in among)), None)
+                    if target is None:
+                        message = f"A slot refers to a span at {address[1]}, which is not there."
+                        self.reading.skip("dangling-relation", message, host.line)
+                        continue
+                    slot = FeatureStructure(
+                        "Slot", values={"role": value_and_number(role)[0]}, refs={"target": [target]}
+                    )
+                    host.refs.setdefault(feature, []).append(slot)
+
+    def _chains(self, layer: _Layer) -> list[FeatureStructure]:
+        links: dict[tuple[int, int], FeatureStructure] = {}
+        for row in self.rows:
+            for parts in layer.stacked(row):
+                place = next(filter(None, map(_CHAIN_PLACE.fullmatch, parts)), None)
+                if place is None:
+                    self.reading.skip("bad-row", "This chain link lacks its place, such as ->1-2.", row.line)
+                    continue
+                kind = next((value_and_number(part)[0] for part in parts if part != place[0]), None)
+                values = {"referenceType": kind, "referenceRelation": value_and_number(place[1])[0]}
+                values = {name: value for name, value in values.items() if value}
+                fresh = FeatureStructure(layer.name, row.begin, row.end, values, {"next": []}, row.line)
+                link = links.setdefault((int(place[2]), int(place[3])), fresh)
+                link.end = max(link.end, row.end)
+        for before, after in pairwise(sorted(links)):
+            if before[0] == after[0]:
+                links[before].refs["next"].append(links[after])
+        return list(links.values())
+
+    def _relations(self, layer: _Layer) -> Iterator[FeatureStructure]:
+        base, features = layer.entries[-1].removeprefix("BT_"), layer.features
+        for row in self.rows:
+            for parts in layer.stacked(row):
+                read = {name: value_and_number(parts[at])[0] for at, name in features.items()}
+                address = _ADDRESS.fullmatch(parts[-1])
+                head = address and self._find(base, address[1], address[3])
+                tail = address and self._find(base, row.id, address[4])
+                yield FeatureStructure(
+                    layer.name,
+                    values={name: value for name, value in read.items() if value is not None},
+                    refs={"Governor": [head] if head else [], "Dependent": [tail] if tail else []},
+                    line=row.line,
+                )

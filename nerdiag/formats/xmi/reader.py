@@ -1,0 +1,82 @@
+"""Read UIMA XMI without its type system."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+from nerdiag.formats.common.json_input import as_int, guarded
+from nerdiag.formats.common.uima.cas import INITIAL_VIEW, Cas, FeatureStructure
+from nerdiag.formats.common.uima.records import record_of
+from nerdiag.formats.common.xml_input import parse_xml, root_tag
+from nerdiag.formats.contract import Reading, Record
+
+XMI_NAMESPACE = "http://www.omg.org/XMI"
+TYPE_SYSTEM_TAG, TYPE_SYSTEM_FILE = "typeSystemDescription", "TypeSystem.xml"
+
+_ID = f"{{{XMI_NAMESPACE}}}id"
+_NOT_FEATURES = {_ID, "sofa", "begin", "end"}
+# With no type system, only their names tell references from numbers.
+_REFERENCES = {"Governor", "Dependent", "next", "first", "target"}
+
+
+def read(reading: Reading) -> Iterator[Record]:
+    if root_tag(reading.source) == TYPE_SYSTEM_TAG:
+        raise reading.error("no-text", "This is a UIMA type system. Open the .xmi files that go with it.")
+    for name in (TYPE_SYSTEM_FILE, "typesystem.xml"):
+        reading.source.relative(name)  # Not needed, but it belongs to this file.
+    root = parse_xml(reading.source)
+    sofas = [e for e in root if _type_name(e.tag) == "uima.cas.Sofa" and "sofaString" in e.attrib]
+    if not sofas:
+        raise reading.error(
+            "no-text",
+            "It has no Sofa with a sofaString, which would hold the text. Export it again as UIMA CAS XMI.",
+        )
+    sofa = min(sofas, key=lambda element: element.get("sofaID") != INITIAL_VIEW)
+    if len(sofas) > 1:
+        reading.note("info", "view-assumed", f"Of its {len(sofas)} views, {sofa.get('sofaID')} was read.")
+    elements = {element.attrib[_ID]: element for element in root if _ID in element.attrib}
+    structures = {}
+    for key, element in elements.items():
+        with guarded(reading, None, "annotation"):
+            begin, end = (as_int(element.get(name, "0"), name) for name in ("begin", "end"))
+            structures[key] = FeatureStructure(_type_name(element.tag), begin, end)
+    for key, structure in structures.items():
+        _add_features(structure, elements[key], elements, structures)
+    views = [e for e in root if _type_name(e.tag) == "uima.cas.View" and e.get("sofa") == sofa.get(_ID)]
+    members = (
+        views[0].get("members", "").split()
+        if views
+        else [key for key, element in elements.items() if element.get("sofa") == sofa.get(_ID)]
+    )
+    annotations = [structures[key] for key in dict.fromkeys(members) if key in structures]
+    yield record_of(reading, Cas(sofa.attrib["sofaString"], annotations))
+
+
+@lru_cache(maxsize=1024)
+def _type_name(tag: str) -> str:
+    """`{http:///webanno/custom.ecore}Span` is `webanno.custom.Span`."""
+    namespace, _, name = tag.lstrip("{").rpartition("}")
+    package = namespace.removeprefix("http:").removesuffix(".ecore").strip("/").replace("/", ".")
+    return name if package in ("", "uima.noNamespace") else f"{package}.{name}"
+
+
+def _add_features(
+    structure: FeatureStructure,
+    element: Element,
+    elements: dict[str, Element],
+    structures: dict[str, FeatureStructure],
+) -> None:
+    for name, value in element.attrib.items():
+        if name in _NOT_FEATURES or not value:
+            continue
+        keys = value.split() if value[0].isdigit() else []
+        if len(keys) == 1 and keys[0] in elements and elements[keys[0]].tag.endswith("}FSArray"):
+            keys = elements[keys[0]].get("elements", "").split()
+        slots = keys and all(key in elements and "target" in elements[key].attrib for key in keys)
+        if (name in _REFERENCES and keys) or slots:
+            structure.refs[name] = [structures[key] for key in keys if key in structures]
+        else:
+            structure.values[name] = value
+    for child in element:
+        if child.text and isinstance(values := structure.values.setdefault(child.tag, []), list):
+            values.append(child.text)

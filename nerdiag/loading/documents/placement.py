@@ -1,0 +1,193 @@
+"""Each record's work on the shared documents, with a notice for whatever had to move or stay behind."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Level, Notice
+from nerdiag.core.progress import Progress, tracked
+from nerdiag.core.wording import count, listing, quote
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Annotation
+from nerdiag.formats.common.quoted_entities import UNPLACED_KEYS
+from nerdiag.loading.alignment.charging import Charger
+from nerdiag.loading.alignment.letter_alignment import Stretch, align, matched
+from nerdiag.loading.alignment.span_transfer import Moved, SpanTransfer
+from nerdiag.loading.documents.pool import IncomingRecord, Pool
+from nerdiag.loading.read_files import ReadFile
+
+
+@dataclass
+class Landing:
+    """What the layers in `models` lose counts against them, and so leaves their coverage whole."""
+
+    pool: Pool
+    notices: list[Notice]
+    strict: bool
+    models: Collection[str] = ()
+    work: dict[tuple[int, str], Annotation] = field(default_factory=dict)
+    _parts: dict[tuple[int, str], list[Annotation]] = field(default_factory=dict)
+    _changes: Counter[tuple[ReadFile, str]] = field(default_factory=Counter)
+
+    def run(self, items: Sequence[IncomingRecord], progress: Progress) -> dict[tuple[int, str], Annotation]:
+        """The annotation of each (position in the pool, layer)."""
+        for item in tracked(items, progress, "Aligning texts"):
+            if item.doc >= 0 and item.document.text == self.pool.docs[item.doc].document.text:
+                for layer, annotation in item.work.items():
+                    self._put(item, layer, item.doc, annotation)
+            elif item.work:
+                self._move(item)
+        for key, parts in self._parts.items():
+            self.work[key] = _joined([*filter(None, [self.work.get(key)]), *parts])
+        for (file, code), number in self._changes.items():
+            level, template = _CHANGES[code]
+            self.notices.append(
+                Notice(level, code, template.format(count(number, "document")), file.found.source.name)
+            )
+        self._note_namesakes()
+        return self.work
+
+    def _note(self, item: IncomingRecord, level: Level, code: str, message: str) -> None:
+        file = item.file.found.source.name
+        if self.strict and level == "error":
+            raise InputError(message, file=file, line=item.line, code=code)
+        self.notices.append(Notice(level, code, message, file, item.line))
+
+    def _put(self, item: IncomingRecord, layer: str, doc: int, annotation: Annotation) -> None:
+        if (earlier := self.work.get((doc, layer))) is not None:
+            twice = f"{layer} has document {item.id} twice"
+            if set(earlier.spans) == set(annotation.spans):
+                self._note(item, "info", "repeated-record", f"{twice}, with the same spans. It counts once.")
+            else:
+                message = f"{twice}, with different spans. The earlier version was left out."
+                self._note(item, "error", "replaced-record", message)
+        self.work[doc, layer] = annotation
+
+    def _move(self, item: IncomingRecord) -> None:
+        source = self.pool.letters_of(item.document.text)
+        whole = item.doc >= 0
+        stretches = item.stretches or [
+            s._replace(doc=item.doc) for s in align(source, self.pool.letters(item.doc))
+        ]
+        self._count_changes(item, stretches)
+        mover = SpanTransfer(source, stretches, self.pool.letters)
+        charger = Charger(item.document, item.doc, mover)
+        for layer, annotation in item.work.items():
+            moved = mover.move(annotation)
+            charged = charger.charged(annotation, moved)
+            if layer not in self.models:
+                self._report(item, layer, moved)
+            elif lost := set(moved.lost):
+                moved = mover.move(replace(annotation, spans=[s for s in annotation.spans if s not in lost]))
+            if whole and not source.key:
+                moved.annotations.setdefault(item.doc, Annotation())
+            for doc, rejected in charged.items():
+                arrived = moved.annotations.get(doc, Annotation(covered=[]))
+                moved.annotations[doc] = replace(arrived, rejected=rejected)
+            for position, (doc, arrived) in enumerate(moved.annotations.items()):
+                if position:
+                    # Words with no place were named once, however many documents the record reaches.
+                    arrived = _without(arrived, *UNPLACED_KEYS)
+                if not (whole and _same_tokens(item.document, self.pool.docs[doc].document)):
+                    # Raw tags belong to the tokens that they were written for.
+                    arrived = _without(arrived, "tags")
+                if item.stretches:
+                    self._parts.setdefault((doc, layer), []).append(arrived)
+                else:
+                    self._put(item, layer, doc, arrived)
+
+    def _count_changes(self, item: IncomingRecord, stretches: Sequence[Stretch]) -> None:
+        size = len(self.pool.letters_of(item.document.text))
+        edited = matched(stretches) < size or not all(stretch.exact for stretch in stretches)
+        if item.doc < 0:
+            self._changes[item.file, "documents-recut"] += 1
+        elif not edited:
+            edited = size < len(self.pool.letters(item.doc))
+            self._changes[item.file, "text-respaced"] += not edited
+        self._changes[item.file, "text-differs"] += edited
+        for code in ("text-respaced", "text-differs"):
+            if not self._changes[item.file, code]:
+                del self._changes[item.file, code]
+
+    def _report(self, item: IncomingRecord, layer: str, moved: Moved) -> None:
+        text = item.document.text
+        for span in moved.lost:
+            message = (
+                f"{layer}'s {span.label} span {quote(span.text_in(text))} has no place in the shared text. "
+                "It was left out, and counts as not covered."
+            )
+            self._note(item, "error", "span-not-placed", message)
+        for span, words in moved.reworded:
+            message = f"{layer}'s {span.label} span {quote(span.text_in(text))} became {quote(words)}."
+            self._note(item, "warning", "span-reworded", message)
+        if moved.lost_links:
+            message = f"{count(len(moved.lost_links), 'link')} of {layer} had no place in the shared text."
+            self._note(item, "error", "link-not-placed", message)
+
+    def _note_namesakes(self) -> None:
+        """One id on texts too different to be one document usually means that a file is out of date."""
+        names = []
+        for name, docs in self.pool.by_id.items():
+            if len(docs) > 1:
+                first, last = self.pool.docs[docs[0]], self.pool.docs[docs[-1]]
+                if first.layers and last.layers and first.layers.isdisjoint(last.layers):
+                    names += [name] if first.items[0].split == last.items[0].split else []
+        if names:
+            message = (
+                f"Sources give different texts for {count(len(names), 'document id')} ({listing(names)}). "
+                "These were kept as separate documents."
+            )
+            self.notices.append(Notice("warning", "same-id-other-text", message))
+
+
+_CHANGES: dict[str, tuple[Level, str]] = {
+    "text-respaced": (
+        "info",
+        "The text of {} differs from the shared one in spacing, case or Unicode form. Spans moved with it.",
+    ),
+    "text-differs": (
+        "warning",
+        "The text of {} has other words than the shared one. Spans moved with it, and words that this "
+        "file lacks count as not covered.",
+    ),
+    "documents-recut": (
+        "info",
+        "It cuts the text into documents differently. The spans of {} moved to the shared documents.",
+    ),
+}
+
+
+def _same_tokens(first: Document, second: Document) -> bool:
+    return first.tokens is not None and second.tokens is not None and len(first.tokens) == len(second.tokens)
+
+
+def _without(annotation: Annotation, *keys: str) -> Annotation:
+    if not annotation.meta or not any(key in annotation.meta for key in keys):
+        return annotation
+    return replace(annotation, meta={key: value for key, value in annotation.meta.items() if key not in keys})
+
+
+def _joined(parts: list[Annotation]) -> Annotation:
+    if len(parts) == 1:
+        return parts[0]
+    whole = any(part.covered is None for part in parts)
+    return Annotation(
+        [span for part in parts for span in part.spans],
+        [link for part in parts for link in part.links],
+        None if whole else [edges for part in parts for edges in part.covered or ()],
+        _joined_meta(parts) or None,
+        [one for part in parts for one in part.rejected],
+    )
+
+
+def _joined_meta(parts: list[Annotation]) -> dict[str, Any]:
+    """What the parts have in common, and all the words that they name with no place."""
+    first, *rest = (_without(part, *UNPLACED_KEYS).meta or {} for part in parts)
+    meta = dict(first) if all(other == first for other in rest) else {}
+    for part in parts:
+        for key in UNPLACED_KEYS:
+            if part.meta and isinstance(part.meta.get(key), list):
+                meta.setdefault(key, []).extend(part.meta[key])
+    return meta

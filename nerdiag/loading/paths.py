@@ -1,0 +1,224 @@
+"""From the paths that a user gives to files, each with the format that will read it."""
+
+import os
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
+from nerdiag.core.project_suffix import is_project
+from nerdiag.formats.contract import Format
+from nerdiag.formats.registry import all_formats, get_format
+from nerdiag.formats.source import Source
+from nerdiag.loading.options import LoadOptions
+
+PathLike = str | os.PathLike[str]
+
+LEFT_OUT = " The file was left out."
+"""How every notice about a whole annotation file ends."""
+
+_CLAIMS_A_ZIP = 0.5
+_ZIP_SUFFIXES = {".zip", ".xlsx"}
+_SIBLINGS = 3
+_SURELY_STANDOFF = 0.9
+_every_format = cache(all_formats)
+_SKIPPED_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
+_NOT_DATA = re.compile(
+    r"(?!.*\.(ann|jsonl|conll|xmi|tsv|iob2?|bio|spacy)$)"
+    r"(readme|licen[cs]e|copying|citation|notice|changelog)([._-].*)?|thumbs\.db|desktop\.ini|~\$.*|.*~"
+    r"|.*\.(md|rst|pdf|docx?|html?|png|jpe?g|gif|svg|webp|py|ipynb|sh|conf|cfg|ini|toml|ya?ml|dtd|log|bak"
+    r"|nerdiag(-\w+)?)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """One argument: a path, and the name that the user gave its annotator."""
+
+    path: Path
+    name: str | None = None
+
+    @cached_property
+    def parts(self) -> tuple[str, ...]:
+        """The folders from the root to it, and then its name without a suffix."""
+        path = Path(os.path.abspath(self.path))  # noqa: PTH100 (links keep the names the user sees)
+        return (*path.parts[1:-1], path.name if os.path.isdir(path) else path.stem)  # noqa: PTH112 (never raises)
+
+
+@dataclass(eq=False)
+class Found:
+    """A file under an input. `parts` lead from the input to it, and are empty if it is the input."""
+
+    source: Source
+    input: Input
+    parts: tuple[str, ...]
+    zip: Source | None = None
+    format: Format | None = None
+    rating: float = 0
+
+    @property
+    def outermost(self) -> Source:
+        """The file on disk that this one is, or lies in."""
+        return self.zip or self.source
+
+
+def parse_input(given: PathLike) -> Input:
+    """`NAME=PATH`, unless a file has that very name."""
+    text = os.fspath(given)
+    name, equals, rest = text.partition("=")
+    if equals and name.strip() and rest and isinstance(given, str) and not os.path.lexists(text):
+        return Input(Path(os.path.expanduser(rest)), name.strip())  # noqa: PTH111 (never raises)
+    return Input(Path(text))
+
+
+def parse_inputs(paths: Sequence[PathLike]) -> list[Input]:
+    """A brat text stands for its `.ann`, so that a shell's `*` opens a brat folder's files."""
+    inputs = [parse_input(path) for path in paths]
+    named = {given.path for given in inputs}
+    kept = []
+    for given in inputs:
+        standoff = given.path.with_suffix(".ann") if given.path.suffix == ".txt" else None
+        if standoff and os.path.isfile(standoff):  # noqa: PTH113 (never raises)
+            kept += [] if standoff in named else [Input(standoff, given.name)]
+        elif given.path.suffix != ".conf" or len(inputs) == 1:
+            kept.append(given)
+    return kept or inputs
+
+
+def natural_order(name: str) -> list[str]:
+    """A sort key under which `doc2` comes before `doc10`."""
+    return [
+        *(part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())),
+        "",
+        name,
+    ]
+
+
+@dataclass
+class Walker:
+    options: LoadOptions
+    notices: list[Notice]
+    formats: Sequence[Format] = field(init=False)
+    _siblings: dict[object, list[Found]] = field(default_factory=dict)
+    _texts: set[tuple[Input, tuple[str, ...]]] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.formats = [get_format(self.options.format)] if self.options.format else _every_format()
+
+    def files(self, given: Input) -> list[Found]:
+        """Every file that may hold annotations, not yet identified."""
+        path = given.path
+        try:
+            is_folder, is_file = path.is_dir(), path.is_file()
+        except (OSError, ValueError):
+            is_folder = is_file = False
+        if is_folder:
+            return list(self._in_folder(given, path, (), set()))
+        if not is_file:
+            raise InputError(
+                "There is no such file or folder. Check the path.", file=str(path), code="not-found"
+            )
+        if is_project(path):
+            message = "This is a project, which holds its own copy of the annotations. Open it by itself."
+            raise InputError(message, file=str(path), code="project-among-files")
+        return [Found(Source(path, self.options.encoding), given, ())]
+
+    def _in_folder(
+        self, given: Input, folder: Path, parts: tuple[str, ...], above: set[Path]
+    ) -> Iterator[Found]:
+        if (real := folder.resolve()) in above:
+            return
+        try:
+            with os.scandir(folder) as listing:
+                entries = [(entry.name, entry.is_dir(), _is_file_or_lost(entry)) for entry in listing]
+        except OSError as error:
+            cause = f"Cannot read this folder: {error.strerror}."
+            self.leave_out(InputError(cause, file=str(folder), code="unreadable"), whole_input=not parts)
+            return
+        for name, is_folder, is_file in sorted(entries, key=lambda entry: natural_order(entry[0])):
+            if is_folder and not _is_hidden(name):
+                yield from self._in_folder(given, folder / name, (*parts, name), above | {real})
+            elif is_file and _may_be_data(name):
+                yield Found(Source(folder / name, self.options.encoding), given, (*parts, name))
+
+    def identified(self, found: Found) -> list[Found]:
+        """The file with its format, if any; or the files inside it, if it is a zip that no format claims."""
+        if (found.input, found.parts) in self._texts:
+            return [found]
+        try:
+            is_zip = found.source.is_zip
+            root = found.source.archive if is_zip else None
+            self._rate(found)
+            if root is None or found.rating >= _CLAIMS_A_ZIP:
+                return [found]
+            return [inner for member in self._in_zip(found, root) for inner in self.identified(member)]
+        except InputError as error:
+            self.leave_out(error, whole_input=not found.parts)
+            return []
+
+    def _rate(self, found: Found) -> None:
+        # After a few siblings of one format, a file that it rates as highly is not shown to the others.
+        siblings = self._siblings.setdefault((found.input, found.parts[:-1], found.source.suffix), [])
+        usual = siblings[0] if len(siblings) >= _SIBLINGS and not found.source.is_zip else None
+        if usual and usual.format and (rating := _rating(usual.format, found.source)) >= usual.rating:
+            found.format, found.rating = usual.format, rating
+        else:
+            for candidate in self.formats:
+                fits = not found.source.is_zip or not _ZIP_SUFFIXES.isdisjoint(candidate.suffixes)
+                if fits and (rating := _rating(candidate, found.source)) > found.rating:
+                    found.format, found.rating = candidate, rating
+            if siblings and siblings[0].format is not found.format:
+                siblings.clear()
+            siblings.append(found)
+        found.source.companions.clear()
+        chosen = self.formats[0]
+        if self.options.format and (not found.parts or found.source.suffix in chosen.suffixes):
+            found.format = chosen
+        if found.parts and found.format and found.format.name == "brat" and found.rating >= _SURELY_STANDOFF:
+            # Its text is read with it. Showing running text to every sniffer would take most of the time.
+            self._texts.add((found.input, (*found.parts[:-1], f"{found.source.stem}.txt")))
+
+    def _in_zip(self, found: Found, root: zipfile.Path) -> Iterator[Found]:
+        outer = (*found.parts[:-1], found.source.stem) if found.parts else ()
+        for name in sorted({member.filename for member in root.root.infolist()}, key=natural_order):
+            *folders, last = parts = re.split(r"[/\\]", name)
+            if ".." in parts or name.startswith(("/", "\\")):
+                cause = f"Its member '{name}' has a path that leads out of the zip."
+                self.leave_out(InputError(cause, file=found.source.name, code="bad-zip"))
+            elif last and _may_be_data(last) and not any(_is_hidden(part) for part in folders if part != "."):
+                source = Source(zipfile.Path(root.root, name), self.options.encoding)
+                inner = (part for part in parts if part not in ("", "."))
+                yield Found(source, found.input, (*outer, *inner), found.outermost)
+
+    def leave_out(self, error: InputError, *, whole_input: bool = False) -> None:
+        """One bad file in a folder does not keep the others from opening."""
+        if whole_input or self.options.strict:
+            raise error
+        message = error.message + LEFT_OUT
+        self.notices.append(Notice("error", error.code, message, error.file, error.line))
+
+
+def _rating(candidate: Format, source: Source) -> float:
+    try:
+        return candidate.sniff(source)
+    except Exception:
+        # Every sniffer sees every file, and one that trips over foreign data has not recognised it.
+        return 0
+
+
+def _is_file_or_lost(entry: os.DirEntry[str]) -> bool:
+    """A link that leads nowhere is reported as unreadable."""
+    return entry.is_file() or (entry.is_symlink() and not Path(entry).exists())
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _SKIPPED_FOLDERS
+
+
+def _may_be_data(name: str) -> bool:
+    return not name.startswith(".") and not _NOT_DATA.fullmatch(name)

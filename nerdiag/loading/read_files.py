@@ -1,0 +1,281 @@
+"""Running each file through its reader."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nerdiag.core.errors import InputError, NerdiagError
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, portion, tracked
+from nerdiag.core.wording import count, listing
+from nerdiag.corpus.document import Origin, Role
+from nerdiag.formats.common.batch import Batch
+from nerdiag.formats.common.json_input import json_items, sample_items
+from nerdiag.formats.common.role_orders import RoleOrders
+from nerdiag.formats.common.xml_input import parse_xml, root_tag
+from nerdiag.formats.contract import Format, Reading, Record
+from nerdiag.formats.source import Source
+from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.paths import LEFT_OUT, Found, Input, Walker
+from nerdiag.loading.strays import is_stray
+
+_RECORDS_PER_REPORT = 2000
+# Only a first guess at `whole_file`, which is known once the annotators are.
+_MANY_FILES = 12
+_ONE_DOCUMENT_A_FILE = ("brat", "webanno", "xmi", "cas-json")
+_WITHOUT_DOCUMENT_MARKERS = ("conll", "inline")
+# These lose no span of the text that is compared.
+_NO_SPAN_LOST = (
+    "bad-bytes",
+    "replaced-record",
+    "dangling-relation",
+    "dangling-reference",
+    "box-without-entity",
+    "link-not-placed",
+    "span-not-placed",
+)
+_OTHER_PACKING = {
+    b"\x1f\x8b": "gzip",
+    b"BZh": "bzip2",
+    b"\xfd7zXZ": "xz",
+    b"7z\xbc\xaf": "7z",
+    b"Rar!": "RAR",
+}
+
+
+@dataclass(eq=False)
+class ReadFile:
+    """A file's records, and what naming then learns from its path.
+
+    `layers` maps each name inside the file, or None, to its layer. `document_id` is for a file that is
+    one document.
+    """
+
+    found: Found
+    format: Format
+    reading: Reading
+    records: Sequence[Record]
+    layers: dict[str | None, str] = field(default_factory=dict)
+    split: str | None = None
+    document_id: str | None = None
+
+    @cached_property
+    def authors(self) -> list[tuple[str | None, Role | None]]:
+        """The names and roles inside the file."""
+        if isinstance(self.records, Batch) and self.records.is_plain:
+            return [(work.annotator, work.role) for work in self.records.work]
+        return list({(e.annotator, e.role): None for record in self.records for e in record.entries})
+
+    @cached_property
+    def annotators(self) -> list[str | None]:
+        return list(dict(self.authors))
+
+    @property
+    def is_one_document(self) -> bool:
+        return len(self.records) == 1
+
+    @property
+    def lacks_document_markers(self) -> bool:
+        return self.format.name in _WITHOUT_DOCUMENT_MARKERS
+
+    @property
+    def is_named_for_its_document(self) -> bool:
+        if not self.is_one_document:
+            return False
+        given = self.records[0].document.id
+        return given == self.found.source.stem or (not given and self.format.name in _ONE_DOCUMENT_A_FILE)
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.found.source, *self.found.source.companions]
+
+    @property
+    def notices(self) -> list[Notice]:
+        return [*(notice for source in self.sources for notice in source.notices), *self.reading.notices]
+
+    def read_again(self, *, whole_file: bool) -> None:
+        old = self.reading
+        if old.whole_file and self.format.name == "conll" and not self.is_one_document:
+            # It has document markers after all, so the choice changes nothing.
+            old.whole_file = whole_file
+            return
+        self.reading = Reading(
+            old.source, old.options, old.peers, old.shared, whole_file, old.memo, roles=old.roles
+        )
+        self.records = _records(self.format, self.reading, lambda: None)
+
+
+def read_files(
+    inputs: Sequence[Input],
+    options: LoadOptions,
+    notices: list[Notice],
+    progress: Progress,
+    roles: RoleOrders | None = None,
+) -> list[ReadFile]:
+    """Every readable file, in the order given. An input with nothing readable is an error."""
+    walker, roles, earlier = Walker(options, notices), roles or RoleOrders(), len(notices)
+    files: list[ReadFile] = []
+    memo: dict[object, Any] = {}
+    for index, given in enumerate(inputs):
+        step, before = portion(progress, index / len(inputs), (index + 1) / len(inputs)), len(notices)
+        candidates = tracked(walker.files(given), portion(step, 0, 0.3), "Detecting formats")
+        found = [inner for candidate in candidates for inner in walker.identified(candidate)]
+        read = _read_all(found, walker, memo, roles, portion(step, 0.3, 1))
+        if not read:
+            raise _nothing_read(given, notices[before:])
+        files += read
+    if roles.outdated:
+        del notices[earlier:]
+        again = RoleOrders(roles.fixed, roles.declared)
+        return read_files(inputs, options, notices, portion(progress, 1, 1), again)
+    return files
+
+
+def _read_all(
+    found: list[Found], walker: Walker, memo: dict[object, Any], roles: RoleOrders, progress: Progress
+) -> list[ReadFile]:
+    """The surest formats go first, so that their companion files are not taken for annotations."""
+    read: dict[Found, ReadFile] = {}
+    taken: set[str] = set()
+    surest_first = sorted(found, key=lambda file: -file.rating)
+    for chosen in {file.format.name: file.format for file in surest_first if file.format}.values():
+        group = [file for file in surest_first if file.format is chosen and _place(file.source) not in taken]
+        members = set(group)
+        peers = tuple(file.source for file in found if file in members)
+        shared: dict[str, object] = {}
+        unit = walker.options.document_unit
+        whole_file = unit == "file" if unit else len(peers) > _MANY_FILES
+        for file in group:
+            if _place(file.source) in taken:
+                continue
+            reading = Reading(file.source, walker.options, peers, shared, whole_file, memo, roles=roles)
+
+            def report(name: str = file.source.path.name) -> None:
+                progress(f"Reading {name}", len(read) / len(found))
+
+            try:
+                read[file] = ReadFile(file, chosen, reading, _records(chosen, reading, report))
+            except InputError as error:
+                walker.leave_out(error, whole_input=not file.parts)
+            taken.update(_place(source) for source in file.source.companions)
+    unread = [file for file in found if not file.format and _place(file.source) not in taken]
+    _report_unread(unread, {file.source.suffix for file in found if file.format}, walker)
+    return [read[file] for file in found if file in read]
+
+
+def _place(source: Source) -> str:
+    return os.path.abspath(source.name)  # noqa: PTH100 (it may lie inside a zip)
+
+
+def _records(chosen: Format, reading: Reading, report: Callable[[], None]) -> Sequence[Record]:
+    report()
+    try:
+        records = _collected(chosen.read(reading), report)
+    except NerdiagError:
+        raise
+    except Exception as error:
+        raise reading.error(
+            "reader-failed",
+            f"It cannot be read as {chosen.title}: its content is not what that format has "
+            f"({type(error).__name__}). If it is another format, give --format.",
+        ) from error
+    decoding = [
+        notice for source in (reading.source, *reading.source.companions) for notice in source.notices
+    ]
+    for fault in decoding + (reading.notices if not records else []):
+        if fault.level == "error" and (reading.options.strict or not records):
+            cause = fault.message.removesuffix(" It was left out.")
+            cause = cause if records else f"No document in it can be read as {chosen.title}. {cause}"
+            raise InputError(cause, file=fault.file, line=fault.line, code=fault.code)
+    if not records:
+        raise reading.error("no-documents", f"Read as {chosen.title}, it holds no document.")
+    return records
+
+
+def _collected(found: Iterable[Record], report: Callable[[], None]) -> Sequence[Record]:
+    if isinstance(found, Batch):
+        return found
+    records = []
+    for record in found:
+        records.append(record)
+        if len(records) % _RECORDS_PER_REPORT == 0:
+            report()
+    return records
+
+
+def _report_unread(files: list[Found], suffixes: set[str], walker: Walker) -> None:
+    for file in files:
+        error = _why_unread(file.source)
+        if not file.parts or error.code not in ("unknown-format", "empty-file"):
+            walker.leave_out(error, whole_input=not file.parts)
+        elif is_stray(file.source, suffixes):
+            walker.notices.append(Notice("warning", "file-not-read", error.message, error.file))
+        else:
+            walker.notices.append(Notice("error", "file-not-read", error.message + LEFT_OUT, error.file))
+
+
+def left_out(notices: Iterable[Notice]) -> list[Notice]:
+    """The notices that say that a whole annotation file, or a folder of them, was not read."""
+    return [notice for notice in notices if notice.level == "error" and notice.message.endswith(LEFT_OUT)]
+
+
+def skipped(notices: Iterable[Notice]) -> list[Notice]:
+    """The notices that say that a record or span inside a file was not read."""
+    return [
+        notice
+        for notice in notices
+        if notice.level == "error"
+        and notice.file
+        and notice.code not in _NO_SPAN_LOST
+        and not notice.message.endswith(LEFT_OUT)
+    ]
+
+
+def _why_unread(source: Source) -> InputError:
+    head = source.head.lstrip()
+    if not head:
+        return InputError("The file is empty.", file=source.name, code="empty-file")
+    cause = "It is not in an annotation format that nerdiag recognises. If it should be, give --format."
+    try:
+        if packing := next(
+            (name for mark, name in _OTHER_PACKING.items() if source.data.startswith(mark)), None
+        ):
+            cause = f"It is packed with {packing}. Unpack it first; only zips open as they are."
+        elif items := sample_items(source):
+            cause = (
+                f"Its JSON keys ({listing([key[:30] for key in items[0]], 8)}) match no known format. "
+                "Give --format, with --text-field and --label-field if they have other names."
+            )
+        elif re.match(r'\[\s*[\[{]|\{\s*"', head):
+            next(json_items(Reading(source, LoadOptions(strict=True))), None)
+        elif root_tag(source) and head.startswith("<?xml"):
+            parse_xml(source)
+    except InputError as error:
+        return error
+    return InputError(cause, file=source.name, code="unknown-format")
+
+
+def _nothing_read(given: Input, notices: list[Notice]) -> InputError:
+    for notice in notices:
+        if notice.level == "error" and notice.code != "file-not-read":
+            cause = notice.message.removesuffix(LEFT_OUT)
+            return InputError(cause, file=notice.file, line=notice.line, code=notice.code)
+    cause = "It holds no annotation file."
+    if notices:
+        cause += f" {count(len(notices), 'file')} could not be read. {notices[0]}"
+    return InputError(cause, file=str(given.path), code="no-files")
+
+
+def origins(files: Sequence[ReadFile]) -> list[Origin]:
+    """Each file on disk that was read. A zip stands for all that is inside it."""
+    seen: dict[str, Origin] = {}
+    for file in files:
+        for source in file.sources:
+            on_disk = source if isinstance(source.path, Path) else file.found.outermost
+            if on_disk.name not in seen:
+                seen[on_disk.name] = on_disk.origin(file.format.name)
+    return list(seen.values())

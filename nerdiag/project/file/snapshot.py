@@ -1,0 +1,120 @@
+"""A whole corpus as named parts for the project file: JSON, and columns of little-endian 64-bit integers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from nerdiag.core.notices import Notice
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.coverage import Coverage
+from nerdiag.corpus.document import Document, Layer, Origin
+from nerdiag.corpus.json_form import (
+    link_from_json,
+    link_to_json,
+    rejected_from_json,
+    rejected_to_json,
+    span_from_json,
+    span_to_json,
+)
+from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.span_table import SpanTable
+from nerdiag.project.file.store import decode, encode, encode_list
+
+_SPAN_COLUMNS = ("doc", "layer", "start", "end", "shape", "label", "detail")
+_COVERAGE_COLUMNS = ("doc", "layer", "start", "end")
+_ABSENT = -1
+
+
+def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
+    spans, documents = corpus.spans, corpus.documents
+    outline = {
+        "layers": [{"name": layer.name, "role": layer.role, "meta": layer.meta} for layer in corpus.layers],
+        "labels": spans.labels,
+        "shapes": spans.shapes,
+        "schema": corpus.declared_schema and corpus.declared_schema.to_json(),
+        "notices": [notice.to_json() for notice in corpus.notices],
+        "origins": [{"path": o.path, "format": o.format, "sha256": o.sha256} for o in corpus.origins],
+    }
+    return {
+        "outline": encode(outline),
+        "documents": encode_list([document.id, document.text, document.meta] for document in documents),
+        "tokens": _ranges_to_bytes([document.tokens for document in documents]),
+        "sentences": _ranges_to_bytes([document.sentences for document in documents]),
+        "spans": _to_bytes([getattr(spans, name) for name in _SPAN_COLUMNS]),
+        "details": encode_list(map(span_to_json, spans.details)),
+        "coverage": _to_bytes([getattr(corpus.coverage, name) for name in _COVERAGE_COLUMNS]),
+        "links": encode_list([*key, [*map(link_to_json, links)]] for key, links in corpus.links.items()),
+        "annotation_meta": encode_list([*key, meta] for key, meta in corpus.annotation_meta.items()),
+        "rejected": encode_list(
+            [*key, [*map(rejected_to_json, own)]] for key, own in corpus.rejected.items()
+        ),
+    }
+
+
+def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
+    outline, rows = decode(parts["outline"]), decode(parts["documents"])
+    tokens, sentences = (_ranges_from_bytes(parts[name], len(rows)) for name in ("tokens", "sentences"))
+    spans = SpanTable(
+        **_columns(parts["spans"], _SPAN_COLUMNS),
+        labels=tuple(outline["labels"]),
+        shapes=tuple(tuple((start, end) for start, end in shape) for shape in outline["shapes"]),
+        details=[span_from_json(value) for value in decode(parts["details"])],
+    )
+    return Corpus(
+        tuple(
+            Document(name, text, own_tokens, own_sentences, meta)
+            for (name, text, meta), own_tokens, own_sentences in zip(rows, tokens, sentences, strict=True)
+        ),
+        tuple(Layer(layer["name"], layer["role"], layer["meta"]) for layer in outline["layers"]),
+        spans,
+        Coverage(**_columns(parts["coverage"], _COVERAGE_COLUMNS)),
+        {(doc, layer): tuple(map(link_from_json, links)) for doc, layer, links in decode(parts["links"])},
+        {(doc, layer): meta for doc, layer, meta in decode(parts["annotation_meta"])},
+        outline["schema"] and Schema.from_json(outline["schema"]),
+        tuple(Notice.from_json(notice) for notice in outline["notices"])
+        + _unknown_rejections(outline, parts),
+        tuple(Origin(o["path"], o["format"], o["sha256"]) for o in outline["origins"]),
+        rejected={
+            (doc, layer): tuple(map(rejected_from_json, own))
+            for doc, layer, own in (decode(parts["rejected"]) if "rejected" in parts else ())
+        },
+    )
+
+
+def _unknown_rejections(outline: Mapping[str, Any], parts: Mapping[str, bytes]) -> tuple[Notice, ...]:
+    """An earlier release stored that something was left out, but not whose it was or with which label."""
+    faulty = any(notice["level"] == "error" for notice in outline["notices"])
+    if "rejected" in parts or not faulty or all(layer["role"] != "model" for layer in outline["layers"]):
+        return ()
+    message = "Reload this project's files, so that its models' rejected predictions count as false."
+    return (Notice("warning", "unread-not-scored", message),)
+
+
+def _to_bytes(columns: Sequence[Ints]) -> bytes:
+    return b"".join([column.astype("<i8", copy=False).tobytes() for column in columns])
+
+
+def _from_bytes(content: bytes) -> Ints:
+    return np.frombuffer(content, dtype="<i8").astype(np.int64)
+
+
+def _columns(content: bytes, names: Sequence[str]) -> dict[str, Any]:
+    return dict(zip(names, _from_bytes(content).reshape(len(names), -1), strict=True))
+
+
+def _ranges_to_bytes(ranges: Sequence[Ints | None]) -> bytes:
+    """Each document's number of ranges, then all the edges."""
+    sizes = np.array([_ABSENT if given is None else len(given) for given in ranges], dtype=np.int64)
+    return _to_bytes([sizes, *(given.ravel() for given in ranges if given is not None)])
+
+
+def _ranges_from_bytes(content: bytes, documents: int) -> list[Ints | None]:
+    values = _from_bytes(content)
+    sizes, edges = values[:documents], values[documents:].reshape(-1, 2)
+    stops = np.cumsum(np.maximum(sizes, 0)).tolist()
+    return [
+        None if size == _ABSENT else edges[stop - size : stop]
+        for size, stop in zip(sizes.tolist(), stops, strict=True)
+    ]

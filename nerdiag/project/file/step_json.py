@@ -1,0 +1,134 @@
+"""Steps as the log stores them. Every key is spelt out, so that renaming a field changes no file."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.corpus.json_form import link_from_json, link_to_json, span_from_json, span_to_json
+from nerdiag.corpus.span import Span, Spans
+from nerdiag.project.records import Decision, Place, Remark, Rule, Setup, Step
+
+Json = dict[str, Any]
+
+
+def step_to_json(step: Step) -> Json:
+    return _present(
+        decisions=[[_place(place), made and _decision(made)] for place, made in step.decisions.items()],
+        marks=[[_place(place), mark and _mark(mark)] for place, mark in step.marks.items()],
+        rules={identifier: rule and _rule(rule) for identifier, rule in step.rules.items()},
+        setup=step.setup and _setup(step.setup),
+    )
+
+
+def step_from_json(action: str, summary: str, body: Mapping[str, Any]) -> Step:
+    return Step(
+        action,
+        summary,
+        {_read_place(place): made and _read_decision(made) for place, made in body.get("decisions", ())},
+        {
+            _read_place(place): None if mark is None else _read_mark(mark)
+            for place, mark in body.get("marks", ())
+        },
+        {identifier: rule and _read_rule(rule) for identifier, rule in body.get("rules", {}).items()},
+        _read_setup(body["setup"]) if "setup" in body else None,
+    )
+
+
+def _present(**values: Any) -> Json:
+    return {key: value for key, value in values.items() if value}
+
+
+def _spans(spans: Iterable[Span]) -> list[Json]:
+    return [span_to_json(span) for span in spans]
+
+
+def _read_spans(values: Iterable[Json]) -> Spans:
+    return tuple(map(span_from_json, values))
+
+
+def _place(place: Place) -> Json:
+    links = [link_to_json(link) for link in place.links]
+    subject = place.subject != "spans" and place.subject
+    return {
+        "document": place.document,
+        "spans": _spans(place.spans),
+        **_present(subject=subject, links=links),
+    }
+
+
+def _read_place(value: Json) -> Place:
+    links = tuple(map(link_from_json, value.get("links", ())))
+    return Place(value["document"], _read_spans(value["spans"]), value.get("subject", "spans"), links)
+
+
+def _decision(made: Decision) -> Json:
+    return {
+        "spans": _spans(made.spans),
+        "inputs": {name: _spans(spans) for name, spans in made.inputs.items()},
+        "basis": made.basis,
+        **_present(
+            reason=made.reason, rule=made.rule, changed=made.changed, author=made.author, time=made.time
+        ),
+        **_present(links=[link_to_json(link) for link in made.links]),
+        **_present(
+            link_inputs={name: list(map(link_to_json, own)) for name, own in made.link_inputs.items()}
+        ),
+    }
+
+
+def _read_decision(value: Json) -> Decision:
+    inputs = {name: _read_spans(spans) for name, spans in value["inputs"].items()}
+    links = tuple(map(link_from_json, value.get("links", ())))
+    link_inputs = {
+        name: tuple(map(link_from_json, own)) for name, own in value.get("link_inputs", {}).items()
+    }
+    return Decision(
+        _read_spans(value["spans"]),
+        inputs,
+        basis=value["basis"],
+        reason=value.get("reason", ""),
+        rule=value.get("rule"),
+        links=links,
+        link_inputs=link_inputs,
+        changed=value.get("changed", False),
+        author=value.get("author", ""),
+        time=value.get("time", ""),
+    )
+
+
+def _mark(mark: Remark) -> Json:
+    return _present(flagged=mark.flagged, deferred=mark.deferred, note=mark.note, kind=mark.kind)
+
+
+def _read_mark(value: Json) -> Remark:
+    return Remark(
+        value.get("flagged", False), value.get("deferred", False), value.get("note", ""), value.get("kind")
+    )
+
+
+def _rule(rule: Rule) -> Json:
+    exceptions = [_place(place) for place in rule.exceptions]
+    return {
+        "answer": rule.answer.to_json(),
+        **_present(note=rule.note, fixes_undisputed=rule.fixes_undisputed, exceptions=exceptions),
+    }
+
+
+def _read_rule(value: Json) -> Rule:
+    exceptions = tuple(map(_read_place, value.get("exceptions", ())))
+    answer = Answer.from_json(value["answer"])
+    return Rule(answer, value.get("note", ""), value.get("fixes_undisputed", False), exceptions)
+
+
+def _setup(setup: Setup) -> Json:
+    return {
+        "snapshot": setup.snapshot,
+        "label_changes": setup.label_changes,
+        "roles": setup.roles,
+        "schema": setup.schema,
+    }
+
+
+def _read_setup(value: Json) -> Setup:
+    changes = tuple((old, new) for old, new in value["label_changes"])
+    return Setup(value["snapshot"], changes, value["roles"], value["schema"])

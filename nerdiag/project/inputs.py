@@ -1,0 +1,145 @@
+"""The annotators' spans, looked up by place."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.links import LinkSite, LinkSites, find_link_sites
+from nerdiag.analyses.disagreements.sites import Sites, find_sites
+from nerdiag.corpus import edits
+from nerdiag.corpus.arrays import Ints, run_starts
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.span import Span, Spans
+from nerdiag.project.records import Place, Setup, Versions, bare, ordered
+
+
+def configured(snapshot: Corpus, setup: Setup) -> Corpus:
+    """An import, after the changes that were made to its labels, layers and schema."""
+    present = set(snapshot.names())
+    corpus = edits.set_roles(snapshot, {name: role for name, role in setup.roles.items() if name in present})
+    schema = snapshot.declared_schema
+    for old, new in setup.label_changes:
+        corpus = edits.relabel(corpus, {}, drop={old}) if new is None else edits.relabel(corpus, {old: new})
+        schema = schema and schema.with_label_changed(old, new)
+    return replace(corpus, declared_schema=Schema.from_json(setup.schema) if setup.schema else schema)
+
+
+class Inputs:
+    """Every span lies in one place. `corpus` has all layers, and `sites.corpus` those adjudicated."""
+
+    def __init__(self, corpus: Corpus, sites: Sites | None = None) -> None:
+        self.corpus = corpus
+        if not corpus.names("annotator") and corpus.names("gold"):
+            # With no annotators, the work is to correct the gold standard itself.
+            corpus, sites = edits.set_roles(corpus, {corpus.names("gold")[0]: "annotator"}), None
+        self.sites = find_sites(corpus) if sites is None else sites
+        self.spans = self.sites.corpus.spans
+        self._start, self._end = self.sites.corpus.span_edges
+        self._reach = np.maximum.accumulate(self._end)
+        self._site_at: dict[Place, int | None] = {}
+        self.distinct = run_starts(self.spans.identity)
+        self.undisputed_rows = np.flatnonzero(self.distinct & (self.sites.site_of_row < 0))
+
+    def doc(self, document: str) -> int:
+        return self.corpus.document_index[document]
+
+    def text(self, document: str) -> str:
+        return self.corpus.documents[self.doc(document)].text
+
+    def site_place(self, site: int) -> Place:
+        rows = self.sites.rows_of(site)
+        return Place(self.corpus.documents[self.sites.doc[site]].id, bare(self.spans.spans(rows)))
+
+    def row_place(self, row: int) -> Place:
+        site = int(self.sites.site_of_row[row])
+        if site >= 0:
+            return self.site_place(site)
+        return Place(self.corpus.documents[self.spans.doc[row]].id, bare([self.spans.span(row)]))
+
+    def rows_of(self, document: str, span: Span) -> list[int]:
+        """One row for each annotator who gave this span."""
+        start = int(self.corpus.offsets[self.doc(document)]) + span.start
+        first, stop = self._start.searchsorted((start, start + 1)).tolist()
+        return [row for row, given in enumerate(self.spans.spans(slice(first, stop)), first) if given == span]
+
+    def place_of(self, document: str, span: Span) -> Place:
+        """The place that holds a span, which is a place of its own if nobody disputes or gave it."""
+        rows = self.rows_of(document, span)
+        return self.row_place(rows[0]) if rows else Place(document, bare([span]))
+
+    def site_of(self, place: Place) -> int | None:
+        if place not in self._site_at:
+            rows = self.rows_of(place.document, place.spans[0]) if place.subject == "spans" else []
+            site = int(self.sites.site_of_row[rows[0]]) if rows else -1
+            self._site_at[place] = site if site >= 0 else None
+        return self._site_at[place]
+
+    def rows_near(self, document: str, start: int, end: int) -> Ints:
+        """The rows whose outer edges overlap a range."""
+        doc = self.doc(document)
+        shift = int(self.corpus.offsets[doc])
+        start, end = shift + max(start, 0), shift + min(end, int(self.corpus.lengths[doc]))
+        rows = np.arange(self._reach.searchsorted(start, side="right"), self._start.searchsorted(end))
+        return rows[self._end[rows] > start]
+
+    def around(self, place: Place) -> list[Span]:
+        """The spans of other places that overlap this one."""
+        if self.is_flat:
+            return []
+        near = self.spans.spans(self.rows_near(place.document, place.start, place.end))
+        return [span for span in near if span not in place.spans]
+
+    def readers(self, document: str, start: int, end: int) -> list[str]:
+        """The annotators who cover the whole of a range."""
+        annotators = self.sites.corpus
+        _, layers = annotators.coverage.covering(*np.array([[self.doc(document)], [start], [end]]))
+        return [annotators.layers[layer].name for layer in layers.tolist()]
+
+    def versions(self, place: Place) -> Versions:
+        site = self.site_of(place)
+        if site is not None:
+            return {name: ordered(spans) for name, spans in self.sites.versions(site).items()}
+        given: dict[str, Spans] = dict.fromkeys(self.readers(place.document, place.start, place.end), ())
+        for span in place.spans:
+            for row in self.rows_of(place.document, span):
+                name = self.sites.corpus.layers[self.spans.layer[row]].name
+                given[name] = (*given.get(name, ()), self.spans.span(row))
+        return given
+
+    @cached_property
+    def link_disputes(self) -> LinkSites:
+        return find_link_sites(self.sites)
+
+    @cached_property
+    def link_sites(self) -> dict[Place, LinkSite]:
+        """The disputes about links and regions, in document order."""
+        return {
+            Place(
+                self.corpus.documents[site.doc].id, bare(site.all_spans), site.subject, site.all_links
+            ): site
+            for site in self.link_disputes.sites
+        }
+
+    def undisputed_label(self, place: Place) -> str | None:
+        """The label at a place that is one unanimous or singly annotated span."""
+        rows = self.rows_of(place.document, place.spans[0])
+        return place.spans[0].label if rows and self.sites.site_of_row[rows[0]] < 0 else None
+
+    @cached_property
+    def undisputed_labels(self) -> dict[str, Counter[str]]:
+        """How often each string has each label where nobody disputes it."""
+        words, rows = self.sites.corpus.span_texts, self.undisputed_rows
+        labels: dict[str, Counter[str]] = defaultdict(Counter)
+        for row, label in zip(rows.tolist(), self.spans.label[rows].tolist(), strict=True):
+            labels[words[row]][self.spans.labels[label]] += 1
+        return dict(labels)
+
+    @cached_property
+    def is_flat(self) -> bool:
+        """Whether no annotator has two spans that overlap."""
+        order = np.argsort(self.spans.layer, kind="stable")
+        same_layer = np.diff(self.spans.layer[order]) == 0
+        return not (same_layer & (self._start[order][1:] < self._end[order][:-1])).any()

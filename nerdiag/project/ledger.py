@@ -1,0 +1,79 @@
+"""The state that a log of steps adds up to."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from nerdiag.project.records import Decision, Place, Remark, Rule, Setup, Step
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+UNDO, REDO = "undo", "redo"
+
+
+class Ledger:
+    """Decisions, marks, rules and setup in force, with the steps that can be undone and redone."""
+
+    def __init__(self) -> None:
+        self.decisions: dict[Place, Decision] = {}
+        self.marks: dict[Place, Remark] = {}
+        self.rules: dict[str, Rule] = {}
+        self.setup = Setup()
+        self.entries = 0
+        self._done: list[tuple[Step, Step]] = []
+        self._undone: list[Step] = []
+
+    @property
+    def places(self) -> list[Place]:
+        """Those with a decision or a mark."""
+        return list({**self.decisions, **self.marks})
+
+    @property
+    def documents(self) -> set[str]:
+        """Those that were worked on. Leaving a place out of a rule is work too."""
+        exceptions = [place for rule in self.rules.values() for place in rule.exceptions]
+        return {place.document for place in self.places + exceptions}
+
+    @property
+    def undoable(self) -> Step | None:
+        return self._done[-1][0] if self._done else None
+
+    @property
+    def redoable(self) -> Step | None:
+        return self._undone[-1] if self._undone else None
+
+    def effect_of(self, step: Step) -> Step:
+        """The values that `step` would set. For an undo or a redo they come from the history."""
+        if step.action == UNDO:
+            return self._done[-1][1]
+        return self._undone[-1] if step.action == REDO else step
+
+    def apply(self, step: Step) -> Step:
+        """Take one entry of the log. Returns the values that it replaced."""
+        effect = self.effect_of(step)
+        replaced = Step(
+            effect.action,
+            effect.summary,
+            _assign(self.decisions, effect.decisions),
+            _assign(self.marks, effect.marks),
+            _assign(self.rules, effect.rules),
+            self.setup if effect.setup else None,
+        )
+        self.setup = effect.setup or self.setup
+        self.entries += 1
+        if step.action == UNDO:
+            self._undone.append(self._done.pop()[0])
+        else:
+            self._done.append((effect, replaced))
+            del self._undone[-1 if step.action == REDO else 0 :]
+        return replaced
+
+
+def _assign(values: dict[K, V], changes: Mapping[K, V | None]) -> dict[K, V | None]:
+    previous = {key: values.get(key) for key in changes}
+    for key, value in changes.items():
+        if value is None:
+            values.pop(key, None)
+        else:
+            values[key] = value
+    return previous

@@ -1,0 +1,118 @@
+"""One gold layer from the annotators' layers, with no adjudicator."""
+
+from dataclasses import replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.sites import Sites
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, portion, silent, tracked
+from nerdiag.core.wording import count, listing
+from nerdiag.corpus.arrays import Mask, group_bounds, run_starts
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Layer
+from nerdiag.corpus.edits import for_comparison
+from nerdiag.corpus.span import Annotation, Span
+from nerdiag.project.outcomes.gold import Traced, with_voted_attributes
+from nerdiag.project.outcomes.gold_links import GoldLinks
+from nerdiag.project.outcomes.omissions import Omissions
+from nerdiag.project.state import AdjudicationState
+
+Method = Literal["vote", "consensus"]
+
+
+def merge(
+    corpus: Corpus,
+    *,
+    method: Method = "consensus",
+    trim: bool | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Corpus:
+    """The same documents with one layer, `gold`, which covers whatever any annotator covers.
+
+    `consensus` keeps the undisputed spans, and the consensus model's suggestion at each site. `vote` keeps a
+    span that more than half of the annotators who cover it gave. Under either, links, regions and the values
+    of attributes need a majority, and the notices say what was left out. Layers that are not annotators play
+    no part. Whitespace at the edges of spans is trimmed, unless `trim` or the corpus's loading said not to.
+    """
+    return merge_with_omissions(for_comparison(corpus, trim), method, seed, progress)[0]
+
+
+def merge_with_omissions(
+    corpus: Corpus, method: Method, seed: int, progress: Progress
+) -> tuple[Corpus, Omissions]:
+    if method not in get_args(Method):
+        raise InputError(f"There is no method '{method}'. Choose vote or consensus.", code="bad-option")
+    if not corpus.names("annotator"):
+        raise InputError(
+            f"There is no annotator to merge (layers: {listing(corpus.names()) or 'none'}). "
+            "Add annotators' files, or count a layer as one with --as-annotator NAME.",
+            code="no-annotators",
+        )
+    adjudication, omissions = AdjudicationState.of(corpus), Omissions()
+    sites, linker = adjudication.inputs.sites, GoldLinks(adjudication, omissions, vote=True)
+    annotators = sites.corpus
+    kept = (
+        _vote(sites, omissions) if method == "vote" else _consensus(sites, seed, portion(progress, 0.0, 0.95))
+    )
+    rows = annotators.spans.take(kept & adjudication.inputs.distinct)
+    bounds = group_bounds(rows.doc, len(corpus.documents)).tolist()
+    annotations = []
+    for doc in tracked(range(len(corpus.documents)), portion(progress, 0.95, 1.0), "Merging"):
+        if layers := annotators.coverage.layers_in(doc):
+            chosen = (Traced(span, method) for span in rows.spans(slice(bounds[doc], bounds[doc + 1])))
+            spans, links = linker.on(
+                doc, [item.span for item in with_voted_attributes(adjudication, doc, chosen, omissions)]
+            )
+            covered = [edges for layer in layers for edges in annotators.coverage.ranges(doc, layer)]
+            covered += [(span.start, span.end) for span in spans]
+            annotations.append((doc, 0, Annotation(spans, links, covered)))
+    merged = Corpus.build(
+        corpus.documents,
+        [Layer("gold", "gold")],
+        annotations,
+        schema=corpus.declared_schema,
+        notices=[*corpus.notices, *_notices(corpus, sites, len(annotations)), *omissions.notices()],
+        origins=corpus.origins,
+    )
+    return replace(merged, trim=corpus.trim), omissions
+
+
+def _vote(sites: Sites, omissions: Omissions) -> Mask:
+    """The rows of the spans that more than half of those who cover them gave."""
+    spans, documents = sites.corpus.spans, sites.corpus.documents
+    votes, readers = np.bincount(spans.identity)[spans.identity], sites.readers[spans.identity]
+    kept: Mask = 2 * votes > readers
+    lost = np.flatnonzero(~kept & run_starts(spans.identity))
+    omissions.dropped += [
+        (documents[spans.doc[row]], Span(span.fragments, span.label), int(votes[row]), int(readers[row]))
+        for row, span in zip(lost.tolist(), spans.spans(lost), strict=True)
+    ]
+    return kept
+
+
+def _consensus(sites: Sites, seed: int, progress: Progress) -> Mask:
+    from nerdiag.analyses.consensus.suggestions import suggest
+
+    suggested = suggest(sites, seed=seed, progress=progress).spans
+    kept = sites.site_of_row < 0
+    disputed = zip(sites.site_of_row[sites.rows].tolist(), sites.corpus.spans.spans(sites.rows), strict=True)
+    kept[sites.rows] = [span in suggested[site] for site, span in disputed]
+    return kept
+
+
+def _notices(corpus: Corpus, sites: Sites, covered: int) -> list[Notice]:
+    notices = []
+    if others := [layer.name for layer in corpus.layers if layer.role != "annotator"]:
+        message = f"Only annotators were merged, and not {listing(others)}."
+        notices.append(Notice("info", "layers-not-merged", message))
+    if sites.single:
+        message = f"{count(sites.single, 'span')} went in unchecked: only one annotator covers their text."
+        notices.append(Notice("info", "single-annotator", message))
+    if unread := len(corpus.documents) - covered:
+        message = f"No annotator covers {count(unread, 'document')}, so the merged layer does not either."
+        notices.append(Notice("warning", "not-annotated", message))
+    return notices

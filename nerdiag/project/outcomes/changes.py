@@ -1,0 +1,58 @@
+"""Every difference that decisions made to what the annotators gave."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from nerdiag.corpus.span import Spans
+from nerdiag.project.state import AdjudicationState
+
+CHANGE_COLUMNS = [
+    "document",
+    "start",
+    "end",
+    "change",
+    "before",
+    "after",
+    "basis",
+    "reason",
+    "author",
+    "time",
+]
+
+
+def list_changes(adjudication: AdjudicationState, *, cite: Callable[[str], str] = str) -> pd.DataFrame:
+    """One row for each span decision that settles a dispute or alters an undisputed span, in text order.
+
+    `before` has each different version that annotators gave, with ` | ` between them. A span's words
+    pass through `cite`.
+    """
+    inputs, rows = adjudication.inputs, []
+    for place in sorted(adjudication.ledger.decisions, key=lambda place: (inputs.doc(place.document), place)):
+        made, text = adjudication.ledger.decisions[place], inputs.text(place.document)
+        versions = sorted(set(inputs.versions(place).values())) or [()]
+        if place.subject != "spans" or versions == [made.spans]:
+            continue
+        before = " | ".join(_written(version, text, cite) for version in versions)
+        where, why = (
+            (place.document, place.start, place.end),
+            (made.basis, made.reason, made.author, made.time),
+        )
+        rows.append((*where, _kind(versions, made.spans), before, _written(made.spans, text, cite), *why))
+    return pd.DataFrame(rows, columns=CHANGE_COLUMNS)
+
+
+def _written(spans: Spans, text: str, cite: Callable[[str], str]) -> str:
+    return (
+        "; ".join(f"{span.label} {span.start}-{span.end} {cite(span.text_in(text))}" for span in spans)
+        or "no entity"
+    )
+
+
+def _kind(versions: list[Spans], result: Spans) -> str:
+    if len(versions) > 1:
+        return "settled"
+    if not versions[0] or not result:
+        return "added" if result else "removed"
+    same_extents = [span.fragments for span in versions[0]] == [span.fragments for span in result]
+    return "relabelled" if same_extents else "redrawn"

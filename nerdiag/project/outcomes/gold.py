@@ -1,0 +1,302 @@
+"""The gold standard that the inputs and the decisions add up to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from nerdiag.analyses.disagreements.sites import SINGLE
+from nerdiag.core.errors import InputError
+from nerdiag.core.garbage import free_gradually
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, silent, tracked
+from nerdiag.core.wording import count
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Document, Layer
+from nerdiag.corpus.span import Annotation, Fragment, Span, Spans
+from nerdiag.project.link_actions import open_link_places
+from nerdiag.project.outcomes.gold_links import GoldLinks, closest
+from nerdiag.project.outcomes.majorities import Attributes, decided_attributes, voted_attributes
+from nerdiag.project.outcomes.omissions import Omissions
+from nerdiag.project.records import Decision, bare
+from nerdiag.project.state import AdjudicationState
+
+OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
+OPEN_SITES: dict[OpenSites, str] = {
+    "skip-documents": "Leave out the documents that have open sites",
+    "omit": "Mark nothing at open sites",
+    "consensus": "Take the consensus model's suggestion",
+    "vote": "Keep the spans that more than half of the annotators gave",
+}
+TRACE_COLUMNS = ["document", "start", "end", "label", "text", "origin", "reason", "rule", "author", "time"]
+
+
+@dataclass(frozen=True, slots=True)
+class Traced:
+    """A gold span and why it is there.
+
+    `origin` is unanimous, attributes-differ (unanimous but for those), single, decided, rule or model.
+    """
+
+    span: Span
+    origin: str
+    reason: str = ""
+    decision: Decision | None = None
+
+
+@dataclass(frozen=True)
+class Gold:
+    """`corpus` has the one layer `gold`, and `trace` one row for each of its spans."""
+
+    corpus: Corpus
+    trace: pd.DataFrame
+    notices: tuple[Notice, ...]
+    omissions: Omissions
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What an export has to deal with, for the user to see first."""
+
+    sites: int
+    open: int
+    open_documents: frozenset[int]
+    changed: int
+    flagged: int
+    single_spans: int
+    single_documents: int
+
+
+def outlook(adjudication: AdjudicationState) -> Outlook:
+    sites = adjudication.inputs.sites
+    readers = np.bincount(sites.corpus.coverage.assignments[0])
+    linked = [adjudication.inputs.doc(place.document) for place in open_link_places(adjudication)]
+    docs = [*sites.doc[adjudication.open_sites].tolist(), *linked]
+    return Outlook(
+        sites=len(sites) + len(adjudication.inputs.link_sites),
+        open=len(docs),
+        open_documents=frozenset(docs),
+        changed=sum(decision.changed for decision in adjudication.ledger.decisions.values()),
+        flagged=sum(
+            # A flag on a link that is no longer in dispute has no row in any queue.
+            mark.flagged and (place.subject == "spans" or place in adjudication.inputs.link_sites)
+            for place, mark in adjudication.ledger.marks.items()
+        ),
+        single_spans=sites.single,
+        single_documents=int((readers == 1).sum()),
+    )
+
+
+def derive_gold(
+    adjudication: AdjudicationState,
+    *,
+    open_sites: OpenSites = "stop",
+    single: bool = True,
+    suggested: Sequence[Spans] | None = None,
+    with_origins: bool = False,
+    vouched: bool = True,
+    progress: Progress = silent,
+) -> Gold:
+    """Decisions, plus the unanimous and singly annotated spans that no decision overrules.
+
+    `single=False` leaves out text that only one annotator covers. `suggested` holds each site's
+    suggestion, for `open_sites="consensus"`. `with_origins` writes each span's origin into its attributes.
+    With `vouched`, an open site gets the spans that accepted links and boxes need.
+    """
+    state, inputs = outlook(adjudication), adjudication.inputs
+    if state.open and open_sites == "stop":
+        raise InputError(
+            f"{count(state.open, 'site')} of {state.sites:,} still open. Settle them, or say what "
+            f"happens to them with --open-sites {'|'.join(OPEN_SITES)}.",
+            code="open-sites",
+        )
+    traced, omissions = _undisputed_and_decided(adjudication), Omissions()
+    linker = GoldLinks(adjudication, omissions, vote=open_sites in ("vote", "consensus"))
+    needed = _needed_at_sites(adjudication, linker.vouched_for() if vouched else ())
+    _add_open_sites(traced, adjudication, open_sites, suggested, needed, omissions)
+    skipped = state.open_documents if open_sites == "skip-documents" else ()
+    documents: list[Document] = []
+    annotations, rows = [], []
+    for doc in tracked(range(len(inputs.corpus.documents)), progress, "Deriving gold"):
+        document, here = inputs.corpus.documents[doc], traced.pop(doc, [])
+        covered = _read_by(inputs.sites.corpus, doc, 1 if single else 2)
+        if single:
+            covered += [(item.span.start, item.span.end) for item in here]
+        if doc in skipped or not covered:
+            linker.leave_out(document)
+            continue
+        kept = [item for item in here if single or (item.origin != "single" and _inside(item.span, covered))]
+        kept = with_voted_attributes(adjudication, doc, kept, omissions)
+        spans = [_exported(item, with_origins) for item in kept]
+        spans, links = linker.on(doc, spans, None if single else partial(_inside, ranges=covered))
+        annotations.append((len(documents), 0, Annotation(spans, links, covered)))
+        documents.append(document)
+        rows += [
+            (document.id, span.start, span.end, span.label, span.text_in(document.text), *_why(item))
+            for span, item in zip(spans, kept, strict=True)
+        ]
+    notices = (*_notices(state, open_sites, single), *omissions.notices())
+    source = inputs.corpus
+    corpus = Corpus.build(
+        documents,
+        [Layer("gold", "gold")],
+        annotations,
+        schema=source.declared_schema,
+        notices=notices,
+        origins=source.origins,
+    )
+    trace = pd.DataFrame(rows, columns=TRACE_COLUMNS)
+    free_gradually(annotations, rows)
+    return Gold(replace(corpus, trim=source.trim), trace, notices, omissions)
+
+
+def with_voted_attributes(
+    adjudication: AdjudicationState, doc: int, items: Iterable[Traced], omissions: Omissions
+) -> list[Traced]:
+    """A document's distinct gold spans, in order. Ids and scores belong to one annotator's file, and go."""
+    table, document = adjudication.inputs.spans, adjudication.corpus.documents[doc]
+    copies: dict[Span, list[Span]] = defaultdict(list)
+    for span in table.spans(table.rows_in(doc)) if len(table.details) else ():
+        copies[span].append(span)
+    found = []
+    for span, item in sorted({item.span: item for item in items}.items(), key=lambda pair: pair[0]):
+        given, made = copies.get(span, []), item.decision
+        if made is None and not given:
+            found.append(item)
+            continue
+        voted = decided_attributes(item.span, made, given) if made else voted_attributes(given)
+        omissions.note(document, Span(span.fragments, span.label), voted)
+        found.append(_with(item, voted))
+    return found
+
+
+def _with(item: Traced, voted: Attributes) -> Traced:
+    span = Span(item.span.fragments, item.span.label, attributes=voted.values, regions=item.span.regions)
+    if not (remark := voted.remark):
+        return Traced(span, item.origin, item.reason, item.decision)
+    origin = "attributes-differ" if item.origin == "unanimous" else item.origin
+    return Traced(span, origin, f"{item.reason} ({remark})" if item.reason else remark, item.decision)
+
+
+def _why(item: Traced) -> tuple[str, str, str | None, str, str]:
+    made = item.decision
+    return item.origin, item.reason, *((made.rule, made.author, made.time) if made else (None, "", ""))
+
+
+def _undisputed_and_decided(adjudication: AdjudicationState) -> dict[int, list[Traced]]:
+    inputs = adjudication.inputs
+    traced: dict[int, list[Traced]] = defaultdict(list)
+    decided = {
+        place: made for place, made in adjudication.ledger.decisions.items() if place.subject == "spans"
+    }
+    claimed = {(inputs.doc(place.document), span) for place in decided for span in place.spans}
+    rows = inputs.undisputed_rows
+    alone = (inputs.sites.site_of_row[rows] == SINGLE).tolist()
+    for doc, span, is_single in zip(
+        inputs.spans.doc[rows].tolist(), inputs.spans.spans(rows), alone, strict=True
+    ):
+        if (doc, span) not in claimed:
+            traced[doc].append(Traced(span, "single" if is_single else "unanimous"))
+    for place, made in decided.items():
+        traced[inputs.doc(place.document)] += [
+            Traced(span, made.basis, made.reason, made) for span in made.spans
+        ]
+    return traced
+
+
+def _needed_at_sites(
+    adjudication: AdjudicationState, vouched: Iterable[tuple[str, Spans]]
+) -> dict[int, list[Spans]]:
+    """For each site, the spans that each accepted link or box has there."""
+    inputs, needed = adjudication.inputs, defaultdict(list)
+    for document, spans in vouched:
+        homes = {span: inputs.site_of(inputs.place_of(document, span)) for span in spans}
+        for site in {home for home in homes.values() if home is not None}:
+            needed[site].append(tuple(span for span in spans if homes[span] == site))
+    return needed
+
+
+def _add_open_sites(
+    traced: dict[int, list[Traced]],
+    adjudication: AdjudicationState,
+    policy: OpenSites,
+    suggested: Sequence[Spans] | None,
+    needed: dict[int, list[Spans]],
+    omissions: Omissions,
+) -> None:
+    sites = adjudication.inputs.sites
+    for site in adjudication.open_sites.tolist():
+        doc, votes, readers = int(sites.doc[site]), Counter[Span](), len(sites.layers_of(site))
+        spans: Spans = ()
+        if policy == "vote":
+            votes.update(sites.corpus.spans.spans(sites.rows_of(site)))
+            spans = bare(span for span in votes if 2 * votes[span] > readers)
+        elif policy == "consensus":
+            if suggested is None:
+                raise ValueError("open_sites='consensus' needs the suggestions")
+            spans = suggested[site]
+        here = {span: Traced(span, "model", f"Open site, filled by {policy}") for span in spans}
+        for wanted in needed.get(site, ()):
+            # Another version of a mention will do, but not one span for two arguments.
+            if len({closest(span, here) for span in wanted} - {None}) < len(wanted):
+                here = {span: item for span, item in here.items() if not closest(span, wanted)}
+                here |= {
+                    span: Traced(span, "decided", "Needed by an accepted link or box") for span in wanted
+                }
+        traced[doc] += here.values()
+        document = sites.corpus.documents[doc]
+        omissions.dropped += [
+            (document, span, votes[span], readers) for span in bare(votes) if span not in here
+        ]
+
+
+def _read_by(corpus: Corpus, doc: int, readers: int) -> list[Fragment]:
+    """The stretches of a document that at least so many annotators cover."""
+    ranges = [
+        edges for layer in corpus.coverage.layers_in(doc) for edges in corpus.coverage.ranges(doc, layer)
+    ]
+    if readers == 1:
+        return ranges
+    stretches: list[Fragment] = []
+    for start, end in pairwise(sorted({edge for edges in ranges for edge in edges})):
+        if sum(first <= start and end <= last for first, last in ranges) >= readers:
+            stretches.append((stretches.pop()[0] if stretches and stretches[-1][1] == start else start, end))
+    return stretches
+
+
+def _inside(span: Span, ranges: list[Fragment]) -> bool:
+    return any(start <= span.start and span.end <= end for start, end in ranges)
+
+
+def _exported(item: Traced, with_origin: bool) -> Span:
+    span = item.span
+    return (
+        replace(span, attributes={**(span.attributes or {}), "origin": item.origin}) if with_origin else span
+    )
+
+
+def _notices(state: Outlook, policy: OpenSites, single: bool) -> list[Notice]:
+    notices = []
+    if state.open:
+        where = f"{count(state.open, 'open site')} in {count(len(state.open_documents), 'document')}"
+        notices.append(Notice("warning", "open-sites", f"{where}. Chosen: {OPEN_SITES[policy].lower()}."))
+    if state.changed:
+        message = (
+            f"{count(state.changed, 'decision')} went in as made, although the annotators' spans have "
+            "since changed."
+        )
+        notices.append(Notice("warning", "changed-inputs", message))
+    if state.flagged:
+        notices.append(Notice("info", "flagged", f"{count(state.flagged, 'place')} still flagged."))
+    if state.single_spans or state.single_documents:
+        what = f"{count(state.single_spans, 'span')}, and {count(state.single_documents, 'whole document')}"
+        fate = "went in with their spans" if single else "was left out, with any decisions on it"
+        notices.append(
+            Notice("info", "single-annotator", f"Text that only one annotator covers ({what}) {fate}.")
+        )
+    return notices

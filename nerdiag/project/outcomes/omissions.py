@@ -1,0 +1,92 @@
+"""What annotators gave or an adjudicator accepted, and gold lacks."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count, listing, quote
+from nerdiag.corpus.descriptions import describe_link, describe_regions
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.json_form import link_to_json, span_to_json
+from nerdiag.corpus.span import Link, Span
+from nerdiag.project.outcomes.majorities import Attributes
+
+Item = tuple[Document, Span | Link]
+_LISTED = 10
+
+
+@dataclass
+class Omissions:
+    """Filled while gold is derived.
+
+    `dropped` are the spans that lost a vote, with how many gave each and how many could have. `accepted`
+    are links, and spans with their regions, that were decided on and have no place in gold.
+    """
+
+    dropped: list[tuple[Document, Span, int, int]] = field(default_factory=list)
+    accepted: list[Item] = field(default_factory=list)
+    ties: list[tuple[Item, str, list[Any]]] = field(default_factory=list)
+    outvoted_values: int = 0
+    links: int = 0
+    regions: int = 0
+
+    def note(self, document: Document, owner: Span | Link, voted: Attributes) -> None:
+        self.ties += [((document, owner), name, values) for name, values in voted.tied.items()]
+        self.outvoted_values += len(voted.outvoted)
+
+    def notices(self) -> list[Notice]:
+        notices = []
+        if self.dropped:
+            spans = listing([_described(document, span) for document, span, _, _ in self.dropped], _LISTED)
+            message = f"The vote dropped {count(len(self.dropped), 'span')} without a majority: {spans}."
+            notices.append(Notice("warning", "dropped-by-vote", message))
+        if self.ties:
+            names = listing([f"{name} of {_described(*item)}" for item, name, _ in self.ties], _LISTED)
+            message = f"{count(len(self.ties), 'attribute')} left unset, as no value has a majority: {names}."
+            notices.append(Notice("warning", "attribute-ties", message))
+        if self.outvoted_values:
+            message = f"Annotators differ on {count(self.outvoted_values, 'attribute')}; the majority won."
+            notices.append(Notice("info", "attributes-by-majority", message))
+        if self.links:
+            message = f"{count(self.links, 'link')} left out: without a majority, or to a span not in gold."
+            notices.append(Notice("warning", "links-left-out", message))
+        if self.regions:
+            message = f"{count(self.regions, 'image region')} left out, for want of a majority."
+            notices.append(Notice("warning", "regions-left-out", message))
+        if self.accepted:
+            lost = [
+                (f"{describe_regions(owner.regions)} of " if isinstance(owner, Span) else "")
+                + _described(document, owner)
+                for document, owner in self.accepted
+            ]
+            message = (
+                f"Gold lacks {count(len(lost), 'accepted link or box', 'accepted links or boxes')}, since a "
+                f"span was decided otherwise or the text was left out: {listing(lost, _LISTED)}."
+            )
+            notices.append(Notice("warning", "accepted-left-out", message))
+        return notices
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "dropped": [
+                {**_as_json(document, span), "votes": votes, "readers": readers}
+                for document, span, votes, readers in self.dropped
+            ],
+            "attribute_ties": [
+                {**_as_json(*item), "name": name, "values": values} for item, name, values in self.ties
+            ],
+            "accepted_left_out": [_as_json(*item) for item in self.accepted],
+        }
+
+
+def _described(document: Document, owner: Span | Link) -> str:
+    if isinstance(owner, Link):
+        return f"{describe_link(owner, document.text)} in {quote(document.id)}"
+    words = quote(owner.text_in(document.text))
+    return f"{words} {owner.label} ({owner.start}-{owner.end} in {quote(document.id)})"
+
+
+def _as_json(document: Document, owner: Span | Link) -> dict[str, Any]:
+    text = document.text
+    written = link_to_json(owner, text) if isinstance(owner, Link) else span_to_json(owner, text)
+    return {"document": document.id, **written}

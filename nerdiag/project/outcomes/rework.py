@@ -1,0 +1,116 @@
+"""What goes back to an annotator: the documents that a rule or a flag touches, with the settled spans in."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from nerdiag.core.progress import Progress, silent, tracked
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import FOREIGN_FIELDS
+from nerdiag.corpus.span import Annotation, Span, Spans
+from nerdiag.project.records import Place
+from nerdiag.project.state import AdjudicationState
+
+
+@dataclass(frozen=True, slots=True)
+class ReworkItem:
+    """One place to look at. `settled` is None where it is flagged but not decided."""
+
+    place: Place
+    own: Spans
+    settled: Spans | None
+    rule: str
+    note: str
+
+    @property
+    def remark(self) -> str:
+        return " ".join(filter(None, [self.rule and f"Rule: {self.rule}", self.note]))
+
+
+@dataclass(frozen=True, eq=False)
+class Rework:
+    """`corpus` has the annotator's layer alone, on the documents of `tasks`."""
+
+    annotator: str
+    corpus: Corpus
+    tasks: tuple[ReworkItem, ...]
+
+
+def tasks_by_annotator(
+    adjudication: AdjudicationState, progress: Progress = silent, *, notes: bool = False
+) -> dict[str, list[ReworkItem]]:
+    """For those with something to redo, every settled or flagged place in the documents that it is in.
+
+    A rule touches an annotator where it changed their version, and a flag wherever they read the text.
+    The adjudicator's note on a flagged place is private, unless `notes` sends it to all of those.
+    """
+    inputs, ledger = adjudication.inputs, adjudication.ledger
+    found: dict[str, list[ReworkItem]] = defaultdict(list)
+    places = sorted(place for place in ledger.places if place.subject == "spans")
+    for place in tracked(places, progress, "Finding what to redo"):
+        made, mark = adjudication.decision(place), adjudication.mark(place)
+        rule = ledger.rules.get(made.rule or "") if made else None
+        note = ((notes and mark.note) or "Flagged for another look.") if mark.flagged else ""
+        for name, own in inputs.versions(place).items():
+            broken = rule.answer.statement if rule and made and made.spans != own else ""
+            found[name].append(ReworkItem(place, own, made.spans if made else None, broken, note))
+    touched = {name: {task.place.document for task in own if task.remark} for name, own in found.items()}
+    return {
+        name: [task for task in found[name] if task.place.document in touched[name]]
+        for name in adjudication.corpus.names("annotator")
+        if touched.get(name)
+    }
+
+
+def rework(adjudication: AdjudicationState, annotator: str, tasks: Iterable[ReworkItem]) -> Rework:
+    by_document: dict[int, list[ReworkItem]] = defaultdict(list)
+    for task in tasks:
+        by_document[adjudication.inputs.doc(task.place.document)].append(task)
+    touched = sorted(by_document)
+    source = adjudication.corpus
+    layer = source.layer_index(annotator)
+    works = [_filled_in(source.annotation(doc, layer) or Annotation(), by_document[doc]) for doc in touched]
+    foreign = source.layers[layer].meta.get(FOREIGN_FIELDS, ())
+    documents = [source.documents[doc] for doc in touched]
+    corpus = Corpus.build(
+        [
+            replace(d, meta={key: value for key, value in d.meta.items() if key not in foreign})
+            for d in documents
+        ],
+        [source.layers[layer]],
+        [(position, 0, work) for position, work in enumerate(works)],
+        schema=source.declared_schema,
+        origins=source.origins,
+    )
+    return Rework(
+        annotator, corpus, tuple(task for doc in touched for task in by_document[doc] if task.remark)
+    )
+
+
+def _filled_in(work: Annotation, tasks: list[ReworkItem]) -> Annotation:
+    spans = {span: span for span in work.spans}
+    heirs: dict[Span, Span | None] = {}
+    for task in tasks:
+        result = task.own if task.settled is None else task.settled
+        for span in task.own:
+            if span not in result:
+                spans.pop(span, None)
+                heirs[span] = max(filter(span.shared_length, result), key=span.shared_length, default=None)
+        for span in result:
+            # The annotator's own attributes follow a redrawn span. A colleague's stay out of this file.
+            before = [own for own in task.own if span.shared_length(own)]
+            only = len(before) == 1 == len(list(filter(before[0].shared_length, result)))
+            redrawn = replace(before[0], fragments=span.fragments, label=span.label) if only else None
+            spans[span] = _with_note(
+                spans.get(span) or redrawn or Span(span.fragments, span.label), task.remark
+            )
+    links = (link.map_spans(lambda span: heirs.get(span, span)) for link in work.links)
+    return Annotation(list(spans.values()), list(filter(None, links)), work.covered)
+
+
+def _with_note(span: Span, note: str) -> Span:
+    if not note:
+        return span
+    attributes = dict(span.attributes or {})
+    attributes["note"] = f"{attributes['note']} {note}" if "note" in attributes else note
+    return replace(span, attributes=attributes)

@@ -1,0 +1,130 @@
+"""What to look at, and in which order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.sites import UNANIMOUS
+from nerdiag.analyses.proposals import Proposal
+from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.project.records import Place
+from nerdiag.project.state import AdjudicationState, Status
+
+Order = Literal["document", "least-certain", "settles-most"]
+StatusFilter = Literal["all", "open", "deferred", "changed", "settled", "flagged"]
+
+
+@dataclass(frozen=True, eq=False)
+class Queue:
+    """Sites by number, then other places. Where it was made from proposals, each place has its own."""
+
+    sites: Ints
+    places: Sequence[Place] = ()
+    proposals: Mapping[Place, Sequence[Proposal]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.sites) + len(self.places)
+
+    def place(self, adjudication: AdjudicationState, position: int) -> Place:
+        if position < len(self.sites):
+            return adjudication.inputs.site_place(int(self.sites[position]))
+        return self.places[position - len(self.sites)]
+
+    def status_of(self, adjudication: AdjudicationState, place: Place) -> Status:
+        """A place that was decided on other grounds is open again while a proposal for it still applies."""
+        decision, proposals = adjudication.decision(place), self.proposals.get(place, ())
+        if decision is None or any(decision.reason.endswith(item.reason) for item in proposals):
+            return adjudication.status_of(place)
+        if any(applies(adjudication, place, item) for item in proposals):
+            return Status.DEFERRED if adjudication.mark(place).deferred else Status.OPEN
+        return adjudication.status_of(place)
+
+
+def first_waiting(status: Ints, after: int) -> int | None:
+    """The next position that is open or whose inputs changed, going round at the end."""
+    waiting = np.flatnonzero((status == Status.OPEN) | (status == Status.CHANGED))
+    return int(waiting[waiting.searchsorted(after, side="right") % len(waiting)]) if len(waiting) else None
+
+
+def site_queue(
+    adjudication: AdjudicationState,
+    sites: Ints | None = None,
+    *,
+    status: StatusFilter = "all",
+    order: Order = "document",
+    confidence: Floats | None = None,
+    patterns: Sequence[str | None] | None = None,
+) -> Queue:
+    """Some sites, or with None all of them and then every other place that has a decision or a mark.
+
+    `confidence` and `patterns` have a value for each site; the orders other than by document need them.
+    """
+    chosen = np.arange(len(adjudication.status)) if sites is None else np.sort(sites)
+    chosen = chosen[_has_status(adjudication.status[chosen], adjudication.flagged[chosen], status)]
+    if order == "least-certain" and confidence is not None:
+        chosen = chosen[np.argsort(confidence[chosen], kind="stable")]
+    elif order == "settles-most" and patterns is not None:
+        chosen = _by_reach(adjudication, chosen, patterns)
+    others = sorted(
+        adjudication.other_places if sites is None else (),
+        key=lambda p: (adjudication.inputs.doc(p.document), p),
+    )
+    states = np.array([adjudication.status_of(place) for place in others], dtype=np.int8)
+    wanted = _has_status(
+        states, np.array([adjudication.mark(place).flagged for place in others], dtype=np.bool_), status
+    )
+    return Queue(chosen, [place for place, keep in zip(others, wanted, strict=True) if keep])
+
+
+def unanimous_sample(adjudication: AdjudicationState, size: int, *, seed: int = 0) -> Queue:
+    """A random sample of the spans that everyone gave, since everyone can be wrong."""
+    inputs = adjudication.inputs
+    rows = inputs.undisputed_rows[inputs.sites.site_of_row[inputs.undisputed_rows] == UNANIMOUS]
+    drawn = np.random.default_rng(seed).permutation(rows)[:size]
+    return Queue(drawn[:0], [inputs.row_place(row) for row in drawn.tolist()])
+
+
+def proposal_queue(adjudication: AdjudicationState, proposals: Sequence[Proposal]) -> Queue:
+    """One entry for each place, in the order of the proposals. Those for one place are its alternatives."""
+    by_place: dict[Place, list[Proposal]] = {}
+    for proposal in proposals:
+        by_place.setdefault(_place_of(adjudication, proposal), []).append(proposal)
+    return Queue(np.empty(0, dtype=np.int64), list(by_place), by_place)
+
+
+def applies(adjudication: AdjudicationState, place: Place, proposal: Proposal) -> bool:
+    """Whether a decision at the proposal's place has left something for it to change or to look at."""
+    decision = adjudication.decision(place)
+    if decision is None:
+        return True
+    if proposal.add and not proposal.remove:
+        # Nobody has looked at a place that a rule or a majority left empty.
+        return not decision.spans and decision.basis != "decided"
+    own = [span for span in proposal.remove if span in place.spans + decision.spans]
+    return bool(own) and all(span in decision.spans for span in own)
+
+
+def _place_of(adjudication: AdjudicationState, proposal: Proposal) -> Place:
+    """The decision that put the proposal's span into gold, or else the span's own place."""
+    span = next(filter(None, (*proposal.remove, *proposal.add, proposal.focus)))
+    decided = adjudication.decided_near(proposal.document, span.start, span.end)
+    makers = (place for place, decision in decided if span in decision.spans)
+    return next(makers, None) or adjudication.inputs.place_of(proposal.document, span)
+
+
+def _has_status(
+    states: "np.ndarray[tuple[int, ...], np.dtype[np.int8]]", flagged: Mask, wanted: StatusFilter
+) -> Mask:
+    if wanted == "all":
+        return np.ones(len(states), dtype=np.bool_)
+    return flagged if wanted == "flagged" else np.equal(states, Status[wanted.upper()])
+
+
+def _by_reach(adjudication: AdjudicationState, sites: Ints, patterns: Sequence[str | None]) -> Ints:
+    """Sites of the pattern with the most open sites first, each pattern's together."""
+    names = np.array([name if isinstance(name, str) else "" for name in patterns], dtype=np.str_)
+    _, group = np.unique(names, return_inverse=True)
+    reach = np.bincount(group, weights=(adjudication.status < Status.CHANGED) & (names != ""))
+    return sites[np.lexsort((group[sites], -reach[group[sites]]))]

@@ -1,0 +1,137 @@
+"""What an adjudicator says, and the steps in which the log keeps it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.corpus.document import Role
+from nerdiag.corpus.span import Link, Span, Spans
+
+Versions = Mapping[str, Spans]
+"""What each covering annotator gave at one place."""
+
+Subject = Literal["spans", "links", "regions"]
+Basis = Literal["decided", "rule", "model"]
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Place:
+    """What one decision is about, by document id and offsets.
+
+    For spans, that is the distinct spans of a site, one undisputed span, or one span that nobody gave.
+    For links it is the competing links, and for regions the span whose boxes are in dispute.
+    """
+
+    document: str
+    spans: Spans
+    subject: Subject = "spans"
+    links: tuple[Link, ...] = ()
+
+    @property
+    def start(self) -> int:
+        return min(span.start for span in self.spans)
+
+    @property
+    def end(self) -> int:
+        return max(span.end for span in self.spans)
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """What gold holds at a place. `inputs` is what the annotators had there when it was decided.
+
+    `changed` asks for another look because they now say something else; the decision stands meanwhile.
+    """
+
+    spans: Spans
+    inputs: Versions
+    basis: Basis = "decided"
+    reason: str = ""
+    rule: str | None = None
+    links: tuple[Link, ...] = ()
+    link_inputs: Mapping[str, tuple[Link, ...]] = field(default_factory=dict)
+    changed: bool = False
+    author: str = ""
+    time: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """Remarks on a place, which leave gold as it is. `kind` overrules the site's classification."""
+
+    flagged: bool = False
+    deferred: bool = False
+    note: str = ""
+    kind: str | None = None
+
+    def joined(self, other: "Remark") -> "Remark":
+        flagged, deferred = self.flagged or other.flagged, self.deferred or other.deferred
+        return Remark(flagged, deferred, _both_notes(self.note, other.note), self.kind or other.kind)
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """One answer to a pattern, which also holds for later imports.
+
+    `fixes_undisputed` extends it to unanimous and singly annotated spans. `exceptions` are the places
+    that the adjudicator left out: the guideline's counterexamples.
+    """
+
+    answer: Answer
+    note: str = ""
+    fixes_undisputed: bool = False
+    exceptions: tuple[Place, ...] = ()
+
+    def joined(self, other: "Rule") -> "Rule":
+        """This rule, with the note and the exceptions of another that has the same answer."""
+        exceptions = tuple(sorted({*self.exceptions, *other.exceptions}))
+        return replace(self, note=_both_notes(self.note, other.note), exceptions=exceptions)
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """Which import is being adjudicated, and what was changed about its labels and layers.
+
+    `label_changes` apply in order; each renames a label, or drops it where the new name is None.
+    `schema` replaces the imported one.
+    """
+
+    snapshot: int = 1
+    label_changes: tuple[tuple[str, str | None], ...] = ()
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    schema: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One undoable action, as the values it sets. None removes a value.
+
+    A step carries its full effect, so replaying a log never depends on how a later version would
+    have worked that effect out.
+    """
+
+    action: str
+    summary: str
+    decisions: Mapping[Place, Decision | None] = field(default_factory=dict)
+    marks: Mapping[Place, Remark | None] = field(default_factory=dict)
+    rules: Mapping[str, Rule | None] = field(default_factory=dict)
+    setup: Setup | None = None
+
+    @property
+    def places(self) -> list[Place]:
+        return list({**self.decisions, **self.marks})
+
+
+def ordered(spans: Iterable[Span]) -> Spans:
+    """Distinct spans, in the one order in which they are stored and compared."""
+    return tuple(sorted(dict.fromkeys(spans)))
+
+
+def bare(spans: Iterable[Span]) -> Spans:
+    """Ordered, and without ids, scores or attributes."""
+    return ordered(Span(span.fragments, span.label) if span.has_details else span for span in spans)
+
+
+def _both_notes(first: str, second: str) -> str:
+    return first if second in first else f"{first}\n{second}".strip()

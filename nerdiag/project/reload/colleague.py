@@ -1,0 +1,104 @@
+"""Bringing in the decisions that a colleague made in a copy of the project."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from nerdiag.core.progress import Progress, silent
+from nerdiag.core.wording import count
+from nerdiag.project.records import Decision, Place, Remark, Rule, Step
+from nerdiag.project.reload.document_matches import match_documents
+from nerdiag.project.reload.transfer import carry
+from nerdiag.project.state import AdjudicationState
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    place: Place
+    ours: Decision
+    theirs: Decision
+
+
+@dataclass(frozen=True)
+class ColleagueWork:
+    """A colleague's work, moved onto our inputs. What is unplaced is on text or labels that we lack."""
+
+    new: dict[Place, Decision]
+    conflicts: tuple[Conflict, ...]
+    same: int
+    unplaced: int
+    unplaced_marks: int
+    marks: dict[Place, Remark]
+    rules: dict[str, Rule]
+
+
+def compare_with(
+    ours: AdjudicationState, theirs: AdjudicationState, *, progress: Progress = silent
+) -> ColleagueWork:
+    mover = match_documents(theirs.corpus, ours.corpus, theirs.ledger.documents)
+    absent = {document.id for document in theirs.corpus.documents} - set(mover.documents)
+    mover = replace(
+        mover,
+        texts={**mover.texts, **dict.fromkeys(absent, lambda span: None)},
+        labels=_our_labels(ours, theirs),
+    )
+    carried = carry(theirs, ours.inputs, mover, extend_rules=False, progress=progress)
+    new, conflicts, same = {}, [], 0
+    for place, decision in carried.decisions.items():
+        own = ours.decision(place)
+        if own is None:
+            new[place] = decision
+        elif (own.spans, own.links, _regions(own)) == (decision.spans, decision.links, _regions(decision)):
+            same += 1
+        else:
+            conflicts.append(Conflict(place, own, decision))
+    marks = {place: ours.mark(place).joined(mark) for place, mark in carried.marks.items()}
+    rules = {name: ours.ledger.rules.get(name, rule).joined(rule) for name, rule in carried.rules.items()}
+    return ColleagueWork(
+        new,
+        tuple(conflicts),
+        same,
+        carried.gone,
+        len(carried.gone_marks),
+        {place: mark for place, mark in marks.items() if mark != ours.mark(place)},
+        {name: rule for name, rule in rules.items() if rule != ours.ledger.rules.get(name)},
+    )
+
+
+def take_from(
+    ours: AdjudicationState, comparison: ColleagueWork, *, theirs_at: Collection[Place] = ()
+) -> Step:
+    """Take all that is new. A conflict stays as we decided it and is flagged, unless it is in `theirs_at`."""
+    decisions, marks = dict(comparison.new), dict(comparison.marks)
+    for conflict in comparison.conflicts:
+        place = conflict.place
+        if place in theirs_at:
+            decisions[place] = conflict.theirs
+        else:
+            note = f"{conflict.theirs.author or 'A colleague'} decided this differently."
+            marks[place] = marks.get(place, ours.mark(place)).joined(Remark(flagged=True, note=note))
+    summary = f"Merge {count(len(decisions), 'decision')} from a colleague"
+    return Step("merge", summary, decisions, marks, comparison.rules)
+
+
+def _regions(decision: Decision) -> list[object]:
+    return [span.regions for span in decision.spans]
+
+
+def _our_labels(ours: AdjudicationState, theirs: AdjudicationState) -> dict[str, str | None]:
+    """What each of their labels is called here, after the changes that only one of us has made."""
+    labels: dict[str, str | None] = {}
+    for old, new in ours.ledger.setup.label_changes:
+        if (old, new) not in theirs.ledger.setup.label_changes:
+            labels = {old: new} | {label: new if now == old else now for label, now in labels.items()}
+    imported = {*theirs.corpus.labels, *(old for old, _ in theirs.ledger.setup.label_changes)}
+    for label in theirs.corpus.labels:
+        here = {_now_called(old, ours) for old in imported if _now_called(old, theirs) == label}
+        if len(here := here & set(ours.corpus.labels)) == 1:
+            labels[label] = here.pop()
+    return labels
+
+
+def _now_called(label: str | None, adjudication: AdjudicationState) -> str | None:
+    for old, new in adjudication.ledger.setup.label_changes:
+        label = new if label == old else label
+    return label

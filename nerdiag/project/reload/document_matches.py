@@ -1,0 +1,122 @@
+"""Which document of a new import is which of the last one."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import chain
+
+from rapidfuzz import fuzz, process
+
+from nerdiag.core.notices import Notice
+from nerdiag.core.wording import count, listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Document
+from nerdiag.loading.alignment.letter_alignment import align, matched
+from nerdiag.loading.alignment.letters import Letters
+from nerdiag.loading.alignment.span_transfer import span_mover
+from nerdiag.project.reload.remap import Remap, SpanMove
+
+_SAME_TEXT_PERCENT = 80
+_CHARACTERS_COMPARED = 4000
+_FEWEST_LETTERS = 20
+
+
+def match_documents(old: Corpus, new: Corpus, wanted: Collection[str]) -> Remap:
+    """Match by id and text together, then by text, then by id or likeness where the text was edited.
+
+    Only `wanted` documents are searched for by likeness. Those with no successor are not in the result.
+    """
+    waiting = {document.id: document for document in new.documents}
+    found: dict[str, Document] = {}
+    for document in old.documents:
+        if document.id in waiting and waiting[document.id].text == document.text:
+            found[document.id] = waiting.pop(document.id)
+    copies: dict[str, list[str]] = defaultdict(list)
+    for document in reversed(waiting.values()):
+        copies[document.text].append(document.id)
+    for document in old.documents:
+        if document.id not in found and copies[document.text]:
+            found[document.id] = waiting.pop(copies[document.text].pop())
+    openings = {name: document.text[:_CHARACTERS_COMPARED] for name, document in waiting.items()}
+    texts: dict[str, SpanMove] = {}
+    for search_widely in (False, True):
+        for document in old.documents:
+            if document.id in found or (search_widely and document.id not in wanted):
+                continue
+            choices = (
+                openings
+                if search_widely
+                else {name: openings[name] for name in [document.id] if name in openings}
+            )
+            best = process.extractOne(
+                document.text[:_CHARACTERS_COMPARED],
+                choices,
+                scorer=fuzz.ratio,
+                score_cutoff=_SAME_TEXT_PERCENT,
+            )
+            if best:
+                del openings[best[2]]
+                found[document.id] = waiting.pop(best[2])
+                texts[document.id] = span_mover(document.text, found[document.id].text)
+    for document in old.documents:
+        namesake = waiting.get(document.id) if document.id in wanted and document.id not in found else None
+        if namesake and _one_holds_the_other(document.text, namesake.text):
+            found[document.id] = namesake
+            texts[document.id] = span_mover(document.text, namesake.text)
+    return Remap({name: document.id for name, document in found.items()}, texts)
+
+
+def _one_holds_the_other(first: str, second: str) -> bool:
+    """Whether a text was extended or cut down, which can leave little likeness between the two."""
+    ours, theirs = Letters(first), Letters(second)
+    shorter = min(len(ours), len(theirs))
+    return shorter >= _FEWEST_LETTERS and 100 * matched(align(ours, theirs)) >= _SAME_TEXT_PERCENT * shorter
+
+
+def with_successors(
+    old: Corpus, new: Corpus, worked_on: Collection[str], *, keep_all: bool = False
+) -> tuple[Corpus, Remap]:
+    """The new import, with the documents that would otherwise vanish: those worked on, or all."""
+    mover = match_documents(old, new, worked_on)
+    kept = [
+        doc
+        for doc, document in enumerate(old.documents)
+        if (keep_all or document.id in worked_on) and document.id not in mover.documents
+    ]
+    names, documents, annotations = dict(mover.documents), list(new.documents), []
+    layers = list(new.layers)
+    taken = set(new.document_index)
+    for doc in kept:
+        name = old.documents[doc].id
+        while name in taken:
+            name += " (earlier)"
+        taken.add(name)
+        names[old.documents[doc].id] = name
+        for layer in old.coverage.layers_in(doc):
+            known = [known.name for known in layers]
+            if old.layers[layer].name not in known:
+                layers.append(old.layers[layer])
+                known.append(old.layers[layer].name)
+            if annotation := old.annotation(doc, layer):
+                annotations.append((len(documents), known.index(old.layers[layer].name), annotation))
+        documents.append(replace(old.documents[doc], id=name))
+    # A vanished document that nobody worked on must not pass for a new one that took its id.
+    gone: dict[str, SpanMove] = {
+        document.id: lambda span: None for document in old.documents if document.id not in names
+    }
+    mover = Remap(names, {**mover.texts, **gone})
+    if not kept:
+        return new, mover
+    message = (
+        f"{count(len(kept), 'document')} no longer in the files, and kept from "
+        f"the last import: {listing([document.id for document in documents[len(new.documents) :]])}."
+    )
+    corpus = Corpus.build(
+        documents,
+        layers,
+        chain(new.annotations(), annotations),
+        schema=new.declared_schema,
+        notices=(*new.notices, Notice("warning", "document-kept", message)),
+        origins=new.origins,
+    )
+    return corpus, mover

@@ -1,0 +1,163 @@
+"""Keeping decisions on links and regions when the inputs under them change."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from nerdiag.corpus.span import Link, Span
+from nerdiag.formats.common.role_orders import roles_of, turned_round
+from nerdiag.project.inputs import Inputs
+from nerdiag.project.link_actions import heir_of
+from nerdiag.project.records import Decision, Place, Versions, bare
+from nerdiag.project.reload.remap import Remap
+from nerdiag.project.state import AdjudicationState
+
+
+@dataclass(frozen=True)
+class LinkBridge:
+    """Links and regions hang on one annotator's version of a mention, and have to outlive that version."""
+
+    adjudication: AdjudicationState
+    new: Inputs
+    mover: Remap
+
+    def targets(self, place: Place) -> list[Place]:
+        document = self.mover.document(place.document)
+        if place.subject == "links":
+            links = self._links(place.document, place.links)
+            return _link_targets(self.new, _place_of(document, links)) if links else []
+        spans = bare(filter(None, (self._anchor(place.document, span) for span in place.spans)))
+        return _link_targets(self.new, Place(document, spans, "regions")) if spans else []
+
+    def land(self, place: Place, decision: Decision) -> dict[Place, Decision]:
+        targets, moved = self.targets(place), self.mover.decision(place.document, decision)
+        if not targets:
+            return {}
+        spans = tuple(replace(targets[0].spans[0], regions=span.regions) for span in decision.spans)
+        given = {name: self._as_read_now(place.document, own) for name, own in moved.link_inputs.items()}
+        links = self._links(place.document, decision.links)
+        moved = replace(moved, spans=spans, links=links, link_inputs=given)
+        return _land_links(self.new, targets, moved)
+
+    def rescued(self) -> dict[Place, Decision]:
+        """Undisputed links that would go with a dropped label, where their spans were given another."""
+        if None not in self.mover.labels.values():
+            return {}
+        old, kept = self.adjudication.inputs, {}
+        claimed = {
+            (place.document, link) for place in self.adjudication.ledger.decisions for link in place.links
+        }
+        for doc, given in old.link_disputes.undisputed.items():
+            document = old.corpus.documents[doc].id
+            remaining = self.mover.links(document, given)
+            lost = [link for link in given if (document, link) not in claimed]
+            for link in self._links(document, lost):
+                if not any(link.label == other.label and _joins_the_same(link, other) for other in remaining):
+                    place = _place_of(self.mover.document(document), (link,))
+                    kept[place] = Decision((), {}, reason="Kept when a label was dropped", links=(link,))
+        return kept
+
+    def _links(self, document: str, links: Iterable[Link]) -> tuple[Link, ...]:
+        moved = (link.map_spans(lambda span: self._anchor(document, span)) for link in links)
+        return self._as_read_now(document, filter(None, moved))
+
+    def _as_read_now(self, document: str, links: Iterable[Link]) -> tuple[Link, ...]:
+        """A relation with named ends, or with no direction, may be read the other way round this time."""
+        there, held = self.mover.document(document), self._directions
+
+        def now(link: Link) -> Link:
+            key = _direction(there, link)
+            if key and key not in held and _direction(there, turned := turned_round(link)) in held:
+                return turned
+            return link
+
+        return tuple(sorted(dict.fromkeys(map(now, links))))
+
+    @cached_property
+    def _directions(self) -> set[Hashable]:
+        corpus = self.new.corpus
+        return {
+            _direction(corpus.documents[doc].id, link)
+            for (doc, _), own in corpus.links.items()
+            for link in own
+        }
+
+    def _anchor(self, document: str, span: Span) -> Span | None:
+        """The span itself, else what it was decided to be, else the span that was drawn in its stead."""
+        old, new, there = self.adjudication.inputs, self.new, self.mover.document(document)
+        moved = self.mover.span(document, span)
+        if not old.rows_of(document, span) or (moved and new.rows_of(there, moved)):
+            return moved
+        if self.adjudication.decision(old.place_of(document, span)):
+            heir = heir_of(self.adjudication, document, span)
+            return heir and self.mover.span(document, heir)
+        if moved is None:
+            return None
+        before = self.mover.spans(document, old.spans.spans(old.rows_near(document, span.start, span.end)))
+        near = new.spans.spans(new.rows_near(there, moved.start, moved.end))
+        drawn = [other for other in near if other not in before and other.shared_length(moved)]
+        return max(
+            drawn, key=lambda other: (other.shared_length(moved), other.label == moved.label), default=None
+        )
+
+
+def _direction(document: str, link: Link) -> Hashable:
+    """What shows the way that a relation was read, or None if only its annotator chose that."""
+    if roles := roles_of(link):
+        return link.label, roles
+    attributes = link.attributes or {}
+    undirected = attributes.get("equivalence") or attributes.get("direction") == "bi"
+    return (document, link) if undirected and link.kind == "relation" and len(link.arguments) == 2 else None
+
+
+def _place_of(document: str, links: tuple[Link, ...]) -> Place:
+    return Place(
+        document, bare(argument.span for link in links for argument in link.arguments), "links", links
+    )
+
+
+def _link_targets(new: Inputs, place: Place) -> list[Place]:
+    """The disputes that continue this one, and a place of its own for what is no longer in dispute."""
+    if place in new.link_sites:
+        return [place]
+    rivals = [
+        other
+        for other in new.link_sites
+        if (other.document, other.subject) == (place.document, place.subject)
+    ]
+    if place.subject == "regions":
+        return [other for other in rivals if set(other.spans) & set(place.spans)][:1] or [place]
+    found = [other for other in rivals if any(_continues(link, other) for link in place.links)]
+    rest = tuple(link for link in place.links if not any(link in other.links for other in found))
+    return found + ([_place_of(place.document, rest)] if rest else [])
+
+
+def _land_links(new: Inputs, targets: list[Place], decision: Decision) -> dict[Place, Decision]:
+    homes = {link: next((t for t in targets if _continues(link, t)), targets[0]) for link in decision.links}
+    landed = {}
+    for target in targets:
+        site, links = new.link_sites.get(target), tuple(link for link in homes if homes[link] == target)
+        if site is not None:
+            same = (site.links, _regions(site.spans)) == (decision.link_inputs, _regions(decision.inputs))
+        elif target.subject == "links":
+            agreed = set(new.link_disputes.undisputed.get(new.doc(target.document), ()))
+            agreed &= set(target.links)
+            same = set(links) == agreed or not (agreed or decision.link_inputs)
+        else:
+            given = [span for spans in new.versions(target).values() for span in spans]
+            same = all(span.regions == kept.regions for span in given for kept in decision.spans)
+        landed[target] = replace(decision, links=links, changed=not same)
+    return landed
+
+
+def _continues(link: Link, place: Place) -> bool:
+    """Whether one of the place's links joins the same words, however their edges have moved."""
+    return any(_joins_the_same(link, other) for other in place.links)
+
+
+def _joins_the_same(link: Link, other: Link) -> bool:
+    return all(any(a.span.shared_length(b.span) for b in other.arguments) for a in link.arguments)
+
+
+def _regions(versions: Versions) -> dict[str, object]:
+    return {name: [span.regions for span in spans] for name, spans in versions.items()}

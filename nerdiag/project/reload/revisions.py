@@ -1,0 +1,225 @@
+"""Steps that change the inputs themselves: labels, roles, the schema, or a new import."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, portion, silent
+from nerdiag.core.wording import count, listing, quote, score
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Origin, Role
+from nerdiag.corpus.edits import rename_layers, trim
+from nerdiag.corpus.schema import Schema
+from nerdiag.project.inputs import Inputs, configured
+from nerdiag.project.records import Place, Setup, Step
+from nerdiag.project.reload.document_matches import with_successors
+from nerdiag.project.reload.missing_work import (
+    MissingWork,
+    describe_missing,
+    find_missing,
+    with_missing,
+)
+from nerdiag.project.reload.remap import Remap
+from nerdiag.project.reload.transfer import Carried, carry
+from nerdiag.project.state import AdjudicationState
+
+Missing = Literal["keep", "drop"]
+"""What a reload does with work that the files no longer hold."""
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A step that is worked out but not yet taken, and its effect for the user to see first.
+
+    `snapshot` is the import before any change of labels or roles. `f1` is (before, after). `entries` is the
+    length of the log that it was worked out from. `missing` says whose work a reload did not find.
+    """
+
+    step: Step
+    snapshot: Corpus
+    before: Inputs
+    inputs: Inputs
+    carried: Carried
+    f1: tuple[float | None, float | None]
+    entries: int
+    missing: str = ""
+
+    @property
+    def sites(self) -> tuple[int, int]:
+        return len(self.before.sites), len(self.inputs.sites)
+
+    @property
+    def effect(self) -> list[str]:
+        carried, gone = self.carried, "no longer in force, because the words or the label are gone"
+        counted = [
+            (carried.changed, "decision", "standing, but marked for another look because the inputs changed"),
+            (carried.by_rule, "new place", "settled by your rules"),
+            (carried.gone, "decision", gone),
+            (len(carried.gone_marks), "remark", gone),
+        ]
+        return [
+            f"Exact F1 goes from {score(self.f1[0])} to {score(self.f1[1])}.",
+            f"Sites go from {self.sites[0]:,} to {self.sites[1]:,}.",
+            *(f"{count(number, noun)} {fate}." for number, noun, fate in counted if number),
+            *(self._cite(place, mark.note) for place, mark in carried.gone_marks.items() if mark.note),
+            *(f"A rule now reads: {rule.answer.statement}" for rule in carried.restated),
+            *(f"This rule ends: {rule.answer.statement}" for rule in carried.gone_rules),
+        ]
+
+    def _cite(self, place: Place, note: str) -> str:
+        words = self.before.text(place.document)[place.start : place.end]
+        return f"The note on {quote(words)} in {place.document} was: {note}"
+
+
+def change_label(
+    adjudication: AdjudicationState,
+    snapshot: Corpus,
+    old: str,
+    new: str | None,
+    *,
+    progress: Progress = silent,
+) -> Revision:
+    """Rename a label, merge it into another, or with None drop it."""
+    if new is not None and (not new.strip() or new == old):
+        raise InputError(f"Give {old} a name that is neither empty nor the same.", code="bad-label")
+    setup = adjudication.ledger.setup
+    setup = replace(setup, label_changes=(*setup.label_changes, (old, new)))
+    if setup.schema is not None:
+        setup = replace(setup, schema=Schema.from_json(setup.schema).with_label_changed(old, new).to_json())
+    if new is None:
+        summary = f"Drop the label {old}"
+    else:
+        summary = f"Merge {old} into {new}" if new in adjudication.corpus.labels else f"Rename {old} to {new}"
+    return _revise(adjudication, snapshot, setup, Remap(labels={old: new}), "label", summary, progress)
+
+
+def change_role(
+    adjudication: AdjudicationState, snapshot: Corpus, name: str, role: Role, *, progress: Progress = silent
+) -> Revision:
+    snapshot.layer_index(name)
+    setup = replace(adjudication.ledger.setup, roles={**adjudication.ledger.setup.roles, name: role})
+    return _revise(
+        adjudication, snapshot, setup, Remap(), "role", f"Set the role of {name} to {role}", progress
+    )
+
+
+def change_schema(
+    adjudication: AdjudicationState, snapshot: Corpus, schema: Schema, *, progress: Progress = silent
+) -> Revision:
+    setup = replace(adjudication.ledger.setup, schema=schema.to_json())
+    return _revise(adjudication, snapshot, setup, Remap(), "schema", "Change the schema", progress)
+
+
+def take_import(
+    adjudication: AdjudicationState,
+    previous: Corpus,
+    loaded: Corpus,
+    number: int,
+    *,
+    missing: Missing | None = None,
+    progress: Progress = silent,
+) -> Revision:
+    """Move the adjudication from the `previous` import to a fresh one, which is stored under `number`.
+
+    Work that the files no longer hold is kept, unless `missing` is "drop". If it may have come back under
+    another name, `missing` must be given.
+    """
+    ledger, loaded = adjudication.ledger, _with_former_name(previous, loaded)
+    absent = [] if missing == "drop" else _absent_origins(previous, loaded)
+    faulty = missing != "drop" and any(notice.level == "error" for notice in loaded.notices)
+    renamed = _renamed_layers(previous, loaded)
+    previous = rename_layers(previous, renamed)
+    snapshot, mover = with_successors(previous, loaded, ledger.documents, keep_all=bool(absent) or faulty)
+    lacking = find_missing(previous, snapshot, mover)
+    whose = describe_missing(lacking)
+    if lacking and missing != "drop":
+        if missing is None:
+            _refuse_if_renamed(previous, loaded, lacking)
+        message = f"The files no longer hold the work of {whose}. It is kept from the last import."
+        snapshot = with_missing(previous, snapshot, lacking)
+        snapshot = replace(snapshot, notices=(*snapshot.notices, Notice("warning", "work-kept", message)))
+    if len(snapshot.documents) > len(loaded.documents) or lacking:
+        whose = whose or listing([Path(origin.path).name for origin in absent])
+        snapshot = replace(snapshot, origins=(*snapshot.origins, *absent), trim=loaded.trim)
+        snapshot = trim(snapshot) if loaded.trim else snapshot
+    mover = replace(mover, annotators=renamed)
+    roles = {renamed.get(name, name): role for name, role in ledger.setup.roles.items()}
+    setup = replace(ledger.setup, snapshot=number, roles=roles)
+    revision = _revise(
+        adjudication, snapshot, setup, mover, "reload", "Reload the annotators' files", progress
+    )
+    return replace(revision, missing=whose)
+
+
+def _with_former_name(previous: Corpus, loaded: Corpus) -> Corpus:
+    """Someone who is left alone in a folder is named after that folder, and no longer after their file."""
+    if len(loaded.layers) > 1 or loaded.names()[0] in previous.names():
+        return loaded
+    paths = [Path(origin.path) for origin in loaded.origins]
+    former = [
+        name for name in previous.names() if paths and all(name in (*p.parent.parts, p.stem) for p in paths)
+    ]
+    return rename_layers(loaded, {loaded.names()[0]: former[0]}) if len(former) == 1 else loaded
+
+
+def _absent_origins(previous: Corpus, loaded: Corpus) -> list[Origin]:
+    """The files of the last import that were not read now, neither in their place nor in another."""
+    paths, contents = {Path(o.path).resolve() for o in loaded.origins}, {o.sha256 for o in loaded.origins}
+    return [o for o in previous.origins if o.sha256 not in contents and Path(o.path).resolve() not in paths]
+
+
+def _refuse_if_renamed(previous: Corpus, loaded: Corpus, lacking: Sequence[MissingWork]) -> None:
+    """To keep someone's old work beside their renamed file would count them twice."""
+    gone = sorted({item.layer for item in lacking} - set(loaded.names()))
+    if gone and (new := [name for name in loaded.names() if name not in previous.names()]):
+        raise InputError(
+            f"The files no longer hold {listing(gone)}, and now hold {listing(new)}. If a file is only "
+            "missing, put it back. If it is the same work under another name, drop the missing work. "
+            "Otherwise keep it.",
+            code="missing-or-renamed",
+        )
+
+
+def _renamed_layers(previous: Corpus, loaded: Corpus) -> Mapping[str, str]:
+    """A layer that comes back under another name, with the very same spans, is the same layer."""
+
+    def by_content(corpus: Corpus, other: Corpus) -> dict[bytes, str]:
+        spans, contents = corpus.spans, {}
+        for name in set(corpus.names()) - set(other.names()):
+            own = spans.layer == corpus.layer_index(name)
+            contents[name] = spans.start[own].tobytes() + spans.end[own].tobytes()
+        copies = Counter(contents.values())
+        return {content: name for name, content in contents.items() if copies[content] == 1}
+
+    arrived = by_content(loaded, previous)
+    return {
+        name: arrived[content] for content, name in by_content(previous, loaded).items() if content in arrived
+    }
+
+
+def _revise(
+    adjudication: AdjudicationState,
+    snapshot: Corpus,
+    setup: Setup,
+    mover: Remap,
+    action: str,
+    summary: str,
+    progress: Progress,
+) -> Revision:
+    # Opening a project must not wait for pandas and SciPy.
+    from nerdiag.analyses.agreement.analysis import agree
+
+    progress("Finding sites", 0)
+    entries = adjudication.ledger.entries
+    inputs = Inputs(configured(snapshot, setup))
+    carried = carry(adjudication, inputs, mover, progress=portion(progress, 0.1, 0.8))
+    progress("Measuring the effect", 0.8)
+    before, after = (
+        agree(side.corpus, bootstrap=0).measures["f1_exact"].value for side in (adjudication, inputs)
+    )
+    step = carried.step(adjudication.ledger, action, summary, setup)
+    return Revision(step, snapshot, adjudication.inputs, inputs, carried, (before, after), entries)

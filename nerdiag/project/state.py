@@ -1,0 +1,141 @@
+"""The inputs and the ledger together: where the adjudication stands."""
+
+from collections import defaultdict
+from enum import IntEnum
+
+import numpy as np
+
+from nerdiag.analyses.disagreements.sites import Sites
+from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span import Span, Spans
+from nerdiag.project.inputs import Inputs
+from nerdiag.project.ledger import Ledger
+from nerdiag.project.precedents import Precedents
+from nerdiag.project.records import Decision, Place, Remark, Step, ordered
+
+_BLOCK = 4096
+
+
+class Status(IntEnum):
+    OPEN = 0
+    DEFERRED = 1
+    CHANGED = 2
+    SETTLED = 3
+
+
+class AdjudicationState:
+    """`status` and `flagged` have one value for each site, and follow every step.
+
+    So does `other_places`: those with a decision or a mark on spans that are no site. `precedents`
+    count every decision, and `own_precedents` those that a person made one at a time.
+    """
+
+    def __init__(self, inputs: Inputs, ledger: Ledger | None = None) -> None:
+        self.inputs = inputs
+        self.ledger = ledger or Ledger()
+        self.status = np.zeros(len(inputs.sites), dtype=np.int8)
+        self.flagged = np.zeros(len(inputs.sites), dtype=np.bool_)
+        self.other_places: set[Place] = set()
+        self.precedents, self.own_precedents = Precedents(), Precedents()
+        self._decided_by_block: dict[tuple[str, int], set[Place]] = defaultdict(set)
+        for place in self.ledger.places:
+            self._follow(place, None)
+
+    @classmethod
+    def of(cls, corpus: Corpus, sites: Sites | None = None) -> "AdjudicationState":
+        """Nothing decided yet. Pass the corpus's `sites` if they are at hand."""
+        return cls(Inputs(corpus, sites))
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.inputs.corpus
+
+    def apply(self, step: Step) -> None:
+        """Take a step that leaves the setup as it is."""
+        replaced = self.ledger.apply(step)
+        for place in replaced.places:
+            self._follow(place, replaced.decisions.get(place))
+
+    def _follow(self, place: Place, replaced: Decision | None) -> None:
+        if place.subject != "spans":
+            return
+        decision = self.decision(place)
+        if replaced:
+            for block in self._blocks(place, replaced):
+                block.discard(place)
+        self.precedents.forget(place)
+        self.own_precedents.forget(place)
+        site = self.inputs.site_of(place)
+        if decision:
+            for block in self._blocks(place, decision):
+                block.add(place)
+            text = self.inputs.text(place.document)
+            undisputed = self.inputs.undisputed_label(place) if site is None else None
+            self.precedents.record(place, decision.spans, text, undisputed)
+            if decision.basis == "decided":
+                self.own_precedents.record(place, decision.spans, text, None)
+        if site is not None:
+            self.status[site] = self.status_of(place)
+            self.flagged[site] = self.mark(place).flagged
+        elif decision or place in self.ledger.marks:
+            self.other_places.add(place)
+        else:
+            self.other_places.discard(place)
+
+    def _blocks(self, place: Place, decision: Decision) -> list[set[Place]]:
+        return [
+            self._decided_by_block[place.document, block]
+            for span in place.spans + decision.spans
+            for block in range(span.start // _BLOCK, span.end // _BLOCK + 1)
+        ]
+
+    def decision(self, place: Place) -> Decision | None:
+        return self.ledger.decisions.get(place)
+
+    def mark(self, place: Place) -> Remark:
+        return self.ledger.marks.get(place) or Remark()
+
+    def status_of(self, place: Place) -> Status:
+        if decision := self.decision(place):
+            return Status.CHANGED if decision.changed else Status.SETTLED
+        return Status.DEFERRED if self.mark(place).deferred else Status.OPEN
+
+    @property
+    def open_sites(self) -> Ints:
+        """The sites without a decision, deferred ones among them."""
+        return np.flatnonzero(self.status < Status.CHANGED)
+
+    def decided_near(self, document: str, start: int, end: int) -> list[tuple[Place, Decision]]:
+        """The span decisions whose inputs or result overlap a range."""
+        blocks = range(max(start, 0) // _BLOCK, end // _BLOCK + 1)
+        places = {place for block in blocks for place in self._decided_by_block.get((document, block), ())}
+        found = [(place, self.ledger.decisions[place]) for place in places]
+        return sorted(
+            (
+                (place, decision)
+                for place, decision in found
+                if any(span.start < end and start < span.end for span in place.spans + decision.spans)
+            ),
+            key=lambda pair: pair[0],
+        )
+
+    def gold_near(self, document: str, start: int, end: int, *, without: Place | None = None) -> Spans:
+        """The gold spans so far that overlap a range, leaving out what one place contributes."""
+        inputs = self.inputs
+        rows = inputs.rows_near(document, start, end)
+        undisputed = inputs.spans.spans(rows[inputs.distinct[rows] & (inputs.sites.site_of_row[rows] < 0)])
+        decided = self.decided_near(document, start, end)
+        claimed: set[Span] = {span for place, _ in decided for span in place.spans}
+        claimed.update(without.spans if without else ())
+        results = [span for place, decision in decided if place != without for span in decision.spans]
+        spans = [span for span in undisputed if span not in claimed] + results
+        return ordered(span for span in spans if span.start < end and start < span.end)
+
+    def manual_kinds(self) -> dict[int, str]:
+        """The kinds that the adjudicator set, by site number."""
+        return {
+            site: mark.kind
+            for place, mark in self.ledger.marks.items()
+            if mark.kind and (site := self.inputs.site_of(place)) is not None
+        }

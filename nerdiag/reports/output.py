@@ -1,0 +1,82 @@
+"""Writing a report to a file, in the format of its extension."""
+
+import importlib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from nerdiag.core.atomic import replacing
+from nerdiag.core.errors import OutputError
+from nerdiag.core.notices import Notice
+from nerdiag.reports.model import Report
+from nerdiag.reports.privacy.names import anonymised
+from nerdiag.reports.privacy.text import without_text
+
+FORMATS = {
+    ".html": "Web page",
+    ".xlsx": "Excel workbook",
+    ".csv": "CSV table",
+    ".json": "JSON",
+    ".md": "Markdown",
+    ".tex": "LaTeX table",
+    ".svg": "SVG chart",
+    ".png": "PNG chart",
+}
+_WRITERS = {".md": "markdown", ".tex": "latex", ".svg": "image", ".png": "image"}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ExportOptions:
+    """`sections` are the keys to keep; None keeps all.
+
+    To anonymise, build the report under `Aliases` and pass their `names` as `renamed`; it may be empty.
+    `documents` are the corpus's ids in order, by which a report without text numbers them.
+    """
+
+    sections: Collection[str] | None = None
+    renamed: Mapping[str, str] | None = None
+    leave_out_text: bool = False
+    documents: Sequence[str] = ()
+
+
+def write_report(report: Report, path: str | Path, options: ExportOptions | None = None) -> list[Notice]:
+    """Write `report`, or leave the file as it was. Returns what had to be changed or left out."""
+    path = Path(path)
+    extension = check_extension(path)
+    writer = importlib.import_module(f"nerdiag.reports.writers.{_WRITERS.get(extension, extension[1:])}")
+    ready = prepared(report, options or ExportOptions())
+    with replacing(path) as scratch:
+        notices: list[Notice] = writer.write(ready, scratch)
+    return notices
+
+
+def rendered(report: Report, suffix: str, options: ExportOptions | None = None) -> tuple[bytes, list[Notice]]:
+    """The file in memory, to be written together with others."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"report{suffix}")
+        notices = write_report(report, path, options)
+        return path.read_bytes(), notices
+
+
+def check_extension(path: Path) -> str:
+    """The format of `path`. Call it before a long analysis, to fail early."""
+    extension = path.suffix.lower()
+    if extension not in FORMATS:
+        raise OutputError(f"Cannot tell the report's format from {path}. End it in {', '.join(FORMATS)}.")
+    return extension
+
+
+def prepared(report: Report, options: ExportOptions) -> Report:
+    """The report as it will be written; also for a preview, `print_report` and `--json`."""
+    if options.sections is not None:
+        keys = [section.key for section in report.sections]
+        if unknown := sorted(set(options.sections) - set(keys)):
+            raise OutputError(f"This report has no section {', '.join(unknown)}. It has {', '.join(keys)}.")
+        report = replace(report, sections=[part for part in report.sections if part.key in options.sections])
+    paths = [each.path for each in report.provenance.inputs]
+    if options.leave_out_text:
+        report = without_text(report, options.documents)
+    if options.renamed is not None:
+        report = anonymised(report, options.renamed, paths)
+    return report

@@ -1,0 +1,89 @@
+"""Opening the dialogs that settle many places in one step."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDialog
+
+from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.analyses.disagreements.answers.candidates import candidate_answers
+from nerdiag.core.wording import count
+from nerdiag.project.records import Step
+from nerdiag.project.rules import under_rule
+from nerdiag.project.state import AdjudicationState
+from nerdiag_ui.pages.adjudicate.bulk_dialogs import BulkDialog, FixesDialog
+from nerdiag_ui.pages.adjudicate.navigator import Navigator
+from nerdiag_ui.pages.adjudicate.rule_dialog import RuleDialog, RuleList
+from nerdiag_ui.pages.adjudicate.site_view import SiteView
+from nerdiag_ui.pages.adjudicate.suggester import Suggester
+from nerdiag_ui.project.controller import Maker, ProjectController
+
+
+class BulkActions:
+    def __init__(
+        self,
+        controller: ProjectController,
+        adjudication: Callable[[], AdjudicationState],
+        site_view: SiteView,
+        navigator: Navigator,
+        suggester: Suggester,
+        tell: Callable[[str, bool], None],
+        guard: Callable[[QDialog, str], None],
+    ) -> None:
+        self._controller, self._adjudication, self._site_view, self._navigator = (
+            controller,
+            adjudication,
+            site_view,
+            navigator,
+        )
+        self._suggester, self._tell, self._guard = suggester, tell, guard
+
+    def make_rule(self) -> None:
+        answers, others = self._answers()
+        if answers or others:
+            self._open(RuleDialog(self._controller, self._adjudication(), answers, others, self._take), "r")
+        else:
+            self._tell("No rule would give this version. Decide it singly, with Enter.", True)
+
+    def _answers(self) -> tuple[list[Answer], list[Answer]]:
+        """Those that give the highlighted version, the pattern's and then narrow to wide; and its others."""
+        adjudication, case, draft = self._adjudication(), self._site_view.case, self._site_view.draft
+        assert case is not None
+        spans, pattern = draft.result if draft else case.chosen.spans, self._navigator.pattern_of(case)
+        own = pattern.answers if pattern else ()
+        fitting = [a for a in own if under_rule(a, adjudication.inputs, case.place, case.versions) == spans]
+        candidates = candidate_answers(case.text, list(case.versions.values()), spans)
+        by_statement: dict[str, Answer] = {}
+        for answer in (*fitting, *candidates):
+            by_statement.setdefault(answer.statement, answer)
+        fitting = list(by_statement.values())
+        return fitting, [answer for answer in own if answer not in fitting]
+
+    def list_rules(self) -> None:
+        self._open(RuleList(self._controller, self._adjudication(), self._take), "R")
+
+    def accept_many(self) -> None:
+        controller, adjudication, walk = self._controller, self._adjudication(), self._navigator.walk
+        if walk.queue.proposals:
+            self._open(FixesDialog(controller, adjudication, walk, self._take), "A")
+        elif "sample" in self._navigator.view:
+            self._tell(
+                "Unanimous spans are in the gold already. The sample is for reading them one by one.", True
+            )
+        else:
+            blind = self._site_view.blind
+            self._open(
+                BulkDialog(controller, adjudication, walk.queue.sites, self._suggester, blind, self._take),
+                "A",
+            )
+
+    def _open(self, dialog: QDialog, key: str) -> None:
+        self._guard(dialog, key)
+        dialog.open()
+
+    def _take(self, make: Maker) -> None:
+        def done(effect: Step) -> None:
+            verb = "Reopened" if effect.action == "withdraw" else "Settled"
+            self._tell(f"{verb} {count(len(effect.decisions), 'place')}. Ctrl+Z undoes it.", False)
+            self._navigator.move_on(stay=True)
+
+        self._controller.take(make, done, many=True)

@@ -1,0 +1,164 @@
+"""Accepting many versions, or many proposed fixes, in one step."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QDoubleSpinBox
+
+from nerdiag.analyses.proposals import Proposal
+from nerdiag.core.progress import Progress, tracked
+from nerdiag.core.wording import count
+from nerdiag.corpus.arrays import Ints
+from nerdiag.project import actions
+from nerdiag.project.queue import applies
+from nerdiag.project.records import Place
+from nerdiag.project.rules import (
+    BulkPreview,
+    Change,
+    apply_preview,
+    preview_annotator,
+    preview_majority,
+    preview_suggestions,
+)
+from nerdiag.project.state import AdjudicationState, Status
+from nerdiag_ui.pages.adjudicate.change_list import ChangeList
+from nerdiag_ui.pages.adjudicate.suggester import Suggester
+from nerdiag_ui.pages.adjudicate.walk import Walk
+from nerdiag_ui.project.controller import Maker, ProjectController
+from nerdiag_ui.widgets.dialog import ActionDialog
+from nerdiag_ui.widgets.parts import Choice, label, row
+
+_MAJORITY, _SUGGESTED = ("majority",), ("suggested",)
+_USUAL_CONFIDENCE = 0.9
+
+
+class BulkDialog(ActionDialog):
+    """For the open sites of the queue."""
+
+    def __init__(
+        self,
+        controller: ProjectController,
+        adjudication: AdjudicationState,
+        sites: Ints,
+        suggester: Suggester,
+        blind: bool,
+        take: Callable[[Maker], None],
+    ) -> None:
+        super().__init__(controller.window, controller.context.tasks, "Accept in bulk", "Accept")
+        self._adjudication, self._suggester, self._take = adjudication, suggester, take
+        self._sites = sites[adjudication.status[sites] == Status.OPEN].tolist()
+        self._preview: BulkPreview | None = None
+        names = [] if blind else adjudication.inputs.sites.corpus.names()
+        options = [
+            ("The majority's version", _MAJORITY),
+            ("Suggestions with a confidence of at least", _SUGGESTED),
+        ]
+        self.source = Choice(
+            "What to accept", [*options, *((f"The version of {n}", n) for n in names)], letters=32
+        )
+        self.minimum = QDoubleSpinBox(minimum=0.0, maximum=1.0, singleStep=0.05, value=_USUAL_CONFIDENCE)
+        self.minimum.setAccessibleName("Confidence")
+        self.changes, self._summary = ChangeList("Settles", adjudication, ""), label("", "muted", wrap=True)
+        self.lay_out(row(self.source, self.minimum, None), self._summary, (self.changes, 1), size=(920, 560))
+        for signal in (self.source.currentIndexChanged, self.minimum.valueChanged):
+            signal.connect(self._try)
+        suggester.arrived.connect(self._on_suggestions)
+        self.changes.changed.connect(self._count)
+        self._try()
+
+    def _on_suggestions(self) -> None:
+        if self._preview is None:
+            self._try()
+
+    def _try(self) -> None:
+        adjudication, source, latest, minimum = (
+            self._adjudication,
+            self.source.value(),
+            self._suggester.latest,
+            self.minimum.value(),
+        )
+        self.minimum.setVisible(source == _SUGGESTED)
+        self._preview = None
+        self.changes.list_changes(())
+        self.withhold()
+        self._summary.setText(
+            "The suggestions are still being worked out." * (source == _SUGGESTED and not latest)
+        )
+        if self._summary.text():
+            return self._suggester.resume()
+        open_sites = self._sites
+
+        def work(progress: Progress) -> BulkPreview:
+            sites = tracked(open_sites, progress, "Listing sites")
+            if source == _SUGGESTED and latest:
+                return preview_suggestions(adjudication, latest.spans, latest.confidence, minimum, sites)
+            return (
+                preview_majority(adjudication, sites)
+                if source == _MAJORITY
+                else preview_annotator(adjudication, source, sites)
+            )
+
+        self.work_out("Listing sites", work, self._show)
+
+    def _show(self, preview: BulkPreview) -> None:
+        self._preview = preview
+        self.changes.list_changes(preview.changes)
+        self._summary.setText(
+            f"This settles {len(preview.changes):,} of the queue's {count(len(self._sites), 'open site')}. "
+            "Deferred sites and earlier decisions stay as they are. Untick a site to leave it open."
+        )
+        self._count()
+
+    def _count(self) -> None:
+        self.action.setText(f"Accept {self.changes.ticked:,}")
+        self.action.setEnabled(self.changes.ticked > 0)
+
+    def act(self) -> None:
+        assert self._preview is not None
+        make = partial(apply_preview, preview=self._preview, exceptions=self.changes.exceptions)
+        self.accept()
+        self._take(make)
+
+
+class FixesDialog(ActionDialog):
+    """For the first proposed fix at each open place of the queue."""
+
+    def __init__(
+        self,
+        controller: ProjectController,
+        adjudication: AdjudicationState,
+        walk: Walk,
+        take: Callable[[Maker], None],
+    ) -> None:
+        super().__init__(controller.window, controller.context.tasks, "Accept all proposed fixes", "Accept")
+        self._take, self._fixes = take, dict[Place, Proposal]()
+        waiting = [
+            place
+            for n, place in enumerate(walk.queue.places)
+            if walk.status_at(adjudication, n) == Status.OPEN
+        ]
+        for place in waiting:
+            for item in walk.queue.proposals[place]:
+                if set(item.add) != set(item.remove) and applies(adjudication, place, item):
+                    self._fixes.setdefault(place, item)
+        self.changes = ChangeList("Fixes", adjudication, "No open proposal has a fix.")
+        self.changes.list_changes([Change(place, {}, item.add) for place, item in self._fixes.items()])
+        looks = len(waiting) - len(self._fixes)
+        summary = "Space unticks a fix, which stays in the queue."
+        summary += (
+            f" So {'does' if looks == 1 else 'do'} {count(looks, 'place')} with no fix to offer."
+            * bool(looks)
+        )
+        self.lay_out(label(summary, "muted", wrap=True), (self.changes, 1), size=(920, 560))
+        self.changes.changed.connect(self._count)
+        self._count()
+
+    def _count(self) -> None:
+        self.action.setText(f"Accept {count(self.changes.ticked, 'fix', 'fixes')}")
+        self.action.setEnabled(self.changes.ticked > 0)
+
+    def act(self) -> None:
+        left_out = set(self.changes.exceptions)
+        proposals = [item for place, item in self._fixes.items() if place not in left_out]
+        self.accept()
+        self._take(partial(actions.accept, proposals=proposals))

@@ -1,0 +1,168 @@
+"""What the deciding keys do. The screen moves on only once the step is on disk."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from nerdiag.analyses.disagreements.surfaces import KINDS
+from nerdiag.corpus.span import Span, Spans
+from nerdiag.project import actions
+from nerdiag.project.records import Step
+from nerdiag.project.state import AdjudicationState
+from nerdiag.reports.palette import KIND_COLORS
+from nerdiag_ui.pages.adjudicate.case import Case
+from nerdiag_ui.pages.adjudicate.navigator import Navigator
+from nerdiag_ui.pages.adjudicate.side_notes import warnings_for
+from nerdiag_ui.pages.adjudicate.site_view import Prompt, SiteView
+from nerdiag_ui.project.controller import ProjectController
+from nerdiag_ui.widgets.rows import Row, Run
+
+
+class Decider:
+    """`tell` takes a sentence and whether it is a warning."""
+
+    def __init__(
+        self,
+        controller: ProjectController,
+        adjudication: Callable[[], AdjudicationState],
+        site_view: SiteView,
+        navigator: Navigator,
+        tell: Callable[[str, bool], None],
+    ) -> None:
+        self._controller, self._adjudication, self._site_view, self._navigator = (
+            controller,
+            adjudication,
+            site_view,
+            navigator,
+        )
+        self._tell = tell
+
+    @property
+    def _case(self) -> Case:
+        assert self._site_view.case is not None
+        return self._site_view.case
+
+    def confirm(self) -> None:
+        site_view = self._site_view
+        if site_view.prompt:
+            site_view.answer(site_view.options.current)
+        elif site_view.draft:
+            self._settle(site_view.draft.result, site_view.draft.replacing)
+        else:
+            self._settle(self._case.chosen.spans)
+
+    def choose(self, digit: int) -> None:
+        if self._site_view.prompt:
+            self._site_view.entry.setFocus()
+        elif self._site_view.draft:
+            self._tell("You are editing. Enter accepts your version; Esc drops it.", True)
+        elif option := self._case.under_key(digit):
+            self._settle(option.spans)
+        else:
+            self._tell(f"There is no version {digit} here.", True)
+
+    def dismiss(self) -> None:
+        if keeping := next((option for option in self._case.options if option.keeps), None):
+            self._settle(keeping.spans)
+        else:
+            self._tell("The annotators disagree here, so there is nothing to keep. Choose a version.", True)
+
+    def _settle(self, spans: Spans, replacing: Sequence[Span] = ()) -> None:
+        case = self._case
+        if case.fresh and not spans:
+            return self._navigator.step(0)
+        warnings = warnings_for(self._adjudication(), case, spans, replacing)
+
+        def move_on(effect: Step) -> None:
+            decided = f"Decided {actions.describe(spans, case.text)}."
+            self._tell(" ".join([decided, *warnings, "Ctrl+Z undoes it." * bool(warnings)]), bool(warnings))
+            self._navigator.move_on(reviewing=case.decision is not None)
+
+        self._controller.take(lambda adjudication: case.step(adjudication, spans, replacing), move_on)
+
+    def defer(self) -> None:
+        if self._case.decision:
+            self._tell("This one is settled. O reopens it.", True)
+        elif self._case.mark.deferred:
+            self._navigator.step(1)
+        else:
+            self._remark("Deferred.", self._navigator.move_on, deferred=True)
+
+    def flag(self) -> None:
+        flagged = not self._case.mark.flagged
+        self._remark("Flagged." if flagged else "Flag removed.", self._refresh, flagged=flagged)
+
+    def note(self) -> None:
+        def answer(note: str) -> None:
+            if note != self._case.mark.note:
+                self._remark("Note saved." if note else "Note removed.", self._refresh, note=note)
+
+        self._site_view.ask(Prompt("Note: Enter saves it", answer, text=self._case.mark.note))
+
+    def classify(self) -> None:
+        def kinds(typed: str) -> list[tuple[str, Row]]:
+            listed = [(kind, Row([Run(kind, "dot", KIND_COLORS[kind])])) for kind in KINDS]
+            listed.append(("", Row([Run("as nerdiag classed it", "muted")])))
+            return [choice for choice in listed if typed.lower() in str(choice[1])]
+
+        def answer(kind: str) -> None:
+            self._remark(f"Kind set to {kind or 'its own'}.", self._refresh, kind=kind or None)
+
+        if self._case.site is None:
+            self._tell("Only a disagreement has a kind.", True)
+        else:
+            self._site_view.ask(Prompt("Kind: press its number", answer, kinds))
+
+    def reopen(self) -> None:
+        case = self._case
+        if case.decision:
+            self._controller.take(partial(actions.reopen, places=[case.place]), self._reopened)
+        elif case.mark.deferred:
+            self._remark("No longer deferred.", self._navigator.show, deferred=False)
+
+    def _reopened(self, effect: Step) -> None:
+        self._tell("Reopened.", False)
+        self._navigator.show()
+
+    def undo(self) -> None:
+        self._retrace(actions.undo, "Undone", self._navigator.show)
+
+    def redo(self) -> None:
+        self._retrace(actions.redo, "Redone", self._navigator.move_on)
+
+    def _retrace(
+        self, make: Callable[[AdjudicationState], Step | None], verb: str, then: Callable[[], None]
+    ) -> None:
+        def show(effect: Step) -> None:
+            named = self._site_view.blind and effect.action == "bulk"
+            self._tell(f"{verb}." if named else f"{verb}: {effect.summary}", False)
+            places = [place for place in effect.places if place.subject == "spans"]
+            if len(places) == 1 or (places and effect.action not in ("rule", "bulk", "withdraw", "merge")):
+                self._navigator.seek(places[-1])
+            if effect.decisions and places:
+                then()
+            else:
+                self._navigator.show()
+
+        if self._controller.session.project and make(self._adjudication()):
+            self._controller.take(make, show)
+        else:
+            self._tell(f"Nothing to be {verb.lower()}.", False)
+
+    def _remark(self, told: str, then: Callable[[], None], **changes: Any) -> None:
+        def done(effect: Step) -> None:
+            self._tell(told, False)
+            then()
+
+        if self._case.fresh:
+            self._tell("Add the span first, with Enter.", True)
+        else:
+            self._controller.take(partial(actions.remark, place=self._case.place, **changes), done)
+
+    def _refresh(self) -> None:
+        """A remark leaves the highlighted version and the draft as they were."""
+        spans, draft = self._case.chosen.spans, self._site_view.draft
+        self._navigator.show()
+        case, self._site_view.draft = self._case, draft
+        case.cursor = next((n for n, option in enumerate(case.options) if option.spans == spans), case.cursor)
+        self._site_view.redraw()

@@ -1,0 +1,59 @@
+"""How far the queue has come, and how its count differs from the number of disputes."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
+
+from nerdiag.core.wording import count
+from nerdiag.corpus.arrays import Ints
+from nerdiag.project.state import AdjudicationState, Status
+from nerdiag_ui.pages.adjudicate.walk import Walk
+from nerdiag_ui.widgets.parts import Elided, button, row, tooltip
+
+_UNDISPUTED = (
+    "Disagreements counts only places where the annotators differ. The queue also keeps every place with a "
+    "decision or a mark: a span that you changed or added, or a dispute that a trim, a merge of labels or a "
+    "resubmission has since ended."
+)
+
+
+class QueueProgress(QWidget):
+    def __init__(self, conclusion: QLabel, lift_filters: Callable[[], object]) -> None:
+        super().__init__()
+        self._conclusion, self._bar = conclusion, QProgressBar(textVisible=False)
+        conclusion.setWordWrap(False)
+        conclusion.setMinimumWidth(40)
+        self._bar.setFixedWidth(140)
+        self._bar.setAccessibleName("Settled")
+        self._outside = button("", lift_filters, "link", tip="Lift the filters")
+        self._undisputed = Elided("", "muted")
+        self.setLayout(row(conclusion, self._bar, self._outside, (self._undisputed, 1), gap=10))
+
+    def show_links(self, status: Ints) -> None:
+        self._show(status, 0, 0)
+
+    def show_walk(self, adjudication: AdjudicationState, walk: Walk) -> None:
+        waiting, sites, others = adjudication.status != Status.SETTLED, walk.queue.sites, walk.queue.places
+        outside = int(waiting.sum() - waiting[sites].sum())
+        self._show(walk.statuses(adjudication), outside, len(others) if len(sites) else 0)
+
+    def _show(self, status: Ints, outside: int, undisputed: int) -> None:
+        self._conclusion.setText(_in_words(status))
+        self._bar.setMaximum(max(len(status), 1))
+        self._bar.setValue(int((status == Status.SETTLED).sum()))
+        self._outside.setText(f"{outside:,} more open outside this queue")
+        self._outside.setVisible(bool(outside))
+        self._undisputed.setText(f"includes {undisputed:,} undisputed" * bool(undisputed))
+        parts = f"{count(len(status) - undisputed, 'dispute')} and {count(undisputed, 'undisputed place')}"
+        self._undisputed.setToolTip(tooltip(f"{parts}. {_UNDISPUTED}" * bool(undisputed)))
+
+
+def _in_words(status: Ints) -> str:
+    if not len(status):
+        return "Nothing to settle"
+    settled = int((status == Status.SETTLED).sum())
+    parts = [f"{'All' if settled == len(status) else f'{settled:,} of'} {len(status):,} settled"]
+    for state, words in ((Status.DEFERRED, "deferred"), (Status.CHANGED, "to look at again")):
+        if number := int((status == state).sum()):
+            parts.append(f"{number:,} {words}")
+    return ", ".join(parts)

@@ -1,0 +1,94 @@
+"""What is said beside the versions of a place: warnings first, then evidence and precedent."""
+
+from collections.abc import Sequence
+
+from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from nerdiag.core.wording import count, listing, quote
+from nerdiag.corpus.span import Span, Spans
+from nerdiag.project.actions import describe
+from nerdiag.project.records import ordered
+from nerdiag.project.state import AdjudicationState, Status
+from nerdiag.project.warnings import contradictions, schema_breaches, treatment_elsewhere
+from nerdiag_ui.pages.adjudicate.case import Case
+
+Line = tuple[str, str]
+"""A sentence and the look of its label."""
+
+_STRINGS_SHOWN = _OUTCOMES_SHOWN = _CHANGES_SHOWN = 3
+
+
+def warnings_for(
+    adjudication: AdjudicationState, case: Case, spans: Spans, replacing: Sequence[Span] = ()
+) -> list[str]:
+    return schema_breaches(adjudication, case.place, spans, replacing) + contradictions(
+        adjudication, case.place, spans
+    )
+
+
+def briefing(
+    adjudication: AdjudicationState, case: Case, pattern: Pattern | None, *, blind: bool
+) -> list[Line]:
+    lines = [(reason, "") for reason in dict.fromkeys(item.reason for item in case.proposals) if reason]
+    if case.decision and case.decision.changed:
+        lines.append((_what_changed(case, blind), "warning"))
+    elif case.decision:
+        lines.append((_how_decided(case, blind), "good"))
+    if case.mark.note:
+        lines.append((f"Note: {case.mark.note}", ""))
+    if pattern:
+        still_open = int((adjudication.status[pattern.sites] < Status.CHANGED).sum()) - (
+            case.decision is None
+        )
+        reach = f" R makes a rule; {count(still_open, 'more site')} like this." if still_open else ""
+        lines.append((pattern.description + reach, ""))
+    if elsewhere := _elsewhere(adjudication, case):
+        lines.append((f"Elsewhere: {elsewhere}", "muted"))
+    if pattern:
+        lines.append((_sides(pattern) if blind else pattern.evidence, "muted"))
+    return lines
+
+
+def _sides(pattern: Pattern) -> str:
+    totals = (
+        sum(stance.first for stance in pattern.stances),
+        sum(stance.second for stance in pattern.stances),
+    )
+    return (
+        "Chosen: "
+        + "; ".join(f"{side} {count(n, 'time')}" for side, n in zip(pattern.sides, totals, strict=True))
+        + "."
+    )
+
+
+def _elsewhere(adjudication: AdjudicationState, case: Case) -> str:
+    found = list(treatment_elsewhere(adjudication, case.place).items())[:_STRINGS_SHOWN]
+    return "; ".join(
+        f"{quote(words, 40)} "
+        + ", ".join(f"{was} ×{n:,}" for was, n in outcomes.most_common(_OUTCOMES_SHOWN))
+        for words, outcomes in found
+    )
+
+
+def _how_decided(case: Case, blind: bool) -> str:
+    made = case.decision
+    assert made is not None
+    if made.basis == "decided":
+        return f"Decided{f' by {made.author}' if made.author else ''} on {made.time[:10]}. O reopens it."
+    # A wholesale choice may be named after an annotator.
+    reason = "" if blind and not made.rule else f": {made.reason.rstrip('.')}"
+    return f"Settled {'by a rule' if made.rule else 'in bulk'}{reason}. O reopens it."
+
+
+def _what_changed(case: Case, blind: bool) -> str:
+    assert case.decision is not None
+
+    def said(spans: Spans | None) -> str:
+        return "not covered" if spans is None else describe(spans, case.text)
+
+    changes = []
+    for name in {**case.decision.inputs, **case.versions}:
+        before, after = case.decision.inputs.get(name), case.versions.get(name)
+        if (before and ordered(before)) != (after and ordered(after)):
+            changes.append(f"{'someone' if blind else name} had {said(before)}, now {said(after)}")
+    detail = listing(sorted(changes), _CHANGES_SHOWN) or "the text or the neighbouring spans are different"
+    return f"Changed since you decided: {detail}. Choose again, or Enter to keep your decision."

@@ -1,0 +1,225 @@
+"""One place in view: its text, the versions to choose from or the draft being edited, and the briefing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
+
+from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from nerdiag.core.wording import count, listing
+from nerdiag.project.state import AdjudicationState
+from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT, Case
+from nerdiag_ui.pages.adjudicate.draft import Draft
+from nerdiag_ui.pages.adjudicate.side_notes import Line, briefing, warnings_for
+from nerdiag_ui.project.excerpt import Excerpt
+from nerdiag_ui.widgets.names import short_names
+from nerdiag_ui.widgets.parts import Elided, button, column, label, panel, row, scrolling, set_look, split
+from nerdiag_ui.widgets.rows import Row, Rows, Run, span_runs
+from nerdiag_ui.widgets.text_view.lanes import Lane
+
+_NAME_LETTERS = 22
+_MOUSE = "Click a word to reach it, or drag over the text. With Shift, a drag adds a fragment."
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A question asked in place of the versions. `choices` lists the answers for what has been typed."""
+
+    placeholder: str
+    answer: Callable[[str], object]
+    choices: Callable[[str], Sequence[tuple[str, Row]]] | None = None
+    text: str = ""
+
+
+class SiteView(QWidget):
+    """It shows `prompt` if there is one, else `draft`, else the options of `case`."""
+
+    picked = Signal()
+    """A double click on an option."""
+    redrawn = Signal()
+
+    def __init__(self, adjudication: Callable[[], AdjudicationState]) -> None:
+        super().__init__()
+        self._adjudication = adjudication
+        self.case: Case | None = None
+        self.draft: Draft | None = None
+        self.prompt: Prompt | None = None
+        self.blind = False
+        self._pattern: Pattern | None = None
+        self._short_names: Mapping[str, str] = {}
+        self._choices: Sequence[tuple[str, Row]] = ()
+        self._filling = self._numbered = False
+        self.caption, self.excerpt, self.options = Elided("", "muted"), Excerpt(), Rows("Versions")
+        self.entry = QLineEdit()
+        self.entry.setAccessibleName("Answer")
+        self._whole = button("Show the whole document", self._show_whole, "link")
+        self._lines, self._labels = column(gap=4), list[QLabel]()
+        self._lines.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._lay_out()
+        self.options.moved.connect(self._on_moved)
+        self.options.clicked_row.connect(lambda number: self.prompt and self.answer(number))
+        self.options.doubleClicked.connect(lambda: None if self.draft else self.picked.emit())
+        self.entry.textEdited.connect(self._on_typed)
+
+    def _lay_out(self) -> None:
+        self.caption.setMinimumHeight(self._whole.sizeHint().height())
+        self.entry.hide()
+        above = panel(column(row((self.caption, 1), self._whole), self.excerpt, gap=2))
+        below = row((column(self.entry, self.options, gap=4), 13), (scrolling(self._lines), 8), gap=12)
+        self.setLayout(column(split("adjudicate-text", (above, 2), (panel(below), 1), vertical=True)))
+
+    def put(self, case: Case, caption: str, pattern: Pattern | None) -> None:
+        self.case, self._pattern, self.draft = case, pattern, None
+        self._short_names = short_names(tuple(self._adjudication().corpus.names()))
+        self.caption.setText(caption)
+        self._close_prompt()
+        self.redraw()
+
+    def clear(self) -> None:
+        self._close_prompt()
+        self.case = self.draft = None
+        self.redrawn.emit()
+
+    def redraw(self) -> None:
+        case, draft = self.case, self.draft
+        if case is None:
+            return
+        extra = Lane("yours", draft.spans) if draft else None
+        if not draft and (proposal := case.options[0].proposal):
+            extra = Lane("proposed", proposal.add)
+        at = draft.edges if draft else None
+        self.excerpt.show_place(self._adjudication(), case.place, blind=self.blind, extra=extra, at=at)
+        self._whole.setVisible(self.excerpt.is_cut)
+        self._fill()
+        self._brief()
+        self.redrawn.emit()
+
+    def step_cursor(self, by: int) -> None:
+        self.options.select(min(max(self.options.current + by, 0), len(self.options) - 1))
+
+    # Prompts
+
+    def ask(self, prompt: Prompt) -> None:
+        self.prompt = prompt
+        self.entry.setPlaceholderText(prompt.placeholder)
+        self.entry.setText(prompt.text)
+        self.entry.show()
+        self.entry.setFocus()
+        self._fill()
+        self.redrawn.emit()
+
+    def answer(self, number: int) -> None:
+        prompt, typed = self.prompt, self.entry.text().strip()
+        if prompt and (not prompt.choices or 0 <= number < len(self._choices)):
+            self._close_prompt()
+            prompt.answer(self._choices[number][0] if prompt.choices else typed)
+            self.redraw()
+
+    def cancel(self) -> None:
+        if self.prompt:
+            self._close_prompt()
+        else:
+            self.draft = None
+        self.redraw()
+
+    def _close_prompt(self) -> None:
+        if self.prompt:
+            self.prompt = None
+            self.options.setFocus()
+            self.entry.hide()
+
+    def _on_typed(self, typed: str) -> None:
+        if typed in map(str, range(1, min(len(self._choices), LAST_DIGIT) + 1)) and self._numbered:
+            self.answer(int(typed) - 1)
+        else:
+            self._fill()
+
+    # Rows
+
+    def _fill(self) -> None:
+        assert self.case is not None
+        self._filling, self._numbered = True, False
+        if self.prompt and self.prompt.choices:
+            self._numbered = not self.entry.text()
+            self._choices = self.prompt.choices(self.entry.text().strip())
+            self.options.fill(len(self._choices), self._choice_row)
+        elif self.draft:
+            self.options.fill(len(self.draft.pieces), self._piece_row, self.draft.cursor)
+        else:
+            self.options.fill(len(self.case.options), self._option_row, self.case.cursor)
+        self._filling = False
+
+    def _on_moved(self, number: int) -> None:
+        if self._filling or self.prompt or self.case is None or number < 0:
+            return
+        if self.draft:
+            self.draft.cursor = number
+            self.redraw()
+        else:
+            self.case.cursor = number
+            self._brief()
+
+    def _choice_row(self, number: int) -> Row:
+        listed, key = self._choices[number][1], str(number + 1) * (self._numbered and number < LAST_DIGIT)
+        return Row([Run(key, "key"), *listed.left], listed.right)
+
+    def _piece_row(self, number: int) -> Row:
+        assert self.draft is not None
+        index, part = self.draft.pieces[number]
+        span = self.draft.spans[index]
+        start, end = span.fragments[part]
+        which = f"fragment {part + 1}, " * (len(span.fragments) > 1)
+        return Row(
+            [Run("✎", "icon", "accent"), *span_runs([span], self.draft.text)],
+            [Run(f"{which}{start}–{end}", "muted")],
+        )
+
+    def _option_row(self, number: int) -> Row:
+        case = self.case
+        assert case is not None
+        option, tags = case.options[number], []
+        if case.decision and case.decision.spans == option.spans:
+            tags.append(Run("decided", "good"))
+        if option.proposal or option.keeps:
+            tags.append(Run("proposed", "accent") if option.proposal else Run("as it is", "muted"))
+        if option.confidence is not None:
+            tags.append(Run(f"suggested {option.confidence:.2f}", "accent"))
+        if option.names and (len(case.versions) > 1 or not case.proposals):
+            names = ", ".join(map(self._short_names.get, option.names, option.names))
+            counted = self.blind or (len(option.names) > 1 and len(names) > _NAME_LETTERS)
+            who = f"{len(option.names)} of {len(case.versions)}" if counted else names
+            tags.append(Run(who, "muted"))
+        return Row([Run(case.key_of(number), "key"), *span_runs(option.spans, case.text)], tags)
+
+    # The briefing
+
+    def _brief(self) -> None:
+        adjudication, case, draft = self._adjudication(), self.case, self.draft
+        assert case is not None
+        spans, replacing = (draft.result, draft.replacing) if draft else (case.chosen.spans, [])
+        lines: list[Line] = [
+            (f"⚠ {text}", "warning") for text in warnings_for(adjudication, case, spans, replacing)
+        ]
+        if draft:
+            lines.append((_MOUSE, "muted"))
+        if replacing:
+            labels = listing([span.label for span in replacing])
+            lines.append((f"This replaces {count(len(replacing), 'neighbouring span')} ({labels}).", ""))
+        self._write(lines + briefing(adjudication, case, self._pattern, blind=self.blind))
+
+    def _write(self, lines: Sequence[Line]) -> None:
+        """Labels are kept and used again: making and styling them is slow."""
+        while len(self._labels) < len(lines):
+            self._labels.append(label(wrap=True))
+            self._lines.addWidget(self._labels[-1])
+        for number, shown in enumerate(self._labels):
+            text, look = lines[number] if number < len(lines) else ("", shown.property("look"))
+            shown.setText(text)
+            shown.setVisible(bool(text))
+            if shown.property("look") != look:
+                set_look(shown, look)
+
+    def _show_whole(self) -> None:
+        self.excerpt.whole = self.case.place.document if self.case else None
+        self.redraw()

@@ -1,0 +1,161 @@
+"""Drawing a laid-out block."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPen, QTextCharFormat, QTextLayout
+
+from nerdiag.corpus.span import Fragment
+from nerdiag.reports.palette import NEUTRAL
+from nerdiag_ui.theme.colours import blend, theme
+from nerdiag_ui.widgets.text_view.blocks import Geometry, LaneRow, Shape, TextBlock, TextLine
+from nerdiag_ui.widgets.text_view.lanes import DrawnLink, Track
+
+MARGIN = 10
+_RADIUS = 3.5
+_CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+
+
+def track_title(track: Track) -> str:
+    if track.quiet:
+        return "all agree"
+    return track.names[0] if len(track.names) == 1 else f"{len(track.names)} alike"
+
+
+@dataclass(frozen=True)
+class BlockPainter:
+    painter: QPainter
+    geometry: Geometry
+    label_colours: Mapping[str, str]
+    highlight: Fragment | None
+    selection: Fragment | None
+
+    def paint(self, block: TextBlock, top: float, bottom: float) -> None:
+        """Only the lines between `top` and `bottom`, which are in the block's coordinates."""
+        lines = [line for line in block.lines if line.bottom >= top and line.top <= bottom]
+        for line in lines:
+            self._backdrop(block, line)
+        self.painter.setPen(QColor(theme.colours.text))
+        clip = QRectF(0, top, self.geometry.right + MARGIN, bottom - top)
+        block.layout.draw(self.painter, QPointF(), [_greyed(block, part) for part in block.unread], clip)
+        self.painter.setFont(self.geometry.small)
+        for line in lines:
+            if any(start <= line.start and line.end - 1 <= end for start, end in block.unread):
+                self._title("not seen", line.top, line.base - line.top, theme.colours.faint)
+            for row in line.rows:
+                self._row(row)
+
+    def _backdrop(self, block: TextBlock, line: TextLine) -> None:
+        colours, width = theme.colours, self.geometry.right
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(blend(colours.hover, 0.75))
+        for row in line.rows:
+            if not row.track.quiet:
+                self.painter.drawRoundedRect(QRectF(MARGIN / 2, row.top + 1, width, row.height - 2), 3, 3)
+        for edges, colour, bottom in (
+            (self.highlight, QColor(colours.highlight), line.bottom + 1),
+            (self.selection, blend(colours.accent, 0.35), line.base),
+        ):
+            self.painter.setBrush(colour)
+            for left, right in block.stretches(line, *edges) if edges else ():
+                self.painter.drawRoundedRect(
+                    QRectF(left - 1, line.top, right - left + 2, bottom - line.top), 3, 3
+                )
+
+    def _title(self, title: str, top: float, height: float, colour: str) -> None:
+        room = self.geometry.left - 2 * MARGIN
+        shown = QFontMetricsF(self.geometry.small).elidedText(title, Qt.TextElideMode.ElideMiddle, room + 1)
+        self.painter.setPen(QColor(colour))
+        align = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+        self.painter.drawText(QRectF(MARGIN, top, room, height), align, shown)
+
+    def _row(self, row: LaneRow) -> None:
+        colours, track = theme.colours, row.track
+        ink = colours.faint if track.quiet else colours.accent if track.apart else colours.muted
+        self._title(track_title(track), row.top, self.geometry.level, ink)
+        for left, right in row.unread:
+            self._unread(QRectF(left, row.top + 1, right - left, row.height - 2))
+        for shape in row.shapes:
+            (self._tie if isinstance(shape.mark.span, DrawnLink) else self._shape)(shape, track.quiet)
+
+    def _unread(self, box: QRectF) -> None:
+        self.painter.fillRect(box, QBrush(QColor(theme.colours.edge), Qt.BrushStyle.BDiagPattern))
+        width = QFontMetricsF(self.geometry.small).horizontalAdvance("not seen") + 8
+        if width < box.width():
+            plate = QRectF(box.center().x() - width / 2, box.top(), width, box.height())
+            self.painter.fillRect(plate, blend(theme.colours.hover, 0.75))
+            self.painter.setPen(QColor(theme.colours.muted))
+            self.painter.drawText(plate, _CENTRED, "not seen")
+
+    def _shape(self, shape: Shape, quiet: bool) -> None:
+        painter, span = self.painter, shape.mark.span
+        colour = QColor(self.label_colours.get(span.label, NEUTRAL))
+        painter.setPen(QPen(colour, 1.6, Qt.PenStyle.DotLine))
+        for gap in shape.dots:
+            y = gap.top() + 1 if quiet else gap.center().y()
+            painter.drawLine(QLineF(gap.left(), y, gap.right(), y))
+        for bar in shape.bars:
+            if quiet:
+                painter.fillRect(QRectF(bar.left() + 0.5, bar.top(), bar.width() - 1, 2), blend(colour, 0.6))
+            else:
+                self._bar(bar, colour, shape)
+        if not quiet and any(gap.intersects(shape.label) for gap in shape.dots):
+            painter.fillRect(shape.label.adjusted(1, 0, -1, 0), blend(theme.colours.hover, 0.75))
+        painter.setPen(QColor(theme.colours.muted if quiet else theme.colours.text))
+        painter.drawText(shape.label.translated(0, quiet), _CENTRED, span.label)
+        if shape.bars and any(
+            copy.attributes and copy.attributes.get("note") for _, copy in shape.mark.authors
+        ):
+            painter.setBrush(QColor(theme.colours.warning))
+            painter.setPen(QColor(theme.colours.surface))
+            painter.drawEllipse(shape.bars[-1].topRight() + QPointF(-2, 2), 3.5, 3.5)
+
+    def _tie(self, shape: Shape, quiet: bool) -> None:
+        """A bracket under the arguments, which runs to the line's end where the link goes on."""
+        painter, colours = self.painter, theme.colours
+        whole = reduce(QRectF.united, [*shape.bars, *shape.dots])
+        ends = (
+            [x for x, _ in shape.joints]
+            + [whole.left()] * shape.open_left
+            + [whole.right()] * shape.open_right
+        )
+        y, top = whole.center().y() + 2, whole.top() - 1
+        ink = QColor(colours.faint if quiet else colours.text)
+        painter.setPen(QPen(ink, 1.2))
+        painter.drawLine(QLineF(min(ends, default=whole.left()), y, max(ends, default=whole.right()), y))
+        painter.fillRect(shape.label, QColor(colours.surface) if quiet else blend(colours.hover, 0.75))
+        painter.setBrush(ink)
+        for x, pointed in shape.joints:
+            painter.drawLine(QLineF(x, y if not shape.label.contains(x, y) else top + 3, x, top))
+            if pointed:
+                painter.drawPolygon([QPointF(x, top - 1), QPointF(x - 3, top + 4), QPointF(x + 3, top + 4)])
+        painter.setPen(QColor(colours.muted if quiet else colours.text))
+        painter.drawText(shape.label.translated(0, 1), _CENTRED, shape.mark.span.label)
+
+    def _bar(self, bar: QRectF, colour: QColor, shape: Shape) -> None:
+        """An end that goes on to another line is left open."""
+        painter = self.painter
+        painter.save()
+        painter.setClipRect(bar, Qt.ClipOperation.IntersectClip)
+        painter.setPen(QPen(colour, 1))
+        painter.setBrush(blend(colour, 0.42 if theme.dark else 0.26))
+        left = -2 * _RADIUS if shape.open_left and bar.left() == min(b.left() for b in shape.bars) else 0.5
+        right = (
+            2 * _RADIUS if shape.open_right and bar.right() == max(b.right() for b in shape.bars) else -0.5
+        )
+        painter.drawRoundedRect(bar.adjusted(left, 0.5, right, -0.5), _RADIUS, _RADIUS)
+        painter.restore()
+
+
+def _greyed(block: TextBlock, edges: Fragment) -> QTextLayout.FormatRange:
+    look = QTextCharFormat()
+    look.setForeground(QColor(theme.colours.faint))
+    part = QTextLayout.FormatRange()
+    part.start, part.length, part.format = (
+        block.unit(edges[0]),
+        block.unit(edges[1]) - block.unit(edges[0]),
+        look,
+    )
+    return part
