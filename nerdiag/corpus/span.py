@@ -181,6 +181,16 @@ class Annotation:
     rejected: Sequence[Rejected] = ()
 
 
+def ordered(spans: Iterable[Span]) -> Spans:
+    """Distinct spans, in the one order in which they are stored and compared."""
+    return tuple(sorted(dict.fromkeys(spans)))
+
+
+def bare(spans: Iterable[Span]) -> Spans:
+    """Ordered, and without ids, scores or attributes."""
+    return ordered(Span(span.fragments, span.label) if span.has_details else span for span in spans)
+
+
 def shared_length(first: Iterable[Fragment], second: Sequence[Fragment]) -> int:
     return sum(max(0, min(a[1], b[1]) - max(a[0], b[0])) for a in first for b in second)
 

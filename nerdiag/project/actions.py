@@ -7,9 +7,9 @@ from typing import Any
 from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import count, quote
-from nerdiag.corpus.span import Span, Spans
+from nerdiag.corpus.span import Span, Spans, ordered
 from nerdiag.project.ledger import REDO, UNDO
-from nerdiag.project.records import Basis, Decision, Place, Remark, Step, ordered
+from nerdiag.project.records import Basis, Decision, Place, Remark, Step
 from nerdiag.project.state import AdjudicationState
 
 

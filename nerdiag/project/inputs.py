@@ -12,8 +12,8 @@ from nerdiag.corpus import edits
 from nerdiag.corpus.arrays import Ints, run_starts
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.schema import Schema
-from nerdiag.corpus.span import Span, Spans
-from nerdiag.project.records import Place, Setup, Versions, bare, ordered
+from nerdiag.corpus.span import Span, Spans, bare, ordered
+from nerdiag.project.records import Place, Setup, Versions
 
 
 def configured(snapshot: Corpus, setup: Setup) -> Corpus:

@@ -1,12 +1,12 @@
 """What an adjudicator says, and the steps in which the log keeps it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.corpus.document import Role
-from nerdiag.corpus.span import Link, Span, Spans
+from nerdiag.corpus.span import Link, Spans
 
 Versions = Mapping[str, Spans]
 """What each covering annotator gave at one place."""
@@ -121,16 +121,6 @@ class Step:
     @property
     def places(self) -> list[Place]:
         return list({**self.decisions, **self.marks})
-
-
-def ordered(spans: Iterable[Span]) -> Spans:
-    """Distinct spans, in the one order in which they are stored and compared."""
-    return tuple(sorted(dict.fromkeys(spans)))
-
-
-def bare(spans: Iterable[Span]) -> Spans:
-    """Ordered, and without ids, scores or attributes."""
-    return ordered(Span(span.fragments, span.label) if span.has_details else span for span in spans)
 
 
 def _both_notes(first: str, second: str) -> str:

@@ -11,9 +11,9 @@ from nerdiag.analyses.disagreements.answers.effects import correct, settle
 from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Floats
-from nerdiag.corpus.span import Spans
+from nerdiag.corpus.span import Spans, bare, ordered
 from nerdiag.project.inputs import Inputs
-from nerdiag.project.records import Basis, Decision, Place, Rule, Step, Versions, bare, ordered
+from nerdiag.project.records import Basis, Decision, Place, Rule, Step, Versions
 from nerdiag.project.state import AdjudicationState, Status
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from nerdiag.analyses.disagreements.sites import Sites
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.span import Span, Spans
+from nerdiag.corpus.span import Span, Spans, ordered
 from nerdiag.project.inputs import Inputs
 from nerdiag.project.ledger import Ledger
 from nerdiag.project.precedents import Precedents
-from nerdiag.project.records import Decision, Place, Remark, Step, ordered
+from nerdiag.project.records import Decision, Place, Remark, Step
 
 _BLOCK = 4096
 

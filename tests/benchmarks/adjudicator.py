@@ -11,9 +11,9 @@ import numpy as np
 
 from nerdiag.analyses.consensus.suggestions import suggest
 from nerdiag.analyses.disagreements.analysis import disagreements
+from nerdiag.corpus.span import bare
 from nerdiag.loading.load import load
 from nerdiag.project import actions, rules
-from nerdiag.project.records import bare
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.training_decisions import training_decisions
 

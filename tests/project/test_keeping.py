@@ -102,15 +102,15 @@ from nerdiag.project.project import Project
 path, limit = Path(sys.argv[1]), resource.getrlimit(resource.RLIMIT_FSIZE)
 with Project.open(path) as project:
     def decide(site):
-        place = project.bench.inputs.site_place(site)
-        project.commit(actions.decide(project.bench, place, place.spans, reason="x" * 1500))
+        place = project.adjudication.inputs.site_place(site)
+        project.commit(actions.decide(project.adjudication, place, place.spans, reason="x" * 1500))
 
     resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 6000, limit[1]))
     for site in range(20):
         try:
             decide(site)
         except OutputError as error:
-            print(site, len(project.bench.ledger.decisions), error)
+            print(site, len(project.adjudication.ledger.decisions), error)
             break
     resource.setrlimit(resource.RLIMIT_FSIZE, limit)
     decide(site)

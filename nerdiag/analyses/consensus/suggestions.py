@@ -13,8 +13,7 @@ from nerdiag.analyses.consensus.site_options import SiteOptions, draw_ballot
 from nerdiag.analyses.disagreements.sites import Sites
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.corpus.arrays import Floats
-from nerdiag.corpus.span import Span, Spans
-from nerdiag.project.records import bare
+from nerdiag.corpus.span import Span, Spans, bare
 
 Settled = Mapping[int, Spans]
 

@@ -18,12 +18,12 @@ from nerdiag.core.progress import Progress, silent, tracked
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Layer
-from nerdiag.corpus.span import Annotation, Fragment, Span, Spans
+from nerdiag.corpus.span import Annotation, Fragment, Span, Spans, bare
 from nerdiag.project.link_actions import open_link_places
 from nerdiag.project.outcomes.gold_links import GoldLinks, closest
 from nerdiag.project.outcomes.majorities import Attributes, decided_attributes, voted_attributes
 from nerdiag.project.outcomes.omissions import Omissions
-from nerdiag.project.records import Decision, bare
+from nerdiag.project.records import Decision
 from nerdiag.project.state import AdjudicationState
 
 OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]

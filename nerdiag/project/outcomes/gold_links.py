@@ -7,11 +7,11 @@ from functools import cache
 
 from nerdiag.analyses.disagreements.links import LinkSite, has_regions
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Argument, Link, Region, Span, Spans
+from nerdiag.corpus.span import Argument, Link, Region, Span, Spans, bare
 from nerdiag.project.link_actions import heir_of
 from nerdiag.project.outcomes.majorities import voted_attributes, voted_regions
 from nerdiag.project.outcomes.omissions import Omissions
-from nerdiag.project.records import Decision, Place, bare
+from nerdiag.project.records import Decision, Place
 from nerdiag.project.state import AdjudicationState
 
 Heir = Callable[[Span], Span | None]

@@ -4,11 +4,11 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from nerdiag.corpus.span import Link, Span
+from nerdiag.corpus.span import Link, Span, bare
 from nerdiag.formats.common.role_orders import roles_of, turned_round
 from nerdiag.project.inputs import Inputs
 from nerdiag.project.link_actions import heir_of
-from nerdiag.project.records import Decision, Place, Versions, bare
+from nerdiag.project.records import Decision, Place, Versions
 from nerdiag.project.reload.remap import Remap
 from nerdiag.project.state import AdjudicationState
 

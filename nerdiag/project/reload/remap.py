@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from nerdiag.corpus.span import Link, Span, Spans
-from nerdiag.project.records import Decision, Place, bare, ordered
+from nerdiag.corpus.span import Link, Span, Spans, bare, ordered
+from nerdiag.project.records import Decision, Place
 
 SpanMove = Callable[[Span], Span | None]
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from nerdiag.core.progress import Progress, portion, silent, tracked
-from nerdiag.corpus.span import Span, Spans
+from nerdiag.corpus.span import Span, Spans, bare, ordered
 from nerdiag.loading.alignment.letters import Letters
 from nerdiag.project.inputs import Inputs
 from nerdiag.project.ledger import K, Ledger, V
-from nerdiag.project.records import Decision, Place, Remark, Rule, Setup, Step, Versions, bare, ordered
+from nerdiag.project.records import Decision, Place, Remark, Rule, Setup, Step, Versions
 from nerdiag.project.reload.link_transfer import LinkBridge
 from nerdiag.project.reload.remap import Remap
 from nerdiag.project.rules import rule_id, under_rule

@@ -31,7 +31,7 @@ REOPEN = """
 import sys
 from nerdiag.project.project import Project
 with Project.open(sys.argv[1]) as project:
-    print(len(project.bench.ledger.decisions))
+    print(len(project.adjudication.ledger.decisions))
 """
 
 

@@ -110,7 +110,7 @@ class ProjectController(QObject):
         return self.session.project
 
     def launch(self, module: str, function: str) -> None:
-        """Call `function(desk)` of a module that is imported only now, unless a step is being written."""
+        """Call `function(controller)` of a module that is imported only now, unless a step is being written."""
         self._loading.load(module, lambda loaded: self.busy or getattr(loaded, function)(self))
 
     def adjudication_source(self) -> Callable[[Progress], "AdjudicationState"]:

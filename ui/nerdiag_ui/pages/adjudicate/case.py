@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.errors import InputError
-from nerdiag.corpus.span import Span, Spans
+from nerdiag.corpus.span import Span, Spans, ordered
 from nerdiag.project import actions
 from nerdiag.project.queue import applies
-from nerdiag.project.records import Place, Step, ordered
+from nerdiag.project.records import Place, Step
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.warnings import treatment_elsewhere
 

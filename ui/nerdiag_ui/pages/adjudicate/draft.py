@@ -6,9 +6,8 @@ from typing import Literal
 
 import regex
 
-from nerdiag.corpus.span import Fragment, Span, Spans
+from nerdiag.corpus.span import Fragment, Span, Spans, ordered
 from nerdiag.corpus.tokenizer import tokenize
-from nerdiag.project.records import ordered
 
 Edge = Literal["start", "end"]
 

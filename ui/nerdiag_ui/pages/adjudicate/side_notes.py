@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 from nerdiag.core.wording import count, listing, quote
-from nerdiag.corpus.span import Span, Spans
+from nerdiag.corpus.span import Span, Spans, ordered
 from nerdiag.project.actions import describe
-from nerdiag.project.records import ordered
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.project.warnings import contradictions, schema_breaches, treatment_elsewhere
 from nerdiag_ui.pages.adjudicate.case import Case
