@@ -65,12 +65,12 @@ def _earlier(
     from nerdiag.analyses.evaluation.inputs.systems import reading_options
     from nerdiag.loading.load import apply_choices
     from nerdiag.project.earlier_round import read_earlier_round
-    from nerdiag.project.project import Project, project_origin
+    from nerdiag.project.project import ProjectFile, project_origin
 
     if not is_one_project(after):
         return read_inputs(before, options, progress, borrowed=True)
-    with Project.open(Path(after[0]), read_only=True) as project:
-        kept, setup = project.sources.options, project.adjudication.ledger.setup
+    with ProjectFile.open(Path(after[0]), read_only=True) as project:
+        kept, setup = project.sources.options, project.adjudication.ledger.config
     both = LoadOptions.from_json(kept.to_json() | reading_options(options).to_json())
     corpus = apply_choices(read_earlier_round(before, both, setup, progress), options, borrowed=True)
     own = [project_origin(before[0])] if is_one_project(before) else []

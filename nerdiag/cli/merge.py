@@ -131,10 +131,10 @@ def _project_gold(
 ) -> "Gold":
     from nerdiag.analyses.consensus.suggestions import suggest
     from nerdiag.project.outcomes.gold import derive_gold
-    from nerdiag.project.project import Project
+    from nerdiag.project.project import ProjectFile
     from nerdiag.project.training_decisions import training_decisions
 
-    with Project.open(path, read_only=True, progress=portion(progress, 0.0, 0.1)) as project:
+    with ProjectFile.open(path, read_only=True, progress=portion(progress, 0.0, 0.1)) as project:
         adjudication, suggested = project.adjudication, None
         if open_sites == "consensus" and len(adjudication.open_sites):
             settled, step = (

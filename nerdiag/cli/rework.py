@@ -26,7 +26,7 @@ def command(path: Path, target: Path, to: str | None, notes: bool) -> None:
         written = write_rework(
             project.adjudication, target, delivery.provenance(), to=to, notes=notes, progress=progress
         )
-        has_notes = any(mark.flagged and mark.note for mark in project.adjudication.ledger.marks.values())
+        has_notes = any(mark.flagged and mark.note for mark in project.adjudication.ledger.remarks.values())
     announce(*written)
     if has_notes and not notes:
         click.echo("Your notes on flagged places were left out. --notes sends them.", err=True)

@@ -71,10 +71,12 @@ def reopen(adjudication: AdjudicationState, places: Sequence[Place]) -> Step:
     return Step("reopen", f"Reopen {count(len(decided), 'decision')}", decided)
 
 
-def remark(adjudication: AdjudicationState, place: Place, **changes: Any) -> Step:
+def set_remark(adjudication: AdjudicationState, place: Place, **changes: Any) -> Step:
     """Set any of `flagged`, `deferred`, `note` and `kind`."""
-    mark = replace(adjudication.mark(place), **changes)
-    return Step("mark", f"Set {' and '.join(changes)}", marks={place: None if mark == Remark() else mark})
+    remark = replace(adjudication.remark(place), **changes)
+    return Step(
+        "mark", f"Set {' and '.join(changes)}", remarks={place: None if remark == Remark() else remark}
+    )
 
 
 def undo(adjudication: AdjudicationState) -> Step | None:

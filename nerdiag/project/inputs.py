@@ -13,21 +13,21 @@ from nerdiag.corpus.arrays import Ints, run_starts
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span, Spans, bare, ordered
-from nerdiag.project.records import Place, Setup, Versions
+from nerdiag.project.records import CorpusConfig, Place, Versions
 
 
-def configured(snapshot: Corpus, setup: Setup) -> Corpus:
+def configured(snapshot: Corpus, config: CorpusConfig) -> Corpus:
     """An import, after the changes that were made to its labels, layers and schema."""
     present = set(snapshot.names())
-    corpus = edits.set_roles(snapshot, {name: role for name, role in setup.roles.items() if name in present})
+    corpus = edits.set_roles(snapshot, {name: role for name, role in config.roles.items() if name in present})
     schema = snapshot.declared_schema
-    for old, new in setup.label_changes:
+    for old, new in config.label_changes:
         corpus = edits.relabel(corpus, {}, drop={old}) if new is None else edits.relabel(corpus, {old: new})
         schema = schema and schema.with_label_changed(old, new)
-    return replace(corpus, declared_schema=Schema.from_json(setup.schema) if setup.schema else schema)
+    return replace(corpus, declared_schema=Schema.from_json(config.schema) if config.schema else schema)
 
 
-class Inputs:
+class IndexedInputs:
     """Every span lies in one place. `corpus` has all layers, and `sites.corpus` those adjudicated."""
 
     def __init__(self, corpus: Corpus, sites: Sites | None = None) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from nerdiag.project.records import Decision, Place, Remark, Rule, Setup, Step
+from nerdiag.project.records import CorpusConfig, Decision, Place, Remark, Rule, Step
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -16,9 +16,9 @@ class Ledger:
 
     def __init__(self) -> None:
         self.decisions: dict[Place, Decision] = {}
-        self.marks: dict[Place, Remark] = {}
+        self.remarks: dict[Place, Remark] = {}
         self.rules: dict[str, Rule] = {}
-        self.setup = Setup()
+        self.config = CorpusConfig()
         self.entries = 0
         self._done: list[tuple[Step, Step]] = []
         self._undone: list[Step] = []
@@ -26,7 +26,7 @@ class Ledger:
     @property
     def places(self) -> list[Place]:
         """Those with a decision or a mark."""
-        return list({**self.decisions, **self.marks})
+        return list({**self.decisions, **self.remarks})
 
     @property
     def documents(self) -> set[str]:
@@ -55,11 +55,11 @@ class Ledger:
             effect.action,
             effect.summary,
             _assign(self.decisions, effect.decisions),
-            _assign(self.marks, effect.marks),
+            _assign(self.remarks, effect.remarks),
             _assign(self.rules, effect.rules),
-            self.setup if effect.setup else None,
+            self.config if effect.config else None,
         )
-        self.setup = effect.setup or self.setup
+        self.config = effect.config or self.config
         self.entries += 1
         if step.action == UNDO:
             self._undone.append(self._done.pop()[0])

@@ -25,14 +25,14 @@ from nerdiag.project.file.snapshot import corpus_from_parts, corpus_to_parts
 from nerdiag.project.file.sources import Sources, with_absolute_origins, with_relative_origins
 from nerdiag.project.file.step_json import step_from_json, step_to_json
 from nerdiag.project.file.store import ProjectChanged, Store, compressed, encode
-from nerdiag.project.inputs import Inputs, configured
+from nerdiag.project.inputs import IndexedInputs, configured
 from nerdiag.project.ledger import Ledger
 from nerdiag.project.records import Step
 from nerdiag.project.reload.revisions import Missing, Revision, take_import
 from nerdiag.project.state import AdjudicationState
 
 
-class Project:
+class ProjectFile:
     """Read the state from `adjudication`, make a step from it, and `commit` that.
 
     A step that changes labels, roles or the import replaces `adjudication` with a new object. Such a step,
@@ -52,7 +52,7 @@ class Project:
         self._replay(progress)
 
     @classmethod
-    def open(cls, path: Path, *, read_only: bool = False, progress: Progress = silent) -> "Project":
+    def open(cls, path: Path, *, read_only: bool = False, progress: Progress = silent) -> "ProjectFile":
         return cls(Store(Path(path), read_only=read_only), progress)
 
     @property
@@ -113,7 +113,7 @@ class Project:
                     break
             raise FileLost(f"{lost} {outcome}") from None
 
-    def __enter__(self) -> "Project":
+    def __enter__(self) -> "ProjectFile":
         return self
 
     def __exit__(self, *problem: object) -> None:
@@ -139,13 +139,13 @@ class Project:
             raise ProjectChanged(
                 "The project has changed since this step was worked out, so it was not taken. Repeat it."
             )
-        setup, sources = revision.step.setup, (sources or self.sources).trimming(self.sources.options.trim)
+        config, sources = revision.step.config, (sources or self.sources).trimming(self.sources.options.trim)
         stored = None
-        if setup and setup.snapshot != self._snapshot_number:
-            stored = setup.snapshot, _snapshot_parts(revision.snapshot, sources, self._store.folder)
+        if config and config.snapshot != self._snapshot_number:
+            stored = config.snapshot, _snapshot_parts(revision.snapshot, sources, self._store.folder)
         step = self._append(revision.step, stored)
         self.adjudication.ledger.apply(step)
-        self._snapshot_number = self.adjudication.ledger.setup.snapshot
+        self._snapshot_number = self.adjudication.ledger.config.snapshot
         self.snapshot, self.sources = revision.snapshot, sources
         self.adjudication = AdjudicationState(revision.inputs, self.adjudication.ledger)
 
@@ -176,12 +176,12 @@ class Project:
 
     def is_slow(self, step: Step) -> bool:
         """Whether committing this step, which may be an undo or a redo, has to find the sites again."""
-        return self.adjudication.ledger.effect_of(step).setup is not None
+        return self.adjudication.ledger.effect_of(step).config is not None
 
     def inherited(self) -> LabelHistory:
         """What its labels have been through, and those of files that are set beside it must."""
         return LabelHistory.of(
-            self.sources.options, self.snapshot.declared_schema, self.adjudication.ledger.setup.label_changes
+            self.sources.options, self.snapshot.declared_schema, self.adjudication.ledger.config.label_changes
         )
 
     def origin(self) -> Origin:
@@ -233,10 +233,10 @@ class Project:
         progress("Finding sites", 1)
 
     def _rebuild(self, ledger: Ledger) -> None:
-        if ledger.setup.snapshot != self._snapshot_number:
-            self.snapshot, self.sources = _read_snapshot(self._store, ledger.setup.snapshot)
-            self._snapshot_number = ledger.setup.snapshot
-        self.adjudication = AdjudicationState(Inputs(configured(self.snapshot, ledger.setup)), ledger)
+        if ledger.config.snapshot != self._snapshot_number:
+            self.snapshot, self.sources = _read_snapshot(self._store, ledger.config.snapshot)
+            self._snapshot_number = ledger.config.snapshot
+        self.adjudication = AdjudicationState(IndexedInputs(configured(self.snapshot, ledger.config)), ledger)
 
 
 def create_project(path: Path, corpus: Corpus, paths: Sequence[str | Path], options: LoadOptions) -> None:
@@ -266,10 +266,10 @@ def read_corpus(path: Path) -> Corpus:
 def read_with_choices(path: Path) -> tuple[Corpus, LabelHistory]:
     store = Store(Path(path), read_only=True)
     with as_damage(store.path):
-        setup = _ledger_of(store.rows.entries, silent).setup
-        snapshot, sources = _read_snapshot(store, setup.snapshot)
-    return configured(snapshot, setup), LabelHistory.of(
-        sources.options, snapshot.declared_schema, setup.label_changes
+        config = _ledger_of(store.rows.entries, silent).config
+        snapshot, sources = _read_snapshot(store, config.snapshot)
+    return configured(snapshot, config), LabelHistory.of(
+        sources.options, snapshot.declared_schema, config.label_changes
     )
 
 

@@ -38,7 +38,7 @@ class Queue:
         if decision is None or any(decision.reason.endswith(item.reason) for item in proposals):
             return adjudication.status_of(place)
         if any(applies(adjudication, place, item) for item in proposals):
-            return Status.DEFERRED if adjudication.mark(place).deferred else Status.OPEN
+            return Status.DEFERRED if adjudication.remark(place).deferred else Status.OPEN
         return adjudication.status_of(place)
 
 
@@ -73,7 +73,7 @@ def site_queue(
     )
     states = np.array([adjudication.status_of(place) for place in others], dtype=np.int8)
     wanted = _has_status(
-        states, np.array([adjudication.mark(place).flagged for place in others], dtype=np.bool_), status
+        states, np.array([adjudication.remark(place).flagged for place in others], dtype=np.bool_), status
     )
     return Queue(chosen, [place for place, keep in zip(others, wanted, strict=True) if keep])
 

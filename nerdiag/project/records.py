@@ -90,7 +90,7 @@ class Rule:
 
 
 @dataclass(frozen=True, slots=True)
-class Setup:
+class CorpusConfig:
     """Which import is being adjudicated, and what was changed about its labels and layers.
 
     `label_changes` apply in order; each renames a label, or drops it where the new name is None.
@@ -114,13 +114,13 @@ class Step:
     action: str
     summary: str
     decisions: Mapping[Place, Decision | None] = field(default_factory=dict)
-    marks: Mapping[Place, Remark | None] = field(default_factory=dict)
+    remarks: Mapping[Place, Remark | None] = field(default_factory=dict)
     rules: Mapping[str, Rule | None] = field(default_factory=dict)
-    setup: Setup | None = None
+    config: CorpusConfig | None = None
 
     @property
     def places(self) -> list[Place]:
-        return list({**self.decisions, **self.marks})
+        return list({**self.decisions, **self.remarks})
 
 
 def _both_notes(first: str, second: str) -> str:

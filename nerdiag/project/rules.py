@@ -12,7 +12,7 @@ from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Floats
 from nerdiag.corpus.span import Spans, bare, ordered
-from nerdiag.project.inputs import Inputs
+from nerdiag.project.inputs import IndexedInputs
 from nerdiag.project.records import Basis, Decision, Place, Rule, Step, Versions
 from nerdiag.project.state import AdjudicationState, Status
 
@@ -46,7 +46,7 @@ def rule_id(answer: Answer) -> str:
     return "r" + hashlib.sha256(json.dumps(answer.to_json(), sort_keys=True).encode()).hexdigest()[:8]
 
 
-def under_rule(answer: Answer, inputs: Inputs, place: Place, versions: Versions) -> Spans | None:
+def under_rule(answer: Answer, inputs: IndexedInputs, place: Place, versions: Versions) -> Spans | None:
     """What an answer makes of a place, or None where it has nothing to settle or to correct."""
     text, around = inputs.text(place.document), inputs.around(place)
     if inputs.site_of(place) is None:

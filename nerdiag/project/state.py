@@ -9,7 +9,7 @@ from nerdiag.analyses.disagreements.sites import Sites
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Span, Spans, ordered
-from nerdiag.project.inputs import Inputs
+from nerdiag.project.inputs import IndexedInputs
 from nerdiag.project.ledger import Ledger
 from nerdiag.project.precedents import Precedents
 from nerdiag.project.records import Decision, Place, Remark, Step
@@ -31,7 +31,7 @@ class AdjudicationState:
     count every decision, and `own_precedents` those that a person made one at a time.
     """
 
-    def __init__(self, inputs: Inputs, ledger: Ledger | None = None) -> None:
+    def __init__(self, inputs: IndexedInputs, ledger: Ledger | None = None) -> None:
         self.inputs = inputs
         self.ledger = ledger or Ledger()
         self.status = np.zeros(len(inputs.sites), dtype=np.int8)
@@ -45,7 +45,7 @@ class AdjudicationState:
     @classmethod
     def of(cls, corpus: Corpus, sites: Sites | None = None) -> "AdjudicationState":
         """Nothing decided yet. Pass the corpus's `sites` if they are at hand."""
-        return cls(Inputs(corpus, sites))
+        return cls(IndexedInputs(corpus, sites))
 
     @property
     def corpus(self) -> Corpus:
@@ -77,8 +77,8 @@ class AdjudicationState:
                 self.own_precedents.record(place, decision.spans, text, None)
         if site is not None:
             self.status[site] = self.status_of(place)
-            self.flagged[site] = self.mark(place).flagged
-        elif decision or place in self.ledger.marks:
+            self.flagged[site] = self.remark(place).flagged
+        elif decision or place in self.ledger.remarks:
             self.other_places.add(place)
         else:
             self.other_places.discard(place)
@@ -93,13 +93,13 @@ class AdjudicationState:
     def decision(self, place: Place) -> Decision | None:
         return self.ledger.decisions.get(place)
 
-    def mark(self, place: Place) -> Remark:
-        return self.ledger.marks.get(place) or Remark()
+    def remark(self, place: Place) -> Remark:
+        return self.ledger.remarks.get(place) or Remark()
 
     def status_of(self, place: Place) -> Status:
         if decision := self.decision(place):
             return Status.CHANGED if decision.changed else Status.SETTLED
-        return Status.DEFERRED if self.mark(place).deferred else Status.OPEN
+        return Status.DEFERRED if self.remark(place).deferred else Status.OPEN
 
     @property
     def open_sites(self) -> Ints:
@@ -135,7 +135,7 @@ class AdjudicationState:
     def manual_kinds(self) -> dict[int, str]:
         """The kinds that the adjudicator set, by site number."""
         return {
-            site: mark.kind
-            for place, mark in self.ledger.marks.items()
-            if mark.kind and (site := self.inputs.site_of(place)) is not None
+            site: remark.kind
+            for place, remark in self.ledger.remarks.items()
+            if remark.kind and (site := self.inputs.site_of(place)) is not None
         }

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from nerdiag.corpus.span import Spans
-from nerdiag.project.inputs import Inputs
+from nerdiag.project.inputs import IndexedInputs
 from nerdiag.project.records import Decision, Place
 
 
-def training_decisions(inputs: Inputs, decisions: Mapping[Place, Decision]) -> dict[int, Spans]:
+def training_decisions(inputs: IndexedInputs, decisions: Mapping[Place, Decision]) -> dict[int, Spans]:
     """By site: what a person decided one at a time, and at most as many sites that rules settled.
 
     Bulk choices would only confirm what the model or the majority thinks. A rule is one judgement, and its

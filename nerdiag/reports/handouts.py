@@ -12,7 +12,7 @@ from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.formats.common.file_names import file_stems
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.output import placed, render
-from nerdiag.project.outcomes.feedback import Standard, feedback
+from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
 from nerdiag.project.outcomes.rework import Rework, rework, tasks_by_annotator
 from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.feedback import feedback_report
@@ -40,7 +40,7 @@ def write_feedback(
     leave_out_text: bool = False,
     progress: Progress = silent,
 ) -> Written:
-    standard, files, notices, results = Standard.of(adjudication), {}, [], []
+    standard, files, notices, results = FeedbackReference.of(adjudication), {}, [], []
     for name, stem in tracked(
         _file_stems(adjudication.corpus.names("annotator")).items(), progress, "Writing feedback"
     ):

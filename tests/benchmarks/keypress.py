@@ -21,7 +21,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 
 from nerdiag.loading.options import LoadOptions
-from nerdiag.project.project import Project, create_project
+from nerdiag.project.project import ProjectFile, create_project
 from nerdiag_ui import app
 from nerdiag_ui.shell.window import Window
 from tests.support import LABELS, corpus_of
@@ -63,7 +63,7 @@ def timed_presses(application, page, presses):
 
     def timed_commit(step):
         started = time.perf_counter()
-        Project.commit(project, step)
+        ProjectFile.commit(project, step)
         disk.append(time.perf_counter() - started)
 
     project.commit = timed_commit
@@ -97,7 +97,7 @@ def main(sites=100_000, presses=300):
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         path = Path(folder) / "keypress.nerdiag"
         create_project(path, synthetic(sites), [], LoadOptions())
-        project, window = Project.open(path), Window()
+        project, window = ProjectFile.open(path), Window()
         window.resize(1280, 720)
         window.show()
         window.activateWindow()

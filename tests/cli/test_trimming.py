@@ -14,7 +14,7 @@ from nerdiag.project.file.database import StoredRows, write_file
 from nerdiag.project.file.snapshot import corpus_to_parts
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.file.store import compressed
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from tests.formats.exports import awkward_corpora
 from tests.support import corpus_of, run, spans_of
 
@@ -80,10 +80,10 @@ def test_convert_and_audit_see_spans_as_given(team, tmp_path):
 @pytest.mark.parametrize(("flags", "trim", "value"), [([], True, 1), (["--no-trim"], False, 0.5)])
 def test_a_new_project_stores_its_choice(team, tmp_path, flags, trim, value):
     run("convert", team, *flags, "--to", "project", "-o", path := tmp_path / "p.nerdiag")
-    with Project.open(path) as project:
+    with ProjectFile.open(path) as project:
         unchosen = Sources([str(team)], LoadOptions())
         project.revise(project.plan_reload(unchosen), unchosen)
-    with Project.open(path) as project:
+    with ProjectFile.open(path) as project:
         assert project.sources.options.trim is trim and len(project.adjudication.open_sites) == (not trim)
     assert f1(path) == value
     assert run("agree", path, "--no-trim").exit_code == (2 if trim else 0)
@@ -91,7 +91,7 @@ def test_a_new_project_stores_its_choice(team, tmp_path, flags, trim, value):
 
 def test_a_project_that_stored_no_choice_stays_untrimmed(team):
     path = write_project_without_a_choice(team)
-    with Project.open(path) as project:
+    with ProjectFile.open(path) as project:
         project.revise(project.plan_reload())
         assert len(project.adjudication.open_sites) == 1
     assert (f1(path), f1(path, "--map", "LOC=GPE"), f1(path, "--trim")) == (0.5, 0.5, 1)

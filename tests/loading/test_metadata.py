@@ -7,7 +7,7 @@ import pytest
 
 from nerdiag.loading.load import load
 from nerdiag.project import actions
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from tests.support import run
 
 
@@ -36,9 +36,9 @@ def test_the_value_of_gold_holds(tmp_path):
 def test_a_rework_package_holds_no_field_of_a_colleague(tmp_path):
     paths = write(tmp_path, kim={"remark": "lee is sloppy", "year": 1999}, lee={"year": 1999})
     run("convert", *paths, "-o", work := tmp_path / "work.nerdiag")
-    with Project.open(work) as project:
+    with ProjectFile.open(work) as project:
         project.commit(
-            actions.remark(project.adjudication, project.adjudication.inputs.site_place(0), flagged=True)
+            actions.set_remark(project.adjudication, project.adjudication.inputs.site_place(0), flagged=True)
         )
     run("rework", work, "-o", tmp_path / "out")
     metas = [load(tmp_path / f"out/{name}/{name}.jsonl").documents[0].meta for name in ("kim", "lee")]

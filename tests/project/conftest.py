@@ -1,7 +1,7 @@
 import pytest
 
 from nerdiag.loading.options import LoadOptions
-from nerdiag.project.project import Project, create_project
+from nerdiag.project.project import ProjectFile, create_project
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def new_project(tmp_path):
     def make(corpus, paths=()):
         path = tmp_path / f"work{len(opened)}.nerdiag"
         create_project(path, corpus, paths, LoadOptions())
-        opened.append(Project.open(path))
+        opened.append(ProjectFile.open(path))
         return opened[-1]
 
     yield make

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project import actions
-from nerdiag.project.project import Project, create_project
+from nerdiag.project.project import ProjectFile, create_project
 from tests.support import corpus_of
 
 KILLS = 100
 
 
 def decide_for_ever(path, life, pipe):
-    project = Project.open(path)
+    project = ProjectFile.open(path)
     for number in itertools.count():
         place = project.adjudication.inputs.site_place(number % 2)
         # Some entries fill several pages, so that a kill can fall between them.
@@ -41,7 +41,7 @@ def main(path):
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
             acknowledged.update(pipe.read().split())
-        with Project.open(path) as project:
+        with ProjectFile.open(path) as project:
             made = [decision for _, step in project.history() for decision in step.decisions.values()]
         lost |= acknowledged - {decision.reason.split()[0] for decision in made}
     print(json.dumps({"kills": KILLS, "acknowledged": len(acknowledged), "lost": len(lost)}))

@@ -8,7 +8,7 @@ from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.project import actions, queue, rules, warnings
-from nerdiag.project.outcomes.gold import derive_gold, outlook
+from nerdiag.project.outcomes.gold import derive_gold, export_status
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.project.training_decisions import training_decisions
@@ -54,7 +54,7 @@ def test_open_sites_stop_the_export_until_the_user_chooses():
 def test_text_that_one_annotator_covers_goes_in_unless_left_out():
     adjudication = bench_of(["Ada", "Bo"], A=[[(0, 3, "PER")], [(0, 2, "PER")]], B=[[(0, 3, "PER")], None])
     assert derive_gold(adjudication).trace["origin"].tolist() == ["unanimous", "single"]
-    assert (outlook(adjudication).single_spans, outlook(adjudication).single_documents) == (1, 1)
+    assert (export_status(adjudication).single_spans, export_status(adjudication).single_documents) == (1, 1)
     assert len(derive_gold(adjudication, single=False).corpus.documents) == 1
 
 
@@ -139,7 +139,7 @@ def test_withdrawing_a_rule_reopens_only_its_sites(teams):
 
 def test_bulk_choices_leave_ties_deferred_sites_and_doubtful_suggestions(teams):
     assert rules.preview_majority(teams, range(3)).changes == ()
-    teams.apply(actions.remark(teams, teams.inputs.site_place(0), deferred=True))
+    teams.apply(actions.set_remark(teams, teams.inputs.site_place(0), deferred=True))
     suggested = [teams.inputs.site_place(site).spans[:1] for site in range(3)]
     preview = rules.preview_suggestions(teams, suggested, np.array([0.9, 0.5, 0.9]), 0.8, range(3))
     teams.apply(rules.apply_preview(teams, preview))
@@ -201,8 +201,8 @@ def test_a_flag_on_a_link_that_is_no_longer_disputed_is_not_counted(teams):
     ends = spans((0, 3, "LOC"), (4, 7, "LOC"))
     gone = Place("d0", ends, "links", (Link.relation("near", *ends),))
     for place in (gone, teams.inputs.site_place(0)):
-        teams.apply(actions.remark(teams, place, flagged=True))
-    assert outlook(teams).flagged == 1
+        teams.apply(actions.set_remark(teams, place, flagged=True))
+    assert export_status(teams).flagged == 1
 
 
 def test_an_overlap_in_flat_data_draws_a_warning(teams):

@@ -14,7 +14,7 @@ from nerdiag.loading.options import LoadOptions
 from nerdiag.project import actions
 from nerdiag.project.file.snapshot import corpus_from_parts, corpus_to_parts
 from nerdiag.project.file.store import ProjectChanged
-from nerdiag.project.project import Project, create_project
+from nerdiag.project.project import ProjectFile, create_project
 from tests.project.disk import disk_with
 from tests.project.support import gold_of, spans
 from tests.support import corpora, corpus_of
@@ -42,7 +42,7 @@ def test_undo_and_redo_survive_a_restart(new_project):
     decide(project, 1, (9, 13, "ORG"))
     project.commit(actions.undo(project.adjudication))
     project.remember("resume", {"site": 1})
-    with Project.open(project.path) as again:
+    with ProjectFile.open(project.path) as again:
         assert (gold_of(again.adjudication, open_sites="omit"), again.recall("resume")) == (
             [(0, 3, "PER")],
             {"site": 1},
@@ -61,7 +61,7 @@ def test_hostile_text_is_stored_as_text(new_project):
             project.adjudication, place := project.adjudication.inputs.site_place(0), place.spans, reason=text
         )
     )
-    with Project.open(project.path) as again:
+    with ProjectFile.open(project.path) as again:
         assert (again.adjudication.corpus.documents[0].text, again.adjudication.decision(place).reason) == (
             text,
             text,
@@ -70,7 +70,7 @@ def test_hostile_text_is_stored_as_text(new_project):
 
 def test_a_second_window_is_stopped_and_brought_up_to_date(new_project):
     first = new_project(TWO_SITES)
-    with Project.open(first.path) as second:
+    with ProjectFile.open(first.path) as second:
         decide(first, 0, (0, 3, "PER"))
         with pytest.raises(ProjectChanged):
             decide(second, 0)
@@ -106,7 +106,7 @@ def test_a_newer_or_damaged_file_is_refused_and_left_untouched(new_project, spoi
     project.close()
     project.path.write_bytes(content := spoil(project.path.read_bytes()))
     with pytest.raises(InputError, match=message):
-        Project.open(project.path)
+        ProjectFile.open(project.path)
     assert project.path.read_bytes() == content
 
 
@@ -119,7 +119,7 @@ def test_a_full_or_read_only_disk_leaves_the_step_untaken(new_project, pragma, c
     with disk_with(pragma), pytest.raises(OutputError, match=cause):
         decide(project, 1, reason="long " * 5000)
     assert project.adjudication.open_sites.tolist() == [1]
-    with Project.open(project.path) as again:
+    with ProjectFile.open(project.path) as again:
         assert again.adjudication.open_sites.tolist() == [1]
 
 

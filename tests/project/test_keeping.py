@@ -10,7 +10,7 @@ from nerdiag.core.errors import OutputError
 from nerdiag.corpus.span import Region, Span
 from nerdiag.project import actions, rules
 from nerdiag.project.outcomes.gold import derive_gold
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag.project.reload import revisions
 from nerdiag.project.reload.colleague import compare_with, take_from
 from nerdiag.project.state import Status
@@ -24,8 +24,10 @@ TEXT = "Ada left Oslo on a cold morning in the middle of May"
 
 def test_a_rule_settles_a_span_that_a_later_annotator_puts_in_dispute(new_project):
     project = new_project(corpus_of([TEXT, "Bob left Bonn"], A=[[OSLO], [OSLO]], B=[[], None]))
-    mark = Answer("mark", (Condition("LOC", firm=True),), "Mark places.")
-    project.commit(rules.apply_preview(project.adjudication, rules.preview_rule(project.adjudication, mark)))
+    answer = Answer("mark", (Condition("LOC", firm=True),), "Mark places.")
+    project.commit(
+        rules.apply_preview(project.adjudication, rules.preview_rule(project.adjudication, answer))
+    )
     assert reload(project, corpus_of([TEXT, "Bob left Bonn"], A=[[OSLO], [OSLO]], B=[[], []])).by_rule == 1
     assert gold_of(project.adjudication, 1) == [OSLO]
 
@@ -97,10 +99,10 @@ import resource, sys
 from pathlib import Path
 from nerdiag.project import actions
 from nerdiag.core.errors import OutputError
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 
 path, limit = Path(sys.argv[1]), resource.getrlimit(resource.RLIMIT_FSIZE)
-with Project.open(path) as project:
+with ProjectFile.open(path) as project:
     def decide(site):
         place = project.adjudication.inputs.site_place(site)
         project.commit(actions.decide(project.adjudication, place, place.spans, reason="x" * 1500))
@@ -126,7 +128,7 @@ def test_a_file_that_cannot_grow_refuses_the_step_and_takes_it_later(new_project
     tried, held, message = said.stdout.split(" ", 2)
     assert 0 < int(tried) == int(held)
     assert "This step was not taken" in message
-    with Project.open(path) as reopened:
+    with ProjectFile.open(path) as reopened:
         assert len(reopened.adjudication.ledger.decisions) == int(held) + 1
 
 

@@ -11,7 +11,7 @@ from nerdiag.project import actions
 from nerdiag.project.file.step_json import step_from_json, step_to_json
 from nerdiag.project.link_actions import decide_links, decide_regions, open_link_places
 from nerdiag.project.outcomes.automatic_gold import merge
-from nerdiag.project.outcomes.feedback import Standard, feedback
+from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
 from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.reload import revisions
 from nerdiag.project.state import AdjudicationState
@@ -153,7 +153,7 @@ def test_a_link_decision_survives_a_reload(resubmitted, changed):
     adjudication.ledger.apply(revision.step)
     assert (
         gold_links(AdjudicationState(revision.inputs, adjudication.ledger)),
-        revision.carried.changed,
+        revision.transferred.changed,
     ) == (
         (WORKS,),
         changed,
@@ -256,7 +256,7 @@ def test_an_accepted_box_brings_its_open_span_or_is_named():
 
 
 def test_an_open_span_of_an_accepted_link_counts_against_nobody():
-    standard = Standard.of(with_an_accepted_link())
+    standard = FeedbackReference.of(with_an_accepted_link())
     assert [feedback(standard, name).scores["f1"][0] for name in "AB"] == [1, 1]
 
 
@@ -285,4 +285,4 @@ def test_a_decision_follows_a_relation_that_is_read_the_other_way_round(before, 
     adjudication = revised(adjudication, revision)
     assert gold_links(adjudication) == ((new,) if accepted else ())
     assert not open_link_places(adjudication)
-    assert revision.carried.changed == (not alone and not accepted)
+    assert revision.transferred.changed == (not alone and not accepted)

@@ -11,7 +11,7 @@ from nerdiag.loading.load import load
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.output import save
 from nerdiag.project import actions
-from nerdiag.project.project import Project, create_project
+from nerdiag.project.project import ProjectFile, create_project
 from tests.support import corpus_of
 
 TEXT = "a b c d e f g h"
@@ -24,7 +24,7 @@ def decide(project, site, label="OURS"):
 
 
 def labels_in(path):
-    with Project.open(path, read_only=True) as project:
+    with ProjectFile.open(path, read_only=True) as project:
         return [made.spans[0].label for made in project.adjudication.ledger.decisions.values()]
 
 
@@ -32,7 +32,7 @@ def overwritten_by(steps):
     """A copy from after the first decision, which has since gone its own way for some steps."""
 
     def spoil(path, backup):
-        with Project.open(backup) as theirs:
+        with ProjectFile.open(backup) as theirs:
             for site in range(1, 1 + steps):
                 decide(theirs, site, "THEM")
         path.write_bytes(backup.read_bytes())
@@ -65,7 +65,7 @@ def worked_on(new_project, tmp_path):
 
 
 @pytest.mark.parametrize("mishap", MISHAPS)
-@pytest.mark.parametrize("then", [lambda p: decide(p, 3), Project.close], ids=["decide", "close"])
+@pytest.mark.parametrize("then", [lambda p: decide(p, 3), ProjectFile.close], ids=["decide", "close"])
 def test_all_work_is_recovered_and_the_other_file_is_left_alone(worked_on, mishap, then):
     project, backup = worked_on
     path = project.path
@@ -99,7 +99,7 @@ def test_an_identical_copy_in_its_place_changes_nothing(worked_on):
 def test_with_its_folder_gone_the_work_goes_to_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "home", lambda: tmp_path)
     create_project(path := tmp_path / "team" / "work.nerdiag", EIGHT_SITES, [], LoadOptions())
-    with Project.open(path) as project:
+    with ProjectFile.open(path) as project:
         decide(project, 0)
         shutil.rmtree(path.parent)
         with pytest.raises(OutputError, match="moved or deleted"):
@@ -119,7 +119,7 @@ def test_save_as_replaces_an_older_copy_and_removes_the_recovered_one(worked_on)
 
 def test_save_as_never_replaces_other_work(worked_on):
     project, backup = worked_on
-    with Project.open(backup) as theirs:
+    with ProjectFile.open(backup) as theirs:
         decide(theirs, 5, "THEM")
     with pytest.raises(OutputError, match="holds work that this project lacks"):
         project.save_as(backup)
@@ -130,11 +130,11 @@ def test_a_copy_in_another_folder_finds_its_sources_and_undoes_a_reload(tmp_path
     source = tmp_path / "team.jsonl"
     save(EIGHT_SITES, source, "jsonl")
     create_project(tmp_path / "work.nerdiag", load(source), [source], LoadOptions())
-    with Project.open(tmp_path / "work.nerdiag") as project:
+    with ProjectFile.open(tmp_path / "work.nerdiag") as project:
         decide(project, 0)
         save(corpus_of(TEXT, A=[(0, 1, "X")], B=[]), source, "jsonl")
         project.revise(project.plan_reload())
         project.save_as(copy := tmp_path / "deep" / "down" / "copy.nerdiag")
-    with Project.open(copy) as project:
+    with ProjectFile.open(copy) as project:
         project.commit(actions.undo(project.adjudication))
         assert (len(project.adjudication.inputs.sites), project.plan_reload().sites) == (8, (8, 1))

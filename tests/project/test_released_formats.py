@@ -16,7 +16,7 @@ from nerdiag.project.file.snapshot import corpus_from_parts, corpus_to_parts
 from nerdiag.project.file.step_json import step_from_json, step_to_json
 from nerdiag.project.file.store import encode
 from nerdiag.project.outcomes.gold import derive_gold
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -35,7 +35,8 @@ def contents(project):
             for rule in adjudication.ledger.rules.values()
         ],
         "marks": [
-            [mark.flagged, mark.deferred, mark.note, mark.kind] for mark in adjudication.ledger.marks.values()
+            [remark.flagged, remark.deferred, remark.note, remark.kind]
+            for remark in adjudication.ledger.remarks.values()
         ],
         "changed": sum(decision.changed for decision in adjudication.ledger.decisions.values()),
         "gold": {
@@ -48,7 +49,7 @@ def contents(project):
 @pytest.mark.parametrize("name", ["format-1"])
 def test_a_released_project_opens_whole_and_can_be_worked_on(name, tmp_path):
     expected = json.loads((FIXTURES / f"{name}.json").read_text(encoding="utf-8"))
-    with Project.open(shutil.copy(FIXTURES / f"{name}.nerdiag", tmp_path)) as project:
+    with ProjectFile.open(shutil.copy(FIXTURES / f"{name}.nerdiag", tmp_path)) as project:
         assert contents(project) == expected
         for rule in project.adjudication.ledger.rules.values():
             assert len(rules.preview_rule(project.adjudication, rule.answer).changes) == len(rule.exceptions)

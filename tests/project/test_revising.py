@@ -8,7 +8,7 @@ from nerdiag.corpus.edits import rename_layers
 from nerdiag.loading.load import load
 from nerdiag.project import actions, rules
 from nerdiag.project.outcomes.gold import derive_gold
-from nerdiag.project.project import Project, read_corpus
+from nerdiag.project.project import ProjectFile, read_corpus
 from nerdiag.project.reload import revisions
 from nerdiag.project.reload.colleague import compare_with, take_from
 from nerdiag.project.state import AdjudicationState, Status
@@ -22,7 +22,7 @@ ADA, OSLO = (0, 3, "PER"), (9, 13, "LOC")
 def reload(project, corpus):
     revision = project.plan_import(corpus)
     project.revise(revision)
-    return revision.carried
+    return revision.transferred
 
 
 def test_a_decision_stands_and_new_agreement_joins_it(new_project):
@@ -118,7 +118,7 @@ def test_a_label_change_shows_its_effect_and_carries_through_decisions_rules_and
         texts, A=[[ADA, OSLO], [(0, 3, "LOC")]], B=[[(0, 3, "PERSON"), (9, 13, "ORG")], [(0, 3, "ORG")]]
     )
     assert reload(project, again).by_rule == 1
-    with Project.open(project.path) as reopened:
+    with ProjectFile.open(project.path) as reopened:
         assert [gold_of(reopened.adjudication, doc) for doc in (0, 1)] == [
             [ADA, (9, 13, "TEAM")],
             [(0, 3, "TEAM")],
@@ -150,7 +150,7 @@ def test_reload_finds_the_files_after_the_folder_has_moved(new_project, tmp_path
     new_project(load(*paths), paths).close()
     moved = shutil.copytree(tmp_path, tmp_path_factory.mktemp("moved") / "here")
     write(moved, "b", ADA)
-    with Project.open(moved / "work0.nerdiag") as project:
+    with ProjectFile.open(moved / "work0.nerdiag") as project:
         project.revise(project.plan_reload())
         assert (project.adjudication.corpus.names(), gold_of(project.adjudication)) == (["A", "B"], [ADA])
 
@@ -165,7 +165,10 @@ def test_a_colleagues_decisions_come_in_and_conflicts_are_shown(new_project):
     comparison = compare_with(ours.adjudication, theirs.adjudication)
     (conflict,) = comparison.conflicts
     ours.commit(take_from(ours.adjudication, comparison))
-    assert (gold_of(ours.adjudication), ours.adjudication.mark(conflict.place).flagged) == ([ADA, OSLO], True)
+    assert (gold_of(ours.adjudication), ours.adjudication.remark(conflict.place).flagged) == (
+        [ADA, OSLO],
+        True,
+    )
     assert derive_gold(ours.adjudication).trace["author"].tolist()[1] == "second"
     ours.commit(take_from(ours.adjudication, comparison, theirs_at=[conflict.place]))
     assert gold_of(ours.adjudication) == [OSLO]

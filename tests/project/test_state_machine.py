@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project import actions, rules
-from nerdiag.project.project import Project, create_project
+from nerdiag.project.project import ProjectFile, create_project
 from nerdiag.project.state import Status
 from tests.project.support import LOC_IS_ORG, gold_of, spans
 from tests.support import corpus_of
@@ -70,7 +70,7 @@ class Adjudicating(RuleBasedStateMachine):
     def start(self, inputs):
         self.path = Path(tempfile.mkdtemp()) / "work.nerdiag"
         create_project(self.path, as_corpus(inputs), [], LoadOptions())
-        self.project, self.past, self.future = Project.open(self.path), [Model(inputs, {})], []
+        self.project, self.past, self.future = ProjectFile.open(self.path), [Model(inputs, {})], []
 
     def teardown(self):
         if self.project:
@@ -139,7 +139,7 @@ class Adjudicating(RuleBasedStateMachine):
     @rule()
     def restart(self):
         self.project.close()
-        self.project = Project.open(self.path)
+        self.project = ProjectFile.open(self.path)
 
     @invariant()
     def matches_the_model(self):

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from nerdiag.core.errors import OutputError
 from nerdiag.project import actions, rules
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag.reports import output
 from tests.project.support import LOC_IS_ORG
 from tests.support import run
@@ -49,13 +49,13 @@ def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
 def write_project(folder, path, note="Does wojciech mean plimsor?"):
     """One rule with an exception, and one flag."""
     assert run("convert", folder, "--to", "project", "-o", path).exit_code == 0
-    with Project.open(path) as project:
+    with ProjectFile.open(path) as project:
         adjudication = project.adjudication
         exceptions = [adjudication.inputs.site_place(0)]
         preview = rules.preview_rule(adjudication, LOC_IS_ORG)
         project.commit(rules.apply_preview(adjudication, preview, exceptions=exceptions, note=note))
         project.commit(
-            actions.remark(adjudication, adjudication.inputs.site_place(1), flagged=True, note=note)
+            actions.set_remark(adjudication, adjudication.inputs.site_place(1), flagged=True, note=note)
         )
     return path
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from nerdiag.project.actions import undo
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag.project.rules import apply_preview, preview_annotator
 from nerdiag.reports.model import Report
 from nerdiag.reports.output import ExportOptions, prepared
@@ -117,7 +117,7 @@ def test_short_names_go_and_words_and_numbers_stay(tmp_path):
 def test_short_names_go_from_the_log(tmp_path):
     team = write_team(tmp_path / "team", ("A", "1", "B"))
     assert run("convert", team, "--to", "project", "-o", tmp_path / "p.nerdiag").exit_code == 0
-    with Project.open(tmp_path / "p.nerdiag") as project:
+    with ProjectFile.open(tmp_path / "p.nerdiag") as project:
         for project.author, site in (("B", 0), ("Z", 1)):
             project.commit(
                 apply_preview(project.adjudication, preview_annotator(project.adjudication, "1", [site]))

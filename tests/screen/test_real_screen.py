@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from tests.screen.screen import PROGRAMS, Screen
 
 # Words that only the body of that page has, by the digit of its shortcut.
@@ -48,7 +48,7 @@ def test_the_screen_follows_every_page_and_every_decision(screen):
     ):
         screen.press(key)
         screen.expect(rf"\b{settled} of 77 settled.*{words}")
-    with Project.open(next(screen.folder.rglob("*.nerdiag")), read_only=True) as project:
+    with ProjectFile.open(next(screen.folder.rglob("*.nerdiag")), read_only=True) as project:
         assert len(project.adjudication.ledger.decisions) == 3
 
     screen.press("ctrl+3")

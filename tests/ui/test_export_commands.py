@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from nerdiag.core.progress import silent
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag.project.reload.revisions import change_label
 from nerdiag_ui.export.dialog import ExportDialog
 from nerdiag_ui.export.job import ExportChoices, Job
@@ -29,7 +29,7 @@ def team(tmp_path):
 @pytest.fixture
 def merged(team, tmp_path):
     """A project in which LOC was merged into ORG."""
-    with Project.open(write_project(team, tmp_path / "work.nerdiag")) as project:
+    with ProjectFile.open(write_project(team, tmp_path / "work.nerdiag")) as project:
         project.revise(change_label(project.adjudication, project.snapshot, "LOC", "ORG"))
     return tmp_path / "work.nerdiag"
 
@@ -38,7 +38,7 @@ def test_a_projects_label_merge_holds_for_predictions_and_in_their_command(user,
     for name in ("gold", "tagger"):
         (tmp_path / f"{name}.conll").write_text("Ada B-PER\nleft O\nUlm B-LOC\nfor O\nAcme B-ORG\n")
     run("convert", tmp_path / "gold.conll", "--to", "project", "-o", path := tmp_path / "p.nerdiag")
-    with Project.open(path) as project:
+    with ProjectFile.open(path) as project:
         project.revise(change_label(project.adjudication, project.snapshot, "LOC", "ORG"))
     user.open(path)
     page = user.visit("Models")

@@ -7,7 +7,7 @@ import pytest
 
 from nerdiag.core.progress import silent
 from nerdiag.loading.labels import label_counts
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag.project.reload.revisions import change_label
 from nerdiag_ui.export.job import ExportChoices, Job
 from tests.support import run
@@ -26,7 +26,7 @@ def project_with(folder, flags, changes):
     for name in ("gold", "tagger"):
         (folder / f"{name}.conll").write_text(ROWS)
     run("convert", folder / "gold.conll", *flags, "--to", "project", "-o", path := folder / "p.nerdiag")
-    with Project.open(path) as project:
+    with ProjectFile.open(path) as project:
         for old, new in changes:
             project.revise(change_label(project.adjudication, project.snapshot, old, new))
     return path

@@ -4,7 +4,7 @@ from PySide6.QtGui import QImage
 
 from nerdiag.corpus.span import Link
 from nerdiag.project.outcomes.gold import derive_gold
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag_ui.widgets.text_view.lanes import DrawnLink
 from tests.project.test_links import ACME, ADA, BOX, HALF, OSLO, TEXT, WORKS, work
 from tests.support import corpus_of
@@ -29,7 +29,7 @@ def test_a_link_and_a_box_are_settled_by_key_and_reach_gold(user, choose, tmp_pa
     choose(tmp_path / "work.nerdiag")
     user.press("A", "T", "Ctrl+Z", "D", "Down", "Return", "K", "O", "1", "2", "0")
     assert page.conclusion.text() == "All 2 settled"
-    with Project.open(tmp_path / "work.nerdiag") as project:
+    with ProjectFile.open(tmp_path / "work.nerdiag") as project:
         gold = derive_gold(project.adjudication).corpus.annotation(0, 0)
     assert (gold.links, gold.spans[-1].regions) == ((OWNS,), (HALF,))
 

@@ -6,7 +6,7 @@ from typing import Any
 from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.corpus.json_form import link_from_json, link_to_json, span_from_json, span_to_json
 from nerdiag.corpus.span import Span, Spans
-from nerdiag.project.records import Decision, Place, Remark, Rule, Setup, Step
+from nerdiag.project.records import CorpusConfig, Decision, Place, Remark, Rule, Step
 
 Json = dict[str, Any]
 
@@ -14,9 +14,9 @@ Json = dict[str, Any]
 def step_to_json(step: Step) -> Json:
     return _present(
         decisions=[[_place(place), made and _decision(made)] for place, made in step.decisions.items()],
-        marks=[[_place(place), mark and _mark(mark)] for place, mark in step.marks.items()],
+        marks=[[_place(place), remark and _remark(remark)] for place, remark in step.remarks.items()],
         rules={identifier: rule and _rule(rule) for identifier, rule in step.rules.items()},
-        setup=step.setup and _setup(step.setup),
+        setup=step.config and _config(step.config),
     )
 
 
@@ -26,11 +26,11 @@ def step_from_json(action: str, summary: str, body: Mapping[str, Any]) -> Step:
         summary,
         {_read_place(place): made and _read_decision(made) for place, made in body.get("decisions", ())},
         {
-            _read_place(place): None if mark is None else _read_mark(mark)
-            for place, mark in body.get("marks", ())
+            _read_place(place): None if remark is None else _read_remark(remark)
+            for place, remark in body.get("marks", ())
         },
         {identifier: rule and _read_rule(rule) for identifier, rule in body.get("rules", {}).items()},
-        _read_setup(body["setup"]) if "setup" in body else None,
+        _read_config(body["setup"]) if "setup" in body else None,
     )
 
 
@@ -96,11 +96,11 @@ def _read_decision(value: Json) -> Decision:
     )
 
 
-def _mark(mark: Remark) -> Json:
-    return _present(flagged=mark.flagged, deferred=mark.deferred, note=mark.note, kind=mark.kind)
+def _remark(remark: Remark) -> Json:
+    return _present(flagged=remark.flagged, deferred=remark.deferred, note=remark.note, kind=remark.kind)
 
 
-def _read_mark(value: Json) -> Remark:
+def _read_remark(value: Json) -> Remark:
     return Remark(
         value.get("flagged", False), value.get("deferred", False), value.get("note", ""), value.get("kind")
     )
@@ -120,15 +120,15 @@ def _read_rule(value: Json) -> Rule:
     return Rule(answer, value.get("note", ""), value.get("fixes_undisputed", False), exceptions)
 
 
-def _setup(setup: Setup) -> Json:
+def _config(config: CorpusConfig) -> Json:
     return {
-        "snapshot": setup.snapshot,
-        "label_changes": setup.label_changes,
-        "roles": setup.roles,
-        "schema": setup.schema,
+        "snapshot": config.snapshot,
+        "label_changes": config.label_changes,
+        "roles": config.roles,
+        "schema": config.schema,
     }
 
 
-def _read_setup(value: Json) -> Setup:
+def _read_config(value: Json) -> CorpusConfig:
     changes = tuple((old, new) for old, new in value["label_changes"])
-    return Setup(value["snapshot"], changes, value["roles"], value["schema"])
+    return CorpusConfig(value["snapshot"], changes, value["roles"], value["schema"])

@@ -21,7 +21,7 @@ _RECURRING = 3
 
 
 @dataclass(frozen=True)
-class Standard:
+class FeedbackReference:
     """Annotators and the gold layer to hold them against. `own_work` says that gold was made from theirs."""
 
     corpus: Corpus
@@ -30,7 +30,7 @@ class Standard:
     open_sites: int = 0
 
     @classmethod
-    def of(cls, adjudication: AdjudicationState) -> "Standard":
+    def of(cls, adjudication: AdjudicationState) -> "FeedbackReference":
         """The adjudicated gold, or before any decision the corpus's own gold layer.
 
         Open sites and text that only one annotator covers count neither for nor against anyone.
@@ -69,7 +69,7 @@ class Feedback:
     """`scores` has a row for all labels and then one for each. `habits` come most costly first."""
 
     annotator: str
-    standard: Standard
+    standard: FeedbackReference
     sites: Sites
     scores: pd.DataFrame
     habits: tuple[Habit, ...]
@@ -80,7 +80,7 @@ class Feedback:
         return versions.get(self.annotator, ()), versions.get(self.standard.gold, ())
 
 
-def feedback(standard: Standard, annotator: str) -> Feedback:
+def feedback(standard: FeedbackReference, annotator: str) -> Feedback:
     pair = standard.corpus.select(layers=[annotator, standard.gold])
     sites = find_sites(edits.set_roles(pair, dict.fromkeys(pair.names(), "annotator")))
     result = Feedback(annotator, standard, sites, _scores(sites), ())

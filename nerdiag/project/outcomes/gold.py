@@ -60,7 +60,7 @@ class Gold:
 
 
 @dataclass(frozen=True)
-class Outlook:
+class ExportStatus:
     """What an export has to deal with, for the user to see first."""
 
     sites: int
@@ -72,20 +72,20 @@ class Outlook:
     single_documents: int
 
 
-def outlook(adjudication: AdjudicationState) -> Outlook:
+def export_status(adjudication: AdjudicationState) -> ExportStatus:
     sites = adjudication.inputs.sites
     readers = np.bincount(sites.corpus.coverage.assignments[0])
     linked = [adjudication.inputs.doc(place.document) for place in open_link_places(adjudication)]
     docs = [*sites.doc[adjudication.open_sites].tolist(), *linked]
-    return Outlook(
+    return ExportStatus(
         sites=len(sites) + len(adjudication.inputs.link_sites),
         open=len(docs),
         open_documents=frozenset(docs),
         changed=sum(decision.changed for decision in adjudication.ledger.decisions.values()),
         flagged=sum(
             # A flag on a link that is no longer in dispute has no row in any queue.
-            mark.flagged and (place.subject == "spans" or place in adjudication.inputs.link_sites)
-            for place, mark in adjudication.ledger.marks.items()
+            remark.flagged and (place.subject == "spans" or place in adjudication.inputs.link_sites)
+            for place, remark in adjudication.ledger.remarks.items()
         ),
         single_spans=sites.single,
         single_documents=int((readers == 1).sum()),
@@ -108,7 +108,7 @@ def derive_gold(
     suggestion, for `open_sites="consensus"`. `with_origins` writes each span's origin into its attributes.
     With `vouched`, an open site gets the spans that accepted links and boxes need.
     """
-    state, inputs = outlook(adjudication), adjudication.inputs
+    state, inputs = export_status(adjudication), adjudication.inputs
     if state.open and open_sites == "stop":
         raise InputError(
             f"{count(state.open, 'site')} of {state.sites:,} still open. Settle them, or say what "
@@ -280,7 +280,7 @@ def _exported(item: Traced, with_origin: bool) -> Span:
     )
 
 
-def _notices(state: Outlook, policy: OpenSites, single: bool) -> list[Notice]:
+def _notices(state: ExportStatus, policy: OpenSites, single: bool) -> list[Notice]:
     notices = []
     if state.open:
         where = f"{count(state.open, 'open site')} in {count(len(state.open_documents), 'document')}"

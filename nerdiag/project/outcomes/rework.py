@@ -48,9 +48,9 @@ def tasks_by_annotator(
     found: dict[str, list[ReworkItem]] = defaultdict(list)
     places = sorted(place for place in ledger.places if place.subject == "spans")
     for place in tracked(places, progress, "Finding what to redo"):
-        made, mark = adjudication.decision(place), adjudication.mark(place)
+        made, remark = adjudication.decision(place), adjudication.remark(place)
         rule = ledger.rules.get(made.rule or "") if made else None
-        note = ((notes and mark.note) or "Flagged for another look.") if mark.flagged else ""
+        note = ((notes and remark.note) or "Flagged for another look.") if remark.flagged else ""
         for name, own in inputs.versions(place).items():
             broken = rule.answer.statement if rule and made and made.spans != own else ""
             found[name].append(ReworkItem(place, own, made.spans if made else None, broken, note))

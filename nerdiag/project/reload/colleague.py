@@ -7,7 +7,7 @@ from nerdiag.core.progress import Progress, silent
 from nerdiag.core.wording import count
 from nerdiag.project.records import Decision, Place, Remark, Rule, Step
 from nerdiag.project.reload.document_matches import match_documents
-from nerdiag.project.reload.transfer import carry
+from nerdiag.project.reload.transfer import transfer_work
 from nerdiag.project.state import AdjudicationState
 
 
@@ -26,24 +26,24 @@ class ColleagueWork:
     conflicts: tuple[Conflict, ...]
     same: int
     unplaced: int
-    unplaced_marks: int
-    marks: dict[Place, Remark]
+    unplaced_remarks: int
+    remarks: dict[Place, Remark]
     rules: dict[str, Rule]
 
 
 def compare_with(
     ours: AdjudicationState, theirs: AdjudicationState, *, progress: Progress = silent
 ) -> ColleagueWork:
-    mover = match_documents(theirs.corpus, ours.corpus, theirs.ledger.documents)
-    absent = {document.id for document in theirs.corpus.documents} - set(mover.documents)
-    mover = replace(
-        mover,
-        texts={**mover.texts, **dict.fromkeys(absent, lambda span: None)},
+    remap = match_documents(theirs.corpus, ours.corpus, theirs.ledger.documents)
+    absent = {document.id for document in theirs.corpus.documents} - set(remap.documents)
+    remap = replace(
+        remap,
+        texts={**remap.texts, **dict.fromkeys(absent, lambda span: None)},
         labels=_our_labels(ours, theirs),
     )
-    carried = carry(theirs, ours.inputs, mover, extend_rules=False, progress=progress)
+    transferred = transfer_work(theirs, ours.inputs, remap, extend_rules=False, progress=progress)
     new, conflicts, same = {}, [], 0
-    for place, decision in carried.decisions.items():
+    for place, decision in transferred.decisions.items():
         own = ours.decision(place)
         if own is None:
             new[place] = decision
@@ -51,15 +51,15 @@ def compare_with(
             same += 1
         else:
             conflicts.append(Conflict(place, own, decision))
-    marks = {place: ours.mark(place).joined(mark) for place, mark in carried.marks.items()}
-    rules = {name: ours.ledger.rules.get(name, rule).joined(rule) for name, rule in carried.rules.items()}
+    remarks = {place: ours.remark(place).joined(remark) for place, remark in transferred.remarks.items()}
+    rules = {name: ours.ledger.rules.get(name, rule).joined(rule) for name, rule in transferred.rules.items()}
     return ColleagueWork(
         new,
         tuple(conflicts),
         same,
-        carried.gone,
-        len(carried.gone_marks),
-        {place: mark for place, mark in marks.items() if mark != ours.mark(place)},
+        transferred.gone,
+        len(transferred.gone_remarks),
+        {place: remark for place, remark in remarks.items() if remark != ours.remark(place)},
         {name: rule for name, rule in rules.items() if rule != ours.ledger.rules.get(name)},
     )
 
@@ -68,16 +68,16 @@ def take_from(
     ours: AdjudicationState, comparison: ColleagueWork, *, theirs_at: Collection[Place] = ()
 ) -> Step:
     """Take all that is new. A conflict stays as we decided it and is flagged, unless it is in `theirs_at`."""
-    decisions, marks = dict(comparison.new), dict(comparison.marks)
+    decisions, remarks = dict(comparison.new), dict(comparison.remarks)
     for conflict in comparison.conflicts:
         place = conflict.place
         if place in theirs_at:
             decisions[place] = conflict.theirs
         else:
             note = f"{conflict.theirs.author or 'A colleague'} decided this differently."
-            marks[place] = marks.get(place, ours.mark(place)).joined(Remark(flagged=True, note=note))
+            remarks[place] = remarks.get(place, ours.remark(place)).joined(Remark(flagged=True, note=note))
     summary = f"Merge {count(len(decisions), 'decision')} from a colleague"
-    return Step("merge", summary, decisions, marks, comparison.rules)
+    return Step("merge", summary, decisions, remarks, comparison.rules)
 
 
 def _regions(decision: Decision) -> list[object]:
@@ -87,10 +87,10 @@ def _regions(decision: Decision) -> list[object]:
 def _our_labels(ours: AdjudicationState, theirs: AdjudicationState) -> dict[str, str | None]:
     """What each of their labels is called here, after the changes that only one of us has made."""
     labels: dict[str, str | None] = {}
-    for old, new in ours.ledger.setup.label_changes:
-        if (old, new) not in theirs.ledger.setup.label_changes:
+    for old, new in ours.ledger.config.label_changes:
+        if (old, new) not in theirs.ledger.config.label_changes:
             labels = {old: new} | {label: new if now == old else now for label, now in labels.items()}
-    imported = {*theirs.corpus.labels, *(old for old, _ in theirs.ledger.setup.label_changes)}
+    imported = {*theirs.corpus.labels, *(old for old, _ in theirs.ledger.config.label_changes)}
     for label in theirs.corpus.labels:
         here = {_now_called(old, ours) for old in imported if _now_called(old, theirs) == label}
         if len(here := here & set(ours.corpus.labels)) == 1:
@@ -99,6 +99,6 @@ def _our_labels(ours: AdjudicationState, theirs: AdjudicationState) -> dict[str,
 
 
 def _now_called(label: str | None, adjudication: AdjudicationState) -> str | None:
-    for old, new in adjudication.ledger.setup.label_changes:
+    for old, new in adjudication.ledger.config.label_changes:
         label = new if label == old else label
     return label

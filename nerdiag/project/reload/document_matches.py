@@ -77,13 +77,13 @@ def with_successors(
     old: Corpus, new: Corpus, worked_on: Collection[str], *, keep_all: bool = False
 ) -> tuple[Corpus, Remap]:
     """The new import, with the documents that would otherwise vanish: those worked on, or all."""
-    mover = match_documents(old, new, worked_on)
+    remap = match_documents(old, new, worked_on)
     kept = [
         doc
         for doc, document in enumerate(old.documents)
-        if (keep_all or document.id in worked_on) and document.id not in mover.documents
+        if (keep_all or document.id in worked_on) and document.id not in remap.documents
     ]
-    names, documents, annotations = dict(mover.documents), list(new.documents), []
+    names, documents, annotations = dict(remap.documents), list(new.documents), []
     layers = list(new.layers)
     taken = set(new.document_index)
     for doc in kept:
@@ -104,9 +104,9 @@ def with_successors(
     gone: dict[str, SpanMove] = {
         document.id: lambda span: None for document in old.documents if document.id not in names
     }
-    mover = Remap(names, {**mover.texts, **gone})
+    remap = Remap(names, {**remap.texts, **gone})
     if not kept:
-        return new, mover
+        return new, remap
     message = (
         f"{count(len(kept), 'document')} no longer in the files, and kept from "
         f"the last import: {listing([document.id for document in documents[len(new.documents) :]])}."
@@ -119,4 +119,4 @@ def with_successors(
         notices=(*new.notices, Notice("warning", "document-kept", message)),
         origins=new.origins,
     )
-    return corpus, mover
+    return corpus, remap

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from nerdiag.corpus.span import Link, Span, bare
 from nerdiag.formats.common.role_orders import roles_of, turned_round
-from nerdiag.project.inputs import Inputs
+from nerdiag.project.inputs import IndexedInputs
 from nerdiag.project.link_actions import heir_of
 from nerdiag.project.records import Decision, Place, Versions
 from nerdiag.project.reload.remap import Remap
@@ -18,11 +18,11 @@ class LinkBridge:
     """Links and regions hang on one annotator's version of a mention, and have to outlive that version."""
 
     adjudication: AdjudicationState
-    new: Inputs
-    mover: Remap
+    new: IndexedInputs
+    remap: Remap
 
     def targets(self, place: Place) -> list[Place]:
-        document = self.mover.document(place.document)
+        document = self.remap.document(place.document)
         if place.subject == "links":
             links = self._links(place.document, place.links)
             return _link_targets(self.new, _place_of(document, links)) if links else []
@@ -30,7 +30,7 @@ class LinkBridge:
         return _link_targets(self.new, Place(document, spans, "regions")) if spans else []
 
     def land(self, place: Place, decision: Decision) -> dict[Place, Decision]:
-        targets, moved = self.targets(place), self.mover.decision(place.document, decision)
+        targets, moved = self.targets(place), self.remap.decision(place.document, decision)
         if not targets:
             return {}
         spans = tuple(replace(targets[0].spans[0], regions=span.regions) for span in decision.spans)
@@ -41,7 +41,7 @@ class LinkBridge:
 
     def rescued(self) -> dict[Place, Decision]:
         """Undisputed links that would go with a dropped label, where their spans were given another."""
-        if None not in self.mover.labels.values():
+        if None not in self.remap.labels.values():
             return {}
         old, kept = self.adjudication.inputs, {}
         claimed = {
@@ -49,11 +49,11 @@ class LinkBridge:
         }
         for doc, given in old.link_disputes.undisputed.items():
             document = old.corpus.documents[doc].id
-            remaining = self.mover.links(document, given)
+            remaining = self.remap.links(document, given)
             lost = [link for link in given if (document, link) not in claimed]
             for link in self._links(document, lost):
                 if not any(link.label == other.label and _joins_the_same(link, other) for other in remaining):
-                    place = _place_of(self.mover.document(document), (link,))
+                    place = _place_of(self.remap.document(document), (link,))
                     kept[place] = Decision((), {}, reason="Kept when a label was dropped", links=(link,))
         return kept
 
@@ -63,7 +63,7 @@ class LinkBridge:
 
     def _as_read_now(self, document: str, links: Iterable[Link]) -> tuple[Link, ...]:
         """A relation with named ends, or with no direction, may be read the other way round this time."""
-        there, held = self.mover.document(document), self._directions
+        there, held = self.remap.document(document), self._directions
 
         def now(link: Link) -> Link:
             key = _direction(there, link)
@@ -84,16 +84,16 @@ class LinkBridge:
 
     def _anchor(self, document: str, span: Span) -> Span | None:
         """The span itself, else what it was decided to be, else the span that was drawn in its stead."""
-        old, new, there = self.adjudication.inputs, self.new, self.mover.document(document)
-        moved = self.mover.span(document, span)
+        old, new, there = self.adjudication.inputs, self.new, self.remap.document(document)
+        moved = self.remap.span(document, span)
         if not old.rows_of(document, span) or (moved and new.rows_of(there, moved)):
             return moved
         if self.adjudication.decision(old.place_of(document, span)):
             heir = heir_of(self.adjudication, document, span)
-            return heir and self.mover.span(document, heir)
+            return heir and self.remap.span(document, heir)
         if moved is None:
             return None
-        before = self.mover.spans(document, old.spans.spans(old.rows_near(document, span.start, span.end)))
+        before = self.remap.spans(document, old.spans.spans(old.rows_near(document, span.start, span.end)))
         near = new.spans.spans(new.rows_near(there, moved.start, moved.end))
         drawn = [other for other in near if other not in before and other.shared_length(moved)]
         return max(
@@ -116,7 +116,7 @@ def _place_of(document: str, links: tuple[Link, ...]) -> Place:
     )
 
 
-def _link_targets(new: Inputs, place: Place) -> list[Place]:
+def _link_targets(new: IndexedInputs, place: Place) -> list[Place]:
     """The disputes that continue this one, and a place of its own for what is no longer in dispute."""
     if place in new.link_sites:
         return [place]
@@ -132,7 +132,7 @@ def _link_targets(new: Inputs, place: Place) -> list[Place]:
     return found + ([_place_of(place.document, rest)] if rest else [])
 
 
-def _land_links(new: Inputs, targets: list[Place], decision: Decision) -> dict[Place, Decision]:
+def _land_links(new: IndexedInputs, targets: list[Place], decision: Decision) -> dict[Place, Decision]:
     homes = {link: next((t for t in targets if _continues(link, t)), targets[0]) for link in decision.links}
     landed = {}
     for target in targets:

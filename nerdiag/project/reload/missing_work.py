@@ -27,17 +27,17 @@ class MissingWork:
     work: Annotation
 
 
-def find_missing(old: Corpus, new: Corpus, mover: Remap) -> list[MissingWork]:
+def find_missing(old: Corpus, new: Corpus, remap: Remap) -> list[MissingWork]:
     """What a layer said about text that is still there, and that it no longer covers or can be read on."""
     names, damaged = old.names(), _damaged(old, new)
     now = {(new.documents[doc].id, new.layers[layer].name): ranges for (doc, layer), ranges in _covered(new)}
     missing = []
     for (doc, layer), ranges in _covered(old):
         before = old.documents[doc].id
-        if (document := mover.documents.get(before)) is None:
+        if (document := remap.documents.get(before)) is None:
             continue
-        if before in mover.texts:
-            ranges = [(s.start, s.end) for s in mover.spans(before, (Span((edges,), "") for edges in ranges))]
+        if before in remap.texts:
+            ranges = [(s.start, s.end) for s in remap.spans(before, (Span((edges,), "") for edges in ranges))]
         text, covered = (
             new.documents[new.document_index[document]].text,
             now.get((document, names[layer]), []),
@@ -46,18 +46,18 @@ def find_missing(old: Corpus, new: Corpus, mover: Remap) -> list[MissingWork]:
         if covered and (document, names[layer]) in damaged:
             earlier = old.annotation(doc, layer) or Annotation()
             rest = new.annotation(new.document_index[document], new.layer_index(names[layer])) or Annotation()
-            gaps += _vanished(mover.spans(before, earlier.spans), rest.spans)
+            gaps += _vanished(remap.spans(before, earlier.spans), rest.spans)
         if gaps:
             work = old.annotation(doc, layer) or Annotation()
             in_gap = partial(_reaches, gaps)
-            spans = list(filter(in_gap, mover.spans(before, work.spans)))
+            spans = list(filter(in_gap, remap.spans(before, work.spans)))
             links = [
                 link
-                for link in mover.links(before, work.links)
+                for link in remap.links(before, work.links)
                 if any(in_gap(argument.span) for argument in link.arguments)
             ]
             gaps += [(span.start, span.end) for span in spans]
-            meta = None if covered or before in mover.texts else work.meta
+            meta = None if covered or before in remap.texts else work.meta
             missing.append(MissingWork(names[layer], document, Annotation(spans, links, gaps, meta)))
     return missing
 

@@ -14,8 +14,8 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin, Role
 from nerdiag.corpus.edits import rename_layers, trim
 from nerdiag.corpus.schema import Schema
-from nerdiag.project.inputs import Inputs, configured
-from nerdiag.project.records import Place, Setup, Step
+from nerdiag.project.inputs import IndexedInputs, configured
+from nerdiag.project.records import CorpusConfig, Place, Step
 from nerdiag.project.reload.document_matches import with_successors
 from nerdiag.project.reload.missing_work import (
     MissingWork,
@@ -24,7 +24,7 @@ from nerdiag.project.reload.missing_work import (
     with_missing,
 )
 from nerdiag.project.reload.remap import Remap
-from nerdiag.project.reload.transfer import Carried, carry
+from nerdiag.project.reload.transfer import TransferredWork, transfer_work
 from nerdiag.project.state import AdjudicationState
 
 Missing = Literal["keep", "drop"]
@@ -41,9 +41,9 @@ class Revision:
 
     step: Step
     snapshot: Corpus
-    before: Inputs
-    inputs: Inputs
-    carried: Carried
+    before: IndexedInputs
+    inputs: IndexedInputs
+    transferred: TransferredWork
     f1: tuple[float | None, float | None]
     entries: int
     missing: str = ""
@@ -54,20 +54,28 @@ class Revision:
 
     @property
     def effect(self) -> list[str]:
-        carried, gone = self.carried, "no longer in force, because the words or the label are gone"
+        transferred, gone = self.transferred, "no longer in force, because the words or the label are gone"
         counted = [
-            (carried.changed, "decision", "standing, but marked for another look because the inputs changed"),
-            (carried.by_rule, "new place", "settled by your rules"),
-            (carried.gone, "decision", gone),
-            (len(carried.gone_marks), "remark", gone),
+            (
+                transferred.changed,
+                "decision",
+                "standing, but marked for another look because the inputs changed",
+            ),
+            (transferred.by_rule, "new place", "settled by your rules"),
+            (transferred.gone, "decision", gone),
+            (len(transferred.gone_remarks), "remark", gone),
         ]
         return [
             f"Exact F1 goes from {score(self.f1[0])} to {score(self.f1[1])}.",
             f"Sites go from {self.sites[0]:,} to {self.sites[1]:,}.",
             *(f"{count(number, noun)} {fate}." for number, noun, fate in counted if number),
-            *(self._cite(place, mark.note) for place, mark in carried.gone_marks.items() if mark.note),
-            *(f"A rule now reads: {rule.answer.statement}" for rule in carried.restated),
-            *(f"This rule ends: {rule.answer.statement}" for rule in carried.gone_rules),
+            *(
+                self._cite(place, remark.note)
+                for place, remark in transferred.gone_remarks.items()
+                if remark.note
+            ),
+            *(f"A rule now reads: {rule.answer.statement}" for rule in transferred.restated),
+            *(f"This rule ends: {rule.answer.statement}" for rule in transferred.gone_rules),
         ]
 
     def _cite(self, place: Place, note: str) -> str:
@@ -86,32 +94,34 @@ def change_label(
     """Rename a label, merge it into another, or with None drop it."""
     if new is not None and (not new.strip() or new == old):
         raise InputError(f"Give {old} a name that is neither empty nor the same.", code="bad-label")
-    setup = adjudication.ledger.setup
-    setup = replace(setup, label_changes=(*setup.label_changes, (old, new)))
-    if setup.schema is not None:
-        setup = replace(setup, schema=Schema.from_json(setup.schema).with_label_changed(old, new).to_json())
+    config = adjudication.ledger.config
+    config = replace(config, label_changes=(*config.label_changes, (old, new)))
+    if config.schema is not None:
+        config = replace(
+            config, schema=Schema.from_json(config.schema).with_label_changed(old, new).to_json()
+        )
     if new is None:
         summary = f"Drop the label {old}"
     else:
         summary = f"Merge {old} into {new}" if new in adjudication.corpus.labels else f"Rename {old} to {new}"
-    return _revise(adjudication, snapshot, setup, Remap(labels={old: new}), "label", summary, progress)
+    return _revise(adjudication, snapshot, config, Remap(labels={old: new}), "label", summary, progress)
 
 
 def change_role(
     adjudication: AdjudicationState, snapshot: Corpus, name: str, role: Role, *, progress: Progress = silent
 ) -> Revision:
     snapshot.layer_index(name)
-    setup = replace(adjudication.ledger.setup, roles={**adjudication.ledger.setup.roles, name: role})
+    config = replace(adjudication.ledger.config, roles={**adjudication.ledger.config.roles, name: role})
     return _revise(
-        adjudication, snapshot, setup, Remap(), "role", f"Set the role of {name} to {role}", progress
+        adjudication, snapshot, config, Remap(), "role", f"Set the role of {name} to {role}", progress
     )
 
 
 def change_schema(
     adjudication: AdjudicationState, snapshot: Corpus, schema: Schema, *, progress: Progress = silent
 ) -> Revision:
-    setup = replace(adjudication.ledger.setup, schema=schema.to_json())
-    return _revise(adjudication, snapshot, setup, Remap(), "schema", "Change the schema", progress)
+    config = replace(adjudication.ledger.config, schema=schema.to_json())
+    return _revise(adjudication, snapshot, config, Remap(), "schema", "Change the schema", progress)
 
 
 def take_import(
@@ -133,8 +143,8 @@ def take_import(
     faulty = missing != "drop" and any(notice.level == "error" for notice in loaded.notices)
     renamed = _renamed_layers(previous, loaded)
     previous = rename_layers(previous, renamed)
-    snapshot, mover = with_successors(previous, loaded, ledger.documents, keep_all=bool(absent) or faulty)
-    lacking = find_missing(previous, snapshot, mover)
+    snapshot, remap = with_successors(previous, loaded, ledger.documents, keep_all=bool(absent) or faulty)
+    lacking = find_missing(previous, snapshot, remap)
     whose = describe_missing(lacking)
     if lacking and missing != "drop":
         if missing is None:
@@ -146,11 +156,11 @@ def take_import(
         whose = whose or listing([Path(origin.path).name for origin in absent])
         snapshot = replace(snapshot, origins=(*snapshot.origins, *absent), trim=loaded.trim)
         snapshot = trim(snapshot) if loaded.trim else snapshot
-    mover = replace(mover, annotators=renamed)
-    roles = {renamed.get(name, name): role for name, role in ledger.setup.roles.items()}
-    setup = replace(ledger.setup, snapshot=number, roles=roles)
+    remap = replace(remap, annotators=renamed)
+    roles = {renamed.get(name, name): role for name, role in ledger.config.roles.items()}
+    config = replace(ledger.config, snapshot=number, roles=roles)
     revision = _revise(
-        adjudication, snapshot, setup, mover, "reload", "Reload the annotators' files", progress
+        adjudication, snapshot, config, remap, "reload", "Reload the annotators' files", progress
     )
     return replace(revision, missing=whose)
 
@@ -204,8 +214,8 @@ def _renamed_layers(previous: Corpus, loaded: Corpus) -> Mapping[str, str]:
 def _revise(
     adjudication: AdjudicationState,
     snapshot: Corpus,
-    setup: Setup,
-    mover: Remap,
+    config: CorpusConfig,
+    remap: Remap,
     action: str,
     summary: str,
     progress: Progress,
@@ -215,11 +225,11 @@ def _revise(
 
     progress("Finding sites", 0)
     entries = adjudication.ledger.entries
-    inputs = Inputs(configured(snapshot, setup))
-    carried = carry(adjudication, inputs, mover, progress=portion(progress, 0.1, 0.8))
+    inputs = IndexedInputs(configured(snapshot, config))
+    transferred = transfer_work(adjudication, inputs, remap, progress=portion(progress, 0.1, 0.8))
     progress("Measuring the effect", 0.8)
     before, after = (
         agree(side.corpus, bootstrap=0).measures["f1_exact"].value for side in (adjudication, inputs)
     )
-    step = carried.step(adjudication.ledger, action, summary, setup)
-    return Revision(step, snapshot, adjudication.inputs, inputs, carried, (before, after), entries)
+    step = transferred.step(adjudication.ledger, action, summary, config)
+    return Revision(step, snapshot, adjudication.inputs, inputs, transferred, (before, after), entries)

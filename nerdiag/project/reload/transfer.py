@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.span import Span, Spans, bare, ordered
 from nerdiag.loading.alignment.letters import Letters
-from nerdiag.project.inputs import Inputs
+from nerdiag.project.inputs import IndexedInputs
 from nerdiag.project.ledger import K, Ledger, V
-from nerdiag.project.records import Decision, Place, Remark, Rule, Setup, Step, Versions
+from nerdiag.project.records import CorpusConfig, Decision, Place, Remark, Rule, Step, Versions
 from nerdiag.project.reload.link_transfer import LinkBridge
 from nerdiag.project.reload.remap import Remap
 from nerdiag.project.rules import rule_id, under_rule
@@ -17,19 +17,19 @@ from nerdiag.project.state import AdjudicationState
 
 
 @dataclass(frozen=True)
-class Carried:
+class TransferredWork:
     """A ledger's values on new inputs, and what the user should hear about them.
 
-    `gone` decisions and `gone_marks` were about text or labels that no longer exist, and `gone_rules` about
+    `gone` decisions and `gone_remarks` were about text or labels that no longer exist, and `gone_rules` about
     such labels. `restated` rules now name other labels. `by_rule` places are new and were settled by a
     standing rule.
     """
 
     decisions: dict[Place, Decision]
-    marks: dict[Place, Remark]
+    remarks: dict[Place, Remark]
     rules: dict[str, Rule]
     gone: int
-    gone_marks: dict[Place, Remark]
+    gone_remarks: dict[Place, Remark]
     gone_rules: list[Rule]
     restated: list[Rule]
     by_rule: int
@@ -39,26 +39,26 @@ class Carried:
         """The decisions that stand, but want another look."""
         return sum(decision.changed for decision in self.decisions.values())
 
-    def step(self, old: Ledger, action: str, summary: str, setup: Setup) -> Step:
+    def step(self, old: Ledger, action: str, summary: str, config: CorpusConfig) -> Step:
         """The step that sets the values which differ from the ledger's."""
         decisions = _differences(old.decisions, self.decisions)
         for place, made in self.decisions.items():
             if place not in decisions and _attributes(made) != _attributes(old.decisions[place]):
                 decisions[place] = made
-        marks, rules = _differences(old.marks, self.marks), _differences(old.rules, self.rules)
-        return Step(action, summary, decisions, marks, rules, setup)
+        remarks, rules = _differences(old.remarks, self.remarks), _differences(old.rules, self.rules)
+        return Step(action, summary, decisions, remarks, rules, config)
 
 
-def carry(
+def transfer_work(
     adjudication: AdjudicationState,
-    new: Inputs,
-    mover: Remap,
+    new: IndexedInputs,
+    remap: Remap,
     *,
     extend_rules: bool = True,
     progress: Progress = silent,
-) -> Carried:
-    old, bridge = adjudication.ledger, _Bridge(adjudication, new, mover)
-    rules, renamed = _carried_rules(adjudication, bridge)
+) -> TransferredWork:
+    old, bridge = adjudication.ledger, _Bridge(adjudication, new, remap)
+    rules, renamed = _transferred_rules(adjudication, bridge)
     decisions: dict[Place, Decision] = {}
     gone = 0
     for place, decision in tracked(old.decisions.items(), portion(progress, 0, 0.5), "Keeping decisions"):
@@ -67,17 +67,17 @@ def carry(
         for target, moved in landed.items():
             decisions[target] = _combined(decisions[target], moved) if target in decisions else moved
     decisions = bridge.links.rescued() | decisions
-    marks: dict[Place, Remark] = {}
-    gone_marks = {}
-    for place, mark in old.marks.items():
+    remarks: dict[Place, Remark] = {}
+    gone_remarks = {}
+    for place, remark in old.remarks.items():
         if targets := bridge.targets(place):
-            marks[targets[0]] = marks.get(targets[0], Remark()).joined(mark)
+            remarks[targets[0]] = remarks.get(targets[0], Remark()).joined(remark)
         else:
-            gone_marks[place] = mark
+            gone_remarks[place] = remark
     gone_rules = [rule for identifier, rule in old.rules.items() if identifier not in renamed]
     restated = [rule for identifier, rule in rules.items() if identifier not in old.rules]
     by_rule = _apply_rules(rules, decisions, bridge, portion(progress, 0.5, 1)) if extend_rules else 0
-    return Carried(decisions, marks, rules, gone, gone_marks, gone_rules, restated, by_rule)
+    return TransferredWork(decisions, remarks, rules, gone, gone_remarks, gone_rules, restated, by_rule)
 
 
 def _differences(old: Mapping[K, V], new: Mapping[K, V]) -> dict[K, V | None]:
@@ -94,9 +94,9 @@ def _attributes(decision: Decision) -> list[object]:
 class _Bridge:
     """Finds where a place of the old inputs went in the new ones."""
 
-    def __init__(self, adjudication: AdjudicationState, new: Inputs, mover: Remap) -> None:
-        self.adjudication, self.new, self.mover = adjudication, new, mover
-        self.links = LinkBridge(adjudication, new, mover)
+    def __init__(self, adjudication: AdjudicationState, new: IndexedInputs, remap: Remap) -> None:
+        self.adjudication, self.new, self.remap = adjudication, new, remap
+        self.links = LinkBridge(adjudication, new, remap)
         self._known: dict[str, dict[Span, int]] = {}
 
     def known_spans(self, document: str) -> dict[Span, int]:
@@ -104,7 +104,7 @@ class _Bridge:
         if document not in self._known:
             old = self.adjudication.inputs
             rows = old.spans.rows_in(old.doc(document))
-            moved = (self.mover.span(document, span) for span in old.spans.spans(rows))
+            moved = (self.remap.span(document, span) for span in old.spans.spans(rows))
             self._known[document] = {span: row for row, span in enumerate(moved, rows.start) if span}
         return self._known[document]
 
@@ -112,7 +112,7 @@ class _Bridge:
         """The new places that hold this one's spans, or spans that annotators put in their stead."""
         if place.subject != "spans":
             return self.links.targets(place)
-        moved, new = self.mover.place(place), self.new
+        moved, new = self.remap.place(place), self.new
         if moved is None:
             return []
         at_stake = moved.spans + results
@@ -137,10 +137,10 @@ class _Bridge:
     def land(self, place: Place, decision: Decision) -> dict[Place, Decision]:
         if place.subject != "spans":
             return self.links.land(place, decision)
-        moved = self.mover.decision(place.document, decision)
+        moved = self.remap.decision(place.document, decision)
         targets = self.targets(place, moved.spans)
         if not targets and moved.spans:
-            targets = [self.new.place_of(self.mover.document(place.document), moved.spans[0])]
+            targets = [self.new.place_of(self.remap.document(place.document), moved.spans[0])]
         if not targets:
             return {}
         versions = {target: self.new.versions(target) for target in targets}
@@ -168,19 +168,19 @@ class _Bridge:
         # A decision does not record why it is marked. If the annotators' spans give no cause, the text did.
         if decision.changed and _pooled(inputs.versions(place)) == _pooled(decision.inputs):
             return True
-        if document not in self.mover.texts:
+        if document not in self.remap.texts:
             return False
-        old, new = inputs.text(document), self.new.text(self.mover.document(document))
-        return len(self.mover.spans(document, decision.spans)) < len(decision.spans) or any(
+        old, new = inputs.text(document), self.new.text(self.remap.document(document))
+        return len(self.remap.spans(document, decision.spans)) < len(decision.spans) or any(
             Letters(span.text_in(old)).key != Letters(moved.text_in(new)).key
             for span in place.spans + decision.spans
-            if (moved := self.mover.span(document, span))
+            if (moved := self.remap.span(document, span))
         )
 
     def _already_gold(self, place: Place, target: Place) -> list[Span]:
         """Spans that were gold without a decision, and that a grown site has taken in."""
         known, old = self.known_spans(place.document), self.adjudication.inputs
-        own = self.mover.spans(place.document, place.spans)
+        own = self.remap.spans(place.document, place.spans)
         return [
             span
             for span in target.spans
@@ -193,11 +193,11 @@ class _Bridge:
     def unseen_places(self, progress: Progress) -> list[Place]:
         """The new places that the old inputs did not have, or that have come into or out of dispute."""
         old = tracked(_all_places(self.adjudication.inputs), progress, "Looking for new sites")
-        seen = {(self.mover.place(place), disputed) for place, disputed in old}
+        seen = {(self.remap.place(place), disputed) for place, disputed in old}
         return [place for place, disputed in _all_places(self.new) if (place, disputed) not in seen]
 
 
-def _all_places(inputs: Inputs) -> list[tuple[Place, bool]]:
+def _all_places(inputs: IndexedInputs) -> list[tuple[Place, bool]]:
     """Each place, and whether it is a site."""
     documents, rows = inputs.corpus.documents, inputs.undisputed_rows
     undisputed = zip(inputs.spans.doc[rows].tolist(), inputs.spans.spans(rows), strict=True)
@@ -235,14 +235,14 @@ def _combined(first: Decision, second: Decision) -> Decision:
     return replace(lead, spans=spans, inputs=inputs, links=links, changed=first.changed or second.changed)
 
 
-def _carried_rules(
+def _transferred_rules(
     adjudication: AdjudicationState, bridge: _Bridge
 ) -> tuple[dict[str, Rule], dict[str, str]]:
     """The rules that still make sense, and each one's new id."""
     rules: dict[str, Rule] = {}
     renamed = {}
     for identifier, rule in adjudication.ledger.rules.items():
-        if answer := rule.answer.relabelled(bridge.mover.labels):
+        if answer := rule.answer.relabelled(bridge.remap.labels):
             exceptions = {target for place in rule.exceptions for target in bridge.targets(place)}
             moved = replace(rule, answer=answer, exceptions=tuple(sorted(exceptions)))
             renamed[identifier] = name = rule_id(answer)

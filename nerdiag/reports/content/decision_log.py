@@ -7,7 +7,7 @@ import pandas as pd
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count, quote
 from nerdiag.project.outcomes.changes import list_changes
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
 from nerdiag.reports.privacy.aliases import Aliases
 
@@ -33,7 +33,7 @@ _DECISIONS = (
 )
 
 
-def decision_log(project: Project, aliases: Aliases | None = None) -> Report:
+def decision_log(project: ProjectFile, aliases: Aliases | None = None) -> Report:
     history = project.history()
     adjudication, changes = (
         project.adjudication,
@@ -51,7 +51,7 @@ def decision_log(project: Project, aliases: Aliases | None = None) -> Report:
         # Someone whom a reload has since removed is still in the log.
         decisions = (made for _, step in history for made in step.decisions.values() if made)
         earlier = [name for made in decisions for name in made.inputs]
-        earlier += [name for _, step in history if step.setup for name in step.setup.roles]
+        earlier += [name for _, step in history if step.config for name in step.config.roles]
         aliases.add(name for name in earlier if name not in adjudication.corpus.names())
         aliases.add(filter(None, [*steps["author"], *changes["author"]]))
         steps, changes = _renamed(steps, "description", aliases), _renamed(changes, "reason", aliases)

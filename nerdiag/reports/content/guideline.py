@@ -44,7 +44,7 @@ def guideline_report(
             _versions(adjudication, place),
             note=quote(mark.note, NOTE_LENGTH) if notes and mark.note else "",
         )
-        for place, mark in sorted(ledger.marks.items(), key=lambda pair: pair[0])
+        for place, mark in sorted(ledger.remarks.items(), key=lambda pair: pair[0])
         if mark.flagged
     ]
     questions += [Passages("Flagged places", flagged, csv=True)] if flagged else []

@@ -29,8 +29,8 @@ main([])
 """
 REOPEN = """
 import sys
-from nerdiag.project.project import Project
-with Project.open(sys.argv[1]) as project:
+from nerdiag.project.project import ProjectFile
+with ProjectFile.open(sys.argv[1]) as project:
     print(len(project.adjudication.ledger.decisions))
 """
 

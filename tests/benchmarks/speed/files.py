@@ -12,7 +12,7 @@ from nerdiag import load
 from nerdiag.corpus.arrays import expand_ranges
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project import actions
-from nerdiag.project.project import Project, create_project
+from nerdiag.project.project import ProjectFile, create_project
 from tests.analyses.agreement.simulation import LABELS, Habit, simulate
 
 TOKENS_IN_DOCUMENT = 200
@@ -95,7 +95,7 @@ def write_projects(sample, folder):
     corpus = load(*paths)
     for name in ("new", "decided"):
         create_project(folder / f"{name}.nerdiag", corpus, paths, LoadOptions())
-    with Project.open(folder / "decided.nerdiag") as project:
+    with ProjectFile.open(folder / "decided.nerdiag") as project:
         for site in range(DECISIONS):
             place = project.adjudication.inputs.site_place(site)
             project.commit(actions.decide(project.adjudication, place, place.spans[:1]))

@@ -1,6 +1,6 @@
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.project import actions
-from nerdiag.project.outcomes.feedback import Standard, feedback
+from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
 from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.state import AdjudicationState
 from tests.project.support import gold_of, reloaded
@@ -50,4 +50,7 @@ def test_a_span_that_no_colleague_read_in_full_is_left_out_with_the_single_text(
     adjudication = AdjudicationState.of(corpus_of(TEXT, A=[(9, 18, "ORG")], B=halves[0], C=halves[1]))
     assert (gold_of(adjudication), gold_of(adjudication, single=False)) == ([(9, 18, "ORG")], [])
     adjudication.apply(actions.edit(adjudication, "d1", add=[ada()]))
-    assert feedback(Standard.of(adjudication), "A").scores.loc[0, ["marked", "gold"]].tolist() == [0, 1]
+    assert feedback(FeedbackReference.of(adjudication), "A").scores.loc[0, ["marked", "gold"]].tolist() == [
+        0,
+        1,
+    ]

@@ -61,16 +61,16 @@ def test_the_mark_for_respelled_words_outlasts_the_next_reload():
 
 def test_a_note_on_deleted_words_is_counted_and_shown():
     adjudication = AdjudicationState.of(corpus_of(TEXT, A=[ADA, OSLO], B=[]))
-    adjudication.apply(actions.remark(adjudication, adjudication.inputs.site_place(0), note="Still here"))
+    adjudication.apply(actions.set_remark(adjudication, adjudication.inputs.site_place(0), note="Still here"))
     adjudication.apply(
-        actions.remark(adjudication, adjudication.inputs.site_place(1), note="Ask about cities")
+        actions.set_remark(adjudication, adjudication.inputs.site_place(1), note="Ask about cities")
     )
     cut = corpus_of(TEXT.replace("Oslo ", ""), A=[ADA], B=[])
     assert take_import(adjudication, adjudication.corpus, cut, 2).effect[2:] == [
         "1 remark no longer in force, because the words or the label are gone.",
         "The note on “Oslo” in d1 was: Ask about cities",
     ]
-    assert compare_with(AdjudicationState.of(cut), adjudication).unplaced_marks == 1
+    assert compare_with(AdjudicationState.of(cut), adjudication).unplaced_remarks == 1
 
 
 def test_a_rule_outlives_one_of_its_labels_and_is_counted_when_it_ends():

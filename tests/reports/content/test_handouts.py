@@ -8,9 +8,9 @@ from nerdiag.corpus.span import Span
 from nerdiag.loading.load import load
 from nerdiag.loading.output import save
 from nerdiag.project import actions, rules
-from nerdiag.project.outcomes.feedback import Standard, feedback
+from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
 from nerdiag.project.outcomes.rework import rework, tasks_by_annotator
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag.project.state import AdjudicationState
 from tests.project.support import LOC_IS_ORG
 from tests.support import corpus_of, run, spans_of
@@ -32,7 +32,7 @@ def project_path(tmp_path):
         save(corpus.select(layers=[name]), tmp_path / "in" / name, "brat")
     path = tmp_path / "work.nerdiag"
     assert run("convert", tmp_path / "in", "--to", "project", "-o", path).exit_code == 0
-    with Project.open(path) as project:
+    with ProjectFile.open(path) as project:
         adjudication = project.adjudication
         preview = rules.preview_rule(adjudication, LOC_IS_ORG)
         project.commit(
@@ -41,7 +41,7 @@ def project_path(tmp_path):
             )
         )
         project.commit(
-            actions.remark(
+            actions.set_remark(
                 adjudication, adjudication.inputs.site_place(4), flagged=True, note="Is Quill a person?"
             )
         )
@@ -52,7 +52,7 @@ def test_habits_are_ranked_by_what_they_cost():
     text, bank = "the Ulm Bank paid Ada", (4, 12, "ORG")
     own = [[(0, 12, "ORG"), (18, 21, "PER")]] * 3 + [[bank]]
     corpus = corpus_of([text] * 4, {"final": "gold"}, A=own, final=[[bank, (18, 21, "PER")]] * 4)
-    result = feedback(Standard.of(AdjudicationState.of(corpus)), "A")
+    result = feedback(FeedbackReference.of(AdjudicationState.of(corpus)), "A")
     assert result.scores.iloc[0][["marked", "gold", "matches", "f1"]].tolist() == [7, 8, 4, 8 / 15]
     assert [(habit.description, habit.f1_without) for habit in result.habits] == [
         ("Takes in “the” at the start of ORG", 14 / 15),
@@ -108,7 +108,7 @@ def test_a_redrawn_span_keeps_its_authors_attributes_and_gets_no_colleagues():
 
 def test_packages_with_nothing_left_to_redo_go(project_path, tmp_path):
     run("rework", project_path, "-o", tmp_path / "out", "--notes")
-    with Project.open(project_path) as project:
+    with ProjectFile.open(project_path) as project:
         project.commit(actions.undo(project.adjudication))
     assert run("rework", project_path, "-o", tmp_path / "out").exit_code == 0
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["marguerite"]

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from nerdiag.project.outcomes.gold import derive_gold
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from tests.support import corpus_of
 from tests.ui.driver import LEFT, PLAIN, Driver
 
@@ -71,7 +71,7 @@ class Adjudicator(Driver):
 
     def gold(self):
         """As another program would find it in the file."""
-        with Project.open(self.path, read_only=True) as project:
+        with ProjectFile.open(self.path, read_only=True) as project:
             trace = derive_gold(project.adjudication, open_sites="omit").trace
         return [f"{words} {label}" for words, label in zip(trace["text"], trace["label"], strict=True)]
 

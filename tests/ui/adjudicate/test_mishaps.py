@@ -23,7 +23,7 @@ def test_a_label_typed_after_a_drag_labels_that_span_and_does_nothing_else(judge
     assert judge.dialog is None
     judge.press("Return", "Return")
     assert judge.gold() == ["Ada Berg PER", f"Zoë {label}"]
-    assert (len(page.adjudication().ledger.decisions), page.adjudication().ledger.marks) == (1, {})
+    assert (len(page.adjudication().ledger.decisions), page.adjudication().ledger.remarks) == (1, {})
 
 
 def test_a_label_that_begins_with_editing_letters_takes_their_edits_back(judge):

@@ -9,7 +9,7 @@ from nerdiag.corpus.span import Argument, Link, Span
 from nerdiag.loading.output import save
 from nerdiag.project.actions import decide
 from nerdiag.project.link_actions import decide_links
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.view import TextView
 from tests.support import corpus_of, spans_of
@@ -104,7 +104,7 @@ def test_a_layer_changes_its_role(judge):
 def test_a_colleagues_copy_is_merged_with_a_choice_at_each_conflict(judge, tmp_path):
     page = judge.start()
     judge.press("Ctrl+N")
-    with Project.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
+    with ProjectFile.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
         for site in range(3):
             place = theirs.adjudication.inputs.site_place(site)
             theirs.commit(
@@ -275,18 +275,18 @@ def test_a_colleagues_conflict_on_a_link_is_shown_and_its_flag_can_be_removed(ju
     judge.press("Ctrl+N")
     adjudication = judge.window.session.project.adjudication
     (place,) = adjudication.inputs.link_sites
-    with Project.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
+    with ProjectFile.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
         theirs.commit(decide_links(theirs.adjudication, place, []))
     judge.press("T", "1", "T")
     judge.choose(tmp_path / "theirs.nerdiag")
     judge.click(judge.run("merge").action)
-    assert adjudication.mark(place).flagged
+    assert adjudication.remark(place).flagged
     judge.click("Links and boxes (1, 1 flagged)")
     assert "decided this differently" in judge.words()
     judge.press("F")
-    assert not adjudication.mark(place).flagged and judge.find("Links and boxes (1)")
+    assert not adjudication.remark(place).flagged and judge.find("Links and boxes (1)")
     judge.press("Ctrl+Z")
-    assert adjudication.mark(place).flagged and page.links.isVisible()
+    assert adjudication.remark(place).flagged and page.links.isVisible()
 
 
 def test_an_audit_of_unfinished_gold_says_how_much_is_open(judge):
@@ -311,7 +311,7 @@ def test_blind_holds_in_the_project_menu(judge, tmp_path):
     open_files(judge, tmp_path / "team", Ann="[Ulm LOC] and Bo", Bob="[Ulm ORG] and Bo")
     judge.press("Ctrl+N")
     project = judge.window.session.project
-    with Project.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
+    with ProjectFile.open(shutil.copy(judge.path, tmp_path / "theirs.nerdiag")) as theirs:
         theirs.commit(decide(theirs.adjudication, theirs.adjudication.inputs.site_place(0), []))
     place = project.adjudication.inputs.site_place(0)
     project.commit(

@@ -11,7 +11,7 @@ from nerdiag.analyses.disagreements.sites import find_sites
 from nerdiag.core.progress import silent
 from nerdiag.loading.output import save
 from nerdiag.project.actions import decide
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag_resources import demo_folder
 from nerdiag_ui.project import consensus
 from nerdiag_ui.shell.window import Window
@@ -91,7 +91,7 @@ def test_a_change_by_another_window_is_shown_and_not_overwritten(judge):
 
     page = judge.start()
     judge.press("1")
-    with Project.open(judge.path) as other:
+    with ProjectFile.open(judge.path) as other:
         other.commit(decide(other.adjudication, other.adjudication.inputs.site_place(1), ()))
     judge.press("2")
     assert "Another window" in judge.window.banner.message.text()

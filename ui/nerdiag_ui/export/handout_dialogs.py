@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from nerdiag.core.atomic import free_path
 from nerdiag.core.progress import Progress
 from nerdiag.loading.output import writable_formats
-from nerdiag.project.outcomes.feedback import Standard, feedback
+from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
 from nerdiag.project.outcomes.rework import ReworkItem, rework, tasks_by_annotator
 from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.feedback import feedback_report
@@ -106,7 +106,7 @@ class FeedbackDialog(_HandoutDialog):
         super().__init__(
             controller, adjudication, "Feedback sheets", names, Choice("Format", formats, letters=22)
         )
-        self._standard: Standard | None = None
+        self._standard: FeedbackReference | None = None
         self.no_text = text_box()
         self.no_text.toggled.connect(self._prepare)
         self.arrange(
@@ -123,7 +123,7 @@ class FeedbackDialog(_HandoutDialog):
         options = ExportOptions(leave_out_text=self.no_text.isChecked(), documents=documents)
 
         def draw(progress: Progress) -> Sketch:
-            self._standard = self._standard or Standard.of(self._adjudication)
+            self._standard = self._standard or FeedbackReference.of(self._adjudication)
             return sketch(
                 prepared(feedback_report(feedback(self._standard, name)), options), suffix, dark, progress
             )

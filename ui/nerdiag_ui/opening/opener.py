@@ -23,7 +23,7 @@ from nerdiag_ui.widgets.states import Busy
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.loading.options import LoadOptions
-    from nerdiag.project.project import Project
+    from nerdiag.project.project import ProjectFile
     from nerdiag_ui.opening.preview import ImportPreview
 
 T = TypeVar("T")
@@ -162,7 +162,7 @@ class Opener(QStackedWidget):
                 partial(_read_project, Path(paths[0])), partial(self._on_project, paths), self._give_up
             )
 
-    def _on_project(self, paths: Sequence[str], project: "Project") -> None:
+    def _on_project(self, paths: Sequence[str], project: "ProjectFile") -> None:
         remember(paths)
         self._session.open(project.adjudication.corpus, paths, project=project)
         self.finished.emit()
@@ -186,7 +186,7 @@ def _read(paths: Sequence[str], choices: Choices, progress: Progress) -> tuple["
     return load_with(paths, options, progress), options
 
 
-def _read_project(path: Path, progress: Progress) -> "Project":
-    from nerdiag.project.project import Project
+def _read_project(path: Path, progress: Progress) -> "ProjectFile":
+    from nerdiag.project.project import ProjectFile
 
-    return Project.open(path, progress=progress)
+    return ProjectFile.open(path, progress=progress)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.loading.options import LoadOptions
     from nerdiag.project.file.sources import Sources
-    from nerdiag.project.project import Project
+    from nerdiag.project.project import ProjectFile
     from nerdiag.project.records import Step
     from nerdiag.project.reload.revisions import Revision
     from nerdiag.project.state import AdjudicationState
@@ -105,12 +105,12 @@ class ProjectController(QObject):
         return window
 
     @property
-    def project(self) -> "Project":
+    def project(self) -> "ProjectFile":
         assert self.session.project is not None
         return self.session.project
 
     def launch(self, module: str, function: str) -> None:
-        """Call `function(controller)` of a module that is imported only now, unless a step is being written."""
+        """Import a module and call its `function(controller)`, unless a step is being written."""
         self._loading.load(module, lambda loaded: self.busy or getattr(loaded, function)(self))
 
     def adjudication_source(self) -> Callable[[Progress], "AdjudicationState"]:
@@ -179,7 +179,7 @@ class ProjectController(QObject):
             name = inputs[0].stem if len(inputs) == 1 else folder.name or "project"
         return free_path(folder, name, PROJECT_SUFFIX)
 
-    def _on_created(self, corpus: "Corpus", then: Callable[[], object], project: "Project") -> None:
+    def _on_created(self, corpus: "Corpus", then: Callable[[], object], project: "ProjectFile") -> None:
         self.busy = False
         remember([str(project.path)])
         still_open = self.session.corpus is corpus
@@ -208,7 +208,8 @@ class ProjectController(QObject):
                 return None
             effect = adjudication.ledger.effect_of(step)
             sets_kind = any(
-                (mark and mark.kind) != adjudication.mark(at).kind for at, mark in effect.marks.items()
+                (remark and remark.kind) != adjudication.remark(at).kind
+                for at, remark in effect.remarks.items()
             )
             project.commit(step)
             return effect, sets_kind
@@ -264,11 +265,11 @@ class ProjectController(QObject):
 
 def _create(
     path: Path, corpus: "Corpus", paths: tuple[str, ...], options: "LoadOptions | None", progress: Progress
-) -> "Project":
+) -> "ProjectFile":
     from nerdiag.loading.options import LoadOptions
-    from nerdiag.project.project import Project, create_project
+    from nerdiag.project.project import ProjectFile, create_project
 
     create_project(path, corpus, paths, options or LoadOptions())
-    project = Project.open(path)
+    project = ProjectFile.open(path)
     warm(project.adjudication)
     return project

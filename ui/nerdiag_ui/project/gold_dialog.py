@@ -17,7 +17,7 @@ from nerdiag.formats.contract import Output
 from nerdiag.formats.options import OutputScheme, WriteOptions
 from nerdiag.loading.output import render, writable_formats, write_output
 from nerdiag.project.outcomes.changes import list_changes
-from nerdiag.project.outcomes.gold import OPEN_SITES, Gold, OpenSites, derive_gold, outlook
+from nerdiag.project.outcomes.gold import OPEN_SITES, Gold, OpenSites, derive_gold, export_status
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.training_decisions import training_decisions
 from nerdiag.reports.content.gold_trace import trace_report
@@ -62,7 +62,11 @@ def export_gold(controller: ProjectController) -> None:
 class GoldDialog(ActionDialog):
     def __init__(self, controller: ProjectController, adjudication: AdjudicationState) -> None:
         super().__init__(controller.window, controller.context.tasks, "Export gold", "Export…")
-        self._controller, self._adjudication, self._outlook = controller, adjudication, outlook(adjudication)
+        self._controller, self._adjudication, self._status = (
+            controller,
+            adjudication,
+            export_status(adjudication),
+        )
         self._prepared: Prepared | None = None
         self.format = Choice("Format", [(chosen.title, chosen) for chosen in _FORMATS.values()], letters=22)
         # Gold most often goes back to the tool that the annotations came from.
@@ -84,7 +88,7 @@ class GoldDialog(ActionDialog):
             *((text, name) for name, text in OPEN_SITES.items()),
         ]
         self.open_sites = Choice("Open sites", policies, letters=42)
-        state = self._outlook
+        state = self._status
         alone = f"{count(state.single_spans, 'span')}, {count(state.single_documents, 'whole document')}"
         self.single = QCheckBox(f"&Include text that only one annotator covers ({alone})")
         self.single.setChecked(True)
@@ -99,7 +103,7 @@ class GoldDialog(ActionDialog):
         self._prepare()
 
     def _lay_out(self) -> None:
-        state = self._outlook
+        state = self._status
         stop = label(f"{count(state.open, 'site')} of {state.sites:,} still open", "strong")
         open_sites = panel(row(stop, (self.open_sites, 1), gap=12, margin=10), "caution")
         formats = row(
@@ -118,7 +122,7 @@ class GoldDialog(ActionDialog):
             part.setVisible(name in _TAGGED_FORMATS)
         self.comments.setVisible(name == "conll")
         clear(self.summary)
-        if self._outlook.open and policy == "stop":
+        if self._status.open and policy == "stop":
             self._say("Settle the open sites first, or choose above what happens to them.")
             self.withhold()
             return

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nerdiag.core.progress import Progress, portion
 from nerdiag.core.wording import count, listing
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag.project.records import Step
 from nerdiag.project.reload.colleague import ColleagueWork, compare_with, take_from
 from nerdiag.project.state import AdjudicationState
@@ -47,19 +47,19 @@ class MergeDialog(ActionDialog):
 
     def _show(self, found: ColleagueWork) -> None:
         self._comparison = found
-        new = _counted(decision=len(found.new), rule=len(found.rules), remark=len(found.marks))
+        new = _counted(decision=len(found.new), rule=len(found.rules), remark=len(found.remarks))
         sentences = [
             f"New to you: {new or 'nothing'}.",
             f"You decided {count(found.same, 'place')} alike and {len(found.conflicts):,} differently.",
         ]
-        if unplaced := _counted(decision=found.unplaced, remark=found.unplaced_marks):
+        if unplaced := _counted(decision=found.unplaced, remark=found.unplaced_remarks):
             sentences.append(f"Left out: {unplaced} on text or labels that you do not have.")
         self.summary.setText(" ".join(sentences))
         self.conflicts.empty_text = "No conflicts."
         self._text.setVisible(bool(found.conflicts))
         self.conflicts.fill(len(found.conflicts), self._conflict_row)
         self.conflicts.setFocus()
-        self.action.setEnabled(bool(found.new or found.rules or found.marks or found.conflicts))
+        self.action.setEnabled(bool(found.new or found.rules or found.remarks or found.conflicts))
 
     def _conflict_row(self, number: int) -> Row:
         assert self._comparison is not None
@@ -102,5 +102,5 @@ def _counted(**sizes: int) -> str:
 
 
 def _compare(ours: AdjudicationState, path: Path, progress: Progress) -> ColleagueWork:
-    with Project.open(path, read_only=True, progress=portion(progress, 0, 0.5)) as theirs:
+    with ProjectFile.open(path, read_only=True, progress=portion(progress, 0, 0.5)) as theirs:
         return compare_with(ours, theirs.adjudication, progress=portion(progress, 0.5, 1))

@@ -14,7 +14,7 @@ from nerdiag_ui.shell.tasks import holding
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.loading.options import LoadOptions
-    from nerdiag.project.project import Project
+    from nerdiag.project.project import ProjectFile
 
 T = TypeVar("T")
 Analysis = Callable[["Results", Progress], T]
@@ -60,7 +60,7 @@ class Session(QObject):
         self.results: Results | None = None
         self.paths: tuple[str, ...] = ()
         self.options: LoadOptions | None = None
-        self.project: Project | None = None
+        self.project: ProjectFile | None = None
         self.title = ""
 
     @property
@@ -78,7 +78,7 @@ class Session(QObject):
         paths: Sequence[str] = (),
         options: "LoadOptions | None" = None,
         *,
-        project: "Project | None" = None,
+        project: "ProjectFile | None" = None,
         title: str | None = None,
     ) -> None:
         """Start afresh on other files, or with None on nothing."""
@@ -94,7 +94,7 @@ class Session(QObject):
         self.results = Results(corpus)
         self.corpus_changed.emit()
 
-    def set_project(self, project: "Project | None") -> None:
+    def set_project(self, project: "ProjectFile | None") -> None:
         if project is self.project:
             return
         previous, self.project = self.project, project

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 
 from nerdiag.core.errors import NerdiagError
-from nerdiag.project.project import Project
+from nerdiag.project.project import ProjectFile
 from nerdiag_ui.shell.session import Session
 
 _KEY = "adjudicate"
@@ -20,7 +20,7 @@ class Bookmark(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
-        self._pending: tuple[Project, Mapping[str, Any]] | None = None
+        self._pending: tuple[ProjectFile, Mapping[str, Any]] | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self.write)
         session.project_changed.connect(self.write)

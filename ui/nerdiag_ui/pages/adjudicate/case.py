@@ -45,7 +45,7 @@ class Case:
         self.site = adjudication.inputs.site_of(place)
         self.text = adjudication.inputs.text(place.document)
         self.versions = adjudication.inputs.versions(place)
-        self.decision, self.mark = adjudication.decision(place), adjudication.mark(place)
+        self.decision, self.remark = adjudication.decision(place), adjudication.remark(place)
         self.options = [
             Option(self._after(proposal), proposal=proposal)
             for proposal in proposals

@@ -83,21 +83,21 @@ class Decider:
     def defer(self) -> None:
         if self._case.decision:
             self._tell("This one is settled. O reopens it.", True)
-        elif self._case.mark.deferred:
+        elif self._case.remark.deferred:
             self._navigator.step(1)
         else:
             self._remark("Deferred.", self._navigator.move_on, deferred=True)
 
     def flag(self) -> None:
-        flagged = not self._case.mark.flagged
+        flagged = not self._case.remark.flagged
         self._remark("Flagged." if flagged else "Flag removed.", self._refresh, flagged=flagged)
 
     def note(self) -> None:
         def answer(note: str) -> None:
-            if note != self._case.mark.note:
+            if note != self._case.remark.note:
                 self._remark("Note saved." if note else "Note removed.", self._refresh, note=note)
 
-        self._site_view.ask(Prompt("Note: Enter saves it", answer, text=self._case.mark.note))
+        self._site_view.ask(Prompt("Note: Enter saves it", answer, text=self._case.remark.note))
 
     def classify(self) -> None:
         def kinds(typed: str) -> list[tuple[str, Row]]:
@@ -117,7 +117,7 @@ class Decider:
         case = self._case
         if case.decision:
             self._controller.take(partial(actions.reopen, places=[case.place]), self._reopened)
-        elif case.mark.deferred:
+        elif case.remark.deferred:
             self._remark("No longer deferred.", self._navigator.show, deferred=False)
 
     def _reopened(self, effect: Step) -> None:
@@ -157,7 +157,7 @@ class Decider:
         if self._case.fresh:
             self._tell("Add the span first, with Enter.", True)
         else:
-            self._controller.take(partial(actions.remark, place=self._case.place, **changes), done)
+            self._controller.take(partial(actions.set_remark, place=self._case.place, **changes), done)
 
     def _refresh(self) -> None:
         """A remark leaves the highlighted version and the draft as they were."""

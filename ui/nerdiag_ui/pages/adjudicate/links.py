@@ -122,15 +122,20 @@ class LinkView(QWidget):
     def flag(self) -> None:
         """Merging a colleague's copy flags its conflicts here too."""
         place = self.places[self.position]
-        flagged = not self._adjudication().mark(place).flagged
+        flagged = not self._adjudication().remark(place).flagged
         told = "Flagged." if flagged else "Flag removed."
         self._controller.take(
-            partial(actions.remark, place=place, flagged=flagged), lambda _: self._tell(told)
+            partial(actions.set_remark, place=place, flagged=flagged), lambda _: self._tell(told)
         )
 
     def title(self) -> str:
-        marks, disputed = self._adjudication().ledger.marks.items(), self._adjudication().inputs.link_sites
-        flagged = sum(mark.flagged for place, mark in marks if place.subject != "spans" and place in disputed)
+        remarks, disputed = (
+            self._adjudication().ledger.remarks.items(),
+            self._adjudication().inputs.link_sites,
+        )
+        flagged = sum(
+            remark.flagged for place, remark in remarks if place.subject != "spans" and place in disputed
+        )
         return f"Links and boxes ({len(self.places):,}{f', {flagged:,} flagged' if flagged else ''})"
 
     def _take(self, option: LinkOption) -> None:
@@ -166,8 +171,8 @@ class LinkView(QWidget):
         self.text.highlight(*site.extent)
         gone = not made and self.status[self.position] == Status.SETTLED
         state = "its span is no longer in gold" if gone else Status(self.status[self.position]).name.lower()
-        mark = adjudication.mark(place)
-        remarks = ["flagged", " ".join(mark.note.split())] if mark.flagged else []
+        remark = adjudication.remark(place)
+        remarks = ["flagged", " ".join(remark.note.split())] if remark.flagged else []
         self._caption.setText(
             "  ·  ".join(filter(None, [document.id, f"kind: {site.kind}", state, *remarks]))
         )
@@ -206,7 +211,7 @@ class LinkView(QWidget):
         words = " · ".join(span.text_in(inputs.text(place.document)) for span in place.spans)
         status = Status(self.status[position])
         shown = Run(words, "muted" if status == Status.SETTLED else "text")
-        return Row([ICONS[status], shown], [FLAG] * self._adjudication().mark(place).flagged)
+        return Row([ICONS[status], shown], [FLAG] * self._adjudication().remark(place).flagged)
 
 
 def _options_of(site: LinkSite, text: str) -> list[LinkOption]:

@@ -141,6 +141,6 @@ class Navigator(QObject):
             what = f"kind: {kind_of(self.found, case.site)}"
         else:
             what = {0: "marked by nobody", 1: "one annotator"}.get(given, "unanimous")
-        marks = {"flagged": case.mark.flagged, "deferred": case.mark.deferred and not case.decision}
-        parts = [case.place.document, what, *(name for name, is_set in marks.items() if is_set)]
+        remarks = {"flagged": case.remark.flagged, "deferred": case.remark.deferred and not case.decision}
+        parts = [case.place.document, what, *(name for name, is_set in remarks.items() if is_set)]
         return "  ·  ".join(parts + ["Esc returns to the queue"] * bool(self.detour))

@@ -29,7 +29,7 @@ def queue_row(adjudication: AdjudicationState, walk: Walk, found: Disagreements 
         span = next(meant, place.spans[0])
         words, flagged = (
             words_of(span, adjudication.inputs.text(place.document)),
-            adjudication.mark(place).flagged,
+            adjudication.remark(place).flagged,
         )
         tags = [Run(span.label, "label")] if span.label else []
     shown = Run(words.strip(), "muted" if status == Status.SETTLED else "text")

@@ -32,8 +32,8 @@ def briefing(
         lines.append((_what_changed(case, blind), "warning"))
     elif case.decision:
         lines.append((_how_decided(case, blind), "good"))
-    if case.mark.note:
-        lines.append((f"Note: {case.mark.note}", ""))
+    if case.remark.note:
+        lines.append((f"Note: {case.remark.note}", ""))
     if pattern:
         still_open = int((adjudication.status[pattern.sites] < Status.CHANGED).sum()) - (
             case.decision is None

@@ -11,7 +11,7 @@ from nerdiag.core.progress import Progress, portion
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.earlier_round import read_earlier_round
-from nerdiag.project.records import Setup
+from nerdiag.project.records import CorpusConfig
 from nerdiag.reports.content.rounds import rounds_report
 from nerdiag.reports.model import Report
 from nerdiag.reports.privacy.aliases import Aliases
@@ -66,7 +66,7 @@ class RoundsTab(Tab):
             assert session.corpus is not None
             project = session.project
             options = project.sources.options if project else session.options or LoadOptions()
-            setup = project.adjudication.ledger.setup if project else Setup()
+            setup = project.adjudication.ledger.config if project else CorpusConfig()
             work = partial(_compare, paths, options, setup, session.corpus)
             self._job.run("Comparing rounds", work, partial(self._show, paths))
 
@@ -85,7 +85,7 @@ class RoundsTab(Tab):
 
 
 def _compare(
-    paths: Sequence[str], options: LoadOptions, setup: Setup, after: Corpus, progress: Progress
+    paths: Sequence[str], options: LoadOptions, setup: CorpusConfig, after: Corpus, progress: Progress
 ) -> Rounds:
     before = read_earlier_round(paths, options, setup, portion(progress, 0, 0.3))
     return compare(before, after, progress=portion(progress, 0.3, 1))
