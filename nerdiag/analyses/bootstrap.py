@@ -1,7 +1,10 @@
-"""Percentile intervals from per-unit count tables.
+"""Bootstrap confidence intervals, computed from tables of counts.
 
-A *series* is an array whose last axis holds the observed value and then one value for each replicate, with
-NaN for undefined. A formula written once over series gives the figure and its interval together.
+* A *unit* is what is drawn with replacement: a document or a sentence.
+* A *bundle* is one unit, or in a large corpus a random group of units that are drawn together.
+* A *cell* is one quantity that is summed over units, such as the matches of one label.
+* A *series* is an array whose last axis holds the observed value and then one value for each replicate, with
+  NaN for undefined. A formula written once over series gives the figure and its interval together.
 """
 
 from dataclasses import dataclass
@@ -14,7 +17,9 @@ from nerdiag.core.errors import InputError
 from nerdiag.corpus.arrays import Floats, Ints, sums
 
 LEVEL = 0.95
+# Caps the weight matrix, so that the cost of an interval stops growing with the corpus.
 MAX_BUNDLES = 2000
+# A table that is fuller than this is multiplied as a dense array.
 _DENSE_SHARE = 0.1
 
 
@@ -33,7 +38,11 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Resampling:
-    """How often each replicate draws each unit: `weights[bundle[unit]]`, whose first column is all ones."""
+    """The bootstrap's draws, shared by every measure of one analysis.
+
+    `bundle` (units) gives each unit's bundle. `weights` (bundles × 1 + replicates) says how often each
+    replicate drew each bundle. Its first column is all ones, and so gives the observed value.
+    """
 
     bundle: Ints
     weights: Floats
@@ -62,18 +71,19 @@ class Resampling:
         return int(self.weights.shape[1]) - 1
 
     def table(self, unit: Ints, cell: Ints, amount: ArrayLike, cells: int) -> Any:
-        """The sparse cells × bundles table in which each row adds its amount to its cell and unit."""
+        """A sparse table of cells × bundles, to which entry i adds `amount[i]` at `cell[i]` and `unit[i]`."""
         from scipy import sparse
 
         amounts = np.broadcast_to(np.asarray(amount, dtype=np.float64), unit.shape)
         shape = (cells, len(self.weights))
+        # With more entries than places, summing into a dense array first takes no more memory.
         if shape[0] * shape[1] <= len(unit):
             dense = sums(cell * shape[1] + self.bundle[unit], amounts, shape[0] * shape[1])
             return sparse.csr_array(dense.reshape(shape))
         return sparse.csr_array((amounts, (cell, self.bundle[unit])), shape=shape)
 
     def series(self, table: Any) -> Floats:
-        """One series for each row of a table."""
+        """Resample a table of cells × bundles, giving cells × (1 + replicates)."""
         dense = table.nnz > _DENSE_SHARE * table.shape[0] * table.shape[1]
         return np.asarray((table.toarray() if dense else table) @ self.weights)
 
@@ -95,6 +105,7 @@ class Resampling:
         return Estimate(value, low, high, reason if value is None else None)
 
     def undefined(self) -> Floats:
+        """A series that is NaN throughout."""
         return np.full(self.weights.shape[1], np.nan)
 
 
@@ -106,12 +117,14 @@ def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
 
 
 def summarise(series: Floats, units: ArrayLike) -> tuple[Floats, Floats, Floats]:
-    """The value and the interval's two ends for each series, over the replicates in which it is defined.
+    """The (value, low, high) of each series, from the replicates in which it is defined.
 
-    `units` is how many units each series rests on. With few, plain percentiles lie too close together, so
-    they are moved outwards as Student's t would be: the expanded percentile interval.
+    `units` is how many units each series rests on. With few, plain percentiles lie too close together (they
+    held the true value 91% of the time at 20 documents), so they are moved outwards as Student's t would be:
+    the expanded percentile interval. The ends are NaN with fewer than two defined replicates.
     """
     rows = np.atleast_2d(series)
+    # `ordered` is series × replicates. NaN sorts to the end, so `last` is each row's last defined column.
     value, ordered = rows[:, 0], np.sort(rows[:, 1:], axis=1)
     last = np.count_nonzero(~np.isnan(ordered), axis=1) - 1
     known = np.flatnonzero((last > 0) & ~np.isnan(value))
@@ -121,8 +134,10 @@ def summarise(series: Floats, units: ArrayLike) -> tuple[Floats, Floats, Floats]
     from scipy import special
 
     size = np.maximum(np.broadcast_to(units, len(rows))[known], 2)
+    # The share cut from each end: Φ(√(n / (n − 1)) · t), where t is Student's 2.5% quantile for n units.
     tail = special.ndtr(np.sqrt(size / (size - 1)) * special.stdtrit(size - 1, (1 - LEVEL) / 2))
     for end, share in ((low, tail), (high, 1 - tail)):
+        # A linear quantile, at a different level for each row.
         fraction, whole = np.modf(share * last[known])
         below, above = (ordered[known, np.minimum(whole.astype(np.int64) + i, last[known])] for i in (0, 1))
         end[known] = below + fraction * (above - below)

@@ -8,7 +8,11 @@ from nerdiag.corpus.span_table import SpanTable
 
 
 def overlapping(spans: SpanTable, offsets: Ints) -> tuple[Ints, Ints, Ints]:
-    """Every two rows i < j that share characters, and how many they share."""
+    """The pairs of spans that overlap, as (row, other row, number of shared characters).
+
+    `offsets` has the start of each document in the corpus text. Each pair is listed once.
+    """
+    # One entry for each fragment, moved to corpus offsets so that different documents cannot overlap.
     row, start, end = spans.pieces
     shift = offsets[spans.doc[row]]
     order = np.argsort(start + shift, kind="stable")
@@ -18,15 +22,16 @@ def overlapping(spans: SpanTable, offsets: Ints) -> tuple[Ints, Ints, Ints]:
     first, second = row[first], row[second]
     if len(row) == len(spans):
         return first, second, shared
+    # Discontinuous spans can meet in several fragments: sum those for each pair of rows.
     keys, pair = distinct(np.minimum(first, second) * len(spans) + np.maximum(first, second), len(spans) ** 2)
     return keys // len(spans), keys % len(spans), counts(pair, shared, len(keys))
 
 
 def overlaps(corpus: Corpus) -> tuple[Ints, Ints, Ints]:
-    """`overlapping`, for the rows of different layers."""
+    """`overlapping`, without the pairs whose two spans belong to the same layer."""
     first, second, shared = overlapping(corpus.spans, corpus.offsets)
-    apart = corpus.spans.layer[first] != corpus.spans.layer[second]
-    return first[apart], second[apart], shared[apart]
+    different = corpus.spans.layer[first] != corpus.spans.layer[second]
+    return first[different], second[different], shared[different]
 
 
 def span_lengths(spans: SpanTable) -> Ints:
@@ -36,24 +41,29 @@ def span_lengths(spans: SpanTable) -> Ints:
 
 
 def largest_matching(left: Ints, right: Ints) -> Mask:
-    """Choose as many of the distinct edges `left[i]`–`right[i]` as possible, no two with an end in common."""
+    """A maximum bipartite matching: True for each chosen edge `left[i]`–`right[i]`.
+
+    The edges must be distinct. Those that share no node with another are chosen without running the solver.
+    """
     chosen: Mask = (np.bincount(left)[left] == 1) & (np.bincount(right)[right] == 1)
-    tangled = np.flatnonzero(~chosen)
-    if len(tangled):
+    contested = np.flatnonzero(~chosen)
+    if len(contested):
         from scipy.sparse import csgraph, csr_matrix
 
-        rows, columns = (np.unique(side[tangled], return_inverse=True)[1] for side in (left, right))
-        graph = csr_matrix((np.ones(len(tangled), dtype=np.int8), (rows, columns)))
-        chosen[tangled] = csgraph.maximum_bipartite_matching(graph, perm_type="column")[rows] == columns
+        rows, columns = (np.unique(side[contested], return_inverse=True)[1] for side in (left, right))
+        graph = csr_matrix((np.ones(len(contested), dtype=np.int8), (rows, columns)))
+        chosen[contested] = csgraph.maximum_bipartite_matching(graph, perm_type="column")[rows] == columns
     return chosen
 
 
 def greedy_matching(left: Ints, right: Ints) -> Mask:
-    """Go through the edges in the order given, and choose each whose ends are both still free."""
+    """A greedy bipartite matching: each edge `left[i]`–`right[i]` in turn is chosen if its nodes are free."""
     chosen: Mask = (np.bincount(left)[left] == 1) & (np.bincount(right)[right] == 1)
-    tangled = np.flatnonzero(~chosen)
+    contested = np.flatnonzero(~chosen)
     taken_left, taken_right = set(), set()
-    for edge, a, b in zip(tangled.tolist(), left[tangled].tolist(), right[tangled].tolist(), strict=True):
+    for edge, a, b in zip(
+        contested.tolist(), left[contested].tolist(), right[contested].tolist(), strict=True
+    ):
         if a not in taken_left and b not in taken_right:
             taken_left.add(a)
             taken_right.add(b)

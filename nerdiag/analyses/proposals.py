@@ -7,9 +7,10 @@ from nerdiag.corpus.span import Span
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """Replace `remove` by `add` in one document. To ask for a look without a fix, give the same in both.
+    """A suggested correction: replace the spans `remove` by `add` in one document.
 
-    Where there is no span to look at, `focus` holds the stretch of text, with no label.
+    To ask for a look without a fix, give the same spans in both. Where there is no span to look at, `focus`
+    holds the stretch of text, with no label.
     """
 
     document: str

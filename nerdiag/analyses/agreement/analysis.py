@@ -2,7 +2,7 @@
 
 from nerdiag.analyses.agreement import breakdowns
 from nerdiag.analyses.agreement.confusion import pooled_confusion
-from nerdiag.analyses.agreement.counts.shared_text import Sharing
+from nerdiag.analyses.agreement.counts.shared_text import SharedText
 from nerdiag.analyses.agreement.glossary import MEASURES
 from nerdiag.analyses.agreement.links import link_agreement
 from nerdiag.analyses.agreement.measures.gamma import measure_gamma
@@ -33,9 +33,10 @@ def agree(
     With one annotator or no shared text, every measure is undefined and `problem` says what to do.
     """
     corpus = for_comparison(corpus, trim)
-    sharing = Sharing.of(corpus.with_role("annotator"))
+    sharing = SharedText.of(corpus.with_role("annotator"))
     units = sharing.units()
     scores = Scores(sharing, units, Resampling.of(len(units), bootstrap, seed))
+    # The share of the progress bar for every measure but gamma.
     middle = 0.1 if gamma else 0.85
     series = scores.measures(portion(progress, 0, middle))
     aligned = measure_gamma(scores, seed, portion(progress, middle, 0.95)) if gamma else None

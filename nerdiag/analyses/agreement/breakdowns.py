@@ -12,21 +12,22 @@ from nerdiag.analyses.agreement.scores import NO_SPANS, ONE_VALUE, Scores
 from nerdiag.analyses.bootstrap import ratio, summarise
 from nerdiag.corpus.arrays import Floats, Ints, counts, distinct
 
+# A pair or a label gets an interval of its own only if it has spans in this many documents or sentences.
 MIN_PAIR_UNITS = 10
 MIN_LABEL_UNITS = 5
+# Bounds the dense pairs × replicates array in a crowd.
 _PAIRS_AT_ONCE = 2000
 
 
 def pair_table(scores: Scores) -> pd.DataFrame:
+    """`Agreement.pairs`: one row for each two annotators who share text."""
     sharing, spans_a, spans_b = scores.sharing, scores.pair_counts.of_a, scores.pair_counts.of_b
     matched = scores.pair_counts.f1.matched.sum(axis=1).astype(np.int64)
+    # `matched` counts each match from both sides.
     found, matches = scores.comparisons.by_pair(spans_a + spans_b, matched), matched // 2
     (kappa, kappa_entity), (low, high) = scores.kappas, _pair_intervals(scores)
-    names, f1s, tokens = (
-        np.array(sharing.corpus.names(), dtype=object),
-        _f1_columns(found),
-        kappa.coincidences,
-    )
+    names = np.array(sharing.corpus.names(), dtype=object)
+    f1s, tokens = _f1_columns(found), kappa.coincidences
     columns = {
         "a": names[sharing.a],
         "b": names[sharing.b],
@@ -50,11 +51,14 @@ def pair_table(scores: Scores) -> pd.DataFrame:
 
 
 def label_table(scores: Scores, gamma: Floats | None) -> pd.DataFrame:
+    """`Agreement.labels`: one row for each label. `gamma` has a series for each label, if it was measured."""
     spans, found, (span, unit) = scores.comparisons.spans, scores.label_counts, scores.compared
     labels, units = len(spans.labels), max(len(scores.units), 1)
+    # `present` (labels) is the number of units in which each label occurs.
     places = distinct(spans.label[span] * units + unit, labels * units)[0]
     present = np.bincount(places // units, minlength=labels)
     tokens = nominal.by_label(scores.tokens, scores.token_items[0], scores.resampling, labels)
+    # Fleiss' kappa needs the same number of annotators on every token.
     even = np.all(scores.tokens.raters == scores.tokens.raters[:1])
     series = {name: ratio(found[name], found["spans"]) for name in ("f1_exact", "f1_overlap")}
     series |= {"alpha_token": tokens.alpha, "alpha_unitizing": scores.unitizing.by_label}
@@ -62,7 +66,7 @@ def label_table(scores: Scores, gamma: Floats | None) -> pd.DataFrame:
         series["gamma"] = gamma
     columns: dict[str, Any] = {
         "label": np.array(spans.labels, dtype=object),
-        "spans": counts(spans.label, scores.comparisons.readings.authors, labels),
+        "spans": counts(spans.label, scores.comparisons.votes.authors, labels),
     }
     for name, rows in series.items():
         columns[name], low, high = summarise(rows, present)
@@ -75,6 +79,7 @@ def label_table(scores: Scores, gamma: Floats | None) -> pd.DataFrame:
 
 
 def document_table(scores: Scores) -> pd.DataFrame:
+    """`Agreement.documents`: one row for each shared document, indexed by its position in the corpus."""
     sharing, comparisons = scores.sharing, scores.comparisons
     corpus, shared, doc = sharing.corpus, sharing.documents, comparisons.spans.doc
     size = len(corpus.documents)
@@ -85,7 +90,7 @@ def document_table(scores: Scores) -> pd.DataFrame:
     columns = {
         "document": np.array([document.id for document in corpus.documents], dtype=object),
         "annotators": np.bincount(sharing.document_readers[0], minlength=size),
-        "spans": counts(doc, comparisons.readings.authors, size),
+        "spans": counts(doc, comparisons.votes.authors, size),
         **_f1_columns(found),
         "token_agreement": tokens.observed,
         "alpha_token": tokens.alpha,
@@ -100,6 +105,7 @@ def _f1_columns(found: dict[str, Ints]) -> dict[str, Floats]:
 
 
 def _pair_intervals(scores: Scores) -> tuple[Floats, Floats]:
+    """The low and high ends of each pair's exact F1, or NaN where the pair has too few units."""
     f1 = scores.pair_counts.f1
     low, high = np.full((2, scores.sharing.pairs), np.nan)
     present = (f1.size > 0).sum(axis=1)

@@ -11,12 +11,13 @@ from nerdiag.core.errors import InputError
 if TYPE_CHECKING:
     from nerdiag.analyses.agreement.result import Agreement
 
+# A value that misses its minimum only by floating-point error passes.
 _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """An undefined measure passes no gate."""
+    """The outcome of holding one measure to a minimum. An undefined measure does not pass."""
 
     measure: str
     minimum: float
@@ -26,6 +27,7 @@ class Gate:
 
 
 def checked_minimum(measure: str, value: Any, *, file: str | None = None) -> float:
+    """A user's minimum as a number. An unknown measure or an impossible value raises InputError."""
     if measure not in MEASURES:
         message = f"There is no measure named '{measure}'. Choose from: {', '.join(MEASURES)}."
         raise InputError(message, file=file, code="bad-option")
@@ -51,7 +53,10 @@ def check_gates(agreement: "Agreement", minimums: Mapping[str, float]) -> list[G
 
 
 def unmeasured(agreement: "Agreement", gates: Iterable[Gate]) -> str | None:
-    """Why the gates have nothing to go by. Without spans, even agreement on tokens says nothing."""
+    """Why the gates can give no verdict, or None if they can.
+
+    Exact F1 must be defined even if it is not gated: without spans, agreement on tokens says nothing.
+    """
     for measure in (*(gate.measure for gate in gates), "f1_exact"):
         if (estimate := agreement.measures[measure]).value is None:
             return f"{measure} is undefined ({estimate.reason})"

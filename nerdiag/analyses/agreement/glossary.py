@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Term:
+    """How a measure is explained to users: its title, what it counts, and when it misleads."""
+
     title: str
     counts: str
     caution: str

@@ -48,7 +48,10 @@ class LinkAgreement:
 def link_agreement(
     corpus: Corpus, *, bootstrap: int = 1000, seed: int = 0, progress: Progress = silent
 ) -> LinkAgreement | None:
-    """None where no annotator gave a link or a region. Each pair counts what lies in text that both cover."""
+    """F1 between annotators on links and regions, or None if no annotator gave either.
+
+    Each pair counts only what lies in text that both read. A measure with nothing to compare is undefined.
+    """
     corpus = corpus.with_role("annotator")
     annotated = {"links": bool(corpus.links), "regions": has_regions(corpus)}
     names = [name for name in LINK_MEASURES if annotated[name.split("_")[1]]]
@@ -66,6 +69,7 @@ def link_agreement(
                 for name, *found in _compare(works[a], works[b])
                 if name in names
             ]
+    # Six columns, with a row for each document, pair and measure.
     unit_of, first, second, measure, matches, items = np.array(rows, dtype=np.int64).reshape(-1, 6).T
     resampling = Resampling.of(len(shared), bootstrap, seed)
     series = ratio(
@@ -75,6 +79,7 @@ def link_agreement(
         name: resampling.estimate(own, "nothing to compare in shared text")
         for name, own in zip(names, series, strict=True)
     }
+    # The same counts by pair and without intervals: `values` is measures × pairs, flattened.
     keys, pair = distinct(first * len(corpus.layers) + second, len(corpus.layers) ** 2)
     cell, cells = measure * len(keys) + pair, len(names) * len(keys)
     values = ratio(*(sums(cell, amount, cells) for amount in (2 * matches, items)))
@@ -84,6 +89,8 @@ def link_agreement(
 
 
 def _compare(first: Annotation, second: Annotation) -> Iterator[_Counts]:
+    """The counts of each measure for two annotators' work on one document."""
+
     def seen(span: Span) -> bool:
         return all(
             w.covered is None or any(a <= span.start and span.end <= b for a, b in w.covered)
@@ -110,11 +117,15 @@ def _compare(first: Annotation, second: Annotation) -> Iterator[_Counts]:
 
 
 def _in_order(link: Link) -> Link:
+    """The link with its arguments sorted, so that equal links compare equal."""
     return Link(link.kind, link.label, tuple(sorted(link.arguments)))
 
 
 def _as_marked(role: str, span: Span) -> tuple[tuple[Fragment, ...], str]:
-    """A trigger's label is its event's, which is the link's own business."""
+    """What must be equal for two annotators to have marked the same span.
+
+    A trigger's label is left out: it is the event's label, which is compared as part of the link.
+    """
     return span.fragments, "" if role == "trigger" else span.label
 
 

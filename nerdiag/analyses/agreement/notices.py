@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from nerdiag.analyses.agreement.counts.shared_text import MIN_DOCUMENTS, Sharing
+from nerdiag.analyses.agreement.counts.shared_text import MIN_DOCUMENTS, SharedText
 from nerdiag.analyses.agreement.measures.gamma import MAX_EXACT_ANNOTATORS, GammaDetails
 from nerdiag.analyses.agreement.measures.pairwise import PairMeasure
 from nerdiag.analyses.agreement.scores import Scores
@@ -17,7 +17,7 @@ REASONS = {"too-few-annotators": "needs two annotators", "no-shared-documents": 
 _HIGH_RAW_AGREEMENT, _LOW_ALPHA = 0.75, 0.2
 
 
-def find_problem(corpus: Corpus, sharing: Sharing) -> Notice | None:
+def find_problem(corpus: Corpus, sharing: SharedText) -> Notice | None:
     """Why nothing can be measured, if that is so."""
     names = sharing.corpus.names()
     paths = [origin.path for origin in corpus.origins]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from nerdiag.analyses.agreement.confusion import labelled_square, pair_confusion
 from nerdiag.analyses.agreement.counts.comparisons import Comparisons
-from nerdiag.analyses.agreement.counts.shared_text import Sharing, UnitKind, Units
+from nerdiag.analyses.agreement.counts.shared_text import SharedText, UnitKind, Units
 from nerdiag.analyses.agreement.links import LinkAgreement
 from nerdiag.analyses.agreement.measures.gamma import GammaDetails
 from nerdiag.analyses.bootstrap import Estimate, Resampling, ratio
@@ -22,7 +22,10 @@ from nerdiag.corpus.corpus import Corpus
 
 @dataclass(frozen=True, slots=True)
 class Bootstrap:
-    """`n` replicates, each drawing from `units` documents or sentences. `reason` says why `n` is 0."""
+    """How the intervals were made: `n` replicates, each drawing from `units` documents or sentences.
+
+    `reason` says why `n` is 0.
+    """
 
     unit: UnitKind
     n: int
@@ -56,7 +59,7 @@ class Agreement:
     problem: Notice | None
     notes: tuple[Notice, ...]
     links: LinkAgreement | None
-    sharing: Sharing
+    sharing: SharedText
     units: Units
     comparisons: Comparisons
 
@@ -115,11 +118,9 @@ class Agreement:
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """Column by column, since a crowd has a hundred thousand pairs."""
+    """A table as JSON records. NaN is replaced column by column, since a crowd has 100,000 pairs."""
     columns = [
         (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
         for _, column in table.items()
     ]
-    cells = map(zip, repeat(list(table.columns)), zip(*columns, strict=True))
-    # A loop in Python lets the window's thread run, which one call of `list(map(...))` would not.
-    return [dict(row) for row in cells]
+    return list(map(dict, map(zip, repeat(list(table.columns)), zip(*columns, strict=True))))

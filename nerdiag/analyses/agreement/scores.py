@@ -1,4 +1,4 @@
-"""Every measure of one corpus as a series, under one resampling."""
+"""The count tables of one corpus, and every measure as a bootstrap series (see `bootstrap.py`)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 
 from nerdiag.analyses.agreement.counts.comparisons import F1_MEASURES, Comparisons, compare_spans
 from nerdiag.analyses.agreement.counts.ratings import Ratings, mention_ratings, token_ratings
-from nerdiag.analyses.agreement.counts.shared_text import Sharing, Units
+from nerdiag.analyses.agreement.counts.shared_text import SharedText, Units
 from nerdiag.analyses.agreement.measures import nominal
 from nerdiag.analyses.agreement.measures.pairwise import (
     PairCounts,
@@ -33,7 +33,7 @@ NO_VARIATION = "no variation: every character is a span of its own"
 class Scores:
     """The count tables behind the measures. Each is made when it is first needed."""
 
-    sharing: Sharing
+    sharing: SharedText
     units: Units
     resampling: Resampling
 
@@ -43,13 +43,13 @@ class Scores:
 
     @cached_property
     def compared(self) -> tuple[Ints, Ints]:
-        """The distinct spans that are compared at all, and the unit of each."""
-        span = np.flatnonzero(self.comparisons.readings.compared)
+        """(span, bootstrap unit) for each distinct span that two or more annotators read."""
+        span = np.flatnonzero(self.comparisons.votes.compared)
         return span, self.units.at(self.sharing.spans.position[span])
 
     @cached_property
     def label_counts(self) -> dict[str, Floats]:
-        """For each label, the series of its comparisons (`spans`) and of those that each F1 matches."""
+        """Labels × series: the number of comparisons (`spans`), and how many of them each F1 matches."""
         (span, unit), spans, counts = self.compared, self.comparisons.spans, self.comparisons.by_span
         return {
             name: self.resampling.totals(unit, spans.label[span], counts[name][span], len(spans.labels))
@@ -60,7 +60,7 @@ class Scores:
     def pair_counts(self) -> PairCounts:
         (span, unit), bundle = self.compared, np.zeros(len(self.sharing.spans), dtype=np.int64)
         bundle[span] = self.resampling.bundle[unit]
-        return PairCounts.of(self.comparisons.readings, self.sharing, bundle, len(self.resampling.weights))
+        return PairCounts.of(self.comparisons.votes, self.sharing, bundle, len(self.resampling.weights))
 
     @cached_property
     def tokens(self) -> Ratings:
@@ -68,13 +68,13 @@ class Scores:
 
     @cached_property
     def token_items(self) -> tuple[Any, Any]:
-        """Ballots × bundles: all tokens, and those that someone marked."""
+        """Two tables of rating patterns × bundles: of all tokens, and of those that someone marked."""
         items = self.tokens.table(self.units, self.resampling)
         return items, scaled(items, self.tokens.marked.astype(np.float64))
 
     @cached_property
     def kappas(self) -> list[PairKappa]:
-        """Over each of `token_items`."""
+        """Each pair's Cohen's kappa: over all tokens, and over those that someone marked."""
         return pair_kappas(self.tokens, self.token_items, self.sharing)
 
     @cached_property
@@ -82,6 +82,7 @@ class Scores:
         return unitizing_alpha(self.sharing, self.units, self.resampling)
 
     def f1(self, name: str) -> Floats:
+        """The series of one of F1_MEASURES, pooled over all pairs and labels. Undefined without spans."""
         return ratio(self.label_counts[name].sum(axis=0), self.label_counts["spans"].sum(axis=0))
 
     def measures(self, progress: Progress) -> dict[str, tuple[Floats, str]]:
@@ -100,6 +101,7 @@ class Scores:
         return found
 
     def _token_measures(self) -> dict[str, tuple[Floats, str]]:
+        """The kappas and alpha over all tokens and, with the suffix `_entity`, over the marked ones."""
         found = {}
         subsets = self.tokens.raters, self.tokens.raters[self.tokens.marked]
         for suffix, raters, items, kappa in zip(

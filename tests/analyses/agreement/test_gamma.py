@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from nerdiag import agree
-from nerdiag.analyses.agreement.measures.alignment import Placed, _best_packing, disorders
+from nerdiag.analyses.agreement.measures.alignment import SpansToAlign, _best_packing, disorders
 from tests.analyses.agreement.oracles import least_disorder
 from tests.analyses.agreement.simulation import Habit, simulate
 from tests.support import corpus_of
@@ -56,7 +56,7 @@ SPANS = st.tuples(st.integers(0, 25), st.integers(1, 8), st.sampled_from("XY")).
 def test_pruning_loses_no_alignment(annotators):
     rows = [(number, *span) for number, own in enumerate(annotators) for span in own]
     layer, start, end, label = (np.array(column) for column in zip(*rows, strict=True))
-    spans = Placed(0 * layer, 0 * layer + len(annotators), layer, start, end, (label == "X") * 1)
+    spans = SpansToAlign(0 * layer, 0 * layer + len(annotators), layer, start, end, (label == "X") * 1)
     assert disorders(spans).sum() == pytest.approx(least_disorder(annotators), abs=1e-9)
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from nerdiag import agree
-from nerdiag.analyses.agreement.counts.shared_text import Sharing
+from nerdiag.analyses.agreement.counts.shared_text import SharedText
 from nerdiag.analyses.agreement.measures.unitizing_alpha import unitizing_alpha
 from nerdiag.analyses.bootstrap import Resampling
 from nerdiag.corpus.edits import rebuild
@@ -35,7 +35,7 @@ def study(labels, length, scale=1, begin=0):
 
 
 def measured(corpus, resampling=None):
-    sharing = Sharing.of(corpus)
+    sharing = SharedText.of(corpus)
     units = sharing.units("document")
     return unitizing_alpha(sharing, units, resampling or Resampling.of(len(units), 0, 0))
 

@@ -1,6 +1,7 @@
-"""Each span set against each other annotator who read its text. Every span measure is a sum over these.
+"""Span matches and differences between annotators, from which every F1 is summed.
 
-Exact matches follow from who gave each span, so only spans that overlap and differ are paired one by one.
+A *comparison* is one annotator's span, set against one colleague who read its text. Exact matches follow from
+who gave each span, so only spans that overlap and differ are paired one by one.
 """
 
 from dataclasses import dataclass
@@ -9,18 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerdiag.analyses.agreement.counts.shared_text import Sharing
-from nerdiag.analyses.agreement.counts.spans import Readings
+from nerdiag.analyses.agreement.counts.shared_text import SharedText
+from nerdiag.analyses.agreement.counts.spans import SpanVotes
 from nerdiag.analyses.matching import greedy_matching, largest_matching, overlapping, span_lengths
 from nerdiag.corpus.arrays import Ints, Mask, bounds_of, distinct, find, group_members, sort_order, unique
 from nerdiag.corpus.span_table import SpanTable
 
+# The kinds of difference: in the label only, in label and edges, in the edges only, or no counterpart.
 KINDS = ("type", "both", "boundary", "missing")
 F1_MEASURES = ("f1_exact", "f1_overlap", "f1_untyped", "f1_overlap_untyped")
 
 
 class Edges(NamedTuple):
-    """A span of a pair's annotator `a`, and one of `b` that overlaps it. Both annotators read both spans."""
+    """Edges of the overlap graph: a span of a pair's annotator `a`, and an overlapping span of their `b`.
+
+    `of_a` and `of_b` are numbers of distinct spans. Both annotators read both spans.
+    """
 
     of_a: Ints
     of_b: Ints
@@ -34,26 +39,29 @@ class Edges(NamedTuple):
 class Comparisons:
     """Counts of comparisons (`spans`), of those that each F1 matches, and of each kind of difference.
 
-    A difference is two overlapping spans without an exact match, or such a span that overlaps none.
-    `aligned` pairs those spans one to one, by falling overlap. `shifts` says what each of the `edges` adds
-    to a count, at its two ends, beyond what the exact matches give.
+    A difference is two overlapping spans that have no exact match, or such a span that overlaps none.
+    `aligned` pairs those spans one to one, by falling overlap.
+
+    Each count starts from what exact matching gives. `adjustments[name]` then says what each of the `edges`
+    adds to it, for the span of `a` and for that of `b`.
     """
 
-    readings: Readings
+    votes: SpanVotes
     edges: Edges
-    shifts: dict[str, tuple[Ints, Ints]]
+    adjustments: dict[str, tuple[Ints, Ints]]
     aligned: Edges
 
     @property
     def spans(self) -> SpanTable:
-        return self.readings.spans.table
+        return self.votes.spans.table
 
     @cached_property
     def by_span(self) -> dict[str, Ints]:
-        return self._counts(self.readings.compared, self.readings.matched, self.edges.of_a, self.edges.of_b)
+        """Each count, for each distinct span."""
+        return self._counts(self.votes.compared, self.votes.matched, self.edges.of_a, self.edges.of_b)
 
     def by_pair(self, compared: Ints, matched: Ints) -> dict[str, Ints]:
-        """From each pair's comparisons and those with an exact match."""
+        """Each count, for each pair, given the pair's number of comparisons and of those matched exactly."""
         return self._counts(compared, matched, self.edges.pair, self.edges.pair)
 
     @cached_property
@@ -65,15 +73,16 @@ class Comparisons:
     def _counts(self, compared: Ints, matched: Ints, at_a: Ints, at_b: Ints) -> dict[str, Ints]:
         counts = {"spans": compared, **dict.fromkeys(F1_MEASURES, matched)}
         counts |= dict.fromkeys(KINDS, np.zeros_like(compared)) | {"missing": compared - matched}
-        for name, (of_a, of_b) in self.shifts.items():
+        for name, (of_a, of_b) in self.adjustments.items():
             shift = np.bincount(at_a, of_a, len(compared)) + np.bincount(at_b, of_b, len(compared))
             counts[name] = counts[name] + shift.astype(np.int64)
         return counts
 
 
-def compare_spans(sharing: Sharing) -> Comparisons:
-    readings, spans = Readings.of(sharing.spans), sharing.spans.table
-    edges, rank = _edges(sharing, readings)
+def compare_spans(sharing: SharedText) -> Comparisons:
+    """Match the spans of every pair of annotators under each F1, and classify what is left."""
+    votes, spans = SpanVotes.of(sharing.spans), sharing.spans.table
+    edges, rank = _edges(sharing, votes)
     # A node of the graph is one annotator's span, as set against one colleague.
     left, right = (
         distinct(span * sharing.pairs + edges.pair, len(spans) * sharing.pairs)[1]
@@ -82,45 +91,52 @@ def compare_spans(sharing: Sharing) -> Comparisons:
     exact = edges.of_a == edges.of_b
     same_label = spans.label[edges.of_a] == spans.label[edges.of_b]
     same_extent = spans.extent[edges.of_a] == spans.extent[edges.of_b]
-    shifts = {}
+    adjustments = {}
     # The largest matching may pass over an exact match, which then counts against it.
     for name, allowed in zip(F1_MEASURES[1:], (same_label, same_extent, np.ones_like(exact)), strict=True):
         rows, gain = np.flatnonzero(allowed), -exact.astype(np.int64)
         gain[rows] += largest_matching(left[rows], right[rows])
-        shifts[name] = gain, gain
+        adjustments[name] = gain, gain
 
-    # Differences lie between spans that have no exact match.
-    loose = ~np.isin(left, left[exact], kind="table") & ~np.isin(right, right[exact], kind="table")
+    # Differences lie on the edges whose spans both lack an exact match.
+    unmatched = ~np.isin(left, left[exact], kind="table") & ~np.isin(right, right[exact], kind="table")
     kinds = {"type": same_extent, "both": ~same_extent & ~same_label, "boundary": same_label}
-    shifts |= {name: ((loose & kind).astype(np.int64), np.zeros_like(left)) for name, kind in kinds.items()}
-    rows = np.flatnonzero(loose)
-    shifts["missing"] = -_once_each(left, rows), -_once_each(right, rows)
+    adjustments |= {
+        name: ((unmatched & kind).astype(np.int64), np.zeros_like(left)) for name, kind in kinds.items()
+    }
+    rows = np.flatnonzero(unmatched)
+    # Every unmatched span starts as missing, and stops being so if any such edge reaches it.
+    adjustments["missing"] = -_once_each(left, rows), -_once_each(right, rows)
     rows = rows[sort_order(rank[rows])]
     aligned = np.sort(rows[greedy_matching(left[rows], right[rows])])
-    return Comparisons(readings, edges, shifts, edges.take(aligned))
+    return Comparisons(votes, edges, adjustments, edges.take(aligned))
 
 
-def _edges(sharing: Sharing, readings: Readings) -> tuple[Edges, Ints]:
-    """The edges between unequal spans, then the exact matches that share an end with one of those.
+def _edges(sharing: SharedText, votes: SpanVotes) -> tuple[Edges, Ints]:
+    """The overlap graph of all pairs, and the rank (see `_ranks`) of each edge between unequal spans.
 
-    The ranks of the former come with them; the closest spans have the lowest.
+    Those edges come first. They are followed by the exact matches that share a span with one of them, since
+    these compete in the matching.
     """
-    spans, layers = readings.spans.table, len(sharing.corpus.layers)
+    spans, layers = votes.spans.table, len(sharing.corpus.layers)
     first, second, shared = overlapping(spans, sharing.corpus.offsets)
     rank = _ranks(spans, first, second, shared)
-    bounds, author = bounds_of(readings.authors), readings.given[1]
+    # Expand each overlap of two distinct spans to every (author of the first, author of the second).
+    bounds, author = bounds_of(votes.authors), votes.given[1]
     overlap, one = group_members(bounds, first)
     index, other = group_members(bounds, second[overlap])
     overlap, one, other = overlap[index], author[one[index]], author[other]
-    seats = readings.span * layers + readings.layer
-    first_read = find(seats, first[overlap] * layers + other)
-    second_read = find(seats, second[overlap] * layers + one)
+    # Keep two different authors, each of whom read the other's span.
+    vote_keys = votes.span * layers + votes.layer
+    first_read = find(vote_keys, first[overlap] * layers + other)
+    second_read = find(vote_keys, second[overlap] * layers + one)
     kept = np.flatnonzero((one != other) & (first_read >= 0) & (second_read >= 0))
     overlap, one, other = overlap[kept], one[kept], other[kept]
     first, second, pair = first[overlap], second[overlap], sharing.pair_of(one, other)
 
+    # An exact match: the colleague gave this span too.
     ends = (first, first_read[kept]), (second, second_read[kept])
-    twice = unique(np.concatenate([(span * sharing.pairs + pair)[readings.gave[at]] for span, at in ends]))
+    twice = unique(np.concatenate([(span * sharing.pairs + pair)[votes.gave[at]] for span, at in ends]))
     exact, exact_pair = np.divmod(twice, sharing.pairs)
     edges = Edges(
         np.concatenate((np.where(one < other, first, second), exact)),
@@ -131,7 +147,10 @@ def _edges(sharing: Sharing, readings: Readings) -> tuple[Edges, Ints]:
 
 
 def _ranks(spans: SpanTable, first: Ints, second: Ints, shared: Ints) -> Ints:
-    """By falling intersection over union, then equal labels, then position; never by annotator."""
+    """The rank of each overlap, best first: by intersection over union, then equal labels, then position.
+
+    Who gave the spans plays no part, so the order of the annotators changes nothing.
+    """
     length = span_lengths(spans)
     closeness = shared / (length[first] + length[second] - shared)
     differ = spans.label[first] != spans.label[second]

@@ -1,4 +1,4 @@
-"""Who has read the same text as whom, and the units in which that text is resampled."""
+"""The text that two or more annotators read, the pairs who share it, and its units for the bootstrap."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,15 +20,17 @@ from nerdiag.corpus.arrays import (
 )
 from nerdiag.corpus.corpus import Corpus
 
+# With fewer shared documents than this, the bootstrap draws sentences instead.
 MIN_DOCUMENTS = 20
 UnitKind = Literal["document", "sentence"]
 
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """What the bootstrap draws. Unit `number[i]` runs from `start[i]` of the corpus text to the next start.
+    """The documents or sentences that the bootstrap draws.
 
-    Numbers follow document ids, so that the order of the files does not change an interval.
+    Unit `number[i]` runs from `start[i]` of the corpus text to the next start. Numbers follow document ids,
+    so that the order of the files does not change an interval.
     """
 
     kind: UnitKind
@@ -39,13 +41,16 @@ class Units:
         return len(self.start)
 
     def at(self, position: Ints) -> Ints:
+        """The unit that holds each position of the corpus text."""
         return self.number[np.maximum(self.start.searchsorted(position, side="right") - 1, 0)]
 
 
-class Teams(NamedTuple):
-    """A group is the documents with the same annotators. A team is those of them who read a stretch.
+class Continua(NamedTuple):
+    """The shared text divided into continua, on which unitizing alpha and gamma are measured.
 
-    Unless some read only parts of a document, each group has one team.
+    A *continuum* is text that the same annotators read, joined end to end. Documents with the same annotators
+    form one, and the parts of them that some of those annotators skipped form others. `of_stretch` gives each
+    stretch's continuum, and `raters` each continuum's number of annotators.
     """
 
     of_stretch: Ints
@@ -53,15 +58,19 @@ class Teams(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Sharing:
-    """The shared text of a corpus, in offsets of `Corpus.text`, and the pairs `a < b` that share some."""
+class SharedText:
+    """The stretches of a corpus that two or more layers read, and the pairs of layers that share some.
+
+    Offsets are those of `Corpus.text`, and `doc` gives each stretch's document. Pair p is the layers
+    `a[p] < b[p]`.
+    """
 
     corpus: Corpus
     stretches: Stretches
     doc: Ints
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Sharing":
+    def of(cls, corpus: Corpus) -> "SharedText":
         coverage = corpus.coverage
         shift = corpus.offsets[coverage.doc]
         # An empty document is read too: its newline stands in for it.
@@ -85,28 +94,37 @@ class Sharing:
         return np.divmod(unique(self.doc[self.stretches.stretch] * layers + self.stretches.layer), layers)
 
     @cached_property
-    def teams(self) -> Teams:
+    def continua(self) -> Continua:
         doc, layer = self.document_readers
+        # For each stretch, a number for the set of annotators of its document.
         group = distinct_groups(np.bincount(doc, minlength=len(self.corpus.documents)), layer)[1][self.doc]
         stretches, layers = self.stretches, len(self.corpus.layers)
-        first, team = distinct_groups(stretches.readers, group[stretches.stretch] * layers + stretches.layer)
-        return Teams(team, stretches.readers[first])
+        first, continuum = distinct_groups(
+            stretches.readers, group[stretches.stretch] * layers + stretches.layer
+        )
+        return Continua(continuum, stretches.readers[first])
 
     @cached_property
     def _pairs(self) -> tuple[Ints, Ints]:
         """Each pair as a · layers + b, and how many documents it shares."""
-        # Documents with the same teams have the same pairs, so one of each kind stands for the rest.
-        team, size, layers = self.teams.of_stretch, len(self.corpus.documents), len(self.corpus.layers)
-        example, kind = distinct_groups(np.bincount(self.doc, minlength=size), team)
+        # Documents with the same continua have the same pairs, so one of each kind stands for the rest.
+        continuum, size, layers = (
+            self.continua.of_stretch,
+            len(self.corpus.documents),
+            len(self.corpus.layers),
+        )
+        example, kind = distinct_groups(np.bincount(self.doc, minlength=size), continuum)
         chosen = np.flatnonzero(example[kind[self.doc]] == self.doc)
         index, layer = self.stretches.layers_of(chosen)
         first, second = pairs_within(index)
         keys, pair = distinct(layer[first] * layers + layer[second], layers**2)
+        # Count each (pair, example document) once, weighted by the number of documents of its kind.
         pair, doc = np.divmod(unique(pair * size + self.doc[chosen[index[first]]]), size)
         return keys, counts(pair, np.bincount(kind)[kind[doc]], len(keys))
 
     @property
     def pairs(self) -> int:
+        """The number of pairs that share text."""
         return len(self._pairs[0])
 
     @cached_property
@@ -128,13 +146,13 @@ class Sharing:
 
     @cached_property
     def joined(self) -> tuple[Ints, Ints, Ints]:
-        """With each team's stretches end to end: their starts and lengths, and each team's total length."""
-        team = self.teams.of_stretch
+        """(Each stretch's start on its continuum, each stretch's length, each continuum's length)."""
+        continuum = self.continua.of_stretch
         length = np.minimum(self.stretches.end - self.stretches.start, self.corpus.lengths[self.doc])
-        total = counts(team, length, len(self.teams.raters))
-        order, start = np.argsort(team, kind="stable"), np.empty_like(length)
+        total = counts(continuum, length, len(self.continua.raters))
+        order, start = np.argsort(continuum, kind="stable"), np.empty_like(length)
         start[order] = np.cumsum(length[order]) - length[order]
-        return start - (np.cumsum(total) - total)[team], length, total
+        return start - (np.cumsum(total) - total)[continuum], length, total
 
     def units(self, kind: UnitKind | None = None) -> Units:
         """The shared documents if there are enough of them, or else their shared sentences."""
@@ -148,7 +166,7 @@ class Sharing:
         return Units(kind, start, np.argsort(order))
 
     def _sentence_starts(self) -> Ints:
-        """A document's first shared sentence also takes what lies before it."""
+        """Where the shared sentences start. The first of each document is extended back to its beginning."""
         sentences = self.corpus.sentences
         rows = unique(self.stretches.touched(sentences.start, sentences.end)[0])
         later = rows[1:][sentences.doc[rows[1:]] == sentences.doc[rows[:-1]]]

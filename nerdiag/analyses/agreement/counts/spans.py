@@ -1,4 +1,7 @@
-"""Each distinct span once, with who gave it and who read it. Most spans are given by several annotators."""
+"""The distinct spans of a corpus, with who gave each and who read it.
+
+Most spans are given by several annotators, so working on distinct ones saves doing the same work many times.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +17,7 @@ from nerdiag.corpus.span_table import SpanTable
 
 @dataclass(frozen=True, eq=False)
 class DistinctSpans:
-    """Row s of `table` stands for the rows `bounds[s]:bounds[s + 1]` of `corpus.spans`."""
+    """Each span once, however many gave it. Row s of `table` is `corpus.spans[bounds[s]:bounds[s + 1]]`."""
 
     corpus: Corpus
     table: SpanTable
@@ -41,13 +44,16 @@ class DistinctSpans:
         return span, start + shift, end + shift
 
     def authors(self, span: Ints) -> tuple[Ints, Ints]:
-        """Every (index of a given span, layer that gave it)."""
+        """Who gave these spans, as (index into `span`, layer)."""
         index, row = group_members(self.bounds, span)
         return index, self.corpus.spans.layer[row]
 
 
-class Meetings(NamedTuple):
-    """So many `spans` of one `group` were given by `author`, and read or given by `other`."""
+class PairTotals(NamedTuple):
+    """Span counts by ordered pair of annotators.
+
+    In each row, `author` gave `spans` spans of `group` that `other` read or, in a table of matches, gave too.
+    """
 
     group: Ints
     author: Ints
@@ -56,10 +62,11 @@ class Meetings(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Readings:
-    """Each layer that read the whole of a span, as `(span, layer)` sorted by both, and whether it gave it.
+class SpanVotes:
+    """For each distinct span, the layers that read all of it, and whether each gave it.
 
-    Only spans that can be compared are here: two layers read them, and one of those gave them.
+    There is one row for each `(span, layer)`, sorted by both. Only spans that can be compared have rows: two
+    layers read them, and one of those gave them.
     """
 
     spans: DistinctSpans
@@ -68,7 +75,7 @@ class Readings:
     gave: Mask
 
     @classmethod
-    def of(cls, spans: DistinctSpans) -> "Readings":
+    def of(cls, spans: DistinctSpans) -> "SpanVotes":
         corpus, table, layers = spans.corpus, spans.table, len(spans.corpus.layers)
         span, layer = corpus.coverage.covering(table.doc, table.start, table.end)
         own = find(span * layers + layer, corpus.spans.identity * layers + corpus.spans.layer)
@@ -88,10 +95,12 @@ class Readings:
 
     @cached_property
     def readers(self) -> Ints:
+        """For each span, how many layers read it."""
         return np.bincount(self.span, minlength=len(self.spans))
 
     @cached_property
     def authors(self) -> Ints:
+        """For each span, how many of its readers gave it."""
         return np.bincount(self.given[0], minlength=len(self.spans))
 
     @cached_property
@@ -104,20 +113,21 @@ class Readings:
         """For each span, in how many of those comparisons the colleague gave it too."""
         return self.authors * (self.authors - 1)
 
-    def meetings(self, group: Ints, groups: int) -> tuple[Meetings, Meetings]:
+    def pair_totals(self, group: Ints, groups: int) -> tuple[PairTotals, PairTotals]:
         """`compared` and `matched`, summed by author and colleague within each group of spans."""
         (span, author), layers = self.given, len(self.spans.corpus.layers)
         keys, key = distinct(group[span] * layers + author, groups * layers)
+        # (group, author) × spans. Times spans × layers, it counts the spans that each colleague read or gave.
         given = _indicator(self.authors, key, len(keys)).T.tocsr()
         key_group, key_author = np.divmod(keys, layers)
 
-        def against(sizes: Ints, other: Ints) -> Meetings:
-            met = (given @ _indicator(sizes, other, layers)).tocoo()
-            apart = np.flatnonzero(key_author[met.row] != met.col)
-            row, colleague = met.row[apart], met.col[apart].astype(np.int64)
-            return Meetings(key_group[row], key_author[row], colleague, met.data[apart])
+        def totals(sizes: Ints, other: Ints) -> PairTotals:
+            product = (given @ _indicator(sizes, other, layers)).tocoo()
+            different = np.flatnonzero(key_author[product.row] != product.col)
+            row, colleague = product.row[different], product.col[different].astype(np.int64)
+            return PairTotals(key_group[row], key_author[row], colleague, product.data[different])
 
-        return against(self.readers, self.layer), against(self.authors, author)
+        return totals(self.readers, self.layer), totals(self.authors, author)
 
 
 def _indicator(sizes: Ints, column: Ints, columns: int) -> sparse.csr_array:

@@ -10,7 +10,10 @@ from nerdiag.corpus.arrays import Ints, bounds_of, expand_ranges, find, group_me
 
 @dataclass(frozen=True, eq=False)
 class Stretches:
-    """Ordered ranges, each read in full by two or more layers: `(stretch, layer)`, sorted by both."""
+    """Ordered ranges `[start, end)`, each read in full by two or more layers.
+
+    `stretch` and `layer` list who read which, with one row for each reader, sorted by both.
+    """
 
     start: Ints
     end: Ints
@@ -21,9 +24,11 @@ class Stretches:
     def of(cls, start: Ints, end: Ints, layer: Ints) -> "Stretches":
         """Divide the layers' ranges at each other's edges, and keep the shared parts."""
         edges = unique(np.concatenate((start, end)))
+        # Piece i lies between edges i and i + 1. There is one row for each range over each piece.
         owner, piece = expand_ranges(edges.searchsorted(start), edges.searchsorted(end))
         shared = np.bincount(piece, minlength=len(edges)) > 1
         bound = int(layer.max(initial=0)) + 1
+        # Renumber the shared pieces from 0, and pack (piece, layer) into one key to sort by both.
         keys = np.sort(((np.cumsum(shared) - 1)[piece] * bound + layer[owner])[shared[piece]])
         kept = np.flatnonzero(shared)
         return cls(edges[kept], edges[kept + 1], *np.divmod(keys, bound))
@@ -42,7 +47,7 @@ class Stretches:
         return Stretches(edges[part], edges[part + 1], *self.layers_of(whole))
 
     def layers_of(self, stretch: Ints) -> tuple[Ints, Ints]:
-        """Every (index of a given stretch, layer that read it)."""
+        """Who read these stretches, as (index into `stretch`, layer)."""
         index, row = group_members(bounds_of(self.readers), stretch)
         return index, self.layer[row]
 
@@ -52,5 +57,5 @@ class Stretches:
         return find(self.stretch * bound + self.layer, stretch * bound + layer)
 
     def touched(self, start: Ints, end: Ints) -> tuple[Ints, Ints]:
-        """Every (index of a given range, stretch) that share a position."""
+        """The stretches that these ranges overlap, as (index of the range, stretch)."""
         return expand_ranges(self.end.searchsorted(start, side="right"), self.start.searchsorted(end))

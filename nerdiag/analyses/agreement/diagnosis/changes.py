@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nerdiag.analyses.agreement.counts.shared_text import MIN_DOCUMENTS, Sharing, UnitKind, Units
+from nerdiag.analyses.agreement.counts.shared_text import MIN_DOCUMENTS, SharedText, UnitKind, Units
 from nerdiag.analyses.agreement.glossary import MEASURES
 from nerdiag.analyses.agreement.result import Bootstrap
 from nerdiag.analyses.agreement.scores import Scores
@@ -83,7 +83,7 @@ def paired_changes(
     before: Corpus, after: Corpus, *, bootstrap: int, seed: int, progress: Progress
 ) -> MeasureChanges:
     """Draw from the units of both sides together. Documents are the same if their texts are."""
-    sharings = [Sharing.of(corpus.with_role("annotator")) for corpus in (before, after)]
+    sharings = [SharedText.of(corpus.with_role("annotator")) for corpus in (before, after)]
     kind: UnitKind = "document" if min(len(s.documents) for s in sharings) >= MIN_DOCUMENTS else "sentence"
     units = [sharing.units(kind) for sharing in sharings]
     keys = [_keys(sharing.corpus, own) for sharing, own in zip(sharings, units, strict=True)]

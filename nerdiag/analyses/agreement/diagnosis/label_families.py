@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from nerdiag.analyses.agreement.counts.spans import DistinctSpans, Readings
+from nerdiag.analyses.agreement.counts.spans import DistinctSpans, SpanVotes
 from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.analyses.bootstrap import ratio
 from nerdiag.core.plain import plain
@@ -111,6 +111,6 @@ def _communities(strong: pd.DataFrame) -> list[set[str]]:
 def _family(agreement: Agreement, edges: pd.DataFrame, members: set[str]) -> Family:
     inside = edges["a"].isin(members) & edges["b"].isin(members)
     merged = relabel(agreement.sharing.corpus, dict.fromkeys(members, min(members)))
-    readings = Readings.of(DistinctSpans.of(merged))
-    f1 = float(readings.matched.sum() / readings.compared.sum())
+    votes = SpanVotes.of(DistinctSpans.of(merged))
+    f1 = float(votes.matched.sum() / votes.compared.sum())
     return Family(tuple(sorted(members)), int(edges["count"][inside].sum()), f1)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nerdiag.analyses.agreement.counts.spans import DistinctSpans, Meetings, Readings
+from nerdiag.analyses.agreement.counts.spans import DistinctSpans, PairTotals, SpanVotes
 from nerdiag.analyses.agreement.diagnosis.annotators.flags import Flag, find_flags
 from nerdiag.analyses.agreement.diagnosis.annotators.habits import find_habits
 from nerdiag.analyses.agreement.diagnosis.annotators.workload import Workload
@@ -70,7 +70,7 @@ def annotator_profiles(agreement: Agreement) -> Profiles:
     for flag in flags:
         for name in flag.annotators:
             kinds[name][flag.kind] = None
-    readings = agreement.comparisons.readings
+    votes = agreement.comparisons.votes
     f1, colleagues = work.f1().value, work.colleagues_f1().value
     reason = np.full(people, None, dtype=object)
     reason[np.isnan(colleagues)] = "no two colleagues marked the text that they read"
@@ -84,8 +84,8 @@ def annotator_profiles(agreement: Agreement) -> Profiles:
         "f1_exact": f1,
         "colleagues_f1": colleagues,
         "f1_without": ratio(
-            readings.matched.sum() - work.total(work.matched),
-            readings.compared.sum() - work.total(work.own + work.theirs),
+            votes.matched.sum() - work.total(work.matched),
+            votes.compared.sum() - work.total(work.own + work.theirs),
         ),
         "span_ratio": work.ratio(work.own, work.theirs).value,
         "longer": work.total(work.longer),
@@ -124,9 +124,9 @@ def _against_gold(agreement: Agreement, golds: list[str]) -> dict[str, Any]:
     people = len(agreement.annotators)
     corpus = agreement.corpus.select(layers=[*agreement.annotators, *golds])
     spans = DistinctSpans.of(corpus)
-    compared, matched = Readings.of(spans).meetings(np.zeros(len(spans), dtype=np.int64), 1)
+    compared, matched = SpanVotes.of(spans).pair_totals(np.zeros(len(spans), dtype=np.int64), 1)
 
-    def by_gold(met: Meetings, gold: Ints, person: Ints) -> Ints:
+    def by_gold(met: PairTotals, gold: Ints, person: Ints) -> Ints:
         table, kept = np.zeros((len(golds), people), dtype=np.int64), (gold >= people) & (person < people)
         table[gold[kept] - people, person[kept]] = met.spans[kept]
         return table

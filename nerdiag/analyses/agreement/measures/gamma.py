@@ -1,29 +1,37 @@
-"""Gamma: 1 − the disorder of the best alignment / the same for randomly shifted spans.
+"""Gamma (Mathet, Widlöcher and Métivier 2015): 1 − observed disorder / disorder expected by chance.
 
-Chance is sampled by turning each annotator's spans round their team's text, joined end to end, by a random
-distance. A discontinuous span counts from its first character to its last.
+Disorder is the cost of the best alignment of everyone's spans (see `alignment.py`). Chance is sampled by
+shifting each annotator's spans round their continuum by a random distance. A discontinuous span counts from
+its first character to its last.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nerdiag.analyses.agreement.counts.shared_text import Sharing
-from nerdiag.analyses.agreement.measures.alignment import Placed, candidate_bounds, disorders
+from nerdiag.analyses.agreement.counts.shared_text import SharedText
+from nerdiag.analyses.agreement.measures.alignment import SpansToAlign, candidate_bounds, disorders
 from nerdiag.analyses.agreement.scores import NO_SPANS, Scores
 from nerdiag.analyses.bootstrap import ratio
 from nerdiag.core.progress import Progress
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 
+# Candidate groups multiply with each annotator. A continuum is aligned two annotators at a time if it has
+# more annotators than this, or could have more groups than both of the next two limits allow.
 MAX_EXACT_ANNOTATORS = 5
 _MAX_GROUPS_PER_SPAN = 200
 _SMALL_STUDY_GROUPS = 5000
+# Each sample of chance aligns every span again, so there are 30 up to 6,000 spans, falling to 3.
 _SAMPLED_SPANS, _MIN_SAMPLES, _MAX_SAMPLES = 180_000, 3, 30
 
 
 @dataclass(frozen=True, slots=True)
 class GammaDetails:
-    """`spread` is the standard deviation of the `samples` chance disorders. See `_Study.too_tangled`."""
+    """The terms behind gamma, for the JSON output.
+
+    `spread` is the standard deviation of the `samples` chance disorders. `pairwise_spans` counts the spans
+    that were aligned two annotators at a time.
+    """
 
     observed_disorder: float | None
     expected_disorder: float | None
@@ -35,7 +43,7 @@ class GammaDetails:
 
 @dataclass(frozen=True, eq=False)
 class Gamma:
-    """A series for all labels together, and one for each label aligned alone."""
+    """Gamma as bootstrap series: `joint` for all labels together, and `by_label` for each aligned alone."""
 
     joint: Floats
     by_label: Floats
@@ -44,7 +52,7 @@ class Gamma:
 
 
 def measure_gamma(scores: Scores, seed: int, progress: Progress) -> Gamma:
-    """Undefined without spans, or if shifting them makes no disorder.
+    """Gamma over the shared text. Undefined without spans, or if shifting them makes no disorder.
 
     A replicate reweights each span's observed and mean chance disorder; it aligns nothing again.
     """
@@ -55,7 +63,8 @@ def measure_gamma(scores: Scores, seed: int, progress: Progress) -> Gamma:
         nothing = resampling.undefined()
         return Gamma(nothing, np.tile(nothing, (labels, 1)), NO_SPANS, GammaDetails(None, None, None, 0, 0))
     progress("Aligning spans for gamma", 0)
-    pairwise = study.too_tangled()
+    pairwise = study.needs_pairwise()
+    # Each is 2 × spans: see `_Study.costs`.
     observed, expected = study.costs(spans, pairwise), np.zeros((2, len(spans)))
     samples = int(np.clip(_SAMPLED_SPANS // len(spans), _MIN_SAMPLES, _MAX_SAMPLES))
     random, per_annotator, totals = np.random.default_rng(seed), float((1 / spans.raters).sum()), []
@@ -79,54 +88,65 @@ def measure_gamma(scores: Scores, seed: int, progress: Progress) -> Gamma:
 
 @dataclass(frozen=True, eq=False)
 class _Study:
-    """The spans in shared text, placed by team. A passage is a team's part of a document."""
+    """The spans that start in shared text, with offsets on their continua.
 
-    sharing: Sharing
+    For each there is its `row` of `corpus.spans`, its `stretch` and its `continuum`. A passage is the part of
+    a document that lies on one continuum.
+    """
+
+    sharing: SharedText
     row: Ints
     stretch: Ints
-    team: Ints
-    spans: Placed
+    continuum: Ints
+    spans: SpansToAlign
 
     @classmethod
-    def of(cls, sharing: Sharing) -> "_Study":
+    def of(cls, sharing: SharedText) -> "_Study":
         corpus, stretches = sharing.corpus, sharing.stretches
         start, end = corpus.span_edges
         row, stretch = stretches.touched(start, start + 1)
         layer = corpus.spans.layer[row]
         read = stretches.row_of(stretch, layer) >= 0
         row, stretch, layer = row[read], stretch[read], layer[read]
-        shift, team = (sharing.joined[0] - stretches.start)[stretch], sharing.teams.of_stretch[stretch]
-        passage = team * len(corpus.documents) + sharing.doc[stretch]
+        shift, continuum = (
+            (sharing.joined[0] - stretches.start)[stretch],
+            sharing.continua.of_stretch[stretch],
+        )
+        passage = continuum * len(corpus.documents) + sharing.doc[stretch]
         edges = start[row] + shift, end[row] + shift
-        spans = Placed(passage, stretches.readers[stretch], layer, *edges, corpus.spans.label[row])
-        return cls(sharing, row, stretch, team, spans)
+        spans = SpansToAlign(passage, stretches.readers[stretch], layer, *edges, corpus.spans.label[row])
+        return cls(sharing, row, stretch, continuum, spans)
 
-    def too_tangled(self) -> Mask:
-        """The spans of teams with too many annotators, or too many candidate groups, to align at once."""
+    def needs_pairwise(self) -> Mask:
+        """True for the spans of continua with too many annotators or candidate groups to align at once."""
         spans = self.spans
         few = spans.raters <= MAX_EXACT_ANNOTATORS
         groups = np.zeros(len(spans))
         if few.any():
             groups[few] = candidate_bounds(spans.take(few))
-        allowed = np.maximum(_MAX_GROUPS_PER_SPAN * np.bincount(self.team), _SMALL_STUDY_GROUPS)
-        tangled: Mask = (spans.raters > 2) & (~few | (np.bincount(self.team, groups) > allowed)[self.team])
-        return tangled
+        allowed = np.maximum(_MAX_GROUPS_PER_SPAN * np.bincount(self.continuum), _SMALL_STUDY_GROUPS)
+        pairwise: Mask = (spans.raters > 2) & (
+            ~few | (np.bincount(self.continuum, groups) > allowed)[self.continuum]
+        )
+        return pairwise
 
-    def shifted(self, random: np.random.Generator) -> Placed:
+    def shifted(self, random: np.random.Generator) -> SpansToAlign:
+        """One sample of chance: each annotator's spans, moved round each continuum by one random distance."""
         sharing, spans = self.sharing, self.spans
-        (stretch_start, _, total), stretch_team = sharing.joined, sharing.teams.of_stretch
+        (stretch_start, _, total), of_stretch = sharing.joined, sharing.continua.of_stretch
         # Drawn in the order of the names, so that the order of the annotators changes nothing.
         rank = np.argsort(np.argsort(sharing.corpus.names()))
-        wheels, wheel = np.unique(self.team * len(rank) + rank[spans.layer], return_inverse=True)
-        start = (spans.start + random.integers(total[wheels // len(rank)])[wheel]) % total[self.team]
-        stride, order = int(total.max()) + 1, np.argsort(stretch_team, kind="stable")
-        places = (stretch_team * stride + stretch_start)[order]
-        stretch = order[places.searchsorted(self.team * stride + start, side="right") - 1]
-        passage = self.team * len(sharing.corpus.documents) + sharing.doc[stretch]
+        tracks, track = np.unique(self.continuum * len(rank) + rank[spans.layer], return_inverse=True)
+        start = (spans.start + random.integers(total[tracks // len(rank)])[track]) % total[self.continuum]
+        # Find the stretch on which each moved span now starts, since its document decides its passage.
+        stride, order = int(total.max()) + 1, np.argsort(of_stretch, kind="stable")
+        places = (of_stretch * stride + stretch_start)[order]
+        stretch = order[places.searchsorted(self.continuum * stride + start, side="right") - 1]
+        passage = self.continuum * len(sharing.corpus.documents) + sharing.doc[stretch]
         return replace(spans, passage=passage, start=start, end=start + spans.end - spans.start)
 
-    def costs(self, spans: Placed, pairwise: Mask) -> Floats:
-        """Each span's share of the disorder: with all labels together, and with its label alone.
+    def costs(self, spans: SpansToAlign, pairwise: Mask) -> Floats:
+        """Each span's share of the disorder, as 2 × spans: with all labels, and with its label alone.
 
         A span that is aligned pairwise takes the mean over its alignments with each colleague.
         """
@@ -134,6 +154,7 @@ class _Study:
         owner, colleague = sharing.stretches.layers_of(self.stretch[rows])
         rows = rows[owner]
         rows, colleague = (column[colleague != spans.layer[rows]] for column in (rows, colleague))
+        # Copy each pairwise span once for each colleague, into a passage that only that pair has.
         whole = np.flatnonzero(~pairwise)
         source = np.concatenate((whole, rows))
         copies = spans.take(source)

@@ -9,12 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from nerdiag.analyses.agreement.counts.ratings import Ratings
-from nerdiag.analyses.agreement.counts.shared_text import Sharing
-from nerdiag.analyses.agreement.counts.spans import Readings
+from nerdiag.analyses.agreement.counts.shared_text import SharedText
+from nerdiag.analyses.agreement.counts.spans import SpanVotes
 from nerdiag.analyses.agreement.measures.nominal import Coincidences
 from nerdiag.analyses.bootstrap import Resampling, ratio
 from nerdiag.corpus.arrays import Floats, Ints, counts, distinct, pairs_within
 
+# Recomputing takes dense arrays of pairs × replicates. Past this, replicates are approximated.
 MAX_RECOMPUTED_PAIRS = 300
 _ROWS_AT_ONCE = 400_000
 
@@ -24,7 +25,7 @@ class PairMeasure(Protocol):
 
     @property
     def size(self) -> Any:
-        """How much of each pair's material lies in each bundle."""
+        """Pairs × bundles: how many spans or tokens the pair was compared on."""
 
     @property
     def values(self) -> Floats: ...
@@ -32,12 +33,15 @@ class PairMeasure(Protocol):
     def series(self, resampling: Resampling) -> Floats: ...
 
     def influence(self) -> Any:
-        """How each pair's value changes with each bundle's weight."""
+        """Pairs × bundles: the derivative of the pair's value by the bundle's weight."""
 
 
 @dataclass(frozen=True, eq=False)
 class PairF1:
-    """2 · matches / (spans of a + spans of b). Undefined if neither has a span."""
+    """Each pair's exact F1: 2 · matches / (spans of a + spans of b). Undefined if neither has a span.
+
+    `matched` is the numerator and `size` the denominator, both as pairs × bundles.
+    """
 
     size: Any
     matched: Any
@@ -62,15 +66,15 @@ class PairCounts:
     f1: PairF1
 
     @classmethod
-    def of(cls, readings: Readings, sharing: Sharing, bundle: Ints, bundles: int) -> "PairCounts":
+    def of(cls, votes: SpanVotes, sharing: SharedText, bundle: Ints, bundles: int) -> "PairCounts":
         """`bundle` has the bundle of each distinct span."""
-        meetings, shape = readings.meetings(bundle, bundles), (sharing.pairs, bundles)
-        pairs = [sharing.pair_of(met.author, met.other) for met in meetings]
+        pair_totals, shape = votes.pair_totals(bundle, bundles), (sharing.pairs, bundles)
+        pairs = [sharing.pair_of(met.author, met.other) for met in pair_totals]
         tables = (
             sparse.csr_array((met.spans.astype(np.float64), (pair, met.group)), shape=shape)
-            for met, pair in zip(meetings, pairs, strict=True)
+            for met, pair in zip(pair_totals, pairs, strict=True)
         )
-        compared = meetings[0]
+        compared = pair_totals[0]
         by_a = compared.author < compared.other
         of_a, of_b = (counts(pairs[0], compared.spans * side, sharing.pairs) for side in (by_a, ~by_a))
         return cls(of_a, of_b, PairF1(*tables))
@@ -78,9 +82,13 @@ class PairCounts:
 
 @dataclass(frozen=True, eq=False)
 class PairKappa:
-    """(p_o − p_e) / (1 − p_e) (Cohen 1960). Undefined if both gave every item one and the same value.
+    """Each pair's Cohen's kappa: (p_o − p_e) / (1 − p_e) (Cohen 1960).
 
-    `first` and `second` count each side's values, in rows that `owner` sums into pairs.
+    It is undefined if both annotators gave every item one and the same value.
+
+    `size` and `agreed` (pairs × bundles) count the items, and those rated alike. `first` and `second` (cells
+    × bundles) count each annotator's ratings, where a cell is a (pair, value). Multiplying by `owner` (pairs
+    × cells) sums cells into pairs.
     """
 
     size: Any
@@ -97,6 +105,7 @@ class PairKappa:
         return size, agreed, first, second
 
     def _kappa(self, size: Floats, agreed: Floats, first: Floats, second: Floats) -> Floats:
+        # n² · p_e. The formula is multiplied through by n², so that only counts are needed.
         chance = self.owner @ (first * second)
         return ratio(size * agreed - chance, size**2 - chance)
 
@@ -114,6 +123,7 @@ class PairKappa:
 
     def influence(self) -> Any:
         size, agreed, first, second = self._totals
+        # The quotient rule on `_kappa`. Here `chance` is the derivative of n² · p_e.
         chance = self.owner @ (scaled(self.first, second) + scaled(self.second, first))
         change = (
             scaled(self.size, agreed - 2 * self.values * size)
@@ -123,16 +133,17 @@ class PairKappa:
         return scaled(change, ratio(1, size**2 - self.owner @ (first * second)))
 
 
-def pair_kappas(ratings: Ratings, subsets: Sequence[Any], sharing: Sharing) -> list[PairKappa]:
-    """One measure for each table of ballots × bundles."""
+def pair_kappas(ratings: Ratings, subsets: Sequence[Any], sharing: SharedText) -> list[PairKappa]:
+    """The pairs' kappas on each subset of the items, given as a table of rating patterns × bundles."""
     values = len(ratings.values)
-    # In batches, since m raters make m(m − 1)/2 rows for each ballot.
+    # In batches, since m raters make m(m − 1)/2 rows for each pattern.
     work = np.cumsum(ratings.raters * (ratings.raters - 1) // 2) // _ROWS_AT_ONCE
     found, parts = [], []
     for rows in np.split(np.arange(len(ratings.owner)), np.flatnonzero(np.diff(work[ratings.owner])) + 1):
         cells, sides = _pair_votes(ratings, rows, sharing)
         found.append(cells)
         parts.append([[side @ items for side in sides] for items in subsets])
+    # A (pair, value) can occur in several batches, and `merge` adds those rows up.
     cells, cell = distinct(np.concatenate(found), sharing.pairs * values)
     merge, owner = _summing(cell, len(cells)), _summing(cells // values, sharing.pairs)
     kappas = []
@@ -142,19 +153,19 @@ def pair_kappas(ratings: Ratings, subsets: Sequence[Any], sharing: Sharing) -> l
     return kappas
 
 
-def _pair_votes(ratings: Ratings, rows: Ints, sharing: Sharing) -> tuple[Ints, list[Any]]:
-    """Cells of (pair, value), and tables of cells × ballots: the first gave it, the second did, both did."""
+def _pair_votes(ratings: Ratings, rows: Ints, sharing: SharedText) -> tuple[Ints, list[Any]]:
+    """The cells of (pair, value) that occur in these rows of the ratings, and three tables.
+
+    Each is cells × patterns, with a 1 where the pair's first annotator gave the value, where the second did,
+    and where both did.
+    """
     one, other = (rows[side] for side in pairs_within(ratings.owner[rows]))
     values, pair = len(ratings.values), sharing.pair_of(ratings.layer[one], ratings.layer[other])
     sides = np.concatenate([pair * values + ratings.value[side] for side in (one, other)])
     cells, cell = distinct(sides, sharing.pairs * values)
-    (first, second), site_options = np.split(cell, 2), ratings.owner[one]
+    (first, second), pattern = np.split(cell, 2), ratings.owner[one]
     shape = len(cells), len(ratings.raters)
-    places = (
-        (first, site_options),
-        (second, site_options),
-        (first[first == second], site_options[first == second]),
-    )
+    places = (first, pattern), (second, pattern), (first[first == second], pattern[first == second])
     return cells, [sparse.csr_array((np.ones(len(where[0])), where), shape=shape) for where in places]
 
 
@@ -175,6 +186,7 @@ def mean_over_pairs(measure: PairMeasure, resampling: Resampling) -> Floats:
     if not defined.any():
         return resampling.undefined()
     present = (measure.size > 0).astype(np.float64)
+    # Pairs × bundles. Each defined pair has a weight of 1, spread evenly over the bundles that it has.
     share = scaled(present, ratio(defined, present.sum(axis=1)))
     if len(values) <= MAX_RECOMPUTED_PAIRS:
         series = measure.series(resampling)

@@ -1,9 +1,14 @@
 """Krippendorff's unitizing alpha (1995, in its 2004 form), over characters, in O(n log n).
 
-Each team's text is joined end to end into one continuum, on which each label is a study of its own. D_o and
-D_e are means over squared length, so teams are pooled by squared length: a short continuum must not weigh as
-much as all the rest. A fragment is a unit; "piece" is used here, since units are what the bootstrap draws.
-The annotators who gave the same span have their pieces at one "place".
+* A *continuum* is the text that the same annotators read, joined end to end. It has L characters and m
+  annotators.
+* A *study* is one label on one continuum.
+* A *piece* is one annotator's fragment of a span. Krippendorff calls it a unit, but here units are what the
+  bootstrap draws.
+* A *place* is where pieces lie: the annotators who gave the same span have their pieces at one place.
+
+D_o and D_e are means over squared length, so continua are pooled by squared length: a short one must not
+weigh as much as all the rest.
 """
 
 from dataclasses import dataclass
@@ -11,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerdiag.analyses.agreement.counts.shared_text import Sharing, Units
+from nerdiag.analyses.agreement.counts.shared_text import SharedText, Units
 from nerdiag.analyses.bootstrap import Resampling, ratio
 from nerdiag.corpus.arrays import (
     Floats,
@@ -31,7 +36,10 @@ from nerdiag.corpus.arrays import (
 
 @dataclass(frozen=True, eq=False)
 class Unitizing:
-    """D_o and D_e as one series for each label, and the nested pieces that the measure cannot hold."""
+    """Observed and expected disagreement (D_o and D_e), each as labels × series.
+
+    `dropped` counts the pieces left out for overlapping another of the same annotator and label.
+    """
 
     observed: Floats
     expected: Floats
@@ -47,7 +55,7 @@ class Unitizing:
 
 
 class _Places(NamedTuple):
-    """The distinct spans' fragments on their teams' continua, by study and start, longest first."""
+    """The places, with offsets on their continua, sorted by study and start, longest first."""
 
     study: Ints
     start: Ints
@@ -57,28 +65,29 @@ class _Places(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Pieces:
-    """Each layer's span at a place, by study, layer and place. A layer's first in a study `opens`."""
+    """The pieces, sorted by study, layer and place. `opens` is True for a layer's first in a study."""
 
     place: Ints
     layer: Ints
     opens: Mask
 
 
-def unitizing_alpha(sharing: Sharing, units: Units, resampling: Resampling) -> Unitizing:
+def unitizing_alpha(sharing: SharedText, units: Units, resampling: Resampling) -> Unitizing:
     """α = 1 − D_o / D_e. Undefined for a label without spans, or if every position is its own span.
 
     D_e is not a sum over documents, so a replicate takes it to first order in the resampling weights.
     """
-    labels, team_length = len(sharing.corpus.labels), sharing.joined[2]
+    labels, lengths = len(sharing.corpus.labels), sharing.joined[2]
     studies, places, every = _place(sharing, units)
     if not len(studies):
         nothing = np.zeros((labels, resampling.replicates + 1))
         return Unitizing(nothing, nothing, 0)
     pieces = _not_nested(every, places)
-    (team, label), study = np.divmod(studies, labels), places.study
-    raters, length = sharing.teams.raters[team], team_length[team]
+    (continuum, label), study = np.divmod(studies, labels), places.study
+    raters, length = sharing.continua.raters[continuum], lengths[continuum]
 
     marks = np.bincount(pieces.place, minlength=len(study))
+    # L² · D_o for each place, and then L² · D_e for each study, place and character.
     distance = _distances(places, marks, pieces, raters) * (2 / (raters * (raters - 1)))[study]
     exact, of_place, of_character = _expectation(places, marks, pieces, raters, length)
     exact, of_place, of_character = exact * length, of_place * length[study], of_character * length
@@ -86,17 +95,24 @@ def unitizing_alpha(sharing: Sharing, units: Units, resampling: Resampling) -> U
     observed, expected, present = (
         resampling.totals(places.unit, label[study], amount, labels) for amount in (distance, of_place, marks)
     )
-    text_team, text_unit, characters = _text_by_unit(sharing, units)
-    text, held = expand_ranges(team.searchsorted(text_team), team.searchsorted(text_team, side="right"))
+    # Unmarked text counts in D_e too: each unit adds its characters to every study on their continuum.
+    text_continuum, text_unit, characters = _text_by_unit(sharing, units)
+    text, held = expand_ranges(
+        continuum.searchsorted(text_continuum), continuum.searchsorted(text_continuum, side="right")
+    )
     expected += resampling.totals(text_unit[text], label[held], characters[text] * of_character[held], labels)
     expected[present == 0] = 0
+    # Only the replicates are approximate.
     expected[:, 0] = sums(label, exact, labels)
-    total, dropped = np.square(team_length, dtype=np.float64).sum(), len(every.place) - len(pieces.place)
+    total, dropped = np.square(lengths, dtype=np.float64).sum(), len(every.place) - len(pieces.place)
     return Unitizing(observed / total, np.maximum(expected, 0) / total, dropped)
 
 
-def _place(sharing: Sharing, units: Units) -> tuple[Ints, _Places, _Pieces]:
-    """The studies, as team × labels + label, and every fragment cut to the shared text its author read."""
+def _place(sharing: SharedText, units: Units) -> tuple[Ints, _Places, _Pieces]:
+    """The studies (as continuum · labels + label), their places and their pieces.
+
+    Each fragment is cut to the shared text that its author read.
+    """
     stretches, spans, labels = sharing.stretches, sharing.spans, len(sharing.corpus.labels)
     span, start, end = spans.pieces
     fragment, stretch = stretches.touched(start, end)
@@ -107,8 +123,8 @@ def _place(sharing: Sharing, units: Units) -> tuple[Ints, _Places, _Pieces]:
 
     start = np.maximum(start[fragment], stretches.start[stretch])
     end = np.minimum(end[fragment], stretches.end[stretch])
-    keys = sharing.teams.of_stretch[stretch] * labels + spans.table.label[span[fragment]]
-    studies, study = distinct(keys, len(sharing.teams.raters) * labels)
+    keys = sharing.continua.of_stretch[stretch] * labels + spans.table.label[span[fragment]]
+    studies, study = distinct(keys, len(sharing.continua.raters) * labels)
     shift = (sharing.joined[0] - stretches.start)[stretch]
     places = _Places(study, start + shift, end + shift, units.at(start))
     order = sort_order(study, places.start, start - end)
@@ -119,11 +135,15 @@ def _place(sharing: Sharing, units: Units) -> tuple[Ints, _Places, _Pieces]:
 
 
 def _not_nested(pieces: _Pieces, places: _Places) -> _Pieces:
-    """Where an annotator's pieces of one label overlap, the earlier stays, or at equal starts the longer."""
+    """The pieces without overlaps within one annotator and label, which the measure cannot hold.
+
+    Of two that overlap the earlier stays, or at equal starts the longer.
+    """
     shift = np.cumsum(pieces.opens) * (int(places.end.max()) + 1)
     start, end = places.start[pieces.place] + shift, places.end[pieces.place] + shift
     kept = np.ones(len(start), dtype=np.bool_)
     kept[1:] = start[1:] >= np.maximum.accumulate(end)[:-1]
+    # A piece that overlaps only dropped ones can stay after all.
     reach = 0
     for row in np.flatnonzero(~kept).tolist():
         if kept[row - 1]:
@@ -133,7 +153,11 @@ def _not_nested(pieces: _Pieces, places: _Places) -> _Pieces:
 
 
 def _distances(places: _Places, marks: Ints, pieces: _Pieces, raters: Ints) -> Floats:
-    """Each place's part of Σ X(i, j) over the pairs of annotators. `marks` counts its pieces."""
+    """Each place's part of the squared distances, summed over the pairs of annotators.
+
+    Two overlapping pieces are Δstart² + Δend² apart, which their places share equally. A piece adds its
+    squared length for each annotator who has nothing that overlaps it. `marks` counts each place's pieces.
+    """
     study, start, end, _ = places
     shift = study * (int(end.max()) + 1)
     one, other = overlapping_pairs(start + shift, end + shift)
@@ -152,10 +176,14 @@ def _expectation(
 ) -> tuple[Floats, Floats, Floats]:
     """L · D_e of each study, and its first-order split into a part for each place and for each character.
 
-    With M = mL, the room for a piece in the gaps is S(ℓ) = M − Σ ℓ' − Σ_gaps min(g, ℓ − 1). Pieces of one
-    study and length count alike, and so do such gaps.
+    With N pieces and M = mL, Krippendorff's formula is L · D_e = 2 Σ [(N − 1)(2ℓ³ − 3ℓ² + ℓ) / 3 + ℓ² S(ℓ)] /
+    [M(M − 1) − Σ ℓ(ℓ − 1)], summed over the pieces' lengths ℓ.
+
+    S(ℓ) is the number of positions at which such a piece fits in a gap: M − Σ ℓ' − Σ_gaps min(g, ℓ − 1).
+    Pieces of one study and length count alike, and so do such gaps.
     """
     studies, longest = len(raters), int((places.end - places.start).max())
+    # `study`, `size` and `many` have a row for each distinct (study, length). `kind` is each place's row.
     study, size, kind = _alike(places.study, places.end - places.start, studies)
     gap, beside = _gaps(places, pieces, length)
     gap_study, gap, gap_kind = _alike(places.study[beside], np.minimum(gap, longest), studies)
@@ -169,10 +197,12 @@ def _expectation(
     # An annotator without pieces has one gap, as long as the continuum.
     idle = raters - np.bincount(places.study[pieces.place[pieces.opens]], minlength=studies)
     lost = _capped_sums(gap_study, gap, np.bincount(gap_kind), study, size - 1) + idle[study] * (size - 1)
+    # The formula's square bracket, for one piece of each row.
     own = (count - 1)[study] * cubic + squared * ((room - each_study(size))[study] - lost)
     total = each_study(own)
     exact = 2 * total / (room * (room - 1) - each_study(size * (size - 1)))
 
+    # For the bootstrap, a place also answers for what it adds to other pieces' terms, and for its gaps.
     blocked = _capped_sums(study, size - 1, many * squared, gap_study, gap)[gap_kind]
     as_partner = (each_study(cubic) * (count - 1) / count)[study] - each_study(squared)[study] * size
     of_place = marks * (own + as_partner)[kind] - sums(beside, blocked, len(marks))
@@ -196,7 +226,10 @@ def _gaps(places: _Places, pieces: _Pieces, length: Ints) -> tuple[Ints, Ints]:
 
 
 def _capped_sums(study: Ints, value: Ints, weight: Floats | Ints, asked: Ints, cap: Ints) -> Floats:
-    """For each asked (study, cap): Σ weight · min(value, cap) over that study's rows, which are in order."""
+    """Σ weight · min(value, cap) over one study's rows, for each study in `asked` and its `cap`.
+
+    The rows must be sorted by study and value, so that each sum is a difference of running totals.
+    """
     stride = int(max(value.max(), cap.max())) + 1
     weights, products = (np.cumsum(np.append(0.0, amount)) for amount in (weight, weight * value))
     bounds = bounds_of(np.bincount(study))
@@ -206,11 +239,11 @@ def _capped_sums(study: Ints, value: Ints, weight: Floats | Ints, asked: Ints, c
     return result
 
 
-def _text_by_unit(sharing: Sharing, units: Units) -> tuple[Ints, Ints, Ints]:
-    """The shared text as (team, unit, characters)."""
+def _text_by_unit(sharing: SharedText, units: Units) -> tuple[Ints, Ints, Ints]:
+    """How many shared characters each bootstrap unit has on each continuum: (continuum, unit, characters)."""
     start = sharing.stretches.start
     end = start + sharing.joined[1]
     stretch, row = expand_ranges(units.start.searchsorted(start, "right") - 1, units.start.searchsorted(end))
     unit_end = np.append(units.start[1:], sharing.corpus.offsets[-1])
     characters = np.minimum(end[stretch], unit_end[row]) - np.maximum(start[stretch], units.start[row])
-    return sharing.teams.of_stretch[stretch], units.number[row], characters
+    return sharing.continua.of_stretch[stretch], units.number[row], characters

@@ -31,20 +31,20 @@ class Workload:
 
     @classmethod
     def of(cls, agreement: Agreement) -> "Workload":
-        sharing, readings, aligned = (
+        sharing, votes, aligned = (
             agreement.sharing,
-            agreement.comparisons.readings,
+            agreement.comparisons.votes,
             agreement.comparisons.aligned,
         )
         starts, people = agreement.units.start, len(sharing.corpus.layers)
         units = max(len(starts), 1)
         unit = np.maximum(starts.searchsorted(sharing.spans.position, side="right") - 1, 0)
-        cells, cell = distinct(readings.layer * units + unit[readings.span], people * units)
+        cells, cell = distinct(votes.layer * units + unit[votes.span], people * units)
         (annotator, cell_unit), size = np.divmod(cells, units), len(cells)
-        span, authored = readings.given[0], cell[readings.gave]
-        own = sums(authored, (readings.readers - 1)[span], size)
-        theirs = sums(cell, readings.authors[readings.span] - readings.gave, size)
-        matched = 2 * sums(authored, (readings.authors - 1)[span], size)
+        span, authored = votes.given[0], cell[votes.gave]
+        own = sums(authored, (votes.readers - 1)[span], size)
+        theirs = sums(cell, votes.authors[votes.span] - votes.gave, size)
+        matched = 2 * sums(authored, (votes.authors - 1)[span], size)
 
         ends = (sharing.a, aligned.of_a), (sharing.b, aligned.of_b)
         drawn = find(cells, np.concatenate([layer[aligned.pair] * units + unit[at] for layer, at in ends]))
@@ -56,8 +56,8 @@ class Workload:
             own=own,
             theirs=theirs,
             matched=matched,
-            rest=sums(unit, readings.compared, units)[cell_unit] - own - theirs,
-            rest_matched=sums(unit, readings.matched, units)[cell_unit] - matched,
+            rest=sums(unit, votes.compared, units)[cell_unit] - own - theirs,
+            rest_matched=sums(unit, votes.matched, units)[cell_unit] - matched,
             longer=sums(drawn, excess > 0, size),
             shorter=sums(drawn, excess < 0, size),
         )
