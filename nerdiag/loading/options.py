@@ -37,7 +37,7 @@ class LoadOptions(ReadOptions):
     def __post_init__(self) -> None:
         if isinstance(self.scheme, str):
             object.__setattr__(self, "scheme", scheme_name(self.scheme))
-        for option in fields(self):
+        for option in fields(LoadOptions):
             value, allowed = getattr(self, option.name), choices(option.name)
             if option.default == ():
                 object.__setattr__(
@@ -61,7 +61,7 @@ class LoadOptions(ReadOptions):
     def to_json(self) -> dict[str, Any]:
         """Only the choices that differ from the default."""
         default = LoadOptions()
-        chosen = {option.name: getattr(self, option.name) for option in fields(self)}
+        chosen = {option.name: getattr(self, option.name) for option in fields(LoadOptions)}
         return {
             name: list(value)
             if isinstance(value, tuple)

@@ -262,15 +262,25 @@ def read_corpus(path: Path) -> Corpus:
     return read_with_choices(path)[0]
 
 
-@rare_collections()
 def read_with_choices(path: Path) -> tuple[Corpus, LabelHistory]:
+    return read_stored(path)[:2]
+
+
+@rare_collections()
+def read_stored(path: Path) -> tuple[Corpus, LabelHistory, Ledger]:
+    """A project's layers, what their labels have been through, and its decisions. No sites are found."""
     store = Store(Path(path), read_only=True)
     with as_damage(store.path):
-        config = _ledger_of(store.rows.entries, silent).config
-        snapshot, sources = _read_snapshot(store, config.snapshot)
-    return configured(snapshot, config), LabelHistory.of(
-        sources.options, snapshot.declared_schema, config.label_changes
-    )
+        ledger = _ledger_of(store.rows.entries, silent)
+        snapshot, sources = _read_snapshot(store, ledger.setup.snapshot)
+    history = LabelHistory.of(sources.options, snapshot.declared_schema, ledger.setup.label_changes)
+    return configured(snapshot, ledger.setup), history, ledger
+
+
+def read_ledger(path: Path) -> Ledger:
+    """A project's decisions, without its corpus."""
+    with as_damage(path):
+        return _ledger_of(Store(path, read_only=True).rows.entries, silent)
 
 
 def _ledger_of(entries: Sequence[LogEntry], progress: Progress) -> Ledger:

@@ -1,0 +1,112 @@
+"""The `disagreements` job: every site, classified, and the questions behind them."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from nerdiag.api.inputs import Opened, open_inputs
+from nerdiag.api.jobs import provenance
+from nerdiag.api.options import InputOptions, Source, option, seed_option
+from nerdiag.api.result import Result
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import Progress, portion, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from nerdiag.analyses.consensus.suggestions import Suggestions
+    from nerdiag.analyses.disagreements.analysis import Disagreements
+    from nerdiag.corpus.arrays import Ints
+    from nerdiag.reports.model import Report
+
+_NO_SPAN = "none"
+_FILTERS = ("kind", "surface", "label", "label_pair", "annotator", "pair", "pattern", "document", "text")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DisagreementsOptions(InputOptions):
+    kind: str | None = option(None, "Only boundary, type, missing or schema.", "KIND")
+    surface: str | None = option(None, "Only sites that differ in this way, schema sites included.", "KIND")
+    label: str | None = option(None, "Only sites with this label.", "LABEL")
+    label_pair: tuple[str | None, ...] | None = option(
+        None, f"Only X against Y; '{_NO_SPAN}' stands for no span.", "X,Y"
+    )
+    annotator: str | None = option(None, "Only sites where NAME is not with the majority.", "NAME")
+    pair: tuple[str, ...] | None = option(None, "Only sites where these annotators differ.", "A,B")
+    pattern: str | None = option(None, "Only this pattern's sites.", "ID")
+    document: str | None = option(None, "Only sites in this document.", "ID")
+    text: str | None = option(None, "Only sites that contain these words.", "WORDS")
+    suggest: bool = option(False, "Add the consensus model's suggestion for each site.")
+    seed: int = seed_option()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for flag, names in (("--label-pair", self.label_pair), ("--pair", self.pair)):
+            if names is not None and len(names) != 2:
+                raise InputError(f"{flag}: Give two names with a comma between them.", code="bad-option")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DisagreementsResult(Result):
+    """`selected` has the numbers of the sites that pass the filters, or is None without filters."""
+
+    analysis: "Disagreements"
+    selected: "Ints | None"
+    suggestions: "Suggestions | None"
+
+    patterns: ClassVar["pd.DataFrame"]
+    counts: ClassVar[dict[str, int]]
+
+    @property
+    def sites(self) -> "pd.DataFrame":
+        """One row for each site that passes the filters, indexed by its number."""
+        return self.analysis.sites if self.selected is None else self.analysis.sites.iloc[self.selected]
+
+    def to_json(self, sites: "Ints | None" = None) -> dict[str, Any]:
+        """With `sites`, such as `select` gives, only those are listed and counted."""
+        from nerdiag.reports.content.disagreements import disagreements_data
+
+        sites = self.selected if sites is None else sites
+        return disagreements_data(self.analysis, sites, suggestions=self.suggestions)
+
+    def _report(self) -> "Report":
+        from nerdiag.reports.content.disagreements import disagreements_report
+
+        return disagreements_report(self.analysis, self.selected, suggestions=self.suggestions)
+
+
+def run(inputs: Source, options: DisagreementsOptions, progress: Progress = silent) -> DisagreementsResult:
+    opened = open_inputs(inputs, options, portion(progress, 0, 0.3))
+    found = classified(opened, portion(progress, 0.3, 0.4 if options.suggest else 1))
+    filters = {name: value for name, value in options.chosen().items() if name in _FILTERS}
+    if options.label_pair and _NO_SPAN not in opened.corpus.labels:
+        filters["label_pair"] = tuple(None if name == _NO_SPAN else name for name in options.label_pair)
+        options = replace(options, label_pair=tuple(name or _NO_SPAN for name in options.label_pair))
+    selected, suggestions = found.select(**filters) if filters else None, None
+    settings = opened.options.to_json() | filters
+    if options.suggest:
+        from nerdiag.analyses.consensus.suggestions import suggest
+
+        suggestions = suggest(found.grouping, seed=options.seed, progress=portion(progress, 0.4, 1))
+        settings["seed"] = options.seed
+    cited = provenance("disagreements", opened, options, opened.origins, **settings)
+    return DisagreementsResult(found, cited, selected, suggestions)
+
+
+def measured(opened: Opened, progress: Progress = silent) -> "Disagreements":
+    """The sites and patterns as the analysis finds them, once for each `Opened`."""
+    from nerdiag.analyses.disagreements.analysis import disagreements
+
+    return opened.memo("disagreements", lambda: disagreements(opened.compared, progress=progress))
+
+
+def classified(opened: Opened, progress: Progress = silent) -> "Disagreements":
+    """The sites and patterns, with the kinds that a project's adjudicator has set by hand."""
+    found, ledger = measured(opened, progress), opened.ledger()
+    if not ledger or not (kinds := {place: mark.kind for place, mark in ledger.marks.items() if mark.kind}):
+        return found
+    from nerdiag.project.inputs import Inputs
+
+    places = Inputs(opened.compared, found.grouping)
+    return found.with_kinds(
+        {s: kind for place, kind in kinds.items() if (s := places.site_of(place)) is not None}
+    )

@@ -1,0 +1,147 @@
+"""What a job works on: paths, a project or objects in memory, opened once."""
+
+import os
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from nerdiag.api.options import InputOptions, Source, as_sources, is_path
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import Progress, silent
+from nerdiag.core.project_suffix import is_project
+from nerdiag.loading.options import LoadOptions
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
+    from nerdiag.corpus.corpus import Corpus
+    from nerdiag.corpus.document import Origin
+    from nerdiag.project.ledger import Ledger
+    from nerdiag.project.project import Project
+
+T = TypeVar("T")
+NO_CHOICES = LoadOptions()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Opened:
+    """A corpus, where it came from, and the analyses that jobs have already made of it.
+
+    `paths` and `options` open the same corpus again; `paths` is empty where no command could. On a `project`,
+    `options` were applied on top of the project's own choices, which are in `history`. Decisions are read
+    from the project's file whenever a job needs them, so an `Opened` stays valid while sites are decided.
+    """
+
+    corpus: "Corpus"
+    paths: tuple[str, ...] = ()
+    options: LoadOptions = NO_CHOICES
+    project: Path | None = None
+    history: "LabelHistory | None" = None
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of_project(cls, project: "Project") -> "Opened":
+        """A project that is already open."""
+        path = project.path
+        return cls(project.adjudication.corpus, (str(path),), project=path, history=project.inherited())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_memo": {}}
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, which runs only the first time that `key` is asked for."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        value: T = self._memo[key]
+        return value
+
+    @property
+    def compared(self) -> "Corpus":
+        """The spans as they are compared: trimmed, unless that was turned off."""
+        from nerdiag.corpus.edits import for_comparison
+
+        return self.memo("compared", lambda: for_comparison(self.corpus))
+
+    @property
+    def origins(self) -> list["Origin"]:
+        """The files to cite, with a project's file as it now stands."""
+        if self.project is None:
+            return list(self.corpus.origins)
+        from nerdiag.project.project import project_origin
+
+        return [*(o for o in self.corpus.origins if o.format != "project"), project_origin(self.project)]
+
+    def ledger(self) -> "Ledger | None":
+        """The project's decisions as they now stand. They are read again only if its file has changed."""
+        if self.project is None:
+            return None
+        from nerdiag.project.project import read_ledger
+
+        origin = self.origins[-1]
+        if self._memo.get("ledger", [None])[0] != origin:
+            self._memo["ledger"] = origin, read_ledger(self.project)
+        ledger: Ledger = self._memo["ledger"][1]
+        return ledger
+
+
+def open_inputs(
+    inputs: Source, options: LoadOptions = NO_CHOICES, progress: Progress = silent, *, borrowed: bool = False
+) -> Opened:
+    """Open paths, one project or objects in memory, or take a `Corpus` or an `Opened` as it is.
+
+    On what is already open, the choices about layers and labels apply on top, unless they are the ones that
+    it was opened with. `borrowed` options were chosen for other files, and may name layers that these lack.
+    """
+    from nerdiag.corpus.corpus import Corpus
+    from nerdiag.loading.load import apply_choices, load_with
+
+    sources = as_sources(inputs)
+    options = options.loading if isinstance(options, InputOptions) else options
+    given = sources[0] if len(sources) == 1 else None
+    if is_one_project(sources) and not isinstance(given, Opened):
+        given = _read_project(os.fspath(sources[0]))
+    elif isinstance(given, Corpus):
+        given = Opened(given)
+    elif not isinstance(given, Opened):
+        paths = tuple(map(os.fspath, sources)) if all(map(is_path, sources)) else ()
+        return Opened(load_with(sources, options, progress, borrowed=borrowed), paths, options)
+    if options in (NO_CHOICES, given.options):
+        return given
+    if given.project:
+        refuse_merged_layers(given.corpus, options)
+    corpus = apply_choices(given.corpus, options, borrowed=borrowed)
+    # One set of flags cannot say two rounds of choices.
+    return replace(given, corpus=corpus, options=options, paths=given.paths * (given.options == NO_CHOICES))
+
+
+def is_one_project(sources: Sequence[Any]) -> bool:
+    if len(sources) != 1:
+        return False
+    return (
+        bool(sources[0].project)
+        if isinstance(sources[0], Opened)
+        else is_path(sources[0]) and is_project(sources[0])
+    )
+
+
+def refuse_merged_layers(corpus: "Corpus", options: LoadOptions) -> None:
+    taken: dict[str, str] = {}
+    for name in corpus.names():
+        if (other := taken.setdefault(options.rename.get(name, name), name)) != name:
+            raise InputError(
+                f"--rename cannot merge the layers '{other}' and '{name}' of a project. Give them different "
+                "names, or give the annotators' files instead of the project.",
+                code="same-name",
+            )
+
+
+def _read_project(path: str) -> Opened:
+    from nerdiag.project.project import project_origin, read_stored
+
+    corpus, history, ledger = read_stored(Path(path))
+    origin = project_origin(Path(path))
+    opened = Opened(
+        replace(corpus, origins=(*corpus.origins, origin)), (path,), NO_CHOICES, Path(path), history
+    )
+    opened.memo("ledger", lambda: (origin, ledger))
+    return opened

@@ -1,0 +1,85 @@
+"""The table of jobs, and the command that makes a job's result again."""
+
+import importlib
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from nerdiag.api.inputs import NO_CHOICES, Opened
+from nerdiag.api.options import InputOptions, Options, Source, as_sources, is_path
+
+if TYPE_CHECKING:
+    from nerdiag.api.result import Result
+    from nerdiag.corpus.document import Origin
+    from nerdiag.reports.provenance import Provenance
+
+JOBS = (
+    *("agree", "disagreements", "compare", "merge"),
+    *("feedback", "guideline", "log", "rework"),
+    *("audit", "suspects", "split", "subwords", "convert"),
+    *("evaluate", "forecast", "curve"),
+)
+"""Each is a command, and a module of this package."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A job's options record, and its `run(inputs, options, progress)`."""
+
+    options: type[Options]
+    run: Callable[..., "Result"]
+
+
+def job(name: str) -> Job:
+    """The job of one of `JOBS`, imported now."""
+    module = importlib.import_module(f"nerdiag.api.{name}")
+    return Job(getattr(module, f"{name.capitalize()}Options"), module.run)
+
+
+def command_line(name: str, inputs: Source, options: Options) -> list[str]:
+    """The arguments, from `nerdiag` on, that run a job. Empty if an input or an option is only in memory.
+
+    An `Opened` gives its paths and the load flags that it was opened with.
+    """
+    sources, flags, chosen = as_sources(inputs), options.flags(), options.chosen()
+    if chosen.keys() - flags.keys():
+        return []
+    beside = {key: value for key, value in chosen.items() if flags[key].holds(object)}
+    given = [*sources, *(item for value in beside.values() for item in _items(value))]
+    if not all(each.paths if isinstance(each, Opened) else is_path(each) for each in given):
+        return []
+    opened = next((each for each in given if isinstance(each, Opened)), None)
+    if opened and opened.options != NO_CHOICES and isinstance(options, InputOptions):
+        if options.loading not in (NO_CHOICES, opened.options):
+            return []
+        options = options.with_loading(opened.options)
+    options = replace(options, **{key: _paths(v) for key, v in beside.items() if isinstance(v, tuple)})
+    return ["nerdiag", name, *map(_argument, _paths(sources)), *options.to_flags()]
+
+
+def provenance(
+    name: str, inputs: Source, options: Options, origins: Iterable["Origin"], **settings: Any
+) -> "Provenance":
+    """What a job's report cites: the files that it read, the settings that matter, and its command."""
+    from nerdiag.reports.provenance import CitedFile, Provenance
+
+    files = [CitedFile(origin.path, origin.sha256) for origin in dict.fromkeys(origins)]
+    return Provenance(files, settings, command_line(name, inputs, options))
+
+
+def _items(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, Mapping) else as_sources(value)
+
+
+def _paths(sources: Iterable[Any]) -> tuple[str, ...]:
+    return tuple(
+        p for each in sources for p in (each.paths if isinstance(each, Opened) else [os.fspath(each)])
+    )
+
+
+def _argument(path: str) -> str:
+    """A leading dash would make it a flag. The name in `NAME=PATH` is stripped, so a space can guard that."""
+    if not path.startswith("-"):
+        return path
+    return f" {path}" if "=" in path and not os.path.lexists(path) else f"./{path}"
