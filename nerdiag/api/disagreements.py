@@ -102,11 +102,11 @@ def measured(opened: Opened, progress: Progress = silent) -> "Disagreements":
 def classified(opened: Opened, progress: Progress = silent) -> "Disagreements":
     """The sites and patterns, with the kinds that a project's adjudicator has set by hand."""
     found, ledger = measured(opened, progress), opened.ledger()
-    if not ledger or not (kinds := {place: mark.kind for place, mark in ledger.marks.items() if mark.kind}):
+    if not ledger or not (kinds := {place: r.kind for place, r in ledger.remarks.items() if r.kind}):
         return found
-    from nerdiag.project.inputs import Inputs
+    from nerdiag.project.inputs import IndexedInputs
 
-    places = Inputs(opened.compared, found.grouping)
+    places = IndexedInputs(opened.compared, found.grouping)
     return found.with_kinds(
         {s: kind for place, kind in kinds.items() if (s := places.site_of(place)) is not None}
     )

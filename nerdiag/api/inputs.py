@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.document import Origin
     from nerdiag.project.ledger import Ledger
-    from nerdiag.project.project import Project
+    from nerdiag.project.project import ProjectFile
 
 T = TypeVar("T")
 NO_CHOICES = LoadOptions()
@@ -40,7 +40,7 @@ class Opened:
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of_project(cls, project: "Project") -> "Opened":
+    def of_project(cls, project: "ProjectFile") -> "Opened":
         """A project that is already open."""
         path = project.path
         return cls(project.adjudication.corpus, (str(path),), project=path, history=project.inherited())

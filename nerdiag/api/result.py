@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from nerdiag.reports.provenance import Provenance
 
 
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """A job's whole result. The attributes of `analysis` can be read on the result itself.

@@ -272,9 +272,9 @@ def read_stored(path: Path) -> tuple[Corpus, LabelHistory, Ledger]:
     store = Store(Path(path), read_only=True)
     with as_damage(store.path):
         ledger = _ledger_of(store.rows.entries, silent)
-        snapshot, sources = _read_snapshot(store, ledger.setup.snapshot)
-    history = LabelHistory.of(sources.options, snapshot.declared_schema, ledger.setup.label_changes)
-    return configured(snapshot, ledger.setup), history, ledger
+        snapshot, sources = _read_snapshot(store, ledger.config.snapshot)
+    history = LabelHistory.of(sources.options, snapshot.declared_schema, ledger.config.label_changes)
+    return configured(snapshot, ledger.config), history, ledger
 
 
 def read_ledger(path: Path) -> Ledger:
