@@ -12,7 +12,7 @@ import numpy as np
 from nerdiag import load
 from nerdiag.analyses.forecasting.curve.analysis import learning_curve
 from nerdiag.analyses.tagger.crf import Tagger
-from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.labelled_text import LabelledText
 from nerdiag.analyses.tagger.tags import TokenSpans, tag_count
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data"
@@ -26,9 +26,9 @@ CORPORA = {
 
 def full_scores(train, dev):
     """Exact F1 by label, counted with sets, of the tagger that has seen everything."""
-    data = Labelled.of(train, dev)
+    data = LabelledText.of(train, dev)
     tagger, asked = Tagger(data.text, tag_count(len(data.labels))), np.flatnonzero(~data.examined)
-    tagger.learn(np.flatnonzero(data.examined), data.tags(0))
+    tagger.train(np.flatnonzero(data.examined), data.tags(0))
     tokens = data.text.tokens_of(asked)
     sides = [
         TokenSpans.from_tags(t, data.text.opens_sentence[tokens])

@@ -1,8 +1,8 @@
-"""How likely each option is, given how each annotator tends to err. No answer is known beforehand.
+"""A model of how each annotator errs, which scores a site's options without any known answer.
 
-This is the model of Dawid and Skene (1979) on tags, fitted by expectation-maximisation from the vote. An
-annotator's tag depends on the true tag and also on the tag that they gave just before, so that a long
-span counts as one decision and not as many.
+This is the model of Dawid and Skene (1979) on BIO tags, fitted by expectation-maximisation from the vote. An
+annotator's tag depends on the true tag and also on the tag that they gave just before, so that a long span
+counts as one decision and not as many. `site_options.py` defines items, options and responses.
 """
 
 from dataclasses import dataclass
@@ -20,24 +20,31 @@ CROWD_WEIGHT = 10.0
 """An annotator is taken to be like the others, with the weight of this many tokens of their own."""
 BLANK_WEIGHT = 0.1
 """Text that nobody marked is easy. At full weight it would make any mark look too rare to be a mistake."""
+# Added to every count, so that no outcome has a probability of 0.
 _SMOOTHING = 0.1
+# The one code that stands for every I- tag among the outcomes.
 _CONTINUES = 2
 
 
 @dataclass(frozen=True, eq=False)
 class TagTable:
-    """The tags that options claim and that annotators gave, on each question's tokens and the next one.
+    """The options and the annotators' responses as BIO tags, over each item's tokens and the next one.
 
-    A claim is a true tag for one token of one question. An observation is a claim beside what one
-    annotator gave there. `blank` weighs, for each annotator, the tokens read outside every question.
+    * A *step* is one token of one option. It has `step_option`, `step_tag` and `step_token`, which is -1 for
+      the token after the item.
+    * A *hypothesis* is a true tag for one token of one item. `hypotheses` (options × hypotheses) says which
+      of them each option implies.
+    * An *observation* is a `hypothesis` beside what one `layer` gave there. It has the supposed `truth`, the
+      `given` tag, and the annotator's `previous` tag.
+    * `blank` is, for each annotator, the weighted number of tokens read outside every item.
     """
 
     tags: int
     step_option: Ints
     step_token: Ints
     step_tag: Ints
-    claims: sparse.csr_array
-    claim: Ints
+    hypotheses: sparse.csr_array
+    hypothesis: Ints
     layer: Ints
     truth: Ints
     given: Ints
@@ -45,118 +52,131 @@ class TagTable:
     blank: Floats
 
 
-def tabulate(site_options: SiteOptions) -> TagTable:
-    tags = tag_count(len(site_options.sites.corpus.labels))
-    first, stop = site_options.extents
+def tag_table(options: SiteOptions) -> TagTable:
+    tags = tag_count(len(options.sites.corpus.labels))
+    first, stop = options.extents
     width = stop - first + 1
-    options = np.arange(len(site_options.option_question))
-    option, place, tag, _ = _lay_out(
-        site_options, site_options.option_question, *site_options.candidates_of(options)
-    )
-    _, _, given, seat_base = _lay_out(
-        site_options, site_options.seat_question, site_options.vote_seat, site_options.vote_candidate
+    every = np.arange(len(options.option_item))
+    option, place, tag, _ = _lay_out(options, options.option_item, *options.candidates_of(every))
+    _, _, given, response_base = _lay_out(
+        options, options.response_item, options.vote_response, options.vote_candidate
     )
 
-    question = site_options.option_question[option]
-    slot = (np.cumsum(width) - width)[question] + place
-    _, step, claim_of_step = np.unique(slot * tags + tag, return_index=True, return_inverse=True)
-    claim, seat = expand_ranges(
-        site_options.seat_bounds[question[step]], site_options.seat_bounds[question[step] + 1]
+    item = options.option_item[option]
+    # Number the tokens of all items. Options that put the same tag on one of them share a hypothesis.
+    slot = (np.cumsum(width) - width)[item] + place
+    _, step, of_step = np.unique(slot * tags + tag, return_index=True, return_inverse=True)
+    # One observation for each hypothesis and each response to its item.
+    hypothesis, response = expand_ranges(
+        options.response_bounds[item[step]], options.response_bounds[item[step] + 1]
     )
-    answer = seat_base[seat] + place[step][claim]
+    answer = response_base[response] + place[step][hypothesis]
     return TagTable(
         tags,
         option,
-        np.where(place < width[question] - 1, first[question] + place, -1),
+        np.where(place < width[item] - 1, first[item] + place, -1),
         tag,
-        sparse.csr_array((np.ones(len(option)), (option, claim_of_step))),
-        claim,
-        site_options.seat_layer[seat],
-        tag[step][claim],
+        sparse.csr_array((np.ones(len(option)), (option, of_step))),
+        hypothesis,
+        options.response_layer[response],
+        tag[step][hypothesis],
         given[answer],
-        # Every seat's tags end in O, so the tag before a seat's first is O too.
+        # Every response's tags end in O, so the tag before a response's first is O too.
         given[answer - 1],
-        BLANK_WEIGHT * _blank_tokens(site_options, width),
+        BLANK_WEIGHT * _blank_tokens(options, width),
     )
 
 
-def _lay_out(
-    site_options: SiteOptions, question: Ints, owner: Ints, candidate: Ints
-) -> tuple[Ints, Ints, Ints, Ints]:
-    """One tag sequence for each entry of `question`, end to end: (entry, place, tag, start of each)."""
-    first, stop = site_options.extents
-    width = (stop - first + 1)[question]
+def _lay_out(options: SiteOptions, item: Ints, owner: Ints, candidate: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """Sets of spans as tag sequences, end to end: (sequence, place in it, tag, start of each sequence).
+
+    Sequence s covers `item[s]` and one more token. Span `candidate[i]` belongs to sequence `owner[i]`.
+    """
+    first, stop = options.extents
+    width = (stop - first + 1)[item]
     base = np.cumsum(width) - width
     entry, place = expand_ranges(np.zeros_like(width), width)
     tags = np.zeros(len(entry), dtype=np.int64)
-    span, token, tag = site_options.candidates.take(candidate).tagged()
-    tags[(base - first[question])[owner[span]] + token] = tag
+    span, token, tag = options.candidates.take(candidate).tagged()
+    tags[(base - first[item])[owner[span]] + token] = tag
     return entry, place, tags, base
 
 
-def _blank_tokens(site_options: SiteOptions, width: Ints) -> Floats:
-    corpus = site_options.sites.corpus
+def _blank_tokens(options: SiteOptions, width: Ints) -> Floats:
+    """For each layer, how many tokens it read that belong to no item."""
+    corpus = options.sites.corpus
     coverage, layers = corpus.coverage, len(corpus.layers)
     shift = corpus.offsets[coverage.doc]
     first, stop = corpus.tokens.touched(coverage.start + shift, coverage.end + shift)
     read = np.bincount(coverage.layer, stop - first, layers)
-    asked = np.bincount(site_options.seat_layer, width[site_options.seat_question], layers)
+    asked = np.bincount(options.response_layer, width[options.response_item], layers)
     return np.asarray(np.maximum(read - asked, 0), dtype=np.float64)
 
 
 class AnnotatorModel:
-    """Its cells are laid out once, so that it can be fitted again cheaply."""
+    """Each annotator's P(given tag | true tag, previous tag), and a bigram prior on the true tags.
 
-    def __init__(self, site_options: SiteOptions, table: TagTable) -> None:
-        self._ballot, self._table = site_options, table
+    The index arrays are built once, so that it can be fitted again cheaply.
+    """
+
+    def __init__(self, options: SiteOptions, table: TagTable) -> None:
+        self._options, self._table = options, table
         # Before this token the annotator gave O, the true label or another label.
         other = label_of(table.previous) != label_of(table.truth)
         context = 3 * table.truth + np.where(table.previous == OUTSIDE, 0, 1 + other)
         outcome = np.where((table.given != OUTSIDE) & (table.given % 2 == 0), _CONTINUES, table.given)
+        # A cell is (layer, context, outcome). A layer's cell 0 is O given for a true O, so blank text counts
+        # there. `_seen` is hypotheses × cells.
         layers, cells = len(table.blank), 3 * table.tags**2
         keys = np.append(np.arange(layers) * cells, table.layer * cells + context * table.tags + outcome)
         keys, cell = np.unique(keys, return_inverse=True)
         self._blank_cell = cell[:layers]
         self._seen = sparse.csr_array(
-            (np.ones(len(table.claim)), (table.claim, cell[layers:])), (table.claims.shape[1], len(keys))
+            (np.ones(len(table.hypothesis)), (table.hypothesis, cell[layers:])),
+            (table.hypotheses.shape[1], len(keys)),
         )
         self._own_row = run_ids(keys // table.tags)
         self._crowd = _Frequencies(keys % cells, table.tags)
-        self._moves = _Frequencies(
+        self._transitions = _Frequencies(
             np.append(0, np.roll(table.step_tag, 1) * table.tags + table.step_tag), table.tags
         )
-        self._blank_moves = table.blank.sum() / np.diff(site_options.seat_bounds).mean()
+        self._blank_transitions = table.blank.sum() / np.diff(options.response_bounds).mean()
 
     def fit(self, text_score: Floats | None = None) -> Floats:
-        """Each option's log-probability, up to a constant for each question.
+        """Each option's log-probability, up to a constant for each item.
 
         `text_score` is other evidence for each option. It guides the fit, and is not part of the result.
         """
-        site_options, table = self._ballot, self._table
-        belief = site_options.normalised(site_options.support.astype(np.float64) + 1e-3)
+        options, table = self._options, self._table
+        belief = options.normalised(options.support.astype(np.float64) + 1e-3)
         for _ in range(ROUNDS):
-            likelihood = table.claims @ self._likelihood(table.claims.T @ belief)
-            moves = self._moves.conditional(np.append(self._blank_moves, belief[table.step_option]))
-            prior = np.bincount(table.step_option, np.log(moves[1:]))
-            # The text's evidence includes a prior of its own.
-            belief = site_options.softmax(
-                likelihood + (prior if text_score is None else prior / 2 + text_score)
+            # `belief` is each option's probability. Re-estimate the annotators and the prior from it.
+            likelihood = table.hypotheses @ self._likelihood(table.hypotheses.T @ belief)
+            transitions = self._transitions.conditional(
+                np.append(self._blank_transitions, belief[table.step_option])
             )
+            prior = np.bincount(table.step_option, np.log(transitions[1:]))
+            # The text's evidence includes a prior of its own.
+            belief = options.softmax(likelihood + (prior if text_score is None else prior / 2 + text_score))
         scores: Floats = likelihood + prior
         return scores
 
     def _likelihood(self, belief: Floats) -> Floats:
-        """From the belief in each claim, to the log-likelihood of what was given under each claim."""
+        """For each hypothesis, the log-likelihood of what the annotators gave, given the belief in each."""
         counts = self._seen.T @ belief
         counts[self._blank_cell] += self._table.blank
         totals = np.bincount(self._own_row, counts)[self._own_row]
+        # Each annotator's own frequencies, shrunk towards those of everyone.
         own = (counts + CROWD_WEIGHT * self._crowd.conditional(counts)) / (totals + CROWD_WEIGHT)
         likelihood: Floats = self._seen @ np.log(own)
         return likelihood
 
 
 class _Frequencies:
-    """Events, each coded as `context * outcomes + outcome`. Only the codes that occur take memory."""
+    """Smoothed conditional frequencies of events, each coded as `context * outcomes + outcome`.
+
+    Only the codes that occur take memory.
+    """
 
     def __init__(self, events: Ints, outcomes: int) -> None:
         codes, self._code = np.unique(events, return_inverse=True)

@@ -1,4 +1,12 @@
-"""What the consensus model chooses among: for each site, sets of the spans that someone gave there."""
+"""What the consensus model chooses among: for each site, sets of the spans that someone gave there.
+
+* An *item* is a site or a unanimous span. The latter has one option, but shows how each annotator works.
+  Nested spans are separate items, so each item is flat.
+* A *candidate* is a distinct span that someone gave.
+* An *option* is a set of one item's candidates that do not overlap.
+* A *response* is what one annotator gave at one item, which may be nothing.
+* A *vote* is one span of a response.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -25,29 +33,26 @@ MOST_OPTIONS = 24
 
 @dataclass(frozen=True, eq=False)
 class SiteOptions:
-    """Questions, and the options for each.
+    """The items, with their candidates, options, responses and votes. Its length is the number of items.
 
-    The questions are the sites, followed by the unanimous spans: these have one option, but show how
-    each annotator works. A candidate is a distinct span, and an option a set of a question's candidates
-    that do not overlap. Nested spans are separate questions, so each question is flat.
-
-    A seat is an annotator who answers a question, and a vote is a span given from a seat. Candidates,
-    options and seats are sorted by question, and a site's first option is "no entity".
+    A field `x_y` gives the y of each x: `candidate_row` is each candidate's row of `corpus.spans`. The sites
+    are the first items. Candidates, options and responses are sorted by item, and a site's first option is
+    "no entity".
     """
 
     sites: Sites
-    candidate_question: Ints
+    candidate_item: Ints
     candidate_row: Ints
-    seat_question: Ints
-    seat_layer: Ints
+    response_item: Ints
+    response_layer: Ints
     vote_candidate: Ints
-    vote_seat: Ints
-    option_question: Ints
+    vote_response: Ints
+    option_item: Ints
     members: sparse.csr_array
-    """Options by candidates: 1 where the option holds the candidate."""
+    """Options × candidates: 1 where the option holds the candidate."""
 
     def __len__(self) -> int:
-        return int(self.candidate_question[-1]) + 1
+        return int(self.candidate_item[-1]) + 1
 
     @cached_property
     def candidates(self) -> TokenSpans:
@@ -55,37 +60,38 @@ class SiteOptions:
 
     @cached_property
     def extents(self) -> tuple[Ints, Ints]:
-        """The tokens `[first, stop)` of each question."""
-        bounds = group_bounds(self.candidate_question, len(self))[:-1]
+        """The tokens `[first, stop)` of each item."""
+        bounds = group_bounds(self.candidate_item, len(self))[:-1]
         spans = self.candidates
         return np.minimum.reduceat(spans.first, bounds), np.maximum.reduceat(spans.stop, bounds)
 
     @cached_property
     def option_bounds(self) -> Ints:
-        return group_bounds(self.option_question, len(self))
+        return group_bounds(self.option_item, len(self))
 
     @cached_property
-    def seat_bounds(self) -> Ints:
-        return group_bounds(self.seat_question, len(self))
+    def response_bounds(self) -> Ints:
+        return group_bounds(self.response_item, len(self))
 
     @cached_property
     def support(self) -> Ints:
         """How many annotators gave exactly each option."""
-        return np.bincount(self.backers[0], minlength=len(self.option_question))
+        return np.bincount(self.supporters[0], minlength=len(self.option_item))
 
     @cached_property
-    def backing(self) -> Floats:
-        """`support` as a share of those who answered."""
-        return self.support / np.diff(self.seat_bounds)[self.option_question]
+    def vote_share(self) -> Floats:
+        """`support` as a share of the annotators who read the item."""
+        return self.support / np.diff(self.response_bounds)[self.option_item]
 
     @cached_property
-    def backers(self) -> tuple[Ints, Ints]:
-        """(option, seat) wherever an option is exactly what the seat gave."""
+    def supporters(self) -> tuple[Ints, Ints]:
+        """(option, response) wherever an option is exactly what an annotator gave."""
+        # Options × responses: the spans in common. The two are equal if those are all the spans of both.
         shared, given = (self.members @ self._votes).tocoo(), self._votes.sum(axis=0)
         same = (shared.data == np.diff(self.members.indptr)[shared.row]) & (shared.data == given[shared.col])
-        silent_seats = np.flatnonzero(given == 0)
-        nothing = self.option_bounds[self.seat_question[silent_seats]]
-        return np.concatenate((shared.row[same], nothing)), np.concatenate((shared.col[same], silent_seats))
+        empty = np.flatnonzero(given == 0)
+        nothing = self.option_bounds[self.response_item[empty]]
+        return np.concatenate((shared.row[same], nothing)), np.concatenate((shared.col[same], empty))
 
     @cached_property
     def admissible(self) -> Mask:
@@ -95,23 +101,26 @@ class SiteOptions:
         gave nothing. Every annotator's own version is one.
         """
         touching = self._touching()
+        # For each candidate, how many annotators have a span that overlaps it.
         markers = ((touching @ self._votes) > 0).sum(axis=1)
-        common = np.flatnonzero(markers == np.diff(self.seat_bounds)[self.candidate_question])
-        wanted = np.bincount(self.candidate_question[common], minlength=len(self))[self.option_question]
+        common = np.flatnonzero(markers == np.diff(self.response_bounds)[self.candidate_item])
+        wanted = np.bincount(self.candidate_item[common], minlength=len(self))[self.option_item]
         held = ((self.members @ touching[:, common]) > 0).sum(axis=1)
         admissible: Mask = (held == wanted) & ((np.diff(self.members.indptr) > 0) | (self.support > 0))
         return admissible
 
     @cached_property
     def _votes(self) -> sparse.csr_array:
-        """Candidates by seats."""
-        shape = (len(self.candidate_row), len(self.seat_layer))
-        return sparse.csr_array((np.ones(len(self.vote_seat)), (self.vote_candidate, self.vote_seat)), shape)
+        """Candidates × responses: 1 where the response holds the candidate."""
+        shape = (len(self.candidate_row), len(self.response_layer))
+        return sparse.csr_array(
+            (np.ones(len(self.vote_response)), (self.vote_candidate, self.vote_response)), shape
+        )
 
     def _touching(self) -> sparse.csr_array:
-        """Candidates by candidates: above 0 where two of one question share a character."""
+        """Candidates × candidates: above 0 where two of one item share a character."""
         owner, start, end = self.sites.corpus.spans.take(self.candidate_row).pieces
-        shift = self.candidate_question[owner] * int(end.max())
+        shift = self.candidate_item[owner] * int(end.max())
         order = np.argsort(start + shift, kind="stable")
         a, b = (
             owner[order[side]] for side in overlapping_pairs((start + shift)[order], (end + shift)[order])
@@ -120,7 +129,7 @@ class SiteOptions:
         return sparse.csr_array((np.ones(len(edges[0])), edges))
 
     def normalised(self, weights: Floats) -> Floats:
-        """Scale the options of each question to sum to 1."""
+        """Scale the options of each item to sum to 1."""
         return normalised(weights, self.option_bounds)
 
     def softmax(self, scores: Floats) -> Floats:
@@ -157,42 +166,44 @@ def best(scores: Floats, bounds: Ints) -> Ints:
     return top[top.searchsorted(bounds[:-1])]
 
 
-def draw_ballot(sites: Sites, progress: Progress = silent) -> SiteOptions:
-    """There must be at least one site."""
+def list_options(sites: Sites, progress: Progress = silent) -> SiteOptions:
+    """List the options of every site and unanimous span. There must be at least one site."""
     spans, width = sites.corpus.spans, len(sites.corpus.layers)
     agreed = np.flatnonzero(sites.site_of_row == UNANIMOUS)
-    agreed_question = len(sites) + np.cumsum(run_starts(spans.identity[agreed])) - 1
+    agreed_item = len(sites) + np.cumsum(run_starts(spans.identity[agreed])) - 1
     rows = np.concatenate((sites.rows, agreed))
-    question = np.concatenate((sites.site_of_row[sites.rows], agreed_question))
-    seat_question = np.concatenate((sites.covering[0], agreed_question))
-    seat_layer = np.concatenate((sites.covering[1], spans.layer[agreed]))
+    item = np.concatenate((sites.site_of_row[sites.rows], agreed_item))
+    response_item = np.concatenate((sites.covering[0], agreed_item))
+    response_layer = np.concatenate((sites.covering[1], spans.layer[agreed]))
     first = run_starts(spans.identity[rows])
     candidate, disputed = np.cumsum(first) - 1, slice(len(sites.rows))
-    options = _site_options(sites, candidate[disputed], progress)
-    options += [[(0,)]] * sites.unanimous
+    by_item = _options_by_site(sites, candidate[disputed], progress)
+    by_item += [[(0,)]] * sites.unanimous
 
-    option_question = np.repeat(np.arange(len(options)), [len(choices) for choices in options])
-    sizes = np.array([len(option) for choices in options for option in choices])
-    member = np.array([index for choices in options for option in choices for index in option])
-    member += np.repeat(group_bounds(question[first], len(options))[option_question], sizes)
+    option_item = np.repeat(np.arange(len(by_item)), [len(choices) for choices in by_item])
+    sizes = np.array([len(option) for choices in by_item for option in choices])
+    member = np.array([index for choices in by_item for option in choices for index in option])
+    # Candidates were numbered within their item; now number them over all items.
+    member += np.repeat(group_bounds(item[first], len(by_item))[option_item], sizes)
     return SiteOptions(
         sites,
-        question[first],
+        item[first],
         rows[first],
-        seat_question,
-        seat_layer,
+        response_item,
+        response_layer,
         candidate,
-        (seat_question * width + seat_layer).searchsorted(question * width + spans.layer[rows]),
-        option_question,
+        (response_item * width + response_layer).searchsorted(item * width + spans.layer[rows]),
+        option_item,
         sparse.csr_array((np.ones(len(member)), member, np.append(0, np.cumsum(sizes)))),
     )
 
 
-def _site_options(sites: Sites, candidate: Ints, progress: Progress) -> list[list[tuple[int, ...]]]:
+def _options_by_site(sites: Sites, candidate: Ints, progress: Progress) -> list[list[tuple[int, ...]]]:
+    """Each site's options, as tuples of candidates that are numbered from 0 within the site."""
     spans, bounds = sites.corpus.spans, sites.bounds.tolist()
     local = (candidate - np.repeat(candidate[sites.bounds[:-1]], np.diff(sites.bounds))).tolist()
     layer, start, end = (column[sites.rows].tolist() for column in (spans.layer, spans.start, spans.end))
-    options = []
+    by_item = []
     for site in tracked(range(len(sites)), progress, "Listing the options"):
         versions: dict[int, tuple[int, ...]] = {}
         edges = {}
@@ -200,25 +211,30 @@ def _site_options(sites: Sites, candidate: Ints, progress: Progress) -> list[lis
             versions[layer[row]] = (*versions.get(layer[row], ()), local[row])
             edges[local[row]] = (start[row], end[row])
         if len(edges) == 1:
-            options.append([(), (0,)])
+            by_item.append([(), (0,)])
             continue
+        # Only the order of the edges matters, so sites of the same shape share one cached answer.
         rank = {
             edge: index for index, edge in enumerate(sorted({e for pair in edges.values() for e in pair}))
         }
         layout = tuple((rank[first], rank[stop]) for first, stop in edges.values())
-        options.append(_options(layout, tuple(sorted(versions.values()))))
-    return options
+        by_item.append(_options_of_site(layout, tuple(sorted(versions.values()))))
+    return by_item
 
 
 @lru_cache(maxsize=4096)
-def _options(
+def _options_of_site(
     edges: tuple[tuple[int, int], ...], versions: tuple[tuple[int, ...], ...]
 ) -> list[tuple[int, ...]]:
-    """Nothing, the most given versions, and the sets of disjoint candidates that have the most votes."""
+    """One site's options: no entity, the commonest versions, and the mixtures with the most votes.
+
+    `edges` has each candidate's (start, end), in order, and `versions` each annotator's candidates.
+    """
     votes = [0] * len(edges)
     for version in versions:
         for index in version:
             votes[index] += 1
+    # A beam search over sets of candidates that do not overlap, as (total votes, candidates).
     mixtures: list[tuple[int, tuple[int, ...]]] = [(0, ())]
     for index, (start, _) in enumerate(edges):
         mixtures += [

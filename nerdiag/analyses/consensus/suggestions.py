@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from nerdiag.analyses.consensus.choice import NO_OPTION, Chooser
-from nerdiag.analyses.consensus.evidence import default_scores, gather_evidence, traits
-from nerdiag.analyses.consensus.site_options import SiteOptions, draw_ballot
+from nerdiag.analyses.consensus.choice import NO_OPTION, ChoiceModel
+from nerdiag.analyses.consensus.evidence import default_scores, gather_evidence, learnable_features
+from nerdiag.analyses.consensus.site_options import SiteOptions, list_options
 from nerdiag.analyses.disagreements.sites import Sites
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.corpus.arrays import Floats
@@ -19,24 +19,27 @@ Settled = Mapping[int, Spans]
 
 MOST_DECISIONS = 3000
 """Past this many, the model learns from an even sample of the decisions, so that a refresh stays quick."""
+# The prior standard deviations of what decisions add to the weights of the evidence and other features.
 _EVIDENCE_SPREAD = 0.15
-_TRAIT_SPREAD = 0.7
+_FEATURE_SPREAD = 0.7
 
 
 @dataclass(frozen=True, eq=False)
 class _Model:
-    options: list[Spans]
-    chooser: Chooser
+    """The choice model with each option's spans, kept so that it can learn from further decisions."""
+
+    spans_by_option: list[Spans]
+    choice: ChoiceModel
 
     def option_of(self, site: int, spans: Spans) -> int:
-        wanted, own = set(spans), range(*self.chooser.bounds[site : site + 2])
-        return next((option for option in own if set(self.options[option]) == wanted), NO_OPTION)
+        wanted, own = set(spans), range(*self.choice.bounds[site : site + 2])
+        return next((option for option in own if set(self.spans_by_option[option]) == wanted), NO_OPTION)
 
     def suggestions(self, settled: Settled) -> "Suggestions":
         decided = sorted(settled)[:: len(settled) // (MOST_DECISIONS + 1) + 1]
         answers = [self.option_of(site, settled[site]) for site in decided]
-        chosen, confidence = self.chooser.choose(np.array(decided, np.int64), np.array(answers, np.int64))
-        return Suggestions([self.options[option] for option in chosen.tolist()], confidence, self)
+        chosen, confidence = self.choice.choose(np.array(decided, np.int64), np.array(answers, np.int64))
+        return Suggestions([self.spans_by_option[option] for option in chosen.tolist()], confidence, self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,27 +72,31 @@ def suggest(
     if not len(sites.corpus.tokens):
         first = [min(map(bare, versions.values())) for versions in sites.all_versions()]
         return Suggestions(first, np.full(len(sites), 0.5))
-    site_options = draw_ballot(sites, portion(progress, 0.0, 0.05))
-    bounds = site_options.option_bounds[: len(sites) + 1]
-    evidence = gather_evidence(site_options, seed, portion(progress, 0.05, 1.0))[: bounds[-1]]
+    options = list_options(sites, portion(progress, 0.0, 0.05))
+    bounds = options.option_bounds[: len(sites) + 1]
+    evidence = gather_evidence(options, seed, portion(progress, 0.05, 1.0))[: bounds[-1]]
     features = sparse.hstack(
-        [sparse.csr_array(evidence * _EVIDENCE_SPREAD), traits(site_options)[: bounds[-1]] * _TRAIT_SPREAD],
+        [
+            sparse.csr_array(evidence * _EVIDENCE_SPREAD),
+            learnable_features(options)[: bounds[-1]] * _FEATURE_SPREAD,
+        ],
         format="csr",
     )
-    chooser = Chooser(
+    choice = ChoiceModel(
         bounds,
         default_scores(evidence),
         features,
-        site_options.members,
-        site_options.backing,
-        site_options.admissible,
+        options.members,
+        options.vote_share,
+        options.admissible,
     )
-    return _Model(_spans_of_options(site_options, int(bounds[-1])), chooser).suggestions(settled or {})
+    return _Model(_spans_of_options(options, int(bounds[-1])), choice).suggestions(settled or {})
 
 
-def _spans_of_options(site_options: SiteOptions, options: int) -> list[Spans]:
-    edges = site_options.members.indptr[: options + 1].tolist()
-    rows = site_options.candidate_row[site_options.candidate_question < len(site_options.sites)]
-    spans = [Span(span.fragments, span.label) for span in site_options.sites.corpus.spans.spans(rows)]
-    members = [spans[candidate] for candidate in site_options.members.indices[: edges[-1]].tolist()]
+def _spans_of_options(options: SiteOptions, count: int) -> list[Spans]:
+    """The spans of the first `count` options, which are those of the sites."""
+    edges = options.members.indptr[: count + 1].tolist()
+    rows = options.candidate_row[options.candidate_item < len(options.sites)]
+    spans = [Span(span.fragments, span.label) for span in options.sites.corpus.spans.spans(rows)]
+    members = [spans[candidate] for candidate in options.members.indices[: edges[-1]].tolist()]
     return [tuple(members[first:stop]) for first, stop in pairwise(edges)]

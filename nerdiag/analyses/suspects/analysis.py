@@ -12,7 +12,7 @@ from nerdiag.analyses.suspects.mentions import Uses
 from nerdiag.analyses.suspects.predictions import encoder_marginals, pooled, tagger_marginals
 from nerdiag.analyses.suspects.probabilities import given_marginals
 from nerdiag.analyses.suspects.result import KINDS, Kind, Suspect, Suspects
-from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.labelled_text import LabelledText
 from nerdiag.analyses.tagger.tags import TokenSpans
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
@@ -53,7 +53,7 @@ def suspects(
     notices = [*corpus.notices, *(train.notices if train else ())]
     corpus = one_layer(corpus, layer, "Name the one to examine with --layer.")
     train = train and one_layer(train, None, "Merge the training data first, with nerdiag merge.")
-    data = Labelled.of(corpus, train)
+    data = LabelledText.of(corpus, train)
     if not len(data.spans) or not data.examined.any():
         message = "There are no labelled sentences to learn from, so nothing was examined."
         return Suspects(corpus, (), "none", (*notices, Notice("warning", "not-examined", message)))
@@ -75,7 +75,7 @@ def suspects(
     return Suspects(corpus, items, model, tuple(notices))
 
 
-def _suspect(data: Labelled, found: Correction) -> Suspect:
+def _suspect(data: LabelledText, found: Correction) -> Suspect:
     corpus, tokens = data.corpus, data.corpus.tokens
     doc = int(tokens.doc[found.first])
     document, shift = corpus.documents[doc], int(corpus.offsets[doc])
@@ -119,7 +119,7 @@ def _uses(uses: Uses) -> str:
     return count(uses.in_all, "time") + nearby
 
 
-def _limits(data: Labelled, marginals: Sequence[Floats], *, learnt: bool) -> list[Notice]:
+def _limits(data: LabelledText, marginals: Sequence[Floats], *, learnt: bool) -> list[Notice]:
     spans, notices = data.corpus.spans, []
     own = data.text.bounds[1:] <= data.size
     known = ~np.isnan(marginals[0][data.text.bounds[:-1][own], 0]) & data.read[own]

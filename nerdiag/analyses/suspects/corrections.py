@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nerdiag.analyses.suspects.mentions import UNMARKED, PhraseCounts, TokenMention, Uses
-from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.labelled_text import LabelledText
 from nerdiag.analyses.tagger.tags import OUTSIDE, TokenSpans, span_probability
 from nerdiag.core.progress import Progress, tracked
 from nerdiag.corpus.arrays import Floats, Mask, expand_ranges
@@ -48,7 +48,7 @@ class Correction:
         return 1 / (1 + math.exp(_ODDS_AGAINST_ERROR - self.evidence / 2))
 
 
-def corrections(data: Labelled, marginals: Sequence[Floats], progress: Progress) -> list[Correction]:
+def corrections(data: LabelledText, marginals: Sequence[Floats], progress: Progress) -> list[Correction]:
     """The best-supported corrections that do not overlap, strongest first.
 
     `marginals` holds the examined tokens' tag probabilities for each level of nesting; NaN is unknown.
@@ -85,7 +85,7 @@ Change = tuple[tuple[int, ...], tuple[TokenMention, ...]]
 
 
 class _Judge:
-    def __init__(self, data: Labelled, marginals: Sequence[Floats], mentions: PhraseCounts) -> None:
+    def __init__(self, data: LabelledText, marginals: Sequence[Floats], mentions: PhraseCounts) -> None:
         self._data, self._marginals, self._mentions = data, marginals, mentions
         spans = data.spans.take(np.arange(len(data.corpus.spans)))
         self._given = list(map(TokenMention, spans.first.tolist(), spans.stop.tolist(), spans.label.tolist()))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.labelled_text import LabelledText
 
 UNMARKED = -1
 """In place of a label code: the words lie outside every span."""
@@ -33,7 +33,7 @@ class Uses(NamedTuple):
 class PhraseCounts:
     """Counts each phrase that is a span, or that `also` names. Words in capitals match capitalised ones."""
 
-    def __init__(self, data: Labelled, also: Iterable[TokenMention]) -> None:
+    def __init__(self, data: LabelledText, also: Iterable[TokenMention]) -> None:
         text, spans = data.text, data.spans
         self._words = [word.capitalize() if word.isupper() else word for word in text.words]
         self._document = text.document[text.sentence].tolist()
@@ -48,7 +48,7 @@ class PhraseCounts:
     def _phrase(self, mention: TokenMention) -> Phrase:
         return tuple(self._words[mention.first : mention.stop])
 
-    def _unmarked(self, data: Labelled, phrases: set[Phrase]) -> Iterator[TokenMention]:
+    def _unmarked(self, data: LabelledText, phrases: set[Phrase]) -> Iterator[TokenMention]:
         text, lengths = data.text, defaultdict(set)
         for phrase in phrases:
             if 0 < len(phrase) <= _LONGEST:

@@ -4,29 +4,31 @@ import numpy as np
 
 from nerdiag.analyses.suspects.encoder import Encoder
 from nerdiag.analyses.tagger.crf import Tagger
-from nerdiag.analyses.tagger.held_out import affordable_tokens, held_out_marginals, splits
-from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.cross_validation import affordable_tokens, held_out_marginals, splits
+from nerdiag.analyses.tagger.labelled_text import LabelledText
 from nerdiag.analyses.tagger.tags import tag_count
 from nerdiag.core.progress import Progress, portion
 from nerdiag.corpus.arrays import Floats, Mask
 
 FOLDS = 5
-LESSON_TOKENS = 600_000
+TRAINING_TOKENS = 600_000
 """What the tagger may learn from over all folds. A large corpus gets fewer folds, and then a sample."""
 ENCODER_TOKENS = 50_000
 """How much of the extra training data the encoder reads. Its head learns from twice as much at the most."""
 LEVELS = 2
 
 
-def tagger_marginals(data: Labelled, seed: int, progress: Progress) -> list[Floats]:
+def tagger_marginals(data: LabelledText, seed: int, progress: Progress) -> list[Floats]:
     """One table for the outermost spans and, if there are any, one for the spans within them."""
     text, tags = data.text, tag_count(len(data.labels))
     tagger = Tagger(text, tags)
     levels = min(int(data.level.max()) + 1, LEVELS)
-    budget = affordable_tokens(LESSON_TOKENS / levels, tags)
+    budget = affordable_tokens(TRAINING_TOKENS / levels, tags)
     examined, extra = text.sizes[data.examined].sum(), text.sizes[data.read & ~data.examined].sum()
     folds = int(np.clip((budget + examined) // max(examined + extra, 1), 2, FOLDS))
-    rounds = splits(text, teach=data.read, ask=data.examined, folds=folds, budget=budget // folds, seed=seed)
+    rounds = splits(
+        text, train=data.read, predict=data.examined, folds=folds, budget=budget // folds, seed=seed
+    )
     tables = []
     for level in range(levels):
         table = np.full((data.size, tags), np.nan)
@@ -37,14 +39,16 @@ def tagger_marginals(data: Labelled, seed: int, progress: Progress) -> list[Floa
     return tables
 
 
-def encoder_marginals(data: Labelled, encoder: Encoder, seed: int, progress: Progress) -> Floats:
+def encoder_marginals(data: LabelledText, encoder: Encoder, seed: int, progress: Progress) -> Floats:
     """For the outermost spans."""
     text, tags = data.text, data.tags(0)
     used = data.examined | _sample_documents(data, seed)
     tokens = text.tokens_of(np.flatnonzero(used))
     vectors = encoder.vectors(text, np.flatnonzero(used), portion(progress, 0.0, 0.9))
     table = np.full((data.size, tag_count(len(data.labels))), np.nan)
-    rounds = splits(text, teach=used, ask=data.examined, folds=FOLDS, budget=2 * ENCODER_TOKENS, seed=seed)
+    rounds = splits(
+        text, train=used, predict=data.examined, folds=FOLDS, budget=2 * ENCODER_TOKENS, seed=seed
+    )
     for number, (lessons, asked) in enumerate(rounds):
         step = portion(portion(progress, 0.9, 1.0), number / len(rounds), (number + 1) / len(rounds))
         taught, wanted = text.tokens_of(lessons), text.tokens_of(asked)
@@ -55,7 +59,7 @@ def encoder_marginals(data: Labelled, encoder: Encoder, seed: int, progress: Pro
     return table
 
 
-def _sample_documents(data: Labelled, seed: int) -> Mask:
+def _sample_documents(data: LabelledText, seed: int) -> Mask:
     """Labelled sentences of the extra data, in runs, since the encoder reads them with their neighbours."""
     text = data.text
     extra = np.flatnonzero(data.read & ~data.examined)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.labelled_text import LabelledText
 from nerdiag.analyses.tagger.tags import OUTSIDE, tag_count
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import listing, quote
@@ -51,7 +51,7 @@ def relabelled(table: pd.DataFrame, label: Callable[[str], str | None]) -> pd.Da
     return changed
 
 
-def given_marginals(table: pd.DataFrame, data: Labelled) -> Floats:
+def given_marginals(table: pd.DataFrame, data: LabelledText) -> Floats:
     """The table's probabilities on the corpus's tokens, whose text it must spell, however it is split."""
     if not {"token", "O"} <= set(table.columns) or table.columns.has_duplicates:
         raise _error(table, _SHAPE)
@@ -104,7 +104,7 @@ def _numbers(table: pd.DataFrame, names: list[str]) -> Floats:
     return scaled
 
 
-def _align(table: pd.DataFrame, data: Labelled) -> tuple[Ints, Ints]:
+def _align(table: pd.DataFrame, data: LabelledText) -> tuple[Ints, Ints]:
     """The row that holds each token's first character, and the tokens that begin inside their row."""
     theirs = ["".join(str(token).split()) for token in table["token"]]
     ours = ["".join(word.split()) for word in data.text.words[: data.size]]

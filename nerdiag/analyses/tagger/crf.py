@@ -13,11 +13,12 @@ from nerdiag.core.progress import Progress, silent, tracked
 from nerdiag.corpus.arrays import Floats, Ints
 
 STAGE = "Learning from the text"
+# Sentences are read again in each fold, so their features are kept, up to this many tokens.
 _CACHED_TOKENS = 150_000
 
 
 class Tagger:
-    """Learns from some sentences of a text, and predicts others. Tags are numbered as in `tags.py`.
+    """A CRF that trains on some sentences of a text and predicts others. `tags.py` numbers the tags.
 
     `penalty` is the L2 weight: raise it for noisy labels.
     """
@@ -32,8 +33,8 @@ class Tagger:
         self._crf = pycrfsuite.Tagger()
         self._model = b""
 
-    def learn(self, sentences: Ints, tags: Ints, progress: Progress = silent) -> None:
-        """Replace the model. `tags` has one for each token of the text; `sentences` must not be empty."""
+    def train(self, sentences: Ints, tags: Ints, progress: Progress = silent) -> None:
+        """Train a new model on `sentences`, which must not be empty. `tags` covers the whole text."""
         trainer = _Trainer(lambda iteration: progress(STAGE, 0.2 + 0.8 * iteration / self._iterations))
         bounds = self.text.bounds
         for sentence in tracked(
@@ -53,7 +54,7 @@ class Tagger:
         self._crf.open_inmemory(self._model)
 
     def marginals(self, sentences: Ints, progress: Progress = silent) -> Floats:
-        """The probability of each tag, one row for each token of the sentences."""
+        """The probability of each tag, as the sentences' tokens × tags."""
         names, marginal = self._crf.labels(), self._crf.marginal
         table = np.zeros((int(self.text.sizes[sentences].sum()), self.tag_count))
         columns, row = list(map(int, names)), 0
@@ -82,6 +83,8 @@ class Tagger:
 
 
 class _Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
+    """CRFsuite's trainer, reporting each iteration so that training shows progress and can be cancelled."""
+
     def __init__(self, report: Callable[[int], None]) -> None:
         super().__init__(verbose=False)
         self._report = report

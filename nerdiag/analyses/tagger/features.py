@@ -1,4 +1,13 @@
-"""What the tagger sees of each token. No word list is used, so any language and script will do."""
+"""The CRF's features for each token. No word list is used, so any language and script will do.
+
+A feature is a byte string whose first letter says what it is:
+
+* the word itself: `w` lower case, `s` shape, `p` prefix, `e` ending, `t` inner trigram, and `C` how it is
+  cased inside other sentences;
+* its neighbours: `a` to `d` the words from two before to two after, `B` and `D` the nearest shapes, `S` three
+  shapes together, `L` and `R` word bigrams, and `H` its shape in a sentence without lower case;
+* a capitalised word's other uses in the document: `<` and `>` their neighbours, and `E` their casing.
+"""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -9,11 +18,14 @@ from typing import NamedTuple
 from nerdiag.analyses.tagger.text import Text
 
 Row = list[bytes]
+# A capitalised word takes features from this many of its other uses, among the first few in its document.
 _ELSEWHERE = 3
 _MENTIONS_KEPT = 8
 
 
 class _Word(NamedTuple):
+    """A word's own features, and those that it gives a token as its neighbour at −2, −1, +1 and +2."""
+
     lower: bytes
     shape: bytes
     own: Row
@@ -34,7 +46,13 @@ class Features:
     def of(self, sentence: int) -> list[Row]:
         """The features of each token. Asking for sentences in order is fastest."""
         spelt = self._text.words_of(sentence)
-        words = [_EDGE, _EDGE, *(self._known.get(word) or self._learn(word) for word in spelt), _EDGE, _EDGE]
+        words = [
+            _EDGE,
+            _EDGE,
+            *(self._known.get(word) or self._add_word(word) for word in spelt),
+            _EDGE,
+            _EDGE,
+        ]
         mentions = self._mentions(int(self._text.document[sentence]))
         headline = not any(map(str.islower, spelt))
         rows = []
@@ -59,7 +77,8 @@ class Features:
             rows.append(row)
         return rows
 
-    def _learn(self, word: str) -> _Word:
+    def _add_word(self, word: str) -> _Word:
+        """Describe a word at its first use, and keep the description."""
         self._known[word] = described = _describe(word)
         if word != word.lower():
             small, capital = self._spellings[word.lower()], self._spellings[word.title()]
@@ -97,7 +116,7 @@ def _describe(word: str) -> _Word:
 
 
 def _shape(word: str) -> str:
-    """`Xx`, `d-d`; for a script without case, the start of its name."""
+    """A word's pattern of character kinds, such as `Xx` or `d-d`. A caseless script goes by its name."""
     return "".join(kind for kind, _ in groupby(map(_character_kind, word[:20])))
 
 

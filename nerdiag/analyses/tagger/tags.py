@@ -28,7 +28,7 @@ class TokenSpans:
 
     @classmethod
     def from_tags(cls, tags: Ints, opens_sentence: Mask) -> "TokenSpans":
-        """A continuing tag that has nothing to continue begins a span."""
+        """Decode BIO tags. An I- tag that has nothing to continue begins a span."""
         label = label_of(tags)
         continues = (tags % 2 == 0) & (tags != OUTSIDE) & (label == np.roll(label, 1)) & ~opens_sentence
         continues[:1] = False
@@ -74,6 +74,7 @@ def nesting_levels(first: Ints, stop: Ints) -> Ints:
     left, right = (order[side] for side in overlapping_pairs(first[order], stop[order]))
     swap = (stop - first)[right] > (stop - first)[left]
     outer, inner = np.where(swap, right, left), np.where(swap, left, right)
+    # Greedy colouring, longest first: a range takes the lowest level that no longer overlapping one has.
     above: dict[int, list[int]] = {}
     for item, holder in zip(inner.tolist(), outer.tolist(), strict=True):
         above.setdefault(item, []).append(holder)
@@ -85,9 +86,10 @@ def nesting_levels(first: Ints, stop: Ints) -> Ints:
 
 
 def span_probability(marginals: Floats, spans: TokenSpans) -> Floats:
-    """The chance of exactly this span: that of its least likely tag, or of its not going on.
+    """Each span's probability: the least of its tags' marginals and of the chance that it does not go on.
 
-    Token marginals fix only this upper bound. It is close, since neighbouring tags go together.
+    `marginals` is tokens × tags. They fix only this upper bound, which is close, since neighbouring tags go
+    together.
     """
     span, token, tag = spans.tagged()
     after = np.minimum(spans.stop, len(marginals) - 1)

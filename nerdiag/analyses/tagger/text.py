@@ -14,7 +14,10 @@ LONGEST_SENTENCE = 500
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """One word for each row of `Corpus.tokens`. Sentence s holds `words[bounds[s]:bounds[s + 1]]`."""
+    """A corpus as words in sentences, with one word for each row of `Corpus.tokens`.
+
+    Sentence s holds `words[bounds[s]:bounds[s + 1]]` and lies in `document[s]`.
+    """
 
     words: list[str]
     bounds: Ints
@@ -26,6 +29,7 @@ class Text:
         words = [text[a:b] for a, b in zip(tokens.start.tolist(), tokens.end.tolist(), strict=True)]
         sentence = corpus.sentences.start.searchsorted(tokens.start, side="right")
         opens = run_starts(tokens.doc, sentence)
+        # Each token's position in its sentence.
         position = np.arange(len(words)) - np.flatnonzero(opens)[np.cumsum(opens) - 1]
         first = np.flatnonzero(position % LONGEST_SENTENCE == 0)
         return cls(words, np.append(first, len(words)), tokens.doc[first])
@@ -61,7 +65,7 @@ class Text:
         return self.words[self.bounds[sentence] : self.bounds[sentence + 1]]
 
 
-def read_sentences(corpus: Corpus, text: Text) -> Mask:
+def covered_sentences(corpus: Corpus, text: Text) -> Mask:
     """The sentences that some layer covers in full. Elsewhere, no span does not mean no entity."""
     first, last = text.bounds[:-1], text.bounds[1:] - 1
     shift = corpus.offsets[text.document]

@@ -109,7 +109,7 @@ def test_hundreds_of_annotators_with_a_few_documents_each():
 
 
 def test_sites_beyond_the_reading_budget_still_get_a_suggestion(monkeypatch):
-    monkeypatch.setattr(text_model, "ASKED_TOKENS", 50)
+    monkeypatch.setattr(text_model, "PREDICTED_TOKENS", 50)
     sites, full = plain_crowd()
     partial = suggest(sites)
     assert partial.confidence.tolist() != full.confidence.tolist()

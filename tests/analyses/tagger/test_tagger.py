@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
 from nerdiag.analyses.tagger.crf import Tagger
-from nerdiag.analyses.tagger.held_out import held_out_marginals, splits
+from nerdiag.analyses.tagger.cross_validation import held_out_marginals, splits
 from nerdiag.analyses.tagger.tags import TokenSpans, nesting_levels, span_probability
-from nerdiag.analyses.tagger.text import LONGEST_SENTENCE, Text, read_sentences
+from nerdiag.analyses.tagger.text import LONGEST_SENTENCE, Text, covered_sentences
 from nerdiag.core.errors import Cancelled
 from nerdiag.corpus.span import Annotation
 from tests.newsroom import articles
@@ -25,7 +25,7 @@ def tagged(texts, spans):
 def rounds_of(text, **options):
     everything = np.ones(len(text), dtype=bool)
     return splits(
-        text, teach=everything, ask=everything, **{"folds": 3, "budget": 10**6, "seed": 0, **options}
+        text, train=everything, predict=everything, **{"folds": 3, "budget": 10**6, "seed": 0, **options}
     )
 
 
@@ -84,7 +84,7 @@ def test_a_single_document_is_cut_into_stretches_and_the_budget_holds():
 def test_text_without_spaces_or_with_odd_characters_is_learnt():
     text, tags = tagged(["他去了北京。", "她爱北京\0\ud800。"] * 4, [[(3, 5, "LOC")], [(2, 4, "LOC")]] * 4)
     tagger = Tagger(text, 3)
-    tagger.learn(np.arange(2, len(text)), tags)
+    tagger.train(np.arange(2, len(text)), tags)
     assert tagger.tags(np.arange(2)).tolist() == tags[: text.bounds[2]].tolist()
 
 
@@ -98,7 +98,7 @@ def test_training_stops_when_cancelled():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        Tagger(text, 7).learn(np.arange(len(text)), tags, cancel_midway)
+        Tagger(text, 7).train(np.arange(len(text)), tags, cancel_midway)
     assert seen == sorted(seen)
     assert seen[-1] < 0.3
 
@@ -107,4 +107,4 @@ def test_only_covered_sentences_count_as_read_and_endless_ones_are_cut():
     corpus = corpus_of(["One here.\nTwo there.", "x " * 1200], A=[Annotation(covered=[(0, 12)]), None])
     text = Text.of(corpus)
     assert text.sizes.tolist() == [3, 3, LONGEST_SENTENCE, LONGEST_SENTENCE, 200]
-    assert read_sentences(corpus, text).tolist() == [True, False, False, False, False]
+    assert covered_sentences(corpus, text).tolist() == [True, False, False, False, False]

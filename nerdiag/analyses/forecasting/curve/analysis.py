@@ -12,7 +12,7 @@ from nerdiag.analyses.audit.inputs import main_layer
 from nerdiag.analyses.forecasting.curve.power_law import extend, extend_replicates, f1_of, resampled
 from nerdiag.analyses.forecasting.curve.result import LearningCurve
 from nerdiag.analyses.forecasting.curve.runs import run_tagger
-from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.labelled_text import LabelledText
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, silent
@@ -43,18 +43,18 @@ def learning_curve(
         raise InputError("Each multiple of the size must be above 1, such as 2,4,8.", code="usage")
     own = Dataset.of(corpus, layer or main_layer(corpus))
     other = Dataset.of(test, main_layer(test)).corpus if test else None
-    data, notices = Labelled.of(own.corpus, other), [*corpus.notices, *(test.notices if test else ())]
-    teach, tested = _parts(data, own, other is not None, notices)
+    data, notices = LabelledText.of(own.corpus, other), [*corpus.notices, *(test.notices if test else ())]
+    train, tested = _parts(data, own, other is not None, notices)
     if nested := int((data.level > 0).sum()):
         message = f"The tagger is flat: {count(nested, 'span')} inside or across a longer one are left out."
         notices.append(Notice("info", "flat-tagger", message))
-    runs = run_tagger(data, teach, tested, seed, progress)
-    tokens, sizes = int(data.text.sizes[teach].sum()), runs.tokens.mean(axis=0)
+    runs = run_tagger(data, train, tested, seed, progress)
+    tokens, sizes = int(data.text.sizes[train].sum()), runs.tokens.mean(axis=0)
     factors, outer = np.array([1, *sorted(set(times))], dtype=float), data.spans.take(data.level == 0)
     where = data.text.sentence[outer.first]
     taught, scored = (
         np.bincount(outer.label[part[where]], minlength=len(data.labels))
-        for part in (teach, teach if tested is None else tested)
+        for part in (train, train if tested is None else tested)
     )
     curves = {"": (runs.counts.sum(axis=3), taught.sum(), scored.sum())} | {
         label: (runs.counts[:, :, :, code], taught[code], scored[code])
@@ -76,7 +76,7 @@ def learning_curve(
     return LearningCurve(corpus, own.name, tokens, next(tables), next(tables), check, tuple(notices))
 
 
-def _parts(data: Labelled, own: Dataset, given: bool, notices: list[Notice]) -> tuple[Mask, Mask | None]:
+def _parts(data: LabelledText, own: Dataset, given: bool, notices: list[Notice]) -> tuple[Mask, Mask | None]:
     """The sentences to learn from, and those to score on if they are fixed."""
     if given:
         return data.examined, data.read & ~data.examined
@@ -85,8 +85,8 @@ def _parts(data: Labelled, own: Dataset, given: bool, notices: list[Notice]) -> 
             notices.append(
                 Notice("info", "curve-split", f"The tagger learns from train and is scored on {name}.")
             )
-            teach, test = (own.splits[part][data.text.document] & data.read for part in (TRAIN, name))
-            return teach, test
+            train, test = (own.splits[part][data.text.document] & data.read for part in (TRAIN, name))
+            return train, test
     return data.examined, None
 
 

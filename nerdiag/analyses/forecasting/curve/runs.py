@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nerdiag.analyses.tagger.crf import Tagger
-from nerdiag.analyses.tagger.held_out import affordable_tokens, assign_folds, sample_sentences
-from nerdiag.analyses.tagger.labelled import Labelled
+from nerdiag.analyses.tagger.cross_validation import affordable_tokens, assign_folds, sample_sentences
+from nerdiag.analyses.tagger.labelled_text import LabelledText
 from nerdiag.analyses.tagger.tags import TokenSpans, tag_count
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, portion
@@ -36,18 +36,18 @@ class Runs:
     counts: Floats
 
 
-def run_tagger(data: Labelled, teach: Mask, test: Mask | None, seed: int, progress: Progress) -> Runs:
+def run_tagger(data: LabelledText, train: Mask, test: Mask | None, seed: int, progress: Progress) -> Runs:
     """Without `test` sentences, each run holds out another fifth of the documents."""
     text, tags = data.text, data.tags(0)
     gold = data.spans.take(data.level == 0)
-    _check_size(data, gold, teach, test)
+    _check_size(data, gold, train, test)
     kinds = tag_count(len(data.labels))
-    largest = min(int(text.sizes[teach].sum()), affordable_tokens(_LARGEST_TRAINING, kinds))
+    largest = min(int(text.sizes[train].sum()), affordable_tokens(_LARGEST_TRAINING, kinds))
     orders = int(
         np.clip(affordable_tokens(_TOTAL_TRAINING, kinds) // (largest * SHARES.sum()), 1, _MOST_ORDERS)
     )
-    fold = assign_folds(text, teach, _FOLDS, seed)
-    held = [test] * orders if test is not None else [fold == k for k in np.unique(fold[teach])[:orders]]
+    fold = assign_folds(text, train, _FOLDS, seed)
+    held = [test] * orders if test is not None else [fold == k for k in np.unique(fold[train])[:orders]]
     asked = [sample_sentences(text, np.flatnonzero(own), _LARGEST_TEST, seed) for own in held]
     unit = assign_folds(text, np.isin(np.arange(len(text)), np.concatenate(asked)), _STRETCHES, seed)
     tagger, random = Tagger(text, kinds), np.random.default_rng(seed)
@@ -55,12 +55,12 @@ def run_tagger(data: Labelled, teach: Mask, test: Mask | None, seed: int, progre
     counts = np.zeros((*tokens.shape, _STRETCHES, len(data.labels), 2))
     marks = np.append(0, np.cumsum(np.tile(SHARES + 0.1, len(held)))) / ((SHARES + 0.1).sum() * len(held))
     for run, own in enumerate(held):
-        order = _by_document(text.document, np.flatnonzero(teach & ~own), random)
+        order = _by_document(text.document, np.flatnonzero(train & ~own), random)
         total = np.cumsum(text.sizes[order])
         for size, share in enumerate(SHARES):
             step = portion(progress, *marks[run * len(SHARES) + size :][:2])
             last = int(total.searchsorted(share * min(total[-1], largest)))
-            tagger.learn(order[: last + 1], tags, portion(step, 0, 0.85))
+            tagger.train(order[: last + 1], tags, portion(step, 0, 0.85))
             predicted = np.zeros_like(tags)
             predicted[text.tokens_of(asked[run])] = tagger.tags(asked[run], portion(step, 0.85, 1))
             truth = gold.take(np.isin(text.sentence[gold.first], asked[run]))
@@ -84,9 +84,9 @@ def tally(counts: Floats, gold: TokenSpans, found: TokenSpans, unit_of_token: In
         np.add.at(counts[..., column], (unit_of_token[spans.first], spans.label), weight)
 
 
-def _check_size(data: Labelled, gold: TokenSpans, teach: Mask, test: Mask | None) -> None:
+def _check_size(data: LabelledText, gold: TokenSpans, train: Mask, test: Mask | None) -> None:
     sentence = data.text.sentence[gold.first]
-    spans, sentences = int(teach[sentence].sum()), int(teach.sum())
+    spans, sentences = int(train[sentence].sum()), int(train.sum())
     if spans < _FEWEST_SPANS or sentences < _FEWEST_SENTENCES:
         raise InputError(
             f"A learning curve needs at least {_FEWEST_SPANS} spans in {_FEWEST_SENTENCES} sentences, and "

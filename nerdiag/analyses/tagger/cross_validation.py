@@ -1,4 +1,4 @@
-"""Predictions for sentences by a tagger that has not seen their document's labels."""
+"""Cross-validation by document: each sentence is predicted by a tagger that has not seen its labels."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from nerdiag.analyses.tagger.text import Text
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 
-# The work of learning from one token, in tag transitions: their square, and this much for its features.
+# Training on one token costs about tags² for the transitions, plus this much for its features.
 _FEATURE_WORK = 400
 
 
@@ -24,6 +24,8 @@ def assign_folds(text: Text, sentences: Mask, folds: int, seed: int) -> Ints:
         np.random.default_rng(seed).permutation(int(document.max(initial=0)) + 1)[document], kind="stable"
     )
     document, sizes = document[order], sizes[order]
+    # Lay the shuffled documents end to end and cut the tokens into equal folds. A sentence goes by the middle
+    # of its document or, if that is too large, by its own middle.
     before = np.cumsum(sizes) - sizes
     whole = np.bincount(document, sizes)[document]
     _, first, member = np.unique(document, return_index=True, return_inverse=True)
@@ -34,7 +36,7 @@ def assign_folds(text: Text, sentences: Mask, folds: int, seed: int) -> Ints:
 
 
 def affordable_tokens(work: float, tags: int) -> int:
-    """How many tokens can be learnt from for the work that `work` tokens take with nine tags."""
+    """How many tokens can be trained on with `tags` tags, in the time that `work` tokens take with nine."""
     return int(work * (_FEATURE_WORK + 81) / (_FEATURE_WORK + tags**2))
 
 
@@ -46,22 +48,23 @@ def sample_sentences(text: Text, sentences: Ints, tokens: int, seed: int) -> Int
 
 
 def splits(
-    text: Text, *, teach: Mask, ask: Mask, folds: int, budget: int, seed: int
+    text: Text, *, train: Mask, predict: Mask, folds: int, budget: int, seed: int
 ) -> list[tuple[Ints, Ints]]:
-    """Cross-validation by document, as (sentences to learn from, sentences to predict).
+    """The rounds of a cross-validation by document, as (sentences to train on, sentences to predict).
 
-    Each round learns from at most `budget` tokens of `teach`. Where fewer rounds than `folds` can fill
-    that budget, fewer are made. A round with nothing to learn from is left out.
+    Each round trains on at most `budget` tokens of `train`. Where fewer rounds than `folds` can fill that
+    budget, fewer are made. A round with nothing to train on is left out.
     """
-    shared = np.isin(text.document, text.document[ask])
-    inside, outside = text.sizes[teach & shared].sum(), text.sizes[teach & ~shared].sum()
+    # Documents with nothing to predict need no fold: every round may train on them.
+    shared = np.isin(text.document, text.document[predict])
+    inside, outside = text.sizes[train & shared].sum(), text.sizes[train & ~shared].sum()
     folds = next((k for k in range(2, folds) if outside + inside * (k - 1) / k >= budget), folds)
-    fold = assign_folds(text, shared & (teach | ask), folds, seed)
-    rounds = [(teach & (fold != k), ask & (fold == k)) for k in range(folds)]
+    fold = assign_folds(text, shared & (train | predict), folds, seed)
+    rounds = [(train & (fold != k), predict & (fold == k)) for k in range(folds)]
     return [
-        (sample_sentences(text, np.flatnonzero(lessons), budget, seed + k), np.flatnonzero(asked))
-        for k, (lessons, asked) in enumerate(rounds)
-        if lessons.any() and asked.any()
+        (sample_sentences(text, np.flatnonzero(training), budget, seed + k), np.flatnonzero(wanted))
+        for k, (training, wanted) in enumerate(rounds)
+        if training.any() and wanted.any()
     ]
 
 
@@ -69,7 +72,7 @@ def held_out_marginals(
     tagger: Tagger, tags: Ints, rounds: list[tuple[Ints, Ints]], progress: Progress = silent
 ) -> Iterator[tuple[Ints, Floats]]:
     """For each round, the predicted tokens in order and their tag probabilities."""
-    for number, (lessons, asked) in enumerate(rounds):
+    for number, (training, wanted) in enumerate(rounds):
         step = portion(progress, number / len(rounds), (number + 1) / len(rounds))
-        tagger.learn(lessons, tags, portion(step, 0, 0.85))
-        yield tagger.text.tokens_of(asked), tagger.marginals(asked, portion(step, 0.85, 1))
+        tagger.train(training, tags, portion(step, 0, 0.85))
+        yield tagger.text.tokens_of(wanted), tagger.marginals(wanted, portion(step, 0.85, 1))
