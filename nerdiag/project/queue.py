@@ -90,7 +90,8 @@ def proposal_queue(adjudication: AdjudicationState, proposals: Sequence[Proposal
     """One entry for each place, in the order of the proposals. Those for one place are its alternatives."""
     by_place: dict[Place, list[Proposal]] = {}
     for proposal in proposals:
-        by_place.setdefault(_place_of(adjudication, proposal), []).append(proposal)
+        span = next(filter(None, (*proposal.remove, *proposal.add, proposal.focus)))
+        by_place.setdefault(adjudication.place_holding(proposal.document, span), []).append(proposal)
     return Queue(np.empty(0, dtype=np.int64), list(by_place), by_place)
 
 
@@ -106,12 +107,9 @@ def applies(adjudication: AdjudicationState, place: Place, proposal: Proposal) -
     return bool(own) and all(span in decision.spans for span in own)
 
 
-def _place_of(adjudication: AdjudicationState, proposal: Proposal) -> Place:
-    """The decision that put the proposal's span into gold, or else the span's own place."""
-    span = next(filter(None, (*proposal.remove, *proposal.add, proposal.focus)))
-    decided = adjudication.decided_near(proposal.document, span.start, span.end)
-    makers = (place for place, decision in decided if span in decision.spans)
-    return next(makers, None) or adjudication.inputs.place_of(proposal.document, span)
+def fixes_at(adjudication: AdjudicationState, place: Place, proposals: Sequence[Proposal]) -> list[Proposal]:
+    """The proposals that would still change something. The others only ask for a look."""
+    return [p for p in proposals if set(p.add) != set(p.remove) and applies(adjudication, place, p)]
 
 
 def _has_status(

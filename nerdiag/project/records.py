@@ -55,6 +55,11 @@ class Decision:
     author: str = ""
     time: str = ""
 
+    def same_result(self, other: "Decision") -> bool:
+        """Whether both put the same spans, links and image regions into gold."""
+        regions = [span.regions for span in self.spans] == [span.regions for span in other.spans]
+        return regions and (self.spans, self.links) == (other.spans, other.links)
+
 
 @dataclass(frozen=True, slots=True)
 class Remark:

@@ -174,3 +174,14 @@ def withdraw_rule(adjudication: AdjudicationState, identifier: str) -> Step:
     )
     statement = adjudication.ledger.rules[identifier].answer.statement
     return Step("withdraw", f"Withdraw the rule: {statement}", reopened, rules={identifier: None})
+
+
+def rule_outcomes(adjudication: AdjudicationState, identifier: str) -> tuple[list[Change], list[Change]]:
+    """What a rule has settled, and what now stands at its exceptions."""
+    decisions, known = adjudication.ledger.decisions, adjudication.corpus.document_index
+    settled = [Change(place, {}, made.spans) for place, made in decisions.items() if made.rule == identifier]
+    return settled, [
+        Change(place, {}, decisions.get(place, place).spans)
+        for place in adjudication.ledger.rules[identifier].exceptions
+        if place.document in known
+    ]

@@ -120,6 +120,12 @@ class AdjudicationState:
             key=lambda pair: pair[0],
         )
 
+    def place_holding(self, document: str, span: Span) -> Place:
+        """The place whose decision put a span into gold, or else the span's own place."""
+        decided = self.decided_near(document, span.start, span.end)
+        makers = (place for place, decision in decided if span in decision.spans)
+        return next(makers, None) or self.inputs.place_of(document, span)
+
     def gold_near(self, document: str, start: int, end: int, *, without: Place | None = None) -> Spans:
         """The gold spans so far that overlap a range, leaving out what one place contributes."""
         inputs = self.inputs

@@ -68,14 +68,14 @@ def timed_presses(application, page, presses):
 
     project.commit = timed_commit
     for number in range(presses):
-        before = page.stage.case.place
+        before = page.site_view.choices.place
         queued, started, used = seconds_without_a_core(), time.perf_counter(), time.thread_time()
-        QTest.keyClick(page.stage.options, (Qt.Key.Key_1, Qt.Key.Key_Return, Qt.Key.Key_0)[number % 3])
+        QTest.keyClick(page.site_view.options, (Qt.Key.Key_1, Qt.Key.Key_Return, Qt.Key.Key_0)[number % 3])
         application.processEvents()
         wall.append(time.perf_counter() - started)
         cpu.append(time.thread_time() - used)
         waited.append(seconds_without_a_core() - queued)
-        assert page.stage.case.place != before and page.adjudication().decision(before)
+        assert page.site_view.choices.place != before and page.adjudication().decision(before)
     return np.array([wall, cpu, disk, waited]) * 1000
 
 

@@ -47,7 +47,7 @@ def compare_with(
         own = ours.decision(place)
         if own is None:
             new[place] = decision
-        elif (own.spans, own.links, _regions(own)) == (decision.spans, decision.links, _regions(decision)):
+        elif own.same_result(decision):
             same += 1
         else:
             conflicts.append(Conflict(place, own, decision))
@@ -78,10 +78,6 @@ def take_from(
             remarks[place] = remarks.get(place, ours.remark(place)).joined(Remark(flagged=True, note=note))
     summary = f"Merge {count(len(decisions), 'decision')} from a colleague"
     return Step("merge", summary, decisions, remarks, comparison.rules)
-
-
-def _regions(decision: Decision) -> list[object]:
-    return [span.regions for span in decision.spans]
 
 
 def _our_labels(ours: AdjudicationState, theirs: AdjudicationState) -> dict[str, str | None]:

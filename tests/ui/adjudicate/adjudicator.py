@@ -58,8 +58,8 @@ class Adjudicator(Driver):
 
     @property
     def in_view(self):
-        case = self.page.site_view.case
-        return case and case.text[case.place.start : case.place.end]
+        choices = self.page.site_view.choices
+        return choices and choices.text[choices.place.start : choices.place.end]
 
     @property
     def options(self):

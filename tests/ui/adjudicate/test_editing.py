@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag.corpus.span import Span
-from nerdiag_ui.pages.adjudicate.draft import Draft
+from nerdiag.project.draft import Draft
 from tests.support import corpus_of
 from tests.ui.adjudicate.adjudicator import marked
 

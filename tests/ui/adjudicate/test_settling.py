@@ -119,7 +119,7 @@ def test_a_restart_resumes_the_view_the_site_and_the_undo(judge):
     again.settle()
     page = again.click("work.nerdiag")
     assert page.navigator.view == {"label": "ORG"} and page.site_view.blind
-    assert (page.navigator.walk.position, page.conclusion.text()) == (0, "1 of 2 settled")
+    assert (page.navigator.cursor.position, page.conclusion.text()) == (0, "1 of 2 settled")
     again.press("Ctrl+Z")
     window.close()
     window.deleteLater()
@@ -178,7 +178,7 @@ def test_filters_and_orders(judge):
         assert (len(judge.queue), judge.in_view) == (1, expected)
         judge.pick(box, "All")
     judge.pick("Order", "Least certain")
-    confidence = page.suggester.latest.confidence[page.navigator.walk.queue.sites].tolist()
+    confidence = page.suggester.latest.confidence[page.navigator.cursor.queue.sites].tolist()
     assert confidence == sorted(confidence) and len(confidence) == 3
     judge.pick("Status", "Deferred")
     assert "Nothing matches" in judge.words()
@@ -201,11 +201,11 @@ def test_other_pages_lead_to_a_site_or_a_selection(judge):
 def test_suggestions_learn_without_moving_the_highlight_or_the_keys(judge):
     page = judge.start()
     judge.press("2", "Down")
-    shown, first = (judge.options, page.site_view.case.cursor), page.suggester.latest
+    shown, first = (judge.options, page.site_view.choices.cursor), page.suggester.latest
     page.suggester.pause.start(0)
     judge.settle()
     assert page.suggester.latest.confidence[0] != first.confidence[0]
-    assert (judge.options, page.site_view.case.cursor) == shown
+    assert (judge.options, page.site_view.choices.cursor) == shown
 
 
 def test_the_model_in_its_own_process_suggests_the_same(monkeypatch):
@@ -276,7 +276,7 @@ def test_the_whole_demo_is_settled_by_keyboard_alone_into_the_reference_gold(jud
     judge.window.opener.open_demo()
     judge.settle()
     page = judge.press("Ctrl+4")
-    while case := page.site_view.case:
+    while case := page.site_view.choices:
         true = reference.annotation(reference.document_index[case.place.document], 0).spans
         wanted = tuple(span for span in true if span in case.place.spans) or tuple(
             span for span in true if case.place.start <= span.start and span.end <= case.place.end

@@ -4,11 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QDialog
 
-from nerdiag.analyses.disagreements.answers.answer import Answer
-from nerdiag.analyses.disagreements.answers.candidates import candidate_answers
 from nerdiag.core.wording import count
 from nerdiag.project.records import Step
-from nerdiag.project.rules import under_rule
 from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.pages.adjudicate.bulk_dialogs import BulkDialog, FixesDialog
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
@@ -38,33 +35,26 @@ class BulkActions:
         self._suggester, self._tell, self._guard = suggester, tell, guard
 
     def make_rule(self) -> None:
-        answers, others = self._answers()
+        choices, draft = self._site_view.choices, self._site_view.draft
+        assert choices is not None
+        pattern = self._navigator.pattern_of(choices)
+        own = pattern.answers if pattern else ()
+        answers = choices.rules_giving(
+            self._adjudication(), draft.result if draft else choices.chosen.spans, own
+        )
+        others = [answer for answer in own if answer not in answers]
         if answers or others:
             self._open(RuleDialog(self._controller, self._adjudication(), answers, others, self._take), "r")
         else:
             self._tell("No rule would give this version. Decide it singly, with Enter.", True)
 
-    def _answers(self) -> tuple[list[Answer], list[Answer]]:
-        """Those that give the highlighted version, the pattern's and then narrow to wide; and its others."""
-        adjudication, case, draft = self._adjudication(), self._site_view.case, self._site_view.draft
-        assert case is not None
-        spans, pattern = draft.result if draft else case.chosen.spans, self._navigator.pattern_of(case)
-        own = pattern.answers if pattern else ()
-        fitting = [a for a in own if under_rule(a, adjudication.inputs, case.place, case.versions) == spans]
-        candidates = candidate_answers(case.text, list(case.versions.values()), spans)
-        by_statement: dict[str, Answer] = {}
-        for answer in (*fitting, *candidates):
-            by_statement.setdefault(answer.statement, answer)
-        fitting = list(by_statement.values())
-        return fitting, [answer for answer in own if answer not in fitting]
-
     def list_rules(self) -> None:
         self._open(RuleList(self._controller, self._adjudication(), self._take), "R")
 
     def accept_many(self) -> None:
-        controller, adjudication, walk = self._controller, self._adjudication(), self._navigator.walk
-        if walk.queue.proposals:
-            self._open(FixesDialog(controller, adjudication, walk, self._take), "A")
+        controller, adjudication, cursor = self._controller, self._adjudication(), self._navigator.cursor
+        if cursor.queue.proposals:
+            self._open(FixesDialog(controller, adjudication, cursor, self._take), "A")
         elif "sample" in self._navigator.view:
             self._tell(
                 "Unanimous spans are in the gold already. The sample is for reading them one by one.", True
@@ -72,7 +62,7 @@ class BulkActions:
         else:
             blind = self._site_view.blind
             self._open(
-                BulkDialog(controller, adjudication, walk.queue.sites, self._suggester, blind, self._take),
+                BulkDialog(controller, adjudication, cursor.queue.sites, self._suggester, blind, self._take),
                 "A",
             )
 

@@ -5,13 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QDoubleSpinBox
 
-from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.progress import Progress, tracked
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints
 from nerdiag.project import actions
-from nerdiag.project.queue import applies
-from nerdiag.project.records import Place
+from nerdiag.project.cursor import QueueCursor
 from nerdiag.project.rules import (
     BulkPreview,
     Change,
@@ -23,7 +21,6 @@ from nerdiag.project.rules import (
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag_ui.pages.adjudicate.change_list import ChangeList
 from nerdiag_ui.pages.adjudicate.suggester import Suggester
-from nerdiag_ui.pages.adjudicate.walk import Walk
 from nerdiag_ui.project.controller import Maker, ProjectController
 from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.parts import Choice, label, row
@@ -127,23 +124,14 @@ class FixesDialog(ActionDialog):
         self,
         controller: ProjectController,
         adjudication: AdjudicationState,
-        walk: Walk,
+        cursor: QueueCursor,
         take: Callable[[Maker], None],
     ) -> None:
         super().__init__(controller.window, controller.context.tasks, "Accept all proposed fixes", "Accept")
-        self._take, self._fixes = take, dict[Place, Proposal]()
-        waiting = [
-            place
-            for n, place in enumerate(walk.queue.places)
-            if walk.status_at(adjudication, n) == Status.OPEN
-        ]
-        for place in waiting:
-            for item in walk.queue.proposals[place]:
-                if set(item.add) != set(item.remove) and applies(adjudication, place, item):
-                    self._fixes.setdefault(place, item)
+        self._take = take
+        self._fixes, looks = cursor.open_fixes(adjudication)
         self.changes = ChangeList("Fixes", adjudication, "No open proposal has a fix.")
         self.changes.list_changes([Change(place, {}, item.add) for place, item in self._fixes.items()])
-        looks = len(waiting) - len(self._fixes)
         summary = "Space unticks a fix, which stays in the queue."
         summary += (
             f" So {'does' if looks == 1 else 'do'} {count(looks, 'place')} with no fix to offer."

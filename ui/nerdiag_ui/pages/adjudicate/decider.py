@@ -7,19 +7,18 @@ from typing import Any
 from nerdiag.analyses.disagreements.surfaces import KINDS
 from nerdiag.corpus.span import Span, Spans
 from nerdiag.project import actions
+from nerdiag.project.choices import SiteChoices
 from nerdiag.project.records import Step
 from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.palette import KIND_COLORS
-from nerdiag_ui.pages.adjudicate.case import Case
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
-from nerdiag_ui.pages.adjudicate.side_notes import warnings_for
 from nerdiag_ui.pages.adjudicate.site_view import Prompt, SiteView
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.rows import Row, Run
 
 
 class Decider:
-    """`tell` takes a sentence and whether it is a warning."""
+    """Takes the steps for the place in view. `tell` takes a sentence, and whether it is a warning."""
 
     def __init__(
         self,
@@ -38,9 +37,9 @@ class Decider:
         self._tell = tell
 
     @property
-    def _case(self) -> Case:
-        assert self._site_view.case is not None
-        return self._site_view.case
+    def _choices(self) -> SiteChoices:
+        assert self._site_view.choices is not None
+        return self._site_view.choices
 
     def confirm(self) -> None:
         site_view = self._site_view
@@ -49,55 +48,55 @@ class Decider:
         elif site_view.draft:
             self._settle(site_view.draft.result, site_view.draft.replacing)
         else:
-            self._settle(self._case.chosen.spans)
+            self._settle(self._choices.chosen.spans)
 
     def choose(self, digit: int) -> None:
         if self._site_view.prompt:
             self._site_view.entry.setFocus()
         elif self._site_view.draft:
             self._tell("You are editing. Enter accepts your version; Esc drops it.", True)
-        elif option := self._case.under_key(digit):
+        elif option := self._choices.under_key(digit):
             self._settle(option.spans)
         else:
             self._tell(f"There is no version {digit} here.", True)
 
     def dismiss(self) -> None:
-        if keeping := next((option for option in self._case.options if option.keeps), None):
+        if keeping := next((option for option in self._choices.options if option.keeps), None):
             self._settle(keeping.spans)
-        else:
+        elif self._choices.proposals:
             self._tell("The annotators disagree here, so there is nothing to keep. Choose a version.", True)
 
     def _settle(self, spans: Spans, replacing: Sequence[Span] = ()) -> None:
-        case = self._case
-        if case.fresh and not spans:
+        choices = self._choices
+        if choices.is_new and not spans:
             return self._navigator.step(0)
-        warnings = warnings_for(self._adjudication(), case, spans, replacing)
+        warnings = choices.warnings(self._adjudication(), spans, replacing)
 
         def move_on(effect: Step) -> None:
-            decided = f"Decided {actions.describe(spans, case.text)}."
+            decided = f"Decided {actions.describe(spans, choices.text)}."
             self._tell(" ".join([decided, *warnings, "Ctrl+Z undoes it." * bool(warnings)]), bool(warnings))
-            self._navigator.move_on(reviewing=case.decision is not None)
+            self._navigator.move_on(reviewing=choices.decision is not None)
 
-        self._controller.take(lambda adjudication: case.step(adjudication, spans, replacing), move_on)
+        self._controller.take(lambda adjudication: choices.step(adjudication, spans, replacing), move_on)
 
     def defer(self) -> None:
-        if self._case.decision:
+        if self._choices.decision:
             self._tell("This one is settled. O reopens it.", True)
-        elif self._case.remark.deferred:
+        elif self._choices.remark.deferred:
             self._navigator.step(1)
         else:
             self._remark("Deferred.", self._navigator.move_on, deferred=True)
 
     def flag(self) -> None:
-        flagged = not self._case.remark.flagged
+        flagged = not self._choices.remark.flagged
         self._remark("Flagged." if flagged else "Flag removed.", self._refresh, flagged=flagged)
 
     def note(self) -> None:
         def answer(note: str) -> None:
-            if note != self._case.remark.note:
+            if note != self._choices.remark.note:
                 self._remark("Note saved." if note else "Note removed.", self._refresh, note=note)
 
-        self._site_view.ask(Prompt("Note: Enter saves it", answer, text=self._case.remark.note))
+        self._site_view.ask(Prompt("Note: Enter saves it", answer, text=self._choices.remark.note))
 
     def classify(self) -> None:
         def kinds(typed: str) -> list[tuple[str, Row]]:
@@ -108,16 +107,16 @@ class Decider:
         def answer(kind: str) -> None:
             self._remark(f"Kind set to {kind or 'its own'}.", self._refresh, kind=kind or None)
 
-        if self._case.site is None:
+        if self._choices.site is None:
             self._tell("Only a disagreement has a kind.", True)
         else:
             self._site_view.ask(Prompt("Kind: press its number", answer, kinds))
 
     def reopen(self) -> None:
-        case = self._case
-        if case.decision:
-            self._controller.take(partial(actions.reopen, places=[case.place]), self._reopened)
-        elif case.remark.deferred:
+        choices = self._choices
+        if choices.decision:
+            self._controller.take(partial(actions.reopen, places=[choices.place]), self._reopened)
+        elif choices.remark.deferred:
             self._remark("No longer deferred.", self._navigator.show, deferred=False)
 
     def _reopened(self, effect: Step) -> None:
@@ -154,15 +153,17 @@ class Decider:
             self._tell(told, False)
             then()
 
-        if self._case.fresh:
+        if self._choices.is_new:
             self._tell("Add the span first, with Enter.", True)
         else:
-            self._controller.take(partial(actions.set_remark, place=self._case.place, **changes), done)
+            self._controller.take(partial(actions.set_remark, place=self._choices.place, **changes), done)
 
     def _refresh(self) -> None:
         """A remark leaves the highlighted version and the draft as they were."""
-        spans, draft = self._case.chosen.spans, self._site_view.draft
+        spans, draft = self._choices.chosen.spans, self._site_view.draft
         self._navigator.show()
-        case, self._site_view.draft = self._case, draft
-        case.cursor = next((n for n, option in enumerate(case.options) if option.spans == spans), case.cursor)
+        choices, self._site_view.draft = self._choices, draft
+        choices.cursor = next(
+            (n for n, option in enumerate(choices.options) if option.spans == spans), choices.cursor
+        )
         self._site_view.redraw()

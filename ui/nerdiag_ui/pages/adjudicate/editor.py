@@ -6,18 +6,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from nerdiag.corpus.span import Fragment, Span
+from nerdiag.project.choices import SiteChoices
+from nerdiag.project.draft import Draft, Edge, word_beside
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState
-from nerdiag_ui.pages.adjudicate.case import Case
-from nerdiag_ui.pages.adjudicate.draft import Draft, Edge, word_beside
 from nerdiag_ui.pages.adjudicate.site_view import Prompt, SiteView
 from nerdiag_ui.widgets.rows import Row, Run
 
+# Characters on each side in which a join looks for a settled span: about a line of text.
 _JOIN_REACH = 80
 
 
 class Editor:
-    """`visit` shows another place, which is `fresh` if it is a span that is only now being added."""
+    """Edits the draft in view. `visit` takes a place to show, and whether it is a span being added."""
 
     def __init__(
         self,
@@ -31,9 +32,9 @@ class Editor:
         site_view.excerpt.text_clicked.connect(self._on_clicked)
 
     @property
-    def _case(self) -> Case:
-        assert self._site_view.case is not None
-        return self._site_view.case
+    def _choices(self) -> SiteChoices:
+        assert self._site_view.choices is not None
+        return self._site_view.choices
 
     def begin(self) -> None:
         self._edit(lambda draft: None)
@@ -52,7 +53,7 @@ class Editor:
 
     def join(self) -> None:
         def join(draft: Draft) -> None:
-            place, span = self._case.place, draft.span
+            place, span = self._choices.place, draft.span
             near = span.start - _JOIN_REACH, span.end + _JOIN_REACH
             if not draft.join(self._adjudication().gold_near(place.document, *near, without=place)):
                 self._tell("There is no settled span nearby to join this one with.")
@@ -60,7 +61,7 @@ class Editor:
         self._edit(join)
 
     def relabel(self, typed: str = "") -> None:
-        if not self._site_view.draft and not self._case.chosen.spans:
+        if not self._site_view.draft and not self._choices.chosen.spans:
             self.begin()
         prompt = "Label: press its number, or type its name"
         self._site_view.ask(
@@ -76,33 +77,25 @@ class Editor:
     def add(self) -> None:
         """Within a draft, one more span of this place. Otherwise a span of its own."""
         draft = self._site_view.draft
-        edges = word_beside(self._case.text, draft.span.end if draft else self._case.place.end)
+        edges = word_beside(self._choices.text, draft.span.end if draft else self._choices.place.end)
         if draft:
             self._edit(lambda draft: draft.add(Span((edges,), draft.span.label)))
         else:
             self._add_alone(edges)
 
     def _add_alone(self, edges: Fragment) -> None:
-        span = Span((edges,), self._usual_label())
-        self._visit(Place(self._case.place.document, (span,)), True)
-        self._site_view.draft = Draft(self._case.text, [span])
+        span = Span((edges,), self._choices.usual_label(self._adjudication()))
+        self._visit(Place(self._choices.place.document, (span,)), True)
+        self._site_view.draft = Draft(self._choices.text, [span])
         self._site_view.redraw()
 
-    def _usual_label(self) -> str:
-        labels = (span.label for span in self._case.place.spans if span.label)
-        return next(labels, None) or next(iter(self._adjudication().corpus.schema.labels), "ENTITY")
-
     def _edit(self, change: Callable[[Draft], object]) -> None:
-        site_view, case = self._site_view, self._case
-        if site_view.draft is None:
-            first = Span(case.place.spans[0].fragments, self._usual_label())
-            site_view.draft = Draft(case.text, case.chosen.spans or [first])
-            if proposal := case.chosen.proposal:
-                site_view.draft.replacing = [span for span in proposal.remove if span not in case.place.spans]
+        site_view, choices = self._site_view, self._choices
+        site_view.draft = site_view.draft or choices.draft(self._adjudication())
         change(site_view.draft)
         if not site_view.draft.spans:
             site_view.draft = None
-            case.cursor = next(n for n, option in enumerate(case.options) if not option.spans)
+            choices.cursor = next(n for n, option in enumerate(choices.options) if not option.spans)
         site_view.redraw()
 
     def _labels(self, typed: str) -> list[tuple[str, Row]]:
@@ -118,11 +111,11 @@ class Editor:
         return choices
 
     def _on_selected(self, start: int, end: int) -> None:
-        case, draft = self._case, self._site_view.draft
-        edges = Span.at(start, end, "").trimmed(case.text).fragments[0]
+        choices, draft = self._choices, self._site_view.draft
+        edges = Span.at(start, end, "").trimmed(choices.text).fragments[0]
         if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._edit(lambda draft: draft.add_fragment(edges))
-        elif draft or (start < case.place.end and case.place.start < end):
+        elif draft or (start < choices.place.end and choices.place.start < end):
             self._edit(lambda draft: draft.set_edges(*edges))
         else:
             self._add_alone(edges)

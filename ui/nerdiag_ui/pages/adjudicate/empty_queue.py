@@ -2,42 +2,48 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from nerdiag.core.wording import count
+from nerdiag.project.cursor import View
 from nerdiag.project.link_actions import open_link_places
-from nerdiag.project.state import Status
+from nerdiag.project.state import AdjudicationState, Status
 from nerdiag_ui.pages.adjudicate.filters import SAMPLE_SIZE
+from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.project.gold_dialog import export_gold
+from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.states import Need
 
-if TYPE_CHECKING:
-    from nerdiag_ui.pages.adjudicate.page import AdjudicatePage
 
-
-def what_next(page: "AdjudicatePage") -> Need:
-    adjudication = page.adjudication()
+def what_next(
+    controller: ProjectController,
+    adjudication: AdjudicationState,
+    view: View,
+    show_view: Callable[[View], object],
+    show_links: Callable[[], object],
+) -> Need:
+    """What is offered past the last entry of a queue."""
     spans, deferred = len(adjudication.open_sites), int((adjudication.status == Status.DEFERRED).sum())
     links = len(open_link_places(adjudication))
     remedies: dict[str, Callable[[], object]] = {}
     if spans > deferred:
-        remedies["Show the open sites"] = partial(page.show_view, {"status": "open"})
+        remedies["Show the open sites"] = partial(show_view, {"status": "open"})
     if deferred:
-        remedies["Show the deferred sites"] = partial(page.show_view, {"status": "deferred"})
+        remedies["Show the deferred sites"] = partial(show_view, {"status": "deferred"})
     if links:
-        remedies["Settle the links and boxes"] = page.toggle_links
-    remedies["Export the gold…"] = partial(export_gold, page.controller)
+        remedies["Settle the links and boxes"] = show_links
+    remedies["Export the gold…"] = partial(export_gold, controller)
     left = f"{count(spans + links, 'site')} still open in the project. " if spans + links else ""
-    whole = not left and "proposals" not in page.navigator.view
+    whole = not left and "proposals" not in view
     title = "Every site is settled" if whole else "That was the last of this queue"
     return Need(title, f"{left}K goes back; Ctrl+Shift+E exports gold.", remedies)
 
 
-def why_empty(page: "AdjudicatePage") -> Need:
-    if set(page.navigator.view) - {"order"}:
-        return Need("Nothing matches", "", {"Show all sites": partial(page.show_view, {})})
-    if page.navigator.found is None:
+def why_empty(context: Context, view: View, show_view: Callable[[View], object], *, compared: bool) -> Need:
+    """What is said of a queue with no entries. `compared` says that there are several annotators."""
+    if set(view) - {"order"}:
+        return Need("Nothing matches", "", {"Show all sites": partial(show_view, {})})
+    if not compared:
         text = "With one annotator there are no disagreements. Findings of the audit can be fixed here."
-        return Need("Nobody to disagree with", text, {"Go to Audit": partial(page.context.go, "audit")})
-    sample = {"Check a sample of unanimous spans": partial(page.show_view, {"sample": SAMPLE_SIZE})}
+        return Need("Nobody to disagree with", text, {"Go to Audit": partial(context.go, "audit")})
+    sample = {"Check a sample of unanimous spans": partial(show_view, {"sample": SAMPLE_SIZE})}
     return Need("The annotators agree on every span", "They could still all be wrong.", sample)

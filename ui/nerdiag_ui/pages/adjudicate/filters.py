@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.analyses.disagreements.surfaces import KINDS
 from nerdiag.core.wording import listing
-from nerdiag_ui.pages.adjudicate.walk import SITE_FILTERS, View
+from nerdiag.project.cursor import SITE_FILTERS, View
 from nerdiag_ui.widgets.parts import Choice, Elided, button, row, set_look, tooltip
 
 SAMPLE_SIZE = 100

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtWidgets import QStackedWidget
 
-from nerdiag_ui.pages.adjudicate.draft import Edge
+from nerdiag.project.draft import Edge
+from nerdiag_ui.pages.adjudicate.bulk_actions import BulkActions
+from nerdiag_ui.pages.adjudicate.decider import Decider
+from nerdiag_ui.pages.adjudicate.editor import Editor
+from nerdiag_ui.pages.adjudicate.links import LinkView
+from nerdiag_ui.pages.adjudicate.navigator import Navigator
+from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.menus import EDIT
 from nerdiag_ui.widgets.parts import button, label, panel, row
-
-if TYPE_CHECKING:
-    from nerdiag_ui.pages.adjudicate.page import AdjudicatePage
 
 Run = Callable[[], object]
 
@@ -37,7 +40,23 @@ _HINT_WORDS = {"confirm": "accept", "switch": "spans"}
 _KEY_NAMES = {"Return": "Enter"}
 
 
-def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
+class KeyTarget(Protocol):
+    """What the keys act on: the Adjudicate page and its parts."""
+
+    site_view: SiteView
+    navigator: Navigator
+    decider: Decider
+    editor: Editor
+    bulk_actions: BulkActions
+    links: LinkView
+
+    def on_key(self, run: Run, on_links: Run | None = None, *, needs_place: bool = True) -> None: ...
+    def toggle_links(self) -> None: ...
+    def toggle_blind(self) -> None: ...
+    def cancel(self) -> None: ...
+
+
+def page_commands(page: KeyTarget) -> dict[str, Command]:
     decide, edit, go, many, ties = page.decider, page.editor, page.navigator, page.bulk_actions, page.links
 
     def key(
@@ -71,7 +90,7 @@ def page_commands(page: "AdjudicatePage") -> dict[str, Command]:
         "confirm": key("&Accept the highlighted", decide.confirm, "Return", "Enter", links=ties.confirm),
         "first": key("Choose version 1 (2 to 9 alike)", first, "1", menu="", links=partial(ties.choose, 1)),
         "none": key("No entity", none, "0", links=partial(ties.choose, 0)),
-        "dismiss": key("Dismiss the proposal", page.dismiss, "X"),
+        "dismiss": key("Dismiss the proposal", decide.dismiss, "X"),
         "down": key("Highlight the version below", down, "Down", menu="", links=partial(ties.step_cursor, 1)),
         "up": key("Highlight the version above", up, "Up", menu="", links=partial(ties.step_cursor, -1)),
         "defer": key("&Defer", decide.defer, "D", first=True),

@@ -2,22 +2,20 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.analyses.disagreements.links import LinkSite
 from nerdiag.core.wording import listing
 from nerdiag.project import actions
-from nerdiag.project.link_actions import decide_links, decide_regions, open_link_places
+from nerdiag.project.link_choices import LinkOption, link_options, link_statuses
 from nerdiag.project.queue import first_waiting
 from nerdiag.project.records import Place, Step
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.reports.content.links import versions_in_words
-from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.queue_list import FLAG, ICONS
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.parts import Elided, column, panel, split
@@ -28,18 +26,11 @@ from nerdiag_ui.widgets.text_view.view import TextView
 _OPTIONS_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class LinkOption:
-    """Gold takes what the `sources` gave. `names` are all who gave this version."""
-
-    key: str
-    words: str
-    sources: list[str]
-    names: list[str]
-
-
 class LinkView(QWidget):
-    """`finished` is set past the last dispute, where a key decides nothing."""
+    """The list of disputed links and boxes, beside the one in view.
+
+    `finished` is set past the last dispute, where a key decides nothing.
+    """
 
     moved = Signal()
 
@@ -75,14 +66,7 @@ class LinkView(QWidget):
 
     def enter(self) -> None:
         """Decisions on spans may have done away with some disputes since the last look."""
-        adjudication = self._adjudication()
-        undecided = set(open_link_places(adjudication))
-        self.status[:] = [
-            adjudication.status_of(place)
-            if place in undecided or adjudication.decision(place)
-            else Status.SETTLED
-            for place in self.places
-        ]
+        self.status[:] = link_statuses(self._adjudication())
         waiting = first_waiting(self.status, self.position - 1)
         self.go_to(self.position if waiting is None else waiting)
         self.options.setFocus()
@@ -140,7 +124,7 @@ class LinkView(QWidget):
 
     def _take(self, option: LinkOption) -> None:
         if not self.finished:
-            self._controller.take(partial(_decide, self.places[self.position], option.sources), self._move_on)
+            self._controller.take(partial(option.step, place=self.places[self.position]), self._move_on)
 
     def _move_on(self, effect: Step) -> None:
         waiting = first_waiting(self.status, self.position)
@@ -176,23 +160,11 @@ class LinkView(QWidget):
         self._caption.setText(
             "  ·  ".join(filter(None, [document.id, f"kind: {site.kind}", state, *remarks]))
         )
-        self._options = _options_of(site, document.text)
-        decided = [n for n, option in enumerate(self._options) if self._is_decided(place, option)]
+        self._options = link_options(site, versions_in_words(site, document.text))
+        decided = [n for n, option in enumerate(self._options) if option.is_decided(adjudication, place)]
         most_given = max(range(len(self._options)), key=lambda number: len(self._options[number].names))
         self.options.fill(
             len(self._options), partial(self._option_row, decided[:1]), [*decided, most_given][0]
-        )
-
-    def _is_decided(self, place: Place, option: LinkOption) -> bool:
-        made, would = (
-            self._adjudication().decision(place),
-            _decide(place, option.sources, self._adjudication()).decisions[place],
-        )
-        return bool(
-            made
-            and would
-            and (made.links, [s.regions for s in made.spans])
-            == (would.links, [s.regions for s in would.spans])
         )
 
     def _option_row(self, decided: list[int], number: int) -> Row:
@@ -212,27 +184,3 @@ class LinkView(QWidget):
         status = Status(self.status[position])
         shown = Run(words, "muted" if status == Status.SETTLED else "text")
         return Row([ICONS[status], shown], [FLAG] * self._adjudication().remark(place).flagged)
-
-
-def _options_of(site: LinkSite, text: str) -> list[LinkOption]:
-    def gave_any(name: str) -> bool:
-        return bool(site.links.get(name) or any(span.regions for span in site.spans.get(name, ())))
-
-    versions = sorted(versions_in_words(site, text).items(), key=lambda pair: (-len(pair[1]), pair[0]))
-    given = [(words, list(names)) for words, names in versions if gave_any(names[0])]
-    options = [
-        LinkOption(str(digit) * (digit <= LAST_DIGIT), words, names[:1], names)
-        for digit, (words, names) in enumerate(given, 1)
-    ]
-    if len(given) > 1:
-        options.append(LinkOption("A", "all of them", [names[0] for _, names in given], []))
-    nobody = [name for _, names in versions for name in names if not gave_any(name)]
-    return [*options, LinkOption("0", "no link" if site.subject == "links" else "no box", [], nobody)]
-
-
-def _decide(place: Place, sources: list[str], adjudication: AdjudicationState) -> Step:
-    site = adjudication.inputs.link_sites[place]
-    if place.subject == "links":
-        return decide_links(adjudication, place, (link for name in sources for link in site.links[name]))
-    boxes = (box for name in sources for box in site.spans[name][0].regions)
-    return decide_regions(adjudication, place, dict.fromkeys(boxes))

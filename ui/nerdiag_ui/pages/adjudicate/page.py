@@ -12,11 +12,12 @@ from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.core.progress import Progress, portion
 from nerdiag.core.wording import count
 from nerdiag.corpus.span import Span
+from nerdiag.project.choices import LAST_DIGIT
+from nerdiag.project.cursor import View
 from nerdiag.project.records import Step
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag_ui.pages.adjudicate.bookmark import Bookmark
 from nerdiag_ui.pages.adjudicate.bulk_actions import BulkActions
-from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.decider import Decider
 from nerdiag_ui.pages.adjudicate.editor import Editor
 from nerdiag_ui.pages.adjudicate.empty_queue import what_next, why_empty
@@ -29,7 +30,6 @@ from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.suggester import Suggester
 from nerdiag_ui.pages.adjudicate.type_ahead import TypeAhead
 from nerdiag_ui.pages.adjudicate.typed_labels import TypedLabels
-from nerdiag_ui.pages.adjudicate.walk import View
 from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.project.controller import controller_of, warm, with_manual_kinds
@@ -204,8 +204,8 @@ class AdjudicatePage(Page[Loaded]):
         self._blind.setChecked(blind)
         self._bulk.setText("Accept all…" if "proposals" in view else "Accept in bulk…")
         self._bulk.setEnabled("sample" not in view)
-        position = navigator.walk.position_at(self.adjudication(), *at) if at else None
-        navigator.go_to(navigator.walk.position if position is None else position)
+        position = navigator.cursor.position_at(self.adjudication(), *at) if at else None
+        navigator.go_to(navigator.cursor.position if position is None else position)
         self.site_view.options.setFocus()
 
     # Commands
@@ -217,7 +217,7 @@ class AdjudicatePage(Page[Loaded]):
         if self._on_links:
             if on_links:
                 on_links()
-        elif self.site_view.case or not needs_place:
+        elif self.site_view.choices or not needs_place:
             run()
 
     def toggle_links(self) -> None:
@@ -241,15 +241,11 @@ class AdjudicatePage(Page[Loaded]):
             self._halted = False
             self.tell("", False)
         elif self.site_view.prompt or (
-            self.site_view.draft and self.site_view.case and not self.site_view.case.fresh
+            self.site_view.draft and self.site_view.choices and not self.site_view.choices.is_new
         ):
             self.site_view.cancel()
         elif self.navigator.detour:
             self.navigator.step(0)
-
-    def dismiss(self) -> None:
-        if self.site_view.case and self.site_view.case.proposals:
-            self.decider.dismiss()
 
     def toggle_blind(self) -> None:
         self.site_view.blind = self.controller.blind = not self.site_view.blind
@@ -277,12 +273,18 @@ class AdjudicatePage(Page[Loaded]):
     # Following what happens
 
     def _on_moved(self) -> None:
-        walk, adjudication = self.navigator.walk, self.adjudication()
-        place = walk.queue.place(adjudication, walk.position) if len(walk) else None
+        cursor, adjudication = self.navigator.cursor, self.adjudication()
+        place = cursor.queue.place(adjudication, cursor.position) if len(cursor) else None
         self._at = (place.document, place.start, place.end) if place else None
-        if self.site_view.case is None:
-            self._nothing.show_need(what_next(self) if len(walk) else why_empty(self))
-        self._right.setCurrentWidget(self.site_view if self.site_view.case else self._nothing)
+        if self.site_view.choices is None:
+            self._nothing.show_need(
+                what_next(self.controller, adjudication, cursor.view, self.show_view, self.toggle_links)
+                if len(cursor)
+                else why_empty(
+                    self.context, cursor.view, self.show_view, compared=self.navigator.found is not None
+                )
+            )
+        self._right.setCurrentWidget(self.site_view if self.site_view.choices else self._nothing)
         self._show_progress()
 
     def _show_progress(self) -> None:
@@ -290,7 +292,7 @@ class AdjudicatePage(Page[Loaded]):
         if self._on_links:
             self._tally.show_links(self.links.status)
         else:
-            self._tally.show_walk(adjudication, self.navigator.walk)
+            self._tally.show_queue(adjudication, self.navigator.cursor)
         self._links_chip.setText(self.links.title())
         rules = len(adjudication.ledger.rules)
         self._rules.setText(f"{count(rules, 'rule')}…" if rules else "Rules…")
@@ -313,18 +315,14 @@ class AdjudicatePage(Page[Loaded]):
         self._hints.show_mode("links" if self._on_links else mode)
 
     def _on_span_clicked(self, span: Span) -> None:
-        case, adjudication = self.site_view.case, self.adjudication()
-        if case is None or self.site_view.draft or self.controller.busy:
+        choices, adjudication = self.site_view.choices, self.adjudication()
+        if choices is None or self.site_view.draft or self.controller.busy:
             return
-        own = [number for number, option in enumerate(case.options) if span in option.spans]
+        own = [number for number, option in enumerate(choices.options) if span in option.spans]
         if own:
             self.site_view.options.select(own[0])
             return
-        document = case.place.document
-        decided = (
-            p for p, made in adjudication.decided_near(document, span.start, span.end) if span in made.spans
-        )
-        self.navigator.visit(next(decided, None) or adjudication.inputs.place_of(document, span))
+        self.navigator.visit(adjudication.place_holding(choices.place.document, span))
 
     def _on_project(self) -> None:
         if self.session.project:
@@ -333,10 +331,10 @@ class AdjudicatePage(Page[Loaded]):
     def _on_stepped(self, effect: Step) -> None:
         if self.result is None:
             return
-        self.navigator.walk.follow(self.adjudication(), effect)
+        self.navigator.cursor.follow(self.adjudication(), effect)
         if len(effect.places) == 1:
             self.navigator.list.redraw_row(
-                self.navigator.walk.position_of(self.adjudication(), effect.places[0])
+                self.navigator.cursor.position_of(self.adjudication(), effect.places[0])
             )
         else:
             self.navigator.list.viewport().update()
@@ -358,15 +356,15 @@ class AdjudicatePage(Page[Loaded]):
             self.navigator.found = self.result.found and with_manual_kinds(self.session, self.result.found)
 
     def _on_suggestions(self) -> None:
-        case = self.site_view.case
-        if self.result is None or case is None or self.controller.busy:
+        choices = self.site_view.choices
+        if self.result is None or choices is None or self.controller.busy:
             return
         if self._awaits_order:
             self._awaits_order = False
             self.navigator.reorder()
             self.tell("The least certain sites now come first, after this one.", False)
-        if all(option.confidence is None for option in case.options) and not self.site_view.prompt:
-            self.navigator.add_suggestion(case, move=False)
+        if all(option.confidence is None for option in choices.options) and not self.site_view.prompt:
+            self.navigator.add_suggestion(choices, move=False)
             self.site_view.redraw()
 
     def _halt(self) -> None:

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints
+from nerdiag.project.cursor import QueueCursor
 from nerdiag.project.state import AdjudicationState, Status
-from nerdiag_ui.pages.adjudicate.walk import Walk
 from nerdiag_ui.widgets.parts import Elided, button, row, tooltip
 
 _UNDISPUTED = (
@@ -32,10 +32,14 @@ class QueueProgress(QWidget):
     def show_links(self, status: Ints) -> None:
         self._show(status, 0, 0)
 
-    def show_walk(self, adjudication: AdjudicationState, walk: Walk) -> None:
-        waiting, sites, others = adjudication.status != Status.SETTLED, walk.queue.sites, walk.queue.places
+    def show_queue(self, adjudication: AdjudicationState, cursor: QueueCursor) -> None:
+        waiting, sites, others = (
+            adjudication.status != Status.SETTLED,
+            cursor.queue.sites,
+            cursor.queue.places,
+        )
         outside = int(waiting.sum() - waiting[sites].sum())
-        self._show(walk.statuses(adjudication), outside, len(others) if len(sites) else 0)
+        self._show(cursor.statuses(adjudication), outside, len(others) if len(sites) else 0)
 
     def _show(self, status: Ints, outside: int, undisputed: int) -> None:
         self._conclusion.setText(_in_words(status))

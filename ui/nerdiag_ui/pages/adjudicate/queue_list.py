@@ -1,9 +1,9 @@
 """The rows of the queue."""
 
 from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.project.cursor import QueueCursor
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.reports.palette import KIND_COLORS
-from nerdiag_ui.pages.adjudicate.walk import Walk
 from nerdiag_ui.widgets.rows import Row, Run, words_of
 
 ICONS = {
@@ -15,8 +15,10 @@ ICONS = {
 FLAG = Run("⚑", "icon", "error")
 
 
-def queue_row(adjudication: AdjudicationState, walk: Walk, found: Disagreements | None, position: int) -> Row:
-    queue, status = walk.queue, walk.status_at(adjudication, position)
+def queue_row(
+    adjudication: AdjudicationState, cursor: QueueCursor, found: Disagreements | None, position: int
+) -> Row:
+    queue, status = cursor.queue, cursor.status_at(adjudication, position)
     if position < len(queue.sites):
         site, sites = int(queue.sites[position]), adjudication.inputs.sites
         words, flagged = sites.text_of(site)[sites.start[site] : sites.end[site]], adjudication.flagged[site]

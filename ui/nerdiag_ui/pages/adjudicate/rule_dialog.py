@@ -9,9 +9,15 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QTabWidget
 
 from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.core.wording import count
-from nerdiag.project.rules import BulkPreview, Change, apply_preview, preview_rule, withdraw_rule
+from nerdiag.project.choices import LAST_DIGIT
+from nerdiag.project.rules import (
+    BulkPreview,
+    apply_preview,
+    preview_rule,
+    rule_outcomes,
+    withdraw_rule,
+)
 from nerdiag.project.state import AdjudicationState
-from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT
 from nerdiag_ui.pages.adjudicate.change_list import ChangeList
 from nerdiag_ui.project.controller import Maker, ProjectController
 from nerdiag_ui.widgets.dialog import ActionDialog
@@ -150,22 +156,13 @@ class RuleList(ActionDialog):
         )
 
     def _show(self, number: int) -> None:
-        name, decisions = self._names[number], self._adjudication.ledger.decisions
+        name = self._names[number]
         rule = self._adjudication.ledger.rules[name]
         scope = "It also fixes undisputed spans." * rule.fixes_undisputed
         self._note.setText(" ".join(filter(None, [rule.note and f"Note: {rule.note}", scope])))
-        self._examples.list_changes(
-            [Change(at, {}, made.spans) for at, made in decisions.items() if made.rule == name]
-        )
-        known = [
-            place for place in rule.exceptions if place.document in self._adjudication.corpus.document_index
-        ]
-        self._exceptions.list_changes(
-            [
-                Change(place, {}, decisions[place].spans if place in decisions else place.spans)
-                for place in known
-            ]
-        )
+        settled, exceptions = rule_outcomes(self._adjudication, name)
+        self._examples.list_changes(settled)
+        self._exceptions.list_changes(exceptions)
 
     def _withdraw(self) -> None:
         make = partial(withdraw_rule, identifier=self._names[self.rules.current])

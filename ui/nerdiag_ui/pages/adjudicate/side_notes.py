@@ -1,14 +1,12 @@
 """What is said beside the versions of a place: warnings first, then evidence and precedent."""
 
-from collections.abc import Sequence
-
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 from nerdiag.core.wording import count, listing, quote
-from nerdiag.corpus.span import Span, Spans, ordered
+from nerdiag.corpus.span import Spans, ordered
 from nerdiag.project.actions import describe
+from nerdiag.project.choices import SiteChoices
 from nerdiag.project.state import AdjudicationState, Status
-from nerdiag.project.warnings import contradictions, schema_breaches, treatment_elsewhere
-from nerdiag_ui.pages.adjudicate.case import Case
+from nerdiag.project.warnings import treatment_elsewhere
 
 Line = tuple[str, str]
 """A sentence and the look of its label."""
@@ -16,31 +14,23 @@ Line = tuple[str, str]
 _STRINGS_SHOWN = _OUTCOMES_SHOWN = _CHANGES_SHOWN = 3
 
 
-def warnings_for(
-    adjudication: AdjudicationState, case: Case, spans: Spans, replacing: Sequence[Span] = ()
-) -> list[str]:
-    return schema_breaches(adjudication, case.place, spans, replacing) + contradictions(
-        adjudication, case.place, spans
-    )
-
-
 def briefing(
-    adjudication: AdjudicationState, case: Case, pattern: Pattern | None, *, blind: bool
+    adjudication: AdjudicationState, choices: SiteChoices, pattern: Pattern | None, *, blind: bool
 ) -> list[Line]:
-    lines = [(reason, "") for reason in dict.fromkeys(item.reason for item in case.proposals) if reason]
-    if case.decision and case.decision.changed:
-        lines.append((_what_changed(case, blind), "warning"))
-    elif case.decision:
-        lines.append((_how_decided(case, blind), "good"))
-    if case.remark.note:
-        lines.append((f"Note: {case.remark.note}", ""))
+    lines = [(reason, "") for reason in dict.fromkeys(item.reason for item in choices.proposals) if reason]
+    if choices.decision and choices.decision.changed:
+        lines.append((_what_changed(choices, blind), "warning"))
+    elif choices.decision:
+        lines.append((_how_decided(choices, blind), "good"))
+    if choices.remark.note:
+        lines.append((f"Note: {choices.remark.note}", ""))
     if pattern:
         still_open = int((adjudication.status[pattern.sites] < Status.CHANGED).sum()) - (
-            case.decision is None
+            choices.decision is None
         )
         reach = f" R makes a rule; {count(still_open, 'more site')} like this." if still_open else ""
         lines.append((pattern.description + reach, ""))
-    if elsewhere := _elsewhere(adjudication, case):
+    if elsewhere := _elsewhere(adjudication, choices):
         lines.append((f"Elsewhere: {elsewhere}", "muted"))
     if pattern:
         lines.append((_sides(pattern) if blind else pattern.evidence, "muted"))
@@ -59,8 +49,8 @@ def _sides(pattern: Pattern) -> str:
     )
 
 
-def _elsewhere(adjudication: AdjudicationState, case: Case) -> str:
-    found = list(treatment_elsewhere(adjudication, case.place).items())[:_STRINGS_SHOWN]
+def _elsewhere(adjudication: AdjudicationState, choices: SiteChoices) -> str:
+    found = list(treatment_elsewhere(adjudication, choices.place).items())[:_STRINGS_SHOWN]
     return "; ".join(
         f"{quote(words, 40)} "
         + ", ".join(f"{was} ×{n:,}" for was, n in outcomes.most_common(_OUTCOMES_SHOWN))
@@ -68,8 +58,8 @@ def _elsewhere(adjudication: AdjudicationState, case: Case) -> str:
     )
 
 
-def _how_decided(case: Case, blind: bool) -> str:
-    made = case.decision
+def _how_decided(choices: SiteChoices, blind: bool) -> str:
+    made = choices.decision
     assert made is not None
     if made.basis == "decided":
         return f"Decided{f' by {made.author}' if made.author else ''} on {made.time[:10]}. O reopens it."
@@ -78,15 +68,15 @@ def _how_decided(case: Case, blind: bool) -> str:
     return f"Settled {'by a rule' if made.rule else 'in bulk'}{reason}. O reopens it."
 
 
-def _what_changed(case: Case, blind: bool) -> str:
-    assert case.decision is not None
+def _what_changed(choices: SiteChoices, blind: bool) -> str:
+    assert choices.decision is not None
 
     def said(spans: Spans | None) -> str:
-        return "not covered" if spans is None else describe(spans, case.text)
+        return "not covered" if spans is None else describe(spans, choices.text)
 
     changes = []
-    for name in {**case.decision.inputs, **case.versions}:
-        before, after = case.decision.inputs.get(name), case.versions.get(name)
+    for name in {**choices.decision.inputs, **choices.versions}:
+        before, after = choices.decision.inputs.get(name), choices.versions.get(name)
         if (before and ordered(before)) != (after and ordered(after)):
             changes.append(f"{'someone' if blind else name} had {said(before)}, now {said(after)}")
     detail = listing(sorted(changes), _CHANGES_SHOWN) or "the text or the neighbouring spans are different"

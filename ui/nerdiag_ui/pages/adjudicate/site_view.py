@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 from nerdiag.core.wording import count, listing
+from nerdiag.project.choices import LAST_DIGIT, SiteChoices
+from nerdiag.project.draft import Draft
 from nerdiag.project.state import AdjudicationState
-from nerdiag_ui.pages.adjudicate.case import LAST_DIGIT, Case
-from nerdiag_ui.pages.adjudicate.draft import Draft
-from nerdiag_ui.pages.adjudicate.side_notes import Line, briefing, warnings_for
+from nerdiag_ui.pages.adjudicate.side_notes import Line, briefing
 from nerdiag_ui.project.excerpt import Excerpt
 from nerdiag_ui.widgets.names import short_names
 from nerdiag_ui.widgets.parts import Elided, button, column, label, panel, row, scrolling, set_look, split
@@ -24,16 +24,16 @@ _MOUSE = "Click a word to reach it, or drag over the text. With Shift, a drag ad
 
 @dataclass(frozen=True)
 class Prompt:
-    """A question asked in place of the versions. `choices` lists the answers for what has been typed."""
+    """A question asked in place of the versions. `answers` lists those that fit what has been typed."""
 
     placeholder: str
     answer: Callable[[str], object]
-    choices: Callable[[str], Sequence[tuple[str, Row]]] | None = None
+    answers: Callable[[str], Sequence[tuple[str, Row]]] | None = None
     text: str = ""
 
 
 class SiteView(QWidget):
-    """It shows `prompt` if there is one, else `draft`, else the options of `case`."""
+    """One place. It shows `prompt` if there is one, else `draft`, else `choices`."""
 
     picked = Signal()
     """A double click on an option."""
@@ -42,13 +42,13 @@ class SiteView(QWidget):
     def __init__(self, adjudication: Callable[[], AdjudicationState]) -> None:
         super().__init__()
         self._adjudication = adjudication
-        self.case: Case | None = None
+        self.choices: SiteChoices | None = None
         self.draft: Draft | None = None
         self.prompt: Prompt | None = None
         self.blind = False
         self._pattern: Pattern | None = None
         self._short_names: Mapping[str, str] = {}
-        self._choices: Sequence[tuple[str, Row]] = ()
+        self._answers: Sequence[tuple[str, Row]] = ()
         self._filling = self._numbered = False
         self.caption, self.excerpt, self.options = Elided("", "muted"), Excerpt(), Rows("Versions")
         self.entry = QLineEdit()
@@ -69,8 +69,8 @@ class SiteView(QWidget):
         below = row((column(self.entry, self.options, gap=4), 13), (scrolling(self._lines), 8), gap=12)
         self.setLayout(column(split("adjudicate-text", (above, 2), (panel(below), 1), vertical=True)))
 
-    def put(self, case: Case, caption: str, pattern: Pattern | None) -> None:
-        self.case, self._pattern, self.draft = case, pattern, None
+    def put(self, choices: SiteChoices, caption: str, pattern: Pattern | None) -> None:
+        self.choices, self._pattern, self.draft = choices, pattern, None
         self._short_names = short_names(tuple(self._adjudication().corpus.names()))
         self.caption.setText(caption)
         self._close_prompt()
@@ -78,18 +78,18 @@ class SiteView(QWidget):
 
     def clear(self) -> None:
         self._close_prompt()
-        self.case = self.draft = None
+        self.choices = self.draft = None
         self.redrawn.emit()
 
     def redraw(self) -> None:
-        case, draft = self.case, self.draft
-        if case is None:
+        choices, draft = self.choices, self.draft
+        if choices is None:
             return
         extra = Lane("yours", draft.spans) if draft else None
-        if not draft and (proposal := case.options[0].proposal):
+        if not draft and (proposal := choices.options[0].proposal):
             extra = Lane("proposed", proposal.add)
         at = draft.edges if draft else None
-        self.excerpt.show_place(self._adjudication(), case.place, blind=self.blind, extra=extra, at=at)
+        self.excerpt.show_place(self._adjudication(), choices.place, blind=self.blind, extra=extra, at=at)
         self._whole.setVisible(self.excerpt.is_cut)
         self._fill()
         self._brief()
@@ -111,9 +111,9 @@ class SiteView(QWidget):
 
     def answer(self, number: int) -> None:
         prompt, typed = self.prompt, self.entry.text().strip()
-        if prompt and (not prompt.choices or 0 <= number < len(self._choices)):
+        if prompt and (not prompt.answers or 0 <= number < len(self._answers)):
             self._close_prompt()
-            prompt.answer(self._choices[number][0] if prompt.choices else typed)
+            prompt.answer(self._answers[number][0] if prompt.answers else typed)
             self.redraw()
 
     def cancel(self) -> None:
@@ -130,7 +130,7 @@ class SiteView(QWidget):
             self.entry.hide()
 
     def _on_typed(self, typed: str) -> None:
-        if typed in map(str, range(1, min(len(self._choices), LAST_DIGIT) + 1)) and self._numbered:
+        if typed in map(str, range(1, min(len(self._answers), LAST_DIGIT) + 1)) and self._numbered:
             self.answer(int(typed) - 1)
         else:
             self._fill()
@@ -138,30 +138,30 @@ class SiteView(QWidget):
     # Rows
 
     def _fill(self) -> None:
-        assert self.case is not None
+        assert self.choices is not None
         self._filling, self._numbered = True, False
-        if self.prompt and self.prompt.choices:
+        if self.prompt and self.prompt.answers:
             self._numbered = not self.entry.text()
-            self._choices = self.prompt.choices(self.entry.text().strip())
-            self.options.fill(len(self._choices), self._choice_row)
+            self._answers = self.prompt.answers(self.entry.text().strip())
+            self.options.fill(len(self._answers), self._answer_row)
         elif self.draft:
             self.options.fill(len(self.draft.pieces), self._piece_row, self.draft.cursor)
         else:
-            self.options.fill(len(self.case.options), self._option_row, self.case.cursor)
+            self.options.fill(len(self.choices.options), self._option_row, self.choices.cursor)
         self._filling = False
 
     def _on_moved(self, number: int) -> None:
-        if self._filling or self.prompt or self.case is None or number < 0:
+        if self._filling or self.prompt or self.choices is None or number < 0:
             return
         if self.draft:
             self.draft.cursor = number
             self.redraw()
         else:
-            self.case.cursor = number
+            self.choices.cursor = number
             self._brief()
 
-    def _choice_row(self, number: int) -> Row:
-        listed, key = self._choices[number][1], str(number + 1) * (self._numbered and number < LAST_DIGIT)
+    def _answer_row(self, number: int) -> Row:
+        listed, key = self._answers[number][1], str(number + 1) * (self._numbered and number < LAST_DIGIT)
         return Row([Run(key, "key"), *listed.left], listed.right)
 
     def _piece_row(self, number: int) -> Row:
@@ -176,37 +176,37 @@ class SiteView(QWidget):
         )
 
     def _option_row(self, number: int) -> Row:
-        case = self.case
-        assert case is not None
-        option, tags = case.options[number], []
-        if case.decision and case.decision.spans == option.spans:
+        choices = self.choices
+        assert choices is not None
+        option, tags = choices.options[number], []
+        if choices.decision and choices.decision.spans == option.spans:
             tags.append(Run("decided", "good"))
         if option.proposal or option.keeps:
             tags.append(Run("proposed", "accent") if option.proposal else Run("as it is", "muted"))
         if option.confidence is not None:
             tags.append(Run(f"suggested {option.confidence:.2f}", "accent"))
-        if option.names and (len(case.versions) > 1 or not case.proposals):
+        if option.names and (len(choices.versions) > 1 or not choices.proposals):
             names = ", ".join(map(self._short_names.get, option.names, option.names))
             counted = self.blind or (len(option.names) > 1 and len(names) > _NAME_LETTERS)
-            who = f"{len(option.names)} of {len(case.versions)}" if counted else names
+            who = f"{len(option.names)} of {len(choices.versions)}" if counted else names
             tags.append(Run(who, "muted"))
-        return Row([Run(case.key_of(number), "key"), *span_runs(option.spans, case.text)], tags)
+        return Row([Run(choices.key_of(number), "key"), *span_runs(option.spans, choices.text)], tags)
 
     # The briefing
 
     def _brief(self) -> None:
-        adjudication, case, draft = self._adjudication(), self.case, self.draft
-        assert case is not None
-        spans, replacing = (draft.result, draft.replacing) if draft else (case.chosen.spans, [])
+        adjudication, choices, draft = self._adjudication(), self.choices, self.draft
+        assert choices is not None
+        spans, replacing = (draft.result, draft.replacing) if draft else (choices.chosen.spans, [])
         lines: list[Line] = [
-            (f"⚠ {text}", "warning") for text in warnings_for(adjudication, case, spans, replacing)
+            (f"⚠ {text}", "warning") for text in choices.warnings(adjudication, spans, replacing)
         ]
         if draft:
             lines.append((_MOUSE, "muted"))
         if replacing:
             labels = listing([span.label for span in replacing])
             lines.append((f"This replaces {count(len(replacing), 'neighbouring span')} ({labels}).", ""))
-        self._write(lines + briefing(adjudication, case, self._pattern, blind=self.blind))
+        self._write(lines + briefing(adjudication, choices, self._pattern, blind=self.blind))
 
     def _write(self, lines: Sequence[Line]) -> None:
         """Labels are kept and used again: making and styling them is slow."""
@@ -221,5 +221,5 @@ class SiteView(QWidget):
                 set_look(shown, look)
 
     def _show_whole(self) -> None:
-        self.excerpt.whole = self.case.place.document if self.case else None
+        self.excerpt.whole = self.choices.place.document if self.choices else None
         self.redraw()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from nerdiag_ui.pages.adjudicate.draft import Draft
+from nerdiag.project.draft import Draft
 from nerdiag_ui.pages.adjudicate.editor import Editor
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 

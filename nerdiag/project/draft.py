@@ -1,4 +1,4 @@
-"""A version that is being edited. One fragment of one span is active, and every edit applies to it."""
+"""The spans that an adjudicator is editing by hand, before they become a decision."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +11,7 @@ from nerdiag.corpus.tokenizer import tokenize
 
 Edge = Literal["start", "end"]
 
+# Characters tokenised on each side of a range: more than any word, and still instant in a long text.
 _REACH = 400
 _CHARACTER = regex.compile(r"\X")
 
@@ -30,7 +31,11 @@ def word_beside(text: str, position: int) -> Fragment:
 
 
 class Draft:
-    """`replacing` are spans outside the place that a join has taken in. `dragged` is set by a drag."""
+    """Spans being edited. Every edit applies to the active fragment, `pieces[cursor]`.
+
+    `replacing` are gold spans outside the place that a join has taken in, and that the decision removes.
+    `dragged` says that the edges were last set with the mouse.
+    """
 
     def __init__(self, text: str, spans: Sequence[Span]) -> None:
         self.text, self.spans = text, list(spans)
