@@ -132,5 +132,12 @@ class Source:
         return self.companions[-1]
 
 
+class MemorySource(Source):
+    """Data that a caller holds. Its maker sets `name` and `data`, and no file lies beside it."""
+
+    def _companion(self, path: Place) -> None:
+        return None
+
+
 def folder_of(path: Place) -> Place:
     return cast(Place, path.parent)

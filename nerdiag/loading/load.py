@@ -26,8 +26,10 @@ from nerdiag.loading.documents.placement import Landing
 from nerdiag.loading.documents.pool import IncomingRecord
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of, without_absent
+from nerdiag.loading.memory.inputs import inputs_of, name_as_given
+from nerdiag.loading.memory.tag_lists import TagLists, tag_list_inputs
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.paths import PathLike, natural_order, parse_inputs
+from nerdiag.loading.paths import Input, natural_order
 from nerdiag.loading.read_files import ReadFile, origins, read_files
 from nerdiag.loading.schema_file import read_schema
 
@@ -36,8 +38,10 @@ _CUT_SHORT = 0.9
 _TEXT_FROM_TOKENS = ("conll", "huggingface", "token-spans")
 
 
-def load(*paths: PathLike, progress: Progress = silent, **options: Any) -> Corpus:
-    """Open files, folders and zips as one corpus. A path may be "NAME=PATH", which names its annotator.
+def load(*paths: Any, progress: Progress = silent, **options: Any) -> Corpus:
+    """Open files, folders, zips and data in memory as one corpus.
+
+    A path may be "NAME=PATH", which names its annotator. A mapping names a layer for each of its values.
 
     The options are the command line's, such as `gold=["final"]`, `map={"PERSON": "PER"}` and `trim=True`.
     Spans are kept as given unless `trim` is True; with False, the analyses also compare them as given.
@@ -47,20 +51,23 @@ def load(*paths: PathLike, progress: Progress = silent, **options: Any) -> Corpu
 
 
 def load_with(
-    paths: Sequence[PathLike], options: LoadOptions, progress: Progress = silent, *, borrowed: bool = False
+    paths: Sequence[Any], options: LoadOptions, progress: Progress = silent, *, borrowed: bool = False
 ) -> Corpus:
-    """`borrowed` options were chosen for other files, and may name layers that these lack."""
+    """Open a list of inputs, each a path, data in memory, or a mapping of layer names to either.
+
+    `borrowed` options were chosen for other files, and may name layers that these lack.
+    """
+    if not isinstance(paths, list | tuple):
+        paths = [paths]
+    if len(paths) == 1 and isinstance(paths[0], Corpus):
+        return apply_choices(paths[0], options, borrowed=borrowed)
     if not paths:
         raise InputError("Give at least one file, folder or zip.", code="no-files")
     schema = read_schema(Path(options.schema)) if options.schema else None
     with rare_collections():
         unread: list[Notice] = []
         assumed: list[Notice] = []
-        files = read_files(parse_inputs(paths), options, unread, portion(progress, 0, 0.6))
-        progress("Finding annotators", 0.6)
-        aliases = name_layers(files, assumed)
-        if options.document_unit is None:
-            settle_document_unit(files, assumed)
+        files, aliases = _named_files(inputs_of(paths, options), options, unread, assumed, progress)
         layers = decide_layers(files, aliases, options, assumed, borrowed=borrowed)
         notices = [*assumed, *unread, *dict.fromkeys(notice for file in files for notice in file.notices)]
         schema = schema or combined_schema([file.reading.schema for file in files if file.reading.schema])
@@ -72,6 +79,33 @@ def load_with(
             corpus, declared_schema=schema, notices=tuple(notices), origins=tuple(origins(files))
         )
         return apply_label_choices(files[0].reading.roles.applied(corpus), options)
+
+
+def _named_files(
+    inputs: Sequence[Input | TagLists],
+    options: LoadOptions,
+    unread: list[Notice],
+    assumed: list[Notice],
+    progress: Progress,
+) -> tuple[list[ReadFile], dict[str, str]]:
+    """The inputs' files in order, each with its layers; and other names by which a user may mean a layer."""
+    files = read_files(
+        [one for one in inputs if isinstance(one, Input)], options, unread, portion(progress, 0, 0.6)
+    )
+    progress("Finding annotators", 0.6)
+    on_disk = [file for file in files if not file.found.input.source]
+    aliases = name_layers(on_disk, assumed) if on_disk else {}
+    if options.document_unit is None:
+        settle_document_unit(on_disk, assumed)
+    name_as_given(files)
+    position = {one: index for index, one in enumerate(inputs)}
+    if lists := [one for one in inputs if isinstance(one, TagLists)]:
+        # Tags alone are read last, since they take the tokens of another layer.
+        placed = tag_list_inputs(lists, files, options, assumed)
+        position |= {new: position[old] for new, old in zip(placed, lists, strict=True)}
+        files += read_files(placed, options, unread, silent, files[0].reading.roles if files else None)
+        name_as_given(files)
+    return sorted(files, key=lambda file: position[file.found.input]), aliases
 
 
 def settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> None:

@@ -30,6 +30,7 @@ _SKIPPED_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
 _NOT_DATA = re.compile(
     r"(?!.*\.(ann|jsonl|conll|xmi|tsv|iob2?|bio|spacy)$)"
     r"(readme|licen[cs]e|copying|citation|notice|changelog)([._-].*)?|thumbs\.db|desktop\.ini|~\$.*|.*~"
+    r"|cache-[0-9a-f]{16}.*\.arrow"
     r"|.*\.(md|rst|pdf|docx?|html?|png|jpe?g|gif|svg|webp|py|ipynb|sh|conf|cfg|ini|toml|ya?ml|dtd|log|bak"
     r"|nerdiag(-\w+)?)",
     re.IGNORECASE,
@@ -38,10 +39,18 @@ _NOT_DATA = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """One argument: a path, and the name that the user gave its annotator."""
+    """One argument: a path, and the name and split that the user gave it.
+
+    Data in memory has a `source` and a `format`, and its `path` is only what to call it. If it came as
+    rows of tokens, `words` has those.
+    """
 
     path: Path
     name: str | None = None
+    split: str | None = None
+    source: Source | None = None
+    format: Format | None = None
+    words: Sequence[Sequence[object]] = ()
 
     @cached_property
     def parts(self) -> tuple[str, ...]:
@@ -112,6 +121,8 @@ class Walker:
 
     def files(self, given: Input) -> list[Found]:
         """Every file that may hold annotations, not yet identified."""
+        if given.source:
+            return [Found(given.source, given, (), format=given.format)]
         path = given.path
         try:
             is_folder, is_file = path.is_dir(), path.is_file()
@@ -148,7 +159,7 @@ class Walker:
 
     def identified(self, found: Found) -> list[Found]:
         """The file with its format, if any; or the files inside it, if it is a zip that no format claims."""
-        if (found.input, found.parts) in self._texts:
+        if found.format or (found.input, found.parts) in self._texts:
             return [found]
         try:
             is_zip = found.source.is_zip
@@ -165,13 +176,13 @@ class Walker:
         # After a few siblings of one format, a file that it rates as highly is not shown to the others.
         siblings = self._siblings.setdefault((found.input, found.parts[:-1], found.source.suffix), [])
         usual = siblings[0] if len(siblings) >= _SIBLINGS and not found.source.is_zip else None
-        if usual and usual.format and (rating := _rating(usual.format, found.source)) >= usual.rating:
-            found.format, found.rating = usual.format, rating
+        if usual and usual.format and (fit := rating(usual.format, found.source)) >= usual.rating:
+            found.format, found.rating = usual.format, fit
         else:
             for candidate in self.formats:
                 fits = not found.source.is_zip or not _ZIP_SUFFIXES.isdisjoint(candidate.suffixes)
-                if fits and (rating := _rating(candidate, found.source)) > found.rating:
-                    found.format, found.rating = candidate, rating
+                if fits and (fit := rating(candidate, found.source)) > found.rating:
+                    found.format, found.rating = candidate, fit
             if siblings and siblings[0].format is not found.format:
                 siblings.clear()
             siblings.append(found)
@@ -203,7 +214,8 @@ class Walker:
         self.notices.append(Notice("error", error.code, message, error.file, error.line))
 
 
-def _rating(candidate: Format, source: Source) -> float:
+def rating(candidate: Format, source: Source) -> float:
+    """How sure a format is that the source is its own, from 0 to 1."""
     try:
         return candidate.sniff(source)
     except Exception:

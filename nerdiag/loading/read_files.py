@@ -274,7 +274,7 @@ def origins(files: Sequence[ReadFile]) -> list[Origin]:
     """Each file on disk that was read. A zip stands for all that is inside it."""
     seen: dict[str, Origin] = {}
     for file in files:
-        for source in file.sources:
+        for source in () if file.found.input.source else file.sources:
             on_disk = source if isinstance(source.path, Path) else file.found.outermost
             if on_disk.name not in seen:
                 seen[on_disk.name] = on_disk.origin(file.format.name)

@@ -1,4 +1,4 @@
-"""The rows of a Parquet file, read within limits."""
+"""The rows of a Parquet or Arrow file, read within limits."""
 
 import io
 from typing import Any
@@ -27,6 +27,22 @@ def parquet_rows(reading: Reading) -> tuple[list[Item], bytes | None]:
         return list(enumerate(rows, 1)), (file.schema_arrow.metadata or {}).get(b"huggingface")
     except (arrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
         raise reading.error("bad-parquet", "This Parquet file is damaged. Export it again.") from error
+
+
+def is_arrow(source: Source) -> bool:
+    """An Arrow stream, as `datasets` saves it, opens with a continuation marker."""
+    return source.suffix == ".arrow" and source.data.startswith(b"\xff\xff\xff\xff")
+
+
+def arrow_rows(reading: Reading) -> tuple[list[Item], bytes | None]:
+    """As `parquet_rows`, for an Arrow stream."""
+    arrow = import_extra("pyarrow", extra="parquet", purpose="Reading a saved dataset")
+    try:
+        table = arrow.ipc.open_stream(reading.source.data).read_all()
+        table.validate(full=True)  # Arrow trusts the offsets in a stream, and damaged ones could crash it.
+        return list(enumerate(table.to_pylist(), 1)), (table.schema.metadata or {}).get(b"huggingface")
+    except (arrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
+        raise reading.error("bad-arrow", "This Arrow file is damaged. Save the dataset again.") from error
 
 
 def _check_size(reading: Reading, metadata: Any) -> None:

@@ -6,15 +6,15 @@ from typing import Any
 
 from nerdiag.core.wording import count
 from nerdiag.formats.common.json_input import Item, Malformed, get_list, guarded, json_items, sample_items
-from nerdiag.formats.common.parquet import is_parquet, parquet_rows
+from nerdiag.formats.common.parquet import arrow_rows, is_arrow, is_parquet, parquet_rows
 from nerdiag.formats.common.token_rows import TokenRow, add_tags, gather
 from nerdiag.formats.common.token_text import words_of
 from nerdiag.formats.contract import Reading, Record
 from nerdiag.formats.huggingface.names import tag_names
 from nerdiag.formats.source import Source
 
-_TOKEN_KEYS = ("tokens", "words", "token", "sentence", "text")
-_TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label", "ner_labels", "bio_tags", "tag")
+TOKEN_KEYS = ("tokens", "words", "token", "sentence", "text")
+TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label", "ner_labels", "bio_tags", "tag")
 _INNER_LEVEL = re.compile(r"nested_ner_tags|ner_tags_[0-9]{1,3}")
 _UNLABELLED = (None, -1, -100, "-1", "-100")
 
@@ -28,19 +28,17 @@ def _flat_list(item: Any, keys: Iterable[str]) -> str | None:
 
 
 def sniff(source: Source) -> float:
-    if source.suffix == ".parquet" and source.head.startswith("PAR1"):
+    if (source.suffix == ".parquet" and source.head.startswith("PAR1")) or is_arrow(source):
         return 0.8
     for item in sample_items(source):
-        tokens, tags = _flat_list(item, _TOKEN_KEYS), _flat_list(item, _TAG_KEYS)
+        tokens, tags = _flat_list(item, TOKEN_KEYS), _flat_list(item, TAG_KEYS)
         if tokens and tags and item[tokens] and item[tags]:
             return 0.85
     return 0.0
 
 
 def read(reading: Reading) -> list[Record]:
-    items, metadata = (
-        parquet_rows(reading) if is_parquet(reading.source) else (list(json_items(reading)), None)
-    )
+    items, metadata = _items(reading)
     token_key, tag_keys = _columns(reading, [item for _, item in items[:100]])
     names = {key: tag_names(reading, key, metadata) if _is_numbered(items, key) else None for key in tag_keys}
     rows: list[TokenRow] = []
@@ -57,12 +55,20 @@ def read(reading: Reading) -> list[Record]:
     return gather(reading, rows)
 
 
+def _items(reading: Reading) -> tuple[list[Item], bytes | None]:
+    """The rows, and the description of their features if the file has one."""
+    if is_arrow(reading.source):
+        # `save_to_disk` writes these with the data. Once looked up, they are not taken for annotations.
+        for name in ("state.json", "dataset_info.json", "dataset_dict.json"):
+            reading.source.above(name)
+        return arrow_rows(reading)
+    return parquet_rows(reading) if is_parquet(reading.source) else (list(json_items(reading)), None)
+
+
 def _columns(reading: Reading, sample: list[Any]) -> tuple[str, list[str]]:
     options = reading.options
-    tokens = options.text_field or next(
-        filter(None, (_flat_list(item, _TOKEN_KEYS) for item in sample)), None
-    )
-    tags = options.label_field or next(filter(None, (_flat_list(item, _TAG_KEYS) for item in sample)), None)
+    tokens = options.text_field or next(filter(None, (_flat_list(item, TOKEN_KEYS) for item in sample)), None)
+    tags = options.label_field or next(filter(None, (_flat_list(item, TAG_KEYS) for item in sample)), None)
     keys = {key: None for item in sample if isinstance(item, dict) for key in item}
     if tokens not in keys or tags not in keys:
         raise reading.error(
