@@ -7,7 +7,8 @@ import click
 
 from nerdiag.cli.flags import Command
 from nerdiag.core.project_suffix import PROJECT_SUFFIX
-from nerdiag.formats.options import MidToken, OutputScheme, WriteOptions
+from nerdiag.corpus.tag_options import MidToken, OutputScheme
+from nerdiag.formats.options import WriteOptions
 
 BY_SUFFIX = {
     ".jsonl": "jsonl",

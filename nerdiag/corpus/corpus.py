@@ -3,15 +3,17 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from html import escape
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from nerdiag.core.errors import InputError
 from nerdiag.core.garbage import free_gradually
 from nerdiag.core.notices import Notice
-from nerdiag.core.wording import listing
+from nerdiag.core.wording import count, listing
 from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.conversions import span_frame, tag_dataset
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Document, Layer, Origin, Role
 from nerdiag.corpus.schema import Schema
@@ -19,8 +21,13 @@ from nerdiag.corpus.segments import Segments, sentence_segments, token_segments
 from nerdiag.corpus.span import Annotation, Link, Rejected, Span, merge_ranges
 from nerdiag.corpus.span_columns import SpanRows
 from nerdiag.corpus.span_table import CONTIGUOUS, SpanTable
+from nerdiag.corpus.tag_options import TagOptions
 from nerdiag.corpus.tokenizer import code_points
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LAYERS_SHOWN = 12
 T = TypeVar("T")
 Key = tuple[int, int]
 """The positions of a document and a layer in their corpus."""
@@ -106,6 +113,50 @@ class Corpus:
         return (
             f"<Corpus: {len(self.documents)} documents, {len(self.layers)} layers, {len(self.spans)} spans>"
         )
+
+    def _repr_html_(self) -> str:
+        """A notebook's summary: the layers with their sizes, the labels, and how many notices matter."""
+        read = np.bincount(self.coverage.assignments[1], minlength=len(self.layers))
+        spans = np.bincount(self.spans.layer, minlength=len(self.layers))
+        rows = "".join(
+            f"<tr><td>{escape(layer.name)}</td><td>{layer.role}</td><td>{read[n]:,}</td><td>{spans[n]:,}</td></tr>"
+            for n, layer in enumerate(self.layers[:_LAYERS_SHOWN])
+        )
+        header = "".join(f"<th>{name}</th>" for name in ("Layer", "Role", "Documents", "Spans"))
+        sizes = f"{count(len(self.documents), 'document')}, {count(len(self.layers), 'layer')}"
+        faults = sum(notice.level != "info" for notice in self.notices)
+        return (
+            f"<p><b>Corpus</b>: {sizes}. "
+            f"Labels: {escape(listing(self.labels, 12)) or 'none'}.</p><table><tr>{header}</tr>{rows}</table>"
+        ) + (
+            f"<p>See <code>.notices</code> for {count(faults, 'problem')} in the input.</p>" if faults else ""
+        )
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """A row for each span of each layer, with the columns of a span table, and `split` if there is any.
+
+        A row whose `label` is missing says that its annotator read the document and found nothing. Tokens,
+        other metadata and unread documents are not kept. A warning names any other loss, such as links.
+        """
+        return span_frame((self.documents[d], self.layers[n], work) for d, n, work in self.annotations())
+
+    def to_dataset(self, layer: str | None = None, *, tag_names: Sequence[str] = (), **options: Any) -> Any:
+        """One layer as a Hugging Face `Dataset` of sentences, or a `DatasetDict` if documents have splits.
+
+        The columns are `document_id`, `text`, `tokens` and `ner_tags`, which holds `ClassLabel` ids. Nested
+        spans go to `ner_tags_2` and on. Metadata is not kept. A warning names any other loss.
+
+        Args:
+            layer: The layer's name. It may be left out if there is only one, or only one that is gold.
+            tag_names: The tags in the order of their ids. By default O, then each label's tags.
+            options: `scheme`, `mid_token` and `flat`, as for `save`.
+        """
+        chosen = self.names("gold") or self.names() if layer is None else [layer]
+        if len(chosen) != 1:
+            message = f"A dataset holds one layer. Name one of: {listing(self.names(), 12)}."
+            raise InputError(message, code="unknown-layer")
+        work = [(self.documents[doc], own) for doc, _, own in self.select(layers=chosen).annotations()]
+        return tag_dataset(work, self.labels, tag_names, TagOptions(**options))
 
     @property
     def labels(self) -> tuple[str, ...]:

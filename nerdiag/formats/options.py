@@ -1,12 +1,9 @@
 """The choices that readers and writers take."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from nerdiag.core.errors import InputError
-
-OutputScheme = Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes", "bmeow"]
-MidToken = Literal["split", "widen", "drop"]
+from nerdiag.corpus.tag_options import TagOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,21 +24,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WriteOptions:
-    """`mid_token` says what a token format does with a span edge inside a token."""
+class WriteOptions(TagOptions):
+    """`comments` lets a column file carry ids and metadata in comment lines."""
 
-    scheme: OutputScheme = "iob2"
-    mid_token: MidToken = "split"
-    flat: bool = False
     comments: bool = False
-
-    def __post_init__(self) -> None:
-        if (scheme := scheme_name(self.scheme)) not in get_args(OutputScheme):
-            message = f"--scheme cannot be '{self.scheme}'. Choose from: {', '.join(get_args(OutputScheme))}."
-            raise InputError(message, code="bad-option")
-        object.__setattr__(self, "scheme", scheme)
-
-
-def scheme_name(given: str) -> str:
-    """Schemes are often written in capitals, and IOB2 is better known as BIO."""
-    return "iob2" if given.lower() == "bio" else given.lower()

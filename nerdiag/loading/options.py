@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
 from nerdiag.core.errors import InputError
+from nerdiag.corpus.tag_options import scheme_name
 from nerdiag.formats.common.encodings import is_encoding
-from nerdiag.formats.options import ReadOptions, scheme_name
+from nerdiag.formats.options import ReadOptions
 
 _OTHER_FLAGS = {"scheme": "--input-scheme", "drafts": "--include-drafts"}
 COMMA_SEPARATED = ("labels", "tag_columns", "tag_names")

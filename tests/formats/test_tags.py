@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
+from nerdiag.corpus.tag_rows import encode
 from nerdiag.formats.common.tag_spelling import parse_tag
-from nerdiag.formats.common.tags import TagColumn, decode, detect_scheme, encode
+from nerdiag.formats.common.tags import TagColumn, decode, detect_scheme
 
 
 def column(*sentences):

@@ -9,7 +9,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
-from nerdiag.formats.common.token_layout import CHANGES
+from nerdiag.corpus.token_layout import CHANGES
 from nerdiag.formats.contract import implied_role
 
 Feature = Literal[

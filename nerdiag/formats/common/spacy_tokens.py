@@ -8,10 +8,9 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Fragment, Span, shared_length
+from nerdiag.corpus.token_layout import TokenLayout, TokenSpan, lay_out
 from nerdiag.formats.common.losses import change_losses, without_fragments
 from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP
-from nerdiag.formats.common.tags import TokenSpan
-from nerdiag.formats.common.token_layout import TokenLayout, lay_out
 from nerdiag.formats.options import WriteOptions
 
 

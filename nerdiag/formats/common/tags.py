@@ -1,4 +1,4 @@
-"""Tag sequences: finding their scheme, decoding them to spans of tokens, and encoding spans."""
+"""Tag sequences: finding their scheme, and decoding them to spans of tokens."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,20 +10,13 @@ import numpy as np
 
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints, Mask
+from nerdiag.corpus.token_layout import TokenSpan
 from nerdiag.formats.common.tag_spelling import BEGIN, END, INSIDE, OUTSIDE, SINGLE, UNSEEN, Tag, parse_tag
 from nerdiag.formats.contract import Reading
 
 Scheme = Literal["io", "iob1", "iob2", "bioes"]
 Repair = Literal["conlleval", "discard"]
-TokenSpan = tuple[int, int, str]
-"""The tokens `[first, stop)`, and their label."""
 
-# The letters for the first, a middle, the last and an only token.
-_LETTERS = {"io": "IIII", "iob1": "IIII", "iob2": "BIIB", "bioes": "BIES"} | {
-    "bilou": "BILU",
-    "bmes": "BMES",
-    "bmeow": "BMEW",
-}
 _LISTED_ONE_BY_ONE = 25
 
 
@@ -180,20 +173,6 @@ def read_column(reading: Reading, column: TagColumn, lines: Ints | None = None) 
             "If they should be IOB2, --input-scheme iob2 lists the invalid ones.",
         )
     return decoded
-
-
-def encode(spans: Iterable[TokenSpan], length: int, scheme: str = "iob2") -> list[str]:
-    """The tags of one sentence of `length` tokens. The spans must not overlap."""
-    begin, inside, end, single = list(_LETTERS[scheme])
-    tags = ["O"] * length
-    previous = None
-    for first, stop, label in sorted(spans):
-        letters = single if stop - first == 1 else begin + inside * (stop - first - 2) + end
-        if scheme == "iob1" and previous == (first, label):
-            letters = "B" + letters[1:]
-        tags[first:stop] = [f"{letter}-{label}" for letter in letters]
-        previous = stop, label
-    return tags
 
 
 def _report_spellings(reading: Reading, column: TagColumn, lines: Ints | None) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Role
-from nerdiag.formats.common.tags import TagColumn, TokenSpan, decode
+from nerdiag.corpus.token_layout import TokenSpan
+from nerdiag.formats.common.tags import TagColumn, decode
 from nerdiag.formats.conll.table import TokenTable, read_table
 from nerdiag.formats.contract import Reading
 

@@ -3,11 +3,6 @@
 import re
 from collections.abc import Sequence
 
-WRITTEN = (
-    "document", "annotator", "role", "start", "end", "label", "span_text", "fragments", "score", "attributes",
-    "document_text",
-)  # fmt: skip
-
 # Without case, spaces or punctuation, the surest first. `text` and `entity` depend on their neighbours.
 _NAMES = {
     "document": "documentid docid textid sentenceid sentid taskid noteid document doc filename file id",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nerdiag.core.wording import count, quote
+from nerdiag.corpus.conversions import SPAN_COLUMNS
 from nerdiag.corpus.document import ROLES, Document
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.common.json_input import Malformed, as_int, guarded
@@ -17,7 +18,7 @@ from nerdiag.formats.common.sheets import Sheet, sheets
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish
 from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.span_sheet.columns import WRITTEN, find_columns, is_header, restored
+from nerdiag.formats.span_sheet.columns import find_columns, is_header, restored
 
 _BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null"}
 _GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}(?:[,.' \u00a0\u202f’](?!000$)[0-9]{3})+|[1-9][0-9]{0,2},000")
@@ -72,7 +73,7 @@ def _rows(reading: Reading, sheet: Sheet) -> list[_Row]:
     others = {
         name: index for index, name in enumerate(sheet.header) if name and index not in columns.values()
     }
-    ours = set(WRITTEN) <= set(sheet.header)
+    ours = set(SPAN_COLUMNS) <= set(sheet.header)
     rows = []
     for line, given in sheet.rows:
         cells = list(map(restored, given)) if ours else given

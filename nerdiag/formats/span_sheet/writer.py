@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count
+from nerdiag.corpus.conversions import SPAN_COLUMNS, span_cells
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Span
 from nerdiag.formats.common.losses import Feature, list_losses
 from nerdiag.formats.contract import Output
 from nerdiag.formats.options import WriteOptions
-from nerdiag.formats.span_sheet.columns import WRITTEN, defused
+from nerdiag.formats.span_sheet.columns import defused
 
 _HOLDS: tuple[Feature, ...] = ("fragments", "attributes", "scores", "roles", "documents")
 _EXCEL_CELL = 32_767
@@ -21,7 +22,7 @@ _EXCEL_CELL = 32_767
 
 def write(corpus: Corpus, options: WriteOptions) -> Output:
     content = io.StringIO(newline="")
-    table = csv.DictWriter(content, WRITTEN)
+    table = csv.DictWriter(content, SPAN_COLUMNS)
     table.writeheader()
     for doc, document in enumerate(corpus.documents):
         rows = list(_rows(corpus, doc)) or [{}]
@@ -49,14 +50,7 @@ def _rows(corpus: Corpus, doc: int) -> Iterator[dict[str, str]]:
 
 
 def _cells(span: Span, text: str) -> dict[str, str]:
-    return {
-        "start": str(span.start),
-        "end": str(span.end),
-        "label": span.label,
-        "span_text": span.text_in(text),
-        "fragments": ";".join(f"{start}-{end}" for start, end in span.fragments)
-        if span.fragments[1:]
-        else "",
-        "score": "" if span.score is None else repr(float(span.score)),
-        "attributes": json.dumps(plain(span.attributes), ensure_ascii=False) if span.attributes else "",
-    }
+    cells = span_cells(span, text)
+    cells["score"] = None if span.score is None else float(span.score)
+    cells["attributes"] = (span.attributes and json.dumps(plain(span.attributes), ensure_ascii=False)) or None
+    return {key: "" if cell is None else str(cell) for key, cell in cells.items()}

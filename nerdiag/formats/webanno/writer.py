@@ -11,9 +11,9 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Fragment, Span
+from nerdiag.corpus.token_layout import Tokens, document_tokens
 from nerdiag.formats.common.losses import change_losses
 from nerdiag.formats.common.offsets import offset_converter
-from nerdiag.formats.common.token_layout import Tokens, document_tokens
 from nerdiag.formats.common.uima.cas import NAMED_ENTITY, RELATION
 from nerdiag.formats.common.uima.export import ExportedDocument, identifier, write_documents
 from nerdiag.formats.contract import Output

@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nerdiag.core.plain import plain
-from nerdiag.formats.span_sheet.columns import WRITTEN, defused, plain_name
+from nerdiag.corpus.conversions import SPAN_COLUMNS
+from nerdiag.formats.span_sheet.columns import defused, plain_name
 from nerdiag.loading.options import LoadOptions
 
 Row = Mapping[str, Any]
@@ -67,7 +68,7 @@ def sentence_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> list[dict[
 def csv_bytes(header: Sequence[str], rows: Sequence[Row]) -> bytes:
     """Rows of spans as the content of a span table."""
     # In a table with nerdiag's own columns, the reader undoes the writer's guard against formulas.
-    guard = defused if set(WRITTEN) <= set(header) else str
+    guard = defused if set(SPAN_COLUMNS) <= set(header) else str
     content = io.StringIO(newline="")
     csv.writer(content).writerows(
         [header, *([guard(_cell(row.get(name))) for name in header] for row in rows)]

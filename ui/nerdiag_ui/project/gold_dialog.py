@@ -13,8 +13,9 @@ from nerdiag.core.atomic import free_path
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion
 from nerdiag.core.wording import count, listing
+from nerdiag.corpus.tag_options import OutputScheme
 from nerdiag.formats.contract import Output
-from nerdiag.formats.options import OutputScheme, WriteOptions
+from nerdiag.formats.options import WriteOptions
 from nerdiag.loading.output import render, writable_formats, write_output
 from nerdiag.project.outcomes.changes import list_changes
 from nerdiag.project.outcomes.gold import OPEN_SITES, Gold, OpenSites, derive_gold, export_status

@@ -10,9 +10,11 @@ import numpy as np
 
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Fragment, Span
+from nerdiag.corpus.tag_options import TagOptions
 from nerdiag.corpus.tokenizer import split_sentences, tokenize
-from nerdiag.formats.common.tags import TokenSpan
-from nerdiag.formats.options import WriteOptions
+
+TokenSpan = tuple[int, int, str]
+"""The tokens `[first, stop)`, and their label."""
 
 _WORD = re.compile(r"\S+(?: \S+)*")
 
@@ -104,7 +106,7 @@ CHANGES = {
 }
 
 
-def lay_out(document: Document, spans: Iterable[Span], options: WriteOptions) -> TokenLayout:
+def lay_out(document: Document, spans: Iterable[Span], options: TagOptions) -> TokenLayout:
     """Put a layer's spans on a document's tokens, with one level more for each depth of overlap."""
     changes: list[tuple[str, Span]] = []
     kept = []
@@ -141,7 +143,7 @@ def _on_edges(tokens: Tokens, span: Span) -> bool:
 
 
 def _levels(
-    placed: dict[TokenSpan, Span], tokens: Tokens, options: WriteOptions, changes: list[tuple[str, Span]]
+    placed: dict[TokenSpan, Span], tokens: Tokens, options: TagOptions, changes: list[tuple[str, Span]]
 ) -> list[list[TokenSpan]]:
     levels: list[list[TokenSpan]] = [[]]
     for first, stop, label in sorted(placed, key=lambda span: (span[0], -span[1], span[2])):
