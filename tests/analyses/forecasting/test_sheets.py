@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from nerdiag import InputError, forecast
+from nerdiag.analyses.forecasting.scores.cleanup import cleaned
 from nerdiag.analyses.forecasting.scores.table import read_tables, typed
-from nerdiag.analyses.forecasting.scores.tidying import tidied
 from tests.analyses.forecasting.tables import grid
 from tests.support import run
 
@@ -38,7 +38,7 @@ def table_of(tmp_path, text):
 
 
 def rows_of(table):
-    return tidied(table).frame().to_numpy().tolist()
+    return cleaned(table).frame().to_numpy().tolist()
 
 
 SPELLINGS = {

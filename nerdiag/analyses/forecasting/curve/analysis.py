@@ -1,4 +1,4 @@
-"""Is more annotation worth it? The CPU tagger's learning curve on a corpus, measured and extended."""
+"""The CPU tagger's learning curve on a corpus, measured and then extended to more data."""
 
 import math
 from collections.abc import Sequence
@@ -20,8 +20,11 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Floats, Mask
 from nerdiag.corpus.corpus import Corpus
 
+# A label is forecast only with this many spans both to train on and to score.
 _FEWEST_SPANS = 20
+# A curve that is still below this says nothing of when it will rise, so it is not extended.
 _LEAST_F1 = 0.05
+# The quantiles of the replicates that make the likely range.
 _RANGE = (0.025, 0.975)
 
 
@@ -44,7 +47,7 @@ def learning_curve(
     own = Dataset.of(corpus, layer or main_layer(corpus))
     other = Dataset.of(test, main_layer(test)).corpus if test else None
     data, notices = LabelledText.of(own.corpus, other), [*corpus.notices, *(test.notices if test else ())]
-    train, tested = _parts(data, own, other is not None, notices)
+    train, tested = _train_and_test(data, own, other is not None, notices)
     if nested := int((data.level > 0).sum()):
         message = f"The tagger is flat: {count(nested, 'span')} inside or across a longer one are left out."
         notices.append(Notice("info", "flat-tagger", message))
@@ -52,12 +55,13 @@ def learning_curve(
     tokens, sizes = int(data.text.sizes[train].sum()), runs.tokens.mean(axis=0)
     factors, outer = np.array([1, *sorted(set(times))], dtype=float), data.spans.take(data.level == 0)
     where = data.text.sentence[outer.first]
-    taught, scored = (
+    trained, scored = (
         np.bincount(outer.label[part[where]], minlength=len(data.labels))
         for part in (train, train if tested is None else tested)
     )
-    curves = {"": (runs.counts.sum(axis=3), taught.sum(), scored.sum())} | {
-        label: (runs.counts[:, :, :, code], taught[code], scored[code])
+    # For all labels together ("") and for each: counts as runs × sizes × units × 2, and its spans.
+    curves = {"": (runs.counts.sum(axis=3), trained.sum(), scored.sum())} | {
+        label: (runs.counts[:, :, :, code], trained[code], scored[code])
         for code, label in enumerate(data.labels)
     }
     points, forecasts = [], []
@@ -68,6 +72,7 @@ def learning_curve(
         enough = min(spans, test_spans) >= _FEWEST_SPANS
         forecasts.append(pd.DataFrame(rows | _extended(counts, sizes, tokens * factors, enough, seed)))
     overall = points[0]["f1"].to_numpy()
+    # Try the method on this corpus: forecast the largest run without the last two sizes.
     check = {
         "forecast": float(extend(sizes[:-2], overall[:-2], sizes[-1:])[0]),
         "measured": float(overall[-1]),
@@ -76,8 +81,10 @@ def learning_curve(
     return LearningCurve(corpus, own.name, tokens, next(tables), next(tables), check, tuple(notices))
 
 
-def _parts(data: LabelledText, own: Dataset, given: bool, notices: list[Notice]) -> tuple[Mask, Mask | None]:
-    """The sentences to learn from, and those to score on if they are fixed."""
+def _train_and_test(
+    data: LabelledText, own: Dataset, given: bool, notices: list[Notice]
+) -> tuple[Mask, Mask | None]:
+    """The sentences to train on, and those to score on, or None if documents must be held out in turn."""
     if given:
         return data.examined, data.read & ~data.examined
     for name in (DEV, TEST):
@@ -91,16 +98,16 @@ def _parts(data: LabelledText, own: Dataset, given: bool, notices: list[Notice])
 
 
 def _extended(counts: Floats, sizes: Floats, wanted: Floats, enough: bool, seed: int) -> dict[str, Any]:
-    """The forecast columns of one curve."""
+    """The forecast columns of one curve, at the `wanted` sizes. The first of those is today's."""
     f1, random = f1_of(counts.sum(axis=(0, 2))), np.random.default_rng(seed)
     columns = ("f1", "low", "high", "gain", "gain_low", "gain_high")
     if not enough or np.isnan(f1).any():
         return dict.fromkeys(columns, np.nan) | {"reason": f"under {_FEWEST_SPANS} spans to learn or score"}
-    # A curve that has not left the floor says nothing of when it will.
     if f1[-1] < _LEAST_F1:
         return dict.fromkeys(columns, np.nan) | {"reason": "the tagger has barely begun to learn"}
     values = extend(sizes, f1, wanted)
     replicates = extend_replicates(sizes, resampled(counts, random), wanted, random)
+    # `replicates` is replicates × wanted sizes. The second range is that of the gain over today.
     ranges = (np.nanquantile(table, _RANGE, axis=0) for table in (replicates, replicates - replicates[:, :1]))
     found = (values, *next(ranges), values - values[0], *next(ranges))
     return dict(zip(columns, found, strict=True)) | {"reason": None}

@@ -2,17 +2,19 @@
 
 import numpy as np
 
+from nerdiag.analyses.bootstrap import ratio
 from nerdiag.corpus.arrays import Floats
 
 _REPLICATES = 1000
-_BEND = 0.2
+# A power law holds only roughly, so each replicate's slope is also off by about this share.
+_SLOPE_ERROR = 0.2
+# Keeps the logarithm finite at an F1 of 1.
 _LEAST_ERROR = 1e-3
 
 
 def f1_of(counts: Floats) -> Floats:
-    """From (twice the matches, gold plus predicted) on the last axis. NaN where there is no span."""
-    undefined = np.full(counts.shape[:-1], np.nan)
-    return np.asarray(np.divide(counts[..., 0], counts[..., 1], out=undefined, where=counts[..., 1] > 0))
+    """F1 from counts whose last axis is (twice the matches, gold plus predicted). NaN without spans."""
+    return ratio(counts[..., 0], counts[..., 1])
 
 
 def extend(sizes: Floats, f1: Floats, wanted: Floats, steepness: Floats | float = 1.0) -> Floats:
@@ -32,7 +34,10 @@ def extend(sizes: Floats, f1: Floats, wanted: Floats, steepness: Floats | float 
 
 
 def resampled(counts: Floats, random: np.random.Generator) -> Floats:
-    """Curves from `counts[run, size, unit]`, with the runs and the test units drawn with replacement."""
+    """Bootstrap F1 curves, as replicates × sizes, from counts of runs × sizes × units × 2.
+
+    Both the runs and the test units are drawn with replacement.
+    """
     runs, units = (
         random.multinomial(size, np.full(size, 1 / size), _REPLICATES) for size in counts.shape[0:3:2]
     )
@@ -40,5 +45,5 @@ def resampled(counts: Floats, random: np.random.Generator) -> Floats:
 
 
 def extend_replicates(sizes: Floats, curves: Floats, wanted: Floats, random: np.random.Generator) -> Floats:
-    """As `extend`, but a power law holds only roughly: each slope is also off by about a fifth."""
-    return extend(sizes, curves, wanted, np.exp(_BEND * random.standard_normal(len(curves))))
+    """`extend` for each replicate's curve, with a random error in its slope."""
+    return extend(sizes, curves, wanted, np.exp(_SLOPE_ERROR * random.standard_normal(len(curves))))

@@ -10,21 +10,21 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from nerdiag.analyses.forecasting.scores.audits import with_audits
+from nerdiag.analyses.forecasting.scores.cell_checks import check_numbers, check_scores
+from nerdiag.analyses.forecasting.scores.cleanup import cleaned, drop_unscorable
 from nerdiag.analyses.forecasting.scores.columns import (
     check_target,
     choose_features,
     default_target,
     require,
-    spelt,
+    resolve_column,
 )
 from nerdiag.analyses.forecasting.scores.design import Design
 from nerdiag.analyses.forecasting.scores.new_rows import completed, with_new
-from nerdiag.analyses.forecasting.scores.odd_cells import check_numbers, check_scores
 from nerdiag.analyses.forecasting.scores.predictors.registry import BLENDED, DEFAULT, METHODS
 from nerdiag.analyses.forecasting.scores.questions import FOLDS, ForecastQuestion, folds_of, questions_of
 from nerdiag.analyses.forecasting.scores.result import Forecast, Validation
-from nerdiag.analyses.forecasting.scores.tidying import drop_unscorable, tidied
-from nerdiag.analyses.forecasting.scores.validation import Plan, Trial
+from nerdiag.analyses.forecasting.scores.validation import CrossValidation, ForecastSettings
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
@@ -34,6 +34,7 @@ from nerdiag.corpus.arrays import Ints
 if TYPE_CHECKING:
     from nerdiag.analyses.audit.result import Audit
 
+# Measured coverage that falls this far below the level gets a warning.
 _SHORTFALL = 0.05
 
 
@@ -65,10 +66,10 @@ def forecast(
     list means single cells. `compare` adds methods to it. Intervals are conformal, or percentiles of
     `bootstrap` refits of `method`, for which gradient boosting stands in for the default.
     """
-    plan = _plan(method, compare, level, bootstrap, seed)
-    results = tidied(table)
+    settings = _settings(method, compare, level, bootstrap, seed)
+    results = cleaned(table)
     frame = results.frame()
-    target = spelt(frame, target) if target else default_target(frame)
+    target = resolve_column(frame, target) if target else default_target(frame)
     if target is None:
         raise InputError("No column holds only numbers, so there is no score to predict.", code="no-target")
     require(frame, [target])
@@ -76,12 +77,14 @@ def forecast(
     frame = frame if len(frame) == len(results.cells) else results.frame()
     check_scores(results, frame, target)
     check_target(frame, target)
-    chosen, notices = choose_features(frame, target, features and [spelt(frame, name) for name in features])
+    chosen, notices = choose_features(
+        frame, target, features and [resolve_column(frame, name) for name in features]
+    )
     check_numbers(results, frame, chosen)
     frame, notices = frame.reset_index(drop=True), results.notices + notices
     frame = completed(frame, target, chosen) if complete else frame
     for given, name in (new or {}).items():
-        column = spelt(frame, given)
+        column = resolve_column(frame, given)
         frame = with_new(frame, target, chosen, column, name)
         chosen = list(dict.fromkeys([*chosen, column]))
     if audits:
@@ -89,12 +92,16 @@ def forecast(
         frame, statistics = with_audits(frame, target, chosen, plain)
         chosen += statistics
     design = Design.of(frame, target, chosen)
-    questions = questions_of(design, hold_out and [spelt(frame, name) for name in hold_out])
+    questions = questions_of(design, hold_out and [resolve_column(frame, name) for name in hold_out])
     # One thread is fastest on matrices this small, and gives the same sums on every run.
     with threadpool_limits(1):
         answers = [
-            _answer(
-                design, *entry, plan, notices, portion(progress, n / len(questions), (n + 1) / len(questions))
+            _predict_rows(
+                design,
+                *entry,
+                settings,
+                notices,
+                portion(progress, n / len(questions), (n + 1) / len(questions)),
             )
             for n, entry in enumerate(questions.items())
         ]
@@ -117,7 +124,7 @@ def forecast(
         frame.set_axis(numbers),
         target,
         tuple(chosen),
-        plan.method,
+        settings.method,
         level,
         predictions,
         validations,
@@ -125,7 +132,10 @@ def forecast(
     )
 
 
-def _plan(method: str, compare: Sequence[str], level: float, bootstrap: int, seed: int) -> Plan:
+def _settings(
+    method: str, compare: Sequence[str], level: float, bootstrap: int, seed: int
+) -> ForecastSettings:
+    """The options as settings, once they are checked."""
     for name in (method, *compare):
         if name != DEFAULT and name not in METHODS:
             message = f"There is no method {name}. Choose among {listing([DEFAULT, *METHODS], 12)}."
@@ -133,42 +143,46 @@ def _plan(method: str, compare: Sequence[str], level: float, bootstrap: int, see
     if not 0 < level < 1:
         raise InputError(f"The level must lie between 0 and 1, such as 0.95, not {level:g}.", code="usage")
     compared = tuple(name for name in METHODS if name in (*BLENDED, *compare, method))
-    return Plan(
+    return ForecastSettings(
         "boosting" if bootstrap and method == DEFAULT else method, compared, level, bootstrap, seed % 2**32
     )
 
 
-def _answer(
+def _predict_rows(
     design: Design,
     question: ForecastQuestion,
     rows: Ints,
-    plan: Plan,
+    settings: ForecastSettings,
     notices: list[Notice],
     progress: Progress,
 ) -> tuple[pd.DataFrame, Validation | None]:
+    """Validate one question and predict its `rows`. Without two folds there is no validation."""
     known = np.flatnonzero(np.isfinite(design.y))
-    folds = folds_of(design.take(known), question, plan.seed)
+    folds = folds_of(design.take(known), question, settings.seed)
     table = pd.DataFrame({"row": rows, "value": np.nan, "low": np.nan, "high": np.nan})
     table = table.assign(question=question.title, coverage=np.nan, reason=None)
     if len(folds) < 2:
         reason = f"Nothing can be said of {question.title}: that takes results for at least two others."
         notices.append(Notice("error", "too-few-groups", reason))
         return table.assign(reason=reason), None
-    design = _as_asked(design, rows, question, notices)
-    split = 0.15 if plan.bootstrap else 0.8
-    trial = Trial(design.take(known), question, folds, plan, portion(progress, 0, split))
-    validation = trial.validation(len(rows), portion(progress, split, 0.85))
+    design = _usable_features(design, rows, question, notices)
+    split = 0.15 if settings.bootstrap else 0.8
+    held_out = CrossValidation(design.take(known), question, folds, settings, portion(progress, 0, split))
+    validation = held_out.validation(len(rows), portion(progress, split, 0.85))
     validation = replace(validation, cells=validation.cells.assign(row=known[validation.cells["row"]]))
-    notices += _doubts(validation, plan)
+    notices += _interval_warnings(validation, settings)
     if len(rows):
-        table["value"], table["low"], table["high"] = trial.forecast(
+        table["value"], table["low"], table["high"] = held_out.forecast(
             design.take(rows), portion(progress, 0.85, 1)
         )
-    return table.assign(coverage=validation.figures(plan.method)["coverage"]), validation
+    return table.assign(coverage=validation.figures(settings.method)["coverage"]), validation
 
 
-def _as_asked(design: Design, rows: Ints, question: ForecastQuestion, notices: list[Notice]) -> Design:
-    """Without the features that the asked rows mostly lack: validating with them would promise too much."""
+def _usable_features(design: Design, rows: Ints, question: ForecastQuestion, notices: list[Notice]) -> Design:
+    """The design without the features that the rows to predict mostly lack.
+
+    Validating with those would promise too much. This also warns of numbers beyond the known range.
+    """
     lacks = design.gaps[rows].sum(axis=0) > len(rows) / 2
     rare = design.gaps[np.isfinite(design.y)].mean(axis=0) < 0.5
     # A blank category that is common among the known rows is a value like any other.
@@ -196,10 +210,12 @@ def _as_asked(design: Design, rows: Ints, question: ForecastQuestion, notices: l
     return design.without(blank)
 
 
-def _doubts(validation: Validation, plan: Plan) -> list[Notice]:
-    tested, coverage = len(validation.cells), validation.figures(plan.method)["coverage"]
+def _interval_warnings(validation: Validation, settings: ForecastSettings) -> list[Notice]:
+    """Warnings that the intervals rest on too few rows or groups, or are too narrow."""
+    tested, coverage = len(validation.cells), validation.figures(settings.method)["coverage"]
     doubts = {}
-    if tested < math.ceil(plan.level / (1 - plan.level) - 1e-9) and not plan.bootstrap:
+    # A conformal interval needs level / (1 − level) held-out errors: 19 for 95%.
+    if tested < math.ceil(settings.level / (1 - settings.level) - 1e-9) and not settings.bootstrap:
         doubts["few-rows"] = (
             f"{count(tested, 'result')} are too few for a conformal interval at this level. "
             "These intervals assume normal errors, and their coverage is itself a rough figure."
@@ -209,9 +225,9 @@ def _doubts(validation: Validation, plan: Plan) -> list[Notice]:
             f"The figures for {validation.question} rest on {validation.folds} held-out groups. "
             "The next may be unlike them."
         )
-    if coverage < plan.level - _SHORTFALL:
+    if coverage < settings.level - _SHORTFALL:
         doubts["low-coverage"] = (
             f"For {validation.question}, the intervals are too narrow: they held only {coverage:.1%} "
-            f"of the held-out results, not {100 * plan.level:g}%."
+            f"of the held-out results, not {100 * settings.level:g}%."
         )
     return [Notice("warning", code, message) for code, message in doubts.items()]

@@ -21,6 +21,7 @@ _METRICS = ("unseen_entities", "ambiguity", "entity_density", "imbalance", "null
 
 
 def read_audit(path: str | Path) -> tuple[Mapping[str, Any], Origin]:
+    """The JSON that `nerdiag audit` wrote, and the record of its file for a report's provenance."""
     source = Source(Path(path))
     try:
         audit: Mapping[str, Any] = json.loads(source.text)
@@ -32,7 +33,11 @@ def read_audit(path: str | Path) -> tuple[Mapping[str, Any], Origin]:
 
 
 def dataset_statistics(audit: Mapping[str, Any]) -> dict[str, float]:
-    """What an audit's JSON says of a dataset's difficulty: its training size, and the rest on test."""
+    """A dataset's features, from its audit's JSON.
+
+    Size, label count and label consistency are the training split's. The metrics are those of all splits
+    together, and the attribute means those of test, if there is one.
+    """
     splits = audit["splits"]
     train = splits.get("train") or max(splits.values(), key=lambda split: split["spans"])
     found = {
@@ -55,7 +60,10 @@ def dataset_statistics(audit: Mapping[str, Any]) -> dict[str, float]:
 def with_audits(
     frame: pd.DataFrame, target: str, features: Sequence[str], audits: Mapping[str, Mapping[str, Any]]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """With the statistics that all audits have as new columns, and empty rows for each new dataset."""
+    """The table with audit statistics as new columns and empty rows for new datasets, and those columns.
+
+    Only statistics that every audit has, and that vary, are added.
+    """
     column = named(frame.columns, DATASET)
     if column is None or is_numeric(frame[column]):
         raise InputError("Audits are joined by a column of names called dataset. Add one.", code="usage")

@@ -12,8 +12,9 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 
 FEWEST_ROWS = 8
-MOST_STEPS = 12
-"""A column of numbers with more values than this is a measurement, and no coordinate of the table."""
+MOST_FACTOR_LEVELS = 12
+"""A column of numbers with more values than this is a measurement, and not a category."""
+# The names by which a column's role is recognised, in order of preference.
 SYSTEM = ("system", "model", "method")
 DATASET = ("dataset", "corpus", "data")
 SCORES = ("f1", "f1_score", "f-score", "f1-score", "score", "accuracy", "acc", "bleu")
@@ -21,8 +22,11 @@ SCORES = ("f1", "f1_score", "f-score", "f1-score", "score", "accuracy", "acc", "
 _OUTCOMES = frozenset(
     {*SCORES, "precision", "recall", "tp", "fp", "fn", "correct", "predicted", "low", "high", "rank"}
 )
+# Columns of an exported bucket table that describe a row, and are not features.
 _EDGES = frozenset({"from", "to", "range", "reason"})
+# The absolute correlation from which two columns count as the same.
 _SAME = 0.9995
+# The tests on ranks are made only from this many rows on.
 _ROWS_FOR_RANKS = 100
 
 
@@ -32,8 +36,8 @@ def named(columns: Iterable[str], names: Sequence[str]) -> str | None:
     return next((lower[name] for name in names if name in lower), None)
 
 
-def spelt(frame: pd.DataFrame, name: str) -> str:
-    """The column that is meant by this name, whatever its case and spacing."""
+def resolve_column(frame: pd.DataFrame, name: str) -> str:
+    """The column that has this name, whatever its case and spacing, or else the name as given."""
     return name if name in frame else next((own for own in frame if folded(own) == folded(name)), name)
 
 
@@ -88,6 +92,7 @@ def default_features(frame: pd.DataFrame, target: str) -> list[str]:
 def choose_features(
     frame: pd.DataFrame, target: str, wanted: Sequence[str] | None
 ) -> tuple[list[str], list[Notice]]:
+    """The `wanted` or default features, without those that leak the target, and warnings about them."""
     features = default_features(frame, target) if wanted is None else list(dict.fromkeys(wanted))
     require(frame, features)
     if target in features:
@@ -104,7 +109,7 @@ def choose_features(
         causes = " ".join(notice.message for notice in notices)
         message = f"{causes} No column is left to predict {target} from. Add some that describe each run."
         raise InputError(message.strip(), code="no-features")
-    close = [name for name in features if is_numeric(known[name]) and _alike(known[name], known[target])]
+    close = [name for name in features if is_numeric(known[name]) and _correlated(known[name], known[target])]
     if late := [name for name in features if name.lower() in _OUTCOMES or name in close]:
         message = f"{listing(late)} may give the target away: use only what is known before a run is scored."
         notices.append(Notice("warning", "possible-leak", message))
@@ -119,26 +124,29 @@ def choose_features(
 
 
 def _leaks(known: pd.DataFrame, target: str, features: Sequence[str]) -> dict[str, str]:
+    """The features that give the target away, each with the reason."""
     numeric = [name for name in features if is_numeric(known[name])]
     groups = [name for name in features if name not in numeric]
     y, found = known[target], {}
-    steps = [name for name in numeric if known[name].nunique() <= MOST_STEPS]
+    coded = [name for name in numeric if known[name].nunique() <= MOST_FACTOR_LEVELS]
     ranks = {name: y.groupby(known[name]).rank(pct=True) for name in groups}
     for name in numeric:
         # A training size also orders the scores, but it is needed to tell the rows apart.
-        keys = [key for key in groups + steps if key != name]
-        spare = bool(keys) and len(known) >= _ROWS_FOR_RANKS and not known.duplicated(keys).any()
-        if _alike(known[name], y) and _rescaled(known[name], y):
+        keys = [key for key in groups + coded if key != name]
+        redundant = bool(keys) and len(known) >= _ROWS_FOR_RANKS and not known.duplicated(keys).any()
+        if _correlated(known[name], y) and _rescaled(known[name], y):
             found[name] = f"it is {target} again, or on another scale"
-        elif spare and _alike(known[name].rank(), y.rank()):
+        elif redundant and _correlated(known[name].rank(), y.rank()):
             found[name] = f"it puts the rows in the order of {target}"
-        for group, order in ranks.items() if spare else ():
-            if known[group].nunique() * 10 <= len(known) and _alike(
+        for group, order in ranks.items() if redundant else ():
+            # A rank within groups, tested where the groups average ten rows or more.
+            if known[group].nunique() * 10 <= len(known) and _correlated(
                 known[name].groupby(known[group]).rank(pct=True), order, 0.995
             ):
                 found.setdefault(name, f"within each {group}, it puts the rows in the order of {target}")
+    # Precision and recall under other names. Only the first 40 columns are tried, two at a time.
     for a, b in combinations([name for name in numeric if name not in found][:40], 2):
-        if _alike(known[a] * known[b] / (known[a] + known[b]), y):
+        if _correlated(known[a] * known[b] / (known[a] + known[b]), y):
             found |= dict.fromkeys((a, b), f"{target} is the harmonic mean of {a} and {b}")
     for name in groups:
         if known[name].nunique() * 2 <= len(known) and y.groupby(known[name]).nunique().max() == 1:
@@ -152,7 +160,8 @@ def _rescaled(x: pd.Series, y: pd.Series) -> bool:
     return any((guess - y).abs().mean() <= y.std() / 10 for s in scaled for guess in (s, 1 - s, 100 - s))
 
 
-def _alike(a: pd.Series, b: pd.Series, least: float = _SAME) -> bool:
+def _correlated(a: pd.Series, b: pd.Series, least: float = _SAME) -> bool:
+    """Whether two columns correlate by at least `least`. Not if `a` is mostly empty or one is constant."""
     both = np.isfinite(a.to_numpy())
     x, y = a.to_numpy()[both], b.to_numpy()[both]
     if len(x) < max(FEWEST_ROWS, len(both) / 2) or not np.ptp(x) or not np.ptp(y):

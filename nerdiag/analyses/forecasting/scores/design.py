@@ -6,18 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from nerdiag.analyses.forecasting.scores.columns import DATASET, MOST_STEPS, SCORES, SYSTEM, named
+from nerdiag.analyses.forecasting.scores.columns import DATASET, MOST_FACTOR_LEVELS, SCORES, SYSTEM, named
 from nerdiag.analyses.forecasting.scores.table import is_numeric
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`codes` has a column for each of `factors`, and `numbers` one for each of `numeric`.
+    """A design matrix: the features and target of some rows of the table.
 
-    A code is the value's place in sorted order. `y` is NaN in the rows to predict. A column of numbers
-    with a few repeated values, such as a bucket's position, is on both lists. `gaps` marks the
-    codes that stand for empty text.
+    A *factor* is a categorical feature. `codes` (rows × factors) has each value's place in sorted order, and
+    `gaps` marks the codes that stand for empty text. `numbers` is rows × `numeric`. A column of numbers with
+    a few repeated values, such as a bucket's position, is both a factor and a number.
+
+    `y` is NaN in the rows to predict, and `limits` is the range to which predictions are clipped. Throughout
+    this package the *known* rows are those to train on, and the *asked* rows those to predict.
     """
 
     factors: tuple[str, ...]
@@ -32,7 +35,7 @@ class Design:
     def of(cls, frame: pd.DataFrame, target: str, features: Sequence[str]) -> "Design":
         numeric = [name for name in features if is_numeric(frame[name])]
         texts = [name for name in features if name not in numeric]
-        factors = [name for name in features if name in texts or _is_step(frame, name, texts)]
+        factors = [name for name in features if name in texts or _is_factor(frame, name, texts)]
         codes = [pd.factorize(frame[name], sort=True, use_na_sentinel=False)[0] for name in factors]
         y = frame[target].to_numpy(dtype=float)
         return cls(
@@ -85,16 +88,20 @@ def shared_groups(known: Design, asked: Design, factors: Sequence[int]) -> tuple
 
 
 def group_means(values: Floats, group: Ints, asked: Ints, prior: float = 0.0) -> tuple[Floats, Floats]:
-    """For the known and the asked rows, their group's mean, as if it held `prior` more zeros; else 0."""
+    """The mean of `values` in each row's group: for the known rows, and for the asked ones.
+
+    Each mean is shrunk as if its group held `prior` more zeros. A group with no known row gets 0.
+    """
     size = int(max(group.max(), asked.max(initial=0))) + 1
     means = np.bincount(group, values, size) / np.maximum(np.bincount(group, minlength=size) + prior, 1)
     return means[group], means[asked]
 
 
 def standardised(known: Design, asked: Design) -> Floats:
-    """The numbers of the known rows and then the asked ones, scaled by the known. A gap takes the mean.
+    """The numbers as z-scores by the known rows, with the asked rows below those. An empty cell is 0.
 
-    Positive columns that span more than a factor of 20, such as sizes, are taken in logarithms.
+    Positive columns that span more than a factor of 20, such as sizes, are taken in logarithms. Columns that
+    are constant among the known rows are left out.
     """
     columns = []
     for values in np.concatenate((known.numbers, asked.numbers)).T:
@@ -107,12 +114,12 @@ def standardised(known: Design, asked: Design) -> Floats:
     return np.array(columns, dtype=float).reshape(len(columns), len(known) + len(asked)).T
 
 
-def _is_step(frame: pd.DataFrame, name: str, texts: Sequence[str]) -> bool:
-    """Whether the column is a coordinate of the table, and not a measurement of another coordinate."""
+def _is_factor(frame: pd.DataFrame, name: str, texts: Sequence[str]) -> bool:
+    """Whether a column of numbers is also a factor: it has few values, and no text column determines it."""
     if name.lower() in (*SYSTEM, *DATASET, "bucket"):
         return True
-    steps = frame[name].nunique()
-    if not 1 < steps <= min(MOST_STEPS, len(frame) / 3):
+    levels = frame[name].nunique()
+    if not 1 < levels <= min(MOST_FACTOR_LEVELS, len(frame) / 3):
         return False
     return not any(frame[name].groupby(frame[other]).nunique().max() <= 1 for other in texts)
 

@@ -11,7 +11,9 @@ from nerdiag.corpus.arrays import Floats, Ints, Mask
 LEVELS = np.linspace(0, 1, 21)
 """The points of a reliability diagram."""
 
+# From this many held-out rows on, intervals widen for the kinds of row that err more: see `_scales`.
 _ROWS_FOR_SCALES = 150
+# That regression leaves out factors with more values than this, and has this ridge penalty.
 _MOST_LEVELS = 60
 _RIDGE = 20.0
 
@@ -51,7 +53,10 @@ class HeldOutPredictions:
         )
 
     def conformal(self, asked: Design, values: Floats, levels: Floats) -> Bounds:
-        """Intervals around the `values` predicted for the asked rows."""
+        """Cross-validated conformal intervals around the `values` predicted for the asked rows.
+
+        Each half-width is a quantile of the scaled held-out errors, times the row's own scale.
+        """
         errors = np.abs(self.rows.y - self.values)
         seen, new = self._scales(asked, values, errors)
         reach = conformal_quantiles(errors / seen, levels)
@@ -69,16 +74,19 @@ class HeldOutPredictions:
         size, folds = len(self.rows), np.unique(self.fold)
         if size < _ROWS_FOR_SCALES or len(folds) < 2 or not errors.any():
             return np.ones(size), np.ones(len(asked))
+        # The predicted value enters as a factor with six bands of equal count. `table` is rows × inputs.
         edges = np.quantile(self.values, np.linspace(0, 1, 7)[1:-1])
         band = np.searchsorted(edges, np.append(self.values, values))
         factors = [*np.concatenate((self.rows.codes, asked.codes)).T, band]
         parts = [np.eye(factor.max() + 1)[factor] for factor in factors if factor.max() < _MOST_LEVELS]
         table = np.hstack([*parts, standardised(self.rows, asked)])
         seen, new = np.split(table - table[:size].mean(axis=0), [size])
+        # The offset keeps errors near zero from dominating the logarithm.
         target = np.log(errors + 0.2 * errors.mean())
         target -= target.mean()
         gram, moment = seen.T @ seen + _RIDGE * np.eye(seen.shape[1]), seen.T @ target
         left_out = np.zeros(size)
+        # Refit without each fold by taking its rows out of the normal equations.
         for own in self.fold == folds[:, None]:
             rows = seen[own]
             left_out[own] = rows @ np.linalg.solve(gram - rows.T @ rows, moment - rows.T @ target[own])
@@ -101,15 +109,18 @@ def few_groups_factor(scores: Floats, fold: Ints, levels: Floats) -> Floats:
 
 
 def percentiles(replicates: Floats, levels: Floats) -> Bounds:
-    """The central share of each column of bootstrap predictions."""
-    return np.quantile(replicates, (1 - levels) / 2, axis=0), np.quantile(
-        replicates, (1 + levels) / 2, axis=0
-    )
+    """Percentile intervals from bootstrap predictions, which are replicates × rows."""
+    low, high = np.quantile(replicates, [(1 - levels) / 2, (1 + levels) / 2], axis=0)
+    return low, high
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """`curve` is the coverage at each of `LEVELS`, and `error` its mean distance from them."""
+    """How often intervals held the truth.
+
+    `coverage` and the mean `width` are at the level asked for. `curve` is the coverage at each of `LEVELS`,
+    and `error` its mean distance from them.
+    """
 
     coverage: float
     width: float

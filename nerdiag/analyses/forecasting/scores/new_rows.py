@@ -14,7 +14,7 @@ from nerdiag.core.errors import InputError
 def with_new(
     frame: pd.DataFrame, target: str, features: Sequence[str], column: str, name: str
 ) -> pd.DataFrame:
-    """With empty rows for a new system, dataset or other value: one for each cell that the others have."""
+    """The table with empty rows for a new system, dataset or other value, in each cell of the others."""
     require(frame, [column])
     if is_numeric(frame[column]):
         value = float(pd.to_numeric(name, errors="coerce"))
@@ -29,7 +29,7 @@ def with_new(
 
 
 def completed(frame: pd.DataFrame, target: str, features: Sequence[str]) -> pd.DataFrame:
-    """With an empty row wherever a system lacks a cell that another system has."""
+    """The table with an empty row wherever a system lacks a cell that another system has."""
     factors = list(Design.of(frame, target, features).factors)
     if len(factors) < 2:
         raise InputError("Completing a table needs two categorical features or more.", code="usage")
@@ -49,17 +49,21 @@ def _crossed_with(frame: pd.DataFrame, column: str, factors: Sequence[str]) -> l
 
 
 def _appended(frame: pd.DataFrame, rows: pd.DataFrame, features: Sequence[str]) -> pd.DataFrame:
-    """A number carries over where it does not depend on the system, as a bucket's size does not."""
+    """The table with `rows` added, and their other features filled in where the table determines them.
+
+    A feature is copied if one of the rows' columns determines it, or all of them but the system do. A
+    bucket's size, for example, is the same for every system.
+    """
     keys = list(rows.columns)
     system = named(keys, SYSTEM)
-    ways = [[key] for key in keys] + [[key for key in keys if key != system]]
+    key_sets = [[key] for key in keys] + [[key for key in keys if key != system]]
     for name in features:
         if name in rows:
             continue
-        for way in filter(None, ways):
-            groups = frame.groupby(way, dropna=False)[name]
+        for key_set in filter(None, key_sets):
+            groups = frame.groupby(key_set, dropna=False)[name]
             if groups.ngroups < len(frame) and groups.nunique().max() == 1:
-                rows = rows.merge(groups.first().reset_index(), how="left", on=way)
+                rows = rows.merge(groups.first().reset_index(), how="left", on=key_set)
                 break
     joined = pd.concat([frame, rows], ignore_index=True)
     return joined.assign(**{name: as_text(joined[name]) for name in frame if not is_numeric(frame[name])})

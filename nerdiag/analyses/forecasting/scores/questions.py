@@ -1,4 +1,8 @@
-"""What is new about each row to predict, and the folds that pose the same question of the known rows."""
+"""What is new about each row to predict, and cross-validation folds that hold out the same thing.
+
+A *question* is such a kind of prediction: missing cells, a new system, a new dataset, and so on. A new
+dataset is harder than a missing cell, so each question is validated by itself.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +17,12 @@ from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Ints, Mask
 
 FOLDS = 5
+# Up to this many groups are held out one at a time. More are dealt into FOLDS folds.
 _MOST_SINGLE_GROUPS = 12
+# With two things new, each gets at most this many folds, since every pairing of them is run.
 _CROSSED_FOLDS = 3
+# Where cells are missing at random, a few small groups are empty by chance. So a missing combination is a
+# question only if it has this many rows, or accounts for most of the rows that are left.
 _LARGE_GROUP = 8
 
 Fold = tuple[Ints, Ints]
@@ -23,7 +31,10 @@ Fold = tuple[Ints, Ints]
 
 @dataclass(frozen=True)
 class ForecastQuestion:
-    """Each entry of `unseen` is a set of columns whose combined value no known row has."""
+    """A kind of prediction. Each entry of `unseen` is columns whose combined value no known row has.
+
+    With none, the rows are missing cells among known values.
+    """
 
     unseen: tuple[tuple[str, ...], ...] = ()
 
@@ -54,7 +65,6 @@ def questions_of(design: Design, hold_out: Sequence[str] | None) -> dict[Forecas
         left[rows] = False
     for factors, group in _combinations(design, ~asked) if left.any() else ():
         new = left & ~np.isin(group, group[~asked])
-        # Where cells are missing at random, a few small groups are empty by chance.
         large = np.bincount(group)[group][new].max(initial=0) >= _LARGE_GROUP
         if new.any() and (large or 2 * new.sum() > left.sum()):
             found[ForecastQuestion((tuple(design.factors[i] for i in factors),))] = np.flatnonzero(new)
@@ -65,6 +75,7 @@ def questions_of(design: Design, hold_out: Sequence[str] | None) -> dict[Forecas
 
 
 def _new_levels(design: Design, asked: Mask) -> dict[ForecastQuestion, Ints]:
+    """The asked rows in which some factor has a value that no known row has, by question."""
     leading = {design.factor_named(SYSTEM), design.factor_named(DATASET)}
     levels = [np.unique(column[~asked]) for column in design.codes.T]
     # A column that names each row is new in every row, and so in every fold.
@@ -75,9 +86,8 @@ def _new_levels(design: Design, asked: Mask) -> dict[ForecastQuestion, Ints]:
         # A new dataset brings new labels with it, and so does holding one out.
         chosen = [i for i in factors if i in leading] or sorted(factors, key=lambda i: len(levels[i]))[:2]
         if chosen:
-            rows.setdefault(ForecastQuestion(tuple((design.factors[i],) for i in sorted(chosen))), []).append(
-                row
-            )
+            question = ForecastQuestion(tuple((design.factors[i],) for i in sorted(chosen)))
+            rows.setdefault(question, []).append(row)
     return {question: np.array(own) for question, own in rows.items()}
 
 
@@ -111,4 +121,4 @@ def folds_of(known: Design, question: ForecastQuestion, seed: int) -> list[Fold]
         (np.flatnonzero(~np.any(held, axis=0)), np.flatnonzero(np.all(held, axis=0)))
         for held in product(*sides)
     ]
-    return [(learn, test) for learn, test in folds if len(learn) > 1 and len(test)]
+    return [(train, test) for train, test in folds if len(train) > 1 and len(test)]

@@ -12,16 +12,16 @@ from nerdiag.core.wording import count
 
 
 def amount(value: float) -> str:
-    """An error or a width, in the target's units."""
+    """An error or a width in the target's units, as text with two or three significant digits."""
     return f"{value:,.0f}" if value >= 100 else f"{value:#.{3 if value >= 1 else 2}g}".removesuffix(".")
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """Cross-validation that poses one question, for the `asked` rows which pose it too.
+    """The cross-validation of one question, which `asked` of the rows to predict pose.
 
-    `methods` has a row for each method, `reliability` a column of coverages for each, and `cells` the
-    chosen method's prediction for each known row while it was held out.
+    `methods` has a row for each method, `reliability` a column of coverages for each, and `cells` the chosen
+    method's prediction for each known row while it was held out.
     """
 
     question: str
@@ -77,6 +77,7 @@ class Forecast:
         return opening + self.verdict(self.validations[0])
 
     def verdict(self, validation: Validation) -> str:
+        """One validation in words: the error against that of the better baseline, and the coverage."""
         own = validation.figures(self.method)
         baseline = min(BASELINES, key=lambda name: validation.figures(name)["rmse"])
         rmse = validation.figures(baseline)["rmse"]

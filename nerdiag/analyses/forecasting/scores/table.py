@@ -1,4 +1,4 @@
-"""A table of results, as people save it, with its numbers recognised."""
+"""Reading a table of results as people save it, and recognising its numbers."""
 
 import re
 from collections import Counter
@@ -22,12 +22,15 @@ BLANKS = frozenset(
     {"", "-", "--", "---", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "tbd"}
 )
 _PLACES = ["file", "line"]
+# The header is looked for among this many rows.
 _TITLE_ROWS = 30
+# A cell that could head a column: it has a letter, and is not a whole line split by the wrong separator.
 _TITLE = re.compile(r"(?!(.*,){2})[^;\t]*[^\W\d_][^;\t]*")
 # What stands around a number: a spread after it, footnote marks, bold, a spreadsheet's apostrophe.
 _TRIMMINGS = re.compile(r"^['*]+|[*†‡]+$|(?<=[\d%*])\s*(\(?(±|\+/?-|\$?\\pm\$?)|\()\s*[\d.,]+ ?%?\)?[*†‡]*$")
 # Not NFKC, which would make a digit of a footnote's number.
 _NARROW = str.maketrans("０１２３４５６７８９．，％−", "0123456789.,%-")
+# Numbers as in `14 000`, `1,250.5` and `1.250,5`.
 _SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([\s'’]\d{3})+([.,]\d+)?")
 _WITH_POINT = re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d+)?([eE][-+]?\d+)?")
 _WITH_COMMA = re.compile(r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d+)?([eE][-+]?\d+)?")
@@ -73,16 +76,18 @@ def place_of(table: pd.DataFrame, row: int) -> tuple[str | None, int | None]:
 
 
 def folded(name: str) -> str:
+    """A name as it is compared: without regard to case or spacing."""
     return " ".join(name.split()).casefold()
 
 
 def _read(source: Source) -> list[pd.DataFrame]:
+    """The tables of results in one file: one for a CSV, and perhaps several sheets of a workbook."""
     found = [table for name, rows in grids(source) if (table := _below_titles(name, rows))]
     if not found:
         message = "This is no table. Give a CSV or XLSX file with a header and one result in each row."
         raise InputError(message, file=source.name, code="no-table")
     if found[0].sheet is None:
-        return [_frame(source, max(found, key=_evenness))]
+        return [_frame(source, max(found, key=_separator_fit))]
     # A workbook may open with notes; the results are the longest sheet, and others with its columns.
     titles = {*map(folded, max(found, key=lambda table: len(table.rows)).header)}
     alike: dict[str, _Table] = {}
@@ -102,7 +107,10 @@ def _read(source: Source) -> list[pd.DataFrame]:
 
 
 def _below_titles(sheet: str | None, rows: list[Row]) -> _Table | None:
-    """The header is the first row with the most cells of words. A title has fewer, and so has a result."""
+    """The header and rows of a grid, without any titles above them, or None if it has no two columns.
+
+    The header is the first row with the most cells of words. A title has fewer, and so has a result.
+    """
     rows = [(line, [cell.strip() for cell in cells]) for line, cells in rows if "".join(cells).strip()]
     tops = [at for at, (_, cells) in enumerate(rows[:_TITLE_ROWS]) if sum(map(bool, cells)) > 1]
     if not tops:
@@ -115,11 +123,12 @@ def _below_titles(sheet: str | None, rows: list[Row]) -> _Table | None:
 
 
 def _titles(cells: Sequence[str]) -> int:
+    """How many of the cells could head a column."""
     return sum(bool(_TITLE.fullmatch(folded(cell))) and cell.lower() not in BLANKS for cell in cells)
 
 
-def _evenness(table: _Table) -> int:
-    """The right separator gives the most titles, over the most rows that it divides."""
+def _separator_fit(table: _Table) -> int:
+    """How well a separator fits: the right one gives the most titles, and divides the most rows."""
     return _titles(table.header) * (1 + sum(any(cells[1:]) for _, cells in table.rows))
 
 
@@ -175,6 +184,7 @@ def in_percent(column: pd.Series) -> pd.Series:
 
 
 def _digits(cell: str) -> str:
+    """The cell without what stands around its number, and without spaces between thousands."""
     if cell.replace(".", "").isdecimal() and cell.isascii():
         return cell
     bare = _TRIMMINGS.sub("", cell.translate(_NARROW)).rstrip("*").strip("% \xa0\u202f")
@@ -188,6 +198,7 @@ def _decimal_marks(cells: Sequence[str]) -> set[str]:
 
 
 def _plain(cell: str, *, comma: bool, mixed: bool) -> str:
+    """A number as Python reads it. `comma` if that is the decimal mark, and `mixed` if both marks are."""
     if mixed and not ("," in cell and "." in cell):
         return cell.replace(",", ".")
     if comma and _WITH_COMMA.fullmatch(cell):

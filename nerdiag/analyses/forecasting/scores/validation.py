@@ -1,4 +1,4 @@
-"""Answering one question: every method on held-out rows, then the chosen one on the rows to predict."""
+"""Cross-validating every method on one question, and then predicting with the chosen one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,13 +27,18 @@ from nerdiag.analyses.forecasting.scores.result import Validation
 from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 
+# The mean of small folds' RMSEs is too low, so with a fold below this size the errors are pooled.
 _ROWS_FOR_A_FOLD_RMSE = 30
+# The least weight, in rows, of the blend's prior. For a new group it weighs as much as one group.
 _PRIOR_ROWS = 3.0
 
 
 @dataclass(frozen=True)
-class Plan:
-    """`method` predicts, and `compared` are validated beside it. With `bootstrap` 0, it is conformal."""
+class ForecastSettings:
+    """How to forecast: `method` predicts, and `compared` are validated beside it.
+
+    Intervals are conformal if `bootstrap` is 0, and otherwise come from that many refits.
+    """
 
     method: str
     compared: tuple[str, ...]
@@ -47,37 +52,45 @@ class Plan:
 
 
 def blend_weights(table: Floats, truth: Floats, prior_rows: float) -> Floats:
-    """The shares of `BLENDED`, none negative, whose mixture has the least squared error.
+    """The weights of `BLENDED`, from 0 and summing to 1, whose mixture has the least squared error.
 
-    A pull towards equal shares for the learners, worth `prior_rows`, steadies them on little evidence.
+    `table` has their held-out predictions, as rows × methods. A prior of equal weights for all but the
+    baselines, worth `prior_rows`, steadies them on little evidence.
     """
     errors = table - truth[:, None]
+    # In units of the best method's RMSE, so that the prior means the same on any scale.
     errors = errors / (np.sqrt((errors**2).mean(axis=0).min()) + 1e-6 * np.abs(errors).max() or 1.0)
     prior = np.array([name not in BASELINES for name in BLENDED], dtype=float)
-    pull, firm = np.sqrt(prior_rows), 1e3 * np.sqrt(len(truth))
+    pull, heavy = np.sqrt(prior_rows), 1e3 * np.sqrt(len(truth))
+    # Three blocks of equations: the errors, the prior, and one heavy row that holds the sum at 1.
     weights, _ = nnls(
-        np.vstack((errors, pull * np.eye(len(prior)), np.full(len(prior), firm))),
-        np.concatenate((np.zeros(len(truth)), pull * prior / prior.sum(), [firm])),
+        np.vstack((errors, pull * np.eye(len(prior)), np.full(len(prior), heavy))),
+        np.concatenate((np.zeros(len(truth)), pull * prior / prior.sum(), [heavy])),
     )
     return np.asarray(weights / weights.sum())
 
 
-class Trial:
-    """The held-out predictions of every method. Arrays follow the folds, one after the other."""
+class CrossValidation:
+    """Every method's held-out predictions for one question. Arrays list the folds one after another."""
 
     def __init__(
-        self, known: Design, question: ForecastQuestion, folds: Sequence[Fold], plan: Plan, progress: Progress
+        self,
+        known: Design,
+        question: ForecastQuestion,
+        folds: Sequence[Fold],
+        settings: ForecastSettings,
+        progress: Progress,
     ) -> None:
-        self.known, self.question, self.folds, self.plan = known, question, folds, plan
+        self.known, self.question, self.folds, self.settings = known, question, folds, settings
         self.rows: Ints = np.concatenate([test for _, test in folds])
         self.tested = known.take(self.rows)
         self.fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
-        self.held_out: dict[str, Floats] = {name: np.zeros(len(self.rows)) for name in plan.compared}
-        jobs = [(number, name) for number in range(len(folds)) for name in plan.compared]
+        self.held_out: dict[str, Floats] = {name: np.zeros(len(self.rows)) for name in settings.compared}
+        jobs = [(number, name) for number in range(len(folds)) for name in settings.compared]
         for done, (number, name) in enumerate(jobs):
             progress(f"Validating: {title_of(name)}", done / len(jobs))
-            learn, test = folds[number]
-            values = predict(name, known.take(learn), known.take(test), plan.seed)
+            train, test = folds[number]
+            values = predict(name, known.take(train), known.take(test), settings.seed)
             self.held_out[name][self.fold == number] = values
         self.weights, blended = self._blend()
         self.held_out = {DEFAULT: blended, **self.held_out}
@@ -95,11 +108,12 @@ class Trial:
     def _masks(self) -> list[Mask]:
         return [self.fold == number for number in range(len(self.folds))]
 
-    def _record(self, name: str) -> HeldOutPredictions:
+    def _predictions(self, name: str) -> HeldOutPredictions:
         return HeldOutPredictions(self.tested, self.held_out[name], self.fold, bool(self.question.unseen))
 
     def validation(self, asked: int, progress: Progress) -> Validation:
-        plan, truth, methods, curves = self.plan, self.tested.y, [], {"level": LEVELS}
+        """Each method's error and coverage on the held-out rows."""
+        settings, truth, methods, curves = self.settings, self.tested.y, [], {"level": LEVELS}
         shares = dict(zip(BLENDED, self.weights.tolist(), strict=True))
         bounds = {name: self._bounds(name, progress) for name in self.held_out}
         for name, values in self.held_out.items():
@@ -115,15 +129,17 @@ class Trial:
                     "calibration_error": calibration.error,
                     "width": calibration.width,
                     "worst_fold_coverage": min(float(inside[own].mean()) for own in self._masks()),
-                    "intervals": "bootstrap" if plan.bootstrap and name == plan.method else "conformal",
+                    "intervals": "bootstrap"
+                    if settings.bootstrap and name == settings.method
+                    else "conformal",
                     "weight": shares.get(name, np.nan),
                 }
             )
-        low, high = (side[-1] for side in bounds[plan.method])
+        low, high = (side[-1] for side in bounds[settings.method])
         cells = {
             "row": self.rows,
             "actual": truth,
-            "value": self.held_out[plan.method],
+            "value": self.held_out[settings.method],
             "low": low,
             "high": high,
         }
@@ -138,43 +154,54 @@ class Trial:
         )
 
     def _rmse(self, values: Floats) -> float:
-        """The mean of the folds' RMSE, as is usual. Over small folds that flatters, so they are pooled."""
+        """The mean of the folds' RMSE, as is usual, or the pooled RMSE if any fold is small."""
         squares, sizes = (values - self.tested.y) ** 2, np.bincount(self.fold)
         if sizes.min() < _ROWS_FOR_A_FOLD_RMSE:
             return float(np.sqrt(squares.mean()))
         return float(np.sqrt(np.bincount(self.fold, squares) / sizes).mean())
 
     def _bounds(self, name: str, progress: Progress) -> Bounds:
-        """Each fold's intervals, made without a look at its errors."""
+        """A method's intervals for the held-out rows. Each fold's are made without its own errors."""
         values, parts = self.held_out[name], []
-        for number, (own, (learn, _)) in enumerate(zip(self._masks(), self.folds, strict=True)):
+        for number, (own, (train, _)) in enumerate(zip(self._masks(), self.folds, strict=True)):
             asked = self.tested.take(own)
-            if self.plan.bootstrap and name == self.plan.method:
+            if self.settings.bootstrap and name == self.settings.method:
                 step = portion(progress, number / len(self.folds), (number + 1) / len(self.folds))
-                parts.append(self._bootstrap(self.known.take(learn), asked, step))
+                parts.append(self._bootstrap(self.known.take(train), asked, step))
             else:
-                parts.append(self._record(name).take(~own).conformal(asked, values[own], self.plan.levels))
+                parts.append(
+                    self._predictions(name).take(~own).conformal(asked, values[own], self.settings.levels)
+                )
         return np.hstack([low for low, _ in parts]), np.hstack([high for _, high in parts])
 
     def _bootstrap(self, known: Design, asked: Design, progress: Progress) -> Bounds:
-        plan = self.plan
-        random = np.random.default_rng(plan.seed)
+        settings = self.settings
+        random = np.random.default_rng(settings.seed)
         replicates = [
-            predict(plan.method, known.take(random.integers(len(known), size=len(known))), asked, plan.seed)
-            for _ in tracked(range(plan.bootstrap), progress, "Resampling")
+            predict(
+                settings.method,
+                known.take(random.integers(len(known), size=len(known))),
+                asked,
+                settings.seed,
+            )
+            for _ in tracked(range(settings.bootstrap), progress, "Resampling")
         ]
-        return percentiles(np.array(replicates), plan.levels)
+        return percentiles(np.array(replicates), settings.levels)
 
     def forecast(self, asked: Design, progress: Progress) -> tuple[Floats, Floats, Floats]:
         """The value, low and high of each asked row, learnt from all known rows."""
-        plan = self.plan
-        shares = dict(zip(BLENDED, self.weights, strict=True)) if plan.method == DEFAULT else {plan.method: 1}
+        settings = self.settings
+        shares = (
+            dict(zip(BLENDED, self.weights, strict=True))
+            if settings.method == DEFAULT
+            else {settings.method: 1}
+        )
         values = np.zeros(len(asked))
         for name in tracked([name for name in shares if shares[name]], progress, "Predicting"):
-            values += shares[name] * predict(name, self.known, asked, plan.seed)
+            values += shares[name] * predict(name, self.known, asked, settings.seed)
         values = values.clip(*asked.limits)
-        if plan.bootstrap:
+        if settings.bootstrap:
             low, high = self._bootstrap(self.known, asked, progress)
         else:
-            low, high = self._record(plan.method).conformal(asked, values, plan.levels)
+            low, high = self._predictions(settings.method).conformal(asked, values, settings.levels)
         return values, low[-1], high[-1]

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from nerdiag.analyses.forecasting.scores.analysis import forecast
 from nerdiag.analyses.forecasting.scores.audits import read_audit
+from nerdiag.analyses.forecasting.scores.cleanup import cleaned
 from nerdiag.analyses.forecasting.scores.result import Forecast
 from nerdiag.analyses.forecasting.scores.table import ResultsTable, read_tables
-from nerdiag.analyses.forecasting.scores.tidying import tidied
 from nerdiag.core.progress import Progress
 from nerdiag.core.wording import listing
 from nerdiag.reports.content.forecast import forecast_report
@@ -76,7 +76,7 @@ class ForecastTab(QWidget):
     def _load(self, read: Callable[[], ResultsTable], source: str) -> None:
         def work(progress: Progress) -> tuple[ResultsTable, pd.DataFrame]:
             table = read()
-            return table, tidied(table.frame).frame()
+            return table, cleaned(table.frame).frame()
 
         def offer(found: tuple[ResultsTable, pd.DataFrame]) -> None:
             self._table, results = found

@@ -20,12 +20,16 @@ from scipy.spatial.distance import cdist
 from nerdiag.analyses.forecasting.scores.design import Design, groups_of, standardised
 from nerdiag.corpus.arrays import Floats, Ints
 
+# The variances are fitted on a random few blocks of rows, since each block needs a matrix inverse.
 _BLOCK_ROWS = 280
 _MOST_BLOCKS = 8
+# Limits on the interactions of factors, and on the smooth functions of single numbers.
 _MOST_EFFECTS = 30
 _MOST_CURVES = 24
 _ROUNDS = 15
+# The number of rows that approximate the kernel over all numbers together.
 _LANDMARKS = 100
+# A floor on the noise's share of the variance, which keeps the covariance invertible.
 _LEAST_NOISE = 1e-4
 
 Term = Any
@@ -45,7 +49,10 @@ def random_effects(known: Design, asked: Design, seed: int) -> Floats:
 
 
 def _effects(codes: Ints, size: int) -> list[Term]:
-    """Single factors first, then pairs and so on. A combination that never recurs is only noise."""
+    """A random intercept for each factor, then for each two of them, and so on up to four.
+
+    A combination that never recurs among the `size` known rows is only noise, and is left out.
+    """
     terms: dict[bytes, Term] = {}
     factors = range(codes.shape[1])
     for order in range(1, min(len(factors), 4) + 1):
@@ -54,13 +61,14 @@ def _effects(codes: Ints, size: int) -> list[Term]:
                 break
             group = groups_of(codes, chosen)
             if 1 < len(np.unique(group[:size])) < size:
+                # Factors that divide the rows in the same way make one term.
                 first = np.unique(group, return_index=True)[1][group]
                 terms.setdefault(first.tobytes(), _by_group(group, np.ones((len(group), 1))))
     return list(terms.values())
 
 
 def _slopes(codes: Ints, numbers: Floats, size: int) -> list[Term]:
-    """A slope for each number, and for each level of a factor its own departure from those."""
+    """A slope for each number, and a random slope on them for each level of the first few factors."""
     if not numbers.shape[1]:
         return []
     scaled = numbers / np.sqrt(numbers.shape[1])
@@ -80,7 +88,7 @@ def _curves(numbers: Floats, size: int, random: np.random.Generator) -> list[Ter
 
 
 def _smooth(points: Floats, landmarks: Floats, reach: float) -> Floats:
-    """Nyström features of a Gaussian kernel."""
+    """Nyström features of a Gaussian kernel with length scale `reach`, as points × features."""
     between, toward = (
         np.exp(-cdist(p, landmarks, "sqeuclidean") / (2 * reach**2)) for p in (landmarks, points)
     )
@@ -90,7 +98,7 @@ def _smooth(points: Floats, landmarks: Floats, reach: float) -> Floats:
 
 
 def _by_group(group: Ints, values: Floats) -> Term:
-    """Each row's `values`, in the columns of its group."""
+    """A sparse term of rows × (groups · width), with each row's `values` in the columns of its group."""
     rows, width = values.shape
     columns = (group[:, None] * width + np.arange(width)).ravel()
     return sparse.csr_array((values.ravel(), columns, np.arange(rows + 1) * width))
@@ -113,6 +121,7 @@ def fit_variances(terms: list[Term], y: Floats, blocks: list[Ints], rounds: int 
     Each variance is multiplied by (αᵀGα) / tr(K⁻¹G), where G is its term's Gram matrix, K the
     covariance and α = K⁻¹y. The ratio is 1 where the likelihood is stationary.
     """
+    # For each block, (terms + 1) × rows × rows: the Gram matrices, and the identity for the noise.
     stacks = [
         np.array([*(_gram(term[rows]) for term in terms), np.eye(len(rows))], dtype=np.float32)
         for rows in blocks
@@ -139,6 +148,7 @@ def _gram(term: Term) -> Floats:
 
 
 def _inverse(covariance: Floats) -> Floats:
+    """The inverse of a positive definite matrix, by Cholesky. LAPACK fills only the lower triangle."""
     lower = lapack.dpotri(lapack.dpotrf(covariance, lower=True)[0], lower=True)[0]
     inverse: Floats = lower + lower.T
     np.fill_diagonal(inverse, lower.diagonal())
@@ -146,8 +156,12 @@ def _inverse(covariance: Floats) -> Floats:
 
 
 def posterior_mean(terms: list[Term], variances: Floats, y: Floats, asked: int) -> Floats:
-    """The prediction for the `asked` rows that follow those of `y` in each term."""
+    """The Gaussian process's mean for the `asked` rows, which follow those of `y` in each term.
+
+    It solves (noise · I + Z Zᵀ) α = y by conjugate gradients, so the covariance is never built.
+    """
     size, noise = len(y), variances[-1]
+    # Terms that have shrunk to nothing are dropped. The rest make one dense Z and one sparse Z.
     scaled = [term * np.sqrt(v) for term, v in zip(terms, variances, strict=False) if v > 1e-4 * noise]
     parts = [np.hstack([np.ones((size + asked, 1)), *(z for z in scaled if not sparse.issparse(z))])]
     if thin := [z for z in scaled if sparse.issparse(z)]:

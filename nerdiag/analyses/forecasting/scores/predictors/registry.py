@@ -13,7 +13,10 @@ DEFAULT = "default"
 
 @dataclass(frozen=True)
 class Method:
-    """One that needs an `extra` runs only on request, so that installing it changes no forecast."""
+    """A predictor: the function that has its key in METHODS as its name, in `module`.
+
+    One that needs an `extra` runs only on request, so that installing it changes no forecast.
+    """
 
     title: str
     module: str
@@ -39,6 +42,7 @@ def title_of(name: str) -> str:
 
 
 def predict(name: str, known: "Design", asked: "Design", seed: int) -> "Floats":
+    """Fit the named predictor on the known rows, and give its values for the asked ones."""
     module = importlib.import_module(f"{__package__}.{METHODS[name].module}")
     values: Floats = getattr(module, name)(known, asked, seed)
     return values.clip(*known.limits)

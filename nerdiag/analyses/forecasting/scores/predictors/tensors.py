@@ -9,6 +9,7 @@ from nerdiag.analyses.forecasting.scores.design import Design
 from nerdiag.core.errors import InputError, import_extra
 from nerdiag.corpus.arrays import Floats, Mask
 
+# The tensor is dense, so its size is limited.
 _MOST_CELLS = 500_000
 _RANK = 3
 
@@ -41,6 +42,7 @@ def _decomposition() -> ModuleType:
 
 
 def _tensor(known: Design, asked: Design) -> tuple[Floats, Mask]:
+    """The mean known score in each cell of the tensor, and which cells have one."""
     shape = tuple((np.concatenate((known.codes, asked.codes)).max(axis=0, initial=0) + 1).tolist())
     if len(shape) < 2 or math.prod(shape) > _MOST_CELLS:
         raise InputError(
@@ -55,6 +57,6 @@ def _tensor(known: Design, asked: Design) -> tuple[Floats, Mask]:
 
 
 def _where_seen(known: Design, asked: Design, values: Floats) -> Floats:
-    """A decomposition says nothing about a slice that has no cell. There the mean stands in."""
+    """`values`, with the mean instead for rows that have a factor's level which no known row has."""
     seen = [np.isin(new, old) for new, old in zip(asked.codes.T, known.codes.T, strict=True)]
     return np.where(np.all(seen, axis=0), values, known.y.mean())

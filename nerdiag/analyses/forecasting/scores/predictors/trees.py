@@ -6,6 +6,7 @@ from nerdiag.analyses.forecasting.scores.design import Design, group_means, shar
 from nerdiag.core.errors import import_extra
 from nerdiag.corpus.arrays import Floats
 
+# In a larger table, each tree of the forest is grown on a sample of this many rows.
 _ROWS_FOR_A_TREE = 5000
 
 
@@ -46,7 +47,10 @@ def xgboost(known: Design, asked: Design, seed: int) -> Floats:
 
 
 def _encoded(known: Design, asked: Design) -> tuple[Floats, Floats]:
-    """Each category as its mean score among the known rows, so that a new one counts as average."""
+    """The known and the asked rows' inputs for the trees, with the factors target-encoded.
+
+    A category becomes its mean centred score among the known rows, so that a new one counts as average.
+    """
     columns = [
         np.concatenate(group_means(known.y - known.y.mean(), *shared_groups(known, asked, [factor]), 1.0))
         for factor in range(len(known.factors))

@@ -1,4 +1,4 @@
-"""The results in a table, without the rows and spellings that people add around them."""
+"""Cleaning a table of results of what people add to it: notes, totals and variant spellings."""
 
 import re
 import unicodedata
@@ -13,6 +13,7 @@ from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Level, Notice
 from nerdiag.core.wording import count, listing
 
+# Columns that list things, where a word such as `mean` is a summary and not a setting.
 _LISTS = (
     *SYSTEM,
     *DATASET,
@@ -26,7 +27,9 @@ _LISTS = (
     "column 1",
     "unnamed: 0",
 )
+# Columns that count a row's gold spans.
 _SUPPORT = ("support", "gold", "spans", "gold spans", "gold_spans", "n_spans")
+# What summary rows are called. The words of _EXTREME count only with other evidence.
 _WHOLE = r"(?:sub ?)?totals?|average|avg|mean"
 _SUMMARY = re.compile(
     rf"(?:.+ )?(?:{_WHOLE})(?: f1| scores?)?|(?:{_WHOLE}) (?:of|over|across|for) .+"
@@ -39,8 +42,8 @@ _NOTE = re.compile(r"[*†‡#]|(notes?|sources?):")
 
 
 @dataclass
-class Results:
-    """`cells` are indexed by each row's place in the `given` table, from 0."""
+class CleanedTable:
+    """A table as it is being cleaned. `cells` are indexed by their row's place in the `given` table."""
 
     given: pd.DataFrame
     cells: pd.DataFrame
@@ -67,9 +70,9 @@ class Results:
         return typed(self.cells).set_axis(self.cells.index)
 
 
-def tidied(table: pd.DataFrame) -> Results:
-    """Without notes, repeated headers and summaries, and with one spelling for each name."""
-    results = Results(table, table.reset_index(drop=True).rename(columns=lambda name: str(name).strip()))
+def cleaned(table: pd.DataFrame) -> CleanedTable:
+    """The table without notes, repeated headers and summaries, and with one spelling for each name."""
+    results = CleanedTable(table, table.reset_index(drop=True).rename(columns=lambda name: str(name).strip()))
     if results.cells.columns.has_duplicates:
         name = results.cells.columns[results.cells.columns.duplicated()][0]
         raise InputError(f"Two columns are called {name}. Rename one.", code="repeated-column")
@@ -80,6 +83,7 @@ def tidied(table: pd.DataFrame) -> Results:
     numbers = pd.DataFrame({name: as_numbers(own)[0] for name, own in results.cells.items()})
     results.leave_out(_notes(text, numbers), "info", "not-results", "with a note, a heading or nothing")
     text, numbers = text.loc[results.cells.index], numbers.loc[results.cells.index]
+    # The columns that mostly hold words.
     names = [name for name in text if (text[name] != "").sum() > 2 * numbers[name].notna().sum()]
     summaries = _summaries(text, numbers.drop(columns=names), names)
     results.leave_out(summaries, "warning", "summary-rows", "with a total or average of others")
@@ -89,8 +93,8 @@ def tidied(table: pd.DataFrame) -> Results:
     return results
 
 
-def drop_unscorable(results: Results, target: str) -> None:
-    """A bucket with no spans has no score, nor is there a precision where nothing was predicted."""
+def drop_unscorable(results: CleanedTable, target: str) -> None:
+    """Leave out rows that have no score: buckets with no spans, and a precision with nothing predicted."""
     for name in results.cells:
         if folded(name) in _SUPPORT or (folded(name), folded(target)) == ("predicted", "precision"):
             scores, odd = as_numbers(results.cells[target])
@@ -101,22 +105,27 @@ def drop_unscorable(results: Results, target: str) -> None:
 
 
 def _notes(text: pd.DataFrame, numbers: pd.DataFrame) -> pd.Series:
+    """True for the rows that are empty, repeat the header, or hold only a heading or a footnote."""
     filled = (text != "").sum(axis=1)
     header = (text == [folded(name) for name in text]).sum(axis=1)
     # In a narrow table, a name by itself may be a run to predict.
     words = text.map(lambda cell: len(cell.split())).max(axis=1)
     longest = words[filled > 1].max()
     lone = (filled == 1) & ((text.shape[1] > 3) | (words > longest + 2 * (text.shape[1] < 3)))
-    marked = text.astype(object).sum(axis=1).map(lambda row: bool(_NOTE.match(row))).astype(bool) & (
-        words > 1
-    )
+    marked = text.astype(object).sum(axis=1).map(lambda row: bool(_NOTE.match(row))).astype(bool)
+    marked &= words > 1
     return (filled == 0) | (2 * header > filled) | ((lone | marked) & numbers.isna().all(axis=1))
 
 
 def _summaries(text: pd.DataFrame, numbers: pd.DataFrame, names: list[str]) -> pd.Series:
-    """A word such as `mean` may be a setting, so outside a list of systems or the like it needs proof."""
+    """True for the rows that hold a total or an average of other rows.
+
+    A word such as `mean` may be a setting. So outside a list of systems or the like, the row must also lack a
+    name that most rows have, or hold the others' sum or mean.
+    """
     blank = text[names] == ""
     usual = [name for name in names if blank[name].mean() < 0.3]
+    # A row of numbers with no name at all.
     found = blank[usual].all(axis=1) & any(folded(name) in _LISTS for name in usual)
     found &= numbers.notna().all(axis=1)
     bucketed = "bucket" in map(folded, text)
@@ -155,8 +164,8 @@ def _is_computed(
     return bool((close & (spread > 0)).all(axis=0).any())
 
 
-def _fill_down(results: Results, name: str) -> None:
-    """A merged cell, or a name that is written once above its rows, is saved with blanks below it."""
+def _fill_down(results: CleanedTable, name: str) -> None:
+    """Fill a mostly empty column of systems or datasets from above: merged cells are saved that way."""
     own = as_text(results.cells[name])
     blank = own == ""
     if folded(name) in (*SYSTEM, *DATASET) and blank.mean() >= 0.5 and not blank.iloc[0]:
@@ -165,8 +174,8 @@ def _fill_down(results: Results, name: str) -> None:
         results.notices.append(Notice("info", "filled-down", message))
 
 
-def _respell(results: Results, name: str, names: list[str]) -> None:
-    """Names that differ in case, spacing or a footnote mark are one, unless only that tells rows apart."""
+def _respell(results: CleanedTable, name: str, names: list[str]) -> None:
+    """Unify names that differ in case, spacing or a footnote mark, unless only that tells rows apart."""
     own = as_text(results.cells[name])
     keys = {cell: folded(unicodedata.normalize("NFKC", cell)).rstrip("*†‡.") or cell for cell in own.unique()}
     usual: dict[str, str] = {}

@@ -1,33 +1,34 @@
-"""Cells that cannot be what their column holds. Each stops the forecast, since any reading is a guess."""
+"""Checks for cells that do not fit their column. Each stops the forecast, since any reading is a guess."""
 
 import re
 from collections.abc import Iterable
 
 import pandas as pd
 
+from nerdiag.analyses.forecasting.scores.cleanup import CleanedTable
 from nerdiag.analyses.forecasting.scores.columns import DATASET, SYSTEM
 from nerdiag.analyses.forecasting.scores.table import as_numbers, as_text, folded, in_percent, is_numeric
-from nerdiag.analyses.forecasting.scores.tidying import Results
 
+# Column names: _IS_SHARE is surely from 0 to 1 or 100, as `test_f1` is, and _IS_SCORE may be.
 _SHARE = r"f_?1|f[-_ ]?(score|measure)|acc(uracy)?|prec(ision)?|rec(all)?"
 _KIND = r"(test|dev|val|eval|micro|macro|weighted|mean|avg|span|entity|overall|score|[\W_])*"
 _IS_SHARE = re.compile(rf"{_KIND}({_SHARE}|[fpr]){_KIND}")
 _IS_SCORE = re.compile(rf"{_SHARE}|score|bleu|result|metric|value|perf")
+# Values such as `<5`, `4+` or `1-3`, which rightly stand among numbers.
 _BUCKET = re.compile(r"[<>≤≥].*|.*\+|\d+ ?[-–] ?\d+")
 
 
-def check_scores(results: Results, frame: pd.DataFrame, target: str) -> None:
-    odd = as_numbers(frame[target])[1]
+def check_scores(results: CleanedTable, frame: pd.DataFrame, target: str) -> None:
+    """Refuse a target with a cell of text, a share outside 0 to 100, or fractions among percentages."""
+    y, odd = as_numbers(frame[target])
     if odd.any():
         remedy = "Choose a column of scores, and leave empty the cells to predict."
         problem = f"The target {target} is not a number"
         raise results.error(int(odd.idxmax()), target, "target-not-numeric", problem, remedy)
-    y, is_share = as_numbers(frame[target])[0], bool(_IS_SHARE.fullmatch(folded(target)))
+    is_share = bool(_IS_SHARE.fullmatch(folded(target)))
     if is_share and (outside := (y < 0) | (y > 100)).any():
-        problem, remedy = (
-            f"{target} lies outside 0 to 100",
-            "Correct it, or remove the row if it is no result.",
-        )
+        problem = f"{target} lies outside 0 to 100"
+        remedy = "Correct it, or remove the row if it is no result."
         raise results.error(int(outside.idxmax()), target, "target-out-of-range", problem, remedy)
     if not (is_share or _IS_SCORE.search(folded(target))) or y.min() < 0 or y.max() > 100:
         return
@@ -43,8 +44,8 @@ def check_scores(results: Results, frame: pd.DataFrame, target: str) -> None:
         raise results.error(int(rows.idxmax()), target, "mixed-scales", problem, remedy)
 
 
-def check_numbers(results: Results, frame: pd.DataFrame, features: Iterable[str]) -> None:
-    """One mistyped cell would turn a column of numbers into categories."""
+def check_numbers(results: CleanedTable, frame: pd.DataFrame, features: Iterable[str]) -> None:
+    """Refuse a mistyped cell in a feature of numbers, which would turn the column into categories."""
     for name in features:
         if is_numeric(frame[name]):
             continue
@@ -55,8 +56,6 @@ def check_numbers(results: Results, frame: pd.DataFrame, features: Iterable[str]
             continue
         for row, cell in text[odd].items():
             if not _BUCKET.fullmatch(cell) and (re.search(r"\d", cell) or (text == cell).sum() == 1):
-                problem, remedy = (
-                    f"{name} holds numbers, but not",
-                    "Write a plain number, or leave the cell empty.",
-                )
+                problem = f"{name} holds numbers, but not"
+                remedy = "Write a plain number, or leave the cell empty."
                 raise results.error(row, name, "mixed-column", problem, remedy)
