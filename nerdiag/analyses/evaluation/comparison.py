@@ -1,4 +1,4 @@
-"""What every task settles alike: which layers are scored, what is resampled, and what has no place."""
+"""Rules that all evaluation tasks share: which layers are systems, and how unplaced predictions count."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,12 +27,17 @@ def system_names(corpus: Corpus, gold: str, chosen: Sequence[str] | None) -> lis
 
 
 def outside_gold(system: str, number: int, noun: str) -> Notice:
+    """The notice that a system has so many predictions in text that gold does not cover."""
     message = f"{system} has {count(number, noun)} in text that gold does not cover. These were not scored."
     return Notice("info", "outside-gold", message)
 
 
 def with_misquoted_rejected(corpus: Corpus) -> Corpus:
-    """Take from the systems each span that is not on the words it names, and its links. Layer 0 is gold."""
+    """The corpus with each system's misquoted spans, and their links, moved among its rejected work.
+
+    A span is misquoted if its file quotes other words than those at its offsets. Loading keeps it, but it
+    must count as a false positive. Layer 0 is gold.
+    """
     if not any(one.kept for (_, layer), own in corpus.rejected.items() if layer for one in own):
         return corpus
     annotations = (
@@ -70,7 +75,10 @@ def _without_misquoted(work: Annotation, text: str) -> Annotation:
 
 
 def scored_rejections(corpus: Corpus) -> Iterator[tuple[int, int, Rejected]]:
-    """The systems' rejected work by document and layer, unless it claims to lie where gold did not read."""
+    """The systems' rejected predictions that count as false positives, as (doc, layer, prediction).
+
+    Those whose offsets lie in text that gold does not cover are left out.
+    """
     for (doc, layer), own in sorted(corpus.rejected.items()):
         read = corpus.coverage.ranges(doc, 0) if layer else ()
         for one in own if read else ():
@@ -81,6 +89,7 @@ def scored_rejections(corpus: Corpus) -> Iterator[tuple[int, int, Rejected]]:
 
 
 def not_placed(corpus: Corpus, rejections: Iterable[tuple[int, int, Rejected]]) -> list[Notice]:
+    """A notice for each system that has rejected predictions."""
     words: dict[int, list[str]] = defaultdict(list)
     for _, layer, one in rejections:
         words[layer].append(quote(" ".join(piece.words for piece in one.pieces)))

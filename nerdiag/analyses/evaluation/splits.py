@@ -9,7 +9,10 @@ from nerdiag.corpus.edits import rebuild
 
 
 def on_predicted_splits(corpus: Corpus, notices: list[Notice]) -> Corpus:
-    """Take from gold, which is layer 0, the splits that no system was run on. Documents keep their places."""
+    """The corpus without gold's annotations (layer 0) in the splits that no system was run on.
+
+    Documents keep their positions.
+    """
     coverage, documents = corpus.coverage, corpus.documents
     split_of = {
         doc: str(documents[doc].meta.get("split") or "") for doc in coverage.doc[coverage.layer == 0].tolist()
@@ -28,6 +31,7 @@ def on_predicted_splits(corpus: Corpus, notices: list[Notice]) -> Corpus:
     if not run or not left:
         return corpus
     work = {(doc, layer): one for doc, layer, one in corpus.annotations() if layer or doc not in left}
+    # A prediction that landed on a dropped copy of its text moves to a copy that is still scored.
     for doc, layer in [key for key in work if key[0] in left]:
         free = [at for at in copies[documents[doc].text] if at not in left and (at, layer) not in work]
         if free:

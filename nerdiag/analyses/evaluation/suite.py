@@ -52,6 +52,7 @@ class Suite:
         return notices
 
     def _stacked(self, table: Callable[[Evaluation], "pd.DataFrame"]) -> "pd.DataFrame":
+        """One table from each dataset's, with a `dataset` column and the systems' fields."""
         import pandas as pd
 
         parts = {name: table(result) for name, result in self.evaluations.items()}

@@ -1,4 +1,4 @@
-"""MNER, EEG and GMNER scores."""
+"""Scores for grounded multimodal NER: span and type (MNER), span and region (EEG), and all three (GMNER)."""
 
 from collections import Counter
 from typing import Literal, get_args
@@ -14,7 +14,7 @@ from nerdiag.analyses.evaluation.grounded.matching import SUBTASKS, Entity, Enti
 from nerdiag.analyses.evaluation.tuples.counts import GOLD, PREDICTED, RIGHT
 from nerdiag.analyses.evaluation.tuples.items import Mode, start_of
 from nerdiag.analyses.evaluation.tuples.result import TaskEvaluation
-from nerdiag.analyses.evaluation.tuples.scores import LayerClaims, Scoring, check_choice
+from nerdiag.analyses.evaluation.tuples.scores import LayerExtractions, Scoring, check_choice
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, silent
 from nerdiag.corpus.corpus import Corpus
@@ -83,7 +83,7 @@ def _types(entities: Entities) -> list[str]:
     return [entity.mention.label for own in entities.values() for entity in own]
 
 
-def _searches(scoring: Scoring, system: LayerClaims) -> dict[int, bool]:
+def _searches(scoring: Scoring, system: LayerExtractions) -> dict[int, bool]:
     """Whether the system searched, for each post whose response is known. Their share is the search ratio."""
     calls = {doc: (annotation.meta or {}).get("searches") for doc, annotation in system.annotations.items()}
     searched = {doc: number > 0 for doc, number in calls.items() if isinstance(number, int)}
@@ -104,7 +104,9 @@ def _score_post(
     predicted: list[Entity],
     searched: bool | None,
 ) -> None:
+    """Count one post's entities under each subtask, and list its GMNER errors. `where` is (system, doc)."""
     system, doc = where
+    # Equal strings may lie in different sentences, yet a match must be resampled as a whole.
     units: dict[object, int] = {}
     for subtask, needs in SUBTASKS.items():
         pairs = matcher.pairs(gold, predicted, needs)
@@ -126,6 +128,7 @@ def _score_post(
 
 
 def _named(entity: Entity | None) -> str | None:
+    """An entity's type and boxes, as the table of errors shows them."""
     if entity is None:
         return None
     regions = [

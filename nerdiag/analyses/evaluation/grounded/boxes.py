@@ -23,7 +23,7 @@ def post_of(document: Document) -> str:
 
 
 def with_gold_boxes(corpus: Corpus, folder: Path, options: ReadOptions) -> Corpus:
-    """The gold's regions become those of the Pascal VOC files in `folder`, whatever it had before."""
+    """The corpus with gold's regions replaced by those of the Pascal VOC files in `folder`."""
     files = box_files(folder).files
     posts = [post_of(document) for document in corpus.documents]
     found = sum(post in files for post in posts)

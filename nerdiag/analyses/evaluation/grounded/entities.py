@@ -1,11 +1,11 @@
-"""From claims to the entities that are scored: their types, and their regions in the image's pixels."""
+"""The entities that are scored, with their types and with their regions in the image's pixels."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from nerdiag.analyses.evaluation.grounded.matching import Entity
-from nerdiag.analyses.evaluation.tuples.items import Claim
-from nerdiag.analyses.evaluation.tuples.scores import LayerClaims, Scoring
+from nerdiag.analyses.evaluation.tuples.items import Extraction
+from nerdiag.analyses.evaluation.tuples.scores import LayerExtractions, Scoring
 from nerdiag.core.wording import count
 from nerdiag.corpus.span import Annotation, Region
 from nerdiag.formats.common.quoted_entities import repeats
@@ -13,39 +13,52 @@ from nerdiag.formats.common.quoted_entities import repeats
 Entities = dict[int, list[Entity]]
 
 
-def _coarse(claim: Claim) -> str | None:
-    given = claim.span.attributes.get("coarse") if claim.span and claim.span.attributes else None
+def _coarse(extraction: Extraction) -> str | None:
+    given = (
+        extraction.span.attributes.get("coarse") if extraction.span and extraction.span.attributes else None
+    )
     return given if isinstance(given, str) else None
 
 
-def coarse_types(gold: LayerClaims) -> dict[str, str]:
+def coarse_types(gold: LayerExtractions) -> dict[str, str]:
     """The coarse type of each fine one, where the gold has both."""
-    return {claim.label: coarse for claim in gold.all_claims() if (coarse := _coarse(claim))}
+    return {
+        extraction.label: coarse for extraction in gold.all_extractions() if (coarse := _coarse(extraction))
+    }
 
 
-def _entities(claims: list[Claim], coarse: Mapping[str, str]) -> Iterator[tuple[Claim, Entity]]:
-    for claim in claims:
-        if claim.kind == "entity":
-            label = (_coarse(claim) or coarse.get(claim.label, claim.label)) if coarse else claim.label
-            yield claim, Entity(claim.mentions[0]._replace(label=label), claim.regions)
+def _entities(
+    extractions: list[Extraction], coarse: Mapping[str, str]
+) -> Iterator[tuple[Extraction, Entity]]:
+    for extraction in extractions:
+        if extraction.kind == "entity":
+            label = (
+                (_coarse(extraction) or coarse.get(extraction.label, extraction.label))
+                if coarse
+                else extraction.label
+            )
+            yield extraction, Entity(extraction.mentions[0]._replace(label=label), extraction.regions)
 
 
-def gold_entities(gold: LayerClaims, coarse: Mapping[str, str]) -> Entities:
-    """An entity with several boxes is one item, however often its file repeats it."""
-    return {doc: [entity for _, entity in _entities(claims, coarse)] for doc, claims in gold.claims.items()}
+def gold_entities(gold: LayerExtractions, coarse: Mapping[str, str]) -> Entities:
+    """Gold's entities by document. One with several boxes is one item, even if its file repeats it."""
+    return {
+        doc: [entity for _, entity in _entities(extractions, coarse)]
+        for doc, extractions in gold.by_document.items()
+    }
 
 
-def predicted_entities(scoring: Scoring, system: LayerClaims, coarse: Mapping[str, str]) -> Entities:
-    """Each time that a system states an entity is a prediction, with the one box given there or none."""
+def predicted_entities(scoring: Scoring, system: LayerExtractions, coarse: Mapping[str, str]) -> Entities:
+    """A system's entities by document. Each repeat is a prediction, with the box given there or none."""
     found: Entities = {}
     borrowed = 0
-    for doc, claims in system.claims.items():
+    for doc, extractions in system.by_document.items():
         shared = _shares_boxes(system.annotations.get(doc), scoring.gold.annotations[doc])
         borrowed += shared
         found[doc] = []
-        for claim, entity in _entities(claims, coarse):
+        for extraction, entity in _entities(extractions, coarse):
             regions = () if shared else entity.regions
-            copies = repeats(claim.span) if claim.span else 1
+            copies = repeats(extraction.span) if extraction.span else 1
             each = [regions] if copies == 1 else [regions[index : index + 1] for index in range(copies)]
             found[doc] += [entity._replace(regions=own) for own in each]
     if borrowed:
@@ -55,12 +68,13 @@ def predicted_entities(scoring: Scoring, system: LayerClaims, coarse: Mapping[st
 
 
 def _shares_boxes(predicted: Annotation | None, gold: Annotation) -> bool:
+    """Whether a prediction's boxes came from gold's own folder, as for a tag file that lies beside it."""
     folder = predicted.meta.get("boxes") if predicted and predicted.meta else None
     return folder is not None and folder in map((gold.meta or {}).get, ("boxes", "boxes_replaced"))
 
 
 def scaled_back(
-    scoring: Scoring, system: LayerClaims, entities: Entities, box_scale: float | None
+    scoring: Scoring, system: LayerExtractions, entities: Entities, box_scale: float | None
 ) -> Entities:
     """Boxes in the original image's pixels, from a scale of 0 to `box_scale` or from a resized image."""
     scaled, unknown = dict(entities), 0
@@ -70,7 +84,7 @@ def scaled_back(
             continue
         size = _size(scoring.corpus.documents[doc].meta)
         if not size:
-            unknown += any(claim.regions for claim in scoring.gold.claims[doc])
+            unknown += any(extraction.regions for extraction in scoring.gold.by_document[doc])
             continue
         scaled[doc] = [
             entity._replace(regions=tuple(_scaled(region, size, drawn_on) for region in entity.regions))

@@ -13,8 +13,8 @@ from nerdiag.corpus.boxes import SAME_BOX_IOU, iou, same_region
 from nerdiag.corpus.span import Region, shared_length
 
 
-class Needs(NamedTuple):
-    """What must be right besides the span."""
+class GroundedSubtask(NamedTuple):
+    """A subtask, and whether it needs the `type` and the `region` to be right besides the span."""
 
     title: str
     compares: str
@@ -23,14 +23,14 @@ class Needs(NamedTuple):
 
 
 SUBTASKS = {
-    "mner": Needs("MNER", "span and type", type=True, region=False),
-    "eeg": Needs("EEG", "span and region", type=False, region=True),
-    "gmner": Needs("GMNER", "span, type and region", type=True, region=True),
+    "mner": GroundedSubtask("MNER", "span and type", type=True, region=False),
+    "eeg": GroundedSubtask("EEG", "span and region", type=False, region=True),
+    "gmner": GroundedSubtask("GMNER", "span, type and region", type=True, region=True),
 }
 
 
 class Entity(NamedTuple):
-    """With no regions, it is not in the image. Its type is its mention's label."""
+    """A mention and its regions in the image, if it has any. Its type is the mention's label."""
 
     mention: Mention
     regions: tuple[Region, ...]
@@ -42,9 +42,9 @@ class EntityMatcher:
     iou_inclusive: bool = False
 
     def region_is_right(self, gold: Entity, predicted: Entity) -> bool:
-        """Neither has a region, or the predicted one is any one of the gold's.
+        """True if neither has a region, or the predicted one matches any one of the gold's.
 
-        Where a prediction has several, each must be, so that offering more boxes never helps.
+        Where a prediction has several, each must match, so that offering more boxes never helps.
         """
         if not gold.regions or not predicted.regions:
             return not gold.regions and not predicted.regions
@@ -62,9 +62,9 @@ class EntityMatcher:
         return self._span(entity), entity.mention.label
 
     def pairs(
-        self, gold: Sequence[Entity], predicted: Sequence[Entity], needs: Needs
+        self, gold: Sequence[Entity], predicted: Sequence[Entity], needs: GroundedSubtask
     ) -> list[tuple[int, int]]:
-        """The positions of a largest one-to-one matching, so that the order of predictions cannot matter."""
+        """A largest one-to-one matching, as (gold index, predicted index). Its size ignores their order."""
         key = self._span_and_type if needs.type else self._span
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for side, entities in enumerate((gold, predicted)):

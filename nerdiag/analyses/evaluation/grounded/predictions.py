@@ -24,11 +24,13 @@ from nerdiag.formats.source import Source
 _RESPONSE_KEYS = ("response", "raw_response", "prediction", "output", "answer")
 _SEARCH = re.compile(r"<(text_search|image_search)>(?:(?!<\1>).)*?</\1>", re.DOTALL)
 _IMAGE = r"(?:Imageid:)?([^#\s]+\.jpg)"
+# A line of RiVEG's output: `Imageid:42.jpg###Ada(PER)###…`, perhaps ending in `###&[x1,y1,x2,y2]`.
 _RIVEG = re.compile(_IMAGE + r"(?:#\w+)?###(.+?)\(([^()]+)\)###.*?(?:###((?:&\[[^\]]*\])+))?\s*")
 _NO_REGION = ("", "none", "null", "n/a")
 
 
 def names_posts(source: Source) -> bool:
+    """Whether the file holds such predictions."""
     if items := sample_items(source):
         return any(
             "img_id" in one and any(key in one for key in (*PREDICTION_KEYS, *_RESPONSE_KEYS))
@@ -38,6 +40,7 @@ def names_posts(source: Source) -> bool:
 
 
 def read_posts(reading: Reading, corpus: Corpus) -> dict[int, Annotation]:
+    """The file's predictions as annotations, by the position of their post in `corpus`."""
     stated, meta = _from_json(reading) if sample_items(reading.source) else (_from_lines(reading), {})
     position = {post_of(document): doc for doc, document in enumerate(corpus.documents)}
     if not position.keys() & stated.keys():
@@ -55,6 +58,7 @@ def read_posts(reading: Reading, corpus: Corpus) -> dict[int, Annotation]:
 
 
 def _from_json(reading: Reading) -> tuple[dict[str, list[Statement]], dict[str, dict[str, Any]]]:
+    """Each post's entities, and what else its record says: searches, image size, an unparsed answer."""
     stated: dict[str, list[Statement]] = {}
     meta: dict[str, dict[str, Any]] = {}
     for line, item in json_items(reading):
@@ -78,6 +82,7 @@ def _from_json(reading: Reading) -> tuple[dict[str, list[Statement]], dict[str, 
 
 
 def searches_in(response: str) -> int:
+    """How many text or image searches a response made."""
     return len(_SEARCH.findall(response))
 
 
@@ -101,7 +106,7 @@ def _are_records(value: Any) -> bool:
 
 
 def entities_in(reading: Reading, line: int | None, records: list[Any]) -> list[Statement]:
-    """A record that lacks its words or its type is a wrong prediction, not an absent one."""
+    """The entities of JSON records. One that lacks its words or its type is kept, as a wrong prediction."""
     entities = []
     for value in records:
         record = value if isinstance(value, dict) else {"entity": value}
@@ -117,6 +122,7 @@ def _first(record: Mapping[str, Any], keys: tuple[str, ...]) -> Any:
 
 
 def _regions(reading: Reading, line: int | None, record: Mapping[str, Any]) -> list[Region]:
+    """A record's boxes or region id. A box that cannot be read becomes one that matches nothing."""
     given = _first(record, ("box2d", "region_box", "bbox_2d", "box_2d", "bbox", "box", "region_id", "region"))
     if given is None or (isinstance(given, str) and given.strip().lower() in _NO_REGION):
         return []
@@ -133,6 +139,7 @@ def _regions(reading: Reading, line: int | None, record: Mapping[str, Any]) -> l
 
 
 def _from_lines(reading: Reading) -> dict[str, list[Statement]]:
+    """Each post's entities in RiVEG's format. A bad line that names a post is a wrong prediction."""
     stated: dict[str, list[Statement]] = defaultdict(list)
     for number, line in enumerate(reading.source.text.split("\n"), 1):
         if found := len(line) < 5000 and _RIVEG.fullmatch(line):
@@ -148,6 +155,7 @@ def _from_lines(reading: Reading) -> dict[str, list[Statement]]:
 
 
 def from_response(reading: Reading, response: str, text: str) -> Annotation:
+    """One raw response about `text`, as an annotation."""
     listed = listed_in(response)
     placed = place_statements(text, entities_in(reading, None, listed or []))
     details = {"searches": searches_in(response), "unparsed": listed is None}

@@ -1,1 +1,1 @@
-"""Raw answers of language models: reading them, placing them in the text, and how that fails."""
+"""Raw answers of language models: parsing them, locating their entities in the text, counting failures."""

@@ -1,4 +1,4 @@
-"""One answer as an annotation, which remembers how the answer failed."""
+"""Turning one raw answer into an annotation, with a record of its failures in the metadata."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,12 @@ def annotate(
     options: LoadOptions | None = None,
     inherited: LabelHistory = NOTHING,
 ) -> Annotation:
-    """Parse and ground one answer. A type that differs from a known one only by case is that type."""
+    """Parse one answer about `text`, and ground its entities as spans.
+
+    `known` are the labels to expect; a type that differs from one only by case is that label. Types first go
+    through a project's `inherited` label changes, and then the map and filter of `options`. The failures that
+    `terms.FAILURES` lists are counted under `meta[RECORD]`.
+    """
     options = options or LoadOptions()
     parsed = parse_answer(answer, [*known, *inherited.old_names, *options.map], text)
     spelling = {label.casefold(): label for label in known}
@@ -57,13 +62,18 @@ def annotate(
 
 
 def _inherited_label(given: str, spelling: Mapping[str, str], inherited: LabelHistory) -> str | None:
-    """A known type in another case shares that type's fate. If it stays, so does the case, to be counted."""
+    """A type after the project's label changes, or None if they drop it.
+
+    A known type in another case is changed as that type is. If it is not changed, it keeps its case, so that
+    the caller can count it.
+    """
     meant = given if given in inherited.old_names else spelling.get(given.casefold(), given)
     label = inherited.label(meant)
     return given if label == meant else label
 
 
 def _words(mention: NamedEntity, text: str) -> str:
+    """What a mention is listed under: its own words, or else those at its offsets, or else the offsets."""
     if mention.text is not None:
         return " ".join(mention.text.split())
     if mention.start is None or mention.end is None:
@@ -74,5 +84,5 @@ def _words(mention: NamedEntity, text: str) -> str:
 
 
 def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no file can hold."""
+    """The text with `?` for each lone surrogate, which JSON can spell but no file can hold."""
     return text.encode("utf-8", "replace").decode()

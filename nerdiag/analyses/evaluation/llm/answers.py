@@ -36,6 +36,7 @@ _ID_KEYS = (*_BATCH_ID_KEYS, "doc_id", "document_id", "document", "img_id", "id"
 _TEXT_KEYS = ("text", "sentence", "input")
 _REQUEST_KEYS = ("request", "modelinput")
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".out")
+# A file holds raw answers if its first bytes have a key that only answers and batch outputs use.
 _HEAD_BYTES = 4096
 _ANSWERS_MARK = re.compile(
     rb'"(?:response|Instance|modelInput|modelOutput)":|"request":\s*\{|"result":\s*\{\s*"(?:type|message)":'
@@ -45,7 +46,10 @@ _NUMBERED = re.compile(r"(\D*)([0-9]{1,12})")
 
 @dataclass(frozen=True, slots=True)
 class _Answer:
-    """`content` is None where a request failed. A batch's answers come back in any order."""
+    """One answer, with the `ids` and `text` that may tell its document.
+
+    `content` is None where the request failed. A batch's answers come back in any order.
+    """
 
     content: str | None
     ids: Mapping[str, str]
@@ -113,6 +117,7 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _records(source: Source, notices: list[Notice]) -> Iterator[_Answer]:
+    """The answers in a JSON or JSONL file, including those whose request failed."""
     reading = Reading(source)
     for line, item in json_items(reading):
         record = item if isinstance(item, dict) else {"response": item}
@@ -137,11 +142,13 @@ def _records(source: Source, notices: list[Notice]) -> Iterator[_Answer]:
 
 
 def _matched(answers: Sequence[_Answer], corpus: Corpus, notices: list[Notice]) -> dict[int, str]:
+    """Each document's answer, matched by text and id, by text, by id, or as a last resort by order."""
     by_text: dict[str, list[int]] = defaultdict(list)
     by_id: dict[str, list[int]] = defaultdict(list)
     for doc, document in enumerate(corpus.documents):
         by_text[non_space(document.text)].append(doc)
         short = PurePosixPath(document.id).stem
+        # A document also answers to its id without folders and suffix, unless that is another's whole id.
         by_id[document.id].insert(0, doc)
         by_id[short] += [doc] if short not in corpus.document_index else []
     key = _id_key(answers, by_id)
@@ -183,7 +190,7 @@ def _id_key(answers: Sequence[_Answer], by_id: Mapping[str, list[int]]) -> str:
 
 
 def _numbering(names: Sequence[str]) -> list[int]:
-    """The numbers of ids such as `7` or `request-7`, if they are all those from 0 or from 1 on."""
+    """The numbers in ids such as `7` or `request-7`. Empty unless they count from 0 or 1 without a gap."""
     found = [match for name in names if (match := _NUMBERED.fullmatch(name))]
     numbers = [int(match[2]) for match in found]
     first = min(numbers, default=0)
@@ -192,7 +199,10 @@ def _numbering(names: Sequence[str]) -> list[int]:
 
 
 def _refuse_shifted(names: Sequence[str], corpus: Corpus, answers: Sequence[_Answer]) -> None:
-    """Ids that count from 0 on one side and from 1 on the other nearly all match, each the wrong document."""
+    """Refuse ids that count from 0 on one side and from 1 on the other.
+
+    Nearly all of them would match, each with the wrong document.
+    """
     if len(names) == len(corpus.documents) and len(set(names) - corpus.document_index.keys()) == 1:
         theirs, ours = _numbering(names), _numbering(list(corpus.document_index))
         if theirs and ours and min(theirs) != min(ours):
@@ -205,7 +215,11 @@ def _refuse_shifted(names: Sequence[str], corpus: Corpus, answers: Sequence[_Ans
 def _by_order(
     answers: Sequence[_Answer], names: Sequence[str], corpus: Corpus, notices: list[Notice]
 ) -> dict[int, str]:
-    """One answer for each document: with no ids at all, or numbered where gold has no ids to give them."""
+    """Answers matched to documents by position, or nothing if that is not safe.
+
+    There must be one for each document. Either they have no ids and are not a batch, or they are numbered and
+    gold has no ids of its own.
+    """
     documents = corpus.documents
     if len(answers) != len(documents) or any(one.code in ("bad-json", "too-deep") for one in notices):
         return {}

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 _OPENER = re.compile(r"[\[{]")
+# A quoted string or one bracket, so that brackets within strings are not counted.
 _PIECE = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<=[\[{(,:\s])'(?:[^'\\\n]|\\.)*+'|[\[\]{}]""", re.DOTALL)
 _LIKE_JSON = re.compile(r"""[\[{][\s\[{(]*["']""")
+# Strings are matched too, as group 1, so that commas within them are kept.
 _TRAILING_COMMA = re.compile(r"""("(?:[^"\\]|\\.)*+")|,\s*(?=[\]}])""")
 _DEEPEST = 50
 
@@ -56,6 +58,7 @@ def _bracketed(answer: str) -> Iterator[str]:
 
 
 def _value(piece: str) -> tuple[Any, bool]:
+    """The parsed JSON or Python literal, or None; and whether it needed repair."""
     for repaired, candidate in enumerate((piece, _TRAILING_COMMA.sub(lambda found: found[1] or "", piece))):
         try:
             return json.loads(candidate, strict=False, object_pairs_hook=_object), bool(repaired)
@@ -70,6 +73,6 @@ def _value(piece: str) -> tuple[Any, bool]:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> Any:
-    """A model may repeat a key, as in `{"PER": "Ada", "PER": "Ines"}`. Neither value is lost."""
+    """A JSON object as a dict. If it repeats a key, a list of one-key dicts, so that no value is lost."""
     merged = dict(pairs)
     return merged if len(merged) == len(pairs) else [{key: value} for key, value in pairs]

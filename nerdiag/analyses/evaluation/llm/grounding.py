@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.distance import Indel
 
-from nerdiag.analyses.evaluation.llm.parser import NamedEntity, Parsed
+from nerdiag.analyses.evaluation.llm.parser import NamedEntity, ParsedAnswer
 from nerdiag.analyses.evaluation.llm.terms import Policy
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.common.quoted_entities import occurrences
@@ -15,7 +15,7 @@ from nerdiag.formats.common.quoted_entities import occurrences
 
 @dataclass
 class Grounded:
-    """`failures` counts mentions. A surplus mention lists a string more often than the text has it."""
+    """The `spans` that an answer's mentions became, those with no place, and the count of each failure."""
 
     spans: list[Span] = field(default_factory=list)
     unplaced: list[NamedEntity] = field(default_factory=list)
@@ -23,7 +23,10 @@ class Grounded:
 
 
 def places(text: str, words: str) -> list[Fragment]:
-    """Where the words stand. Tokenised text has spaces that a model leaves out, as in `5 - month`."""
+    """Each occurrence of the words in the text, or failing that, of their letters with any spacing.
+
+    Tokenised text has spaces that a model leaves out, as in `5 - month`.
+    """
     found = occurrences(text, words)
     letters = "".join(words.split())
     if found or not letters or len(letters) > len(text):
@@ -31,13 +34,17 @@ def places(text: str, words: str) -> list[Fragment]:
     return [match.span() for match in re.finditer(r"\s*".join(map(re.escape, letters)), text)]
 
 
-def ground(text: str, parsed: Parsed, policy: Policy = "first") -> Grounded:
+def ground(text: str, parsed: ParsedAnswer, policy: Policy = "first") -> Grounded:
+    """Give each mention a span: by its markup or offsets if they fit, or else by searching the text.
+
+    Longer strings are searched for first, so that shorter ones can avoid them.
+    """
     result = Grounded()
-    moved = _mover(parsed.copy, text) if parsed.copy is not None and parsed.mentions else None
+    to_source = _offset_map(parsed.copy, text) if parsed.copy is not None and parsed.mentions else None
     waiting: dict[tuple[str, str], list[NamedEntity]] = defaultdict(list)
     for mention in parsed.mentions:
-        place = _stated_place(text, mention, moved)
-        if moved is None and mention.start is not None:
+        place = _stated_place(text, mention, to_source)
+        if to_source is None and mention.start is not None:
             result.failures["with_offsets"] += 1
             result.failures["offsets"] += place is None
         if place is None:
@@ -53,21 +60,25 @@ def ground(text: str, parsed: Parsed, policy: Policy = "first") -> Grounded:
 
 
 def _stated_place(
-    text: str, mention: NamedEntity, moved: Callable[[int, int], Fragment | None] | None
+    text: str, mention: NamedEntity, to_source: Callable[[int, int], Fragment | None] | None
 ) -> Fragment | None:
+    """The range of the text that a mention's offsets give, or None if its words are not there."""
     if mention.start is None or mention.end is None:
         return None
-    place = moved(mention.start, mention.end) if moved else (mention.start, mention.end)
+    place = to_source(mention.start, mention.end) if to_source else (mention.start, mention.end)
     if place is None or not 0 <= place[0] < place[1] <= len(text):
         return None
     words = text[slice(*place)]
     if mention.text is None or words == mention.text:
         return place
-    return place if moved and "".join(words.split()) == "".join(mention.text.split()) else None
+    return place if to_source and "".join(words.split()) == "".join(mention.text.split()) else None
 
 
-def _mover(copy: str, text: str) -> Callable[[int, int], Fragment | None]:
-    """From a range of the model's copy to the source, by aligning their characters other than spaces."""
+def _offset_map(copy: str, text: str) -> Callable[[int, int], Fragment | None]:
+    """A function from a range of the model's marked-up copy to the same range of the text, or None.
+
+    It aligns the two by their characters other than spaces.
+    """
     ours, theirs = ([at for at, letter in enumerate(each) if not letter.isspace()] for each in (copy, text))
     blocks = Indel.opcodes("".join(copy[at] for at in ours), "".join(text[at] for at in theirs))
     place = {
@@ -83,12 +94,14 @@ def _mover(copy: str, text: str) -> Callable[[int, int], Fragment | None]:
 def _search(
     text: str, words: str, label: str, mentions: Sequence[NamedEntity], policy: Policy, result: Grounded
 ) -> None:
+    """Place the mentions of one string and label on its occurrences, adding them to `result`."""
     found = places(text, words)
     if not found:
         result.unplaced += mentions
         result.failures["not_in_source"] += len(mentions) if words else 0
         return
     unused = [place for place in found if Span((place,), label) not in result.spans]
+    # The occurrences that are not inside a longer entity come first.
     free = [
         (start, end)
         for start, end in unused

@@ -1,4 +1,4 @@
-"""A language model's answers as a layer like any other model's."""
+"""Adding files of raw answers to a corpus, as model layers."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -18,18 +18,22 @@ _LABEL_KEYS = ("label", "type", "entity_type", "entity_group", "category", "clas
 _START_KEYS = ("start", "start_offset", "start_char", "start_index", "begin")
 _END_KEYS = ("end", "end_offset", "end_char", "end_index")
 _REMARK_KEYS = frozenset({"text", "sentence", "input", "reasoning", "explanation", "note", "notes", "id"})
+# Tags that format an answer, and mark no entity unless gold has such a label.
 _LAYOUT_TAGS = frozenset(
     {"answer", "b", "body", "br", "code", "div", "em", "head", "html", "i", "output", "p", "pre", "strong"}
 )
 
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.MULTILINE)
+# `[Ada](PER)` or `[Ada | PER]`.
 _BRACKET_MARKUP = re.compile(r"\[([^\[\]\n]+)\]\(([\w .-]+)\)|\[([^\[\]|\n]+)\|([\w .-]+)\]")
 _NOTHING = re.compile(
     r"\W*(?:none|null|n/?a|nothing|(?:there (?:are|is) )?no (?:named )?entit(?:y|ies)\b[^:]*)?\W*",
     re.IGNORECASE,
 )
+# `PER: Ada`, perhaps after a bullet or in bold.
 _ITEM = re.compile(r"(?:[-*•]\s|\d+[.)]\s)?\s*\**([^:：\n*]{1,80})\**[:：]\**\s*(.*)")
+# Limits that tell a line of `type: words` from a sentence with a colon, where the type is not known.
 _LONGEST_LABEL_WORDS = 3
 _LONGEST_INVENTED_WORDS = 5
 # How alike, in percent, an answer and its source are when the answer is a copy, and when it is a rewording.
@@ -38,7 +42,10 @@ _COPY, _REWORDING = 95, 60
 
 @dataclass(frozen=True, slots=True)
 class NamedEntity:
-    """`start` and `end` are the model's own offsets or, in markup, the place in its copy of the text."""
+    """An entity as an answer gives it, before it is grounded.
+
+    `start` and `end` are the model's own offsets or, in markup, the place in its copy of the text.
+    """
 
     text: str | None
     label: str
@@ -47,8 +54,11 @@ class NamedEntity:
 
 
 @dataclass(frozen=True, slots=True)
-class Parsed:
-    """`problem` says what is wrong with the syntax. `copy` is the text that a marked-up answer repeats."""
+class ParsedAnswer:
+    """The entities in an answer, and the form that it took.
+
+    `problem` says what is wrong with the syntax. `copy` is the text that a marked-up answer repeats.
+    """
 
     form: Form
     mentions: Sequence[NamedEntity] = field(default_factory=list)
@@ -57,7 +67,7 @@ class Parsed:
     repaired: bool = False
 
 
-def parse_answer(answer: str, labels: Collection[str], source: str = "") -> Parsed:
+def parse_answer(answer: str, labels: Collection[str], source: str = "") -> ParsedAnswer:
     """Read JSON, inline markup or `type: text` lines. This never fails; see `Parsed.problem`.
 
     `labels` tell a type from a text where the answer does not. A copy of `source` marks nothing.
@@ -67,26 +77,28 @@ def parse_answer(answer: str, labels: Collection[str], source: str = "") -> Pars
     if marked := _markup(answer, labels, source):
         return marked
     likeness = fuzz.ratio("".join(answer.split()), "".join(source.split())) if source else 0
-    if likeness >= _COPY and not _listed(answer, known, source):
-        return Parsed("markup", copy=answer)
-    value, repaired = json_in(answer)
     listed = _listed(answer, known, source)
+    if likeness >= _COPY and not listed:
+        return ParsedAnswer("markup", copy=answer)
+    value, repaired = json_in(answer)
     if value is not None and (value or not listed):
         problems: list[str] = []
         mentions = list(_mentions_in(value, None, known, problems))
-        return Parsed("json", mentions, problems[0] if problems else None, repaired=repaired)
+        return ParsedAnswer("json", mentions, problems[0] if problems else None, repaired=repaired)
     if looks_like_json(answer) and not looks_like_json(source):
-        return Parsed("unreadable", problem="The JSON is broken or cut off.")
+        return ParsedAnswer("unreadable", problem="The JSON is broken or cut off.")
     if listed:
         return listed
     if _NOTHING.fullmatch(answer):
-        return Parsed("nothing")
+        return ParsedAnswer("nothing")
     if likeness >= _REWORDING:
-        return Parsed("markup", copy=answer)
-    return Parsed("unreadable", problem="It is not JSON, markup or a list of 'type: text'.")
+        return ParsedAnswer("markup", copy=answer)
+    return ParsedAnswer("unreadable", problem="It is not JSON, markup or a list of 'type: text'.")
 
 
-def _markup(answer: str, labels: Collection[str], source: str) -> Parsed | None:
+def _markup(answer: str, labels: Collection[str], source: str) -> ParsedAnswer | None:
+    """The answer read as inline tags or brackets, or None if it has none that could mark an entity."""
+
     def as_tags(found: re.Match[str]) -> str:
         words, label = (found[1] or found[3]).strip(), (found[2] or found[4]).strip()
         return found[0] if found[0] in source else f'<span class="{html.escape(label)}">{words}</span>'
@@ -105,11 +117,15 @@ def _markup(answer: str, labels: Collection[str], source: str) -> Parsed | None:
     trimmed = [span.trimmed(markup.text) for span in spans if span.text_in(markup.text).strip()]
     mentions = [NamedEntity(span.text_in(markup.text), span.label, span.start, span.end) for span in trimmed]
     mentions += [NamedEntity(None, element.span().label) for element in attempts(problems)]
-    return Parsed("markup", mentions, problems[0].message if problems else None, markup.text)
+    return ParsedAnswer("markup", mentions, problems[0].message if problems else None, markup.text)
 
 
-def _listed(answer: str, known: Collection[str], source: str) -> Parsed | None:
-    """`person: Ada; place: Oslo`, or one to a line. A type may also head a bulleted list, or come second."""
+def _listed(answer: str, known: Collection[str], source: str) -> ParsedAnswer | None:
+    """The answer read as `person: Ada; place: Oslo`, or one to a line, or None if it is no such list.
+
+    A type may also head a bulleted list, or come second. Some line must have a known type, or words that are
+    in the source.
+    """
     mentions: list[NamedEntity] = []
     heading, sure = None, False
     for line in filter(None, (part.strip() for part in re.split(r"[\n;；]", answer))):
@@ -130,22 +146,19 @@ def _listed(answer: str, known: Collection[str], source: str) -> Parsed | None:
         is_grounded = is_known or (may_be_type and words in source)
         if is_grounded or (may_be_type and _is_terse(label, words)):
             sure, heading = sure or is_known or (is_grounded and words != source.strip()), label
-            mentions += (
-                []
-                if _NOTHING.fullmatch(words) and words not in source.split()
-                else _several(words, label, source)
-            )
-    return Parsed("list", mentions) if sure else None
+            if not _NOTHING.fullmatch(words) or words in source.split():
+                mentions += _several(words, label, source)
+    return ParsedAnswer("list", mentions) if sure else None
 
 
 def _is_terse(label: str, words: str) -> bool:
-    """An invented type with invented words is still a prediction, where `Note: none other` is a remark."""
+    """Whether `label: words` looks like a prediction although neither is known, and not like a remark."""
     is_name = (label.isupper() or label.islower()) and label.casefold() not in _REMARK_KEYS
     return is_name and all(len(part.split()) <= _LONGEST_INVENTED_WORDS for part in words.split(","))
 
 
 def _several(words: str, label: str, source: str) -> list[NamedEntity]:
-    """Commas separate entities, unless the source has the whole string."""
+    """The entities in a list of words. Commas separate them, unless the source has the whole string."""
     parts = [words] if words in source else [part.strip() for part in re.split(r",\s|[，、]", words)]
     return [NamedEntity(part if part in source else part.strip("\"'“”`*."), label) for part in parts if part]
 
@@ -153,7 +166,7 @@ def _several(words: str, label: str, source: str) -> list[NamedEntity]:
 def _mentions_in(
     value: Any, label: str | None, known: Collection[str], problems: list[str]
 ) -> Iterator[NamedEntity]:
-    """`label` is the key under which the value stands, if that may be a type."""
+    """The entities in any JSON value. `label` is the key above it, which may be their type."""
     if isinstance(value, Mapping):
         yield from _mentions_in_object(value, label, known, problems)
     elif isinstance(value, list | tuple):
@@ -164,17 +177,18 @@ def _mentions_in(
             for item in value:
                 yield from _mentions_in(item, label, known, problems)
     elif label is not None and isinstance(value, str | int | float):
-        yield from [NamedEntity(str(value), label)] if str(value).strip() else []
+        if str(value).strip():
+            yield NamedEntity(str(value), label)
     elif value is not None:
         problems.append("An item of the JSON is not an entity with a text and a type.")
-        yield from (
-            [NamedEntity(value, "")] if isinstance(value, str) and not _NOTHING.fullmatch(value) else []
-        )
+        if isinstance(value, str) and not _NOTHING.fullmatch(value):
+            yield NamedEntity(value, "")
 
 
 def _mentions_in_object(
     value: Mapping[Any, Any], label: str | None, known: Collection[str], problems: list[str]
 ) -> Iterator[NamedEntity]:
+    """The entities in a JSON object: one record, or `{"PER": ["Ada"]}`, or `{"Ada": "PER"}`."""
     fields = {str(key).casefold(): item for key, item in value.items()}
     text_key = next((key for key in _TEXT_KEYS if isinstance(fields.get(key), str)), None)
     label_key = next((k for k in _LABEL_KEYS if k != text_key and isinstance(fields.get(k), str)), None)
@@ -210,11 +224,8 @@ def _row(value: Sequence[Any], known: Collection[str], under_key: bool) -> Named
     """`["Ada", "PER"]`, `["PER", "Ada"]` or `[0, 3, "PER"]`, with or without offsets."""
     strings = [item for item in value if isinstance(item, str)]
     numbers = [item for item in value if type(item) is int]
-    if len(strings) + len(numbers) < len(value) or (len(strings), len(numbers)) not in (
-        (2, 0),
-        (2, 2),
-        (1, 2),
-    ):
+    shape = len(strings), len(numbers)
+    if sum(shape) < len(value) or shape not in ((2, 0), (2, 2), (1, 2)):
         return None
     if under_key and not numbers and not any(string.casefold() in known for string in strings):
         return None

@@ -1,4 +1,4 @@
-"""The names that grounding, scoring and reports share. They stand apart so that scoring imports no parser."""
+"""The grounding policies and kinds of failure, kept apart so that scoring need not import the parser."""
 
 from typing import Literal
 

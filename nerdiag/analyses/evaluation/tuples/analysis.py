@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from nerdiag.analyses.evaluation.tuples.counts import GOLD, PREDICTED, RIGHT
-from nerdiag.analyses.evaluation.tuples.items import SUBTASKS, Mode, Reader, ScoredTuple, start_of
+from nerdiag.analyses.evaluation.tuples.items import SUBTASKS, Mode, ScoredTuple, TupleBuilder, start_of
 from nerdiag.analyses.evaluation.tuples.matching import Duplicates, Matched, errors_in, match
 from nerdiag.analyses.evaluation.tuples.result import POOLED, TaskEvaluation
-from nerdiag.analyses.evaluation.tuples.scores import LayerClaims, Scoring, check_choice
+from nerdiag.analyses.evaluation.tuples.scores import LayerExtractions, Scoring, check_choice
 from nerdiag.analyses.evaluation.tuples.unseen import Unseen, types_by_subtask
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, silent
@@ -45,9 +45,9 @@ def score_tuples(
     check_choice("--duplicates", duplicates, get_args(Duplicates))
     scoring = Scoring(corpus, bootstrap, seed, progress)
     scoring.notices += train.notices if train else ()
-    has_triplets = any(claim.kind == "triplet" for claim in scoring.gold.all_claims())
-    reader = Reader("offsets", (), frozenset(symmetric), has_triplets)
-    types = types_by_subtask(map(reader.items, scoring.gold.claims.values()))
+    has_triplets = any(extraction.kind == "triplet" for extraction in scoring.gold.all_extractions())
+    builder = TupleBuilder("offsets", (), frozenset(symmetric), has_triplets)
+    types = types_by_subtask(map(builder.items, scoring.gold.by_document.values()))
     if not _has_typed_ends(scoring.gold):
         types.pop("relation_strict", None)
     if not types:
@@ -62,15 +62,20 @@ def score_tuples(
         scoring, types, _main_subtasks(scoring, types), duplicates, Unseen.of(unseen, train, types)
     )
     for system in scoring.systems:
-        scorer.score(system, replace(reader, mode=scoring.begin(system, mode)))
+        scorer.score(system, replace(builder, mode=scoring.begin(system, mode)))
     settings = {"duplicates": duplicates, "symmetric": sorted(symmetric), "unseen": scorer.unseen_types()}
     subtasks = [name for name in SUBTASKS if name in types]
     return scoring.result("ie", subtasks, scorer.main[0], scorer.groups(), settings)
 
 
-def _has_typed_ends(work: LayerClaims) -> bool:
-    """True too if it has no relation."""
-    labels = {end.label for claim in work.all_claims() if claim.kind == "relation" for end in claim.mentions}
+def _has_typed_ends(work: LayerExtractions) -> bool:
+    """Whether the ends of a layer's relations have entity types. True too if it has no relation."""
+    labels = {
+        end.label
+        for extraction in work.all_extractions()
+        if extraction.kind == "relation"
+        for end in extraction.mentions
+    }
     return labels - {""} != {UNTYPED}
 
 
@@ -86,23 +91,30 @@ def _main_subtasks(scoring: Scoring, types: Collection[str]) -> list[str]:
 
 @dataclass
 class _Scorer:
+    """Counts each system's tuples. `types` has gold's types by subtask. Errors are listed for `main`."""
+
     scoring: Scoring
     types: Mapping[str, set[str]]
     main: Sequence[str]
     duplicates: Duplicates
     unseen: Unseen | None
 
-    def score(self, system: LayerClaims, reader: Reader) -> None:
+    def score(self, system: LayerExtractions, builder: TupleBuilder) -> None:
         scoring, forms = self.scoring, {SUBTASKS[name].form for name in self.types}
         unknown: Counter[str] = Counter()
         unscored: set[str] = set()
         # Words that were only searched for may have landed in another sentence than the one meant.
-        by_sentence = reader.mode == "strings" and not (system.by_words or scoring.gold.by_words)
+        by_sentence = builder.mode == "strings" and not (system.by_words or scoring.gold.by_words)
         segmented = scoring.corpus.with_role("gold")
         for doc in scoring.documents(system):
             if by_sentence:
-                reader = replace(reader, sentence_starts=segmented.sentences.in_document(doc)[1:, 0].tolist())
-            gold, predicted = reader.items(scoring.gold.claims[doc]), reader.items(system.claims[doc])
+                builder = replace(
+                    builder, sentence_starts=segmented.sentences.in_document(doc)[1:, 0].tolist()
+                )
+            gold, predicted = (
+                builder.items(scoring.gold.by_document[doc]),
+                builder.items(system.by_document[doc]),
+            )
             unscored.update({SUBTASKS[name].form for name in predicted} - forms)
             for name in self.types:
                 rule = "set" if SUBTASKS[name].as_set else self.duplicates
@@ -164,6 +176,7 @@ class _Scorer:
 
 
 def _named(item: ScoredTuple | None) -> str | None:
+    """A tuple's type, with those of a strict relation's ends, as the table of errors shows it."""
     if item is None:
         return None
     return f"{item.type} ({' → '.join(item.labels[1:])})" if len(item.labels) > 2 else item.type

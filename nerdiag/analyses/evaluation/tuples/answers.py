@@ -18,6 +18,7 @@ from nerdiag.formats.common.tag_spelling import UNTYPED
 _NOTHING = ("none", "[]", "{}", "n/a", "na")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _LIST_KEYS = ("entities", "relations", "events", "triplets", "triples")
+# Each comma is tried as the one between a relation's ends, so a runaway answer needs a limit.
 _MOST_COMMAS = 50
 
 
@@ -41,9 +42,10 @@ class Vocabulary:
 
 
 def annotation_from(answer: str, text: str, vocabulary: Vocabulary) -> Annotation:
-    """An answer that cannot be parsed predicts nothing, and is marked `unparsed`.
+    """The tuples in one generated answer about `text`, as an annotation.
 
-    A JSON record that is no tuple, beside others that are, is a wrong one of their commonest kind.
+    An answer that cannot be parsed predicts nothing, and is marked `unparsed`. A JSON record that is no
+    tuple, beside others that are, is a wrong one of their commonest kind.
     """
     statements = _statements(answer, text, vocabulary)
     placed = place_statements(text, list(filter(None, statements or ())))
@@ -53,6 +55,7 @@ def annotation_from(answer: str, text: str, vocabulary: Vocabulary) -> Annotatio
 
 
 def _statements(answer: str, text: str, vocabulary: Vocabulary) -> Sequence[Statement | None] | None:
+    """An answer's tuples, with None for each unreadable record. None if the whole answer is unreadable."""
     if answer.strip().rstrip(".").lower() in _NOTHING:
         return []
     if vocabulary.links:
@@ -75,7 +78,7 @@ def _relation(label: str, head: Part, tail: Part, vocabulary: Vocabulary) -> Sta
 
 
 def _from_lines(answer: str, text: str, vocabulary: Vocabulary) -> Iterator[Statement]:
-    """A type that the gold lacks is still a prediction, of the kind that its shape suggests."""
+    """The tuples in `type: words; …`. An unknown type is of the kind that its words suggest."""
     kinds = set(vocabulary.links.values())
     if "<span" in answer:
         return
@@ -94,14 +97,14 @@ def _from_lines(answer: str, text: str, vocabulary: Vocabulary) -> Iterator[Stat
 
 
 def _labelled(piece: str, vocabulary: Vocabulary) -> tuple[str, str]:
-    """A type may hold a colon itself, as `per:title` does."""
+    """Split `type: words` in two. A type may hold a colon itself, as `per:title` does."""
     known = [name for name in (*vocabulary.links, *vocabulary.entities) if piece.startswith(f"{name}:")]
     label = max(known, key=len, default=piece.partition(": " if ": " in piece else ":")[0])
     return label.strip(), piece[len(label) + 1 :].strip()
 
 
 def _two_ends(words: str, text: str) -> tuple[str, str] | None:
-    """The comma between them is the one that leaves most of the two in the text."""
+    """Split `head, tail` at the comma that leaves most of the two in the text. None without a comma."""
     commas = [found.start() for found in re.finditer(",", words)][:_MOST_COMMAS]
     splits = [(words[:at].strip(), words[at + 1 :].strip()) for at in commas]
     return max(splits, key=lambda ends: sum(bool(occurrences(text, end)) for end in ends), default=None)
@@ -119,7 +122,10 @@ def _from_json(value: Any, vocabulary: Vocabulary) -> Iterator[Statement | None]
 
 
 def _from_triple(values: list[str], vocabulary: Vocabulary) -> Statement:
-    """The type is wherever a known one is; else last for sentiment, and in the middle for a relation."""
+    """A relation or triplet from three strings.
+
+    The type is wherever a known one is; else it is last for sentiment, and in the middle for a relation.
+    """
     usual = 2 if "triplet" in vocabulary.links.values() else 1
     at = next(
         (i for i in (usual, 1, 2, 0) if vocabulary.kind_of(values[i]) in ("relation", "triplet")), usual

@@ -33,12 +33,17 @@ class ResampledUnits:
             self.size += 1 + len(self._starts.get(doc, ()))
 
     def at(self, doc: int, offset: int | None) -> int:
+        """The unit that holds an offset of a document. No offset counts as the start."""
         return self._first[doc] + bisect_right(self._starts.get(doc, ()), offset or 0)
 
 
 @dataclass
 class TupleCounts:
-    """A cell is any key, such as (system, subtask). Its F1 is 2·TP / (gold + predicted)."""
+    """Gold, predicted and right tuples, counted by cell and bootstrap unit.
+
+    A cell is any key, such as ("subtask", system, subtask). Its F1 is 2·TP / (gold + predicted), which is
+    undefined if both are 0. Add every count before reading any score.
+    """
 
     resampling: Resampling
     _cells: dict[Hashable, int] = field(default_factory=dict)
@@ -55,6 +60,7 @@ class TupleCounts:
         return list(self._cells)
 
     def _counts(self, cell: Hashable) -> Floats:
+        """A cell's bootstrap series, as 3 × (1 + replicates): GOLD, PREDICTED and RIGHT."""
         if cell not in self._cells:
             return np.zeros((3, self.resampling.replicates + 1))
         if self._series is None:

@@ -1,4 +1,4 @@
-"""What an annotation claims, and the tuples that each subtask compares."""
+"""The entities and links that an annotation extracts, and the tuples that each subtask compares."""
 
 from bisect import bisect_right
 from collections.abc import Collection, Hashable, Iterator, Sequence
@@ -13,7 +13,7 @@ Form = Literal["entity", "relation", "event", "sentiment"]
 
 
 class Subtask(NamedTuple):
-    """`typed` subtasks are also scored type by type. Those `as_set` never count a repeat."""
+    """One way of scoring tuples. A `typed` one is also scored by type, and `as_set` ignores repeats."""
 
     form: Form
     title: str
@@ -39,7 +39,10 @@ SUBTASKS = {
 
 
 class Mention(NamedTuple):
-    """`fragments` is None for words that are not in the text. `words` has its whitespace collapsed."""
+    """An entity, or one part of a link.
+
+    `fragments` is None for words that are not in the text. `words` has its whitespace collapsed.
+    """
 
     role: str
     label: str
@@ -47,12 +50,12 @@ class Mention(NamedTuple):
     fragments: tuple[Fragment, ...] | None
 
     def extent(self, mode: Mode) -> Hashable:
-        """Words that are not in the text have no offsets, and can only equal the same words."""
+        """What the mention is compared by: its offsets in that mode if it has any, or else its words."""
         return self.fragments if mode == "offsets" and self.fragments else self.words
 
 
-class Claim(NamedTuple):
-    """An entity or a link. `span` is the entity's own, if it is in the text."""
+class Extraction(NamedTuple):
+    """An entity, relation, event or triplet that a layer gives. `span` is set for an entity in the text."""
 
     kind: Kind
     label: str
@@ -62,7 +65,10 @@ class Claim(NamedTuple):
 
 
 class ScoredTuple(NamedTuple):
-    """One tuple. Two match when their scopes, extents and labels are equal. Tables list it by `type`."""
+    """One tuple as a subtask sees it. Two match when their scopes, extents and labels are equal.
+
+    `scope` is its sentence where matches are confined to one, and otherwise 0. Tables list it by `type`.
+    """
 
     scope: int
     extents: tuple[Hashable, ...]
@@ -75,32 +81,37 @@ class ScoredTuple(NamedTuple):
         return self[:3]
 
 
-def claims_of(annotation: Annotation, text: str) -> list[Claim]:
-    """Its spans and links, and what it stated without its being found in the text."""
+def extractions_of(annotation: Annotation, text: str) -> list[Extraction]:
+    """An annotation's spans and links, and those that it gave by words which are not in the text."""
 
     def mention(role: str, span: Span) -> Mention:
         return Mention(role, span.label, " ".join(span.text_in(text).split()), span.fragments)
 
-    claims = [Claim("entity", s.label, (mention("entity", s),), s.regions, s) for s in annotation.spans]
+    extractions = [
+        Extraction("entity", s.label, (mention("entity", s),), s.regions, s) for s in annotation.spans
+    ]
     for link in annotation.links:
-        claims.append(Claim(link.kind, link.label, tuple(mention(a.role, a.span) for a in link.arguments)))
+        extractions.append(
+            Extraction(link.kind, link.label, tuple(mention(a.role, a.span) for a in link.arguments))
+        )
     for statement in unplaced(annotation):
         mentions = tuple(
             Mention(part.role, part.label, " ".join(part.words.split()), at and (at,))
             for part, at in zip(statement.parts, Placer(text).places(statement), strict=True)
         )
-        claims.append(Claim(statement.kind, statement.label, mentions, statement.regions))
-    return claims
+        extractions.append(Extraction(statement.kind, statement.label, mentions, statement.regions))
+    return extractions
 
 
-def rejected_claim(one: Rejected) -> Claim:
+def from_rejected(one: Rejected) -> Extraction:
+    """A prediction that could not be placed, with offsets only for its sound parts."""
     mentions = (
         Mention(
             piece.role, piece.label, " ".join(piece.words.split()), piece.fragments if piece.sound else None
         )
         for piece in one.pieces
     )
-    return Claim(one.kind, one.label, tuple(mentions), one.regions)
+    return Extraction(one.kind, one.label, tuple(mentions), one.regions)
 
 
 def start_of(mentions: Sequence[Mention]) -> int | None:
@@ -108,18 +119,22 @@ def start_of(mentions: Sequence[Mention]) -> int | None:
 
 
 @dataclass(frozen=True)
-class Reader:
-    """Turns claims into tuples. `sentence_starts` confine a match to one sentence, where they are given."""
+class TupleBuilder:
+    """Builds each subtask's tuples from extractions.
+
+    `sentence_starts`, if given, confine a match to one sentence. `symmetric` relations have no direction.
+    With `has_triplets`, aspects and opinions are not scored as entities.
+    """
 
     mode: Mode
     sentence_starts: Sequence[int] = ()
     symmetric: Collection[str] = ()
     has_triplets: bool = False
 
-    def items(self, claims: Sequence[Claim]) -> dict[str, list[ScoredTuple]]:
+    def items(self, extractions: Sequence[Extraction]) -> dict[str, list[ScoredTuple]]:
         found: dict[str, list[ScoredTuple]] = {}
-        for claim in claims:
-            for subtask, item in self._of(claim):
+        for extraction in extractions:
+            for subtask, item in self._of(extraction):
                 found.setdefault(subtask, []).append(item)
         return found
 
@@ -128,17 +143,17 @@ class Reader:
         extents = tuple(mention.extent(self.mode) for mention in mentions)
         return ScoredTuple(scope, extents, labels, type or (labels[0] if labels else ""), tuple(mentions))
 
-    def _of(self, claim: Claim) -> Iterator[tuple[str, ScoredTuple]]:
-        label, mentions = claim.label, claim.mentions
-        if claim.kind == "entity":
+    def _of(self, extraction: Extraction) -> Iterator[tuple[str, ScoredTuple]]:
+        label, mentions = extraction.label, extraction.mentions
+        if extraction.kind == "entity":
             if not (self.has_triplets and label in ("aspect", "opinion")):
-                copies = repeats(claim.span) if claim.span and not claim.regions else 1
+                copies = repeats(extraction.span) if extraction.span and not extraction.regions else 1
                 yield from [("entity", self._item(mentions, label))] * copies
-        elif claim.kind == "relation":
-            ends = self._ends(claim)
+        elif extraction.kind == "relation":
+            ends = self._ends(extraction)
             yield "relation_strict", self._item(ends, label, *(end.label for end in ends))
             yield "relation_boundary", self._item(ends, label)
-        elif claim.kind == "event":
+        elif extraction.kind == "event":
             for one in mentions:
                 if one.role == "trigger":
                     yield "trigger_id", self._item([one])
@@ -149,10 +164,10 @@ class Reader:
         else:
             yield from self._of_triplet(polarity(label), mentions)
 
-    def _ends(self, claim: Claim) -> list[Mention]:
-        if claim.label in self.symmetric:
-            return sorted(claim.mentions, key=lambda end: (repr(end.extent(self.mode)), end.label))
-        return sorted(claim.mentions, key=lambda end: end.role)
+    def _ends(self, extraction: Extraction) -> list[Mention]:
+        if extraction.label in self.symmetric:
+            return sorted(extraction.mentions, key=lambda end: (repr(end.extent(self.mode)), end.label))
+        return sorted(extraction.mentions, key=lambda end: end.role)
 
     def _of_triplet(self, label: str, mentions: Sequence[Mention]) -> Iterator[tuple[str, ScoredTuple]]:
         aspect, opinion = ([one for one in mentions if one.role == role] for role in ("aspect", "opinion"))

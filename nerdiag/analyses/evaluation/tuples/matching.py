@@ -11,7 +11,7 @@ Duplicates = Literal["multiset", "set", "multi-match"]
 
 
 class Matched(NamedTuple):
-    """`gold` and `predicted` are all that count under the rule; the others are parts of them."""
+    """The outcome of matching: all `gold` and `predicted` tuples that count, and three parts of those."""
 
     gold: Sequence[ScoredTuple]
     predicted: Sequence[ScoredTuple]
@@ -21,8 +21,11 @@ class Matched(NamedTuple):
 
 
 def match(gold: Sequence[ScoredTuple], predicted: Sequence[ScoredTuple], duplicates: Duplicates) -> Matched:
-    """`multiset` (UIE) lets each gold tuple be found once; `set` (Gao et al. 2023, InstructUIE) first removes
-    repeats on both sides; `multi-match` (DyGIE++'s arguments) credits every prediction that is in the gold.
+    """Match one document's predicted tuples with its gold ones, under a rule for repeats.
+
+    * `multiset` (UIE) lets each gold tuple be found once.
+    * `set` (Gao et al. 2023, InstructUIE) first removes repeats on both sides.
+    * `multi-match` (DyGIE++'s arguments) credits every prediction that is in the gold.
     """
     if duplicates == "set":
         gold, predicted = _distinct(gold), _distinct(predicted)

@@ -1,4 +1,4 @@
-"""Systems whose files mean something only beside the gold: they hold no text, or only generated text."""
+"""Prediction files that hold no source text, and so can be read only against the gold's documents."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -31,6 +31,7 @@ def _reader(source: Source) -> tuple[str, Callable[[Reading, Corpus], Annotation
 
 
 def lacks_text(path: Path) -> bool:
+    """Whether the path is a file of UIE's, SAKE's or RiVEG's predictions."""
     return os.path.isfile(path) and _reader(Source(path)) is not None  # noqa: PTH113 (never raises)
 
 
@@ -60,6 +61,7 @@ def layer_of_answers(path: Path, name: str, corpus: Corpus, task: Task, options:
 
 
 def answers_hold_links(path: Path, corpus: Corpus) -> bool:
+    """Whether any raw answer at the path gives a relation, event or triplet."""
     vocabulary, answers = Vocabulary.of(corpus), read_answers(path, corpus, [])
     return any(annotation_from(answers[doc], corpus.documents[doc].text, vocabulary).links for doc in answers)
 

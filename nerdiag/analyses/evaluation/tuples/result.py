@@ -17,7 +17,7 @@ ERROR_COLUMNS = ["system", "subtask", "document", "start", "end", "kind", "gold"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TaskEvaluation:
-    """Tables with one row for each:
+    """The scores of systems on tuples or grounded entities, as tables with one row for each:
 
     - `systems`: system, with the scores of the `headline` subtask and how it was compared;
     - `subtasks`: system and subtask;

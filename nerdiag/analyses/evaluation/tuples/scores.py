@@ -1,4 +1,4 @@
-"""What both tasks share: pairing each system's claims with the gold's, and gathering the tables."""
+"""What scoring tuples and grounded entities share: the layers' extractions, the counts and the tables."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ from nerdiag.analyses.evaluation.comparison import (
 )
 from nerdiag.analyses.evaluation.splits import on_predicted_splits
 from nerdiag.analyses.evaluation.tuples.counts import SCORE_COLUMNS, ResampledUnits, TupleCounts
-from nerdiag.analyses.evaluation.tuples.items import Claim, Mention, Mode, claims_of, rejected_claim
+from nerdiag.analyses.evaluation.tuples.items import Extraction, Mention, Mode, extractions_of, from_rejected
 from nerdiag.analyses.evaluation.tuples.result import ERROR_COLUMNS, Task, TaskEvaluation
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Level, Notice
@@ -30,20 +30,23 @@ _UNDEFINED_GAP = "One side has nothing in the gold or predicted."
 
 
 @dataclass(frozen=True)
-class LayerClaims:
-    """What one layer says about each scored document. `by_words` if any of it came without offsets."""
+class LayerExtractions:
+    """One layer's extractions in each scored document. `by_words` if any of them came without offsets."""
 
     name: str
     annotations: Mapping[int, Annotation]
-    claims: Mapping[int, list[Claim]]
+    by_document: Mapping[int, list[Extraction]]
     by_words: bool
 
-    def all_claims(self) -> Iterator[Claim]:
-        return (claim for claims in self.claims.values() for claim in claims)
+    def all_extractions(self) -> Iterator[Extraction]:
+        return (extraction for extractions in self.by_document.values() for extraction in extractions)
 
 
 class Scoring:
-    """The corpus has gold and then the systems. A document of gold's that a system lacks is all misses."""
+    """The state of one evaluation. A task adds each system's counts and errors, then takes the result.
+
+    The corpus has gold and then the systems. A document of gold's that a system lacks is all misses.
+    """
 
     def __init__(self, corpus: Corpus, bootstrap: int, seed: int, progress: Progress) -> None:
         self.notices, self._progress = [*corpus.notices], progress
@@ -53,42 +56,48 @@ class Scoring:
             by_layer[layer][doc] = annotation
         self._reference = by_layer[0]
         self.docs = list(self._reference)
-        self.gold, *self.systems = map(self._work, corpus.names(), by_layer)
+        self.gold, *self.systems = map(self._layer, corpus.names(), by_layer)
         rejections = list(scored_rejections(corpus))
         for doc, layer, one in rejections:
-            self.systems[layer - 1].claims[doc].append(rejected_claim(one))
+            self.systems[layer - 1].by_document[doc].append(from_rejected(one))
         self.notices += not_placed(corpus, rejections)
         self.units = ResampledUnits(corpus, self.docs)
         self.tally = TupleCounts(Resampling.of(self.units.size, bootstrap, seed))
         self._errors: list[list[Any]] = []
         self._details: dict[str, dict[str, Any]] = {}
 
-    def _work(self, name: str, annotations: Mapping[int, Annotation]) -> LayerClaims:
-        claims: dict[int, list[Claim]] = {doc: [] for doc in self.docs}
+    def _layer(self, name: str, annotations: Mapping[int, Annotation]) -> LayerExtractions:
+        """A layer's extractions in the text that gold covers, with a notice of those outside it."""
+        extractions: dict[int, list[Extraction]] = {doc: [] for doc in self.docs}
         outside = 0
         for doc, annotation in annotations.items():
-            own = claims_of(annotation, self.corpus.documents[doc].text)
-            if doc in claims:
-                claims[doc] = [claim for claim in own if _is_covered(claim, self._reference[doc])]
-            outside += len(own) - len(claims.get(doc, ()))
+            own = extractions_of(annotation, self.corpus.documents[doc].text)
+            if doc in extractions:
+                extractions[doc] = [
+                    extraction for extraction in own if _is_covered(extraction, self._reference[doc])
+                ]
+            outside += len(own) - len(extractions.get(doc, ()))
         if outside:
             self.notices.append(outside_gold(name, outside, "tuple"))
         kept = {doc: annotations[doc] for doc in self.docs if doc in annotations}
-        return LayerClaims(name, kept, claims, any(map(is_stated, kept.values())))
+        return LayerExtractions(name, kept, extractions, any(map(is_stated, kept.values())))
 
     def note(self, level: Level, code: str, message: str) -> None:
         self.notices.append(Notice(level, code, message))
 
-    def documents(self, system: LayerClaims) -> Iterator[int]:
+    def documents(self, system: LayerExtractions) -> Iterator[int]:
+        """The scored documents, reporting this system's share of the progress."""
         index, size = self.systems.index(system), len(self.systems)
         step = portion(self._progress, index / size, (index + 1) / size)
         return tracked(self.docs, step, f"Scoring {system.name}")
 
-    def begin(self, system: LayerClaims, mode: Mode | None) -> Mode:
+    def begin(self, system: LayerExtractions, mode: Mode | None) -> Mode:
         """Note what a system lacks, and choose its mode: offsets unless one side came without them."""
         mode = mode or ("strings" if system.by_words or self.gold.by_words else "offsets")
         absent = len(self.docs) - len(system.annotations)
-        lost = sum(one.fragments is None for claim in system.all_claims() for one in claim.mentions)
+        lost = sum(
+            one.fragments is None for extraction in system.all_extractions() for one in extraction.mentions
+        )
         unparsed = sum(bool(one.meta and one.meta.get("unparsed")) for one in system.annotations.values())
         self._details[system.name] = {
             "mode": mode,
@@ -107,10 +116,11 @@ class Scoring:
             self.note("warning", "words-not-found", f"{message} They count as predictions.")
         return mode
 
-    def describe(self, system: LayerClaims, **details: Any) -> None:
+    def describe(self, system: LayerExtractions, **details: Any) -> None:
+        """Add columns to the system's row of `TaskEvaluation.systems`."""
         self._details[system.name] |= details
 
-    def note_unknown_types(self, system: LayerClaims, types: Counter[str], advice: str = "") -> None:
+    def note_unknown_types(self, system: LayerExtractions, types: Counter[str], advice: str = "") -> None:
         if types:
             named = listing([f"{name} ({number:,})" for name, number in types.most_common()], 8)
             message = f"{system.name} uses types that the gold does not: {named}. They count as wrong."
@@ -123,7 +133,10 @@ class Scoring:
         described: tuple[str | None, str | None],
         mentions: tuple[Sequence[Mention], Sequence[Mention]],
     ) -> None:
-        """`where` is the system, the subtask and the document. Both pairs are the gold's and the system's."""
+        """Add a row to the table of errors.
+
+        `where` is (system, subtask, document). `described` and `mentions` are each (gold's, the system's).
+        """
         system, subtask, doc = where
         spans = tuple([Span(m.fragments, m.label) for m in side if m.fragments] for side in mentions)
         both = [*spans[0], *spans[1]]
@@ -142,7 +155,7 @@ class Scoring:
         groups: Sequence[tuple[str, str, str]],
         settings: Mapping[str, Any],
     ) -> TaskEvaluation:
-        """Reads the cells ("subtask", system, subtask), ("label", …, type) and ("group", …, group)."""
+        """The tables, from cells ("subtask", system, subtask), ("label", …, type), ("group", …, group)."""
         tally, names = self.tally, [system.name for system in self.systems]
         if len({details["mode"] for details in self._details.values()}) > 1:
             message = "Some systems are compared by offsets and some by strings. --mode sets one for all."
@@ -200,11 +213,11 @@ class Scoring:
         return pd.DataFrame(rows, columns=["system", "subtask", "against", "value", "low", "high", "reason"])
 
 
-def _is_covered(claim: Claim, gold: Annotation) -> bool:
-    """Where the gold covers part of a document, a tuple that reaches beyond is neither right nor wrong."""
+def _is_covered(extraction: Extraction, gold: Annotation) -> bool:
+    """Whether gold covers all of an extraction. One that reaches beyond is neither right nor wrong."""
     return gold.covered is None or all(
         any(low <= start and end <= high for low, high in gold.covered)
-        for mention in claim.mentions
+        for mention in extraction.mentions
         for start, end in mention.fragments or ()
     )
 

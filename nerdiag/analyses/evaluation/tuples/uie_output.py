@@ -30,6 +30,7 @@ _Given = tuple[Kind, str, list[tuple[str, str, Any]]]
 
 
 def read_uie_output(reading: Reading, corpus: Corpus) -> dict[int, Annotation]:
+    """The file's predictions as annotations, with line i taken for document i of `corpus`."""
     items = list(json_items(reading))
     if len(items) != len(corpus.documents):
         lines, documents = count(len(items), "readable line"), count(len(corpus.documents), "document")
@@ -63,6 +64,7 @@ def _tokens(corpus: Corpus, doc: int) -> list[list[int]]:
 def _given(
     reading: Reading, line: int | None, item: Any, mode: str, rejected: list[Rejected]
 ) -> list[_Given]:
+    """A line's predictions in one `mode`, `offset` or `string`. Unreadable ones are added to `rejected`."""
     found = []
     for key in KEYS:
         for value in get_list(get_dict(item, key, {}), mode, []):
@@ -93,7 +95,10 @@ def _parsed(key: str, value: Any) -> _Given:
 def _with_offsets(
     text: str, tokens: Sequence[Sequence[int]], given: Sequence[_Given], stated: Sequence[Statement]
 ) -> Annotation:
-    """UIE leaves out of its offsets the strings that it cannot find. They are predictions all the same."""
+    """An annotation from the predictions with offsets, plus any that are listed only as strings.
+
+    UIE leaves out of its offsets the strings that it cannot find. They are predictions all the same.
+    """
     spans, links, rejected = [], [], []
     located: Counter[tuple[str, ...]] = Counter()
     for kind, label, parts in given:
@@ -122,7 +127,11 @@ def _with_offsets(
 
 
 def _signatures(kind: str, label: str, parts: Sequence[Part]) -> list[tuple[str, ...]]:
-    """One for an entity or a relation, and one for each part of an event. Tokenizers disagree on spaces."""
+    """Keys that match a prediction's string form with its offset form.
+
+    There is one for an entity or a relation, and one for each part of an event. They ignore spaces, on which
+    tokenizers disagree.
+    """
     each = [(part.role, part.label, "".join(part.words.split())) for part in parts]
     if kind == "event":
         return [(kind, label, *one) for one in each]
@@ -130,6 +139,7 @@ def _signatures(kind: str, label: str, parts: Sequence[Part]) -> list[tuple[str,
 
 
 def _not_located(statement: Statement, located: Counter[tuple[str, ...]]) -> Statement | None:
+    """What `located` does not account for in a string prediction, or None. Matched keys are used up."""
     is_new = []
     for signature in _signatures(statement.kind, statement.label, statement.parts):
         is_new.append(located[signature] < 1)
@@ -142,6 +152,7 @@ def _not_located(statement: Statement, located: Counter[tuple[str, ...]]) -> Sta
 
 
 def _piece(text: str, tokens: Sequence[Sequence[int]], role: str, label: str, indices: Any) -> Piece:
+    """One part of a prediction, from its token indices. It is not `sound` if they are not in the text."""
     with suppress(Malformed, TypeError):
         span = token_span(indices, label)
         if span.start >= 0 and span.end <= len(tokens):

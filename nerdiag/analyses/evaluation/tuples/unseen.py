@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from nerdiag.analyses.evaluation.tuples.items import SUBTASKS, Reader, ScoredTuple, claims_of
+from nerdiag.analyses.evaluation.tuples.items import SUBTASKS, ScoredTuple, TupleBuilder, extractions_of
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import listing
 from nerdiag.corpus.corpus import Corpus
@@ -25,7 +25,11 @@ def _names(subtask: str, type_name: str) -> set[str]:
 
 @dataclass(frozen=True)
 class Unseen:
-    """A tuple is unseen if it is `named`, or if there is training data and its subtask has no such type."""
+    """Sorts tuples into seen and unseen.
+
+    A tuple is unseen if the user `named` it, or if there is training data and its subtask has no such type
+    there.
+    """
 
     named: frozenset[str]
     trained: Mapping[str, set[str]] | None
@@ -40,10 +44,10 @@ class Unseen:
             raise InputError(message, code="unknown-label")
         if train is None:
             return cls(frozenset(named), None) if named else None
-        reader = Reader("offsets", has_triplets="triplet" in gold)
+        builder = TupleBuilder("offsets", has_triplets="triplet" in gold)
         counted = [layer.role not in ("model", "excluded") for layer in train.layers]
         items = (
-            reader.items(claims_of(annotation, train.documents[doc].text))
+            builder.items(extractions_of(annotation, train.documents[doc].text))
             for doc, layer, annotation in train.annotations()
             if counted[layer]
         )
