@@ -125,6 +125,10 @@ def test_tags_alone_line_up_with_the_sentences_of_a_file(tmp_path):
         ({"kim": {"a": TAGS}}, "not splits"),
         ({"kim": [["O"], "O"]}, "some are not"),
         ({}, "empty"),
+        ({"tokens": None}, "no known format"),
+        ([pd.DataFrame(ROWS)] * 2, "list of tables"),
+        (pd.DataFrame(ROWS).astype(str), "several tags as one text"),
+        (pd.DataFrame(ROWS).map(" ".join), "several tags as one text"),
         (3, "int"),
         (np.zeros((2, 3, 4)), "neither"),
         (pd.DataFrame({"a": [1], "b": [2]}), "a and b"),
@@ -180,6 +184,28 @@ def test_a_dataset_dict_and_its_saved_folder_give_splits(tmp_path):
         assert sorted(document.meta["split"] for document in corpus.documents) == ["test"] + ["train"] * 3
         assert [notice for notice in corpus.notices if notice.level != "info"] == []
     assert found(nerdiag.load(tmp_path / "one")) == FOUND
+
+
+def test_tags_count_a_docs_whitespace_tokens():
+    doc = pytest.importorskip("spacy").blank("en")("in  Oslo")
+    doc.ents = []
+    assert found(nerdiag.load({"model": [["O", "O", "B-LOC"]], "gold": [doc]})) == [(0, "Oslo", "LOC")]
+
+
+def test_class_labels_inside_spans_get_their_names():
+    datasets = pytest.importorskip("datasets")
+    number = datasets.Value("int32")
+    spans = [{"start": number, "end": number, "label": datasets.ClassLabel(names=["PER"])}]
+    rows = [{"text": "Kim left", "spans": [{"start": 0, "end": 3, "label": 0}]}]
+    features = datasets.Features({"text": datasets.Value("string"), "spans": spans})
+    assert found(nerdiag.load(datasets.Dataset.from_list(rows, features))) == [(0, "Kim", "PER")]
+
+
+def test_a_field_is_chosen_by_name_and_must_exist():
+    frame = pd.DataFrame({"tokens": TOKENS, "tags": OTHER, "gold": TAGS})
+    assert found(nerdiag.load(frame, label_field="gold")) == FOUND
+    with pytest.raises(InputError, match="no field 'god'"):
+        nerdiag.load(frame, label_field="god")
 
 
 def test_span_groups_are_layers():

@@ -35,7 +35,7 @@ def inputs_of(given: Sequence[Any], options: LoadOptions) -> list[Input | TagLis
         return [*parse_inputs(given)]
     inputs: list[Input | TagLists] = []
     unnamed = 0
-    for value in given:
+    for value in map(_listed, given):
         if are_paths(value):
             inputs += parse_inputs(value if isinstance(value, list | tuple) else [value])
         elif _is_keyed(value) and not _holds_splits(value):
@@ -70,6 +70,11 @@ def name_as_given(files: Sequence[ReadFile]) -> None:
             file.layers[name] = "/".join(filter(None, parts)) or str(given.path)
 
 
+def _listed(value: Any) -> Any:
+    """A generator can be looked at only once. An open file is none of the things that are taken."""
+    return list(value) if isinstance(value, Iterator) and not hasattr(value, "read") else value
+
+
 def _is_keyed(value: object) -> bool:
     return isinstance(value, Mapping) and not is_table(value)
 
@@ -89,6 +94,7 @@ def _named(mapping: Mapping[Any, Any], kind: str) -> list[tuple[str, Any]]:
 
 def _layer_inputs(data: Any, layer: Input, options: LoadOptions) -> Iterator[Input | TagLists]:
     """`layer` has the name, and its path is what the layer is called if nothing else names it."""
+    data = _listed(data)
     if _is_keyed(data) and layer.split is None:
         if not _holds_splits(data):
             message = (

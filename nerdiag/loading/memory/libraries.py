@@ -1,12 +1,16 @@
 """Other libraries' objects as plain rows or bytes. A library is imported only when given its object."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 from nerdiag.formats.common.json_input import Malformed
 
 # A mapping with one of these keys is data, since no annotator is called so.
 _TEXT_COLUMNS = ("tokens", "words", "text")
+ACCEPTED = (
+    "Give lists of tags, (tokens, tags) pairs, records, a DataFrame, a Hugging Face dataset, spaCy Docs, "
+    "a Corpus or a path; or a mapping of layer names to these."
+)
 
 
 def comes_from(value: object, library: str, kind: str | None = None) -> bool:
@@ -36,7 +40,7 @@ def rows_of(data: Any) -> list[Any]:
         if hasattr(data, method) and isinstance(rows := getattr(data, method)(), list):
             return rows
     if not isinstance(data, Iterable) or isinstance(data, bytes | set | Mapping) or hasattr(data, "read"):
-        raise Malformed(f"it is of the type {type(data).__name__}.")
+        raise Malformed(f"it is of the type {type(data).__name__}. {ACCEPTED}")
     return list(data)
 
 
@@ -51,10 +55,12 @@ def _frame_rows(frame: Any) -> list[dict[str, Any]]:
 
 def _mapping_rows(mapping: Mapping[str, Any]) -> list[Any]:
     key = next(column for column in _TEXT_COLUMNS if column in mapping)
-    first = mapping[key]
-    if isinstance(mapping.get("text"), str) or (key != "text" and all(isinstance(one, str) for one in first)):
+    sizes = {len(column) if isinstance(column, Sized) else None for column in mapping.values()}
+    if None in sizes or isinstance(mapping.get("text"), str):
         return [mapping]
-    if len({len(column) if hasattr(column, "__len__") else None for column in mapping.values()}) > 1:
+    if key != "text" and all(isinstance(one, str) for one in mapping[key]):
+        return [mapping]
+    if len(sizes) > 1:
         raise Malformed("its columns differ in length.")
     return [dict(zip(mapping, row, strict=True)) for row in zip(*mapping.values(), strict=True)]
 
@@ -64,12 +70,24 @@ def _dataset_rows(dataset: Any) -> list[dict[str, Any]]:
     plain = dataset.with_format(None)
     rows = [dict(row) for row in plain]
     for column, feature in (plain.features or {}).items():
-        inner = feature[0] if isinstance(feature, list) else getattr(feature, "feature", feature)
-        if names := dict(enumerate(getattr(inner, "names", None) or ())):
+        if "ClassLabel" in repr(feature):
             for row in rows:
-                ids = row[column]
-                row[column] = [names.get(i, i) for i in ids] if isinstance(ids, list) else names.get(ids)
+                row[column] = _with_names(row[column], feature)
     return rows
+
+
+def _with_names(value: Any, feature: Any) -> Any:
+    if isinstance(value, list):
+        inner = feature[0] if isinstance(feature, list) else getattr(feature, "feature", feature)
+        return [_with_names(one, inner) for one in value]
+    if isinstance(value, dict):
+        fields = getattr(feature, "feature", feature)
+        return {
+            key: _with_names(one, fields[key]) if isinstance(fields, dict) else one
+            for key, one in value.items()
+        }
+    names = getattr(feature, "names", ())
+    return names[value] if isinstance(value, int) and 0 <= value < len(names) else value
 
 
 def docbin_bytes(docs: Sequence[Any]) -> bytes:

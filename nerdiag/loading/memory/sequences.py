@@ -6,6 +6,7 @@ from typing import Any
 
 from nerdiag.formats.common.json_input import Malformed
 from nerdiag.formats.common.tag_spelling import parse_tag
+from nerdiag.loading.memory.libraries import ACCEPTED, comes_from
 
 Sentence = tuple[list[Any] | None, list[Any]]
 """Its tokens, if they are given, and its tags."""
@@ -20,6 +21,12 @@ def is_tag(value: object) -> bool:
 
 def sentences_of(rows: list[Any], *, is_tuple: bool) -> list[Sentence]:
     """The sentences in rows that are not records. `is_tuple` says that they came as one, like a pair."""
+    if any(comes_from(row, "datasets") or hasattr(row, "columns") for row in rows):
+        raise Malformed(
+            "it is a list of tables. Give a mapping, with each under its layer's or split's name."
+        )
+    if any(isinstance(row, list | tuple) and row and comes_from(row[0], "spacy") for row in rows):
+        raise Malformed("it holds parts of spaCy Docs. Give the Docs themselves.")
     in_tuples = all(isinstance(row, tuple) and len(row) > 1 for row in rows)
     rows = _lists(rows)
     if _are_values(rows):
@@ -60,7 +67,7 @@ def _are_words(values: Sequence[Any]) -> bool:
 def _with_tokens(rows: list[list[Any]]) -> list[Sentence]:
     """Three shapes are this deep. Where they look alike, as with two sentences, the tags decide."""
     if not all(isinstance(part, list) and _are_values(part) for row in rows for part in row):
-        raise Malformed("its lists hold something other than tokens and tags.")
+        raise Malformed(f"its lists hold something other than tokens and tags. {ACCEPTED}")
     shapes: list[list[Sentence]] = []
     if all(len(row) == 2 for row in rows):  # [(tokens, tags), …]
         shapes.append([(row[0], row[1]) for row in rows])

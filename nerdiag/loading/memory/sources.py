@@ -19,14 +19,9 @@ from nerdiag.formats.source import Source
 from nerdiag.formats.span_sheet.columns import is_header
 from nerdiag.loading.memory import libraries, tables
 from nerdiag.loading.memory.sequences import sentences_of
-from nerdiag.loading.memory.tag_lists import TagLists, named_tags, with_content, without_ignored
+from nerdiag.loading.memory.tag_lists import TagLists, named_tags, shown, with_content, without_ignored
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import Input, rating
-
-_ACCEPTED = (
-    "Give lists of tags, (tokens, tags) pairs, records, a DataFrame, a Hugging Face dataset, spaCy Docs, "
-    "a Corpus or a path; or a mapping of layer names to these."
-)
 
 
 def sources_of(data: Any, layer: Input, options: LoadOptions) -> list[Input | TagLists]:
@@ -36,11 +31,13 @@ def sources_of(data: Any, layer: Input, options: LoadOptions) -> list[Input | Ta
     try:
         rows = libraries.rows_of(data)
         if not rows:
-            raise InputError(f"The data of {layer.path} is empty.", code="no-documents")
+            raise InputError("It is empty.", file=shown(layer), code="no-documents")
         if all(libraries.comes_from(row, "spacy", "SpanGroup") for row in rows):
             return [_as_json(layer, list(map(libraries.span_group_record, rows)), get_format("spacy-json"))]
         if libraries.comes_from(rows[0], "spacy"):
-            return [with_content(layer, get_format("spacy"), libraries.docbin_bytes(rows))]
+            packed = with_content(layer, get_format("spacy"), libraries.docbin_bytes(rows))
+            docs = [doc for doc in rows if libraries.comes_from(doc, "spacy", "Doc")]
+            return [replace(packed, words=[[token.text for token in doc] for doc in docs])]
         if all(isinstance(row, Mapping) for row in rows):
             return _from_records(rows, layer, options)
         if all(map(_is_spacy_example, rows)):
@@ -52,9 +49,7 @@ def sources_of(data: Any, layer: Input, options: LoadOptions) -> list[Input | Ta
             [{"tokens": words, "ner_tags": tags} for words, tags in sentences], layer, options
         )
     except Malformed as error:
-        raise InputError(
-            f"The data of {layer.path} cannot be read: {error} {_ACCEPTED}", code="unknown-data"
-        ) from None
+        raise InputError(f"It cannot be read: {error}", file=shown(layer), code="unknown-data") from None
 
 
 def _is_spacy_example(row: Any) -> bool:
@@ -82,6 +77,9 @@ def _records(corpus: Corpus, reading: Reading) -> list[Record]:
 def _from_records(rows: list[Any], layer: Input, options: LoadOptions) -> list[Input | TagLists]:
     header = list({str(key): None for row in rows for key in row})
     lists = {key for row in rows for key, value in row.items() if _is_list(value)}
+    for field in filter(None, (options.text_field, options.label_field)):
+        if field not in header and not {"data", "spans"} & set(header):  # These may hold it, one level down.
+            raise Malformed(f"it has no field '{field}', only {listing(header, 8)}.")
     if not lists and (columns := tables.token_columns(header, options)):
         return _from_token_rows(tables.sentence_rows(rows, columns), layer, options)
     if not lists and is_header(header):
@@ -89,7 +87,8 @@ def _from_records(rows: list[Any], layer: Input, options: LoadOptions) -> list[I
     values = {key for key in lists if not any(map(_is_nested, (row.get(key) for row in rows)))}
     tokens = next((key for key in (options.text_field, *TOKEN_KEYS) if key in values), None)
     tags = next((key for key in (options.label_field, *TAG_KEYS) if key in values), None)
-    has_tags = tags is not None and any(_is_list(row.get(tags)) and len(row[tags]) for row in rows)
+    # An empty list under another name, such as `labels`, may be a list of spans.
+    has_tags = tags in ("ner_tags", "tags") or any(_list(row.get(tags)) for row in rows)
     if options.label_field in header and tags != options.label_field:
         has_tags = False
     if has_tags and tokens:

@@ -3,12 +3,15 @@
 import csv
 import io
 import json
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nerdiag.core.plain import plain
+from nerdiag.core.wording import quote
 from nerdiag.corpus.conversions import SPAN_COLUMNS
+from nerdiag.formats.common.json_input import Malformed
 from nerdiag.formats.span_sheet.columns import defused, plain_name
 from nerdiag.loading.options import LoadOptions
 
@@ -23,6 +26,8 @@ _TOKEN_COLUMNS = {
     "annotator": "annotator annotatorid coder rater user worker",
     "split": "split",
 }
+# A list that was saved as CSV, or tags joined by spaces or commas.
+_SEVERAL_TAGS = re.compile(r"\[|(O|[0-9]+|[A-Z]-[^ ,]+)[ ,]+(O\b|[0-9]|[A-Z]-)")
 
 
 def token_columns(header: Sequence[str], options: LoadOptions) -> dict[str, str] | None:
@@ -54,6 +59,8 @@ def sentence_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> list[dict[
         if token in (None, "") and tag in (None, ""):
             current.clear()
             continue
+        if isinstance(tag, str) and _SEVERAL_TAGS.match(tag):
+            raise Malformed(f"the cell {quote(tag)} holds several tags as one text. Make such cells lists.")
         place = place | {key: value for key in keys if (value := row.get(columns[key])) not in (None, "")}
         annotator = place.get("annotator")
         if annotator not in current or current[annotator][0] != place:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count as numbers
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
@@ -24,8 +24,13 @@ from nerdiag.loading.read_files import ReadFile
 # PyTorch's ignore index. Training scripts give it to padding, special tokens and a word's later pieces.
 _IGNORED = -100
 
-Text = tuple[Document, list[list[str]]]
-"""A document, and the words of each of its sentences."""
+
+class _Text(NamedTuple):
+    """A document, the words of each of its sentences, and all its words as the caller gave them."""
+
+    document: Document
+    sentences: list[list[str]]
+    words: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +41,15 @@ class TagLists:
     sentences: list[list[Any]]
 
 
+def shown(layer: Input) -> str:
+    """What messages call data in memory, where they would give a file's path."""
+    return f"<{layer.path}, {layer.split}>" if layer.split else f"<{layer.path}>"
+
+
 def with_content(layer: Input, chosen: Format, content: bytes = b"") -> Input:
-    """The input that `chosen` reads from memory. Notices call it `<layer>` or `<layer, split>`."""
-    name = f"<{layer.path}, {layer.split}>" if layer.split else f"<{layer.path}>"
+    """The input that `chosen` reads from memory."""
     source = MemorySource(Path(f"memory{chosen.suffixes[0]}"), "utf-8")
-    source.name, source.data = name, content
+    source.name, source.data = shown(layer), content
     return replace(layer, source=source, format=chosen)
 
 
@@ -87,7 +96,7 @@ def tag_list_inputs(
     if lists and not files:
         message = "No layer has tokens, so numbered placeholders stand for the words."
         notices.append(Notice("info", "placeholder-tokens", message))
-    made_up: dict[str | None, dict[str, list[Text]]] = {}
+    made_up: dict[str | None, dict[str, list[_Text]]] = {}
     placeholders = (f"w{number:07}" for number in numbers())
     inputs = []
     for own in lists:
@@ -97,7 +106,9 @@ def tag_list_inputs(
         kept = [without_ignored(tags, beside) for tags, beside in zip(own.sentences, rows, strict=True)]
         if not files and split not in made_up:
             words = [list(islice(placeholders, len(tags))) for tags in kept]
-            made_up[split] = {name: [(Document(str(n), " ".join(row)), [row]) for n, row in enumerate(words)]}
+            made_up[split] = {
+                name: [_Text(Document(str(n), " ".join(row)), [row], row) for n, row in enumerate(words)]
+            }
         texts, tags = _fitted(name, own.sentences, kept, made_up.get(split) or _texts_by_layer(files, split))
         if dropped := sum(map(len, own.sentences)) - sum(map(len, tags)):
             message = f"Passed over in {name}: {count(dropped, 'position')} at which a layer has -100."
@@ -106,9 +117,9 @@ def tag_list_inputs(
     return inputs
 
 
-def _texts_by_layer(files: Sequence[ReadFile], split: str | None) -> dict[str, list[Text]]:
+def _texts_by_layer(files: Sequence[ReadFile], split: str | None) -> dict[str, list[_Text]]:
     """The documents of each layer that has tokens for all of them, in the order given."""
-    texts: dict[str, list[Text]] = defaultdict(list)
+    texts: dict[str, list[_Text]] = defaultdict(list)
     untokenised = set()
     for file in files:
         # Rows in memory keep their blank tokens, which documents do not have.
@@ -124,9 +135,10 @@ def _texts_by_layer(files: Sequence[ReadFile], split: str | None) -> dict[str, l
                 continue
             if own_split:
                 document = replace(document, meta={**document.meta, "split": own_split})
-            sentences = [words_of(given[index])] if given else _sentences(document)
+            sentences = _sentences(document)
+            words = words_of(given[index]) if given else [word for row in sentences for word in row]
             for layer in layers:
-                texts[layer].append((document, sentences))
+                texts[layer].append(_Text(document, sentences if len(sentences) > 1 else [words], words))
     return {layer: own for layer, own in texts.items() if layer not in untokenised}
 
 
@@ -139,14 +151,14 @@ def _sentences(document: Document) -> list[list[str]]:
 
 
 def _fitted(
-    name: str, given: list[list[Any]], kept: list[list[Any]], candidates: dict[str, list[Text]]
-) -> tuple[list[Text], list[list[Any]]]:
+    name: str, given: list[list[Any]], kept: list[list[Any]], candidates: dict[str, list[_Text]]
+) -> tuple[list[_Text], list[list[Any]]]:
     """The first candidate with a token for each tag; and the tags, as `given` or `kept` without -100s."""
     faults = []
     for other, texts in candidates.items():
         if len(given) == len(texts):  # A list for each document, however many sentences it has.
-            texts = [(document, [[word for row in rows for word in row]]) for document, rows in texts]
-        sentences = [row for _, rows in texts for row in rows]
+            texts = [text._replace(sentences=[text.words]) for text in texts]
+        sentences = [row for text in texts for row in text.sentences]
         if len(sentences) != len(given):
             faults.append(f"{name} has {count(len(given), 'sentence')}, but {other} has {len(sentences):,}.")
             continue
@@ -167,12 +179,12 @@ def _fitted(
     raise InputError(f"{faults[0]} Tags without tokens line up by position.", code="length-mismatch")
 
 
-def _input(layer: Input, texts: list[Text], tags: list[list[str]]) -> Input:
+def _input(layer: Input, texts: list[_Text], tags: list[list[str]]) -> Input:
     def read(reading: Reading) -> Iterator[Record]:
         lines = numbers(1)
-        groups = [[TokenRow(next(lines), words) for words in sentences] for _, sentences in texts]
+        groups = [[TokenRow(next(lines), words) for words in text.sentences] for text in texts]
         add_tags(reading, [row for rows in groups for row in rows], tags, sets_coverage=True)
-        for (document, _), rows in zip(texts, groups, strict=True):
+        for (document, *_), rows in zip(texts, groups, strict=True):
             record = document_record(reading, rows, document.text)
             if document.tokens is None or record.document.text != document.text:
                 document = replace(record.document, id=document.id, meta=document.meta)
