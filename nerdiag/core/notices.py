@@ -12,13 +12,17 @@ LEVELS: tuple[Level, ...] = ("info", "warning", "error")
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """`info` states an assumption, `warning` a repair, `error` something that was left out."""
+    """`info` states an assumption, `warning` a repair, `error` something that was left out.
+
+    `file_left_out` is set if that something is a whole annotation file, or a folder of them.
+    """
 
     level: Level
     code: str
     message: str
     file: str | None = None
     line: int | None = None
+    file_left_out: bool = False
 
     def __str__(self) -> str:
         return located(self.message, self.file, self.line)
@@ -30,8 +34,12 @@ class Notice:
             "message": self.message,
             "file": self.file,
             "line": self.line,
-        }
+        } | ({"file_left_out": True} if self.file_left_out else {})
 
     @classmethod
     def from_json(cls, value: Mapping[str, Any]) -> "Notice":
-        return cls(value["level"], value["code"], value["message"], value["file"], value["line"])
+        # Version 0.1 stored no key for it, only this last sentence.
+        file_left_out = value.get("file_left_out") or value["message"].endswith(" The file was left out.")
+        return cls(
+            value["level"], value["code"], value["message"], value["file"], value["line"], file_left_out
+        )

@@ -18,9 +18,6 @@ from nerdiag.loading.options import LoadOptions
 
 PathLike = str | os.PathLike[str]
 
-LEFT_OUT = " The file was left out."
-"""How every notice about a whole annotation file ends."""
-
 _CLAIMS_A_ZIP = 0.5
 _ZIP_SUFFIXES = {".zip", ".xlsx"}
 _SIBLINGS = 3
@@ -110,8 +107,11 @@ def natural_order(name: str) -> list[str]:
 
 @dataclass
 class Walker:
+    """Lists the files under each input and finds their formats. `errors` say why some were left out."""
+
     options: LoadOptions
     notices: list[Notice]
+    errors: list[InputError] = field(default_factory=list)
     formats: Sequence[Format] = field(init=False)
     _siblings: dict[object, list[Found]] = field(default_factory=dict)
     _texts: set[tuple[Input, tuple[str, ...]]] = field(default_factory=set)
@@ -210,8 +210,14 @@ class Walker:
         """One bad file in a folder does not keep the others from opening."""
         if whole_input or self.options.strict:
             raise error
-        message = error.message + LEFT_OUT
-        self.notices.append(Notice("error", error.code, message, error.file, error.line))
+        self.errors.append(error)
+        self.notices.append(left_out_notice(error, error.code))
+
+
+def left_out_notice(error: InputError, code: str) -> Notice:
+    return Notice(
+        "error", code, f"{error.message} The file was left out.", error.file, error.line, file_left_out=True
+    )
 
 
 def rating(candidate: Format, source: Source) -> float:

@@ -20,7 +20,7 @@ from nerdiag.formats.common.xml_input import parse_xml, root_tag
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.source import Source
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.paths import LEFT_OUT, Found, Input, Walker
+from nerdiag.loading.paths import Found, Input, Walker, left_out_notice
 from nerdiag.loading.strays import is_stray
 
 _RECORDS_PER_REPORT = 2000
@@ -122,11 +122,12 @@ def read_files(
     memo: dict[object, Any] = {}
     for index, given in enumerate(inputs):
         step, before = portion(progress, index / len(inputs), (index + 1) / len(inputs)), len(notices)
+        walker.errors.clear()
         candidates = tracked(walker.files(given), portion(step, 0, 0.3), "Detecting formats")
         found = [inner for candidate in candidates for inner in walker.identified(candidate)]
         read = _read_all(found, walker, memo, roles, portion(step, 0.3, 1))
         if not read:
-            raise _nothing_read(given, notices[before:])
+            raise walker.errors[0] if walker.errors else _nothing_read(given, notices[before:])
         files += read
     if roles.outdated:
         del notices[earlier:]
@@ -215,12 +216,12 @@ def _report_unread(files: list[Found], suffixes: set[str], walker: Walker) -> No
         elif is_stray(file.source, suffixes):
             walker.notices.append(Notice("warning", "file-not-read", error.message, error.file))
         else:
-            walker.notices.append(Notice("error", "file-not-read", error.message + LEFT_OUT, error.file))
+            walker.notices.append(left_out_notice(error, "file-not-read"))
 
 
 def left_out(notices: Iterable[Notice]) -> list[Notice]:
     """The notices that say that a whole annotation file, or a folder of them, was not read."""
-    return [notice for notice in notices if notice.level == "error" and notice.message.endswith(LEFT_OUT)]
+    return [notice for notice in notices if notice.file_left_out]
 
 
 def skipped(notices: Iterable[Notice]) -> list[Notice]:
@@ -231,7 +232,7 @@ def skipped(notices: Iterable[Notice]) -> list[Notice]:
         if notice.level == "error"
         and notice.file
         and notice.code not in _NO_SPAN_LOST
-        and not notice.message.endswith(LEFT_OUT)
+        and not notice.file_left_out
     ]
 
 
@@ -260,10 +261,6 @@ def _why_unread(source: Source) -> InputError:
 
 
 def _nothing_read(given: Input, notices: list[Notice]) -> InputError:
-    for notice in notices:
-        if notice.level == "error" and notice.code != "file-not-read":
-            cause = notice.message.removesuffix(LEFT_OUT)
-            return InputError(cause, file=notice.file, line=notice.line, code=notice.code)
     cause = "It holds no annotation file."
     if notices:
         cause += f" {count(len(notices), 'file')} could not be read. {notices[0]}"

@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+import nerdiag
+from nerdiag.core.notices import Notice
 from tests.support import run
 
 GATES = [("agree", "--min", "f1_exact=0.9"), ("audit", "--fail-on", "error")]
@@ -108,3 +110,12 @@ def test_a_skipped_record_keeps_a_gate_from_passing(team, gate):
 def test_a_gate_that_fails_on_what_was_read_still_fails(team):
     (team / "lee.jsonl").write_text(lines([(0, 3, "ORG")])[:-9])
     assert run(*GATES[0], team).exit_code == 1
+
+
+def test_a_file_left_out_is_known_by_a_field_that_version_0_1_did_not_store(team):
+    (team / "bo.jsonl").write_text("")
+    (notice,) = [notice for notice in nerdiag.load(team).notices if notice.file_left_out]
+    stored = notice.to_json()
+    assert Notice.from_json(stored | {"message": "Reworded."}).file_left_out
+    del stored["file_left_out"]
+    assert Notice.from_json(stored) == notice
