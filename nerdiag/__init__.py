@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nerdiag.analyses.forecasting.curve.analysis import learning_curve
     from nerdiag.analyses.forecasting.scores.analysis import forecast
     from nerdiag.analyses.suspects.analysis import suspects
+    from nerdiag.api.project import Project
     from nerdiag.core.errors import Cancelled, InputError, NerdiagError, OutputError
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.span import Span
@@ -32,6 +33,7 @@ _HOMES = {
     "InputError": "core.errors",
     "NerdiagError": "core.errors",
     "OutputError": "core.errors",
+    "Project": "api.project",
     "Span": "corpus.span",
     "agree": "analyses.agreement.analysis",
     "audit": "analyses.audit.analysis",
@@ -53,6 +55,7 @@ __all__ = [
     "InputError",
     "NerdiagError",
     "OutputError",
+    "Project",
     "Span",
     "agree",
     "audit",

@@ -129,24 +129,15 @@ def _check_project_flags(
 def _project_gold(
     path: Path, open_sites: OpenSites, single: bool, with_origins: bool, seed: int, progress: Progress
 ) -> "Gold":
-    from nerdiag.analyses.consensus.suggestions import suggest
     from nerdiag.project.outcomes.gold import derive_gold
     from nerdiag.project.project import ProjectFile
-    from nerdiag.project.training_decisions import training_decisions
 
     with ProjectFile.open(path, read_only=True, progress=portion(progress, 0.0, 0.1)) as project:
-        adjudication, suggested = project.adjudication, None
-        if open_sites == "consensus" and len(adjudication.open_sites):
-            settled, step = (
-                training_decisions(adjudication.inputs, adjudication.ledger.decisions),
-                portion(progress, 0.1, 0.9),
-            )
-            suggested = suggest(adjudication.inputs.sites, settled=settled, seed=seed, progress=step).spans
         return derive_gold(
-            adjudication,
+            project.adjudication,
             open_sites=open_sites,
             single=single,
-            suggested=suggested,
+            seed=seed,
             with_origins=with_origins,
-            progress=portion(progress, 0.9, 1.0),
+            progress=portion(progress, 0.1, 1.0),
         )

@@ -1,4 +1,4 @@
-"""Single decisions and remarks, as steps."""
+"""The steps for single decisions and remarks. Each function builds one, and changes nothing."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -26,12 +26,12 @@ def decide(
     reason: str = "",
 ) -> Step:
     """Settle a place with these spans. `replacing` are spans elsewhere that give way, as in a join."""
-    draft = _Draft(adjudication)
+    builder = _StepBuilder(adjudication)
     chosen = _checked(adjudication, place.document, spans)
     for span in replacing:
-        draft.remove(place.document, span, reason)
-    draft.settle(place, chosen, reason)
-    return draft.step("decide", f"Decide {describe(chosen, adjudication.inputs.text(place.document))}")
+        builder.remove(place.document, span, reason)
+    builder.settle(place, chosen, reason)
+    return builder.step("decide", f"Decide {describe(chosen, adjudication.inputs.text(place.document))}")
 
 
 def edit(
@@ -51,19 +51,19 @@ def accept(adjudication: AdjudicationState, proposals: Sequence[Proposal]) -> St
 
     Several at once are a bulk choice, like accepting the majority.
     """
-    draft, accepted = _Draft(adjudication, "rule" if len(proposals) > 1 else "decided"), 0
+    builder, accepted = _StepBuilder(adjudication, "rule" if len(proposals) > 1 else "decided"), 0
     for proposal in proposals:
         document = proposal.document
         added = _checked(adjudication, document, proposal.add)
-        if not all(draft.holders(document, span) for span in proposal.remove):
+        if not all(builder.holders(document, span) for span in proposal.remove):
             continue
         accepted += 1
-        homes = [draft.remove(document, span, proposal.reason) for span in proposal.remove]
+        homes = [builder.remove(document, span, proposal.reason) for span in proposal.remove]
         for span in added:
             # A replacement stays with the span it replaces, which lets links follow it.
             home = homes[0] if homes else adjudication.inputs.place_of(document, span)
-            draft.settle(home, ordered((*draft.result(home), span)), proposal.reason)
-    return draft.step("fix", f"Accept {count(accepted, 'fix', 'fixes')}")
+            builder.settle(home, ordered((*builder.result(home), span)), proposal.reason)
+    return builder.step("fix", f"Accept {count(accepted, 'fix', 'fixes')}")
 
 
 def reopen(adjudication: AdjudicationState, places: Sequence[Place]) -> Step:
@@ -97,7 +97,7 @@ def _checked(adjudication: AdjudicationState, document: str, spans: Iterable[Spa
     return ordered(span.joined(text) for span in chosen)
 
 
-class _Draft:
+class _StepBuilder:
     """Decisions that build on each other within one step."""
 
     def __init__(self, adjudication: AdjudicationState, basis: Basis = "decided") -> None:

@@ -17,7 +17,7 @@ from nerdiag.project.records import CorpusConfig, Place, Versions
 
 
 def configured(snapshot: Corpus, config: CorpusConfig) -> Corpus:
-    """An import, after the changes that were made to its labels, layers and schema."""
+    """The corpus to adjudicate: a stored import, with the project's changes of labels, roles and schema."""
     present = set(snapshot.names())
     corpus = edits.set_roles(snapshot, {name: role for name, role in config.roles.items() if name in present})
     schema = snapshot.declared_schema
@@ -28,7 +28,10 @@ def configured(snapshot: Corpus, config: CorpusConfig) -> Corpus:
 
 
 class IndexedInputs:
-    """Every span lies in one place. `corpus` has all layers, and `sites.corpus` those adjudicated."""
+    """The annotators' spans, indexed by the place that each lies in: a site, or the span alone.
+
+    `corpus` has all layers, and `sites.corpus` those adjudicated. A row is a row of `spans`, their table.
+    """
 
     def __init__(self, corpus: Corpus, sites: Sites | None = None) -> None:
         self.corpus = corpus
@@ -37,9 +40,12 @@ class IndexedInputs:
             corpus, sites = edits.set_roles(corpus, {corpus.names("gold")[0]: "annotator"}), None
         self.sites = find_sites(corpus) if sites is None else sites
         self.spans = self.sites.corpus.spans
+        # (rows,) offsets into all the texts joined, sorted by start. `_reach` is the furthest end so far,
+        # which is sorted too, so that bisection finds the first row that can overlap a range.
         self._start, self._end = self.sites.corpus.span_edges
         self._reach = np.maximum.accumulate(self._end)
         self._site_at: dict[Place, int | None] = {}
+        # (rows,) true for the first of the annotators' copies of a span.
         self.distinct = run_starts(self.spans.identity)
         self.undisputed_rows = np.flatnonzero(self.distinct & (self.sites.site_of_row < 0))
 
@@ -140,6 +146,7 @@ class IndexedInputs:
     @cached_property
     def is_flat(self) -> bool:
         """Whether no annotator has two spans that overlap."""
+        # Within a layer the rows stay sorted by start, so any overlap shows between neighbours.
         order = np.argsort(self.spans.layer, kind="stable")
         same_layer = np.diff(self.spans.layer[order]) == 0
         return not (same_layer & (self._start[order][1:] < self._end[order][:-1])).any()

@@ -12,7 +12,7 @@ UNDO, REDO = "undo", "redo"
 
 
 class Ledger:
-    """Decisions, marks, rules and setup in force, with the steps that can be undone and redone."""
+    """The decisions, remarks, rules and config in force, and the steps that can be undone and redone."""
 
     def __init__(self) -> None:
         self.decisions: dict[Place, Decision] = {}
@@ -25,12 +25,12 @@ class Ledger:
 
     @property
     def places(self) -> list[Place]:
-        """Those with a decision or a mark."""
+        """The places with a decision or a remark."""
         return list({**self.decisions, **self.remarks})
 
     @property
     def documents(self) -> set[str]:
-        """Those that were worked on. Leaving a place out of a rule is work too."""
+        """The ids of the documents with a decision, a remark or an exception to a rule."""
         exceptions = [place for rule in self.rules.values() for place in rule.exceptions]
         return {place.document for place in self.places + exceptions}
 

@@ -28,29 +28,31 @@ def decide_regions(adjudication: AdjudicationState, place: Place, regions: Itera
     return Step("decide", f"Decide {count(len(span.regions), 'region')} for {words}", {place: decision})
 
 
-def heir_of(adjudication: AdjudicationState, document: str, span: Span) -> Span | None:
+def span_in_gold(adjudication: AdjudicationState, document: str, span: Span) -> Span | None:
     """What an annotator's span has become: itself, the decided span that took its place, or None."""
     inputs = adjudication.inputs
     place = inputs.place_of(document, span)
     decision = adjudication.decision(place)
     if decision is None or span in decision.spans:
         return span
-    # After a join, the heir is the result of a neighbouring decision.
+    # After a join, it is the result of a neighbouring decision.
     joined = [
-        heir
+        kept
         for other, made in adjudication.decided_near(document, span.start, span.end)
-        for heir in made.spans
-        if heir not in other.spans and heir.shared_length(span) == span.length
+        for kept in made.spans
+        if kept not in other.spans and kept.shared_length(span) == span.length
     ]
-    heirs = filter(span.shared_length, decision.spans or joined)
-    return max(heirs, key=lambda heir: (span.shared_length(heir), heir.label == span.label), default=None)
+    overlapping = filter(span.shared_length, decision.spans or joined)
+    return max(
+        overlapping, key=lambda kept: (span.shared_length(kept), kept.label == span.label), default=None
+    )
 
 
 def open_link_places(adjudication: AdjudicationState) -> list[Place]:
     """Undecided disputes, other than those whose spans were decided to be no entities."""
 
     def stands(place: Place) -> bool:
-        alive = {span for span in place.spans if heir_of(adjudication, place.document, span)}
+        alive = {span for span in place.spans if span_in_gold(adjudication, place.document, span)}
         return (
             any(all(a.span in alive for a in link.arguments) for link in place.links)
             if place.links

@@ -20,6 +20,8 @@ def outcomes_at(place: Place, spans: Spans, text: str) -> dict[str, str]:
 
 
 class Precedents:
+    """For each string, how often decisions gave it each outcome. A decision can be taken out again."""
+
     def __init__(self) -> None:
         self._decided: dict[str, Counter[str]] = defaultdict(Counter)
         self._overruled: dict[str, Counter[str]] = defaultdict(Counter)

@@ -125,8 +125,18 @@ class ProjectFile:
         After `ProjectChanged`, `adjudication` is a new object that shows what the other window did.
         After `FileLost`, `path` names the recovered copy, in which the work goes on.
         """
-        slow, step = self.is_slow(step), self._append(step)
-        if slow:
+        self._apply(self._append(step))
+
+    def catch_up(self) -> None:
+        """Take in the steps that another program has added to the file."""
+        self.check_file()
+        for entry in self._store.rows.entries[self._entries :]:
+            with as_damage(self.path):
+                self._apply(_step_of(entry))
+            self._entries += 1
+
+    def _apply(self, step: Step) -> None:
+        if self.is_slow(step):
             self.adjudication.ledger.apply(step)
             self._rebuild(self.adjudication.ledger)
         else:

@@ -1,4 +1,4 @@
-"""What to look at, and in which order."""
+"""Queues: which places an adjudicator goes through, and in which order."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ StatusFilter = Literal["all", "open", "deferred", "changed", "settled", "flagged
 
 @dataclass(frozen=True, eq=False)
 class Queue:
-    """Sites by number, then other places. Where it was made from proposals, each place has its own."""
+    """Site numbers, followed by other places. A queue of proposed fixes has the `proposals` for each."""
 
     sites: Ints
     places: Sequence[Place] = ()
@@ -57,7 +57,7 @@ def site_queue(
     confidence: Floats | None = None,
     patterns: Sequence[str | None] | None = None,
 ) -> Queue:
-    """Some sites, or with None all of them and then every other place that has a decision or a mark.
+    """Some sites, or with None all of them and then every other place that has a decision or a remark.
 
     `confidence` and `patterns` have a value for each site; the orders other than by document need them.
     """
@@ -123,6 +123,7 @@ def _has_status(
 def _by_reach(adjudication: AdjudicationState, sites: Ints, patterns: Sequence[str | None]) -> Ints:
     """Sites of the pattern with the most open sites first, each pattern's together."""
     names = np.array([name if isinstance(name, str) else "" for name in patterns], dtype=np.str_)
+    # `group` (sites,) numbers the patterns, and `reach` (patterns,) counts each one's open sites.
     _, group = np.unique(names, return_inverse=True)
     reach = np.bincount(group, weights=(adjudication.status < Status.CHANGED) & (names != ""))
     return sites[np.lexsort((group[sites], -reach[group[sites]]))]

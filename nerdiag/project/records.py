@@ -1,4 +1,4 @@
-"""What an adjudicator says, and the steps in which the log keeps it."""
+"""The records of an adjudication: decisions, remarks and rules, and the steps that set them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -13,6 +13,7 @@ Versions = Mapping[str, Spans]
 
 Subject = Literal["spans", "links", "regions"]
 Basis = Literal["decided", "rule", "model"]
+"""How a decision came about: one at a time, by a rule or a bulk choice, or by accepting suggestions."""
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -1,4 +1,4 @@
-"""Answering a pattern once, and other ways to settle many sites in one step."""
+"""Rules and bulk choices, which settle many sites in one step. Each is previewed, then applied."""
 
 import hashlib
 import json
@@ -134,7 +134,7 @@ def _preview_choice(
 ) -> BulkPreview:
     changes = []
     for site in sites:
-        # Deferring asks for a person's look, so a wholesale choice passes those sites over.
+        # Deferring asks for a person's look, so a bulk choice passes those sites over.
         if adjudication.status[site] == Status.OPEN:
             versions = adjudication.inputs.sites.versions(site)
             if (spans := choose(site, versions)) is not None:

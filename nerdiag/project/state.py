@@ -1,4 +1,4 @@
-"""The inputs and the ledger together: where the adjudication stands."""
+"""Where an adjudication stands: the annotators' spans together with the decisions in force."""
 
 from collections import defaultdict
 from enum import IntEnum
@@ -14,10 +14,14 @@ from nerdiag.project.ledger import Ledger
 from nerdiag.project.precedents import Precedents
 from nerdiag.project.records import Decision, Place, Remark, Step
 
+# Decisions are indexed by blocks of this many characters, about a screenful, so that finding those near
+# a place costs the same in a novel as in a tweet.
 _BLOCK = 4096
 
 
 class Status(IntEnum):
+    """Of a place. From CHANGED on it has a decision; CHANGED means that the spans under it have changed."""
+
     OPEN = 0
     DEFERRED = 1
     CHANGED = 2
@@ -25,10 +29,10 @@ class Status(IntEnum):
 
 
 class AdjudicationState:
-    """`status` and `flagged` have one value for each site, and follow every step.
+    """The annotators' spans (`inputs`), the decisions in force (`ledger`), and indexes that follow each step.
 
-    So does `other_places`: those with a decision or a mark on spans that are no site. `precedents`
-    count every decision, and `own_precedents` those that a person made one at a time.
+    `status` and `flagged` have one value for each site. `other_places` are those with a decision or a remark
+    that are no site. `precedents` count every decision, and `own_precedents` those made one at a time.
     """
 
     def __init__(self, inputs: IndexedInputs, ledger: Ledger | None = None) -> None:
@@ -52,7 +56,7 @@ class AdjudicationState:
         return self.inputs.corpus
 
     def apply(self, step: Step) -> None:
-        """Take a step that leaves the setup as it is."""
+        """Take a step that leaves the corpus's config as it is."""
         replaced = self.ledger.apply(step)
         for place in replaced.places:
             self._follow(place, replaced.decisions.get(place))

@@ -15,7 +15,7 @@ from nerdiag.corpus.span import bare
 from nerdiag.loading.load import load
 from nerdiag.project import actions, rules
 from nerdiag.project.state import AdjudicationState
-from nerdiag.project.training_decisions import training_decisions
+from nerdiag.project.suggestions import training_decisions
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data"
 CONFIDENCE = 0.7

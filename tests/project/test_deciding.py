@@ -11,7 +11,7 @@ from nerdiag.project import actions, queue, rules, warnings
 from nerdiag.project.outcomes.gold import derive_gold, export_status
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState, Status
-from nerdiag.project.training_decisions import training_decisions
+from nerdiag.project.suggestions import training_decisions
 from tests.project.support import LOC_IS_ORG, gold_of, spans
 from tests.support import corpora, corpus_of, spans_of
 

@@ -1,5 +1,6 @@
 """A whole corpus as named parts for the project file: JSON, and columns of little-endian 64-bit integers."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,7 +21,7 @@ from nerdiag.corpus.json_form import (
 )
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span_table import SpanTable
-from nerdiag.project.file.store import decode, encode, encode_list
+from nerdiag.project.file.store import encode
 
 _SPAN_COLUMNS = ("doc", "layer", "start", "end", "shape", "label", "detail")
 _COVERAGE_COLUMNS = ("doc", "layer", "start", "end")
@@ -39,28 +40,26 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
     }
     return {
         "outline": encode(outline),
-        "documents": encode_list([document.id, document.text, document.meta] for document in documents),
+        "documents": encode([[document.id, document.text, document.meta] for document in documents]),
         "tokens": _ranges_to_bytes([document.tokens for document in documents]),
         "sentences": _ranges_to_bytes([document.sentences for document in documents]),
         "spans": _to_bytes([getattr(spans, name) for name in _SPAN_COLUMNS]),
-        "details": encode_list(map(span_to_json, spans.details)),
+        "details": encode([*map(span_to_json, spans.details)]),
         "coverage": _to_bytes([getattr(corpus.coverage, name) for name in _COVERAGE_COLUMNS]),
-        "links": encode_list([*key, [*map(link_to_json, links)]] for key, links in corpus.links.items()),
-        "annotation_meta": encode_list([*key, meta] for key, meta in corpus.annotation_meta.items()),
-        "rejected": encode_list(
-            [*key, [*map(rejected_to_json, own)]] for key, own in corpus.rejected.items()
-        ),
+        "links": encode([[*key, [*map(link_to_json, links)]] for key, links in corpus.links.items()]),
+        "annotation_meta": encode([[*key, meta] for key, meta in corpus.annotation_meta.items()]),
+        "rejected": encode([[*key, [*map(rejected_to_json, own)]] for key, own in corpus.rejected.items()]),
     }
 
 
 def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
-    outline, rows = decode(parts["outline"]), decode(parts["documents"])
+    outline, rows = json.loads(parts["outline"]), json.loads(parts["documents"])
     tokens, sentences = (_ranges_from_bytes(parts[name], len(rows)) for name in ("tokens", "sentences"))
     spans = SpanTable(
         **_columns(parts["spans"], _SPAN_COLUMNS),
         labels=tuple(outline["labels"]),
         shapes=tuple(tuple((start, end) for start, end in shape) for shape in outline["shapes"]),
-        details=[span_from_json(value) for value in decode(parts["details"])],
+        details=[span_from_json(value) for value in json.loads(parts["details"])],
     )
     return Corpus(
         tuple(
@@ -70,15 +69,15 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
         tuple(Layer(layer["name"], layer["role"], layer["meta"]) for layer in outline["layers"]),
         spans,
         Coverage(**_columns(parts["coverage"], _COVERAGE_COLUMNS)),
-        {(doc, layer): tuple(map(link_from_json, links)) for doc, layer, links in decode(parts["links"])},
-        {(doc, layer): meta for doc, layer, meta in decode(parts["annotation_meta"])},
+        {(doc, layer): tuple(map(link_from_json, links)) for doc, layer, links in json.loads(parts["links"])},
+        {(doc, layer): meta for doc, layer, meta in json.loads(parts["annotation_meta"])},
         outline["schema"] and Schema.from_json(outline["schema"]),
         tuple(Notice.from_json(notice) for notice in outline["notices"])
         + _unknown_rejections(outline, parts),
         tuple(Origin(o["path"], o["format"], o["sha256"]) for o in outline["origins"]),
         rejected={
             (doc, layer): tuple(map(rejected_from_json, own))
-            for doc, layer, own in (decode(parts["rejected"]) if "rejected" in parts else ())
+            for doc, layer, own in (json.loads(parts["rejected"]) if "rejected" in parts else ())
         },
     )
 

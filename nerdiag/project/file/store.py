@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,16 +25,6 @@ class ProjectChanged(OutputError):
 def encode(value: Any) -> bytes:
     """ASCII JSON, which holds any string, even one with half a surrogate pair."""
     return json.dumps(value, separators=(",", ":"), default=_storable).encode()
-
-
-def encode_list(items: Iterable[Any]) -> bytes:
-    """As `encode` would, but item by item: one long call into `json` keeps every other thread waiting."""
-    return b"".join([b"[", b",".join(map(encode, items)), b"]"])
-
-
-def decode(content: bytes) -> Any:
-    """The hook is Python code, at which other threads get their turns."""
-    return json.loads(content, object_hook=lambda value: value)
 
 
 def _storable(value: Any) -> Any:

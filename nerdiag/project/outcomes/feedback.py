@@ -17,6 +17,7 @@ from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.state import AdjudicationState
 
 ALL_LABELS = "All labels"
+# A mistake on the very same words is a habit of its own once it occurs this often.
 _RECURRING = 3
 
 
@@ -45,7 +46,7 @@ class FeedbackReference:
                 )
             return cls(corpus, corpus.names("gold")[0], own_work=False)
         sites = adjudication.inputs.sites
-        gold = derive_gold(adjudication, open_sites="omit", single=False, vouched=False).corpus
+        gold = derive_gold(adjudication, open_sites="omit", single=False, for_links=False).corpus
         judged = sites.corpus.spans.take(
             ~np.isin(sites.site_of_row, [SINGLE, *adjudication.open_sites])
         ).normalised()

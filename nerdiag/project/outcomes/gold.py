@@ -12,9 +12,8 @@ import pandas as pd
 
 from nerdiag.analyses.disagreements.sites import SINGLE
 from nerdiag.core.errors import InputError
-from nerdiag.core.garbage import free_gradually
 from nerdiag.core.notices import Notice
-from nerdiag.core.progress import Progress, silent, tracked
+from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Layer
@@ -25,6 +24,7 @@ from nerdiag.project.outcomes.majorities import Attributes, decided_attributes, 
 from nerdiag.project.outcomes.omissions import Omissions
 from nerdiag.project.records import Decision
 from nerdiag.project.state import AdjudicationState
+from nerdiag.project.suggestions import suggestions_after, training_decisions
 
 OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
 OPEN_SITES: dict[OpenSites, str] = {
@@ -61,7 +61,7 @@ class Gold:
 
 @dataclass(frozen=True)
 class ExportStatus:
-    """What an export has to deal with, for the user to see first."""
+    """Counts of what an export of gold has to deal with: open sites, flags and singly annotated text."""
 
     sites: int
     open: int
@@ -98,16 +98,20 @@ def derive_gold(
     open_sites: OpenSites = "stop",
     single: bool = True,
     suggested: Sequence[Spans] | None = None,
+    seed: int = 0,
     with_origins: bool = False,
-    vouched: bool = True,
+    for_links: bool = True,
     progress: Progress = silent,
 ) -> Gold:
     """Decisions, plus the unanimous and singly annotated spans that no decision overrules.
 
-    `single=False` leaves out text that only one annotator covers. `suggested` holds each site's
-    suggestion, for `open_sites="consensus"`. `with_origins` writes each span's origin into its attributes.
-    With `vouched`, an open site gets the spans that accepted links and boxes need.
+    `single=False` leaves out text that only one annotator covers. For `open_sites="consensus"`, the model
+    is trained with `seed`, unless `suggested` holds each site's spans. `with_origins` writes each span's
+    origin into its attributes. With `for_links`, an open site gets what accepted links and boxes need.
     """
+    if open_sites != "stop" and open_sites not in OPEN_SITES:
+        message = f"open_sites cannot be '{open_sites}'. Choose from: stop, {', '.join(OPEN_SITES)}."
+        raise InputError(message, code="bad-option")
     state, inputs = export_status(adjudication), adjudication.inputs
     if state.open and open_sites == "stop":
         raise InputError(
@@ -115,10 +119,16 @@ def derive_gold(
             f"happens to them with --open-sites {'|'.join(OPEN_SITES)}.",
             code="open-sites",
         )
+    if open_sites == "consensus" and suggested is None and len(adjudication.open_sites):
+        settled = training_decisions(inputs, adjudication.ledger.decisions)
+        suggested = suggestions_after(
+            inputs.sites, settled, seed=seed, progress=portion(progress, 0, 0.9)
+        ).spans
+        progress = portion(progress, 0.9, 1)
     traced, omissions = _undisputed_and_decided(adjudication), Omissions()
     linker = GoldLinks(adjudication, omissions, vote=open_sites in ("vote", "consensus"))
-    needed = _needed_at_sites(adjudication, linker.vouched_for() if vouched else ())
-    _add_open_sites(traced, adjudication, open_sites, suggested, needed, omissions)
+    needed = _needed_at_sites(adjudication, linker.accepted_spans() if for_links else ())
+    _add_open_sites(traced, adjudication, open_sites, suggested or (), needed, omissions)
     skipped = state.open_documents if open_sites == "skip-documents" else ()
     documents: list[Document] = []
     annotations, rows = [], []
@@ -151,7 +161,6 @@ def derive_gold(
         origins=source.origins,
     )
     trace = pd.DataFrame(rows, columns=TRACE_COLUMNS)
-    free_gradually(annotations, rows)
     return Gold(replace(corpus, trim=source.trim), trace, notices, omissions)
 
 
@@ -210,11 +219,11 @@ def _undisputed_and_decided(adjudication: AdjudicationState) -> dict[int, list[T
 
 
 def _needed_at_sites(
-    adjudication: AdjudicationState, vouched: Iterable[tuple[str, Spans]]
+    adjudication: AdjudicationState, for_links: Iterable[tuple[str, Spans]]
 ) -> dict[int, list[Spans]]:
     """For each site, the spans that each accepted link or box has there."""
     inputs, needed = adjudication.inputs, defaultdict(list)
-    for document, spans in vouched:
+    for document, spans in for_links:
         homes = {span: inputs.site_of(inputs.place_of(document, span)) for span in spans}
         for site in {home for home in homes.values() if home is not None}:
             needed[site].append(tuple(span for span in spans if homes[span] == site))
@@ -225,7 +234,7 @@ def _add_open_sites(
     traced: dict[int, list[Traced]],
     adjudication: AdjudicationState,
     policy: OpenSites,
-    suggested: Sequence[Spans] | None,
+    suggested: Sequence[Spans],
     needed: dict[int, list[Spans]],
     omissions: Omissions,
 ) -> None:
@@ -237,8 +246,6 @@ def _add_open_sites(
             votes.update(sites.corpus.spans.spans(sites.rows_of(site)))
             spans = bare(span for span in votes if 2 * votes[span] > readers)
         elif policy == "consensus":
-            if suggested is None:
-                raise ValueError("open_sites='consensus' needs the suggestions")
             spans = suggested[site]
         here = {span: Traced(span, "model", f"Open site, filled by {policy}") for span in spans}
         for wanted in needed.get(site, ()):

@@ -8,13 +8,14 @@ from functools import cache
 from nerdiag.analyses.disagreements.links import LinkSite, has_regions
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Argument, Link, Region, Span, Spans, bare
-from nerdiag.project.link_actions import heir_of
+from nerdiag.project.link_actions import span_in_gold
 from nerdiag.project.outcomes.majorities import voted_attributes, voted_regions
 from nerdiag.project.outcomes.omissions import Omissions
 from nerdiag.project.records import Decision, Place
 from nerdiag.project.state import AdjudicationState
 
-Heir = Callable[[Span], Span | None]
+ToGold = Callable[[Span], Span | None]
+"""Gives the gold span that an annotator's span has become, if any."""
 
 
 class GoldLinks:
@@ -31,7 +32,7 @@ class GoldLinks:
             if not adjudication.decision(place):
                 self._open[place.document][place] = site
 
-    def vouched_for(self) -> Iterator[tuple[str, Spans]]:
+    def accepted_spans(self) -> Iterator[tuple[str, Spans]]:
         """The document and the spans of each accepted link or box: accepting it says that they exist."""
         for document, decisions in self._decided.items():
             for made in decisions.values():
@@ -57,19 +58,25 @@ class GoldLinks:
 
         @cache
         def in_gold(span: Span) -> Span | None:
-            heir = heir_of(adjudication, document, span)
+            successor = span_in_gold(adjudication, document, span)
             # A trigger, or an argument that is no entity, stands in no layer's spans.
-            if heir is None or heir in gold or not inputs.rows_of(document, heir):
-                return Span(heir.fragments, heir.label) if heir and (not wanted or wanted(heir)) else None
+            if successor is None or successor in gold or not inputs.rows_of(document, successor):
+                return (
+                    Span(successor.fragments, successor.label)
+                    if successor and (not wanted or wanted(successor))
+                    else None
+                )
             # An open site may have been filled with a colleague's version.
-            return closest(heir, (rival for rival in inputs.place_of(document, heir).spans if rival in gold))
+            return closest(
+                successor, (rival for rival in inputs.place_of(document, successor).spans if rival in gold)
+            )
 
         regions = self._regions(doc, spans, in_gold)
         pictured = [replace(span, regions=regions[span]) if span in regions else span for span in spans]
         return pictured, self._links(doc, gold, in_gold)
 
     def _regions(
-        self, doc: int, spans: Sequence[Span], in_gold: Heir
+        self, doc: int, spans: Sequence[Span], in_gold: ToGold
     ) -> dict[Span | None, tuple[Region, ...]]:
         inputs, document, gold = (
             self._adjudication.inputs,
@@ -85,22 +92,26 @@ class GoldLinks:
                 own = drawn[span if span in gold else in_gold(span), span in gold]
                 own[layer] = tuple(dict.fromkeys(own.get(layer, ()) + span.regions))
             # Those who gave the very span come before those whose span it replaces.
-            for (heir, _), own in sorted(drawn.items(), key=lambda pair: (any(pair[1].values()), pair[0][1])):
-                versions[heir] = list(own.values())
+            for (successor, _), own in sorted(
+                drawn.items(), key=lambda pair: (any(pair[1].values()), pair[0][1])
+            ):
+                versions[successor] = list(own.values())
         for place, site in self._open.get(document.id, {}).items():
             if place.subject == "regions":
                 given = [span.regions for (span,) in site.spans.values()]
                 versions |= dict.fromkeys(map(in_gold, place.spans), given if self._vote else [()])
         for place, made in self._decided.get(document.id, {}).items():
             if place.subject == "regions":
-                heirs = gold.intersection(map(in_gold, place.spans))
-                versions |= {heir: [made.spans[0].regions if made.spans else ()] for heir in heirs}
-                self._omissions.accepted += [(document, span) for span in _pictured(made) if not heirs]
+                successors = gold.intersection(map(in_gold, place.spans))
+                versions |= {
+                    successor: [made.spans[0].regions if made.spans else ()] for successor in successors
+                }
+                self._omissions.accepted += [(document, span) for span in _pictured(made) if not successors]
         voted = {span: voted_regions(given) for span, given in versions.items() if span in gold}
         self._omissions.regions += sum(lost for _, lost in voted.values())
         return {span: kept for span, (kept, _) in voted.items()}
 
-    def _links(self, doc: int, gold: set[Span], in_gold: Heir) -> list[Link]:
+    def _links(self, doc: int, gold: set[Span], in_gold: ToGold) -> list[Link]:
         inputs, document = self._adjudication.inputs, self._adjudication.corpus.documents[doc]
         decided, undecided = self._decided.get(document.id, {}), self._open.get(document.id, {})
         claimed = {link for place in (*decided, *undecided) for link in place.links}

@@ -62,7 +62,7 @@ def decided_attributes(span: Span, made: Decision, copies: Sequence[Span]) -> At
     given = [copy for version in made.inputs.values() for copy in version]
     if not any(copy.attributes for copy in (span, *given, *copies)):
         return Attributes()
-    voters = copies or [copy for copy in given if copy == span] or _forebears(span, made)
+    voters = copies or [copy for copy in given if copy == span] or _redrawn_from(span, made)
     voted = voted_attributes(voters)
     # What no voter speaks of came with an edit of another version, or from the adjudicator.
     others = voted_attributes([copy for copy in given if copy != span])
@@ -75,7 +75,7 @@ def decided_attributes(span: Span, made: Decision, copies: Sequence[Span]) -> At
     return Attributes({**own, **(voted.values or {})} or None, voted.outvoted, voted.tied)
 
 
-def _forebears(span: Span, made: Decision) -> list[Span]:
+def _redrawn_from(span: Span, made: Decision) -> list[Span]:
     """The annotators' spans that became this one, without being split or joined."""
     overlapping = (list(filter(span.shared_length, version)) for version in made.inputs.values())
     return [

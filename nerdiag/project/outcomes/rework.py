@@ -89,13 +89,15 @@ def rework(adjudication: AdjudicationState, annotator: str, tasks: Iterable[Rewo
 
 def _filled_in(work: Annotation, tasks: list[ReworkItem]) -> Annotation:
     spans = {span: span for span in work.spans}
-    heirs: dict[Span, Span | None] = {}
+    successors: dict[Span, Span | None] = {}
     for task in tasks:
         result = task.own if task.settled is None else task.settled
         for span in task.own:
             if span not in result:
                 spans.pop(span, None)
-                heirs[span] = max(filter(span.shared_length, result), key=span.shared_length, default=None)
+                successors[span] = max(
+                    filter(span.shared_length, result), key=span.shared_length, default=None
+                )
         for span in result:
             # The annotator's own attributes follow a redrawn span. A colleague's stay out of this file.
             before = [own for own in task.own if span.shared_length(own)]
@@ -104,7 +106,7 @@ def _filled_in(work: Annotation, tasks: list[ReworkItem]) -> Annotation:
             spans[span] = _with_note(
                 spans.get(span) or redrawn or Span(span.fragments, span.label), task.remark
             )
-    links = (link.map_spans(lambda span: heirs.get(span, span)) for link in work.links)
+    links = (link.map_spans(lambda span: successors.get(span, span)) for link in work.links)
     return Annotation(list(spans.values()), list(filter(None, links)), work.covered)
 
 

@@ -16,8 +16,11 @@ from nerdiag.loading.alignment.letters import Letters
 from nerdiag.loading.alignment.span_transfer import span_mover
 from nerdiag.project.reload.remap import Remap, SpanMove
 
+# Two texts this alike are one document that was edited. Corrections change far less.
 _SAME_TEXT_PERCENT = 80
+# The start of a text is enough to recognise it, and comparing takes quadratic time.
 _CHARACTERS_COMPARED = 4000
+# A shorter text would be found inside another by chance.
 _FEWEST_LETTERS = 20
 
 

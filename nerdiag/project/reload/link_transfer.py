@@ -7,7 +7,7 @@ from functools import cached_property
 from nerdiag.corpus.span import Link, Span, bare
 from nerdiag.formats.common.role_orders import roles_of, turned_round
 from nerdiag.project.inputs import IndexedInputs
-from nerdiag.project.link_actions import heir_of
+from nerdiag.project.link_actions import span_in_gold
 from nerdiag.project.records import Decision, Place, Versions
 from nerdiag.project.reload.remap import Remap
 from nerdiag.project.state import AdjudicationState
@@ -15,7 +15,10 @@ from nerdiag.project.state import AdjudicationState
 
 @dataclass(frozen=True)
 class LinkBridge:
-    """Links and regions hang on one annotator's version of a mention, and have to outlive that version."""
+    """Finds where decisions on links and regions belong in the new inputs.
+
+    They refer to one annotator's version of a mention, which that annotator may since have redrawn.
+    """
 
     adjudication: AdjudicationState
     new: IndexedInputs
@@ -89,7 +92,7 @@ class LinkBridge:
         if not old.rows_of(document, span) or (moved and new.rows_of(there, moved)):
             return moved
         if self.adjudication.decision(old.place_of(document, span)):
-            heir = heir_of(self.adjudication, document, span)
+            heir = span_in_gold(self.adjudication, document, span)
             return heir and self.remap.span(document, heir)
         if moved is None:
             return None

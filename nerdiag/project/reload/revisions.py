@@ -33,10 +33,10 @@ Missing = Literal["keep", "drop"]
 
 @dataclass(frozen=True)
 class Revision:
-    """A step that is worked out but not yet taken, and its effect for the user to see first.
+    """A planned change of the inputs: its step, the inputs before and after, and its effect on the work.
 
     `snapshot` is the import before any change of labels or roles. `f1` is (before, after). `entries` is the
-    length of the log that it was worked out from. `missing` says whose work a reload did not find.
+    length of the log that it was planned from. `missing` says whose work a reload did not find.
     """
 
     step: Step
@@ -138,6 +138,8 @@ def take_import(
     Work that the files no longer hold is kept, unless `missing` is "drop". If it may have come back under
     another name, `missing` must be given.
     """
+    if missing not in (None, "keep", "drop"):
+        raise InputError(f"missing cannot be '{missing}'. Choose keep or drop.", code="bad-option")
     ledger, loaded = adjudication.ledger, _with_former_name(previous, loaded)
     absent = [] if missing == "drop" else _absent_origins(previous, loaded)
     faulty = missing != "drop" and any(notice.level == "error" for notice in loaded.notices)

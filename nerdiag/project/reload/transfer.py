@@ -1,4 +1,4 @@
-"""Keeping decisions, marks and rules when the inputs under them change."""
+"""Keeping decisions, remarks and rules when the inputs under them change."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ from nerdiag.project.state import AdjudicationState
 
 @dataclass(frozen=True)
 class TransferredWork:
-    """A ledger's values on new inputs, and what the user should hear about them.
+    """The decisions, remarks and rules as they stand on new inputs, and what was lost on the way.
 
     `gone` decisions and `gone_remarks` were about text or labels that no longer exist, and `gone_rules` about
     such labels. `restated` rules now name other labels. `by_rule` places are new and were settled by a
@@ -57,6 +57,10 @@ def transfer_work(
     extend_rules: bool = True,
     progress: Progress = silent,
 ) -> TransferredWork:
+    """Move the work onto `new` inputs, whose ids, offsets and labels `remap` gives.
+
+    With `extend_rules`, the standing rules also settle the places that are new.
+    """
     old, bridge = adjudication.ledger, _Bridge(adjudication, new, remap)
     rules, renamed = _transferred_rules(adjudication, bridge)
     decisions: dict[Place, Decision] = {}
@@ -85,7 +89,7 @@ def _differences(old: Mapping[K, V], new: Mapping[K, V]) -> dict[K, V | None]:
 
 
 def _attributes(decision: Decision) -> list[object]:
-    """They reach gold, although they play no part in equality."""
+    """The attributes of a decision's spans. They reach gold, although spans compare equal without them."""
     return [
         span.attributes or None for spans in (decision.spans, *decision.inputs.values()) for span in spans
     ]

@@ -7,8 +7,8 @@ from nerdiag.corpus.span import Annotation, Link
 from nerdiag.project import actions, rules
 from nerdiag.project.link_actions import decide_links
 from nerdiag.project.reload.colleague import compare_with, take_from
-from nerdiag.project.reload.resubmissions import resubmissions
 from nerdiag.project.reload.revisions import change_label, take_import
+from nerdiag.project.reload.summary import resubmissions
 from nerdiag.project.state import AdjudicationState, Status
 from tests.project.support import gold_of, reloaded, revised, spans
 from tests.support import corpus_of

@@ -20,7 +20,7 @@ from nerdiag.loading.output import render, writable_formats, write_output
 from nerdiag.project.outcomes.changes import list_changes
 from nerdiag.project.outcomes.gold import OPEN_SITES, Gold, OpenSites, derive_gold, export_status
 from nerdiag.project.state import AdjudicationState
-from nerdiag.project.training_decisions import training_decisions
+from nerdiag.project.suggestions import training_decisions
 from nerdiag.reports.content.gold_trace import trace_report
 from nerdiag.reports.model import Column, Report, Section, Table
 from nerdiag_ui.project.consensus import Model

@@ -5,17 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from nerdiag.core.errors import InputError
-from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress
 from nerdiag.core.wording import count, listing
 from nerdiag.project.file.sources import Sources
-from nerdiag.project.reload.resubmissions import resubmissions
 from nerdiag.project.reload.revisions import Missing, Revision
+from nerdiag.project.reload.summary import describe_reload
 from nerdiag_ui.opening.offers import Offer, offers
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.project.revision_dialogs import RevisionDialog
 from nerdiag_ui.widgets.files import ask_files, ask_folder
-from nerdiag_ui.widgets.notices import short_path
 from nerdiag_ui.widgets.parts import Choice, button, clear, column, label, row, selectable
 
 _MISSING: list[tuple[str, Missing | None]] = [
@@ -48,7 +46,7 @@ class ReloadDialog(RevisionDialog):
     def __init__(self, controller: ProjectController, title: str, sources: Sources) -> None:
         super().__init__(controller, title, "Take them in")
         self._from, self._offers = selectable(label("", "muted", wrap=True)), column(gap=4)
-        self._changed: Mapping[str, int] = {}
+        self._lines: Sequence[str] = ()
         files = button(
             "Other files…", lambda: self._replace(ask_files(self, "Read these files instead")), "link"
         )
@@ -81,16 +79,18 @@ class ReloadDialog(RevisionDialog):
         self._from.setText(f"From {listing(sources.paths, 3) or 'no files'}")
         clear(self._offers)
 
-        def work(progress: Progress) -> tuple[Revision, Mapping[str, int]]:
+        def work(progress: Progress) -> tuple[Revision, Sequence[str]]:
             revision = project.plan_reload(sources, missing=missing, progress=progress)
-            return revision, resubmissions(project.snapshot, revision.snapshot)
+            return revision, describe_reload(
+                project.snapshot, revision, dropping=missing == "drop", blind=self._controller.blind
+            )
 
         self.effect.clear()
         self.work_out("Reading the files", work, self._on_read)
 
-    def _on_read(self, read: tuple[Revision, Mapping[str, int]]) -> None:
+    def _on_read(self, read: tuple[Revision, Sequence[str]]) -> None:
         assert self._sources is not None
-        revision, self._changed = read
+        revision, self._lines = read
         if revision.missing and not self.missing.value():
             self.missing.set_value("keep")
         self.missing.setVisible(bool(self.missing.value()))
@@ -111,31 +111,4 @@ class ReloadDialog(RevisionDialog):
             self.missing.show()
 
     def describe(self, revision: Revision) -> Sequence[str]:
-        before, after = self._project.snapshot, revision.snapshot
-        people = [f"{name} in {count(n, 'document')}" for name, n in self._changed.items()]
-        if people and self._controller.blind:
-            people = [f"the work of {count(len(people), 'annotator')}"]
-        lines = [f"Changed: {listing(people, 8)}." if people else "Nobody has changed a span."]
-        for title, some, others in (("New", after, before), ("Gone", before, after)):
-            if names := [name for name in some.names() if name not in others.names()]:
-                lines.append(f"{title}: {listing(names)}.")
-        if revision.missing and self.missing.value() == "drop":
-            lines.append(f"⚠ This drops the work of {revision.missing}. Disputes with it will end.")
-        lines.append(
-            f"{count(len(after.documents), 'document')} and {count(len(after.spans), 'span')}, "
-            f"against {len(before.documents):,} and {len(before.spans):,} now."
-        )
-        return [*lines, *revision.effect, *self._new_problems(revision)]
-
-    def _new_problems(self, revision: Revision) -> Sequence[str]:
-        before, after = self._project.snapshot, revision.snapshot
-        known = {(notice.message, notice.file) for notice in before.notices if notice.code != "work-kept"}
-        by_kind: dict[str, list[Notice]] = {}
-        for n in after.notices:
-            if n.level != "info" and (n.message, n.file) not in known:
-                by_kind.setdefault(n.code, []).append(n)
-        return [
-            f"⚠ {replace(first, file=first.file and short_path(first.file))}"
-            + f" ({len(rest):,} more like it)" * bool(rest)
-            for first, *rest in by_kind.values()
-        ]
+        return self._lines

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from nerdiag.core.errors import Cancelled
 from nerdiag.project.state import AdjudicationState
-from nerdiag.project.training_decisions import training_decisions
+from nerdiag.project.suggestions import training_decisions
 from nerdiag_ui.project.consensus import Advice, Model
 from nerdiag_ui.shell.tasks import Latest, Tasks
 

@@ -1,0 +1,293 @@
+"""`nerdiag.Project`: adjudication from a script or a notebook."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from nerdiag.api.inputs import open_inputs
+from nerdiag.api.options import InputOptions, Source, is_path
+from nerdiag.core.errors import InputError
+from nerdiag.core.progress import Progress, portion, silent
+from nerdiag.core.project_suffix import PROJECT_SUFFIX, is_project
+from nerdiag.core.wording import count, quote
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span import Span, Spans
+from nerdiag.project import actions
+from nerdiag.project.outcomes.gold import OpenSites, derive_gold
+from nerdiag.project.project import ProjectFile, create_project
+from nerdiag.project.records import Place, Step
+from nerdiag.project.reload.revisions import Missing
+from nerdiag.project.reload.summary import describe_reload
+from nerdiag.project.state import AdjudicationState
+from nerdiag.project.suggestions import suggestions_after, training_decisions
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.consensus.suggestions import Suggestions
+
+# `next_site` learns from the first n decisions, with n rounded down to this many binary digits: from each
+# of the first 16, and then whenever their number has grown by 6 to 12%. A refit takes far longer than a
+# decision. Since n depends on the log alone, the same project always gives the same next site.
+_REFIT_BITS = 4
+
+
+@dataclass(frozen=True, repr=False)
+class Site:
+    """A stretch of text on which the annotators disagree.
+
+    Attributes:
+        document: The document's id.
+        start: Where the first disputed span starts, in characters of `text`.
+        end: Where the last one ends.
+        text: The whole text of the document.
+        spans: What each annotator who read this text gave here. An empty tuple means "no entity".
+        suggestion: The spans that the consensus model would choose.
+        confidence: The model's probability that the suggestion is exactly right.
+    """
+
+    document: str
+    start: int
+    end: int
+    text: str
+    spans: Mapping[str, Spans] = field(hash=False)
+    suggestion: Spans
+    confidence: float
+    _place: Place
+
+    def __repr__(self) -> str:
+        words, suggested = (
+            quote(self.text[self.start : self.end]),
+            actions.describe(self.suggestion, self.text),
+        )
+        where = f"{self.document} {self.start}–{self.end}"
+        return f"<Site {words} in {where}: suggested {suggested} ({self.confidence:.2f})>"
+
+
+class Project:
+    """A project file, in which sites are decided one by one. Get one from `create` or `open`.
+
+    Each step is on disk when its method returns, and each method first takes in what the window or another
+    script has added to the file. The analyses take a project as their input: `nerdiag.agree(project)`.
+
+    Example:
+        with nerdiag.Project.create("work.nerdiag", "annotators/") as project:
+            while site := project.next_site():
+                project.decide(site, site.suggestion)
+            nerdiag.save(project.gold(), "gold.jsonl", "jsonl")
+    """
+
+    def __init__(self, file: ProjectFile) -> None:
+        self._file = file
+        self._learnt_from: object = None
+        self._suggestions: Suggestions | None = None
+
+    @classmethod
+    def create(
+        cls, path: str | os.PathLike[str], *inputs: Source, progress: Progress = silent, **load_options: Any
+    ) -> Self:
+        """Make a project from the annotators' work, and open it.
+
+        Args:
+            path: The file to write, ending in `.nerdiag`. An existing file is never replaced.
+            *inputs: What `nerdiag.load` takes: files, folders, zips, a `Corpus` or objects in memory.
+            progress: Called with the current stage and the share that is done.
+            **load_options: As for `nerdiag.load`. The project keeps them for `reload`.
+        """
+        if not is_path(path) or not is_project(Path(path)):
+            message = f"Give the project's own file first, with a name that ends in {PROJECT_SUFFIX}."
+            raise InputError(message, code="bad-option")
+        opened = open_inputs(inputs, InputOptions.of(**load_options), portion(progress, 0, 0.8))
+        create_project(Path(path), opened.corpus, () if opened.project else opened.paths, opened.options)
+        return cls.open(path, progress=portion(progress, 0.8, 1))
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], *, progress: Progress = silent) -> Self:
+        """Open a project that a script, the window or `nerdiag convert` has made.
+
+        Args:
+            path: The `.nerdiag` file.
+            progress: Called with the current stage and the share that is done.
+        """
+        return cls(ProjectFile.open(Path(path).absolute(), progress=progress))
+
+    @property
+    def path(self) -> Path:
+        """The project's file."""
+        return self._file.path
+
+    def next_site(self, *, progress: Progress = silent) -> Site | None:
+        """The open site whose suggestion is least certain, or None once every site is decided.
+
+        Sites that were deferred in the window come last. The first call trains the consensus model, which
+        then learns from the decisions.
+
+        Args:
+            progress: Called while the model is trained.
+        """
+        state = self._current()
+        if not len(waiting := state.open_sites):
+            return None
+        suggested = self._suggested(state, progress)
+        number = int(waiting[np.lexsort((suggested.confidence[waiting], state.status[waiting]))[0]])
+        place = state.inputs.site_place(number)
+        where = place.document, place.start, place.end, state.inputs.text(place.document)
+        confidence = float(suggested.confidence[number])
+        return Site(*where, state.inputs.versions(place), suggested.spans[number], confidence, place)
+
+    def decide(self, site: Site, spans: Iterable[Span]) -> None:
+        """Settle a site. Deciding it again replaces the earlier decision.
+
+        Args:
+            site: A site from `next_site`.
+            spans: What gold holds in place of the disputed spans, with offsets into `site.text`: an
+                annotator's version, the suggestion, spans of your own, or `[]` for "no entity".
+
+        Raises:
+            InputError: If a span is not within the text, or the site has changed since `next_site` gave it.
+        """
+        if not isinstance(site, Site):
+            raise InputError(f"Give a site from next_site(), not {type(site).__name__}.", code="bad-site")
+        state, place = self._current(), site._place
+        if not (
+            place.document in state.corpus.document_index
+            and state.inputs.text(place.document) == site.text
+            and (number := state.inputs.site_of(place)) is not None
+            and (state.inputs.site_place(number), state.inputs.versions(place)) == (place, site.spans)
+        ):
+            raise InputError(
+                f"The site at {site.start}–{site.end} in document {site.document} has changed since "
+                "next_site() gave it, or belongs to another project. Ask for the next site again.",
+                code="stale-site",
+            )
+        self._file.commit(actions.decide(state, place, _checked(spans, site)))
+
+    def undo(self) -> bool:
+        """Take back the last step, wherever it was taken. Returns False if there is none."""
+        return self._take(actions.undo(self._current()))
+
+    def redo(self) -> bool:
+        """Take the last undone step again. Returns False if there is none."""
+        return self._take(actions.redo(self._current()))
+
+    def reload(
+        self, *inputs: Source, missing: Missing | None = None, progress: Progress = silent
+    ) -> list[str]:
+        """Read the annotators' files again, as one step. Decisions follow the spans that they were about.
+
+        Args:
+            *inputs: Other files or objects to read instead. A project made in memory needs them.
+            missing: "keep" or "drop": what becomes of work that the files no longer hold. By default it
+                is kept, unless it may have come back under another name, which raises `InputError`.
+            progress: Called with the current stage and the share that is done.
+
+        Returns:
+            Sentences on what changed, as the window shows them.
+        """
+        self._current()
+        file, before = self._file, self._file.snapshot
+        sources = replace(file.sources, paths=()) if inputs else file.sources
+        if not inputs and not sources.paths:
+            message = "This project was not made from files. Give the annotations again: reload(annotations)."
+            raise InputError(message, code="no-files")
+        opened = open_inputs(inputs or tuple(sources.paths), sources.options, portion(progress, 0, 0.5))
+        revision = file.plan_import(opened.corpus, missing=missing, progress=portion(progress, 0.5, 1))
+        file.revise(revision, replace(sources, paths=() if opened.project else opened.paths))
+        return describe_reload(before, revision, dropping=missing == "drop")
+
+    def gold(
+        self,
+        open_sites: OpenSites = "stop",
+        *,
+        single: bool = True,
+        origins: bool = True,
+        seed: int = 0,
+        progress: Progress = silent,
+    ) -> Corpus:
+        """The gold standard, as `nerdiag merge PROJECT` and the window export it: one layer, `gold`.
+
+        Args:
+            open_sites: What becomes of undecided sites. "stop" raises `InputError`; "consensus" takes the
+                suggestion; "vote" keeps the spans of a majority; "omit" marks nothing there;
+                "skip-documents" leaves their documents out.
+            single: Whether to include text that only one annotator covers.
+            origins: Whether each span gets the attribute `origin`, as in an export to JSONL.
+            seed: For the consensus model's folds.
+            progress: Called with the current stage and the share that is done.
+        """
+        return derive_gold(
+            self._current(),
+            open_sites=open_sites,
+            single=single,
+            with_origins=origins,
+            seed=seed,
+            progress=progress,
+        ).corpus
+
+    def close(self) -> None:
+        """Check once more that the file still holds the work. There is nothing left to save."""
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *problem: object) -> None:
+        self.close()
+
+    def __fspath__(self) -> str:
+        """This is what lets a project stand wherever its path can."""
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        state = self._file.adjudication
+        sites, annotators = len(state.status), len(state.corpus.names("annotator"))
+        decided = f"{sites - len(state.open_sites):,} of {count(sites, 'site')} decided"
+        return f"<Project {self.path.name}: {count(annotators, 'annotator')}, {decided}>"
+
+    def _current(self) -> AdjudicationState:
+        self._file.catch_up()
+        return self._file.adjudication
+
+    def _take(self, step: Step | None) -> bool:
+        if step:
+            self._file.commit(step)
+        return step is not None
+
+    def _suggested(self, state: AdjudicationState, progress: Progress) -> "Suggestions":
+        sites, settled = (
+            state.inputs.sites,
+            training_decisions(state.inputs, state.ledger.decisions, _REFIT_BITS),
+        )
+        if self._suggestions is None or self._learnt_from != (sites, settled):
+            self._suggestions = suggestions_after(sites, settled, progress=progress)
+            self._learnt_from = sites, settled
+        return self._suggestions
+
+
+def _checked(spans: Iterable[Span], site: Site) -> list[Span]:
+    """The spans, with plain integers for offsets that came from NumPy."""
+    wanted = 'Give a list of spans, such as [nerdiag.Span.at(0, 3, "PER")], or [] for no entity.'
+    if isinstance(spans, Mapping | str) or not isinstance(spans, Iterable):
+        raise InputError(f"{wanted} This is a {type(spans).__name__}.", code="bad-span")
+    checked = []
+    for span in spans:
+        if not isinstance(span, Span):
+            raise InputError(f"{wanted} This one holds a {type(span).__name__}.", code="bad-span")
+        if not isinstance(span.label, str) or not span.label.strip():
+            raise InputError(f"A span needs a label, and {span.label!r} is none.", code="bad-span")
+        for start, end in span.fragments:
+            if not all(isinstance(edge, Integral) for edge in (start, end)) or not 0 <= start < end <= len(
+                site.text
+            ):
+                raise InputError(
+                    f"A span cannot run from {start!r} to {end!r}. Give whole numbers, the smaller first, "
+                    f"within the {count(len(site.text), 'character')} of document {site.document}.",
+                    code="bad-span",
+                )
+        checked.append(
+            replace(span, fragments=tuple((int(start), int(end)) for start, end in span.fragments))
+        )
+    return checked
