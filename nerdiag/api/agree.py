@@ -9,7 +9,7 @@ from nerdiag.analyses.agreement.gates import Gate, check_gates, checked_minimum,
 from nerdiag.api.disagreements import classified
 from nerdiag.api.gates import Verdict, verdict
 from nerdiag.api.inputs import Opened, open_inputs
-from nerdiag.api.jobs import provenance
+from nerdiag.api.jobs import cite
 from nerdiag.api.options import (
     InputOptions,
     Source,
@@ -104,7 +104,7 @@ class AgreeResult(Result):
         more = {"what_ifs": self.what_ifs, "gates": map(asdict, self.gates), "notices": self.notices}
         return self.overview.to_json() | dict(plain(more))
 
-    def summary(self) -> "Report":
+    def summary_report(self) -> "Report":
         return self._cited(self._listing(None))
 
     def _report(self) -> "Report":
@@ -146,9 +146,7 @@ def run(inputs: Source, options: AgreeOptions, progress: Progress = silent) -> A
             gates = [
                 replace(gate, passed=False, message=f"{gate.measure} was not checked.") for gate in gates
             ]
-    cited = provenance(
-        "agree", opened, options, opened.origins, **opened.options.to_json(), **resampling, gamma=gamma
-    )
+    cited = cite("agree", opened, options, [opened], **opened.options.to_json(), **resampling, gamma=gamma)
     return AgreeResult(
         agreement, cited, explained, disputes, tuple(what_ifs), tuple(gates), outcome, unsearched
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from nerdiag.api.inputs import Opened, open_inputs
-from nerdiag.api.jobs import provenance
+from nerdiag.api.jobs import cite
 from nerdiag.api.options import InputOptions, Source, option, seed_option
 from nerdiag.api.result import Result
 from nerdiag.core.errors import InputError
@@ -88,7 +88,7 @@ def run(inputs: Source, options: DisagreementsOptions, progress: Progress = sile
 
         suggestions = suggest(found.grouping, seed=options.seed, progress=portion(progress, 0.4, 1))
         settings["seed"] = options.seed
-    cited = provenance("disagreements", opened, options, opened.origins, **settings)
+    cited = cite("disagreements", opened, options, [opened], **settings)
     return DisagreementsResult(found, cited, selected, suggestions)
 
 

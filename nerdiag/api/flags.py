@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any, Literal, get_args, get_origin
 
 from nerdiag.core.errors import InputError
@@ -18,6 +19,7 @@ class Flag:
     The declared type and the `metavar` say how values are written: a tuple as `A,B`, as `A B` or by repeating
     the flag, and a mapping as `OLD=NEW`. Where that would garble a name, a JSON list stands in, as in
     `--map '["a", "b=c"]'`. A mapping's entries are cut at their last `=`, or else `at_first`.
+    A `NAME=FILE` without a name is named after the file.
     """
 
     help: str
@@ -66,7 +68,7 @@ class Flag:
         if " " in self.metavar:
             return [self.name, *value]
         if isinstance(value, Mapping):
-            texts = [self._spelt(f"{key}={item}", (key, item)) for key, item in value.items()]
+            texts = [self._spelt(f"{key}={_text(item)}", (key, item)) for key, item in value.items()]
         elif "," in self.metavar:
             lists = value if self.is_nested else [value]
             texts = [
@@ -84,12 +86,14 @@ class Flag:
             found = self._pair(text) if self.holds(Mapping) else _json_list(text) or _split(text)
             if [_text(item) for item in items] == list(found) and None not in items:
                 return text
-        return json.dumps(list(items), ensure_ascii=False)
+        return json.dumps([item if item is None else _text(item) for item in items], ensure_ascii=False)
 
     def _pair(self, text: str) -> tuple[str, Any]:
         if len(listed := _json_list(text)) == 2:
             return listed[0], listed[1]
         key, _, value = text.partition("=") if self.at_first else text.rpartition("=")
+        if self.metavar == "NAME=FILE" and "=" not in text:
+            return PurePath(text).stem, text
         if not (key and value):
             raise InputError(f"{self.name} takes {self.metavar}, not '{text}'.", code="bad-option")
         return key, value

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nerdiag.corpus.document import Origin
     from nerdiag.project.ledger import Ledger
     from nerdiag.project.project import ProjectFile
+    from nerdiag.project.state import AdjudicationState
 
 T = TypeVar("T")
 NO_CHOICES = LoadOptions()
@@ -83,6 +84,14 @@ class Opened:
         ledger: Ledger = self._memo["ledger"][1]
         return ledger
 
+    def adjudication(self) -> "AdjudicationState":
+        """The sites with the decisions made so far, which are none without a project."""
+        from nerdiag.project.inputs import IndexedInputs
+        from nerdiag.project.state import AdjudicationState
+
+        inputs = self.memo("sites", lambda: IndexedInputs(self.corpus if self.project else self.compared))
+        return AdjudicationState(inputs, self.ledger())
+
 
 def open_inputs(
     inputs: Source, options: LoadOptions = NO_CHOICES, progress: Progress = silent, *, borrowed: bool = False
@@ -99,7 +108,7 @@ def open_inputs(
     options = options.loading if isinstance(options, InputOptions) else options
     given = sources[0] if len(sources) == 1 else None
     if is_one_project(sources) and not isinstance(given, Opened):
-        given = _read_project(os.fspath(sources[0]))
+        given = _read_project(Path(sources[0]))
     elif isinstance(given, Corpus):
         given = Opened(given)
     elif not isinstance(given, Opened):
@@ -112,6 +121,48 @@ def open_inputs(
     corpus = apply_choices(given.corpus, options, borrowed=borrowed)
     # One set of flags cannot say two rounds of choices.
     return replace(given, corpus=corpus, options=options, paths=given.paths * (given.options == NO_CHOICES))
+
+
+def open_project(inputs: Source, options: InputOptions | None = None, what: str = "decisions") -> Opened:
+    """One project as it is stored. Load `options` are refused, since its decisions name labels and layers."""
+    sources = as_sources(inputs)
+    if options and (flags := InputOptions().with_loading(options.loading).to_flags()):
+        advice = "Change labels and layers in the project."
+        raise InputError(f"{flags[0]} does not apply to a project's {what}. {advice}", code="bad-option")
+    if sources and isinstance(sources[0], Opened) and sources[0].project and sources[0].options == NO_CHOICES:
+        return sources[0]
+    return _read_project(project_path(sources))
+
+
+def project_path(inputs: Source) -> Path:
+    given, *more = as_sources(inputs) or [None]
+    path = given.project if isinstance(given, Opened) else given
+    if more or not isinstance(path, str | os.PathLike):
+        raise InputError("This needs one .nerdiag project as the input.", code="bad-option")
+    return Path(path)
+
+
+def open_beside(
+    inputs: Source, options: LoadOptions, history: "LabelHistory | None", progress: Progress = silent
+) -> Opened:
+    """Open what is set beside a dataset, such as its training split, with the labels of the dataset.
+
+    `history` is that of the dataset's project, if it has one. It applies before `options`.
+    """
+    sources = as_sources(inputs)
+    if history is None:
+        return open_inputs(sources, options, progress)
+    from nerdiag.analyses.audit.beside import with_labels_of
+    from nerdiag.analyses.evaluation.inputs.systems import reading_options
+
+    reading = reading_options(options)
+    if reading.repair == NO_CHOICES.repair:
+        reading = replace(reading, repair=history.options.repair)
+    opened = open_inputs(sources, NO_CHOICES if is_one_project(sources) else reading, progress)
+    # A second time, the same choices would undo a swap and carry a chain too far.
+    if not opened.history or set(opened.history.old_names).isdisjoint(history.old_names):
+        opened = replace(opened, corpus=with_labels_of(history, opened.corpus), options=NO_CHOICES)
+    return open_inputs(opened, options)
 
 
 def is_one_project(sources: Sequence[Any]) -> bool:
@@ -135,13 +186,13 @@ def refuse_merged_layers(corpus: "Corpus", options: LoadOptions) -> None:
             )
 
 
-def _read_project(path: str) -> Opened:
+def _read_project(path: Path) -> Opened:
     from nerdiag.project.project import project_origin, read_stored
 
-    corpus, history, ledger = read_stored(Path(path))
-    origin = project_origin(Path(path))
+    corpus, history, ledger = read_stored(path)
+    origin = project_origin(path)
     opened = Opened(
-        replace(corpus, origins=(*corpus.origins, origin)), (path,), NO_CHOICES, Path(path), history
+        replace(corpus, origins=(*corpus.origins, origin)), (str(path),), NO_CHOICES, path, history
     )
     opened.memo("ledger", lambda: (origin, ledger))
     return opened

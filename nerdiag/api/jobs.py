@@ -2,17 +2,21 @@
 
 import importlib
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from nerdiag.api.inputs import NO_CHOICES, Opened
 from nerdiag.api.options import InputOptions, Options, Source, as_sources, is_path
 
 if TYPE_CHECKING:
-    from nerdiag.api.result import Result
+    from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.document import Origin
     from nerdiag.reports.provenance import Provenance
+
+Read: TypeAlias = "Opened | Corpus | Origin"
+"""Something that a job read."""
 
 JOBS = (
     *("agree", "disagreements", "compare", "merge"),
@@ -28,7 +32,7 @@ class Job:
     """A job's options record, and its `run(inputs, options, progress)`."""
 
     options: type[Options]
-    run: Callable[..., "Result"]
+    run: Callable[..., Any]
 
 
 def job(name: str) -> Job:
@@ -58,14 +62,34 @@ def command_line(name: str, inputs: Source, options: Options) -> list[str]:
     return ["nerdiag", name, *map(_argument, _paths(sources)), *options.to_flags()]
 
 
-def provenance(
-    name: str, inputs: Source, options: Options, origins: Iterable["Origin"], **settings: Any
-) -> "Provenance":
-    """What a job's report cites: the files that it read, the settings that matter, and its command."""
-    from nerdiag.reports.provenance import CitedFile, Provenance
+@dataclass(frozen=True)
+class Citation:
+    """What a result's report cites: the files that were read, the settings that matter, and the command."""
 
-    files = [CitedFile(origin.path, origin.sha256) for origin in dict.fromkeys(origins)]
-    return Provenance(files, settings, command_line(name, inputs, options))
+    origins: tuple["Origin", ...]
+    settings: Mapping[str, Any]
+    command: Sequence[str]
+
+    @property
+    def provenance(self) -> "Provenance":
+        from nerdiag.reports.provenance import CitedFile, Provenance
+
+        return Provenance(
+            [CitedFile(each.path, each.sha256) for each in self.origins], self.settings, self.command
+        )
+
+
+def cite(name: str, inputs: Source, options: Options, read: Iterable[Read], **settings: Any) -> Citation:
+    """The citation of one run of a job."""
+    origins = (origin for each in read for origin in getattr(each, "origins", [each]))
+    return Citation(tuple(dict.fromkeys(origins)), settings, command_line(name, inputs, options))
+
+
+def file_origin(path: str, format: str) -> "Origin":
+    """A file that holds no annotations, for a report to cite and never to replace."""
+    from nerdiag.formats.source import Source as File
+
+    return File(Path(path)).origin(format)
 
 
 def _items(value: Any) -> Iterable[Any]:

@@ -1,10 +1,14 @@
 """What the result of every job offers."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nerdiag.api.jobs import Citation
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
+from nerdiag.core.wording import count
 
 if TYPE_CHECKING:
     from nerdiag.reports.model import Report
@@ -19,7 +23,7 @@ class Result:
     """
 
     analysis: Any
-    provenance: "Provenance"
+    citation: Citation
 
     def __getattr__(self, name: str) -> Any:
         # Unpickling asks for private names before there is an analysis.
@@ -33,6 +37,16 @@ class Result:
     def __repr__(self) -> str:
         return repr(self.analysis)
 
+    def _repr_html_(self) -> str:
+        from nerdiag.api.notebook import notebook_html
+
+        return notebook_html(self.summary_report())
+
+    @property
+    def provenance(self) -> "Provenance":
+        """The inputs with their hashes, the settings, and the command that gives this result again."""
+        return self.citation.provenance
+
     @property
     def notices(self) -> tuple[Notice, ...]:
         """Every repair, assumption and skip, from loading on."""
@@ -40,14 +54,14 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
-        data: dict[str, Any] = plain(self.analysis)
+        data: dict[str, Any] = self.analysis.to_json()
         return data
 
     def report(self) -> "Report":
         """The full report, which cites the inputs and the command that makes it again."""
         return self._cited(self._report())
 
-    def summary(self) -> "Report":
+    def summary_report(self) -> "Report":
         """The report without its long lists, where that is quicker to make."""
         return self.report()
 
@@ -57,3 +71,51 @@ class Result:
     def _cited(self, report: "Report") -> "Report":
         settings = {**report.provenance.settings, **self.provenance.settings}
         return replace(report, provenance=replace(self.provenance, settings=settings))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Written(Result):
+    """The result of a job that writes `files`. `conclusion` says what it did; `counts` go in the JSON."""
+
+    files: tuple[Path, ...]
+    conclusion: str
+    counts: Mapping[str, Any]
+    notes: tuple[Notice, ...]
+
+    @classmethod
+    def listing(cls, citation: Citation, files: Sequence[Path], notices: Sequence[Notice]) -> "Written":
+        return cls(
+            None, citation, tuple(files), "\n".join(f"Wrote {path}" for path in files), {}, tuple(notices)
+        )
+
+    def __repr__(self) -> str:
+        return f"<Written: {count(len(self.files), 'file')}>"
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self.notes
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.counts, "files": list(map(str, self.files)), "notices": plain(self.notices)}
+
+    def _report(self) -> "Report":
+        from nerdiag.reports.model import Paragraph, Report, Section
+
+        summary = Section("summary", "Summary", [Paragraph(self.conclusion)])
+        return Report("Files written", [summary], data=self.to_json(), notices=self.notices)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reported(Result):
+    """The result of a job whose analysis is a report."""
+
+    analysis: "Report"
+
+    def __repr__(self) -> str:
+        return f"<{self.analysis.title}: {self.analysis.subtitle}>"
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(self.analysis.data)
+
+    def _report(self) -> "Report":
+        return self.analysis

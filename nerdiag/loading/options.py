@@ -46,7 +46,7 @@ class LoadOptions(ReadOptions):
                 )
             elif isinstance(value, os.PathLike):
                 object.__setattr__(self, option.name, os.fspath(value))
-            elif allowed and value != option.default and value not in allowed:
+            elif allowed and value is not None and value not in allowed:
                 message = f"{flag(option.name)} cannot be '{value}'. Choose from: {', '.join(allowed)}."
                 raise InputError(message, code="bad-option")
         if self.encoding and not is_encoding(self.encoding):

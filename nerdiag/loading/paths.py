@@ -73,6 +73,10 @@ class Found:
         return self.zip or self.source
 
 
+def is_path(given: object) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
 def parse_input(given: PathLike) -> Input:
     """`NAME=PATH`, unless a file has that very name."""
     text = os.fspath(given)

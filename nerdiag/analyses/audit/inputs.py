@@ -83,7 +83,7 @@ def combine_splits(splits: Mapping[str, Corpus]) -> Corpus:
 
 def with_predictions(
     corpus: Corpus,
-    paths: Sequence[str],
+    paths: Sequence[Any],
     options: LoadOptions,
     progress: Progress,
     earlier: LabelHistory = NOTHING,

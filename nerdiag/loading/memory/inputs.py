@@ -38,7 +38,7 @@ def inputs_of(given: Sequence[Any], options: LoadOptions) -> list[Input | TagLis
     for value in map(_listed, given):
         if are_paths(value):
             inputs += parse_inputs(value if isinstance(value, list | tuple) else [value])
-        elif _is_keyed(value) and not _holds_splits(value):
+        elif names_layers(value):
             for name, data in _named(value, "layer"):
                 inputs += _layer_inputs(data, Input(Path(name), name), options)
         else:
@@ -73,6 +73,11 @@ def name_as_given(files: Sequence[ReadFile]) -> None:
 def _listed(value: Any) -> Any:
     """A generator can be looked at only once. An open file is none of the things that are taken."""
     return list(value) if isinstance(value, Iterator) and not hasattr(value, "read") else value
+
+
+def names_layers(value: Any) -> bool:
+    """Whether this is a mapping of layer names to data, and not one layer's columns or splits."""
+    return _is_keyed(value) and not _holds_splits(value)
 
 
 def _is_keyed(value: object) -> bool:

@@ -6,8 +6,7 @@ import json
 import numpy as np
 import pytest
 
-from nerdiag import load
-from nerdiag.analyses.evaluation.inputs.systems import load_systems
+from nerdiag import load, load_systems
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.project import create_project
 from nerdiag_resources import demo_folder

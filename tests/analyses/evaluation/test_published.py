@@ -7,8 +7,8 @@ from functools import cache
 
 import pytest
 
-from nerdiag.analyses.evaluation.analysis import evaluate
-from nerdiag.analyses.evaluation.inputs.systems import load_systems, load_training
+from nerdiag import evaluate, load_systems
+from nerdiag.analyses.evaluation.inputs.systems import load_training
 from nerdiag.loading.options import LoadOptions
 from tests.support import corpus_of
 

@@ -8,8 +8,7 @@ import pytest
 from hypothesis import given
 from scipy import stats
 
-from nerdiag import InputError
-from nerdiag.analyses.evaluation.analysis import evaluate
+from nerdiag import InputError, evaluate
 from nerdiag.analyses.evaluation.spans.buckets import divide, equal_count_edges
 from nerdiag.analyses.evaluation.spans.statistics import friedman, spearman
 from nerdiag.corpus.document import Document

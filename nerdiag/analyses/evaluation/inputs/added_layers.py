@@ -1,13 +1,13 @@
 """More layers on the documents of a corpus that is already open. Its documents never change."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
-from nerdiag.analyses.evaluation.inputs.layer_names import free_name, joined, path_names
+from nerdiag.analyses.evaluation.inputs.layer_names import free_name, joined, path_names, same_documents
 from nerdiag.analyses.evaluation.inputs.sentence_order import place_sentences
 from nerdiag.analyses.evaluation.inputs.tag_files import (
     Tagged,
@@ -28,9 +28,10 @@ from nerdiag.loading.documents.matching import DocumentMatcher
 from nerdiag.loading.documents.placement import Landing
 from nerdiag.loading.documents.pool import IncomingRecord
 from nerdiag.loading.layers import sources_of
-from nerdiag.loading.load import settle_document_unit
+from nerdiag.loading.load import load_with, settle_document_unit
+from nerdiag.loading.memory.inputs import names_layers
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.paths import Found, Input, PathLike, Walker, parse_input
+from nerdiag.loading.paths import Found, Input, Walker, is_path, parse_input
 from nerdiag.loading.read_files import ReadFile, origins, read_files
 
 # A folder with more files than this holds documents, not one file for each system.
@@ -39,24 +40,37 @@ _MOST_SYSTEMS = 200
 
 def attach(
     corpus: Corpus,
-    paths: Sequence[PathLike],
+    sources: Sequence[Any],
     role: Role,
     options: LoadOptions,
     progress: Progress = silent,
     inherited: LabelHistory = NOTHING,
 ) -> Corpus:
-    """Read each path as one or more new layers with this role. Only the options about reading apply.
+    """Read each path or data as one or more new layers with this role. Only options about reading apply.
 
     Spans move to the corpus's documents, however the files cut or space the text. Documents that the
     corpus lacks are left out with a notice, and a path with no document in common is an error.
     """
-    inputs = [parse_input(path) for path in paths]
+    names = iter(path_names([parse_input(each).path for each in sources if is_path(each)]))
     adding = _Adding(corpus, role, options, set(corpus.names()))
-    for index, (given, name) in enumerate(zip(inputs, path_names([i.path for i in inputs]), strict=True)):
-        step = portion(progress, index / len(inputs), (index + 1) / len(inputs))
-        step(f"Reading {given.path.name}", 0)
-        adding.add(given, name, step)
+    for index, source in enumerate(sources):
+        step = portion(progress, index / len(sources), (index + 1) / len(sources))
+        if is_path(source):
+            given = parse_input(source)
+            step(f"Reading {given.path.name}", 0)
+            adding.add(given, next(names), step)
+        else:
+            adding.add_data(source, step)
     return joined([corpus, *map(inherited.on_added, adding.parts)])
+
+
+def named_data(sources: Sequence[Any], unnamed: str, taken: Collection[str]) -> dict[str, Any]:
+    """Data in memory by layer name: its key in a mapping of layers, or else `unnamed`, numbered if taken."""
+    named: dict[str, Any] = {}
+    for source in sources:
+        for name, data in (source if names_layers(source) else {unnamed: source}).items():
+            named[free_name([str(name).strip()], [*taken, *named])] = data
+    return named
 
 
 @dataclass
@@ -81,6 +95,26 @@ class _Adding:
         all_columns = len(candidates) == len(found) == len(columns) and not any(file.zip for file in found)
         if not (columns and all_columns and self._add_directly(given, path_name, columns, progress)):
             self._add_by_aligning(given, path_name, options, notices, progress)
+
+    def add_data(self, source: Any, progress: Progress) -> None:
+        """Data in memory is loaded together with the corpus, whose tokens it may need."""
+        named = named_data([source], "predicted" if self.role == "model" else "annotator", self.taken)
+        first = self.corpus.select(layers=self.corpus.names()[:1])
+        lead = replace(first, layers=(replace(first.layers[0], role="gold"),), notices=())
+        both = load_with([{first.layers[0].name: lead, **named}], self.options, progress)
+        added = both.select(layers=[name for name in both.names() if name != first.layers[0].name])
+        same, notices = (
+            same_documents(added, self.corpus),
+            [n for n in both.notices if n.code != "layer-role"],
+        )
+        beyond, names = len(self.corpus.documents), added.names()
+        work = {(same.get(doc, beyond + doc), names[layer]): one for doc, layer, one in added.annotations()}
+        kept = self._on_known_documents(work, Input(Path(f"<{', '.join(named)}>")), notices)
+        annotations = ((doc, names.index(name), one) for (doc, name), one in kept.items())
+        layers = list(map(self._layer, names))
+        self.parts.append(
+            Corpus.build(self.corpus.documents, layers, annotations, notices=notices, origins=both.origins)
+        )
 
     def _layer(self, *wishes: str) -> Layer:
         name = free_name(wishes, self.taken)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from nerdiag.core.errors import InputError
+from nerdiag.core.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.span_table import SpanTable
@@ -69,3 +71,12 @@ def free_name(wishes: Sequence[str], taken: Collection[str]) -> str:
     """The first wish that is not taken, or else the last with a number."""
     numbered = (f"{wishes[-1]} ({copy})" for copy in range(2, len(taken) + 3))
     return next(name for name in (*wishes, *numbered) if name not in taken)
+
+
+def gold_name(corpus: Corpus) -> str:
+    """The layer to score against: the one that is gold, or else the only annotator."""
+    names = corpus.names("gold") or corpus.names("annotator")
+    if len(names) == 1:
+        return names[0]
+    found = f"It could be {listing(names, 8)}" if names else "Every layer is a model or left out"
+    raise InputError(f"Which layer is gold? {found}. Name it with --gold NAME.", code="no-gold")

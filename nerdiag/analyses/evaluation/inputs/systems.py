@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from nerdiag.analyses.evaluation.inputs.added_layers import attach
+from nerdiag.analyses.evaluation.inputs.added_layers import attach, named_data
 from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.inputs.layer_names import gold_name
 from nerdiag.analyses.evaluation.inputs.unplaced import with_strays_relabelled
 from nerdiag.analyses.evaluation.llm.answers import holds_answers
 from nerdiag.analyses.evaluation.llm.layers import attach_answers
@@ -17,63 +17,38 @@ from nerdiag.analyses.matching import overlaps
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
-from nerdiag.core.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import set_roles
 from nerdiag.loading.documents.parallel import RawTags
 from nerdiag.loading.load import apply_choices, load_with
+from nerdiag.loading.memory.inputs import names_layers
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.paths import PathLike, parse_input
+from nerdiag.loading.paths import PathLike, is_path, parse_input
 
 _UNNAMED_COLUMNS = ["annotator1", "annotator2"]
 _NESTED_SHARE = 0.9
 
 
-def load_systems(
-    gold: PathLike | Corpus,
-    *predictions: PathLike,
-    llm: Sequence[PathLike] = (),
-    grounding: Policy = "first",
-    annotators: Sequence[PathLike] = (),
-    task: Literal["ner", "ie", "gmner"] = "ner",
-    boxes: PathLike | None = None,
-    progress: Progress = silent,
-    **options: Any,
-) -> Corpus:
-    """Gold and each system's predictions as one corpus with gold's documents, ready for `evaluate`.
-
-    Any path but gold's may be "NAME=PATH". `llm` holds language models' raw answers, and `annotators` the
-    work behind the gold. With `task` "ie" or "gmner", predictions may lack the text and answers may hold
-    tuples; `boxes` is a folder of the gold's boxes. The options are those of `load`.
-    """
-    chosen = LoadOptions(**options)
-    if task != "ner":
-        from nerdiag.analyses.evaluation.tuples.inputs import load_for_task
-
-        folder = Path(boxes) if boxes else None
-        return load_for_task(task, gold, predictions, chosen, progress, llm=llm, boxes=folder)
-    return load_with_systems(
-        gold, predictions, chosen, progress, annotators=annotators, llm=llm, grounding=grounding
-    )
-
-
 def load_with_systems(
-    gold: PathLike | Corpus,
-    predictions: Sequence[PathLike],
+    gold: Any,
+    predictions: Sequence[Any],
     options: LoadOptions,
     progress: Progress = silent,
     *,
-    annotators: Sequence[PathLike] = (),
+    annotators: Sequence[Any] = (),
     llm: Sequence[PathLike] = (),
     grounding: Policy = "first",
     inherited: LabelHistory = NOTHING,
 ) -> Corpus:
-    """Exactly one layer of the result is gold. Choices about layers and labels apply to all the files.
+    """Gold and the systems as one corpus with gold's documents. Each input is a path, a corpus or data.
+
+    Exactly one layer of the result is gold. Choices about layers and labels apply to all the inputs.
 
     Before them, the added files go through what an open `gold` has been through: `inherited`.
     """
-    llm = [*llm, *(path for path in predictions if holds_answers(path))]
-    predictions = [path for path in predictions if path not in llm]
+    paths = [each for each in predictions if is_path(each)]
+    llm = [*llm, *filter(holds_answers, paths)]
+    predictions = [each for each in predictions if not (is_path(each) and each in llm)]
     share = 1 / (1 + len(predictions) + len(annotators))
     reading = reading_options(options)
     alone = not predictions and not llm
@@ -91,8 +66,12 @@ def load_with_systems(
     progress("Reading gold", 0)
     if isinstance(gold, Corpus):
         corpus = inherited.on_open(gold)
+    elif not is_path(gold):
+        # Read together, since tags alone take their tokens from any layer, and gold's -100 masks them all.
+        data = [each for each in predictions if not is_path(each)]
+        corpus, predictions = _read_data(gold, data, reading), list(filter(is_path, predictions))
     else:
-        own = parse_input(gold).path.resolve() in {parse_input(each).path.resolve() for each in predictions}
+        own = parse_input(gold).path.resolve() in {parse_input(each).path.resolve() for each in paths}
         corpus = _read_gold(gold, for_gold, portion(progress, 0, share), holds_predictions=own)
         if own and corpus.names("gold") and corpus.names("model"):
             # They are read again as predictions, and would be scored twice.
@@ -115,7 +94,7 @@ def load_with_systems(
 
 
 def load_training(
-    paths: Sequence[PathLike],
+    paths: Sequence[Any],
     options: LoadOptions,
     progress: Progress = silent,
     inherited: LabelHistory = NOTHING,
@@ -137,13 +116,17 @@ def reading_options(options: LoadOptions) -> LoadOptions:
     return replace(options, **about_layers, rename={}, map={}, trim=None, schema=None)
 
 
-def gold_name(corpus: Corpus) -> str:
-    """The layer to score against: the one that is gold, or else the only annotator."""
-    names = corpus.names("gold") or corpus.names("annotator")
-    if len(names) == 1:
-        return names[0]
-    found = f"It could be {listing(names, 8)}" if names else "Every layer is a model or left out"
-    raise InputError(f"Which layer is gold? {found}. Name it with --gold NAME.", code="no-gold")
+def _read_data(gold: Any, predictions: Sequence[Any], options: LoadOptions) -> Corpus:
+    systems = named_data(predictions, "predicted", taken=list(gold) if names_layers(gold) else ["gold"])
+    own = gold if names_layers(gold) else {"gold": gold}
+    corpus = load_with([own, *filter(None, [systems])], replace(options, model=tuple(systems)), borrowed=True)
+    models = [name for name in corpus.names() if name.partition("/")[0] in systems or name in systems]
+    corpus = set_roles(corpus, dict.fromkeys(models, "model"))
+    docs, layers = corpus.coverage.assignments
+    is_model = np.isin(layers, list(map(corpus.layer_index, models)))
+    if models and not np.isin(docs[is_model], docs[~is_model]).any():
+        raise InputError("The predictions have no text in common with the gold.", code="no-shared-documents")
+    return corpus
 
 
 def _read_gold(

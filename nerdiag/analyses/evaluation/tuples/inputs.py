@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from nerdiag.analyses.evaluation.grounded.boxes import with_gold_boxes
 from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
@@ -24,13 +25,13 @@ from nerdiag.corpus.edits import rebuild, relabel
 from nerdiag.corpus.span import Annotation, Argument, Link
 from nerdiag.formats.common.quoted_entities import Part, unplaced, unplaced_meta
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.paths import PathLike, parse_input
+from nerdiag.loading.paths import PathLike, is_path, parse_input
 
 
 def load_for_task(
     task: Task,
-    gold: PathLike | Corpus,
-    predictions: Sequence[PathLike],
+    gold: Any,
+    predictions: Sequence[Any],
     options: LoadOptions,
     progress: Progress = silent,
     *,
@@ -40,16 +41,16 @@ def load_for_task(
 ) -> Corpus:
     """Like `load_with_systems`, and also for predictions without text and for answers that hold tuples."""
     paths = [*predictions, *llm]
-    inputs = [parse_input(path) for path in paths]
+    inputs = {index: parse_input(path) for index, path in enumerate(paths) if is_path(path)}
     special = [
         index
-        for index, given in enumerate(inputs)
+        for index, given in inputs.items()
         if index >= len(predictions) or lacks_text(given.path) or holds_answers(paths[index])
     ]
     ordinary = [path for index, path in enumerate(paths) if index not in special]
     parts = [load_with_systems(gold, ordinary, options, progress, inherited=inherited)]
     corpus, systems = parts[0], parts[0].names("model")
-    names = path_names([given.path for given in inputs])
+    names = dict(zip(inputs, path_names([given.path for given in inputs.values()]), strict=True))
     for index in special:
         path, name = inputs[index].path, inputs[index].name or names[index]
         name = free_name([name], [*corpus.names(), *systems])

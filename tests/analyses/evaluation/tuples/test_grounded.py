@@ -8,8 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nerdiag.analyses.evaluation.analysis import evaluate
-from nerdiag.analyses.evaluation.inputs.systems import load_systems
+from nerdiag import evaluate, load_systems
 from nerdiag.corpus.span import Region, Span
 from tests.analyses.evaluation.tuples.support import codes, counts, evaluated, written
 from tests.formats.mutation import damaged_values

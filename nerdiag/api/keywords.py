@@ -1,0 +1,173 @@
+"""The keywords of each public function, for editors and type checkers. They mirror the options records."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from nerdiag.analyses.audit.settings import Settings
+
+Names = str | Sequence[str]
+PathLike = str | os.PathLike[str]
+
+
+class LoadKeywords(TypedDict, total=False):
+    gold: Names
+    model: Names
+    exclude: Names
+    as_annotator: Names
+    rename: Mapping[str, str]
+    drafts: bool
+    empty_unannotated: bool
+    map: Mapping[str, str]
+    labels: Names
+    schema: PathLike | None
+    trim: bool | None
+    strict: bool
+    format: str | None
+    encoding: str | None
+    offsets: Literal["codepoints", "utf16", "bytes"] | None
+    document_unit: Literal["file", "sentence"] | None
+    columns: Literal["annotators", "levels"] | None
+    token_column: int | None
+    tag_columns: Sequence[int]
+    scheme: str | None
+    repair: Literal["conlleval", "discard"]
+    tag_names: Sequence[str]
+    text_field: str | None
+    label_field: str | None
+
+
+class _Resampling(LoadKeywords, total=False):
+    bootstrap: int
+    seed: int
+
+
+class CompareKeywords(_Resampling, total=False):
+    width: float
+
+
+class AgreeKeywords(CompareKeywords, total=False):
+    gamma: bool
+    min: Mapping[str, float]
+    config: PathLike | None
+    if_merged: Sequence[Sequence[str]]
+    if_without: Names
+    patterns: bool | None
+
+
+class DisagreementsKeywords(LoadKeywords, total=False):
+    kind: Literal["boundary", "type", "missing", "schema"] | None
+    surface: str | None
+    label: str | None
+    label_pair: Sequence[str | None] | None
+    annotator: str | None
+    pair: Sequence[str] | None
+    pattern: str | None
+    document: str | None
+    text: str | None
+    suggest: bool
+    seed: int
+
+
+class ConvertKeywords(LoadKeywords, total=False):
+    to: str | None
+    output_scheme: str
+    mid_token: Literal["split", "widen", "drop"]
+    flat: bool
+    comments: bool
+
+
+class MergeKeywords(ConvertKeywords, total=False):
+    output: PathLike | None
+    method: Literal["consensus", "vote"] | None
+    open_sites: Literal["stop", "skip-documents", "omit", "vote", "consensus"] | None
+    no_single: bool
+    trace: PathLike | None
+    seed: int
+
+
+class FeedbackKeywords(LoadKeywords, total=False):
+    to: Literal["html", "md", "xlsx", "json"]
+    no_text: bool
+
+
+class _Dataset(LoadKeywords, total=False):
+    adjudicated: bool
+
+
+class AuditKeywords(_Dataset, total=False):
+    train: Any
+    dev: Any
+    test: Any
+    fail_on: Literal["info", "warning", "error"] | None
+    predictions: Any
+    config: PathLike | None
+    settings: Settings | None
+    system_scores: Sequence[float] | None
+
+
+class SuspectsKeywords(_Dataset, total=False):
+    train: Any
+    layer: str | None
+    probabilities: Any
+    encoder: str | None
+    seed: int
+
+
+class CurveKeywords(_Dataset, total=False):
+    test: Any
+    layer: str | None
+    times: Sequence[float]
+    seed: int
+
+
+class SplitKeywords(_Dataset, total=False):
+    output: PathLike | None
+    by: Literal["document", "source", "time", "entity"]
+    shares: Sequence[float]
+    field: str | None
+    to: str
+    seed: int
+
+
+class SubwordsKeywords(_Dataset, total=False):
+    max_length: int
+    sentence: int
+
+
+class EvaluateKeywords(_Resampling, total=False):
+    annotators: Any
+    llm: PathLike | Sequence[PathLike]
+    grounding: Literal["first", "all"]
+    boxes: PathLike | None
+    train: Any
+    systems: Sequence[str] | None
+    critical: Names
+    by: Names
+    by_all: bool
+    buckets: int
+    compare: Sequence[str]
+    group: str | None
+    mode: Literal["offsets", "strings"] | None
+    duplicates: Literal["multiset", "set", "multi-match"] | None
+    unseen: Names
+    symmetric: Names
+    box_scale: float | None
+    iou_inclusive: bool
+    types: Literal["coarse", "fine"] | None
+
+
+class ForecastKeywords(TypedDict, total=False):
+    target: str | None
+    features: Sequence[str] | None
+    new: Mapping[str, str] | None
+    complete: bool
+    audits: Mapping[str, Any] | None
+    method: str
+    compare: Names
+    hold_out: Names | None
+    level: float
+    intervals: Literal["conformal", "bootstrap"]
+    bootstrap: int
+    seed: int
+    encoding: str | None

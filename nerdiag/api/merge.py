@@ -1,0 +1,109 @@
+"""The `merge` job: one gold layer from many annotators, or a project's gold."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from nerdiag.api.convert import ConvertOptions
+from nerdiag.api.inputs import Opened, is_one_project, open_inputs, open_project
+from nerdiag.api.jobs import cite
+from nerdiag.api.options import Source, as_sources, option, seed_option
+from nerdiag.api.result import Written
+from nerdiag.core.atomic import refuse_inputs, replacing
+from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, portion, silent
+from nerdiag.core.wording import count
+
+if TYPE_CHECKING:
+    from nerdiag.corpus.corpus import Corpus
+    from nerdiag.project.outcomes.gold import Gold
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergeOptions(ConvertOptions):
+    """Without an `output`, nothing is written."""
+
+    to: str | None = option(None, "jsonl, conll, brat or another. By default, by suffix.", "FORMAT")
+    method: Literal["consensus", "vote"] | None = option(
+        None, "By default, consensus. For a project, it fills the sites that are still open."
+    )
+    open_sites: Literal["stop", "skip-documents", "omit", "vote", "consensus"] | None = option(
+        None, "Project: what becomes of open sites. By default they stop it."
+    )
+    no_single: bool = option(False, "Project: leave out text that only one annotator covers.")
+    trace: str | None = option(None, "Project: write where each gold span comes from.", "FILE.csv")
+    seed: int = seed_option("the consensus model's folds")
+
+
+def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> Written:
+    """The result's `analysis` is the merged corpus."""
+    from nerdiag.formats.registry import get_format
+    from nerdiag.project.outcomes.automatic_gold import merge_with_omissions
+
+    to, gold = get_format(options.output_format or "jsonl").name, None
+    if is_one_project(as_sources(inputs)):
+        opened = open_project(inputs, options, "gold")
+        gold = _project_gold(opened, options, to == "jsonl", progress)
+        merged, omissions, made = gold.corpus, gold.omissions, "the project's gold"
+    elif options.open_sites or options.no_single or options.trace:
+        raise InputError("--open-sites, --no-single and --trace need a .nerdiag project.", code="bad-option")
+    else:
+        opened, method = (
+            open_inputs(inputs, options, portion(progress, 0, 0.1)),
+            options.method or "consensus",
+        )
+        merged, omissions = merge_with_omissions(
+            opened.compared, method, options.seed, portion(progress, 0.1, 1)
+        )
+        made = f"the {method} of {count(len(opened.corpus.names('annotator')), 'annotator')}"
+    cited = cite("merge", opened, options, [opened], seed=options.seed)
+    for path in filter(None, (options.output, options.trace)):
+        refuse_inputs(Path(path), [*opened.paths, *(origin.path for origin in opened.origins)])
+    files, losses = _write(merged, gold, to, Path(options.output), options) if options.output else ([], [])
+    documents, spans = len(merged.coverage.assignments[0]), len(merged.spans)
+    done = f"{made}, {count(spans, 'span')} in {count(documents, 'document')}"
+    done = f"Wrote {done}, as {to}: {Path(options.output)}" if options.output else f"Made {done}"
+    if omissions.dropped:
+        done += f"\nThe vote dropped {count(len(omissions.dropped), 'span')}; --json lists them all."
+    counts = {"format": to, "documents": documents, "spans": spans, **omissions.to_json()}
+    return Written(merged, cited, tuple(files), done, counts, (*merged.notices, *losses))
+
+
+def _project_gold(project: Opened, options: MergeOptions, with_origins: bool, progress: Progress) -> "Gold":
+    from nerdiag.project.outcomes.gold import derive_gold
+    from nerdiag.reports.output import check_extension
+
+    if options.method and options.open_sites and options.method != options.open_sites:
+        raise InputError("--method and --open-sites contradict each other. Give one.", code="bad-option")
+    if options.trace:
+        check_extension(Path(options.trace))
+        if Path(options.trace).resolve() == Path(options.output or "").resolve():
+            raise InputError("--trace and -o name the same file. Choose another name.", code="bad-option")
+    return derive_gold(
+        project.adjudication(),
+        open_sites=options.open_sites or options.method or "stop",
+        single=not options.no_single,
+        seed=options.seed,
+        with_origins=with_origins,
+        progress=progress,
+    )
+
+
+def _write(
+    merged: "Corpus", gold: "Gold | None", to: str, target: Path, options: MergeOptions
+) -> tuple[list[Path], list[Notice]]:
+    from nerdiag.loading.output import placed, render, write_output
+
+    output = render(merged, to, options.writing)
+    files, notices = list(placed(output, target)), list(output.losses)
+    # The trace is written aside first, so that a failure of either leaves both as they were.
+    with ExitStack() as stack:
+        if gold and options.trace:
+            from nerdiag.reports.content.gold_trace import trace_report
+            from nerdiag.reports.output import write_report
+
+            files.append(Path(options.trace))
+            notices += write_report(trace_report(gold), stack.enter_context(replacing(files[-1])))
+        return files, notices + write_output(output, target, merged)
