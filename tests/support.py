@@ -5,6 +5,9 @@ from hypothesis import strategies as st
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Layer
 from nerdiag.corpus.span import Annotation, Span
+from nerdiag.reports.privacy import Privacy
+from nerdiag.reports.privacy.stand_ins import StandIns
+from nerdiag.reports.subjects import Subjects
 
 WORDS = ["Ada", "Berg", "left", "the", "Oslo", "Bank", "in", "May", "Zoë", "Ulm"]
 LABELS = ["PER", "ORG", "LOC"]
@@ -92,3 +95,10 @@ def corpora(draw, layers=(2, 4), documents=(1, 3), flat=False, fragments=True, g
             absent = gaps and draw(st.integers(0, 5)) == 5
             works[name].append(None if absent else Annotation(spans, covered=covered))
     return corpus_of(texts, **works)
+
+
+def without_text(sentence):
+    """As a report that leaves out the documents' words shows it. Its parts must be known."""
+    shown = StandIns(Subjects(), Privacy(no_text=True)).wording(sentence)
+    assert shown != "…"
+    return shown

@@ -80,7 +80,7 @@ def command(
         )
         corpus = agreement.corpus
         questions: list[dict[str, Any]] = [{"merge": labels.split(",")} for labels in if_merged]
-        questions += [{"without": [delivery.renamed.get(name, name)]} for name in if_without]
+        questions += [{"without": [name]} for name in if_without]
         what_ifs, disputes = [], None
         if not agreement.problem:
             step = portion(progress, 0.7, 0.8)

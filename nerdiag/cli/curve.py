@@ -40,7 +40,7 @@ def command(
         raise InputError(f"--times takes numbers, such as 2,4,8, not {times!r}.", code="usage") from error
     with progress_bar() as progress:
         corpus = delivery.prepare(read_inputs(paths, options, portion(progress, 0.0, 0.03)))
-        layer = layer and delivery.renamed.get(layer, layer)
+
         shared = options.without_layer_choices()
         scored = (
             delivery.prepare(

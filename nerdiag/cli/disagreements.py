@@ -60,8 +60,8 @@ def command(
             "label": label,
             "label_pair": two_labels
             and tuple(None if n == _NO_SPAN and n not in corpus.labels else n for n in two_labels),
-            "annotator": annotator and delivery.renamed.get(annotator, annotator),
-            "pair": two_names and tuple(delivery.renamed.get(name, name) for name in two_names),
+            "annotator": annotator,
+            "pair": two_names,
             "pattern": pattern,
             "document": document,
             "text": text,

@@ -141,7 +141,6 @@ def command(
         from nerdiag.reports.content.evaluation import evaluation_report
 
         dataset, full = Path(gold).stem, delivery.report_path is not None
-        dataset = delivery.renamed.get(dataset, dataset)
         return evaluation_report(
             result, dataset, comparison, data=data() if full or delivery.as_json else {}, full=full
         )
@@ -177,13 +176,10 @@ def _run_manifest(
 ) -> None:
     from nerdiag.analyses.evaluation.suite import evaluate_manifest
     from nerdiag.reports.content.evaluation_suite import suite_report
-    from nerdiag.reports.privacy.results import renamed_suite
 
     with progress_bar() as progress:
         suite = evaluate_manifest(path, options=options, grounding=grounding, progress=progress, **settings)
     delivery.cite(suite.origins)
-    if delivery.aliases:
-        suite = renamed_suite(suite, delivery.aliases)
     data = suite.to_json(group)
     chosen = {**options.to_json(), **settings, "group": group}
     delivery.emit(lambda: suite_report(suite, group, data), lambda: data, suite.notices, chosen)

@@ -46,5 +46,5 @@ def run(
         result = evaluate_task(corpus, task=task, bootstrap=bootstrap, seed=seed, progress=step, **given)
     report = grounded_report if task == "gmner" else tuples_report
     settings = {**options.to_json(), "task": task, "bootstrap": bootstrap, "seed": seed}
-    dataset = delivery.renamed.get(Path(gold).stem, Path(gold).stem)
+    dataset = Path(gold).stem
     delivery.emit(lambda: report(result, dataset), result.to_json, result.notices, settings)

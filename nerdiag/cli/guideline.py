@@ -19,7 +19,6 @@ def command(path: Path, notes: bool, delivery: Delivery) -> None:
     from nerdiag.reports.content.guideline import guideline_report
 
     with opened(path, delivery) as project, progress_bar() as progress:
-        delivery.prepare(project.adjudication.corpus)  # For names in notes and document ids.
         report = guideline_report(
             project.adjudication, disagreements(project.adjudication.corpus, progress=progress), notes=notes
         )

@@ -16,5 +16,5 @@ def command(path: Path, delivery: Delivery) -> None:
     from nerdiag.reports.content.decision_log import decision_log
 
     with opened(path, delivery) as project:
-        report = decision_log(project, delivery.aliases)
+        report = decision_log(project)
     delivery.emit(lambda: report, lambda: report.data)

@@ -13,7 +13,7 @@ from nerdiag.cli.console import print_json, warn
 from nerdiag.cli.flags import TARGET, Command, json_option, no_text_option
 from nerdiag.core.atomic import refuse_inputs
 from nerdiag.core.notices import Notice
-from nerdiag.reports.privacy.aliases import Aliases
+from nerdiag.reports.subjects import Subjects
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
@@ -38,9 +38,8 @@ class Delivery:
     sections: str | None = None
     anonymise: bool = False
     no_text: bool = False
-    renamed: dict[str, str] = field(default_factory=dict)
     origins: list["Origin"] = field(default_factory=list)
-    documents: list[str] = field(default_factory=list)
+    subjects: Subjects = field(default_factory=Subjects)
 
     def cite(self, origins: Iterable["Origin"]) -> None:
         """Note files as inputs: a report lists them, and never replaces one."""
@@ -49,15 +48,10 @@ class Delivery:
             refuse_inputs(self.report_path, (origin.path for origin in self.origins))
 
     def prepare(self, corpus: "Corpus") -> "Corpus":
-        """Note the corpus's files as inputs, and give its annotators pseudonyms if that was asked for."""
+        """Note the corpus's files as inputs, and its people and documents for a private report."""
         self.cite(corpus.origins)
-        if self.no_text:
-            self.documents += [document.id for document in corpus.documents]
-        return self.aliases.apply(corpus) if self.aliases else corpus
-
-    @property
-    def aliases(self) -> Aliases | None:
-        return Aliases(self.renamed) if self.anonymise else None
+        self.subjects += Subjects.of(corpus)
+        return corpus
 
     def emit(
         self,
@@ -111,17 +105,17 @@ class Delivery:
         return Provenance(inputs, settings or {}, ["nerdiag", *ARGUMENTS.get()])
 
     def _cited(self, report: "Report", settings: Mapping[str, Any] | None) -> "Report":
-        return replace(report, provenance=self.provenance({**report.provenance.settings, **(settings or {})}))
+        return replace(
+            report,
+            subjects=self.subjects + report.subjects,
+            provenance=self.provenance({**report.provenance.settings, **(settings or {})}),
+        )
 
     def _options(self, sections: Sequence[str] | None) -> "ExportOptions":
         from nerdiag.reports.output import ExportOptions
+        from nerdiag.reports.privacy import Privacy
 
-        return ExportOptions(
-            sections=sections,
-            renamed=self.renamed if self.anonymise else None,
-            leave_out_text=self.no_text,
-            documents=self.documents,
-        )
+        return ExportOptions(sections=sections, privacy=Privacy(self.anonymise, self.no_text))
 
 
 def with_delivery(command: Command) -> Command:

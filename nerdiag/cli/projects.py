@@ -33,7 +33,6 @@ def opened(path: Path, delivery: Delivery, options: LoadOptions | None = None) -
         )
     project = ProjectFile.open(path, read_only=True)
     delivery.cite([project.origin(), *project.adjudication.corpus.origins])
-    delivery.documents += [document.id for document in project.adjudication.corpus.documents]
     return project
 
 

@@ -50,7 +50,7 @@ def command(
         refuse_inputs(delivery.report_path, [probabilities])
     with progress_bar() as progress:
         corpus = delivery.prepare(read_inputs(paths, options, portion(progress, 0.0, 0.03)))
-        layer = layer and delivery.renamed.get(layer, layer)
+
         inherited, more, table = inherited_from(paths), None, None
         if train:
             shared = options.without_layer_choices()

@@ -1,26 +1,24 @@
 """How counts, scores and the user's own words appear in sentences."""
 
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from nerdiag.core.messages import Message, ValueKind, joined, named, user_value
 
 UNDEFINED = "–"
-_QUOTATION = re.compile("“[^”]*”")
+
 _PLAIN_QUOTES = str.maketrans("“”", '""')
 
 
-def quote(text: str, limit: int = 60) -> str:
-    """Mark words taken from a document.
+def quote(text: str, limit: int = 60, kind: ValueKind = "text") -> Message:
+    """`text` in quotation marks, on one line and cut to `limit` characters.
 
-    Every sentence that cites a document must do so through this function: reports that leave out
-    the text rely on the marks to find it.
+    Every sentence that cites a document must do so through this function, so that a report can leave the
+    words out. `kind` says what is quoted, if it is not a document's words.
     """
     shown = text if len(text) <= limit else text[: limit - 1] + "…"
-    return "“" + shown.translate(_PLAIN_QUOTES).replace("\r", "").replace("\n", "⏎") + "”"
-
-
-def without_quotations(sentence: str) -> str:
-    return _QUOTATION.sub("“…”", sentence)
+    shown = shown.translate(_PLAIN_QUOTES).replace("\r", "").replace("\n", "⏎")
+    return user_value(kind, text, f"“{shown}”", "“{}”")
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -33,6 +31,11 @@ def score(value: float | None, digits: int = 3) -> str:
 
 
 def listing(items: Sequence[str], limit: int = 5) -> str:
-    """`a, b and c`, or `a, b and 7 more` past the limit."""
+    """`a, b and c`, or `a, b and 7 more` past the limit. Items that are messages keep their parts."""
     shown = [*items[: limit - 1], f"{len(items) - limit + 1:,} more"] if len(items) > limit else list(items)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return joined(" and ", filter(None, [joined(", ", shown[:-1]), *shown[-1:]]))
+
+
+def name_listing(names: Iterable[str], limit: int = 5) -> str:
+    """A `listing` of annotators, or of other names."""
+    return listing(list(map(named, names)), limit)

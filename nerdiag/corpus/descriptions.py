@@ -1,5 +1,6 @@
 """Links and regions in words."""
 
+from nerdiag.core.messages import Message, joined
 from nerdiag.core.wording import quote
 from nerdiag.corpus.span import Link, Region
 
@@ -7,12 +8,13 @@ from nerdiag.corpus.span import Link, Region
 def describe_link(link: Link, text: str) -> str:
     words = {argument: quote(argument.span.text_in(text)) for argument in link.arguments}
     if link.kind == "relation" and [argument.role for argument in link.arguments] == ["head", "tail"]:
-        return f" –{link.label}→ ".join(words.values())
-    return f"{link.label} ({', '.join(f'{argument.role} {said}' for argument, said in words.items())})"
+        return joined(f" –{link.label}→ ", words.values())
+    roles = [Message("{} {}", argument.role, said) for argument, said in words.items()]
+    return Message("{} ({})", link.label, joined(", ", roles))
 
 
 def describe_regions(regions: tuple[Region, ...]) -> str:
-    return "; ".join(map(_describe_region, regions)) or "no region"
+    return joined("; ", map(_describe_region, regions)) or "no region"
 
 
 def _describe_region(region: Region) -> str:
@@ -20,4 +22,4 @@ def _describe_region(region: Region) -> str:
         return f"box {', '.join(f'{edge:g}' for edge in region.box)}"
     # A model may answer with words in place of a region's number.
     name = str(region.id)
-    return f"region {name if name.isdigit() else quote(name)}"
+    return Message("region {}", name if name.isdigit() else quote(name))

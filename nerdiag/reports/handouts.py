@@ -19,8 +19,9 @@ from nerdiag.reports.content.feedback import feedback_report
 from nerdiag.reports.content.rework import rework_notes
 from nerdiag.reports.model import Report
 from nerdiag.reports.output import ExportOptions, rendered
-from nerdiag.reports.privacy.aliases import Aliases, people_in
+from nerdiag.reports.privacy import Privacy
 from nerdiag.reports.provenance import Provenance
+from nerdiag.reports.subjects import Subjects
 
 Written = tuple[list[Path], list[Notice]]
 
@@ -133,19 +134,12 @@ def _inputs(adjudication: AdjudicationState, provenance: Provenance) -> list[str
 def _rendered_for(
     name: str, adjudication: AdjudicationState, report: Report, suffix: str, leave_out_text: bool
 ) -> tuple[bytes, list[Notice]]:
-    """Colleagues' names would otherwise show in the paths and the command that a report cites."""
-    colleagues = Aliases()
-    colleagues.add(
-        other
-        for other in (*people_in(adjudication.corpus), *adjudication.corpus.names("model"))
-        if other != name
-    )
-    options = ExportOptions(
-        renamed=colleagues.names,
-        leave_out_text=leave_out_text,
-        documents=[document.id for document in adjudication.corpus.documents],
-    )
-    return rendered(report, suffix, options)
+    """Colleagues' names would otherwise show in document ids, and in the paths and command that it cites."""
+    known = Subjects.of(adjudication.corpus)
+    others = (*known.people, *known.gold, *adjudication.corpus.names("model"))
+    colleagues = tuple(other for other in others if other != name)
+    report = replace(report, subjects=Subjects(people=colleagues, documents=known.documents))
+    return rendered(report, suffix, ExportOptions(privacy=Privacy(True, leave_out_text, within_team=True)))
 
 
 def _own_format(package: Rework, notices: list[Notice]) -> str:

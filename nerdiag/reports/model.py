@@ -1,29 +1,31 @@
 """What a report says, apart from the format it is written in.
 
-Every string is plain text; the writers escape it. Two conventions let `privacy` do its work. Words
-of a document appear only inside `wording.quote()`, in a column that `holds="text"`, or in a
-passage's context. Document ids appear only inside `quote()`, in a column that `holds="document"`, or
-as a passage's document.
+Every string is plain text; the writers escape it. So that `privacy` can hide them, values from the
+user's data appear only as parts of a `Message`, in a column that says what it `holds`, in a passage, or
+under a key of the JSON that `privacy.json_keys` lists.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from nerdiag.core.notices import Level, Notice
 from nerdiag.reports.charts.specs import Chart
 from nerdiag.reports.provenance import Provenance
+from nerdiag.reports.subjects import Subjects
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.span import Span
 
 Format = Literal["auto", "count", "score", "percent", "number", "integer"]
 """`1,204`, `0.873`, `87.3%` (from a fraction), `12.35`, `1204` (offsets, ranks); `auto` goes by type."""
 
 Holds = Literal["plain", "text", "document", "annotator", "label", "kind", "severity"]
-"""What a column's values are. `plain` covers numbers and nerdiag's own sentences."""
+"""What a column's values are. `annotator` also covers the names of other layers, systems, datasets and
+splits. `plain` covers numbers, messages and nerdiag's own words."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,8 +195,7 @@ class Report:
     """`data` is the result's JSON, whose keys never hold words of a document.
 
     `labels` are all the corpus's labels, which fixes their colours. `annotators` are the lanes that the
-    web page filters by. `metadata` are the values of documents' fields that the report shows. The writers
-    add the provenance and the notices as closing sections.
+    web page filters by. The writers add the provenance and the notices as closing sections.
     """
 
     title: str
@@ -206,7 +207,11 @@ class Report:
     notices: Sequence[Notice] = ()
     labels: Sequence[str] = ()
     annotators: Sequence[str] = ()
-    metadata: Sequence[str] = ()
+    subjects: Subjects = field(default_factory=Subjects)
+
+    def drawn_from(self, corpus: "Corpus") -> "Report":
+        """For a report on part of `corpus`: when private, it numbers people and documents as in the whole."""
+        return replace(self, subjects=Subjects.of(corpus) + self.subjects)
 
     def blocks(self, kind: type[B]) -> Iterator[B]:
         return (block for section in self.sections for block in section.blocks if isinstance(block, kind))

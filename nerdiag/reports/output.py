@@ -1,8 +1,8 @@
 """Writing a report to a file, in the format of its extension."""
 
 import importlib
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,8 +10,7 @@ from nerdiag.core.atomic import replacing
 from nerdiag.core.errors import OutputError
 from nerdiag.core.notices import Notice
 from nerdiag.reports.model import Report
-from nerdiag.reports.privacy.names import anonymised
-from nerdiag.reports.privacy.text import without_text
+from nerdiag.reports.privacy import Privacy, redacted
 
 FORMATS = {
     ".html": "Web page",
@@ -28,16 +27,10 @@ _WRITERS = {".md": "markdown", ".tex": "latex", ".svg": "image", ".png": "image"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ExportOptions:
-    """`sections` are the keys to keep; None keeps all.
-
-    To anonymise, build the report under `Aliases` and pass their `names` as `renamed`; it may be empty.
-    `documents` are the corpus's ids in order, by which a report without text numbers them.
-    """
+    """`sections` are the keys of the sections to keep; None keeps all. `privacy` says what to hide."""
 
     sections: Collection[str] | None = None
-    renamed: Mapping[str, str] | None = None
-    leave_out_text: bool = False
-    documents: Sequence[str] = ()
+    privacy: Privacy = field(default_factory=Privacy)
 
 
 def write_report(report: Report, path: str | Path, options: ExportOptions | None = None) -> list[Notice]:
@@ -74,9 +67,4 @@ def prepared(report: Report, options: ExportOptions) -> Report:
         if unknown := sorted(set(options.sections) - set(keys)):
             raise OutputError(f"This report has no section {', '.join(unknown)}. It has {', '.join(keys)}.")
         report = replace(report, sections=[part for part in report.sections if part.key in options.sections])
-    paths = [each.path for each in report.provenance.inputs]
-    if options.leave_out_text:
-        report = without_text(report, options.documents)
-    if options.renamed is not None:
-        report = anonymised(report, options.renamed, paths)
-    return report
+    return redacted(report, options.privacy)

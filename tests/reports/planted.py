@@ -4,6 +4,7 @@ import json
 import zipfile
 from contextlib import suppress
 
+from nerdiag.analyses.disagreements.answers.answer import answer_of
 from nerdiag.core.errors import OutputError
 from nerdiag.project import actions, rules
 from nerdiag.project.project import ProjectFile
@@ -13,6 +14,9 @@ from tests.support import run
 
 WORDS = ("zorblat", "quenvik", "thuggle", "wexmoor", "plimsor", "vandrix", "okrult", "snarfel", "病歴")
 NAMES = ("marguerite", "bartholomew", "wojciech")
+LOGIN = "ysolde"
+NUMBERS = 7_730_519_000
+"""Numeric metadata values start with these digits."""
 
 
 def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
@@ -27,7 +31,13 @@ def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
             spans = [(0 if who == 0 else 1, 1, "ORG"), (3, 3, "ORG" if who == 1 else place)]
             spans += [(4, 4, "PER")] * (who < 2 or number % 3 > 0)
             spans = [
-                {"start": starts[a], "end": starts[b + 1] - 1, "label": label, "attributes": {tail: verb}}
+                {
+                    "start": starts[a],
+                    "end": starts[b + 1] - 1,
+                    "label": label,
+                    "attributes": {tail: verb},
+                    "id": f"{patient}{a}",
+                }
                 for a, b, label in spans
             ]
             if number == 13:
@@ -38,6 +48,12 @@ def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
             links = [{"kind": "relation", "label": "in" if who else "owns", "arguments": arguments}]
             record = {"id": f"{patient}-{number}", "annotator": name, "text": text, "spans": spans}
             meta = {"title": f"On {town if number % 2 else person}", "checker": f"by {names[number % 2]}"}
+            meta |= {
+                "record": NUMBERS + number,
+                "ward": NUMBERS + number % 2,
+                "source": rest[0] + str(number % 2),
+            }
+            meta |= {"split": "train" if number < 7 else f"{patient} part"}
             lines.append(record | {"links": links * (number < 2), "meta": meta})
         lines.append({"id": f"{name}_{patient}", "annotator": name, "text": f"{town} {who}", "spans": []})
         stem = name if name.isalnum() else f"layer{who}"
@@ -47,16 +63,20 @@ def write_team(folder, names=NAMES, words=WORDS, place="LOC"):
 
 
 def write_project(folder, path, note="Does wojciech mean plimsor?"):
-    """One rule with an exception, and one flag."""
+    """One rule with an exception, one flag, and a version of an annotator's that was accepted and undone."""
     assert run("convert", folder, "--to", "project", "-o", path).exit_code == 0
     with ProjectFile.open(path) as project:
-        adjudication = project.adjudication
+        adjudication, project.author = project.adjudication, LOGIN
         exceptions = [adjudication.inputs.site_place(0)]
-        preview = rules.preview_rule(adjudication, LOC_IS_ORG)
+        preview = rules.preview_rule(adjudication, answer_of("relabel", LOC_IS_ORG.conditions, "ORG"))
         project.commit(rules.apply_preview(adjudication, preview, exceptions=exceptions, note=note))
         project.commit(
             actions.set_remark(adjudication, adjudication.inputs.site_place(1), flagged=True, note=note)
         )
+        for site in (2, 3):
+            preview = rules.preview_annotator(adjudication, adjudication.corpus.names()[0], [site])
+            project.commit(rules.apply_preview(adjudication, preview))
+        project.commit(actions.undo(adjudication))
     return path
 
 

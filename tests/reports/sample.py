@@ -2,11 +2,13 @@
 
 import pandas as pd
 
+from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import quote
 from nerdiag.reports import charts
 from nerdiag.reports import model as m
 from nerdiag.reports.provenance import CitedFile, Provenance
+from nerdiag.reports.subjects import Subjects
 
 TEXT = "😀 Quorvan joined the Zelkova Frobnitz Guild, <script>alert(1)</script> \x0c wibbling."
 WORDS = ["Quorvan", "Zelkova", "Frobnitz", "wibbling", "zorblat", "北京"]
@@ -19,7 +21,13 @@ def site(text, start, end, kind, first, second):
         for name, marks in zip(NAMES, (first, second), strict=True)
     ]
     return m.passage_in(
-        text, "zorblat-1", start, end, lanes, kind=kind, note=f"Ingrid has {quote(text[start:end])}."
+        text,
+        "zorblat-1",
+        start,
+        end,
+        lanes,
+        kind=kind,
+        note=Message("{} has {}.", named("Ingrid"), quote(text[start:end])),
     )
 
 
@@ -59,7 +67,9 @@ def sample_report(sites=SITES, shown=CHARTS[:1]):
         m.Column("text", "Text", holds="text"),
         m.Column("f1", "F1", "score"),
     ]
-    finding = m.Takeaway("warning", f"tomasz misses {quote('Quorvan')} [bold]1 time[/bold].", "sites")
+    finding = m.Takeaway(
+        "warning", Message("tomasz misses {} [bold]1 time[/bold].", quote("Quorvan")), "sites"
+    )
     figures = m.Figures([m.Figure("Exact F1", 0.87341, 0.85, 0.9), m.Figure("Sites", len(sites))])
     path = "/data/ingrid_v2/zorblat.jsonl"
     return m.Report(
@@ -80,9 +90,10 @@ def sample_report(sites=SITES, shown=CHARTS[:1]):
                     "spans": {"Ingrid": [{"start": 2, "label": "PER", "text": "Quorvan"}]},
                 }
             ],
-            "unforeseen": {"Frobnitz": 1, "example": "wibbling"},
+            "unforeseen": {"example": "wibbling"},
         },
         notices=[Notice("warning", "offset-drift", "INGRID has 'Zelkova' out of place.", path, 3)],
         labels=["LOC", "ORG", "PER"],
         annotators=NAMES,
+        subjects=Subjects(people=tuple(NAMES)),
     )

@@ -1,18 +1,25 @@
 """Private reports from the real commands, on files in which every word and name can be searched for."""
 
 import json
+import pickle
 import re
+from dataclasses import replace
 
 import pytest
 
+from nerdiag.core.messages import Message, named
+from nerdiag.core.wording import quote
 from nerdiag.project.actions import undo
 from nerdiag.project.project import ProjectFile
 from nerdiag.project.rules import apply_preview, preview_annotator
 from nerdiag.reports.model import Report
-from nerdiag.reports.output import ExportOptions, prepared
+from nerdiag.reports.privacy import Privacy, redacted
 from nerdiag.reports.provenance import CitedFile, Provenance
+from nerdiag.reports.subjects import Subjects
 from tests.reports.planted import (
+    LOGIN,
     NAMES,
+    NUMBERS,
     WORDS,
     content_of,
     every_format,
@@ -23,17 +30,27 @@ from tests.reports.planted import (
 from tests.support import run
 
 QUICK = "--bootstrap 10"
+PEOPLE = (*NAMES, LOGIN, "Newcomer")
+DIGITS = (str(NUMBERS)[:7], f"{NUMBERS:,}"[:9], f"{NUMBERS:.2e}"[:5])
+FORMATS = (".html", ".xlsx", ".csv", ".json", ".md", ".tex", ".svg")
 COMMANDS = {
     "agree": f"agree TEAM --if-without wojciech {QUICK}",
     "disagreements": "disagreements TEAM --text quenvik --document=okrult-1 --pair marguerite,wojciech",
     "compare": f"compare TEAM TEAM {QUICK}",
     "audit": "audit TEAM/marguerite.jsonl --card OUT/card.md",
     "suspects": "suspects TEAM --layer wojciech",
-    "guideline": "guideline PROJECT",
+    "guideline": "guideline PROJECT --notes",
+    "renamed": f"agree TEAM --rename wojciech=Newcomer --gold marguerite {QUICK}",
+    "two systems": f"evaluate TEAM/marguerite.jsonl a=TEAM/wojciech.jsonl "
+    f"b=TEAM/bartholomew.jsonl --by ward {QUICK}",
+    "people as systems": f"evaluate TEAM/marguerite.jsonl wojciech_v2=TEAM/wojciech.jsonl "
+    f"--annotators TEAM {QUICK}",
+    "layers": "audit TEAM",
     "log": "log PROJECT",
     "evaluate": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl --train TEAM/wojciech.jsonl {QUICK}",
     "tuples": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl --task ie {QUICK}",
-    "metadata": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl --by title,checker {QUICK}",
+    "metadata": f"evaluate TEAM/marguerite.jsonl new=TEAM/wojciech.jsonl "
+    f"--by title,checker,record,ward {QUICK}",
     "gmner": f"evaluate MODELS/txt/posts.txt MODELS/seen.json --task gmner --boxes MODELS/xml {QUICK}",
     "manifest": f"evaluate MODELS/runs.toml --group size {QUICK}",
     "answers": f"evaluate TEAM/marguerite.jsonl --llm MODELS/chat.jsonl {QUICK}",
@@ -42,12 +59,28 @@ COMMANDS = {
 }
 
 
+# Keys whose values go although they may hold no whole marker.
+HIDDEN_KEYS = ("notices", "text", "gold_text", "predicted_text", "word", "piece", "note", "from", "to")
+# Drawing and workbooks are slow. These commands have every chart that shows a user's value.
+DRAWN = ("agree", "disagreements", "audit", "gmner", "two systems", "manifest")
+
+
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     root = tmp_path_factory.mktemp("planted")
     team = write_team(root / "okrult_marguerite")
     project, models = write_project(team, root / "wojciech.nerdiag"), write_models(root / "models", team)
     return {"TEAM": team, "PROJECT": project, "MODELS": models}
+
+
+@pytest.fixture(scope="module")
+def teams(tmp_path_factory):
+    places = []
+    for names in (("7", "K", "Z"), ("Ana7Lind", "Bo", "Cyprian")):
+        root = tmp_path_factory.mktemp(names[0])
+        team = write_team(root / "team", names)
+        places.append({"TEAM": team, "PROJECT": write_project(team, root / "p.nerdiag", f"Ask {names[1]}")})
+    return places
 
 
 def found(words, text):
@@ -63,14 +96,52 @@ def ran(command, places, *more):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_no_word_and_no_name_is_in_any_format(name, files, tmp_path, monkeypatch):
-    # Drawing and workbooks are slow, and add no string of their own.
-    slow = (".html", ".xlsx") if name in ("agree", "disagreements", "audit", "gmner") else ()
-    contents = every_format(monkeypatch, (*slow, ".csv", ".json", ".md", ".tex"))
+    contents = every_format(monkeypatch, FORMATS if name in DRAWN else FORMATS[2:-1])
     result = ran(
         COMMANDS[name], files | {"OUT": tmp_path}, "--no-text", "--anonymise", "-o", tmp_path / "r.md"
     )
     assert len(contents) >= 4
-    assert found([*WORDS, *NAMES], "\n".join([*contents, result.stdout])) == []
+    # What was written is told to the user, who gave that path.
+    told = result.stderr.replace(str(tmp_path), "")
+    assert (
+        found([*WORDS, *PEOPLE, *map(re.escape, DIGITS)], "\n".join([*contents, result.stdout, told])) == []
+    )
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_figures_and_own_words_come_through(name, files, tmp_path):
+    whole, bare = (
+        json.loads(ran(COMMANDS[name], files | {"OUT": tmp_path}, "--json", *flags).stdout)
+        for flags in ((), ("--no-text", "--anonymise"))
+    )
+    users = [*WORDS, *PEOPLE, *map(re.escape, DIGITS), "“", "/", "^dataset$"]
+    changed = list(differences(whole, bare))
+    assert [each for each in changed if each[0] not in HIDDEN_KEYS and not found(users, str(each[1]))] == []
+    assert [each for each in changed if each[2] == "…" and each[0] != "note"] == []
+
+
+def differences(old, new, key=""):
+    """(key, old value, new value) wherever two JSON values differ. The keys of objects may be renamed."""
+    if isinstance(old, dict) and isinstance(new, dict) and key != "notices":
+        for (name, before), after in zip(old.items(), new.values(), strict=True):
+            yield from differences(before, after, name)
+    elif isinstance(old, list) and isinstance(new, list):
+        for before, after in zip(old, new, strict=True):
+            yield from differences(before, after, key)
+    elif old != new:
+        yield key, old, new
+
+
+@pytest.mark.parametrize(
+    "command", [f"agree TEAM {QUICK}", "disagreements TEAM", "audit TEAM", "log PROJECT", "guideline PROJECT"]
+)
+def test_an_anonymised_report_does_not_depend_on_the_names(command, teams, tmp_path):
+    """Short and numeric names cannot be searched for, so two teams that differ only in names are compared."""
+    reports = []
+    for places in teams:
+        ran(command, places, "--anonymise", "-o", tmp_path / "r.md")
+        reports.append(re.sub(r"SHA-256 \w+|\d+:\d+:\d+", "", content_of(tmp_path / "r.md")))
+    assert reports[0] == reports[1]
 
 
 @pytest.mark.parametrize(
@@ -144,21 +215,38 @@ def test_each_dataset_of_a_manifest_has_private_notices(files, flag):
 
 
 def test_a_name_from_before_a_renaming_is_hidden_too():
-    command = ["nerdiag", "agree", "eve=work/eve", "--rename", "alice=A", "--exclude=bob", "-oalice.html"]
+    command = ["nerdiag", "agree", "eve=work/eve", "--rename", "alice=A", "--exclude=bob", "--new-flag=alice"]
     report = Report(
         "", [], provenance=Provenance([CitedFile("work/eve/1.ann", "")], {"rename": {"alice": "A"}}, command)
     )
-    names = {"A": "Annotator 1", "bob": "Annotator 2", "eve": "Annotator 3"}
-    hidden = prepared(report, ExportOptions(renamed=names)).provenance
+    hidden = redacted(
+        replace(report, subjects=Subjects(people=("A", "bob", "eve"))), Privacy(anonymise=True)
+    ).provenance
     assert hidden.command[2:] == [
-        *("Annotator 3=folder", "--rename", "NAME=Annotator 1", "--exclude=Annotator 2", "-ofile.html")
+        *("Annotator 3=folder", "--rename", "NAME=Annotator 1", "--exclude=Annotator 2", "--new-flag=file")
     ]
     assert hidden.settings["rename"] == {"NAME": "Annotator 1"}
 
 
-def test_a_name_in_a_note_is_anonymised_in_the_addendum(files, tmp_path):
-    ran("guideline PROJECT --anonymise", files, "-o", tmp_path / "g.md")
-    assert "Does Annotator 3 mean plimsor?" in content_of(tmp_path / "g.md")
+def test_the_addendum_keeps_its_rules_and_leaves_out_notes_whole(files, tmp_path):
+    ran("guideline PROJECT --anonymise --notes", files, "-o", tmp_path / "g.md")
+    addendum = content_of(tmp_path / "g.md")
+    assert "Use ORG, not LOC" in addendum and "“…”" in addendum and "mean" not in addendum
+
+
+def test_rework_notes_name_no_colleague_and_keep_the_documents_ids(files, tmp_path):
+    ran("rework PROJECT", files, "-o", tmp_path)
+    page = content_of(tmp_path / "marguerite" / "notes.html")
+    assert "okrult-1" in page and found(["bartholomew", "wojciech", LOGIN], page) == []
+
+
+def test_a_sentence_that_has_lost_its_parts_is_left_out():
+    typed = Message("{} marks {}.", named("kim"), quote("Oslo"))
+    report = Report(
+        pickle.loads(pickle.dumps(typed)), [], subtitle=f"{typed}!", subjects=Subjects(people=("kim",))
+    )
+    private = redacted(report, Privacy(anonymise=True, no_text=True))
+    assert (private.title, private.subtitle) == ("Annotator 1 marks “…”.", "…")
 
 
 @pytest.mark.parametrize("suffix", ["html", "json"])

@@ -9,8 +9,8 @@ import pytest
 from rich.console import Console
 
 from nerdiag.core.errors import OutputError
-from nerdiag.core.notices import Notice
-from nerdiag.reports.output import FORMATS, ExportOptions, prepared, write_report
+from nerdiag.reports.output import FORMATS, ExportOptions, write_report
+from nerdiag.reports.privacy import Privacy
 from nerdiag.reports.writers import xlsx
 from nerdiag.reports.writers.terminal import print_report
 from tests.reports.sample import SITES, WORDS, sample_report
@@ -28,7 +28,7 @@ def written(path, options=None):
 def test_private_reports_hold_no_planted_word(tmp_path, extension):
     path = tmp_path / f"report{extension}"
     assert any(word in written(path) for word in WORDS)
-    bare = written(path, ExportOptions(leave_out_text=True)).lower()
+    bare = written(path, ExportOptions(privacy=Privacy(no_text=True))).lower()
     assert [word for word in WORDS if word.lower() in bare] == []
 
 
@@ -72,13 +72,3 @@ def test_a_failed_export_leaves_the_file_whole(tmp_path):
     with pytest.raises(OutputError, match="no table"):
         write_report(replace(sample_report(), sections=[]), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
-
-
-def test_after_renaming_layers_only_ids_notices_and_provenance_change():
-    site = SITES[0]._replace(document="mark_07", note="Both mark “mark_07”.", lanes=())
-    notice = Notice("info", "skipped", "Mark marked 3/4 of it, in exports/mw17.")
-    report = replace(sample_report([site]), notices=[notice])
-    result = prepared(report, ExportOptions(renamed={"mark": "Annotator 1"}))
-    passage = result.sections[2].blocks[0].items[0]
-    assert (passage.document, passage.note) == ("Annotator 1_07", "Both mark “Annotator 1_07”.")
-    assert result.notices[0].message == "Annotator 1 marked 3/4 of it, in (a file)."

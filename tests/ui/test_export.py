@@ -164,7 +164,7 @@ def test_the_teams_reports_come_from_a_project(user, choose, save, tmp_path):
         user.click("Save to a folder…")
     sheet = content_of(tmp_path / "feedback/wojciech.html")
     assert "Gives LOC where gold has ORG" in sheet and "marguerite" not in sheet
-    assert "Label it ORG, not LOC" in content_of(tmp_path / "rework/wojciech/wojciech.jsonl")
+    assert "Use ORG, not LOC" in content_of(tmp_path / "rework/wojciech/wojciech.jsonl")
     trigger(user, "guideline")
     made, again = rerun(save("JSON", "rules.json"))
     assert made == again and made["rules"][0]["exceptions"] == 1
@@ -172,7 +172,7 @@ def test_the_teams_reports_come_from_a_project(user, choose, save, tmp_path):
     user.settle()
     user.click("Export the log…")
     made, again = rerun(save("JSON", "log.json"))
-    assert made == again and [step["action"] for step in made["steps"]] == ["rule", "mark"]
+    assert made == again and [step["action"] for step in made["steps"][:2]] == ["rule", "mark"]
 
 
 @pytest.mark.parametrize("name", ["rework", "guideline"])

@@ -9,8 +9,9 @@ from nerdiag.analyses.agreement.measures.gamma import MAX_EXACT_ANNOTATORS, Gamm
 from nerdiag.analyses.agreement.measures.pairwise import PairMeasure
 from nerdiag.analyses.agreement.scores import Scores
 from nerdiag.analyses.bootstrap import Estimate
+from nerdiag.core.messages import Message, free_text, joined, named, user_value
 from nerdiag.core.notices import Notice
-from nerdiag.core.wording import count, listing, score
+from nerdiag.core.wording import count, listing, name_listing, score
 from nerdiag.corpus.corpus import Corpus
 
 REASONS = {"too-few-annotators": "needs two annotators", "no-shared-documents": "no shared documents"}
@@ -21,30 +22,45 @@ def find_problem(corpus: Corpus, sharing: SharedText) -> Notice | None:
     """Why nothing can be measured, if that is so."""
     names = sharing.corpus.names()
     paths = [origin.path for origin in corpus.origins]
-    place = f" in {listing(paths, 3)}" if paths else ""
+    place = Message(" in {}", free_text(listing(paths, 3))) if paths else ""
     if len(names) < 2:
-        found = f"only one, {names[0]}," if names else "none"
-        others = [f"{layer.name} ({layer.role})" for layer in corpus.layers if layer.role != "annotator"]
-        advice = "Add another annotator's file or folder."
-        if others:
-            advice += (
-                f" Not counted: {listing(others)}. To count a file as an annotator, give it as NAME=PATH."
-            )
-        message = f"Agreement needs two annotators, and there is {found}{place}. {advice}"
-        return Notice("error", "too-few-annotators", message.replace(",.", "."))
+        found = Message("only one, {}{}", named(names[0]), "," * bool(place)) if names else "none"
+        others = [
+            Message("{} ({})", named(layer.name), layer.role)
+            for layer in corpus.layers
+            if layer.role != "annotator"
+        ]
+        aside = Message(
+            " Not counted: {}. To count a file as an annotator, give it as NAME=PATH.", listing(others)
+        )
+        message = Message(
+            "Agreement needs two annotators, and there is {}{}. Add another annotator's file or folder.{}",
+            found,
+            place,
+            aside if others else "",
+        )
+        return Notice("error", "too-few-annotators", message)
     if len(sharing.documents):
         return None
     docs, layers = sharing.corpus.coverage.assignments
     starts = [
-        f"{names[layer]} starts with document {corpus.documents[docs[row]].id}"
+        Message(
+            "{} starts with document {}",
+            named(names[layer]),
+            user_value("document", corpus.documents[docs[row]].id),
+        )
         for layer, row in zip(*np.unique(layers, return_index=True), strict=True)
     ]
     return Notice(
         "error",
         "no-shared-documents",
-        f"There are no shared documents{place}: no two of {listing(names)} read the same text"
-        f"{' (' + '; '.join(starts[:3]) + ')' if starts else ''}. Documents are matched by id and text. "
-        "Check that the files hold the same texts, or give some documents to two annotators.",
+        Message(
+            "There are no shared documents{}: no two of {} read the same text{}. Documents are matched by id "
+            "and text. Check that the files hold the same texts, or give some documents to two annotators.",
+            place,
+            name_listing(names),
+            Message(" ({})", joined("; ", starts[:3])) if starts else "",
+        ),
     )
 
 
@@ -52,8 +68,7 @@ def find_notes(
     scores: Scores, measures: Mapping[str, Estimate], gamma: GammaDetails | None
 ) -> Iterator[Notice]:
     if scores.units.kind == "sentence" and scores.resampling.replicates:
-        yield Notice(
-            "info",
+        yield _note(
             "sentence-bootstrap",
             f"Intervals resample sentences, because there are fewer than {MIN_DOCUMENTS} shared documents. "
             "They are too narrow if some documents are much harder than others.",
@@ -61,26 +76,28 @@ def find_notes(
     yield from _pairs_left_out(scores)
     raw, alpha = measures["token_agreement"].value, measures["alpha_token"].value
     if raw is not None and alpha is not None and raw >= _HIGH_RAW_AGREEMENT and alpha <= _LOW_ALPHA:
-        yield Notice(
-            "info",
+        yield _note(
             "skewed-labels",
             f"Annotators agree on {raw:.0%} of tokens, yet alpha is {score(alpha)}. Nearly all tokens have "
             "one value, so chance alone would agree about as often, which kappa and alpha do not credit.",
         )
     if dropped := scores.unitizing.dropped:
-        yield Notice(
-            "info",
+        yield _note(
             "nested-spans-dropped",
             f"Unitizing alpha leaves out {count(dropped, 'span')} overlapping an earlier span with the same "
             "label and annotator. The other measures count them.",
         )
     if gamma and gamma.pairwise_spans:
-        yield Notice(
-            "info",
+        yield _note(
             "gamma-pairwise",
             f"Gamma aligns {count(gamma.pairwise_spans, 'span')} two annotators at a time, because more than "
             f"{MAX_EXACT_ANNOTATORS} annotators read their text or their spans lie too densely.",
         )
+
+
+def _note(code: str, figures: str) -> Notice:
+    """A notice that cites nothing of the user's, so that private reports keep it."""
+    return Notice("info", code, Message(figures))
 
 
 def _pairs_left_out(scores: Scores) -> Iterator[Notice]:
@@ -88,7 +105,7 @@ def _pairs_left_out(scores: Scores) -> Iterator[Notice]:
     pairs = people * (people - 1) // 2
     if 0 < sharing < pairs:
         message = f"Means over pairs take the {sharing:,} of {pairs:,} pairs that have text in common."
-        yield Notice("info", "pairs-left-out", message)
+        yield _note("pairs-left-out", message)
     f1, (kappa, marked_kappa) = scores.pair_counts.f1, scores.kappas
     means: dict[str, PairMeasure] = {
         "exact F1": f1,
@@ -99,4 +116,4 @@ def _pairs_left_out(scores: Scores) -> Iterator[Notice]:
         undefined = int(np.isnan(measure.values).sum())
         if 0 < undefined < sharing:
             message = f"The mean of {name} leaves out {count(undefined, 'pair')} for which it is undefined."
-            yield Notice("info", "pairs-left-out", message)
+            yield _note("pairs-left-out", message)

@@ -15,6 +15,7 @@ from nerdiag.analyses.audit.registry import CHECKS
 from nerdiag.analyses.audit.result import Audit, Finding
 from nerdiag.analyses.audit.settings import Settings
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message, joined, named
 from nerdiag.core.notices import LEVELS
 from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.core.wording import count
@@ -91,8 +92,11 @@ def _run(check: Check, datasets: Sequence[Dataset], settings: Settings) -> Findi
     where = ""
     if len(datasets) > 1:
         where = (
-            f", in {next(iter(found))}" if len(found) == 1 else f", in {len(found)} of {len(datasets)} layers"
+            Message(", in {}", named(next(iter(found))))
+            if len(found) == 1
+            else f", in {len(found)} of {len(datasets)} layers"
         )
     detail = next(iter(found.values())).detail if len(found) == 1 else ""
-    message = f"{count(len(locations), check.noun, check.plural)} {check.claim}{where}. {detail}".strip()
+    claim = Message("{} {}{}.", count(len(locations), check.noun, check.plural), check.claim, where)
+    message = joined(" ", filter(None, [claim, detail]))
     return Finding(check, message, locations, len(locations) <= settings.accepted.get(check.name, 0))

@@ -11,6 +11,7 @@ from nerdiag.analyses.audit.tables.occurrences import Occurrences
 from nerdiag.analyses.audit.tables.sentences import Sentences
 from nerdiag.analyses.audit.tables.structure import Structure
 from nerdiag.analyses.evaluation.spans.attributes import Training, attribute_values
+from nerdiag.core.messages import free_text
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.segments import Segments
@@ -163,5 +164,6 @@ class Dataset:
         """Where loading reported one of these."""
         found = (notice for notice in self.corpus.notices if notice.code in codes)
         return [
-            Location("", None, 0, 0, notice.message, file=notice.file, line=notice.line) for notice in found
+            Location("", None, 0, 0, free_text(notice.message), file=notice.file, line=notice.line)
+            for notice in found
         ]

@@ -7,6 +7,7 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Hits
 from nerdiag.analyses.audit.dataset import TRAIN, Dataset
+from nerdiag.core.messages import Message, joined, named
 from nerdiag.core.wording import quote
 from nerdiag.corpus.arrays import Ints, Mask
 
@@ -24,11 +25,14 @@ class SplitContrast(NamedTuple):
 
 def find_shifts(data: Dataset, describe: Callable[[Dataset, SplitContrast], str | None]) -> Hits | None:
     """One location, its first sentence, for each split or source that `describe` has something to say of."""
-    contrasts = [SplitContrast(name, docs, TRAIN, data.splits[TRAIN]) for name, docs in data.held_out.items()]
+    contrasts = [
+        SplitContrast(named(name), docs, TRAIN, data.splits[TRAIN]) for name, docs in data.held_out.items()
+    ]
     sources = data.groups("source")
     if 1 < len(sources) <= _MOST_SOURCES:
         contrasts += [
-            SplitContrast(f"source {quote(name)}", docs, "the rest", ~docs) for name, docs in sources.items()
+            SplitContrast(Message("source {}", quote(name, kind="metadata")), docs, "the rest", ~docs)
+            for name, docs in sources.items()
         ]
     if not contrasts:
         return None
@@ -37,7 +41,7 @@ def find_shifts(data: Dataset, describe: Callable[[Dataset, SplitContrast], str 
         for contrast in contrasts
         if (note := describe(data, contrast))
     ]
-    return Hits(locations, " ".join(location.note for location in locations[:3]))
+    return Hits(locations, joined(" ", (location.note for location in locations[:3])))
 
 
 def share_shift(data: Dataset, contrast: SplitContrast, classes: Ints, names: tuple[str, ...]) -> str | None:
@@ -56,7 +60,5 @@ def share_shift(data: Dataset, contrast: SplitContrast, classes: Ints, names: tu
     if abs(own - other).sum() / 2 < data.thresholds.shift or by_chance >= _SIGNIFICANCE:
         return None
     most = int(abs(own - other).argmax())
-    return (
-        f"In {contrast.name}, {own[most]:.0%} of the spans are {names[most]}, against {other[most]:.0%} "
-        f"in {contrast.other_name}."
-    )
+    template = "In {}, {:.0%} of the spans are {}, against {:.0%} in {}."
+    return Message(template, contrast.name, own[most], names[most], other[most], contrast.other_name)

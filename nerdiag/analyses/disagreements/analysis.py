@@ -15,6 +15,7 @@ from nerdiag.analyses.disagreements.site_table import site_columns, sites_to_jso
 from nerdiag.analyses.disagreements.sites import Sites, find_sites
 from nerdiag.analyses.disagreements.surfaces import KINDS, SURFACES, Surfaces, count_span_pairs, find_surfaces
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message, message_frame
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count, listing, score
@@ -258,9 +259,10 @@ def disagreements(corpus: Corpus, *, trim: bool | None = None, progress: Progres
 
 
 def _pattern_table(ranked: Collection[Pattern]) -> "pd.DataFrame":
-    import pandas as pd
 
-    return pd.DataFrame([pattern.to_json() for pattern in ranked], columns=_PATTERN_COLUMNS)
+    return message_frame(
+        [pattern.to_json() for pattern in ranked], _PATTERN_COLUMNS, "description", "evidence"
+    )
 
 
 def _coverage_notices(sites: Sites) -> tuple[Notice, ...]:
@@ -270,10 +272,10 @@ def _coverage_notices(sites: Sites) -> tuple[Notice, ...]:
             "The annotators have no shared documents, so they can neither agree nor disagree. "
             "Check that their files hold the same texts."
         )
-        return (Notice("warning", "no-shared-documents", message),)
+        return (Notice("warning", "no-shared-documents", Message(message)),)
     if sites.single:
         message = f"Not compared, because only one annotator read that text: {count(sites.single, 'span')}."
-        return (Notice("info", "singly-annotated", message),)
+        return (Notice("info", "singly-annotated", Message(message)),)
     return ()
 
 

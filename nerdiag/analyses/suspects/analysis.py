@@ -15,6 +15,7 @@ from nerdiag.analyses.suspects.result import KINDS, Kind, Suspect, Suspects
 from nerdiag.analyses.tagger.labelled_text import LabelledText
 from nerdiag.analyses.tagger.tags import TokenSpans
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message, free_text
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count, listing, quote
@@ -56,12 +57,12 @@ def suspects(
     data = LabelledText.of(corpus, train)
     if not len(data.spans) or not data.examined.any():
         message = "There are no labelled sentences to learn from, so nothing was examined."
-        return Suspects(corpus, (), "none", (*notices, Notice("warning", "not-examined", message)))
+        return Suspects(corpus, (), "none", (*notices, Notice("warning", "not-examined", Message(message))))
     predicting = portion(progress, 0.0, 0.97)
     if probabilities is not None:
         model, marginals = "your probabilities", [given_marginals(probabilities, data)]
     elif encoder:
-        model, pretrained = f"tagger and {encoder}", Encoder(encoder)
+        model, pretrained = Message("tagger and {}", free_text(encoder)), Encoder(encoder)
         marginals = tagger_marginals(data, seed, portion(predicting, 0.0, 0.2))
         marginals[0] = pooled(
             marginals[0], encoder_marginals(data, pretrained, seed, portion(predicting, 0.2, 1.0))
@@ -97,17 +98,23 @@ def _same_tokens(spans: TokenSpans, found: Correction) -> bool:
 
 
 def _describe(spans: Sequence[Span], text: str) -> str:
-    return listing([f"{quote(span.text_in(text))} as {span.label}" for span in spans]) or "no entity"
+    return (
+        listing([Message("{} as {}", quote(span.text_in(text)), span.label) for span in spans]) or "no entity"
+    )
 
 
 def _reason(kind: Kind, found: Correction, given: str, fix: str) -> str:
     (for_fix, for_given), (fix_uses, given_uses) = found.probability, found.uses
-    reason = (
-        f"{KINDS[kind]}: the model gives {_percent(for_fix)} to {fix} and {_percent(for_given)} to {given}."
+    elsewhere = f" Elsewhere the first occurs {_uses(fix_uses)} and the second {_uses(given_uses)}."
+    return Message(
+        "{}: the model gives {} to {} and {} to {}.{}",
+        KINDS[kind],
+        _percent(for_fix),
+        fix,
+        _percent(for_given),
+        given,
+        elsewhere if fix_uses.in_all or given_uses.in_all else "",
     )
-    if fix_uses.in_all or given_uses.in_all:
-        reason += f" Elsewhere the first occurs {_uses(fix_uses)} and the second {_uses(given_uses)}."
-    return reason
 
 
 def _percent(chance: float) -> str:
@@ -125,14 +132,14 @@ def _limits(data: LabelledText, marginals: Sequence[Floats], *, learnt: bool) ->
     known = ~np.isnan(marginals[0][data.text.bounds[:-1][own], 0]) & data.read[own]
     if skipped := int((~known).sum()):
         message = f"{count(skipped, 'sentence')} not examined: not labelled, or with nothing to learn from."
-        notices.append(Notice("warning", "not-examined", message))
+        notices.append(Notice("warning", "not-examined", Message(message)))
     if hard := int(((spans.shape != CONTIGUOUS) | (data.level[: len(spans)] >= len(marginals))).sum()):
         message = f"{count(hard, 'span')} not examined: discontinuous, or nested too deeply for the model."
-        notices.append(Notice("info", "spans-not-examined", message))
+        notices.append(Notice("info", "spans-not-examined", Message(message)))
     if learnt and len(data.spans) < FEW_SPANS:
         message = (
             f"With only {count(len(data.spans), 'span')} to learn from, many suspects will be the "
             "model's own mistakes. Give more labelled data with --train."
         )
-        notices.append(Notice("warning", "little-data", message))
+        notices.append(Notice("warning", "little-data", Message(message)))
     return notices

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from nerdiag.analyses.proposals import Proposal
+from nerdiag.core.messages import message_frame
 from nerdiag.core.notices import Notice
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.json_form import span_to_json
@@ -63,7 +64,7 @@ class Suspects:
     @cached_property
     def table(self) -> pd.DataFrame:
         """One row for each of `items`."""
-        return pd.DataFrame(list(map(self._row, self.items)), columns=COLUMNS)
+        return message_frame(list(map(self._row, self.items)), COLUMNS, "reason")
 
     def proposals(self) -> list[Proposal]:
         """The fixes, for the adjudication queue."""

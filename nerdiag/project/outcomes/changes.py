@@ -1,10 +1,12 @@
 """Every difference that decisions made to what the annotators gave."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 
+from nerdiag.core.messages import Message, free_text, joined, message_frame, named
 from nerdiag.corpus.span import Spans
+from nerdiag.project.records import Decision, Rule
 from nerdiag.project.state import AdjudicationState
 
 CHANGE_COLUMNS = [
@@ -33,20 +35,27 @@ def list_changes(adjudication: AdjudicationState, *, cite: Callable[[str], str] 
         versions = sorted(set(inputs.versions(place).values())) or [()]
         if place.subject != "spans" or versions == [made.spans]:
             continue
-        before = " | ".join(_written(version, text, cite) for version in versions)
-        where, why = (
-            (place.document, place.start, place.end),
-            (made.basis, made.reason, made.author, made.time),
-        )
+        before = joined(" | ", (_written(version, text, cite) for version in versions))
+        reason = reason_of(made, adjudication.ledger.rules)
+        where, why = (place.document, place.start, place.end), (made.basis, reason, made.author, made.time)
         rows.append((*where, _kind(versions, made.spans), before, _written(made.spans, text, cite), *why))
-    return pd.DataFrame(rows, columns=CHANGE_COLUMNS)
+    return message_frame(rows, CHANGE_COLUMNS, "before", "after", "reason")
+
+
+def reason_of(made: Decision, rules: Mapping[str, Rule | None]) -> str:
+    """A decision's stored reason as a message: worded again if a rule or one annotator's version gave it."""
+    if made.basis == "model" or made.reason == "Accept the majority":
+        return Message(made.reason)
+    rule = rules.get(made.rule or "")
+    known = [rule.answer.message] if rule else [Message("Accept {}", named(name)) for name in made.inputs]
+    return next((each for each in known if each == made.reason), free_text(made.reason))
 
 
 def _written(spans: Spans, text: str, cite: Callable[[str], str]) -> str:
-    return (
-        "; ".join(f"{span.label} {span.start}-{span.end} {cite(span.text_in(text))}" for span in spans)
-        or "no entity"
+    each = (
+        Message("{} {}-{} {}", span.label, span.start, span.end, cite(span.text_in(text))) for span in spans
     )
+    return joined("; ", each) or Message("no entity")
 
 
 def _kind(versions: list[Spans], result: Spans) -> str:

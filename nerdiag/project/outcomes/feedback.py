@@ -8,6 +8,7 @@ import pandas as pd
 
 from nerdiag.analyses.disagreements.sites import SINGLE, UNANIMOUS, Sites, find_sites
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
 from nerdiag.corpus import edits
 from nerdiag.corpus.corpus import Corpus
@@ -139,7 +140,9 @@ def _readings(own: Spans, gold: Spans, text: str) -> tuple[str, str]:
         words, edge = text[min(a, b) : max(a, b)].strip().lower(), "start" if at_start else "end"
         verb = "Takes in" if a < b else "Leaves out"
         narrow = (
-            f"{verb} {quote(words)} at the {edge} of {right}" if words else f"{verb} whitespace at an edge"
+            Message("{} {} at the {} of {}", verb, quote(words), edge, right)
+            if words
+            else f"{verb} whitespace at an edge"
         )
         return narrow, f"Draws {right} too {'long' if a < b else 'short'}"
     return wide, wide

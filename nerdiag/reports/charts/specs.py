@@ -1,7 +1,7 @@
 """What a chart shows, with nothing of how it is drawn.
 
 Each spec's `marks()` maps the SVG id of every clickable mark to its key. Keys stay out of the SVG.
-A category that cites a document must do so through `wording.quote()`. None is an undefined value.
+A name or other value from the user's data must be given as a `Message`. None is an undefined value.
 """
 
 from collections.abc import Hashable, Sequence

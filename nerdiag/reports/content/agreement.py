@@ -12,6 +12,7 @@ from nerdiag.analyses.agreement.diagnosis.what_if import WhatIf
 from nerdiag.analyses.agreement.glossary import MEASURES
 from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.core.messages import Message, joined
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count, listing
 from nerdiag.reports.content import agreement_charts as charts
@@ -32,6 +33,7 @@ from nerdiag.reports.model import (
     Takeaway,
     Takeaways,
 )
+from nerdiag.reports.subjects import Subjects
 
 _THIN_PAIR_DOCUMENTS = 5
 _HEADLINES = ("f1_exact", "f1_overlap", "cohen_kappa", "alpha_token")
@@ -80,6 +82,7 @@ def agreement_report(
         notices=agreement.notices,
         labels=agreement.corpus.labels,
         annotators=[*agreement.annotators, *agreement.corpus.names("excluded")],
+        subjects=Subjects.of(agreement.corpus),
     )
 
 
@@ -91,9 +94,14 @@ def _findings(overview: Overview, keys: set[str], *, headline: bool) -> Section:
     items = []
     for finding in overview.findings:
         key = _SECTION_OF_EVIDENCE.get(finding.evidence, finding.evidence)
-        lead = f"{finding.title}."
+        lead = Message("{}.", finding.title)
         items.append(
-            Takeaway(finding.severity, f"{lead} {finding.message}", key if key in keys else None, lead=lead)
+            Takeaway(
+                finding.severity,
+                joined(" ", [lead, finding.message]),
+                key if key in keys else None,
+                lead=lead,
+            )
         )
     shown = {name: overview.agreement.measures[name] for name in _HEADLINES if headline}
     figures = [
@@ -234,7 +242,7 @@ def _annotators(overview: Overview) -> Section:
 
 def _profile_column(key: str) -> Column:
     heading, explanation = profiles.COLUMNS[key]
-    holds: Holds = "annotator" if key == "annotator" else "plain"
+    holds: Holds = "annotator" if key in ("annotator", "gold") else "plain"
     return Column(key, heading, _PROFILE_FORMATS.get(key, "score"), holds=holds, explanation=explanation)
 
 

@@ -9,6 +9,7 @@ from nerdiag.analyses.agreement.diagnosis.coverage_grid import CoverageGrid
 from nerdiag.analyses.agreement.diagnosis.label_families import LabelFamilies
 from nerdiag.analyses.agreement.glossary import MEASURES
 from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.core.messages import named
 from nerdiag.corpus.arrays import Floats
 from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, HeatMap, Node
 from nerdiag.reports.palette import label_colors
@@ -34,7 +35,8 @@ def pair_chart(agreement: Agreement) -> HeatMap:
     kept = _largest(shared)
     matrix = agreement.pair_matrix().iloc[kept, kept]
     title = _titled("Exact F1 of each pair", len(kept), len(shared), "annotators who share most")
-    return HeatMap(title, list(matrix.index), list(matrix.columns), _cells(matrix), limits=(0, 1))
+    names = list(map(named, matrix.index))
+    return HeatMap(title, names, names, _cells(matrix), limits=(0, 1))
 
 
 def label_chart(agreement: Agreement) -> BarChart:
@@ -84,7 +86,7 @@ def coverage_chart(coverage: CoverageGrid) -> HeatMap:
     shown = matrix.iloc[_largest(matrix.sum(axis=1).to_numpy())]
     return HeatMap(
         _titled("Share of the text that each annotator read", len(shown), len(matrix), "who read most"),
-        list(shown.index),
+        list(map(named, shown.index)),
         [f"{first + 1:,}" for first in coverage.columns(_COVERAGE_COLUMNS)[0].tolist()],
         _cells(shown.where(shown > 0)),
         column_axis="From document number",

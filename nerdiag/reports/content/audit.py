@@ -3,6 +3,7 @@
 import pandas as pd
 
 from nerdiag.analyses.audit.result import Audit
+from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import count
 from nerdiag.reports.content import audit_parts as parts
 from nerdiag.reports.model import (
@@ -25,7 +26,7 @@ def audit_report(result: Audit) -> Report:
     listed = [
         Takeaway(
             f.check.severity,
-            f"{f.check.title}. {f.message} {f.check.why}" + " (Accepted.)" * f.accepted,
+            Message("{}. {} {}{}", f.check.title, f.message, f.check.why, " (Accepted.)" * f.accepted),
             "locations" if f.locations else None,
             lead=f"{f.check.title}.",
             kind=f.check.name,
@@ -71,6 +72,7 @@ def audit_report(result: Audit) -> Report:
         notices=corpus.notices,
         labels=corpus.labels,
         annotators=corpus.names("annotator"),
+        subjects=parts.audit_subjects(result),
     )
 
 
@@ -79,17 +81,21 @@ def _layer_blocks(result: Audit) -> list[Block]:
     names = list(result.splits) if len(result.splits) <= _LAYERS_IN_DETAIL else [result.main.name]
     for name in names:
         statistics, labels = result.splits[name], result.corpus.labels
-        blocks += [Paragraph(name, "heading"), Paragraph(parts.structure_sentence(statistics))]
+        blocks += [Paragraph(named(name), "heading"), Paragraph(parts.structure_sentence(statistics))]
         if statistics.spans:
             blocks += [parts.label_chart(statistics, labels), parts.length_chart(statistics)]
             blocks += [
-                Table(f"Labels of {name}", statistics.labels, parts.LABEL_COLUMNS),
-                Table(f"Lengths of {name}", statistics.lengths, parts.LENGTH_COLUMNS),
+                Table(Message("Labels of {}", named(name)), statistics.labels, parts.LABEL_COLUMNS),
+                Table(Message("Lengths of {}", named(name)), statistics.lengths, parts.LENGTH_COLUMNS),
             ]
         if len(statistics.nesting):
             blocks.append(parts.nesting_graph(statistics, labels))
         if len(statistics.inconsistent):
             blocks.append(
-                Table(f"Strings with several labels in {name}", statistics.inconsistent, parts.STRING_COLUMNS)
+                Table(
+                    Message("Strings with several labels in {}", named(name)),
+                    statistics.inconsistent,
+                    parts.STRING_COLUMNS,
+                )
             )
     return blocks

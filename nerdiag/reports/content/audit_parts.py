@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from nerdiag.analyses.audit.dataset import Location
-from nerdiag.analyses.audit.measures.metrics import METRICS
+from nerdiag.analyses.audit.dataset import SPLITS, Location
+from nerdiag.analyses.audit.measures.metrics import ALL, METRICS
 from nerdiag.analyses.audit.measures.statistics import Statistics
 from nerdiag.analyses.audit.result import Audit
 from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES
+from nerdiag.core.messages import named
 from nerdiag.core.wording import count, score
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, GroupedBarChart, Node, Series
@@ -20,6 +21,7 @@ from nerdiag.reports.model import (
     passage_in,
 )
 from nerdiag.reports.palette import label_colors
+from nerdiag.reports.subjects import Subjects
 
 SUMMARY_COLUMNS = (
     Column("name", "Layer or split", holds="annotator"),
@@ -72,6 +74,11 @@ STRING_COLUMNS = (
 )
 _LONGEST_CHARTED = 12
 _MOST_NESTINGS = 20
+
+
+def audit_subjects(result: Audit) -> Subjects:
+    own_splits = tuple(name for name in result.main.splits if name not in (*SPLITS, ALL))
+    return Subjects.of(result.corpus) + Subjects(splits=own_splits)
 
 
 def location_passage(corpus: Corpus, at: Location, kind: str) -> Passage:
@@ -148,7 +155,7 @@ def metrics_table(result: Audit) -> Table:
             }
         )
     columns = [Column("metric", "Metric"), Column("group", "Group")]
-    columns += [Column(f"split{number}", split, "score") for number, split in enumerate(splits)]
+    columns += [Column(f"split{number}", named(split), "score") for number, split in enumerate(splits)]
     note = (
         "After Wang, Dong, Wang and Sui (2022). Strings are case-sensitive; sentences are equal if "
         "tokens and spans are."
@@ -159,7 +166,10 @@ def metrics_table(result: Audit) -> Table:
 def attribute_charts(result: Audit) -> list[GroupedBarChart]:
     charts = []
     for attribute, rows in result.attributes.groupby("attribute", sort=False):
-        series = [Series(split, own["share"].tolist()) for split, own in rows.groupby("split", sort=False)]
+        series = [
+            Series(named(str(split)), own["share"].tolist())
+            for split, own in rows.groupby("split", sort=False)
+        ]
         bins = list(dict.fromkeys(rows["bin"]))
         charts.append(
             GroupedBarChart(f"{attribute}: {ATTRIBUTES[attribute]}", bins, series, format="percent")

@@ -1,11 +1,13 @@
 """The report of a learning curve. The app shows the same table and charts."""
 
 from nerdiag.analyses.forecasting.curve.result import CAVEAT, LearningCurve
+from nerdiag.core.messages import Message, named
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count
 from nerdiag.reports.charts.specs import Line, LineChart
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
 from nerdiag.reports.palette import NEUTRAL, label_colors, series_color
+from nerdiag.reports.subjects import Subjects
 
 ALL_LABELS = "All labels"
 _RANGE_NOTE = (
@@ -37,10 +39,11 @@ def curve_report(result: LearningCurve) -> Report:
                 in_summary=False,
             ),
         ],
-        subtitle=f"{result.layer}: {count(result.tokens, 'token')} to learn from",
+        subtitle=Message("{}: {} to learn from", named(result.layer), count(result.tokens, "token")),
         data=result.to_json(),
         notices=result.notices,
         labels=result.corpus.labels,
+        subjects=Subjects.of(result.corpus),
     )
 
 

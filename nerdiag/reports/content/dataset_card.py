@@ -1,12 +1,12 @@
 """A dataset card with the statistics filled in, and headings for what only its authors know."""
 
-import pandas as pd
-
 from nerdiag.analyses.audit.result import Audit
+from nerdiag.core.messages import free_text, message_frame, named
 from nerdiag.core.wording import count, listing
 from nerdiag.reports.content.audit_parts import (
     SHAPE_COLUMNS,
     SUMMARY_COLUMNS,
+    audit_subjects,
     metrics_table,
     structure_sentence,
 )
@@ -27,19 +27,15 @@ def dataset_card(result: Audit) -> Report:
         f"{count(int(read.read_tokens.sum()), 'token')} and {count(len(main.spans), 'span')}. "
         f"The labels are {listing(main.labels, 12) or 'none'}."
     )
-    labels = pd.DataFrame(
-        {
-            "label": corpus.labels,
-            "description": [corpus.schema.labels.get(label, "") for label in corpus.labels],
-        }
-    )
+    described = [(label, free_text(corpus.schema.labels.get(label, ""))) for label in corpus.labels]
+    labels = message_frame(described, ["label", "description"], "description")
     columns = [Column("label", "Label", holds="label")]
     columns += [Column("description", "Description")] if any(labels["description"]) else []
     for number, (name, statistics) in enumerate(result.splits.items()):
         labels[f"split{number}"] = (
             statistics.labels.set_index("label")["spans"].reindex(corpus.labels, fill_value=0).tolist()
         )
-        columns.append(Column(f"split{number}", name, "count"))
+        columns.append(Column(f"split{number}", named(name), "count"))
     largest = result.splits.get(result.main.name) or max(result.splits.values(), key=lambda part: part.spans)
     issues = [Takeaway(f.check.severity, f.message) for f in result.findings if f.check.severity != "info"]
     prompts = [
@@ -68,5 +64,10 @@ def dataset_card(result: Audit) -> Report:
     ]
     data = {key: value for key, value in result.to_json().items() if key in ("splits", "metrics", "notices")}
     return Report(
-        "Dataset card", sections, data=data, labels=corpus.labels, annotators=corpus.names("annotator")
+        "Dataset card",
+        sections,
+        data=data,
+        labels=corpus.labels,
+        annotators=corpus.names("annotator"),
+        subjects=audit_subjects(result),
     )

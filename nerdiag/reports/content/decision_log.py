@@ -1,17 +1,21 @@
 """Who decided what and when: the decisions in force, and every step that led there."""
 
-import re
+from collections.abc import Mapping
 
 import pandas as pd
 
+from nerdiag.core.messages import Message, free_text, message_frame, user_value
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count, quote
-from nerdiag.project.outcomes.changes import list_changes
+from nerdiag.project.ledger import REDO, UNDO
+from nerdiag.project.outcomes.changes import list_changes, reason_of
 from nerdiag.project.project import ProjectFile
+from nerdiag.project.records import Step
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
-from nerdiag.reports.privacy.aliases import Aliases
+from nerdiag.reports.subjects import Subjects
 
-_NAMED = re.compile(r"(?<=Accept ).+?(?= \([\d,]+ places?\)$|$)|(?<=Set the role of ).+(?= to \w+$)")
+# The stored summary of such a step may quote a document, but names nobody.
+_IMPERSONAL_ACTIONS = ("decide", "edit")
 _WHEN = (Column("time", "Time (UTC)"), Column("author", "By", holds="annotator"))
 _STEPS = (
     Column("number", "Step", "integer"),
@@ -33,28 +37,21 @@ _DECISIONS = (
 )
 
 
-def decision_log(project: ProjectFile, aliases: Aliases | None = None) -> Report:
+def decision_log(project: ProjectFile) -> Report:
     history = project.history()
-    adjudication, changes = (
-        project.adjudication,
-        list_changes(project.adjudication, cite=lambda words: quote(words, len(words))),
-    )
-    steps = pd.DataFrame(
-        [
-            (entry.number, entry.time, entry.author, entry.action, entry.summary, len(step.places))
-            for entry, step in history
-        ],
-        columns=[column.key for column in _STEPS],
-    )
-    if aliases is not None:
-        aliases.apply(adjudication.corpus)
-        # Someone whom a reload has since removed is still in the log.
-        decisions = (made for _, step in history for made in step.decisions.values() if made)
-        earlier = [name for made in decisions for name in made.inputs]
-        earlier += [name for _, step in history if step.config for name in step.config.roles]
-        aliases.add(name for name in earlier if name not in adjudication.corpus.names())
-        aliases.add(filter(None, [*steps["author"], *changes["author"]]))
-        steps, changes = _renamed(steps, "description", aliases), _renamed(changes, "reason", aliases)
+    adjudication = project.adjudication
+    changes = list_changes(adjudication, cite=lambda words: quote(words, len(words)))
+    rows, summaries = [], dict[str, str]()
+    for entry, step in history:
+        summary = summaries[entry.summary] = _summary(step, entry.summary, summaries)
+        rows.append((entry.number, entry.time, entry.author, entry.action, summary, len(step.places)))
+    steps = message_frame(rows, [column.key for column in _STEPS], "description")
+    # Someone whom a reload has since removed is still in the log.
+    decisions = (made for _, step in history for made in step.decisions.values() if made)
+    earlier = [name for made in decisions for name in made.inputs]
+    earlier += [name for _, step in history if step.config for name in step.config.roles]
+    gone = [name for name in dict.fromkeys(earlier) if name not in adjudication.corpus.names()]
+    people = Subjects(people=tuple(filter(None, [*gone, *steps["author"], *changes["author"]])))
     summary = (
         f"{count(len(steps), 'step')} led to {count(len(adjudication.ledger.decisions), 'decision')} and "
         f"{count(len(adjudication.ledger.rules), 'rule')}. {len(adjudication.open_sites):,} of "
@@ -70,13 +67,27 @@ def decision_log(project: ProjectFile, aliases: Aliases | None = None) -> Report
         ),
     ]
     data = {"steps": plain(steps), "decisions": plain(changes), "notices": []}
-    return Report("Decision log", sections, data=data, labels=adjudication.corpus.labels)
+    return Report(
+        "Decision log",
+        sections,
+        data=data,
+        labels=adjudication.corpus.labels,
+        subjects=Subjects.of(adjudication.corpus) + people,
+    )
 
 
-def _renamed(table: pd.DataFrame, key: str, aliases: Aliases) -> pd.DataFrame:
-    """The stored sentences name a layer in two places only, where even `A` or `1` is a name."""
-    sentences = [_NAMED.sub(lambda found: aliases[found[0]], sentence) for sentence in table[key]]
-    return table.assign(**{key: sentences}, author=[aliases[name] for name in table["author"]])
+def _summary(step: Step, stored: str, earlier: Mapping[str, str]) -> str:
+    """A step's stored summary as a message: worded again where the step tells how, or else hidden whole."""
+    if step.action in _IMPERSONAL_ACTIONS:
+        return user_value("text", stored)
+    verb = step.action.capitalize()
+    if (target := earlier.get(stored.removeprefix(f"{verb}: "))) and step.action in (UNDO, REDO):
+        return Message("{}: {}", verb, target)
+    if made := next(filter(None, step.decisions.values()), None):
+        rebuilt = Message("{} ({})", reason_of(made, step.rules), count(len(step.decisions), "place"))
+        if rebuilt == stored:
+            return rebuilt
+    return Message(stored) if step.action in ("reopen", "mark", "fix") else free_text(stored)
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import count, score
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.json_form import span_to_json
@@ -28,6 +29,7 @@ from nerdiag.reports.model import (
     passage_in,
 )
 from nerdiag.reports.palette import KIND_MEANINGS
+from nerdiag.reports.subjects import Subjects
 
 if TYPE_CHECKING:
     from nerdiag.analyses.consensus.suggestions import Suggestions
@@ -53,6 +55,7 @@ def disagreements_report(
         notices=result.notices,
         labels=corpus.labels,
         annotators=corpus.names(),
+        subjects=Subjects.of(corpus),
     )
 
 
@@ -110,7 +113,7 @@ def pattern_sections(result: Disagreements, sites: Ints | None = None) -> list[S
 
 def _pattern_blocks(result: Disagreements, pattern: Pattern, number: int) -> list[Block]:
     blocks: list[Block] = [
-        Paragraph(f"{number}. {pattern.description}", "heading"),
+        Paragraph(Message("{}. {}", number, pattern.description), "heading"),
         Paragraph(pattern.evidence),
         Paragraph(
             f"It comes up at {count(len(pattern.sites), 'site')} in "

@@ -1,6 +1,7 @@
 """The report of systems scored on one dataset."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from nerdiag.analyses.evaluation.llm.terms import COMMON_POLICY, POLICIES
@@ -8,8 +9,10 @@ from nerdiag.analyses.evaluation.spans.analysis import DESCRIPTIONS
 from nerdiag.analyses.evaluation.spans.conclusions import conclusions, headline, size
 from nerdiag.analyses.evaluation.spans.outcomes import NO_ROW
 from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
-from nerdiag.analyses.evaluation.spans.slices import NO_VALUE, OTHERS, SLICES
+from nerdiag.analyses.evaluation.spans.slices import SLICES
 from nerdiag.analyses.evaluation.suite import Suite
+from nerdiag.core.messages import Message, free_text, joined, named
+from nerdiag.core.plain import plain
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.model import (
@@ -26,6 +29,7 @@ from nerdiag.reports.model import (
     lane_of,
     passage_in,
 )
+from nerdiag.reports.subjects import Subjects
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,15 +77,12 @@ def evaluation_report(
         data=result.to_json() if data is None else data,
         notices=result.notices,
         labels=result.scope.labels,
-        metadata=metadata_values(result),
+        subjects=evaluation_subjects(result),
     )
 
 
-def metadata_values(result: Evaluation) -> list[str]:
-    """The names of the buckets that come from documents' fields."""
-    divisions = (each.division for name, each in result.breakdowns.items() if name not in DESCRIPTIONS)
-    names = (bucket.name for division in divisions if not division.ordered for bucket in division.buckets)
-    return [name for name in names if name not in (NO_VALUE, OTHERS)]
+def evaluation_subjects(result: Evaluation) -> Subjects:
+    return Subjects.of(result.corpus) + Subjects(fields=tuple(result.breakdowns.keys() - DESCRIPTIONS))
 
 
 def method(result: Evaluation) -> str:
@@ -92,7 +93,9 @@ def method(result: Evaluation) -> str:
 
 def bucket_table(suite: Suite) -> Table:
     """System × dataset × attribute × bucket, headed by its keys so that programs can read it."""
-    return Table("Buckets", suite.table, [Column(key, key) for key in suite.table.columns], csv=True)
+    names = {"system", "dataset", *suite.fields, *(f"system.{field}" for field in suite.fields)}
+    columns = [Column(key, key, holds="annotator" if key in names else "plain") for key in suite.table]
+    return Table("Buckets", suite.table, columns, csv=True)
 
 
 def _scores(result: Evaluation) -> Section:
@@ -109,7 +112,7 @@ def _scores(result: Evaluation) -> Section:
 def _diagnosis(result: Evaluation, system: str) -> Section:
     own = result.diagnosis_rows(result.position(system))
     blocks = [
-        Table(f"Diagnosis of {system}", own, parts.DIAGNOSIS_COLUMNS),
+        Table(Message("Diagnosis of {}", named(system)), own, parts.DIAGNOSIS_COLUMNS),
         Table("Dataset profile", result.profile_rows, parts.PROFILE_COLUMNS),
     ]
     return Section("diagnosis", "Diagnosis", blocks)
@@ -118,7 +121,11 @@ def _diagnosis(result: Evaluation, system: str) -> Section:
 def _comparison(result: Evaluation, comparison: Comparison, *, in_summary: bool) -> Section:
     blocks: list[Block] = [
         parts.difference_map(result, comparison),
-        Table(f"{comparison.a} against {comparison.b}", comparison.diagnosis_rows, parts.CONTRAST_COLUMNS),
+        Table(
+            Message("{} against {}", named(comparison.a), named(comparison.b)),
+            comparison.diagnosis_rows,
+            parts.CONTRAST_COLUMNS,
+        ),
         Table("Differences by bucket", comparison.bucket_rows, parts.difference_columns(comparison)),
         Table("Paired bootstrap", result.pair_rows, parts.PAIR_COLUMNS),
     ]
@@ -152,12 +159,21 @@ def _buckets(result: Evaluation, dataset: str, shown: Sequence[str]) -> Section:
         for bucket in breakdown.division.buckets[:12]:
             errors = result.errors_in(attribute, bucket.name)
             if examples := error_passages(result, errors[errors["system"] == shown[0]].head(_EXAMPLES)):
-                blocks.append(Passages(f"Errors at {attribute} {bucket.name}", examples))
+                blocks.append(
+                    Passages(
+                        Message("Errors at {} {}", attribute, parts.bucket_name(breakdown, bucket)), examples
+                    )
+                )
     blocks += [
         Table("Diagnoses", result.diagnoses, [parts.SYSTEM, *parts.DIAGNOSIS_COLUMNS]),
-        bucket_table(Suite({dataset: result})),
+        _named_after_file(bucket_table(Suite({dataset: result})), dataset),
     ]
     return Section("buckets", "Buckets", blocks, in_summary=False)
+
+
+def _named_after_file(table: Table, dataset: str) -> Table:
+    """A lone dataset is called after gold's file, so its name is hidden like a path."""
+    return replace(table, cells=[row | {"dataset": free_text(dataset)} for row in plain(table.frame)])
 
 
 def _labels_or_model(result: Evaluation) -> Section:
@@ -195,9 +211,13 @@ def error_passages(result: Evaluation, errors: "pd.DataFrame") -> list[Passage]:
         notes = ["Critical."] if error["critical"] else []
         if not gold and not predicted:
             notes.append(
-                f"{quote(error['predicted_text'])} ({error['predicted_label']}) has no place in the text."
+                Message(
+                    "{} ({}) has no place in the text.",
+                    quote(error["predicted_text"]),
+                    error["predicted_label"],
+                )
             )
         lanes = [lane_of("Gold", gold), lane_of(error["system"], predicted)]
         text, place = corpus.documents[error["doc"]].text, (error["document"], error["start"], error["end"])
-        passages.append(passage_in(text, *place, lanes, kind=error["kind"], note=" ".join(notes)))
+        passages.append(passage_in(text, *place, lanes, kind=error["kind"], note=joined(" ", notes)))
     return passages

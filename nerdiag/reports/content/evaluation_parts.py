@@ -5,9 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from nerdiag.analyses.evaluation.llm.terms import FAILURES
+from nerdiag.analyses.evaluation.spans.analysis import DESCRIPTIONS
 from nerdiag.analyses.evaluation.spans.breakdown import Breakdown, Row, table_of
+from nerdiag.analyses.evaluation.spans.buckets import Bucket
 from nerdiag.analyses.evaluation.spans.outcomes import KINDS
 from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
+from nerdiag.core.messages import Message, named, user_value
 from nerdiag.reports.charts.specs import Bar, BarChart, GroupedBarChart, HeatMap, Series
 from nerdiag.reports.model import Column
 from nerdiag.reports.palette import KIND_COLORS, SERIES, series_color
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
 ERROR_COLORS = {**KIND_COLORS, "missed": KIND_COLORS["missing"], "spurious": SERIES[5]}
 _INTERVAL = "of the 95% bootstrap interval"
 
-SYSTEM = Column("system", "System")
+SYSTEM = Column("system", "System", holds="annotator")
 ATTRIBUTE = Column("attribute", "Attribute")
 BUCKET = Column("bucket", "Bucket")
 SUPPORT = Column("support", "Gold", "count", explanation="Gold spans; for tFre and tCon, their tokens.")
@@ -33,7 +36,7 @@ SCORES = [
     *ENDS,
 ]
 COUNTS = [Column("tp", "Right", "count"), Column("fp", "False", "count"), Column("fn", "Missed", "count")]
-SYSTEM_COLUMNS = [Column("name", "System"), *SCORES, *COUNTS]
+SYSTEM_COLUMNS = [Column("name", "System", holds="annotator"), *SCORES, *COUNTS]
 VARIANT_COLUMNS = [
     Column(
         "f1_macro", "Macro F1", "score", explanation="The mean over the labels in gold or the predictions."
@@ -87,7 +90,11 @@ _DIFFERENCE = [
         "p", "p", "score", explanation="Paired bootstrap, two-sided, not adjusted for the number of tests."
     ),
 ]
-PAIR_COLUMNS = [Column("a", "Better"), Column("b", "Worse"), *_DIFFERENCE]
+PAIR_COLUMNS = [
+    Column("a", "Better", holds="annotator"),
+    Column("b", "Worse", holds="annotator"),
+    *_DIFFERENCE,
+]
 CONTRAST_COLUMNS = [
     ATTRIBUTE,
     Column("ahead", "Furthest ahead at"),
@@ -111,7 +118,7 @@ STRING_COLUMNS = [
 
 
 def difference_columns(comparison: Comparison) -> list[Column]:
-    sides = [Column("f1_a", comparison.a, "score"), Column("f1_b", comparison.b, "score")]
+    sides = [Column("f1_a", named(comparison.a), "score"), Column("f1_b", named(comparison.b), "score")]
     return [ATTRIBUTE, BUCKET, SUPPORT, *sides, *_DIFFERENCE]
 
 
@@ -145,21 +152,28 @@ def string_scores(result: Evaluation) -> "pd.DataFrame":
 
 
 def score_chart(result: Evaluation) -> BarChart:
-    bars = [Bar(row["name"], *defined((row["f1"], row["low"], row["high"]))) for row in ranked_rows(result)]
+    bars = [
+        Bar(named(row["name"]), *defined((row["f1"], row["low"], row["high"]))) for row in ranked_rows(result)
+    ]
     return BarChart("Exact-span F1", bars, limits=(0, 1))
 
 
 def error_chart(result: Evaluation) -> GroupedBarChart:
     table = ranked(result)
     series = [Series(kind, table[kind].tolist(), color=ERROR_COLORS[kind]) for kind in KINDS]
-    return GroupedBarChart("Errors by kind", result.ranking, series, stacked=True)
+    return GroupedBarChart("Errors by kind", list(map(named, result.ranking)), series, stacked=True)
+
+
+def bucket_name(breakdown: Breakdown, bucket: Bucket) -> str:
+    """Marked as metadata, where the buckets are those of a field of the documents."""
+    return bucket.name if breakdown.name in DESCRIPTIONS else user_value("metadata", bucket.name)
 
 
 def bucket_labels(breakdown: Breakdown) -> dict[str, str]:
     """Each bucket's name with its gold count, as a chart shows it, mapped to the name."""
     sizes = breakdown.counts.gold[:, 0].tolist()
     return {
-        f"{b.name}  (n={size:,.0f})": b.name
+        Message("{}  (n={:,.0f})", bucket_name(breakdown, b), size): b.name
         for b, size in zip(breakdown.division.buckets, sizes, strict=True)
     }
 
@@ -172,7 +186,7 @@ def bucket_chart(
     for index, name in enumerate(systems):
         cells = breakdown.cells(result.position(name))
         f1, low, high = (defined(cell[key] for cell in cells) for key in ("f1", "low", "high"))
-        series.append(Series(name, f1, low, high, color=series_color(index)))
+        series.append(Series(named(name), f1, low, high, color=series_color(index)))
     title = f"{prefix}{attribute}: {breakdown.description.lower()}"
     return GroupedBarChart(
         title, list(bucket_labels(breakdown)), series, axis="F1", format="score", limits=(0, 1)
@@ -183,9 +197,11 @@ def bucket_map(result: Evaluation, attribute: str) -> HeatMap:
     """Every system in every bucket. Keys are (system, bucket)."""
     breakdown = result.breakdowns[attribute]
     values = [defined(breakdown.counts.supported_f1[result.position(name), :, 0]) for name in result.ranking]
-    names = [bucket.name for bucket in breakdown.division.buckets]
+    names = [bucket_name(breakdown, bucket) for bucket in breakdown.division.buckets]
     axis, limits = breakdown.description, value_range(values)
-    return HeatMap(f"F1 by {attribute}", result.ranking, names, values, column_axis=axis, limits=limits)
+    return HeatMap(
+        f"F1 by {attribute}", list(map(named, result.ranking)), names, values, column_axis=axis, limits=limits
+    )
 
 
 def difference_map(result: Evaluation, comparison: Comparison) -> HeatMap:
@@ -198,7 +214,7 @@ def difference_map(result: Evaluation, comparison: Comparison) -> HeatMap:
         for name, buckets in ordered.items()
     ]
     return HeatMap(
-        f"F1 of {comparison.a} less {comparison.b}",
+        Message("F1 of {} less {}", named(comparison.a), named(comparison.b)),
         list(ordered),
         [str(number + 1) for number in range(width)],
         values,

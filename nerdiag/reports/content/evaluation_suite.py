@@ -6,19 +6,21 @@ from typing import TYPE_CHECKING, Any
 from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES
 from nerdiag.analyses.evaluation.spans.conclusions import headline
 from nerdiag.analyses.evaluation.suite import Suite
+from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import count
 from nerdiag.reports.charts.specs import HeatMap, Line, LineChart
 from nerdiag.reports.content import evaluation_parts as parts
-from nerdiag.reports.content.evaluation import bucket_table, metadata_values, method
+from nerdiag.reports.content.evaluation import bucket_table, evaluation_subjects, method
 from nerdiag.reports.model import Block, Column, Paragraph, Report, Section, Table, Takeaway, Takeaways
+from nerdiag.reports.subjects import Subjects
 
 if TYPE_CHECKING:
     import pandas as pd
 
-DATASET = Column("dataset", "Dataset")
+DATASET = Column("dataset", "Dataset", holds="annotator")
 SCORE_COLUMNS = [parts.SYSTEM, DATASET, *parts.SCORES, *parts.COUNTS]
 GROUP_COLUMNS = [
-    Column("group", "Group"),
+    Column("group", "Group", holds="annotator"),
     DATASET,
     Column("systems", "Systems", "count"),
     Column("f1", "Mean F1", "score"),
@@ -31,7 +33,8 @@ def _heat_map(title: str, table: "pd.DataFrame", row: str, column: str, value: s
     rows, columns = (list(dict.fromkeys(table[key])) for key in (row, column))
     cells = dict(zip(zip(table[row], table[column], strict=True), table[value], strict=True))
     values = [parts.defined(cells.get((r, c)) for c in columns) for r in rows]
-    return HeatMap(title, rows, columns, values, limits=parts.value_range(values))
+    headings = columns if column == "attribute" else list(map(named, columns))
+    return HeatMap(title, list(map(named, rows)), headings, values, limits=parts.value_range(values))
 
 
 def score_map(suite: Suite, group: str | None = None) -> HeatMap:
@@ -53,17 +56,24 @@ def bucket_lines(suite: Suite, dataset: str, attribute: str, group: str | None =
     table = table[(table["dataset"] == dataset) & (table["attribute"] == attribute)]
     breakdown = suite.evaluations[dataset].breakdowns[attribute]
     lines = [
-        Line(str(name), range(len(own)), parts.defined(own["f1"]))
+        Line(named(str(name)), range(len(own)), parts.defined(own["f1"]))
         for name, own in table.groupby(key, sort=False)
     ]
-    ticks = [bucket.name for bucket in breakdown.division.buckets]
-    return LineChart(f"{dataset}: {attribute}", lines, x_axis=breakdown.description, y_axis="F1", ticks=ticks)
+    title = Message("{}: {}", named(dataset), attribute)
+    ticks = [parts.bucket_name(breakdown, bucket) for bucket in breakdown.division.buckets]
+    return LineChart(title, lines, x_axis=breakdown.description, y_axis="F1", ticks=ticks)
 
 
 def suite_report(suite: Suite, group: str | None = None, data: Mapping[str, Any] | None = None) -> Report:
     results = suite.evaluations
+    groups = [str(value) for fields in suite.systems.values() for value in fields.values()]
     summary: list[Block] = [
-        Takeaways([Takeaway("info", f"{name}: {headline(result)}") for name, result in results.items()]),
+        Takeaways(
+            [
+                Takeaway("info", Message("{}: {}", named(name), headline(result)))
+                for name, result in results.items()
+            ]
+        ),
         Paragraph(" ".join(dict.fromkeys(map(method, results.values()))), "note"),
     ]
     scores: list[Block] = [score_map(suite), Table("Scores", suite.scores, SCORE_COLUMNS, latex=True)]
@@ -75,7 +85,7 @@ def suite_report(suite: Suite, group: str | None = None, data: Mapping[str, Any]
     ]
     buckets: list[Block] = []
     for name, result in results.items():
-        buckets.append(Paragraph(name, "heading"))
+        buckets.append(Paragraph(named(name), "heading"))
         buckets += [
             bucket_lines(suite, name, a, group) for a, b in result.breakdowns.items() if b.division.buckets
         ]
@@ -90,6 +100,8 @@ def suite_report(suite: Suite, group: str | None = None, data: Mapping[str, Any]
         subtitle=f"{count(suite.scores['system'].nunique(), 'system')} on {count(len(results), 'dataset')}",
         data=suite.to_json(group) if data is None else data,
         notices=suite.notices,
-        metadata=[value for result in results.values() for value in metadata_values(result)],
+        subjects=sum(
+            map(evaluation_subjects, results.values()), Subjects(others=(*results, *suite.systems, *groups))
+        ),
         labels=sorted({label for result in results.values() for label in result.scope.labels}),
     )

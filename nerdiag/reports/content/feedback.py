@@ -1,5 +1,6 @@
 """The sheet that one annotator gets. It names nobody else."""
 
+from nerdiag.core.messages import Message, named
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count, score
 from nerdiag.project.outcomes.feedback import Feedback, Habit
@@ -19,6 +20,7 @@ from nerdiag.reports.model import (
     passage_in,
 )
 from nerdiag.reports.palette import label_colors
+from nerdiag.reports.subjects import Subjects
 
 _HABITS = 3
 _COLUMNS = (
@@ -79,7 +81,13 @@ def feedback_report(result: Feedback) -> Report:
         ],
         "notices": [],
     }
-    return Report(f"Feedback for {result.annotator}", sections, data=data, labels=standard.corpus.labels)
+    return Report(
+        Message("Feedback for {}", named(result.annotator)),
+        sections,
+        data=data,
+        labels=standard.corpus.labels,
+        subjects=Subjects.of(standard.corpus),
+    )
 
 
 def _habit(result: Feedback, habit: Habit) -> list[Block]:

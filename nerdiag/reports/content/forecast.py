@@ -50,7 +50,14 @@ def _described(result: Forecast, rows: pd.DataFrame) -> tuple[pd.DataFrame, list
         values, key = result.table[name], f"feature {name}"
         frame[key] = shown[name].to_numpy()
         whole = is_numeric(values) and (values.dropna() % 1 == 0).all()
-        columns.append(Column(key, name, "integer" if whole else "auto"))
+        columns.append(
+            Column(
+                key,
+                name,
+                "integer" if whole else "auto",
+                holds="plain" if is_numeric(values) else "annotator",
+            )
+        )
     return frame, columns
 
 

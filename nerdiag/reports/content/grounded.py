@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from nerdiag.analyses.evaluation.grounded.analysis import GROUNDING, SEARCH
 from nerdiag.analyses.evaluation.grounded.matching import SUBTASKS
 from nerdiag.analyses.evaluation.tuples.result import TaskEvaluation
+from nerdiag.core.messages import Message, named
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count, listing
 from nerdiag.reports.content.tuples import (
@@ -56,7 +57,7 @@ def _search(result: TaskEvaluation) -> Iterable[Section]:
     if len(split):
         ratios = [
             Figure(
-                row["system"],
+                named(row["system"]),
                 row["search_ratio"],
                 format="percent",
                 note=f"searched, of {count(row['responses'], 'post')}",
@@ -64,7 +65,7 @@ def _search(result: TaskEvaluation) -> Iterable[Section]:
             for row in plain(result.systems)
             if row["responses"]
         ]
-        shares = listing([f"{ratio.name} {ratio.value:.1%}" for ratio in ratios], 12)
-        note = f"Search ratio: {shares}. {_SEARCH}"
+        shares = listing([Message("{} {:.1%}", ratio.name, ratio.value) for ratio in ratios], 12)
+        note = Message("Search ratio: {}. {}", shares, _SEARCH)
         table = score_table(result, "With and without search", split, Column("group", "Posts"), note=note)
         yield Section("search", "Search", [Figures(ratios), table])

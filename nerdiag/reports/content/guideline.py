@@ -2,6 +2,7 @@
 
 from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import count, quote
 from nerdiag.project.records import Place, Rule
 from nerdiag.project.state import AdjudicationState, Status
@@ -15,6 +16,7 @@ from nerdiag.reports.model import (
     Section,
     lane_of,
 )
+from nerdiag.reports.subjects import Subjects
 
 
 def guideline_report(
@@ -42,7 +44,7 @@ def guideline_report(
             adjudication,
             place,
             _versions(adjudication, place),
-            note=quote(mark.note, NOTE_LENGTH) if notes and mark.note else "",
+            note=quote(mark.note, NOTE_LENGTH, "free") if notes and mark.note else "",
         )
         for place, mark in sorted(ledger.remarks.items(), key=lambda pair: pair[0])
         if mark.flagged
@@ -52,7 +54,7 @@ def guideline_report(
         "rules": [
             {
                 "id": name,
-                "description": rule.answer.statement,
+                "description": rule.answer.message,
                 "sites": len(settled[name]),
                 "exceptions": len(rule.exceptions),
             }
@@ -74,13 +76,18 @@ def guideline_report(
     ]
     subtitle = f"{count(len(ledger.rules), 'rule')}, {count(len(waiting), 'open question')}"
     return Report(
-        "Guideline addendum", sections, subtitle=subtitle, data=data, labels=adjudication.corpus.labels
+        "Guideline addendum",
+        sections,
+        subtitle=subtitle,
+        data=data,
+        labels=adjudication.corpus.labels,
+        subjects=Subjects.of(adjudication.corpus),
     )
 
 
 def _rule(adjudication: AdjudicationState, number: int, rule: Rule, places: list[Place]) -> list[Block]:
-    blocks: list[Block] = [Paragraph(f"{number}. {rule.answer.statement}", "heading")]
-    blocks += [Paragraph(quote(rule.note, NOTE_LENGTH))] if rule.note else []
+    blocks: list[Block] = [Paragraph(Message("{}. {}", number, rule.answer.message), "heading")]
+    blocks += [Paragraph(quote(rule.note, NOTE_LENGTH, "free"))] if rule.note else []
     blocks.append(
         Paragraph(
             f"It settled {count(len(places), 'place')}, with {count(len(rule.exceptions), 'exception')}.",

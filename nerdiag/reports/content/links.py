@@ -4,7 +4,8 @@ import pandas as pd
 
 from nerdiag.analyses.agreement.links import LINK_MEASURES, LinkAgreement
 from nerdiag.analyses.disagreements.links import LinkSite, LinkSites
-from nerdiag.core.wording import count, listing
+from nerdiag.core.messages import Message, joined, message_frame
+from nerdiag.core.wording import count, name_listing
 from nerdiag.corpus.descriptions import describe_link, describe_regions
 from nerdiag.reports.model import Column, Figure, Figures, Paragraph, Section, Table
 
@@ -19,7 +20,7 @@ SITE_COLUMNS = (
 def versions_in_words(site: LinkSite, text: str) -> dict[str, list[str]]:
     """Each different version at a site, and who gave it."""
     said = {
-        name: "; ".join(describe_link(link, text) for link in links) or "no link"
+        name: joined("; ", (describe_link(link, text) for link in links)) or "no link"
         for name, links in site.links.items()
     }
     said |= {name: describe_regions(spans[0].regions) for name, spans in site.spans.items()}
@@ -30,9 +31,8 @@ def link_site_table(disputes: LinkSites) -> pd.DataFrame:
     rows = []
     for site in disputes.sites:
         document = disputes.corpus.documents[site.doc]
-        versions = " | ".join(
-            f"{listing(names)}: {words}" for words, names in versions_in_words(site, document.text).items()
-        )
+        said = versions_in_words(site, document.text).items()
+        versions = joined(" | ", (Message("{}: {}", name_listing(names), words) for words, names in said))
         rows.append(
             (
                 site.kind,
@@ -41,7 +41,7 @@ def link_site_table(disputes: LinkSites) -> pd.DataFrame:
                 document.id,
             )
         )
-    return pd.DataFrame(rows, columns=[column.key for column in SITE_COLUMNS])
+    return message_frame(rows, [column.key for column in SITE_COLUMNS], "versions")
 
 
 def link_conclusion(disputes: LinkSites) -> str:

@@ -1,5 +1,6 @@
 """The page of notes in an annotator's rework package."""
 
+from nerdiag.core.messages import joined, user_value
 from nerdiag.core.wording import count, quote
 from nerdiag.project.outcomes.rework import Rework
 from nerdiag.project.state import AdjudicationState
@@ -17,7 +18,10 @@ def rework_notes(adjudication: AdjudicationState, package: Rework) -> Report:
                 *([] if task.settled is None else [lane_of("Settled", task.settled)]),
             ],
             kind="rule" if task.rule else "flag",
-            note=" ".join(filter(None, [task.rule, task.note and quote(task.note, NOTE_LENGTH)])),
+            note=joined(
+                " ",
+                filter(None, [user_value("text", task.rule), task.note and quote(task.note, NOTE_LENGTH)]),
+            ),
         )
         for task in package.tasks
     ]

@@ -6,6 +6,7 @@ from nerdiag.analyses.agreement.glossary import MEASURES
 from nerdiag.core.wording import count
 from nerdiag.reports.charts.specs import GroupedBarChart, Series
 from nerdiag.reports.model import Column, Report, Section, Table, Takeaway, Takeaways
+from nerdiag.reports.subjects import Subjects
 
 
 def rounds_report(rounds: Rounds) -> Report:
@@ -45,6 +46,7 @@ def rounds_report(rounds: Rounds) -> Report:
         notices=rounds.notices,
         labels=sorted({*before.corpus.labels, *after.corpus.labels}),
         annotators=list(dict.fromkeys([*before.annotators, *after.annotators])),
+        subjects=Subjects.of(before.corpus) + Subjects.of(after.corpus),
     )
 
 

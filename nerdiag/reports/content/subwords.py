@@ -4,6 +4,7 @@ from nerdiag.analyses.audit.subwords import Subwords
 from nerdiag.core.plain import plain
 from nerdiag.reports.content.audit_parts import location_passage
 from nerdiag.reports.model import Column, Paragraph, Passages, Report, Section, Table
+from nerdiag.reports.subjects import Subjects
 
 PIECE_COLUMNS = (
     Column("word", "Word", holds="text"),
@@ -51,4 +52,11 @@ def subwords_report(result: Subwords, sentence: int) -> Report:
             in_summary=False,
         ),
     ]
-    return Report("Subwords", sections, data=data, notices=corpus.notices, labels=corpus.labels)
+    return Report(
+        "Subwords",
+        sections,
+        data=data,
+        notices=corpus.notices,
+        labels=corpus.labels,
+        subjects=Subjects.of(corpus),
+    )

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from nerdiag.analyses.suspects.result import KINDS, Suspect, Suspects
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import count
 from nerdiag.reports.model import (
     Column,
@@ -16,6 +17,7 @@ from nerdiag.reports.model import (
     lane_of,
     passage_in,
 )
+from nerdiag.reports.subjects import Subjects
 
 _ADVICE = (
     "Read from the top, and stop when real errors become rare. The score only ranks: it is not the "
@@ -40,12 +42,17 @@ def suspects_report(result: Suspects) -> Report:
             Section("summary", "Summary", [Figures(figures), Paragraph(_ADVICE, "note")]),
             Section("suspects", "Suspects", [ranked]),
         ],
-        subtitle=f"{count(len(corpus.spans), 'span')} in {count(len(corpus.documents), 'document')}. "
-        f"Model: {result.model}",
+        subtitle=Message(
+            "{} in {}. Model: {}",
+            count(len(corpus.spans), "span"),
+            count(len(corpus.documents), "document"),
+            result.model,
+        ),
         data=result.to_json(),
         notices=result.notices,
         labels=sorted({*corpus.labels, *(span.label for suspect in result.items for span in suspect.add)}),
         annotators=corpus.names("annotator"),
+        subjects=Subjects.of(corpus),
     )
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 from nerdiag.analyses.evaluation.grounded import matching
 from nerdiag.analyses.evaluation.tuples.items import SUBTASKS
 from nerdiag.analyses.evaluation.tuples.result import POOLED, TaskEvaluation
+from nerdiag.core.messages import Message, free_text, joined, named
 from nerdiag.core.plain import plain
-from nerdiag.core.wording import count, listing
+from nerdiag.core.wording import count, listing, name_listing
 from nerdiag.reports.charts.specs import GroupedBarChart, Series
 from nerdiag.reports.model import (
     Block,
@@ -26,11 +27,12 @@ from nerdiag.reports.model import (
     lane_of,
     passage_in,
 )
+from nerdiag.reports.subjects import Subjects
 
 TITLES = {name: about.title for name, about in SUBTASKS.items()}
 TITLES |= {name: needs.title for name, needs in matching.SUBTASKS.items()} | {POOLED: "All tuples"}
 
-SYSTEM, SUBTASK = Column("system", "System"), Column("subtask", "Subtask")
+SYSTEM, SUBTASK = Column("system", "System", holds="annotator"), Column("subtask", "Subtask")
 INTERVAL = [
     Column("low", "Low", "score", explanation="The lower end of the 95% interval"),
     Column("high", "High", "score", explanation="The upper end of the 95% interval"),
@@ -80,10 +82,11 @@ def task_report(result: TaskEvaluation, title: str, dataset: str, sections: Sequ
     report = Report(
         title,
         [*sections, Section("mistakes", "Every mistake", [mistakes(result)], in_summary=False)],
-        subtitle=f"{dataset}: {scope}" if dataset else scope,
+        subtitle=Message("{}: {}", free_text(dataset), scope) if dataset else scope,
         data=result.to_json(),
         notices=result.notices,
         labels=sorted({*result.corpus.labels, *result.labels["label"]}),
+        subjects=Subjects.of(result.corpus),
     )
     return replace(report, provenance=replace(report.provenance, settings=result.settings))
 
@@ -95,8 +98,8 @@ def titled(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def score_table(result: TaskEvaluation, title: str, frame: pd.DataFrame, *keys: Column, **more: Any) -> Table:
-    named = [SYSTEM] if len(result.systems) > 1 else []
-    return Table(title, titled(frame), [*named, SUBTASK, *keys, *SCORES], **more)
+    system = [SYSTEM] if len(result.systems) > 1 else []
+    return Table(title, titled(frame), [*system, SUBTASK, *keys, *SCORES], **more)
 
 
 def summary_section(result: TaskEvaluation, compared: Mapping[str, str], rule: str) -> Section:
@@ -107,7 +110,7 @@ def summary_section(result: TaskEvaluation, compared: Mapping[str, str], rule: s
     )
     figures = [
         Figure(
-            row["system"],
+            named(row["system"]),
             row["f1"],
             row["low"],
             row["high"],
@@ -119,17 +122,18 @@ def summary_section(result: TaskEvaluation, compared: Mapping[str, str], rule: s
     subtasks = list(dict.fromkeys(result.subtasks["subtask"]))
     meanings = " ".join(f"{TITLES[one]}: {compared[one]}." for one in subtasks)
     by_mode = result.systems.groupby("mode", sort=False)["system"].agg(list).to_dict()
-    modes = " and by ".join(f"{m} ({listing(s)})" if len(by_mode) > 1 else str(m) for m, s in by_mode.items())
+    each = [
+        Message("{} ({})", m, name_listing(s)) if len(by_mode) > 1 else str(m) for m, s in by_mode.items()
+    ]
+    compared_by = Message("Compared by {}. {}", joined(" and by ", each), meanings)
     blocks: list[Block] = [
         Figures(figures),
-        score_table(
-            result, "Scores", result.subtasks, note=f"Compared by {modes}. {meanings}", csv=True, latex=True
-        ),
+        score_table(result, "Scores", result.subtasks, note=compared_by, csv=True, latex=True),
         f1_chart("F1 by subtask", titled(result.subtasks), "subtask", "system"),
     ]
     if len(result.differences):
         columns = [SYSTEM, SUBTASK, Column("value", "Difference in F1", "score"), *INTERVAL]
-        title = f"Against {result.systems['system'].iloc[0]}"
+        title = Message("Against {}", named(result.systems["system"].iloc[0]))
         note = "Both systems are resampled together. An interval that holds 0 does not tell them apart."
         blocks.append(Table(title, titled(result.differences), columns, note=note))
     replicates, unit = result.bootstrap["n"], result.bootstrap["unit"]
@@ -144,8 +148,14 @@ def f1_chart(title: str, frame: pd.DataFrame, category: str, series: str) -> Gro
     bars = []
     for name, rows in frame.groupby(series, sort=False):
         own = rows.set_index(category).reindex(categories)
-        bars.append(Series(str(name), *(plain(own[key].tolist()) for key in ("f1", "low", "high"))))
-    return GroupedBarChart(title, categories, bars, axis="F1", format="score", limits=(0, 1))
+        bars.append(
+            Series(
+                named(str(name)) if series == "system" else str(name),
+                *(plain(own[key].tolist()) for key in ("f1", "low", "high")),
+            )
+        )
+    shown = list(map(named, categories)) if category == "system" else categories
+    return GroupedBarChart(title, shown, bars, axis="F1", format="score", limits=(0, 1))
 
 
 def _generalisation(result: TaskEvaluation) -> Iterable[Section]:

@@ -9,12 +9,11 @@ from nerdiag import agree, disagreements, load
 from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.analyses.disagreements.answers.candidates import candidate_answers
 from nerdiag.analyses.disagreements.answers.effects import correct, settle
-from nerdiag.core.wording import without_quotations
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
 from nerdiag_resources import demo_folder
 from tests.benchmarks import planted_habits
-from tests.support import corpus_of, run
+from tests.support import corpus_of, run, without_text
 
 NAMES = [first + last for first in ("Bra", "Kol", "Miv", "Tur", "Zan") for last in ("do", "ne", "ris", "vak")]
 
@@ -79,7 +78,7 @@ def test_a_habit_is_one_pattern_whose_answers_settle_it_each_way(a, b, id, reaso
                 settle(stored, sites.text_of(site), list(versions.values()), around=around) == versions[who]
             )
     said = [pattern.description, pattern.evidence, *(answer.statement for answer in pattern.answers)]
-    assert not any(name.lower() in without_quotations(s).lower() for s in said for name in NAMES)
+    assert not any(name.lower() in without_text(s).lower() for s in said for name in NAMES)
 
 
 def test_fragments_against_one_long_span():

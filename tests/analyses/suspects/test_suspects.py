@@ -11,10 +11,9 @@ from nerdiag.analyses.suspects import analysis
 from nerdiag.analyses.suspects.analysis import suspects
 from nerdiag.analyses.tagger.text import Text
 from nerdiag.core.errors import InputError, NerdiagError
-from nerdiag.core.wording import without_quotations
 from nerdiag.corpus.span import Span
 from tests.newsroom import articles
-from tests.support import corpora, corpus_of
+from tests.support import corpora, corpus_of, without_text
 
 TEXTS, TRUTH = articles(40)
 
@@ -51,7 +50,7 @@ def test_json_marks_missed_and_spurious_with_null():
     assert rows["missed"]["suggestion"]["text"] == rows["missed"]["text"]
     assert (rows["spurious"]["label"], rows["spurious"]["suggestion"]) == ("PER", None)
     assert result.table["score"].is_monotonic_decreasing
-    assert all(row["text"] not in without_quotations(row["reason"]) for row in rows.values())
+    assert all(row["text"] not in without_text(row["reason"]) for row in result.to_json()["suspects"])
 
 
 def test_clean_labels_and_unread_documents_raise_no_suspicion():

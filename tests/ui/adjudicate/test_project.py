@@ -323,7 +323,7 @@ def test_blind_holds_in_the_project_menu(judge, tmp_path):
     assert [lane.name for lane in lanes if not lane.apart] == ["hidden 1", "hidden 2"]
     judge.press("Esc")
     (steps,) = (table for table in judge.run("log").findChildren(TableWidget) if table.title == "Steps")
-    assert steps.model.frame["description"].tolist() == ["Accept Annotator 1"]
+    assert steps.model.frame["description"].tolist() == ["…"]
     judge.press("Esc")
     save(marked(Bob="[Ulm ORG] and [Bo PER]"), tmp_path / "team" / "Bob.jsonl")
     effect = judge.run("reload project").effect.text()

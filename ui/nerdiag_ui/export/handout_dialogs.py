@@ -16,6 +16,7 @@ from nerdiag.reports.content.feedback import feedback_report
 from nerdiag.reports.content.rework import rework_notes
 from nerdiag.reports.handouts import Written, write_feedback, write_rework
 from nerdiag.reports.output import FORMATS, ExportOptions, prepared
+from nerdiag.reports.privacy import Privacy
 from nerdiag_ui.export.dialog import NOTES_BOX, explained_box, text_box
 from nerdiag_ui.export.preview import ReportPreview, Sketch, sketch
 from nerdiag_ui.export.provenance import cite
@@ -116,16 +117,16 @@ class FeedbackDialog(_HandoutDialog):
         )
 
     def drawer(self, name: str, dark: bool) -> Callable[[Progress], Sketch]:
-        suffix, documents = (
-            self.format.value(),
-            [document.id for document in self._adjudication.corpus.documents],
-        )
-        options = ExportOptions(leave_out_text=self.no_text.isChecked(), documents=documents)
+        suffix, corpus = self.format.value(), self._adjudication.corpus
+        options = ExportOptions(privacy=Privacy(no_text=self.no_text.isChecked()))
 
         def draw(progress: Progress) -> Sketch:
             self._standard = self._standard or FeedbackReference.of(self._adjudication)
             return sketch(
-                prepared(feedback_report(feedback(self._standard, name)), options), suffix, dark, progress
+                prepared(feedback_report(feedback(self._standard, name)).drawn_from(corpus), options),
+                suffix,
+                dark,
+                progress,
             )
 
         return draw

@@ -8,7 +8,6 @@ from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.decision_log import decision_log
 from nerdiag.reports.content.guideline import guideline_report
 from nerdiag.reports.model import Report
-from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag_ui.export.handout_dialogs import FeedbackDialog, ReworkDialog
 from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Export
@@ -66,10 +65,8 @@ def export_log(controller: ProjectController) -> None:
         text = "The log starts with your first decision on Adjudicate."
         return _lack(controller, "The log needs a project", _NO_PROJECT + text)
 
-    def offer(aliases: Aliases | None) -> Export:
-        return Export("Decision log", lambda _: decision_log(project, aliases), command=["log"], again=offer)
-
-    export_page(controller.window, controller.context, offer(None))
+    offer = Export("Decision log", lambda _: decision_log(project), command=["log"])
+    export_page(controller.window, controller.context, offer)
 
 
 def _lack(controller: ProjectController, title: str, text: str, page: str | None = "adjudicate") -> None:

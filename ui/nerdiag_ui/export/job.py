@@ -10,7 +10,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress
 from nerdiag.reports.model import Report
 from nerdiag.reports.output import ExportOptions
-from nerdiag.reports.privacy.aliases import Aliases
+from nerdiag.reports.privacy import Privacy
 from nerdiag.reports.provenance import Provenance
 from nerdiag_ui.export.provenance import cite
 from nerdiag_ui.pages.page import Export
@@ -36,32 +36,20 @@ class Job:
     """Builds each version of one export once. The dialog is modal, so the session stands still."""
 
     def __init__(self, session: Session, offer: Export) -> None:
-        self._session, self._offer, self._aliases = session, offer, Aliases()
-        self._anonymous: Export | None = None
-        self._built: dict[tuple[bool, bool, bool], Report] = {}
+        self._session, self._offer = session, offer
+        self._built: dict[tuple[bool, bool], Report] = {}
 
     def builder(self, choices: ExportChoices) -> Callable[[Progress], Report]:
         """Ask on the UI thread, and call what it gives in the background."""
-        offer, corpus = self._offer, self._session.corpus
-        if choices.anonymise:
-            if self._anonymous is None:
-                if corpus is not None:
-                    self._aliases.apply(corpus)  # Whoever is open may be named in an id or a path.
-                self._anonymous = offer.again(self._aliases) if offer.again else offer
-            offer = self._anonymous
+        offer = self._offer
         build = offer.build if choices.filtered else offer.build_all or offer.build
         if choices.notes and offer.with_notes:
             build = offer.with_notes
-        renamed = choices.anonymise and bool(self._offer.again)
-        return partial(self._report, build, choices.filtered, renamed, choices.notes)
+        return partial(self._report, build, choices.filtered, choices.notes)
 
     def options(self, choices: ExportChoices) -> ExportOptions:
-        corpus = self._session.corpus
         return ExportOptions(
-            sections=choices.sections,
-            renamed=self._aliases.names if choices.anonymise else None,
-            leave_out_text=choices.leave_out_text,
-            documents=[document.id for document in corpus.documents] if corpus else (),
+            sections=choices.sections, privacy=Privacy(choices.anonymise, choices.leave_out_text)
         )
 
     def write(self, report: Report, choices: ExportChoices, path: Path, progress: Progress) -> list[Notice]:
@@ -79,17 +67,17 @@ class Job:
         self,
         build: Callable[[Progress], Report],
         filtered: bool,
-        renamed: bool,
         notes: bool,
         progress: Progress,
     ) -> Report:
-        if (filtered, renamed, notes) not in self._built:
-            report, offer = build(progress), self._offer
+        if (filtered, notes) not in self._built:
+            report, offer, corpus = build(progress), self._offer, self._session.corpus
+            report = report.drawn_from(corpus) if corpus else report
             command = [*offer.command, *(offer.filter_flags if filtered else ())]
             sayable = offer.command and (offer.filter_flags or not filtered)
             own, cited = report.provenance, cite(self._session, command if sayable else ())
             provenance = Provenance(
                 own.inputs or cited.inputs, {**cited.settings, **own.settings}, own.command or cited.command
             )
-            self._built[filtered, renamed, notes] = replace(report, provenance=provenance)
-        return self._built[filtered, renamed, notes]
+            self._built[filtered, notes] = replace(report, provenance=provenance)
+        return self._built[filtered, notes]

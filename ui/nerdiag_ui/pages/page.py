@@ -39,7 +39,7 @@ from nerdiag_ui.widgets.states import Busy, EmptyState, Need
 
 if TYPE_CHECKING:
     from nerdiag.reports.model import Report
-    from nerdiag.reports.privacy.aliases import Aliases
+
 
 T = TypeVar("T")
 
@@ -53,8 +53,7 @@ class Export:
 
     `command` is the subcommand and its own flags that make the whole report; the open paths and the
     load flags are added. `filter_flags` narrow it to what is shown. Leave either empty where the command
-    line cannot say it. `again` offers the same under pseudonyms. Only a report that names nobody can
-    do without it.
+    line cannot say it.
     """
 
     name: str
@@ -64,7 +63,6 @@ class Export:
     _: KW_ONLY
     command: Sequence[str] = ()
     filter_flags: Sequence[str] = ()
-    again: Callable[["Aliases"], "Export"] | None = None
     suffix: str = ""
     """The format to offer first, where it is not the one that was used last."""
     unticked: Sequence[str] = ()

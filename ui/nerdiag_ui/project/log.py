@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from nerdiag.reports import model
 from nerdiag.reports.content.decision_log import decision_log
-from nerdiag.reports.privacy.aliases import Aliases
+from nerdiag.reports.privacy import Privacy, redacted
 from nerdiag_ui.export.handouts import export_log
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.dialog import ActionDialog
@@ -34,6 +34,6 @@ def show_log(controller: ProjectController) -> None:
                     table.set_frame(latest_first, block.columns)
                     tabs.addTab(panel(column(table, margin=6)), section.title)
 
-    aliases = Aliases() if controller.blind else None
-    sheet.work_out("Reading the log", lambda progress: decision_log(project, aliases), show)
+    privacy = Privacy(anonymise=controller.blind, within_team=True)
+    sheet.work_out("Reading the log", lambda progress: redacted(decision_log(project), privacy), show)
     sheet.open()

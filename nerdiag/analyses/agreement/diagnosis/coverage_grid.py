@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from nerdiag.analyses.agreement.result import Agreement
-from nerdiag.core.wording import listing
+from nerdiag.core.messages import Message, named
+from nerdiag.core.wording import listing, name_listing
 from nerdiag.corpus.arrays import Ints, connected, find, run_ids, sums
 
 
@@ -29,10 +30,15 @@ class CoverageGrid:
     def warning(self) -> str | None:
         if len(self.groups) < 2:
             return None
-        groups = [f"({listing(group, 4)})" if len(group) > 1 else group[0] for group in self.groups]
-        return (
-            f"The annotators fall into {len(groups)} groups that share no text: {listing(groups)}. Agreement "
-            "says nothing about differences between these groups. Give them some documents in common."
+        groups = [
+            Message("({})", name_listing(group, 4)) if len(group) > 1 else named(group[0])
+            for group in self.groups
+        ]
+        return Message(
+            "The annotators fall into {} groups that share no text: {}. Agreement says nothing about "
+            "differences between these groups. Give them some documents in common.",
+            len(groups),
+            listing(groups),
         )
 
     def by_annotator(self) -> pd.DataFrame:

@@ -10,9 +10,10 @@ from nerdiag.analyses.agreement.diagnosis.label_families import LabelFamilies
 from nerdiag.analyses.agreement.diagnosis.precision import DEFAULT_WIDTH, documents_needed
 from nerdiag.analyses.agreement.diagnosis.profiles import Profiles
 from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.core.messages import Message, joined, named
 from nerdiag.core.notices import Level
 from nerdiag.core.plain import plain
-from nerdiag.core.wording import count, listing, score
+from nerdiag.core.wording import count, listing, name_listing, score
 
 if TYPE_CHECKING:
     from nerdiag.analyses.disagreements.analysis import Disagreements
@@ -117,9 +118,15 @@ def _top_pattern(disputes: "Disagreements | None") -> Iterator[AgreementFinding]
             "guideline",
             "warning",
             f"{_share(schema / sites)} of disputes come down to {questions} for the guideline",
-            f"{top.description} It comes up in {len(top.sites):,} of {count(sites, 'dispute')}, "
-            f"and one answer would take exact F1 from {score(disputes.f1_exact)} "
-            f"to {score(top.f1_if_settled)}.",
+            joined(
+                " ",
+                [
+                    top.description,
+                    f"It comes up in {len(top.sites):,} of {count(sites, 'dispute')}, "
+                    f"and one answer would take exact F1 from {score(disputes.f1_exact)} "
+                    f"to {score(top.f1_if_settled)}.",
+                ],
+            ),
             "patterns",
             {"pattern": top.id},
         )
@@ -129,19 +136,24 @@ def _people(profiles: Profiles) -> Iterator[AgreementFinding]:
     """One finding for each kind of flag, and two at most, so that labels are not crowded out."""
     for kind in list(dict.fromkeys(flag.kind for flag in profiles.flags))[:2]:
         flags = [flag for flag in profiles.flags if flag.kind == kind]
-        first, message = flags[0], flags[0].message
+        first, sentences = flags[0], [flags[0].message]
         names = list(dict.fromkeys(name for flag in flags for name in flag.annotators))
         if kind == "near-copy":
             names = list(first.annotators)
-            message += f" The same holds for {count(len(flags) - 1, 'more pair')}." if flags[1:] else ""
-        title = _FLAG_TITLES[kind][len(names) > 1].format(listing(names, 3)) if names else "Agreement drifts"
+            sentences += [f"The same holds for {count(len(flags) - 1, 'more pair')}."] if flags[1:] else []
+        title = (
+            Message(_FLAG_TITLES[kind][len(names) > 1], name_listing(names, 3))
+            if names
+            else "Agreement drifts"
+        )
         sites = {}
         if kind == "outlier":
             row = profiles.table.set_index("annotator").loc[names[0]]
-            message += f" {names[0]} {row['habits'].replace('; ', ' and ')}." if row["habits"] else ""
-            message += f" Without {names[0]}, exact F1 would be {score(row['f1_without'])}."
+            who, habits = named(names[0]), row["habits"].replace("; ", " and ")
+            sentences += [Message("{} {}.", who, habits)] if habits else []
+            sentences.append(Message("Without {}, exact F1 would be {}.", who, score(row["f1_without"])))
             sites = {"annotator": names[0]}
-        yield AgreementFinding(kind, "warning", title, message, "annotators", sites)
+        yield AgreementFinding(kind, "warning", title, joined(" ", sentences), "annotators", sites)
 
 
 def _top_family(agreement: Agreement, families: LabelFamilies) -> Iterator[AgreementFinding]:

@@ -11,10 +11,11 @@ from nerdiag.analyses.agreement.diagnosis.precision import DEFAULT_WIDTH, Precis
 from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.analyses.disagreements.analysis import disagreements
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message, message_frame
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, portion, silent
-from nerdiag.core.wording import count, listing
+from nerdiag.core.wording import count, listing, name_listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import for_comparison
 
@@ -118,7 +119,7 @@ def _patterns(before: Corpus, after: Corpus, progress: Progress) -> pd.DataFrame
         earlier, later = (len(side[id].sites) if id in side else 0 for side in (old, new))
         rows.append((id, pattern.description, status, earlier, later))
     rows.sort(key=lambda row: (_STATUSES.index(row[2]), -row[4], -row[3]))
-    return pd.DataFrame(rows, columns=_PATTERN_COLUMNS)
+    return message_frame(rows, _PATTERN_COLUMNS, "description")
 
 
 def _notes(old: Agreement, new: Agreement, changes: MeasureChanges) -> tuple[Notice, ...]:
@@ -128,15 +129,13 @@ def _notes(old: Agreement, new: Agreement, changes: MeasureChanges) -> tuple[Not
             f"The rounds have {count(changes.common_documents, 'shared document')} in common, of "
             f"{old.shared_documents:,} and {new.shared_documents:,}. Easier texts raise agreement too."
         )
-        notes.append(Notice("info", "different-documents", message))
+        notes.append(Notice("info", "different-documents", Message(message)))
     for noun, sides in (
         ("annotators", (old.annotators, new.annotators)),
         ("labels", (old.labels["label"], new.labels["label"])),
     ):
         if changed := sorted(set(sides[0]) ^ set(sides[1])):
-            notes.append(
-                Notice(
-                    "info", f"different-{noun}", f"These {noun} are in one round only: {listing(changed)}."
-                )
-            )
+            listed = name_listing(changed) if noun == "annotators" else listing(changed)
+            said = Message("These {} are in one round only: {}.", noun, listed)
+            notes.append(Notice("info", f"different-{noun}", said))
     return tuple(notes)

@@ -6,9 +6,10 @@ from typing import Any
 
 from nerdiag.analyses.agreement.diagnosis.changes import MeasureChanges, paired_changes
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message, joined
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, silent
-from nerdiag.core.wording import listing
+from nerdiag.core.wording import listing, name_listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import for_comparison, relabel
 
@@ -21,13 +22,13 @@ class WhatIf:
 
     @property
     def description(self) -> str:
-        parts = [f"with {listing(self.merge)} as one label"] * bool(self.merge)
-        text = " and ".join(parts + [f"without {listing(self.without)}"] * bool(self.without))
-        return text[0].upper() + text[1:]
+        merged = [f"With {listing(self.merge)} as one label"] if self.merge else []
+        without = Message("without {}" if merged else "Without {}", name_listing(self.without))
+        return joined(" and ", [*merged, without] if self.without else merged)
 
     @property
     def summary(self) -> str:
-        return f"{self.description}: {self.changes.summary}"
+        return Message("{}: {}", self.description, self.changes.summary)
 
     def to_json(self) -> dict[str, Any]:
         return {

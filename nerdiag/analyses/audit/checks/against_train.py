@@ -4,6 +4,7 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message, joined, named
 from nerdiag.core.wording import count
 
 
@@ -20,12 +21,18 @@ def find(data: Dataset) -> Hits | None:
         for row in rows
     ]
     consistencies = [
-        f"{values['eCon'][own].mean():.3f} and "
-        f"{values['tCon'][own[data.words.span_tokens[0]]].mean():.3f} in {name}"
+        Message(
+            "{:.3f} and {:.3f} in {}",
+            values["eCon"][own].mean(),
+            values["tCon"][own[data.words.span_tokens[0]]].mean(),
+            named(name),
+        )
         for name, docs in data.held_out.items()
         if data.words.span_length[own := docs[spans.doc]].any()
     ]
-    return Hits(locations, f"Mean entity and token consistency with train: {'; '.join(consistencies)}.")
+    return Hits(
+        locations, Message("Mean entity and token consistency with train: {}.", joined("; ", consistencies))
+    )
 
 
 CHECK = Check(

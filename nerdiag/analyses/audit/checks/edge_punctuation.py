@@ -6,6 +6,7 @@ import regex
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
 from nerdiag.corpus.span_table import CONTIGUOUS
 
@@ -29,7 +30,7 @@ def find(data: Dataset) -> Hits:
             text = data.text_of(row)
             span = data.corpus.spans.span(row).trimmed(text)
             fix = replace(span, fragments=((span.start + left, span.end - right),)).trimmed(text)
-            locations.append(data.at_span(row, f"Without it: {quote(fix.text_in(text))}", [fix]))
+            locations.append(data.at_span(row, Message("Without it: {}", quote(fix.text_in(text))), [fix]))
     return Hits(locations)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset, Location
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import count, quote
 from nerdiag.corpus.span_table import CONTIGUOUS
 
@@ -26,9 +27,12 @@ def find(data: Dataset) -> Hits:
     for (string, label, left, right), short in short_rows.items():
         long = long_rows[string, label]
         core = quote(string[left : len(string) - right])
-        note = (
-            f"{quote(string)} is marked whole {count(len(long), 'time')} and as {core} "
-            f"{count(len(short), 'time')}"
+        note = Message(
+            "{} is marked whole {} and as {} {}",
+            quote(string),
+            count(len(long), "time"),
+            core,
+            count(len(short), "time"),
         )
         rows, inward = (long, 1) if len(long) < len(short) else (short, -1)
         for row in rows:

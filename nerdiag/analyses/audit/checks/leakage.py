@@ -6,6 +6,7 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message, joined, named
 
 
 def find(data: Dataset) -> Hits | None:
@@ -18,13 +19,15 @@ def find(data: Dataset) -> Hits | None:
     for (earlier, seen), (name, docs) in combinations(data.splits.items(), 2):
         found = docs[doc] & np.isin(text, text[seen[doc]]) & ~leaked
         leaked |= found
-        locations += [
-            data.at_sentence(row, f"This {name} sentence is also in {earlier}")
-            for row in np.flatnonzero(found).tolist()
-        ]
+        note = Message("This {} sentence is also in {}", named(name), named(earlier))
+        locations += [data.at_sentence(row, note) for row in np.flatnonzero(found).tolist()]
         if found.any():
-            tallies.append(f"{found.sum():,} of {docs[doc].sum():,} in {name} are in {earlier}")
-    return Hits(locations, f"{'; '.join(tallies)}.")
+            tallies.append(
+                Message(
+                    "{:,} of {:,} in {} are in {}", found.sum(), docs[doc].sum(), named(name), named(earlier)
+                )
+            )
+    return Hits(locations, Message("{}.", joined("; ", tallies)))
 
 
 CHECK = Check(

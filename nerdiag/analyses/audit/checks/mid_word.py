@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
 from nerdiag.corpus.tokenizer import inside_word
 
@@ -23,7 +24,9 @@ def find(data: Dataset) -> Hits:
             last += 1
         if (first, last) != (span.start, span.end):
             fix = [replace(span, fragments=((first, last),))] if len(span.fragments) == 1 else None
-            locations.append(data.at_span(row, f"The whole words are {quote(text[first:last])}", fix))
+            locations.append(
+                data.at_span(row, Message("The whole words are {}", quote(text[first:last])), fix)
+            )
     return Hits(locations)
 
 

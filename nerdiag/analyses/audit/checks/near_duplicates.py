@@ -4,6 +4,7 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
 
 
@@ -12,7 +13,10 @@ def find(data: Dataset) -> Hits:
     rows = np.flatnonzero(data.repeats(sentences.family) & ~data.repeats(sentences.text)).tolist()
     first = sentences.original[sentences.family]
     return Hits(
-        [data.at_sentence(row, f"It resembles {quote(data.sentence_text(first[row]), 120)}") for row in rows]
+        [
+            data.at_sentence(row, Message("It resembles {}", quote(data.sentence_text(first[row]), 120)))
+            for row in rows
+        ]
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import quote
 
 
@@ -16,7 +17,8 @@ def find(data: Dataset) -> Hits | None:
         found = docs[doc] & np.isin(family, family[earlier]) & ~np.isin(text, text[earlier])
         example = dict(zip(family[earlier].tolist(), np.flatnonzero(earlier).tolist(), strict=True))
         for row in np.flatnonzero(found).tolist():
-            note = f"This {name} sentence resembles {quote(data.sentence_text(example[family[row]]), 120)}"
+            similar = quote(data.sentence_text(example[family[row]]), 120)
+            note = Message("This {} sentence resembles {}", named(name), similar)
             locations.append(data.at_sentence(row, note))
         earlier |= docs[doc]
     return Hits(locations)

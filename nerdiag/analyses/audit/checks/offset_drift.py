@@ -7,6 +7,7 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.tokenizer import inside_word
@@ -43,7 +44,9 @@ def find(data: Dataset) -> Hits:
             familiar = 2 * sum(span.text_in(text) in known for span in moved) >= len(moved)
             if (familiar or widespread) and all(_is_whole(text, span) for span in moved):
                 locations += [
-                    data.at_span(row, f"Moved by {step:+d}, it is {quote(span.text_in(text))}", [span])
+                    data.at_span(
+                        row, Message("Moved by {:+d}, it is {}", step, quote(span.text_in(text))), [span]
+                    )
                     for row, span in zip(rows, moved, strict=True)
                 ]
                 break

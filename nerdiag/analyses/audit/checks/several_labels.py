@@ -5,6 +5,7 @@ from collections import Counter
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
 from nerdiag.analyses.audit.measures.statistics import inconsistent_strings
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import count, quote
 
 
@@ -29,7 +30,7 @@ def _verdict(string: str, labels: Counter[str]) -> tuple[str | None, str]:
     """The usual label, unless two tie, and a note with the counts."""
     (usual, most), (_, second), *_ = ranked = labels.most_common()
     tally = ", ".join(f"{label} ×{number}" for label, number in ranked)
-    return usual if most > second else None, f"{quote(string)} is {tally}"
+    return usual if most > second else None, Message("{} is {}", quote(string), tally)
 
 
 CHECK = Check(

@@ -2,6 +2,7 @@
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
 
 
@@ -11,7 +12,12 @@ def find(data: Dataset) -> Hits:
             data.at_range(
                 bare.start,
                 bare.end,
-                f"{quote(bare.string)} is marked {bare.marked:,} of {bare.marked + bare.bare:,} times",
+                Message(
+                    "{} is marked {:,} of {:,} times",
+                    quote(bare.string),
+                    bare.marked,
+                    bare.marked + bare.bare,
+                ),
                 bare.label,
             )
             for bare in data.unmarked.mostly_marked(data.thresholds.marked_share, in_document=False)

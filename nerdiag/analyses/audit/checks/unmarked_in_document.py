@@ -2,6 +2,7 @@
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
 
 _LEAST_MARKED_SHARE = 0.5
@@ -11,7 +12,10 @@ def find(data: Dataset) -> Hits:
     return Hits(
         [
             data.at_range(
-                bare.start, bare.end, f"{quote(bare.string)} is marked elsewhere in this document", bare.label
+                bare.start,
+                bare.end,
+                Message("{} is marked elsewhere in this document", quote(bare.string)),
+                bare.label,
             )
             for bare in data.unmarked.mostly_marked(_LEAST_MARKED_SHARE, in_document=True)
         ]

@@ -4,6 +4,7 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import TRAIN, Dataset
+from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import listing
 
 
@@ -16,9 +17,10 @@ def find(data: Dataset) -> Hits | None:
     for name, docs in data.held_out.items():
         rows = np.flatnonzero(unseen & docs[doc]).tolist()
         if rows and len(rows) >= data.thresholds.unseen_share * docs[doc].sum():
-            locations += [data.at_span(row, f"In {name}, and never an entity in train") for row in rows]
-            shares.append(f"{len(rows) / docs[doc].sum():.0%} of {name}")
-    return Hits(locations, f"That is {listing(shares)}.")
+            note = Message("In {}, and never an entity in train", named(name))
+            locations += [data.at_span(row, note) for row in rows]
+            shares.append(Message("{:.0%} of {}", len(rows) / docs[doc].sum(), named(name)))
+    return Hits(locations, Message("That is {}.", listing(shares)))
 
 
 CHECK = Check(

@@ -5,6 +5,7 @@ import numpy as np
 from nerdiag.analyses.audit import shift
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.core.messages import Message
 
 _LEAST_TOKENS = 100
 
@@ -25,10 +26,8 @@ def _describe(data: Dataset, contrast: shift.SplitContrast) -> str | None:
     new, expected = own[other == 0].sum() / own.sum(), (other == 1).sum() / other.sum()
     if new - expected < data.thresholds.shift:
         return None
-    return (
-        f"In {contrast.name}, {new:.0%} of the tokens are not in {contrast.other_name}; {expected:.0%} "
-        "would be usual."
-    )
+    template = "In {}, {:.0%} of the tokens are not in {}; {:.0%} would be usual."
+    return Message(template, contrast.name, new, contrast.other_name, expected)
 
 
 CHECK = Check(

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from nerdiag.analyses.disagreements import wordforms
+from nerdiag.core.messages import Message, free_text
 from nerdiag.core.wording import listing, quote
 
 Action = Literal[
@@ -93,6 +94,12 @@ class Answer:
         return cls(value["action"], conditions, value["statement"], value["label"])
 
     @property
+    def message(self) -> str:
+        """The statement with its parts, which a stored one has lost. If worded otherwise, it is free text."""
+        rebuilt = answer_of(self.action, self.conditions, self.label).statement
+        return rebuilt if rebuilt == self.statement else free_text(self.statement)
+
+    @property
     def labels(self) -> frozenset[str]:
         """The labels that the answer names."""
         return frozenset(filter(None, [self.label, *(condition.label for condition in self.conditions)]))
@@ -127,7 +134,7 @@ def describe(condition: Condition) -> str:
     """A condition as a noun phrase, without its label."""
     feature, value = condition.feature, condition.value
     if condition.edge:
-        return f"{EDGE_NAMES[condition.edge]} {_describe_stake(condition)}"
+        return Message("{} {}", EDGE_NAMES[condition.edge], _describe_stake(condition))
     if feature == "text":
         return quote(value)
     if feature == "separator":
@@ -137,16 +144,15 @@ def describe(condition: Condition) -> str:
     if feature in ("word before", "word after") and value == wordforms.LINE_EDGE:
         return f"mentions that {'start' if feature == 'word before' else 'end'} a line"
     shown = value if feature == "length" else quote(f"-{value}" if feature.endswith("letters") else value)
-    return _MENTIONS[feature].format(shown)
+    return Message(_MENTIONS[feature], shown)
 
 
 def _describe_stake(condition: Condition) -> str:
     if condition.feature == "phrase":
         return quote(condition.value)
     if condition.feature == "nearest word":
-        return (
-            f"phrases that {'end in' if condition.edge == 'left' else 'start with'} {quote(condition.value)}"
-        )
+        side = "end in" if condition.edge == "left" else "start with"
+        return Message("phrases that {} {}", side, quote(condition.value))
     if condition.feature == "phrase shape":
         return _SHAPES.get(condition.value, condition.value).format("words")
     return "words that are in dispute"
@@ -162,10 +168,10 @@ def answer_of(action: Action, conditions: Sequence[Condition], label: str | None
     elif general and action in ("split", "join", "fragment", "unfragment"):
         where = "any disputed gap"
     elif general:
-        where = describe(general[0]) + (f", such as {listing(places[:3])}" if places else "")
+        where = Message("{}, such as {}" if places else "{}", describe(general[0]), listing(places[:3]))
     else:
         where = listing(places, 6)
     everywhere = any(condition.label is None for condition in conditions)
     names = ("an entity" if action in ("mark", "omit") else "all") if everywhere else listing(labels)
-    statement = _STATEMENTS[action].format(label=label, labels=names, where=where)
+    statement = Message(_STATEMENTS[action], label=label, labels=names, where=where)
     return Answer(action, tuple(conditions), statement, label)

@@ -10,6 +10,7 @@ import numpy as np
 from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.analyses.disagreements.patterns.pattern import Reason, Stance, Topic
 from nerdiag.analyses.disagreements.wordforms import fold
+from nerdiag.core.messages import Message, joined, user_value
 from nerdiag.core.wording import listing, quote
 from nerdiag.corpus.arrays import Ints, Mask
 
@@ -48,19 +49,21 @@ def stances_of(names: Sequence[str], layer: Ints, first_side: Mask) -> tuple[Sta
 def who_does_what(stances: Sequence[Stance], does: str) -> str:
     """`A includes it 48 of 50 times, B 2 of 47`. Of a crowd, it names the two at each extreme."""
     crowd = len(stances) > _NAMED_ANNOTATORS
-    named = [*stances[:2], *stances[-2:]] if crowd else list(stances)
+    listed = [*stances[:2], *stances[-2:]] if crowd else list(stances)
+    names: list[str] = [_before_count(s.annotator, ":" if index else "") for index, s in enumerate(listed)]
     if crowd:
         middle = stances[2:-2]
-        totals = sum(s.first for s in middle), sum(s.second for s in middle)
-        named.append(Stance(f"the other {len(middle)} annotators", *totals))
-    shares = [f"{s.first:,} of {s.first + s.second:,}" for s in named]
-    # A name that ends in a number would run into the count beside it.
-    names = [f"no. {s.annotator}" if s.annotator.isdigit() else s.annotator for s in named]
-    others = [
-        f"{name}{':' * name[-1:].isdigit()} {share}"
-        for name, share in zip(names[1:], shares[1:], strict=True)
-    ]
-    return ", ".join([f"{names[0]} {does} {shares[0]} times", *others])
+        names.append(f"the other {len(middle)} annotators")
+        listed.append(Stance("", sum(s.first for s in middle), sum(s.second for s in middle)))
+    shares = [f"{s.first:,} of {s.first + s.second:,}" for s in listed]
+    shares[0] = f"{does} {shares[0]} times"
+    return joined(", ", (Message("{} {}", *pair) for pair in zip(names, shares, strict=True)))
+
+
+def _before_count(name: str, separator: str) -> Message:
+    """A name that ends in a number, as every pseudonym does, would run into the count beside it."""
+    shown = ("no. " if name.isdigit() else "") + name + (separator if name[-1:].isdigit() else "")
+    return user_value("name", name, shown, "{}" + separator)
 
 
 def commonest(strings: Iterable[str], limit: int = 4, *, counts: bool = False) -> str:
@@ -72,4 +75,4 @@ def commonest(strings: Iterable[str], limit: int = 4, *, counts: bool = False) -
         times[shown.setdefault(fold(spelling), spelling)] += spellings[spelling]
     # Redacted words tell the reader nothing.
     ranked = sorted(times, key=lambda s: (bool(_MASK.fullmatch(s)), -times[s], len(s), s))
-    return listing([quote(s, 40) + (f" ({times[s]:,})" if counts else "") for s in ranked], limit)
+    return listing([Message("{} ({:,})" if counts else "{}", quote(s, 40), times[s]) for s in ranked], limit)

@@ -12,7 +12,8 @@ from nerdiag.analyses.disagreements.mentions import MIXED, NOTHING, Mentions
 from nerdiag.analyses.disagreements.patterns.candidates import MIN_DISPUTES
 from nerdiag.analyses.disagreements.patterns.drafts import PatternDraft, stances_of, who_does_what
 from nerdiag.analyses.disagreements.patterns.significance import LEVEL, passages
-from nerdiag.core.wording import count, listing
+from nerdiag.core.messages import Message
+from nerdiag.core.wording import count, listing, name_listing
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.loading.labels import proposed_merges
 
@@ -74,7 +75,7 @@ class LabelSet:
             "label-set",
             f"Are {common} and {odd} the same label?",
             "label-set",
-            f"The two names look alike. {who_does_what(stances, f'writes {common}')}.",
+            Message("The two names look alike. {}.", who_does_what(stances, f"writes {common}")),
             (common, odd),
             (common, odd),
             stances,
@@ -113,7 +114,9 @@ class LabelSet:
             return
         seat = np.flatnonzero(due & (self._alongside(np.isin(seats.layer, abstainers)) > 0))
         name, names = sites.corpus.labels[label], sorted(sites.corpus.layers[a].name for a in abstainers)
-        opening = f"{listing(names, 4)} never {'uses' if len(names) == 1 else 'use'} {name}."
+        opening = Message(
+            "{} never {} {}.", name_listing(names, 4), "uses" if len(names) == 1 else "use", name
+        )
         yield self._draft(label, seat, gives[seat], f"Is {name} in use, and what is it for?", opening)
 
     def _draft(self, label: int, seat: Ints, gives: Mask, description: str, opening: str) -> PatternDraft:
@@ -125,7 +128,7 @@ class LabelSet:
             f"{'no span' if code == NOTHING else corpus.labels[code]} ({count(instead[code], 'time')})"
             for code in usual
         ]
-        evidence = f"{opening} Where it is in dispute, {who_does_what(stances, 'gives it')}."
+        evidence = Message("{} Where it is in dispute, {}.", opening, who_does_what(stances, "gives it"))
         everywhere = [Condition(name, firm=True)]
         alternatives = [
             answer_of("omit", everywhere) if code == NOTHING else _rename(name, corpus.labels[code])
@@ -136,7 +139,7 @@ class LabelSet:
             "label-set",
             description,
             "label-set",
-            evidence + (f" In its place: {listing(others)}." if others else ""),
+            Message("{} In its place: {}.", evidence, listing(others)) if others else evidence,
             (name,),
             (name, f"not {name}"),
             stances,

@@ -35,6 +35,7 @@ from nerdiag.analyses.disagreements.patterns.significance import AcceptedCandida
 from nerdiag.analyses.disagreements.patterns.stances import choices_made, reason_of, sides_taken
 from nerdiag.analyses.disagreements.patterns.words import slices
 from nerdiag.analyses.disagreements.wordforms import PUNCTUATION, WHITESPACE, WORD_PART, fold
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import count, listing, quote
 
 _SIDES: dict[Topic, tuple[str, str, str]] = {
@@ -101,13 +102,15 @@ class Phrasing:
             for finding in question.findings
             if len(finding.claimed)
         )
-        evidence = (
-            f"{'' if counts_agreed else 'Where they differ, '}{who_does_what(stances, does)}. "
-            f"They differ in {count(disputes, 'place')}; slips would explain "
-            f"{'fewer than one' if slips < 1 else f'about {min(slips, disputes):,.0f}'}."
+        evidence = Message(
+            "{}{}. They differ in {}; slips would explain {}.",
+            "" if counts_agreed else "Where they differ, ",
+            who_does_what(stances, does),
+            count(disputes, "place"),
+            "fewer than one" if slips < 1 else f"about {min(slips, disputes):,.0f}",
         )
         if self._varied and len(set(self._strings)) < 0.7 * len(self._strings):
-            evidence += f" Most often: {commonest(self._strings, 7, counts=True)}."
+            evidence = Message("{} Most often: {}.", evidence, commonest(self._strings, 7, counts=True))
         return PatternDraft(
             question.id,
             self._topic,
@@ -247,26 +250,28 @@ class Phrasing:
         labels, words = listing(self._labels, 4), commonest(self._strings)
         edge = EDGE_NAMES.get(self._aspect.name, "")
         kind = describe(self._conditions[0]) if self._headline else None
-        subject = f"{kind} ({words})" if kind else words
+        subject = Message("{} ({})", kind, words) if kind else words
         if self._topic == "label":
-            return f"{self._labels[0]} or {self._labels[1]} for {subject}?"
+            return Message("{} or {} for {}?", *self._labels, subject)
         if self._topic == "nesting":
-            return f"Are {labels} mentions marked inside other spans ({words})?"
+            return Message("Are {} mentions marked inside other spans ({})?", labels, words)
         if self._topic == "marking" and not kind and self._skipped_by_few:
-            return f"Must every {labels} mention be marked? A minority skips many ({words})."
+            return Message("Must every {} mention be marked? A minority skips many ({}).", labels, words)
         if self._topic == "marking":
-            return f"Should {subject} be marked as {labels.replace(' and ', ' or ')}?"
+            return Message("Should {} be marked as {}?", subject, labels.replace(" and ", " or "))
         if self._topic == "edge":
             group = self.question.group or open_group(self._strings)
             if kind and not group:
-                return f"Do {labels} spans include {subject}?"
-            return _GROUPS[group or SHARED_WORDS].format(
-                words=words, labels=labels, edge=edge, example=self._example()
+                return Message("Do {} spans include {}?", labels, subject)
+            return Message(
+                _GROUPS[group or SHARED_WORDS], words=words, labels=labels, edge=edge, example=self._example()
             )
         marks = [quote(c.value) for c in self._conditions if c.feature != ANY and c.value]
-        at = f" at {listing(list(dict.fromkeys(marks)), 3)}" if marks else ""
+        at = Message(" at {}", listing(list(dict.fromkeys(marks)), 3)) if marks else ""
         form = "one span or several" if self._topic == "split" else "one stretch or fragments"
-        return f"Is {labels.replace(' and ', ' or ')} {form}{at}, as in {commonest(self._strings, 3)}?"
+        return Message(
+            "Is {} {}{}, as in {}?", labels.replace(" and ", " or "), form, at, commonest(self._strings, 3)
+        )
 
 
 def _edge_of(aspect: Aspect) -> Edge | None:

@@ -16,6 +16,7 @@ from nerdiag.analyses.evaluation.tuples.items import Mode, start_of
 from nerdiag.analyses.evaluation.tuples.result import TaskEvaluation
 from nerdiag.analyses.evaluation.tuples.scores import LayerExtractions, Scoring, check_choice
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message, joined
 from nerdiag.core.progress import Progress, silent
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.descriptions import describe_regions
@@ -135,4 +136,4 @@ def _named(entity: Entity | None) -> str | None:
         f"[{', '.join(f'{edge:.0f}' for edge in region.box)}]" if region.box else describe_regions((region,))
         for region in entity.regions
     ]
-    return f"{entity.mention.label}, {' '.join(regions) or 'no box'}"
+    return Message("{}, {}", entity.mention.label, joined(" ", regions) or "no box")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from nerdiag.analyses.evaluation.llm.terms import FAILURES
 from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES
 from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import count, score
 
 
@@ -27,7 +28,9 @@ def headline(result: Evaluation) -> str:
     if math.isnan(best["f1"]):
         return "F1 is undefined: neither gold nor any system has a span."
     verb = "scores" if len(result.names) == 1 else f"is the best of {len(result.names)} systems, with"
-    return f"{best['name']} {verb} F1 {with_interval(best['f1'], best['low'], best['high'])}."
+    return Message(
+        "{} {} F1 {}.", named(best["name"]), verb, with_interval(best["f1"], best["low"], best["high"])
+    )
 
 
 def size(result: Evaluation) -> str:
@@ -43,19 +46,19 @@ def conclusions(result: Evaluation) -> list[Conclusion]:
 
 def _lead(result: Evaluation, system: int) -> Iterator[Conclusion]:
     if len(result.names) > 1:
-        yield Conclusion("comparison", f"It {verdict(result.pair_rows[0])}")
+        yield Conclusion("comparison", Message("It {}", verdict(result.pair_rows[0])))
 
 
 def verdict(pair: Any) -> str:
     """The rest of a sentence about system `a` of a pair."""
     difference, low, high = pair["difference"], pair["low"], pair["high"]
     if not difference or math.isnan(difference):
-        return f"is level with {pair['b']}."
+        return Message("is level with {}.", named(pair["b"]))
     if difference < 0:
         difference, low, high = -difference, -high, -low
     side = "leads" if pair["difference"] > 0 else "trails"
     doubt = "" if math.isnan(low) else ", more than chance explains" if low > 0 else ", which may be chance"
-    return f"{side} {pair['b']} by {with_interval(difference, low, high)}{doubt}."
+    return Message("{} {} by {}{}.", side, named(pair["b"]), with_interval(difference, low, high), doubt)
 
 
 def _commonest_error(result: Evaluation, system: int) -> Iterator[Conclusion]:
@@ -88,17 +91,25 @@ def _slices(result: Evaluation, system: int) -> Iterator[Conclusion]:
         if agreed["support"] and disputed["support"]:
             yield Conclusion(
                 "labels_or_model",
-                f"{result.names[system]} scores {score(agreed['f1'])} where the annotators agreed, "
-                f"and {score(disputed['f1'])} on "
-                f"the {count(disputed['support'], 'gold span')} that they disputed.",
+                Message(
+                    "{} scores {} where the annotators agreed, and {} on the {} that they disputed.",
+                    named(result.names[system]),
+                    score(agreed["f1"]),
+                    score(disputed["f1"]),
+                    count(disputed["support"], "gold span"),
+                ),
                 "agreement",
             )
     if leaked := result.dataset["leaked_sentences"]:
         clean = result.breakdowns["leakage"].cells(system)[0]
         yield Conclusion(
             "labels_or_model",
-            f"Without the {count(leaked, 'sentence')} also found in training, {result.names[system]} "
-            f"scores {score(clean['f1'])}.",
+            Message(
+                "Without the {} also found in training, {} scores {}.",
+                count(leaked, "sentence"),
+                named(result.names[system]),
+                score(clean["f1"]),
+            ),
             "leakage",
         )
 
@@ -118,4 +129,4 @@ def _answers(result: Evaluation, system: int) -> Iterator[Conclusion]:
             told = ", ".join(
                 f"{FAILURES[k][0].lower()} {v['count']:,} of {v['of']:,}" for k, v in stages.items()
             )
-            yield Conclusion("answers", f"In the answers of {row['name']}: {told}.")
+            yield Conclusion("answers", Message("In the answers of {}: {}.", named(row["name"]), told))

@@ -12,6 +12,7 @@ from nerdiag.analyses.evaluation.spans.outcomes import KINDS, NO_ROW, Outcome
 from nerdiag.analyses.evaluation.spans.scope import Scope
 from nerdiag.analyses.evaluation.spans.scores import is_critical
 from nerdiag.analyses.proposals import Proposal
+from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
 from nerdiag.corpus.arrays import Ints
 
@@ -154,10 +155,12 @@ def proposal_of(scope: Scope, suspect: GoldSuspect) -> Proposal:
     document = scope.corpus.documents[spans.doc[max(suspect.gold, suspect.predicted)]]
     remove, add = (() if row == NO_ROW else (spans.span(row),) for row in (suspect.gold, suspect.predicted))
     gold, said = (
-        f"{quote(side[0].text_in(document.text))} as {side[0].label}" if side else "nothing"
+        Message("{} as {}", quote(side[0].text_in(document.text)), side[0].label) if side else "nothing"
         for side in (remove, add)
     )
-    reason = f"{len(suspect.systems)} of {len(scope.systems)} systems mark {said} where gold has {gold}."
+    reason = Message(
+        "{} of {} systems mark {} where gold has {}.", len(suspect.systems), len(scope.systems), said, gold
+    )
     return Proposal(document.id, remove, add, reason, "models")
 
 

@@ -19,6 +19,7 @@ from nerdiag.analyses.evaluation.tuples.counts import SCORE_COLUMNS, ResampledUn
 from nerdiag.analyses.evaluation.tuples.items import Extraction, Mention, Mode, extractions_of, from_rejected
 from nerdiag.analyses.evaluation.tuples.result import ERROR_COLUMNS, Task, TaskEvaluation
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import message_frame
 from nerdiag.core.notices import Level, Notice
 from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import count, listing
@@ -184,7 +185,7 @@ class Scoring:
             tally.table("group", [*keys, "group"], groups),
             self._gaps(groups),
             self._differences(names, subtasks),
-            pd.DataFrame(self._errors, columns=[*ERROR_COLUMNS, "spans"]),
+            message_frame(self._errors, [*ERROR_COLUMNS, "spans"], "gold", "predicted"),
             len(self.docs),
             settings,
             {"unit": self.units.name, "n": tally.resampling.replicates},

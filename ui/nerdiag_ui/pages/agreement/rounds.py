@@ -13,8 +13,6 @@ from nerdiag.loading.options import LoadOptions
 from nerdiag.project.earlier_round import read_earlier_round
 from nerdiag.project.records import CorpusConfig
 from nerdiag.reports.content.rounds import rounds_report
-from nerdiag.reports.model import Report
-from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag.reports.provenance import Provenance
 from nerdiag_ui.export.provenance import inputs_of, open_arguments
 from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
@@ -97,11 +95,4 @@ def _export(rounds: Rounds, earlier: Sequence[str], session: Session) -> Export:
     command = ["nerdiag", "compare", *(word for side in sides for word in side), *flags]
     cited = Provenance(inputs_of([*before.origins, *after.origins]), {"bootstrap": 1000, "seed": 0}, command)
 
-    def offer(aliases: Aliases | None) -> Export:
-        def build(progress: Progress) -> Report:
-            renamed = aliases and compare(aliases.apply(before), aliases.apply(after), progress=progress)
-            return replace(rounds_report(renamed or rounds), provenance=cited)
-
-        return Export("Rounds", build, again=offer)
-
-    return offer(None)
+    return Export("Rounds", lambda _: replace(rounds_report(rounds), provenance=cited))

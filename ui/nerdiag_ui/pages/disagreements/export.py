@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from nerdiag.core.messages import Message, free_text
 from nerdiag.core.progress import Progress
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints
 from nerdiag.reports.content.disagreements import disagreements_report
 from nerdiag.reports.model import Report
-from nerdiag.reports.privacy.aliases import Aliases
 from nerdiag_ui.export.provenance import with_settings
 from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Export
@@ -33,14 +33,9 @@ def disagreements_export(session: Session, results: Results, shown: Narrowed | N
         if only is None:
             return disagreements_report(found)
         report = with_settings(disagreements_report(found, only.sites), **only.chosen)
-        return replace(report, subtitle=f"{report.subtitle}. Only: {words}")
+        return replace(report, subtitle=Message("{}. Only: {}", report.subtitle, free_text(words)))
 
-    def again(aliases: Aliases) -> Export:
-        # Sites are numbered in text order, so the same numbers hold under any names.
-        narrowed = shown and replace(shown, chosen=_renamed(shown.chosen, aliases))
-        return disagreements_export(session, Results(aliases.apply(results.corpus)), narrowed)
-
-    whole = Export("Disagreements", partial(build, None, ""), command=["disagreements"], again=again)
+    whole = Export("Disagreements", partial(build, None, ""), command=["disagreements"])
     if shown is None:
         return whole
     words = shown.describe(shown.chosen)
@@ -51,15 +46,6 @@ def disagreements_export(session: Session, results: Results, shown: Narrowed | N
         build_all=whole.build,
         filter_flags=_flags(shown.chosen),
     )
-
-
-def _renamed(chosen: Mapping[str, Any], aliases: Aliases) -> dict[str, Any]:
-    renamed = dict(chosen)
-    if "annotator" in chosen:
-        renamed["annotator"] = aliases[chosen["annotator"]]
-    if "pair" in chosen:
-        renamed["pair"] = tuple(aliases[name] for name in chosen["pair"])
-    return renamed
 
 
 def _flags(chosen: Mapping[str, Any]) -> list[str]:

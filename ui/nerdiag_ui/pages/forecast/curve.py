@@ -71,15 +71,12 @@ class CurveTab(QWidget):
         self.changed.emit()
 
     def export(self) -> Export | None:
-        def offer(result: LearningCurve) -> Export:
-            return Export(
-                "learning curve",
-                lambda _: curve_report(result),
-                command=self._command,
-                again=lambda aliases: offer(replace(result, layer=aliases[result.layer])),
-            )
-
-        return offer(self.result) if self.result else None
+        result = self.result
+        return (
+            Export("learning curve", lambda _: curve_report(result), command=self._command)
+            if result
+            else None
+        )
 
     def _run(self) -> None:
         corpus, layer, project = self._corpus, self.layer.value(), self._context.session.project

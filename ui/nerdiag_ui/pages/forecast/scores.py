@@ -16,7 +16,6 @@ from nerdiag.analyses.forecasting.scores.table import ResultsTable, read_tables
 from nerdiag.core.progress import Progress
 from nerdiag.core.wording import listing
 from nerdiag.reports.content.forecast import forecast_report
-from nerdiag.reports.privacy.results import renamed_forecast
 from nerdiag.reports.provenance import Provenance
 from nerdiag_ui.export.provenance import inputs_of
 from nerdiag_ui.pages.forecast.form import Form
@@ -60,14 +59,12 @@ class ForecastTab(QWidget):
             self._load(lambda: ResultsTable(frame, (), ()), source)
 
     def export(self) -> Export | None:
-        def offer(result: Forecast, cited: Provenance) -> Export:
-            return Export(
-                "forecast",
-                lambda _: replace(forecast_report(result), provenance=cited),
-                again=lambda aliases: offer(renamed_forecast(result, aliases), cited),
-            )
-
-        return offer(self.result, self._provenance) if self.result else None
+        result, cited = self.result, self._provenance
+        return (
+            Export("forecast", lambda _: replace(forecast_report(result), provenance=cited))
+            if result
+            else None
+        )
 
     def _choose(self) -> None:
         if paths := ask_files(self, "Choose a table of results", "Tables (*.csv *.tsv *.txt *.xlsx)"):

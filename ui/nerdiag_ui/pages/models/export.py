@@ -9,7 +9,7 @@ from nerdiag.analyses.evaluation.inputs.systems import reading_options
 from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag.analyses.evaluation.suite import Suite
 from nerdiag.analyses.evaluation.tuples.result import TaskEvaluation
-from nerdiag.analyses.evaluation.tuples.tasks import evaluate_task, task_of
+from nerdiag.analyses.evaluation.tuples.tasks import task_of
 from nerdiag.core.progress import Progress
 from nerdiag.loading.options import LoadOptions
 from nerdiag.reports.content.evaluation import evaluation_report
@@ -17,8 +17,6 @@ from nerdiag.reports.content.evaluation_suite import suite_report
 from nerdiag.reports.content.grounded import grounded_report
 from nerdiag.reports.content.tuples import tuples_report
 from nerdiag.reports.model import Report
-from nerdiag.reports.privacy.aliases import Aliases
-from nerdiag.reports.privacy.results import renamed_suite
 from nerdiag.reports.provenance import Provenance
 from nerdiag_ui.export.provenance import inputs_of, open_arguments
 from nerdiag_ui.pages.models.choices import Choices, Opened, bucket_fields
@@ -40,22 +38,16 @@ class Reports:
     dataset: str
 
     def of_datasets(self, group: str | None) -> Export:
-        def make(aliases: Aliases | None, progress: Progress) -> Report:
-            return suite_report(renamed_suite(self.suite, aliases) if aliases else self.suite, group)
-
+        make = partial(suite_report, self.suite, group)
         flags = {"group": group, **self._span_flags}
         return self._offer("Models", make, lambda: ([self.choices.manifest], flags))
 
     def of_spans(self, pair: Sequence[str] = ()) -> Export:
         """`pair` are the systems to compare, in place of the best two."""
 
-        def make(aliases: Aliases | None, progress: Progress) -> Report:
-            suite, names = (
-                (renamed_suite(self.suite, aliases), aliases) if aliases else (self.suite, Aliases())
-            )
-            result = suite.evaluations[names[self.dataset]]
-            comparison = result.compare(*(names[name] for name in pair)) if pair else None
-            return evaluation_report(result, names[self.dataset], comparison)
+        def make() -> Report:
+            comparison = self._result.compare(*pair) if pair else None
+            return evaluation_report(self._result, self.dataset, comparison)
 
         def arguments() -> Arguments:
             corpus = self._result.corpus
@@ -69,13 +61,7 @@ class Reports:
     def of_tuples(self, result: TaskEvaluation, options: Mapping[str, Any]) -> Export:
         """`options` are those that `evaluate_task` was given."""
 
-        def make(aliases: Aliases | None, progress: Progress) -> Report:
-            shown, name = result, self.dataset
-            if aliases:
-                corpus, name = aliases.apply(result.corpus), aliases[name]
-                gold, *systems = corpus.names()
-                shown = evaluate_task(corpus, gold=gold, systems=systems, progress=progress, **options)
-            return (grounded_report if shown.task == "gmner" else tuples_report)(shown, name)
+        make = partial(grounded_report if result.task == "gmner" else tuples_report, result, self.dataset)
 
         flags = {name: value for name, value in options.items() if name != "train"}
         return self._offer("Links and boxes", make, lambda: (self._inputs(with_annotators=False), flags))
@@ -119,20 +105,17 @@ class Reports:
     def _offer(
         self,
         name: str,
-        make: Callable[[Aliases | None, Progress], Report],
+        make: Callable[[], Report],
         arguments: Callable[[], Arguments],
     ) -> Export:
-        def build(aliases: Aliases | None, progress: Progress) -> Report:
+        def build(progress: Progress) -> Report:
             inputs, options = arguments()
             given = {key: value for key, value in options.items() if value}
             command = ["nerdiag", "evaluate", *inputs, *map(_flag, given, given.values())] if inputs else []
             cited = Provenance(inputs_of(self.suite.origins), given, command)
-            return replace(make(aliases, progress), provenance=cited)
+            return replace(make(), provenance=cited)
 
-        def offer(aliases: Aliases | None) -> Export:
-            return Export(name, partial(build, aliases), again=offer)
-
-        return offer(None)
+        return Export(name, build)
 
 
 def _repeated(flag: str, paths: Sequence[str]) -> list[str]:

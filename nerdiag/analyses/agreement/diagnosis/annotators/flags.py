@@ -10,6 +10,7 @@ from scipy.special import pdtr
 from nerdiag.analyses.agreement.diagnosis.annotators.contrasts import Contrast
 from nerdiag.analyses.agreement.diagnosis.annotators.workload import Workload
 from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import count, score
 from nerdiag.corpus.arrays import distinct, sums
 
@@ -49,8 +50,13 @@ def _outliers(names: list[str], work: Workload) -> Iterator[Flag]:
         yield Flag(
             "outlier",
             (names[layer],),
-            f"{names[layer]} agrees with the others at an exact F1 of {score(own.value[layer], 2)}, while "
-            f"they agree with each other at {score(others.value[layer], 2)} on the same text.",
+            Message(
+                "{} agrees with the others at an exact F1 of {}, while they agree with each other at {} "
+                "on the same text.",
+                named(names[layer]),
+                score(own.value[layer], 2),
+                score(others.value[layer], 2),
+            ),
         )
 
 
@@ -73,9 +79,14 @@ def _near_copies(agreement: Agreement) -> Iterator[Flag]:
         yield Flag(
             "near-copy",
             (a, b),
-            f"{a} and {b} differ in {f'only {unmatched:,}' if unmatched else 'none'} of their "
-            f"{count(total, 'span')}. If one began from the other's work, or both from the same suggestions, "
-            "agreement is overstated.",
+            Message(
+                "{} and {} differ in {} of their {}. If one began from the other's work, or both from "
+                "the same suggestions, agreement is overstated.",
+                named(a),
+                named(b),
+                f"only {unmatched:,}" if unmatched else "none",
+                count(total, "span"),
+            ),
         )
 
 
@@ -90,8 +101,12 @@ def _personal_drift(names: list[str], work: Workload) -> Iterator[Flag]:
         yield Flag(
             "drift",
             (names[layer],),
-            f"The agreement of {names[layer]} with the others {_course(before, after, int(layer))} of their "
-            "documents, more than the others' does among themselves.",
+            Message(
+                "The agreement of {} with the others {} of their documents, more than the others' does "
+                "among themselves.",
+                named(names[layer]),
+                _course(before, after, int(layer)),
+            ),
         )
 
 
