@@ -1,1 +1,1 @@
-"""The audit of a dataset: its `measures`, and the checks in `catalogue`. Also suspected label errors."""
+"""The audit of a dataset: its `measures`, and the `checks` that `registry` lists."""

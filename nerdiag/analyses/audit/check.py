@@ -20,10 +20,10 @@ class Hits:
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """`find` returns None where the data lacks what the check `needs`.
+    """One check of the audit. `find` returns None where the data lacks what the check `needs`.
 
-    The finding reads "`count` `noun`s `claim`". A check `on_text` concerns the texts or their splits
-    more than any one layer, and runs on the main layer only.
+    The finding reads "`count` `noun`s `claim`". A check `on_text` concerns the texts or their splits more
+    than any one layer, and runs on the main layer only.
     """
 
     name: str

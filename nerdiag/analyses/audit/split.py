@@ -101,8 +101,10 @@ def _field_values(data: Dataset, field: str) -> list[Any]:
 
 
 def _inseparable(data: Dataset, together: list[Any] | None) -> Ints:
-    """A group for each document. A short sentence, such as a dateline, ties only documents that are no
-    longer.
+    """A number for each document, shared by those that must go to the same split.
+
+    Documents are tied by equal or near sentences, equal text, or equal values of `together`. A short
+    sentence, such as a dateline, ties only documents that have no other.
     """
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -110,6 +112,7 @@ def _inseparable(data: Dataset, together: list[Any] | None) -> Ints:
     rows, size = data.corpus.sentences, len(data.corpus.documents)
     ties = (data.words.sentence_length >= SHORTEST_NEAR_DUPLICATE) | (np.diff(rows.bounds)[rows.doc] == 1)
     same_text, _ = numbered(document.text for document in data.corpus.documents)
+    # One graph: its first nodes are the documents, then sentence families, texts and field values.
     keys = [data.sentences.family[ties] + size, same_text + size + len(rows)]
     docs = [rows.doc[ties], np.arange(size)]
     if together is not None:
@@ -123,7 +126,7 @@ def _inseparable(data: Dataset, together: list[Any] | None) -> Ints:
 
 
 def _contents(data: Dataset) -> Floats:
-    """For each document, its tokens and then its spans of each label."""
+    """Documents × (1 + labels): each document's tokens, and then its spans of each label."""
     spans = data.corpus.spans
     contents = np.zeros((len(data.corpus.documents), 1 + len(spans.labels)))
     contents[:, 0] = np.diff(data.corpus.tokens.bounds)
@@ -132,7 +135,11 @@ def _contents(data: Dataset) -> Floats:
 
 
 def _stratified(contents: Floats, wanted: Floats, group: Ints, rng: np.random.Generator) -> Ints:
-    """The weightiest groups first, each to the split that is furthest short of what the group holds."""
+    """Each document's split, by greedy stratification.
+
+    The largest groups go first, each to the split that is furthest short of what the group holds.
+    """
+    # Groups × (1 + labels): each group's share of all tokens, and of each label's spans.
     held = np.zeros((group.max(initial=0) + 1, contents.shape[1]))
     np.add.at(held, group, contents / np.maximum(contents.sum(axis=0), 1))
     shuffled = rng.permutation(len(held))
@@ -148,6 +155,7 @@ def _stratified(contents: Floats, wanted: Floats, group: Ints, rng: np.random.Ge
 
 
 def _by_time(values: list[Any], tokens: Floats, wanted: Floats, group: Ints) -> Ints:
+    """Each document's split by its date, or LEFT_OUT if its group is already in an earlier split."""
     try:
         is_number = all(isinstance(value, int | float) for value in values)
         times = np.array(values) if is_number else pd.to_datetime(values, format="ISO8601", utc=True).asi8
@@ -167,7 +175,10 @@ def _by_time(values: list[Any], tokens: Floats, wanted: Floats, group: Ints) -> 
 def _by_entity(
     data: Dataset, contents: Floats, wanted: Floats, group: Ints, rng: np.random.Generator
 ) -> Ints:
-    """Test takes the groups whose entities tie down the fewest others, and its share of those with none."""
+    """Each document's split, or LEFT_OUT if it is not in test but shares an entity string with test.
+
+    Test takes the groups whose entities recur in the fewest others, and its share of those with none.
+    """
     string, owner = data.strings[0], group[data.corpus.spans.doc]
     size = int(group.max(initial=0)) + 1
     string, owner = np.divmod(np.unique(string * size + owner), size)
@@ -177,9 +188,8 @@ def _by_entity(
     for pool in (has_entities, ~has_entities):
         order = rng.permutation(np.flatnonzero(pool))
         order = order[np.argsort(ties[order], kind="stable")]
-        in_test[order[np.cumsum(tokens[order]) - tokens[order] / 2 < wanted[_TEST] * tokens[order].sum()]] = (
-            True
-        )
+        middle = np.cumsum(tokens[order]) - tokens[order] / 2
+        in_test[order[middle < wanted[_TEST] * tokens[order].sum()]] = True
     tested = np.isin(data.strings[0], string[in_test[owner]])
     clashing = np.bincount(data.corpus.spans.doc[tested], minlength=len(group)) > 0
     rest = ~in_test[group] & ~clashing

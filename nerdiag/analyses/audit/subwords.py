@@ -41,7 +41,9 @@ def load_tokenizer(name: str) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Subwords:
-    """`truncated` spans end past `max_length` pieces of their sentence; `split` ones have an edge inside a
+    """What a tokenizer does to a dataset.
+
+    `truncated` spans end past `max_length` pieces of their sentence, and `split` ones have an edge inside a
     piece.
     """
 

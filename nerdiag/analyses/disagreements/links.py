@@ -30,9 +30,11 @@ _Key = tuple[str, str, frozenset[tuple[str, Hashable]]]
 
 @dataclass(frozen=True)
 class LinkSite:
-    """For links, `links` has each covering annotator's. For regions, `spans` has each author's mention.
+    """One dispute about links, or about a mention's regions.
 
-    `majority` has the commonest copy of each link that more than half gave, however they drew its mentions.
+    For links, `links` has those of each annotator who read the text, and `majority` the commonest copy of
+    each link that more than half gave, however they drew its mentions. For regions, `spans` has each author's
+    mention.
     """
 
     doc: int
@@ -76,7 +78,10 @@ class LinkSite:
 
 @dataclass(frozen=True, eq=False)
 class LinkSites:
-    """`undisputed` has, by document, each author's copy of the links that all gave or only one could."""
+    """The disputes about links and regions in a corpus.
+
+    `undisputed` has, by document, each author's copy of the links that all gave or only one could.
+    """
 
     corpus: Corpus
     sites: tuple[LinkSite, ...]
@@ -137,6 +142,7 @@ def link_readers(corpus: Corpus, doc: int, spans: Iterable[Span]) -> set[str]:
 def _link_sites(
     corpus: Corpus, doc: int, mentions: Mapping[tuple[str, Span], Hashable]
 ) -> tuple[list[LinkSite], list[Link]]:
+    """One document's link disputes, and the copies of its undisputed links."""
     given: dict[_Key, dict[str, Link]] = defaultdict(dict)
     for layer in corpus.coverage.layers_in(doc):
         name = corpus.layers[layer].name
@@ -185,7 +191,7 @@ def _arguments(links: Iterable[Link]) -> list[Span]:
 
 
 def _grouped(disputed: Mapping[_Key, Mapping[str, Link]]) -> list[list[_Key]]:
-    """Links over the same mentions or the same trigger are one site.
+    """The disputed links, grouped into sites. Those over the same mentions or trigger are one site.
 
     Then sites join, the nearest in the text first, where different annotators have put different mentions
     into one role of what is otherwise the same link.
@@ -211,6 +217,7 @@ def _grouped(disputed: Mapping[_Key, Mapping[str, Link]]) -> list[list[_Key]]:
 
 
 def _are_rivals(disputed: Mapping[_Key, Mapping[str, Link]], first: _Key, second: _Key) -> bool:
+    """Whether two links may be versions of one: overlapping triggers, or a shared label and part."""
     a, b = (min(disputed[key].values()).span(_TRIGGER) for key in (first, second))
     if a and b:
         return a.shared_length(b) > 0
@@ -218,6 +225,7 @@ def _are_rivals(disputed: Mapping[_Key, Mapping[str, Link]], first: _Key, second
 
 
 def _difference(first: set[_Key], second: set[_Key]) -> str:
+    """Which of LINK_KINDS describes two annotators' unshared links."""
     if not first or not second:
         return "missing link"
     if {key[1] for key in first} != {key[1] for key in second}:
@@ -229,7 +237,7 @@ def _difference(first: set[_Key], second: set[_Key]) -> str:
 
 
 def _region_sites(doc: int, mentions: Mapping[tuple[str, Span], Hashable]) -> list[LinkSite]:
-    """Only those who marked a mention have a say on its regions."""
+    """The mentions whose regions differ among those who marked them."""
     versions: dict[Hashable, dict[str, tuple[Span, ...]]] = defaultdict(dict)
     for (name, span), mention in mentions.items():
         versions[mention][name] = (span,)

@@ -17,11 +17,11 @@ MIXED = -2
 
 @dataclass(frozen=True, eq=False)
 class Seats:
-    """One row for each site and covering annotator, in the order of `Sites.covering`.
+    """What each annotator gave at each site, with one row for each entry of `Sites.covering`.
 
-    Seats with the same spans have the same `version`, whatever the order of annotators. `start` and `end`
+    Responses with the same spans have the same `version`, whatever the order of annotators. `start` and `end`
     are the outer edges in the corpus text, `size` counts spans, and `broken` says that one has fragments.
-    Seat i gave the spans `rows[bounds[i]:bounds[i + 1]]`.
+    Response i is the spans `rows[bounds[i]:bounds[i + 1]]` of the corpus.
     """
 
     site: Ints
@@ -51,6 +51,7 @@ class Seats:
         version[size > 0], label[size > 0] = spans.identity[first], spans.label[first]
         start[size > 0], end[size > 0] = starts[first], ends[last]
         label[seat[spans.label[rows] != label[seat]]] = MIXED
+        # A version of one span has that span's number. Those of several get numbers after all of those.
         several = np.flatnonzero(size > 1)
         given = [tuple(spans.identity[rows[bounds[i] : bounds[i + 1]]].tolist()) for i in several.tolist()]
         numbers = {spans_given: len(spans) + n for n, spans_given in enumerate(sorted(set(given)))}
@@ -63,16 +64,17 @@ class Seats:
 
     @cached_property
     def support(self) -> Ints:
-        """How many annotators gave each seat's version."""
+        """For each response, how many annotators gave the same version."""
         return tally(self.site, self.version)[1]
 
 
 @dataclass(frozen=True, eq=False)
 class Mentions:
-    """The sites, under their own numbers, and then the unanimous spans. Offsets are into the corpus text.
+    """Every place where someone marked something: the sites, by their numbers, then the unanimous spans.
 
-    `start`, `end` and `label` are those that most annotators gave; `outer_start` and `outer_end` hold
-    every version. `agreed` is (mention, layer) for the authors of unanimous spans.
+    `start`, `end` and `label` are those that most annotators gave; `outer_start` and `outer_end` hold every
+    version. Offsets are into the corpus text. `agreed` is (mention, layer) for the authors of unanimous
+    spans.
     """
 
     sites: Sites

@@ -140,10 +140,12 @@ def _groups(corpus: Corpus, rows: Ints) -> Ints:
     """For each disputed row, a number that it shares with the other rows of its site."""
     spans = corpus.spans
     start, end = (edges[rows] for edges in corpus.span_edges)
+    # Rows are in text order, so a group ends where no earlier span reaches the next one.
     opens = np.concatenate(([True], start[1:] >= np.maximum.accumulate(end)[:-1]))
     group = np.cumsum(opens) - 1
     bounds = np.append(np.flatnonzero(opens), len(rows))
 
+    # Only groups with fragments, or with overlapping spans of one annotator, need dividing.
     layer = spans.layer[rows]
     by_layer = np.argsort(layer, kind="stable")
     earlier, later = by_layer[:-1], by_layer[1:]
@@ -157,10 +159,14 @@ def _groups(corpus: Corpus, rows: Ints) -> Ints:
 
 
 def _divide(corpus: Corpus, rows: Ints) -> Ints:
-    """Join spans by falling intersection over union, but never two that overlap and share an author."""
+    """A site number for each row of one group.
+
+    Spans join by falling intersection over union, but no site gets two that overlap and share an author.
+    """
     table = corpus.spans
     first = run_starts(table.identity[rows])
     distinct, spans = np.cumsum(first) - 1, table.spans(rows[first])
+    # Each span's authors, as a bit mask.
     authors = [0] * len(spans)
     for index, layer in zip(distinct.tolist(), table.layer[rows].tolist(), strict=True):
         authors[index] |= 1 << layer

@@ -1,4 +1,4 @@
-"""How the versions in a site differ on the face of it: boundary, type or missing."""
+"""How the versions in a site differ, apart from any pattern: in boundary, in type, or by a missing span."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -21,10 +21,11 @@ _TIE_ORDER = np.array([TYPE, BOUNDARY, MISSING])
 
 @dataclass(frozen=True, eq=False)
 class Surfaces:
-    """For each site: which of SURFACES any pair `shows`, the one that most pairs show, and the particulars.
+    """Each site's surface kind, and the details of its difference.
 
-    `words` is the text that one version has at its edges and another lacks. `label_pairs` is (site, label,
-    label) for the spans on which two versions differ, with NOTHING opposite a missing span.
+    `shows` (sites × SURFACES) says which kinds any pair of annotators shows, and `surface` is the one that
+    most pairs show. `words` is the text that one version has at its edges and another lacks. `label_pairs` is
+    (site, label, label) for the spans on which two versions differ, with NOTHING opposite a missing span.
     """
 
     shows: NDArray[np.bool_]
@@ -35,7 +36,7 @@ class Surfaces:
 
 
 def find_surfaces(mentions: Mentions) -> Surfaces:
-    """Compare each pair of distinct versions once, weighted by the pairs of annotators behind it."""
+    """Classify each site. Each two distinct versions are compared once, for all the pairs who gave them."""
     sites, seats = mentions.sites, mentions.seats
     distinct = best_of(tally(seats.site, seats.version)[0])
     a, b = (distinct[side] for side in pairs_within(seats.site[distinct]))
@@ -57,6 +58,7 @@ def find_surfaces(mentions: Mentions) -> Surfaces:
 
 
 def _compare(mentions: Mentions, a: Ints, b: Ints) -> tuple[Mask, tuple[Ints, Ints, Ints]]:
+    """Which SURFACES each two responses show, as pairs × 3, and their `label_pairs`."""
     seats, spans = mentions.seats, mentions.sites.corpus.spans
     extent = np.full(len(seats.site), NOTHING)
     extent[seats.size > 0] = spans.extent[seats.rows[seats.bounds[:-1][seats.size > 0]]]
@@ -121,8 +123,7 @@ def count_span_pairs(sites: Sites, numbers: Ints, a: str, b: str) -> dict[str, i
         first, second = set(versions[a]) - set(versions[b]), set(versions[b]) - set(versions[a])
         pairs = [(x, y) for x in first for y in second if x.shared_length(y)]
         for x, y in pairs:
-            counts[
-                "type" if x.fragments == y.fragments else "boundary" if x.label == y.label else "both"
-            ] += 1
+            kind = "type" if x.fragments == y.fragments else "boundary" if x.label == y.label else "both"
+            counts[kind] += 1
         counts["missing"] += len((first | second).difference(*pairs))
     return counts

@@ -11,6 +11,7 @@ _WORD = regex.compile(rf"(?V1){_LETTER}+|\S\p{{M}}*")
 _LAST_WORD = regex.compile(rf"(?V1r){_LETTER}+|\S\p{{M}}*")
 _INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}){_LETTER}")
 _SIGILS = "@#$"
+# How many characters are searched for the word beside a mention.
 _LONGEST_WORD = 80
 
 PUNCTUATION = "punctuation"

@@ -13,15 +13,20 @@ from nerdiag.core.progress import Progress, tracked
 from nerdiag.corpus.arrays import Floats, Mask, expand_ranges
 from nerdiag.corpus.span_table import CONTIGUOUS
 
+# How much the same words' labels elsewhere count, beside the model's odds: see `Correction.evidence`.
 DOCUMENT_WEIGHT = 1.0
 CORPUS_WEIGHT = 0.5
 _FLOOR = 1e-6
+# In log-odds. It moves every score alike, and so changes no rank.
 _ODDS_AGAINST_ERROR = 3.0
 
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """Replace the spans at the rows `remove` by `add`. Each pair is for the fix, then for the labels."""
+    """A proposed fix on the tokens `[first, stop)`: replace the spans at the rows `remove` by `add`.
+
+    `probability` and `uses` each have a value for the fix, and then one for the labels as they are.
+    """
 
     remove: tuple[int, ...]
     add: tuple[TokenMention, ...]
@@ -55,12 +60,16 @@ def corrections(data: LabelledText, marginals: Sequence[Floats], progress: Progr
     """
     predicted = [_decode(table, data.text.opens_sentence[: data.size]) for table in marginals]
     mentions = PhraseCounts(data, (mention for spans in predicted for mention in spans))
-    judge = _Judge(data, marginals, mentions)
-    proposed = {change for level, spans in enumerate(predicted) for change in judge.differences(level, spans)}
-    for mention, label in mentions.odd_ones(data.size):
-        remove = () if mention.label == UNMARKED else (judge.rows[mention],)
+    evidence = _Evidence(data, marginals, mentions)
+    proposed = {
+        change for level, spans in enumerate(predicted) for change in evidence.differences(level, spans)
+    }
+    for mention, label in mentions.inconsistent(data.size):
+        remove = () if mention.label == UNMARKED else (evidence.rows[mention],)
         proposed.add((remove, () if label == UNMARKED else (mention._replace(label=label),)))
-    weighed = (judge.weigh(*change) for change in tracked(sorted(proposed), progress, "Ranking the suspects"))
+    weighed = (
+        evidence.weigh(*change) for change in tracked(sorted(proposed), progress, "Ranking the suspects")
+    )
     supported = [item for item in weighed if item and item.evidence > 0]
     taken, kept = np.zeros(data.size, dtype=np.bool_), []
     for item in sorted(supported, key=lambda item: -item.evidence):
@@ -71,7 +80,7 @@ def corrections(data: LabelledText, marginals: Sequence[Floats], progress: Progr
 
 
 def _decode(marginals: Floats, opens_sentence: Mask) -> list[TokenMention]:
-    """Edges first, whatever the label, and then the label that a span's tokens favour together."""
+    """The model's spans, from tokens × tags: edges first, and then the label that their tokens favour."""
     begins, continues = np.nan_to_num(marginals[:, 1::2]), np.nan_to_num(marginals[:, 2::2])
     begin, go_on = begins.sum(1), continues.sum(1)
     spans = TokenSpans.from_tags(np.where(begin + go_on > 0.5, 1 + (go_on > begin), OUTSIDE), opens_sentence)
@@ -84,12 +93,15 @@ def _decode(marginals: Floats, opens_sentence: Mask) -> list[TokenMention]:
 Change = tuple[tuple[int, ...], tuple[TokenMention, ...]]
 
 
-class _Judge:
+class _Evidence:
+    """Finds where the model and the labels differ, and gathers the evidence for each change."""
+
     def __init__(self, data: LabelledText, marginals: Sequence[Floats], mentions: PhraseCounts) -> None:
         self._data, self._marginals, self._mentions = data, marginals, mentions
         spans = data.spans.take(np.arange(len(data.corpus.spans)))
         self._given = list(map(TokenMention, spans.first.tolist(), spans.stop.tolist(), spans.label.tolist()))
         self.rows = {mention: row for row, mention in enumerate(self._given)}
+        # Running extremes of the edges, so that `_around` can search spans that nest.
         self._spans, self._reach = spans, np.maximum.accumulate(spans.stop)
         self._first_after = np.minimum.accumulate(spans.first[::-1])[::-1]
         self._level = data.level[: len(spans)]
@@ -143,6 +155,7 @@ class _Judge:
         return [row for row in near if self._given[row].stop > first and self._given[row].first < stop]
 
     def _clashes(self, mention: TokenMention, remove: tuple[int, ...]) -> bool:
+        """Whether a new span would cross, or have the same tokens as, one that stays."""
         staying = (self._given[row] for row in self._around(mention.first, mention.stop) if row not in remove)
         return any(
             mention[:2] == other[:2] or (mention.first - other.first) * (mention.stop - other.stop) > 0
@@ -150,7 +163,7 @@ class _Judge:
         )
 
     def _probability(self, mention: TokenMention, level: int) -> float:
-        """A span may be predicted on any level. Its absence is judged on its own."""
+        """A span's highest probability on any level of nesting, or that of no span on this `level`."""
         first, stop, label = mention
         if label == UNMARKED:
             return float(self._marginals[level][first:stop, OUTSIDE].min())

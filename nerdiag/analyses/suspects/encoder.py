@@ -22,7 +22,7 @@ def _library(name: str) -> Any:
 
 
 class Encoder:
-    """A model by its hub name, which downloads it, or by its folder. Code that comes with it never runs."""
+    """A frozen Hugging Face model, loaded from a folder or downloaded by name. Its own code never runs."""
 
     def __init__(self, name: str) -> None:
         transformers = _library("transformers")
@@ -44,7 +44,7 @@ class Encoder:
             raise InputError(message, code="encoder")
 
     def vectors(self, text: Text, sentences: Ints, progress: Progress = silent) -> Vectors:
-        """For each token of the sentences, its first piece in the mean of the model's upper layers."""
+        """Tokens × hidden size: each token's first subword, averaged over the model's upper layers."""
         table = np.zeros((int(text.sizes[sentences].sum()), self._model.config.hidden_size), dtype=np.float16)
         row = 0
         for words in tracked(list(self._windows(text, sentences)), progress, "Reading with the encoder"):
@@ -80,7 +80,7 @@ class Encoder:
         if window:
             yield window
 
-    def learn_head(
+    def train_head(
         self, vectors: Vectors, tags: Ints, tag_count: int, seed: int, progress: Progress = silent
     ) -> Callable[[Vectors], Floats]:
         """Train one hidden layer from vectors to tags. The result gives tag probabilities for others."""

@@ -10,6 +10,7 @@ from nerdiag.analyses.tagger.labelled_text import LabelledText
 
 UNMARKED = -1
 """In place of a label code: the words lie outside every span."""
+# Unmarked uses are sought for phrases of up to this many tokens.
 _LONGEST = 12
 
 Phrase = tuple[str, ...]
@@ -49,6 +50,7 @@ class PhraseCounts:
         return tuple(self._words[mention.first : mention.stop])
 
     def _unmarked(self, data: LabelledText, phrases: set[Phrase]) -> Iterator[TokenMention]:
+        """The occurrences of the phrases within a labelled sentence that touch no span."""
         text, lengths = data.text, defaultdict(set)
         for phrase in phrases:
             if 0 < len(phrase) <= _LONGEST:
@@ -64,14 +66,15 @@ class PhraseCounts:
                     yield TokenMention(first, stop, UNMARKED)
 
     def elsewhere(self, mention: TokenMention) -> Uses:
+        """How often the mention's phrase has the mention's label, not counting the mention itself."""
         phrase, own = self._phrase(mention), mention in self._all
         return Uses(
             self._in_document[phrase, mention.label, self._document[mention.first]] - own,
             self._labels.get(phrase, Counter())[mention.label] - own,
         )
 
-    def odd_ones(self, before: int) -> Iterator[tuple[TokenMention, int]]:
-        """The mentions before a token whose phrase more often has another label, and that label."""
+    def inconsistent(self, before: int) -> Iterator[tuple[TokenMention, int]]:
+        """Each mention before token `before` whose phrase more often has another label, with that label."""
         for mention in sorted(item for item in self._all if item.first < before):
             labels = self._labels[self._phrase(mention)]
             for label in sorted(labels.keys() - {mention.label}):

@@ -19,12 +19,13 @@ LEVELS = 2
 
 
 def tagger_marginals(data: LabelledText, seed: int, progress: Progress) -> list[Floats]:
-    """One table for the outermost spans and, if there are any, one for the spans within them."""
+    """The CRF's held-out probabilities as tokens × tags, for each level of nesting. NaN is unknown."""
     text, tags = data.text, tag_count(len(data.labels))
     tagger = Tagger(text, tags)
     levels = min(int(data.level.max()) + 1, LEVELS)
     budget = affordable_tokens(TRAINING_TOKENS / levels, tags)
     examined, extra = text.sizes[data.examined].sum(), text.sizes[data.read & ~data.examined].sum()
+    # As many folds as the budget can fill: k folds train on about k · (examined + extra) − examined tokens.
     folds = int(np.clip((budget + examined) // max(examined + extra, 1), 2, FOLDS))
     rounds = splits(
         text, train=data.read, predict=data.examined, folds=folds, budget=budget // folds, seed=seed
@@ -40,7 +41,7 @@ def tagger_marginals(data: LabelledText, seed: int, progress: Progress) -> list[
 
 
 def encoder_marginals(data: LabelledText, encoder: Encoder, seed: int, progress: Progress) -> Floats:
-    """For the outermost spans."""
+    """The encoder's held-out probabilities as tokens × tags, for the outermost spans."""
     text, tags = data.text, data.tags(0)
     used = data.examined | _sample_documents(data, seed)
     tokens = text.tokens_of(np.flatnonzero(used))
@@ -49,18 +50,16 @@ def encoder_marginals(data: LabelledText, encoder: Encoder, seed: int, progress:
     rounds = splits(
         text, train=used, predict=data.examined, folds=FOLDS, budget=2 * ENCODER_TOKENS, seed=seed
     )
-    for number, (lessons, asked) in enumerate(rounds):
+    for number, (training, predicted) in enumerate(rounds):
         step = portion(portion(progress, 0.9, 1.0), number / len(rounds), (number + 1) / len(rounds))
-        taught, wanted = text.tokens_of(lessons), text.tokens_of(asked)
-        head = encoder.learn_head(
-            vectors[tokens.searchsorted(taught)], tags[taught], table.shape[1], seed, step
-        )
+        seen, wanted = text.tokens_of(training), text.tokens_of(predicted)
+        head = encoder.train_head(vectors[tokens.searchsorted(seen)], tags[seen], table.shape[1], seed, step)
         table[wanted] = head(vectors[tokens.searchsorted(wanted)])
     return table
 
 
 def _sample_documents(data: LabelledText, seed: int) -> Mask:
-    """Labelled sentences of the extra data, in runs, since the encoder reads them with their neighbours."""
+    """A sample of the extra data by whole documents, since the encoder reads sentences in context."""
     text = data.text
     extra = np.flatnonzero(data.read & ~data.examined)
     documents, document = np.unique(text.document[extra], return_inverse=True)
@@ -70,10 +69,8 @@ def _sample_documents(data: LabelledText, seed: int) -> Mask:
 
 
 def pooled(tagger: Floats, encoder: Floats) -> Floats:
-    """The geometric mean of two models' probabilities."""
-    product = (
-        np.sqrt(np.where(np.isnan(tagger), encoder, tagger) * np.where(np.isnan(encoder), tagger, encoder))
-        + 1e-12
-    )
+    """The normalised geometric mean of two models' probabilities. Where one has none, the other's."""
+    first, second = np.where(np.isnan(tagger), encoder, tagger), np.where(np.isnan(encoder), tagger, encoder)
+    product = np.sqrt(first * second) + 1e-12
     shares: Floats = product / product.sum(1, keepdims=True)
     return shares

@@ -21,7 +21,7 @@ _SUM_TOLERANCE = 0.05
 
 
 def read_probabilities(path: Path) -> pd.DataFrame:
-    """From CSV, TSV or XLSX. The index holds line numbers, which errors cite."""
+    """The table in a CSV, TSV or XLSX file. The index holds line numbers, which errors cite."""
     source = Source(path)
     sheet = next(sheets(source, lambda header: {"token", "O"} <= set(header)), None)
     if sheet is None:
@@ -52,7 +52,10 @@ def relabelled(table: pd.DataFrame, label: Callable[[str], str | None]) -> pd.Da
 
 
 def given_marginals(table: pd.DataFrame, data: LabelledText) -> Floats:
-    """The table's probabilities on the corpus's tokens, whose text it must spell, however it is split."""
+    """The table's probabilities as the corpus's tokens × BIO tags.
+
+    The table must spell the same text, but may split it into other tokens.
+    """
     if not {"token", "O"} <= set(table.columns) or table.columns.has_duplicates:
         raise _error(table, _SHAPE)
     table = table[table["token"] != "-DOCSTART-"]

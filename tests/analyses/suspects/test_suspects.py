@@ -158,7 +158,7 @@ class WordTable:
         words = [text.words[token] for token in text.tokens_of(sentences)]
         return np.array([self.numbers.setdefault(word, len(self.numbers)) for word in words])
 
-    def learn_head(self, vectors, tags, tag_count, seed, progress):
+    def train_head(self, vectors, tags, tag_count, seed, progress):
         counts = np.full((len(self.numbers), tag_count), 0.01)
         np.add.at(counts, (vectors, tags), 1)
         return lambda others: (counts / counts.sum(1, keepdims=True))[others]

@@ -23,7 +23,7 @@ _Key = tuple[str, int, int]
 
 @dataclass(frozen=True, slots=True)
 class MeasureChange:
-    """`difference` is after minus before."""
+    """One measure before and after. `difference` is after minus before."""
 
     before: Estimate
     after: Estimate
@@ -82,7 +82,10 @@ class MeasureChanges:
 def paired_changes(
     before: Corpus, after: Corpus, *, bootstrap: int, seed: int, progress: Progress
 ) -> MeasureChanges:
-    """Draw from the units of both sides together. Documents are the same if their texts are."""
+    """Every measure but gamma on both corpora, with a paired interval for each difference.
+
+    The bootstrap draws from the units of both together. Documents are the same if their texts are.
+    """
     sharings = [SharedText.of(corpus.with_role("annotator")) for corpus in (before, after)]
     kind: UnitKind = "document" if min(len(s.documents) for s in sharings) >= MIN_DOCUMENTS else "sentence"
     units = [sharing.units(kind) for sharing in sharings]

@@ -16,15 +16,18 @@ from nerdiag.corpus.edits import relabel
 if TYPE_CHECKING:
     import networkx as nx
 
+# Two labels are strongly confused in this share of the rarer one's alignments, at this many distinct spans of
+# each, and at this many times the rate of the other pairs of labels.
 STRONG_SHARE = 0.1
 STRONG_COUNT = 3
 _STANDS_OUT = 2
+# More connected labels than this are divided by modularity.
 _LARGEST_UNDIVIDED = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Family:
-    """`confusions` counts the aligned spans that got two different labels of the family."""
+    """Labels that annotators confuse. `confusions` counts the aligned spans that got two of them."""
 
     labels: tuple[str, ...]
     confusions: int
@@ -76,7 +79,10 @@ def label_families(agreement: Agreement) -> LabelFamilies:
 
 
 def _stands_out(counts: Ints, aligned: Ints) -> Mask:
-    """Carelessness confuses all labels alike. A family's rate is well above that of the other pairs."""
+    """Labels × labels: whether the two are confused well above the rate of the other pairs.
+
+    Carelessness confuses all labels alike, and makes no family.
+    """
     chances = np.triu(np.outer(aligned, aligned), 1).astype(np.float64)
     others = np.nan_to_num(ratio(np.triu(counts, 1).sum() - counts, chances.sum() - chances))
     return counts >= _STANDS_OUT * others * chances

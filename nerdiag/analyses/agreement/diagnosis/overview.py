@@ -47,7 +47,11 @@ def overview(
     width: float = DEFAULT_WIDTH,
     progress: Progress = silent,
 ) -> Overview:
-    """With `disputes` of the same corpus, the findings include the top question for the guideline."""
+    """Explain an agreement: findings, profiles, label families, coverage, precision and methods.
+
+    With `disputes` of the same corpus, the findings include the top question for the guideline. `width` is
+    the interval width for which the documents needed are estimated.
+    """
     precision = documents_needed(agreement, width)
     progress("Profiling annotators", 0)
     profiles = annotator_profiles(agreement)

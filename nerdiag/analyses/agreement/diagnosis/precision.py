@@ -37,7 +37,10 @@ class Precision:
 
 
 def documents_needed(agreement: Agreement, width: float = DEFAULT_WIDTH) -> Precision:
-    """An interval narrows with the square root of the number of documents."""
+    """How many more shared documents exact F1 needs for an interval of this `width`.
+
+    It assumes that the width falls with the square root of the number of documents.
+    """
     if not 0 < width <= 1:
         raise InputError(
             f"An interval width must be above 0 and at most 1, not {width:g}.", code="bad-option"

@@ -120,7 +120,7 @@ def _confusions(agreement: Agreement) -> pd.DataFrame:
 
 
 def _against_gold(agreement: Agreement, golds: list[str]) -> dict[str, Any]:
-    """Teams may each have a gold layer of their own, so everyone is scored against the nearest."""
+    """The gold columns. Of several gold layers, each annotator gets the one that shares most with them."""
     people = len(agreement.annotators)
     corpus = agreement.corpus.select(layers=[*agreement.annotators, *golds])
     spans = DistinctSpans.of(corpus)
@@ -131,6 +131,7 @@ def _against_gold(agreement: Agreement, golds: list[str]) -> dict[str, Any]:
         table[gold[kept] - people, person[kept]] = met.spans[kept]
         return table
 
+    # Each is gold layers × annotators: the annotator's spans, gold's spans, and the matches.
     tables = [
         by_gold(compared, compared.other, compared.author),
         by_gold(compared, compared.author, compared.other),

@@ -1,1 +1,1 @@
-"""One module for each check. Its `CHECK` is listed in `checks/registry.py`."""
+"""One module for each check. It defines `CHECK`, and its name is listed in `audit/registry.py`."""

@@ -10,9 +10,8 @@ _TIMES_THE_MEDIAN = 4
 
 def find(data: Dataset) -> Hits:
     spans, length = data.corpus.spans, data.words.span_length
-    median = np.array([np.median(length[spans.label == code]) for code in range(len(spans.labels))])[
-        spans.label
-    ]
+    by_label = np.array([np.median(length[spans.label == code]) for code in range(len(spans.labels))])
+    median = by_label[spans.label]
     rows = np.flatnonzero((length > data.thresholds.long_span) & (length >= _TIMES_THE_MEDIAN * median))
     return Hits(
         [

@@ -10,10 +10,8 @@ from nerdiag.core.wording import count, listing
 def find(data: Dataset) -> Hits:
     spans = data.corpus.spans
     learnt = data.splits[TRAIN][spans.doc] if data.held_out else np.ones(len(spans), dtype=np.bool_)
-    sizes, where = (
-        np.bincount(spans.label[learnt], minlength=len(spans.labels)),
-        " in train" * bool(data.held_out),
-    )
+    sizes = np.bincount(spans.label[learnt], minlength=len(spans.labels))
+    where = " in train" if data.held_out else ""
     rare = sizes < data.thresholds.rare_label
     locations = [
         data.at_span(

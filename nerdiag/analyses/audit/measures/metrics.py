@@ -115,6 +115,7 @@ def with_accuracy(metrics: pd.DataFrame, accuracy: Accuracy | None) -> pd.DataFr
 
 
 def _within(data: Dataset, documents: Mask) -> dict[str, float | None]:
+    """The metrics of one set of documents. All are undefined if no sentence there was read."""
     corpus, words = data.corpus, data.words
     sentences, rows = documents[corpus.sentences.doc] & data.read_sentences, documents[corpus.spans.doc]
     instances = int(sentences.sum())
@@ -137,6 +138,7 @@ def _within(data: Dataset, documents: Mask) -> dict[str, float | None]:
 
 
 def _between(data: Dataset) -> dict[str, float | None]:
+    """The metrics that compare test with the other splits. Each is undefined without its splits."""
     splits, nothing = data.splits, np.zeros(len(data.corpus.documents), dtype=np.bool_)
     train, dev, test = (splits.get(name, nothing) for name in (TRAIN, DEV, TEST))
     instance, sentence_doc = (

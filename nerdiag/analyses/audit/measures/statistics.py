@@ -65,9 +65,7 @@ def inconsistent_strings(
 ) -> dict[str, Counter[str]]:
     """The labels of each string that has more than one, the most common first and then by name."""
     tallies: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    # Counting straight from `zip` would keep a window's thread waiting until it is done.
-    pairs = Counter((string, code) for string, code in zip(strings, label.tolist(), strict=True))
-    for (string, code), number in pairs.items():
+    for (string, code), number in Counter(zip(strings, label.tolist(), strict=True)).items():
         tallies[string].append((-number, labels[code]))
     return {
         string: Counter({name: -negated for negated, name in sorted(tally)})

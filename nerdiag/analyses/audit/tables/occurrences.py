@@ -10,6 +10,7 @@ from nerdiag.corpus.arrays import Ints, Mask, among, run_starts, sort_order
 from nerdiag.corpus.span_table import CONTIGUOUS
 from nerdiag.corpus.words import Words
 
+# Unmarked occurrences are sought for strings of up to this many tokens.
 _LONGEST = 8
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _NO_STRING = -1
@@ -59,7 +60,10 @@ class Occurrences:
         return cls(words, strings, start, end, string, in_document, marked, bare, label)
 
     def mostly_marked(self, least_share: float, *, in_document: bool) -> Iterator[Unmarked]:
-        """Those whose string is marked this often, and is, or is not, marked in their own document."""
+        """The unmarked occurrences of strings that are marked at least `least_share` of the time.
+
+        `in_document` chooses those whose own document marks the string, or else the others.
+        """
         usual = self.marked / (self.marked + self.bare) >= least_share
         rows = np.flatnonzero(usual[self.string] & (self.marked_in_document == in_document))
         string, labels = self.string[rows], self.words.corpus.labels
@@ -103,7 +107,11 @@ def _longest_matches(words: Words, codes: Mapping[str, int]) -> tuple[Ints, Ints
 
 
 def _token_matches(words: Words) -> list[Ints]:
-    """For each length from 1, where a run of unmarked tokens starts that hashes like some span's tokens."""
+    """For each length from 1, the first tokens of the unmarked runs that hash like some span's tokens.
+
+    Rolling hashes of the runs (`hashes`) and the spans (`wanted`) grow by a token in each pass, and a run is
+    dropped once it begins no span. The caller checks the text itself.
+    """
     first, stop = words.span_range
     form, free = words.form.view(np.uint64), np.append(~words.marked(), False)
     whole = (words.corpus.spans.shape == CONTIGUOUS) & (stop > first)

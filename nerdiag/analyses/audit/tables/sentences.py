@@ -89,14 +89,14 @@ class Sentences:
         return owner, lower[form[token]] * len(lower) + lower[form[token + 1]] + 1
 
     def _bands(self, texts: Ints) -> NDArray[np.uint64]:
+        """The MinHash signatures, as bands × texts. Texts with an equal key in any band are compared."""
         owner, numbers = self._word_pairs(texts)
         pairs = numbers.astype(np.uint64)
         pairs *= np.uint64(0x9E3779B97F4A7C15)
         pairs ^= pairs >> np.uint64(29)
         starts = np.flatnonzero(run_starts(owner))
-        factors = np.random.default_rng(0).integers(2**63, size=(_BANDS, _ROWS), dtype=np.uint64) * np.uint64(
-            2
-        ) + np.uint64(1)
+        # Each odd factor permutes the 64-bit numbers, and so is one hash function.
+        factors = np.random.default_rng(0).integers(2**63, size=(_BANDS, _ROWS), dtype=np.uint64) * 2 + 1
         least = [[np.minimum.reduceat(pairs * factor, starts) for factor in band] for band in factors]
         keys: NDArray[np.uint64] = np.bitwise_xor.reduce(np.array(least), axis=1)
         return keys
@@ -106,6 +106,7 @@ class Sentences:
         owner, number = self._word_pairs(pairs.ravel())
         order = sort_order(owner // 2, number)
         owner, number = owner[order], number[order]
+        # Pair p has the owners 2p and 2p + 1. The intersection is the sum of their sizes less the union.
         own, either = run_starts(owner, number), run_starts(owner // 2, number)
         total, union = (np.bincount(owner[rows] // 2, minlength=len(pairs)) for rows in (own, either))
         return (total - union) / union

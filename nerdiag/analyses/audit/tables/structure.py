@@ -58,6 +58,7 @@ class Structure:
         """A smallest set of spans without which one column of BIO tags holds all the rest."""
         lost, (start, end) = self.shapes["discontinuous"].copy(), self.corpus.span_edges
         rows = np.flatnonzero(self.shapes["overlapping"] & ~lost)
+        # Interval scheduling: keeping the span that ends first always leaves room for the most.
         reach = 0
         for row in rows[np.argsort(end[rows], kind="stable")].tolist():
             if start[row] < reach:

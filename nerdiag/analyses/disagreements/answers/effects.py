@@ -1,4 +1,4 @@
-"""What an answer makes of a site, or of an undisputed span."""
+"""Applying an answer: to the versions of a site, or to a span that nobody disputes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -52,6 +52,7 @@ def correct(answer: Answer, text: str, span: Span, *, around: Sequence[Span] = (
 
 
 def _concerns(answer: Answer, text: str, span: Span, around: Sequence[Span], *, firm: bool = False) -> bool:
+    """Whether a span meets one of the answer's conditions on mentions."""
     for feature, values in answer.tests(span.label, None, firm):
         if feature == "nested":
             if any(o != span and o.start <= span.start and span.end <= o.end for o in around):
@@ -72,6 +73,7 @@ def _mention_value(feature: str, text: str, span: Span) -> str:
 def _choose_marking(answer: Answer, text: str, given: list[Version], around: Sequence[Span]) -> list[Version]:
     if answer.action == "prefer":
         return [v for v in given if any(span.label == answer.label for span in v)] or given
+    # Where everyone marked something, only a binding condition may remove it.
     firm = () not in given
     concerned = {span for v in given for span in v if _concerns(answer, text, span, around, firm=firm)}
     if not concerned:
@@ -85,6 +87,7 @@ def _choose_marking(answer: Answer, text: str, given: list[Version], around: Seq
 
 def _choose_label(answer: Answer, text: str, given: list[Version], around: Sequence[Span]) -> list[Version]:
     spans = {span for version in given for span in version}
+    # Where nobody gave the new label, only a binding condition may bring it in.
     firm = all(span.label != answer.label for span in spans)
     wrong = {span.label for span in spans if _concerns(answer, text, span, around, firm=firm)}
     return [
@@ -103,7 +106,7 @@ def _choose_edge(answer: Answer, text: str, given: list[Version], edge: Edge) ->
     for n, here in reversed(list(enumerate(places))):
         for there in places[n + 1 :]:
             stake = min(here, there), max(here, there)
-            if any(_at_stake(answer, text, span.label, edge, stake) for span in outermost):
+            if any(_concerns_edge(answer, text, span.label, edge, stake) for span in outermost):
                 target[here] = target[there]
     revised = []
     for version in given:
@@ -114,7 +117,8 @@ def _choose_edge(answer: Answer, text: str, given: list[Version], edge: Edge) ->
     return revised
 
 
-def _at_stake(answer: Answer, text: str, label: str, edge: Edge, stake: Fragment) -> bool:
+def _concerns_edge(answer: Answer, text: str, label: str, edge: Edge, stake: Fragment) -> bool:
+    """Whether the text between two versions of an edge meets one of the answer's conditions."""
     words = text[stake[0] : stake[1]]
     found = {
         ANY: "",
@@ -135,6 +139,7 @@ def _with_edge(span: Span, edge: Edge, place: int) -> Span:
 
 
 def _correct_edge(answer: Answer, text: str, span: Span, edge: Edge) -> Span:
+    """An undisputed span with one edge moved over a phrase that the answer includes or excludes."""
     outward = -1 if edge == "left" else 1
     place = span.start if edge == "left" else span.end
     tests = list(answer.tests(span.label, edge, True))
@@ -160,8 +165,8 @@ def _past(text: str, place: int, step: int, phrase: str) -> int | None:
     far = near + step * len(phrase)
     if not 0 <= far <= len(text) or fold(text[min(near, far) : max(near, far)]) != phrase:
         return None
-    apart = "\n" in text[min(place, near) : max(place, near)]
-    return None if apart or wordforms.inside_word(text, far) else far
+    other_line = "\n" in text[min(place, near) : max(place, near)]
+    return None if other_line or wordforms.inside_word(text, far) else far
 
 
 def gaps(version: Sequence[Span], *, within_spans: bool) -> list[Fragment]:
@@ -174,6 +179,7 @@ def gaps(version: Sequence[Span], *, within_spans: bool) -> list[Fragment]:
 def _divides(
     answer: Answer, text: str, version: Version, *, firm: bool = False, labels: Sequence[str] = ()
 ) -> bool:
+    """Whether a version has a gap, between spans or fragments, that meets one of the conditions."""
     between = gaps(version, within_spans=answer.action in ("fragment", "unfragment"))
     return any(
         feature == ANY or wordforms.first_word(text[start:end]) in values

@@ -1,6 +1,14 @@
-"""Recurring disputes, as questions for the guideline. `search` runs the steps in this order:
+"""Patterns: disagreements that recur too often to be slips, each put as a question for the guideline.
 
-`aspects` splits each site into two-sided disputes, `features` lists the conditions that they meet,
-`candidates` counts them, `significance` tests them, `questions` merges the findings, and `phrasing` puts each
-question into words. `label_set` adds those about the labels themselves.
+`search` runs the steps in this order:
+
+* `dimensions` splits each site into two-sided *disputes*, such as marked or not, or this label or that.
+* `features` lists the conditions that each dispute meets, such as "the string is 'EU'", and every
+  *opportunity*: a mention that meets the condition, whether disputed or not.
+* `candidates` counts disputes and opportunities for each annotator, side, label and condition.
+* `significance` tests those against the annotator's rate of *slips*, which are disputes with no system.
+* `questions` merges the accepted candidates (*findings*) that one answer would settle.
+* `sentences` puts each question into words, with the counts of `stances`.
+
+`label_set` adds the questions about the labels themselves.
 """

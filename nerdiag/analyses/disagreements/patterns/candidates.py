@@ -1,4 +1,4 @@
-"""Every hypothesis worth a test: an annotator, a side, a label and a condition, with its counts."""
+"""The hypotheses to test: that an annotator takes one side, for one label, wherever a condition holds."""
 
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -12,6 +12,7 @@ from nerdiag.analyses.disagreements.patterns.features import SPECIFIC, Feature, 
 from nerdiag.analyses.disagreements.patterns.words import NO_CODE
 from nerdiag.corpus.arrays import Floats, Ints, expand_ranges
 
+# A pattern needs this many disputes. Particular strings can join one with fewer.
 MIN_DISPUTES = 5
 EITHER_SIDE = 2
 ALL_LABELS = -1
@@ -22,9 +23,10 @@ _MOST_STRAYS = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Dissents:
-    """An aspect's dissents, and then each dispute once more as a dissent of `anyone` on EITHER_SIDE.
+    """A dimension's deviations, followed by each dispute once more as one of `anyone` on EITHER_SIDE.
 
-    Testing `anyone` finds the questions on which all waver, and those that a crowd spreads too thinly.
+    `anyone` is an extra layer number. Testing it finds the questions on which all waver, and those that a
+    crowd spreads too thinly.
     """
 
     aspect: Aspect
@@ -46,7 +48,7 @@ class Dissents:
 
     @cached_property
     def presence(self) -> sparse.csr_array:
-        """Who had a say at which mention."""
+        """(Layers + anyone) × mentions: 1 where the annotator had a say."""
         mention, layer = self.aspect.present
         anywhere = np.flatnonzero(np.bincount(mention))
         cells = np.concatenate((layer, 0 * anywhere + self.anyone)), np.concatenate((mention, anywhere))
@@ -56,11 +58,13 @@ class Dissents:
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """One row for each hypothesis; its `disputes` dissents follow those of the rows before it in `members`.
+    """The hypotheses, one row each: `who` takes `side` for `label` where `feature` has `value`.
 
-    `other` is the second label of a pair. `exposure` has a column for each account of where slips
-    fall: how much of the annotator's `total` exposure meets the condition. `strays` is how many of the
-    disputes stray spans on ordinary words would explain.
+    * `other` is the second label, for a dispute between two.
+    * `disputes` counts the deviations that fit, out of `opportunities`. `members` lists them, row after row.
+    * `exposure` and `total` are rows × kinds of slip (see `_slip_weights`): the annotator's chances to slip
+      that meet the condition, and all their chances.
+    * `strays` is how many of the disputes accidental spans on ordinary words would explain.
     """
 
     feature: Ints
@@ -94,7 +98,7 @@ def find_candidates(dissents: Dissents, features: list[Feature], source: Feature
 
 
 def count_hypotheses(aspect: Aspect, features: list[Feature]) -> int:
-    """The labels and conditions with enough opportunities to be accepted, disputed or not."""
+    """For the Bonferroni correction: how many (label, condition) have enough opportunities."""
     width = len(aspect.mentions.sites.corpus.labels)
     keys = (feature.code * width + aspect.mentions.label[feature.mention] for feature in features)
     return sum(int((np.unique(key, return_counts=True)[1] >= MIN_DISPUTES).sum()) for key in keys)
@@ -103,10 +107,12 @@ def count_hypotheses(aspect: Aspect, features: list[Feature]) -> int:
 def _candidates(
     dissents: Dissents, number: int, feature: Feature, weights: Floats, strays: Floats | None
 ) -> Candidates:
+    """The candidates of one feature, which is the `number`-th of its dimension."""
     aspect = dissents.aspect
     member = np.flatnonzero(feature.of_dispute[dissents.dispute] != NO_CODE)
     dispute = dissents.dispute[member]
     label, other = (c[dispute] for c in (aspect.choices if aspect.name == "label" else [aspect.label] * 2))
+    # Count each deviation a second time, for a condition that names no label.
     if feature.any_label:
         member, label = np.tile(member, 2), np.concatenate((label, 0 * label + ALL_LABELS))
         other = label
@@ -125,10 +131,12 @@ def _candidates(
     counts = _count(
         dissents, feature, weights, np.tile(who, 2), np.tile(value, 2), np.concatenate((label, other))
     )
+    # Each is candidates × columns of `weights`: on mentions with `label`, and on those with `other`.
     counts, of_other = counts[: len(who)], counts[len(who) :]
     opportunities, exposure, stray = counts[:, 0], counts[:, -2:] * feature.chance, np.zeros(len(who))
     share = np.bincount(aspect.mentions.label, minlength=len(aspect.mentions.sites.corpus.labels))
     share = share / share.sum()
+    # A slip can lead from either label to the other.
     if aspect.name == "label":
         exposure = np.column_stack(
             (
@@ -138,6 +146,7 @@ def _candidates(
         )
         exposure[side == EITHER_SIDE] = exposure[side == EITHER_SIDE].sum(axis=1, keepdims=True)
         opportunities = opportunities + of_other[:, 0]
+    # Expected strays: the rate for each word shape, times the unmarked words that meet the condition.
     if strays is not None and feature.unmarked is not None:
         stray = (strays[who, side] * feature.unmarked[:, value].T).sum(axis=1)
         stray *= np.where(label == ALL_LABELS, 1, np.maximum(share[label], 1 / len(share)))
@@ -172,6 +181,7 @@ def _count(
     wanted, column = np.unique(value * width + label + 1, return_inverse=True)
     relevant = np.isin(feature.code, value)
     mention, code = feature.mention[relevant], feature.code[relevant]
+    # Each opportunity counts under its own label and under ALL_LABELS, which is code 0 here.
     key = np.concatenate((code * width + mentions.label[mention] + 1, code * width))
     found = np.minimum(wanted.searchsorted(key), len(wanted) - 1)
     cells = np.tile(mention, 2)[wanted[found] == key], found[wanted[found] == key]
@@ -186,10 +196,10 @@ def _chance_of(wrong: Ints, right: Ints, share: Floats) -> Floats:
 
 
 def _slip_weights(aspect: Aspect, source: FeatureSource) -> Floats:
-    """For each mention: 1, and whether it can suffer each of two kinds of slip.
+    """Mentions × 3: a column of ones, and whether the mention can suffer each of two kinds of slip.
 
-    An edge can overshoot where a word stands beside it, and fall short where the mention has several. Any
-    mention can be skipped or mislabelled, so there the first column does for all three.
+    An edge can overshoot where a word stands beside it, and fall short where the mention has several words.
+    Any mention can be skipped or mislabelled, so for those dimensions there is only the first column.
     """
     if aspect.name in ("marking", "label"):
         return np.ones((len(aspect.mentions), 1))
@@ -208,12 +218,13 @@ def _slip_weights(aspect: Aspect, source: FeatureSource) -> Floats:
 
 
 def _share_read(dissents: Dissents) -> Floats:
+    """For each annotator, the share of the mentions at which they had a say."""
     seen: Floats = dissents.presence.sum(axis=1)
     return seen / float(seen[dissents.anyone])
 
 
 def _stray_rates(dissents: Dissents, source: FeatureSource) -> Floats:
-    """By annotator, side and word shape: dissents about stray spans for each unmarked word of the corpus.
+    """Annotators × sides × word shapes: the deviations about stray spans, for each unmarked word.
 
     A stray span is made of words that are nearly always left unmarked. Without this rate, a frequent word
     that was marked by accident five times would look like a habit.

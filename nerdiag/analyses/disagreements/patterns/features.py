@@ -20,19 +20,24 @@ SPECIFIC = ("text", "phrase", "separator")
 """Features that name the very words in question."""
 UNKNOWN_SIDE = -1
 
+# A string with at most this many mentions is RARE.
 _RARE_MENTIONS = 2
+# Two mentions with at most this many words between them could have been marked as one.
 _LONGEST_SEPARATOR = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Feature:
-    """`mention` and `code` list the opportunities: where the feature has which of its `values`.
+    """One property of mentions, such as their last word. A condition is that it has one of `values`.
 
-    `side` is what annotators chose there if they agreed, and `of_dispute` the code of each dispute.
-    `any_label` allows a condition that names no label. `chance` is the share of slips that would meet the
-    condition, where it is a kind of slip and not a kind of place. `unmarked` counts, by shape and value,
-    the words that nobody marked, and `skipped` is (code, start, end) for the unmarked occurrences of strings,
-    in text order.
+    * `mention` and `code` list the opportunities, with the value at each. `side` is what the annotators chose
+      there, if they agreed.
+    * `of_dispute` is each dispute's value, or NO_CODE.
+    * `any_label` allows a condition that names no label.
+    * `chance` is the share of slips that would meet the condition, where it is a kind of slip and not a kind
+      of place.
+    * `unmarked` (word shapes × values) counts the words that nobody marked.
+    * `skipped` is (code, start, end) for the unmarked occurrences of strings, in text order.
     """
 
     name: str
@@ -49,12 +54,12 @@ class Feature:
 
 @dataclass(frozen=True, eq=False)
 class FeatureSource:
-    """Works out the features of each aspect. What several aspects need is computed once."""
+    """Builds the features of each dimension. What several of them need is computed once."""
 
     words: WordIndex
 
     def of(self, aspect: Aspect) -> list[Feature]:
-        """An aspect's features, the more telling first."""
+        """A dimension's features, the more telling first."""
         everywhere = np.arange(len(aspect.mentions))
         general = Feature(ANY, [""], everywhere, 0 * everywhere, 0 * aspect.site, any_label=False)
         if aspect.name in ("left", "right"):
@@ -93,6 +98,7 @@ class FeatureSource:
         """Mentions of several words: only these can be cut short or split by a slip."""
         first, stop = self.extent
         mentions, words = self.words.mentions, self.words
+        # A running count of the spaces between words tells whether a mention has one inside.
         spaces = np.concatenate(([0], np.cumsum(words.start[1:] > words.end[:-1])))
         spaced = spaces[np.maximum(stop - 1, first)] > spaces[first]
         shapes, shape = self.word_shapes
@@ -104,6 +110,7 @@ class FeatureSource:
 
     @cached_property
     def word_shapes(self) -> tuple[list[str], Ints]:
+        """The distinct shapes, and the code of each word of the text."""
         shapes, codes = encode(map(wordforms.shape, self.words.vocabulary))
         return shapes, codes[self.words.form]
 
@@ -129,7 +136,7 @@ class FeatureSource:
         }
 
     def _with_unmarked(self, feature: Feature, of_word: Ints | None) -> Feature:
-        """Add the text that nobody marked: a stray span can land on any of it."""
+        """The feature with its counts for the text that nobody marked, where a stray span can land."""
         words, (shapes, shape) = self.words, self.word_shapes
         word, size = words.unmarked, len(feature.values)
         if feature.name == "nested":
@@ -172,7 +179,10 @@ class FeatureSource:
         return step, outer, inner
 
     def _phrases(self, aspect: Aspect) -> Feature:
-        """The words at stake. The question arises wherever they stand just inside or just outside an edge."""
+        """The feature of the exact words that an edge includes or leaves out.
+
+        Its opportunities are wherever those words stand just inside or just outside an edge.
+        """
         words, mentions = self.words, aspect.mentions
         stakes = [fold(stake) for stake in slices(words.text, *aspect.stakes)]
         times = Counter(stakes)
@@ -183,6 +193,7 @@ class FeatureSource:
         partial = np.isin(np.arange(len(phrases)), of_dispute[cuts_word])
 
         step, outer, inner = self._edges(aspect)
+        # First the mentions that hold a phrase at this edge, and then those that have one beside it.
         held, phrase, far = words.find(phrases, words.skip_space(outer, -step), -step)
         fits = (mentions.outer_start[held] < far) & (far < mentions.outer_end[held])
         fits &= partial[phrase] | ~words.inside_word(far)
@@ -193,6 +204,7 @@ class FeatureSource:
         )
 
     def _stake_shapes(self, aspect: Aspect) -> list[Feature]:
+        """Two features of disputed edge text: whether it is whitespace or part of a word, and its shape."""
         words, (shapes, shape) = self.words, self.word_shapes
         ranges = zip(*(edge.tolist() for edge in aspect.stakes), strict=True)
         found = [wordforms.stake_shape(words.text, start, end) for start, end in ranges]
@@ -215,7 +227,7 @@ class FeatureSource:
         return [by_slip, replace(by_word, side=None)]
 
     def _nearest_words(self, aspect: Aspect) -> Feature:
-        """The word that joins a longer phrase to the mention, such as "of"."""
+        """The feature of the word, such as "of", that joins a longer disputed phrase to the mention."""
         words, (values, code), (first, stop) = self.words, self.words.folded, self.extent
         low, high = words.touched(*aspect.stakes)
         left = aspect.name == "left"
@@ -224,7 +236,10 @@ class FeatureSource:
         return replace(_feature("nearest word", values, aspect, of_dispute, (mention, code[word])), side=None)
 
     def _separators(self, aspect: Aspect) -> Feature:
-        """The word that opens a gap. The question arises in any mention that holds it, and between two."""
+        """The feature of the first word in a gap between spans or fragments.
+
+        Its opportunities are the mentions that hold that word, and neighbouring mentions that it separates.
+        """
         words, (values, code), (first, stop) = self.words, self.words.folded, self.extent
         mentions, codes = aspect.mentions, {value: index for index, value in enumerate(values)}
         of_dispute = []
@@ -247,8 +262,8 @@ class FeatureSource:
             & (words.line[first[after]] == words.line[stop[before] - 1])
         )
         near &= (mentions.label[before] == mentions.label[after]) & (aspect.name == "split")
-        apart = before[near], np.where(gap[near] > 0, code[stop[before[near]]], 0)
-        feature = _feature("separator", values, aspect, np.array(of_dispute), apart, holding)
+        separated = before[near], np.where(gap[near] > 0, code[stop[before[near]]], 0)
+        feature = _feature("separator", values, aspect, np.array(of_dispute), separated, holding)
         if feature.side is not None:
             feature.side[mentions.broken[feature.mention]] = 0 if aspect.name == "fragments" else UNKNOWN_SIDE
         return feature
@@ -257,7 +272,7 @@ class FeatureSource:
 def _feature(
     name: str, values: list[str], aspect: Aspect, of_dispute: Ints, *sides: tuple[Ints, Ints]
 ) -> Feature:
-    """From the (mention, code) opportunities on each side. A dispute is always an opportunity too."""
+    """A feature from the (mention, code) opportunities on each side. Each dispute is an opportunity too."""
     known = of_dispute != NO_CODE
     parts = [*sides, (aspect.site[known], of_dispute[known])]
     mention, code = (np.concatenate(column) for column in zip(*parts, strict=True))

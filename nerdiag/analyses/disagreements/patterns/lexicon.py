@@ -19,7 +19,10 @@ _OPEN_GROUPS = {"titles": frozenset(_TITLES.split()), "legal suffixes": frozense
 
 
 def closed_group(stake: str, edge: str) -> str | None:
-    """The group of a stake that raises the same question under every label."""
+    """The closed class of some disputed edge text, such as articles, or None.
+
+    Such a class raises the same question under every label.
+    """
     words = fold(stake)
     if not words:
         return WHITESPACE
@@ -34,7 +37,7 @@ def closed_group(stake: str, edge: str) -> str | None:
 
 
 def open_group(stakes: list[str]) -> str | None:
-    """A name for these stakes, if most of them are on one list."""
+    """The name of an open class, such as titles, if most of these edge texts are on its list."""
     for name, known in _OPEN_GROUPS.items():
         if 2 * sum(fold(stake).strip(" .,") in known for stake in stakes) > len(stakes):
             return name

@@ -26,7 +26,7 @@ class PooledF1:
         return self.matched / self.compared if self.compared else None
 
     def if_settled(self, seat: Ints, first_side: Mask) -> float:
-        """The F1 if, among these seats of each site, the smaller side gave the larger side's usual version.
+        """The F1 if, among these responses at each site, the smaller side gave the larger's usual version.
 
         The first side wins a tie. If no span is left at all, nothing is disputed and the result is 1.
         """
@@ -40,6 +40,7 @@ class PooledF1:
         present = sites.rows[expand_ranges(sites.bounds[numbers], sites.bounds[numbers + 1])[1]]
         identity = sites.corpus.spans.identity
         spans, before = np.unique(identity[present], return_counts=True)
+        # For each distinct span, its authors once the losers have swapped their spans for the winner's.
         after = before.copy()
         for changed, step in ((seat[~wins], -1), (donors[site[~wins]], 1)):
             np.add.at(after, spans.searchsorted(identity[_rows_of(seats, changed)]), step)
@@ -53,4 +54,5 @@ def _rows_of(seats: Seats, seat: Ints) -> Ints:
 
 
 def _pair_counts(authors: Ints, readers: Ints) -> tuple[int, int]:
+    """(Matches, comparisons) over ordered pairs of annotators, from each span's authors and readers."""
     return int((authors * (authors - 1)).sum()), int((authors * (np.maximum(readers, authors) - 1)).sum())

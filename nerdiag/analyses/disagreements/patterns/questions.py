@@ -19,19 +19,24 @@ from nerdiag.corpus.arrays import Ints, Mask
 FIRM = 0.5
 """A condition speaks for all its mentions when this share of them is disputed."""
 SHARED_WORDS = "words"
+# More than this share of the annotators' choices counts as most of them.
 CLEAR_MAJORITY = 0.6
 
+# Words become a question across labels when no one label has this share of their disputes.
 _MAIN_LABEL = 0.8
+# Strings are set apart if the first share of their disputes runs one way, and at most the second of the rest.
 _ONE_WAY, _NOT_THAT_WAY = 0.9, 0.6
+# A question is divided only if each part has this share of its disputes.
 _LEAST_PART = 0.1
 _NEIGHBOURS = ("word before", "word after", "first word", "last word")
 
 
 @dataclass(eq=False)
 class Question:
-    """The disputes that one answer would settle. `group` names their words, where a word list knows them.
+    """The disputes that one answer would settle, by dimension, and the findings behind them.
 
-    `apart` are disputes that meet its conditions but were made a question of their own.
+    `group` names their words, where a word list knows them. `apart` are disputes that meet its conditions but
+    were made a question of their own.
     """
 
     id: str
@@ -51,8 +56,8 @@ def merge_findings(
     """One question for each pair of labels, each label's marking, each group of edge words, and so on."""
     questions: dict[str, Question] = {}
     for aspect in dict.fromkeys(finding.aspect for finding in findings):
-        own = [finding for finding in findings if finding.aspect is aspect and _claims(finding)]
-        reach = [_reach(finding) for finding in own]
+        own = [finding for finding in findings if finding.aspect is aspect and _explains_any(finding)]
+        reach = [_disputes_of(finding) for finding in own]
         keys = _keys(aspect, own, reach)
         for finding, disputes in zip(own, reach, strict=True):
             for dispute in disputes:
@@ -65,16 +70,16 @@ def merge_findings(
 
 
 def _divided(question: Question, features: Mapping[Aspect, list[Feature]]) -> list[Question]:
-    """Whether to mark some words and whether to mark others can be two questions under one label."""
+    """The question, or two if it is about marking one label and some strings need a different answer."""
     aspect = question.findings[0].aspect
     one_label = len(set(aspect.label[list(question.claims[aspect])].tolist())) == 1
-    if aspect.name != "marking" or not one_label or any(map(_class_of_its_own, question.findings)):
+    if aspect.name != "marking" or not one_label or any(map(_own_question_id, question.findings)):
         return [question]
     text = next(feature for feature in features[aspect] if feature.name == "text")
     for steady in (_marked_by_few(question, text), _running_one_way(question)):
         core = {int(dispute) for finding in steady for dispute in finding.claimed}
         rest = question.claims[aspect] - core
-        others = [f for f in question.findings if not core.issuperset(_reach(f))]
+        others = [f for f in question.findings if not core.issuperset(_disputes_of(f))]
         fewest = max(2 * MIN_DISPUTES, _LEAST_PART * len(question.claims[aspect]))
         if others and min(len(core), len(rest)) >= fewest:
             return [
@@ -107,7 +112,7 @@ def _marked_by_few(question: Question, text: Feature) -> list[AcceptedCandidate]
 
 
 def _running_one_way(question: Question) -> list[AcceptedCandidate]:
-    """Strings that all run one way are a question of their own, if the other disputes do not run that way.
+    """The strings whose disputes all run one way, if the question's other disputes do not run that way.
 
     One annotator may mark every "his" and "her" while both waver over nouns: no one answer settles both.
     """
@@ -139,16 +144,17 @@ def _one_way_strings(
 
 
 def _on_string(lead: AcceptedCandidate, value: int, disputes: Ints, share: float) -> AcceptedCandidate:
+    """A finding for one string, made from the leading one, with its share of that one's slips."""
     slips = lead.slips * len(disputes) / max(len(lead.claimed), 1)
     return replace(lead, value=value, share=share, slips=slips, disputes=disputes, claimed=disputes)
 
 
-def _claims(finding: AcceptedCandidate) -> bool:
-    return len(finding.claimed) > 0 or _class_of_its_own(finding) is not None
+def _explains_any(finding: AcceptedCandidate) -> bool:
+    return len(finding.claimed) > 0 or _own_question_id(finding) is not None
 
 
-def _class_of_its_own(finding: AcceptedCandidate) -> str | None:
-    """Nesting, and marks such as @, are questions of their own under every label."""
+def _own_question_id(finding: AcceptedCandidate) -> str | None:
+    """The question id of a finding about nesting or a sigil such as @, which holds for every label."""
     if finding.aspect.name != "marking" or finding.share < FIRM:
         return None
     if finding.feature.name == "nested":
@@ -167,11 +173,11 @@ def in_scope(finding: AcceptedCandidate) -> Ints:
     return np.flatnonzero(meets)
 
 
-def _reach(finding: AcceptedCandidate) -> list[int]:
-    """Once the very words are in question, so is each dispute about them."""
+def _disputes_of(finding: AcceptedCandidate) -> list[int]:
+    """The disputes that a finding brings to its question. If it names the words, all that have them."""
     if finding.feature.name in SPECIFIC and finding.words and len(finding.disputes) >= MIN_DISPUTES:
         return [int(dispute) for dispute in in_scope(finding)]
-    return [int(dispute) for dispute in (finding.disputes if _class_of_its_own(finding) else finding.claimed)]
+    return [int(dispute) for dispute in (finding.disputes if _own_question_id(finding) else finding.claimed)]
 
 
 def _keys(
@@ -192,7 +198,7 @@ def _keys(
             id = f"marking:{name.replace(' ', '-')}"
             keys |= dict.fromkeys(_across_labels(aspect, findings, reach, (name,)), (id, None))
     for finding, own in zip(findings, reach, strict=True):
-        if class_id := _class_of_its_own(finding):
+        if class_id := _own_question_id(finding):
             keys |= dict.fromkeys(own, (class_id, None))
         elif finding.feature.name == "phrase shape" and finding.words == WORD_PART:
             keys |= dict.fromkeys(own, (f"{aspect.name}:word-part", WORD_PART))

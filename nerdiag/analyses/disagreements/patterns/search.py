@@ -25,7 +25,10 @@ _MIN_OWN_SITES = 4
 
 
 def find_patterns(mentions: Mentions, f1: PooledF1, progress: Progress) -> tuple[Pattern, ...]:
-    """Those with most sites first. A site goes to the label set, or else to its largest question."""
+    """The patterns of a corpus, those with most sites first.
+
+    Each site goes to one: a pattern about the label set if there is one, and else the largest.
+    """
     progress("Reading the words", 0.0)
     source = FeatureSource(WordIndex.of(mentions))
     aspects = find_aspects(mentions)
@@ -53,6 +56,7 @@ def find_patterns(mentions: Mentions, f1: PooledF1, progress: Progress) -> tuple
 
 
 def _finish(draft: PatternDraft, seat: Ints, first_side: Mask, f1: PooledF1, string: Ints) -> Pattern:
+    """The pattern, given the responses at the sites that no earlier pattern has taken."""
     mentions = f1.mentions
     sites = np.unique(mentions.seats.site[seat])
     shown = _typical(sites, string)
@@ -89,6 +93,7 @@ def _typical(sites: Ints, string: Ints) -> list[int]:
 
 
 def _examples(mentions: Mentions, sites: list[int], seat: Ints) -> tuple[Example, ...]:
+    """For each site, the version with most support among these responses. Names break a tie."""
     seats, corpus = mentions.seats, mentions.sites.corpus
     examples = []
     for site in sites:

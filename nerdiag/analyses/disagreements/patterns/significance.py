@@ -1,4 +1,7 @@
-"""Which candidates are disputed far more often than the annotator's own slips explain."""
+"""Testing which candidates are disputed far more often than the annotator's own slips explain.
+
+Each gets a one-sided binomial test, with a Bonferroni correction. docs/disagreements.md lists the steps.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,23 +25,33 @@ from nerdiag.corpus.arrays import Floats, Ints, Mask
 
 LEVEL = 0.05
 """The chance of any false pattern, shared among all hypotheses."""
+# An annotator who deviates at this share of the opportunities does so as a rule.
 CONSISTENT = 0.8
 
+# Explained disputes leave the base rates and the test is repeated, at most this often.
 _ROUNDS = 4
+# A candidate must beat this many times the base odds: one annotator's, or those pooled over everyone.
 _MARGIN, _POOLED_MARGIN = 2.0, 3.0
+# The p that a candidate needs on the disputes which stronger ones leave it.
 _REMAINDER_LEVEL = 0.001
+# The p at which a further string joins a question that already stands.
 _FOLLOWER_LEVEL = 0.01
+# Caps the slip rate that is assumed against a CONSISTENT candidate where little lies outside it.
 _WORST_UNKNOWN_RATE = 0.3
+# A class of words needs this many different strings.
 _MIN_STRINGS = 3
+# A habit must show in two documents, or in two stretches of this many characters.
 _PASSAGE = 5_000
+# These features rank behind others that are equally pure.
 _ACCIDENTAL = ("last 3 letters", "last 2 letters", "word before", "word after", "length")
 
 
 @dataclass(frozen=True, eq=False)
 class AcceptedCandidate:
-    """An accepted candidate. `claimed` are those of its `disputes` that no stronger finding explains.
+    """A finding: a candidate that passed its test. `Candidates` explains the first fields.
 
-    `share` is the part of its opportunities that is disputed, and `slips` the disputes that chance explains.
+    `claimed` are those of its `disputes` that no stronger finding explains. `share` is the part of its
+    opportunities that is disputed, and `slips` is how many disputes chance explains.
     """
 
     aspect: Aspect
@@ -71,22 +84,22 @@ def passages(sites: Sites) -> Ints:
 def examine(
     aspect: Aspect, features: list[Feature], source: FeatureSource, hypotheses: int
 ) -> list[AcceptedCandidate]:
-    """Accept candidates, discount their disputes from the base rates, and repeat."""
+    """The findings on one dimension. Accepted disputes leave the base rates, and the test repeats."""
     dissents = Dissents.of(aspect)
     candidates = find_candidates(dissents, features, source)
-    trial = _Trial(dissents, candidates, features, source)
+    selection = _Selection(dissents, candidates, features, source)
     weight = np.ones(len(dissents.who))
     findings: list[AcceptedCandidate] = []
     for _ in range(_ROUNDS):
         previous = weight
-        findings, weight = trial.accept(*_null_rates(dissents, candidates, weight), LEVEL / hypotheses)
+        findings, weight = selection.accept(*_null_rates(dissents, candidates, weight), LEVEL / hypotheses)
         if np.allclose(weight, previous, atol=0.01):
             break
     return findings
 
 
 def at_least(successes: Floats | Ints | int, trials: Floats | float, rate: Floats | float) -> Floats:
-    """The one-sided binomial test."""
+    """The one-sided binomial p: the chance of this many successes or more. `trials` need not be whole."""
     p: Floats = betainc(successes, trials - successes + 1, rate)
     return p
 
@@ -94,13 +107,14 @@ def at_least(successes: Floats | Ints | int, trials: Floats | float, rate: Float
 def _null_rates(dissents: Dissents, candidates: Candidates, weight: Floats) -> tuple[Floats, Floats]:
     """For each candidate, the rate of disputes that slips explain, and the higher one that it must beat.
 
-    The base rate comes from the annotator's dissents outside the candidate, where a dissent that a finding
-    explains has less `weight`. The rate to beat is the margin times that, as odds. Where little lies outside,
-    it is an upper confidence bound instead.
+    The base rate comes from the annotator's deviations outside the candidate, where one that a finding
+    explains has less `weight`. The rate to beat is the margin times that, as odds, or an upper confidence
+    bound if that is higher, as it is where little lies outside.
     """
     c = candidates
     totals = np.zeros((dissents.anyone + 1, EITHER_SIDE + 1))
     np.add.at(totals, (dissents.who, dissents.side), weight)
+    # The weighted deviations: within each candidate, and of its annotator on the same and the other side.
     own = np.diff(np.concatenate(([0], np.cumsum(weight[c.members])))[c.bounds])
     same, opposite = totals[c.who, c.side], totals.sum(axis=1)[c.who] - totals[c.who, c.side]
     if dissents.aspect.name == "label":
@@ -109,6 +123,7 @@ def _null_rates(dissents: Dissents, candidates: Candidates, weight: Floats) -> t
     outside, total = np.maximum(c.total - c.exposure, 1e-9), np.maximum(c.total, 1)
     per_opportunity = c.exposure / c.opportunities[:, None]
 
+    # Candidates × kinds of slip. Slips in the opposite direction can raise the rate, but never lower it.
     rate = rest / np.maximum(outside, 0.05 * total)
     rate = np.maximum(rate, (rate + opposite[:, None] / total) / 2)
     base = np.minimum((rate * per_opportunity).max(axis=1) + c.strays / c.opportunities, 1)
@@ -118,8 +133,11 @@ def _null_rates(dissents: Dissents, candidates: Candidates, weight: Floats) -> t
     return base, np.maximum(margin * base / (1 + (margin - 1) * base), bound)
 
 
-class _Trial:
-    """Takes an aspect's significant candidates in turn, the purest first."""
+class _Selection:
+    """Greedy selection among a dimension's significant candidates, the purest first.
+
+    A candidate's purity is a lower bound on the share of its opportunities that is disputed.
+    """
 
     def __init__(
         self, dissents: Dissents, candidates: Candidates, features: list[Feature], source: FeatureSource
@@ -142,14 +160,14 @@ class _Trial:
         self.order = np.lexsort((name, c.side, c.other, c.value, -c.label, c.feature, pooled, -purity))
 
     def accept(self, base: Floats, null: Floats, level: float) -> tuple[list[AcceptedCandidate], Floats]:
-        """The findings, and the weight that each dissent keeps as a slip."""
+        """The findings, and the weight that each deviation keeps as a slip."""
         c, dissents = self.candidates, self.dissents
         weight, taken = np.ones(len(dissents.who)), np.zeros(len(dissents.who), dtype=np.bool_)
         # Accepting one side of a dispute also explains whoever stands opposite.
         opposed = np.full((len(dissents.aspect.site), EITHER_SIDE + 1), np.inf)
         established: set[tuple[int, ...]] = set()
         findings = []
-        rows = list(self._worth_a_look(null, level))
+        rows = list(self._rows_to_try(null, level))
         named = np.zeros(len(dissents.aspect.site), dtype=np.bool_)
         for row, significant in rows:
             if significant and self.specific[row]:
@@ -178,8 +196,8 @@ class _Trial:
                 findings.append(self._finding(row, significant, slips, disputes, claimed))
         return findings, np.minimum(weight, opposed[dissents.dispute, dissents.side])
 
-    def _worth_a_look(self, null: Floats, level: float) -> Iterator[tuple[int, bool]]:
-        """Significant rows, and followers: strings that can only join a question that is established."""
+    def _rows_to_try(self, null: Floats, level: float) -> Iterator[tuple[int, bool]]:
+        """(Row, whether significant) in order, with followers: strings that can only join a question."""
         c = self.candidates
         p = at_least(c.disputes, c.opportunities, null)
         significant = (p < level) & (c.disputes >= MIN_DISPUTES)
@@ -190,7 +208,7 @@ class _Trial:
         return zip(rows.tolist(), significant[rows].tolist(), strict=True)
 
     def _recurs(self, row: int, disputes: Ints) -> bool:
-        """A habit shows in several passages, and a class of words needs more than a string or two."""
+        """Whether the disputes lie in several passages and, for a class of words, on several strings."""
         if np.ptp(self.passage[disputes]) == 0:
             return False
         feature = self.features[self.candidates.feature[row]]

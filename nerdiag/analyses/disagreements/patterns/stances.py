@@ -1,4 +1,4 @@
-"""Who does what on a question, and whether that is policy or wavering."""
+"""How often each annotator takes each side of a question, and whether they follow a policy or waver."""
 
 from collections import defaultdict
 
@@ -17,7 +17,7 @@ _OPPOSITE = 0.4
 
 
 def sides_taken(disputes: dict[Aspect, Ints]) -> tuple[Ints, Mask]:
-    """The seats that take a side in these disputes, each once, and whether it is the first side."""
+    """The responses that take a side in these disputes, each once, and whether it is the first side."""
     seats, sides = [], []
     for aspect, own in disputes.items():
         choices = np.zeros((2, len(aspect.mentions.sites)), dtype=np.int64)
@@ -56,6 +56,7 @@ def choices_made(question: Question) -> tuple[Ints, Mask, bool]:
         parts.append((mention[agreed], layer[agreed], side[mention[agreed]] == 0))
         parts.append((aspect.mentions.seats.site[seat], aspect.mentions.seats.layer[seat], first))
     place, layer, first = (np.concatenate(column) for column in zip(*parts, strict=True))
+    # Each annotator counts once at each mention, by their last entry.
     order = sort_order(place, layer)[::-1]
     last = order[run_starts(place[order], layer[order])]
     layer = np.concatenate([layer[last], *skippers])
@@ -87,7 +88,7 @@ def _add_agreed(
 
 
 def _skippers(aspect: Aspect, feature: Feature, findings: list[AcceptedCandidate]) -> Ints:
-    """A layer for each time that it read one of the strings and, like everyone else, left it unmarked."""
+    """The layers that read one of the strings where nobody marked it, with an entry for each time."""
     if feature.skipped is None:
         return np.zeros(0, dtype=np.int64)
     corpus, (code, start, end) = aspect.mentions.sites.corpus, feature.skipped
@@ -103,6 +104,7 @@ def _skippers(aspect: Aspect, feature: Feature, findings: list[AcceptedCandidate
 def reason_of(question: Question, in_disputes: tuple[Stance, ...]) -> Reason:
     """`policy` if the disputes run one way, overall or for each of the words; else `ambiguous`."""
     first, second = np.array([(s.first, s.second) for s in in_disputes]).T
+    # Each annotator's smoothed share of the first side, and its standard error.
     share = (first + 0.5) / (first + second + 1)
     doubt = np.sqrt(share * (1 - share) / (first + second))
     if (share - doubt).max() - (share + doubt).min() >= _OPPOSITE:

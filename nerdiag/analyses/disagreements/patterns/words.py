@@ -1,6 +1,5 @@
 """The corpus text as numbered words, and a search for phrases at given places."""
 
-import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,18 +11,16 @@ from nerdiag.analyses.disagreements.wordforms import LINE_EDGE, fold
 from nerdiag.corpus.arrays import Ints, Mask, expand_ranges
 from nerdiag.corpus.tokenizer import code_points, tokenize
 
+# In characters. `WordIndex.find` builds an array that is as wide as the longest phrase.
 LONGEST_PHRASE = 32
 NO_CODE = -1
-_RUN = 50_000
 
 
 def encode(values: Iterable[str]) -> tuple[list[str], Ints]:
     """The distinct values, sorted, and the position of each given value among them."""
-    # Loops in Python, unlike one call on a million strings, let a window's thread have its turns.
     seen: dict[str, int] = {}
     codes = np.fromiter((seen.setdefault(value, len(seen)) for value in values), dtype=np.int64)
-    unsorted = list(seen)
-    distinct = list(heapq.merge(*(sorted(unsorted[at : at + _RUN]) for at in range(0, len(seen), _RUN))))
+    distinct = sorted(seen)
     return distinct, np.argsort(np.array([seen[value] for value in distinct], dtype=np.int64))[codes]
 
 
@@ -101,6 +98,7 @@ class WordIndex:
         """
         width = max(map(len, phrases), default=1)
         codes, table = self._characters
+        # Positions × width: the folded characters from each position on, viewed as one string for each row.
         window = np.empty((len(position), width), dtype=np.uint32)
         for offset in range(width):
             window[:, offset] = table[codes.take(position + step * offset + min(step, 0), mode="clip")]

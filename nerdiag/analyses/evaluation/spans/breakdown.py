@@ -25,7 +25,10 @@ _DIAGNOSIS_KEYS = ("worst", "worst_f1", "best", "best_f1", "gap", "gap_low", "ga
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
-    """One attribute. `units` is how many resampled units hold gold items, for each bucket."""
+    """Every system's scores in the buckets of one attribute.
+
+    `units` is, for each bucket, how many bootstrap units hold gold items.
+    """
 
     name: str
     description: str

@@ -26,7 +26,10 @@ class Bucket:
 
 @dataclass(frozen=True, eq=False)
 class Division:
-    """`cell` gives each item its bucket. `mean` is ζ, the mean over gold, and None for categories."""
+    """How one attribute divides items into buckets.
+
+    `cell` gives each item its bucket. `mean` is ζ, the mean over gold, and None for categories.
+    """
 
     buckets: Sequence[Bucket]
     cell: Ints
@@ -39,9 +42,10 @@ def categories(names: Sequence[str], cell: Ints) -> Division:
 
 
 def divide(attribute: str, values: Floats, gold: Floats, size: int, *, whole: bool = False) -> Division:
-    """Buckets are (low, high]. The first is open downward and the last upward, so no prediction is lost.
+    """Divide `values` into about `size` buckets, whose edges are set by the `gold` values.
 
-    A value of NaN is in no bucket.
+    Buckets are (low, high]. The first is open downward and the last upward, so no prediction is lost. A value
+    of NaN is in no bucket.
     """
     mean = float(gold.mean()) if len(gold) else None
     if attribute in _CONSISTENCIES:
@@ -80,13 +84,14 @@ def equal_count_edges(values: Floats, size: int) -> list[float]:
 
 
 def _counted(low: float, high: float, first: bool, last: bool) -> Bucket:
+    """A bucket of whole numbers, named as in `3`, `3–5` or `6+`."""
     least = int(low) if first else int(low) + 1
     most = max(int(high), least)
     return Bucket(f"{least}+" if last else str(least) if least == most else f"{least}–{most}", least, most)
 
 
 def _digits_for(edges: Sequence[float]) -> int:
-    """Three, or as many as tell the edges apart. A bucket is looked up by its name."""
+    """The significant digits that tell the edges apart, at least 3, since buckets are looked up by name."""
     return next((n for n in range(3, 17) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges)), 17)
 
 

@@ -14,7 +14,11 @@ NO_CELL = -1
 
 @dataclass(frozen=True, eq=False)
 class Items:
-    """What is counted: spans, or labelled tokens. `source` indexes the values of an attribute."""
+    """What is counted, one row each: spans, or labelled tokens.
+
+    `source` indexes the values of an attribute, `row` is the item of the scope that it is or lies in, and
+    `unit` is its bootstrap unit.
+    """
 
     source: Ints
     row: Ints
@@ -42,7 +46,11 @@ class Items:
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """Series (see `agreement.bootstrap`): `gold` for each cell, the others for each system and cell."""
+    """Counts by cell (a bucket or a label), as the series of `analyses/bootstrap.py`.
+
+    `gold` is cells × series. `predicted` and `correct` are systems × cells × series. Precision is undefined
+    with no prediction, recall with no gold item, and F1 with neither.
+    """
 
     gold: Floats
     predicted: Floats

@@ -41,7 +41,8 @@ class Outcome:
 
 
 def outcome_of(scope: Scope, layer: int) -> Outcome:
-    """After the exact matches, pair equal extents, then overlaps with one label, then any overlap.
+    """One system's errors, found by pairing its spans with gold's one to one.
+    Exact matches go first, then equal extents, then overlaps with the same label, then any overlap.
 
     A pair with equal extents is a type error, and any other pair a boundary error, whatever its labels.
     """

@@ -40,9 +40,11 @@ class Unplaced(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """In `corpus`, layer 0 is gold and system s is layer s + 1. Documents keep their positions.
+    """Gold and the systems, cut down to the text that gold covers.
 
-    Its tokens and sentences come from gold alone, so that no system changes another's buckets.
+    In `corpus`, layer 0 is gold and system s is layer s + 1. Documents keep their positions, and `covered`
+    marks those that gold read. Tokens and sentences come from gold alone, so that no system changes another's
+    buckets. The *items* are the rows of `corpus.spans`, followed by the `unplaced` predictions.
     """
 
     corpus: Corpus
@@ -112,7 +114,7 @@ class Scope:
 
     @cached_property
     def unplaced_sentence(self) -> Ints:
-        """NO_SENTENCE for one with no offsets, unless its document has only one."""
+        """Each unplaced prediction's sentence: NO_SENTENCE if it has no offsets and there are several."""
         sentences, rows = self.corpus.sentences, slice(len(self.corpus.spans), None)
         held = np.diff(sentences.bounds)[self.item_doc[rows]]
         located = np.array([item.near is not None for item in self.unplaced], dtype=np.bool_)

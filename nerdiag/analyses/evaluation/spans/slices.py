@@ -29,7 +29,7 @@ NO_VALUE, OTHERS = "(none)", "(others)"
 
 
 def by_sight(frequency: Floats, consistency: Floats) -> Division:
-    """Takes apart the two cases that share a consistency of 0."""
+    """Buckets by whether training has the string as an entity: never, with other labels, or with this."""
     cell = (frequency > 0).astype(np.int64) + (consistency > 0)
     return categories(["never seen", "other labels only", "with this label"], cell)
 
@@ -61,9 +61,8 @@ def by_agreement(scope: Scope, source: Corpus) -> Division | None:
     shift = source.offsets[sites.doc]
     start, end = scope.corpus.span_edges
     # The sites that start before a span's end, less those that end before its start.
-    touching = np.sort(sites.start + shift).searchsorted(end) - np.sort(sites.end + shift).searchsorted(
-        start, side="right"
-    )
+    touching = np.sort(sites.start + shift).searchsorted(end)
+    touching -= np.sort(sites.end + shift).searchsorted(start, side="right")
     readers = np.bincount(
         sites.corpus.coverage.covering(spans.doc, spans.start, spans.end)[0], minlength=len(spans)
     )

@@ -8,17 +8,23 @@ from scipy.special import stdtrit
 from nerdiag.analyses.bootstrap import ratio
 from nerdiag.corpus.arrays import Floats, Ints, Mask, sums
 
+# Shared among all groups (Bonferroni). A group is tested only if it has MIN_UNITS units.
 FALSE_ALARM_RATE = 0.05
 MIN_UNITS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """A value for each group, and how far each cell (a group's part of one unit) pulls it."""
+    """A ratio for each group, or a difference of two, with what its standard error needs.
+
+    A cell is one group's part of one unit. `group` and `influence` have a row for each cell, and `value` and
+    `units` one for each group. Influences are the linearised residuals of the ratio, so their squares sum to
+    its variance.
+    """
 
     group: Ints
     value: Floats
-    pull: Floats
+    influence: Floats
     units: Floats
 
     @classmethod
@@ -26,17 +32,17 @@ class Contrast:
         """Σ top / Σ bottom."""
         total = sums(group, bottom, groups)
         value = ratio(sums(group, top, groups), total)
-        pull = np.nan_to_num(ratio(top - value[group] * bottom, total[group]))
-        return cls(group, value, pull, sums(group, np.sign(bottom), groups))
+        influence = np.nan_to_num(ratio(top - value[group] * bottom, total[group]))
+        return cls(group, value, influence, sums(group, np.sign(bottom), groups))
 
     def __sub__(self, other: "Contrast") -> "Contrast":
         units = np.minimum(self.units, other.units)
-        return Contrast(self.group, self.value - other.value, self.pull - other.pull, units)
+        return Contrast(self.group, self.value - other.value, self.influence - other.influence, units)
 
     def beyond(self, margin: float, *, centre: float = 0) -> Mask:
-        """Where the value is `margin` or more from `centre`, and too far for chance given all the groups."""
+        """True for the groups whose value is `margin` or more from `centre`, and significant by a t-test."""
         freedom = np.maximum(self.units - 1, 1)
-        error = np.sqrt(sums(self.group, self.pull**2, len(self.value)) * self.units / freedom)
+        error = np.sqrt(sums(self.group, self.influence**2, len(self.value)) * self.units / freedom)
         critical = stdtrit(freedom, 1 - FALSE_ALARM_RATE / 2 / max(len(self.value), 1))
         distance = np.abs(self.value - centre)
         found: Mask = (self.units >= MIN_UNITS) & (distance >= margin) & (distance > critical * error)

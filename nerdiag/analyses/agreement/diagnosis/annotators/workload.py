@@ -11,11 +11,12 @@ from nerdiag.corpus.arrays import Floats, Ints, Mask, counts, distinct, find, gr
 
 @dataclass(frozen=True, eq=False)
 class Workload:
-    """One cell for each annotator and unit, with units in text order.
+    """Span comparisons, with one row (a cell) for each annotator and unit. Units are in text order.
 
-    `own` counts the annotator's spans against each colleague, and `theirs` the colleagues' spans against
-    the annotator; `matched` is how many of both have an exact match. `rest` and `rest_matched` are the same
-    for the colleagues among themselves.
+    `own` counts the annotator's spans against each colleague, and `theirs` the colleagues' spans against the
+    annotator; `matched` is how many of both have an exact match. `rest` and `rest_matched` are the same for
+    the colleagues among themselves. `longer` and `shorter` count the annotator's spans that are so, beside a
+    colleague's for the same mention.
     """
 
     annotators: int
@@ -31,11 +32,8 @@ class Workload:
 
     @classmethod
     def of(cls, agreement: Agreement) -> "Workload":
-        sharing, votes, aligned = (
-            agreement.sharing,
-            agreement.comparisons.votes,
-            agreement.comparisons.aligned,
-        )
+        sharing, comparisons = agreement.sharing, agreement.comparisons
+        votes, aligned = comparisons.votes, comparisons.aligned
         starts, people = agreement.units.start, len(sharing.corpus.layers)
         units = max(len(starts), 1)
         unit = np.maximum(starts.searchsorted(sharing.spans.position, side="right") - 1, 0)
@@ -48,7 +46,7 @@ class Workload:
 
         ends = (sharing.a, aligned.of_a), (sharing.b, aligned.of_b)
         drawn = find(cells, np.concatenate([layer[aligned.pair] * units + unit[at] for layer, at in ends]))
-        excess = np.concatenate((agreement.comparisons.excess_length, -agreement.comparisons.excess_length))
+        excess = np.concatenate((comparisons.excess_length, -comparisons.excess_length))
         return cls(
             annotators=people,
             annotator=annotator,
