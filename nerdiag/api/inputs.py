@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.document import Origin
+    from nerdiag.project.inputs import IndexedInputs
     from nerdiag.project.ledger import Ledger
     from nerdiag.project.project import ProjectFile
+    from nerdiag.project.records import CorpusConfig
     from nerdiag.project.state import AdjudicationState
 
 T = TypeVar("T")
@@ -38,13 +40,15 @@ class Opened:
     options: LoadOptions = NO_CHOICES
     project: Path | None = None
     history: "LabelHistory | None" = None
+    config: "CorpusConfig | None" = None
+    """The project's import, labels and roles that `corpus` stands for."""
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def of_project(cls, project: "ProjectFile") -> "Opened":
         """A project that is already open."""
-        path = project.path
-        return cls(project.adjudication.corpus, (str(path),), project=path, history=project.inherited())
+        path, state = project.path, project.adjudication
+        return cls(state.corpus, (str(path),), NO_CHOICES, path, project.inherited(), state.ledger.config)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_memo": {}}
@@ -52,7 +56,7 @@ class Opened:
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, which runs only the first time that `key` is asked for."""
         if key not in self._memo:
-            self._memo[key] = compute()
+            self._memo.setdefault(key, compute())
         value: T = self._memo[key]
         return value
 
@@ -82,15 +86,24 @@ class Opened:
         if self._memo.get("ledger", [None])[0] != origin:
             self._memo["ledger"] = origin, read_ledger(self.project)
         ledger: Ledger = self._memo["ledger"][1]
+        if self.config and ledger.config != self.config:
+            message = (
+                "Another program has reloaded the project, or changed its labels or layers. Open it again."
+            )
+            raise InputError(message, file=str(self.project), code="project-changed")
         return ledger
+
+    def indexed(self) -> "IndexedInputs":
+        """The sites, and every span by the place that it lies in."""
+        from nerdiag.project.inputs import IndexedInputs
+
+        return self.memo("sites", lambda: IndexedInputs(self.corpus if self.project else self.compared))
 
     def adjudication(self) -> "AdjudicationState":
         """The sites with the decisions made so far, which are none without a project."""
-        from nerdiag.project.inputs import IndexedInputs
         from nerdiag.project.state import AdjudicationState
 
-        inputs = self.memo("sites", lambda: IndexedInputs(self.corpus if self.project else self.compared))
-        return AdjudicationState(inputs, self.ledger())
+        return AdjudicationState(self.indexed(), self.ledger())
 
 
 def open_inputs(
@@ -192,7 +205,12 @@ def _read_project(path: Path) -> Opened:
     corpus, history, ledger = read_stored(path)
     origin = project_origin(path)
     opened = Opened(
-        replace(corpus, origins=(*corpus.origins, origin)), (str(path),), NO_CHOICES, path, history
+        replace(corpus, origins=(*corpus.origins, origin)),
+        (str(path),),
+        NO_CHOICES,
+        path,
+        history,
+        ledger.config,
     )
     opened.memo("ledger", lambda: (origin, ledger))
     return opened

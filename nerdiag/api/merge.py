@@ -45,7 +45,7 @@ def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> W
     to, gold = get_format(options.output_format or "jsonl").name, None
     if is_one_project(as_sources(inputs)):
         opened = open_project(inputs, options, "gold")
-        gold = _project_gold(opened, options, to == "jsonl", progress)
+        gold = project_gold(opened, options, progress)
         merged, omissions, made = gold.corpus, gold.omissions, "the project's gold"
     elif options.open_sites or options.no_single or options.trace:
         raise InputError("--open-sites, --no-single and --trace need a .nerdiag project.", code="bad-option")
@@ -71,7 +71,9 @@ def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> W
     return Written(merged, cited, tuple(files), done, counts, (*merged.notices, *losses))
 
 
-def _project_gold(project: Opened, options: MergeOptions, with_origins: bool, progress: Progress) -> "Gold":
+def project_gold(project: Opened, options: MergeOptions, progress: Progress) -> "Gold":
+    """The gold that the decisions add up to. For JSONL, each span says where it comes from."""
+    from nerdiag.formats.registry import get_format
     from nerdiag.project.outcomes.gold import derive_gold
     from nerdiag.reports.output import check_extension
 
@@ -86,7 +88,7 @@ def _project_gold(project: Opened, options: MergeOptions, with_origins: bool, pr
         open_sites=options.open_sites or options.method or "stop",
         single=not options.no_single,
         seed=options.seed,
-        with_origins=with_origins,
+        with_origins=get_format(options.output_format or "jsonl").name == "jsonl",
         progress=progress,
     )
 

@@ -49,6 +49,9 @@ class IndexedInputs:
         self.distinct = run_starts(self.spans.identity)
         self.undisputed_rows = np.flatnonzero(self.distinct & (self.sites.site_of_row < 0))
 
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_site_at": {}}
+
     def doc(self, document: str) -> int:
         return self.corpus.document_index[document]
 

@@ -146,6 +146,8 @@ class ProjectFile:
         """Take a change of labels, roles or schema, or a reload together with the `sources` that it read."""
         if revision.entries != self._entries:
             # It would leave the later decisions behind, on offsets and labels that no longer hold.
+            if revision.entries > self._entries:
+                self.catch_up()
             raise ProjectChanged(
                 "The project has changed since this step was worked out, so it was not taken. Repeat it."
             )

@@ -36,10 +36,10 @@ class BulkPreview:
 
     title: str
     basis: Basis
-    changes: tuple[Change, ...]
+    changes: Sequence[Change]
     answer: Answer | None = None
-    breaches: tuple[Change, ...] = ()
-    kept: tuple[Change, ...] = ()
+    breaches: Sequence[Change] = ()
+    kept: Sequence[Change] = ()
 
 
 def rule_id(answer: Answer) -> str:
@@ -155,7 +155,7 @@ def apply_preview(
     identifier = rule_id(preview.answer) if preview.answer else None
     decisions = {
         change.place: Decision(change.spans, change.versions, preview.basis, preview.title, identifier)
-        for change in preview.changes + (preview.breaches if fix_breaches else ())
+        for change in (*preview.changes, *(preview.breaches if fix_breaches else ()))
         if change.place not in unticked and not adjudication.decision(change.place)
     }
     summary = f"{preview.title} ({count(len(decisions), 'place')})"

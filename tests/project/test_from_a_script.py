@@ -7,7 +7,7 @@ import pytest
 
 import nerdiag
 from nerdiag import InputError, OutputError, Project, Span
-from nerdiag.api import agree
+from nerdiag.api.inputs import open_inputs
 from nerdiag.project import actions
 from nerdiag.project.project import ProjectFile
 from nerdiag_resources import demo_folder
@@ -116,5 +116,13 @@ def test_a_script_and_the_commands_give_the_same_from_the_same_files(tmp_path):
     nerdiag.save(project.gold(open_sites="consensus"), tmp_path / "script.jsonl", "jsonl")
     run("merge", project.path, "--open-sites", "consensus", "-o", tmp_path / "command.jsonl")
     assert (tmp_path / "script.jsonl").read_bytes() == (tmp_path / "command.jsonl").read_bytes()
-    options = agree.AgreeOptions(bootstrap=0)
-    assert agree.run(project, options).to_json() == agree.run(project.path, options).to_json()
+    assert nerdiag.agree(project, bootstrap=0).to_json() == nerdiag.agree(project.path, bootstrap=0).to_json()
+    assert repr(nerdiag.audit(project)) == repr(nerdiag.audit(project.path))
+    assert nerdiag.load(project).names() == nerdiag.load(folder).names()
+
+
+def test_a_job_on_a_corpus_that_another_program_has_replaced_is_refused(project):
+    opened = open_inputs(project)
+    project.reload(corpus_of([TEXT], A=[[ADA]], B=[[]], C=[[]]))
+    with pytest.raises(InputError, match="Open it again"):
+        opened.adjudication()

@@ -15,7 +15,7 @@ from nerdiag.corpus.document import Origin, Role
 from nerdiag.corpus.edits import rename_layers, trim
 from nerdiag.corpus.schema import Schema
 from nerdiag.project.inputs import IndexedInputs, configured
-from nerdiag.project.records import CorpusConfig, Place, Step
+from nerdiag.project.records import CorpusConfig, Step
 from nerdiag.project.reload.document_matches import with_successors
 from nerdiag.project.reload.missing_work import (
     MissingWork,
@@ -33,24 +33,22 @@ Missing = Literal["keep", "drop"]
 
 @dataclass(frozen=True)
 class Revision:
-    """A planned change of the inputs: its step, the inputs before and after, and its effect on the work.
+    """A planned change of the inputs: its step, the new inputs, and its effect on the work in sentences.
 
-    `snapshot` is the import before any change of labels or roles. `f1` is (before, after). `entries` is the
-    length of the log that it was planned from. `missing` says whose work a reload did not find.
+    `snapshot` is the import before any change of labels or roles. `f1` and `sites` are (before, after).
+    `entries` is the length of the log that it was planned from.
+    `missing` says whose work a reload did not find.
     """
 
     step: Step
     snapshot: Corpus
-    before: IndexedInputs
     inputs: IndexedInputs
     transferred: TransferredWork
     f1: tuple[float | None, float | None]
+    sites: tuple[int, int]
+    lost_notes: list[str]
     entries: int
     missing: str = ""
-
-    @property
-    def sites(self) -> tuple[int, int]:
-        return len(self.before.sites), len(self.inputs.sites)
 
     @property
     def effect(self) -> list[str]:
@@ -69,18 +67,10 @@ class Revision:
             f"Exact F1 goes from {score(self.f1[0])} to {score(self.f1[1])}.",
             f"Sites go from {self.sites[0]:,} to {self.sites[1]:,}.",
             *(f"{count(number, noun)} {fate}." for number, noun, fate in counted if number),
-            *(
-                self._cite(place, remark.note)
-                for place, remark in transferred.gone_remarks.items()
-                if remark.note
-            ),
+            *self.lost_notes,
             *(f"A rule now reads: {rule.answer.statement}" for rule in transferred.restated),
             *(f"This rule ends: {rule.answer.statement}" for rule in transferred.gone_rules),
         ]
-
-    def _cite(self, place: Place, note: str) -> str:
-        words = self.before.text(place.document)[place.start : place.end]
-        return f"The note on {quote(words)} in {place.document} was: {note}"
 
 
 def change_label(
@@ -234,4 +224,11 @@ def _revise(
         agree(side.corpus, bootstrap=0).measures["f1_exact"].value for side in (adjudication, inputs)
     )
     step = transferred.step(adjudication.ledger, action, summary, config)
-    return Revision(step, snapshot, adjudication.inputs, inputs, transferred, (before, after), entries)
+    old = adjudication.inputs
+    lost_notes = [
+        f"The note on {quote(old.text(at.document)[at.start : at.end])} in {at.document} was: {remark.note}"
+        for at, remark in transferred.gone_remarks.items()
+        if remark.note
+    ]
+    sites = len(old.sites), len(inputs.sites)
+    return Revision(step, snapshot, inputs, transferred, (before, after), sites, lost_notes, entries)

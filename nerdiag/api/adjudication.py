@@ -1,0 +1,275 @@
+"""The long jobs behind the window's Adjudicate page and Project menu.
+
+None of them writes to a project. Each reads the decisions from the project's file, which always has them
+all, and returns what the window shows before it takes the step itself.
+"""
+
+import pickle
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal, TypeVar
+
+from nerdiag.analyses.disagreements.analysis import Disagreements
+from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.api.disagreements import measured
+from nerdiag.api.inputs import Opened, project_path
+from nerdiag.api.merge import MergeOptions, project_gold
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, portion, tracked
+from nerdiag.core.wording import listing
+from nerdiag.corpus.arrays import Floats, Ints
+from nerdiag.corpus.document import Role
+from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.span import Spans
+from nerdiag.formats.registry import get_format
+from nerdiag.loading.labels import label_counts
+from nerdiag.loading.output import render, writable_formats, write_output
+from nerdiag.loading.schema_file import read_schema
+from nerdiag.project import rules
+from nerdiag.project.file.sources import Sources
+from nerdiag.project.inputs import IndexedInputs
+from nerdiag.project.outcomes.changes import list_changes
+from nerdiag.project.project import ProjectFile
+from nerdiag.project.reload import revisions
+from nerdiag.project.reload.colleague import ColleagueWork, compare_with
+from nerdiag.project.reload.summary import describe_reload
+from nerdiag.project.rules import BulkPreview
+from nerdiag.project.suggestions import suggestions_after, training_decisions
+from nerdiag.reports.content.gold_trace import trace_report
+from nerdiag.reports.model import Column, Report, Section, Table
+from nerdiag.reports.output import write_report
+
+T = TypeVar("T")
+
+# A page of this many sites is unpickled in a few milliseconds, and holds more than a screenful.
+_PAGE = 200
+
+
+class PagedList(Sequence[T]):
+    """A list that is unpickled a page at a time, as its items are asked for.
+
+    The window shows a few rows of a list that can have one for every site. Unpickling all would take seconds.
+    """
+
+    def __init__(self, items: Sequence[T]) -> None:
+        self._length = len(items)
+        self._pages: list[Any] = [pickle.dumps(items[n : n + _PAGE]) for n in range(0, len(items), _PAGE)]
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, index: Any) -> Any:
+        page, row = divmod(index, _PAGE)
+        if isinstance(self._pages[page], bytes):
+            self._pages[page] = pickle.loads(self._pages[page])
+        return self._pages[page][row]
+
+
+# Sites and suggestions
+
+
+@dataclass(frozen=True)
+class SiteSuggestions:
+    """For each site, the suggested spans and the probability that they are right."""
+
+    spans: Sequence[Spans]
+    confidence: Floats
+
+
+@dataclass(frozen=True)
+class FoundSites:
+    """`inputs` is None for a project, which has its own. `found` is None with fewer than two annotators."""
+
+    inputs: IndexedInputs | None
+    found: Disagreements | None
+
+
+def find_sites(opened: Opened, progress: Progress) -> FoundSites:
+    """The places to adjudicate, and their kinds and patterns."""
+    found = measured(opened, progress) if len(opened.corpus.names("annotator")) > 1 else None
+    return FoundSites(None if opened.project else opened.indexed(), found)
+
+
+def suggest(opened: Opened, progress: Progress) -> SiteSuggestions:
+    """The consensus model's suggestions, given the decisions so far."""
+    inputs, ledger = opened.indexed(), opened.ledger()
+    settled = training_decisions(inputs, ledger.decisions) if ledger else {}
+    latest = suggestions_after(inputs.sites, settled, progress=progress)
+    return SiteSuggestions(PagedList(latest.spans), latest.confidence)
+
+
+# Rules and bulk steps
+
+
+def preview_rule(opened: Opened, answer: Answer, progress: Progress) -> BulkPreview:
+    """What a rule would settle, the undisputed spans that break it, and the decisions that differ from it."""
+    return _paged(rules.preview_rule(opened.adjudication(), answer, progress=progress))
+
+
+def preview_bulk(
+    opened: Opened, sites: Ints, source: str | SiteSuggestions | None, minimum: float, progress: Progress
+) -> BulkPreview:
+    """What would be accepted at the open ones among `sites`.
+
+    `source` is an annotator's name, suggestions with a confidence of at least `minimum`, or None for the
+    majority.
+    """
+    state, listed = opened.adjudication(), tracked(sites.tolist(), progress, "Listing sites")
+    if source is None:
+        return _paged(rules.preview_majority(state, listed))
+    if isinstance(source, str):
+        return _paged(rules.preview_annotator(state, source, listed))
+    return _paged(rules.preview_suggestions(state, source.spans, source.confidence, minimum, listed))
+
+
+def _paged(preview: BulkPreview) -> BulkPreview:
+    changes, breaches, kept = map(PagedList, (preview.changes, preview.breaches, preview.kept))
+    return replace(preview, changes=changes, breaches=breaches, kept=kept)
+
+
+def compare_copy(opened: Opened, copy: Path, progress: Progress) -> ColleagueWork:
+    """What a colleague's copy of the project adds to ours, and where it conflicts."""
+    with ProjectFile.open(copy, read_only=True, progress=portion(progress, 0, 0.5)) as theirs:
+        return compare_with(opened.adjudication(), theirs.adjudication, progress=portion(progress, 0.5, 1))
+
+
+# Changes of the inputs
+
+
+@dataclass(frozen=True)
+class RevisionPreview:
+    """A planned change of a project's inputs, and its effect in sentences.
+
+    The revision holds a whole corpus, so it stays `pickled` until it is taken. The rest is about a reload:
+    the `sources` that it read, whose work is `missing`, the `notices` of the reading, and the number of
+    spans that are `padded` with whitespace.
+    """
+
+    lines: Sequence[str]
+    pickled: bytes
+    sources: Sources | None = None
+    missing: str = ""
+    notices: Sequence[Notice] = ()
+    padded: int = 0
+
+    def take(self, project: ProjectFile) -> None:
+        project.revise(pickle.loads(self.pickled), self.sources)
+
+
+def plan_reload(
+    opened: Opened, sources: Sources, missing: Literal["keep", "drop"] | None, blind: bool, progress: Progress
+) -> RevisionPreview:
+    """Read `sources` in place of the last import. With `blind`, nobody is named for changing a span."""
+    project = _reopened(opened)
+    revision = project.plan_reload(sources, missing=missing, progress=progress)
+    lines = describe_reload(project.snapshot, revision, dropping=missing == "drop", blind=blind)
+    notices, padded = revision.snapshot.notices, len(revision.snapshot.padded)
+    return RevisionPreview(lines, pickle.dumps(revision), sources, revision.missing, notices, padded)
+
+
+def plan_label(opened: Opened, old: str, new: str | None, progress: Progress) -> RevisionPreview:
+    """Rename a label, merge it into another, or with None drop it."""
+    project = _reopened(opened)
+    return _described(
+        revisions.change_label(project.adjudication, project.snapshot, old, new, progress=progress)
+    )
+
+
+def plan_role(opened: Opened, name: str, role: Role, progress: Progress) -> RevisionPreview:
+    """Give a layer another role."""
+    project = _reopened(opened)
+    return _described(
+        revisions.change_role(project.adjudication, project.snapshot, name, role, progress=progress)
+    )
+
+
+def plan_schema(opened: Opened, schema: Schema, progress: Progress) -> RevisionPreview:
+    """Replace the schema."""
+    project = _reopened(opened)
+    revision = revisions.change_schema(project.adjudication, project.snapshot, schema, progress=progress)
+    lines = ["No span changes. The audit lists those that break the schema, and deciding one gets a warning."]
+    if outside := [f"{name} ({n:,})" for name, n in label_uses(opened).items() if not schema.knows(name)]:
+        lines.append(f"⚠ In use, but not in this schema: {listing(outside, 8)}.")
+    return RevisionPreview(lines, pickle.dumps(revision))
+
+
+def label_uses(opened: Opened) -> dict[str, int]:
+    """The number of spans with each label. It is quick."""
+    return label_counts(opened.corpus)
+
+
+def load_schema(path: str, progress: Progress) -> Schema:
+    return read_schema(Path(path))
+
+
+def _reopened(opened: Opened) -> ProjectFile:
+    """A revision starts from the stored import, which only the file has."""
+    return ProjectFile.open(project_path(opened), read_only=True)
+
+
+def _described(revision: revisions.Revision) -> RevisionPreview:
+    return RevisionPreview([f"{revision.step.summary}.", *revision.effect], pickle.dumps(revision))
+
+
+# Gold
+
+
+@dataclass(frozen=True)
+class GoldPreview:
+    """What an export would write. `origins` counts the spans by origin, and `losses` are the format's.
+
+    `suffix` is the one that the file should have, or None where the format writes a folder.
+    """
+
+    documents: int
+    origins: dict[str, int]
+    notices: Sequence[Notice]
+    losses: Sequence[Notice]
+    suffix: str | None
+
+
+def gold_formats() -> dict[str, str]:
+    """The title of each format that can be written, by name."""
+    return {each.name: each.title for each in writable_formats()}
+
+
+def preview_gold(opened: Opened, options: MergeOptions, progress: Progress) -> GoldPreview:
+    """Gold as the `merge` job derives it for a project. Without one, every site is open."""
+    to = get_format(options.to or "jsonl")
+    gold = project_gold(opened, options, portion(progress, 0, 0.9))
+    progress("Trying the format", 0.9)
+    output, origins = render(gold.corpus, to.name, options.writing), dict(Counter(gold.trace["origin"]))
+    suffix = to.suffixes[0] if "" in output.files else None
+    return GoldPreview(len(gold.corpus.documents), origins, gold.notices, output.losses, suffix)
+
+
+def write_gold(
+    opened: Opened, options: MergeOptions, target: Path, trace: bool, changes: bool, progress: Progress
+) -> list[Notice]:
+    """Write what `preview_gold` showed, with NAME-trace.csv and NAME-changes.csv beside it if asked.
+
+    Such a table from an earlier export is removed otherwise, since it would no longer describe the gold.
+    """
+    to = options.to or "jsonl"
+    gold = project_gold(opened, options, portion(progress, 0, 0.8))
+    progress("Writing gold", 0.8)
+    beside: dict[Path, bytes | None] = {
+        target.with_name(f"{target.stem}-trace.csv"): _csv(trace_report(gold)) if trace else None,
+        target.with_name(f"{target.stem}-changes.csv"): _csv(_changes_report(opened)) if changes else None,
+    }
+    return write_output(render(gold.corpus, to, options.writing), target, gold.corpus, beside)
+
+
+def _changes_report(opened: Opened) -> Report:
+    changes = list_changes(opened.adjudication())
+    table = Table("Changes", changes, [Column(key, key) for key in changes.columns], csv=True)
+    return Report("Changes", [Section("changes", "Changes", [table])])
+
+
+def _csv(report: Report) -> bytes:
+    with TemporaryDirectory() as folder:
+        write_report(report, path := Path(folder, "table.csv"))
+        return path.read_bytes()
