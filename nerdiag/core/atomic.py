@@ -1,5 +1,6 @@
 """Writing a file so that a failure leaves the previous one whole."""
 
+import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +10,9 @@ from pathlib import Path
 from stat import S_ISREG
 
 from nerdiag.core.errors import OutputError
+
+journal: Path | None = None
+"""Where a process that may be killed lists its scratch files, so that `recover` can clear up after it."""
 
 
 @contextmanager
@@ -36,7 +40,7 @@ def write_bytes(target: Path, content: bytes) -> None:
 
 def replace_all(files: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> None:
     """Write some files and remove others. If any of that fails, all are left as they were."""
-    old = {path: _beside(path) for path in (*files, *remove) if os.path.isfile(path)}  # noqa: PTH113
+    old = {path: _beside(path, backup=True) for path in (*files, *remove) if os.path.isfile(path)}  # noqa: PTH113
     if len(files.keys() | old) == len(files) == 1:
         return write_bytes(*next(iter(files.items())))
     new = {path: _beside(path) for path in files}
@@ -63,8 +67,23 @@ def replace_all(files: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> Non
     return None
 
 
-def _beside(target: Path) -> Path:
-    return target.parent / f".{os.urandom(6).hex()}{target.suffix}"
+def _beside(target: Path, *, backup: bool = False) -> Path:
+    scratch = target.parent / f".{os.urandom(6).hex()}{target.suffix}"
+    if journal:
+        with suppress(OSError), journal.open("a", encoding="utf-8") as lines:
+            lines.write(json.dumps([str(scratch), str(target), backup]) + "\n")
+    return scratch
+
+
+def recover(journal: Path) -> None:
+    """Remove the scratch files of a process that was killed, and put back the files it had moved aside."""
+    with suppress(OSError, ValueError), journal.open(encoding="utf-8") as lines:
+        for scratch, target, backup in map(json.loads, lines):
+            with suppress(OSError):
+                if backup and not Path(target).exists():
+                    Path(scratch).replace(target)
+                else:
+                    Path(scratch).unlink()
 
 
 def _discard(path: Path) -> None:

@@ -1,4 +1,5 @@
 import gc
+from contextlib import closing
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings, QStandardPaths
@@ -6,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from nerdiag_ui.app import make_application
 from nerdiag_ui.shell.window import Window
+from nerdiag_ui.worker.client import Worker
 from tests.ui.driver import Driver
 
 
@@ -16,10 +18,17 @@ def _isolated(qapp, tmp_path):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
 
 
+@pytest.fixture(scope="session")
+def worker(qapp):
+    """One real worker process for all tests, since its imports take seconds."""
+    with closing(Worker()) as made:
+        yield made
+
+
 @pytest.fixture
-def window(qapp):
+def window(qapp, worker):
     """An empty window of 1280 × 720. The test fails if an unexpected error is left showing."""
-    made = Window()
+    made = Window(worker)
     made.resize(1280, 720)
     made.show()
     made.activateWindow()

@@ -7,12 +7,14 @@ from typing import Any
 from nerdiag_ui.shell.navigation import Navigation, PageState
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.tasks import Tasks
+from nerdiag_ui.worker.client import Worker
 
 
 @dataclass(frozen=True)
 class Context:
     session: Session
     tasks: Tasks
+    worker: Worker
     navigation: Navigation
     choose_files: Callable[[], None]
     """Ask for files, and open them in place of the current ones."""

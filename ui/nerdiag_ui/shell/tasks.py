@@ -16,6 +16,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from nerdiag.core.errors import Cancelled
 from nerdiag.core.progress import Progress
 from nerdiag_ui.shell import sweeping
+from nerdiag_ui.worker import client
 
 T = TypeVar("T")
 
@@ -74,9 +75,12 @@ class Tasks(QObject):
     """Something the user should read, which stays until dismissed."""
     _ended = Signal(object, object)
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, worker: client.Worker, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.running: list[Task] = []
+        self.worker = worker
+        self.running: list[Any] = worker.running
+        for name in ("changed", "failed", "announced", "warned"):
+            getattr(worker, name).connect(getattr(self, name))
         self._pool = ThreadPoolExecutor(_THREADS, "nerdiag")
         self._closed = False
         self._waiting: deque[Callable[[], object]] = deque()
@@ -103,11 +107,13 @@ class Tasks(QObject):
         """Stop everything and wait for it, so that no file is left half written."""
         self._closed = True
         self._waiting.clear()
-        for task in self.running:
+        own = [task for task in self.running if isinstance(task, Task)]
+        for task in own:
             task.drop()
         self._pool.shutdown()
-        while self.running:
-            sweeping.release(self.running.pop())
+        for task in own:
+            self.running.remove(task)
+            sweeping.release(task)
 
     def _in_turn(self, step: Callable[[], object]) -> None:
         """Tasks start and end one at a time, so that the window takes input between any two."""
@@ -150,9 +156,9 @@ class Tasks(QObject):
 class Latest:
     """Runs tasks of which only the newest matters, such as the answer to a filter that keeps changing."""
 
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, tasks: Tasks | client.Worker) -> None:
         self._tasks = tasks
-        self.task: Task | None = None
+        self.task: Task | client.Task | None = None
 
     def run(
         self,

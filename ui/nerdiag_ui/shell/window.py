@@ -27,21 +27,25 @@ from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.theme.colours import style_sheet, theme
 from nerdiag_ui.widgets.parts import column, panel, row
 from nerdiag_ui.widgets.states import Banner
+from nerdiag_ui.worker.client import Worker
 
 
 class Window(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, worker: Worker | None = None) -> None:
+        """The window starts a worker and ends it on closing, unless it is lent one."""
         super().__init__()
+        self.worker = worker = worker or Worker(self)
         theme.choose(str(settings().value("theme", "system")))
         theme.changed.connect(self._dress)
         self._dress()
-        self.session, self.tasks = Session(self), Tasks(self)
+        self.session, self.tasks = Session(self), Tasks(worker, self)
         self._loading = Latest(self.tasks)
         self.navigation = Navigation(self._here, self)
         self.opener = Opener(self.session, self.tasks, self)
         self.context = Context(
             self.session,
             self.tasks,
+            worker,
             self.navigation,
             self.opener.choose_files,
             self.opener.preview,
@@ -247,6 +251,9 @@ class Window(QMainWindow):
         self.hide()
         self._leave()
         self.tasks.close()
+        self.worker.drop_all()
+        if self.worker.parent() is self:
+            self.worker.close()
         self.session.set_project(None)
 
 

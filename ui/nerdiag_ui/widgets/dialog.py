@@ -8,11 +8,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
 from nerdiag.core.errors import Cancelled
-from nerdiag.core.progress import Progress
 from nerdiag_ui.shell.failures import explain
 from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.parts import Item, button, column, is_enter, label, row
 from nerdiag_ui.widgets.states import Banner, Busy
+from nerdiag_ui.worker.client import Job, Worker
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ class ActionDialog(QDialog):
     may read the workbench.
     """
 
-    def __init__(self, parent: QWidget, tasks: Tasks, title: str, action: str = "") -> None:
+    def __init__(self, parent: QWidget, tasks: Tasks | Worker, title: str, action: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -46,7 +46,7 @@ class ActionDialog(QDialog):
     def act(self) -> None:
         raise NotImplementedError
 
-    def work_out(self, title: str, work: Callable[[Progress], T], show: Callable[[T], object]) -> None:
+    def work_out(self, title: str, work: Job[T], show: Callable[[T], object]) -> None:
         """The action is off until `show` turns it on, so nothing is applied that was not shown."""
 
         def done(result: T) -> None:
@@ -83,16 +83,21 @@ class ActionDialog(QDialog):
 
 
 class Wait(QDialog):
-    """Keeps the window from any other step until one piece of background work has ended."""
+    """Keeps the window from any other step until one piece of background work has ended.
+
+    With `in_window`, the work is a write to the project: see `Worker.run_in_window`.
+    """
 
     def __init__(
         self,
         parent: QWidget,
-        tasks: Tasks,
+        tasks: Tasks | Worker,
         title: str,
-        work: Callable[[Progress], T],
+        work: Job[T],
         done: Callable[[T], object],
         failed: Callable[[BaseException], object],
+        *,
+        in_window: bool = False,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -106,7 +111,8 @@ class Wait(QDialog):
             self.accept()
             failed(error)
 
-        self._task = tasks.run(title, work, on_done, on_error)
+        run = tasks.run_in_window if in_window and isinstance(tasks, Worker) else tasks.run
+        self._task = run(title, work, on_done, on_error)
         self.setLayout(column(Busy(lambda: self._task), margin=24))
 
     def reject(self) -> None:
