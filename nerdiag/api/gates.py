@@ -20,7 +20,7 @@ def verdict(passed: bool, notices: Iterable[Notice], nothing: str | None = None)
 
     A record or span that was skipped only keeps a gate from passing: one that has not `passed` still fails.
     """
-    from nerdiag.loading.read_files import left_out, skipped
+    from nerdiag.loading.files import left_out, skipped
 
     notices = list(dict.fromkeys(notices))
     if files := left_out(notices):

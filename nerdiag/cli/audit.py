@@ -62,7 +62,7 @@ def command(
     from nerdiag.analyses.audit.registry import CHECKS
     from nerdiag.analyses.audit.settings import Settings
     from nerdiag.cli.gates import require_measured
-    from nerdiag.loading.read_files import left_out
+    from nerdiag.loading.files import left_out
     from nerdiag.reports.content.audit import audit_report
     from nerdiag.reports.content.dataset_card import dataset_card
 

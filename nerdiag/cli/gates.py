@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
-from nerdiag.loading.read_files import left_out, skipped
+from nerdiag.loading.files import left_out, skipped
 
 
 def require_measured(notices: Iterable[Notice], nothing: str | None = None, *, passed: bool = True) -> None:

@@ -15,11 +15,9 @@ _TABLE_CELLS = 8
 def expand_ranges(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
     """Every member of every range `[first, stop)`, as (index of its range, member)."""
     sizes = np.maximum(stop - first, 0)
-    ends = np.cumsum(sizes, dtype=np.int64)
-    # A member's range is the number of ranges that ended before it. `np.repeat` would hold the GIL.
-    owner = np.bincount(ends)[:-1]
-    np.cumsum(owner, out=owner)
-    member = (first - (ends - sizes))[owner]
+    owner = np.arange(len(sizes)).repeat(sizes)
+    # A member is its place in the result, plus how far its range's first value is from that range's place.
+    member = (first - (np.cumsum(sizes) - sizes))[owner]
     member += np.arange(len(owner))
     return owner, member
 
@@ -29,6 +27,7 @@ def sort_order(*columns: Ints) -> Ints:
 
     Columns that fit into one number together are sorted as that, which is many times faster.
     """
+    # Each column is a digit of one mixed-radix key, of which `room` values are possible.
     key, room = np.zeros(len(columns[0]), dtype=np.int64), 1
     for column in columns if len(key) else ():
         low = int(column.min())
@@ -74,6 +73,7 @@ def distinct_groups(sizes: Ints, values: Ints) -> tuple[Ints, Ints]:
 
     Returns the first group that has each number, in order, and each group's number.
     """
+    # A group's key reads its values as digits in this base. `longer` lists the groups still being read.
     base, first = int(values.max(initial=0)) + 1, bounds_of(sizes)[:-1]
     keys, bound = np.zeros_like(sizes), 1
     # All groups of one size go through the same steps, so their keys are equal only if they are.
@@ -82,12 +82,15 @@ def distinct_groups(sizes: Ints, values: Ints) -> tuple[Ints, Ints]:
         if not (goes_on := sizes[longer] > place).all():
             keys[longer] = key
             longer, key, first = longer[goes_on], key[goes_on], first[goes_on]
+        # Renumber the keys densely before the next digit would overflow.
         if bound * base > _LARGEST:
             key, bound = distinct(key, bound)[1], len(key)
         key, bound = key * base + values[first + place], bound * base
     keys[longer] = key
+    # Groups of different sizes may share a key, so the size joins it.
     keys = distinct(keys, int(keys.max(initial=0)) + 1)[1] * (int(sizes.max(initial=0)) + 1) + sizes
     found, number = distinct(keys, int(keys.max(initial=0)) + 1)
+    # Renumber by first appearance.
     example = np.full(len(found), len(sizes))
     np.minimum.at(example, number, np.arange(len(sizes)))
     example, rank = distinct(example, len(sizes))
@@ -98,6 +101,7 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
     """The position of each wanted key among distinct keys, or -1. No key is negative."""
     top = int(sorted_keys[-1]) if len(sorted_keys) else 0
     if top <= _TABLE_CELLS * len(wanted):
+        # The extra cell, -1, is where clipping sends every key above the largest.
         table = np.full(top + 2, -1)
         table[sorted_keys] = np.arange(len(sorted_keys))
         return table.take(wanted, mode="clip")
@@ -135,7 +139,7 @@ def run_starts(*columns: NDArray[np.integer]) -> Mask:
 
 def run_ids(*columns: Ints) -> Ints:
     """Number the runs of equal rows from 0."""
-    # A sum of booleans would hold the GIL throughout, and take three times as long.
+    # A sum of booleans would take three times as long.
     return np.cumsum(run_starts(*columns).astype(np.int64)) - 1
 
 
@@ -169,6 +173,7 @@ def connected(a: Ints, b: Ints, nodes: int) -> Ints:
     """For each node, the first that the edges connect it with. SciPy's graphs take 0.1 s to import."""
     first = np.arange(nodes)
     while (first[a] != first[b]).any():
+        # Point the higher representative of each edge's ends at the lower, then halve the chains.
         np.minimum.at(first, np.maximum(first[a], first[b]), np.minimum(first[a], first[b]))
         first = first[first]
     return first

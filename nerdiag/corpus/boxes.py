@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from nerdiag.corpus.span import Region
 
+# The usual threshold in object detection, and the one that GMNER is scored with.
 SAME_BOX_IOU = 0.5
 
 

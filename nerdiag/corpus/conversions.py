@@ -44,7 +44,7 @@ def span_frame(work: Iterable[tuple[Document, Layer, Annotation]]) -> "pd.DataFr
     rows, annotations = [], []
     for document, layer, annotation in work:
         annotations.append(annotation)
-        shared = {"document": document.id, "annotator": layer.name, "role": layer.role}
+        shared: dict[str, Any] = {"document": document.id, "annotator": layer.name, "role": layer.role}
         shared |= {"document_text": document.text, "split": document.meta.get("split")}
         rows += [shared | span_cells(span, document.text) for span in annotation.spans] or [shared]
     _warn("A DataFrame", _never_held(annotations))
@@ -89,7 +89,7 @@ def tag_dataset(
 
     if not any(by_split):
         return dataset([row for rows in by_split.values() for row in rows])
-    parts = defaultdict(list)
+    parts: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for split, rows in by_split.items():
         parts["validation" if split == "val" else str(split or "unassigned")] += rows
     return datasets.DatasetDict({split: dataset(rows) for split, rows in parts.items()})

@@ -27,17 +27,21 @@ from nerdiag.corpus.tokenizer import code_points
 if TYPE_CHECKING:
     import pandas as pd
 
+# A crowd has hundreds of layers, and a notebook's summary should stay short.
 _LAYERS_SHOWN = 12
 T = TypeVar("T")
 Key = tuple[int, int]
 """The positions of a document and a layer in their corpus."""
+# No whitespace character lies above U+3000.
 _SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """Immutable. Tables refer to documents and layers by position; stored data must use ids and names.
+    """Documents, and the spans that each layer puts on them. It never changes.
 
+    Tables refer to documents and layers by position; stored data must use ids and names. `coverage` says
+    which text each layer read, and `rejected` holds what its files gave that has no place in the text.
     `trim` is the choice about edge whitespace that it was opened with, or None if nobody chose.
     """
 
@@ -169,6 +173,7 @@ class Corpus:
 
     @property
     def schema(self) -> Schema:
+        """The declared labels, or else those in use."""
         return self.declared_schema or Schema(dict.fromkeys(self.labels, ""), inferred=True)
 
     def names(self, role: Role | None = None) -> list[str]:
@@ -176,6 +181,7 @@ class Corpus:
         return [layer.name for layer in self.layers if role in (None, layer.role)]
 
     def layer_index(self, name: str) -> int:
+        """A layer's position. An unknown name raises `InputError`."""
         if name not in self._layer_positions:
             raise InputError(
                 f"There is no layer named '{name}'. Choose from: {listing(self.names(), 12)}.",
@@ -194,6 +200,7 @@ class Corpus:
 
     @cached_property
     def lengths(self) -> Ints:
+        """The number of characters in each document."""
         return np.array([len(document.text) for document in self.documents], dtype=np.int64)
 
     @cached_property
@@ -203,6 +210,7 @@ class Corpus:
 
     @cached_property
     def offsets(self) -> Ints:
+        """Where each document starts in `text`, and then where `text` ends."""
         return np.concatenate(([0], np.cumsum(self.lengths + 1)))
 
     @cached_property
@@ -236,11 +244,15 @@ class Corpus:
         text, (row, start, end) = self.text, self.spans.pieces
         codes = np.frombuffer(text.encode(), np.uint8) if text.isascii() else code_points(text)
         shift = self.offsets[self.spans.doc[row]]
+        # (2, fragments): the first and the last character of each.
         edges = codes[np.stack([start + shift, end + shift - 1])]
         return np.unique(row[np.isin(edges, _SPACES).any(axis=0)])
 
     def annotation(self, doc: int, layer: int) -> Annotation | None:
-        """What a layer says about a document, or None if it never saw it."""
+        """What a layer says about a document, or None if it never saw it.
+
+        Both are given by position: see `document_index` and `layer_index`.
+        """
         covered = self.coverage.ranges(doc, layer)
         if not covered:
             return None
@@ -297,6 +309,7 @@ def _joined_links(links: Iterable[Link], text: str) -> tuple[Link, ...]:
 
 
 def _renumbering(kept: Collection[int], size: int) -> Ints:
+    """For each old position its new one, or -1 if it is not kept."""
     new = np.full(size, -1, dtype=np.int64)
     new[np.array(list(kept), dtype=np.int64)] = np.arange(len(kept))
     return new

@@ -1,4 +1,4 @@
-"""Which text each layer has read. "Found nothing" and "never saw it" differ only here."""
+"""Which text each layer has read. This alone tells "found nothing" from "never saw it"."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -31,6 +31,7 @@ class Coverage:
         return cls(doc, layer, np.zeros_like(doc), lengths[doc])
 
     def normalised(self) -> "Coverage":
+        """These rows, sorted."""
         return self.take(sort_order(self.doc, self.layer, self.start))
 
     def take(self, rows: Ints | Mask) -> "Coverage":
@@ -60,10 +61,14 @@ class Coverage:
         """Who has read the whole of each given range: (index of the range, layer), sorted by both."""
         docs, layers = self.assignments
         bounds = self._document_bounds
+        # A candidate for each given range and each layer that read any of its document.
         item, assignment = expand_ranges(bounds.take(doc, mode="clip"), bounds.take(doc + 1, mode="clip"))
         if len(docs) == len(self):
+            # Each layer has one range in a document, so an assignment is a row.
             inside = (self.start[assignment] <= start[item]) & (end[item] <= self.end[assignment])
         else:
+            # Numbering rows as assignment * stride + start lets one search find, for each candidate, the
+            # layer's last range that starts at or before it.
             owner = run_ids(self.doc, self.layer)
             stride = int(max(self.end.max(), start.max(initial=0))) + 1
             row = (owner * stride + self.start).searchsorted(assignment * stride + start[item], "right") - 1

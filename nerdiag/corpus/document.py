@@ -29,7 +29,10 @@ class Document:
 
 @dataclass(frozen=True, eq=False)
 class Ranges:
-    """(n, 2) offsets, each within its own document. Document d has the rows `bounds[d]:bounds[d + 1]`."""
+    """The tokens or sentences of many documents, as (n, 2) offsets, each within its own document.
+
+    Document d has the rows `bounds[d]:bounds[d + 1]`.
+    """
 
     offsets: Ints
     bounds: Ints
@@ -38,8 +41,8 @@ class Ranges:
         return [self.offsets[first:stop] for first, stop in pairwise(self.bounds.tolist())]
 
 
-class CutDocuments(tuple[Document, ...]):
-    """Documents whose tokens and sentences were cut from these columns, and so need no gathering."""
+class SegmentedDocuments(tuple[Document, ...]):
+    """Documents that come with all their tokens and sentences in one array each, which saves joining them."""
 
     tokens: Ranges
     sentences: Ranges

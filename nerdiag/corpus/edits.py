@@ -47,7 +47,7 @@ def for_comparison(corpus: Corpus, trim: bool | None = None) -> Corpus:
     if trim is None:
         trim = corpus.trim is not False
     if trim:
-        return _trimmed(corpus)
+        return trim_spans(corpus)
     if corpus.trim and any(notice.code == "trimmed" for notice in corpus.notices):
         raise InputError(
             "These spans were trimmed when they were opened, so they cannot be compared as given. "
@@ -57,15 +57,11 @@ def for_comparison(corpus: Corpus, trim: bool | None = None) -> Corpus:
     return corpus if corpus.trim is False else replace(corpus, trim=False)
 
 
-def trim(corpus: Corpus) -> Corpus:
+def trim_spans(corpus: Corpus) -> Corpus:
     """Strip whitespace from the edges of every fragment, in links too. With none, it is the same corpus.
 
     A span of nothing but whitespace stays, and a layer's spans that become equal count once.
     """
-    return _trimmed(corpus)
-
-
-def _trimmed(corpus: Corpus) -> Corpus:
     spans, rows = corpus.spans, corpus.padded
     moved = {
         row: (doc, layer, [tight])

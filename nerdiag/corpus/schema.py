@@ -7,7 +7,9 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Schema:
-    """`labels` maps each name to its description; `aliases` maps another spelling to its label.
+    """An annotation guideline's labels, and whether spans may nest, stack or have gaps.
+
+    `labels` maps each name to its description; `aliases` maps another spelling to its label.
 
     A schema that nobody declared is `inferred`, and allows every label and shape.
     """

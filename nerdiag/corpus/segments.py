@@ -7,14 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from nerdiag.corpus.arrays import Ints, group_bounds
-from nerdiag.corpus.document import CutDocuments, Document, Ranges
+from nerdiag.corpus.document import Document, Ranges, SegmentedDocuments
 from nerdiag.corpus.span_table import SpanTable
 from nerdiag.corpus.tokenizer import split_sentences, tokenize
 
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """Ordered ranges of `Corpus.text`, so that one search serves every document."""
+    """Tokens or sentences, as ordered ranges of `Corpus.text`, so that one search serves every document.
+
+    `offsets` are the corpus's: where each document starts.
+    """
 
     start: Ints
     end: Ints
@@ -49,7 +52,8 @@ class Segments:
 
 
 def token_segments(documents: Sequence[Document], text: str, offsets: Ints, spans: SpanTable) -> Segments:
-    if isinstance(documents, CutDocuments):
+    """Each document's own tokens. One with none gets the tokenizer's, cut at the edges of `spans`."""
+    if isinstance(documents, SegmentedDocuments):
         return _shifted(documents.tokens, offsets)
     given = [document.tokens for document in documents]
     ranges = _stack(given, offsets)
@@ -59,6 +63,7 @@ def token_segments(documents: Sequence[Document], text: str, offsets: Ints, span
         shift = offsets[spans.doc[row]]
         made = tokenize(text, np.concatenate((start + shift, end + shift)))
         if not lacking.all():
+            # The whole text was tokenised at once. Keep the new tokens only in documents that had none.
             made = np.concatenate((ranges, made[lacking[offsets.searchsorted(made[:, 0], "right") - 1]]))
             made = made[np.argsort(made[:, 0], kind="stable")]
         ranges = made
@@ -66,7 +71,8 @@ def token_segments(documents: Sequence[Document], text: str, offsets: Ints, span
 
 
 def sentence_segments(documents: Sequence[Document], offsets: Ints, spans: SpanTable) -> Segments:
-    if isinstance(documents, CutDocuments):
+    """Each document's own sentences. One with none gets the splitter's, which cut none of `spans`."""
+    if isinstance(documents, SegmentedDocuments):
         return _shifted(documents.sentences, offsets)
     bounds = group_bounds(spans.doc, len(documents)).tolist()
     parts = [
@@ -79,12 +85,20 @@ def sentence_segments(documents: Sequence[Document], offsets: Ints, spans: SpanT
     return Segments(ranges[:, 0].copy(), ranges[:, 1].copy(), offsets)
 
 
+def sentences_in(document: Document) -> Ints:
+    """(n, 2) offsets of one document's sentences: its own, or else the splitter's."""
+    if document.sentences is not None:
+        return document.sentences
+    return split_sentences(document.text, *np.empty((2, 0), dtype=np.int64))
+
+
 def _shifted(ranges: Ranges, offsets: Ints) -> Segments:
     shift = offsets[:-1].repeat(np.diff(ranges.bounds))
     return Segments(ranges.offsets[:, 0] + shift, ranges.offsets[:, 1] + shift, offsets)
 
 
 def _stack(parts: Sequence[Ints | None], offsets: Ints) -> Ints:
+    """The documents' (n, 2) offsets as one array of offsets into the corpus's text."""
     sizes = np.array([0 if part is None else len(part) for part in parts], dtype=np.int64)
     present = [part for part in parts if part is not None and len(part)]
     ranges: Ints = np.concatenate([np.empty((0, 2), dtype=np.int64), *present])

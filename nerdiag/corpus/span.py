@@ -21,9 +21,11 @@ class Region:
 
 @dataclass(frozen=True, slots=True, order=True)
 class Span:
-    """Labelled text. Spans are equal when their fragments and labels are; the rest rides along.
+    """A labelled part of a text. Spans are equal when their fragments and labels are.
 
-    An annotator's comment is the attribute `note`.
+    `fragments` are its ranges in order: one, unless it is discontinuous. `id` is its source's name for it,
+    `score` a model's confidence, and `regions` its places in an image. An annotator's comment is the
+    attribute `note`.
     """
 
     fragments: tuple[Fragment, ...]
@@ -35,6 +37,7 @@ class Span:
 
     @classmethod
     def at(cls, start: int, end: int, label: str, **details: Any) -> "Span":
+        """The contiguous span `[start, end)`, in code points. `details` are its other fields."""
         return cls(((start, end),), label, **details)
 
     @property
@@ -83,6 +86,8 @@ Spans = tuple[Span, ...]
 
 @dataclass(frozen=True, slots=True, order=True)
 class Argument:
+    """A span with its role in a link."""
+
     role: str
     span: Span
 
@@ -122,7 +127,10 @@ class Link:
 
 
 class Piece(NamedTuple):
-    """A span of something rejected. Unless it is `sound`, its `fragments` only say where it claims to be."""
+    """One span of a rejected annotation: the entity itself, or an argument of a link.
+
+    It is `sound` if it does lie at its `fragments`. Otherwise they only say where it claims to be.
+    """
 
     role: str
     label: str
@@ -150,6 +158,7 @@ class Rejected:
         return cls("entity", span.label, (piece,), span.regions, kept)
 
     def claiming(self, at: Fragment) -> "Rejected":
+        """With every piece at this range."""
         return replace(self, pieces=tuple(one._replace(fragments=(at,)) for one in self.pieces))
 
     def relabelled(self, mapping: Mapping[str, str]) -> "Rejected":
@@ -192,6 +201,7 @@ def bare(spans: Iterable[Span]) -> Spans:
 
 
 def shared_length(first: Iterable[Fragment], second: Sequence[Fragment]) -> int:
+    """The number of characters that two lists of ranges have in common."""
     return sum(max(0, min(a[1], b[1]) - max(a[0], b[0])) for a in first for b in second)
 
 

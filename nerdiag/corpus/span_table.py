@@ -18,7 +18,9 @@ _COLUMNS = ("doc", "layer", "start", "end", "shape", "label", "detail")
 
 @dataclass(frozen=True, eq=False)
 class SpanTable:
-    """Rows are distinct, and sorted by document, start, end, shape, label and layer.
+    """Spans as parallel columns of integers.
+
+    Rows are distinct, and sorted by document, start, end, shape, label and layer.
 
     `start` and `end` are the outer edges within the document. `label` indexes the sorted `labels`, all of
     which are in use. `shape` is CONTIGUOUS or indexes `shapes`, the fragments of discontinuous spans.
@@ -60,7 +62,7 @@ class SpanTable:
 
     @classmethod
     def of_columns(cls, columns: SpanColumns, doc: Ints, layer: Ints | int) -> "SpanTable":
-        """In the order given: `concatenate` or `normalised` must follow."""
+        """A table of plain spans, not yet sorted: `concatenate` or `normalised` must follow."""
         layers, shape, detail = (np.full(len(doc), value) for value in (layer, CONTIGUOUS, NO_DETAILS))
         return cls(
             doc, layers, columns.start, columns.end, shape, columns.label, detail, tuple(columns.labels)
@@ -106,7 +108,7 @@ class SpanTable:
         return cls(**columns, labels=tuple(labels), shapes=shapes, details=details).normalised()
 
     def normalised(self) -> "SpanTable":
-        """Put columns in any order, with any list of label names, into the table's stated form."""
+        """This table with its rows sorted and distinct, and only the labels in use, sorted."""
         used = np.flatnonzero(np.bincount(self.label)).tolist()
         labels = tuple(sorted({self.labels[code] for code in used}))
         position = {label: code for code, label in enumerate(labels)}
@@ -119,6 +121,7 @@ class SpanTable:
         if first.all():
             return self
         detail, details = self.detail.copy(), list(self.details)
+        # For each row, the first row of its run of identical spans, which gathers the others' details.
         keeper = np.flatnonzero(first)[np.cumsum(first) - 1]
         for row in np.flatnonzero(~first & (detail != NO_DETAILS)).tolist():
             kept, repeat = detail[keeper[row]], details[detail[row]]
@@ -144,6 +147,7 @@ class SpanTable:
         return run_ids(self.doc, self.start, self.end, self.shape)
 
     def rows_in(self, doc: int) -> slice:
+        """The rows of one document."""
         first, stop = self.doc.searchsorted((doc, doc + 1)).tolist()
         return slice(first, stop)
 
@@ -169,6 +173,7 @@ class SpanTable:
     def pieces(self) -> tuple[Ints, Ints, Ints]:
         """Every fragment, as (row, start, end), in row order."""
         sizes = _column([len(fragments) or 1 for fragments in self.shapes])[self.shape]
+        # Each fragment first gets its span's outer edges, which are right unless the span has gaps.
         row = np.repeat(np.arange(len(self)), sizes)
         start, end = self.start[row], self.end[row]
         broken = self.shape[self.shape != CONTIGUOUS].tolist()

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
-
 from nerdiag.corpus.document import Document
+from nerdiag.corpus.segments import sentences_in
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.corpus.tag_options import TagOptions
-from nerdiag.corpus.tokenizer import split_sentences, tokenize
+from nerdiag.corpus.tokenizer import tokenize
 
 TokenSpan = tuple[int, int, str]
 """The tokens `[first, stop)`, and their label."""
@@ -46,9 +45,7 @@ def document_tokens(document: Document, spans: Sequence[Span] = (), *, cut: bool
         edges = sorted({edge for span in spans for fragment in span.fragments for edge in fragment})
         ranges = _divided(text, ranges, edges)
     starts, ends = [start for start, _ in ranges], [end for _, end in ranges]
-    sentences = document.sentences
-    if sentences is None:
-        sentences = split_sentences(text, *np.empty((2, 0), dtype=np.int64))
+    sentences = sentences_in(document)
     breaks = sorted({0, len(starts), *(bisect_left(starts, start) for start in sentences[:, 0].tolist())})
     if len(breaks) > 2:
         inside: set[int] = set()
@@ -86,7 +83,10 @@ def _divided(text: str, ranges: Sequence[Fragment], edges: list[int]) -> list[Fr
 
 @dataclass(frozen=True)
 class TokenLayout:
-    """`levels[0]` holds the outermost spans. `changes` pairs a key of `CHANGES` with its span."""
+    """One layer's spans on a document's tokens, sorted into levels within which none overlap.
+
+    `levels[0]` holds the outermost spans. `changes` pairs a key of `CHANGES` with the span that it befell.
+    """
 
     tokens: Tokens
     levels: list[list[TokenSpan]]

@@ -52,10 +52,12 @@ def code_points(text: str) -> "np.ndarray[tuple[int, ...], np.dtype[np.uint32]]"
 def tokenize(text: str, cuts: Ints | None = None) -> Ints:
     """(n, 2) offsets of words, single marks and single ideographs, divided further at `cuts`."""
     codes = code_points(text)
+    # Classify each distinct character once, and look the rest up.
     seen = np.zeros(int(codes.max(initial=0)) + 1, dtype=np.bool_)
     seen[codes] = True
     table = np.zeros(len(seen), dtype=np.int8)
     table[seen] = [_character_class(code) for code in np.flatnonzero(seen).tolist()]
+    # (characters + 2,): a space is added at either end, so that every token has two edges.
     kind = np.zeros(len(codes) + 2, dtype=np.int8)
     kind[1:-1] = table[codes]
 
@@ -64,9 +66,11 @@ def tokenize(text: str, cuts: Ints | None = None) -> Ints:
     base = np.maximum.accumulate(np.where(kind[attached - 1] != _ATTACHED, attached - 1, 0))
     kind[attached] = np.where(kind[base] == _SPACE, _SINGLE, kind[base])
 
+    # (characters + 1,): `edge[i]` says whether a token may start or end just before character i.
     before, after = kind[:-1], kind[1:]
     edge = (before != _WORD) | (after != _WORD)
     edge[attached - 1] = before[attached - 1] == _SPACE
+    # A zero-width joiner makes one token of the emoji on either side.
     joined = np.flatnonzero(codes == _JOINER) + 1
     edge[joined] &= (before[joined] != _SINGLE) | (after[joined] != _SINGLE)
     if cuts is not None:
@@ -80,6 +84,7 @@ def split_sentences(text: str, keep_start: Ints, keep_end: Ints) -> Ints:
     """(n, 2) offsets of sentences. None ends inside one of the ranges to keep, which are sorted by start."""
     cuts = np.array([match.end() for match in _SENTENCE_END.finditer(text)], dtype=np.int64)
     if len(keep_start):
+        # `reach[k]` is the furthest end of the first k ranges. A cut before it lies inside one of them.
         reach = np.concatenate(([0], np.maximum.accumulate(keep_end)))
         cuts = cuts[reach[keep_start.searchsorted(cuts)] <= cuts]
     edges = cuts.tolist()

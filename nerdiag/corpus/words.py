@@ -24,7 +24,7 @@ def numbered(values: Iterable[H], codes: dict[H, int] | None = None) -> tuple[In
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    """`form[t]` indexes `forms` for each row t of `corpus.tokens`."""
+    """The vocabulary of a corpus. `form[t]` indexes `forms` for each row t of `corpus.tokens`."""
 
     corpus: Corpus
     form: Ints
@@ -62,10 +62,12 @@ class Words:
 
     @cached_property
     def span_length(self) -> Ints:
+        """The number of tokens in each span."""
         return np.bincount(self.span_tokens[0], minlength=len(self.corpus.spans))
 
     @cached_property
     def span_sentence(self) -> Ints:
+        """The sentence in which each span starts."""
         return self.corpus.sentences.holding(self.corpus.span_edges[0])
 
     @cached_property

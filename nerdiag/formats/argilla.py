@@ -21,7 +21,7 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.parquet import is_parquet, parquet_rows
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.standoff import as_score
 from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish, plain_fields
 from nerdiag.formats.contract import Format, Reading, Record, Status

@@ -14,7 +14,7 @@ from nerdiag.formats.common.json_input import (
     sample_items,
 )
 from nerdiag.formats.common.quoted_entities import relation_or_triplet
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.tags import TagColumn, decode
 from nerdiag.formats.common.token_rows import TokenRow, gather, token_span
 from nerdiag.formats.contract import Format, Reading, Record

@@ -21,7 +21,7 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.limits import FREELY_COMPRESSED_BYTES, MAX_COMPRESSION, MAX_FILE_BYTES, size
 from nerdiag.formats.common.offsets import RawSpan, Unit
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.standoff import StandoffSpan
 from nerdiag.formats.common.unchecked_records import plain_fields
 from nerdiag.formats.contract import Format, Reading, Record
@@ -82,13 +82,13 @@ def _unpacked(reading: Reading) -> Source:
 def _document(reading: Reading, item: Any, name: str, line: int | None) -> SetsDocument:
     one = SetsDocument(Document(name, get_str(item, "text"), meta=_features(item)), line)
     for set_name, group in get_dict(item, "annotation_sets", {}).items():
-        marks = one.named(set_name).marks
+        spans = one.named(set_name).spans
         for value in get_list(group, "annotations", []):
             with rejecting(reading, line, "span", value, one.named(set_name).rejected):
                 fragments = ((get_int(value, "start"), get_int(value, "end")),)
                 label, key = get_name(value, "type"), get_name(value, "id", None)
                 span = Span(fragments, label, key, attributes=_features(value) or None)
-                marks.append(StandoffSpan(RawSpan(span, line=line)))
+                spans.append(StandoffSpan(RawSpan(span, line=line)))
     return one
 
 

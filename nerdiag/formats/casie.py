@@ -17,7 +17,7 @@ from nerdiag.formats.common.json_input import (
     sample_items,
 )
 from nerdiag.formats.common.offsets import RawSpan, place
-from nerdiag.formats.common.rejecting import piece, rejected_spans, rejecting
+from nerdiag.formats.common.rejections import piece, rejected_spans, rejecting
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.contract import Entry, Format, Reading, Record
 from nerdiag.formats.source import Source

@@ -64,6 +64,7 @@ class Reading:
     roles: RoleOrders = field(default_factory=RoleOrders)
 
     def note(self, level: Level, code: str, message: str, line: int | None = None) -> None:
+        """Add a notice about this file."""
         self.notices.append(Notice(level, code, message, self.source.name, line))
 
     def is_first(self, what: str) -> bool:
@@ -89,11 +90,11 @@ class Reading:
 
 @dataclass
 class Output:
-    """A writer's work, before anything touches the disk.
+    """The files that a writer made, before anything touches the disk.
 
-    The key "" in `files` is the target itself, and a key that starts with "." is a companion whose
-    suffix replaces the target's. Any other key is a path inside the target, which is then a folder.
-    `losses` lists what the format cannot hold.
+    The key "" in `files` is the target itself, and a key that starts with "." is a companion whose suffix
+    replaces the target's. Any other key is a path inside the target, which is then a folder. `losses` lists
+    what the format cannot hold.
     """
 
     files: Mapping[str, bytes]
@@ -102,7 +103,9 @@ class Output:
 
 @dataclass(frozen=True)
 class Format:
-    """`sniff` rates a file from 0 (not this format) to 1 (certainly). `suffixes[0]` is used for writing.
+    """A file format: how to recognise, read and write it.
+
+    `sniff` rates a file from 0 (not this format) to 1 (certainly). `suffixes[0]` is used for writing.
 
     `write` is given one layer at a time, unless the format holds `many_layers` in one output.
     """

@@ -13,7 +13,7 @@ from nerdiag.formats.common.json_input import (
     sample_items,
 )
 from nerdiag.formats.common.quoted_entities import with_repeats
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_rows import TokenRow, document_record, entity_at, event_of
 from nerdiag.formats.common.token_text import words_of

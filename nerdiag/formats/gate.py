@@ -8,7 +8,7 @@ from nerdiag.corpus.span import Span
 from nerdiag.formats.common.annotation_sets import SetsDocument, read_sets
 from nerdiag.formats.common.json_input import Malformed, get_str
 from nerdiag.formats.common.offsets import RawSpan
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.standoff import StandoffRelation, StandoffSpan
 from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
 from nerdiag.formats.contract import Format, Reading, Record
@@ -36,10 +36,10 @@ def _documents(reading: Reading) -> list[SetsDocument]:
     meta = {name: value for name, value in features.items() if not name.startswith(_OWN_FEATURES)}
     one = SetsDocument(Document(reading.source.stem, text, meta=meta))
     for group in root.iterfind("AnnotationSet"):
-        marked = one.named(group.get("Name", ""))
+        standoff = one.named(group.get("Name", ""))
         for element in group.iterfind("Annotation"):
-            with rejecting(reading, lines.get(element), "span", element.attrib, marked.rejected):
-                marked.marks.append(StandoffSpan(RawSpan(_span(element, nodes), line=lines.get(element))))
+            with rejecting(reading, lines.get(element), "span", element.attrib, standoff.rejected):
+                standoff.spans.append(StandoffSpan(RawSpan(_span(element, nodes), line=lines.get(element))))
     for group in root.iterfind("RelationSet"):
         for element in group.iterfind("Relation"):
             with rejecting(
@@ -50,8 +50,8 @@ def _documents(reading: Reading) -> list[SetsDocument]:
                 one.named(group.get("Name", "")).rejected,
             ):
                 members = [("", key.strip()) for key in get_str(element.attrib, "Members").split(";")]
-                tie = StandoffRelation(get_str(element.attrib, "Type"), members, _features(element))
-                one.named(group.get("Name", "")).ties.append(tie)
+                relation = StandoffRelation(get_str(element.attrib, "Type"), members, _features(element))
+                one.named(group.get("Name", "")).relations.append(relation)
     return [one]
 
 

@@ -16,7 +16,7 @@ from nerdiag.formats.common.json_input import (
     sample_items,
 )
 from nerdiag.formats.common.quoted_entities import Part, Statement, place_statements, unplaced
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.contract import Entry, Format, Reading, Record
 from nerdiag.formats.source import Source

@@ -12,9 +12,9 @@ from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
 from nerdiag.formats.common.json_input import Malformed, get_int, get_str
 from nerdiag.formats.common.offsets import RawSpan
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.standoff import (
-    Marked,
+    StandoffDocument,
     StandoffRelation,
     StandoffSpan,
     authors_of,
@@ -41,15 +41,15 @@ def read(reading: Reading) -> list[Record]:
     if root.tag != "annotations":
         raise reading.error("no-documents", "Its root is not <annotations>, as in a Knowtator or eHOST file.")
     text_file = _text_file(reading, root)
-    marked = _marked(reading, root, Document(text_file.stem, text_file.text))
+    standoff = _marked(reading, root, Document(text_file.stem, text_file.text))
     if PurePath(reading.source.name).parent.name.lower() == _ADJUDICATION:
         names = [_ADJUDICATION]
-        for item in marked.items():
+        for item in standoff.items():
             item.authors = (_ADJUDICATION,)
     else:
-        names = authors_of([marked]) if marked.marks else names_in_folder(reading, _names_in)
-    records = by_author(reading, [marked], names)
-    for work in records[0].works:
+        names = authors_of([standoff]) if standoff.spans else names_in_folder(reading, _names_in)
+    records = by_author(reading, [standoff], names)
+    for work in records[0].entries:
         work.role = "gold" if _GOLD.match(work.annotator or "") else work.role
         work.status = "unknown" if root.find("annotation") is None else "done"
     reading.schema = _schema(reading)
@@ -82,13 +82,13 @@ def _names_in(source: Source) -> Iterator[str]:
     return filter(None, map(_author, parse_xml(source).iterfind("annotation")))
 
 
-def _marked(reading: Reading, root: Element, document: Document) -> Marked:
+def _marked(reading: Reading, root: Element, document: Document) -> StandoffDocument:
     lines = element_lines(reading.source, root)
     classes = {one.get("id"): one for one in root.iterfind("classMention")}
     slots = {one.get("id"): one for one in root if one.tag.endswith("SlotMention")}
-    marked = Marked(document)
+    standoff = StandoffDocument(document)
     for annotation in root.iterfind("annotation"):
-        with rejecting(reading, lines.get(annotation), "span", None, marked.rejected):
+        with rejecting(reading, lines.get(annotation), "span", None, standoff.rejected):
             key = _id_of(annotation, "mention")
             if key not in classes:
                 raise Malformed(f"no classMention gives the label of {key[:60]}.")
@@ -99,10 +99,10 @@ def _marked(reading: Reading, root: Element, document: Document) -> Marked:
             ]
             authors = (name,) if (name := _author(annotation)) else ()
             raw = _raw(annotation, key, _id_of(classes[key], "mentionClass"), own, lines)
-            ties = [tie for slot in own for tie in _ties(slot, key, authors)]
-            marked.marks.append(StandoffSpan(raw, authors))
-            marked.ties += ties
-    return marked
+            relations = [relation for slot in own for relation in _relations(slot, key, authors)]
+            standoff.spans.append(StandoffSpan(raw, authors))
+            standoff.relations += relations
+    return standoff
 
 
 def _id_of(element: Element, tag: str) -> str:
@@ -133,7 +133,7 @@ def _raw(
     return RawSpan(Span(fragments, label, key, attributes=attributes or None), quote, lines.get(annotation))
 
 
-def _ties(slot: Element, key: str, authors: tuple[str, ...]) -> Iterator[StandoffRelation]:
+def _relations(slot: Element, key: str, authors: tuple[str, ...]) -> Iterator[StandoffRelation]:
     if slot.tag == "complexSlotMention":
         attributes = {one.get("id", ""): one.text for one in slot.iterfind("attribute") if one.text}
         for target in _values(slot):

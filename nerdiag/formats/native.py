@@ -29,7 +29,7 @@ from nerdiag.formats.common.json_input import (
 from nerdiag.formats.common.json_output import json_lines
 from nerdiag.formats.common.losses import loss
 from nerdiag.formats.common.offsets import RawSpan, place_all
-from nerdiag.formats.common.rejecting import label_and_words, piece, rejected_spans, rejecting, unreadable
+from nerdiag.formats.common.rejections import label_and_words, piece, rejected_spans, rejecting, unreadable
 from nerdiag.formats.contract import Entry, Format, Output, Reading, Record, implied_role
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.source import Source

@@ -8,7 +8,7 @@ from nerdiag.corpus.tag_options import TagOptions
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """None means: detect it, and say what was assumed."""
+    """The choices that readers take. None means: detect it, and say what was assumed."""
 
     encoding: str | None = None
     strict: bool = False

@@ -7,8 +7,8 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Rejected, Span
 from nerdiag.formats.common.json_input import Malformed, as_int, guarded
 from nerdiag.formats.common.offsets import RawSpan
-from nerdiag.formats.common.rejecting import rejecting
-from nerdiag.formats.common.standoff import Marked, StandoffRelation, StandoffSpan, by_author
+from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.standoff import StandoffDocument, StandoffRelation, StandoffSpan, by_author
 from nerdiag.formats.common.unchecked_records import finish, plain_fields
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.source import Source
@@ -23,26 +23,26 @@ class _Article:
     id: str
     line: int
     texts: dict[str, str] = field(default_factory=dict)
-    marks: list[StandoffSpan] = field(default_factory=list)
-    ties: list[StandoffRelation] = field(default_factory=list)
+    spans: list[StandoffSpan] = field(default_factory=list)
+    relations: list[StandoffRelation] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
 
     def add_row(self, cells: list[str], line: int) -> None:
         if len(cells) >= 4 and not _is_mention(cells):
             details = dict(zip(("first", "second", "novelty"), cells[2:], strict=False))
-            self.ties.append(StandoffRelation(cells[1], [], plain_fields(details, besides=())))
+            self.relations.append(StandoffRelation(cells[1], [], plain_fields(details, besides=())))
             return
         if len(cells) < 5 or not cells[4].strip():
             raise Malformed("it should have an id, start, end, quote and type, with tabs between them.")
         fragments = ((as_int(cells[1], "start"), as_int(cells[2], "end")),)
         details = dict(zip(("identifier", "parts"), map(str.strip, cells[5:]), strict=False))
         span = Span(fragments, cells[4].strip(), attributes=plain_fields(details, besides=()) or None)
-        self.marks.append(StandoffSpan(RawSpan(span, cells[3] or None, line)))
+        self.spans.append(StandoffSpan(RawSpan(span, cells[3] or None, line)))
 
-    def marked(self) -> Marked:
+    def standoff(self) -> StandoffDocument:
         title, abstract = self.texts.get("t", ""), self.texts.get("a")
         document = Document(self.id, f"{title}\n{abstract}" if abstract else title)
-        return Marked(document, self.marks, self.ties, self.line, self.rejected)
+        return StandoffDocument(document, self.spans, self.relations, self.line, self.rejected)
 
 
 def _is_mention(cells: list[str]) -> bool:
@@ -77,7 +77,7 @@ def read(reading: Reading) -> list[Record]:
                 named = dict(zip(("text", "label"), cells[3:], strict=False))
                 with rejecting(reading, number, "row", named, article.rejected):
                     article.add_row(cells, number)
-    return finish(reading, by_author(reading, [article.marked() for article in articles], ()))
+    return finish(reading, by_author(reading, [article.standoff() for article in articles], ()))
 
 
 FORMAT = Format("pubtator", "PubTator", (".txt", ".pubtator", ".tsv"), sniff, read)

@@ -16,11 +16,11 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.offsets.evidence import same_words
 from nerdiag.formats.common.quoted_entities import with_repeats
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.token_rows import TokenRow, document_record
 from nerdiag.formats.common.token_text import words_of
 from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.gmner.beside import image_paths, post_id
+from nerdiag.formats.gmner.folders import image_paths, post_id
 from nerdiag.formats.source import Source
 
 PREDICTION_KEYS = ("prediction", "pre_entities")

@@ -18,13 +18,17 @@ from nerdiag.formats.common.limits import check_file_size
 Place = Path | zipfile.Path
 """A file or folder, on disk or inside a zip."""
 
+# Enough for any format's header and first records, and little enough to show to every sniffer.
 _HEAD_BYTES = 65_536
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, KeyError, OverflowError)
 
 
 @dataclass(eq=False)
 class Source:
-    """`companions` are the files that a reader reached through this one; `notices` come from decoding."""
+    """One input's bytes and text, each read when first needed.
+
+    `companions` are the files that a reader reached through this one; `notices` come from decoding.
+    """
 
     path: Place
     encoding: str | None = None

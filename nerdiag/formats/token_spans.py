@@ -17,7 +17,7 @@ from nerdiag.formats.common.json_input import (
     sample_items,
 )
 from nerdiag.formats.common.offsets.evidence import same_words
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.token_rows import TokenRow, gather
 from nerdiag.formats.common.token_text import words_of
 from nerdiag.formats.common.unchecked_records import plain_fields

@@ -12,7 +12,7 @@ from nerdiag.formats.common.json_input import (
     sample_items,
 )
 from nerdiag.formats.common.quoted_entities import relation_or_triplet, with_repeats
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_rows import TokenRow, event_of, gather, token_span
 from nerdiag.formats.common.token_text import words_of

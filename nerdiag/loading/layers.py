@@ -13,9 +13,9 @@ from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.contract import GOLD_NAMES, Record
 from nerdiag.loading.documents.pool import IncomingRecord
+from nerdiag.loading.files import ReadFile
 from nerdiag.loading.options import LoadOptions, flag
 from nerdiag.loading.paths import natural_order
-from nerdiag.loading.read_files import ReadFile
 
 ROLE_OPTIONS: dict[str, Role] = {
     "as_annotator": "annotator",
@@ -39,7 +39,10 @@ def decide_layers(
     *,
     borrowed: bool = False,
 ) -> list[Layer]:
-    """Applies `rename` to the files' layers. `meta` has the name, role and format each came with."""
+    """The layers, with the user's names and roles. The files' own `layers` are renamed to match.
+
+    Each layer's `meta` has the name, role and format that it came with.
+    """
     stated = _stated_roles(files)
     known = {**aliases, **{name: name for name in stated}}
     if borrowed:
@@ -96,7 +99,10 @@ def without_absent(options: LoadOptions, present: Collection[str], notices: list
 
 
 def _merge_notice(name: str, members: list[str], asked: set[str]) -> Notice:
-    """Each layer must be named in the request, so that a slip cannot merge two people."""
+    """Report that layers were merged.
+
+    Each must be named in the request, so that a slip cannot merge two people.
+    """
     if not asked.issuperset(members):
         message = (
             f"Two layers would be named '{name}'. Choose another name; or, if they are one person's work, "
@@ -180,7 +186,7 @@ def _replaced(file: ReadFile, record: Record, layer: str, *, strict: bool) -> No
 
 
 def _id(file: ReadFile, record: Record) -> str:
-    """A file that is one document is known by its path, without the annotator's part."""
+    """A record's document id. A file that is one document is known by its path, less the annotator's part."""
     given = record.document.id
     if len(file.records) > 1 or not file.document_id:
         return given

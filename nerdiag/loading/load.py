@@ -19,21 +19,22 @@ from nerdiag.corpus.document import Layer
 from nerdiag.corpus.edits import rename_layers, set_roles
 from nerdiag.loading.annotators.names import name_layers
 from nerdiag.loading.annotators.overlap import known_keys
-from nerdiag.loading.documents.matching import DocumentMatcher
+from nerdiag.loading.documents.matcher import DocumentMatcher
 from nerdiag.loading.documents.metadata import MetadataVote
 from nerdiag.loading.documents.parallel import parallel_corpus
-from nerdiag.loading.documents.placement import Landing
+from nerdiag.loading.documents.placement import Placement
 from nerdiag.loading.documents.pool import IncomingRecord
+from nerdiag.loading.files import ReadFile, origins, read_files
 from nerdiag.loading.labels import apply_label_choices, combined_schema
 from nerdiag.loading.layers import ROLE_OPTIONS, decide_layers, sources_of, without_absent
 from nerdiag.loading.memory.inputs import inputs_of, name_as_given
 from nerdiag.loading.memory.tag_lists import TagLists, tag_list_inputs
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import Input, natural_order
-from nerdiag.loading.read_files import ReadFile, origins, read_files
 from nerdiag.loading.schema_file import read_schema
 
 _ROLE_ORDER = ("gold", "annotator", "model", "excluded")
+# A source with less than this share of the longest one's text is taken to be incomplete.
 _CUT_SHORT = 0.9
 _TEXT_FROM_TOKENS = ("conll", "huggingface", "token-spans")
 
@@ -143,7 +144,9 @@ def _matched_corpus(
         matcher.add(items)
     everything = [item for items in sources for item in items]
     models = {layer.name for layer in layers if layer.role == "model"}
-    work = Landing(matcher.pool, notices, options.strict, models).run(everything, portion(progress, 0.5, 0.9))
+    work = Placement(matcher.pool, notices, options.strict, models).run(
+        everything, portion(progress, 0.5, 0.9)
+    )
     active = {name for _, name in work}
     layers = [layer for layer in layers if layer.name in active]
     order = matcher.pool.input_order()
@@ -162,7 +165,10 @@ def _matched_corpus(
 def _in_precedence(
     sources: list[list[IncomingRecord]], layers: Sequence[Layer]
 ) -> list[list[IncomingRecord]]:
-    """Whose text and document breaks become the shared ones. The order of the arguments has no say."""
+    """The sources, ordered by whose text and document breaks become the shared ones.
+
+    The order of the arguments has no say.
+    """
     if len(sources) < 2:
         return sources
     roles = {layer.name: _ROLE_ORDER.index(layer.role) for layer in layers}

@@ -49,7 +49,10 @@ def save(
 
 
 def render(corpus: Corpus, format: str, options: WriteOptions | None = None) -> Output:
-    """The files in memory. Only native JSONL can mark a layer as excluded, so the others leave those out."""
+    """The files that `save` would write.
+
+    Only native JSONL can mark a layer as excluded; others leave it out.
+    """
     chosen, options = get_format(format), options or WriteOptions()
     if chosen.write is None:
         names = ", ".join(candidate.name for candidate in writable_formats())
@@ -83,7 +86,10 @@ def _is_beside(key: str) -> bool:
 def write_output(
     output: Output, target: Path, corpus: Corpus, beside: Mapping[Path, bytes | None] | None = None
 ) -> list[Notice]:
-    """A failure leaves what was there. `beside` has the output's side tables, None where not wanted."""
+    """Write rendered files. A failure leaves what was there.
+
+    `beside` has the output's side tables, with None for one that is not wanted.
+    """
     files, tables = placed(output, target), beside or {}
     return write_export(
         "annotations",

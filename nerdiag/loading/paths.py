@@ -18,9 +18,12 @@ from nerdiag.loading.options import LoadOptions
 
 PathLike = str | os.PathLike[str]
 
+# A zip that a format rates this highly is one export. Any other is opened like a folder.
 _CLAIMS_A_ZIP = 0.5
 _ZIP_SUFFIXES = {".zip", ".xlsx"}
+# After this many files of one format in a folder, that format is tried first.
 _SIBLINGS = 3
+# brat's rating of a file in which it has seen a span.
 _SURELY_STANDOFF = 0.9
 _every_format = cache(all_formats)
 _SKIPPED_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
@@ -57,7 +60,7 @@ class Input:
 
 
 @dataclass(eq=False)
-class Found:
+class FoundFile:
     """A file under an input. `parts` lead from the input to it, and are empty if it is the input."""
 
     source: Source
@@ -87,7 +90,7 @@ def parse_input(given: PathLike) -> Input:
 
 
 def parse_inputs(paths: Sequence[PathLike]) -> list[Input]:
-    """A brat text stands for its `.ann`, so that a shell's `*` opens a brat folder's files."""
+    """An input for each path. A brat text stands for its `.ann`, so that `*` opens a brat folder."""
     inputs = [parse_input(path) for path in paths]
     named = {given.path for given in inputs}
     kept = []
@@ -117,16 +120,16 @@ class Walker:
     notices: list[Notice]
     errors: list[InputError] = field(default_factory=list)
     formats: Sequence[Format] = field(init=False)
-    _siblings: dict[object, list[Found]] = field(default_factory=dict)
+    _siblings: dict[object, list[FoundFile]] = field(default_factory=dict)
     _texts: set[tuple[Input, tuple[str, ...]]] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.formats = [get_format(self.options.format)] if self.options.format else _every_format()
 
-    def files(self, given: Input) -> list[Found]:
+    def files(self, given: Input) -> list[FoundFile]:
         """Every file that may hold annotations, not yet identified."""
         if given.source:
-            return [Found(given.source, given, (), format=given.format)]
+            return [FoundFile(given.source, given, (), format=given.format)]
         path = given.path
         try:
             is_folder, is_file = path.is_dir(), path.is_file()
@@ -141,11 +144,11 @@ class Walker:
         if is_project(path):
             message = "This is a project, which holds its own copy of the annotations. Open it by itself."
             raise InputError(message, file=str(path), code="project-among-files")
-        return [Found(Source(path, self.options.encoding), given, ())]
+        return [FoundFile(Source(path, self.options.encoding), given, ())]
 
     def _in_folder(
         self, given: Input, folder: Path, parts: tuple[str, ...], above: set[Path]
-    ) -> Iterator[Found]:
+    ) -> Iterator[FoundFile]:
         if (real := folder.resolve()) in above:
             return
         try:
@@ -159,9 +162,9 @@ class Walker:
             if is_folder and not _is_hidden(name):
                 yield from self._in_folder(given, folder / name, (*parts, name), above | {real})
             elif is_file and _may_be_data(name):
-                yield Found(Source(folder / name, self.options.encoding), given, (*parts, name))
+                yield FoundFile(Source(folder / name, self.options.encoding), given, (*parts, name))
 
-    def identified(self, found: Found) -> list[Found]:
+    def identified(self, found: FoundFile) -> list[FoundFile]:
         """The file with its format, if any; or the files inside it, if it is a zip that no format claims."""
         if found.format or (found.input, found.parts) in self._texts:
             return [found]
@@ -176,7 +179,7 @@ class Walker:
             self.leave_out(error, whole_input=not found.parts)
             return []
 
-    def _rate(self, found: Found) -> None:
+    def _rate(self, found: FoundFile) -> None:
         # After a few siblings of one format, a file that it rates as highly is not shown to the others.
         siblings = self._siblings.setdefault((found.input, found.parts[:-1], found.source.suffix), [])
         usual = siblings[0] if len(siblings) >= _SIBLINGS and not found.source.is_zip else None
@@ -198,7 +201,7 @@ class Walker:
             # Its text is read with it. Showing running text to every sniffer would take most of the time.
             self._texts.add((found.input, (*found.parts[:-1], f"{found.source.stem}.txt")))
 
-    def _in_zip(self, found: Found, root: zipfile.Path) -> Iterator[Found]:
+    def _in_zip(self, found: FoundFile, root: zipfile.Path) -> Iterator[FoundFile]:
         outer = (*found.parts[:-1], found.source.stem) if found.parts else ()
         for name in sorted({member.filename for member in root.root.infolist()}, key=natural_order):
             *folders, last = parts = re.split(r"[/\\]", name)
@@ -208,10 +211,10 @@ class Walker:
             elif last and _may_be_data(last) and not any(_is_hidden(part) for part in folders if part != "."):
                 source = Source(zipfile.Path(root.root, name), self.options.encoding)
                 inner = (part for part in parts if part not in ("", "."))
-                yield Found(source, found.input, (*outer, *inner), found.outermost)
+                yield FoundFile(source, found.input, (*outer, *inner), found.outermost)
 
     def leave_out(self, error: InputError, *, whole_input: bool = False) -> None:
-        """One bad file in a folder does not keep the others from opening."""
+        """Note a bad file and go on, unless it is a `whole_input` or the user asked for strictness."""
         if whole_input or self.options.strict:
             raise error
         self.errors.append(error)

@@ -105,7 +105,7 @@ def test_sentences_cut_no_span():
 def test_links_follow_relabelling_and_trimming():
     head, tail = Span.at(0, 4, "per"), Span.at(9, 13, "LOC")
     corpus = corpus_of("Ada left Oslo", A=Annotation([head, tail], [Link.relation("from", head, tail)]))
-    changed = edits.trim(edits.relabel(corpus, {"per": "PER"}))
+    changed = edits.trim_spans(edits.relabel(corpus, {"per": "PER"}))
     assert changed.links[0, 0] == (Link.relation("from", Span.at(0, 3, "PER"), tail),)
     dropped = edits.relabel(corpus, {}, drop={"LOC"})
     assert (dropped.labels, dropped.links) == (("per",), {})

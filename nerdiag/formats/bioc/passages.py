@@ -7,36 +7,40 @@ from typing import get_args
 
 from nerdiag.formats.common.offsets import Unit
 from nerdiag.formats.common.offsets.evidence import fits, same_words
-from nerdiag.formats.common.offsets.units import Counting, Ruler
+from nerdiag.formats.common.offsets.units import OffsetConvention, OffsetMap
 from nerdiag.formats.common.standoff import StandoffSpan
 
+# Gaps between passages are padded. A wider one is a wrong offset, and is closed up.
 _WIDEST_GAP = 1000
 
 
 @dataclass(slots=True)
-class Piece:
-    """A passage or sentence with its own marks. `separator` ends the gap before it."""
+class Passage:
+    """A passage or sentence with its own spans. `separator` ends the gap before it."""
 
     offset: int
     text: str
     separator: str
-    marks: list[StandoffSpan] = field(default_factory=list)
+    spans: list[StandoffSpan] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class Parts:
-    """`loose` are the marks of the document, and of passages that have no text of their own."""
+    """A document's passages. `loose` are its own spans, and those of passages with no text."""
 
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[Passage] = field(default_factory=list)
     loose: list[StandoffSpan] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class PassageLayout:
-    """`moved` pieces are not at their offsets. The marks of `local` ones count from the piece's start."""
+    """The passages joined into one text, with all their spans.
+
+    `moved` pieces are not at their offsets. The spans of `local` ones count from the piece's start.
+    """
 
     text: str = ""
-    marks: list[StandoffSpan] = field(default_factory=list)
+    spans: list[StandoffSpan] = field(default_factory=list)
     moved: int = 0
     local: int = 0
     single_gaps: int = 0
@@ -60,12 +64,12 @@ def lay_out(parts: Parts, unit: Unit) -> PassageLayout:
         shifts.append(start - piece.offset)
         is_local = _counts_from_itself(piece)
         layout.local += is_local
-        layout.marks += [_shifted(mark, start if is_local else shifts[-1]) for mark in piece.marks]
+        layout.spans += [_shifted(entity, start if is_local else shifts[-1]) for entity in piece.spans]
     offsets = [piece.offset for piece in pieces]
-    for mark in parts.loose:
-        fragments = mark.raw.span.fragments
+    for entity in parts.loose:
+        fragments = entity.raw.span.fragments
         index = bisect_right(offsets, fragments[0][0]) if fragments else 0
-        layout.marks.append(_shifted(mark, shifts[index - 1] if index else 0))
+        layout.spans.append(_shifted(entity, shifts[index - 1] if index else 0))
     layout.text = "".join(chunks)
     return layout
 
@@ -76,27 +80,27 @@ def _length(text: str, unit: Unit) -> int:
     return len(text.encode()) if unit == "bytes" else len(text.encode("utf-16-le")) // 2
 
 
-def _counts_from_itself(piece: Piece) -> bool:
-    marks = [mark for mark in piece.marks if mark.raw.span.fragments]
-    return bool(piece.offset and marks) and all(
-        _fits_from(0, piece, mark) and not _fits_from(piece.offset, piece, mark) for mark in marks
+def _counts_from_itself(piece: Passage) -> bool:
+    spans = [entity for entity in piece.spans if entity.raw.span.fragments]
+    return bool(piece.offset and spans) and all(
+        _fits_from(0, piece, entity) and not _fits_from(piece.offset, piece, entity) for entity in spans
     )
 
 
-def _fits_from(origin: int, piece: Piece, mark: StandoffSpan) -> bool:
-    span = _shifted(mark, -origin).raw.span
+def _fits_from(origin: int, piece: Passage, entity: StandoffSpan) -> bool:
+    span = _shifted(entity, -origin).raw.span
     return (
         span.start >= 0
-        and bool(mark.raw.quote)
-        and same_words(span.text_in(piece.text), mark.raw.quote or "")
+        and bool(entity.raw.quote)
+        and same_words(span.text_in(piece.text), entity.raw.quote or "")
     )
 
 
-def _shifted(mark: StandoffSpan, shift: int) -> StandoffSpan:
+def _shifted(entity: StandoffSpan, shift: int) -> StandoffSpan:
     if not shift:
-        return mark
-    fragments = tuple((start + shift, end + shift) for start, end in mark.raw.span.fragments)
-    return replace(mark, raw=replace(mark.raw, span=replace(mark.raw.span, fragments=fragments)))
+        return entity
+    fragments = tuple((start + shift, end + shift) for start, end in entity.raw.span.fragments)
+    return replace(entity, raw=replace(entity.raw, span=replace(entity.raw.span, fragments=fragments)))
 
 
 def likeliest_unit(documents: Sequence[Parts]) -> Unit:
@@ -116,6 +120,6 @@ def likeliest_unit(documents: Sequence[Parts]) -> Unit:
 
 
 def _fitting(layout: PassageLayout, unit: Unit) -> int:
-    ruler = Ruler(layout.text, Counting(unit))
-    raws = (mark.raw for mark in layout.marks)
+    ruler = OffsetMap(layout.text, OffsetConvention(unit))
+    raws = (entity.raw for entity in layout.spans)
     return sum(fits(layout.text, ruler.fragments(raw.span.fragments), raw.quote) for raw in raws if raw.quote)

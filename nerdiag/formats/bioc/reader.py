@@ -8,13 +8,13 @@ from typing import Any
 from nerdiag.core.wording import count
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Rejected, Span
-from nerdiag.formats.bioc.passages import Parts, Piece, lay_out, likeliest_unit
+from nerdiag.formats.bioc.passages import Parts, Passage, lay_out, likeliest_unit
 from nerdiag.formats.common.json_input import Item, get_dict, get_int, get_list, get_name, get_str, guarded
 from nerdiag.formats.common.offsets import RawSpan, Unit
-from nerdiag.formats.common.offsets.units import PLAIN, Counting
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.offsets.units import PLAIN, OffsetConvention
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.standoff import (
-    Marked,
+    StandoffDocument,
     StandoffRelation,
     StandoffSpan,
     as_score,
@@ -44,7 +44,7 @@ class _Gathered:
     id: str
     meta: dict[str, Any]
     parts: Parts = field(default_factory=Parts)
-    ties: list[StandoffRelation] = field(default_factory=list)
+    relations: list[StandoffRelation] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
 
     def add_passage(self, passage: Any) -> None:
@@ -52,24 +52,24 @@ class _Gathered:
         has_text = self._add_piece(passage, "\n")
         for index, sentence in enumerate(sentences):
             if has_text:
-                self.add_contents(sentence, self.parts.pieces[-1].marks)
+                self.add_contents(sentence, self.parts.pieces[-1].spans)
             else:
                 self._add_piece(sentence, " " if index else "\n")
 
     def _add_piece(self, value: Any, separator: str) -> bool:
         if text := get_str(value, "text", ""):
-            self.parts.pieces.append(Piece(get_int(value, "offset", 0), text, separator))
-        self.add_contents(value, self.parts.pieces[-1].marks if text else self.parts.loose)
+            self.parts.pieces.append(Passage(get_int(value, "offset", 0), text, separator))
+        self.add_contents(value, self.parts.pieces[-1].spans if text else self.parts.loose)
         return bool(text)
 
-    def add_contents(self, holder: Any, marks: list[StandoffSpan]) -> None:
+    def add_contents(self, holder: Any, spans: list[StandoffSpan]) -> None:
         for value in get_list(holder, "annotations", []):
             line = self._line_of(value)
             with rejecting(self.reading, line, "span", _named(value), self.rejected):
-                marks.append(_mark(value, self.reading.options.label_field, line))
+                spans.append(_entity(value, self.reading.options.label_field, line))
         for value in get_list(holder, "relations", []):
             with rejecting(self.reading, self._line_of(value), "relation", _named(value), self.rejected):
-                self.ties.append(_tie(value))
+                self.relations.append(_relation(value))
 
     def _line_of(self, value: Any) -> int | None:
         line = value.get(LINE) if isinstance(value, dict) else None
@@ -83,14 +83,14 @@ def read_documents(
     gathered = _gather(reading, items)
     unit = reading.options.offsets or likeliest_unit([one.parts for one in gathered])
     if unit != "codepoints" and not reading.options.offsets:
-        message = f"Its quotes and passages show that the offsets {Counting(unit).describe(PLAIN)}."
+        message = f"Its quotes and passages show that the offsets {OffsetConvention(unit).describe(PLAIN)}."
         reading.note("info", "offset-unit-assumed", message)
     documents = [_laid_out(reading, one, unit) for one in gathered]
     _split_teams(documents)
     names = authors_of(documents)
     if len(documents) == 1 and not documents[0].items():
         names = names_in_folder(reading, lambda peer: _authors(peer, documents_in(peer)))
-    if untyped := sum(mark.raw.span.label == UNTYPED for one in documents for mark in one.marks):
+    if untyped := sum(entity.raw.span.label == UNTYPED for one in documents for entity in one.spans):
         message = (
             f"With no type of their own, {count(untyped, 'annotation')} got the label {UNTYPED}. "
             "If another infon holds the label, name it with --label-field."
@@ -113,11 +113,11 @@ def _gather(reading: Reading, items: Iterable[Item]) -> list[_Gathered]:
 
 def _authors(source: Source, items: Iterable[Item]) -> Iterator[str]:
     for one in _gather(Reading(source), items):
-        for mark in lay_out(one.parts, "codepoints").marks:
-            yield from mark.authors
+        for entity in lay_out(one.parts, "codepoints").spans:
+            yield from entity.authors
 
 
-def _laid_out(reading: Reading, one: _Gathered, unit: Unit) -> Marked:
+def _laid_out(reading: Reading, one: _Gathered, unit: Unit) -> StandoffDocument:
     layout = lay_out(one.parts, unit)
     if layout.moved:
         message = (
@@ -131,8 +131,8 @@ def _laid_out(reading: Reading, one: _Gathered, unit: Unit) -> Marked:
             "from the start of the passage. They were read that way."
         )
         reading.note("warning", "offset-drift", message, one.line)
-    return Marked(
-        Document(one.id, layout.text, meta=one.meta), layout.marks, one.ties, one.line, one.rejected
+    return StandoffDocument(
+        Document(one.id, layout.text, meta=one.meta), layout.spans, one.relations, one.line, one.rejected
     )
 
 
@@ -172,7 +172,7 @@ def _take_score(infons: dict[str, Any]) -> float | None:
     return score
 
 
-def _mark(value: Any, label_field: str | None, line: int | None) -> StandoffSpan:
+def _entity(value: Any, label_field: str | None, line: int | None) -> StandoffSpan:
     infons = _infons(value)
     label, authors, score = (
         _take_label(infons, label_field, UNTYPED),
@@ -185,14 +185,14 @@ def _mark(value: Any, label_field: str | None, line: int | None) -> StandoffSpan
     return StandoffSpan(RawSpan(span, get_str(value, "text", "") or None, line), authors)
 
 
-def _tie(value: Any) -> StandoffRelation:
+def _relation(value: Any) -> StandoffRelation:
     infons = _infons(value)
     label, authors = _take_label(infons, None, "related"), _take_authors(infons)
     members = [(get_name(node, "role", ""), get_name(node, "refid")) for node in get_list(value, "nodes", [])]
     return StandoffRelation(label, members, infons, authors)
 
 
-def _split_teams(documents: Sequence[Marked]) -> None:
+def _split_teams(documents: Sequence[StandoffDocument]) -> None:
     """`kim,lee` is two people who agreed, if each is an e-mail address or also occurs alone."""
     names = set(authors_of(documents))
     teams = {}
@@ -200,5 +200,5 @@ def _split_teams(documents: Sequence[Marked]) -> None:
         members = tuple(dict.fromkeys(part.strip() for part in re.split("[,|]", name)))
         if all("@" in member or member in names for member in members):
             teams[name] = members
-    for item in (item for marked in documents for item in marked.items() if item.authors):
+    for item in (item for standoff in documents for item in standoff.items() if item.authors):
         item.authors = teams.get(item.authors[0], item.authors)

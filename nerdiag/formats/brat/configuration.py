@@ -46,7 +46,7 @@ def _declarations(configuration: str, sections: tuple[str, ...]) -> Iterator[str
 
 
 @dataclass
-class Types:
+class BratTypes:
     """The types that a collection uses. An event has its roles, and an attribute its values."""
 
     entities: set[str] = field(default_factory=set)

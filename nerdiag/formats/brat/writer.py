@@ -11,7 +11,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Link, Span
-from nerdiag.formats.brat.configuration import Types
+from nerdiag.formats.brat.configuration import BratTypes
 from nerdiag.formats.brat.reader import EQUIVALENCE, NORMALISATIONS
 from nerdiag.formats.common.file_names import file_stems
 from nerdiag.formats.common.losses import list_losses, loss, tallied_losses
@@ -35,7 +35,7 @@ _LOSSES = {
 class _Collection:
     """What the documents share: their types, and the tally of what brat cannot hold."""
 
-    types: Types = field(default_factory=Types)
+    types: BratTypes = field(default_factory=BratTypes)
     renamed: dict[str, str] = field(default_factory=dict)
     lost: Counter[str] = field(default_factory=Counter)
 

@@ -7,7 +7,13 @@ from dataclasses import dataclass, field, replace
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Document
 from nerdiag.formats.common.offsets import Unit
-from nerdiag.formats.common.standoff import Marked, StandoffSpan, names_in_folder, note_reshaped, work_of
+from nerdiag.formats.common.standoff import (
+    StandoffDocument,
+    StandoffSpan,
+    names_in_folder,
+    note_reshaped,
+    work_of,
+)
 from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish
 from nerdiag.formats.contract import GOLD_NAMES, Reading, Record
 from nerdiag.formats.source import Source
@@ -19,14 +25,14 @@ _GOLD_SETS = GOLD_NAMES | {"key", "consensus"}
 
 @dataclass
 class SetsDocument:
-    """The default set has the empty name."""
+    """A document with its annotation sets by name. The default set has the empty name."""
 
     document: Document
     line: int | None = None
-    sets: dict[str, Marked] = field(default_factory=dict)
+    sets: dict[str, StandoffDocument] = field(default_factory=dict)
 
-    def named(self, name: str) -> Marked:
-        return self.sets.setdefault(name, Marked(self.document))
+    def named(self, name: str) -> StandoffDocument:
+        return self.sets.setdefault(name, StandoffDocument(self.document))
 
 
 def read_sets(
@@ -35,13 +41,16 @@ def read_sets(
     unit: Unit,
     documents_in: Callable[[Reading], Iterable[SetsDocument]],
 ) -> list[Record]:
-    """The default set is the file's own layer, unless people in this folder have sets of their own."""
+    """A record for each document, with a layer for each set.
+
+    The default set is the file's own layer, unless people in this folder have sets of their own.
+    """
     left_out = Counter(
-        _MARKUP_SET if name == _MARKUP_SET else mark.raw.span.label
+        _MARKUP_SET if name == _MARKUP_SET else entity.raw.span.label
         for one in documents
-        for name, marked in one.sets.items()
-        for mark in marked.marks
-        if _is_machinery(name, mark)
+        for name, standoff in one.sets.items()
+        for entity in standoff.spans
+        if _is_machinery(name, entity)
     )
     if left_out:
         message = f"GATE's own annotations are not read: {listing(sorted(left_out), 7)}."
@@ -52,22 +61,22 @@ def read_sets(
 
     has_people = bool(_people(documents) or (len(documents) == 1 and names_in_folder(reading, people_in)))
     records = [UncheckedRecord(one.document, _works(reading, one, has_people), one.line) for one in documents]
-    note_reshaped(reading, (marked for one in documents for marked in one.sets.values()))
-    _note_sole_type(reading, [work for record in records for work in record.works])
+    note_reshaped(reading, (standoff for one in documents for standoff in one.sets.values()))
+    _note_sole_type(reading, [work for record in records for work in record.entries])
     return finish(reading.counting(unit), records, unit=unit)
 
 
-def _is_machinery(name: str, mark: StandoffSpan) -> bool:
-    return name == _MARKUP_SET or mark.raw.span.label in _MACHINERY
+def _is_machinery(name: str, entity: StandoffSpan) -> bool:
+    return name == _MARKUP_SET or entity.raw.span.label in _MACHINERY
 
 
-def _layers(one: SetsDocument) -> dict[str, Marked]:
+def _layers(one: SetsDocument) -> dict[str, StandoffDocument]:
     """A set that holds nothing but machinery is nobody's work."""
     return {
-        name: replace(marked, marks=marks)
-        for name, marked in one.sets.items()
-        for marks in [[mark for mark in marked.marks if not _is_machinery(name, mark)]]
-        if name != _MARKUP_SET and (marks or not marked.marks)
+        name: replace(standoff, spans=spans)
+        for name, standoff in one.sets.items()
+        for spans in [[entity for entity in standoff.spans if not _is_machinery(name, entity)]]
+        if name != _MARKUP_SET and (spans or not standoff.spans)
     }
 
 
@@ -76,30 +85,32 @@ def _people(documents: Iterable[SetsDocument]) -> list[str]:
 
 
 def _works(reading: Reading, one: SetsDocument, has_people: bool) -> list[UncheckedEntry]:
-    works = []
-    for name, marked in _layers(one).items():
-        work = work_of([_labelled(mark, reading.options.label_field) for mark in marked.marks], marked.ties)
-        work.rejected = marked.rejected
+    entries = []
+    for name, standoff in _layers(one).items():
+        work = work_of(
+            [_labelled(entity, reading.options.label_field) for entity in standoff.spans], standoff.relations
+        )
+        work.rejected = standoff.rejected
         if name:
             work.annotator, work.role = name, "gold" if name.lower() in _GOLD_SETS else None
         elif has_people:
             work.annotator, work.role = "default", "excluded"
-        if name or marked.marks or marked.rejected:
-            works.append(work)
-    return works or ([] if has_people else [UncheckedEntry(status="unknown")])
+        if name or standoff.spans or standoff.rejected:
+            entries.append(work)
+    return entries or ([] if has_people else [UncheckedEntry(status="unknown")])
 
 
-def _labelled(mark: StandoffSpan, feature: str | None) -> StandoffSpan:
-    span = mark.raw.span
+def _labelled(entity: StandoffSpan, feature: str | None) -> StandoffSpan:
+    span = entity.raw.span
     features = dict(span.attributes or {})
     if feature is None or feature not in features:
-        return mark
+        return entity
     relabelled = replace(span, label=str(features.pop(feature)), attributes=features or None)
-    return replace(mark, raw=replace(mark.raw, span=relabelled))
+    return replace(entity, raw=replace(entity.raw, span=relabelled))
 
 
-def _note_sole_type(reading: Reading, works: Sequence[UncheckedEntry]) -> None:
-    spans = [raw.span for work in works for raw in work.raws]
+def _note_sole_type(reading: Reading, entries: Sequence[UncheckedEntry]) -> None:
+    spans = [raw.span for work in entries for raw in work.raws]
     labels = {span.label for span in spans}
     features = sorted({key for span in spans for key in span.attributes or ()})
     if len(labels) == 1 and len(spans) > 1 and features and not reading.options.label_field:

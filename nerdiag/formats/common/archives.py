@@ -10,14 +10,14 @@ from nerdiag.formats.common import limits
 
 
 @dataclass
-class Allowance:
+class UnzipBudget:
     """What a zip and all zips inside it may still unpack to."""
 
     byte_count: int
     members: int
 
 
-_opened: WeakKeyDictionary[zipfile.ZipFile, tuple[int, Allowance]] = WeakKeyDictionary()
+_opened: WeakKeyDictionary[zipfile.ZipFile, tuple[int, UnzipBudget]] = WeakKeyDictionary()
 
 
 def open_zip(data: bytes, name: str, inside: zipfile.ZipFile | None = None) -> zipfile.Path:
@@ -29,14 +29,14 @@ def open_zip(data: bytes, name: str, inside: zipfile.ZipFile | None = None) -> z
         raise InputError(message, file=name, code="bad-zip") from error
     archive.filename = name
     plausible = limits.FREELY_COMPRESSED_BYTES + limits.MAX_COMPRESSION * len(data)
-    fresh = 0, Allowance(min(plausible, limits.MAX_UNZIPPED_BYTES), limits.MAX_ZIP_MEMBERS)
+    fresh = 0, UnzipBudget(min(plausible, limits.MAX_UNZIPPED_BYTES), limits.MAX_ZIP_MEMBERS)
     depth, allowance = fresh if inside is None else _opened.get(inside, fresh)
     _opened[archive] = depth + 1, allowance
     _check(archive, name, depth + 1, allowance)
     return zipfile.Path(archive)
 
 
-def _check(archive: zipfile.ZipFile, name: str, depth: int, allowance: Allowance) -> None:
+def _check(archive: zipfile.ZipFile, name: str, depth: int, allowance: UnzipBudget) -> None:
     """Declared sizes can be trusted, because `Source` never unpacks more than was declared."""
     members = archive.infolist()
     allowance.members -= len(members)

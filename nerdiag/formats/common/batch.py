@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerdiag.corpus.arrays import Ints
-from nerdiag.corpus.document import CutDocuments, Document, Ranges, Role
+from nerdiag.corpus.document import Document, Ranges, Role, SegmentedDocuments
 from nerdiag.corpus.span import Annotation, Fragment, Rejected, Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 from nerdiag.formats.contract import Entry, Record
@@ -18,7 +18,10 @@ from nerdiag.formats.contract import Entry, Record
 
 @dataclass(frozen=True, eq=False)
 class DocumentColumns:
-    """`ids` and `meta` are by position, for the documents that have any. Colleagues' files share one."""
+    """The documents of a column file. Files with the same tokens share one of these.
+
+    `ids` and `meta` are by position, for the documents that have any.
+    """
 
     texts: list[str]
     tokens: Ranges
@@ -26,11 +29,12 @@ class DocumentColumns:
     ids: Mapping[int, str]
     meta: Mapping[int, Mapping[str, Any]]
 
-    def named(self, ids: Sequence[str], more_meta: Mapping[str, Any]) -> CutDocuments:
+    def named(self, ids: Sequence[str], more_meta: Mapping[str, Any]) -> SegmentedDocuments:
+        """The documents under these ids, each with `more_meta` added to its metadata."""
         meta = [more_meta] * len(ids)
         for doc, own in self.meta.items():
             meta[doc] = {**own, **more_meta}
-        documents = CutDocuments(
+        documents = SegmentedDocuments(
             map(Document, ids, self.texts, self.tokens.by_document(), self.sentences.by_document(), meta)
         )
         documents.tokens, documents.sentences = self.tokens, self.sentences
@@ -46,7 +50,7 @@ class DocumentColumns:
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class TagLevel:
     """One tag column: its spans in order, and its tags as written, of which token t has `names[codes[t]]`."""
 
     spans: SpanColumns | list[Span]
@@ -67,7 +71,7 @@ class LayerColumns:
 
     annotator: str | None
     role: Role | None
-    levels: list[Level]
+    levels: list[TagLevel]
     partial: Mapping[int, list[Fragment]]
     rejected: Mapping[int, list[Rejected]] = field(default_factory=dict)
 
@@ -88,7 +92,7 @@ class LayerColumns:
 
 @dataclass(eq=False, slots=True)
 class _MetaOnDemand(Mapping[str, Any]):
-    """Most analyses never look at the raw tags."""
+    """An annotation's tags as written, spelt out only when asked for: most analyses never look."""
 
     work: LayerColumns
     doc: int
@@ -108,6 +112,8 @@ class _MetaOnDemand(Mapping[str, Any]):
 
 @dataclass(frozen=True, eq=False)
 class Batch(Sequence[Record]):
+    """The records of a column file: its documents, the line on which each starts, and each layer's work."""
+
     documents: DocumentColumns
     lines: Ints
     work: list[LayerColumns]

@@ -16,6 +16,7 @@ _CODE_PAGES = [
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("koi8_r", "gb18030", "big5", "cp932", "euc_jp", "cp949"),
 ]
+# Only words that are not ASCII tell code pages apart, and this many bytes of them are plenty.
 _SAMPLE_BYTES = 200_000
 # Central European and Turkish letters, and words of other scripts, as they look under Windows-1252.
 _ODD_IN_WESTERN = re.compile(
@@ -25,6 +26,8 @@ _ODD_IN_WESTERN = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Encoding:
+    """A codec's name, and whether it was guessed."""
+
     name: str
     guessed: bool = False
 

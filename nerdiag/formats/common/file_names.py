@@ -9,6 +9,7 @@ from nerdiag.formats.common.losses import loss
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+# File systems allow 255 bytes in a name. This leaves room for a number and a suffix.
 _MAX_BYTES = 150
 
 

@@ -17,7 +17,9 @@ from nerdiag.formats.source import Source
 Item = tuple[int | None, Any]
 """A value, and the line on which it starts."""
 
+# The first records may all be empty, so sniffers see a few dozen.
 _SAMPLE_SIZE = 25
+# No image is this many pixels wide, and larger numbers would make areas overflow.
 _LARGEST_CORNER = 1e9
 _REQUIRED: Any = object()
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)

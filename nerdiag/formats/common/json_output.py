@@ -16,5 +16,5 @@ def json_lines(values: Iterable[Any]) -> bytes:
 
 
 def json_array(values: Iterable[Any]) -> bytes:
-    """With one item on each line."""
+    """A JSON array with one item on each line."""
     return b"[\n" + json_lines(values).rstrip(b"\n").replace(b"\n", b",\n") + b"\n]\n"

@@ -15,6 +15,7 @@ FREELY_COMPRESSED_BYTES = 32 * 1024**2
 
 
 def size(byte_count: int) -> str:
+    """A number of bytes in words, such as `32 MB`."""
     return f"{byte_count / 1024**3:,.1f} GB" if byte_count >= 1024**3 else f"{byte_count / 1024**2:,.0f} MB"
 
 

@@ -78,6 +78,7 @@ def unplaced_losses(corpus: Corpus) -> list[Notice]:
 
 
 def loss(what: str, message: str) -> Notice:
+    """A warning, with the code `lost-<what>`, that an export will lack something."""
     return Notice("warning", f"lost-{what}", message)
 
 

@@ -9,6 +9,7 @@ from nerdiag.formats.common.limits import MAX_UNZIPPED_BYTES, size
 from nerdiag.formats.contract import Reading
 from nerdiag.formats.source import Source
 
+# Each value becomes a Python object, and a small file can stand for billions of equal ones.
 _MAX_VALUES = 200_000_000
 
 
@@ -17,7 +18,7 @@ def is_parquet(source: Source) -> bool:
 
 
 def parquet_rows(reading: Reading) -> tuple[list[Item], bytes | None]:
-    """A row's number, from 1, stands in for its line."""
+    """The rows, each with its number from 1, and the features that `datasets` stored with them, if any."""
     parquet = import_extra("pyarrow.parquet", extra="parquet", purpose="Reading Parquet")
     arrow = import_extra("pyarrow", extra="parquet", purpose="Reading Parquet")
     try:

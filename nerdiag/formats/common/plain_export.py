@@ -24,7 +24,7 @@ _LOSSES = {
 
 @dataclass
 class PlainExport:
-    """Makes work fit such a format, and keeps the tally of what that costs."""
+    """Converts annotations to what such a format holds, and counts what is lost on the way."""
 
     lost: Counter[str] = field(default_factory=Counter)
 

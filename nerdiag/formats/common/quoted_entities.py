@@ -21,11 +21,14 @@ UNPLACED_KEYS = ("unplaced", "unplaced_links")
 _POLARITIES = {"positive": "POS", "negative": "NEG", "neutral": "NEU"} | {
     short.lower(): short for short in ("POS", "NEG", "NEU")
 }
+# Every pair of occurrences of a link's two ends is tried, so each end's are capped.
 _MOST_PAIRED = 200
 _GAP = re.compile(r"\s+")
 
 
 class Part(NamedTuple):
+    """An entity, or one argument of a link, given by its words."""
+
     role: str
     label: str
     words: str
@@ -33,7 +36,10 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """An entity has one part. Parts of links have the roles of `Link`."""
+    """An entity or link that is given by words alone.
+
+    An entity has one part; a link's have the roles of `Link`.
+    """
 
     kind: Kind
     label: str
@@ -76,7 +82,7 @@ def relation_or_triplet(label: str, head: Span, tail: Span) -> Link:
 
 
 def is_stated(annotation: Annotation) -> bool:
-    """Whether its offsets were found by searching for words."""
+    """Whether an annotation's offsets were found by searching for its words."""
     return bool(annotation.meta and annotation.meta.get("given_as") == "strings")
 
 
@@ -148,9 +154,11 @@ def _is_edge(text: str, at: int) -> bool:
     return len(pair) < 2 or not pair.isalnum() or any("\u0e00" <= c < "\u1e00" or c >= "\u2e80" for c in pair)
 
 
-class Placer:
-    """UIE's rules. An entity or trigger takes the first occurrence not yet used for its type, or else the
-    last again; the ends of a relation take the closest pair; an argument is the one nearest its trigger.
+class QuotePlacer:
+    """Finds the offsets of statements in one text, by UIE's rules.
+
+    An entity or trigger takes the first occurrence not yet used for its type, or else the last again. The
+    ends of a relation take the closest pair, and an argument is the one nearest its trigger.
     """
 
     def __init__(self, text: str) -> None:
@@ -176,7 +184,7 @@ class Placer:
 
 
 def place_statements(text: str, statements: Iterable[Statement]) -> Annotation:
-    placer = Placer(text)
+    placer = QuotePlacer(text)
     spans: list[Span] = []
     links: list[Link] = []
     left: list[Statement] = []

@@ -15,9 +15,10 @@ ARGUMENT_ROLES = "argument_roles"
 
 @dataclass
 class RoleOrders:
-    """Each label's roles: as `fixed` by an open corpus, else as `declared` by a schema, else as first met.
+    """For each relation label, the order of its roles, which decides which end is the head.
 
-    It is `outdated` once a schema has changed an order that was already used.
+    An order is `fixed` by a corpus that is already open, else `declared` by a schema, else as first `met`.
+    This is `outdated` once a schema has changed an order that was already used.
     """
 
     fixed: dict[str, list[str]] = field(default_factory=dict)

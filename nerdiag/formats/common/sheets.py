@@ -16,6 +16,7 @@ from nerdiag.formats.source import Source
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _SEPARATORS = ",;\t|"
+# How far down a header is looked for, below titles and instructions.
 _TITLE_ROWS = 30
 _WORKBOOK_ROWS, _WORKBOOK_COLUMNS = 2**20, 256
 _EXCEL_ESCAPE = re.compile("_x(00[01][0-9A-F]|005F)_")
@@ -26,7 +27,10 @@ IsHeader = Callable[[Sequence[str]], bool]
 
 @dataclass(frozen=True)
 class Sheet:
-    """`rows` are (line, cells) below the header, none empty or shorter than it. A CSV has no name."""
+    """A table with a header.
+
+    `rows` are (line, cells) below the header, none empty or shorter than it. A CSV has no name.
+    """
 
     name: str | None
     header: list[str]
@@ -34,7 +38,10 @@ class Sheet:
 
 
 def has_header(source: Source, is_header: IsHeader) -> bool:
-    """For sniffers: never raises, and reads only the start of a text file."""
+    """Whether some table in the file has such a header.
+
+    It never raises, and reads only the start of a text file.
+    """
     if source.suffix in WORKBOOK_SUFFIXES:
         try:
             return next(sheets(source, is_header), None) is not None

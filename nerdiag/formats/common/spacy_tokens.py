@@ -16,7 +16,9 @@ from nerdiag.formats.options import WriteOptions
 
 @dataclass(frozen=True)
 class SpacyDoc:
-    """spaCy allows one space after a token, and makes a token of any other whitespace.
+    """A document and its spans on spaCy's tokens.
+
+    spaCy allows one space after a token, and makes a token of any other whitespace.
 
     `entities` do not overlap, and `spans` are all. `unread` tokens lie outside what the layer covers.
     """

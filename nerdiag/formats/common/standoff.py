@@ -29,7 +29,7 @@ _PLAIN_ROLES = [
 
 @dataclass(slots=True)
 class StandoffSpan:
-    """A span, or with no fragments a label of the whole document. Ties refer to it by its span's id."""
+    """A span, or with no fragments a label of the whole document. Relations refer to it by its span's id."""
 
     raw: RawSpan
     authors: tuple[str, ...] = ()
@@ -46,15 +46,17 @@ class StandoffRelation:
 
 
 @dataclass(slots=True)
-class Marked:
+class StandoffDocument:
+    """A document with everyone's spans and relations, before they are divided by author."""
+
     document: Document
-    marks: list[StandoffSpan] = field(default_factory=list)
-    ties: list[StandoffRelation] = field(default_factory=list)
+    spans: list[StandoffSpan] = field(default_factory=list)
+    relations: list[StandoffRelation] = field(default_factory=list)
     line: int | None = None
     rejected: list[Rejected] = field(default_factory=list)
 
     def items(self) -> list[StandoffSpan | StandoffRelation]:
-        return [*self.marks, *self.ties]
+        return [*self.spans, *self.relations]
 
 
 def as_score(value: Any) -> float | None:
@@ -67,30 +69,30 @@ def as_score(value: Any) -> float | None:
 
 
 def work_of(
-    marks: Iterable[StandoffSpan], ties: Iterable[StandoffRelation], others: Iterable[StandoffSpan] = ()
+    spans: Iterable[StandoffSpan], relations: Iterable[StandoffRelation], others: Iterable[StandoffSpan] = ()
 ) -> UncheckedEntry:
     """One person's work. Their relations may end on `others`, which are a colleague's spans."""
     work = UncheckedEntry()
-    for mark in marks:
-        span = mark.raw.span
+    for entity in spans:
+        span = entity.raw.span
         if span.fragments:
-            work.add(mark.raw, span.id)
+            work.add(entity.raw, span.id)
         else:
             _add_document_level(work, span.label, span.attributes)
-    borrowed = {mark.raw.span.id: mark.raw for mark in others if mark.raw.span.fragments}
-    for tie in ties:
-        if len(tie.members) < 2:
-            _add_document_level(work, tie.label, tie.attributes)
+    borrowed = {entity.raw.span.id: entity.raw for entity in others if entity.raw.span.fragments}
+    for relation in relations:
+        if len(relation.members) < 2:
+            _add_document_level(work, relation.label, relation.attributes)
             continue
-        for _, key in tie.members:
+        for _, key in relation.members:
             if key not in work.keys and key in borrowed:
                 work.add(borrowed[key], key, anchor=True)
-        work.relations += [_relation(tie, tie.members[0], other) for other in tie.members[1:]]
+        work.relations += [_relation(relation, relation.members[0], other) for other in relation.members[1:]]
     return work
 
 
 def in_role_order(reading: Reading, label: str, members: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """A role says which end is which, wherever the file lists it."""
+    """A relation's (role, id) members, in the order that this label's roles have in every file."""
     order = reading.roles.order(label, (role for role, _ in members))
     return sorted(members, key=lambda member: order.index(member[0]))
 
@@ -99,22 +101,24 @@ def _add_document_level(work: UncheckedEntry, label: str, attributes: Mapping[st
     work.meta.setdefault(DOCUMENT_LEVEL, []).append({"label": label, "attributes": dict(attributes or {})})
 
 
-def _relation(tie: StandoffRelation, head: tuple[str, str], tail: tuple[str, str]) -> RawRelation:
+def _relation(relation: StandoffRelation, head: tuple[str, str], tail: tuple[str, str]) -> RawRelation:
     roles = [head[0].lower(), tail[0].lower()]
-    if roles[::-1] in _PLAIN_ROLES and roles not in _PLAIN_ROLES and len(tie.members) == 2:
-        return RawRelation(tie.label, tail[1], head[1], tie.attributes or None)
-    named = {} if roles in _PLAIN_ROLES and len(tie.members) == 2 else {ARGUMENT_ROLES: [head[0], tail[0]]}
-    attributes = {**tie.attributes, **(named if any(roles) else {})}
-    return RawRelation(tie.label, head[1], tail[1], attributes or None)
+    if roles[::-1] in _PLAIN_ROLES and roles not in _PLAIN_ROLES and len(relation.members) == 2:
+        return RawRelation(relation.label, tail[1], head[1], relation.attributes or None)
+    named = (
+        {} if roles in _PLAIN_ROLES and len(relation.members) == 2 else {ARGUMENT_ROLES: [head[0], tail[0]]}
+    )
+    attributes = {**relation.attributes, **(named if any(roles) else {})}
+    return RawRelation(relation.label, head[1], tail[1], attributes or None)
 
 
-def note_reshaped(reading: Reading, documents: Iterable[Marked]) -> None:
+def note_reshaped(reading: Reading, documents: Iterable[StandoffDocument]) -> None:
     """Say what the file holds that is neither a span nor a relation between two."""
     tally: Counter[str] = Counter()
-    for marked in documents:
-        tally["whole"] += sum(not mark.raw.span.fragments for mark in marked.marks)
-        tally["whole"] += sum(len(tie.members) < 2 for tie in marked.ties)
-        tally["wide"] += sum(len(tie.members) > 2 for tie in marked.ties)
+    for standoff in documents:
+        tally["whole"] += sum(not entity.raw.span.fragments for entity in standoff.spans)
+        tally["whole"] += sum(len(relation.members) < 2 for relation in standoff.relations)
+        tally["wide"] += sum(len(relation.members) > 2 for relation in standoff.relations)
     if tally["whole"]:
         what = count(tally["whole"], "label or relation", "labels or relations")
         message = f"Kept as metadata and not compared, for want of a place in the text: {what}."
@@ -146,30 +150,37 @@ def names_in_folder(reading: Reading, names_in: Callable[[Source], Iterable[str]
     return cast("list[str]", reading.shared[key])
 
 
-def authors_of(documents: Iterable[Marked]) -> list[str]:
-    return list({name: None for marked in documents for item in marked.items() for name in item.authors})
+def authors_of(documents: Iterable[StandoffDocument]) -> list[str]:
+    """Everyone who is named on a span or relation, in order of first appearance."""
+    return list({name: None for standoff in documents for item in standoff.items() for name in item.authors})
 
 
-def by_author(reading: Reading, documents: Sequence[Marked], names: Collection[str]) -> list[UncheckedRecord]:
-    """With one name or none, every document is that person's. With more, only where they left a trace."""
+def by_author(
+    reading: Reading, documents: Sequence[StandoffDocument], names: Collection[str]
+) -> list[UncheckedRecord]:
+    """A record for each document, with an entry for each of the annotators `names`.
+
+    With one name or none, every document is that person's. With more, a person has only the documents in
+    which they marked something.
+    """
     note_reshaped(reading, documents)
-    for marked in documents:
-        for tie in marked.ties:
-            tie.members = in_role_order(reading, tie.label, tie.members)
-    unsigned = sum(not item.authors for marked in documents for item in marked.items())
+    for standoff in documents:
+        for relation in standoff.relations:
+            relation.members = in_role_order(reading, relation.label, relation.members)
+    unsigned = sum(not item.authors for standoff in documents for item in standoff.items())
     if names and unsigned:
         fate = f"as the work of {min(names)}" if len(names) == 1 else f"as the layer '{_UNATTRIBUTED}'"
         message = f"No annotator is named on {count(unsigned, 'annotation')}, which were read {fate}."
         reading.note("warning", "unattributed", message)
     if len(names) < 2:
         records = [
-            UncheckedRecord(one.document, [work_of(one.marks, one.ties)], one.line) for one in documents
+            UncheckedRecord(one.document, [work_of(one.spans, one.relations)], one.line) for one in documents
         ]
         for record, one in zip(records, documents, strict=True):
-            record.works[0].annotator, record.works[0].rejected = next(iter(names), None), one.rejected
+            record.entries[0].annotator, record.entries[0].rejected = next(iter(names), None), one.rejected
         return records
     records = [UncheckedRecord(one.document, _shared_out(one), one.line) for one in documents]
-    traced = sum(work.role is None for record in records for work in record.works)
+    traced = sum(work.role is None for record in records for work in record.entries)
     if untraced := len(records) * len(names) - traced:
         message = (
             "This format keeps no trace of someone who read a document and marked nothing. In "
@@ -180,20 +191,21 @@ def by_author(reading: Reading, documents: Sequence[Marked], names: Collection[s
     return records
 
 
-def _shared_out(marked: Marked) -> list[UncheckedEntry]:
-    own: dict[str, Marked] = {}
-    for item in marked.items():
+def _shared_out(standoff: StandoffDocument) -> list[UncheckedEntry]:
+    """An entry for each author in a document, and an excluded one for what names no author."""
+    own: dict[str, StandoffDocument] = {}
+    for item in standoff.items():
         for name in item.authors or ("",):
-            share = own.setdefault(name, Marked(marked.document))
+            share = own.setdefault(name, StandoffDocument(standoff.document))
             if isinstance(item, StandoffSpan):
-                share.marks.append(item)
+                share.spans.append(item)
             else:
-                share.ties.append(item)
-    works = []
+                share.relations.append(item)
+    entries = []
     for name, share in own.items():
-        work = work_of(share.marks, share.ties, marked.marks if share.ties else ())
+        work = work_of(share.spans, share.relations, standoff.spans if share.relations else ())
         work.annotator, work.role = (name, None) if name else (_UNATTRIBUTED, "excluded")
         # What could not be read names nobody, so it is known to be someone's only if they are alone.
-        work.rejected = marked.rejected if len(own) == 1 else []
-        works.append(work)
-    return works
+        work.rejected = standoff.rejected if len(own) == 1 else []
+        entries.append(work)
+    return entries

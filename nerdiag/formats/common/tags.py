@@ -17,6 +17,7 @@ from nerdiag.formats.contract import Reading
 Scheme = Literal["io", "iob1", "iob2", "bioes"]
 Repair = Literal["conlleval", "discard"]
 
+# A column that holds words by mistake would otherwise give a notice for each of them.
 _LISTED_ONE_BY_ONE = 25
 
 
@@ -67,6 +68,7 @@ class TagColumn:
         if all(self.meanings):
             return []
         unknown = np.array([tag is None for tag in self.meanings])[self.codes]
+        # A run ends where the tag changes or a sentence opens.
         edges = np.flatnonzero(np.append(self.opens | (np.diff(self.codes, prepend=-1) != 0), True))
         runs = edges[:-1][unknown[edges[:-1]]].tolist(), edges[1:][unknown[edges[:-1]]].tolist()
         return [(first, stop, self.written[self.codes[first]]) for first, stop in zip(*runs, strict=True)]
@@ -78,7 +80,7 @@ class TagColumn:
         return np.array(table)[self.codes] if any(table) else np.zeros(len(self.codes), dtype=np.bool_)
 
     @cached_property
-    def marked(self) -> "_Marked":
+    def marked(self) -> "_LabelledTokens":
         places = np.array([tag.place if tag and tag.label else OUTSIDE for tag in self.meanings], np.int64)
         position = {label: code for code, label in enumerate(self.labels)}
         labels = np.array([position.get(tag.label, -1) if tag else -1 for tag in self.meanings], np.int64)
@@ -86,12 +88,12 @@ class TagColumn:
         label = labels[self.codes[token]]
         follows = np.zeros(len(token), dtype=np.bool_)
         follows[1:] = (np.diff(token) == 1) & (np.diff(label) == 0) & ~self.opens[token[1:]]
-        return _Marked(token, places[self.codes[token]], label, follows)
+        return _LabelledTokens(token, places[self.codes[token]], label, follows)
 
 
 @dataclass(frozen=True, eq=False)
-class _Marked:
-    """The tokens that have a label. One `follows` if the token before it has the same label."""
+class _LabelledTokens:
+    """The tokens that have a label, by position. One `follows` if the token before it has the same label."""
 
     token: Ints
     place: Ints
@@ -100,7 +102,7 @@ class _Marked:
 
 
 @dataclass(frozen=True, eq=False)
-class Decoded:
+class DecodedTags:
     """Spans as the tokens `[first, stop)`, and the tokens whose tag the scheme does not allow there."""
 
     scheme: Scheme
@@ -125,15 +127,17 @@ def detect_scheme(column: TagColumn) -> Scheme:
     place, follows = column.marked.place, column.marked.follows
     begins = int((place == BEGIN).sum())
     closers = int(((place == END) | (place == SINGLE)).sum())
+    # In BIOES every span ends in E or S, so these are at least as many as the Bs. A quarter allows slips.
     if closers and closers * 4 >= begins:
         return "bioes"
     opened_inside = int(((place == INSIDE) & ~follows).sum())
+    # IOB1 uses B only between two spans of one label. If over 1 in 20 others open with B, it is IOB2.
     if opened_inside == 0 or int(((place == BEGIN) & ~follows).sum()) * 20 > opened_inside:
         return "iob2"
     return "iob1" if begins else "io"
 
 
-def decode(column: TagColumn, scheme: Scheme | None = None, repair: Repair = "conlleval") -> Decoded:
+def decode(column: TagColumn, scheme: Scheme | None = None, repair: Repair = "conlleval") -> DecodedTags:
     """The spans of a column. A change of label, `E`, `S` and the end of a sentence always close one.
 
     A span with an invalid first or last tag is kept under `conlleval` and dropped under `discard`.
@@ -141,14 +145,16 @@ def decode(column: TagColumn, scheme: Scheme | None = None, repair: Repair = "co
     scheme = scheme or detect_scheme(column)
     marked = column.marked
     place = marked.place
+    # All of these have a row for each labelled token. One continues a span if it is I or E, after B or I.
     continues = marked.follows & ((place == INSIDE) | (place == END))
     continues[1:] &= (place[:-1] == BEGIN) | (place[:-1] == INSIDE)
+    # A row for each span from here on: its first and last labelled token.
     head = np.flatnonzero(~continues)
     tail = np.append(head[1:], len(place))[: len(head)] - 1
     bad_start = (scheme in ("iob2", "bioes")) & ((place[head] == INSIDE) | (place[head] == END))
     bad_end = (scheme == "bioes") & ((place[tail] == BEGIN) | (place[tail] == INSIDE))
     kept = ~(bad_start | bad_end) if repair == "discard" else slice(None)
-    return Decoded(
+    return DecodedTags(
         scheme,
         marked.token[head[kept]],
         marked.token[tail[kept]] + 1,
@@ -159,8 +165,11 @@ def decode(column: TagColumn, scheme: Scheme | None = None, repair: Repair = "co
     )
 
 
-def read_column(reading: Reading, column: TagColumn, lines: Ints | None = None) -> Decoded:
-    """Decode as the user chose, and report each repair. `lines` gives each token's line in the file."""
+def read_column(reading: Reading, column: TagColumn, lines: Ints | None = None) -> DecodedTags:
+    """Decode a column with the user's scheme and repair, and report each repair.
+
+    `lines` has each token's line.
+    """
     decoded = decode(column, reading.options.scheme, reading.options.repair)
     _report_spellings(reading, column, lines)
     _report_transitions(reading, column, decoded, lines)
@@ -195,7 +204,9 @@ def _report_spellings(reading: Reading, column: TagColumn, lines: Ints | None) -
         reading.note("warning", "tag-repaired", message)
 
 
-def _report_transitions(reading: Reading, column: TagColumn, decoded: Decoded, lines: Ints | None) -> None:
+def _report_transitions(
+    reading: Reading, column: TagColumn, decoded: DecodedTags, lines: Ints | None
+) -> None:
     repair = reading.options.repair
     outcome = "drops" if repair == "discard" else "keeps"
     level: Literal["error", "warning"] = "error" if repair == "discard" else "warning"

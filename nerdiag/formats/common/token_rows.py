@@ -14,7 +14,7 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Rejected, Span, merge_ranges
 from nerdiag.formats.common.json_input import Malformed, as_int, get_name
 from nerdiag.formats.common.offsets import RawSpan
-from nerdiag.formats.common.rejecting import piece, rejected_spans, unreadable
+from nerdiag.formats.common.rejections import piece, rejected_spans, unreadable
 from nerdiag.formats.common.tags import TagColumn, read_column
 from nerdiag.formats.common.token_text import as_segments, find_words, join_words
 from nerdiag.formats.contract import Entry, Reading, Record
@@ -26,7 +26,9 @@ _NOT_META = (*_DOCUMENT_KEYS, *_TEXT_KEYS, "id", "sent_id", "annotator")
 
 @dataclass(slots=True)
 class TokenRow:
-    """A sentence. The fragments of its spans count tokens. `seen` is None if every token was annotated.
+    """One sentence of a token dataset.
+
+    The fragments of its spans count tokens. `seen` is None if every token was annotated.
 
     `quotes` has the words of the spans that cover other words than they name.
     """
@@ -58,7 +60,10 @@ class TokenRow:
 
 
 def add_tags(reading: Reading, rows: list[TokenRow], tags: list[list[str]], *, sets_coverage: bool) -> None:
-    """Decode all rows as one column, so that the whole file decides the scheme."""
+    """Add to each row the spans that its tags spell. All rows together decide the scheme.
+
+    With `sets_coverage`, a token whose tag is `?` or `_` counts as unread.
+    """
     column = TagColumn.of(tags)
     lengths = [len(row.words) for row in rows]
     starts = [0, *accumulate(lengths)]
@@ -76,7 +81,10 @@ def add_tags(reading: Reading, rows: list[TokenRow], tags: list[list[str]], *, s
 
 
 def gather(reading: Reading, rows: Iterable[TokenRow]) -> list[Record]:
-    """Neighbouring rows that name one document are its sentences. Any other row is a document."""
+    """The rows as records.
+
+    Neighbouring rows that name one document are its sentences; any other row is a document.
+    """
     records: list[Record] = []
     named: dict[tuple[str, str], Record] = {}
     for _, group in groupby(rows, lambda row: (row.document or object(), row.annotator)):

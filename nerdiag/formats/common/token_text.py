@@ -11,7 +11,7 @@ from nerdiag.formats.common.json_input import Malformed
 
 
 def words_of(values: Sequence[Any]) -> list[str]:
-    """Spreadsheets and pandas turn the token 12 into a number, and `null` into nothing."""
+    """Tokens as text. Spreadsheets and pandas turn the token 12 into a number, and `null` into nothing."""
     if all(type(value) is str for value in values):
         return list(values)
     if any(isinstance(value, list | dict) for value in values):

@@ -1,4 +1,4 @@
-"""Records whose offsets are not yet checked, so that a whole file can decide how it counts."""
+"""Records whose offsets are not yet checked. A whole file's offsets together show which unit they count."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,13 +7,13 @@ from typing import Any
 from nerdiag.corpus.document import Document, Role
 from nerdiag.corpus.span import Annotation, Link, Rejected, Span
 from nerdiag.formats.common.offsets import RawSpan, Unit, place_all
-from nerdiag.formats.common.rejecting import piece, rejected_spans
+from nerdiag.formats.common.rejections import piece, rejected_spans
 from nerdiag.formats.contract import Entry, Reading, Record, Status
 
 
 @dataclass(frozen=True, slots=True)
 class RawRelation:
-    """`head` and `tail` are keys in `Work.keys`."""
+    """A relation between two spans of an `UncheckedEntry`, which `head` and `tail` name by their `keys`."""
 
     label: str
     head: Hashable
@@ -24,7 +24,11 @@ class RawRelation:
 
 @dataclass(slots=True)
 class UncheckedEntry:
-    """An `Entry` in the making. `anchors` are the positions in `raws` that serve relations only."""
+    """An `Entry` whose spans, `raws`, still have the file's own offsets.
+
+    `keys` maps the file's id for a span to its position in `raws`. `anchors` are the positions of spans that
+    are only the ends of relations. With `covers_spans_only`, the rest of the text counts as unread.
+    """
 
     annotator: str | None = None
     role: Role | None = None
@@ -47,8 +51,10 @@ class UncheckedEntry:
 
 @dataclass(slots=True)
 class UncheckedRecord:
+    """A `Record` whose offsets `finish` has yet to check."""
+
     document: Document
-    works: list[UncheckedEntry]
+    entries: list[UncheckedEntry]
     line: int | None = None
 
 
@@ -62,13 +68,13 @@ def plain_fields(item: Mapping[str, Any], *, besides: Collection[str]) -> dict[s
 def finish(
     reading: Reading, records: Sequence[UncheckedRecord], *, unit: Unit = "codepoints"
 ) -> list[Record]:
-    """Place every span, and tie relations to the placed spans."""
-    texts = ((record.document.text, work.raws) for record in records for work in record.works)
+    """The records with checked offsets in code points. `unit` is what the format usually counts."""
+    texts = ((record.document.text, work.raws) for record in records for work in record.entries)
     placed = iter(place_all(reading, texts, unit=unit))
     return [
         Record(
             record.document,
-            [_entry(reading, record, work, next(placed)) for work in record.works],
+            [_entry(reading, record, work, next(placed)) for work in record.entries],
             record.line,
         )
         for record in records

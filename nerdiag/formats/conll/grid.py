@@ -11,16 +11,19 @@ from numpy.typing import NDArray
 
 from nerdiag.corpus.arrays import Ints, Mask, run_starts, unique
 from nerdiag.corpus.words import numbered
-from nerdiag.formats.conll.contents import is_typed
+from nerdiag.formats.conll.column_kinds import is_typed
 from nerdiag.formats.conll.layout import MARKER, Layout, is_quoted, split_row
 from nerdiag.formats.conll.odd_lines import OddLines
 from nerdiag.formats.contract import Reading
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
+# Rows wider than the first number are damage. The second is how many wide rows are sampled.
 _MAX_WIDTH, _WIDE_ROWS = 10_000, 100
 # Short rows are padded, which must not take many times the memory of the file.
 _MAX_SPARSENESS = 20
+# Each four bytes cost a pass over the column. For longer cells a dictionary is faster.
 _LONGEST_TAG = 20
+# The masks that keep the first 0 to 4 bytes of a little-endian number.
 _LOW_BYTES = 256 ** np.arange(5) - 1
 # Few enough that their index stays in the processor's cache.
 _CELLS_AT_ONCE = 2048
@@ -28,7 +31,10 @@ _CELLS_AT_ONCE = 2048
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Cell c of row r lies between `edges[first[r] + c]` and the next edge. Lines count from 1."""
+    """The token rows of a column file.
+
+    Cell c of row r lies between `edges[first[r] + c]` and the next edge. Lines count from 1.
+    """
 
     layout: Layout
     data: bytes
@@ -56,6 +62,7 @@ class Grid:
         letter = np.frombuffer(self.data, np.uint8)[start]
         letter[longer] = 128
         letters = np.flatnonzero(np.bincount(letter[run_starts(letter)])[:128])
+        # A table from each ASCII byte to its number. 128 stands for the longer cells, which are set next.
         codes = letters.searchsorted(np.arange(129)).take(letter)
         codes[longer] = numbers + len(letters)
         return codes, [*map(chr, letters.tolist()), *(cell.decode().strip() for cell in cells)]
@@ -65,6 +72,7 @@ class Grid:
         codes, parts = np.frombuffer(self.data, np.uint8), []
         for first in range(0, len(start), _CELLS_AT_ONCE):
             rows = slice(first, first + _CELLS_AT_ONCE)
+            # For each byte of the result, the distance from its place there to its place in the file.
             at = (start[rows] + size[rows] - np.cumsum(size[rows])).repeat(size[rows])
             at += np.arange(len(at))
             parts.append(codes.take(at))
@@ -82,11 +90,14 @@ def _numbered_cells(data: bytes, start: Ints, end: Ints) -> tuple[Ints, list[byt
     size = end - start
     if not len(size) or size.max() > _LONGEST_TAG:
         return numbered(data[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True))
+    # A view in which item i is the four bytes from position i.
     fours = np.ndarray(len(data), "<u4", data + bytes(3), strides=(1,))
     numbers = size
     for at in range(0, max(size.max(), 1), 4):
+        # Cells that are equal so far share a number. Their next four bytes refine it.
         keys = numbers << 32 | fours[np.minimum(start + at, end)] & _LOW_BYTES.take(size - at, mode="clip")
         numbers = unique(keys).searchsorted(keys)
+    # Renumber by first appearance.
     first = np.full(numbers.max() + 1, len(numbers))
     np.minimum.at(first, numbers, np.arange(len(numbers)))
     cells = [data[start[row] : end[row]] for row in np.sort(first).tolist()]
@@ -157,6 +168,7 @@ class _Lines:
         edges = np.flatnonzero(is_edge)
         bounds = np.flatnonzero(codes[edges] == _NEWLINE)
         width = np.diff(bounds)
+        # Two edges in a row enclose an empty cell.
         empty = edges.searchsorted(np.flatnonzero(is_edge[:-1] & is_edge[1:]))
         line = bounds.searchsorted(empty, "right") - 1
         column = empty - bounds[line]
@@ -174,6 +186,7 @@ class _Lines:
         codes, lead = np.frombuffer(self.data, np.uint8), self.newlines[:-1]
         opening = codes[1:][lead]
         plain: Mask = (self.width == layout.width) & (opening != ord("#")) & (opening != _TAB)
+        # A line that opens with "-D" may be -DOCSTART-.
         dashed = np.flatnonzero(opening == ord("-"))
         plain[dashed[codes[lead[dashed] + 2] == ord("D")]] = False
         line, column = self.empty

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from nerdiag.formats.common.tag_spelling import parse_tag
-from nerdiag.formats.conll.contents import (
+from nerdiag.formats.conll.column_kinds import (
     CONLLU_NAMES,
     HIPE_LEVELS,
     entity_columns,
@@ -22,6 +22,7 @@ from nerdiag.formats.options import ReadOptions
 MARKER = "-DOCSTART-"
 KEYED_COMMENT = re.compile(r"#\s*(newdoc id|newpar id|[\w.:-]+) =(?: (.*)|$)")
 
+# Enough lines to meet some entities, even where they are rare.
 _SAMPLE_LINES = 300
 _QUOTED_CELLS = ('""""\t', '\t"O"', '\t"B-')
 _BARE_QUOTE = re.compile(r'"(?<![^\t\n]")\t')
@@ -37,10 +38,7 @@ _Rows = dict[int, list[str]]
 
 @dataclass(frozen=True)
 class Layout:
-    """Columns and lines count from 0.
-
-    `passed_over` are columns with tags of another kind, and `preamble` the lines of a title and the header.
-    """
+    """Which columns of a file hold what, and how they are separated. Columns and lines count from 0."""
 
     separator: str
     width: int

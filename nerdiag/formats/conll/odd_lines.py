@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from nerdiag.core.wording import count, quote
 from nerdiag.corpus.arrays import Ints
 from nerdiag.formats.common.tag_spelling import parse_tag
-from nerdiag.formats.conll.contents import is_typed
+from nerdiag.formats.conll.column_kinds import is_typed
 from nerdiag.formats.conll.layout import KEYED_COMMENT, MARKER, Layout, split_row
 from nerdiag.formats.contract import Reading
 
 
 @dataclass
 class OddLines:
-    """The keys of `rows` and `blanks` count lines from 0."""
+    """Sorts the irregular lines into rows, blanks, markers and comments.
+
+    `rows` and `blanks` count lines from 0.
+    """
 
     reading: Reading
     written: bytes

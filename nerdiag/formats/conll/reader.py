@@ -14,10 +14,10 @@ from nerdiag.corpus.arrays import Ints, Mask, run_starts
 from nerdiag.corpus.document import Ranges
 from nerdiag.corpus.span import Fragment, Rejected, Span
 from nerdiag.corpus.span_columns import SpanColumns
-from nerdiag.formats.common.batch import Batch, DocumentColumns, LayerColumns, Level
-from nerdiag.formats.common.rejecting import unreadable
+from nerdiag.formats.common.batch import Batch, DocumentColumns, LayerColumns, TagLevel
+from nerdiag.formats.common.rejections import unreadable
 from nerdiag.formats.common.tags import TagColumn, read_column
-from nerdiag.formats.conll.roles import Author, find_authors
+from nerdiag.formats.conll.column_authors import Author, find_authors
 from nerdiag.formats.conll.table import TokenTable, read_table
 from nerdiag.formats.contract import Reading, Record
 
@@ -171,7 +171,7 @@ def _runs(chosen: Ints, tokens: Ranges) -> list[Fragment]:
     return list(zip(tokens.offsets[first, 0].tolist(), tokens.offsets[last, 1].tolist(), strict=True))
 
 
-def _level(reading: Reading, table: TokenTable, text: JoinedTokens, tokens: Ranges, number: int) -> Level:
+def _level(reading: Reading, table: TokenTable, text: JoinedTokens, tokens: Ranges, number: int) -> TagLevel:
     column = table.columns[number]
     spans: SpanColumns | list[Span]
     if number in table.groups:
@@ -184,7 +184,7 @@ def _level(reading: Reading, table: TokenTable, text: JoinedTokens, tokens: Rang
         spans = SpanColumns(*_edges(table, text, tokens, first, last), decoded.label[kept], decoded.names)
     codes = column.codes.astype(np.min_scalar_type(len(column.written)))[text.rows]
     names = np.array([tag.replace(" ", "_") or "O" for tag in column.written], dtype=object)
-    return Level(spans, first.searchsorted(text.bounds), codes, names)
+    return TagLevel(spans, first.searchsorted(text.bounds), codes, names)
 
 
 def _numbered_spans(

@@ -10,18 +10,21 @@ from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Mask, run_starts
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.tags import TagColumn
-from nerdiag.formats.conll.contents import MISC_TAG, NUMBERED_CELL
+from nerdiag.formats.conll.column_kinds import MISC_TAG, NUMBERED_CELL
 from nerdiag.formats.conll.grid import Grid, read_grid, unix_lines
 from nerdiag.formats.conll.layout import Layout, find_layout
 from nerdiag.formats.contract import Reading
 
+# The layout is decided on as much of the file as sniffers see.
 SAMPLE_CHARACTERS = 65_536
 _DOCUMENT_KEY = re.compile(r"newdoc id|(?:\w+:)?doc(?:ument)?_id")
 
 
 @dataclass(frozen=True, eq=False)
 class TokenTable:
-    """`documents` maps the first row of each marked document to its id, which may be empty.
+    """A file's tokens and tag columns. `opens` marks the first row of each sentence.
+
+    `documents` maps the first row of each marked document to its id, which may be empty.
 
     `groups` holds the rows and label of each span, where cells number their spans instead of tagging them.
     """

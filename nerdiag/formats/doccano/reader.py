@@ -19,7 +19,7 @@ from nerdiag.formats.common.json_input import (
     sample_items,
 )
 from nerdiag.formats.common.offsets import RawSpan
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.unchecked_records import (
     RawRelation,
     UncheckedEntry,
@@ -47,6 +47,7 @@ NOT_META = (
 )
 _LABEL_FILES = ("label_config.json", "labels.json")
 _NOTHING_FOUND = (-1, -1)
+# Someone who found nothing in this many documents most likely never opened them.
 _IDLE_DOCUMENTS = 20
 
 
@@ -82,12 +83,12 @@ def read(reading: Reading) -> list[Record]:
         with guarded(reading, line):
             document = _document(reading, item)
             spans = _span_list(reading, item)
-            works = _works(reading, item, spans, names, line)
+            entries = _works(reading, item, spans, names, line)
             numbered |= any(isinstance(span, dict) and type(span.get("label")) is int for span in spans)
             declared &= item.get(UNIT_FIELD) == "utf16"
             # The 2018 export has a line for each document and user.
             key = (document.id, document.text) if document.id and "username" in item else number
-            records.setdefault(key, UncheckedRecord(document, [], line)).works += works
+            records.setdefault(key, UncheckedRecord(document, [], line)).entries += entries
     if numbered and not names:
         message = (
             "Its labels are numbers, as older doccano exports have them. "
@@ -130,26 +131,26 @@ def _works(
     reading: Reading, item: dict[str, Any], spans: list[Any], names: Mapping[str, str], line: int | None
 ) -> list[UncheckedEntry]:
     author = get_name(item, "username", None)
-    works: dict[str | None, UncheckedEntry] = {}
+    entries: dict[str | None, UncheckedEntry] = {}
     for value in spans:
         with guarded(reading, line, "span"):
             user = get_name(value, "user", author) if isinstance(value, dict) else author
-            work = works.setdefault(user, UncheckedEntry(user))
+            work = entries.setdefault(user, UncheckedEntry(user))
             with rejecting(reading, line, "span", value, work.rejected):
                 span = _span(value, names)
                 if span.fragments[0] != _NOTHING_FOUND:
                     work.add(RawSpan(span, None, line), span.id)
-    if not works:
-        works[author] = UncheckedEntry(author, status="unknown")
-    first = next(iter(works.values()))
+    if not entries:
+        entries[author] = UncheckedEntry(author, status="unknown")
+    first = next(iter(entries.values()))
     for value in get_list(item, "relations", []):
         with rejecting(reading, line, "relation", value, first.rejected):
             head, tail = get_name(value, "from_id"), get_name(value, "to_id")
-            owner = next((work for work in works.values() if head in work.keys), first)
+            owner = next((work for work in entries.values() if head in work.keys), first)
             owner.relations.append(RawRelation(get_name(value, "type"), head, tail))
-    if len(works) == 1:
+    if len(entries) == 1:
         first.meta = plain_fields({"comments": item.get("Comments"), "cats": item.get("cats")}, besides=())
-    return list(works.values())
+    return list(entries.values())
 
 
 def _span(value: Any, names: Mapping[str, str]) -> Span:
@@ -164,21 +165,21 @@ def _span(value: Any, names: Mapping[str, str]) -> Span:
 
 def _settle_authors(reading: Reading, records: list[UncheckedRecord]) -> None:
     """Some of doccano's files, and some empty lines, are nobody's work."""
-    works = [work for record in records for work in record.works]
-    stem, empty = reading.source.stem.lower(), all(work.status == "unknown" for work in works)
+    entries = [work for record in records for work in record.entries]
+    stem, empty = reading.source.stem.lower(), all(work.status == "unknown" for work in entries)
     nobodys = stem == "unknown" and empty
-    if nobodys or any(work.annotator for work in works):
+    if nobodys or any(work.annotator for work in entries):
         for record in records:
-            record.works = [work for work in record.works if work.annotator or work.status != "unknown"]
-        if untouched := sum(not record.works for record in records):
+            record.entries = [work for work in record.entries if work.annotator or work.status != "unknown"]
+        if untouched := sum(not record.entries for record in records):
             message = f"{count(untouched, 'document')} without spans name nobody, and count as not annotated."
             reading.note("info", "nobodys-documents", message)
     elif stem == "all":
         message = "doccano pools everyone's spans here if a project shares annotations: it is one layer."
         reading.note("info", "pooled-annotations", message)
-    elif empty and works and len(reading.peers) > 1:
-        idle = stem == "admin" or len(works) >= _IDLE_DOCUMENTS
-        for work in works if idle else ():
+    elif empty and entries and len(reading.peers) > 1:
+        idle = stem == "admin" or len(entries) >= _IDLE_DOCUMENTS
+        for work in entries if idle else ():
             work.role = "excluded"
         verdict = "It is left out of agreement." if idle else "If so, leave it out with --exclude."
         message = (

@@ -13,12 +13,13 @@ from nerdiag.corpus.span import Span
 from nerdiag.formats.common.tags import TagColumn, read_column
 from nerdiag.formats.common.token_rows import TokenRow, document_record
 from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.gmner.beside import Folder, find_boxes, image_paths, post_id
+from nerdiag.formats.gmner.folders import PostFolder, find_boxes, image_paths, post_id
 from nerdiag.formats.gmner.voc import read_picture, with_regions
 from nerdiag.formats.source import Source
 
 _HEADER = re.compile(r'[\s\ufeff"]*IMGID[ \t]*:[ \t]*([^\s"]+)[\s"]*', re.IGNORECASE)
 _LINE_END = re.compile(r"\r\r?\n|\r|\n")
+# A post has a few dozen lines, so this covers several.
 _LINES_SNIFFED = 200
 
 
@@ -117,7 +118,7 @@ def _column(posts: list[_Post], index: int) -> TagColumn:
     return TagColumn.of([row[index] for row in post.rows] for post in posts)
 
 
-def _add_boxes(reading: Reading, records: list[Record], boxes: Folder) -> None:
+def _add_boxes(reading: Reading, records: list[Record], boxes: PostFolder) -> None:
     found = 0
     for record in records:
         document = record.document

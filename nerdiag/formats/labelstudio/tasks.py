@@ -15,7 +15,9 @@ from nerdiag.formats.contract import ID_FIELD, Reading, Record
 from nerdiag.formats.labelstudio.results import ANCHORS, add_results, is_region, target_of
 
 _ADDRESS = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+")
+# The text's field is the one that holds the spans' quotes. This many quotes vote on it.
 _VOTING_QUOTES = 500
+# A quote at its very offsets counts double one that is only somewhere in the field.
 _QUOTE_IN_PLACE = 2
 
 

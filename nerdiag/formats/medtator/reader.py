@@ -9,8 +9,8 @@ from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.common.json_input import Malformed, get_int
 from nerdiag.formats.common.offsets import RawSpan
-from nerdiag.formats.common.rejecting import rejecting
-from nerdiag.formats.common.standoff import Marked, StandoffRelation, StandoffSpan, by_author
+from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.standoff import StandoffDocument, StandoffRelation, StandoffSpan, by_author
 from nerdiag.formats.common.unchecked_records import finish, plain_fields
 from nerdiag.formats.common.xml_input import element_lines, parse_xml
 from nerdiag.formats.contract import Reading, Record
@@ -32,7 +32,7 @@ def read(reading: Reading) -> list[Record]:
         raise reading.error("missing-text", "It has no <TEXT>, as a MedTator or MAE file does.")
     task = declared_task(reading, root.tag)
     meta = {} if root.tag == DEFAULT_TASK else {TASK: root.tag}
-    marked = Marked(Document(reading.source.stem, "".join(content.itertext()), meta=meta))
+    standoff = StandoffDocument(Document(reading.source.stem, "".join(content.itertext()), meta=meta))
     for label, roles in task.roles.items() if task else ():
         reading.roles.declare(label, roles)
     tags = root.findall("TAGS//*")
@@ -43,16 +43,16 @@ def read(reading: Reading) -> list[Record]:
             lines.get(tag),
             "span" if is_span else "relation",
             {**tag.attrib, "label": tag.tag},
-            marked.rejected,
+            standoff.rejected,
         ):
             if is_span:
-                marked.marks.append(_mark(tag, reading.options.label_field, lines.get(tag)))
+                standoff.spans.append(_entity(tag, reading.options.label_field, lines.get(tag)))
             else:
-                marked.ties.append(_tie(tag, task.roles.get(tag.tag, []) if task else []))
+                standoff.relations.append(_relation(tag, task.roles.get(tag.tag, []) if task else []))
     if task and task.labels and not reading.options.label_field:
         reading.schema = Schema(dict.fromkeys(task.labels, ""))
-    records = by_author(reading, [marked], ())
-    records[0].works[0].status = "done" if tags else "unknown"
+    records = by_author(reading, [standoff], ())
+    records[0].entries[0].status = "done" if tags else "unknown"
     return finish(reading, records, unit="utf16")
 
 
@@ -75,14 +75,14 @@ def _attributes(tag: Element, besides: Sequence[str]) -> dict[str, str]:
     return attributes
 
 
-def _mark(tag: Element, label_field: str | None, line: int | None) -> StandoffSpan:
+def _entity(tag: Element, label_field: str | None, line: int | None) -> StandoffSpan:
     fragments, attributes = _fragments(tag), _attributes(tag, OWN_ATTRIBUTES)
     label = attributes.pop(label_field or "", tag.tag)
     span = Span(fragments, label, tag.get("id"), attributes=attributes or None)
     return StandoffSpan(RawSpan(span, tag.get("text") or None, line))
 
 
-def _tie(tag: Element, declared: Sequence[str]) -> StandoffRelation:
+def _relation(tag: Element, declared: Sequence[str]) -> StandoffRelation:
     """The file has arguments in the order they were clicked, so the alphabet orders undeclared ones."""
     roles = [
         role

@@ -20,7 +20,7 @@ from nerdiag.formats.common.json_input import (
     json_items,
 )
 from nerdiag.formats.common.offsets import RawSpan
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.token_text import given_ranges
 from nerdiag.formats.common.unchecked_records import (
     RawRelation,
@@ -69,7 +69,7 @@ def read(reading: Reading) -> list[Record]:
         reading.note("info", "rejected-tasks", message)
     _join_unnamed_sessions(reading, list(inputs.values()))
     for one in inputs.values():
-        one.record.works = _latest(reading, one)
+        one.record.entries = _latest(reading, one)
     return finish(reading, [one.record for one in inputs.values()])
 
 
@@ -160,18 +160,18 @@ def _end(relation: Any, side: str, tokens: list[Any], line: int | None) -> RawSp
 def _join_unnamed_sessions(reading: Reading, inputs: list[_Input]) -> None:
     """Prodigy names an unnamed session by its start time, so one person appears as many."""
     timed = [[work for _, work in one.answers if _TIMESTAMP.search(work.annotator or "")] for one in inputs]
-    sessions = {work.annotator for works in timed for work in works}
+    sessions = {work.annotator for entries in timed for work in entries}
     if len(sessions) < 2:
         return
     said = f"{count(len(sessions), 'session')} are named only by their start time"
-    if any(len({work.annotator for work in works}) > 1 for works in timed):
+    if any(len({work.annotator for work in entries}) > 1 for entries in timed):
         message = (
             f"{said}, and some share texts. Each was read as an annotator. "
             "To merge one person's, give --rename SESSION=NAME for each."
         )
     else:
         message = f"{said}, and no two share a text. They were read as one annotator."
-        for work in (work for works in timed for work in works):
+        for work in (work for entries in timed for work in entries):
             work.annotator = None
     reading.note("info", "unnamed-sessions", message)
 
@@ -181,8 +181,8 @@ def _latest(reading: Reading, one: _Input) -> list[UncheckedEntry]:
     for _, work in sorted(one.answers, key=lambda answer: answer[0]):
         by_author[work.annotator].append(work)
     kept = []
-    for name, works in by_author.items():
-        done = [work for work in works if work.status == "done"]
+    for name, entries in by_author.items():
+        done = [work for work in entries if work.status == "done"]
         whole = [work for work in done if not work.covers_spans_only]
         if len(whole) > 1 and any(_spans(work) != _spans(whole[-1]) for work in whole):
             message = (
@@ -191,7 +191,7 @@ def _latest(reading: Reading, one: _Input) -> list[UncheckedEntry]:
             reading.note("warning", "repeated-annotation", message, one.record.line)
         if done and not whole:
             done[-1].raws += [raw for work in done[:-1] for raw in work.raws]
-        kept.append((whole or done or works)[-1])
+        kept.append((whole or done or entries)[-1])
     return kept
 
 

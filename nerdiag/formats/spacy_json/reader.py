@@ -22,7 +22,7 @@ from nerdiag.formats.common.json_input import (
     sample_items,
 )
 from nerdiag.formats.common.offsets import RawSpan
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP, ENTITIES, layers_of
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_text import given_ranges

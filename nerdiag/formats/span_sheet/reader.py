@@ -13,7 +13,7 @@ from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.common.json_input import Malformed, as_int, guarded
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.offsets.evidence import odd_edges
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.sheets import Sheet, sheets
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish

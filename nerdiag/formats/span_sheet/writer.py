@@ -17,6 +17,7 @@ from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.span_sheet.columns import defused
 
 _HOLDS: tuple[Feature, ...] = ("fragments", "attributes", "scores", "roles", "documents")
+# The most characters that Excel keeps in a cell.
 _EXCEL_CELL = 32_767
 
 

@@ -12,12 +12,17 @@ from nerdiag.loading.alignment.letter_alignment import Stretch, align_words, mat
 from nerdiag.loading.alignment.letters import Letters
 from nerdiag.loading.alignment.word_diff import anchors, common_start, numbered
 
+# Two anchors are in one passage if at most this many words lie between them.
 _MAX_GAP_WORDS = 400
+# About a clause: how far the two sides of a gap may differ, or a run grow to reach a document's edge.
 _EDGE_WORDS = 12
+# A run that reaches only this far into a neighbouring document does so by chance.
 _OVERHANG_WORDS = 3
-_WHOLE = 0.85
+# The share of a source or target that must be aligned; the second holds inside a long common passage.
+_WHOLE, _INSIDE_A_RUN = 0.85, 0.5
+# Short matches count only if this share of the smaller side is aligned overall.
 _RELATED = 0.3
-_INSIDE_A_RUN = 0.5
+# A couple of sentences, which two texts do not share by chance.
 _LONG_RUN_LETTERS = 200
 
 

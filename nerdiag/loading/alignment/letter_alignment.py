@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from nerdiag.loading.alignment.letters import Letters
 from nerdiag.loading.alignment.word_diff import EqualRun, numbered, ordered_blocks
 
+# Similarities, in percent, at which two words or two short phrases are one in two spellings.
 _SAME_WORD = 70
 _SAME_PHRASE = 85
 _PHRASE_WORDS = 4
@@ -18,7 +19,9 @@ _REWRITTEN_WORDS = 4
 
 
 class Stretch(NamedTuple):
-    """The letters `[start, stop)` of a source are the letters `[first, last)` of a shared text.
+    """An aligned part of two texts.
+
+    The letters `[start, stop)` of a source are the letters `[first, last)` of a shared text.
 
     The two sides are equal, or else one word in two spellings.
     """
@@ -32,6 +35,7 @@ class Stretch(NamedTuple):
 
 
 def align(source: Letters, target: Letters) -> list[Stretch]:
+    """The stretches that two texts have in common, in order."""
     if source.key == target.key:
         return [Stretch(0, len(source), 0, len(target))] if source.key else []
     return align_words(source.words, target.words)
@@ -53,6 +57,7 @@ def align_words(ours: Sequence[str], theirs: Sequence[str]) -> list[Stretch]:
 
 
 def matched(stretches: Sequence[Stretch]) -> int:
+    """The number of letters that the stretches align."""
     return sum(min(stretch.stop - stretch.start, stretch.last - stretch.first) for stretch in stretches)
 
 

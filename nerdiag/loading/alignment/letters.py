@@ -16,10 +16,12 @@ from nerdiag.corpus.tokenizer import UNSPACED_SCRIPTS, code_points
 _WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+|[^ ]", regex.V1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+|[^ ]")
 _PLAIN_MARKS = str.maketrans("“”„«»‘’`‐‑‒–—−", '"""""\'\'\'------')
+# A fingerprint covers about three words, and one in eight is kept.
 _SHINGLE = 16
 _SAMPLE_RATE = 8
 # Few enough that their hashes stay in the processor's cache.
 _LETTERS_AT_ONCE = 30_000
+# 2**64 divided by the golden ratio, as in Fibonacci hashing.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -45,14 +47,14 @@ _ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
 
 
 def non_space(text: str) -> str:
-    """The characters that identify a document."""
+    """The text without whitespace, in NFC: the key by which copies of a document are recognised."""
     if text.isascii():
         return text.encode().translate(None, _ASCII_SPACES).decode()
     return unicodedata.normalize("NFC", "".join(text.replace("\ufeff", "").split()))
 
 
-class Keys(dict[str, str]):
-    """`non_space` of each text that is asked for, worked out once."""
+class TextKeys(dict[str, str]):
+    """A cache of `non_space`, by text."""
 
     def __missing__(self, text: str) -> str:
         key = self[text] = non_space(text)
@@ -94,6 +96,7 @@ def window_hashes(values: NDArray[Any], width: int) -> NDArray[np.uint64]:
     """A hash of each run of `width` values, where `width` is a power of two."""
     hashes, covered = values.astype(np.uint64) + np.uint64(1), 1
     while covered < width:
+        # Each round joins the hashes of two neighbouring windows into that of one twice as wide.
         hashes *= _MIXER
         mixed = hashes[:-covered] >> np.uint64(29)
         mixed ^= hashes[:-covered]
@@ -105,9 +108,9 @@ def window_hashes(values: NDArray[Any], width: int) -> NDArray[np.uint64]:
 
 
 def fingerprints(keys: Sequence[str]) -> tuple[Ints, Ints]:
-    """Samples of the texts' stretches, chosen by their content, so that texts that overlap share some.
+    """Hashes of some runs of letters in each text, chosen by content, so that overlapping texts share some.
 
-    Returns the distinct (sample, index of its text), sorted.
+    Returns the distinct (hash, index of its text), sorted.
     """
     codes, ends = code_points("".join(keys)), np.cumsum([0, *map(len, keys)])[1:]
     found = [np.empty(0, dtype=np.int64)]
@@ -116,6 +119,7 @@ def fingerprints(keys: Sequence[str]) -> tuple[Ints, Ints]:
         hashes >>= np.uint64(32)
         at = np.flatnonzero(hashes & np.uint64(_SAMPLE_RATE - 1) == 0)
         text = ends.searchsorted(first + at, "right")
+        # The texts lie end to end, so a run may straddle two.
         inside = first + at + _SHINGLE <= ends[text]
         found.append((hashes[at].astype(np.int64) * len(keys) + text)[inside])
     return np.divmod(unique(np.concatenate(found)), max(len(keys), 1))

@@ -7,20 +7,29 @@ import numpy as np
 from nerdiag.corpus.arrays import Ints, expand_ranges, group_members, run_starts
 from nerdiag.loading.alignment.letters import fingerprints
 
+# A text of this many letters has some fifty fingerprints, enough to be judged by them.
 LONG_TEXT = 400
+# The share of a text that another must hold for the two to count as overlapping.
 MOSTLY = 0.5
 CROWD = 60
 """Among more texts than this that hold one thing, a chain stands in for all pairs."""
 
+# A fingerprint in more documents than this is a stock phrase.
 _MOST_HOLDERS = 5
+# Unrelated texts share up to this many fingerprints.
 _CHANCE_SAMPLES = 5
+# Dropping these of a fingerprint's 32 bits leaves a filter of 4 MB.
 _TRAILING_BITS = 10
+# A fingerprint and a document's number are packed into one int64.
 _DOCUMENT_BITS = 31
 _LAST_DOCUMENT = 2**_DOCUMENT_BITS - 1
 
 
 class PassageIndex:
-    """Takes texts as `Letters.key`. Documents are numbered in the order in which they are added."""
+    """Finds the documents that share passages with a text, by their fingerprints.
+
+    Takes texts as `Letters.key`. Documents are numbered in the order in which they are added.
+    """
 
     def __init__(self) -> None:
         # Sorted (sample, document) pairs, in runs of falling size, so that adding a few copies only a few.
@@ -47,6 +56,7 @@ class PassageIndex:
         sample, text = fingerprints([short, *(key for key in keys if len(key) >= LONG_TEXT)])
         held = self._may_hold[sample >> _TRAILING_BITS]
         lowest, text = sample[held] << _DOCUMENT_BITS, text[held]
+        # For each run of the index, and each fingerprint: the rows of the documents that hold it.
         ranges = [(run.searchsorted(lowest), run.searchsorted(lowest | _LAST_DOCUMENT)) for run in self._runs]
         rare = sum(stop - first for first, stop in ranges) <= _MOST_HOLDERS
         found = [np.empty(0, dtype=np.int64)]
@@ -70,6 +80,7 @@ def mostly_shared(keys: Sequence[str]) -> list[tuple[int, int]]:
     _, kept, times = np.unique(
         np.add.reduceat(marks[text], bounds[:-1]), return_index=True, return_counts=True
     )
+    # A team is a set of texts that share `times` samples. Pair its members, or chain those of a crowd.
     team, row = group_members(bounds, kept)
     stop = bounds[kept + 1][team]
     crowded = np.diff(bounds)[kept][team] > CROWD

@@ -12,7 +12,7 @@ from nerdiag.loading.alignment.letters import Letters
 
 
 @dataclass(slots=True)
-class Moved:
+class TransferResult:
     """The annotation on each shared document, and the spans that did not arrive as they were."""
 
     annotations: dict[int, Annotation] = field(default_factory=dict)
@@ -22,7 +22,10 @@ class Moved:
 
 
 class SpanTransfer:
-    """`stretches` ascend in the source; `letters` gives each shared document's text."""
+    """Moves spans from a source text along its alignment.
+
+    `stretches` ascend in the source; `letters` gives each shared document's text.
+    """
 
     def __init__(
         self, source: Letters, stretches: Sequence[Stretch], letters: Callable[[int], Letters]
@@ -31,8 +34,8 @@ class SpanTransfer:
         self._starts = [stretch.start for stretch in stretches]
         self._stops = [stretch.stop for stretch in stretches]
 
-    def move(self, annotation: Annotation) -> Moved:
-        moved = Moved()
+    def move(self, annotation: Annotation) -> TransferResult:
+        moved = TransferResult()
         spans: dict[int, list[Span]] = defaultdict(list)
         for span in annotation.spans:
             if not (landing := self.place(span)):
@@ -81,6 +84,7 @@ class SpanTransfer:
         return (docs.pop(), new) if new and len(docs) == 1 else None
 
     def place(self, span: Span) -> tuple[int, Span] | None:
+        """The shared document and the span on it, or None if it has no place in any one document."""
         landings = list(filter(None, (self._fragment(*fragment) for fragment in span.fragments)))
         if len(landings) < len(span.fragments) or len({doc for doc, _ in landings}) > 1:
             return None

@@ -10,8 +10,11 @@ from rapidfuzz.distance import Indel, Levenshtein
 from nerdiag.corpus.arrays import Ints, run_starts
 from nerdiag.loading.alignment.letters import window_hashes
 
+# Most runs of four words occur once in a text, so they can pin two texts together.
 _ANCHOR_WORDS = 4
+# An exact diff takes time in proportion to the product of the lengths.
 _SMALL_PRODUCT = 3000**2
+# The cost of a diff with no anchors grows with the edits, so it gives up here.
 _MAX_EDITS = 5000
 
 
@@ -24,6 +27,7 @@ class EqualRun(NamedTuple):
 
 
 def numbered(first: Sequence[str], second: Sequence[str]) -> tuple[Ints, Ints]:
+    """Two lists of words as numbers, equal where the words are."""
     codes = {word: code for code, word in enumerate(dict.fromkeys((*first, *second)))}
     return (
         np.fromiter(map(codes.__getitem__, first), np.int64, len(first)),
@@ -53,6 +57,7 @@ def anchors(a: Ints, b: Ints) -> list[EqualRun]:
         return []
     order = at_a[in_a].argsort()
     at_a, at_b = at_a[in_a][order], at_b[in_b][order]
+    # Phrases that advance by one word in both texts belong to one run.
     first = np.flatnonzero(run_starts(at_a - np.arange(len(at_a)), at_b - at_a))
     sizes = np.diff(first, append=len(at_a)) + _ANCHOR_WORDS - 1
     sizes[:-1] = np.minimum(sizes[:-1], np.diff(at_a[first]))
@@ -87,7 +92,7 @@ def _blocks_of(opcodes: Any) -> list[EqualRun]:
 
 
 def _repetitive_blocks(a: Ints, b: Ints) -> list[EqualRun]:
-    """With no phrase to hold on to, the texts are either unrelated or one passage many times over."""
+    """Equal runs in texts with no unique phrase in common: unrelated ones, or one passage repeated."""
     ours, theirs = a.tolist(), b.tolist()
     limit = min(_MAX_EDITS, max(len(a), len(b)) // 2)
     if (edits := Levenshtein.distance(ours, theirs, score_cutoff=limit, score_hint=32)) <= limit:

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.loading.annotators import path_parts
-from nerdiag.loading.annotators.overlap import Content, Pair, differing_work, overlapping
+from nerdiag.loading.annotators.overlap import FileContent, Pair, differing_work, overlapping
 from nerdiag.loading.annotators.path_parts import Parts, PathDivision
+from nerdiag.loading.files import ReadFile
 from nerdiag.loading.paths import Input
-from nerdiag.loading.read_files import ReadFile
 
 # One person's folder may hold a document twice. It takes more than that to suggest several people.
 _STRAY_DUPLICATES = 0.1
+# Different documents may share this many sentences, such as headers and sign-offs.
 _BOILERPLATE_SENTENCES = 5
 
 
@@ -22,7 +23,7 @@ class _File:
     """`path` has no splits. `group` and `member` name the input and the annotator within it, by path."""
 
     read: ReadFile
-    content: Content
+    content: FileContent
     path: Parts
     group: str = ""
     member: str = ""
@@ -65,7 +66,7 @@ def _describe(read: ReadFile, *, titled: bool) -> _File:
     near = (*top[-1 if below else -2 :], *below)
     read.split = path_parts.split_of(near, in_name=in_name)
     path = (*top[: -1 if below else -2], *path_parts.without_splits(near, in_name=in_name))
-    return _File(read, Content(read), path)
+    return _File(read, FileContent(read), path)
 
 
 def _mark_twins(files: Sequence[_File]) -> None:

@@ -12,27 +12,29 @@ from rapidfuzz import fuzz
 from nerdiag.corpus.arrays import connected
 from nerdiag.corpus.span import Span
 from nerdiag.formats.common.batch import Batch
-from nerdiag.loading.alignment.letters import Keys, Letters
+from nerdiag.loading.alignment.letters import Letters, TextKeys
 from nerdiag.loading.alignment.passages import CROWD, MOSTLY, mostly_shared
-from nerdiag.loading.read_files import ReadFile
+from nerdiag.loading.files import ReadFile
 
 # A share of the smaller file. Boilerplate makes unrelated documents overlap a little.
 _SHARED_DOCUMENTS = 0.04
+# Files overlap if they share this many letters in documents too long to be equal by chance.
 _MIN_DISTINCTIVE = 400
 _DISTINCTIVE_LENGTH = 60
+# Shorter files have too few fingerprints, and overlap if they are this similar, in percent.
 _SHORT_TEXT = 1000
 _SIMILAR = 75
 
 Pair = tuple[int, int]
 
 
-def known_keys(file: ReadFile) -> Keys:
+def known_keys(file: ReadFile) -> TextKeys:
     """Common to all the files that were opened together."""
-    keys: Keys = file.reading.memo.setdefault("keys", Keys())
+    keys: TextKeys = file.reading.memo.setdefault("keys", TextKeys())
     return keys
 
 
-class Content:
+class FileContent:
     """What one file says, in forms that are quick to compare."""
 
     def __init__(self, file: ReadFile) -> None:
@@ -79,7 +81,7 @@ class Content:
         }
 
 
-def overlapping(contents: Sequence[Content]) -> list[Pair]:
+def overlapping(contents: Sequence[FileContent]) -> list[Pair]:
     """The pairs of files that have documents in common, whatever their tokens and document breaks."""
     if len(contents) < 2:
         return []
@@ -93,7 +95,7 @@ def overlapping(contents: Sequence[Content]) -> list[Pair]:
     return sorted((a, b) for a, b in pairs if same_split(splits[a], splits[b]))
 
 
-def _are_copies(contents: Sequence[Content]) -> bool:
+def _are_copies(contents: Sequence[FileContent]) -> bool:
     first = contents[0]
     return all(content.keys == first.keys for content in contents) and any(map(str.isalnum, first.whole))
 
@@ -115,7 +117,7 @@ def _pairs_among(holders: Sequence[int]) -> list[Pair]:
     return list(combinations(holders, 2) if len(holders) <= CROWD else pairwise(holders))
 
 
-def _sharing_documents(contents: Sequence[Content]) -> set[Pair]:
+def _sharing_documents(contents: Sequence[FileContent]) -> set[Pair]:
     holders: dict[str, list[int]] = defaultdict(list)
     for index, content in enumerate(contents):
         for key in content.documents:
@@ -142,7 +144,7 @@ def _sharing_documents(contents: Sequence[Content]) -> set[Pair]:
     return found
 
 
-def _sharing_passages(contents: Sequence[Content]) -> set[Pair]:
+def _sharing_passages(contents: Sequence[FileContent]) -> set[Pair]:
     holders: dict[str, list[int]] = defaultdict(list)
     for index, content in enumerate(contents):
         holders[content.letters].append(index)
@@ -152,7 +154,7 @@ def _sharing_passages(contents: Sequence[Content]) -> set[Pair]:
     }
 
 
-def _short_and_alike(contents: Sequence[Content]) -> set[Pair]:
+def _short_and_alike(contents: Sequence[FileContent]) -> set[Pair]:
     """Texts too short to sample are compared directly, where their files have the same name."""
     namesakes: dict[str, list[int]] = defaultdict(list)
     for index, content in enumerate(contents):
@@ -166,7 +168,7 @@ def _short_and_alike(contents: Sequence[Content]) -> set[Pair]:
     }
 
 
-def differing_work(first: Content, second: Content, annotator: str) -> bool:
+def differing_work(first: FileContent, second: FileContent, annotator: str) -> bool:
     """Whether one name stands for different work in two overlapping files."""
     ours, theirs = first.work(annotator), second.work(annotator)
     if common := ours.keys() & theirs.keys():

@@ -17,7 +17,7 @@ from nerdiag.corpus.span_table import SpanTable
 from nerdiag.formats.common.batch import Batch, DocumentColumns, LayerColumns
 from nerdiag.loading.alignment.letters import non_space
 from nerdiag.loading.documents.pool import text_ids
-from nerdiag.loading.read_files import ReadFile
+from nerdiag.loading.files import ReadFile
 
 
 @dataclass(frozen=True, eq=False)

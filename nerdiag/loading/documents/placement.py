@@ -12,16 +12,19 @@ from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.common.quoted_entities import UNPLACED_KEYS
-from nerdiag.loading.alignment.charging import Charger
 from nerdiag.loading.alignment.letter_alignment import Stretch, align, matched
-from nerdiag.loading.alignment.span_transfer import Moved, SpanTransfer
+from nerdiag.loading.alignment.rejection_transfer import RejectionTransfer
+from nerdiag.loading.alignment.span_transfer import SpanTransfer, TransferResult
 from nerdiag.loading.documents.pool import IncomingRecord, Pool
-from nerdiag.loading.read_files import ReadFile
+from nerdiag.loading.files import ReadFile
 
 
 @dataclass
-class Landing:
-    """What the layers in `models` lose counts against them, and so leaves their coverage whole."""
+class Placement:
+    """Puts matched records' annotations on the shared documents, aligning the texts that differ.
+
+    A span with no place counts as unread for a person. For the layers in `models` it counts as false.
+    """
 
     pool: Pool
     notices: list[Notice]
@@ -73,17 +76,17 @@ class Landing:
         ]
         self._count_changes(item, stretches)
         mover = SpanTransfer(source, stretches, self.pool.letters)
-        charger = Charger(item.document, item.doc, mover)
+        rejections = RejectionTransfer(item.document, item.doc, mover)
         for layer, annotation in item.work.items():
             moved = mover.move(annotation)
-            charged = charger.charged(annotation, moved)
+            by_document = rejections.move(annotation, moved)
             if layer not in self.models:
                 self._report(item, layer, moved)
             elif lost := set(moved.lost):
                 moved = mover.move(replace(annotation, spans=[s for s in annotation.spans if s not in lost]))
             if whole and not source.key:
                 moved.annotations.setdefault(item.doc, Annotation())
-            for doc, rejected in charged.items():
+            for doc, rejected in by_document.items():
                 arrived = moved.annotations.get(doc, Annotation(covered=[]))
                 moved.annotations[doc] = replace(arrived, rejected=rejected)
             for position, (doc, arrived) in enumerate(moved.annotations.items()):
@@ -111,7 +114,7 @@ class Landing:
             if not self._changes[item.file, code]:
                 del self._changes[item.file, code]
 
-    def _report(self, item: IncomingRecord, layer: str, moved: Moved) -> None:
+    def _report(self, item: IncomingRecord, layer: str, moved: TransferResult) -> None:
         text = item.document.text
         for span in moved.lost:
             message = (

@@ -1,4 +1,4 @@
-"""The shared documents, as sources land on them one after another."""
+"""The documents of the corpus being built, and the records that were matched with each."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -15,14 +15,18 @@ from nerdiag.corpus.span import Annotation
 from nerdiag.loading.alignment.letter_alignment import Stretch
 from nerdiag.loading.alignment.letters import Letters, non_space
 from nerdiag.loading.annotators.overlap import same_split
-from nerdiag.loading.read_files import ReadFile
+from nerdiag.loading.files import ReadFile
 
+# 48 bits make a clash unlikely among millions of texts, and a clash only adds a number to the id.
 _ID_BYTES = 6
 
 
 @dataclass(slots=True, eq=False)
 class IncomingRecord:
-    """A record on its way into the corpus. It lands whole on `doc`, or else by `stretches`."""
+    """A record on its way into the corpus, with its `work` by layer.
+
+    It is either the whole of the shared document `doc`, or is aligned with parts of some by `stretches`.
+    """
 
     file: ReadFile
     document: Document
@@ -43,7 +47,7 @@ ChooseMetadata = Callable[[Sequence[IncomingRecord]], Mapping[str, Any]]
 
 
 @dataclass(slots=True, eq=False)
-class Shared:
+class SharedDocument:
     """A document of the corpus, the item that brought it, and every item that has landed on it."""
 
     document: Document
@@ -64,7 +68,9 @@ class Shared:
 
 @dataclass
 class Pool:
-    docs: list[Shared] = field(default_factory=list)
+    """The shared documents so far, indexed by id and by text without whitespace (`key`)."""
+
+    docs: list[SharedDocument] = field(default_factory=list)
     by_id: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     by_id_and_key: dict[tuple[str, str], list[int]] = field(default_factory=lambda: defaultdict(list))
     by_key: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
@@ -80,7 +86,7 @@ class Pool:
 
     def add(self, item: IncomingRecord, key: str) -> None:
         item.doc = len(self.docs)
-        self.docs.append(Shared(item.document, key, [item], set(item.work), item.id))
+        self.docs.append(SharedDocument(item.document, key, [item], set(item.work), item.id))
         self.by_key[key].append(item.doc)
         if item.id:
             self.by_id[item.id].append(item.doc)
@@ -91,7 +97,7 @@ class Pool:
         whole = item.document
         tokens, sentences = _within(whole.tokens, start, end), _within(whole.sentences, start, end)
         part = Document("", whole.text[start:end], tokens, sentences, whole.meta)
-        self.docs.append(Shared(part, non_space(part.text), [item], set(item.work), ""))
+        self.docs.append(SharedDocument(part, non_space(part.text), [item], set(item.work), ""))
         self.by_key[self.docs[-1].key].append(len(self.docs) - 1)
         return len(self.docs) - 1
 
@@ -130,7 +136,7 @@ class Pool:
         return documents
 
 
-def _segmented(shared: Shared) -> Document:
+def _segmented(shared: SharedDocument) -> Document:
     """The shared text, with the tokens of the first source that has this very text and any."""
     own = shared.document
     if own.tokens is not None:
@@ -150,7 +156,7 @@ def _text_id(key: str) -> str:
     return hashlib.blake2b(key.encode("utf-8", "replace"), digest_size=_ID_BYTES).hexdigest()
 
 
-def _qualified(shared: Shared) -> str:
+def _qualified(shared: SharedDocument) -> str:
     """An id that several documents have, with the split or file that it came from."""
     first = shared.items[0]
     found = first.file.found
@@ -158,7 +164,7 @@ def _qualified(shared: Shared) -> str:
     return f"{prefix}/{shared.id}" if prefix else shared.id
 
 
-def _meta(shared: Shared, doc: int, choose: ChooseMetadata) -> Mapping[str, Any]:
+def _meta(shared: SharedDocument, doc: int, choose: ChooseMetadata) -> Mapping[str, Any]:
     meta = choose([shared.items[0], *(item for item in shared.items[1:] if item.doc == doc)])
     split = next((item.split for item in shared.items if item.split), None)
     return {**meta, "split": split} if split and "split" not in meta else meta

@@ -9,13 +9,13 @@ from typing import Any
 
 from nerdiag.core.errors import InputError
 from nerdiag.loading.annotators.path_parts import SPLITS
+from nerdiag.loading.files import ReadFile
 from nerdiag.loading.memory.libraries import comes_from, is_table
 from nerdiag.loading.memory.sequences import is_tag
 from nerdiag.loading.memory.sources import sources_of
 from nerdiag.loading.memory.tag_lists import TagLists
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import Input, parse_inputs
-from nerdiag.loading.read_files import ReadFile
 
 _UNNAMED = "data"
 

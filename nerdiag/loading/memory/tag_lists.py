@@ -17,9 +17,9 @@ from nerdiag.formats.common.token_text import words_of
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.registry import get_format
 from nerdiag.formats.source import MemorySource
+from nerdiag.loading.files import ReadFile
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import Input
-from nerdiag.loading.read_files import ReadFile
 
 # PyTorch's ignore index. Training scripts give it to padding, special tokens and a word's later pieces.
 _IGNORED = -100

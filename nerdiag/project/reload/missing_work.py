@@ -14,7 +14,7 @@ from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus, Key
 from nerdiag.corpus.edits import rebuild
 from nerdiag.corpus.span import Annotation, Fragment, Span, shared_length
-from nerdiag.loading.read_files import skipped
+from nerdiag.loading.files import skipped
 from nerdiag.project.reload.remap import Remap
 
 

@@ -12,7 +12,7 @@ from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count, listing, quote, score
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin, Role
-from nerdiag.corpus.edits import rename_layers, trim
+from nerdiag.corpus.edits import rename_layers, trim_spans
 from nerdiag.corpus.schema import Schema
 from nerdiag.project.inputs import IndexedInputs, configured
 from nerdiag.project.records import CorpusConfig, Step
@@ -147,7 +147,7 @@ def take_import(
     if len(snapshot.documents) > len(loaded.documents) or lacking:
         whose = whose or listing([Path(origin.path).name for origin in absent])
         snapshot = replace(snapshot, origins=(*snapshot.origins, *absent), trim=loaded.trim)
-        snapshot = trim(snapshot) if loaded.trim else snapshot
+        snapshot = trim_spans(snapshot) if loaded.trim else snapshot
     remap = replace(remap, annotators=renamed)
     roles = {renamed.get(name, name): role for name, role in ledger.config.roles.items()}
     config = replace(ledger.config, snapshot=number, roles=roles)

@@ -14,10 +14,10 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Region
 from nerdiag.formats.common.json_input import Malformed, box_of, get_name, guarded, json_items, sample_items
 from nerdiag.formats.common.quoted_entities import Statement, place_statements
-from nerdiag.formats.common.rejecting import NO_WORDS
+from nerdiag.formats.common.rejections import NO_WORDS
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.contract import Reading
-from nerdiag.formats.gmner.beside import post_id
+from nerdiag.formats.gmner.folders import post_id
 from nerdiag.formats.sake import PREDICTION_KEYS
 from nerdiag.formats.source import Source
 

@@ -24,15 +24,15 @@ from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.common.role_orders import RoleOrders
 from nerdiag.loading.annotators.names import name_layers
-from nerdiag.loading.documents.matching import DocumentMatcher
-from nerdiag.loading.documents.placement import Landing
+from nerdiag.loading.documents.matcher import DocumentMatcher
+from nerdiag.loading.documents.placement import Placement
 from nerdiag.loading.documents.pool import IncomingRecord
+from nerdiag.loading.files import ReadFile, origins, read_files
 from nerdiag.loading.layers import sources_of
 from nerdiag.loading.load import load_with, settle_document_unit
 from nerdiag.loading.memory.inputs import names_layers
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.paths import Found, Input, Walker, is_path, parse_input
-from nerdiag.loading.read_files import ReadFile, origins, read_files
+from nerdiag.loading.paths import FoundFile, Input, Walker, is_path, parse_input
 
 # A folder with more files than this holds documents, not one file for each system.
 _MOST_SYSTEMS = 200
@@ -131,7 +131,7 @@ class _Adding:
             self.parts.append(part)
         return part is not None
 
-    def _add_directly(self, given: Input, path_name: str, files: list[Found], progress: Progress) -> bool:
+    def _add_directly(self, given: Input, path_name: str, files: list[FoundFile], progress: Progress) -> bool:
         """Each file is a layer, if each has the whole text."""
         read: list[Tagged] = []
         for index, file in enumerate(files):
@@ -172,7 +172,7 @@ class _Adding:
                 matcher.add(rest)
         items = [item for items in sources for item in items]
         models = {name for item in items for name in item.work} if self.role == "model" else ()
-        work = Landing(matcher.pool, notices, options.strict, models).run(items, portion(progress, 0.7, 1))
+        work = Placement(matcher.pool, notices, options.strict, models).run(items, portion(progress, 0.7, 1))
         position = {layer.name: index for index, layer in enumerate(layers)}
         kept = self._on_known_documents({k: v for k, v in work.items() if k[1] in position}, given, notices)
         annotations = ((doc, position[name], annotation) for (doc, name), annotation in kept.items())

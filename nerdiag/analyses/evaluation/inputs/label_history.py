@@ -7,7 +7,7 @@ from nerdiag.analyses.evaluation.llm.terms import RECORD
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import listing
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.edits import relabel, trim
+from nerdiag.corpus.edits import relabel, trim_spans
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Annotation, Argument, Link
 from nerdiag.formats.common.quoted_entities import UNPLACED_KEYS, Part, Statement, unplaced, unplaced_meta
@@ -62,7 +62,7 @@ class LabelHistory:
             notice = _notice(added, changed)
             added = relabel(relabel(added, {}, drop=changed.keys() - renamed.keys()), renamed)
             added = replace(added, notices=(*added.notices, notice))
-        return trim(added) if self.options.trim else added
+        return trim_spans(added) if self.options.trim else added
 
     def _on_the_rest(self, corpus: Corpus, *, with_answers: bool) -> Corpus:
         if not self.old_names and not self.options.labels:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.loading.alignment.charging import sentences_in
+from nerdiag.corpus.segments import sentences_in
 from nerdiag.loading.alignment.letter_alignment import Stretch
 from nerdiag.loading.alignment.letters import non_space
 from nerdiag.loading.documents.pool import IncomingRecord, Pool

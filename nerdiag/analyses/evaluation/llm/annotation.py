@@ -10,7 +10,7 @@ from nerdiag.analyses.evaluation.llm.parser import NamedEntity, parse_answer
 from nerdiag.analyses.evaluation.llm.terms import RECORD, Policy
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.common.quoted_entities import Statement
-from nerdiag.formats.common.rejecting import NO_WORDS
+from nerdiag.formats.common.rejections import NO_WORDS
 from nerdiag.loading.options import LoadOptions
 
 

@@ -12,7 +12,7 @@ from nerdiag.analyses.evaluation.llm.terms import RECORD
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, LinkKind
 from nerdiag.formats.common.quoted_entities import Part, Statement, occurrences, place_statements, polarity
-from nerdiag.formats.common.rejecting import unreadable
+from nerdiag.formats.common.rejections import unreadable
 from nerdiag.formats.common.tag_spelling import UNTYPED
 
 _NOTHING = ("none", "[]", "{}", "n/a", "na")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from nerdiag.corpus.span import Annotation, Fragment, Kind, Region, Rejected, Span
-from nerdiag.formats.common.quoted_entities import Placer, polarity, repeats, unplaced
+from nerdiag.formats.common.quoted_entities import QuotePlacer, polarity, repeats, unplaced
 
 Mode = Literal["offsets", "strings"]
 Form = Literal["entity", "relation", "event", "sentiment"]
@@ -97,7 +97,7 @@ def extractions_of(annotation: Annotation, text: str) -> list[Extraction]:
     for statement in unplaced(annotation):
         mentions = tuple(
             Mention(part.role, part.label, " ".join(part.words.split()), at and (at,))
-            for part, at in zip(statement.parts, Placer(text).places(statement), strict=True)
+            for part, at in zip(statement.parts, QuotePlacer(text).places(statement), strict=True)
         )
         extractions.append(Extraction(statement.kind, statement.label, mentions, statement.regions))
     return extractions

@@ -19,7 +19,7 @@ from nerdiag.formats.common.quoted_entities import (
     unplaced_meta,
     with_repeats,
 )
-from nerdiag.formats.common.rejecting import rejecting
+from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_rows import token_span
 from nerdiag.formats.contract import Reading

@@ -1,4 +1,4 @@
-"""Deciding how a file counts, from its quotes or else from the edges of words."""
+"""Deciding a file's offset convention, from its spans' quotes or else from the edges of words."""
 
 import math
 import unicodedata
@@ -10,10 +10,10 @@ import regex
 
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.corpus.tokenizer import UNSPACED_SCRIPTS
-from nerdiag.formats.common.offsets.units import ALL_COUNTINGS, Counting, Ruler, Traits
+from nerdiag.formats.common.offsets.units import ALL_CONVENTIONS, OffsetConvention, OffsetMap, TextTraits
 
-Landing = tuple[Fragment, ...] | None
-"""Where a span lies in code points under some counting, or None if it cannot lie anywhere."""
+Location = tuple[Fragment, ...] | None
+"""Where a span lies in code points under some convention, or None if it cannot lie anywhere."""
 
 _SPACED_WORD = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
 _INSIDE_WORD = rf"(?<={_SPACED_WORD}\p{{M}}{{0,4}}){_SPACED_WORD}|(?<=.)\p{{M}}"
@@ -22,9 +22,10 @@ _ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[,(，、（])")
 
 # What a span without a quote costs. People often take in a space, and seldom cut a word.
 _SPACE, _CUT, _IMPOSSIBLE = 1, 2, 4
-# What another counting must save. One span's two edges show a common drift; rarer ones need more.
+# What another convention must save. One span's two edges show a common drift; rarer ones need more.
 _COMMON_MARGIN, _RARE_MARGIN = 3, 7
 _COMMON = {"codepoints", "utf16", "bytes", "crlf-as-one", "NFC"}
+# Some fifty conventions may be tried, so each sees only a sample.
 _SAMPLED_SPANS = 400
 
 
@@ -43,11 +44,12 @@ class AnnotatedText:
     def __init__(self, text: str, raws: Sequence[RawSpan]) -> None:
         self.text = text
         self.raws = raws
-        self.traits = Traits.of(text if raws else "")
+        self.traits = TextTraits.of(text if raws else "")
 
-    def landings(self, counting: Counting) -> list[Landing]:
-        ruler = Ruler(self.text, counting.on(self.traits))
-        return [ruler.fragments(raw.span.fragments) for raw in self.raws]
+    def locations(self, convention: OffsetConvention) -> list[Location]:
+        """Where each span lies under this convention."""
+        offset_map = OffsetMap(self.text, convention.on(self.traits))
+        return [offset_map.fragments(raw.span.fragments) for raw in self.raws]
 
     def is_as_quoted(self) -> bool:
         """Whether every span is in one piece, and its offsets give exactly its quote."""
@@ -69,17 +71,17 @@ def words_at(text: str, fragments: Iterable[Fragment]) -> str:
     return " ".join([text[start:end] for start, end in fragments])
 
 
-def fits(text: str, landing: Landing, quote: str) -> bool:
+def fits(text: str, location: Location, quote: str) -> bool:
     """Whether the text there is the quote, give or take what tools do to quotes.
 
     They trim them, respell line ends, join fragments in several ways, and keep the case of a hint.
     """
-    if landing is None:
+    if location is None:
         return False
-    found = words_at(text, landing)
+    found = words_at(text, location)
     if found == quote:
         return True
-    if len(landing) > 1:
+    if len(location) > 1:
         found, quote = (_bare(words).replace("...", "") for words in (found, quote))
     found = _bare(found)
     return found in (_bare(quote), _bare(quote.replace("\\n", " ").replace("\\r", " ").replace("\\t", " ")))
@@ -112,28 +114,28 @@ def odd_edges(text: str, start: int, end: int) -> int:
 
 @dataclass(frozen=True, slots=True)
 class _Trial:
-    """How a counting fares: quotes that do not fit, or not exactly, and the cost of each span without one."""
+    """A convention's result: how many quotes do not fit, or not exactly, and each unquoted span's cost."""
 
     misfits: int
     inexact: int
     costs: list[int]
-    landings: list[Landing]
+    locations: list[Location]
 
     @classmethod
-    def of(cls, passages: Iterable[AnnotatedText], counting: Counting) -> "_Trial":
-        misfits, inexact, costs, landings = 0, 0, [], []
+    def of(cls, passages: Iterable[AnnotatedText], convention: OffsetConvention) -> "_Trial":
+        misfits, inexact, costs, locations = 0, 0, [], []
         for passage in passages:
-            for raw, landing in zip(passage.raws, passage.landings(counting), strict=True):
+            for raw, location in zip(passage.raws, passage.locations(convention), strict=True):
                 if raw.quote:
-                    if landing is None or words_at(passage.text, landing) != raw.quote:
+                    if location is None or words_at(passage.text, location) != raw.quote:
                         inexact += 1
-                        misfits += not fits(passage.text, landing, raw.quote)
+                        misfits += not fits(passage.text, location, raw.quote)
                 else:
-                    landings.append(landing)
+                    locations.append(location)
                     costs.append(
-                        odd_edges(passage.text, landing[0][0], landing[-1][1]) if landing else _IMPOSSIBLE
+                        odd_edges(passage.text, location[0][0], location[-1][1]) if location else _IMPOSSIBLE
                     )
-        return cls(misfits, inexact, costs, landings)
+        return cls(misfits, inexact, costs, locations)
 
     @property
     def faults(self) -> tuple[int, int, int]:
@@ -141,7 +143,7 @@ class _Trial:
 
     def beats_on_edges(self, usual: "_Trial", margin: int) -> bool:
         """Three quarters of the odd edges go; or half do, in too many spans for chance (a sign test)."""
-        rows = zip(usual.costs, self.costs, usual.landings, self.landings, strict=True)
+        rows = zip(usual.costs, self.costs, usual.locations, self.locations, strict=True)
         moved = [(old, new) for old, new, there, here in rows if there != here or here is None]
         before, after = sum(old for old, _ in moved), sum(new for _, new in moved)
         wins, losses = sum(new < old for old, new in moved), sum(new > old for old, new in moved)
@@ -150,10 +152,14 @@ class _Trial:
         return before - after >= margin and decisive and any(old >= _CUT for old, _ in moved)
 
 
-def best_counting(
-    passages: Sequence[AnnotatedText], usual: Counting, others: Iterable[Counting], *, guess: bool
-) -> Counting:
-    """`usual`, unless another counting mends most misfit quotes or, with `guess`, most odd edges."""
+def best_convention(
+    passages: Sequence[AnnotatedText],
+    usual: OffsetConvention,
+    others: Iterable[OffsetConvention],
+    *,
+    guess: bool,
+) -> OffsetConvention:
+    """`usual`, unless another convention mends most misfit quotes or, with `guess`, most odd edges."""
     sample = _sample(passages)
     baseline = _Trial.of(sample, usual)
     if not baseline.misfits and (not guess or sum(baseline.costs) < _COMMON_MARGIN):
@@ -161,27 +167,28 @@ def best_counting(
     kinds = {passage.traits for passage in sample}
     tried = {tuple(usual.on(traits) for traits in kinds)}
     best, least = usual, baseline.faults
-    for counting in sorted(others, key=lambda other: len(other.departures(usual))):
-        effect = tuple(counting.on(traits) for traits in kinds)
+    for convention in sorted(others, key=lambda other: len(other.departures(usual))):
+        effect = tuple(convention.on(traits) for traits in kinds)
         if effect in tried:
             continue
         tried.add(effect)
-        trial = _Trial.of(sample, counting)
-        margin = _COMMON_MARGIN if _COMMON.issuperset(counting.departures(usual)) else _RARE_MARGIN
-        # Where words repeat, any counting makes a few quotes fit by chance.
+        trial = _Trial.of(sample, convention)
+        margin = _COMMON_MARGIN if _COMMON.issuperset(convention.departures(usual)) else _RARE_MARGIN
+        # Where words repeat, any convention makes a few quotes fit by chance.
         on_quotes = trial.misfits * 2 < baseline.misfits and trial.inexact < baseline.inexact
         if trial.faults < least and (on_quotes or (guess and trial.beats_on_edges(baseline, margin))):
-            best, least = counting, trial.faults
+            best, least = convention, trial.faults
     return best
 
 
-def candidates(usual: Counting, *, fixed_unit: bool) -> list[Counting]:
-    return [counting for counting in ALL_COUNTINGS if not fixed_unit or counting.unit == usual.unit]
+def candidates(usual: OffsetConvention, *, fixed_unit: bool) -> list[OffsetConvention]:
+    """The conventions to try. With `fixed_unit`, only those in the unit of `usual`."""
+    return [convention for convention in ALL_CONVENTIONS if not fixed_unit or convention.unit == usual.unit]
 
 
 def _sample(passages: Sequence[AnnotatedText]) -> list[AnnotatedText]:
     """Some passages of each kind, so that the few with an emoji are heard among the many without."""
-    by_traits: dict[Traits, list[AnnotatedText]] = defaultdict(list)
+    by_traits: dict[TextTraits, list[AnnotatedText]] = defaultdict(list)
     for passage in passages:
         if passage.raws:
             by_traits[passage.traits].append(passage.thinned())

@@ -10,21 +10,23 @@ from nerdiag.core.wording import count, quote
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.common.offsets.evidence import (
     AnnotatedText,
-    Landing,
+    Location,
     RawSpan,
-    best_counting,
+    best_convention,
     candidates,
     fits,
     is_folded,
     odd_edges,
     words_at,
 )
-from nerdiag.formats.common.offsets.units import PLAIN, Counting, Ruler, Unit
+from nerdiag.formats.common.offsets.units import PLAIN, OffsetConvention, OffsetMap, Unit
 from nerdiag.formats.contract import Reading
 
 # Within the first distance the nearest copy of a quote is taken; within the second, only a sole copy.
 _NEAR, _FAR = 40, 5000
+# It takes three misplaced quotes to suggest a common shift, and twenty are enough to find it.
 _FEWEST_FOR_SHIFT, _VOTERS = 3, 20
+# Low enough for a quote with garbled accents or markup, and above what unrelated words reach.
 _SIMILAR_PERCENT = 60
 
 
@@ -45,49 +47,55 @@ def place_all(
     """
     passages = [AnnotatedText(text, raws) for text, raws in texts]
     chosen = reading.options.offsets
-    usual = Counting(chosen or unit)
+    usual = OffsetConvention(chosen or unit)
     if all(usual.on(passage.traits) == PLAIN and passage.is_as_quoted() for passage in passages):
         return [[raw.span for raw in passage.raws] for passage in passages]
     others = candidates(usual, fixed_unit=chosen is not None)
-    of_file = best_counting(passages, usual, others, guess=chosen is None)
-    moved: dict[Counting, list[tuple[RawSpan, str]]] = defaultdict(list)
+    of_file = best_convention(passages, usual, others, guess=chosen is None)
+    moved: dict[OffsetConvention, list[tuple[RawSpan, str]]] = defaultdict(list)
     placed = []
     for passage in passages:
-        counting, landings = of_file, passage.landings(of_file)
-        misfits = _misfits(passage, landings)
+        convention, locations = of_file, passage.locations(of_file)
+        misfits = _misfits(passage, locations)
         if misfits or (passage.traits.astral and chosen is None):
             # A browser's UTF-16 and a script's code points do mix within a project; other drift does not.
             mixed = [of_file._replace(unit="codepoints"), of_file._replace(unit="utf16")]
-            counting = best_counting([passage], of_file, others if misfits else mixed, guess=chosen is None)
-            landings = passage.landings(counting)
-            misfits = _misfits(passage, landings)
-        other = PLAIN if counting == usual else usual
-        if counting.on(passage.traits) != other.on(passage.traits):
-            rows = enumerate(zip(passage.raws, passage.landings(other), landings, strict=True))
-            moved[counting] += [
+            convention = best_convention(
+                [passage], of_file, others if misfits else mixed, guess=chosen is None
+            )
+            locations = passage.locations(convention)
+            misfits = _misfits(passage, locations)
+        other = PLAIN if convention == usual else usual
+        if convention.on(passage.traits) != other.on(passage.traits):
+            rows = enumerate(zip(passage.raws, passage.locations(other), locations, strict=True))
+            moved[convention] += [
                 (raw, words_at(passage.text, new))
                 for index, (raw, old, new) in rows
                 if new and new != old and index not in misfits
             ]
         if len(misfits) >= _FEWEST_FOR_SHIFT:
-            landings = _shifted_together(reading, passage, landings, misfits)
-            misfits = _misfits(passage, landings)
-        placed.append(_settle(reading, passage, landings, misfits))
-    for counting, spans in moved.items():
-        _report_counting(reading, counting, usual, spans)
+            locations = _shifted_together(reading, passage, locations, misfits)
+            misfits = _misfits(passage, locations)
+        placed.append(_settle(reading, passage, locations, misfits))
+    for convention, spans in moved.items():
+        _report_convention(reading, convention, usual, spans)
     return placed
 
 
-def _misfits(passage: AnnotatedText, landings: Sequence[Landing]) -> set[int]:
+def _misfits(passage: AnnotatedText, locations: Sequence[Location]) -> set[int]:
+    """The positions of the spans whose quote is not at their location."""
     return {
         index
-        for index, (raw, landing) in enumerate(zip(passage.raws, landings, strict=True))
-        if raw.quote and not fits(passage.text, landing, raw.quote)
+        for index, (raw, location) in enumerate(zip(passage.raws, locations, strict=True))
+        if raw.quote and not fits(passage.text, location, raw.quote)
     }
 
 
-def _report_counting(
-    reading: Reading, counting: Counting, usual: Counting, spans: Sequence[tuple[RawSpan, str]]
+def _report_convention(
+    reading: Reading,
+    convention: OffsetConvention,
+    usual: OffsetConvention,
+    spans: Sequence[tuple[RawSpan, str]],
 ) -> None:
     if not spans:
         return
@@ -97,24 +105,24 @@ def _report_counting(
         f"That affects {count(len(spans), 'span')}, such as {_named(first)}, which covers {quote(words)}."
     )
     remedy = "If that is wrong, set the offset unit (--offsets)."
-    if counting != usual:
+    if convention != usual:
         basis = "The stored quotes show" if quoted else "With no quotes to check, word edges suggest"
-        message = f"{basis} that the offsets {counting.describe(usual)}. {effect}"
+        message = f"{basis} that the offsets {convention.describe(usual)}. {effect}"
         reading.note("warning", "offset-drift", message if quoted else f"{message} {remedy}", first.line)
     elif not quoted and reading.options.offsets is None:
-        message = f"As is usual in this format, the offsets were taken to {counting.describe(usual)}."
+        message = f"As is usual in this format, the offsets were taken to {convention.describe(usual)}."
         reading.note("info", "offset-unit-assumed", f"{message} {effect} {remedy}", first.line)
 
 
 def _shifted_together(
-    reading: Reading, passage: AnnotatedText, landings: list[Landing], misfits: set[int]
-) -> list[Landing]:
+    reading: Reading, passage: AnnotatedText, locations: list[Location], misfits: set[int]
+) -> list[Location]:
     """Move every span by one amount if nine in ten quotes then fit, as when a heading was added or cut.
 
     That is safer than moving each to its nearest copy, which for a common word may be the wrong one.
     """
     text, raws = passage.text, passage.raws
-    given = [landing or raw.span.fragments for raw, landing in zip(raws, landings, strict=True)]
+    given = [location or raw.span.fragments for raw, location in zip(raws, locations, strict=True)]
     voters = [index for index in sorted(misfits) if given[index]]
     votes = Counter(
         at - given[index][0][0]
@@ -122,11 +130,13 @@ def _shifted_together(
         for at in _copies(text, raws[index].quote or "", given[index][0][0], _FAR)
     )
     shift = min(votes, key=lambda shift: (-votes[shift], abs(shift)), default=0)
-    ruler = Ruler(text, PLAIN)
-    shifted = [ruler.fragments(tuple((a + shift, b + shift) for a, b in fragments)) for fragments in given]
+    offset_map = OffsetMap(text, PLAIN)
+    shifted = [
+        offset_map.fragments(tuple((a + shift, b + shift) for a, b in fragments)) for fragments in given
+    ]
     remaining = len(_misfits(passage, shifted))
     if remaining >= len(misfits) or remaining * 10 > sum(bool(raw.quote) for raw in raws):
-        return landings
+        return locations
     message = (
         f"The {count(len(raws), 'span')} of this text were all moved by {shift:+}, to where their quotes are."
     )
@@ -135,36 +145,37 @@ def _shifted_together(
 
 
 def _settle(
-    reading: Reading, passage: AnnotatedText, landings: list[Landing], misfits: set[int]
+    reading: Reading, passage: AnnotatedText, locations: list[Location], misfits: set[int]
 ) -> list[Span | None]:
+    """The final spans: each misfit is moved to its quote, kept or left out, with a notice."""
     text, raws = passage.text, passage.raws
     drift = 0
     for index in sorted(misfits, key=lambda index: raws[index].span.fragments):
         raw = raws[index]
-        if found := _by_quote(text, raw, landings[index], drift):
-            drift, landings[index] = found[0][0] - (landings[index] or raw.span.fragments)[0][0], found
+        if found := _by_quote(text, raw, locations[index], drift):
+            drift, locations[index] = found[0][0] - (locations[index] or raw.span.fragments)[0][0], found
             message = (
                 f"{_named(raw)} was moved to {_ranges(found)}, where its quote {quote(raw.quote or '')} is."
             )
             reading.note("warning", "offset-moved", f"The span {message}", raw.line)
         else:
-            landings[index] = _despite_quote(reading, text, raw, landings[index])
+            locations[index] = _despite_quote(reading, text, raw, locations[index])
     for index, raw in enumerate(raws):
-        if landings[index] is None and index not in misfits:
+        if locations[index] is None and index not in misfits:
             _skip_impossible(reading, text, raw)
-    return [_moved_to(raw.span, landing) for raw, landing in zip(raws, landings, strict=True)]
+    return [_moved_to(raw.span, location) for raw, location in zip(raws, locations, strict=True)]
 
 
-def _moved_to(span: Span, landing: Landing) -> Span | None:
-    if landing is None:
+def _moved_to(span: Span, location: Location) -> Span | None:
+    if location is None:
         return None
-    return span if landing == span.fragments else replace(span, fragments=landing)
+    return span if location == span.fragments else replace(span, fragments=location)
 
 
-def _by_quote(text: str, raw: RawSpan, landing: Landing, drift: int) -> Landing:
+def _by_quote(text: str, raw: RawSpan, location: Location, drift: int) -> Location:
     """Where the quote is, looking first where the drift of the span before would put it."""
-    given, words = landing or raw.span.fragments, raw.quote or ""
-    if not given or not words.strip() or (landing and is_folded(words_at(text, landing), words)):
+    given, words = location or raw.span.fragments, raw.quote or ""
+    if not given or not words.strip() or (location and is_folded(words_at(text, location), words)):
         return None
     if len(given) > 1:
         for shift in sorted(range(drift - _NEAR, drift + _NEAR + 1), key=lambda shift: abs(shift - drift)):
@@ -177,9 +188,9 @@ def _by_quote(text: str, raw: RawSpan, landing: Landing, drift: int) -> Landing:
     if near:
         start = min(near, key=lambda at: (odd_edges(text, at, at + len(words)), abs(at - expected), at))
         # A copy inside another word is chance, if the offsets themselves cover whole words.
-        if not (landing and odd_edges(text, start, start + len(words)) > odd_edges(text, *landing[0])):
+        if not (location and odd_edges(text, start, start + len(words)) > odd_edges(text, *location[0])):
             return ((start, start + len(words)),)
-    if landing and resembles(text, landing, words):
+    if location and resembles(text, location, words):
         return None
     far = _copies(text, words, expected, _FAR)
     sole, second = next(far, None), next(far, None)
@@ -194,8 +205,9 @@ def _copies(text: str, words: str, around: int, distance: int) -> Iterator[int]:
         at = text.find(words, at + 1, stop)
 
 
-def resembles(text: str, landing: tuple[Fragment, ...], words: str) -> bool:
-    found = words_at(text, landing)
+def resembles(text: str, location: tuple[Fragment, ...], words: str) -> bool:
+    """Whether the words at a location are the quote, respelt."""
+    found = words_at(text, location)
     return fuzz.ratio(found[:200].casefold(), words[:200].casefold()) >= _SIMILAR_PERCENT
 
 
@@ -205,18 +217,18 @@ def _stands_apart(text: str, start: int, end: int) -> bool:
     return not odd_edges(text, start, end) and not any(map(str.isalnum, neighbours))
 
 
-def _despite_quote(reading: Reading, text: str, raw: RawSpan, landing: Landing) -> Landing:
+def _despite_quote(reading: Reading, text: str, raw: RawSpan, location: Location) -> Location:
     """A quote that is nowhere to be found may have been respelt, so plausible offsets are kept."""
-    if landing is None:
+    if location is None:
         _skip_impossible(reading, text, raw)
         return None
     words = raw.quote or ""
     message = (
-        f"The span {_named(raw)} covers {quote(words_at(text, landing))}, but its quote is {quote(words)}"
+        f"The span {_named(raw)} covers {quote(words_at(text, location))}, but its quote is {quote(words)}"
     )
-    if resembles(text, landing, words) or _stands_apart(text, landing[0][0], landing[-1][1]):
+    if resembles(text, location, words) or _stands_apart(text, location[0][0], location[-1][1]):
         reading.note("warning", "quote-mismatch", f"{message}. The offsets were kept.", raw.line)
-        return landing
+        return location
     reading.skip("quote-mismatch", f"{message}, which is not nearby. Was the text edited since?", raw.line)
     return None
 

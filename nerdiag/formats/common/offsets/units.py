@@ -1,4 +1,4 @@
-"""The ways in which tools count their way through a text."""
+"""The conventions by which tools count offsets, and converting each to code points."""
 
 import re
 import unicodedata
@@ -37,8 +37,8 @@ _BOM = "\ufeff"
 _LF, _CR = 10, 13
 
 
-class Traits(NamedTuple):
-    """What a text holds that tools count differently."""
+class TextTraits(NamedTuple):
+    """Which of the things that tools count differently a text has. `nfc` and `nfd`: it is in that form."""
 
     non_ascii: bool
     astral: bool
@@ -49,43 +49,46 @@ class Traits(NamedTuple):
     nfd: bool
 
     @classmethod
-    def of(cls, text: str) -> "Traits":
+    def of(cls, text: str) -> "TextTraits":
         non_ascii, crlf = not text.isascii(), text.count("\r\n")
         astral = non_ascii and _ASTRAL.search(text) is not None
         forms = unicodedata.is_normalized("NFC", text), unicodedata.is_normalized("NFD", text)
         return cls(non_ascii, astral, crlf > 0, text.count("\n") > crlf, text.startswith(_BOM), *forms)
 
 
-class Counting(NamedTuple):
+class OffsetConvention(NamedTuple):
+    """One way to count offsets: the unit, and how line ends, the origin and accents are treated."""
+
     unit: Unit = "codepoints"
     newlines: Newlines = "stored"
     shift: Shift = "none"
     accents: Accents = "stored"
 
-    def on(self, traits: Traits) -> "Counting":
-        """The plainest counting that gives the same offsets in such a text."""
+    def on(self, traits: TextTraits) -> "OffsetConvention":
+        """The plainest convention that gives the same offsets in such a text."""
         idle_unit = not (traits.astral if self.unit == "utf16" else traits.non_ascii)
         idle_newlines = not (traits.crlf if self.newlines == "crlf-as-one" else traits.lf)
-        return Counting(
+        return OffsetConvention(
             "codepoints" if idle_unit else self.unit,
             "stored" if idle_newlines else self.newlines,
             "none" if self.shift == "no-bom" and not traits.bom else self.shift,
             "stored" if (traits.nfc if self.accents == "NFC" else traits.nfd) else self.accents,
         )
 
-    def departures(self, usual: "Counting") -> list[str]:
+    def departures(self, usual: "OffsetConvention") -> list[str]:
+        """The parts in which this differs from `usual`."""
         return [mine for mine, theirs in zip(self, usual, strict=True) if mine != theirs]
 
-    def describe(self, usual: "Counting") -> str:
+    def describe(self, usual: "OffsetConvention") -> str:
         """Completes "The offsets …"."""
         return ", and ".join(_WORDING[part] for part in self.departures(usual) or [self.unit])
 
 
-PLAIN = Counting()
-ALL_COUNTINGS = [
-    *(Counting(*parts) for parts in product(get_args(Unit), get_args(Newlines), get_args(Shift))),
+PLAIN = OffsetConvention()
+ALL_CONVENTIONS = [
+    *(OffsetConvention(*parts) for parts in product(get_args(Unit), get_args(Newlines), get_args(Shift))),
     *(
-        Counting(unit, accents=form)
+        OffsetConvention(unit, accents=form)
         for unit in get_args(Unit)
         for form in get_args(Accents)[1:]
         if unit != "bytes"
@@ -93,20 +96,20 @@ ALL_COUNTINGS = [
 ]
 
 
-class Ruler:
-    """Turns one counting's offsets into positions in one text."""
+class OffsetMap:
+    """Turns one convention's offsets into positions in one text."""
 
-    def __init__(self, text: str, counting: Counting) -> None:
+    def __init__(self, text: str, convention: OffsetConvention) -> None:
         self._length = len(text)
-        self._marks = None if counting._replace(shift="none") == PLAIN else _marks(text, counting)
-        bom = 3 if counting.unit == "bytes" else 1
+        self._offsets = None if convention._replace(shift="none") == PLAIN else _offsets(text, convention)
+        bom = 3 if convention.unit == "bytes" else 1
         self._start_shift, self._end_shift = {
             "none": (0, 0),
             "bom": (-bom, -bom),
             "no-bom": (bom, bom),
             "inclusive": (0, 1),
             "one-based": (-1, 0),
-        }[counting.shift]
+        }[convention.shift]
 
     def fragments(self, given: tuple[Fragment, ...]) -> tuple[Fragment, ...] | None:
         """None if a fragment is empty, leaves the text or cuts a character in two."""
@@ -120,38 +123,43 @@ class Ruler:
         return tuple(found) or None
 
     def _position(self, offset: int) -> int | None:
-        if self._marks is None:
+        if self._offsets is None:
             return offset if 0 <= offset <= self._length else None
-        if not 0 <= offset <= int(self._marks[-1]):
+        if not 0 <= offset <= int(self._offsets[-1]):
             return None
-        position = int(self._marks.searchsorted(offset))
-        return position if self._marks[position] == offset else None
+        position = int(self._offsets.searchsorted(offset))
+        return position if self._offsets[position] == offset else None
 
 
-def _marks(text: str, counting: Counting) -> Ints:
+def _offsets(text: str, convention: OffsetConvention) -> Ints:
     """The offset at which each position of the text lies, its end included."""
     codes = code_points(text)
+    # (characters + 1,): a leading 0, then how many units each character counts for.
     widths = np.ones(len(codes) + 1, dtype=np.int64)
     widths[0] = 0
-    for threshold in {"codepoints": (), "utf16": (0x10000,), "bytes": (0x80, 0x800, 0x10000)}[counting.unit]:
+    # A character takes one more unit for each of these code points that it reaches.
+    for threshold in {"codepoints": (), "utf16": (0x10000,), "bytes": (0x80, 0x800, 0x10000)}[
+        convention.unit
+    ]:
         widths[1:] += codes >= threshold
-    if counting.accents != "stored":
+    if convention.accents != "stored":
         for cluster in _NON_ASCII_CLUSTER.finditer(text):
-            if growth := len(unicodedata.normalize(counting.accents, cluster[0])) - len(cluster[0]):
+            if growth := len(unicodedata.normalize(convention.accents, cluster[0])) - len(cluster[0]):
+                # The cluster's last character carries its whole width, so no offset falls inside it.
                 own = widths[cluster.start() + 1 : cluster.end() + 1]
                 own[-1], own[:-1] = own.sum() + growth, 0
-    if counting.newlines != "stored":
+    if convention.newlines != "stored":
         pairs = np.flatnonzero((codes[:-1] == _CR) & (codes[1:] == _LF))
         widths[pairs + 1] = 0
-        if counting.newlines == "lf-as-two":
+        if convention.newlines == "lf-as-two":
             widths[1:] += codes == _LF
     return np.cumsum(widths)
 
 
 def offset_converter(text: str, unit: Unit) -> Callable[[int], int]:
     """For writers: the function from a position in `text` to its offset in `unit`."""
-    counting = Counting(unit).on(Traits.of(text))
-    if counting == PLAIN:
+    convention = OffsetConvention(unit).on(TextTraits.of(text))
+    if convention == PLAIN:
         return int
-    marks = _marks(text, counting)
+    marks = _offsets(text, convention)
     return lambda position: int(marks[position])

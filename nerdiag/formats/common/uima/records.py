@@ -11,7 +11,7 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Link, Rejected, Span
 from nerdiag.corpus.tokenizer import code_points
 from nerdiag.formats.common.offsets import RawSpan, place
-from nerdiag.formats.common.rejecting import piece, rejected_spans, unreadable
+from nerdiag.formats.common.rejections import piece, rejected_spans, unreadable
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.uima.cas import SENTENCE, TOKEN, Cas, FeatureStructure, short_name
 from nerdiag.formats.common.uima.layers import (

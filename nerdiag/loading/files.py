@@ -1,4 +1,4 @@
-"""Running each file through its reader."""
+"""Input files with their records: running each through its reader, and saying why one was not read."""
 
 import os
 import re
@@ -20,9 +20,10 @@ from nerdiag.formats.common.xml_input import parse_xml, root_tag
 from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.source import Source
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.paths import Found, Input, Walker, left_out_notice
-from nerdiag.loading.strays import is_stray
+from nerdiag.loading.paths import FoundFile, Input, Walker, left_out_notice
+from nerdiag.loading.unrelated_files import is_unrelated
 
+# Reporting progress is also how a long read can be cancelled.
 _RECORDS_PER_REPORT = 2000
 # Only a first guess at `whole_file`, which is known once the annotators are.
 _MANY_FILES = 12
@@ -49,13 +50,13 @@ _OTHER_PACKING = {
 
 @dataclass(eq=False)
 class ReadFile:
-    """A file's records, and what naming then learns from its path.
+    """A file that was read, with its records. Naming the annotators then sets the last three fields.
 
-    `layers` maps each name inside the file, or None, to its layer. `document_id` is for a file that is
-    one document.
+    `layers` maps each name inside the file, or None, to its layer. `document_id` is for a file that is one
+    document.
     """
 
-    found: Found
+    found: FoundFile
     format: Format
     reading: Reading
     records: Sequence[Record]
@@ -137,10 +138,10 @@ def read_files(
 
 
 def _read_all(
-    found: list[Found], walker: Walker, memo: dict[object, Any], roles: RoleOrders, progress: Progress
+    found: list[FoundFile], walker: Walker, memo: dict[object, Any], roles: RoleOrders, progress: Progress
 ) -> list[ReadFile]:
-    """The surest formats go first, so that their companion files are not taken for annotations."""
-    read: dict[Found, ReadFile] = {}
+    """Read the files, the surest formats first, so that their companions are not taken for annotations."""
+    read: dict[FoundFile, ReadFile] = {}
     taken: set[str] = set()
     surest_first = sorted(found, key=lambda file: -file.rating)
     for chosen in {file.format.name: file.format for file in surest_first if file.format}.values():
@@ -208,12 +209,12 @@ def _collected(found: Iterable[Record], report: Callable[[], None]) -> Sequence[
     return records
 
 
-def _report_unread(files: list[Found], suffixes: set[str], walker: Walker) -> None:
+def _report_unread(files: list[FoundFile], suffixes: set[str], walker: Walker) -> None:
     for file in files:
         error = _why_unread(file.source)
         if not file.parts or error.code not in ("unknown-format", "empty-file"):
             walker.leave_out(error, whole_input=not file.parts)
-        elif is_stray(file.source, suffixes):
+        elif is_unrelated(file.source, suffixes):
             walker.notices.append(Notice("warning", "file-not-read", error.message, error.file))
         else:
             walker.notices.append(left_out_notice(error, "file-not-read"))

@@ -1,4 +1,4 @@
-"""Whether a file that no format recognises is somebody's annotations, or only lies among them."""
+"""Telling unreadable annotation files from files that merely lie among annotations, such as notes."""
 
 import json
 import re
@@ -25,8 +25,11 @@ _OF_ANNOTATIONS = re.compile(
 )
 
 
-def is_stray(source: Source, suffixes: Collection[str]) -> bool:
-    """`suffixes` are those of the annotation files beside it. In doubt it is no stray, so gates stay shut."""
+def is_unrelated(source: Source, suffixes: Collection[str]) -> bool:
+    """Whether an unrecognised file is no annotation file. In doubt it is one, so that gates stay shut.
+
+    `suffixes` are those of the annotation files beside it.
+    """
     suffix, head = source.suffix, source.head.strip()
     if suffix in _GENERAL and _ABOUT_THE_DATA.fullmatch(source.stem):
         return True

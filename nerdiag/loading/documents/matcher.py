@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from nerdiag.loading.alignment.document_breaks import recut
 from nerdiag.loading.alignment.letter_alignment import Stretch, align, matched
-from nerdiag.loading.alignment.letters import Keys, Letters
+from nerdiag.loading.alignment.letters import Letters, TextKeys
 from nerdiag.loading.alignment.passages import LONG_TEXT, MOSTLY, PassageIndex
 from nerdiag.loading.documents.pool import IncomingRecord, Pool
 
@@ -18,17 +18,28 @@ from nerdiag.loading.documents.pool import IncomingRecord, Pool
 _WITH_SAME_ID = 0.6
 _IN_SAME_PLACE = 0.7
 _ALONE = 0.85
+# Similar texts under different ids are one document only if they are at least this long.
 _LETTERS_DESPITE_IDS = 150
+# How many documents with a record's id are compared with it.
 _MAX_NAMESAKES = 20
+# If less than the share below of a record is placed, each unplaced part this long becomes a document.
 _OWN_DOCUMENT_LETTERS = 200
 _MOSTLY_PLACED = 0.75
+# A corpus is searched whole while it is within this many times the size of what is looked for.
 _SEARCH_RATIO = 10
+# Short documents have no fingerprints, so this many on either side of a hit are searched too.
 _NEIGHBOURS = 5
+# For long records, whose fingerprints are reliable, the most letters that are searched whole.
 _SMALL_CORPUS = 100_000
+# Equal texts this long are not equal by chance.
 _SURE_MATCH = 400
+# A shared run of more letters than this is evidence; a shorter one may be a stock phrase.
 _LONGEST_PHRASE = 40
+# This many matches at one distance show that two files keep the same order.
 _SUPPORT = 20
+# How many neighbours on either side are checked for being as similar as the candidate.
 _RIVALS = 10
+# Longer texts are not made from a template, and are slow to compare.
 _LONGEST_TEMPLATE = 2000
 
 T = TypeVar("T")
@@ -46,11 +57,14 @@ def _letters_by_document(stretches: Iterable[Stretch]) -> Counter[int]:
 
 
 class DocumentMatcher:
-    """Lands one source after another. A source's records are never matched with each other by text."""
+    """Assigns each source's records to the shared documents in `pool`, adding those that are new.
 
-    def __init__(self, keys: Keys | None = None) -> None:
+    A source's records are never matched with each other by text.
+    """
+
+    def __init__(self, keys: TextKeys | None = None) -> None:
         self.pool = Pool()
-        self._key = (Keys() if keys is None else keys).__getitem__
+        self._key = (TextKeys() if keys is None else keys).__getitem__
         self._splits: set[str | None] = set()
         self._passages = PassageIndex()
         self._any_split = False

@@ -14,7 +14,7 @@ _BOX_SUFFIX = re.compile(r"\.xml$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Folder:
+class PostFolder:
     """The files of one kind in a folder, by post. An id is only ever looked up, never made into a path."""
 
     place: Place
@@ -26,11 +26,11 @@ def post_id(name: str) -> str:
     return _IMAGE_SUFFIX.sub("", name.strip())
 
 
-def box_files(place: Place) -> Folder:
+def box_files(place: Place) -> PostFolder:
     return _listed(place, _BOX_SUFFIX)
 
 
-def find_boxes(source: Source, ids: Collection[str]) -> Folder | None:
+def find_boxes(source: Source, ids: Collection[str]) -> PostFolder | None:
     return _nearest(source, _BOX_FOLDERS, _BOX_SUFFIX, ids)
 
 
@@ -41,12 +41,12 @@ def image_paths(source: Source, ids: Collection[str]) -> dict[str, str]:
     return {name: str(found.get(name, f"{name}.jpg")) for name in ids}
 
 
-def _listed(place: Place, suffix: re.Pattern[str]) -> Folder:
+def _listed(place: Place, suffix: re.Pattern[str]) -> PostFolder:
     try:
         children: list[Place] = sorted(place.iterdir(), key=str)
     except (OSError, ValueError):
         children = []
-    return Folder(place, {suffix.sub("", one.name): one for one in children if suffix.search(one.name)})
+    return PostFolder(place, {suffix.sub("", one.name): one for one in children if suffix.search(one.name)})
 
 
 def _candidates(source: Source, names: tuple[str, ...]) -> Iterator[Place]:
@@ -59,6 +59,6 @@ def _candidates(source: Source, names: tuple[str, ...]) -> Iterator[Place]:
 
 def _nearest(
     source: Source, names: tuple[str, ...], suffix: re.Pattern[str], ids: Collection[str]
-) -> Folder | None:
+) -> PostFolder | None:
     folders = (_listed(place, suffix) for place in _candidates(source, names))
     return next((folder for folder in folders if not folder.files.keys().isdisjoint(ids)), None)

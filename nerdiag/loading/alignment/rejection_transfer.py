@@ -1,34 +1,33 @@
-"""What has no place in the shared text, as rejected work on the document where it would have been."""
+"""Carrying rejected annotations to the shared documents, with those that alignment itself cannot place."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document
+from nerdiag.corpus.segments import sentences_in
 from nerdiag.corpus.span import Annotation, Link, Piece, Rejected, Span
-from nerdiag.corpus.tokenizer import split_sentences
 from nerdiag.loading.alignment.letter_alignment import Stretch
-from nerdiag.loading.alignment.span_transfer import Moved, SpanTransfer
+from nerdiag.loading.alignment.span_transfer import SpanTransfer, TransferResult
 
 
 @dataclass
-class Charger:
-    """For one record. `doc` is the shared document that it is, or -1 if it is cut otherwise.
+class RejectionTransfer:
+    """Moves one record's rejections. `doc` is the shared document that it is, or -1 if it is cut otherwise.
 
-    Nothing is charged for a sentence that the shared text lacks altogether, since nobody else read it.
+    A rejection in a sentence that the shared text lacks altogether is dropped, since nobody else read it.
     """
 
     document: Document
     doc: int
     mover: SpanTransfer
 
-    def charged(self, annotation: Annotation, moved: Moved) -> dict[int, list[Rejected]]:
+    def move(self, annotation: Annotation, moved: TransferResult) -> dict[int, list[Rejected]]:
+        """The rejections by shared document. `moved` is what became of the annotation's spans."""
         found: dict[int, list[Rejected]] = defaultdict(list)
-        for one in (*annotation.rejected, *self._strays(annotation, moved)):
+        for one in (*annotation.rejected, *self._newly_rejected(annotation, moved)):
             spans = [Span(piece.fragments, piece.label) for piece in one.pieces if piece.fragments]
             if one.kept:
                 if landing := self.mover.place(spans[0]):
@@ -37,8 +36,8 @@ class Charger:
                 found[doc].append(replace(one, pieces=tuple(self._moved(each, doc) for each in one.pieces)))
         return found
 
-    def _strays(self, annotation: Annotation, moved: Moved) -> Iterator[Rejected]:
-        """Aligning drops a span, or cuts it down to the words that the shared text has."""
+    def _newly_rejected(self, annotation: Annotation, moved: TransferResult) -> Iterator[Rejected]:
+        """The spans and links that alignment dropped, or cut down to the words that the shared text has."""
         text = self.document.text
         yield from (Rejected.of(span, span.text_in(text)) for span in dict.fromkeys(moved.lost))
         ends = [one.span for link in annotation.links for one in link.arguments]
@@ -66,7 +65,10 @@ class Charger:
         return stretches[-1 if start >= size else 0].doc if stretches else None
 
     def _moved(self, piece: Piece, doc: int) -> Piece:
-        """One that cannot be moved keeps only the nearest letter, which tells its sentence."""
+        """The piece on a shared document.
+
+        One that cannot be moved keeps the nearest letter, for its sentence.
+        """
         if not piece.fragments:
             return piece
         landing = self.mover.place(Span(piece.fragments, piece.label)) if piece.sound else None
@@ -100,13 +102,3 @@ class Charger:
     def _sentences_around(self, start: int, end: int) -> tuple[int, int]:
         own = self._sentences[(self._sentences[:, 1] > start) & (self._sentences[:, 0] < end)]
         return int(own.min(initial=start)), int(own.max(initial=end))
-
-
-def sentences_in(document: Document) -> Ints:
-    """Its own, or else the splitter's."""
-    no_spans = np.empty(0, dtype=np.int64)
-    return (
-        split_sentences(document.text, no_spans, no_spans)
-        if document.sentences is None
-        else document.sentences
-    )

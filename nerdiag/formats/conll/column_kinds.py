@@ -16,6 +16,7 @@ _PHRASES = frozenset(
     {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "VC", "PC", "AP"}
 )
 _FILLER = frozenset({"?", "_", "-", "*", ""})
+# A longer cell is a remark, not a label.
 _MAX_BARE_LABEL = 60
 
 _Kind = Literal["typed", "outside", "unseen", "bare", "numbered", "misc", "untyped", "chunks", "other"]

@@ -17,14 +17,16 @@ _LEVEL_NAME = re.compile(r"level|layer|inner|outer|nested|coarse|fine|depth", re
 _NEUTRAL_NAME = re.compile(r"(?:^|[\W_])(?:ner?|tags?|labels?|entity|bio|iob|col|column)(?:$|[\W_\d])", re.I)
 # Levels almost never repeat a span, and even a poor annotator repeats a good part of a colleague's.
 _REPEATS_AMONG_ANNOTATORS = 0.1
+# Other files of the folder are sampled until there are this many spans, or files.
 _ENOUGH_SPANS = 500
 _ENOUGH_FILES = 100
+# Two people can agree on fewer spans than this without copying.
 _SPANS_TO_TELL_A_COPY = 10
 
 
 @dataclass(frozen=True)
 class Author:
-    """Whoever made these columns."""
+    """An annotator, and the tag columns that hold their work."""
 
     columns: tuple[int, ...]
     name: str | None = None

@@ -1,4 +1,4 @@
-"""What a reader leaves out, remembered so that a model is not scored as if it had never said it."""
+"""Spans and links that a reader must leave out. They are recorded, since they count against a model."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -28,7 +28,11 @@ _KINDS: dict[str, Kind] = {"relation": "relation", "link": "relation", "event": 
 def rejecting(
     reading: Reading, line: int | None, what: str, value: Any, into: list[Rejected]
 ) -> Iterator[None]:
-    """`guarded`, for one span or link. If it is skipped, what `value` shows of it goes `into` the list."""
+    """Read one span or link in this block. If it is malformed, skip it with a notice and add it to `into`.
+
+    `what` is its kind, as the notice names it. `value` is its raw form, which is searched for a label and
+    words.
+    """
     with guarded(reading, line, what):
         try:
             yield
@@ -39,11 +43,13 @@ def rejecting(
 
 
 def unreadable(kind: Kind, label: str, words: str = "") -> Rejected:
+    """The record of a span or link of which only the label, and perhaps the words, could be read."""
     own = label if kind == "entity" else ""
     return Rejected(kind, label, tuple(Piece(role, own, words or NO_WORDS) for role in _ROLES[kind]))
 
 
 def label_and_words(value: Any) -> tuple[str, str]:
+    """Whatever looks like a label and a quote in a malformed span, in any format."""
     if not isinstance(value, Mapping):
         return _last_word(value) or UNTYPED, ""
     labels = (_last_word(value.get(key)) for key in (*_LABEL_KEYS, *_OTHER_LABEL_KEYS))
