@@ -1,9 +1,8 @@
-"""Keeping the garbage collector out of the way of work that only builds, and freeing what it built."""
+"""Keeping the garbage collector out of the way of work that only builds."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 
 @contextmanager
@@ -15,10 +14,3 @@ def rare_collections(allocations: int = 20_000_000) -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
-
-
-def free_gradually(*lists: list[Any]) -> None:
-    """Empty these lists one item at a time, so that a window's thread gets its turns."""
-    for items in lists:
-        while items:
-            items.pop()

@@ -1,8 +1,8 @@
 """Recoverable problems, kept as data: each repair, assumption and skip."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 from nerdiag.core.errors import located
 
@@ -10,11 +10,19 @@ Level = Literal["info", "warning", "error"]
 LEVELS: tuple[Level, ...] = ("info", "warning", "error")
 
 
+class Remedy(NamedTuple):
+    """The `options` that would change what a notice reports, and the `advice` that names their flags."""
+
+    options: Mapping[str, Any]
+    advice: str
+
+
 @dataclass(frozen=True, slots=True)
 class Notice:
     """`info` states an assumption, `warning` a repair, `error` something that was left out.
 
-    `file_left_out` is set if that something is a whole annotation file, or a folder of them.
+    `file_left_out` is set if that something is a whole annotation file, or a folder of them. A private
+    report shows `message` only if it is a `Message`. `remedy` is not stored with a project.
     """
 
     level: Level
@@ -23,6 +31,16 @@ class Notice:
     file: str | None = None
     line: int | None = None
     file_left_out: bool = False
+    remedy: Remedy | None = field(default=None, compare=False)
+
+    def with_remedy(self, advice: str, **options: Any) -> "Notice":
+        """This notice with `advice` as its last sentence, which tells a user how to choose `options`."""
+        return replace(self, message=f"{self.message} {advice}", remedy=Remedy(options, advice))
+
+    @property
+    def fact(self) -> str:
+        """The message without its advice, for where the flags do not apply."""
+        return self.message.removesuffix(f" {self.remedy.advice}") if self.remedy else self.message
 
     def __str__(self) -> str:
         return located(self.message, self.file, self.line)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from nerdiag.core.errors import InputError
-from nerdiag.core.garbage import free_gradually
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.arrays import Ints
@@ -94,7 +93,6 @@ class Corpus:
             if annotation.rejected:
                 rejected[doc, layer] = tuple(annotation.rejected)
         tables = SpanTable.of(groups), Coverage.of(ranges)
-        free_gradually(groups)
         corpus = cls(
             tuple(documents), tuple(layers), *tables, links, meta, schema, tuple(notices), tuple(origins)
         )

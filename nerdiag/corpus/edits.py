@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
@@ -90,7 +91,7 @@ def trim_spans(corpus: Corpus) -> Corpus:
     message = f"Whitespace was trimmed from {count(len(moved) + in_links, 'span')}."
     if repeats := len(spans) - len(table):
         message += f" That leaves out {count(repeats, 'repeat')} of a span that the same layer already has."
-    notices = (*corpus.notices, Notice("info", "trimmed", message))
+    notices = (*corpus.notices, Notice("info", "trimmed", Message(message)))
     return replace(corpus, spans=table, links=links, notices=notices, trim=True)
 
 

@@ -204,18 +204,17 @@ def _status_notices(
 
     notices = []
     if (empty := tally("unknown", "empty document")) and (several or options.empty_unannotated):
-        reading = (
-            "They count as not annotated."
-            if options.empty_unannotated
-            else "They count as read; --empty-unannotated leaves them out."
-        )
+        reading = "They count as not annotated." if options.empty_unannotated else "They count as read."
         message = f"The format cannot tell 'nothing found' from 'not done' for {empty}. {reading}"
-        notices.append(Notice("info", "empty-documents", message))
+        notice = Notice("info", "empty-documents", message)
+        if not options.empty_unannotated:
+            notice = notice.with_remedy("--empty-unannotated leaves them out.", empty_unannotated=True)
+        notices.append(notice)
     if drafts := tally("draft", "unfinished annotation"):
-        message = (
-            f"Counted: {drafts}." if options.drafts else f"Left out: {drafts}. --include-drafts counts them."
+        notice = Notice("info", "drafts", f"{'Counted' if options.drafts else 'Left out'}: {drafts}.")
+        notices.append(
+            notice if options.drafts else notice.with_remedy("--include-drafts counts them.", drafts=True)
         )
-        notices.append(Notice("info", "drafts", message))
     if skips := tally("skipped", "skipped document"):
         notices.append(Notice("info", "skipped-documents", f"Counted as not annotated: {skips}."))
     return notices

@@ -123,11 +123,9 @@ def settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> No
         if whole != file.reading.whole_file:
             file.read_again(whole_file=whole)
     if whole_files := sum(file.reading.whole_file and file.is_one_document for file in concerned):
-        message = (
-            f"{count(whole_files, 'file')} without document markers became one document each. "
-            "--document-unit sentence makes each sentence one."
-        )
-        notices.append(Notice("info", "document-unit", message))
+        message = f"{count(whole_files, 'file')} without document markers became one document each."
+        advice = "--document-unit sentence makes each sentence one."
+        notices.append(Notice("info", "document-unit", message).with_remedy(advice, document_unit="sentence"))
 
 
 def _matched_corpus(

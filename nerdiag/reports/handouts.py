@@ -27,7 +27,6 @@ Written = tuple[list[Path], list[Notice]]
 
 _SHEET = re.compile(rb'Feedback for |"habits"')
 _NOTES = "notes.html"
-_FLAG_ADVICE = re.compile(r"(?<=\.) --.*")
 # Formats that nerdiag only reads, and the one that their tool imports.
 _IMPORTED_AS = {"inception": "webanno", "cas-json": "xmi", "bioc-json": "bioc"}
 
@@ -121,7 +120,7 @@ def _said_once(by_annotator: Mapping[str, Notice]) -> Notice:
     where = f"{name}'s package"
     if len(by_annotator) > 1:
         where += f", and likewise in {len(by_annotator) - 1:,} more"
-    return replace(first, message=f"{_FLAG_ADVICE.sub('', first.message).removesuffix('.')} (in {where}).")
+    return replace(first, message=f"{first.fact.removesuffix('.')} (in {where}).", remedy=None)
 
 
 def _inputs(adjudication: AdjudicationState, provenance: Provenance) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
@@ -28,8 +29,8 @@ def system_names(corpus: Corpus, gold: str, chosen: Sequence[str] | None) -> lis
 
 def outside_gold(system: str, number: int, noun: str) -> Notice:
     """The notice that a system has so many predictions in text that gold does not cover."""
-    message = f"{system} has {count(number, noun)} in text that gold does not cover. These were not scored."
-    return Notice("info", "outside-gold", message)
+    template = "{} has {} in text that gold does not cover. These were not scored."
+    return Notice("info", "outside-gold", Message(template, named(system), count(number, noun)))
 
 
 def with_misquoted_rejected(corpus: Corpus) -> Corpus:
@@ -97,8 +98,12 @@ def not_placed(corpus: Corpus, rejections: Iterable[tuple[int, int, Rejected]]) 
         Notice(
             "warning",
             "prediction-not-placed",
-            f"{corpus.layers[layer].name} has {count(len(quoted), 'prediction')} with no place in gold's "
-            f"text ({listing(quoted, 4)}). These count as false positives.",
+            Message(
+                "{} has {} with no place in gold's text ({}). These count as false positives.",
+                named(corpus.layers[layer].name),
+                count(len(quoted), "prediction"),
+                listing(quoted, 4),
+            ),
         )
         for layer, quoted in sorted(words.items())
     ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Role
 from nerdiag.corpus.token_layout import TokenSpan
@@ -59,12 +60,9 @@ def _assumed_meaning(reading: Reading, table: TokenTable) -> str:
         other = "levels" if meaning == "annotators" else "annotators"
         told = "one annotator each" if meaning == "annotators" else "the nesting levels of one annotation"
         reading.shared["tag columns"] = meaning
-        reading.note(
-            "info",
-            "columns-assumed",
-            f"The tag columns were read as {told}, because {reason}. "
-            f"If that is wrong, use --columns {other}.",
-        )
+        message = f"The tag columns were read as {told}, because {reason}."
+        notice = Notice("info", "columns-assumed", message, reading.source.name)
+        reading.notices.append(notice.with_remedy(f"If that is wrong, use --columns {other}.", columns=other))
     return str(reading.shared["tag columns"])
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from nerdiag.core.garbage import free_gradually
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
@@ -47,7 +46,6 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     losses = list_losses(corpus, "CoNLL", holds=("coverage",))
     losses += change_losses([change for layout in layouts for change in layout.changes])
     losses += _other_losses(options, labels, depth, respaced, blank)
-    free_gradually(layouts, works)
     return Output({"": "".join(blocks).encode(errors="replace")}, losses)
 
 
@@ -94,7 +92,8 @@ def _other_losses(
         )
         yield Notice("info", "lost-whitespace", message)
     if not options.comments:
-        yield Notice("info", "lost-ids", "Document ids will be left out. --comments keeps them.")
+        notice = Notice("info", "lost-ids", "Document ids will be left out.")
+        yield notice.with_remedy("--comments keeps them.", comments=True)
     if depth > 1:
-        message = f"Spans overlap, so there will be {depth} tag columns. --flat writes only the outermost."
-        yield Notice("info", "tag-levels", message)
+        notice = Notice("info", "tag-levels", f"Spans overlap, so there will be {depth} tag columns.")
+        yield notice.with_remedy("--flat writes only the outermost.", flat=True)

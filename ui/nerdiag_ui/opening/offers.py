@@ -1,6 +1,5 @@
-"""Notices that name a flag become a one-click offer."""
+"""A notice's remedy as a button that applies it."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,12 +11,12 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.options import LoadOptions
 from nerdiag_ui.widgets.parts import button, label, panel, row
 
-_OFFERS: dict[str, tuple[str, dict[str, Any]]] = {
-    "--columns annotators": ("Read them as annotators", {"columns": "annotators"}),
-    "--columns levels": ("Read them as nesting levels", {"columns": "levels"}),
-    "--document-unit sentence": ("Make each sentence a document", {"document_unit": "sentence"}),
-    "--empty-unannotated": ("Treat them as not annotated", {"empty_unannotated": True}),
-    "--include-drafts": ("Include the drafts", {"drafts": True}),
+_TITLES = {
+    ("columns", "annotators"): "Read them as annotators",
+    ("columns", "levels"): "Read them as nesting levels",
+    ("document_unit", "sentence"): "Make each sentence a document",
+    ("empty_unannotated", True): "Treat them as not annotated",
+    ("drafts", True): "Include the drafts",
 }
 
 
@@ -37,12 +36,10 @@ class Offer:
 
 
 def offers(corpus: Corpus, options: LoadOptions) -> list[Offer]:
-    found = []
-    for flag, (title, changes) in _OFFERS.items():
-        notice = next((notice for notice in corpus.notices if flag in notice.message), None)
-        if notice and any(getattr(options, name) != value for name, value in changes.items()):
-            facts = [part for part in re.split(r"[.;] ", notice.message) if flag not in part]
-            found.append(
-                Offer(notice.level, ". ".join(facts or [notice.message]).rstrip(".") + ".", title, changes)
-            )
-    return found
+    """One offer for each load option that a notice proposes, and that is not chosen yet."""
+    found: dict[str, Offer] = {}
+    for notice in corpus.notices:
+        for name, value in notice.remedy.options.items() if notice.remedy else ():
+            if (title := _TITLES.get((name, value))) and getattr(options, name) != value:
+                found.setdefault(title, Offer(notice.level, notice.fact, title, {name: value}))
+    return list(found.values())

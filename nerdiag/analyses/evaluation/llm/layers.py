@@ -8,6 +8,7 @@ from nerdiag.analyses.evaluation.inputs.layer_names import free_name, joined, pa
 from nerdiag.analyses.evaluation.llm.answers import read_answers
 from nerdiag.analyses.evaluation.llm.terms import COMMON_POLICY, POLICIES, RECORD, Policy
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, silent, tracked
 from nerdiag.core.wording import count, listing, quote
@@ -57,7 +58,13 @@ def attach_answers(
 def _notices(name: str, corpus: Corpus, work: Mapping[int, Annotation], policy: Policy) -> list[Notice]:
     records = {doc: annotation.meta[RECORD] for doc, annotation in work.items() if annotation.meta}
     totals = sum((Counter(record["counts"]) for record in records.values()), Counter[str]())
-    notices = [Notice("info", "grounding", f"{name} was grounded. {POLICIES[policy]} {COMMON_POLICY}")]
+    notices = [
+        Notice(
+            "info",
+            "grounding",
+            Message("{} was grounded. {} {}", named(name), POLICIES[policy], COMMON_POLICY),
+        )
+    ]
     if broken := [doc for doc, record in records.items() if record["problem"]]:
         ids = listing([quote(corpus.documents[doc].id) for doc in broken], 4)
         message = (

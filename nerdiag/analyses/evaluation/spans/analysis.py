@@ -25,6 +25,7 @@ from nerdiag.analyses.evaluation.spans.outcomes import Outcome, outcome_of
 from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag.analyses.evaluation.spans.scope import GOLD, NO_SENTENCE, Scope
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.core.wording import listing
@@ -84,7 +85,9 @@ def evaluate_spans(
     notices = (*corpus.notices, *(train.notices if train else ()))
     notices += (*scope.notices, *_notes(scope, train))
     if bootstrap and not run.resampling.replicates:
-        notices += (Notice("info", "no-intervals", "There are no intervals: gold is a single sentence."),)
+        notices += (
+            Notice("info", "no-intervals", Message("There are no intervals: gold is a single sentence.")),
+        )
     rows = run.rows(outcomes, breakdowns["tag"])
     return Evaluation(scope, run.total, outcomes, rows, breakdowns, dataset, run.critical, repair, notices)
 
@@ -197,11 +200,11 @@ def _notes(scope: Scope, train: Corpus | None) -> list[Notice]:
     notes = []
     if train is None:
         message = "Without training data (--train), the attributes are eLen, sLen, eDen and tag."
-        notes.append(Notice("info", "no-training-data", message))
+        notes.append(Notice("info", "no-training-data", Message(message)))
     if (scope.unplaced_sentence == NO_SENTENCE).any():
         message = (
             "A prediction with neither a place nor offsets is a false positive in no sentence, so the "
             "buckets of sentences lack it."
         )
-        notes.append(Notice("info", "unplaced-predictions", message))
+        notes.append(Notice("info", "unplaced-predictions", Message(message)))
     return notes

@@ -16,6 +16,7 @@ from nerdiag.analyses.evaluation.comparison import (
 )
 from nerdiag.analyses.evaluation.llm.terms import RECORD
 from nerdiag.analyses.evaluation.splits import on_predicted_splits
+from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.arrays import Ints, Mask
@@ -231,11 +232,16 @@ def _skipped_documents(corpus: Corpus, covered: Mask) -> list[Notice]:
         skipped = covered.copy()
         skipped[docs[layers == layer]] = False
         if skipped.any():
-            ids = [quote(corpus.documents[doc].id) for doc in np.flatnonzero(skipped).tolist()]
+            ids = [
+                quote(corpus.documents[doc].id, kind="document") for doc in np.flatnonzero(skipped).tolist()
+            ]
             missed = int((skipped[corpus.spans.doc] & (corpus.spans.layer == GOLD)).sum())
-            message = (
-                f"{name} has no prediction for {count(len(ids), 'gold document')} ({listing(ids, 4)}). "
-                f"All {count(missed, 'gold span')} there count as missed."
+            message = Message(
+                "{} has no prediction for {} ({}). All {} there count as missed.",
+                named(name),
+                count(len(ids), "gold document"),
+                listing(ids, 4),
+                count(missed, "gold span"),
             )
             notices.append(Notice("warning", "documents-not-predicted", message))
     return notices
@@ -247,9 +253,11 @@ def _foreign_labels(corpus: Corpus) -> list[Notice]:
     for layer, name in enumerate(corpus.names()):
         used = np.flatnonzero(np.bincount(spans.label[spans.layer == layer])).tolist()
         if known and (foreign := [corpus.labels[code] for code in used if code not in known]):
-            message = (
-                f"{name} uses labels that gold never does: {listing(foreign)}. "
-                "If they are other names for gold's, give --map OLD=NEW."
+            message = Message(
+                "{} uses labels that gold never does: {}. If they are other names for gold's, give "
+                "--map OLD=NEW.",
+                named(name),
+                listing(foreign),
             )
             notices.append(Notice("warning", "label-not-in-gold", message))
     return notices
