@@ -34,6 +34,7 @@ def replacing(target: Path) -> Iterator[Path]:
 
 
 def write_bytes(target: Path, content: bytes) -> None:
+    """Write a file, or leave the previous one as it was."""
     with replacing(target) as scratch:
         scratch.write_bytes(content)
 
@@ -117,6 +118,6 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def free_path(folder: Path, name: str, suffix: str) -> Path:
-    """NAME, or else the first of NAME-2, NAME-3… that does not exist."""
+    """A path in `folder` that does not exist yet: NAME, or else NAME-2, NAME-3 and so on."""
     paths = (folder / f"{name}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
     return next(path for path in paths if not path.exists())

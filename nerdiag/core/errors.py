@@ -34,6 +34,7 @@ class Cancelled(NerdiagError):
 
 
 def located(message: str, file: str | None, line: int | None) -> str:
+    """A message with its file and line in front, as far as they are known."""
     if file is None:
         return message
     return f"{file}: {message}" if line is None else f"{file}, line {line}: {message}"

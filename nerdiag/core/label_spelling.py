@@ -9,16 +9,19 @@ _LATIN_TWINS = str.maketrans(
     "АВЕКМНОРСТХІЅЈаеорсхіѕΑΒΕΖΗΙΚΜΝΟΡΤΥΧο",
     "ABEKMHOPCTXISJaeopcxisABEZHIKMNOPTYXo",
 )
+# Shorter labels that differ by one letter are usually different labels, such as DNA and RNA.
 _SHORTEST_TYPO = 4
+# A typo is this many times rarer than the label that was meant. A single use needs less of a margin.
 _RARITY, _RARITY_OF_ONE = 10, 3
 
 
 def in_latin(text: str) -> str:
-    """With the Latin letter for each Cyrillic or Greek one that looks like it."""
+    """`text` with the Latin letter for each Cyrillic or Greek one that looks like it."""
     return text.translate(_LATIN_TWINS)
 
 
 def latin_capitals(text: str) -> str:
+    """`text` normalised, in capitals, and with Latin letters for their look-alikes."""
     return in_latin(unicodedata.normalize("NFKC", text).upper())
 
 

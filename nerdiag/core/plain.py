@@ -6,7 +6,7 @@ from typing import Any
 
 
 def plain(value: Any) -> Any:
-    """NumPy values become Python ones, tables lists of rows, and NaN becomes None."""
+    """`value` as JSON can hold it: NumPy values become Python ones, tables lists of rows, and NaN None."""
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):

@@ -8,6 +8,7 @@ T = TypeVar("T")
 Progress = Callable[[str, float], None]
 """Called with what is being done and the share that is finished, from 0 to 1."""
 
+# Often enough for a smooth bar and a prompt Cancel, and too seldom to slow a tight loop.
 _REPORTS_PER_LOOP = 200
 
 

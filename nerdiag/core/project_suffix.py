@@ -6,4 +6,5 @@ PROJECT_SUFFIX = ".nerdiag"
 
 
 def is_project(path: str | PurePath) -> bool:
+    """Whether a path has the extension of a project file."""
     return PurePath(path).suffix.lower() == PROJECT_SUFFIX

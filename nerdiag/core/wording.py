@@ -22,16 +22,17 @@ def quote(text: str, limit: int = 60, kind: ValueKind = "text") -> Message:
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
-    """`1 span`, `1,204 spans`."""
+    """A number with its noun: `1 span`, `1,204 spans`. Give `plural` where adding an s is wrong."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def score(value: float | None, digits: int = 3) -> str:
+    """A score to `digits` decimals, or a dash if it is undefined."""
     return UNDEFINED if value is None or math.isnan(value) else f"{value:z.{digits}f}"
 
 
 def listing(items: Sequence[str], limit: int = 5) -> str:
-    """`a, b and c`, or `a, b and 7 more` past the limit. Items that are messages keep their parts."""
+    """Items in a sentence: `a, b and c`, or `a, b and 7 more` past `limit`. Messages keep their parts."""
     shown = [*items[: limit - 1], f"{len(items) - limit + 1:,} more"] if len(items) > limit else list(items)
     return joined(" and ", filter(None, [joined(", ", shown[:-1]), *shown[-1:]]))
 

@@ -22,10 +22,12 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    """`text` with stand-ins for line breaks and control characters."""
     return text if text.isprintable() else printable(text).translate(_BREAKS)
 
 
 def display(value: Any, format: "Format" = "auto") -> str:
+    """A cell or a figure as text. An undefined value is a dash."""
     if isinstance(value, str):
         return value
     value = plain(value)
@@ -47,6 +49,7 @@ def display(value: Any, format: "Format" = "auto") -> str:
 
 
 def interval(figure: "Figure") -> str:
+    """A figure's interval as `low to high`, or an empty string."""
     low, high = figure.low, figure.high
     if low is None or high is None or math.isnan(low) or math.isnan(high):
         return ""
@@ -59,6 +62,7 @@ def rows(table: "Table", limit: int | None = None) -> Iterator[Sequence[Any]]:
 
 
 def shown_rows(table: "Table", limit: int | None = None) -> list[list[str]]:
+    """The first `limit` rows of a table as text."""
     formats = [column.format for column in table.columns]
     return [list(map(display, row, formats)) for row in rows(table, limit)]
 

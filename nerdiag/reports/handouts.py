@@ -40,6 +40,10 @@ def write_feedback(
     leave_out_text: bool = False,
     progress: Progress = silent,
 ) -> Written:
+    """Write a sheet for each annotator into `folder`, in the format of `suffix`.
+
+    Returns the files and the notices. With `leave_out_text`, the sheets quote no document.
+    """
     standard, files, notices, results = FeedbackReference.of(adjudication), {}, [], []
     for name, stem in tracked(
         _file_stems(adjudication.corpus.names("annotator")).items(), progress, "Writing feedback"

@@ -53,6 +53,8 @@ class Takeaway:
 
 @dataclass(frozen=True, slots=True)
 class Takeaways:
+    """A list of conclusions."""
+
     items: Sequence[Takeaway]
 
 
@@ -71,12 +73,14 @@ class Figure:
 
 @dataclass(frozen=True, slots=True)
 class Figures:
+    """A row of headline numbers."""
+
     items: Sequence[Figure]
 
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    """`key` names the frame's column; `explanation` becomes a tooltip."""
+    """A column of a table. `key` names it in the cells, and `explanation` becomes a tooltip."""
 
     key: str
     heading: str
@@ -88,11 +92,11 @@ class Column:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Table:
-    """Only the listed `columns` are written, never the frame's index or its other columns.
+    """A table, of which only the listed `columns` are written.
 
-    A cell is a number, a string, a bool, a list of strings, or None or NaN for undefined. `title`
-    also names the worksheet. Set `csv` and `latex` on the one table that a file of that format holds.
-    `cells` may be plain rows, with which a summary on the terminal need not wait for pandas.
+    A cell is a number, a string, a bool, a list of strings, or None or NaN for undefined. `title` also names
+    the worksheet. Set `csv` and `latex` on the one table that a file of that format holds. `cells` may be
+    plain rows, with which a summary on the terminal need not wait for pandas.
     """
 
     title: str
@@ -181,7 +185,7 @@ B = TypeVar("B")
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """`key` is a stable lower-case name. The terminal shows only sections that are `in_summary`."""
+    """A titled part of a report. `key` is its stable name. The terminal shows it only if `in_summary`."""
 
     key: str
     title: str
@@ -192,10 +196,12 @@ class Section:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """`data` is the result's JSON, whose keys never hold words of a document.
+    """A result as sections of blocks, ready for any writer.
 
-    `labels` are all the corpus's labels, which fixes their colours. `annotators` are the lanes that the
-    web page filters by. The writers add the provenance and the notices as closing sections.
+    `data` is the result's JSON, whose keys never hold words of a document. `labels` are all the corpus's
+    labels, which fixes their colours. `annotators` are the lanes that the web page filters by. `subjects` are
+    whom and what a private report numbers. The writers add the provenance and the notices as closing
+    sections.
     """
 
     title: str
@@ -214,10 +220,12 @@ class Report:
         return replace(self, subjects=Subjects.of(corpus) + self.subjects)
 
     def blocks(self, kind: type[B]) -> Iterator[B]:
+        """The blocks of one type, in order."""
         return (block for section in self.sections for block in section.blocks if isinstance(block, kind))
 
 
 def lane_of(name: str, spans: Iterable["Span"]) -> PassageLane:
+    """The lane of a passage that shows `spans` under `name`."""
     return PassageLane(name, [PassageSpan(span.label, span.fragments) for span in spans])
 
 

@@ -27,14 +27,17 @@ _WRITERS = {".md": "markdown", ".tex": "latex", ".svg": "image", ".png": "image"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ExportOptions:
-    """`sections` are the keys of the sections to keep; None keeps all. `privacy` says what to hide."""
+    """How to write a report: the keys of the `sections` to keep, or None for all, and what to hide."""
 
     sections: Collection[str] | None = None
     privacy: Privacy = field(default_factory=Privacy)
 
 
 def write_report(report: Report, path: str | Path, options: ExportOptions | None = None) -> list[Notice]:
-    """Write `report`, or leave the file as it was. Returns what had to be changed or left out."""
+    """Write `report` to `path`, in the format of its extension. A failure leaves the file as it was.
+
+    `options` choose the sections and what to hide. Returns notices of what the format could not hold.
+    """
     path = Path(path)
     extension = check_extension(path)
     writer = importlib.import_module(f"nerdiag.reports.writers.{_WRITERS.get(extension, extension[1:])}")
@@ -45,7 +48,7 @@ def write_report(report: Report, path: str | Path, options: ExportOptions | None
 
 
 def rendered(report: Report, suffix: str, options: ExportOptions | None = None) -> tuple[bytes, list[Notice]]:
-    """The file in memory, to be written together with others."""
+    """The bytes of a report in the format of `suffix`, with the notices that `write_report` gives."""
     with TemporaryDirectory() as folder:
         path = Path(folder, f"report{suffix}")
         notices = write_report(report, path, options)

@@ -26,6 +26,8 @@ SEVERITY_COLORS = {"info": "#3d8bd4", "warning": "#e0a010", "error": "#d9482b"}
 
 @dataclass(frozen=True, slots=True)
 class Theme:
+    """The colours of a page, as `#rrggbb`."""
+
     paper: str
     ink: str
     muted: str
@@ -38,10 +40,12 @@ DARK = Theme(paper="#1b2028", ink="#e6eaf0", muted="#9aa5b4", rule="#323a46", ac
 
 
 def theme(dark: bool) -> Theme:
+    """The dark or the light theme."""
     return DARK if dark else LIGHT
 
 
 def series_color(index: int) -> str:
+    """The colour of the series at `index`. They repeat after twelve."""
     return SERIES[index % len(SERIES)]
 
 

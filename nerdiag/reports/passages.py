@@ -22,6 +22,7 @@ def describe_marks(passage: Passage, marks: Sequence[PassageSpan]) -> str:
 
 
 def describe_lanes(passage: Passage, name_limit: int = 5) -> list[str]:
+    """A line for each different version at a passage, with up to `name_limit` of those who gave it."""
     return [
         f"{listing(names, name_limit)}: {describe_marks(passage, marks)}"
         for names, marks in versions(passage)
@@ -38,6 +39,7 @@ def describe_values(passage: Passage, block: Passages) -> list[str]:
 
 
 def place(passage: Passage) -> str:
+    """A passage's document and offsets."""
     return f"{passage.document} {passage.start}–{passage.end}"
 
 

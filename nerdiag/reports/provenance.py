@@ -11,13 +11,18 @@ from nerdiag.core.plain import plain
 
 @dataclass(frozen=True, slots=True)
 class CitedFile:
+    """An input of a report, with its checksum."""
+
     path: str
     sha256: str
 
 
 @dataclass(frozen=True, slots=True)
 class Provenance:
-    """`command` is the argument list, starting with `nerdiag`. It has no date, so reruns are identical."""
+    """A report's inputs, settings and command. It has no date, so that reruns are identical.
+
+    `command` is the argument list, starting with `nerdiag`.
+    """
 
     inputs: Sequence[CitedFile] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)

@@ -15,11 +15,12 @@ from nerdiag.core.wording import count, listing, name_listing, score
 from nerdiag.corpus.corpus import Corpus
 
 REASONS = {"too-few-annotators": "needs two annotators", "no-shared-documents": "no shared documents"}
+# Raw agreement this high beside an alpha this low looks like a mistake, so a notice explains it.
 _HIGH_RAW_AGREEMENT, _LOW_ALPHA = 0.75, 0.2
 
 
 def find_problem(corpus: Corpus, sharing: SharedText) -> Notice | None:
-    """Why nothing can be measured, if that is so."""
+    """The reason why agreement cannot be measured, or None if it can."""
     names = sharing.corpus.names()
     paths = [origin.path for origin in corpus.origins]
     place = Message(" in {}", free_text(listing(paths, 3))) if paths else ""
@@ -67,6 +68,7 @@ def find_problem(corpus: Corpus, sharing: SharedText) -> Notice | None:
 def find_notes(
     scores: Scores, measures: Mapping[str, Estimate], gamma: GammaDetails | None
 ) -> Iterator[Notice]:
+    """What a reader should know about how the figures were computed, and what they leave out."""
     if scores.units.kind == "sentence" and scores.resampling.replicates:
         yield _note(
             "sentence-bootstrap",

@@ -21,6 +21,7 @@ _PNG_FONTS = ("Noto Sans CJK JP", "WenQuanYi Micro Hei", "PingFang SC", "Microso
 
 
 def style(theme: Theme, extension: str) -> dict[Any, Any]:
+    """matplotlib's settings for a theme and an image format."""
     installed = font_manager.get_font_names() if extension == "png" else []
     return {
         "svg.fonttype": "none",
@@ -51,6 +52,7 @@ def text_width(text: str) -> float:
 
 
 def fitted(text: str, room: float) -> str:
+    """`text` on one line, cut with an ellipsis to fit `room` points."""
     text = one_line(text)
     if text_width(text) <= room:
         return text
@@ -61,6 +63,7 @@ def fitted(text: str, room: float) -> str:
 
 
 def label_ticks(axis: Axis, format: ChartFormat) -> None:
+    """Give an axis about five round ticks, written in `format`."""
     axis.set_major_locator(MaxNLocator(5, integer=format == "count", steps=[1, 2, 2.5, 5, 10]))
     scale, unit = (100, "%") if format == "percent" else (1, "")
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value * scale, 9):,.10g}{unit}"))
@@ -68,6 +71,8 @@ def label_ticks(axis: Axis, format: ChartFormat) -> None:
 
 @dataclass
 class Canvas:
+    """The theme, width and title of one chart, from which its axes are laid out."""
+
     theme: Theme
     width: int
     title: str

@@ -15,10 +15,12 @@ from nerdiag.reports.charts.specs import mark_id
 from nerdiag.reports.display import display, one_line
 from nerdiag.reports.palette import NEUTRAL, SERIES, mix, series_color
 
+# The height of a bar or a row of cells, in points.
 _ROW = 28
 
 
 def draw(chart: specs.Chart, canvas: Canvas) -> Any:
+    """Draw any kind of chart on a canvas."""
     if not chart.marks():
         axes = canvas.axes(40, 0, 0, 0)
         axes.set_axis_off()

@@ -14,12 +14,13 @@ Limits = tuple[float, float]
 
 
 def mark_id(*position: int) -> str:
+    """The SVG id of the mark at a position in a chart."""
     return "-".join(["mark", *map(str, position)])
 
 
 @dataclass(frozen=True, slots=True)
 class Bar:
-    """`key` defaults to the label."""
+    """A bar with an optional interval. `key` identifies it when clicked, and defaults to the label."""
 
     label: str
     value: float | None
@@ -82,7 +83,7 @@ class GroupedBarChart:
 
 @dataclass(frozen=True, slots=True)
 class HeatMap:
-    """`values[row][column]`. Keys are `(row, column)`. A `diverging` scale is centred on zero."""
+    """A grid of `values[row][column]`. Keys are `(row, column)`. A `diverging` scale is centred on zero."""
 
     title: str
     rows: Sequence[str]
@@ -106,7 +107,7 @@ class HeatMap:
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """`low` and `high` make a band."""
+    """A line through points. `low` and `high` make a band around it."""
 
     name: str
     x: Sequence[float]
@@ -120,7 +121,7 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class LineChart:
-    """Keys are `(line name, point index)`. `ticks` name the x positions 0, 1, 2 and so on."""
+    """Lines on shared axes. Keys are `(line name, point index)`. `ticks` name the x positions 0, 1, 2…"""
 
     title: str
     lines: Sequence[Line]
@@ -145,6 +146,8 @@ class LineChart:
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """A node of a graph. `size` is relative to the other nodes."""
+
     name: str
     size: float = 1.0
     color: str | None = None
@@ -152,6 +155,8 @@ class Node:
 
 @dataclass(frozen=True, slots=True)
 class Edge:
+    """An edge between two named nodes. `weight` is relative to the other edges."""
+
     source: str
     target: str
     weight: float = 1.0
@@ -160,7 +165,7 @@ class Edge:
 
 @dataclass(frozen=True, slots=True)
 class Graph:
-    """A node's key is its name. An edge's is `(source, target)`, and its mark is a tag along it."""
+    """Nodes and edges. A node's key is its name, and an edge's `(source, target)`."""
 
     title: str
     nodes: Sequence[Node]

@@ -35,6 +35,7 @@ from nerdiag.reports.model import (
 )
 from nerdiag.reports.subjects import Subjects
 
+# On fewer documents a pair's F1 is mostly noise, so such pairs are listed last.
 _THIN_PAIR_DOCUMENTS = 5
 _HEADLINES = ("f1_exact", "f1_overlap", "cohen_kappa", "alpha_token")
 _SECTION_OF_EVIDENCE = {"families": "confusion"}
@@ -60,7 +61,7 @@ _PROFILE_FORMATS: Mapping[str, Format] = {
 def agreement_report(
     overview: Overview, disputes: Disagreements | None = None, *, what_ifs: Sequence[WhatIf] = ()
 ) -> Report:
-    """With `disputes`, the report also lists the patterns and every site."""
+    """The report of an agreement analysis. With `disputes`, it also lists the patterns and every site."""
     agreement = overview.agreement
     body = [_measures(overview), *_what_ifs(what_ifs)]
     if not agreement.problem:
@@ -87,6 +88,7 @@ def agreement_report(
 
 
 def agreement_data(overview: Overview, what_ifs: Sequence[WhatIf] = ()) -> dict[str, Any]:
+    """The JSON of an agreement analysis, with its what-ifs."""
     return {**overview.to_json(), "what_ifs": plain(what_ifs)}
 
 

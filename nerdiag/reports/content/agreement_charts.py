@@ -14,12 +14,13 @@ from nerdiag.corpus.arrays import Floats
 from nerdiag.reports.charts.specs import Bar, BarChart, Edge, Graph, HeatMap, Node
 from nerdiag.reports.palette import label_colors
 
+# More rows or columns than these cannot be labelled legibly.
 _MOST_ROWS = 25
 _COVERAGE_COLUMNS = 30
 
 
 def measure_chart(agreement: Agreement) -> BarChart:
-    """Keys are the measures' names."""
+    """A bar for each measure. Keys are the measures' names."""
     bars = [
         Bar(MEASURES[name].title, estimate.value, estimate.low, estimate.high, key=name)
         for name, estimate in agreement.measures.items()
@@ -30,7 +31,7 @@ def measure_chart(agreement: Agreement) -> BarChart:
 
 
 def pair_chart(agreement: Agreement) -> HeatMap:
-    """In a crowd, only those who share the most documents."""
+    """The exact F1 of each pair. In a crowd, only of those who share the most documents."""
     shared = agreement.pair_matrix("documents").sum().to_numpy()
     kept = _largest(shared)
     matrix = agreement.pair_matrix().iloc[kept, kept]
@@ -40,6 +41,7 @@ def pair_chart(agreement: Agreement) -> HeatMap:
 
 
 def label_chart(agreement: Agreement) -> BarChart:
+    """The exact F1 of the commonest labels, lowest first."""
     labels, colors = agreement.labels[agreement.labels["spans"] > 0], label_colors(agreement.corpus.labels)
     shown = labels.iloc[_largest(labels["spans"].to_numpy())].sort_values("f1_exact", kind="stable")
     figures = _cells(shown[["f1_exact", "f1_exact_low", "f1_exact_high"]])
@@ -55,6 +57,7 @@ def label_chart(agreement: Agreement) -> BarChart:
 
 
 def confusion_chart(agreement: Agreement) -> HeatMap:
+    """For each label, what a colleague gave to the same mention."""
     spans = agreement.labels["spans"].to_numpy()
     kept = _largest(spans)
     shares = agreement.confusion_shares.iloc[kept, [*kept, len(spans)]]
@@ -71,7 +74,7 @@ def confusion_chart(agreement: Agreement) -> HeatMap:
 
 
 def family_chart(agreement: Agreement, families: LabelFamilies) -> Graph:
-    """The strong edges or, if there is none, the most frequent ones."""
+    """The graph of confused labels: its strong edges or, if there is none, the most frequent."""
     edges, colors = families.edges, label_colors(agreement.corpus.labels)
     shown = (edges[edges["strong"]] if edges["strong"].any() else edges).head(_MOST_ROWS)
     return Graph(
@@ -82,6 +85,7 @@ def family_chart(agreement: Agreement, families: LabelFamilies) -> Graph:
 
 
 def coverage_chart(coverage: CoverageGrid) -> HeatMap:
+    """How much each annotator read, along the corpus."""
     matrix = coverage.matrix(_COVERAGE_COLUMNS)
     shown = matrix.iloc[_largest(matrix.sum(axis=1).to_numpy())]
     return HeatMap(

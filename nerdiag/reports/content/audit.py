@@ -18,10 +18,12 @@ from nerdiag.reports.model import (
     Takeaways,
 )
 
+# With more layers, as in a crowd, only the main one gets charts and tables of its own.
 _LAYERS_IN_DETAIL = 6
 
 
 def audit_report(result: Audit) -> Report:
+    """The report of an audit: findings, statistics, metrics and every location."""
     findings = result.findings
     listed = [
         Takeaway(

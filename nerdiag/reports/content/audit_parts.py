@@ -72,16 +72,19 @@ STRING_COLUMNS = (
     Column("off_label", "With a rarer label", "count"),
     Column("labels", "Labels"),
 )
+# To keep charts legible, longer spans share the last bar and rarer nestings are not drawn.
 _LONGEST_CHARTED = 12
 _MOST_NESTINGS = 20
 
 
 def audit_subjects(result: Audit) -> Subjects:
+    """An audit's layers and documents, and the splits that the user named."""
     own_splits = tuple(name for name in result.main.splits if name not in (*SPLITS, ALL))
     return Subjects.of(result.corpus) + Subjects(splits=own_splits)
 
 
 def location_passage(corpus: Corpus, at: Location, kind: str) -> Passage:
+    """The passage at which a check found something, with the proposed fix as a second lane."""
     if at.document is None:
         # The reader's own words may cite the text, and stand among the notices with the file's name.
         return Passage("", 0, 0, kind=kind, note=f"Line {at.line} of an input file; see the notices.")
@@ -93,6 +96,7 @@ def location_passage(corpus: Corpus, at: Location, kind: str) -> Passage:
 
 
 def structure_sentence(statistics: Statistics) -> str:
+    """What a layer's nesting and span lengths mean for the choice of a model."""
     if not statistics.spans:
         return "There are no spans."
     lengths = statistics.lengths
@@ -107,6 +111,7 @@ def structure_sentence(statistics: Statistics) -> str:
 
 
 def label_chart(statistics: Statistics, labels: Sequence[str]) -> BarChart:
+    """The spans of each label."""
     colors = label_colors(labels)
     sizes = zip(statistics.labels["label"], statistics.labels["spans"], strict=True)
     return BarChart(
@@ -115,6 +120,7 @@ def label_chart(statistics: Statistics, labels: Sequence[str]) -> BarChart:
 
 
 def length_chart(statistics: Statistics) -> BarChart:
+    """The spans of each length in tokens."""
     sizes = statistics.lengths.groupby(statistics.lengths["tokens"].clip(upper=_LONGEST_CHARTED))[
         "spans"
     ].sum()
@@ -126,6 +132,7 @@ def length_chart(statistics: Statistics) -> BarChart:
 
 
 def nesting_graph(statistics: Statistics, labels: Sequence[str]) -> Graph:
+    """Which labels nest in which."""
     pairs, colors = statistics.nesting.head(_MOST_NESTINGS), label_colors(labels)
     edges = [Edge(inner, outer, spans, f"{spans:,}") for inner, outer, spans in pairs.itertuples(index=False)]
     nodes = [Node(label, color=colors[label]) for label in dict.fromkeys([*pairs["inner"], *pairs["outer"]])]
@@ -133,6 +140,7 @@ def nesting_graph(statistics: Statistics, labels: Sequence[str]) -> Graph:
 
 
 def metrics_table(result: Audit) -> Table:
+    """A row for each dataset metric, and a column for each split."""
     splits = list(dict.fromkeys(result.metrics["split"]))
     rows = []
     for name, metric in METRICS.items():
@@ -164,6 +172,7 @@ def metrics_table(result: Audit) -> Table:
 
 
 def attribute_charts(result: Audit) -> list[GroupedBarChart]:
+    """For each attribute, how each split's spans are spread over its bins."""
     charts = []
     for attribute, rows in result.attributes.groupby("attribute", sort=False):
         series = [

@@ -14,10 +14,12 @@ _RANGE_NOTE = (
     "Low and high are a likely range, from resampling the test text and the runs, with room for the "
     "curve to bend. Its coverage cannot be measured on one corpus."
 )
+# Each chart takes a while to draw, so only the commonest labels get one.
 _MOST_CHARTS = 12
 
 
 def curve_report(result: LearningCurve) -> Report:
+    """The report of a learning curve."""
     extended = result.forecasts.dropna(subset="f1").sort_values("spans", ascending=False, kind="stable")
     labels = [label for label in extended["label"].unique() if label][:_MOST_CHARTS]
     points = result.points.assign(label=result.points["label"].replace("", ALL_LABELS))
@@ -48,6 +50,7 @@ def curve_report(result: LearningCurve) -> Report:
 
 
 def forecast_table(result: LearningCurve) -> Table:
+    """The forecast F1 at each size, overall and by label."""
     frame = result.forecasts
     frame = frame[frame["reason"].isna() | (frame["times"] == 1)].reset_index(drop=True)
     columns = [
@@ -70,6 +73,7 @@ def forecast_table(result: LearningCurve) -> Table:
 
 
 def curve_chart(result: LearningCurve, label: str = "") -> LineChart:
+    """The measured points and the forecast for one label, or for all."""
     points, ahead = (table[table["label"] == label] for table in (result.points, result.forecasts))
     colour, ahead = label_colors(result.corpus.labels).get(label, series_color(0)), ahead.dropna(subset="f1")
     lines = [Line("Measured", points["tokens"].tolist(), plain(points["f1"]), color=NEUTRAL)]

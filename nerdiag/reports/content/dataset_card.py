@@ -21,6 +21,7 @@ _FOR_THE_AUTHORS = {
 
 
 def dataset_card(result: Audit) -> Report:
+    """A dataset card from an audit."""
     corpus, main, read = result.corpus, result.main.corpus, result.main
     summary = (
         f"{count(len(main.documents), 'document')} with {count(int(read.read_sentences.sum()), 'sentence')}, "

@@ -38,6 +38,7 @@ _DECISIONS = (
 
 
 def decision_log(project: ProjectFile) -> Report:
+    """The report of every step in a project, and of the decisions in force."""
     history = project.history()
     adjudication = project.adjudication
     changes = list_changes(adjudication, cite=lambda words: quote(words, len(words)))

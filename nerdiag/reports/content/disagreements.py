@@ -40,7 +40,7 @@ _IF_SETTLED = "Pooled exact F1 if, in these sites, the smaller side had given th
 def disagreements_report(
     result: Disagreements, sites: Ints | None = None, *, suggestions: "Suggestions | None" = None
 ) -> Report:
-    """With `sites`, the report covers only those, and the patterns that they belong to."""
+    """The report of the disagreements. With `sites`, only of those and of their patterns."""
     corpus = result.grouping.corpus
     return Report(
         "Disagreements",
@@ -62,6 +62,7 @@ def disagreements_report(
 def disagreements_data(
     result: Disagreements, sites: Ints | None = None, *, suggestions: "Suggestions | None" = None
 ) -> dict[str, Any]:
+    """The JSON of the disagreements, or only of `sites`, with any `suggestions` beside them."""
     data = result.to_json(sites)
     if suggestions is not None:
         for entry in data["sites"]:

@@ -34,7 +34,9 @@ from nerdiag.reports.subjects import Subjects
 if TYPE_CHECKING:
     import pandas as pd
 
+# Errors shown for each bucket.
 _EXAMPLES = 2
+# A longer list of errors makes the web page and the workbook slow to write and to open.
 _MOST_LISTED = 20_000
 
 
@@ -46,8 +48,10 @@ def evaluation_report(
     data: Mapping[str, Any] | None = None,
     full: bool = True,
 ) -> Report:
-    """Without `full`, only the sections that a terminal shows. The best two systems are compared by
-    default.
+    """The report of systems scored on the dataset of this name.
+
+    Without a `comparison`, the best two systems are compared. Without `full`, there are only the sections
+    that a terminal shows. `data` replaces the JSON.
     """
     asked = comparison is not None
     if comparison is None and len(result.names) > 1:
@@ -82,10 +86,12 @@ def evaluation_report(
 
 
 def evaluation_subjects(result: Evaluation) -> Subjects:
+    """An evaluation's layers and documents, and the metadata fields that it has buckets for."""
     return Subjects.of(result.corpus) + Subjects(fields=tuple(result.breakdowns.keys() - DESCRIPTIONS))
 
 
 def method(result: Evaluation) -> str:
+    """How the scores were computed, in a few sentences."""
     intervals = f" Intervals are 95%, from {result.replicates:,} resamples of {result.scope.unit_name}s."
     critical = f" Critical labels: {listing(result.critical, 12)}."
     return result.rules + intervals * bool(result.replicates) + critical * bool(result.critical)
@@ -133,6 +139,7 @@ def _comparison(result: Evaluation, comparison: Comparison, *, in_summary: bool)
 
 
 def grounding_note(result: Evaluation) -> str:
+    """How language models' answers were placed in the text."""
     used = {row.get("grounding") for row in result.scores}
     return " ".join(
         [*(f"Grounding '{name}': {rule}" for name, rule in POLICIES.items() if name in used), COMMON_POLICY]
@@ -204,6 +211,7 @@ def _errors(result: Evaluation) -> Section:
 
 
 def error_passages(result: Evaluation, errors: "pd.DataFrame") -> list[Passage]:
+    """A passage for each row of a table of errors."""
     corpus, passages = result.corpus, []
     for error in errors.to_dict("records"):
         rows = error["gold_row"], error["predicted_row"]

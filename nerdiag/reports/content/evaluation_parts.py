@@ -118,40 +118,47 @@ STRING_COLUMNS = [
 
 
 def difference_columns(comparison: Comparison) -> list[Column]:
+    """The columns of two systems' differences by bucket."""
     sides = [Column("f1_a", named(comparison.a), "score"), Column("f1_b", named(comparison.b), "score")]
     return [ATTRIBUTE, BUCKET, SUPPORT, *sides, *_DIFFERENCE]
 
 
 def defined(values: Iterable[Any]) -> list[float | None]:
+    """Numbers as a chart takes them: None in place of NaN."""
     return [None if value is None or math.isnan(value) else float(value) for value in values]
 
 
 def value_range(values: Iterable[Iterable[float | None]]) -> tuple[float, float]:
-    """Scores lie close together, so a heat map's shades cover only their own range."""
+    """The lowest and highest value, for the shades of a heat map, since scores lie close together."""
     known = [value for row in values for value in row if value is not None]
     return (min(known), max(known)) if len(set(known)) > 1 else (0, 1)
 
 
 def ranked_rows(result: Evaluation) -> list[Row]:
+    """A row for each system, the best first."""
     return [result.system_rows[result.position(name)] for name in result.ranking]
 
 
 def ranked(result: Evaluation) -> "pd.DataFrame":
+    """A table of the systems, the best first."""
     return table_of(ranked_rows(result))
 
 
 def failure_rates(result: Evaluation) -> "pd.DataFrame":
+    """A row for each system, and a column for each kind of failure."""
     rates = result.failures.pivot(index="system", columns="failure", values="rate").astype(float)
     return rates.loc[result.ranking].reset_index()
 
 
 def string_scores(result: Evaluation) -> "pd.DataFrame":
+    """Each system's F1 on offsets and on strings."""
     rows = [result.scores[result.position(name)] for name in result.ranking]
     scores = {mode: [row["strings"][mode]["f1"] for row in rows] for mode in ("multiset", "set")}
     return ranked(result).assign(system=result.ranking, **scores)
 
 
 def score_chart(result: Evaluation) -> BarChart:
+    """Each system's F1, with its interval."""
     bars = [
         Bar(named(row["name"]), *defined((row["f1"], row["low"], row["high"]))) for row in ranked_rows(result)
     ]
@@ -159,13 +166,14 @@ def score_chart(result: Evaluation) -> BarChart:
 
 
 def error_chart(result: Evaluation) -> GroupedBarChart:
+    """Each system's errors by kind."""
     table = ranked(result)
     series = [Series(kind, table[kind].tolist(), color=ERROR_COLORS[kind]) for kind in KINDS]
     return GroupedBarChart("Errors by kind", list(map(named, result.ranking)), series, stacked=True)
 
 
 def bucket_name(breakdown: Breakdown, bucket: Bucket) -> str:
-    """Marked as metadata, where the buckets are those of a field of the documents."""
+    """A bucket's name, marked as metadata if it is a value of a field of the documents."""
     return bucket.name if breakdown.name in DESCRIPTIONS else user_value("metadata", bucket.name)
 
 
@@ -181,7 +189,7 @@ def bucket_labels(breakdown: Breakdown) -> dict[str, str]:
 def bucket_chart(
     result: Evaluation, attribute: str, systems: Sequence[str], prefix: str = ""
 ) -> GroupedBarChart:
-    """Keys are (one of `bucket_labels`, system)."""
+    """The F1 of `systems` in each bucket of an attribute. Keys are (one of `bucket_labels`, system)."""
     breakdown, series = result.breakdowns[attribute], []
     for index, name in enumerate(systems):
         cells = breakdown.cells(result.position(name))
@@ -205,7 +213,7 @@ def bucket_map(result: Evaluation, attribute: str) -> HeatMap:
 
 
 def difference_map(result: Evaluation, comparison: Comparison) -> HeatMap:
-    """Keys are (attribute, the bucket's number from 1), for the attributes whose buckets have an order."""
+    """One system's lead over another in each ordered bucket. Keys are (attribute, number from 1)."""
     lead = {(row["attribute"], row["bucket"]): row["difference"] for row in comparison.bucket_rows}
     ordered = {name: b.division.buckets for name, b in result.breakdowns.items() if b.division.ordered}
     width = max(map(len, ordered.values()))

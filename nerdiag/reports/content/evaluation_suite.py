@@ -38,14 +38,14 @@ def _heat_map(title: str, table: "pd.DataFrame", row: str, column: str, value: s
 
 
 def score_map(suite: Suite, group: str | None = None) -> HeatMap:
-    """Keys are (system or group, dataset)."""
+    """The F1 of each system, or `group` of systems, on each dataset. Keys are (row, dataset)."""
     if group:
         return _heat_map(f"Mean F1 by {group}", suite.grouped(group), "group", "dataset", "f1")
     return _heat_map("F1 of each system on each dataset", suite.scores, "system", "dataset", "f1")
 
 
 def profile_map(suite: Suite) -> HeatMap:
-    """Keys are (dataset, attribute)."""
+    """How steadily F1 follows each attribute on each dataset. Keys are (dataset, attribute)."""
     profile = suite.profile[suite.profile["attribute"].isin(list(ATTRIBUTES))]
     return _heat_map("ρ: how steadily F1 follows each attribute", profile, "dataset", "attribute", "rho")
 
@@ -65,6 +65,7 @@ def bucket_lines(suite: Suite, dataset: str, attribute: str, group: str | None =
 
 
 def suite_report(suite: Suite, group: str | None = None, data: Mapping[str, Any] | None = None) -> Report:
+    """The report of systems on several datasets. `group` is a field by which to average the systems."""
     results = suite.evaluations
     groups = [str(value) for fields in suite.systems.values() for value in fields.values()]
     summary: list[Block] = [

@@ -11,11 +11,12 @@ NOTE_LENGTH = 2000
 """A note is quoted, since it may cite the text; this many of its characters are shown."""
 
 T = TypeVar("T")
+# Enough to show a rule or a habit, and few enough to be read.
 _EXAMPLES = 4
 
 
 def spread(items: Sequence[T]) -> Sequence[T]:
-    """Taken at even steps, so that they do not all come from the first document."""
+    """A few of `items`, taken at even steps so that they do not all come from the first document."""
     return items[:: max(len(items) // _EXAMPLES, 1)][:_EXAMPLES]
 
 
@@ -27,6 +28,7 @@ def place_passage(
     kind: str = "",
     note: str = "",
 ) -> Passage:
+    """The passage at a place in a project, widened to hold all the spans in `lanes`."""
     edges = [
         place.start,
         place.end,

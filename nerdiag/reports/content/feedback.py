@@ -22,6 +22,7 @@ from nerdiag.reports.model import (
 from nerdiag.reports.palette import label_colors
 from nerdiag.reports.subjects import Subjects
 
+# An annotator can work on only a few at a time.
 _HABITS = 3
 _COLUMNS = (
     Column("label", "Label", holds="label"),
@@ -35,6 +36,7 @@ _COLUMNS = (
 
 
 def feedback_report(result: Feedback) -> Report:
+    """One annotator's sheet: their scores against gold, and their most costly habits."""
     standard, total, habits = result.standard, plain(result.scores)[0], result.habits[:_HABITS]
     figures = [
         Figure("F1", total["f1"], format="score", note="Spans with the same edges and label as gold"),

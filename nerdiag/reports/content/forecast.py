@@ -11,10 +11,12 @@ from nerdiag.reports.model import Block, Column, Format, Paragraph, Report, Sect
 from nerdiag.reports.palette import NEUTRAL, series_color
 
 RELIABILITY_NOTE = "On the diagonal, intervals hold as often as they claim. Below it they are too narrow."
+# Enough to tell the rows apart, while the prediction stays in view.
 _MOST_FEATURES = 6
 
 
 def forecast_report(result: Forecast) -> Report:
+    """The report of a forecast of scores."""
     verdicts = [result.conclusion, *map(result.verdict, result.validations[1:])]
     sections = [Section("summary", "Summary", [Paragraph(verdict) for verdict in verdicts])]
     if len(result.predictions):
@@ -67,6 +69,7 @@ def _estimate_columns(result: Forecast) -> list[Column]:
 
 
 def prediction_table(result: Forecast) -> Table:
+    """The predicted rows, with their features and intervals."""
     frame, columns = _described(result, result.predictions)
     columns += _estimate_columns(result)
     explanation = f"How often such {100 * result.level:g}% intervals held the truth in validation."
@@ -92,6 +95,7 @@ def held_out_table(result: Forecast, validation: Validation) -> Table:
 
 
 def method_table(result: Forecast, validation: Validation) -> Table:
+    """Each method's error and coverage in one validation."""
     shown, first = _format(result), validation is result.validations[0]
     titles = [
         title_of(name) + (", bootstrap" if kind == "bootstrap" else "")
@@ -125,6 +129,8 @@ def method_table(result: Forecast, validation: Validation) -> Table:
 
 
 def error_chart(result: Forecast, validation: Validation) -> BarChart:
+    """Each method's RMSE in one validation."""
+
     def colour(name: str) -> str:
         return series_color(0) if name == result.method else NEUTRAL if name in BASELINES else series_color(4)
 
@@ -137,6 +143,7 @@ def error_chart(result: Forecast, validation: Validation) -> BarChart:
 
 
 def reliability_chart(result: Forecast, validation: Validation) -> LineChart:
+    """The measured coverage of intervals against the coverage that they claim."""
     curves = validation.reliability
     names = dict.fromkeys([result.method, validation.methods["name"][0]])
     return LineChart(

@@ -7,6 +7,7 @@ _HOLDS: dict[str, Holds] = {"document": "document", "label": "label", "text": "t
 
 
 def trace_report(gold: Gold) -> Report:
+    """A table of every gold span, with who or what decided it."""
     columns = [
         Column(key, key, "integer" if key in ("start", "end") else "auto", holds=_HOLDS.get(key, "plain"))
         for key in TRACE_COLUMNS

@@ -29,10 +29,12 @@ _SEARCH = (
 
 
 def grounded_report(result: TaskEvaluation, dataset: str = "") -> Report:
+    """The report of scores on entities grounded in images."""
     return task_report(result, "Grounded entity scores", dataset, grounded_sections(result))
 
 
 def grounded_sections(result: TaskEvaluation) -> list[Section]:
+    """That report's sections, which the app shows too."""
     threshold = "of at least 0.5" if result.settings["iou_inclusive"] else "above 0.5"
     rule = f"A box is right with an IoU {threshold} against any one gold box."
     rule += f" Types are {result.settings['types']}." if result.settings["types"] else ""

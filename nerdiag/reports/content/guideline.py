@@ -22,7 +22,10 @@ from nerdiag.reports.subjects import Subjects
 def guideline_report(
     adjudication: AdjudicationState, disputes: Disagreements, *, notes: bool = False
 ) -> Report:
-    """It names no annotator, so it can go to all of them. Notes on flagged places go in only with `notes`."""
+    """A project's rules with examples, and its open questions.
+
+    It names no annotator, so it can go to all of them. Notes on flagged places go in only with `notes`.
+    """
     ledger = adjudication.ledger
     settled = {
         name: sorted(place for place, made in ledger.decisions.items() if made.rule == name)

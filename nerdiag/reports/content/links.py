@@ -28,6 +28,7 @@ def versions_in_words(site: LinkSite, text: str) -> dict[str, list[str]]:
 
 
 def link_site_table(disputes: LinkSites) -> pd.DataFrame:
+    """A row for each disputed link or box."""
     rows = []
     for site in disputes.sites:
         document = disputes.corpus.documents[site.doc]
@@ -45,6 +46,7 @@ def link_site_table(disputes: LinkSites) -> pd.DataFrame:
 
 
 def link_conclusion(disputes: LinkSites) -> str:
+    """The number of such disputes by kind, in a sentence."""
     kinds = [f"{number:,} {kind}" for kind, number in disputes.counts.items() if number]
     return f"{count(len(disputes.sites), 'dispute')} about links or regions" + (
         f": {', '.join(kinds)}." if kinds else "."
@@ -52,6 +54,7 @@ def link_conclusion(disputes: LinkSites) -> str:
 
 
 def pair_columns(agreement: LinkAgreement) -> list[Column]:
+    """The columns of link agreement by pair."""
     measures = [
         Column(name, LINK_MEASURES[name][0], "score", explanation=LINK_MEASURES[name][1])
         for name in agreement.measures
@@ -60,6 +63,7 @@ def pair_columns(agreement: LinkAgreement) -> list[Column]:
 
 
 def link_agreement_sections(agreement: LinkAgreement | None) -> list[Section]:
+    """The section on link agreement, or none if there are no links or boxes."""
     if agreement is None:
         return []
     figures = []
@@ -73,6 +77,7 @@ def link_agreement_sections(agreement: LinkAgreement | None) -> list[Section]:
 
 
 def link_site_sections(disputes: LinkSites) -> list[Section]:
+    """The section on disputed links and boxes, or none if there are none."""
     if not disputes.sites:
         return []
     table = Table("Disputed links and boxes", link_site_table(disputes), SITE_COLUMNS)

@@ -9,6 +9,7 @@ from nerdiag.reports.model import Paragraph, Passages, Report, Section, lane_of
 
 
 def rework_notes(adjudication: AdjudicationState, package: Rework) -> Report:
+    """The page that lists the places which an annotator is asked to look at again."""
     passages = [
         place_passage(
             adjudication,

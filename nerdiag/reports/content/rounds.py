@@ -10,6 +10,7 @@ from nerdiag.reports.subjects import Subjects
 
 
 def rounds_report(rounds: Rounds) -> Report:
+    """The report that compares two rounds."""
     before, after, changes = rounds.before, rounds.after, rounds.changes
     fell = changes.measures["f1_exact"].verdict == "lower"
     findings = [
@@ -51,7 +52,7 @@ def rounds_report(rounds: Rounds) -> Report:
 
 
 def changes_table(title: str, changes: MeasureChanges, *, main: bool = False) -> Table:
-    """The `main` table of a report is the one that a CSV or LaTeX file holds."""
+    """Every measure before and after. The `main` table is the one that a CSV or LaTeX file holds."""
     frame, used = changes.table, changes.bootstrap
     columns = [Column("measure", "Measure")]
     keys = ["before", "after", "change", *(["low", "high"] if used.n else [])]

@@ -7,6 +7,7 @@ from nerdiag.reports.model import Block, Column, Paragraph, Report, Section, Tab
 
 
 def split_table(split: Split) -> Table:
+    """The size and labels of each part of a proposed split."""
     labels = pd.DataFrame(split.table["labels"].tolist())
     columns = [
         Column("split", "Split"),
@@ -19,5 +20,6 @@ def split_table(split: Split) -> Table:
 
 
 def split_report(split: Split) -> Report:
+    """The report of a proposed split."""
     blocks: list[Block] = [split_table(split), *(Paragraph(note, "note") for note in split.notes)]
     return Report("Train, dev and test", [Section("split", "Split", blocks)], data=split.to_json())

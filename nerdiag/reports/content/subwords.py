@@ -26,6 +26,7 @@ PIECE_COLUMNS = (
 
 
 def subwords_report(result: Subwords, sentence: int) -> Report:
+    """The report of a subword tokenizer, with the pieces of the sentence at index `sentence`."""
     corpus, table = result.data.corpus, result.table(sentence)
     broken = {"truncated": result.truncated, "split": result.split}
     passages = [location_passage(corpus, at, kind) for kind, locations in broken.items() for at in locations]

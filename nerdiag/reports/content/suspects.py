@@ -26,6 +26,7 @@ _ADVICE = (
 
 
 def suspects_report(result: Suspects) -> Report:
+    """The report of suspected label errors, the likeliest first."""
     corpus, kinds = result.corpus, Counter(suspect.kind for suspect in result.items)
     figures = [Figure("Suspects", len(result.items), format="count")]
     figures += [Figure(title, kinds[kind], format="count") for kind, title in KINDS.items()]

@@ -59,10 +59,12 @@ _RULES = {
 
 
 def tuples_report(result: TaskEvaluation, dataset: str = "") -> Report:
+    """The report of scores on tuples."""
     return task_report(result, "Information extraction scores", dataset, tuples_sections(result))
 
 
 def tuples_sections(result: TaskEvaluation) -> list[Section]:
+    """That report's sections, which the app shows too."""
     compared = {name: about.compares for name, about in SUBTASKS.items()}
     rule = f"Duplicates ({result.settings['duplicates']}): {_RULES[result.settings['duplicates']]}."
     if "triplet" in set(result.subtasks["subtask"]):
@@ -78,6 +80,7 @@ def tuples_sections(result: TaskEvaluation) -> list[Section]:
 
 
 def task_report(result: TaskEvaluation, title: str, dataset: str, sections: Sequence[Section]) -> Report:
+    """A report of `sections`, followed by every mistake."""
     scope = f"{count(len(result.systems), 'system')} on {count(result.documents, 'document')}"
     report = Report(
         title,
@@ -92,17 +95,19 @@ def task_report(result: TaskEvaluation, title: str, dataset: str, sections: Sequ
 
 
 def titled(frame: pd.DataFrame) -> pd.DataFrame:
-    """With subtasks and groups under the names that people read."""
+    """A table with its subtasks and groups under the names that people read."""
     shown = frame.assign(subtask=frame["subtask"].map(TITLES))
     return shown.assign(group=frame["group"].str.replace("_", " ")) if "group" in frame else shown
 
 
 def score_table(result: TaskEvaluation, title: str, frame: pd.DataFrame, *keys: Column, **more: Any) -> Table:
+    """Precision, recall and F1 for each system, subtask and further key."""
     system = [SYSTEM] if len(result.systems) > 1 else []
     return Table(title, titled(frame), [*system, SUBTASK, *keys, *SCORES], **more)
 
 
 def summary_section(result: TaskEvaluation, compared: Mapping[str, str], rule: str) -> Section:
+    """The headline scores. `compared` says what each subtask compares, and `rule` how matches count."""
     name = (
         f"F1, {TITLES[result.headline]}"
         if result.task == "gmner"
@@ -144,6 +149,7 @@ def summary_section(result: TaskEvaluation, compared: Mapping[str, str], rule: s
 
 
 def f1_chart(title: str, frame: pd.DataFrame, category: str, series: str) -> GroupedBarChart:
+    """F1 with intervals, grouped by the column `category` and coloured by the column `series`."""
     categories = list(dict.fromkeys(frame[category]))
     bars = []
     for name, rows in frame.groupby(series, sort=False):
@@ -179,11 +185,13 @@ def _generalisation(result: TaskEvaluation) -> Iterable[Section]:
 
 
 def types_section(result: TaskEvaluation) -> Section:
+    """The scores by type."""
     table = score_table(result, "Scores by type", result.labels, Column("label", "Type"))
     return Section("types", "Types", [table], in_summary=False)
 
 
 def errors_section(result: TaskEvaluation, note: str = "") -> Section:
+    """The number of mistakes of each kind."""
     counts = result.error_counts.sort_values("count", ascending=False, kind="stable")
     order = {name: index for index, name in enumerate([*result.systems["system"], *TITLES])}
     counts = counts.sort_values(["system", "subtask"], key=lambda column: column.map(order), kind="stable")
@@ -198,6 +206,7 @@ def errors_section(result: TaskEvaluation, note: str = "") -> Section:
 
 
 def mistakes(result: TaskEvaluation) -> Passages:
+    """A passage for every mistake."""
     gold = result.corpus.names("gold")[0]
     items = [_passage(result, gold, row) for row in result.errors.to_dict("records")]
     return Passages("Every mistake", items, browse=True, columns=[SUBTASK, *MISTAKE_COLUMNS])

@@ -22,6 +22,7 @@ from nerdiag.reports.model import Passage, Passages, Report, Table
 from nerdiag.reports.passages import describe_values, versions
 from nerdiag.reports.writers.shared import Cleaner, closing_sections
 
+# In points, to fit the page's column of text.
 _CHART_WIDTH = 760
 
 

@@ -12,6 +12,7 @@ from nerdiag.reports.writers.shared import Cleaner, main_table, provenance_rows
 
 # In characters: a line of an article, one in small print, and the least that a wrapped column gets.
 _LINE, _SMALL_LINE, _NARROWEST = 58, 90, 8
+# A table with more lines does not fit a page, and becomes a longtable.
 _PAGE_LINES = 42
 _SIGNS = {"≥": r"\geq", "≤": r"\leq", "−": "-", "→": r"\to", "²": "^2", "✓": r"\surd", "✗": r"\times"}
 _GREEK = {"α": "alpha", "γ": "gamma", "Δ": "Delta", "ζ": "zeta", "κ": "kappa", "ρ": "rho", "χ": "chi"}

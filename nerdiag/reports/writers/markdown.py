@@ -21,6 +21,7 @@ from nerdiag.reports.model import (
 from nerdiag.reports.passages import describe_lanes, describe_values, place
 from nerdiag.reports.writers.shared import Cleaner, closing_sections
 
+# Markdown is read as one page, with no search or paging.
 _LISTED = 500
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~$&@]|:(?=//|\w+:)|^[-+=]")
 

@@ -12,6 +12,7 @@ from nerdiag.reports.display import display, printable
 from nerdiag.reports.model import Block, Column, Paragraph, Passages, Report, Section, Table
 from nerdiag.reports.passages import as_table
 
+# A damaged file can give thousands of one kind, which would bury the others.
 _NOTICES_OF_A_KIND = 20
 
 
@@ -32,6 +33,7 @@ class Cleaner:
 
 
 def provenance_rows(report: Report) -> list[tuple[str, str]]:
+    """The provenance as (item, value) rows."""
     provenance = report.provenance
     return [
         ("Made by", f"nerdiag {provenance.version}"),
@@ -49,6 +51,7 @@ def _setting(value: object) -> str:
 
 
 def closing_sections(report: Report) -> list[Section]:
+    """The sections that end a report: its notices, if any, and its provenance."""
     about = pd.DataFrame(provenance_rows(report), columns=["item", "value"])
     table = Table("About this report", about, [Column("item", "Item"), Column("value", "Value")])
     closing = [Section("provenance", table.title, [table])]
@@ -72,10 +75,12 @@ def _notices(report: Report) -> list[Block]:
 
 
 def charts_of(report: Report) -> list[Chart]:
+    """A report's charts, in order."""
     return [block for section in report.sections for block in section.blocks if isinstance(block, Chart)]
 
 
 def main_chart(report: Report) -> Chart:
+    """The chart that an image holds: the first."""
     if not (charts := charts_of(report)):
         raise OutputError("This report has no chart. Write it as .html, or include more sections.")
     return charts[0]

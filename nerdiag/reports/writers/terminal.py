@@ -13,10 +13,12 @@ from nerdiag.reports.display import display, interval, numeric_columns, one_line
 from nerdiag.reports.model import Block, Figures, Paragraph, Passages, Report, Table, Takeaways
 from nerdiag.reports.passages import describe_lanes, describe_values, place
 
+# A summary should fit a screen or two. A report has the rest.
 _ROWS = 15
 _PASSAGES = 5
 _SEVERITY_STYLES = {"info": "blue", "warning": "yellow", "error": "bold red"}
 _PARAGRAPH_STYLES = {"body": "", "note": "dim", "heading": "bold"}
+# In characters. A narrower column would break most words.
 _NARROWEST_TEXT = 12
 
 

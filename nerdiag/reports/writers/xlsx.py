@@ -28,8 +28,10 @@ from nerdiag.reports.palette import LIGHT, SEVERITY_COLORS, mix
 from nerdiag.reports.passages import as_table
 from nerdiag.reports.writers.shared import Cleaner, closing_sections
 
+# Excel's limits: the rows below a heading, and the UTF-16 units in a cell.
 SHEET_ROWS = 1_048_575
 CELL_UNITS = 32_767
+# In characters, so that one long cell does not push the other columns off the screen.
 _WIDEST = 44
 _WIDEST_CONTEXT = 70
 _AFTER_CONTEXT = {"versions": {"indent": 1}}

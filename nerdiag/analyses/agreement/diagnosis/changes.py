@@ -43,7 +43,11 @@ class MeasureChange:
 
 @dataclass(frozen=True, eq=False)
 class MeasureChanges:
-    """`common_documents` are shared by two annotators on both sides, and so are drawn for both or neither."""
+    """The change in every measure between two corpora.
+
+    `common_documents` are shared by two annotators on both sides, so the bootstrap draws them for both or
+    neither.
+    """
 
     measures: dict[str, MeasureChange]
     bootstrap: Bootstrap

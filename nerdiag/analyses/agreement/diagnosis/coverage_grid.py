@@ -28,6 +28,7 @@ class CoverageGrid:
 
     @property
     def warning(self) -> str | None:
+        """A sentence for when the annotators fall into groups that share no text, or else None."""
         if len(self.groups) < 2:
             return None
         groups = [
@@ -93,10 +94,12 @@ class CoverageGrid:
 
 
 def coverage_grid(agreement: Agreement) -> CoverageGrid:
+    """How much of each document each annotator read."""
     sharing = agreement.sharing
     corpus, coverage = sharing.corpus, sharing.corpus.coverage
     names, ids = corpus.names(), [document.id for document in corpus.documents]
     doc, layer = coverage.assignments
+    # (assignments,): the characters read of each document by each annotator. `cell` (spans,) points into it.
     read = sums(run_ids(coverage.doc, coverage.layer), coverage.end - coverage.start, len(doc))
     cell = find(doc * len(names) + layer, corpus.spans.doc * len(names) + corpus.spans.layer)
     cells = {

@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 
 Evidence = Literal["measures", "labels", "families", "annotators", "coverage", "patterns", "sites"]
 
+# More findings than this go unread, and fewer leave the page bare.
 _MOST, _FEWEST = 5, 3
+# Merging a family of labels must add this much exact F1 to be worth mentioning.
 _FAMILY_GAIN = 0.005
+# A label is weak if its F1 is this far below the overall one, on enough spans for that to mean something.
 _WEAK_LABEL_GAP = 0.1
 _WEAK_LABEL_SPANS = 10
 _FLAG_TITLES = {
@@ -44,7 +47,10 @@ _SURFACES = {
 
 @dataclass(frozen=True, slots=True)
 class AgreementFinding:
-    """`evidence` names the view behind it. `sites`, if any, are arguments for `Disagreements.select`."""
+    """One conclusion about agreement.
+
+    `evidence` names the view that shows it. `sites`, if any, are arguments for `Disagreements.select`.
+    """
 
     code: str
     severity: Level
@@ -64,7 +70,7 @@ def find_findings(
     families: LabelFamilies,
     coverage: CoverageGrid,
 ) -> tuple[AgreementFinding, ...]:
-    """Only one, the reason, if no span can be compared."""
+    """Three to five findings, the most pressing first. If no span can be compared, one that says why."""
     if agreement.problem:
         title, problem = "Agreement cannot be measured", agreement.problem
         return (AgreementFinding(problem.code, "error", title, problem.message, "coverage"),)

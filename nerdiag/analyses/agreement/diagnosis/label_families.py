@@ -61,7 +61,9 @@ class LabelFamilies:
 
 
 def label_families(agreement: Agreement) -> LabelFamilies:
+    """Which labels are given to the same mention, and the groups of them that are strongly confused."""
     labels = np.array(agreement.sharing.corpus.labels, dtype=object)
+    # (labels, labels), without the row and column for "no span". The diagonal holds two spans a count.
     counts = agreement.confusion.to_numpy()[:-1, :-1]
     aligned = counts.sum(axis=1) + np.diag(counts)
     a, b = np.nonzero(np.triu(counts, 1))
@@ -92,6 +94,7 @@ def _confused_places(agreement: Agreement) -> Ints:
     """For each two labels, at how many distinct spans they were confused, on the side that has fewer."""
     spans, (of_a, of_b, _) = agreement.comparisons.spans, agreement.comparisons.aligned
     size, own, other = len(spans.labels), np.concatenate((of_a, of_b)), np.concatenate((of_b, of_a))
+    # Each distinct (span, label that a colleague gave it), counted into (own label, other label).
     span, label = np.divmod(unique(own * size + spans.label[other]), size)
     places = np.bincount(spans.label[span] * size + label, minlength=size**2).reshape(size, size)
     return np.minimum(places, places.T)

@@ -44,7 +44,7 @@ _SENTENCES = (
 
 
 def methods_paragraph(agreement: Agreement) -> str:
-    """Empty if nothing could be measured. Undefined measures are not mentioned."""
+    """A paragraph for a paper's methods section, with each defined measure. Empty if there is none."""
     if agreement.problem:
         return ""
     sentences = [_material(agreement)]

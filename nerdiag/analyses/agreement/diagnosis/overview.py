@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Overview:
+    """An agreement analysis with its findings, annotator profiles, label families and coverage."""
+
     agreement: Agreement
     findings: tuple[AgreementFinding, ...]
     profiles: Profiles
@@ -47,10 +49,10 @@ def overview(
     width: float = DEFAULT_WIDTH,
     progress: Progress = silent,
 ) -> Overview:
-    """Explain an agreement: findings, profiles, label families, coverage, precision and methods.
+    """Explain an agreement analysis.
 
     With `disputes` of the same corpus, the findings include the top question for the guideline. `width` is
-    the interval width for which the documents needed are estimated.
+    the interval width for which to estimate the documents needed.
     """
     precision = documents_needed(agreement, width)
     progress("Profiling annotators", 0)

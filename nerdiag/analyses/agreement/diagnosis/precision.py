@@ -8,12 +8,16 @@ from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import count
 
+# From end to end: an F1 that is known to within 0.025 either way.
 DEFAULT_WIDTH = 0.05
 
 
 @dataclass(frozen=True, slots=True)
 class Precision:
-    """For exact F1. `width` is from end to end of the 95% interval; `reason` says why there is no answer."""
+    """How precise exact F1 is, and how many more documents `target_width` would take.
+
+    `width` is from end to end of the 95% interval. `reason` says why there is no answer.
+    """
 
     target_width: float
     width: float | None

@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 
 from nerdiag.analyses.agreement.counts.spans import DistinctSpans, PairTotals, SpanVotes
+from nerdiag.analyses.agreement.diagnosis.annotators.counts import AnnotatorCounts
 from nerdiag.analyses.agreement.diagnosis.annotators.flags import Flag, find_flags
 from nerdiag.analyses.agreement.diagnosis.annotators.habits import find_habits
-from nerdiag.analyses.agreement.diagnosis.annotators.workload import Workload
 from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.analyses.bootstrap import ratio
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Ints, sums
 
+# A profile lists only the commonest, which are the ones that a conversation can fix.
 _CONFUSIONS_EACH = 3
 
 
@@ -63,7 +64,8 @@ COLUMNS = {
 
 
 def annotator_profiles(agreement: Agreement) -> Profiles:
-    corpus, work = agreement.sharing.corpus, Workload.of(agreement)
+    """The profile of each annotator in an agreement analysis."""
+    corpus, work = agreement.sharing.corpus, AnnotatorCounts.of(agreement)
     names, coverage, people = corpus.names(), corpus.coverage, work.annotators
     flags, confusions = find_flags(agreement, work), _confusions(agreement)
     kinds: dict[str, dict[str, None]] = {name: {} for name in names}

@@ -16,6 +16,8 @@ from nerdiag.corpus.edits import for_comparison, relabel
 
 @dataclass(frozen=True, eq=False)
 class WhatIf:
+    """How agreement changes with the `merge` labels as one, and `without` some annotators."""
+
     merge: tuple[str, ...]
     without: tuple[str, ...]
     changes: MeasureChanges

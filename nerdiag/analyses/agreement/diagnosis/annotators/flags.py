@@ -7,24 +7,29 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import pdtr
 
-from nerdiag.analyses.agreement.diagnosis.annotators.contrasts import Contrast
-from nerdiag.analyses.agreement.diagnosis.annotators.workload import Workload
+from nerdiag.analyses.agreement.diagnosis.annotators.counts import AnnotatorCounts
+from nerdiag.analyses.agreement.diagnosis.annotators.ratios import GroupRatios
 from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import count, score
 from nerdiag.corpus.arrays import distinct, sums
 
+# Differences in exact F1. With much text a smaller one is significant too, but not worth a warning.
 OUTLIER_GAP = 0.08
 DRIFT_CHANGE = 0.08
+# A near copy differs this many times less than the typical pair, and by less than chance would allow at this
+# rate over all pairs.
 _COPY_FACTOR = 5
 _COPY_FALSE_ALARM_RATE = 0.01
+# Shares of unmatched spans: the most that is expected of a pair, and what is expected where there are too few
+# other pairs to tell.
 _EASY_TEXT_RATE = 0.2
 _LONE_PAIR_RATE = 0.05
 
 
 @dataclass(frozen=True, slots=True)
 class Flag:
-    """`annotators` is empty for a drift of the whole team. Flags of one kind come largest first."""
+    """A warning about one annotator, a pair, or the whole team, for which `annotators` is empty."""
 
     kind: Literal["outlier", "near-copy", "drift"]
     annotators: tuple[str, ...]
@@ -34,14 +39,18 @@ class Flag:
         return asdict(self)
 
 
-def find_flags(agreement: Agreement, work: Workload) -> tuple[Flag, ...]:
+def find_flags(agreement: Agreement, work: AnnotatorCounts) -> tuple[Flag, ...]:
+    """The near copies, then the outliers, then the drifts. Those of one kind come largest first."""
     names = agreement.annotators
     drift = list(_personal_drift(names, work)) or list(_team_drift(work))
     return (*_near_copies(agreement), *_outliers(names, work), *drift)
 
 
-def _outliers(names: list[str], work: Workload) -> Iterator[Flag]:
-    """Judged only where two colleagues read the same text, so that hard documents are nobody's fault."""
+def _outliers(names: list[str], work: AnnotatorCounts) -> Iterator[Flag]:
+    """Annotators who agree with the others far less than those do among themselves.
+
+    Only text that two colleagues also read counts, so that hard documents are nobody's fault.
+    """
     witnessed = work.rest > 0
     own, others = work.f1(witnessed), work.colleagues_f1(witnessed)
     gap = own - others
@@ -90,7 +99,7 @@ def _near_copies(agreement: Agreement) -> Iterator[Flag]:
         )
 
 
-def _personal_drift(names: list[str], work: Workload) -> Iterator[Flag]:
+def _personal_drift(names: list[str], work: AnnotatorCounts) -> Iterator[Flag]:
     """One person's F1 moves between the halves of their work, and the colleagues' does not follow."""
     witnessed, late = work.rest > 0, work.late
     before, after = work.f1(witnessed & ~late), work.f1(witnessed & late)
@@ -110,11 +119,11 @@ def _personal_drift(names: list[str], work: Workload) -> Iterator[Flag]:
         )
 
 
-def _team_drift(work: Workload) -> Iterator[Flag]:
+def _team_drift(work: AnnotatorCounts) -> Iterator[Flag]:
     units, unit = distinct(work.unit, int(work.unit.max(initial=0)) + 1)
     matched, spans = (sums(unit, amount, len(units)) for amount in (work.matched, work.own + work.theirs))
     late, everyone = np.arange(len(units)) >= len(units) / 2, np.zeros(len(units), dtype=np.int64)
-    before, after = (Contrast.ratio(everyone, 1, matched * half, spans * half) for half in (~late, late))
+    before, after = (GroupRatios.ratio(everyone, 1, matched * half, spans * half) for half in (~late, late))
     if (after - before).beyond(DRIFT_CHANGE)[0]:
         yield Flag(
             "drift",
@@ -124,7 +133,7 @@ def _team_drift(work: Workload) -> Iterator[Flag]:
         )
 
 
-def _course(before: Contrast, after: Contrast, group: int) -> str:
+def _course(before: GroupRatios, after: GroupRatios, group: int) -> str:
     first, second = before.value[group], after.value[group]
     verb = "rises" if second > first else "falls"
     return f"{verb} from {score(first, 2)} in the first half to {score(second, 2)} in the second half"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nerdiag.analyses.agreement.diagnosis.annotators.workload import Workload
+from nerdiag.analyses.agreement.diagnosis.annotators.counts import AnnotatorCounts
 from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.analyses.bootstrap import ratio
 from nerdiag.corpus.arrays import Floats, Ints, Mask, counts, sums
@@ -12,7 +12,7 @@ _MARKING_MARGIN = 0.0125
 _LENGTH_MARGIN = 0.15
 
 
-def find_habits(agreement: Agreement, work: Workload) -> list[str]:
+def find_habits(agreement: Agreement, work: AnnotatorCounts) -> list[str]:
     """Each annotator's habits in words, or an empty string."""
     comparisons, pairs = agreement.comparisons, agreement.pairs
     habits: list[list[str]] = [[] for _ in range(work.annotators)]
@@ -45,9 +45,11 @@ def _leaning(share: Floats, significant: Mask, direction: Ints) -> Ints:
 
 
 def _against_most(agreement: Agreement, by_a: Ints, by_b: Ints, margin: float) -> Ints:
-    """1 or -1 for whoever has the larger or the smaller count in most of their pairs.
+    """For each annotator: 1 or -1 if they have the larger or the smaller count in most of their pairs, else
+    0.
 
-    Without this, one person's habit would show as its opposite in everyone else.
+    `by_a` and `by_b` have a row for each pair. Without this test, one person's habit would show as its
+    opposite in everyone else.
     """
     sharing, people, total = agreement.sharing, len(agreement.annotators), by_a + by_b
     lean = np.nan_to_num(ratio(by_a, total) - 0.5)

@@ -14,8 +14,8 @@ MIN_UNITS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Contrast:
-    """A ratio for each group, or a difference of two, with what its standard error needs.
+class GroupRatios:
+    """A ratio for each group, or a difference of two ratios, with what its standard error needs.
 
     A cell is one group's part of one unit. `group` and `influence` have a row for each cell, and `value` and
     `units` one for each group. Influences are the linearised residuals of the ratio, so their squares sum to
@@ -28,16 +28,16 @@ class Contrast:
     units: Floats
 
     @classmethod
-    def ratio(cls, group: Ints, groups: int, top: Floats, bottom: Floats) -> "Contrast":
-        """Σ top / Σ bottom."""
+    def ratio(cls, group: Ints, groups: int, top: Floats, bottom: Floats) -> "GroupRatios":
+        """Σ top / Σ bottom for each of `groups` groups. The three arrays have a row for each cell."""
         total = sums(group, bottom, groups)
         value = ratio(sums(group, top, groups), total)
         influence = np.nan_to_num(ratio(top - value[group] * bottom, total[group]))
         return cls(group, value, influence, sums(group, np.sign(bottom), groups))
 
-    def __sub__(self, other: "Contrast") -> "Contrast":
+    def __sub__(self, other: "GroupRatios") -> "GroupRatios":
         units = np.minimum(self.units, other.units)
-        return Contrast(self.group, self.value - other.value, self.influence - other.influence, units)
+        return GroupRatios(self.group, self.value - other.value, self.influence - other.influence, units)
 
     def beyond(self, margin: float, *, centre: float = 0) -> Mask:
         """True for the groups whose value is `margin` or more from `centre`, and significant by a t-test."""
