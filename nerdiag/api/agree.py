@@ -101,8 +101,10 @@ class AgreeResult(Result):
         )
 
     def to_json(self) -> dict[str, Any]:
-        more = {"what_ifs": self.what_ifs, "gates": map(asdict, self.gates), "notices": self.notices}
-        return self.overview.to_json() | dict(plain(more))
+        return {**self.overview.to_json(), **self._more_json()}
+
+    def _more_json(self) -> Any:
+        return plain({"what_ifs": self.what_ifs, "gates": map(asdict, self.gates), "notices": self.notices})
 
     def summary_report(self) -> "Report":
         return self._cited(self._listing(None))
@@ -114,7 +116,7 @@ class AgreeResult(Result):
         from nerdiag.reports.content.agreement import agreement_report
 
         report = agreement_report(self.overview, disputes, what_ifs=self.what_ifs)
-        return replace(report, data=self.to_json(), notices=self.notices)
+        return replace(report, data={**report.data, **self._more_json()}, notices=self.notices)
 
 
 def run(inputs: Source, options: AgreeOptions, progress: Progress = silent) -> AgreeResult:

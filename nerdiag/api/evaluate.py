@@ -234,12 +234,17 @@ def _refuse(options: EvaluateOptions, names: Sequence[str], why: str) -> None:
         raise InputError(f"--{name.replace('_', '-')} {why}.", code="bad-option")
 
 
-def save_grounded(result: EvaluateResult, path: Path) -> list["Notice"]:
+def save_grounded(result: Result, path: Path) -> list["Notice"]:
     """Write the language models' grounded answers as JSONL layers. Returns what had to be left out."""
     from nerdiag.analyses.evaluation.llm.layers import grounded_layers
     from nerdiag.core.atomic import refuse_inputs
     from nerdiag.loading.output import save
 
+    if not isinstance(result, EvaluateResult):
+        why = (
+            "applies only to --task ner" if isinstance(result, TaskResult) else "does not apply to a manifest"
+        )
+        raise InputError(f"--save-grounded {why}.", code="bad-option")
     if not (names := grounded_layers(result.corpus)):
         raise InputError("--save-grounded needs answers to ground. Give --llm PATH.", code="bad-option")
     refuse_inputs(path, (each.path for each in result.citation.origins))

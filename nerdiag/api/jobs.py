@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from nerdiag.api.inputs import NO_CHOICES, Opened
 from nerdiag.api.options import InputOptions, Options, Source, as_sources, is_path
+from nerdiag.reports.subjects import Subjects
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
@@ -64,11 +65,15 @@ def command_line(name: str, inputs: Source, options: Options) -> list[str]:
 
 @dataclass(frozen=True)
 class Citation:
-    """What a result's report cites: the files that were read, the settings that matter, and the command."""
+    """What a result's report cites: the files that were read, the settings that matter, and the command.
+
+    `subjects` are the people and documents in what was read, which a private report must hide.
+    """
 
     origins: tuple["Origin", ...]
     settings: Mapping[str, Any]
     command: Sequence[str]
+    subjects: Subjects
 
     @property
     def provenance(self) -> "Provenance":
@@ -81,8 +86,16 @@ class Citation:
 
 def cite(name: str, inputs: Source, options: Options, read: Iterable[Read], **settings: Any) -> Citation:
     """The citation of one run of a job."""
-    origins = (origin for each in read for origin in getattr(each, "origins", [each]))
-    return Citation(tuple(dict.fromkeys(origins)), settings, command_line(name, inputs, options))
+    from nerdiag.corpus.document import Origin
+
+    origins, subjects = list[Origin](), Subjects()
+    for each in read:
+        if isinstance(each, Origin):
+            origins.append(each)
+        else:
+            origins += each.origins
+            subjects += Subjects.of(each.corpus if isinstance(each, Opened) else each)
+    return Citation(tuple(dict.fromkeys(origins)), settings, command_line(name, inputs, options), subjects)
 
 
 def file_origin(path: str, format: str) -> "Origin":

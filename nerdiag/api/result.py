@@ -1,11 +1,13 @@
 """What the result of every job offers."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nerdiag.api.jobs import Citation
+from nerdiag.core.atomic import refuse_inputs
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count
@@ -61,8 +63,30 @@ class Result:
         """The full report, which cites the inputs and the command that makes it again."""
         return self._cited(self._report())
 
+    def write(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        sections: Collection[str] | None = None,
+        anonymise: bool = False,
+        no_text: bool = False,
+    ) -> list[Notice]:
+        """Write the report, as `-o` does, and return what had to be changed or left out.
+
+        Args:
+            path: Its extension is the format: .html, .xlsx, .csv, .json, .md, .tex, .svg or .png.
+            sections: The keys of the sections to keep.
+            anonymise, no_text: Replace names and hide paths; leave out the documents' words.
+        """
+        from nerdiag.reports.output import ExportOptions, write_report
+        from nerdiag.reports.privacy import Privacy
+
+        refuse_inputs(Path(path), (origin.path for origin in self.citation.origins))
+        options = ExportOptions(sections=sections, privacy=Privacy(anonymise, no_text))
+        return write_report(self.report(), Path(path), options)
+
     def summary_report(self) -> "Report":
-        """The report without its long lists, where that is quicker to make."""
+        """The report without its long lists, and perhaps its `data`, where that is quicker to make."""
         return self.report()
 
     def _report(self) -> "Report":
@@ -70,7 +94,8 @@ class Result:
 
     def _cited(self, report: "Report") -> "Report":
         settings = {**report.provenance.settings, **self.provenance.settings}
-        return replace(report, provenance=replace(self.provenance, settings=settings))
+        subjects = self.citation.subjects + report.subjects
+        return replace(report, provenance=replace(self.provenance, settings=settings), subjects=subjects)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from nerdiag import __version__
+from nerdiag.api.jobs import JOBS
 from nerdiag.cli.output import ARGUMENTS
 from nerdiag.core.errors import NerdiagError
 from nerdiag.core.garbage import rare_collections
@@ -15,13 +16,7 @@ INTERRUPTED = 130
 # Fewer than while reading, since a command may be the application, which runs for hours.
 _ALLOCATIONS_PER_SWEEP = 200_000
 
-_COMMANDS = (
-    *("open", "demo"),
-    *("agree", "disagreements", "compare", "merge"),
-    *("feedback", "guideline", "log", "rework"),
-    *("audit", "suspects", "split", "subwords", "convert"),
-    *("evaluate", "forecast", "curve"),
-)
+_COMMANDS = ("open", "demo", *JOBS)
 
 
 class _Commands(click.Group):

@@ -1,10 +1,8 @@
 """What a command prints: JSON on stdout, and notices and progress on stderr."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 import click
 import ujson
@@ -13,6 +11,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, silent
 
+T = TypeVar("T")
 _NOTICES_OF_A_KIND = 3
 
 
@@ -38,18 +37,10 @@ def warn(notices: Iterable[Notice]) -> None:
             )
 
 
-def announce(paths: Iterable[Path], notices: Iterable[Notice]) -> None:
-    warn(notices)
-    for path in paths:
-        click.echo(f"Wrote {path}")
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on stderr, where that is a terminal."""
+def with_progress(run: Callable[[Any, Any, Progress], T], inputs: Any, options: Any) -> T:
+    """Run a job, with a bar on stderr where that is a terminal."""
     if not sys.stderr.isatty():
-        yield silent
-        return
+        return run(inputs, options, silent)
     from rich import progress
     from rich.console import Console
 
@@ -60,4 +51,4 @@ def progress_bar() -> Iterator[Progress]:
     )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=1)
-        yield lambda stage, done: bar.update(task, description=stage, completed=done)
+        return run(inputs, options, lambda stage, done: bar.update(task, description=stage, completed=done))

@@ -1,27 +1,27 @@
-"""Flags that several commands take, and the means to declare and read them."""
+"""A command's flags, made from its job's options record, and the arguments that several commands take."""
 
+import functools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from nerdiag.api.flags import LOAD_FLAGS, Flag
+from nerdiag.api.options import Options
+
 Command = Callable[..., None]
-Decorator = Callable[[Command], Command]
+_PREFIX = "option_"
 
 
-class WholeNumber(click.IntRange):
+class _WholeNumber(click.IntRange):
     """Also `3.0`, as a script may write it."""
 
     name = "whole number"
 
-    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return "N"
-
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        value = re.sub(r"\.0+$", "", str(value))
-        return super().convert(value, param, ctx)
+        return super().convert(re.sub(r"\.0+$", "", str(value)), param, ctx)
 
 
 class _Target(click.Path):
@@ -31,29 +31,57 @@ class _Target(click.Path):
         return super().convert(value, param, ctx)
 
 
-SOURCE = click.Path(path_type=Path)
 TARGET = _Target(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-no_text_option = click.option("--no-text", is_flag=True, help="Leave out the documents' words.")
-bootstrap_option = click.option(
-    "--bootstrap",
-    type=WholeNumber(0),
-    default=1000,
-    help="Replicates behind each interval; 0 for none.",
-)
-width_option = click.option(
-    "--width", default=0.05, help="Say how many more documents an F1 interval this wide needs."
-)
+project_argument = click.argument("path", metavar="PROJECT", help="A .nerdiag file.")
 
 
-def seed_option(purpose: str = "resampling") -> Decorator:
-    return click.option("--seed", type=WholeNumber(0), default=0, help=f"Seed for {purpose}.")
+def paths_argument(
+    help: str = "Files, folders, zips or one project. NAME=PATH names the annotator.",
+    metavar: str = "PATH...",
+) -> Callable[[Command], Command]:
+    """Any number of paths. They are optional if `metavar` is in brackets."""
+    return click.argument("paths", nargs=-1, required=metavar[0] != "[", metavar=metavar, help=help)
 
 
-def target_option(description: str = "The file or folder to write.") -> Decorator:
-    return click.option("-o", "--output", "target", type=TARGET, required=True, help=description)
+def with_options(record: type[Options]) -> Callable[[Command], Command]:
+    """Add a flag for each of the record's fields to a command, which gets them as one `options`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**arguments: Any) -> None:
+            source, given = click.get_current_context().get_parameter_source, {}
+            for name, flag in record.flags().items():
+                value = arguments.pop(_PREFIX + name)
+                if source(_PREFIX + name) is click.ParameterSource.COMMANDLINE:
+                    given[name] = flag.read(value)
+            command(options=record(**given), **arguments)
+
+        decorated: Command = run
+        for name, flag in reversed(record.flags().items()):
+            spelling = [f"{flag.name}/--no-{flag.name[2:]}" if flag.declared == bool | None else flag.name]
+            option = click.option(
+                *["-o"] * (name == "output"), *spelling, _PREFIX + name, **_settings(name, flag)
+            )
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
 
 
-def comma_separated(entries: Iterable[str]) -> list[str]:
-    return [name.strip() for entry in entries for name in entry.split(",") if name.strip()]
+def _settings(name: str, flag: Flag) -> dict[str, Any]:
+    """The keywords of `click.option`. A default is only there for `--help` to show."""
+    if flag.holds(bool):
+        return {"help": flag.help, "is_flag": True, "default": None}
+    settings: dict[str, Any] = {"help": flag.help, "multiple": flag.is_repeated, "required": flag.required}
+    settings["metavar"] = f"[{'|'.join(flag.choices)}]" if flag.choices else flag.metavar or None
+    if flag.default not in (None, "", (), {}) and name not in LOAD_FLAGS:
+        settings["default"] = flag.write(flag.default)[1:] if flag.is_repeated else flag.default
+    if flag.limits:
+        settings |= {"type": _WholeNumber(*flag.limits), "metavar": "N"}
+    elif name in ("output", "trace"):
+        settings["type"] = TARGET
+    elif " " in flag.metavar:
+        settings["nargs"] = 2
+    return settings

@@ -1,20 +1,17 @@
 """`nerdiag log`."""
 
-from pathlib import Path
-
 import click
 
+from nerdiag.api.log import LogOptions, run
+from nerdiag.cli.console import with_progress
+from nerdiag.cli.flags import project_argument, with_options
 from nerdiag.cli.output import Delivery, with_delivery
-from nerdiag.cli.projects import opened, project_argument
 
 
 @click.command()
 @project_argument
+@with_options(LogOptions)
 @with_delivery
-def command(path: Path, delivery: Delivery) -> None:
+def command(path: str, options: LogOptions, delivery: Delivery) -> None:
     """A project's decision log: every step, and the decisions in force."""
-    from nerdiag.reports.content.decision_log import decision_log
-
-    with opened(path, delivery) as project:
-        report = decision_log(project)
-    delivery.emit(lambda: report, lambda: report.data)
+    delivery.emit(with_progress(run, path, options))

@@ -7,15 +7,15 @@ from typing import Any
 
 import click
 
-from nerdiag.cli.inputs import with_load_options
+from nerdiag.api.options import InputOptions
+from nerdiag.cli.flags import paths_argument, with_options
 from nerdiag.core.errors import NerdiagError
-from nerdiag.loading.options import LoadOptions
 
 
 @click.command()
-@click.argument("paths", nargs=-1, metavar="[PATH]...", help="Files, folders, a zip or a project.")
-@with_load_options
-def command(paths: Sequence[str], options: LoadOptions) -> None:
+@paths_argument("Files, folders, a zip or a project.", "[PATH]...")
+@with_options(InputOptions)
+def command(paths: Sequence[str], options: InputOptions) -> None:
     """Open files or a project in the application."""
     launch(paths, options.to_json())
 

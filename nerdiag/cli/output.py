@@ -1,26 +1,25 @@
-"""The flags that every analysis shares, and where its result goes."""
+"""The flags that say where a result goes, and the printing and writing itself."""
 
 import functools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import sys
+from collections.abc import Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from nerdiag.api.gates import Verdict
+from nerdiag.api.result import Result, Written
 from nerdiag.cli.console import print_json, warn
-from nerdiag.cli.flags import TARGET, Command, json_option, no_text_option
+from nerdiag.cli.flags import TARGET, Command, json_option
 from nerdiag.core.atomic import refuse_inputs
-from nerdiag.core.notices import Notice
-from nerdiag.reports.subjects import Subjects
+from nerdiag.core.errors import InputError
 
 if TYPE_CHECKING:
-    from nerdiag.corpus.corpus import Corpus
-    from nerdiag.corpus.document import Origin
     from nerdiag.reports.model import Report
     from nerdiag.reports.output import ExportOptions
-    from nerdiag.reports.provenance import Provenance
 
 
 ARGUMENTS: ContextVar[Sequence[str]] = ContextVar("arguments", default=())
@@ -29,92 +28,56 @@ ARGUMENTS: ContextVar[Sequence[str]] = ContextVar("arguments", default=())
 GATE_FAILED = 1
 
 
-@dataclass
+@dataclass(frozen=True)
 class Delivery:
-    """How the user asked to get the result. Pass the corpus through `prepare`, analyse it, then `emit`."""
+    """How the user asked to get the result."""
 
     as_json: bool = False
     report_path: Path | None = None
     sections: str | None = None
     anonymise: bool = False
     no_text: bool = False
-    origins: list["Origin"] = field(default_factory=list)
-    subjects: Subjects = field(default_factory=Subjects)
 
-    def cite(self, origins: Iterable["Origin"]) -> None:
-        """Note files as inputs: a report lists them, and never replaces one."""
-        self.origins = list(dict.fromkeys([*self.origins, *origins]))
-        if self.report_path:
-            refuse_inputs(self.report_path, (origin.path for origin in self.origins))
-
-    def prepare(self, corpus: "Corpus") -> "Corpus":
-        """Note the corpus's files as inputs, and its people and documents for a private report."""
-        self.cite(corpus.origins)
-        self.subjects += Subjects.of(corpus)
-        return corpus
-
-    def emit(
-        self,
-        build: Callable[[], "Report"],
-        data: Callable[[], Mapping[str, Any]],
-        notices: Iterable[Notice] = (),
-        settings: Mapping[str, Any] | None = None,
-    ) -> None:
+    def emit(self, result: Result) -> None:
         """Print the summary or the JSON, and write the report. Only what is needed gets built."""
         private = self.anonymise or self.no_text
         if not private:
-            warn(notices)
+            warn(result.notices)
         if self.as_json and not private and not self.report_path:
-            print_json(data())
+            print_json(result.to_json())
             return
         from rich.console import Console
 
         from nerdiag.reports.output import prepared
         from nerdiag.reports.writers.terminal import print_report
 
-        report = build()
-        sections = [key.strip() for key in self.sections.split(",")] if self.sections else None
-        shown = prepared(self._cited(report, settings), self._options(sections))
+        report = result.report() if self.report_path else result.summary_report()
+        if self.as_json and not report.data:
+            report = replace(report, data=result.to_json())
+        shown = prepared(report, self._options())
         if private:
             warn(shown.notices)
         if self.report_path:
-            self.write(report, self.report_path, settings, sections)
+            self.write(report, self.report_path)
         if self.as_json:
             print_json(shown.data)
         else:
             print_report(shown, Console())
 
-    def write(
-        self,
-        report: "Report",
-        path: Path,
-        settings: Mapping[str, Any] | None = None,
-        sections: Sequence[str] | None = None,
-    ) -> None:
-        """Write a report with its provenance, and as private as was asked for."""
+    def write(self, report: "Report", path: Path) -> None:
+        """Write a report that cites the command as it was typed, as privately as was asked for."""
         from nerdiag.reports.output import write_report
 
-        refuse_inputs(path, (origin.path for origin in self.origins))
-        warn(write_report(self._cited(report, settings), path, self._options(sections)))
+        refuse_inputs(path, (each.path for each in report.provenance.inputs))
+        provenance = replace(report.provenance, command=["nerdiag", *ARGUMENTS.get()])
+        warn(write_report(replace(report, provenance=provenance), path, self._options()))
         click.echo(f"Wrote {path}", err=True)
 
-    def provenance(self, settings: Mapping[str, Any] | None = None) -> "Provenance":
-        from nerdiag.reports.provenance import CitedFile, Provenance
-
-        inputs = [CitedFile(origin.path, origin.sha256) for origin in self.origins]
-        return Provenance(inputs, settings or {}, ["nerdiag", *ARGUMENTS.get()])
-
-    def _cited(self, report: "Report", settings: Mapping[str, Any] | None) -> "Report":
-        return replace(
-            report,
-            subjects=self.subjects + report.subjects,
-            provenance=self.provenance({**report.provenance.settings, **(settings or {})}),
-        )
-
-    def _options(self, sections: Sequence[str] | None) -> "ExportOptions":
+    def _options(self) -> "ExportOptions":
         from nerdiag.reports.output import ExportOptions
         from nerdiag.reports.privacy import Privacy
 
+        sections = [key.strip() for key in self.sections.split(",")] if self.sections else None
         return ExportOptions(sections=sections, privacy=Privacy(self.anonymise, self.no_text))
 
 
@@ -127,7 +90,7 @@ def with_delivery(command: Command) -> Command:
     )
     @click.option("--sections", metavar="A,B", help="Only these sections.")
     @click.option("--anonymise", is_flag=True, help="Replace names and hide paths.")
-    @no_text_option
+    @click.option("--no-text", is_flag=True, help="Leave out the documents' words.")
     @functools.wraps(command)
     def run(
         as_json: bool,
@@ -144,3 +107,24 @@ def with_delivery(command: Command) -> Command:
         command(delivery=Delivery(as_json, output, sections, anonymise, no_text), **others)
 
     return run
+
+
+def announce(result: Written, as_json: bool = False) -> None:
+    """Say what a job wrote."""
+    warn(result.notices)
+    if as_json:
+        print_json(result.to_json())
+    elif result.conclusion:
+        click.echo(result.conclusion)
+
+
+def enforce(verdict: Verdict | None, lines: Sequence[str]) -> None:
+    """Print what a gate found, and end with its exit status."""
+    if verdict is None:
+        return
+    if verdict.refusal:
+        raise InputError(verdict.refusal.message, code=verdict.refusal.code)
+    for line in lines:
+        click.echo(line, err=True)
+    if not verdict.passed:
+        sys.exit(GATE_FAILED)

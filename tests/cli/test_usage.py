@@ -47,7 +47,7 @@ def test_an_interruption_does_not_pass_for_a_failed_gate(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("nerdiag.cli.agree.read_inputs", interrupt)
+    monkeypatch.setattr("nerdiag.api.agree.open_inputs", interrupt)
     assert run("agree", "a.conll", "b.conll").exit_code == 130
 
 
