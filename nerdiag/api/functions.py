@@ -452,7 +452,7 @@ def guideline(project: Source, *, notes: bool = False, progress: Progress = sile
 
     Example:
         >>> len(nerdiag.guideline("work.nerdiag").to_json()["rules"])
-        1
+        3
     """
     return cast(Reported, _run("guideline", project, {"notes": notes}, progress))
 
@@ -467,7 +467,7 @@ def log(project: Source, *, progress: Progress = silent) -> Reported:
         A result to `write` as a report, or to read with `to_json()`.
 
     Example:
-        >>> nerdiag.log("work.nerdiag").to_json()["steps"][0]["step"]
+        >>> nerdiag.log("work.nerdiag").to_json()["steps"][0]["number"]
         1
     """
     return cast(Reported, _run("log", project, {}, progress))

@@ -21,7 +21,8 @@ class _WholeNumber(click.IntRange):
     name = "whole number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return super().convert(re.sub(r"\.0+$", "", str(value)), param, ctx)
+        value = re.sub(r"\.0+$", "", str(value))
+        return super().convert(value, param, ctx)
 
 
 class _Target(click.Path):

@@ -36,7 +36,7 @@ def test_bad_input_exits_with_a_message(tmp_path):
     for flags, words in (
         (["--target", "system"], "not a number"),
         (["--audit", path], "no audit"),
-        (["--new", "ours"], "system=ours"),
+        (["--new", "ours"], "COLUMN=NAME"),
         (["--encoding", "runes"], "no encoding"),
         (["-o", path], "never overwrites"),
     ):
