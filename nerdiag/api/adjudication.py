@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeVar
 
 from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.api import log
 from nerdiag.api.disagreements import measured
 from nerdiag.api.inputs import Opened, project_path
 from nerdiag.api.merge import MergeOptions, project_gold
@@ -27,6 +28,7 @@ from nerdiag.corpus.span import Spans
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.labels import label_counts
 from nerdiag.loading.output import render, writable_formats, write_output
+from nerdiag.loading.paths import parse_input
 from nerdiag.loading.schema_file import read_schema
 from nerdiag.project import rules
 from nerdiag.project.file.sources import Sources
@@ -41,6 +43,7 @@ from nerdiag.project.suggestions import suggestions_after, training_decisions
 from nerdiag.reports.content.gold_trace import trace_report
 from nerdiag.reports.model import Column, Report, Section, Table
 from nerdiag.reports.output import write_report
+from nerdiag.reports.privacy import Privacy, redacted
 
 T = TypeVar("T")
 
@@ -196,6 +199,11 @@ def plan_schema(opened: Opened, schema: Schema, progress: Progress) -> RevisionP
     return RevisionPreview(lines, pickle.dumps(revision))
 
 
+def input_paths(opened: Opened) -> list[Path]:
+    """The open files and folders, without the annotators' names that may stand before them. It is quick."""
+    return [parse_input(given).path.absolute() for given in opened.paths]
+
+
 def label_uses(opened: Opened) -> dict[str, int]:
     """The number of spans with each label. It is quick."""
     return label_counts(opened.corpus)
@@ -212,6 +220,12 @@ def _reopened(opened: Opened) -> ProjectFile:
 
 def _described(revision: revisions.Revision) -> RevisionPreview:
     return RevisionPreview([f"{revision.step.summary}.", *revision.effect], pickle.dumps(revision))
+
+
+def read_log(opened: Opened, blind: bool, progress: Progress) -> Report:
+    """The `log` job's report. With `blind`, the annotators have pseudonyms."""
+    report = log.run(opened, log.LogOptions(), progress).report()
+    return redacted(report, Privacy(anonymise=blind, within_team=True))
 
 
 # Gold

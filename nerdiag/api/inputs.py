@@ -42,6 +42,7 @@ class Opened:
     history: "LabelHistory | None" = None
     config: "CorpusConfig | None" = None
     """The project's import, labels and roles that `corpus` stands for."""
+    before_saving: "Opened | None" = None
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -49,6 +50,10 @@ class Opened:
         """A project that is already open."""
         path, state = project.path, project.adjudication
         return cls(state.corpus, (str(path),), NO_CHOICES, path, project.inherited(), state.ledger.config)
+
+    def saved_in(self, project: "ProjectFile") -> "Opened":
+        """The same corpus, now that it is kept in this file. The sites and their trained model still hold."""
+        return replace(Opened.of_project(project), corpus=self.corpus, before_saving=self)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_memo": {}}
@@ -97,6 +102,8 @@ class Opened:
         """The sites, and every span by the place that it lies in."""
         from nerdiag.project.inputs import IndexedInputs
 
+        if self.before_saving:
+            return self.before_saving.indexed()
         return self.memo("sites", lambda: IndexedInputs(self.corpus if self.project else self.compared))
 
     def adjudication(self) -> "AdjudicationState":

@@ -1,4 +1,3 @@
-import multiprocessing
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
@@ -8,12 +7,11 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 import nerdiag
 from nerdiag.analyses.consensus.suggestions import suggest
 from nerdiag.analyses.disagreements.sites import find_sites
-from nerdiag.core.progress import silent
+from nerdiag.corpus.span import Span
 from nerdiag.loading.output import save
 from nerdiag.project.actions import decide
 from nerdiag.project.project import ProjectFile
 from nerdiag_resources import demo_folder
-from nerdiag_ui.project import consensus
 from nerdiag_ui.shell.window import Window
 from tests.project.disk import disk_with
 from tests.support import spans_of
@@ -208,19 +206,17 @@ def test_suggestions_learn_without_moving_the_highlight_or_the_keys(judge):
     assert (judge.options, page.site_view.choices.cursor) == shown
 
 
-def test_the_model_in_its_own_process_suggests_the_same(monkeypatch):
-    sites, settled = find_sites(three_sites()), {1: ()}
-    expected = suggest(sites, settled=settled)
-    monkeypatch.setattr("nerdiag_ui.shell.apart.SMALL_TEXT", 0)
-    model, others = consensus.Model(sites), set(multiprocessing.active_children())
-    model.advise({}, silent)
-    advice = model.advise(settled, silent)
-    assert list(advice.spans) == expected.spans
-    assert advice.confidence.tolist() == expected.confidence.tolist()
-    (child,) = set(multiprocessing.active_children()) - others
-    del model
-    child.join(30)
-    assert child.exitcode == 0
+def test_killing_the_worker_loses_no_decision_and_the_suggestions_stay_the_same(judge):
+    page = judge.start()
+    judge.press("2")
+    judge.window.worker.process.kill()
+    judge.press("0")
+    page.suggester.pause.start(0)
+    judge.settle()
+    assert judge.gold() == ["Ada Berg PER", "the Oslo Bank ORG"]
+    expected = suggest(find_sites(three_sites()), settled={0: (Span.at(14, 27, "ORG"),), 1: ()})
+    assert list(page.suggester.latest.spans) == expected.spans
+    assert page.suggester.latest.confidence.tolist() == expected.confidence.tolist()
 
 
 def test_blind_mode_shows_no_name_and_shuffles_the_lanes(judge):

@@ -1,13 +1,12 @@
 """A notice's remedy as a button that applies it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtWidgets import QFrame
 
-from nerdiag.core.notices import Level
-from nerdiag.corpus.corpus import Corpus
+from nerdiag.core.notices import Level, Notice
 from nerdiag.loading.options import LoadOptions
 from nerdiag_ui.widgets.parts import button, label, panel, row
 
@@ -35,10 +34,10 @@ class Offer:
         return panel(line, "info" if self.level == "info" else "caution")
 
 
-def offers(corpus: Corpus, options: LoadOptions) -> list[Offer]:
+def offers(notices: Sequence[Notice], options: LoadOptions) -> list[Offer]:
     """One offer for each load option that a notice proposes, and that is not chosen yet."""
     found: dict[str, Offer] = {}
-    for notice in corpus.notices:
+    for notice in notices:
         for name, value in notice.remedy.options.items() if notice.remedy else ():
             if (title := _TITLES.get((name, value))) and getattr(options, name) != value:
                 found.setdefault(title, Offer(notice.level, notice.fact, title, {name: value}))

@@ -196,7 +196,7 @@ class ImportPreview(QWidget):
         self._source.setText(
             f"{formats}, {count(len(corpus.origins), 'file')}, from {listing(self._paths, 3)}"
         )
-        for offer in offers(corpus, self._options):
+        for offer in offers(corpus.notices, self._options):
             self._offers.addWidget(offer.widget(self._change))
         self._job.later(partial(self._reveal, corpus))
 

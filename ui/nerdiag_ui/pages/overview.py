@@ -126,7 +126,7 @@ class OverviewPage(Page["Overview"]):
         """Only those that would change the figures a good deal; the preview has the rest."""
         clear(self._offers)
         if self.session.options and not self.session.project:
-            for offer in offers(self.results.corpus, self.session.options):
+            for offer in offers(self.results.corpus.notices, self.session.options):
                 if offer.level != "info":
                     self._offers.addWidget(offer.widget(self.context.reload))
 

@@ -1,6 +1,8 @@
 """The one way by which a step gets from the window into the project file."""
 
+import importlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -10,49 +12,30 @@ from PySide6.QtWidgets import QWidget
 
 from nerdiag.core.atomic import free_path
 from nerdiag.core.errors import Cancelled
-from nerdiag.core.progress import Progress
 from nerdiag.core.project_suffix import PROJECT_SUFFIX
 from nerdiag_resources import demo_folder
-from nerdiag_ui.pages.analyses import compared
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.session import Results, Session
+from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import remember, remember_project
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.dialog import Wait
 from nerdiag_ui.widgets.files import ask_target
+from nerdiag_ui.worker.client import Job
 
 if TYPE_CHECKING:
     from nerdiag.analyses.disagreements.analysis import Disagreements
+    from nerdiag.api.inputs import Opened
     from nerdiag.corpus.corpus import Corpus
-    from nerdiag.loading.options import LoadOptions
-    from nerdiag.project.file.sources import Sources
+    from nerdiag.project.inputs import IndexedInputs
     from nerdiag.project.project import ProjectFile
     from nerdiag.project.records import Step
-    from nerdiag.project.reload.revisions import Revision
     from nerdiag.project.state import AdjudicationState
-    from nerdiag_ui.project.consensus import Model
 
 T = TypeVar("T")
 Maker = Callable[["AdjudicationState"], "Step | None"]
 
 PROJECT_FILES = f"nerdiag project (*{PROJECT_SUFFIX})"
+# A step on more places takes over a tenth of a second, and is written off the UI thread.
 _INSTANT_PLACES = 300
-
-
-def blank_state(results: Results, progress: Progress) -> "AdjudicationState":
-    """Where the work stands before there is a project."""
-    from nerdiag.project.state import AdjudicationState
-
-    progress("Finding sites", 0.0)
-    return AdjudicationState.of(results.get(compared, progress))
-
-
-def warm(adjudication: "AdjudicationState") -> None:
-    """Work out in a task what the first key would otherwise wait for."""
-    for cached in ("undisputed_labels", "is_flat", "link_sites"):
-        getattr(adjudication.inputs, cached)
-    for cached in ("bounds", "covering_bounds"):
-        getattr(adjudication.inputs.sites, cached)
 
 
 def with_manual_kinds(session: Session, found: "Disagreements") -> "Disagreements":
@@ -65,7 +48,10 @@ def controller_of(context: Context) -> "ProjectController":
 
 
 class ProjectController(QObject):
-    """Callers go on only in `then`, which runs once the step is on disk. While `busy`, nothing is taken."""
+    """Writes steps to the project, and creates it at the first one.
+
+    Callers go on only in `then`, which runs once the step is on disk. While `busy`, nothing is taken.
+    """
 
     stepped = Signal(object)
     """The values that a step set. A step that changes the corpus replaces the session's instead."""
@@ -83,20 +69,8 @@ class ProjectController(QObject):
         self.busy = False
         self.blind = False
         """Whether the adjudicator has asked not to see who said what."""
-        self._model: Model | None = None
-        self._loading = Latest(context.tasks)
-        self.session.corpus_changed.connect(self._loading.drop)
-        self.session.corpus_changed.connect(self._forget_model)
-
-    def model(self, adjudication: "AdjudicationState") -> "Model":
-        """One for the open corpus, so that an export takes the suggestions that the page shows."""
-        from nerdiag_ui.project.consensus import Model
-
-        self._model = self._model or Model(adjudication.inputs.sites)
-        return self._model
-
-    def _forget_model(self) -> None:
-        self._model = None
+        self.worker = context.worker
+        self._opened: Opened | None = None
 
     @property
     def window(self) -> QWidget:
@@ -109,26 +83,44 @@ class ProjectController(QObject):
         assert self.session.project is not None
         return self.session.project
 
+    @property
+    def opened(self) -> "Opened":
+        """What the jobs work on."""
+        from nerdiag.api.inputs import NO_CHOICES, Opened
+
+        session, project = self.session, self.session.project
+        assert session.corpus is not None
+        if (
+            not self._opened
+            or self._opened.corpus is not session.corpus
+            or (self._opened.project and not project)
+        ):
+            files = Opened(session.corpus, session.paths, session.options or NO_CHOICES)
+            self._opened = replace(Opened.of_project(project), corpus=session.corpus) if project else files
+        elif project and project.path != self._opened.project:
+            self._opened = self._opened.saved_in(project)
+        return self._opened
+
     def launch(self, module: str, function: str) -> None:
         """Import a module and call its `function(controller)`, unless a step is being written."""
-        self._loading.load(module, lambda loaded: self.busy or getattr(loaded, function)(self))
+        if not self.busy:
+            getattr(importlib.import_module(module), function)(self)
 
-    def adjudication_source(self) -> Callable[[Progress], "AdjudicationState"]:
-        """For background work that only reads, and so needs no project."""
-        project, results = self.session.project, self.session.results
-        assert results is not None
-        return partial(results.get, blank_state) if project is None else lambda progress: project.adjudication
+    def state_of(self, inputs: "IndexedInputs | None") -> "AdjudicationState":
+        """The project's state or, until there is a project, these inputs with nothing decided."""
+        from nerdiag.project.state import AdjudicationState
+
+        return self.project.adjudication if self.session.project or not inputs else AdjudicationState(inputs)
 
     def with_adjudication(self, then: Callable[["AdjudicationState"], object]) -> None:
-        assert self.session.results is not None
-        if (
-            adjudication := self.project.adjudication
-            if self.session.project
-            else self.session.results.peek(blank_state)
-        ):
-            then(adjudication)
+        """For what only reads the state, and so needs no project."""
+        from nerdiag.api.adjudication import find_sites
+
+        if self.session.project:
+            then(self.project.adjudication)
         else:
-            self.wait_for("Finding sites", self.adjudication_source(), then)
+            job = partial(find_sites, self.opened)
+            self.wait_for("Finding sites", job, lambda sites: then(self.state_of(sites.inputs)))
 
     def take(
         self, make: Maker, then: Callable[["Step"], object] | None = None, *, many: bool = False
@@ -136,12 +128,8 @@ class ProjectController(QObject):
         """`many` says that the step touches so many places that even making it takes a while."""
         self.with_project(partial(self._take, make, then or (lambda effect: None), many))
 
-    def revise(self, revision: "Revision", sources: "Sources | None" = None) -> None:
-        project = self.project
-        self.write("Saving", lambda: project.revise(revision, sources), lambda _: None)
-
-    def wait_for(self, title: str, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
-        Wait(self.window, self.context.tasks, title, work, done, self._report).open()
+    def wait_for(self, title: str, work: Job[T], done: Callable[[T], object]) -> None:
+        Wait(self.window, self.worker, title, work, done, self._report).open()
 
     def with_project(self, then: Callable[[], object]) -> None:
         """Ask where to keep the decisions, unless that is known."""
@@ -155,22 +143,22 @@ class ProjectController(QObject):
             str(self._usual_path()),
             {PROJECT_SUFFIX: "nerdiag project"},
         ):
-            session, corpus = self.session, self.session.corpus
+            corpus = self.session.corpus
             assert corpus is not None
             self.busy = True
             self.creating.emit()
-            self.context.tasks.run(
+            self.worker.run_in_window(
                 "Creating the project",
-                partial(_create, path, corpus, session.paths, session.options),
+                partial(_create, path, self.opened),
                 partial(self._on_created, corpus, then),
                 self._on_not_created,
             )
 
     def _usual_path(self) -> Path:
         """Beside the inputs, under a name that is free."""
-        from nerdiag.loading.paths import parse_input
+        from nerdiag.api.adjudication import input_paths
 
-        inputs = [parse_input(given).path.absolute() for given in self.session.paths]
+        inputs = input_paths(self.opened)
         if not inputs or inputs[0].is_relative_to(demo_folder()):
             documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
             folder, name = Path(documents), "demo" if inputs else "project"
@@ -235,7 +223,8 @@ class ProjectController(QObject):
             return self._on_refused(adjudication, error)
         taken(outcome)
 
-    def write(self, title: str, write: Callable[[], T], then: Callable[[T], object]) -> None:
+    def write(self, title: str, write: Callable[[], T], then: Callable[[T], object] = bool) -> None:
+        """Change the project off the UI thread, behind a dialog that keeps every other step out."""
         adjudication = self.project.adjudication
 
         def done(result: T) -> None:
@@ -245,7 +234,7 @@ class ProjectController(QObject):
 
         self.busy = True
         failed = partial(self._on_refused, adjudication)
-        Wait(self.window, self.context.tasks, title, lambda progress: write(), done, failed).open()
+        Wait(self.window, self.worker, title, write, done, failed, in_window=True).open()
 
     def _on_refused(self, adjudication: "AdjudicationState", error: BaseException) -> None:
         self.busy = False
@@ -263,13 +252,8 @@ class ProjectController(QObject):
             self.context.fail(error)
 
 
-def _create(
-    path: Path, corpus: "Corpus", paths: tuple[str, ...], options: "LoadOptions | None", progress: Progress
-) -> "ProjectFile":
-    from nerdiag.loading.options import LoadOptions
+def _create(path: Path, opened: "Opened") -> "ProjectFile":
     from nerdiag.project.project import ProjectFile, create_project
 
-    create_project(path, corpus, paths, options or LoadOptions())
-    project = ProjectFile.open(path)
-    warm(project.adjudication)
-    return project
+    create_project(path, opened.corpus, opened.paths, opened.options)
+    return ProjectFile.open(path)

@@ -1,10 +1,11 @@
 """The project's log: every step ever taken, and the decisions in force."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QTabWidget
 
+from nerdiag.api.adjudication import read_log
 from nerdiag.reports import model
-from nerdiag.reports.content.decision_log import decision_log
-from nerdiag.reports.privacy import Privacy, redacted
 from nerdiag_ui.export.handouts import export_log
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.dialog import ActionDialog
@@ -13,8 +14,8 @@ from nerdiag_ui.widgets.table import TableWidget
 
 
 def show_log(controller: ProjectController) -> None:
-    tasks, project, tabs = controller.context.tasks, controller.project, QTabWidget()
-    sheet = ActionDialog(controller.window, tasks, "Log")
+    project, tabs = controller.project, QTabWidget()
+    sheet = ActionDialog(controller.window, controller.worker, "Log")
 
     def export() -> None:
         sheet.accept()
@@ -29,11 +30,10 @@ def show_log(controller: ProjectController) -> None:
                 if isinstance(block, model.Paragraph):
                     sheet.heading.setText(block.text)
                 elif isinstance(block, model.Table):
-                    table = TableWidget(tasks, block.title, stretch="description")
+                    table = TableWidget(controller.context.tasks, block.title, stretch="description")
                     latest_first = block.frame.iloc[::-1] if section.key == "steps" else block.frame
                     table.set_frame(latest_first, block.columns)
                     tabs.addTab(panel(column(table, margin=6)), section.title)
 
-    privacy = Privacy(anonymise=controller.blind, within_team=True)
-    sheet.work_out("Reading the log", lambda progress: redacted(decision_log(project), privacy), show)
+    sheet.work_out("Reading the log", partial(read_log, controller.opened, controller.blind), show)
     sheet.open()

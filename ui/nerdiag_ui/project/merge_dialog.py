@@ -3,12 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from nerdiag.core.progress import Progress, portion
+from nerdiag.api.adjudication import compare_copy
 from nerdiag.core.wording import count, listing
-from nerdiag.project.project import ProjectFile
 from nerdiag.project.records import Step
-from nerdiag.project.reload.colleague import ColleagueWork, compare_with, take_from
-from nerdiag.project.state import AdjudicationState
+from nerdiag.project.reload.colleague import ColleagueWork, take_from
 from nerdiag_ui.project.controller import PROJECT_FILES, ProjectController
 from nerdiag_ui.project.excerpt import Excerpt
 from nerdiag_ui.widgets.dialog import ActionDialog
@@ -25,7 +23,7 @@ def merge_copy(controller: ProjectController) -> None:
 
 class MergeDialog(ActionDialog):
     def __init__(self, controller: ProjectController, path: Path) -> None:
-        super().__init__(controller.window, controller.context.tasks, f"Merge {path.name}", "Merge")
+        super().__init__(controller.window, controller.worker, f"Merge {path.name}", "Merge")
         self._controller, self._adjudication = controller, controller.project.adjudication
         self._comparison: ColleagueWork | None = None
         self._theirs: set[int] = set()
@@ -43,7 +41,7 @@ class MergeDialog(ActionDialog):
         self.lay_out(
             self.summary, (self.conflicts, 1), row(hint, None, every), (self._text, 1), size=(940, 600)
         )
-        self.work_out("Comparing", partial(_compare, self._adjudication, path), self._show)
+        self.work_out("Comparing", partial(compare_copy, controller.opened, path), self._show)
 
     def _show(self, found: ColleagueWork) -> None:
         self._comparison = found
@@ -99,8 +97,3 @@ class MergeDialog(ActionDialog):
 
 def _counted(**sizes: int) -> str:
     return listing([count(size, noun) for noun, size in sizes.items() if size])
-
-
-def _compare(ours: AdjudicationState, path: Path, progress: Progress) -> ColleagueWork:
-    with ProjectFile.open(path, read_only=True, progress=portion(progress, 0, 0.5)) as theirs:
-        return compare_with(ours, theirs.adjudication, progress=portion(progress, 0.5, 1))

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from nerdiag.api.adjudication import RevisionPreview, plan_reload
 from nerdiag.core.errors import InputError
-from nerdiag.core.progress import Progress
 from nerdiag.core.wording import count, listing
 from nerdiag.project.file.sources import Sources
-from nerdiag.project.reload.revisions import Missing, Revision
-from nerdiag.project.reload.summary import describe_reload
+from nerdiag.project.reload.revisions import Missing
 from nerdiag_ui.opening.offers import Offer, offers
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.project.revision_dialogs import RevisionDialog
@@ -46,7 +46,6 @@ class ReloadDialog(RevisionDialog):
     def __init__(self, controller: ProjectController, title: str, sources: Sources) -> None:
         super().__init__(controller, title, "Take them in")
         self._from, self._offers = selectable(label("", "muted", wrap=True)), column(gap=4)
-        self._lines: Sequence[str] = ()
         files = button(
             "Other files…", lambda: self._replace(ask_files(self, "Read these files instead")), "link"
         )
@@ -63,52 +62,40 @@ class ReloadDialog(RevisionDialog):
         self.setFocus()
 
     def _replace(self, paths: Sequence[str]) -> None:
-        if paths and self._sources:
+        if paths:
             self.missing.set_value(None)
             self._read(replace(self._sources, paths=paths))
 
     def _change_options(self, changes: Mapping[str, Any]) -> None:
-        assert self._sources is not None
         if changes.get("empty_unannotated") and self.missing.isHidden():
             # The empty documents are all that will be missing, and they are meant to go.
             self.missing.set_value("drop")
         self._read(replace(self._sources, options=replace(self._sources.options, **changes)))
 
     def _read(self, sources: Sources) -> None:
-        self._sources, project, missing = sources, self._project, self.missing.value()
+        self._sources, controller = sources, self._controller
         self._from.setText(f"From {listing(sources.paths, 3) or 'no files'}")
         clear(self._offers)
-
-        def work(progress: Progress) -> tuple[Revision, Sequence[str]]:
-            revision = project.plan_reload(sources, missing=missing, progress=progress)
-            return revision, describe_reload(
-                project.snapshot, revision, dropping=missing == "drop", blind=self._controller.blind
-            )
-
         self.effect.clear()
-        self.work_out("Reading the files", work, self._on_read)
+        job = partial(plan_reload, controller.opened, sources, self.missing.value(), controller.blind)
+        self.work_out("Reading the files", job, self._on_read)
 
-    def _on_read(self, read: tuple[Revision, Sequence[str]]) -> None:
-        assert self._sources is not None
-        revision, self._lines = read
-        if revision.missing and not self.missing.value():
+    def _on_read(self, preview: RevisionPreview) -> None:
+        if preview.missing and not self.missing.value():
             self.missing.set_value("keep")
         self.missing.setVisible(bool(self.missing.value()))
-        for offer in offers(revision.snapshot, self._sources.options):
+        for offer in offers(preview.notices, self._sources.options):
             # Documents that are cut differently would leave every decision without its place.
             if offer.changes.keys() <= {"drafts", "empty_unannotated"}:
                 self._offers.addWidget(offer.widget(self._change_options))
-        if not self._sources.options.trim and (padded := len(revision.snapshot.padded)):
+        if not self._sources.options.trim and (padded := preview.padded):
             fact = f"This project does not trim, and has {count(padded, 'span')} with whitespace at an edge."
             self._offers.addWidget(
                 Offer("info", fact, "Trim the spans", {"trim": True}).widget(self._change_options)
             )
-        self.show_effect(revision)
+        self.show_effect(preview)
 
     def _on_error(self, error: BaseException) -> None:
         super()._on_error(error)
         if isinstance(error, InputError) and error.code == "missing-or-renamed":
             self.missing.show()
-
-    def describe(self, revision: Revision) -> Sequence[str]:
-        return self._lines

@@ -1,25 +1,19 @@
 """Changing the inputs of a project: a label, a role or the schema. The effect is shown first."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
-from nerdiag.core.errors import NerdiagError
-from nerdiag.core.progress import Progress
-from nerdiag.core.wording import listing
+from nerdiag.api import adjudication as jobs
 from nerdiag.corpus.document import ROLES
-from nerdiag.loading.labels import label_counts
-from nerdiag.loading.schema_file import read_schema
-from nerdiag.project.file.sources import Sources
-from nerdiag.project.reload.revisions import Revision, change_label, change_role, change_schema
+from nerdiag.corpus.schema import Schema
 from nerdiag_ui.opening.schema_editor import SchemaForm
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, Item, button, column, label, panel, row, scrolling, selectable
+from nerdiag_ui.worker.client import Job
 
 _RENAME, _DROP = ("rename",), ("drop",)
 _ROLE_TITLES = {"annotator": "an annotator", "gold": "gold", "model": "a model", "excluded": "excluded"}
@@ -38,11 +32,12 @@ def edit_schema(controller: ProjectController) -> None:
 
 
 class RevisionDialog(ActionDialog):
+    """A form above the effect of the change that it describes."""
+
     def __init__(self, controller: ProjectController, title: str, action: str) -> None:
-        super().__init__(controller.window, controller.context.tasks, title, action)
-        self._controller, self._project = controller, controller.project
-        self._revision: Revision | None = None
-        self._sources: Sources | None = None
+        super().__init__(controller.window, controller.worker, title, action)
+        self._controller = controller
+        self._preview: jobs.RevisionPreview | None = None
         self.effect = selectable(label(wrap=True))
 
     def arrange(self, *items: Item, size: tuple[int, int] = (680, 380)) -> None:
@@ -50,25 +45,22 @@ class RevisionDialog(ActionDialog):
         note = label("This is one step, which Ctrl+Z on the Adjudicate page undoes.", "caption")
         self.lay_out(*items, (box, 1), note, size=size)
 
-    def plan(self, work: Callable[[Progress], Revision] | None, otherwise: str = "") -> None:
+    def plan(self, work: Job[jobs.RevisionPreview] | None, otherwise: str = "") -> None:
         self.effect.setText(otherwise)
         if work is None:
             self.withhold()
         else:
             self.work_out("Working out the effect", work, self.show_effect)
 
-    def describe(self, revision: Revision) -> Sequence[str]:
-        return [f"{revision.step.summary}.", *revision.effect]
-
-    def show_effect(self, revision: Revision) -> None:
-        self._revision = revision
-        self.effect.setText("\n".join(map(in_window_words, self.describe(revision))))
+    def show_effect(self, preview: jobs.RevisionPreview) -> None:
+        self._preview = preview
+        self.effect.setText("\n".join(map(in_window_words, preview.lines)))
         self.action.setEnabled(True)
 
     def act(self) -> None:
-        assert self._revision is not None
+        assert self._preview is not None
         self.accept()
-        self._controller.revise(self._revision, self._sources)
+        self._controller.write("Saving", partial(self._preview.take, self._controller.project))
 
 
 class LabelDialog(RevisionDialog):
@@ -77,7 +69,7 @@ class LabelDialog(RevisionDialog):
         adjudication = controller.project.adjudication
         decided = {span.label for made in adjudication.ledger.decisions.values() for span in made.spans}
         self._labels = sorted({*adjudication.corpus.labels, *decided})
-        uses = label_counts(adjudication.corpus)
+        uses = jobs.label_uses(controller.opened)
         self.old = Choice("Label", [(f"{name} ({uses.get(name, 0):,})", name) for name in self._labels])
         self.change = Choice("Change", letters=18)
         self.name = QLineEdit(placeholderText="New name")
@@ -96,14 +88,13 @@ class LabelDialog(RevisionDialog):
         self._try()
 
     def _try(self) -> None:
-        old, change, project = self.old.value(), self.change.value(), self._project
+        old, change = self.old.value(), self.change.value()
         self.name.setVisible(change == _RENAME)
         new = {_RENAME: self.name.text().strip(), _DROP: None}.get(change, change)
         if old is None or new in ("", old):
             self.plan(None, "Choose a change, and its effect on the scores will show here.")
         else:
-            revise = partial(change_label, project.adjudication, project.snapshot, old, new)
-            self.plan(lambda progress: revise(progress=progress))
+            self.plan(partial(jobs.plan_label, self._controller.opened, old, new))
 
 
 class RoleDialog(RevisionDialog):
@@ -124,14 +115,13 @@ class RoleDialog(RevisionDialog):
         self._try()
 
     def _try(self) -> None:
-        layer, role, project = self.layer.value(), self.role.value(), self._project
+        layer, role = self.layer.value(), self.role.value()
         if role == layer.role:
             self.plan(
                 None, "Only annotators count in agreement and in sites. Choose a role to see its effect."
             )
         else:
-            revise = partial(change_role, project.adjudication, project.snapshot, layer.name, role)
-            self.plan(lambda progress: revise(progress=progress))
+            self.plan(partial(jobs.plan_role, self._controller.opened, layer.name, role))
 
 
 class SchemaDialog(RevisionDialog):
@@ -148,29 +138,17 @@ class SchemaDialog(RevisionDialog):
 
     def _load(self) -> None:
         for path in ask_files(self, "Load a schema", "Schema (*.toml)")[:1]:
-            try:
-                self.form.fill(read_schema(Path(path)))
-            except NerdiagError as error:
-                self.problem.say(str(error))
-            else:
-                self._try()
+            self.work_out("Reading the schema", partial(jobs.load_schema, path), self._fill)
+
+    def _fill(self, schema: Schema) -> None:
+        self.form.fill(schema)
+        self._try()
 
     def _try(self) -> None:
-        schema, project = self.form.schema(), self._project
+        schema, project = self.form.schema(), self._controller.project
         if not schema.labels:
             self.plan(None, "A schema needs at least one label.")
         elif schema == project.adjudication.corpus.schema:
             self.plan(None, "This is the project's schema. A decision that breaks it gets a warning.")
         else:
-            revise = partial(change_schema, project.adjudication, project.snapshot, schema)
-            self.plan(lambda progress: revise(progress=progress))
-
-    def describe(self, revision: Revision) -> Sequence[str]:
-        corpus = revision.inputs.corpus
-        outside = [
-            f"{name} ({n:,})" for name, n in label_counts(corpus).items() if not corpus.schema.knows(name)
-        ]
-        return [
-            "No span changes. The audit lists those that break the schema, and deciding one gets a warning.",
-            *[f"⚠ In use, but not in this schema: {listing(outside, 8)}."] * bool(outside),
-        ]
+            self.plan(partial(jobs.plan_schema, self._controller.opened, schema))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QDoubleSpinBox
 
-from nerdiag.core.progress import Progress, tracked
+from nerdiag.api import adjudication as jobs
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints
 from nerdiag.project import actions
@@ -14,9 +14,6 @@ from nerdiag.project.rules import (
     BulkPreview,
     Change,
     apply_preview,
-    preview_annotator,
-    preview_majority,
-    preview_suggestions,
 )
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag_ui.pages.adjudicate.change_list import ChangeList
@@ -26,7 +23,8 @@ from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.parts import Choice, label, row
 
 _MAJORITY, _SUGGESTED = ("majority",), ("suggested",)
-_USUAL_CONFIDENCE = 0.9
+# From this level on, the model expects at most one in ten of its suggestions to be wrong.
+_DEFAULT_CONFIDENCE = 0.9
 
 
 class BulkDialog(ActionDialog):
@@ -41,9 +39,9 @@ class BulkDialog(ActionDialog):
         blind: bool,
         take: Callable[[Maker], None],
     ) -> None:
-        super().__init__(controller.window, controller.context.tasks, "Accept in bulk", "Accept")
-        self._adjudication, self._suggester, self._take = adjudication, suggester, take
-        self._sites = sites[adjudication.status[sites] == Status.OPEN].tolist()
+        super().__init__(controller.window, controller.worker, "Accept in bulk", "Accept")
+        self._controller, self._suggester, self._take = controller, suggester, take
+        self._sites = sites[adjudication.status[sites] == Status.OPEN]
         self._preview: BulkPreview | None = None
         names = [] if blind else adjudication.inputs.sites.corpus.names()
         options = [
@@ -53,7 +51,7 @@ class BulkDialog(ActionDialog):
         self.source = Choice(
             "What to accept", [*options, *((f"The version of {n}", n) for n in names)], letters=32
         )
-        self.minimum = QDoubleSpinBox(minimum=0.0, maximum=1.0, singleStep=0.05, value=_USUAL_CONFIDENCE)
+        self.minimum = QDoubleSpinBox(minimum=0.0, maximum=1.0, singleStep=0.05, value=_DEFAULT_CONFIDENCE)
         self.minimum.setAccessibleName("Confidence")
         self.changes, self._summary = ChangeList("Settles", adjudication, ""), label("", "muted", wrap=True)
         self.lay_out(row(self.source, self.minimum, None), self._summary, (self.changes, 1), size=(920, 560))
@@ -68,12 +66,7 @@ class BulkDialog(ActionDialog):
             self._try()
 
     def _try(self) -> None:
-        adjudication, source, latest, minimum = (
-            self._adjudication,
-            self.source.value(),
-            self._suggester.latest,
-            self.minimum.value(),
-        )
+        source, latest = self.source.value(), self._suggester.latest
         self.minimum.setVisible(source == _SUGGESTED)
         self._preview = None
         self.changes.list_changes(())
@@ -83,19 +76,9 @@ class BulkDialog(ActionDialog):
         )
         if self._summary.text():
             return self._suggester.resume()
-        open_sites = self._sites
-
-        def work(progress: Progress) -> BulkPreview:
-            sites = tracked(open_sites, progress, "Listing sites")
-            if source == _SUGGESTED and latest:
-                return preview_suggestions(adjudication, latest.spans, latest.confidence, minimum, sites)
-            return (
-                preview_majority(adjudication, sites)
-                if source == _MAJORITY
-                else preview_annotator(adjudication, source, sites)
-            )
-
-        self.work_out("Listing sites", work, self._show)
+        accepted = {_MAJORITY: None, _SUGGESTED: latest}.get(source, source)
+        job = partial(jobs.preview_bulk, self._controller.opened, self._sites, accepted, self.minimum.value())
+        self.work_out("Listing sites", job, self._show)
 
     def _show(self, preview: BulkPreview) -> None:
         self._preview = preview
@@ -127,7 +110,7 @@ class FixesDialog(ActionDialog):
         cursor: QueueCursor,
         take: Callable[[Maker], None],
     ) -> None:
-        super().__init__(controller.window, controller.context.tasks, "Accept all proposed fixes", "Accept")
+        super().__init__(controller.window, controller.worker, "Accept all proposed fixes", "Accept")
         self._take = take
         self._fixes, looks = cursor.open_fixes(adjudication)
         self.changes = ChangeList("Fixes", adjudication, "No open proposal has a fix.")

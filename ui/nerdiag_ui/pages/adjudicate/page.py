@@ -1,15 +1,13 @@
 """The Adjudicate page: the queue beside the place in view."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
-from nerdiag.analyses.disagreements.analysis import Disagreements
-from nerdiag.core.progress import Progress, portion
+from nerdiag.api import adjudication as jobs
 from nerdiag.core.wording import count
 from nerdiag.corpus.span import Span
 from nerdiag.project.choices import LAST_DIGIT
@@ -30,35 +28,29 @@ from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.suggester import Suggester
 from nerdiag_ui.pages.adjudicate.type_ahead import TypeAhead
 from nerdiag_ui.pages.adjudicate.typed_labels import TypedLabels
-from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Page
-from nerdiag_ui.project.controller import controller_of, warm, with_manual_kinds
+from nerdiag_ui.project.controller import controller_of, with_manual_kinds
 from nerdiag_ui.project.gold_dialog import export_gold
 from nerdiag_ui.shell.commands import Command, KeysDialog
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.parts import Elided, button, row, set_look, split, tooltip
 from nerdiag_ui.widgets.states import EmptyState
+from nerdiag_ui.worker.client import Job
 
 _HALTED = "That was not saved, so the keys are paused. Press Esc to carry on."
 _NAMING = ("annotator", "pair")
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """`found` is None with fewer than two annotators."""
-
-    adjudication: AdjudicationState
-    found: Disagreements | None
-
-
-class AdjudicatePage(Page[Loaded]):
+class AdjudicatePage(Page[jobs.FoundSites]):
     _adjudication: AdjudicationState
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
+        self._job = Latest(context.worker)
         self.controller = controller_of(context)
         self.site_view, self.filters = SiteView(self.adjudication), Filters()
-        self.suggester, self._bookmark = Suggester(context.tasks, self), Bookmark(self.session, self)
+        self.suggester, self._bookmark = Suggester(self.controller, self), Bookmark(self.session, self)
         self.navigator = Navigator(self.adjudication, self.site_view, self.suggester)
         self.decider = Decider(self.controller, self.adjudication, self.site_view, self.navigator, self.tell)
         self.editor = Editor(
@@ -145,30 +137,19 @@ class AdjudicatePage(Page[Loaded]):
 
     # The page
 
-    def work(self) -> Callable[[Progress], Loaded]:
-        results, source = self.results, self.controller.adjudication_source()
+    def work(self) -> Job[jobs.FoundSites]:
+        return partial(jobs.find_sites, self.controller.opened)
 
-        def load(progress: Progress) -> Loaded:
-            adjudication = source(portion(progress, 0, 0.2))
-            warm(adjudication)
-            compared = len(results.corpus.names("annotator")) > 1
-            return Loaded(
-                adjudication, results.get(disputes, portion(progress, 0.2, 1)) if compared else None
-            )
-
-        return load
-
-    def present(self, result: Loaded) -> None:
-        self._adjudication = (
-            self.session.project.adjudication if self.session.project else result.adjudication
-        )
+    def present(self, result: jobs.FoundSites) -> None:
+        self._adjudication = self.controller.state_of(result.inputs)
         for view in (self.site_view.excerpt.view, self.site_view.options, self.navigator.list):
             view.set_labels(self.adjudication().corpus.labels)
         for action in self.actions():
             action.setAutoRepeat(action.shortcut().toString().split("+")[-1] in REPEATING)
         self._on_kinds()
         self.filters.offer(result.found)
-        self.suggester.start(self.adjudication(), self.controller.model(self.adjudication()))
+        self.suggester.stop()
+        self.suggester.refresh()
         self.links.start()
         self._links_chip.setVisible(bool(self.links.places))
 
@@ -339,7 +320,7 @@ class AdjudicatePage(Page[Loaded]):
         else:
             self.navigator.list.viewport().update()
         if effect.decisions:
-            self.suggester.learn(self.adjudication())
+            self.suggester.pause.start()
         if effect.action == "merge":
             self.show_view(self.navigator.view, self._at)
             self._show_links(self._on_links)

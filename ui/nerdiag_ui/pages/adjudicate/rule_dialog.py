@@ -8,12 +8,12 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QTabWidget
 
 from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.api import adjudication as jobs
 from nerdiag.core.wording import count
 from nerdiag.project.choices import LAST_DIGIT
 from nerdiag.project.rules import (
     BulkPreview,
     apply_preview,
-    preview_rule,
     rule_outcomes,
     withdraw_rule,
 )
@@ -43,9 +43,9 @@ class RuleDialog(ActionDialog):
         others: Sequence[Answer],
         take: Callable[[Maker], None],
     ) -> None:
-        super().__init__(controller.window, controller.context.tasks, "Make a rule", "Apply")
+        super().__init__(controller.window, controller.worker, "Make a rule", "Apply")
         self._fitting, answers = len(answers), [*answers, *others]
-        self._adjudication, self._answers, self._take = adjudication, answers, take
+        self._controller, self._answers, self._take = controller, answers, take
         self._preview: BulkPreview | None = None
         self.answers = Rows("Rules to choose from")
         self.answers.fit(min(len(answers), _ANSWERS_SHOWN))
@@ -84,14 +84,9 @@ class RuleDialog(ActionDialog):
 
     def _try(self, number: int) -> None:
         self._show(None)
-        if number < 0:
-            return
-        adjudication, answer = self._adjudication, self._answers[number]
-        self.work_out(
-            "Trying the rule",
-            lambda progress: preview_rule(adjudication, answer, progress=progress),
-            self._show,
-        )
+        if number >= 0:
+            job = partial(jobs.preview_rule, self._controller.opened, self._answers[number])
+            self.work_out("Trying the rule", job, self._show)
 
     def _show(self, preview: BulkPreview | None) -> None:
         self._preview = preview
@@ -130,7 +125,7 @@ class RuleList(ActionDialog):
     def __init__(
         self, controller: ProjectController, adjudication: AdjudicationState, take: Callable[[Maker], None]
     ) -> None:
-        super().__init__(controller.window, controller.context.tasks, "Rules")
+        super().__init__(controller.window, controller.worker, "Rules")
         self._adjudication, self._take, self._names = adjudication, take, list(adjudication.ledger.rules)
         self._settled = Counter(decision.rule for decision in adjudication.ledger.decisions.values())
         self.rules = Rows("Rules", "No rules yet. Highlight a version of a site and press R.")

@@ -1,69 +1,54 @@
 """The consensus model's suggestions, worked out in the background and refreshed in pauses."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from nerdiag.api.adjudication import SiteSuggestions, suggest
 from nerdiag.core.errors import Cancelled
-from nerdiag.project.state import AdjudicationState
-from nerdiag.project.suggestions import training_decisions
-from nerdiag_ui.project.consensus import Advice, Model
-from nerdiag_ui.shell.tasks import Latest, Tasks
+from nerdiag_ui.project.controller import ProjectController
+from nerdiag_ui.worker.client import Latest
 
+# Longer than the gap between two quick decisions, so that a refresh seldom competes with a key.
 _PAUSE_MS = 1500
 
 
 class Suggester(QObject):
-    """`latest` is None until the first are there. After Cancel or a failure, no more come until `resume`."""
+    """Keeps the `latest` suggestions, or None. After Cancel or a failure, no more come until `resume`."""
 
     arrived = Signal()
 
-    def __init__(self, tasks: Tasks, parent: QObject) -> None:
+    def __init__(self, controller: ProjectController, parent: QObject) -> None:
         super().__init__(parent)
-        self.latest: Advice | None = None
-        self._adjudication: AdjudicationState | None = None
-        self._model: Model | None = None
-        self._job, self._tasks = Latest(tasks), tasks
+        self.latest: SiteSuggestions | None = None
+        self._controller, self._job = controller, Latest(controller.worker)
         self._running = self._given_up = False
         self.pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self.pause.timeout.connect(self._run)
-
-    def start(self, adjudication: AdjudicationState, model: Model) -> None:
-        self.stop()
-        self._adjudication, self._model = adjudication, model
-        self._run()
+        """Start it after a decision."""
+        self.pause.timeout.connect(self.refresh)
 
     def stop(self) -> None:
         self._job.drop()
         self.pause.stop()
-        self.latest = self._model = self._adjudication = None
-        self._running = self._given_up = False
+        self.latest, self._running, self._given_up = None, False, False
 
     def resume(self) -> None:
         if self._given_up:
             self._given_up = False
-            self._run()
+            self.refresh()
 
-    def learn(self, adjudication: AdjudicationState) -> None:
-        self._adjudication = adjudication
-        self.pause.start()
-
-    def _run(self) -> None:
-        adjudication, model = self._adjudication, self._model
-        if self._running:
+    def refresh(self) -> None:
+        if self._running or self._controller.busy:
             self.pause.start()
-        elif adjudication and model and len(adjudication.inputs.sites) and not self._given_up:
-            self._running, decisions = True, dict(adjudication.ledger.decisions)
-            self._job.run(
-                "Working out suggestions",
-                lambda progress: model.advise(training_decisions(adjudication.inputs, decisions), progress),
-                self._on_done,
-                self._on_error,
-            )
+        elif not self._given_up:
+            self._running, job = True, partial(suggest, self._controller.opened)
+            self._job.run("Working out suggestions", job, self._on_done, self._on_error)
 
-    def _on_done(self, advice: Advice) -> None:
-        self._running, self.latest = False, advice
+    def _on_done(self, suggestions: SiteSuggestions) -> None:
+        self._running, self.latest = False, suggestions
         self.arrived.emit()
 
     def _on_error(self, error: BaseException) -> None:
         self._running, self._given_up = False, True
         if not isinstance(error, Cancelled):
-            self._tasks.failed.emit(error)
+            self._controller.context.fail(error)
