@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         log,
         merge,
         rework,
+        save,
         split,
         subwords,
         suspects,
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
     from nerdiag.core.errors import Cancelled, InputError, NerdiagError, OutputError
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.span import Span
-    from nerdiag.loading.output import save
 
 # Each name is imported on first use, so that `nerdiag --help` waits for no numerical library.
 # The functions that are not listed here are in `api.functions`.
@@ -45,7 +45,6 @@ _HOMES = {
     "OutputError": "core.errors",
     "Project": "api.project",
     "Span": "corpus.span",
-    "save": "loading.output",
 }
 
 __all__ = [

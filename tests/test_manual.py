@@ -1,5 +1,6 @@
 """The manual's examples work, and its links lead somewhere."""
 
+import doctest
 import re
 import shlex
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import nerdiag
 from nerdiag.analyses.audit.dataset import Dataset
 from nerdiag.analyses.audit.registry import CHECKS
 from nerdiag.analyses.audit.settings import Settings
@@ -60,10 +62,16 @@ def test_every_command_and_check_is_in_the_manual():
     assert [c.name for c in CHECKS if f"`{c.name}`" not in (ROOT / "docs/audit.md").read_text("utf-8")] == []
 
 
-def test_the_python_example(in_demo, capsys):
-    exec(*blocks("docs/commands.md", "python"), {})
-    assert re.match(r"0\.766 \(0\.7\d+ to 0\.8\d+\)", capsys.readouterr().out)
-    assert Path("voted.conll").is_file()
+def test_the_python_examples_print_what_the_page_says(in_demo):
+    sessions = "\n".join(blocks("docs/python.md", "pycon"))
+    examples = doctest.DocTestParser().get_doctest(sessions, {}, "python.md", None, 0)
+    outcome = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
+    assert (outcome.failed, outcome.attempted) == (0, sessions.count(">>> "))
+
+
+def test_every_public_name_is_in_the_reference():
+    page = (ROOT / "docs/python.md").read_text("utf-8")
+    assert [name for name in nerdiag.__all__ if not re.search(rf"`{name}[`(.]", page)] == []
 
 
 def test_the_config_example_shows_the_defaults():

@@ -22,6 +22,7 @@ from nerdiag.api.options import (
 )
 from nerdiag.api.result import Result
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import Message
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, portion, silent
@@ -94,7 +95,7 @@ class AgreeResult(Result):
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        message = "The findings leave out patterns at this size; --patterns or `disagreements` finds them."
+        message = Message("The findings leave out patterns at this size; --patterns finds them.")
         return (
             *self.analysis.notices,
             *[Notice("info", "patterns-left-out", message)] * bool(self.unsearched),

@@ -99,7 +99,9 @@ def run(inputs: Source, options: AuditOptions, progress: Progress = silent) -> A
     reading, parts = portion(progress, 0, 0.2), dict[str, Opened]()
     for name, own in given.items():
         if name in projects and (options.adjudicated or len(projects) == 1):
-            parts[name] = open_dataset(projects[name], options, reading)
+            parts[name] = open_dataset(
+                own if isinstance(own[0], Opened) else projects[name], options, reading
+            )
         elif own:
             parts[name] = open_beside(projects.get(name, own), options.loading, history, reading)
     corpora = {name: part.corpus for name, part in parts.items()}

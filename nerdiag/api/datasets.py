@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from nerdiag.api.inputs import Opened, is_one_project, open_inputs, open_project
+from nerdiag.api.inputs import NO_CHOICES, Opened, is_one_project, open_inputs, open_project
 from nerdiag.api.options import InputOptions, Source, as_sources, option
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress
@@ -27,10 +27,11 @@ def open_dataset(inputs: Source, options: DatasetOptions, progress: Progress) ->
         raise InputError(NEEDS_PROJECT, code="bad-option")
     from nerdiag.project.outcomes.gold import derive_gold
 
-    project = open_project(inputs)
+    project, given = open_project(inputs), as_sources(inputs)[0]
+    loading = given.options if isinstance(given, Opened) and options.loading == NO_CHOICES else options
     gold = derive_gold(project.adjudication(), open_sites="omit", progress=progress).corpus
     gold = replace(gold, origins=project.corpus.origins, trim=project.corpus.trim)
-    return open_inputs(replace(project, corpus=gold), options)
+    return open_inputs(replace(project, corpus=gold), loading)
 
 
 def main_dataset(opened: Opened) -> "Dataset":

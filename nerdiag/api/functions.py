@@ -4,7 +4,7 @@ An input is a path (a file, folder, zip or project, optionally as `NAME=PATH`), 
 annotations in memory. `progress(stage, share)` is called as the work goes on, and may raise `Cancelled`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Unpack, cast, overload
 
 from nerdiag.api import evaluate as evaluation
@@ -24,9 +24,11 @@ from nerdiag.api.result import Reported, Written
 from nerdiag.api.split import SplitResult
 from nerdiag.api.subwords import SubwordsResult
 from nerdiag.api.suspects import SuspectsResult
+from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, silent
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.memory.inputs import are_paths
+from nerdiag.loading.output import save as save_corpus
 
 
 def load(*inputs: Source, progress: Progress = silent, **options: Unpack[keywords.LoadKeywords]) -> Corpus:
@@ -46,6 +48,34 @@ def load(*inputs: Source, progress: Progress = silent, **options: Unpack[keyword
         ['A', 'B', 'C']
     """
     return open_inputs(_sources(*inputs), InputOptions.of(**options), progress).corpus
+
+
+def save(
+    corpus: Source,
+    path: PathLike,
+    format: str = "jsonl",
+    *,
+    on_losses: Callable[[Sequence[Notice]], None] | None = None,
+    **options: Unpack[keywords.SaveKeywords],
+) -> list[Notice]:
+    """Write a corpus in any format. An input file is never replaced.
+
+    Args:
+        corpus: What to write.
+        path: It becomes a folder if the format holds one layer and the corpus has several. Files that only
+            an earlier export to `path` had are removed.
+        format: Such as "jsonl", "conll" or "brat".
+        on_losses: Called before anything is written, and may raise to prevent it.
+        scheme, mid_token, flat, comments: For token formats, as for `convert`.
+
+    Returns:
+        What the format could not hold.
+
+    Example:
+        >>> nerdiag.save(nerdiag.load("annotators"), "all.jsonl")
+        []
+    """
+    return save_corpus(load(corpus), path, format, on_losses=on_losses, **options)
 
 
 def agree(

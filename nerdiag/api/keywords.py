@@ -69,12 +69,19 @@ class DisagreementsKeywords(LoadKeywords, total=False):
     seed: int
 
 
-class ConvertKeywords(LoadKeywords, total=False):
-    to: str | None
-    output_scheme: str
+class _Writing(TypedDict, total=False):
     mid_token: Literal["split", "widen", "drop"]
     flat: bool
     comments: bool
+
+
+class SaveKeywords(_Writing, total=False):
+    scheme: str
+
+
+class ConvertKeywords(LoadKeywords, _Writing, total=False):
+    to: str | None
+    output_scheme: str
 
 
 class MergeKeywords(ConvertKeywords, total=False):

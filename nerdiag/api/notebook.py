@@ -4,19 +4,21 @@ from collections.abc import Iterable
 from html import escape
 
 from nerdiag.reports.display import display, interval, numeric_columns, printable, shown_rows
-from nerdiag.reports.model import Block, Figures, Paragraph, Report, Table, Takeaways
+from nerdiag.reports.model import Block, Figures, Paragraph, Passage, Passages, Report, Table, Takeaways
 
 # A cell's output should fit a screen or two; the result's tables have the rest.
-_ROWS = 10
+_ROWS = 15
+_PASSAGES = 5
 _NOTICES = 5
 _FAINT = "opacity:.7;font-size:.9em"
 
 
 def notebook_html(report: Report) -> str:
-    """The sections that a terminal shows, without charts and passages. All text is escaped."""
+    """The sections that a terminal shows, without charts. All text is escaped."""
     parts = [_tag("h3", report.title, "margin-bottom:0"), _tag("p", report.subtitle, _FAINT)]
     for section in report.sections:
-        if section.in_summary and (blocks := "".join(map(_block, section.blocks))):
+        several = sum(isinstance(block, Table) for block in section.blocks) > 1
+        if section.in_summary and (blocks := "".join(_block(block, several) for block in section.blocks)):
             parts += [_tag("h4", section.title, "margin-bottom:.3em"), blocks]
     if notices := [f"{notice.level}: {notice}" for notice in report.notices]:
         more = [f"and {len(notices) - _NOTICES:,} more in .notices"] * (len(notices) > _NOTICES)
@@ -24,7 +26,7 @@ def notebook_html(report: Report) -> str:
     return f'<div style="max-width:60em">{"".join(parts)}</div>'
 
 
-def _block(block: Block) -> str:
+def _block(block: Block, with_title: bool) -> str:
     if isinstance(block, Paragraph):
         return _tag("p", block.text, {"note": _FAINT, "heading": "font-weight:600"}.get(block.style, ""))
     if isinstance(block, Takeaways):
@@ -38,7 +40,16 @@ def _block(block: Block) -> str:
         )
         figures = "".join(f"<div>{cell}</div>" for cell in cells)
         return f'<div style="display:flex;flex-wrap:wrap;gap:.5em 2.5em">{figures}</div>'
-    return _table(block) if isinstance(block, Table) and len(block.cells) else ""
+    if isinstance(block, Passages):
+        return f"<ul>{''.join(map(_passage, block.items[:_PASSAGES]))}</ul>"
+    if isinstance(block, Table) and len(block.cells):
+        return _tag("p", block.title, f"{_FAINT};margin:.8em 0 0") * with_title + _table(block)
+    return ""
+
+
+def _passage(passage: Passage) -> str:
+    text = "".join(map(_tag, ("span", "b", "span"), passage.parts))
+    return f"<li>{text}{_tag('div', f'{passage.document}: {passage.note or passage.kind}', _FAINT)}</li>"
 
 
 def _table(table: Table) -> str:

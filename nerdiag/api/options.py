@@ -122,6 +122,8 @@ def _checked(flag: Flag, value: Any) -> Any:
     if isinstance(value, os.PathLike) and not flag.holds(tuple):
         value = os.fspath(value)
     if flag.holds(Mapping):
+        if not isinstance(value or {}, Mapping):
+            raise InputError(f"{flag.name} takes a mapping, not {value!r}.", code="bad-option")
         return dict(value or {})
     if flag.holds(tuple):
         items = as_sources(value) if flag.holds(object) else _as_tuple(value)
@@ -130,6 +132,8 @@ def _checked(flag: Flag, value: Any) -> Any:
         raise InputError(
             f"{flag.name} cannot be '{value}'. Choose from: {', '.join(flag.choices)}.", code="bad-option"
         )
+    if flag.holds(float) and not isinstance(value, Real):
+        raise InputError(f"{flag.name} takes a number, not {value!r}.", code="bad-option")
     if flag.limits:
         low, high = flag.limits
         if not isinstance(value, Real) or value % 1 or not low <= float(value) <= (high or float("inf")):

@@ -58,6 +58,11 @@ def open_systems(
     name, own, lender = "", _opened([gold]), _opened(annotators)
     base = own or lender
     history = _history(base) if base else NOTHING
+    if own and own.project and own.options != NO_CHOICES:
+        # The project's history must come before the choices on top of it, for the added files too.
+        own, options = open_project(own), own.options if options == NO_CHOICES else options
+    elif base and options == base.options:
+        options = LoadOptions(repair=options.repair)
     if inherits_repair:
         options = replace(options, repair=history.options.repair)
     if own:

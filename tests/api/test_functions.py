@@ -13,6 +13,7 @@ import nerdiag
 from nerdiag.api import agree, disagreements, functions
 from nerdiag.api.inputs import open_inputs
 from nerdiag.api.jobs import JOBS, job
+from nerdiag.api.options import InputOptions
 from nerdiag.project.project import ProjectFile
 from nerdiag.project.records import Remark, Step
 from tests.support import corpus_of, run
@@ -40,7 +41,7 @@ def test_each_option_is_a_typed_and_documented_keyword(name):
     )
     options = {each.name for each in fields(job(name).options)}
     assert options - set(parameters) == set(typed)
-    own = options - {each.name for each in fields(nerdiag.api.options.InputOptions)}
+    own = options - {each.name for each in fields(InputOptions)}
     assert [option for option in own if option not in function.__doc__] == []
 
 
@@ -152,3 +153,23 @@ def test_a_report_is_written_privately_and_never_over_an_input():
     assert "Kimberly" not in Path("report.md").read_text(encoding="utf-8")
     with pytest.raises(nerdiag.OutputError):
         nerdiag.forecast("results.csv", method="mean").write("results.csv")
+
+
+@pytest.mark.parametrize("repeated", [False, True])
+def test_added_predictions_get_the_labels_of_what_is_open_once(repeated):
+    swap, paths = {"PER": "ORG", "ORG": "PER"}, ("reference/gold.jsonl", "models/baseline.jsonl")
+    opened = open_inputs(paths[0], InputOptions(map=swap))
+    result, expected = (
+        nerdiag.evaluate(opened, paths[1], map=swap if repeated else {}),
+        nerdiag.evaluate(*paths, map=swap),
+    )
+    assert result.to_json()["systems"] == expected.to_json()["systems"]
+    assert result.provenance.command == expected.provenance.command
+
+
+def test_a_project_lends_its_annotators_to_another_gold():
+    by_project, by_files = (
+        nerdiag.evaluate("reference/gold.jsonl", "models/baseline.jsonl", annotators=work)
+        for work in (nerdiag.convert("annotators", output="new.nerdiag").files[0], "annotators")
+    )
+    assert by_project.to_json()["systems"] == by_files.to_json()["systems"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import nerdiag
-from nerdiag.api.inputs import open_inputs
+from nerdiag.api.inputs import NO_CHOICES, open_inputs
 from nerdiag.api.jobs import JOBS, command_line, job
 from nerdiag.core.plain import plain
 from tests.support import run
@@ -37,7 +37,7 @@ CASES = {
     "subwords": ([GOLD], {"tokenizer": "tokenizer.json", "max_length": 12}),
     "convert": (["annotators"], {"output": "all.conll", "output_scheme": "bioes"}),
     "evaluate": ([GOLD, *MODELS], {"critical": ["PER"], "compare": ["baseline", "improved"], "by_all": True}),
-    "evaluate on a project": (["work.nerdiag", *MODELS], {"bootstrap": 50}),
+    "evaluate on a project": (["work.nerdiag", *MODELS], {"map": {"PER": "ORG", "ORG": "PER"}}),
     "evaluate tuples": ([GOLD, *MODELS], {"task": "ie", "duplicates": "set"}),
     "forecast": (["results.csv"], {"method": "additive"}),
     "curve": ([GOLD], {"times": [2.5]}),
@@ -66,7 +66,7 @@ def by_opening_first(name, paths, keywords):
     """On inputs that are already open, with everything pickled as between two processes."""
     options = job(name).options.of(**keywords)
     if name != "forecast":
-        loading = options.loading if hasattr(options, "loading") else nerdiag.api.inputs.NO_CHOICES
+        loading = options.loading if hasattr(options, "loading") else NO_CHOICES
         at = -1 if name == "compare" else 0
         paths = list(paths)
         paths[at] = open_inputs(paths[at], loading)

@@ -30,6 +30,9 @@ class Finding:
     locations: tuple[Location, ...]
     accepted: bool = False
 
+    def __repr__(self) -> str:
+        return f"<Finding {self.check.name}, {self.check.severity}: {self.message}>"
+
     @property
     def count(self) -> int:
         return len(self.locations)
