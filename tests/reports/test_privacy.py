@@ -40,7 +40,7 @@ COMMANDS = {
     "audit": "audit TEAM/marguerite.jsonl --card OUT/card.md",
     "suspects": "suspects TEAM --layer wojciech",
     "guideline": "guideline PROJECT --notes",
-    "renamed": f"agree TEAM --rename wojciech=Newcomer --gold marguerite {QUICK}",
+    "renamed": f"agree TEAM --rename wojciech=Newcomer --gold marguerite --gamma {QUICK}",
     "two systems": f"evaluate TEAM/marguerite.jsonl a=TEAM/wojciech.jsonl "
     f"b=TEAM/bartholomew.jsonl --by ward {QUICK}",
     "people as systems": f"evaluate TEAM/marguerite.jsonl wojciech_v2=TEAM/wojciech.jsonl "
@@ -60,7 +60,7 @@ COMMANDS = {
 
 
 # Keys whose values go although they may hold no whole marker.
-HIDDEN_KEYS = ("notices", "text", "gold_text", "predicted_text", "word", "piece", "note", "from", "to")
+HIDDEN_KEYS = ("notices", "text", "gold_text", "predicted_text", "word", "piece", "from", "to")
 # Drawing and workbooks are slow. These commands have every chart that shows a user's value.
 DRAWN = ("agree", "disagreements", "audit", "gmner", "two systems", "manifest")
 
@@ -116,7 +116,11 @@ def test_figures_and_own_words_come_through(name, files, tmp_path):
     )
     users = [*WORDS, *PEOPLE, *map(re.escape, DIGITS), "“", "/", "^dataset$"]
     changed = list(differences(whole, bare))
-    assert [each for each in changed if each[0] not in HIDDEN_KEYS and not found(users, str(each[1]))] == []
+    assert [
+        each
+        for each in changed
+        if each[0] not in HIDDEN_KEYS and each[2] != "…" and not found(users, str(each[1]))
+    ] == []
     assert [each for each in changed if each[2] == "…" and each[0] != "note"] == []
 
 
@@ -249,8 +253,8 @@ def test_a_sentence_that_has_lost_its_parts_is_left_out():
     assert (private.title, private.subtitle) == ("Annotator 1 marks “…”.", "…")
 
 
-@pytest.mark.parametrize("suffix", ["html", "json"])
+@pytest.mark.parametrize("suffix", ["html", "json", "md", "xlsx"])
 def test_a_feedback_sheet_has_no_colleague_and_no_word(files, tmp_path, suffix):
     ran("feedback PROJECT --no-text", files, "--to", suffix, "-o", tmp_path)
     sheet = content_of(tmp_path / f"bartholomew.{suffix}")
-    assert "bartholomew" in sheet and found([*WORDS, "marguerite", "wojciech"], sheet) == []
+    assert "bartholomew" in sheet and found([*WORDS, "marguerite", "wojciech", LOGIN], sheet) == []

@@ -16,10 +16,11 @@ _KEYS: dict[Holds, str] = {
     "label": "label labels colleagues_label gold_label predicted_label inner outer merge critical unseen "
     "symmetric label_pair first_piece all_pieces role",
     "plain": "action ahead answers attribute basis behind best bin bucket caveat change check code "
-    "conditions description detail differences duplicates evidence flags from grounding habits headline "
-    "held_out intervals kind matching measure message method methods metric mode passed pattern question "
-    "reason repair representation severity status summary surface target task time title to topic types "
-    "search_reason unit verdict why worst features patterns.id rules.id open.id sides.name methods.name",
+    "conditions description detail differences duplicates evidence features flags from grounding habits "
+    "headline held_out intervals kind matching measure message method methods metric mode note passed "
+    "pattern question reason repair representation sampler search_reason severity status summary surface "
+    "target task time title to topic types unit verdict why worst "
+    "patterns.id rules.id open.id sides.name methods.name",
 }
 _HOLDS = {key: holds for holds, keys in _KEYS.items() for key in keys.split()}
 # Objects from the name of an annotator, a split or a system to its data.
