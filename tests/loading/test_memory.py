@@ -145,6 +145,12 @@ def test_padded_arrays_lose_the_positions_that_any_layer_ignores():
     assert found(corpus, 0) == found(corpus, 1) == [(0, "w0000000 w0000001", "PER")]
 
 
+def test_a_dataset_and_predicted_tags_get_seqevals_f1():
+    f1_score = pytest.importorskip("seqeval.metrics").f1_score
+    scores = nerdiag.evaluate(dataset(), OTHER).to_json()["systems"][0]
+    assert scores["f1"] == pytest.approx(f1_score(TAGS, OTHER))
+
+
 def test_a_token_with_the_ignore_index_is_not_covered():
     corpus = nerdiag.load(dataset([IDS[0], [3, -100], IDS[2]]))
     assert corpus.annotation(1, 0).covered == [(0, 5)]
