@@ -17,6 +17,8 @@ from nerdiag.core.errors import InputError
 from nerdiag.corpus.arrays import Floats, Ints, sums
 
 LEVEL = 0.95
+# With fewer documents than this to draw from, an analysis resamples sentences instead.
+MIN_DOCUMENTS = 20
 # Caps the weight matrix, so that the cost of an interval stops growing with the corpus.
 MAX_BUNDLES = 2000
 # A table that is fuller than this is multiplied as a dense array.

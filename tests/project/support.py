@@ -5,7 +5,7 @@ from nerdiag.project.reload.revisions import take_import
 from nerdiag.project.state import AdjudicationState
 from tests.support import spans_of
 
-LOC_IS_ORG = Answer("relabel", (Condition("LOC", firm=True),), "Label it ORG, not LOC.", "ORG")
+LOC_IS_ORG = Answer("relabel", (Condition("LOC", binding=True),), "Label it ORG, not LOC.", "ORG")
 
 
 def gold_of(adjudication, doc=0, **options):

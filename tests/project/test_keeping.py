@@ -24,7 +24,7 @@ TEXT = "Ada left Oslo on a cold morning in the middle of May"
 
 def test_a_rule_settles_a_span_that_a_later_annotator_puts_in_dispute(new_project):
     project = new_project(corpus_of([TEXT, "Bob left Bonn"], A=[[OSLO], [OSLO]], B=[[], None]))
-    answer = Answer("mark", (Condition("LOC", firm=True),), "Mark places.")
+    answer = Answer("mark", (Condition("LOC", binding=True),), "Mark places.")
     project.commit(
         rules.apply_preview(project.adjudication, rules.preview_rule(project.adjudication, answer))
     )

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from nerdiag.analyses.agreement.counts.shared_text import MIN_DOCUMENTS, SharedText
+from nerdiag.analyses.agreement.counts.shared_text import SharedText
 from nerdiag.analyses.agreement.measures.gamma import MAX_EXACT_ANNOTATORS, GammaDetails
 from nerdiag.analyses.agreement.measures.pairwise import PairMeasure
 from nerdiag.analyses.agreement.scores import Scores
-from nerdiag.analyses.bootstrap import Estimate
+from nerdiag.analyses.bootstrap import MIN_DOCUMENTS, Estimate
 from nerdiag.core.messages import Message, free_text, joined, named, user_value
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing, name_listing, score

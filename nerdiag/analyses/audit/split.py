@@ -15,7 +15,7 @@ from nerdiag.core.exports import write_export
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count
-from nerdiag.corpus.arrays import Floats, Ints
+from nerdiag.corpus.arrays import Floats, Ints, connected
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.words import numbered
 from nerdiag.formats.registry import get_format
@@ -106,9 +106,6 @@ def _inseparable(data: Dataset, together: list[Any] | None) -> Ints:
     Documents are tied by equal or near sentences, equal text, or equal values of `together`. A short
     sentence, such as a dateline, ties only documents that have no other.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     rows, size = data.corpus.sentences, len(data.corpus.documents)
     ties = (data.words.sentence_length >= SHORTEST_NEAR_DUPLICATE) | (np.diff(rows.bounds)[rows.doc] == 1)
     same_text, _ = numbered(document.text for document in data.corpus.documents)
@@ -118,10 +115,7 @@ def _inseparable(data: Dataset, together: list[Any] | None) -> Ints:
     if together is not None:
         keys.append(numbered(map(str, together))[0] + 2 * size + len(rows))
         docs.append(np.arange(size))
-    nodes, edges = 3 * size + len(rows), (np.concatenate(docs), np.concatenate(keys))
-    _, component = connected_components(
-        coo_array((np.ones(len(edges[0])), edges), (nodes, nodes)), directed=False
-    )
+    component = connected(np.concatenate(docs), np.concatenate(keys), 3 * size + len(rows))
     return np.unique(component[:size], return_inverse=True)[1]
 
 

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from nerdiag.analyses.consensus.site_options import SiteOptions
 from nerdiag.analyses.tagger.tags import OUTSIDE, label_of, tag_count
-from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, run_ids
+from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, group_members, run_ids
 
 # Run to convergence, the model explains shared mistakes as truth.
 ROUNDS = 6
@@ -67,9 +67,7 @@ def tag_table(options: SiteOptions) -> TagTable:
     slot = (np.cumsum(width) - width)[item] + place
     _, step, of_step = np.unique(slot * tags + tag, return_index=True, return_inverse=True)
     # One observation for each hypothesis and each response to its item.
-    hypothesis, response = expand_ranges(
-        options.response_bounds[item[step]], options.response_bounds[item[step] + 1]
-    )
+    hypothesis, response = group_members(options.response_bounds, item[step])
     answer = response_base[response] + place[step][hypothesis]
     return TagTable(
         tags,

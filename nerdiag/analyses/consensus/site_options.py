@@ -21,8 +21,8 @@ from nerdiag.corpus.arrays import (
     Floats,
     Ints,
     Mask,
-    expand_ranges,
     group_bounds,
+    group_members,
     overlapping_pairs,
     run_starts,
 )
@@ -140,7 +140,7 @@ class SiteOptions:
 
     def candidates_of(self, options: Ints) -> tuple[Ints, Ints]:
         """Every member of the options, as (index into `options`, candidate)."""
-        owner, entry = expand_ranges(self.members.indptr[options], self.members.indptr[options + 1])
+        owner, entry = group_members(self.members.indptr, options)
         return owner, self.members.indices[entry].astype(np.int64)
 
 

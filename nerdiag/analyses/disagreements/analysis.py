@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nerdiag.analyses.disagreements.links import LinkSites, find_link_sites
-from nerdiag.analyses.disagreements.mentions import NOTHING, Mentions, Seats
+from nerdiag.analyses.disagreements.mentions import NOTHING, Mentions, Responses
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 from nerdiag.analyses.disagreements.patterns.pooled_f1 import PooledF1
 from nerdiag.analyses.disagreements.site_table import site_columns, sites_to_json
@@ -45,7 +45,7 @@ class Disagreements:
     ranked: tuple[Pattern, ...]
     f1_exact: float | None
     notices: tuple[Notice, ...]
-    _seats: Seats
+    _responses: Responses
     _surfaces: Surfaces
 
     def __repr__(self) -> str:
@@ -133,8 +133,8 @@ class Disagreements:
             site, first, second = self._surfaces.label_pairs
             keep &= self._among(site[((first == x) & (second == y)) | ((first == y) & (second == x))])
         if annotator is not None:
-            own = self._seats.layer == corpus.layer_index(annotator)
-            keep &= self._among(self._seats.site[own & self._outvoted])
+            own = self._responses.layer == corpus.layer_index(annotator)
+            keep &= self._among(self._responses.site[own & self._outvoted])
         if pair is not None:
             a, b = (self._versions_of(name) for name in pair)
             keep &= (a != b) & (np.minimum(a, b) >= NOTHING)
@@ -204,18 +204,18 @@ class Disagreements:
 
     def _versions_of(self, annotator: str) -> Ints:
         """An annotator's version in each site, and less than NOTHING where they do not cover it."""
-        own = self._seats.layer == self.grouping.corpus.layer_index(annotator)
+        own = self._responses.layer == self.grouping.corpus.layer_index(annotator)
         versions = np.full(len(self.grouping), NOTHING - 1)
-        versions[self._seats.site[own]] = self._seats.version[own]
+        versions[self._responses.site[own]] = self._responses.version[own]
         return versions
 
     @cached_property
     def _outvoted(self) -> Mask:
-        seats, most = self._seats, np.zeros(len(self.grouping), dtype=np.int64)
-        np.maximum.at(most, seats.site, seats.support)
-        leading = seats.support == most[seats.site]
-        tied: Mask = np.bincount(seats.site[leading], minlength=len(most)) > most
-        outvoted: Mask = ~leading | tied[seats.site]
+        responses, most = self._responses, np.zeros(len(self.grouping), dtype=np.int64)
+        np.maximum.at(most, responses.site, responses.support)
+        leading = responses.support == most[responses.site]
+        tied: Mask = np.bincount(responses.site[leading], minlength=len(most)) > most
+        outvoted: Mask = ~leading | tied[responses.site]
         return outvoted
 
     @cached_property
@@ -255,7 +255,7 @@ def disagreements(corpus: Corpus, *, trim: bool | None = None, progress: Progres
     )
     patterns = _pattern_table(ranked)
     notices = corpus.notices + _coverage_notices(sites)
-    return Disagreements(sites, table, patterns, ranked, f1.value, notices, mentions.seats, surfaces)
+    return Disagreements(sites, table, patterns, ranked, f1.value, notices, mentions.responses, surfaces)
 
 
 def _pattern_table(ranked: Collection[Pattern]) -> "pd.DataFrame":

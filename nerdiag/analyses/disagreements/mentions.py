@@ -16,7 +16,7 @@ MIXED = -2
 
 
 @dataclass(frozen=True, eq=False)
-class Seats:
+class Responses:
     """What each annotator gave at each site, with one row for each entry of `Sites.covering`.
 
     Responses with the same spans have the same `version`, whatever the order of annotators. `start` and `end`
@@ -36,13 +36,13 @@ class Seats:
     bounds: Ints
 
     @classmethod
-    def of(cls, sites: Sites) -> "Seats":
+    def of(cls, sites: Sites) -> "Responses":
         spans, (site, layer) = sites.corpus.spans, sites.covering
         width, rows = len(sites.corpus.layers), sites.rows
-        seat = (site * width + layer).searchsorted(sites.site_of_row[rows] * width + spans.layer[rows])
-        order = np.argsort(seat, kind="stable")
-        rows, seat = rows[order], seat[order]
-        bounds = group_bounds(seat, len(site))
+        response = (site * width + layer).searchsorted(sites.site_of_row[rows] * width + spans.layer[rows])
+        order = np.argsort(response, kind="stable")
+        rows, response = rows[order], response[order]
+        bounds = group_bounds(response, len(site))
         size = np.diff(bounds)
         first, last = rows[bounds[:-1][size > 0]], rows[bounds[1:][size > 0] - 1]
 
@@ -50,17 +50,17 @@ class Seats:
         starts, ends = sites.corpus.span_edges
         version[size > 0], label[size > 0] = spans.identity[first], spans.label[first]
         start[size > 0], end[size > 0] = starts[first], ends[last]
-        label[seat[spans.label[rows] != label[seat]]] = MIXED
+        label[response[spans.label[rows] != label[response]]] = MIXED
         # A version of one span has that span's number. Those of several get numbers after all of those.
         several = np.flatnonzero(size > 1)
         given = [tuple(spans.identity[rows[bounds[i] : bounds[i + 1]]].tolist()) for i in several.tolist()]
         numbers = {spans_given: len(spans) + n for n, spans_given in enumerate(sorted(set(given)))}
         version[several] = [numbers[spans_given] for spans_given in given]
-        broken = np.bincount(seat[spans.shape[rows] != CONTIGUOUS], minlength=len(site)) > 0
+        broken = np.bincount(response[spans.shape[rows] != CONTIGUOUS], minlength=len(site)) > 0
         return cls(site, layer, version, size, start, end, label, broken, rows, bounds)
 
-    def rows_of(self, seat: int) -> Ints:
-        return self.rows[self.bounds[seat] : self.bounds[seat + 1]]
+    def rows_of(self, response: int) -> Ints:
+        return self.rows[self.bounds[response] : self.bounds[response + 1]]
 
     @cached_property
     def support(self) -> Ints:
@@ -78,7 +78,7 @@ class Mentions:
     """
 
     sites: Sites
-    seats: Seats
+    responses: Responses
     start: Ints
     end: Ints
     outer_start: Ints
@@ -89,21 +89,21 @@ class Mentions:
 
     @classmethod
     def of(cls, sites: Sites) -> "Mentions":
-        corpus, seats = sites.corpus, Seats.of(sites)
+        corpus, responses = sites.corpus, Responses.of(sites)
         spans, (starts, ends) = corpus.spans, corpus.span_edges
         rows = np.flatnonzero(sites.site_of_row == UNANIMOUS)
         agreed = rows[run_starts(spans.identity[rows])]
 
-        marked = np.flatnonzero(seats.size > 0)
-        site, start, end = seats.site[marked], seats.start[marked], seats.end[marked]
+        marked = np.flatnonzero(responses.size > 0)
+        site, start, end = responses.site[marked], responses.start[marked], responses.end[marked]
         usual = best_of(site, -tally(site, start, end)[1], end - start, start)
         site, label = sites.site_of_row[sites.rows], spans.label[sites.rows]
         label = label[best_of(site, -tally(site, label)[1], label)]
         shift = corpus.offsets[sites.doc]
-        broken = np.bincount(seats.site[seats.broken], minlength=len(sites)) > 0
+        broken = np.bincount(responses.site[responses.broken], minlength=len(sites)) > 0
         return cls(
             sites,
-            seats,
+            responses,
             np.concatenate((start[usual], starts[agreed])),
             np.concatenate((end[usual], ends[agreed])),
             np.concatenate((sites.start + shift, starts[agreed])),

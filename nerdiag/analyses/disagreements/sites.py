@@ -81,10 +81,10 @@ class Sites:
     def all_versions(self) -> Iterator[dict[str, tuple[Span, ...]]]:
         """`versions` of every site in turn, several times faster than one call for each."""
         spans, authors = self.corpus.spans.spans(self.rows), self.corpus.spans.layer[self.rows].tolist()
-        layers, bounds, seats = self.covering[1].tolist(), self.bounds.tolist(), self.covering_bounds.tolist()
+        layers, bounds, edges = self.covering[1].tolist(), self.bounds.tolist(), self.covering_bounds.tolist()
         for site in range(len(self)):
             own = slice(bounds[site], bounds[site + 1])
-            yield self._by_name(layers[seats[site] : seats[site + 1]], authors[own], spans[own])
+            yield self._by_name(layers[edges[site] : edges[site + 1]], authors[own], spans[own])
 
     def _by_name(
         self, covering: Sequence[int], authors: Sequence[int], spans: Sequence[Span]
@@ -123,8 +123,8 @@ def _readers(corpus: Corpus, ranges: tuple[Ints, Ints, Ints], item: Ints, author
     """Who covers each range, as (range, layer). Its authors do, whatever their coverage says."""
     width = len(corpus.layers)
     covered, reader = corpus.coverage.covering(*ranges)
-    seats = np.sort(np.concatenate((covered * width + reader, item * width + author)), kind="stable")
-    return np.divmod(seats[run_starts(seats)], width)
+    keys = np.sort(np.concatenate((covered * width + reader, item * width + author)), kind="stable")
+    return np.divmod(keys[run_starts(keys)], width)
 
 
 def _count_readers(corpus: Corpus) -> Ints:

@@ -37,10 +37,10 @@ class Surfaces:
 
 def find_surfaces(mentions: Mentions) -> Surfaces:
     """Classify each site. Each two distinct versions are compared once, for all the pairs who gave them."""
-    sites, seats = mentions.sites, mentions.seats
-    distinct = best_of(tally(seats.site, seats.version)[0])
-    a, b = (distinct[side] for side in pairs_within(seats.site[distinct]))
-    site, weight = seats.site[a], seats.support[a] * seats.support[b]
+    sites, responses = mentions.sites, mentions.responses
+    distinct = best_of(tally(responses.site, responses.version)[0])
+    a, b = (distinct[side] for side in pairs_within(responses.site[distinct]))
+    site, weight = responses.site[a], responses.support[a] * responses.support[b]
     shows, label_pairs = _compare(mentions, a, b)
 
     votes = np.column_stack([np.bincount(site, weight * column, len(sites)) for column in shows.T])
@@ -59,15 +59,15 @@ def find_surfaces(mentions: Mentions) -> Surfaces:
 
 def _compare(mentions: Mentions, a: Ints, b: Ints) -> tuple[Mask, tuple[Ints, Ints, Ints]]:
     """Which SURFACES each two responses show, as pairs × 3, and their `label_pairs`."""
-    seats, spans = mentions.seats, mentions.sites.corpus.spans
-    extent = np.full(len(seats.site), NOTHING)
-    extent[seats.size > 0] = spans.extent[seats.rows[seats.bounds[:-1][seats.size > 0]]]
-    both = (seats.size[a] > 0) & (seats.size[b] > 0)
+    responses, spans = mentions.responses, mentions.sites.corpus.spans
+    extent = np.full(len(responses.site), NOTHING)
+    extent[responses.size > 0] = spans.extent[responses.rows[responses.bounds[:-1][responses.size > 0]]]
+    both = (responses.size[a] > 0) & (responses.size[b] > 0)
     shows = np.column_stack(
-        (both & (extent[a] != extent[b]), both & (seats.label[a] != seats.label[b]), ~both)
+        (both & (extent[a] != extent[b]), both & (responses.label[a] != responses.label[b]), ~both)
     )
 
-    simple = (seats.size[a] <= 1) & (seats.size[b] <= 1)
+    simple = (responses.size[a] <= 1) & (responses.size[b] <= 1)
     codes = {label: code for code, label in enumerate(spans.labels)}
     further = []
     for pair in np.flatnonzero(~simple).tolist():
@@ -78,15 +78,15 @@ def _compare(mentions: Mentions, a: Ints, b: Ints) -> tuple[Mask, tuple[Ints, In
         redrawn = {span.fragments for span in first} != {span.fragments for span in second}
         relabelled = labels[0] != labels[1] or not redrawn
         shows[pair] = (redrawn, relabelled, False) if first and second else (False, False, True)
-        further += [(seats.site[a[pair]], x, y) for x in labels[0] for y in labels[1]]
-    plain = np.column_stack((seats.site[a], seats.label[a], seats.label[b]))[simple]
+        further += [(responses.site[a[pair]], x, y) for x in labels[0] for y in labels[1]]
+    plain = np.column_stack((responses.site[a], responses.label[a], responses.label[b]))[simple]
     site, x, y = np.concatenate((plain, np.array(further, dtype=np.int64).reshape(-1, 3))).T
     return shows, (site, x, y)
 
 
 def _unshared(mentions: Mentions, a: int, b: int) -> tuple[list[Span], list[Span]]:
     spans = mentions.sites.corpus.spans
-    first, second = spans.spans(mentions.seats.rows_of(a)), spans.spans(mentions.seats.rows_of(b))
+    first, second = spans.spans(mentions.responses.rows_of(a)), spans.spans(mentions.responses.rows_of(b))
     return [span for span in first if span not in second], [span for span in second if span not in first]
 
 
@@ -98,13 +98,13 @@ def _describe_boundary(
     # Each edge switches between "one version covers this" and "both or neither do".
     switches = Counter(edge for version in ranges for edges in version for edge in edges)
     edges = sorted(edge for edge, times in switches.items() if times % 2)
-    stakes = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    words = tuple(stake.strip() for stake in stakes if stake.strip())
+    edge_texts = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    words = tuple(edge_text.strip() for edge_text in edge_texts if edge_text.strip())
     if gaps(first, within_spans=True) != gaps(second, within_spans=True):
         return "fragments", words
     if len(first) != len(second):
         return "split or merge", words
-    if stakes and not words:
+    if edge_texts and not words:
         return "whitespace only", ()
     left = any(x.start != y.start for x, y in zip(first, second, strict=True))
     right = any(x.end != y.end for x, y in zip(first, second, strict=True))

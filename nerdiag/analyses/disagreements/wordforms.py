@@ -73,7 +73,7 @@ def shape(words: str) -> str:
     return "lower case" if first.islower() else "uncased"
 
 
-def stake_shape(text: str, start: int, end: int) -> str:
+def edge_shape(text: str, start: int, end: int) -> str:
     """The class of the text that one version has at its edge and another lacks."""
     return WORD_PART if inside_word(text, start) or inside_word(text, end) else shape(text[start:end])
 

@@ -12,9 +12,6 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import rebuild
 from nerdiag.corpus.span import Annotation, Piece, Rejected, Span
 
-DOCUMENTS_TO_RESAMPLE = 20
-"""With fewer, the bootstrap draws sentences."""
-
 
 def system_names(corpus: Corpus, gold: str, chosen: Sequence[str] | None) -> list[str]:
     """The chosen layers, or else the models."""

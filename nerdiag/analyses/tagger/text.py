@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Ints, Mask, expand_ranges, run_starts
+from nerdiag.corpus.arrays import Ints, Mask, group_members, run_starts
 from nerdiag.corpus.corpus import Corpus
 
 LONGEST_SENTENCE = 500
@@ -59,7 +59,7 @@ class Text:
         return run_starts(self.sentence)
 
     def tokens_of(self, sentences: Ints) -> Ints:
-        return expand_ranges(self.bounds[sentences], self.bounds[sentences + 1])[1]
+        return group_members(self.bounds, sentences)[1]
 
     def words_of(self, sentence: int) -> list[str]:
         return self.words[self.bounds[sentence] : self.bounds[sentence + 1]]

@@ -8,6 +8,7 @@ import numpy as np
 
 from nerdiag.analyses.agreement.counts.spans import DistinctSpans
 from nerdiag.analyses.agreement.counts.stretches import Stretches
+from nerdiag.analyses.bootstrap import MIN_DOCUMENTS
 from nerdiag.corpus.arrays import (
     Ints,
     counts,
@@ -20,8 +21,6 @@ from nerdiag.corpus.arrays import (
 )
 from nerdiag.corpus.corpus import Corpus
 
-# With fewer shared documents than this, the bootstrap draws sentences instead.
-MIN_DOCUMENTS = 20
 UnitKind = Literal["document", "sentence"]
 
 
@@ -108,12 +107,8 @@ class SharedText:
     def _pairs(self) -> tuple[Ints, Ints]:
         """Each pair as a · layers + b, and how many documents it shares."""
         # Documents with the same continua have the same pairs, so one of each kind stands for the rest.
-        continuum, size, layers = (
-            self.continua.of_stretch,
-            len(self.corpus.documents),
-            len(self.corpus.layers),
-        )
-        example, kind = distinct_groups(np.bincount(self.doc, minlength=size), continuum)
+        size, layers = len(self.corpus.documents), len(self.corpus.layers)
+        example, kind = distinct_groups(np.bincount(self.doc, minlength=size), self.continua.of_stretch)
         chosen = np.flatnonzero(example[kind[self.doc]] == self.doc)
         index, layer = self.stretches.layers_of(chosen)
         first, second = pairs_within(index)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nerdiag.analyses.agreement.counts.shared_text import MIN_DOCUMENTS, SharedText, UnitKind, Units
+from nerdiag.analyses.agreement.counts.shared_text import SharedText, UnitKind, Units
 from nerdiag.analyses.agreement.glossary import MEASURES
 from nerdiag.analyses.agreement.result import Bootstrap
 from nerdiag.analyses.agreement.scores import Scores
-from nerdiag.analyses.bootstrap import Estimate, Resampling
+from nerdiag.analyses.bootstrap import MIN_DOCUMENTS, Estimate, Resampling
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, portion
 from nerdiag.core.wording import score

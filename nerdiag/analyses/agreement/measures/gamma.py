@@ -108,10 +108,8 @@ class _Study:
         layer = corpus.spans.layer[row]
         read = stretches.row_of(stretch, layer) >= 0
         row, stretch, layer = row[read], stretch[read], layer[read]
-        shift, continuum = (
-            (sharing.joined[0] - stretches.start)[stretch],
-            sharing.continua.of_stretch[stretch],
-        )
+        shift = (sharing.joined[0] - stretches.start)[stretch]
+        continuum = sharing.continua.of_stretch[stretch]
         passage = continuum * len(corpus.documents) + sharing.doc[stretch]
         edges = start[row] + shift, end[row] + shift
         spans = SpansToAlign(passage, stretches.readers[stretch], layer, *edges, corpus.spans.label[row])

@@ -96,10 +96,8 @@ def unitizing_alpha(sharing: SharedText, units: Units, resampling: Resampling) -
         resampling.totals(places.unit, label[study], amount, labels) for amount in (distance, of_place, marks)
     )
     # Unmarked text counts in D_e too: each unit adds its characters to every study on their continuum.
-    text_continuum, text_unit, characters = _text_by_unit(sharing, units)
-    text, held = expand_ranges(
-        continuum.searchsorted(text_continuum), continuum.searchsorted(text_continuum, side="right")
-    )
+    of_text, text_unit, characters = _text_by_unit(sharing, units)
+    text, held = expand_ranges(continuum.searchsorted(of_text), continuum.searchsorted(of_text, side="right"))
     expected += resampling.totals(text_unit[text], label[held], characters[text] * of_character[held], labels)
     expected[present == 0] = 0
     # Only the replicates are approximate.

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, group_bounds, run_starts, sort_order
+from nerdiag.corpus.arrays import Floats, Ints, connected, expand_ranges, group_bounds, run_starts, sort_order
 from nerdiag.corpus.words import Words, numbered
 
 SHORTEST_NEAR_DUPLICATE = 6
@@ -74,12 +74,8 @@ class Sentences:
     @cached_property
     def family(self) -> Ints:
         """A number shared by the sentences that a chain of exact and near duplicates connects."""
-        import networkx as nx
-
-        family = np.arange(len(self.original))
-        for members in nx.connected_components(nx.Graph(self.near_pairs)):
-            family[list(members)] = min(members)
-        return family[self.text]
+        a, b = np.array(self.near_pairs, dtype=np.int64).reshape(-1, 2).T
+        return connected(a, b, len(self.original))[self.text]
 
     def _word_pairs(self, texts: Ints) -> tuple[Ints, Ints]:
         """Every two neighbouring words, as (index of their text, a number for the two in lower case)."""

@@ -55,14 +55,14 @@ class Condition:
 
     A feature is ANY; one of MENTION_FEATURES; `word before`, `word after` or `nested`; for the words at an
     `edge`, their `phrase`, `phrase shape` or `nearest word`; or the `separator` that starts a gap.
-    Only a `firm` condition also speaks against spans that nobody disputes.
+    Only a `binding` condition also speaks against spans that nobody disputes.
     """
 
     label: str | None = None
     feature: str = ANY
     value: str = ""
     edge: Edge | None = None
-    firm: bool = False
+    binding: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Answer:
 
     def to_json(self) -> dict[str, Any]:
         conditions = [
-            {"label": c.label, "feature": c.feature, "value": c.value, "edge": c.edge, "firm": c.firm}
+            {"label": c.label, "feature": c.feature, "value": c.value, "edge": c.edge, "firm": c.binding}
             for c in self.conditions
         ]
         return {
@@ -119,22 +119,22 @@ class Answer:
     def _index(self) -> dict[tuple[str | None, Edge | None, bool], dict[str, set[str]]]:
         index: dict[tuple[str | None, Edge | None, bool], dict[str, set[str]]] = defaultdict(dict)
         for condition in self.conditions:
-            for firm in {False, condition.firm}:
-                features = index[condition.label, condition.edge, firm]
+            for binding in {False, condition.binding}:
+                features = index[condition.label, condition.edge, binding]
                 features.setdefault(condition.feature, set()).add(condition.value)
         return dict(index)
 
-    def tests(self, label: str, edge: Edge | None, firm: bool) -> Iterator[tuple[str, set[str]]]:
+    def tests(self, label: str, edge: Edge | None, binding: bool) -> Iterator[tuple[str, set[str]]]:
         """Each feature that matters for spans with this label, and its accepted values."""
         for scope in (label, None):
-            yield from self._index.get((scope, edge, firm), {}).items()
+            yield from self._index.get((scope, edge, binding), {}).items()
 
 
 def describe(condition: Condition) -> str:
     """A condition as a noun phrase, without its label."""
     feature, value = condition.feature, condition.value
     if condition.edge:
-        return Message("{} {}", EDGE_NAMES[condition.edge], _describe_stake(condition))
+        return Message("{} {}", EDGE_NAMES[condition.edge], _describe_edge_text(condition))
     if feature == "text":
         return quote(value)
     if feature == "separator":
@@ -147,7 +147,7 @@ def describe(condition: Condition) -> str:
     return Message(_MENTIONS[feature], shown)
 
 
-def _describe_stake(condition: Condition) -> str:
+def _describe_edge_text(condition: Condition) -> str:
     if condition.feature == "phrase":
         return quote(condition.value)
     if condition.feature == "nearest word":
@@ -163,7 +163,7 @@ def answer_of(action: Action, conditions: Sequence[Condition], label: str | None
     labels = sorted({c.label for c in conditions if c.label is not None} - {label})
     general = [condition for condition in conditions if condition.feature == ANY]
     places = list(dict.fromkeys(describe(c) for c in conditions if c.feature != ANY))
-    if general and all(condition.firm for condition in general):
+    if general and all(condition.binding for condition in general):
         where = "every mention"
     elif general and action in ("split", "join", "fragment", "unfragment"):
         where = "any disputed gap"

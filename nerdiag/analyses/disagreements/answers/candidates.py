@@ -33,7 +33,7 @@ def _possible_answers(text: str, versions: Sequence[Version], chosen: Version) -
 
 
 def _mention_conditions(words: str, label: str) -> Iterator[Condition]:
-    yield Condition(label, "text", fold(words), firm=True)
+    yield Condition(label, "text", fold(words), binding=True)
     if len(wordforms.words_of(words)) > 1:
         yield Condition(label, "last word", wordforms.last_word(words))
     if wordforms.shape(words) not in ("capitalised", "uncased"):
@@ -46,22 +46,22 @@ def _edge_answers(text: str, rejected: Version, chosen: Version) -> Iterator[Ans
         "left": (chosen[0].start, rejected[0].start),
         "right": (rejected[-1].end, chosen[-1].end),
     }
-    stakes = {edge: text[min(move) : max(move)] for edge, move in moves.items() if move[0] != move[1]}
-    if not stakes:
+    edge_texts = {edge: text[min(move) : max(move)] for edge, move in moves.items() if move[0] != move[1]}
+    if not edge_texts:
         return
     action: Action = "include" if all(a <= b for a, b in moves.values()) else "exclude"
     label = chosen[0].label
     for scope in (label, None):
-        yield answer_of(action, [_stake_condition(scope, edge, words) for edge, words in stakes.items()])
-    shapes = {edge: wordforms.stake_shape(text, *sorted(moves[edge])) for edge in stakes}
-    yield answer_of(action, [Condition(label, "phrase shape", shapes[edge], edge) for edge in stakes])
-    yield answer_of(action, [Condition(label, edge=edge) for edge in stakes])
+        yield answer_of(action, [_edge_condition(scope, edge, words) for edge, words in edge_texts.items()])
+    shapes = {edge: wordforms.edge_shape(text, *sorted(moves[edge])) for edge in edge_texts}
+    yield answer_of(action, [Condition(label, "phrase shape", shapes[edge], edge) for edge in edge_texts])
+    yield answer_of(action, [Condition(label, edge=edge) for edge in edge_texts])
 
 
-def _stake_condition(label: str | None, edge: Edge, words: str) -> Condition:
+def _edge_condition(label: str | None, edge: Edge, words: str) -> Condition:
     if words.isspace():
-        return Condition(label, "phrase shape", wordforms.WHITESPACE, edge, firm=True)
-    return Condition(label, "phrase", fold(words), edge, firm=True)
+        return Condition(label, "phrase shape", wordforms.WHITESPACE, edge, binding=True)
+    return Condition(label, "phrase", fold(words), edge, binding=True)
 
 
 def _division_answers(text: str, rejected: Version, chosen: Version) -> Iterator[Answer]:
@@ -74,6 +74,6 @@ def _division_answers(text: str, rejected: Version, chosen: Version) -> Iterator
     for action, version, within_spans in actions:
         for start, end in gaps(version, within_spans=within_spans)[:1]:
             label, separator = chosen[0].label, wordforms.first_word(text[start:end])
-            yield answer_of(action, [Condition(label, "separator", separator, firm=True)])
-            yield answer_of(action, [Condition(None, "separator", separator, firm=True)])
+            yield answer_of(action, [Condition(label, "separator", separator, binding=True)])
+            yield answer_of(action, [Condition(None, "separator", separator, binding=True)])
             yield answer_of(action, [Condition(label)])

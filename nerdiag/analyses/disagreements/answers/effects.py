@@ -36,24 +36,26 @@ def correct(answer: Answer, text: str, span: Span, *, around: Sequence[Span] = (
 
     Answers that need a second span to act on (mark, join, fragment) correct nothing.
     """
-    if answer.action == "omit" and _concerns(answer, text, span, around, firm=True):
+    if answer.action == "omit" and _concerns(answer, text, span, around, binding=True):
         return ()
     if answer.action == "relabel" and answer.label not in (None, span.label):
-        concerned = _concerns(answer, text, span, around, firm=True)
+        concerned = _concerns(answer, text, span, around, binding=True)
         return (replace(span, label=answer.label or span.label),) if concerned else None
     if answer.action in ("include", "exclude"):
         moved = _correct_edge(answer, text, _correct_edge(answer, text, span, "left"), "right")
         return None if moved == span else (moved,)
     if answer.action == "split" and len(span.fragments) == 1:
         return _correct_split(answer, text, span)
-    if answer.action == "unfragment" and _divides(answer, text, (span,), firm=True):
+    if answer.action == "unfragment" and _divides(answer, text, (span,), binding=True):
         return (replace(span, fragments=((span.start, span.end),)),)
     return None
 
 
-def _concerns(answer: Answer, text: str, span: Span, around: Sequence[Span], *, firm: bool = False) -> bool:
+def _concerns(
+    answer: Answer, text: str, span: Span, around: Sequence[Span], *, binding: bool = False
+) -> bool:
     """Whether a span meets one of the answer's conditions on mentions."""
-    for feature, values in answer.tests(span.label, None, firm):
+    for feature, values in answer.tests(span.label, None, binding):
         if feature == "nested":
             if any(o != span and o.start <= span.start and span.end <= o.end for o in around):
                 return True
@@ -74,13 +76,13 @@ def _choose_marking(answer: Answer, text: str, given: list[Version], around: Seq
     if answer.action == "prefer":
         return [v for v in given if any(span.label == answer.label for span in v)] or given
     # Where everyone marked something, only a binding condition may remove it.
-    firm = () not in given
-    concerned = {span for v in given for span in v if _concerns(answer, text, span, around, firm=firm)}
+    binding = () not in given
+    concerned = {span for v in given for span in v if _concerns(answer, text, span, around, binding=binding)}
     if not concerned:
         return given
     if answer.action == "mark":
         return [version for version in given if version]
-    if not firm and len({span.label for version in given for span in version}) == 1:
+    if not binding and len({span.label for version in given for span in version}) == 1:
         return [()]
     return [tuple(span for span in version if span not in concerned) for version in given]
 
@@ -88,8 +90,8 @@ def _choose_marking(answer: Answer, text: str, given: list[Version], around: Seq
 def _choose_label(answer: Answer, text: str, given: list[Version], around: Sequence[Span]) -> list[Version]:
     spans = {span for version in given for span in version}
     # Where nobody gave the new label, only a binding condition may bring it in.
-    firm = all(span.label != answer.label for span in spans)
-    wrong = {span.label for span in spans if _concerns(answer, text, span, around, firm=firm)}
+    binding = all(span.label != answer.label for span in spans)
+    wrong = {span.label for span in spans if _concerns(answer, text, span, around, binding=binding)}
     return [
         tuple(replace(s, label=answer.label or s.label) if s.label in wrong else s for s in version)
         for version in given
@@ -105,8 +107,8 @@ def _choose_edge(answer: Answer, text: str, given: list[Version], edge: Edge) ->
     target = {place: place for place in places}
     for n, here in reversed(list(enumerate(places))):
         for there in places[n + 1 :]:
-            stake = min(here, there), max(here, there)
-            if any(_concerns_edge(answer, text, span.label, edge, stake) for span in outermost):
+            between = min(here, there), max(here, there)
+            if any(_concerns_edge(answer, text, span.label, edge, between) for span in outermost):
                 target[here] = target[there]
     revised = []
     for version in given:
@@ -117,13 +119,13 @@ def _choose_edge(answer: Answer, text: str, given: list[Version], edge: Edge) ->
     return revised
 
 
-def _concerns_edge(answer: Answer, text: str, label: str, edge: Edge, stake: Fragment) -> bool:
+def _concerns_edge(answer: Answer, text: str, label: str, edge: Edge, between: Fragment) -> bool:
     """Whether the text between two versions of an edge meets one of the answer's conditions."""
-    words = text[stake[0] : stake[1]]
+    words = text[between[0] : between[1]]
     found = {
         ANY: "",
         "phrase": fold(words),
-        "phrase shape": wordforms.stake_shape(text, *stake),
+        "phrase shape": wordforms.edge_shape(text, *between),
         "nearest word": wordforms.last_word(words) if edge == "left" else wordforms.first_word(words),
     }
     return any(found[feature] in values for feature, values in answer.tests(label, edge, False))
@@ -177,7 +179,7 @@ def gaps(version: Sequence[Span], *, within_spans: bool) -> list[Fragment]:
 
 
 def _divides(
-    answer: Answer, text: str, version: Version, *, firm: bool = False, labels: Sequence[str] = ()
+    answer: Answer, text: str, version: Version, *, binding: bool = False, labels: Sequence[str] = ()
 ) -> bool:
     """Whether a version has a gap, between spans or fragments, that meets one of the conditions."""
     between = gaps(version, within_spans=answer.action in ("fragment", "unfragment"))
@@ -185,7 +187,7 @@ def _divides(
         feature == ANY or wordforms.first_word(text[start:end]) in values
         for start, end in between
         for label in {*labels, *(span.label for span in version)}
-        for feature, values in answer.tests(label, None, firm)
+        for feature, values in answer.tests(label, None, binding)
     )
 
 

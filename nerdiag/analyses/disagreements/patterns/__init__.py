@@ -2,7 +2,7 @@
 
 `search` runs the steps in this order:
 
-* `dimensions` splits each site into two-sided *disputes*, such as marked or not, or this label or that.
+* `facets` splits each site into two-sided *disputes*, such as marked or not, or this label or that.
 * `features` lists the conditions that each dispute meets, such as "the string is 'EU'", and every
   *opportunity*: a mention that meets the condition, whether disputed or not.
 * `candidates` counts disputes and opportunities for each annotator, side, label and condition.

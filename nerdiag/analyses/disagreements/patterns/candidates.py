@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from nerdiag.analyses.disagreements.mentions import best_of, tally
-from nerdiag.analyses.disagreements.patterns.aspects import Aspect
+from nerdiag.analyses.disagreements.patterns.facets import Facet
 from nerdiag.analyses.disagreements.patterns.features import SPECIFIC, Feature, FeatureSource
 from nerdiag.analyses.disagreements.patterns.words import NO_CODE
-from nerdiag.corpus.arrays import Floats, Ints, expand_ranges
+from nerdiag.corpus.arrays import Floats, Ints, bounds_of, expand_ranges
 
 # A pattern needs this many disputes. Particular strings can join one with fewer.
 MIN_DISPUTES = 5
@@ -22,37 +22,37 @@ _MOST_STRAYS = 0.03
 
 
 @dataclass(frozen=True, eq=False)
-class Dissents:
-    """A dimension's deviations, followed by each dispute once more as one of `anyone` on EITHER_SIDE.
+class Deviations:
+    """A facet's deviations, followed by each dispute once more as one of `anyone` on EITHER_SIDE.
 
     `anyone` is an extra layer number. Testing it finds the questions on which all waver, and those that a
     crowd spreads too thinly.
     """
 
-    aspect: Aspect
+    facet: Facet
     dispute: Ints
     who: Ints
     side: Ints
     anyone: int
 
     @classmethod
-    def of(cls, aspect: Aspect) -> "Dissents":
-        anyone, disputes = len(aspect.mentions.sites.corpus.layers), np.arange(len(aspect.site))
+    def of(cls, facet: Facet) -> "Deviations":
+        anyone, disputes = len(facet.mentions.sites.corpus.layers), np.arange(len(facet.site))
         return cls(
-            aspect,
-            np.concatenate((aspect.dispute, disputes)),
-            np.concatenate((aspect.who, 0 * disputes + anyone)),
-            np.concatenate((aspect.side, 0 * disputes + EITHER_SIDE)),
+            facet,
+            np.concatenate((facet.dispute, disputes)),
+            np.concatenate((facet.who, 0 * disputes + anyone)),
+            np.concatenate((facet.side, 0 * disputes + EITHER_SIDE)),
             anyone,
         )
 
     @cached_property
     def presence(self) -> sparse.csr_array:
         """(Layers + anyone) × mentions: 1 where the annotator had a say."""
-        mention, layer = self.aspect.present
+        mention, layer = self.facet.present
         anywhere = np.flatnonzero(np.bincount(mention))
         cells = np.concatenate((layer, 0 * anywhere + self.anyone)), np.concatenate((mention, anywhere))
-        shape = self.anyone + 1, len(self.aspect.mentions)
+        shape = self.anyone + 1, len(self.facet.mentions)
         return sparse.csr_array((np.ones(len(cells[0])), cells), shape=shape)
 
 
@@ -82,46 +82,46 @@ class Candidates:
 
     @cached_property
     def bounds(self) -> Ints:
-        return np.concatenate(([0], np.cumsum(self.disputes)))
+        return bounds_of(self.disputes)
 
     def members_of(self, row: int) -> Ints:
         return self.members[self.bounds[row] : self.bounds[row + 1]]
 
 
-def find_candidates(dissents: Dissents, features: list[Feature], source: FeatureSource) -> Candidates:
-    strays = _stray_rates(dissents, source) if dissents.aspect.name == "marking" else None
-    weights = _slip_weights(dissents.aspect, source)
-    parts = [_candidates(dissents, n, feature, weights, strays) for n, feature in enumerate(features)]
+def find_candidates(deviations: Deviations, features: list[Feature], source: FeatureSource) -> Candidates:
+    strays = _stray_rates(deviations, source) if deviations.facet.name == "marking" else None
+    weights = _slip_weights(deviations.facet, source)
+    parts = [_candidates(deviations, n, feature, weights, strays) for n, feature in enumerate(features)]
     return Candidates(
         *(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Candidates))
     )
 
 
-def count_hypotheses(aspect: Aspect, features: list[Feature]) -> int:
+def count_hypotheses(facet: Facet, features: list[Feature]) -> int:
     """For the Bonferroni correction: how many (label, condition) have enough opportunities."""
-    width = len(aspect.mentions.sites.corpus.labels)
-    keys = (feature.code * width + aspect.mentions.label[feature.mention] for feature in features)
+    width = len(facet.mentions.sites.corpus.labels)
+    keys = (feature.code * width + facet.mentions.label[feature.mention] for feature in features)
     return sum(int((np.unique(key, return_counts=True)[1] >= MIN_DISPUTES).sum()) for key in keys)
 
 
 def _candidates(
-    dissents: Dissents, number: int, feature: Feature, weights: Floats, strays: Floats | None
+    deviations: Deviations, number: int, feature: Feature, weights: Floats, strays: Floats | None
 ) -> Candidates:
-    """The candidates of one feature, which is the `number`-th of its dimension."""
-    aspect = dissents.aspect
-    member = np.flatnonzero(feature.of_dispute[dissents.dispute] != NO_CODE)
-    dispute = dissents.dispute[member]
-    label, other = (c[dispute] for c in (aspect.choices if aspect.name == "label" else [aspect.label] * 2))
+    """The candidates of one feature, which is the `number`-th of its facet."""
+    facet = deviations.facet
+    member = np.flatnonzero(feature.of_dispute[deviations.dispute] != NO_CODE)
+    dispute = deviations.dispute[member]
+    label, other = (c[dispute] for c in (facet.choices if facet.name == "label" else [facet.label] * 2))
     # Count each deviation a second time, for a condition that names no label.
     if feature.any_label:
         member, label = np.tile(member, 2), np.concatenate((label, 0 * label + ALL_LABELS))
         other = label
     keys = [
-        feature.of_dispute[dissents.dispute[member]],
+        feature.of_dispute[deviations.dispute[member]],
         label,
         other,
-        dissents.who[member],
-        dissents.side[member],
+        deviations.who[member],
+        deviations.side[member],
     ]
     group, size = tally(*keys)
     enough = np.flatnonzero(size >= (2 if feature.name in SPECIFIC else MIN_DISPUTES))
@@ -129,15 +129,15 @@ def _candidates(
     value, label, other, who, side = (key[first] for key in keys)
 
     counts = _count(
-        dissents, feature, weights, np.tile(who, 2), np.tile(value, 2), np.concatenate((label, other))
+        deviations, feature, weights, np.tile(who, 2), np.tile(value, 2), np.concatenate((label, other))
     )
     # Each is candidates × columns of `weights`: on mentions with `label`, and on those with `other`.
     counts, of_other = counts[: len(who)], counts[len(who) :]
     opportunities, exposure, stray = counts[:, 0], counts[:, -2:] * feature.chance, np.zeros(len(who))
-    share = np.bincount(aspect.mentions.label, minlength=len(aspect.mentions.sites.corpus.labels))
+    share = np.bincount(facet.mentions.label, minlength=len(facet.mentions.sites.corpus.labels))
     share = share / share.sum()
     # A slip can lead from either label to the other.
-    if aspect.name == "label":
+    if facet.name == "label":
         exposure = np.column_stack(
             (
                 opportunities * _chance_of(other, label, share),
@@ -152,7 +152,7 @@ def _candidates(
         stray *= np.where(label == ALL_LABELS, 1, np.maximum(share[label], 1 / len(share)))
         if feature.name == "text":
             opportunities = (
-                opportunities + feature.unmarked[:, value].sum(axis=0) * _share_read(dissents)[who]
+                opportunities + feature.unmarked[:, value].sum(axis=0) * _share_read(deviations)[who]
             )
     return Candidates(
         0 * who + number,
@@ -164,19 +164,19 @@ def _candidates(
         size[first],
         np.maximum(opportunities, size[first]),
         exposure,
-        (dissents.presence @ weights[:, -2:])[who],
+        (deviations.presence @ weights[:, -2:])[who],
         stray,
         member[enough[np.argsort(group[enough], kind="stable")]],
     )
 
 
 def _count(
-    dissents: Dissents, feature: Feature, weights: Floats, who: Ints, value: Ints, label: Ints
+    deviations: Deviations, feature: Feature, weights: Floats, who: Ints, value: Ints, label: Ints
 ) -> Floats:
     """Each column of `weights`, summed over the opportunities of each annotator, value and label."""
     if not len(who):
         return np.zeros((0, weights.shape[1]))
-    mentions = dissents.aspect.mentions
+    mentions = deviations.facet.mentions
     width = len(mentions.sites.corpus.labels) + 1
     wanted, column = np.unique(value * width + label + 1, return_inverse=True)
     relevant = np.isin(feature.code, value)
@@ -186,7 +186,7 @@ def _count(
     found = np.minimum(wanted.searchsorted(key), len(wanted) - 1)
     cells = np.tile(mention, 2)[wanted[found] == key], found[wanted[found] == key]
     shape = len(mentions), len(wanted)
-    tables = (dissents.presence @ sparse.csr_array((w[cells[0]], cells), shape=shape) for w in weights.T)
+    tables = (deviations.presence @ sparse.csr_array((w[cells[0]], cells), shape=shape) for w in weights.T)
     return np.column_stack([table.sorted_indices()[who, column] for table in tables])
 
 
@@ -195,35 +195,33 @@ def _chance_of(wrong: Ints, right: Ints, share: Floats) -> Floats:
     return np.maximum(1 / max(len(share) - 1, 1), share[wrong] / np.maximum(1 - share[right], 1e-9))
 
 
-def _slip_weights(aspect: Aspect, source: FeatureSource) -> Floats:
+def _slip_weights(facet: Facet, source: FeatureSource) -> Floats:
     """Mentions × 3: a column of ones, and whether the mention can suffer each of two kinds of slip.
 
     An edge can overshoot where a word stands beside it, and fall short where the mention has several words.
-    Any mention can be skipped or mislabelled, so for those dimensions there is only the first column.
+    Any mention can be skipped or mislabelled, so for those facets there is only the first column.
     """
-    if aspect.name in ("marking", "label"):
-        return np.ones((len(aspect.mentions), 1))
-    weights = np.ones((len(aspect.mentions), 3))
-    if aspect.name in ("left", "right"):
+    if facet.name in ("marking", "label"):
+        return np.ones((len(facet.mentions), 1))
+    weights = np.ones((len(facet.mentions), 3))
+    if facet.name in ("left", "right"):
         first, stop = source.extent
         beside = (
-            source.words.neighbour(first, -1)
-            if aspect.name == "left"
-            else source.words.neighbour(stop - 1, 1)
+            source.words.neighbour(first, -1) if facet.name == "left" else source.words.neighbour(stop - 1, 1)
         )
-        weights[:, 1], weights[:, 2] = (beside > 0) | aspect.disputed, source.divisible
+        weights[:, 1], weights[:, 2] = (beside > 0) | facet.disputed, source.divisible
     else:
-        weights[:, 1:] = (source.divisible | aspect.disputed)[:, None]
+        weights[:, 1:] = (source.divisible | facet.disputed)[:, None]
     return weights
 
 
-def _share_read(dissents: Dissents) -> Floats:
+def _share_read(deviations: Deviations) -> Floats:
     """For each annotator, the share of the mentions at which they had a say."""
-    seen: Floats = dissents.presence.sum(axis=1)
-    return seen / float(seen[dissents.anyone])
+    seen: Floats = deviations.presence.sum(axis=1)
+    return seen / float(seen[deviations.anyone])
 
 
-def _stray_rates(dissents: Dissents, source: FeatureSource) -> Floats:
+def _stray_rates(deviations: Deviations, source: FeatureSource) -> Floats:
     """Annotators × sides × word shapes: the deviations about stray spans, for each unmarked word.
 
     A stray span is made of words that are nearly always left unmarked. Without this rate, a frequent word
@@ -233,10 +231,10 @@ def _stray_rates(dissents: Dissents, source: FeatureSource) -> Floats:
     everywhere = np.bincount(words.form)
     free = np.bincount(words.form[words.unmarked], minlength=len(everywhere))
     ordinary = (free >= 3) & (free >= 0.9 * (everywhere - 1))
-    site = dissents.aspect.site[dissents.dispute]
+    site = deviations.facet.site[deviations.dispute]
     owner, word = expand_ranges(first[site], stop[site])
     stray = np.bincount(owner, ~ordinary[words.form[word]], len(site)) == 0
-    counts = np.zeros((dissents.anyone + 1, EITHER_SIDE + 1, len(shapes)))
-    np.add.at(counts, (dissents.who[stray], dissents.side[stray], shape[first[site[stray]]]), 1)
+    counts = np.zeros((deviations.anyone + 1, EITHER_SIDE + 1, len(shapes)))
+    np.add.at(counts, (deviations.who[stray], deviations.side[stray], shape[first[site[stray]]]), 1)
     room = np.bincount(shape[words.unmarked], ordinary[words.form[words.unmarked]], len(shapes))
-    return np.minimum(counts / np.maximum(room, 1), _MOST_STRAYS * _share_read(dissents)[:, None, None])
+    return np.minimum(counts / np.maximum(room, 1), _MOST_STRAYS * _share_read(deviations)[:, None, None])

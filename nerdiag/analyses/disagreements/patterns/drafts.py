@@ -20,7 +20,7 @@ _MASK = re.compile(r"[_*█ ]{3,}")
 
 @dataclass(frozen=True, eq=False)
 class PatternDraft:
-    """`seat` lists the seats that take a side in its disputes, and `first_side` says which."""
+    """`response` lists the responses that take a side in its disputes, and `first_side` says which."""
 
     id: str
     topic: Topic
@@ -32,7 +32,7 @@ class PatternDraft:
     stances: tuple[Stance, ...]
     conditions: tuple[str, ...]
     answers: tuple[Answer, ...]
-    seat: Ints
+    response: Ints
     first_side: Mask
 
 

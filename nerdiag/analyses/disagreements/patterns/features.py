@@ -9,7 +9,7 @@ import numpy as np
 from nerdiag.analyses.disagreements import wordforms
 from nerdiag.analyses.disagreements.answers.answer import ANY
 from nerdiag.analyses.disagreements.answers.effects import gaps
-from nerdiag.analyses.disagreements.patterns.aspects import Aspect
+from nerdiag.analyses.disagreements.patterns.facets import Facet
 from nerdiag.analyses.disagreements.patterns.words import LONGEST_PHRASE, NO_CODE, WordIndex, encode, slices
 from nerdiag.analyses.disagreements.wordforms import MENTION_FEATURES, WHITESPACE, WORD_PART, fold
 from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_starts, sort_order
@@ -54,28 +54,33 @@ class Feature:
 
 @dataclass(frozen=True, eq=False)
 class FeatureSource:
-    """Builds the features of each dimension. What several of them need is computed once."""
+    """Builds the features of each facet. What several of them need is computed once."""
 
     words: WordIndex
 
-    def of(self, aspect: Aspect) -> list[Feature]:
-        """A dimension's features, the more telling first."""
-        everywhere = np.arange(len(aspect.mentions))
-        general = Feature(ANY, [""], everywhere, 0 * everywhere, 0 * aspect.site, any_label=False)
-        if aspect.name in ("left", "right"):
-            return [self._phrases(aspect), *self._stake_shapes(aspect), general, self._nearest_words(aspect)]
-        if aspect.name == "split":
-            return [self._separators(aspect), general]
-        if aspect.name == "fragments":
-            broken = np.flatnonzero(aspect.mentions.broken)
+    def of(self, facet: Facet) -> list[Feature]:
+        """A facet's features, the more telling first."""
+        everywhere = np.arange(len(facet.mentions))
+        general = Feature(ANY, [""], everywhere, 0 * everywhere, 0 * facet.site, any_label=False)
+        if facet.name in ("left", "right"):
+            return [
+                self._phrases(facet),
+                *self._edge_shapes(facet),
+                general,
+                self._nearest_words(facet),
+            ]
+        if facet.name == "split":
+            return [self._separators(facet), general]
+        if facet.name == "fragments":
+            broken = np.flatnonzero(facet.mentions.broken)
             general = replace(general, mention=broken, code=0 * broken, side=0 * broken, any_label=True)
-            return [self._separators(aspect), general]
+            return [self._separators(facet), general]
         features = []
         for name, (values, code, of_word) in self._mention_codes.items():
             known = np.flatnonzero(code != NO_CODE)
-            open_to_all = aspect.name == "marking" and name not in (ANY, RARE, "text")
-            feature = Feature(name, values, known, code[known], code[aspect.site], any_label=open_to_all)
-            features.append(self._with_unmarked(feature, of_word) if aspect.name == "marking" else feature)
+            open_to_all = facet.name == "marking" and name not in (ANY, RARE, "text")
+            feature = Feature(name, values, known, code[known], code[facet.site], any_label=open_to_all)
+            features.append(self._with_unmarked(feature, of_word) if facet.name == "marking" else feature)
         return features
 
     @cached_property
@@ -167,32 +172,32 @@ class FeatureSource:
         whole = order[~words.inside_word(end[order])]
         return word[index[whole]], np.array(codes, dtype=np.int64)[phrase[whole]], end[whole]
 
-    def _edges(self, aspect: Aspect) -> tuple[int, Ints, Ints]:
+    def _edges(self, facet: Facet) -> tuple[int, Ints, Ints]:
         """The outward direction of an edge, and each mention's outermost and innermost version of it."""
-        mentions = aspect.mentions
-        if aspect.name == "left":
+        mentions = facet.mentions
+        if facet.name == "left":
             step, outer, inner = -1, mentions.outer_start, mentions.outer_start.copy()
-            np.maximum.at(inner, aspect.site, aspect.stakes[1])
+            np.maximum.at(inner, facet.site, facet.edge_range[1])
         else:
             step, outer, inner = 1, mentions.outer_end, mentions.outer_end.copy()
-            np.minimum.at(inner, aspect.site, aspect.stakes[0])
+            np.minimum.at(inner, facet.site, facet.edge_range[0])
         return step, outer, inner
 
-    def _phrases(self, aspect: Aspect) -> Feature:
+    def _phrases(self, facet: Facet) -> Feature:
         """The feature of the exact words that an edge includes or leaves out.
 
         Its opportunities are wherever those words stand just inside or just outside an edge.
         """
-        words, mentions = self.words, aspect.mentions
-        stakes = [fold(stake) for stake in slices(words.text, *aspect.stakes)]
-        times = Counter(stakes)
+        words, mentions = self.words, facet.mentions
+        edge_texts = [fold(edge_text) for edge_text in slices(words.text, *facet.edge_range)]
+        times = Counter(edge_texts)
         phrases = sorted(p for p, n in times.items() if n > 1 and 0 < len(p) <= LONGEST_PHRASE)
         codes = {phrase: code for code, phrase in enumerate(phrases)}
-        of_dispute = np.array([codes.get(stake, NO_CODE) for stake in stakes], dtype=np.int64)
-        cuts_word = words.inside_word(aspect.stakes[0]) | words.inside_word(aspect.stakes[1])
+        of_dispute = np.array([codes.get(edge_text, NO_CODE) for edge_text in edge_texts], dtype=np.int64)
+        cuts_word = words.inside_word(facet.edge_range[0]) | words.inside_word(facet.edge_range[1])
         partial = np.isin(np.arange(len(phrases)), of_dispute[cuts_word])
 
-        step, outer, inner = self._edges(aspect)
+        step, outer, inner = self._edges(facet)
         # First the mentions that hold a phrase at this edge, and then those that have one beside it.
         held, phrase, far = words.find(phrases, words.skip_space(outer, -step), -step)
         fits = (mentions.outer_start[held] < far) & (far < mentions.outer_end[held])
@@ -200,52 +205,57 @@ class FeatureSource:
         beside, other, far = words.find(phrases, words.skip_space(inner, step), step)
         whole = partial[other] | ~words.inside_word(far)
         return _feature(
-            "phrase", phrases, aspect, of_dispute, (held[fits], phrase[fits]), (beside[whole], other[whole])
+            "phrase",
+            phrases,
+            facet,
+            of_dispute,
+            (held[fits], phrase[fits]),
+            (beside[whole], other[whole]),
         )
 
-    def _stake_shapes(self, aspect: Aspect) -> list[Feature]:
+    def _edge_shapes(self, facet: Facet) -> list[Feature]:
         """Two features of disputed edge text: whether it is whitespace or part of a word, and its shape."""
         words, (shapes, shape) = self.words, self.word_shapes
-        ranges = zip(*(edge.tolist() for edge in aspect.stakes), strict=True)
-        found = [wordforms.stake_shape(words.text, start, end) for start, end in ranges]
-        slips, everywhere = [WHITESPACE, WORD_PART], np.arange(len(aspect.mentions))
+        ranges = zip(*(edge.tolist() for edge in facet.edge_range), strict=True)
+        found = [wordforms.edge_shape(words.text, start, end) for start, end in ranges]
+        slips, everywhere = [WHITESPACE, WORD_PART], np.arange(len(facet.mentions))
         of_slip = np.array([slips.index(name) if name in slips else NO_CODE for name in found])
         of_word = np.array([shapes.index(name) if name in shapes else NO_CODE for name in found])
 
         first, stop = self.extent
-        step, own = (-1, first) if aspect.name == "left" else (1, stop - 1)
+        step, own = (-1, first) if facet.name == "left" else (1, stop - 1)
         outside = np.clip(own + step, 0, len(shape) - 1)
         reachable, several = words.line[outside] == words.line[own], np.flatnonzero(stop - first > 1)
         places = (
             np.concatenate((several, everywhere[reachable])),
             shape[np.concatenate((own[several], outside[reachable]))],
         )
-        by_word = _feature("phrase shape", shapes, aspect, np.where(of_slip < 0, of_word, NO_CODE), places)
+        by_word = _feature("phrase shape", shapes, facet, np.where(of_slip < 0, of_word, NO_CODE), places)
         anywhere = np.tile(everywhere, 2), np.repeat([0, 1], len(everywhere))
         # Whitespace or a few letters can go astray at any edge, so they must outnumber the other slips.
         by_slip = Feature("phrase shape", slips, *anywhere, of_slip, chance=2 / 3)
         return [by_slip, replace(by_word, side=None)]
 
-    def _nearest_words(self, aspect: Aspect) -> Feature:
+    def _nearest_words(self, facet: Facet) -> Feature:
         """The feature of the word, such as "of", that joins a longer disputed phrase to the mention."""
         words, (values, code), (first, stop) = self.words, self.words.folded, self.extent
-        low, high = words.touched(*aspect.stakes)
-        left = aspect.name == "left"
+        low, high = words.touched(*facet.edge_range)
+        left = facet.name == "left"
         of_dispute = np.where(high - low > 1, code[high - 1 if left else low], NO_CODE)
         mention, word = expand_ranges(first - 1, stop - 1) if left else expand_ranges(first + 1, stop + 1)
-        return replace(_feature("nearest word", values, aspect, of_dispute, (mention, code[word])), side=None)
+        return replace(_feature("nearest word", values, facet, of_dispute, (mention, code[word])), side=None)
 
-    def _separators(self, aspect: Aspect) -> Feature:
+    def _separators(self, facet: Facet) -> Feature:
         """The feature of the first word in a gap between spans or fragments.
 
         Its opportunities are the mentions that hold that word, and neighbouring mentions that it separates.
         """
         words, (values, code), (first, stop) = self.words, self.words.folded, self.extent
-        mentions, codes = aspect.mentions, {value: index for index, value in enumerate(values)}
+        mentions, codes = facet.mentions, {value: index for index, value in enumerate(values)}
         of_dispute = []
-        for site, seat in zip(aspect.site.tolist(), aspect.witness[0].tolist(), strict=True):
-            version = tuple(mentions.sites.corpus.spans.spans(mentions.seats.rows_of(seat)))
-            start, end = gaps(version, within_spans=aspect.name == "fragments")[0]
+        for site, response in zip(facet.site.tolist(), facet.example[0].tolist(), strict=True):
+            version = tuple(mentions.sites.corpus.spans.spans(mentions.responses.rows_of(response)))
+            start, end = gaps(version, within_spans=facet.name == "fragments")[0]
             of_dispute.append(
                 codes.get(wordforms.first_word(mentions.sites.text_of(site)[start:end]), NO_CODE)
             )
@@ -261,20 +271,20 @@ class FeatureSource:
             & (gap <= _LONGEST_SEPARATOR)
             & (words.line[first[after]] == words.line[stop[before] - 1])
         )
-        near &= (mentions.label[before] == mentions.label[after]) & (aspect.name == "split")
+        near &= (mentions.label[before] == mentions.label[after]) & (facet.name == "split")
         separated = before[near], np.where(gap[near] > 0, code[stop[before[near]]], 0)
-        feature = _feature("separator", values, aspect, np.array(of_dispute), separated, holding)
+        feature = _feature("separator", values, facet, np.array(of_dispute), separated, holding)
         if feature.side is not None:
-            feature.side[mentions.broken[feature.mention]] = 0 if aspect.name == "fragments" else UNKNOWN_SIDE
+            feature.side[mentions.broken[feature.mention]] = 0 if facet.name == "fragments" else UNKNOWN_SIDE
         return feature
 
 
 def _feature(
-    name: str, values: list[str], aspect: Aspect, of_dispute: Ints, *sides: tuple[Ints, Ints]
+    name: str, values: list[str], facet: Facet, of_dispute: Ints, *sides: tuple[Ints, Ints]
 ) -> Feature:
     """A feature from the (mention, code) opportunities on each side. Each dispute is an opportunity too."""
     known = of_dispute != NO_CODE
-    parts = [*sides, (aspect.site[known], of_dispute[known])]
+    parts = [*sides, (facet.site[known], of_dispute[known])]
     mention, code = (np.concatenate(column) for column in zip(*parts, strict=True))
     side = np.repeat([*range(len(sides)), UNKNOWN_SIDE], [len(part[0]) for part in parts])
     key = mention * len(values) + code

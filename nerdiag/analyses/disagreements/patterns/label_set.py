@@ -46,26 +46,28 @@ class LabelSet:
 
     @cached_property
     def _given(self) -> tuple[Ints, Ints]:
-        """(seat, label) for every disputed span."""
-        seats = self.mentions.seats
-        return np.repeat(np.arange(len(seats.size)), seats.size), self.mentions.sites.corpus.spans.label[
-            seats.rows
-        ]
+        """(response, label) for every disputed span."""
+        responses = self.mentions.responses
+        return np.repeat(
+            np.arange(len(responses.size)), responses.size
+        ), self.mentions.sites.corpus.spans.label[responses.rows]
 
     def _giving(self, label: int) -> Mask:
-        seat, labels = self._given
-        return np.bincount(seat[labels == label], minlength=len(self.mentions.seats.site)) > 0
+        response, labels = self._given
+        return np.bincount(response[labels == label], minlength=len(self.mentions.responses.site)) > 0
 
     def _alongside(self, chosen: Mask) -> Ints:
-        """For each seat, how many of the chosen seats share its site."""
-        site = self.mentions.seats.site
+        """For each response, how many of the chosen ones share its site."""
+        site = self.mentions.responses.site
         return np.bincount(site[chosen], minlength=len(self.mentions.sites))[site]
 
     def _spelling(self, variant: int, usual: int) -> Iterator[PatternDraft]:
         odd, common = (self.mentions.sites.corpus.labels[code] for code in (variant, usual))
         first, second = self._giving(usual), self._giving(variant)
-        seat = np.flatnonzero((first | second) & (self._alongside(first) > 0) & (self._alongside(second) > 0))
-        if not len(seat):
+        response = np.flatnonzero(
+            (first | second) & (self._alongside(first) > 0) & (self._alongside(second) > 0)
+        )
+        if not len(response):
             return
         corpus = self.mentions.sites.corpus
         either = np.isin(corpus.spans.label, (variant, usual))
@@ -81,55 +83,57 @@ class LabelSet:
             stances,
             (),
             (_rename(odd, common), _rename(common, odd)),
-            seat,
-            first[seat],
+            response,
+            first[response],
         )
 
     def _undeclared(self, label: int) -> Iterator[PatternDraft]:
         gives, name = self._giving(label), self.mentions.sites.corpus.labels[label]
-        seat = np.flatnonzero(self._alongside(gives) > 0)
-        if len(seat):
+        response = np.flatnonzero(self._alongside(gives) > 0)
+        if len(response):
             description = f"{name} is not in the schema. Should it be added, or replaced?"
-            yield self._draft(label, seat, gives[seat], description, f"The schema does not declare {name}.")
+            yield self._draft(
+                label, response, gives[response], description, f"The schema does not declare {name}."
+            )
 
     def _unused(self, label: int) -> Iterator[PatternDraft]:
         """Someone never gives a label in places where most of those who do use it agree on it."""
-        seats, sites = self.mentions.seats, self.mentions.sites
-        gives, stranger = self._giving(label), self._uses[seats.layer, label] == 0
+        responses, sites = self.mentions.responses, self.mentions.sites
+        gives, stranger = self._giving(label), self._uses[responses.layer, label] == 0
         due = (self._alongside(gives) > 0) & (self._alongside(gives) >= self._alongside(~gives & ~stranger))
-        chances = np.bincount(seats.layer[due & stranger], minlength=len(self._uses))
+        chances = np.bincount(responses.layer[due & stranger], minlength=len(self._uses))
         abstainers = []
         for layer in np.flatnonzero(chances >= MIN_DISPUTES).tolist():
-            own = seats.layer == layer
+            own = responses.layer == layer
             agreed = int(
                 (self.mentions.agreed[1] == layer).sum()
-                + (own & (seats.support > 1) & (seats.size > 0)).sum()
+                + (own & (responses.support > 1) & (responses.size > 0)).sum()
             )
-            missed = int((own & ~due & ((seats.support == 1) | (seats.size == 0))).sum())
+            missed = int((own & ~due & ((responses.support == 1) | (responses.size == 0))).sum())
             miss_rate = (missed + 1) / (missed + agreed + 2)
-            recurs = len(set(passages(sites)[seats.site[own & due]].tolist())) > 1
+            recurs = len(set(passages(sites)[responses.site[own & due]].tolist())) > 1
             if recurs and miss_rate ** chances[layer] < LEVEL / self._uses.size / 10:
                 abstainers.append(layer)
         if not abstainers:
             return
-        seat = np.flatnonzero(due & (self._alongside(np.isin(seats.layer, abstainers)) > 0))
+        response = np.flatnonzero(due & (self._alongside(np.isin(responses.layer, abstainers)) > 0))
         name, names = sites.corpus.labels[label], sorted(sites.corpus.layers[a].name for a in abstainers)
         opening = Message(
             "{} never {} {}.", name_listing(names, 4), "uses" if len(names) == 1 else "use", name
         )
-        yield self._draft(label, seat, gives[seat], f"Is {name} in use, and what is it for?", opening)
+        yield self._draft(label, response, gives[response], f"Is {name} in use, and what is it for?", opening)
 
-    def _draft(self, label: int, seat: Ints, gives: Mask, description: str, opening: str) -> PatternDraft:
-        corpus, seats = self.mentions.sites.corpus, self.mentions.seats
-        name, stances = corpus.labels[label], stances_of(corpus.names(), seats.layer[seat], gives)
-        instead = Counter(code for code in seats.label[seat[~gives]].tolist() if code != MIXED)
+    def _draft(self, label: int, response: Ints, gives: Mask, description: str, opening: str) -> PatternDraft:
+        corpus, responses = self.mentions.sites.corpus, self.mentions.responses
+        name, stances = corpus.labels[label], stances_of(corpus.names(), responses.layer[response], gives)
+        instead = Counter(code for code in responses.label[response[~gives]].tolist() if code != MIXED)
         usual = sorted(instead, key=lambda code: (-instead[code], code))[:2]
         others = [
             f"{'no span' if code == NOTHING else corpus.labels[code]} ({count(instead[code], 'time')})"
             for code in usual
         ]
         evidence = Message("{} Where it is in dispute, {}.", opening, who_does_what(stances, "gives it"))
-        everywhere = [Condition(name, firm=True)]
+        everywhere = [Condition(name, binding=True)]
         alternatives = [
             answer_of("omit", everywhere) if code == NOTHING else _rename(name, corpus.labels[code])
             for code in dict.fromkeys([*usual, NOTHING])
@@ -145,10 +149,10 @@ class LabelSet:
             stances,
             (),
             (answer_of("prefer", [Condition(name)], name), *alternatives),
-            seat,
+            response,
             gives,
         )
 
 
 def _rename(old: str, new: str) -> Answer:
-    return answer_of("relabel", [Condition(old, firm=True)], new)
+    return answer_of("relabel", [Condition(old, binding=True)], new)

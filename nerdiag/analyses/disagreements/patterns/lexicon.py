@@ -18,12 +18,12 @@ b.v nv n.v ab as a/s aps oy pty 公司 有限公司 集团 株式会社"""
 _OPEN_GROUPS = {"titles": frozenset(_TITLES.split()), "legal suffixes": frozenset(_LEGAL_FORMS.split())}
 
 
-def closed_group(stake: str, edge: str) -> str | None:
+def closed_group(edge_text: str, edge: str) -> str | None:
     """The closed class of some disputed edge text, such as articles, or None.
 
     Such a class raises the same question under every label.
     """
-    words = fold(stake)
+    words = fold(edge_text)
     if not words:
         return WHITESPACE
     if edge == "left" and words in _ARTICLES.split():
@@ -36,9 +36,9 @@ def closed_group(stake: str, edge: str) -> str | None:
     return PUNCTUATION if all(category[0] == "P" for category in categories) and words not in "@#" else None
 
 
-def open_group(stakes: list[str]) -> str | None:
+def open_group(edge_texts: list[str]) -> str | None:
     """The name of an open class, such as titles, if most of these edge texts are on its list."""
     for name, known in _OPEN_GROUPS.items():
-        if 2 * sum(fold(stake).strip(" .,") in known for stake in stakes) > len(stakes):
+        if 2 * sum(fold(edge_text).strip(" .,") in known for edge_text in edge_texts) > len(edge_texts):
             return name
     return None

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nerdiag.analyses.disagreements.mentions import Mentions, Seats, best_of
-from nerdiag.corpus.arrays import Ints, Mask, expand_ranges
+from nerdiag.analyses.disagreements.mentions import Mentions, best_of
+from nerdiag.corpus.arrays import Ints, Mask, group_members
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,32 +25,29 @@ class PooledF1:
     def value(self) -> float | None:
         return self.matched / self.compared if self.compared else None
 
-    def if_settled(self, seat: Ints, first_side: Mask) -> float:
+    def if_settled(self, response: Ints, first_side: Mask) -> float:
         """The F1 if, among these responses at each site, the smaller side gave the larger's usual version.
 
         The first side wins a tie. If no span is left at all, nothing is disputed and the result is 1.
         """
-        seats, sites = self.mentions.seats, self.mentions.sites
-        numbers, site = np.unique(seats.site[seat], return_inverse=True)
+        responses, sites = self.mentions.responses, self.mentions.sites
+        numbers, site = np.unique(responses.site[response], return_inverse=True)
         lead = np.bincount(site, np.where(first_side, 1, -1))
         wins = first_side == (lead >= 0)[site]
-        winners = seat[wins]
-        donors = winners[best_of(site[wins], -seats.support[winners], seats.version[winners])]
+        winners = response[wins]
+        donors = winners[best_of(site[wins], -responses.support[winners], responses.version[winners])]
 
-        present = sites.rows[expand_ranges(sites.bounds[numbers], sites.bounds[numbers + 1])[1]]
+        present = sites.rows[group_members(sites.bounds, numbers)[1]]
         identity = sites.corpus.spans.identity
         spans, before = np.unique(identity[present], return_counts=True)
         # For each distinct span, its authors once the losers have swapped their spans for the winner's.
         after = before.copy()
-        for changed, step in ((seat[~wins], -1), (donors[site[~wins]], 1)):
-            np.add.at(after, spans.searchsorted(identity[_rows_of(seats, changed)]), step)
+        for changed, step in ((response[~wins], -1), (donors[site[~wins]], 1)):
+            rows = responses.rows[group_members(responses.bounds, changed)[1]]
+            np.add.at(after, spans.searchsorted(identity[rows]), step)
         old, new = _pair_counts(before, sites.readers[spans]), _pair_counts(after, sites.readers[spans])
         compared = self.compared - old[1] + new[1]
         return (self.matched - old[0] + new[0]) / compared if compared else 1.0
-
-
-def _rows_of(seats: Seats, seat: Ints) -> Ints:
-    return seats.rows[expand_ranges(seats.bounds[seat], seats.bounds[seat + 1])[1]]
 
 
 def _pair_counts(authors: Ints, readers: Ints) -> tuple[int, int]:

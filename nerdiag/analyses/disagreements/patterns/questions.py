@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from nerdiag.analyses.disagreements.patterns.aspects import Aspect
 from nerdiag.analyses.disagreements.patterns.candidates import ALL_LABELS, MIN_DISPUTES
+from nerdiag.analyses.disagreements.patterns.facets import Facet
 from nerdiag.analyses.disagreements.patterns.features import SPECIFIC, Feature
 from nerdiag.analyses.disagreements.patterns.lexicon import QUOTES, closed_group
 from nerdiag.analyses.disagreements.patterns.significance import AcceptedCandidate
@@ -16,7 +16,7 @@ from nerdiag.analyses.disagreements.patterns.words import slices
 from nerdiag.analyses.disagreements.wordforms import WHITESPACE, WORD_PART
 from nerdiag.corpus.arrays import Ints, Mask
 
-FIRM = 0.5
+BINDING = 0.5
 """A condition speaks for all its mentions when this share of them is disputed."""
 SHARED_WORDS = "words"
 # More than this share of the annotators' choices counts as most of them.
@@ -33,80 +33,80 @@ _NEIGHBOURS = ("word before", "word after", "first word", "last word")
 
 @dataclass(eq=False)
 class Question:
-    """The disputes that one answer would settle, by dimension, and the findings behind them.
+    """The disputes that one answer would settle (`assigned`, by facet), and the findings behind them.
 
-    `group` names their words, where a word list knows them. `apart` are disputes that meet its conditions but
-    were made a question of their own.
+    `group` names their words, where a word list knows them. `split_off` are disputes that meet its conditions
+    but were made a question of their own.
     """
 
     id: str
     group: str | None
     findings: list[AcceptedCandidate] = field(default_factory=list)
-    claims: dict[Aspect, set[int]] = field(default_factory=lambda: defaultdict(set))
-    apart: set[int] = field(default_factory=set)
+    assigned: dict[Facet, set[int]] = field(default_factory=lambda: defaultdict(set))
+    split_off: set[int] = field(default_factory=set)
 
     @cached_property
-    def disputes(self) -> dict[Aspect, Ints]:
-        return {aspect: np.array(sorted(own), dtype=np.int64) for aspect, own in self.claims.items()}
+    def disputes(self) -> dict[Facet, Ints]:
+        return {facet: np.array(sorted(own), dtype=np.int64) for facet, own in self.assigned.items()}
 
 
 def merge_findings(
-    findings: list[AcceptedCandidate], features: Mapping[Aspect, list[Feature]]
+    findings: list[AcceptedCandidate], features: Mapping[Facet, list[Feature]]
 ) -> list[Question]:
     """One question for each pair of labels, each label's marking, each group of edge words, and so on."""
     questions: dict[str, Question] = {}
-    for aspect in dict.fromkeys(finding.aspect for finding in findings):
-        own = [finding for finding in findings if finding.aspect is aspect and _explains_any(finding)]
+    for facet in dict.fromkeys(finding.facet for finding in findings):
+        own = [finding for finding in findings if finding.facet is facet and _explains_any(finding)]
         reach = [_disputes_of(finding) for finding in own]
-        keys = _keys(aspect, own, reach)
+        keys = _keys(facet, own, reach)
         for finding, disputes in zip(own, reach, strict=True):
             for dispute in disputes:
                 id, group = keys[dispute]
                 question = questions.get(id) or questions.setdefault(id, Question(id, group))
-                question.claims[aspect].add(dispute)
+                question.assigned[facet].add(dispute)
                 if finding not in question.findings[-1:]:
                     question.findings.append(finding)
     return [part for question in questions.values() for part in _divided(question, features)]
 
 
-def _divided(question: Question, features: Mapping[Aspect, list[Feature]]) -> list[Question]:
+def _divided(question: Question, features: Mapping[Facet, list[Feature]]) -> list[Question]:
     """The question, or two if it is about marking one label and some strings need a different answer."""
-    aspect = question.findings[0].aspect
-    one_label = len(set(aspect.label[list(question.claims[aspect])].tolist())) == 1
-    if aspect.name != "marking" or not one_label or any(map(_own_question_id, question.findings)):
+    facet = question.findings[0].facet
+    one_label = len(set(facet.label[list(question.assigned[facet])].tolist())) == 1
+    if facet.name != "marking" or not one_label or any(map(_own_question_id, question.findings)):
         return [question]
-    text = next(feature for feature in features[aspect] if feature.name == "text")
+    text = next(feature for feature in features[facet] if feature.name == "text")
     for steady in (_marked_by_few(question, text), _running_one_way(question)):
-        core = {int(dispute) for finding in steady for dispute in finding.claimed}
-        rest = question.claims[aspect] - core
+        core = {int(dispute) for finding in steady for dispute in finding.explained}
+        rest = question.assigned[facet] - core
         others = [f for f in question.findings if not core.issuperset(_disputes_of(f))]
-        fewest = max(2 * MIN_DISPUTES, _LEAST_PART * len(question.claims[aspect]))
+        fewest = max(2 * MIN_DISPUTES, _LEAST_PART * len(question.assigned[facet]))
         if others and min(len(core), len(rest)) >= fewest:
             return [
-                Question(f"{question.id}:words", None, steady, {aspect: core}),
-                Question(question.id, None, others, {aspect: rest}, core),
+                Question(f"{question.id}:words", None, steady, {facet: core}),
+                Question(question.id, None, others, {facet: rest}, core),
             ]
     return [question]
 
 
-def marking_counts(aspect: Aspect, disputes: Ints) -> tuple[Ints, Ints]:
+def marking_counts(facet: Facet, disputes: Ints) -> tuple[Ints, Ints]:
     """In each dispute about marking, how many annotators marked something and how many had a say."""
-    site, size = aspect.mentions.seats.site[aspect.seat], len(aspect.mentions.sites)
-    marked, voices = np.bincount(site[aspect.value == 0], minlength=size), np.bincount(site, minlength=size)
-    return marked[aspect.site[disputes]], voices[aspect.site[disputes]]
+    site, size = facet.mentions.responses.site[facet.response], len(facet.mentions.sites)
+    marked, voices = (np.bincount(own, minlength=size) for own in (site[facet.value == 0], site))
+    return marked[facet.site[disputes]], voices[facet.site[disputes]]
 
 
 def _marked_by_few(question: Question, text: Feature) -> list[AcceptedCandidate]:
     """The strings that a minority marks, if the other disputes are about what a minority skips."""
-    lead = max(question.findings, key=lambda finding: len(finding.claimed))
-    own = np.array(sorted(question.claims[lead.aspect]))
-    string, (marked, voices) = text.of_dispute[own], marking_counts(lead.aspect, own)
+    lead = max(question.findings, key=lambda finding: len(finding.explained))
+    own = np.array(sorted(question.assigned[lead.facet]))
+    string, (marked, voices) = text.of_dispute[own], marking_counts(lead.facet, own)
     by_few = 2 * np.bincount(string, marked) < np.bincount(string, voices)
     extra = by_few[string]
     sides = ((voices - marked)[extra], voices[extra]), (marked[~extra], voices[~extra])
     if any(most.sum() <= CLEAR_MAJORITY * everyone.sum() for most, everyone in sides):
         return []
-    label = int(lead.aspect.label[own[0]])
+    label = int(lead.facet.label[own[0]])
     lead = replace(lead, feature=text, label=label, other=label)
     return [_on_string(lead, value, own[string == value], 0.0) for value in np.flatnonzero(by_few).tolist()]
 
@@ -119,15 +119,15 @@ def _running_one_way(question: Question) -> list[AcceptedCandidate]:
     strings = [f for f in question.findings if f.feature.name == "text" and f.significant and not f.pooled]
     if not strings:
         return []
-    lead = max(strings, key=lambda finding: len(finding.claimed))
-    aspect, seats = lead.aspect, lead.aspect.mentions.seats
-    own = seats.layer[aspect.seat] == lead.who
-    choice = np.full(len(aspect.mentions.sites), -1)
-    choice[seats.site[aspect.seat[own]]] = aspect.value[own]
-    along, against = (choice[aspect.site] == aspect.choices[side] for side in (lead.side, 1 - lead.side))
-    steady = _one_way_strings(lead, np.array(sorted(question.claims[aspect])), along, against, strings)
-    core = {int(dispute) for finding in steady for dispute in finding.claimed}
-    rest = sorted(question.claims[aspect] - core)
+    lead = max(strings, key=lambda finding: len(finding.explained))
+    facet, responses = lead.facet, lead.facet.mentions.responses
+    own = responses.layer[facet.response] == lead.who
+    choice = np.full(len(facet.mentions.sites), -1)
+    choice[responses.site[facet.response[own]]] = facet.value[own]
+    along, against = (choice[facet.site] == facet.choices[side] for side in (lead.side, 1 - lead.side))
+    steady = _one_way_strings(lead, np.array(sorted(question.assigned[facet])), along, against, strings)
+    core = {int(dispute) for finding in steady for dispute in finding.explained}
+    rest = sorted(question.assigned[facet] - core)
     seen = int((along | against)[rest].sum())
     return steady if seen >= 2 * MIN_DISPUTES and along[rest].sum() <= _NOT_THAT_WAY * seen else []
 
@@ -145,17 +145,17 @@ def _one_way_strings(
 
 def _on_string(lead: AcceptedCandidate, value: int, disputes: Ints, share: float) -> AcceptedCandidate:
     """A finding for one string, made from the leading one, with its share of that one's slips."""
-    slips = lead.slips * len(disputes) / max(len(lead.claimed), 1)
-    return replace(lead, value=value, share=share, slips=slips, disputes=disputes, claimed=disputes)
+    slips = lead.slips * len(disputes) / max(len(lead.explained), 1)
+    return replace(lead, value=value, share=share, slips=slips, disputes=disputes, explained=disputes)
 
 
 def _explains_any(finding: AcceptedCandidate) -> bool:
-    return len(finding.claimed) > 0 or _own_question_id(finding) is not None
+    return len(finding.explained) > 0 or _own_question_id(finding) is not None
 
 
 def _own_question_id(finding: AcceptedCandidate) -> str | None:
     """The question id of a finding about nesting or a sigil such as @, which holds for every label."""
-    if finding.aspect.name != "marking" or finding.share < FIRM:
+    if finding.facet.name != "marking" or finding.share < BINDING:
         return None
     if finding.feature.name == "nested":
         return "nesting"
@@ -164,12 +164,12 @@ def _own_question_id(finding: AcceptedCandidate) -> str | None:
 
 def in_scope(finding: AcceptedCandidate) -> Ints:
     """Every dispute that meets a finding's condition, whoever takes which side."""
-    aspect = finding.aspect
+    facet = finding.facet
     meets = finding.feature.of_dispute == finding.value
-    if aspect.name == "label":
-        meets &= (aspect.choices[0] == finding.label) & (aspect.choices[1] == finding.other)
+    if facet.name == "label":
+        meets &= (facet.choices[0] == finding.label) & (facet.choices[1] == finding.other)
     elif finding.label != ALL_LABELS:
-        meets &= aspect.label == finding.label
+        meets &= facet.label == finding.label
     return np.flatnonzero(meets)
 
 
@@ -177,45 +177,50 @@ def _disputes_of(finding: AcceptedCandidate) -> list[int]:
     """The disputes that a finding brings to its question. If it names the words, all that have them."""
     if finding.feature.name in SPECIFIC and finding.words and len(finding.disputes) >= MIN_DISPUTES:
         return [int(dispute) for dispute in in_scope(finding)]
-    return [int(dispute) for dispute in (finding.disputes if _own_question_id(finding) else finding.claimed)]
+    return [
+        int(dispute) for dispute in (finding.disputes if _own_question_id(finding) else finding.explained)
+    ]
 
 
 def _keys(
-    aspect: Aspect, findings: list[AcceptedCandidate], reach: list[list[int]]
+    facet: Facet, findings: list[AcceptedCandidate], reach: list[list[int]]
 ) -> dict[int, tuple[str, str | None]]:
     """The id and the word group of the question that each dispute belongs to."""
-    labels, disputes = aspect.mentions.sites.corpus.labels, sorted({d for own in reach for d in own})
-    if aspect.name == "label":
-        first, second = aspect.choices
+    labels, disputes = facet.mentions.sites.corpus.labels, sorted({d for own in reach for d in own})
+    if facet.name == "label":
+        first, second = facet.choices
         return {d: (f"label:{labels[first[d]]}/{labels[second[d]]}", None) for d in disputes}
     keys: dict[int, tuple[str, str | None]] = {
-        d: (f"{aspect.name}:{labels[aspect.label[d]]}", None) for d in disputes
+        d: (f"{facet.name}:{labels[facet.label[d]]}", None) for d in disputes
     }
-    if aspect.name == "fragments":
+    if facet.name == "fragments":
         return dict.fromkeys(disputes, ("fragments", None))
-    if aspect.name == "marking":
+    if facet.name == "marking":
         for name in _NEIGHBOURS:
             id = f"marking:{name.replace(' ', '-')}"
-            keys |= dict.fromkeys(_across_labels(aspect, findings, reach, (name,)), (id, None))
+            keys |= dict.fromkeys(_across_labels(facet, findings, reach, (name,)), (id, None))
     for finding, own in zip(findings, reach, strict=True):
         if class_id := _own_question_id(finding):
             keys |= dict.fromkeys(own, (class_id, None))
         elif finding.feature.name == "phrase shape" and finding.words == WORD_PART:
-            keys |= dict.fromkeys(own, (f"{aspect.name}:word-part", WORD_PART))
-    if aspect.name != "marking":
-        keys |= dict.fromkeys(_across_labels(aspect, findings, reach), (f"{aspect.name}:words", SHARED_WORDS))
-    if aspect.name in ("left", "right"):
-        stakes = slices(aspect.mentions.sites.corpus.text, *(edge[disputes] for edge in aspect.stakes))
-        groups = [closed_group(stake, aspect.name) for stake in stakes]
+            keys |= dict.fromkeys(own, (f"{facet.name}:word-part", WORD_PART))
+    if facet.name != "marking":
+        keys |= dict.fromkeys(_across_labels(facet, findings, reach), (f"{facet.name}:words", SHARED_WORDS))
+    if facet.name in ("left", "right"):
+        edge_texts = slices(facet.mentions.sites.corpus.text, *(edge[disputes] for edge in facet.edge_range))
+        groups = [closed_group(edge_text, facet.name) for edge_text in edge_texts]
         sizes = Counter(groups)
         for dispute, group in zip(disputes, groups, strict=True):
             if group and sizes[group] >= MIN_DISPUTES:
-                keys[dispute] = f"{'edge' if group in (QUOTES, WHITESPACE) else aspect.name}:{group}", group
+                keys[dispute] = (
+                    f"{'edge' if group in (QUOTES, WHITESPACE) else facet.name}:{group}",
+                    group,
+                )
     return keys
 
 
 def _across_labels(
-    aspect: Aspect,
+    facet: Facet,
     findings: list[AcceptedCandidate],
     reach: list[list[int]],
     names: tuple[str, ...] = SPECIFIC,
@@ -226,8 +231,8 @@ def _across_labels(
         if finding.feature.name in names and finding.words:
             by_words[finding.words].update(own)
     for disputes in by_words.values():
-        main = np.bincount(aspect.label[list(disputes)]).max(initial=0)
+        main = np.bincount(facet.label[list(disputes)]).max(initial=0)
         # A separator asks the same under a rare label as under a common one.
-        elsewhere = aspect.name == "split" and len(disputes) - main >= MIN_DISPUTES
+        elsewhere = facet.name == "split" and len(disputes) - main >= MIN_DISPUTES
         if elsewhere or (len(disputes) >= MIN_DISPUTES and main < _MAIN_LABEL * len(disputes)):
             yield from disputes

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 
 from nerdiag.analyses.disagreements.mentions import Mentions
-from nerdiag.analyses.disagreements.patterns.aspects import find_aspects
 from nerdiag.analyses.disagreements.patterns.candidates import count_hypotheses
 from nerdiag.analyses.disagreements.patterns.drafts import PatternDraft
+from nerdiag.analyses.disagreements.patterns.facets import find_facets
 from nerdiag.analyses.disagreements.patterns.features import FeatureSource
 from nerdiag.analyses.disagreements.patterns.label_set import LabelSet
 from nerdiag.analyses.disagreements.patterns.pattern import Example, Pattern
@@ -31,34 +31,36 @@ def find_patterns(mentions: Mentions, f1: PooledF1, progress: Progress) -> tuple
     """
     progress("Reading the words", 0.0)
     source = FeatureSource(WordIndex.of(mentions))
-    aspects = find_aspects(mentions)
+    facets = find_facets(mentions)
     features = {
-        a: source.of(a) for a in tracked(aspects, portion(progress, 0.15, 0.4), "Counting opportunities")
+        a: source.of(a) for a in tracked(facets, portion(progress, 0.15, 0.4), "Counting opportunities")
     }
-    hypotheses = max(1, sum(count_hypotheses(aspect, own) for aspect, own in features.items()))
+    hypotheses = max(1, sum(count_hypotheses(facet, own) for facet, own in features.items()))
     findings: list[AcceptedCandidate] = []
-    for aspect in tracked(aspects, portion(progress, 0.4, 0.8), "Testing patterns"):
-        findings += examine(aspect, features[aspect], source, hypotheses)
+    for facet in tracked(facets, portion(progress, 0.4, 0.8), "Testing patterns"):
+        findings += examine(facet, features[facet], source, hypotheses)
     questions = tracked(
         merge_findings(findings, features), portion(progress, 0.8, 1.0), "Describing patterns"
     )
     drafts = [Phrasing(question, findings).draft() for question in questions]
 
-    site = mentions.seats.site
-    drafts.sort(key=lambda draft: (-len(np.unique(site[draft.seat])), draft.id))
+    site = mentions.responses.site
+    drafts.sort(key=lambda draft: (-len(np.unique(site[draft.response])), draft.id))
     free, patterns = np.ones(len(mentions.sites), dtype=np.bool_), []
     for draft in [*LabelSet(mentions).drafts(), *drafts]:
-        own = free[site[draft.seat]]
-        if len(np.unique(site[draft.seat[own]])) >= (1 if draft.topic == "label-set" else _MIN_OWN_SITES):
-            patterns.append(_finish(draft, draft.seat[own], draft.first_side[own], f1, source.string_code))
+        own = free[site[draft.response]]
+        if len(np.unique(site[draft.response[own]])) >= (1 if draft.topic == "label-set" else _MIN_OWN_SITES):
+            patterns.append(
+                _finish(draft, draft.response[own], draft.first_side[own], f1, source.string_code)
+            )
             free[patterns[-1].sites] = False
     return tuple(sorted(patterns, key=lambda pattern: (-len(pattern.sites), pattern.id)))
 
 
-def _finish(draft: PatternDraft, seat: Ints, first_side: Mask, f1: PooledF1, string: Ints) -> Pattern:
+def _finish(draft: PatternDraft, response: Ints, first_side: Mask, f1: PooledF1, string: Ints) -> Pattern:
     """The pattern, given the responses at the sites that no earlier pattern has taken."""
     mentions = f1.mentions
-    sites = np.unique(mentions.seats.site[seat])
+    sites = np.unique(mentions.responses.site[response])
     shown = _typical(sites, string)
     # Alternate, so that both sides show frequent cases and no passage appears twice where there are enough.
     first, second = (shown[::2], shown[1::2]) if len(shown) > 1 else (shown, shown)
@@ -73,10 +75,13 @@ def _finish(draft: PatternDraft, seat: Ints, first_side: Mask, f1: PooledF1, str
         len(np.unique(mentions.sites.doc[sites])),
         draft.sides,
         draft.stances,
-        (_examples(mentions, first, seat[first_side]), _examples(mentions, second, seat[~first_side])),
+        (
+            _examples(mentions, first, response[first_side]),
+            _examples(mentions, second, response[~first_side]),
+        ),
         draft.conditions,
         draft.answers,
-        f1.if_settled(seat, first_side),
+        f1.if_settled(response, first_side),
     )
 
 
@@ -92,14 +97,14 @@ def _typical(sites: Ints, string: Ints) -> list[int]:
     return [site for *_, site in sorted(ranked)[: 2 * _EXAMPLES]]
 
 
-def _examples(mentions: Mentions, sites: list[int], seat: Ints) -> tuple[Example, ...]:
+def _examples(mentions: Mentions, sites: list[int], response: Ints) -> tuple[Example, ...]:
     """For each site, the version with most support among these responses. Names break a tie."""
-    seats, corpus = mentions.seats, mentions.sites.corpus
+    responses, corpus = mentions.responses, mentions.sites.corpus
     examples = []
     for site in sites:
-        there = seat[seats.site[seat] == site].tolist()
+        there = response[responses.site[response] == site].tolist()
         for _, name, chosen in sorted(
-            (-seats.support[s], corpus.layers[seats.layer[s]].name, s) for s in there
+            (-responses.support[s], corpus.layers[responses.layer[s]].name, s) for s in there
         )[:1]:
-            examples.append(Example(site, name, tuple(corpus.spans.spans(seats.rows_of(chosen)))))
+            examples.append(Example(site, name, tuple(corpus.spans.spans(responses.rows_of(chosen)))))
     return tuple(examples)

@@ -18,15 +18,15 @@ from nerdiag.analyses.disagreements.answers.answer import (
     answer_of,
     describe,
 )
-from nerdiag.analyses.disagreements.patterns.aspects import Aspect
 from nerdiag.analyses.disagreements.patterns.candidates import ALL_LABELS
 from nerdiag.analyses.disagreements.patterns.drafts import PatternDraft, commonest, stances_of, who_does_what
+from nerdiag.analyses.disagreements.patterns.facets import Facet
 from nerdiag.analyses.disagreements.patterns.features import RARE, SPECIFIC
 from nerdiag.analyses.disagreements.patterns.lexicon import ARTICLE, POSSESSIVE, QUOTES, open_group
 from nerdiag.analyses.disagreements.patterns.pattern import Topic
 from nerdiag.analyses.disagreements.patterns.questions import (
+    BINDING,
     CLEAR_MAJORITY,
-    FIRM,
     SHARED_WORDS,
     Question,
     marking_counts,
@@ -80,27 +80,27 @@ _HEADLINE_COVER, _HEADLINE_LIFT = 0.75, 1.5
 
 @dataclass(frozen=True, eq=False)
 class Phrasing:
-    """`supporting` are all significant findings. One that claims nothing may be the best description."""
+    """`supporting` are all significant findings. One that explains nothing may describe it best."""
 
     question: Question
     supporting: list[AcceptedCandidate]
 
     def draft(self) -> PatternDraft:
-        question, seats = self.question, self._aspect.mentions.seats
+        question, responses = self.question, self._aspect.mentions.responses
         names = self._aspect.mentions.sites.corpus.names()
-        seat, first_side = sides_taken(question.disputes)
+        response, first_side = sides_taken(question.disputes)
         layer, first, counts_agreed = choices_made(question)
         stances = stances_of(names, layer, first)
         *sides, does = (
             (*self._labels, f"chooses {self._labels[0]}") if self._topic == "label" else _SIDES[self._topic]
         )
-        disputes = len(np.unique(seats.site[seat]))
+        disputes = len(np.unique(responses.site[response]))
         slips = sum(
             finding.slips
-            * len(question.claims[finding.aspect].intersection(finding.claimed.tolist()))
-            / len(finding.claimed)
+            * len(question.assigned[finding.facet].intersection(finding.explained.tolist()))
+            / len(finding.explained)
             for finding in question.findings
-            if len(finding.claimed)
+            if len(finding.explained)
         )
         evidence = Message(
             "{}{}. They differ in {}; slips would explain {}.",
@@ -115,20 +115,20 @@ class Phrasing:
             question.id,
             self._topic,
             self._description(),
-            reason_of(question, stances_of(names, seats.layer[seat], first_side)),
+            reason_of(question, stances_of(names, responses.layer[response], first_side)),
             evidence,
             self._labels,
             (sides[0], sides[1]),
             stances,
             tuple(dict.fromkeys(map(describe, self._conditions))),
             self._answers(),
-            seat,
+            response,
             first_side,
         )
 
     @cached_property
-    def _aspect(self) -> Aspect:
-        return self.question.findings[0].aspect
+    def _aspect(self) -> Facet:
+        return self.question.findings[0].facet
 
     @cached_property
     def _topic(self) -> Topic:
@@ -145,12 +145,12 @@ class Phrasing:
 
     @cached_property
     def _strings(self) -> list[str]:
-        """The words in question in each dispute: those at stake at an edge, or else the mention."""
+        """The words in question in each dispute: those at the disputed edge, or else the mention."""
         strings: list[str] = []
-        for aspect, own in self.question.disputes.items():
-            mentions, site = aspect.mentions, aspect.site[own]
+        for facet, own in self.question.disputes.items():
+            mentions, site = facet.mentions, facet.site[own]
             if self._topic == "edge":
-                start, end = aspect.stakes[0][own], aspect.stakes[1][own]
+                start, end = facet.edge_range[0][own], facet.edge_range[1][own]
             elif self._topic in ("split", "fragments"):
                 start, end = mentions.outer_start[site], mentions.outer_end[site]
             else:
@@ -166,16 +166,16 @@ class Phrasing:
     @cached_property
     def _headline(self) -> AcceptedCandidate | None:
         """A class of words that takes in most of the disputes, but far less of the label at large."""
-        aspect, own = self._aspect, self.question.disputes[self._aspect]
+        facet, own = self._aspect, self.question.disputes[self._aspect]
         if self.question.group or not self._varied:
             return None
-        codes = {aspect.mentions.sites.corpus.labels.index(label) for label in self._labels}
-        usual = np.isin(aspect.mentions.label, list(codes))
+        codes = {facet.mentions.sites.corpus.labels.index(label) for label in self._labels}
+        usual = np.isin(facet.mentions.label, list(codes))
         fitting = []
         for finding in self.supporting:
             feature = finding.feature
             related = finding.label == ALL_LABELS or {finding.label, finding.other} <= codes
-            if finding.aspect is aspect and related and feature.name in _CLASSES and finding.share >= 0.2:
+            if finding.facet is facet and related and feature.name in _CLASSES and finding.share >= 0.2:
                 cover = float((feature.of_dispute[own] == finding.value).mean())
                 if cover >= _HEADLINE_COVER:
                     reach = usual[feature.mention[feature.code == finding.value]].sum() / usual.sum()
@@ -188,7 +188,7 @@ class Phrasing:
     @cached_property
     def _conditions(self) -> list[Condition]:
         """The strongest first. A closed group lists its words, so that its answer settles nothing else."""
-        findings = sorted(self.question.findings, key=lambda finding: -len(finding.claimed))
+        findings = sorted(self.question.findings, key=lambda finding: -len(finding.explained))
         if self.question.group not in (None, SHARED_WORDS, WORD_PART):
             return list(dict.fromkeys(self._group_conditions()))
         findings = [self._headline, *findings] if self._headline else findings
@@ -198,26 +198,26 @@ class Phrasing:
         if self.question.group == WHITESPACE:
             # No guideline treats whitespace by label or by edge.
             yield from (
-                Condition(None, "phrase shape", WHITESPACE, edge, firm=True) for edge in get_args(Edge)
+                Condition(None, "phrase shape", WHITESPACE, edge, binding=True) for edge in get_args(Edge)
             )
             return
-        stakes = iter(self._strings)
-        for aspect, own in self.question.disputes.items():
-            for label in aspect.label[own].tolist():
-                name, words = aspect.mentions.sites.corpus.labels[label], fold(next(stakes))
+        edge_texts = iter(self._strings)
+        for facet, own in self.question.disputes.items():
+            for label in facet.label[own].tolist():
+                name, words = facet.mentions.sites.corpus.labels[label], fold(next(edge_texts))
                 feature = ("phrase", words) if words else ("phrase shape", WHITESPACE)
-                yield Condition(name, *feature, _edge_of(aspect), firm=True)
+                yield Condition(name, *feature, _edge_of(facet), binding=True)
 
     def _conditions_of(self, finding: AcceptedCandidate) -> Iterator[Condition]:
-        aspect, name = finding.aspect, finding.feature.name
-        labels = aspect.mentions.sites.corpus.labels
+        facet, name = finding.facet, finding.feature.name
+        labels = facet.mentions.sites.corpus.labels
         for label in self._labels if finding.label == ALL_LABELS else [labels[finding.label]]:
             if name == RARE:
                 yield Condition(label)
             else:
                 telling = name in (*SPECIFIC, "nested", "shape", "last word", "first word")
-                firm = telling and (finding.share >= FIRM or name == "phrase")
-                yield Condition(label, name, finding.words, _edge_of(aspect), firm)
+                binding = telling and (finding.share >= BINDING or name == "phrase")
+                yield Condition(label, name, finding.words, _edge_of(facet), binding)
 
     def _answers(self) -> tuple[Answer, ...]:
         if self._topic != "label":
@@ -228,13 +228,13 @@ class Phrasing:
         )
 
     def _example(self) -> str:
-        """The longer version of a span whose edge holds the most frequent words at stake."""
+        """The longer version of a span whose edge holds the most frequently disputed words."""
         mentions, own = self._aspect.mentions, self.question.disputes[self._aspect]
         site = self._aspect.site[own]
         whole = list(slices(mentions.sites.corpus.text, mentions.outer_start[site], mentions.outer_end[site]))
-        stakes, spans = Counter(map(fold, self._strings)), Counter(whole)
+        edge_texts, spans = Counter(map(fold, self._strings)), Counter(whole)
         ranked = (
-            (-stakes[fold(s)], -spans[w], len(w), w) for s, w in zip(self._strings, whole, strict=False)
+            (-edge_texts[fold(s)], -spans[w], len(w), w) for s, w in zip(self._strings, whole, strict=False)
         )
         return quote(min(ranked)[-1].strip())
 
@@ -242,7 +242,7 @@ class Phrasing:
     def _skipped_by_few(self) -> bool:
         """Whether a label is left out at large, not for some words, while most annotators mark it."""
         marked, voices = marking_counts(self._aspect, self.question.disputes[self._aspect])
-        named = sum(len(f.claimed) for f in self.question.findings if f.feature.name in SPECIFIC)
+        named = sum(len(f.explained) for f in self.question.findings if f.feature.name in SPECIFIC)
         general = 2 * named < len(marked)
         return general and len(self._labels) == 1 and bool(marked.sum() > CLEAR_MAJORITY * voices.sum())
 
@@ -274,5 +274,5 @@ class Phrasing:
         )
 
 
-def _edge_of(aspect: Aspect) -> Edge | None:
-    return aspect.name if aspect.name in ("left", "right") else None
+def _edge_of(facet: Facet) -> Edge | None:
+    return facet.name if facet.name in ("left", "right") else None

@@ -10,14 +10,14 @@ import numpy as np
 from scipy.special import betainc
 
 from nerdiag.analyses.disagreements.answers.answer import ANY
-from nerdiag.analyses.disagreements.patterns.aspects import Aspect
 from nerdiag.analyses.disagreements.patterns.candidates import (
     EITHER_SIDE,
     MIN_DISPUTES,
     Candidates,
-    Dissents,
+    Deviations,
     find_candidates,
 )
+from nerdiag.analyses.disagreements.patterns.facets import Facet
 from nerdiag.analyses.disagreements.patterns.features import SPECIFIC, Feature, FeatureSource
 from nerdiag.analyses.disagreements.patterns.words import encode, slices
 from nerdiag.analyses.disagreements.sites import Sites
@@ -50,11 +50,11 @@ _ACCIDENTAL = ("last 3 letters", "last 2 letters", "word before", "word after", 
 class AcceptedCandidate:
     """A finding: a candidate that passed its test. `Candidates` explains the first fields.
 
-    `claimed` are those of its `disputes` that no stronger finding explains. `share` is the part of its
+    `explained` are those of its `disputes` that no stronger finding explains. `share` is the part of its
     opportunities that is disputed, and `slips` is how many disputes chance explains.
     """
 
-    aspect: Aspect
+    facet: Facet
     feature: Feature
     value: int
     label: int
@@ -65,7 +65,7 @@ class AcceptedCandidate:
     share: float
     slips: float
     disputes: Ints
-    claimed: Ints
+    explained: Ints
 
     @property
     def pooled(self) -> bool:
@@ -82,17 +82,17 @@ def passages(sites: Sites) -> Ints:
 
 
 def examine(
-    aspect: Aspect, features: list[Feature], source: FeatureSource, hypotheses: int
+    facet: Facet, features: list[Feature], source: FeatureSource, hypotheses: int
 ) -> list[AcceptedCandidate]:
-    """The findings on one dimension. Accepted disputes leave the base rates, and the test repeats."""
-    dissents = Dissents.of(aspect)
-    candidates = find_candidates(dissents, features, source)
-    selection = _Selection(dissents, candidates, features, source)
-    weight = np.ones(len(dissents.who))
+    """The findings on one facet. Accepted disputes leave the base rates, and the test repeats."""
+    deviations = Deviations.of(facet)
+    candidates = find_candidates(deviations, features, source)
+    selection = _Selection(deviations, candidates, features, source)
+    weight = np.ones(len(deviations.who))
     findings: list[AcceptedCandidate] = []
     for _ in range(_ROUNDS):
         previous = weight
-        findings, weight = selection.accept(*_null_rates(dissents, candidates, weight), LEVEL / hypotheses)
+        findings, weight = selection.accept(*_null_rates(deviations, candidates, weight), LEVEL / hypotheses)
         if np.allclose(weight, previous, atol=0.01):
             break
     return findings
@@ -104,7 +104,7 @@ def at_least(successes: Floats | Ints | int, trials: Floats | float, rate: Float
     return p
 
 
-def _null_rates(dissents: Dissents, candidates: Candidates, weight: Floats) -> tuple[Floats, Floats]:
+def _null_rates(deviations: Deviations, candidates: Candidates, weight: Floats) -> tuple[Floats, Floats]:
     """For each candidate, the rate of disputes that slips explain, and the higher one that it must beat.
 
     The base rate comes from the annotator's deviations outside the candidate, where one that a finding
@@ -112,12 +112,12 @@ def _null_rates(dissents: Dissents, candidates: Candidates, weight: Floats) -> t
     bound if that is higher, as it is where little lies outside.
     """
     c = candidates
-    totals = np.zeros((dissents.anyone + 1, EITHER_SIDE + 1))
-    np.add.at(totals, (dissents.who, dissents.side), weight)
+    totals = np.zeros((deviations.anyone + 1, EITHER_SIDE + 1))
+    np.add.at(totals, (deviations.who, deviations.side), weight)
     # The weighted deviations: within each candidate, and of its annotator on the same and the other side.
     own = np.diff(np.concatenate(([0], np.cumsum(weight[c.members])))[c.bounds])
     same, opposite = totals[c.who, c.side], totals.sum(axis=1)[c.who] - totals[c.who, c.side]
-    if dissents.aspect.name == "label":
+    if deviations.facet.name == "label":
         same, opposite = same + opposite, 0 * opposite
     rest = np.maximum(same - own, 0)[:, None]
     outside, total = np.maximum(c.total - c.exposure, 1e-9), np.maximum(c.total, 1)
@@ -134,67 +134,71 @@ def _null_rates(dissents: Dissents, candidates: Candidates, weight: Floats) -> t
 
 
 class _Selection:
-    """Greedy selection among a dimension's significant candidates, the purest first.
+    """Greedy selection among a facet's significant candidates, the purest first.
 
     A candidate's purity is a lower bound on the share of its opportunities that is disputed.
     """
 
     def __init__(
-        self, dissents: Dissents, candidates: Candidates, features: list[Feature], source: FeatureSource
+        self, deviations: Deviations, candidates: Candidates, features: list[Feature], source: FeatureSource
     ) -> None:
-        self.dissents, self.candidates, self.features = dissents, candidates, features
-        aspect, c = dissents.aspect, candidates
-        sites = aspect.mentions.sites
-        self.passage = passages(sites)[aspect.site]
-        self.string = source.string_code[aspect.site]
-        if aspect.name in ("left", "right"):
-            self.string = encode(stake.lower() for stake in slices(source.words.text, *aspect.stakes))[1]
+        self.deviations, self.candidates, self.features = deviations, candidates, features
+        facet, c = deviations.facet, candidates
+        sites = facet.mentions.sites
+        self.passage = passages(sites)[facet.site]
+        self.string = source.string_code[facet.site]
+        if facet.name in ("left", "right"):
+            self.string = encode(
+                edge_text.lower() for edge_text in slices(source.words.text, *facet.edge_range)
+            )[1]
         self.share = c.disputes / c.opportunities
         self.specific: Mask = np.array([feature.name in SPECIFIC for feature in features])[c.feature]
 
         trust = np.array([0.8 if feature.name in _ACCIDENTAL else 1.0 for feature in features])[c.feature]
         purity = (trust * _lower_bound(c.disputes, c.opportunities)).round(9)
         # Names break ties, so that the order of annotators changes nothing.
-        name = np.append(encode(sites.corpus.names())[1], dissents.anyone)[c.who]
+        name = np.append(encode(sites.corpus.names())[1], deviations.anyone)[c.who]
         pooled = c.side == EITHER_SIDE
         self.order = np.lexsort((name, c.side, c.other, c.value, -c.label, c.feature, pooled, -purity))
 
     def accept(self, base: Floats, null: Floats, level: float) -> tuple[list[AcceptedCandidate], Floats]:
         """The findings, and the weight that each deviation keeps as a slip."""
-        c, dissents = self.candidates, self.dissents
-        weight, taken = np.ones(len(dissents.who)), np.zeros(len(dissents.who), dtype=np.bool_)
+        c, deviations = self.candidates, self.deviations
+        weight, taken = np.ones(len(deviations.who)), np.zeros(len(deviations.who), dtype=np.bool_)
         # Accepting one side of a dispute also explains whoever stands opposite.
-        opposed = np.full((len(dissents.aspect.site), EITHER_SIDE + 1), np.inf)
+        opposed = np.full((len(deviations.facet.site), EITHER_SIDE + 1), np.inf)
         established: set[tuple[int, ...]] = set()
         findings = []
         rows = list(self._rows_to_try(null, level))
-        named = np.zeros(len(dissents.aspect.site), dtype=np.bool_)
+        named = np.zeros(len(deviations.facet.site), dtype=np.bool_)
         for row, significant in rows:
             if significant and self.specific[row]:
-                named[dissents.dispute[c.members_of(row)]] = True
+                named[deviations.dispute[c.members_of(row)]] = True
         for row, significant in rows:
             question = (c.who[row], c.side[row], c.label[row], c.other[row])
             follows = self.specific[row] and question in established
             members, side = c.members_of(row), c.side[row]
-            disputes = dissents.dispute[members]
+            disputes = deviations.dispute[members]
             if not follows and not (significant and self._recurs(row, disputes)):
                 continue
             fresh = ~taken[members] & np.isinf(opposed[disputes, side])
-            claimed = disputes[fresh]
+            explained = disputes[fresh]
             # Stray spans make their own opportunities, so a class of them can look as pure as its strings.
-            rest = claimed[~named[claimed]] if c.strays[row] >= 1 and not self.specific[row] else claimed
+            rest = (
+                explained[~named[explained]] if c.strays[row] >= 1 and not self.specific[row] else explained
+            )
             if not follows and len(rest) < len(disputes) and not self._holds_on(row, rest, null[row]):
-                claimed = claimed[:0]
-            slips = float(base[row] * (c.opportunities[row] - (~fresh).sum())) if len(claimed) else 0.0
-            if len(claimed):
+                explained = explained[:0]
+            slips = float(base[row] * (c.opportunities[row] - (~fresh).sum())) if len(explained) else 0.0
+            if len(explained):
                 established.add(question)
-                kept = min(1.0, slips / len(claimed))
+                kept = min(1.0, slips / len(explained))
                 taken[members[fresh]], weight[members[fresh]] = True, kept
                 for other in {0, 1, EITHER_SIDE} - {int(side)}:
-                    opposed[claimed, other] = np.minimum(opposed[claimed, other], kept)
-            if len(claimed) or significant:
-                findings.append(self._finding(row, significant, slips, disputes, claimed))
-        return findings, np.minimum(weight, opposed[dissents.dispute, dissents.side])
+                    opposed[explained, other] = np.minimum(opposed[explained, other], kept)
+            if len(explained) or significant:
+                findings.append(self._finding(row, significant, slips, disputes, explained))
+        return findings, np.minimum(weight, opposed[deviations.dispute, deviations.side])
 
     def _rows_to_try(self, null: Floats, level: float) -> Iterator[tuple[int, bool]]:
         """(Row, whether significant) in order, with followers: strings that can only join a question."""
@@ -229,11 +233,11 @@ class _Selection:
         )
 
     def _finding(
-        self, row: int, significant: bool, slips: float, disputes: Ints, claimed: Ints
+        self, row: int, significant: bool, slips: float, disputes: Ints, explained: Ints
     ) -> AcceptedCandidate:
         c = self.candidates
         return AcceptedCandidate(
-            self.dissents.aspect,
+            self.deviations.facet,
             self.features[c.feature[row]],
             int(c.value[row]),
             int(c.label[row]),
@@ -244,7 +248,7 @@ class _Selection:
             float(self.share[row]),
             slips,
             disputes,
-            claimed,
+            explained,
         )
 
 

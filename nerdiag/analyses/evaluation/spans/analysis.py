@@ -141,7 +141,7 @@ class _Run:
         if seen:
             leaked = slices.leaked_sentences(words, seen) & scope.covered[scope.corpus.sentences.doc]
             dataset["leaked_sentences"] = int(leaked.sum())
-            yield "seen", slices.by_sight(values["eFre"], values["eCon"])
+            yield "seen", slices.by_seen_in_training(values["eFre"], values["eCon"])
             yield "leakage", slices.by_leakage(scope, words, leaked)
         if agreement := slices.by_agreement(scope, source):
             yield "agreement", agreement

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nerdiag.analyses.bootstrap import MIN_DOCUMENTS
 from nerdiag.analyses.evaluation.comparison import (
-    DOCUMENTS_TO_RESAMPLE,
     not_placed,
     outside_gold,
     scored_rejections,
@@ -142,7 +142,7 @@ class Scope:
 
     @cached_property
     def unit_name(self) -> str:
-        return "document" if self.covered.sum() >= DOCUMENTS_TO_RESAMPLE else "sentence"
+        return "document" if self.covered.sum() >= MIN_DOCUMENTS else "sentence"
 
     @cached_property
     def _unit_of(self) -> Ints:

@@ -28,7 +28,7 @@ _MOST_CATEGORIES = 24
 NO_VALUE, OTHERS = "(none)", "(others)"
 
 
-def by_sight(frequency: Floats, consistency: Floats) -> Division:
+def by_seen_in_training(frequency: Floats, consistency: Floats) -> Division:
     """Buckets by whether training has the string as an entity: never, with other labels, or with this."""
     cell = (frequency > 0).astype(np.int64) + (consistency > 0)
     return categories(["never seen", "other labels only", "with this label"], cell)

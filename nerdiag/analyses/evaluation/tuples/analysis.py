@@ -111,10 +111,7 @@ class _Scorer:
                 builder = replace(
                     builder, sentence_starts=segmented.sentences.in_document(doc)[1:, 0].tolist()
                 )
-            gold, predicted = (
-                builder.items(scoring.gold.by_document[doc]),
-                builder.items(system.by_document[doc]),
-            )
+            gold, predicted = (builder.items(layer.by_document[doc]) for layer in (scoring.gold, system))
             unscored.update({SUBTASKS[name].form for name in predicted} - forms)
             for name in self.types:
                 rule = "set" if SUBTASKS[name].as_set else self.duplicates

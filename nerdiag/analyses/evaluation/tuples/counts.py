@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nerdiag.analyses.bootstrap import Resampling, ratio, summarise
-from nerdiag.analyses.evaluation.comparison import DOCUMENTS_TO_RESAMPLE
+from nerdiag.analyses.bootstrap import MIN_DOCUMENTS, Resampling, ratio, summarise
 from nerdiag.corpus.arrays import Floats
 from nerdiag.corpus.corpus import Corpus
 
@@ -21,7 +20,7 @@ class ResampledUnits:
     """What is resampled: the scored documents if there are enough, else their sentences."""
 
     def __init__(self, corpus: Corpus, docs: Sequence[int]) -> None:
-        self.name = "document" if len(docs) >= DOCUMENTS_TO_RESAMPLE else "sentence"
+        self.name = "document" if len(docs) >= MIN_DOCUMENTS else "sentence"
         self._first: dict[int, int] = {}
         self._starts: dict[int, list[int]] = {}
         self.size = 0

@@ -1,4 +1,4 @@
-"""The dimensions on which annotators can differ about a mention, and the disputes on each.
+"""The facets on which annotators can differ about a mention, and the disputes on each.
 
 Each annotator is compared with the most common choice of the others. That costs the same for a crowd as for a
 pair, and for two annotators it is the plain comparison of the two.
@@ -17,7 +17,7 @@ Name = Literal["marking", "label", "left", "right", "split", "fragments"]
 
 
 @dataclass(frozen=True, eq=False)
-class Aspect:
+class Facet:
     """One way of differing, such as in the label or the left edge, as three tables.
 
     * Choices: each `response` (a row of `mentions.responses`) that has a say here, and the `value` that it
@@ -30,24 +30,24 @@ class Aspect:
 
     name: Name
     mentions: Mentions
-    seat: Ints
+    response: Ints
     value: Ints
     site: Ints
     choices: tuple[Ints, Ints]
-    witness: tuple[Ints, Ints]
+    example: tuple[Ints, Ints]
     dispute: Ints
     who: Ints
     side: Ints
 
     @classmethod
-    def of(cls, name: Name, mentions: Mentions, has_say: Mask, values: Ints) -> "Aspect":
+    def of(cls, name: Name, mentions: Mentions, has_say: Mask, values: Ints) -> "Facet":
         """From the responses that have a say, and their values. The lower value is the first side."""
-        seats = mentions.seats
-        seat = np.flatnonzero(has_say & (np.bincount(seats.site, has_say)[seats.site] > 1))
+        responses = mentions.responses
+        response = np.flatnonzero(has_say & (np.bincount(responses.site, has_say)[responses.site] > 1))
         # A bloc is the annotators who chose one value at one site. From here on there is one row for each.
-        bloc, size = tally(seats.site[seat], values[seat])
-        member = best_of(bloc, -seats.support[seat], seats.version[seat])
-        site, value, size = seats.site[seat[member]], values[seat[member]], size[member]
+        bloc, size = tally(responses.site[response], values[response])
+        member = best_of(bloc, -responses.support[response], responses.version[response])
+        site, value, size = responses.site[response[member]], values[response[member]], size[member]
 
         # Set each bloc against the largest other at its site, unless it is larger than that one itself.
         low, high = pairs_within(site)
@@ -62,27 +62,27 @@ class Aspect:
         dispute_of_bloc[own], side_of_bloc[own] = number, own == high
         low, high = low[best_of(number)], high[best_of(number)]
 
-        dissents = np.flatnonzero(dispute_of_bloc[bloc] >= 0)
+        deviations = np.flatnonzero(dispute_of_bloc[bloc] >= 0)
         return cls(
             name,
             mentions,
-            seat,
-            values[seat],
+            response,
+            values[response],
             site[low],
             (value[low], value[high]),
-            (seat[member[low]], seat[member[high]]),
-            dispute_of_bloc[bloc[dissents]],
-            seats.layer[seat[dissents]],
-            side_of_bloc[bloc[dissents]],
+            (response[member[low]], response[member[high]]),
+            dispute_of_bloc[bloc[deviations]],
+            responses.layer[response[deviations]],
+            side_of_bloc[bloc[deviations]],
         )
 
     @cached_property
     def present(self) -> tuple[Ints, Ints]:
-        """(mention, layer) for everyone who had a say on this dimension, in agreement or not."""
-        seats, (mention, layer) = self.mentions.seats, self.mentions.agreed
+        """(mention, layer) for everyone who had a say on this facet, in agreement or not."""
+        responses, (mention, layer) = self.mentions.responses, self.mentions.agreed
         return (
-            np.concatenate((seats.site[self.seat], mention)),
-            np.concatenate((seats.layer[self.seat], layer)),
+            np.concatenate((responses.site[self.response], mention)),
+            np.concatenate((responses.layer[self.response], layer)),
         )
 
     @cached_property
@@ -96,22 +96,22 @@ class Aspect:
         return self.mentions.label[self.site]
 
     @cached_property
-    def stakes(self) -> tuple[Ints, Ints]:
+    def edge_range(self) -> tuple[Ints, Ints]:
         """For each dispute about an edge, the range of the corpus text that only the longer version has."""
         longer, shorter = self.choices
         return (longer, shorter) if self.name == "left" else (-shorter, -longer)
 
 
-def find_aspects(mentions: Mentions) -> list[Aspect]:
-    """The dimensions on which there is any dispute. Values are negated where the larger must come first."""
-    seats = mentions.seats
-    marked = seats.size > 0
-    aspects = [
-        Aspect.of("marking", mentions, np.ones_like(marked), np.where(marked, 0, 1)),
-        Aspect.of("label", mentions, seats.label >= 0, seats.label),
-        Aspect.of("left", mentions, marked, seats.start),
-        Aspect.of("right", mentions, marked, -seats.end),
-        Aspect.of("split", mentions, marked, -seats.size),
-        Aspect.of("fragments", mentions, marked, np.where(seats.broken, 0, 1)),
+def find_facets(mentions: Mentions) -> list[Facet]:
+    """The facets on which there is any dispute. Values are negated where the larger must come first."""
+    responses = mentions.responses
+    marked = responses.size > 0
+    facets = [
+        Facet.of("marking", mentions, np.ones_like(marked), np.where(marked, 0, 1)),
+        Facet.of("label", mentions, responses.label >= 0, responses.label),
+        Facet.of("left", mentions, marked, responses.start),
+        Facet.of("right", mentions, marked, -responses.end),
+        Facet.of("split", mentions, marked, -responses.size),
+        Facet.of("fragments", mentions, marked, np.where(responses.broken, 0, 1)),
     ]
-    return [aspect for aspect in aspects if len(aspect.site)]
+    return [facet for facet in facets if len(facet.site)]
