@@ -125,10 +125,8 @@ def learnable_features(options: SiteOptions) -> sparse.csr_array:
     )
     # However many annotators back an option, together they count like one.
     scale = sparse.diags_array(1 / np.sqrt(np.maximum(options.support, 1)))
-    by_supporter = [
-        scale @ _indicator(option, values, rows) for values in (supporter, 2 * supporter + marks, place)
-    ]
-    return sparse.hstack([options.members @ sparse.hstack(own, format="csr"), *by_supporter], format="csr")
+    whole = [scale @ _indicator(option, values, rows) for values in (supporter, 2 * supporter + marks, place)]
+    return sparse.hstack([options.members @ sparse.hstack(own, format="csr"), *whole], format="csr")
 
 
 def _indicator(rows: Ints, values: Ints, height: int) -> sparse.csr_array:

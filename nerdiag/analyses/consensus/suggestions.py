@@ -75,13 +75,8 @@ def suggest(
     options = list_options(sites, portion(progress, 0.0, 0.05))
     bounds = options.option_bounds[: len(sites) + 1]
     evidence = gather_evidence(options, seed, portion(progress, 0.05, 1.0))[: bounds[-1]]
-    features = sparse.hstack(
-        [
-            sparse.csr_array(evidence * _EVIDENCE_SPREAD),
-            learnable_features(options)[: bounds[-1]] * _FEATURE_SPREAD,
-        ],
-        format="csr",
-    )
+    learnable = learnable_features(options)[: bounds[-1]] * _FEATURE_SPREAD
+    features = sparse.hstack([sparse.csr_array(evidence * _EVIDENCE_SPREAD), learnable], format="csr")
     choice = ChoiceModel(
         bounds,
         default_scores(evidence),

@@ -60,15 +60,15 @@ def corrections(data: LabelledText, marginals: Sequence[Floats], progress: Progr
     """
     predicted = [_decode(table, data.text.opens_sentence[: data.size]) for table in marginals]
     mentions = PhraseCounts(data, (mention for spans in predicted for mention in spans))
-    evidence = _Evidence(data, marginals, mentions)
+    scorer = _Scorer(data, marginals, mentions)
     proposed = {
-        change for level, spans in enumerate(predicted) for change in evidence.differences(level, spans)
+        change for level, spans in enumerate(predicted) for change in scorer.differences(level, spans)
     }
     for mention, label in mentions.inconsistent(data.size):
-        remove = () if mention.label == UNMARKED else (evidence.rows[mention],)
+        remove = () if mention.label == UNMARKED else (scorer.rows[mention],)
         proposed.add((remove, () if label == UNMARKED else (mention._replace(label=label),)))
     weighed = (
-        evidence.weigh(*change) for change in tracked(sorted(proposed), progress, "Ranking the suspects")
+        scorer.weigh(*change) for change in tracked(sorted(proposed), progress, "Ranking the suspects")
     )
     supported = [item for item in weighed if item and item.evidence > 0]
     taken, kept = np.zeros(data.size, dtype=np.bool_), []
@@ -93,7 +93,7 @@ def _decode(marginals: Floats, opens_sentence: Mask) -> list[TokenMention]:
 Change = tuple[tuple[int, ...], tuple[TokenMention, ...]]
 
 
-class _Evidence:
+class _Scorer:
     """Finds where the model and the labels differ, and gathers the evidence for each change."""
 
     def __init__(self, data: LabelledText, marginals: Sequence[Floats], mentions: PhraseCounts) -> None:

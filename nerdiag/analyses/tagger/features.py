@@ -46,13 +46,7 @@ class Features:
     def of(self, sentence: int) -> list[Row]:
         """The features of each token. Asking for sentences in order is fastest."""
         spelt = self._text.words_of(sentence)
-        words = [
-            _EDGE,
-            _EDGE,
-            *(self._known.get(word) or self._add_word(word) for word in spelt),
-            _EDGE,
-            _EDGE,
-        ]
+        words = [_EDGE, _EDGE, *(self._known.get(word) or self._add(word) for word in spelt), _EDGE, _EDGE]
         mentions = self._mentions(int(self._text.document[sentence]))
         headline = not any(map(str.islower, spelt))
         rows = []
@@ -77,7 +71,7 @@ class Features:
             rows.append(row)
         return rows
 
-    def _add_word(self, word: str) -> _Word:
+    def _add(self, word: str) -> _Word:
         """Describe a word at its first use, and keep the description."""
         self._known[word] = described = _describe(word)
         if word != word.lower():

@@ -123,9 +123,8 @@ class _Study:
         if few.any():
             groups[few] = candidate_bounds(spans.take(few))
         allowed = np.maximum(_MAX_GROUPS_PER_SPAN * np.bincount(self.continuum), _SMALL_STUDY_GROUPS)
-        pairwise: Mask = (spans.raters > 2) & (
-            ~few | (np.bincount(self.continuum, groups) > allowed)[self.continuum]
-        )
+        crowded = np.bincount(self.continuum, groups) > allowed
+        pairwise: Mask = (spans.raters > 2) & (~few | crowded[self.continuum])
         return pairwise
 
     def shifted(self, random: np.random.Generator) -> SpansToAlign:

@@ -63,12 +63,7 @@ class FeatureSource:
         everywhere = np.arange(len(facet.mentions))
         general = Feature(ANY, [""], everywhere, 0 * everywhere, 0 * facet.site, any_label=False)
         if facet.name in ("left", "right"):
-            return [
-                self._phrases(facet),
-                *self._edge_shapes(facet),
-                general,
-                self._nearest_words(facet),
-            ]
+            return [self._phrases(facet), *self._edge_shapes(facet), general, self._nearest_words(facet)]
         if facet.name == "split":
             return [self._separators(facet), general]
         if facet.name == "fragments":
@@ -205,12 +200,7 @@ class FeatureSource:
         beside, other, far = words.find(phrases, words.skip_space(inner, step), step)
         whole = partial[other] | ~words.inside_word(far)
         return _feature(
-            "phrase",
-            phrases,
-            facet,
-            of_dispute,
-            (held[fits], phrase[fits]),
-            (beside[whole], other[whole]),
+            "phrase", phrases, facet, of_dispute, (held[fits], phrase[fits]), (beside[whole], other[whole])
         )
 
     def _edge_shapes(self, facet: Facet) -> list[Feature]:

@@ -177,9 +177,7 @@ def _disputes_of(finding: AcceptedCandidate) -> list[int]:
     """The disputes that a finding brings to its question. If it names the words, all that have them."""
     if finding.feature.name in SPECIFIC and finding.words and len(finding.disputes) >= MIN_DISPUTES:
         return [int(dispute) for dispute in in_scope(finding)]
-    return [
-        int(dispute) for dispute in (finding.disputes if _own_question_id(finding) else finding.explained)
-    ]
+    return list(map(int, finding.disputes if _own_question_id(finding) else finding.explained))
 
 
 def _keys(
@@ -212,18 +210,12 @@ def _keys(
         sizes = Counter(groups)
         for dispute, group in zip(disputes, groups, strict=True):
             if group and sizes[group] >= MIN_DISPUTES:
-                keys[dispute] = (
-                    f"{'edge' if group in (QUOTES, WHITESPACE) else facet.name}:{group}",
-                    group,
-                )
+                keys[dispute] = (f"{'edge' if group in (QUOTES, WHITESPACE) else facet.name}:{group}", group)
     return keys
 
 
 def _across_labels(
-    facet: Facet,
-    findings: list[AcceptedCandidate],
-    reach: list[list[int]],
-    names: tuple[str, ...] = SPECIFIC,
+    facet: Facet, findings: list[AcceptedCandidate], reach: list[list[int]], names: tuple[str, ...] = SPECIFIC
 ) -> Iterator[int]:
     """The disputes about words that raise the same question under several labels."""
     by_words: dict[str, set[int]] = defaultdict(set)

@@ -148,9 +148,7 @@ class _Selection:
         self.passage = passages(sites)[facet.site]
         self.string = source.string_code[facet.site]
         if facet.name in ("left", "right"):
-            self.string = encode(
-                edge_text.lower() for edge_text in slices(source.words.text, *facet.edge_range)
-            )[1]
+            self.string = encode(map(str.lower, slices(source.words.text, *facet.edge_range)))[1]
         self.share = c.disputes / c.opportunities
         self.specific: Mask = np.array([feature.name in SPECIFIC for feature in features])[c.feature]
 

@@ -13,39 +13,28 @@ from nerdiag.formats.common.quoted_entities import repeats
 Entities = dict[int, list[Entity]]
 
 
-def _coarse(extraction: Extraction) -> str | None:
-    given = (
-        extraction.span.attributes.get("coarse") if extraction.span and extraction.span.attributes else None
-    )
+def _coarse(entry: Extraction) -> str | None:
+    given = entry.span.attributes.get("coarse") if entry.span and entry.span.attributes else None
     return given if isinstance(given, str) else None
 
 
 def coarse_types(gold: LayerExtractions) -> dict[str, str]:
     """The coarse type of each fine one, where the gold has both."""
-    return {
-        extraction.label: coarse for extraction in gold.all_extractions() if (coarse := _coarse(extraction))
-    }
+    return {entry.label: coarse for entry in gold.all_extractions() if (coarse := _coarse(entry))}
 
 
 def _entities(
     extractions: list[Extraction], coarse: Mapping[str, str]
 ) -> Iterator[tuple[Extraction, Entity]]:
-    for extraction in extractions:
-        if extraction.kind == "entity":
-            label = (
-                (_coarse(extraction) or coarse.get(extraction.label, extraction.label))
-                if coarse
-                else extraction.label
-            )
-            yield extraction, Entity(extraction.mentions[0]._replace(label=label), extraction.regions)
+    for entry in extractions:
+        if entry.kind == "entity":
+            label = (_coarse(entry) or coarse.get(entry.label, entry.label)) if coarse else entry.label
+            yield entry, Entity(entry.mentions[0]._replace(label=label), entry.regions)
 
 
 def gold_entities(gold: LayerExtractions, coarse: Mapping[str, str]) -> Entities:
     """Gold's entities by document. One with several boxes is one item, even if its file repeats it."""
-    return {
-        doc: [entity for _, entity in _entities(extractions, coarse)]
-        for doc, extractions in gold.by_document.items()
-    }
+    return {doc: [entity for _, entity in _entities(own, coarse)] for doc, own in gold.by_document.items()}
 
 
 def predicted_entities(scoring: Scoring, system: LayerExtractions, coarse: Mapping[str, str]) -> Entities:
@@ -56,9 +45,9 @@ def predicted_entities(scoring: Scoring, system: LayerExtractions, coarse: Mappi
         shared = _shares_boxes(system.annotations.get(doc), scoring.gold.annotations[doc])
         borrowed += shared
         found[doc] = []
-        for extraction, entity in _entities(extractions, coarse):
+        for entry, entity in _entities(extractions, coarse):
             regions = () if shared else entity.regions
-            copies = repeats(extraction.span) if extraction.span else 1
+            copies = repeats(entry.span) if entry.span else 1
             each = [regions] if copies == 1 else [regions[index : index + 1] for index in range(copies)]
             found[doc] += [entity._replace(regions=own) for own in each]
     if borrowed:
@@ -84,7 +73,7 @@ def scaled_back(
             continue
         size = _size(scoring.corpus.documents[doc].meta)
         if not size:
-            unknown += any(extraction.regions for extraction in scoring.gold.by_document[doc])
+            unknown += any(entry.regions for entry in scoring.gold.by_document[doc])
             continue
         scaled[doc] = [
             entity._replace(regions=tuple(_scaled(region, size, drawn_on) for region in entity.regions))

@@ -45,7 +45,7 @@ def score_tuples(
     check_choice("--duplicates", duplicates, get_args(Duplicates))
     scoring = Scoring(corpus, bootstrap, seed, progress)
     scoring.notices += train.notices if train else ()
-    has_triplets = any(extraction.kind == "triplet" for extraction in scoring.gold.all_extractions())
+    has_triplets = any(entry.kind == "triplet" for entry in scoring.gold.all_extractions())
     builder = TupleBuilder("offsets", (), frozenset(symmetric), has_triplets)
     types = types_by_subtask(map(builder.items, scoring.gold.by_document.values()))
     if not _has_typed_ends(scoring.gold):
@@ -71,10 +71,7 @@ def score_tuples(
 def _has_typed_ends(work: LayerExtractions) -> bool:
     """Whether the ends of a layer's relations have entity types. True too if it has no relation."""
     labels = {
-        end.label
-        for extraction in work.all_extractions()
-        if extraction.kind == "relation"
-        for end in extraction.mentions
+        end.label for entry in work.all_extractions() if entry.kind == "relation" for end in entry.mentions
     }
     return labels - {""} != {UNTYPED}
 

@@ -87,20 +87,17 @@ def extractions_of(annotation: Annotation, text: str) -> list[Extraction]:
     def mention(role: str, span: Span) -> Mention:
         return Mention(role, span.label, " ".join(span.text_in(text).split()), span.fragments)
 
-    extractions = [
-        Extraction("entity", s.label, (mention("entity", s),), s.regions, s) for s in annotation.spans
-    ]
+    found = [Extraction("entity", s.label, (mention("entity", s),), s.regions, s) for s in annotation.spans]
     for link in annotation.links:
-        extractions.append(
-            Extraction(link.kind, link.label, tuple(mention(a.role, a.span) for a in link.arguments))
-        )
+        mentions = tuple(mention(a.role, a.span) for a in link.arguments)
+        found.append(Extraction(link.kind, link.label, mentions))
     for statement in unplaced(annotation):
         mentions = tuple(
             Mention(part.role, part.label, " ".join(part.words.split()), at and (at,))
             for part, at in zip(statement.parts, QuotePlacer(text).places(statement), strict=True)
         )
-        extractions.append(Extraction(statement.kind, statement.label, mentions, statement.regions))
-    return extractions
+        found.append(Extraction(statement.kind, statement.label, mentions, statement.regions))
+    return found
 
 
 def from_rejected(one: Rejected) -> Extraction:

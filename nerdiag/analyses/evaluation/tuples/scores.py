@@ -40,7 +40,7 @@ class LayerExtractions:
     by_words: bool
 
     def all_extractions(self) -> Iterator[Extraction]:
-        return (extraction for extractions in self.by_document.values() for extraction in extractions)
+        return (entry for extractions in self.by_document.values() for entry in extractions)
 
 
 class Scoring:
@@ -74,9 +74,7 @@ class Scoring:
         for doc, annotation in annotations.items():
             own = extractions_of(annotation, self.corpus.documents[doc].text)
             if doc in extractions:
-                extractions[doc] = [
-                    extraction for extraction in own if _is_covered(extraction, self._reference[doc])
-                ]
+                extractions[doc] = [entry for entry in own if _is_covered(entry, self._reference[doc])]
             outside += len(own) - len(extractions.get(doc, ()))
         if outside:
             self.notices.append(outside_gold(name, outside, "tuple"))
@@ -96,9 +94,7 @@ class Scoring:
         """Note what a system lacks, and choose its mode: offsets unless one side came without them."""
         mode = mode or ("strings" if system.by_words or self.gold.by_words else "offsets")
         absent = len(self.docs) - len(system.annotations)
-        lost = sum(
-            one.fragments is None for extraction in system.all_extractions() for one in extraction.mentions
-        )
+        lost = sum(one.fragments is None for entry in system.all_extractions() for one in entry.mentions)
         unparsed = sum(bool(one.meta and one.meta.get("unparsed")) for one in system.annotations.values())
         self._details[system.name] = {
             "mode": mode,
@@ -214,11 +210,11 @@ class Scoring:
         return pd.DataFrame(rows, columns=["system", "subtask", "against", "value", "low", "high", "reason"])
 
 
-def _is_covered(extraction: Extraction, gold: Annotation) -> bool:
+def _is_covered(entry: Extraction, gold: Annotation) -> bool:
     """Whether gold covers all of an extraction. One that reaches beyond is neither right nor wrong."""
     return gold.covered is None or all(
         any(low <= start and end <= high for low, high in gold.covered)
-        for mention in extraction.mentions
+        for mention in entry.mentions
         for start, end in mention.fragments or ()
     )
 

@@ -60,9 +60,8 @@ def run_tagger(data: LabelledText, train: Mask, test: Mask | None, seed: int, pr
     tokens = np.zeros((len(held_out), len(SHARES)))
     counts = np.zeros((*tokens.shape, _STRETCHES, len(data.labels), 2))
     # Where each training starts on the progress bar.
-    marks = np.append(0, np.cumsum(np.tile(SHARES + 0.1, len(held_out)))) / (
-        (SHARES + 0.1).sum() * len(held_out)
-    )
+    work = np.tile(SHARES + 0.1, len(held_out))
+    marks = np.append(0, np.cumsum(work)) / work.sum()
     for run, own in enumerate(held_out):
         order = _by_document(text.document, np.flatnonzero(train & ~own), random)
         total = np.cumsum(text.sizes[order])

@@ -24,7 +24,7 @@ from nerdiag.analyses.forecasting.scores.new_rows import completed, with_new
 from nerdiag.analyses.forecasting.scores.predictors.registry import BLENDED, DEFAULT, METHODS
 from nerdiag.analyses.forecasting.scores.questions import FOLDS, ForecastQuestion, folds_of, questions_of
 from nerdiag.analyses.forecasting.scores.result import Forecast, Validation
-from nerdiag.analyses.forecasting.scores.validation import CrossValidation, ForecastSettings
+from nerdiag.analyses.forecasting.scores.validation import CrossValidation, ForecastSetup
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
@@ -66,7 +66,7 @@ def forecast(
     list means single cells. `compare` adds methods to it. Intervals are conformal, or percentiles of
     `bootstrap` refits of `method`, for which gradient boosting stands in for the default.
     """
-    settings = _settings(method, compare, level, bootstrap, seed)
+    setup = _setup(method, compare, level, bootstrap, seed)
     results = cleaned(table)
     frame = results.frame()
     target = resolve_column(frame, target) if target else default_target(frame)
@@ -99,7 +99,7 @@ def forecast(
             _predict_rows(
                 design,
                 *entry,
-                settings,
+                setup,
                 notices,
                 portion(progress, n / len(questions), (n + 1) / len(questions)),
             )
@@ -124,7 +124,7 @@ def forecast(
         frame.set_axis(numbers),
         target,
         tuple(chosen),
-        settings.method,
+        setup.method,
         level,
         predictions,
         validations,
@@ -132,10 +132,8 @@ def forecast(
     )
 
 
-def _settings(
-    method: str, compare: Sequence[str], level: float, bootstrap: int, seed: int
-) -> ForecastSettings:
-    """The options as settings, once they are checked."""
+def _setup(method: str, compare: Sequence[str], level: float, bootstrap: int, seed: int) -> ForecastSetup:
+    """The options that validation needs, once they are checked."""
     for name in (method, *compare):
         if name != DEFAULT and name not in METHODS:
             message = f"There is no method {name}. Choose among {listing([DEFAULT, *METHODS], 12)}."
@@ -143,7 +141,7 @@ def _settings(
     if not 0 < level < 1:
         raise InputError(f"The level must lie between 0 and 1, such as 0.95, not {level:g}.", code="usage")
     compared = tuple(name for name in METHODS if name in (*BLENDED, *compare, method))
-    return ForecastSettings(
+    return ForecastSetup(
         "boosting" if bootstrap and method == DEFAULT else method, compared, level, bootstrap, seed % 2**32
     )
 
@@ -152,13 +150,13 @@ def _predict_rows(
     design: Design,
     question: ForecastQuestion,
     rows: Ints,
-    settings: ForecastSettings,
+    setup: ForecastSetup,
     notices: list[Notice],
     progress: Progress,
 ) -> tuple[pd.DataFrame, Validation | None]:
     """Validate one question and predict its `rows`. Without two folds there is no validation."""
     known = np.flatnonzero(np.isfinite(design.y))
-    folds = folds_of(design.take(known), question, settings.seed)
+    folds = folds_of(design.take(known), question, setup.seed)
     table = pd.DataFrame({"row": rows, "value": np.nan, "low": np.nan, "high": np.nan})
     table = table.assign(question=question.title, coverage=np.nan, reason=None)
     if len(folds) < 2:
@@ -166,16 +164,16 @@ def _predict_rows(
         notices.append(Notice("error", "too-few-groups", reason))
         return table.assign(reason=reason), None
     design = _usable_features(design, rows, question, notices)
-    split = 0.15 if settings.bootstrap else 0.8
-    held_out = CrossValidation(design.take(known), question, folds, settings, portion(progress, 0, split))
+    split = 0.15 if setup.bootstrap else 0.8
+    held_out = CrossValidation(design.take(known), question, folds, setup, portion(progress, 0, split))
     validation = held_out.validation(len(rows), portion(progress, split, 0.85))
     validation = replace(validation, cells=validation.cells.assign(row=known[validation.cells["row"]]))
-    notices += _interval_warnings(validation, settings)
+    notices += _interval_warnings(validation, setup)
     if len(rows):
         table["value"], table["low"], table["high"] = held_out.forecast(
             design.take(rows), portion(progress, 0.85, 1)
         )
-    return table.assign(coverage=validation.figures(settings.method)["coverage"]), validation
+    return table.assign(coverage=validation.figures(setup.method)["coverage"]), validation
 
 
 def _usable_features(design: Design, rows: Ints, question: ForecastQuestion, notices: list[Notice]) -> Design:
@@ -210,12 +208,12 @@ def _usable_features(design: Design, rows: Ints, question: ForecastQuestion, not
     return design.without(blank)
 
 
-def _interval_warnings(validation: Validation, settings: ForecastSettings) -> list[Notice]:
+def _interval_warnings(validation: Validation, setup: ForecastSetup) -> list[Notice]:
     """Warnings that the intervals rest on too few rows or groups, or are too narrow."""
-    tested, coverage = len(validation.cells), validation.figures(settings.method)["coverage"]
+    tested, coverage = len(validation.cells), validation.figures(setup.method)["coverage"]
     doubts = {}
     # A conformal interval needs level / (1 − level) held-out errors: 19 for 95%.
-    if tested < math.ceil(settings.level / (1 - settings.level) - 1e-9) and not settings.bootstrap:
+    if tested < math.ceil(setup.level / (1 - setup.level) - 1e-9) and not setup.bootstrap:
         doubts["few-rows"] = (
             f"{count(tested, 'result')} are too few for a conformal interval at this level. "
             "These intervals assume normal errors, and their coverage is itself a rough figure."
@@ -225,9 +223,9 @@ def _interval_warnings(validation: Validation, settings: ForecastSettings) -> li
             f"The figures for {validation.question} rest on {validation.folds} held-out groups. "
             "The next may be unlike them."
         )
-    if coverage < settings.level - _SHORTFALL:
+    if coverage < setup.level - _SHORTFALL:
         doubts["low-coverage"] = (
             f"For {validation.question}, the intervals are too narrow: they held only {coverage:.1%} "
-            f"of the held-out results, not {100 * settings.level:g}%."
+            f"of the held-out results, not {100 * setup.level:g}%."
         )
     return [Notice("warning", code, message) for code, message in doubts.items()]

@@ -34,7 +34,7 @@ _PRIOR_ROWS = 3.0
 
 
 @dataclass(frozen=True)
-class ForecastSettings:
+class ForecastSetup:
     """How to forecast: `method` predicts, and `compared` are validated beside it.
 
     Intervals are conformal if `bootstrap` is 0, and otherwise come from that many refits.
@@ -78,19 +78,19 @@ class CrossValidation:
         known: Design,
         question: ForecastQuestion,
         folds: Sequence[Fold],
-        settings: ForecastSettings,
+        setup: ForecastSetup,
         progress: Progress,
     ) -> None:
-        self.known, self.question, self.folds, self.settings = known, question, folds, settings
+        self.known, self.question, self.folds, self.setup = known, question, folds, setup
         self.rows: Ints = np.concatenate([test for _, test in folds])
         self.tested = known.take(self.rows)
         self.fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
-        self.held_out: dict[str, Floats] = {name: np.zeros(len(self.rows)) for name in settings.compared}
-        jobs = [(number, name) for number in range(len(folds)) for name in settings.compared]
+        self.held_out: dict[str, Floats] = {name: np.zeros(len(self.rows)) for name in setup.compared}
+        jobs = [(number, name) for number in range(len(folds)) for name in setup.compared]
         for done, (number, name) in enumerate(jobs):
             progress(f"Validating: {title_of(name)}", done / len(jobs))
             train, test = folds[number]
-            values = predict(name, known.take(train), known.take(test), settings.seed)
+            values = predict(name, known.take(train), known.take(test), setup.seed)
             self.held_out[name][self.fold == number] = values
         self.weights, blended = self._blend()
         self.held_out = {DEFAULT: blended, **self.held_out}
@@ -113,7 +113,7 @@ class CrossValidation:
 
     def validation(self, asked: int, progress: Progress) -> Validation:
         """Each method's error and coverage on the held-out rows."""
-        settings, truth, methods, curves = self.settings, self.tested.y, [], {"level": LEVELS}
+        setup, truth, methods, curves = self.setup, self.tested.y, [], {"level": LEVELS}
         shares = dict(zip(BLENDED, self.weights.tolist(), strict=True))
         bounds = {name: self._bounds(name, progress) for name in self.held_out}
         for name, values in self.held_out.items():
@@ -129,17 +129,15 @@ class CrossValidation:
                     "calibration_error": calibration.error,
                     "width": calibration.width,
                     "worst_fold_coverage": min(float(inside[own].mean()) for own in self._masks()),
-                    "intervals": "bootstrap"
-                    if settings.bootstrap and name == settings.method
-                    else "conformal",
+                    "intervals": "bootstrap" if setup.bootstrap and name == setup.method else "conformal",
                     "weight": shares.get(name, np.nan),
                 }
             )
-        low, high = (side[-1] for side in bounds[settings.method])
+        low, high = (side[-1] for side in bounds[setup.method])
         cells = {
             "row": self.rows,
             "actual": truth,
-            "value": self.held_out[settings.method],
+            "value": self.held_out[setup.method],
             "low": low,
             "high": high,
         }
@@ -165,43 +163,36 @@ class CrossValidation:
         values, parts = self.held_out[name], []
         for number, (own, (train, _)) in enumerate(zip(self._masks(), self.folds, strict=True)):
             asked = self.tested.take(own)
-            if self.settings.bootstrap and name == self.settings.method:
+            if self.setup.bootstrap and name == self.setup.method:
                 step = portion(progress, number / len(self.folds), (number + 1) / len(self.folds))
                 parts.append(self._bootstrap(self.known.take(train), asked, step))
             else:
                 parts.append(
-                    self._predictions(name).take(~own).conformal(asked, values[own], self.settings.levels)
+                    self._predictions(name).take(~own).conformal(asked, values[own], self.setup.levels)
                 )
         return np.hstack([low for low, _ in parts]), np.hstack([high for _, high in parts])
 
     def _bootstrap(self, known: Design, asked: Design, progress: Progress) -> Bounds:
-        settings = self.settings
-        random = np.random.default_rng(settings.seed)
+        setup = self.setup
+        random = np.random.default_rng(setup.seed)
         replicates = [
-            predict(
-                settings.method,
-                known.take(random.integers(len(known), size=len(known))),
-                asked,
-                settings.seed,
-            )
-            for _ in tracked(range(settings.bootstrap), progress, "Resampling")
+            predict(setup.method, known.take(random.integers(len(known), size=len(known))), asked, setup.seed)
+            for _ in tracked(range(setup.bootstrap), progress, "Resampling")
         ]
-        return percentiles(np.array(replicates), settings.levels)
+        return percentiles(np.array(replicates), setup.levels)
 
     def forecast(self, asked: Design, progress: Progress) -> tuple[Floats, Floats, Floats]:
         """The value, low and high of each asked row, learnt from all known rows."""
-        settings = self.settings
+        setup = self.setup
         shares = (
-            dict(zip(BLENDED, self.weights, strict=True))
-            if settings.method == DEFAULT
-            else {settings.method: 1}
+            dict(zip(BLENDED, self.weights, strict=True)) if setup.method == DEFAULT else {setup.method: 1}
         )
         values = np.zeros(len(asked))
         for name in tracked([name for name in shares if shares[name]], progress, "Predicting"):
-            values += shares[name] * predict(name, self.known, asked, settings.seed)
+            values += shares[name] * predict(name, self.known, asked, setup.seed)
         values = values.clip(*asked.limits)
-        if settings.bootstrap:
+        if setup.bootstrap:
             low, high = self._bootstrap(self.known, asked, progress)
         else:
-            low, high = self._predictions(settings.method).conformal(asked, values, settings.levels)
+            low, high = self._predictions(setup.method).conformal(asked, values, setup.levels)
         return values, low[-1], high[-1]
