@@ -54,13 +54,13 @@ def _without_misquoted(work: Annotation, text: str) -> Annotation:
         return span.joined(text).trimmed(text)
 
     def piece(role: str, span: Span) -> Piece:
-        words = named.get(tight(span))
+        words = quoted.get(tight(span))
         return Piece(role, span.label, words or span.text_in(text), span.fragments, sound=words is None)
 
     marks = [one.pieces[0] for one in work.rejected if one.kept]
-    named = {tight(Span(mark.fragments, mark.label)): mark.words for mark in marks}
+    quoted = {tight(Span(mark.fragments, mark.label)): mark.words for mark in marks}
     rejected = [one for one in work.rejected if not one.kept]
-    rejected += [Rejected.of(span, named[tight(span)]) for span in work.spans if tight(span) in named]
+    rejected += [Rejected.of(span, quoted[tight(span)]) for span in work.spans if tight(span) in quoted]
     links = []
     for link in work.links:
         pieces = tuple(piece(one.role, one.span) for one in link.arguments)
@@ -68,7 +68,7 @@ def _without_misquoted(work: Annotation, text: str) -> Annotation:
             links.append(link)
         else:
             rejected.append(Rejected(link.kind, link.label, pieces))
-    spans = [span for span in work.spans if tight(span) not in named]
+    spans = [span for span in work.spans if tight(span) not in quoted]
     return replace(work, spans=spans, links=links, rejected=rejected)
 
 
