@@ -17,7 +17,6 @@ from nerdiag.core.errors import InputError
 @with_options(AgreeOptions)
 @with_delivery
 def command(paths: Sequence[str], options: AgreeOptions, delivery: Delivery) -> None:
-    """Measure how well annotators agree."""
     result = with_progress(run, paths, options)
     if result.problem:
         # A script still gets its object, with every measure null and the reason beside it.

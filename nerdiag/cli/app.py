@@ -6,8 +6,6 @@ from typing import Any
 import click
 
 from nerdiag import __version__
-from nerdiag.api.jobs import JOBS
-from nerdiag.cli.output import ARGUMENTS
 from nerdiag.core.errors import NerdiagError
 from nerdiag.core.garbage import rare_collections
 
@@ -16,7 +14,28 @@ INTERRUPTED = 130
 # Fewer than while reading, since a command may be the application, which runs for hours.
 _ALLOCATIONS_PER_SWEEP = 200_000
 
-_COMMANDS = ("open", "demo", *JOBS)
+_COMMANDS = {
+    "open": "Open files or a project in the application.",
+    "demo": "Open the application on a small synthetic corpus.",
+    "agree": "Measure how well annotators agree.",
+    "disagreements": "List and classify disagreements, and find the guideline's gaps.",
+    "compare": "Test whether agreement changed between two rounds.",
+    "merge": "Merge annotators into one gold layer, or export a project's gold.",
+    "feedback": "Write a sheet for each annotator: scores against gold, and their most costly habits.",
+    "guideline": "An addendum to the guideline: a project's rules with examples, and the open questions.",
+    "log": "A project's decision log: every step, and the decisions in force.",
+    "rework": "Write for each annotator the documents that a rule or flag touches, "
+    "with the settled spans in.",
+    "audit": "Statistics of a dataset, and what would hurt a model or inflate its score.",
+    "suspects": "Rank likely label errors, each with a fix and a reason.",
+    "split": "Divide a dataset into train, dev and test, without leaks and with the labels spread evenly.",
+    "subwords": "Show the pieces and labels that a transformer gets, and count the entities that break.",
+    "convert": "Convert annotations to another format, or to a project.",
+    "evaluate": "Score models against gold, and show where they fail.",
+    "forecast": "Predict the rows whose target is empty, with intervals whose coverage is measured.",
+    "curve": "Is more annotation worth it? The CPU tagger's learning curve, by label.",
+}
+"""Each command's summary. It stands here so that `--help` need not import every command."""
 
 
 class _Commands(click.Group):
@@ -29,12 +48,16 @@ class _Commands(click.Group):
         # A misspelt name loads them all, so that Click can suggest the nearest.
         for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
             command = importlib.import_module(f"nerdiag.cli.{name}").command
-            command.short_help = command.help
+            command.help = _COMMANDS[name]
             self.add_command(command, name)
         return super().get_command(ctx, cmd_name)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ARGUMENTS.set(tuple(args))
+        ctx.meta["arguments"] = tuple(args)  # For reports to cite.
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -18,7 +18,6 @@ from nerdiag.cli.output import Delivery, enforce, with_delivery
 @with_options(AuditOptions)
 @with_delivery
 def command(paths: Sequence[str], card: Path | None, options: AuditOptions, delivery: Delivery) -> None:
-    """Statistics of a dataset, and what would hurt a model or inflate its score."""
     result = with_progress(run, paths, options)
     delivery.emit(result)
     if card:

@@ -1,19 +1,6 @@
 """`nerdiag convert`."""
 
-from collections.abc import Sequence
+from nerdiag.cli.flags import json_option
+from nerdiag.cli.job_command import job_command
 
-import click
-
-from nerdiag.api.convert import ConvertOptions, run
-from nerdiag.cli.console import with_progress
-from nerdiag.cli.flags import json_option, paths_argument, with_options
-from nerdiag.cli.output import announce
-
-
-@click.command()
-@paths_argument()
-@with_options(ConvertOptions)
-@json_option
-def command(paths: Sequence[str], options: ConvertOptions, as_json: bool) -> None:
-    """Convert annotations to another format, or to a project."""
-    announce(with_progress(run, paths, options), as_json)
+command = job_command("convert", output=json_option)

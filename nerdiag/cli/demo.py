@@ -13,5 +13,4 @@ from nerdiag.cli.open import launch
     "--screenshot", type=TARGET, help="Test the installation: visit every page, save this picture and quit."
 )
 def command(screenshot: Path | None) -> None:
-    """Open the application on a small synthetic corpus."""
     launch(demo=True, screenshot=screenshot)

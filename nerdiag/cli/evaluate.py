@@ -26,7 +26,6 @@ from nerdiag.cli.output import Delivery, with_delivery
 def command(
     paths: Sequence[str], gold: str, grounded: Path | None, options: EvaluateOptions, delivery: Delivery
 ) -> None:
-    """Score models against gold, and show where they fail."""
     result = with_progress(run, (gold, *paths), options)
     if grounded:
         warn(save_grounded(result, grounded))

@@ -12,6 +12,7 @@ from nerdiag.api.flags import LOAD_FLAGS, Flag
 from nerdiag.api.options import Options
 
 Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 _PREFIX = "option_"
 
 
@@ -35,18 +36,18 @@ class _Target(click.Path):
 TARGET = _Target(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-project_argument = click.argument("path", metavar="PROJECT", help="A .nerdiag file.")
+project_argument = click.argument("paths", metavar="PROJECT", help="A .nerdiag file.")
 
 
 def paths_argument(
     help: str = "Files, folders, zips or one project. NAME=PATH names the annotator.",
     metavar: str = "PATH...",
-) -> Callable[[Command], Command]:
+) -> Decorator:
     """Any number of paths. They are optional if `metavar` is in brackets."""
     return click.argument("paths", nargs=-1, required=metavar[0] != "[", metavar=metavar, help=help)
 
 
-def with_options(record: type[Options]) -> Callable[[Command], Command]:
+def with_options(record: type[Options]) -> Decorator:
     """Add a flag for each of the record's fields to a command, which gets them as one `options`."""
 
     def decorate(command: Command) -> Command:

@@ -16,7 +16,6 @@ from nerdiag.core.errors import NerdiagError
 @paths_argument("Files, folders, a zip or a project.", "[PATH]...")
 @with_options(InputOptions)
 def command(paths: Sequence[str], options: InputOptions) -> None:
-    """Open files or a project in the application."""
     launch(paths, options.to_json())
 
 

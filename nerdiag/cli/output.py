@@ -3,7 +3,6 @@
 import functools
 import sys
 from collections.abc import Sequence
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nerdiag.api.gates import Verdict
-from nerdiag.api.result import Result, Written
+from nerdiag.api.result import Result
 from nerdiag.cli.console import print_json, warn
 from nerdiag.cli.flags import TARGET, Command, json_option
 from nerdiag.core.atomic import refuse_inputs
@@ -21,9 +20,6 @@ if TYPE_CHECKING:
     from nerdiag.reports.model import Report
     from nerdiag.reports.output import ExportOptions
 
-
-ARGUMENTS: ContextVar[Sequence[str]] = ContextVar("arguments", default=())
-"""The command line as it was typed, for reports to cite."""
 
 GATE_FAILED = 1
 
@@ -69,7 +65,9 @@ class Delivery:
         from nerdiag.reports.output import write_report
 
         refuse_inputs(path, (each.path for each in report.provenance.inputs))
-        provenance = replace(report.provenance, command=["nerdiag", *ARGUMENTS.get()])
+        provenance = replace(
+            report.provenance, command=["nerdiag", *click.get_current_context().meta["arguments"]]
+        )
         warn(write_report(replace(report, provenance=provenance), path, self._options()))
         click.echo(f"Wrote {path}", err=True)
 
@@ -107,15 +105,6 @@ def with_delivery(command: Command) -> Command:
         command(delivery=Delivery(as_json, output, sections, anonymise, no_text), **others)
 
     return run
-
-
-def announce(result: Written, as_json: bool = False) -> None:
-    """Say what a job wrote."""
-    warn(result.notices)
-    if as_json:
-        print_json(result.to_json())
-    elif result.conclusion:
-        click.echo(result.conclusion)
 
 
 def enforce(verdict: Verdict | None, lines: Sequence[str]) -> None:

@@ -52,16 +52,16 @@ def attach(
     corpus lacks are left out with a notice, and a path with no document in common is an error.
     """
     names = iter(path_names([parse_input(each).path for each in sources if is_path(each)]))
-    adding = _Adding(corpus, role, options, set(corpus.names()))
+    reader = _LayerReader(corpus, role, options, set(corpus.names()))
     for index, source in enumerate(sources):
         step = portion(progress, index / len(sources), (index + 1) / len(sources))
         if is_path(source):
             given = parse_input(source)
             step(f"Reading {given.path.name}", 0)
-            adding.add(given, next(names), step)
+            reader.add(given, next(names), step)
         else:
-            adding.add_data(source, step)
-    return joined([corpus, *map(inherited.on_added, adding.parts)])
+            reader.add_data(source, step)
+    return joined([corpus, *map(inherited.on_added, reader.parts)])
 
 
 def named_data(sources: Sequence[Any], unnamed: str, taken: Collection[str]) -> dict[str, Any]:
@@ -74,7 +74,9 @@ def named_data(sources: Sequence[Any], unnamed: str, taken: Collection[str]) -> 
 
 
 @dataclass
-class _Adding:
+class _LayerReader:
+    """Reads inputs one by one into `parts`, each a corpus of new layers on the documents of `corpus`."""
+
     corpus: Corpus
     role: Role
     options: LoadOptions

@@ -19,8 +19,9 @@ LabelChanges = Sequence[tuple[str, str | None]]
 
 @dataclass(frozen=True)
 class LabelHistory:
-    """The `options` of its opening, its schema's `aliases`, and then a project's label `changes`.
+    """The renaming and dropping that a corpus's labels have been through, in order.
 
+    First come the `options` that it was loaded with, then its schema's `aliases`, then a project's `changes`.
     An added file goes through them as a later import would. The corpus must not go through them again,
     which would undo a swap and carry a chain too far.
     """
@@ -49,13 +50,15 @@ class LabelHistory:
         return name
 
     def on_added(self, added: Corpus) -> Corpus:
+        """Apply the whole history to newly read layers."""
         return self._on_the_rest(self.on_spans(added), with_answers=True)
 
     def on_open(self, corpus: Corpus) -> Corpus:
-        """Opening changes spans alone, which leaves link types and whatever has no place in the text."""
+        """Apply it to the open corpus's link types and unplaced entities. Its spans have had it already."""
         return self._on_the_rest(corpus, with_answers=False)
 
     def on_spans(self, added: Corpus) -> Corpus:
+        """Apply it to spans alone, with a notice that says what changed."""
         final = {label: self.label(label) for label in (*added.labels, *sorted(added.rejected_labels))}
         if changed := {old: new for old, new in final.items() if new != old}:
             renamed = {old: new for old, new in changed.items() if new}

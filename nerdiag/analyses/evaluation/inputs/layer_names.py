@@ -20,6 +20,7 @@ def joined(parts: Sequence[Corpus]) -> Corpus:
     """The layers of several corpora that have the same documents, one after another."""
     if len(parts) == 1:
         return parts[0]
+    # Each part, with the number of layers before it, by which its layer numbers move.
     shifted = list(zip(parts, np.cumsum([0, *(len(p.layers) for p in parts)]).tolist(), strict=False))
     ranges = [(c.doc, c.layer + shift, c.start, c.end) for c, shift in ((p.coverage, s) for p, s in shifted)]
     return replace(

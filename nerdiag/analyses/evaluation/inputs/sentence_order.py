@@ -15,8 +15,10 @@ _MOSTLY = 0.9
 
 
 def place_sentences(items: Sequence[IncomingRecord], corpus: Corpus, pool: Pool) -> None:
-    """Give the records their stretches, if nearly each is one of the corpus's sentences, or if their own
-    sentences are the corpus's shuffled, or if either side is a shuffled sample of the other.
+    """Match predicted sentences to the corpus's by their letters, and set each record's `stretches`.
+
+    That is done if nearly every record is one of the corpus's sentences, or if one side's sentences are a
+    shuffled sample of the other's. Otherwise the records are left to the aligner.
 
     Of several equal sentences, each takes the first free one after the previous sentence's.
     """

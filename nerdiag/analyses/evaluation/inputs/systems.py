@@ -26,6 +26,7 @@ from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import PathLike, is_path, parse_input
 
 _UNNAMED_COLUMNS = ["annotator1", "annotator2"]
+# Inner levels lie within the outer one but for slips, while a model also marks what gold does not.
 _NESTED_SHARE = 0.9
 
 
@@ -111,7 +112,7 @@ def load_training(
 
 
 def reading_options(options: LoadOptions) -> LoadOptions:
-    """Without the choices about layers and labels."""
+    """The options that say how to read files, without the choices about layers and labels."""
     about_layers: dict[str, Any] = dict.fromkeys(("gold", "model", "exclude", "as_annotator", "labels"), ())
     return replace(options, **about_layers, rename={}, map={}, trim=None, schema=None)
 
@@ -132,7 +133,10 @@ def _read_data(gold: Any, predictions: Sequence[Any], options: LoadOptions) -> C
 def _read_gold(
     path: PathLike, options: LoadOptions, progress: Progress, *, holds_predictions: bool
 ) -> Corpus:
-    """A poor model's column is so unlike gold's that it passes for a nesting level, and would become gold."""
+    """The gold file, with two tag columns kept apart unless they are plainly nesting levels.
+
+    A poor model's column is so unlike gold's that it passes for a nesting level, and would become gold.
+    """
     corpus = load_with([path], options, progress, borrowed=True)
     tags = corpus.annotation_meta
     if isinstance(tags, RawTags) and tags.columns == 1 and not options.columns:

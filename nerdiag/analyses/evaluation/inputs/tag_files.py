@@ -112,8 +112,10 @@ def _spans(reading: Reading, table: TokenTable, text: JoinedTokens, document_sta
     levels = [read_column(reading, column, table.grid.line) for column in table.columns.values()]
     start = text.start[np.concatenate([level.first for level in levels])]
     end = text.end[np.concatenate([level.stop for level in levels]) - 1]
+    # Shapes are (spans,). Offsets count from the start of the corpus until `shift` is taken off.
     doc = document_starts.searchsorted(start, side="right") - 1
     labels = [name for level in levels for name in level.names]
+    # Each level numbers its own labels, so its codes move past those of the levels before it.
     before = np.cumsum([0, *(len(level.names) for level in levels)])
     label = np.concatenate([level.label + before[number] for number, level in enumerate(levels)])
     shift = document_starts[doc]
