@@ -80,8 +80,10 @@ def project_gold(project: Opened, options: MergeOptions, progress: Progress) -> 
     if options.method and options.open_sites and options.method != options.open_sites:
         raise InputError("--method and --open-sites contradict each other. Give one.", code="bad-option")
     if options.trace:
+        if not options.output:
+            raise InputError("A trace is written together with the gold. Give an output.", code="bad-option")
         check_extension(Path(options.trace))
-        if Path(options.trace).resolve() == Path(options.output or "").resolve():
+        if Path(options.trace).resolve() == Path(options.output).resolve():
             raise InputError("--trace and -o name the same file. Choose another name.", code="bad-option")
     return derive_gold(
         project.adjudication(),

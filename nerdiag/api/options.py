@@ -127,6 +127,8 @@ def _checked(flag: Flag, value: Any) -> Any:
         return dict(value or {})
     if flag.holds(tuple):
         items = as_sources(value) if flag.holds(object) else _as_tuple(value)
+        if flag.holds(float) and not all(isinstance(item, Real) for item in items):
+            raise InputError(f"{flag.name} takes a list of numbers, not {value!r}.", code="bad-option")
         return tuple(map(_as_tuple, items)) if flag.is_nested else items
     if flag.choices and value not in flag.choices:
         raise InputError(

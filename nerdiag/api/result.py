@@ -137,7 +137,7 @@ class Reported(Result):
     analysis: "Report"
 
     def __repr__(self) -> str:
-        return f"<{self.analysis.title}: {self.analysis.subtitle}>"
+        return f"<{': '.join(filter(None, (self.analysis.title, self.analysis.subtitle)))}>"
 
     def to_json(self) -> dict[str, Any]:
         return dict(self.analysis.data)

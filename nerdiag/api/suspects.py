@@ -9,6 +9,7 @@ from nerdiag.api.inputs import open_beside
 from nerdiag.api.jobs import Read, cite, file_origin
 from nerdiag.api.options import Source, option, seed_option
 from nerdiag.api.result import Result
+from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count
 
@@ -46,6 +47,8 @@ class SuspectsResult(Result):
 
 
 def run(inputs: Source, options: SuspectsOptions, progress: Progress = silent) -> SuspectsResult:
+    import pandas as pd
+
     from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
     from nerdiag.analyses.suspects.analysis import suspects
     from nerdiag.analyses.suspects.probabilities import read_probabilities, relabelled
@@ -61,6 +64,9 @@ def run(inputs: Source, options: SuspectsOptions, progress: Progress = silent) -
         table = read_probabilities(Path(path))
         read.append(file_origin(path, "probabilities"))
     if table is not None:
+        if not isinstance(table, pd.DataFrame):
+            raise InputError("Give the probabilities as a file or a DataFrame.", code="bad-option")
+        table = table.rename(columns=str)
         for history in filter(
             None, (opened.history, LabelHistory.of(opened.options, opened.corpus.declared_schema))
         ):

@@ -52,6 +52,12 @@ def test_an_unknown_keyword_or_value_is_explained():
         nerdiag.agree("annotators", bootstrap=-1)
     with pytest.raises(nerdiag.InputError, match="Choose from: consensus, vote"):
         nerdiag.merge("annotators", method="mean")
+    with pytest.raises(nerdiag.InputError, match="list of numbers"):
+        nerdiag.learning_curve("reference", times="2")
+    with pytest.raises(nerdiag.InputError, match="file or a DataFrame"):
+        nerdiag.suspects("reference", probabilities=[[1]])
+    with pytest.raises(nerdiag.InputError, match="Give an output"):
+        nerdiag.merge("work.nerdiag", open_sites="vote", trace="trace.csv")
 
 
 def counts(result):
@@ -66,7 +72,7 @@ def counts(result):
         (GOLD, list(zip(WORDS, PREDICTED, strict=True))),
         (nerdiag.load(PAIRS), PREDICTED),
         ("gold.conll", PREDICTED),
-        ("gold.conll", nerdiag.load(list(zip(WORDS, PREDICTED, strict=True)))),
+        ("gold.conll", nerdiag.load({"predicted": list(zip(WORDS, PREDICTED, strict=True))})),
         (PAIRS, "predicted.conll"),
     ],
 )

@@ -65,9 +65,11 @@ def attach(
 
 
 def named_data(sources: Sequence[Any], unnamed: str, taken: Collection[str]) -> dict[str, Any]:
-    """Data in memory by layer name: its key in a mapping of layers, or else `unnamed`, numbered if taken."""
+    """Data in memory by layer name: its own or its key in a mapping, or else `unnamed`; numbered if taken."""
     named: dict[str, Any] = {}
     for source in sources:
+        if isinstance(source, Corpus):
+            source = {name: source.select(layers=[name]) for name in source.names()}
         for name, data in (source if names_layers(source) else {unnamed: source}).items():
             named[free_name([str(name).strip()], [*taken, *named])] = data
     return named
