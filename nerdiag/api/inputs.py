@@ -89,7 +89,7 @@ class Opened:
 
         origin = self.origins[-1]
         if self._memo.get("ledger", [None])[0] != origin:
-            self._memo["ledger"] = origin, read_ledger(self.project)
+            self._memo["ledger"] = origin, read_ledger(self.project, self.memo("steps", dict))
         ledger: Ledger = self._memo["ledger"][1]
         if self.config and ledger.config != self.config:
             message = (

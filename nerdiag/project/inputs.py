@@ -1,6 +1,6 @@
 """The annotators' spans, looked up by place."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
@@ -137,14 +137,15 @@ class IndexedInputs:
         rows = self.rows_of(place.document, place.spans[0])
         return place.spans[0].label if rows and self.sites.site_of_row[rows[0]] < 0 else None
 
+    def undisputed_labels(self, words: str) -> Counter[str]:
+        """How often a string has each label where nobody disputes it."""
+        counts = ((label, self._undisputed_counts[words, n]) for n, label in enumerate(self.spans.labels))
+        return Counter({label: number for label, number in counts if number})
+
     @cached_property
-    def undisputed_labels(self) -> dict[str, Counter[str]]:
-        """How often each string has each label where nobody disputes it."""
-        words, rows = self.sites.corpus.span_texts, self.undisputed_rows
-        labels: dict[str, Counter[str]] = defaultdict(Counter)
-        for row, label in zip(rows.tolist(), self.spans.label[rows].tolist(), strict=True):
-            labels[words[row]][self.spans.labels[label]] += 1
-        return dict(labels)
+    def _undisputed_counts(self) -> Counter[tuple[str, int]]:
+        undisputed = replace(self.sites.corpus, spans=self.spans.take(self.undisputed_rows))
+        return Counter(zip(undisputed.span_texts, undisputed.spans.label.tolist(), strict=True))
 
     @cached_property
     def is_flat(self) -> bool:

@@ -1,4 +1,4 @@
-"""An open project. A step changes what is on screen only after it is on disk."""
+"""An open project file. A step is applied to the state in memory only once it is on disk."""
 
 import getpass
 import hashlib
@@ -33,7 +33,7 @@ from nerdiag.project.state import AdjudicationState
 
 
 class ProjectFile:
-    """Read the state from `adjudication`, make a step from it, and `commit` that.
+    """An open project: read the state from `adjudication`, make a step from it, and `commit` that.
 
     A step that changes labels, roles or the import replaces `adjudication` with a new object. Such a step,
     and its undo, take as long as finding the sites does.
@@ -100,7 +100,7 @@ class ProjectFile:
 
     @contextmanager
     def _recovering(self) -> Iterator[None]:
-        """A lost file's work is written out at once: until then, it exists in this process alone."""
+        """If the file turns out to be lost, write a recovered copy: only this process has the work."""
         try:
             yield
         except FileLost as lost:
@@ -191,7 +191,7 @@ class ProjectFile:
         return self.adjudication.ledger.effect_of(step).config is not None
 
     def inherited(self) -> LabelHistory:
-        """What its labels have been through, and those of files that are set beside it must."""
+        """The project's changes of labels, which files that are compared with it must also undergo."""
         return LabelHistory.of(
             self.sources.options, self.snapshot.declared_schema, self.adjudication.ledger.config.label_changes
         )
@@ -289,10 +289,13 @@ def read_stored(path: Path) -> tuple[Corpus, LabelHistory, Ledger]:
     return configured(snapshot, ledger.config), history, ledger
 
 
-def read_ledger(path: Path) -> Ledger:
-    """A project's decisions, without its corpus."""
+def read_ledger(path: Path, parsed: dict[LogEntry, Step]) -> Ledger:
+    """A project's decisions, without its corpus. Entries that are not yet in `parsed` are added to it."""
+    ledger = Ledger()
     with as_damage(path):
-        return _ledger_of(Store(path, read_only=True).rows.entries, silent)
+        for entry in read_file(path).entries:
+            ledger.apply(parsed.get(entry) or parsed.setdefault(entry, _step_of(entry)))
+    return ledger
 
 
 def _ledger_of(entries: Sequence[LogEntry], progress: Progress) -> Ledger:

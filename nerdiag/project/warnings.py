@@ -18,9 +18,7 @@ def treatment_elsewhere(adjudication: AdjudicationState, place: Place) -> dict[s
     inputs, text = adjudication.inputs, adjudication.inputs.text(place.document)
     found = {}
     for words in dict.fromkeys(span.text_in(text) for span in place.spans):
-        outcomes = inputs.undisputed_labels.get(words, Counter()) + adjudication.precedents.of(
-            words, without=place
-        )
+        outcomes = inputs.undisputed_labels(words) + adjudication.precedents.of(words, without=place)
         outcomes -= adjudication.precedents.overruled(words)
         if not adjudication.decision(place) and (label := inputs.undisputed_label(place)) is not None:
             outcomes -= Counter([label])

@@ -3,6 +3,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -131,3 +132,12 @@ def test_killing_the_process_loses_no_acknowledged_decision(tmp_path):
     outcome = json.loads(done.stdout)
     assert (outcome["kills"], outcome["lost"]) == (100, 0)
     assert outcome["acknowledged"] >= 100
+
+
+def test_a_file_that_stays_locked_is_reported_as_busy(new_project, monkeypatch):
+    monkeypatch.setattr("nerdiag.project.file.database._SECONDS_TO_WAIT_FOR_A_LOCK", 0)
+    path = new_project(TWO_SITES).path
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(InputError, match="Another program is writing"):
+            ProjectFile.open(path)

@@ -14,7 +14,9 @@ from nerdiag.core.errors import InputError
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = 0x4E524447  # "NRDG"
+# In SQLite's header: its magic string, the user version at byte 60, and the application id at byte 68.
 _HEADER = struct.Struct(">16s44xI4xI")
+# Another program's step holds the lock for milliseconds, and its reload for about a second.
 _SECONDS_TO_WAIT_FOR_A_LOCK = 3
 
 _TABLES = f"""
@@ -83,10 +85,20 @@ def connect(path: Path, mode: str = "rw") -> sqlite3.Connection:
 
 
 def read_file(path: Path) -> StoredRows:
+    """All of the file's rows.
+
+    They are read from a copy in memory, which SQLite makes in one call. Reading the file row by row would
+    keep it locked, and another process's next decision waiting, for as long as this one is busy.
+    """
+
+    def stop_if_locked(status: int, *pages: int) -> None:
+        if status == sqlite3.SQLITE_BUSY:
+            raise _refusal(path, "project-busy", "Another program is writing to the project.", "Try again.")
+
     check_header(path)
-    with as_damage(path), closing(connect(path)) as connection:
-        connection.execute("BEGIN")
-        return select_rows(connection)
+    with as_damage(path), closing(connect(path)) as file, closing(sqlite3.connect(":memory:")) as copy:
+        file.backup(copy, progress=stop_if_locked)
+        return select_rows(copy)
 
 
 def write_file(path: Path, rows: StoredRows) -> None:
@@ -146,9 +158,6 @@ def as_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError) as error:
-        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            problem = "Another program is writing to the project."
-            raise _refusal(path, "project-busy", problem, "Try again.") from error
         raise _refusal(path, "damaged-project", f"The project is damaged ({error}).") from error
 
 
