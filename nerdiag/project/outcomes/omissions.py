@@ -12,6 +12,7 @@ from nerdiag.corpus.span import Link, Span
 from nerdiag.project.outcomes.majorities import Attributes
 
 Item = tuple[Document, Span | Link]
+# A notice that named more items than this would not be read.
 _LISTED = 10
 
 

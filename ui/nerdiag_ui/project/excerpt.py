@@ -16,14 +16,17 @@ from nerdiag_ui.widgets.parts import column
 from nerdiag_ui.widgets.text_view.lanes import Lane, SparseLane
 from nerdiag_ui.widgets.text_view.view import TextView
 
+# About two strides of characters are shown: more than a screenful, and quick to lay out.
 _STRIDE = 3000
+# How far a cut may move to reach a space. Text without spaces is cut anywhere.
 _LONGEST_WORD = 60
+# A paragraph of more characters is broken at its next sentence.
 _PARAGRAPH = 300
 _BREAK = re.compile(r"\n|(?<=\w{3}[.!?]) (?![a-z])")
 
 
 class Excerpt(QWidget):
-    """Offsets in and out are the document's own."""
+    """A text view on part of a document. The offsets that it takes and gives are the whole document's."""
 
     span_clicked = Signal(object)
     text_selected = Signal(int, int)
@@ -81,7 +84,7 @@ class Excerpt(QWidget):
         self.view.highlight(first - start, last - start)
 
     def _blinded(self, lanes: list[Lane], place: Place) -> list[Lane]:
-        """Drawn anew for each place, so that a lane cannot be followed from one to the next."""
+        """The lanes without names, shuffled anew for each place so that none can be followed."""
         if place != self._shuffled_for:
             self._shuffled_for, self._seed = place, self._random.random()
         random.Random(self._seed).shuffle(lanes)
@@ -97,7 +100,7 @@ class Excerpt(QWidget):
 
 
 def _cut(text: str, first: int, last: int) -> Fragment:
-    """Neighbouring places get the same stretch, so the text stays still between them."""
+    """The stretch to show. Neighbouring places get the same one, so the text stays still between them."""
     start, end = (first // _STRIDE * 2 - 1) * _STRIDE // 2, (last // _STRIDE * 2 + 3) * _STRIDE // 2
     if start <= 0:
         start = 0
@@ -107,7 +110,7 @@ def _cut(text: str, first: int, last: int) -> Fragment:
 
 
 def _in_short_paragraphs(text: str) -> str:
-    """With the same offsets. Each decision lays out the paragraphs in view again, so they must be short."""
+    """The text with some spaces turned into line breaks. Each key lays out the paragraphs in view again."""
     parts, start = [], 0
     for found in _BREAK.finditer(text):
         if found[0] == "\n" or found.start() - start > _PARAGRAPH:

@@ -15,7 +15,7 @@ _LOOK_EVERY_MS = 2000
 
 
 class FileWatch(QObject):
-    """Someone who decides nothing more must also hear that the file no longer holds their work."""
+    """Checks the project's file on a timer, so that its loss is reported even if no step follows."""
 
     def __init__(self, controller: ProjectController) -> None:
         super().__init__(controller)
@@ -26,7 +26,7 @@ class FileWatch(QObject):
         timer.start()
 
     def look(self) -> bool:
-        """Whether there is a loss that the user has only now been told of."""
+        """Check the file now. Returns whether a new loss was reported."""
         project = self._controller.session.project
         if project is None or self._controller.busy:
             return False

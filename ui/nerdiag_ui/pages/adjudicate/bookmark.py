@@ -15,7 +15,7 @@ _DELAY_MS = 3000
 
 
 class Bookmark(QObject):
-    """It is written a little later, so that a key press waits for one write to disk and not for two."""
+    """The page's filters and position. They are written later, so that a key waits for one write."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)

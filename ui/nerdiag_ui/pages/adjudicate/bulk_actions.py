@@ -16,6 +16,8 @@ from nerdiag_ui.project.controller import Maker, ProjectController
 
 
 class BulkActions:
+    """Opens the dialogs for the place or the queue in view. `guard` watches a dialog's first key."""
+
     def __init__(
         self,
         controller: ProjectController,

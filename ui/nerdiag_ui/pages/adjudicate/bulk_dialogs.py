@@ -28,7 +28,7 @@ _DEFAULT_CONFIDENCE = 0.9
 
 
 class BulkDialog(ActionDialog):
-    """For the open sites of the queue."""
+    """Accepts the majority, one annotator or the confident suggestions at the queue's open sites."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class BulkDialog(ActionDialog):
 
 
 class FixesDialog(ActionDialog):
-    """For the first proposed fix at each open place of the queue."""
+    """Accepts the first proposed fix at each open place of the queue."""
 
     def __init__(
         self,

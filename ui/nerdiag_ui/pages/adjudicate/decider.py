@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from nerdiag.analyses.disagreements.surfaces import KINDS
 from nerdiag.corpus.span import Span, Spans
 from nerdiag.project import actions
 from nerdiag.project.choices import SiteChoices
@@ -100,7 +99,7 @@ class Decider:
 
     def classify(self) -> None:
         def kinds(typed: str) -> list[tuple[str, Row]]:
-            listed = [(kind, Row([Run(kind, "dot", KIND_COLORS[kind])])) for kind in KINDS]
+            listed = [(kind, Row([Run(kind, "dot", KIND_COLORS[kind])])) for kind in KIND_COLORS]
             listed.append(("", Row([Run("as nerdiag classed it", "muted")])))
             return [choice for choice in listed if typed.lower() in str(choice[1])]
 

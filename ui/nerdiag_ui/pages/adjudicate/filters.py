@@ -1,16 +1,19 @@
 """The bar that chooses what is in the queue, and in which order."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.analyses.disagreements.analysis import Disagreements
-from nerdiag.analyses.disagreements.surfaces import KINDS
 from nerdiag.core.wording import listing
 from nerdiag.project.cursor import SITE_FILTERS, View
+from nerdiag.reports.palette import KIND_COLORS
 from nerdiag_ui.widgets.parts import Choice, Elided, button, row, set_look, tooltip
 
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.analysis import Disagreements
+
+# If none of a hundred random spans is wrong, under 3% of all are, at 95% confidence.
 SAMPLE_SIZE = 100
 _STATUSES = {
     "All sites": None,
@@ -49,11 +52,11 @@ class Filters(QWidget):
             choice.setToolTip(tooltip(_TIPS.get(name, "")))
             choice.activated.connect(lambda _, name=name: self._on_chosen(name))
 
-    def offer(self, found: Disagreements | None) -> None:
+    def offer(self, found: "Disagreements | None") -> None:
         corpus = found.grouping.corpus if found else None
         patterns = [(f"{p.description} ({len(p.sites):,})", p.id) for p in (found.ranked if found else ())]
         options: dict[str, list[tuple[str, Any]]] = {
-            "kind": [(kind.capitalize(), kind) for kind in KINDS if found],
+            "kind": [(kind.capitalize(), kind) for kind in KIND_COLORS if found],
             "label": [(name, name) for name in (corpus.labels if corpus else ())],
             "annotator": [(name, name) for name in (corpus.names() if corpus else ())],
             "pattern": patterns,

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from nerdiag.analyses.disagreements.analysis import Disagreements
-from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 from nerdiag.project.choices import SiteChoices
 from nerdiag.project.cursor import QueueCursor, View, neighbour
 from nerdiag.project.records import Place
@@ -15,6 +14,10 @@ from nerdiag_ui.pages.adjudicate.queue_list import kind_of, queue_row
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.suggester import Suggester
 from nerdiag_ui.widgets.rows import Rows
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.analysis import Disagreements
+    from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Detour:
 
 
 class Navigator(QObject):
+    """Puts the place at the queue's `cursor`, or a `detour`, into the site view."""
+
     moved = Signal()
 
     cursor: QueueCursor
@@ -110,7 +115,7 @@ class Navigator(QObject):
         if choices.site is not None and not choices.decision and (latest := self._suggester.latest):
             choices.suggest(latest.spans[choices.site], float(latest.confidence[choices.site]), move=move)
 
-    def pattern_of(self, choices: SiteChoices) -> Pattern | None:
+    def pattern_of(self, choices: SiteChoices) -> "Pattern | None":
         if self.found is None or choices.site is None:
             return None
         name = self.found.sites["pattern"].iat[choices.site]

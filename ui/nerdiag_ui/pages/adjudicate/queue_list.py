@@ -1,10 +1,14 @@
 """The rows of the queue."""
 
-from nerdiag.analyses.disagreements.analysis import Disagreements
+from typing import TYPE_CHECKING
+
 from nerdiag.project.cursor import QueueCursor
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.reports.palette import KIND_COLORS
 from nerdiag_ui.widgets.rows import Row, Run, words_of
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.analysis import Disagreements
 
 ICONS = {
     Status.OPEN: Run("○", "icon", "edge"),
@@ -16,7 +20,7 @@ FLAG = Run("⚑", "icon", "error")
 
 
 def queue_row(
-    adjudication: AdjudicationState, cursor: QueueCursor, found: Disagreements | None, position: int
+    adjudication: AdjudicationState, cursor: QueueCursor, found: "Disagreements | None", position: int
 ) -> Row:
     queue, status = cursor.queue, cursor.status_at(adjudication, position)
     if position < len(queue.sites):
@@ -38,5 +42,5 @@ def queue_row(
     return Row([ICONS[status], shown], [FLAG, *tags] if flagged else tags)
 
 
-def kind_of(found: Disagreements | None, site: int) -> str:
+def kind_of(found: "Disagreements | None", site: int) -> str:
     return str(found.sites["kind"].iat[site]) if found else ""

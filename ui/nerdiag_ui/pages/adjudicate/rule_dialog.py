@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QTabWidget
 
-from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.api import adjudication as jobs
 from nerdiag.core.wording import count
 from nerdiag.project.choices import LAST_DIGIT
@@ -24,6 +24,9 @@ from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.parts import button, label
 from nerdiag_ui.widgets.rows import Row, Rows, Run
 
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.answers.answer import Answer
+
 _ANSWERS_SHOWN = 4
 _TABS = ("Settles", "Undisputed spans that break it", "Decided otherwise")
 _IF_EMPTY = (
@@ -39,8 +42,8 @@ class RuleDialog(ActionDialog):
         self,
         controller: ProjectController,
         adjudication: AdjudicationState,
-        answers: Sequence[Answer],
-        others: Sequence[Answer],
+        answers: Sequence["Answer"],
+        others: Sequence["Answer"],
         take: Callable[[Maker], None],
     ) -> None:
         super().__init__(controller.window, controller.worker, "Make a rule", "Apply")

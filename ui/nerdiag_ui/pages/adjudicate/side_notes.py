@@ -1,12 +1,16 @@
 """What is said beside the versions of a place: warnings first, then evidence and precedent."""
 
-from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from typing import TYPE_CHECKING
+
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.span import Spans, ordered
 from nerdiag.project.actions import describe
 from nerdiag.project.choices import SiteChoices
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.project.warnings import treatment_elsewhere
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 
 Line = tuple[str, str]
 """A sentence and the look of its label."""
@@ -15,7 +19,7 @@ _STRINGS_SHOWN = _OUTCOMES_SHOWN = _CHANGES_SHOWN = 3
 
 
 def briefing(
-    adjudication: AdjudicationState, choices: SiteChoices, pattern: Pattern | None, *, blind: bool
+    adjudication: AdjudicationState, choices: SiteChoices, pattern: "Pattern | None", *, blind: bool
 ) -> list[Line]:
     lines = [(reason, "") for reason in dict.fromkeys(item.reason for item in choices.proposals) if reason]
     if choices.decision and choices.decision.changed:
@@ -37,7 +41,7 @@ def briefing(
     return lines
 
 
-def _sides(pattern: Pattern) -> str:
+def _sides(pattern: "Pattern") -> str:
     totals = (
         sum(stance.first for stance in pattern.stances),
         sum(stance.second for stance in pattern.stances),
@@ -63,7 +67,7 @@ def _how_decided(choices: SiteChoices, blind: bool) -> str:
     assert made is not None
     if made.basis == "decided":
         return f"Decided{f' by {made.author}' if made.author else ''} on {made.time[:10]}. O reopens it."
-    # A wholesale choice may be named after an annotator.
+    # A bulk choice may be named after an annotator.
     reason = "" if blind and not made.rule else f": {made.reason.rstrip('.')}"
     return f"Settled {'by a rule' if made.rule else 'in bulk'}{reason}. O reopens it."
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
-from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 from nerdiag.core.wording import count, listing
 from nerdiag.project.choices import LAST_DIGIT, SiteChoices
 from nerdiag.project.draft import Draft
@@ -18,6 +18,10 @@ from nerdiag_ui.widgets.parts import Elided, button, column, label, panel, row, 
 from nerdiag_ui.widgets.rows import Row, Rows, Run, span_runs
 from nerdiag_ui.widgets.text_view.lanes import Lane
 
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+
+# Longer lists of annotators' names would crowd out the version itself, so they are counted instead.
 _NAME_LETTERS = 22
 _MOUSE = "Click a word to reach it, or drag over the text. With Shift, a drag adds a fragment."
 
@@ -69,7 +73,7 @@ class SiteView(QWidget):
         below = row((column(self.entry, self.options, gap=4), 13), (scrolling(self._lines), 8), gap=12)
         self.setLayout(column(split("adjudicate-text", (above, 2), (panel(below), 1), vertical=True)))
 
-    def put(self, choices: SiteChoices, caption: str, pattern: Pattern | None) -> None:
+    def put(self, choices: SiteChoices, caption: str, pattern: "Pattern | None") -> None:
         self.choices, self._pattern, self.draft = choices, pattern, None
         self._short_names = short_names(tuple(self._adjudication().corpus.names()))
         self.caption.setText(caption)

@@ -18,7 +18,7 @@ class TypeAhead(QObject):
             _application().installEventFilter(self)
 
     def release(self, replay: bool) -> None:
-        """The keys were meant for the sites after the first, so they go if that one was not settled."""
+        """Stop holding keys. Without `replay` they are dropped, since they were meant for later sites."""
         _application().removeEventFilter(self)
         keys, self._keys = self._keys, deque()
         while replay and keys and self._page.isVisible() and not QApplication.activeModalWidget():

@@ -45,7 +45,7 @@ class TypedLabels(QObject):
             widget.installEventFilter(self)
 
     def guard(self, dialog: QDialog, opened_by: str) -> None:
-        """A letter after the one that opened a dialog makes a word, whose Enter must not confirm it."""
+        """Close a dialog whose key was only the first letter of a label, lest Enter confirm it."""
         _FirstKey(dialog, lambda letter: self._on_key(lambda: self._ask(opened_by + letter)))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
