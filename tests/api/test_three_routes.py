@@ -1,16 +1,19 @@
 """One input gives one result, whichever way its job is run."""
 
 import json
-import pickle
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import nerdiag
-from nerdiag.api.inputs import NO_CHOICES, open_inputs
+from nerdiag.api.inputs import NO_CHOICES
 from nerdiag.api.jobs import JOBS, command_line, job
 from nerdiag.core.plain import plain
 from tests.support import run
+from tests.ui import jobs
+from tests.ui.conftest import _isolated, window, worker  # noqa: F401
+from tests.ui.driver import Driver
 
 pytestmark = pytest.mark.usefixtures("in_demo")
 
@@ -62,16 +65,25 @@ def by_python(name, paths, keywords):
     )
 
 
-def by_opening_first(name, paths, keywords):
-    """On inputs that are already open, with everything pickled as between two processes."""
-    options = job(name).options.of(**keywords)
+def by_window(user, name, paths, keywords):
+    """As a page does it: the window opens the input, and its worker process runs the job on what is open."""
+    options, paths, results = job(name).options.of(**keywords), list(paths), []
     if name != "forecast":
-        loading = options.loading if hasattr(options, "loading") else NO_CHOICES
         at = -1 if name == "compare" else 0
-        paths = list(paths)
-        paths[at] = open_inputs(paths[at], loading)
-    result = job(name).run(*pickle.loads(pickle.dumps((tuple(paths), options))))
-    return outcome(name, pickle.loads(pickle.dumps(result)), keywords)
+        user.open(paths[at], **getattr(options, "loading", NO_CHOICES).to_json())
+        paths[at] = user.window.session.inputs
+    user.window.worker.run(name, partial(job(name).run, tuple(paths), options), results.append)
+    user.settle()
+    return outcome(name, *results, keywords)
+
+
+@pytest.fixture
+def user(in_demo, window):  # noqa: F811
+    """The worker outlives each test's folder, so it is sent to this one."""
+    user = Driver(window)
+    window.worker.run("Moving", partial(jobs.change_folder, Path.cwd()), print)
+    user.settle()
+    return user
 
 
 def outcome(name, result, keywords):
@@ -89,16 +101,30 @@ def files_in(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("[!.]*") if path.is_file()}
 
 
-ROUTES = [by_python, by_opening_first]
-
-
 @pytest.mark.parametrize("case", CASES)
-def test_every_route_gives_what_the_command_prints(case):
+def test_every_route_gives_what_the_command_prints(case, user):
     job_and_input = case.split()[0], *CASES[case]
     expected = by_command(*job_and_input)
     assert expected
-    for route in ROUTES:
-        assert route(*job_and_input) == expected, route.__name__
+    assert by_python(*job_and_input) == expected
+    assert by_window(user, *job_and_input) == expected
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "path", "keywords"),
+    [
+        ("Overview", "agree", "annotators", {"patterns": True}),
+        ("Agreement", "agree", "work.nerdiag", {"patterns": True}),
+        ("Disagreements", "disagreements", "work.nerdiag", {}),
+        ("Audit", "audit", GOLD, {}),
+    ],
+)
+def test_a_page_exports_what_the_command_prints(user, page, name, path, keywords):
+    user.open(path)
+    user.visit(page)
+    report = user.report()
+    assert json.loads(json.dumps(report.data, default=plain)) == by_command(name, [path], keywords)
+    assert report.provenance.command == command_line(name, [path], job(name).options.of(**keywords))
 
 
 def test_every_job_has_a_case():

@@ -88,7 +88,7 @@ class User(Driver):
             self.pause()
             page = self.window.pages.get("adjudicate")
             aside = page.suggester._job.task if page and not suggestions else None
-            calm = 0 if set(self.window.tasks.running) - {aside} else calm + 1
+            calm = 0 if set(self.window.worker.running) - {aside} else calm + 1
         banner = self.window.banner
         assert not (banner.isVisible() and banner.details), banner.details
         return self.window.page

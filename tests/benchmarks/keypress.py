@@ -20,6 +20,7 @@ import numpy as np
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 
+from nerdiag.api.inputs import Opened
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.project import ProjectFile, create_project
 from nerdiag_ui import app
@@ -101,7 +102,7 @@ def main(sites=100_000, presses=300):
         window.resize(1280, 720)
         window.show()
         window.activateWindow()
-        window.session.open(project.adjudication.corpus, project=project)
+        window.session.open(Opened.of_project(project), project=project)
         window.context.go("adjudicate")
         while window.page is None or window.page.result is None:
             application.processEvents()

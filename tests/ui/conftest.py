@@ -1,4 +1,3 @@
-import gc
 from contextlib import closing
 
 import pytest
@@ -39,7 +38,6 @@ def window(qapp, worker):
     made.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not unexpected, unexpected
-    assert gc.isenabled()
 
 
 @pytest.fixture

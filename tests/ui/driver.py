@@ -7,6 +7,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea, QTabBar, QWidget
 
+from nerdiag.api.inputs import Opened
+
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -19,8 +21,8 @@ class Driver:
         while calm < 3:
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            calm = 0 if self.window.tasks.running else calm + 1
-            assert time.monotonic() < deadline, [task.stage for task in self.window.tasks.running]
+            calm = 0 if self.window.worker.running else calm + 1
+            assert time.monotonic() < deadline, [task.stage for task in self.window.worker.running]
             time.sleep(0.001 if calm else 0.01)
         return self.window.page
 
@@ -31,7 +33,7 @@ class Driver:
 
     def use(self, corpus, page="overview", **state):
         """Show a page on a corpus made in memory."""
-        self.window.session.open(corpus, title="Test")
+        self.window.session.open(Opened(corpus), title="Test")
         self.window.context.go(page, **state)
         return self.settle()
 
@@ -110,6 +112,13 @@ class Driver:
     def type(self, text):
         QTest.keyClicks(QApplication.focusWidget(), text)
         return self.settle()
+
+    def report(self):
+        """The report that the page in view exports, built by the worker."""
+        built = []
+        self.window.worker.run("Building", self.window.page.export().build, built.append)
+        self.settle()
+        return built[0]
 
     def words(self):
         """The text of every visible label."""

@@ -30,6 +30,10 @@ def count_alive(progress):
     return len(_seen)
 
 
+def change_folder(path, progress):
+    os.chdir(path)
+
+
 def fail(error, progress):
     raise error
 

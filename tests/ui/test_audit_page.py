@@ -60,8 +60,7 @@ def test_subwords_from_a_tokenizer_file(user, choose, tmp_path):
     assert page.tabs["Subwords"].broken.text.text == "Oslofjord"
 
 
-def test_a_suspect_is_found_and_opens_in_the_queue(user, monkeypatch):
-    monkeypatch.setattr("nerdiag_ui.shell.apart.SMALL_TEXT", 0)
+def test_a_suspect_is_found_and_opens_in_the_queue(user):
     page = user.use(FAULTY, "audit")
     user.click_tab("Suspects")
     user.click("Find suspects")

@@ -8,7 +8,6 @@ import openpyxl
 import pytest
 
 from nerdiag.analyses.agreement.glossary import MEASURES
-from nerdiag.reports.writers import json as json_writer
 from nerdiag_ui.export.dialog import ExportDialog
 from nerdiag_ui.export.preview import ReportPreview
 from nerdiag_ui.shell.settings import settings
@@ -128,19 +127,15 @@ def test_a_dataset_named_after_the_golds_author_is_anonymised(user, save, tmp_pa
     assert "wojciech" in text and "marguerite" not in text and "bartholomew" not in text
 
 
-def test_a_failed_export_keeps_the_old_file_and_the_dialog(user, choose, tmp_path, monkeypatch):
-    def fill_the_disk(report, path):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(json_writer, "write", fill_the_disk)
+def test_a_failed_export_keeps_the_old_file_and_the_dialog(user, choose, tmp_path):
     (old := tmp_path / "r.json").write_text("old")
     user.open(write_team(tmp_path / "team"))
     user.visit("Disagreements")
     user.click("Export…")
     user.pick("Format", "JSON")
-    choose(old)
+    choose(old / "inside.json")
     user.click("Save…")
-    assert old.read_text() == "old" and "No space left" in user.words()
+    assert old.read_text() == "old" and "Cannot write" in user.words()
     assert user.find("Save…").isEnabled()
 
 

@@ -5,17 +5,15 @@ import shlex
 
 import pytest
 
-from nerdiag.core.progress import silent
 from nerdiag.project.project import ProjectFile
 from nerdiag.project.reload.revisions import change_label
 from nerdiag_ui.export.dialog import ExportDialog
-from nerdiag_ui.export.job import ExportChoices, Job
 from tests.reports.planted import write_models, write_project, write_team
 from tests.support import run
 
 
-def made_twice(user, offer=None):
-    report = Job(user.window.session, offer or user.window.page.export()).builder(ExportChoices())(silent)
+def made_twice(user):
+    report = user.report()
     outcome = run(*report.provenance.command[1:], "--json")
     assert outcome.exit_code == 0, outcome.output
     return report.data, json.loads(outcome.stdout)

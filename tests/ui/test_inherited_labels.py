@@ -5,11 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from nerdiag.core.progress import silent
 from nerdiag.loading.labels import label_counts
 from nerdiag.project.project import ProjectFile
 from nerdiag.project.reload.revisions import change_label
-from nerdiag_ui.export.job import ExportChoices, Job
 from tests.support import run
 
 ROWS = "Ada B-PER\nleft O\nUlm B-LOC\nfor O\nAcme B-ORG\n"
@@ -38,10 +36,6 @@ def scored(*arguments):
     return json.loads(outcome.stdout)
 
 
-def report_of(user):
-    return Job(user.window.session, user.window.page.export()).builder(ExportChoices())(silent)
-
-
 @pytest.mark.parametrize("case", CASES)
 def test_a_copy_of_golds_file_is_perfect_however_it_is_scored(user, tmp_path, case):
     flags, changes, labels = CASES[case]
@@ -50,7 +44,7 @@ def test_a_copy_of_golds_file_is_perfect_however_it_is_scored(user, tmp_path, ca
     user.drop(tmp_path / "tagger.conll")
     assert page.conclusion.text().startswith("tagger scores F1 1.000")
     assert label_counts(page.evaluation.corpus.select(layers=["tagger"])) == labels
-    report = report_of(user)
+    report = user.report()
     typed = scored("evaluate", path, tmp_path / "tagger.conll")
     assert report.data["systems"] == typed["systems"] == scored(*report.provenance.command[1:])["systems"]
 
@@ -65,7 +59,7 @@ def test_files_opened_with_a_swap_and_other_gold_have_commands_that_agree(user, 
         page.choose(replace(page.choices, gold=gold))
         user.settle()
         assert page.conclusion.text().startswith(f"tagger scores F1 {f1}")
-        report = report_of(user)
+        report = user.report()
         assert report.data["systems"] == scored(*report.provenance.command[1:])["systems"]
 
 

@@ -79,7 +79,7 @@ def test_every_finding_leads_somewhere_and_back(user, choose, tmp_path):
     user.click("Save…")
     assert overview.result.findings[1].title in (tmp_path / "overview.html").read_text(encoding="utf-8")
     user.click("Copy")
-    assert QApplication.clipboard().text() == overview.result.methods
+    assert QApplication.clipboard().text() == overview.result.overview.methods
 
 
 def test_a_question_leads_to_its_sites_and_a_site_back_to_its_question(user):
@@ -140,7 +140,7 @@ def test_bars_cells_and_rows_lead_to_their_sites(user):
 def test_gamma_what_ifs_and_rounds(user, choose):
     page = user.use(small(), "agreement", tab="measures")
     user.click("Compute gamma")
-    assert page.result.agreement.measures["gamma"].value is not None and user.find("Gamma")
+    assert page.result.measures["gamma"].value is not None and user.find("Gamma")
     user.click_tab("What if")
     user.click_cell(user.find("Annotators to leave out"), 1)
     assert "Without B: Exact F1 goes from 0.667 to 1.000" in user.words()

@@ -100,6 +100,6 @@ def test_a_manifest_shows_groups_and_each_dataset(user, tmp_path):
     user.click_tab("Datasets")
     user.pick("Group", "Grouped by size")
     assert page.tabs["Datasets"].table.model.frame["group"].tolist() == ["S", "S", "(none)"]
-    assert page.export().build(None).title == "Models across datasets"
+    assert user.report().title == "Models across datasets"
     user.pick(page.dataset, "demo")
     assert page.conclusion.text().startswith("improved is the best")

@@ -53,7 +53,7 @@ def test_every_choice_is_applied_remembered_and_has_its_flag(user, team):
     user.click("Trim whitespace from the edges of spans")
     user.click("Copy as a command")
     assert (
-        "--rename 'ann=Ann Lee' --gold cy --map per=PER --labels PER --no-trim"
+        "--gold cy --rename 'ann=Ann Lee' --map per=PER --labels PER --no-trim"
         in QApplication.clipboard().text()
     )
     user.click("Open")

@@ -39,7 +39,7 @@ def click_heading(user, table, number):
 
 
 def test_a_table_sorts_filters_copies_and_exports_what_it_shows(user, choose, tmp_path):
-    table = shown(user, TableWidget(user.window.tasks, "Words"))
+    table = shown(user, TableWidget(user.window.worker, "Words"))
     table.set_frame(
         pd.DataFrame({"word": ["Oslo", "=ULM()", "oslo fjord", "Bergen"], "f1": [0.9, np.nan, 0.1, 0.5]}),
         COLUMNS,
@@ -60,7 +60,7 @@ def test_a_table_sorts_filters_copies_and_exports_what_it_shows(user, choose, tm
 
 
 def test_a_large_table_sorts_in_the_background_and_keeps_its_row(user):
-    table, size = shown(user, TableWidget(user.window.tasks, "Words")), 500_000
+    table, size = shown(user, TableWidget(user.window.worker, "Words")), 500_000
     table.set_frame(pd.DataFrame({"word": "a", "f1": np.arange(size)[::-1] / size}), COLUMNS)
     user.click_cell(table.view, 3)
     click_heading(user, table, 1)
@@ -79,7 +79,7 @@ def test_a_matrix_cell_is_activated_by_mouse_or_keys_unless_it_is_empty(user):
 
 
 def test_a_chart_reports_its_marks_and_saves(user, choose, tmp_path):
-    chart, seen = shown(user, ChartView(user.window.tasks)), []
+    chart, seen = shown(user, ChartView(user.window.worker)), []
     chart.mark_activated.connect(seen.append)
     chart.set_chart(BarChart("F1", [Bar("PER", 0.9), Bar("ORG", 0.4)]))
     user.settle()

@@ -15,13 +15,9 @@ from nerdiag import __version__
 from nerdiag.core.project_suffix import is_project
 from nerdiag_resources import icon_path
 from nerdiag_ui.shell.failures import start_log
-from nerdiag_ui.shell.sweeping import sweep_unnoticed
 from nerdiag_ui.shell.window import Window
 
 _SMALLEST_POINTS = 10.0
-# A worker that drops and retakes the interpreter's lock more often than this, as NumPy calls in a loop do,
-# restarts the window's wait for it each time.
-_SWITCH_SECONDS = 0.000005
 
 
 class _FinderOpens(QObject):
@@ -47,8 +43,6 @@ def make_application() -> QApplication:
     font = application.font()
     font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS))
     application.setFont(font)
-    # One paint calls into Python hundreds of times, and each call waits this long for a busy worker.
-    sys.setswitchinterval(_SWITCH_SECONDS)
     return application
 
 
@@ -61,12 +55,11 @@ def run(
 ) -> int:
     """Show the window until it is closed. `choices` are load options in their JSON form."""
     application = make_application()
-    application.applicationStateChanged.connect(sweep_unnoticed)
     start_log()
     window = Window()
 
     def on_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        window.tasks.failed.emit(error)
+        window.worker.failed.emit(error)
 
     sys.excepthook = on_uncaught
     signal.signal(signal.SIGINT, signal.SIG_DFL)

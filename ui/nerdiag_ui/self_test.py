@@ -14,7 +14,7 @@ _PAUSE_MS = 300
 def visit_every_page(window: Window, screenshot: Path) -> None:
     """Ends on the first page, and saves a picture of the window."""
     failures: list[BaseException] = []
-    window.tasks.failed.connect(failures.append)
+    window.worker.failed.connect(failures.append)
     try:
         _wait(window)
         for name in reversed(PAGES):
@@ -33,5 +33,5 @@ def _wait(window: Window) -> None:
         loop = QEventLoop()
         QTimer.singleShot(_PAUSE_MS, loop.quit)
         loop.exec()
-        if not window.tasks.running:
+        if not window.worker.running:
             return

@@ -1,6 +1,5 @@
 """The export dialog: a format, what goes in, and a preview of what will be written."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,20 +7,23 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nerdiag.core.notices import Notice
-from nerdiag.core.progress import Progress
 from nerdiag.reports.model import Report
-from nerdiag.reports.output import FORMATS, prepared
-from nerdiag_ui.export.job import ExportChoices, Job
-from nerdiag_ui.export.preview import ReportPreview, Sketch, sketch
+from nerdiag.reports.output import FORMATS
+from nerdiag.reports.privacy import Privacy
+from nerdiag_ui.export.preview import ReportPreview
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.settings import settings
-from nerdiag_ui.shell.table_export import confirm, file_name
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.widgets.dialog import ActionDialog, Wait
 from nerdiag_ui.widgets.files import ask_target
 from nerdiag_ui.widgets.parts import Choice, button, column, label, panel, row
+from nerdiag_ui.widgets.saving import confirm, file_name
 from nerdiag_ui.widgets.ticks import TickList, check_state, is_ticked
+from nerdiag_ui.worker.client import Job
+from nerdiag_ui.worker.jobs import LazyReport, Preview
+from nerdiag_ui.worker.protocol import shared
+from nerdiag_ui.worker.sketch import Sketch
 
 _HOLDS = {
     ".html": "Everything, in one file that works offline and prints to PDF.",
@@ -51,11 +53,15 @@ def explained_box(box: QCheckBox, note: str) -> QWidget:
     return panel(column(box, caption, gap=0))
 
 
+def export_page(parent: QWidget, context: Context, offer: Export) -> None:
+    ExportDialog(parent.window(), context, offer).open()
+
+
 class ExportDialog(ActionDialog):
     def __init__(self, parent: QWidget, context: Context, offer: Export) -> None:
-        super().__init__(parent, context.tasks, f"Export: {offer.name}", "Save…")
-        self._context, self._offer, self._making = context, offer, Job(context.session, offer)
-        self._report: Report | None = None
+        super().__init__(parent, context.worker, f"Export: {offer.name}", "Save…")
+        self._context, self._offer = context, offer
+        self._reports: dict[Job[Report], LazyReport] = {}
         self._keys: list[str] = []
         self._unticked = set(offer.unticked)
         self.format = Choice(
@@ -96,15 +102,15 @@ class ExportDialog(ActionDialog):
         narrowing.setVisible(bool(self._offer.filter))
         notes.setVisible(self._offer.with_notes is not None)
 
-    def _choices(self) -> ExportChoices:
-        narrowed = self._unticked & set(self._keys) and self.format.value() != ".json"
-        return ExportChoices(
-            self.filtered.isChecked(),
-            self.anonymise.isChecked(),
-            self.no_text.isChecked(),
-            tuple(key for key in self._keys if key not in self._unticked) if narrowed else None,
-            self.notes.isChecked(),
-        )
+    def _report(self) -> LazyReport:
+        offer = self._offer
+        build = offer.build if self.filtered.isChecked() else offer.build_all or offer.build
+        if self.notes.isChecked() and offer.with_notes:
+            build = offer.with_notes
+        return self._reports.setdefault(build, shared(LazyReport(build, self._context.session.corpus)))
+
+    def _privacy(self) -> Privacy:
+        return Privacy(self.anonymise.isChecked(), self.no_text.isChecked())
 
     def _on_ticked(self) -> None:
         ticks = (is_ticked(self.sections.item(number)) for number in range(len(self._keys)))
@@ -123,46 +129,35 @@ class ExportDialog(ActionDialog):
             part.setEnabled(suffix != ".json")
         # What was shown may hold names or text that are now to be left out.
         self.preview.show_sketch(Sketch(theme.dark))
-        self.work_out("Preparing the report", self._making.builder(self._choices()), self._on_built)
+        job = partial(self._report().preview, self._unticked, self._privacy(), suffix, theme.dark)
+        self.work_out("Preparing the report", job, self._show)
 
-    def _on_built(self, report: Report) -> None:
-        self._report, keys = report, [section.key for section in report.sections]
+    def _show(self, preview: Preview) -> None:
+        keys = list(preview.sections)
         with QSignalBlocker(self.sections):
             if keys != self._keys:
-                self.sections.set_names(section.title for section in report.sections)
+                self.sections.set_names(preview.sections.values())
             for number, key in enumerate(keys):
                 self.sections.item(number).setCheckState(check_state(key not in self._unticked))
         self._keys = keys
-        choices = self._choices()
-        if choices.sections == ():
-            self.problem.say("Tick at least one section.", look="caution")
-            return
-        options, suffix, dark = self._making.options(choices), self.format.value(), theme.dark
-
-        def draw(progress: Progress) -> tuple[Sketch, list[Notice]]:
-            ready = prepared(report if suffix == ".json" else replace(report, data={}), options)
-            return sketch(ready, suffix, dark, progress), list(ready.notices[len(report.notices) :])
-
-        self.work_out("Drawing the preview", draw, self._on_drawn)
-
-    def _on_drawn(self, drawn: tuple[Sketch, list[Notice]]) -> None:
-        made, notices = drawn
-        self.preview.show_sketch(made)
-        if notices:
-            self.problem.say(" ".join(notice.message for notice in notices), look="caution")
+        if not isinstance(preview.sketch, Sketch):
+            return self.problem.say(str(preview.sketch), look="caution")
+        self.preview.show_sketch(preview.sketch)
+        if preview.notices:
+            self.problem.say(" ".join(notice.message for notice in preview.notices), look="caution")
         self.action.setEnabled(True)
 
     def act(self) -> None:
-        suffix, tasks = self.format.value(), self._context.tasks
+        suffix, worker = self.format.value(), self._context.worker
         name = file_name(self._offer.name) + suffix
-        if self._report is None or not (path := ask_target(self, "Save", name, {suffix: FORMATS[suffix]})):
+        if not (path := ask_target(self, "Save", name, {suffix: FORMATS[suffix]})):
             return
         if not self._offer.suffix:
             settings().setValue("report format", suffix)
-        write = partial(self._making.write, self._report, self._choices(), path)
+        write = partial(self._report().write, self._unticked, self._privacy(), path, self._offer.target_flag)
         saved = partial(self._on_saved, path)
-        Wait(self, tasks, f"Writing {path.name}", write, saved, self._on_error).open()
+        Wait(self, worker, f"Writing {path.name}", write, saved, self._on_error).open()
 
     def _on_saved(self, path: Path, notices: list[Notice]) -> None:
-        confirm(self._context.tasks, path, notices)
+        confirm(self._context.worker, path, notices)
         self.accept()

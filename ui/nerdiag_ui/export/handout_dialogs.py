@@ -1,31 +1,29 @@
 """The dialogs that write a report for each annotator into a folder."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from nerdiag.api import feedback, rework
+from nerdiag.api.adjudication import gold_formats
+from nerdiag.api.result import Written
+from nerdiag.api.views.handouts import feedback_sheet, rework_page
 from nerdiag.core.atomic import free_path
-from nerdiag.core.progress import Progress
-from nerdiag.loading.output import writable_formats
-from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
-from nerdiag.project.outcomes.rework import ReworkItem, rework, tasks_by_annotator
-from nerdiag.project.state import AdjudicationState
-from nerdiag.reports.content.feedback import feedback_report
-from nerdiag.reports.content.rework import rework_notes
-from nerdiag.reports.handouts import Written, write_feedback, write_rework
-from nerdiag.reports.output import FORMATS, ExportOptions, prepared
+from nerdiag.reports.output import FORMATS
 from nerdiag.reports.privacy import Privacy
 from nerdiag_ui.export.dialog import NOTES_BOX, explained_box, text_box
-from nerdiag_ui.export.preview import ReportPreview, Sketch, sketch
-from nerdiag_ui.export.provenance import cite
+from nerdiag_ui.export.preview import ReportPreview
 from nerdiag_ui.project.controller import ProjectController
-from nerdiag_ui.shell.table_export import confirm
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.widgets.dialog import ActionDialog, Wait
 from nerdiag_ui.widgets.files import ask_folder
 from nerdiag_ui.widgets.parts import Choice, column, label, panel, row
+from nerdiag_ui.widgets.saving import confirm
+from nerdiag_ui.worker.client import Job
+from nerdiag_ui.worker.jobs import LazyReport, Preview
+from nerdiag_ui.worker.sketch import Sketch
 
 
 class _HandoutDialog(ActionDialog):
@@ -34,15 +32,14 @@ class _HandoutDialog(ActionDialog):
     folder_name = ""
 
     def __init__(
-        self,
-        controller: ProjectController,
-        adjudication: AdjudicationState,
-        title: str,
-        names: Sequence[str],
-        formats: Choice,
+        self, controller: ProjectController, title: str, names: Sequence[str], formats: Choice
     ) -> None:
-        super().__init__(controller.window, controller.context.tasks, title, "Save to a folder…")
-        self._controller, self._adjudication, self.format = controller, adjudication, formats
+        super().__init__(controller.window, controller.context.worker, title, "Save to a folder…")
+        self._worker, self._inputs, self.format = (
+            controller.context.worker,
+            controller.session.inputs,
+            formats,
+        )
         self.annotator = Choice("Preview for", [(name, name) for name in names], letters=22)
         self.preview = ReportPreview()
         for choice in (self.annotator, self.format):
@@ -62,19 +59,20 @@ class _HandoutDialog(ActionDialog):
         self.lay_out((row(side, (self.preview, 1), gap=20), 1), size=(1000, 660))
         self._prepare()
 
-    def drawer(self, name: str, dark: bool) -> Callable[[Progress], Sketch]:
+    def previewer(self, name: str) -> Job[Preview]:
         raise NotImplementedError
 
-    def writer(self, folder: Path) -> tuple[list[str], Callable[..., Written]]:
-        """The command, and what writes the files given `provenance` and `progress`."""
+    def writer(self, folder: str) -> Job[Written]:
         raise NotImplementedError
 
     def _prepare(self) -> None:
         self.preview.show_sketch(Sketch(theme.dark))
-        self.work_out("Drawing the preview", self.drawer(self.annotator.value(), theme.dark), self._on_drawn)
+        self.work_out("Drawing the preview", self.previewer(self.annotator.value()), self._on_drawn)
 
-    def _on_drawn(self, made: Sketch) -> None:
-        self.preview.show_sketch(made)
+    def _on_drawn(self, preview: Preview) -> None:
+        if not isinstance(preview.sketch, Sketch):
+            return self._on_error(preview.sketch)
+        self.preview.show_sketch(preview.sketch)
         self.action.setEnabled(True)
 
     def act(self) -> None:
@@ -82,32 +80,22 @@ class _HandoutDialog(ActionDialog):
             self._save(free_path(Path(parent), self.folder_name, ""))
 
     def _save(self, folder: Path) -> None:
-        (command, write), session, tasks = (
-            self.writer(folder),
-            self._controller.session,
-            self._controller.context.tasks,
-        )
-
-        def work(progress: Progress) -> Written:
-            return write(provenance=cite(session, [*command, "-o", str(folder)]), progress=progress)
-
         def saved(written: Written) -> None:
-            confirm(tasks, folder, written[1])
+            # The box for the notes was in plain view.
+            confirm(self._worker, folder, [each for each in written.notices if each.code != "notes-left-out"])
             self.accept()
 
-        Wait(self, tasks, f"Writing {self.folder_name}", work, saved, self._on_error).open()
+        job = self.writer(str(folder))
+        Wait(self, self._worker, f"Writing {self.folder_name}", job, saved, self._on_error).open()
 
 
 class FeedbackDialog(_HandoutDialog):
     folder_name = "feedback"
 
-    def __init__(self, controller: ProjectController, adjudication: AdjudicationState) -> None:
+    def __init__(self, controller: ProjectController) -> None:
         formats = [(FORMATS[suffix], suffix) for suffix in (".html", ".md", ".xlsx", ".json")]
-        names = adjudication.corpus.names("annotator")
-        super().__init__(
-            controller, adjudication, "Feedback sheets", names, Choice("Format", formats, letters=22)
-        )
-        self._standard: FeedbackReference | None = None
+        names = controller.session.inputs.corpus.names("annotator")
+        super().__init__(controller, "Feedback sheets", names, Choice("Format", formats, letters=22))
         self.no_text = text_box()
         self.no_text.toggled.connect(self._prepare)
         self.arrange(
@@ -116,41 +104,24 @@ class FeedbackDialog(_HandoutDialog):
             explained_box(self.no_text, "Offsets, labels and figures only."),
         )
 
-    def drawer(self, name: str, dark: bool) -> Callable[[Progress], Sketch]:
-        suffix, corpus = self.format.value(), self._adjudication.corpus
-        options = ExportOptions(privacy=Privacy(no_text=self.no_text.isChecked()))
+    def previewer(self, name: str) -> Job[Preview]:
+        sheet = LazyReport(partial(feedback_sheet, self._inputs, name), self._inputs.corpus)
+        privacy = Privacy(no_text=self.no_text.isChecked())
+        return partial(sheet.preview, (), privacy, self.format.value(), theme.dark)
 
-        def draw(progress: Progress) -> Sketch:
-            self._standard = self._standard or FeedbackReference.of(self._adjudication)
-            return sketch(
-                prepared(feedback_report(feedback(self._standard, name)).drawn_from(corpus), options),
-                suffix,
-                dark,
-                progress,
-            )
-
-        return draw
-
-    def writer(self, folder: Path) -> tuple[list[str], Callable[..., Written]]:
-        suffix, no_text = self.format.value(), self.no_text.isChecked()
-        write = partial(write_feedback, self._adjudication, folder, suffix=suffix, leave_out_text=no_text)
-        return ["feedback", "--to", suffix[1:], *["--no-text"] * no_text], write
+    def writer(self, folder: str) -> Job[Written]:
+        to, no_text = self.format.value().removeprefix("."), self.no_text.isChecked()
+        return partial(
+            feedback.run, self._inputs, feedback.FeedbackOptions(output=folder, to=to, no_text=no_text)
+        )
 
 
 class ReworkDialog(_HandoutDialog):
     folder_name = "rework"
 
-    def __init__(
-        self,
-        controller: ProjectController,
-        adjudication: AdjudicationState,
-        tasks: Mapping[str, Sequence[ReworkItem]],
-    ) -> None:
-        formats = [("Each annotator's own", None), *((each.title, each.name) for each in writable_formats())]
-        super().__init__(
-            controller, adjudication, "Rework packages", list(tasks), Choice("Format", formats, letters=22)
-        )
-        self._to_redo = {False: tasks}
+    def __init__(self, controller: ProjectController, names: Sequence[str]) -> None:
+        formats = [("Each annotator's own", None), *((title, name) for name, title in gold_formats().items())]
+        super().__init__(controller, "Rework packages", names, Choice("Format", formats, letters=22))
         self.notes = QCheckBox(NOTES_BOX)
         self.notes.toggled.connect(self._prepare)
         self.arrange(
@@ -159,18 +130,10 @@ class ReworkDialog(_HandoutDialog):
             explained_box(self.notes, "Every annotator who read a flagged place will see your note on it."),
         )
 
-    def drawer(self, name: str, dark: bool) -> Callable[[Progress], Sketch]:
-        adjudication, notes = self._adjudication, self.notes.isChecked()
+    def previewer(self, name: str) -> Job[Preview]:
+        page = LazyReport(partial(rework_page, self._inputs, name, self.notes.isChecked()), None)
+        return partial(page.preview, (), Privacy(), ".html", theme.dark)
 
-        def draw(progress: Progress) -> Sketch:
-            if notes not in self._to_redo:
-                self._to_redo[notes] = tasks_by_annotator(adjudication, progress, notes=notes)
-            package = rework(adjudication, name, self._to_redo[notes][name])
-            return sketch(rework_notes(adjudication, package), ".html", dark, progress)
-
-        return draw
-
-    def writer(self, folder: Path) -> tuple[list[str], Callable[..., Written]]:
-        to, notes = self.format.value(), self.notes.isChecked()
-        write = partial(write_rework, self._adjudication, folder, to=to, notes=notes)
-        return ["rework", *(["--to", to] if to else []), *["--notes"] * notes], write
+    def writer(self, folder: str) -> Job[Written]:
+        options = rework.ReworkOptions(output=folder, to=self.format.value(), notes=self.notes.isChecked())
+        return partial(rework.run, self._inputs, options)

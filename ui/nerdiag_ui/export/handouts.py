@@ -2,46 +2,44 @@
 
 from functools import partial
 
-from nerdiag.core.progress import Progress
-from nerdiag.project.outcomes.rework import ReworkItem, tasks_by_annotator
-from nerdiag.project.state import AdjudicationState
-from nerdiag.reports.content.decision_log import decision_log
-from nerdiag.reports.content.guideline import guideline_report
-from nerdiag.reports.model import Report
+from nerdiag.api import guideline, log
+from nerdiag.api.views.handouts import who_has_rework
+from nerdiag_ui.export.dialog import export_page
 from nerdiag_ui.export.handout_dialogs import FeedbackDialog, ReworkDialog
-from nerdiag_ui.pages.analyses import disputes
 from nerdiag_ui.pages.page import Export
 from nerdiag_ui.project.controller import ProjectController
-from nerdiag_ui.shell.table_export import export_page
 from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.parts import button, label
+from nerdiag_ui.worker import jobs
 
 _NO_PROJECT = "Nothing has been decided yet. "
 
 
 def export_feedback(controller: ProjectController) -> None:
-    def ask(adjudication: AdjudicationState) -> None:
-        if not adjudication.corpus.names("annotator"):
-            _lack(controller, "Feedback needs an annotator", "The open files hold only gold or models.", None)
-        elif adjudication.ledger.decisions or adjudication.corpus.names("gold"):
-            FeedbackDialog(controller, adjudication).open()
-        else:
-            text = "Each annotator is scored against gold. Settle some sites, or give a layer the gold role."
-            _lack(controller, "Feedback needs gold", text)
-
-    controller.with_adjudication(ask)
+    corpus, project = controller.session.inputs.corpus, controller.session.project
+    if not corpus.names("annotator"):
+        _lack(controller, "Feedback needs an annotator", "The open files hold only gold or models.", None)
+    elif corpus.names("gold") or (project and project.adjudication.ledger.decisions):
+        FeedbackDialog(controller).open()
+    else:
+        text = "Each annotator is scored against gold. Settle some sites, or give a layer the gold role."
+        _lack(controller, "Feedback needs gold", text)
 
 
 def export_guideline(controller: ProjectController) -> None:
-    results, project = controller.session.results, controller.session.project
-    if project is None or results is None:
+    if controller.session.project is None:
         text = "The addendum lists your rules, with examples. Answer a question on Adjudicate to make one."
         return _lack(controller, "The addendum needs a project", _NO_PROJECT + text)
-
-    def build(progress: Progress, notes: bool = False) -> Report:
-        return guideline_report(project.adjudication, results.get(disputes, progress), notes=notes)
-
-    offer = Export("Guideline addendum", build, command=["guideline"], with_notes=partial(build, notes=True))
+    without, with_notes = (
+        partial(
+            jobs.run_for_report,
+            guideline.run,
+            controller.session.inputs,
+            guideline.GuidelineOptions(notes=notes),
+        )
+        for notes in (False, True)
+    )
+    offer = Export("Guideline addendum", without, with_notes=with_notes)
     export_page(controller.window, controller.context, offer)
 
 
@@ -49,28 +47,26 @@ def export_rework(controller: ProjectController) -> None:
     text = "A package holds the documents that a rule or a flag touches. Make either on Adjudicate."
     if controller.session.project is None:
         return _lack(controller, "Rework needs a project", _NO_PROJECT + text)
-    adjudication = controller.project.adjudication
 
-    def ask(tasks: dict[str, list[ReworkItem]]) -> None:
-        if tasks:
-            ReworkDialog(controller, adjudication, tasks).open()
+    def ask(names: list[str]) -> None:
+        if names:
+            ReworkDialog(controller, names).open()
         else:
             _lack(controller, "Nobody has anything to redo", text)
 
-    controller.wait_for("Finding what to redo", partial(tasks_by_annotator, adjudication), ask)
+    controller.wait_for("Finding what to redo", partial(who_has_rework, controller.session.inputs), ask)
 
 
 def export_log(controller: ProjectController) -> None:
-    if (project := controller.session.project) is None:
+    if controller.session.project is None:
         text = "The log starts with your first decision on Adjudicate."
         return _lack(controller, "The log needs a project", _NO_PROJECT + text)
-
-    offer = Export("Decision log", lambda _: decision_log(project), command=["log"])
-    export_page(controller.window, controller.context, offer)
+    build = partial(jobs.run_for_report, log.run, controller.session.inputs, log.LogOptions())
+    export_page(controller.window, controller.context, Export("Decision log", build))
 
 
 def _lack(controller: ProjectController, title: str, text: str, page: str | None = "adjudicate") -> None:
-    sheet = ActionDialog(controller.window, controller.context.tasks, title)
+    sheet = ActionDialog(controller.window, controller.context.worker, title)
 
     def go(page: str) -> None:
         sheet.accept()

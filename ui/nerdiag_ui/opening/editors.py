@@ -1,21 +1,26 @@
 """The preview's two editable lists: the layers that were found, and their labels."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from nerdiag.api.views.opening import OPTION_OF_ROLE
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer, Role
-from nerdiag.loading.layers import ROLE_OPTIONS
-from nerdiag.loading.options import LoadOptions
 from nerdiag.reports.palette import label_colors
 from nerdiag_ui.theme.icons import swatch
 from nerdiag_ui.widgets.parts import Choice, tooltip
 from nerdiag_ui.widgets.ticks import check_state
+
+if TYPE_CHECKING:
+    from nerdiag.loading.options import LoadOptions
+
 
 _ROLE_TITLES: dict[Role, str] = {
     "annotator": "Annotator",
@@ -23,9 +28,7 @@ _ROLE_TITLES: dict[Role, str] = {
     "model": "Model",
     "excluded": "Left out",
 }
-_ROLE_OPTIONS = {role: option for option, role in ROLE_OPTIONS.items()}
-EDITED_OPTIONS = (*_ROLE_OPTIONS.values(), "rename", "map", "labels")
-"""The load options that these lists set. The rest decide how the files are read."""
+
 
 _Flag = Qt.ItemFlag
 _FIXED = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
@@ -136,10 +139,10 @@ class LayerEditor(EditGrid):
         self.changed.emit()
 
     def choices(self) -> dict[str, Any]:
-        chosen: dict[str, Any] = {key: [] for key in _ROLE_OPTIONS.values()} | {"rename": {}}
+        chosen: dict[str, Any] = {key: [] for key in OPTION_OF_ROLE.values()} | {"rename": {}}
         for row, (layer, role) in enumerate(zip(self._layers, self.roles, strict=True)):
             if role != layer.role:
-                chosen[_ROLE_OPTIONS[role]].append(layer.name)
+                chosen[OPTION_OF_ROLE[role]].append(layer.name)
             if (new := self.cell(row, 0).text().strip() or layer.name) != layer.name:
                 chosen["rename"][layer.name] = new
         return chosen
@@ -147,7 +150,7 @@ class LayerEditor(EditGrid):
 
 def _role_asked(layer: Layer, options: LoadOptions) -> Role:
     names = {layer.name, options.rename.get(layer.name, layer.name)}
-    asked = (role for role, key in _ROLE_OPTIONS.items() if names & set(getattr(options, key)))
+    asked = (role for role, key in OPTION_OF_ROLE.items() if names & set(getattr(options, key)))
     return next(asked, layer.role)
 
 

@@ -1,14 +1,19 @@
 """A notice's remedy as a button that applies it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QFrame
 
 from nerdiag.core.notices import Level, Notice
-from nerdiag.loading.options import LoadOptions
 from nerdiag_ui.widgets.parts import button, label, panel, row
+
+if TYPE_CHECKING:
+    from nerdiag.loading.options import LoadOptions
+
 
 _TITLES = {
     ("columns", "annotators"): "Read them as annotators",

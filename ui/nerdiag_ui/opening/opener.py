@@ -4,29 +4,27 @@ import importlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from nerdiag.core.errors import Cancelled, InputError, NerdiagError
-from nerdiag.core.progress import Progress
 from nerdiag.core.project_suffix import is_project
 from nerdiag_resources import demo_folder
 from nerdiag_ui.opening.welcome import Welcome
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import Recent, remember
-from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.files import ask_files, ask_folder
 from nerdiag_ui.widgets.states import Busy
+from nerdiag_ui.worker.client import Latest, Worker
 
 if TYPE_CHECKING:
-    from nerdiag.corpus.corpus import Corpus
-    from nerdiag.loading.options import LoadOptions
+    from nerdiag.api.inputs import Opened
+    from nerdiag.api.options import InputOptions
     from nerdiag.project.project import ProjectFile
     from nerdiag_ui.opening.preview import ImportPreview
 
-T = TypeVar("T")
 Choices = Mapping[str, Any]
 """Load options as `LoadOptions.to_json()` gives them."""
 
@@ -40,9 +38,9 @@ class Opener(QStackedWidget):
     finished = Signal()
     dismissed = Signal()
 
-    def __init__(self, session: Session, tasks: Tasks, parent: QWidget) -> None:
+    def __init__(self, session: Session, worker: Worker, parent: QWidget) -> None:
         super().__init__(parent)
-        self._session, self._tasks, self._job = session, tasks, Latest(tasks)
+        self._session, self._worker, self._job = session, worker, Latest(worker)
         self.welcome = Welcome(self.choose_files, self.choose_folder, self.open_demo, self.reopen)
         self._busy = Busy(lambda: self._job.task)
         self.previewer: ImportPreview | None = None
@@ -82,10 +80,9 @@ class Opener(QStackedWidget):
         if any(map(is_project, paths)):
             self._open_project(paths)
             if choices:
-                self._tasks.warned.emit("A project keeps its own load options, so the flags were not used.")
+                self._worker.warned.emit("A project keeps its own load options, so the flags were not used.")
         else:
-            done = partial(self._on_read, paths)
-            self._wait(partial(_read, paths, choices), done, partial(self._on_unreadable, paths, choices))
+            self._wait(partial(self._read, paths, choices))
 
     def close_corpus(self) -> None:
         self._session.open(None)
@@ -100,14 +97,11 @@ class Opener(QStackedWidget):
     def _choices(self) -> Choices:
         return self._session.options.to_json() if self._session.options else {}
 
-    def _wait(
-        self,
-        work: Callable[[Progress], T],
-        done: Callable[[T], None],
-        failed: Callable[[BaseException], None],
-    ) -> None:
+    def _wait(self, then: Callable[[], None]) -> None:
+        """Show progress, and go on once NumPy and pandas are imported, which at first takes a second."""
         self.abandon()
-        self._job.run("Opening", partial(_after_imports, work), done, failed)
+        imports = partial(importlib.import_module, "nerdiag_ui.opening.preview")
+        self._job.task = self._worker.run_in_window("Opening", imports, lambda _: then(), self._give_up)
         self.setCurrentWidget(self._busy)
         self.started.emit()
 
@@ -115,31 +109,33 @@ class Opener(QStackedWidget):
         if any(map(is_project, paths)):
             self._open_project(paths)
         elif paths:
-            self._wait(lambda progress: None, lambda _: self._show_preview(paths, choices), self._give_up)
+            self._wait(partial(self._show_preview, paths, choices))
 
     def _show_preview(self, paths: Sequence[str], choices: Choices) -> None:
-        from nerdiag.loading.options import LoadOptions
         from nerdiag_ui.opening.preview import ImportPreview
 
         if self.previewer is None:
-            self.previewer = ImportPreview(self._tasks)
+            self.previewer = ImportPreview(self._worker)
             self.previewer.accepted.connect(self._accept)
             self.previewer.dismissed.connect(self.dismissed)
-            self._job.later(partial(self._show_preview, paths, choices))
-            return
-        if self.previewer.parent() is not self:
             self.addWidget(self.previewer)
         self.setCurrentWidget(self.previewer)
-        self.previewer.start(paths, LoadOptions.from_json(choices))
+        self.previewer.start(paths, _options(choices))
 
-    def _on_read(self, paths: Sequence[str], read: tuple["Corpus", "LoadOptions"]) -> None:
-        self._accept(paths, *read)
+    def _read(self, paths: Sequence[str], choices: Choices) -> None:
+        from nerdiag.api.inputs import open_inputs
 
-    def _accept(self, paths: Sequence[str], corpus: "Corpus", options: "LoadOptions") -> None:
-        is_demo = list(paths) == _demo_paths()
+        try:
+            job = partial(open_inputs, tuple(paths), _options(choices))
+        except NerdiagError as error:
+            return self._give_up(error)
+        self._job.run("Opening", job, self._accept, partial(self._on_unreadable, paths, choices))
+
+    def _accept(self, opened: "Opened") -> None:
+        is_demo = list(opened.paths) == _demo_paths()
         if not is_demo:
-            remember(paths, options.to_json())
-        self._session.open(corpus, paths, options, title=DEMO_TITLE if is_demo else None)
+            remember(opened.paths, opened.options.to_json())
+        self._session.open(opened, title=DEMO_TITLE if is_demo else None)
         self.finished.emit()
 
     def _on_unreadable(self, paths: Sequence[str], choices: Choices, error: BaseException) -> None:
@@ -150,21 +146,30 @@ class Opener(QStackedWidget):
 
     def _give_up(self, error: BaseException) -> None:
         self.dismissed.emit()
-        self._tasks.failed.emit(error)
+        self._worker.failed.emit(error)
 
     def _open_project(self, paths: Sequence[str]) -> None:
         if len(paths) > 1:
-            self._tasks.failed.emit(InputError("A project holds its own data. Open it by itself."))
+            self._worker.failed.emit(InputError("A project holds its own data. Open it by itself."))
         elif self._session.project and self._session.project.path.resolve() == Path(paths[0]).resolve():
             self.finished.emit()
         else:
-            self._wait(
-                partial(_read_project, Path(paths[0])), partial(self._on_project, paths), self._give_up
-            )
+            self._wait(partial(self._read_project, paths[0]))
 
-    def _on_project(self, paths: Sequence[str], project: "ProjectFile") -> None:
-        remember(paths)
-        self._session.open(project.adjudication.corpus, paths, project=project)
+    def _read_project(self, path: str) -> None:
+        """Here and not in the worker, since this process writes the decisions."""
+        from nerdiag.project.project import ProjectFile
+
+        job = partial(ProjectFile.open, Path(path))
+        self._job.task = self._worker.run_in_window(
+            "Opening", job, self._on_project, self._give_up, reports=True
+        )
+
+    def _on_project(self, project: "ProjectFile") -> None:
+        from nerdiag.api.inputs import Opened
+
+        remember([str(project.path)])
+        self._session.open(Opened.of_project(project), project=project)
         self.finished.emit()
 
 
@@ -172,21 +177,7 @@ def _demo_paths() -> list[str]:
     return [str(demo_folder() / "annotators")]
 
 
-def _after_imports(work: Callable[[Progress], T], progress: Progress) -> T:
-    # The preview may be shown next, and its imports would stall the window.
-    importlib.import_module("nerdiag_ui.opening.preview")
-    return work(progress)
+def _options(choices: Choices) -> "InputOptions":
+    from nerdiag.api.options import InputOptions
 
-
-def _read(paths: Sequence[str], choices: Choices, progress: Progress) -> tuple["Corpus", "LoadOptions"]:
-    from nerdiag.loading.load import load_with
-    from nerdiag.loading.options import LoadOptions
-
-    options = LoadOptions.from_json(choices)
-    return load_with(paths, options, progress), options
-
-
-def _read_project(path: Path, progress: Progress) -> "ProjectFile":
-    from nerdiag.project.project import ProjectFile
-
-    return ProjectFile.open(path, progress=progress)
+    return InputOptions().with_loading(InputOptions.from_json(choices))

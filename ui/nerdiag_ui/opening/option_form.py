@@ -6,16 +6,16 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
+from nerdiag.api.options import InputOptions
+from nerdiag.api.views.opening import allowed_values
 from nerdiag.core.errors import InputError
-from nerdiag.formats.registry import format_names
-from nerdiag.loading.options import COMMA_SEPARATED, LoadOptions, choices, flag
 from nerdiag_ui.widgets.flags import OPTION_TITLES
 from nerdiag_ui.widgets.parts import Choice, card, column, label, row, tooltip
 
 _SWITCHES = ("trim", "empty_unannotated", "drafts", "strict")
 _GENERAL = ("format", "encoding", "offsets", "text_field", "label_field")
 _COLUMN_FILES = ("columns", "document_unit", "scheme", "repair", "token_column", "tag_columns", "tag_names")
-_NUMBERS = ("token_column", "tag_columns")
+_FLAGS = InputOptions.flags()
 _DETECT = "Detect"
 
 
@@ -34,7 +34,7 @@ class OptionForm(QWidget):
             )
         )
 
-    def show_options(self, options: LoadOptions) -> None:
+    def show_options(self, options: InputOptions) -> None:
         for name, field in self._fields.items():
             value = getattr(options, name)
             if isinstance(field, QCheckBox):
@@ -46,8 +46,8 @@ class OptionForm(QWidget):
                 field.setText(",".join(str(part) for part in parts if part is not None))
 
     def _switch(self, name: str) -> QCheckBox:
-        self._fields[name] = box = QCheckBox(OPTION_TITLES[flag(name)])
-        box.setToolTip(tooltip(flag(name)))
+        self._fields[name] = box = QCheckBox(OPTION_TITLES[_FLAGS[name].name])
+        box.setToolTip(tooltip(_FLAGS[name].name))
         # Ticked, trimming is left to the analyses, so that the audit still sees the edges.
         on = None if name == "trim" else True
         box.clicked.connect(lambda ticked: self.changed.emit({name: on if ticked else False}))
@@ -56,20 +56,20 @@ class OptionForm(QWidget):
     def _form(self, names: tuple[str, ...]) -> QFormLayout:
         form = QFormLayout()
         for name in names:
-            title = OPTION_TITLES[flag(name)]
+            title = OPTION_TITLES[_FLAGS[name].name]
             self._fields[name] = field = self._field(name, title)
             field.setAccessibleName(title)
-            form.addRow(label(title, "muted", tip=flag(name)), field)
+            form.addRow(label(title, "muted", tip=_FLAGS[name].name), field)
         return form
 
     def _field(self, name: str, title: str) -> Choice | QLineEdit:
-        if allowed := format_names() if name == "format" else choices(name):
-            detected = [(_DETECT, None)] if getattr(LoadOptions(), name) is None else []
+        if allowed := allowed_values(name):
+            detected = [(_DETECT, None)] if _FLAGS[name].default is None else []
             choice = Choice(title, [*detected, *((value, value) for value in allowed)])
             choice.activated.connect(lambda: self.changed.emit({name: choice.value()}))
             return choice
         line = QLineEdit(
-            placeholderText=f"{_DETECT}, or a list with commas" if name in COMMA_SEPARATED else _DETECT
+            placeholderText=f"{_DETECT}, or a list with commas" if _FLAGS[name].holds(tuple) else _DETECT
         )
         line.editingFinished.connect(partial(self._on_typed, name, line))
         return line
@@ -78,11 +78,11 @@ class OptionForm(QWidget):
         if not line.isModified():
             return
         line.setModified(False)
-        typed = line.text().split(",") if name in COMMA_SEPARATED else [line.text()]
+        typed = line.text().split(",") if _FLAGS[name].holds(tuple) else [line.text()]
         parts: list[Any] = [part.strip() for part in typed if part.strip()]
         try:
-            parts = [int(part) for part in parts] if name in _NUMBERS else parts
+            parts = [int(part) for part in parts] if _FLAGS[name].holds(int) else parts
         except ValueError:
             self.refused.emit(InputError(f"{line.accessibleName()}: '{line.text()}' is not a column number."))
         else:
-            self.changed.emit({name: tuple(parts) if name in COMMA_SEPARATED else next(iter(parts), None)})
+            self.changed.emit({name: tuple(parts) if _FLAGS[name].holds(tuple) else next(iter(parts), None)})

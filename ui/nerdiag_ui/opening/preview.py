@@ -10,21 +10,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, Qt
 from PySide6.QtWidgets import QApplication, QStackedWidget, QTabWidget, QWidget
 
+from nerdiag.api.inputs import Opened, open_inputs
+from nerdiag.api.jobs import command_line
+from nerdiag.api.options import InputOptions
+from nerdiag.api.views.opening import Survey, as_found, survey
 from nerdiag.core.errors import Cancelled, InputError, NerdiagError
-from nerdiag.core.progress import Progress
 from nerdiag.core.wording import count, listing
-from nerdiag.corpus.corpus import Corpus
-from nerdiag.formats.registry import get_format
-from nerdiag.loading.labels import label_counts, proposed_merges
-from nerdiag.loading.load import load_with
-from nerdiag.loading.options import LoadOptions
-from nerdiag_ui.opening.editors import EDITED_OPTIONS, LabelEditor, LayerEditor
+from nerdiag_ui.opening.editors import LabelEditor, LayerEditor
 from nerdiag_ui.opening.offers import offers
 from nerdiag_ui.opening.option_form import OptionForm
 from nerdiag_ui.opening.schema_editor import SchemaEditor
 from nerdiag_ui.shell.failures import explain
 from nerdiag_ui.shell.session import title_of
-from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.files import ask_files, ask_folder
 from nerdiag_ui.widgets.notices import NoticeTable, tally
 from nerdiag_ui.widgets.parts import (
@@ -39,23 +36,24 @@ from nerdiag_ui.widgets.parts import (
     scrolling,
 )
 from nerdiag_ui.widgets.states import Banner, Busy, EmptyState, Need
+from nerdiag_ui.worker.client import Latest, Worker
 
 
 class ImportPreview(QWidget):
     """The lists show the files as found, so that names and merges can be edited without reading again."""
 
-    accepted = Signal(object, object, object)
-    """The paths, the corpus and the options that gave it."""
+    accepted = Signal(object)
+    """The `Opened`."""
     dismissed = Signal()
 
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self._tasks, self._job = tasks, Latest(tasks)
+        self._worker, self._job = worker, Latest(worker)
         self._paths: list[str] = []
-        self._options = LoadOptions()
-        self._found: Corpus | None = None
+        self._options = InputOptions()
+        self._found: Opened | None = None
         self.layers, self.labels = LayerEditor(), LabelEditor()
-        self.form, self.schema, self.notices = OptionForm(), SchemaEditor(), NoticeTable(tasks)
+        self.form, self.schema, self.notices = OptionForm(), SchemaEditor(), NoticeTable(worker)
         self.conclusion, self._source = label("", "lead", wrap=True), Elided("", "muted")
         self._problem, self._offers = Banner(), column(gap=4)
         self.open_button = button("Open", self.accept, "primary")
@@ -101,7 +99,7 @@ class ImportPreview(QWidget):
         head = column(self.conclusion, self._source, gap=2)
         self.setLayout(column(head, self._problem, self._offers, (self._tabs, 1), actions, gap=8))
 
-    def start(self, paths: Sequence[str], options: LoadOptions) -> None:
+    def start(self, paths: Sequence[str], options: InputOptions) -> None:
         self._paths, self._options, self._found = list(paths), options, None
         self.schema.edited = False
         self._tabs.setCurrentIndex(0)
@@ -116,7 +114,7 @@ class ImportPreview(QWidget):
             self._paths = list(dict.fromkeys([*self._paths, *paths]))
             self._change({})
 
-    def options(self) -> LoadOptions:
+    def options(self) -> InputOptions:
         if self._found is None:
             return self._options
         return replace(self._options, **self.layers.choices(), **self.labels.choices())
@@ -131,12 +129,12 @@ class ImportPreview(QWidget):
                 InputError("The schema was edited. Save it first, or press Open again to leave it as it was.")
             )
             self.schema.edited = False
-        elif options == _as_found(options):
-            self.accepted.emit(self._paths, self._found, options)
+        elif options == as_found(options):
+            self.accepted.emit(self._found)
         else:
             self._wait()
-            done = partial(self._on_accepted, options)
-            self._job.run("Opening", partial(load_with, list(self._paths), options), done, self._on_refused)
+            job = partial(open_inputs, tuple(self._paths), options)
+            self._job.run("Opening", job, self.accepted.emit, self._on_refused)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -145,9 +143,6 @@ class ImportPreview(QWidget):
             self.accept()
         else:
             super().keyPressEvent(event)
-
-    def _on_accepted(self, options: LoadOptions, corpus: Corpus) -> None:
-        self.accepted.emit(self._paths, corpus, options)
 
     def _on_refused(self, error: BaseException) -> None:
         self._contents.setCurrentWidget(self._lists)
@@ -179,29 +174,23 @@ class ImportPreview(QWidget):
         self._source.setText(listing(self._paths, 3))
         self.form.show_options(self._options)
         self._job.run(
-            "Reading",
-            partial(_survey, list(self._paths), _as_found(self._options)),
-            self._show,
-            self._on_error,
+            "Reading", partial(survey, list(self._paths), self._options), self._show, self._on_error
         )
 
-    def _show(self, survey: tuple[Corpus, Mapping[str, str], str]) -> None:
-        corpus, proposals, formats = survey
+    def _show(self, found: Survey) -> None:
+        corpus = found.opened.corpus
         self.layers.fill(corpus, self._options)
-        self.labels.fill(corpus, self._options, proposals)
+        self.labels.fill(corpus, self._options, found.merges)
         if not self.schema.edited:
             self.schema.fill(corpus.schema, self._options.schema)
         self.notices.set_notices(corpus.notices)
         self._tabs.setTabText(3, f"Notices: {tally(corpus.notices)}" if corpus.notices else "Notices")
         self._source.setText(
-            f"{formats}, {count(len(corpus.origins), 'file')}, from {listing(self._paths, 3)}"
+            f"{found.formats}, {count(len(corpus.origins), 'file')}, from {listing(self._paths, 3)}"
         )
         for offer in offers(corpus.notices, self._options):
             self._offers.addWidget(offer.widget(self._change))
-        self._job.later(partial(self._reveal, corpus))
-
-    def _reveal(self, corpus: Corpus) -> None:
-        self._found = corpus
+        self._found = found.opened
         self._contents.setCurrentWidget(self._lists)
         self._conclude()
         if self._tabs.currentIndex() == 0:
@@ -215,8 +204,8 @@ class ImportPreview(QWidget):
             "Try again": self._read,
             "Change the options": partial(self._tabs.setCurrentIndex, 1),
         }
-        if self._options != LoadOptions():
-            remedies["Reset all choices"] = partial(self.start, self._paths, LoadOptions())
+        if self._options != InputOptions():
+            remedies["Reset all choices"] = partial(self.start, self._paths, InputOptions())
         message, details = explain(error)
         self._failure.show_need(
             Need("Cancelled" if isinstance(error, Cancelled) else "What went wrong", message, remedies)
@@ -231,8 +220,8 @@ class ImportPreview(QWidget):
         roles, labels = self.layers.roles, self.labels.kept()
         nouns = {"annotator": "annotator", "gold": "gold layer", "model": "model"}
         people = [count(roles.count(role), noun) for role, noun in nouns.items() if role in roles]
-        sizes = [count(len(self._found.documents), "document"), count(len(labels), "label")]
-        nothing = not people or (bool(self._found.labels) and not labels)
+        sizes = [count(len(self._found.corpus.documents), "document"), count(len(labels), "label")]
+        nothing = not people or (bool(self._found.corpus.labels) and not labels)
         self.conclusion.setText(
             "Keep at least one layer and one label." if nothing else f"{listing([*people, *sizes])}."
         )
@@ -240,19 +229,6 @@ class ImportPreview(QWidget):
 
     def _copy_command(self) -> None:
         QApplication.clipboard().setText(
-            shlex.join(["nerdiag", "agree", *self._paths, *self.options().to_flags()])
+            shlex.join(command_line("agree", tuple(self._paths), self.options()))
         )
-        self._tasks.announced.emit("Copied the command")
-
-
-def _as_found(options: LoadOptions) -> LoadOptions:
-    return LoadOptions.from_json({k: v for k, v in options.to_json().items() if k not in EDITED_OPTIONS})
-
-
-def _survey(
-    paths: Sequence[str], options: LoadOptions, progress: Progress
-) -> tuple[Corpus, Mapping[str, str], str]:
-    """The corpus, the merges to propose, and the names of its formats."""
-    corpus = load_with(paths, options, progress)
-    formats = [get_format(name).title for name in dict.fromkeys(origin.format for origin in corpus.origins)]
-    return corpus, proposed_merges(label_counts(corpus), corpus.schema), listing(formats)
+        self._worker.announced.emit("Copied the command")

@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from nerdiag.api.views.opening import save_schema
 from nerdiag.core.errors import NerdiagError
 from nerdiag.corpus.schema import Schema
-from nerdiag.loading.schema_file import write_schema
 from nerdiag_ui.opening.editors import EditGrid
 from nerdiag_ui.widgets.files import ask_files, ask_target
 from nerdiag_ui.widgets.parts import Elided, button, column, row
@@ -106,7 +106,7 @@ class SchemaEditor(QWidget):
     def save(self) -> None:
         if path := ask_target(self, "Save the schema", "schema.toml", {".toml": "Schema"}):
             try:
-                write_schema(self.form.schema(), path)
+                save_schema(self.form.schema(), path)
             except NerdiagError as error:
                 self.refused.emit(error)
             else:

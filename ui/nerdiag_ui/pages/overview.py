@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QBoxLayout, QWidget
 
-from nerdiag.analyses.agreement.glossary import MEASURES
-from nerdiag.core.progress import Progress
+from nerdiag.api import agree
+from nerdiag.api.agree import AgreeResult
+from nerdiag.api.views.agreement import measure_term
 from nerdiag.core.wording import count
 from nerdiag.reports.palette import KIND_COLORS, KIND_MEANINGS, SEVERITY_COLORS
 from nerdiag_ui.opening.offers import offers
-from nerdiag_ui.pages.analyses import disputes, explained
 from nerdiag_ui.pages.figures import estimate_tile
-from nerdiag_ui.pages.full_report import agreement_export
 from nerdiag_ui.pages.needs import lack_of_annotators
 from nerdiag_ui.pages.page import Export, Page
-from nerdiag_ui.project.controller import controller_of, with_manual_kinds
+from nerdiag_ui.project.controller import controller_of
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.bars import CoverageStrips, ShareBar
 from nerdiag_ui.widgets.notices import NoticeTable, tally
@@ -35,6 +34,8 @@ from nerdiag_ui.widgets.parts import (
     tooltip,
 )
 from nerdiag_ui.widgets.states import Need
+from nerdiag_ui.worker import jobs
+from nerdiag_ui.worker.client import Job
 
 if TYPE_CHECKING:
     from nerdiag.analyses.agreement.diagnosis.findings import AgreementFinding
@@ -45,12 +46,12 @@ _TABS = {"families": "labels"}
 _STRIPS = 6
 
 
-class OverviewPage(Page["Overview"]):
+class OverviewPage(Page[AgreeResult]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._figures, self._findings, self._kinds = row(gap=10), column(gap=0), column(gap=0)
         self._basis, self._depth = label("", "muted", wrap=True), label("", "caption", wrap=True)
-        self._strips, self._notices = CoverageStrips(), NoticeTable(context.tasks, fit_rows=6)
+        self._strips, self._notices = CoverageStrips(), NoticeTable(context.worker, fit_rows=6)
         self.methods = selectable(label(wrap=True))
         to_coverage = partial(context.go, "agreement", tab="coverage")
         self._strips.row_clicked.connect(lambda _: to_coverage())
@@ -84,7 +85,7 @@ class OverviewPage(Page["Overview"]):
         self.content.addWidget(self._area, 1)
 
     def need(self) -> Need | None:
-        need, corpus = lack_of_annotators(self, self.context), self.results.corpus
+        need, corpus = lack_of_annotators(self, self.context), self.session.inputs.corpus
         if need is None:
             return None
         held = f"{count(len(corpus.documents), 'document')} with {count(len(corpus.spans), 'span')}"
@@ -94,10 +95,10 @@ class OverviewPage(Page["Overview"]):
         }
         return Need(f"{held}, but nothing to compare", f"{need.title}. {need.text}", remedies)
 
-    def work(self) -> Callable[[Progress], "Overview"]:
-        return partial(self.results.get, explained)
+    def work(self) -> Job[AgreeResult]:
+        return partial(agree.run, self.session.inputs, agree.AgreeOptions(patterns=True))
 
-    def present(self, result: "Overview") -> None:
+    def present(self, result: AgreeResult) -> None:
         headline, *others = result.findings
         self.conclusion.setText(f"{headline.title}.")
         self._basis.setText(headline.message)
@@ -107,33 +108,30 @@ class OverviewPage(Page["Overview"]):
         for finding in others or [headline]:
             self._findings.addWidget(self._finding_row(finding))
         self._area.verticalScrollBar().setValue(0)
-        self._job.later(partial(self._show_rest, result))
-
-    def _show_rest(self, result: "Overview") -> None:
-        self._show_kinds()
-        self._show_coverage(result)
-        self.methods.setText(result.methods)
-        notices = result.agreement.notices
+        self._show_kinds(result)
+        self._show_coverage(result.overview)
+        self.methods.setText(result.overview.methods)
+        notices = result.notices
         self._notices.set_notices(notices)
         self._notice_link.setText(f"Notices: {tally(notices)}")
         self._notice_link.setVisible(bool(notices))
         self._review.setVisible(bool(self.session.paths) and not self.session.project)
 
     def export(self) -> Export | None:
-        return agreement_export("Overview", self.session, self.results) if self.session.results else None
+        return Export("Overview", partial(jobs.report_of, self.result)) if self.result else None
 
     def _show_offers(self) -> None:
         """Only those that would change the figures a good deal; the preview has the rest."""
         clear(self._offers)
         if self.session.options and not self.session.project:
-            for offer in offers(self.results.corpus.notices, self.session.options):
+            for offer in offers(self.session.inputs.corpus.notices, self.session.options):
                 if offer.level != "info":
                     self._offers.addWidget(offer.widget(self.context.reload))
 
-    def _show_figures(self, result: "Overview") -> None:
+    def _show_figures(self, result: AgreeResult) -> None:
         clear(self._figures)
         for name in _HEADLINES:
-            term, found = MEASURES[name], result.agreement.measures[name]
+            term, found = measure_term(name), result.measures[name]
             show = partial(self.context.go, "agreement", tab="pairs" if "pair" in name else "measures")
             self._figures.addWidget(estimate_tile(term.title, found, term.tooltip, show), 1)
 
@@ -154,11 +152,11 @@ class OverviewPage(Page["Overview"]):
         else:
             self.context.go("agreement", tab=_TABS.get(finding.evidence, finding.evidence))
 
-    def _show_kinds(self) -> None:
+    def _show_kinds(self, result: AgreeResult) -> None:
         clear(self._kinds)
-        if (found := self.results.peek(disputes)) is None:
+        if (found := result.disputes) is None:
             return
-        for kind, sites in with_manual_kinds(self.session, found).counts.items():
+        for kind, sites in found.counts.items():
             line = _kind_line(kind, sites, len(found.sites))
             link = Clickable(
                 f"{kind} disagreements", line, partial(self.context.go, "disagreements", kind=kind), "row"

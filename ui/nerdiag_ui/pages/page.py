@@ -5,12 +5,12 @@ A page is `pages/<name>.py` or `pages/<name>/__init__.py`, listed in `registry.p
     class CountsPage(Page[Counts]):
         def __init__(self, context: Context) -> None:
             super().__init__(context)
-            self.table = Table(context.tasks, "Counts")
+            self.table = TableWidget(context.worker, "Counts")
             self.table.activated.connect(lambda row: context.go("disagreements", label=...))
             self.content.addWidget(self.table, 1)
 
-        def work(self) -> Callable[[Progress], Counts]:
-            return partial(self.results.get, counts)
+        def work(self) -> Job[Counts]:
+            return partial(counts.run, self.session.inputs, counts.CountsOptions())
 
         def present(self, result: Counts) -> None:
             self.conclusion.setText(result.summary)
@@ -18,7 +18,7 @@ A page is `pages/<name>.py` or `pages/<name>/__init__.py`, listed in `registry.p
 
     PAGE = CountsPage
 
-The page is made on its first visit. It works in the background when it is in view and the corpus has
+The page is made on its first visit. Its job runs in the worker when it is in view and the corpus has
 changed, and shows progress, Cancel, failures and what it lacks by itself.
 """
 
@@ -28,14 +28,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtWidgets import QStackedWidget
 
-from nerdiag.core.progress import Progress
 from nerdiag_ui.pages.needs import after_failure
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.session import Results
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.parts import column, label, panel, selectable
 from nerdiag_ui.widgets.states import Busy, EmptyState, Need
+from nerdiag_ui.worker.client import Job, Latest
 
 if TYPE_CHECKING:
     from nerdiag.reports.model import Report
@@ -46,29 +44,25 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Export:
-    """What a page offers to save. `build` runs off the UI thread.
+    """What a page offers to save. `build` is a job that gives the report, with its provenance.
 
     Where the page is filtered, `filter` says how in words, `build` gives what is shown, and
     `build_all` everything.
-
-    `command` is the subcommand and its own flags that make the whole report; the open paths and the
-    load flags are added. `filter_flags` narrow it to what is shown. Leave either empty where the command
-    line cannot say it.
     """
 
     name: str
-    build: Callable[[Progress], "Report"]
+    build: Job["Report"]
     filter: str = ""
-    build_all: Callable[[Progress], "Report"] | None = None
+    build_all: Job["Report"] | None = None
     _: KW_ONLY
-    command: Sequence[str] = ()
-    filter_flags: Sequence[str] = ()
     suffix: str = ""
     """The format to offer first, where it is not the one that was used last."""
+    target_flag: str = "-o"
+    """The flag by which the report's command takes the file."""
     unticked: Sequence[str] = ()
-    with_notes: Callable[[Progress], "Report"] | None = None
-    """Builds the report with the adjudicator's private notes, where it can hold them."""
     """The keys of the sections that are left out at first."""
+    with_notes: Job["Report"] | None = None
+    """Builds the report with the adjudicator's private notes, where it can hold them."""
 
 
 class Page(QStackedWidget, Generic[T]):
@@ -84,7 +78,7 @@ class Page(QStackedWidget, Generic[T]):
         self.conclusion = selectable(label("", "lead", wrap=True))
         self.content = column(self.conclusion)
         self.empty = EmptyState()
-        self._job = Latest(context.tasks)
+        self._job = Latest(context.worker)
         self._body, self._busy = panel(self.content), Busy(lambda: self._job.task)
         for widget in (self._busy, self._body, self.empty):
             self.addWidget(widget)
@@ -99,8 +93,8 @@ class Page(QStackedWidget, Generic[T]):
         """What is lacking, if anything. With `needs_corpus`, it is asked only when there is a corpus."""
         return None
 
-    def work(self) -> Callable[[Progress], T]:
-        """Gather inputs here, on the UI thread, and return the job to run in the background."""
+    def work(self) -> Job[T]:
+        """The job to run in the worker."""
         raise NotImplementedError
 
     def present(self, result: T) -> None:
@@ -134,12 +128,6 @@ class Page(QStackedWidget, Generic[T]):
         return False
 
     # What a page may use
-
-    @property
-    def results(self) -> Results:
-        """The corpus and its cached analyses."""
-        assert self.session.results is not None
-        return self.session.results
 
     def invalidate(self) -> None:
         """Work again: now if the page is in view, else on the next visit. Its state is kept."""
@@ -177,9 +165,12 @@ class Page(QStackedWidget, Generic[T]):
             self._show_need(need)
         else:
             self._stale = False
-            self._job.run("Analysing", self.work(), self._on_done, self._on_error)
-            self.setCurrentWidget(self._busy)
+            self._run()
         self.context.refresh()
+
+    def _run(self) -> None:
+        self._job.run("Analysing", self.work(), self._on_done, self._on_error)
+        self.setCurrentWidget(self._busy)
 
     def _on_done(self, result: T) -> None:
         try:

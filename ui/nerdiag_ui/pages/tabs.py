@@ -1,9 +1,9 @@
-"""Tabs that are made and filled on the first look, since doing them all at once would stall the window."""
+"""Tabs that are made and filled on the first look."""
 
 from collections.abc import Callable, Collection, Mapping
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from nerdiag_ui.widgets.parts import column, panel
@@ -25,43 +25,23 @@ class LazyTabs(QTabWidget, Generic[W]):
         self._makers, self._titles, self._fill = makers, list(makers), fill
         self.made: dict[str, W] = {}
         self._filled: set[str] = set()
-        for title in makers:
-            self.addTab(panel(column()), title)
-        self.currentChanged.connect(self._on_chosen)
+        self._holders = {title: column() for title in makers}
+        for title, holder in self._holders.items():
+            self.addTab(panel(holder), title)
+        self.currentChanged.connect(lambda: self[self.title])
 
     @property
     def title(self) -> str:
         return self._titles[self.currentIndex()]
 
     def __getitem__(self, title: str) -> W:
-        self.prepare(title)
+        if title not in self.made:
+            self.made[title] = self._makers[title]()
+            self._holders[title].addWidget(self.made[title])
         if title not in self._filled:
             self._filled.add(title)
             self._fill(self.made[title])
         return self.made[title]
-
-    def prepare(self, title: str) -> None:
-        """Make a tab without filling it. For the one that shows first, this shortens the page's arrival."""
-        if self._make(title).parent() is None:
-            holder = self.widget(self._titles.index(title))
-            layout = holder.layout() if holder else None
-            assert layout is not None
-            layout.addWidget(self.made[title])
-
-    def _make(self, title: str) -> W:
-        if title not in self.made:
-            self.made[title] = self._makers[title]()
-        return self.made[title]
-
-    def _on_chosen(self) -> None:
-        """Making, filling and painting each get a turn of their own."""
-        if self.title not in self._filled:
-            self._make(self.title)
-            QTimer.singleShot(1, self, self._fill_in_view)
-
-    def _fill_in_view(self) -> None:
-        if self.isVisible():
-            self[self.title]
 
     def filled(self, title: str) -> W | None:
         """The tab, if it shows the present result."""

@@ -2,7 +2,6 @@
 
 import importlib
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -70,7 +69,6 @@ class ProjectController(QObject):
         self.blind = False
         """Whether the adjudicator has asked not to see who said what."""
         self.worker = context.worker
-        self._opened: Opened | None = None
 
     @property
     def window(self) -> QWidget:
@@ -82,24 +80,6 @@ class ProjectController(QObject):
     def project(self) -> "ProjectFile":
         assert self.session.project is not None
         return self.session.project
-
-    @property
-    def opened(self) -> "Opened":
-        """What the jobs work on."""
-        from nerdiag.api.inputs import NO_CHOICES, Opened
-
-        session, project = self.session, self.session.project
-        assert session.corpus is not None
-        if (
-            not self._opened
-            or self._opened.corpus is not session.corpus
-            or (self._opened.project and not project)
-        ):
-            files = Opened(session.corpus, session.paths, session.options or NO_CHOICES)
-            self._opened = replace(Opened.of_project(project), corpus=session.corpus) if project else files
-        elif project and project.path != self._opened.project:
-            self._opened = self._opened.saved_in(project)
-        return self._opened
 
     def launch(self, module: str, function: str) -> None:
         """Import a module and call its `function(controller)`, unless a step is being written."""
@@ -119,7 +99,7 @@ class ProjectController(QObject):
         if self.session.project:
             then(self.project.adjudication)
         else:
-            job = partial(find_sites, self.opened)
+            job = partial(find_sites, self.session.inputs)
             self.wait_for("Finding sites", job, lambda sites: then(self.state_of(sites.inputs)))
 
     def take(
@@ -149,7 +129,7 @@ class ProjectController(QObject):
             self.creating.emit()
             self.worker.run_in_window(
                 "Creating the project",
-                partial(_create, path, self.opened),
+                partial(_create, path, self.session.inputs),
                 partial(self._on_created, corpus, then),
                 self._on_not_created,
             )
@@ -158,7 +138,7 @@ class ProjectController(QObject):
         """Beside the inputs, under a name that is free."""
         from nerdiag.api.adjudication import input_paths
 
-        inputs = input_paths(self.opened)
+        inputs = input_paths(self.session.inputs)
         if not inputs or inputs[0].is_relative_to(demo_folder()):
             documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
             folder, name = Path(documents), "demo" if inputs else "project"

@@ -16,11 +16,11 @@ from nerdiag.project.outcomes.gold import OPEN_SITES, export_status
 from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.shell.settings import settings
-from nerdiag_ui.shell.table_export import confirm
 from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.files import ask_folder, ask_target
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, clear, column, label, panel, row, scrolling, selectable
+from nerdiag_ui.widgets.saving import confirm
 
 _TAGGED_FORMATS = ("conll", "huggingface")
 _MID_TOKEN = {
@@ -119,7 +119,9 @@ class GoldDialog(ActionDialog):
                 comments=self.comments.isChecked(),
             )
         self.work_out(
-            "Deriving gold", partial(jobs.preview_gold, self._controller.opened, self._options), self._show
+            "Deriving gold",
+            partial(jobs.preview_gold, self._controller.session.inputs, self._options),
+            self._show,
         )
 
     def _show(self, gold: jobs.GoldPreview) -> None:
@@ -145,8 +147,8 @@ class GoldDialog(ActionDialog):
             settings().setValue("gold format", self.format.value())
             controller, tables = self._controller, (self.trace.isChecked(), self.changes.isChecked())
             self.accept()
-            write = partial(jobs.write_gold, controller.opened, self._options, target, *tables)
-            controller.wait_for("Writing gold", write, partial(confirm, controller.context.tasks, target))
+            write = partial(jobs.write_gold, controller.session.inputs, self._options, target, *tables)
+            controller.wait_for("Writing gold", write, partial(confirm, controller.context.worker, target))
 
     def _ask_where(self, suffix: str | None) -> Path | None:
         if suffix is not None:

@@ -30,10 +30,10 @@ def show_log(controller: ProjectController) -> None:
                 if isinstance(block, model.Paragraph):
                     sheet.heading.setText(block.text)
                 elif isinstance(block, model.Table):
-                    table = TableWidget(controller.context.tasks, block.title, stretch="description")
+                    table = TableWidget(controller.context.worker, block.title, stretch="description")
                     latest_first = block.frame.iloc[::-1] if section.key == "steps" else block.frame
                     table.set_frame(latest_first, block.columns)
                     tabs.addTab(panel(column(table, margin=6)), section.title)
 
-    sheet.work_out("Reading the log", partial(read_log, controller.opened, controller.blind), show)
+    sheet.work_out("Reading the log", partial(read_log, controller.session.inputs, controller.blind), show)
     sheet.open()

@@ -41,7 +41,7 @@ class MergeDialog(ActionDialog):
         self.lay_out(
             self.summary, (self.conflicts, 1), row(hint, None, every), (self._text, 1), size=(940, 600)
         )
-        self.work_out("Comparing", partial(compare_copy, controller.opened, path), self._show)
+        self.work_out("Comparing", partial(compare_copy, controller.session.inputs, path), self._show)
 
     def _show(self, found: ColleagueWork) -> None:
         self._comparison = found

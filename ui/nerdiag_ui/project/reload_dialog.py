@@ -77,7 +77,7 @@ class ReloadDialog(RevisionDialog):
         self._from.setText(f"From {listing(sources.paths, 3) or 'no files'}")
         clear(self._offers)
         self.effect.clear()
-        job = partial(plan_reload, controller.opened, sources, self.missing.value(), controller.blind)
+        job = partial(plan_reload, controller.session.inputs, sources, self.missing.value(), controller.blind)
         self.work_out("Reading the files", job, self._on_read)
 
     def _on_read(self, preview: RevisionPreview) -> None:

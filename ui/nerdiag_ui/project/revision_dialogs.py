@@ -69,7 +69,7 @@ class LabelDialog(RevisionDialog):
         adjudication = controller.project.adjudication
         decided = {span.label for made in adjudication.ledger.decisions.values() for span in made.spans}
         self._labels = sorted({*adjudication.corpus.labels, *decided})
-        uses = jobs.label_uses(controller.opened)
+        uses = jobs.label_uses(controller.session.inputs)
         self.old = Choice("Label", [(f"{name} ({uses.get(name, 0):,})", name) for name in self._labels])
         self.change = Choice("Change", letters=18)
         self.name = QLineEdit(placeholderText="New name")
@@ -94,7 +94,7 @@ class LabelDialog(RevisionDialog):
         if old is None or new in ("", old):
             self.plan(None, "Choose a change, and its effect on the scores will show here.")
         else:
-            self.plan(partial(jobs.plan_label, self._controller.opened, old, new))
+            self.plan(partial(jobs.plan_label, self._controller.session.inputs, old, new))
 
 
 class RoleDialog(RevisionDialog):
@@ -121,7 +121,7 @@ class RoleDialog(RevisionDialog):
                 None, "Only annotators count in agreement and in sites. Choose a role to see its effect."
             )
         else:
-            self.plan(partial(jobs.plan_role, self._controller.opened, layer.name, role))
+            self.plan(partial(jobs.plan_role, self._controller.session.inputs, layer.name, role))
 
 
 class SchemaDialog(RevisionDialog):
@@ -151,4 +151,4 @@ class SchemaDialog(RevisionDialog):
         elif schema == project.adjudication.corpus.schema:
             self.plan(None, "This is the project's schema. A decision that breaks it gets a warning.")
         else:
-            self.plan(partial(jobs.plan_schema, self._controller.opened, schema))
+            self.plan(partial(jobs.plan_schema, self._controller.session.inputs, schema))

@@ -6,14 +6,12 @@ from typing import Any
 
 from nerdiag_ui.shell.navigation import Navigation, PageState
 from nerdiag_ui.shell.session import Session
-from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.worker.client import Worker
 
 
 @dataclass(frozen=True)
 class Context:
     session: Session
-    tasks: Tasks
     worker: Worker
     navigation: Navigation
     choose_files: Callable[[], None]
@@ -31,8 +29,8 @@ class Context:
 
     def announce(self, message: str) -> None:
         """Confirm something in the header for a few seconds."""
-        self.tasks.announced.emit(message)
+        self.worker.announced.emit(message)
 
     def fail(self, error: BaseException) -> None:
         """Show a failure until the user dismisses it. Anything but a `NerdiagError` is also logged."""
-        self.tasks.failed.emit(error)
+        self.worker.failed.emit(error)

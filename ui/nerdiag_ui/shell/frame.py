@@ -10,11 +10,11 @@ from nerdiag.core.project_suffix import PROJECT_SUFFIX
 from nerdiag.core.wording import count
 from nerdiag_resources import icon_path
 from nerdiag_ui.shell.session import Session
-from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.theme.icons import icon
 from nerdiag_ui.widgets.parts import Elided, button, column, label, row, set_look, tooltip
 from nerdiag_ui.widgets.states import Busy
+from nerdiag_ui.worker.client import Worker
 
 _ANNOUNCE_MS = 6000
 _BUSY_AFTER_MS = 300
@@ -76,12 +76,12 @@ class Sidebar(QFrame):
 class Header(QWidget):
     """Back and Forward, the page's name, whatever is running, and Export."""
 
-    def __init__(self, tasks: Tasks, back: QAction, forward: QAction, export: QAction) -> None:
+    def __init__(self, worker: Worker, back: QAction, forward: QAction, export: QAction) -> None:
         super().__init__()
-        self._tasks = tasks
+        self._worker = worker
         self.title, self.message = label("", "heading"), Elided("", "good")
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.busy = Busy(lambda: tasks.running[0] if tasks.running else None, compact=True)
+        self.busy = Busy(lambda: worker.running[0] if worker.running else None, compact=True)
         self.export = button("Export…", export.trigger, tip=export.toolTip())
         export.enabledChanged.connect(self.export.setVisible)
         self.back, self.forward = QToolButton(), QToolButton()
@@ -104,8 +104,8 @@ class Header(QWidget):
         self._forget.timeout.connect(self.message.clear)
         self._slow = QTimer(self, singleShot=True, interval=_BUSY_AFTER_MS)
         self._slow.timeout.connect(self.busy.show)
-        tasks.announced.connect(self._announce)
-        tasks.changed.connect(self._on_tasks)
+        worker.announced.connect(self._announce)
+        worker.changed.connect(self._on_tasks)
         theme.changed.connect(self._draw_icons)
         self._draw_icons()
 
@@ -114,7 +114,7 @@ class Header(QWidget):
         self._forget.start()
 
     def _on_tasks(self) -> None:
-        if not self._tasks.running:
+        if not self._worker.running:
             self._slow.stop()
             self.busy.hide()
         elif not self._slow.isActive():

@@ -1,49 +1,23 @@
-"""What is open: the corpus, where it came from, and the results worked out from it."""
+"""What is open: the corpus, where it came from, and the project if there is one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from threading import Lock
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from nerdiag.core.errors import FileLost, OutputError
-from nerdiag.core.progress import Progress
-from nerdiag_ui.shell.tasks import holding
 
 if TYPE_CHECKING:
+    from nerdiag.api.inputs import Opened
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.loading.options import LoadOptions
     from nerdiag.project.project import ProjectFile
 
-T = TypeVar("T")
-Analysis = Callable[["Results", Progress], T]
-"""A module-level function. It reads `results.corpus`, and may `get` other analyses."""
-
-
-class Results:
-    """The analyses of one corpus, each worked out once. Safe on any thread."""
-
-    def __init__(self, corpus: "Corpus") -> None:
-        self.corpus = corpus
-        self._values: dict[Analysis[Any], Any] = {}
-        self._locks: dict[Analysis[Any], Lock] = {}
-
-    def get(self, analysis: Analysis[T], progress: Progress) -> T:
-        """Blocks until the result is there, so call it inside a task."""
-        with holding(self._locks.setdefault(analysis, Lock()), progress, "Analysing"):
-            if analysis not in self._values:
-                self._values[analysis] = analysis(self, progress)
-            value: T = self._values[analysis]
-            return value
-
-    def peek(self, analysis: Analysis[T]) -> T | None:
-        """The result if it is ready."""
-        return self._values.get(analysis)
-
 
 class Session(QObject):
-    """`results` is None until something is open. A new corpus gets new, empty results.
+    """`paths` and `options` are those that the user opened.
 
     `project` is the open project file, if any. The session closes it when other files are opened and
     when the window closes.
@@ -57,7 +31,7 @@ class Session(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.results: Results | None = None
+        self._inputs: Opened | None = None
         self.paths: tuple[str, ...] = ()
         self.options: LoadOptions | None = None
         self.project: ProjectFile | None = None
@@ -65,7 +39,15 @@ class Session(QObject):
 
     @property
     def corpus(self) -> "Corpus | None":
-        return self.results.corpus if self.results else None
+        return self._inputs.corpus if self._inputs else None
+
+    @property
+    def inputs(self) -> "Opened":
+        """What jobs work on. The worker keeps its analyses for as long as this stays the same object."""
+        assert self._inputs is not None
+        if self.project and self._inputs.project != self.project.path:
+            self._inputs = self._inputs.saved_in(self.project)
+        return self._inputs
 
     @property
     def name(self) -> str:
@@ -73,25 +55,20 @@ class Session(QObject):
         return self.project.path.name if self.project else self.title
 
     def open(
-        self,
-        corpus: "Corpus | None",
-        paths: Sequence[str] = (),
-        options: "LoadOptions | None" = None,
-        *,
-        project: "ProjectFile | None" = None,
-        title: str | None = None,
+        self, inputs: "Opened | None", *, project: "ProjectFile | None" = None, title: str | None = None
     ) -> None:
         """Start afresh on other files, or with None on nothing."""
-        self.paths, self.options = tuple(paths), options
-        self.title = title or title_of(paths)
-        self.results = None if corpus is None else Results(corpus)
+        self._inputs, self.paths = inputs, inputs.paths if inputs else ()
+        self.options = inputs.options if inputs and not project else None
+        self.title = title or title_of(self.paths)
         self.set_project(project)
         self.opened.emit()
         self.corpus_changed.emit()
 
     def replace_corpus(self, corpus: "Corpus") -> None:
         """The same work, changed: after a relabelling, a reload or an added model. Pages recompute."""
-        self.results = Results(corpus)
+        inputs = self.inputs
+        self._inputs = inputs.of_project(self.project) if self.project else replace(inputs, corpus=corpus)
         self.corpus_changed.emit()
 
     def set_project(self, project: "ProjectFile | None") -> None:

@@ -1,30 +1,32 @@
 """The one window: a sidebar, a header, and the page in view."""
 
+import importlib
 from collections.abc import Mapping, Sequence
 from functools import partial
-from types import ModuleType
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
 
+from nerdiag import __version__
 from nerdiag.core.errors import Cancelled, FileLost
+from nerdiag_ui.export.commands import team_commands
 from nerdiag_ui.opening.opener import Opener
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.pages.registry import HOME, PAGES
+from nerdiag_ui.project.commands import project_commands
 from nerdiag_ui.project.controller import controller_of
 from nerdiag_ui.project.file_watch import FileWatch, follow_file
-from nerdiag_ui.shell.commands import CommandAction, KeysDialog
+from nerdiag_ui.shell.commands import Command, CommandAction, KeysDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.failures import explain
 from nerdiag_ui.shell.frame import Header, Sidebar
-from nerdiag_ui.shell.menus import Menus, window_commands
+from nerdiag_ui.shell.menus import FILE, GO, HELP, RECENT, VIEW, Menus
 from nerdiag_ui.shell.navigation import Navigation, PageState
 from nerdiag_ui.shell.session import Session
-from nerdiag_ui.shell.settings import project_made_from, settings, stored_bytes
-from nerdiag_ui.shell.tasks import Latest, Tasks
-from nerdiag_ui.theme.colours import style_sheet, theme
+from nerdiag_ui.shell.settings import forget_recent, project_made_from, settings, stored_bytes
+from nerdiag_ui.theme.colours import CHOICES, style_sheet, theme
 from nerdiag_ui.widgets.parts import column, panel, row
 from nerdiag_ui.widgets.states import Banner
 from nerdiag_ui.worker.client import Worker
@@ -38,13 +40,11 @@ class Window(QMainWindow):
         theme.choose(str(settings().value("theme", "system")))
         theme.changed.connect(self._dress)
         self._dress()
-        self.session, self.tasks = Session(self), Tasks(worker, self)
-        self._loading = Latest(self.tasks)
+        self.session = Session(self)
         self.navigation = Navigation(self._here, self)
-        self.opener = Opener(self.session, self.tasks, self)
+        self.opener = Opener(self.session, self.worker, self)
         self.context = Context(
             self.session,
-            self.tasks,
             worker,
             self.navigation,
             self.opener.choose_files,
@@ -54,15 +54,13 @@ class Window(QMainWindow):
         )
         self.pages: dict[str, Page[Any]] = {}
         self.page: Page[Any] | None = None
-        """The page in view, or None while files are being opened or the page is being made."""
+        """The page in view, or None while files are being opened."""
         self._name = HOME
-        self.commands = {
-            name: CommandAction(command, self) for name, command in window_commands(self).items()
-        }
+        self.commands = {name: CommandAction(command, self) for name, command in _commands(self).items()}
         self._controller = controller_of(self.context)
         self.file_watch = FileWatch(self._controller)
         self._page_commands: dict[str, list[CommandAction]] = {}
-        self._menus = Menus(self.menuBar(), self)
+        self._menus = Menus(self.menuBar(), self.opener.reopen)
         self._menus.add(self.commands.values())
         self._lay_out()
         self._connect()
@@ -76,8 +74,8 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         self.sidebar = Sidebar(PAGES, self.session)
-        self.header = Header(self.tasks, *(self.commands[name] for name in ("back", "forward", "export")))
-        self.banner, self._stack, self._blank = Banner(), QStackedWidget(), QWidget()
+        self.header = Header(self.worker, *(self.commands[name] for name in ("back", "forward", "export")))
+        self.banner, self._stack = Banner(), QStackedWidget()
         self._stack.addWidget(self.opener)
         main = column(self.header, self.banner, (self._stack, 1), gap=8)
         main.setContentsMargins(20, 10, 20, 16)
@@ -91,8 +89,8 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         self.sidebar.chosen.connect(self.visit)
         self.navigation.moved.connect(self._show)
-        self.tasks.failed.connect(self.show_error)
-        self.tasks.warned.connect(lambda message: self.banner.say(message, look="caution"))
+        self.worker.failed.connect(self.show_error)
+        self.worker.warned.connect(self._warn)
         self._controller.saved_as.connect(self.banner.hide)
         self.session.failed.connect(self.show_error)
         self.session.opened.connect(self._leave)
@@ -113,11 +111,10 @@ class Window(QMainWindow):
         return bool(self.page and self.page.result is not None and self.page.export())
 
     def export(self) -> None:
-        def show(module: ModuleType) -> None:
-            if self.page and self.page.result is not None and (offer := self.page.export()):
-                module.ExportDialog(self, self.context, offer).open()
+        from nerdiag_ui.export.dialog import export_page
 
-        self._loading.load("nerdiag_ui.export.dialog", show)
+        if self.page and self.page.result is not None and (offer := self.page.export()):
+            export_page(self, self.context, offer)
 
     def choose_theme(self, choice: str) -> None:
         settings().setValue("theme", choice)
@@ -146,6 +143,9 @@ class Window(QMainWindow):
         elif not isinstance(error, Cancelled):
             self.banner.say(*explain(error))
 
+    def _warn(self, message: str) -> None:
+        self.banner.say(message, look="caution")
+
     def refresh(self) -> None:
         for action in self.commands.values():
             action.refresh()
@@ -165,7 +165,6 @@ class Window(QMainWindow):
         return self.pages[name].current_state() if name in self.pages else {}
 
     def _leave(self) -> None:
-        self._loading.drop()
         if self.page:
             self.page.leave()
         self.page = None
@@ -177,21 +176,19 @@ class Window(QMainWindow):
         self.sidebar.mark(place.page)
         if place.page == HOME and self.session.corpus is None:
             self._put(self.opener, "")
-        elif place.page in self.pages:
-            self.page = self.pages[place.page]
+        else:
+            self.page = self.pages.get(place.page) or self._add_page(place.page)
             self._put(self.page, place.page.capitalize())
             self.page.enter(place.state)
-        else:
-            self._put(self._blank, place.page.capitalize())
-            self._loading.load(f"nerdiag_ui.pages.{place.page}", partial(self._add_page, place))
         self.refresh()
 
-    def _add_page(self, place: PageState, module: ModuleType) -> None:
-        self.pages[place.page] = page = module.PAGE(self.context)
-        self._page_commands[place.page] = actions = [CommandAction(each, page) for each in page.commands()]
+    def _add_page(self, name: str) -> Page[Any]:
+        page: Page[Any] = importlib.import_module(f"nerdiag_ui.pages.{name}").PAGE(self.context)
+        self.pages[name] = page
+        self._page_commands[name] = actions = [CommandAction(each, page) for each in page.commands()]
         page.addActions(actions)
         self._menus.add(actions)
-        self._loading.later(partial(self._show, place))
+        return page
 
     def _put(self, widget: QWidget, title: str) -> None:
         # Qt would hand the focus of a hidden page to the first link of the next one.
@@ -250,11 +247,76 @@ class Window(QMainWindow):
         settings().setValue("geometry", self.saveGeometry())
         self.hide()
         self._leave()
-        self.tasks.close()
         self.worker.drop_all()
         if self.worker.parent() is self:
             self.worker.close()
         self.session.set_project(None)
+
+
+def _commands(window: Window) -> dict[str, Command]:
+    opener, session, navigation = window.opener, window.session, window.navigation
+
+    def has_files() -> bool:
+        return bool(session.paths) and session.project is None
+
+    pages = {
+        name: Command(name.capitalize(), partial(window.visit, name), [f"Ctrl+{n}"], GO, starts_group=n == 1)
+        for n, name in enumerate(PAGES, 1)
+    }
+    themes = {
+        name: Command(
+            name.capitalize(),
+            partial(window.choose_theme, name),
+            (),
+            f"{VIEW}/&Theme",
+            checked=partial(_is_theme, name),
+        )
+        for name in CHOICES
+    }
+    return {
+        "open": Command("&Open files…", opener.choose_files, ["Ctrl+O"], FILE),
+        "folder": Command("Open &folder…", opener.choose_folder, ["Ctrl+Shift+O"], FILE),
+        "demo": Command("Open the &demo", opener.open_demo, (), FILE),
+        "forget": Command("Clear this list", forget_recent, (), RECENT, starts_group=True),
+        "review": Command(
+            "&Review the import…", opener.review, ["Ctrl+I"], FILE, has_files, starts_group=True
+        ),
+        "reload": Command("Read the files a&gain", opener.reload, ["F5"], FILE, has_files),
+        "export": Command(
+            "&Export this page…", window.export, ["Ctrl+E"], FILE, window.can_export, starts_group=True
+        ),
+        **team_commands(window.context, f"{FILE}/Reports for the &team"),
+        "close": Command(
+            "&Close", opener.close_corpus, ["Ctrl+W"], FILE, lambda: bool(session.corpus), starts_group=True
+        ),
+        "quit": Command("&Quit", window.close, ["Ctrl+Q"], FILE),
+        "sidebar": Command(
+            "&Sidebar", window.toggle_sidebar, ["Ctrl+B"], VIEW, checked=lambda: not window.sidebar.isHidden()
+        ),
+        **themes,
+        "back": Command(
+            "&Back", navigation.back, ["Alt+Left", "Ctrl+["], GO, lambda: bool(navigation.behind)
+        ),
+        "forward": Command(
+            "&Forward", navigation.forward, ["Alt+Right", "Ctrl+]"], GO, lambda: bool(navigation.ahead)
+        ),
+        **pages,
+        **project_commands(window.context, window),
+        "keys": Command("&Keyboard shortcuts", window.show_keys, ["F1", "?"], HELP),
+        "about": Command("&About nerdiag", partial(_about, window), (), HELP),
+    }
+
+
+def _is_theme(name: str) -> bool:
+    return theme.choice == name
+
+
+def _about(window: Window) -> None:
+    text = (
+        f"nerdiag {__version__}\n\nMeasures, explains and settles disagreement in NER "
+        "datasets. Your text stays on this computer.\n\nMIT licence. Built with Qt for Python (LGPL)."
+    )
+    QMessageBox.about(window, "About nerdiag", text)
 
 
 def _dropped(event: QDropEvent) -> Sequence[str]:

@@ -1,21 +1,30 @@
-"""A chart of `nerdiag.reports.charts`, drawn off the UI thread to fit its width and the theme."""
+"""A chart of `nerdiag.reports.charts`, drawn by the worker to fit its width and the theme."""
 
 from collections.abc import Hashable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QShowEvent,
+)
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nerdiag.core.atomic import write_bytes
-from nerdiag.reports.charts import Chart, render_png, render_svg
-from nerdiag_ui.shell.table_export import file_name
-from nerdiag_ui.shell.tasks import Latest, Tasks
+from nerdiag.reports.charts import Chart
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.widgets.files import ask_target
 from nerdiag_ui.widgets.parts import is_enter
+from nerdiag_ui.widgets.saving import confirm, file_name
+from nerdiag_ui.worker import jobs
+from nerdiag_ui.worker.client import Latest, Worker
 
 _SETTLE_MS = 120
 _REACH = 4
@@ -28,16 +37,17 @@ class ChartView(QWidget):
     mark_activated = Signal(object)
     """The key of the mark that was clicked, or chosen with the arrows and Enter."""
 
-    def __init__(self, tasks: Tasks, *, clickable: bool = True) -> None:
+    def __init__(self, worker: Worker, *, clickable: bool = True) -> None:
         super().__init__()
         self.chart: Chart | None = None
         self.marks: list[tuple[Hashable, QRectF]] = []
-        self._tasks, self._job, self._clickable = tasks, Latest(tasks), clickable
+        self._worker, self._job, self._clickable = worker, Latest(worker), clickable
         self.destroyed.connect(self._job.drop)
         self._svg = QSvgRenderer(self)
         self._drawn: tuple[int, bool] | None = None
         self._current: int | None = None
-        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settle = QTimer(self, singleShot=True)
+        theme.changed.connect(self._outdate)
         self._settle.timeout.connect(self._draw)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(280)
@@ -53,21 +63,29 @@ class ChartView(QWidget):
         self.chart, self._drawn, self.marks, self._current = chart, None, [], None
         self._job.drop()
         self.setAccessibleName(chart.title)
-        self.update()
+        self._outdate()
 
     def save(self) -> None:
         kinds = {".svg": "SVG chart", ".png": "PNG chart"}
         if self.chart and (path := ask_target(self, "Save chart", file_name(self.chart.title), kinds)):
-            work = partial(_write, self.chart, path)
-            self._tasks.run(
-                "Saving", lambda progress: work(), lambda _: self._tasks.announced.emit(f"Saved {path}")
-            )
+            job = partial(jobs.write_chart, self.chart, path)
+            self._worker.run("Saving", job, lambda _: confirm(self._worker, path, ()))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._outdate()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._outdate()
+
+    def _outdate(self) -> None:
+        """Draw once the layout has settled, or once the user has stopped resizing."""
+        if self.isVisible() and self._drawn != (self.width(), theme.dark):
+            self._settle.start(_SETTLE_MS if self._drawn else 0)
 
     def _draw(self) -> None:
         if self.chart:
             self._drawn = width, dark = self.width(), theme.dark
-            work = partial(render_svg, self.chart, dark=dark, width=width, title=False)
-            self._job.run("Drawing", lambda progress: work(), self._show)
+            self._job.run("Drawing", partial(jobs.draw_chart, self.chart, dark, width), self._show)
 
     def _show(self, svg: str) -> None:
         assert self.chart is not None
@@ -81,12 +99,6 @@ class ChartView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._drawn is None:
-            # Not at once: the worker would slow the painting of the rest of the page.
-            self._job.later(self._draw)
-            return
-        if self._drawn != (self.width(), theme.dark):
-            self._settle.start()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._svg.isValid():
@@ -124,7 +136,3 @@ class ChartView(QWidget):
             self.mark_activated.emit(self.marks[self._current][0])
         else:
             super().keyPressEvent(event)
-
-
-def _write(chart: Chart, path: Path) -> None:
-    write_bytes(path, render_png(chart) if path.suffix.lower() == ".png" else render_svg(chart).encode())

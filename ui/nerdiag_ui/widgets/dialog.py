@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
 from nerdiag.core.errors import Cancelled
 from nerdiag_ui.shell.failures import explain
-from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.parts import Item, button, column, is_enter, label, row
 from nerdiag_ui.widgets.states import Banner, Busy
-from nerdiag_ui.worker.client import Job, Worker
+from nerdiag_ui.worker.client import Job, Latest, Worker
 
 T = TypeVar("T")
 
@@ -20,18 +19,17 @@ T = TypeVar("T")
 class ActionDialog(QDialog):
     """A heading, content, and Cancel beside the one button that acts, which Enter presses.
 
-    Without an `action` there is only Close. Nothing can be decided behind it, so its background work
-    may read the workbench.
+    Without an `action` there is only Close. Nothing can be decided behind it.
     """
 
-    def __init__(self, parent: QWidget, tasks: Tasks | Worker, title: str, action: str = "") -> None:
+    def __init__(self, parent: QWidget, worker: Worker, title: str, action: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.heading = label(title, "lead", wrap=True)
         self.problem = Banner()
         self.action = button(action, self.act, "primary")
-        self._job = Latest(tasks)
+        self._job = Latest(worker)
         self._busy = Busy(lambda: self._job.task, compact=True)
         self._busy.hide()
 
@@ -91,7 +89,7 @@ class Wait(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        tasks: Tasks | Worker,
+        worker: Worker,
         title: str,
         work: Job[T],
         done: Callable[[T], object],
@@ -111,7 +109,7 @@ class Wait(QDialog):
             self.accept()
             failed(error)
 
-        run = tasks.run_in_window if in_window and isinstance(tasks, Worker) else tasks.run
+        run = worker.run_in_window if in_window else worker.run
         self._task = run(title, work, on_done, on_error)
         self.setLayout(column(Busy(lambda: self._task), margin=24))
 

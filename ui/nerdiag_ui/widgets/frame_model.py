@@ -10,12 +10,12 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from nerdiag.corpus.arrays import Ints
-from nerdiag.reports.display import display, one_line
 from nerdiag.reports.model import Column
 from nerdiag.reports.palette import KIND_COLORS, SEVERITY_COLORS
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.theme.icons import swatch
 from nerdiag_ui.widgets.parts import isolated, tooltip
+from nerdiag_ui.worker.jobs import is_number, shown_text
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -73,7 +73,7 @@ class FrameModel(QAbstractTableModel):
 
 
 class CellPainter(QStyledItemDelegate):
-    """Qt's own would call into Python seven times for each cell, and each call waits for a busy worker."""
+    """Draws a cell's text, after a swatch if it is a label, a kind or a severity."""
 
     def __init__(self, model: FrameModel) -> None:
         super().__init__(model)
@@ -93,36 +93,3 @@ class CellPainter(QStyledItemDelegate):
         if model.alignments[column] != _RIGHT or (len(text) - 1) * self._digit > box.width():
             text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
         painter.drawText(box, model.alignments[column] | Qt.TextFlag.TextDontClip, isolated(text))
-
-
-def is_number(frame: pd.DataFrame, column: Column) -> bool:
-    return column.format != "auto" or frame[column.key].dtype.kind in "iuf"
-
-
-def shown_text(value: Any, column: Column) -> str:
-    return one_line(display(value, column.format))
-
-
-def arranged(
-    frame: pd.DataFrame, columns: Sequence[Column], rows: Ints, search: str, order: tuple[int, bool] | None
-) -> Ints:
-    """Those of `rows` with `search` in a text column, sorted by `order`: a column, and whether descending."""
-    if search:
-        found = np.zeros(len(rows), dtype=np.bool_)
-        for column in columns:
-            if not is_number(frame, column):
-                texts = _as_text(frame[column.key].iloc[rows], column)
-                found |= texts.str.contains(search.lower(), regex=False).to_numpy(dtype=bool)
-        rows = rows[found]
-    if order:
-        column = columns[order[0]]
-        values = frame[column.key].iloc[rows].reset_index(drop=True)
-        keys = values if is_number(frame, column) else _as_text(values, column)
-        rows = rows[keys.sort_values(ascending=not order[1], kind="stable").index.to_numpy()]
-    return rows
-
-
-def _as_text(values: pd.Series, column: Column) -> pd.Series:
-    if values.dtype == object:
-        values = values.map(lambda value: shown_text(value, column))
-    return values.astype("string").fillna("").str.lower()

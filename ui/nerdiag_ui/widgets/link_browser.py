@@ -1,30 +1,35 @@
 """Disputes about links and boxes: the list beside the text, with the image where there is one."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.analyses.disagreements.links import LinkSite, LinkSites
 from nerdiag.core.wording import listing
 from nerdiag.reports.content.links import versions_in_words
 from nerdiag.reports.model import Column
-from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.widgets.parts import Elided, clear, column, panel, row, split
 from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.lanes import Lane, lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
+from nerdiag_ui.worker.client import Worker
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.links import LinkSite, LinkSites
 
 
 class LinkBrowser(QWidget):
     columns: Sequence[Column] = (Column("kind", "Kind"), Column("text", "Text", holds="text"))
 
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.disputes: LinkSites | None = None
         self.table, self.text = (
-            TableWidget(tasks, "Disputed links and boxes", stretch="text", tools=False),
+            TableWidget(worker, "Disputed links and boxes", stretch="text", tools=False),
             TextView(),
         )
         self.table.view.empty_text = "The annotators agree on every link and box."

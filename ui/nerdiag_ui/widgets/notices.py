@@ -11,10 +11,10 @@ import pandas as pd
 from nerdiag.core.notices import LEVELS, Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.reports.model import Column
-from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, label, selectable
 from nerdiag_ui.widgets.table import TableWidget
+from nerdiag_ui.worker.client import Worker
 
 _NOUNS = {"error": "error", "warning": "warning", "info": "note"}
 _COLUMNS = (
@@ -41,8 +41,8 @@ def short_path(path: str) -> str:
 class NoticeTable(TableWidget):
     """The gravest come first, and the chosen one is spelt out below."""
 
-    def __init__(self, tasks: Tasks, *, fit_rows: int = 0) -> None:
-        super().__init__(tasks, "Notices", stretch="message", fit_rows=fit_rows)
+    def __init__(self, worker: Worker, *, fit_rows: int = 0) -> None:
+        super().__init__(worker, "Notices", stretch="message", fit_rows=fit_rows)
         self._notices: list[Notice] = []
         self._whole = selectable(label("", "muted", wrap=True))
         self.kinds = Choice("Kind of notice", letters=30)

@@ -7,10 +7,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QProgressBar, QWidget
 
-from nerdiag_ui.shell.tasks import Task
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Elided, button, clear, column, label, row, selectable, set_look
-from nerdiag_ui.worker import client
+from nerdiag_ui.worker.client import Task
 
 _TICK_MS = 100
 _STEPS = 1000
@@ -48,7 +47,7 @@ class EmptyState(QWidget):
 class Busy(QWidget):
     """Follows whichever task `current` gives, large in the middle of a page or `compact` in a line."""
 
-    def __init__(self, current: Callable[[], Task | client.Task | None], *, compact: bool = False) -> None:
+    def __init__(self, current: Callable[[], Task | None], *, compact: bool = False) -> None:
         super().__init__()
         self._current = current
         self._stage = Elided("", "muted")

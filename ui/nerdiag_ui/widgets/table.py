@@ -1,6 +1,6 @@
 """A table of a DataFrame that sorts, filters, copies and exports.
 
-    table = Table(context.tasks, "Labels")
+    table = TableWidget(context.worker, "Labels")
     table.set_frame(frame, [Column("label", "Label", holds="label"), Column("f1", "F1", "score")])
     table.activated.connect(lambda row: show(frame.iloc[row]))
 
@@ -17,18 +17,22 @@ from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QTableView, QWidget
 
-from nerdiag.core.progress import Progress, tracked
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints
 from nerdiag.reports import model as reports
 from nerdiag.reports.model import Column
+from nerdiag.reports.output import FORMATS
 from nerdiag.reports.palette import label_colors
-from nerdiag_ui.shell.table_export import save_table
-from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.theme.colours import theme
-from nerdiag_ui.widgets.frame_model import CellPainter, FrameModel, arranged, is_number, shown_text
+from nerdiag_ui.widgets.files import ask_target
+from nerdiag_ui.widgets.frame_model import CellPainter, FrameModel
 from nerdiag_ui.widgets.parts import button, column, is_enter, label, panel, row
+from nerdiag_ui.widgets.saving import confirm, file_name
+from nerdiag_ui.worker import jobs
+from nerdiag_ui.worker.client import Latest, Worker
 
+_FORMATS = {suffix: FORMATS[suffix] for suffix in (".csv", ".xlsx", ".md", ".tex")}
+# Up to this many rows are sorted and searched sooner than the worker could be asked.
 _INSTANT_ROWS = 5000
 _SAMPLED_ROWS = 12
 _NARROWEST_STRETCH = 130
@@ -98,7 +102,7 @@ class TableWidget(QWidget):
 
     def __init__(
         self,
-        tasks: Tasks,
+        worker: Worker,
         title: str,
         *,
         stretch: str = "",
@@ -109,9 +113,9 @@ class TableWidget(QWidget):
         widest: int = 260,
     ) -> None:
         super().__init__()
-        self.title, self._tasks, self._stretch, self._fit_rows = title, tasks, stretch, fit_rows
+        self.title, self._worker, self._stretch, self._fit_rows = title, worker, stretch, fit_rows
         self.model, self.view = FrameModel(), GridView(title)
-        self._job, self._widest = Latest(tasks), widest
+        self._job, self._widest = Latest(worker), widest
         self._subset = self.model.rows
         self._order: tuple[int, bool] | None = None
         self._wanted = -1
@@ -203,18 +207,19 @@ class TableWidget(QWidget):
             rows = rows[
                 np.unique(np.concatenate([np.arange(part.top(), part.bottom() + 1) for part in parts]))
             ]
-        work = partial(_tab_separated, self.model.frame, self.model.columns, rows)
-        self._tasks.run("Copying", work, partial(self._copied, len(rows)))
+        work = partial(jobs.tab_separated, self.model.frame.iloc[rows], self.model.columns)
+        self._worker.run("Copying", work, partial(self._copied, len(rows)))
 
     def _copied(self, rows: int, text: str) -> None:
         QApplication.clipboard().setText(text)
-        self._tasks.announced.emit(f"Copied {count(rows, 'row')}")
+        self._worker.announced.emit(f"Copied {count(rows, 'row')}")
 
     def export(self) -> None:
-        shown = self.model.frame.iloc[self.model.rows]
-        save_table(
-            self, self._tasks, reports.Table(self.title, shown, self.model.columns, csv=True, latex=True)
-        )
+        if path := ask_target(self, "Export table", file_name(self.title), _FORMATS):
+            shown = self.model.frame.iloc[self.model.rows]
+            table = reports.Table(self.title, shown, self.model.columns, csv=True, latex=True)
+            saved = partial(confirm, self._worker, path)
+            self._worker.run("Exporting", partial(jobs.write_table, table, path), saved)
 
     def _activate(self, index: QModelIndex) -> None:
         self.activated.emit(int(self.model.rows[index.row()]))
@@ -226,11 +231,11 @@ class TableWidget(QWidget):
     def _arrange(self, wanted: int) -> None:
         self._job.drop()
         self._wanted, search = wanted, self.search.text().strip()
-        work = partial(arranged, self.model.frame, self.model.columns, self._subset, search, self._order)
+        work = partial(jobs.arranged, self.model.frame, self.model.columns, self._subset, search, self._order)
         if len(self._subset) <= _INSTANT_ROWS or not (search or self._order):
             self._show(work())
         else:
-            self._job.run("Sorting", lambda progress: work(), self._show)
+            self._job.run("Sorting", work, self._show)
 
     def _show(self, rows: Ints) -> None:
         self.model.show(self.model.frame, self.model.columns, rows)
@@ -258,7 +263,9 @@ class TableWidget(QWidget):
             widest += 20 * (spec.holds in self.model.colours)
             width = max(min(widest, self._widest) + 22, metrics.horizontalAdvance(spec.heading) + 22)
             self.view.setColumnWidth(number, width)
-        ends_in_words = bool(self.model.columns) and not is_number(self.model.frame, self.model.columns[-1])
+        ends_in_words = bool(self.model.columns) and not jobs.is_number(
+            self.model.frame, self.model.columns[-1]
+        )
         self.view.horizontalHeader().setStretchLastSection(ends_in_words and not self._stretch)
         self._spread()
 
@@ -269,11 +276,3 @@ class TableWidget(QWidget):
                 self.view.setColumnWidth(
                     number, max(_NARROWEST_STRETCH, self.view.viewport().width() - others)
                 )
-
-
-def _tab_separated(frame: pd.DataFrame, columns: Sequence[Column], rows: Ints, progress: Progress) -> str:
-    cells = [
-        [spec.heading, *(shown_text(value, spec) for value in frame[spec.key].iloc[rows].tolist())]
-        for spec in tracked(columns, progress, "Copying")
-    ]
-    return "\n".join(map("\t".join, zip(*cells, strict=True)))

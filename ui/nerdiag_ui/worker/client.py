@@ -1,6 +1,6 @@
 """The window's handle on its worker process.
 
-    worker.run("Counting", partial(count, session.opened, options), self._show)
+    worker.run("Counting", partial(count, session.inputs, options), self._show)
 
 A job is a module-level function, with its arguments bound by `functools.partial`. It is pickled, and
 called in the worker as `job(progress=…)`, on a thread of its own. Its module must not import Qt. Its
@@ -56,6 +56,11 @@ class Task:
     cancelled: bool = False
     crashed: bool = False
 
+    def report(self, stage: str, done: float) -> None:
+        if self.cancelled:
+            raise Cancelled("Cancelled.")
+        self.stage, self.share = stage, done
+
     def cancel(self) -> None:
         """End the job within a second. `on_error` then receives `Cancelled`, unless it has just finished."""
         self.worker.cancel(self)
@@ -105,11 +110,21 @@ class Worker(QObject):
         return task
 
     def run_in_window(
-        self, title: str, write: Callable[[], T], on_done: Callable[[T], object], on_error: OnError | None
+        self,
+        title: str,
+        write: Job[T],
+        on_done: Callable[[T], object],
+        on_error: OnError | None,
+        *,
+        reports: bool = False,
     ) -> Task:
-        """Run `write()` on this process's one other thread. It cannot be cancelled, and must touch no Qt."""
+        """Run `write()` on this process's one other thread. It must touch no Qt object.
+
+        Only one that `reports`, and so is called with `progress`, can be cancelled.
+        """
         task = self._add(title, write, on_done, on_error)
-        self._writer.submit(write).add_done_callback(lambda outcome: self._ended.emit(task, outcome))
+        call = partial(write, progress=task.report) if reports else write
+        self._writer.submit(call).add_done_callback(lambda outcome: self._ended.emit(task, outcome))
         return task
 
     def cancel(self, task: Task) -> None:
@@ -198,9 +213,9 @@ class Worker(QObject):
         self._sent[task.number] = task
 
     def _ask_to_stop(self, task: Task) -> bool:
+        task.cancelled = True
         if task.number not in self._sent:
             return False
-        task.cancelled = True
         self._write(Kind.CANCEL, task.number)
         return True
 

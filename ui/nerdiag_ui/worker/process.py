@@ -20,7 +20,7 @@ from nerdiag.core.errors import Cancelled, NerdiagError
 from nerdiag_ui.worker.protocol import HEADER, JOURNAL, Codec, Kind
 
 # What the first page needs. These are imported while the user is still choosing files.
-_PRELOADED = ("nerdiag.loading.load", "nerdiag.reports.output")
+_PRELOADED = ("nerdiag_ui.worker.jobs", "nerdiag.api.views.opening", "nerdiag.api.views.agreement")
 # The window redraws its progress bar ten times a second.
 _REPORT_SECONDS = 0.05
 

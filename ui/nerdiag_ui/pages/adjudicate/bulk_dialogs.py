@@ -77,7 +77,9 @@ class BulkDialog(ActionDialog):
         if self._summary.text():
             return self._suggester.resume()
         accepted = {_MAJORITY: None, _SUGGESTED: latest}.get(source, source)
-        job = partial(jobs.preview_bulk, self._controller.opened, self._sites, accepted, self.minimum.value())
+        job = partial(
+            jobs.preview_bulk, self._controller.session.inputs, self._sites, accepted, self.minimum.value()
+        )
         self.work_out("Listing sites", job, self._show)
 
     def _show(self, preview: BulkPreview) -> None:

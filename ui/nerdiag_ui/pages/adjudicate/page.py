@@ -33,10 +33,9 @@ from nerdiag_ui.project.controller import controller_of, with_manual_kinds
 from nerdiag_ui.project.gold_dialog import export_gold
 from nerdiag_ui.shell.commands import Command, KeysDialog
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.parts import Elided, button, row, set_look, split, tooltip
 from nerdiag_ui.widgets.states import EmptyState
-from nerdiag_ui.worker.client import Job
+from nerdiag_ui.worker.client import Job, Latest
 
 _HALTED = "That was not saved, so the keys are paused. Press Esc to carry on."
 _NAMING = ("annotator", "pair")
@@ -138,7 +137,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
     # The page
 
     def work(self) -> Job[jobs.FoundSites]:
-        return partial(jobs.find_sites, self.controller.opened)
+        return partial(jobs.find_sites, self.controller.session.inputs)
 
     def present(self, result: jobs.FoundSites) -> None:
         self._adjudication = self.controller.state_of(result.inputs)

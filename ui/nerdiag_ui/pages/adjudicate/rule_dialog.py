@@ -88,7 +88,7 @@ class RuleDialog(ActionDialog):
     def _try(self, number: int) -> None:
         self._show(None)
         if number >= 0:
-            job = partial(jobs.preview_rule, self._controller.opened, self._answers[number])
+            job = partial(jobs.preview_rule, self._controller.session.inputs, self._answers[number])
             self.work_out("Trying the rule", job, self._show)
 
     def _show(self, preview: BulkPreview | None) -> None:

@@ -41,7 +41,7 @@ class Suggester(QObject):
         if self._running or self._controller.busy:
             self.pause.start()
         elif not self._given_up:
-            self._running, job = True, partial(suggest, self._controller.opened)
+            self._running, job = True, partial(suggest, self._controller.session.inputs)
             self._job.run("Working out suggestions", job, self._on_done, self._on_error)
 
     def _on_done(self, suggestions: SiteSuggestions) -> None:

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from nerdiag.analyses.agreement.confusion import NOT_MARKED
-from nerdiag.analyses.agreement.glossary import MEASURES
+from nerdiag.api.views.agreement import AgreementView, measure_term
 from nerdiag.core.wording import count, listing, score
 from nerdiag.reports.content.agreement_charts import family_chart, label_chart
-from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
+from nerdiag_ui.pages.agreement.tab import Tab, show_table
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.matrix import Matrix
@@ -24,20 +23,20 @@ class PairsTab(Tab):
         self.matrix = Matrix("Agreement of each pair", fit_rows=12)
         self.matrix.cell_activated.connect(self._show_pair)
         self._measure = Choice(
-            "Measure", [(MEASURES[name].title, name) for name in _PAIR_MEASURES], letters=16
+            "Measure", [(measure_term(name).title, name) for name in _PAIR_MEASURES], letters=16
         )
         self._measure.activated.connect(self._fill_matrix)
         self._table = self.linked_table("Pairs", lambda pair: {"pair": (pair["a"], pair["b"])}, fit_rows=12)
         note = "Click a cell to see that pair's disagreements. An empty cell has no shared text to measure."
         self.arrange(card("Each pair", self.matrix, note=note, corner=self._measure), self._table, None)
 
-    def fill(self, shown: Shown) -> None:
+    def fill(self, shown: AgreementView) -> None:
         self.conclusion.setText(_pair_conclusion(shown))
         self._fill_matrix()
-        show_table(self._table, shown.report)
+        show_table(self._table, shown.tables)
 
     def _fill_matrix(self) -> None:
-        agreement, term = self.shown.agreement, MEASURES[self._measure.value()]
+        agreement, term = self.shown.analysis, measure_term(self._measure.value())
         names, values = agreement.annotators, agreement.pair_matrix(self._measure.value()).to_numpy()
         documents = np.nan_to_num(agreement.pair_matrix("documents").to_numpy())
 
@@ -51,7 +50,7 @@ class PairsTab(Tab):
         self.matrix.set_values(names, names, values, explain=explain)
 
     def _show_pair(self, a: int, b: int) -> None:
-        names = self.shown.agreement.annotators
+        names = self.shown.analysis.annotators
         self.context.go("disagreements", pair=(names[min(a, b)], names[max(a, b)]))
 
 
@@ -60,7 +59,7 @@ class LabelsTab(Tab):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.bars, self.graph = ChartView(context.tasks), ChartView(context.tasks)
+        self.bars, self.graph = ChartView(context.worker), ChartView(context.worker)
         self.confusion = Matrix("Label confusion", fit_rows=14)
         self.bars.mark_activated.connect(self._show_labels)
         self.graph.mark_activated.connect(self._show_labels)
@@ -84,8 +83,8 @@ class LabelsTab(Tab):
         confusion = card("Label confusion", self.confusion, note=note)
         self.arrange(row((bars, 1), (self._graph_card, 1), gap=12), confusion, self._table, None)
 
-    def fill(self, shown: Shown) -> None:
-        agreement, families = shown.agreement, shown.overview.families
+    def fill(self, shown: AgreementView) -> None:
+        agreement, families = shown.analysis, shown.overview.families
         self.conclusion.setText(_label_conclusion(shown))
         self.bars.set_chart(label_chart(agreement))
         self._graph_card.setHidden(families.edges.empty)
@@ -103,21 +102,22 @@ class LabelsTab(Tab):
         self.confusion.set_values(
             names[:-1], names, counts, text="{:,.0f}".format, shades=shades, explain=explain
         )
-        show_table(self._table, shown.report)
+        show_table(self._table, shown.tables)
 
     def _show_labels(self, key: str | tuple[str, str]) -> None:
         self.context.go("disagreements", **{"label" if isinstance(key, str) else "label_pair": key})
 
     def _show_cell(self, a: int, b: int) -> None:
-        names = self.shown.agreement.confusion.columns
-        other = None if names[b] == NOT_MARKED else names[b]
+        names = self.shown.analysis.confusion.columns
+        # The last column counts the spans that a colleague did not mark.
+        other = None if b == len(names) - 1 else names[b]
         self.context.go(
             "disagreements", **({"label": other} if a == b else {"label_pair": (names[a], other)})
         )
 
 
-def _pair_conclusion(shown: Shown) -> str:
-    pairs = shown.agreement.pairs.dropna(subset="f1_exact").sort_values("f1_exact", kind="stable")
+def _pair_conclusion(shown: AgreementView) -> str:
+    pairs = shown.analysis.pairs.dropna(subset="f1_exact").sort_values("f1_exact", kind="stable")
     if pairs.empty:
         return "No pair has marked anything in the text that it shares."
     # In a crowd, the extremes would always be pairs that met on one short document.
@@ -130,14 +130,14 @@ def _pair_conclusion(shown: Shown) -> str:
     if len(pairs) == 1:
         return f"Exact F1 is {lowest}."
     among = f" among pairs that share {_TELLING_DOCUMENTS} documents or more" * (len(ranged) < len(pairs))
-    mean = score(shown.agreement.measures["f1_exact_pair_mean"].value)
+    mean = score(shown.analysis.measures["f1_exact_pair_mean"].value)
     return (
         f"Exact F1 runs from {lowest} to {highest}{among}. The mean over all {len(pairs):,} pairs is {mean}."
     )
 
 
-def _label_conclusion(shown: Shown) -> str:
-    labels = shown.agreement.labels.dropna(subset="f1_exact").sort_values("f1_exact", kind="stable")
+def _label_conclusion(shown: AgreementView) -> str:
+    labels = shown.analysis.labels.dropna(subset="f1_exact").sort_values("f1_exact", kind="stable")
     if len(labels) < 2:
         return f"The shared text has {count(len(labels), 'label')}."
     worst, best = (

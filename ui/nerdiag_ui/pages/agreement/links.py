@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from nerdiag.analyses.agreement.links import LINK_MEASURES
-from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
+from nerdiag.api.views.agreement import AgreementView, link_measure_term
+from nerdiag_ui.pages.agreement.tab import Tab, show_table
 from nerdiag_ui.pages.figures import estimate_tile
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import clear, row
@@ -21,10 +21,10 @@ class LinksTab(Tab):
         )
         self.arrange(self._tiles, self.pairs, None)
 
-    def fill(self, shown: Shown) -> None:
+    def fill(self, shown: AgreementView) -> None:
         clear(self._tiles)
         evidence = partial(self.context.go, "disagreements", tab="links")
-        for name, found in shown.agreement.links.measures.items() if shown.agreement.links else ():
-            title, meaning = LINK_MEASURES[name]
+        for name, found in shown.analysis.links.measures.items() if shown.analysis.links else ():
+            title, meaning = link_measure_term(name)
             self._tiles.addWidget(estimate_tile(title, found, meaning, evidence), 1)
-        show_table(self.pairs, shown.report)
+        show_table(self.pairs, shown.tables)

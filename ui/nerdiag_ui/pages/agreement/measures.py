@@ -1,22 +1,27 @@
 """Every measure with its interval, gamma on request, and the documents that a narrower interval needs."""
 
+from __future__ import annotations
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from nerdiag.analyses.agreement.diagnosis.precision import DEFAULT_WIDTH, documents_needed
-from nerdiag.analyses.agreement.glossary import MEASURES
-from nerdiag.analyses.bootstrap import Estimate
+from nerdiag.api import agree
+from nerdiag.api.views.agreement import AgreementView, measure_term, view_agreement
 from nerdiag.core.wording import count, score
-from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
-from nerdiag_ui.pages.analyses import explained_with_gamma
+from nerdiag_ui.pages.agreement.tab import Tab, show_table
 from nerdiag_ui.pages.figures import interval_of
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.bars import IntervalBar
 from nerdiag_ui.widgets.parts import Clickable, Elided, button, card, clear, column, label, row, tooltip
 from nerdiag_ui.widgets.table import TableWidget
+from nerdiag_ui.worker.client import Latest
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.bootstrap import Estimate
+
 
 # The disagreements that still count against a lenient measure.
 _SITES = {"f1_overlap_untyped": {"surface": "missing"}}
@@ -27,14 +32,15 @@ class MeasuresTab(Tab):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._job = Latest(context.tasks)
-        self._rows, self._table = column(gap=0), TableWidget(context.tasks, "Agreement")
+        self._job = Latest(context.worker)
+        context.session.corpus_changed.connect(self._job.drop)
+        self._rows, self._table = column(gap=0), TableWidget(context.worker, "Agreement")
         self._gamma = button("Compute gamma", self._compute_gamma)
         self._gamma_card = card(
-            "Gamma", row(self._gamma, None), note=f"{MEASURES['gamma'].counts} It can take minutes."
+            "Gamma", row(self._gamma, None), note=f"{measure_term('gamma').counts} It can take minutes."
         )
         self._width = QDoubleSpinBox(
-            decimals=2, minimum=0.01, maximum=1, singleStep=0.01, value=DEFAULT_WIDTH
+            decimals=2, minimum=0.01, maximum=1, singleStep=0.01, value=agree.AgreeOptions().width
         )
         self._width.setAccessibleName("Interval width")
         self._width.valueChanged.connect(self._show_needed)
@@ -52,8 +58,8 @@ class MeasuresTab(Tab):
         self.arrange(row((measures, 7), (column(needed, self._gamma_card, None), 3), gap=12), None)
         self._table.setParent(self)
 
-    def fill(self, shown: Shown) -> None:
-        agreement, used = shown.agreement, shown.agreement.bootstrap
+    def fill(self, shown: AgreementView) -> None:
+        agreement, used = shown.analysis, shown.analysis.bootstrap
         source = f"{count(used.n, 'replicate')} over {count(used.units, used.unit)}"
         intervals = (
             f"Intervals are 95%, from {source}." if used.n else f"There are no intervals: {used.reason}."
@@ -66,11 +72,11 @@ class MeasuresTab(Tab):
         self._gamma.setEnabled(True)
         self._gamma_card.setHidden("gamma" in agreement.measures)
         self._show_needed()
-        show_table(self._table, shown.report)
+        show_table(self._table, shown.tables)
         self._table.hide()
 
     def _row(self, name: str, found: Estimate) -> QWidget:
-        term, letter = MEASURES[name], self.fontMetrics().horizontalAdvance("0")
+        term, letter = measure_term(name), self.fontMetrics().horizontalAdvance("0")
         title, value = label(term.title), label(score(found.value), "strong")
         interval = label(interval_of(found), "muted")
         for cell, letters in ((title, 30), (value, 7), (interval, 15)):
@@ -92,13 +98,14 @@ class MeasuresTab(Tab):
         return made
 
     def _show_needed(self) -> None:
-        self._needed.setText(documents_needed(self.shown.agreement, self._width.value()).summary)
+        self._needed.setText(self.shown.documents_needed(self._width.value()))
 
     def _compute_gamma(self) -> None:
-        assert self.context.session.results is not None
         self._gamma.setEnabled(False)
-        work = partial(self.context.session.results.get, explained_with_gamma)
-        self._job.run("Computing gamma", work, lambda _: self.outdated.emit(), self._on_error)
+        work = partial(
+            view_agreement, self.context.session.inputs, agree.AgreeOptions(patterns=True, gamma=True)
+        )
+        self._job.run("Computing gamma", work, self.replaced.emit, self._on_error)
 
     def _on_error(self, error: BaseException) -> None:
         self._gamma.setEnabled(True)

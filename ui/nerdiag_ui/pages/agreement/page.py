@@ -1,26 +1,29 @@
 """The Agreement page's frame: one tab for each way of breaking the figure down."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from nerdiag.core.progress import Progress
-from nerdiag.reports.content.agreement import agreement_report
+from nerdiag.api import agree
+from nerdiag.api.views.agreement import (
+    AgreementView,
+    view_agreement,
+)
 from nerdiag_ui.pages.agreement.breakdowns import LabelsTab, PairsTab
 from nerdiag_ui.pages.agreement.links import LinksTab
 from nerdiag_ui.pages.agreement.measures import MeasuresTab
 from nerdiag_ui.pages.agreement.people import AnnotatorsTab, CoverageTab, DocumentsTab
 from nerdiag_ui.pages.agreement.rounds import RoundsTab
-from nerdiag_ui.pages.agreement.tab import Shown, Tab
+from nerdiag_ui.pages.agreement.tab import Tab
 from nerdiag_ui.pages.agreement.what_if import WhatIfTab
-from nerdiag_ui.pages.analyses import explained, explained_with_gamma
-from nerdiag_ui.pages.full_report import agreement_export
 from nerdiag_ui.pages.needs import lack_of_annotators
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.pages.tabs import LazyTabs
+from nerdiag_ui.project.controller import controller_of
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.session import Results
 from nerdiag_ui.widgets.states import Need
+from nerdiag_ui.worker import jobs
+from nerdiag_ui.worker.client import Job
 
 _TABS: dict[str, type[Tab]] = {
     "pairs": PairsTab,
@@ -35,26 +38,21 @@ _TABS: dict[str, type[Tab]] = {
 }
 
 
-def _shown(results: Results, progress: Progress) -> Shown:
-    overview = results.peek(explained_with_gamma) or results.get(explained, progress)
-    return Shown(overview, agreement_report(overview))
-
-
-class AgreementPage(Page[Shown]):
+class AgreementPage(Page[AgreementView]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.tabs = LazyTabs({kind.title: partial(self._make, kind) for kind in _TABS.values()}, self._fill)
         self.content.setSpacing(6)
         self.content.addWidget(self.tabs, 1)
-        self.tabs.prepare(PairsTab.title)
+        controller_of(context).kinds_changed.connect(self.invalidate)
 
     def need(self) -> Need | None:
         return lack_of_annotators(self, self.context)
 
-    def work(self) -> Callable[[Progress], Shown]:
-        return partial(_shown, self.results)
+    def work(self) -> Job[AgreementView]:
+        return partial(view_agreement, self.session.inputs, agree.AgreeOptions(patterns=True))
 
-    def present(self, result: Shown) -> None:
+    def present(self, result: AgreementView) -> None:
         self.conclusion.setText(f"{result.overview.findings[0].title}.")
         self.tabs.outdate()
 
@@ -62,18 +60,30 @@ class AgreementPage(Page[Shown]):
         return {"tab": list(_TABS)[self.tabs.currentIndex()]}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        has_links = self.result and self.result.agreement.links is not None
+        has_links = self.result and self.result.analysis.links is not None
         self.tabs.open(_TABS[state.get("tab", "pairs")].title, hidden=() if has_links else [LinksTab.title])
 
     def export(self) -> Export | None:
         tab = self.tabs.filled(WhatIfTab.title)
-        tried = list(tab.tried) if isinstance(tab, WhatIfTab) else []
-        results = self.session.results
-        return agreement_export("Agreement", self.session, results, tried) if results else None
+        if self.result is None:
+            return None
+        if not (isinstance(tab, WhatIfTab) and (tried := tab.tried)):
+            return Export("Agreement", partial(jobs.report_of, self.result))
+        options = agree.AgreeOptions(
+            patterns=True,
+            gamma="gamma" in self.result.measures,
+            if_merged=(tuple(tried.merge),) if tried.merge else (),
+            if_without=tuple(tried.without),
+        )
+        return Export("Agreement", partial(jobs.run_for_report, agree.run, self.session.inputs, options))
+
+    def _replace(self, result: AgreementView) -> None:
+        self._wanted = self.state()
+        self._on_done(result)
 
     def _make(self, kind: type[Tab]) -> Tab:
         tab = kind(self.context)
-        tab.outdated.connect(self.invalidate)
+        tab.replaced.connect(self._replace)
         return tab
 
     def _fill(self, tab: Tab) -> None:

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from nerdiag.api.views.agreement import AgreementView
 from nerdiag.core.wording import count
 from nerdiag.reports.model import Column, Table
-from nerdiag_ui.pages.agreement.tab import Shown, Tab, show_table
+from nerdiag_ui.pages.agreement.tab import Tab, show_table
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.bars import CoverageStrips
 from nerdiag_ui.widgets.parts import card, clear, column
@@ -32,7 +33,7 @@ class AnnotatorsTab(Tab):
         self._tables = column()
         self.arrange(self._tables, None)
 
-    def fill(self, shown: Shown) -> None:
+    def fill(self, shown: AgreementView) -> None:
         profiles = shown.overview.profiles
         lines = [flag.message for flag in profiles.flags[:_FLAGS_SHOWN]]
         if (more := len(profiles.flags) - _FLAGS_SHOWN) > 0:
@@ -41,14 +42,14 @@ class AnnotatorsTab(Tab):
             "\n".join(lines) or "Nobody stands apart, copies a colleague or drifts over time."
         )
         clear(self._tables)
-        section = next(section for section in shown.report.sections if section.key == "annotators")
+        section = next(section for section in shown.tables.sections if section.key == "annotators")
         for block in section.blocks:
             if isinstance(block, Table):
                 table = self.linked_table(
                     block.title, _sites_of_person, fit_rows=8, titled=True, stretch="habits"
                 )
                 self._tables.addWidget(table)
-                show_table(table, shown.report)
+                show_table(table, shown.tables)
 
 
 def _sites_of_person(row: pd.Series) -> dict[str, Any]:
@@ -64,13 +65,13 @@ class DocumentsTab(Tab):
         self._table = self.linked_table("Documents", lambda row: {"document": row["document"]})
         self.arrange((self._table, 1))
 
-    def fill(self, shown: Shown) -> None:
-        scores = shown.agreement.documents["f1_exact"]
+    def fill(self, shown: AgreementView) -> None:
+        scores = shown.analysis.documents["f1_exact"]
         self.conclusion.setText(
             f"Agreement is full on {int((scores == 1).sum()):,} of {count(len(scores), 'shared document')}. "
             "Those with the most differences come first; click one to read it."
         )
-        show_table(self._table, shown.report)
+        show_table(self._table, shown.tables)
 
 
 class CoverageTab(Tab):
@@ -84,7 +85,7 @@ class CoverageTab(Tab):
         self.table = self.linked_table("Who finished what", _sites_of_person, fit_rows=6, titled=True)
         self.arrange(self.table, card("Who read what", self._strips, note=note), None)
 
-    def fill(self, shown: Shown) -> None:
+    def fill(self, shown: AgreementView) -> None:
         coverage = shown.overview.coverage
         connected = "Everyone can be compared with everyone, if only through colleagues."
         self.conclusion.setText(f"{coverage.warning or connected}\n{_readers(coverage.depth)}")

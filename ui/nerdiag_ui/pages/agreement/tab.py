@@ -1,47 +1,33 @@
 """What the tabs of the Agreement page have in common."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.analyses.agreement.diagnosis.overview import Overview
-from nerdiag.analyses.agreement.result import Agreement
+from nerdiag.api.views.agreement import AgreementView
 from nerdiag.reports import model as reports
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Item, column, label, scrolling, selectable
 from nerdiag_ui.widgets.table import TableWidget
 
 
-@dataclass(frozen=True)
-class Shown:
-    """The tabs show the report's own tables, so the screen and an export cannot differ."""
-
-    overview: Overview
-    report: reports.Report
-
-    @property
-    def agreement(self) -> Agreement:
-        return self.overview.agreement
-
-
 class Tab(QWidget):
     """It opens with its `conclusion`."""
 
     title: ClassVar[str]
-    shown: Shown
-    outdated = Signal()
-    """A fuller result is ready, which the page should show."""
+    shown: AgreementView
+    replaced = Signal(object)
+    """A fuller result, which the page should show."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
         self.conclusion = selectable(label(wrap=True))
 
-    def fill(self, shown: Shown) -> None:
+    def fill(self, shown: AgreementView) -> None:
         raise NotImplementedError
 
     def arrange(self, *items: Item) -> None:
@@ -53,7 +39,7 @@ class Tab(QWidget):
         self, title: str, sites: Callable[[pd.Series], Mapping[str, Any]], **options: Any
     ) -> TableWidget:
         """A table whose rows lead to their disagreements. `sites` gives the filter for a row."""
-        table = TableWidget(self.context.tasks, title, links=True, **options)
+        table = TableWidget(self.context.worker, title, links=True, **options)
         table.activated.connect(
             lambda row: self.context.go("disagreements", **sites(table.model.frame.iloc[row]))
         )

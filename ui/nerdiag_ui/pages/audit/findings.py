@@ -1,18 +1,24 @@
 """Every check with its outcome, and the places behind the one that is selected."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.analyses.audit.check import Check
-from nerdiag.analyses.audit.result import Audit, Finding
+from nerdiag.api.views.audit import AuditView
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.audit.locations import Locations
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import button, column, label, panel, row, selectable, split
 from nerdiag_ui.widgets.table import TableWidget
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.audit.check import Check
+    from nerdiag.analyses.audit.result import Audit, Finding
+
 
 _COLUMNS = (
     Column("outcome", "Outcome", holds="severity"),
@@ -28,19 +34,19 @@ class FindingsTab(QWidget):
         self._audit: Audit | None = None
         self._checks: list[Check] = []
         self.finding: Finding | None = None
-        self.checks = TableWidget(context.tasks, "Checks", stretch="title", tools=False)
+        self.checks = TableWidget(context.worker, "Checks", stretch="title", tools=False)
         self.checks.current_changed.connect(self._show_check)
         self.message, self.why = selectable(label("", "strong", wrap=True)), label("", "muted", wrap=True)
         tip = "Go through these places in the adjudication queue, singly or all at once."
         self.fix = button("Fix in the queue", self._open_queue, "primary", tip=tip)
-        self.locations = Locations(context.tasks, "Locations")
+        self.locations = Locations(context.worker, "Locations")
         head = row((column(self.message, self.why, gap=2), 1), column(self.fix, None), gap=16)
         sides = split("audit/findings", (self.checks, 3), (panel(column(head, (self.locations, 1))), 5))
         self.setLayout(column(sides))
         self.setContentsMargins(0, 12, 0, 0)
 
-    def present(self, audit: Audit) -> None:
-        self._audit = audit
+    def present(self, view: AuditView) -> None:
+        self._audit = audit = view.analysis
         self._checks = [*(finding.check for finding in audit.findings), *audit.passed, *audit.skipped]
         rows: list[tuple[str, str, int | None]] = [
             (f.check.severity, f.check.title, f.count) for f in audit.findings

@@ -1,18 +1,24 @@
 """A list of places above the text of the one that is selected."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.analyses.audit.dataset import Location
-from nerdiag.analyses.audit.result import location_table
+from nerdiag.api.views.audit import list_locations
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.reports.model import Column
-from nerdiag_ui.shell.tasks import Latest, Tasks
 from nerdiag_ui.widgets.parts import column, split
 from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.lanes import SparseLane, lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
+from nerdiag_ui.worker.client import Worker
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.audit.dataset import Location
+
 
 _LAYER = Column("layer", "Layer", holds="annotator")
 _COLUMNS = (
@@ -38,26 +44,22 @@ def show_location(view: TextView, corpus: Corpus, at: Location | None) -> None:
 
 
 class Locations(QWidget):
-    def __init__(self, tasks: Tasks, title: str) -> None:
+    def __init__(self, worker: Worker, title: str) -> None:
         super().__init__()
         self.items: Sequence[Location] = ()
         self._corpus: Corpus | None = None
-        self._job = Latest(tasks)
-        self._fail = tasks.failed.emit
-        self.table, self.text = TableWidget(tasks, title, stretch="note", widest=130), TextView()
+        self.table, self.text = TableWidget(worker, title, stretch="note", widest=130), TextView()
         self.table.current_changed.connect(self._on_current)
         self.setLayout(column(split(f"audit/{title}", (self.table, 1), (self.text, 1), vertical=True)))
 
     def show_locations(self, corpus: Corpus, items: Sequence[Location], *, search: str = "") -> None:
-        def show(frame: object) -> None:
-            self._corpus, self.items = corpus, items
-            self.table.set_labels(corpus.labels)
-            self.table.set_frame(frame, [*_COLUMNS, _LAYER] if len(corpus.layers) > 1 else _COLUMNS)
-            self.table.select_row(0)
-            self.table.search.setText(search)
-            self._on_current(self.table.current_row())
-
-        self._job.run("Listing", lambda progress: location_table(corpus, items), show, self._fail)
+        self._corpus, self.items = corpus, items
+        self.table.set_labels(corpus.labels)
+        columns = [*_COLUMNS, _LAYER] if len(corpus.layers) > 1 else _COLUMNS
+        self.table.set_frame(list_locations(corpus, items), columns)
+        self.table.select_row(0)
+        self.table.search.setText(search)
+        self._on_current(self.table.current_row())
 
     def _on_current(self, row: int) -> None:
         if self._corpus is not None:

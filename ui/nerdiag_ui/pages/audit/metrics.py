@@ -4,9 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from nerdiag.analyses.audit.result import Audit
+from nerdiag.api.views.audit import AuditView
 from nerdiag.reports.content.audit_parts import attribute_charts, metrics_table
 from nerdiag.reports.model import Column
+from nerdiag_ui.pages.audit.review import kept_verdicts
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import GAP, button, card, clear, column, label, scrolling
@@ -16,9 +17,9 @@ from nerdiag_ui.widgets.table import TableWidget
 class MetricsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._tasks = context.tasks
+        self._worker = context.worker
         self.table = TableWidget(
-            context.tasks, "Dataset metrics", stretch="definition", tools=False, fit_rows=9
+            context.worker, "Dataset metrics", stretch="definition", tools=False, fit_rows=9
         )
         self._note = label("", "caption", wrap=True)
         self._charts = QGridLayout()
@@ -30,13 +31,14 @@ class MetricsTab(QWidget):
         self.setLayout(column(scrolling(column(metrics, self._charts, None))))
         self.setContentsMargins(0, 12, 0, 0)
 
-    def present(self, audit: Audit) -> None:
+    def present(self, result: AuditView) -> None:
+        audit = result.analysis.with_verdicts(kept_verdicts(result))
         table = metrics_table(audit)
         self._note.setText(f"Measured on {audit.main.name}. {table.note}")
         self.table.set_frame(table.frame, [*table.columns, Column("definition", "Definition")])
         clear(self._charts)
         for number, chart in enumerate(attribute_charts(audit)):
-            view = ChartView(self._tasks, clickable=False)
+            view = ChartView(self._worker, clickable=False)
             view.set_chart(chart)
             name, _, meaning = chart.title.partition(": ")
             self._charts.addWidget(card(name, view, None, note=meaning), *divmod(number, 2))

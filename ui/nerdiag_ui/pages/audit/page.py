@@ -1,19 +1,16 @@
 """The Audit page's frame: which data is audited, and the tabs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from nerdiag.analyses.audit.analysis import audit
-from nerdiag.analyses.audit.result import Audit
-from nerdiag.core.progress import Progress, portion
+from nerdiag.api.views.audit import AuditView, view_audit
 from nerdiag.core.wording import count
-from nerdiag.project.outcomes.gold import derive_gold
-from nerdiag.project.state import AdjudicationState
-from nerdiag_ui.pages.audit.export import audit_export, card_export, suspects_export
+from nerdiag.reports.model import Report
+from nerdiag_ui.export.dialog import export_page
 from nerdiag_ui.pages.audit.findings import FindingsTab
 from nerdiag_ui.pages.audit.metrics import MetricsTab
-from nerdiag_ui.pages.audit.review import ReviewTab, with_kept_verdicts
+from nerdiag_ui.pages.audit.review import ReviewTab, kept_verdicts
 from nerdiag_ui.pages.audit.split import SplitTab
 from nerdiag_ui.pages.audit.statistics import StatisticsTab
 from nerdiag_ui.pages.audit.subwords import SubwordsTab
@@ -21,21 +18,12 @@ from nerdiag_ui.pages.audit.suspects import SuspectsTab
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.session import Results
-from nerdiag_ui.shell.table_export import export_page
 from nerdiag_ui.widgets.parts import Choice, button, label, panel, row
+from nerdiag_ui.worker import jobs
+from nerdiag_ui.worker.client import Job
 
 
-def audited(results: Results, progress: Progress) -> Audit:
-    return audit(results.corpus, progress=progress)
-
-
-def _audited_gold(adjudication: AdjudicationState, progress: Progress) -> Audit:
-    gold = derive_gold(adjudication, open_sites="omit", progress=portion(progress, 0, 0.2))
-    return audit(gold.corpus, progress=portion(progress, 0.2, 1))
-
-
-class AuditPage(Page[Audit]):
+class AuditPage(Page[AuditView]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.subject = Choice(
@@ -50,7 +38,7 @@ class AuditPage(Page[Audit]):
                 "Suspects": partial(SuspectsTab, context),
                 "Statistics": partial(StatisticsTab, context),
                 "Metrics": partial(MetricsTab, context),
-                "Accuracy": partial(ReviewTab, self._on_judged),
+                "Accuracy": partial(ReviewTab, lambda: self.tabs.outdate("Metrics")),
                 "Split": partial(SplitTab, context),
                 "Subwords": partial(SubwordsTab, context),
             },
@@ -64,7 +52,6 @@ class AuditPage(Page[Audit]):
         self.content.setSpacing(6)
         self.content.addWidget(self._gaps)
         self.content.addWidget(self.tabs, 1)
-        self.tabs.prepare("Findings")
 
     def enter(self, state: Mapping[str, Any]) -> None:
         project = self.session.project
@@ -76,17 +63,14 @@ class AuditPage(Page[Audit]):
             self.invalidate()
         super().enter(state)
 
-    def work(self) -> Callable[[Progress], Audit]:
+    def work(self) -> Job[AuditView]:
         project = self.session.project
         self.subject.setVisible(project is not None)
-        if project is None or not self.subject.value():
+        if project is None:
             self.subject.set_value(False)
-            find = partial(self.results.get, audited)
-        else:
-            find = partial(_audited_gold, project.adjudication)
-        return lambda progress: with_kept_verdicts(find(progress))
+        return partial(view_audit, self.session.inputs, self.subject.value())
 
-    def present(self, result: Audit) -> None:
+    def present(self, result: AuditView) -> None:
         self.conclusion.setText(result.conclusion)
         project = self.session.project
         waiting = len(project.adjudication.open_sites) if project and self.subject.value() else 0
@@ -106,10 +90,14 @@ class AuditPage(Page[Audit]):
         self.tabs["Findings"].restore(state)
 
     def export(self) -> Export | None:
-        result, tab = self.result, self.tabs.filled(self.tabs.title)
+        tab = self.tabs.filled(self.tabs.title)
         if isinstance(tab, SuspectsTab) and tab.result:
-            return suspects_export(tab.result, tab.flags, of_files=not self.subject.value())
-        return audit_export(result, of_files=not self.subject.value()) if result else None
+            return Export("Suspects", partial(jobs.report_of, tab.result))
+        return Export("Audit", self._report(card=False))
+
+    def _report(self, *, card: bool) -> Job[Report]:
+        assert self.result is not None
+        return partial(jobs.audit_report, self.result, kept_verdicts(self.result), card)
 
     def _on_subject(self) -> None:
         self._subject_chosen = True
@@ -119,11 +107,6 @@ class AuditPage(Page[Audit]):
         self._subject_chosen = False
         self.subject.set_value(False)
 
-    def _on_judged(self, verdicts: list[bool]) -> None:
-        if self.result is not None:
-            self.result = self.result.with_verdicts(verdicts)
-            self.tabs.outdate("Metrics")
-
     def _save_card(self) -> None:
-        if result := self.result:
-            export_page(self, self.context, card_export(result, of_files=not self.subject.value()))
+        offer = Export("Dataset card", self._report(card=True), suffix=".md", target_flag="--card")
+        export_page(self, self.context, offer)

@@ -5,35 +5,23 @@ from collections.abc import Callable
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.analyses.audit.dataset import Location
-from nerdiag.analyses.audit.measures.accuracy import Accuracy, review_key, review_sample
-from nerdiag.analyses.audit.result import Audit
-from nerdiag.core.wording import count
+from nerdiag.api.views.audit import AuditView
 from nerdiag_ui.pages.audit.locations import show_location
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.widgets.parts import button, column, label, row
 from nerdiag_ui.widgets.text_view.view import TextView
 
 
-def with_kept_verdicts(audit: Audit) -> Audit:
-    return audit.with_verdicts(_kept(_key(audit, review_sample(audit.main))))
-
-
-def _key(audit: Audit, sample: list[Location]) -> str:
-    """Verdicts are kept in the user's settings under a digest of the sample, so the same data resumes."""
-    return f"review/{review_key(audit.main, sample)}"
-
-
-def _kept(key: str) -> list[bool]:
-    return [mark == "y" for mark in str(settings().value(key, ""))]
+def kept_verdicts(audit: AuditView) -> list[bool]:
+    """Verdicts are kept in the user's settings, since the files need not be in a project."""
+    return [mark == "y" for mark in str(settings().value(f"review/{audit.sample_key}", ""))]
 
 
 class ReviewTab(QWidget):
-    def __init__(self, judged: Callable[[list[bool]], None]) -> None:
+    def __init__(self, judged: Callable[[], None]) -> None:
         super().__init__()
         self._judged = judged
-        self._audit: Audit | None = None
-        self.sample: list[Location] = []
+        self._audit: AuditView | None = None
         self.verdicts: list[bool] = []
         self.summary, self.position = label("", "strong", wrap=True), label("", "muted")
         self.text = TextView()
@@ -52,29 +40,23 @@ class ReviewTab(QWidget):
         )
         self.setContentsMargins(0, 12, 0, 0)
 
-    def present(self, audit: Audit) -> None:
-        self._audit, self.sample = audit, review_sample(audit.main)
-        self._key = _key(audit, self.sample)
-        self._judge(_kept(self._key))
+    def present(self, audit: AuditView) -> None:
+        self._audit = audit
+        self._judge(kept_verdicts(audit))
 
     def _judge(self, verdicts: list[bool]) -> None:
         if self._audit is None:
             return
-        if verdicts or settings().contains(self._key):
-            settings().setValue(self._key, "".join("ny"[verdict] for verdict in verdicts))
-        self.verdicts, accuracy, waiting = verdicts, Accuracy.of(verdicts), self.sample[len(verdicts) :]
-        self.summary.setText(
-            f"{accuracy.right} of {count(accuracy.reviewed, 'sentence')} right: accuracy "
-            f"{accuracy.value:.0%}, "
-            f"95% interval {accuracy.low:.0%} to {accuracy.high:.0%}."
-            if accuracy
-            else f"Judge some sentences of {self._audit.main.name} to estimate its accuracy."
-        )
+        key, sample = f"review/{self._audit.sample_key}", self._audit.sample
+        if verdicts or settings().contains(key):
+            settings().setValue(key, "".join("ny"[verdict] for verdict in verdicts))
+        self.verdicts, waiting = verdicts, sample[len(verdicts) :]
+        self.summary.setText(self._audit.accuracy_in_words(verdicts))
         self.position.setText(
-            f"Sentence {len(verdicts) + 1} of {len(self.sample)}" if waiting else "The sample is done."
+            f"Sentence {len(verdicts) + 1} of {len(sample)}" if waiting else "The sample is done."
         )
         self.right.setEnabled(bool(waiting))
         self.wrong.setEnabled(bool(waiting))
         self.back.setEnabled(bool(verdicts))
         show_location(self.text, self._audit.corpus, waiting[0] if waiting else None)
-        self._judged(verdicts)
+        self._judged()

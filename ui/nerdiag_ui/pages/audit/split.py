@@ -1,20 +1,19 @@
 """Making a leak-free split, and saving it."""
 
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from nerdiag.analyses.audit.result import Audit
-from nerdiag.analyses.audit.split import Split, propose_split, save_split
-from nerdiag.core.notices import Notice
-from nerdiag.formats.registry import all_formats
+from nerdiag.api import split
+from nerdiag.api.adjudication import gold_formats
+from nerdiag.api.views.audit import AuditView
 from nerdiag.reports.content.split import split_table
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.files import ask_folder
 from nerdiag_ui.widgets.parts import Choice, button, column, label, row
 from nerdiag_ui.widgets.table import TableWidget
+from nerdiag_ui.worker.client import Latest
 
 _BASES = [
     ("Whole documents", "document"),
@@ -27,9 +26,10 @@ _BASES = [
 class SplitTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._job = context, Latest(context.tasks)
-        self._audit: Audit | None = None
-        self.split: Split | None = None
+        self._context, self._job = context, Latest(context.worker)
+        self._audit: AuditView
+        self._options = split.SplitOptions()
+        self.split: split.SplitResult | None = None
         self.by, self.field = Choice("Split by", _BASES, letters=24), Choice("Metadata field")
         self.by.activated.connect(self._offer_fields)
         self.dev, self.test = (QSpinBox(minimum=0, maximum=45, value=10, suffix="%") for _ in range(2))
@@ -37,10 +37,12 @@ class SplitTab(QWidget):
         self.test.setAccessibleName("Share of test")
         self.notes, self.table = (
             label("", "muted", wrap=True),
-            TableWidget(context.tasks, "Split", tools=False, fit_rows=3),
+            TableWidget(context.worker, "Split", tools=False, fit_rows=3),
         )
         self.table.view.empty_text = "No split yet."
-        self.format = Choice("Format of the split", letters=18)
+        self.format = Choice(
+            "Format of the split", [(title, name) for name, title in gold_formats().items()], letters=18
+        )
         self.save = button("Save into a folder…", self._save)
         advice = (
             "Documents that repeat or nearly repeat each other's sentences stay together, and each label "
@@ -68,7 +70,7 @@ class SplitTab(QWidget):
         )
         self.setContentsMargins(0, 12, 0, 0)
 
-    def present(self, audit: Audit) -> None:
+    def present(self, audit: AuditView) -> None:
         self._audit = audit
         self._job.drop()
         self.field.set_options(
@@ -82,39 +84,33 @@ class SplitTab(QWidget):
         self.field.set_value("source" if self.by.value() == "source" else "date")
 
     def _make(self) -> None:
-        if self._audit is not None:
-            dev, test = self.dev.value(), self.test.value()
-            work = partial(
-                propose_split,
-                self._audit.main,
-                by=self.by.value(),
-                shares=(100 - dev - test, dev, test),
-                field=self.field.value(),
-            )
-            self._job.run("Splitting", lambda progress: work(), self._show, self._context.fail)
+        dev, test = self.dev.value(), self.test.value()
+        self._options = split.SplitOptions(
+            adjudicated=self._audit.adjudicated,
+            by=self.by.value(),
+            shares=(100 - dev - test, dev, test),
+            field=self.field.value(),
+        )
+        self._show(None)
+        self._job.run("Splitting", partial(split.run, self._audit.opened, self._options), self._show)
 
-    def _show(self, split: Split | None) -> None:
-        self.split = split
+    def _show(self, result: split.SplitResult | None) -> None:
+        self.split = result
         for widget in (self.table, self.format, self.save):
-            widget.setVisible(split is not None)
-        self.notes.setText(" ".join(split.notes) if split else "")
-        if split is not None:
-            table = split_table(split)
+            widget.setVisible(result is not None)
+        notes = [*result.notes, *(loss.message for loss in result.losses)] if result else []
+        self.notes.setText(" ".join(dict.fromkeys(notes)))
+        if result is not None:
+            table = split_table(result.analysis)
             self.table.set_frame(table.frame, table.columns)
-            if not self.format.count():
-                self.format.set_options((known.title, known.name) for known in all_formats() if known.write)
 
     def _save(self) -> None:
-        split, name = self.split, self.format.value()
-        if split and (folder := "".join(ask_folder(self, "Save train, dev and test into"))):
-            self._context.tasks.run(
-                "Saving", lambda progress: save_split(split, Path(folder), name), partial(self._saved, folder)
+        if folder := "".join(ask_folder(self, "Save train, dev and test into")):
+            options = replace(self._options, output=folder, to=self.format.value())
+            self._job.run(
+                "Saving", partial(split.run, self._audit.opened, options), partial(self._saved, folder)
             )
 
-    def _saved(self, folder: str, losses: list[Notice]) -> None:
+    def _saved(self, folder: str, result: split.SplitResult) -> None:
         self._context.announce(f"Saved the split into {folder}")
-        self.notes.setText(
-            " ".join(
-                [*(self.split.notes if self.split else ()), *dict.fromkeys(loss.message for loss in losses)]
-            )
-        )
+        self._show(result)

@@ -1,8 +1,12 @@
 """Sizes, labels, lengths, nesting and label consistency of each layer."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.analyses.audit.result import Audit
+from nerdiag.api.views.audit import AuditView
 from nerdiag.core.wording import count, score
 from nerdiag.reports.content import audit_parts as content
 from nerdiag_ui.shell.context import Context
@@ -10,21 +14,24 @@ from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import card, column, label, row, scrolling
 from nerdiag_ui.widgets.table import TableWidget
 
+if TYPE_CHECKING:
+    from nerdiag.analyses.audit.result import Audit
+
 
 class StatisticsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        tasks = context.tasks
+        worker = context.worker
         self._audit: Audit | None = None
-        self.layers = TableWidget(tasks, "Layers", tools=False, fit_rows=6)
+        self.layers = TableWidget(worker, "Layers", tools=False, fit_rows=6)
         self.layers.current_changed.connect(self._show_layer)
         self.sentence, self.consistency = label("", "strong", wrap=True), label("", "muted", wrap=True)
         self.label_chart, self.length_chart, self.nesting = (
-            ChartView(tasks, clickable=False) for _ in range(3)
+            ChartView(worker, clickable=False) for _ in range(3)
         )
-        self.labels = TableWidget(tasks, "Labels", tools=False, fit_rows=12)
-        self.lengths = TableWidget(tasks, "Lengths", tools=False, fit_rows=8)
-        self.strings = TableWidget(tasks, "Strings with several labels", links=True, fit_rows=10)
+        self.labels = TableWidget(worker, "Labels", tools=False, fit_rows=12)
+        self.lengths = TableWidget(worker, "Lengths", tools=False, fit_rows=8)
+        self.strings = TableWidget(worker, "Strings with several labels", links=True, fit_rows=10)
         self.strings.view.empty_text = "Every string has one label."
         self.strings.activated.connect(
             lambda at: context.go(
@@ -51,8 +58,8 @@ class StatisticsTab(QWidget):
         self.setLayout(column(scrolling(body)))
         self.setContentsMargins(0, 12, 0, 0)
 
-    def present(self, audit: Audit) -> None:
-        self._audit = audit
+    def present(self, view: AuditView) -> None:
+        self._audit = audit = view.analysis
         self.labels.set_labels(audit.corpus.labels)
         self.layers.set_frame(
             audit.summary,

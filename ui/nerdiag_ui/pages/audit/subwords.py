@@ -1,17 +1,25 @@
 """What a chosen subword tokenizer does to the words and labels."""
 
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
-from nerdiag.analyses.audit.result import Audit
-from nerdiag.analyses.audit.subwords import Subwords, load_tokenizer, subwords
-from nerdiag.core.progress import Progress
+from nerdiag.api import subwords
+from nerdiag.api.views.audit import AuditView
 from nerdiag.reports.content.subwords import PIECE_COLUMNS
 from nerdiag_ui.pages.audit.locations import Locations
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.parts import button, column, label, panel, row, split
 from nerdiag_ui.widgets.table import TableWidget
+from nerdiag_ui.worker.client import Latest
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.audit.subwords import Subwords
+
 
 _ADVICE = (
     "See the pieces and labels that a transformer would get. A model's name is downloaded from the "
@@ -22,8 +30,8 @@ _ADVICE = (
 class SubwordsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._job = context, Latest(context.tasks)
-        self._audit: Audit | None = None
+        self._context, self._job = context, Latest(context.worker)
+        self._audit: AuditView
         self.result: Subwords | None = None
         self.name = QLineEdit(placeholderText="A tokenizer.json, or a name such as bert-base-cased")
         self.name.setAccessibleName("Tokenizer")
@@ -34,8 +42,8 @@ class SubwordsTab(QWidget):
         self.sentence.valueChanged.connect(self._show_sentence)
         self.summary = label(_ADVICE, "muted", wrap=True)
         self.pieces, self.broken = (
-            TableWidget(context.tasks, "Pieces", tools=False),
-            Locations(context.tasks, "Broken entities"),
+            TableWidget(context.worker, "Pieces", tools=False),
+            Locations(context.worker, "Broken entities"),
         )
         self.broken.table.view.empty_text = "No entity is broken."
         left = panel(column(row(label("Sentence"), self.sentence, None), (self.pieces, 1)))
@@ -50,7 +58,7 @@ class SubwordsTab(QWidget):
         self.setLayout(column(controls, self.summary, (self._outcome, 100), None))
         self.setContentsMargins(0, 12, 0, 0)
 
-    def present(self, audit: Audit) -> None:
+    def present(self, audit: AuditView) -> None:
         self._audit, self.result = audit, None
         self._job.drop()
         self._outcome.hide()
@@ -63,18 +71,15 @@ class SubwordsTab(QWidget):
             self._run()
 
     def _run(self) -> None:
-        audit, name, length = self._audit, self.name.text().strip(), self.length.value()
-        if audit is None or not name:
-            self.name.setFocus()
-            return
+        if not (name := self.name.text().strip()):
+            return self.name.setFocus()
+        options = subwords.SubwordsOptions(
+            adjudicated=self._audit.adjudicated, tokenizer=name, max_length=self.length.value()
+        )
+        self._job.run("Loading the tokenizer", partial(subwords.run, self._audit.opened, options), self._show)
 
-        def work(progress: Progress) -> Subwords:
-            return subwords(audit.main, load_tokenizer(name), max_length=length, progress=progress)
-
-        self._job.run("Loading the tokenizer", work, self._show, self._context.fail)
-
-    def _show(self, result: Subwords) -> None:
-        self.result = result
+    def _show(self, found: subwords.SubwordsResult) -> None:
+        self.result = result = found.analysis
         self.summary.setText(result.conclusion)
         self.broken.show_locations(result.data.corpus, result.truncated + result.split)
         self._show_sentence()

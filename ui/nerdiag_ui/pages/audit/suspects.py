@@ -1,27 +1,18 @@
 """Likely label errors, found on request since a tagger has to be trained for it."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from nerdiag.analyses.audit.beside import load_beside
-from nerdiag.analyses.audit.dataset import Location
-from nerdiag.analyses.audit.result import Audit
-from nerdiag.analyses.evaluation.inputs.label_history import NOTHING
-from nerdiag.analyses.suspects.analysis import suspects
-from nerdiag.analyses.suspects.result import Suspects
-from nerdiag.core.progress import Progress, portion
+from nerdiag.api import suspects
+from nerdiag.api.views.audit import AuditView, suspect_locations
 from nerdiag.core.wording import count
-from nerdiag.corpus.edits import for_comparison
-from nerdiag.loading.options import LoadOptions
 from nerdiag_ui.pages.audit.locations import Locations
-from nerdiag_ui.shell.apart import run_apart
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.parts import button, column, label, row
 from nerdiag_ui.widgets.states import Busy
+from nerdiag_ui.worker.client import Latest
 
 _ADVICE = (
     "A tagger learns from the rest of the data and points at the spans that it doubts most. It takes "
@@ -32,11 +23,10 @@ _ADVICE = (
 class SuspectsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.flags: list[str] = []
-        self._context, self._job = context, Latest(context.tasks)
-        self._audit: Audit | None = None
+        self._context, self._job = context, Latest(context.worker)
+        self._audit: AuditView
         self._train: list[str] = []
-        self.result: Suspects | None = None
+        self.result: suspects.SuspectsResult | None = None
         self.summary = label(_ADVICE, "muted", wrap=True)
         self.encoder = QLineEdit(
             placeholderText="Optional: a Hugging Face encoder to download, such as bert-base-cased"
@@ -44,12 +34,12 @@ class SuspectsTab(QWidget):
         self.encoder.setAccessibleName("Encoder")
         self.train = button("Learn from more files…", self._choose_train)
         self.fix = button("Fix in the queue", self._open_queue)
-        self.locations, self._busy = Locations(context.tasks, "Suspects"), Busy(lambda: self._job.task)
+        self.locations, self._busy = Locations(context.worker, "Suspects"), Busy(lambda: self._job.task)
         controls = row(button("Find suspects", self._run, "primary"), self.train, (self.encoder, 1), self.fix)
         self.setLayout(column(controls, self.summary, (self.locations, 100), (self._busy, 100), None))
         self.setContentsMargins(0, 12, 0, 0)
 
-    def present(self, audit: Audit) -> None:
+    def present(self, audit: AuditView) -> None:
         self._audit = audit
         self._job.drop()
         self._show(None)
@@ -63,25 +53,13 @@ class SuspectsTab(QWidget):
         )
 
     def _run(self) -> None:
-        audit, train, encoder = self._audit, self._train, self.encoder.text().strip() or None
-        if audit is None:
-            return
-        self.flags = [word for path in train for word in ("--train", path)]
-        self.flags += ["--encoder", encoder] if encoder else []
-        session = self._context.session
-        inherited = session.project.inherited() if session.project else NOTHING
-        options = (not session.project and session.options) or LoadOptions()
-        options, trim = options.without_layer_choices(), session.corpus.trim if session.corpus else None
-
-        def work(progress: Progress) -> Suspects:
-            more = load_beside(train, options, inherited, portion(progress, 0, 0.05)) if train else None
-            # A plain copy, since the cached tables would triple what goes through the pipe.
-            find = partial(
-                suspects, replace(audit.corpus), layer=audit.main.name, train=more, encoder=encoder, trim=trim
-            )
-            size = sum(int(corpus.lengths.sum()) for corpus in (audit.corpus, more) if corpus)
-            return run_apart(find, size, portion(progress, 0.05, 1))
-
+        options = suspects.SuspectsOptions(
+            adjudicated=self._audit.adjudicated,
+            layer=self._audit.main.name,
+            train=tuple(self._train),
+            encoder=self.encoder.text().strip() or None,
+        )
+        work = partial(suspects.run, self._audit.opened, options)
         self._show(None)
         self._job.run("Finding suspects", work, self._show, self._on_error)
         self._busy.show()
@@ -90,13 +68,13 @@ class SuspectsTab(QWidget):
         self._show(None)
         self._context.fail(error)
 
-    def _show(self, result: Suspects | None) -> None:
+    def _show(self, result: suspects.SuspectsResult | None) -> None:
         self.result = result
         self._busy.hide()
         self.locations.setVisible(result is not None)
         self.fix.setVisible(bool(result and result.items))
         self.summary.setText(_ADVICE)
-        if result is None or self._audit is None:
+        if result is None:
             return
         notes = [notice.message for notice in result.notices if notice not in self._audit.corpus.notices]
         self.summary.setText(
@@ -108,21 +86,7 @@ class SuspectsTab(QWidget):
                 ]
             )
         )
-        places = []
-        for proposal in result.proposals():
-            span = (proposal.remove or proposal.add)[0]
-            places.append(
-                Location(
-                    self._audit.main.name,
-                    proposal.document,
-                    span.start,
-                    span.end,
-                    proposal.reason,
-                    proposal.remove,
-                    proposal.add,
-                )
-            )
-        self.locations.show_locations(for_comparison(self._audit.corpus, result.corpus.trim), places)
+        self.locations.show_locations(result.corpus, suspect_locations(result))
 
     def _open_queue(self) -> None:
         if self.result:

@@ -1,18 +1,22 @@
 """The filters above the list of sites. Their values are the arguments of `Disagreements.select`."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from nerdiag.analyses.disagreements.analysis import Disagreements
-from nerdiag.analyses.disagreements.surfaces import KINDS
 from nerdiag.core.wording import quote
 from nerdiag.reports.palette import KIND_COLORS, KIND_MEANINGS, label_colors
 from nerdiag_ui.theme.icons import swatch
 from nerdiag_ui.widgets.parts import Choice, button, clear, column, panel, row, tooltip
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.analysis import Disagreements
+
 
 _WITH_CONTROLS = ("kind", "label", "annotator", "text")
 _AS_CHIPS = ("pair", "label_pair", "pattern", "document", "surface")
@@ -28,7 +32,7 @@ class SiteFilters(QWidget):
         super().__init__()
         self.chosen: dict[str, Any] = {}
         self._result: Disagreements | None = None
-        self._kinds = {kind: button("", partial(self._toggle, kind), "chip") for kind in (None, *KINDS)}
+        self._kinds = {kind: button("", partial(self._toggle, kind), "chip") for kind in (None, *KIND_COLORS)}
         for kind, chip in self._kinds.items():
             chip.setCheckable(True)
             chip.setAccessibleName(f"Kind: {kind or 'all'}")
@@ -86,11 +90,11 @@ class SiteFilters(QWidget):
         self.set_chosen({})
         self.changed.emit()
 
-    def in_words(self, chosen: Mapping[str, Any] | None = None) -> str:
-        return ", ".join(self._describe(key, chosen) for key in chosen or self.chosen)
+    def in_words(self) -> str:
+        return ", ".join(map(self._describe, self.chosen))
 
-    def _describe(self, key: str, chosen: Mapping[str, Any] | None = None) -> str:
-        value = (chosen or self.chosen)[key]
+    def _describe(self, key: str) -> str:
+        value = self.chosen[key]
         if key in ("pair", "label_pair"):
             return f"{value[0] or 'no span'} against {value[1] or 'no span'}"
         if key == "pattern" and self._result:

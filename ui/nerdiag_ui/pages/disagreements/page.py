@@ -4,41 +4,41 @@
 `tab="patterns"` with the id of a `question`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
 
-from nerdiag.analyses.disagreements.analysis import Disagreements
-from nerdiag.core.progress import Progress
+from nerdiag.api import disagreements
+from nerdiag.api.views.agreement import DisagreementsView, view_disagreements
+from nerdiag.core.wording import count
 from nerdiag.reports.content.links import link_conclusion, link_site_table
-from nerdiag_ui.pages.analyses import compared, disputes
-from nerdiag_ui.pages.disagreements.export import Narrowed, disagreements_export
 from nerdiag_ui.pages.disagreements.patterns import PatternsTab
 from nerdiag_ui.pages.disagreements.sites import SitesTab
 from nerdiag_ui.pages.needs import lack_of_annotators
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.pages.tabs import offer_tab
-from nerdiag_ui.project.controller import controller_of, with_manual_kinds
+from nerdiag_ui.project.controller import controller_of
 from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.link_browser import LinkBrowser
 from nerdiag_ui.widgets.states import Need
+from nerdiag_ui.worker import jobs
+from nerdiag_ui.worker.client import Job
 
 _MENU = "&Disagreements"
 _TABS = ("sites", "patterns", "links")
 
 
-class DisagreementsPage(Page[Disagreements]):
+class DisagreementsPage(Page[DisagreementsView]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.sites, self.patterns = SitesTab(context), PatternsTab(context)
         self._bar = QTabWidget()
         self._bar.addTab(self.sites, "")
         self._bar.addTab(self.patterns, "")
-        self.links = LinkBrowser(context.tasks)
+        self.links = LinkBrowser(context.worker)
         self._bar.addTab(self.links, "")
         controller_of(context).kinds_changed.connect(self.invalidate)
         self.content.setSpacing(6)
@@ -47,22 +47,15 @@ class DisagreementsPage(Page[Disagreements]):
     def need(self) -> Need | None:
         return lack_of_annotators(self, self.context)
 
-    def work(self) -> Callable[[Progress], Disagreements]:
-        find = partial(self.results.get, disputes)
+    def work(self) -> Job[DisagreementsView]:
+        return partial(view_disagreements, self.session.inputs)
 
-        def load(progress: Progress) -> Disagreements:
-            found = with_manual_kinds(self.session, find(progress))
-            found.links  # noqa: B018 - worked out here, off the UI thread
-            return found
-
-        return load
-
-    def present(self, result: Disagreements) -> None:
+    def present(self, result: DisagreementsView) -> None:
         self.conclusion.setText(result.conclusion.partition(". ")[0].rstrip(".") + ".")
         self._bar.setTabText(0, f"Sites ({len(result.sites):,})")
         self._bar.setTabText(1, f"Questions for the guideline ({len(result.ranked):,})")
-        self.sites.fill(result, self.results.peek(compared) or self.results.corpus)
-        self.patterns.fill(result)
+        self.sites.fill(result.analysis, result.compared)
+        self.patterns.fill(result.analysis)
         self._bar.setTabText(2, f"Links and boxes ({len(result.links.sites):,})")
         offer_tab(self._bar, 2, bool(result.links.undisputed))
         if result.links.undisputed:
@@ -91,16 +84,17 @@ class DisagreementsPage(Page[Disagreements]):
         ]
 
     def export(self) -> Export | None:
-        if self.session.results is None:
-            return None
+        assert self.result is not None
         filters, tab = self.sites.filters, self._bar.currentWidget()
-        if tab is self.patterns:
-            # For a meeting: the questions with their examples, without thousands of sites.
-            return replace(disagreements_export(self.session, self.results), unticked=("sites",))
-        if tab is not self.sites or not filters.in_words():
-            return disagreements_export(self.session, self.results)
-        shown = Narrowed(dict(filters.chosen), filters.in_words, self.sites.table.shown_rows())
-        return disagreements_export(self.session, self.results, shown)
+        whole = partial(jobs.report_of, self.result)
+        if tab is not self.sites or not (words := filters.in_words()) or self.session.corpus is None:
+            # For a meeting, the questions come with their examples but without thousands of sites.
+            return Export("Disagreements", whole, unticked=("sites",) if tab is self.patterns else ())
+        options = disagreements.DisagreementsOptions(**filters.chosen)
+        shown = partial(jobs.run_for_report, disagreements.run, self.session.inputs, options, only=words)
+        return Export(
+            "Disagreements", shown, f"{words}: {count(len(self.sites.table.shown_rows()), 'site')}", whole
+        )
 
     def _step(self, by: int) -> None:
         (self.sites.table, self.patterns, self.links.table)[self._bar.currentIndex()].step(by)

@@ -1,8 +1,11 @@
 """The questions for the guideline, each with its evidence."""
 
+from __future__ import annotations
+
 import html
 import re
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -19,14 +22,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nerdiag.analyses.disagreements.analysis import Disagreements
-from nerdiag.analyses.disagreements.patterns.pattern import Example, Pattern
 from nerdiag.core.wording import count, quote, score
 from nerdiag.reports.display import one_line
 from nerdiag.reports.model import passage_in
 from nerdiag.reports.palette import SERIES
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.widgets.bars import ShareBar
 from nerdiag_ui.widgets.frame_model import Index
@@ -45,6 +45,11 @@ from nerdiag_ui.widgets.parts import (
     split,
 )
 from nerdiag_ui.widgets.states import EmptyState, Need
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.analysis import Disagreements
+    from nerdiag.analyses.disagreements.patterns.pattern import Example, Pattern
+
 
 _SIDE_COLOURS = (SERIES[6], SERIES[9])
 # Bold alone hardly shows in Chinese. Being translucent, this suits both themes.
@@ -85,7 +90,7 @@ class _Question(QStyledItemDelegate):
 class PatternsTab(QStackedWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._job = context, Latest(context.tasks)
+        self._context = context
         self._result: Disagreements
         self.questions = QListWidget()
         self.questions.setAccessibleName("Questions")
@@ -95,7 +100,7 @@ class PatternsTab(QStackedWidget):
         self.questions.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would change the width that the rows were measured for.
         self.questions.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.questions.currentRowChanged.connect(self._on_current)
+        self.questions.currentRowChanged.connect(self._show_pattern)
         self.questions.itemActivated.connect(lambda: self._show_sites())
         self._detail = column(gap=10)
         self.addWidget(split("patterns", (self.questions, 32), (scrolling(column(self._detail, None)), 68)))
@@ -130,13 +135,6 @@ class PatternsTab(QStackedWidget):
 
     def _show_sites(self, site: int = -1) -> None:
         self._context.go("disagreements", pattern=self.current_id(), question=self.current_id(), site=site)
-
-    def _on_current(self, number: int) -> None:
-        self._job.drop()
-        if self.isVisible() or number < 0:
-            self._show_pattern(number)
-        else:
-            self._job.later(partial(self._show_pattern, number))
 
     def _show_pattern(self, number: int) -> None:
         clear(self._detail)

@@ -1,26 +1,24 @@
 """The list of sites beside the text view."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.core.errors import InputError
-from nerdiag.core.progress import Progress
 from nerdiag.core.wording import listing, quote
-from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Span
 from nerdiag.reports.model import Column
 from nerdiag.reports.palette import label_colors
 from nerdiag_ui.pages.disagreements.filters import SiteFilters
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.names import short_names
 from nerdiag_ui.widgets.parts import (
     Clickable,
@@ -39,6 +37,10 @@ from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.lanes import lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
 
+if TYPE_CHECKING:
+    from nerdiag.analyses.disagreements.analysis import Disagreements
+
+
 _COLUMNS = (
     Column("kind", "Kind", holds="kind"),
     Column("text", "Text", holds="text"),
@@ -51,12 +53,12 @@ _EDGE_SPACE = re.compile(r"^\s|\s$")
 class SitesTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._job = context, Latest(context.tasks)
+        self._context = context
         self._result: Disagreements
         self._corpus: Corpus
         self._on_screen: object = None
         self.filters, self.text = SiteFilters(), TextView()
-        self.table = TableWidget(context.tasks, "Sites", stretch="text", tools=False, widest=100)
+        self.table = TableWidget(context.worker, "Sites", stretch="text", tools=False, widest=100)
         self.table.view.empty_text = "No disagreement passes these filters."
         self._place, self._others = Elided("", "muted"), QCheckBox("Gold and models")
         self._others.setChecked(True)
@@ -80,7 +82,6 @@ class SitesTab(QWidget):
         self.text.span_clicked.connect(self._on_span)
 
     def fill(self, result: Disagreements, corpus: Corpus) -> None:
-        self._job.drop()
         self._result, self._corpus, self._on_screen = result, corpus, None
         self.filters.fill(result, corpus.labels)
         self.text.set_labels(corpus.labels)
@@ -96,20 +97,16 @@ class SitesTab(QWidget):
             self._context.go("adjudicate", site=site, **self.filters.chosen)
 
     def _select(self, site: int) -> None:
-        work = partial(_passing, self._result, dict(self.filters.chosen))
-        self._job.run("Filtering", work, partial(self._show_rows, site), self._on_error)
-
-    def _on_error(self, error: BaseException) -> None:
-        # A filter from before a reload may name a label or a person who is gone.
-        if isinstance(error, InputError):
-            self._context.tasks.warned.emit(f"The filters were cleared. {error}")
-            self.filters.reset()
-        else:
-            self._context.fail(error)
-
-    def _show_rows(self, site: int, found: tuple[Ints, dict[str, int]]) -> None:
-        self.filters.show_counts(found[1])
-        self.table.set_rows(found[0], current=site)
+        filters = self.filters.chosen
+        try:
+            any_kind = self._result.select(**{**filters, "kind": None})
+            passing = self._result.select(**filters) if "kind" in filters else any_kind
+        except InputError as error:
+            # A filter from before a reload may name a label or a person who is gone.
+            self._context.worker.warned.emit(f"The filters were cleared. {error}")
+            return self.filters.reset()
+        self.filters.show_counts(self._result.count_by("kind", any_kind))
+        self.table.set_rows(passing, current=site)
 
     def _show_site(self, site: int) -> None:
         self._card.setVisible(site >= 0)
@@ -169,11 +166,3 @@ class SitesTab(QWidget):
         for site in np.flatnonzero(near).tolist():
             if span in sites.corpus.spans.spans(sites.rows_of(site)) and not self.table.select_row(site):
                 self._context.go("disagreements", site=site)
-
-
-def _passing(
-    result: Disagreements, filters: dict[str, Any], progress: Progress
-) -> tuple[Ints, dict[str, int]]:
-    """The sites that pass, and how many of each kind would."""
-    any_kind = result.select(**{**filters, "kind": None})
-    return result.select(**filters) if "kind" in filters else any_kind, result.count_by("kind", any_kind)

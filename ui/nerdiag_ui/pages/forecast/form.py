@@ -1,22 +1,17 @@
 """The choices behind a forecast."""
 
-import importlib.util
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from nerdiag.analyses.forecasting.scores.columns import DATASET, default_features, default_target, named
-from nerdiag.analyses.forecasting.scores.predictors.registry import DEFAULT, METHODS, title_of
-from nerdiag.analyses.forecasting.scores.table import is_numeric
+from nerdiag.api.forecast import ForecastOptions
+from nerdiag.api.views.forecast import TableChoices
 from nerdiag.core.wording import count
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.parts import Choice, Elided, button, column, label, row, tooltip
 from nerdiag_ui.widgets.ticks import TickList, check_state
 
-_BOOTSTRAP = 50
 _AUDITS = "Add the datasets' audits…"
 _AUDITS_TIP = (
     "One audit for each dataset, exported as JSON and named after it, such as conll03.json. Their "
@@ -27,7 +22,7 @@ _AUDITS_TIP = (
 class Form(QWidget):
     def __init__(self, choose_table: Callable[[], None], run: Callable[[], None]) -> None:
         super().__init__()
-        self._frame = pd.DataFrame()
+        self._table: TableChoices
         self.audits: dict[str, str] = {}
         self._source = Elided("", "strong")
         self.target, self.features = Choice("Target"), TickList("Features")
@@ -37,17 +32,14 @@ class Form(QWidget):
         self.name = QLineEdit(placeholderText="Its name")
         self.name.setAccessibleName("Name of the new one")
         self.name.returnPressed.connect(run)
-        self._usable = [n for n, m in METHODS.items() if not m.extra or importlib.util.find_spec(m.extra)]
-        self.method = Choice("Method", [(title_of(name), name) for name in (DEFAULT, *self._usable)])
+        self.method = Choice("Method")
         self.intervals = Choice(
-            "Intervals", [("Conformal intervals", 0), ("Bootstrap intervals", _BOOTSTRAP)]
+            "Intervals", [("Conformal intervals", "conformal"), ("Bootstrap intervals", "bootstrap")]
         )
         self.intervals.setToolTip(
             tooltip("Bootstrap intervals leave out the noise, and are usually too narrow.")
         )
         self.extras = QCheckBox("Compare the extras too")
-        extras = [METHODS[name].title for name in self._usable if METHODS[name].extra]
-        self.extras.setToolTip(tooltip(", ".join(extras)))
         self._audits = button(_AUDITS, self._choose_audits, "link", tip=_AUDITS_TIP)
         self.setLayout(
             column(
@@ -59,29 +51,30 @@ class Form(QWidget):
                 gap=8,
             )
         )
-        self.extras.setVisible(bool(extras))
         self.setFixedWidth(216)
 
-    def offer(self, frame: pd.DataFrame, source: str) -> None:
-        """`frame` is typed. The choices start at the defaults."""
-        self._frame = frame
+    def offer(self, table: TableChoices, source: str) -> None:
+        """The choices about the table start at their defaults."""
+        self._table = table
         self._source.setText(source)
-        self._source.setToolTip(tooltip(f"{source}: {count(len(frame), 'row')}"))
+        self._source.setToolTip(tooltip(f"{source}: {count(table.rows, 'row')}"))
         self._set_audits([])
-        self._audits.setVisible(named(frame.columns, DATASET) is not None)
-        target = default_target(frame)
-        self.target.set_options((name, name) for name in frame if is_numeric(frame[name]) or name == target)
-        self.target.set_value(target)
+        self._audits.setVisible(table.has_datasets)
+        if not self.method.count():
+            self.method.set_options((title, name) for name, title in table.methods.items())
+        self.extras.setToolTip(tooltip(", ".join(table.extras)))
+        self.extras.setVisible(bool(table.extras))
+        self.target.set_options((name, name) for name in table.features)
+        self.target.set_value(table.target)
         self._offer_features()
 
     def _offer_features(self) -> None:
-        frame, target = self._frame, self.target.value()
-        usual = default_features(frame, target)
-        names = [*usual, *(name for name in frame if name != target and name not in usual)]
+        usual = self._table.features[target := self.target.value()]
+        names = [*usual, *(name for name in self._table.columns if name != target and name not in usual)]
         self.features.set_names(names)
         for place in range(len(usual)):
             self.features.item(place).setCheckState(check_state(True))
-        texts = [name for name in usual if not is_numeric(frame[name])]
+        texts = [name for name in usual if name in self._table.text_columns]
         gaps = [("for the gaps in the grid", True)] if len(texts) > 1 else []
         self.rows.set_options(
             [("for the empty rows", None), *gaps, *((f"for a new {name}", name) for name in texts)]
@@ -100,29 +93,15 @@ class Form(QWidget):
         self.audits = {Path(path).stem: path for path in paths}
         self._audits.setText(f"Remove {count(len(paths), 'audit')}" if paths else _AUDITS)
 
-    def options(self) -> dict[str, Any]:
-        """The arguments of `forecast`, but for the audits, which are still to be read."""
+    def options(self) -> ForecastOptions:
         rows = self.rows.value()
-        return {
-            "target": self.target.value(),
-            "features": self.features.ticked(),
-            "new": {rows: self.name.text().strip() or "new"} if isinstance(rows, str) else None,
-            "complete": rows is True,
-            "method": self.method.value(),
-            "compare": self._usable if self.extras.isChecked() else [],
-            "bootstrap": self.intervals.value(),
-        }
-
-    def flags(self) -> list[str]:
-        """The same choices, as `nerdiag forecast` takes them."""
-        chosen = self.options()
-        flags = [f"--target={chosen['target']}", f"--features={','.join(chosen['features'])}"]
-        flags += [f"--new={column}={name}" for column, name in (chosen["new"] or {}).items()]
-        flags += [f"--audit={name}={path}" for name, path in self.audits.items()]
-        optional = {
-            "--complete": chosen["complete"],
-            f"--method={chosen['method']}": chosen["method"] != DEFAULT,
-            f"--compare={','.join(chosen['compare'])}": chosen["compare"],
-            "--intervals=bootstrap": chosen["bootstrap"],
-        }
-        return flags + [flag for flag, wanted in optional.items() if wanted]
+        return ForecastOptions(
+            target=self.target.value(),
+            features=tuple(self.features.ticked()),
+            new={rows: self.name.text().strip() or "new"} if isinstance(rows, str) else {},
+            complete=rows is True,
+            audits=self.audits,
+            method=self.method.value(),
+            compare=tuple(self._table.methods)[1:] if self.extras.isChecked() else (),
+            intervals=self.intervals.value(),
+        )

@@ -1,30 +1,36 @@
 """A forecast's charts and tables."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from nerdiag.analyses.forecasting.scores.result import Forecast
 from nerdiag.reports.content import forecast as content
-from nerdiag_ui.shell.tasks import Tasks
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, card, clear, column, label, panel, row, scrolling, selectable
 from nerdiag_ui.widgets.table import TableWidget
+from nerdiag_ui.worker.client import Worker
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.forecasting.scores.result import Forecast
 
 
 class ForecastView(QWidget):
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, worker: Worker) -> None:
         super().__init__()
         self._result: Forecast | None = None
         self._notes = column(gap=2)
         self.question = Choice("Question", letters=24)
         self.question.activated.connect(self._show_validation)
         self.predictions, self.held_out = (
-            TableWidget(tasks, "Predictions"),
-            TableWidget(tasks, "Held-out results"),
+            TableWidget(worker, "Predictions"),
+            TableWidget(worker, "Held-out results"),
         )
         self.predictions.view.empty_text = "No row is empty. Choose on the left what to predict."
-        self.methods = TableWidget(tasks, "Methods", stretch="title", tools=False, fit_rows=10)
-        self.errors, self.reliability = ChartView(tasks, clickable=False), ChartView(tasks, clickable=False)
+        self.methods = TableWidget(worker, "Methods", stretch="title", tools=False, fit_rows=10)
+        self.errors, self.reliability = ChartView(worker, clickable=False), ChartView(worker, clickable=False)
         self._basis = label("", "caption", wrap=True)
         charts = row(
             (card("Error", self.errors, None, note="On held-out rows. Shorter is better."), 1),

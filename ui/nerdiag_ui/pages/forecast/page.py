@@ -1,19 +1,16 @@
 """The Forecast page's frame. Each tab starts its own work, since each needs a choice from the user."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from nerdiag.core.progress import Progress
-from nerdiag.formats.common.sheets import WORKBOOK_SUFFIXES
+from nerdiag.api.views.forecast import is_table
 from nerdiag_ui.pages.forecast.curve import CurveTab
 from nerdiag_ui.pages.forecast.scores import ForecastTab
 from nerdiag_ui.pages.page import Export, Page
 from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
 
-_TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 _SCORES, _CURVE = "Scores", "More annotation"
 
 
@@ -30,8 +27,8 @@ class ForecastPage(Page[bool]):
         self.tabs.currentChanged.connect(self._conclude)
         self.content.addWidget(self.tabs, 1)
 
-    def work(self) -> Callable[[Progress], bool]:
-        return lambda progress: True
+    def _run(self) -> None:
+        self._on_done(True)
 
     def present(self, result: bool) -> None:
         self.tabs.outdate(_CURVE)
@@ -50,7 +47,7 @@ class ForecastPage(Page[bool]):
         return tab.export() if tab else None
 
     def accept_drop(self, paths: Sequence[str]) -> bool:
-        taken = self.tabs.title == _SCORES and all(Path(path).suffix.lower() in _TABLES for path in paths)
+        taken = self.tabs.title == _SCORES and all(map(is_table, paths))
         if taken:
             self.tabs[_SCORES].open(paths)
         return taken

@@ -5,11 +5,10 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from nerdiag.core.progress import Progress
 from nerdiag_ui.pages.needs import after_failure
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.states import Busy, EmptyState, Need
+from nerdiag_ui.worker.client import Job, Latest
 
 T = TypeVar("T")
 
@@ -17,7 +16,7 @@ T = TypeVar("T")
 class ResultPane(QStackedWidget):
     def __init__(self, context: Context, outcome: QWidget) -> None:
         super().__init__()
-        self._context, self._job, self._outcome = context, Latest(context.tasks), outcome
+        self._context, self._job, self._outcome = context, Latest(context.worker), outcome
         self._empty, self._busy = EmptyState(), Busy(lambda: self._job.task)
         for widget in (self._empty, self._busy, outcome):
             self.addWidget(widget)
@@ -27,7 +26,7 @@ class ResultPane(QStackedWidget):
         self._empty.show_need(need)
         self.setCurrentWidget(self._empty)
 
-    def run(self, title: str, work: Callable[[Progress], T], show: Callable[[T], object]) -> None:
+    def run(self, title: str, work: Job[T], show: Callable[[T], object]) -> None:
         def on_done(result: T) -> None:
             self.setCurrentWidget(self._outcome)
             show(result)

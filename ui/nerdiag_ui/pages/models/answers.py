@@ -1,15 +1,12 @@
 """How language models' answers fail, and the way for them to join the dataset."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nerdiag.analyses.evaluation.llm.layers import grounded_layers
-from nerdiag.analyses.evaluation.spans.failures import answer_problems
-from nerdiag.analyses.evaluation.spans.result import Evaluation
-from nerdiag.core.progress import Progress
-from nerdiag.corpus.corpus import Corpus
-from nerdiag.loading.output import save
+from nerdiag.api.views.models import DatasetView, save_answers
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import grounding_note
 from nerdiag.reports.model import Column
@@ -22,6 +19,10 @@ from nerdiag_ui.widgets.files import ask_target
 from nerdiag_ui.widgets.parts import Choice, button, label, row, selectable
 from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.view import TextView
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
+
 
 _POLICIES = [("A string marks one occurrence", "first"), ("A string marks all its occurrences", "all")]
 _JOIN = (
@@ -39,11 +40,11 @@ class AnswersTab(ModelTab):
         self.policy.activated.connect(lambda: self.chose.emit({"grounding": self.policy.value()}))
         self._note = selectable(label("", "caption", wrap=True))
         self.rates, self.strings = (
-            TableWidget(context.tasks, title, titled=True, fit_rows=12)
+            TableWidget(context.worker, title, titled=True, fit_rows=12)
             for title in ("Failure rates", "Scores on strings")
         )
         self.problems = TableWidget(
-            context.tasks, "Answers that failed", titled=True, fit_rows=6, stretch="what"
+            context.worker, "Answers that failed", titled=True, fit_rows=6, stretch="what"
         )
         self.problems.view.empty_text = "Every answer was read and placed as it stood."
         self.problems.current_changed.connect(self._on_current)
@@ -55,8 +56,8 @@ class AnswersTab(ModelTab):
         )
 
     @staticmethod
-    def applies(corpus: Corpus) -> bool:
-        return bool(grounded_layers(corpus))
+    def applies(view: DatasetView) -> bool:
+        return view.answer_problems is not None
 
     def show_result(self, result: Evaluation) -> None:
         self.policy.set_value(
@@ -67,7 +68,7 @@ class AnswersTab(ModelTab):
         self.strings.set_frame(parts.string_scores(result), parts.STRING_COLUMNS)
         self.text.set_labels(result.scope.labels)
         columns = [parts.SYSTEM, DOCUMENT, Column("what", "What went wrong")]
-        self.problems.set_frame(answer_problems(result.corpus), columns)
+        self.problems.set_frame(self.view.answer_problems, columns)
         self.problems.select_row(0)
 
     def _on_current(self, at: int) -> None:
@@ -80,8 +81,8 @@ class AnswersTab(ModelTab):
         if path := ask_target(
             self, "Save the grounded answers", "grounded.jsonl", {".jsonl": "Native JSONL"}
         ):
-            work = partial(_write, self.result.corpus, path)
-            self.context.tasks.run("Saving", work, lambda _: self._add(str(path)))
+            work = partial(save_answers, self.models, self.dataset, path)
+            self.context.worker.run("Saving", work, lambda _: self._add(str(path)))
 
     def _add(self, path: str) -> None:
         session = self.context.session
@@ -90,7 +91,3 @@ class AnswersTab(ModelTab):
             ReloadDialog(controller_of(self.context), "Add the grounded answers", sources).open()
         else:
             self.context.preview([*session.paths, path])
-
-
-def _write(corpus: Corpus, path: Path, progress: Progress) -> None:
-    save(corpus.select(layers=grounded_layers(corpus)), path, "jsonl")

@@ -1,10 +1,10 @@
 """Whether the labels or the model are at fault: disputed spans, leaked sentences, and outvoted gold."""
 
-from dataclasses import replace
+from __future__ import annotations
 
-from nerdiag.analyses.evaluation.inputs.layer_names import same_documents
-from nerdiag.analyses.evaluation.spans.conclusions import conclusions
-from nerdiag.analyses.evaluation.spans.result import Evaluation
+from typing import TYPE_CHECKING
+
+from nerdiag.api.views.models import proposals_for
 from nerdiag.core.errors import NerdiagError
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.errors import DOCUMENT, SIDES, show_place
@@ -13,6 +13,10 @@ from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import button, clear, column, label, row, selectable, split
 from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.view import TextView
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
+
 
 _LACKING = {
     "agreement": "Open the annotators' files to score the spans that they disputed apart from the rest.",
@@ -31,7 +35,7 @@ class BlameTab(ModelTab):
         super().__init__(context)
         self._slices = column(gap=2)
         self.table = TableWidget(
-            context.tasks, "Suspected label errors", titled=True, stretch="document", widest=200
+            context.worker, "Suspected label errors", titled=True, stretch="document", widest=200
         )
         self.text = TextView()
         self.table.current_changed.connect(self._on_current)
@@ -46,7 +50,7 @@ class BlameTab(ModelTab):
 
     def show_result(self, result: Evaluation) -> None:
         clear(self._slices)
-        said = {found.attribute: found.text for found in conclusions(result)}
+        said = {found.attribute: found.text for found in self.view.conclusions}
         for name, lacking in _LACKING.items():
             if name not in result.breakdowns:
                 self._slices.addWidget(label(lacking, "muted", wrap=True))
@@ -68,14 +72,8 @@ class BlameTab(ModelTab):
 
     def _send(self) -> None:
         """The queue works on the open documents, whose ids may differ from those of the gold file."""
-        scored, opened = self.result.corpus, self.context.session.corpus
-        same = same_documents(scored, opened) if opened else {}
-        everything = self.result.proposals()
-        proposals = [
-            replace(proposal, document=opened.documents[same[doc]].id)
-            for proposal in everything
-            if opened and (doc := scored.document_index[proposal.document]) in same
-        ]
+        opened, everything = self.context.session.corpus, self.result.suspects
+        proposals = proposals_for(self.result, opened) if opened else []
         if not proposals:
             message = (
                 "The queue corrects the files that are open. Open the gold with File > Open, and add the "

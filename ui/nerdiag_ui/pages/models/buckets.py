@@ -1,18 +1,22 @@
 """F1 bucket by bucket, for one system or two against each other."""
 
-from collections.abc import Mapping
-from typing import Any
+from __future__ import annotations
 
-from nerdiag.analyses.evaluation.spans.conclusions import verdict
-from nerdiag.analyses.evaluation.spans.result import Evaluation
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from nerdiag.api.views.models import DatasetView, comparison_in_words
 from nerdiag.core.wording import score
-from nerdiag.corpus.corpus import Corpus
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import Choice, card, label, row, selectable
 from nerdiag_ui.widgets.table import TableWidget
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
+
 
 _ROWS = 14
 _CLICK = "Click to see the errors there."
@@ -27,13 +31,13 @@ class BucketsTab(ModelTab):
         for choice in (self.system, self.attribute):
             choice.activated.connect(self._show)
         self._summary = selectable(label(wrap=True))
-        self.chart, self.map = ChartView(context.tasks), ChartView(context.tasks)
+        self.chart, self.map = ChartView(context.worker), ChartView(context.worker)
         self.chart.mark_activated.connect(lambda key: self._open(key[1], self._buckets[key[0]]))
         self.map.mark_activated.connect(lambda key: self._open(*key))
         self._buckets: dict[str, str] = {}
         self._everyone = card("All systems", self.map, None, note=_CLICK)
         self.diagnosis, self.profile = (
-            TableWidget(context.tasks, title, links=True, titled=True, fit_rows=_ROWS, stretch=stretch)
+            TableWidget(context.worker, title, links=True, titled=True, fit_rows=_ROWS, stretch=stretch)
             for title, stretch in (("Self-diagnosis", ""), ("Dataset profile", "description"))
         )
         for table in (self.diagnosis, self.profile):
@@ -93,11 +97,11 @@ class CompareTab(ModelTab):
         for choice in (self.first, self.second):
             choice.activated.connect(self._show)
         self._summary = selectable(label(wrap=True))
-        self.map = ChartView(context.tasks)
+        self.map = ChartView(context.worker)
         self.map.mark_activated.connect(self._open_cell)
-        self.contrast = TableWidget(context.tasks, "Comparative diagnosis", titled=True, fit_rows=_ROWS)
+        self.contrast = TableWidget(context.worker, "Comparative diagnosis", titled=True, fit_rows=_ROWS)
         self.differences, self.pairs = (
-            TableWidget(context.tasks, title, links=True, titled=True, fit_rows=_ROWS)
+            TableWidget(context.worker, title, links=True, titled=True, fit_rows=_ROWS)
             for title in ("Differences by bucket", "Paired bootstrap")
         )
         self.differences.activated.connect(lambda at: self._open(self.differences.model.frame.iloc[at]))
@@ -108,8 +112,8 @@ class CompareTab(ModelTab):
         self.arrange(choices, self._summary, card("Difference by bucket", self.map, note=note), *tables, None)
 
     @staticmethod
-    def applies(corpus: Corpus) -> bool:
-        return len(corpus.layers) > 2
+    def applies(view: DatasetView) -> bool:
+        return len(view.result.names) > 1
 
     def show_result(self, result: Evaluation) -> None:
         self.offer_systems(self.first)
@@ -130,7 +134,7 @@ class CompareTab(ModelTab):
 
     def _show(self) -> None:
         comparison = self.result.compare(self.first.value(), self.second.value())
-        self._summary.setText(f"{comparison.a} {verdict(comparison.overall)}")
+        self._summary.setText(comparison_in_words(comparison))
         self.map.set_chart(parts.difference_map(self.result, comparison))
         self.contrast.set_frame(comparison.diagnosis, parts.CONTRAST_COLUMNS)
         self.differences.set_frame(comparison.buckets, parts.difference_columns(comparison))

@@ -1,15 +1,19 @@
 """Many systems on many datasets, from a manifest."""
 
-from collections.abc import Mapping
-from typing import Any
+from __future__ import annotations
 
-from nerdiag.analyses.evaluation.spans.result import Evaluation
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
 from nerdiag.reports.content import evaluation_suite as parts
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import Choice, button, card, row
 from nerdiag_ui.widgets.table import TableWidget
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
 
 
 class DatasetsTab(ModelTab):
@@ -20,13 +24,13 @@ class DatasetsTab(ModelTab):
         self.group, self.attribute = Choice("Group", letters=20), Choice("Attribute of the lines")
         for choice in (self.group, self.attribute):
             choice.activated.connect(self._show)
-        self.scores, self.profile = ChartView(context.tasks), ChartView(context.tasks)
+        self.scores, self.profile = ChartView(context.worker), ChartView(context.worker)
         self.scores.mark_activated.connect(lambda key: self.go("Scores", dataset=key[1]))
         self.profile.mark_activated.connect(lambda key: self.go("Buckets", dataset=key[0], attribute=key[1]))
-        self.lines = ChartView(context.tasks, clickable=False)
-        self.table = TableWidget(context.tasks, "Scores on each dataset", titled=True, fit_rows=14)
+        self.lines = ChartView(context.worker, clickable=False)
+        self.table = TableWidget(context.worker, "Scores on each dataset", titled=True, fit_rows=14)
         forecast = button(
-            "Forecast from these ›", lambda: context.go("forecast", table=self.suite.table), "link"
+            "Forecast from these ›", lambda: context.go("forecast", table=self.models.analysis.table), "link"
         )
         steadiness = "ρ near 1: the systems' F1 rises or falls steadily with the attribute."
         self.arrange(
@@ -39,9 +43,11 @@ class DatasetsTab(ModelTab):
         )
 
     def show_result(self, result: Evaluation) -> None:
-        self.group.set_options([("Each system", None), *((f"Grouped by {f}", f) for f in self.suite.fields)])
+        self.group.set_options(
+            [("Each system", None), *((f"Grouped by {f}", f) for f in self.models.analysis.fields)]
+        )
         self.attribute.set_options((name, name) for name in result.breakdowns)
-        self.profile.set_chart(parts.profile_map(self.suite))
+        self.profile.set_chart(parts.profile_map(self.models.analysis))
 
     def state(self) -> Mapping[str, Any]:
         return {"group": self.group.value(), "attribute": self.attribute.value()}
@@ -52,7 +58,7 @@ class DatasetsTab(ModelTab):
         self._show()
 
     def _show(self) -> None:
-        suite, group = self.suite, self.group.value()
+        suite, group = self.models.analysis, self.group.value()
         self.scores.set_chart(parts.score_map(suite, group))
         self.lines.set_chart(parts.bucket_lines(suite, self.dataset, self.attribute.value(), group))
         if group:

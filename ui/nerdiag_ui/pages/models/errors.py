@@ -1,14 +1,14 @@
 """Errors, each in its text."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nerdiag.analyses.evaluation.spans.outcomes import KINDS
-from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.reports.content.evaluation_parts import ERROR_COLORS, SYSTEM
+from nerdiag.reports.content.evaluation_parts import ERROR_COLORS, KIND_COLUMNS, SYSTEM
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
@@ -16,6 +16,10 @@ from nerdiag_ui.widgets.parts import Choice, button, row, split
 from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.lanes import lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
+
 
 SIDES = [
     Column("gold_text", "Gold", holds="text"),
@@ -49,13 +53,15 @@ class ErrorsTab(ModelTab):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.system = Choice("System", letters=22)
-        self.kind = Choice("Kind", [("All kinds", None), *((kind.capitalize(), kind) for kind in KINDS)])
+        self.kind = Choice(
+            "Kind", [("All kinds", None), *((kind.heading, kind.key) for kind in KIND_COLUMNS)]
+        )
         for choice in (self.system, self.kind):
             choice.activated.connect(lambda: self._filter())
         self._bucket: tuple[str, str] | None = None
         self.chip = button("", self._drop_bucket, "chip", tip="Show the errors of all buckets.")
         self.table, self.text = (
-            TableWidget(context.tasks, "Errors", stretch="document", widest=150),
+            TableWidget(context.worker, "Errors", stretch="document", widest=150),
             TextView(),
         )
         self.table.model.colours["kind"] = ERROR_COLORS

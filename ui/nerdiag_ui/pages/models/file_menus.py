@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from nerdiag_ui.pages.models.choices import Choices
+from nerdiag.api.views.models import ModelFiles
 from nerdiag_ui.widgets.files import ask_files, ask_folder
 
 _KINDS = {
@@ -18,25 +18,15 @@ _KINDS = {
 }
 
 
-def with_paths(choices: Choices, kind: str, paths: Sequence[str]) -> Choices:
-    if kind == "manifest":
-        return Choices(manifest=paths[0])
-    if choices.manifest:
-        choices = Choices()
-    if kind == "gold":
-        return replace(choices, gold=paths[0])
-    return replace(choices, **{kind: tuple(dict.fromkeys([*getattr(choices, kind), *paths]))})  # type: ignore[arg-type]
-
-
 class Adder:
     """Each menu is filled as it opens, from the page's current choices."""
 
     def __init__(
         self,
         page: QWidget,
-        choices: Callable[[], Choices],
+        choices: Callable[[], ModelFiles],
         labels: Callable[[], Sequence[str]],
-        change: Callable[[Choices], None],
+        change: Callable[[ModelFiles], None],
     ) -> None:
         self._page, self._choices, self._labels, self._change = page, choices, labels, change
         self.add = _menu_button("Add", self._fill_add)
@@ -48,7 +38,7 @@ class Adder:
         title = _KINDS.get(kind, "Manifest")
         kinds = "Manifest (*.toml)" if kind == "manifest" else ""
         if paths := ask_folder(self._page, title) if folder else ask_files(self._page, title, kinds):
-            self._change(with_paths(self._choices(), kind, paths))
+            self._change(self._choices().with_paths(kind, paths))
 
     def _fill_add(self, menu: QMenu) -> None:
         for kind, title in _KINDS.items():
@@ -66,8 +56,8 @@ class Adder:
                 without = replace(choices, **{kind: rest})  # type: ignore[arg-type]
                 menu.addAction(_plain(f"{title}: {Path(path).name}"), partial(self._change, without))
         menu.addSeparator()
-        menu.addAction("Everything that was added", partial(self._change, Choices())).setEnabled(
-            choices != Choices()
+        menu.addAction("Everything that was added", partial(self._change, ModelFiles())).setEnabled(
+            choices != ModelFiles()
         )
 
     def _fill_critical(self, menu: QMenu) -> None:

@@ -1,9 +1,15 @@
 """What was assumed, repaired or left out in reading and scoring."""
 
-from nerdiag.analyses.evaluation.spans.result import Evaluation
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.notices import NoticeTable
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
 
 
 class NoticesTab(ModelTab):
@@ -11,8 +17,8 @@ class NoticesTab(ModelTab):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.table = NoticeTable(context.tasks)
+        self.table = NoticeTable(context.worker)
         self.arrange((self.table, 1), scroll=False)
 
     def show_result(self, result: Evaluation) -> None:
-        self.table.set_notices(self.suite.notices)
+        self.table.set_notices(self.models.analysis.notices)

@@ -1,26 +1,30 @@
 """The Models page's frame: what is scored, and the tabs."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
-from nerdiag.analyses.evaluation.spans.conclusions import headline, size
-from nerdiag.analyses.evaluation.spans.result import Evaluation
-from nerdiag.analyses.evaluation.suite import Suite
-from nerdiag.core.progress import Progress
+from nerdiag.api.views.models import (
+    DatasetView,
+    ModelFiles,
+    ModelsView,
+    datasets_report,
+    has_gold,
+    spans_report,
+    view_models,
+)
 from nerdiag.core.project_suffix import is_project
-from nerdiag.loading.options import LoadOptions
+from nerdiag_resources import demo_folder
 from nerdiag_ui.opening.opener import DEMO_TITLE
 from nerdiag_ui.pages.models.answers import AnswersTab
 from nerdiag_ui.pages.models.blame import BlameTab
 from nerdiag_ui.pages.models.buckets import BucketsTab, CompareTab
-from nerdiag_ui.pages.models.choices import Choices, Opened, has_gold, score
 from nerdiag_ui.pages.models.datasets import DatasetsTab
 from nerdiag_ui.pages.models.errors import ErrorsTab
-from nerdiag_ui.pages.models.export import Reports
-from nerdiag_ui.pages.models.file_menus import Adder, with_paths
+from nerdiag_ui.pages.models.file_menus import Adder
 from nerdiag_ui.pages.models.notices import NoticesTab
 from nerdiag_ui.pages.models.scores import ScoresTab
 from nerdiag_ui.pages.models.tab import ModelTab
@@ -30,6 +34,12 @@ from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Choice, Elided, row
 from nerdiag_ui.widgets.states import Need
+from nerdiag_ui.worker import jobs
+from nerdiag_ui.worker.client import Job
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
+
 
 TABS: list[type[ModelTab]] = [
     DatasetsTab,
@@ -45,7 +55,7 @@ TABS: list[type[ModelTab]] = [
 _MEMO = "models"
 
 
-class ModelsPage(Page[Suite]):
+class ModelsPage(Page[ModelsView]):
     needs_corpus = False
     failure_title = "This cannot be scored"
 
@@ -63,33 +73,33 @@ class ModelsPage(Page[Suite]):
         self.content.addLayout(row(self.dataset, (self._inputs, 1), *menus))
         self.content.addWidget(self.tabs, 1)
         self.session.opened.connect(self._start_afresh)
-        self.tabs.prepare(ScoresTab.title)
 
     @property
     def evaluation(self) -> Evaluation:
         assert self.result is not None
-        return self.result.evaluations[self.dataset.value()]
+        return self.result.analysis.evaluations[self.dataset.value()]
 
-    def choose(self, choices: Choices) -> None:
+    def choose(self, choices: ModelFiles) -> None:
         self.choices = choices
         self.invalidate()
 
     def accept_drop(self, paths: Sequence[str]) -> bool:
         """A manifest; or else predictions, once there is gold. Before that, the files open as usual."""
         if len(paths) == 1 and paths[0].lower().endswith(".toml"):
-            self.choose(with_paths(self.choices, "manifest", paths))
+            self.choose(self.choices.with_paths("manifest", paths))
         elif self._has_gold() and not any(map(is_project, paths)):
-            self.choose(with_paths(self.choices, "predictions", paths))
+            self.choose(self.choices.with_paths("predictions", paths))
         else:
             return False
         return True
 
-    def _first_choices(self) -> Choices:
+    def _first_choices(self) -> ModelFiles:
         if self.session.title == DEMO_TITLE:
-            return Choices.of_demo()
+            models = sorted((demo_folder() / "models").glob("*.jsonl"))
+            return ModelFiles(str(demo_folder() / "reference" / "gold.jsonl"), tuple(map(str, models)))
         kept = self.session.project.recall(_MEMO) if self.session.project else None
-        known = {key: value for key, value in (kept or {}).items() if key in asdict(Choices())}
-        return Choices(**{key: tuple(v) if isinstance(v, list) else v for key, v in known.items()})  # type: ignore[arg-type]
+        known = {key: value for key, value in (kept or {}).items() if key in asdict(ModelFiles())}
+        return ModelFiles(**{key: tuple(v) if isinstance(v, list) else v for key, v in known.items()})  # type: ignore[arg-type]
 
     def _start_afresh(self) -> None:
         self.choices = self._last_good = self._first_choices()
@@ -133,17 +143,8 @@ class ModelsPage(Page[Suite]):
             self.invalidate()
         super().enter(state)
 
-    def work(self) -> Callable[[Progress], Suite]:
-        return partial(score, self.choices, self._opened())
-
-    def _opened(self) -> Opened:
-        session, project = self.session, self.session.project
-        adjudication = project.adjudication if project and self._uses_decisions() else None
-        schema = session.corpus.declared_schema if session.corpus else None
-        inherited = (
-            project.inherited() if project else LabelHistory.of(session.options or LoadOptions(), schema)
-        )
-        return Opened(session.corpus, session.title, inherited, adjudication)
+    def work(self) -> Job[ModelsView]:
+        return partial(view_models, self.choices, self.session.inputs if self.session.corpus else None)
 
     def remedies(self) -> Mapping[str, Callable[[], object]]:
         """A file that cannot be used must be easy to take back, or the page could never get past it."""
@@ -152,10 +153,10 @@ class ModelsPage(Page[Suite]):
             **(undo if self.choices != self._last_good else {}),
             **super().remedies(),
             "Other gold…": partial(self.adder.ask, "gold"),
-            "Start again": partial(self.choose, Choices()),
+            "Start again": partial(self.choose, ModelFiles()),
         }
 
-    def present(self, result: Suite) -> None:
+    def present(self, result: ModelsView) -> None:
         self._last_good = self.choices
         self.dataset.set_options((name, name) for name in result.evaluations)
         self.dataset.setVisible(len(result.evaluations) > 1)
@@ -168,27 +169,27 @@ class ModelsPage(Page[Suite]):
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self.dataset.set_value(state.get("dataset"))
-        result = self.evaluation
-        scope = "On spans alone: " if TuplesTab.applies(result.corpus) else ""
-        self.conclusion.setText(scope + headline(result))
-        self._inputs.setText(self._describe(result))
+        assert self.result is not None
+        view, result = self.result.datasets[self.dataset.value()], self.evaluation
+        self.conclusion.setText(("On spans alone: " if view.task else "") + view.headline)
+        self._inputs.setText(self._describe(view))
         if result is not self._in_tabs:
             self._in_tabs = result
             self.tabs.outdate()
-        hidden = [kind.title for kind in TABS if not kind.applies(result.corpus)]
+        hidden = [kind.title for kind in TABS if not kind.applies(view)]
         hidden += [] if self.choices.manifest else [DatasetsTab.title]
         problems = sum(notice.level != "info" for notice in result.notices)
         self.tabs.annotate(NoticesTab.title, f" ({problems:,})" if problems else "")
         self.tabs.open(state.get("tab"), hidden=hidden).restore(state)
 
-    def _describe(self, result: Evaluation) -> str:
+    def _describe(self, view: DatasetView) -> str:
         gold = " with no open site" if self._uses_decisions() else ""
         trained = (
             "with training data"
-            if "oDen" in result.breakdowns
+            if "oDen" in view.result.breakdowns
             else "add training data for five more attributes"
         )
-        return f"Gold: {size(result)}{gold}  ·  {trained}"
+        return f"Gold: {view.size}{gold}  ·  {trained}"
 
     def _make(self, kind: type[ModelTab]) -> ModelTab:
         tab = kind(self.context)
@@ -197,16 +198,19 @@ class ModelsPage(Page[Suite]):
 
     def _fill(self, tab: ModelTab) -> None:
         assert self.result is not None
-        tab.suite, tab.result, tab.dataset = self.result, self.evaluation, self.dataset.value()
+        tab.models, tab.dataset = self.result, self.dataset.value()
+        tab.view = self.result.datasets[tab.dataset]
         tab.show_result(self.evaluation)
         tab.restore({})
 
     def export(self) -> Export | None:
         assert self.result is not None
         tab = self.tabs.filled(self.tabs.title)
-        reports = Reports(self.session, self._opened(), self.choices, self.result, self.dataset.value())
         if isinstance(tab, TuplesTab):
-            return reports.of_tuples(tab.scored.result, tab.scored.options) if tab.scored else None
+            return (
+                Export("Links and boxes", partial(jobs.report_of, tab.scored.result)) if tab.scored else None
+            )
         if isinstance(tab, DatasetsTab):
-            return reports.of_datasets(tab.group.value())
-        return reports.of_spans([*tab.state().values()] if isinstance(tab, CompareTab) else ())
+            return Export("Models", partial(datasets_report, self.result, tab.group.value()))
+        pair = tuple(tab.state().values()) if isinstance(tab, CompareTab) else ()
+        return Export("Models", partial(spans_report, self.result, self.dataset.value(), pair))

@@ -1,17 +1,21 @@
 """Overall scores, and what they come to in words."""
 
-from functools import partial
+from __future__ import annotations
 
-from nerdiag.analyses.evaluation.spans.conclusions import conclusions
-from nerdiag.analyses.evaluation.spans.result import Evaluation
+from functools import partial
+from typing import TYPE_CHECKING
+
 from nerdiag.reports.content import evaluation_parts as parts
 from nerdiag.reports.content.evaluation import method
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.parts import button, card, clear, column, label, row, selectable
 from nerdiag_ui.widgets.table import TableWidget
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
+
 
 _EVIDENCE = {
     "comparison": "Compare",
@@ -29,11 +33,11 @@ class ScoresTab(ModelTab):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._findings = column(gap=2)
-        self.chart, self.kinds = ChartView(context.tasks), ChartView(context.tasks)
+        self.chart, self.kinds = ChartView(context.worker), ChartView(context.worker)
         self.chart.mark_activated.connect(lambda system: self.go("Errors", system=system))
         self.kinds.mark_activated.connect(lambda key: self.go("Errors", system=key[0], kind=key[1]))
         self.scores, self.variants, self.labels = (
-            TableWidget(context.tasks, title, links=True, titled=True, fit_rows=_ROWS)
+            TableWidget(context.worker, title, links=True, titled=True, fit_rows=_ROWS)
             for title in ("Exact spans", "Other scores", "By label")
         )
         for table in (self.scores, self.variants):
@@ -45,12 +49,11 @@ class ScoresTab(ModelTab):
             (card("Errors by kind", self.kinds, None), 1),
             gap=12,
         )
-        self._rest = Latest(context.tasks)
         self.arrange(self._findings, charts, self._method, self.scores, self.variants, self.labels, None)
 
     def show_result(self, result: Evaluation) -> None:
         clear(self._findings)
-        for section, text, attribute in conclusions(result):
+        for section, text, attribute in self.view.conclusions:
             link = button(
                 f"{_EVIDENCE[section]} ›", partial(self.go, _EVIDENCE[section], attribute=attribute), "link"
             )
@@ -58,9 +61,6 @@ class ScoresTab(ModelTab):
         self.chart.set_chart(parts.score_chart(result))
         self.kinds.set_chart(parts.error_chart(result))
         self._method.setText(method(result))
-        self._rest.later(partial(self._show_tables, result))
-
-    def _show_tables(self, result: Evaluation) -> None:
         self.scores.set_frame(parts.ranked(result), parts.SYSTEM_COLUMNS)
         self.variants.set_frame(parts.ranked(result), [parts.SYSTEM_COLUMNS[0], *parts.VARIANT_COLUMNS])
         self.labels.set_labels(result.scope.labels)

@@ -1,36 +1,43 @@
 """What the tabs of the Models page have in common."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from nerdiag.analyses.evaluation.spans.result import Evaluation
-from nerdiag.analyses.evaluation.suite import Suite
-from nerdiag.corpus.corpus import Corpus
+from nerdiag.api.views.models import DatasetView, ModelsView
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Choice, Item, column, scrolling
 
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
+
 
 class ModelTab(QWidget):
-    """It is made and filled on the first look. `suite` has all the datasets, and `result` the one shown."""
+    """It is made and filled on the first look. `models` has all the datasets, and `view` the one shown."""
 
     title: ClassVar[str]
     chose = Signal(dict)
-    """Fields of the page's `Choices` to change."""
+    """Fields of the page's `ModelFiles` to change."""
 
-    suite: Suite
-    result: Evaluation
+    models: ModelsView
+    view: DatasetView
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
         self.dataset = ""
 
+    @property
+    def result(self) -> Evaluation:
+        return self.view.result.analysis
+
     @staticmethod
-    def applies(corpus: Corpus) -> bool:
-        """Whether to offer the tab. The corpus holds gold, and then the systems."""
+    def applies(view: DatasetView) -> bool:
+        """Whether to offer the tab."""
         return True
 
     def show_result(self, result: Evaluation) -> None:

@@ -1,37 +1,34 @@
 """Scores on relations, events and triplets, or on entities with boxes, and each mistake in its text."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from __future__ import annotations
 
-import pandas as pd
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from nerdiag.analyses.evaluation.spans.result import Evaluation
-from nerdiag.analyses.evaluation.tuples.result import Task, TaskEvaluation
-from nerdiag.analyses.evaluation.tuples.tasks import evaluate_task, task_of
+from nerdiag.api.views.models import DatasetView, TuplesView, view_tuples
 from nerdiag.core.errors import Cancelled, NerdiagError
-from nerdiag.core.progress import Progress
-from nerdiag.corpus.corpus import Corpus
-from nerdiag.reports import model
-from nerdiag.reports.content.grounded import grounded_sections
 from nerdiag.reports.content.tuples import (
     MISTAKE_COLUMNS,
     SUBTASK,
     SYSTEM,
-    titled,
-    tuples_sections,
 )
 from nerdiag.reports.model import Column
 from nerdiag_ui.pages.models.errors import DOCUMENT, show_place
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
-from nerdiag_ui.shell.tasks import Latest
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.parts import Choice, column, label, panel, row, selectable, split
 from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.view import TextView
+from nerdiag_ui.worker.client import Latest
+
+if TYPE_CHECKING:
+    from nerdiag.analyses.evaluation.spans.result import Evaluation
+    from nerdiag.analyses.evaluation.tuples.result import Task
+
 
 # For each option of `evaluate_task`: its name, the tasks that take it, and its values.
 _OPTIONS: dict[str, tuple[str, tuple[Task, ...], list[tuple[str, Any]]]] = {
@@ -41,18 +38,10 @@ _OPTIONS: dict[str, tuple[str, tuple[Task, ...], list[tuple[str, Any]]]] = {
         [("By what is given", None), ("By offsets", "offsets"), ("By strings", "strings")],
     ),
     "duplicates": ("Repeats", ("ie",), [("Repeats count", None), ("Repeats count once", "set")]),
-    "iou_inclusive": ("Threshold", ("gmner",), [("IoU above 0.5", None), ("IoU from 0.5", True)]),
+    "iou_inclusive": ("Threshold", ("gmner",), [("IoU above 0.5", False), ("IoU from 0.5", True)]),
     "types": ("Types", ("gmner",), [("Fine types", None), ("Coarse types", "coarse")]),
 }
 _NOTICES_SHOWN = 4
-
-
-@dataclass(frozen=True)
-class _Scored:
-    result: TaskEvaluation
-    tables: dict[str, model.Table]
-    mistakes: pd.DataFrame
-    options: Mapping[str, Any]
 
 
 class TuplesTab(ModelTab):
@@ -60,8 +49,8 @@ class TuplesTab(ModelTab):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.scored: _Scored | None = None
-        self._job, self._unseen = Latest(context.tasks), set[str]()
+        self.scored: TuplesView | None = None
+        self._job, self._unseen = Latest(context.worker), set[str]()
         self._wanted: str | None = None
         self.shown = Choice("Table", letters=26)
         self.shown.activated.connect(lambda: self._show_table())
@@ -72,9 +61,9 @@ class TuplesTab(ModelTab):
         self.unseen.setToolTip("Types that the systems were not trained on are scored apart.")
         self.unseen.setMenu(menu := QMenu(self.unseen))
         menu.aboutToShow.connect(partial(self._fill_unseen, menu))
-        self.scores = TableWidget(context.tasks, "Tuple scores", tools=False)
+        self.scores = TableWidget(context.worker, "Tuple scores", tools=False)
         self._note = selectable(label("", "caption", wrap=True))
-        self.mistakes = TableWidget(context.tasks, "Mistakes", titled=True, widest=170)
+        self.mistakes = TableWidget(context.worker, "Mistakes", titled=True, widest=170)
         self.mistakes.view.empty_text = "There is no mistake."
         self.mistakes.current_changed.connect(self._on_current)
         self.text = TextView()
@@ -84,12 +73,12 @@ class TuplesTab(ModelTab):
         self.arrange(row(self.shown, None, *self.options.values(), self.unseen), (sides, 1), scroll=False)
 
     @staticmethod
-    def applies(corpus: Corpus) -> bool:
-        return task_of(corpus, corpus.layers[0].name) is not None
+    def applies(view: DatasetView) -> bool:
+        return view.task is not None
 
     @property
     def task(self) -> Task:
-        return task_of(self.result.corpus, self.result.corpus.layers[0].name) or "ie"
+        return self.view.task or "ie"
 
     def show_result(self, result: Evaluation) -> None:
         self._unseen.clear()
@@ -130,11 +119,11 @@ class TuplesTab(ModelTab):
         task = self.task
         choices = {key: self.options[key].value() for key, (_, tasks, _) in _OPTIONS.items() if task in tasks}
         if task == "ie":
-            choices |= {"unseen": sorted(self._unseen), "train": self.suite.train}
+            choices |= {"unseen": sorted(self._unseen)}
         self._wanted, self.scored = self.shown.value(), None
         self._clear("Scoring…")
         self._job.run(
-            "Scoring", partial(_scored, self.result.corpus, task, choices), self._present, self._fail
+            "Scoring", partial(view_tuples, self.models, self.dataset, choices), self._present, self._fail
         )
 
     def _clear(self, message: str) -> None:
@@ -152,8 +141,8 @@ class TuplesTab(ModelTab):
         if not isinstance(error, NerdiagError):
             self.context.fail(error)
 
-    def _present(self, scored: _Scored) -> None:
-        self.scored, result = scored, scored.result
+    def _present(self, scored: TuplesView) -> None:
+        self.scored, result = scored, scored.result.analysis
         self.options["types"].setVisible(bool(result.settings.get("types")))
         self.shown.set_options((title, title) for title in scored.tables)
         self.shown.set_value(self._wanted)
@@ -181,12 +170,3 @@ class TuplesTab(ModelTab):
             return
         corpus, error = self.scored.result.corpus, self.scored.mistakes.iloc[at]
         show_place(self.text, corpus, error, [corpus.layers[0].name, error["system"]])
-
-
-def _scored(corpus: Corpus, task: Task, choices: Mapping[str, Any], progress: Progress) -> _Scored:
-    gold, *systems = corpus.names()
-    result = evaluate_task(corpus, task=task, gold=gold, systems=systems, progress=progress, **choices)
-    sections = grounded_sections(result) if task == "gmner" else tuples_sections(result)
-    blocks = (block for section in sections for block in section.blocks)
-    tables = {block.title: block for block in blocks if isinstance(block, model.Table)}
-    return _Scored(result, tables, titled(result.errors), {"task": task, **choices})

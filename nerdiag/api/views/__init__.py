@@ -1,0 +1,1 @@
+"""What the window shows beyond a command's result: one module for each of its pages."""

@@ -1,0 +1,60 @@
+"""The Overview, Agreement and Disagreements pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from nerdiag.analyses.agreement.diagnosis.precision import documents_needed
+from nerdiag.analyses.agreement.diagnosis.what_if import WhatIf, what_if
+from nerdiag.analyses.agreement.glossary import MEASURES, Term
+from nerdiag.analyses.agreement.links import LINK_MEASURES
+from nerdiag.analyses.disagreements.links import LinkSites
+from nerdiag.api import agree, disagreements
+from nerdiag.api.inputs import Opened
+from nerdiag.core.progress import Progress
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.reports.content.agreement import agreement_report
+from nerdiag.reports.model import Report
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AgreementView(agree.AgreeResult):
+    """`tables` is the report without its sites and data. The page shows those, so an export cannot differ."""
+
+    tables: Report
+
+    def documents_needed(self, width: float) -> str:
+        """In a sentence, how many documents an F1 interval this wide needs."""
+        return documents_needed(self.analysis, width).summary
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DisagreementsView(disagreements.DisagreementsResult):
+    """`compared` has the gold and the models too, to show beside the annotators."""
+
+    links: LinkSites
+    compared: Corpus
+
+
+def view_agreement(opened: Opened, options: agree.AgreeOptions, progress: Progress) -> AgreementView:
+    result = agree.run(opened, options, progress)
+    return AgreementView(**vars(result), tables=replace(agreement_report(result.overview), data={}))
+
+
+def view_disagreements(opened: Opened, progress: Progress) -> DisagreementsView:
+    result = disagreements.run(opened, disagreements.DisagreementsOptions(), progress)
+    return DisagreementsView(**vars(result), links=result.analysis.links, compared=opened.compared)
+
+
+def try_changes(opened: Opened, merge: Sequence[str], without: Sequence[str], progress: Progress) -> WhatIf:
+    """Agreement with some labels merged and some annotators left out, both at once."""
+    return what_if(opened.compared, merge=merge, without=without, progress=progress)
+
+
+def measure_term(name: str) -> Term:
+    """A measure's title, what it counts and when it misleads."""
+    return MEASURES[name]
+
+
+def link_measure_term(name: str) -> tuple[str, str]:
+    """The title and the meaning of a measure of links or boxes."""
+    return LINK_MEASURES[name]

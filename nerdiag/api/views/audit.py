@@ -1,0 +1,61 @@
+"""The Audit page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from nerdiag.analyses.audit.dataset import Location
+from nerdiag.analyses.audit.measures.accuracy import Accuracy, review_key, review_sample
+from nerdiag.analyses.audit.result import location_table
+from nerdiag.api import audit
+from nerdiag.api.inputs import Opened
+from nerdiag.api.suspects import SuspectsResult
+from nerdiag.core.progress import Progress
+from nerdiag.core.wording import count
+from nerdiag.corpus.corpus import Corpus
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AuditView(audit.AuditResult):
+    """An audit of `opened` or, if `adjudicated`, of its gold so far.
+
+    `sample` has the sentences to review, in a random order. `sample_key` is a digest of them, under which
+    verdicts can be kept so that the same data resumes.
+    """
+
+    opened: Opened
+    adjudicated: bool
+    sample: Sequence[Location]
+    sample_key: str
+
+    def accuracy_in_words(self, verdicts: Sequence[bool]) -> str:
+        if not (found := Accuracy.of(verdicts)):
+            return f"Judge some sentences of {self.analysis.main.name} to estimate its accuracy."
+        return (
+            f"{found.right} of {count(found.reviewed, 'sentence')} right: accuracy {found.value:.0%}, "
+            f"95% interval {found.low:.0%} to {found.high:.0%}."
+        )
+
+
+def view_audit(opened: Opened, adjudicated: bool, progress: Progress) -> AuditView:
+    result = audit.run(opened, audit.AuditOptions(adjudicated=adjudicated), progress)
+    sample = review_sample(result.analysis.main)
+    key = review_key(result.analysis.main, sample)
+    return AuditView(**vars(result), opened=opened, adjudicated=adjudicated, sample=sample, sample_key=key)
+
+
+def list_locations(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFrame:
+    """A row for each, with its layer, document, text, label and note."""
+    return location_table(corpus, locations)
+
+
+def suspect_locations(result: SuspectsResult) -> list[Location]:
+    """Each suspect as a place in the result's corpus, with the tagger's proposal as its fix."""
+    layer, places = result.analysis.corpus.layers[0].name, []
+    for each in result.analysis.proposals():
+        span = (each.remove or each.add)[0]
+        places.append(
+            Location(layer, each.document, span.start, span.end, each.reason, each.remove, each.add)
+        )
+    return places
