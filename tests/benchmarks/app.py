@@ -2,6 +2,7 @@
 
 PATH is a folder of annotators' files, or a project. The real window runs offscreen, driven by clicks and
 keys. A stall is the gap between two ticks of a 5 ms timer on its event loop, which never stops running.
+The part `cancel` also times how long Cancel takes to end a job.
 """
 
 import argparse
@@ -25,6 +26,7 @@ from tests.ui.driver import Driver
 
 TICK_MS = 5
 CALM_MS = 40
+CANCEL_AFTER_MS = 3000
 READERS = 5
 
 
@@ -205,12 +207,41 @@ def gold(user):
         user.save("gold.conll")
 
 
+def cancel(user):
+    """Training reports its progress and stops when asked. Writing a workbook does not, so the worker is killed."""
+
+    def press_cancel(name, start):
+        with user.step(f"start and cancel {name}"):
+            start()
+            (task,) = user.window.worker.running
+            user.pause(CANCEL_AFTER_MS)
+            assert task in user.window.worker.running, "It ended too soon to be cancelled."
+            began = time.perf_counter()
+            task.cancel()
+            while task in user.window.worker.running:
+                user.pause(TICK_MS)
+            print(f"{1000 * (time.perf_counter() - began):5.0f} ms until Cancel ended {name}")
+            user.settle()
+
+    user.visit("Audit")
+    user.click_tab("Suspects")
+    press_cancel("the search for suspects", user.find("Find suspects").click)
+    user.visit("Disagreements")
+    dialog, user.answer = user.command("export"), user.scratch / "cancelled.xlsx"
+    user.pick("Format", "Excel")
+    press_cancel("the writing of a workbook", dialog.action.click)
+    assert not list(user.scratch.glob(".*")) and not user.answer.exists()
+    dialog.reject()
+
+
 def close(user):
     with user.step("close the files"):
         user.command("close")
 
 
-PARTS = {part.__name__: part for part in (pages, audit, models, export, adjudicate, gold, suggestions)}
+PARTS = {
+    part.__name__: part for part in (pages, audit, models, export, adjudicate, gold, suggestions, cancel)
+}
 
 
 def main():

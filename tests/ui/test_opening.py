@@ -63,7 +63,7 @@ def test_every_choice_is_applied_remembered_and_has_its_flag(user, team):
     assert (corpus.names("annotator"), corpus.names("gold")) == (["Ann Lee", "bo"], ["cy"])
     assert [spans_of(corpus, name) for name in ("Ann Lee", "bo")] == [[(0, 3, "PER")], [(0, 4, "PER")]]
     user.press("Ctrl+I")
-    assert preview.options() == user.window.session.options
+    assert preview.options().loading == user.window.session.options
 
 
 def test_a_name_taken_twice_is_refused_and_the_choices_stay(user, team):
