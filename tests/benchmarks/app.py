@@ -208,7 +208,7 @@ def gold(user):
 
 
 def cancel(user):
-    """Training reports its progress and stops when asked. Writing a workbook does not, so the worker is killed."""
+    """Training stops when asked. Writing a workbook reports no progress, so the worker is killed."""
 
     def press_cancel(name, start):
         with user.step(f"start and cancel {name}"):
