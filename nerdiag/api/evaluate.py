@@ -19,6 +19,7 @@ from nerdiag.api.result import Result
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count
+from nerdiag.loading.options import flag_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -231,7 +232,7 @@ def _run_manifest(path: str, options: EvaluateOptions, progress: Progress) -> Su
 
 def _refuse(options: EvaluateOptions, names: Sequence[str], why: str) -> None:
     for name in filter(options.chosen().__contains__, names):
-        raise InputError(f"--{name.replace('_', '-')} {why}.", code="bad-option")
+        raise InputError(f"{flag_name(name)} {why}.", code="bad-option")
 
 
 def save_grounded(result: Result, path: Path) -> list["Notice"]:

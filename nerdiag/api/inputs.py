@@ -172,7 +172,6 @@ def open_beside(
     sources = as_sources(inputs)
     if history is None:
         return open_inputs(sources, options, progress)
-    from nerdiag.analyses.audit.beside import with_labels_of
     from nerdiag.analyses.evaluation.inputs.systems import reading_options
 
     reading = reading_options(options)
@@ -181,7 +180,7 @@ def open_beside(
     opened = open_inputs(sources, NO_CHOICES if is_one_project(sources) else reading, progress)
     # A second time, the same choices would undo a swap and carry a chain too far.
     if not opened.history or set(opened.history.old_names).isdisjoint(history.old_names):
-        opened = replace(opened, corpus=with_labels_of(history, opened.corpus), options=NO_CHOICES)
+        opened = replace(opened, corpus=history.on_labels(opened.corpus), options=NO_CHOICES)
     return open_inputs(opened, options)
 
 

@@ -10,17 +10,17 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
-from nerdiag.api.flags import LOAD_FLAGS, Flag
+from nerdiag.api.flags import LOAD_FLAGS, OptionFlag
 from nerdiag.core.errors import InputError
-from nerdiag.loading.options import LoadOptions
+from nerdiag.loading.options import LoadOptions, flag_name
 
 Source = str | os.PathLike[str] | object
 """One input: a path, a `Corpus`, an `Opened`, or annotations in memory. A tuple holds several."""
 
 
 def option(default: Any, help: str, metavar: str = "", **spelling: Any) -> Any:
-    """Declare a field of an options record together with its flag. `spelling` has more of `Flag`'s fields."""
-    flag = Flag(help=help, metavar=metavar, **spelling)
+    """Declare a field of an options record together with its flag. `spelling` goes to `OptionFlag`."""
+    flag = OptionFlag(help=help, metavar=metavar, **spelling)
     if default == {}:
         return field(default_factory=dict, metadata={"flag": flag})
     return field(default=default, metadata={"flag": flag})
@@ -72,14 +72,14 @@ class Options:
 
     @classmethod
     @cache
-    def flags(cls) -> dict[str, Flag]:
+    def flags(cls) -> dict[str, OptionFlag]:
         """By field, in the order of `--help`. A field without a flag is for Python and the window only."""
         declared = {each.name: each for each in fields(cls)}
         own = {name: each.metadata["flag"] for name, each in declared.items() if "flag" in each.metadata}
         return {
             name: replace(
                 flag,
-                name=flag.name or "--" + name.replace("_", "-"),
+                name=flag.name or flag_name(name),
                 declared=declared[name].type,
                 default={} if declared[name].default is MISSING else declared[name].default,
             )
@@ -116,7 +116,7 @@ class InputOptions(Options, LoadOptions):
         return replace(self, **loading.to_json())
 
 
-def _checked(flag: Flag, value: Any) -> Any:
+def _checked(flag: OptionFlag, value: Any) -> Any:
     if value is None and flag.holds(type(None)):
         return None
     if isinstance(value, os.PathLike) and not flag.holds(tuple):

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from nerdiag.api.flags import LOAD_FLAGS, Flag
+from nerdiag.api.flags import LOAD_FLAGS, OptionFlag
 from nerdiag.api.options import Options
 
 Command = Callable[..., None]
@@ -72,7 +72,7 @@ def with_options(record: type[Options]) -> Decorator:
     return decorate
 
 
-def _settings(name: str, flag: Flag) -> dict[str, Any]:
+def _settings(name: str, flag: OptionFlag) -> dict[str, Any]:
     """The keywords of `click.option`. A default is only there for `--help` to show."""
     if flag.holds(bool):
         return {"help": flag.help, "is_flag": True, "default": None}

@@ -14,7 +14,7 @@ from nerdiag.corpus.span import Annotation
 from nerdiag.formats.contract import GOLD_NAMES, Record
 from nerdiag.loading.documents.pool import IncomingRecord
 from nerdiag.loading.files import ReadFile
-from nerdiag.loading.options import LoadOptions, flag
+from nerdiag.loading.options import LoadOptions, flag_name
 from nerdiag.loading.paths import natural_order
 
 ROLE_OPTIONS: dict[str, Role] = {
@@ -50,7 +50,7 @@ def decide_layers(
 
     def meant(name: str, option: str) -> str:
         if name not in known:
-            message = f"{flag(option)} names '{name}', but the layers are {listing(list(stated), 12)}."
+            message = f"{flag_name(option)} names '{name}', but the layers are {listing(list(stated), 12)}."
             raise InputError(message, code="unknown-layer")
         return known[name]
 

@@ -39,18 +39,6 @@ _CUT_SHORT = 0.9
 _TEXT_FROM_TOKENS = ("conll", "huggingface", "token-spans")
 
 
-def load(*paths: Any, progress: Progress = silent, **options: Any) -> Corpus:
-    """Open files, folders, zips and data in memory as one corpus.
-
-    A path may be "NAME=PATH", which names its annotator. A mapping names a layer for each of its values.
-
-    The options are the command line's, such as `gold=["final"]`, `map={"PERSON": "PER"}` and `trim=True`.
-    Spans are kept as given unless `trim` is True; with False, the analyses also compare them as given.
-    Every repair, assumption and skip is in the result's `notices`. Bad input raises `InputError`.
-    """
-    return load_with(paths, LoadOptions(**options), progress)
-
-
 def load_with(
     paths: Sequence[Any], options: LoadOptions, progress: Progress = silent, *, borrowed: bool = False
 ) -> Corpus:

@@ -11,7 +11,6 @@ from nerdiag.formats.common.encodings import is_encoding
 from nerdiag.formats.options import ReadOptions
 
 _OTHER_FLAGS = {"scheme": "--input-scheme", "drafts": "--include-drafts"}
-COMMA_SEPARATED = ("labels", "tag_columns", "tag_names")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +38,7 @@ class LoadOptions(ReadOptions):
         if isinstance(self.scheme, str):
             object.__setattr__(self, "scheme", scheme_name(self.scheme))
         for option in fields(LoadOptions):
-            value, allowed = getattr(self, option.name), choices(option.name)
+            value, allowed = getattr(self, option.name), _choices(option.name)
             if option.default == ():
                 object.__setattr__(
                     self, option.name, (value,) if isinstance(value, str) else tuple(value or ())
@@ -47,7 +46,7 @@ class LoadOptions(ReadOptions):
             elif isinstance(value, os.PathLike):
                 object.__setattr__(self, option.name, os.fspath(value))
             elif allowed and value is not None and value not in allowed:
-                message = f"{flag(option.name)} cannot be '{value}'. Choose from: {', '.join(allowed)}."
+                message = f"{flag_name(option.name)} cannot be '{value}'. Choose from: {', '.join(allowed)}."
                 raise InputError(message, code="bad-option")
         if self.encoding and not is_encoding(self.encoding):
             message = f"There is no encoding '{self.encoding}'. Try utf-8, utf-16, cp1252 or gb18030."
@@ -78,27 +77,13 @@ class LoadOptions(ReadOptions):
         """Choices that this version does not know are ignored."""
         return cls(**{option.name: value[option.name] for option in fields(cls) if option.name in value})
 
-    def to_flags(self) -> list[str]:
-        """The command-line arguments that make the same choices."""
-        flags = []
-        for name, value in self.to_json().items():
-            if isinstance(value, bool):
-                flags.append(flag(name) if value else flag(f"no_{name}"))
-                continue
-            if isinstance(value, dict):
-                value = [f"{old}={new}" for old, new in value.items()]
-            elif name in COMMA_SEPARATED:
-                value = ",".join(str(item).replace(",", "\\,") for item in value)
-            for item in value if isinstance(value, list) else [value]:
-                flags += [flag(name), str(item)]
-        return flags
 
-
-def flag(option: str) -> str:
+def flag_name(option: str) -> str:
+    """An option's name on the command line."""
     return _OTHER_FLAGS.get(option, "--" + option.replace("_", "-"))
 
 
-def choices(option: str) -> tuple[str, ...]:
+def _choices(option: str) -> tuple[str, ...]:
     """The values that an option may take, or none if it is free."""
     declared = LoadOptions.__dataclass_fields__[option].type
     literals = [part for part in (declared, *get_args(declared)) if get_origin(part) is Literal]

@@ -269,15 +269,6 @@ def _holds_all_of(rows: StoredRows, path: Path) -> bool:
         return False
 
 
-def read_corpus(path: Path) -> Corpus:
-    """A project's layers, with its changes of labels and roles."""
-    return read_with_choices(path)[0]
-
-
-def read_with_choices(path: Path) -> tuple[Corpus, LabelHistory]:
-    return read_stored(path)[:2]
-
-
 @rare_collections()
 def read_stored(path: Path) -> tuple[Corpus, LabelHistory, Ledger]:
     """A project's layers, what their labels have been through, and its decisions. No sites are found."""

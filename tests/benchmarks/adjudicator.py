@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from nerdiag import load
 from nerdiag.analyses.consensus.suggestions import suggest
 from nerdiag.analyses.disagreements.analysis import disagreements
 from nerdiag.corpus.span import bare
-from nerdiag.loading.load import load
 from nerdiag.project import actions, rules
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.suggestions import training_decisions

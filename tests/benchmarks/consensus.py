@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from nerdiag import merge
 from nerdiag.analyses.consensus.suggestions import suggest
 from nerdiag.analyses.disagreements.sites import find_sites
-from nerdiag.project.outcomes.automatic_gold import merge
 from tests.benchmarks.crowds import CROWDS, f1, right_answers, span_set
 
 

@@ -6,12 +6,12 @@ from itertools import combinations
 from hypothesis import settings
 from hypothesis import strategies as st
 
+from nerdiag import load
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Layer
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.registry import get_format
-from nerdiag.loading.load import load
 
 # Each example writes and opens files.
 fewer_examples = settings(max_examples=settings().max_examples * 2 // 5)

@@ -4,8 +4,8 @@ import zipfile
 import pytest
 from hypothesis import given
 
+from nerdiag import load
 from nerdiag.core.errors import InputError
-from nerdiag.loading.load import load
 from tests.formats.exports import (
     awkward_corpora,
     codes,

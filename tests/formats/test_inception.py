@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
+from nerdiag import load
 from nerdiag.core.errors import InputError
 from nerdiag.formats.inception import sniff
-from nerdiag.loading.load import load
 from tests.formats.readback import read, save
 from tests.formats.uima_samples import CAS_JSON, XMI, xmi
 

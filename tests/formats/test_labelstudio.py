@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 
+from nerdiag import load
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Span
-from nerdiag.loading.load import load
 from tests.formats.exports import (
     awkward_corpora,
     codes,

@@ -2,8 +2,8 @@ import json
 
 from hypothesis import given
 
+from nerdiag import load
 from nerdiag.corpus.span import Span
-from nerdiag.loading.load import load
 from tests.formats.exports import (
     awkward_corpora,
     codes,

@@ -5,9 +5,9 @@ import openpyxl
 import pytest
 from hypothesis import given
 
+from nerdiag import load
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Span
-from nerdiag.loading.load import load
 from tests.formats.exports import (
     awkward_corpora,
     codes,

@@ -1,6 +1,6 @@
 import pytest
 
-from nerdiag.loading.load import load
+from nerdiag import load
 from tests.formats.exports import codes, only, opened
 
 WORDS = ["Ulm", "Bank", "fell"]

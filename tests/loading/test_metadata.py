@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from nerdiag.loading.load import load
+from nerdiag import load
 from nerdiag.project import actions
 from nerdiag.project.project import ProjectFile
 from tests.support import run

@@ -92,7 +92,6 @@ def test_an_unread_data_file_is_noticed_and_a_readme_is_not(tmp_path):
 def test_options_survive_json():
     options = LoadOptions(gold=("g",), map={"a": "b"}, labels=("A", "B"), trim=True)
     assert LoadOptions.from_json(json.loads(json.dumps(options.to_json()))) == options
-    assert options.to_flags() == ["--gold", "g", "--map", "a=b", "--labels", "A,B", "--trim"]
 
 
 def test_two_documents_with_one_text_are_not_two_annotators(tmp_path):

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nerdiag import merge
 from nerdiag.analyses.agreement.links import link_agreement
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Annotation, Argument, Link, Region, Span
 from nerdiag.project import actions
 from nerdiag.project.file.step_json import step_from_json, step_to_json
 from nerdiag.project.link_actions import decide_links, decide_regions, open_link_places
-from nerdiag.project.outcomes.automatic_gold import merge
 from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
 from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.reload import revisions

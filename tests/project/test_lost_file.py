@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from nerdiag import load
 from nerdiag.core.errors import OutputError
 from nerdiag.corpus.span import Span
-from nerdiag.loading.load import load
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.output import save
 from nerdiag.project import actions

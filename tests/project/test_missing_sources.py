@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
+from nerdiag import load
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Annotation, Span
-from nerdiag.loading.load import load
 from nerdiag.loading.output import save
 from nerdiag.project.outcomes.gold import derive_gold
 from tests.project.support import gold_of

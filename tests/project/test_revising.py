@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from hypothesis import given
 
+from nerdiag import load
 from nerdiag.corpus.edits import rename_layers
-from nerdiag.loading.load import load
 from nerdiag.project import actions, rules
 from nerdiag.project.outcomes.gold import derive_gold
-from nerdiag.project.project import ProjectFile, read_corpus
+from nerdiag.project.project import ProjectFile, read_stored
 from nerdiag.project.reload import revisions
 from nerdiag.project.reload.colleague import compare_with, take_from
 from nerdiag.project.state import AdjudicationState, Status
@@ -179,4 +179,4 @@ def test_the_corpus_is_read_with_its_revisions_and_without_finding_sites(new_pro
     reload(project, corpus_of("Ada left Oslo", A=[ADA, OSLO], B=[]))
     project.revise(revisions.change_label(project.adjudication, project.snapshot, "LOC", "GPE"))
     monkeypatch.delattr("nerdiag.project.inputs.find_sites")
-    assert spans_of(read_corpus(project.path), "A") == [ADA, (9, 13, "GPE")]
+    assert spans_of(read_stored(project.path)[0], "A") == [ADA, (9, 13, "GPE")]

@@ -1,6 +1,6 @@
 import random
 
-from nerdiag.loading.load import load
+from nerdiag import load
 from tests.analyses.audit.support import clean_lines, marked_up
 from tests.analyses.audit.test_preparing import write_tokenizer
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from nerdiag.loading.load import load
+from nerdiag import load
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.project import create_project
 from tests.support import spans_of

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nerdiag.analyses.evaluation.analysis import evaluate
 from nerdiag.analyses.evaluation.inputs.manifest import Field, read_manifest
 from nerdiag.analyses.evaluation.inputs.systems import load_training, load_with_systems
 from nerdiag.analyses.evaluation.llm.terms import Policy
+from nerdiag.analyses.evaluation.spans.analysis import evaluate_spans
 from nerdiag.analyses.evaluation.spans.breakdown import table_of
 from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag.core.errors import InputError
@@ -152,7 +152,7 @@ def evaluate_manifest(
         train = load_training(dataset.train, options, portion(step, 0.4, 0.6)) if dataset.train else None
         origins += [*corpus.origins, *(train.origins if train else ())]
         own = [label for label in critical if label in corpus.labels]
-        evaluations[name] = evaluate(
+        evaluations[name] = evaluate_spans(
             corpus,
             train=train,
             critical=own,

@@ -1,19 +1,18 @@
 """One gold layer from the annotators' layers, with no adjudicator."""
 
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
 from nerdiag.analyses.disagreements.sites import Sites
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
-from nerdiag.core.progress import Progress, portion, silent, tracked
+from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.arrays import Mask, group_bounds, run_starts
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
-from nerdiag.corpus.edits import for_comparison
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.project.outcomes.gold import Traced, with_voted_attributes
 from nerdiag.project.outcomes.gold_links import GoldLinks
@@ -23,29 +22,16 @@ from nerdiag.project.state import AdjudicationState
 Method = Literal["vote", "consensus"]
 
 
-def merge(
-    corpus: Corpus,
-    *,
-    method: Method = "consensus",
-    trim: bool | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Corpus:
+def merge_with_omissions(
+    corpus: Corpus, method: Method, seed: int, progress: Progress
+) -> tuple[Corpus, Omissions]:
     """The same documents with one layer, `gold`, which covers whatever any annotator covers.
 
     `consensus` keeps the undisputed spans, and the consensus model's suggestion at each site. `vote` keeps a
     span that more than half of the annotators who cover it gave. Under either, links, regions and the values
     of attributes need a majority, and the notices say what was left out. Layers that are not annotators play
-    no part. Whitespace at the edges of spans is trimmed, unless `trim` or the corpus's loading said not to.
+    no part.
     """
-    return merge_with_omissions(for_comparison(corpus, trim), method, seed, progress)[0]
-
-
-def merge_with_omissions(
-    corpus: Corpus, method: Method, seed: int, progress: Progress
-) -> tuple[Corpus, Omissions]:
-    if method not in get_args(Method):
-        raise InputError(f"There is no method '{method}'. Choose vote or consensus.", code="bad-option")
     if not corpus.names("annotator"):
         raise InputError(
             f"There is no annotator to merge (layers: {listing(corpus.names()) or 'none'}). "

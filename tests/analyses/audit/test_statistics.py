@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from statsmodels.stats.proportion import proportion_confint
 
+from nerdiag import load
 from nerdiag.analyses.audit.analysis import audit
 from nerdiag.analyses.audit.dataset import Dataset
 from nerdiag.analyses.audit.measures.accuracy import Accuracy
-from nerdiag.loading.load import load
 from nerdiag.reports.content.audit import audit_report
 from tests.analyses.audit.support import marked_up
 from tests.support import corpora, corpus_of, run

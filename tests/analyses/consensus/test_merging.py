@@ -1,13 +1,13 @@
 import pytest
 from hypothesis import given
 
+from nerdiag import load, merge
 from nerdiag.analyses.consensus.suggestions import suggest
 from nerdiag.analyses.disagreements.sites import find_sites
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import silent
 from nerdiag.corpus.span import Annotation, Argument, Link, Span
-from nerdiag.loading.load import load
-from nerdiag.project.outcomes.automatic_gold import merge, merge_with_omissions
+from nerdiag.project.outcomes.automatic_gold import merge_with_omissions
 from nerdiag_resources import demo_folder
 from tests.benchmarks import crowds
 from tests.newsroom import articles, sloppy
@@ -139,7 +139,7 @@ def test_a_link_needs_a_majority_but_its_trigger_need_not_be_a_span():
 
 
 def test_bad_requests_get_a_message():
-    with pytest.raises(InputError, match="no method 'best'"):
+    with pytest.raises(InputError, match="cannot be 'best'"):
         merge(corpus_of(TEXT, A=[]), method="best")
     with pytest.raises(InputError, match="no annotator"):
         merge(corpus_of(TEXT, {"gold": "gold"}, gold=[ADA]))

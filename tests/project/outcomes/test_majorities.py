@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nerdiag import merge
 from nerdiag.corpus.span import Annotation, Link, Region, Span
 from nerdiag.loading.output import render
 from nerdiag.project import actions, rules
 from nerdiag.project.link_actions import decide_links
-from nerdiag.project.outcomes.automatic_gold import merge
 from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.state import AdjudicationState
 from tests.project.support import LOC_IS_ORG

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from nerdiag import load
 from nerdiag.corpus.span import Span
-from nerdiag.loading.load import load
 from nerdiag.loading.output import save
 from nerdiag.project import actions, rules
 from nerdiag.project.outcomes.feedback import FeedbackReference, feedback

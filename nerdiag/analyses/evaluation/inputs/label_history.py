@@ -67,6 +67,15 @@ class LabelHistory:
             added = replace(added, notices=(*added.notices, notice))
         return trim_spans(added) if self.options.trim else added
 
+    def on_labels(self, corpus: Corpus) -> Corpus:
+        """Apply it to spans and the schema. The spans' edges stay as given, for the audit to see."""
+        corpus = replace(self, options=replace(self.options, trim=None)).on_spans(corpus)
+        if schema := corpus.declared_schema:
+            labels = {new: text for old, text in schema.labels.items() if (new := self.label(old))}
+            aliases = {alias: new for alias, old in schema.aliases.items() if (new := self.label(old))}
+            corpus = replace(corpus, declared_schema=replace(schema, labels=labels, aliases=aliases))
+        return corpus
+
     def _on_the_rest(self, corpus: Corpus, *, with_answers: bool) -> Corpus:
         if not self.old_names and not self.options.labels:
             return corpus
