@@ -147,7 +147,7 @@ def _without_annotators(
         return None
     history = opened.history or LabelHistory.of(opened.options, opened.corpus.declared_schema)
     flags = history.as_options({*result.corpus.labels, *(result.train.labels if result.train else ())})
-    return flags and replace(options, annotators=()).with_loading(flags)
+    return replace(options, annotators=()).with_loading(flags) if flags else None
 
 
 def view_tuples(view: ModelsView, dataset: str, choices: Mapping[str, Any], progress: Progress) -> TuplesView:
