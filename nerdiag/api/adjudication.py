@@ -170,7 +170,7 @@ def plan_reload(
     revision = project.plan_reload(sources, missing=missing, progress=progress)
     lines = describe_reload(project.snapshot, revision, dropping=missing == "drop", blind=blind)
     notices, padded = revision.snapshot.notices, len(revision.snapshot.padded)
-    return RevisionPreview(lines, pickle.dumps(revision), sources, revision.missing, notices, padded)
+    return RevisionPreview(lines, _pickled(revision), sources, revision.missing, notices, padded)
 
 
 def plan_label(opened: Opened, old: str, new: str | None, progress: Progress) -> RevisionPreview:
@@ -196,7 +196,7 @@ def plan_schema(opened: Opened, schema: Schema, progress: Progress) -> RevisionP
     lines = ["No span changes. The audit lists those that break the schema, and deciding one gets a warning."]
     if outside := [f"{name} ({n:,})" for name, n in label_uses(opened).items() if not schema.knows(name)]:
         lines.append(f"⚠ In use, but not in this schema: {listing(outside, 8)}.")
-    return RevisionPreview(lines, pickle.dumps(revision))
+    return RevisionPreview(lines, _pickled(revision))
 
 
 def input_paths(opened: Opened) -> list[Path]:
@@ -218,8 +218,13 @@ def _reopened(opened: Opened) -> ProjectFile:
     return ProjectFile.open(project_path(opened), read_only=True)
 
 
+def _pickled(revision: revisions.Revision) -> bytes:
+    """Without its copy of every decision. The step has those that change."""
+    return pickle.dumps(replace(revision, transferred=replace(revision.transferred, decisions={})))
+
+
 def _described(revision: revisions.Revision) -> RevisionPreview:
-    return RevisionPreview([f"{revision.step.summary}.", *revision.effect], pickle.dumps(revision))
+    return RevisionPreview([f"{revision.step.summary}.", *revision.effect], _pickled(revision))
 
 
 def read_log(opened: Opened, blind: bool, progress: Progress) -> Report:

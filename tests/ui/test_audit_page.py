@@ -1,6 +1,8 @@
 import random
+import shutil
 
-from nerdiag import load
+from nerdiag import Project, load
+from nerdiag_ui.shell.settings import settings
 from tests.analyses.audit.support import clean_lines, marked_up
 from tests.analyses.audit.test_preparing import write_tokenizer
 
@@ -40,6 +42,18 @@ def test_reviewing_a_sample_gives_the_accuracy_and_resumes(user):
     assert 0.8 in metrics.frame.iloc[1].tolist()
     page = user.use(FAULTY, "audit")
     assert page.export().build(None).data["metrics"][1]["value"] == 0.8
+
+
+def test_verdicts_go_with_the_project(user, tmp_path):
+    user.open(Project.create(tmp_path / "work.nerdiag", FAULTY).path)
+    user.visit("Audit")
+    user.click_tab("Accuracy")
+    user.press("Y", "N", "Y")
+    settings().clear()
+    user.open(shutil.copy(tmp_path / "work.nerdiag", tmp_path / "copy.nerdiag"))
+    user.visit("Audit")
+    user.click_tab("Accuracy")
+    assert "2 of 3 sentences right" in user.words()
 
 
 def test_a_split_is_made_and_saved(user, choose, tmp_path):

@@ -35,7 +35,7 @@ from nerdiag_ui.shell.commands import Command, KeysDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Elided, button, row, set_look, split, tooltip
 from nerdiag_ui.widgets.states import EmptyState
-from nerdiag_ui.worker.client import Job, Latest
+from nerdiag_ui.worker.client import Job
 
 _HALTED = "That was not saved, so the keys are paused. Press Esc to carry on."
 _NAMING = ("annotator", "pair")
@@ -46,7 +46,6 @@ class AdjudicatePage(Page[jobs.FoundSites]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._job = Latest(context.worker)
         self.controller = controller_of(context)
         self.site_view, self.filters = SiteView(self.adjudication), Filters()
         self.suggester, self._bookmark = Suggester(self.controller, self), Bookmark(self.session, self)

@@ -17,7 +17,7 @@ from nerdiag_ui.widgets.table import TableWidget
 class MetricsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._worker = context.worker
+        self._worker, self._session = context.worker, context.session
         self.table = TableWidget(
             context.worker, "Dataset metrics", stretch="definition", tools=False, fit_rows=9
         )
@@ -32,7 +32,7 @@ class MetricsTab(QWidget):
         self.setContentsMargins(0, 12, 0, 0)
 
     def present(self, result: AuditView) -> None:
-        audit = result.analysis.with_verdicts(kept_verdicts(result))
+        audit = result.analysis.with_verdicts(kept_verdicts(self._session, result))
         table = metrics_table(audit)
         self._note.setText(f"Measured on {audit.main.name}. {table.note}")
         self.table.set_frame(table.frame, [*table.columns, Column("definition", "Definition")])

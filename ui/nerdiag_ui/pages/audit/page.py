@@ -38,7 +38,7 @@ class AuditPage(Page[AuditView]):
                 "Suspects": partial(SuspectsTab, context),
                 "Statistics": partial(StatisticsTab, context),
                 "Metrics": partial(MetricsTab, context),
-                "Accuracy": partial(ReviewTab, lambda: self.tabs.outdate("Metrics")),
+                "Accuracy": partial(ReviewTab, context, lambda: self.tabs.outdate("Metrics")),
                 "Split": partial(SplitTab, context),
                 "Subwords": partial(SubwordsTab, context),
             },
@@ -97,7 +97,7 @@ class AuditPage(Page[AuditView]):
 
     def _report(self, *, card: bool) -> Job[Report]:
         assert self.result is not None
-        return partial(jobs.audit_report, self.result, kept_verdicts(self.result), card)
+        return partial(jobs.audit_report, self.result, kept_verdicts(self.session, self.result), card)
 
     def _on_subject(self) -> None:
         self._subject_chosen = True

@@ -6,21 +6,26 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from nerdiag.api.views.audit import AuditView
+from nerdiag.core.errors import NerdiagError
 from nerdiag_ui.pages.audit.locations import show_location
+from nerdiag_ui.shell.context import Context
+from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.widgets.parts import button, column, label, row
 from nerdiag_ui.widgets.text_view.view import TextView
 
 
-def kept_verdicts(audit: AuditView) -> list[bool]:
-    """Verdicts are kept in the user's settings, since the files need not be in a project."""
-    return [mark == "y" for mark in str(settings().value(f"review/{audit.sample_key}", ""))]
+def kept_verdicts(session: Session, audit: AuditView) -> list[bool]:
+    """Verdicts are kept in the project. Those given before there was one are in the user's settings."""
+    key = f"review/{audit.sample_key}"
+    kept = session.project and session.project.recall(key)
+    return [mark == "y" for mark in str(settings().value(key, "") if kept is None else kept)]
 
 
 class ReviewTab(QWidget):
-    def __init__(self, judged: Callable[[], None]) -> None:
+    def __init__(self, context: Context, judged: Callable[[], None]) -> None:
         super().__init__()
-        self._judged = judged
+        self._context, self._judged = context, judged
         self._audit: AuditView | None = None
         self.verdicts: list[bool] = []
         self.summary, self.position = label("", "strong", wrap=True), label("", "muted")
@@ -42,14 +47,21 @@ class ReviewTab(QWidget):
 
     def present(self, audit: AuditView) -> None:
         self._audit = audit
-        self._judge(kept_verdicts(audit))
+        self._show(kept_verdicts(self._context.session, audit))
 
     def _judge(self, verdicts: list[bool]) -> None:
         if self._audit is None:
             return
-        key, sample = f"review/{self._audit.sample_key}", self._audit.sample
-        if verdicts or settings().contains(key):
-            settings().setValue(key, "".join("ny"[verdict] for verdict in verdicts))
+        project, marks = self._context.session.project, "".join("ny"[verdict] for verdict in verdicts)
+        try:
+            (project.remember if project else settings().setValue)(f"review/{self._audit.sample_key}", marks)
+        except NerdiagError as error:
+            return self._context.fail(error)
+        self._show(verdicts)
+
+    def _show(self, verdicts: list[bool]) -> None:
+        assert self._audit is not None
+        sample = self._audit.sample
         self.verdicts, waiting = verdicts, sample[len(verdicts) :]
         self.summary.setText(self._audit.accuracy_in_words(verdicts))
         self.position.setText(
