@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import nerdiag
+from nerdiag import Project
 from nerdiag.corpus.span import Argument, Link, Span
 from nerdiag.loading.output import save
 from nerdiag.project.actions import decide
@@ -328,3 +329,14 @@ def test_blind_holds_in_the_project_menu(judge, tmp_path):
     save(marked(Bob="[Ulm ORG] and [Bo PER]"), tmp_path / "team" / "Bob.jsonl")
     effect = judge.run("reload project").effect.text()
     assert "the work of 1 annotator" in effect and "Bob" not in effect
+
+
+def test_the_window_exports_the_gold_that_a_script_gets(judge, tmp_path):
+    judge.start()
+    judge.press("2")
+    dialog = judge.run("gold")
+    judge.pick(dialog.open_sites, "Take the consensus")
+    judge.choose(tmp_path / "window.jsonl")
+    judge.click(dialog.action)
+    save(Project.open(judge.path).gold("consensus"), tmp_path / "script.jsonl")
+    assert (tmp_path / "window.jsonl").read_bytes() == (tmp_path / "script.jsonl").read_bytes()
