@@ -20,7 +20,7 @@ from nerdiag_resources import demo_folder
 from tests.support import corpus_of, run
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = {name: app.get_command(None, name) for name in app.list_commands(None)}
 
 
