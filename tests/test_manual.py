@@ -14,8 +14,8 @@ from nerdiag.analyses.audit.dataset import Dataset
 from nerdiag.analyses.audit.registry import CHECKS
 from nerdiag.analyses.audit.settings import Settings
 from nerdiag.cli.app import app
-from nerdiag.formats.contract import Reading
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag_resources import demo_folder
 from tests.support import corpus_of, run
 

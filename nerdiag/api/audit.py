@@ -85,7 +85,7 @@ def run(inputs: Source, options: AuditOptions, progress: Progress = silent) -> A
     from nerdiag.analyses.audit.inputs import main_layer, with_predictions
     from nerdiag.analyses.audit.measures.systems import model_scores
     from nerdiag.analyses.audit.registry import CHECKS
-    from nerdiag.analyses.evaluation.inputs.label_history import NOTHING
+    from nerdiag.analyses.evaluation.label_history import NOTHING
     from nerdiag.loading.files import left_out
 
     table, checks = read_config(options.config, "audit"), [check.name for check in CHECKS]

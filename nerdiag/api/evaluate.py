@@ -185,7 +185,7 @@ def run(
         )
 
     if options.task != "ner":
-        from nerdiag.analyses.evaluation.tuples.tasks import evaluate_task
+        from nerdiag.analyses.evaluation.tasks import evaluate_task
 
         choices = {name: getattr(options, name) for name in _FOR_TUPLES if name != "boxes"}
         settings["task"] = options.task
@@ -207,7 +207,7 @@ def load(
     from nerdiag.api.systems import open_systems
 
     if options.task != "ner":
-        from nerdiag.analyses.evaluation.tuples.tasks import given_choices
+        from nerdiag.analyses.evaluation.tasks import given_choices
 
         given_choices(options.task, {name: getattr(options, name) for name in (*_FOR_TUPLES, "train")})
     added = {

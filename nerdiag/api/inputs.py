@@ -13,7 +13,7 @@ from nerdiag.core.project_suffix import is_project
 from nerdiag.loading.options import LoadOptions
 
 if TYPE_CHECKING:
-    from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
+    from nerdiag.analyses.evaluation.label_history import LabelHistory
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.document import Origin
     from nerdiag.project.inputs import IndexedInputs

@@ -100,7 +100,7 @@ def cite(name: str, inputs: Source, options: Options, read: Iterable[Read], **se
 
 def file_origin(path: str, format: str) -> "Origin":
     """A file that holds no annotations, for a report to cite and never to replace."""
-    from nerdiag.formats.source import Source as File
+    from nerdiag.formats.common.source import Source as File
 
     return File(Path(path)).origin(format)
 

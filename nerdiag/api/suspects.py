@@ -49,7 +49,7 @@ class SuspectsResult(Result):
 def run(inputs: Source, options: SuspectsOptions, progress: Progress = silent) -> SuspectsResult:
     import pandas as pd
 
-    from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
+    from nerdiag.analyses.evaluation.label_history import LabelHistory
     from nerdiag.analyses.suspects.analysis import suspects
     from nerdiag.analyses.suspects.probabilities import read_probabilities, relabelled
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
-from nerdiag.analyses.evaluation.inputs.layer_names import path_names, with_layers_of
 from nerdiag.analyses.evaluation.inputs.systems import load_training, load_with_systems, reading_options
+from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.layer_names import path_names, with_layers_of
 from nerdiag.analyses.evaluation.llm.layers import grounded_layers
 from nerdiag.api.inputs import (
     NO_CHOICES,
@@ -76,7 +76,7 @@ def open_systems(
     corpus = with_layers_of(corpus, lender.corpus) if lender else corpus
     training = _training(train, options, history, portion(progress, 0.8, 1)) if train else None
     if training and added["task"] != "ner":
-        from nerdiag.analyses.evaluation.tuples.inputs import with_types_mapped
+        from nerdiag.analyses.evaluation.inputs.tuple_systems import with_types_mapped
 
         training = with_types_mapped(training, options.map)
     has_command = all(_reopens(each, is_gold=each is own) for each in (own, lender) if each)
@@ -130,7 +130,7 @@ def _joined(
             if name not in joined
         ]
     if task == "ner" and not annotators and isinstance(gold, Corpus) and (gold.links or gold.spans.details):
-        from nerdiag.analyses.evaluation.tuples.inputs import task_for
+        from nerdiag.analyses.evaluation.inputs.tuple_systems import task_for
 
         task = task_for(gold, list(filter(is_path, predictions)), llm) or task
     if task == "ner":
@@ -144,7 +144,7 @@ def _joined(
             grounding=grounding,
             inherited=history,
         )
-    from nerdiag.analyses.evaluation.tuples.inputs import load_for_task
+    from nerdiag.analyses.evaluation.inputs.tuple_systems import load_for_task
 
     folder = Path(boxes) if boxes else None
     return load_for_task(task, gold, predictions, options, progress, llm=llm, boxes=folder, inherited=history)

@@ -8,6 +8,7 @@ from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Format, Reading, Record, Status
 from nerdiag.formats.common.json_input import (
     Malformed,
     get_dict,
@@ -22,10 +23,9 @@ from nerdiag.formats.common.json_input import (
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.parquet import is_parquet, parquet_rows
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.standoff import as_score
 from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish, plain_fields
-from nerdiag.formats.contract import Format, Reading, Record, Status
-from nerdiag.formats.source import Source
 
 _STATUSES: dict[str, Status] = {
     "submitted": "done",

@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 from nerdiag.corpus.span import Link, Span
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import (
     Malformed,
     get_list,
@@ -15,10 +16,9 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.quoted_entities import relation_or_triplet
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.tags import TagColumn, decode
 from nerdiag.formats.common.token_rows import TokenRow, gather, token_span
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 
 _SEPARATOR = "####"
 _LINE = re.compile(r"####[ \t]*\[\s*(?:\]|[(\[]\s*\[\s*-?\d)")

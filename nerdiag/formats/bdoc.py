@@ -9,6 +9,7 @@ from typing import Any
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Span
 from nerdiag.formats.common.annotation_sets import SetsDocument, read_sets
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import (
     get_dict,
     get_int,
@@ -22,10 +23,9 @@ from nerdiag.formats.common.json_input import (
 from nerdiag.formats.common.limits import FREELY_COMPRESSED_BYTES, MAX_COMPRESSION, MAX_FILE_BYTES, size
 from nerdiag.formats.common.offsets import RawSpan, Unit
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.standoff import StandoffSpan
 from nerdiag.formats.common.unchecked_records import plain_fields
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 
 _GZIPPED = (".bdocjs.gz", ".bdocjsgz")
 _NOT_JSON = (".bdocym", ".bdocym.gz", ".bdocymgz", ".bdocmp")

@@ -6,12 +6,12 @@ from typing import Any
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.bioc.reader import read_documents
 from nerdiag.formats.bioc.writer import collection
+from nerdiag.formats.common.contract import Format, Output, Reading, Record
 from nerdiag.formats.common.json_input import Item, json_items, sample_items
 from nerdiag.formats.common.json_output import json_lines
 from nerdiag.formats.common.plain_export import PlainExport
-from nerdiag.formats.contract import Format, Output, Reading, Record
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.options import WriteOptions
-from nerdiag.formats.source import Source
 
 
 def _documents_in(value: Any) -> list[Any]:

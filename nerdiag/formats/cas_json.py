@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import (
     Malformed,
     get_dict,
@@ -13,6 +14,7 @@ from nerdiag.formats.common.json_input import (
     guarded,
     json_items,
 )
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.uima.cas import (
     DKPRO,
     INITIAL_VIEW,
@@ -24,8 +26,6 @@ from nerdiag.formats.common.uima.cas import (
     short_name,
 )
 from nerdiag.formats.common.uima.records import record_of
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 
 _KEYS = re.compile(r'\s*\{\s*"(?:%TYPES|%FEATURE_STRUCTURES|%VIEWS|%HEADER|_context|_views|_referenced_fss)"')
 _LEGACY_REFERENCES = ("Governor", "Dependent", "next", "target")

@@ -6,6 +6,7 @@ from typing import Any
 
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Link, Rejected, Span
+from nerdiag.formats.common.contract import Entry, Format, Reading, Record
 from nerdiag.formats.common.json_input import (
     get_dict,
     get_int,
@@ -18,9 +19,8 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.offsets import RawSpan, place
 from nerdiag.formats.common.rejections import piece, rejected_spans, rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.tag_spelling import UNTYPED
-from nerdiag.formats.contract import Entry, Format, Reading, Record
-from nerdiag.formats.source import Source
 
 
 @dataclass

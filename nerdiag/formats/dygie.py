@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from nerdiag.corpus.span import Link, Span
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import (
     Malformed,
     as_int,
@@ -14,11 +15,10 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.quoted_entities import with_repeats
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_rows import TokenRow, document_record, entity_at, event_of
 from nerdiag.formats.common.token_text import words_of
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 
 _KEYS = ("ner", "relations", "events")
 _PREDICTED = "predicted_"

@@ -6,13 +6,13 @@ from xml.etree.ElementTree import Element
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Span
 from nerdiag.formats.common.annotation_sets import SetsDocument, read_sets
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import Malformed, get_str
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.standoff import StandoffRelation, StandoffSpan
 from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 
 _OWN_FEATURES = ("gate.", "MimeType", "docNewLineType")
 

@@ -9,11 +9,11 @@ from nerdiag.core.errors import InputError
 from nerdiag.core.wording import count
 from nerdiag.corpus.schema import Schema
 from nerdiag.formats import cas_json, conll, webanno, xmi
+from nerdiag.formats.common.contract import Entry, Format, Reading, Record, Status
 from nerdiag.formats.common.json_input import get_dict, get_list, get_str, guarded, json_items
+from nerdiag.formats.common.source import Place, Source, folder_of
 from nerdiag.formats.common.uima.layers import label_choices, used_layers
 from nerdiag.formats.common.xml_input import root_tag
-from nerdiag.formats.contract import Entry, Format, Reading, Record, Status
-from nerdiag.formats.source import Place, Source, folder_of
 from nerdiag.formats.xmi.reader import TYPE_SYSTEM_TAG
 
 _CURATOR, _INITIAL = "CURATION_USER", "INITIAL_CAS"

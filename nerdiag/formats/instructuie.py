@@ -6,6 +6,7 @@ from typing import Any
 from nerdiag.core.wording import count, quote
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Rejected
+from nerdiag.formats.common.contract import Entry, Format, Reading, Record
 from nerdiag.formats.common.json_input import (
     get_dict,
     get_list,
@@ -17,9 +18,8 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.quoted_entities import Part, Statement, place_statements, unplaced
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.tag_spelling import UNTYPED
-from nerdiag.formats.contract import Entry, Format, Reading, Record
-from nerdiag.formats.source import Source
 
 _MARKS = {"entities": "name", "relations": "head", "events": "trigger"}
 _NO_LABEL = ("", "NA")

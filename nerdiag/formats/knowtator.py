@@ -10,9 +10,11 @@ from nerdiag.core.notices import Notice
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import Malformed, get_int, get_str
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.standoff import (
     StandoffDocument,
     StandoffRelation,
@@ -23,8 +25,6 @@ from nerdiag.formats.common.standoff import (
 )
 from nerdiag.formats.common.unchecked_records import finish
 from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 
 _ADJUDICATION = "adjudication"
 _GOLD = re.compile(r"adjudication$|consensus\b", re.IGNORECASE)

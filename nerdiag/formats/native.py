@@ -13,6 +13,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import ROLES, Document, Layer
 from nerdiag.corpus.json_form import link_to_json, span_to_json
 from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, LinkKind, Region, Rejected, Span
+from nerdiag.formats.common.contract import Entry, Format, Output, Reading, Record, implied_role
 from nerdiag.formats.common.json_input import (
     Malformed,
     as_int,
@@ -30,9 +31,8 @@ from nerdiag.formats.common.json_output import json_lines
 from nerdiag.formats.common.losses import loss
 from nerdiag.formats.common.offsets import RawSpan, place_all
 from nerdiag.formats.common.rejections import label_and_words, piece, rejected_spans, rejecting, unreadable
-from nerdiag.formats.contract import Entry, Format, Output, Reading, Record, implied_role
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.options import WriteOptions
-from nerdiag.formats.source import Source
 
 _KEYS = {"id", "annotator", "role", "text", "spans", "links", "covered", "tokens", "sentences", "meta"}
 _PRODIGY_KEYS = {"_input_hash", "_task_hash", "_annotator_id", "_session_id", "_view_id", "answer"}

@@ -3,7 +3,7 @@
 import importlib
 
 from nerdiag.core.errors import InputError
-from nerdiag.formats.contract import Format
+from nerdiag.formats.common.contract import Format
 
 # Where two formats rate a file alike, the earlier wins.
 _MODULES = {

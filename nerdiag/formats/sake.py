@@ -5,6 +5,7 @@ from typing import Any
 
 from nerdiag.core.wording import quote
 from nerdiag.corpus.span import Region, Span
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import (
     box_of,
     get_int,
@@ -17,11 +18,10 @@ from nerdiag.formats.common.json_input import (
 from nerdiag.formats.common.offsets.evidence import same_words
 from nerdiag.formats.common.quoted_entities import with_repeats
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.token_rows import TokenRow, document_record
 from nerdiag.formats.common.token_text import words_of
-from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.gmner.folders import image_paths, post_id
-from nerdiag.formats.source import Source
 
 PREDICTION_KEYS = ("prediction", "pre_entities")
 

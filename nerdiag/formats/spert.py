@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from nerdiag.corpus.span import Link, Span
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import get_int, get_list, get_name, guarded, json_items, sample_items
 from nerdiag.formats.common.quoted_entities import with_repeats
 from nerdiag.formats.common.rejections import rejecting, unreadable
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.token_rows import TokenRow, gather
 from nerdiag.formats.common.token_text import words_of
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 
 _SPLITS = {"train": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev", "test": "test"}
 

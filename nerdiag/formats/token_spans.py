@@ -5,6 +5,7 @@ from typing import Any
 
 from nerdiag.core.wording import quote
 from nerdiag.corpus.span import Argument, Link, Span
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import (
     Malformed,
     as_int,
@@ -18,11 +19,10 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.offsets.evidence import same_words
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.token_rows import TokenRow, gather
 from nerdiag.formats.common.token_text import words_of
 from nerdiag.formats.common.unchecked_records import plain_fields
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 
 _TOKEN_KEYS = ("tokens", "words", "tokenized_text", "sentence")
 _SPAN_KEYS = ("entity_mentions", "entities", "mentions", "ner", "spans")

@@ -3,6 +3,7 @@
 from typing import Any
 
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import (
     Malformed,
     get_list,
@@ -13,11 +14,10 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.quoted_entities import relation_or_triplet, with_repeats
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_rows import TokenRow, event_of, gather, token_span
 from nerdiag.formats.common.token_text import words_of
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 
 KEYS = ("entity", "relation", "event")
 

@@ -14,11 +14,11 @@ from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Origin, Role
 from nerdiag.formats.common.batch import Batch
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import json_items, sample_items
 from nerdiag.formats.common.role_orders import RoleOrders
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.xml_input import parse_xml, root_tag
-from nerdiag.formats.contract import Format, Reading, Record
-from nerdiag.formats.source import Source
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import FoundFile, Input, Walker, left_out_notice
 from nerdiag.loading.unrelated_files import is_unrelated

@@ -11,7 +11,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.span import Annotation
-from nerdiag.formats.contract import GOLD_NAMES, Record
+from nerdiag.formats.common.contract import GOLD_NAMES, Record
 from nerdiag.loading.documents.pool import IncomingRecord
 from nerdiag.loading.files import ReadFile
 from nerdiag.loading.options import LoadOptions, flag_name

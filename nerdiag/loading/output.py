@@ -14,9 +14,9 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.project_suffix import PROJECT_SUFFIX
 from nerdiag.core.wording import listing
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.formats.common.contract import Format, Output
 from nerdiag.formats.common.file_names import file_stems
 from nerdiag.formats.common.losses import unplaced_losses
-from nerdiag.formats.contract import Format, Output
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.registry import all_formats, get_format
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.project_suffix import is_project
-from nerdiag.formats.contract import Format
+from nerdiag.formats.common.contract import Format
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.registry import all_formats, get_format
-from nerdiag.formats.source import Source
 from nerdiag.loading.options import LoadOptions
 
 PathLike = str | os.PathLike[str]

@@ -10,7 +10,7 @@ from typing import Any
 from nerdiag.core.atomic import write_bytes
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.schema import Schema
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 
 _SHAPES = ("nesting", "stacking", "fragments")
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.registry import all_formats
-from nerdiag.formats.source import Source
 
 _GENERAL = {"", ".txt", ".json", ".xml", ".csv", ".tsv", ".xlsx"}
 _WITHOUT_A_READER = {".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".tar", ".zst", ".xls", ".ods"}

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
+from nerdiag.analyses.evaluation.label_history import LabelHistory
 from nerdiag.core.atomic import free_path
 from nerdiag.core.errors import FileLost, InputError, OutputError
 from nerdiag.core.garbage import rare_collections

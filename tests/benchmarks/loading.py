@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from nerdiag import load
-from nerdiag.formats.contract import Reading
+from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.registry import get_format
-from nerdiag.formats.source import Source
 
 
 def timed(title, *paths):

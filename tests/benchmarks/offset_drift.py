@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.offsets import RawSpan, place
-from nerdiag.formats.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.registry import get_format
-from nerdiag.formats.source import Source
 
 OPENING = "🙂 Café\r\n"
 CORPORA = {

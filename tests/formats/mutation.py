@@ -4,9 +4,9 @@ import copy
 import random
 
 from nerdiag.core.errors import InputError
-from nerdiag.formats.contract import Reading
+from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.registry import get_format
-from nerdiag.formats.source import Source
 
 ODD_VALUES = [None, "", "x", -1, 10**30, 1.5, True, [], [None], [[]], {}, {"start": {}}]
 

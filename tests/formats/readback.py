@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from nerdiag.formats.contract import Reading
+from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.options import ReadOptions
 from nerdiag.formats.registry import get_format
-from nerdiag.formats.source import Source
 
 
 @dataclass

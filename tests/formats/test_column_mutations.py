@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.registry import get_format
-from nerdiag.formats.source import Source
 from tests.formats import uima_samples as uima
 from tests.formats.readback import read, save
 from tests.formats.test_brat import EVERY_KIND, TEXT

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from nerdiag.core.errors import InputError
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.conll import sniff
-from nerdiag.formats.source import Source
 from tests.formats.readback import read, save
 
 CLEAN = "Ada→B-PER\nBerg→I-PER\nleft→O\n,→O\n\nOslo→B-LOC\nfroze→O\n"

@@ -3,11 +3,11 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.conll.grid import read_grid
 from nerdiag.formats.conll.layout import find_layout
-from nerdiag.formats.contract import Reading
 from nerdiag.formats.options import ReadOptions
-from nerdiag.formats.source import Source
 
 
 @given(st.lists(st.text("AB\0é", min_size=1, max_size=12).map("B-{}".format) | st.just("O"), min_size=1))

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.offsets import RawSpan, offset_converter, place, place_all
-from nerdiag.formats.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.options import ReadOptions
-from nerdiag.formats.source import Source
 
 
 def reading_with(**options):

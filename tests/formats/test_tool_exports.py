@@ -5,8 +5,8 @@ from itertools import islice
 
 import pytest
 
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.registry import get_format
-from nerdiag.formats.source import Source
 from tests.formats.mutation import damaged_bytes, damaged_values, opens_or_explains
 
 TEXT, WORDS = "Ada 🙂", ["Ada", "🙂"]

@@ -8,8 +8,8 @@ import pytest
 from nerdiag import InputError, load, save
 from nerdiag.corpus.schema import Schema
 from nerdiag.formats.common import limits
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.xml_input import parse_xml
-from nerdiag.formats.source import Source
 from nerdiag.loading.labels import proposed_merges
 from nerdiag.loading.output import writable_formats
 from nerdiag.loading.schema_file import parse_schema, schema_toml

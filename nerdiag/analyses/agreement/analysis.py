@@ -3,9 +3,9 @@
 from nerdiag.analyses.agreement import breakdowns
 from nerdiag.analyses.agreement.confusion import pooled_confusion
 from nerdiag.analyses.agreement.counts.shared_text import SharedText
+from nerdiag.analyses.agreement.gamma import measure_gamma
 from nerdiag.analyses.agreement.glossary import MEASURES
 from nerdiag.analyses.agreement.links import link_agreement
-from nerdiag.analyses.agreement.measures.gamma import measure_gamma
 from nerdiag.analyses.agreement.notices import REASONS, find_notes, find_problem
 from nerdiag.analyses.agreement.result import Agreement, Bootstrap
 from nerdiag.analyses.agreement.scores import Scores

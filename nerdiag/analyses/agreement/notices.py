@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from nerdiag.analyses.agreement.counts.shared_text import SharedText
-from nerdiag.analyses.agreement.measures.gamma import MAX_EXACT_ANNOTATORS, GammaDetails
+from nerdiag.analyses.agreement.gamma import MAX_EXACT_ANNOTATORS, GammaDetails
 from nerdiag.analyses.agreement.measures.pairwise import PairMeasure
 from nerdiag.analyses.agreement.scores import Scores
 from nerdiag.analyses.bootstrap import MIN_DOCUMENTS, Estimate

@@ -11,8 +11,8 @@ import pandas as pd
 from nerdiag.analyses.agreement.confusion import labelled_square, pair_confusion
 from nerdiag.analyses.agreement.counts.comparisons import Comparisons
 from nerdiag.analyses.agreement.counts.shared_text import SharedText, UnitKind, Units
+from nerdiag.analyses.agreement.gamma import GammaDetails
 from nerdiag.analyses.agreement.links import LinkAgreement
-from nerdiag.analyses.agreement.measures.gamma import GammaDetails
 from nerdiag.analyses.bootstrap import Estimate, Resampling, ratio
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain

@@ -66,9 +66,6 @@ def audit(
         outcomes[check] = _run(check, [main] if check.on_text else checked, settings)
     progress("Measuring the dataset", 0.9)
     findings = [finding for finding in outcomes.values() if finding and finding.count]
-    del checked, parts
-    while datasets:
-        datasets.popitem()  # Freed one by one, so that a window's thread gets its turns.
     scores = model_scores(corpus, main.name) if system_scores is None else system_scores
     return Audit(
         corpus,

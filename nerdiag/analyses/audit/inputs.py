@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from nerdiag.analyses.evaluation.inputs.added_layers import attach
-from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
-from nerdiag.analyses.evaluation.inputs.layer_names import joined
 from nerdiag.analyses.evaluation.inputs.systems import reading_options
+from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.layer_names import joined
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress
 from nerdiag.core.wording import listing

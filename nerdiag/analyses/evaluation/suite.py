@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nerdiag.analyses.evaluation.answer_terms import Policy
 from nerdiag.analyses.evaluation.inputs.manifest import Field, read_manifest
 from nerdiag.analyses.evaluation.inputs.systems import load_training, load_with_systems
-from nerdiag.analyses.evaluation.llm.terms import Policy
 from nerdiag.analyses.evaluation.spans.analysis import evaluate_spans
 from nerdiag.analyses.evaluation.spans.breakdown import table_of
 from nerdiag.analyses.evaluation.spans.result import Evaluation

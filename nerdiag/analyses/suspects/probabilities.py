@@ -13,7 +13,7 @@ from nerdiag.core.errors import InputError
 from nerdiag.core.wording import listing, quote
 from nerdiag.corpus.arrays import Floats, Ints
 from nerdiag.formats.common.sheets import sheets
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 
 _SHAPE = "The probabilities need a column `token`, a column `O` and one for each other tag, such as B-PER."
 _PREFIXED = re.compile(r"([BSUIELM])[-_](.+)")

@@ -7,15 +7,15 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from nerdiag.analyses.evaluation.inputs.label_history import LabelHistory
-from nerdiag.analyses.evaluation.inputs.layer_names import same_documents
+from nerdiag.analyses.evaluation.label_history import LabelHistory
+from nerdiag.analyses.evaluation.layer_names import same_documents
 from nerdiag.analyses.evaluation.llm.layers import grounded_layers
 from nerdiag.analyses.evaluation.spans.conclusions import Conclusion, conclusions, headline, size, verdict
 from nerdiag.analyses.evaluation.spans.failures import answer_problems
 from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
 from nerdiag.analyses.evaluation.suite import Suite
+from nerdiag.analyses.evaluation.tasks import evaluate_task, task_of
 from nerdiag.analyses.evaluation.tuples.result import Task
-from nerdiag.analyses.evaluation.tuples.tasks import evaluate_task, task_of
 from nerdiag.analyses.proposals import Proposal
 from nerdiag.api import evaluate
 from nerdiag.api.evaluate import EvaluateOptions, EvaluateResult, SuiteResult, TaskResult

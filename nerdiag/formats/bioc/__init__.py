@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.bioc.reader import LINE, read_documents
 from nerdiag.formats.bioc.writer import collection
+from nerdiag.formats.common.contract import Format, Output, Reading, Record
 from nerdiag.formats.common.json_input import Item
 from nerdiag.formats.common.plain_export import PlainExport
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
-from nerdiag.formats.contract import Format, Output, Reading, Record
 from nerdiag.formats.options import WriteOptions
-from nerdiag.formats.source import Source
 
 _LISTS = ("document", "passage", "sentence", "annotation", "relation", "location", "node")
 _ATTRIBUTES = {"annotation": ("id",), "relation": ("id",), "location": ("offset", "length")} | {

@@ -9,10 +9,12 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Rejected, Span
 from nerdiag.formats.bioc.passages import Parts, Passage, lay_out, likeliest_unit
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import Item, get_dict, get_int, get_list, get_name, get_str, guarded
 from nerdiag.formats.common.offsets import RawSpan, Unit
 from nerdiag.formats.common.offsets.units import PLAIN, OffsetConvention
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.standoff import (
     StandoffDocument,
     StandoffRelation,
@@ -24,8 +26,6 @@ from nerdiag.formats.common.standoff import (
 )
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.unchecked_records import finish, plain_fields
-from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.source import Source
 
 LINE = "nerdiag line"
 """The key under which a converted XML element has its line."""

@@ -4,8 +4,8 @@ import re
 
 from nerdiag.formats.brat.reader import read
 from nerdiag.formats.brat.writer import write
-from nerdiag.formats.contract import Format
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.contract import Format
+from nerdiag.formats.common.source import Source
 
 _SUFFIXES = (".ann", ".a1", ".a2")
 _TEXT_BOUND = re.compile(r"^T\d+\t\S+ \d+ \d+", re.MULTILINE)

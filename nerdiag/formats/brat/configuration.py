@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nerdiag.corpus.schema import Schema
-from nerdiag.formats.contract import Reading
-from nerdiag.formats.source import folder_of
+from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import folder_of
 
 _SECTION = re.compile(r"\[(.*)\]")
 

@@ -9,13 +9,13 @@ from typing import Any
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Kind, Link, Rejected, Span
 from nerdiag.formats.brat.configuration import declared_schema
+from nerdiag.formats.common.contract import Entry, Reading, Record
 from nerdiag.formats.common.offsets import RawSpan, place
 from nerdiag.formats.common.rejections import piece, rejected_spans, unreadable
 from nerdiag.formats.common.role_orders import ARGUMENT_ROLES
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.standoff import in_role_order
 from nerdiag.formats.common.tag_spelling import UNTYPED
-from nerdiag.formats.contract import Entry, Reading, Record
-from nerdiag.formats.source import Source
 
 NORMALISATIONS, EQUIVALENCE = "normalisations", "equivalence"
 """The attributes that keep what only brat has."""

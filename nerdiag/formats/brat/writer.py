@@ -13,10 +13,10 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.brat.configuration import BratTypes
 from nerdiag.formats.brat.reader import EQUIVALENCE, NORMALISATIONS
+from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.file_names import file_stems
 from nerdiag.formats.common.losses import list_losses, loss, tallied_losses
 from nerdiag.formats.common.plain_export import roles_and_attributes
-from nerdiag.formats.contract import Output
 from nerdiag.formats.options import WriteOptions
 
 _BREAKS = "\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029"

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Document
+from nerdiag.formats.common.contract import GOLD_NAMES, Reading, Record
 from nerdiag.formats.common.offsets import Unit
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.standoff import (
     StandoffDocument,
     StandoffSpan,
@@ -15,8 +17,6 @@ from nerdiag.formats.common.standoff import (
     work_of,
 )
 from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish
-from nerdiag.formats.contract import GOLD_NAMES, Reading, Record
-from nerdiag.formats.source import Source
 
 _MARKUP_SET = "Original markups"
 _MACHINERY = frozenset({"Token", "SpaceToken", "Sentence", "Split", "Lookup", "DEFAULT_TOKEN"})

@@ -13,7 +13,7 @@ from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document, Ranges, Role, SegmentedDocuments
 from nerdiag.corpus.span import Annotation, Fragment, Rejected, Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
-from nerdiag.formats.contract import Entry, Record
+from nerdiag.formats.common.contract import Entry, Record
 
 
 @dataclass(frozen=True, eq=False)

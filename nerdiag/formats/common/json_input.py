@@ -10,9 +10,9 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from nerdiag.core.errors import InputError
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.limits import MAX_NESTING
-from nerdiag.formats.contract import Reading
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 
 Item = tuple[int | None, Any]
 """A value, and the line on which it starts."""

@@ -10,7 +10,7 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.corpus.token_layout import CHANGES
-from nerdiag.formats.contract import implied_role
+from nerdiag.formats.common.contract import implied_role
 
 Feature = Literal[
     "fragments", "relations", "tuples", "link-attributes", "attributes", "scores", "regions", "coverage",

@@ -4,10 +4,10 @@ import io
 from typing import Any
 
 from nerdiag.core.errors import import_extra
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import Item
 from nerdiag.formats.common.limits import MAX_UNZIPPED_BYTES, size
-from nerdiag.formats.contract import Reading
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 
 # Each value becomes a Python object, and a small file can stand for billions of equal ones.
 _MAX_VALUES = 200_000_000

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from nerdiag.corpus.span import Kind, Piece, Rejected, Span
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import guarded
 from nerdiag.formats.common.offsets.evidence import RawSpan, fits, is_folded, words_at
 from nerdiag.formats.common.offsets.placement import resembles
 from nerdiag.formats.common.tag_spelling import UNTYPED
-from nerdiag.formats.contract import Reading
 
 NO_WORDS = "[unreadable]"
 _LABEL_KEYS = ("label", "labels", "entity_type", "entity_group", "relation_type", "event_type", "subtype")

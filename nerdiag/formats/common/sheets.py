@@ -11,7 +11,7 @@ from typing import Any
 
 from nerdiag.core.errors import InputError
 from nerdiag.formats.common.limits import MAX_FILE_BYTES
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")

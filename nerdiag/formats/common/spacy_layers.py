@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from nerdiag.core.wording import listing
-from nerdiag.formats.contract import Reading
+from nerdiag.formats.common.contract import Reading
 
 ENTITIES, DEFAULT_GROUP = "ents", "sc"
 

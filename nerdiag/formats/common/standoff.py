@@ -11,11 +11,11 @@ from nerdiag.core.errors import InputError
 from nerdiag.core.wording import count
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Rejected
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.role_orders import ARGUMENT_ROLES
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.unchecked_records import RawRelation, UncheckedEntry, UncheckedRecord
-from nerdiag.formats.contract import Reading
-from nerdiag.formats.source import Source
 
 DOCUMENT_LEVEL = "document_level"
 """The key in an annotation's `meta` of labels and relations that have no place in the text."""

@@ -11,8 +11,8 @@ import numpy as np
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.token_layout import TokenSpan
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.tag_spelling import BEGIN, END, INSIDE, OUTSIDE, SINGLE, UNSEEN, Tag, parse_tag
-from nerdiag.formats.contract import Reading
 
 Scheme = Literal["io", "iob1", "iob2", "bioes"]
 Repair = Literal["conlleval", "discard"]

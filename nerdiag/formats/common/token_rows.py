@@ -12,12 +12,12 @@ import numpy as np
 from nerdiag.core.wording import count
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, Rejected, Span, merge_ranges
+from nerdiag.formats.common.contract import Entry, Reading, Record
 from nerdiag.formats.common.json_input import Malformed, as_int, get_name
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.rejections import piece, rejected_spans, unreadable
 from nerdiag.formats.common.tags import TagColumn, read_column
 from nerdiag.formats.common.token_text import as_segments, find_words, join_words
-from nerdiag.formats.contract import Entry, Reading, Record
 
 _DOCUMENT_KEYS = ("document_id", "doc_id", "doc_key")
 _TEXT_KEYS = ("text", "sentence")

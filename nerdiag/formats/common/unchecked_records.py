@@ -6,9 +6,9 @@ from typing import Any
 
 from nerdiag.corpus.document import Document, Role
 from nerdiag.corpus.span import Annotation, Link, Rejected, Span
+from nerdiag.formats.common.contract import Entry, Reading, Record, Status
 from nerdiag.formats.common.offsets import RawSpan, Unit, place_all
 from nerdiag.formats.common.rejections import piece, rejected_spans
-from nerdiag.formats.contract import Entry, Reading, Record, Status
 
 
 @dataclass(frozen=True, slots=True)

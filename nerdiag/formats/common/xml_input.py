@@ -10,7 +10,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from nerdiag.core.errors import InputError
 from nerdiag.formats.common.limits import MAX_NESTING
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 
 STAND_IN = "\ufffd"
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -1,12 +1,12 @@
 """Column files with one token on each line: CoNLL-2002 and 2003, GermEval, UNER, CoNLL-U Plus, HIPE."""
 
+from nerdiag.formats.common.contract import Format
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.conll.layout import find_layout
 from nerdiag.formats.conll.reader import read
 from nerdiag.formats.conll.table import whole_lines
 from nerdiag.formats.conll.writer import write
-from nerdiag.formats.contract import Format
 from nerdiag.formats.options import ReadOptions
-from nerdiag.formats.source import Source
 
 _OWN_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".bioes", ".bmes", ".conllu", ".conllup", ".cupt")
 

@@ -10,9 +10,9 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Role
 from nerdiag.corpus.token_layout import TokenSpan
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.tags import TagColumn, decode
 from nerdiag.formats.conll.table import TokenTable, read_table
-from nerdiag.formats.contract import Reading
 
 _LEVEL_NAME = re.compile(r"level|layer|inner|outer|nested|coarse|fine|depth", re.IGNORECASE)
 _NEUTRAL_NAME = re.compile(r"(?:^|[\W_])(?:ner?|tags?|labels?|entity|bio|iob|col|column)(?:$|[\W_\d])", re.I)

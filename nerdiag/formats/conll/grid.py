@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from nerdiag.corpus.arrays import Ints, Mask, run_starts, unique
 from nerdiag.corpus.words import numbered
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.conll.column_kinds import is_typed
 from nerdiag.formats.conll.layout import MARKER, Layout, is_quoted, split_row
 from nerdiag.formats.conll.odd_lines import OddLines
-from nerdiag.formats.contract import Reading
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 # Rows wider than the first number are damage. The second is how many wide rows are sampled.

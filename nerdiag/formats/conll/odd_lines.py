@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from nerdiag.core.wording import count, quote
 from nerdiag.corpus.arrays import Ints
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.tag_spelling import parse_tag
 from nerdiag.formats.conll.column_kinds import is_typed
 from nerdiag.formats.conll.layout import KEYED_COMMENT, MARKER, Layout, split_row
-from nerdiag.formats.contract import Reading
 
 
 @dataclass

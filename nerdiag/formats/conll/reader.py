@@ -15,11 +15,11 @@ from nerdiag.corpus.document import Ranges
 from nerdiag.corpus.span import Fragment, Rejected, Span
 from nerdiag.corpus.span_columns import SpanColumns
 from nerdiag.formats.common.batch import Batch, DocumentColumns, LayerColumns, TagLevel
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.rejections import unreadable
 from nerdiag.formats.common.tags import TagColumn, read_column
 from nerdiag.formats.conll.column_authors import Author, find_authors
 from nerdiag.formats.conll.table import TokenTable, read_table
-from nerdiag.formats.contract import Reading, Record
 
 _PARTIAL = re.compile(r"Partial-(\d{1,6}):(\d{1,6})")
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Mask, run_starts
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.tags import TagColumn
 from nerdiag.formats.conll.column_kinds import MISC_TAG, NUMBERED_CELL
 from nerdiag.formats.conll.grid import Grid, read_grid, unix_lines
 from nerdiag.formats.conll.layout import Layout, find_layout
-from nerdiag.formats.contract import Reading
 
 # The layout is decided on as much of the file as sniffers see.
 SAMPLE_CHARACTERS = 65_536

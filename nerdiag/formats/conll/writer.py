@@ -10,10 +10,10 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation
 from nerdiag.corpus.tag_rows import encode
 from nerdiag.corpus.token_layout import TokenLayout, lay_out
+from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.losses import change_losses, list_losses, loss, without_fragments
 from nerdiag.formats.common.tag_spelling import UNTYPED, parse_tag
 from nerdiag.formats.conll.layout import MARKER
-from nerdiag.formats.contract import Output
 from nerdiag.formats.options import WriteOptions
 
 # The only spelling that spaCy's converter knows.

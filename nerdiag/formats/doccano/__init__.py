@@ -1,6 +1,6 @@
 """doccano's JSONL, from its 2018 exports to today's."""
 
-from nerdiag.formats.contract import Format
+from nerdiag.formats.common.contract import Format
 from nerdiag.formats.doccano.reader import read, sniff
 from nerdiag.formats.doccano.writer import write
 

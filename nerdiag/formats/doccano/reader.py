@@ -6,6 +6,7 @@ from typing import Any
 from nerdiag.core.wording import count
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import (
     Malformed,
     as_int,
@@ -20,6 +21,7 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.unchecked_records import (
     RawRelation,
     UncheckedEntry,
@@ -27,8 +29,6 @@ from nerdiag.formats.common.unchecked_records import (
     finish,
     plain_fields,
 )
-from nerdiag.formats.contract import Reading, Record
-from nerdiag.formats.source import Source
 
 UNIT_FIELD = "nerdiag_offsets"
 _SPAN_KEYS = ("annotations", "entities", "label", "labels")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from nerdiag.formats.source import Place, Source, folder_of
+from nerdiag.formats.common.source import Place, Source, folder_of
 
 _BOX_FOLDERS = ("xml", "xmls", "boxes", "Annotations", "annotations")
 _IMAGE_FOLDERS = ("images", "image", "img", "imgs", "JPEGImages")

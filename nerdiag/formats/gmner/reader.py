@@ -10,12 +10,12 @@ import numpy as np
 
 from nerdiag.core.wording import count
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Reading, Record
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.tags import TagColumn, read_column
 from nerdiag.formats.common.token_rows import TokenRow, document_record
-from nerdiag.formats.contract import Reading, Record
 from nerdiag.formats.gmner.folders import PostFolder, find_boxes, image_paths, post_id
 from nerdiag.formats.gmner.voc import read_picture, with_regions
-from nerdiag.formats.source import Source
 
 _HEADER = re.compile(r'[\s\ufeff"]*IMGID[ \t]*:[ \t]*([^\s"]+)[\s"]*', re.IGNORECASE)
 _LINE_END = re.compile(r"\r\r?\n|\r|\n")

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import quote
 from nerdiag.corpus.span import Region, Span
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import Malformed, box_of, guarded
 from nerdiag.formats.common.xml_input import parse_xml
-from nerdiag.formats.contract import Reading
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 

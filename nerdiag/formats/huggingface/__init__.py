@@ -1,6 +1,6 @@
 """Hugging Face datasets with tokens and tags in each row, as JSONL, Parquet or Arrow."""
 
-from nerdiag.formats.contract import Format
+from nerdiag.formats.common.contract import Format
 from nerdiag.formats.huggingface.reader import read, sniff
 from nerdiag.formats.huggingface.writer import write
 

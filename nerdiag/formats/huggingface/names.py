@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from nerdiag.formats.contract import Reading
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import Source
 
 _CARD_NAME = re.compile(r"""[ ]+(?:-|['"]?(\d{1,9})['"]?:)[ ]+(['"]?)(.*?)\2[ \r]*""")
 

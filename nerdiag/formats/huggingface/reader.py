@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from nerdiag.core.wording import count
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import Item, Malformed, get_list, guarded, json_items, sample_items
 from nerdiag.formats.common.parquet import arrow_rows, is_arrow, is_parquet, parquet_rows
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.token_rows import TokenRow, add_tags, gather
 from nerdiag.formats.common.token_text import words_of
-from nerdiag.formats.contract import Reading, Record
 from nerdiag.formats.huggingface.names import tag_names
-from nerdiag.formats.source import Source
 
 TOKEN_KEYS = ("tokens", "words", "token", "sentence", "text")
 TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label", "ner_labels", "bio_tags", "tag")

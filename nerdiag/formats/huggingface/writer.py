@@ -7,9 +7,9 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.tag_rows import tag_columns, tag_rows
 from nerdiag.corpus.token_layout import lay_out
+from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.json_output import json_lines
 from nerdiag.formats.common.losses import change_losses, list_losses, loss
-from nerdiag.formats.contract import Output
 from nerdiag.formats.options import WriteOptions
 
 

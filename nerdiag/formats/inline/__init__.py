@@ -11,11 +11,11 @@ import numpy as np
 from nerdiag.core.wording import listing
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Fragment, Rejected
+from nerdiag.formats.common.contract import Entry, Format, Reading, Record
 from nerdiag.formats.common.limits import MAX_NESTING
 from nerdiag.formats.common.rejections import unreadable
-from nerdiag.formats.contract import Entry, Format, Reading, Record
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.inline.markup import Element, Markup, attempts, parse_markup
-from nerdiag.formats.source import Source
 
 __all__ = ["FORMAT", "Markup", "parse_markup"]
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import json_items, sample_items
 from nerdiag.formats.common.sheets import has_header
-from nerdiag.formats.contract import Format, Reading, Record
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.labelstudio.flat import csv_rows, is_csv_header, is_flat_row, tasks_from_rows
 from nerdiag.formats.labelstudio.tasks import read_tasks
 from nerdiag.formats.labelstudio.writer import write
-from nerdiag.formats.source import Source
 
 
 def _is_task(item: Any) -> bool:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import Item, Malformed, get_name, guarded
 from nerdiag.formats.common.sheets import sheets
-from nerdiag.formats.contract import Reading
 
 _WORK_FIELDS = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 _SPAN_CELL = re.compile(r'\s*\[\s*\{\s*"(?:start|end|text|labels)"')

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from typing import Any
 
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import get_dict, get_float, get_int, get_list, get_name, get_str
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.unchecked_records import RawRelation, UncheckedEntry
-from nerdiag.formats.contract import Reading
 
 UNLABELLED_RELATION = "related"
 ANCHORS = "relation_end"

@@ -8,10 +8,10 @@ from typing import Any
 
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import ROLES, Document
+from nerdiag.formats.common.contract import ID_FIELD, Reading, Record
 from nerdiag.formats.common.json_input import Item, Malformed, get_dict, get_list, get_name, get_str, guarded
 from nerdiag.formats.common.offsets.evidence import same_words
 from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish, plain_fields
-from nerdiag.formats.contract import ID_FIELD, Reading, Record
 from nerdiag.formats.labelstudio.results import ANCHORS, add_results, is_region, target_of
 
 _ADDRESS = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+")

@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from nerdiag.core.notices import Notice
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
+from nerdiag.formats.common.contract import ID_FIELD, Output
 from nerdiag.formats.common.json_output import json_array
 from nerdiag.formats.common.losses import Feature, list_losses, without_fragments
 from nerdiag.formats.common.xml_input import xml_safe
-from nerdiag.formats.contract import ID_FIELD, Output
 from nerdiag.formats.labelstudio.results import ANCHORS
 from nerdiag.formats.options import WriteOptions
 

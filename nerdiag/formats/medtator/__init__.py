@@ -2,11 +2,11 @@
 
 import re
 
+from nerdiag.formats.common.contract import Format
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.xml_input import root_tag
-from nerdiag.formats.contract import Format
 from nerdiag.formats.medtator.reader import read
 from nerdiag.formats.medtator.writer import write
-from nerdiag.formats.source import Source
 
 _TEXT_THEN_TAGS = re.compile(r"</TEXT>\s*<TAGS\s*/?>|<TEXT\s*/>\s*<TAGS\s*/?>")
 _OPENING = re.compile(r"<TEXT>\s*<!\[CDATA\[")

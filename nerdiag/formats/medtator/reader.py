@@ -7,13 +7,13 @@ from xml.etree.ElementTree import Element
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Fragment, Span
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import Malformed, get_int
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.standoff import StandoffDocument, StandoffRelation, StandoffSpan, by_author
 from nerdiag.formats.common.unchecked_records import finish, plain_fields
 from nerdiag.formats.common.xml_input import element_lines, parse_xml
-from nerdiag.formats.contract import Reading, Record
 from nerdiag.formats.medtator.task import declared_task
 
 TASK, DEFAULT_TASK = "task", "nerdiag"

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import cast
 
 from nerdiag.core.errors import InputError
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import Malformed, get_list, get_str, sample_items
-from nerdiag.formats.contract import Reading
-from nerdiag.formats.source import Place, Source, folder_of
+from nerdiag.formats.common.source import Place, Source, folder_of
 
 _NAME = re.compile(r'\s*<!ENTITY\s+name\s+"([^"]*)"')
 _ELEMENT = re.compile(r"\s*<!ELEMENT\s+([^\s(>]+)\s*(EMPTY)?")

@@ -11,11 +11,11 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Link, Span
+from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.file_names import file_stems
 from nerdiag.formats.common.losses import list_losses, loss
 from nerdiag.formats.common.offsets import offset_converter
 from nerdiag.formats.common.plain_export import PlainExport, roles_and_attributes
-from nerdiag.formats.contract import Output
 from nerdiag.formats.medtator.reader import DEFAULT_TASK, OWN_ATTRIBUTES, TASK
 from nerdiag.formats.options import WriteOptions
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from nerdiag.formats.common.contract import Format
 from nerdiag.formats.common.json_input import sample_items
-from nerdiag.formats.contract import Format
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.prodigy.reader import read
 from nerdiag.formats.prodigy.writer import write
-from nerdiag.formats.source import Source
 
 _OWN_KEYS = ("_input_hash", "_task_hash", "_view_id", "_annotator_id", "_session_id")
 

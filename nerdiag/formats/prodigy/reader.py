@@ -10,6 +10,7 @@ from typing import Any
 from nerdiag.core.wording import count
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import ID_FIELD, Reading, Record
 from nerdiag.formats.common.json_input import (
     get_float,
     get_int,
@@ -29,7 +30,6 @@ from nerdiag.formats.common.unchecked_records import (
     finish,
     plain_fields,
 )
-from nerdiag.formats.contract import ID_FIELD, Reading, Record
 
 _REVIEWER = "review"
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")

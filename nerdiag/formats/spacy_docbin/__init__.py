@@ -1,7 +1,7 @@
 """spaCy's DocBin (`.spacy`)."""
 
-from nerdiag.formats.contract import Format
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.contract import Format
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.spacy_docbin.reader import read
 from nerdiag.formats.spacy_docbin.writer import write
 

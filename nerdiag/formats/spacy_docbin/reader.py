@@ -17,12 +17,12 @@ import numpy as np
 from nerdiag.core.errors import import_extra
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Fragment, Span
+from nerdiag.formats.common.contract import ID_FIELD, Entry, Reading, Record
 from nerdiag.formats.common.json_input import Malformed, guarded
 from nerdiag.formats.common.limits import FREELY_COMPRESSED_BYTES, MAX_COMPRESSION, MAX_UNZIPPED_BYTES, size
 from nerdiag.formats.common.spacy_layers import ENTITIES, layers_of
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_text import as_segments
-from nerdiag.formats.contract import ID_FIELD, Entry, Reading, Record
 
 _ORTH, _ENT_IOB, _ENT_TYPE, _SENT_START, _ENT_KB_ID = 65, 77, 78, 80, 452
 _UNSEEN, _INSIDE, _BEGIN = 0, 1, 3

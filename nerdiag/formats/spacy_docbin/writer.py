@@ -5,10 +5,10 @@ from typing import Any
 from nerdiag.core.errors import import_extra
 from nerdiag.core.plain import plain
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.formats.common.contract import ID_FIELD, Output
 from nerdiag.formats.common.losses import list_losses
 from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP
 from nerdiag.formats.common.spacy_tokens import SpacyDoc, spacy_docs
-from nerdiag.formats.contract import ID_FIELD, Output
 from nerdiag.formats.options import WriteOptions
 
 

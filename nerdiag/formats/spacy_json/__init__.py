@@ -1,6 +1,6 @@
 """spaCy's JSON forms: `Doc.to_json`, offset tuples, and the training files of spaCy 2."""
 
-from nerdiag.formats.contract import Format
+from nerdiag.formats.common.contract import Format
 from nerdiag.formats.spacy_json.reader import read, sniff
 from nerdiag.formats.spacy_json.writer import write
 

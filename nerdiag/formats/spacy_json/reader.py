@@ -9,6 +9,7 @@ from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import ID_FIELD, Reading, Record
 from nerdiag.formats.common.json_input import (
     Item,
     Malformed,
@@ -23,12 +24,11 @@ from nerdiag.formats.common.json_input import (
 )
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.rejections import rejecting
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP, ENTITIES, layers_of
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_text import given_ranges
 from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish, plain_fields
-from nerdiag.formats.contract import ID_FIELD, Reading, Record
-from nerdiag.formats.source import Source
 from nerdiag.formats.spacy_json.training import read_training
 
 _PAIRS = re.compile(r'\s*(?:\[\s*){1,2}(?:null\s*,\s*)*(?:\[\s*)?"')

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import Item, get_list, get_name, get_str, guarded
 from nerdiag.formats.common.token_rows import TokenRow, add_tags, document_record
-from nerdiag.formats.contract import Reading, Record
 
 
 def read_training(reading: Reading, items: Sequence[Item]) -> list[Record]:

@@ -5,11 +5,11 @@ from typing import Any
 
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.token_layout import TokenSpan
+from nerdiag.formats.common.contract import ID_FIELD, Output
 from nerdiag.formats.common.json_output import json_lines
 from nerdiag.formats.common.losses import list_losses
 from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP
 from nerdiag.formats.common.spacy_tokens import SpacyDoc, spacy_docs
-from nerdiag.formats.contract import ID_FIELD, Output
 from nerdiag.formats.options import WriteOptions
 
 

@@ -1,8 +1,8 @@
 """A table with one span in each row, as CSV or XLSX."""
 
+from nerdiag.formats.common.contract import Format
 from nerdiag.formats.common.sheets import has_header
-from nerdiag.formats.contract import Format
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.span_sheet.columns import is_header
 from nerdiag.formats.span_sheet.reader import read
 from nerdiag.formats.span_sheet.writer import write

@@ -10,6 +10,7 @@ from nerdiag.core.wording import count, quote
 from nerdiag.corpus.conversions import SPAN_COLUMNS
 from nerdiag.corpus.document import ROLES, Document
 from nerdiag.corpus.span import Fragment, Span
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import Malformed, as_int, guarded
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.offsets.evidence import odd_edges
@@ -17,7 +18,6 @@ from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.sheets import Sheet, sheets
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.unchecked_records import UncheckedEntry, UncheckedRecord, finish
-from nerdiag.formats.contract import Reading, Record
 from nerdiag.formats.span_sheet.columns import find_columns, is_header, restored
 
 _BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null"}

@@ -11,8 +11,8 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.conversions import SPAN_COLUMNS, span_cells
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.losses import Feature, list_losses
-from nerdiag.formats.contract import Output
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.span_sheet.columns import defused
 

@@ -1,7 +1,7 @@
 """WebAnno TSV 3, as WebAnno and INCEpTION export it."""
 
-from nerdiag.formats.contract import Format
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.contract import Format
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.webanno.reader import VERSION, read
 from nerdiag.formats.webanno.writer import write
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.uima.cas import SENTENCE, TOKEN, Cas, FeatureStructure
 from nerdiag.formats.common.uima.records import record_of
-from nerdiag.formats.contract import Reading, Record
 from nerdiag.formats.webanno.cells import split_cell, unescape, unescape_java, value_and_number
 from nerdiag.formats.webanno.rows import TsvRow, read_sentences, rebuild
 

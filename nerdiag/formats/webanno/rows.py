@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from nerdiag.core.wording import quote
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.offsets.evidence import same_words
-from nerdiag.formats.contract import Reading
 from nerdiag.formats.webanno.cells import unescape
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,12})-(\d{1,12})\t(.*)", re.DOTALL)

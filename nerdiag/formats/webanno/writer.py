@@ -12,11 +12,11 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Fragment, Span
 from nerdiag.corpus.token_layout import Tokens, document_tokens
+from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.losses import change_losses
 from nerdiag.formats.common.offsets import offset_converter
 from nerdiag.formats.common.uima.cas import NAMED_ENTITY, RELATION
 from nerdiag.formats.common.uima.export import ExportedDocument, identifier, write_documents
-from nerdiag.formats.contract import Output
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.webanno.cells import escape_text, escape_value
 from nerdiag.formats.webanno.rows import gap_between_sentences

@@ -1,8 +1,8 @@
 """UIMA CAS XMI, as INCEpTION, WebAnno and DKPro write it."""
 
+from nerdiag.formats.common.contract import Format
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.xml_input import root_tag
-from nerdiag.formats.contract import Format
-from nerdiag.formats.source import Source
 from nerdiag.formats.xmi.reader import TYPE_SYSTEM_TAG, read
 from nerdiag.formats.xmi.writer import write
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import as_int, guarded
 from nerdiag.formats.common.uima.cas import INITIAL_VIEW, Cas, FeatureStructure
 from nerdiag.formats.common.uima.records import record_of
 from nerdiag.formats.common.xml_input import parse_xml, root_tag
-from nerdiag.formats.contract import Reading, Record
 
 XMI_NAMESPACE = "http://www.omg.org/XMI"
 TYPE_SYSTEM_TAG, TYPE_SYSTEM_FILE = "typeSystemDescription", "TypeSystem.xml"

@@ -5,12 +5,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.token_layout import document_tokens
+from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.losses import loss
 from nerdiag.formats.common.offsets import offset_converter
 from nerdiag.formats.common.uima.cas import INITIAL_VIEW, NAMED_ENTITY, RELATION, SENTENCE, TOKEN, short_name
 from nerdiag.formats.common.uima.export import ExportedDocument, identifier, write_documents
 from nerdiag.formats.common.xml_input import xml_safe
-from nerdiag.formats.contract import Output
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.xmi.reader import TYPE_SYSTEM_FILE, TYPE_SYSTEM_TAG, XMI_NAMESPACE
 

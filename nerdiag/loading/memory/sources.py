@@ -11,11 +11,11 @@ from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.json_form import span_to_json
 from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Entry, Format, Reading, Record
 from nerdiag.formats.common.json_input import Malformed
-from nerdiag.formats.contract import Entry, Format, Reading, Record
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.huggingface.reader import TAG_KEYS, TOKEN_KEYS
 from nerdiag.formats.registry import all_formats, get_format
-from nerdiag.formats.source import Source
 from nerdiag.formats.span_sheet.columns import is_header
 from nerdiag.loading.memory import libraries, tables
 from nerdiag.loading.memory.sequences import sentences_of

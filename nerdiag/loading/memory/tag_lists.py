@@ -12,11 +12,11 @@ from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count
 from nerdiag.corpus.document import Document
+from nerdiag.formats.common.contract import Format, Reading, Record
+from nerdiag.formats.common.source import MemorySource
 from nerdiag.formats.common.token_rows import TokenRow, add_tags, document_record
 from nerdiag.formats.common.token_text import words_of
-from nerdiag.formats.contract import Format, Reading, Record
 from nerdiag.formats.registry import get_format
-from nerdiag.formats.source import MemorySource
 from nerdiag.loading.files import ReadFile
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import Input

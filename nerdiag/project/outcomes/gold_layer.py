@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from nerdiag.analyses.evaluation.inputs.layer_names import free_name, joined
+from nerdiag.analyses.evaluation.layer_names import free_name, joined
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from nerdiag.analyses.evaluation.llm.terms import COMMON_POLICY, POLICIES
+from nerdiag.analyses.evaluation.answer_terms import COMMON_POLICY, POLICIES
 from nerdiag.analyses.evaluation.spans.analysis import DESCRIPTIONS
 from nerdiag.analyses.evaluation.spans.conclusions import conclusions, headline, size
 from nerdiag.analyses.evaluation.spans.outcomes import NO_ROW

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from nerdiag.analyses.evaluation.llm.terms import FAILURES
+from nerdiag.analyses.evaluation.answer_terms import FAILURES
 from nerdiag.analyses.evaluation.spans.analysis import DESCRIPTIONS
 from nerdiag.analyses.evaluation.spans.breakdown import Breakdown, Row, table_of
 from nerdiag.analyses.evaluation.spans.buckets import Bucket

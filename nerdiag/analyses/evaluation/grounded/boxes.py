@@ -9,11 +9,11 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.edits import rebuild
-from nerdiag.formats.contract import Reading
+from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.gmner.folders import box_files, post_id
 from nerdiag.formats.gmner.voc import ImageRegions, read_picture, with_regions
 from nerdiag.formats.options import ReadOptions
-from nerdiag.formats.source import Source
 
 
 def post_of(document: Document) -> str:

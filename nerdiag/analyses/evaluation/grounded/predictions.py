@@ -12,14 +12,14 @@ from nerdiag.analyses.evaluation.llm.envelopes import content_of
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Region
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import Malformed, box_of, get_name, guarded, json_items, sample_items
 from nerdiag.formats.common.quoted_entities import Statement, place_statements
 from nerdiag.formats.common.rejections import NO_WORDS
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.tag_spelling import UNTYPED
-from nerdiag.formats.contract import Reading
 from nerdiag.formats.gmner.folders import post_id
 from nerdiag.formats.sake import PREDICTION_KEYS
-from nerdiag.formats.source import Source
 
 _RESPONSE_KEYS = ("response", "raw_response", "prediction", "output", "answer")
 _SEARCH = re.compile(r"<(text_search|image_search)>(?:(?!<\1>).)*?</\1>", re.DOTALL)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
-from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
-from nerdiag.analyses.evaluation.inputs.layer_names import free_name, joined, path_names, same_documents
 from nerdiag.analyses.evaluation.inputs.sentence_order import place_sentences
 from nerdiag.analyses.evaluation.inputs.tag_files import (
     Tagged,
     read_on_same_text,
     with_predicted_columns,
 )
+from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.layer_names import free_name, joined, path_names, same_documents
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
@@ -127,7 +127,7 @@ class _LayerReader:
 
     def _add_without_text(self, given: Input, path_name: str) -> bool:
         """Some tools write their predictions in gold's order or under its ids, and leave the text out."""
-        from nerdiag.analyses.evaluation.tuples.predictions import layer_without_text
+        from nerdiag.analyses.evaluation.inputs.textless_predictions import layer_without_text
 
         name = free_name([given.name or path_name], self.taken)
         if part := layer_without_text(given.path, name, self.corpus, self.options):

@@ -8,7 +8,7 @@ from typing import Any
 
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import listing
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 
 _DATASET_KEYS = ("gold", "train", "predictions", "llm")
 Field = str | int | float | bool

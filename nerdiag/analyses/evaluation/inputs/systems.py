@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from nerdiag.analyses.evaluation.answer_terms import Policy
 from nerdiag.analyses.evaluation.inputs.added_layers import attach, named_data
-from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
-from nerdiag.analyses.evaluation.inputs.layer_names import gold_name
 from nerdiag.analyses.evaluation.inputs.unplaced import with_strays_relabelled
+from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.layer_names import gold_name
 from nerdiag.analyses.evaluation.llm.answers import holds_answers
 from nerdiag.analyses.evaluation.llm.layers import attach_answers
-from nerdiag.analyses.evaluation.llm.terms import Policy
 from nerdiag.analyses.matching import overlaps
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice

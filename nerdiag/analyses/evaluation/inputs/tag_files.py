@@ -12,12 +12,12 @@ from nerdiag.corpus.corpus import Corpus, Key
 from nerdiag.corpus.span import Rejected
 from nerdiag.corpus.span_columns import SpanColumns
 from nerdiag.corpus.span_table import SpanTable
+from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.tags import read_column
 from nerdiag.formats.conll.layout import find_layout
 from nerdiag.formats.conll.reader import JoinedTokens, join_tokens, unknown_tags
 from nerdiag.formats.conll.table import SAMPLE_CHARACTERS, TokenTable, read_table, whole_lines
-from nerdiag.formats.contract import Reading
-from nerdiag.formats.source import Source
 from nerdiag.loading.options import LoadOptions
 
 _ZEROS = str.maketrans("123456789", "0" * 9)

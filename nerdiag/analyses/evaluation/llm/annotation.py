@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.answer_terms import RECORD, Policy
+from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
 from nerdiag.analyses.evaluation.llm.grounding import ground
 from nerdiag.analyses.evaluation.llm.parser import NamedEntity, parse_answer
-from nerdiag.analyses.evaluation.llm.terms import RECORD, Policy
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.common.quoted_entities import Statement
 from nerdiag.formats.common.rejections import NO_WORDS

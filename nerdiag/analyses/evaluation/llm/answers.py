@@ -12,9 +12,9 @@ from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import json_items
-from nerdiag.formats.contract import Reading
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 from nerdiag.loading.alignment.letters import non_space
 from nerdiag.loading.documents.pool import text_ids
 from nerdiag.loading.paths import PathLike, natural_order, parse_input

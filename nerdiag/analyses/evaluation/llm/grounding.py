@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.distance import Indel
 
+from nerdiag.analyses.evaluation.answer_terms import Policy
 from nerdiag.analyses.evaluation.llm.parser import NamedEntity, ParsedAnswer
-from nerdiag.analyses.evaluation.llm.terms import Policy
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.common.quoted_entities import occurrences
 

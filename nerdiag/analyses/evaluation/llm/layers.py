@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
-from nerdiag.analyses.evaluation.inputs.layer_names import free_name, joined, path_names
+from nerdiag.analyses.evaluation.answer_terms import COMMON_POLICY, POLICIES, RECORD, Policy
+from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.layer_names import free_name, joined, path_names
 from nerdiag.analyses.evaluation.llm.answers import read_answers
-from nerdiag.analyses.evaluation.llm.terms import COMMON_POLICY, POLICIES, RECORD, Policy
 from nerdiag.core.errors import InputError
 from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice
@@ -15,7 +15,7 @@ from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
 from nerdiag.corpus.span import Annotation
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import PathLike, parse_input
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from nerdiag.analyses.evaluation.llm.terms import FAILURES
+from nerdiag.analyses.evaluation.answer_terms import FAILURES
 from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES
 from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag.core.messages import Message, named

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nerdiag.analyses.evaluation.llm.terms import FAILURES, RECORD
+from nerdiag.analyses.evaluation.answer_terms import FAILURES, RECORD
 from nerdiag.analyses.evaluation.spans.breakdown import Row, table_of
 from nerdiag.analyses.evaluation.spans.outcomes import BOUNDARY, TYPE, Outcome
 from nerdiag.analyses.evaluation.spans.scope import GOLD, Scope

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from nerdiag.analyses.bootstrap import MIN_DOCUMENTS
+from nerdiag.analyses.evaluation.answer_terms import RECORD
 from nerdiag.analyses.evaluation.comparison import (
     not_placed,
     outside_gold,
     scored_rejections,
     with_misquoted_rejected,
 )
-from nerdiag.analyses.evaluation.llm.terms import RECORD
 from nerdiag.analyses.evaluation.splits import on_predicted_splits
 from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice

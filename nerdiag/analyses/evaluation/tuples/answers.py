@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from nerdiag.analyses.evaluation.answer_terms import RECORD
 from nerdiag.analyses.evaluation.llm.annotation import annotate
 from nerdiag.analyses.evaluation.llm.embedded_json import json_in
-from nerdiag.analyses.evaluation.llm.terms import RECORD
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, LinkKind
 from nerdiag.formats.common.quoted_entities import Part, Statement, occurrences, place_statements, polarity

@@ -9,6 +9,7 @@ from typing import Any
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Argument, Kind, Link, Piece, Rejected, Span
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import Malformed, get_dict, get_list, get_name, guarded, json_items
 from nerdiag.formats.common.quoted_entities import (
     Part,
@@ -22,7 +23,6 @@ from nerdiag.formats.common.quoted_entities import (
 from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_rows import token_span
-from nerdiag.formats.contract import Reading
 from nerdiag.formats.uie import KEYS
 
 _Given = tuple[Kind, str, list[tuple[str, str, Any]]]

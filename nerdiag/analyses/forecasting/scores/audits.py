@@ -15,7 +15,7 @@ from nerdiag.analyses.forecasting.scores.table import is_numeric
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import listing
 from nerdiag.corpus.document import Origin
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 
 _METRICS = ("unseen_entities", "ambiguity", "entity_density", "imbalance", "null_rate")
 

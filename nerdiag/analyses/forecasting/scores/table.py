@@ -16,7 +16,7 @@ from nerdiag.core.wording import listing
 from nerdiag.corpus.document import Origin
 from nerdiag.formats.common.encodings import is_encoding
 from nerdiag.formats.common.sheets import Row, grids
-from nerdiag.formats.source import Source
+from nerdiag.formats.common.source import Source
 
 BLANKS = frozenset(
     {"", "-", "--", "---", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "tbd"}

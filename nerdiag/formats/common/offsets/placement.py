@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 
 from nerdiag.core.wording import count, quote
 from nerdiag.corpus.span import Fragment, Span
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.offsets.evidence import (
     AnnotatedText,
     Location,
@@ -20,7 +21,6 @@ from nerdiag.formats.common.offsets.evidence import (
     words_at,
 )
 from nerdiag.formats.common.offsets.units import PLAIN, OffsetConvention, OffsetMap, Unit
-from nerdiag.formats.contract import Reading
 
 # Within the first distance the nearest copy of a quote is taken; within the second, only a sole copy.
 _NEAR, _FAR = 40, 5000

@@ -8,10 +8,10 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Span
+from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.file_names import file_stems
 from nerdiag.formats.common.losses import list_losses, loss, without_fragments
 from nerdiag.formats.common.uima.cas import RELATION
-from nerdiag.formats.contract import Output
 
 
 @dataclass(frozen=True)

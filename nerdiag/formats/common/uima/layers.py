@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from nerdiag.core.wording import listing
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.uima.cas import DKPRO, NAMED_ENTITY, FeatureStructure, short_name
-from nerdiag.formats.contract import Reading
 
 _MACHINERY = (
     "uima.",

@@ -10,6 +10,7 @@ from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Link, Rejected, Span
 from nerdiag.corpus.tokenizer import code_points
+from nerdiag.formats.common.contract import Entry, Reading, Record, Status
 from nerdiag.formats.common.offsets import RawSpan, place
 from nerdiag.formats.common.rejections import piece, rejected_spans, unreadable
 from nerdiag.formats.common.tag_spelling import UNTYPED
@@ -22,7 +23,6 @@ from nerdiag.formats.common.uima.layers import (
     span_layers,
     used_layers,
 )
-from nerdiag.formats.contract import Entry, Reading, Record, Status
 
 _ENDS = ("Governor", "Dependent")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from nerdiag.analyses.evaluation.comparison import system_names
 from nerdiag.analyses.evaluation.grounded.analysis import score_grounded
-from nerdiag.analyses.evaluation.inputs.layer_names import gold_name
+from nerdiag.analyses.evaluation.layer_names import gold_name
 from nerdiag.analyses.evaluation.tuples.analysis import score_tuples
 from nerdiag.analyses.evaluation.tuples.result import Task, TaskEvaluation
 from nerdiag.analyses.evaluation.tuples.scores import check_choice

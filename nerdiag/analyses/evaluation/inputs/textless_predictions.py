@@ -13,10 +13,10 @@ from nerdiag.core.notices import Notice
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer, Origin
 from nerdiag.corpus.span import Annotation
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import sample_items
-from nerdiag.formats.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.options import ReadOptions
-from nerdiag.formats.source import Source
 from nerdiag.formats.uie import holds_predictions
 
 Annotations = Mapping[int, Annotation]

@@ -11,8 +11,8 @@ from nerdiag.corpus.document import Document, Role
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.common.role_orders import RoleOrders
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.options import ReadOptions, WriteOptions
-from nerdiag.formats.source import Source
 
 GOLD_NAMES = frozenset({"gold", "final", "ground_truth", "curation"})
 """A layer with one of these names is gold, unless its file or the user says otherwise."""

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from nerdiag.analyses.evaluation.grounded.boxes import with_gold_boxes
-from nerdiag.analyses.evaluation.inputs.label_history import NOTHING, LabelHistory
-from nerdiag.analyses.evaluation.inputs.layer_names import free_name, joined, path_names
 from nerdiag.analyses.evaluation.inputs.systems import load_with_systems
-from nerdiag.analyses.evaluation.inputs.unplaced import with_strays_relabelled
-from nerdiag.analyses.evaluation.llm.answers import holds_answers
-from nerdiag.analyses.evaluation.tuples.predictions import (
+from nerdiag.analyses.evaluation.inputs.textless_predictions import (
     answers_hold_links,
     lacks_text,
     layer_of_answers,
     layer_without_text,
 )
+from nerdiag.analyses.evaluation.inputs.unplaced import with_strays_relabelled
+from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.layer_names import free_name, joined, path_names
+from nerdiag.analyses.evaluation.llm.answers import holds_answers
+from nerdiag.analyses.evaluation.tasks import task_of
 from nerdiag.analyses.evaluation.tuples.result import Task
-from nerdiag.analyses.evaluation.tuples.tasks import task_of
 from nerdiag.core.progress import Progress, silent
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import rebuild, relabel

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from nerdiag.analyses.evaluation.llm.terms import RECORD
+from nerdiag.analyses.evaluation.answer_terms import RECORD
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import listing
 from nerdiag.corpus.corpus import Corpus
