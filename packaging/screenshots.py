@@ -33,13 +33,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         make_application()
+        # Relative paths keep this computer's folders out of the picture.
+        os.chdir(demo_folder())
         window = Window()
         window.choose_theme("light")
         window.resize(1280, 720)
         window.show()
         user = Driver(window)
-        # Relative paths keep this computer's folders out of the picture.
-        os.chdir(demo_folder())
         window.opener.preview(["annotators"])
         user.screenshot(images / "preview.png")
         window.opener.open_demo()

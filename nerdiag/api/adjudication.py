@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.analyses.disagreements.answers.answer import Answer
@@ -18,6 +18,7 @@ from nerdiag.api import log
 from nerdiag.api.disagreements import measured
 from nerdiag.api.inputs import Opened, project_path
 from nerdiag.api.merge import MergeOptions, project_gold
+from nerdiag.api.paged_list import PagedList
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import listing
@@ -44,32 +45,6 @@ from nerdiag.reports.content.gold_trace import trace_report
 from nerdiag.reports.model import Column, Report, Section, Table
 from nerdiag.reports.output import write_report
 from nerdiag.reports.privacy import Privacy, redacted
-
-T = TypeVar("T")
-
-# A page of this many sites is unpickled in a few milliseconds, and holds more than a screenful.
-_PAGE = 200
-
-
-class PagedList(Sequence[T]):
-    """A list that is unpickled a page at a time, as its items are asked for.
-
-    The window shows a few rows of a list that can have one for every site. Unpickling all would take seconds.
-    """
-
-    def __init__(self, items: Sequence[T]) -> None:
-        self._length = len(items)
-        self._pages: list[Any] = [pickle.dumps(items[n : n + _PAGE]) for n in range(0, len(items), _PAGE)]
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __getitem__(self, index: Any) -> Any:
-        page, row = divmod(index, _PAGE)
-        if isinstance(self._pages[page], bytes):
-            self._pages[page] = pickle.loads(self._pages[page])
-        return self._pages[page][row]
-
 
 # Sites and suggestions
 

@@ -3,9 +3,10 @@
 import os
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from weakref import WeakSet
 
-from nerdiag.core.atomic import replacing
+from nerdiag.core.atomic import replace_all, replacing
 
 _seen = WeakSet()
 
@@ -32,6 +33,17 @@ def count_alive(progress):
 
 def change_folder(path, progress):
     os.chdir(path)
+
+
+def only_layer(corpus, name, progress):
+    return corpus.select(layers=[name])
+
+
+def die_while_replacing(folder, progress):
+    """Just as the first new file would be moved into place."""
+    move = Path.replace
+    Path.replace = lambda source, target: os._exit(1) if target.name == "a" else move(source, target)
+    replace_all({folder / name: b"new" for name in "ab"})
 
 
 def fail(error, progress):

@@ -1,12 +1,17 @@
+import gc
 import subprocess
 import sys
 from collections import Counter
 from functools import partial
+from threading import Event, Thread
 
-from PySide6.QtWidgets import QDialog, QLabel
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QDialog, QLabel, QTabBar, QWidget
+from shiboken6 import isValid, ownedByPython
 
 from nerdiag.api.inputs import Opened
 from nerdiag.corpus.edits import relabel
+from nerdiag_ui.pages.registry import PAGES
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.theme.colours import theme
 from nerdiag_ui.widgets.states import Busy
@@ -92,6 +97,61 @@ def test_keys_are_unique_and_listed(user):
     listed = {label.text() for label in dialog.findChildren(QLabel)}
     assert {command.plain_title for command in commands if command.keys} <= listed
     dialog.close()
+
+
+def test_a_killed_worker_is_replaced_and_the_page_that_waited_is_filled(user):
+    user.use(pair())
+    user.window.context.go("disagreements")
+    user.window.worker.process.kill()
+    assert len(user.settle().result.sites) == 1
+    assert "another has been started" in user.words()
+
+
+def test_a_collection_on_the_other_thread_destroys_no_qt_object(user, choose, tmp_path):
+    """PySide hands the destruction of a widget to the UI thread. Any other Qt object needs a parent."""
+    stop, strays = Event(), []
+
+    def collect(generation):
+        # First without destroying anything, to see what the collection then destroys.
+        gc.set_debug(gc.DEBUG_SAVEALL)
+        gc.collect(generation)
+        gc.set_debug(0)
+        objects = (each for each in gc.garbage if isinstance(each, QObject) and not isinstance(each, QWidget))
+        strays.extend(type(each).__name__ for each in objects if isValid(each) and ownedByPython(each))
+        gc.garbage.clear()
+        gc.collect(min(generation + 1, 2))
+
+    def keep_collecting():
+        while not stop.wait(0.3):
+            collect(1)
+        collect(2)
+
+    def use_the_window():
+        user.window.opener.open_demo()
+        user.settle()
+        for name in PAGES:
+            user.visit(name)
+            for bar in user.window.page.findChildren(QTabBar)[:1]:
+                for index in filter(bar.isTabVisible, range(bar.count())):
+                    user.click(bar, bar.tabRect(index).center())
+        user.visit("adjudicate")
+        choose(tmp_path / "work.nerdiag")
+        user.press("1", "1", "Ctrl+Z")
+        for command in ("gold", "export log", "export feedback"):
+            user.window.commands[command].trigger()
+            user.settle()
+            user.window.findChild(QDialog).reject()
+            user.settle()
+
+    gc.collect()
+    collector = Thread(target=keep_collecting)
+    collector.start()
+    try:
+        use_the_window()
+    finally:
+        stop.set()
+        collector.join()
+    assert not strays
 
 
 def test_a_page_that_is_left_while_it_loads_does_not_come_back(user):

@@ -1,3 +1,4 @@
+import pkgutil
 import subprocess
 import sys
 from contextlib import closing
@@ -7,7 +8,8 @@ import pytest
 
 from nerdiag.core.errors import Cancelled, InputError, NerdiagError
 from nerdiag_ui.worker.client import Worker
-from nerdiag_ui.worker.protocol import shared
+from nerdiag_ui.worker.protocol import ALWAYS_SHARED, shared
+from tests.support import corpus_of
 from tests.ui import jobs
 
 PATIENCE = 60_000
@@ -55,6 +57,25 @@ def test_a_shared_value_crosses_once_and_is_released_with_the_windows(start):
     assert start(jobs.count_alive).outcome() == 1
     del big
     assert start(jobs.count_alive).outcome() == 0
+
+
+@pytest.mark.parametrize("name", sorted(ALWAYS_SHARED))
+def test_the_classes_that_are_always_shared_exist(name):
+    kind = pkgutil.resolve_name(name)
+    assert f"{kind.__module__}.{kind.__name__}" == name
+
+
+def test_a_narrowed_corpus_comes_back_with_the_windows_own_documents(start):
+    corpus = corpus_of("Ada left", A=[(0, 3, "PER")], B=[(0, 3, "LOC")])
+    narrowed = start(jobs.only_layer, corpus, "B").outcome()
+    assert narrowed.labels == ("LOC",) and narrowed.documents is corpus.documents
+
+
+def test_files_that_a_killed_worker_had_moved_aside_are_put_back(start, tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_text("old")
+    assert isinstance(start(jobs.die_while_replacing, tmp_path).outcome(), NerdiagError)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "old", "b": "old"}
 
 
 def test_a_job_that_reports_progress_is_cancelled_without_a_restart(start, worker):

@@ -27,7 +27,7 @@ class Finding:
 
     check: Check
     message: str
-    locations: tuple[Location, ...]
+    locations: Sequence[Location]
     accepted: bool = False
 
     def __repr__(self) -> str:

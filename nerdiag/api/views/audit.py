@@ -1,7 +1,7 @@
 """The Audit page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from nerdiag.analyses.audit.measures.accuracy import Accuracy, review_key, revie
 from nerdiag.analyses.audit.result import location_table
 from nerdiag.api import audit
 from nerdiag.api.inputs import Opened
+from nerdiag.api.paged_list import PagedList
 from nerdiag.api.suspects import SuspectsResult
 from nerdiag.core.progress import Progress
 from nerdiag.core.wording import count
@@ -20,12 +21,13 @@ from nerdiag.corpus.corpus import Corpus
 class AuditView(audit.AuditResult):
     """An audit of `opened` or, if `adjudicated`, of its gold so far.
 
-    `sample` has the sentences to review, in a random order. `sample_key` is a digest of them, under which
-    verdicts can be kept so that the same data resumes.
+    `tables` lists the locations of each finding. `sample` has the sentences to review, in a random order.
+    `sample_key` is a digest of them, under which verdicts can be kept so that the same data resumes.
     """
 
     opened: Opened
     adjudicated: bool
+    tables: Sequence[pd.DataFrame]
     sample: Sequence[Location]
     sample_key: str
 
@@ -40,14 +42,21 @@ class AuditView(audit.AuditResult):
 
 def view_audit(opened: Opened, adjudicated: bool, progress: Progress) -> AuditView:
     result = audit.run(opened, audit.AuditOptions(adjudicated=adjudicated), progress)
-    sample = review_sample(result.analysis.main)
-    key = review_key(result.analysis.main, sample)
-    return AuditView(**vars(result), opened=opened, adjudicated=adjudicated, sample=sample, sample_key=key)
+    found, sample = result.analysis, review_sample(result.analysis.main)
+    tables = [list_locations(found.corpus, each.locations) for each in found.findings]
+    paged = tuple(replace(each, locations=PagedList(each.locations)) for each in found.findings)
+    result = replace(result, analysis=replace(found, findings=paged))
+    key = review_key(found.main, sample)
+    return AuditView(
+        **vars(result), opened=opened, adjudicated=adjudicated, tables=tables, sample=sample, sample_key=key
+    )
 
 
 def list_locations(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFrame:
     """A row for each, with its layer, document, text, label and note."""
-    return location_table(corpus, locations)
+    table = location_table(corpus, locations)
+    # Plain strings, since a message with its values takes ten times as long to unpickle.
+    return table.assign(note=table["note"].map(str))
 
 
 def suspect_locations(result: SuspectsResult) -> list[Location]:

@@ -12,7 +12,7 @@ from nerdiag.analyses.evaluation.layer_names import same_documents
 from nerdiag.analyses.evaluation.llm.layers import grounded_layers
 from nerdiag.analyses.evaluation.spans.conclusions import Conclusion, conclusions, headline, size, verdict
 from nerdiag.analyses.evaluation.spans.failures import answer_problems
-from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
+from nerdiag.analyses.evaluation.spans.result import Comparison
 from nerdiag.analyses.evaluation.suite import Suite
 from nerdiag.analyses.evaluation.tasks import evaluate_task, task_of
 from nerdiag.analyses.evaluation.tuples.result import Task
@@ -80,7 +80,10 @@ class DatasetView:
             # The command reads answers that hold tuples only with --task, whose report is another.
             result = replace(result, citation=replace(result.citation, command=()))
         problems = answer_problems(corpus) if grounded_layers(corpus) else None
-        return cls(result, headline(found), size(found), conclusions(found), task, problems)
+        view = cls(result, headline(found), size(found), conclusions(found), task, problems)
+        # The table is all that the window shows of these lists, which are slow to unpickle.
+        del vars(found)["_suspects"], vars(found)["suspect_rows"]
+        return view
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -201,8 +204,9 @@ def comparison_in_words(comparison: Comparison) -> str:
     return f"{comparison.a} {verdict(comparison.overall)}"
 
 
-def proposals_for(evaluation: Evaluation, corpus: Corpus) -> list[Proposal]:
+def proposals_for(view: ModelsView, dataset: str, corpus: Corpus, progress: Progress) -> list[Proposal]:
     """The places where the systems outvote gold, as far as `corpus` has their documents, under its ids."""
+    evaluation = view.datasets[dataset].result.analysis
     same, position = same_documents(evaluation.corpus, corpus), evaluation.corpus.document_index
     return [
         replace(proposal, document=corpus.documents[same[doc]].id)

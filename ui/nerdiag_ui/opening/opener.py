@@ -13,6 +13,7 @@ from nerdiag.core.errors import Cancelled, InputError, NerdiagError
 from nerdiag.core.project_suffix import is_project
 from nerdiag_resources import demo_folder
 from nerdiag_ui.opening.welcome import Welcome
+from nerdiag_ui.pages.registry import PAGES
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import Recent, remember
 from nerdiag_ui.widgets.files import ask_files, ask_folder
@@ -98,10 +99,9 @@ class Opener(QStackedWidget):
         return self._session.options.to_json() if self._session.options else {}
 
     def _wait(self, then: Callable[[], None]) -> None:
-        """Show progress, and go on once NumPy and pandas are imported, which at first takes a second."""
+        """Show progress, and go on once the pages are imported, which at first takes a second or two."""
         self.abandon()
-        imports = partial(importlib.import_module, "nerdiag_ui.opening.preview")
-        self._job.task = self._worker.run_in_window("Opening", imports, lambda _: then(), self._give_up)
+        self._job.task = self._worker.run_in_window("Opening", _import_pages, lambda _: then(), self._give_up)
         self.setCurrentWidget(self._busy)
         self.started.emit()
 
@@ -175,6 +175,11 @@ class Opener(QStackedWidget):
 
 def _demo_paths() -> list[str]:
     return [str(demo_folder() / "annotators")]
+
+
+def _import_pages() -> None:
+    for module in ("opening.preview", "export.dialog", *(f"pages.{name}" for name in PAGES)):
+        importlib.import_module(f"nerdiag_ui.{module}")
 
 
 def _options(choices: Choices) -> "InputOptions":

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -29,8 +29,8 @@ _PADDING, _SWATCH = 9, 14
 class FrameModel(QAbstractTableModel):
     """`rows` are the positions in `frame` that are shown, in order."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.frame = pd.DataFrame()
         self.columns: Sequence[Column] = ()
         self.rows: Ints = np.empty(0, dtype=np.int64)

@@ -84,6 +84,7 @@ class Matrix(GridView):
     def __init__(self, name: str, *, fit_rows: int = 10) -> None:
         super().__init__(name)
         self._cells, self._fit_rows, self._narrowest = _Cells(), fit_rows, 0
+        self._cells.setParent(self)
         set_look(self, "bare").setModel(self._cells)
         self.setItemDelegate(_Shading(self._cells))
         self.setSelectionMode(GridView.SelectionMode.SingleSelection)

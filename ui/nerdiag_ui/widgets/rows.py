@@ -87,6 +87,7 @@ class Rows(GridView):
         self.divide_at = 0.0
         """The share of the width at which the right part starts. With 0 it ends at the right edge."""
         self._rows, self._painter = _Model(), _Painter(self)
+        self._rows.setParent(self)
         self.setModel(self._rows)
         self.setItemDelegate(self._painter)
         self.horizontalHeader().hide()

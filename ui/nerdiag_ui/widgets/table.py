@@ -114,7 +114,7 @@ class TableWidget(QWidget):
     ) -> None:
         super().__init__()
         self.title, self._worker, self._stretch, self._fit_rows = title, worker, stretch, fit_rows
-        self.model, self.view = FrameModel(), GridView(title)
+        self.model, self.view = FrameModel(self), GridView(title)
         self._job, self._widest = Latest(worker), widest
         self._subset = self.model.rows
         self._order: tuple[int, bool] | None = None

@@ -235,8 +235,7 @@ class Worker(QObject):
             kind, number, length = HEADER.unpack_from(self._received)
             if len(self._received) < (end := HEADER.size + length):
                 return
-            payload = self._received[HEADER.size : end]
-            del self._received[:end]
+            payload, self._received = memoryview(self._received)[HEADER.size : end], self._received[end:]
             try:
                 content = self._codec.decode(payload)
             except Exception as error:

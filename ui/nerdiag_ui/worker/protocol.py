@@ -6,6 +6,7 @@ import pickle
 import struct
 from collections.abc import Callable, Collection, MutableMapping
 from contextvars import ContextVar
+from dataclasses import dataclass
 from enum import IntEnum
 from itertools import count
 from typing import Any, TypeVar
@@ -21,7 +22,8 @@ JOURNAL = "journal"
 """The file in the worker's temporary folder that lists the scratch files it has made elsewhere."""
 
 # By name, so that starting the window imports none of them. Subclasses count.
-_ALWAYS_SHARED = {"nerdiag.corpus.corpus.Corpus", "nerdiag.api.inputs.Opened", "nerdiag.api.result.Result"}
+ALWAYS_SHARED = {"nerdiag.corpus.corpus.Corpus", "nerdiag.api.inputs.Opened", "nerdiag.api.result.Result"}
+_ATTEMPTS = 10
 _marked: WeakValueDictionary[int, Any] = WeakValueDictionary()
 _receiver: ContextVar["Codec"] = ContextVar("receiver")
 
@@ -57,14 +59,20 @@ class Codec:
         self._new_keys = count(step, step)
 
     def encode(self, kind: Kind, job: int, content: object = None) -> bytes:
-        stream = io.BytesIO()
-        pickler = _Pickler(stream, self)
-        pickler.dump(content)
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            pickler = _Pickler(stream := io.BytesIO(), self)
+            try:
+                pickler.dump(content)
+                break
+            except RuntimeError:
+                # Another job has filled a cached property of an object while that was being pickled.
+                if not attempts_left:
+                    raise
         for key, value in pickler.sent.items():
             self.add(key, value)
         return HEADER.pack(kind, job, stream.tell()) + stream.getbuffer()
 
-    def decode(self, payload: bytes | bytearray) -> Any:
+    def decode(self, payload: bytes | memoryview) -> Any:
         token = _receiver.set(self)
         try:
             return pickle.loads(payload)
@@ -107,12 +115,28 @@ class _Pickler(pickle.Pickler):
         kind = type(value)
         if kind not in self._is_shared:
             names = (f"{base.__module__}.{base.__name__}" for base in kind.__mro__)
-            self._is_shared[kind] = not _ALWAYS_SHARED.isdisjoint(names)
+            self._is_shared[kind] = not ALWAYS_SHARED.isdisjoint(names)
         if not (self._is_shared[kind] or id(value) in _marked):
             return NotImplemented
         self.sent[key := self._codec.new_key()] = value
         make, arguments, *state = value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
-        return _make_shared, (key, make, arguments), *state
+        return _make_shared, (key, make, arguments), *map(self._with_known_documents, state)
+
+    def _with_known_documents(self, state: Any) -> Any:
+        """A trimmed or narrowed corpus has the documents of its source, which need not cross again."""
+        if isinstance(state, dict) and isinstance(documents := state.get("documents"), tuple):
+            for known in list(self._codec.values.values()):
+                if vars(known).get("documents") is documents:
+                    return {**state, "documents": _DocumentsOf(known)}
+        return state
+
+
+@dataclass(frozen=True)
+class _DocumentsOf:
+    corpus: object
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self.corpus, "documents")
 
 
 def _look_up(key: int) -> Any:

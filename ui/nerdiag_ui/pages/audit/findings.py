@@ -47,6 +47,7 @@ class FindingsTab(QWidget):
 
     def present(self, view: AuditView) -> None:
         self._audit = audit = view.analysis
+        self._tables = view.tables
         self._checks = [*(finding.check for finding in audit.findings), *audit.passed, *audit.skipped]
         rows: list[tuple[str, str, int | None]] = [
             (f.check.severity, f.check.title, f.count) for f in audit.findings
@@ -79,7 +80,8 @@ class FindingsTab(QWidget):
         self.message.setText(finding.message if finding else outcome)
         self.why.setText(check.why)
         self.fix.setVisible(finding is not None and any(at.document for at in finding.locations))
-        self.locations.show_locations(audit.corpus, finding.locations if finding else (), search=search)
+        items, table = (finding.locations, self._tables[position]) if finding else ((), None)
+        self.locations.show_locations(audit.corpus, items, table, search)
 
     def _open_queue(self) -> None:
         finding, opened = self.finding, self._context.session.corpus

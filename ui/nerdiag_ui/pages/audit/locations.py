@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import pandas as pd
 from PySide6.QtWidgets import QWidget
 
 from nerdiag.api.views.audit import list_locations
@@ -52,11 +53,14 @@ class Locations(QWidget):
         self.table.current_changed.connect(self._on_current)
         self.setLayout(column(split(f"audit/{title}", (self.table, 1), (self.text, 1), vertical=True)))
 
-    def show_locations(self, corpus: Corpus, items: Sequence[Location], *, search: str = "") -> None:
+    def show_locations(
+        self, corpus: Corpus, items: Sequence[Location], table: pd.DataFrame | None = None, search: str = ""
+    ) -> None:
+        """`table` is `list_locations` of the items, where the worker has made it already."""
         self._corpus, self.items = corpus, items
         self.table.set_labels(corpus.labels)
         columns = [*_COLUMNS, _LAYER] if len(corpus.layers) > 1 else _COLUMNS
-        self.table.set_frame(list_locations(corpus, items), columns)
+        self.table.set_frame(list_locations(corpus, items) if table is None else table, columns)
         self.table.select_row(0)
         self.table.search.setText(search)
         self._on_current(self.table.current_row())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from nerdiag.api.views.models import proposals_for
@@ -13,9 +14,11 @@ from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import button, clear, column, label, row, selectable, split
 from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.view import TextView
+from nerdiag_ui.worker.client import Latest
 
 if TYPE_CHECKING:
     from nerdiag.analyses.evaluation.spans.result import Evaluation
+    from nerdiag.analyses.proposals import Proposal
 
 
 _LACKING = {
@@ -33,6 +36,8 @@ class BlameTab(ModelTab):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
+        self._job = Latest(context.worker)
+        context.session.corpus_changed.connect(self._job.drop)
         self._slices = column(gap=2)
         self.table = TableWidget(
             context.worker, "Suspected label errors", titled=True, stretch="document", widest=200
@@ -71,9 +76,13 @@ class BlameTab(ModelTab):
         show_place(self.text, self.result.corpus, suspects.iloc[at] if 0 <= at < len(suspects) else None)
 
     def _send(self) -> None:
-        """The queue works on the open documents, whose ids may differ from those of the gold file."""
-        opened, everything = self.context.session.corpus, self.result.suspects
-        proposals = proposals_for(self.result, opened) if opened else []
+        if (corpus := self.context.session.corpus) is None:
+            return self._open_queue([])
+        job = partial(proposals_for, self.models, self.dataset, corpus)
+        self._job.run("Listing", job, self._open_queue)
+
+    def _open_queue(self, proposals: list[Proposal]) -> None:
+        everything = self.result.suspects
         if not proposals:
             message = (
                 "The queue corrects the files that are open. Open the gold with File > Open, and add the "
