@@ -26,6 +26,10 @@ class Document:
     sentences: Ints | None = None
     meta: Mapping[str, Any] = field(default_factory=dict)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A frozen dataclass with slots is otherwise several times slower to unpickle.
+        return Document, (self.id, self.text, self.tokens, self.sentences, self.meta)
+
 
 @dataclass(frozen=True, eq=False)
 class Ranges:
