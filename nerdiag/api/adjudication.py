@@ -194,8 +194,10 @@ def _reopened(opened: Opened) -> ProjectFile:
 
 
 def _pickled(revision: revisions.Revision) -> bytes:
-    """Without its copy of every decision. The step has those that change."""
-    return pickle.dumps(replace(revision, transferred=replace(revision.transferred, decisions={})))
+    """Without its copy of every decision, and without what measuring its effect has cached on the corpus."""
+    snapshot, inputs = replace(revision.snapshot), IndexedInputs(replace(revision.inputs.corpus))
+    transferred = replace(revision.transferred, decisions={})
+    return pickle.dumps(replace(revision, snapshot=snapshot, inputs=inputs, transferred=transferred))
 
 
 def _described(revision: revisions.Revision) -> RevisionPreview:
