@@ -19,13 +19,12 @@ from nerdiag.corpus.corpus import Corpus
 
 @dataclass(frozen=True, eq=False, repr=False)
 class AuditView(audit.AuditResult):
-    """An audit of `opened` or, if `adjudicated`, of its gold so far.
+    """An audit of what is open or, if `adjudicated`, of its gold so far.
 
     `tables` lists the locations of each finding. `sample` has the sentences to review, in a random order.
     `sample_key` is a digest of them, under which verdicts can be kept so that the same data resumes.
     """
 
-    opened: Opened
     adjudicated: bool
     tables: Sequence[pd.DataFrame]
     sample: Sequence[Location]
@@ -47,9 +46,7 @@ def view_audit(opened: Opened, adjudicated: bool, progress: Progress) -> AuditVi
     paged = tuple(replace(each, locations=PagedList(each.locations)) for each in found.findings)
     result = replace(result, analysis=replace(found, findings=paged))
     key = review_key(found.main, sample)
-    return AuditView(
-        **vars(result), opened=opened, adjudicated=adjudicated, tables=tables, sample=sample, sample_key=key
-    )
+    return AuditView(**vars(result), adjudicated=adjudicated, tables=tables, sample=sample, sample_key=key)
 
 
 def list_locations(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFrame:

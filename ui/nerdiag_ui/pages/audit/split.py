@@ -92,7 +92,9 @@ class SplitTab(QWidget):
             field=self.field.value(),
         )
         self._show(None)
-        self._job.run("Splitting", partial(split.run, self._audit.opened, self._options), self._show)
+        self._job.run(
+            "Splitting", partial(split.run, self._context.session.inputs, self._options), self._show
+        )
 
     def _show(self, result: split.SplitResult | None) -> None:
         self.split = result
@@ -108,7 +110,9 @@ class SplitTab(QWidget):
         if folder := "".join(ask_folder(self, "Save train, dev and test into")):
             options = replace(self._options, output=folder, to=self.format.value())
             self._job.run(
-                "Saving", partial(split.run, self._audit.opened, options), partial(self._saved, folder)
+                "Saving",
+                partial(split.run, self._context.session.inputs, options),
+                partial(self._saved, folder),
             )
 
     def _saved(self, folder: str, result: split.SplitResult) -> None:

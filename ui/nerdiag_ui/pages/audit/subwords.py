@@ -76,7 +76,9 @@ class SubwordsTab(QWidget):
         options = subwords.SubwordsOptions(
             adjudicated=self._audit.adjudicated, tokenizer=name, max_length=self.length.value()
         )
-        self._job.run("Loading the tokenizer", partial(subwords.run, self._audit.opened, options), self._show)
+        self._job.run(
+            "Loading the tokenizer", partial(subwords.run, self._context.session.inputs, options), self._show
+        )
 
     def _show(self, found: subwords.SubwordsResult) -> None:
         self.result = result = found.analysis

@@ -59,7 +59,7 @@ class SuspectsTab(QWidget):
             train=tuple(self._train),
             encoder=self.encoder.text().strip() or None,
         )
-        work = partial(suspects.run, self._audit.opened, options)
+        work = partial(suspects.run, self._context.session.inputs, options)
         self._show(None)
         self._job.run("Finding suspects", work, self._show, self._on_error)
         self._busy.show()
