@@ -144,7 +144,7 @@ def test_an_anonymised_report_does_not_depend_on_the_names(command, teams, tmp_p
     reports = []
     for places in teams:
         ran(command, places, "--anonymise", "-o", tmp_path / "r.md")
-        reports.append(re.sub(r"SHA-256 \w+|\d+:\d+:\d+", "", content_of(tmp_path / "r.md")))
+        reports.append(re.sub(r"SHA-256 \w+|\d{4}-\d\d-\d\d [\d\\:]+", "", content_of(tmp_path / "r.md")))
     assert reports[0] == reports[1]
 
 
