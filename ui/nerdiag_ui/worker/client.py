@@ -109,6 +109,29 @@ class Worker(QObject):
         self._send(task)
         return task
 
+    def run_alone(
+        self, title: str, job: Job[T], on_done: Callable[[T], object], on_error: OnError | None = None
+    ) -> Task:
+        """As `run`, in a worker that lasts only for this job.
+
+        CRFsuite holds the interpreter's lock for a whole round of training, which would starve other jobs.
+        """
+        own = Worker(self)
+        own.running = self.running
+        own.failed.connect(self.failed)
+        own.warned.connect(self.warned)
+        task = own.run(title, job, on_done, on_error)
+
+        def on_change() -> None:
+            self.changed.emit()
+            if task not in self.running:
+                own._end_process()
+                own.deleteLater()
+
+        own.changed.connect(on_change)
+        self.changed.emit()
+        return task
+
     def run_in_window(
         self,
         title: str,
@@ -140,12 +163,15 @@ class Worker(QObject):
     def drop_all(self) -> None:
         """Drop every task, and wait for a write to the project that has begun."""
         for task in list(self.running):
-            self.drop(task)
+            task.drop()
         self._writer.submit(bool).result()
 
     def close(self) -> None:
         """End the process for good. A file that it was writing is left as it was before."""
         self.drop_all()
+        self._end_process()
+
+    def _end_process(self) -> None:
         self._closed = True
         self._kill()
         self.process.waitForFinished()
@@ -285,15 +311,15 @@ class Worker(QObject):
 class Latest:
     """Runs jobs of which only the newest matters, such as the answer to a filter that keeps changing."""
 
-    def __init__(self, worker: Worker) -> None:
-        self._worker = worker
+    def __init__(self, worker: Worker, *, alone: bool = False) -> None:
+        self._run = worker.run_alone if alone else worker.run
         self.task: Task | None = None
 
     def run(
         self, title: str, job: Job[T], on_done: Callable[[T], object], on_error: OnError | None = None
     ) -> None:
         self.drop()
-        self.task = self._worker.run(title, job, on_done, on_error)
+        self.task = self._run(title, job, on_done, on_error)
 
     def drop(self) -> None:
         if self.task:

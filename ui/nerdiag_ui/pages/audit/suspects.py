@@ -23,7 +23,7 @@ _ADVICE = (
 class SuspectsTab(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._job = context, Latest(context.worker)
+        self._context, self._job = context, Latest(context.worker, alone=True)
         self._audit: AuditView
         self._train: list[str] = []
         self.result: suspects.SuspectsResult | None = None

@@ -47,7 +47,9 @@ class CurveTab(QWidget):
         listed = card(
             "By label", (self.table, 1), self._omitted, note="Choose a row to see that label's curve."
         )
-        self._stage = ResultPane(context, panel(row((scrolling(column(drawing)), 2), (listed, 3), gap=12)))
+        self._stage = ResultPane(
+            context, panel(row((scrolling(column(drawing)), 2), (listed, 3), gap=12)), alone=True
+        )
         self.setLayout(column(self._controls, (self._stage, 1)))
         self.setContentsMargins(0, 12, 0, 0)
 

@@ -14,9 +14,9 @@ T = TypeVar("T")
 
 
 class ResultPane(QStackedWidget):
-    def __init__(self, context: Context, outcome: QWidget) -> None:
+    def __init__(self, context: Context, outcome: QWidget, *, alone: bool = False) -> None:
         super().__init__()
-        self._context, self._job, self._outcome = context, Latest(context.worker), outcome
+        self._context, self._job, self._outcome = context, Latest(context.worker, alone=alone), outcome
         self._empty, self._busy = EmptyState(), Busy(lambda: self._job.task)
         for widget in (self._empty, self._busy, outcome):
             self.addWidget(widget)
