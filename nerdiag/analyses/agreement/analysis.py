@@ -21,18 +21,17 @@ def agree(
     bootstrap: int = 1000,
     seed: int = 0,
     gamma: bool = False,
-    trim: bool | None = None,
     progress: Progress = silent,
 ) -> Agreement:
     """Measure agreement overall, by pair, by label and by document, on the text that annotators share.
 
     Gold and model layers do not count. `bootstrap` is the number of replicates behind the 95% intervals,
     and 0 turns them off. `gamma` adds that measure, which is slower than all the others together.
-    Whitespace at the edges of spans is trimmed, unless `trim`, or else the corpus's own choice, is False.
+    Whitespace at the edges of spans is trimmed, unless the corpus's `trim` is False.
 
     With one annotator or no shared text, every measure is undefined and `problem` says what to do.
     """
-    corpus = for_comparison(corpus, trim)
+    corpus = for_comparison(corpus)
     sharing = SharedText.of(corpus.with_role("annotator"))
     units = sharing.units()
     scores = Scores(sharing, units, Resampling.of(len(units), bootstrap, seed))

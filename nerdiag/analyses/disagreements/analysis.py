@@ -223,12 +223,12 @@ class Disagreements:
         return [words.casefold() for words in self.sites["text"].tolist()]
 
 
-def disagreements(corpus: Corpus, *, trim: bool | None = None, progress: Progress = silent) -> Disagreements:
+def disagreements(corpus: Corpus, *, progress: Progress = silent) -> Disagreements:
     """Find every site, and class it as boundary, type, missing or schema.
 
     A site is schema when it belongs to a pattern: a question on which the annotators differ far more often
     than their slips explain. Only layers with the role of annotator take part, and there must be two.
-    Whitespace at the edges of spans is trimmed, unless `trim`, or else the corpus's own choice, is False.
+    Whitespace at the edges of spans is trimmed, unless the corpus's `trim` is False.
     """
     import pandas as pd
 
@@ -242,7 +242,7 @@ def disagreements(corpus: Corpus, *, trim: bool | None = None, progress: Progres
             code="too-few-annotators",
         )
     progress("Finding sites", 0.0)
-    corpus = for_comparison(corpus, trim)
+    corpus = for_comparison(corpus)
     sites = find_sites(corpus)
     mentions = Mentions.of(sites)
     progress("Comparing versions", 0.1)

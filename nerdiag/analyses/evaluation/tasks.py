@@ -8,7 +8,6 @@ from nerdiag.analyses.evaluation.grounded.analysis import score_grounded
 from nerdiag.analyses.evaluation.layer_names import gold_name
 from nerdiag.analyses.evaluation.tuples.analysis import score_tuples
 from nerdiag.analyses.evaluation.tuples.result import Task, TaskEvaluation
-from nerdiag.analyses.evaluation.tuples.scores import check_choice
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, silent
 from nerdiag.corpus.corpus import Corpus
@@ -35,7 +34,6 @@ def task_of(corpus: Corpus, layer: str | None = None) -> Task | None:
 
 def given_choices(task: str, choices: Mapping[str, Any]) -> dict[str, Any]:
     """The choices that were made. One that belongs to the other task is refused rather than ignored."""
-    check_choice("--task", task, list(_ONLY_FOR))
     given = {name: value for name, value in choices.items() if value or isinstance(value, float)}
     for other, names in _ONLY_FOR.items():
         for name in names:
@@ -51,7 +49,6 @@ def evaluate_task(
     task: Task,
     gold: str | None = None,
     systems: Sequence[str] | None = None,
-    trim: bool | None = None,
     bootstrap: int = 1000,
     seed: int = 0,
     progress: Progress = silent,
@@ -59,7 +56,7 @@ def evaluate_task(
 ) -> TaskEvaluation:
     """Score the corpus's model layers, or the layers in `systems`, as tuples (`ie`) or as grounded entities.
 
-    Both tasks take `mode` and `trim`.
+    Both tasks take `mode`.
     `ie` takes `duplicates`, `symmetric`, `unseen` and `train`; `gmner` takes `types`, `iou_inclusive` and
     `box_scale`.
     """
@@ -67,7 +64,7 @@ def evaluate_task(
     gold = gold or gold_name(corpus)
     names = system_names(corpus, gold, systems)
     chosen = set_roles(corpus.select(layers=[gold, *names]), {gold: "gold", **dict.fromkeys(names, "model")})
-    chosen = for_comparison(RoleOrders.of(chosen).applied(chosen), trim)
+    chosen = for_comparison(RoleOrders.of(chosen).applied(chosen))
     if task == "gmner":
         return score_grounded(chosen, bootstrap=bootstrap, seed=seed, progress=progress, **given)
     return score_tuples(chosen, bootstrap=bootstrap, seed=seed, progress=progress, **given)

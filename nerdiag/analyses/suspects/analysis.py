@@ -36,7 +36,6 @@ def suspects(
     probabilities: pd.DataFrame | None = None,
     encoder: str | None = None,
     seed: int = 0,
-    trim: bool | None = None,
     progress: Progress = silent,
 ) -> Suspects:
     """Rank the places where a model and the rest of the data contradict the labels.
@@ -44,13 +43,13 @@ def suspects(
     The model is a tagger, cross-validated by document, that also learns from `train`. `encoder` names a
     Hugging Face model to add to it. `probabilities` replaces both: one row for each token, with a column
     `token` and one for each tag. `layer` is needed only if the corpus has several to choose from.
-    Whitespace at the edges of spans is trimmed, unless `trim`, or else the corpus's own choice, is False.
+    Whitespace at the edges of spans is trimmed, unless the corpus's `trim` is False.
     """
     if probabilities is not None and encoder:
         raise InputError("Give either your own probabilities or an encoder, not both.", code="bad-option")
-    corpus = for_comparison(corpus, trim)
-    if train and (trim or corpus.trim is not False):
-        train = for_comparison(train, trim)
+    corpus = for_comparison(corpus)
+    if train and corpus.trim is not False:
+        train = for_comparison(train)
     notices = [*corpus.notices, *(train.notices if train else ())]
     corpus = one_layer(corpus, layer, "Name the one to examine with --layer.")
     train = train and one_layer(train, None, "Merge the training data first, with nerdiag merge.")

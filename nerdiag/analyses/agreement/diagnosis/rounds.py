@@ -74,15 +74,14 @@ def compare(
     bootstrap: int = 1000,
     seed: int = 0,
     width: float = DEFAULT_WIDTH,
-    trim: bool | None = None,
     progress: Progress = silent,
 ) -> Rounds:
     """Compare two rounds. Documents that are in both are resampled together, which sharpens the test.
 
     `width` is the interval width for which to estimate how many more documents the later round needs.
-    Both rounds are trimmed or neither: as `trim` says, or else the later round's choice, or the earlier's.
+    Both rounds are trimmed or neither: by the later round's choice, or else the earlier's.
     """
-    trim = next((choice for choice in (trim, after.trim, before.trim) if choice is not None), True)
+    trim = next((choice for choice in (after.trim, before.trim) if choice is not None), True)
     before, after = for_comparison(before, trim), for_comparison(after, trim)
     old = agree(before, bootstrap=bootstrap, seed=seed, progress=portion(progress, 0, 0.15))
     new = agree(after, bootstrap=bootstrap, seed=seed, progress=portion(progress, 0.15, 0.3))

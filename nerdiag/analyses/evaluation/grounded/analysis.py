@@ -1,7 +1,7 @@
 """Scores for grounded multimodal NER: span and type (MNER), span and region (EEG), and all three (GMNER)."""
 
 from collections import Counter
-from typing import Literal, get_args
+from typing import Literal
 
 from nerdiag.analyses.evaluation.grounded.entities import (
     Entities,
@@ -14,7 +14,7 @@ from nerdiag.analyses.evaluation.grounded.matching import SUBTASKS, Entity, Enti
 from nerdiag.analyses.evaluation.tuples.counts import GOLD, PREDICTED, RIGHT
 from nerdiag.analyses.evaluation.tuples.items import Mode, start_of
 from nerdiag.analyses.evaluation.tuples.result import TaskEvaluation
-from nerdiag.analyses.evaluation.tuples.scores import LayerExtractions, Scoring, check_choice
+from nerdiag.analyses.evaluation.tuples.scores import LayerExtractions, Scoring
 from nerdiag.core.errors import InputError
 from nerdiag.core.messages import Message, joined
 from nerdiag.core.progress import Progress, silent
@@ -44,8 +44,6 @@ def score_grounded(
     side has one, if its id is a gold one, or if its IoU with any gold box is above 0.5 (or equal to it, with
     `iou_inclusive`). Precision is undefined without predictions.
     """
-    check_choice("--mode", mode, get_args(Mode))
-    check_choice("--types", types, get_args(Types))
     if box_scale is not None and not 0 < box_scale < float("inf"):
         raise InputError("--box-scale should be above 0, such as 1 or 1000.", code="bad-option")
     scoring = Scoring(corpus, bootstrap, seed, progress)

@@ -7,7 +7,6 @@ from nerdiag.analyses.evaluation.answer_terms import COMMON_POLICY, POLICIES, RE
 from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
 from nerdiag.analyses.evaluation.layer_names import free_name, joined, path_names
 from nerdiag.analyses.evaluation.llm.answers import read_answers
-from nerdiag.core.errors import InputError
 from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, silent, tracked
@@ -30,8 +29,6 @@ def attach_answers(
     inherited: LabelHistory = NOTHING,
 ) -> Corpus:
     """One model layer for each path. The known types are the schema's, and those that gold uses."""
-    if policy not in POLICIES:
-        raise InputError(f"--grounding cannot be '{policy}'. Choose from: first, all.", code="bad-option")
     if not paths:
         return corpus
     from nerdiag.analyses.evaluation.llm.annotation import annotate

@@ -46,7 +46,6 @@ def evaluate_spans(
     by: Sequence[str] = (),
     buckets: int = 4,
     repair: Literal["conlleval", "discard"] = "conlleval",
-    trim: bool | None = None,
     bootstrap: int = 1000,
     seed: int = 0,
     progress: Progress = silent,
@@ -56,12 +55,10 @@ def evaluate_spans(
     `train` adds the attributes that depend on what a system saw, and `by` names fields of the documents'
     metadata as further attributes. Errors on `critical` labels come first, and only they keep a document
     from being entirely right. `repair` only states how the files' tags were read. Whitespace at the edges of
-    spans is trimmed, unless `trim`, or else the corpus's own choice, is False.
+    spans is trimmed, unless the corpus's `trim` is False.
     """
-    if buckets < 2:
-        raise InputError("An attribute needs at least 2 buckets.", code="bad-option")
     progress("Matching spans", 0)
-    corpus = for_comparison(corpus, trim)
+    corpus = for_comparison(corpus)
     gold = gold or gold_name(corpus)
     scope = Scope.of(corpus, gold, system_names(corpus, gold, systems))
     if unknown := [label for label in critical if label not in scope.labels]:

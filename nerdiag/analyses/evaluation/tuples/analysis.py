@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
 
 from nerdiag.analyses.evaluation.tuples.counts import GOLD, PREDICTED, RIGHT
 from nerdiag.analyses.evaluation.tuples.items import SUBTASKS, Mode, ScoredTuple, TupleBuilder, start_of
 from nerdiag.analyses.evaluation.tuples.matching import Duplicates, Matched, errors_in, match
 from nerdiag.analyses.evaluation.tuples.result import POOLED, TaskEvaluation
-from nerdiag.analyses.evaluation.tuples.scores import LayerExtractions, Scoring, check_choice
+from nerdiag.analyses.evaluation.tuples.scores import LayerExtractions, Scoring
 from nerdiag.analyses.evaluation.tuples.unseen import Unseen, types_by_subtask
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, silent
@@ -41,8 +40,6 @@ def score_tuples(
     counts are added over the corpus. Precision is undefined without predictions. The definitions are those
     of the UIE, DyGIE++ and Span-ASTE scorers; `SUBTASKS` says what each compares.
     """
-    check_choice("--mode", mode, get_args(Mode))
-    check_choice("--duplicates", duplicates, get_args(Duplicates))
     scoring = Scoring(corpus, bootstrap, seed, progress)
     scoring.notices += train.notices if train else ()
     has_triplets = any(entry.kind == "triplet" for entry in scoring.gold.all_extractions())

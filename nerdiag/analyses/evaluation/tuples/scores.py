@@ -18,7 +18,6 @@ from nerdiag.analyses.evaluation.splits import on_predicted_splits
 from nerdiag.analyses.evaluation.tuples.counts import SCORE_COLUMNS, ResampledUnits, TupleCounts
 from nerdiag.analyses.evaluation.tuples.items import Extraction, Mention, Mode, extractions_of, from_rejected
 from nerdiag.analyses.evaluation.tuples.result import ERROR_COLUMNS, Task, TaskEvaluation
-from nerdiag.core.errors import InputError
 from nerdiag.core.messages import message_frame
 from nerdiag.core.notices import Level, Notice
 from nerdiag.core.progress import Progress, portion, tracked
@@ -217,8 +216,3 @@ def _is_covered(entry: Extraction, gold: Annotation) -> bool:
         for mention in entry.mentions
         for start, end in mention.fragments or ()
     )
-
-
-def check_choice(flag: str, value: str | None, allowed: Sequence[str]) -> None:
-    if value is not None and value not in allowed:
-        raise InputError(f"{flag} cannot be '{value}'. Choose from: {', '.join(allowed)}.", code="bad-option")
