@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag.core.errors import InputError
-from nerdiag.formats.inline import parse_markup
+from nerdiag.formats.inline.markup import parse_markup
 from tests.formats.exports import codes, only, opened
 
 
@@ -33,10 +33,8 @@ def test_markup(marked, text, spans):
 
 
 def test_known_labels_leave_other_brackets_as_text():
-    markup = parse_markup(
-        "<work of art>Emma</work of art> <unk> &amp;", labels=["work of art"], unescape=False
-    )
-    assert (markup.text, markup.spans[0].label) == ("Emma <unk> &amp;", "work of art")
+    markup = parse_markup("<work of art>Emma</work of art> <unk> &amp;", labels=["work of art"])
+    assert (markup.text, markup.spans[0].label) == ("Emma <unk> &", "work of art")
 
 
 @given(st.lists(st.sampled_from(["<A>", "</A>", "<B x='1'>", "</B>", "word ", "🙂", "\r\n"])))

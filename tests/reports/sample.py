@@ -5,8 +5,8 @@ import pandas as pd
 from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import quote
-from nerdiag.reports import charts
 from nerdiag.reports import model as m
+from nerdiag.reports.charts import specs
 from nerdiag.reports.provenance import CitedFile, Provenance
 from nerdiag.reports.subjects import Subjects
 
@@ -39,23 +39,23 @@ SITES = [
     site("他在北京大学工作。", 2, 6, "type", [("ORG", [(2, 6)])], [("LOC", [(2, 6)])]),
     site("زار محمد القاهرة أمس", 9, 16, "missing", [], [("LOC", [(9, 16)])]),
 ]
-SERIES = [charts.Series("Ingrid", [12, 30]), charts.Series("tomasz", [20, None])]
+SERIES = [specs.Series("Ingrid", [12, 30]), specs.Series("tomasz", [20, None])]
 CHARTS = [
-    charts.BarChart(
+    specs.BarChart(
         "F1",
-        [charts.Bar(quote("Quorvan $x$ <b>"), 0.8, 0.7, 0.9), charts.Bar("LOC", 0.5)],
+        [specs.Bar(quote("Quorvan $x$ <b>"), 0.8, 0.7, 0.9), specs.Bar("LOC", 0.5)],
         limits=(0, 1),
         reference=("All", 0.6),
     ),
-    charts.GroupedBarChart("Spans", ["PER", "LOC"], SERIES, stacked=True),
-    charts.HeatMap("Pairs", NAMES, NAMES, [[1.0, 0.42], [0.42, None]]),
-    charts.LineChart(
-        "Curve", [charts.Line("F1", [1, 2, 3], [0.5, 0.7, 0.8], [0.4, 0.6, 0.7], [0.6, 0.8, 0.9])]
+    specs.GroupedBarChart("Spans", ["PER", "LOC"], SERIES, stacked=True),
+    specs.HeatMap("Pairs", NAMES, NAMES, [[1.0, 0.42], [0.42, None]]),
+    specs.LineChart(
+        "Curve", [specs.Line("F1", [1, 2, 3], [0.5, 0.7, 0.8], [0.4, 0.6, 0.7], [0.6, 0.8, 0.9])]
     ),
-    charts.Graph(
+    specs.Graph(
         "Confusions",
-        [charts.Node(name) for name in ("PER", "ORG", "LOC")],
-        [charts.Edge("ORG", "LOC", 3, "3")],
+        [specs.Node(name) for name in ("PER", "ORG", "LOC")],
+        [specs.Edge("ORG", "LOC", 3, "3")],
     ),
 ]
 

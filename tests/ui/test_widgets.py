@@ -7,7 +7,7 @@ from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication
 
 from nerdiag.core.wording import quote
-from nerdiag.reports.charts import Bar, BarChart
+from nerdiag.reports.charts.specs import Bar, BarChart
 from nerdiag.reports.model import Column
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.flags import in_window_words

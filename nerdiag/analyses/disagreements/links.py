@@ -14,7 +14,6 @@ from typing import Any, Literal
 import numpy as np
 
 from nerdiag.analyses.disagreements.sites import Sites
-from nerdiag.core.progress import Progress, silent, tracked
 from nerdiag.corpus.boxes import matched_regions
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.json_form import link_to_json, span_to_json
@@ -102,14 +101,14 @@ def has_regions(corpus: Corpus) -> bool:
     return any(spans.details[detail].regions for detail in spans.detail[spans.detail >= 0].tolist())
 
 
-def find_link_sites(sites: Sites, *, progress: Progress = silent) -> LinkSites:
+def find_link_sites(sites: Sites) -> LinkSites:
     corpus = sites.corpus
     docs = {doc for doc, _ in corpus.links}
     if has_regions(corpus):
         docs.update(corpus.spans.doc[corpus.spans.detail >= 0].tolist())
     found: list[LinkSite] = []
     undisputed = {}
-    for doc in tracked(sorted(docs), progress, "Comparing links and boxes"):
+    for doc in sorted(docs):
         mentions = _mentions(sites, doc)
         disputed, undisputed[doc] = _link_sites(corpus, doc, mentions)
         found += sorted(

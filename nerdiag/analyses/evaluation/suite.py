@@ -18,7 +18,6 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import listing
-from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin
 from nerdiag.loading.options import LoadOptions
 
@@ -36,7 +35,6 @@ class Suite:
     evaluations: Mapping[str, Evaluation]
     systems: Mapping[str, Mapping[str, Field]] = field(default_factory=dict)
     origins: Sequence[Origin] = ()
-    train: Corpus | None = None
 
     @property
     def fields(self) -> list[str]:

@@ -1,6 +1,5 @@
 """Spans as numbered BIO tags. O is 0; label k begins with 2k + 1 and continues with 2k + 2."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,10 +61,6 @@ def label_of(tags: Ints) -> Ints:
 
 def tag_count(labels: int) -> int:
     return 2 * labels + 1
-
-
-def tag_names(labels: Sequence[str]) -> list[str]:
-    return ["O", *(f"{prefix}-{label}" for label in labels for prefix in "BI")]
 
 
 def nesting_levels(first: Ints, stop: Ints) -> Ints:

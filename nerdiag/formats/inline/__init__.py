@@ -17,8 +17,6 @@ from nerdiag.formats.common.rejections import unreadable
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.inline.markup import Element, Markup, attempts, parse_markup
 
-__all__ = ["FORMAT", "Markup", "parse_markup"]
-
 _DOCUMENTS = frozenset({"doc", "document", "article", "record", "item", "example"})
 _SENTENCES = frozenset({"s", "sent", "sentence", "se"})
 _HEADERS = frozenset({"teiheader", "articleinfo", "docno", "docid", "metadata"})

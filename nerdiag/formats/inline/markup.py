@@ -82,7 +82,7 @@ class Markup:
         return [element.span() for element in self.elements if element.start < element.end]
 
 
-def parse_markup(marked: str, *, labels: Collection[str] | None = None, unescape: bool = True) -> Markup:
+def parse_markup(marked: str, *, labels: Collection[str] | None = None) -> Markup:
     """The text without its tags, and what they marked. Tags may nest and cross; this never fails.
 
     With `labels`, only those and the generic elements (`<span class="…">`) are tags, whatever their case,
@@ -92,10 +92,9 @@ def parse_markup(marked: str, *, labels: Collection[str] | None = None, unescape
     elements: list[Element] = []
     problems: list[Problem] = []
     still_open: dict[str, list[Element]] = defaultdict(list)
-    plain = _unescaped if unescape else str
     length = done = 0
     for match in _tag_pattern(labels).finditer(marked):
-        pieces.append(plain(marked[done : match.start()]) + (match["cdata"] or ""))
+        pieces.append(_unescaped(marked[done : match.start()]) + (match["cdata"] or ""))
         length, done = length + len(pieces[-1]), match.end()
         if not (name := match["name"]):
             continue
@@ -116,7 +115,7 @@ def parse_markup(marked: str, *, labels: Collection[str] | None = None, unescape
         Problem(replace(element, end=element.start), False) for element in elements if element.end < 0
     ]
     return Markup(
-        "".join([*pieces, plain(marked[done:])]),
+        "".join([*pieces, _unescaped(marked[done:])]),
         [element for element in elements if element.end >= 0],
         sorted(problems, key=lambda problem: problem.at),
     )

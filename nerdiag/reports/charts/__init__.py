@@ -1,32 +1,6 @@
 """Charts for the reports and the app. matplotlib is imported when the first one is drawn."""
 
 from nerdiag.reports.charts.images import render_png, render_svg
-from nerdiag.reports.charts.specs import (
-    Bar,
-    BarChart,
-    Chart,
-    Edge,
-    Graph,
-    GroupedBarChart,
-    HeatMap,
-    Line,
-    LineChart,
-    Node,
-    Series,
-)
+from nerdiag.reports.charts.specs import Chart
 
-__all__ = [
-    "Bar",
-    "BarChart",
-    "Chart",
-    "Edge",
-    "Graph",
-    "GroupedBarChart",
-    "HeatMap",
-    "Line",
-    "LineChart",
-    "Node",
-    "Series",
-    "render_png",
-    "render_svg",
-]
+__all__ = ["Chart", "render_png", "render_svg"]

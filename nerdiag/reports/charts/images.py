@@ -24,11 +24,9 @@ def render_svg(chart: Chart, *, dark: bool = False, width: int = 720, title: boo
     return re.sub(r'(width|height)="([\d.]+)pt"', r'\1="\2"', svg, count=2)
 
 
-def render_png(
-    chart: Chart, *, dark: bool = False, width: int = 720, title: bool = True, description: str = ""
-) -> bytes:
+def render_png(chart: Chart, *, dark: bool = False, width: int = 720, description: str = "") -> bytes:
     """PNG on the theme's paper, at three pixels to a unit, which is enough for print."""
-    return _render(chart, "png", dark, width, title, description)
+    return _render(chart, "png", dark, width, title=True, description=description)
 
 
 def _render(

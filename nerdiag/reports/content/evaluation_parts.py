@@ -186,16 +186,14 @@ def bucket_labels(breakdown: Breakdown) -> dict[str, str]:
     }
 
 
-def bucket_chart(
-    result: Evaluation, attribute: str, systems: Sequence[str], prefix: str = ""
-) -> GroupedBarChart:
+def bucket_chart(result: Evaluation, attribute: str, systems: Sequence[str]) -> GroupedBarChart:
     """The F1 of `systems` in each bucket of an attribute. Keys are (one of `bucket_labels`, system)."""
     breakdown, series = result.breakdowns[attribute], []
     for index, name in enumerate(systems):
         cells = breakdown.cells(result.position(name))
         f1, low, high = (defined(cell[key] for cell in cells) for key in ("f1", "low", "high"))
         series.append(Series(named(name), f1, low, high, color=series_color(index)))
-    title = f"{prefix}{attribute}: {breakdown.description.lower()}"
+    title = f"{attribute}: {breakdown.description.lower()}"
     return GroupedBarChart(
         title, list(bucket_labels(breakdown)), series, axis="F1", format="score", limits=(0, 1)
     )

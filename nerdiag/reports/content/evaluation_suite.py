@@ -1,7 +1,6 @@
 """The report of many systems on many datasets."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES
 from nerdiag.analyses.evaluation.spans.conclusions import headline
@@ -64,7 +63,7 @@ def bucket_lines(suite: Suite, dataset: str, attribute: str, group: str | None =
     return LineChart(title, lines, x_axis=breakdown.description, y_axis="F1", ticks=ticks)
 
 
-def suite_report(suite: Suite, group: str | None = None, data: Mapping[str, Any] | None = None) -> Report:
+def suite_report(suite: Suite, group: str | None = None) -> Report:
     """The report of systems on several datasets. `group` is a field by which to average the systems."""
     results = suite.evaluations
     groups = [str(value) for fields in suite.systems.values() for value in fields.values()]
@@ -99,7 +98,7 @@ def suite_report(suite: Suite, group: str | None = None, data: Mapping[str, Any]
             Section("buckets", "Buckets", [*buckets, bucket_table(suite)], in_summary=False),
         ],
         subtitle=f"{count(suite.scores['system'].nunique(), 'system')} on {count(len(results), 'dataset')}",
-        data=suite.to_json(group) if data is None else data,
+        data=suite.to_json(group),
         notices=suite.notices,
         subjects=sum(
             map(evaluation_subjects, results.values()), Subjects(others=(*results, *suite.systems, *groups))

@@ -16,7 +16,8 @@ from markupsafe import Markup
 
 from nerdiag.core.notices import Notice
 from nerdiag.reports import palette
-from nerdiag.reports.charts import Chart, HeatMap, render_svg
+from nerdiag.reports.charts import render_svg
+from nerdiag.reports.charts.specs import Chart, HeatMap
 from nerdiag.reports.display import display, interval, numeric_columns, shown_rows
 from nerdiag.reports.model import Passage, Passages, Report, Table
 from nerdiag.reports.passages import describe_values, versions

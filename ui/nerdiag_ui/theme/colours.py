@@ -103,9 +103,9 @@ def style_sheet(colours: Colours) -> str:
     return sheet.substitute(asdict(colours), **sizes, folder=folder.as_posix())
 
 
-def blend(colour: str | QColor, share: float, base: str | None = None) -> QColor:
-    """`share` of a colour over the theme's surface, or over `base`."""
-    top, under = QColor(colour), QColor(base or theme.colours.surface)
+def blend(colour: str | QColor, share: float) -> QColor:
+    """`share` of a colour over the theme's surface."""
+    top, under = QColor(colour), QColor(theme.colours.surface)
     channels = ((top.red(), under.red()), (top.green(), under.green()), (top.blue(), under.blue()))
     red, green, blue = (round(a * share + b * (1 - share)) for a, b in channels)
     return QColor(red, green, blue)
