@@ -16,7 +16,9 @@ from nerdiag.api.options import (
     seed_option,
 )
 from nerdiag.api.result import Result
+from nerdiag.core.atomic import refuse_inputs
 from nerdiag.core.errors import InputError
+from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count
 from nerdiag.loading.options import flag_name
@@ -28,7 +30,6 @@ if TYPE_CHECKING:
     from nerdiag.analyses.evaluation.suite import Suite
     from nerdiag.analyses.evaluation.tuples.result import TaskEvaluation
     from nerdiag.api.systems import Systems
-    from nerdiag.core.notices import Notice
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.reports.model import Report
 
@@ -235,10 +236,9 @@ def _refuse(options: EvaluateOptions, names: Sequence[str], why: str) -> None:
         raise InputError(f"{flag_name(name)} {why}.", code="bad-option")
 
 
-def save_grounded(result: Result, path: Path) -> list["Notice"]:
+def save_grounded(result: Result, path: Path) -> list[Notice]:
     """Write the language models' grounded answers as JSONL layers. Returns what had to be left out."""
     from nerdiag.analyses.evaluation.llm.layers import grounded_layers
-    from nerdiag.core.atomic import refuse_inputs
     from nerdiag.loading.output import save
 
     if not isinstance(result, EvaluateResult):

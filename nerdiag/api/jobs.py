@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from nerdiag.api.inputs import NO_CHOICES, Opened
 from nerdiag.api.options import InputOptions, Options, Source, as_sources, is_path
+from nerdiag.reports.provenance import CitedFile, Provenance
 from nerdiag.reports.subjects import Subjects
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.document import Origin
-    from nerdiag.reports.provenance import Provenance
 
 Read: TypeAlias = "Opened | Corpus | Origin"
 """Something that a job read."""
@@ -76,9 +76,7 @@ class Citation:
     subjects: Subjects
 
     @property
-    def provenance(self) -> "Provenance":
-        from nerdiag.reports.provenance import CitedFile, Provenance
-
+    def provenance(self) -> Provenance:
         return Provenance(
             [CitedFile(each.path, each.sha256) for each in self.origins], self.settings, self.command
         )

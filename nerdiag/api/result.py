@@ -11,10 +11,10 @@ from nerdiag.core.atomic import refuse_inputs
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count
+from nerdiag.reports.provenance import Provenance
 
 if TYPE_CHECKING:
     from nerdiag.reports.model import Report
-    from nerdiag.reports.provenance import Provenance
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +45,7 @@ class Result:
         return notebook_html(self.summary_report())
 
     @property
-    def provenance(self) -> "Provenance":
+    def provenance(self) -> Provenance:
         """The inputs with their hashes, the settings, and the command that gives this result again."""
         return self.citation.provenance
 

@@ -259,7 +259,6 @@ def disagreements(corpus: Corpus, *, progress: Progress = silent) -> Disagreemen
 
 
 def _pattern_table(ranked: Collection[Pattern]) -> "pd.DataFrame":
-
     return message_frame(
         [pattern.to_json() for pattern in ranked], _PATTERN_COLUMNS, "description", "evidence"
     )
