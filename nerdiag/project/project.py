@@ -196,10 +196,6 @@ class ProjectFile:
             self.sources.options, self.snapshot.declared_schema, self.adjudication.ledger.config.label_changes
         )
 
-    def origin(self) -> Origin:
-        """The project file as it now stands, for a report to cite."""
-        return project_origin(self.path)
-
     def history(self) -> list[tuple[LogEntry, Step]]:
         """The whole log, oldest first, undos and redos included."""
         return [(entry, _step_of(entry)) for entry in self._store.rows.entries]

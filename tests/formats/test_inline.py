@@ -25,16 +25,13 @@ from tests.formats.exports import codes, only, opened
 )
 def test_markup(marked, text, spans):
     markup = parse_markup(marked)
-    assert (markup.text, [(s.start, s.end, s.label) for s in markup.spans], markup.problems) == (
-        text,
-        spans,
-        [],
-    )
+    found = [(each.start, each.end, each.span().label) for each in markup.elements]
+    assert (markup.text, found, markup.problems) == (text, spans, [])
 
 
 def test_known_labels_leave_other_brackets_as_text():
     markup = parse_markup("<work of art>Emma</work of art> <unk> &amp;", labels=["work of art"])
-    assert (markup.text, markup.spans[0].label) == ("Emma <unk> &", "work of art")
+    assert (markup.text, markup.elements[0].span().label) == ("Emma <unk> &", "work of art")
 
 
 @given(st.lists(st.sampled_from(["<A>", "</A>", "<B x='1'>", "</B>", "word ", "🙂", "\r\n"])))

@@ -76,11 +76,6 @@ class Markup:
     elements: list[Element]
     problems: list[Problem]
 
-    @property
-    def spans(self) -> list[Span]:
-        """One for each pair of tags that holds text, in the order in which they open."""
-        return [element.span() for element in self.elements if element.start < element.end]
-
 
 def parse_markup(marked: str, *, labels: Collection[str] | None = None) -> Markup:
     """The text without its tags, and what they marked. Tags may nest and cross; this never fails.

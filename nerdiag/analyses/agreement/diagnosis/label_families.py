@@ -1,7 +1,7 @@
 """The graph of confused labels, and the families in it that annotators cannot tell apart."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,6 @@ from nerdiag.analyses.bootstrap import ratio
 from nerdiag.core.plain import plain
 from nerdiag.corpus.arrays import Ints, Mask, unique
 from nerdiag.corpus.edits import relabel
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 # Two labels are strongly confused in this share of the rarer one's alignments, at this many distinct spans of
 # each, and at this many times the rate of the other pairs of labels.
@@ -44,17 +41,6 @@ class LabelFamilies:
     spans: dict[str, int]
     edges: pd.DataFrame
     families: tuple[Family, ...]
-
-    def graph(self) -> "nx.Graph":
-        """Nodes carry `spans` and `family` (a position in `families`, or None), edges the table's columns."""
-        import networkx as nx
-
-        family = {label: number for number, found in enumerate(self.families) for label in found.labels}
-        graph = nx.from_pandas_edgelist(self.edges, "a", "b", edge_attr=True)
-        graph.add_nodes_from(
-            (label, {"spans": n, "family": family.get(label)}) for label, n in self.spans.items()
-        )
-        return graph
 
     def to_json(self) -> dict[str, Any]:
         return {"edges": plain(self.edges), "families": [plain(asdict(family)) for family in self.families]}

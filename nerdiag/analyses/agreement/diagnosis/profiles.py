@@ -13,7 +13,6 @@ from nerdiag.analyses.agreement.diagnosis.annotators.habits import find_habits
 from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.analyses.bootstrap import ratio
 from nerdiag.core.plain import plain
-from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Ints, sums
 
 # A profile lists only the commonest, which are the ones that a conversation can fix.
@@ -22,7 +21,7 @@ _CONFUSIONS_EACH = 3
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """`table` has a row for each annotator; COLUMNS explains it. `gold` lists the gold layers in words.
+    """`table` has a row for each annotator; COLUMNS explains it.
 
     `confusions` lists each annotator's most frequent (label, colleagues_label), counted for each colleague.
     """
@@ -30,7 +29,6 @@ class Profiles:
     table: pd.DataFrame
     confusions: pd.DataFrame
     flags: tuple[Flag, ...]
-    gold: str | None
 
     def to_json(self) -> dict[str, Any]:
         rows = {row["annotator"]: {**row, "confusions": []} for row in plain(self.table)}
@@ -99,7 +97,7 @@ def annotator_profiles(agreement: Agreement) -> Profiles:
         "flags": [", ".join(kinds[name]) for name in names],
         "reason": pd.Series(reason, dtype=object),
     }
-    return Profiles(pd.DataFrame(columns), confusions, flags, listing(golds) or None)
+    return Profiles(pd.DataFrame(columns), confusions, flags)
 
 
 def _confusions(agreement: Agreement) -> pd.DataFrame:

@@ -24,9 +24,8 @@ def test_families_are_the_labels_that_get_confused():
         (("A", "B"), 10, 0.94),
         (("C", "D"), 5, 0.89),
     ]
-    graph = found.graph()
-    assert graph.nodes["E"] == {"spans": 39, "family": None}
-    assert not graph.edges["A", "E"]["strong"]
+    assert found.spans["E"] == 39
+    assert not found.edges.set_index(["a", "b"]).loc[("A", "E"), "strong"]
 
 
 def test_one_odd_span_seen_by_many_colleagues_makes_no_family():
