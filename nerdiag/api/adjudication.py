@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 from nerdiag.analyses.disagreements.analysis import Disagreements
@@ -43,7 +42,7 @@ from nerdiag.project.rules import BulkPreview
 from nerdiag.project.suggestions import suggestions_after, training_decisions
 from nerdiag.reports.content.gold_trace import trace_report
 from nerdiag.reports.model import Column, Report, Section, Table
-from nerdiag.reports.output import write_report
+from nerdiag.reports.output import rendered
 from nerdiag.reports.privacy import Privacy, redacted
 
 # Sites and suggestions
@@ -266,6 +265,4 @@ def _changes_report(opened: Opened) -> Report:
 
 
 def _csv(report: Report) -> bytes:
-    with TemporaryDirectory() as folder:
-        write_report(report, path := Path(folder, "table.csv"))
-        return path.read_bytes()
+    return rendered(report, ".csv")[0]
