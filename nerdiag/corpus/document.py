@@ -1,6 +1,6 @@
 """Documents, the layers over them, and the files that both came from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Literal
@@ -50,6 +50,24 @@ class SegmentedDocuments(tuple[Document, ...]):
 
     tokens: Ranges
     sentences: Ranges
+
+    @classmethod
+    def of(
+        cls,
+        ids: Sequence[str],
+        texts: Sequence[str],
+        tokens: Ranges,
+        sentences: Ranges,
+        meta: Sequence[Mapping[str, Any]],
+    ) -> "SegmentedDocuments":
+        documents = cls(map(Document, ids, texts, tokens.by_document(), sentences.by_document(), meta))
+        documents.tokens, documents.sentences = tokens, sentences
+        return documents
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As columns: two small arrays for each document take ten times as long to pickle.
+        ids, texts, meta = ([getattr(document, name) for document in self] for name in ("id", "text", "meta"))
+        return self.of, (ids, texts, self.tokens, self.sentences, meta)
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,11 +34,7 @@ class DocumentColumns:
         meta = [more_meta] * len(ids)
         for doc, own in self.meta.items():
             meta[doc] = {**own, **more_meta}
-        documents = SegmentedDocuments(
-            map(Document, ids, self.texts, self.tokens.by_document(), self.sentences.by_document(), meta)
-        )
-        documents.tokens, documents.sentences = self.tokens, self.sentences
-        return documents
+        return SegmentedDocuments.of(ids, self.texts, self.tokens, self.sentences, meta)
 
     @property
     def given_ids(self) -> list[str]:

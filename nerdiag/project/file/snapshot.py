@@ -10,7 +10,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.coverage import Coverage
-from nerdiag.corpus.document import Document, Layer, Origin
+from nerdiag.corpus.document import Document, Layer, Origin, Ranges, SegmentedDocuments
 from nerdiag.corpus.json_form import (
     link_from_json,
     link_to_json,
@@ -54,7 +54,6 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
 
 def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
     outline, rows = json.loads(parts["outline"]), json.loads(parts["documents"])
-    tokens, sentences = (_ranges_from_bytes(parts[name], len(rows)) for name in ("tokens", "sentences"))
     spans = SpanTable(
         **_columns(parts["spans"], _SPAN_COLUMNS),
         labels=tuple(outline["labels"]),
@@ -62,10 +61,7 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
         details=[span_from_json(value) for value in json.loads(parts["details"])],
     )
     return Corpus(
-        tuple(
-            Document(name, text, own_tokens, own_sentences, meta)
-            for (name, text, meta), own_tokens, own_sentences in zip(rows, tokens, sentences, strict=True)
-        ),
+        _documents(rows, parts),
         tuple(Layer(layer["name"], layer["role"], layer["meta"]) for layer in outline["layers"]),
         spans,
         Coverage(**_columns(parts["coverage"], _COVERAGE_COLUMNS)),
@@ -109,11 +105,22 @@ def _ranges_to_bytes(ranges: Sequence[Ints | None]) -> bytes:
     return _to_bytes([sizes, *(given.ravel() for given in ranges if given is not None)])
 
 
-def _ranges_from_bytes(content: bytes, documents: int) -> list[Ints | None]:
+def _documents(rows: Sequence[Any], parts: Mapping[str, bytes]) -> tuple[Document, ...]:
+    ids, texts, meta = ([row[column] for row in rows] for column in range(3))
+    (tokens, with_tokens), (sentences, with_sentences) = (
+        _ranges_from_bytes(parts[name], len(rows)) for name in ("tokens", "sentences")
+    )
+    if all(with_tokens) and all(with_sentences):
+        return SegmentedDocuments.of(ids, texts, tokens, sentences, meta)
+    own = (
+        [edges if given else None for edges, given in zip(ranges.by_document(), present, strict=True)]
+        for ranges, present in ((tokens, with_tokens), (sentences, with_sentences))
+    )
+    return tuple(map(Document, ids, texts, *own, meta))
+
+
+def _ranges_from_bytes(content: bytes, documents: int) -> tuple[Ranges, list[bool]]:
+    """The ranges, and whether each document came with any."""
     values = _from_bytes(content)
     sizes, edges = values[:documents], values[documents:].reshape(-1, 2)
-    stops = np.cumsum(np.maximum(sizes, 0)).tolist()
-    return [
-        None if size == _ABSENT else edges[stop - size : stop]
-        for size, stop in zip(sizes.tolist(), stops, strict=True)
-    ]
+    return Ranges(edges, np.concatenate(([0], np.cumsum(np.maximum(sizes, 0))))), (sizes != _ABSENT).tolist()

@@ -23,6 +23,7 @@ from nerdiag_ui.worker.protocol import HEADER, JOURNAL, Codec, Kind
 _PRELOADED = ("nerdiag_ui.worker.jobs", "nerdiag.api.views.opening", "nerdiag.api.views.agreement")
 # The window redraws its progress bar ten times a second.
 _REPORT_SECONDS = 0.05
+_NICENESS = 10
 
 
 class _Server:
@@ -100,6 +101,9 @@ def main() -> None:
     tempfile.tempdir, atomic.journal = str(folder), folder / JOURNAL
     # Ctrl+C in a terminal ends the window, and this process follows it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # Where cores are few, the window's keys come first.
+        os.nice(_NICENESS)
     # Whatever a library prints must not get among the messages.
     to_window = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
