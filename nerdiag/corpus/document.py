@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -48,26 +49,31 @@ class Ranges:
 class SegmentedDocuments(tuple[Document, ...]):
     """Documents that come with all their tokens and sentences in one array each, which saves joining them."""
 
+    table: "DocumentTable"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self.table, "documents")
+
+
+@dataclass(frozen=True, eq=False)
+class DocumentTable:
+    """Documents as columns, which pickle ten times as fast as two small arrays for each document."""
+
+    ids: Sequence[str]
+    texts: Sequence[str]
     tokens: Ranges
     sentences: Ranges
+    meta: Sequence[Mapping[str, Any]]
 
-    @classmethod
-    def of(
-        cls,
-        ids: Sequence[str],
-        texts: Sequence[str],
-        tokens: Ranges,
-        sentences: Ranges,
-        meta: Sequence[Mapping[str, Any]],
-    ) -> "SegmentedDocuments":
-        documents = cls(map(Document, ids, texts, tokens.by_document(), sentences.by_document(), meta))
-        documents.tokens, documents.sentences = tokens, sentences
+    @cached_property
+    def documents(self) -> SegmentedDocuments:
+        edges = self.tokens.by_document(), self.sentences.by_document()
+        documents = SegmentedDocuments(map(Document, self.ids, self.texts, *edges, self.meta))
+        documents.table = self
         return documents
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # As columns: two small arrays for each document take ten times as long to pickle.
-        ids, texts, meta = ([getattr(document, name) for document in self] for name in ("id", "text", "meta"))
-        return self.of, (ids, texts, self.tokens, self.sentences, meta)
+        return DocumentTable, (self.ids, self.texts, self.tokens, self.sentences, self.meta)
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,7 @@ class Segments:
 def token_segments(documents: Sequence[Document], text: str, offsets: Ints, spans: SpanTable) -> Segments:
     """Each document's own tokens. One with none gets the tokenizer's, cut at the edges of `spans`."""
     if isinstance(documents, SegmentedDocuments):
-        return _shifted(documents.tokens, offsets)
+        return _shifted(documents.table.tokens, offsets)
     given = [document.tokens for document in documents]
     ranges = _stack(given, offsets)
     lacking = np.array([tokens is None for tokens in given], dtype=np.bool_)
@@ -73,7 +73,7 @@ def token_segments(documents: Sequence[Document], text: str, offsets: Ints, span
 def sentence_segments(documents: Sequence[Document], offsets: Ints, spans: SpanTable) -> Segments:
     """Each document's own sentences. One with none gets the splitter's, which cut none of `spans`."""
     if isinstance(documents, SegmentedDocuments):
-        return _shifted(documents.sentences, offsets)
+        return _shifted(documents.table.sentences, offsets)
     bounds = group_bounds(spans.doc, len(documents)).tolist()
     parts = [
         split_sentences(document.text, spans.start[first:stop], spans.end[first:stop])

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +10,7 @@ from nerdiag.corpus import edits
 from nerdiag.corpus.json_form import link_from_json, link_to_json
 from nerdiag.corpus.span import Annotation, Link, Region, Span
 from nerdiag.corpus.tokenizer import tokenize
+from nerdiag.loading.load import load
 from tests.support import corpora, corpus_of, spans_of
 
 
@@ -115,3 +118,13 @@ def test_a_link_survives_json():
     head = Span(((0, 3), (9, 13)), "PER", "T1", 0.5, {"note": "x"}, (Region((0, 0, 4, 4), "r"),))
     link = Link.relation("from", head, Span.at(4, 8, "LOC"), id="R1")
     assert repr(link_from_json(link_to_json(link))) == repr(link)
+
+
+def test_a_column_files_documents_come_back_whole_from_a_pickle(tmp_path):
+    (tmp_path / "a.conll").write_text("-DOCSTART- O\n\nAda B-PER\n\nleft O\n\n-DOCSTART- O\n\nBo B-PER\n")
+    corpus = load(tmp_path / "a.conll")
+    given, restored = (
+        [(d.id, d.text, d.tokens.tolist(), d.sentences.tolist()) for d in each.documents]
+        for each in (corpus, pickle.loads(pickle.dumps(corpus)))
+    )
+    assert restored == given and [len(sentences) for *_, sentences in given] == [2, 1]

@@ -1,7 +1,7 @@
 """One layer as the checks see it, with the tables that several of them need."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -59,6 +59,10 @@ class Dataset:
     @property
     def name(self) -> str:
         return self.corpus.layers[0].name
+
+    def __getstate__(self) -> dict[str, object]:
+        # The tables are many times the size of the rest, and can be made again.
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def words(self) -> Words:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nerdiag.corpus.arrays import Ints
-from nerdiag.corpus.document import Document, Ranges, Role, SegmentedDocuments
+from nerdiag.corpus.document import Document, DocumentTable, Ranges, Role, SegmentedDocuments
 from nerdiag.corpus.span import Annotation, Fragment, Rejected, Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 from nerdiag.formats.common.contract import Entry, Record
@@ -34,7 +34,7 @@ class DocumentColumns:
         meta = [more_meta] * len(ids)
         for doc, own in self.meta.items():
             meta[doc] = {**own, **more_meta}
-        return SegmentedDocuments.of(ids, self.texts, self.tokens, self.sentences, meta)
+        return DocumentTable(ids, self.texts, self.tokens, self.sentences, meta).documents
 
     @property
     def given_ids(self) -> list[str]:

@@ -10,7 +10,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.coverage import Coverage
-from nerdiag.corpus.document import Document, Layer, Origin, Ranges, SegmentedDocuments
+from nerdiag.corpus.document import Document, DocumentTable, Layer, Origin, Ranges
 from nerdiag.corpus.json_form import (
     link_from_json,
     link_to_json,
@@ -111,7 +111,7 @@ def _documents(rows: Sequence[Any], parts: Mapping[str, bytes]) -> tuple[Documen
         _ranges_from_bytes(parts[name], len(rows)) for name in ("tokens", "sentences")
     )
     if all(with_tokens) and all(with_sentences):
-        return SegmentedDocuments.of(ids, texts, tokens, sentences, meta)
+        return DocumentTable(ids, texts, tokens, sentences, meta).documents
     own = (
         [edges if given else None for edges, given in zip(ranges.by_document(), present, strict=True)]
         for ranges, present in ((tokens, with_tokens), (sentences, with_sentences))

@@ -22,7 +22,15 @@ JOURNAL = "journal"
 """The file in the worker's temporary folder that lists the scratch files it has made elsewhere."""
 
 # By name, so that starting the window imports none of them. Subclasses count.
-ALWAYS_SHARED = {"nerdiag.corpus.corpus.Corpus", "nerdiag.api.inputs.Opened", "nerdiag.api.result.Result"}
+ALWAYS_SHARED = {
+    "nerdiag.corpus.corpus.Corpus",
+    "nerdiag.corpus.document.DocumentTable",
+    "nerdiag.corpus.span_table.SpanTable",
+    "nerdiag.analyses.agreement.result.Agreement",
+    "nerdiag.analyses.disagreements.sites.Sites",
+    "nerdiag.api.inputs.Opened",
+    "nerdiag.api.result.Result",
+}
 _ATTEMPTS = 10
 _marked: WeakValueDictionary[int, Any] = WeakValueDictionary()
 _receiver: ContextVar["Codec"] = ContextVar("receiver")
