@@ -25,7 +25,7 @@ def main() -> None:
     sys.path.insert(0, str(ROOT))
     from nerdiag_resources import demo_folder
     from nerdiag_ui.app import make_application
-    from nerdiag_ui.shell.window import Window
+    from nerdiag_ui.window.main_window import Window
     from tests.ui.driver import Driver
 
     images = ROOT / "docs" / "images"

@@ -7,7 +7,7 @@ import click
 
 from nerdiag import __version__
 from nerdiag.core.errors import NerdiagError
-from nerdiag.core.garbage import rare_collections
+from nerdiag.core.garbage_collection import rare_collections
 
 BAD_INPUT = 2
 INTERRUPTED = 130

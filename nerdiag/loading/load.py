@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from nerdiag.core.errors import InputError
-from nerdiag.core.garbage import rare_collections
+from nerdiag.core.garbage_collection import rare_collections
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.core.wording import count, listing

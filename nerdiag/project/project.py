@@ -13,7 +13,7 @@ from typing import Any
 from nerdiag.analyses.evaluation.label_history import LabelHistory
 from nerdiag.core.atomic import free_path
 from nerdiag.core.errors import FileLost, InputError, OutputError
-from nerdiag.core.garbage import rare_collections
+from nerdiag.core.garbage_collection import rare_collections
 from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin

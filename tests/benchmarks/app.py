@@ -21,7 +21,7 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QTabBar
 
 from nerdiag_ui.app import make_application
-from nerdiag_ui.shell.window import Window
+from nerdiag_ui.window.main_window import Window
 from tests.ui.driver import Driver
 
 TICK_MS = 5

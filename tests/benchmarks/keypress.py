@@ -24,7 +24,7 @@ from nerdiag.api.inputs import Opened
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project.project import ProjectFile, create_project
 from nerdiag_ui import app
-from nerdiag_ui.shell.window import Window
+from nerdiag_ui.window.main_window import Window
 from tests.support import LABELS, corpus_of
 from tests.ui.driver import Driver
 

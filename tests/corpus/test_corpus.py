@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nerdiag import load
 from nerdiag.core.errors import InputError
 from nerdiag.corpus import edits
 from nerdiag.corpus.json_form import link_from_json, link_to_json
 from nerdiag.corpus.span import Annotation, Link, Region, Span
 from nerdiag.corpus.tokenizer import tokenize
-from nerdiag.loading.load import load
 from tests.support import corpora, corpus_of, spans_of
 
 

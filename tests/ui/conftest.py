@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog
 
 from nerdiag_ui.app import make_application
-from nerdiag_ui.shell.window import Window
+from nerdiag_ui.window.main_window import Window
 from nerdiag_ui.worker.client import Worker
 from tests.ui.driver import Driver
 

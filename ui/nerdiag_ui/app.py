@@ -15,7 +15,7 @@ from nerdiag import __version__
 from nerdiag.core.project_suffix import is_project
 from nerdiag_resources import icon_path
 from nerdiag_ui.shell.failures import start_log
-from nerdiag_ui.shell.window import Window
+from nerdiag_ui.window.main_window import Window
 
 _SMALLEST_POINTS = 10.0
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from nerdiag.core.errors import NerdiagError
 from nerdiag_ui.pages.registry import PAGES
-from nerdiag_ui.shell.window import Window
+from nerdiag_ui.window.main_window import Window
 
 _PAUSE_MS = 300
 

@@ -12,7 +12,7 @@ from nerdiag.loading.output import save
 from nerdiag.project.actions import decide
 from nerdiag.project.project import ProjectFile
 from nerdiag_resources import demo_folder
-from nerdiag_ui.shell.window import Window
+from nerdiag_ui.window.main_window import Window
 from tests.project.disk import disk_with
 from tests.support import spans_of
 from tests.ui.adjudicate.adjudicator import marked, three_sites

@@ -3,8 +3,8 @@
 from functools import partial
 
 from nerdiag_ui.project.controller import controller_of
-from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.actions import Command
 
 _ENTRIES = {
     "feedback": "&Feedback sheets…",

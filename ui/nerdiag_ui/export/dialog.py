@@ -10,8 +10,8 @@ from nerdiag.core.notices import Notice
 from nerdiag.reports.model import Report
 from nerdiag.reports.output import FORMATS
 from nerdiag.reports.privacy import Privacy
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.export.preview import ReportPreview
-from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.theme.colours import theme
@@ -23,7 +23,7 @@ from nerdiag_ui.widgets.ticks import TickList, check_state, is_ticked
 from nerdiag_ui.worker.client import Job
 from nerdiag_ui.worker.jobs import LazyReport, Preview
 from nerdiag_ui.worker.protocol import shared
-from nerdiag_ui.worker.sketch import Sketch
+from nerdiag_ui.worker.report_preview import Sketch
 
 _HOLDS = {
     ".html": "Everything, in one file that works offline and prints to PDF.",

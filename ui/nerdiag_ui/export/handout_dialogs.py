@@ -23,7 +23,7 @@ from nerdiag_ui.widgets.parts import Choice, column, label, panel, row
 from nerdiag_ui.widgets.saving import confirm
 from nerdiag_ui.worker.client import Job
 from nerdiag_ui.worker.jobs import LazyReport, Preview
-from nerdiag_ui.worker.sketch import Sketch
+from nerdiag_ui.worker.report_preview import Sketch
 
 
 class _HandoutDialog(ActionDialog):

@@ -6,7 +6,7 @@ from nerdiag.api import guideline, log
 from nerdiag.api.views.handouts import who_has_rework
 from nerdiag_ui.export.dialog import export_page
 from nerdiag_ui.export.handout_dialogs import FeedbackDialog, ReworkDialog
-from nerdiag_ui.pages.page import Export
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.parts import button, label

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
-from nerdiag_ui.worker.sketch import CHART_WIDTH, Sketch
+from nerdiag_ui.worker.report_preview import CHART_WIDTH, Sketch
 
 
 class ReportPreview(QTextBrowser):

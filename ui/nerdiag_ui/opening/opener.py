@@ -13,7 +13,6 @@ from nerdiag.core.errors import Cancelled, InputError, NerdiagError
 from nerdiag.core.project_suffix import is_project
 from nerdiag_resources import demo_folder
 from nerdiag_ui.opening.welcome import Welcome
-from nerdiag_ui.pages.registry import PAGES
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import Recent, remember
 from nerdiag_ui.widgets.files import ask_files, ask_folder
@@ -39,8 +38,9 @@ class Opener(QStackedWidget):
     finished = Signal()
     dismissed = Signal()
 
-    def __init__(self, session: Session, worker: Worker, parent: QWidget) -> None:
+    def __init__(self, session: Session, worker: Worker, pages: Sequence[str], parent: QWidget) -> None:
         super().__init__(parent)
+        self._pages = pages
         self._session, self._worker, self._job = session, worker, Latest(worker)
         self.welcome = Welcome(self.choose_files, self.choose_folder, self.open_demo, self.reopen)
         self._busy = Busy(lambda: self._job.task)
@@ -101,7 +101,9 @@ class Opener(QStackedWidget):
     def _wait(self, then: Callable[[], None]) -> None:
         """Show progress, and go on once the pages are imported, which at first takes a second or two."""
         self.abandon()
-        self._job.task = self._worker.run_in_window("Opening", _import_pages, lambda _: then(), self._give_up)
+        self._job.task = self._worker.run_in_window(
+            "Opening", partial(_import_pages, self._pages), lambda _: then(), self._give_up
+        )
         self.setCurrentWidget(self._busy)
         self.started.emit()
 
@@ -177,8 +179,8 @@ def _demo_paths() -> list[str]:
     return [str(demo_folder() / "annotators")]
 
 
-def _import_pages() -> None:
-    for module in ("opening.preview", "export.dialog", *(f"pages.{name}" for name in PAGES)):
+def _import_pages(pages: Sequence[str]) -> None:
+    for module in ("opening.preview", "export.dialog", *(f"pages.{name}" for name in pages)):
         importlib.import_module(f"nerdiag_ui.{module}")
 
 

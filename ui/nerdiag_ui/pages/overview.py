@@ -12,10 +12,11 @@ from nerdiag.api.agree import AgreeResult
 from nerdiag.api.views.agreement import measure_term
 from nerdiag.core.wording import count
 from nerdiag.reports.palette import KIND_COLORS, KIND_MEANINGS, SEVERITY_COLORS
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.opening.offers import offers
+from nerdiag_ui.pages.empty_states import lack_of_annotators
 from nerdiag_ui.pages.figures import estimate_tile
-from nerdiag_ui.pages.needs import lack_of_annotators
-from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.pages.page import Page
 from nerdiag_ui.project.controller import controller_of
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.bars import CoverageStrips, ShareBar

@@ -23,46 +23,19 @@ changed, and shows progress, Cancel, failures and what it lacks by itself.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtWidgets import QStackedWidget
 
-from nerdiag_ui.pages.needs import after_failure
-from nerdiag_ui.shell.commands import Command
+from nerdiag_ui.export.offer import Export
+from nerdiag_ui.pages.empty_states import after_failure
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.actions import Command
 from nerdiag_ui.widgets.parts import column, label, panel, selectable
 from nerdiag_ui.widgets.states import Busy, EmptyState, Need
 from nerdiag_ui.worker.client import Job, Latest
 
-if TYPE_CHECKING:
-    from nerdiag.reports.model import Report
-
-
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Export:
-    """What a page offers to save. `build` is a job that gives the report, with its provenance.
-
-    Where the page is filtered, `filter` says how in words, `build` gives what is shown, and
-    `build_all` everything.
-    """
-
-    name: str
-    build: Job["Report"]
-    filter: str = ""
-    build_all: Job["Report"] | None = None
-    _: KW_ONLY
-    suffix: str = ""
-    """The format to offer first, where it is not the one that was used last."""
-    target_flag: str = "-o"
-    """The flag by which the report's command takes the file."""
-    unticked: Sequence[str] = ()
-    """The keys of the sections that are left out at first."""
-    with_notes: Job["Report"] | None = None
-    """Builds the report with the adjudicator's private notes, where it can hold them."""
 
 
 class Page(QStackedWidget, Generic[T]):

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from nerdiag_ui.project.controller import PROJECT_FILES, controller_of
-from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.actions import Command
 from nerdiag_ui.widgets.files import ask_files
 
 MENU = "&Project"
@@ -32,21 +32,25 @@ def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
         context.preview(ask_files(window, "Open a project", PROJECT_FILES))
 
     def entry(title: str, opens: str, *keys: str, needs: Callable[[], bool] = has_project) -> Command:
-        module, function = opens.split(".")
-        run = partial(controller.launch, f"nerdiag_ui.project.{module}", function)
+        module, function = opens.rsplit(".", 1)
+        run = partial(controller.launch, f"nerdiag_ui.{module}", function)
         return Command(title, run, keys, MENU, needs, starts_group=bool(keys))
 
     return {
         "new project": Command("&New project from the open files…", create, ["Ctrl+N"], MENU, has_only_files),
         "open project": Command("&Open a project…", choose, (), MENU),
-        "save as": entry("Sa&ve the project as…", "file_watch.save_as", "Ctrl+Shift+S"),
-        "reload project": entry("&Reload the annotators' files…", "reload_dialog.reload_files", "Ctrl+R"),
-        "add files": entry("&Add files…", "reload_dialog.add_files"),
-        "add folder": entry("Add a &folder…", "reload_dialog.add_folder"),
-        "labels": entry("Rename, merge or drop a &label…", "revision_dialogs.edit_labels", needs=has_corpus),
-        "roles": entry("Change a la&yer's role…", "revision_dialogs.edit_roles", needs=has_corpus),
-        "schema": entry("Change the &schema…", "revision_dialogs.edit_schema", needs=has_corpus),
-        "merge": entry("&Merge a colleague's copy…", "merge_dialog.merge_copy"),
-        "gold": entry("Export &gold…", "gold_dialog.export_gold", "Ctrl+Shift+E", needs=has_corpus),
-        "log": entry("Show &the log", "log.show_log"),
+        "save as": entry("Sa&ve the project as…", "project.file_watch.save_as", "Ctrl+Shift+S"),
+        "reload project": entry(
+            "&Reload the annotators' files…", "project.reload_dialog.reload_files", "Ctrl+R"
+        ),
+        "add files": entry("&Add files…", "project.reload_dialog.add_files"),
+        "add folder": entry("Add a &folder…", "project.reload_dialog.add_folder"),
+        "labels": entry(
+            "Rename, merge or drop a &label…", "project.revision_dialogs.edit_labels", needs=has_corpus
+        ),
+        "roles": entry("Change a la&yer's role…", "project.revision_dialogs.edit_roles", needs=has_corpus),
+        "schema": entry("Change the &schema…", "project.revision_dialogs.edit_schema", needs=has_corpus),
+        "merge": entry("&Merge a colleague's copy…", "project.merge_dialog.merge_copy"),
+        "gold": entry("Export &gold…", "project.gold_dialog.export_gold", "Ctrl+Shift+E", needs=has_corpus),
+        "log": entry("Show &the log", "export.log_dialog.show_log"),
     }

@@ -1,1 +1,1 @@
-"""What the pages stand on: the window, the session, background worker, navigation and errors."""
+"""What the pages stand on: the session, navigation, settings, and where failures end."""

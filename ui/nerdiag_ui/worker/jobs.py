@@ -23,7 +23,7 @@ from nerdiag.reports.display import display, one_line
 from nerdiag.reports.model import Column, Report, Section, Table
 from nerdiag.reports.output import ExportOptions, prepared, write_report
 from nerdiag.reports.privacy import Privacy
-from nerdiag_ui.worker.sketch import Sketch, sketch
+from nerdiag_ui.worker.report_preview import Sketch, sketch
 
 # Charts
 

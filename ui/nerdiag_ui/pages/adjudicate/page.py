@@ -31,8 +31,8 @@ from nerdiag_ui.pages.adjudicate.typed_labels import TypedLabels
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.project.controller import controller_of, with_manual_kinds
 from nerdiag_ui.project.gold_dialog import export_gold
-from nerdiag_ui.shell.commands import Command, KeysDialog
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.actions import Command, KeysDialog
 from nerdiag_ui.widgets.parts import Elided, button, row, set_look, split, tooltip
 from nerdiag_ui.widgets.states import EmptyState
 from nerdiag_ui.worker.client import Job

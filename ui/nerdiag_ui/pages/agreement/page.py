@@ -9,6 +9,7 @@ from nerdiag.api.views.agreement import (
     AgreementView,
     view_agreement,
 )
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.pages.agreement.breakdowns import LabelsTab, PairsTab
 from nerdiag_ui.pages.agreement.links import LinksTab
 from nerdiag_ui.pages.agreement.measures import MeasuresTab
@@ -16,8 +17,8 @@ from nerdiag_ui.pages.agreement.people import AnnotatorsTab, CoverageTab, Docume
 from nerdiag_ui.pages.agreement.rounds import RoundsTab
 from nerdiag_ui.pages.agreement.tab import Tab
 from nerdiag_ui.pages.agreement.what_if import WhatIfTab
-from nerdiag_ui.pages.needs import lack_of_annotators
-from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.pages.empty_states import lack_of_annotators
+from nerdiag_ui.pages.page import Page
 from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.project.controller import controller_of
 from nerdiag_ui.shell.context import Context

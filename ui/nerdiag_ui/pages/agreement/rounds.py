@@ -10,8 +10,8 @@ from nerdiag.api.views.agreement import (
     AgreementView,
 )
 from nerdiag_ui.export.dialog import export_page
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.pages.agreement.tab import Tab, show_table
-from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.session import title_of
 from nerdiag_ui.widgets.files import ask_files, ask_folder

@@ -8,6 +8,7 @@ from nerdiag.api.views.audit import AuditView, view_audit
 from nerdiag.core.wording import count
 from nerdiag.reports.model import Report
 from nerdiag_ui.export.dialog import export_page
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.pages.audit.findings import FindingsTab
 from nerdiag_ui.pages.audit.metrics import MetricsTab
 from nerdiag_ui.pages.audit.review import ReviewTab, kept_verdicts
@@ -15,7 +16,7 @@ from nerdiag_ui.pages.audit.split import SplitTab
 from nerdiag_ui.pages.audit.statistics import StatisticsTab
 from nerdiag_ui.pages.audit.subwords import SubwordsTab
 from nerdiag_ui.pages.audit.suspects import SuspectsTab
-from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.pages.page import Page
 from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Choice, button, label, panel, row

@@ -14,14 +14,15 @@ from nerdiag.api import disagreements
 from nerdiag.api.views.agreement import DisagreementsView, view_disagreements
 from nerdiag.core.wording import count
 from nerdiag.reports.content.links import link_conclusion, link_site_table
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.pages.disagreements.patterns import PatternsTab
 from nerdiag_ui.pages.disagreements.sites import SitesTab
-from nerdiag_ui.pages.needs import lack_of_annotators
-from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.pages.empty_states import lack_of_annotators
+from nerdiag_ui.pages.page import Page
 from nerdiag_ui.pages.tabs import offer_tab
 from nerdiag_ui.project.controller import controller_of
-from nerdiag_ui.shell.commands import Command
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.actions import Command
 from nerdiag_ui.widgets.link_browser import LinkBrowser
 from nerdiag_ui.widgets.states import Need
 from nerdiag_ui.worker import jobs

@@ -9,8 +9,8 @@ from nerdiag.api import curve
 from nerdiag.api.views.forecast import curve_defaults
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.reports.content.curve import ALL_LABELS, curve_chart, forecast_table
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.pages.forecast.result_pane import ResultPane
-from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
 from nerdiag_ui.widgets.flags import in_window_words

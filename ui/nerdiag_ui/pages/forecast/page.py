@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any
 
 from nerdiag.api.views.forecast import is_table
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.pages.forecast.curve import CurveTab
 from nerdiag_ui.pages.forecast.scores import ForecastTab
-from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.pages.page import Page
 from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from nerdiag_ui.pages.needs import after_failure
+from nerdiag_ui.pages.empty_states import after_failure
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.states import Busy, EmptyState, Need
 from nerdiag_ui.worker.client import Job, Latest

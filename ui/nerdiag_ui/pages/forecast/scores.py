@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QWidget
 from nerdiag.api import forecast
 from nerdiag.api.views.forecast import TableChoices, table_choices
 from nerdiag.core.wording import listing
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.pages.forecast.form import Form
 from nerdiag_ui.pages.forecast.outcome import ForecastView
 from nerdiag_ui.pages.forecast.result_pane import ResultPane
-from nerdiag_ui.pages.page import Export
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.parts import row

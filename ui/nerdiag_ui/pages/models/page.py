@@ -18,6 +18,7 @@ from nerdiag.api.views.models import (
 )
 from nerdiag.core.project_suffix import is_project
 from nerdiag_resources import demo_folder
+from nerdiag_ui.export.offer import Export
 from nerdiag_ui.opening.opener import DEMO_TITLE
 from nerdiag_ui.pages.models.answers import AnswersTab
 from nerdiag_ui.pages.models.blame import BlameTab
@@ -29,7 +30,7 @@ from nerdiag_ui.pages.models.notices import NoticesTab
 from nerdiag_ui.pages.models.scores import ScoresTab
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.pages.models.tuples import TuplesTab
-from nerdiag_ui.pages.page import Export, Page
+from nerdiag_ui.pages.page import Page
 from nerdiag_ui.pages.tabs import LazyTabs
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.parts import Choice, Elided, row

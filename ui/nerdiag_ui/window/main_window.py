@@ -18,17 +18,17 @@ from nerdiag_ui.pages.registry import HOME, PAGES
 from nerdiag_ui.project.commands import project_commands
 from nerdiag_ui.project.controller import controller_of
 from nerdiag_ui.project.file_watch import FileWatch, follow_file
-from nerdiag_ui.shell.commands import Command, CommandAction, KeysDialog
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.shell.failures import explain
-from nerdiag_ui.shell.frame import Header, Sidebar
-from nerdiag_ui.shell.menus import FILE, GO, HELP, RECENT, VIEW, Menus
 from nerdiag_ui.shell.navigation import Navigation, PageState
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import forget_recent, project_made_from, settings, stored_bytes
 from nerdiag_ui.theme.colours import CHOICES, style_sheet, theme
+from nerdiag_ui.widgets.actions import Command, CommandAction, KeysDialog
 from nerdiag_ui.widgets.parts import column, panel, row
 from nerdiag_ui.widgets.states import Banner
+from nerdiag_ui.window.frame import Header, Sidebar
+from nerdiag_ui.window.menus import FILE, GO, HELP, RECENT, VIEW, Menus
 from nerdiag_ui.worker.client import Worker
 
 
@@ -42,7 +42,7 @@ class Window(QMainWindow):
         self._dress()
         self.session = Session(self)
         self.navigation = Navigation(self._here, self)
-        self.opener = Opener(self.session, self.worker, self)
+        self.opener = Opener(self.session, self.worker, PAGES, self)
         self.context = Context(
             self.session,
             worker,
