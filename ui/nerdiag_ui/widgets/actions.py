@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from nerdiag_ui.widgets.parts import button, column, label, row, scrolling
 
+FILE, EDIT, VIEW, GO, HELP = "&File", "&Edit", "&View", "&Go", "&Help"
+
 
 @dataclass(frozen=True)
 class Command:

@@ -24,11 +24,11 @@ from nerdiag_ui.shell.navigation import Navigation, PageState
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import forget_recent, project_made_from, settings, stored_bytes
 from nerdiag_ui.theme.colours import CHOICES, style_sheet, theme
-from nerdiag_ui.widgets.actions import Command, CommandAction, KeysDialog
+from nerdiag_ui.widgets.actions import FILE, GO, HELP, VIEW, Command, CommandAction, KeysDialog
 from nerdiag_ui.widgets.parts import column, panel, row
 from nerdiag_ui.widgets.states import Banner
 from nerdiag_ui.window.frame import Header, Sidebar
-from nerdiag_ui.window.menus import FILE, GO, HELP, RECENT, VIEW, Menus
+from nerdiag_ui.window.menus import RECENT, Menus
 from nerdiag_ui.worker.client import Worker
 
 

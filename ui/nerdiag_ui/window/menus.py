@@ -7,9 +7,8 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from nerdiag_ui.shell.session import title_of
 from nerdiag_ui.shell.settings import Recent, recent
-from nerdiag_ui.widgets.actions import Command, CommandAction
+from nerdiag_ui.widgets.actions import EDIT, FILE, GO, HELP, VIEW, Command, CommandAction
 
-FILE, EDIT, VIEW, GO, HELP = "&File", "&Edit", "&View", "&Go", "&Help"
 RECENT = f"{FILE}/Open &recent"
 
 

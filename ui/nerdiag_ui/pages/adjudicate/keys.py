@@ -13,9 +13,8 @@ from nerdiag_ui.pages.adjudicate.editor import Editor
 from nerdiag_ui.pages.adjudicate.links import LinkView
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
-from nerdiag_ui.widgets.actions import Command
+from nerdiag_ui.widgets.actions import EDIT, Command
 from nerdiag_ui.widgets.parts import button, label, panel, row
-from nerdiag_ui.window.menus import EDIT
 
 Run = Callable[[], object]
 
