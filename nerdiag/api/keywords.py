@@ -32,7 +32,7 @@ class LoadKeywords(TypedDict, total=False):
     tag_columns: Sequence[int]
     scheme: str | None
     repair: Literal["conlleval", "discard"]
-    tag_names: Sequence[str]
+    tag_names: Sequence[str] | Mapping[int, str] | Mapping[str, int]
     text_field: str | None
     label_field: str | None
 

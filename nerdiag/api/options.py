@@ -3,7 +3,7 @@
 import difflib
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cache, partial
 from numbers import Real
@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from nerdiag.api.flags import LOAD_FLAGS, OptionFlag
 from nerdiag.core.errors import InputError
-from nerdiag.loading.options import LoadOptions, flag_name
+from nerdiag.loading.options import LoadOptions, as_tuple, flag_name
 
 Source = str | os.PathLike[str] | object
 """One input: a path, a `Corpus`, an `Opened`, or annotations in memory. A tuple holds several."""
@@ -126,10 +126,10 @@ def _checked(flag: OptionFlag, value: Any) -> Any:
             raise InputError(f"{flag.name} takes a mapping, not {value!r}.", code="bad-option")
         return dict(value or {})
     if flag.holds(tuple):
-        items = as_sources(value) if flag.holds(object) else _as_tuple(value)
+        items = as_sources(value) if flag.holds(object) else as_tuple(value)
         if flag.holds(float) and not all(isinstance(item, Real) for item in items):
             raise InputError(f"{flag.name} takes a list of numbers, not {value!r}.", code="bad-option")
-        return tuple(map(_as_tuple, items)) if flag.is_nested else items
+        return tuple(map(as_tuple, items)) if flag.is_nested else items
     if flag.choices and value not in flag.choices:
         raise InputError(
             f"{flag.name} cannot be '{value}'. Choose from: {', '.join(flag.choices)}.", code="bad-option"
@@ -143,12 +143,6 @@ def _checked(flag: OptionFlag, value: Any) -> Any:
             raise InputError(f"{flag.name} takes a whole number {wanted}, not {value!r}.", code="bad-option")
         return int(value)  # type: ignore[call-overload]
     return value
-
-
-def _as_tuple(value: Any) -> tuple[Any, ...]:
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        return () if value is None else (value,)
-    return tuple(value)
 
 
 def read_config(path: str | None, command: str) -> Any:

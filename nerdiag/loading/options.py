@@ -1,7 +1,7 @@
 """Every choice in the opening preview, which is also every flag that opens files."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
@@ -37,12 +37,13 @@ class LoadOptions(ReadOptions):
     def __post_init__(self) -> None:
         if isinstance(self.scheme, str):
             object.__setattr__(self, "scheme", scheme_name(self.scheme))
+        object.__setattr__(self, "tag_names", _ordered_tags(self.tag_names))
         for option in fields(LoadOptions):
             value, allowed = getattr(self, option.name), _choices(option.name)
             if option.default == ():
-                object.__setattr__(
-                    self, option.name, (value,) if isinstance(value, str) else tuple(value or ())
-                )
+                object.__setattr__(self, option.name, as_tuple(value))
+            elif option.default_factory is dict:
+                object.__setattr__(self, option.name, _new_names(option.name, value))
             elif isinstance(value, os.PathLike):
                 object.__setattr__(self, option.name, os.fspath(value))
             elif allowed and value is not None and value not in allowed:
@@ -81,6 +82,35 @@ class LoadOptions(ReadOptions):
 def flag_name(option: str) -> str:
     """An option's name on the command line."""
     return _OTHER_FLAGS.get(option, "--" + option.replace("_", "-"))
+
+
+def as_tuple(value: Any) -> tuple[Any, ...]:
+    """The items of any collection. A single value is one item, and None is none."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return () if value is None else (value,)
+    return tuple(value)
+
+
+def _ordered_tags(given: Any) -> tuple[str, ...]:
+    """Tags in the order of their numbers, from a list or from a model's `id2label` or `label2id`."""
+    names = as_tuple(given)
+    if isinstance(given, Mapping):
+        # A saved config sorts its keys and makes them strings, so only the numbers give the order.
+        is_by_number = all(str(key).isdigit() for key in given)
+        pairs = given.items() if is_by_number else zip(given.values(), given, strict=True)
+        by_number = {str(number): name for number, name in pairs}
+        names = tuple(by_number.get(str(number)) for number in range(len(given)))
+    if isinstance(given, set | frozenset) or not all(isinstance(name, str) for name in names):
+        message = "tag_names takes the tags in order, or a dict of them and their numbers from 0 with no gap."
+        raise InputError(message, code="bad-option")
+    return tuple(map(str, names))
+
+
+def _new_names(option: str, given: Any) -> dict[str, str]:
+    names = {} if given is None else given
+    if not isinstance(names, Mapping) or not all(isinstance(name, str) for name in names.values()):
+        raise InputError(f"{option} takes a dict of old names to new ones, not {given!r}.", code="bad-option")
+    return dict(names)
 
 
 def _choices(option: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 import pytest
 
 import nerdiag
@@ -92,6 +93,35 @@ def test_systems_in_memory_are_named_and_share_the_label_choices(gold):
 def test_positions_that_gold_masks_are_passed_over():
     result = nerdiag.evaluate([[-100, 1, -100, 0]], [[1, 1, 1, 1]], tag_names=["O", "B-PER"])
     assert counts(result) == {"predicted": (1, 1, 0)}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {0: "O", 1: "B-PER", 2: "I-PER"},
+        {"2": "I-PER", "0": "O", "1": "B-PER"},
+        {"B-PER": 1, "I-PER": 2, "O": 0},
+        np.array(["O", "B-PER", "I-PER"]),
+    ],
+)
+def test_tags_are_named_by_their_numbers_whatever_the_order_of_a_dict(names):
+    corpus = nerdiag.load([(["Ada", "Byron", "left"], [1, 2, 0])], tag_names=names)
+    assert list(corpus.annotation(0, 0).spans) == [nerdiag.Span.at(0, 9, "PER")]
+
+
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [
+        ("tag_names", {"O", "B-PER"}),
+        ("tag_names", {0: "O", 2: "B-PER"}),
+        ("tag_names", [0, 1]),
+        ("map", ["PER=ORG"]),
+        ("map", {"PER": None}),
+    ],
+)
+def test_a_load_option_of_the_wrong_shape_is_refused(option, value):
+    with pytest.raises(nerdiag.InputError, match=f"{option} takes"):
+        nerdiag.load(PAIRS, **{option: value})
 
 
 @pytest.mark.parametrize("gold", [PAIRS, nerdiag.load(PAIRS)])
