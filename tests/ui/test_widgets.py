@@ -10,6 +10,7 @@ from nerdiag.core.wording import quote
 from nerdiag.reports.charts.specs import Bar, BarChart
 from nerdiag.reports.model import Column
 from nerdiag_ui.widgets.chart import ChartView
+from nerdiag_ui.widgets.dialog import Wait
 from nerdiag_ui.widgets.flags import in_window_words
 from nerdiag_ui.widgets.matrix import Matrix
 from nerdiag_ui.widgets.parts import isolated
@@ -100,3 +101,12 @@ def test_messages_name_controls_in_place_of_flags_but_leave_quoted_words():
         f"{quote('a --trim b')} in x--trim. The import option ‘Include drafts’ counts them; "
         "see --json or the import's ‘Counts as’."
     )
+
+
+def test_a_wait_that_never_got_the_focus_hands_it_back(user, monkeypatch):
+    calls = []
+    monkeypatch.setattr(user.window, "activateWindow", lambda: calls.append("activated"))
+    Wait(user.window, user.window.worker, "Saving", lambda: "saved", calls.append, print, in_window=True)
+    user.settle()
+    QApplication.processEvents()
+    assert calls == ["saved", "activated"]

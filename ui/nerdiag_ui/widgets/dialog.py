@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
@@ -98,6 +98,7 @@ class Wait(QDialog):
         in_window: bool = False,
     ) -> None:
         super().__init__(parent)
+        self._was_active = False
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
@@ -112,6 +113,21 @@ class Wait(QDialog):
         run = worker.run_in_window if in_window else worker.run
         self._task = run(title, work, on_done, on_error)
         self.setLayout(column(Busy(lambda: self._task), margin=24))
+
+    def changeEvent(self, event: QEvent) -> None:
+        self._was_active |= self.isActiveWindow()
+        super().changeEvent(event)
+
+    def accept(self) -> None:
+        is_user_elsewhere = self._was_active and not self.isActiveWindow()
+        super().accept()
+        # On X11 the focus is lost if it is on its way to a dialog that closes: this one after quick work,
+        # or the one that asked for the work. Every key would then be ignored until the next click.
+        if not is_user_elsewhere:
+            window: QWidget = self
+            while parent := window.parentWidget():
+                window = parent
+            QTimer.singleShot(0, window, window.activateWindow)
 
     def reject(self) -> None:
         self._task.cancel()
