@@ -20,7 +20,7 @@ from nerdiag.corpus.segments import Segments, sentence_segments, token_segments
 from nerdiag.corpus.span import Annotation, Link, Rejected, Span, merge_ranges
 from nerdiag.corpus.span_columns import SpanRows
 from nerdiag.corpus.span_table import CONTIGUOUS, SpanTable
-from nerdiag.corpus.tag_options import TagOptions
+from nerdiag.corpus.tag_options import TagOptions, ordered_tags
 from nerdiag.corpus.tokenizer import code_points
 
 if TYPE_CHECKING:
@@ -142,7 +142,9 @@ class Corpus:
         """
         return span_frame((self.documents[d], self.layers[n], work) for d, n, work in self.annotations())
 
-    def to_dataset(self, layer: str | None = None, *, tag_names: Sequence[str] = (), **options: Any) -> Any:
+    def to_dataset(
+        self, layer: str | None = None, *, tag_names: Sequence[str] | Mapping[Any, Any] = (), **options: Any
+    ) -> Any:
         """One layer as a Hugging Face `Dataset` of sentences, or a `DatasetDict` if documents have splits.
 
         The columns are `document_id`, `text`, `tokens` and `ner_tags`, which holds `ClassLabel` ids. Nested
@@ -150,7 +152,7 @@ class Corpus:
 
         Args:
             layer: The layer's name. It may be left out if there is only one, or only one that is gold.
-            tag_names: The tags in the order of their ids. By default O, then each label's tags.
+            tag_names: The tags by their ids, or a model's `label2id`. By default O, then each label's tags.
             options: `scheme`, `mid_token` and `flat`, as for `save`.
         """
         chosen = self.names("gold") or self.names() if layer is None else [layer]
@@ -158,7 +160,7 @@ class Corpus:
             message = f"A dataset holds one layer. Name one of: {listing(self.names(), 12)}."
             raise InputError(message, code="unknown-layer")
         work = [(self.documents[doc], own) for doc, _, own in self.select(layers=chosen).annotations()]
-        return tag_dataset(work, self.labels, tag_names, TagOptions(**options))
+        return tag_dataset(work, self.labels, ordered_tags(tag_names), TagOptions(**options))
 
     @property
     def labels(self) -> tuple[str, ...]:

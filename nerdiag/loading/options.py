@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
 from nerdiag.core.errors import InputError
-from nerdiag.corpus.tag_options import scheme_name
+from nerdiag.corpus.tag_options import ordered_tags, scheme_name
 from nerdiag.formats.common.encodings import is_encoding
 from nerdiag.formats.options import ReadOptions
 
@@ -37,7 +37,7 @@ class LoadOptions(ReadOptions):
     def __post_init__(self) -> None:
         if isinstance(self.scheme, str):
             object.__setattr__(self, "scheme", scheme_name(self.scheme))
-        object.__setattr__(self, "tag_names", _ordered_tags(self.tag_names))
+        object.__setattr__(self, "tag_names", ordered_tags(self.tag_names))
         for option in fields(LoadOptions):
             value, allowed = getattr(self, option.name), _choices(option.name)
             if option.default == ():
@@ -89,21 +89,6 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
     if isinstance(value, str) or not isinstance(value, Iterable):
         return () if value is None else (value,)
     return tuple(value)
-
-
-def _ordered_tags(given: Any) -> tuple[str, ...]:
-    """Tags in the order of their numbers, from a list or from a model's `id2label` or `label2id`."""
-    names = as_tuple(given)
-    if isinstance(given, Mapping):
-        # A saved config sorts its keys and makes them strings, so only the numbers give the order.
-        is_by_number = all(str(key).isdigit() for key in given)
-        pairs = given.items() if is_by_number else zip(given.values(), given, strict=True)
-        by_number = {str(number): name for number, name in pairs}
-        names = tuple(by_number.get(str(number)) for number in range(len(given)))
-    if isinstance(given, set | frozenset) or not all(isinstance(name, str) for name in names):
-        message = "tag_names takes the tags in order, or a dict of them and their numbers from 0 with no gap."
-        raise InputError(message, code="bad-option")
-    return tuple(map(str, names))
 
 
 def _new_names(option: str, given: Any) -> dict[str, str]:

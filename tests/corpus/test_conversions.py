@@ -70,6 +70,7 @@ def test_a_dataset_takes_its_layer_and_tag_order_from_the_caller():
     pytest.importorskip("datasets")
     corpus = nerdiag.load({"kim": [["B-X", "O"]], "lee": [["O", "B-X"]]})
     assert corpus.to_dataset("lee", tag_names=["B-X", "O"])[0]["ner_tags"] == [1, 0]
+    assert corpus.to_dataset("lee", tag_names={"O": 1, "B-X": 0})[0]["ner_tags"] == [1, 0]
     with pytest.raises(InputError, match="kim and lee"):
         corpus.to_dataset()
     with pytest.raises(InputError, match="lacks B-X"):
