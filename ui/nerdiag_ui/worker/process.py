@@ -37,7 +37,7 @@ class _Server:
         while len(header := from_window.read(HEADER.size)) == HEADER.size:
             kind, job, length = HEADER.unpack(header)
             try:
-                content = self._codec.decode(from_window.read(length))
+                content = self._codec.decode(memoryview(bytearray(from_window.read(length))))
             except Exception as error:
                 self._send(Kind.FAILED, job, _portable(error))
                 continue

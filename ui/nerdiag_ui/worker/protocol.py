@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, MutableMapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -16,8 +17,12 @@ from nerdiag.core.errors import NerdiagError
 
 T = TypeVar("T")
 
-HEADER = struct.Struct("<BQQ")
-"""A message's kind, the number of its job, and the length of the pickle that follows."""
+HEADER = struct.Struct("<QQQ")
+"""A message's kind, the number of its job, and the length of the parts that follow."""
+_PART = struct.Struct("<Q")
+"""The length of a part: the pickle, or one big array. Each is padded to this size, to keep arrays aligned."""
+# Smaller arrays are copied out of the pickle, so that they do not keep a whole message in memory.
+_BIG_ARRAY_BYTES = 100_000
 JOURNAL = "journal"
 """The file in the worker's temporary folder that lists the scratch files it has made elsewhere."""
 
@@ -78,12 +83,20 @@ class Codec:
                     raise
         for key, value in pickler.sent.items():
             self.add(key, value)
-        return HEADER.pack(kind, job, stream.tell()) + stream.getbuffer()
+        parts = (stream.getbuffer(), *pickler.arrays)
+        pieces = [p for part in parts for p in (_PART.pack(len(part)), part, bytes(-len(part) % _PART.size))]
+        return b"".join([HEADER.pack(kind, job, sum(map(len, pieces))), *pieces])
 
-    def decode(self, payload: bytes | memoryview) -> Any:
+    def decode(self, payload: memoryview) -> Any:
+        """Big arrays are not copied: they stay in `payload`, which must be writable."""
+        parts = []
+        while payload:
+            (length,) = _PART.unpack_from(payload)
+            parts.append(payload[_PART.size : _PART.size + length])
+            payload = payload[_PART.size + length + -length % _PART.size :]
         token = _receiver.set(self)
         try:
-            return pickle.loads(payload)
+            return pickle.loads(parts[0], buffers=parts[1:])
         finally:
             _receiver.reset(token)
 
@@ -108,7 +121,8 @@ class Codec:
 
 class _Pickler(pickle.Pickler):
     def __init__(self, stream: io.BytesIO, codec: Codec) -> None:
-        super().__init__(stream, pickle.HIGHEST_PROTOCOL)
+        self.arrays: list[memoryview] = []
+        super().__init__(stream, pickle.HIGHEST_PROTOCOL, buffer_callback=partial(_is_small, self.arrays))
         self._codec = codec
         self._is_shared: dict[type, bool] = {}
         self.sent: dict[int, object] = {}
@@ -145,6 +159,14 @@ class _DocumentsOf:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return getattr, (self.corpus, "documents")
+
+
+def _is_small(big: list[memoryview], buffer: pickle.PickleBuffer) -> bool:
+    """Whether an array goes inside the pickle. One that does not is added to `big`."""
+    if len(content := buffer.raw()) < _BIG_ARRAY_BYTES:
+        return True
+    big.append(content)
+    return False
 
 
 def _look_up(key: int) -> Any:
