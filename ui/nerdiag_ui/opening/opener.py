@@ -182,6 +182,9 @@ def _demo_paths() -> list[str]:
 def _import_pages(pages: Sequence[str]) -> None:
     for module in ("opening.preview", "export.dialog", *(f"pages.{name}" for name in pages)):
         importlib.import_module(f"nerdiag_ui.{module}")
+    # Unpickling a result would otherwise import its classes on the UI thread.
+    for module in ("views.agreement", "views.audit", "views.models", "adjudication"):
+        importlib.import_module(f"nerdiag.api.{module}")
 
 
 def _options(choices: Choices) -> "InputOptions":
