@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from nerdiag.api.datasets import DatasetOptions, open_dataset
-from nerdiag.api.inputs import open_beside
+from nerdiag.api.datasets import DatasetOptions, open_dataset, open_more_data
 from nerdiag.api.jobs import Read, cite
 from nerdiag.api.options import Source, option, seed_option
 from nerdiag.api.result import Result
@@ -50,8 +49,7 @@ def run(inputs: Source, options: CurveOptions, progress: Progress = silent) -> C
     read: list[Read] = [opened]
     test = None
     if options.test:
-        shared = opened.options.without_layer_choices()
-        test = open_beside(options.test, shared, opened.history, portion(progress, 0.03, 0.05)).corpus
+        test = open_more_data(options.test, opened, portion(progress, 0.03, 0.05))
         read.append(test)
     step = portion(progress, 0.05, 1)
     result = learning_curve(

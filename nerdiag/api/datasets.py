@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from nerdiag.api.inputs import NO_CHOICES, Opened, is_one_project, open_inputs, open_project
+from nerdiag.api.inputs import NO_CHOICES, Opened, is_one_project, open_beside, open_inputs, open_project
 from nerdiag.api.options import InputOptions, Source, as_sources, option
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress
 
 if TYPE_CHECKING:
     from nerdiag.analyses.audit.dataset import Dataset
+    from nerdiag.corpus.corpus import Corpus
 
 NEEDS_PROJECT = "--adjudicated needs one .nerdiag project as the input."
 
@@ -32,6 +33,11 @@ def open_dataset(inputs: Source, options: DatasetOptions, progress: Progress) ->
     gold = derive_gold(project.adjudication(), open_sites="omit", progress=progress).corpus
     gold = replace(gold, origins=project.corpus.origins, trim=project.corpus.trim)
     return open_inputs(replace(project, corpus=gold), loading)
+
+
+def open_more_data(inputs: Source, dataset: Opened, progress: Progress) -> "Corpus":
+    """Data to train or test on beside a dataset: read alike and with its labels, but with its own layers."""
+    return open_beside(inputs, dataset.options.without_layer_choices(), dataset.history, progress).corpus
 
 
 def main_dataset(opened: Opened) -> "Dataset":

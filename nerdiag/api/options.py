@@ -12,7 +12,8 @@ from typing import Any, Self
 
 from nerdiag.api.flags import LOAD_FLAGS, OptionFlag
 from nerdiag.core.errors import InputError
-from nerdiag.loading.options import LoadOptions, as_tuple, flag_name
+from nerdiag.core.plain import as_tuple
+from nerdiag.loading.options import LoadOptions, flag_name
 
 Source = str | os.PathLike[str] | object
 """One input: a path, a `Corpus`, an `Opened`, or annotations in memory. A tuple holds several."""

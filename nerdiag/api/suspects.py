@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from nerdiag.api.datasets import DatasetOptions, open_dataset
-from nerdiag.api.inputs import open_beside
+from nerdiag.api.datasets import DatasetOptions, open_dataset, open_more_data
 from nerdiag.api.jobs import Read, cite, file_origin
 from nerdiag.api.options import Source, option, seed_option
 from nerdiag.api.result import Result
@@ -57,8 +56,7 @@ def run(inputs: Source, options: SuspectsOptions, progress: Progress = silent) -
     read: list[Read] = [opened]
     train, table = None, options.probabilities
     if options.train:
-        shared = opened.options.without_layer_choices()
-        train = open_beside(options.train, shared, opened.history, portion(progress, 0.03, 0.05)).corpus
+        train = open_more_data(options.train, opened, portion(progress, 0.03, 0.05))
         read.append(train)
     if isinstance(path := table, str):
         table = read_probabilities(Path(path))

@@ -1,7 +1,7 @@
-"""Turning results into values that JSON can hold."""
+"""Turning values into plain ones: what JSON can hold, or a tuple."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 
@@ -22,3 +22,10 @@ def plain(value: Any) -> Any:
     if type(value).__name__ == "NAType":
         return None
     return [plain(item) for item in value]
+
+
+def as_tuple(value: Any) -> tuple[Any, ...]:
+    """The items of any collection. A single value is one item, and None is none."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return () if value is None else (value,)
+    return tuple(value)

@@ -31,9 +31,13 @@ def score(value: float | None, digits: int = 3) -> str:
     return UNDEFINED if value is None or math.isnan(value) else f"{value:z.{digits}f}"
 
 
-def listing(items: Sequence[str], limit: int = 5) -> str:
-    """Items in a sentence: `a, b and c`, or `a, b and 7 more` past `limit`. Messages keep their parts."""
-    shown = [*items[: limit - 1], f"{len(items) - limit + 1:,} more"] if len(items) > limit else list(items)
+def listing(items: Sequence[str], limit: int = 5, total: int = 0) -> str:
+    """Items in a sentence: `a, b and c`, or `a, b and 7 more` past `limit`. Messages keep their parts.
+
+    With `total`, the items may be just the first `limit` of that many.
+    """
+    total = total or len(items)
+    shown = [*items[: limit - 1], f"{total - limit + 1:,} more"] if total > limit else list(items)
     return joined(" and ", filter(None, [joined(", ", shown[:-1]), *shown[-1:]]))
 
 

@@ -1,6 +1,6 @@
 """Changed copies of a corpus. Documents keep their positions."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -98,22 +98,6 @@ def trim_spans(corpus: Corpus) -> Corpus:
 def _is_padded(span: Span, text: str) -> bool:
     return any(
         text[start : start + 1].isspace() or text[end - 1 : end].isspace() for start, end in span.fragments
-    )
-
-
-def map_spans(corpus: Corpus, change: Callable[[Span, str], Span | None]) -> Corpus:
-    """Pass each span and its document's text through `change`. A removed span takes its links along."""
-
-    def changed(annotation: Annotation, text: str) -> Annotation:
-        spans = [change(span, text) for span in annotation.spans]
-        links = [link.map_spans(lambda span: change(span, text)) for link in annotation.links]
-        return replace(annotation, spans=list(filter(None, spans)), links=list(filter(None, links)))
-
-    documents = corpus.documents
-    return rebuild(
-        corpus,
-        corpus.layers,
-        ((doc, layer, changed(given, documents[doc].text)) for doc, layer, given in corpus.annotations()),
     )
 
 

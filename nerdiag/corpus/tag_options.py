@@ -1,10 +1,11 @@
 """The choices that decide how spans become one tag for each token."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.plain import as_tuple
 
 OutputScheme = Literal["io", "iob1", "iob2", "bioes", "bilou", "bmes", "bmeow"]
 MidToken = Literal["split", "widen", "drop"]
@@ -36,8 +37,7 @@ def scheme_name(given: str) -> str:
 
 def ordered_tags(given: Any) -> tuple[str, ...]:
     """Tags in the order of their numbers, from a list or from a model's `id2label` or `label2id`."""
-    is_list = isinstance(given, Iterable) and not isinstance(given, str)
-    names = tuple(given) if is_list else () if given is None else (given,)
+    names = as_tuple(given)
     if isinstance(given, Mapping):
         # A saved config sorts its keys and makes them strings, so only the numbers give the order.
         is_by_number = all(str(key).isdigit() for key in given)

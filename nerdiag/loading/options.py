@@ -1,11 +1,12 @@
 """Every choice in the opening preview, which is also every flag that opens files."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.plain import as_tuple
 from nerdiag.corpus.tag_options import ordered_tags, scheme_name
 from nerdiag.formats.common.encodings import is_encoding
 from nerdiag.formats.options import ReadOptions
@@ -82,13 +83,6 @@ class LoadOptions(ReadOptions):
 def flag_name(option: str) -> str:
     """An option's name on the command line."""
     return _OTHER_FLAGS.get(option, "--" + option.replace("_", "-"))
-
-
-def as_tuple(value: Any) -> tuple[Any, ...]:
-    """The items of any collection. A single value is one item, and None is none."""
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        return () if value is None else (value,)
-    return tuple(value)
 
 
 def _new_names(option: str, given: Any) -> dict[str, str]:

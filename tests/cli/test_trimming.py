@@ -1,6 +1,7 @@
 """Whitespace at the edges of spans: trimmed to compare, and otherwise as given."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -112,9 +113,25 @@ def test_blank_spans_stay_equal_ones_count_once_and_links_follow():
     assert "from 3 spans" in corpus.notices[0].message and "1 repeat" in corpus.notices[0].message
 
 
+def map_spans(corpus, change):
+    """Pass each span and its document's text through `change`. A removed span takes its links along."""
+
+    def changed(annotation, text):
+        spans = [change(span, text) for span in annotation.spans]
+        links = [link.map_spans(lambda span: change(span, text)) for link in annotation.links]
+        return replace(annotation, spans=list(filter(None, spans)), links=list(filter(None, links)))
+
+    documents = corpus.documents
+    return edits.rebuild(
+        corpus,
+        corpus.layers,
+        ((doc, layer, changed(given, documents[doc].text)) for doc, layer, given in corpus.annotations()),
+    )
+
+
 @given(st.data())
 def test_it_equals_trimming_each_span_and_is_done_once(data):
     corpus = data.draw(awkward_corpora())
     trimmed = edits.for_comparison(corpus)
-    assert list(trimmed.annotations()) == list(edits.map_spans(corpus, Span.trimmed).annotations())
+    assert list(trimmed.annotations()) == list(map_spans(corpus, Span.trimmed).annotations())
     assert edits.for_comparison(trimmed) is trimmed

@@ -38,9 +38,8 @@ class Omissions:
     def notices(self) -> list[Notice]:
         notices = []
         if self.dropped:
-            # Of the rest, only the number is shown.
             first = [_described(document, span) for document, span, _, _ in self.dropped[:_LISTED]]
-            spans = listing(first + [""] * (len(self.dropped) - len(first)), _LISTED)
+            spans = listing(first, _LISTED, len(self.dropped))
             message = f"The vote dropped {count(len(self.dropped), 'span')} without a majority: {spans}."
             notices.append(Notice("warning", "dropped-by-vote", message))
         if self.ties:

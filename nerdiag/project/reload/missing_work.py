@@ -43,14 +43,17 @@ def find_missing(old: Corpus, new: Corpus, remap: Remap) -> list[MissingWork]:
             now.get((document, names[layer]), []),
         )
         gaps = [gap for gap in _without(ranges, covered) if text[slice(*gap)].strip()]
-        if covered and (document, names[layer]) in damaged:
-            earlier = old.annotation(doc, layer) or Annotation()
+        is_damaged = bool(covered) and (document, names[layer]) in damaged
+        if not gaps and not is_damaged:
+            continue
+        work = old.annotation(doc, layer) or Annotation()
+        given = remap.spans(before, work.spans)
+        if is_damaged:
             rest = new.annotation(new.document_index[document], new.layer_index(names[layer])) or Annotation()
-            gaps += _vanished(remap.spans(before, earlier.spans), rest.spans)
+            gaps += _vanished(given, rest.spans)
         if gaps:
-            work = old.annotation(doc, layer) or Annotation()
             in_gap = partial(_reaches, gaps)
-            spans = list(filter(in_gap, remap.spans(before, work.spans)))
+            spans = list(filter(in_gap, given))
             links = [
                 link
                 for link in remap.links(before, work.links)
