@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from nerdiag.analyses.disagreements.disputes import dispute_numbers
 from nerdiag.analyses.disagreements.links import LinkSite, LinkSites, find_link_sites
 from nerdiag.analyses.disagreements.sites import Sites, find_sites
 from nerdiag.corpus import edits
@@ -124,6 +125,11 @@ class IndexedInputs:
                 name = self.sites.corpus.layers[self.spans.layer[row]].name
                 given[name] = (*given.get(name, ()), self.spans.span(row))
         return given
+
+    @cached_property
+    def disputes(self) -> Ints:
+        """For each site, a number that it shares with the sites that are alike."""
+        return dispute_numbers(self.sites)
 
     @cached_property
     def link_disputes(self) -> LinkSites:

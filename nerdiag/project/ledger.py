@@ -1,9 +1,9 @@
 """The state that a log of steps adds up to."""
 
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-from nerdiag.project.records import AgendaItem, CorpusConfig, Decision, Place, Remark, Rule, Step
+from nerdiag.project.records import AgendaItem, CheckSample, CorpusConfig, Decision, Place, Remark, Rule, Step
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -12,13 +12,15 @@ UNDO, REDO = "undo", "redo"
 
 
 class Ledger:
-    """The decisions, remarks, rules, agenda and config in force, and the steps to undo and redo."""
+    """All that the steps have set and that is in force, and the steps to undo and redo."""
 
     def __init__(self) -> None:
         self.decisions: dict[Place, Decision] = {}
         self.remarks: dict[Place, Remark] = {}
         self.rules: dict[str, Rule] = {}
         self.agenda: dict[str, AgendaItem] = {}
+        self.finished: dict[str, Literal[True]] = {}
+        self.samples: dict[str, CheckSample] = {}
         self.config = CorpusConfig()
         self.entries = 0
         self._done: list[tuple[Step, Step]] = []
@@ -60,6 +62,8 @@ class Ledger:
             _assign(self.rules, effect.rules),
             self.config if effect.config else None,
             _assign(self.agenda, effect.agenda),
+            _assign(self.finished, effect.finished),
+            _assign(self.samples, effect.samples),
         )
         self.config = effect.config or self.config
         self.entries += 1

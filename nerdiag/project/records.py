@@ -88,6 +88,15 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
+class Opinion:
+    """What someone who was asked about a place answered. `spans` is None where they only commented."""
+
+    author: str
+    spans: Spans | None
+    comment: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Remark:
     """Remarks on a place, which leave gold as it is. `kind` overrules the site's classification."""
 
@@ -95,10 +104,12 @@ class Remark:
     deferred: bool = False
     note: str = ""
     kind: str | None = None
+    opinions: tuple[Opinion, ...] = ()
 
     def joined(self, other: "Remark") -> "Remark":
         flagged, deferred = self.flagged or other.flagged, self.deferred or other.deferred
-        return Remark(flagged, deferred, _both_notes(self.note, other.note), self.kind or other.kind)
+        note, opinions = _both_notes(self.note, other.note), dict.fromkeys(self.opinions + other.opinions)
+        return Remark(flagged, deferred, note, self.kind or other.kind, tuple(opinions))
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,6 +191,14 @@ class AgendaItem:
 
 
 @dataclass(frozen=True, slots=True)
+class CheckSample:
+    """Places drawn at random, each with what gold held there at the time. `pool` counts all that could be."""
+
+    expected: Mapping[Place, Spans]
+    pool: int
+
+
+@dataclass(frozen=True, slots=True)
 class CorpusConfig:
     """Which import is being adjudicated, and what was changed about its labels and layers.
 
@@ -198,7 +217,7 @@ class Step:
     """One undoable action, as the values it sets. None removes a value.
 
     A step carries its full effect, so replaying a log never depends on how a later version would
-    have worked that effect out.
+    have worked that effect out. `finished` is by document id, and `samples` by what they were drawn from.
     """
 
     action: str
@@ -208,6 +227,8 @@ class Step:
     rules: Mapping[str, Rule | None] = field(default_factory=dict)
     config: CorpusConfig | None = None
     agenda: Mapping[str, AgendaItem | None] = field(default_factory=dict)
+    finished: Mapping[str, Literal[True] | None] = field(default_factory=dict)
+    samples: Mapping[str, CheckSample | None] = field(default_factory=dict)
 
     @property
     def places(self) -> list[Place]:

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from nerdiag.analyses.consensus.choice import NO_OPTION, ChoiceModel
-from nerdiag.analyses.consensus.evidence import default_scores, gather_evidence, learnable_features
+from nerdiag.analyses.consensus.evidence import default_scores, gather_evidence
+from nerdiag.analyses.consensus.preferences import learnable_features
 from nerdiag.analyses.consensus.site_options import SiteOptions, list_options
 from nerdiag.analyses.disagreements.sites import Sites
 from nerdiag.core.progress import Progress, portion, silent

@@ -13,8 +13,10 @@ from nerdiag.project.records import (
     AgendaExample,
     AgendaItem,
     Asked,
+    CheckSample,
     CorpusConfig,
     Decision,
+    Opinion,
     Option,
     Place,
     Reading,
@@ -36,6 +38,8 @@ def step_to_json(step: Step) -> Json:
         rules={identifier: rule and _rule(rule) for identifier, rule in step.rules.items()},
         setup=step.config and _config(step.config),
         agenda={id: item and _item(item) for id, item in step.agenda.items()},
+        finished=dict(step.finished),
+        samples={name: sample and _sample(sample) for name, sample in step.samples.items()},
     )
 
 
@@ -51,6 +55,8 @@ def step_from_json(action: str, summary: str, body: Mapping[str, Any]) -> Step:
         {identifier: rule and _read_rule(rule) for identifier, rule in body.get("rules", {}).items()},
         _read_config(body["setup"]) if "setup" in body else None,
         {id: item and _read_item(item) for id, item in body.get("agenda", {}).items()},
+        body.get("finished", {}),
+        {name: sample and _read_sample(sample) for name, sample in body.get("samples", {}).items()},
     )
 
 
@@ -123,13 +129,43 @@ def _read_decision(value: Json) -> Decision:
 
 
 def _remark(remark: Remark) -> Json:
-    return _present(flagged=remark.flagged, deferred=remark.deferred, note=remark.note, kind=remark.kind)
+    return _present(
+        flagged=remark.flagged,
+        deferred=remark.deferred,
+        note=remark.note,
+        kind=remark.kind,
+        opinions=list(map(_opinion, remark.opinions)),
+    )
 
 
 def _read_remark(value: Json) -> Remark:
     return Remark(
-        value.get("flagged", False), value.get("deferred", False), value.get("note", ""), value.get("kind")
+        value.get("flagged", False),
+        value.get("deferred", False),
+        value.get("note", ""),
+        value.get("kind"),
+        tuple(map(_read_opinion, value.get("opinions", ()))),
     )
+
+
+def _opinion(opinion: Opinion) -> Json:
+    spans = None if opinion.spans is None else _spans(opinion.spans)
+    return {"author": opinion.author, "spans": spans, **_present(comment=opinion.comment)}
+
+
+def _read_opinion(value: Json) -> Opinion:
+    spans = None if value["spans"] is None else _read_spans(value["spans"])
+    return Opinion(value["author"], spans, value.get("comment", ""))
+
+
+def _sample(sample: CheckSample) -> Json:
+    expected = [[_place(place), _spans(spans)] for place, spans in sample.expected.items()]
+    return {"expected": expected, "pool": sample.pool}
+
+
+def _read_sample(value: Json) -> CheckSample:
+    expected = {_read_place(place): _read_spans(spans) for place, spans in value["expected"]}
+    return CheckSample(expected, value["pool"])
 
 
 def _rule(rule: Rule) -> Json:
