@@ -27,6 +27,7 @@ from nerdiag.core.wording import count, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Link, Span, Spans
 from nerdiag.project import actions, link_actions
+from nerdiag.project.alike import with_alike
 from nerdiag.project.document_links import DocumentLinks
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.outcomes.gold import OpenSites, derive_gold
@@ -157,13 +158,16 @@ class Project:
         confidence = float(suggested.confidence[number])
         return Site(*where, state.inputs.versions(place), suggested.spans[number], confidence, place)
 
-    def decide(self, site: Site, spans: Iterable[Span]) -> None:
+    def decide(self, site: Site, spans: Iterable[Span], alike: bool = False) -> None:
         """Settle a site. Deciding it again replaces the earlier decision.
 
         Args:
             site: A site from `next_site`.
             spans: What gold holds in place of the disputed spans, with offsets into `site.text`: an
                 annotator's version, the suggestion, spans of your own, or `[]` for "no entity".
+            alike: Whether the same step also settles the open sites where the same words were given the
+                same versions. It passes over deferred sites, finished documents, check samples, and
+                places where the answer would not fit the text or would overlap gold.
 
         Raises:
             InputError: If a span is not within the text, or the site has changed since `next_site` gave it.
@@ -182,7 +186,8 @@ class Project:
                 "next_site() gave it, or belongs to another project. Ask for the next site again.",
                 code="stale-site",
             )
-        self._file.commit(actions.decide(state, place, _checked(spans, site)))
+        step = actions.decide(state, place, _checked(spans, site))
+        self._file.commit(with_alike(state, step) if alike else step)
 
     def link_sites(self) -> list[LinkSite]:
         """The open disputes about relations, events and triplets, in the order of the documents."""
