@@ -1,18 +1,21 @@
 """The page's keys: one table for the menus, the list of keys and the hints at its foot."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from nerdiag.project.choices import LAST_DIGIT
 from nerdiag.project.draft import Edge
 from nerdiag_ui.pages.adjudicate.bulk_actions import BulkActions
 from nerdiag_ui.pages.adjudicate.decider import Decider
 from nerdiag_ui.pages.adjudicate.editor import Editor
 from nerdiag_ui.pages.adjudicate.links import LinkView
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
+from nerdiag_ui.pages.adjudicate.sides import Sides
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.value_decider import ValueDecider
 from nerdiag_ui.widgets.actions import EDIT, Command
@@ -47,6 +50,15 @@ _ON_LINKS = {"reverse": "split", "argument": "kind", "more": "fragment"}
 _KEY_NAMES = {"Return": "Enter"}
 
 
+@dataclass(frozen=True)
+class _Key:
+    """A command as it acts on spans, and what it does among `links`."""
+
+    command: Command
+    links: Run | None
+    needs_place: bool
+
+
 class KeyTarget(Protocol):
     """What the keys act on: the Adjudicate page and its parts."""
 
@@ -55,36 +67,34 @@ class KeyTarget(Protocol):
     decider: Decider
     editor: Editor
     bulk_actions: BulkActions
+    sides: Sides
     links: LinkView
     value_decider: ValueDecider
 
-    def on_key(self, run: Run, on_links: Run | None = None, *, needs_place: bool = True) -> None: ...
-    def among_values(self, run: Run | None, otherwise: Run) -> None: ...
-    def switch(self) -> None: ...
-    def visit_values(self) -> None: ...
-    def add_link(self) -> None: ...
-    def visit_links(self) -> None: ...
+    def on_key(
+        self, spans: Run, links: Run | None = None, values: Run | None = None, *, needs_place: bool = True
+    ) -> None: ...
     def toggle_blind(self) -> None: ...
     def cancel(self) -> None: ...
 
 
 def page_commands(page: KeyTarget) -> dict[str, Command]:
     decide, edit, go, many, ties = page.decider, page.editor, page.navigator, page.bulk_actions, page.links
-    link = ties.editor
+    link, sides, switch = ties.editor, page.sides, page.sides.switch
 
     def key(
-        title: str, run: Run, *keys: str, menu: str = MENU, first: bool = False, links: Run | None = None
-    ) -> Command:
-        return Command(title, partial(page.on_key, run, links), keys, menu, starts_group=first)
+        title: str,
+        run: Run,
+        *keys: str,
+        menu: str = MENU,
+        first: bool = False,
+        links: Run | None = None,
+        needs_place: bool = True,
+    ) -> _Key:
+        return _Key(Command(title, run, keys, menu, starts_group=first), links, needs_place)
 
-    def anywhere(
-        title: str, run: Run, *keys: str, menu: str = MENU, first: bool = False, links: Run | None = None
-    ) -> Command:
-        return Command(
-            title, partial(page.on_key, run, links, needs_place=False), keys, menu, starts_group=first
-        )
-
-    sides: dict[Edge, str] = {"end": "", "start": "Shift+"}
+    anywhere = partial(key, needs_place=False)
+    held_for: dict[Edge, str] = {"end": "", "start": "Shift+"}
     edges = {
         f"{edge} {arrow} {unit}": key(
             f"Move the {edge} a {unit} {'back' if step < 0 else 'on'}",
@@ -93,7 +103,7 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
             menu=f"{EDIT}/Move an ed&ge",
             links=partial(link.move, edge, step, unit == "word"),
         )
-        for edge, shift in sides.items()
+        for edge, shift in held_for.items()
         for unit, held in (("word", ""), ("character", "Ctrl+"))
         for arrow, step in (("Left", -1), ("Right", 1))
     }
@@ -102,7 +112,7 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
     earlier, later = (partial(ties.visit_neighbour, by) for by in (-1, 1))
     first, none = (partial(decide.choose, digit) for digit in (1, 0))
     back, on = (partial(go.step, by) for by in (-1, 1))
-    commands = {
+    table: dict[str, _Key | Command] = {
         "confirm": key("&Accept the highlighted", decide.confirm, "Return", "Enter", links=ties.confirm),
         "first": key("Choose version 1 (2 to 9 alike)", first, "1", menu="", links=partial(ties.choose, 1)),
         "none": key("No entity", none, "0", links=partial(ties.choose, 0)),
@@ -120,9 +130,9 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
         "previous": anywhere("Previous in the queue", back, "K", links=partial(ties.step, -1)),
         "after": key("Next in the text, disputed or not", partial(go.visit_neighbour, 1), "]", links=later),
         "before": key("Previous in the text", partial(go.visit_neighbour, -1), "[", links=earlier),
-        "switch": anywhere("Switch between spans, links and attributes", page.switch, "T", links=page.switch),
-        "values": key("Set a &value of an attribute", page.visit_values, "V", links=page.visit_values),
-        "own links": key("Go to this span's links", page.visit_links, "Ctrl+T"),
+        "switch": anywhere("Switch between spans, links and attributes", switch, "T", links=switch),
+        "values": key("Set a &value of an attribute", sides.visit_values, "V", links=sides.visit_values),
+        "own links": key("Go to this span's links", sides.visit_links, "Ctrl+T"),
         "rule": key("Make it a &rule…", many.make_rule, "R", first=True, links=ties.make_rule),
         "rules": anywhere("Ru&les…", many.list_rules, "Shift+R", links=many.list_rules),
         "bulk": anywhere("Accept in bul&k…", many.accept_many, "Shift+A"),
@@ -140,17 +150,30 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
             "Add a &fragment or argument", edit.add_fragment, "G", menu=EDIT, links=link.add_argument
         ),
         "add": key("&Add a span", edit.add, "A", menu=EDIT, links=partial(ties.choose, "A")),
-        "link": key("Add a lin&k…", page.add_link, "Ctrl+K", menu=EDIT, links=ties.add),
+        "link": key("Add a lin&k…", sides.add_link, "Ctrl+K", menu=EDIT, links=ties.add),
         "remove": key(
             "Re&move the highlighted", edit.remove, "Del", "Backspace", menu=EDIT, links=link.remove
         ),
         "cancel": Command("Stop editing, or return to the queue", page.cancel, ["Esc"], EDIT),
     }  # fmt: skip
-    on_values = {**page.value_decider.keys, "switch": page.switch, "undo": decide.undo, "redo": decide.redo}
-    for name in commands.keys() - {"blind", "cancel"}:
-        run = partial(page.among_values, on_values.get(name), commands[name].run)
-        commands[name] = replace(commands[name], run=run)
-    return commands
+    on_values = {**page.value_decider.keys, "switch": switch, "undo": decide.undo, "redo": decide.redo}
+
+    def command(name: str, entry: _Key | Command) -> Command:
+        if isinstance(entry, Command):
+            return entry
+        runs = entry.command.run, entry.links, on_values.get(name)
+        return replace(entry.command, run=partial(page.on_key, *runs, needs_place=entry.needs_place))
+
+    return {name: command(name, entry) for name, entry in table.items()}
+
+
+def add_digit_keys(page: KeyTarget, parent: QWidget) -> None:
+    """2 to 9, which the menus and the list of keys leave to the line for 1."""
+    for digit in range(2, LAST_DIGIT + 1):
+        shortcut = QShortcut(QKeySequence(str(digit)), parent)
+        shortcut.setAutoRepeat(False)
+        runs = (partial(side.choose, digit) for side in (page.decider, page.links, page.value_decider))
+        shortcut.activated.connect(partial(page.on_key, *runs))
 
 
 class Hints(QStackedWidget):
