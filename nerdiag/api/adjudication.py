@@ -71,7 +71,9 @@ class FoundSites:
 def find_sites(opened: Opened, progress: Progress) -> FoundSites:
     """The places to adjudicate, and their kinds and patterns."""
     found = measured(opened, progress) if len(opened.corpus.names("annotator")) > 1 else None
-    return FoundSites(None if opened.project else opened.indexed(), found)
+    if inputs := None if opened.project else opened.indexed():
+        _ = inputs.disputes  # Numbered here, so that the window does not wait for it.
+    return FoundSites(inputs, found)
 
 
 def suggest(opened: Opened, progress: Progress) -> SiteSuggestions:

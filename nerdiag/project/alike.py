@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nerdiag.core.wording import count, quote
-from nerdiag.corpus.arrays import Ints
+from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.span import Span, Spans, ordered
 from nerdiag.project.records import Decision, Place, Step
 from nerdiag.project.state import AdjudicationState, Status
@@ -31,7 +31,14 @@ def alike_sites(adjudication: AdjudicationState, place: Place) -> Ints:
     return found
 
 
-def carried(
+def singled_out(adjudication: AdjudicationState, sites: Ints) -> Mask:
+    """Which of these sites the adjudicator has flagged, or has left out of a rule."""
+    rules = adjudication.ledger.rules.values() if len(sites) else ()
+    excepted = (adjudication.inputs.site_of(place) for rule in rules for place in rule.exceptions)
+    return adjudication.flagged[sites] | np.isin(sites, [site for site in excepted if site is not None])
+
+
+def _carried(
     adjudication: AdjudicationState, place: Place, spans: Spans, sites: Iterable[int]
 ) -> dict[Place, Decision]:
     """What an answer at one place decides at some of its `alike_sites`, where it fits there."""
@@ -64,11 +71,12 @@ def with_alike(adjudication: AdjudicationState, step: Step, sites: Iterable[int]
     ((place, decision),) = step.decisions.items()
     allowed = alike_sites(adjudication, place)
     chosen = allowed if sites is None else np.intersect1d(allowed, list(sites)).astype(np.int64)
-    others = carried(adjudication, place, decision.spans, chosen.tolist()) if decision else {}
+    others = _carried(adjudication, place, decision.spans, chosen.tolist()) if decision else {}
     if not others:
         return step
     summary = f"{step.summary}, here and in {count(len(others), 'more place')} with the same dispute"
-    return replace(step, summary=summary, decisions={**step.decisions, **others})
+    # An undo shows the last place of a step.
+    return replace(step, summary=summary, decisions={**others, **step.decisions})
 
 
 def _shifted(span: Span, shift: int) -> Span:

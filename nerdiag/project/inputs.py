@@ -58,6 +58,11 @@ class IndexedInputs:
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_site_at": {}, "_links_given": {}}
 
+    def prepare(self) -> None:
+        """Work out now what the first key would otherwise wait for."""
+        self.values.prepare()
+        _ = self.disputes
+
     def doc(self, document: str) -> int:
         return self.corpus.document_index[document]
 

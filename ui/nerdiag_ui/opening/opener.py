@@ -187,7 +187,7 @@ class Opener(QStackedWidget):
 
         def job(progress: Progress) -> ProjectFile:
             project = ProjectFile.open(Path(path), progress=progress)
-            project.adjudication.inputs.values.prepare()
+            project.adjudication.inputs.prepare()
             return project
 
         self._job.task = self._worker.run_in_window(

@@ -241,5 +241,5 @@ def _create(path: Path, opened: "Opened") -> "ProjectFile":
 
     create_project(path, opened.corpus, opened.paths, opened.options, opened.plan)
     project = ProjectFile.open(path)
-    project.adjudication.inputs.values.prepare()
+    project.adjudication.inputs.prepare()
     return project

@@ -4,16 +4,22 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from nerdiag.core.wording import count
 from nerdiag.corpus.span import Span, Spans
 from nerdiag.project import actions
+from nerdiag.project.alike import with_alike
 from nerdiag.project.choices import SiteChoices
 from nerdiag.project.records import Place, Step
 from nerdiag.project.state import AdjudicationState
+from nerdiag.project.warnings import lost_links
 from nerdiag.reports.palette import KIND_COLORS
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.site_view import Prompt, SiteView
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.rows import Row, Run
+
+# With more places than this, a step is made off the UI thread.
+_ALIKE_AT_ONCE = 100
 
 
 class Decider:
@@ -44,14 +50,16 @@ class Decider:
         assert self._site_view.choices is not None
         return self._site_view.choices
 
-    def confirm(self) -> None:
+    def confirm(self, alike: bool = False) -> None:
+        """With `alike`, the ticked places with the same dispute are settled too."""
         site_view = self._site_view
+        ticked = site_view.alike.ticked if alike else []
         if site_view.prompt:
             site_view.answer(site_view.options.current)
         elif site_view.draft:
-            self._settle(site_view.draft.result, site_view.draft.replacing)
+            self._settle(site_view.draft.result, site_view.draft.replacing, ticked)
         else:
-            self._settle(self._choices.chosen.spans)
+            self._settle(self._choices.chosen.spans, (), ticked)
 
     def choose(self, digit: int) -> None:
         if self._site_view.prompt:
@@ -69,19 +77,34 @@ class Decider:
         elif self._choices.proposals:
             self._tell("The annotators disagree here, so there is nothing to keep. Choose a version.", True)
 
-    def _settle(self, spans: Spans, replacing: Sequence[Span] = ()) -> None:
+    def _settle(self, spans: Spans, replacing: Sequence[Span] = (), alike: Sequence[int] = ()) -> None:
         choices = self._choices
         if choices.is_new and not spans:
             return self._navigator.step(0)
         warnings = choices.warnings(self._adjudication(), spans, replacing)
 
+        others: list[Place] = []
+
+        def make(adjudication: AdjudicationState) -> Step:
+            single = choices.step(adjudication, spans, replacing)
+            step = with_alike(adjudication, single, alike) if alike else single
+            others.extend(step.decisions.keys() - single.decisions.keys())
+            if unfit := len(alike) - len(others):
+                warnings.append(f"Left open, since it does not fit there: {count(unfit, 'ticked place')}.")
+            made = [(place, decision) for place in others if (decision := step.decisions[place])]
+            if losing := sum(bool(lost_links(adjudication, place, each.spans)) for place, each in made):
+                warnings.append(f"Gold loses links in {count(losing, 'other place')}.")
+            return step
+
         def move_on(effect: Step) -> None:
-            decided = f"Decided {actions.describe(spans, choices.text)}."
-            self._tell(" ".join([decided, *warnings, "Ctrl+Z undoes it." * bool(warnings)]), bool(warnings))
+            where = f", here and in {count(len(others), 'more place')}" * bool(others)
+            decided = f"Decided {actions.describe(spans, choices.text)}{where}."
+            undo = "Ctrl+Z undoes it." * bool(warnings or others)
+            self._tell(" ".join([decided, *warnings, undo]), bool(warnings))
             self._navigator.move_on(reviewing=choices.decision is not None)
             self._lead_on(choices.place)
 
-        self._controller.take(lambda adjudication: choices.step(adjudication, spans, replacing), move_on)
+        self._controller.take(make, move_on, many=len(alike) > _ALIKE_AT_ONCE)
 
     def defer(self) -> None:
         if self._choices.decision:

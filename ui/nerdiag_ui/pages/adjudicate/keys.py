@@ -114,6 +114,9 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
     back, on = (partial(go.step, by) for by in (-1, 1))
     table: dict[str, _Key | Command] = {
         "confirm": key("&Accept the highlighted", decide.confirm, "Return", "Enter", links=ties.confirm),
+        "alike": key(
+            "Accept at the t&icked places too", partial(decide.confirm, True), "Shift+Return", "Shift+Enter"
+        ),
         "first": key("Choose version 1 (2 to 9 alike)", first, "1", menu="", links=partial(ties.choose, 1)),
         "none": key("No entity", none, "0", links=partial(ties.choose, 0)),
         "dismiss": key("Dismiss the proposal", decide.dismiss, "X"),

@@ -108,6 +108,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             side.pane.redrawn.connect(self._show_hints)
             side.pane.options.doubleClicked.connect(lambda: self._commands["confirm"].run())
         self.site_view.redrawn.connect(self._show_hints)
+        self.site_view.alike.asked.connect(self._commands["alike"].run)
         self.site_view.picked.connect(lambda: self.on_key(self.decider.confirm))
         self.site_view.excerpt.span_clicked.connect(self._on_span_clicked)
         self.suggester.arrived.connect(self._on_suggestions)

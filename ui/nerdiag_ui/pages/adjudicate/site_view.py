@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
 from nerdiag.core.wording import count, listing
 from nerdiag.project.choices import LAST_DIGIT, SiteChoices
 from nerdiag.project.draft import Draft
 from nerdiag.project.state import AdjudicationState
+from nerdiag_ui.pages.adjudicate.alike_list import AlikeList
 from nerdiag_ui.pages.adjudicate.side_notes import Line, briefing
 from nerdiag_ui.project.excerpt import Excerpt
 from nerdiag_ui.widgets.names import names_or_count, short_names
@@ -25,6 +26,7 @@ T = TypeVar("T")
 
 # The list takes room from the text for up to this many rows.
 _ROWS_SHOWN = 7
+_ANY_HEIGHT = 2**24 - 1
 _MOUSE = "Click a word to reach it, or drag. With Ctrl a drag splits words; with Shift it adds a fragment."
 
 
@@ -57,7 +59,7 @@ class SiteView(QWidget):
         self._answers: Sequence[tuple[str, Row]] = ()
         self._filling = self._numbered = False
         self.caption, self.excerpt, self.options = Elided("", "muted"), Excerpt(), Rows("Versions")
-        self.entry = QLineEdit()
+        self.entry, self.alike = QLineEdit(), AlikeList(adjudication)
         self.entry.setAccessibleName("Answer")
         self._whole = button("Show the whole document", self._show_whole, "link")
         self._lines, self._labels = column(gap=4), list[QLabel]()
@@ -66,20 +68,44 @@ class SiteView(QWidget):
         self.options.moved.connect(self._on_moved)
         self.options.clicked_row.connect(lambda number: self.prompt and self.answer(number))
         self.options.doubleClicked.connect(lambda: None if self.draft else self.picked.emit())
+        self.alike.left.connect(self.options.setFocus)
         self.entry.textEdited.connect(self._on_typed)
 
     def _lay_out(self) -> None:
         self.caption.setMinimumHeight(self._whole.sizeHint().height())
         self.entry.hide()
         above = panel(column(row((self.caption, 1), self._whole), self.excerpt, gap=2))
-        below = row((column(self.entry, self.options, gap=4), 13), (scrolling(self._lines), 8), gap=12)
-        self.setLayout(column(split("adjudicate-text", (above, 31), (panel(below), 10), vertical=True)))
+        below, self._briefing = QGridLayout(), scrolling(self._lines)
+        self._below = below
+        below.setContentsMargins(0, 0, 0, 0)
+        below.setHorizontalSpacing(12)
+        below.setVerticalSpacing(4)
+        below.addLayout(column(self.entry, self.options, gap=4), 0, 0)
+        below.addWidget(self.alike, 0, 1, 2, 1)
+        self._briefing.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self._arrange(with_alike=False)
+        self.setLayout(column(split("adjudicate-text", (above, 29), (panel(below), 12), vertical=True)))
+        self.setTabOrder(self.options, self.alike.rows)
+
+    def _arrange(self, *, with_alike: bool) -> None:
+        """The places that are alike stand beside the versions, and the briefing then moves under those."""
+        below = self._below
+        below.removeWidget(self._briefing)
+        below.addWidget(self._briefing, *((1, 0) if with_alike else (0, 1)))
+        for number, share in enumerate((9, 12) if with_alike else (13, 8)):
+            below.setColumnStretch(number, share)
+        below.setRowStretch(0, not with_alike)
+        below.setRowStretch(1, with_alike)
+        self.alike.setVisible(with_alike)
 
     def put(self, choices: SiteChoices, caption: str, pattern: "Pattern | None") -> None:
         self.choices, self._pattern, self.draft = choices, pattern, None
         self._short_names = short_names(tuple(self._adjudication().corpus.names()))
         self.caption.setText(caption)
         self._close_prompt()
+        self.alike.list_for(choices)
+        if (with_alike := len(self.alike.sites) > 0) == self.alike.isHidden():
+            self._arrange(with_alike=with_alike)
         self.redraw()
 
     def clear(self) -> None:
@@ -153,7 +179,9 @@ class SiteView(QWidget):
             self.options.fill(len(self.choices.options), self._option_row, self.choices.cursor)
         self._filling = False
         height = min(len(self.options), _ROWS_SHOWN) * self.options.verticalHeader().defaultSectionSize()
-        self.options.setMinimumHeight(height + 2 * self.options.frameWidth())
+        height += 2 * self.options.frameWidth()
+        self.options.setMinimumHeight(height)
+        self.options.setMaximumHeight(_ANY_HEIGHT if self.alike.isHidden() else height)
 
     def _on_moved(self, number: int) -> None:
         if self._filling or self.prompt or self.choices is None or number < 0:
