@@ -45,19 +45,28 @@ class LinkEditor:
             pane.redraw()
         return pane.draft
 
-    def relabel(self) -> None:
+    def relabel(self, typed: str = "") -> None:
         """The type of the link, or the role of an event's argument."""
         if not (draft := self.begin()):
             return
         link, argument, known = draft.link, draft.argument, LinkVocabulary(self._adjudication())
         if argument and link.kind == "event" and argument.role != "trigger":
-            self._ask_role(link, lambda role: draft.put_argument(replace(argument, role=role)))
+            self._ask_role(link, lambda role: draft.put_argument(replace(argument, role=role)), typed)
         else:
             labels = [label for label, other in known.examples.items() if other.kind == link.kind]
             answers = partial(_names, labels, "type")
             self._pane.ask(
-                Prompt(f"Type: {_HOW} its name", lambda to: draft.put(known.typed(link, to)), answers)
+                Prompt(f"Type: {_HOW} its name", lambda to: draft.put(known.typed(link, to)), answers, typed)
             )
+
+    def begin_type(self, typed: str) -> None:
+        """`relabel`, with the first letters typed. "No link" has no type, so the first version stands in."""
+        pane = self._pane
+        if pane.question:
+            return pane.entry.setFocus()
+        if not (pane.draft or pane.chosen.links):
+            pane.options.select(0)
+        self.relabel(typed)
 
     def reverse(self) -> None:
         if (draft := self.begin()) and is_reversible(draft.link):
@@ -158,9 +167,9 @@ class LinkEditor:
             roles[0], replace(near, label=link.label) if roles[0] == "trigger" else near, go_on, taken
         )
 
-    def _ask_role(self, link: Link, then: Callable[[str], object]) -> None:
+    def _ask_role(self, link: Link, then: Callable[[str], object], typed: str = "") -> None:
         roles = LinkVocabulary(self._adjudication()).roles(link)
-        self._pane.ask(Prompt(f"Role: {_HOW} its name", then, partial(_names, roles, "role")))
+        self._pane.ask(Prompt(f"Role: {_HOW} its name", then, partial(_names, roles, "role"), typed))
 
     def _ask_argument(
         self, role: str, near: Span, then: Callable[[Argument], object], taken: Iterable[Span] = ()

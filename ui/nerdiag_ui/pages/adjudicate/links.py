@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from nerdiag.core.errors import InputError
 from nerdiag.project import actions
@@ -34,6 +34,7 @@ class LinkView(QWidget):
     """The queue of links and boxes, beside the one in view. That may be a detour to a link outside the queue.
 
     `finished` is set past the last dispute, where a key decides nothing.
+    `guard` watches a dialog's first key.
     """
 
     moved = Signal()
@@ -46,9 +47,11 @@ class LinkView(QWidget):
         adjudication: Callable[[], AdjudicationState],
         blind: Callable[[], bool],
         tell: Callable[[str, bool], None],
+        guard: Callable[[QDialog, str], None],
     ) -> None:
         super().__init__()
         self._controller, self._adjudication, self._tell = controller, adjudication, tell
+        self._guard = guard
         self.places: list[Place] = []
         self.status = np.zeros(0, np.int64)
         self.position, self.finished = 0, False
@@ -205,7 +208,8 @@ class LinkView(QWidget):
 
         if answers := rules_giving(adjudication, pane.place, (pane.draft or pane.chosen).links):
             take = partial(self._controller.take, then=done, many=True)
-            RuleDialog(self._controller, adjudication, answers, [], take).open()
+            self._guard(dialog := RuleDialog(self._controller, adjudication, answers, [], take), "r")
+            dialog.open()
         else:
             self._tell("No rule would give this version. Decide it singly, with Enter.", True)
 

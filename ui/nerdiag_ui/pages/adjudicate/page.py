@@ -52,7 +52,13 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self.site_view, self.filters = SiteView(self.adjudication), Filters()
         self.suggester, self._bookmark = Suggester(self.controller, self), Bookmark(self.session, self)
         self.navigator = Navigator(self.adjudication, self.site_view, self.suggester)
-        self.links = LinkView(self.controller, self.adjudication, lambda: self.site_view.blind, self.tell)
+        self.links = LinkView(
+            self.controller,
+            self.adjudication,
+            lambda: self.site_view.blind,
+            self.tell,
+            lambda dialog, key: typing.guard(dialog, key),
+        )
         self.values = ValueView(self.adjudication, lambda: self.site_view.blind, self._after_values)
         self._nothing, self._right = EmptyState(), QStackedWidget()
         queue = panel(column(self.filters, (self.navigator.list, 1), gap=4))
@@ -64,7 +70,14 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self.editor = Editor(
             self.site_view, self.adjudication, self.navigator.visit, partial(self.tell, warning=True)
         )
-        typing = TypedLabels(self.site_view, self.editor, self.on_key)
+        typing = TypedLabels(
+            self.site_view,
+            self.editor,
+            self.sides,
+            self.on_key,
+            self.links.editor.begin_type,
+            lambda typed: self.value_decider.begin_value(typed),
+        )
         typing.watch(self, self.site_view.options, self.site_view.excerpt.view, self.navigator.list)
         self.bulk_actions = BulkActions(
             self.controller,
@@ -76,7 +89,12 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             typing.guard,
         )
         self.value_decider = ValueDecider(
-            self.controller, self.adjudication, self.values, lambda: self.site_view.blind, self.tell
+            self.controller,
+            self.adjudication,
+            self.values,
+            lambda: self.site_view.blind,
+            self.tell,
+            typing.guard,
         )
         self._commands = page_commands(self)
         self._halted = self._awaits_order = False

@@ -1,7 +1,8 @@
-"""A label that is typed without pressing L first. Its letters must not run the commands that they name."""
+"""A label or value typed without opening its field. Its letters must not run the commands they name."""
 
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
@@ -9,25 +10,38 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from nerdiag.project.draft import Draft
 from nerdiag_ui.pages.adjudicate.editor import Editor
+from nerdiag_ui.pages.adjudicate.sides import Sides
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 
 _COMMAND_MODIFIERS = (
     Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 )
+# Commands for spans and links, which have nothing to do among attributes.
+_IDLE_AMONG_VALUES = "acgmsx"
+
+Run = Callable[[], object]
 
 
 class TypedLabels(QObject):
     """Letters begin a label after a drag, as capitals in any draft, and wherever they are no command.
 
     After a drag the editing letters still edit, until the next letter shows that they began a word.
-    `on_key` runs something unless the page's keys are paused.
+    Among links they begin a type (`on_links`), and among attributes a value (`on_values`).
+    `on_key` runs the one of three that is for the side in view, unless the page's keys are paused.
     """
 
     def __init__(
-        self, site_view: SiteView, editor: Editor, on_key: Callable[[Callable[[], object]], None]
+        self,
+        site_view: SiteView,
+        editor: Editor,
+        sides: Sides,
+        on_key: Callable[[Run, Run, Run], None],
+        on_links: Callable[[str], None],
+        on_values: Callable[[str], None],
     ) -> None:
         super().__init__(site_view)
         self._site_view, self._editor, self._on_key = site_view, editor, on_key
+        self._sides, self._on_links, self._on_values = sides, on_links, on_values
         self._editing: Mapping[str, Callable[[], None]] = {
             "l": editor.relabel,
             "s": editor.split,
@@ -46,20 +60,32 @@ class TypedLabels(QObject):
 
     def guard(self, dialog: QDialog, opened_by: str) -> None:
         """Close a dialog whose key was only the first letter of a label, lest Enter confirm it."""
-        _FirstKey(dialog, lambda letter: self._on_key(lambda: self._ask(opened_by + letter)))
+        _FirstKey(dialog, lambda letter: self._begin(self._ask, opened_by + letter))
+
+    def _begin(self, on_spans: Callable[[str], None], typed: str) -> None:
+        self._on_key(
+            partial(on_spans, typed), partial(self._on_links, typed), partial(self._on_values, typed)
+        )
+
+    def _claims(self, letter: str) -> bool:
+        """Whether a letter is text, although it is also a command's key."""
+        if self._sides.side == "values":
+            return letter in _IDLE_AMONG_VALUES
+        draft = self._site_view.draft
+        return bool(draft and (draft.dragged or letter.isupper()))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.key() == Qt.Key.Key_Shift:
             return False
-        letter, draft = _letter(event), self._site_view.draft
+        letter = _letter(event)
         if not letter:
             self._end_word()
-        elif event.type() == QEvent.Type.ShortcutOverride and draft and (draft.dragged or letter.isupper()):
+        elif event.type() == QEvent.Type.ShortcutOverride and self._claims(letter):
             event.accept()
             return True
         elif event.type() == QEvent.Type.KeyPress:
             if not event.isAutoRepeat():
-                self._on_key(lambda: self._take(letter))
+                self._begin(self._take, letter)
             return True
         return False
 

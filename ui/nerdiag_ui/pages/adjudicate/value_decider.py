@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from PySide6.QtWidgets import QDialog
+
 from nerdiag.corpus.attributes import compared
 from nerdiag.project import actions
 from nerdiag.project.records import Place, Step
@@ -19,7 +21,10 @@ from nerdiag_ui.project.controller import Maker, ProjectController
 
 
 class ValueDecider:
-    """`keys` has what the page's commands do here. `tell` takes a sentence, and whether it warns."""
+    """`keys` has what the page's commands do here. `tell` takes a sentence, and whether it warns.
+
+    `guard` watches a dialog's first key.
+    """
 
     def __init__(
         self,
@@ -28,9 +33,10 @@ class ValueDecider:
         view: ValueView,
         blind: Callable[[], bool],
         tell: Callable[[str, bool], None],
+        guard: Callable[[QDialog, str], None],
     ) -> None:
         self._controller, self._adjudication, self._view = controller, adjudication, view
-        self._pane, self._blind, self._tell = view.pane, blind, tell
+        self._pane, self._blind, self._tell, self._guard = view.pane, blind, tell, guard
         at_a_place: Mapping[str, Callable[[Place], object]] = {
             "confirm": self._confirm,
             "defer": self._defer,
@@ -52,7 +58,7 @@ class ValueDecider:
             "after": partial(view.visit_neighbour, 1),
             "before": partial(view.visit_neighbour, -1),
             "values": view.look_around,
-            "rules": lambda: RuleList(controller, adjudication(), self._take_many).open(),
+            "rules": lambda: self._open(RuleList(controller, adjudication(), self._take_many), "R"),
             "bulk": self._accept_many,
         }
 
@@ -66,6 +72,14 @@ class ValueDecider:
             self._settle(pane.place, option.value)
         elif pane.place:
             self._tell(f"There is no value {digit} here. E types one.", True)
+
+    def begin_value(self, typed: str) -> None:
+        """Open the field for a value, with its first letters in it."""
+        pane = self._pane
+        if pane.place and not pane.answer:
+            self._type(pane.place)
+            pane.entry.setText(typed)
+        pane.entry.setFocus()
 
     def cancel(self) -> None:
         if self._pane.answer:
@@ -154,13 +168,20 @@ class ValueDecider:
         adjudication = self._adjudication()
         value = as_given(adjudication.inputs.values, place, self._pane.chosen)
         if answers := rules_giving(adjudication, place, value):
-            RuleDialog(self._controller, adjudication, answers, (), self._take_many).open()
+            self._open(RuleDialog(self._controller, adjudication, answers, (), self._take_many), "r")
         else:
             self._tell("A rule settles disputes, and there is none here. Decide it singly, with Enter.", True)
 
     def _accept_many(self) -> None:
         places = self._view.filtered.places
-        ValueBulkDialog(self._controller, self._adjudication(), places, self._blind(), self._take_many).open()
+        dialog = ValueBulkDialog(
+            self._controller, self._adjudication(), places, self._blind(), self._take_many
+        )
+        self._open(dialog, "A")
+
+    def _open(self, dialog: QDialog, key: str) -> None:
+        self._guard(dialog, key)
+        dialog.open()
 
     def _take_many(self, make: Maker) -> None:
         def done(effect: Step) -> None:
