@@ -30,9 +30,11 @@ from nerdiag.project import actions, link_actions
 from nerdiag.project.alike import with_alike
 from nerdiag.project.document_links import DocumentLinks
 from nerdiag.project.file.sources import Sources
+from nerdiag.project.opinions.answers_file import read_answers
+from nerdiag.project.opinions.taking import take_answers
 from nerdiag.project.outcomes.gold import OpenSites, derive_gold
 from nerdiag.project.project import ProjectFile, create_project
-from nerdiag.project.records import Place, Step
+from nerdiag.project.records import Opinion, Place, Step
 from nerdiag.project.reload.revisions import Missing
 from nerdiag.project.reload.summary import describe_reload
 from nerdiag.project.state import AdjudicationState
@@ -279,6 +281,66 @@ class Project:
         )
         self._file.commit(decide_value(state, place, checked_value(value)))
 
+    def flag(self, site: Site | LinkSite | AttributeSite, note: str = "", *, defer: bool = True) -> None:
+        """Flag a site, so that `ask` sends it.
+
+        Args:
+            site: From `next_site`, `link_sites` or `attribute_sites`.
+            note: Replaces the site's note, unless it is empty.
+            defer: Whether to defer it too, so that `next_site` goes on to the others.
+        """
+        if not isinstance(note, str):
+            raise InputError(f"A note is text, not {type(note).__name__}.", code="bad-option")
+        state = self._current()
+        changes: dict[str, Any] = {"flagged": True, "deferred": defer, "note": note.strip()}
+        changes = {name: value for name, value in changes.items() if value}
+        self._file.commit(actions.set_remark(state, _standing_place(state, site), **changes))
+
+    def ask(self, path: str | os.PathLike[str], *, notes: bool = False, message: str = "") -> list[str]:
+        """Write the flagged sites as one web page, in which a colleague gives a second opinion.
+
+        Args:
+            path: The `.html` file to write. It holds the text around each site, and names no annotator.
+            notes: Whether to show your note on each site.
+            message: A few words for the top of the page.
+
+        Returns:
+            Sentences on what the page holds and leaves out.
+        """
+        from nerdiag.reports.question_page import write_question_page
+
+        self._current()
+        return write_question_page(self._file, Path(path), notes=notes, message=message)
+
+    def take_answers(self, *paths: str | os.PathLike[str]) -> list[str]:
+        """Take in the files that the page of `ask` saves, as one step. Gold does not change.
+
+        Args:
+            *paths: One file or several. At each site, a person's latest answer holds.
+
+        Returns:
+            Sentences on what was taken, and on answers whose sites have changed or gone.
+
+        Raises:
+            InputError: If a file is damaged or belongs to another project. Nothing is then taken.
+        """
+        self._current()
+        taken = take_answers(self._file, [read_answers(Path(path)) for path in paths])
+        self._take(taken.step)
+        return taken.sentences
+
+    def opinions(self, site: Site | LinkSite | AttributeSite) -> tuple[Opinion, ...]:
+        """The second opinions on a site, each with its `author`, `comment` and `spans`, `links` or `value`.
+
+        Args:
+            site: From `next_site`, `link_sites` or `attribute_sites`.
+
+        Returns:
+            One for each person who answered. Its `spans` is None where they were not sure.
+        """
+        state = self._current()
+        return state.remark(_standing_place(state, site)).opinions
+
     def undo(self) -> bool:
         """Take back the last step, wherever it was taken. Returns False if there is none."""
         return self._take(actions.undo(self._current()))
@@ -406,6 +468,21 @@ class Project:
             self._suggestions = suggestions_after(sites, settled, progress=progress)
             self._learnt_from = sites, settled
         return self._suggestions
+
+
+def _standing_place(state: AdjudicationState, site: Site | LinkSite | AttributeSite) -> Place:
+    if not isinstance(site, Site | LinkSite | AttributeSite):
+        raise InputError(f"Give one of the project's sites, not {type(site).__name__}.", code="bad-site")
+    inputs, place = state.inputs, site._place
+    if place.document in state.corpus.document_index and inputs.text(place.document) == site.text:
+        if (number := inputs.site_of(place)) is not None and inputs.site_place(number) == place:
+            return place
+        if place in (inputs.link_sites if isinstance(site, LinkSite) else inputs.values.sites):
+            return place
+    message = (
+        f"This site in document {site.document} has changed, or belongs to another project. Get it again."
+    )
+    raise InputError(message, code="stale-site")
 
 
 def _checked(spans: Iterable[Span], site: Site) -> list[Span]:

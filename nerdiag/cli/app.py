@@ -21,6 +21,8 @@ _COMMANDS = {
     "disagreements": "List and classify disagreements, and find the guideline's gaps.",
     "compare": "Test whether agreement changed from round to round.",
     "merge": "Merge annotators into one gold layer, or export a project's gold.",
+    "ask": "Write a project's flagged sites as one web page, for a colleague's second opinion.",
+    "answers": "Take the answers from such a page into the project.",
     "agenda": "A project's agenda for a guideline meeting, as one page that names no annotator.",
     "feedback": "Write a sheet for each annotator: scores against gold, and their most costly habits.",
     "guideline": "An addendum to the guideline: a project's rules with examples, and the open questions.",

@@ -34,6 +34,8 @@ class SpanOption:
     proposal: Proposal | None = None
     keeps: bool = False
     confidence: float | None = None
+    advisers: list[str] = field(default_factory=list)
+    """Those who gave it as a second opinion."""
 
 
 class SiteChoices:
@@ -63,8 +65,13 @@ class SiteChoices:
             given.setdefault(ordered(spans), []).append(name)
         for spans in sorted(given, key=lambda spans: (not spans, -len(given[spans]), spans)):
             self._option(spans).names = given[spans]
-        if self.decision:
+        # Deciding for a second opinion must not change its key.
+        answered = [opinion.spans for opinion in self.remark.opinions]
+        if self.decision and self.decision.spans not in answered:
             self._option(self.decision.spans)
+        for opinion in self.remark.opinions:
+            if opinion.spans is not None:
+                self._option(opinion.spans).advisers.append(opinion.author)
         if proposals and (self.decision or self.site is None):
             self._option(self.in_gold).keeps = True
         if proposals and len(self.in_gold) == 1 and not any(option.proposal for option in self.options):

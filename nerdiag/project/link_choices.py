@@ -22,6 +22,8 @@ class LinkOption:
     links: tuple[Link, ...] = ()
     regions: tuple[Region, ...] = ()
     is_decided: bool = False
+    advisers: tuple[str, ...] = ()
+    """Those who gave it as a second opinion."""
 
     def step(self, adjudication: AdjudicationState, place: Place) -> Step:
         if place.subject == "links":
@@ -29,8 +31,9 @@ class LinkOption:
         return decide_regions(adjudication, place, self.regions)
 
 
-def link_options(adjudication: AdjudicationState, place: Place) -> list[LinkOption]:
-    """The versions by votes, then a decision that is none of those, then all of them together, then none."""
+def link_options(adjudication: AdjudicationState, place: Place, *, advised: bool = True) -> list[LinkOption]:
+    """The versions by votes, a decision or a second opinion that is none of those, all together, and none."""
+    opinions = adjudication.remark(place).opinions if advised else ()
     here, text = DocumentLinks(adjudication, place.document), adjudication.inputs.text(place.document)
     made, is_link = adjudication.decision(place), place.subject == "links"
 
@@ -64,10 +67,20 @@ def link_options(adjudication: AdjudicationState, place: Place) -> list[LinkOpti
     together = LinkOption("A", "all of them", (), tuple(links), tuple(dict.fromkeys(regions)))
     last = [*[together] * (len(given) > 1), replace(none, key="0", words="no link" if is_link else "no box")]
     decided = made and option(made.links, made.spans[0].regions if made.spans else ())
-    if decided and outcome(decided) not in map(outcome, given + last):
-        given.append(decided)
+    advisers: dict[Hashable, tuple[str, ...]] = {}
+    answered = [(one.author, option(one.links)) for one in opinions if one.spans is not None]
+    for author, version in answered:
+        advisers[outcome(version)] = (*advisers.get(outcome(version), ()), author)
+    own = [decided] if decided and outcome(decided) not in advisers else []
+    for version in (*own, *(version for _, version in answered)):
+        if outcome(version) not in map(outcome, given + last):
+            given.append(version)
     numbered = [replace(version, key=str(n) * (n <= LAST_DIGIT)) for n, version in enumerate(given, 1)]
-    return [replace(v, is_decided=bool(decided and outcome(v) == outcome(decided))) for v in numbered + last]
+    chosen = decided and outcome(decided)
+    return [
+        replace(v, is_decided=outcome(v) == chosen, advisers=advisers.get(outcome(v), ()))
+        for v in numbered + last
+    ]
 
 
 def _one_copy(here: DocumentLinks, place: Place) -> tuple[Link, ...]:

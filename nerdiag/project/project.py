@@ -204,6 +204,14 @@ class ProjectFile:
         """The whole log, oldest first, undos and redos included."""
         return [(entry, _step_of(entry)) for entry in self._store.rows.entries]
 
+    def stored_parts(self, snapshot: int) -> dict[str, bytes]:
+        with as_damage(self.path):
+            return self._store.snapshot(snapshot)
+
+    def stored_import(self, snapshot: int) -> Corpus:
+        """Any of the project's imports, before changes of labels or roles."""
+        return _read_snapshot(self._store, snapshot)[0]
+
     def recall(self, key: str) -> Any:
         """What `remember` stored, or None."""
         with as_damage(self.path):

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.analyses.disagreements.answers.link_answer import LinkAnswer
 from nerdiag.analyses.disagreements.answers.value_answer import ValueAnswer
-from nerdiag.corpus.attributes import Target, compared
+from nerdiag.corpus.attributes import Target, Value, compared
 from nerdiag.corpus.document import Role
 from nerdiag.corpus.span import Link, Spans, bare
 
@@ -89,11 +89,23 @@ class Decision:
 
 @dataclass(frozen=True, slots=True)
 class Opinion:
-    """What someone who was asked about a place answered. `spans` is None where they only commented."""
+    """What someone who was asked about a place answered, and when.
+
+    `spans` is None where they were not sure or only commented. At a link they answer with `links`, and at
+    an attribute with a `value`. `changed` says that the annotations or the text there have changed since.
+    """
 
     author: str
     spans: Spans | None
     comment: str = ""
+    links: tuple[Link, ...] = ()
+    value: Value = ()
+    time: str = ""
+    changed: bool = False
+
+    @property
+    def person(self) -> str:
+        return self.author.casefold()
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +120,10 @@ class Remark:
 
     def joined(self, other: "Remark") -> "Remark":
         flagged, deferred = self.flagged or other.flagged, self.deferred or other.deferred
-        note, opinions = _both_notes(self.note, other.note), dict.fromkeys(self.opinions + other.opinions)
-        return Remark(flagged, deferred, note, self.kind or other.kind, tuple(opinions))
+        note, latest = _both_notes(self.note, other.note), dict[str, Opinion]()
+        for one in self.opinions + other.opinions:
+            latest[one.person] = max(latest.get(one.person, one), one, key=lambda each: each.time)
+        return Remark(flagged, deferred, note, self.kind or other.kind, tuple(latest.values()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -150,12 +150,25 @@ def _read_remark(value: Json) -> Remark:
 
 def _opinion(opinion: Opinion) -> Json:
     spans = None if opinion.spans is None else _spans(opinion.spans)
-    return {"author": opinion.author, "spans": spans, **_present(comment=opinion.comment)}
+    return {
+        "author": opinion.author,
+        "spans": spans,
+        **_present(comment=opinion.comment, links=list(map(link_to_json, opinion.links))),
+        **_present(value=opinion.value, time=opinion.time, changed=opinion.changed),
+    }
 
 
 def _read_opinion(value: Json) -> Opinion:
     spans = None if value["spans"] is None else _read_spans(value["spans"])
-    return Opinion(value["author"], spans, value.get("comment", ""))
+    return Opinion(
+        value["author"],
+        spans,
+        value.get("comment", ""),
+        tuple(map(link_from_json, value.get("links", ()))),
+        tuple(value.get("value", ())),
+        value.get("time", ""),
+        value.get("changed", False),
+    )
 
 
 def _sample(sample: CheckSample) -> Json:

@@ -8,7 +8,7 @@ from nerdiag.core.wording import count
 from nerdiag.project.records import AgendaItem, Decision, Place, Remark, Rule, Step
 from nerdiag.project.reload.agenda_transfer import joined_agenda
 from nerdiag.project.reload.document_matches import match_documents
-from nerdiag.project.reload.transfer import transfer_work
+from nerdiag.project.reload.transfer import TransferredWork, transfer_work
 from nerdiag.project.state import AdjudicationState
 
 
@@ -37,9 +37,10 @@ class ColleagueWork:
     agenda_differs: int
 
 
-def compare_with(
+def moved_onto(
     ours: AdjudicationState, theirs: AdjudicationState, *, progress: Progress = silent
-) -> ColleagueWork:
+) -> TransferredWork:
+    """Their work, as it stands on our inputs."""
     remap = match_documents(theirs.corpus, ours.corpus, theirs.ledger.documents)
     absent = {document.id for document in theirs.corpus.documents} - set(remap.documents)
     remap = replace(
@@ -47,7 +48,13 @@ def compare_with(
         texts={**remap.texts, **dict.fromkeys(absent, lambda span: None)},
         labels=_our_labels(ours, theirs),
     )
-    transferred = transfer_work(theirs, ours.inputs, remap, extend_rules=False, progress=progress)
+    return transfer_work(theirs, ours.inputs, remap, extend_rules=False, progress=progress)
+
+
+def compare_with(
+    ours: AdjudicationState, theirs: AdjudicationState, *, progress: Progress = silent
+) -> ColleagueWork:
+    transferred = moved_onto(ours, theirs, progress=progress)
     new, conflicts, same = {}, [], 0
     for place, decision in transferred.decisions.items():
         own = ours.decision(place)

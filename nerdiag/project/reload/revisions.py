@@ -16,6 +16,7 @@ from nerdiag.corpus.edits import rename_layers, trim_spans
 from nerdiag.corpus.schema import Schema
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.inputs import IndexedInputs, configured
+from nerdiag.project.opinion_wording import describe_lost
 from nerdiag.project.records import CorpusConfig, Step
 from nerdiag.project.reload.document_matches import with_successors
 from nerdiag.project.reload.missing_work import (
@@ -235,6 +236,11 @@ def _revise(
         f"was: {remark.note}"
         for at, remark in transferred.gone_remarks.items()
         if remark.note
+    ]
+    lost_notes += [
+        describe_lost(opinion, at, old.text(at.document))
+        for at, remark in transferred.gone_remarks.items()
+        for opinion in remark.opinions
     ]
     sites = len(old.sites), len(inputs.sites)
     value_sites = len(old.values.sites), len(inputs.values.sites)

@@ -13,6 +13,7 @@ from nerdiag.project.ledger import K, Ledger, V
 from nerdiag.project.records import AgendaItem, CorpusConfig, Decision, Place, Remark, Rule, Step, Versions
 from nerdiag.project.reload.agenda_transfer import transferred_item
 from nerdiag.project.reload.link_transfer import LinkBridge
+from nerdiag.project.reload.opinion_transfer import moved_opinions, with_opinion
 from nerdiag.project.reload.remap import Remap
 from nerdiag.project.reload.value_transfer import ValueBridge, combined_values
 from nerdiag.project.rules import rule_id, under_rule
@@ -79,10 +80,13 @@ def transfer_work(
     remarks: dict[Place, Remark] = {}
     gone_remarks = {}
     for place, remark in old.remarks.items():
-        if targets := bridge.targets(place):
-            remarks[targets[0]] = remarks.get(targets[0], Remark()).joined(remark)
-        else:
+        if not (targets := bridge.targets(place)):
             gone_remarks[place] = remark
+            continue
+        if (own := replace(remark, opinions=())) != Remark():
+            remarks[targets[0]] = remarks.get(targets[0], Remark()).joined(own)
+        for target, opinion in moved_opinions(adjudication.inputs, remap, bridge.land, place, remark):
+            remarks[target] = with_opinion(remarks.get(target, Remark()), opinion)
     gone_rules = [rule for identifier, rule in old.rules.items() if identifier not in renamed]
     restated = [rule for identifier, rule in rules.items() if identifier not in old.rules]
     by_rule = _apply_rules(rules, decisions, bridge, portion(progress, 0.5, 1)) if extend_rules else 0

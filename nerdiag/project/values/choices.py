@@ -30,9 +30,13 @@ class ValueOption:
     value: Any
     names: list[str]
     remark: str = ""
+    advisers: tuple[str, ...] = ()
+    """Those who gave it as a second opinion."""
 
 
-def value_options(adjudication: AdjudicationState, place: Place) -> list[ValueOption]:
+def value_options(
+    adjudication: AdjudicationState, place: Place, *, advised: bool = True
+) -> list[ValueOption]:
     """The values given, by votes; others that are declared or in use; unset. A scale keeps its order."""
     values, made = adjudication.inputs.values, adjudication.decision(place)
     attribute, given = values.attribute(place), values.values(place)
@@ -44,16 +48,26 @@ def value_options(adjudication: AdjudicationState, place: Place) -> list[ValueOp
     offered = sorted(given.values(), key=lambda value: (-len(names[compared(value)]), compared(value)))
     remarks = _parts_of_sets(given) if attribute.kind == "multiple" else {}
     distinct: dict[Value, Any] = {}
-    for value in (*offered, *remarks, *others, made and made.value):
+    advisers: dict[Value, list[str]] = defaultdict(list)
+    for opinion in adjudication.remark(place).opinions if advised else ():
+        if opinion.spans is not None:
+            advisers[opinion.value].append(opinion.author)
+    decided = made.value if made and compared(made.value) not in advisers else None
+    for value in (*offered, *remarks, *others, decided, *advisers):
         if compared(value) and compared(value) not in distinct:
             distinct[compared(value)] = as_given(values, place, value)
     order = list(distinct)
+    unusual = advisers.keys() - set(map(compared, (*offered, *others)))
     if attribute.kind == "scale":
         steps: dict[Value, int] = {(step,): number for number, step in enumerate(attribute.values)}
-        order.sort(key=lambda value: (steps.get(value, len(steps)), len(value[0]), value))
+        order.sort(key=lambda value: (value in unusual, steps.get(value, len(steps)), len(value[0]), value))
     options = [
         ValueOption(
-            str(number) * (number <= LAST_DIGIT), distinct[value], names[value], remarks.get(value, "")
+            str(number) * (number <= LAST_DIGIT),
+            distinct[value],
+            names[value],
+            remarks.get(value, ""),
+            tuple(advisers[value]),
         )
         for number, value in enumerate(order, 1)
     ]
@@ -63,7 +77,7 @@ def value_options(adjudication: AdjudicationState, place: Place) -> list[ValueOp
         if names[UNSET] and attribute.kind != "scale"
         else len(options)
     )
-    return [*options[:at], ValueOption("0", None, names[UNSET]), *options[at:]]
+    return [*options[:at], ValueOption("0", None, names[UNSET], "", tuple(advisers[UNSET])), *options[at:]]
 
 
 def _parts_of_sets(given: Values) -> dict[Value, str]:

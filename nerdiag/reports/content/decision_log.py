@@ -1,16 +1,20 @@
 """Who decided what and when: the decisions in force, and every step that led there."""
 
 from collections.abc import Mapping
+from datetime import datetime
 
 import pandas as pd
 
 from nerdiag.core.messages import Message, free_text, message_frame, user_value
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count, quote
+from nerdiag.corpus.attributes import Attribute
 from nerdiag.project.ledger import REDO, UNDO
+from nerdiag.project.opinion_wording import describe_answer
 from nerdiag.project.outcomes.changes import list_changes, reason_of
 from nerdiag.project.project import ProjectFile
 from nerdiag.project.records import Step
+from nerdiag.project.state import AdjudicationState
 from nerdiag.project.values.owners import Owners
 from nerdiag.reports.model import Column, Paragraph, Report, Section, Table
 from nerdiag.reports.subjects import Subjects
@@ -36,6 +40,14 @@ _DECISIONS = (
     Column("reason", "Reason"),
     *_WHEN,
 )
+_OPINIONS = (
+    *_DECISIONS[:3],
+    Column("text", "Text", holds="text"),
+    Column("answer", "Answer"),
+    Column("comment", "Comment"),
+    Column("changed", "Changed since"),
+    *_WHEN,
+)
 
 
 def decision_log(project: ProjectFile) -> Report:
@@ -53,6 +65,8 @@ def decision_log(project: ProjectFile) -> Report:
     earlier = [name for made in decisions for name in (*made.inputs, *made.value_inputs)]
     earlier += [name for _, step in history if step.config for name in step.config.roles]
     gone = [name for name in dict.fromkeys(earlier) if name not in adjudication.corpus.names()]
+    remarks = (remark for _, step in history for remark in step.remarks.values() if remark)
+    gone += dict.fromkeys(opinion.author for remark in remarks for opinion in remark.opinions)
     people = Subjects(people=tuple(filter(None, [*gone, *steps["author"], *changes["author"]])))
     summary = (
         f"{count(len(steps), 'step')} led to {count(len(adjudication.ledger.decisions), 'decision')} and "
@@ -71,7 +85,11 @@ def decision_log(project: ProjectFile) -> Report:
             in_summary=False,
         ),
     ]
-    data = {"steps": plain(steps), "decisions": plain(changes), "notices": []}
+    if len(opinions := _opinions(adjudication)):
+        shown = _readable(opinions).assign(changed=["yes" if one else "" for one in opinions["changed"]])
+        table = Table("Second opinions", shown, _OPINIONS)
+        sections.append(Section("opinions", "Second opinions", [table], in_summary=False))
+    data = {"steps": plain(steps), "decisions": plain(changes), "opinions": plain(opinions), "notices": []}
     return Report(
         "Decision log",
         sections,
@@ -79,6 +97,22 @@ def decision_log(project: ProjectFile) -> Report:
         labels=adjudication.corpus.labels,
         subjects=Subjects.of(adjudication.corpus) + people,
     )
+
+
+def _opinions(adjudication: AdjudicationState) -> pd.DataFrame:
+    inputs, remarks, rows = adjudication.inputs, adjudication.ledger.remarks, []
+    for place in sorted(remarks, key=lambda place: (inputs.doc(place.document), place)):
+        text, (start, end) = inputs.text(place.document), (place.start, place.end)
+        for one in remarks[place].opinions:
+            answer = describe_answer(one, place, text)
+            if place.attribute:
+                answer = Message("{}: {}", Attribute(place.attribute).cited, answer)
+            comment = one.comment and free_text(one.comment)
+            time = datetime.fromisoformat(one.time).isoformat(timespec="seconds") if one.time else ""
+            rows.append(
+                (place.document, start, end, text[start:end], answer, comment, one.changed, time, one.author)
+            )
+    return message_frame(rows, [column.key for column in _OPINIONS], "answer", "comment")
 
 
 def _summary(step: Step, stored: str, earlier: Mapping[str, str]) -> str:
