@@ -110,7 +110,8 @@ def _page(data: dict[str, Any], message: str) -> str:
         for theme in (palette.LIGHT, palette.DARK)
     )
     style = f":root {{ {light} }}\n@media (prefers-color-scheme: dark) {{ :root {{ {dark} }} }}\n{style}"
-    return jinja2.Template(page, autoescape=True, undefined=jinja2.StrictUndefined).render(
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string(page).render(
         style=Markup(style),
         script=Markup(script),
         allowed=_allowed,

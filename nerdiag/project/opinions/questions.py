@@ -53,7 +53,7 @@ class Questionnaire:
 
     @property
     def contents(self) -> str:
-        subjects = Counter(question.place.subject for question in self.questions)
+        subjects = Counter[str](question.place.subject for question in self.questions)
         return listing([count(subjects[name], noun) for name, noun in _NOUNS.items() if name in subjects])
 
     @property
