@@ -8,6 +8,7 @@ import pickle
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -32,10 +33,14 @@ from nerdiag.loading.output import render, writable_formats, write_output
 from nerdiag.loading.paths import parse_input
 from nerdiag.loading.schema_file import read_schema
 from nerdiag.project import rules
+from nerdiag.project.checks.account import Account
+from nerdiag.project.checks.estimate import Estimate, NoEstimate, estimate
+from nerdiag.project.checks.sample import NOUNS
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.inputs import IndexedInputs
 from nerdiag.project.link_rules import preview_link_rule
 from nerdiag.project.outcomes.changes import list_changes
+from nerdiag.project.outcomes.gold import consensus_of
 from nerdiag.project.project import ProjectFile
 from nerdiag.project.records import Place, RuleAnswer
 from nerdiag.project.reload import revisions
@@ -79,9 +84,15 @@ def find_sites(opened: Opened, progress: Progress) -> FoundSites:
 def suggest(opened: Opened, progress: Progress) -> SiteSuggestions:
     """The consensus model's suggestions, given the decisions so far."""
     inputs, ledger = opened.indexed(), opened.ledger()
-    settled = training_decisions(inputs, ledger.decisions) if ledger else {}
+    settled = training_decisions(inputs, ledger.teaching) if ledger else {}
     latest = suggestions_after(inputs.sites, settled, progress=progress)
     return SiteSuggestions(PagedList(latest.spans), latest.confidence)
+
+
+def estimates(opened: Opened, progress: Progress) -> list[Estimate | NoEstimate]:
+    """What the check samples say about gold with the consensus at its open sites."""
+    state = opened.adjudication()
+    return [estimate(state, of, partial(consensus_of, state, progress=progress)) for of in NOUNS]
 
 
 # Rules and bulk steps
@@ -244,6 +255,7 @@ class GoldPreview:
     losses: Sequence[Notice]
     suffix: str | None
     value_origins: dict[str, int]
+    account: Account | None
 
 
 def gold_formats() -> dict[str, str]:
@@ -259,7 +271,8 @@ def preview_gold(opened: Opened, options: MergeOptions, progress: Progress) -> G
     output, origins = render(gold.corpus, to.name, options.writing), dict(Counter(gold.trace["origin"]))
     suffix = to.suffixes[0] if "" in output.files else None
     values = dict(Counter(value.origin for value in gold.values))
-    return GoldPreview(len(gold.corpus.documents), origins, gold.notices, output.losses, suffix, values)
+    documents = len(gold.corpus.documents)
+    return GoldPreview(documents, origins, gold.notices, output.losses, suffix, values, gold.account)
 
 
 def write_gold(

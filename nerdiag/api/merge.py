@@ -1,7 +1,8 @@
 """The `merge` job: one gold layer from many annotators, or a project's gold."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -68,13 +69,20 @@ def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> W
     if omissions.dropped:
         done += f"\nThe vote dropped {count(len(omissions.dropped), 'span')}; --json lists them all."
     counts = {"format": to, "documents": documents, "spans": spans, **omissions.to_json()}
+    if account := gold and gold.account:
+        from nerdiag.reports.content.gold_quality import methods, summary
+
+        counts["estimates"] = {found.of: found.to_json() for found in account.estimates}
+        counts["methods"] = methods(account)
+        done = "\n".join([done, *summary(account.estimates), f"Methods: {counts['methods']}"])
     return Written(merged, cited, tuple(files), done, counts, (*merged.notices, *losses))
 
 
 def project_gold(project: Opened, options: MergeOptions, progress: Progress) -> "Gold":
     """The gold that the decisions add up to. For JSONL, each span says where it comes from."""
     from nerdiag.formats.registry import get_format
-    from nerdiag.project.outcomes.gold import derive_gold
+    from nerdiag.project.checks.account import account_of
+    from nerdiag.project.outcomes.gold import consensus_of, derive_gold
     from nerdiag.reports.output import check_extension
 
     if options.method and options.open_sites and options.method != options.open_sites:
@@ -85,14 +93,17 @@ def project_gold(project: Opened, options: MergeOptions, progress: Progress) -> 
         check_extension(Path(options.trace))
         if Path(options.trace).resolve() == Path(options.output).resolve():
             raise InputError("--trace and -o name the same file. Choose another name.", code="bad-option")
-    return derive_gold(
-        project.adjudication(),
-        open_sites=options.open_sites or options.method or "stop",
+    adjudication, open_sites = project.adjudication(), options.open_sites or options.method or "stop"
+    gold = derive_gold(
+        adjudication,
+        open_sites=open_sites,
         single=not options.no_single,
         seed=options.seed,
         with_origins=get_format(options.output_format or "jsonl").name == "jsonl",
-        progress=progress,
+        progress=portion(progress, 0, 0.9),
     )
+    suggest = partial(consensus_of, adjudication, options.seed, portion(progress, 0.9, 1))
+    return replace(gold, account=account_of(adjudication, gold.corpus, open_sites, suggest))
 
 
 def _write(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -28,11 +29,13 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Link, Span, Spans
 from nerdiag.project import actions, link_actions
 from nerdiag.project.alike import with_alike
+from nerdiag.project.checks.estimate import Estimate, NoEstimate, estimate
+from nerdiag.project.checks.sample import Population, checked_population, draw, unchecked
 from nerdiag.project.document_links import DocumentLinks
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.opinions.answers_file import read_answers
 from nerdiag.project.opinions.taking import take_answers
-from nerdiag.project.outcomes.gold import OpenSites, derive_gold
+from nerdiag.project.outcomes.gold import OpenSites, consensus_of, derive_gold
 from nerdiag.project.project import ProjectFile, create_project
 from nerdiag.project.records import Opinion, Place, Step
 from nerdiag.project.reload.revisions import Missing
@@ -164,7 +167,7 @@ class Project:
         """Settle a site. Deciding it again replaces the earlier decision.
 
         Args:
-            site: A site from `next_site`.
+            site: A site from `next_site` or `check_sample`.
             spans: What gold holds in place of the disputed spans, with offsets into `site.text`: an
                 annotator's version, the suggestion, spans of your own, or `[]` for "no entity".
             alike: Whether the same step also settles the open sites where the same words were given the
@@ -180,8 +183,9 @@ class Project:
         if not (
             place.document in state.corpus.document_index
             and state.inputs.text(place.document) == site.text
-            and (number := state.inputs.site_of(place)) is not None
-            and (state.inputs.site_place(number), state.inputs.versions(place)) == (place, site.spans)
+            and state.inputs.rows_of(place.document, place.spans[0])
+            and state.inputs.place_of(place.document, place.spans[0]) == place
+            and state.inputs.versions(place) == site.spans
         ):
             raise InputError(
                 f"The site at {site.start}–{site.end} in document {site.document} has changed since "
@@ -190,6 +194,68 @@ class Project:
             )
         step = actions.decide(state, place, _checked(spans, site))
         self._file.commit(with_alike(state, step) if alike else step)
+
+    def check_sample(
+        self,
+        n: int | None = None,
+        seed: int | None = None,
+        *,
+        of: Population = "sites",
+        progress: Progress = silent,
+    ) -> list[Site]:
+        """Draw sites at random from those that nobody decided one by one. Decide each, then call `estimate`.
+
+        The draw is a step, and replaces any earlier sample. Judge each site without its suggestion.
+
+        Args:
+            n: How many, or all if there are fewer. By default 60 sites, or 100 unanimous spans.
+            seed: The same seed draws the same sample from the same work. By default each draw is new.
+            of: "unanimous" draws spans that everyone gave. Each has its span as `suggestion`.
+            progress: Called while the model is trained.
+        """
+        step = draw(state := self._current(), of, n, seed)
+        if step and of == "sites":
+            # First, so that cancelling the training leaves the earlier sample in place.
+            self._suggested(state, progress)
+        return self.unchecked_sites(of=of) if self._take(step) else []
+
+    def unchecked_sites(self, *, of: Population = "sites", progress: Progress = silent) -> list[Site]:
+        """The sites of the check sample that are still to be decided, also after the project was closed.
+
+        Args:
+            of: As for `check_sample`.
+            progress: Called while the model is trained.
+        """
+        state, found = self._current(), []
+        places = unchecked(state, checked_population(of))
+        suggested = self._suggested(state, progress) if places and of == "sites" else None
+        for place in places:
+            where = place.document, place.start, place.end, state.inputs.text(place.document)
+            spans, confidence = place.spans, 1.0
+            if suggested and (number := state.inputs.site_of(place)) is not None:
+                spans, confidence = suggested.spans[number], float(suggested.confidence[number])
+            found.append(Site(*where, state.inputs.versions(place), spans, confidence, place))
+        return found
+
+    def estimate(self, *, of: Population = "sites", progress: Progress = silent) -> Estimate:
+        """The share of all sites that `gold(open_sites="consensus")` has right, with its 95% interval.
+
+        It follows the decisions made after the check. Those made one by one count as right.
+
+        Args:
+            of: "unanimous" gives the share of the unanimous spans instead.
+            progress: Called while the model is trained.
+
+        Raises:
+            InputError: If there is no check sample, or it is unfinished or out of date.
+        """
+        state = self._current()
+        found = estimate(state, checked_population(of), partial(consensus_of, state, progress=progress))
+        if isinstance(found, NoEstimate):
+            keyword = f"of={of!r}" * (of != "sites")
+            call = "unchecked_sites" if found.code == "sample-unfinished" else "check_sample"
+            raise InputError(f"{found.reason} Decide each of {call}({keyword}) first.", code=found.code)
+        return found
 
     def link_sites(self) -> list[LinkSite]:
         """The open disputes about relations, events and triplets, in the order of the documents."""
@@ -462,7 +528,7 @@ class Project:
     def _suggested(self, state: AdjudicationState, progress: Progress) -> "Suggestions":
         sites, settled = (
             state.inputs.sites,
-            training_decisions(state.inputs, state.ledger.decisions, _REFIT_BITS),
+            training_decisions(state.inputs, state.ledger.teaching, _REFIT_BITS),
         )
         if self._suggestions is None or self._learnt_from != (sites, settled):
             self._suggestions = suggestions_after(sites, settled, progress=progress)

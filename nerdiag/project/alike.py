@@ -38,7 +38,7 @@ def singled_out(adjudication: AdjudicationState, sites: Ints) -> Mask:
     return adjudication.flagged[sites] | np.isin(sites, [site for site in excepted if site is not None])
 
 
-def _carried(
+def carried(
     adjudication: AdjudicationState, place: Place, spans: Spans, sites: Iterable[int]
 ) -> dict[Place, Decision]:
     """What an answer at one place decides at some of its `alike_sites`, where it fits there."""
@@ -71,7 +71,7 @@ def with_alike(adjudication: AdjudicationState, step: Step, sites: Iterable[int]
     ((place, decision),) = step.decisions.items()
     allowed = alike_sites(adjudication, place)
     chosen = allowed if sites is None else np.intersect1d(allowed, list(sites)).astype(np.int64)
-    others = _carried(adjudication, place, decision.spans, chosen.tolist()) if decision else {}
+    others = carried(adjudication, place, decision.spans, chosen.tolist()) if decision else {}
     if not others:
         return step
     summary = f"{step.summary}, here and in {count(len(others), 'more place')} with the same dispute"

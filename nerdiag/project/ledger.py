@@ -1,6 +1,7 @@
 """The state that a log of steps adds up to."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Literal, TypeVar
 
 from nerdiag.project.records import AgendaItem, CheckSample, CorpusConfig, Decision, Place, Remark, Rule, Step
@@ -36,6 +37,28 @@ class Ledger:
         """The ids of the documents with a decision, a remark or an exception to a rule."""
         exceptions = [place for rule in self.rules.values() for place in rule.exceptions]
         return {place.document for place in self.places + exceptions}
+
+    @property
+    def teaching(self) -> Mapping[Place, Decision]:
+        """The decisions that a model may learn from: all but those of a check sample, which judge it."""
+        if not self.samples:
+            return self.decisions
+        drawn = {place for sample in self.samples.values() for place in sample.expected}
+        return {place: made for place, made in self.decisions.items() if place not in drawn}
+
+    def awaits_check(self, place: Place) -> bool:
+        """Whether a place is in a check sample, and has yet to be decided one by one."""
+        if not any(place in sample.expected for sample in self.samples.values()):
+            return False
+        return place not in self.decisions or self.decisions[place].basis != "decided"
+
+    def draws(self, name: str) -> int:
+        """How many such samples were drawn, and not undone."""
+        return sum(bool(step.samples.get(name)) for step, _ in self._done)
+
+    def steps_since_draw(self, name: str) -> list[tuple[Step, Step]]:
+        """The steps in force that followed a sample's draw, each with the values that it replaced."""
+        return list(takewhile(lambda pair: name not in pair[0].samples, reversed(self._done)))[::-1]
 
     @property
     def undoable(self) -> Step | None:

@@ -206,10 +206,14 @@ class AgendaItem:
 
 @dataclass(frozen=True, slots=True)
 class CheckSample:
-    """Places drawn at random, each with what gold held there at the time. `pool` counts all that could be."""
+    """Places drawn at random, each with what gold held there at the time, or None at an open site.
 
-    expected: Mapping[Place, Spans]
+    `pool` counts all that could be drawn.
+    """
+
+    expected: Mapping[Place, Spans | None]
     pool: int
+    seed: int = 0
 
 
 @dataclass(frozen=True, slots=True)

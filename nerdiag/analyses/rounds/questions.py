@@ -7,12 +7,12 @@ from datetime import datetime
 from typing import Any, Literal
 
 import numpy as np
-from scipy import special
 
-from nerdiag.analyses.bootstrap import LEVEL, Estimate
+from nerdiag.analyses.bootstrap import Estimate
 from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 from nerdiag.analyses.rounds.occasions import Occasions, Tally
+from nerdiag.analyses.shares import wilson
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, tracked
 from nerdiag.corpus.arrays import Mask
@@ -87,10 +87,8 @@ class Rate:
         size = (
             (trials * documents) ** 0.5 if blind else trials / max(1, scatter / (trials * rate * (1 - rate)))
         )
-        pull = special.ndtri((1 + LEVEL) / 2) ** 2 / size
-        reach = (pull * (rate * (1 - rate) + pull / 4)) ** 0.5
-        low, high = (float(np.clip((rate + pull / 2 + side * reach) / (1 + pull), 0, 1)) for side in (-1, 1))
-        return cls(disputes, trials, Estimate(rate, min(low, rate), max(high, rate)))
+        low, high = wilson(rate, size)
+        return cls(disputes, trials, Estimate(rate, float(low), float(high)))
 
     def to_json(self) -> dict[str, Any]:
         return {"disputes": self.disputes, "opportunities": self.opportunities, "rate": plain(self.rate)}

@@ -172,13 +172,15 @@ def _read_opinion(value: Json) -> Opinion:
 
 
 def _sample(sample: CheckSample) -> Json:
-    expected = [[_place(place), _spans(spans)] for place, spans in sample.expected.items()]
-    return {"expected": expected, "pool": sample.pool}
+    expected = [[_place(at), None if held is None else _spans(held)] for at, held in sample.expected.items()]
+    return {"expected": expected, "pool": sample.pool, "seed": sample.seed}
 
 
 def _read_sample(value: Json) -> CheckSample:
-    expected = {_read_place(place): _read_spans(spans) for place, spans in value["expected"]}
-    return CheckSample(expected, value["pool"])
+    expected = {
+        _read_place(at): None if held is None else _read_spans(held) for at, held in value["expected"]
+    }
+    return CheckSample(expected, value["pool"], value["seed"])
 
 
 def _rule(rule: Rule) -> Json:

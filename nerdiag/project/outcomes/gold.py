@@ -17,6 +17,7 @@ from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Layer
 from nerdiag.corpus.span import Annotation, Fragment, Span, Spans, bare
+from nerdiag.project.checks.account import Account
 from nerdiag.project.link_actions import open_link_places
 from nerdiag.project.outcomes.gold_links import GoldLinks, closest
 from nerdiag.project.outcomes.gold_values import GoldValues, Settled, TracedValue
@@ -29,6 +30,8 @@ from nerdiag.project.values.owners import Owners
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from nerdiag.analyses.consensus.suggestions import Suggestions
 
 OpenSites = Literal["stop", "skip-documents", "omit", "vote", "consensus"]
 OPEN_SITES: dict[OpenSites, str] = {
@@ -58,6 +61,7 @@ class Gold:
     """`corpus` has the one layer `gold`, and `trace` one row for each of its spans.
 
     `values` has every compared attribute and document label that is set, was decided or is in dispute.
+    An export of a project adds the `account`.
     """
 
     corpus: Corpus
@@ -65,6 +69,7 @@ class Gold:
     notices: tuple[Notice, ...]
     omissions: Omissions
     values: Sequence[TracedValue]
+    account: Account | None = None
 
 
 @dataclass(frozen=True)
@@ -128,6 +133,14 @@ def export_status(adjudication: AdjudicationState) -> ExportStatus:
     )
 
 
+def consensus_of(
+    adjudication: AdjudicationState, seed: int = 0, progress: Progress = silent
+) -> "Suggestions":
+    """What fills the open sites, and so what an estimate has to judge."""
+    settled = training_decisions(adjudication.inputs, adjudication.ledger.teaching)
+    return suggestions_after(adjudication.inputs.sites, settled, seed=seed, progress=progress)
+
+
 def derive_gold(
     adjudication: AdjudicationState,
     *,
@@ -159,10 +172,7 @@ def derive_gold(
             code="open-sites",
         )
     if open_sites == "consensus" and suggested is None and len(adjudication.open_sites):
-        settled = training_decisions(inputs, adjudication.ledger.decisions)
-        suggested = suggestions_after(
-            inputs.sites, settled, seed=seed, progress=portion(progress, 0, 0.9)
-        ).spans
+        suggested = consensus_of(adjudication, seed, portion(progress, 0, 0.9)).spans
         progress = portion(progress, 0.9, 1)
     traced, omissions = _undisputed_and_decided(adjudication), Omissions()
     values = GoldValues(adjudication, omissions, set(state.open_values if open_sites == "omit" else ()))

@@ -14,6 +14,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Origin, Role
 from nerdiag.corpus.edits import rename_layers, trim_spans
 from nerdiag.corpus.schema import Schema
+from nerdiag.project.checks.sample import outlasts
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.inputs import IndexedInputs, configured
 from nerdiag.project.opinion_wording import describe_lost
@@ -74,6 +75,8 @@ class Revision:
             * any(self.value_sites),
             *(f"{count(number, noun)} {fate}." for number, noun, fate in counted if number),
             *self.lost_notes,
+            *["The check sample ends, since it was drawn from other spans. Its decisions stay."]
+            * bool(self.step.samples),
             *(f"A rule now reads: {rule.answer.statement}" for rule in transferred.restated),
             *(f"This rule ends: {rule.answer.statement}" for rule in transferred.gone_rules),
         ]
@@ -231,6 +234,8 @@ def _revise(
     )
     step = transferred.step(adjudication.ledger, action, summary, config)
     old = adjudication.inputs
+    if adjudication.ledger.samples and not outlasts(old, inputs):
+        step = replace(step, samples=dict.fromkeys(adjudication.ledger.samples))
     lost_notes = [
         f"The note on {quote(old.text(at.document)[at.start : at.end] or at.attribute)} in {at.document} "
         f"was: {remark.note}"

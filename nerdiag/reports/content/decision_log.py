@@ -126,7 +126,7 @@ def _summary(step: Step, stored: str, earlier: Mapping[str, str]) -> str:
         rebuilt = Message("{} ({})", reason_of(made, step.rules), count(len(step.decisions), "place"))
         if rebuilt == stored:
             return rebuilt
-    return Message(stored) if step.action in ("reopen", "mark", "fix") else free_text(stored)
+    return Message(stored) if step.action in ("reopen", "mark", "fix", "sample") else free_text(stored)
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,15 +1,13 @@
 """A dataset's accuracy, which only a person can judge: a random sample of sentences and their verdicts."""
 
 import hashlib
-import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nerdiag.analyses.audit.dataset import Dataset, Location
-
-_Z_95 = 1.959964
+from nerdiag.analyses.shares import wilson
 
 
 @dataclass(frozen=True)
@@ -26,9 +24,8 @@ class Accuracy:
         if not verdicts:
             return None
         right, n = sum(verdicts), len(verdicts)
-        centre = (right + _Z_95**2 / 2) / (n + _Z_95**2)
-        half = _Z_95 * math.sqrt(right * (n - right) / n + _Z_95**2 / 4) / (n + _Z_95**2)
-        return cls(right, n, right / n, max(centre - half, 0), min(centre + half, 1))
+        low, high = wilson(right / n, n)
+        return cls(right, n, right / n, float(low), float(high))
 
 
 def review_sample(data: Dataset, size: int = 100, *, seed: int = 0) -> list[Location]:

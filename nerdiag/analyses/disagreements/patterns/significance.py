@@ -22,6 +22,7 @@ from nerdiag.analyses.disagreements.patterns.facets import Facet
 from nerdiag.analyses.disagreements.patterns.features import ACCIDENTAL, SPECIFIC, Feature, FeatureSource
 from nerdiag.analyses.disagreements.patterns.habits import EffectSizes
 from nerdiag.analyses.disagreements.patterns.words import encode, slices
+from nerdiag.analyses.shares import wilson
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 
 LEVEL = 0.05
@@ -288,8 +289,6 @@ class _Selection:
         )
 
 
-def _lower_bound(successes: Ints, trials: Floats, z: float = 2.0) -> Floats:
+def _lower_bound(successes: Ints, trials: Floats) -> Floats:
     """Wilson's bound on a share. It puts 200 of 200 before 8 of 8, and that before 100 of 200."""
-    spread = z * np.sqrt(successes * (1 - successes / trials) + z * z / 4)
-    bound: Floats = (successes + z * z / 2 - spread) / (trials + z * z)
-    return bound
+    return wilson(successes / trials, trials, z=2.0)[0]

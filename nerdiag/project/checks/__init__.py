@@ -1,0 +1,1 @@
+"""Random check samples, and what they say about how much of gold is right."""
