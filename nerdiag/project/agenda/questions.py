@@ -73,7 +73,10 @@ def clear_cases(found: "Disagreements", pattern: Pattern) -> list[tuple[int, lis
     """The sites that show a pattern best, each with the versions between which it asks."""
     options, shown = _options(pattern), dict[int, list[Spans]]()
     for example in filter(None, chain(*zip_longest(*pattern.examples))):
-        shown.setdefault(example.site, _outcomes(found, options, example.site) or [bare(example.spans)])
+        pair = [] if example.rival is None else [bare(example.spans), bare(example.rival)]
+        shown.setdefault(
+            example.site, pair or _outcomes(found, options, example.site) or [bare(example.spans)]
+        )
     clearest = sorted(shown, key=lambda site: -len(shown[site]))[:_EXAMPLES]
     return [(site, _rivals(found, site, shown[site])) for site in clearest]
 

@@ -132,7 +132,11 @@ def test_the_wording_holds_no_count_and_no_order_by_frequency():
         disagreements(repeated(versions, ["Bonn"] * bonn + ["Graz"] * graz + NAMES[:rare])).ranked[0]
         for bonn, graz, rare in ((12, 11, 9), (10, 11, 7))
     )
-    assert first.description == second.description == "LOC or ORG for “Bonn”, “Graz” and the like?"
+    assert (
+        first.description
+        == second.description
+        == "Should mentions such as “Bonn” and “Graz” be labelled LOC or ORG?"
+    )
 
 
 def test_a_camp_is_found_by_skipping_the_same_words():
@@ -276,8 +280,8 @@ def test_two_questions_about_one_pair_of_labels_are_worded_apart():
     versions["C"] = lambda n: team if n < 20 else place
     ranked = disagreements(repeated(versions, ["Bonn"] * 20 + ["Ajax"] * 12)).ranked
     assert [p.description for p in ranked] == [
-        "LOC or ORG for “Bonn”?",
-        "Is “Ajax” an exception that should be ORG, as most have it, and not LOC?",
+        "Should “Bonn” be labelled LOC or ORG?",
+        "As an exception, should “Ajax” be labelled ORG and not LOC?",
     ]
 
 

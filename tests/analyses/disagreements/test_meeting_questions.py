@@ -45,7 +45,10 @@ def assert_answers_settle(result, pattern):
 def test_two_labels_that_are_often_confused_are_a_question(labels, rate):
     result = labelled(labels, swap(rate))
     (pattern,) = result.ranked
-    assert (pattern.id, pattern.description) == ("label:LOC/ORG", "What tells LOC from ORG?")
+    assert (pattern.id, pattern.description) == (
+        "label:LOC/ORG",
+        "Where both LOC and ORG fit, which one wins?",
+    )
     assert_answers_settle(result, pattern)
 
 
@@ -95,7 +98,7 @@ def test_weekdays_and_dates_are_one_question():
 @pytest.mark.parametrize(
     ("labels", "words"), [(("LOCderiv", "ORGderiv"), "Grazer"), (("LOC", "PER"), "Bonn")]
 )
-def test_a_question_that_goes_with_another_says_so_and_comes_after_the_distinct(labels, words):
+def test_a_dispute_that_goes_with_a_question_says_so_and_is_not_asked_again(labels, words):
     def version(side):
         pairs = [("LOC", "ORG")] * 20 + [labels] * 14 + [("ORG", "PER")] * 8 + [(labels[1 - side],) * 2]
         return lambda n: f"[{pairs[n][side]} {{}}] won"
@@ -103,20 +106,21 @@ def test_a_question_that_goes_with_another_says_so_and_comes_after_the_distinct(
     strings = ["Bonn"] * 20 + [words] * 14 + ["Ford"] * 8 + ["Ulm"]
     first, distinct, last = disagreements(repeated({"A": version(0), "B": version(1)}, strings)).ranked
     assert (distinct.id, distinct.goes_with, last.goes_with) == ("label:ORG/PER", None, "label:LOC/ORG")
+    assert last.is_broad and "?" not in last.description
     assert last.evidence.endswith(f"one decision may settle both: {first.description}")
 
 
-def test_a_split_into_two_labels_asks_what_one_includes():
+def test_a_split_into_two_labels_names_both():
     versions = {"A": "[ORG {}] [PER boss] came", "B": "[ORG {} boss] came"}
     (pattern,) = disagreements(repeated(versions)).ranked
-    assert pattern.description.startswith("Do ORG spans include words that some mark apart as PER, as in “")
+    assert pattern.description.endswith("be one ORG span, or be split into ORG and PER?")
 
 
 @pytest.mark.parametrize(("a", "b"), [("model", "other"), ("12", "27")])
 def test_labels_that_read_as_words_or_numbers_are_quoted(a, b):
     spans = [[[(0, 4, label), (5, 8, a), (9, 12, b)]] * 12 for label in (a, b)]
     (pattern,) = disagreements(corpus_of(["rule one two"] * 12, A=spans[0], B=spans[1])).ranked
-    assert pattern.description == f"Label “{a}” or “{b}” for “rule”?"
+    assert pattern.description == f"Should “rule” be labelled “{a}” or “{b}”?"
     assert pattern.answers[0].statement == f"Use “{a}”, not “{b}”, for “rule”."
 
 

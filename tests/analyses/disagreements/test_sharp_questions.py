@@ -109,15 +109,15 @@ def test_edges_over_unlike_words_are_a_statement():
 
 def test_examples_are_of_the_strings_that_the_title_names():
     result = disagreements(repeated({"A": PLACE, "B": TEAM}, ["Bonn", "Graz"] * 6 + NAMES))
-    assert result.ranked[0].description == "LOC or ORG for “Bonn”, “Graz” and the like?"
+    assert result.ranked[0].description == "Should mentions such as “Bonn” and “Graz” be labelled LOC or ORG?"
     assert shown(result, result.ranked[0]) == {"Bonn", "Graz"}
 
 
 @pytest.mark.parametrize(
     ("write", "subject"),
     [
-        (str.lower, "“brado”, “brane” and the like"),
-        (str.upper, "abbreviations and other words in capitals ("),
+        (str.lower, "mentions such as “brado” and “brane”"),
+        (str.upper, "acronyms ("),
     ],
 )
 def test_a_class_is_named_only_where_it_is_the_matter(write, subject):
@@ -125,10 +125,14 @@ def test_a_class_is_named_only_where_it_is_the_matter(write, subject):
     assert pattern.description.startswith(f"Should {subject}")
 
 
-def test_a_question_about_labels_names_the_word_that_comes_with_one():
+def test_a_label_that_never_differs_alone_is_no_question_and_names_the_word_that_comes_with_it():
     result = disagreements(repeated({"A": "[LOC the {}] won", "B": "the [ORG {}] won"}, ["Hague"] * 12))
     (pattern,) = (p for p in result.ranked if p.topic == "label")
-    assert pattern.description.endswith("Those who choose LOC also include leading “the”.")
+    assert (pattern.is_broad, pattern.description) == (
+        True,
+        "Annotators differ between LOC and ORG on “Hague”.",
+    )
+    assert "Those who choose LOC also include leading “the”." in pattern.evidence
 
 
 def test_a_question_about_labels_names_the_word_after_which_it_arises():
@@ -136,7 +140,7 @@ def test_a_question_about_labels_names_the_word_after_which_it_arises():
         return lambda n: f"for {form}" if n < 12 else f"near {PLACE}"
 
     (pattern,) = disagreements(repeated({"A": version(PLACE), "B": version(TEAM)}, ["Bonn"] * 18)).ranked
-    assert pattern.description == "LOC or ORG for “Bonn” after “for”?"
+    assert pattern.description == "Should “Bonn” after “for” be labelled LOC or ORG?"
 
 
 def test_an_unused_label_asks_one_thing_and_shows_words_that_can_be_read():

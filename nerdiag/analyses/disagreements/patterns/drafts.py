@@ -1,7 +1,7 @@
 """A pattern before its sites are final, and the wording that all kinds of pattern share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,8 +17,10 @@ _NAMED_ANNOTATORS = 5
 class PatternDraft:
     """`response` lists the responses that take a side in its disputes, and `first_side` says which.
 
-    `typical` has the words in question at the sites that may serve as examples. If it is empty, all may.
-    The examples start with one for each of the `featured` words.
+    `eligible` has the words in question at the sites that meet what the description says, or is None if all
+    do. Examples come from the `typical` ones among them, and start with one for each of the `featured` words.
+    `pieces` are the label of a whole span and the one that a split adds, which is empty if it varies.
+    `statement` is the description for when the pattern turns out to be broad.
     """
 
     id: str
@@ -34,9 +36,16 @@ class PatternDraft:
     response: Ints
     first_side: Mask
     detail: str = ""
-    typical: Mapping[int, str] = field(default_factory=dict)
+    eligible: Mapping[int, str] | None = None
+    typical: frozenset[int] = frozenset()
     is_broad: bool = False
     featured: tuple[str, ...] = ()
+    pieces: tuple[str, str] | None = None
+    statement: str = ""
+
+    def as_broad(self, why: str) -> "PatternDraft":
+        evidence = Message("{} {}", self.evidence, why)
+        return replace(self, description=self.statement, evidence=evidence, is_broad=True)
 
 
 def stances_of(names: Sequence[str], layer: Ints, first_side: Mask) -> tuple[Stance, ...]:

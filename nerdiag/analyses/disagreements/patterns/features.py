@@ -10,6 +10,7 @@ from nerdiag.analyses.disagreements import wordforms
 from nerdiag.analyses.disagreements.answers.answer import ANY
 from nerdiag.analyses.disagreements.answers.effects import gaps
 from nerdiag.analyses.disagreements.patterns.facets import Facet
+from nerdiag.analyses.disagreements.patterns.lexicon import ACRONYMS, word_class
 from nerdiag.analyses.disagreements.patterns.words import LONGEST_PHRASE, NO_CODE, WordIndex, encode, slices
 from nerdiag.analyses.disagreements.wordforms import MENTION_FEATURES, WHITESPACE, WORD_PART, fold
 from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_starts, sort_order
@@ -89,6 +90,11 @@ class FeatureSource:
         else:
             start, end = mentions.start[site], mentions.end[site]
         return list(slices(self.words.text, start, end))
+
+    def class_of(self, facet: Facet, words: str) -> str | None:
+        """The open class of the words in question, by a word list or by how the corpus writes them."""
+        acronym = facet.name in ("marking", "label") and self.words.is_acronym(fold(words))
+        return word_class(words, facet.name) or (ACRONYMS if acronym else None)
 
     def cuts_word(self, facet: Facet, disputes: Ints) -> Mask:
         """Which of these disputes are about an edge that lies inside a word."""

@@ -19,6 +19,8 @@ from nerdiag.core.wording import count, label_name, listing, name_listing
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.loading.labels import proposed_merges
 
+_OUTNUMBERED = 2
+
 
 @dataclass(frozen=True, eq=False)
 class LabelSet:
@@ -129,10 +131,12 @@ class LabelSet:
         words = slices(sites.corpus.text, self.mentions.start[there], self.mentions.end[there])
         # A meeting needs a case for each side that it can read.
         masked = not sites.corpus.lacks_text and sum(map(is_legible, words)) < 2
+        # Nobody would give up a label that nearly everyone uses.
+        broad = masked or int(np.count_nonzero(self._uses[:, label])) > _OUTNUMBERED * len(abstainers)
         description = (
-            f"Some never use {name}." if masked else f"Should {name} stay a label? Some never use it."
+            f"Some never use {name}." if broad else f"Should {name} stay a label? Some never use it."
         )
-        yield replace(self._draft(label, response, gives[response], description, opening), is_broad=masked)
+        yield replace(self._draft(label, response, gives[response], description, opening), is_broad=broad)
 
     def _draft(self, label: int, response: Ints, gives: Mask, description: str, opening: str) -> PatternDraft:
         corpus, responses = self.mentions.sites.corpus, self.mentions.responses

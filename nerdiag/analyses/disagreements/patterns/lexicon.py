@@ -50,6 +50,8 @@ DATES = "days and dates"
 _CALENDAR = frozenset(f"{_WEEKDAYS} {_MONTHS}".split())
 _YEAR = re.compile(r"(1[5-9]|20)\d\d")
 _DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(\d\d){1,2}")
+INITIALS, ACRONYMS = "initials", "acronyms"
+_INITIALS = re.compile(r"([^\W\d_] ?\.[ -]?)+")
 _MASK = re.compile(r"[_*█ ]{3,}")
 
 
@@ -85,14 +87,16 @@ def closed_group(edge_text: str, edge: str) -> str | None:
 def word_class(words: str, facet: str) -> str | None:
     """The open class of a mention, such as weekdays, or of the words at an edge, such as titles."""
     bare = fold(words).strip(" .,")
+    if facet == "left" and _INITIALS.fullmatch(fold(words)):
+        return INITIALS
     if facet in ("left", "right"):
         return _EDGE_CLASS.get(bare.rpartition(" ")[2])
-    return _MENTION_CLASS.get(bare)
+    return "dates" if _DATE.fullmatch(bare) else _MENTION_CLASS.get(bare)
 
 
-def open_group(strings: list[str], facet: str) -> str | None:
-    """The open class that nearly all of these strings have."""
-    ((name, times),) = Counter(word_class(string, facet) for string in strings).most_common(1)
+def open_group(strings: list[str], classes: list[str | None], facet: str) -> str | None:
+    """The open class that nearly all of these strings have, given that of each."""
+    ((name, times),) = Counter(classes).most_common(1)
     if name and times >= _NEARLY_ALL * len(strings):
         return name
     return DATES if facet == "marking" and are_dates(strings) else None

@@ -1,13 +1,14 @@
 """The class, or the few strings, by which a question is known."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from typing import NamedTuple
 
 from nerdiag.analyses.disagreements.answers.answer import Condition, describe
-from nerdiag.analyses.disagreements.patterns.lexicon import closed_group, is_legible, is_redacted
-from nerdiag.analyses.disagreements.wordforms import fold
+from nerdiag.analyses.disagreements.patterns.lexicon import closed_group, is_legible, is_redacted, stem
+from nerdiag.analyses.disagreements.wordforms import fold, words_of
 from nerdiag.core.messages import Message
 from nerdiag.core.wording import listing, quote
 from nerdiag.corpus.arrays import Ints, Mask
@@ -15,6 +16,8 @@ from nerdiag.corpus.arrays import Ints, Mask
 _NAMED, _COUNTED, _WIDTH = 4, 6, 40
 # The named strings are all there is to a question if they have this share of its disputes.
 _NEARLY_ALL = 0.9
+# A word names the strings if this share of the disputes has it.
+_MOST = 0.8
 _RECURRING, _FREQUENT, _CAPITALS = 4, 3, 3
 # Among many strings, a runner-up that is in few passages would change with any document.
 _MANY, _WIDESPREAD = 25, 5
@@ -36,6 +39,13 @@ def plain_class(condition: Condition) -> str | None:
     else:
         telling = condition.feature in ("nested", "nearest word")
     return describe(condition) if telling else None
+
+
+class SharedWord(NamedTuple):
+    """A class of phrases in words, and the strings that are of it."""
+
+    name: str
+    keys: set[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +73,12 @@ class Names:
         keys = [key_of[string] for string in tidy]
         spread = Counter(key for key, _ in set(zip(keys, passage.tolist(), strict=True)))
         return cls(keys, spellings, spread, set(compress(keys, plain.tolist())))
+
+    def only(self, kept: set[str]) -> "Names":
+        """The names of the disputes on some of the strings."""
+        spread = Counter({key: size for key, size in self.spread.items() if key in kept})
+        parts = tuple(part.only(kept) for part in self.parts if not kept.isdisjoint(part.spread))
+        return replace(self, keys=[key for key in self.keys if key in kept], spread=spread, parts=parts)
 
     @cached_property
     def _times(self) -> Counter[str]:
@@ -96,9 +112,7 @@ class Names:
     @cached_property
     def featured(self) -> tuple[str, ...]:
         """The strings for the examples: the named ones and the most frequent, from the commonest down."""
-        # One string alone would not show what "and the like" means.
-        least = 1 if len(self.named) == 1 and not self._are_complete else _FREQUENT
-        frequent = [key for key in self._ranked if self._times[key] >= least]
+        frequent = [key for key in self._ranked if self._times[key] >= _FREQUENT]
         chosen = list(dict.fromkeys([*self.named, *frequent]))[:_NAMED]
         return tuple(sorted(chosen, key=lambda key: (-self._times[key], len(key), key)))
 
@@ -110,12 +124,29 @@ class Names:
     def few(self) -> str:
         return listing(self._quoted, _NAMED)
 
-    @property
-    def and_the_like(self) -> str:
-        return listing(self._quoted if self._are_complete else [*self._quoted, "the like"], _NAMED)
+    @cached_property
+    def shared_word(self) -> SharedWord | None:
+        """The last word, or else the first, that the named strings and nearly all others have."""
+        words = {key: list(filter(is_legible, words_of(key))) or [""] for key in self._times}
+        for place, verb in ((-1, "end in"), (0, "start with")):
+            word = min((words[key][place] for key in self.named), key=lambda word: (len(word), word))
+            having = {key for key in words if stem(words[key][place]) == stem(word)}
+            phrases = sum(len(words[key]) > 1 for key in having)
+            most = sum(self._times[key] for key in having) >= _MOST * len(self.keys)
+            if (
+                most
+                and phrases > 1
+                and having.issuperset(self.named)
+                and word
+                and not closed_group(word, "left")
+            ):
+                spelt = words_of(next(self.spellings[k] for k in self.named if words[k][place] == word))
+                shown = next((one for one in spelt if fold(one) == word), word)
+                return SharedWord(Message("phrases that {} {}", verb, quote(shown)), having)
+        return None
 
     @property
-    def _are_complete(self) -> bool:
+    def are_complete(self) -> bool:
         return sum(self._times[key] for key in self.named) >= _NEARLY_ALL * len(self.keys)
 
     @property
@@ -136,8 +167,8 @@ class Names:
 
 
 def _is_odd(string: str) -> bool:
-    """Too short to recognise, or cut inside a bracket."""
-    return len(string) < 4 or string.count("(") != string.count(")")
+    """Too short to recognise, cut inside a bracket, or with the end of the clause before it."""
+    return len(string) < 4 or string[0] in ",;:" or string.count("(") != string.count(")")
 
 
 def _without_stop(string: str) -> str:

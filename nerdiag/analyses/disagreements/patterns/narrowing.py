@@ -10,7 +10,7 @@ import numpy as np
 from nerdiag.analyses.disagreements.patterns.candidates import MIN_DISPUTES
 from nerdiag.analyses.disagreements.patterns.conditions import Explanation
 from nerdiag.analyses.disagreements.patterns.features import SPECIFIC, FeatureSource
-from nerdiag.analyses.disagreements.patterns.lexicon import closed_group, is_legible, stem, word_class
+from nerdiag.analyses.disagreements.patterns.lexicon import closed_group, is_legible, stem
 from nerdiag.analyses.disagreements.patterns.naming import plain_class
 from nerdiag.analyses.disagreements.patterns.questions import SHARED_WORDS, Question
 from nerdiag.analyses.disagreements.patterns.significance import found_by
@@ -96,8 +96,17 @@ class _Strings:
 
     @cached_property
     def texts(self) -> list[str]:
-        found = map(fold, self.source.disputed_words(self.question.facet, self._own))
-        return [text.strip(" .,;:") or text for text in found]
+        return [text.strip(" .,;:") or text for text in self._found]
+
+    @cached_property
+    def _found(self) -> list[str]:
+        return list(map(fold, self.source.disputed_words(self.question.facet, self._own)))
+
+    @cached_property
+    def _classes(self) -> dict[str, str | None]:
+        """The open class of each text. An initial is known by the full stop that its text has lost."""
+        found = dict(zip(self.texts, self._found, strict=True))
+        return {text: self.source.class_of(self.question.facet, words) for text, words in found.items()}
 
     def groups(self) -> dict[str, list[int]]:
         """Strings of one class, or with the same first or last word, or that stand in each other's place.
@@ -138,7 +147,7 @@ class _Strings:
         return len(np.unique(facet.mentions.passage[facet.site[self._own[rows]]]))
 
     def are_a_class(self, rows: list[int]) -> bool:
-        return all(word_class(self.texts[row], self.question.facet.name) for row in rows)
+        return all(self._classes[self.texts[row]] for row in rows)
 
     def share_a_word(self, rows: list[int]) -> bool:
         """Whether a group is a fair part of the question, and made of several phrases."""
@@ -146,7 +155,7 @@ class _Strings:
         return len(phrases) > 2 and len(rows) >= _FAIR_PART * len(self.texts)
 
     def _keys(self, text: str) -> list[_Key]:
-        if name := word_class(text, self.question.facet.name):
+        if name := self._classes[text]:
             return [("class", name)]
         words = [word for word in words_of(text) if is_legible(word)]
         if not words:
@@ -190,7 +199,10 @@ class _Strings:
         typical = {head for head, times in heads.items() if times >= _TYPICAL * len(rows)}
         times = Counter(self.texts[row] for row in left)
         there = Counter(self.texts[row] for row in left if self._heads[row] in typical)
-        return rows | {row for row in left if 2 * there[self.texts[row]] > times[self.texts[row]]}
+        # Phrases that occur once would blur a group that stands alone, and make one of any leftovers.
+        least = 1 if len(left) == len(self.texts) and not self._can_be_asked(sorted(rows)) else 2
+        stand_ins = {text for text, size in there.items() if size >= least and 2 * size > times[text]}
+        return rows | {row for row in left if self.texts[row] in stand_ins}
 
     def _can_be_asked(self, rows: list[int]) -> bool:
         facet, own = self.question.facet, self._own[rows]

@@ -14,11 +14,15 @@ Topic = Literal["label-set", "label", "marking", "nesting", "edge", "split", "fr
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """One annotator's version of a site. `spans` is empty where they marked nothing."""
+    """One annotator's version of a site. `spans` is empty where they marked nothing.
+
+    `rival` is a colleague's version that differs in just what is asked, if there is one.
+    """
 
     site: int
     annotator: str
     spans: tuple[Span, ...]
+    rival: tuple[Span, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +49,7 @@ class Pattern:
     words, and `detail` has the statistics behind it.
 
     A pattern `is_broad` if it is a habit that no one crisp question covers. Its `description` is then a
-    statement of what happens. `goes_with` is the id of a larger question that the same decision may settle.
+    statement of what happens. So is one that only repeats the larger question that it `goes_with`.
     """
 
     id: str
@@ -70,8 +74,8 @@ class Pattern:
 
     @property
     def rank(self) -> tuple[bool, bool, int, str]:
-        """A sort key: distinct questions, those that go with one, then broad patterns; each by its sites."""
-        return self.is_broad, self.goes_with is not None, -len(self.sites), self.id
+        """A sort key: questions, patterns that go with one, then the other broad ones; each by its sites."""
+        return self.is_broad, self.goes_with is None, -len(self.sites), self.id
 
     @property
     def advice(self) -> Advice:

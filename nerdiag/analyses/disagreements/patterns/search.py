@@ -12,7 +12,7 @@ from nerdiag.analyses.disagreements.patterns.candidates import MIN_DISPUTES, cou
 from nerdiag.analyses.disagreements.patterns.confusions import find_confusions
 from nerdiag.analyses.disagreements.patterns.division import divide
 from nerdiag.analyses.disagreements.patterns.drafts import PatternDraft, stances_of
-from nerdiag.analyses.disagreements.patterns.examples import clearest_examples
+from nerdiag.analyses.disagreements.patterns.examples import clearest_examples, has_clear_case
 from nerdiag.analyses.disagreements.patterns.facets import Facet, find_facets
 from nerdiag.analyses.disagreements.patterns.features import Feature, FeatureSource
 from nerdiag.analyses.disagreements.patterns.kinship import families
@@ -128,16 +128,25 @@ def _join_kin(
     drafts: dict[Question, PatternDraft], features: dict[Facet, list[Feature]], source: FeatureSource
 ) -> list[tuple[PatternDraft, str | None]]:
     """The drafts after merging, each with the id of the question that it goes with, if there is one."""
+
+    def checked(draft: PatternDraft) -> PatternDraft:
+        clear = draft.is_broad or has_clear_case(source.words.mentions, draft)
+        return draft if clear else draft.as_broad("No place shows this difference alone.")
+
     asked = [q for q, draft in drafts.items() if draft.topic in ("marking", "label") and not draft.is_broad]
-    found: list[tuple[PatternDraft, str | None]] = [(d, None) for q, d in drafts.items() if q not in asked]
-    descriptions: dict[str, str] = {}
+    found: list[tuple[PatternDraft, str | None]] = [
+        (checked(draft), None) for question, draft in drafts.items() if question not in asked
+    ]
+    questions: dict[str | None, str] = {}
     for question, leader in families(asked, source):
         draft = drafts.get(question) or Phrasing(question, features, source).draft()
-        descriptions[draft.id] = draft.description
-        if leader:
-            template = "{} It goes with an earlier question, and one decision may settle both: {}"
-            draft = replace(draft, evidence=Message(template, draft.evidence, descriptions[leader]))
-        found.append((draft, leader))
+        if leader in questions:
+            why = Message("It goes with a question, and one decision may settle both: {}", questions[leader])
+            found.append((draft.as_broad(why), leader))
+            continue
+        found.append((draft := checked(draft), None))
+        if not draft.is_broad:
+            questions[draft.id] = draft.description
     return found
 
 

@@ -23,7 +23,7 @@ from nerdiag.analyses.disagreements.patterns.stances import choices_made, reason
 from nerdiag.analyses.disagreements.patterns.titles import Title
 from nerdiag.analyses.disagreements.patterns.words import slices
 from nerdiag.analyses.disagreements.wordforms import ABBREVIATION
-from nerdiag.core.messages import Message
+from nerdiag.core.messages import Message, joined
 from nerdiag.core.wording import count, label_name
 from nerdiag.corpus.arrays import Ints, Mask
 
@@ -66,7 +66,7 @@ class Phrasing:
             else _SIDES[self._topic]
         )
         answers = self._answers()
-        evidence = Message(
+        evidence: str = Message(
             "{}{}. They differ in {}.",
             "" if counts_agreed else "Where they differ, ",
             who_does_what(stances, does),
@@ -85,6 +85,8 @@ class Phrasing:
             self._names,
             bool(dissenters_anywhere(stances, in_disputes)),
         )
+        evidence = joined(" ", filter(None, (evidence, title.aside)))
+        eligible = self._eligible(title)
         return PatternDraft(
             question.id,
             self._topic,
@@ -99,9 +101,12 @@ class Phrasing:
             response,
             first_side,
             self._detail() + reach,
-            self._clear_cases(title),
+            eligible,
+            self._usual_sites(title),
             title.is_broad,
-            self._featured,
+            self._names.featured,
+            title.pieces,
+            title.statement,
         )
 
     @property
@@ -151,13 +156,26 @@ class Phrasing:
         labels = [self._facet.mentions.sites.corpus.labels.index(name) for name in self._title_labels]
         named = own[np.isin(self._facet.label[own], labels)]
         own = named if len(named) and self._topic != "label" else own
-        return own[np.unique(self._facet.site[own], return_index=True)[1]]
+        return own[::-1][np.unique(self._facet.site[own[::-1]], return_index=True)[1]]
 
-    def _clear_cases(self, title: Title) -> dict[int, str]:
-        """The words at the sites that the title names: if there are enough, only at its most usual ones."""
+    def _eligible(self, title: Title) -> dict[int, str]:
+        """The words at the sites that meet all that the title says."""
+        facet, own, meets = self._facet, self._typical, title.meets
+        if title.separators:
+            meets = meets & np.isin(
+                own, covered_by(title.separators, facet, self.features[facet], self.source)
+            )
+        # Of several disputes at one site, the last one gives the two sides.
+        last, disputes = np.zeros(len(facet.mentions.sites), dtype=np.int64), self.question.disputes[facet]
+        last[facet.site[disputes]] = disputes
+        meets = (meets & (last[facet.site[own]] == own)) | title.is_broad
+        return dict(compress(zip(facet.site[own].tolist(), self._names.keys, strict=True), meets.tolist()))
+
+    def _usual_sites(self, title: Title) -> frozenset[int]:
+        """The sites of the strings that the title names: if there are enough, only its most usual ones."""
         facet, own = self._facet, self._typical
         keys = np.array(self._names.keys, dtype=object)
-        featured = [keys == key for key in self._featured]
+        featured = [keys == key for key in self._names.featured]
         clear = np.any([title.shows, *featured], axis=0)
         for better in (directions(facet, own) >= 0, np.isin(own, self.question.core)):
             # A featured string keeps its sites if it has no better ones.
@@ -165,11 +183,7 @@ class Phrasing:
                 [better, *(sites for sites in featured if not (sites & clear & better).any())], axis=0
             )
             clear = clear & kept if (clear & better).sum() > 1 else clear
-        return dict(compress(zip(facet.site[own].tolist(), self._names.keys, strict=True), clear.tolist()))
-
-    @property
-    def _featured(self) -> tuple[str, ...]:
-        return self._names.featured if self._names.recur or not self.question.is_confusion else ()
+        return frozenset(facet.site[own[clear]].tolist())
 
     @cached_property
     def _names(self) -> Names:

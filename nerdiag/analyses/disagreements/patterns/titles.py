@@ -7,24 +7,25 @@ from functools import cached_property
 
 import numpy as np
 
-from nerdiag.analyses.disagreements.answers.answer import ANY, EDGE_NAMES
+from nerdiag.analyses.disagreements.answers.answer import ANY, EDGE_NAMES, Condition
 from nerdiag.analyses.disagreements.patterns.conditions import Explanation
 from nerdiag.analyses.disagreements.patterns.features import FeatureSource
 from nerdiag.analyses.disagreements.patterns.lexicon import (
     ARTICLE,
     DATES,
+    INITIALS,
     POSSESSIVE,
     QUOTES,
+    are_dates,
     is_legible,
     open_group,
-    word_class,
 )
 from nerdiag.analyses.disagreements.patterns.naming import Names, plain_class
 from nerdiag.analyses.disagreements.patterns.pattern import Topic
 from nerdiag.analyses.disagreements.patterns.questions import Question
 from nerdiag.analyses.disagreements.patterns.words import slices
 from nerdiag.analyses.disagreements.wordforms import ABBREVIATION, PUNCTUATION, WHITESPACE, WORD_PART, fold
-from nerdiag.core.messages import Message
+from nerdiag.core.messages import Message, joined
 from nerdiag.core.wording import label_name, listing, quote
 from nerdiag.corpus.arrays import Ints, Mask
 
@@ -37,6 +38,7 @@ _GROUPS = {
     WHITESPACE: "Does whitespace at the edge belong in {spans}?",
     WORD_PART: "Do {spans} take whole words, or stop short of {edge} letters ({words})?",
     "titles": "Do {edge} titles ({words}) belong in {spans}?",
+    INITIALS: "Do leading initials ({words}) belong in {spans}?",
     "legal suffixes": "Do legal suffixes ({words}) belong in {spans}?",
 }
 # More than this share of the annotators' choices counts as most of them.
@@ -69,7 +71,7 @@ class Title:
         question = self.question
         if question.is_broad or len(question.facet.mentions.sites.corpus.layers) < _CROWD:
             return question.is_broad
-        if len(question.sites) < _FEWEST_IN_CROWD:
+        if len(question.sites) < _FEWEST_IN_CROWD and not self._open_class:
             return True
         if self.topic == "marking":
             return self._usual_side == 0 and self.few_dissent and not self._class
@@ -85,7 +87,7 @@ class Title:
     @property
     def text(self) -> str:
         if self.is_broad:
-            return self._statement()
+            return self.statement
         if self.topic == "edge":
             return self._about_edge()
         if self.topic == "label":
@@ -95,29 +97,88 @@ class Title:
             mentions = f"{listing(self._labels)} mentions".strip()
             return Message("Are {} marked inside other spans ({})?", mentions, names.few)
         if self.topic == "marking":
-            return Message("Should {} be marked{}?", self._subject, f" as {labels}" if labels else "")
-        if self.topic == "split" and (pair := self._labels_of_pieces()):
-            return Message(
-                "Do {} spans include words that some mark apart as {}, as in {}?", *pair, names.few
-            )
-        marks = sorted({c.value for c in self.explanation.conditions if c.feature != ANY and c.value})
+            how = f"as {labels}" if len(self.labels) == 1 else "at all"
+            return Message("Should {} be marked {}?", self._subject, how)
+        if self.pieces:
+            label, other = label_name(self.pieces[0]), label_name(self.pieces[1]) or "another label"
+            template = "Should phrases such as {} be one {} span, or be split into {} and {}?"
+            return Message(template, names.few, label, label, other)
+        marks = sorted({condition.value for condition in self.separators})
         at = Message(" at {}", listing(list(map(quote, marks)), 3)) if marks else ""
-        return Message("Is {} {}{}, as in {}?", labels or "a mention", self._form, at, names.few)
+        subject = f"{listing(self._labels)} mentions".strip()
+        return Message("Are {} {}{}, as in {}?", subject, self._form, at, names.few)
+
+    @property
+    def aside(self) -> str:
+        """What else a reader should know, which in the question would be a second thing to answer."""
+        if self.is_broad:
+            return ""
+        notes = [self._edge_word()] if self.topic == "label" else []
+        if self.topic == "label" and self.question.id.endswith(":words") and self._usual_side is None:
+            notes.append("The annotators swap sides here, compared with the other question on these labels.")
+        if self.topic == "marking" and len(self.labels) > 1:
+            notes.append(f"Those who mark them use {' or '.join(self._labels)}.")
+        if self.topic == "label" and (word := self._word_before) and (others := self._not_after(word)):
+            notes.append(Message("An answer also covers {:,} without {}.", others, quote(word)))
+        return joined(" ", filter(None, notes))
+
+    @cached_property
+    def separators(self) -> list[Condition]:
+        """The conditions on a gap that the text names."""
+        named = self.topic in ("split", "fragments") and not self.pieces
+        return [c for c in self.explanation.conditions if named and c.feature != ANY and c.value]
+
+    @cached_property
+    def meets(self) -> Mask:
+        """The typical disputes that have the class, the words and the context that the text states."""
+        names, facet = self.names, self.question.facet
+        if self._members:
+            meets = np.array([key in self._members for key in names.keys])
+        elif self._class or self.topic in ("split", "fragments", "nesting") or self.question.is_confusion:
+            meets = np.ones(len(names.keys), dtype=np.bool_)
+        elif names.are_complete:
+            meets = self._named
+        else:
+            meets = np.array([not names.shared_word or key in names.shared_word.keys for key in names.keys])
+        if self.topic == "label" and self._word_before:
+            meets = meets & (np.array(self._words_before(facet.site[self.typical])) == self._word_before)
+        elif self.topic == "label" and self._side_elsewhere is not None:
+            meets = meets & self._have_elsewhere[self._side_elsewhere]
+        return meets
 
     @property
     def shows(self) -> Mask:
         """The typical disputes that are of the class which the text names, or else on its strings."""
-        keys, name = self.names.keys, self.question.facet.name
-        if self._open_class not in (None, DATES):
-            return np.array([word_class(key, name) == self._open_class for key in keys])
-        unnamed = self.is_broad or self.question.is_confusion
-        anything = self._class or unnamed or self.topic in ("split", "fragments")
-        return np.array([bool(anything) or key in self.names.named for key in keys])
+        unnamed = self.is_broad or not self.names.recur or self.topic in ("split", "fragments")
+        return self._named | bool(self._class or unnamed)
+
+    @cached_property
+    def _named(self) -> Mask:
+        return np.array([key in self.names.named for key in self.names.keys])
+
+    @cached_property
+    def _classes(self) -> dict[str, str | None]:
+        return {key: self.source.class_of(self.question.facet, key) for key in self.names.spread}
+
+    @cached_property
+    def _members(self) -> set[str]:
+        """The strings that are of the open class, if the text names one."""
+        if self._class == DATES:
+            return {key for key in self._classes if are_dates([key])}
+        return {
+            key for key, name in self._classes.items() if name and name == self._open_class == self._class
+        }
+
+    @property
+    def _of_class(self) -> str:
+        return (self.names.only(self._members) if self._members else self.names).few
 
     @cached_property
     def _open_class(self) -> str | None:
-        several = len(self.names.spread) > 1 or self.topic == "edge"
-        return open_group(self.names.keys, self.question.facet.name) if several else None
+        keys = self.names.keys
+        name = open_group(keys, [self._classes[key] for key in keys], self.question.facet.name)
+        # One letter may stand for anything, while one title is still a title.
+        return name if len(self.names.spread) > 1 or (self.topic == "edge" and name != INITIALS) else None
 
     @cached_property
     def _class(self) -> str | None:
@@ -128,7 +189,14 @@ class Title:
 
     @property
     def _subject(self) -> str:
-        return Message("{} ({})", self._class, self.names.few) if self._class else self.names.and_the_like
+        names = self.names
+        if self._class:
+            return Message("{} ({})", self._class, self._of_class)
+        if names.are_complete:
+            return names.few
+        if shared := names.shared_word:
+            return shared.name if self.topic == "edge" else Message("{} ({})", shared.name, names.few)
+        return Message("{} such as {}", "words" if self.topic == "edge" else "mentions", names.few)
 
     @property
     def _form(self) -> str:
@@ -140,7 +208,8 @@ class Title:
         votes = self.question.facet.votes[:, self.question.disputes[self.question.facet]].sum(axis=1)
         return int(votes.argmax()) if votes.max() > _CLEAR_MAJORITY * votes.sum() else None
 
-    def _statement(self) -> str:
+    @property
+    def statement(self) -> str:
         few, labels = self.names.few, " or ".join(self._labels)
         as_label = f" as {labels}" if labels else ""
         if self.topic == "edge":
@@ -153,9 +222,8 @@ class Title:
             usual, other = self._labels[self._usual_side], self._labels[1 - self._usual_side]
             return Message("Some give {} to mentions that most label {}, such as {}.", other, usual, few)
         if self.topic == "label":
-            return Message(
-                "Annotators differ between {} and {} on various mentions, such as {}.", *self._labels, few
-            )
+            where = few if self.names.are_complete else Message("various mentions, such as {}", few)
+            return Message("Annotators differ between {} and {} on {}.", *self._labels, where)
         if self.explanation.at_large and labels and self._usual_side != 1:
             return f"Some leave out much of what their colleagues mark as {labels}, whatever the words."
         if self._usual_side == 0:
@@ -165,25 +233,46 @@ class Title:
         return Message("Some mark{} various words that colleagues leave unmarked, such as {}.", as_label, few)
 
     def _about_label(self) -> str:
+        labels, subject = self._labels, self._subject
         if self.question.is_confusion:
-            return Message("What tells {} from {}?", *self._labels)
-        subject = self._subject
-        if word := self._word_before():
-            subject = Message("{} after {}", subject, quote(word))
-        # Quoted labels would look like more of the strings.
-        opening = "" if self._labels == list(self.labels) else "Label "
-        text = Message("{}{} or {} for {}?", opening, *self._labels, subject)
+            cases = Message(", as for {}", self.names.few) if self.names.recur else ""
+            return Message("Where both {} and {} fit{}, which one wins?", *labels, cases)
+        if self._word_before:
+            subject = Message("{} after {}", subject, quote(self._word_before))
+        elif (side := self._side_elsewhere) is not None:
+            template = "Should {} always be labelled {}, or {} in some contexts?"
+            return Message(template, subject, labels[side], labels[1 - side])
         # Its sister asks about the same two labels, and what sets this one apart is who takes which side.
-        if self.question.id.split(":")[-1] == "words":
-            if (side := self._usual_side) is None:
-                text = Message("{} Here the annotators swap sides.", text)
-            else:
-                template = "Is {} an exception that should be {}, as most have it, and not {}?"
-                text = Message(template, subject, self._labels[side], self._labels[1 - side])
-        return Message("{}{}", text, self._edge_word())
+        if self.question.id.endswith(":words") and (side := self._usual_side) is not None:
+            template = "As an exception, should {} be labelled {} and not {}?"
+            return Message(template, subject, labels[side], labels[1 - side])
+        return Message("Should {} be labelled {} or {}?", subject, *labels)
 
-    def _labels_of_pieces(self) -> tuple[str, str] | None:
+    @cached_property
+    def _have_elsewhere(self) -> list[Mask]:
+        """For each label, the typical disputes whose string mostly has it where the team agrees."""
+        facet, string = self.question.facet, self.source.string_code
+        mentions, own = facet.mentions, string[facet.site[self.typical]]
+        agreed = ~facet.disputed & (np.bincount(facet.present[0], minlength=len(mentions)) > 1)
+        first, second = (
+            np.bincount(string[agreed & (mentions.label == label)], minlength=len(string))[own]
+            for label in facet.labels_in(self.typical)
+        )
+        return [first > 2 * second, second > 2 * first]
+
+    @cached_property
+    def _side_elsewhere(self) -> int | None:
+        """The label that the named strings, and most others, have where the team agrees on them."""
+        for side, has in enumerate(() if self.question.is_confusion else self._have_elsewhere):
+            if has.mean() > 0.5 and has[self._named].all():
+                return side
+        return None
+
+    @cached_property
+    def pieces(self) -> tuple[str, str] | None:
         """The label of the whole span, and the one that a piece of it gets, if nearly all splits are such."""
+        if self.topic != "split":
+            return None
         facet = self.question.facet
         responses, corpus = facet.mentions.responses, facet.mentions.sites.corpus
         wholes, others = [], []
@@ -196,8 +285,7 @@ class Title:
             others += [corpus.labels[min(pieces - own)]] if differs else []
         if not (label := _usual(wholes)):
             return None
-        other = _usual(others)
-        return label_name(label), label_name(other) if other else "another label"
+        return label, _usual(others)
 
     def _edge_word(self) -> str:
         """A sentence about the word that nearly always comes with one of the two labels."""
@@ -210,23 +298,25 @@ class Title:
                 ("trailing", (responses.end[other], responses.end[own])),
             ):
                 if word := _usual([fold(words) for words in slices(text, *ranges)]):
-                    return Message(" Those who choose {} also include {} {}.", label, edge, quote(word))
+                    return Message("Those who choose {} also include {} {}.", label, edge, quote(word))
         return ""
 
+    def _not_after(self, word: str) -> int:
+        return sum(before != word for before in self._words_before(self.question.sites))
+
+    def _words_before(self, mention: Ints) -> list[str]:
+        start = self.question.facet.mentions.outer_start[mention]
+        before = slices(self.source.words.text, np.maximum(start - _LONGEST_WORD, 0), start)
+        return [fold(words).rpartition(" ")[2] for words in before]
+
+    @cached_property
     def _word_before(self) -> str:
         """The word that precedes nearly all of the disputes, and seldom the same strings elsewhere."""
-        facet, text, string = self.question.facet, self.source.words.text, self.source.string_code
-
-        def words_before(mention: Ints) -> list[str]:
-            start = facet.mentions.outer_start[mention]
-            before = slices(text, np.maximum(start - _LONGEST_WORD, 0), start)
-            return [fold(words).rpartition(" ")[2] for words in before]
-
-        site = facet.site[self.typical]
-        word = _usual(words_before(site))
-        if self._class or not is_legible(word):
+        site, string = self.question.facet.site[self.typical], self.source.string_code
+        word = _usual(self._words_before(site))
+        if self._class or self.question.is_confusion or not is_legible(word):
             return ""
-        elsewhere = words_before(np.setdiff1d(np.flatnonzero(np.isin(string, string[site])), site))
+        elsewhere = self._words_before(np.setdiff1d(np.flatnonzero(np.isin(string, string[site])), site))
         telling = len(elsewhere) >= max(_FEWEST_ELSEWHERE, 3 * elsewhere.count(word))
         return word if telling else ""
 
@@ -234,17 +324,17 @@ class Title:
         names, facet = self.names, self.question.facet
         spans, edge = f"{listing(self._labels)} spans".strip(), EDGE_NAMES[facet.name]
         if self._class in _GROUPS:
-            return Message(_GROUPS[self._class], words=names.few, spans=spans, edge=edge)
+            return Message(_GROUPS[self._class], words=self._of_class, spans=spans, edge=edge)
         if self._class:
-            return Message("Do {} include {}, such as {}?", spans, self._class, names.few)
+            return Message("Do {} include {}, such as {}?", spans, self._class, self._of_class)
         # Any one span would be named by chance. Only a lone phrase needs one to be understood.
-        if len(names.named) > 1:
-            return Message("Do {} include {} {}?", spans, edge, names.and_the_like)
-        longer, responses = facet.example[0][self.typical[self.shows]], facet.mentions.responses
+        if len(names.named) > 1 and (names.are_complete or not names.shared_word):
+            return Message("Do {} include {} {}?", spans, edge, self._subject)
+        longer, responses = facet.example[0][self.typical[self._named]], facet.mentions.responses
         wholes = slices(self.source.words.text, responses.start[longer], responses.end[longer])
         times = Counter(" ".join(whole.split()) for whole in wholes)
         example = min(times, key=lambda whole: (-times[whole], len(whole), whole))
-        return Message("Do {} include {} {}, as in {}?", spans, edge, names.and_the_like, quote(example))
+        return Message("Do {} include {} {}, as in {}?", spans, edge, self._subject, quote(example))
 
 
 def _usual(words: list[str]) -> str:

@@ -75,6 +75,19 @@ class WordIndex:
     def _times(self) -> Ints:
         return np.bincount(self.folded[1])
 
+    def is_acronym(self, word: str) -> bool:
+        """Whether a word in lower case is always written in capitals, and also beside words that are not."""
+        return word in self._acronyms
+
+    @cached_property
+    def _acronyms(self) -> set[str]:
+        values, codes = self.folded
+        capitals = np.array([len(word) > 1 and word.isupper() for word in self.vocabulary])[self.form]
+        lower = np.array([word.islower() for word in self.vocabulary])[self.form]
+        # A heading or a dateline has no word in lower case on its line.
+        in_prose = np.isin(self.line, self.line[lower])
+        return {values[code] for code in np.setdiff1d(codes[capitals & in_prose], codes[~capitals]).tolist()}
+
     def neighbour(self, word: Ints, step: int) -> Ints:
         """The folded code of the word before (-1) or after (1) each word, on the same line."""
         values, codes = self.folded
