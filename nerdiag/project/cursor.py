@@ -19,7 +19,7 @@ View = Mapping[str, Any]
 or `proposals`, with their `title`."""
 
 # Someone who lists these wants to see each in turn, although none of them is waiting for a decision.
-_TAKEN_IN_TURN = ("deferred", "flagged", "settled")
+_TAKEN_IN_TURN = ("deferred", "flagged", "answered", "settled")
 # Characters searched on each side for the next place in the text.
 _NEIGHBOURHOOD = 3000
 

@@ -13,7 +13,7 @@ from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState, Status
 
 Order = Literal["document", "least-certain", "settles-most"]
-StatusFilter = Literal["all", "open", "deferred", "changed", "settled", "flagged"]
+StatusFilter = Literal["all", "open", "deferred", "changed", "settled", "flagged", "answered"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,8 @@ def site_queue(
     `confidence` and `patterns` have a value for each site; the orders other than by document need them.
     """
     chosen = np.arange(len(adjudication.status)) if sites is None else np.sort(sites)
-    chosen = chosen[_has_status(adjudication.status[chosen], adjudication.flagged[chosen], status)]
+    marked = adjudication.answered if status == "answered" else adjudication.flagged
+    chosen = chosen[_has_status(adjudication.status[chosen], marked[chosen], status)]
     if order == "least-certain" and confidence is not None:
         chosen = chosen[np.argsort(confidence[chosen], kind="stable")]
     elif order == "settles-most" and patterns is not None:
@@ -72,9 +73,9 @@ def site_queue(
         key=lambda p: (adjudication.inputs.doc(p.document), p),
     )
     states = np.array([adjudication.status_of(place) for place in others], dtype=np.int8)
-    wanted = _has_status(
-        states, np.array([adjudication.remark(place).flagged for place in others], dtype=np.bool_), status
-    )
+    remarks = map(adjudication.remark, others)
+    marks = [bool(one.opinions) if status == "answered" else one.flagged for one in remarks]
+    wanted = _has_status(states, np.array(marks, dtype=np.bool_), status)
     return Queue(chosen, [place for place, keep in zip(others, wanted, strict=True) if keep])
 
 
@@ -113,11 +114,11 @@ def fixes_at(adjudication: AdjudicationState, place: Place, proposals: Sequence[
 
 
 def _has_status(
-    states: "np.ndarray[tuple[int, ...], np.dtype[np.int8]]", flagged: Mask, wanted: StatusFilter
+    states: "np.ndarray[tuple[int, ...], np.dtype[np.int8]]", marked: Mask, wanted: StatusFilter
 ) -> Mask:
     if wanted == "all":
         return np.ones(len(states), dtype=np.bool_)
-    return flagged if wanted == "flagged" else np.equal(states, Status[wanted.upper()])
+    return marked if wanted in ("flagged", "answered") else np.equal(states, Status[wanted.upper()])
 
 
 def _by_reach(adjudication: AdjudicationState, sites: Ints, patterns: Sequence[str | None]) -> Ints:

@@ -32,8 +32,9 @@ class Status(IntEnum):
 class AdjudicationState:
     """The annotators' spans (`inputs`), the decisions in force (`ledger`), and indexes that follow each step.
 
-    `status` and `flagged` have one value for each site. `other_places` are those with a decision or a remark
-    that are no site. `precedents` count every decision, and `own_precedents` those made one at a time.
+    `status`, `flagged` and `answered` (by a second opinion) have one value for each site. `other_places` are
+    those with a decision or a remark that are no site. `precedents` count every decision, and
+    `own_precedents` those made one at a time.
     """
 
     def __init__(self, inputs: IndexedInputs, ledger: Ledger | None = None) -> None:
@@ -41,6 +42,7 @@ class AdjudicationState:
         self.ledger = ledger or Ledger()
         self.status = np.zeros(len(inputs.sites), dtype=np.int8)
         self.flagged = np.zeros(len(inputs.sites), dtype=np.bool_)
+        self.answered = np.zeros(len(inputs.sites), dtype=np.bool_)
         self.other_places: set[Place] = set()
         self.link_places: dict[str, set[Place]] = {}
         """By document, the places of links that have a decision or a remark."""
@@ -91,6 +93,7 @@ class AdjudicationState:
         if site is not None:
             self.status[site] = self.status_of(place)
             self.flagged[site] = self.remark(place).flagged
+            self.answered[site] = bool(self.remark(place).opinions)
         elif decision or place in self.ledger.remarks:
             self.other_places.add(place)
         else:

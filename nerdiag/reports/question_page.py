@@ -11,12 +11,13 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
+from nerdiag.core.answers_mark import MARK
 from nerdiag.core.atomic import refuse_inputs, write_bytes
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import count
 from nerdiag.corpus.span import Fragment
 from nerdiag.corpus.tokenizer import tokenize
-from nerdiag.project.opinions.answers_file import MARK, VERSION, answer_json, place_json
+from nerdiag.project.opinions.answers_file import VERSION, answer_json, place_json
 from nerdiag.project.opinions.editions import present_edition
 from nerdiag.project.opinions.questions import Question, Questionnaire, questionnaire
 from nerdiag.project.project import ProjectFile

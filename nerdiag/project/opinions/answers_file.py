@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from nerdiag.core.answers_mark import MARK, decoded
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.attributes import compared
 from nerdiag.corpus.json_form import link_from_json, link_to_json, span_from_json, span_to_json
@@ -19,10 +20,8 @@ from nerdiag.project.values.choices import typed_value
 
 Json = dict[str, Any]
 
-MARK, VERSION = "nerdiag_answers", 1
+VERSION = 1
 _START = re.compile(rf'\{{\s*"{MARK}"')
-# Enough to get past the greeting of a message that the answers were pasted into.
-_SNIFFED_BYTES = 4096
 _AGAIN = "Ask for the answers again: the page that they were given in still has them."
 
 
@@ -85,21 +84,13 @@ def checksum(content: Mapping[str, Any]) -> int:
     return zlib.crc32(json.dumps(content, separators=(",", ":")).encode())
 
 
-def is_answers_file(path: str | Path) -> bool:
-    try:
-        with Path(path).open("rb") as file:
-            return f'"{MARK}"' in _decoded(file.read(_SNIFFED_BYTES))
-    except (OSError, ValueError):
-        return False
-
-
 def read_answers(path: Path) -> Answers:
     try:
         content = path.read_bytes()
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read this file: {cause}.", file=str(path), code="unreadable") from error
-    return parse_answers(_decoded(content), str(path))
+    return parse_answers(decoded(content), str(path))
 
 
 def parse_answers(text: str, source: str) -> Answers:
@@ -109,7 +100,7 @@ def parse_answers(text: str, source: str) -> Answers:
         raise InputError(
             "This is a web page, which holds no answers. Ask for the file that its button Save answers gives."
             if is_page
-            else "There are no answers here. Give the file that the page of questions saves.",
+            else "There are no answers here. Give what the page of questions saves or copies.",
             file=source,
             code="not-answers",
         )
@@ -132,11 +123,6 @@ def parse_answers(text: str, source: str) -> Answers:
 def _damaged(source: str) -> InputError:
     message = f"These answers were edited or damaged after they were saved, so none was taken. {_AGAIN}"
     return InputError(message, file=source, code="damaged-answers")
-
-
-def _decoded(content: bytes) -> str:
-    """An editor that pasted answers were saved with may have chosen UTF-16."""
-    return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
 
 
 def _text(value: object) -> str:

@@ -1,7 +1,7 @@
 """The one way by which a step gets from the window into the project file."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QWidget
 
+from nerdiag.core.answers_mark import is_answers_file
 from nerdiag.core.atomic import free_path
 from nerdiag.core.errors import Cancelled
 from nerdiag.core.project_suffix import PROJECT_SUFFIX
@@ -83,10 +84,17 @@ class ProjectController(QObject):
         assert self.session.project is not None
         return self.session.project
 
-    def launch(self, module: str, function: str) -> None:
-        """Import a module and call its `function(controller)`, unless a step is being written."""
+    def launch(self, module: str, function: str, *more: object) -> None:
+        """Import a module and call its `function(controller, *more)`, unless a step is being written."""
         if not self.busy:
-            getattr(importlib.import_module(module), function)(self)
+            getattr(importlib.import_module(module), function)(self, *more)
+
+    def accept_drop(self, paths: Sequence[str]) -> bool:
+        """Take second opinions. Returns False if there are none among the files."""
+        if not any(map(is_answers_file, paths)):
+            return False
+        self.launch("nerdiag_ui.project.opinion_dialogs", "take_files", paths)
+        return True
 
     def state_of(self, inputs: "IndexedInputs | None") -> "AdjudicationState":
         """The project's state or, until there is a project, these inputs with nothing decided."""

@@ -33,9 +33,13 @@ class ActionDialog(QDialog):
         self._busy = Busy(lambda: self._job.task, compact=True)
         self._busy.hide()
 
-    def lay_out(self, *items: Item, size: tuple[int, int], extra: tuple[QWidget, ...] = ()) -> None:
+    def lay_out(
+        self, *items: Item, size: tuple[int, int], extra: tuple[QWidget, ...] = (), close: str = ""
+    ) -> None:
         acts = bool(self.action.text())
-        buttons = row(*extra, None, (self._busy, 3), button("Cancel" if acts else "Close", self.reject))
+        buttons = row(
+            *extra, None, (self._busy, 3), button(close or ("Cancel" if acts else "Close"), self.reject)
+        )
         if acts:
             buttons.addWidget(self.action)
         self.setLayout(column(self.heading, *items, self.problem, buttons, gap=10, margin=20))

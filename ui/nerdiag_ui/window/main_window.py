@@ -240,6 +240,8 @@ class Window(QMainWindow):
         self.opener.welcome.invite(False)
         paths = _dropped(event)
         event.acceptProposedAction()
+        if self._controller.accept_drop(paths):
+            return
         if not (self.page and self.page.accept_drop(paths)):
             self.opener.take(paths)
 

@@ -160,7 +160,7 @@ class Decider:
         self, make: Callable[[AdjudicationState], Step | None], verb: str, then: Callable[[], None]
     ) -> None:
         def show(effect: Step) -> None:
-            named = self._site_view.blind and effect.action == "bulk"
+            named = self._site_view.blind and effect.action in ("bulk", "opinions")
             self._tell(f"{verb}." if named else f"{verb}: {effect.summary}", False)
             places = [place for place in effect.places if place.subject == "spans"]
             if len(places) == 1 or (places and effect.action not in ("rule", "bulk", "withdraw", "merge")):

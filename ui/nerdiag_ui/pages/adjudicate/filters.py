@@ -20,6 +20,7 @@ _STATUSES = {
     "Open": "open",
     "Deferred": "deferred",
     "Flagged": "flagged",
+    "Answered": "answered",
     "Inputs changed": "changed",
     "Settled": "settled",
     "Unanimous sample": "sample",

@@ -16,9 +16,10 @@ from nerdiag.project.link_choices import LinkOption, link_options
 from nerdiag.project.link_draft import LinkDraft
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState
+from nerdiag_ui.pages.adjudicate.opinion_tags import adviser_tags, opinion_lines
 from nerdiag_ui.pages.adjudicate.site_view import Prompt
 from nerdiag_ui.widgets.names import names_or_count, short_names
-from nerdiag_ui.widgets.parts import Elided, column
+from nerdiag_ui.widgets.parts import Elided, column, label, scrolling
 from nerdiag_ui.widgets.rows import Row, Rows, Run, span_runs
 from nerdiag_ui.widgets.text_view.lanes import Lane, SparseLane, lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
@@ -51,7 +52,10 @@ class LinkPane(QWidget):
         self.entry.setAccessibleName("Answer")
         self.entry.hide()
         self.options.fit(_ROWS_SHOWN)
-        self.setLayout(column(self.caption, (self.text, 1), self.entry, self.options, gap=8))
+        self.opinions = label(wrap=True)
+        self._said = scrolling(column(self.opinions, None))
+        self._said.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        self.setLayout(column(self.caption, (self.text, 1), self._said, self.entry, self.options, gap=8))
         self.options.moved.connect(self._on_moved)
         self.options.clicked_row.connect(lambda number: self.question and self.answer(number))
         self.entry.textEdited.connect(self._on_typed)
@@ -74,6 +78,8 @@ class LinkPane(QWidget):
             key=lambda n: (self.versions[n].is_decided, len(self.versions[n].names)),
         )
         self.caption.setText(caption)
+        self.opinions.setText("\n".join(opinion_lines(adjudication, place, blind=self._blind())))
+        self._said.setVisible(bool(self.opinions.text()))
         corpus, doc = adjudication.inputs.sites.corpus, adjudication.inputs.doc(place.document)
         here, made = DocumentLinks(adjudication, place.document), adjudication.decision(place)
         # Only this place's links, which would be lost among the others.
@@ -204,5 +210,9 @@ class LinkPane(QWidget):
         words = Run(option.words, "muted" if option.key in ("A", "0") else "words")
         return Row(
             [Run(option.key, "key"), words],
-            [*[Run("decided", "good")] * option.is_decided, Run(who, "muted")],
+            [
+                *[Run("decided", "good")] * option.is_decided,
+                *adviser_tags(option.advisers, blind=self._blind()),
+                Run(who, "muted"),
+            ],
         )

@@ -20,6 +20,7 @@ from nerdiag.project.state import AdjudicationState, Status
 from nerdiag_ui.pages.adjudicate.bulk_actions import outcome_in_words
 from nerdiag_ui.pages.adjudicate.link_editor import LinkEditor
 from nerdiag_ui.pages.adjudicate.link_pane import LinkPane
+from nerdiag_ui.pages.adjudicate.opinion_tags import ANSWERED
 from nerdiag_ui.pages.adjudicate.queue_list import FLAG, ICONS
 from nerdiag_ui.pages.adjudicate.rule_dialog import RuleDialog
 from nerdiag_ui.pages.adjudicate.site_view import Prompt
@@ -293,4 +294,5 @@ class LinkView(QWidget):
         words = " · ".join(span.text_in(inputs.text(place.document)) for span in place.spans)
         status = Status(self.status[position])
         shown = Run(words, "muted" if status == Status.SETTLED else "text")
-        return Row([ICONS[status], shown], [FLAG] * self._adjudication().remark(place).flagged)
+        remark = self._adjudication().remark(place)
+        return Row([ICONS[status], shown], [FLAG] * remark.flagged + [ANSWERED] * bool(remark.opinions))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from nerdiag.project.cursor import QueueCursor
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.reports.palette import KIND_COLORS
+from nerdiag_ui.pages.adjudicate.opinion_tags import ANSWERED
 from nerdiag_ui.widgets.rows import Row, Run, words_of
 
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ def queue_row(
             adjudication.remark(place).flagged,
         )
         tags = [Run(span.label, "label")] if span.label else []
+    if position < len(queue.sites) and adjudication.answered[queue.sites[position]]:
+        tags.insert(0, ANSWERED)
     shown = Run(words.strip(), "muted" if status == Status.SETTLED else "text")
     return Row([ICONS[status], shown], [FLAG, *tags] if flagged else tags)
 

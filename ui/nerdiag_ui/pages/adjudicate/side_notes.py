@@ -11,6 +11,7 @@ from nerdiag.project.document_links import links_at
 from nerdiag.project.records import Decision
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.project.warnings import treatment_elsewhere
+from nerdiag_ui.pages.adjudicate.opinion_tags import opinion_lines
 from nerdiag_ui.widgets.names import with_short_names
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ def briefing(
         lines.append((_what_changed(choices, blind), "warning"))
     elif choices.decision:
         lines.append((how_decided(choices.decision, blind), "good"))
+    lines += [(line, "") for line in opinion_lines(adjudication, choices.place, blind=blind)]
     if choices.remark.note:
         lines.append((f"Note: {choices.remark.note}", ""))
     if links := [describe_link(link, choices.text) for _, link in links_at(adjudication, choices.place)]:

@@ -12,6 +12,7 @@ from nerdiag.project.choices import LAST_DIGIT, SiteChoices
 from nerdiag.project.draft import Draft
 from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.pages.adjudicate.alike_list import AlikeList
+from nerdiag_ui.pages.adjudicate.opinion_tags import adviser_tags
 from nerdiag_ui.pages.adjudicate.side_notes import Line, briefing
 from nerdiag_ui.project.excerpt import Excerpt
 from nerdiag_ui.widgets.names import names_or_count, short_names
@@ -218,6 +219,7 @@ class SiteView(QWidget):
             tags.append(Run("proposed", "accent") if option.proposal else Run("as it is", "muted"))
         if option.confidence is not None:
             tags.append(Run(f"suggested {option.confidence:.2f}", "accent"))
+        tags += adviser_tags(option.advisers, blind=self.blind)
         if option.names and (len(choices.versions) > 1 or not choices.proposals):
             names = [self._short_names.get(name, name) for name in option.names]
             who = names_or_count(names, len(choices.versions), hidden=self.blind)

@@ -8,6 +8,7 @@ from nerdiag.project.records import Decision, Place
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.value_inputs import Values
 from nerdiag.project.values.owners import Owners
+from nerdiag_ui.pages.adjudicate.opinion_tags import opinion_lines
 from nerdiag_ui.pages.adjudicate.side_notes import how_decided
 
 _CHANGES_SHOWN = 3
@@ -22,6 +23,7 @@ def value_briefing(adjudication: AdjudicationState, place: Place, *, blind: bool
         lines.append(
             _what_changed(made, values.values(place), blind) if made.changed else how_decided(made, blind)
         )
+    lines += opinion_lines(adjudication, place, blind=blind)
     if note := adjudication.remark(place).note:
         lines.append(f"Note: {note}")
     if values.attribute(place).kind == "multiple":

@@ -12,6 +12,7 @@ from nerdiag.project.state import AdjudicationState
 from nerdiag.project.values.actions import describe_owner
 from nerdiag.project.values.choices import ValueOption, value_options, value_warnings
 from nerdiag.project.values.owners import Owners
+from nerdiag_ui.pages.adjudicate.opinion_tags import adviser_tags
 from nerdiag_ui.pages.adjudicate.value_notes import value_briefing
 from nerdiag_ui.project.excerpt import Excerpt
 from nerdiag_ui.widgets.names import names_or_count, short_names
@@ -142,6 +143,7 @@ class ValuePane(QWidget):
         )
         box = [tick(bool(value) and set(value) <= (self.ticked or set()))] * self.takes_several
         tags = [Run("decided", "good")] * bool(made and compared(made.value) == value)
+        tags += adviser_tags(option.advisers, blind=self._blind())
         words = [Run(shown(option.value), "words" if value else "muted")]
         if self._shared and self._shared <= set(value):
             more = ", ".join(item for item in value if item not in self._shared)

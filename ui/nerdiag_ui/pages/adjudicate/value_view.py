@@ -10,13 +10,14 @@ from nerdiag.project.queue import first_waiting
 from nerdiag.project.records import Place, Step
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.project.values.queue import ValueQueue, places_around, places_beside, standing_spans
+from nerdiag_ui.pages.adjudicate.opinion_tags import ANSWERED
 from nerdiag_ui.pages.adjudicate.queue_list import FLAG, ICONS
 from nerdiag_ui.pages.adjudicate.value_pane import ValuePane
 from nerdiag_ui.widgets.parts import Choice, column, panel, split
 from nerdiag_ui.widgets.rows import Row, Rows, Run
 from nerdiag_ui.widgets.states import EmptyState, Need
 
-_FLAGGED = ("flagged",)
+_FLAGGED, _ANSWERED = ("flagged",), ("opinions",)
 _UNDISPUTED = Run("=", "icon", "faint")
 
 
@@ -90,7 +91,9 @@ class ValueView(QWidget):
             for target, name in adjudication.inputs.values.attributes
         ]
         chosen = self.filter.value()
-        self.filter.set_options([("All attributes", None), *own, ("Flagged", _FLAGGED)])
+        self.filter.set_options(
+            [("All attributes", None), *own, ("Flagged", _FLAGGED), ("Answered", _ANSWERED)]
+        )
         self.filter.set_value(chosen)
         self._refill()
 
@@ -145,7 +148,7 @@ class ValueView(QWidget):
 
     def move_on(self, *, stay: bool = False) -> None:
         """Past the last place that waits nothing is in view, so that one key too many overwrites nothing."""
-        in_turn = not self.visit.ends_itself if self.visit else self.filter.value() == _FLAGGED
+        in_turn = not self.visit.ends_itself if self.visit else self.filter.value() in (_FLAGGED, _ANSWERED)
         if in_turn:
             self.step(not stay)
         elif (waiting := first_waiting(self.queue.status, self.position - stay)) is not None:
@@ -198,9 +201,9 @@ class ValueView(QWidget):
     def _refill(self) -> None:
         adjudication, chosen = self._adjudication(), self.filter.value()
         self.every = self.filtered = ValueQueue.of(adjudication)
-        if chosen == _FLAGGED:
+        if chosen in (_FLAGGED, _ANSWERED):
             self.filtered = ValueQueue(
-                adjudication, [at for at in self.every.places if adjudication.remark(at).flagged]
+                adjudication, [at for at in self.every.places if getattr(adjudication.remark(at), chosen[0])]
             )
         elif chosen:
             self.filtered = ValueQueue(
@@ -235,7 +238,8 @@ class ValueView(QWidget):
             words = " · ".join(argument.span.text_in(text) for argument in place.links[0].arguments)
         is_quiet = status == Status.OPEN and place not in adjudication.inputs.values.sites
         shown = Run(words, "muted" if status == Status.SETTLED else "text")
-        flag = [FLAG] * adjudication.remark(place).flagged
+        remark = adjudication.remark(place)
+        flag = [FLAG] * remark.flagged + [ANSWERED] * bool(remark.opinions)
         return Row(
             [_UNDISPUTED if is_quiet else ICONS[status], shown], [*flag, Run(place.attribute, "muted")]
         )
