@@ -23,7 +23,7 @@ from nerdiag.api.paged_list import PagedList
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import listing
-from nerdiag.corpus.arrays import Floats, Ints
+from nerdiag.corpus.arrays import Floats, Ints, Mask
 from nerdiag.corpus.document import Role
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Spans
@@ -36,6 +36,8 @@ from nerdiag.project import rules
 from nerdiag.project.checks.account import Account
 from nerdiag.project.checks.estimate import Estimate, NoEstimate, estimate
 from nerdiag.project.checks.sample import NOUNS
+from nerdiag.project.documents.actions import Accepted, accept_in
+from nerdiag.project.documents.search import documents_with
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.inputs import IndexedInputs
 from nerdiag.project.link_rules import preview_link_rule
@@ -128,6 +130,20 @@ def preview_bulk_values(
 ) -> BulkPreview:
     """What these sites of attributes would get: one annotator's values, or with None the majority's."""
     return paged(preview_values(opened.adjudication(), tracked(places, progress, "Listing sites"), name))
+
+
+def preview_document(
+    opened: Opened, document: str, source: str | SiteSuggestions | None, progress: Progress
+) -> Accepted:
+    """What a document's open sites would get: an annotator's version, the suggestions, or nothing."""
+    return accept_in(
+        opened.adjudication(), document, source.spans if isinstance(source, SiteSuggestions) else source
+    )
+
+
+def search_documents(opened: Opened, words: str, progress: Progress) -> Mask:
+    """For each document, whether its id or its text holds these words."""
+    return documents_with(opened.corpus, words, progress)
 
 
 def paged(preview: BulkPreview) -> BulkPreview:

@@ -195,6 +195,7 @@ def merge(
             that most of the annotators gave.
         open_sites, no_single, trace: For a project: what becomes of undecided sites (by default they are an
             error), whether to leave out text that one annotator read, and a file for each span's origin.
+        finished: For a project: take only the documents that are marked as finished.
         output, to, output_scheme, mid_token, flat, comments: Also write the gold, as `convert` does.
 
     Returns:

@@ -109,6 +109,7 @@ class MergeKeywords(ConvertKeywords, total=False):
     method: Literal["consensus", "vote"] | None
     open_sites: Literal["stop", "skip-documents", "omit", "vote", "consensus"] | None
     no_single: bool
+    finished: bool
     trace: PathLike | None
     seed: int
 

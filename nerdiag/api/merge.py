@@ -34,6 +34,7 @@ class MergeOptions(ConvertOptions):
         None, "Project: what becomes of open sites. By default they stop it."
     )
     no_single: bool = option(False, "Project: leave out text that only one annotator covers.")
+    finished: bool = option(False, "Project: take only the documents that are marked as finished.")
     trace: str | None = option(None, "Project: write where each gold span and value comes from.", "FILE.csv")
     seed: int = seed_option("the consensus model's folds")
 
@@ -48,8 +49,9 @@ def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> W
         opened = open_project(inputs, options, "gold")
         gold = project_gold(opened, options, progress)
         merged, omissions, made = gold.corpus, gold.omissions, "the project's gold"
-    elif options.open_sites or options.no_single or options.trace:
-        raise InputError("--open-sites, --no-single and --trace need a .nerdiag project.", code="bad-option")
+    elif options.open_sites or options.no_single or options.finished or options.trace:
+        message = "--open-sites, --no-single, --finished and --trace need a .nerdiag project."
+        raise InputError(message, code="bad-option")
     else:
         opened, method = (
             open_inputs(inputs, options, portion(progress, 0, 0.1)),
@@ -98,6 +100,7 @@ def project_gold(project: Opened, options: MergeOptions, progress: Progress) -> 
         adjudication,
         open_sites=open_sites,
         single=not options.no_single,
+        finished=options.finished,
         seed=options.seed,
         with_origins=get_format(options.output_format or "jsonl").name == "jsonl",
         progress=portion(progress, 0, 0.9),

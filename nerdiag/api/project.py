@@ -17,6 +17,7 @@ from nerdiag.api.attribute_site import (
     place_named,
     place_of_site,
 )
+from nerdiag.api.document_status import DocumentStatus
 from nerdiag.api.inputs import is_one_project, open_inputs
 from nerdiag.api.link_site import LinkSite, checked_links
 from nerdiag.api.options import InputOptions, Source, is_path
@@ -24,7 +25,7 @@ from nerdiag.api.project_agenda import ProjectAgenda
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.project_suffix import PROJECT_SUFFIX, is_project
-from nerdiag.core.wording import count, quote
+from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Link, Span, Spans
 from nerdiag.project import actions, link_actions
@@ -32,6 +33,8 @@ from nerdiag.project.alike import with_alike
 from nerdiag.project.checks.estimate import Estimate, NoEstimate, estimate
 from nerdiag.project.checks.sample import Population, checked_population, draw, unchecked
 from nerdiag.project.document_links import DocumentLinks
+from nerdiag.project.documents import actions as on_document
+from nerdiag.project.documents.progress import DocumentProgress
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.opinions.answers_file import read_answers
 from nerdiag.project.opinions.taking import take_answers
@@ -407,6 +410,50 @@ class Project:
         state = self._current()
         return state.remark(_standing_place(state, site)).opinions
 
+    def documents(self) -> list[DocumentStatus]:
+        """Every document, with its number of open sites and whether it is finished."""
+        state = self._current()
+        progress, ids = DocumentProgress(state), state.corpus.document_index
+        columns = (column.tolist() for column in (progress.sites, progress.waiting, progress.finished))
+        return list(map(DocumentStatus, ids, *columns))
+
+    def accept(self, document: str, annotator: str | None = None, *, progress: Progress = silent) -> int:
+        """Settle a document's open sites in one step. Deferred sites and earlier decisions stay as they are.
+
+        Args:
+            document: Its id.
+            annotator: Whose version to take, wherever they read the text. By default spans take the
+                suggestion, and links and attributes the version of a majority, where there is one.
+            progress: Called while the model is trained.
+
+        Returns:
+            The number of the document's sites that are still open.
+        """
+        state = self._with_document(document)
+        names = state.inputs.sites.corpus.names()
+        if annotator is not None and annotator not in names:
+            message = f"The project has no annotator {annotator!r}. Choose from: {listing(names, 8)}."
+            raise InputError(message, code="bad-option")
+        suggests = annotator is None and len(state.inputs.sites_in(document))
+        source = self._suggested(state, progress).spans if suggests else annotator or ()
+        accepted = on_document.accept_in(state, document, source)
+        self._take(accepted.step() if accepted.decisions else None)
+        return accepted.left
+
+    def finish(self, document: str, finished: bool = True) -> None:
+        """Mark a document as finished. Rules and bulk steps then leave it alone.
+
+        Args:
+            document: Its id.
+            finished: False takes the mark off again.
+
+        Raises:
+            InputError: If it has open sites. Decide them first, or `accept` a version for them.
+        """
+        state = self._with_document(document)
+        if bool(finished) != (document in state.ledger.finished):
+            self._take(on_document.finish(state, document) if finished else on_document.unfinish(document))
+
     def undo(self) -> bool:
         """Take back the last step, wherever it was taken. Returns False if there is none."""
         return self._take(actions.undo(self._current()))
@@ -465,6 +512,7 @@ class Project:
         open_sites: OpenSites = "stop",
         *,
         single: bool = True,
+        finished: bool = False,
         origins: bool = True,
         seed: int = 0,
         progress: Progress = silent,
@@ -476,6 +524,7 @@ class Project:
                 suggestion; "vote" keeps the spans of a majority; "omit" marks nothing there;
                 "skip-documents" leaves their documents out.
             single: Whether to include text that only one annotator covers.
+            finished: Whether to take only the documents that are marked as finished.
             origins: Whether each span gets the attribute `origin`, and each document's annotation the
                 `value_origins`, as in an export to JSONL.
             seed: For the consensus model's folds.
@@ -485,6 +534,7 @@ class Project:
             self._current(),
             open_sites=open_sites,
             single=single,
+            finished=finished,
             with_origins=origins,
             seed=seed,
             progress=progress,

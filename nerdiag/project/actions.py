@@ -49,12 +49,14 @@ def edit(
 def accept(adjudication: AdjudicationState, proposals: Sequence[Proposal]) -> Step:
     """Carry out proposed fixes as one step. A fix for a span that is no longer there is passed over.
 
-    Several at once are a bulk choice, like accepting the majority.
+    Several at once are a bulk choice, like accepting the majority, and leave finished documents alone.
     """
     builder, accepted = _StepBuilder(adjudication, "rule" if len(proposals) > 1 else "decided"), 0
     for proposal in proposals:
         document = proposal.document
         added = _checked(adjudication, document, proposal.add)
+        if len(proposals) > 1 and document in adjudication.ledger.finished:
+            continue
         if not all(builder.holders(document, span) for span in proposal.remove):
             continue
         accepted += 1
@@ -67,8 +69,10 @@ def accept(adjudication: AdjudicationState, proposals: Sequence[Proposal]) -> St
 
 
 def reopen(adjudication: AdjudicationState, places: Sequence[Place]) -> Step:
+    """A document with a decision reopened is no longer finished."""
     decided = dict.fromkeys(place for place in places if adjudication.decision(place))
-    return Step("reopen", f"Reopen {count(len(decided), 'decision')}", decided)
+    finished = dict.fromkeys(place.document for place in decided if adjudication.is_finished(place))
+    return Step("reopen", f"Reopen {count(len(decided), 'decision')}", decided, finished=finished)
 
 
 def set_remark(adjudication: AdjudicationState, place: Place, **changes: Any) -> Step:

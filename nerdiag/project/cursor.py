@@ -16,7 +16,7 @@ from nerdiag.project.state import AdjudicationState, Status
 SITE_FILTERS = ("kind", "surface", "label", "label_pair", "annotator", "pair", "pattern", "document", "text")
 View = Mapping[str, Any]
 """What a queue holds: any of SITE_FILTERS, `status` and `order`; or `sample`, a number of unanimous spans;
-or `proposals`, with their `title`."""
+or `proposals`, with their `title`; or `reading`, the id of the document that is being read."""
 
 # Someone who lists these wants to see each in turn, although none of them is waiting for a decision.
 _TAKEN_IN_TURN = ("deferred", "flagged", "answered", "settled")
@@ -27,6 +27,8 @@ _NEIGHBOURHOOD = 3000
 def _queue_for(
     view: View, adjudication: AdjudicationState, found: Disagreements | None, confidence: Floats | None
 ) -> Queue:
+    if "reading" in view:
+        return Queue(adjudication.inputs.sites_in(view["reading"]))
     if "proposals" in view:
         return proposal_queue(adjudication, view["proposals"])
     if "sample" in view:
@@ -120,7 +122,7 @@ class QueueCursor:
         """The first proposed fix at each open place, and the number of open places that have none."""
         places, fixes = self.queue.places, dict[Place, Proposal]()
         waiting = [places[n] for n in np.flatnonzero(self._place_status == Status.OPEN).tolist()]
-        for place in waiting:
+        for place in (place for place in waiting if not adjudication.is_finished(place)):
             for proposal in fixes_at(adjudication, place, self.queue.proposals[place]):
                 fixes.setdefault(place, proposal)
         return fixes, len(waiting) - len(fixes)

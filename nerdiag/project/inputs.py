@@ -73,6 +73,11 @@ class IndexedInputs:
         rows = self.sites.rows_of(site)
         return Place(self.corpus.documents[self.sites.doc[site]].id, bare(self.spans.spans(rows)))
 
+    def sites_in(self, document: str) -> Ints:
+        """The numbers of a document's sites, in the order of the text."""
+        doc = self.doc(document)
+        return np.arange(*self.sites.doc.searchsorted((doc, doc + 1)))
+
     def row_place(self, row: int) -> Place:
         site = int(self.sites.site_of_row[row])
         if site >= 0:
@@ -174,6 +179,14 @@ class IndexedInputs:
     def values(self) -> ValueInputs:
         """The annotators' attributes and document labels."""
         return ValueInputs(self.sites, self.corpus.attributes)
+
+    @cached_property
+    def other_sites(self) -> dict[str, list[Place]]:
+        """By document, the disputes about links and regions, and then those about attributes."""
+        found: dict[str, list[Place]] = {}
+        for place in (*self.link_sites, *self.values.sites):
+            found.setdefault(place.document, []).append(place)
+        return found
 
     def undisputed_label(self, place: Place) -> str | None:
         """The label at a place that is one unanimous or singly annotated span."""

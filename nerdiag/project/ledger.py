@@ -34,9 +34,9 @@ class Ledger:
 
     @property
     def documents(self) -> set[str]:
-        """The ids of the documents with a decision, a remark or an exception to a rule."""
+        """The ids of the documents that are finished, or have a decision, a remark or a rule's exception."""
         exceptions = [place for rule in self.rules.values() for place in rule.exceptions]
-        return {place.document for place in self.places + exceptions}
+        return {place.document for place in self.places + exceptions}.union(self.finished)
 
     @property
     def teaching(self) -> Mapping[Place, Decision]:

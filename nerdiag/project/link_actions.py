@@ -94,17 +94,16 @@ def decide_regions(adjudication: AdjudicationState, place: Place, regions: Itera
 
 def open_link_places(adjudication: AdjudicationState) -> list[Place]:
     """Undecided disputes, other than those whose spans were decided to be no entities."""
-
-    def stands(place: Place) -> bool:
-        alive = {span for span in place.spans if span_in_gold(adjudication, place.document, span)}
-        return (
-            any(all(a.span in alive for a in link.arguments) for link in place.links)
-            if place.links
-            else bool(alive)
-        )
-
     return [
         place
         for place in adjudication.inputs.link_sites
-        if not adjudication.decision(place) and stands(place)
+        if not adjudication.decision(place) and link_stands(adjudication, place)
     ]
+
+
+def link_stands(adjudication: AdjudicationState, place: Place) -> bool:
+    """Whether gold still has the spans for some version of a dispute."""
+    alive = {span for span in place.spans if span_in_gold(adjudication, place.document, span)}
+    if not place.links:
+        return bool(alive)
+    return any(all(a.span in alive for a in link.arguments) for link in place.links)

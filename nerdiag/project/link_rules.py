@@ -77,6 +77,8 @@ def preview_link_rule(
             if made := adjudication.decision(place):
                 differs = here.all_in_gold(made.links) != here.all_in_gold(links)
                 kept += [Change(place, {}, (), links=made.links)] * differs
+            elif adjudication.is_finished(place):
+                kept += [Change(place, {}, (), links=here.result(place)[:1])] * bool(here.standing(place))
             elif here.standing(place):
                 change = Change(place, {}, (), links=links, link_versions=here.given[place])
                 (changes if here.is_disputed(place) else breaches).append(change)

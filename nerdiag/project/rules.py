@@ -49,7 +49,7 @@ class BulkPreview:
     """Everything that a bulk step would settle. Places that already have a decision are never among it.
 
     `breaches` are unanimous and singly annotated spans that break the rule, and `kept` the decisions
-    that say otherwise and stay as they are.
+    that say otherwise and stay as they are. What breaks it in a finished document is kept too.
     """
 
     title: str
@@ -108,7 +108,10 @@ def preview_rule(
         place = Place(document.id, bare([span]))
         corrected = correct(answer, document.text, span, around=inputs.around(place))
         if corrected is not None and not adjudication.decision(place):
-            breaches.append(Change(place, inputs.versions(place), ordered(corrected)))
+            if adjudication.is_finished(place):
+                kept.append(Change(place, inputs.versions(place), place.spans))
+            else:
+                breaches.append(Change(place, inputs.versions(place), ordered(corrected)))
     return BulkPreview(answer.statement, "rule", tuple(changes), answer, tuple(breaches), tuple(kept))
 
 
@@ -176,7 +179,8 @@ def apply_preview(
     decisions = {
         change.place: change.decision(preview.basis, preview.title, identifier)
         for change in (*preview.changes, *(preview.breaches if fix_breaches else ()))
-        if change.place not in unticked and not adjudication.decision(change.place)
+        if change.place not in unticked
+        and not (adjudication.decision(change.place) or adjudication.is_finished(change.place))
     }
     summary = f"{preview.title} ({count(len(decisions), 'place')})"
     if preview.answer is None or identifier is None:
@@ -188,10 +192,12 @@ def apply_preview(
 
 
 def withdraw_rule(adjudication: AdjudicationState, identifier: str) -> Step:
-    """Remove a rule, and reopen what it settled."""
-    reopened = dict.fromkeys(
-        place for place, made in adjudication.ledger.decisions.items() if made.rule == identifier
-    )
+    """Remove a rule, and reopen what it settled. In finished documents that stays, as if chosen in bulk."""
+    reopened = {
+        place: replace(made, rule=None) if adjudication.is_finished(place) else None
+        for place, made in adjudication.ledger.decisions.items()
+        if made.rule == identifier
+    }
     statement = adjudication.ledger.rules[identifier].answer.statement
     return Step("withdraw", f"Withdraw the rule: {statement}", reopened, rules={identifier: None})
 

@@ -109,6 +109,10 @@ class AdjudicationState:
     def remark(self, place: Place) -> Remark:
         return self.ledger.remarks.get(place) or Remark()
 
+    def is_finished(self, place: Place) -> bool:
+        """Whether it lies in a finished document, which only a decision at the place itself may change."""
+        return place.document in self.ledger.finished
+
     def status_of(self, place: Place) -> Status:
         if decision := self.decision(place):
             return Status.CHANGED if decision.changed else Status.SETTLED

@@ -177,7 +177,7 @@ def withdraw(adjudication: AdjudicationState, agenda: Agenda, id: str) -> Step |
     if not entry.answer:
         return None
     names = [name for name in map(rule_id, entry.answer.rules) if name in agenda.rules]
-    reopened = {place: None for name in names for place in withdraw_rule(adjudication, name).decisions}
+    reopened = {at: now for name in names for at, now in withdraw_rule(adjudication, name).decisions.items()}
     return Step(
         "withdraw",
         f"Withdraw the answer to: {entry.text}",

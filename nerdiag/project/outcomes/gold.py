@@ -14,6 +14,7 @@ from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.core.wording import count, listing
+from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Layer
 from nerdiag.corpus.span import Annotation, Fragment, Span, Spans, bare
@@ -105,28 +106,33 @@ class ExportStatus:
         ]
 
 
-def export_status(adjudication: AdjudicationState) -> ExportStatus:
-    sites = adjudication.inputs.sites
-    readers = np.bincount(sites.corpus.coverage.assignments[0])
-    linked = [adjudication.inputs.doc(place.document) for place in open_link_places(adjudication)]
-    disputes, waiting = adjudication.inputs.values.sites, Owners(adjudication).open_sites()
-    begun = {(at.target, at.attribute) for at in adjudication.ledger.decisions if at in disputes}
+def export_status(adjudication: AdjudicationState, *, finished: bool = False) -> ExportStatus:
+    """With `finished`, of the finished documents alone."""
+    inputs, ledger = adjudication.inputs, adjudication.ledger
+    sites, wanted = inputs.sites, _wanted(adjudication, finished)
+
+    def among(places: Iterable[Place]) -> list[Place]:
+        return [place for place in places if not finished or adjudication.is_finished(place)]
+
+    readers = np.bincount(sites.corpus.coverage.assignments[0], minlength=len(wanted))[wanted]
+    disputes, waiting = inputs.values.sites, among(Owners(adjudication).open_sites())
+    begun = {(at.target, at.attribute) for at in ledger.decisions if at in disputes}
     values = [place for place in waiting if (place.target, place.attribute) in begun]
-    docs = [*sites.doc[adjudication.open_sites].tolist(), *linked]
-    docs += [adjudication.inputs.doc(place.document) for place in values]
+    docs = [doc for doc in sites.doc[adjudication.open_sites].tolist() if wanted[doc]]
+    docs += [inputs.doc(place.document) for place in (*among(open_link_places(adjudication)), *values)]
     return ExportStatus(
-        sites=len(sites)
-        + len(adjudication.inputs.link_sites)
-        + sum((at.target, at.attribute) in begun for at in disputes),
+        sites=int(wanted[sites.doc].sum())
+        + len(among(inputs.link_sites))
+        + sum((at.target, at.attribute) in begun for at in among(disputes)),
         open=len(docs),
         open_documents=frozenset(docs),
-        changed=sum(decision.changed for decision in adjudication.ledger.decisions.values()),
+        changed=sum(ledger.decisions[place].changed for place in among(ledger.decisions)),
         flagged=sum(
             # A flag on a box that is no longer in dispute has no row in any queue.
-            remark.flagged and (place.subject != "regions" or place in adjudication.inputs.link_sites)
-            for place, remark in adjudication.ledger.remarks.items()
+            ledger.remarks[place].flagged and (place.subject != "regions" or place in inputs.link_sites)
+            for place in among(ledger.remarks)
         ),
-        single_spans=sites.single,
+        single_spans=int(wanted[inputs.spans.doc[sites.site_of_row == SINGLE]].sum()),
         single_documents=int((readers == 1).sum()),
         open_values=values,
         to_the_vote=Counter(at.attribute for at in waiting if (at.target, at.attribute) not in begun),
@@ -141,11 +147,19 @@ def consensus_of(
     return suggestions_after(adjudication.inputs.sites, settled, seed=seed, progress=progress)
 
 
+def _wanted(adjudication: AdjudicationState, finished: bool) -> Mask:
+    """For each document, whether it is among those asked for."""
+    wanted = np.full(len(adjudication.corpus.documents), not finished)
+    wanted[list(map(adjudication.inputs.doc, adjudication.ledger.finished))] = True
+    return wanted
+
+
 def derive_gold(
     adjudication: AdjudicationState,
     *,
     open_sites: OpenSites = "stop",
     single: bool = True,
+    finished: bool = False,
     suggested: Sequence[Spans] | None = None,
     seed: int = 0,
     with_origins: bool = False,
@@ -157,12 +171,17 @@ def derive_gold(
     `single=False` leaves out text that only one annotator covers. For `open_sites="consensus"`, the model
     is trained with `seed`, unless `suggested` holds each site's spans. `with_origins` writes each span's
     origin into its attributes, and each value's into the annotation's metadata. With `for_links`, an
-    open site gets what accepted links and boxes need.
+    open site gets what accepted links and boxes need. `finished` leaves out every other document.
     """
     if open_sites != "stop" and open_sites not in OPEN_SITES:
         message = f"open_sites cannot be '{open_sites}'. Choose from: stop, {', '.join(OPEN_SITES)}."
         raise InputError(message, code="bad-option")
-    state, inputs = export_status(adjudication), adjudication.inputs
+    if finished and not adjudication.ledger.finished:
+        message = "No document is finished yet. Finish some in the document view, or export them all."
+        raise InputError(message, code="none-finished")
+    state, inputs = export_status(adjudication, finished=finished), adjudication.inputs
+    wanted = _wanted(adjudication, finished)
+    undecided = adjudication.open_sites[wanted[inputs.sites.doc[adjudication.open_sites]]]
     if state.open and open_sites == "stop":
         names = listing(sorted({place.attribute for place in state.open_values}))
         among = f", {len(state.open_values):,} of them about {names}" * bool(names)
@@ -171,14 +190,14 @@ def derive_gold(
             f"happens to them with --open-sites {'|'.join(OPEN_SITES)}.",
             code="open-sites",
         )
-    if open_sites == "consensus" and suggested is None and len(adjudication.open_sites):
+    if open_sites == "consensus" and suggested is None and len(undecided):
         suggested = consensus_of(adjudication, seed, portion(progress, 0, 0.9)).spans
         progress = portion(progress, 0.9, 1)
     traced, omissions = _undisputed_and_decided(adjudication), Omissions()
     values = GoldValues(adjudication, omissions, set(state.open_values if open_sites == "omit" else ()))
     linker = GoldLinks(adjudication, omissions, values, vote=open_sites in ("vote", "consensus"))
     needed = _needed_at_sites(adjudication, linker.accepted_spans() if for_links else ())
-    _add_open_sites(traced, adjudication, open_sites, suggested or (), needed, omissions)
+    _add_open_sites(traced, adjudication, undecided, open_sites, suggested or (), needed, omissions)
     skipped = state.open_documents if open_sites == "skip-documents" else ()
     documents: list[Document] = []
     annotations, rows = [], []
@@ -187,7 +206,7 @@ def derive_gold(
         covered = _read_by(inputs.sites.corpus, doc, 1 if single else 2)
         if single:
             covered += [(item.span.start, item.span.end) for item in here]
-        if doc in skipped or not covered:
+        if doc in skipped or not wanted[doc] or not covered:
             linker.leave_out(document)
             continue
         kept = [item for item in here if single or (item.origin != "single" and _inside(item.span, covered))]
@@ -206,6 +225,9 @@ def derive_gold(
         ]
     values.finish()
     notices = (*_notices(state, open_sites, single), *omissions.notices())
+    if left_out := int((~wanted).sum()):
+        message = f"Only finished documents went in, and not the other {left_out:,}."
+        notices = (Notice("info", "unfinished", message), *notices)
     source = inputs.corpus
     corpus = Corpus.build(
         documents,
@@ -292,13 +314,14 @@ def _needed_at_sites(
 def _add_open_sites(
     traced: dict[int, list[Traced]],
     adjudication: AdjudicationState,
+    undecided: Ints,
     policy: OpenSites,
     suggested: Sequence[Spans],
     needed: dict[int, list[Spans]],
     omissions: Omissions,
 ) -> None:
     sites = adjudication.inputs.sites
-    for site in adjudication.open_sites.tolist():
+    for site in undecided.tolist():
         doc, votes, readers = int(sites.doc[site]), Counter[Span](), len(sites.layers_of(site))
         spans: Spans = ()
         if policy == "vote":

@@ -2,9 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from nerdiag.core.progress import Progress, silent
 from nerdiag.core.wording import count
+from nerdiag.project.choices import SiteChoices
+from nerdiag.project.document_links import DocumentLinks
 from nerdiag.project.records import AgendaItem, Decision, Place, Remark, Rule, Step
 from nerdiag.project.reload.agenda_transfer import joined_agenda
 from nerdiag.project.reload.document_matches import match_documents
@@ -23,7 +26,8 @@ class Conflict:
 class ColleagueWork:
     """A colleague's work, moved onto our inputs. What is unplaced is on text or labels that we lack.
 
-    `agenda_differs` counts the questions that they worded, answered or dismissed otherwise.
+    `agenda_differs` counts the questions that they worded, answered or dismissed otherwise. `finished` are
+    the documents that only they have finished, on the same inputs as ours.
     """
 
     new: dict[Place, Decision]
@@ -35,6 +39,7 @@ class ColleagueWork:
     rules: dict[str, Rule]
     agenda: dict[str, AgendaItem]
     agenda_differs: int
+    finished: tuple[str, ...]
 
 
 def moved_onto(
@@ -57,7 +62,7 @@ def compare_with(
     transferred = moved_onto(ours, theirs, progress=progress)
     new, conflicts, same = {}, [], 0
     for place, decision in transferred.decisions.items():
-        own = ours.decision(place)
+        own = ours.decision(place) or _as_finished(ours, place)
         if own is None:
             new[place] = decision
         elif own.same_result(decision):
@@ -75,13 +80,29 @@ def compare_with(
         {place: remark for place, remark in remarks.items() if remark != ours.remark(place)},
         {name: rule for name, rule in rules.items() if rule != ours.ledger.rules.get(name)},
         *joined_agenda(ours.ledger.agenda, transferred.agenda),
+        tuple(document for document in transferred.finished if document not in ours.ledger.finished),
     )
+
+
+def _as_finished(ours: AdjudicationState, place: Place) -> Decision | None:
+    """What gold holds at an undisputed place of a finished document. To finish it was to decide that."""
+    inputs = ours.inputs
+    if not ours.is_finished(place) or place in inputs.other_sites.get(place.document, ()):
+        return None
+    if place.subject == "attribute":
+        return Decision((), {}, value=next(iter(inputs.values.values(place).values()), None))
+    if place.subject == "links":
+        return Decision((), {}, links=DocumentLinks(ours, place.document).result(place))
+    return Decision(SiteChoices(ours, place).in_gold, {}) if inputs.site_of(place) is None else None
 
 
 def take_from(
     ours: AdjudicationState, comparison: ColleagueWork, *, theirs_at: Collection[Place] = ()
 ) -> Step:
-    """Take all that is new. A conflict stays as we decided it and is flagged, unless it is in `theirs_at`."""
+    """Take all that is new. A conflict stays as we decided it and is flagged, unless it is in `theirs_at`.
+
+    Their mark "finished" is taken too, except on a document in which a conflict stays.
+    """
     decisions, remarks = dict(comparison.new), dict(comparison.remarks)
     for conflict in comparison.conflicts:
         place = conflict.place
@@ -91,7 +112,11 @@ def take_from(
             note = f"{conflict.theirs.author or 'A colleague'} decided this differently."
             remarks[place] = remarks.get(place, ours.remark(place)).joined(Remark(flagged=True, note=note))
     summary = f"Merge {count(len(decisions), 'decision')} from a colleague"
-    return Step("merge", summary, decisions, remarks, comparison.rules, agenda=comparison.agenda)
+    disputed = {one.place.document for one in comparison.conflicts if one.place not in theirs_at}
+    finished: dict[str, Literal[True]] = {name: True for name in comparison.finished if name not in disputed}
+    return Step(
+        "merge", summary, decisions, remarks, comparison.rules, agenda=comparison.agenda, finished=finished
+    )
 
 
 def _our_labels(ours: AdjudicationState, theirs: AdjudicationState) -> dict[str, str | None]:

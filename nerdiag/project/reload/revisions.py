@@ -74,12 +74,22 @@ class Revision:
             *["Disputes about attributes go from {:,} to {:,}.".format(*self.value_sites)]
             * any(self.value_sites),
             *(f"{count(number, noun)} {fate}." for number, noun, fate in counted if number),
+            *self._finished,
             *self.lost_notes,
             *["The check sample ends, since it was drawn from other spans. Its decisions stay."]
             * bool(self.step.samples),
             *(f"A rule now reads: {rule.answer.statement}" for rule in transferred.restated),
             *(f"This rule ends: {rule.answer.statement}" for rule in transferred.gone_rules),
         ]
+
+    @property
+    def _finished(self) -> list[str]:
+        stay, reopened = len(self.transferred.finished), self.transferred.reopened
+        sentences = [f"{count(stay, 'document stays', 'documents stay')} finished."] * bool(stay)
+        if reopened:
+            documents = count(len(reopened), "finished document is", "finished documents are")
+            sentences.append(f"{documents} reopened, because the inputs changed: {listing(reopened, 8)}.")
+        return sentences
 
 
 def change_label(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.span import Span, Spans, bare, ordered
@@ -12,12 +13,15 @@ from nerdiag.project.inputs import IndexedInputs
 from nerdiag.project.ledger import K, Ledger, V
 from nerdiag.project.records import AgendaItem, CorpusConfig, Decision, Place, Remark, Rule, Step, Versions
 from nerdiag.project.reload.agenda_transfer import transferred_item
+from nerdiag.project.reload.finished_transfer import still_finished
 from nerdiag.project.reload.link_transfer import LinkBridge
 from nerdiag.project.reload.opinion_transfer import moved_opinions, with_opinion
 from nerdiag.project.reload.remap import Remap
 from nerdiag.project.reload.value_transfer import ValueBridge, combined_values
 from nerdiag.project.rules import rule_id, under_rule
 from nerdiag.project.state import AdjudicationState
+
+_MARK: Literal[True] = True
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class TransferredWork:
 
     `gone` decisions and `gone_remarks` were about text or labels that no longer exist, and `gone_rules` about
     such labels. `restated` rules now name other labels. `by_rule` places are new and were settled by a
-    standing rule.
+    standing rule. `finished` has the documents that stay so, by their new ids, and `reopened` the others.
     """
 
     decisions: dict[Place, Decision]
@@ -38,6 +42,8 @@ class TransferredWork:
     restated: list[Rule]
     by_rule: int
     agenda: dict[str, AgendaItem]
+    finished: dict[str, Literal[True]]
+    reopened: list[str]
 
     @property
     def changed(self) -> int:
@@ -51,7 +57,8 @@ class TransferredWork:
             if place not in decisions and _attributes(made) != _attributes(old.decisions[place]):
                 decisions[place] = made
         remarks, rules = _differences(old.remarks, self.remarks), _differences(old.rules, self.rules)
-        return Step(action, summary, decisions, remarks, rules, config, _differences(old.agenda, self.agenda))
+        agenda, finished = _differences(old.agenda, self.agenda), _differences(old.finished, self.finished)
+        return Step(action, summary, decisions, remarks, rules, config, agenda, finished)
 
 
 def transfer_work(
@@ -89,11 +96,29 @@ def transfer_work(
             remarks[target] = with_opinion(remarks.get(target, Remark()), opinion)
     gone_rules = [rule for identifier, rule in old.rules.items() if identifier not in renamed]
     restated = [rule for identifier, rule in rules.items() if identifier not in old.rules]
+    finished = dict.fromkeys(sorted(still_finished(adjudication, new, remap, decisions)), _MARK)
+    final = {place: made for place, made in decisions.items() if place.document in finished}
     by_rule = _apply_rules(rules, decisions, bridge, portion(progress, 0.5, 1)) if extend_rules else 0
     by_rule += bridge.values.apply_rules(rules, decisions) if extend_rules else 0
+    # A merge of labels can make a span break a rule, which must not reach into a finished document.
+    for place in [place for place in decisions if place.document in finished and place not in final]:
+        del decisions[place]
+        by_rule -= 1
+    decisions |= final
+    reopened = [now for now in map(remap.document, old.finished) if now not in finished]
     agenda = {id: transferred_item(item, remap) for id, item in old.agenda.items()}
     return TransferredWork(
-        decisions, remarks, rules, gone, gone_remarks, gone_rules, restated, by_rule, agenda
+        decisions,
+        remarks,
+        rules,
+        gone,
+        gone_remarks,
+        gone_rules,
+        restated,
+        by_rule,
+        agenda,
+        finished,
+        reopened,
     )
 
 

@@ -81,26 +81,37 @@ class GoldDialog(ActionDialog):
         alone = f"{count(state.single_spans, 'span')}, {count(state.single_documents, 'whole document')}"
         self.single = QCheckBox(f"&Include text that only one annotator covers ({alone})")
         self.single.setChecked(True)
+        finished, documents = len(adjudication.ledger.finished), len(adjudication.corpus.documents)
+        self.only_finished = QCheckBox(f"Only the &finished documents ({finished:,} of {documents:,})")
         self.trace = QCheckBox("Also write where each span and value comes from, as NAME-&trace.csv")
         self.changes = QCheckBox("Also write the list of changes, as NAME-&changes.csv")
         self.summary = column(gap=5)
         self._lay_out()
         for choice in (self.format, self.scheme, self.mid_token, self.open_sites):
             choice.activated.connect(self._prepare)
-        for box in (self.single, self.flat, self.comments):
+        for box in (self.single, self.only_finished, self.flat, self.comments):
             box.toggled.connect(self._prepare)
         self._prepare()
 
     def _lay_out(self) -> None:
         state = self._status
-        stop = label(f"{count(state.open, 'site')} of {state.sites:,} still open", "strong")
-        open_sites = panel(row(stop, (self.open_sites, 1), gap=12, margin=10), "caution")
+        self._stop = label("", "strong")
+        self._open = panel(row(self._stop, (self.open_sites, 1), gap=12, margin=10), "caution")
         formats = row(
             label("Format"), self.format, self.scheme, self.mid_token, self.flat, self.comments, None
         )
         box = panel(column(scrolling(column(self.summary, None, gap=0)), margin=12), "card")
-        self.lay_out(open_sites, formats, self.single, (box, 1), self.trace, self.changes, size=(840, 540))
-        open_sites.setVisible(bool(state.open))
+        self.lay_out(
+            self._open,
+            formats,
+            self.only_finished,
+            self.single,
+            (box, 1),
+            self.trace,
+            self.changes,
+            size=(840, 540),
+        )
+        self.only_finished.setVisible(bool(self._adjudication.ledger.finished))
         alone = len(self._adjudication.inputs.sites.corpus.names()) < 2
         self.single.setVisible(bool(state.single_spans or state.single_documents) and not alone)
         self.changes.setChecked(alone)
@@ -111,12 +122,20 @@ class GoldDialog(ActionDialog):
             part.setVisible(name in _TAGGED_FORMATS)
         self.comments.setVisible(name == "conll")
         clear(self.summary)
+        self._status = state = export_status(self._adjudication, finished=self.only_finished.isChecked())
+        self._stop.setText(f"{count(state.open, 'site')} of {state.sites:,} still open")
+        self._open.setVisible(bool(state.open))
         if self._status.open and policy == "stop":
             self._say("Settle the open sites first, or choose above what happens to them.")
             self._say_attributes()
             self.withhold()
             return
-        self._options = MergeOptions(to=name, open_sites=policy, no_single=not self.single.isChecked())
+        self._options = MergeOptions(
+            to=name,
+            open_sites=policy,
+            no_single=not self.single.isChecked(),
+            finished=self.only_finished.isChecked(),
+        )
         if name in _TAGGED_FORMATS:
             self._options = replace(
                 self._options,

@@ -55,6 +55,11 @@ class MergeDialog(ActionDialog):
             f"New to you: {new or 'nothing'}.",
             f"You decided {count(found.same, 'place')} alike and {len(found.conflicts):,} differently.",
         ]
+        if found.finished:
+            sentences.append(
+                f"They have finished {count(len(found.finished), 'more document')}; one in which a "
+                "conflict stays yours is not marked so."
+            )
         if unplaced := _counted(decision=found.unplaced, remark=found.unplaced_remarks):
             sentences.append(f"Left out: {unplaced} on text or labels that you do not have.")
         if found.agenda_differs:
@@ -66,7 +71,9 @@ class MergeDialog(ActionDialog):
         self.conflicts.fill(len(found.conflicts), self._conflict_row)
         self.conflicts.setFocus()
         self.action.setEnabled(
-            bool(found.new or found.rules or found.remarks or found.agenda or found.conflicts)
+            bool(
+                found.new or found.rules or found.remarks or found.agenda or found.conflicts or found.finished
+            )
         )
 
     def _conflict_row(self, number: int) -> Row:

@@ -17,8 +17,11 @@ from nerdiag_ui.project.controller import Maker, ProjectController
 
 def outcome_in_words(effect: Step) -> str:
     """What a rule, its withdrawal or a bulk choice did."""
-    verb = "Reopened" if effect.action == "withdraw" else "Settled"
-    return f"{verb} {count(len(effect.decisions), 'place')}. Ctrl+Z undoes it."
+    if effect.action != "withdraw":
+        return f"Settled {count(len(effect.decisions), 'place')}. Ctrl+Z undoes it."
+    kept = sum(map(bool, effect.decisions.values()))
+    finished = f", and kept {kept:,} in finished documents" * bool(kept)
+    return f"Reopened {count(len(effect.decisions) - kept, 'place')}{finished}. Ctrl+Z undoes it."
 
 
 class BulkActions:
