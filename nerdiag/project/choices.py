@@ -153,14 +153,9 @@ class SiteChoices:
             by_statement.setdefault(answer.statement, answer)
         return list(by_statement.values())
 
-    def usual_label(self, adjudication: AdjudicationState) -> str:
-        """The label that a span drawn by hand starts with."""
-        labels = (span.label for span in self.place.spans if span.label)
-        return next(labels, None) or next(iter(adjudication.corpus.schema.labels), "ENTITY")
-
     def draft(self, adjudication: AdjudicationState) -> Draft:
         """The highlighted option, for editing. "No entity" starts as the place's first span."""
-        first = Span(self.place.spans[0].fragments, self.usual_label(adjudication))
+        first = Span(self.place.spans[0].fragments, usual_label(adjudication, self.place.spans))
         draft = Draft(self.text, self.chosen.spans or [first])
         if proposal := self.chosen.proposal:
             draft.replacing = [span for span in proposal.remove if span not in self.place.spans]
@@ -194,3 +189,9 @@ class SiteChoices:
             return option.proposal is not None, decided or option.keeps, len(option.names)
 
         return max(range(len(self.options)), key=rank)
+
+
+def usual_label(adjudication: AdjudicationState, near: Spans) -> str:
+    """The label that a span drawn by hand starts with."""
+    labels = (span.label for span in near if span.label)
+    return next(labels, None) or next(iter(adjudication.corpus.schema.labels), "ENTITY")

@@ -209,4 +209,4 @@ def test_search_finds_ids_and_words_whatever_their_case_and_spacing():
     corpus = places(texts=["Ada met Ulm\nand Rom", *TEXTS[1:]])
     found = [documents_with(corpus, words).tolist() for words in ("ULM AND", "D3", "(")]
     assert found == [[True, True, False], [False, False, True], [False] * 3]
-    assert [next_match("a b A", "a", after) for after in (0, 1, 5)] == [(0, 1), (4, 5), (0, 1)]
+    assert [next_match("a b A", "a", after) for after in (0, 1, 5)] == [(0, 1), (4, 5), None]

@@ -18,8 +18,8 @@ def documents_with(corpus: Corpus, words: str, progress: Progress = silent) -> M
 
 
 def next_match(text: str, words: str, after: int = 0) -> Fragment | None:
-    """Where the words next stand in a text, going round at its end."""
-    found = words.strip() and (_pattern(words).search(text, after) or _pattern(words).search(text))
+    """Where the words next stand in a text."""
+    found = words.strip() and _pattern(words).search(text, after)
     return found.span() if found else None
 
 

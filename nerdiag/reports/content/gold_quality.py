@@ -59,7 +59,7 @@ def summary(estimates: Sequence[Estimate | NoEstimate]) -> list[str]:
 def methods(made: Account) -> str:
     """How this gold was made and checked, for a paper. It names no annotator, label or document."""
     sites = sum(made.sites.values())
-    fates = {**_SETTLED, "open": _OPEN.get(made.open_sites, "")}
+    fates = {**_SETTLED, "open": _OPEN.get(made.open_sites, "still open")}
     parts = [f"{made.sites[fate]:,} {words}" for fate, words in fates.items() if made.sites.get(fate)]
     work = f"the work of {count(made.annotators, 'annotator')}"
     sentences = [f"Gold was made with nerdiag {__version__} from {work}."]

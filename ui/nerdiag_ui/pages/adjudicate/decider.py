@@ -167,6 +167,8 @@ class Decider:
                 self._navigator.seek(places[-1])
             if effect.decisions and places:
                 then()
+            elif effect.finished:
+                self._navigator.move_on(stay=True)
             else:
                 self._navigator.show()
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from nerdiag.corpus.span import Fragment, Span
-from nerdiag.project.choices import SiteChoices
+from nerdiag.project.choices import SiteChoices, usual_label
 from nerdiag.project.draft import Draft, Edge, word_beside
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState
@@ -35,6 +35,11 @@ class Editor:
     def _choices(self) -> SiteChoices:
         assert self._site_view.choices is not None
         return self._site_view.choices
+
+    @property
+    def _text(self) -> str:
+        assert self._site_view.document is not None
+        return self._adjudication().inputs.text(self._site_view.document)
 
     def begin(self) -> None:
         self._edit(lambda draft: None)
@@ -76,17 +81,22 @@ class Editor:
 
     def add(self) -> None:
         """Within a draft, one more span of this place. Otherwise a span of its own."""
-        draft = self._site_view.draft
-        edges = word_beside(self._choices.text, draft.span.end if draft else self._choices.place.end)
+        site_view, draft = self._site_view, self._site_view.draft
+        after = site_view.choices.place.end if site_view.choices else site_view.excerpt.view.first_in_view
+        if not self._text.strip():
+            return
+        edges = word_beside(self._text, draft.span.end if draft else after)
         if draft:
             self._edit(lambda draft: draft.add(Span((edges,), draft.span.label)))
         else:
             self._add_alone(edges)
 
     def _add_alone(self, edges: Fragment) -> None:
-        span = Span((edges,), self._choices.usual_label(self._adjudication()))
-        self._visit(Place(self._choices.place.document, (span,)), True)
-        self._site_view.draft = Draft(self._choices.text, [span])
+        choices, document = self._site_view.choices, self._site_view.document
+        assert document is not None
+        span = Span((edges,), usual_label(self._adjudication(), choices.place.spans if choices else ()))
+        self._visit(Place(document, (span,)), True)
+        self._site_view.draft = Draft(self._text, [span])
         self._site_view.redraw()
 
     def _edit(self, change: Callable[[Draft], object]) -> None:
@@ -111,11 +121,11 @@ class Editor:
         return choices
 
     def _on_selected(self, start: int, end: int) -> None:
-        choices, draft = self._choices, self._site_view.draft
-        edges = Span.at(start, end, "").trimmed(choices.text).fragments[0]
-        if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier:
+        choices, draft = self._site_view.choices, self._site_view.draft
+        edges = Span.at(start, end, "").trimmed(self._text).fragments[0]
+        if choices and QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._edit(lambda draft: draft.add_fragment(edges))
-        elif draft or (start < choices.place.end and choices.place.start < end):
+        elif draft or (choices and start < choices.place.end and choices.place.start < end):
             self._edit(lambda draft: draft.set_edges(*edges))
         else:
             self._add_alone(edges)

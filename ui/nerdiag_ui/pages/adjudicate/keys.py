@@ -12,6 +12,7 @@ from nerdiag.project.choices import LAST_DIGIT
 from nerdiag.project.draft import Edge
 from nerdiag_ui.pages.adjudicate.bulk_actions import BulkActions
 from nerdiag_ui.pages.adjudicate.decider import Decider
+from nerdiag_ui.pages.adjudicate.document_view import DocumentView
 from nerdiag_ui.pages.adjudicate.editor import Editor
 from nerdiag_ui.pages.adjudicate.links import LinkView
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
@@ -24,12 +25,15 @@ from nerdiag_ui.widgets.parts import button, label, panel, row
 Run = Callable[[], object]
 
 MENU = "&Adjudicate"
-REPEATING = ("J", "K", "Up", "Down", "Left", "Right", "[", "]")
+DOCUMENT_MENU = f"{MENU}/Docu&ment"
+REPEATING = ("J", "K", "Up", "Down", "Left", "Right", "[", "]", "PgUp", "PgDown", "F3")
 """Holding any other key down must not settle site after site."""
 
 _HINTS = {
     "sites": ("confirm", "edit", "label", "defer", "flag", "note", "rule", "next", "undo"),
     "proposals": ("confirm", "dismiss", "edit", "label", "defer", "flag", "note", "next", "undo"),
+    "reading": ("confirm", "edit", "label", "next", "next document", "finish", "gold", "undo", "view"),
+    "read": ("after", "add", "next document", "previous document", "finish", "gold", "undo", "view"),
     "draft": ("confirm", "cancel", "label", "split", "join", "fragment", "add", "remove"),
     "prompt": ("confirm", "cancel"),
     "links": ("confirm", "edit", "label", "reverse", "link", "note", "rule", "undo", "switch"),
@@ -39,15 +43,24 @@ _HINTS = {
 _PLAIN_HINTS = {
     "sites": "1–9, 0 choose",
     "proposals": "1–9, 0 choose",
+    "reading": "1–9, 0 choose",
     "links": "1–9, A, 0 choose",
     "link draft": "←→ move",
     "values": "1–9, 0 choose",
     "draft": "←→ end · Shift: start · Ctrl: by character",
 }
-_HINT_WORDS = {"confirm": "accept", "values": "all attributes", "more": "add argument", "link": "add link"}
+_HINT_WORDS = {
+    "confirm": "accept",
+    "values": "all attributes",
+    "more": "add argument",
+    "link": "add link",
+    "after": "next span",
+    "view": "queue",
+    "previous document": "previous",
+}
 # Keys that do something else to a link than to a span.
 _ON_LINKS = {"reverse": "split", "argument": "kind", "more": "fragment"}
-_KEY_NAMES = {"Return": "Enter"}
+_KEY_NAMES = {"Ctrl+Down": "Ctrl+↓", "Ctrl+Up": "Ctrl+↑", "Ctrl+Return": "Ctrl+Enter", "Return": "Enter"}
 
 
 @dataclass(frozen=True)
@@ -68,12 +81,14 @@ class KeyTarget(Protocol):
     editor: Editor
     bulk_actions: BulkActions
     sides: Sides
+    documents: DocumentView
     links: LinkView
     value_decider: ValueDecider
 
     def on_key(
         self, spans: Run, links: Run | None = None, values: Run | None = None, *, needs_place: bool = True
     ) -> None: ...
+    def switch_view(self) -> None: ...
     def toggle_blind(self) -> None: ...
     def cancel(self) -> None: ...
 
@@ -94,6 +109,22 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
         return _Key(Command(title, run, keys, menu, starts_group=first), links, needs_place)
 
     anywhere = partial(key, needs_place=False)
+    docs = page.documents
+
+    def in_document(title: str, run: Run, *keys: str, first: bool = False) -> _Key:
+        entry = anywhere(title, run, *keys, menu=DOCUMENT_MENU, first=first)
+        return replace(entry, command=replace(entry.command, enabled=lambda: docs.document is not None))
+
+    def either(at_a_place: Run, without: Run) -> None:
+        """The document view goes on showing its text when no place is in view."""
+        if page.site_view.choices:
+            at_a_place()
+        elif docs.document is not None:
+            without()
+
+    def accept_many() -> None:
+        (many.accept_many if docs.document is None else docs.accept)()
+
     held_for: dict[Edge, str] = {"end": "", "start": "Shift+"}
     edges = {
         f"{edge} {arrow} {unit}": key(
@@ -138,7 +169,7 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
         "own links": key("Go to this span's links", sides.visit_links, "Ctrl+T"),
         "rule": key("Make it a &rule…", many.make_rule, "R", first=True, links=ties.make_rule),
         "rules": anywhere("Ru&les…", many.list_rules, "Shift+R", links=many.list_rules),
-        "bulk": anywhere("Accept in bul&k…", many.accept_many, "Shift+A"),
+        "bulk": anywhere("Accept in bul&k…", accept_many, "Shift+A"),
         "blind": Command("&Blind", page.toggle_blind, ["B"], MENU, checked=lambda: page.site_view.blind),
         "undo": anywhere("&Undo", decide.undo, "Ctrl+Z", menu=EDIT, links=decide.undo),
         "redo": anywhere("&Redo", decide.redo, "Ctrl+Shift+Z", "Ctrl+Y", menu=EDIT, links=decide.redo),
@@ -158,14 +189,33 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
             "Re&move the highlighted", edit.remove, "Del", "Backspace", menu=EDIT, links=link.remove
         ),
         "cancel": Command("Stop editing, or return to the queue", page.cancel, ["Esc"], EDIT),
+        "view": anywhere("S&witch between queue and documents", page.switch_view, "Ctrl+D", first=True),
+        "next document": in_document("&Next document", partial(docs.step, 1), "Ctrl+Down"),
+        "previous document": in_document("&Previous document", partial(docs.step, -1), "Ctrl+Up"),
+        "page down": in_document("Scroll the text down", partial(docs.turn_page, 1), "PgDown"),
+        "page up": in_document("Scroll the text up", partial(docs.turn_page, -1), "PgUp"),
+        "search": in_document("&Search ids and texts", docs.search, "/", "Ctrl+F", first=True),
+        "find": in_document("Find the ne&xt", docs.find_next, "F3"),
+        "gold": in_document("Show &gold alone, or the versions", docs.toggle_gold, "Ctrl+G", first=True),
+        "finish": in_document("&Finish or reopen it", docs.toggle_finished, "Ctrl+Return", "Ctrl+Enter"),
     }  # fmt: skip
+    without_place: dict[str, Run] = {
+        "confirm": partial(docs.go_on, sides),
+        "values": partial(docs.visit_labels, sides),
+        "after": partial(docs.visit_span, 1),
+        "before": partial(docs.visit_span, -1),
+        "add": edit.add,
+    }
     on_values = {**page.value_decider.keys, "switch": switch, "undo": decide.undo, "redo": decide.redo}
 
     def command(name: str, entry: _Key | Command) -> Command:
         if isinstance(entry, Command):
             return entry
-        runs = entry.command.run, entry.links, on_values.get(name)
-        return replace(entry.command, run=partial(page.on_key, *runs, needs_place=entry.needs_place))
+        on_spans, needs_place = entry.command.run, entry.needs_place
+        if name in without_place:
+            on_spans, needs_place = partial(either, on_spans, without_place[name]), False
+        run = partial(page.on_key, on_spans, entry.links, on_values.get(name), needs_place=needs_place)
+        return replace(entry.command, run=run)
 
     return {name: command(name, entry) for name, entry in table.items()}
 

@@ -1,6 +1,6 @@
 """Settling and editing links and boxes, with the same keys as spans."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -58,6 +58,7 @@ class LinkView(QWidget):
         self.position, self.finished = 0, False
         self._detour: Place | None = None
         self._from_span = False
+        self._round: Sequence[Place] = ()
         self.list, self.pane = Rows("Links and boxes", _NO_QUEUE), LinkPane(adjudication, blind)
         self.editor = LinkEditor(self.pane, adjudication, lambda sentence: tell(sentence, True))
         self.setLayout(column(split("adjudicate-links", (self.list, 1), (self.pane, 3))))
@@ -93,11 +94,16 @@ class LinkView(QWidget):
         self.pane.options.setFocus()
 
     def end_visit(self) -> None:
-        self._detour, self._from_span = None, False
+        self._detour, self._from_span, self._round = None, False, ()
 
     def start_at(self, place: Place) -> None:
         """Have `enter` show this place, from which Esc leads back to the spans."""
         self._detour, self._from_span = place, True
+
+    def start_round(self, places: Sequence[Place]) -> None:
+        """As `start_at`, but each decision leads to the next of these places, and the last to the spans."""
+        self._round = places
+        self.start_at(places[0])
 
     def follow(self, effect: Step) -> None:
         """Keep the queue in line with a step, and show its place if it has just one."""
@@ -247,7 +253,10 @@ class LinkView(QWidget):
             if in_turn and not self._from_span:
                 return self._go_on(told, self.position)
             self._tell(told, False)
-            if is_new and self._from_span:
+            waiting = (at for at in self._round if self._adjudication().status_of(at) != Status.SETTLED)
+            if following := next(waiting, None):
+                self.show_place(following)
+            elif self._round or (is_new and self._from_span):
                 self.left.emit()
 
         self._controller.take(make, done)

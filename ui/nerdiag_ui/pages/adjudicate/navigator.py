@@ -52,6 +52,7 @@ class Navigator(QObject):
         confidence = latest.confidence if latest else None
         cursor = self.cursor = QueueCursor(self._adjudication(), view, self.found, confidence)
         self.view = cursor.view
+        self._site_view.excerpt.reading = "reading" in self.view
         self.list.fill(
             len(cursor), lambda position: queue_row(self._adjudication(), cursor, self.found, position)
         )
@@ -80,10 +81,26 @@ class Navigator(QObject):
         self.list.select(self.cursor.position)
 
     def visit(self, place: Place, is_new: bool = False) -> None:
+        self._read_on(place.document, place.start)
         self.detour = Detour(place, is_new)
         self.show()
 
+    def look_at(self, offset: int) -> None:
+        """In the document view: put no place in view, and go on from this offset with the next key."""
+        self._read_on(self.view["reading"], offset)
+        self.detour = None
+        self.show(finished=True)
+
+    def _read_on(self, document: str, offset: int) -> None:
+        """Someone who reads a document goes on from where they are, not from the last site."""
+        if "reading" in self.view:
+            if document != self.view["reading"]:
+                self.set_view({"reading": document})
+            starts = self._adjudication().inputs.sites.start[self.cursor.queue.sites]
+            self.cursor.position = max(min(int(starts.searchsorted(offset)), len(starts) - 1), 0)
+
     def seek(self, place: Place) -> None:
+        self._read_on(place.document, place.start)
         position = self.cursor.position_of(self._adjudication(), place)
         if position is None:
             self.visit(place)
@@ -94,7 +111,7 @@ class Navigator(QObject):
         """The next place in the text, disputed or not."""
         assert self._site_view.choices is not None
         if place := neighbour(self._adjudication(), self._site_view.choices.place, by):
-            self.visit(place)
+            (self.seek if "reading" in self.view else self.visit)(place)
 
     def show(self, *, finished: bool = False) -> None:
         adjudication, cursor, detour = self._adjudication(), self.cursor, self.detour
@@ -134,4 +151,5 @@ class Navigator(QObject):
             "deferred": choices.remark.deferred and not choices.decision,
         }
         parts = [choices.place.document, what, *(name for name, is_set in remarks.items() if is_set)]
-        return "  ·  ".join(parts + ["Esc returns to the queue"] * bool(self.detour))
+        way_back = "Esc leaves it" if "reading" in self.view else "Esc returns to the queue"
+        return "  ·  ".join(parts + [way_back] * bool(self.detour))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QDialog, QStackedWidget
 
 from nerdiag.api import adjudication as jobs
 from nerdiag.corpus.span import Span
@@ -15,6 +15,7 @@ from nerdiag.project.values.queue import place_of_site
 from nerdiag_ui.pages.adjudicate.bookmark import Bookmark
 from nerdiag_ui.pages.adjudicate.bulk_actions import BulkActions
 from nerdiag_ui.pages.adjudicate.decider import Decider
+from nerdiag_ui.pages.adjudicate.document_view import DocumentView
 from nerdiag_ui.pages.adjudicate.editor import Editor
 from nerdiag_ui.pages.adjudicate.empty_queue import what_next, why_empty
 from nerdiag_ui.pages.adjudicate.filters import Filters
@@ -22,7 +23,7 @@ from nerdiag_ui.pages.adjudicate.keys import REPEATING, Hints, Run, add_digit_ke
 from nerdiag_ui.pages.adjudicate.links import LinkView
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.progress import QueueProgress
-from nerdiag_ui.pages.adjudicate.sides import Sides
+from nerdiag_ui.pages.adjudicate.sides import EDITING, Sides
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.suggester import Suggester
 from nerdiag_ui.pages.adjudicate.top_bar import TopBar
@@ -30,6 +31,7 @@ from nerdiag_ui.pages.adjudicate.type_ahead import TypeAhead
 from nerdiag_ui.pages.adjudicate.typed_labels import TypedLabels
 from nerdiag_ui.pages.adjudicate.value_decider import ValueDecider
 from nerdiag_ui.pages.adjudicate.value_view import ValueView
+from nerdiag_ui.pages.adjudicate.view_switch import ViewSwitch
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.project.controller import controller_of, with_manual_kinds
 from nerdiag_ui.project.gold_dialog import export_gold
@@ -52,53 +54,37 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self.site_view, self.filters = SiteView(self.adjudication), Filters()
         self.suggester, self._bookmark = Suggester(self.controller, self), Bookmark(self.session, self)
         self.navigator = Navigator(self.adjudication, self.site_view, self.suggester)
+        parts = self.controller, self.adjudication, self.site_view, self.navigator, self.suggester, self.tell
+
+        def guard(dialog: QDialog, key: str) -> None:
+            typing.guard(dialog, key)
+
+        self.documents, self.bulk_actions = DocumentView(*parts, guard), BulkActions(*parts, guard)
         self.links = LinkView(
-            self.controller,
-            self.adjudication,
-            lambda: self.site_view.blind,
-            self.tell,
-            lambda dialog, key: typing.guard(dialog, key),
+            self.controller, self.adjudication, lambda: self.site_view.blind, self.tell, guard
         )
         self.values = ValueView(self.adjudication, lambda: self.site_view.blind, self._after_values)
         self._nothing, self._right = EmptyState(), QStackedWidget()
         queue = panel(column(self.filters, (self.navigator.list, 1), gap=4))
-        spans = split("adjudicate", (queue, 1), (self._right, 3))
+        self._views = ViewSwitch(queue, self.documents, lambda: self._commands["view"].run())
+        spans = split("adjudicate", (self._views, 1), (self._right, 3))
         self.sides = Sides(self.adjudication, spans, self.site_view, self.links, self.values, self.tell)
-        self.decider = Decider(
-            self.controller, self.adjudication, self.site_view, self.navigator, self.tell, self.sides.lead_on
-        )
         self.editor = Editor(
             self.site_view, self.adjudication, self.navigator.visit, partial(self.tell, warning=True)
         )
-        typing = TypedLabels(
-            self.site_view,
-            self.editor,
-            self.sides,
-            self.on_key,
-            self.links.editor.begin_type,
-            lambda typed: self.value_decider.begin_value(typed),
-        )
-        typing.watch(self, self.site_view.options, self.site_view.excerpt.view, self.navigator.list)
-        self.bulk_actions = BulkActions(
-            self.controller,
-            self.adjudication,
-            self.site_view,
-            self.navigator,
-            self.suggester,
-            self.tell,
-            typing.guard,
+        self.decider = Decider(
+            self.controller, self.adjudication, self.site_view, self.navigator, self.tell, self.sides.lead_on
         )
         self.value_decider = ValueDecider(
-            self.controller,
-            self.adjudication,
-            self.values,
-            lambda: self.site_view.blind,
-            self.tell,
-            typing.guard,
+            self.controller, self.adjudication, self.values, lambda: self.site_view.blind, self.tell, guard
         )
+        begin = self.links.editor.begin_type, self.value_decider.begin_value
+        typing = TypedLabels(self.site_view, self.editor, self.sides, self.on_key, *begin)
+        typing.watch(self, self.site_view.options, self.site_view.excerpt.view, self.navigator.list)
         self._commands = page_commands(self)
         self._halted = self._awaits_order = False
         self._at: tuple[str, int, int] | None = None
+        self._queue_view: View = {}
         self._type_ahead = TypeAhead(self)
         self._lay_out()
         self._connect()
@@ -125,6 +111,12 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             side.moved.connect(self._show_progress)
             side.pane.redrawn.connect(self._show_hints)
             side.pane.options.doubleClicked.connect(lambda: self._commands["confirm"].run())
+        self.documents.pressed.connect(lambda name: self._commands[name].run())
+        self.documents.labels.picked.connect(
+            lambda place: self.on_key(
+                partial(self.sides.show_values, [place], ends_itself=True), needs_place=False
+            )
+        )
         self.site_view.redrawn.connect(self._show_hints)
         self.site_view.alike.asked.connect(self._commands["alike"].run)
         self.site_view.picked.connect(lambda: self.on_key(self.decider.confirm))
@@ -156,6 +148,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             view.set_labels(self.adjudication().corpus.labels)
         for action in self.actions():
             action.setAutoRepeat(action.shortcut().toString().split("+")[-1] in REPEATING)
+        self.documents.start()
         self._on_kinds()
         self.filters.offer(result.found)
         self.suggester.stop()
@@ -166,7 +159,13 @@ class AdjudicatePage(Page[jobs.FoundSites]):
     def state(self) -> Mapping[str, Any]:
         visit, side = self.values.visit, self.sides.side
         sides = {"links": side == "links", "values": side == "values" and not (visit and visit.to_spans)}
-        return {**self.navigator.view, "blind": self.site_view.blind, "at": self._at, **sides}
+        return {
+            **self._queue_view,
+            **self.navigator.view,
+            "blind": self.site_view.blind,
+            "at": self._at,
+            **sides,
+        }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         given = (state or self._bookmark.read()).items()
@@ -177,7 +176,10 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         spans_done = not (view or site is not None or len(self.adjudication().open_sites))
         on_links = view.pop("links", spans_done) and bool(self.links.places)
         on_values = view.pop("values", spans_done and not on_links) and bool(self.values.every.places)
+        reading = view.pop("reading", None)
         self.show_view(view, at)
+        if reading is not None:
+            self.show_view({"reading": reading}, at)
         self.sides.show_side(
             "values" if on_values or disputed is not None else "links" if on_links else "spans"
         )
@@ -194,17 +196,27 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self._bookmark.write()
 
     def show_view(self, view: View, at: Sequence[Any] | None = None) -> None:
+        """A queue, or with `reading` a document."""
+        if "reading" in view:
+            self._awaits_order = False
+            self.documents.open(view["reading"], at)
+        else:
+            self._show_queue(view, at)
+        self.site_view.options.setFocus()
+        self.context.refresh()
+
+    def _show_queue(self, view: View, at: Sequence[Any] | None) -> None:
         navigator, blind = self.navigator, self.site_view.blind
         navigator.set_view({name: value for name, value in view.items() if not (blind and name in _NAMING)})
         self._awaits_order = view.get("order") == "least-certain" and self.suggester.latest is None
         if self._awaits_order:
             self.suggester.resume()
             self.tell("The queue will be put in order once the suggestions are ready.", False)
+        self._queue_view = navigator.view
         self.filters.show_view(navigator.view, blind=blind)
         self._top.blind.setChecked(blind)
         position = navigator.cursor.position_at(self.adjudication(), *at) if at else None
         navigator.go_to(navigator.cursor.position if position is None else position)
-        self.site_view.options.setFocus()
 
     # Commands
 
@@ -218,6 +230,17 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         if run := {"spans": on_spans, "links": links, "values": values}[self.sides.side]:
             run()
 
+    def switch_view(self) -> None:
+        """From the queue to the document of the place in view, or back. The place stays, if it can."""
+        choices = self.site_view.choices
+        if self.site_view.draft or self.site_view.prompt:
+            return self.tell(EDITING, True)
+        at = (choices.place.document, choices.place.start, choices.place.end) if choices else None
+        is_queue = self.documents.document is None
+        self.show_view({"reading": self.site_view.document} if is_queue else self._queue_view, at)
+        if choices and is_queue:
+            self.navigator.seek(choices.place)
+
     def cancel(self) -> None:
         if self._halted:
             self._halted = False
@@ -230,6 +253,8 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             self.site_view.draft and self.site_view.choices and not self.site_view.choices.is_new
         ):
             self.site_view.cancel()
+        elif self.navigator.detour and self.documents.document is not None:
+            self.navigator.move_on()
         elif self.navigator.detour:
             self.navigator.step(0)
 
@@ -239,7 +264,8 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         if any(name in self.navigator.view for name in _NAMING):
             self.show_view(self.navigator.view, self._at)
         self._top.blind.setChecked(self.site_view.blind)
-        self.filters.show_view(self.navigator.view, blind=self.site_view.blind)
+        self.filters.show_view(self._queue_view, blind=self.site_view.blind)
+        self.documents.refresh()
         self.site_view.redraw()
         if self.sides.side == "links":
             self.links.redraw()
@@ -262,9 +288,13 @@ class AdjudicatePage(Page[jobs.FoundSites]):
 
     def _on_moved(self) -> None:
         cursor, adjudication = self.navigator.cursor, self.adjudication()
-        place = cursor.queue.place(adjudication, cursor.position) if len(cursor) else None
+        reading = self.documents.document is not None
+        is_at_entry = len(cursor) and (self.site_view.choices or not reading)
+        place = cursor.queue.place(adjudication, cursor.position) if is_at_entry else None
         self._at = (place.document, place.start, place.end) if place else None
-        if self.site_view.choices is None:
+        self._views.show_side(documents=reading)
+        self.documents.refresh()
+        if self.site_view.document is None:
             self._nothing.show_need(
                 what_next(
                     self.controller,
@@ -280,7 +310,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
                     self.context, cursor.view, self.show_view, compared=self.navigator.found is not None
                 )
             )
-        self._right.setCurrentWidget(self.site_view if self.site_view.choices else self._nothing)
+        self._right.setCurrentWidget(self._nothing if self.site_view.document is None else self.site_view)
         self._show_progress()
 
     def _after_values(self) -> Need:
@@ -304,34 +334,31 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         )
 
     def _show_progress(self) -> None:
-        self._top.show_state(self.adjudication(), self.navigator.cursor)
+        self._top.show_state(self.adjudication(), self.navigator.cursor, self.documents)
         self._show_hints()
         self._bookmark.move(self.state())
 
     def _show_hints(self) -> None:
-        site_view, proposed = self.site_view, "proposals" in self.navigator.view
-        mode = (
-            "prompt"
-            if site_view.prompt
-            else "draft"
-            if site_view.draft
-            else "proposals"
-            if proposed
-            else "sites"
-        )
-        if self.sides.side == "values":
-            mode = "prompt" if self.values.pane.answer else "values"
-        self._hints.show_mode(self.links.mode if self.sides.side == "links" else mode)
+        site_view, side, view = self.site_view, self.sides.side, self.navigator.view
+        if side != "spans":
+            mode = self.links.mode if side == "links" else "prompt" if self.values.pane.answer else "values"
+        elif site_view.prompt or site_view.draft:
+            mode = "prompt" if site_view.prompt else "draft"
+        elif "reading" in view:
+            mode = "reading" if site_view.choices else "read"
+        else:
+            mode = "proposals" if "proposals" in view else "sites"
+        self._hints.show_mode(mode)
 
     def _on_span_clicked(self, span: Span) -> None:
-        choices, adjudication = self.site_view.choices, self.adjudication()
-        if choices is None or self.site_view.draft or self.controller.busy:
+        choices, document = self.site_view.choices, self.site_view.document
+        if document is None or self.site_view.draft or self.controller.busy:
             return
-        own = [number for number, option in enumerate(choices.options) if span in option.spans]
-        if own:
+        if own := [n for n, option in enumerate(choices.options if choices else ()) if span in option.spans]:
             self.site_view.options.select(own[0])
-            return
-        self.navigator.visit(adjudication.place_holding(choices.place.document, span))
+        else:
+            go_to = self.navigator.visit if self.documents.document is None else self.navigator.seek
+            go_to(self.adjudication().place_holding(document, span))
 
     def _on_project(self) -> None:
         if self.session.project:
@@ -340,6 +367,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
     def _on_stepped(self, effect: Step) -> None:
         if self.result is None:
             return
+        self.documents.follow(effect)
         self.navigator.cursor.follow(self.adjudication(), effect)
         if len(effect.places) == 1:
             self.navigator.list.redraw_row(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints
 from nerdiag.project.cursor import QueueCursor
+from nerdiag.project.documents.progress import DocumentProgress
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag_ui.widgets.parts import button, label, row, tooltip
 
@@ -45,11 +46,22 @@ class QueueProgress(QWidget):
         outside = int(waiting.sum() - waiting[sites].sum())
         self._show(cursor.statuses(adjudication), outside, len(others) if len(sites) else 0)
 
+    def show_documents(self, progress: DocumentProgress, doc: int) -> None:
+        waiting, sites = int(progress.waiting[doc]), int(progress.sites[doc])
+        here = f"{waiting:,} of {max(sites, waiting):,} open" if waiting else "None open"
+        finished, documents = int(progress.finished.sum()), len(progress.finished)
+        self._say(f"{here}  ·  {finished:,} of {documents:,} finished", finished, documents)
+        self._outside.hide()
+        self._undisputed.clear()
+
+    def _say(self, words: str, done: int, of: int) -> None:
+        self._conclusion.setText(words)
+        self._conclusion.setToolTip(words)
+        self._bar.setMaximum(max(of, 1))
+        self._bar.setValue(done)
+
     def _show(self, status: Ints, outside: int, undisputed: int) -> None:
-        self._conclusion.setText(_in_words(status))
-        self._conclusion.setToolTip(self._conclusion.text())
-        self._bar.setMaximum(max(len(status), 1))
-        self._bar.setValue(int((status == Status.SETTLED).sum()))
+        self._say(_in_words(status), int((status == Status.SETTLED).sum()), len(status))
         self._outside.setText(f"{outside:,} more open outside this queue")
         self._outside.setVisible(bool(outside))
         self._undisputed.setText(f"includes {undisputed:,} undisputed" * bool(undisputed))

@@ -1,6 +1,6 @@
 """The page's three sides: spans, links and attributes. One is in view, and the keys act on that one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from PySide6.QtCore import Signal
@@ -15,7 +15,7 @@ from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.value_view import ValueView
 
 Side = Literal["spans", "links", "values"]
-_EDITING = "You are editing. Enter accepts your version; Esc drops it."
+EDITING = "You are editing. Enter accepts your version; Esc drops it."
 
 
 class Sides(QStackedWidget):
@@ -69,7 +69,7 @@ class Sides(QStackedWidget):
         choices, adjudication, to_spans = self._site_view.choices, self._adjudication(), self.side != "links"
         place = choices and choices.place if to_spans else self.links.pane.place
         if self._site_view.draft or self._site_view.prompt if to_spans else self.links.mode != "links":
-            self._tell(_EDITING, True)
+            self._tell(EDITING, True)
         elif place and (
             places := places_around(adjudication, place.document, standing_spans(adjudication, place))
         ):
@@ -83,13 +83,25 @@ class Sides(QStackedWidget):
     def lead_on(self, place: Place) -> None:
         """From a span that was just settled to those of its attributes that wait."""
         if waiting := self.values.every.waiting_at(place):
-            self._turn("values")
-            self.values.start_visit(waiting, to_spans=True, ends_itself=True)
+            self.show_values(waiting, ends_itself=True)
+
+    def show_values(self, places: Sequence[Place], *, ends_itself: bool = False) -> None:
+        """A visit from the spans."""
+        self._turn("values")
+        self.values.start_visit(places, to_spans=True, ends_itself=ends_itself)
+
+    def go_through(self, places: Sequence[Place]) -> None:
+        """Those of these places that are on the first one's side, each in turn, then back to the spans."""
+        if places[0].subject == "attribute":
+            self.show_values([place for place in places if place.subject == "attribute"], ends_itself=True)
+        else:
+            self.links.start_round([place for place in places if place.subject in ("links", "regions")])
+            self.show_side("links")
 
     def add_link(self) -> None:
         choices = self._site_view.choices
         if choices and (self._site_view.draft or self._site_view.prompt):
-            self._tell(_EDITING, True)
+            self._tell(EDITING, True)
         elif choices:
             spans = choices.chosen.spans or choices.place.spans
             self.links.start_at(Place(choices.place.document, spans, "links"))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 from nerdiag.core.wording import count, listing
 from nerdiag.project.choices import LAST_DIGIT, SiteChoices
 from nerdiag.project.draft import Draft
+from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.pages.adjudicate.alike_list import AlikeList
 from nerdiag_ui.pages.adjudicate.opinion_tags import adviser_tags
@@ -52,6 +53,8 @@ class SiteView(QWidget):
         super().__init__()
         self._adjudication = adjudication
         self.choices: SiteChoices | None = None
+        self.document: str | None = None
+        """The one in view, which the document view also shows without a place."""
         self.draft: Draft | None = None
         self.prompt: Prompt[str] | None = None
         self.blind = False
@@ -63,6 +66,8 @@ class SiteView(QWidget):
         self.entry, self.alike = QLineEdit(), AlikeList(adjudication)
         self.entry.setAccessibleName("Answer")
         self._whole = button("Show the whole document", self._show_whole, "link")
+        self.tools = row(gap=6)
+        """For buttons beside the caption."""
         self._lines, self._labels = column(gap=4), list[QLabel]()
         self._lines.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._lay_out()
@@ -75,7 +80,7 @@ class SiteView(QWidget):
     def _lay_out(self) -> None:
         self.caption.setMinimumHeight(self._whole.sizeHint().height())
         self.entry.hide()
-        above = panel(column(row((self.caption, 1), self._whole), self.excerpt, gap=2))
+        above = panel(column(row((self.caption, 1), self._whole, self.tools), self.excerpt, gap=2))
         below, self._briefing = QGridLayout(), scrolling(self._lines)
         self._below = below
         below.setContentsMargins(0, 0, 0, 0)
@@ -101,8 +106,10 @@ class SiteView(QWidget):
 
     def put(self, choices: SiteChoices, caption: str, pattern: "Pattern | None") -> None:
         self.choices, self._pattern, self.draft = choices, pattern, None
+        self.document = choices.place.document
         self._short_names = short_names(tuple(self._adjudication().corpus.names()))
         self.caption.setText(caption)
+        self.options.empty_text = ""
         self._close_prompt()
         self.alike.list_for(choices)
         if (with_alike := len(self.alike.sites) > 0) == self.alike.isHidden():
@@ -111,12 +118,25 @@ class SiteView(QWidget):
 
     def clear(self) -> None:
         self._close_prompt()
-        self.choices = self.draft = None
+        self.choices = self.draft = self.document = None
         self.redrawn.emit()
+
+    def show_document(self, document: str, caption: str, sentence: str, lines: Sequence[Line]) -> None:
+        """With no place: `sentence` stands where the versions would."""
+        self.document, self.options.empty_text = document, sentence
+        self.caption.setText(caption)
+        self.options.fill(0, self._option_row)
+        self.options.setMaximumHeight(_ANY_HEIGHT)
+        self._arrange(with_alike=False)
+        self._whole.hide()
+        self._write(lines)
+        self.redraw()
 
     def redraw(self) -> None:
         choices, draft = self.choices, self.draft
         if choices is None:
+            if self.document is not None:
+                self.excerpt.show_place(self._adjudication(), Place(self.document, ()), blind=self.blind)
             return
         extra = Lane("yours", draft.spans) if draft else None
         if not draft and (proposal := choices.options[0].proposal):

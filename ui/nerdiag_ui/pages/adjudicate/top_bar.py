@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from nerdiag.core.wording import count
 from nerdiag.project.cursor import QueueCursor
 from nerdiag.project.state import AdjudicationState, Status
+from nerdiag_ui.pages.adjudicate.document_view import DocumentView
 from nerdiag_ui.pages.adjudicate.progress import QueueProgress
 from nerdiag_ui.pages.adjudicate.sides import Sides
 from nerdiag_ui.widgets.actions import Command
@@ -37,9 +38,14 @@ class TopBar(QWidget):
         self._export = button("Export gold…", export)
         self.setLayout(row((progress, 1), *chips, self._rules, self._bulk, self._export, gap=6))
 
-    def show_state(self, adjudication: AdjudicationState, cursor: QueueCursor) -> None:
+    def show_state(
+        self, adjudication: AdjudicationState, cursor: QueueCursor, documents: DocumentView
+    ) -> None:
         side, links, values = self._sides.side, self._sides.links, self._sides.values
-        if side == "spans":
+        reading = side == "spans" and documents.document is not None
+        if reading:
+            self._progress.show_documents(documents.progress(), documents.doc)
+        elif side == "spans":
             self._progress.show_queue(adjudication, cursor)
         else:
             self._progress.show_statuses(links.status if side == "links" else values.filtered.status)
@@ -49,7 +55,8 @@ class TopBar(QWidget):
             chip.setChecked(side == name)
         view = {} if side == "values" else cursor.view
         self._bulk.setVisible(side != "links")
-        self._bulk.setText("Accept all…" if "proposals" in view else "Accept in bulk…")
+        what = "for this document" if reading else "all" if "proposals" in view else "in bulk"
+        self._bulk.setText(f"Accept {what}…")
         self._bulk.setEnabled("sample" not in view)
         rules = len(adjudication.ledger.rules)
         self._rules.setText(f"{count(rules, 'rule')}…" if rules else "Rules…")

@@ -108,7 +108,7 @@ class TextBlock:
 
     def __init__(self, text: str, start: int, end: int, index: LaneIndex, geometry: Geometry) -> None:
         self.start, self.end, self._geometry = start, end, geometry
-        self._text = text
+        self._text, self.drawn = text, index.drawn(start, end)
         self._shown = shown = _UNPRINTABLE.sub(" ", text[start:end])
         self._units = list(accumulate((1 + (letter > "\uffff") for letter in shown), initial=0))
         classes = [] if shown.isascii() else [unicodedata.bidirectional(letter) for letter in shown]

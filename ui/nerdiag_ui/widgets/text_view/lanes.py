@@ -4,7 +4,7 @@ Two or more annotators share one track, in which each version of a span is drawn
 who gave it. Otherwise, as with gold and a model, each lane is a titled track of its own.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import combinations
 
@@ -44,6 +44,10 @@ class Lane:
 
     def unread(self, start: int, end: int) -> tuple[Fragment, ...]:
         return () if self.covered is None else gaps(self.covered, start, end)
+
+
+LaneSource = Callable[[int, int], Sequence[Lane]]
+"""Gives the lanes with the spans and links that touch a range, so that a long text is never indexed whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,11 +135,17 @@ class LaneIndex:
         """The parts of a range that no lane covers."""
         return () if self._covered is None else gaps(self._covered, start, end)
 
+    def drawn(self, start: int, end: int) -> list[tuple[str, Span]]:
+        """What touches a range, with the name of its lane."""
+        return [(self.lanes[number].name, span) for number, span in self._touching(start, end)]
+
+    def _touching(self, start: int, end: int) -> list[tuple[int, Span]]:
+        return [self._spans[n] for n in np.flatnonzero((self._start < end) & (self._end > start)).tolist()]
+
     def tracks(self, start: int, end: int) -> list[Track]:
         """What to draw under the line `[start, end)`."""
         given: list[list[Span]] = [[] for _ in self.lanes]
-        for index in np.flatnonzero((self._start < end) & (self._end > start)).tolist():
-            number, span = self._spans[index]
+        for number, span in self._touching(start, end):
             if not isinstance(span, DrawnLink) or span.shows_on(start, end):
                 given[number].append(span)
         present = [

@@ -1,6 +1,6 @@
 """Scrolling through blocks whose heights are known only once they have been in view."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,6 +35,10 @@ class Scroller:
             self.blocks[number] = self._lay_out(number)
             self._heights[number] = self.blocks[number].height
         return self.blocks[number]
+
+    def keep(self, blocks: Collection[TextBlock]) -> None:
+        """Any other is laid out anew when it comes into view."""
+        self.blocks = {number: block for number, block in self.blocks.items() if block in blocks}
 
     def visible(self, height: float) -> Iterator[tuple[TextBlock, float]]:
         """Each block in view, with the y of its top."""

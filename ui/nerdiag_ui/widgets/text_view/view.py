@@ -1,13 +1,13 @@
 """The text view.
 
     view.set_labels(corpus.labels)
-    view.show_text(document.text, lanes_of(corpus, doc))    # or any list of Lane
+    view.show_text(document.text, lanes_of(corpus, doc))    # or any list of Lane, or a LaneSource
     view.highlight(start, end)
 
 All offsets, in and out, are code points.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -34,7 +34,7 @@ from nerdiag.reports.palette import label_colors
 from nerdiag_ui.widgets.parts import set_look, tooltip
 from nerdiag_ui.widgets.text_view.arcs import Arc
 from nerdiag_ui.widgets.text_view.blocks import Geometry, LaneRow, TextBlock, TextLine, block_starts
-from nerdiag_ui.widgets.text_view.lanes import DrawnLink, DrawnSpan, Lane, LaneIndex
+from nerdiag_ui.widgets.text_view.lanes import DrawnLink, DrawnSpan, Lane, LaneIndex, LaneSource
 from nerdiag_ui.widgets.text_view.painter import MARGIN, BlockPainter
 from nerdiag_ui.widgets.text_view.picture import Picture
 from nerdiag_ui.widgets.text_view.scroller import Scroller
@@ -42,6 +42,8 @@ from nerdiag_ui.widgets.text_view.scroller import Scroller
 _WIDEST_TITLE = 110
 _NAMES_SHOWN = 30
 _PICTURE_SHARE = 0.42
+# A lane source is asked about the blocks that start within so many characters, which is about a screenful.
+_STRETCH = 2000
 # A click may slip by this many pixels without becoming a drag.
 _SLIP = 2
 _BY_CHARACTER = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
@@ -64,6 +66,8 @@ class TextView(QAbstractScrollArea):
         """A link whose arcs and arguments stand out, unless the mouse is on another."""
         self._hovered: Link | None = None
         self._starts, self._index = [0], LaneIndex(())
+        self._source: LaneSource | None = None
+        self._stretches: dict[int, LaneIndex] = {}
         self._colours: dict[str, str] = {}
         self._anchor: int | None = None
         self._pressed_at: QPointF | None = None
@@ -76,33 +80,69 @@ class TextView(QAbstractScrollArea):
 
     @property
     def lanes(self) -> Sequence[Lane]:
-        return self._index.lanes
+        return self._source(0, len(self.text)) if self._source else self._index.lanes
+
+    @property
+    def first_in_view(self) -> int:
+        """Where the top line starts."""
+        return next((line.start for line, _ in self._lines()), 0)
 
     def set_labels(self, labels: Iterable[str]) -> None:
         """All the corpus's labels, which fixes their colours."""
         self._colours = label_colors(labels)
         self.viewport().update()
 
-    def show_text(self, text: str, lanes: Sequence[Lane] = (), meta: Mapping[str, Any] | None = None) -> None:
+    def show_text(
+        self, text: str, lanes: Sequence[Lane] | LaneSource = (), meta: Mapping[str, Any] | None = None
+    ) -> None:
         """If the document's `meta` names an image, it stands beside the text."""
         self.picture.show_image(meta or {})
-        self._place_picture()
-        self.text, self._starts, self._index = text, block_starts(text), LaneIndex(lanes)
+        self.text, self._starts = text, block_starts(text)
         self.highlighted = self.selection = self.stressed = self._hovered = None
-        self.picture.show_boxes(text, lanes, None)
+        self._take(lanes)
         self._reset()
+        self._place_picture()
         self._sync()
 
-    def set_lanes(self, lanes: Sequence[Lane]) -> None:
-        """Other lanes under the same text, which stays where it is."""
-        self._index = LaneIndex(lanes)
-        self.picture.show_boxes(self.text, lanes, self.highlighted)
-        self._relayout()
+    def set_lanes(self, lanes: Sequence[Lane] | LaneSource) -> None:
+        """Other lanes under the same text, which stays where it is.
+
+        From one source to another with the same lanes, only the blocks whose spans differ are laid out anew.
+        """
+        before, spot = self._source and self._index.lanes, self._spot()
+        shown = [block for block, _ in self._scroller.visible(self.viewport().height())]
+        self._take(lanes)
+        if self._source and before == self._index.lanes:
+            self._scroller.keep(
+                [b for b in shown if b.drawn == self._index_at(b.start).drawn(b.start, b.end)]
+            )
+        else:
+            self._reset()
+        self._return_to(spot)
+
+    def _take(self, lanes: Sequence[Lane] | LaneSource) -> None:
+        """With a source, `_index` has the lanes without their spans."""
+        self._source, self._stretches = lanes if callable(lanes) else None, {}
+        self._index = LaneIndex(lanes(0, 0) if callable(lanes) else lanes)
+        self._show_boxes()
+
+    def _index_at(self, start: int) -> LaneIndex:
+        """For the block that starts there."""
+        if self._source is None:
+            return self._index
+        if (number := start // _STRETCH) not in self._stretches:
+            after = bisect_left(self._starts, (number + 1) * _STRETCH)
+            end = self._starts[after] if after < len(self._starts) else len(self.text)
+            self._stretches[number] = LaneIndex(self._source(number * _STRETCH, end))
+        return self._stretches[number]
+
+    def _show_boxes(self) -> None:
+        self.picture.show_boxes(self.text, self.lanes if self.picture.path else (), self.highlighted)
 
     def highlight(self, start: int, end: int, *, scroll: bool = True) -> None:
         """Mark a range through all its lanes, and bring it into view. An empty range marks nothing."""
         self.highlighted = (start, end) if start < end else None
-        self.picture.show_boxes(self.text, self.lanes, self.highlighted)
+        self._show_boxes()
         self._follow = scroll
         if scroll:
             self.reveal(start, end)
@@ -161,32 +201,33 @@ class TextView(QAbstractScrollArea):
         font, small = QFont(self.font()), QFont(self.font())
         font.setPointSizeF(self.font().pointSizeF() * 1.15)
         small.setPointSizeF(self.font().pointSizeF() * 0.82)
-        titles = ["proposed", *(lane.title for lane in self.lanes)]
+        titles = ["proposed", *(lane.title for lane in self._index.lanes)]
         left = MARGIN + 2
-        if self.lanes and not self._index.is_shared:
+        if self._index.lanes and not self._index.is_shared:
             widest = max(map(QFontMetricsF(small).horizontalAdvance, titles))
             left = round(min(widest, _WIDEST_TITLE)) + 2 * MARGIN
         self._geometry = Geometry(font, small, left, max(left + 80, self.viewport().width() - MARGIN))
         metrics = QFontMetricsF(font)
         letters = (self._geometry.right - left) / metrics.averageCharWidth()
-        line = metrics.height() + self._geometry.level * min(len(self.lanes), 2)
+        line = metrics.height() + self._geometry.level * min(len(self._index.lanes), 2)
         edges = [*self._starts, len(self.text)]
         self._scroller = Scroller(
             (np.diff(edges) // letters + 1) * line,
-            lambda n: TextBlock(self.text, edges[n], edges[n + 1], self._index, self._geometry),
+            lambda n: TextBlock(self.text, edges[n], edges[n + 1], self._index_at(edges[n]), self._geometry),
         )
 
-    def _relayout(self) -> None:
-        """The highlighted line, or else the first in view, keeps its place."""
+    def _spot(self) -> tuple[int, float] | None:
+        """The offset and the y of the highlighted line, or else of the first in view. None at the top."""
         lines = self._lines()
         mark = self.highlighted[0] if self.highlighted else -1
         kept = [(mark, top + line.top) for line, top in lines if line.start <= mark < line.end]
-        offset, y = (kept or [(line.start, top + line.top) for line, top in lines] or [(0, 0.0)])[0]
-        at_top = self._scroller.position == 0
-        self._reset()
-        if not at_top:
-            number, line = self._line_of(offset)
-            self._scroller.place(number, line.top - y, self.viewport().height())
+        spots = kept or [(line.start, top + line.top) for line, top in lines]
+        return spots[0] if spots and self._scroller.position else None
+
+    def _return_to(self, spot: tuple[int, float] | None) -> None:
+        if spot:
+            number, line = self._line_of(spot[0])
+            self._scroller.place(number, line.top - spot[1], self.viewport().height())
         if self._follow and self.highlighted:
             self.reveal(*self.highlighted)
         self._sync()
@@ -230,7 +271,9 @@ class TextView(QAbstractScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_picture()
         if event.size().width() != event.oldSize().width():
-            self._relayout()
+            spot = self._spot()
+            self._reset()
+            self._return_to(spot)
             return
         if self._follow and self.highlighted:
             self.reveal(*self.highlighted)
