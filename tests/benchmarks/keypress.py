@@ -4,8 +4,9 @@
 
 The real window runs offscreen on a synthetic corpus of three annotators. A press is timed from the key
 event until the page has been repainted. The first round runs while the consensus model is still working
-in the background, and the second after it has finished. With --values, annotators also differ on an
-attribute of every third mention, so that presses lead from spans to values and back.
+in the background, and the second after it has finished. In the third, Shift+Enter also settles the sites
+with the same dispute. With --values, annotators also differ on an attribute of every third mention, so
+that presses lead from spans to values and back.
 """
 
 import os
@@ -18,7 +19,8 @@ from pathlib import Path
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 import numpy as np
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
 from nerdiag.api.inputs import Opened
@@ -32,16 +34,17 @@ from tests.ui.driver import Driver
 
 TARGET_MS = 50
 SITES_PER_DOCUMENT = 20
+FEW_PLACES = 50
 
 
 def synthetic(sites, values=False):
-    """Every other mention is disputed, in its edges, its label or its existence."""
+    """Every other mention is disputed, in its edges, its label or its existence. Names follow Zipf's law."""
     chance, texts, layers = random.Random(0), [], {name: [] for name in "ABC"}
     for _ in range(sites // SITES_PER_DOCUMENT):
         text, spans = "", {name: [] for name in layers}
         for mention in range(2 * SITES_PER_DOCUMENT):
             text += chance.choice(["They met the ", "News came from the ", "It was sold to the "])
-            start, text = len(text), text + f"Name{chance.randrange(5000)}"
+            start, text = len(text), text + f"Name{int(5000 ** chance.random())}"
             label, other = chance.sample(LABELS, 2)
             usual, odd = (start, len(text), label), chance.choice("ABC") if mention % 2 else None
             slip = chance.choice([[(start - 4, len(text), label)], [(start, len(text), other)], []])
@@ -62,7 +65,7 @@ def seconds_without_a_core():
     return int(record.read_text().split()[1]) / 1e9 if record.exists() else 0.0
 
 
-def timed_presses(application, page, presses):
+def timed_presses(application, page, presses, keys=("1", "Return", "0")):
     wall, cpu, disk, waited = [], [], [], []
     project = page.session.project
 
@@ -77,9 +80,16 @@ def timed_presses(application, page, presses):
     project.commit = timed_commit
     for number in range(presses):
         before = in_view()
+        if not page.isActiveWindow():  # With no window manager, nothing does this after a dialog.
+            page.activateWindow()
+            application.processEvents()
         queued, started, used = seconds_without_a_core(), time.perf_counter(), time.thread_time()
-        QTest.keyClick(page.focusWidget(), (Qt.Key.Key_1, Qt.Key.Key_Return, Qt.Key.Key_0)[number % 3])
+        key = "Return" if page.values.isVisible() and len(keys) == 1 else keys[number % len(keys)]
+        QTest.keySequence(page.focusWidget(), QKeySequence(key))
         application.processEvents()
+        while page.controller.busy:
+            time.sleep(0.001)
+            application.processEvents()
         wall.append(time.perf_counter() - started)
         cpu.append(time.thread_time() - used)
         waited.append(seconds_without_a_core() - queued)
@@ -118,8 +128,15 @@ def main(sites=100_000, presses=300, values=False):
         busy = report("While the model works", *timed_presses(application, window.page, presses))
         Driver(window).settle(seconds=1800)
         idle = report("With suggestions", *timed_presses(application, window.page, presses))
+        first = len(project.history())
+        timed = timed_presses(application, window.page, presses, ("Shift+Return",))
+        places = np.array([len(step.decisions) for _, step in project.history()[first:]])
+        few = places <= FEW_PLACES
+        alike = report(f"Alike, {few.sum()} steps of up to {FEW_PLACES} places", *timed[:, few])
+        if not few.all():
+            report(f"Alike, {(~few).sum()} steps of up to {places.max()} places", *timed[:, ~few])
         window.close()
-    return int(max(busy, idle) >= TARGET_MS)
+    return int(max(busy, idle, alike) >= TARGET_MS)
 
 
 if __name__ == "__main__":

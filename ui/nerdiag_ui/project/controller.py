@@ -219,6 +219,11 @@ class ProjectController(QObject):
         """Change the project off the UI thread, behind a dialog that keeps every other step out."""
         adjudication = self.project.adjudication
 
+        def work() -> T:
+            result = write()
+            self.project.adjudication.inputs.prepare()  # They are new after a reload or its undo.
+            return result
+
         def done(result: T) -> None:
             self.busy = False
             self._publish(adjudication)
@@ -226,7 +231,7 @@ class ProjectController(QObject):
 
         self.busy = True
         failed = partial(self._on_refused, adjudication)
-        Wait(self.window, self.worker, title, write, done, failed, in_window=True).open()
+        Wait(self.window, self.worker, title, work, done, failed, in_window=True).open()
 
     def _on_refused(self, adjudication: "AdjudicationState", error: BaseException) -> None:
         self.busy = False

@@ -19,7 +19,7 @@ from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.rows import Row, Run
 
 # With more places than this, a step is made off the UI thread.
-_ALIKE_AT_ONCE = 100
+_ALIKE_AT_ONCE = 300
 
 
 class Decider:
