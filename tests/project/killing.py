@@ -16,6 +16,7 @@ from nerdiag.project import actions
 from nerdiag.project.agenda.actions import reword
 from nerdiag.project.agenda.entries import Agenda
 from nerdiag.project.agenda.questions import Question
+from nerdiag.project.alike import with_alike
 from nerdiag.project.link_actions import edit_links
 from nerdiag.project.project import ProjectFile, create_project
 from nerdiag.project.records import Asked
@@ -35,7 +36,7 @@ def step_with(state, mark, number):
     """Each kind of step in turn. `mark` is stored in what the step sets."""
     if number % 4 == 0:
         place = state.inputs.site_place(0)
-        return actions.decide(state, place, place.spans, reason=mark)
+        return with_alike(state, actions.decide(state, place, place.spans, reason=mark))
     if number % 4 == 1:
         return decide_value(state, place_named(state, DOCUMENT, "mood", ADA), mark)
     if number % 4 == 2:
@@ -46,7 +47,7 @@ def step_with(state, mark, number):
 
 
 def marks_in(step):
-    for decision in step.decisions.values():
+    for decision in filter(None, step.decisions.values()):
         yield from (decision.reason, decision.value or "", *(link.label for link in decision.links))
     yield from (item.wording for item in step.agenda.values())
 
@@ -56,12 +57,14 @@ def decide_for_ever(path, life, pipe):
     for number in itertools.count(life):
         # Some entries fill several pages, so that a kill can fall between them.
         mark = f"{life}.{number}:" + "x" * (9000 if number % 3 == 0 else 0)
+        if number % 4 == 0:
+            project.commit(actions.reopen(project.adjudication, [project.adjudication.inputs.site_place(1)]))
         project.commit(step_with(project.adjudication, mark, number))
         os.write(pipe, f"{life}.{number}\n".encode())
 
 
 def main(path):
-    corpus = corpus_of("Ada Bo Cy", A=work("PER", "glad"), B=work("LOC", "sad"))
+    corpus = corpus_of(["Ada Bo Cy"] * 2, A=[work("PER", "glad")] * 2, B=[work("LOC", "sad")] * 2)
     create_project(path, corpus, [], LoadOptions())
     chance, acknowledged, lost = random.Random(0), set(), set()
     for life in range(KILLS):
@@ -77,6 +80,7 @@ def main(path):
             acknowledged.update(pipe.read().split())
         with ProjectFile.open(path) as project:
             made = {mark.partition(":")[0] for _, step in project.history() for mark in marks_in(step)}
+            assert all(len(step.decisions) == 2 for _, step in project.history() if step.action == "decide")
         lost |= acknowledged - made
     print(json.dumps({"kills": KILLS, "acknowledged": len(acknowledged), "lost": len(lost)}))
 

@@ -36,7 +36,7 @@ def test_enter_and_the_digits_settle_one_site_also_from_the_list(judge):
     page = judge.start(jordans())
     judge.press("1", "Tab", "Return")
     assert page.conclusion.text() == "2 of 5 settled" and page.site_view.options.hasFocus()
-    assert page.site_view.alike.settle.text() == "Shift+Enter  settles both"
+    assert page.site_view.alike.settle.text() == "Shift+Enter  settles 1 too"
 
 
 def test_a_place_that_is_unticked_by_key_stays_open_and_unticked(judge):
@@ -44,7 +44,7 @@ def test_a_place_that_is_unticked_by_key_stays_open_and_unticked(judge):
     alike = page.site_view.alike
     highlight(judge, "LOC")
     judge.press("Tab", "Down", "Space")
-    assert alike.settle.text() == "Shift+Enter  settles 3"
+    assert alike.settle.text() == "Shift+Enter  settles 2 too"
     judge.press("Shift+Return")
     assert judge.gold() == ["Jordan LOC"] * 3 and page.site_view.choices.text == "Air Jordan shoes"
     judge.press("Ctrl+Z")

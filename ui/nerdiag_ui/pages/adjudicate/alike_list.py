@@ -77,8 +77,8 @@ class AlikeList(QWidget):
     def _write_heading(self) -> None:
         listed, ticked = len(self.sites), int(self._ticks.sum())
         self.title.setText(f"The same dispute stands in {count(listed, 'more place')}")
-        which = f"{ticked + 1:,}" if ticked < listed else f"all {listed + 1:,}" if listed > 1 else "both"
-        self.settle.setText(f"Shift+Enter  settles {which}")
+        self.settle.setText(f"Shift+Enter  settles {ticked:,} too" if ticked else "None is ticked")
+        self.settle.setEnabled(bool(ticked))
 
     def _row(self, number: int) -> Row:
         adjudication, site = self._adjudication(), int(self.sites[number])
