@@ -1,6 +1,7 @@
 """The Project menu. What each entry opens is imported only when it is used."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -51,7 +52,10 @@ def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
         "roles": entry("Change a la&yer's role…", "project.revision_dialogs.edit_roles", needs=has_corpus),
         "schema": entry("Change the &schema…", "project.revision_dialogs.edit_schema", needs=has_corpus),
         "merge": entry("&Merge a colleague's copy…", "project.merge_dialog.merge_copy"),
-        "ask": entry("As&k for a second opinion…", "project.opinion_dialogs.ask", needs=has_corpus),
+        "ask": replace(
+            entry("As&k for a second opinion…", "project.opinion_dialogs.ask", needs=has_corpus),
+            starts_group=True,
+        ),
         "answers": entry("Take ans&wers…", "project.opinion_dialogs.choose_answers"),
         "paste answers": entry("&Paste answers", "project.opinion_dialogs.paste_answers"),
         "gold": entry("Export &gold…", "project.gold_dialog.export_gold", "Ctrl+Shift+E", needs=has_corpus),
