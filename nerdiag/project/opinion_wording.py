@@ -22,7 +22,7 @@ def describe_answer(opinion: Opinion, place: Place, text: str) -> str:
 
 def describe_opinion(opinion: Opinion, place: Place, text: str, *, blind: bool = False) -> str:
     """Who answered what, with their comment."""
-    who = "Second opinion" if blind else f"Second opinion from {opinion.author}"
+    who = "Someone" if blind else opinion.author
     said = f"{who}: {describe_answer(opinion, place, text)}{f' ({CHANGED})' * opinion.changed}."
     return f"{said} “{opinion.comment}”" if opinion.comment else said
 
@@ -30,4 +30,6 @@ def describe_opinion(opinion: Opinion, place: Place, text: str, *, blind: bool =
 def describe_lost(opinion: Opinion, place: Place, text: str) -> str:
     """All of an opinion whose place is gone, since nothing else will show it."""
     words = quote(text[place.start : place.end] or place.attribute)
-    return f"{words} in {place.document} is gone. {describe_opinion(opinion, place, text)}"
+    return (
+        f"{words} in {place.document} is gone. Second opinion from {describe_opinion(opinion, place, text)}"
+    )

@@ -61,7 +61,7 @@ def disclosure(asked: Questionnaire) -> list[str]:
     """What a sender should know before the page leaves their machine."""
     documents = count(len({question.place.document for question in asked.questions}), "document")
     return [
-        f"It asks about {asked.contents}, and holds text: the passage around each, from {documents}. "
+        f"The page asks about {asked.contents}, and holds text: the passage around each, from {documents}. "
         "It names no annotator and no document.",
         *asked.left_out,
     ]

@@ -6,7 +6,7 @@ import pytest
 
 import nerdiag
 from nerdiag import InputError, Link, OutputError, Span
-from nerdiag.corpus.span import Annotation
+from nerdiag.corpus.span import Annotation, Region
 from nerdiag.project import actions
 from nerdiag.project.choices import SiteChoices
 from nerdiag.project.link_choices import link_options
@@ -73,6 +73,23 @@ def test_the_page_holds_passages_and_neither_names_nor_notes(tmp_path):
     assert page_data(path)["questions"][0]["note"] == "Ask Annabel"
 
 
+def test_text_between_far_arguments_is_left_out_and_boxes_are_counted(tmp_path):
+    def work(relation, box):
+        ada, ulm = Span.at(0, 3, "PER", regions=(Region(box),)), Span.at(1011, 1014, "LOC")
+        return Annotation([ada, ulm], [Link.relation(relation, ada, ulm)])
+
+    text = f"Ada {'and so on ' * 50}SECRET {'and so on ' * 50}Ulm"
+    corpus = corpus_of(text, A=work("visits", (0, 0, 9, 9)), B=work("left", (50, 50, 90, 90)))
+    project = nerdiag.Project.create(tmp_path / "w.nerdiag", corpus)
+    state = project._file.adjudication
+    for place in state.inputs.link_sites:
+        project._file.commit(actions.set_remark(state, place, flagged=True))
+    told = project.ask(page := tmp_path / "q.html")
+    assert told[2] == "Left out: 1 flagged place about boxes, since the page holds no images."
+    first, last = (passage["text"] for passage in page_data(page)["questions"][0]["passages"])
+    assert (first[:3], last[-3:], "SECRET" in first + last) == ("Ada", "Ulm", False)
+
+
 def test_what_cannot_be_asked_is_refused(project, tmp_path):
     with pytest.raises(InputError, match=r"must end in \.html"):
         project.ask(project.path)
@@ -102,7 +119,7 @@ def test_a_persons_latest_answer_holds_in_whatever_order_the_files_come(project,
     steps = len(project._file.history())
     assert project.take_answers(first) == ["2 answers from Kim: 2 already here."]
     assert len(project._file.history()) == steps
-    assert project.take_answers(second) == ["1 answer from kim: 1 in place of an earlier one."]
+    assert project.take_answers(second) == ["1 answer from kim: 1 updated."]
     assert "1 older than what is here" in project.take_answers(first)[0]
     assert said(project) == ["kim: “Oslo Bank” ORG", "Kim: “Ulm” LOC"]
 

@@ -15,7 +15,7 @@ from nerdiag.project.reload.colleague import moved_onto
 
 _FATES = {
     "new": "new",
-    "replacing": "in place of an earlier one",
+    "replacing": "updated",
     "known": "already here",
     "older": "older than what is here, and passed over",
 }

@@ -34,7 +34,7 @@ def test_from_flags_to_a_decision_by_a_second_opinion(judge, choose, tmp_path):
         ("3", True, False),
         ("0", False, False),
     ]
-    assert "Second opinion from Kim: “Ulm” PER. “<b>A surname</b>”" in judge.words()
+    assert "Kim: “Ulm” PER. “<b>A surname</b>”" in judge.words()
     judge.press("B")
     shown = f"{judge.words()} {judge.options}"
     assert ("A surname" in shown, "Kim" in shown, "Lee" in shown) == (True, False, False)
@@ -73,4 +73,4 @@ def test_opinions_on_links_and_values_stand_beside_their_versions(judge, tmp_pat
     assert "–visits→ “Ulm”. “See page 4”" in judge.words()
     judge.press("T")
     assert "middling ❝ Kim" in " ".join(listed(judge.page.values.pane.options)[2].replace("|", "").split())
-    assert "from Kim: middling. “See page 4”" in judge.words()
+    assert "Kim: middling. “See page 4”" in judge.words()
