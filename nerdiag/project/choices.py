@@ -42,7 +42,9 @@ class SiteChoices:
     """The options at one place, with `cursor` on the highlighted one.
 
     They are ordered by votes and then by text, so their keys depend on neither names nor suggestions.
-    `is_new` says that the place is a span that is only now being added.
+    `is_new` says that the place is a span that is only now being added. A site that `is_checked` belongs
+    to a check sample, and shows neither a suggestion nor what a rule or a bulk step made of it. Its `cursor`
+    counts only once the adjudicator `has_picked` it.
     """
 
     def __init__(
@@ -58,6 +60,8 @@ class SiteChoices:
         self.text = adjudication.inputs.text(place.document)
         self.versions = adjudication.inputs.versions(place)
         self.decision, self.remark = adjudication.decision(place), adjudication.remark(place)
+        self.is_checked = self.site is not None and not proposals and adjudication.ledger.awaits_check(place)
+        self.decision, self.has_picked = None if self.is_checked else self.decision, not self.is_checked
         fixes = fixes_at(adjudication, place, proposals)
         self.options = [SpanOption(self._after(proposal), proposal=proposal) for proposal in fixes]
         given: dict[Spans, list[str]] = {}
@@ -108,6 +112,8 @@ class SiteChoices:
 
     def suggest(self, spans: Spans, confidence: float, *, move: bool) -> None:
         """Without `move`, the highlight stays on what the user is already looking at."""
+        if self.is_checked:
+            return
         looked_at, option = self.chosen, self._option(ordered(spans))
         option.confidence = confidence
         self.cursor = self.options.index(option if move and not self.proposals else looked_at)

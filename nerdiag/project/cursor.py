@@ -9,13 +9,13 @@ from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.arrays import Floats, Ints
-from nerdiag.project.queue import Queue, first_waiting, fixes_at, proposal_queue, site_queue, unanimous_sample
+from nerdiag.project.queue import Queue, first_waiting, fixes_at, proposal_queue, sample_queue, site_queue
 from nerdiag.project.records import Place, Step
 from nerdiag.project.state import AdjudicationState, Status
 
 SITE_FILTERS = ("kind", "surface", "label", "label_pair", "annotator", "pair", "pattern", "document", "text")
 View = Mapping[str, Any]
-"""What a queue holds: any of SITE_FILTERS, `status` and `order`; or `sample`, a number of unanimous spans;
+"""What a queue holds: any of SITE_FILTERS, `status` and `order`; or `sample`, what a check is drawn from;
 or `proposals`, with their `title`; or `reading`, the id of the document that is being read."""
 
 # Someone who lists these wants to see each in turn, although none of them is waiting for a decision.
@@ -32,7 +32,7 @@ def _queue_for(
     if "proposals" in view:
         return proposal_queue(adjudication, view["proposals"])
     if "sample" in view:
-        return unanimous_sample(adjudication, view["sample"])
+        return sample_queue(adjudication, view["sample"])
     filters = {name: view[name] for name in SITE_FILTERS if name in view}
     return site_queue(
         adjudication,
@@ -73,6 +73,8 @@ class QueueCursor:
         confidence: Floats | None,
     ) -> None:
         self.view = _valid_view(view, found)
+        if self.view.get("sample") not in adjudication.ledger.samples:
+            self.view.pop("sample", None)
         self.queue = queue = _queue_for(self.view, adjudication, found, confidence)
         self._positions = {place: len(queue.sites) + index for index, place in enumerate(queue.places)}
         self._place_status = np.array(

@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from nerdiag.analyses.disagreements.sites import UNANIMOUS
 from nerdiag.analyses.proposals import Proposal
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 from nerdiag.project.records import Place
@@ -23,6 +22,8 @@ class Queue:
     sites: Ints
     places: Sequence[Place] = ()
     proposals: Mapping[Place, Sequence[Proposal]] = field(default_factory=dict)
+    is_check: bool = False
+    """In a check sample, what a rule or a bulk step has settled is still to be decided."""
 
     def __len__(self) -> int:
         return len(self.sites) + len(self.places)
@@ -34,6 +35,8 @@ class Queue:
 
     def status_of(self, adjudication: AdjudicationState, place: Place) -> Status:
         """A place that was decided on other grounds is open again while a proposal for it still applies."""
+        if self.is_check and adjudication.ledger.awaits_check(place):
+            return Status.DEFERRED if adjudication.remark(place).deferred else Status.OPEN
         decision, proposals = adjudication.decision(place), self.proposals.get(place, ())
         if decision is None or any(decision.reason.endswith(item.reason) for item in proposals):
             return adjudication.status_of(place)
@@ -79,12 +82,9 @@ def site_queue(
     return Queue(chosen, [place for place, keep in zip(others, wanted, strict=True) if keep])
 
 
-def unanimous_sample(adjudication: AdjudicationState, size: int, *, seed: int = 0) -> Queue:
-    """A random sample of the spans that everyone gave, since everyone can be wrong."""
-    inputs = adjudication.inputs
-    rows = inputs.undisputed_rows[inputs.sites.site_of_row[inputs.undisputed_rows] == UNANIMOUS]
-    drawn = np.random.default_rng(seed).permutation(rows)[:size]
-    return Queue(drawn[:0], [inputs.row_place(row) for row in drawn.tolist()])
+def sample_queue(adjudication: AdjudicationState, of: str) -> Queue:
+    """The places of a check sample, in the order of the draw."""
+    return Queue(np.empty(0, dtype=np.int64), list(adjudication.ledger.samples[of].expected), is_check=True)
 
 
 def proposal_queue(adjudication: AdjudicationState, proposals: Sequence[Proposal]) -> Queue:

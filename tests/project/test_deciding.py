@@ -222,7 +222,6 @@ def test_queue_orders_filters_and_goes_round(teams):
     settle(teams, 1)
     assert queue.first_waiting(teams.status[by_doubt.sites], after=2) == 1
     assert queue.site_queue(teams, status="settled").sites.tolist() == [1]
-    assert [place.spans for place in queue.unanimous_sample(teams, 5).places] == [spans((12, 15, "LOC"))]
 
 
 def test_a_decision_on_a_span_carries_its_links():

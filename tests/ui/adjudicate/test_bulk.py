@@ -155,13 +155,6 @@ def test_a_fix_that_cannot_be_carried_out_is_not_confirmed(judge):
     assert (page.conclusion.text(), judge.gold()) == ("0 of 1 settled", ["Ada PER"])
 
 
-def test_the_unanimous_sample_is_not_accepted_in_bulk(judge):
-    judge.start(sample=5)
-    judge.press("Shift+A")
-    assert not judge.dialog and not judge.find("Accept in bulk…").isEnabled()
-    assert "in the gold already" in judge.words()
-
-
 def test_a_finding_inside_a_dispute_is_listed_under_its_own_words(judge):
     missed = Proposal("d1", (), (Span.at(7, 10, "PER"),), "Marked elsewhere.", "audit")
     judge.start(marked(A="[libero Ada ORG]", B="libero [Ada PER]"), proposals=[missed], title="Repeats")

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QApplication, QCheckBox
 
 from nerdiag.api import adjudication as jobs
 from nerdiag.api.merge import MergeOptions
@@ -14,12 +14,13 @@ from nerdiag.core.wording import count, listing
 from nerdiag.corpus.tag_options import OutputScheme
 from nerdiag.project.outcomes.gold import OPEN_SITES, export_status
 from nerdiag.project.state import AdjudicationState
+from nerdiag.reports.content.gold_quality import methods, summary
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.shell.settings import settings
 from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.files import ask_folder, ask_target
 from nerdiag_ui.widgets.flags import in_window_words
-from nerdiag_ui.widgets.parts import Choice, clear, column, label, panel, row, scrolling, selectable
+from nerdiag_ui.widgets.parts import Choice, button, clear, column, label, panel, row, scrolling, selectable
 from nerdiag_ui.widgets.saving import confirm
 
 _TAGGED_FORMATS = ("conll", "huggingface")
@@ -161,6 +162,8 @@ class GoldDialog(ActionDialog):
                 f"{values[origin]:,} {words}" for origin, words in _VALUE_ORIGINS.items() if origin in values
             ]
             self._say(f"Values of attributes and document labels: {listing(parts, len(parts))}.")
+        for sentence in summary(gold.account.estimates) if gold.account else ():
+            self._say(sentence)
         self._say_attributes()
         for notice in gold.notices:
             self._say(notice.message, "muted" if notice.level == "info" else "warning")
@@ -168,7 +171,15 @@ class GoldDialog(ActionDialog):
         self._say("What this format cannot hold" if losses else "This format loses nothing.", "strong")
         for loss in losses:
             self._say(loss.message, "muted" if loss.level == "info" else "warning")
+        if gold.account:
+            self._say_methods(methods(gold.account))
         self.action.setEnabled(bool(gold.documents))
+
+    def _say_methods(self, paragraph: str) -> None:
+        copy = button("Copy", lambda: QApplication.clipboard().setText(paragraph), "link")
+        self.summary.addSpacing(8)
+        self.summary.addWidget(panel(row(label("Methods paragraph", "strong"), copy, None)))
+        self._say(paragraph, "muted")
 
     def _say_attributes(self) -> None:
         for sentence in self._status.attributes_in_words:

@@ -61,7 +61,8 @@ class PlaceLanes:
                 for span in at.spans
             }
             lanes = self._versions(*near, settled)
-            results = [span for _, made in decided for span in made.spans]
+            unseen = place if adjudication.ledger.awaits_check(place) else None
+            results = [span for at, made in decided if at != unseen for span in made.spans]
             if place.subject == "attribute":
                 results = [span for span in results if any(map(span.shared_length, place.spans))]
             asides = [Lane("decided", results, links=self._links), extra]

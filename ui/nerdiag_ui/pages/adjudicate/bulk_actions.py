@@ -48,6 +48,10 @@ class BulkActions:
     def make_rule(self) -> None:
         choices, draft = self._site_view.choices, self._site_view.draft
         assert choices is not None
+        if self._navigator.view.get("sample") == "sites":
+            return self._tell(
+                "A rule made from the sample would void the check. Make it outside this queue.", True
+            )
         pattern = self._navigator.pattern_of(choices)
         own = pattern.answers if pattern else ()
         answers = choices.rules_giving(
@@ -69,9 +73,7 @@ class BulkActions:
         if cursor.queue.proposals:
             self._open(FixesDialog(controller, adjudication, cursor, self._take), "A")
         elif "sample" in self._navigator.view:
-            self._tell(
-                "Unanimous spans are in the gold already. The sample is for reading them one by one.", True
-            )
+            self._tell("A check sample is for deciding one by one.", True)
         else:
             blind = self._site_view.blind
             self._open(

@@ -58,6 +58,8 @@ class Decider:
             site_view.answer(site_view.options.current)
         elif site_view.draft:
             self._settle(site_view.draft.result, site_view.draft.replacing, ticked)
+        elif not self._choices.has_picked:
+            self._tell("Nothing is highlighted in a check. Choose a version by its number.", True)
         else:
             self._settle(self._choices.chosen.spans, (), ticked)
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from nerdiag.core.wording import count
+from nerdiag.project.checks.sample import unchecked
 from nerdiag.project.cursor import View
 from nerdiag.project.link_actions import open_link_places
 from nerdiag.project.state import AdjudicationState, Status
-from nerdiag_ui.pages.adjudicate.filters import SAMPLE_SIZE
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.project.gold_dialog import export_gold
 from nerdiag_ui.shell.context import Context
@@ -39,6 +39,8 @@ def what_next(
     left = f"{count(total, 'site')} still open in the project. " if (total := spans + links + values) else ""
     whole = not left and "proposals" not in view
     title = "Every site is settled" if whole else "That was the last of this queue"
+    if "sample" in view and not unchecked(adjudication, view["sample"]):
+        title, left = "The check is done", f"Its result is at the foot of the page. {left}"
     return Need(title, f"{left}K goes back; Ctrl+Shift+E exports gold.", remedies)
 
 
@@ -49,5 +51,5 @@ def why_empty(context: Context, view: View, show_view: Callable[[View], object],
     if not compared:
         text = "With one annotator there are no disagreements. Findings of the audit can be fixed here."
         return Need("Nobody to disagree with", text, {"Go to Audit": partial(context.go, "audit")})
-    sample = {"Check a sample of unanimous spans": partial(show_view, {"sample": SAMPLE_SIZE})}
+    sample = {"Check a sample of unanimous spans": partial(show_view, {"check": "unanimous"})}
     return Need("The annotators agree on every span", "They could still all be wrong.", sample)

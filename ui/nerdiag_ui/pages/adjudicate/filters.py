@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from nerdiag.core.wording import listing
+from nerdiag.project.checks.sample import NOUNS
 from nerdiag.project.cursor import SITE_FILTERS, View
 from nerdiag.reports.palette import KIND_COLORS
 from nerdiag_ui.widgets.parts import Choice, button, column, label, row, set_look, tooltip
@@ -13,8 +14,6 @@ from nerdiag_ui.widgets.parts import Choice, button, column, label, row, set_loo
 if TYPE_CHECKING:
     from nerdiag.analyses.disagreements.analysis import Disagreements
 
-# If none of a hundred random spans is wrong, under 3% of all are, at 95% confidence.
-SAMPLE_SIZE = 100
 _STATUSES = {
     "All sites": None,
     "Open": "open",
@@ -23,11 +22,12 @@ _STATUSES = {
     "Answered": "answered",
     "Inputs changed": "changed",
     "Settled": "settled",
-    "Unanimous sample": "sample",
+    "Check sample": "sites",
+    "Unanimous sample": "unanimous",
 }
 _ORDERS = {"By document": None, "Least certain first": "least-certain", "Settles most first": "settles-most"}
 _TIPS = {
-    "status": f"The sample is {SAMPLE_SIZE} random spans that everyone gave, since everyone can be wrong.",
+    "status": "The samples are random sites, and random spans that everyone gave. They judge gold.",
     "annotator": "Sites where this annotator is outvoted.",
     "order": "Least certain follows the consensus model. Settles most starts with the largest pattern.",
 }
@@ -71,7 +71,7 @@ class Filters(QWidget):
     def show_view(self, view: View, *, blind: bool) -> None:
         self._view, proposed = view, "proposals" in view
         for name, choice in self.choices.items():
-            choice.set_value("sample" if name == "status" and "sample" in view else view.get(name))
+            choice.set_value(view.get("sample", view.get(name)) if name == "status" else view.get(name))
             set_look(choice, "set" if name != "order" and choice.currentIndex() else "")
             hidden = proposed or choice.count() < 2 or (blind and name == "annotator")
             choice.setVisible(not hidden and (name == "status" or "sample" not in view))
@@ -84,8 +84,8 @@ class Filters(QWidget):
     def _on_chosen(self, name: str) -> None:
         value = self.choices[name].value()
         view = {key: kept for key, kept in self._view.items() if key not in (name, "sample")}
-        if name == "status" and value == "sample":
-            view = {"sample": SAMPLE_SIZE}
+        if name == "status" and value in NOUNS:
+            view = {"check": value}
         elif value is not None:
             view[name] = value
         self.changed.emit(view)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from nerdiag.project.choices import LAST_DIGIT
 from nerdiag.project.draft import Edge
 from nerdiag_ui.pages.adjudicate.bulk_actions import BulkActions
+from nerdiag_ui.pages.adjudicate.check_line import CheckLine
 from nerdiag_ui.pages.adjudicate.decider import Decider
 from nerdiag_ui.pages.adjudicate.document_view import DocumentView
 from nerdiag_ui.pages.adjudicate.editor import Editor
@@ -34,6 +35,7 @@ _HINTS = {
     "proposals": ("confirm", "dismiss", "edit", "label", "defer", "flag", "note", "next", "undo"),
     "reading": ("confirm", "edit", "label", "next", "next document", "finish", "gold", "undo", "view"),
     "read": ("after", "add", "next document", "previous document", "finish", "gold", "undo", "view"),
+    "check": ("edit", "label", "defer", "flag", "note", "next", "undo"),
     "draft": ("confirm", "cancel", "label", "split", "join", "fragment", "add", "remove"),
     "prompt": ("confirm", "cancel"),
     "links": ("confirm", "edit", "label", "reverse", "link", "note", "rule", "undo", "switch"),
@@ -43,6 +45,7 @@ _HINTS = {
 _PLAIN_HINTS = {
     "sites": "1–9, 0 choose",
     "proposals": "1–9, 0 choose",
+    "check": "1–9, 0 choose",
     "reading": "1–9, 0 choose",
     "links": "1–9, A, 0 choose",
     "link draft": "←→ move",
@@ -80,6 +83,7 @@ class KeyTarget(Protocol):
     decider: Decider
     editor: Editor
     bulk_actions: BulkActions
+    checks: CheckLine
     sides: Sides
     documents: DocumentView
     links: LinkView
@@ -170,6 +174,8 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
         "rule": key("Make it a &rule…", many.make_rule, "R", first=True, links=ties.make_rule),
         "rules": anywhere("Ru&les…", many.list_rules, "Shift+R", links=many.list_rules),
         "bulk": anywhere("Accept in bul&k…", accept_many, "Shift+A"),
+        "check": anywhere("&Check random sites", partial(page.checks.open, "sites"), "Ctrl+Shift+K"),
+        "check unanimous": anywhere("Check unani&mous spans", partial(page.checks.open, "unanimous")),
         "blind": Command("&Blind", page.toggle_blind, ["B"], MENU, checked=lambda: page.site_view.blind),
         "undo": anywhere("&Undo", decide.undo, "Ctrl+Z", menu=EDIT, links=decide.undo),
         "redo": anywhere("&Redo", decide.redo, "Ctrl+Shift+Z", "Ctrl+Y", menu=EDIT, links=decide.redo),

@@ -14,6 +14,7 @@ from nerdiag.project.state import AdjudicationState
 from nerdiag.project.values.queue import place_of_site
 from nerdiag_ui.pages.adjudicate.bookmark import Bookmark
 from nerdiag_ui.pages.adjudicate.bulk_actions import BulkActions
+from nerdiag_ui.pages.adjudicate.check_line import CheckLine
 from nerdiag_ui.pages.adjudicate.decider import Decider
 from nerdiag_ui.pages.adjudicate.document_view import DocumentView
 from nerdiag_ui.pages.adjudicate.editor import Editor
@@ -81,6 +82,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         begin = self.links.editor.begin_type, self.value_decider.begin_value
         typing = TypedLabels(self.site_view, self.editor, self.sides, self.on_key, *begin)
         typing.watch(self, self.site_view.options, self.site_view.excerpt.view, self.navigator.list)
+        self.checks = CheckLine(self.controller, self.adjudication, self._show_spans, self.tell)
         self._commands = page_commands(self)
         self._halted = self._awaits_order = False
         self._at: tuple[str, int, int] | None = None
@@ -102,6 +104,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self.content.addWidget(self.sides, 1)
         self.content.addLayout(row((self.told, 1), self._tally.asides))
         self.content.addWidget(self._hints)
+        self.content.addWidget(self.checks)
 
     def _connect(self) -> None:
         self.filters.changed.connect(self.show_view)
@@ -153,6 +156,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self.filters.offer(result.found)
         self.suggester.stop()
         self.suggester.refresh()
+        self.checks.start()
         self.links.start()
         self.values.start()
 
@@ -207,6 +211,9 @@ class AdjudicatePage(Page[jobs.FoundSites]):
 
     def _show_queue(self, view: View, at: Sequence[Any] | None) -> None:
         navigator, blind = self.navigator, self.site_view.blind
+        if "check" in view:
+            self.filters.show_view(navigator.view, blind=blind)
+            return self.checks.open(view["check"])
         navigator.set_view({name: value for name, value in view.items() if not (blind and name in _NAMING)})
         self._awaits_order = view.get("order") == "least-certain" and self.suggester.latest is None
         if self._awaits_order:
@@ -217,6 +224,10 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self._top.blind.setChecked(blind)
         position = navigator.cursor.position_at(self.adjudication(), *at) if at else None
         navigator.go_to(navigator.cursor.position if position is None else position)
+
+    def _show_spans(self, view: View) -> None:
+        self.sides.show_spans()
+        self.show_view(view)
 
     # Commands
 
@@ -318,16 +329,12 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             text = "You can still set any value, with V on a span."
             return Need("No attribute is in dispute", text, {"Set a value": self.values.look_around})
 
-        def show_spans(view: View) -> None:
-            self.sides.show_spans()
-            self.show_view(view)
-
         everything = self.values.show_all if self.values.filter.value() else None
         return what_next(
             self.controller,
             self.adjudication(),
             {},
-            show_spans,
+            self._show_spans,
             partial(self.sides.show_side, "links"),
             self.values.waiting,
             everything,
@@ -335,6 +342,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
 
     def _show_progress(self) -> None:
         self._top.show_state(self.adjudication(), self.navigator.cursor, self.documents)
+        self.checks.show_view(self.navigator.view)
         self._show_hints()
         self._bookmark.move(self.state())
 
@@ -344,6 +352,8 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             mode = self.links.mode if side == "links" else "prompt" if self.values.pane.answer else "values"
         elif site_view.prompt or site_view.draft:
             mode = "prompt" if site_view.prompt else "draft"
+        elif view.get("sample") == "sites":
+            mode = "check"
         elif "reading" in view:
             mode = "reading" if site_view.choices else "read"
         else:
@@ -376,9 +386,11 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         else:
             self.navigator.list.viewport().update()
         self.values.follow(effect)
-        if any(place.subject != "attribute" for place in effect.decisions):
+        if effect.samples or any(place.subject != "attribute" for place in effect.decisions):
             self.suggester.pause.start()
-        if effect.action == "merge":
+        if effect.samples and "sample" in self.navigator.view:
+            self.show_view(self.navigator.view)
+        elif effect.action == "merge":
             self.links.refill()
             self.show_view(self.navigator.view, self._at)
             self.sides.show_side(self.sides.side)

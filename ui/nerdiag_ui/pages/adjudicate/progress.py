@@ -43,7 +43,7 @@ class QueueProgress(QWidget):
             cursor.queue.sites,
             cursor.queue.places,
         )
-        outside = int(waiting.sum() - waiting[sites].sum())
+        outside = 0 if cursor.queue.is_check else int(waiting.sum() - waiting[sites].sum())
         self._show(cursor.statuses(adjudication), outside, len(others) if len(sites) else 0)
 
     def show_documents(self, progress: DocumentProgress, doc: int) -> None:

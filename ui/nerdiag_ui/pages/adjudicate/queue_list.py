@@ -24,8 +24,11 @@ def queue_row(
     adjudication: AdjudicationState, cursor: QueueCursor, found: "Disagreements | None", position: int
 ) -> Row:
     queue, status = cursor.queue, cursor.status_at(adjudication, position)
-    if position < len(queue.sites):
-        site, sites = int(queue.sites[position]), adjudication.inputs.sites
+    site = int(queue.sites[position]) if position < len(queue.sites) else None
+    if queue.is_check:
+        site = adjudication.inputs.site_of(queue.places[position])
+    if site is not None:
+        sites = adjudication.inputs.sites
         words, flagged = sites.text_of(site)[sites.start[site] : sites.end[site]], adjudication.flagged[site]
         kind = kind_of(found, site)
         tags = [Run(kind, "dot", KIND_COLORS.get(kind, ""))]

@@ -36,6 +36,8 @@ def briefing(
         lines.append((f"Note: {choices.remark.note}", ""))
     if links := [describe_link(link, choices.text) for _, link in links_at(adjudication, choices.place)]:
         lines.append((f"{count(len(links), 'link')} (Ctrl+T): {listing(links, _LINKS_SHOWN)}", ""))
+    if choices.is_checked:
+        return [*lines, ("In the random check: no suggestion is shown, so that it cannot sway you.", "muted")]
     if pattern:
         still_open = int((adjudication.status[pattern.sites] < Status.CHANGED).sum()) - (
             choices.decision is None

@@ -197,7 +197,8 @@ class SiteView(QWidget):
         elif self.draft:
             self.options.fill(len(self.draft.pieces), self._piece_row, self.draft.cursor)
         else:
-            self.options.fill(len(self.choices.options), self._option_row, self.choices.cursor)
+            cursor = self.choices.cursor if self.choices.has_picked else -1
+            self.options.fill(len(self.choices.options), self._option_row, cursor)
         self._filling = False
         height = min(len(self.options), _ROWS_SHOWN) * self.options.verticalHeader().defaultSectionSize()
         height += 2 * self.options.frameWidth()
@@ -211,7 +212,7 @@ class SiteView(QWidget):
             self.draft.cursor = number
             self.redraw()
         else:
-            self.choices.cursor = number
+            self.choices.cursor, self.choices.has_picked = number, True
             self._brief()
 
     def _answer_row(self, number: int) -> Row:
@@ -253,7 +254,9 @@ class SiteView(QWidget):
         assert choices is not None
         spans, replacing = (draft.result, draft.replacing) if draft else (choices.chosen.spans, [])
         lines: list[Line] = [
-            (f"⚠ {text}", "warning") for text in choices.warnings(adjudication, spans, replacing)
+            (f"⚠ {text}", "warning")
+            for text in choices.warnings(adjudication, spans, replacing)
+            if draft or choices.has_picked
         ]
         if draft:
             lines.append((_MOUSE, "muted"))
