@@ -19,6 +19,7 @@ from nerdiag.api.options import (
 )
 from nerdiag.api.result import Result
 from nerdiag.core.errors import InputError
+from nerdiag.core.messages import free_text
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import score
 from nerdiag.loading.options import LoadOptions
@@ -90,8 +91,9 @@ def run(inputs: Source, options: CompareOptions, progress: Progress = silent) ->
         _dated(sources, number if read[1:] else None, read[-1], is_last=number == len(read) - 1)
         for number, sources in enumerate(rounds)
     ]
-    parts["rules"] = [rule for rules, _ in dated for rule in rules]
-    parts["answered"] = [question for _, questions in dated for question in questions]
+    parts["rules"] = [rule for rules, _, _ in dated for rule in rules]
+    parts["answered"] = [question for _, questions, _ in dated for question in questions]
+    parts["revised"] = {id: text for _, _, revised in dated for id, text in revised.items()}
     resampling: dict[str, Any] = {"bootstrap": options.bootstrap, "seed": options.seed}
     step = portion(progress, 0.3, 1)
     result = compare(*corpora, **parts, **resampling, width=options.width, progress=step)
@@ -184,13 +186,13 @@ def _paths_of(source: Any) -> Sequence[str]:
 
 def _dated(
     sources: tuple[Source, ...], number: int | None, last: Opened, *, is_last: bool
-) -> tuple[list["DatedRule"], list["DatedQuestion"]]:
-    """The rules and the answered questions about spans of a round that is a project.
+) -> tuple[list["DatedRule"], list["DatedQuestion"], dict[str, str | None]]:
+    """The rules, and the answered and the revised questions, about spans of a round that is a project.
 
     They are given in the labels of the last round.
     """
     if not is_one_project(sources):
-        return [], []
+        return [], [], {}
     from nerdiag.analyses.disagreements.answers.answer import Answer
     from nerdiag.analyses.rounds.questions import DatedQuestion, DatedRule, Moment
     from nerdiag.project.project import read_dates, read_ledger
@@ -207,7 +209,13 @@ def _dated(
         return answer
 
     questions, source = [], dict[str, str]()
+    revised: dict[str, str | None] = {}
     for id, item in ledger.agenda.items():
+        if item.dismissed:
+            revised |= dict.fromkeys(asked.id for asked in item.asked)
+        elif item.wording:
+            # Merged questions keep a row each, so the wording goes to the first.
+            revised[item.asked[0].id] = free_text(item.wording)
         if not item.answer:
             continue
         names = [name for name in map(rule_id, item.answer.rules) if name in ledger.rules]
@@ -222,7 +230,7 @@ def _dated(
         for name, rule in ledger.rules.items()
         if (answer := restated(rule.answer))
     ]
-    return rules, questions
+    return rules, questions, revised
 
 
 def _earlier(sources: tuple[Source, ...], later: Opened, progress: Progress) -> Opened:

@@ -56,3 +56,12 @@ def listing(items: Sequence[str], limit: int = 5, total: int = 0) -> str:
 def name_listing(names: Iterable[str], limit: int = 5) -> str:
     """A `listing` of annotators, or of other names."""
     return listing(list(map(named, names)), limit)
+
+
+def person(name: str) -> Message:
+    """An annotator in a sentence. A bare number would be read as a count."""
+    return user_value("name", name, f"Annotator {name}" if name.isdigit() else name)
+
+
+def person_listing(names: Iterable[str], limit: int = 5) -> str:
+    return listing(list(map(person, names)), limit)

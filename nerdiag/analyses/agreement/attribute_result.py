@@ -85,7 +85,10 @@ class AttributeAgreement:
 
     @property
     def title(self) -> str:
-        return Message("{} {}", NOUNS[self.attribute.target], self.attribute.cited)
+        noun = NOUNS[self.attribute.target]
+        # Tools often call their only document label "label".
+        says_more = self.attribute.name.casefold() not in noun.split()
+        return Message("{} {}", noun, self.attribute.cited) if says_more else noun
 
     @property
     def is_disputed(self) -> bool:

@@ -1,7 +1,7 @@
 """Rounds of annotation side by side: did agreement change, and which questions came or went?"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -22,6 +22,7 @@ from nerdiag.analyses.rounds.questions import (
     DatedQuestion,
     DatedRule,
     Fate,
+    as_revised,
     follow_questions,
     follow_rules,
 )
@@ -106,6 +107,7 @@ def compare(
     whole: Corpus | None = None,
     rules: Sequence[DatedRule] = (),
     answered: Sequence[DatedQuestion] = (),
+    revised: Mapping[str, str | None] | None = None,
     notes: Sequence[Notice] = (),
     bootstrap: int = 1000,
     seed: int = 0,
@@ -115,6 +117,7 @@ def compare(
     """Compare two or more rounds. Documents in several are resampled together, which sharpens the test.
 
     If the rounds are parts of one `whole`, its questions are followed too, since a small part shows few.
+    `revised` has the lead's own wording of questions by their ids, and None for those that were dismissed.
     `width` is the interval width for which to estimate how many more documents the last round needs.
     All rounds are trimmed or none: by the choice of the latest that made one.
     """
@@ -139,12 +142,13 @@ def compare(
         for n, corpus in enumerate(searched)
     ]
     occasions = [Occasions(own.sites) for own in counts]
+    fates = follow_questions(occasions, found, rules, answered, portion(progress, 0.85, 1))
     return Rounds(
         corpora,
         whole,
         frozenset(pattern.id for pattern in found[-1]),
         trend,
-        follow_questions(occasions, found, rules, answered, portion(progress, 0.85, 1)),
+        as_revised(fates, revised or {}),
         follow_rules(rules, occasions, found),
         old,
         new,

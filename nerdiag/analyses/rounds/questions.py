@@ -1,8 +1,8 @@
 """What became of each question for the guideline, and of each rule's disputes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -180,6 +180,12 @@ def follow_questions(
         sides = dated or (Rate.of(Tally.of_all(before)), Rate.of(Tally.of_all(after)))
         fates.append(Fate(id, description, rates, *sides, since_answer=bool(dated)))
     return _ranked(fates)
+
+
+def as_revised(fates: Sequence[Fate], revised: Mapping[str, str | None]) -> tuple[Fate, ...]:
+    """In the lead's own wording, and without the questions that have None for it."""
+    worded = ((fate, revised.get(fate.pattern or "", fate.description)) for fate in fates)
+    return tuple(replace(fate, description=text) for fate, text in worded if text is not None)
 
 
 def follow_rules(

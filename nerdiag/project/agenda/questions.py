@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.analyses.disagreements.answers.effects import settle
 from nerdiag.analyses.disagreements.attributes.patterns import AttributePattern, value_in_words
-from nerdiag.analyses.disagreements.patterns.advice import dissenters, majority_side
+from nerdiag.analyses.disagreements.patterns.advice import majority_side, people_against
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern, Stance
 from nerdiag.core.messages import Message
 from nerdiag.core.wording import listing
@@ -118,7 +118,7 @@ def _about_values(found: "Disagreements", pattern: AttributePattern) -> Question
         (first, second),
         pattern.stances,
         majority,
-        dissenters(pattern.stances, majority),
+        people_against(pattern.stances, pattern.stances),
         tuple(_value_example(found, site) for site in pattern.examples[:_EXAMPLES]),
     )
 

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from nerdiag import disagreements
+from nerdiag.analyses.disagreements.patterns.advice import what_to_do
 from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
 from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.feedback import feedback_report
@@ -42,3 +43,9 @@ def test_a_lapse_is_listed_and_reaches_only_that_persons_sheet():
     )
     standard = FeedbackReference.of(AdjudicationState.of(corpus))
     assert [feedback_report(feedback(standard, name)).data["lapses"] for name in "AB"] == [[], [lapse]]
+
+
+def test_an_annotator_whose_name_is_a_number_is_not_read_as_a_count():
+    versions = {"24": "[ORG the {} Trust] grew"} | dict.fromkeys("123", "the [ORG {} Trust] grew")
+    (pattern,) = disagreements(repeated(versions)).ranked
+    assert what_to_do(pattern).startswith("Agree on it with Annotator 24:")

@@ -14,7 +14,7 @@ from tests.support import corpus_of, spans_of
 
 
 def article(fates):
-    (fate,) = (own for own in fates if "the”" in own.description)
+    (fate,) = (own for own in fates if "the”" in own.description or "The article" in own.description)
     return fate
 
 
@@ -114,7 +114,7 @@ def test_an_answer_on_the_agenda_dates_its_question_from_when_it_last_was_given(
     project.agenda.reword(project.agenda.items()[0], "The article?")
     # The second batch has work from both sides of the answer.
     result = nerdiag.compare(project, by="batch:45", bootstrap=0)
-    fate = article(result.questions)
+    (fate,) = (own for own in result.questions if own.description == "The article?")
     assert (fate.status, fate.since_answer) == ("went away", True)
     assert (fate.before.disputes, fate.after.disputes, fate.after.opportunities) == (earlier, 0, since)
     result.write(page := project.path.with_suffix(".md"))
@@ -136,6 +136,18 @@ def test_an_answer_in_words_outlasts_a_renamed_label_and_a_question_that_no_roun
     assert [(own.before, own.after) for own in result.questions] == [(fate.before, fate.after)]
     result.write(page := project.path.with_suffix(".md"), no_text=True)
     assert "the”" not in page.read_text(encoding="utf-8")
+
+
+def test_a_dismissed_question_is_left_out_and_the_leads_wording_is_hidden_with_the_text(tmp_path):
+    texts, other = truth()[0], ("lee", range(20), "PER", (21, 31, "PER"))
+    project = nerdiag.Project.create(tmp_path / "p.nerdiag", corpus_of(texts, **team(ARTICLE, other)))
+    first, second = project.agenda.questions()
+    project.agenda.dismiss(first)
+    project.agenda.reword(second, "Is Quixby a name?")
+    result = nerdiag.compare(project, corpus_of(texts, **team(other)), bootstrap=0)
+    assert [(own.pattern, own.description) for own in result.questions] == [(second.id, "Is Quixby a name?")]
+    result.write(page := tmp_path / "rounds.md", no_text=True)
+    assert "Quixby" not in page.read_text(encoding="utf-8")
 
 
 def test_merged_questions_each_keep_their_own_fate(tmp_path):

@@ -13,10 +13,10 @@ from nerdiag.analyses.agreement.diagnosis.precision import DEFAULT_WIDTH, docume
 from nerdiag.analyses.agreement.diagnosis.profiles import Profiles
 from nerdiag.analyses.agreement.diagnosis.weakest_attribute import figures_in_words, is_weak, weakest_first
 from nerdiag.analyses.agreement.result import Agreement
-from nerdiag.core.messages import Message, joined, named
+from nerdiag.core.messages import Message, joined
 from nerdiag.core.notices import Level
 from nerdiag.core.plain import plain
-from nerdiag.core.wording import count, listing, name_listing, percent
+from nerdiag.core.wording import count, listing, percent, person, person_listing
 
 Evidence = Literal[
     "measures", "labels", "families", "annotators", "coverage", "patterns", "sites", "attributes"
@@ -134,14 +134,14 @@ def _people(profiles: Profiles) -> Iterator[AgreementFinding]:
             names = list(first.annotators)
             sentences += [f"The same holds for {count(len(flags) - 1, 'more pair')}."] if flags[1:] else []
         title = (
-            Message(_FLAG_TITLES[kind][len(names) > 1], name_listing(names, 3))
+            Message(_FLAG_TITLES[kind][len(names) > 1], person_listing(names, 3))
             if names
             else "Agreement drifts"
         )
         sites = {}
         if kind == "outlier":
             row = profiles.table.set_index("annotator").loc[names[0]]
-            who, habits = named(names[0]), row["habits"].replace("; ", " and ")
+            who, habits = person(names[0]), row["habits"].replace("; ", " and ")
             sentences += [Message("{} {}.", who, habits)] if habits else []
             sentences.append(Message("Without {}, agreement would be {}.", who, percent(row["f1_without"])))
             sites = {"annotator": names[0]}

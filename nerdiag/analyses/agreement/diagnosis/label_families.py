@@ -37,7 +37,6 @@ class LabelFamilies:
     `share` is `count` over the aligned spans of the rarer label. Families come most confused first.
     """
 
-    spans: dict[str, int]
     edges: pd.DataFrame
     families: tuple[Family, ...]
 
@@ -67,8 +66,7 @@ def label_families(agreement: Agreement) -> LabelFamilies:
     )
     edges = edges.sort_values("count", ascending=False, kind="stable", ignore_index=True)
     families = [_family(agreement, edges, members) for members in _communities(edges[edges["strong"]])]
-    spans = dict(zip(labels.tolist(), agreement.labels["spans"].tolist(), strict=True))
-    return LabelFamilies(spans, edges, tuple(sorted(families, key=lambda f: (-f.confusions, f.labels))))
+    return LabelFamilies(edges, tuple(sorted(families, key=lambda f: (-f.confusions, f.labels))))
 
 
 def _stands_out(counts: Ints, aligned: Ints) -> Mask:

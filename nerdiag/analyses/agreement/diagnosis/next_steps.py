@@ -12,9 +12,9 @@ from nerdiag.analyses.agreement.diagnosis.open_questions import OpenQuestion, Qu
 from nerdiag.analyses.agreement.diagnosis.profiles import Profiles
 from nerdiag.analyses.agreement.diagnosis.weakest_attribute import is_weak, weakest_first
 from nerdiag.analyses.agreement.result import Agreement
-from nerdiag.core.messages import Message, joined, named
+from nerdiag.core.messages import Message, joined
 from nerdiag.core.plain import plain
-from nerdiag.core.wording import count, listing, name_listing, percent
+from nerdiag.core.wording import count, listing, percent, person, person_listing
 
 if TYPE_CHECKING:
     from nerdiag.analyses.disagreements.analysis import Disagreements
@@ -128,7 +128,7 @@ def _question(
         code, title = "spelling", f"Fix the spelling of a label: {odd} or {usual}"
         after, assumption = gains.f1_if_merged(agreement, pattern.labels), "With one spelling"
     elif pattern.advice == "person":
-        people = name_listing(pattern.people, _FEW_PEOPLE)
+        people = person_listing(pattern.people, _FEW_PEOPLE)
         code, title = "habit", Message("Talk to {}: {}", people, question.text)
         message = f"The rest of the team agrees on the answer. {where}"
         after, assumption = disputes.f1_without_habit(pattern), "If they gave the team's answer there"
@@ -180,12 +180,12 @@ def _lapses(disputes: "Disagreements", now: float) -> Iterator[NextStep]:
     else:
         for name, own in overlooked.items():
             label = {"label": own[0].label} if len(own) == 1 else {}
-            title = Message("Talk to {} about overlooked mentions", named(name))
+            title = Message("Talk to {} about overlooked mentions", person(name))
             yield step(title, own, {"kind": "missing", "annotator": name, **label})
     for name, own in mislabelled.items():
         labels = {"label_pair": (own[0].label, own[0].instead)} if len(own) == 1 else {"surface": "type"}
         yield step(
-            Message("Talk to {} about mistaken labels", named(name)), own, {"annotator": name, **labels}
+            Message("Talk to {} about mistaken labels", person(name)), own, {"annotator": name, **labels}
         )
 
 
@@ -200,7 +200,7 @@ def _outliers(
     if after is not None and explained < _EXPLAINS * (after - now):
         yield NextStep(
             "outlier",
-            Message("Review the work of {}", name_listing(names, _FEW_PEOPLE)),
+            Message("Review the work of {}", person_listing(names, _FEW_PEOPLE)),
             flags[0].message,
             now,
             after,

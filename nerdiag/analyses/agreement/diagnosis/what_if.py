@@ -9,7 +9,7 @@ from nerdiag.core.errors import InputError
 from nerdiag.core.messages import Message, joined
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, silent
-from nerdiag.core.wording import listing, name_listing
+from nerdiag.core.wording import listing, person_listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import for_comparison, relabel
 
@@ -25,7 +25,7 @@ class WhatIf:
     @property
     def description(self) -> str:
         merged = [f"With {listing(self.merge)} as one label"] if self.merge else []
-        without = Message("without {}" if merged else "Without {}", name_listing(self.without))
+        without = Message("without {}" if merged else "Without {}", person_listing(self.without))
         return joined(" and ", [*merged, without] if self.without else merged)
 
     @property

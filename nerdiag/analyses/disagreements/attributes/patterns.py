@@ -14,8 +14,8 @@ from nerdiag.analyses.disagreements.answers.value_answer import ValueAnswer
 from nerdiag.analyses.disagreements.attributes.chance import Clash, Values, independent, leans
 from nerdiag.analyses.disagreements.attributes.search import FEWEST, Finding, Search, Topic
 from nerdiag.analyses.disagreements.patterns.pattern import Stance
-from nerdiag.core.messages import Message, ValueKind, joined, named
-from nerdiag.core.wording import count, name_listing, quote
+from nerdiag.core.messages import Message, ValueKind, joined
+from nerdiag.core.wording import count, person, person_listing, quote
 from nerdiag.corpus.attributes import KB_ID, UNSET, Attribute, Target, Value, compared, shown
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Span
@@ -157,7 +157,7 @@ def _pattern(attribute: Attribute, finding: Finding, sites: Sequence[AttributeSi
     typical = [clash for clash in clashes if not camp or clash.sides.get(camp[0]) == side]
     if camp:
         read = taken[camp[0], 0] + taken[camp[0], 1]
-        evidence.append(Message("{} takes that side at {:,} of {:,}.", named(camp[0]), len(typical), read))
+        evidence.append(Message("{} takes that side at {:,} of {:,}.", person(camp[0]), len(typical), read))
     if len(plain) < len(clashes):
         rest_of = f"At {len(clashes) - len(plain):,} the values also differ in something else"
         evidence.append(f"{rest_of}, which an answer to this question leaves open.")
@@ -214,7 +214,7 @@ def _wording(
         return question, Message("{} The team is split.", question)
     if not camp:
         return question, Message("{}The team is split between {} and {} for {}.", where, *values, name)
-    ours, theirs = name_listing(camp, 3), named(rest[0]) if len(rest) == 1 else "the others"
+    ours, theirs = person_listing(camp, 3), person(rest[0]) if len(rest) == 1 else "the others"
     if attribute.name == KB_ID and words and finding.topic == "values" and all(pair):
         linked = "{} is linked to {} by {} and to {} by {}."
         return question, Message(linked, quote(words), values[side], ours, values[1 - side], theirs)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern, Stance
 from nerdiag.core.messages import Message
-from nerdiag.core.wording import name_listing
+from nerdiag.core.wording import person_listing
 
 # "A few people" are at most this share of those who met the question.
 _FEW = 1 / 3
@@ -21,7 +21,7 @@ def what_to_do(pattern: Pattern) -> str:
     if not pattern.people:
         return "The team is split or wavers: settle it in the guideline."
     return Message(
-        "Agree on it with {}: the rest of the team is of one mind.", name_listing(pattern.people, _NAMED)
+        "Agree on it with {}: the rest of the team is of one mind.", person_listing(pattern.people, _NAMED)
     )
 
 

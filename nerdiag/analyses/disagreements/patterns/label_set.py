@@ -15,7 +15,7 @@ from nerdiag.analyses.disagreements.patterns.lexicon import is_legible
 from nerdiag.analyses.disagreements.patterns.significance import LEVEL
 from nerdiag.analyses.disagreements.patterns.words import slices
 from nerdiag.core.messages import Message
-from nerdiag.core.wording import count, label_name, listing, name_listing
+from nerdiag.core.wording import count, label_name, listing, person_listing
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.loading.labels import proposed_merges
 
@@ -125,7 +125,7 @@ class LabelSet:
         name = label_name(sites.corpus.labels[label])
         names = sorted(sites.corpus.layers[a].name for a in abstainers)
         opening = Message(
-            "{} never {} {}.", name_listing(names, 4), "uses" if len(names) == 1 else "use", name
+            "{} never {} {}.", person_listing(names, 4), "uses" if len(names) == 1 else "use", name
         )
         there = np.unique(responses.site[response])
         words = slices(sites.corpus.text, self.mentions.start[there], self.mentions.end[there])

@@ -8,7 +8,8 @@ import numpy as np
 
 from nerdiag.analyses.disagreements.mentions import MIXED, NOTHING, Mentions, best_of, tally
 from nerdiag.analyses.disagreements.patterns.pooled_f1 import PooledF1
-from nerdiag.core.messages import Message, named
+from nerdiag.core.messages import Message
+from nerdiag.core.wording import person
 from nerdiag.corpus.arrays import Ints, Mask, group_members
 
 # Anything rarer is the odd slip that everybody makes.
@@ -50,7 +51,7 @@ class Lapse:
         does = "overlooks" if self.instead is None else f"gives {self.instead} to"
         return Message(
             "{} {} {:.0%} of the {} mentions that colleagues mark ({:,} of {:,}).",
-            named(self.annotator),
+            person(self.annotator),
             does,
             self.share,
             self.label,

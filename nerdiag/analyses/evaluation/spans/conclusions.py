@@ -138,8 +138,9 @@ def _values(result: Evaluation, system: int) -> Iterator[Conclusion]:
         template = "On {}, {} scores F1 {} given the {}, and {} end to end."
         yield Conclusion("values", Message(template, what, named(name), given, row["target"], whole))
     for row in sorted((row for row in rows if row["target"] == "document"), key=itemgetter("f1"))[:1]:
-        template = "On the document label {}, {} is right for {:.0%} of the documents, with micro F1 {}."
-        text = Message(template, row["name"], named(name), row["accuracy"], with_interval(*_F1(row)))
+        template = "On the document label{}, {} is right for {:.0%} of the documents, with micro F1 {}."
+        which = "" if row["name"].casefold() == "label" else Message(" {}", row["name"])
+        text = Message(template, which, named(name), row["accuracy"], with_interval(*_F1(row)))
         yield Conclusion("values", text, row["name"])
 
 

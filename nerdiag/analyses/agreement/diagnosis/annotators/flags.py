@@ -10,8 +10,8 @@ from scipy.special import pdtr
 from nerdiag.analyses.agreement.diagnosis.annotators.counts import AnnotatorCounts
 from nerdiag.analyses.agreement.diagnosis.annotators.ratios import GroupRatios
 from nerdiag.analyses.agreement.result import Agreement
-from nerdiag.core.messages import Message, named
-from nerdiag.core.wording import count, percent
+from nerdiag.core.messages import Message
+from nerdiag.core.wording import count, percent, person
 from nerdiag.corpus.arrays import distinct, sums
 
 # Differences in exact F1. With much text a smaller one is significant too, but not worth a warning.
@@ -62,7 +62,7 @@ def _outliers(names: list[str], work: AnnotatorCounts) -> Iterator[Flag]:
             Message(
                 "{} agrees with the others on {} of spans, while they agree with each other on {} "
                 "in the same text.",
-                named(names[layer]),
+                person(names[layer]),
                 percent(own.value[layer]),
                 percent(others.value[layer]),
             ),
@@ -91,8 +91,8 @@ def _near_copies(agreement: Agreement) -> Iterator[Flag]:
             Message(
                 "{} and {} differ in {} of their {}. If one began from the other's work, or both from "
                 "the same suggestions, agreement is overstated.",
-                named(a),
-                named(b),
+                person(a),
+                person(b),
                 f"only {unmatched:,}" if unmatched else "none",
                 count(total, "span"),
             ),
@@ -113,7 +113,7 @@ def _personal_drift(names: list[str], work: AnnotatorCounts) -> Iterator[Flag]:
             Message(
                 "The agreement of {} with the others {} of their documents, more than the others' does "
                 "among themselves.",
-                named(names[layer]),
+                person(names[layer]),
                 _course(before, after, int(layer)),
             ),
         )
