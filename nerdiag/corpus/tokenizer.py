@@ -80,9 +80,14 @@ def tokenize(text: str, cuts: Ints | None = None) -> Ints:
     )
 
 
-def split_sentences(text: str, keep_start: Ints, keep_end: Ints) -> Ints:
-    """(n, 2) offsets of sentences. None ends inside one of the ranges to keep, which are sorted by start."""
+def split_sentences(text: str, keep_start: Ints, keep_end: Ints, breaks: Ints | None = None) -> Ints:
+    """(n, 2) offsets of sentences, which also end at `breaks`.
+
+    None ends inside one of the ranges to keep, which are sorted by start.
+    """
     cuts = np.array([match.end() for match in _SENTENCE_END.finditer(text)], dtype=np.int64)
+    if breaks is not None:
+        cuts = np.union1d(cuts, breaks)
     if len(keep_start):
         # `reach[k]` is the furthest end of the first k ranges. A cut before it lies inside one of them.
         reach = np.concatenate(([0], np.maximum.accumulate(keep_end)))

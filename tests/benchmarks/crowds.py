@@ -5,6 +5,7 @@ Each function takes the data folder and returns a corpus whose layer `truth` has
 
 import json
 from collections import defaultdict
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -101,10 +102,13 @@ def mturk_task1(data):
     return build(texts)
 
 
-def crowd_oei(data):
+def json_lines(path):
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
+
+
+def crowd_oei(data, part="dev"):
     documents, works = [], []
-    files = [(data / "crowd-oei/data" / name).read_text("utf-8") for name in ("dev-crowd.json", "dev.json")]
-    crowd, experts = ([json.loads(line) for line in text.split("\n") if line] for text in files)
+    crowd, experts = (json_lines(data / f"crowd-oei/data/{part}{end}.json") for end in ("-crowd", ""))
     truth = {item["id"]: item["annotations"] for item in experts}
     for number, item in enumerate(crowd):
         documents.append(Document(str(item["id"]), item["text"]))
@@ -114,6 +118,20 @@ def crowd_oei(data):
             if 0 <= entry["start_offset"] < entry["end_offset"]:
                 own.append(Span.at(entry["start_offset"], entry["end_offset"], entry["label"]))
         works += [(number, name, Annotation(own)) for name, own in spans.items()]
+    return assemble(documents, works)
+
+
+def pico(data):
+    """Trial participants in abstracts, from github.com/yinfeiy/PICO-data. Spans are trimmed of spaces."""
+    folder, documents, works = data / "PICO-data/annotations/acl17-test", [], []
+    crowd, expert = (json_lines(folder / f"PICO-annos-{end}.json") for end in ("crowdsourcing", "professional"))
+    truth = {item["docid"]: item["Participants"].get("MedicalStudent") for item in expert}
+    for item in (item for item in crowd if truth.get(item["docid"])):
+        text = (data / f"PICO-data/docs/{item['docid']}.txt").read_text("utf-8")
+        for name, ranges in {**item["Participants"], TRUTH: truth[item["docid"]]}.items():
+            spans = [Span.at(a, min(b, len(text)), "P").trimmed(text) for a, b in ranges if text[a:b].strip()]
+            works.append((len(documents), name, Annotation(spans)))
+        documents.append(Document(item["docid"], text))
     return assemble(documents, works)
 
 
@@ -189,6 +207,11 @@ CROWDS = {
     "novels": novels,
     "careful-trio": careful_trio,
 }
+MORE_CROWDS = {
+    "pico": pico,
+    "crowd-oei-test": partial(crowd_oei, part="test"),
+}
+"""Read only when they are named, from copies of their repositories in the data folder."""
 
 
 def span_set(corpus):

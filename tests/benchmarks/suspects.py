@@ -1,16 +1,16 @@
 """Suspects in CoNLL-03 test, beside cleanlab: python -m tests.benchmarks.suspects DATA_FOLDER [ENCODER]
 
-Counts how many of the first 100 suspected sentences a corrected version changes. Needs cleanlab, which
-ranks the same probabilities that nerdiag's models gave.
+Counts how many of the first 100 suspected sentences a corrected version changes. cleanlab, if it is
+installed, ranks the same probabilities that nerdiag's models gave.
 """
 
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from cleanlab.token_classification.rank import get_label_quality_scores
 
 import nerdiag
 from nerdiag.analyses.suspects import analysis
@@ -21,9 +21,11 @@ def version(data, name):
     return nerdiag.load(data / f"ner-disagreements/datasets/en-conll2003-{name}")
 
 
-def cleanlab_order(dataset, marginals, merged):
-    """With `merged`, B- and I- are one class, as in cleanlab's tutorial."""
-    tags, cuts = dataset.tags(0)[: dataset.size], dataset.text.bounds[1 : dataset.examined.sum()]
+def cleanlab_order(dataset, marginals, merged, sentence):
+    """With `merged`, B- and I- are one class, as in cleanlab's tutorial. `sentence` is each token's."""
+    from cleanlab.token_classification.rank import get_label_quality_scores
+
+    tags, cuts = dataset.tags(0)[: dataset.size], np.flatnonzero(np.diff(sentence)) + 1
     if merged:
         tags, marginals = (
             label_of(tags) + 1,
@@ -45,14 +47,14 @@ def main(data, encoder=None):
     places = np.array(
         [corpus.offsets[corpus.document_index[item.document]] + item.span.start for item in result.items]
     )
-    orders = {
-        "nerdiag": list(dict.fromkeys(dataset.text.sentence[corpus.tokens.holding(places)].tolist())),
-        "cleanlab, labels": cleanlab_order(dataset, marginals, True),
-        "cleanlab, BIO tags": cleanlab_order(dataset, marginals, False),
-    }
+    orders = {"nerdiag": list(dict.fromkeys(corpus.sentences.holding(places).tolist()))}
+    if find_spec("cleanlab"):
+        sentence = corpus.sentences.holding(dataset.corpus.tokens.start)
+        orders["cleanlab, labels"] = cleanlab_order(dataset, marginals, True, sentence)
+        orders["cleanlab, BIO tags"] = cleanlab_order(dataset, marginals, False, sentence)
     for name in ("conllpp", "clean"):
-        differs = TokenSpans.of(version(data, name)).tags(dataset.size) != dataset.tags(0)[: dataset.size]
-        changed = set(dataset.text.sentence[np.flatnonzero(differs)].tolist())
+        given, right = (TokenSpans.of(one).tags(len(corpus.tokens)) for one in (corpus, version(data, name)))
+        changed = set(corpus.sentences.holding(corpus.tokens.start[given != right]).tolist())
         for method, order in orders.items():
             hits = [len(changed.intersection(order[:top])) for top in (50, 100, 200)]
             print(f"{name} changes {len(changed)} sentences; {method}: {hits} of the first 50, 100 and 200")

@@ -8,13 +8,14 @@
 * A *vote* is one span of a response.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 
 from nerdiag.analyses.disagreements.sites import UNANIMOUS, Sites
+from nerdiag.analyses.tagger.recut import recut
 from nerdiag.analyses.tagger.tags import TokenSpans
 from nerdiag.core.progress import Progress, silent, tracked
 from nerdiag.corpus.arrays import (
@@ -186,7 +187,7 @@ def list_options(sites: Sites, progress: Progress = silent) -> SiteOptions:
     # Candidates were numbered within their item; now number them over all items.
     member += np.repeat(group_bounds(item[first], len(by_item))[option_item], sizes)
     return SiteOptions(
-        sites,
+        replace(sites, corpus=recut(sites.corpus)),
         item[first],
         rows[first],
         response_item,

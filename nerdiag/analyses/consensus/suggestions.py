@@ -70,7 +70,7 @@ def suggest(
     """
     if not len(sites):
         return Suggestions([], np.zeros(0))
-    if not len(sites.corpus.tokens):
+    if sites.corpus.text.isspace():
         first = [min(map(bare, versions.values())) for versions in sites.all_versions()]
         return Suggestions(first, np.full(len(sites), 0.5))
     options = list_options(sites, portion(progress, 0.0, 0.05))

@@ -10,7 +10,7 @@ from nerdiag.analyses.suspects.corrections import Correction, corrections
 from nerdiag.analyses.suspects.encoder import Encoder
 from nerdiag.analyses.suspects.mentions import Uses
 from nerdiag.analyses.suspects.predictions import encoder_marginals, pooled, tagger_marginals
-from nerdiag.analyses.suspects.probabilities import given_marginals
+from nerdiag.analyses.suspects.probabilities import given_marginals, row_starts
 from nerdiag.analyses.suspects.result import KINDS, Kind, Suspect, Suspects
 from nerdiag.analyses.tagger.labelled_text import LabelledText
 from nerdiag.analyses.tagger.tags import TokenSpans
@@ -55,7 +55,7 @@ def suspects(
     notices = [*corpus.notices, *(train.notices if train else ())]
     corpus = one_layer(corpus, layer, "Name the one to examine with --layer.")
     train = train and one_layer(train, None, "Merge the training data first, with nerdiag merge.")
-    data = LabelledText.of(corpus, train)
+    data = LabelledText.of(corpus, train, None if probabilities is None else row_starts(probabilities, corpus))
     if not len(data.spans) or not data.examined.any():
         message = "There are no labelled sentences to learn from, so nothing was examined."
         return Suspects(corpus, (), "none", (*notices, Notice("warning", "not-examined", Message(message))))

@@ -12,6 +12,7 @@ from nerdiag.analyses.tagger.tags import OUTSIDE, tag_count
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import listing, quote
 from nerdiag.corpus.arrays import Floats, Ints
+from nerdiag.corpus.corpus import Corpus
 from nerdiag.formats.common.sheets import sheets
 from nerdiag.formats.common.source import Source
 
@@ -49,6 +50,15 @@ def relabelled(table: pd.DataFrame, label: Callable[[str], str | None]) -> pd.Da
         parts = [table[old], changed[new]] if new in changed else [table[old]]
         changed[new] = sum(pd.to_numeric(part, errors="coerce") for part in parts)
     return changed
+
+
+def row_starts(table: pd.DataFrame, corpus: Corpus) -> Ints:
+    """Where the table's tokens start in the corpus's text, if they spell it. No word may join two rows."""
+    words = [str(token) for token in table.get("token", ()) if token != "-DOCSTART-"]
+    before = np.cumsum([0, *(len("".join(word.split())) for word in words)])
+    letters = np.flatnonzero([not character.isspace() for character in corpus.text])
+    starts: Ints = letters[before[before < len(letters)]]
+    return starts
 
 
 def given_marginals(table: pd.DataFrame, data: LabelledText) -> Floats:

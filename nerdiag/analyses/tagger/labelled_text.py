@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from nerdiag.analyses.tagger.recut import recut
 from nerdiag.analyses.tagger.tags import TokenSpans, nesting_levels
 from nerdiag.analyses.tagger.text import Text, covered_sentences
 from nerdiag.corpus.arrays import Ints, Mask
@@ -25,7 +26,9 @@ class LabelledText:
     read: Mask
 
     @classmethod
-    def of(cls, corpus: Corpus, train: Corpus | None) -> "LabelledText":
+    def of(cls, corpus: Corpus, train: Corpus | None, cuts: Ints | None = None) -> "LabelledText":
+        """Both are `recut` alike, and `corpus` also at `cuts`."""
+        corpus, train = recut(corpus, cuts), train and recut(train)
         labels = tuple(sorted({*corpus.labels, *(train.labels if train else ())}))
         text = Text.of(corpus)
         spans, read = _recoded(corpus, labels), covered_sentences(corpus, text)
