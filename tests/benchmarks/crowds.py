@@ -124,7 +124,9 @@ def crowd_oei(data, part="dev"):
 def pico(data):
     """Trial participants in abstracts, from github.com/yinfeiy/PICO-data. Spans are trimmed of spaces."""
     folder, documents, works = data / "PICO-data/annotations/acl17-test", [], []
-    crowd, expert = (json_lines(folder / f"PICO-annos-{end}.json") for end in ("crowdsourcing", "professional"))
+    crowd, expert = (
+        json_lines(folder / f"PICO-annos-{end}.json") for end in ("crowdsourcing", "professional")
+    )
     truth = {item["docid"]: item["Participants"].get("MedicalStudent") for item in expert}
     for item in (item for item in crowd if truth.get(item["docid"])):
         text = (data / f"PICO-data/docs/{item['docid']}.txt").read_text("utf-8")
@@ -198,6 +200,40 @@ def careful_trio(data):
     return build(texts)
 
 
+def ragged_crowd(data):
+    """Simulated: five of twenty workers mark a long stretch of each sentence, and often miss each edge."""
+    chance, texts = np.random.default_rng(0), []
+    slips = chance.uniform(0.2, 0.7, 20)
+
+    def tags(size, first, stop):
+        return ["O" if not first <= k < stop else "B-X" if k == first else "I-X" for k in range(size)]
+
+    for sentence in [s for s in sentences(data / "conllpp/data/conllpp_dev.txt") if len(s) >= 20][:400]:
+        first = int(chance.integers(3, len(sentence) - 14))
+        edges = np.array([first, first + chance.integers(7, 12)])
+        layers = {TRUTH: tags(len(sentence), *edges)}
+        for worker in chance.choice(20, 5, replace=False):
+            moved = chance.choice([-3, -2, -1, 1, 2, 3], 2) * (chance.random(2) < slips[worker])
+            layers[f"w{worker}"] = tags(len(sentence), *(edges + moved) * (chance.random() > 0.1))
+        texts.append([(column(sentence, 0), layers)])
+    return build(texts)
+
+
+def tweets(data, job):
+    """One label's job in section E of github.com/GateNLP/broad_twitter_corpus. Workers clicked on words."""
+    folder, label, texts = data / "broad_twitter_corpus", job.upper(), []
+    truth = {"".join(column(s, 0)): s for s in sentences(folder / "e.conll", "\t")}
+    for unit in json_lines(next(folder.glob(f"e.crowd-raw/*.{job}.json"))):
+        words = unit["data"]["tokens"]
+        if column(reference := truth.get("".join(words), []), 0) == tuple(words):
+            layers = {TRUTH: [tag if tag[2:] == label else "O" for tag in column(reference, 1)]}
+            for work in unit["results"]["judgments"]:
+                clicked = set(map(int, work["data"].get("answer", ())))
+                layers[str(work["worker_id"])] = [f"I-{label}" * (k in clicked) for k in range(len(words))]
+            texts.append([(words, layers)])
+    return build(texts)
+
+
 CROWDS = {
     "mturk-small": mturk_small,
     "mturk-15": mturk_15,
@@ -206,10 +242,12 @@ CROWDS = {
     "barner-wiki": barner_wiki,
     "novels": novels,
     "careful-trio": careful_trio,
+    "ragged-crowd": ragged_crowd,
 }
 MORE_CROWDS = {
     "pico": pico,
     "crowd-oei-test": partial(crowd_oei, part="test"),
+    **{f"tweets-{job}": partial(tweets, job=job) for job in ("loc", "org", "per")},
 }
 """Read only when they are named, from copies of their repositories in the data folder."""
 

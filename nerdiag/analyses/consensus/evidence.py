@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from nerdiag.analyses.consensus.annotator_model import AnnotatorModel, tag_table
+from nerdiag.analyses.consensus.annotator_model import AnnotatorModel, TagTable, tag_table
 from nerdiag.analyses.consensus.site_options import SiteOptions, below_best
 from nerdiag.analyses.consensus.text_model import TextModel
+from nerdiag.analyses.tagger.tags import label_of
 from nerdiag.core.progress import Progress, portion
-from nerdiag.corpus.arrays import Floats, group_bounds
+from nerdiag.corpus.arrays import Floats, group_bounds, run_ids
 
 STAGE = "Weighing the annotators"
-WEIGHTS = {"annotators": 1.0, "text": 0.55, "majority": 4.0, "nothing": -1.3, "mixture": -1.5}
+WEIGHTS = {"annotators": 1.0, "text": 0.6, "majority": 4.0, "nothing": -1.5, "mixture": -1.5, "votes": 1.0}
 """People overlook entities more often than they invent them, and the truth is mostly someone's version."""
 # Added to the tagger's probability before its logarithm, so that the text alone rules no option out.
 _TEXT_FLOOR = 0.005
@@ -19,6 +20,10 @@ _LINEAR_LEAD = 4.0
 _HALF_TRUSTED_EXAMPLES = 10
 # Without the text, two votes against one outweigh the lean against "no entity", and no option is ruled out.
 _VOTES_ALONE, _VOTE_FLOOR = 3.0, 0.05
+# The weights and the floor of `_plain_votes`.
+_VERSION_VOTE, _TOKEN_VOTE, _SHARE_FLOOR = 3.0, 2.0, 0.1
+# Edges are taken to agree, with the weight of this many spans.
+_EDGES_ASSUMED = 10
 
 
 def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floats:
@@ -34,10 +39,13 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
     majority = (options.vote_share > 0.5) * max(0.0, 2 * _agreement(options) - 1)
     if options.sites.corpus.lacks_text:
         votes = _VOTES_ALONE * np.log(options.vote_share + _VOTE_FLOOR)
-        return np.column_stack((votes, np.zeros(len(votes)), majority, nothing, options.support == 0))
+        unknown = np.zeros(len(votes))
+        return np.column_stack((votes, unknown, majority, nothing, options.support == 0, unknown))
     table = tag_table(options)
     progress(STAGE, 0.04)
     annotators = AnnotatorModel(options, table)
+    # Where edges vary, the models find a mention more easily than its edges, and a lone span is seldom exact.
+    votes = _edge_noise(options) * (_plain_votes(options, table) - nothing)
 
     def evidence(text_score: Floats | None) -> Floats:
         # Annotators make the same mistakes, so a lead counts for less the larger it is.
@@ -49,6 +57,7 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
                 majority,
                 nothing,
                 options.support == 0,
+                votes,
             )
         )
 
@@ -72,6 +81,23 @@ def _agreement(options: SiteOptions) -> float:
     return float(
         (options.vote_share * (options.support - 1) / np.maximum(responses - 1, 1)).sum() / len(options)
     )
+
+
+def _edge_noise(options: SiteOptions) -> float:
+    """The chance that another annotator who marks a span's words gives it other edges."""
+    spans, votes, others = options.spans, options.votes, options.markers - 1
+    extent = run_ids(options.candidate_item, spans.start, spans.end)
+    alike, shared = np.bincount(extent, votes)[extent] - 1, others > 0
+    return float(
+        votes[shared] @ (1 - alike[shared] / others[shared]) / (votes[shared].sum() + _EDGES_ASSUMED)
+    )
+
+
+def _plain_votes(options: SiteOptions, table: TagTable) -> Floats:
+    """A score from how many gave each option, and from how far it lies from the vote on each token."""
+    backed = np.bincount(table.hypothesis, label_of(table.truth) == label_of(table.given))
+    behind = -below_best(table.hypotheses @ (backed / np.bincount(table.hypothesis)), options.option_bounds)
+    return _VERSION_VOTE * np.log(options.vote_share + _SHARE_FLOOR) - _TOKEN_VOTE * np.log1p(behind)
 
 
 def _trust(options: SiteOptions, belief: Floats) -> Floats:

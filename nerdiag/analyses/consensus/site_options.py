@@ -1,19 +1,21 @@
-"""What the consensus model chooses among: for each site, sets of the spans that someone gave there.
+"""What the consensus model chooses among: for each site, sets of candidate spans.
 
 * An *item* is a site or a unanimous span. The latter has one option, but shows how each annotator works.
   Nested spans are separate items, so each item is flat.
-* A *candidate* is a distinct span that someone gave.
+* A *candidate* is a distinct span that someone gave, or a *blend*: a stretch that most annotators cover, and
+  that nobody gave exactly.
 * An *option* is a set of one item's candidates that do not overlap.
 * A *response* is what one annotator gave at one item, which may be nothing.
 * A *vote* is one span of a response.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from nerdiag.analyses.consensus.site_shapes import Option, Outline, options_of_site
 from nerdiag.analyses.disagreements.sites import UNANIMOUS, Sites
 from nerdiag.analyses.tagger.recut import recut
 from nerdiag.analyses.tagger.tags import TokenSpans
@@ -27,21 +29,21 @@ from nerdiag.corpus.arrays import (
     overlapping_pairs,
     run_starts,
 )
-
-MOST_OPTIONS = 24
-"""A site keeps this many of the annotators' own versions, and this many mixtures of them."""
+from nerdiag.corpus.span_table import CONTIGUOUS, SpanTable
 
 
 @dataclass(frozen=True, eq=False)
 class SiteOptions:
     """The items, with their candidates, options, responses and votes. Its length is the number of items.
 
-    A field `x_y` gives the y of each x: `candidate_row` is each candidate's row of `corpus.spans`. The sites
-    are the first items. Candidates, options and responses are sorted by item, and a site's first option is
-    "no entity".
+    A field `x_y` gives the y of each x: `candidate_row` is each candidate's row of `corpus.spans`, which
+    for a blend is the nearest span with its label. `spans` has the candidates themselves. The sites are the
+    first items. Candidates, options and responses are sorted by item, and a site's first option is
+    "no entity". The corpus of `sites` is `recut`.
     """
 
     sites: Sites
+    spans: SpanTable
     candidate_item: Ints
     candidate_row: Ints
     response_item: Ints
@@ -57,7 +59,7 @@ class SiteOptions:
 
     @cached_property
     def candidates(self) -> TokenSpans:
-        return TokenSpans.of(self.sites.corpus).take(self.candidate_row)
+        return TokenSpans.of(self.sites.corpus, self.spans)
 
     @cached_property
     def extents(self) -> tuple[Ints, Ints]:
@@ -95,18 +97,27 @@ class SiteOptions:
         return np.concatenate((shared.row[same], nothing)), np.concatenate((shared.col[same], empty))
 
     @cached_property
+    def votes(self) -> Ints:
+        """How many annotators gave each candidate."""
+        return np.bincount(self.vote_candidate, minlength=len(self.spans))
+
+    @cached_property
+    def markers(self) -> Ints:
+        """How many annotators have a span that overlaps each candidate."""
+        markers: Ints = ((self._touching @ self._votes) > 0).sum(axis=1)
+        return markers
+
+    @cached_property
     def admissible(self) -> Mask:
         """The options that lose nothing which everyone marked, however they drew or labelled it.
 
-        Such an option overlaps each candidate that all annotators overlap, and is empty only if someone
+        Such an option overlaps each given span that all annotators overlap, and is empty only if someone
         gave nothing. Every annotator's own version is one.
         """
-        touching = self._touching()
-        # For each candidate, how many annotators have a span that overlaps it.
-        markers = ((touching @ self._votes) > 0).sum(axis=1)
-        common = np.flatnonzero(markers == np.diff(self.response_bounds)[self.candidate_item])
+        everyone = self.markers == np.diff(self.response_bounds)[self.candidate_item]
+        common = np.flatnonzero(everyone & (self.votes > 0))
         wanted = np.bincount(self.candidate_item[common], minlength=len(self))[self.option_item]
-        held = ((self.members @ touching[:, common]) > 0).sum(axis=1)
+        held = ((self.members @ self._touching[:, common]) > 0).sum(axis=1)
         admissible: Mask = (held == wanted) & ((np.diff(self.members.indptr) > 0) | (self.support > 0))
         return admissible
 
@@ -118,9 +129,10 @@ class SiteOptions:
             (np.ones(len(self.vote_response)), (self.vote_candidate, self.vote_response)), shape
         )
 
+    @cached_property
     def _touching(self) -> sparse.csr_array:
         """Candidates × candidates: above 0 where two of one item share a character."""
-        owner, start, end = self.sites.corpus.spans.take(self.candidate_row).pieces
+        owner, start, end = self.spans.pieces
         shift = self.candidate_item[owner] * int(end.max())
         order = np.argsort(start + shift, kind="stable")
         a, b = (
@@ -178,71 +190,81 @@ def list_options(sites: Sites, progress: Progress = silent) -> SiteOptions:
     response_layer = np.concatenate((sites.covering[1], spans.layer[agreed]))
     first = run_starts(spans.identity[rows])
     candidate, disputed = np.cumsum(first) - 1, slice(len(sites.rows))
-    by_item = _options_by_site(sites, candidate[disputed], progress)
+    by_item, blends = _options_by_site(sites, candidate[disputed], progress)
     by_item += [[(0,)]] * sites.unanimous
 
+    # Candidates were numbered within their item, with its blends last. Now number them all, in text order.
+    owner, row = np.append(item[first], blends[:, 0]), np.append(rows[first], blends[:, 1])
+    table = spans.take(row)
+    table.start[first.sum() :], table.end[first.sum() :] = blends[:, 2:].T
+    order = np.lexsort((table.end, table.start, owner))
+    number = np.argsort(order)
     option_item = np.repeat(np.arange(len(by_item)), [len(choices) for choices in by_item])
     sizes = np.array([len(option) for choices in by_item for option in choices])
     member = np.array([index for choices in by_item for option in choices for index in option])
-    # Candidates were numbered within their item; now number them over all items.
-    member += np.repeat(group_bounds(item[first], len(by_item))[option_item], sizes)
+    member += np.repeat(group_bounds(owner[order], len(by_item))[option_item], sizes)
+    member = number[np.argsort(owner, kind="stable")[member]]
     return SiteOptions(
         replace(sites, corpus=recut(sites.corpus)),
-        item[first],
-        rows[first],
+        table.take(order),
+        owner[order],
+        row[order],
         response_item,
         response_layer,
-        candidate,
+        number[candidate],
         (response_item * width + response_layer).searchsorted(item * width + spans.layer[rows]),
         option_item,
-        sparse.csr_array((np.ones(len(member)), member, np.append(0, np.cumsum(sizes)))),
+        sparse.csr_array(
+            (np.ones(len(member)), member, np.append(0, np.cumsum(sizes))), (len(sizes), len(row))
+        ),
     )
 
 
-def _options_by_site(sites: Sites, candidate: Ints, progress: Progress) -> list[list[tuple[int, ...]]]:
-    """Each site's options, as tuples of candidates that are numbered from 0 within the site."""
-    spans, bounds = sites.corpus.spans, sites.bounds.tolist()
+def _options_by_site(sites: Sites, candidate: Ints, progress: Progress) -> tuple[list[list[Option]], Ints]:
+    """Each site's options, and the blends as rows of (site, row of the nearest given span, start, end)."""
+    spans, bounds, rows = sites.corpus.spans, sites.bounds.tolist(), sites.rows.tolist()
     local = (candidate - np.repeat(candidate[sites.bounds[:-1]], np.diff(sites.bounds))).tolist()
-    layer, start, end = (column[sites.rows].tolist() for column in (spans.layer, spans.start, spans.end))
-    by_item = []
+    columns = spans.layer, spans.start, spans.end, spans.label
+    layer, start, end, label = (column[sites.rows].tolist() for column in columns)
+    readers = np.where(_may_blend(sites), np.diff(sites.covering_bounds), 0).tolist()
+    by_item: list[list[Option]] = []
+    found = []
     for site in tracked(range(len(sites)), progress, "Listing the options"):
-        versions: dict[int, tuple[int, ...]] = {}
-        edges = {}
-        for row in range(bounds[site], bounds[site + 1]):
-            versions[layer[row]] = (*versions.get(layer[row], ()), local[row])
-            edges[local[row]] = (start[row], end[row])
-        if len(edges) == 1:
+        versions: dict[int, Option] = {}
+        entry = {}
+        for at in range(bounds[site], bounds[site + 1]):
+            versions[layer[at]] = (*versions.get(layer[at], ()), local[at])
+            entry[local[at]] = at
+        if len(entry) == 1:
             by_item.append([(), (0,)])
             continue
-        # Only the order of the edges matters, so sites of the same shape share one cached answer.
-        rank = {
-            edge: index for index, edge in enumerate(sorted({e for pair in edges.values() for e in pair}))
-        }
-        layout = tuple((rank[first], rank[stop]) for first, stop in edges.values())
-        by_item.append(_options_of_site(layout, tuple(sorted(versions.values()))))
-    return by_item
+        edges = sorted({edge for at in entry.values() for edge in (start[at], end[at])})
+        rank = {edge: index for index, edge in enumerate(edges)}
+        given = tuple(Outline(rank[start[at]], rank[end[at]], label[at]) for at in entry.values())
+        shape = given, tuple(sorted(versions.values()))
+        options, blends = options_of_site(*shape, readers[site])
+        if any(_is_given(spans, sites.doc[site], edges[a], edges[b], code) for a, b, code in blends):
+            # It is unanimous or lies in another site, so it is not this site's to decide.
+            options, blends = options_of_site(*shape, 0)
+        by_item.append(options)
+        for blend in blends:
+            _, nearest = min(
+                (abs(start[at] - edges[blend.start]) + abs(end[at] - edges[blend.end]), at)
+                for at in entry.values()
+                if label[at] == blend.label
+            )
+            found.append((site, rows[nearest], edges[blend.start], edges[blend.end]))
+    return by_item, np.array(found, dtype=np.int64).reshape(-1, 4)
 
 
-@lru_cache(maxsize=4096)
-def _options_of_site(
-    edges: tuple[tuple[int, int], ...], versions: tuple[tuple[int, ...], ...]
-) -> list[tuple[int, ...]]:
-    """One site's options: no entity, the commonest versions, and the mixtures with the most votes.
+def _may_blend(sites: Sites) -> Mask:
+    """The sites whose spans have no gaps. A stand-in is left alone, since a blend would lack its words."""
+    broken = np.logical_or.reduceat(sites.corpus.spans.shape[sites.rows] != CONTIGUOUS, sites.bounds[:-1])
+    plain: Mask = ~broken & ~sites.corpus.textless[sites.doc]
+    return plain
 
-    `edges` has each candidate's (start, end), in order, and `versions` each annotator's candidates.
-    """
-    votes = [0] * len(edges)
-    for version in versions:
-        for index in version:
-            votes[index] += 1
-    # A beam search over sets of candidates that do not overlap, as (total votes, candidates).
-    mixtures: list[tuple[int, tuple[int, ...]]] = [(0, ())]
-    for index, (start, _) in enumerate(edges):
-        mixtures += [
-            (total + votes[index], (*chosen, index))
-            for total, chosen in mixtures
-            if not chosen or edges[chosen[-1]][1] <= start
-        ]
-        mixtures = [(0, ()), *sorted(mixtures[1:], reverse=True)[:MOST_OPTIONS]]
-    given = sorted(dict.fromkeys(versions), key=versions.count, reverse=True)[:MOST_OPTIONS]
-    return list(dict.fromkeys([(), *given, *(chosen for _, chosen in mixtures)]))
+
+def _is_given(spans: SpanTable, doc: int, start: int, end: int, label: int) -> bool:
+    rows = spans.rows_in(doc)
+    first, stop = rows.start + spans.start[rows].searchsorted((start, start + 1))
+    return bool(((spans.end[first:stop] == end) & (spans.label[first:stop] == label)).any())

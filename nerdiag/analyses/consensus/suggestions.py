@@ -92,7 +92,7 @@ def suggest(
 def _spans_of_options(options: SiteOptions, count: int) -> list[Spans]:
     """The spans of the first `count` options, which are those of the sites."""
     edges = options.members.indptr[: count + 1].tolist()
-    rows = options.candidate_row[options.candidate_item < len(options.sites)]
-    spans = [Span(span.fragments, span.label) for span in options.sites.corpus.spans.spans(rows)]
+    rows = options.candidate_item < len(options.sites)
+    spans = [Span(span.fragments, span.label) for span in options.spans.spans(rows)]
     members = [spans[candidate] for candidate in options.members.indices[: edges[-1]].tolist()]
     return [tuple(members[first:stop]) for first, stop in pairwise(edges)]

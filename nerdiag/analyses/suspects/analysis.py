@@ -55,7 +55,9 @@ def suspects(
     notices = [*corpus.notices, *(train.notices if train else ())]
     corpus = one_layer(corpus, layer, "Name the one to examine with --layer.")
     train = train and one_layer(train, None, "Merge the training data first, with nerdiag merge.")
-    data = LabelledText.of(corpus, train, None if probabilities is None else row_starts(probabilities, corpus))
+    data = LabelledText.of(
+        corpus, train, None if probabilities is None else row_starts(probabilities, corpus)
+    )
     if not len(data.spans) or not data.examined.any():
         message = "There are no labelled sentences to learn from, so nothing was examined."
         return Suspects(corpus, (), "none", (*notices, Notice("warning", "not-examined", Message(message))))

@@ -34,7 +34,9 @@ class _Recut(Corpus):
         both, left, right = (_places(marks, text) for marks in (_JOINS_BOTH, _JOINS_LEFT, _JOINS_RIGHT))
         # `joined[i]` says that no token starts or ends just before character i.
         joined = np.zeros(len(text) + 1, dtype=np.bool_)
-        joined[np.concatenate((both, both + 1, left[~np.isin(left + 1, self.sentences.end)], right + 1))] = True
+        joined[np.concatenate((both, both + 1, left[~np.isin(left + 1, self.sentences.end)], right + 1))] = (
+            True
+        )
         joined[np.concatenate((cuts, self.sentences.start))] = False
         return Segments(start[~joined[start]], end[~joined[end]], self.offsets)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, overlapping_pairs
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span_table import SpanTable
 
 OUTSIDE = 0
 
@@ -19,11 +20,13 @@ class TokenSpans:
     label: Ints
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "TokenSpans":
-        """Each row of `corpus.spans` by its outer edges. A span that touches no token takes a neighbour."""
-        first, stop = corpus.tokens.touched(*corpus.span_edges)
-        first = np.where(stop > first, first, corpus.tokens.holding(corpus.span_edges[0])).clip(0)
-        return cls(first, np.maximum(stop, first + 1), corpus.spans.label)
+    def of(cls, corpus: Corpus, spans: SpanTable | None = None) -> "TokenSpans":
+        """The spans, by default the corpus's, by their outer edges. One on no token takes a neighbour."""
+        spans = corpus.spans if spans is None else spans
+        shift = corpus.offsets[spans.doc]
+        first, stop = corpus.tokens.touched(spans.start + shift, spans.end + shift)
+        first = np.where(stop > first, first, corpus.tokens.holding(spans.start + shift)).clip(0)
+        return cls(first, np.maximum(stop, first + 1), spans.label)
 
     @classmethod
     def from_tags(cls, tags: Ints, opens_sentence: Mask) -> "TokenSpans":

@@ -1,5 +1,6 @@
 """One gold layer from the annotators' layers, with no adjudicator."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Literal
 
@@ -14,7 +15,7 @@ from nerdiag.corpus.arrays import Mask, group_bounds, run_starts
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
 from nerdiag.corpus.span import Annotation, Span
-from nerdiag.project.outcomes.gold import Traced, with_values
+from nerdiag.project.outcomes.gold import Traced, filled, with_values
 from nerdiag.project.outcomes.gold_links import GoldLinks
 from nerdiag.project.outcomes.gold_values import GoldValues
 from nerdiag.project.outcomes.omissions import Omissions
@@ -43,16 +44,16 @@ def merge_with_omissions(
     values = GoldValues(adjudication, omissions)
     sites, linker = adjudication.inputs.sites, GoldLinks(adjudication, omissions, values, vote=True)
     annotators = sites.corpus
-    kept = (
-        _vote(sites, omissions) if method == "vote" else _consensus(sites, seed, portion(progress, 0.0, 0.95))
-    )
+    kept = _vote(sites, omissions) if method == "vote" else sites.site_of_row < 0
+    suggested = {} if method == "vote" else _consensus(sites, seed, portion(progress, 0.0, 0.95))
     rows = annotators.spans.take(kept & adjudication.inputs.distinct)
     bounds = group_bounds(rows.doc, len(corpus.documents)).tolist()
     annotations = []
     for doc in tracked(range(len(corpus.documents)), portion(progress, 0.95, 1.0), "Merging"):
         if layers := annotators.coverage.layers_in(doc):
             labels = values.labels_of(doc)
-            chosen = (Traced(span, method) for span in rows.spans(slice(bounds[doc], bounds[doc + 1])))
+            chosen = [Traced(span, method) for span in rows.spans(slice(bounds[doc], bounds[doc + 1]))]
+            chosen += suggested.get(doc, ())
             spans, links = linker.on(
                 doc, [item.span for item in with_values(adjudication, doc, chosen, values)]
             )
@@ -84,14 +85,14 @@ def _vote(sites: Sites, omissions: Omissions) -> Mask:
     return kept
 
 
-def _consensus(sites: Sites, seed: int, progress: Progress) -> Mask:
+def _consensus(sites: Sites, seed: int, progress: Progress) -> dict[int, list[Traced]]:
+    """The suggested spans, by document."""
     from nerdiag.analyses.consensus.suggestions import suggest
 
-    suggested = suggest(sites, seed=seed, progress=progress).spans
-    kept = sites.site_of_row < 0
-    disputed = zip(sites.site_of_row[sites.rows].tolist(), sites.corpus.spans.spans(sites.rows), strict=True)
-    kept[sites.rows] = [span in suggested[site] for site, span in disputed]
-    return kept
+    suggested: dict[int, list[Traced]] = defaultdict(list)
+    for site, spans in enumerate(suggest(sites, seed=seed, progress=progress).spans):
+        suggested[int(sites.doc[site])] += filled(sites, site, spans, "Consensus")
+    return suggested
 
 
 def _notices(corpus: Corpus, sites: Sites, covered: int) -> list[Notice]:

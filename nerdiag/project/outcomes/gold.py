@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from nerdiag.analyses.disagreements.sites import SINGLE
+from nerdiag.analyses.disagreements.sites import SINGLE, Sites
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent, tracked
@@ -22,7 +22,7 @@ from nerdiag.project.checks.account import Account
 from nerdiag.project.link_actions import open_link_places
 from nerdiag.project.outcomes.gold_links import GoldLinks, closest
 from nerdiag.project.outcomes.gold_values import GoldValues, Settled, TracedValue
-from nerdiag.project.outcomes.majorities import decided_attributes, voted_attributes
+from nerdiag.project.outcomes.majorities import decided_attributes, redrawn_from, voted_attributes
 from nerdiag.project.outcomes.omissions import Omissions
 from nerdiag.project.records import Decision, Place
 from nerdiag.project.state import AdjudicationState
@@ -49,12 +49,14 @@ class Traced:
     """A gold span and why it is there.
 
     `origin` is unanimous, attributes-differ (unanimous but for those), single, decided, rule or model.
+    `blend_of` is set on a suggested span that nobody gave, and has the annotators' spans that it redraws.
     """
 
     span: Span
     origin: str
     reason: str = ""
     decision: Decision | None = None
+    blend_of: Spans = ()
 
 
 @dataclass(frozen=True)
@@ -254,7 +256,9 @@ def with_values(
         copies[span].append(span)
     found = []
     for span, item in sorted({item.span: item for item in items}.items(), key=lambda pair: pair[0]):
-        given, made = copies.get(span, []), item.decision
+        given, made = copies.get(span, list(item.blend_of)), item.decision
+        if source := closest(span, sorted(item.blend_of)):
+            values.inherit(document, span, source)
         if made is None and not given and not values.has_places:
             found.append(item)
             continue
@@ -329,7 +333,7 @@ def _add_open_sites(
             spans = bare(span for span in votes if 2 * votes[span] > readers)
         elif policy == "consensus":
             spans = suggested[site]
-        here = {span: Traced(span, "model", f"Open site, filled by {policy}") for span in spans}
+        here = {item.span: item for item in filled(sites, site, spans, f"Open site, filled by {policy}")}
         for wanted in needed.get(site, ()):
             # Another version of a mention will do, but not one span for two arguments.
             if len({closest(span, here) for span in wanted} - {None}) < len(wanted):
@@ -342,6 +346,23 @@ def _add_open_sites(
         omissions.dropped += [
             (document, span, votes[span], readers) for span in bare(votes) if span not in here
         ]
+
+
+def filled(sites: Sites, site: int, spans: Spans, reason: str) -> list[Traced]:
+    """The spans that a vote or the model puts at a site, with no decision."""
+    versions = sites.versions(site) if spans else {}
+    given = {span for version in versions.values() for span in version}
+    return [
+        Traced(span, "model", reason)
+        if span in given
+        else Traced(
+            span,
+            "model",
+            f"{reason}, with a span that nobody gave exactly",
+            blend_of=tuple(redrawn_from(span, spans, versions)),
+        )
+        for span in spans
+    ]
 
 
 def _read_by(corpus: Corpus, doc: int, readers: int) -> list[Fragment]:

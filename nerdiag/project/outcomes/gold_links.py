@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 from nerdiag.analyses.disagreements.links import LinkSite, has_regions
 from nerdiag.corpus.document import Document
@@ -60,7 +61,9 @@ class GoldLinks:
         """The spans with their regions, and the links whose arguments all lie in `wanted` text."""
         adjudication, inputs = self._adjudication, self._adjudication.inputs
         document, gold = inputs.corpus.documents[doc].id, set(spans)
-
+        by_edges = defaultdict(list)
+        for span in spans:
+            by_edges[span.start, span.end].append(Span(span.fragments, span.label))
         here = DocumentLinks(adjudication, document)
 
         @cache
@@ -73,10 +76,15 @@ class GoldLinks:
                     if successor and (not wanted or wanted(successor))
                     else None
                 )
-            # An open site may have been filled with a colleague's version.
-            return closest(
-                successor, (rival for rival in inputs.place_of(document, successor).spans if rival in gold)
+            # An open site may have been filled with a colleague's version, or with a blend of several.
+            rivals = inputs.place_of(document, successor).spans
+            blends = (
+                blend
+                for first, last in product(rivals, repeat=2)
+                for blend in by_edges.get((first.start, last.end), ())
+                if not inputs.rows_of(document, blend) and any(blend.label == one.label for one in rivals)
             )
+            return closest(successor, (*(rival for rival in rivals if rival in gold), *blends))
 
         regions = self._regions(doc, spans, in_gold)
         pictured = [replace(span, regions=regions[span]) if span in regions else span for span in spans]

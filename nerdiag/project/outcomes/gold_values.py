@@ -66,6 +66,7 @@ class GoldValues:
         self._inputs, self._owners = adjudication.inputs.values, Owners(adjudication)
         self._texts = {one.key for one in adjudication.corpus.attributes if one.kind == "text"}
         self._unused = {place for place in adjudication.ledger.decisions if place.subject == "attribute"}
+        self._sources: dict[tuple[str, Owner | None], Span] = {}
         self._places: dict[Hashable, dict[str, list[Place]]] = defaultdict(lambda: defaultdict(list))
         for place in {*self._unused, *self._owners.open_sites()}:
             for key in {self._key(place.document, owner) for owner in self._owners.of(place) or [None]}:
@@ -94,6 +95,10 @@ class GoldValues:
             return None
         given = [corpus.document_labels.get((doc, layer), {}) for layer in corpus.coverage.layers_in(doc)]
         return self.settled(corpus.documents[doc], None, voted_values(given)).values
+
+    def inherit(self, document: Document, blend: Span, source: Span) -> None:
+        """Let a suggested span that nobody gave have the values that were decided for one that it redraws."""
+        self._sources[document.id, blend] = Span(source.fragments, source.label)
 
     def settled(self, document: Document, owner: Owner | None, voted: Attributes) -> Settled:
         """`owner` has no attributes or id."""
@@ -156,10 +161,11 @@ class GoldValues:
 
     def _key(self, document: str, owner: Owner | None) -> tuple[str, Hashable]:
         if not isinstance(owner, Link):
-            return document, owner
+            return document, self._sources.get((document, owner), owner)
 
         def mention(span: Span) -> Hashable:
             """An open site may be filled with any version of it."""
+            span = self._sources.get((document, span), span)
             is_decided = self._adjudication.decision(self._adjudication.inputs.place_of(document, span))
             return (span,) if is_decided else self._inputs.place_of(document, span).spans
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from nerdiag.corpus.attributes import NOTE, UNSET, compared
 from nerdiag.corpus.boxes import iou, same_region
-from nerdiag.corpus.span import Link, Region, Span
+from nerdiag.corpus.span import Link, Region, Span, Spans
 from nerdiag.project.records import Decision
 
 
@@ -65,7 +65,7 @@ def decided_attributes(span: Span, made: Decision, copies: Sequence[Span]) -> At
     given = [copy for version in made.inputs.values() for copy in version]
     if not any(copy.attributes for copy in (span, *given, *copies)):
         return Attributes(voters=len(copies))
-    voters = copies or [copy for copy in given if copy == span] or _redrawn_from(span, made)
+    voters = copies or [copy for copy in given if copy == span] or redrawn_from(span, made.spans, made.inputs)
     voted = voted_attributes(voters)
     # What no voter speaks of came with an edit of another version, or from the adjudicator.
     others = voted_attributes([copy for copy in given if copy != span])
@@ -78,12 +78,10 @@ def decided_attributes(span: Span, made: Decision, copies: Sequence[Span]) -> At
     return replace(voted, values={**own, **(voted.values or {})} or None, unvoted=tuple(own))
 
 
-def _redrawn_from(span: Span, made: Decision) -> list[Span]:
-    """The annotators' spans that became this one, without being split or joined."""
-    overlapping = (list(filter(span.shared_length, version)) for version in made.inputs.values())
-    return [
-        own[0] for own in overlapping if len(own) == 1 == len(list(filter(own[0].shared_length, made.spans)))
-    ]
+def redrawn_from(span: Span, result: Spans, versions: Mapping[str, Spans]) -> list[Span]:
+    """The annotators' spans that became this one of a site's `result`, without being split or joined."""
+    overlapping = (list(filter(span.shared_length, version)) for version in versions.values())
+    return [own[0] for own in overlapping if len(own) == 1 == len(list(filter(own[0].shared_length, result)))]
 
 
 def _written(value: Any) -> str:

@@ -117,13 +117,19 @@ def test_sites_beyond_the_reading_budget_still_get_a_suggestion(monkeypatch):
 
 
 @given(corpora(ranges=True))
-def test_a_suggestion_is_made_of_given_spans_that_do_not_overlap(corpus):
+def test_a_suggestion_has_given_edges_and_labels_and_its_spans_do_not_overlap(corpus):
     sites = find_sites(corpus)
     suggestions = suggest(sites, settled={0: ()} if len(sites) else None)
     assert len(suggestions.spans) == len(suggestions.confidence) == len(sites)
     assert ((suggestions.confidence > 0) & (suggestions.confidence < 1)).all()
     for site, spans in enumerate(suggestions.spans):
-        assert set(spans) <= {span for version in sites.versions(site).values() for span in version}
+        versions = sites.versions(site).values()
+        marks = [span for version in versions for span in version]
+        for blend in set(spans) - set(marks):
+            assert len(versions) > 2
+            for part in ("start", "end", "label"):
+                assert getattr(blend, part) in [getattr(mark, part) for mark in marks]
+        assert list(spans) == sorted(spans)
         assert not any(a.shared_length(b) for a, b in combinations(spans, 2))
 
 
