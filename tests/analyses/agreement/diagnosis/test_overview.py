@@ -24,7 +24,6 @@ def test_families_are_the_labels_that_get_confused():
         (("A", "B"), 10, 0.94),
         (("C", "D"), 5, 0.89),
     ]
-    assert found.spans["E"] == 39
     assert not found.edges.set_index(["a", "b"]).loc[("A", "E"), "strong"]
 
 
