@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from nerdiag.core.wording import count, percent
+from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Floats, Ints
 from nerdiag.corpus.span import Spans, bare
 from nerdiag.project.alike import carried
@@ -82,8 +82,8 @@ class Estimate:
         return {**{key: getattr(self, key) for key in keys}, "outlook": outlook}
 
     def __repr__(self) -> str:
-        share = f"{percent(self.value)} of {count(self.total, NOUNS[self.of])} right"
-        return f"<Estimate: {share} ({percent(self.low)} to {percent(self.high)})>"
+        share = f"{self.value:.1%} of {count(self.total, NOUNS[self.of])} right"
+        return f"<Estimate: {share} ({self.low:.1%} to {self.high:.1%})>"
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ class GoldDialog(ActionDialog):
             (box, 1),
             self.trace,
             self.changes,
-            size=(840, 540),
+            size=(840, 620),
         )
         self.only_finished.setVisible(bool(self._adjudication.ledger.finished))
         alone = len(self._adjudication.inputs.sites.corpus.names()) < 2
@@ -157,13 +157,13 @@ class GoldDialog(ActionDialog):
         parts = [f"{origins[origin]:,} {words}" for origin, words in titles.items() if origin in origins]
         size = f"{count(sum(origins.values()), 'span')} in {count(gold.documents, 'document')}"
         self._say(f"{size}{': ' * bool(parts)}{listing(parts)}.", "strong")
+        for sentence in summary(gold.account.estimates) if gold.account else ():
+            self._say(sentence)
         if values := gold.value_origins:
             parts = [
                 f"{values[origin]:,} {words}" for origin, words in _VALUE_ORIGINS.items() if origin in values
             ]
             self._say(f"Values of attributes and document labels: {listing(parts, len(parts))}.")
-        for sentence in summary(gold.account.estimates) if gold.account else ():
-            self._say(sentence)
         self._say_attributes()
         for notice in gold.notices:
             self._say(notice.message, "muted" if notice.level == "info" else "warning")

@@ -165,7 +165,11 @@ class CheckLine(QWidget):
             question = "How much of gold is right? A random check tells when to stop." * (of == "sites")
             return question, f"Check {count(size, 'random site' if of == 'sites' else noun)}"
         if self._is_current:
-            return in_words(found) if found else "", f"Check new {noun}s"
-        if isinstance(found, Estimate) and of == "sites":
-            return f"Gold was {figure(found)}. Updating…", f"Check new {noun}s"
-        return f"Estimating {'gold' if of == 'sites' else 'the unanimous spans'}…", f"Check new {noun}s"
+            sentence = in_words(found) if found else ""
+        elif of == "sites":
+            sentence = (
+                f"Gold was {figure(found)}. Updating…" if isinstance(found, Estimate) else "Estimating…"
+            )
+        else:
+            sentence = ""
+        return sentence, f"Check new {noun}s"
