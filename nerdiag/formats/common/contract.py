@@ -12,6 +12,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Role
 from nerdiag.corpus.schema import Schema, prefixed
 from nerdiag.corpus.span import Annotation, Link, Rejected, Span
+from nerdiag.formats.common.edits import FileEdit, Patch
 from nerdiag.formats.common.role_orders import RoleOrders
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.options import ReadOptions, WriteOptions
@@ -234,6 +235,9 @@ class Format:
 
     `write` is given one layer at a time, unless the format holds `many_layers` in one output. It is given
     stand-ins only if it can write `offsets_alone`. Unless it holds `span_layers`, it is given one at a time.
+
+    `patch` changes only what an edit names in a file that was read. It is given new gold only where the file
+    `has_room_for_gold` beside its other work.
     """
 
     name: str
@@ -246,6 +250,8 @@ class Format:
     highest_rating: Callable[[Source], float] = lambda source: 1
     offsets_alone: bool = False
     span_layers: bool = False
+    patch: Callable[[FileEdit], Patch] | None = None
+    has_room_for_gold: Callable[[Reading, Sequence[Record]], bool] = lambda reading, records: False
 
 
 def implied_role(name: str) -> Role:
