@@ -23,10 +23,9 @@ from nerdiag.api.paged_list import PagedList
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import listing
-from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.document import Role
 from nerdiag.corpus.schema import Schema
-from nerdiag.corpus.span import Spans
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.labels import label_counts
 from nerdiag.loading.output import render, writable_formats, write_output
@@ -49,7 +48,7 @@ from nerdiag.project.reload import revisions
 from nerdiag.project.reload.colleague import ColleagueWork, compare_with
 from nerdiag.project.reload.summary import describe_reload
 from nerdiag.project.rules import BulkPreview
-from nerdiag.project.suggestions import suggestions_after, training_decisions
+from nerdiag.project.suggestions import SiteSuggestions, site_suggestions
 from nerdiag.project.values.rules import preview_value_rule, preview_values
 from nerdiag.reports.content.gold_trace import trace_report, values_report
 from nerdiag.reports.model import Column, Report, Section, Table
@@ -57,14 +56,6 @@ from nerdiag.reports.output import rendered
 from nerdiag.reports.privacy import Privacy, redacted
 
 # Sites and suggestions
-
-
-@dataclass(frozen=True)
-class SiteSuggestions:
-    """For each site, the suggested spans and the probability that they are right."""
-
-    spans: Sequence[Spans]
-    confidence: Floats
 
 
 @dataclass(frozen=True)
@@ -86,9 +77,8 @@ def find_sites(opened: Opened, progress: Progress) -> FoundSites:
 def suggest(opened: Opened, progress: Progress) -> SiteSuggestions:
     """The consensus model's suggestions, given the decisions so far."""
     inputs, ledger = opened.indexed(), opened.ledger()
-    settled = training_decisions(inputs, ledger.teaching) if ledger else {}
-    latest = suggestions_after(inputs.sites, settled, progress=progress)
-    return SiteSuggestions(PagedList(latest.spans), latest.confidence)
+    latest = site_suggestions(inputs, ledger.teaching if ledger else {}, progress)
+    return replace(latest, spans=PagedList(latest.spans))
 
 
 def estimates(opened: Opened, progress: Progress) -> list[Estimate | NoEstimate]:

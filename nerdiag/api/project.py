@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -44,11 +44,8 @@ from nerdiag.project.records import Opinion, Place, Step
 from nerdiag.project.reload.revisions import Missing
 from nerdiag.project.reload.summary import describe_reload
 from nerdiag.project.state import AdjudicationState
-from nerdiag.project.suggestions import suggestions_after, training_decisions
+from nerdiag.project.suggestions import SiteSuggestions, earlier_decisions, site_suggestions
 from nerdiag.project.values.actions import decide_value
-
-if TYPE_CHECKING:
-    from nerdiag.analyses.consensus.suggestions import Suggestions
 
 # `next_site` learns from the first n decisions, with n rounded down to this many binary digits: from each
 # of the first 16, and then whenever their number has grown by 6 to 12%. A refit takes far longer than a
@@ -105,7 +102,7 @@ class Project:
         self._file = file
         self._agenda = ProjectAgenda(file)
         self._learnt_from: object = None
-        self._suggestions: Suggestions | None = None
+        self._suggestions: SiteSuggestions | None = None
 
     @classmethod
     def create(
@@ -148,10 +145,11 @@ class Project:
         return self._agenda
 
     def next_site(self, *, progress: Progress = silent) -> Site | None:
-        """The open site whose suggestion is least certain, or None once every site of spans is decided.
+        """The open site whose answer should help most, or None once every site of spans is decided.
 
-        Sites that were deferred in the window come last. The first call trains the consensus model, which
-        then learns from the decisions.
+        That is the doubt about its suggestion, and what its answer would teach about other open sites.
+        Deferred sites come last. The first call trains the consensus model, which then learns from the
+        decisions.
 
         Args:
             progress: Called while the model is trained.
@@ -160,17 +158,24 @@ class Project:
         if not len(waiting := state.open_sites):
             return None
         suggested = self._suggested(state, progress)
-        number = int(waiting[np.lexsort((suggested.confidence[waiting], state.status[waiting]))[0]])
-        place = state.inputs.site_place(number)
-        where = place.document, place.start, place.end, state.inputs.text(place.document)
-        confidence = float(suggested.confidence[number])
-        return Site(*where, state.inputs.versions(place), suggested.spans[number], confidence, place)
+        number = waiting[np.lexsort((-suggested.usefulness[waiting], state.status[waiting]))[0]]
+        return _site(state, int(number), suggested)
+
+    def open_sites(self, *, progress: Progress = silent) -> list[Site]:
+        """Every site of spans that has no decision, in the order of the documents.
+
+        Args:
+            progress: Called while the model is trained.
+        """
+        state = self._current()
+        suggested = self._suggested(state, progress)
+        return [_site(state, number, suggested) for number in state.open_sites.tolist()]
 
     def decide(self, site: Site, spans: Iterable[Span], alike: bool = False) -> None:
         """Settle a site. Deciding it again replaces the earlier decision.
 
         Args:
-            site: A site from `next_site` or `check_sample`.
+            site: A site from `next_site`, `open_sites` or `check_sample`.
             spans: What gold holds in place of the disputed spans, with offsets into `site.text`: an
                 annotator's version, the suggestion, spans of your own, or `[]` for "no entity".
             alike: Whether the same step also settles the open sites where the same words were given the
@@ -575,15 +580,18 @@ class Project:
             self._file.commit(step)
         return step is not None
 
-    def _suggested(self, state: AdjudicationState, progress: Progress) -> "Suggestions":
-        sites, settled = (
-            state.inputs.sites,
-            training_decisions(state.inputs, state.ledger.teaching, _REFIT_BITS),
-        )
-        if self._suggestions is None or self._learnt_from != (sites, settled):
-            self._suggestions = suggestions_after(sites, settled, progress=progress)
-            self._learnt_from = sites, settled
+    def _suggested(self, state: AdjudicationState, progress: Progress) -> SiteSuggestions:
+        known = state.inputs, earlier_decisions(state.ledger.teaching, _REFIT_BITS)
+        if self._suggestions is None or self._learnt_from != known:
+            self._suggestions, self._learnt_from = site_suggestions(*known, progress), known
         return self._suggestions
+
+
+def _site(state: AdjudicationState, number: int, suggested: SiteSuggestions) -> Site:
+    place = state.inputs.site_place(number)
+    where = place.document, place.start, place.end, state.inputs.text(place.document)
+    confidence = float(suggested.confidence[number])
+    return Site(*where, state.inputs.versions(place), suggested.spans[number], confidence, place)
 
 
 def _standing_place(state: AdjudicationState, site: Site | LinkSite | AttributeSite) -> Place:

@@ -1,6 +1,7 @@
 """The queue that a set of filters stands for, and the adjudicator's position in it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,19 @@ import numpy as np
 from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.errors import InputError
-from nerdiag.corpus.arrays import Floats, Ints
+from nerdiag.corpus.arrays import Ints
 from nerdiag.project.queue import Queue, first_waiting, fixes_at, proposal_queue, sample_queue, site_queue
 from nerdiag.project.records import Place, Step
 from nerdiag.project.state import AdjudicationState, Status
+from nerdiag.project.suggestions import SiteSuggestions
 
 SITE_FILTERS = ("kind", "surface", "label", "label_pair", "annotator", "pair", "pattern", "document", "text")
 View = Mapping[str, Any]
 """What a queue holds: any of SITE_FILTERS, `status` and `order`; or `sample`, what a check is drawn from;
 or `proposals`, with their `title`; or `reading`, the id of the document that is being read."""
+
+MODEL_ORDERS = {"most-useful": "most useful", "least-certain": "least certain"}
+"""The orders that need the suggestions, and the sites that each puts first."""
 
 # Someone who lists these wants to see each in turn, although none of them is waiting for a decision.
 _TAKEN_IN_TURN = ("deferred", "flagged", "answered", "settled")
@@ -25,7 +30,10 @@ _NEIGHBOURHOOD = 3000
 
 
 def _queue_for(
-    view: View, adjudication: AdjudicationState, found: Disagreements | None, confidence: Floats | None
+    view: View,
+    adjudication: AdjudicationState,
+    found: Disagreements | None,
+    suggestions: SiteSuggestions | None,
 ) -> Queue:
     if "reading" in view:
         return Queue(adjudication.inputs.sites_in(view["reading"]))
@@ -39,7 +47,7 @@ def _queue_for(
         found.select(**filters) if found and filters else None,
         status=view.get("status", "all"),
         order=view.get("order", "document"),
-        confidence=confidence,
+        suggestions=suggestions,
         patterns=found.sites["pattern"].tolist() if found else None,
     )
 
@@ -61,8 +69,7 @@ def _valid_view(view: View, found: Disagreements | None) -> dict[str, Any]:
 class QueueCursor:
     """A position in the queue of a view. It starts at the first entry that waits for a decision.
 
-    The queue keeps its entries and their order, however many get settled. `confidence` has a value for
-    each site, for the order "least-certain".
+    The queue keeps its entries, however many get settled. Only `rerank` and `resume_at` change their order.
     """
 
     def __init__(
@@ -70,12 +77,12 @@ class QueueCursor:
         adjudication: AdjudicationState,
         view: View,
         found: Disagreements | None,
-        confidence: Floats | None,
+        suggestions: SiteSuggestions | None,
     ) -> None:
         self.view = _valid_view(view, found)
         if self.view.get("sample") not in adjudication.ledger.samples:
             self.view.pop("sample", None)
-        self.queue = queue = _queue_for(self.view, adjudication, found, confidence)
+        self.queue = queue = _queue_for(self.view, adjudication, found, suggestions)
         self._positions = {place: len(queue.sites) + index for index, place in enumerate(queue.places)}
         self._place_status = np.array(
             [queue.status_of(adjudication, place) for place in queue.places], np.int8
@@ -103,6 +110,26 @@ class QueueCursor:
                 self._place_status[position - len(self.queue.sites)] = self.queue.status_of(
                     adjudication, place
                 )
+
+    def rerank(self, adjudication: AdjudicationState, suggestions: SiteSuggestions) -> None:
+        """If the most useful come first, sort the open sites that are still ahead. No other entry moves."""
+        if self.view.get("order") == "most-useful":
+            sites = self.queue.sites.copy()
+            ahead = np.flatnonzero(adjudication.status[sites] == Status.OPEN)
+            ahead = ahead[ahead > self.position]
+            sites[ahead] = sites[ahead][np.lexsort((sites[ahead], -suggestions.usefulness[sites[ahead]]))]
+            self.queue = replace(self.queue, sites=sites)
+
+    def resume_at(self, position: int | None) -> int:
+        """Where to go on with an entry. It moves up, if going to it would skip more useful ones."""
+        if position is None:
+            return self.position
+        if self.view.get("order") == "most-useful" and self.position < position < len(self.queue.sites):
+            sites, jumped = self.queue.sites.copy(), slice(self.position, position + 1)
+            sites[jumped] = np.roll(sites[jumped], 1)
+            self.queue = replace(self.queue, sites=sites)
+            return self.position
+        return position
 
     def advance(self, adjudication: AdjudicationState, *, stay: bool, reviewing: bool) -> bool:
         """Move on after a step, and say whether there was anywhere to go.

@@ -7,11 +7,12 @@ from typing import Literal
 import numpy as np
 
 from nerdiag.analyses.proposals import Proposal
-from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState, Status
+from nerdiag.project.suggestions import SiteSuggestions
 
-Order = Literal["document", "least-certain", "settles-most"]
+Order = Literal["document", "most-useful", "least-certain", "settles-most"]
 StatusFilter = Literal["all", "open", "deferred", "changed", "settled", "flagged", "answered"]
 
 
@@ -57,18 +58,22 @@ def site_queue(
     *,
     status: StatusFilter = "all",
     order: Order = "document",
-    confidence: Floats | None = None,
+    suggestions: SiteSuggestions | None = None,
     patterns: Sequence[str | None] | None = None,
 ) -> Queue:
     """Some sites, or with None all of them and then every other place that has a decision or a remark.
 
-    `confidence` and `patterns` have a value for each site; the orders other than by document need them.
+    The orders other than by document need the `suggestions`, or each site's name among the `patterns`.
     """
     chosen = np.arange(len(adjudication.status)) if sites is None else np.sort(sites)
     marked = adjudication.answered if status == "answered" else adjudication.flagged
     chosen = chosen[_has_status(adjudication.status[chosen], marked[chosen], status)]
-    if order == "least-certain" and confidence is not None:
-        chosen = chosen[np.argsort(confidence[chosen], kind="stable")]
+    if order == "most-useful" and suggestions:
+        chosen = chosen[
+            np.lexsort((-suggestions.usefulness[chosen], adjudication.status[chosen] < Status.SETTLED))
+        ]
+    elif order == "least-certain" and suggestions:
+        chosen = chosen[np.argsort(suggestions.confidence[chosen], kind="stable")]
     elif order == "settles-most" and patterns is not None:
         chosen = _by_reach(adjudication, chosen, patterns)
     others = sorted(

@@ -1,14 +1,18 @@
 """The consensus model's suggestions for a project, and the decisions that it learns from."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from threading import Lock
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from nerdiag.analyses.disagreements.sites import Sites
 from nerdiag.core.progress import Progress, silent
+from nerdiag.corpus.arrays import Floats
 from nerdiag.corpus.span import Spans
 from nerdiag.project.inputs import IndexedInputs
 from nerdiag.project.records import Decision, Place
@@ -19,6 +23,25 @@ if TYPE_CHECKING:
 # By seed, for as long as the sites are in use. The lock makes a second job wait instead of training too.
 _trained: "WeakKeyDictionary[Sites, dict[int, Suggestions]]" = WeakKeyDictionary()
 _training = Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class SiteSuggestions:
+    """For each site: the suggested spans, the probability that they are right, and an answer's worth."""
+
+    spans: Sequence[Spans]
+    confidence: Floats
+    usefulness: Floats
+
+
+def site_suggestions(
+    inputs: IndexedInputs, decisions: Mapping[Place, Decision], progress: Progress = silent
+) -> SiteSuggestions:
+    """What `next_site` and the window's queue go by."""
+    latest = suggestions_after(inputs.sites, training_decisions(inputs, decisions), progress=progress)
+    waiting = np.ones(len(inputs.sites), dtype=np.bool_)
+    waiting[[site for site in map(inputs.site_of, decisions) if site is not None]] = False
+    return SiteSuggestions(latest.spans, latest.confidence, latest.usefulness(np.flatnonzero(waiting)))
 
 
 def suggestions_after(
@@ -34,16 +57,20 @@ def suggestions_after(
     return models[seed].refreshed(settled) if settled else models[seed]
 
 
-def training_decisions(
-    inputs: IndexedInputs, decisions: Mapping[Place, Decision], bits: int | None = None
-) -> dict[int, Spans]:
+def earlier_decisions(decisions: Mapping[Place, Decision], bits: int) -> Mapping[Place, Decision]:
+    """The decisions as they were when the number made one at a time was last round, to so many bits."""
+    own = [number for number, decision in enumerate(decisions.values()) if decision.basis == "decided"]
+    excess = max(len(own).bit_length() - bits, 0)
+    kept = len(own) >> excess << excess
+    return dict(islice(decisions.items(), own[kept] if kept < len(own) else None))
+
+
+def training_decisions(inputs: IndexedInputs, decisions: Mapping[Place, Decision]) -> dict[int, Spans]:
     """By site: what a person decided one at a time, and at most as many sites that rules settled.
 
     Bulk choices would only confirm what the model or the majority thinks. A rule is one judgement, and its
     sites are picked by their answer: all the sites of a large "do not mark" would teach that nothing is an
     entity. So each rule gives an equal share, spread evenly over its sites.
-
-    With `bits`, the latest of the person's decisions are left out, so that their number is round in binary.
     """
     own: dict[int, Spans] = {}
     by_rule: dict[str, list[tuple[int, Spans]]] = defaultdict(list)
@@ -52,8 +79,6 @@ def training_decisions(
             own[site] = decision.spans
         elif decision.rule and (site := inputs.site_of(place)) is not None:
             by_rule[decision.rule].append((site, decision.spans))
-    if bits and (excess := len(own).bit_length() - bits) > 0:
-        own = dict(islice(own.items(), len(own) >> excess << excess))
     sampled: dict[int, Spans] = {}
     for settled in map(sorted, by_rule.values()):
         share = min(len(own) // len(by_rule), len(settled))

@@ -8,10 +8,11 @@ from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.project import actions, queue, rules, warnings
+from nerdiag.project.cursor import QueueCursor
 from nerdiag.project.outcomes.gold import derive_gold, export_status
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState, Status
-from nerdiag.project.suggestions import training_decisions
+from nerdiag.project.suggestions import SiteSuggestions, training_decisions
 from tests.project.support import LOC_IS_ORG, gold_of, spans
 from tests.support import corpora, corpus_of, spans_of
 
@@ -211,8 +212,30 @@ def test_an_overlap_in_flat_data_draws_a_warning(teams):
     assert "overlaps “Ulm” LOC" in warnings.schema_breaches(teams, place, spans((8, 15, "ORG")))[0]
 
 
+def test_the_most_useful_order_changes_only_among_the_open_sites_ahead():
+    state = AdjudicationState.of(corpus_of(["Oslo"] * 6, A=[[(0, 4, "LOC")]] * 6, B=[[]] * 6))
+
+    def worth(*usefulness):
+        return SiteSuggestions([()] * 6, np.zeros(6), np.array(usefulness))
+
+    def decide(site):
+        state.apply(actions.decide(state, state.inputs.site_place(site), []))
+
+    decide(3)
+    cursor = QueueCursor(state, {"order": "most-useful"}, None, worth(1, 2, 3, 0, 5, 4))
+    assert (cursor.queue.sites.tolist(), cursor.position) == ([3, 4, 5, 2, 1, 0], 1)
+    assert (cursor.resume_at(3), cursor.queue.sites.tolist()) == (1, [3, 2, 4, 5, 1, 0])
+    decide(5)
+    cursor.rerank(state, worth(9, 8, 0, 0, 1, 0))
+    assert (cursor.queue.sites.tolist(), cursor.position) == ([3, 2, 0, 5, 1, 4], 1)
+    by_document = QueueCursor(state, {}, None, None)
+    by_document.rerank(state, worth(0, 1, 2, 3, 4, 5))
+    assert (by_document.resume_at(4), by_document.queue.sites.tolist()) == (4, list(range(6)))
+
+
 def test_queue_orders_filters_and_goes_round(teams):
-    by_doubt = queue.site_queue(teams, order="least-certain", confidence=np.array([0.9, 0.2, 0.5]))
+    suggestions = SiteSuggestions([()] * 3, np.array([0.9, 0.2, 0.5]), np.zeros(3))
+    by_doubt = queue.site_queue(teams, order="least-certain", suggestions=suggestions)
     assert by_doubt.sites.tolist() == [1, 2, 0]
     assert queue.site_queue(teams, order="settles-most", patterns=[None, "p", "p"]).sites.tolist() == [
         1,

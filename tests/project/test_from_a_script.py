@@ -92,6 +92,13 @@ def test_a_site_from_before_a_reload_is_refused_if_its_spans_have_changed(tmp_pa
     assert project.next_site() is None
 
 
+def test_the_open_sites_are_listed_in_order(project):
+    first, second = project.open_sites()
+    assert (first.start, second.start) == (9, 18) and project.next_site() in (first, second)
+    project.decide(first, [])
+    assert [site.start for site in project.open_sites()] == [18]
+
+
 def test_what_another_program_did_in_between_is_taken_in(project):
     first = project.next_site()
     with ProjectFile.open(project.path) as window:

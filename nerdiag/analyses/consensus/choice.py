@@ -1,15 +1,20 @@
-"""The choice among a site's options: a conditional logit that learns from the adjudicator's decisions."""
+"""The choice among a site's options, which learns from the adjudicator's decisions."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse, special
 
-from nerdiag.analyses.consensus.site_options import best, softmax
-from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges
+from nerdiag.analyses.consensus.following import Following
+from nerdiag.analyses.consensus.logit import Logit
+from nerdiag.analyses.consensus.site_options import best
+from nerdiag.corpus.arrays import Floats, Ints, Mask
 
 NO_OPTION = -1
-"""In place of an option: the decision was something that nobody gave."""
+"""In place of an option: the decision was something else."""
+UNLISTED = -3.0
+"""The log-odds that a decision is none of the options, before any is known."""
 WORTH_KEEPING = 0.4
 """A span raises the expected F1 if its probability exceeds half of that F1, here taken to be 0.8."""
 CALIBRATION = (-0.5, 0.65, 0.7)
@@ -20,68 +25,76 @@ _CALIBRATION_SPREAD = (0.5, 0.25, 0.5)
 _FOLDS = 3
 
 
+class _Learnt(NamedTuple):
+    followed: Floats
+    listed: Floats
+    unlisted: Floats
+
+
 @dataclass(frozen=True, eq=False)
-class ChoiceModel:
-    """A softmax over each site's options, which score `default + features @ learnt`.
+class Belief:
+    """What the model holds of some sites.
 
-    Rows are options, and site s has the rows `bounds[s]:bounds[s + 1]`. Each learnt weight has a standard
-    normal prior, so a feature's scale says how far it may move a score.
-
-    `members` is options × spans, and `vote_share` the share of the annotators who gave each option. Only an
-    `admissible` option is chosen, though the others keep their chance of being right.
+    `chance` is for each of their options, given that one of them is right, and `unlisted` is each site's
+    chance that none is. `chosen` is the option with the best expected F1, and `right` its chance in all.
     """
 
-    bounds: Ints
-    default: Floats
-    features: sparse.csr_array
+    chance: Floats
+    unlisted: Floats
+    chosen: Ints
+    right: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class ChoiceModel:
+    """The adjudicator is `following` someone, or else takes a `listed` option or writes an `unlisted` answer.
+
+    The rows of `listed` are the options. `unlisted` has two for each site: no and yes. `members` is
+    options × spans, and `vote_share` the share of the annotators who gave each option. Only an `admissible`
+    option is chosen, though the others keep their chance of being right.
+    """
+
+    following: Following
+    listed: Logit
+    unlisted: Logit
     members: sparse.csr_array
     vote_share: Floats
     admissible: Mask
 
-    def choose(self, decided: Ints, answers: Ints) -> tuple[Ints, Floats]:
-        """Each site's best option and the chance that it is right, given the answers at some sites."""
-        chosen, terms = self._best(np.arange(len(self.bounds) - 1), self._learn(decided, answers))
-        return chosen, special.expit(terms @ self._calibrate(decided, answers))
+    def choose(self, decided: Ints, answers: Ints) -> tuple[Belief, Floats]:
+        """The belief about every site and the confidence in its choice, given some sites' right options."""
+        belief = self._believe(np.arange(len(self.listed.bounds) - 1), self._learn(decided, answers))
+        return belief, special.expit(self._terms(belief) @ self._calibrate(decided, answers))
 
-    def _best(self, sites: Ints, learnt: Floats) -> tuple[Ints, Floats]:
-        """Each site's option with the best expected F1, and the sites × 3 terms that CALIBRATION weighs."""
-        rows, bounds = self._rows(sites)
-        chance = softmax(self.default[rows] + self.features[rows] @ learnt, bounds)
+    def _learn(self, decided: Ints, answers: Ints) -> _Learnt:
+        followed, listed = self.following.learn(decided, answers), answers != NO_OPTION
+        # A decision that only follows someone says nothing about the merits.
+        counted = self.following.shares(decided, followed)[1]
+        return _Learnt(
+            followed,
+            self.listed.learn(decided[listed], answers[listed], counted[listed]),
+            self.unlisted.learn(decided, 2 * decided + ~listed, counted),
+        )
+
+    def _believe(self, sites: Ints, learnt: _Learnt) -> Belief:
+        rows, bounds = self.listed.rows(sites)
+        followed, on_merits = self.following.shares(sites, learnt.followed)
+        unlisted = on_merits * self.unlisted.chances(sites, learnt.unlisted)[1::2]
+        merits = (on_merits - unlisted).repeat(np.diff(bounds)) * self.listed.chances(sites, learnt.listed)
+        chance = (followed[rows] + merits) / (1 - unlisted).repeat(np.diff(bounds)).clip(1e-12)
         members = self.members[rows]
         # `members.T @ chance` is each span's probability. The gain is rounded, so that the order in which the
         # annotators were summed breaks no tie.
         gain = (members @ (members.T @ chance - WORTH_KEEPING)).round(9)
         top = best(np.where(self.admissible[rows], gain, -np.inf), bounds)
-        odds = special.logit(chance[top].clip(1e-3, 1 - 1e-3))
-        return rows[top], np.column_stack((np.ones(len(top)), odds, self.vote_share[rows[top]]))
+        # CALIBRATION already allows for the usual share of unlisted answers.
+        listed = np.minimum((1 - unlisted) / special.expit(-UNLISTED), 1)
+        return Belief(chance, unlisted, rows[top], (chance[top] * listed).clip(1e-3, 1 - 1e-3))
 
-    def _rows(self, sites: Ints) -> tuple[Ints, Ints]:
-        """The options of some sites, and the bounds of each site among them."""
-        first, stop = self.bounds[sites], self.bounds[sites + 1]
-        return expand_ranges(first, stop)[1], np.append(0, np.cumsum(stop - first))
-
-    def _learn(self, decided: Ints, answers: Ints) -> Floats:
-        """The maximum a posteriori weights, given the option (`answers`) chosen at each `decided` site."""
-        learnt = np.zeros(self.features.shape[1])
-        decided, answers = decided[answers != NO_OPTION], answers[answers != NO_OPTION]
-        if not len(decided):
-            return learnt
-        rows, bounds = self._rows(decided)
-        right, seen = bounds[:-1] + answers - self.bounds[decided], self.features[rows]
-        # Only the features that occur at decided sites can move from 0, so the rest are left out.
-        used, column = np.unique(seen.indices, return_inverse=True)
-        features = sparse.csr_array((seen.data, column, seen.indptr), (len(rows), len(used)))
-        default = self.default[rows]
-
-        def loss(weights: Floats) -> tuple[float, Floats]:
-            chance = softmax(default + features @ weights, bounds)
-            value = weights @ weights / 2 - np.log(chance[right] + 1e-300).sum()
-            chance[right] -= 1
-            return float(value), weights + features.T @ chance
-
-        fit = optimize.minimize(loss, learnt[used], jac=True, method="L-BFGS-B", options={"maxiter": 60})
-        learnt[used] = fit.x
-        return learnt
+    def _terms(self, belief: Belief) -> Floats:
+        """Sites × the 3 terms that CALIBRATION weighs."""
+        odds = special.logit(belief.right)
+        return np.column_stack((np.ones(len(odds)), odds, self.vote_share[belief.chosen]))
 
     def _calibrate(self, decided: Ints, answers: Ints) -> Floats:
         """CALIBRATION, refitted by logistic regression on whether held-out decisions were predicted."""
@@ -91,8 +104,8 @@ class ChoiceModel:
         fold = np.arange(len(decided)) % _FOLDS
         for number in np.unique(fold):
             held = fold == number
-            chosen, terms[held] = self._best(decided[held], self._learn(decided[~held], answers[~held]))
-            right[held] = chosen == answers[held]
+            belief = self._believe(decided[held], self._learn(decided[~held], answers[~held]))
+            terms[held], right[held] = self._terms(belief), belief.chosen == answers[held]
 
         def loss(coefficients: Floats) -> float:
             logit, moved = terms @ coefficients, (coefficients - CALIBRATION) / _CALIBRATION_SPREAD

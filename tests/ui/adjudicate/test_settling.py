@@ -1,9 +1,11 @@
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from nerdiag import Project
 from nerdiag.analyses.consensus.suggestions import suggest
 from nerdiag.analyses.disagreements.sites import find_sites
 from nerdiag.corpus.span import Span
@@ -11,7 +13,9 @@ from nerdiag.loading.output import save
 from nerdiag.project.actions import decide
 from nerdiag.project.project import ProjectFile
 from nerdiag_ui.window.main_window import Window
+from tests.newsroom import articles, sloppy
 from tests.project.disk import disk_with
+from tests.support import corpus_of
 from tests.ui.adjudicate.adjudicator import marked, three_sites
 from tests.ui.driver import PLAIN, Driver
 
@@ -181,6 +185,24 @@ def test_filters_and_orders(judge):
     assert judge.queue == ["○ Ada Berg PER"]
     judge.press("0")
     assert judge.gold() == []
+
+
+def test_the_most_useful_order_follows_the_model_and_leaves_the_site_in_view(judge):
+    texts, truth = articles(8)
+    page = judge.start(corpus_of(texts, A=sloppy(truth, 0.2, 0.4, 1), B=sloppy(truth, 0.2, 0.4, 2)))
+    judge.pick("Order", "Most useful")
+    judge.press("2", "2", "2")
+    page.suggester.pause.stop()
+    cursor, place, options = page.navigator.cursor, page.site_view.choices.place, judge.options
+    before = cursor.queue.sites.tolist()
+    page.suggester.refresh()
+    judge.settle()
+    after = cursor.queue.sites.tolist()
+    assert after[:4] == before[:4] and after[4:] != before[4:]
+    assert (page.site_view.choices.place, judge.options) == (place, options)
+    assert (np.diff(page.suggester.latest.usefulness[after[4:]]) <= 0).all()
+    with Project.open(judge.path) as script:
+        assert page.adjudication().inputs.site_of(script.next_site()._place) in after[3:5]
 
 
 def test_other_pages_lead_to_a_site_or_a_selection(judge):

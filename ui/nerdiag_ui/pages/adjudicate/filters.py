@@ -25,11 +25,17 @@ _STATUSES = {
     "Check sample": "sites",
     "Unanimous sample": "unanimous",
 }
-_ORDERS = {"By document": None, "Least certain first": "least-certain", "Settles most first": "settles-most"}
+_ORDERS = {
+    "By document": None,
+    "Most useful first": "most-useful",
+    "Least certain first": "least-certain",
+    "Settles most first": "settles-most",
+}
 _TIPS = {
     "status": "The samples are random sites, and random spans that everyone gave. They judge gold.",
     "annotator": "Sites where this annotator is outvoted.",
-    "order": "Least certain follows the consensus model. Settles most starts with the largest pattern.",
+    "order": "Most useful asks what mends and teaches most, and is sorted again as the model learns. "
+    "Least certain goes by confidence alone. Settles most starts with the largest pattern.",
 }
 _POPUP_WIDTH, _NARROWEST = 560, 90
 

@@ -49,8 +49,7 @@ class Navigator(QObject):
     def set_view(self, view: View) -> None:
         """Start at the first entry that waits. `show` follows."""
         latest, self.detour = self._suggester.latest, None
-        confidence = latest.confidence if latest else None
-        cursor = self.cursor = QueueCursor(self._adjudication(), view, self.found, confidence)
+        cursor = self.cursor = QueueCursor(self._adjudication(), view, self.found, latest)
         self.view = cursor.view
         self._site_view.excerpt.reading = "reading" in self.view
         self.list.fill(
@@ -79,6 +78,11 @@ class Navigator(QObject):
         self.set_view(self.view)
         self.detour = detour or (Detour(choices.place) if choices else None)
         self.list.select(self.cursor.position)
+
+    def rerank(self) -> None:
+        if latest := self._suggester.latest:
+            self.cursor.rerank(self._adjudication(), latest)
+            self.list.viewport().update()
 
     def visit(self, place: Place, is_new: bool = False) -> None:
         self._read_on(place.document, place.start)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QStackedWidget
 
 from nerdiag.api import adjudication as jobs
 from nerdiag.corpus.span import Span
-from nerdiag.project.cursor import View
+from nerdiag.project.cursor import MODEL_ORDERS, View
 from nerdiag.project.records import Step
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.values.queue import place_of_site
@@ -215,7 +215,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             self.filters.show_view(navigator.view, blind=blind)
             return self.checks.open(view["check"])
         navigator.set_view({name: value for name, value in view.items() if not (blind and name in _NAMING)})
-        self._awaits_order = view.get("order") == "least-certain" and self.suggester.latest is None
+        self._awaits_order = view.get("order") in MODEL_ORDERS and self.suggester.latest is None
         if self._awaits_order:
             self.suggester.resume()
             self.tell("The queue will be put in order once the suggestions are ready.", False)
@@ -223,7 +223,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self.filters.show_view(navigator.view, blind=blind)
         self._top.blind.setChecked(blind)
         position = navigator.cursor.position_at(self.adjudication(), *at) if at else None
-        navigator.go_to(navigator.cursor.position if position is None else position)
+        navigator.go_to(navigator.cursor.resume_at(position))
 
     def _show_spans(self, view: View) -> None:
         self.sides.show_spans()
@@ -408,7 +408,10 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         if self._awaits_order:
             self._awaits_order = False
             self.navigator.reorder()
-            self.tell("The least certain sites now come first, after this one.", False)
+            first = MODEL_ORDERS[self.navigator.view["order"]]
+            self.tell(f"The {first} sites now come first, after this one.", False)
+        else:
+            self.navigator.rerank()
         if all(option.confidence is None for option in choices.options) and not self.site_view.prompt:
             self.navigator.add_suggestion(choices, move=False)
             self.site_view.redraw()

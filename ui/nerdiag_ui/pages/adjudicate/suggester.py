@@ -4,8 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from nerdiag.api.adjudication import SiteSuggestions, suggest
+from nerdiag.api.adjudication import suggest
 from nerdiag.core.errors import Cancelled
+from nerdiag.project.suggestions import SiteSuggestions
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.worker.client import Latest
 
