@@ -82,7 +82,8 @@ class Patch:
 
 def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
     """The text with each range `[start, end)` replaced. Insertions at one position keep their order."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end, new in sorted(changes, key=lambda change: change[:2]):
         if start < done:
             raise ValueError(f"Two changes overlap at {start}.")
