@@ -42,12 +42,17 @@ def json_items(reading: Reading) -> Iterator[Item]:
 
     A bad line is skipped with a notice. A trailing comma is passed over. NaN and Infinity become None.
     """
-    text = _unwrapped(reading.source.text)
-    if text is not reading.source.text:
+    return ((line, value) for line, value, _, _ in placed_items(reading, reading.source.text))
+
+
+def placed_items(reading: Reading, whole: str) -> Iterator[tuple[int, Any, int, int]]:
+    """What `json_items` gives of a text, with the offsets at which each value starts and ends."""
+    text = _unwrapped(whole)
+    if text is not whole:
         reading.note("info", "json-unwrapped", "A code fence or comment around the JSON was passed over.")
-    start = _after_space(text, 0)
+    start = after_space(text, 0)
     pieces = _array_items if text.startswith("[", start) else _values
-    for line, value, piece in pieces(reading, text, start):
+    for line, value, piece, offset in pieces(reading, text, start):
         if _too_deep(piece):
             reading.skip("too-deep", _TOO_DEEP, line)
             continue
@@ -55,14 +60,14 @@ def json_items(reading: Reading) -> Iterator[Item]:
             message = "Half of a surrogate pair was replaced by U+FFFD. Offsets are unchanged."
             reading.note("warning", "lone-surrogate", message, line)
             value = mended
-        yield line, value
+        yield line, value, offset, offset + len(piece)
 
 
 def json_value(text: str) -> Any:
     """The one value of a file of settings, read as leniently as records are. None if it is not JSON."""
     text = _unwrapped(text)
     try:
-        return _decoded(text, _after_space(text, 0))[0]
+        return decoded_at(text, after_space(text, 0))[0]
     except (ValueError, RecursionError):
         return None
 
@@ -82,21 +87,23 @@ def sample_items(source: Source) -> list[dict[str, Any]]:
 
 
 def _unwrapped(text: str) -> str:
-    """JSON without the fence or leading comments it was copied with. Lines keep their numbers."""
+    """JSON without the fence or leading comments it was copied with. Lines and offsets stay."""
     if not (opening := _WRAPPING.match(text)):
         return text
-    return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
+    return ("\n" * opening[0].count("\n")).rjust(opening.end()) + text[opening.end() :].rstrip().removesuffix(
+        "```"
+    )
 
 
 def _looks_like_json(head: str) -> bool:
     return bool(re.match(r'[\s\ufeff]*(\[\s*)?\{\s*"', head) or _OBJECT_LINE.search(head[:4096]))
 
 
-def _after_space(text: str, position: int) -> int:
+def after_space(text: str, position: int) -> int:
     return match.end() if (match := _SPACE.match(text, position)) else position
 
 
-def _decoded(text: str, position: int) -> tuple[Any, int, str]:
+def decoded_at(text: str, position: int) -> tuple[Any, int, str]:
     """The value there, its end, and the text to go on with, in which trailing commas have become spaces."""
     try:
         return *_DECODER.raw_decode(text, position), text
@@ -105,24 +112,24 @@ def _decoded(text: str, position: int) -> tuple[Any, int, str]:
         return *_DECODER.raw_decode(mended, position), mended
 
 
-def _array_items(reading: Reading, text: str, start: int) -> Iterator[tuple[int, Any, str]]:
+def _array_items(reading: Reading, text: str, start: int) -> Iterator[tuple[int, Any, str, int]]:
     """Several arrays may follow one another, as when exports are concatenated."""
     line, counted = 1, 0
     position = start
     while text.startswith("[", position):
-        position = _after_space(text, position + 1)
+        position = after_space(text, position + 1)
         while not text.startswith("]", position):
             line, counted = line + text.count("\n", counted, position), position
             try:
-                value, end, text = _decoded(text, position)
+                value, end, text = decoded_at(text, position)
             except (ValueError, RecursionError) as error:
-                _broken_off(reading, error, line, first=position == _after_space(text, start + 1))
+                _broken_off(reading, error, line, first=position == after_space(text, start + 1))
                 return
-            yield line, value, text[position:end]
-            position = _after_space(text, end)
+            yield line, value, text[position:end], position
+            position = after_space(text, end)
             if text.startswith(",", position):
-                position = _after_space(text, position + 1)
-        position = _after_space(text, position + 1)
+                position = after_space(text, position + 1)
+        position = after_space(text, position + 1)
     if position < len(text):
         line += text.count("\n", counted, position)
         reading.skip("bad-json", "There is more text after the end of the JSON array.", line)
@@ -145,34 +152,36 @@ def _cause(error: Exception) -> str:
     return f"This is not valid JSON ({error.msg.removesuffix(' at').lower()} at column {error.colno})."
 
 
-def _values(reading: Reading, text: str, start: int) -> Iterator[tuple[int, Any, str]]:
+def _values(reading: Reading, text: str, start: int) -> Iterator[tuple[int, Any, str, int]]:
     first_line = text[start : end if (end := text.find("\n", start)) >= 0 else len(text)].rstrip()
     if first_line.startswith("{") and not first_line.endswith("}") and not _OBJECT_LINE.search(text):
         yield from _indented_values(reading, text, start)
         return
+    offset = 0
     for number, line in enumerate(text.split("\n"), 1):
-        position = _after_space(line, 0)
+        position = after_space(line, 0)
         while position < len(line):
             try:
-                value, end, line = _decoded(line, position)
+                value, end, line = decoded_at(line, position)
             except (ValueError, RecursionError) as error:
                 reading.skip("bad-json", _cause(error), number)
                 break
-            yield number, value, line[position:end]
-            position = end if end == len(line) else _after_space(line, end + line.startswith(",", end))
+            yield number, value, line[position:end], offset + position
+            position = end if end == len(line) else after_space(line, end + line.startswith(",", end))
+        offset += len(line) + 1
 
 
-def _indented_values(reading: Reading, text: str, start: int) -> Iterator[tuple[int, Any, str]]:
+def _indented_values(reading: Reading, text: str, start: int) -> Iterator[tuple[int, Any, str, int]]:
     line, counted, position = 1, 0, start
     while position < len(text):
         line, counted = line + text.count("\n", counted, position), position
         try:
-            value, end, text = _decoded(text, position)
+            value, end, text = decoded_at(text, position)
         except (ValueError, RecursionError) as error:
             _broken_off(reading, error, line, first=position == start)
             return
-        yield line, value, text[position:end]
-        position = _after_space(text, end + text.startswith(",", end))
+        yield line, value, text[position:end], position
+        position = after_space(text, end + text.startswith(",", end))
 
 
 def _too_deep(piece: str) -> bool:
