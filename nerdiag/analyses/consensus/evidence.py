@@ -20,9 +20,11 @@ _LINEAR_LEAD = 4.0
 _HALF_TRUSTED_EXAMPLES = 10
 # Without the text, two votes against one outweigh the lean against "no entity", and no option is ruled out.
 _VOTES_ALONE, _VOTE_FLOOR = 3.0, 0.05
-# The weights and the floor of `_plain_votes`.
-_VERSION_VOTE, _TOKEN_VOTE, _SHARE_FLOOR = 3.0, 2.0, 0.1
-# Edges are taken to agree, with the weight of this many spans.
+# The most that the votes on whole versions and on tokens weigh, and what is added to a share of the votes.
+_VERSION_VOTE, _TOKEN_VOTE, _SHARE_FLOOR = 4.0, 4.0, 0.1
+# From this much `_edge_noise` on, the models keep only enough weight to break ties.
+_RAGGED, _LEAST_KEPT = 0.85, 0.02
+# A label is taken to be like the others, and those to have firm edges, with the weight of this many spans.
 _EDGES_ASSUMED = 10
 
 
@@ -44,19 +46,23 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
     table = tag_table(options)
     progress(STAGE, 0.04)
     annotators = AnnotatorModel(options, table)
-    # Where edges vary, the models find a mention more easily than its edges, and a lone span is seldom exact.
-    votes = _edge_noise(options) * (_plain_votes(options, table) - nothing)
+    # As edges vary more, a lone span is seldom exact, so the votes for a version count. Where hardly two spans
+    # are alike, no version is likely to be right, and everything gives way to the vote on tokens.
+    noise = _edge_noise(options)
+    kept = np.maximum(1 - (noise / _RAGGED) ** 3, _LEAST_KEPT)
+    votes = kept * noise * (_VERSION_VOTE * np.log(options.vote_share + _SHARE_FLOOR) - nothing)
+    votes -= noise**2 * _TOKEN_VOTE * np.log1p(_behind_token_vote(options, table))
 
     def evidence(text_score: Floats | None) -> Floats:
         # Annotators make the same mistakes, so a lead counts for less the larger it is.
         behind = -below_best(annotators.fit(text_score), options.option_bounds)
         return np.column_stack(
             (
-                -np.log1p(behind / _LINEAR_LEAD),
-                np.zeros(len(behind)) if text_score is None else text_score,
+                -kept * np.log1p(behind / _LINEAR_LEAD),
+                np.zeros(len(behind)) if text_score is None else kept * text_score,
                 majority,
                 nothing,
-                options.support == 0,
+                kept * (options.support == 0),
                 votes,
             )
         )
@@ -83,21 +89,23 @@ def _agreement(options: SiteOptions) -> float:
     )
 
 
-def _edge_noise(options: SiteOptions) -> float:
-    """The chance that another annotator who marks a span's words gives it other edges."""
-    spans, votes, others = options.spans, options.votes, options.markers - 1
-    extent = run_ids(options.candidate_item, spans.start, spans.end)
-    alike, shared = np.bincount(extent, votes)[extent] - 1, others > 0
-    return float(
-        votes[shared] @ (1 - alike[shared] / others[shared]) / (votes[shared].sum() + _EDGES_ASSUMED)
+def _edge_noise(options: SiteOptions) -> Floats:
+    """For each option, the chance that two who mark a mention with its item's labels give other edges."""
+    spans, votes, others, item = options.spans, options.votes, options.markers - 1, options.candidate_item
+    extent, compared = run_ids(item, spans.start, spans.end), votes * (others > 0)
+    differing = compared * (1 - (np.bincount(extent, votes)[extent] - 1) / np.maximum(others, 1))
+    overall = differing.sum() / (compared.sum() + _EDGES_ASSUMED)
+    by_label = (np.bincount(spans.label, differing) + _EDGES_ASSUMED * overall) / (
+        np.bincount(spans.label, compared) + _EDGES_ASSUMED
     )
+    by_item: Floats = np.bincount(item, votes * by_label[spans.label]) / np.bincount(item, votes)
+    return by_item[options.option_item]
 
 
-def _plain_votes(options: SiteOptions, table: TagTable) -> Floats:
-    """A score from how many gave each option, and from how far it lies from the vote on each token."""
+def _behind_token_vote(options: SiteOptions, table: TagTable) -> Floats:
+    """Each option's lag behind the best in the share who give a token its label, summed over tokens."""
     backed = np.bincount(table.hypothesis, label_of(table.truth) == label_of(table.given))
-    behind = -below_best(table.hypotheses @ (backed / np.bincount(table.hypothesis)), options.option_bounds)
-    return _VERSION_VOTE * np.log(options.vote_share + _SHARE_FLOOR) - _TOKEN_VOTE * np.log1p(behind)
+    return -below_best(table.hypotheses @ (backed / np.bincount(table.hypothesis)), options.option_bounds)
 
 
 def _trust(options: SiteOptions, belief: Floats) -> Floats:
