@@ -21,7 +21,7 @@ _HALF_TRUSTED_EXAMPLES = 10
 # Without the text, two votes against one outweigh the lean against "no entity", and no option is ruled out.
 _VOTES_ALONE, _VOTE_FLOOR = 3.0, 0.05
 # The most that the votes on whole versions and on tokens weigh, and what is added to a share of the votes.
-_VERSION_VOTE, _TOKEN_VOTE, _SHARE_FLOOR = 4.0, 4.0, 0.1
+_VERSION_VOTE, _TOKEN_VOTE, _SHARE_FLOOR = 4.0, 3.0, 0.1
 # From this much `_edge_noise` on, the models keep only enough weight to break ties.
 _RAGGED, _LEAST_KEPT = 0.85, 0.02
 # A label is taken to be like the others, and those to have firm edges, with the weight of this many spans.
@@ -46,17 +46,19 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
     table = tag_table(options)
     progress(STAGE, 0.04)
     annotators = AnnotatorModel(options, table)
-    # As edges vary more, a lone span is seldom exact, so the votes for a version count. Where hardly two spans
-    # are alike, no version is likely to be right, and everything gives way to the vote on tokens.
+    # As edges vary more, a lone span is seldom exact, so the votes for a version count. Where hardly two
+    # spans are alike, no version is likely to be right, and everything gives way to the vote on tokens.
     noise = _edge_noise(options)
     kept = np.maximum(1 - (noise / _RAGGED) ** 3, _LEAST_KEPT)
     votes = kept * noise * (_VERSION_VOTE * np.log(options.vote_share + _SHARE_FLOOR) - nothing)
     votes -= noise**2 * _TOKEN_VOTE * np.log1p(_behind_token_vote(options, table))
+    # The models and the votes say much the same. Where both count, their sum would be too sure.
+    overlap = 1 + 2 * kept * noise**2
 
     def evidence(text_score: Floats | None) -> Floats:
         # Annotators make the same mistakes, so a lead counts for less the larger it is.
         behind = -below_best(annotators.fit(text_score), options.option_bounds)
-        return np.column_stack(
+        kinds = np.column_stack(
             (
                 -kept * np.log1p(behind / _LINEAR_LEAD),
                 np.zeros(len(behind)) if text_score is None else kept * text_score,
@@ -66,6 +68,7 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
                 votes,
             )
         )
+        return kinds / overlap[:, None]
 
     found = evidence(None)
     progress(STAGE, 0.08)
@@ -75,7 +78,8 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
     for number in range(passes):
         step = portion(portion(progress, 0.1, 1.0), number / passes, (number + 1) / passes)
         # No lean against "no entity" here: the tagger would learn a minority's false marks and confirm them.
-        belief = options.softmax(default_scores(found) - WEIGHTS["nothing"] * nothing)
+        # Nor the votes, which it would count a second time.
+        belief = options.softmax(default_scores(found) * overlap - WEIGHTS["nothing"] * nothing - votes)
         chances.append(text_model.chances(belief, seed + number, step))
         found = evidence(_trust(options, belief) * np.log(np.mean(chances, axis=0) + _TEXT_FLOOR))
     return found
