@@ -1,12 +1,15 @@
 """Time from a key press to the next site on screen, with the decision on disk.
 
-    python -m tests.benchmarks.keypress [SITES] [PRESSES] [--values]
+    python -m tests.benchmarks.keypress [SITES] [PRESSES] [--values] [--documents | --novel]
 
 The real window runs offscreen on a synthetic corpus of three annotators. A press is timed from the key
 event until the page has been repainted. The first round runs while the consensus model is still working
 in the background, and the second after it has finished. In the third, Shift+Enter also settles the sites
 with the same dispute. With --values, annotators also differ on an attribute of every third mention, so
 that presses lead from spans to values and back.
+
+--documents times the document view on documents of one site each, with the key that finishes one and shows
+the next. --novel times it on a single document; 14,000 sites make that a million characters long.
 """
 
 import os
@@ -37,12 +40,12 @@ SITES_PER_DOCUMENT = 20
 FEW_PLACES = 50
 
 
-def synthetic(sites, values=False):
+def synthetic(sites, values=False, per_document=SITES_PER_DOCUMENT):
     """Every other mention is disputed, in its edges, its label or its existence. Names follow Zipf's law."""
     chance, texts, layers = random.Random(0), [], {name: [] for name in "ABC"}
-    for _ in range(sites // SITES_PER_DOCUMENT):
+    for _ in range(sites // per_document):
         text, spans = "", {name: [] for name in layers}
-        for mention in range(2 * SITES_PER_DOCUMENT):
+        for mention in range(2 * per_document):
             text += chance.choice(["They met the ", "News came from the ", "It was sold to the "])
             start, text = len(text), text + f"Name{int(5000 ** chance.random())}"
             label, other = chance.sample(LABELS, 2)
@@ -75,17 +78,19 @@ def timed_presses(application, page, presses, keys=("1", "Return", "0")):
         disk.append(time.perf_counter() - started)
 
     def in_view():
-        return page.values.pane.place if page.values.isVisible() else page.site_view.choices.place
+        if page.values.isVisible():
+            return page.values.pane.place
+        return page.site_view.choices and page.site_view.choices.place
 
     project.commit = timed_commit
     for number in range(presses):
-        before = in_view()
+        before, document = in_view(), page.documents.document
         if not page.isActiveWindow():  # With no window manager, nothing does this after a dialog.
             page.activateWindow()
             application.processEvents()
         queued, started, used = seconds_without_a_core(), time.perf_counter(), time.thread_time()
         key = "Return" if page.values.isVisible() and len(keys) == 1 else keys[number % len(keys)]
-        QTest.keySequence(page.focusWidget(), QKeySequence(key))
+        QTest.keySequence(page.focusWidget(), QKeySequence(key if before else "Ctrl+Return"))
         application.processEvents()
         while page.controller.busy:
             time.sleep(0.001)
@@ -93,7 +98,12 @@ def timed_presses(application, page, presses, keys=("1", "Return", "0")):
         wall.append(time.perf_counter() - started)
         cpu.append(time.thread_time() - used)
         waited.append(seconds_without_a_core() - queued)
-        assert in_view() != before and page.adjudication().decision(before)
+        assert in_view() != before
+        assert (
+            page.adjudication().decision(before)
+            if before
+            else document in page.adjudication().ledger.finished
+        )
     return np.array([wall, cpu, disk, waited]) * 1000
 
 
@@ -109,12 +119,25 @@ def report(title, wall, cpu, disk, waited):
     return high
 
 
-def main(sites=100_000, presses=300, values=False):
+def alike_round(application, page, presses):
+    project = page.session.project
+    first = len(project.history())
+    timed = timed_presses(application, page, presses, ("Shift+Return",))
+    places = np.array([len(step.decisions) for _, step in project.history()[first:]])
+    few = places <= FEW_PLACES
+    alike = report(f"Alike, {few.sum()} steps of up to {FEW_PLACES} places", *timed[:, few])
+    if not few.all():
+        report(f"Alike, {(~few).sum()} steps of up to {places.max()} places", *timed[:, ~few])
+    return alike
+
+
+def main(sites=100_000, presses=300, values=False, documents=False, novel=False):
     application = app.make_application()
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         path = Path(folder) / "keypress.nerdiag"
-        create_project(path, synthetic(sites, values), [], LoadOptions())
+        corpus = synthetic(sites, values, sites if novel else 1 if documents else SITES_PER_DOCUMENT)
+        create_project(path, corpus, [], LoadOptions())
         project, window = ProjectFile.open(path), Window()
         window.resize(1280, 720)
         window.show()
@@ -124,21 +147,27 @@ def main(sites=100_000, presses=300, values=False):
         while window.page is None or window.page.result is None:
             application.processEvents()
             time.sleep(0.02)
-        print(f"{len(project.adjudication.status):,} sites, {presses} presses in each round", flush=True)
+        size = f"{len(corpus.documents):,} documents of {corpus.lengths.sum():,} characters"
+        print(
+            f"{len(project.adjudication.status):,} sites in {size}, {presses} presses in each round",
+            flush=True,
+        )
+        if documents or novel:
+            started = time.thread_time()
+            window.page.switch_view()
+            application.processEvents()
+            print(
+                f"Opening the document view: {(time.thread_time() - started) * 1000:.0f} ms of CPU",
+                flush=True,
+            )
         busy = report("While the model works", *timed_presses(application, window.page, presses))
         Driver(window).settle(seconds=1800)
         idle = report("With suggestions", *timed_presses(application, window.page, presses))
-        first = len(project.history())
-        timed = timed_presses(application, window.page, presses, ("Shift+Return",))
-        places = np.array([len(step.decisions) for _, step in project.history()[first:]])
-        few = places <= FEW_PLACES
-        alike = report(f"Alike, {few.sum()} steps of up to {FEW_PLACES} places", *timed[:, few])
-        if not few.all():
-            report(f"Alike, {(~few).sum()} steps of up to {places.max()} places", *timed[:, ~few])
+        alike = 0 if documents else alike_round(application, window.page, presses)
         window.close()
     return int(max(busy, idle, alike) >= TARGET_MS)
 
 
 if __name__ == "__main__":
-    sizes = [int(argument) for argument in sys.argv[1:] if argument != "--values"]
-    sys.exit(main(*sizes, values="--values" in sys.argv))
+    sizes = [int(argument) for argument in sys.argv[1:] if not argument.startswith("--")]
+    sys.exit(main(*sizes, **{argument[2:]: True for argument in sys.argv[1:] if argument.startswith("--")}))

@@ -1,4 +1,4 @@
-"""Kills a process 100 times as it edits spans, values, links and the agenda, and looks for each step."""
+"""Kills a process 100 times as it takes every kind of step, and looks for each step."""
 
 import itertools
 import json
@@ -7,19 +7,22 @@ import random
 import signal
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from nerdiag.api.attribute_site import place_named
-from nerdiag.corpus.span import Annotation, Argument, Link, Span
+from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project import actions
 from nerdiag.project.agenda.actions import reword
 from nerdiag.project.agenda.entries import Agenda
 from nerdiag.project.agenda.questions import Question
 from nerdiag.project.alike import with_alike
+from nerdiag.project.checks.sample import draw
+from nerdiag.project.documents.actions import accept_in, finish
 from nerdiag.project.link_actions import edit_links
 from nerdiag.project.project import ProjectFile, create_project
-from nerdiag.project.records import Asked
+from nerdiag.project.records import Asked, Opinion
 from nerdiag.project.values.actions import decide_value
 from tests.support import corpus_of
 
@@ -32,24 +35,51 @@ def work(label, mood):
     return Annotation([ada, bo, Span.at(7, 9, label)])
 
 
-def step_with(state, mark, number):
-    """Each kind of step in turn. `mark` is stored in what the step sets."""
-    if number % 4 == 0:
-        place = state.inputs.site_place(0)
-        return with_alike(state, actions.decide(state, place, place.spans, reason=mark))
-    if number % 4 == 1:
-        return decide_value(state, place_named(state, DOCUMENT, "mood", ADA), mark)
-    if number % 4 == 2:
-        link = Link("relation", mark, (Argument("head", ADA), Argument("tail", BO)))
-        return edit_links(state, DOCUMENT, add=[link])
+def span_step(state, mark):
+    place = state.inputs.site_place(0)
+    return actions.decide(state, place, place.spans[:1], reason=mark)
+
+
+def value_step(state, mark):
+    return decide_value(state, place_named(state, DOCUMENT, "mood", ADA), mark)
+
+
+def link_step(state, mark):
+    return edit_links(state, DOCUMENT, add=[Link.relation(mark, ADA, BO)])
+
+
+def agenda_step(state, mark):
     question = Question(Asked("q", "Why?", ()), "spans", [0], None, "", "", ("a", "b"), (), 0, (), ())
     return reword(Agenda(state.ledger, [question]), "q", mark)
 
 
-def marks_in(step):
-    for decision in filter(None, step.decisions.values()):
-        yield from (decision.reason, decision.value or "", *(link.label for link in decision.links))
-    yield from (item.wording for item in step.agenda.values())
+def opinion_step(state, mark):
+    step = actions.set_remark(state, state.inputs.site_place(0), opinions=(Opinion("Eva", (), mark),))
+    return replace(step, action="opinions")
+
+
+# How to make each kind of step, and what must be read back from it.
+KINDS = [
+    (span_step, lambda step, mark: [made.reason for made in step.decisions.values()] == [mark]),
+    (value_step, lambda step, mark: [made.value for made in step.decisions.values()] == [mark]),
+    (link_step, lambda step, mark: [made.links[0].label for made in step.decisions.values()] == [mark]),
+    (agenda_step, lambda step, mark: step.agenda["q"].wording == mark),
+    (opinion_step, lambda step, mark: [one.opinions[0].comment for one in step.remarks.values()] == [mark]),
+    (lambda state, mark: with_alike(state, span_step(state, mark)), lambda step, _: len(step.decisions) == 2),
+    (
+        lambda state, _: draw(state, "unanimous", 2, 0),
+        lambda step, _: len(step.samples["unanimous"].expected) == 2,
+    ),
+    (lambda state, _: finish(state, "d3"), lambda step, _: step.finished == {"d3": True}),
+    (
+        lambda state, _: accept_in(state, "d2", "A").step(finish=True),
+        lambda step, _: len(step.decisions) == 2 and step.finished == {"d2": True},
+    ),
+]
+
+
+def kind_of(mark):
+    return KINDS[int(mark.partition(":")[0].split(".")[1]) % len(KINDS)]
 
 
 def decide_for_ever(path, life, pipe):
@@ -57,14 +87,16 @@ def decide_for_ever(path, life, pipe):
     for number in itertools.count(life):
         # Some entries fill several pages, so that a kill can fall between them.
         mark = f"{life}.{number}:" + "x" * (9000 if number % 3 == 0 else 0)
-        if number % 4 == 0:
-            project.commit(actions.reopen(project.adjudication, [project.adjudication.inputs.site_place(1)]))
-        project.commit(step_with(project.adjudication, mark, number))
+        state = project.adjudication
+        if second := [place for place in state.ledger.decisions if place.document == "d2"]:
+            project.commit(actions.reopen(state, second))
+        project.commit(replace(kind_of(mark)[0](state, mark), summary=mark))
         os.write(pipe, f"{life}.{number}\n".encode())
 
 
 def main(path):
-    corpus = corpus_of(["Ada Bo Cy"] * 2, A=[work("PER", "glad")] * 2, B=[work("LOC", "sad")] * 2)
+    first, second = ([work(*said)] * 2 + [[]] for said in (("PER", "glad"), ("LOC", "sad")))
+    corpus = corpus_of(["Ada Bo Cy"] * 3, A=first, B=second)
     create_project(path, corpus, [], LoadOptions())
     chance, acknowledged, lost = random.Random(0), set(), set()
     for life in range(KILLS):
@@ -79,8 +111,8 @@ def main(path):
             os.waitpid(child, 0)
             acknowledged.update(pipe.read().split())
         with ProjectFile.open(path) as project:
-            made = {mark.partition(":")[0] for _, step in project.history() for mark in marks_in(step)}
-            assert all(len(step.decisions) == 2 for _, step in project.history() if step.action == "decide")
+            marked = ((step, step.summary) for _, step in project.history() if step.action != "reopen")
+            made = {mark.partition(":")[0] for step, mark in marked if kind_of(mark)[1](step, mark)}
         lost |= acknowledged - made
     print(json.dumps({"kills": KILLS, "acknowledged": len(acknowledged), "lost": len(lost)}))
 

@@ -5,8 +5,11 @@ import shutil
 
 import pytest
 
+import nerdiag
 from nerdiag.project.project import ProjectFile
 from tests.screen.screen import PROGRAMS, Screen
+from tests.support import spans_of
+from tests.ui.adjudicate.adjudicator import marked
 
 # Words that only the body of that page has, by the digit of its shortcut.
 PAGES = {
@@ -26,12 +29,12 @@ def screen(tmp_path):
     if lacking and not os.environ.get("CI"):
         pytest.skip(f"a real screen needs {', '.join(lacking)}")
     with Screen(tmp_path) as started:
-        started.launch("demo")
-        started.expect(PAGES[1])
         yield started
 
 
 def test_the_screen_follows_every_page_and_every_decision(screen):
+    screen.launch("demo")
+    screen.expect(PAGES[1])
     for digit in (2, 3, 1, 4, 5, 6, 7, 3, 2, 7, 5, 1, 6, 4):
         screen.press(f"ctrl+{digit}")
         screen.expect(PAGES[digit])
@@ -53,3 +56,44 @@ def test_the_screen_follows_every_page_and_every_decision(screen):
 
     screen.press("ctrl+3")
     screen.expect(PAGES[3])
+
+
+def test_three_documents_are_curated_from_start_to_finish_by_keyboard(screen):
+    corpus = marked(
+        Kim=[
+            "[Ines PER] left [the Greenwold Trust ORG] for [Marlbeck LOC] last winter.",
+            "Odile wrote to the harbour office twice.",
+            "Reporters from [Danube LOC] waited until [Monday DATE] for an answer.",
+        ],
+        Lee=[
+            "[Ines PER] left the [Greenwold Trust ORG] for [Marlbeck ORG] last winter.",
+            "Odile wrote to the harbour office twice.",
+            "Reporters from [Danube ORG] waited until Monday for an answer.",
+        ],
+    )
+    path = screen.folder / "work.nerdiag"
+    nerdiag.Project.create(path, corpus).close()
+    screen.launch("open", path)
+    screen.expect("of 4 settled")
+    for keys, words in (
+        (["ctrl+d"], "Gold alone.*Odile wrote"),
+        # The first is settled site by site.
+        (["2", "1"], "Nothing is open here"),
+        (["ctrl+Return"], "harbour office twice"),
+        # The second has no site, and lacks a span.
+        (["a", "l", "p", "Return", "Return"], "Decided .Odile. PER"),
+        (["ctrl+Return"], "waited until Monday"),
+        # The third takes one person's version.
+        (["ctrl+Return"], "sites are still open"),
+        (["Down", "Down"], "version of Lee.*no entity.*Cancel"),
+        (["Return"], "Every document is finished"),
+    ):
+        screen.press(*keys)
+        screen.expect(words)
+    with nerdiag.Project.open(path) as project:
+        gold = project.gold(finished=True)
+    assert [spans_of(gold, "gold", doc) for doc in range(3)] == [
+        [(0, 4, "PER"), (14, 29, "ORG"), (34, 42, "LOC")],
+        [(0, 5, "PER")],
+        [(15, 21, "ORG")],
+    ]

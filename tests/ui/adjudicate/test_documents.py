@@ -36,7 +36,7 @@ def test_a_document_is_read_settled_and_finished_with_the_queues_keys(judge):
     judge.press("1", "0", "1")
     # It stays in the document, where a key too many decides nothing and settled sites show their result.
     assert (judge.in_view, page.documents.document) == (None, "d1")
-    assert sorted(drawn(judge)) == [("Ada", "PER", "Ann", "Bob"), ("Ulm", "LOC", "decided")]
+    assert sorted(drawn(judge)) == [("Ada", "PER", "Ann", "Bob"), ("Ulm", "LOC", "settled")]
     judge.press("Ctrl+G")
     assert drawn(judge) == [("Ada", "PER", "gold"), ("Ulm", "LOC", "gold")]
     judge.press("Ctrl+Return")

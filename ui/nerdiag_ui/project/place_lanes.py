@@ -11,7 +11,7 @@ from nerdiag.project.document_links import DocumentLinks, links_at
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.widgets.names import short_names
-from nerdiag_ui.widgets.text_view.lanes import Lane, SparseLane
+from nerdiag_ui.widgets.text_view.lanes import Lane, SettledLane, SparseLane
 
 
 class PlaceLanes:
@@ -51,18 +51,25 @@ class PlaceLanes:
         near = start + self._cut[0], end + self._cut[0]
         if self._showing == "gold":
             gold = adjudication.gold_near(place.document, *near)
-            lanes, asides = [Lane("gold", gold, links=list(dict.fromkeys(self._links)))], [extra]
+            lanes, asides = (
+                [Lane("gold", gold, links=list(dict.fromkeys(self._links)), titled=False)],
+                [extra],
+            )
         else:
             decided = adjudication.decided_near(place.document, *near)
             settled = {
-                span
-                for at, made in (decided if self._showing == "open" else ())
-                if at != place and not made.changed
-                for span in at.spans
+                at: made
+                for at, made in decided
+                if self._showing == "open" and at != place and not made.changed
             }
-            lanes = self._versions(*near, settled)
+            lanes = self._versions(*near, {span for at in settled for span in at.spans})
+            lanes.append(
+                SettledLane("settled", [s for made in settled.values() for s in made.spans], (), apart=True)
+            )
             unseen = place if adjudication.ledger.awaits_check(place) else None
-            results = [span for at, made in decided if at != unseen for span in made.spans]
+            results = [
+                span for at, made in decided if at not in settled and at != unseen for span in made.spans
+            ]
             if place.subject == "attribute":
                 results = [span for span in results if any(map(span.shared_length, place.spans))]
             asides = [Lane("decided", results, links=self._links), extra]

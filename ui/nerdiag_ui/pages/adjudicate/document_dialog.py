@@ -86,7 +86,7 @@ class DocumentDialog(ActionDialog):
                 for place, made in accepted.decisions.items()
             ]
         )
-        said = "Your earlier decisions stay as they are. It is one step to undo."
+        said = "Your earlier decisions stay, and this is one step to undo. Cancel to decide them one by one."
         if left:
             stay, so = count(left, "site stays", "sites stay"), ", so it is not finished yet" * self._finish
             said = f"{stay} open{so}: deferred, to look at again, tied, or not read by this annotator."

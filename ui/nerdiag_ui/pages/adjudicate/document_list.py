@@ -21,7 +21,7 @@ from nerdiag_ui.worker.client import Latest
 _FILTERS = {"All": "all", "With open sites": "open", "Not finished": "unfinished", "Finished": "finished"}
 _TYPING_PAUSE_MS = 250
 _OPENING = 60
-_SHORT_ID = 14
+_TELLING_LETTERS = 4
 
 
 class _Search(QLineEdit):
@@ -151,8 +151,10 @@ class DocumentList(QWidget):
             return Row(())
         document, waiting = documents[doc], int(progress.waiting[doc])
         icon = ICONS[Status.SETTLED if progress.finished[doc] else Status.OPEN]
-        # A short id is mostly a number, which says nothing of the document.
-        opening = [Run(document.text[:_OPENING].strip(), "muted")] * (len(document.id) <= _SHORT_ID)
+        # An id that is mostly a number says nothing of the document.
+        opening = [Run(document.text[:_OPENING].strip(), "muted")] * (
+            sum(map(str.isalpha, document.id)) < _TELLING_LETTERS
+        )
         left = (
             [Run(f"{waiting:,}", "accent")] if waiting else [Run("–", "muted")] * (not progress.finished[doc])
         )

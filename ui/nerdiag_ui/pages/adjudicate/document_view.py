@@ -289,7 +289,7 @@ class DocumentView(QWidget):
     def _what_next(self) -> str:
         progress, doc = self.progress(), self.doc
         others = progress.others_in(self._id)
-        parts = [count(number, _NOUNS[subject]) for subject, number in others.items()]
+        parts = [count(others[subject], noun) for subject, noun in _NOUNS.items() if others[subject]]
         if spans := int(progress.waiting[doc]) - others.total():
             parts.insert(0, count(spans, "site"))
         if parts:

@@ -23,7 +23,8 @@ class Lane:
     """What one annotator says. `covered` is the text they read; None is all of it.
 
     A lane that stands `apart`, such as gold, a model or a draft, has no part in what counts as unanimous.
-    `short` is drawn in place of the name. `hidden` annotators are only counted.
+    `short` is drawn in place of the name. `hidden` annotators are only counted. A lane that stands
+    alone need not be `titled`.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Lane:
     links: Sequence[Link] = ()
     short: str = ""
     hidden: bool = False
+    titled: bool = True
 
     @property
     def title(self) -> str:
@@ -80,6 +82,10 @@ class SparseLane(Lane):
     def unread(self, start: int, end: int) -> tuple[Fragment, ...]:
         drawn = (*self.spans, *(argument.span for link in self.links for argument in link.arguments))
         return () if any(span.start < end and start < span.end for span in drawn) else ((start, end),)
+
+
+class SettledLane(SparseLane):
+    """Its spans are drawn among the annotators', and as quietly as those that they agree on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,10 +165,21 @@ class LaneIndex:
             in_order = sorted(present, key=lambda pair: pair[0].apart)
             return [_track(lane, spans, lane.unread(start, end)) for lane, spans in in_order]
         marks = _versions([(lane, spans) for lane, spans in present if not isinstance(lane, SparseLane)])
+        asides = [(lane, own) for lane, own in present if isinstance(lane, SparseLane)]
+        marks += tuple(
+            DrawnSpan(span, ((lane.name, span),), quiet=True, aside="✓")
+            for lane, own in asides
+            if isinstance(lane, SettledLane)
+            for span in own
+        )
         return [
             *([Track((), marks)] if marks else []),
             *_unseen([lane for lane, _ in present if not lane.apart], marks, start, end),
-            *(_track(lane, own, aside=lane.title) for lane, own in present if isinstance(lane, SparseLane)),
+            *(
+                _track(lane, own, aside=lane.title)
+                for lane, own in asides
+                if not isinstance(lane, SettledLane)
+            ),
         ]
 
 

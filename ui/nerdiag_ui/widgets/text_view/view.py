@@ -203,7 +203,7 @@ class TextView(QAbstractScrollArea):
         small.setPointSizeF(self.font().pointSizeF() * 0.82)
         titles = ["proposed", *(lane.title for lane in self._index.lanes)]
         left = MARGIN + 2
-        if self._index.lanes and not self._index.is_shared:
+        if any(lane.titled for lane in self._index.lanes) and not self._index.is_shared:
             widest = max(map(QFontMetricsF(small).horizontalAdvance, titles))
             left = round(min(widest, _WIDEST_TITLE)) + 2 * MARGIN
         self._geometry = Geometry(font, small, left, max(left + 80, self.viewport().width() - MARGIN))
