@@ -96,12 +96,12 @@ def test_fragments_move_together():
 
 def test_a_text_without_evidence_follows_its_file():
     texts = [("🙂 Ada left", [raw(3, 6)]), ("🙂我在北京住", [raw(4, 6)])]
-    assert place_all(reading_with(), texts)[1] == [Span.at(3, 5, "X")]
+    assert place_all(reading_with(), texts)[1][0] == [Span.at(3, 5, "X")]
 
 
 def test_one_odd_span_does_not_make_a_sound_file_count_bytes():
     texts = [("Zoë met Bo", [raw(8, 10)])] * 5 + [("Zoë met Bo", [raw(5, 8)])]
-    assert place_all(reading_with(), texts)[-1] == [Span.at(5, 8, "X")]
+    assert place_all(reading_with(), texts)[-1][0] == [Span.at(5, 8, "X")]
 
 
 def test_strict_refuses_with_the_line():

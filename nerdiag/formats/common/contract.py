@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Level, Notice
@@ -16,6 +16,9 @@ from nerdiag.formats.common.edits import FileEdit, Patch
 from nerdiag.formats.common.role_orders import RoleOrders
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.options import ReadOptions, WriteOptions
+
+if TYPE_CHECKING:
+    from nerdiag.formats.common.offsets.units import OffsetConvention
 
 GOLD_NAMES = frozenset({"gold", "final", "ground_truth", "curation"})
 """A layer with one of these names is gold, unless its file or the user says otherwise."""
@@ -96,6 +99,10 @@ class Entry:
     """In a table, the cells of each extra column in this work's rows. It may prove a document label."""
     columns_on_spans: bool = True
     """False for a record's own fields, which have nothing to do with a span's attributes of the same name."""
+    convention: "OffsetConvention | None" = None
+    """How its raw spans count, as `records.finish` found."""
+    place: Any = None
+    """The reader's note of where this work stands in the file, for the format's `patch`."""
 
     def add(self, raw: RawSpan, key: Hashable = None, *, anchor: bool = False) -> None:
         if key is not None:
@@ -125,12 +132,14 @@ class Entry:
 class Record:
     """A document as one file gives it, with everyone's work on it: the one thing that readers yield.
 
-    The document's id is empty where the file has none. `line` is where the record starts.
+    The document's id is empty where the file has none. `line` is where the record starts. In JSON,
+    `positions` are those of its values among the file's.
     """
 
     document: Document
     entries: list[Entry]
     line: int | None = None
+    positions: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         for entry in self.entries:

@@ -250,7 +250,11 @@ def _edited(piece: str, old: Any, new: Any, style: _Style) -> str:
     lead, tail = piece[1 : children[0].start], piece[children[-1].end : -1]
     style = style.inside(lead, tail)
     gap = piece[children[-2].end : children[-1].start] if len(children) > 1 else style.gap(lead)
-    parts = (_members if isinstance(new, dict) else _items)(piece, children, new, style)
+    parts = (
+        _members(piece, children, new, style)
+        if isinstance(new, dict)
+        else _items(piece, children, new, style)
+    )
     body = _joined(piece, [(child.start, child.end) for child in children], list(parts), gap)
     return piece[0] + lead + body + tail + piece[-1]
 

@@ -29,7 +29,8 @@ def finish(
     placed = iter(place_all(reading, texts, unit=unit, declared=declared))
     for record in records:
         for entry in record.entries:
-            entry.line, entry.placed = entry.line or record.line, next(placed)
+            entry.line = entry.line or record.line
+            entry.placed, entry.convention = next(placed)
             entry.annotation = _annotation(reading, record.document.text, entry)
     return records
 

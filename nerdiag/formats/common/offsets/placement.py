@@ -39,7 +39,7 @@ def place(
     reading: Reading, text: str, raws: Sequence[RawSpan], *, unit: Unit = "codepoints"
 ) -> list[Span | None]:
     """`place_all` for one text by itself, which settles and asks nothing about its file."""
-    return place_all(replace(reading, settled={}, questions=[]), [(text, raws)], unit=unit)[0]
+    return place_all(replace(reading, settled={}, questions=[]), [(text, raws)], unit=unit)[0][0]
 
 
 def place_all(
@@ -48,8 +48,8 @@ def place_all(
     *,
     unit: Unit = "codepoints",
     declared: bool = False,
-) -> list[list[Span | None]]:
-    """Each raw span in code points, or None where it was left out with a notice.
+) -> list[tuple[list[Span | None], OffsetConvention]]:
+    """For each text: its raw spans in code points, or None where one was left out, and how they count.
 
     `unit` is what the format usually counts; the user's `offsets` option overrides it. Pass a whole file
     at once: its texts decide together how it counts, and one departs from that only on its own evidence.
@@ -67,7 +67,7 @@ def place_all(
     chosen = reading.options.offsets
     usual = OffsetConvention(chosen or unit)
     if all((usual == PLAIN or usual.on(one.traits) == PLAIN) and one.is_as_quoted() for one in passages):
-        return [[raw.span for raw in passage.raws] for passage in passages]
+        return [([raw.span for raw in passage.raws], usual) for passage in passages]
     others = candidates(usual, fixed_unit=chosen is not None)
     of_file = best_convention(passages, usual, others, guess=chosen is None)
     if reading.has_own_unit and of_file == usual and not all(one.traits.nfc for one in passages):
@@ -102,7 +102,7 @@ def place_all(
         if len(misfits) >= _FEWEST_FOR_SHIFT:
             locations = _shifted_together(reading, passage, locations, misfits)
             misfits = _misfits(passage, locations)
-        placed.append(_settle(reading, passage, locations, misfits))
+        placed.append((_settle(reading, passage, locations, misfits), convention))
     for convention, spans in moved.items():
         _report_convention(reading, convention, usual, spans)
     if chosen is None and is_one_unit:
@@ -132,10 +132,12 @@ def _ask_unit(reading: Reading, passages: Sequence[AnnotatedText], units: Sequen
     )
 
 
-def _as_given(reading: Reading, text: str, raws: Sequence[RawSpan]) -> list[Span | None]:
+def _as_given(
+    reading: Reading, text: str, raws: Sequence[RawSpan]
+) -> tuple[list[Span | None], OffsetConvention]:
     """On a stand-in no span is moved, since nothing shows where it should go."""
-    passage = AnnotatedText(text, raws)
-    return _settle(reading, passage, passage.locations(quoted_convention(raws)), set())
+    passage, convention = AnnotatedText(text, raws), quoted_convention(raws)
+    return _settle(reading, passage, passage.locations(convention), set()), convention
 
 
 def _misfits(passage: AnnotatedText, locations: Sequence[Location]) -> set[int]:

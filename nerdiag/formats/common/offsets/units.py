@@ -141,6 +141,15 @@ class OffsetMap:
             found.append((start, end))
         return tuple(found) or None
 
+    def offsets(self, fragments: tuple[Fragment, ...]) -> tuple[Fragment, ...]:
+        """The inverse of `fragments`. What the convention counts as one character is taken in whole."""
+        marks = self._offsets
+        if marks is not None:
+            fragments = tuple(
+                (int(marks[start]), int(max(marks[end], marks[end - 1] + 1))) for start, end in fragments
+            )
+        return tuple((start - self._start_shift, end - self._end_shift) for start, end in fragments)
+
     def _position(self, offset: int) -> int | None:
         if self._offsets is None:
             return offset if 0 <= offset <= self._length else None
