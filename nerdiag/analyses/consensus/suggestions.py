@@ -88,7 +88,7 @@ class Suggestions:
 def suggest(
     sites: Sites, *, settled: Settled | None = None, seed: int = 0, progress: Progress = silent
 ) -> Suggestions:
-    """Choose among the spans that annotators gave, by their reliability, the text and `settled`.
+    """Choose among the annotators' spans and their blends, by their reliability, the text and `settled`.
 
     `settled` maps site numbers to a person's decisions. Suggestions accepted in bulk do not belong in
     it: the model would take them as proof that it is right. Only `sites.corpus` is read, which holds no
