@@ -35,7 +35,7 @@ from nerdiag.project import rules
 from nerdiag.project.checks.account import Account
 from nerdiag.project.checks.estimate import Estimate, NoEstimate, estimate
 from nerdiag.project.checks.sample import NOUNS
-from nerdiag.project.documents.actions import Accepted, accept_in
+from nerdiag.project.documents.actions import Accepted, Source, accept_in
 from nerdiag.project.documents.search import documents_with
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.inputs import IndexedInputs
@@ -122,13 +122,9 @@ def preview_bulk_values(
     return paged(preview_values(opened.adjudication(), tracked(places, progress, "Listing sites"), name))
 
 
-def preview_document(
-    opened: Opened, document: str, source: str | SiteSuggestions | None, progress: Progress
-) -> Accepted:
+def preview_document(opened: Opened, document: str, source: Source, progress: Progress) -> Accepted:
     """What a document's open sites would get: an annotator's version, the suggestions, or nothing."""
-    return accept_in(
-        opened.adjudication(), document, source.spans if isinstance(source, SiteSuggestions) else source
-    )
+    return accept_in(opened.adjudication(), document, source)
 
 
 def search_documents(opened: Opened, words: str, progress: Progress) -> Mask:

@@ -89,6 +89,9 @@ def test_links_attributes_and_labels_are_reached_before_a_document_is_done(judge
     assert listed(page.documents.labels) == ["✓ topic: sport"]
     judge.press("Ctrl+Return")
     assert (finished(judge), page.documents.document) == (["d2"], "d1")
+    # Accepting for a document whose spans are settled does not turn to its links.
+    judge.press("1", "1", "Ctrl+Return", "Down", "Return")
+    assert (finished(judge), page.sides.side) == (["d1", "d2"], "spans")
 
 
 def test_search_narrows_the_list_and_its_keys_decide_nothing(judge):
@@ -121,3 +124,7 @@ def test_a_key_in_a_long_document_lays_out_only_the_paragraphs_that_changed(judg
     judge.press("1")
     assert len(view.text) == 30_000 and len(before) < 40
     assert [n for n, block in before.items() if view._scroller.blocks.get(n, block) is not block] == [1]
+    judge.press("PgDown", "PgDown")
+    top = view.first_in_view
+    judge.press("Ctrl+G")
+    assert view.first_in_view == top > 100

@@ -41,6 +41,7 @@ class Excerpt(QWidget):
         self.is_cut = False
         self._start = 0
         self._shown: object = None
+        self._marked: object = None
         self._random = random.Random()
         self._shuffled_for: Place | None = None
         self._seed = 0.0
@@ -81,14 +82,22 @@ class Excerpt(QWidget):
             text[start:end],
             adjudication.corpus.documents[adjudication.inputs.doc(place.document)].meta,
         )
-        if self._shown == (place.document, shown, meta.get("image")):
-            self.view.highlight(first - start, last - start, scroll=False)
+        is_shown, marked = (
+            self._shown == (place.document, shown, meta.get("image")),
+            (first, last, bool(extra)),
+        )
+        # A reader who has scrolled on is not pulled back by a late suggestion, or by a switch to gold.
+        stays, self._marked = is_shown and self.reading and marked == self._marked, marked
+        if is_shown:
+            if not stays:
+                self.view.highlight(first - start, last - start, scroll=False)
             self.view.clear_selection()
             self.view.set_lanes(lanes)
         else:
             self._shown = place.document, shown, meta.get("image")
             self.view.show_text(_in_short_paragraphs(shown), lanes, meta)
-        self.view.highlight(first - start, last - start, scroll=first < last or not self.reading)
+        if not stays:
+            self.view.highlight(first - start, last - start, scroll=first < last or not self.reading)
 
 
 def _cut(text: str, first: int, last: int) -> Fragment:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from nerdiag.api import adjudication as jobs
 from nerdiag.core.wording import count
 from nerdiag.project.documents.actions import Accepted
@@ -71,7 +69,8 @@ class DocumentDialog(ActionDialog):
         self.withhold()
         self.summary.setText("")
         if source == _SUGGESTED:
-            source = self._suggester.latest if self._needs_model else jobs.SiteSuggestions((), np.zeros(0))
+            latest = self._suggester.latest
+            source = () if not self._needs_model else latest.spans if latest else None
             if source is None:
                 self.summary.setText("The suggestions are still being worked out.")
                 return self._suggester.resume()

@@ -1,7 +1,9 @@
 """The list of documents, with its filter and its search."""
 
+import re
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
@@ -21,7 +23,9 @@ from nerdiag_ui.worker.client import Latest
 _FILTERS = {"All": "all", "With open sites": "open", "Not finished": "unfinished", "Finished": "finished"}
 _TYPING_PAUSE_MS = 250
 _OPENING = 60
-_TELLING_LETTERS = 4
+_IDS_SAMPLED, _SHORT_ID = 50, 10
+# Three letters in a row, not all of which could be digits of a hash.
+_WORD = re.compile(r"(?![a-fA-F]{3})[^\W\d_]{3}")
 
 
 class _Search(QLineEdit):
@@ -60,6 +64,7 @@ class DocumentList(QWidget):
         self.listed: Ints = np.zeros(0, dtype=np.int64)
         self.words = ""
         """What the list has been searched for."""
+        self._ids_tell = True
         self._found: Mask | None = None
         self._job, self._awaits_answer = Latest(controller.worker), False
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -86,6 +91,8 @@ class DocumentList(QWidget):
         self.rows.fill(0, self._row)
 
     def refill(self) -> None:
+        ids = list(islice(self._adjudication().corpus.document_index, _IDS_SAMPLED))
+        self._ids_tell = 2 * sum(bool(_WORD.search(id)) for id in ids) > len(ids)
         passing = self._progress().passing(self.filter.value())
         self.listed = np.flatnonzero(passing if self._found is None else passing & self._found)
         self.rows.fill(len(self.listed), self._row, -1)
@@ -151,11 +158,13 @@ class DocumentList(QWidget):
             return Row(())
         document, waiting = documents[doc], int(progress.waiting[doc])
         icon = ICONS[Status.SETTLED if progress.finished[doc] else Status.OPEN]
-        # An id that is mostly a number says nothing of the document.
-        opening = [Run(document.text[:_OPENING].strip(), "muted")] * (
-            sum(map(str.isalpha, document.id)) < _TELLING_LETTERS
-        )
+        # A number or a hash says nothing of a document, so its first words stand beside it or in its place.
+        name, opening = Run(document.id, "words"), document.text[:_OPENING].strip()
+        if self._ids_tell or not opening:
+            title = [name]
+        else:
+            title = [name, Run(opening, "muted")] if len(document.id) <= _SHORT_ID else [Run(opening)]
         left = (
             [Run(f"{waiting:,}", "accent")] if waiting else [Run("–", "muted")] * (not progress.finished[doc])
         )
-        return Row([icon, Run(document.id, "words"), *opening], left)
+        return Row([icon, *title], left)

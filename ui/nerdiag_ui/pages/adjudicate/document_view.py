@@ -67,6 +67,7 @@ class DocumentView(QWidget):
         for tool in (self._gold, self._finish):
             site_view.tools.addWidget(tool)
             tool.hide()
+        controller.session.corpus_changed.connect(self.list.forget)
         self.list.picked.connect(self._go_to)
         self.list.narrowed.connect(self._on_narrowed)
         self.list.entered.connect(self._on_entered)
@@ -140,6 +141,9 @@ class DocumentView(QWidget):
 
     def go_on(self, sides: Sides) -> None:
         """With no place in view: to whatever still waits in the document. It decides nothing."""
+        self._navigator.move_on(stay=True)
+        if self._site_view.choices:
+            return
         waiting = waiting_in(self._adjudication(), self._id)
         # What was deferred comes last, or it would bar the way to the rest.
         waiting.sort(key=lambda place: self._adjudication().status_of(place) == Status.DEFERRED)
@@ -240,7 +244,7 @@ class DocumentView(QWidget):
         self._tell(" ".join([*said, "Ctrl+Z undoes it."]), False)
 
     def follow(self, effect: Step) -> None:
-        """Keep the counts in line with a step. An undo in another document turns to that one."""
+        """Keep the counts in line with a step. To undo one on another whole document turns to that one."""
         if self._progress:
             self._progress.follow(self._adjudication(), effect)
         touched = {place.document for place in effect.places}.union(effect.finished)
@@ -248,12 +252,8 @@ class DocumentView(QWidget):
             self._labelled = None
         if self.document is not None and touched - {self.document}:
             self.list.rows.viewport().update()
-            if (
-                len(touched) == 1
-                and effect.action != "merge"
-                and (effect.finished or effect.action != "rule")
-            ):
-                self._navigator.set_view({"reading": touched.pop()})
+            if len(touched) == 1 and effect.action in ("bulk", "finish"):
+                self.open(touched.pop())
 
     # Showing
 

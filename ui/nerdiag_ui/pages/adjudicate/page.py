@@ -394,6 +394,8 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             self.links.refill()
             self.show_view(self.navigator.view, self._at)
             self.sides.show_side(self.sides.side)
+        elif effect.action == "bulk" and self.documents.document is not None and self.sides.side == "spans":
+            self.links.refill()  # A step on a whole document is about every side, and turns to none.
         else:
             self.sides.follow(effect)
 
