@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from nerdiag.core.errors import InputError
+from nerdiag.core.errors import InputError, OutputError
 from nerdiag.core.messages import Message, named
 from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.delimited import Dialect, TableEditor
 from nerdiag.formats.common.limits import MAX_FILE_BYTES
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.workbooks import Row, is_workbook, worksheets
@@ -81,6 +82,28 @@ def grids(source: Source) -> Iterator[tuple[str | None, list[Row]]]:
         yield None, list(_csv_rows(source.text, separator, source.name))
 
 
+def require_text(source: Source) -> None:
+    """Refuse to write back a table that is not text."""
+    kind = "a workbook" if is_workbook(source) else "a Parquet file" * source.data.startswith(b"PAR1")
+    if kind:
+        raise OutputError(
+            f"{source.name} is {kind}, which cannot be written back with all else as it was. "
+            "Choose another format to write, or save it as CSV and open that."
+        )
+
+
+def table_editor(source: Source, is_header: IsHeader) -> TableEditor:
+    """An editor for the table that `sheets` finds, whose rows have the same lines and cells."""
+    require_text(source)
+    return TableEditor(source.text, dialect_of(source.text, _separator(source.head, is_header) or ","))
+
+
+def dialect_of(text: str, separator: str) -> Dialect:
+    """A space after every separator of the header is layout. Otherwise a cell's first space is text."""
+    header = re.search(rf"(?m)^[\w\"]+(?:{re.escape(separator)} +[\w\" ]+){{2,}}\r?$", text[:4096])
+    return Dialect(separator, padded=header is not None)
+
+
 def agreed_column(names: Iterable[str]) -> str | None:
     """Of the headings of several annotators' columns, the one that says it is their agreed version."""
     found = [(name, _AGREED_NAME.search(name)) for name in names]
@@ -145,10 +168,7 @@ def _separator(head: str, is_header: IsHeader) -> str | None:
 
 def _csv_rows(text: str, separator: str, file: str) -> Iterator[Row]:
     csv.field_size_limit(MAX_FILE_BYTES)
-    # A space after every separator of the header is layout. Otherwise a cell's first space is text.
-    padded = (
-        re.search(rf"(?m)^[\w\"]+(?:{re.escape(separator)} +[\w\" ]+){{2,}}\r?$", text[:4096]) is not None
-    )
+    padded = dialect_of(text, separator).padded
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=padded)
     line = 1
     try:
