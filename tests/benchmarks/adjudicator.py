@@ -8,6 +8,7 @@ many decisions as there are sites.
 import sys
 import tempfile
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +58,18 @@ def by_site(sites, spans, undisputed):
     return held
 
 
+def first_of_each_dispute(sites):
+    seen = set()
+    for site in sites:
+        versions = frozenset(
+            frozenset((span.start - site.start, span.end - site.start, span.label) for span in version)
+            for version in site.spans.values()
+        )
+        if (dispute := (site.text[site.start : site.end], versions)) not in seen:
+            seen.add(dispute)
+            yield site
+
+
 def curves(project, reference):
     sites, undisputed = project.open_sites(), named_spans(project.gold(open_sites="omit"))
     answers = by_site(sites, named_spans(reference), undisputed)
@@ -75,13 +88,9 @@ def curves(project, reference):
         while project.undo():
             pass
 
-    def in_document_order():
-        return next(iter(project.open_sites()), None)
-
     yield f"{len(sites):,} sites"
     for alike in (False, True):
-        # Without `alike` the list of open sites is known ahead, which spares asking for it again.
-        in_order = in_document_order if alike else iter(sites).__next__
+        in_order = partial(next, first_of_each_dispute(sites) if alike else iter(sites), None)
         for name, next_site in (("next_site", project.next_site), ("document order", in_order)):
             figures = " ".join(f"{right:6.1%}" for right in curve(next_site, alike))
             yield f"    {name + ', alike' * alike:22} {figures}"

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from nerdiag.analyses.consensus.site_options import SiteOptions, below_best, softmax
-from nerdiag.corpus.arrays import Floats, Ints, run_ids, sort_order, sums
+from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_ids, sort_order, sums
 from nerdiag.corpus.span import Spans
-from nerdiag.corpus.words import numbered
+from nerdiag.corpus.words import Words, numbered
 
 # A feature's scale is the prior standard deviation of what decisions add to the log-odds through it.
 _SPREAD = 0.5
@@ -26,6 +26,8 @@ _ANNOTATOR_SPREAD = 3.0
 _TRUST_SPREAD, _DISPUTE_TRUST_SPREAD = 0.25, 0.5
 # Where every version is wrong, it is nearly always wrong again.
 _UNLISTED_DISPUTE_SPREAD = 3.0
+# An annotator's care comes and goes, so it is also learnt for overlapping stretches of this many characters.
+_STRETCH = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,20 +56,29 @@ class Preferences:
             format="csr",
         )
 
-    def of_unlisted(self) -> sparse.csr_array:
+    def of_unlisted(self, evidence: Floats) -> sparse.csr_array:
         """Features of an answer that is no option. Each site has two rows, and the first is empty."""
         sites, chance = self.options.sites, softmax(self.default, self._bounds)
         entropy = -sums(self._site, chance * np.log(chance + 1e-300), len(sites))
         versions = sums(self._site, self._given, len(sites))
         overlooked = self._given[self._bounds[:-1]]
         measures = [np.full(len(sites), 2.0), entropy, np.log(versions / 2), overlooked, np.log(self._length)]
+        measures += [_standardised(sums(self._site, chance * kind, len(sites))) for kind in evidence.T]
         rows, height = 2 * np.arange(len(sites)) + 1, 2 * len(sites)
         blocks = [_columns(rows, 0 * rows, _SPREAD * measure, height) for measure in measures]
         blocks += [_columns(rows, key, _SPREAD, height) for key in (self._form, sites.doc)]
         blocks.append(_columns(rows, self.disputes, _UNLISTED_DISPUTE_SPREAD, height))
         if not sites.corpus.lacks_text:
             first, stop = (edge[: len(sites)] for edge in self.options.extents)
-            blocks += [_columns(rows, self._words(tokens), _SPREAD, height) for tokens in (first, stop - 1)]
+            edges = first - 1, first, stop - 1, stop
+            blocks += [_columns(rows, self._words(tokens), _SPREAD, height) for tokens in edges]
+            # The mention may go on where nobody marked it.
+            for outer, inner in (edges[:2], edges[:1:-1]):
+                looks = _keys(self._cases(outer), self._cases(inner))
+                blocks.append(_columns(rows, looks, 2 * _SPREAD, height))
+                blocks.append(
+                    _columns(rows, 0 * rows, 2 * _SPREAD * self._joined(np.minimum(outer, inner)), height)
+                )
         return sparse.hstack(blocks, format="csr")
 
     @cached_property
@@ -88,6 +99,7 @@ class Preferences:
         # However many annotators back an option, together they count like one.
         scale = _SPREAD / np.sqrt(options.support[option])
         contexts = [(), (role,), (role, self._length[site]), (form[option],), (doc,), (doc, role)]
+        contexts += [(doc, (options.sites.start[site] + shift) // _STRETCH) for shift in (0, _STRETCH // 2)]
         return [
             self._columns(option, who, _ANNOTATOR_SPREAD / readers),
             *(self._columns(option, _keys(who, *context), scale) for context in contexts),
@@ -103,17 +115,35 @@ class Preferences:
             string = _keys(*inner, spans.stop - spans.first)
             document = corpus.spans.doc[options.candidate_row]
             keys += [string, _keys(string, spans.label), _keys(string, spans.label, document), *inner, *outer]
-            keys.append(_keys(inner[1], spans.label))
+            keys += [_keys(inner[1], spans.label), _keys(self._cases(spans.first), spans.label)]
+            keys += [self._cases(tokens) for tokens in (spans.first - 1, spans.stop)]
         blocks = [_columns(np.arange(len(spans)), key, _SPREAD, len(spans)) for key in keys]
         voted = _keys(options.response_layer[options.vote_response], spans.label[options.vote_candidate])
         blocks.append(_columns(options.vote_candidate, voted, _SPREAD, len(spans)))
         return sparse.hstack(blocks, format="csr")
 
     def _words(self, tokens: Ints) -> Ints:
-        corpus = self.options.sites.corpus
-        tokens = tokens.clip(0, len(corpus.tokens) - 1)
-        edges = zip(corpus.tokens.start[tokens].tolist(), corpus.tokens.end[tokens].tolist(), strict=True)
-        return numbered(corpus.text[start:end].lower() for start, end in edges)[0]
+        return self._text.lowered[0][self._text.form.take(tokens, mode="clip")]
+
+    def _cases(self, tokens: Ints) -> Ints:
+        return self._case_of_form[self._text.form.take(tokens, mode="clip")]
+
+    def _joined(self, tokens: Ints) -> Mask:
+        """Whether each token and the next are two words that stand together in somebody's span."""
+        spans, width = self.options.candidates, len(self._text.forms)
+        inside = expand_ranges(spans.first, spans.stop - 1)[1]
+        asked, marked = (self._words(at) * width + self._words(at + 1) for at in (tokens, inside))
+        return np.isin(asked, marked)
+
+    @cached_property
+    def _text(self) -> Words:
+        return Words.of(self.options.sites.corpus)
+
+    @cached_property
+    def _case_of_form(self) -> Ints:
+        """Capitalised, in capitals, in lower case, or no word."""
+        cases = ((form[:1].isupper(), form.isupper(), form[:1].isalpha()) for form in self._text.forms)
+        return numbered(cases)[0]
 
     def _columns(self, options: Ints, keys: Ints, scale: Floats | float = _SPREAD) -> sparse.csr_array:
         return _columns(options, keys, scale, len(self.spans))
@@ -154,6 +184,10 @@ class Preferences:
     def _form(self) -> Ints:
         kinds = np.where(self._given > 0, self._kind, -1).tolist()
         return numbered(frozenset(kinds[a:b]) - {-1} for a, b in pairwise(self._bounds.tolist()))[0]
+
+
+def _standardised(values: Floats) -> Floats:
+    return (values - values.mean()) / (values.std() + 1e-3)
 
 
 def _keys(*columns: Ints) -> Ints:

@@ -107,7 +107,9 @@ def suggest(
     choice = ChoiceModel(
         Following.of(options),
         Logit(bounds, default, preferences.of_options(evidence)),
-        Logit(2 * np.arange(len(bounds)), np.tile((0, UNLISTED), len(sites)), preferences.of_unlisted()),
+        Logit(
+            2 * np.arange(len(bounds)), np.tile((0, UNLISTED), len(sites)), preferences.of_unlisted(evidence)
+        ),
         options.members,
         options.vote_share,
         options.admissible,
