@@ -9,7 +9,7 @@ from scipy import optimize, sparse, special
 from nerdiag.analyses.consensus.following import Following
 from nerdiag.analyses.consensus.logit import Logit
 from nerdiag.analyses.consensus.site_options import best
-from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.corpus.arrays import Floats, Ints, Mask, sums
 
 NO_OPTION = -1
 """In place of an option: the decision was something else."""
@@ -23,12 +23,17 @@ CALIBRATION = (-0.5, 0.65, 0.7)
 _CALIBRATION_SPREAD = (0.5, 0.25, 0.5)
 # Calibration is fitted on decisions that are held out in turn, in this many folds.
 _FOLDS = 3
+# The least chance of the answer that most of a dispute's decisions gave. It is enough to be suggested, so one
+# decision turns its dispute however sure the evidence was.
+_PRECEDENT = 0.65
 
 
 class _Learnt(NamedTuple):
     followed: Floats
     listed: Floats
     unlisted: Floats
+    votes: Floats
+    """How often each `answer` was given."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +56,8 @@ class ChoiceModel:
 
     The rows of `listed` are the options. `unlisted` has two for each site: no and yes. `members` is
     options × spans, and `vote_share` the share of the annotators who gave each option. Only an `admissible`
-    option is chosen, though the others keep their chance of being right.
+    option is chosen, though the others keep their chance of being right. The same option at the sites of one
+    dispute has one `answer` number.
     """
 
     following: Following
@@ -60,6 +66,7 @@ class ChoiceModel:
     members: sparse.csr_array
     vote_share: Floats
     admissible: Mask
+    answer: Ints
 
     def choose(self, decided: Ints, answers: Ints) -> tuple[Belief, Floats]:
         """The belief about every site and the confidence in its choice, given some sites' right options."""
@@ -74,13 +81,17 @@ class ChoiceModel:
             followed,
             self.listed.learn(decided[listed], answers[listed], counted[listed]),
             self.unlisted.learn(decided, 2 * decided + ~listed, counted),
+            sums(self.answer[answers[listed]], counted[listed], len(self.answer)),
         )
 
     def _believe(self, sites: Ints, learnt: _Learnt) -> Belief:
         rows, bounds = self.listed.rows(sites)
         followed, on_merits = self.following.shares(sites, learnt.followed)
         unlisted = on_merits * self.unlisted.chances(sites, learnt.unlisted)[1::2]
-        merits = (on_merits - unlisted).repeat(np.diff(bounds)) * self.listed.chances(sites, learnt.listed)
+        merits = _with_precedent(
+            self.listed.chances(sites, learnt.listed), learnt.votes[self.answer[rows]], bounds
+        )
+        merits *= (on_merits - unlisted).repeat(np.diff(bounds))
         chance = (followed[rows] + merits) / (1 - unlisted).repeat(np.diff(bounds)).clip(1e-12)
         members = self.members[rows]
         # `members.T @ chance` is each span's probability. The gain is rounded, so that the order in which the
@@ -116,3 +127,15 @@ class ChoiceModel:
             loss, CALIBRATION, bounds=[(None, None), (0.1, None), (None, None)]
         ).x
         return coefficients
+
+
+def _with_precedent(chance: Floats, votes: Floats, bounds: Ints) -> Floats:
+    """The options' chances, with that of a site's leading answer raised to at least _PRECEDENT."""
+
+    def of_site(values: Floats) -> Floats:
+        return np.add.reduceat(values, bounds[:-1]).repeat(np.diff(bounds))
+
+    leads = 2 * votes - of_site(votes) > 0.5
+    lift = leads * (_PRECEDENT - chance).clip(0) / (1 - chance).clip(1 - _PRECEDENT)
+    raised: Floats = chance * (1 - of_site(lift)) + lift
+    return raised

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from nerdiag.analyses.consensus.site_options import SiteOptions, below_best, softmax
-from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_ids, sort_order, sums
+from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, run_ids, sort_order, sums
 from nerdiag.corpus.span import Spans
 from nerdiag.corpus.words import Words, numbered
 
@@ -21,9 +21,8 @@ _SPREAD = 0.5
 _EVIDENCE_SPREAD = 0.15
 # Shared among a site's readers: one of two annotators may be far the better, but one of a crowd decides less.
 _ANNOTATOR_SPREAD = 3.0
-# As shares of the default scores, which may mislead: everywhere, or in one dispute. Through the second, a
-# decision overturns its own dispute however sure the evidence was.
-_TRUST_SPREAD, _DISPUTE_TRUST_SPREAD = 0.25, 0.5
+# As a share of the default scores, which may mislead.
+_TRUST_SPREAD = 0.25
 # Where every version is wrong, it is nearly always wrong again.
 _UNLISTED_DISPUTE_SPREAD = 3.0
 # An annotator's care comes and goes, so it is also learnt for overlapping stretches of this many characters.
@@ -48,7 +47,6 @@ class Preferences:
         return sparse.hstack(
             [
                 sparse.csr_array(np.column_stack((evidence * _EVIDENCE_SPREAD, behind * _TRUST_SPREAD))),
-                self._columns(every, self.disputes[site], behind * _DISPUTE_TRUST_SPREAD),
                 *(self._columns(every, key) for key in keys),
                 *self._of_supporters(form),
                 self.options.members[: len(every)] @ self._of_candidates(),
@@ -128,12 +126,12 @@ class Preferences:
     def _cases(self, tokens: Ints) -> Ints:
         return self._case_of_form[self._text.form.take(tokens, mode="clip")]
 
-    def _joined(self, tokens: Ints) -> Mask:
+    def _joined(self, tokens: Ints) -> Floats:
         """Whether each token and the next are two words that stand together in somebody's span."""
         spans, width = self.options.candidates, len(self._text.forms)
         inside = expand_ranges(spans.first, spans.stop - 1)[1]
         asked, marked = (self._words(at) * width + self._words(at + 1) for at in (tokens, inside))
-        return np.isin(asked, marked)
+        return np.isin(asked, marked).astype(np.float64)
 
     @cached_property
     def _text(self) -> Words:
@@ -187,7 +185,7 @@ class Preferences:
 
 
 def _standardised(values: Floats) -> Floats:
-    return (values - values.mean()) / (values.std() + 1e-3)
+    return (values - float(values.mean())) / (float(values.std()) + 1e-3)
 
 
 def _keys(*columns: Ints) -> Ints:

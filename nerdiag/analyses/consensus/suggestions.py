@@ -113,6 +113,7 @@ def suggest(
         options.members,
         options.vote_share,
         options.admissible,
+        preferences.answer,
     )
     return _Model(preferences, choice).suggestions(settled or {})
 
