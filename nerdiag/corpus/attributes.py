@@ -19,6 +19,8 @@ NOTE = "note"
 """An annotator's comment."""
 KB_ID = "kb_id"
 """The id that a span is linked to, in every format."""
+KB_RECORD = "normalisations"
+"""brat's own copy of a span's linking ids, with their names."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from nerdiag.loading.documents.matcher import DocumentMatcher
 from nerdiag.loading.documents.metadata import MetadataVote
 from nerdiag.loading.documents.parallel import parallel_corpus
 from nerdiag.loading.documents.placement import Placement
-from nerdiag.loading.documents.pool import IncomingRecord
+from nerdiag.loading.documents.pool import IncomingRecord, Pool
 from nerdiag.loading.documents.textless import share_texts
 from nerdiag.loading.extra_columns import settle_extra_columns
 from nerdiag.loading.files import ReadFile, known_keys, origins
@@ -35,6 +35,9 @@ _ROLE_ORDER = ("gold", "annotator", "model", "excluded")
 _CUT_SHORT = 0.9
 _TEXT_FROM_TOKENS = ("conll", "huggingface", "token-spans")
 
+Matched = Callable[[Sequence[IncomingRecord], Pool, Mapping[int, int]], None]
+"""Takes the records in the order in which they land, the pool, and each of its documents' final position."""
+
 
 def assemble(
     files: Sequence[ReadFile],
@@ -46,10 +49,12 @@ def assemble(
     *,
     borrowed: bool = False,
     review: Callable[[Traces, LoadOptions], None] = lambda traces, options: None,
+    matched: Matched | None = None,
 ) -> Corpus:
     """The corpus's notices begin with what was `assumed` about the files, and why others are `unread`.
 
     A survey may `review` who marked which documents, before any label is left out, and settle what was read.
+    `matched` is told where each record went.
     """
     schema = read_schema(Path(options.schema)) if options.schema else None
     notices = list(assumed)
@@ -59,8 +64,8 @@ def assemble(
     declared = [*dict.fromkeys(one for file in files for one in file.reading.attributes)]
     declared += settle_extra_columns(files)
     schema = declaring(schema or tools, [*(tools.attributes if tools else ()), *declared])
-    corpus, given = parallel_corpus(files, layers) or _matched_corpus(
-        files, layers, options, notices, progress
+    corpus, given = (not matched and parallel_corpus(files, layers)) or _matched_corpus(
+        files, layers, options, notices, progress, matched
     )
     notices += _repeated_spans(corpus, given)
     corpus = replace(corpus, declared_schema=schema, notices=tuple(notices), origins=tuple(origins(files)))
@@ -77,6 +82,7 @@ def _matched_corpus(
     options: LoadOptions,
     notices: list[Notice],
     progress: Progress,
+    matched: Matched | None,
 ) -> tuple[Corpus, list[int]]:
     """The corpus, and how many spans each layer gave before repeats were pooled."""
     sources = sources_of(files, options, notices, several=len(layers) > 1)
@@ -94,6 +100,8 @@ def _matched_corpus(
     layers = [layer for layer in layers if layer.name in active]
     order = matcher.pool.input_order()
     doc_at = {doc: position for position, doc in enumerate(order)}
+    if matched:
+        matched(everything, matcher.pool, doc_at)
     for file in files:
         file.documents = {}
     for item in everything:

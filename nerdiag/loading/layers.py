@@ -173,12 +173,7 @@ def sources_of(
     """The records, divided into sources: each layer that stands alone, and each team that shares records."""
     sources: dict[frozenset[str], list[IncomingRecord]] = defaultdict(list)
     statuses: Counter[tuple[str, str]] = Counter()
-    counted = {
-        "done",
-        *(["draft"] if options.drafts else []),
-        *([] if options.empty_unannotated else ["unknown"]),
-    }
-    position = 0
+    counted, position = counted_statuses(options), 0
     for file in files:
         layers, team = file.layers, frozenset(file.layers.values())
         by_line = len(team) > 1 and all(len(record.entries) <= 1 for record in file.records)
@@ -202,6 +197,11 @@ def sources_of(
             position += 1
     notices += _status_notices(statuses, options, several=several)
     return list(sources.values())
+
+
+def counted_statuses(options: LoadOptions) -> set[str]:
+    """Those of the entries that are read."""
+    return {"done", *["draft"] * options.drafts, *["unknown"] * (not options.empty_unannotated)}
 
 
 def _replaced(file: ReadFile, record: Record, layer: str, *, strict: bool) -> Notice:

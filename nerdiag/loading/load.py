@@ -13,7 +13,7 @@ from nerdiag.core.questions import Question
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.assembly import apply_choices, assemble
-from nerdiag.loading.files import read_files
+from nerdiag.loading.files import ReadFile, read_files
 from nerdiag.loading.input_choices import options_for
 from nerdiag.loading.memory.inputs import inputs_of
 from nerdiag.loading.options import LoadOptions, flag_name
@@ -71,16 +71,21 @@ def examine(
 
 def carry_out(plan: Plan, progress: Progress = silent, *, borrowed: bool = False) -> Corpus:
     """Read exactly what a plan says. A file of it that is missing or unreadable is an error."""
-    known = {Input(Path(one.path), one.name): {f.path: f for f in one.files} for one in plan.inputs}
     unread = [
         Notice("error" if one.lost else "info", one.code, one.reason, one.file, file_left_out=one.lost)
         for one in plan.left_out
     ]
-    walker = Walker(plan.options, unread, known=known)
-    files = read_files(list(known), walker, portion(progress, 0, 0.7), only_known=True)
+    files = read_planned(plan, unread, portion(progress, 0, 0.7))
+    return assemble(files, plan.roles, plan.options, (), unread, portion(progress, 0.7, 1), borrowed=borrowed)
+
+
+def read_planned(plan: Plan, notices: list[Notice], progress: Progress) -> list[ReadFile]:
+    """A plan's files, each with its layers."""
+    known = {Input(Path(one.path), one.name): {f.path: f for f in one.files} for one in plan.inputs}
+    files = read_files(list(known), Walker(plan.options, notices, known=known), progress, only_known=True)
     for file in files:
         file.follow_plan()
-    return assemble(files, plan.roles, plan.options, (), unread, portion(progress, 0.7, 1), borrowed=borrowed)
+    return files
 
 
 def _edited(plan: Plan, paths: Sequence[Any], options: LoadOptions) -> Plan:

@@ -19,12 +19,16 @@ def layered_labels(files: Iterable[ReadFile]) -> dict[str, tuple[str, str]]:
     return {made: given for file in files for made, given in file.reading.span_layers.items()}
 
 
+def shortest_names(made: Mapping[str, tuple[str, str]]) -> dict[str, str]:
+    uses = Counter(label for _, label in made.values())
+    return {name: label if uses[label] == 1 else name for name, (_, label) in made.items()}
+
+
 def with_span_layers(corpus: Corpus, made: Mapping[str, tuple[str, str]]) -> Corpus:
     """The labels lose their prefix, unless two span layers share them, and the schema gets their layers."""
     if not made:
         return corpus
-    uses = Counter(label for _, label in made.values())
-    final = {name: label if uses[label] == 1 else name for name, (_, label) in made.items()}
+    final = shortest_names(made)
     schema = (corpus.declared_schema or Schema(inferred=True)).relabelled(final)
     layers = {final[name]: layer for name, (layer, _) in made.items()}
     schema = replace(schema, span_layers={**layers, **schema.span_layers})

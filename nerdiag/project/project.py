@@ -28,7 +28,7 @@ from nerdiag.project.file.step_json import step_from_json, step_to_json
 from nerdiag.project.file.store import ProjectChanged, Store, compressed, encode
 from nerdiag.project.inputs import IndexedInputs, configured
 from nerdiag.project.ledger import Ledger
-from nerdiag.project.records import Rule, Step
+from nerdiag.project.records import CorpusConfig, Rule, Step
 from nerdiag.project.reload.rereading import reread
 from nerdiag.project.reload.revisions import Missing, Revision, take_import
 from nerdiag.project.state import AdjudicationState
@@ -288,6 +288,14 @@ def read_stored(path: Path) -> tuple[Corpus, LabelHistory, Ledger]:
         snapshot, sources = _read_snapshot(store, ledger.config.snapshot)
     history = LabelHistory.of(sources.options, snapshot.declared_schema, ledger.config.label_changes)
     return configured(snapshot, ledger.config), history, ledger
+
+
+def read_sources(path: Path) -> tuple[Corpus, Sources, CorpusConfig]:
+    """A project's current import, where that came from, and what has been changed about it."""
+    store = Store(Path(path), read_only=True)
+    with as_damage(store.path):
+        config = _ledger_of(store.rows.entries, silent).config
+    return *_read_snapshot(store, config.snapshot), config
 
 
 def read_ledger(path: Path, parsed: dict[LogEntry, Step]) -> Ledger:

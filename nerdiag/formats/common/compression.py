@@ -31,7 +31,7 @@ def unpacked_name(name: str) -> str:
 def unpacked(data: bytes, name: str, inside: zipfile.ZipFile | None = None) -> bytes:
     """What a file holds, with a tar archive turned into a zip. `inside` is the zip that it lies in."""
     is_compressed = data.startswith(_MARKS)
-    if not is_compressed and not _is_tar(data):
+    if not is_compressed and not is_tar(data):
         return data
     import tarfile
 
@@ -46,14 +46,19 @@ def unpacked(data: bytes, name: str, inside: zipfile.ZipFile | None = None) -> b
             message = f"Unpacked, it exceeds {limits.size(limit)}. If you trust it, unpack it first."
             raise InputError(message, file=name, code="too-large")
         allowance.byte_count -= len(data)
-        return _as_zip(data) if _is_tar(data) else data
+        return _as_zip(data) if is_tar(data) else data
     except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, tarfile.TarError) as error:
         message = "This packed file is damaged or incomplete. Download or pack it again."
         raise InputError(message, file=name, code="bad-zip") from error
 
 
-def _is_tar(data: bytes) -> bool:
+def is_tar(data: bytes) -> bool:
     return data.startswith((b"ustar\0", b"ustar  \0"), 257)
+
+
+def member_name(name: str) -> str:
+    """What a tar archive's member is called in the zip that is made of it."""
+    return name.removeprefix("./").encode(errors="replace").decode()
 
 
 def _as_zip(data: bytes) -> bytes:
@@ -63,7 +68,7 @@ def _as_zip(data: bytes) -> bytes:
     with tarfile.open(fileobj=io.BytesIO(data)) as tar, zipfile.ZipFile(made := io.BytesIO(), "w") as archive:
         for member in tar:
             if member.isfile() and not member.issparse():
-                name = member.name.removeprefix("./").encode(errors="replace").decode()
+                name = member_name(member.name)
                 archive.writestr(
                     zipfile.ZipInfo(name), data[member.offset_data : member.offset_data + member.size]
                 )

@@ -28,22 +28,24 @@ class EntryEdit:
     @cached_property
     def successors(self) -> dict[Span, Span | None]:
         """What each span of the entry becomes: itself, one that relabels or redraws it, or nothing."""
-        given = self.entry.annotation.spans if self.entry else ()
-        free = {span: span for span in self.wanted.spans}
-        found = {span: free.pop(span, None) for span in dict.fromkeys(given)}
-        pairs = [
-            (old, new) for old, kept in found.items() if not kept for new in free if old.shared_length(new)
-        ]
-        for old, new in sorted(pairs, key=lambda pair: _likeness(*pair), reverse=True):
-            if not found[old]:
-                found[old] = free.pop(new, None)
-        return found
+        return successors(self.entry.annotation.spans if self.entry else (), self.wanted.spans)
 
     @property
     def added(self) -> list[Span]:
         """The wanted spans that succeed none."""
         taken = set(self.successors.values())
         return [span for span in self.wanted.spans if span not in taken]
+
+
+def successors(given: Iterable[Span], wanted: Iterable[Span]) -> dict[Span, Span | None]:
+    """For each given span the wanted one that is equal to it, or else most like it. None serves twice."""
+    free = {span: span for span in wanted}
+    found = {span: free.pop(span, None) for span in dict.fromkeys(given)}
+    pairs = [(old, new) for old, kept in found.items() if not kept for new in free if old.shared_length(new)]
+    for old, new in sorted(pairs, key=lambda pair: _likeness(*pair), reverse=True):
+        if not found[old]:
+            found[old] = free.pop(new, None)
+    return found
 
 
 def _likeness(old: Span, new: Span) -> tuple[bool, bool, int]:

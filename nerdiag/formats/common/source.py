@@ -1,12 +1,14 @@
 """An input file, on disk or inside a zip."""
 
 import hashlib
+import os
 import zipfile
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import cast
+from weakref import WeakKeyDictionary
 
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
@@ -18,6 +20,10 @@ from nerdiag.formats.common.limits import check_file_size
 
 Place = Path | zipfile.Path
 """A file or folder, on disk or inside a zip."""
+Address = tuple[Path, tuple[str, ...]]
+"""A file on disk by its absolute path, and the members that lead from it through any zips."""
+
+_holders: WeakKeyDictionary[zipfile.ZipFile, Place] = WeakKeyDictionary()
 
 # Enough for any format's header and first records, and little enough to show to every sniffer.
 _HEAD_BYTES = 65_536
@@ -94,7 +100,13 @@ class Source:
     @cached_property
     def archive(self) -> zipfile.Path:
         """The root folder of this zip. Its size and depth are within the limits."""
-        return open_zip(self.data, self.name, self._outer_zip)
+        root = open_zip(self.data, self.name, self._outer_zip)
+        _holders[root.root] = self.path
+        return root
+
+    @property
+    def address(self) -> Address:
+        return address_of(self.path)
 
     @cached_property
     def decoding(self) -> Encoding:
@@ -170,3 +182,10 @@ class MemorySource(Source):
 
 def folder_of(path: Place) -> Place:
     return cast(Place, path.parent)
+
+
+def address_of(path: Place) -> Address:
+    if isinstance(path, Path):
+        return Path(os.path.abspath(path)), ()  # noqa: PTH100 (links keep the names the user sees)
+    file, members = address_of(_holders[path.root])
+    return file, (*members, path.at)

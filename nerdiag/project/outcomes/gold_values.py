@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from nerdiag.corpus.attributes import KB_ID, NOTE, Target, compared
+from nerdiag.corpus.attributes import KB_ID, KB_RECORD, NOTE, Target, compared
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.json_form import link_to_json, span_to_json
 from nerdiag.corpus.span import Link, Span
@@ -15,8 +15,6 @@ from nerdiag.project.records import Decision, Place
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.values.owners import Owner, Owners
 
-# brat's own copy of a span's linking ids, with their names.
-_KB_RECORD = "normalisations"
 _REMARKS = {
     "decided": "was decided",
     "rule": "was settled by a rule or in bulk",
@@ -120,7 +118,7 @@ class GoldValues:
             disputed = disputed or differs
             values[name] = traced.value
             if changed and name == KB_ID:
-                values[_KB_RECORD] = None
+                values[KB_RECORD] = None
             if differs or changed:
                 remarks.append(f"{name} {_REMARKS[traced.origin]}.")
         kept = {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,1 @@
+"""Writing a copy of the inputs in which only the changed annotations differ."""

@@ -1,0 +1,68 @@
+"""Between the labels that readers give and those of the corpus."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from nerdiag.corpus.schema import Schema, prefixed
+from nerdiag.loading.files import ReadFile
+from nerdiag.loading.schema_file import read_schema
+from nerdiag.loading.span_layers import layered_labels, shortest_names
+from nerdiag.loading.writeback.originals import Originals
+
+
+class FileLabels:
+    """`renamed` has the labels that change, as readers give them before and after."""
+
+    def __init__(self, files: Sequence[ReadFile], originals: Originals) -> None:
+        self._options = options = originals.plan.options
+        self._made = layered_labels(files)
+        self._short = shortest_names(self._made)
+        aliases = read_schema(Path(options.schema)).aliases if options.schema else {}
+        self._opening, self._later = (options.map, aliases), originals.label_changes
+        self._known: dict[str, str | None] = {}
+        named = (label for change in (*self._opening, *self._later) for label in change)
+        self.renamed = {
+            label: new for label in (*self._made, *named) if (new := self._new_name(label)) != label
+        }
+
+    def _opened(self, label: str) -> str:
+        label = self._short.get(label, label)
+        for change in self._opening:
+            label = change.get(label, label)
+        return label
+
+    def _final(self, label: str) -> str:
+        name = self._opened(label)
+        for change in self._later:
+            if (new := change.get(name, name)) is None:
+                break
+            name = new
+        return name
+
+    def _new_name(self, label: str) -> str:
+        name = self._final(label)
+        return _in_layer(self._made[label][0], name) if label in self._made else name
+
+    def in_corpus(self, label: str, schema: Schema) -> str | None:
+        """What the corpus calls a reader's label, or None if it was left out. `schema` is as imported."""
+        if label not in self._known:
+            name: str | None = self._opened(label)
+            kept, span_layer = self._options.labels, self._options.span_layer
+            if (kept and name not in kept) or span_layer not in (None, schema.span_layer(name or "")):
+                name = None
+            for change in self._later:
+                name = name and change.get(name, name)
+            self._known[label] = name
+        return self._known[label]
+
+    def in_file(self, label: str, file: ReadFile, schema: Schema) -> str:
+        """A label of the corpus, as this file's reader should give it. `schema` is the corpus's."""
+        for made in (file.reading.span_layers, self._made if file.reading.span_layers else {}):
+            if given := next((name for name in made if self._final(name) == label), None):
+                return self.renamed.get(given, given)
+        layer = schema.span_layer(label)
+        return _in_layer(layer, label) if any(own == layer for own, _ in made.values()) else label
+
+
+def _in_layer(span_layer: str, label: str) -> str:
+    return prefixed(span_layer, label.removeprefix(prefixed(span_layer, "")))

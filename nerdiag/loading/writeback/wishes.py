@@ -1,0 +1,277 @@
+"""What is wanted of the files, as an edit for each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+
+from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, portion, tracked
+from nerdiag.core.wording import count, listing
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.span import Annotation, Span, merge_ranges
+from nerdiag.corpus.stand_ins import is_stand_in
+from nerdiag.formats.common.contract import Entry
+from nerdiag.formats.common.edits import EntryEdit, FileEdit
+from nerdiag.loading.assembly import assemble
+from nerdiag.loading.documents.pool import IncomingRecord, Pool
+from nerdiag.loading.files import ReadFile
+from nerdiag.loading.layers import counted_statuses
+from nerdiag.loading.writeback.corrections import NOT_PUT_BACK, Correction, Terms
+from nerdiag.loading.writeback.drafts import EntryDraft, is_same_work
+from nerdiag.loading.writeback.labels import FileLabels
+from nerdiag.loading.writeback.originals import Originals
+from nerdiag.loading.writeback.places import PlacedRecord, by_document
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What should change besides renamed labels. Whatever a corpus does not cover stays as it came.
+
+    `corrected` has layers of the inputs, by name, as they should be. `gold` has one layer, which goes where
+    the files keep gold; `roles` are the layers' roles for that, if they have changed since the files were
+    read. A trimmed corpus leaves padded spans as they are, while `trim` strips every one. `dropped` are the
+    ids of documents to leave out.
+    """
+
+    corrected: Corpus | None = None
+    gold: Corpus | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)
+    trim: bool = False
+    dropped: frozenset[str] = frozenset()
+
+
+@dataclass
+class GoldPlaces:
+    """How many documents' gold went into each of the inputs' `layers`, or `beside` the work in a file."""
+
+    layers: Counter[str] = field(default_factory=Counter)
+    beside: int = 0
+    are_annotators: bool = False
+
+
+class Editor:
+    """Works out the `edits`. Meanwhile the entries hold what the loader makes of them."""
+
+    def __init__(
+        self, files: Sequence[ReadFile], originals: Originals, wish: Wish, progress: Progress
+    ) -> None:
+        self._files, self._plan, self._wish = files, originals.plan, wish
+        self._labels = FileLabels(files, originals)
+        self._counted = counted_statuses(self._plan.options)
+        self._drafts: dict[ReadFile, dict[tuple[int, int], EntryDraft]] = defaultdict(dict)
+        self._dropped: dict[ReadFile, set[int]] = defaultdict(set)
+        self._placed: dict[int, list[PlacedRecord]] = {}
+        self._given: dict[int, tuple[Entry, Annotation]] = {}
+        self._has_room = cache(lambda file: file.format.has_room_for_gold(file.reading, file.records))
+        self.notices: list[Notice] = []
+        self.gold = GoldPlaces()
+        if wish.corrected or wish.gold or wish.dropped:
+            self._compare(progress)
+        self.edits = {file: self._edit(file) for file in files}
+
+    def _compare(self, progress: Progress) -> None:
+        wish, options = self._wish, replace(self._plan.options, trim=None)
+        entries = (entry for file in self._files for record in file.records for entry in record.entries)
+        self._given = {id(entry): (entry, entry.annotation) for entry in entries if entry.columns is not None}
+        step = portion(progress, 0, 0.5)
+        self._read = assemble(self._files, self._plan.roles, options, (), (), step, matched=self._matched)
+        if wish.corrected:
+            self._correct(self._terms(wish.corrected, is_gold=False), portion(progress, 0.5, 1))
+        if wish.gold:
+            self._put_gold(self._terms(wish.gold, is_gold=True), portion(progress, 0.5, 1))
+        self._drop()
+        for entry, annotation in self._given.values():
+            entry.annotation = annotation
+        self._lend_texts()
+
+    def _matched(self, items: Sequence[IncomingRecord], pool: Pool, doc_at: Mapping[int, int]) -> None:
+        self._placed = by_document(items, pool, doc_at)
+
+    def _terms(self, wanted: Corpus, *, is_gold: bool) -> Terms:
+        return Terms(self._read, wanted, self._labels, is_gold, self.notices)
+
+    def _lend_texts(self) -> None:
+        """A file of offsets alone may need a new span's words as its quote."""
+        for records in self._placed.values():
+            for placed in records:
+                record, text = placed.record, placed.item.document.text
+                if placed.file in self._drafts and is_stand_in(record.document.text):
+                    record.document = replace(record.document, text=text)
+
+    def _found(self, wanted: Corpus, progress: Progress) -> Iterator[tuple[int, int, Annotation]]:
+        """The wanted annotations, each with the position of its document in what was read."""
+        read, strays = self._read, []
+        docs, layers = wanted.coverage.assignments
+        pairs = list(zip(docs.tolist(), layers.tolist(), strict=True))
+        for doc, layer in tracked(pairs, progress, "Finding the changes"):
+            document = wanted.documents[doc]
+            at = read.document_index.get(document.id)
+            if at is None or read.documents[at].text != document.text:
+                at = self._by_text.get(document.text)
+            if at is None:
+                strays.append(document.id)
+            elif annotation := wanted.annotation(doc, layer):
+                yield at, layer, annotation
+        self._lose(strays, "The files do not have the text of {}")
+
+    @cached_property
+    def _by_text(self) -> dict[str, int]:
+        """An older project may have other ids for documents whose files give none."""
+        texts = [document.text for document in self._read.documents]
+        uses = Counter(texts)
+        return {text: doc for doc, text in enumerate(texts) if uses[text] == 1}
+
+    def _lose(self, ids: Sequence[str], cause: str) -> None:
+        if ids := list(dict.fromkeys(ids)):
+            documents = f"{count(len(ids), 'document')} ({listing(ids)})"
+            message = f"{cause.format(documents)}. Nothing was put back there."
+            self.notices.append(Notice("warning", NOT_PUT_BACK, message))
+
+    def _draft(self, file: ReadFile, record: int, position: int) -> EntryDraft:
+        """`position` is that of the entry in its record, or -1 for new gold."""
+        drafts = self._drafts[file]
+        if (record, position) not in drafts:
+            entry = file.records[record].entries[position] if position >= 0 else None
+            given = self._given.get(id(entry), (entry, entry.annotation))[1] if entry else Annotation()
+            drafts[record, position] = EntryDraft(entry, given)
+        return drafts[record, position]
+
+    def _entries(self, doc: int, layer: str) -> list[tuple[PlacedRecord, EntryDraft]]:
+        """Those that were read. If a layer has a document twice, the last counts, and any equal to it."""
+        found = [
+            (placed, self._draft(placed.file, placed.index, position), entry.annotation)
+            for placed in self._placed.get(doc, ())
+            if layer in placed.item.work
+            for position, entry in enumerate(placed.record.entries)
+            if entry.status in self._counted and placed.file.layers[entry.annotator] == layer
+        ]
+        if len(found) > 1:
+            last = {None if placed.item.stretches else 0: work for placed, _, work in found}.get(0)
+            found = [
+                (placed, draft, work)
+                for placed, draft, work in found
+                if set(work.spans)
+                == set((placed.item.work[layer] if placed.item.stretches or last is None else last).spans)
+            ]
+        return [(placed, draft) for placed, draft, _ in found]
+
+    def _bring(
+        self, terms: Terms, doc: int, layer: str, wanted: Annotation, *, is_copy: bool = False
+    ) -> bool:
+        """Change a layer's entries, if it has any there. A copy of gold reaches as far as the layer does."""
+        if not (entries := self._entries(doc, layer)):
+            return False
+        reach = self._read.coverage.ranges(doc, self._read.layer_index(layer)) if is_copy else None
+        Correction(terms, doc, layer, wanted, reach).apply(entries)
+        return True
+
+    def _correct(self, terms: Terms, progress: Progress) -> None:
+        names, absent = terms.wanted.names(), defaultdict(list)
+        for doc, layer, wanted in self._found(terms.wanted, progress):
+            if not self._bring(terms, doc, names[layer], wanted) and _says_anything(wanted):
+                absent[names[layer]].append(self._read.documents[doc].id)
+        self._note_absent(absent)
+        self._note_left_out(terms)
+
+    def _note_absent(self, absent: Mapping[str, Sequence[str]]) -> None:
+        for name, ids in absent.items():
+            self._lose(
+                ids, f"The files have no record of {name.replace('{', '{{').replace('}', '}}')} for {{}}"
+            )
+
+    def _note_left_out(self, terms: Terms) -> None:
+        if terms.left_out:
+            message = (
+                f"Spans whose labels were left out stay as they came: {listing(sorted(terms.left_out), 12)}."
+            )
+            self.notices.append(Notice("warning", "labels-kept", message))
+
+    def _put_gold(self, terms: Terms, progress: Progress) -> None:
+        read = self._read
+        roles = {layer.name: self._wish.roles.get(layer.name, layer.role) for layer in read.layers}
+        golds, annotators = ([n for n in roles if roles[n] == role] for role in ("gold", "annotator"))
+        found = {doc: wanted for doc, _, wanted in self._found(terms.wanted, portion(progress, 0, 0.3))}
+        shares_a_file = any(self._has_room(file) for file in self._files)
+        absent: dict[str, list[str]] = defaultdict(list)
+        if not golds and (len(annotators) == 1 or not shares_a_file):
+            self.gold.are_annotators = True
+        for doc in tracked(list(found), portion(progress, 0.3, 1), "Finding the changes"):
+            wanted, name = found[doc], read.documents[doc].id
+            if self.gold.are_annotators:
+                readers = (read.layers[at].name for at in read.coverage.layers_in(doc))
+                for layer in (one for one in readers if roles[one] == "annotator"):
+                    if self._bring(terms, doc, layer, wanted, is_copy=True):
+                        self.gold.layers[layer] += 1
+                    elif _says_anything(wanted):
+                        absent[layer].append(name)
+            elif layer := next((one for one in golds if self._bring(terms, doc, one, wanted)), ""):
+                self.gold.layers[layer] += 1
+            elif self._add_gold(terms, doc, found):
+                self.gold.beside += 1
+            else:
+                absent["gold, and no room for one,"].append(name)
+        self._note_absent(absent)
+        self._note_left_out(terms)
+
+    def _add_gold(self, terms: Terms, doc: int, found: Mapping[int, Annotation]) -> bool:
+        """In the first file that has room. A record that reaches beyond gold would claim too much."""
+        fitting = [
+            placed
+            for placed in self._placed.get(doc, ())
+            if self._has_room(placed.file) and placed.docs.keys() <= found.keys()
+        ]
+        if not fitting:
+            return False
+        own = [placed for placed in fitting if placed.file is fitting[0].file]
+        own = own if all(placed.item.stretches for placed in own) else own[-1:]
+        drafts = [self._draft(placed.file, placed.index, -1) for placed in own]
+        for placed, draft in zip(own, drafts, strict=True):
+            if (covered := placed.ranges_back(doc, found[doc].covered)) is not None:
+                covered = merge_ranges([*covered, *(draft.given.covered or ())], placed.item.document.text)
+                is_whole = covered == ((0, len(placed.item.document.text)),)
+                draft.given = Annotation(covered=None if is_whole else covered)
+        Correction(terms, doc, "gold", found[doc]).apply(zip(own, drafts, strict=True))
+        return True
+
+    def _drop(self) -> None:
+        index = self._read.document_index
+        docs, shared = {index[name] for name in self._wish.dropped if name in index}, []
+        for doc in sorted(docs):
+            for placed in self._placed.get(doc, ()):
+                if placed.docs.keys() <= docs:
+                    self._dropped[placed.file].add(placed.index)
+                else:
+                    shared.append(self._read.documents[doc].id)
+        self._lose(sorted(self._wish.dropped - index.keys()), "The files do not have {}")
+        self._lose(shared, "One record has both text that stays and that of {}")
+
+    def _edit(self, file: ReadFile) -> FileEdit:
+        renamed, dropped = self._labels.renamed, self._dropped[file]
+        for index, record in enumerate(file.records if renamed or self._wish.trim else ()):
+            for position, entry in enumerate(record.entries):
+                work = entry.annotation
+                ends = (argument.span for link in work.links for argument in link.arguments)
+                spans = [*work.spans, *ends]
+                if any(span.label in renamed for span in spans):
+                    self._draft(file, index, position)
+                if self._wish.trim and entry.status in self._counted:
+                    text = record.document.text
+                    for span in (span for span in spans if span.trimmed(text) != span):
+                        self._draft(file, index, position).spans.setdefault(span, _trimmer(text, renamed))
+        entries = [
+            EntryEdit(index, draft.entry, wanted)
+            for (index, _), draft in sorted(self._drafts[file].items())
+            if index not in dropped
+            for wanted in [draft.wanted(renamed)]
+            if draft.entry is None or not is_same_work(draft.given, wanted)
+        ]
+        return FileEdit(file.reading, file.records, entries, renamed, frozenset(dropped))
+
+
+def _trimmer(text: str, renamed: Mapping[str, str]) -> Callable[[Span], Span]:
+    return lambda span: replace(span.trimmed(text), label=renamed.get(span.label, span.label))
+
+
+def _says_anything(annotation: Annotation) -> bool:
+    return bool(annotation.spans or annotation.links or annotation.document_labels)
