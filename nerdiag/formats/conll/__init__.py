@@ -4,6 +4,7 @@ from nerdiag.formats.common.contract import Format, Reading
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.workbooks import WORKBOOK_SUFFIXES
 from nerdiag.formats.conll.pages import pages
+from nerdiag.formats.conll.patch import has_room_for_gold, patch
 from nerdiag.formats.conll.reader import read
 from nerdiag.formats.conll.table import layout_of
 from nerdiag.formats.conll.writer import write
@@ -23,4 +24,6 @@ def sniff(source: Source) -> float:
 
 
 _SUFFIXES = (*_OWN_SUFFIXES, ".tsv", ".txt", *WORKBOOK_SUFFIXES)
-FORMAT = Format("conll", "CoNLL columns", _SUFFIXES, sniff, read, write)
+FORMAT = Format(
+    "conll", "CoNLL columns", _SUFFIXES, sniff, read, write, patch=patch, has_room_for_gold=has_room_for_gold
+)

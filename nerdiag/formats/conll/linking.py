@@ -21,6 +21,7 @@ from nerdiag.formats.conll.other_columns import BLANK, NIL, holds_ids, ids_of
 class IdColumn:
     """Row r has the ids `ids[codes[r]]`, and stands on `lines[r]`."""
 
+    column: int
     codes: Ints
     ids: list[list[str]]
     lines: Ints
@@ -58,7 +59,7 @@ def id_columns(reading: Reading, grid: Grid, *, plain_tags: bool) -> dict[int, I
         )
         reading.note("info", "column-not-read", message)
     return {
-        tags: IdColumn(columns[number][0], list(map(ids_of, columns[number][1])), grid.line)
+        tags: IdColumn(number, columns[number][0], list(map(ids_of, columns[number][1])), grid.line)
         for tags, number in owners.items()
     }
 

@@ -80,35 +80,12 @@ class OddLines:
         return after_break or number - 1 in (self.last_comment, *self.blanks[-1:], *layout.preamble)
 
     def _row(self, number: int, cells: list[str]) -> list[str]:
-        layout, line = self.layout, self.line(number)
-        if layout.ragged:
-            return [*cells, *[""] * layout.width][: layout.width]
-        if layout.separator != " " and len(cells) == 1 and layout.separator not in line:
-            spaced = split_row(line, " ")
-            if len(spaced) >= layout.width and parse_tag(spaced[layout.tags[-1] - layout.width]):
-                cells = spaced
-        token, surplus = layout.token, len(cells) - layout.width
-        if surplus > 0 and layout.width == 4 and cells[1:3] == ["-X-", "_"] and is_typed(cells[3]):
-            # Label Studio writes a label's spaces as they are.
-            return [*cells[:3], " ".join(cells[3:])]
-        if surplus > 0:
-            may_shift = layout.separator != "\t" or not cells[layout.tags[0]]
-            shifted = may_shift and all(parse_tag(cells[column + surplus]) for column in layout.tags)
-            if shifted or not all(parse_tag(cells[column]) for column in layout.tags):
-                glue = layout.separator.replace("\t", " ")
-                word = glue.join(cells[token : token + surplus + 1]).strip(" ")
-                return [*cells[:token], word, *cells[token + surplus + 1 :]]
+        line = self.line(number)
+        cells = split_row(line, " ") if is_spaced(line, cells, self.layout) else cells
+        cells = fitted(line, cells, self.layout)
+        if len(cells) > self.layout.width:
             self.faults["extra"].append(number)
-            return cells[: layout.width]
-        if surplus < 0:
-            tag = parse_tag(cells[-1])
-            tagged = tag is not None and (cells[-1] == "O" or (len(cells[-1]) > 2 and not tag.mended))
-            if layout.separator == " " and surplus == -1 and tagged and (line[0] in " \t" or len(cells) == 1):
-                cells = [*cells[:token], "", *cells[token:]]
-            elif tagged and not layout.padded and 1 < len(cells) <= layout.tags[0]:
-                cells = [*cells[:-1], *[""] * (layout.tags[0] - len(cells) + 1), cells[-1]]
-            cells += [""] * (layout.width - len(cells))
-        return cells
+        return cells[: self.layout.width]
 
     def report(self) -> None:
         reading = self.reading
@@ -124,3 +101,36 @@ class OddLines:
         if lines := self.faults["extra"]:
             message = f"There is text after the last column in {count(len(lines), 'row')}, first here."
             reading.skip("extra-cells", message, lines[0] + 1)
+
+
+def is_spaced(line: str, cells: list[str], layout: Layout) -> bool:
+    """Whether a row has spaces in place of its file's separator."""
+    if layout.ragged or layout.separator == " " or len(cells) != 1 or layout.separator in line:
+        return False
+    spaced = split_row(line, " ")
+    return len(spaced) >= layout.width and parse_tag(spaced[layout.tags[-1] - layout.width]) is not None
+
+
+def fitted(line: str, cells: list[str], layout: Layout) -> list[str]:
+    """The cells of a line, each in its column. Any beyond the last column are not read."""
+    if layout.ragged:
+        return [*cells, *[""] * layout.width][: layout.width]
+    token, surplus = layout.token, len(cells) - layout.width
+    if surplus > 0 and layout.width == 4 and cells[1:3] == ["-X-", "_"] and is_typed(cells[3]):
+        # Label Studio writes a label's spaces as they are.
+        return [*cells[:3], " ".join(cells[3:])]
+    if surplus > 0:
+        may_shift = layout.separator != "\t" or not cells[layout.tags[0]]
+        shifted = may_shift and all(parse_tag(cells[column + surplus]) for column in layout.tags)
+        if shifted or not all(parse_tag(cells[column]) for column in layout.tags):
+            glue = layout.separator.replace("\t", " ")
+            word = glue.join(cells[token : token + surplus + 1]).strip(" ")
+            return [*cells[:token], word, *cells[token + surplus + 1 :]]
+    if surplus < 0:
+        tag = parse_tag(cells[-1])
+        tagged = tag is not None and (cells[-1] == "O" or (len(cells[-1]) > 2 and not tag.mended))
+        if layout.separator == " " and surplus == -1 and tagged and (line[0] in " \t" or len(cells) == 1):
+            cells = [*cells[:token], "", *cells[token:]]
+        elif tagged and not layout.padded and 1 < len(cells) <= layout.tags[0]:
+            cells = [*cells[:-1], *[""] * (layout.tags[0] - len(cells) + 1), cells[-1]]
+    return [*cells, *[""] * (layout.width - len(cells))]

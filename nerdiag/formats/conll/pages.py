@@ -5,11 +5,12 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from nerdiag.core.wording import count
 from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.delimited import Dialect
 from nerdiag.formats.common.tag_spelling import parse_tag
 from nerdiag.formats.common.workbooks import Merged, Row, is_workbook, worksheets
 from nerdiag.formats.conll import headers
@@ -30,12 +31,15 @@ _TAB_OR_BREAK = re.compile(r"[\t\r\n]")
 class Page:
     """A file or a worksheet with a token on each line.
 
-    Where the file has a sentence in each row, `lines` gives each token's line in it.
+    Where the file has a sentence in each row, `lines` gives each token's line in it, and `columns` the
+    file's column for each of the page's after the first. A text file of that kind has a `dialect`.
     """
 
     text: str
     sheet: str | None = None
     lines: list[int] | None = None
+    columns: tuple[int, ...] = ()
+    dialect: Dialect | None = None
 
 
 def whole_lines(head: str) -> str:
@@ -57,7 +61,8 @@ def pages(reading: Reading, *, only_start: bool = False) -> Iterator[Page]:
         # Among tabs, a quotation mark may be a word like any other.
         for separator, quoted in (("\t", '\t"' in start), (",", True), (";", True)):
             if separator in start and _sentence_columns(list(islice(_rows(start, separator, quoted), 99))):
-                yield _sentence_rows(reading, list(_rows(text, separator, quoted)), None) or Page(text)
+                page = _sentence_rows(reading, list(_rows(text, separator, quoted)), None)
+                yield replace(page, dialect=Dialect(separator, quoted)) if page else Page(text)
                 return
     yield Page(text)
 
@@ -80,7 +85,7 @@ def _rows(text: str, separator: str, quoted: bool) -> Iterator[Row]:
         line = reader.line_num + 1
 
 
-def _items(cell: str) -> list[str]:
+def items_in(cell: str) -> list[str]:
     """The words of a cell, or the members of a list that Python wrote into it."""
     if cell.startswith(("['", '["')) and cell.endswith("]"):
         try:
@@ -91,7 +96,7 @@ def _items(cell: str) -> list[str]:
 
 
 def _tags(cell: str) -> list[str]:
-    return [tag for item in _items(cell) for tag in item.split(",") if tag]
+    return [tag for item in items_in(cell) for tag in item.split(",") if tag]
 
 
 def _is_tagging(cell: str) -> bool:
@@ -111,8 +116,8 @@ def _sentence_columns(rows: Sequence[Row]) -> tuple[int, int, list[int]] | None:
         for at, found in tagged.items()
         for column, cell in enumerate(rows[at][1])
         if column not in found
-        and len(_items(cell)) == len(_tags(rows[at][1][found[0]]))
-        and not all(map(parse_tag, _items(cell)))
+        and len(items_in(cell)) == len(_tags(rows[at][1][found[0]]))
+        and not all(map(parse_tag, items_in(cell)))
     ]
     words = max(sorted(set(fitting)), key=fitting.count, default=None)
     if words is None or fitting.count(words) * 2 <= len(tagged):
@@ -145,7 +150,7 @@ def _sentence_rows(reading: Reading, rows: Sequence[Row], sheet: str | None) -> 
     lines = []
     for line, given in rows[first:]:
         cells = [*given, *[""] * (width - len(given))]
-        tokens, taggings = _items(cells[words]), [_tags(cells[column]) for column in columns]
+        tokens, taggings = items_in(cells[words]), [_tags(cells[column]) for column in columns]
         for tags in taggings:
             if len(tags) != len(tokens):
                 if tags:
@@ -156,7 +161,8 @@ def _sentence_rows(reading: Reading, rows: Sequence[Row], sheet: str | None) -> 
         own = ["\t".join((*lead, *row)) for row in zip(tokens, *taggings, strict=True) if row[0].strip()]
         written += own
         lines += [line] * len(own)
-    return Page("\n".join(written), sheet, lines)
+    taken = (*others.values(), words, *columns)
+    return Page("\n".join(written), sheet, lines, tuple((column or 0) % width for column in taken))
 
 
 def with_rows_unbroken(text: str, separator: str) -> str:

@@ -48,28 +48,48 @@ class JoinedTokens:
         return self.rows.searchsorted(rows)
 
 
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One table of a file, as it was read. Each layer of the `batch` has its tag columns in `columns`."""
+
+    table: TokenTable
+    text: JoinedTokens
+    columns: list[dict[int, TagColumn]]
+    batch: Batch
+
+
 def read(reading: Reading) -> Sequence[Record]:
-    tables = [(table, text) for table in read_tables(reading) if (text := join_tokens(reading, table))]
-    if not tables:
+    parts = read_parts(reading)
+    if not parts:
         reading.note("warning", "empty-file", "The file has no tokens.")
         return []
-    by_sheet = _sheets_are_annotators(reading, tables)
-    batches = [
-        _batch(reading, table, text, table.annotator or (table.sheet if by_sheet else None))
-        for table, text in tables
-    ]
-    schemes = {detect_scheme(column) for table, _ in tables for column in table.columns.values()}
+    batches = [part.batch for part in parts]
+    schemes = {detect_scheme(column) for part in parts for column in part.table.columns.values()}
     if len(schemes) == 1:
         reading.settle(scheme=reading.options.scheme or schemes.pop())
-    work = [layer for batch in batches for layer in batch.work]
-    one_each = len({layer.annotator for layer in work}) == len(work)
-    if one_each and all(batch.documents is batches[0].documents for batch in batches):
-        return replace(batches[0], work=work)
+    if share_documents(parts):
+        return replace(batches[0], work=[layer for batch in batches for layer in batch.work])
     return _gathered(batches)
 
 
-def _batch(reading: Reading, table: TokenTable, text: JoinedTokens, name: str | None) -> Batch:
-    documents, lines = _documents(reading, table, text), table.grid.line
+def share_documents(parts: Sequence[Part]) -> bool:
+    """Whether they are different people's work on the same documents. Each is then a record as it stands."""
+    names = [layer.annotator for part in parts for layer in part.batch.work]
+    same = all(part.batch.documents is parts[0].batch.documents for part in parts)
+    return same and len(set(names)) == len(names)
+
+
+def read_parts(reading: Reading) -> list[Part]:
+    tables = [(table, text) for table in read_tables(reading) if (text := join_tokens(reading, table))]
+    by_sheet = _sheets_are_annotators(reading, tables)
+    return [
+        _part(reading, table, text, table.annotator or (table.sheet if by_sheet else None))
+        for table, text in tables
+    ]
+
+
+def _part(reading: Reading, table: TokenTable, text: JoinedTokens, name: str | None) -> Part:
+    documents, lines, columns = _documents(reading, table, text), table.grid.line, []
     work, with_o = [], any("O" in column.written for column in table.columns.values())
     for author in find_authors(reading, table):
         author = replace(author, name="/".join(filter(None, (name, author.name))) or None)
@@ -78,6 +98,7 @@ def _batch(reading: Reading, table: TokenTable, text: JoinedTokens, name: str | 
         own = _labelled_by_heading(table) if len(author.columns) > 1 else table.columns
         own = own | {first: resolved(reading, own[first], lines, author.name, with_o=with_o)}
         work.append(_work(reading, replace(table, columns=own), text, documents.tokens, author))
+        columns.append({number: own[number] for number in author.columns})
     report_rare_labels(reading, table)
     if is_label_studio(table.grid) and (repeats := len(documents.texts) - len(set(documents.texts))):
         message = (
@@ -85,12 +106,16 @@ def _batch(reading: Reading, table: TokenTable, text: JoinedTokens, name: str | 
             f"{count(len(documents.texts), 'block')} repeat a text. To compare annotators, export as JSON."
         )
         reading.note("warning", "stacked-annotators", message)
-    return Batch(documents, text.lines[text.bounds[:-1]], work)
+    return Part(table, text, columns, Batch(documents, text.lines[text.bounds[:-1]], work))
+
+
+def has_labels_as_headings(table: TokenTable) -> bool:
+    """If one annotator's columns hold only B and I, each is for the label that heads it."""
+    return is_untyped(table) and all(map(is_a_name, table.names.values()))
 
 
 def _labelled_by_heading(table: TokenTable) -> dict[int, TagColumn]:
-    """One annotator's columns. If they hold only B and I, each is for the label that heads it."""
-    if not is_untyped(table) or not all(map(is_a_name, table.names.values())):
+    if not has_labels_as_headings(table):
         return table.columns
     return {
         number: replace(
@@ -241,10 +266,7 @@ def _work(
     reading: Reading, table: TokenTable, text: JoinedTokens, tokens: Ranges, author: Author
 ) -> LayerColumns:
     levels = [_level(reading, table, text, tokens, number) for number in author.columns]
-    columns = [table.columns[number] for number in author.columns]
-    unseen = np.logical_and.reduce([column.unseen for column in columns])
-    if len(columns) > 1 and not columns[0].unseen.all():
-        unseen |= columns[0].unseen
+    unseen = unseen_rows([table.columns[number] for number in author.columns])
     partial = {}
     if unseen.any():
         unseen, bounds = unseen[text.rows], text.bounds.tolist()
@@ -256,6 +278,13 @@ def _work(
         doc = int(text.bounds.searchsorted(token, side="right")) - 1
         rejected.setdefault(doc, []).append(one.claiming(tuple(tokens.offsets[token].tolist())))
     return LayerColumns(author.name, author.role, levels, partial, rejected, text.lines)
+
+
+def unseen_rows(levels: Sequence[TagColumn]) -> Mask:
+    unseen: Mask = np.logical_and.reduce([column.unseen for column in levels])
+    if len(levels) > 1 and not levels[0].unseen.all():
+        unseen |= levels[0].unseen
+    return unseen
 
 
 def unknown_tags(columns: Iterable[TagColumn], text: JoinedTokens) -> Iterator[tuple[int, Rejected]]:
@@ -280,13 +309,13 @@ def _level(reading: Reading, table: TokenTable, text: JoinedTokens, tokens: Rang
     column = table.columns[number]
     spans: SpanColumns | list[Span]
     if number in table.groups:
-        spans, first = _numbered_spans(table.groups[number], text, tokens)
+        spans, first = numbered_spans(table.groups[number], text, tokens)
     else:
         decoded = read_column(reading, column, table.grid.line)
         first, stop = text.token_at(decoded.first), text.token_at(decoded.stop)
         kept = np.flatnonzero(stop > first)
         first, last = first[kept], stop[kept] - 1
-        spans = SpanColumns(*_edges(table, text, tokens, first, last), decoded.label[kept], decoded.names)
+        spans = SpanColumns(*span_edges(table, text, tokens, first, last), decoded.label[kept], decoded.names)
         if number in table.ids:
             spans = table.ids[number].linked(reading, spans, text.rows[first], text.rows[last])
     codes = column.codes.astype(np.min_scalar_type(len(column.written)))[text.rows]
@@ -294,7 +323,7 @@ def _level(reading: Reading, table: TokenTable, text: JoinedTokens, tokens: Rang
     return TagLevel(spans, first.searchsorted(text.bounds), codes, names)
 
 
-def _numbered_spans(
+def numbered_spans(
     groups: list[tuple[list[int], str]], text: JoinedTokens, tokens: Ranges
 ) -> tuple[list[Span], Ints]:
     """The spans in order, and each one's first token."""
@@ -308,7 +337,7 @@ def _numbered_spans(
     return [spans[at] for at in np.argsort(firsts, kind="stable")], np.sort(firsts)
 
 
-def _edges(
+def span_edges(
     table: TokenTable, text: JoinedTokens, tokens: Ranges, first: Ints, last: Ints
 ) -> tuple[Ints, Ints]:
     """Where spans start and end. HIPE's `Partial-a:b` says that one covers only part of a token."""

@@ -31,7 +31,7 @@ from nerdiag.formats.conll.linking import IdColumn, id_columns
 from nerdiag.formats.conll.pages import SAMPLE_CHARACTERS, Page, pages, whole_lines, with_rows_unbroken
 from nerdiag.formats.options import ReadOptions
 
-_DOCUMENT_KEY = re.compile(r"newdoc id|(?:\w+:)?doc(?:ument)?_id")
+DOCUMENT_KEY = re.compile(r"newdoc id|(?:\w+:)?doc(?:ument)?_id")
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +137,7 @@ def _filled_down(codes: Ints, values: list[str]) -> Ints:
     return codes[np.maximum.accumulate(np.arange(len(codes)) * filled)]
 
 
-def _ids(grid: Grid, column: int) -> tuple[Ints, list[str]]:
+def filled_ids(grid: Grid, column: int) -> tuple[Ints, list[str]]:
     """Like `values`, but an empty cell repeats the one above it, even if that is on another person's row."""
     whole, rows = grid.whole or (grid, slice(None))
     codes, values = whole.values(column)
@@ -155,7 +155,11 @@ def _table(reading: Reading, grid: Grid, sheet: str | None, annotator: str | Non
         for position, part in enumerate(parts):
             columns[number + position * layout.width] = part
             names[number + position * layout.width] = own[position] if len(own) == len(parts) else ""
-    groups = {number: _groups(column) for number, column in columns.items() if _is_numbered(column)}
+    groups = {
+        number: list(numbered_rows(column).values())
+        for number, column in columns.items()
+        if _is_numbered(column)
+    }
     if not groups:
         columns = _with_blanks_resolved(reading, columns)
     ids = id_columns(reading, grid, plain_tags=not groups and len(columns) == len(layout.tags))
@@ -216,12 +220,12 @@ def _without_word_ranges(grid: Grid) -> Grid:
 def _documents(grid: Grid) -> dict[int, str]:
     layout = grid.layout
     if layout.document is not None:
-        codes, ids = _ids(grid, layout.document)
+        codes, ids = filled_ids(grid, layout.document)
         return {row: ids[codes[row]] for row in np.flatnonzero(_changes(grid, layout.document)).tolist()}
     marks = dict.fromkeys(grid.markers, "")
     if layout.hipe or is_label_studio(grid):
         marks |= dict.fromkeys(grid.blanks.tolist(), "")
-    marks |= {line: value for line, key, value in grid.comments if _DOCUMENT_KEY.fullmatch(key)}
+    marks |= {line: value for line, key, value in grid.comments if DOCUMENT_KEY.fullmatch(key)}
     documents: dict[int, str] = {0: ""} if marks else {}
     for row, name in zip(grid.line.searchsorted(list(marks)).tolist(), marks.values(), strict=True):
         if row < len(grid):
@@ -251,7 +255,7 @@ def _sentence_starts(grid: Grid) -> Mask:
 
 def _changes(grid: Grid, column: int, *, without_strays: bool = False) -> Mask:
     """Where a column of ids takes a new value. A stray is on one row only, amid the rows of another."""
-    codes, ids = _ids(grid, column)
+    codes, ids = filled_ids(grid, column)
     codes = numbered_values(map(plain_spelling, ids))[0][codes]
     if without_strays:
         strays = np.flatnonzero((codes[:-2] == codes[2:]) & (np.bincount(codes) == 1)[codes[1:-1]])
@@ -293,8 +297,11 @@ def _is_numbered(column: TagColumn) -> bool:
     return any(":" in cell for cell in cells) and all(map(NUMBERED_CELL.fullmatch, cells))
 
 
-def _groups(column: TagColumn) -> list[tuple[list[int], str]]:
-    """PARSEME's cells: `1:PER` opens span 1 of the sentence, `1` continues it, and `;` stacks."""
+def numbered_rows(column: TagColumn) -> dict[tuple[int, str], tuple[list[int], str]]:
+    """The rows and label of each span, by its sentence and number.
+
+    In PARSEME's cells, `1:PER` opens span 1 of the sentence, `1` continues it, and `;` stacks.
+    """
     sentence = np.cumsum(column.opens)
     members: dict[tuple[int, str], list[int]] = defaultdict(list)
     labels = {}
@@ -306,4 +313,4 @@ def _groups(column: TagColumn) -> list[tuple[list[int], str]]:
             members[sentence[row], number].append(row)
             if label:
                 labels[sentence[row], number] = label
-    return [(rows, labels.get(key, UNTYPED)) for key, rows in members.items()]
+    return {key: (rows, labels.get(key, UNTYPED)) for key, rows in members.items()}
