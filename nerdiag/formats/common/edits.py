@@ -1,5 +1,6 @@
 """What is to change in a file that is written back, and the text that a format makes of it."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -41,11 +42,23 @@ def successors(given: Iterable[Span], wanted: Iterable[Span]) -> dict[Span, Span
     """For each given span the wanted one that is equal to it, or else most like it. None serves twice."""
     free = {span: span for span in wanted}
     found = {span: free.pop(span, None) for span in dict.fromkeys(given)}
-    pairs = [(old, new) for old, kept in found.items() if not kept for new in free if old.shared_length(new)]
+    pairs = _overlapping([old for old, kept in found.items() if not kept], sorted(free))
     for old, new in sorted(pairs, key=lambda pair: _likeness(*pair), reverse=True):
         if not found[old]:
             found[old] = free.pop(new, None)
     return found
+
+
+def _overlapping(given: Sequence[Span], wanted: Sequence[Span]) -> list[tuple[Span, Span]]:
+    """`wanted` is in order, so only those nearby are tried: a file may be one document."""
+    starts = [new.start for new in wanted]
+    longest = max((new.end - new.start for new in wanted), default=0)
+    return [
+        (old, new)
+        for old in given
+        for new in wanted[bisect_left(starts, old.start - longest) : bisect_left(starts, old.end)]
+        if old.shared_length(new)
+    ]
 
 
 def _likeness(old: Span, new: Span) -> tuple[bool, bool, int]:

@@ -237,7 +237,7 @@ class LayerEdits:
         changed = np.flatnonzero((level.old != level.new) | own.is_new).tolist()
         if not changed:
             return
-        codes, given = ([], []) if own.is_plain else self.grid.values(own.column)
+        codes, given = (own.tags.codes, []) if own.is_plain else self.grid.values(own.column)
         is_alone = list(self.part.table.columns) == [own.number]
         repeats = label_repeats(self.grid, own.tags) if is_alone else {}
         for row, tag in zip(changed, level.new[changed].tolist(), strict=True):

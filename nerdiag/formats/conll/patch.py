@@ -42,9 +42,10 @@ _LOSSES = {
 
 def patch(edit: FileEdit) -> Patch:
     source = edit.reading.source
-    require_text(source)
-    if not (edit.entries or edit.renamed or edit.dropped) or not (parts := _parts(edit.reading)):
+    if not (edit.entries or edit.dropped or (edit.renamed and edit.records and not is_workbook(source))):
         return Patch()
+    require_text(source)
+    parts = _parts(edit.reading)
     page, grid = next(pages(_unheard(edit.reading))), parts[0].table.grid
     grid = grid.whole[0] if grid.whole else grid
     rows: Rows = (
