@@ -5,6 +5,7 @@ all, and returns what the window shows before it takes the step itself.
 """
 
 import pickle
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,11 +16,13 @@ from typing import Literal
 from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.analyses.disagreements.answers.link_answer import LinkAnswer
 from nerdiag.analyses.disagreements.answers.value_answer import ValueAnswer
-from nerdiag.api import log
+from nerdiag.api import log, write_back
+from nerdiag.api.convert import SOURCE
 from nerdiag.api.disagreements import measured
 from nerdiag.api.inputs import Opened, project_path
 from nerdiag.api.merge import MergeOptions, project_gold
 from nerdiag.api.paged_list import PagedList
+from nerdiag.core.errors import InputError, OutputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import listing
@@ -31,6 +34,7 @@ from nerdiag.loading.labels import label_counts
 from nerdiag.loading.output import render, writable_formats, write_output
 from nerdiag.loading.paths import parse_input
 from nerdiag.loading.schema_file import read_schema
+from nerdiag.loading.writeback.wishes import Wish
 from nerdiag.project import rules
 from nerdiag.project.checks.account import Account
 from nerdiag.project.checks.estimate import Estimate, NoEstimate, estimate
@@ -248,7 +252,8 @@ class GoldPreview:
     """What an export would write. `origins` counts the spans by origin, and `losses` are the format's.
 
     `suffix` is the one that the file should have, or None where the format writes a folder. `value_origins`
-    counts the values of attributes and document labels.
+    counts the values of attributes and document labels. `written_back` says what becomes of the inputs, and
+    `refusal` why they cannot be written back.
     """
 
     documents: int
@@ -258,6 +263,8 @@ class GoldPreview:
     suffix: str | None
     value_origins: dict[str, int]
     account: Account | None
+    written_back: Sequence[str] = ()
+    refusal: str = ""
 
 
 def gold_formats() -> dict[str, str]:
@@ -267,14 +274,21 @@ def gold_formats() -> dict[str, str]:
 
 def preview_gold(opened: Opened, options: MergeOptions, progress: Progress) -> GoldPreview:
     """Gold as the `merge` job derives it for a project. Without one, every site is open."""
-    to = get_format(options.to or "jsonl")
-    gold = project_gold(opened, options, portion(progress, 0, 0.9))
-    progress("Trying the format", 0.9)
-    output, origins = render(gold.corpus, to.name, options.writing), dict(Counter(gold.trace["origin"]))
-    suffix = to.suffixes[0] if "" in output.files else None
-    values = dict(Counter(value.origin for value in gold.values))
+    to = options.to or "jsonl"
+    gold = project_gold(opened, options, portion(progress, 0, 0.6 if to == SOURCE else 0.9))
+    origins, values = Counter(gold.trace["origin"]), Counter(value.origin for value in gold.values)
     documents = len(gold.corpus.documents)
-    return GoldPreview(documents, origins, gold.notices, output.losses, suffix, values, gold.account)
+    preview = GoldPreview(documents, dict(origins), gold.notices, (), None, dict(values), gold.account)
+    if to == SOURCE:
+        try:
+            copy = write_back.written_back(opened, Wish(gold=gold.corpus), None, portion(progress, 0.6, 0.9))
+            return replace(preview, losses=copy.losses, written_back=write_back.in_words(copy))
+        except (InputError, OutputError) as error:
+            return replace(preview, refusal=re.sub(r"(?<=\.) [^.]*--to \S+[^.]*\.$", "", str(error)))
+    progress("Trying the format", 0.9)
+    output = render(gold.corpus, to, options.writing)
+    suffix = get_format(to).suffixes[0] if "" in output.files else None
+    return replace(preview, losses=output.losses, suffix=suffix)
 
 
 def write_gold(
@@ -294,6 +308,9 @@ def write_gold(
         else None,
         target.with_name(f"{target.stem}-changes.csv"): _csv(_changes_report(opened)) if changes else None,
     }
+    if to == SOURCE:
+        copy = write_back.written_back(opened, Wish(gold=gold.corpus), target, portion(progress, 0.8, 1))
+        return copy.write(target, beside)
     return write_output(render(gold.corpus, to, options.writing), target, gold.corpus, beside)
 
 

@@ -67,7 +67,7 @@ def run(inputs: Source, options: ConvertOptions, progress: Progress = silent) ->
 
         wish = write_back.Wish(trim=bool(options.trim))
         copy = write_back.written_back(opened, wish, target, portion(progress, 0.3, 1))
-        files, losses = write_back.write(copy, target)
+        losses, files = [*copy.losses, *copy.write(target)], list(copy.placed(target))
         done, counts = (
             f"Read {read}. {write_back.summary(copy, target)}",
             counts | write_back.counts(copy, target),

@@ -5,6 +5,7 @@ annotations in memory. `progress(stage, share)` is called as the work goes on, a
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 
 from nerdiag.api import keywords
@@ -76,6 +77,8 @@ def save(
     path: PathLike,
     format: str = "jsonl",
     *,
+    source: Source = None,
+    read_with: Mapping[str, Any] | None = None,
     on_losses: Callable[[Sequence[Notice]], None] | None = None,
     **options: Unpack[keywords.SaveKeywords],
 ) -> list[Notice]:
@@ -85,7 +88,10 @@ def save(
         corpus: What to write.
         path: It becomes a folder if the format holds one layer and the corpus has several. Files that only
             an earlier export to `path` had are removed.
-        format: Such as "jsonl", "conll" or "brat".
+        format: Such as "jsonl", "conll" or "brat". "source" makes `path` a copy of the files, in which only
+            the changed annotations differ.
+        source, read_with: For "source": the paths or project that the corpus came from, and the options of
+            `load` that read them. Their layers are corrected, and gold goes where they keep it.
         on_losses: Called before anything is written, and may raise to prevent it.
         scheme, mid_token, flat, comments: For token formats, as for `convert`.
 
@@ -96,7 +102,13 @@ def save(
         >>> nerdiag.save(nerdiag.load("annotators"), "all.jsonl")
         []
     """
-    return save_corpus(load(corpus), path, format, on_losses=on_losses, **options)
+    if format != "source":
+        return save_corpus(load(corpus), path, format, on_losses=on_losses, **options)
+    from nerdiag.api.write_back import save_back
+
+    reading = InputOptions.of(**read_with or {})
+    opened = open_inputs(_sources(corpus if source is None else source), reading)
+    return save_back(opened.corpus if source is None else load(corpus), opened, Path(path), on_losses)
 
 
 def agree(

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from nerdiag.api.convert import ConvertOptions
+from nerdiag.api.convert import SOURCE, ConvertOptions
 from nerdiag.api.inputs import Opened, is_one_project, open_inputs, open_project
 from nerdiag.api.jobs import cite
 from nerdiag.api.options import Source, as_sources, option, seed_option
@@ -19,6 +19,7 @@ from nerdiag.core.wording import count
 
 if TYPE_CHECKING:
     from nerdiag.corpus.corpus import Corpus
+    from nerdiag.loading.writeback.copies import Copy
     from nerdiag.project.outcomes.gold import Gold
 
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 class MergeOptions(ConvertOptions):
     """Without an `output`, nothing is written."""
 
-    to: str | None = option(None, "jsonl, conll, brat or another. By default, by suffix.", "FORMAT")
+    to: str | None = option(None, "source, jsonl, conll, brat or another. By default, by suffix.", "FORMAT")
     method: Literal["consensus", "vote"] | None = option(
         None, "By default, consensus. For a project, it fills the sites that are still open."
     )
@@ -44,7 +45,10 @@ def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> W
     from nerdiag.formats.registry import get_format
     from nerdiag.project.outcomes.automatic_gold import merge_with_omissions
 
-    to, gold = get_format(options.output_format or "jsonl").name, None
+    to, gold = options.output_format or "jsonl", None
+    whole, progress = progress, portion(progress, 0, 0.7 if to == SOURCE else 1)
+    if to != SOURCE:
+        get_format(to)
     if is_one_project(as_sources(inputs)):
         opened = open_project(inputs, options, "gold")
         gold = project_gold(opened, options, progress)
@@ -64,13 +68,20 @@ def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> W
     cited = cite("merge", opened, options, [opened], seed=options.seed)
     for path in filter(None, (options.output, options.trace)):
         refuse_inputs(Path(path), [*opened.paths, *(origin.path for origin in opened.origins)])
-    files, losses = _write(merged, gold, to, Path(options.output), options) if options.output else ([], [])
+    target, copy = Path(options.output or ""), None
+    if options.output and to == SOURCE:
+        from nerdiag.api import write_back
+
+        copy = write_back.written_back(opened, write_back.Wish(gold=merged), target, portion(whole, 0.7, 1))
+    files, losses = _write(merged, gold, copy or to, target, options) if options.output else ([], [])
     documents, spans = len(merged.coverage.assignments[0]), len(merged.spans)
     done = f"{made}, {count(spans, 'span')} in {count(documents, 'document')}"
-    done = f"Wrote {done}, as {to}: {Path(options.output)}" if options.output else f"Made {done}"
+    done = f"Wrote {done}, as {to}: {target}" if options.output and not copy else f"Made {done}"
+    counts = {"format": to, "documents": documents, "spans": spans, **omissions.to_json()}
+    if copy:
+        done, counts = f"{done}. {write_back.summary(copy, target)}", counts | write_back.counts(copy, target)
     if omissions.dropped:
         done += f"\nThe vote dropped {count(len(omissions.dropped), 'span')}; --json lists them all."
-    counts = {"format": to, "documents": documents, "spans": spans, **omissions.to_json()}
     if account := gold and gold.account:
         from nerdiag.reports.content.gold_quality import methods, summary
 
@@ -82,7 +93,6 @@ def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> W
 
 def project_gold(project: Opened, options: MergeOptions, progress: Progress) -> "Gold":
     """The gold that the decisions add up to. For JSONL, each span says where it comes from."""
-    from nerdiag.formats.registry import get_format
     from nerdiag.project.checks.account import account_of
     from nerdiag.project.outcomes.gold import consensus_of, derive_gold
     from nerdiag.reports.output import check_extension
@@ -102,7 +112,7 @@ def project_gold(project: Opened, options: MergeOptions, progress: Progress) -> 
         single=not options.no_single,
         finished=options.finished,
         seed=options.seed,
-        with_origins=get_format(options.output_format or "jsonl").name == "jsonl",
+        with_origins=(options.output_format or "jsonl") == "jsonl",
         progress=portion(progress, 0, 0.9),
     )
     suggest = partial(consensus_of, adjudication, options.seed, portion(progress, 0.9, 1))
@@ -110,12 +120,16 @@ def project_gold(project: Opened, options: MergeOptions, progress: Progress) -> 
 
 
 def _write(
-    merged: "Corpus", gold: "Gold | None", to: str, target: Path, options: MergeOptions
+    merged: "Corpus", gold: "Gold | None", to: "str | Copy", target: Path, options: MergeOptions
 ) -> tuple[list[Path], list[Notice]]:
     from nerdiag.loading.output import placed, render, write_output
 
-    output = render(merged, to, options.writing)
-    files, notices = list(placed(output, target)), list(output.losses)
+    if isinstance(to, str):
+        output = render(merged, to, options.writing)
+        files, notices = list(placed(output, target)), list(output.losses)
+        write = partial(write_output, output, target, merged)
+    else:
+        files, notices, write = list(to.placed(target)), list(to.losses), partial(to.write, target)
     # The trace is written aside first, so that a failure of either leaves both as they were.
     with ExitStack() as stack:
         if gold and options.trace:
@@ -128,4 +142,4 @@ def _write(
                 files.append(files[-1].with_stem(f"{files[-1].stem}-values"))
                 refuse_inputs(files[-1], [target, *(origin.path for origin in merged.origins)])
                 notices += write_report(values_report(gold), stack.enter_context(replacing(files[-1])))
-        return files, notices + write_output(output, target, merged)
+        return files, notices + write()

@@ -1,6 +1,6 @@
 """`--to source`: a copy of the inputs in which only the changed annotations differ."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,8 +8,9 @@ from typing import Any
 from nerdiag.api.inputs import Opened
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
-from nerdiag.core.progress import Progress, portion
+from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count, listing
+from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.schema_file import read_schema
 from nerdiag.loading.writeback.copies import Copy, copy_of
@@ -58,28 +59,57 @@ def written_back(opened: Opened, wish: Wish, target: Path | None, progress: Prog
 
 
 def summary(copy: Copy, target: Path) -> str:
-    files = count(len(copy.placed(target)), "file")
+    return "\n".join([f"Wrote back {count(len(copy.placed(target)), 'file')}: {target}", *in_words(copy)])
+
+
+def in_words(copy: Copy) -> list[str]:
+    """Where gold goes, and what differs from the inputs."""
     spans = listing([f"{number:,} {kind}" for kind, number in copy.spans.items() if number])
-    changed = f"{len(copy.changed):,} changed" if copy.changed else "nothing changed"
-    lines = [f"Wrote back {files}, with {changed}: {target}", *[f"Spans: {spans}."] * bool(spans)]
-    return "\n".join([*lines, *gold_in_words(copy)])
+    changed = f"Changed: {count(len(copy.changed), 'file')}.{f' Spans: {spans}.' * bool(spans)}"
+    return [*_gold_in_words(copy), changed if copy.changed else "Nothing differs from the inputs."]
 
 
-def gold_in_words(copy: Copy) -> list[str]:
+def _gold_in_words(copy: Copy) -> list[str]:
     gold = copy.gold
     if gold.are_annotators and len(gold.layers) > 1:
         return [
-            "The files have no place for gold, so each annotator's copy was corrected to it, over the "
+            "The files have no place for gold, so each annotator's copy is corrected to it, over the "
             f"text that it covers: {listing(list(gold.layers), 8)}. They no longer show who marked what."
         ]
     places = [f"into the layer {name} ({count(number, 'document')})" for name, number in gold.layers.items()]
     places += [f"beside the annotators' work ({count(gold.beside, 'document')})"] * bool(gold.beside)
-    return [f"Gold went {listing(places)}."] * bool(places)
+    return [f"Gold goes {listing(places)}."] * bool(places)
 
 
 def counts(copy: Copy, target: Path) -> dict[str, Any]:
     return {"changed_files": [str(target / path) for path in copy.changed], "changed_spans": dict(copy.spans)}
 
 
-def write(copy: Copy, target: Path) -> tuple[list[Path], list[Notice]]:
-    return list(copy.placed(target)), [*copy.losses, *copy.write(target)]
+def save_back(
+    corpus: Corpus, opened: Opened, target: Path, on_losses: Callable[[Sequence[Notice]], None] | None
+) -> list[Notice]:
+    """Write a corpus into a copy of the files that `opened` has just read, and that it was made from."""
+    if opened.plan is None and not opened.project:
+        message = "To write a corpus back, name the files or project that it came from: source=PATH."
+        raise InputError(message, code="no-source")
+    own = {Path(origin.path).resolve() for origin in opened.corpus.origins if origin.format != "project"}
+    refuse_changed([origin for origin in corpus.origins if Path(origin.path).resolve() in own])
+    copy = written_back(opened, _wish_for(corpus, opened), target, silent)
+    if on_losses:
+        on_losses(copy.losses)
+    return [*copy.losses, *copy.write(target)]
+
+
+def _wish_for(corpus: Corpus, opened: Opened) -> Wish:
+    """A layer that the inputs have is corrected. A gold one that they lack goes where they keep gold."""
+    known, merged = opened.corpus.names(), corpus.names() == corpus.names("gold") == ["gold"]
+    # What `merge` gives is named gold, whatever layers the inputs have.
+    gold = [name for name in corpus.names("gold") if name not in known or (merged and known != ["gold"])]
+    own = [name for name in corpus.names() if name not in gold]
+    if strangers := [*gold[1:], *(name for name in own if name not in known)]:
+        message = (
+            f"The files have no place for {listing(strangers)}. They can take one gold layer, and changes to "
+            f"{listing(known, 12)}."
+        )
+        raise InputError(message, code="unknown-layer")
+    return Wish(corpus.select(layers=own) if own else None, corpus.select(layers=gold) if gold else None)

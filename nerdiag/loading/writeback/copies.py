@@ -46,23 +46,25 @@ class Copy:
         files = self.files.items()
         return {target / path: own for path, own in files if isinstance(own, bytes) or not own.is_dir()}
 
-    def write(self, target: Path) -> list[Notice]:
-        """A failure leaves what was there."""
-        self.tree.refuse(target)
-        files = self.placed(target)
-        for path in files:
-            self.tree.refuse(path.parent) if path.parent.exists() else None
+    def write(self, target: Path, beside: Mapping[Path, bytes | None] | None = None) -> list[Notice]:
+        """A failure leaves what was there. `beside` has side tables, with None for one that is not wanted."""
+        files, tables = self.placed(target), beside or {}
+        folders = {path.parent for path in files if path.parent.is_dir()}
+        for folder in (target, *folders):
+            self.tree.refuse(folder)
         inputs = [*self.read, *(own for own in self.files.values() if isinstance(own, Path))]
         kinds = {path.suffix for path in self.read}
 
         def alike() -> Iterable[Path]:
-            folders = {path.parent for path in files if path.parent.is_dir()}
-            return [path for folder in folders for path in folder.glob("[!.]*") if path.suffix in kinds]
+            found = (path for folder in folders for path in folder.glob("[!.]*") if path.suffix in kinds)
+            return [*found, *tables]
 
+        empty = [target / path for path in self.files if target / path not in files]
+        files |= {path: content for path, content in tables.items() if content is not None}
         notices = write_export("annotations", target, Contents(files), inputs, alike=alike)
-        for path in self.files:
+        for folder in empty:
             with suppress(OSError):
-                (target / path).mkdir(parents=True) if target / path not in files else None
+                folder.mkdir(parents=True)
         return notices
 
 
@@ -105,7 +107,7 @@ def _patch(file: ReadFile, edit: FileEdit) -> Patch | None:
         return None
     if chosen.patch is None:
         if edit.entries or edit.dropped or (schema and edit.renamed.keys() & schema.labels.keys()):
-            raise cannot_patch(file.found.source.name, chosen.name)
+            raise _cannot_patch(file)
         return None
     try:
         return chosen.patch(edit)
@@ -118,12 +120,12 @@ def _patch(file: ReadFile, edit: FileEdit) -> Patch | None:
         ) from error
 
 
-def cannot_patch(name: str, format: str) -> OutputError:
-    from nerdiag.formats.registry import get_format
-
-    chosen = get_format(format)
+def _cannot_patch(file: ReadFile) -> OutputError:
+    chosen, name = file.format, file.found.source.name
     other = (
-        f"--to {format} writes it anew" if chosen.write else "Choose an ordinary format, such as --to jsonl"
+        f"--to {chosen.name} writes it anew"
+        if chosen.write
+        else "Choose an ordinary format, such as --to jsonl"
     )
     return OutputError(f"{name} would have to change, but {chosen.title} cannot be written back. {other}.")
 

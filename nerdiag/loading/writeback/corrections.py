@@ -18,6 +18,8 @@ from nerdiag.loading.writeback.labels import FileLabels
 from nerdiag.loading.writeback.places import PlacedRecord
 
 NOT_PUT_BACK = "not-put-back"
+# A project's gold says where each span comes from, which is nothing that the files should hold.
+_ORIGIN = Attribute("origin", kind="bookkeeping")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class Terms:
 
     @cached_property
     def _attributes(self) -> Collection[Attribute]:
-        known = (*self.read.attributes, *self.schema.attributes) if self.is_gold else ()
+        known = (_ORIGIN, *self.read.attributes, *self.schema.attributes) if self.is_gold else ()
         return {one.key: one for one in known}.values()
 
     @cached_property

@@ -26,8 +26,8 @@ def encoded(source: Source, text: str) -> bytes:
     except UnicodeEncodeError as error:
         raise OutputError(
             f"{source.name} is in {source.decoding.name}, which cannot hold "
-            f"{quote(error.object[error.start : error.end])}. Choose another label or value, or write "
-            "another format, which will be UTF-8."
+            f"{quote(error.object[error.start : error.end])}. Choose another label or value. "
+            "An ordinary format, such as --to jsonl, is written in UTF-8."
         ) from error
     if made.decode(codec, "replace") != text:
         raise OutputError(

@@ -8,6 +8,7 @@ from typing import get_args
 from PySide6.QtWidgets import QApplication, QCheckBox
 
 from nerdiag.api import adjudication as jobs
+from nerdiag.api.convert import SOURCE
 from nerdiag.api.merge import MergeOptions
 from nerdiag.core.atomic import free_path
 from nerdiag.core.wording import count, listing
@@ -58,12 +59,15 @@ class GoldDialog(ActionDialog):
             export_status(adjudication),
         )
         self._preview: jobs.GoldPreview | None = None
+        formats = [(title, name) for name, title in jobs.gold_formats().items()]
+        read = {origin.format for origin in adjudication.corpus.origins} - {"project"}
         self.format = Choice(
-            "Format", [(title, name) for name, title in jobs.gold_formats().items()], letters=22
+            "Format", [("Your files, as they came", SOURCE)] * bool(read) + formats, letters=22
         )
-        # Gold most often goes back to the tool that the annotations came from.
-        read = {origin.format for origin in adjudication.corpus.origins}
-        self.format.set_value(settings().value("gold format", read.pop() if len(read) == 1 else ""))
+        self.format.set_value(settings().value("gold format", ""))
+        # Failing the files themselves, gold most often goes back to the tool that they came from.
+        self._fallback = min(read) if len(read) == 1 and read <= jobs.gold_formats().keys() else "jsonl"
+        self._refusal = ""
         self.scheme = Choice("Tags", [(name.upper(), name) for name in get_args(OutputScheme)], letters=6)
         self.scheme.set_value(MergeOptions().output_scheme)
         self.mid_token, self.flat = (
@@ -152,6 +156,14 @@ class GoldDialog(ActionDialog):
         )
 
     def _show(self, gold: jobs.GoldPreview) -> None:
+        if gold.refusal:
+            self._refusal = gold.refusal
+            self.format.set_value(self._fallback)
+            self._prepare()
+            return
+        if self._refusal and self._options.to != SOURCE:
+            self._say(f"Your files cannot be written back as they came. {self._refusal}", "warning")
+            self.summary.addSpacing(8)
         self._preview, origins, losses = gold, gold.origins, gold.losses
         titles = _ORIGINS | ({"model": "by vote or model"} if self.open_sites.value() == "vote" else {})
         parts = [f"{origins[origin]:,} {words}" for origin, words in titles.items() if origin in origins]
@@ -168,7 +180,15 @@ class GoldDialog(ActionDialog):
         for notice in gold.notices:
             self._say(notice.message, "muted" if notice.level == "info" else "warning")
         self.summary.addSpacing(8)
-        self._say("What this format cannot hold" if losses else "This format loses nothing.", "strong")
+        if gold.written_back:
+            self._say("A copy of your files, in which only the changed annotations differ", "strong")
+            for sentence in gold.written_back:
+                self._say(sentence)
+            if losses:
+                self.summary.addSpacing(8)
+                self._say("What cannot be put back", "strong")
+        else:
+            self._say("What this format cannot hold" if losses else "This format loses nothing.", "strong")
         for loss in losses:
             self._say(loss.message, "muted" if loss.level == "info" else "warning")
         if gold.account:
@@ -191,7 +211,8 @@ class GoldDialog(ActionDialog):
     def act(self) -> None:
         assert self._preview is not None
         if target := self._ask_where(self._preview.suffix):
-            settings().setValue("gold format", self.format.value())
+            if not self._refusal:
+                settings().setValue("gold format", self.format.value())
             controller, tables = self._controller, (self.trace.isChecked(), self.changes.isChecked())
             self.accept()
             write = partial(jobs.write_gold, controller.session.inputs, self._options, target, *tables)
