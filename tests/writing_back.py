@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from nerdiag.corpus.attributes import compared
@@ -19,7 +20,9 @@ def files_in(path):
     path = Path(path)
     found = [path] if path.is_file() else [one for one in path.rglob("*") if one.is_file()]
     top = path.parent if path.is_file() else path
-    return {one.relative_to(top).as_posix(): one.read_bytes() for one in sorted(found)}
+    return {
+        one.relative_to(top).as_posix(): one.read_bytes() for one in sorted(found) if one.suffix != ".nerdiag"
+    }
 
 
 def unpacked_files(files):
@@ -87,14 +90,20 @@ def _edited(corpus, document, work, kind, rng):
         elif pairs and len(spans) > 1:
             model = rng.choice(pairs)
             new = Link.relation(model.label, *rng.sample(spans, 2), attributes=model.attributes)
-            links += [new] * all({a.span for a in one.arguments} != {a.span for a in new.arguments} for one in links)
+            links += [new] * all(
+                {a.span for a in one.arguments} != {a.span for a in new.arguments} for one in links
+            )
         return replace(work, links=links)
     if kind in ("add", "resize"):
         words = _free_words(document, work, [span for span in spans if span is not old])
-        words = [one for one in words if not old or old.start - 2 <= one[1] and one[0] <= old.end + 2]
+        words = [one for one in words if not old or (old.start - 2 <= one[1] and one[0] <= old.end + 2)]
         if not words:
             return work
-        new = replace(old, fragments=(rng.choice(words),)) if old else Span.at(*rng.choice(words), rng.choice(labels))
+        new = (
+            replace(old, fragments=(rng.choice(words),))
+            if old
+            else Span.at(*rng.choice(words), rng.choice(labels))
+        )
     elif old is None:
         return work
     elif kind == "attribute":
@@ -105,7 +114,9 @@ def _edited(corpus, document, work, kind, rng):
             for one in asked
             if one.applies_to(old.label) and one.name in (span.attributes or ())
         ]
-        new = replace(old, attributes={**(old.attributes or {}), **dict(rng.sample(given, bool(given)))} or None)
+        new = replace(
+            old, attributes={**(old.attributes or {}), **dict(rng.sample(given, bool(given)))} or None
+        )
     else:
         new = replace(old, label=rng.choice(labels)) if kind == "relabel" else None
     if new != old and new in spans:
@@ -119,8 +130,10 @@ def _free_words(document, work, spans):
     """Words and pairs of words that the layer covers and has not marked."""
     text = document.text
     given = document.tokens
-    words = [m.span() for m in re.finditer(r"\w+", text)] if given is None else list(map(tuple, given.tolist()))
-    words += [(a[0], b[1]) for a, b in zip(words, words[1:], strict=False) if text[a[1] : b[0]] == " "]
+    words = (
+        [m.span() for m in re.finditer(r"\w+", text)] if given is None else list(map(tuple, given.tolist()))
+    )
+    words += [(a[0], b[1]) for a, b in pairwise(words) if text[a[1] : b[0]] == " "]
     starts = [] if document.sentences is None else document.sentences[:, 0].tolist()
     return [
         (start, end)

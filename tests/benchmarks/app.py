@@ -204,6 +204,7 @@ def gold(user):
     with user.step("export gold"):
         dialog = user.command("gold")
         user.pick(dialog.open_sites, "Keep the spans")
+        user.pick(dialog.format, "CoNLL")
         user.save("gold.conll")
 
 

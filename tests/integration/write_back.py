@@ -1,6 +1,6 @@
 """Writes every corpus back, unchanged and changed, and compares the copy with the files.
 
-    python tests/integration/write_back.py [--steps same,rename,one,edits,gold] [--seed N] [PATH…]
+    python -m tests.integration.write_back [--steps same,rename,one,edits,gold] [--seed N] [PATH…]
 
 Without paths, it takes the public corpora and each small export and case. The steps:
 
@@ -19,10 +19,6 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from writing_back import edited, files_in, other_differences, said, unpacked_files
-
 import nerdiag
 from nerdiag.api.convert import ConvertOptions
 from nerdiag.api.convert import run as convert
@@ -33,17 +29,39 @@ from nerdiag.api.write_back import save_back
 from nerdiag.core.errors import NerdiagError
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.load import carry_out
+from tests.writing_back import edited, files_in, other_differences, said, unpacked_files
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
-CORPORA = """
-barner/data/BarNER-double bratiaa-example/example-files/example-project conll-mturk/task1
-conll-mturk/data/small/answers.txt conllpp/data/* crowd-oei/data/dev-crowd.json curiam/data/main/agreement_study
-danplus/data/*.tsv genia/preprocess/outputs/genia interpreteval/conll03/test.txt labelstudio-hindi-a
-leoka-labelstudio/3_annotations/annotations/*.json litbank/entities/brat litbank/entities/tsv
-ner-disagreements/**/*.conll* nerel/NEREL-v1.1 novels-doccano/annotation/gs novels-doccano/annotation/original_data
-prodigy-exports/**/*.jsonl tool-exports/*/* uner/**/*.iob2 voc-missives/data/manual/IAA wikigold/**/*.txt
-wnut17/**/*.conll wnut17/**/*.annotated ../faults/*/ ../faults/*/*
-""".split()
+CORPORA = [
+    "barner/data/BarNER-double",
+    "bratiaa-example/example-files/example-project",
+    "conll-mturk/task1",
+    "conll-mturk/data/small/answers.txt",
+    "conllpp/data/*",
+    "crowd-oei/data/dev-crowd.json",
+    "curiam/data/main/agreement_study",
+    "danplus/data/*.tsv",
+    "danplus/data/*.json",
+    "genia/preprocess/outputs/genia",
+    "interpreteval/conll03/test.txt",
+    "labelstudio-hindi-a",
+    "leoka-labelstudio/3_annotations/annotations/*.json",
+    "litbank/entities/brat",
+    "litbank/entities/tsv",
+    "ner-disagreements/**/*.tsv",
+    "nerel/NEREL-v1.1",
+    "novels-doccano/annotation/gs",
+    "novels-doccano/annotation/original_data",
+    "prodigy-exports/**/*.jsonl",
+    "tool-exports/*/*",
+    "uner/**/*.iob2",
+    "voc-missives/data/manual/IAA",
+    "wikigold/**/*.conll.txt",
+    "wnut17/**/*.conll",
+    "wnut17/**/*.annotated",
+    "../faults/*/",
+    "../faults/*/*",
+]
 NEW = "Zq9label"
 
 
@@ -55,7 +73,8 @@ def opened_as_likeliest(path):
         except nerdiag.InputError as error:
             if not getattr(error, "questions", ()):
                 return None
-            options = ConvertOptions.of(**options).loading.adding(error.questions[0].choices[0].options).to_json()
+            answer = next(one.options for one in error.questions[0].choices if "map" not in one.options)
+            options = ConvertOptions.of(**options).loading.adding(answer).to_json()
     return None
 
 
@@ -97,8 +116,12 @@ def put_back(path, opened, out, wanted):
 def one(path, opened, out, rng):
     outcome = put_back(path, opened, out, edited(opened.corpus, rng, 1, ["relabel"]))
     before, after = unpacked_files(files_in(path)), unpacked_files(files_in(out))
-    lines = sum((Counter(before[name].splitlines()) - Counter(after[name].splitlines())).total() for name in before)
-    assert lines <= max(map(len, map(str.split, opened.corpus.span_texts)), default=0) + 40, f"{lines} lines differ"
+    lines = sum(
+        (Counter(before[name].splitlines()) - Counter(after[name].splitlines())).total() for name in before
+    )
+    assert lines <= max(map(len, map(str.split, opened.corpus.span_texts)), default=0) + 40, (
+        f"{lines} lines differ"
+    )
     return outcome
 
 
@@ -145,7 +168,9 @@ def main():
         for name in given.steps.split(",") if can_change else ["same"]:
             with tempfile.TemporaryDirectory() as folder:
                 try:
-                    outcome = STEPS[name](path, opened, Path(folder, "out"), random.Random(given.seed)) or "passed"
+                    outcome = (
+                        STEPS[name](path, opened, Path(folder, "out"), random.Random(given.seed)) or "passed"
+                    )
                 except (AssertionError, NerdiagError) as error:
                     outcome = f"FAILED: {error}"
             tally[name, outcome.partition(":")[0]] += 1

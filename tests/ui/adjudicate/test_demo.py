@@ -22,7 +22,9 @@ def test_spans_attributes_ids_document_labels_and_relations_become_the_reference
     assert set(asked) == {"spans", "status", "kb_id", "topic", "works_for"}
     assert "Every site is settled" in judge.words()
     judge.choose(tmp_path / "gold.jsonl")
-    judge.press("Ctrl+Shift+E", "Return")
+    judge.press("Ctrl+Shift+E")
+    judge.pick("Format", "nerdiag")
+    judge.click("Export…")
     assert contents(nerdiag.load(tmp_path / "gold.jsonl")) == contents(reference)
 
 
