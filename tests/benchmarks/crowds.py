@@ -220,15 +220,20 @@ def ragged_crowd(data):
 
 
 def tweets(data, job):
-    """One label's job in section E of github.com/GateNLP/broad_twitter_corpus. Workers clicked on words."""
+    """One label's job in section E of github.com/GateNLP/broad_twitter_corpus.
+
+    Workers clicked on pieces of words. A word of the reference counts as marked if any piece of it is.
+    """
     folder, label, texts = data / "broad_twitter_corpus", job.upper(), []
-    truth = {"".join(column(s, 0)): s for s in sentences(folder / "e.conll", "\t")}
+    truth = {"".join(column(s, 0)): s for s in sentences(folder / "e.conll")}
     for unit in json_lines(next(folder.glob(f"e.crowd-raw/*.{job}.json"))):
-        words = unit["data"]["tokens"]
-        if column(reference := truth.get("".join(words), []), 0) == tuple(words):
-            layers = {TRUTH: [tag if tag[2:] == label else "O" for tag in column(reference, 1)]}
+        pieces = unit["data"]["tokens"]
+        if reference := truth.get("".join(pieces)):
+            words, ends = column(reference, 0), np.cumsum(list(map(len, pieces)))
+            word = np.cumsum(list(map(len, words))).searchsorted(ends)
+            layers = {TRUTH: [tag if tag[2:] == label else "O" for tag in column(reference, -1)]}
             for work in unit["results"]["judgments"]:
-                clicked = set(map(int, work["data"].get("answer", ())))
+                clicked = {word[int(piece)] for piece in work["data"].get("answer", ())}
                 layers[str(work["worker_id"])] = [f"I-{label}" * (k in clicked) for k in range(len(words))]
             texts.append([(words, layers)])
     return build(texts)
