@@ -107,6 +107,7 @@ def json_lines(path):
 
 
 def crowd_oei(data, part="dev"):
+    """Opinions in Chinese posts, from `data/` of github.com/izhx/crowd-OEI."""
     documents, works = [], []
     crowd, experts = (json_lines(data / f"crowd-oei/data/{part}{end}.json") for end in ("-crowd", ""))
     truth = {item["id"]: item["annotations"] for item in experts}
