@@ -1,7 +1,12 @@
+import random
+
 from PySide6.QtTest import QTest
 
+from nerdiag.corpus.span import Span
 from nerdiag.project.project import ProjectFile
 from nerdiag_ui.project.gold_dialog import export_gold
+from nerdiag_ui.widgets.text_view.lanes import Lane
+from nerdiag_ui.widgets.text_view.view import TextView
 from tests.project.test_documents import rich
 from tests.ui.adjudicate.adjudicator import listed, marked
 
@@ -128,3 +133,26 @@ def test_a_key_in_a_long_document_lays_out_only_the_paragraphs_that_changed(judg
     top = view.first_in_view
     judge.press("Ctrl+G")
     assert view.first_in_view == top > 100
+
+
+def test_lanes_from_a_changing_source_are_drawn_as_if_all_were_given_at_once(qtbot):
+    text, chance, given = "Ada left Ulm for Rom.\n" * 400, random.Random(0), {"A": set(), "B": set()}
+
+    def lanes(start=0, end=10**6):
+        return [
+            Lane(name, [s for s in own if s.start < end and start < s.end]) for name, own in given.items()
+        ]
+
+    lazy, whole = TextView(), TextView()
+    for view, shown in ((lazy, lanes), (whole, lanes())):
+        qtbot.addWidget(view)
+        view.show()
+        view.show_text(text, shown)
+    for _ in range(60):
+        # Around the edge between two stretches, and across paragraphs.
+        start = chance.randrange(1850, 2150)
+        given[chance.choice("AB")] ^= {Span.at(start, start + chance.randrange(1, 40), "PER")}
+        for view, shown in ((lazy, lanes), (whole, lanes())):
+            view.set_lanes(shown)
+            view.highlight(start, start + 1)
+        assert lazy.marks_in_view() == whole.marks_in_view() != []
