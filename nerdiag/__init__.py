@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         load_systems,
         log,
         merge,
+        pull,
         rework,
         save,
         split,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
         suspects,
     )
     from nerdiag.api.project import Project
-    from nerdiag.core.errors import Cancelled, InputError, NerdiagError, OutputError
+    from nerdiag.core.errors import Cancelled, InputError, NerdiagError, OutputError, ServerError
     from nerdiag.corpus.corpus import Corpus
     from nerdiag.corpus.span import Argument, Link, Span
 
@@ -48,6 +49,7 @@ _HOMES = {
     "NerdiagError": "core.errors",
     "OutputError": "core.errors",
     "Project": "api.project",
+    "ServerError": "core.errors",
     "Span": "corpus.span",
 }
 
@@ -60,6 +62,7 @@ __all__ = [
     "NerdiagError",
     "OutputError",
     "Project",
+    "ServerError",
     "Span",
     "agenda",
     "agree",
@@ -77,6 +80,7 @@ __all__ = [
     "load_systems",
     "log",
     "merge",
+    "pull",
     "rework",
     "save",
     "split",

@@ -16,7 +16,7 @@ analysis = Analysis(
     pathex=[str(here.parent / folder) for folder in (".", "ui", "resources")],
     # Commands, formats, checks and pages are imported by name.
     hiddenimports=[module for package in [*packages, "chardet", "pycrfsuite"] for module in collect_submodules(package)]
-    + ["matplotlib.backends.backend_svg", "matplotlib.backends.backend_agg"],
+    + ["matplotlib.backends.backend_svg", "matplotlib.backends.backend_agg", "httpx2", "keyring"],
     datas=[file for package in [*packages, "chardet"] for file in collect_data_files(package)],
     hooksconfig={"matplotlib": {"backends": ["svg", "agg"]}},
     excludes=["tkinter", "pytest", "hypothesis", "mypy", "openpyxl", "IPython", "torch", "transformers", "spacy", "datasets", "xgboost"],

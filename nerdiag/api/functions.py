@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from nerdiag.api.evaluate import EvaluateResult, TaskResult
     from nerdiag.api.forecast import ForecastResult
     from nerdiag.api.inspect import InspectResult
+    from nerdiag.api.pull import Fetched
     from nerdiag.api.split import SplitResult
     from nerdiag.api.subwords import SubwordsResult
     from nerdiag.api.suspects import SuspectsResult
@@ -518,6 +519,27 @@ def rework(
         'redo'
     """
     return cast(Written, _run("rework", project, {"output": output, "to": to, "notes": notes}, progress))
+
+
+def pull(
+    address: str, *, output: PathLike, token: str | None = None, progress: Progress = silent
+) -> "Fetched":
+    """Fetch a project from a running Label Studio or doccano. A project made of the file reloads from there.
+
+    Args:
+        address: The project's address, as your browser shows it.
+        output: A `.json` file for Label Studio, or a `.zip` for doccano. Only an earlier pull is replaced.
+        token: By default it comes from the environment, or else from the keyring. It is not kept.
+
+    Returns:
+        The `files`, and a `summary`. It can stand wherever the file's path can.
+
+    Example:
+        nerdiag.agree(nerdiag.pull("http://localhost:8080/projects/3/data", output="tasks.json"))
+    """
+    from nerdiag.api import pull as jobs
+
+    return jobs.pull(address, output, jobs.logins_of(token), progress)
 
 
 def agenda(project: Source, *, progress: Progress = silent) -> Reported:

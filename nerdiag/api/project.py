@@ -22,6 +22,7 @@ from nerdiag.api.inputs import is_one_project, open_inputs
 from nerdiag.api.link_site import LinkSite, checked_links
 from nerdiag.api.options import InputOptions, Source, is_path
 from nerdiag.api.project_agenda import ProjectAgenda
+from nerdiag.api.pull import Pulled, logins_of, pull_again, pulled_among
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.project_suffix import PROJECT_SUFFIX, is_project
@@ -471,6 +472,8 @@ class Project:
         self,
         *inputs: Source,
         missing: Missing | None = None,
+        pull: bool = True,
+        token: str | None = None,
         progress: Progress = silent,
         **load_options: Any,
     ) -> list[str]:
@@ -482,6 +485,8 @@ class Project:
             *inputs: Other files or objects to read instead. A project made in memory needs them.
             missing: "keep" or "drop": what becomes of work that the files no longer hold. By default it
                 is kept, unless it may have come back under another name, which raises `InputError`.
+            pull: Whether files that came from `nerdiag.pull` are first fetched again. `inputs` never are.
+            token: As for `nerdiag.pull`.
             progress: Called with the current stage and the share that is done.
             **load_options: As for `nerdiag.load`, added to those that the project keeps: the `options` of
                 a question's choice, or `texts` for files that hold only offsets.
@@ -491,6 +496,7 @@ class Project:
 
         Raises:
             InputError: With `questions`, if new files can be read in more than one way.
+            ServerError: If a pulled file cannot be fetched again. The project is then as it was.
         """
         self._current()
         file, before = self._file, self._file.snapshot
@@ -502,6 +508,10 @@ class Project:
         options = file.sources.options.adding({name: getattr(added, name) for name in load_options})
         if added.plan:
             given, options = inputs, added
+        fetched: list[str] = []
+        if pull and not inputs and not added.plan and (files := self._pulled()):
+            fetched = list(map(str, pull_again(files, logins_of(token), portion(progress, 0, 0.5))))
+            progress = portion(progress, 0.5, 1)
         if all(map(is_path, given)) and not is_one_project(given):
             sources = Sources(list(map(os.fspath, given)), options)
             revision = file.plan_reload(sources, missing=missing, progress=progress)
@@ -510,7 +520,7 @@ class Project:
             revision = file.plan_import(loaded, missing=missing, progress=portion(progress, 0.5, 1))
             revision = replace(revision, sources=Sources((), options))
         file.revise(revision)
-        return describe_reload(before, revision, dropping=missing == "drop")
+        return fetched + describe_reload(before, revision, dropping=missing == "drop")
 
     def gold(
         self,
@@ -568,6 +578,9 @@ class Project:
     def _current(self) -> AdjudicationState:
         self._file.catch_up()
         return self._file.adjudication
+
+    def _pulled(self) -> list[Pulled]:
+        return pulled_among(self._file.sources.paths, self._file.snapshot.origins)
 
     def _with_document(self, document: str) -> AdjudicationState:
         state = self._current()

@@ -16,6 +16,7 @@ _ALLOCATIONS_PER_SWEEP = 200_000
 _COMMANDS = {
     "open": "Open files or a project in the application.",
     "demo": "Open the application on a small synthetic corpus.",
+    "pull": "Fetch a project from a running Label Studio or doccano, or fetch it again.",
     "inspect": "Show what would be read, as whose work, and what is in doubt.",
     "agree": "Measure how well annotators agree.",
     "disagreements": "List and classify disagreements, and find the guideline's gaps.",

@@ -37,6 +37,23 @@ class FileLost(OutputError):
     """An open project's file was replaced, moved or deleted by another program."""
 
 
+class ServerError(NerdiagError):
+    """An annotation tool could not be reached, or did not do what was asked."""
+
+
+class LoginNeeded(ServerError):
+    """There is no token for a server, or it was not accepted. A form shows the `fact` and the `hint`."""
+
+    fact = server = hint = ""
+    by_password = False
+
+
+class UnknownServer(ServerError):
+    """A file names a server that the user has never given, so nothing was sent there."""
+
+    server = ""
+
+
 class Cancelled(NerdiagError):
     """Raised by a progress callback to stop the work that called it."""
 

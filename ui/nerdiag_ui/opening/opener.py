@@ -41,12 +41,15 @@ class Opener(QStackedWidget):
     started = Signal()
     finished = Signal()
     dismissed = Signal()
+    pull_wanted = Signal()
 
     def __init__(self, session: Session, worker: Worker, pages: Sequence[str], parent: QWidget) -> None:
         super().__init__(parent)
         self._pages = pages
         self._session, self._worker, self._job = session, worker, Latest(worker)
-        self.welcome = Welcome(self.choose_files, self.choose_folder, self.open_demo, self.reopen)
+        self.welcome = Welcome(
+            self.choose_files, self.choose_folder, self.pull_wanted.emit, self.open_demo, self.reopen
+        )
         self._busy = Busy(lambda: self._job.task)
         self.previewer: ImportPreview | None = None
         self.addWidget(self.welcome)

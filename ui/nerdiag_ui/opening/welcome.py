@@ -22,6 +22,7 @@ class Welcome(QWidget):
         self,
         choose_files: Callable[[], None],
         choose_folder: Callable[[], None],
+        pull: Callable[[], None],
         open_demo: Callable[[], None],
         reopen: Callable[[Recent], None],
     ) -> None:
@@ -36,7 +37,7 @@ class Welcome(QWidget):
         )
         notes = (
             label(_FORMATS, "caption"),
-            label("Files, folders or a zip, as exported. Nothing leaves this computer.", "caption"),
+            label("Files, folders or a zip, as exported. Your text stays on this computer.", "caption"),
         )
         for line in (*lines, *notes):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -44,6 +45,7 @@ class Welcome(QWidget):
             None,
             button("Open files…", choose_files, "primary"),
             button("Open a folder…", choose_folder),
+            button("Pull from a server…", pull, tip="A project in a running Label Studio or doccano."),
             button("Try the demo", open_demo, tip="A small synthetic corpus with three annotators."),
             None,
             margin=14,

@@ -13,6 +13,7 @@ from nerdiag.project.reload.revisions import Missing
 from nerdiag_ui.opening.offers import Offer, offers, texts_offer
 from nerdiag_ui.opening.questions import QuestionList, questions_in
 from nerdiag_ui.project.controller import ProjectController
+from nerdiag_ui.project.pull_dialogs import after_pulling
 from nerdiag_ui.project.revision_dialogs import RevisionDialog
 from nerdiag_ui.widgets.files import ask_files, ask_folder
 from nerdiag_ui.widgets.parts import Choice, button, clear, column, label, row, selectable
@@ -25,7 +26,8 @@ _MISSING: list[tuple[str, Missing | None]] = [
 
 
 def reload_files(controller: ProjectController) -> None:
-    ReloadDialog(controller, "Reload the annotators' files", controller.project.sources).open()
+    title = "Reload the annotators' files"
+    after_pulling(controller, lambda: ReloadDialog(controller, title, controller.project.sources).open())
 
 
 def add_files(controller: ProjectController) -> None:

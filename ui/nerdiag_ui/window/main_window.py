@@ -100,6 +100,7 @@ class Window(QMainWindow):
         self.session.project_changed.connect(self.refresh)
         self.session.project_changed.connect(self._show_title)
         self.opener.started.connect(self._show_opener)
+        self.opener.pull_wanted.connect(self.commands["pull"].trigger)
         self.opener.finished.connect(self._on_opened)
         self.opener.dismissed.connect(lambda: self.visit(self._name))
 
@@ -265,6 +266,7 @@ class Window(QMainWindow):
 
 def _commands(window: Window) -> dict[str, Command]:
     opener, session, navigation = window.opener, window.session, window.navigation
+    pulling = partial(controller_of(window.context).launch, "nerdiag_ui.project.pull_dialogs")
 
     def has_files() -> bool:
         return bool(session.paths) and session.project is None
@@ -286,12 +288,15 @@ def _commands(window: Window) -> dict[str, Command]:
     return {
         "open": Command("&Open files…", opener.choose_files, ["Ctrl+O"], FILE),
         "folder": Command("Open &folder…", opener.choose_folder, ["Ctrl+Shift+O"], FILE),
+        "pull": Command("&Pull from Label Studio or doccano…", partial(pulling, "pull"), (), FILE),
         "demo": Command("Open the &demo", opener.open_demo, (), FILE),
         "forget": Command("Clear this list", forget_recent, (), RECENT, starts_group=True),
         "review": Command(
             "&Review the import…", opener.review, ["Ctrl+I"], FILE, has_files, starts_group=True
         ),
-        "reload": Command("Read the files a&gain", opener.reload, ["F5"], FILE, has_files),
+        "reload": Command(
+            "Read the files a&gain", partial(pulling, "after_pulling", opener.reload), ["F5"], FILE, has_files
+        ),
         "export": Command(
             "&Export this page…", window.export, ["Ctrl+E"], FILE, window.can_export, starts_group=True
         ),
@@ -324,7 +329,8 @@ def _is_theme(name: str) -> bool:
 def _about(window: Window) -> None:
     text = (
         f"nerdiag {__version__}\n\nMeasures, explains and settles disagreement in NER "
-        "datasets. Your text stays on this computer.\n\nMIT licence. Built with Qt for Python (LGPL)."
+        "datasets. Your text stays on this computer, unless you push it to your own server.\n\n"
+        "MIT licence. Built with Qt for Python (LGPL)."
     )
     QMessageBox.about(window, "About nerdiag", text)
 
