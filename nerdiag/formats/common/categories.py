@@ -37,6 +37,29 @@ def scored_labels(scores: Any, *, is_ours: bool) -> dict[str, Any]:
     return category_labels(chosen, is_ours=is_ours)
 
 
+def edited_categories(given: Any, changed: Mapping[str, Any], name: str = CATS, *, is_ours: bool) -> Any:
+    """A file's list or scores of categories, with other values for some of the document labels in it."""
+    wanted = {
+        _spelt(own, item, name) if is_ours else item for own in changed for item in compared(changed[own])
+    }
+
+    def is_changed(category: Any) -> bool:
+        return not changed.keys().isdisjoint(category_labels([category], name, is_ours=is_ours))
+
+    if isinstance(given, dict):
+        kept = {key: one for key, one in given.items() if (key in wanted) == ((as_score(one) or 0) >= 0.5)}
+        keys = [*filter(is_changed, given), *sorted(wanted)]
+        return given | {key: kept.get(key, float(key in wanted)) for key in keys}
+    listed = given if isinstance(given, list) else [given] * bool(given)
+    stay = [one for one in listed if not is_changed(one) or wanted.issuperset(compared(one))]
+    chosen = stay + sorted(wanted.difference(compared(stay)))
+    return chosen[0] if isinstance(given, str) and len(chosen) == 1 else chosen
+
+
+def _spelt(label: str, value: str, name: str) -> str:
+    return value if label == name and "=" not in value else f"{label}={value}"
+
+
 @dataclass(frozen=True)
 class Categories:
     """A corpus's document labels as categories. `name` is the one that the tool's own list is read as."""
@@ -68,7 +91,7 @@ class Categories:
 
     def _spelt(self, labels: Mapping[str, Any]) -> list[str]:
         return [
-            item if name == self.name and "=" not in item else f"{name}={item}"
+            _spelt(name, item, self.name)
             for name, value in labels.items()
             if self._holds(name)
             for item in compared(value)

@@ -132,14 +132,14 @@ class Entry:
 class Record:
     """A document as one file gives it, with everyone's work on it: the one thing that readers yield.
 
-    The document's id is empty where the file has none. `line` is where the record starts. In JSON,
-    `positions` are those of its values among the file's.
+    The document's id is empty where the file has none. `line` is where the record starts. `positions`
+    say where its parts stand, for the format's `patch`: in JSON, its values among the file's.
     """
 
     document: Document
     entries: list[Entry]
     line: int | None = None
-    positions: tuple[int, ...] = ()
+    positions: tuple[Any, ...] = ()
 
     def __post_init__(self) -> None:
         for entry in self.entries:

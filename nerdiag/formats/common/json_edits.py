@@ -148,6 +148,11 @@ class JsonText:
                 yield start, rest.end() - len(rest[1] or ""), ""
 
 
+def edited_value(text: str, old: Any, new: Any) -> str:
+    """The JSON of one value, such as a string or a cell may hold, changed from `old` to `new`."""
+    return text.replace(text.strip(), _edited(text.strip(), old, new, _Style.of(text, 0)), 1)
+
+
 @dataclass(frozen=True, slots=True)
 class _Style:
     """How to spell what has no neighbour. `margin` starts the current line, where values take several."""

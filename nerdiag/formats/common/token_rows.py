@@ -46,6 +46,8 @@ class TokenRow:
     seen: Sequence[bool] | None = None
     quotes: dict[Span, str] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
+    position: int = 0
+    """Among the file's rows. An entry's `place` has those of its own."""
 
     @classmethod
     def of(cls, line: int | None, item: Mapping[str, Any], words: list[str]) -> "TokenRow":
@@ -97,6 +99,7 @@ def gather(reading: Reading, rows: Iterable[TokenRow]) -> list[Record]:
         authors = {entry.annotator for entry in earlier.entries} if earlier else set()
         if earlier and all(entry.annotator and entry.annotator not in authors for entry in record.entries):
             earlier.entries += record.entries
+            earlier.positions += record.positions
         else:
             records.append(named.setdefault(key, record) if earlier is None else record)
     return records
@@ -105,7 +108,7 @@ def gather(reading: Reading, rows: Iterable[TokenRow]) -> list[Record]:
 def document_record(reading: Reading, rows: Sequence[TokenRow], raw: str | None = None) -> Record:
     """The rows as the sentences of one document. Its text is `raw` if that holds the same words."""
     found = find_words(raw, [word for row in rows for word in row.words]) if raw else None
-    text, tokens = (raw, found) if raw and found else _rebuilt(rows)
+    text, tokens = (raw, found) if raw and found else rebuilt(rows)
     sentences: list[Fragment] = []
     spans: list[Span] = []
     links: list[Link] = []
@@ -136,15 +139,14 @@ def document_record(reading: Reading, rows: Sequence[TokenRow], raw: str | None 
     name = first.document or first.name
     document = Document(name, text, as_segments(text, tokens), as_segments(text, sentences), first.meta)
     covered = None if all(seen) else merge_ranges(compress(tokens, seen), text)
-    entries = (
-        []
-        if covered == ()
-        else [Entry(Annotation(spans, links, covered, rejected=rejected or ()), first.annotator)]
+    positions = tuple(row.position for row in rows)
+    entry = Entry(
+        Annotation(spans, links, covered, rejected=rejected or ()), first.annotator, place=positions
     )
-    return Record(document, entries, first.line)
+    return Record(document, [] if covered == () else [entry], first.line, positions)
 
 
-def _rebuilt(rows: Sequence[TokenRow]) -> tuple[str, list[Fragment]]:
+def rebuilt(rows: Sequence[TokenRow]) -> tuple[str, list[Fragment]]:
     """One line for each row: its own text where that holds its words, else the words and spaces."""
     lines: list[str] = []
     tokens: list[Fragment] = []

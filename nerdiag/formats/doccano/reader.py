@@ -31,10 +31,10 @@ from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.source import Source
 
 UNIT_FIELD = "nerdiag_offsets"
-_SPAN_KEYS = ("annotations", "entities", "label", "labels")
+SPAN_KEYS = ("annotations", "entities", "label", "labels")
 _OWN_KEYS = ("Comments", "annotation_approver", "username", UNIT_FIELD)
 NOT_META = (
-    *_SPAN_KEYS,
+    *SPAN_KEYS,
     *_OWN_KEYS,
     "id",
     "doc_id",
@@ -46,13 +46,13 @@ NOT_META = (
     "comment_count",
 )
 # What doccano's versions write on a span, and the copies of its words that converters add.
-_NOT_ATTRIBUTES = {
+NOT_ATTRIBUTES = {
     *("id", "label", "start_offset", "end_offset", "user", "user_id", "username", "document", "document_id"),
     *("example", "prob", "manual", "uuid", "created_at", "updated_at", "text", "word"),
 }
 _LABEL_FILES = ("label_config.json", "labels.json")
 _OFFSET = re.compile(r"\s*-?\d+(\.0*)?\s*")
-_NOTHING_FOUND = (-1, -1)
+NOTHING_FOUND = (-1, -1)
 # Someone who found nothing in this many documents most likely never opened them.
 _IDLE_DOCUMENTS = 20
 
@@ -69,7 +69,7 @@ def _has_spans(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and _is_span(value[0])
 
 
-def _categories(item: dict[str, Any]) -> list[str]:
+def categories(item: dict[str, Any]) -> list[str]:
     """A classification project has its categories where another has its spans."""
     given = item.get("label") if "Comments" in item else None
     return given if isinstance(given, list) and all(isinstance(one, str) for one in given) else []
@@ -79,15 +79,15 @@ def _rating(item: dict[str, Any]) -> float:
     if not isinstance(item.get("text", item.get("data")), str) or "spans" in item:
         return 0.0
     own = any(key in item for key in _OWN_KEYS)
-    lists = [item[key] for key in _SPAN_KEYS if isinstance(item.get(key), list)]
-    if _categories(item) or ("Comments" in item and any(_has_spans(spans) or not spans for spans in lists)):
+    lists = [item[key] for key in SPAN_KEYS if isinstance(item.get(key), list)]
+    if categories(item) or ("Comments" in item and any(_has_spans(spans) or not spans for spans in lists)):
         # Only doccano writes that key, so no mapping sees more.
         return 0.94
-    for key in _SPAN_KEYS:
+    for key in SPAN_KEYS:
         if _has_spans(item.get(key)):
             # Bare triples under `entities` are also how people keep spaCy's training data.
             return 0.5 if key == "entities" and not own and isinstance(item[key][0], list) else 0.9
-    if "tokens" not in item and any(item.get(key) == [] for key in _SPAN_KEYS):
+    if "tokens" not in item and any(item.get(key) == [] for key in SPAN_KEYS):
         return 0.9 if own else 0.4
     return 0.0
 
@@ -97,25 +97,27 @@ def sniff(source: Source) -> float:
 
 
 def read(reading: Reading) -> list[Record]:
-    names = _label_names(reading.source)
+    names = label_names(label_file(reading.source))
     records: dict[object, Record] = {}
     numbered, declared, is_export = False, True, False
     lists: Counter[str] = Counter()
     for number, (line, item) in enumerate(json_items(reading)):
         with guarded(reading, line):
             document = _document(reading, item)
-            spans = _span_list(reading, item)
-            entries = _works(reading, item, spans, names, line)
+            spans = span_list(reading, item)
+            entries = _works(reading, item, spans, names, line, number)
             numbered |= any(isinstance(span, dict) and type(span.get("label")) is int for span in spans)
             # A text may have been decomposed since its offsets were written.
             declared &= item.get(UNIT_FIELD) == "utf16" and is_normalized("NFC", document.text)
             is_export |= "Comments" in item
-            keys = [key for key in _SPAN_KEYS if key in item]
+            keys = [key for key in SPAN_KEYS if key in item]
             if len(keys) > 1 and len(own := [key for key in keys if _has_spans(item[key])]) > 1:
                 lists.update({key: len(item[key]) for key in own})
             # The 2018 export has a line for each document and user.
             key = (document.id, document.text) if document.id and "username" in item else number
-            records.setdefault(key, Record(document, [], line)).entries += entries
+            record = records.setdefault(key, Record(document, [], line))
+            record.entries += entries
+            record.positions += (number,)
     if numbered and not names:
         message = (
             "Its labels are numbers, as older doccano exports have them. "
@@ -138,9 +140,14 @@ def read(reading: Reading) -> list[Record]:
     return finish(reading, records.values(), unit="utf16")
 
 
-def _label_names(source: Source) -> dict[str, str]:
+def label_file(source: Source) -> Source | None:
+    """The project's list of labels, if it lies beside the export."""
     beside = next(filter(None, map(source.relative, _LABEL_FILES)), None)
-    if beside is None or not sample_items(beside):
+    return beside if beside and sample_items(beside) else None
+
+
+def label_names(beside: Source | None) -> dict[str, str]:
+    if beside is None:
         return {}
     labels = (item for _, item in json_items(Reading(beside)) if isinstance(item, dict))
     return {str(item["id"]): str(item["text"]) for item in labels if "id" in item and item.get("text")}
@@ -154,11 +161,11 @@ def _document(reading: Reading, item: Any) -> Document:
     return Document(name, get_str(item, field), meta=nested | meta)
 
 
-def _span_list(reading: Reading, item: dict[str, Any]) -> list[Any]:
+def span_list(reading: Reading, item: dict[str, Any]) -> list[Any]:
     if reading.options.label_field:
         return get_list(item, reading.options.label_field)
-    lists = [item[key] for key in _SPAN_KEYS if isinstance(item.get(key), list)]
-    if _categories(item):
+    lists = [item[key] for key in SPAN_KEYS if isinstance(item.get(key), list)]
+    if categories(item):
         lists = [values for values in lists if values is not item["label"]] or [[]]
     if not lists:
         raise Malformed("it has no list of spans under 'label', 'labels', 'entities' or 'annotations'.")
@@ -171,20 +178,28 @@ def _span_list(reading: Reading, item: dict[str, Any]) -> list[Any]:
 
 
 def _works(
-    reading: Reading, item: dict[str, Any], spans: list[Any], names: Mapping[str, str], line: int | None
+    reading: Reading,
+    item: dict[str, Any],
+    spans: list[Any],
+    names: Mapping[str, str],
+    line: int | None,
+    position: int,
 ) -> list[Entry]:
+    """Each entry's `place` is its line's position, and the user that the line or its spans name."""
     author = get_name(item, "username", None)
     entries: dict[str | None, Entry] = {}
     for value in spans:
         with guarded(reading, line, "span"):
             user = get_name(value, "user", author) if isinstance(value, dict) else author
-            work = entries.get(user) or entries.setdefault(user, Entry(annotator=user))
+            work = entries.get(user) or entries.setdefault(
+                user, Entry(annotator=user, place=(position, user))
+            )
             with rejecting(reading, line, "span", value, work.rejected):
-                span = _span(value, names)
-                if span.fragments[0] != _NOTHING_FOUND:
+                span = span_of(value, names)
+                if span.fragments[0] != NOTHING_FOUND:
                     work.add(RawSpan(span, None, line), span.id)
     if not entries:
-        entries[author] = Entry(annotator=author, status="unknown")
+        entries[author] = Entry(annotator=author, status="unknown", place=(position, author))
     first = next(iter(entries.values()))
     for value in get_list(item, "relations", []):
         with rejecting(reading, line, "relation", value, first.rejected):
@@ -193,7 +208,7 @@ def _works(
             owner.relations.append(RawRelation(get_name(value, "type"), head, tail))
     if len(entries) == 1:
         first.meta = plain_fields({"comments": item.get("Comments")}, besides=())
-        cats, is_ours = item.get(CATS) or _categories(item), UNIT_FIELD in item
+        cats, is_ours = item.get(CATS) or categories(item), UNIT_FIELD in item
         first.document_labels = (
             scored_labels(cats, is_ours=is_ours)
             if isinstance(cats, dict)
@@ -203,14 +218,14 @@ def _works(
     return list(entries.values())
 
 
-def _span(value: Any, names: Mapping[str, str]) -> Span:
+def span_of(value: Any, names: Mapping[str, str]) -> Span:
     if isinstance(value, list) and len(value) == 3:
         return Span.at(
             as_int(value[0], "start"), as_int(value[1], "end"), get_name({"label": value[2]}, "label")
         )
     label, name = get_name(value, "label"), get_name(value, "id", None)
     label = names.get(label, label) if type(value["label"]) is int else label
-    others = plain_fields(value, besides=_NOT_ATTRIBUTES) or None
+    others = plain_fields(value, besides=NOT_ATTRIBUTES) or None
     return Span.at(
         get_int(value, "start_offset"), get_int(value, "end_offset"), label, id=name, attributes=others
     )

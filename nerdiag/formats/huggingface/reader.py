@@ -11,7 +11,7 @@ from nerdiag.formats.common.parquet import arrow_rows, is_arrow, is_parquet, par
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.token_rows import TokenRow, add_tags, gather
 from nerdiag.formats.common.token_text import words_of
-from nerdiag.formats.huggingface.names import tag_names
+from nerdiag.formats.huggingface.names import TagNames, tag_names
 
 TOKEN_KEYS = ("tokens", "words", "token", "sentence", "text")
 TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label", "ner_labels", "bio_tags", "tag")
@@ -38,21 +38,29 @@ def sniff(source: Source) -> float:
 
 
 def read(reading: Reading) -> list[Record]:
+    rows, tags, _ = tagged_rows(reading)
+    for level, column in enumerate(tags.values()):
+        add_tags(reading, rows, column, sets_coverage=level == 0)
+    return gather(reading, rows)
+
+
+def tagged_rows(reading: Reading) -> tuple[list[TokenRow], dict[str, list[list[str]]], dict[str, TagNames]]:
+    """The rows that can be read. Then for each column of tags: theirs, and the names of numbered ones."""
     items, metadata = _items(reading)
     token_key, tag_keys = _columns(reading, [item for _, item in items[:100]])
-    names = {key: tag_names(reading, key, metadata) if _is_numbered(items, key) else None for key in tag_keys}
+    names = {key: tag_names(reading, key, metadata) for key in tag_keys if _is_numbered(items, key)}
+    tables = {key: own.names for key, own in names.items()}
     rows: list[TokenRow] = []
     tags: list[list[list[str]]] = []
-    for line, item in items:
+    for position, (line, item) in enumerate(items):
         with guarded(reading, line):
             row = TokenRow.of(line, item, words_of(get_list(item, token_key)))
             tags.append(
-                [_tags(item, key, len(row.words), names[key], key != tag_keys[0]) for key in tag_keys]
+                [_tags(item, key, len(row.words), tables.get(key), key != tag_keys[0]) for key in tag_keys]
             )
+            row.position = position
             rows.append(row)
-    for level in range(len(tag_keys)):
-        add_tags(reading, rows, [levels[level] for levels in tags], sets_coverage=level == 0)
-    return gather(reading, rows)
+    return rows, {key: [levels[level] for levels in tags] for level, key in enumerate(tag_keys)}, names
 
 
 def _items(reading: Reading) -> tuple[list[Item], bytes | None]:

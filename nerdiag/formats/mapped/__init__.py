@@ -11,6 +11,7 @@ from nerdiag.formats.mapped.reader import read
 from nerdiag.formats.mapped.recognition import highest_rating, sniff
 from nerdiag.formats.mapped.roles import NONE, ROLES, SETTINGS
 from nerdiag.formats.mapped.trees import first_records
+from nerdiag.formats.mapped.writeback.patcher import has_room_for_gold, patch
 
 __all__ = ["FORMAT", "NONE", "ROLES", "SETTINGS", "sample_fields"]
 
@@ -32,5 +33,12 @@ def sample_fields(source: Source) -> dict[str, Any]:
 
 _SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".xml", *WORKBOOK_SUFFIXES)
 FORMAT = Format(
-    "mapped", "JSON, table or XML with mapped fields", _SUFFIXES, sniff, read, highest_rating=highest_rating
+    "mapped",
+    "JSON, table or XML with mapped fields",
+    _SUFFIXES,
+    sniff,
+    read,
+    highest_rating=highest_rating,
+    patch=patch,
+    has_room_for_gold=has_room_for_gold,
 )

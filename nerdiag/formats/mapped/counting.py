@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -72,6 +73,21 @@ def in_characters(work: Work, mark: Mark, counting: Counting) -> tuple[Fragment,
     if not all(0 <= start < end <= len(tokens) for start, end in found):
         return None
     return tuple((tokens[start][0], tokens[end - 1][1]) for start, end in found)
+
+
+def in_file_numbers(
+    tokens: Sequence[Fragment], fragments: tuple[Fragment, ...], counting: Counting
+) -> tuple[tuple[Fragment, ...], bool]:
+    """The inverse of `in_characters`, with ends still exclusive, and whether it gives the very same text."""
+    base, found, is_exact = int(counting.base), [], True
+    for start, end in fragments:
+        first, stop = start, end
+        if counting.unit != "characters":
+            first = bisect_right(tokens, start, key=lambda token: token[1])
+            stop = bisect_left(tokens, end, key=lambda token: token[0])
+            is_exact &= first < stop and (tokens[first][0], tokens[stop - 1][1]) == (start, end)
+        found.append((first + base, stop + base))
+    return tuple(found), is_exact
 
 
 @lru_cache(maxsize=64)

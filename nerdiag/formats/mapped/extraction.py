@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
 
 from nerdiag.corpus.attribute_kinds import is_linking_id
@@ -35,6 +35,18 @@ Kind = Literal["ends", "extent", "start", "quote", "placed"]
 place in the text."""
 
 
+class Slot(NamedTuple):
+    """Where a span or a work stands: its record's position in the file, and the keys that lead to it."""
+
+    extraction: "Extraction"
+    row: int
+    binding: Binding
+
+    def name(self, role: str) -> str | None:
+        """What one of its keys says."""
+        return self.extraction.name(role, None, self.binding)
+
+
 class Mark(NamedTuple):
     """A span as the file gives it. `details` are its other fields.
 
@@ -48,6 +60,7 @@ class Mark(NamedTuple):
     line: int | None = None
     details: dict[str, Any] | None = None
     turn: int | None = None
+    slot: Slot | None = None
 
 
 @dataclass(slots=True)
@@ -68,6 +81,7 @@ class Work:
     origin: tuple[Any, Binding] = (None, ())
     is_blank: bool = False
     cells: list[dict[str, Any]] = field(default_factory=list)
+    slots: tuple[Slot, ...] = ()
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -84,13 +98,14 @@ class Extraction:
         self.anchor = anchor_of(fields)
         self._by_labels = self.anchor != scope(self.fields[self.locator])
         keyed = is_key(self.fields.get("annotator", ""))
-        self._lists_annotators = not keyed and self._depth("annotator") > depth(self.anchor)
+        self.lists_annotators = not keyed and self._depth("annotator") > depth(self.anchor)
         depths = [self._depth(role) for role in ("text", "tokens", "markup", "document")]
-        depths.append(0 if self._lists_annotators else self._depth("annotator"))
+        self.document_depth = min(max(depths), depth(self.anchor))
+        depths.append(0 if self.lists_annotators else self._depth("annotator"))
         self.work_depth = min(max(depths), depth(self.anchor))
-        self._taken = self._taken_below(self.anchor)
+        self.taken = self._taken_below(self.anchor)
         self._taken_outside = self._taken_below(scope(self.anchor, self.work_depth))
-        self._is_own_row = not (self.anchor or self._lists_annotators)
+        self._is_own_row = not (self.anchor or self.lists_annotators)
 
     def _taken_below(self, above: str) -> set[str]:
         """The first step of each role's path, from `above` on."""
@@ -108,6 +123,30 @@ class Extraction:
         signed = self.locator == "markup" and self.fields.get("annotator", BY_ORDER) != BY_ORDER
         return labelled or single or signed
 
+    def keyed(self, level: int) -> list[str]:
+        """The roles that the keys of a wildcard have."""
+        return [role for role, path in self.fields.items() if is_key(path) and depth(path) == level]
+
+    @cached_property
+    def shared(self) -> set[str]:
+        """The roles of a span that it has no field of its own for."""
+        paths = {role: self.fields[role] for role in ("label", "quote", self.locator) if role in self.fields}
+        return {role for role, path in paths.items() if is_key(path) or depth(path) < depth(self.anchor)}
+
+    @cached_property
+    def is_pooled(self) -> bool:
+        """Whether one value gives any number of spans."""
+        if self.locator not in ("positions", "range"):
+            return self.locator in ("mask", "markup")
+        is_one = "quote" in self.fields or (self.locator == "range" and "label" in self.fields)
+        return not (self._is_listed or is_one)
+
+    @cached_property
+    def _is_listed(self) -> bool:
+        """The pieces of one listed span are its fragments. Those of a whole document are spans."""
+        last = depth(self.anchor)
+        return last > self.work_depth and self.fields.get("label", "").partition(":")[0] != f"@{last}"
+
     def works(self, items: Iterable[Item]) -> Iterator[Work]:
         """One for each place that names a document and a person, however often those repeat."""
         turns: Counter[tuple[str, str]] = Counter()
@@ -120,13 +159,14 @@ class Extraction:
                 if node != "" and not (self._by_labels and (values.is_blank(node) or node == "O")):
                     spans[binding[: self.work_depth]].append((binding, node))
             for binding, node in matches(tree, scope(self.anchor, self.work_depth)):
-                work = self._work(tree, binding, line)
+                work = self.work(tree, binding, line)
+                work.slots = (Slot(self, row, binding),)
                 work.is_blank = node == "" and is_key(self.fields.get("annotator", ""))
-                if not self._lists_annotators and isinstance(node, dict):
+                if not self.lists_annotators and isinstance(node, dict):
                     work.cells = [_plain_fields(node, self._taken_outside)]
                 if node == "" and self.locator in ("markup", "mask"):
                     continue
-                if self._lists_annotators:
+                if self.lists_annotators:
                     yield from self._by_listed_annotator(tree, spans.get(binding, ()), work)
                     continue
                 for inner, span in spans.get(binding, ()):
@@ -140,7 +180,7 @@ class Extraction:
                     work.annotator = str(turns[work.identity])
                 yield work
             if not spans and self.work_depth == depth(self.anchor) > 0:
-                yield from self._untouched(tree, line)
+                yield from self._untouched(tree, line, row)
 
     def _add(self, work: Work, tree: Any, binding: Binding, span: Any) -> None:
         try:
@@ -159,11 +199,11 @@ class Extraction:
                 self._add(own, tree, binding, span)
         return list(works.values()) or [blank]
 
-    def _untouched(self, tree: Any, line: int | None) -> Iterator[Work]:
+    def _untouched(self, tree: Any, line: int | None, row: int) -> Iterator[Work]:
         """A text without spans, where only spans name their annotator."""
         if "text" in self.fields and not self._depth("text") and not self._depth("document"):
-            work = self._work(tree, (), line)
-            work.annotator = None
+            work = self.work(tree, (), line)
+            work.annotator, work.slots = None, (Slot(self, row, ()),)
             yield work
 
     def _value(self, role: str, tree: Any, binding: Binding) -> Any:
@@ -174,11 +214,11 @@ class Extraction:
             return value_at(tree, path, binding)
         return key_part(key_name(self.anchor, binding, depth(path)) or "", path.partition(":")[2]) or None
 
-    def _name(self, role: str, tree: Any, binding: Binding) -> str | None:
+    def name(self, role: str, tree: Any, binding: Binding) -> str | None:
         paths = self.fields[role].split("+") if role in self.fields else ()
         return "/".join(filter(None, (values.name(self._at(one, tree, binding)) for one in paths))) or None
 
-    def _work(self, tree: Any, binding: Binding, line: int | None) -> Work:
+    def work(self, tree: Any, binding: Binding, line: int | None) -> Work:
         text = self._value("text", tree, binding)
         tokens = self._value("tokens", tree, binding[: self._depth("tokens")])
         if self.locator == "markup" and isinstance(text := self._value("markup", tree, binding), str):
@@ -186,10 +226,10 @@ class Extraction:
         plain = isinstance(tokens, list) and not any(isinstance(one, list | dict) for one in tokens)
         return Work(
             line,
-            self._name("document", tree, binding) or "",
+            self.name("document", tree, binding) or "",
             text if isinstance(text, str) and text else None,
             words_of(tokens) if plain and tokens else None,
-            self._name("annotator", tree, binding),
+            self.name("annotator", tree, binding),
             origin=(tree, binding),
         )
 
@@ -200,18 +240,18 @@ class Extraction:
         given = self._value("label", tree, binding)
         labels = list(filter(None, map(values.name, given if isinstance(given, list) else [given])))
         if "+" in self.fields.get("label", ""):
-            labels = list(filter(None, [self._name("label", tree, binding)]))
+            labels = list(filter(None, [self.name("label", tree, binding)]))
         if not labels and "label" in self.fields and self.fields.get("unlabelled") == "dropped":
             return []
         found = self._places(tree, binding, quote, work, labels)
-        details = self._details(node)
+        details, slot = self.details(node), Slot(self, work.slots[0].row, binding)
         listed = listed_labels(labels[0]) if len(labels) == 1 else labels
         if len(listed) == len(found) and all(listed):
             own = [[label] for label in listed]
         else:
             own = [labels or [mark.label] for mark in found]
         return [
-            Mark(mark.kind, mark.fragments, label, mark.quote, work.line, details)
+            Mark(mark.kind, mark.fragments, label, mark.quote, work.line, details, None, slot)
             for mark, names in zip(found, own, strict=True)
             for label in names
         ]
@@ -238,12 +278,7 @@ class Extraction:
             return [Mark("ends", (at,), label) for at, label in labelled]
         kind: Kind = "ends" if self.locator == "range" else "extent"
         found = values.ranges(value) if self.locator == "range" else values.runs(value)
-        # The pieces of one listed span are its fragments. Those of a whole document are spans.
-        listed = (
-            depth(self.anchor) > self.work_depth
-            and self.fields.get("label", "").partition(":")[0] != f"@{depth(self.anchor)}"
-        )
-        if listed or quote or (kind == "ends" and len(labels) == 1 == len(listed_labels(labels[0]))):
+        if self._is_listed or quote or (kind == "ends" and len(labels) == 1 == len(listed_labels(labels[0]))):
             return [Mark(kind, tuple(sorted(found)), UNTYPED, quote)]
         return [Mark(kind, (fragment,), UNTYPED) for fragment in found]
 
@@ -262,11 +297,11 @@ class Extraction:
             return Mark("extent", ((start, start + length),), UNTYPED, quote)
         return Mark("start", ((start, start + 1),), UNTYPED, quote)
 
-    def _details(self, node: Any) -> dict[str, Any] | None:
+    def details(self, node: Any) -> dict[str, Any] | None:
         is_span = (self.anchor or self._is_own_row) and self.locator in ("start", "range", "quote")
         if not is_span or not isinstance(node, dict):
             return None
-        return _plain_fields(node, self._taken, with_id=bool(self.anchor)) or None
+        return _plain_fields(node, self.taken, with_id=bool(self.anchor)) or None
 
 
 def _plain_fields(node: dict[str, Any], taken: Collection[str], *, with_id: bool = False) -> dict[str, Any]:
@@ -325,6 +360,7 @@ def gathered(
             first.marks += work.marks
             first.faults += work.faults
             first.cells += work.cells
+            first.slots += work.slots
             first.is_blank &= work.is_blank
     return list(found.values())
 

@@ -134,6 +134,37 @@ def value_at(tree: Any, path: str, binding: Binding) -> Any:
     return tree
 
 
+def holder(tree: Any, path: str, binding: Binding) -> tuple[Any, int | str]:
+    """The list or object that has the value at a path, and its key there. What is missing is made."""
+    bound = iter(binding)
+    keys = [_key(step, next(bound)) if step.pattern else step.before for step in _steps(path)]
+    for at, key in enumerate(keys):
+        if isinstance(tree, list):
+            key = int(key)
+            tree += [None] * (key + 1 - len(tree))
+        else:
+            key = str(key) if str(key) in tree else next((one for one in tree if spelt(one) == key), str(key))
+        if at + 1 < len(keys):
+            if not isinstance(_at(tree, key), list | dict):
+                is_fixed_place = not _steps(path)[at + 1].pattern and str(keys[at + 1]).isdecimal()
+                tree[key] = [] if isinstance(keys[at + 1], int) or is_fixed_place else {}
+            tree = tree[key]
+    return tree, key
+
+
+def fresh_key(tree: Any, path: str, binding: Binding) -> int | str:
+    """What a path's last wildcard takes for a further item: a place, a blank field, or the next number."""
+    above, _, last = path.rpartition(".")
+    node = value_at(tree, above, binding)
+    if not isinstance(node, dict):
+        return len(node) if isinstance(node, list) else 0
+    taken = [str(key) for key, value in _branches(node, _steps(path)[-1]) if value not in ("", None)]
+    numbered = [found for key in taken if (found := re.fullmatch(r"(.*?)(\d{1,9})", key))]
+    prefix = numbered[0][1] if numbered and last == "*" else ""
+    free = [str(key) for key, _ in _branches(node, _steps(path)[-1]) if key not in taken]
+    return free[0] if free else f"{prefix}{max((int(one[2]) for one in numbered), default=0) + 1}"
+
+
 def key_name(path: str, binding: Binding, number: int) -> str | None:
     """What the wildcard of that number stands for. Places in a list are numbered from 1."""
     if not 0 < number <= min(len(binding), depth(path)):

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from nerdiag.core.wording import count, quote
 from nerdiag.corpus.document import Document
@@ -19,10 +20,25 @@ from nerdiag.formats.common.texts import find_text
 from nerdiag.formats.common.token_text import as_segments
 from nerdiag.formats.mapped import values
 from nerdiag.formats.mapped.counting import USUAL, Counting, in_characters, text_of, token_ranges
-from nerdiag.formats.mapped.extraction import Mark, Work
+from nerdiag.formats.mapped.extraction import Mark, Slot, Work
 from nerdiag.formats.mapped.joins import Tables
 
 _CROWD_STATUSES = ("AssignmentStatus", "ASSIGNMENT:status")
+
+
+class Place(NamedTuple):
+    """Where an entry stands: its parts, and the slot of each raw span."""
+
+    counting: Counting
+    works: tuple[Slot, ...]
+    spans: Sequence[Slot]
+
+    def tokens(self, tree: Any, document: Document) -> Sequence[Fragment]:
+        """What its numbers count, given its first record. Tokens from another table are the document's."""
+        work = self.works[0].extraction.work(tree, self.works[0].binding, None)
+        if document.tokens is not None and not work.tokens:
+            return [(start, end) for start, end in document.tokens.tolist()]
+        return token_ranges(replace(work, text=document.text), self.counting.unit)
 
 
 def fetch_texts(reading: Reading, works: Sequence[Work], tables: Tables | None = None) -> None:
@@ -84,6 +100,7 @@ def unchecked(
         if _is_rejected(work.origin[0]):
             entry.status = "draft"
         records[key].entries.append(entry)
+        records[key].positions += work.slots
     named = any(work.annotator for work in works)
     for record in records.values():
         if named:
@@ -109,7 +126,12 @@ def _is_rejected(record: object) -> bool:
 def _entry(reading: Reading, work: Work, counting: Counting, ambiguous: list[Mark]) -> Entry:
     names = {name: None for row in work.cells for name in row}
     columns = {name: [row.get(name) for row in work.cells] for name in names}
-    entry = Entry(annotator=work.annotator, columns=columns if work.cells else None)
+    slots: list[Slot] = []
+    entry = Entry(
+        annotator=work.annotator,
+        columns=columns if work.cells else None,
+        place=Place(counting, work.slots, slots),
+    )
     for line, cause, node in work.faults:
         reading.skip("bad-span", f"This span cannot be read: {cause}", line)
         entry.rejected.append(unreadable("entity", *label_and_words(node)))
@@ -123,6 +145,7 @@ def _entry(reading: Reading, work: Work, counting: Counting, ambiguous: list[Mar
             ambiguous += [mark] * (len(free) > 1)
         if at:
             entry.add(_raw(mark, at), (mark.details or {}).get("id"))
+            slots += filter(None, [mark.slot])
             continue
         if mark.kind == "quote":
             code, cause = (

@@ -34,6 +34,16 @@ def group_by_sentence(trees: Sequence[Any]) -> None:
             tree[key] = groups
 
 
+def ungrouped(written: Sequence[Any], read: Sequence[Any], new: Sequence[Any]) -> list[Any] | None:
+    """`new` as the one list that was `written` and `read` in groups. None if that had another order."""
+    name = next((one for span in written[:1] for one in span if _SENTENCE_NUMBER.fullmatch(words(one))), None)
+    numbers = [span[name] for span in written]
+    if name is None or numbers != sorted(numbers):
+        return None
+    base = numbers[0] - next(at for at, group in enumerate(read) if group)
+    return [span | {name: base + at} for at, group in enumerate(new) for span in group]
+
+
 def _sentences(tree: Any) -> list[Any]:
     """Each is a text or a list of tokens."""
     if type(tree) is not dict or isinstance(tree.get("text"), str):

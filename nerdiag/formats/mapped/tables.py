@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from nerdiag.core.errors import InputError
+from nerdiag.formats.common.delimited import Dialect
 from nerdiag.formats.common.json_input import Item
 from nerdiag.formats.common.limits import MAX_FILE_BYTES
 from nerdiag.formats.common.parallel_cells import one_span_each
@@ -48,21 +49,31 @@ def _on_sheet(row: dict[str, str], name: str | None) -> dict[str, str | None]:
     return {f"{key} column" if key == SHEET else key: cell for key, cell in row.items()} | {SHEET: name}
 
 
-def _text_rows(source: Source, whole: bool) -> Iterator[Row]:
+def dialect_of(source: Source) -> Dialect:
     csv.field_size_limit(MAX_FILE_BYTES)
     separators = "\t,;|" if source.suffix in (".csv", ".tsv") else "\t"
     separator = max(separators, key=lambda one: _regularity(source.head, one))
-    text = source.text if whole else source.head
+    # Tab-separated files are often written with no quoting, and a sentence may start with a quote.
     if separator == "\t" and re.search(r'(?m)(^|\t)"[^"\t\n]*("(?!")[^\t\r\n]|\t)', source.head):
-        # Tab-separated files are often written with no quoting, and a sentence may start with a quote.
+        return Dialect(separator, quoting=False)
+    return Dialect(separator, padded=_is_padded(source.head, separator))
+
+
+def _text_rows(source: Source, whole: bool) -> Iterator[Row]:
+    dialect, text = dialect_of(source), source.text if whole else source.head
+    if not dialect.quoting:
         return ((at, line.rstrip("\r").split("\t")) for at, line in enumerate(text.split("\n"), 1))
-    return _split(text, separator)
+    return _split(text, dialect.separator)
+
+
+def _is_padded(text: str, separator: str) -> bool:
+    """A space after every separator of the first line is layout. Otherwise offsets count it as text."""
+    first = text[:4096].partition("\n")[0]
+    return 0 < first.count(separator) == first.count(f"{separator} ")
 
 
 def _split(text: str, separator: str) -> Iterator[Row]:
-    # A space after every separator of the first line is layout. Otherwise it is text, and offsets count it.
-    first = text[:4096].partition("\n")[0]
-    padded = 0 < first.count(separator) == first.count(f"{separator} ")
+    padded = _is_padded(text, separator)
     reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=padded), 1
     for cells in reader:
         yield line, cells

@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 from xml.etree.ElementTree import Element
 
 from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import Item, json_items
 from nerdiag.formats.common.source import Source
+from nerdiag.formats.common.workbooks import is_workbook
 from nerdiag.formats.common.xml_input import parse_xml, root_tag
 from nerdiag.formats.mapped.keyed_spans import list_keyed_spans
 from nerdiag.formats.mapped.names import suggests, words
@@ -30,14 +31,22 @@ class XmlNode(dict[str, Any]):
     """An element's attributes and children. Its keys are always the names of fields."""
 
 
+def kind_of(source: Source) -> Literal["json", "table", "workbook", "XML file"]:
+    if not source.is_zip and root_tag(source):
+        return "XML file"
+    if source.suffix in (".json", ".jsonl") or (not source.is_zip and _JSON.match(source.head)):
+        return "json"
+    return "workbook" if is_workbook(source) else "table"
+
+
 def records(reading: Reading, limit: int | None = None) -> list[Item]:
     """Each record with its line. With a `limit`, only the first ones are read."""
     source = reading.source
     found: Iterator[Item]
-    if not source.is_zip and root_tag(source):
+    if (kind := kind_of(source)) == "XML file":
         root = parse_xml(source)
         return [(None, _from_xml(root, _repeated_tags(root)))]
-    is_table = source.suffix not in (".json", ".jsonl") and (source.is_zip or not _JSON.match(source.head))
+    is_table = kind != "json"
     found = table_rows(source, whole=limit is None) if is_table else json_items(reading)
     # Crowd platforms put an answer's JSON into a string, at any depth. Few other files need that search.
     deep = bool(_ESCAPED_JSON.search(source.head)) if not source.is_zip else False

@@ -4,7 +4,9 @@ from typing import Any
 
 from nerdiag.formats.common.contract import Format
 from nerdiag.formats.common.json_input import sample_items
+from nerdiag.formats.common.json_patching import names_several
 from nerdiag.formats.common.source import Source
+from nerdiag.formats.prodigy.patcher import patch
 from nerdiag.formats.prodigy.reader import read
 from nerdiag.formats.prodigy.writer import write
 
@@ -20,4 +22,14 @@ def sniff(source: Source) -> float:
     return 0.98 if any(map(_is_task, sample_items(source))) else 0.0
 
 
-FORMAT = Format("prodigy", "Prodigy", (".jsonl", ".json"), sniff, read, write, many_layers=True)
+FORMAT = Format(
+    "prodigy",
+    "Prodigy",
+    (".jsonl", ".json"),
+    sniff,
+    read,
+    write,
+    many_layers=True,
+    patch=patch,
+    has_room_for_gold=names_several,
+)

@@ -29,7 +29,7 @@ def only_labels(task: Task) -> bool:
 
 def subject(task: Task) -> str:
     """What a task asks. A text may come in several tasks, each with its own options or label."""
-    options = (one.get("id") for one in _listed(task, "options") if isinstance(one, dict))
+    options = (one.get("id") for one in listed(task, "options") if isinstance(one, dict))
     return repr((task.get("_view_id"), task.get("label"), sorted(map(str, options))))
 
 
@@ -41,7 +41,7 @@ def joined_labels(works: Sequence[Entry]) -> dict[str, Any]:
 
 
 def document_labels(task: Task) -> dict[str, Any]:
-    labels = category_labels(_listed(task, ACCEPT), ACCEPT, is_ours=_is_ours(task))
+    labels = category_labels(listed(task, ACCEPT), ACCEPT, is_ours=is_ours(task))
     if is_verdict(task):
         labels[task["label"]] = task["answer"] == "accept"
     if compared(task.get(USER_INPUT)):
@@ -49,12 +49,12 @@ def document_labels(task: Task) -> dict[str, Any]:
     return labels
 
 
-def _is_ours(task: Task) -> bool:
+def is_ours(task: Task) -> bool:
     return isinstance(task.get("meta"), dict) and ID_FIELD in task["meta"]
 
 
-def _listed(task: Task, key: str) -> list[Any]:
-    return given if isinstance(given := task.get(key), list) else []
+def listed(task: Any, key: str) -> list[Any]:
+    return given if isinstance(task, dict) and isinstance(given := task.get(key), list) else []
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ class Choices:
     @classmethod
     def of(cls, tasks: Sequence[Task]) -> Self:
         declared = [Attribute(USER_INPUT, "document", "text")] * any(task.get(USER_INPUT) for task in tasks)
-        asking = [task for task in tasks if task.get("options") and not _is_ours(task)]
-        options = (one for task in asking for one in _listed(task, "options") if isinstance(one, dict))
+        asking = [task for task in tasks if task.get("options") and not is_ours(task)]
+        options = (one for task in asking for one in listed(task, "options") if isinstance(one, dict))
         values = tuple({item: None for one in options for item in compared(one.get("id"))})
         if not values:
             return cls(None, declared)
@@ -79,7 +79,7 @@ class Choices:
         configs = (task["config"] for task in asking if isinstance(task.get("config"), dict))
         several = (
             any(one.get("choice_style") == "multiple" for one in configs)
-            or any(len(_listed(task, ACCEPT)) > 1 for task in asking)
+            or any(len(listed(task, ACCEPT)) > 1 for task in asking)
             or len(set(map(subject, asking))) > 1
         )
         kind: AttributeKind = "multiple" if several else "single"
@@ -103,5 +103,5 @@ class Choices:
 
 def _shows_one_span(task: Task) -> bool:
     """A pattern's match is only a hint at the document's category."""
-    spans = _listed(task, "spans")
+    spans = listed(task, "spans")
     return len(spans) == 1 and isinstance(spans[0], dict) and "pattern" not in spans[0]

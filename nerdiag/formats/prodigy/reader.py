@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from nerdiag.core.questions import Choice, accepting
 from nerdiag.core.wording import count
@@ -36,6 +36,7 @@ from nerdiag.formats.prodigy.choices import (
     subject,
 )
 
+BARE_TOKEN = "token"
 _REVIEWER = "review"
 _BY_FILE = "file"
 _NAMES = frozenset({"_annotator_id", "_session_id"})
@@ -51,6 +52,17 @@ _TASK_KEYS = frozenset(
     | {"image", "audio", "video", "field_id", "field_label", "field_placeholder", "field_rows"}
     | {"field_autofocus", "field_suggestions"}
 )
+
+
+class Place(NamedTuple):
+    """A task's position in its file. In a review, also that of a version, and of a name in its sessions.
+
+    An entry's `place` lists all that it stems from, with the one that has its spans last.
+    """
+
+    position: int
+    version: int | None = None
+    session: int = 0
 
 
 @dataclass
@@ -80,14 +92,14 @@ def read(reading: Reading) -> list[Record]:
         is_export=False,
     )
     choices = Choices.of([task for _, task in items if isinstance(task, dict)])
-    for line, task in items:
+    for position, (line, task) in enumerate(items):
         with guarded(reading, line):
             if person in task:
                 task["_annotator_id"] = task[person]
             text = get_str(task, reading.options.text_field or "text")
             meta = dict(task["meta"]) if isinstance(task.get("meta"), dict) else {}
             name = str(meta.pop(ID_FIELD, "")) or get_name(task, "_input_hash", "")
-            answers = list(_answers(reading, task, line))
+            answers = list(_answers(reading, task, line, position))
             if choices.is_about_span(task):
                 for _, work in answers:
                     choices.move_to_span(work)
@@ -98,6 +110,7 @@ def read(reading: Reading) -> list[Record]:
                 document = Document(name, text, _tokens(task, text), meta=meta)
                 inputs[key] = _Input(Record(document, [], line))
             inputs[key].answers += answers
+            inputs[key].record.positions += (position,)
             keep_other_fields(reading, inputs[key].record, _own_fields(task))
             if only_labels(task) and not choices.is_about_span(task):
                 inputs[key].asked |= {id(work): subject(task) for _, work in answers}
@@ -132,22 +145,23 @@ def _tokens(task: dict[str, Any], text: str) -> Any:
     return given_ranges(text, [(token.get("start"), token.get("end"), token.get("text")) for token in tokens])
 
 
-def _answers(reading: Reading, task: dict[str, Any], line: int | None) -> Iterator[tuple[float, Entry]]:
+def _answers(
+    reading: Reading, task: dict[str, Any], line: int | None, position: int
+) -> Iterator[tuple[float, Entry]]:
     time = get_float(task, "_timestamp", 0.0)
     versions = get_list(task, "versions", [])
     if not versions:
-        yield time, _work(reading, task, Entry(annotator=_author(task)), line)
+        yield time, _work(reading, task, Entry(annotator=_author(task), place=[Place(position)]), line)
         return
-    for version in versions:
-        for session in get_list(version, "sessions", []) or [_author(version)]:
+    for at, version in enumerate(versions):
+        for turn, session in enumerate(get_list(version, "sessions", []) or [_author(version)]):
+            name = get_name({"sessions": session}, "sessions", None)
             yield (
                 time,
-                _work(
-                    reading, version, Entry(annotator=get_name({"sessions": session}, "sessions", None)), line
-                ),
+                _work(reading, version, Entry(annotator=name, place=[Place(position, at, turn)]), line),
             )
     # The session named at the top is whoever's version was shown first, not the reviewer.
-    yield time, _work(reading, task, Entry(annotator=_REVIEWER, role="gold"), line)
+    yield time, _work(reading, task, Entry(annotator=_REVIEWER, role="gold", place=[Place(position)]), line)
 
 
 def _work(reading: Reading, task: dict[str, Any], work: Entry, line: int | None) -> Entry:
@@ -169,13 +183,13 @@ def _work(reading: Reading, task: dict[str, Any], work: Entry, line: int | None)
         return work
     for value in get_list(task, reading.options.label_field or "spans", []):
         with rejecting(reading, line, "span", value, work.rejected):
-            if isinstance(value, dict) and (value.get("answer") in ("reject", "ignore") or _is_hint(value)):
+            if is_unmarked(value):
                 continue
-            raw = _span(value, tokens, line)
+            raw = span_of(value, tokens, line)
             work.add(raw, raw.span)
     for value in get_list(task, "relations", []):
         with rejecting(reading, line, "relation", value, work.rejected):
-            ends = [_end(value, side, tokens, line) for side in ("head", "child")]
+            ends = [end_of(value, side, tokens, line) for side in ("head", "child")]
             for raw in ends:
                 if raw.span not in work.keys:
                     work.add(raw, raw.span, anchor=True)
@@ -186,12 +200,14 @@ def _work(reading: Reading, task: dict[str, Any], work: Entry, line: int | None)
     return work
 
 
-def _is_hint(span: dict[str, Any]) -> bool:
-    """A pattern may highlight words without proposing a label."""
-    return "pattern" in span and not span.get("label")
+def is_unmarked(span: Any) -> bool:
+    """A span that was turned down, or words that a pattern highlights without proposing a label."""
+    return isinstance(span, dict) and (
+        span.get("answer") in ("reject", "ignore") or ("pattern" in span and not span.get("label"))
+    )
 
 
-def _span(value: Any, tokens: list[Any], line: int | None) -> RawSpan:
+def span_of(value: Any, tokens: list[Any], line: int | None) -> RawSpan:
     first, last = get_int(value, "token_start", -1), get_int(value, "token_end", -1)
     own = tokens[first : last + 1] if 0 <= first <= last < len(tokens) else []
     edges = (own[0].get("start"), own[-1].get("end")) if own and all(type(t) is dict for t in own) else None
@@ -213,13 +229,13 @@ def _joined(tokens: list[dict[str, Any]]) -> str:
     return "".join(get_str(token, "text") + gap for token, gap in zip(tokens, [*gaps, ""], strict=True))
 
 
-def _end(relation: Any, side: str, tokens: list[Any], line: int | None) -> RawSpan:
+def end_of(relation: Any, side: str, tokens: list[Any], line: int | None) -> RawSpan:
     """A relation may end on a bare token, which has no label."""
     if f"{side}_span" in relation:
         value = relation[f"{side}_span"]
     else:
         value = dict.fromkeys(("token_start", "token_end"), get_int(relation, side))
-    return _span(value | {"label": value.get("label") or "token"}, tokens, line)
+    return span_of(value | {"label": value.get("label") or BARE_TOKEN}, tokens, line)
 
 
 def _join_unnamed_sessions(reading: Reading, inputs: list[_Input]) -> None:
@@ -264,6 +280,8 @@ def _latest(reading: Reading, one: _Input) -> list[Entry]:
         if done and not whole:
             done[-1].raws += [raw for work in reversed(done[:-1]) for raw in work.raws]
         kept.append((whole or done or entries)[-1])
+        others = [*newest.values(), *(() if whole else done)]
+        kept[-1].place[:0] = [work.place[-1] for work in others if work is not kept[-1]]
         kept[-1].columns, kept[-1].columns_on_spans = columns or None, False
         if newest:
             kept[-1].document_labels = joined_labels([kept[-1], *newest.values()])

@@ -1,19 +1,25 @@
 """factgenie's annotations: a start and a quote for each span, with the texts in a folder `outputs`."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 from nerdiag.core.errors import InputError
 from nerdiag.formats.common.contract import Format, Reading, Record
+from nerdiag.formats.common.edits import FileEdit
+from nerdiag.formats.common.json_edits import JsonText
 from nerdiag.formats.common.json_input import json_items, sample_items
+from nerdiag.formats.common.json_patching import renamed_table
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.mapped.extraction import Extraction, Work, gathered
-from nerdiag.formats.mapped.paths import matches
+from nerdiag.formats.mapped.paths import holder, matches
 from nerdiag.formats.mapped.placing import fetch_texts, placed
 from nerdiag.formats.mapped.presets.nearby import files_in, text_folders
 from nerdiag.formats.mapped.trees import records
+from nerdiag.formats.mapped.writeback.draft import Unwritable
+from nerdiag.formats.mapped.writeback.patcher import MappedPatcher, has_room_for_gold
 
 _IDS = ("dataset", "split", "setup_id", "example_idx")
 _FIELDS = {
@@ -25,6 +31,7 @@ _FIELDS = {
 }
 _ANNOTATORS = ("metadata.annotator_id", "annotator_id", "metadata.annotator_group", "annotator_group")
 _CATEGORIES = "annotation_span_categories"
+_NAME_PATHS = [f"{above}{_CATEGORIES}.*.name" for above in ("metadata.", "metadata.config.", "config.")]
 
 
 def _sniff(source: Source) -> float:
@@ -60,11 +67,11 @@ def _read(reading: Reading) -> list[Record]:
 
 
 def _category_names(reading: Reading, trees: Sequence[Any]) -> dict[str, str]:
-    paths = (f"{above}{_CATEGORIES}.*.name" for above in ("metadata.", "metadata.config.", "config."))
     if campaign := reading.source.above("metadata.json"):
         trees = [*trees, *sample_items(campaign)]
     names = next(
-        filter(None, ([name for _, name in matches(tree, path)] for path in paths for tree in trees)), []
+        filter(None, ([name for _, name in matches(tree, path)] for path in _NAME_PATHS for tree in trees)),
+        [],
     )
     if not names and (config := reading.source.above("config.yaml")):
         names = _configured_names(config)
@@ -108,4 +115,64 @@ def _add_outputs(reading: Reading, works: Sequence[Work]) -> bool:
     return False
 
 
-FORMAT = Format("factgenie", "factgenie", (".jsonl",), _sniff, _read)
+class _Patcher(MappedPatcher):
+    """A label is the number of a category, and a renamed one changes where the categories are listed."""
+
+    def __init__(self, edit: FileEdit) -> None:
+        super().__init__(edit)
+        self.names = _category_names(self.reading, self.draft.given[:1])
+        self.new_names = renamed_table(self.names, lambda name: edit.renamed.get(name, name))
+
+    def label_of(self, value: Any) -> str | None:
+        return self.names.get(number := super().label_of(value) or "", number)
+
+    def spelt_label(self, label: str, model: Any) -> Any:
+        if not self.names:
+            return super().spelt_label(label, 0 if model is None else model)
+        numbers = [int(number) for number, name in self.new_names.items() if name == label]
+        if not numbers:
+            raise Unwritable(f"its {_CATEGORIES} lack {label}")
+        return model if model in numbers else numbers[0]
+
+    def change_records(self) -> None:
+        spellings = {self.names[key]: name for key, name in self.new_names.items() if name != self.names[key]}
+        for row, tree in enumerate(self.draft.given if spellings else ()):
+            if any(matches(tree, path) for path in _NAME_PATHS):
+                _rename_categories(self.draft[row], spellings)
+        if spellings and (campaign := self.reading.source.above("metadata.json")) and sample_items(campaign):
+            text = JsonText(campaign)
+            _rename_categories(text[0], spellings)
+            self.result.texts[campaign] = text.text()
+        if spellings and (config := self.reading.source.above("config.yaml")):
+            self.result.texts[config] = _renamed_in_yaml(config.text, spellings)
+        super().change_records()
+
+
+def _rename_categories(tree: Any, spellings: Mapping[str, str]) -> None:
+    for path in _NAME_PATHS:
+        for binding, name in matches(tree, path):
+            node, key = holder(tree, path, binding)
+            node[key] = spellings.get(str(name), name)
+
+
+def _renamed_in_yaml(text: str, spellings: Mapping[str, str]) -> str:
+    def respelt(found: re.Match[str]) -> str:
+        if (name := spellings.get(found[3])) is None:
+            return found[0]
+        is_plain = re.fullmatch(r"\w[\w ./-]*", name)
+        return found[1] + (found[2] + name + found[2] if is_plain else json.dumps(name, ensure_ascii=False))
+
+    block = rf"(?m)^{_CATEGORIES}:.*(\n(?![^\s#-]).*)*"
+    name = r"""(?m)^([^\S\n]*(?:-\s+)?name:[^\S\n]+)(['"]?)(.*?)\2(?=\s*$|\s+#)"""
+    return re.sub(block, lambda found: re.sub(name, respelt, found[0]), text)
+
+
+FORMAT = Format(
+    "factgenie",
+    "factgenie",
+    (".jsonl",),
+    _sniff,
+    _read,
+    patch=lambda edit: _Patcher(edit).patch(),
+    has_room_for_gold=has_room_for_gold,
+)

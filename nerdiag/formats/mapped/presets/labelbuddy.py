@@ -3,8 +3,11 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from nerdiag.core.errors import InputError
+from nerdiag.corpus.span import Span
+from nerdiag.corpus.stand_ins import is_stand_in
 from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import json_items, sample_items
 from nerdiag.formats.common.source import Source
@@ -12,6 +15,7 @@ from nerdiag.formats.mapped.extraction import Extraction, Work, gathered
 from nerdiag.formats.mapped.placing import placed
 from nerdiag.formats.mapped.presets.nearby import files_in, text_folders
 from nerdiag.formats.mapped.trees import records
+from nerdiag.formats.mapped.writeback.patcher import MappedPatcher
 
 _CHECKSUM = "utf8_text_md5_checksum"
 _FIELDS = {
@@ -72,4 +76,17 @@ def _texts(source: Source) -> Iterator[str]:
                 yield item["text"]
 
 
-FORMAT = Format("labelbuddy", "labelbuddy", (".jsonl", ".json"), _sniff, _read)
+class _Patcher(MappedPatcher):
+    bookkeeping = ("start_byte", "end_byte")
+
+    def after_move(self, node: Any, span: Span, text: str) -> None:
+        for key, position in zip(self.bookkeeping, (span.start, span.end), strict=True):
+            if key in node and is_stand_in(text):
+                del node[key]
+            elif key in node:
+                node[key] = len(text[:position].encode())
+
+
+FORMAT = Format(
+    "labelbuddy", "labelbuddy", (".jsonl", ".json"), _sniff, _read, patch=lambda edit: _Patcher(edit).patch()
+)

@@ -1,13 +1,16 @@
 """LangExtract's annotated documents. An extraction without an interval is found by its words."""
 
 import re
+from typing import Any
 
+from nerdiag.corpus.span import Span
 from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.json_input import sample_items
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.mapped.extraction import Extraction, gathered
 from nerdiag.formats.mapped.placing import placed
 from nerdiag.formats.mapped.trees import records
+from nerdiag.formats.mapped.writeback.patcher import MappedPatcher
 
 _FIELDS = {
     "text": "text",
@@ -44,4 +47,19 @@ def _read(reading: Reading) -> list[Record]:
     return placed(reading.counting("codepoints"), works, status="done")
 
 
-FORMAT = Format("langextract", "LangExtract", (".jsonl", ".json"), _sniff, _read)
+class _Patcher(MappedPatcher):
+    bookkeeping = _BOOKKEEPING
+
+    def after_move(self, node: Any, span: Span, text: str) -> None:
+        if "alignment_status" in node:
+            node["alignment_status"] = "match_exact"
+
+
+FORMAT = Format(
+    "langextract",
+    "LangExtract",
+    (".jsonl", ".json"),
+    _sniff,
+    _read,
+    patch=lambda edit: _Patcher(edit).patch(),
+)

@@ -7,6 +7,7 @@ from nerdiag.formats.mapped.extraction import Extraction, Work
 from nerdiag.formats.mapped.paths import matches
 from nerdiag.formats.mapped.placing import placed
 from nerdiag.formats.mapped.trees import records
+from nerdiag.formats.mapped.writeback.patcher import MappedPatcher
 
 _SIDES = {"source": "input_idx", "target": "output_idx"}
 _EDITS = ("edits.*", "edits.*.constituent_edits.*")
@@ -40,4 +41,8 @@ def _read(reading: Reading) -> list[Record]:
     return placed(reading, opened, status="done") + placed(reading, untouched, status="skipped")
 
 
-FORMAT = Format("thresh", "Thresh", (".json",), _sniff, _read)
+class _Patcher(MappedPatcher):
+    unshared = (*_SIDES.values(), "constituent_edits", "annotation")
+
+
+FORMAT = Format("thresh", "Thresh", (".json",), _sniff, _read, patch=lambda edit: _Patcher(edit).patch())

@@ -1,20 +1,17 @@
-"""nerdiag's own JSON lines: one line for each document and annotator."""
+"""Reading nerdiag's own JSON lines."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
 
-from nerdiag.core.plain import plain
 from nerdiag.core.wording import count
 from nerdiag.corpus.arrays import Ints
-from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.document import ROLES, Document, Layer
-from nerdiag.corpus.json_form import link_to_json, span_to_json
+from nerdiag.corpus.document import ROLES, Document
 from nerdiag.corpus.span import Annotation, Argument, Fragment, Link, LinkKind, Region, Span
 from nerdiag.corpus.stand_ins import combined, is_stand_in, stand_in
-from nerdiag.formats.common.contract import Entry, Format, Output, RawSpan, Reading, Record, implied_role
+from nerdiag.formats.common.contract import Entry, RawSpan, Reading, Record
 from nerdiag.formats.common.field_choice import keep_other_fields, name_annotators
 from nerdiag.formats.common.json_input import (
     Malformed,
@@ -29,14 +26,11 @@ from nerdiag.formats.common.json_input import (
     json_items,
     sample_items,
 )
-from nerdiag.formats.common.json_output import json_lines
-from nerdiag.formats.common.losses import loss
 from nerdiag.formats.common.offsets.textless import LARGEST_OFFSET
 from nerdiag.formats.common.records import finish, plain_fields
 from nerdiag.formats.common.rejections import label_and_words, rejecting, unreadable
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.texts import document_for
-from nerdiag.formats.options import WriteOptions
 
 _KEYS = {
     "id",
@@ -51,7 +45,7 @@ _KEYS = {
     "meta",
     "document_labels",
 }
-_SPAN_KEYS = {
+SPAN_KEYS = {
     "start",
     "end",
     "label",
@@ -63,13 +57,13 @@ _SPAN_KEYS = {
     "regions",
     "span_layer",
 }
-_ARGUMENT_KEYS = {*_SPAN_KEYS, "role"}
-_LINK_KEYS = {"kind", "label", "arguments", "id", "attributes"}
+ARGUMENT_KEYS = {*SPAN_KEYS, "role"}
+LINK_KEYS = {"kind", "label", "arguments", "id", "attributes"}
 _BARE_KEYS = {"start", "end", "label", "fragments", "text", "span_layer"}
 _PRODIGY_KEYS = {"_input_hash", "_task_hash", "_annotator_id", "_session_id", "_view_id", "answer"}
 
 
-def _sniff(source: Source) -> float:
+def sniff(source: Source) -> float:
     items = [
         item
         for item in sample_items(source)
@@ -88,25 +82,25 @@ def _sniff(source: Source) -> float:
         return 0.3
     # With no key of a team's own, there is nothing more that a mapping could see.
     is_own = all(item.keys() <= _KEYS for item in items) and all(
-        type(span) is list or (type(span) is dict and span.keys() <= _SPAN_KEYS) for span in spans
+        type(span) is list or (type(span) is dict and span.keys() <= SPAN_KEYS) for span in spans
     )
     return 0.94 if is_own and spans else 0.9
 
 
 def _is_span(value: Any) -> bool:
     try:
-        return bool(_raw_span(value, None))
+        return bool(raw_span(value, None))
     except (Malformed, TypeError, ValueError):
         return False
 
 
-def _read(reading: Reading) -> list[Record]:
+def read(reading: Reading) -> list[Record]:
     rows = []
-    for number, item in json_items(reading):
+    for position, (number, item) in enumerate(json_items(reading)):
         with guarded(reading, number):
-            rows.append(
-                (_record(reading, item, number), {key: item[key] for key in item if key not in _KEYS})
-            )
+            record = _record(reading, item, number)
+            record.positions = record.entries[0].place = (position,)
+            rows.append((record, {key: item[key] for key in item if key not in _KEYS}))
     name_annotators(reading, rows, is_export=False)
     for record, others in rows:
         if others:
@@ -143,13 +137,13 @@ def _record(reading: Reading, item: Any, number: int | None) -> Record:
     is_empty = item.get("spans") is None and item.keys() <= _KEYS and not reading.options.label_field
     for value in () if is_empty else get_list(item, reading.options.label_field or "spans"):
         try:
-            entry.add(_raw_span(value, number, reading))
+            entry.add(raw_span(value, number, reading))
         except Malformed as error:
             reading.skip("bad-span", f"This span cannot be read: {error}", number)
             entry.rejected.append(unreadable("entity", *label_and_words(value)))
     for value in get_list(item, "links", ()):
         with rejecting(reading, number, "link", value, entry.rejected):
-            entry.add_link(*_link(reading, value, number))
+            entry.add_link(*link_of(reading, value, number))
     if withheld:
         text = document_for(reading, document.id, entry.raws).text
         if covered and is_stand_in(text):
@@ -184,8 +178,8 @@ def _segments(reading: Reading, item: Any, key: str, length: int, number: int | 
     return None
 
 
-def _raw_span(
-    value: Any, number: int | None, reading: Reading | None = None, own_keys: Set[str] = _SPAN_KEYS
+def raw_span(
+    value: Any, number: int | None, reading: Reading | None = None, own_keys: Set[str] = SPAN_KEYS
 ) -> RawSpan:
     if type(value) is list and len(value) == 3:
         value = dict(zip(("start", "end", "label"), value, strict=True))
@@ -226,68 +220,16 @@ def _region(value: Any) -> Region:
     return Region(box and tuple(box), get_name(value, "id", None))
 
 
-def _link(reading: Reading, value: Any, number: int | None) -> tuple[Link, list[RawSpan]]:
+def link_of(reading: Reading, value: Any, number: int | None) -> tuple[Link, list[RawSpan]]:
     kind: Any = get_str(value, "kind", "relation")
     if kind not in get_args(LinkKind):
         raise Malformed(f"'kind' should be one of {', '.join(get_args(LinkKind))}.")
     given = get_list(value, "arguments")
     if not given:
         raise Malformed("it has no arguments.")
-    raws = [_raw_span(argument, number, reading, _ARGUMENT_KEYS) for argument in given]
+    raws = [raw_span(argument, number, reading, ARGUMENT_KEYS) for argument in given]
     arguments = tuple(
         Argument(get_name(item, "role"), raw.span) for item, raw in zip(given, raws, strict=True)
     )
-    details = get_name(value, "id", None), _attributes(value, _LINK_KEYS)
+    details = get_name(value, "id", None), _attributes(value, LINK_KEYS)
     return Link(kind, get_name(value, "label"), arguments, *details), raws
-
-
-def _write(corpus: Corpus, options: WriteOptions) -> Output:
-    values = (_value(corpus.documents[d], corpus.layers[n], work) for d, n, work in corpus.annotations())
-    if span_layers := corpus.schema.span_layers:
-        values = (_with_span_layers(value, span_layers) for value in values)
-    losses = []
-    if unread := len(corpus.documents) - len(np.unique(corpus.coverage.doc)):
-        message = f"No line is written for {count(unread, 'document')} that nobody annotated."
-        losses.append(loss("documents", message))
-    return Output({"": json_lines(values)}, losses)
-
-
-def _with_span_layers(value: dict[str, Any], span_layers: Mapping[str, str]) -> dict[str, Any]:
-    for span in (*value["spans"], *(end for link in value.get("links", ()) for end in link["arguments"])):
-        if span["label"] in span_layers:
-            span["span_layer"] = span_layers[span["label"]]
-    return value
-
-
-def _value(document: Document, layer: Layer, work: Annotation) -> dict[str, Any]:
-    text = document.text
-    value = {
-        "id": document.id,
-        "annotator": layer.name,
-        "role": None if layer.role == implied_role(layer.name) == "annotator" else layer.role,
-        "text": text,
-        "spans": [span_to_json(span, text) for span in work.spans],
-        "links": [link_to_json(link, text) for link in work.links] or None,
-        "document_labels": plain(work.document_labels) or None,
-        "covered": work.covered,
-        "tokens": None if document.tokens is None else document.tokens.tolist(),
-        "sentences": None if document.sentences is None else document.sentences.tolist(),
-        "meta": plain(document.meta) or None,
-        "annotation_meta": plain(work.meta) or None,
-    }
-    if is_stand_in(text):
-        value |= {"text": None, "tokens": None, "sentences": None}
-    return {key: item for key, item in value.items() if item is not None or key == "text"}
-
-
-FORMAT = Format(
-    "jsonl",
-    "nerdiag JSONL",
-    (".jsonl", ".json"),
-    _sniff,
-    _read,
-    _write,
-    many_layers=True,
-    offsets_alone=True,
-    span_layers=True,
-)

@@ -1,0 +1,1 @@
+"""Writing changes into a file that was read by a mapping."""
