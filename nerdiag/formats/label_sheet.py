@@ -1,7 +1,7 @@
 """A table with one whole text and its label in each row, as CSV or in a workbook."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -10,20 +10,26 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.attributes import Attribute, compared
 from nerdiag.corpus.document import Document
 from nerdiag.formats.common.contract import LABEL_TABLE, Entry, Format, Reading, Record
+from nerdiag.formats.common.edits import FileEdit, Patch
 from nerdiag.formats.common.field_choice import offer_as_labels
 from nerdiag.formats.common.linking import one_or_several
+from nerdiag.formats.common.losses import tallied_losses
 from nerdiag.formats.common.records import finish
 from nerdiag.formats.common.sheets import (
+    Row,
     Sheet,
+    gold_name,
     has_header,
     plain_spelling,
     repeated_headings,
+    require_text,
     sheets,
     usual_names,
 )
 from nerdiag.formats.common.source import Source
+from nerdiag.formats.common.table_drafts import RowDraft, TableDraft
 from nerdiag.formats.common.typed_values import usual_headings
-from nerdiag.formats.common.workbooks import WORKBOOK_SUFFIXES
+from nerdiag.formats.common.workbooks import WORKBOOK_SUFFIXES, is_workbook
 from nerdiag.formats.span_sheet.columns import find_columns, plain_name
 
 # Below every format that finds spans or tokens in the same table.
@@ -42,6 +48,10 @@ _ABOUT_SPANS = re.compile(
 _PLACE_NAME = re.compile(r"(?i)start|begin|offset|span|position|token|mention|entit")
 # Datasets have a few duplicates. In a table of spans, a text has a row for each.
 _DISTINCT_TEXTS = 0.9
+_LOSSES = {
+    "spans": ("span", "will be left out, since the table labels whole texts"),
+    "document-labels": ("annotation", "will lose document labels that have no column"),
+}
 
 
 def _columns(header: Sequence[str]) -> dict[str, int]:
@@ -89,7 +99,7 @@ def _cell(row: Sequence[str], columns: Mapping[str, int], meaning: str) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", row[columns[meaning]].strip()) if meaning in columns else ""
 
 
-def _read(reading: Reading) -> list[Record]:
+def _tables(reading: Reading) -> list[tuple[Sheet, dict[str, int], list[Row]]]:
     options = reading.options
     chosen = {role: options.fields.get(role) for role in ("document", "annotator", "text", "label")}
     chosen |= {"text": options.text_field or chosen["text"], "label": options.label_field or chosen["label"]}
@@ -105,6 +115,11 @@ def _read(reading: Reading) -> list[Record]:
     if not tables:
         message = "It has no columns text and label. Name them with --text-field and --label-field."
         raise reading.error("no-header", message)
+    return tables
+
+
+def _read(reading: Reading) -> list[Record]:
+    tables = _tables(reading)
     texts = [{row[columns["text"]] for _, row in rows} for _, columns, rows in tables]
     # Sheets that share texts are one person's work each.
     by_sheet = sum(map(len, texts)) > len(set().union(*texts))
@@ -155,12 +170,14 @@ def _add_rows(
             reading.skip("bad-record", "This row has no text.", line)
             continue
         record = records.setdefault(key, Record(Document(*key), [], line))
+        record.positions += (line,)
         label = _cell(row, columns, "label")
         work = next((one for one in record.entries if one.annotator == person), None)
         if work is None:
-            record.entries.append(work := Entry(annotator=person, status="skipped", line=line))
+            record.entries.append(work := Entry(annotator=person, status="skipped", line=line, place=[]))
             kept = offer_as_labels(reading, [work], {other: row[at].strip() for other, at in others.items()})
             record.document = replace(record.document, meta={**kept, **record.document.meta})
+        work.place.append(line)
         if label.lower() not in _NO_ANSWER:
             label = _usual_label(reading, label, line)
             given = compared(work.document_labels.get(name))
@@ -185,6 +202,53 @@ def _usual_label(reading: Reading, label: str, line: int) -> str:
     return usual
 
 
+def _patch(edit: FileEdit) -> Patch:
+    """Renamed labels are those of spans, so they change nothing here."""
+    if not (edit.entries or edit.dropped):
+        return Patch()
+    reading = replace(edit.reading, notices=[])
+    require_text(reading.source)
+    [(sheet, columns, rows)] = _tables(reading)
+    named = {line for record in edit.records for line in record.positions}
+    draft, gold = TableDraft(reading.source, sheet, rows, columns, edit, named), gold_name(edit.records)
+    name = sheet.header[columns["label"]].lower()
+    others = {key: at for at, key in enumerate(sheet.header) if key and at not in columns.values()}
+    others, lost = usual_headings(reading, others), Counter[str]()
+    for one in edit.entries:
+        last = draft.rows[edit.records[one.record].positions[-1]]
+        own = [draft.rows[line] for line in one.entry.place] if one.entry else [draft.add(last, gold)]
+        given = (one.entry and one.entry.annotation.document_labels) or {}
+        wanted = dict(one.wanted.document_labels or {})
+        if (labels := compared(wanted.pop(name, None))) != compared(given.get(name)):
+            _set_labels(draft, own, columns["label"], labels)
+        for key, value in wanted.items():
+            if key in others:
+                own[0].cells[others[key]] = ", ".join(compared(value))
+        lost["document-labels"] += bool(wanted.keys() - others.keys())
+        lost["spans"] += len(one.wanted.spans)
+    return Patch(draft.texts(), losses=tallied_losses(lost, _LOSSES))
+
+
+def _set_labels(draft: TableDraft, rows: list[RowDraft], column: int, labels: Sequence[str]) -> None:
+    """Each label has a row. One that stays keeps its own, and its spelling."""
+    missing = {plain_spelling(label): label for label in labels}
+    spelt = {plain_spelling(label) for label in labels}
+    said = {row: plain_spelling(_cell(row.cells, {"label": column}, "label")) for row in rows}
+    for word in said.values():
+        missing.pop(word, None)
+    new = list(missing.values())
+    for row in (row for row in rows if said[row] not in spelt):
+        row.cells[column] = new.pop(0) if new else ""
+        row.dropped = not row.cells[column] and (bool(labels) or row is not rows[0])
+    for label in new:
+        draft.add(rows[-1], rows[-1].person).cells[column] = label
+
+
+def _has_room_for_gold(reading: Reading, records: Sequence[Record]) -> bool:
+    named = any(entry.annotator for record in records for entry in record.entries)
+    return named and not is_workbook(reading.source)
+
+
 FORMAT = Format(
     LABEL_TABLE,
     "Table of document labels",
@@ -192,4 +256,6 @@ FORMAT = Format(
     _sniff,
     _read,
     highest_rating=lambda _: _RATING,
+    patch=_patch,
+    has_room_for_gold=_has_room_for_gold,
 )

@@ -30,3 +30,13 @@ def changing(edit, change):
 def patched_texts(edit, format):
     """The new text of each file that changes, by its name."""
     return {source.path.name: text for source, text in get_format(format).patch(edit).texts.items()}
+
+
+def renaming(edit, **names):
+    """With other names for some labels, as `--map` gives them."""
+
+    def change(_, work):
+        spans = [replace(span, label=names.get(span.label, span.label)) for span in work.spans]
+        return work if spans == list(work.spans) else replace(work, spans=spans)
+
+    return replace(changing(edit, change), renamed=names)

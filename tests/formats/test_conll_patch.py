@@ -11,6 +11,7 @@ from nerdiag.corpus.span import Annotation, Span
 from nerdiag.formats.common.edits import EntryEdit
 from nerdiag.formats.conll import FORMAT
 from tests.formats import patching
+from tests.formats.patching import renaming
 
 
 @pytest.fixture
@@ -45,14 +46,6 @@ def swap(old, new=None, label=None, **attributes):
         return replace(work, spans=[span for span in work.spans if span not in gone] + added)
 
     return change
-
-
-def renaming(edit, **names):
-    def change(_, work):
-        spans = [replace(span, label=names.get(span.label, span.label)) for span in work.spans]
-        return work if spans == list(work.spans) else replace(work, spans=spans)
-
-    return replace(patching.changing(edit, change), renamed=names)
 
 
 CONLLU = "".join(f"{at}\t{word}" + "\t_" * 7 + "\t{}\n" for at, word in enumerate(["Ada", "left", "Oslo"], 1))

@@ -101,6 +101,7 @@ class TableEditor:
         self.lines, self.dialect = TextLines(text), dialect
         self._set: dict[int, dict[int, str]] = defaultdict(dict)
         self._added: dict[int, list[Sequence[str]]] = defaultdict(list)
+        self._preceding: dict[int, list[Sequence[str]]] = defaultdict(list)
         self._dropped: set[int] = set()
 
     def cells(self, line: int) -> list[Cell]:
@@ -122,23 +123,29 @@ class TableEditor:
         """Add a row, with the quoting and the line end of the row on `line`."""
         self._added[line].append(values)
 
+    def add_before(self, line: int, values: Sequence[str]) -> None:
+        self._preceding[line].append(values)
+
     def result(self) -> str:
         text = self.lines.text
         # With a last line end, every row can be treated alike.
         is_open = not text.endswith(("\r", "\n"))
         usual = found[0] if (found := _LINE_END.search(text)) else "\n"
         text += usual * is_open
-        changes = []
-        for line in {*self._set, *self._added, *self._dropped}:
+        changes: list[tuple[int, int, str]] = []
+        for line in sorted({*self._set, *self._added, *self._preceding, *self._dropped}):
             cells = self.cells(line)
             ending = found[0] if (found := _LINE_END.match(text, cells[-1].end)) else ""
             stop = cells[-1].end + len(ending)
+            start = self.lines.start(line)
+            changes += [
+                (start, start, self._row(row, cells) + ending) for row in self._preceding.get(line, ())
+            ]
             if line in self._dropped:
-                changes.append((self.lines.start(line), stop, ""))
+                changes.append((start, stop, ""))
             else:
                 changes += self._changed_cells(cells, self._set.get(line, {}))
-            rows = "".join(self._row(values, cells) + ending for values in self._added.get(line, ()))
-            changes += [(stop, stop, rows)] * bool(rows)
+            changes += [(stop, stop, self._row(row, cells) + ending) for row in self._added.get(line, ())]
         new = spliced(text, changes)
         return new.removesuffix("\n").removesuffix("\r") if is_open else new
 

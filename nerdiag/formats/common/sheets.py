@@ -10,8 +10,8 @@ from itertools import islice
 
 from nerdiag.core.errors import InputError, OutputError
 from nerdiag.core.messages import Message, named
-from nerdiag.formats.common.contract import Reading
-from nerdiag.formats.common.delimited import Dialect, TableEditor
+from nerdiag.formats.common.contract import Reading, Record, implied_role
+from nerdiag.formats.common.delimited import Dialect
 from nerdiag.formats.common.limits import MAX_FILE_BYTES
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.workbooks import Row, is_workbook, worksheets
@@ -40,12 +40,14 @@ IsHeader = Callable[[Sequence[str]], bool]
 class Sheet:
     """A table with a header.
 
-    `rows` are (line, cells) below the header, none empty or shorter than it. A CSV has no name.
+    `rows` are (line, cells) below the header, none empty or shorter than it. A CSV has no name, and a
+    worksheet no separator.
     """
 
     name: str | None
     header: list[str]
     rows: Iterator[Row]
+    separator: str | None = None
 
 
 def has_header(source: Source, is_header: IsHeader) -> bool:
@@ -63,6 +65,7 @@ def has_header(source: Source, is_header: IsHeader) -> bool:
 
 def sheets(source: Source, is_header: IsHeader) -> Iterator[Sheet]:
     """Each table whose header `is_header` accepts."""
+    separator = None
     if is_workbook(source):
         tables = _worksheets(source)
     else:
@@ -70,7 +73,7 @@ def sheets(source: Source, is_header: IsHeader) -> Iterator[Sheet]:
         tables = iter([] if separator is None else [(None, _csv_rows(source.text, separator, source.name))])
     for name, rows in tables:
         if (header := _find_header(rows, is_header)) is not None:
-            yield Sheet(name, header, _body(rows, header))
+            yield Sheet(name, header, _body(rows, header), separator)
 
 
 def grids(source: Source) -> Iterator[tuple[str | None, list[Row]]]:
@@ -92,16 +95,16 @@ def require_text(source: Source) -> None:
         )
 
 
-def table_editor(source: Source, is_header: IsHeader) -> TableEditor:
-    """An editor for the table that `sheets` finds, whose rows have the same lines and cells."""
-    require_text(source)
-    return TableEditor(source.text, dialect_of(source.text, _separator(source.head, is_header) or ","))
-
-
 def dialect_of(text: str, separator: str) -> Dialect:
     """A space after every separator of the header is layout. Otherwise a cell's first space is text."""
     header = re.search(rf"(?m)^[\w\"]+(?:{re.escape(separator)} +[\w\" ]+){{2,}}\r?$", text[:4096])
     return Dialect(separator, padded=header is not None)
+
+
+def gold_name(records: Iterable[Record]) -> str:
+    """What a column of annotators calls gold."""
+    named = ((entry.annotator, entry.role) for record in records for entry in record.entries)
+    return next((name for name, role in named if name and (role or implied_role(name)) == "gold"), "gold")
 
 
 def agreed_column(names: Iterable[str]) -> str | None:

@@ -9,6 +9,7 @@ from nerdiag.formats.common.sheets import ANNOTATOR_NAME, Sheet, has_header, rep
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.workbooks import WORKBOOK_SUFFIXES
 from nerdiag.formats.span_sheet.columns import BLANKS, find_columns, is_header, label_columns
+from nerdiag.formats.span_sheet.patch import has_room_for_gold, patch
 from nerdiag.formats.span_sheet.reader import read
 from nerdiag.formats.span_sheet.writer import write
 
@@ -75,4 +76,6 @@ FORMAT = Format(
     write,
     many_layers=True,
     offsets_alone=True,
+    patch=patch,
+    has_room_for_gold=has_room_for_gold,
 )

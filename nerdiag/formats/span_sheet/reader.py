@@ -23,7 +23,7 @@ from nerdiag.formats.common.sheets import sheets
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.texts import document_for, find_text
 from nerdiag.formats.span_sheet.columns import find_columns, is_header
-from nerdiag.formats.span_sheet.rows import Row, read_rows
+from nerdiag.formats.span_sheet.rows import Row, read_table
 from nerdiag.formats.span_sheet.token_offsets import count_in_characters
 
 _GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}(?:[,.' \u00a0\u202f’](?!000$)[0-9]{3})+|[1-9][0-9]{0,2},000")
@@ -36,10 +36,11 @@ class _Document:
     name: str
     text: str
     rows: list[Row] = field(default_factory=list)
+    lines: tuple[int, ...] = ()
 
 
 def read(reading: Reading) -> list[Record]:
-    found = [(sheet, read_rows(reading, sheet)) for sheet in sheets(reading.source, is_header)]
+    found = [(sheet, read_table(reading, sheet).rows) for sheet in sheets(reading.source, is_header)]
     tables = [(sheet.name, rows) for sheet, rows in found if rows or "label" in find_columns(sheet.header)]
     if not tables:
         raise reading.error(
@@ -106,6 +107,8 @@ def _documents(reading: Reading, rows: list[Row]) -> list[_Document]:
             reading.note("warning", "differing-text", message, row.line)
         named.add(name)
         documents.setdefault(key, _Document(name, texts[name])).rows.append(row)
+    for document in documents.values():
+        document.lines = tuple(dict.fromkeys(row.line for row in document.rows))
     return list(documents.values())
 
 
@@ -136,7 +139,7 @@ def _record(reading: Reading, document: _Document, *, needs_text: bool) -> Recor
         if not text and any(not row.is_empty or not row["annotator"] for row in rows):
             raise Malformed(f"no row gives the text of document '{name}'.")
     works: dict[str, Entry] = {}
-    rows_of: dict[str, list[Row]] = defaultdict(list)
+    rows_of: dict[str, list[tuple[Row, int | None]]] = defaultdict(list)
     quotes: Counter[tuple[str, str, str]] = Counter()
     named = any(row["annotator"] for row in rows)
     for row in (one for own in _with_tags_joined(rows) for one in _with_one_quote_each(own, text)):
@@ -150,11 +153,14 @@ def _record(reading: Reading, document: _Document, *, needs_text: bool) -> Recor
             work = works.setdefault(row["annotator"], Entry(annotator=row["annotator"] or None, role=role))
             work.line = work.line or row.line
             work.document_labels |= _listed(row, "document_labels")
-            rows_of[row["annotator"]].append(row)
+            rows_of[row["annotator"]].append((row, None))
             if not row.is_empty:
                 with rejecting(reading, row.line, "span", {**row.cells, "text": row["quote"]}, work.rejected):
                     work.add(_span(reading, text, row, quotes))
-    for annotator, own in rows_of.items():
+                    rows_of[row["annotator"]][-1] = row, len(work.raws) - 1
+    for annotator, place in rows_of.items():
+        # Each row, with the position of its raw span if it has one.
+        works[annotator].place, own = place, [row for row, _ in place]
         # A row without a span may be there only to give the text.
         works[annotator].columns = {
             key: [row.others.get(key) for row in own if key in row.others or not row.is_empty]
@@ -162,7 +168,7 @@ def _record(reading: Reading, document: _Document, *, needs_text: bool) -> Recor
         }
     raws = [raw for work in works.values() for raw in work.raws]
     found = Document(name, text) if text or needs_text else document_for(reading, name, raws)
-    return Record(found, list(works.values()), rows[0].line)
+    return Record(found, list(works.values()), rows[0].line, document.lines)
 
 
 def _with_one_quote_each(row: Row, text: str) -> list[Row]:
@@ -188,6 +194,7 @@ def _with_tags_joined(rows: list[Row]) -> list[Row]:
         prefix, label, last = row["label"][:2], row["label"][2:], latest.pop(row["annotator"], None)
         if prefix == "I-" and last and last["label"] == label and _follows(row, last):
             last.cells |= {"end": row["end"], "quote": f"{last['quote']} {row['quote']}".strip()}
+            last.more += (row.line,)
         else:
             cells = {"label": label} if label else dict.fromkeys(("label", "start", "end", "quote"), "")
             joined.append(last := replace(row, cells=row.cells | cells))
@@ -248,12 +255,16 @@ def _listed(row: Row, column: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {column: cell}
 
 
+def occurrences(words: str, text: str) -> list[Fragment]:
+    """Those that cut no word, if there are any."""
+    places = [match.span() for match in re.finditer(re.escape(words), text)]
+    return [place for place in places if not odd_edges(text, *place)] or places
+
+
 def _search(reading: Reading, text: str, row: Row, quotes: Counter[tuple[str, str, str]]) -> Fragment:
     """Without offsets, a person's k-th row with some words means their k-th place in the text."""
     words = row["quote"].strip()
-    places = [match.span() for match in re.finditer(re.escape(words), text)]
-    places = [place for place in places if not odd_edges(text, *place)] or places
-    if not places:
+    if not (places := occurrences(words, text)):
         raise Malformed(f"it has no offsets, and {quote(words)} is not in its text.")
     key = (row["annotator"], words, row["label"])
     chosen = places[min(quotes[key], len(places) - 1)]

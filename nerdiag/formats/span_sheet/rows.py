@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
 from nerdiag.core.messages import Message
@@ -33,11 +33,17 @@ _NOT_A_PERSON = re.compile(
 
 @dataclass(slots=True)
 class Row:
-    """`cells` by their meaning; `others` are the remaining columns, by name."""
+    """`cells` by their meaning; `others` are the remaining columns, by name.
+
+    Of a line that several share, it has only the `column` with its label or tick. If it joins the rows of
+    tokens, it has `more` lines.
+    """
 
     line: int
     cells: dict[str, str]
     others: dict[str, str]
+    column: int | None = None
+    more: tuple[int, ...] = ()
 
     def __getitem__(self, meaning: str) -> str:
         return self.cells.get(meaning, "")
@@ -49,11 +55,28 @@ class Row:
         return blank and self["label"].lower() in (*BLANKS, "o")
 
 
+@dataclass(frozen=True)
+class Table:
+    """A sheet's rows, and the columns that they came from: by meaning, and the `others` by name.
+
+    It is `ours` if nerdiag wrote it. `row_ids` is a column that only numbers the rows. Where rows are shared,
+    `shares` says how: by columns of labels, one `levels` or `annotators` each; by `ticks`; or by `names`.
+    """
+
+    rows: list[Row]
+    columns: dict[str, int] = field(default_factory=dict)
+    others: dict[str, int] = field(default_factory=dict)
+    labels: Sequence[int] = ()
+    ours: bool = False
+    row_ids: int | None = None
+    shares: str | None = None
+
+
 def settle_fields(reading: Reading, **fields: str) -> None:
     reading.settle(fields={**reading.options.fields, **reading.settled.get("fields", {}), **fields})
 
 
-def read_rows(reading: Reading, sheet: Sheet) -> list[Row]:
+def read_table(reading: Reading, sheet: Sheet) -> Table:
     header, options = sheet.header, reading.options
     columns, chosen = _columns(reading, header)
     ours = set(SPAN_COLUMNS) <= set(header)
@@ -70,7 +93,7 @@ def read_rows(reading: Reading, sheet: Sheet) -> list[Row]:
         [] if ours or "label" in chosen else label_columns(header, columns, [cells for _, cells in table])
     )
     if not labels and "label" not in columns:
-        return []
+        return Table([])
     others = {name: at for at, name in enumerate(header) if name and at not in (*columns.values(), *labels)}
     for name, at in others.items():
         plain = respelt(name, [cells[at] for _, cells in table])
@@ -93,23 +116,28 @@ def read_rows(reading: Reading, sheet: Sheet) -> list[Row]:
             for row in rows
             for cells in one_span_each(row.cells, "start", "end", ("label", "quote"))
         ]
+    row_ids, shares = None, None
     if "text" in columns and "quote" not in columns and "text" not in chosen and _text_is_quote(rows):
+        columns["quote"] = columns.pop("text")
         for row in rows:
             row.cells["quote"] = row.cells.pop("text")
     if "document" in columns and header[columns["document"]].lower() == "id" and _ids_number_rows(rows):
         reading.note("info", "row-ids", "Its ids differ on every row, so they were not taken for documents.")
+        row_ids = columns.pop("document")
         for row in rows:
             del row.cells["document"]
     if len(labels) > 1:
         given = [[cells[at].strip() for at in labels] for _, cells in table]
-        rows = _with_one_label_each(reading, rows, [header[at] for at in labels], given)
+        rows = _with_one_label_each(reading, rows, header, labels, given)
+        shares = reading.settled.get("columns") if rows and rows[0].column is not None else None
     elif "annotator" not in (*columns, *options.fields):
         if ticked := tick_columns(others, [row.others for row in rows if not row.is_empty]):
-            rows = _with_one_tick_each(reading, rows, ticked)
-        else:
-            _find_annotators(reading, rows)
-    if not ours:
-        rows = _with_one_name_each(rows)
+            rows = _with_one_tick_each(reading, rows, {name: others[name] for name in ticked})
+            shares = "ticks" if rows[0].column is not None else None
+        elif person := _find_annotators(reading, rows):
+            columns["annotator"] = others[person]
+    if not ours and (apart := _with_one_name_each(rows)) is not rows:
+        rows, shares = apart, shares or "names"
     names = {at: name for name, at in usual_headings(reading, others).items()}
     renamed = {name: names[at] for name, at in others.items() if names[at] != name}
     for row in rows:
@@ -121,7 +149,9 @@ def read_rows(reading: Reading, sheet: Sheet) -> list[Row]:
     for row in rows:
         if "annotator" in row.cells and (row["annotator"] or not row.is_empty):
             above = row.cells["annotator"] = usual.get(row["annotator"], row["annotator"]) or above
-    return rows
+    taken = {*columns.values(), *(row.column for row in rows)}
+    others = {name: at for at, name in names.items() if at not in taken}
+    return Table(rows, columns, others, labels or [columns["label"]], ours, row_ids, shares)
 
 
 def _columns(reading: Reading, header: list[str]) -> tuple[dict[str, int], set[str]]:
@@ -164,9 +194,10 @@ def _ids_number_rows(rows: list[Row]) -> bool:
 
 
 def _with_one_label_each(
-    reading: Reading, rows: list[Row], headings: list[str], labels: list[list[str]]
+    reading: Reading, rows: list[Row], header: list[str], columns: list[int], labels: list[list[str]]
 ) -> list[Row]:
     """A row for each cell of several label columns, which are annotators or one person's stacked labels."""
+    headings = [header[at] for at in columns]
     names = [_LABEL_WORD.sub("", heading) for heading in headings]
     people = len(set(names)) == len(names) and not any(map(_NOT_A_PERSON.fullmatch, names))
     if not people and reading.options.columns is None and all(len(set(own)) == 1 for own in labels):
@@ -193,14 +224,14 @@ def _with_one_label_each(
     reading.settle(columns=meaning)
     found, agreed = [], agreed_column(names)
     for row, own in zip(rows, labels, strict=True):
-        for name, label in zip(names, own, strict=True):
+        for name, label, column in zip(names, own, columns, strict=True):
             cells = row.cells | {"label": label}
             if label.lower() in (*BLANKS, "o"):
                 cells |= dict.fromkeys(("start", "end", "quote"), "")
             if meaning == "annotators":
                 cells["annotator"] = f"{row['annotator']}/{name}" if row["annotator"] else name
                 cells["role"] = "gold" if name == agreed else row["role"]
-            found.append(replace(row, cells=cells))
+            found.append(replace(row, cells=cells, column=column))
     return found
 
 
@@ -218,12 +249,12 @@ def _with_one_name_each(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _with_one_tick_each(reading: Reading, rows: list[Row], headings: list[str]) -> list[Row]:
+def _with_one_tick_each(reading: Reading, rows: list[Row], headings: dict[str, int]) -> list[Row]:
     """A row for each person. Without a tick, they read the text and did not mark the span."""
     if reading.options.columns is None:
         reading.ask(
             "tick-columns",
-            f"{reading.source.path.name} has ticks under {listing(headings)}. What are they?",
+            f"{reading.source.path.name} has ticks under {listing(list(headings))}. What are they?",
             Choice("Annotators, who marked the spans that they ticked", {"columns": "annotators"}),
             Choice("Properties of one annotator's spans", {"fields": {"annotator": "none"}}),
         )
@@ -235,12 +266,13 @@ def _with_one_tick_each(reading: Reading, rows: list[Row], headings: list[str]) 
     for row in rows:
         ticks = {name: row.others.pop(name, "").strip().lower() in TICKS for name in headings}
         for name, ticked in ticks.items():
-            found.append(replace(row, cells=row.cells | {"annotator": name} | ({} if ticked else blank)))
+            cells = row.cells | {"annotator": name} | ({} if ticked else blank)
+            found.append(replace(row, cells=cells, column=headings[name]))
     return found
 
 
-def _find_annotators(reading: Reading, rows: Sequence[Row]) -> None:
-    """Ask about a column of another name whose few values each mark the same places."""
+def _find_annotators(reading: Reading, rows: Sequence[Row]) -> str | None:
+    """Take, and ask about, a column of another name whose few values each mark the same places."""
     places: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     document = ("", "")
     for row in rows:
@@ -250,7 +282,7 @@ def _find_annotators(reading: Reading, rows: Sequence[Row]) -> None:
     repeated = [own for own in places.values() if len(own) > 1]
     # Stacked labels repeat a place now and then. Even poor annotators share a tenth of theirs.
     if len(repeated) * 10 < len(places) or not repeated:
-        return
+        return None
     candidates = {}
     for name in filterfalse(ROUND_NAME.fullmatch, repeated[0][0].others):
         values = list(dict.fromkeys(row.others.get(name, "") for row in rows))
@@ -260,7 +292,7 @@ def _find_annotators(reading: Reading, rows: Sequence[Row]) -> None:
         if apart * 2 > len(repeated) and few:
             candidates[name] = list(filter(None, values))
     if not candidates:
-        return
+        return None
     name = min(candidates, key=lambda one: len(candidates[one]))
     reading.ask(
         "annotator-column",
@@ -279,3 +311,4 @@ def _find_annotators(reading: Reading, rows: Sequence[Row]) -> None:
     settle_fields(reading, annotator=name)
     for row in rows:
         row.cells["annotator"] = row.others.pop(name, "").strip()
+    return name

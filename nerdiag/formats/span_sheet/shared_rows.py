@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from nerdiag.formats.span_sheet.columns import BLANKS
 
 TICKS = frozenset({"1", "1.0", "x", "y", "yes", "true", "✓", "✔"})
+NAME = re.compile(r"[^\s,;|&+'\"\[\]][^,;|&+'\"\[\]]*(?<!\s)")
+"""One name in a list of them."""
 _MARKS = TICKS | BLANKS | {"0", "0.0", "n", "no", "false"}
 # Somebody marked each span, but few spans have every property. A reviewer may have added some rows.
 _TICKED_ROWS = 0.9
@@ -22,6 +24,6 @@ def tick_columns(headings: Iterable[str], rows: Sequence[Mapping[str, str]]) -> 
 
 def listed_names(cells: Iterable[str]) -> dict[str, list[str]]:
     """The names in each cell, if one cell has only some of another's. `Berg, Ada` is one name."""
-    names = {cell: re.findall(r"[^\s,;|&+'\"\[\]][^,;|&+'\"\[\]]*(?<!\s)", cell) for cell in set(cells)}
+    names = {cell: NAME.findall(cell) for cell in set(cells)}
     several = [set(own) for own in names.values() if len(own) > 1]
     return names if any(set(own) < other for other in several for own in names.values() if own) else {}

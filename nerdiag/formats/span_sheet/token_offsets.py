@@ -1,14 +1,17 @@
 """Span tables whose offsets count words instead of characters."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from operator import itemgetter
 
 from nerdiag.core.messages import Message
 from nerdiag.core.questions import Choice
 from nerdiag.core.wording import quote
-from nerdiag.corpus.span import Fragment
+from nerdiag.corpus.span import Fragment, Span
+from nerdiag.corpus.stand_ins import is_stand_in
 from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.offsets.evidence import fits, odd_edges
@@ -44,6 +47,21 @@ def count_in_characters(reading: Reading, records: Sequence[Record]) -> Reading:
                 fragments = _in_characters(text, raw, *found) or ((len(text), len(text) + 1),)
                 entry.raws[index] = replace(raw, span=replace(raw.span, fragments=fragments))
     return reading.counting("codepoints")
+
+
+def in_words(reading: Reading, text: str, span: Span) -> tuple[Span, tuple[Fragment, ...]] | None:
+    """If the table counts words: the span on whole words, and its offsets as the table would have them."""
+    fields = {**reading.options.fields, **reading.settled.get("fields", {})}
+    if fields.get("unit", "characters") == "characters" or is_stand_in(text):
+        return None
+    words, base, inclusive = _words(text), int(fields.get("base") == "1"), fields.get("ends") == "inclusive"
+    ranges = [
+        (bisect_right(words, start, key=itemgetter(1)), bisect_left(words, end, key=itemgetter(0)))
+        for start, end in span.fragments
+    ]
+    ranges = [(first, stop) for first, stop in ranges if first < stop]
+    whole = replace(span, fragments=tuple((words[first][0], words[stop - 1][1]) for first, stop in ranges))
+    return whole, tuple((first + base, stop + base - inclusive) for first, stop in ranges)
 
 
 @lru_cache(16)
