@@ -71,14 +71,18 @@ def in_words(copy: Copy) -> list[str]:
 
 def _gold_in_words(copy: Copy) -> list[str]:
     gold = copy.gold
-    if gold.are_annotators and len(gold.layers) > 1:
-        return [
-            "The files have no place for gold, so each annotator's copy is corrected to it, over the "
-            f"text that it covers: {listing(list(gold.layers), 8)}. They no longer show who marked what."
-        ]
     places = [f"into the layer {name} ({count(number, 'document')})" for name, number in gold.layers.items()]
     places += [f"beside the annotators' work ({count(gold.beside, 'document')})"] * bool(gold.beside)
-    return [f"Gold goes {listing(places)}."] * bool(places)
+    said, names = [f"Gold goes {listing(places)}."] * bool(places), listing(list(gold.copies), 8)
+    if len(gold.copies) > 1:
+        where = f" in {count(gold.in_copies, 'document')}" * bool(places)
+        said.append(
+            f"The files have no place for gold{where}, so the work of {names} is itself corrected to gold, "
+            "over the text that each covers. There the copy no longer shows who marked what."
+        )
+    elif names:
+        said.append(f"The work of {names} is corrected to gold ({count(gold.in_copies, 'document')}).")
+    return said
 
 
 def counts(copy: Copy, target: Path) -> dict[str, Any]:

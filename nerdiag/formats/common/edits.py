@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nerdiag.core.notices import Notice
 from nerdiag.corpus.span import Annotation, Span
@@ -87,12 +87,13 @@ class Patch:
 
     A text is encoded and packed as its source was; None leaves the file out. `added` are new files, by their
     path inside the zip that the source is, or else from the source's folder. `losses` lists the changes that
-    the format cannot hold.
+    the format cannot hold. `options` are the read options that the new content needs instead of the old.
     """
 
     texts: dict[Source, str | None] = field(default_factory=dict)
     added: dict[str, bytes] = field(default_factory=dict)
     losses: list[Notice] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
 
 
 def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:

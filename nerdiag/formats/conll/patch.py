@@ -76,7 +76,12 @@ def patch(edit: FileEdit) -> Patch:
     if edit.dropped:
         drop_rows(rows, _dropped_rows(edit, parts, len(grid)))
     text = rows.result()
-    return Patch({source: text} if text != source.text else {}, losses=tallied_losses(lost, _LOSSES))
+    made = Patch({source: text} if text != source.text else {}, losses=tallied_losses(lost, _LOSSES))
+    if (parts[0], len(parts[0].columns)) in edits:
+        layout = parts[0].table.grid.layout
+        made.options["tag_columns"] = [column + 1 for column in (*layout.tags, layout.width)]
+        made.options["token_column"] = layout.token + 1
+    return made
 
 
 def has_room_for_gold(reading: Reading, records: Sequence[Record]) -> bool:

@@ -1,7 +1,7 @@
 """The copy of the inputs: making it, and writing it."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -84,10 +84,10 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
     ]
     changed = _changed(patches)
     contents: dict[Path, bytes | Path | None] = {**{path: path for path in read}, **changed}
+    spans = dict.fromkeys(("relabelled", "resized", "added", "removed"), 0)
     if changed or any(edit.entries or edit.dropped for edit in editor.edits.values()):
-        lossy = {file for file, patch in patches.items() if patch.losses}
         there = {path: content for path, content in contents.items() if content is not None}
-        prove(plan, editor.edits, there, lossy, portion(progress, 0.7, 1))
+        spans |= prove(plan, editor.edits, patches, there, portion(progress, 0.7, 1))
     tree = Tree(plan)
     places = tree.places(contents)
     losses = [*editor.notices, *dict.fromkeys(one for patch in patches.values() for one in patch.losses)]
@@ -98,7 +98,7 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
         for path in changed.keys() - places.keys()
     ]
     made = {place: own for path, place in places.items() if (own := contents.get(path, path)) is not None}
-    return Copy(tree, made, read, _span_counts(editor.edits.values()), editor.gold, losses)
+    return Copy(tree, made, read, spans, editor.gold, losses)
 
 
 def _patch(file: ReadFile, edit: FileEdit) -> Patch | None:
@@ -173,15 +173,3 @@ def _merged(original: str, versions: Sequence[str]) -> str:
                 gone.update(range(start, stop))
                 before[start] |= dict.fromkeys(own[first:last])
     return "".join("".join(before[n]) + line * (n not in gone) for n, line in enumerate([*lines, ""]))
-
-
-def _span_counts(edits: Iterable[FileEdit]) -> dict[str, int]:
-    counts = Counter(dict.fromkeys(("relabelled", "resized", "added", "removed"), 0))
-    for entry in (entry for edit in edits for entry in edit.entries):
-        counts["added"] += len(entry.added)
-        for old, new in entry.successors.items():
-            if new != old:
-                counts[
-                    "removed" if not new else "relabelled" if new.fragments == old.fragments else "resized"
-                ] += 1
-    return dict(counts)

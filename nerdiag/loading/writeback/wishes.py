@@ -43,11 +43,15 @@ class Wish:
 
 @dataclass
 class GoldPlaces:
-    """How many documents' gold went into each of the inputs' `layers`, or `beside` the work in a file."""
+    """How many documents' gold goes into each gold layer, `beside` the annotators' work, or into that.
+
+    `copies` are the annotators whose work is corrected to it.
+    """
 
     layers: Counter[str] = field(default_factory=Counter)
     beside: int = 0
-    are_annotators: bool = False
+    in_copies: int = 0
+    copies: dict[str, None] = field(default_factory=dict)
 
 
 class Editor:
@@ -64,6 +68,7 @@ class Editor:
         self._placed: dict[int, list[PlacedRecord]] = {}
         self._given: dict[int, tuple[Entry, Annotation]] = {}
         self._has_room = cache(lambda file: file.format.has_room_for_gold(file.reading, file.records))
+        self._absent: dict[str, list[str]] = defaultdict(list)
         self.notices: list[Notice] = []
         self.gold = GoldPlaces()
         if wish.corrected or wish.gold or wish.dropped:
@@ -113,7 +118,7 @@ class Editor:
                 strays.append(document.id)
             elif annotation := wanted.annotation(doc, layer):
                 yield at, layer, annotation
-        self._lose(strays, "The files do not have the text of {}")
+        self._lose("The files do not have the text of", strays)
 
     @cached_property
     def _by_text(self) -> dict[str, int]:
@@ -122,10 +127,9 @@ class Editor:
         uses = Counter(texts)
         return {text: doc for doc, text in enumerate(texts) if uses[text] == 1}
 
-    def _lose(self, ids: Sequence[str], cause: str) -> None:
+    def _lose(self, cause: str, ids: Sequence[str]) -> None:
         if ids := list(dict.fromkeys(ids)):
-            documents = f"{count(len(ids), 'document')} ({listing(ids)})"
-            message = f"{cause.format(documents)}. Nothing was put back there."
+            message = f"{cause} {count(len(ids), 'document')} ({listing(ids)}). Nothing was put back there."
             self.notices.append(Notice("warning", NOT_PUT_BACK, message))
 
     def _draft(self, file: ReadFile, record: int, position: int) -> EntryDraft:
@@ -166,53 +170,47 @@ class Editor:
         Correction(terms, doc, layer, wanted, reach).apply(entries)
         return True
 
+    def _correct_layer(self, terms: Terms, doc: int, layer: str, wanted: Annotation) -> bool:
+        is_done = self._bring(terms, doc, layer, wanted, is_copy=terms.is_gold)
+        if not is_done and (wanted.spans or wanted.links or wanted.document_labels):
+            self._absent[layer].append(self._read.documents[doc].id)
+        return is_done
+
     def _correct(self, terms: Terms, progress: Progress) -> None:
-        names, absent = terms.wanted.names(), defaultdict(list)
+        names = terms.wanted.names()
         for doc, layer, wanted in self._found(terms.wanted, progress):
-            if not self._bring(terms, doc, names[layer], wanted) and _says_anything(wanted):
-                absent[names[layer]].append(self._read.documents[doc].id)
-        self._note_absent(absent)
-        self._note_left_out(terms)
+            self._correct_layer(terms, doc, names[layer], wanted)
+        self._report(terms)
 
-    def _note_absent(self, absent: Mapping[str, Sequence[str]]) -> None:
-        for name, ids in absent.items():
-            self._lose(
-                ids, f"The files have no record of {name.replace('{', '{{').replace('}', '}}')} for {{}}"
-            )
-
-    def _note_left_out(self, terms: Terms) -> None:
-        if terms.left_out:
-            message = (
-                f"Spans whose labels were left out stay as they came: {listing(sorted(terms.left_out), 12)}."
-            )
+    def _report(self, terms: Terms) -> None:
+        for name, ids in self._absent.items():
+            self._lose(f"The files have no record of {name} for", ids)
+        self._absent.clear()
+        if labels := listing(sorted(terms.left_out), 12):
+            message = f"Spans whose labels were left out stay as they came: {labels}."
             self.notices.append(Notice("warning", "labels-kept", message))
 
     def _put_gold(self, terms: Terms, progress: Progress) -> None:
-        read = self._read
+        """Into a gold layer, else beside the work of several annotators, else into their own."""
+        read, places, homeless = self._read, self.gold, []
         roles = {layer.name: self._wish.roles.get(layer.name, layer.role) for layer in read.layers}
         golds, annotators = ([n for n in roles if roles[n] == role] for role in ("gold", "annotator"))
         found = {doc: wanted for doc, _, wanted in self._found(terms.wanted, portion(progress, 0, 0.3))}
-        shares_a_file = any(self._has_room(file) for file in self._files)
-        absent: dict[str, list[str]] = defaultdict(list)
-        if not golds and (len(annotators) == 1 or not shares_a_file):
-            self.gold.are_annotators = True
         for doc in tracked(list(found), portion(progress, 0.3, 1), "Finding the changes"):
-            wanted, name = found[doc], read.documents[doc].id
-            if self.gold.are_annotators:
-                readers = (read.layers[at].name for at in read.coverage.layers_in(doc))
-                for layer in (one for one in readers if roles[one] == "annotator"):
-                    if self._bring(terms, doc, layer, wanted, is_copy=True):
-                        self.gold.layers[layer] += 1
-                    elif _says_anything(wanted):
-                        absent[layer].append(name)
-            elif layer := next((one for one in golds if self._bring(terms, doc, one, wanted)), ""):
-                self.gold.layers[layer] += 1
-            elif self._add_gold(terms, doc, found):
-                self.gold.beside += 1
+            wanted = found[doc]
+            if layer := next((one for one in golds if self._bring(terms, doc, one, wanted)), ""):
+                places.layers[layer] += 1
+            elif (golds or len(annotators) > 1) and self._add_gold(terms, doc, found):
+                places.beside += 1
+            elif golds:
+                homeless.append(read.documents[doc].id)
             else:
-                absent["gold, and no room for one,"].append(name)
-        self._note_absent(absent)
-        self._note_left_out(terms)
+                places.in_copies += 1
+                for layer in (read.layers[at].name for at in read.coverage.layers_in(doc)):
+                    if roles[layer] == "annotator" and self._correct_layer(terms, doc, layer, wanted):
+                        places.copies[layer] = None
+        self._lose(f"The files have no room for more gold, and {listing(golds)} lacks", homeless)
+        self._report(terms)
 
     def _add_gold(self, terms: Terms, doc: int, found: Mapping[int, Annotation]) -> bool:
         """In the first file that has room. A record that reaches beyond gold would claim too much."""
@@ -243,8 +241,8 @@ class Editor:
                     self._dropped[placed.file].add(placed.index)
                 else:
                     shared.append(self._read.documents[doc].id)
-        self._lose(sorted(self._wish.dropped - index.keys()), "The files do not have {}")
-        self._lose(shared, "One record has both text that stays and that of {}")
+        self._lose("The files do not have", sorted(self._wish.dropped - index.keys()))
+        self._lose("Text that stays shares a record with", shared)
 
     def _edit(self, file: ReadFile) -> FileEdit:
         renamed, dropped = self._labels.renamed, self._dropped[file]
@@ -271,7 +269,3 @@ class Editor:
 
 def _trimmer(text: str, renamed: Mapping[str, str]) -> Callable[[Span], Span]:
     return lambda span: replace(span.trimmed(text), label=renamed.get(span.label, span.label))
-
-
-def _says_anything(annotation: Annotation) -> bool:
-    return bool(annotation.spans or annotation.links or annotation.document_labels)
