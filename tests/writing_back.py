@@ -43,6 +43,7 @@ def other_differences(before, after, old, new):
     before, after = unpacked_files(before), unpacked_files(after)
     spellings = [(new.encode(codec), old.encode(codec)) for codec in ("utf-8", "utf-16-le", "utf-16-be")]
     spellings.append((new.encode(), old.encode("unicode_escape").replace(b"\\x", b"\\u00")))
+    spellings.append((f'"{new}"'.encode(), old.encode()))
     return [
         name
         for name in sorted({*before, *after})

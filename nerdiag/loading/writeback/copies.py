@@ -19,7 +19,7 @@ from nerdiag.loading.writeback.corrections import NOT_PUT_BACK
 from nerdiag.loading.writeback.encoding import encoded
 from nerdiag.loading.writeback.originals import Originals, with_companions
 from nerdiag.loading.writeback.packing import repacked
-from nerdiag.loading.writeback.proof import prove
+from nerdiag.loading.writeback.proof import Proof, prove
 from nerdiag.loading.writeback.tree import Contents, Tree, absolute
 from nerdiag.loading.writeback.wishes import Editor, GoldPlaces, Wish
 
@@ -84,10 +84,10 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
     ]
     changed = _changed(patches)
     contents: dict[Path, bytes | Path | None] = {**{path: path for path in read}, **changed}
-    spans = dict.fromkeys(("relabelled", "resized", "added", "removed"), 0)
+    proof = Proof()
     if changed or any(edit.entries or edit.dropped for edit in editor.edits.values()):
         there = {path: content for path, content in contents.items() if content is not None}
-        spans |= prove(plan, editor.edits, patches, there, portion(progress, 0.7, 1))
+        proof = prove(plan, editor.edits, patches, there, portion(progress, 0.7, 1))
     tree = Tree(plan)
     places = tree.places(contents)
     losses = [*editor.notices, *dict.fromkeys(one for patch in patches.values() for one in patch.losses)]
@@ -98,7 +98,8 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
         for path in changed.keys() - places.keys()
     ]
     made = {place: own for path, place in places.items() if (own := contents.get(path, path)) is not None}
-    return Copy(tree, made, read, spans, editor.gold, losses)
+    spans = {kind: proof.spans[kind] for kind in ("relabelled", "resized", "added", "removed")}
+    return Copy(tree, made, read, spans, editor.gold, [*losses, *proof.losses])
 
 
 def _patch(file: ReadFile, edit: FileEdit) -> Patch | None:

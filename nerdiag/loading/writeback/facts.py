@@ -1,6 +1,6 @@
 """How the work that was read back differs from what was wanted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from nerdiag.core.wording import quote
@@ -18,18 +18,25 @@ class _Fact(NamedTuple):
     value: Value = ()
 
 
-def first_difference(
+class Difference(NamedTuple):
+    """`is_harmless` if it is only a value that has stayed as it was, or did not come with a new span."""
+
+    words: str
+    is_harmless: bool
+
+
+def differences(
     text: str,
     before: Sequence[Annotation],
     wanted: Sequence[Annotation],
     found: Sequence[Entry],
     *,
     is_lossy: bool,
-) -> str:
-    """In words, or empty. Where losses are listed, a change may be missing or bent, but nothing else."""
+) -> Iterator[Difference]:
+    """Where losses are listed, a change may be missing or bent, but nothing else."""
     works = [entry.annotation for entry in found]
     if len(works) == len(wanted) and all(map(is_same_work, works, wanted)):
-        return ""
+        return
     was, should, got = _facts(text, before), _facts(text, wanted), _facts(text, works)
     # Only the loader makes a document label of a record's field.
     cells = (column for entry in found for column in (entry.columns or {}).items())
@@ -42,8 +49,8 @@ def first_difference(
         # A format may fill in what it keeps about a new span, or about a change.
         is_filled_in = fact.name and fact in got and fact not in was and fact[:2] not in asked
         if not is_filled_in and not (is_lossy and is_near):
-            return f"{'have' if fact in got else 'lack'} {_in_words(fact, text)}"
-    return ""
+            words = f"{'have' if fact in got else 'lack'} {_in_words(fact, text)}"
+            yield Difference(words, bool(fact.name) and fact in changed)
 
 
 def _facts(text: str, works: Iterable[Annotation]) -> set[_Fact]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import EllipsisType
 
 from nerdiag.core.errors import InputError, OutputError
-from nerdiag.core.notices import located
+from nerdiag.core.notices import Notice, located
 from nerdiag.core.progress import Progress
 from nerdiag.corpus.span import Annotation
 from nerdiag.corpus.stand_ins import is_stand_in
@@ -20,20 +20,37 @@ from nerdiag.loading.files import ReadFile
 from nerdiag.loading.load import read_planned
 from nerdiag.loading.options import FILE_OPTIONS, LoadOptions
 from nerdiag.loading.plan import Plan
-from nerdiag.loading.writeback.facts import first_difference
+from nerdiag.loading.writeback.corrections import NOT_PUT_BACK
+from nerdiag.loading.writeback.facts import differences
 from nerdiag.loading.writeback.tree import absolute
 
 Author = str | EllipsisType | None
 """A name inside a file, or `...` for gold that is new."""
 
+_READ = ("done", "unknown")
+
 
 @dataclass
 class _Work:
-    """What one author's entries in a record were, should be, and are."""
+    """What one author's entries on a document were, should be, and are."""
 
     before: list[Annotation] = field(default_factory=list)
     wanted: list[Annotation] = field(default_factory=list)
     found: list[Entry] = field(default_factory=list)
+
+    def each(self) -> list["_Work"]:
+        """Copies of one text are compared in turn."""
+        if not len(self.before) == len(self.wanted) == len(self.found):
+            return [self]
+        return [_Work([a], [b], [c]) for a, b, c in zip(self.before, self.wanted, self.found, strict=True)]
+
+
+@dataclass
+class Proof:
+    """How many `spans` have changed in each way, and the `losses` that no format had listed."""
+
+    spans: Counter[str] = field(default_factory=Counter)
+    losses: list[Notice] = field(default_factory=list)
 
 
 def prove(
@@ -42,23 +59,28 @@ def prove(
     patches: Mapping[ReadFile, Patch],
     contents: Mapping[Path, bytes | Path],
     progress: Progress,
-) -> Counter[str]:
-    """How many spans have changed, by the kind of change. `contents` are all the files that reading needs.
-
-    A file whose patch lists losses may lack changes, but nothing else.
-    """
+) -> Proof:
+    """Refuse files that would say anything else. `contents` are all the files that reading needs."""
     kept = [file for file, edit in edits.items() if len(edit.dropped) < len(edit.records)]
-    changes: Counter[str] = Counter()
+    proof = Proof()
     for file, records in _read_back(plan, kept, patches, contents, progress).items():
-        is_lossy = file in patches and bool(patches[file].losses)
-        for record, works in _works(edits[file], records, is_lossy=is_lossy):
-            for author, work in works.items():
-                text = record.document.text
-                if fault := first_difference(text, work.before, work.wanted, work.found, is_lossy=is_lossy):
-                    who = "The gold" if author is ... else f"The work of {author}" if author else "It"
-                    raise _refusal(located(f"{who} would {fault}", file.found.source.name, record.line))
-                changes.update(_changes(work))
-    return changes
+        name, is_lossy, missed = file.found.source.name, bool(patches.get(file, Patch()).losses), []
+        for record, author, work in _works(edits[file], records, is_lossy=is_lossy):
+            who = "The gold" if author is ... else f"The work of {author}" if author else "It"
+            text = record.document.text
+            for one in differences(text, work.before, work.wanted, work.found, is_lossy=is_lossy):
+                if not one.is_harmless:
+                    raise _refusal(located(f"{who} would {one.words}", name, record.line))
+                missed.append((f"{who} will {one.words}", record.line))
+            proof.spans.update(_changes(work))
+        if missed:
+            more = f", and {len(missed) - 1:,} more are not as wanted" * (len(missed) > 1)
+            message = f"Not every value can be changed in this file. {missed[0][0]}{more}."
+            proof.losses.append(Notice("warning", NOT_PUT_BACK, message, name, missed[0][1]))
+        if not records:
+            message = "No annotation is left in it, so it will not be read as anyone's work."
+            proof.losses.append(Notice("warning", NOT_PUT_BACK, message, name))
+    return proof
 
 
 def _refusal(fault: str) -> OutputError:
@@ -109,70 +131,95 @@ def _read_back(
             for one in plan.inputs
             for top in [mirrored(one.path)]
         ]
-        plan = replace(plan, inputs=inputs, options=LoadOptions.from_json(chosen))
         try:
-            again = read_planned(plan, [], progress) if files else []
+            again = _read(replace(plan, inputs=inputs, options=LoadOptions.from_json(chosen)), progress)
         except InputError as error:
             raise _refusal(str(error).replace(scratch, "").rstrip(".")) from error
     found = {(file.found.input.path, file.found.relative): file.records for file in again}
     return {file: found.get(place, ()) for place, file in by_place.items()}
 
 
+def _read(plan: Plan, progress: Progress) -> list[ReadFile]:
+    """A list of spans that has lost its last one holds no document, and is passed over."""
+    while any(one.files for one in plan.inputs):
+        try:
+            return read_planned(plan, [], progress)
+        except InputError as error:
+            rest = [
+                replace(
+                    one, files=[file for file in one.files if str(Path(one.path, file.path)) != error.file]
+                )
+                for one in plan.inputs
+            ]
+            if error.code != "no-documents" or rest == plan.inputs:
+                raise
+            plan = replace(plan, inputs=rest)
+    return []
+
+
 def _works(
     edit: FileEdit, records: Sequence[Record], *, is_lossy: bool
-) -> Iterator[tuple[Record, dict[Author, _Work]]]:
-    """Records are paired by their text: in a list of spans, a document goes with its last one."""
-    changes: dict[int, list[EntryEdit]] = defaultdict(list)
+) -> Iterator[tuple[Record, Author, _Work]]:
+    """Records are taken by document, since gold may be a new one, and a list of spans may lose one."""
+    edits: dict[int, list[EntryEdit]] = defaultdict(list)
     for one in edit.entries:
-        changes[one.record].append(one)
-    waiting: dict[str, dict[int, Record]] = defaultdict(dict)
-    named: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for index, record in reversed(list(enumerate(records))):
-        document = record.document
-        key = document.id if is_stand_in(document.text) else document.text
-        waiting[key][index] = record
-        named[key, document.id].append(index)
+        edits[one.record].append(one)
+    ids, texts = ({getattr(r.document, part) for r in edit.records} for part in ("id", "text"))
+    keeps_ids = not edit.dropped and all(record.document.id in ids for record in records)
+    # Without its text, a document is only the words that its spans quote.
+    textless = {r.document.id for r in records if is_stand_in(r.document.text) and r.document.id in ids}
+
+    def key(record: Record) -> tuple[str, str]:
+        name = record.document.id
+        return (name, "") if name in textless else (name * keeps_ids, record.document.text)
+
+    old: dict[tuple[str, str], list[int]] = defaultdict(list)
     dropped = edit.dropped if not is_lossy or len(records) < len(edit.records) else ()
     for index, record in enumerate(edit.records):
-        if index in dropped:
-            continue
-        document = record.document
-        key = document.text if document.text in waiting else document.id
-        own, namesakes = waiting.get(key, {}), named.get((key, document.id), [])
-        new = (own.pop(namesakes.pop(), None) if namesakes else None) or (own.popitem()[1] if own else None)
-        if new is None and index not in changes:
-            fault = "A document would be missing, or have another text"
-            raise _refusal(located(fault, edit.reading.source.name, record.line))
-        yield record, _by_author(record, changes.get(index, ()), new.entries if new else [])
-    if any(waiting.values()):
-        raise _refusal(located("It would have a document that is not wanted", edit.reading.source.name, None))
+        if index not in dropped:
+            old[key(record)].append(index)
+    new: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for record in records:
+        if key(record) not in old:
+            fault = "a document that is not wanted" if record.document.text in texts else "another text"
+            raise _refusal(located(f"It would have {fault}", edit.reading.source.name, record.line))
+        new[key(record)] += record.entries
+    for document, own in old.items():
+        first, changes = edit.records[own[0]], [one for index in own for one in edits.get(index, ())]
+        if document not in new and not changes:
+            raise _refusal(located("A document would be missing", edit.reading.source.name, first.line))
+        entries = [entry for index in own for entry in edit.records[index].entries]
+        for author, work in _by_author(entries, changes, new[document]).items():
+            yield from ((first, author, one) for one in work.each())
 
 
 def _is_gold(entry: Entry) -> bool:
     return (entry.role or implied_role(entry.annotator or "")) == "gold"
 
 
-def _by_author(old: Record, edits: Sequence[EntryEdit], found: Sequence[Entry]) -> dict[Author, _Work]:
+def _by_author(
+    old: Sequence[Entry], edits: Sequence[EntryEdit], found: Sequence[Entry]
+) -> dict[Author, _Work]:
     wanted = {id(one.entry): one.wanted for one in edits if one.entry}
     gold = [one.wanted for one in edits if one.entry is None]
-    # New gold may take the place of a curation that was never finished.
-    entries = [entry for entry in old.entries if not (gold and _is_gold(entry) and entry.status != "done")]
     works: dict[Author, _Work] = defaultdict(_Work)
-    for entry in entries:
-        works[entry.annotator].before.append(entry.annotation)
-        works[entry.annotator].wanted.append(wanted.get(id(entry), entry.annotation))
-    names: list[Author] = [entry.annotator for entry in found]
+
+    def author(entry: Entry) -> Author:
+        return ... if gold and _is_gold(entry) else entry.annotator
+
+    # New gold may take the place of a curation that was never finished.
+    old, found = ([e for e in own if author(e) is not ... or e.status in _READ] for own in (old, found))
+    for entry in old:
+        works[author(entry)].before.append(entry.annotation)
+        works[author(entry)].wanted.append(wanted.get(id(entry), entry.annotation))
+    names = list(map(author, found))
     if gold:
-        names = [
-            ... if _is_gold(entry) and entry.annotator not in works else entry.annotator for entry in found
-        ]
-        works[...].wanted = gold
-    elif len(found) == len(entries) and works.keys() != set(names):
+        works[...].wanted += gold
+    elif len(found) == len(old) and works.keys() != set(names):
         # A column with no heading is named for whether it copies another.
-        names = [entry.annotator for entry in entries]
+        names = list(map(author, old))
     for name, entry in zip(names, found, strict=True):
-        if name is not ... or entry.status in ("done", "unknown"):
-            works[name].found.append(entry)
+        works[name].found.append(entry)
     return works
 
 
