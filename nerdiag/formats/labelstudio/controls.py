@@ -15,12 +15,12 @@ from nerdiag.formats.common.xml_input import parse_xml, root_tag
 CELL = "cell"
 """The type of a result from a flat export, where a choice and a typed text look alike."""
 
-_KINDS: dict[str, AttributeKind] = {
+ANSWER_KINDS: dict[str, AttributeKind] = {
     **dict.fromkeys(("choices", "taxonomy", "datetime", "pairwise"), "single"),
     **dict.fromkeys(("rating", "number"), "scale"),
     "textarea": "text",
 }
-_VALUE_KEYS = {"textarea": "text", "pairwise": "selected"}
+VALUE_KEYS = {"textarea": "text", "pairwise": "selected"}
 _CONFIG_NAMES = ("label_config.xml", "labeling_config.xml", "config.xml")
 _STARS, _MOST_STARS = 5, 100
 
@@ -28,7 +28,7 @@ _STARS, _MOST_STARS = 5, 100
 def answer(result: dict[str, Any]) -> Any:
     """What a control was set to. A path through a taxonomy is joined by slashes."""
     kind = str(result.get("type"))
-    given = get_dict(result, "value").get(_VALUE_KEYS.get(kind, kind))
+    given = get_dict(result, "value").get(VALUE_KEYS.get(kind, kind))
     if not isinstance(given, list):
         return given
     items = ["/".join(map(str, item)) if isinstance(item, list) else item for item in given]
@@ -38,7 +38,11 @@ def answer(result: dict[str, Any]) -> Any:
 def is_document_label(result: dict[str, Any]) -> bool:
     """An answer about a box in a picture has its `x`."""
     value, kind = result.get("value"), str(result.get("type"))
-    return (kind in _KINDS or kind == CELL) and isinstance(value, dict) and not {"start", "x"} & value.keys()
+    return (
+        (kind in ANSWER_KINDS or kind == CELL)
+        and isinstance(value, dict)
+        and not {"start", "x"} & value.keys()
+    )
 
 
 def configured(reading: Reading) -> list[Attribute]:
@@ -77,12 +81,12 @@ def declare(
     reading.attributes += [
         Attribute(name, target, _kind(types[name], name, several=many))
         for (target, name), many in several.items()
-        if (target, name) not in known and types.get(name) in _KINDS
+        if (target, name) not in known and types.get(name) in ANSWER_KINDS
     ]
 
 
 def _kind(control: str, name: str, *, several: bool) -> AttributeKind:
-    kind = _KINDS[control]
+    kind = ANSWER_KINDS[control]
     if kind == "text":
         # Ids are typed too, and nerdiag's own records come back in text areas.
         guess = inferred_kind(name, ["a"])
@@ -95,7 +99,7 @@ def _asked(element: Element, labels: tuple[str, ...] = ()) -> Iterator[Attribute
     own = {key.lower(): value for key, value in element.attrib.items()}
     labels = tuple(filter(None, map(str.strip, own.get("whenlabelvalue", "").split(",")))) or labels
     control = element.tag.lower()
-    if control not in _KINDS or "name" not in own or own.get("labeling") == "true":
+    if control not in ANSWER_KINDS or "name" not in own or own.get("labeling") == "true":
         for child in element:
             yield from _asked(child, labels)
         return

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from html.parser import HTMLParser
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from nerdiag.corpus.span import Fragment
 from nerdiag.formats.common.json_input import Malformed, get_int
@@ -54,6 +54,10 @@ def _after_utf16(text: str, start: int, units: int) -> int:
     return start + len(passed.decode("utf-16-le", "ignore"))
 
 
+def _utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
 class PlainText:
     """A <Text>. Its offsets are the file's own, and are checked later."""
 
@@ -62,6 +66,10 @@ class PlainText:
 
     def locate(self, value: Mapping[str, Any]) -> Fragment:
         return get_int(value, "start"), get_int(value, "end")
+
+    def place(self, start: int, end: int) -> dict[str, Any]:
+        """The inverse of `locate`."""
+        return {"start": start, "end": end}
 
     def quote(self, value: Mapping[str, Any]) -> str | None:
         return value["text"] if isinstance(value.get("text"), str) else None
@@ -82,6 +90,15 @@ class Paragraphs(PlainText):
     def locate(self, value: Mapping[str, Any]) -> Fragment:
         (start, start_16), (end, end_16) = self._edge(value, "start"), self._edge(value, "end")
         return self._best(value, [(start_16, end_16), (start, end)])
+
+    def place(self, start: int, end: int) -> dict[str, Any]:
+        first, last = (bisect_right(self._starts, edge) - 1 for edge in (start, end))
+        return {
+            "start": str(first),
+            "end": str(last),
+            "startOffset": _utf16_length(self.text[self._starts[first] : start]),
+            "endOffset": _utf16_length(self.text[self._starts[last] : end]),
+        }
 
     def quote(self, value: Mapping[str, Any]) -> str | None:
         # A selection across turns also takes in the speakers' names.
@@ -116,6 +133,27 @@ class HyperText(PlainText):
             raise Malformed("its XPath leads nowhere in the task's HTML, and it has no global offsets.")
         return self._best(value, places)
 
+    def place(self, start: int, end: int) -> dict[str, Any]:
+        (first, low), (last, high) = self._in_node(start, True), self._in_node(end, False)
+        paths = self._page.paths
+        return {
+            "start": first,
+            "end": last,
+            "startOffset": _utf16_length(self._counted[paths[first] : low]),
+            "endOffset": _utf16_length(self._counted[paths[last] : high]),
+            "globalOffsets": {"start": low, "end": high},
+        }
+
+    def _in_node(self, position: int, is_start: bool) -> tuple[str, int]:
+        """The text node at an edge, and the edge's global offset. A line break between two is in neither."""
+        nodes = self._page.text_nodes
+        if is_start:
+            at = min(bisect_right(nodes, position, key=lambda node: node.end), len(nodes) - 1)
+        else:
+            at = max(bisect_left(nodes, position, key=lambda node: node.start) - 1, 0)
+        node = nodes[at]
+        return node.path, node.counted + min(max(position, node.start), node.end) - node.start
+
     def _global(self, value: Mapping[str, Any]) -> Iterator[Fragment]:
         """By its XPaths first, as in Label Studio."""
         start, end = (self._page.paths.get(str(value.get(side)).rstrip("/")) for side in ("start", "end"))
@@ -133,6 +171,15 @@ class HyperText(PlainText):
         return shown[node] + offset - counted[node]
 
 
+class _TextNode(NamedTuple):
+    """Its XPath, its global offset, and its range in the text."""
+
+    path: str
+    counted: int
+    start: int
+    end: int
+
+
 class _Page(HTMLParser):
     """`paths` has each node's global offset, and `node_starts` each shown one's with its place in the text.
 
@@ -145,6 +192,8 @@ class _Page(HTMLParser):
         self.counted: list[str] = []
         self.paths = {"": 0}
         self.node_starts = [0], [0]
+        self.text_nodes: list[_TextNode] = []
+        self._text_path = ""
         self._open: list[tuple[str, str, Counter[str]]] = [("", "", Counter())]
         self._counted = self._length = 0
         self._in_text = False
@@ -176,12 +225,14 @@ class _Page(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if not self._in_text:
-            self._child("text()")
+            self._text_path = self._child("text()")
         self._in_text = True
         if self._open[-1][0] in ("script", "style", "title"):
             self.counted.append(data)
             self._counted += len(data)
         else:
+            edges = self._length, self._length + len(data)
+            self.text_nodes.append(_TextNode(self._text_path, self._counted, *edges))
             self._add(data)
 
     def _child(self, name: str) -> str:
