@@ -342,3 +342,12 @@ def test_random_edits_of_public_corpora(shared_data, opened, pattern):
     edit = patching.read(min(shared_data.glob(pattern)), "conll")
     options = {"columns": edit.reading.settled.get("columns")}
     check_random_edits(random.Random(1), edit, lambda text: opened(text, **options))
+
+
+@pytest.mark.parametrize("options", [{}, {"tag_columns": (2, 3, 4)}])
+def test_merging_adds_a_column_of_gold(tmp_path, options):
+    table = "word,kim,lee,bo{}\nAda,B-PER,B-PER,O{}\nleft,O,O,O{}\n"
+    (tmp_path / "a.csv").write_text(table.format("", "", ""))
+    opened = open_inputs([tmp_path / "a.csv"], LoadOptions(**options))
+    merge(opened, MergeOptions(output=tmp_path / "out", to="source", method="vote"))
+    assert (tmp_path / "out" / "a.csv").read_text() == table.format(",gold", ",B-PER", ",O")
