@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 from openpyxl import Workbook
 
+from nerdiag.api.merge import MergeOptions
+from nerdiag.api.merge import run as merge
 from nerdiag.core.errors import OutputError
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.formats.common.edits import EntryEdit
@@ -195,10 +197,18 @@ def test_gold_that_covers_part_of_a_text_says_so(opened):
     assert text == "word\tkim\tlee\tgold\nAda\tB-PER\tB-PER\t?\nleft\tO\tO\tO\n"
 
 
-@pytest.mark.parametrize(
-    "text", ["Ada B-PER B-PER\nleft O O\n", "word\ttag\nAda\tB-PER\n", "word\touter\tinner\nAda\tB-PER\tO\n"]
-)
-def test_no_room_for_gold_without_named_annotators(opened, text):
+def test_without_a_header_a_comment_names_the_column_of_gold(opened):
+    edit = opened("Ada B-PER B-PER B-PER\nleft O B-X O\n\n" * 10, tag_columns=(2, 3, 4))
+    gold = [EntryEdit(at, None, Annotation([Span.at(0, 3, "PER")])) for at in range(10)]
+    text, _ = written(replace(edit, entries=gold))
+    top = "# global.columns = FORM Column2 Column3 Column4 gold\n"
+    assert text == top + "Ada B-PER B-PER B-PER B-PER\nleft O B-X O O\n\n" * 10
+    before, after = ([(e.annotator, e.role) for e in one.records[0].entries] for one in (edit, opened(text)))
+    assert after == [*before, ("gold", "gold")]
+
+
+@pytest.mark.parametrize("text", ["word\ttag\nAda\tB-PER\n", "word\touter\tinner\nAda\tB-PER\tO\n"])
+def test_no_room_for_gold_without_annotators_as_columns(opened, text):
     edit = opened(text)
     assert not FORMAT.has_room_for_gold(edit.reading, edit.records)
 
@@ -348,6 +358,8 @@ def test_random_edits_of_public_corpora(shared_data, opened, pattern):
 def test_merging_adds_a_column_of_gold(tmp_path, options):
     table = "word,kim,lee,bo{}\nAda,B-PER,B-PER,O{}\nleft,O,O,O{}\n"
     (tmp_path / "a.csv").write_text(table.format("", "", ""))
-    opened = open_inputs([tmp_path / "a.csv"], LoadOptions(**options))
-    merge(opened, MergeOptions(output=tmp_path / "out", to="source", method="vote"))
+    merge(
+        [tmp_path / "a.csv"],
+        MergeOptions.of(output=str(tmp_path / "out"), to="source", method="vote", **options),
+    )
     assert (tmp_path / "out" / "a.csv").read_text() == table.format(",gold", ",B-PER", ",O")

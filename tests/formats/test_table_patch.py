@@ -61,6 +61,7 @@ CASES = {
         PLAIN + KIM.replace("\r\n", "\r\nd;kim;4;8;ACT;left;~\r\n", 1) + LEE,
     ),
     "nothing found": (PLAIN + KIM + LEE, "lee", [], PLAIN + KIM + "d;lee;;;;;~\r\n"),
+    "only a span": ("start,end,label\n0,3,PER\n", None, [], "start,end,label\n,,-\n"),
     "something found": (PLAIN + KIM + "d;lee;;;;;~\r\n", "lee", [ADA], PLAIN + KIM + LEE),
     "gold": (PLAIN + KIM + LEE, "gold", [ADA], PLAIN + KIM + LEE + "d;gold;0;3;PER;Ada;~\r\n"),
     "empty gold": (PLAIN + KIM + LEE, "gold", [], PLAIN + KIM + LEE + "d;gold;;;;;~\r\n"),
@@ -187,7 +188,7 @@ def spans_by_name(edit):
     }
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", [case for case in CASES if "~" in CASES[case][0]])
 def test_random_edits_read_back(opened, case):
     chance, words = random.Random(case), [(0, 3), (4, 8), (9, 13), (14, 17), (18, 22), (23, 27), (28, 30)]
     # Columns are taken for annotators only if these agree somewhere.

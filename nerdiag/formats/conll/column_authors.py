@@ -153,8 +153,9 @@ def _with_copies_set_aside(reading: Reading, table: TokenTable, names: dict[int,
             if original != number:
                 copies[number] = names[original], len(spans)
     # With nobody left to compare, the likeness is the finding, and the columns stay. So do named ones.
-    set_aside = len(names) - len(copies) > 1 and names != table.names
     authors, agreed = [], agreed_column(names.values())
+    left = sum(number not in copies and name != agreed for number, name in names.items())
+    set_aside = left > 1 and names != table.names
     for number, name in names.items():
         if number in copies and name != agreed:
             original_name, size = copies[number]
@@ -163,7 +164,7 @@ def _with_copies_set_aside(reading: Reading, table: TokenTable, names: dict[int,
                 f"The column of {name} has the same {size:,} spans as that of {original_name}. {outcome}"
             )
             reading.note("warning", "copied-column", message)
-        if number in copies and set_aside:
+        if number in copies and set_aside and name != agreed:
             authors.append(Author((number,), f"{name} (copy)", "excluded"))
         else:
             authors.append(Author((number,), name, "gold" if name == agreed else None))

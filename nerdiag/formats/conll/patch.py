@@ -85,18 +85,20 @@ def patch(edit: FileEdit) -> Patch:
 
 
 def has_room_for_gold(reading: Reading, records: Sequence[Record]) -> bool:
-    """Where annotators are columns: in that of gold, or in a new one if a header can give it that name."""
+    """Where annotators are columns: in that of gold, or in a new one."""
     if is_workbook(reading.source) or len(parts := _parts(reading)) != 1 or len(parts[0].columns) < 2:
         return False
     [part], layout = parts, parts[0].table.grid.layout
     if _gold_layer(part) < len(part.columns):
         return True
     # With columns of linking ids, one that lacks its own would leave everyone's unread.
-    if not (layout.names and layout.preamble) or part.table.ids or next(pages(_unheard(reading))).dialect:
+    if part.table.ids or layout.ragged or next(pages(_unheard(reading))).dialect:
         return False
     columns = part.table.columns.items()
-    return _GOLD not in map(str.lower, layout.names) and all(
-        TagCells(part.table, number, tags, reading.options, "").is_plain for number, tags in columns
+    return (
+        len(layout.names) in (0, layout.width)
+        and _GOLD not in map(str.lower, layout.names)
+        and all(TagCells(part.table, number, tags, reading.options, "").is_plain for number, tags in columns)
     )
 
 

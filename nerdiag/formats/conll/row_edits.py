@@ -31,6 +31,7 @@ class TokenRows:
         """By line, what is to follow the last column of a ragged row."""
         self._cells: dict[int, dict[int, str]] = defaultdict(dict)
         self._continued = {line for line, key, _ in grid.comments if key == "continued"}
+        self._inserted: list[tuple[int, int, str]] = []
         self._omitted: dict[int, bool] = {}
 
     @cached_property
@@ -49,11 +50,20 @@ class TokenRows:
                 self._cells[line][column] = name
 
     def add_column(self, name: str) -> None:
-        """Give the header one more column, and the empty rows of a spreadsheet too."""
+        """Name one more column: in the header, or else in a comment as CoNLL-U Plus has it."""
+        layout = self.layout
         for line in self.grid.blanks.tolist():
-            if self.lines[line] == self.layout.separator * (self.layout.width - 1):
-                self._cells[line][self.layout.width] = ""
-        self.set_heading(self.layout.width, name)
+            if self.lines[line] == layout.separator * (layout.width - 1):
+                self._cells[line][layout.width] = ""
+        declared = [self.lines.end(line) for line, key, _ in self.grid.comments if key == "global.columns"]
+        if layout.names and layout.preamble:
+            self.set_heading(layout.width, name)
+        elif declared:
+            self._inserted += [(end, end, f" {name}") for end in declared]
+        else:
+            names = ["FORM" if at == layout.token else f"Column{at + 1}" for at in range(layout.width)]
+            ending = self.lines.text[self.lines.end(1) : self.lines.start(2)] or "\n"
+            self._inserted.append((0, 0, f"# global.columns = {' '.join(names)} {name}{ending}"))
 
     def tail(self, line: int) -> str:
         cells = self._row(line)
@@ -62,6 +72,7 @@ class TokenRows:
 
     def result(self) -> str:
         changes = [(self.lines.start(line), self.lines.start(line + 1), "") for line in self.dropped]
+        changes += self._inserted
         for line in self._cells.keys() - self.dropped:
             changes += self._changes(line)
         return spliced(self.lines.text, changes)

@@ -328,7 +328,8 @@ class RecordEdits:
         if not "".join(row.cells).strip():
             self.draft.spell_out(row, "document")
             self.draft.spell_out(row, "text")
-            row.dropped = not "".join(row.cells).strip()
+        if not "".join(row.cells).strip():
+            row.cells[self.table.labels[0]] = "-"
 
     def _label_document(self, work: _Work, edit: EntryEdit) -> None:
         given = (work.entry and work.entry.annotation.document_labels) or {}
