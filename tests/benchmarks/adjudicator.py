@@ -89,11 +89,13 @@ def curves(project, reference):
             pass
 
     yield f"{len(sites):,} sites"
-    for alike in (False, True):
-        in_order = partial(next, first_of_each_dispute(sites) if alike else iter(sites), None)
-        for name, next_site in (("next_site", project.next_site), ("document order", in_order)):
-            figures = " ".join(f"{right:6.1%}" for right in curve(next_site, alike))
-            yield f"    {name + ', alike' * alike:22} {figures}"
+    for name, next_site, alike in (
+        ("next_site", project.next_site, False),
+        ("next_site, alike", project.next_site, True),
+        ("document order", partial(next, iter(sites), None), False),
+        ("document order, alike", partial(next, first_of_each_dispute(sites), None), True),
+    ):
+        yield f"    {name:22} " + " ".join(f"{right:6.1%}" for right in curve(next_site, alike))
 
 
 if __name__ == "__main__":

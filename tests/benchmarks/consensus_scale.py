@@ -3,6 +3,8 @@
 import resource
 import time
 
+import numpy as np
+
 from nerdiag.analyses.consensus.suggestions import suggest
 from nerdiag.analyses.disagreements.sites import find_sites
 from tests.newsroom import articles, sloppy
@@ -14,10 +16,11 @@ if __name__ == "__main__":
     started = time.process_time()
     first = suggest(sites)
     suggested = time.process_time()
-    first.refreshed({site: sites.versions(site)["a0"] for site in range(3000)})
+    learnt = first.refreshed({site: sites.versions(site)["a0"] for site in range(3000)})
+    learnt.usefulness(np.arange(3000, len(sites)))
     print(
         f"{len(sites.corpus.tokens):,} tokens, {len(sites):,} sites: "
         f"suggest {suggested - started:.0f} CPU s, "
-        f"refresh after 3,000 decisions {time.process_time() - suggested:.1f} CPU s, "
+        f"refresh and rank after 3,000 decisions {time.process_time() - suggested:.1f} CPU s, "
         f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"
     )

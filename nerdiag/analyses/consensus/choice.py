@@ -23,7 +23,7 @@ CALIBRATION = (-0.5, 0.65, 0.7)
 _CALIBRATION_SPREAD = (0.5, 0.25, 0.5)
 # Calibration is fitted on decisions that are held out in turn, in this many folds.
 _FOLDS = 3
-# The least chance of the answer that most of a dispute's decisions gave. It is enough to be suggested, so one
+# The least chance of the answer that all of a dispute's decisions gave. It is enough to be suggested, so one
 # decision turns its dispute however sure the evidence was.
 _PRECEDENT = 0.65
 
@@ -130,12 +130,12 @@ class ChoiceModel:
 
 
 def _with_precedent(chance: Floats, votes: Floats, bounds: Ints) -> Floats:
-    """The options' chances, with that of a site's leading answer raised to at least _PRECEDENT."""
+    """The options' chances, with that of a site's only precedent raised to at least _PRECEDENT."""
 
     def of_site(values: Floats) -> Floats:
         return np.add.reduceat(values, bounds[:-1]).repeat(np.diff(bounds))
 
-    leads = 2 * votes - of_site(votes) > 0.5
+    leads = (votes > 0.5) & (of_site(votes) - votes < 0.5)
     lift = leads * (_PRECEDENT - chance).clip(0) / (1 - chance).clip(1 - _PRECEDENT)
     raised: Floats = chance * (1 - of_site(lift)) + lift
     return raised

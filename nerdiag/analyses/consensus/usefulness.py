@@ -14,6 +14,8 @@ from nerdiag.corpus.arrays import Floats, Ints, run_ids, run_starts, sums
 
 # Doubt taken from other sites counts for less than a mended error: later answers would teach most of it too.
 _TEACHING = 0.15
+# From this many open sites, a dispute loses more by a wrong answer for all than one doubtful site can gain.
+_LARGE = 4
 # The covariances are dense, so they are worked out for this many disputes, from this many decisions.
 _MOST_DISPUTES, _MOST_DECISIONS = 800, 600
 
@@ -29,12 +31,14 @@ def usefulness(
     if not len(waiting):
         return value
     doubt = 1 - belief.right
-    # An answer may be applied to a whole new dispute, so it must come from a typical site, not an exception.
-    is_new = ~np.isin(disputes[waiting], disputes[decided])
-    lead = np.where(is_new, _oddness(listed, belief, answer, waiting), -doubt[waiting])
-    waiting = waiting[np.lexsort((lead.round(9), disputes[waiting]))]
+    # An answer may be applied to all of a large new dispute, so it must not come from an exception.
+    own = disputes[waiting]
+    is_new = ~np.isin(own, disputes[decided]) & (np.bincount(own)[own] >= _LARGE)
+    lead = np.where(is_new, _typicality(listed, belief, answer, waiting), doubt[waiting])
+    waiting = waiting[np.lexsort((-lead.round(9), disputes[waiting]))]
     group, first = run_ids(disputes[waiting]), np.flatnonzero(run_starts(disputes[waiting]))
-    value[waiting] = doubt[waiting[first]][group] / (1 + np.arange(len(waiting)) - first[group])
+    greatest = np.maximum.reduceat(doubt[waiting], first)
+    value[waiting] = greatest[group] / (1 + np.arange(len(waiting)) - first[group])
 
     kept = np.argsort(-np.bincount(group, doubt[waiting]).round(9), kind="stable")[:_MOST_DISPUTES]
     speakers = waiting[first[kept]]
@@ -49,19 +53,19 @@ def usefulness(
     stake = (spread * damping[group]) ** 2
     stakes = sums(group, stake, len(first))[kept]
     taught = covariance**2 @ stakes - variance**2 * stake[first[kept]]
-    own = spread[first[kept]]
-    value[speakers] = np.maximum(1 - right[first[kept]], doubt[speakers])
-    value[speakers] += _TEACHING * taught * own / (1 + variance * own)
+    told = spread[first[kept]]
+    value[speakers] = np.maximum(1 - right[first[kept]], greatest[kept])
+    value[speakers] += _TEACHING * taught * told / (1 + variance * told)
     # Rounded, so that the order in which terms were summed breaks no tie.
     return value.round(9)
 
 
-def _oddness(listed: Logit, belief: Belief, answer: Ints, sites: Ints) -> Floats:
-    """How far each site's chances lie from their mean over the given sites of its dispute."""
+def _typicality(listed: Logit, belief: Belief, answer: Ints, sites: Ints) -> Floats:
+    """The chance that each site's answer is right at another of the given sites of its dispute."""
     rows, bounds = listed.rows(sites)
     chance, alike = belief.chance[rows], answer[rows]
     mean = np.bincount(alike, chance)[alike] / np.bincount(alike)[alike]
-    return np.add.reduceat(np.abs(chance - mean), bounds[:-1])
+    return np.add.reduceat(chance * mean, bounds[:-1])
 
 
 def _covariance(listed: Logit, belief: Belief, decided: Ints, sites: Ints) -> Floats:
