@@ -61,7 +61,10 @@ def said(corpus, *, values=True):
     facts = set()
     for doc, layer, work in corpus.annotations():
         document = corpus.documents[doc]
-        where = corpus.layers[layer].name, document.id if corpus.textless[doc] else document.text
+        where = (
+            corpus.layers[layer].name.removesuffix(" (copy)"),
+            document.id if corpus.textless[doc] else document.text,
+        )
         facts |= {(*where, span.fragments, span.label) for span in work.spans}
         facts |= {(*where, span.fragments, one) for span in work.spans for one in of("span", span.attributes)}
         facts |= {(*where, link.in_order()) for link in work.links}
