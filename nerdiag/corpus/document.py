@@ -132,8 +132,9 @@ class Layer:
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """An input file, as reports cite it."""
+    """An input file, as reports cite it. `unread` names the columns or fields that the corpus lacks."""
 
     path: str
     format: str
     sha256: str
+    unread: tuple[str, ...] = field(default=(), compare=False)

@@ -17,7 +17,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span_layers import only_span_layer, span_layer_alone, span_layers_of
 from nerdiag.formats.common.contract import Format, Output
 from nerdiag.formats.common.file_names import file_stems
-from nerdiag.formats.common.losses import loss, unplaced_losses
+from nerdiag.formats.common.losses import loss, unplaced_losses, unread_losses
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.registry import all_formats, get_format
 
@@ -77,7 +77,7 @@ def render(corpus: Corpus, format: str, options: WriteOptions | None = None) -> 
             "There is no layer to write. Check --exclude, or count drafts with --include-drafts."
         )
     output = _by_span_layer(corpus, chosen, options)
-    return Output(output.files, [*losses, *unplaced_losses(corpus), *output.losses])
+    return Output(output.files, [*losses, *unread_losses(corpus), *unplaced_losses(corpus), *output.losses])
 
 
 def _by_span_layer(corpus: Corpus, chosen: Format, options: WriteOptions) -> Output:

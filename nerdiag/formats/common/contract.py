@@ -172,6 +172,8 @@ class Reading:
     roles: RoleOrders = field(default_factory=RoleOrders)
     settled: dict[str, Any] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """The columns or fields that hold something and are passed over. An export lists them as lost."""
     has_own_unit: bool = False
     """Whether `options.offsets` is the format's, and not the user's."""
     span_layers: dict[str, tuple[str, str]] = field(default_factory=dict)

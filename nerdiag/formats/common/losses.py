@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 from nerdiag.core.notices import Notice
-from nerdiag.core.wording import count
+from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.corpus.token_layout import CHANGES
@@ -38,16 +38,36 @@ _WORDING: dict[Feature, tuple[str, str, str]] = {
     "documents": ("texts that nobody annotated", "document", "will be left out"),
     "metadata": ("metadata", "document", "will lose it"),
 }
+_NAMED = 12
 
 
 def list_losses(corpus: Corpus, title: str, *, holds: tuple[Feature, ...] = ()) -> list[Notice]:
     """One notice, with the code `lost-<feature>`, for each feature in use that the format does not hold."""
-    return [
-        loss(feature, f"{title} cannot hold {what}: {count(number, noun)} {outcome}.")
-        for feature, number in _uses(corpus).items()
-        if number and feature not in holds
-        for what, noun, outcome in [_WORDING[feature]]
-    ]
+    found = []
+    for feature, number in _uses(corpus).items():
+        if number and feature not in holds:
+            what, noun, outcome = _WORDING[feature]
+            if names := _names(corpus, feature):
+                outcome = f"will lose {listing(names, _NAMED)}"
+            found.append(loss(feature, f"{title} cannot hold {what}: {count(number, noun)} {outcome}."))
+    return found
+
+
+def _names(corpus: Corpus, feature: Feature) -> list[str]:
+    """The fields that a feature stands for."""
+    values: dict[Feature, Iterable[Iterable[str]]] = {
+        "metadata": (document.meta for document in corpus.documents),
+        "attributes": (span.attributes or () for _, _, work in corpus.annotations() for span in work.spans),
+        "document-labels": corpus.document_labels.values(),
+    }
+    return sorted({str(name) for own in values.get(feature, ()) for name in own})
+
+
+def unread_losses(corpus: Corpus) -> list[Notice]:
+    """No writer has what the readers passed over."""
+    names = list(dict.fromkeys(name for origin in corpus.origins for name in origin.unread))
+    message = f"What was not read will be left out: {listing(names, _NAMED)}. --to source keeps it."
+    return [loss("columns", message)] if names else []
 
 
 def change_losses(changes: Iterable[tuple[str, Span]]) -> list[Notice]:

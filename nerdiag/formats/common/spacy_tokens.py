@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from nerdiag.core.notices import Notice
-from nerdiag.core.wording import count
+from nerdiag.core.wording import count, listing
 from nerdiag.corpus.attributes import KB_ID, compared
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
@@ -39,22 +39,21 @@ class SpacyDoc:
 def spacy_docs(corpus: Corpus, options: WriteOptions) -> tuple[list[SpacyDoc], list[Notice]]:
     docs: list[SpacyDoc] = []
     changes: list[tuple[str, Span]] = []
-    categories, detailed = Categories(corpus), 0
+    categories, detailed = Categories(corpus), list[list[str]]()
     absent = dict.fromkeys(categories.all(), 0.0)
     for doc, _, annotation in corpus.annotations():
         document = corpus.documents[doc]
         layout = lay_out(document, without_fragments(annotation).spans, replace(options, scheme="iob2"))
         chosen = dict.fromkeys(categories.of(annotation), 1.0)
         docs.append(_doc(document, annotation, layout, absent | chosen))
-        detailed += sum(
-            any(len(compared(value)) > (name == KB_ID) for name, value in span.attributes.items())
-            for span in annotation.spans
-            if span.attributes
-        )
+        for attributes in filter(None, (span.attributes for span in annotation.spans)):
+            names = [name for name, value in attributes.items() if len(compared(value)) > (name == KB_ID)]
+            detailed += [names] * bool(names)
         changes += layout.changes
     losses = change_losses(changes) + categories.losses("spaCy")
     if detailed:
-        message = f"spaCy holds one kb_id and no other attribute: {count(detailed, 'span')} will lose some."
+        lost = f"{count(len(detailed), 'span')} will lose {listing(sorted(set().union(*detailed)))}"
+        message = f"spaCy holds one kb_id and no other attribute: {lost}."
         losses.append(loss("attributes", message))
     if inner := sum(len(doc.spans) - len(doc.entities) for doc in docs):
         message = (

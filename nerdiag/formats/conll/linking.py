@@ -1,5 +1,6 @@
 """Give each column of linking ids to its tag column, and say which other columns are left out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +16,9 @@ from nerdiag.formats.conll.column_kinds import is_typed
 from nerdiag.formats.conll.grid import Grid
 from nerdiag.formats.conll.layout import Layout
 from nerdiag.formats.conll.other_columns import BLANK, NIL, holds_ids, ids_of
+
+_SAMPLED_ROWS = 1000
+_FILLER = BLANK | {"-X-"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,8 @@ def id_columns(reading: Reading, grid: Grid, *, plain_tags: bool) -> dict[int, I
         if number not in owners.values()
         and (number in linking or not (layout.uner or sum(map(is_typed, own)) * 2 > len(own)))
     ]
+    unread = {*filled, *_filled_at_first(grid)} - set(owners.values())
+    reading.unread += [layout.name(number) or f"column {number + 1}" for number in sorted(unread)]
     if left_out and reading.is_first(f"left out {left_out}"):
         message = (
             f"Left out: {listing(left_out)}. Only tokens, tags and each tag column's linking ids are read."
@@ -62,6 +68,16 @@ def id_columns(reading: Reading, grid: Grid, *, plain_tags: bool) -> dict[int, I
         tags: IdColumn(number, columns[number][0], list(map(ids_of, columns[number][1])), grid.line)
         for tags, number in owners.items()
     }
+
+
+def _filled_at_first(grid: Grid) -> Iterator[int]:
+    """The columns that say something in the first rows, besides tokens, tags and where a row belongs."""
+    layout, top = grid.layout, replace(grid, first=grid.first[:_SAMPLED_ROWS])
+    read = {layout.token, *layout.tags, layout.sentence, layout.document, layout.annotator}
+    for number in set(range(layout.numbered, layout.width)) - read:
+        start, end = (edges.tolist() for edges in top.cells(number))
+        if any(grid.data[a:b].decode().strip() not in _FILLER for a, b in zip(start, end, strict=True)):
+            yield number
 
 
 def _owners(layout: Layout, linking: list[int]) -> dict[int, int]:

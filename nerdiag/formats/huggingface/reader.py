@@ -49,6 +49,10 @@ def tagged_rows(reading: Reading) -> tuple[list[TokenRow], dict[str, list[list[s
     items, metadata = _items(reading)
     token_key, tag_keys = _columns(reading, [item for _, item in items[:100]])
     names = {key: tag_names(reading, key, metadata) for key in tag_keys if _is_numbered(items, key)}
+    # Words and whole numbers are kept as metadata.
+    fields = (pair for _, item in items[:100] if isinstance(item, dict) for pair in item.items())
+    others = {key: None for key, value in fields if value and type(value) not in (str, int)}
+    reading.unread += [key for key in others if key not in (token_key, *tag_keys)]
     tables = {key: own.names for key, own in names.items()}
     rows: list[TokenRow] = []
     tags: list[list[list[str]]] = []

@@ -42,7 +42,11 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
         "shapes": spans.shapes,
         "schema": corpus.declared_schema and corpus.declared_schema.to_json(),
         "notices": [notice.to_json() for notice in corpus.notices],
-        "origins": [{"path": o.path, "format": o.format, "sha256": o.sha256} for o in corpus.origins],
+        "origins": [
+            {"path": o.path, "format": o.format, "sha256": o.sha256}
+            | ({"unread": o.unread} if o.unread else {})
+            for o in corpus.origins
+        ],
     }
     return {
         "outline": encode(outline),
@@ -77,7 +81,10 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
         outline["schema"] and Schema.from_json(outline["schema"]),
         tuple(Notice.from_json(notice) for notice in outline["notices"])
         + _unknown_rejections(outline, parts),
-        tuple(Origin(o["path"], o["format"], o["sha256"]) for o in outline["origins"]),
+        tuple(
+            Origin(o["path"], o["format"], o["sha256"], tuple(o.get("unread", ())))
+            for o in outline["origins"]
+        ),
         document_labels={
             (doc, layer): own for doc, layer, own in json.loads(parts.get("document_labels", b"[]"))
         },
