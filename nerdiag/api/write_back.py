@@ -82,6 +82,8 @@ def _gold_in_words(copy: Copy) -> list[str]:
         )
     elif names:
         said.append(f"The work of {names} is corrected to gold ({count(gold.in_copies, 'document')}).")
+    if gold.left_out:
+        said.append(f"Without gold, and left as before: {count(gold.left_out, 'document')}.")
     return said
 
 

@@ -89,6 +89,9 @@ def same(path, opened, out, rng):
     convert(opened, ConvertOptions(to="source", output=str(out)))
     before, after = files_in(path), files_in(out)
     assert before.items() <= after.items(), [name for name in before if before[name] != after.get(name)][:3]
+    for corpus in (opened.corpus, opened.compared):
+        assert not (losses := save_back(corpus, opened, out, None)), losses[0]
+        assert files_in(out) == after, "The corpus itself, saved, changes them."
 
 
 def rename(path, opened, out, rng):

@@ -79,9 +79,7 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
         if (patch := _patch(file, editor.edits[file]))
     }
     sources = [source for file in files for source in with_companions(file.found.source)]
-    read = [
-        *dict.fromkeys([*(s.address[0] for s in sources), *(absolute(o.path) for o in originals.origins)])
-    ]
+    read = list(dict.fromkeys(source.address[0] for source in sources))
     changed = _changed(patches)
     contents: dict[Path, bytes | Path | None] = {**{path: path for path in read}, **changed}
     proof = Proof()

@@ -11,6 +11,7 @@ from nerdiag.corpus.attributes import KB_ID, KB_RECORD, Attribute, Target
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Annotation, Fragment, Link, Span, shared_length
+from nerdiag.corpus.span_table import SpanTable
 from nerdiag.formats.common.edits import successors
 from nerdiag.formats.common.role_orders import ARGUMENT_ROLES
 from nerdiag.loading.writeback.drafts import EntryDraft, Values, differing, updated
@@ -152,12 +153,10 @@ class Correction:
         return is_reached and any(holder.back(span) for holder in self._holders)
 
     def _spans(self) -> None:
-        before = {
-            holder.images[span]: holder.images[span]
-            for holder in self._holders
-            for span in reversed(holder.work.spans)
-            if span in holder.images
-        }
+        images = [one.images[span] for one in self._holders for span in one.work.spans if span in one.images]
+        if len(before := {span: span for span in images}) < len(images):
+            # The corpus has pooled the details of repeats.
+            before = {span: span for span in SpanTable.of([(0, 0, images)]).spans(slice(None))}
         wanted = {span: span for span in self.wanted.spans}
         unfit = [span for span in wanted if span not in before and not self._fits(span)]
         for span in unfit:
@@ -243,9 +242,12 @@ class Correction:
         return moved and replace(moved, attributes=updated(link.attributes, values))
 
     def _document_labels(self) -> None:
+        """Against the corpus's, which has those of all the records that a document is cut into."""
+        read, said = self.terms.read, None
+        if self._holders[0].draft.entry:
+            said = read.document_labels.get((self.doc, read.layer_index(self.layer)))
         for holder in self._holders:
-            own = holder.work.document_labels
-            holder.draft.labels |= self.terms.changes("document", own, self.wanted.document_labels)
+            holder.draft.labels |= self.terms.changes("document", said, self.wanted.document_labels)
 
 
 def _redrawn(old: Span, new: Span, values: Values) -> Span:

@@ -45,12 +45,13 @@ class Wish:
 class GoldPlaces:
     """How many documents' gold goes into each gold layer, `beside` the annotators' work, or into that.
 
-    `copies` are the annotators whose work is corrected to it.
+    `copies` are the annotators whose work is corrected to it. `left_out` are the documents without gold.
     """
 
     layers: Counter[str] = field(default_factory=Counter)
     beside: int = 0
     in_copies: int = 0
+    left_out: int = 0
     copies: dict[str, None] = field(default_factory=dict)
 
 
@@ -209,6 +210,7 @@ class Editor:
                 for layer in (read.layers[at].name for at in read.coverage.layers_in(doc)):
                     if roles[layer] == "annotator" and self._correct_layer(terms, doc, layer, wanted):
                         places.copies[layer] = None
+        places.left_out = len(read.documents) - len(found)
         self._lose(f"The files have no room for more gold, and {listing(golds)} lacks", homeless)
         self._report(terms)
 

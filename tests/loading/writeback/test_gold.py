@@ -95,6 +95,37 @@ def test_kept_and_redrawn_spans_keep_their_own_details(team, out):
     assert lines(out / "kim.jsonl") == sure
 
 
+def test_a_document_label_in_a_column_is_changed_on_every_row(tmp_path, out):
+    def table(*rows):
+        return "doc_id,text,start,end,label,topic\n" + "".join(f"d1,{TEXT},{row}\n" for row in rows)
+
+    (source := tmp_path / "in").mkdir()
+    good = table("0,8,PER,work", "14,18,LOC,work", "27,30,DATE,work")
+    given = {"a": good, "b": good, "c": table("0,8,PER,play", "14,18,LOC,play"), "d": table("0,8,PER,work")}
+    for name, content in (given | {"e": good}).items():
+        (source / f"{name}.csv").write_text(content)
+    merge(source, out, "--method", "vote")
+    assert set(files_in(out).values()) == {good.encode()}
+
+
+def test_repeats_with_other_details_are_no_change(team, out):
+    twice = [{"start": 0, "end": 8, "label": "PER", "attributes": {name: "x"}} for name in ("sure", "note")]
+    source = team(kim=[line(*twice)])
+    nerdiag.save(source, out, "source")
+    assert changed(source, out) == []
+
+
+def test_span_layers_keep_their_labels_apart(team, out):
+    def spans(*own):
+        return [dict(zip(("start", "end", "label", "span_layer"), one, strict=True)) for one in own]
+
+    good = [line(*spans([*ADA, "names"], [*MAY, "times"], [*OSLO, "names"]))]
+    source = team(a=good, b=good, c=[line(*spans([0, 8, "LOC", "names"], [19, 23, "PER", "times"]))])
+    merge(source, out, "--method", "vote", "--map", "DATE=DAY")
+    found = [[*map(one.get, ("start", "end", "label", "span_layer"))] for one in lines(out / "c.jsonl")[0]["spans"]]
+    assert sorted(found) == [[*ADA, "names"], [*OSLO, "names"], [27, 30, "DAY", "times"]]
+
+
 def test_links_follow_gold_and_their_spans(team, out):
     def link(label, tail, **more):
         ends = [dict(zip(("start", "end", "label"), end, strict=True)) for end in (ADA, tail)]

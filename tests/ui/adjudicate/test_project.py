@@ -345,3 +345,18 @@ def test_the_window_exports_the_gold_that_a_script_gets(judge, tmp_path):
     judge.click(dialog.action)
     save(Project.open(judge.path).gold("consensus"), tmp_path / "script.jsonl")
     assert (tmp_path / "window.jsonl").read_bytes() == (tmp_path / "script.jsonl").read_bytes()
+
+
+def test_gold_goes_into_a_copy_of_the_files_unless_one_has_changed(judge, tmp_path):
+    open_files(judge, tmp_path / "in", Ann="[Ulm LOC] and [Bo PER]", Bob="[Ulm ORG] and [Bo PER]")
+    judge.press("1", "Ctrl+Shift+E")
+    assert "the work of Ann and Bob is itself corrected" in judge.words() and "1 relabelled" in judge.words()
+    judge.click(judge.dialog.trace)
+    judge.choose(tmp_path)
+    judge.click("Export…")
+    copy = nerdiag.load(tmp_path / "gold")
+    assert spans_of(copy, "Ann") == spans_of(copy, "Bob") and (tmp_path / "gold-trace.csv").exists()
+    min((tmp_path / "in").glob("Bob*")).write_text("")
+    judge.press("Ctrl+Shift+E")
+    assert "Your files cannot be written back." in judge.words() and "has changed since" in judge.words()
+    assert judge.dialog.format.value() == "jsonl" and judge.dialog.action.isEnabled()

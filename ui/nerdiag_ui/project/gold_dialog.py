@@ -62,7 +62,7 @@ class GoldDialog(ActionDialog):
         formats = [(title, name) for name, title in jobs.gold_formats().items()]
         read = {origin.format for origin in adjudication.corpus.origins} - {"project"}
         self.format = Choice(
-            "Format", [("Your files, as they came", SOURCE)] * bool(read) + formats, letters=22
+            "Format", [("A copy of your files", SOURCE)] * bool(read) + formats, letters=22
         )
         self.format.set_value(settings().value("gold format", ""))
         # Failing the files themselves, gold most often goes back to the tool that they came from.
@@ -162,7 +162,7 @@ class GoldDialog(ActionDialog):
             self._prepare()
             return
         if self._refusal and self._options.to != SOURCE:
-            self._say(f"Your files cannot be written back as they came. {self._refusal}", "warning")
+            self._say(f"Your files cannot be written back. {self._refusal}", "warning")
             self.summary.addSpacing(8)
         self._preview, origins, losses = gold, gold.origins, gold.losses
         titles = _ORIGINS | ({"model": "by vote or model"} if self.open_sites.value() == "vote" else {})
@@ -181,7 +181,7 @@ class GoldDialog(ActionDialog):
             self._say(notice.message, "muted" if notice.level == "info" else "warning")
         self.summary.addSpacing(8)
         if gold.written_back:
-            self._say("A copy of your files, in which only the changed annotations differ", "strong")
+            self._say("In the copy, only the changed annotations differ", "strong")
             for sentence in gold.written_back:
                 self._say(sentence)
             if losses:
