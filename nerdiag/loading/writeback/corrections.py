@@ -152,11 +152,18 @@ class Correction:
         is_reached = reach is None or shared_length(span.fragments, reach) == span.length
         return is_reached and any(holder.back(span) for holder in self._holders)
 
+    def _before(self) -> dict[Span, Span]:
+        """The layer's spans as the corpus has them, which pools the details of repeats."""
+        own = [
+            (span, one.images[span]) for one in self._holders for span in one.work.spans if span in one.images
+        ]
+        if len(found := {image: image for _, image in own}) == len(own):
+            return found
+        copies = [replace(span, fragments=image.fragments, label=image.label) for span, image in own]
+        return {span: span for span in SpanTable.of([(0, 0, copies)]).spans(slice(None))}
+
     def _spans(self) -> None:
-        images = [one.images[span] for one in self._holders for span in one.work.spans if span in one.images]
-        if len(before := {span: span for span in images}) < len(images):
-            # The corpus has pooled the details of repeats.
-            before = {span: span for span in SpanTable.of([(0, 0, images)]).spans(slice(None))}
+        before = self._before()
         wanted = {span: span for span in self.wanted.spans}
         unfit = [span for span in wanted if span not in before and not self._fits(span)]
         for span in unfit:
@@ -173,15 +180,15 @@ class Correction:
             for span in holder.work.spans:
                 if (image := holder.images.get(span)) not in self._heirs or image is None:
                     continue
-                heir = self._heirs[image]
-                new = heir and holder.back(heir, span)
-                if not (heir and new):
-                    holder.draft.spans[span] = lambda _: None
+                heir, was = self._heirs[image], before[image]
+                values = self.terms.changes("span", was.attributes, heir.attributes) if heir else {}
+                if heir and (heir, heir.regions) == (was, was.regions) and not values:
                     continue
-                arrived.add(heir)
-                values = self.terms.changes("span", before[image].attributes, heir.attributes)
-                if heir != image or values or heir.regions != before[image].regions:
+                if heir and (new := holder.back(heir, span)):
+                    arrived.add(heir)
                     holder.draft.spans[span] = partial(_redrawn, new=new, values=values)
+                else:
+                    holder.draft.spans[span] = lambda _: None
             for span in wanted:
                 if span not in arrived and span not in before and (new := holder.back(span)):
                     own = updated(new.attributes, self.terms.bookkeeping)

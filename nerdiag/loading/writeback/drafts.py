@@ -16,10 +16,12 @@ class EntryDraft:
     """`given` is what the reader gave. Whatever is not named here stays, apart from renamed labels.
 
     `spans` and `links` say what each one that changes becomes. `labels` has None for one that is unset.
+    `shared` are the cells that all its rows in a table have, and that a new one needs too.
     """
 
     entry: Entry | None
     given: Annotation
+    shared: Values = field(default_factory=dict)
     spans: dict[Span, Callable[[Span], Span | None]] = field(default_factory=dict)
     new_spans: list[Span] = field(default_factory=list)
     links: dict[Link, Callable[[Link], Link | None]] = field(default_factory=dict)
@@ -33,7 +35,8 @@ class EntryDraft:
 
     def wanted(self, renamed: Mapping[str, str]) -> Annotation:
         given = self.given
-        spans = [*filter(None, (self.span_after(span, renamed) for span in given.spans)), *self.new_spans]
+        spans = [*filter(None, (self.span_after(span, renamed) for span in given.spans))]
+        spans += [replace(span, attributes=updated(span.attributes, self.shared)) for span in self.new_spans]
         links = [
             change(link)
             if (change := self.links.get(link))

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from typing import Any
 
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import count, listing
+from nerdiag.corpus.attributes import compared
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span, merge_ranges
 from nerdiag.corpus.stand_ins import is_stand_in
@@ -139,8 +141,26 @@ class Editor:
         if (record, position) not in drafts:
             entry = file.records[record].entries[position] if position >= 0 else None
             given = self._given.get(id(entry), (entry, entry.annotation))[1] if entry else Annotation()
-            drafts[record, position] = EntryDraft(entry, given)
+            drafts[record, position] = EntryDraft(entry, given, self._shared_cells(entry))
         return drafts[record, position]
+
+    def _shared_cells(self, entry: Entry | None) -> dict[str, Any]:
+        """A document label, or a fact that its rows repeat and that nobody annotates."""
+        if not (entry and entry.columns and entry.columns_on_spans and self._given):
+            return {}
+        labels = entry.annotation.document_labels or {}
+        return {
+            name: cells[0]
+            for name, cells in entry.columns.items()
+            if len(set(map(compared, cells))) == 1 and compared(cells[0])
+            if name in labels or (len(cells) > 1 and name not in self._annotated)
+        }
+
+    @cached_property
+    def _annotated(self) -> set[str]:
+        return {
+            one.name for one in self._read.attributes if one.target == "span" and one.kind != "bookkeeping"
+        }
 
     def _entries(self, doc: int, layer: str) -> list[tuple[PlacedRecord, EntryDraft]]:
         """Those that were read. If a layer has a document twice, the last counts, and any equal to it."""

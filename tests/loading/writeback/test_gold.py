@@ -122,7 +122,9 @@ def test_span_layers_keep_their_labels_apart(team, out):
     good = [line(*spans([*ADA, "names"], [*MAY, "times"], [*OSLO, "names"]))]
     source = team(a=good, b=good, c=[line(*spans([0, 8, "LOC", "names"], [19, 23, "PER", "times"]))])
     merge(source, out, "--method", "vote", "--map", "DATE=DAY")
-    found = [[*map(one.get, ("start", "end", "label", "span_layer"))] for one in lines(out / "c.jsonl")[0]["spans"]]
+    found = [
+        [*map(one.get, ("start", "end", "label", "span_layer"))] for one in lines(out / "c.jsonl")[0]["spans"]
+    ]
     assert sorted(found) == [[*ADA, "names"], [*OSLO, "names"], [27, 30, "DAY", "times"]]
 
 
