@@ -35,8 +35,11 @@ def patched_texts(edit, format):
 def renaming(edit, **names):
     """With other names for some labels, as `--map` gives them."""
 
+    def renamed(span):
+        return replace(span, label=names.get(span.label, span.label))
+
     def change(_, work):
-        spans = [replace(span, label=names.get(span.label, span.label)) for span in work.spans]
-        return work if spans == list(work.spans) else replace(work, spans=spans)
+        spans, links = list(map(renamed, work.spans)), [link.map_spans(renamed) for link in work.links]
+        return work if spans == list(work.spans) else replace(work, spans=spans, links=links)
 
     return replace(changing(edit, change), renamed=names)

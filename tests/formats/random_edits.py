@@ -88,14 +88,14 @@ def _facts(work):
     return {*((span, repr(span.attributes or None)) for span in work.spans), *work.links}
 
 
-def assert_reads_back(edit, format, **options):
+def assert_reads_back(edit, format, gold="gold", **options):
     """Write the patch over the files, read them again, and give the codes of the losses."""
     patch = get_format(format).patch(edit)
     for source, text in patch.texts.items():
         source.path.write_bytes(text.encode())
     again = read(edit.reading.source.path, format, **(options | edit.reading.settled))
     changed = {id(one.entry): one.wanted for one in edit.entries}
-    gold = next((one.annotator for own in edit.records for one in own.entries if one.role == "gold"), "gold")
+    gold = next((one.annotator for own in edit.records for one in own.entries if one.role == "gold"), gold)
     wanted = [
         (record.document.text, entry.annotator, changed.get(id(entry), entry.annotation))
         for at, record in enumerate(edit.records)

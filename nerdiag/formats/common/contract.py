@@ -178,6 +178,8 @@ class Reading:
     """Whether `options.offsets` is the format's, and not the user's."""
     span_layers: dict[str, tuple[str, str]] = field(default_factory=dict)
     """What `in_span_layer` made, each with the span layer and the label that it was given."""
+    setup: Mapping[str, Any] = field(default_factory=dict)
+    """How the tool's project is set up, as JSON that the format's writer finds again in the file's origin."""
 
     def in_span_layer(self, layer: str, label: str) -> str:
         """The label to give a span of a span layer. The loader drops its prefix unless layers share it."""

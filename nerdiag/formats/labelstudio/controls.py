@@ -10,6 +10,7 @@ from nerdiag.corpus.attribute_kinds import inferred_kind, is_linking_id
 from nerdiag.corpus.attributes import Attribute, AttributeKind, Target, compared
 from nerdiag.formats.common.contract import Entry, Reading
 from nerdiag.formats.common.json_input import get_dict
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.xml_input import parse_xml, root_tag
 
 CELL = "cell"
@@ -45,20 +46,26 @@ def is_document_label(result: dict[str, Any]) -> bool:
     )
 
 
+def config_beside(source: Source) -> Source | None:
+    """The labeling config that lies beside an export."""
+    for name in (f"{source.stem}.config.xml", *_CONFIG_NAMES):
+        known = next((one for one in source.companions if one.path.name == name), None)
+        if config := known or source.relative(name):
+            if root_tag(config) == "View":
+                return config
+            source.companions.remove(config)
+    return None
+
+
 def configured(reading: Reading) -> list[Attribute]:
     """What the labeling config beside the export asks."""
-    source = reading.source
-    for name in (f"{source.stem}.config.xml", *_CONFIG_NAMES):
-        if not (config := source.relative(name)):
-            continue
-        if root_tag(config) != "View":
-            source.companions.remove(config)
-            continue
-        try:
-            return list(_asked(parse_xml(config)))
-        except InputError:
-            reading.note("warning", "bad-config", f"{name} is not valid XML, and was not used.")
-    return []
+    config = config_beside(reading.source)
+    try:
+        return list(_asked(parse_xml(config))) if config else []
+    except InputError:
+        assert config
+        reading.note("warning", "bad-config", f"{config.path.name} is not valid XML, and was not used.")
+        return []
 
 
 def declare(

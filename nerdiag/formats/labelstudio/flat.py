@@ -12,10 +12,11 @@ from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import Item, Malformed, get_name, guarded
 from nerdiag.formats.common.sheets import sheets
 from nerdiag.formats.labelstudio.flat_answers import CELLS, answer_columns, document_result
+from nerdiag.formats.labelstudio.places import ROW, ROWS
 from nerdiag.formats.labelstudio.results import LABEL_KINDS
 from nerdiag.formats.labelstudio.texts import contents
 
-_WORK_FIELDS = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+WORK_FIELDS = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 _SPAN_CELL = re.compile(r"""\s*(?:\[\s*)?\{\s*["'](?:start|end|text|labels)["']""")
 _NESTED_CELL = re.compile(r"""\s*(?:(?:\[\s*)?\{\s*["']|\["[^\n]*", ?["{][^\n]*\]$)""")
 _KINDS = (*LABEL_KINDS, "taxonomy", "choices", "rating", "number", "datetime")
@@ -58,11 +59,13 @@ def is_csv_header(cells: Sequence[str]) -> bool:
     return {"annotator", "annotation_id"} <= names and not {"start", "end"} <= names
 
 
+def csv_header(cells: Sequence[str]) -> list[str]:
+    return [own if (own := _field_name(name)) in ("id", *WORK_FIELDS) else name for name in cells]
+
+
 def csv_rows(reading: Reading) -> Iterator[Item]:
     for sheet in sheets(reading.source, is_csv_header):
-        header = [
-            own if (own := _field_name(name)) in ("id", *_WORK_FIELDS) else name for name in sheet.header
-        ]
+        header = csv_header(sheet.header)
         for line, cells in sheet.rows:
             row = None
             with guarded(reading, line):
@@ -74,7 +77,7 @@ def csv_rows(reading: Reading) -> Iterator[Item]:
 
 
 def _cell(name: str, cell: str) -> Any:
-    if name in ("id", *_WORK_FIELDS):
+    if name in ("id", *WORK_FIELDS):
         # pandas writes a column of whole numbers with a gap in it as 2.0.
         return re.sub(r"^(\d+)[.,]0+$", r"\1", cell.strip()) or None
     if not _NESTED_CELL.match(cell):
@@ -101,19 +104,17 @@ def tasks_from_rows(reading: Reading, rows: Iterable[Item], config: list[Attribu
     }
     controls, labelling = {key for key, _ in kinds}, {key for key, kind in kinds if kind in LABEL_KINDS}
     objects = [row for _, row in rows if isinstance(row, dict)]
-    answered, unplaced = answer_columns(reading, objects, config, (*_WORK_FIELDS, "id", *labelling))
+    answered, unplaced = answer_columns(reading, objects, config, (*WORK_FIELDS, "id", *labelling))
     controls |= answered | unplaced
     for number, (line, row) in enumerate(rows):
         with guarded(reading, line):
             name = get_name(row, "id", None)
-            spans = {
-                key: found for key, value in row.items() if key not in unplaced and (found := _regions(value))
-            }
+            spans = {key: found for key, found in region_cells(row).items() if key not in unplaced}
             labels = [one for key in row if key in answered and (one := document_result(key, row[key]))]
             for key in sorted(labelling - spans.keys()):
                 if row.get(key) not in (None, "", [], "[]"):
                     raise Malformed(f"'{key}' should be a list of spans, as it is in other rows.")
-            data = {key: value for key, value in row.items() if key not in ("id", *_WORK_FIELDS, *controls)}
+            data = {key: value for key, value in row.items() if key not in ("id", *WORK_FIELDS, *controls)}
             # Two projects joined in one file may reuse an id for another text.
             longest = max(
                 (one if isinstance(one, str) else "".join(one) for one in contents(data).values()),
@@ -124,6 +125,7 @@ def tasks_from_rows(reading: Reading, rows: Iterable[Item], config: list[Attribu
                 raise Malformed("it has no text.")
             task_key = number if name is None else (name, data.get("text") if "text" in data else longest)
             _, task = tasks.setdefault(task_key, (line, {"id": name, "data": data, "annotations": []}))
+            task.setdefault(ROWS, []).append(number)
             if (
                 spans
                 or labels
@@ -131,11 +133,16 @@ def tasks_from_rows(reading: Reading, rows: Iterable[Item], config: list[Attribu
                 or row.get("annotation_id")
                 or "annotation_id" not in row
             ):
-                task["annotations"].append(_annotation(row, spans, labels) | {CELLS: data})
+                task["annotations"].append(_annotation(row, spans, labels) | {CELLS: data, ROW: number})
     return list(tasks.values())
 
 
-def _annotation(row: dict[str, Any], spans: dict[str, list[Any]], labels: list[Any]) -> dict[str, Any]:
+def region_cells(row: dict[str, Any]) -> dict[str, list[Any]]:
+    return {key: found for key, value in row.items() if (found := _regions(value))}
+
+
+def row_results(spans: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    """The results that a row's regions were made of."""
     results = [
         {"type": _kind(value) or "labels", "from_name": control, "to_name": control, "value": value}
         for control, values in spans.items()
@@ -146,10 +153,14 @@ def _annotation(row: dict[str, Any], spans: dict[str, list[Any]], labels: list[A
     for one in results:
         if one["type"] not in LABEL_KINDS:
             one["to_name"] = labelled.get(_place(one["value"]), one["to_name"])
+    return results
+
+
+def _annotation(row: dict[str, Any], spans: dict[str, list[Any]], labels: list[Any]) -> dict[str, Any]:
     return {
         **{key: row.get(key) for key in ("created_at", "updated_at", "lead_time")},
         "completed_by": row.get("annotator"),
-        "result": results + labels,
+        "result": row_results(spans) + labels,
     }
 
 

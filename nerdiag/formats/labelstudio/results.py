@@ -58,7 +58,7 @@ def add_results(
         with rejecting(reading, line, what, given.get("value", given), rejected):
             kind, name = get_str(result, "type", "labels"), get_name(result, "id", None)
             if kind == "relation":
-                relations.append(_relation(result))
+                relations.append(relations_of(result))
             elif is_document_label(result):
                 if target_of(result) in about and compared(value := answer(result)):
                     work.document_labels[get_name(result, "from_name", kind)] = value
@@ -72,25 +72,26 @@ def add_results(
                 elsewhere.add(name)
     for (_, place), parts in regions.items():
         with rejecting(reading, line, "span", parts[0]["value"], work.rejected):
-            _add_region(reading, work, parts, place, view, line)
+            for _, raw in (raws := raw_spans(reading, parts, place, view, line)):
+                work.add(raw, raw.span.id, anchor=raws[0][0].get("from_name") == ANCHORS)
     work.relations += [
         relation for group in relations for relation in group if relation.head not in elsewhere
     ]
 
 
-def _add_region(
+def raw_spans(
     reading: Reading,
-    work: Entry,
     parts: list[dict[str, Any]],
     place: Fragment,
     view: PlainText,
     line: int | None,
-) -> None:
+) -> list[tuple[dict[str, Any], RawSpan]]:
+    """A span for each label of a region, with the result that gives it."""
     labelling, control = list(filter(is_labelling, parts)), reading.options.label_field
     if control is not None:
         labelling = [part for part in parts if part.get("from_name", control) in (control, ANCHORS)]
         if not labelling:
-            return
+            return []
     labelling = labelling or parts[:1]
     attributes = {
         get_name(part, "from_name", "value"): answer(part) for part in parts if part not in labelling
@@ -103,11 +104,11 @@ def _add_region(
     fragments, quote = (place,), view.quote(value)
     score = get_float(first, "score", None) if "score" in first else get_float(value, "score", None)
     anchor = first.get("from_name") == ANCHORS
+    found = []
     for part, given in [(one, label) for one in labelling for label in _labels(one)] or [(first, UNTYPED)]:
         label = given if anchor else reading.layered(str(part.get("from_name", "label")), given)
-        work.add(
-            RawSpan(Span(fragments, label, name, score, attributes or None), quote, line), name, anchor=anchor
-        )
+        found.append((part, RawSpan(Span(fragments, label, name, score, attributes or None), quote, line)))
+    return found
 
 
 def _labels(part: dict[str, Any]) -> list[str]:
@@ -116,7 +117,7 @@ def _labels(part: dict[str, Any]) -> list[str]:
     return [get_name({"label": label}, "label") for label in labels if label not in (None, "")]
 
 
-def _relation(result: dict[str, Any]) -> list[RawRelation]:
+def relations_of(result: dict[str, Any]) -> list[RawRelation]:
     head, tail = get_name(result, "from_id"), get_name(result, "to_id")
     if result.get("direction") == "left":
         head, tail = tail, head

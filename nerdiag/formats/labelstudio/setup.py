@@ -90,11 +90,22 @@ def project_setup(tasks: Sequence[Mapping[str, Any]], config: str) -> Setup:
     return replace(setup, convention=_convention(regions, setup))
 
 
-def seen_setup(fields: Mapping[str, TextField], results: Iterable[Mapping[str, Any]], config: str) -> Setup:
+def seen_setup(
+    fields: Mapping[str, TextField],
+    results: Iterable[Mapping[str, Any]],
+    config: str,
+    *,
+    is_flat: bool = False,
+) -> Setup:
     """What the config says. Without one that fits the results, what they show."""
     seen = _seen_controls(results)
     texts = [Shown(name, key, one.medium) for key, one in fields.items() for name in sorted(one.targets)]
     texts += [Shown(key, key, one.medium) for key, one in fields.items() if not one.targets]
+    if is_flat:
+        # Rows do not name the text elements, which most configs name for their fields.
+        keys = {one.name: one.key for one in texts}
+        seen = [replace(one, target=keys.get(one.target, texts[0].key)) for one in seen]
+        texts = [Shown(key, key, one.medium) for key, one in fields.items()]
     view = parsed_config(config)
     declared = list(_declared_controls(view)) if view is not None else []
     if view is None or (seen and {one.name for one in seen}.isdisjoint(one.name for one in declared)):

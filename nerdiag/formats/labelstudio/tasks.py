@@ -9,17 +9,23 @@ from nerdiag.core.questions import Choice, accepting
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.attributes import Attribute
 from nerdiag.corpus.document import ROLES, Document
+from nerdiag.corpus.gold_sources import OWN_GOLD, STARRED
 from nerdiag.formats.common.contract import ID_FIELD, NOT_ON_TEXT, Entry, Reading, Record
 from nerdiag.formats.common.field_choice import join_copies, name_annotators
 from nerdiag.formats.common.json_input import Item, Malformed, get_dict, get_list, get_name, get_str, guarded
+from nerdiag.formats.common.offsets.units import PLAIN, OffsetConvention, TextTraits
 from nerdiag.formats.common.records import finish, plain_fields
-from nerdiag.formats.labelstudio.controls import declare, is_document_label
+from nerdiag.formats.labelstudio.controls import config_beside, declare, is_document_label
 from nerdiag.formats.labelstudio.fields import check_controls, text_fields
 from nerdiag.formats.labelstudio.flat_answers import CELLS
 from nerdiag.formats.labelstudio.media import media_kind
+from nerdiag.formats.labelstudio.own_work import is_own_gold, reworker
+from nerdiag.formats.labelstudio.places import ROWS, TaskPlace, WorkPlace
 from nerdiag.formats.labelstudio.results import add_results, is_region, target_of
+from nerdiag.formats.labelstudio.setup import seen_setup
 from nerdiag.formats.labelstudio.texts import contents
 
+GOLD = "ground_truth"
 _BY_ORDER = "order"
 # People submit a task again now and then. On one task in this many, they may be sharing an account.
 _SHARED_ACCOUNT = 5
@@ -36,8 +42,25 @@ class _Submission:
     repeats: bool = False
 
 
+def is_task(item: Any) -> bool:
+    """Home-made files have `data` and `annotations` too, but no `result` lists."""
+    if not isinstance(item, dict) or not isinstance(item.get("data"), dict):
+        return False
+    lists = [
+        item[key] for key in ("annotations", "completions", "predictions") if type(item.get(key)) is list
+    ]
+    work = [one for own in lists for one in own if isinstance(one, dict)]
+    return bool(lists) and (not work or any("result" in one or "completed_by" in one for one in work))
+
+
+def tasks_in(item: Any) -> list[Any]:
+    """The tasks in a reply of the API, or none if it is no such reply."""
+    lists = (item.get(key) for key in ("tasks", "results")) if isinstance(item, dict) else ()
+    return next((tasks for tasks in lists if isinstance(tasks, list) and any(map(is_task, tasks))), [])
+
+
 def read_tasks(reading: Reading, items: Sequence[Item], config: list[Attribute]) -> list[Record]:
-    tasks = []
+    tasks, numbers = [], {id(task): number for number, (_, task) in enumerate(items)}
     for line, task in items:
         with guarded(reading, line):
             tasks.append(
@@ -65,7 +88,7 @@ def read_tasks(reading: Reading, items: Sequence[Item], config: list[Attribute])
     targets = {target for field in fields.values() for target in field.targets}
     for line, task, row, submissions in tasks:
         data = task["data"]
-        besides = (ID_FIELD, *fields, *(key.partition(".")[0] for key in fields), _imported_key(reading))
+        besides = (ID_FIELD, *fields, *(key.partition(".")[0] for key in fields), imported_key(reading))
         for key, field in fields.items():
             with guarded(reading, line):
                 name = get_name(data, ID_FIELD, None) or get_name(task, "id", "")
@@ -79,15 +102,33 @@ def read_tasks(reading: Reading, items: Sequence[Item], config: list[Attribute])
                     if entry.status != "skipped":
                         add_results(reading, entry, submission.results, field.targets, about, view, line)
                 document = Document(name, view.text, meta=plain_fields(data, besides=besides))
-                records.append(Record(document, entries, line))
+                place = TaskPlace(
+                    numbers[id(task)], tuple(task.get(ROWS, ())), key, view, field.targets, about
+                )
+                records.append(Record(document, entries, line, (place,)))
     works = [entry for record in records for entry in record.entries]
     declare(reading, config, results, works)
     _ask_imported_spans(reading, records)
     name_annotators(reading, [(record, record.document.meta) for record in records], is_export=True)
     join_copies(reading, records, share=_IMPORTED_FOR_EACH)
-    if fields and all(field.medium != "text" for field in fields.values()):
-        reading = reading.counting("codepoints")
-    return finish(reading, records)
+    is_plain = not fields or any(field.medium == "text" for field in fields.values())
+    finish(reading if is_plain else reading.counting("codepoints"), records)
+    beside, is_flat = config_beside(reading.source), any(ROWS in task for _, task, _, _ in tasks)
+    setup = seen_setup(fields, results, beside.text if beside else "", is_flat=is_flat)
+    reading.setup = replace(setup, convention=_convention(records)).to_json()
+    return records
+
+
+def _convention(records: Sequence[Record]) -> OffsetConvention:
+    """The unit of most work on texts where it matters. Any other drift is a fault, and not the project's."""
+    units = Counter(
+        entry.convention.unit
+        for record in records
+        if not record.document.text.isascii() and TextTraits.of(record.document.text).astral
+        for entry in record.entries
+        if entry.convention and entry.raws
+    )
+    return OffsetConvention("utf16") if 2 * units["utf16"] > units.total() else PLAIN
 
 
 def _has_answers(given: _Submission) -> bool:
@@ -103,6 +144,8 @@ def _entry(given: Entry) -> Entry:
         status=given.status,
         meta=dict(given.meta),
         columns=given.columns,
+        columns_on_spans=False,
+        place=given.place,
     )
 
 
@@ -134,11 +177,11 @@ def _ask_shared_account(reading: Reading, tasks: Sequence[list[_Submission]]) ->
             )
 
 
-def _imported_key(reading: Reading) -> str:
+def imported_key(reading: Reading) -> str:
     return reading.options.fields.get("spans", "").removeprefix("data.")
 
 
-def _imported_value(span: Any) -> dict[str, Any] | None:
+def imported_value(span: Any) -> dict[str, Any] | None:
     """As a region's value, a span that was imported with a task's data."""
     if isinstance(span, list) and len(span) == 3:
         span = dict(zip(("start", "end", "label"), span, strict=True))
@@ -157,9 +200,9 @@ def _ask_imported_spans(reading: Reading, records: Sequence[Record]) -> None:
         key
         for record in records
         for key, value in record.document.meta.items()
-        if isinstance(value, list) and _imported_value(value[0])
+        if isinstance(value, list) and imported_value(value[0])
     )
-    if not keys or _imported_key(reading):
+    if not keys or imported_key(reading):
         return
     said = f"The tasks in {reading.source.path.name} were imported with spans under {listing(list(keys))}."
     if len({entry.annotator for record in records for entry in record.entries if entry.role is None}) > 1:
@@ -176,8 +219,11 @@ def _ask_imported_spans(reading: Reading, records: Sequence[Record]) -> None:
 
 
 def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> Iterator[_Submission]:
-    annotations = get_list(task, "annotations", None) or get_list(task, "completions", [])
-    newest = _by_author(reading, annotations, line)
+    holder = "annotations" if get_list(task, "annotations", None) else "completions"
+    annotations = get_list(task, holder, [])
+    # nerdiag's gold is nobody's work, whomever the tool credits with it. Its own files name the layer.
+    gold = [one for one in annotations if isinstance(one, dict) and "role" not in one and is_own_gold(one)]
+    newest = _by_author(reading, [one for one in annotations if not gold or one not in gold], line)
     marked = None
     for name, own in newest.items():
         annotation = own[-1]
@@ -190,18 +236,27 @@ def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> It
         work = Entry(
             annotator=name, role=role, status="skipped" if _is_skip(annotation) else "done", meta=meta
         )
+        work.place = WorkPlace.of(task, holder, annotation)
         if isinstance(cells := annotation.get(CELLS), dict):
             work.columns = {key: [cell] for key, cell in cells.items() if isinstance(cell, str) and cell}
         yield (submission := _Submission(work, get_list(annotation, "result", []), len(own) > 1))
         if annotation.get("ground_truth") is True and role is None and work.status == "done":
             marked = submission
-    if marked:
-        yield replace(marked, work=Entry(annotator="ground_truth", role="gold"))
+    if gold:
+        place = WorkPlace.of(task, holder, gold[-1])
+        work = Entry(annotator=GOLD, role="gold", meta={OWN_GOLD: True}, place=place)
+        yield _Submission(work, get_list(gold[-1], "result", []))
+    elif marked:
+        place = marked.work.place._replace(is_star=True)
+        marked.work.meta[STARRED] = f"{task.get('id')}/{place.position}"
+        meta = {STARRED: marked.work.meta[STARRED]}
+        yield replace(marked, work=Entry(annotator=GOLD, role="gold", meta=meta, place=place))
     drafts = {_drafter(draft, newest): draft for draft in get_list(task, "drafts", []) if _is_new(draft)}
     for name, draft in drafts.items():
         if name not in newest:
-            yield _Submission(Entry(annotator=name, status="draft"), get_list(draft, "result", []))
-    if (key := _imported_key(reading)) and isinstance(spans := task["data"].get(key), list):
+            work = Entry(annotator=name, status="draft", place=WorkPlace.of(task, "drafts", draft))
+            yield _Submission(work, get_list(draft, "result", []))
+    if (key := imported_key(reading)) and isinstance(spans := task["data"].get(key), list):
         target = next(
             (
                 one.get("to_name")
@@ -211,13 +266,15 @@ def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> It
             ),
             None,
         )
-        results = [{"to_name": target, "value": _imported_value(span)} for span in spans]
-        yield _Submission(Entry(annotator=key), results)
+        results = [{"to_name": target, "value": imported_value(span)} for span in spans]
+        yield _Submission(Entry(annotator=key, place=WorkPlace("data")), results)
     # Some exports list only the ids of predictions.
     predictions = [item for item in get_list(task, "predictions", []) if isinstance(item, dict)]
+    predictions = [item for item in predictions if reworker(item) is None]
     models = {get_name(item, "model_version", "") or "predictions": item for item in predictions}
     for name, prediction in models.items():
-        yield _Submission(Entry(annotator=name, role="model"), get_list(prediction, "result", []))
+        work = Entry(annotator=name, role="model", place=WorkPlace.of(task, "predictions", prediction))
+        yield _Submission(work, get_list(prediction, "result", []))
 
 
 def _is_skip(annotation: dict[str, Any]) -> bool:
