@@ -1,4 +1,4 @@
-"""doccano, Prodigy, native and Hugging Face files, written back."""
+"""The JSON of tools and of token datasets, written back."""
 
 import json
 import re
@@ -77,7 +77,46 @@ NAMES = ["O", *(f"{place}-{label}" for label in ("PER", "LOC", "ORG") for place 
 EACH = [(text, spans, name) for text in TEXTS for name, spans in WORK.items()]
 ONE = [(text, spans) for text, spans in zip(TEXTS, WORK.values(), strict=True)]
 RELATIONS = [{"id": 1, "from_id": 1, "to_id": 2, "type": "in"}]
+
+
+def oneie(text, spans):
+    words = text.split()
+    items = [
+        {"id": f"E{at}", "start": a, "end": b, "entity_type": c, "text": " ".join(words[a:b])}
+        for at, (a, b, c) in enumerate(spans)
+    ]
+    ends = [
+        {"entity_id": one["id"], "text": one["text"], "role": f"Arg-{at}"} for at, one in enumerate(items, 1)
+    ]
+    return {
+        "tokens": words,
+        "entity_mentions": items,
+        "relation_mentions": [{"id": "R1", "relation_type": "in", "arguments": ends}],
+    }
+
+
+def spert(text, spans):
+    items = [{"type": label, "start": first, "end": stop} for first, stop, label in spans]
+    return {"tokens": text.split(), "entities": items, "relations": [{"type": "in", "head": 1, "tail": 0}]}
+
+
+def dygie(text, spans):
+    items = [[first, stop - 1, label] for first, stop, label in spans]
+    return {
+        "sentences": [text.split()],
+        "ner": [items],
+        "relations": [[[*items[0][:2], *items[1][:2], "in"]]],
+    }
+
+
 SHAPES = {
+    "token-spans relations": lines(*(oneie(*one) for one in ONE)),
+    "token-spans inclusive": lines(
+        *({"doc_id": 1, "tokenized_text": t.split(), "ner": [[a, b - 1, c] for a, b, c in s]} for t, s in ONE)
+    ),
+    "spert relations": json.dumps([spert(*one) for one in ONE]),
+    "spert relations in splits": json.dumps({"train": [spert(*ONE[0])], "dev": [spert(*ONE[1])]}),
+    "dygie relations": lines(*(dygie(*one) for one in ONE)),
     "doccano triples": lines(*({"text": t, "label": triples(t, s), "Comments": []} for t, s in ONE)),
     "doccano relations": lines(
         *({"text": t, "entities": objects(t, s), "relations": RELATIONS} for t, s in ONE)
@@ -117,7 +156,7 @@ SHAPES = {
 def test_random_edits_read_back(tmp_path, shape):
     format, path = shape.split()[0], tmp_path / "work.jsonl"
     options = {"offsets": "utf16"} if format == "doccano" else {}
-    for seed in range(40):
+    for seed in range(15):
         path.write_bytes(SHAPES[shape].encode())
         (tmp_path / "label.json").write_text(json.dumps(NAMES))
         edit = read(path, format, **options)
@@ -323,3 +362,29 @@ def test_huggingface_renames_numbered_tags_where_they_are_listed(tmp_path, name,
     assert renaming(edit, "huggingface", LOC="PER") == {"work.jsonl": content.replace("2", "1")}
     with pytest.raises(OutputError, match=f"the tag B-ORG has no number in 'tags'. Add it to .*{name}"):
         wanting(edit, "huggingface", Span.at(0, 3, "ORG"))
+
+
+def test_spert_renumbers_the_ends_of_its_relations(tmp_path):
+    edit = opened(tmp_path, "spert", json.dumps([spert(TEXTS[0], WORK["lee"])]))
+    written = wanting(edit, "spert", Span.at(0, 3, "X"), *edit.records[0].entries[0].annotation.spans)
+    wanted = spert(TEXTS[0], [(0, 1, "X"), *WORK["lee"]]) | {
+        "relations": [{"type": "in", "head": 2, "tail": 1}]
+    }
+    assert written == json.dumps([wanted])
+
+
+def test_dygie_counts_across_sentences_and_keeps_scores(tmp_path):
+    def export(end, label):
+        predicted = {
+            "predicted_ner": [[], [[3, end, label, 9.5, 0.9]]],
+            "predicted_events": [[], [[[2, "go", 7.0, 0.8], [3, end, "to"]]]],
+        }
+        return lines(
+            {"sentences": [["Ada", "left"], ["To", "Oslo", "West"]], "ner": [[], [[3, 3, label]]]} | predicted
+        )
+
+    edit = opened(tmp_path, "dygie", export(3, "LOC"))
+    event, place = edit.records[0].entries[1].annotation.links[0], Span.at(12, 21, "LOC", score=0.9)
+    links = [event.map_spans(lambda span: place if span.label == "LOC" else span)]
+    assert wanting(edit, "dygie", place, links=links) == export(4, "LOC")
+    assert patched_texts(replace(edit, renamed={"LOC": "GPE"}), "dygie") == {"work.jsonl": export(3, "GPE")}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -40,6 +41,7 @@ class JsonText:
             (line, start, end) for line, _, start, end in placed_items(Reading(source), self._text)
         ]
         self._values: dict[int, Any] = {}
+        self._closed: dict[int, str] = {}
         self._dropped: set[int] = set()
         self._inserted: dict[int, list[Any]] = {}
 
@@ -71,6 +73,17 @@ class JsonText:
             if words and found.search(self._text, start, end)
         ]
 
+    def close(self, position: int) -> None:
+        """Keep only the text of a value that will not change again. As objects, it takes far more memory."""
+        piece = self._piece(position)
+        new = self._values.pop(position)
+        if not _same(old := self.peek(position), new):
+            self._closed[position] = _edited(piece, old, new, self._style.within(piece))
+
+    @cached_property
+    def _style(self) -> "_Style":
+        return _Style.of(self._text, self._places[0][1])
+
     def drop(self, position: int) -> None:
         self._dropped.add(position)
 
@@ -79,12 +92,11 @@ class JsonText:
         self._inserted.setdefault(after, []).append(value)
 
     def text(self) -> str:
-        touched = {*self._values, *self._dropped, *self._inserted}
+        touched = {*self._values, *self._closed, *self._dropped, *self._inserted}
         if not touched:
             return self._text
-        style = _Style.of(self._text, self._places[0][1])
-        pieces = {position: self._pieces(position, style) for position in touched}
-        changes = [change for run in self._runs() for change in self._changes(run, pieces, style)]
+        pieces = {position: self._pieces(position) for position in touched}
+        changes = [change for run in self._runs() for change in self._changes(run, pieces, self._style)]
         text = spliced(self._text, changes)
         if self._places[-1][2] == len(self._text) and pieces.get(len(self) - 1) == []:
             return text.removesuffix("\n").removesuffix("\r")
@@ -93,12 +105,15 @@ class JsonText:
     def _piece(self, position: int) -> str:
         return self._text[slice(*self._places[position][1:])]
 
-    def _pieces(self, position: int, style: "_Style") -> list[str]:
+    def _pieces(self, position: int) -> list[str]:
         """What stands in the place of one value."""
-        piece, old = self._piece(position), self.peek(position)
-        kept = [] if position in self._dropped else [self._values.get(position, old)]
-        style = style.within(piece)
-        return [_edited(piece, old, new, style) for new in (*kept, *self._inserted.get(position, ()))]
+        piece = self._piece(position)
+
+        def spelt(value: Any) -> str:
+            return _edited(piece, self.peek(position), value, self._style.within(piece))
+
+        own = spelt(self._values[position]) if position in self._values else self._closed.get(position, piece)
+        return [own] * (position not in self._dropped) + [*map(spelt, self._inserted.get(position, ()))]
 
     def _runs(self) -> Iterator[range]:
         """The values that commas join, as those of an array are. Each of JSON lines stands alone."""

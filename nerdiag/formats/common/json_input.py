@@ -293,6 +293,11 @@ def get_list(item: Any, key: str, default: Any = _REQUIRED) -> list[Any]:
     return value
 
 
+def listed(value: Any, key: str) -> list[Any]:
+    """The list under a key, or an empty one where there is anything else."""
+    return given if isinstance(value, dict) and isinstance(given := value.get(key), list) else []
+
+
 def get_dict(item: Any, key: str, default: Any = _REQUIRED) -> dict[str, Any]:
     value: dict[str, Any] = _field(item, key, (dict,), "an object", default)
     return value

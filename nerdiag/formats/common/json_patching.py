@@ -112,7 +112,7 @@ class Change:
                 others.remove(found[old])  # type: ignore[arg-type]
         return found
 
-    @property
+    @cached_property
     def added_links(self) -> list[Link]:
         taken = set(self.link_successors.values())
         return [link for link in self.wanted.links if link not in taken]
@@ -242,9 +242,11 @@ class Patcher:
 class JsonPatcher(Patcher, ABC):
     """For a format whose work stands in whole values of its file, such as lines."""
 
+    opened = JsonText
+
     def __init__(self, edit: FileEdit) -> None:
         super().__init__(edit)
-        self.json = JsonText(edit.reading.source)
+        self.json = self.opened(edit.reading.source)
 
     @abstractmethod
     def positions(self, entry: Entry) -> Iterable[int]:
@@ -254,9 +256,9 @@ class JsonPatcher(Patcher, ABC):
     def change_value(self, position: int, value: Any, changes: Sequence[Change]) -> None:
         """Make these changes in one of the file's values, and rename the labels of all else in it."""
 
-    @abstractmethod
     def gold_values(self, change: Change) -> list[Any]:
         """New values with a record's gold. There are none if it goes into the record's first value."""
+        raise NotImplementedError("Only a format that has room for gold is given any.")
 
     def holding_renamed(self) -> Iterable[int]:
         """The values that may have a renamed label."""
@@ -274,6 +276,7 @@ class JsonPatcher(Patcher, ABC):
                 changes.setdefault(position, []).append(change)
         for position in sorted(changes):
             self.change_value(position, self.json[position], changes[position])
+            self.json.close(position)
         for position in (position for at in edit.dropped for position in edit.records[at].positions):
             self.json.drop(position)
         return self.finished(self.json.text())
@@ -285,8 +288,12 @@ class JsonPatcher(Patcher, ABC):
     @cached_property
     def annotator_field(self) -> str | None:
         """A team's own field that names the annotator."""
-        fields = {**self.reading.options.fields, **self.reading.settled.get("fields", {})}
-        return fields.get("annotator")
+        return self.fields.get("annotator")
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        """What the user chose, or the reader settled."""
+        return {**self.reading.options.fields, **self.reading.settled.get("fields", {})}
 
     def copy_for_gold(self, position: int, change: Change) -> Any:
         """Someone's line, without their own answers and their name in a team's fields."""
@@ -320,6 +327,38 @@ class SpanListPatcher(JsonPatcher):
     def rename(self, item: Any) -> None:
         """Rename the label of an item that no change speaks of. It may be malformed."""
 
+    def placed(self, change: Change, raw: RawSpan | None) -> Span | None:
+        return change.placed(raw)
+
+    def change_links(
+        self,
+        items: list[Any],
+        change: Change,
+        read: Callable[[Any], Link | None],
+        spell: Callable[[Any, Link | None, Link], Any],
+        added: Iterable[Link] | None = None,
+    ) -> list[Any]:
+        """Change a list of links in place, and give the items that no change speaks of.
+
+        `spell` is given no item and no old link for a new one, and gives None if the file cannot hold it.
+        """
+        kept, untouched = [], []
+        for item in items:
+            old = readable(read, item)
+            if not old or old not in change.link_successors:
+                untouched.append(item)
+                kept.append([item])
+            elif new := change.link_successors[old]:
+                kept.append(self._held(spell(item, old, new)))
+        for link in change.added_links if added is None else added:
+            kept.append(self._held(spell(None, None, link)))
+        items[:] = [item for own in kept for item in own]
+        return untouched
+
+    def _held(self, item: Any) -> list[Any]:
+        self.lost["relations"] += item is None
+        return [] if item is None else [item]
+
     def change_spans(
         self,
         items: list[Any],
@@ -329,12 +368,12 @@ class SpanListPatcher(JsonPatcher):
     ) -> list[tuple[Any, Span]]:
         """Change a list of spans in place, and give each of its items that now spells a wanted span.
 
-        A new item goes behind the last one that starts before it. All are `added`, unless those are named.
+        A list that is in order stays so. The change's new spans are all `added`, unless some are named.
         """
         found: list[tuple[Any, Span | None]] = []
         neighbour = None
         for item in items:
-            old = change and change.placed(readable(read, item))
+            old = change and self.placed(change, readable(read, item))
             if not change or not old or old not in change.successors:
                 self.rename(item)
                 found.append((item, None))
@@ -344,11 +383,11 @@ class SpanListPatcher(JsonPatcher):
                 found.append((self.spell(item, old, new, change), new))
         if change:
             starts = [span.start for _, span in found if span]
-            is_sorted = starts == sorted(starts)
+            at = 0 if starts == sorted(starts) else len(found)
             for span in sorted(change.added if added is None else added):
                 item, model = self.new_item(deepcopy(neighbour), span, change)
-                later = (at for at, (_, one) in enumerate(found) if one and one.start > span.start)
-                at = next(later, len(found)) if is_sorted else len(found)
+                while at < len(found) and (found[at][1] or span).start <= span.start:
+                    at += 1
                 found.insert(at, (self.spell(item, replace(model, fragments=()), span, change), span))
         items[:] = [item for item, _ in found]
         return [(item, span) for item, span in found if span]

@@ -124,14 +124,14 @@ def document_record(reading: Reading, rows: Sequence[TokenRow], raw: str | None 
         if row.quotes or not all(own):
             rejected += rejected_spans(text, (_raw(row, ranges, span) for span in row.spans), own)
         for link in row.links:
-            if placed := link.map_spans(partial(_in_characters, ranges)):
+            if placed := link.map_spans(partial(in_characters, ranges)):
                 links.append(placed)
             else:
                 reading.skip(
                     "dangling-relation", f"The link '{link.label}' is outside its row's tokens.", row.line
                 )
                 pieces = (
-                    piece(one.role, text, _raw(row, ranges, one.span), _in_characters(ranges, one.span))
+                    piece(one.role, text, _raw(row, ranges, one.span), in_characters(ranges, one.span))
                     for one in link.arguments
                 )
                 rejected.append(Rejected(link.kind, link.label, tuple(pieces)))
@@ -162,7 +162,7 @@ def rebuilt(rows: Sequence[TokenRow]) -> tuple[str, list[Fragment]]:
 
 def _placed(reading: Reading, row: TokenRow, ranges: Sequence[Fragment]) -> Iterator[Span | None]:
     for span in row.spans:
-        if not (placed := _in_characters(ranges, span)):
+        if not (placed := in_characters(ranges, span)):
             where = f"{span.label} on tokens {span.start}-{span.end}" if span.fragments else span.label
             message = f"The span {where} is empty, or outside the row's {count(len(ranges), 'token')}."
             reading.skip("offset-outside-text", message, row.line)
@@ -171,14 +171,14 @@ def _placed(reading: Reading, row: TokenRow, ranges: Sequence[Fragment]) -> Iter
 
 def _raw(row: TokenRow, ranges: Sequence[Fragment], span: Span) -> RawSpan:
     """A span in tokens as it is rejected: with its quote or its numbers, on the nearest token of its row."""
-    if _in_characters(ranges, span):
+    if in_characters(ranges, span):
         return RawSpan(span, row.quotes.get(span))
     numbers = ";".join(f"{first}-{stop}" for first, stop in span.fragments)
     nearest = (ranges[min(max(span.start, 0), len(ranges) - 1)],) if ranges and span.fragments else ()
     return RawSpan(replace(span, fragments=nearest), f"[tokens:{numbers}]")
 
 
-def _in_characters(ranges: Sequence[Fragment], span: Span) -> Span | None:
+def in_characters(ranges: Sequence[Fragment], span: Span) -> Span | None:
     fragments = []
     for first, stop in span.fragments:
         inside = [(start, end) for start, end in ranges[first:stop] if start < end]

@@ -1,5 +1,6 @@
 """Token lists in JSON: the text that they make, or where they lie in a text that is given."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -38,6 +39,13 @@ def find_words(text: str, words: Sequence[str]) -> list[Fragment] | None:
         end = start + len(word)
         ranges.append((start, end))
     return None if text[end:].strip() else ranges
+
+
+def touched(tokens: Sequence[Fragment], start: int, end: int) -> tuple[int, int, bool]:
+    """The tokens `[first, stop)` that a range touches, and whether it lies on their edges."""
+    first = bisect_right(tokens, start, key=lambda token: token[1])
+    stop = bisect_left(tokens, end, key=lambda token: token[0])
+    return first, stop, first < stop and (tokens[first][0], tokens[stop - 1][1]) == (start, end)
 
 
 def as_segments(text: str, ranges: Iterable[Fragment]) -> Ints:

@@ -9,7 +9,7 @@ from nerdiag.formats.common.categories import CATS, edited_categories
 from nerdiag.formats.common.contract import Entry, RawSpan
 from nerdiag.formats.common.edits import FileEdit, Patch
 from nerdiag.formats.common.json_edits import JsonText
-from nerdiag.formats.common.json_input import get_name
+from nerdiag.formats.common.json_input import get_name, listed
 from nerdiag.formats.common.json_patching import Change, SpanListPatcher, like, readable, renamed_table
 from nerdiag.formats.doccano import reader
 from nerdiag.formats.doccano.reader import NOT_ATTRIBUTES, NOTHING_FOUND, SPAN_KEYS, UNIT_FIELD
@@ -17,6 +17,7 @@ from nerdiag.formats.doccano.reader import NOT_ATTRIBUTES, NOTHING_FOUND, SPAN_K
 _ITEM = {"id": 0, "label": "", "start_offset": 0, "end_offset": 0}
 _RELATION = {"id": 0, "from_id": 0, "to_id": 0, "type": ""}
 _OBJECT_KEYS, _TRIPLE_KEYS = ("start_offset", "end_offset", "label"), (0, 1, 2)
+_ENDS = ("from_id", "to_id")
 _USER_KEYS = ("user", "user_id", "username")
 
 
@@ -89,8 +90,8 @@ class _Patcher(SpanListPatcher):
         items = readable(reader.span_list, self.reading, value)
         owners = [readable(self._user_of, item) for item in items or ()]
         edited = {change.entry.place[1] for change in changes if not change.is_new}
-        for key in {*SPAN_KEYS, self.reading.options.label_field} & value.keys():
-            for at, item in enumerate(value[key] if isinstance(value[key], list) else ()):
+        for key in {*SPAN_KEYS, self.reading.options.label_field or ""} & value.keys():
+            for at, item in enumerate(listed(value, key)):
                 if value[key] is not items or owners[at] not in edited:
                     self.rename(item)
         if items is not None:
@@ -210,38 +211,30 @@ class _Patcher(SpanListPatcher):
         """`before` has the span that each id was read as, and `after` each item with its new span."""
         named = [(item["id"], span) for item, span in after if isinstance(item, dict) and "id" in item]
         ids, spans = {span: name for name, span in reversed(named)}, {str(name): span for name, span in named}
-        given = self._line.get("relations") or []
-        kept = []
+        items = listed(self._line, "relations")
+        model = next(
+            (one for one in items if isinstance(one, dict) and one.keys() >= _RELATION.keys()), _RELATION
+        )
 
-        def spelt(item: dict[str, Any], link: Link) -> list[Any]:
+        def read(item: Any) -> Link | None:
+            head, tail = (before[get_name(item, key)] for key in _ENDS)
+            return Link.relation(get_name(item, "type"), head, tail) if head and tail else None
+
+        def spell(item: Any, old: Link | None, link: Link) -> Any:
             if not link.is_pair or any(one.span not in ids for one in link.arguments):
-                self.lost["relations"] += 1
-                return []
-            for key, one in zip(("from_id", "to_id"), link.arguments, strict=True):
+                return None
+            if old is None:
+                item = model | {key: one for key, one in self._signature.items() if key in model}
+                item["id"] = self.fresh_id(model["id"])
+            for key, one in zip(_ENDS, link.arguments, strict=True):
                 if spans.get(str(item[key])) != one.span:
                     item[key] = ids[one.span]
             self.lost["link-attributes"] += bool(link.attributes)
-            return [item if str(item["type"]) == link.label else item | {"type": link.label}]
+            return item if str(item["type"]) == link.label else item | {"type": link.label}
 
-        for item in given:
-            head, tail, label = (readable(get_name, item, key) for key in ("from_id", "to_id", "type"))
-            first, second = (before.get(key) if key else None for key in (head, tail))
-            old = Link.relation(label, first, second) if first and second and label is not None else None
-            if old not in change.link_successors:
-                kept.append(item)
-            elif new := change.link_successors[old]:
-                kept += spelt(item, new)
-        for link in change.added_links:
-            model = next(
-                (one for one in given if isinstance(one, dict) and one.keys() >= _RELATION.keys()), _RELATION
-            )
-            kept += spelt(self._signed_relation(model), link)
-        if kept or given:
-            self._line["relations"] = kept
-
-    def _signed_relation(self, model: dict[str, Any]) -> dict[str, Any]:
-        signature = {key: one for key, one in self._signature.items() if key in model}
-        return model | signature | {"id": self.fresh_id(model["id"]), "from_id": None, "to_id": None}
+        self.change_links(items, change, read, spell)
+        if items:
+            self._line["relations"] = items
 
     def _change_labels(self, change: Change, *, is_shared: bool) -> None:
         """The categories of a line with several people's spans are nobody's."""

@@ -1,6 +1,5 @@
 """Writing changes into rows of tokens and tags, in the file's own scheme and numbers."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -17,6 +16,7 @@ from nerdiag.formats.common.tag_edits import TagStyle, retagged
 from nerdiag.formats.common.tag_spelling import UNSEEN
 from nerdiag.formats.common.tags import TagColumn, decode
 from nerdiag.formats.common.token_rows import rebuilt
+from nerdiag.formats.common.token_text import touched
 from nerdiag.formats.huggingface.names import respelt_lists
 from nerdiag.formats.huggingface.reader import tagged_rows
 
@@ -144,12 +144,11 @@ class _Patcher(JsonPatcher):
         tokens = rebuilt(rows)[1]
         laid: dict[int, list[TokenSpan]] = {}
         for span in change.wanted.spans:
-            first = bisect_right(tokens, span.start, key=lambda token: token[1])
-            stop = bisect_left(tokens, span.end, key=lambda token: token[0])
+            first, stop, is_exact = touched(tokens, span.start, span.end)
             if first >= stop:
                 self.lost["overlaps"] += 1
                 continue
-            self.lost["edges"] += (tokens[first][0], tokens[stop - 1][1]) != (span.start, span.end)
+            self.lost["edges"] += not is_exact
             self.lost["fragments"] += len(span.fragments) > 1
             self.lost["sentences"] += owners[first][0] != owners[stop - 1][0]
             lasts, firsts = dict(owners[first:stop]), dict(reversed(owners[first:stop]))

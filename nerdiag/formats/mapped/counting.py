@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 from nerdiag.corpus.span import Fragment
 from nerdiag.formats.common.offsets.evidence import fits, odd_edges
-from nerdiag.formats.common.token_text import find_words, join_words
+from nerdiag.formats.common.token_text import find_words, join_words, touched
 from nerdiag.formats.mapped.extraction import Mark, Work
 from nerdiag.formats.mapped.roles import SETTINGS, Fields
 
@@ -79,15 +78,9 @@ def in_file_numbers(
     tokens: Sequence[Fragment], fragments: tuple[Fragment, ...], counting: Counting
 ) -> tuple[tuple[Fragment, ...], bool]:
     """The inverse of `in_characters`, with ends still exclusive, and whether it gives the very same text."""
-    base, found, is_exact = int(counting.base), [], True
-    for start, end in fragments:
-        first, stop = start, end
-        if counting.unit != "characters":
-            first = bisect_right(tokens, start, key=lambda token: token[1])
-            stop = bisect_left(tokens, end, key=lambda token: token[0])
-            is_exact &= first < stop and (tokens[first][0], tokens[stop - 1][1]) == (start, end)
-        found.append((first + base, stop + base))
-    return tuple(found), is_exact
+    base, by_tokens = int(counting.base), counting.unit != "characters"
+    found = [touched(tokens, *one) if by_tokens else (*one, True) for one in fragments]
+    return tuple((first + base, stop + base) for first, stop, _ in found), all(one[2] for one in found)
 
 
 @lru_cache(maxsize=64)

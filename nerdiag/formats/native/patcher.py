@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from nerdiag.core.plain import plain
@@ -12,7 +12,7 @@ from nerdiag.corpus.span import Link, Span
 from nerdiag.corpus.stand_ins import known_words
 from nerdiag.formats.common.contract import Entry, RawSpan
 from nerdiag.formats.common.edits import FileEdit, Patch
-from nerdiag.formats.common.json_input import get_name
+from nerdiag.formats.common.json_input import get_name, listed
 from nerdiag.formats.common.json_patching import Change, SpanListPatcher, like, readable
 from nerdiag.formats.common.records import plain_fields
 from nerdiag.formats.native import reader
@@ -59,7 +59,7 @@ class _Patcher(SpanListPatcher):
             return
         change = changes[0] if changes else None
         for key, edit in ((self.key, self._change_spans), ("links", self._change_links)):
-            items = value[key] if isinstance(value.get(key), list) else []
+            items = listed(value, key)
             edit(items, change)
             if items:
                 value[key] = items
@@ -149,31 +149,29 @@ class _Patcher(SpanListPatcher):
             self._set_label(item, renamed.get(label, label), label)
 
     def _change_links(self, items: list[Any], change: Change | None) -> None:
-        kept = []
-        for item in items:
-            old = change and readable(self._link, item, change)
-            if not change or not old or old not in change.link_successors:
-                for argument in readable(lambda link: list(link["arguments"]), item) or ():
-                    self.rename(argument)
-                kept.append(item)
-            elif new := change.link_successors[old]:
-                kept.append(self._spelt_link(item, old, new, change))
         named = next((item["id"] for item in items if isinstance(item, dict) and item.get("id")), None)
-        for link in change.added_links if change else ():
-            assert change
-            arguments = [{"role": one.role, **_ITEM} for one in link.arguments]
-            item = {"kind": link.kind, "label": link.label, "arguments": arguments}
-            _put(item, "id", named and self.fresh_id(named))
-            blank = replace(link.map_spans(lambda _: Span((), "")) or link, attributes=None)
-            kept.append(self._spelt_link(item, blank, link, change))
-        items[:] = kept
+        untouched = items
+        if change:
+            read, spell = partial(self._link, change), partial(self._spelt_link, change, named)
+            untouched = self.change_links(items, change, read, spell)
+        for item in untouched:
+            for argument in listed(item, "arguments"):
+                self.rename(argument)
 
-    def _link(self, item: Any, change: Change) -> Link | None:
+    def _link(self, change: Change, item: Any) -> Link | None:
         link, raws = reader.link_of(self.reading, item, None)
         ends = map(change.placed, raws)
         return link.map_spans(lambda _: next(ends))
 
-    def _spelt_link(self, item: dict[str, Any], old: Link, new: Link, change: Change) -> Any:
+    def _spelt_link(self, change: Change, other_id: Any, item: Any, old: Link | None, new: Link) -> Any:
+        if old is None:
+            old = replace(new.map_spans(lambda _: Span((), "")) or new, attributes=None)
+            item = {
+                "kind": new.kind,
+                "label": new.label,
+                "arguments": [{"role": one.role, **_ITEM} for one in new.arguments],
+            }
+            _put(item, "id", other_id and self.fresh_id(other_id))
         for end, before, after in zip(item["arguments"], old.arguments, new.arguments, strict=True):
             if before.span != after.span:
                 self.spell(end, before.span, after.span, change)

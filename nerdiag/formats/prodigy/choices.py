@@ -8,6 +8,7 @@ from typing import Any, Self
 from nerdiag.corpus.attributes import KB_ID, Attribute, AttributeKind, compared
 from nerdiag.formats.common.categories import category_labels
 from nerdiag.formats.common.contract import ID_FIELD, Entry
+from nerdiag.formats.common.json_input import listed
 
 ACCEPT, USER_INPUT = "accept", "user_input"
 # Such as Q42, C0027051, MESH:D009203 or an address.
@@ -51,10 +52,6 @@ def document_labels(task: Task) -> dict[str, Any]:
 
 def is_ours(task: Task) -> bool:
     return isinstance(task.get("meta"), dict) and ID_FIELD in task["meta"]
-
-
-def listed(task: Any, key: str) -> list[Any]:
-    return given if isinstance(task, dict) and isinstance(given := task.get(key), list) else []
 
 
 @dataclass(frozen=True)

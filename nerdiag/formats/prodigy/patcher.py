@@ -1,6 +1,5 @@
 """Writing changes into Prodigy's tasks. Hashes stay: they name the question, and not the answer to it."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from functools import cached_property, partial
@@ -12,11 +11,12 @@ from nerdiag.corpus.span import Link, Span
 from nerdiag.formats.common.categories import edited_categories
 from nerdiag.formats.common.contract import Entry, RawSpan
 from nerdiag.formats.common.edits import FileEdit, Patch
-from nerdiag.formats.common.json_input import get_name
+from nerdiag.formats.common.json_input import get_name, listed
 from nerdiag.formats.common.json_patching import Change, SpanListPatcher, like, readable
 from nerdiag.formats.common.records import plain_fields
+from nerdiag.formats.common.token_text import touched
 from nerdiag.formats.prodigy import choices, reader
-from nerdiag.formats.prodigy.choices import ACCEPT, USER_INPUT, Choices, Task, listed
+from nerdiag.formats.prodigy.choices import ACCEPT, USER_INPUT, Choices, Task
 from nerdiag.formats.prodigy.reader import BARE_TOKEN, RELATION_KEYS, SPAN_KEYS, Place
 
 _SIDES = ("head", "child")
@@ -101,7 +101,7 @@ class _Patcher(SpanListPatcher):
         is_binary = bool(change and change.entry.covers_spans_only)
         given = listed(task, self.key)
         items = deepcopy(given)
-        after = self.change_spans(items, change, self._raw, None if is_last and not is_binary else ())
+        self.change_spans(items, change, self._raw, None if is_last and not is_binary else ())
         if is_binary and given and not items:
             task["answer"] = "reject"
         elif items or given:
@@ -109,7 +109,7 @@ class _Patcher(SpanListPatcher):
         if change and is_last and is_binary:
             for span in change.added:
                 self._add_question(position, task, span, change)
-        self._change_relations(task, change, after, is_last=is_last)
+        self._change_relations(task, change, is_last=is_last)
         if change:
             self._change_labels(task, change, is_last=is_last)
         if change and is_last:
@@ -170,14 +170,10 @@ class _Patcher(SpanListPatcher):
 
     def _tokens(self, start: int, end: int) -> tuple[int, int, bool] | None:
         """The first and last token that a range touches, and whether it lies on their edges."""
-        tokens = self._task["tokens"]
-        first = bisect_right(tokens, start, key=lambda token: token["end"])
-        last = bisect_left(tokens, end, key=lambda token: token["start"]) - 1
-        return (
-            (first, last, (tokens[first]["start"], tokens[last]["end"]) == (start, end))
-            if first <= last
-            else None
+        first, stop, is_exact = touched(
+            [(one["start"], one["end"]) for one in self._task["tokens"]], start, end
         )
+        return (first, stop - 1, is_exact) if first < stop else None
 
     def rename(self, item: Any) -> None:
         if (label := readable(get_name, item, "label")) and label in self.edit.renamed:
@@ -194,40 +190,37 @@ class _Patcher(SpanListPatcher):
         if task.get("_view_id") == "ner":
             self.rename(task)
 
-    def _change_relations(
-        self, task: Task, change: Change | None, spans: list[tuple[Any, Span]], *, is_last: bool
-    ) -> None:
-        given, kept = listed(task, "relations"), []
-        for item in given:
-            old = change and readable(self._link, item, change)
-            if not change or not old or old not in change.link_successors:
-                for side in _SIDES if isinstance(item, dict) else ():
-                    self.rename(item.get(f"{side}_span"))
-                kept.append(item)
-            elif new := change.link_successors[old]:
-                kept += self._spelt_link(item, old, new, change)
-        for link in change.added_links if change and is_last else ():
-            assert change
-            colours = (
-                one for one in given if readable(get_name, one, "label") == link.label and "color" in one
-            )
-            ends = {f"{side}_span": dict(_ITEM) for side in _SIDES}
-            item = dict.fromkeys(_SIDES, 0) | ends | next(({"color": one["color"]} for one in colours), {})
-            kept += self._spelt_link(item, Link.relation("", Span((), ""), Span((), "")), link, change)
-        if kept or given:
-            task["relations"] = kept
+    def _change_relations(self, task: Task, change: Change | None, *, is_last: bool) -> None:
+        items = listed(task, "relations")
+        untouched = items
+        if change:
+            read, spell = partial(self._link, change), partial(self._spelt_link, change)
+            untouched = self.change_links(items, change, read, spell, None if is_last else ())
+        for item in untouched:
+            for side in _SIDES if isinstance(item, dict) else ():
+                self.rename(item.get(f"{side}_span"))
+        if items:
+            task["relations"] = items
 
-    def _link(self, item: Any, change: Change) -> Link | None:
+    def _link(self, change: Change, item: Any) -> Link | None:
         end_of = partial(reader.end_of, item, tokens=listed(self._task, "tokens"), line=None)
         head, tail = (change.placed(end_of(side)) for side in _SIDES)
         attributes = plain_fields(item, besides=RELATION_KEYS) or None
         label = get_name(item, "label")
         return Link.relation(label, head, tail, attributes=attributes) if head and tail else None
 
-    def _spelt_link(self, item: dict[str, Any], old: Link, new: Link, change: Change) -> list[Any]:
+    def _spelt_link(self, change: Change, item: Any, old: Link | None, new: Link) -> Any:
         if not new.is_pair:
-            self.lost["relations"] += 1
-            return []
+            return None
+        if old is None:
+            old = Link.relation("", Span((), ""), Span((), ""))
+            alike = (
+                one
+                for one in listed(self._task, "relations")
+                if readable(get_name, one, "label") == new.label
+            )
+            item = dict.fromkeys(_SIDES, 0) | {f"{side}_span": dict(_ITEM) for side in _SIDES}
+            item |= next(({"color": one["color"]} for one in alike if "color" in one), {})
         for side, before, after in zip(_SIDES, old.arguments, new.arguments, strict=True):
             if before.span == after.span:
                 continue
@@ -239,7 +232,7 @@ class _Patcher(SpanListPatcher):
         if old.label != new.label:
             item["label"] = new.label
         self.change_fields(item, old.attributes, new.attributes, RELATION_KEYS, "link-attributes")
-        return [item]
+        return item
 
     def _change_labels(self, task: Task, change: Change, *, is_last: bool) -> None:
         """Each label changes in the task that asked for it, or else in the last."""

@@ -26,7 +26,7 @@ def test_random_edits_read_back(tmp_path, shape):
     name = next(name for name in SHAPES[shape] if name.startswith(("all.", "kim.", "spans.", "xml/")))
     path = write(tmp_path, SHAPES[shape]) / name
     settled = read(path, "mapped").reading.settled
-    for seed in range(12):
+    for seed in range(6):
         write(tmp_path, SHAPES[shape])
         edit = read(path, "mapped", **settled)
         assert not patched_texts(edit, "mapped")

@@ -611,6 +611,8 @@ class _WorkEdit:
             words = known_words(
                 change.text, spans[0].fragments if in_pieces else [(spans[0].start, spans[0].end)]
             )
+            if words is None and not extraction.fields.keys() & {"end", "length", "range", "positions"}:
+                raise Unwritable("only its words say where a span ends, and its text is missing")
             found["quote"] = (
                 words.split() if words and isinstance(self._value(slot, "quote"), list) else words
             )

@@ -1,5 +1,6 @@
-"""JSON with a list of tokens and spans that count tokens, as GENIA and other nested corpora are shared."""
+"""Reading rows of tokens with their spans, and telling where a span ends."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import Any, cast
@@ -7,7 +8,7 @@ from typing import Any, cast
 from nerdiag.core.questions import Choice
 from nerdiag.core.wording import quote
 from nerdiag.corpus.span import Argument, Link, Span
-from nerdiag.formats.common.contract import Format, Reading, Record
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import (
     Malformed,
     as_int,
@@ -17,6 +18,7 @@ from nerdiag.formats.common.json_input import (
     get_name,
     guarded,
     json_items,
+    listed,
     sample_items,
 )
 from nerdiag.formats.common.offsets.evidence import same_words
@@ -27,10 +29,11 @@ from nerdiag.formats.common.token_rows import TokenRow, gather
 from nerdiag.formats.common.token_text import words_of
 from nerdiag.formats.mapped.counting import ENOUGH_SPANS
 
-_TOKEN_KEYS = ("tokens", "words", "tokenized_text", "sentence")
-_SPAN_KEYS = ("entity_mentions", "entities", "mentions", "ner", "spans")
-_LABEL_KEYS = ("entity_type", "label", "type")
-_NOT_ATTRIBUTES = (*_LABEL_KEYS, "start", "end", "index", "text", "id")
+TOKEN_KEYS = ("tokens", "words", "tokenized_text", "sentence")
+SPAN_KEYS = ("entity_mentions", "entities", "mentions", "ner", "spans")
+LABEL_KEYS = ("entity_type", "label", "type")
+NOT_ATTRIBUTES = (*LABEL_KEYS, "start", "end", "index", "text", "id")
+LINK_KEYS = {"relation_mentions": "relation", "event_mentions": "event"}
 _PEERS = 20
 
 Quoted = tuple[Span, str | None, bool]
@@ -38,12 +41,12 @@ Quoted = tuple[Span, str | None, bool]
 Parsed = list[tuple[TokenRow, Any, list[Quoted]]]
 
 
-def _list_key(item: Any, keys: tuple[str, ...]) -> str | None:
+def list_key(item: Any, keys: tuple[str, ...]) -> str | None:
     return next((key for key in keys if isinstance(item, dict) and isinstance(item.get(key), list)), None)
 
 
 def _rating(item: dict[str, Any]) -> float:
-    token_key, span_key = _list_key(item, _TOKEN_KEYS), _list_key(item, _SPAN_KEYS)
+    token_key, span_key = list_key(item, TOKEN_KEYS), list_key(item, SPAN_KEYS)
     if not token_key or not span_key or not all(isinstance(word, str) for word in item[token_key]):
         return 0.0
     if span_key == "entity_mentions":
@@ -59,7 +62,7 @@ def _rating(item: dict[str, Any]) -> float:
     if not isinstance(first, dict) or not ("start" in first or "index" in first):
         return 0.0
     # Spans with other names for their end or label are for a mapping.
-    return 0.7 if ("end" in first or "index" in first) and any(key in first for key in _LABEL_KEYS) else 0.3
+    return 0.7 if ("end" in first or "index" in first) and any(key in first for key in LABEL_KEYS) else 0.3
 
 
 def sniff(source: Source) -> float:
@@ -68,13 +71,14 @@ def sniff(source: Source) -> float:
 
 def _parsed(reading: Reading) -> Parsed:
     parsed = []
-    for line, item in json_items(reading):
+    for position, (line, item) in enumerate(json_items(reading)):
         with guarded(reading, line):
-            words = get_list(item, reading.options.text_field or _list_key(item, _TOKEN_KEYS) or "tokens")
+            words = get_list(item, reading.options.text_field or list_key(item, TOKEN_KEYS) or "tokens")
             values = get_list(
-                item, reading.options.label_field or _list_key(item, _SPAN_KEYS) or "entity_mentions"
+                item, reading.options.label_field or list_key(item, SPAN_KEYS) or "entity_mentions"
             )
             row = TokenRow.of(line, item, words_of(words))
+            row.position = position
             parsed.append((row, item, _spans(reading, values, row)))
     return parsed
 
@@ -84,7 +88,7 @@ def read(reading: Reading) -> list[Record]:
     extra = _ends_are_inclusive(reading, parsed)
     for row, item, spans in parsed:
         for span, words_given, has_end in spans:
-            row.spans.append(_longer(span, extra and has_end))
+            row.spans.append(longer(span, extra and has_end))
             _check_quote(reading, row, row.spans[-1], words_given)
         row.links += _links(reading, row, item)
     return gather(reading, [row for row, _, _ in parsed])
@@ -94,26 +98,26 @@ def _spans(reading: Reading, values: list[Any], row: TokenRow) -> list[Quoted]:
     found = []
     for value in values:
         with rejecting(reading, row.line, "span", value, row.rejected):
-            found.append(_span(value))
+            found.append(span_of(value))
     return found
 
 
-def _span(value: Any) -> Quoted:
+def span_of(value: Any) -> Quoted:
     if isinstance(value, list) and len(value) == 3:
         value = dict(zip(("start", "end", "label"), value, strict=True))
-    label = next((get_name(value, key) for key in _LABEL_KEYS if get_name(value, key, "")), None)
+    label = next((get_name(value, key) for key in LABEL_KEYS if get_name(value, key, "")), None)
     if label is None:
         raise Malformed("it has no 'entity_type', 'label' or 'type'.")
     if "index" in value:
         fragments = tuple((index, index + 1) for index in sorted(map(as_int, get_list(value, "index"))))
     else:
         fragments = ((get_int(value, "start"), get_int(value, "end")),)
-    attributes = plain_fields(value, besides=_NOT_ATTRIBUTES) or None
+    attributes = plain_fields(value, besides=NOT_ATTRIBUTES) or None
     words = value["text"] if isinstance(value.get("text"), str) else None
     return Span(fragments, label, get_name(value, "id", None), None, attributes), words, "index" not in value
 
 
-def _longer(span: Span, by_one: bool) -> Span:
+def longer(span: Span, by_one: bool) -> Span:
     return replace(span, fragments=((span.start, span.end + 1),)) if by_one else span
 
 
@@ -143,7 +147,7 @@ def _ends_are_inclusive(reading: Reading, parsed: Parsed) -> bool:
             "offset-counting",
             f"Nothing shows whether a span's end is its last token. What does {span.start}-{span.end} cover?",
             *(
-                Choice(f"{meaning}: {quote(_words(row, _longer(span, more)))}", {"fields": {"ends": ends}})
+                Choice(f"{meaning}: {quote(_words(row, longer(span, more)))}", {"fields": {"ends": ends}})
                 for ends, more, meaning in (
                     ("exclusive", False, "An end is the token after the span"),
                     ("inclusive", True, "An end is the span's last token"),
@@ -158,7 +162,7 @@ def _ends_are_inclusive(reading: Reading, parsed: Parsed) -> bool:
 def _votes(parsed: Parsed) -> list[int]:
     """For each span with an end, 1 if it speaks for inclusive ends, -1 if against, or 0."""
     return [
-        same_words(words, _words(row, _longer(span, True))) - same_words(words, _words(row, span))
+        same_words(words, _words(row, longer(span, True))) - same_words(words, _words(row, span))
         if words
         else (span.start == span.end) - (span.end == len(row.words))
         for row, _, spans in parsed
@@ -178,21 +182,19 @@ def _links(reading: Reading, row: TokenRow, item: dict[str, Any]) -> list[Link]:
     """The relations and events of OneIE's layout."""
     by_id = {span.id: span for span in row.spans if span.id}
     links = []
-    for key in ("relation_mentions", "event_mentions"):
-        for value in item[key] if isinstance(item.get(key), list) else ():
-            with rejecting(reading, row.line, key.removesuffix("_mentions"), value, row.rejected):
-                given = get_list(value, "arguments")
-                arguments = [
-                    Argument(get_name(one, "role", ""), by_id[get_name(one, "entity_id")]) for one in given
-                ]
-                if key == "relation_mentions":
-                    head, tail = arguments
-                    links.append(Link.relation(get_name(value, "relation_type"), head.span, tail.span))
-                else:
-                    label, at = get_name(value, "event_type"), get_dict(value, "trigger")
-                    trigger = Argument("trigger", Span.at(get_int(at, "start"), get_int(at, "end"), label))
-                    links.append(Link("event", label, (trigger, *arguments)))
+    for key, kind in LINK_KEYS.items():
+        for value in listed(item, key):
+            with rejecting(reading, row.line, kind, value, row.rejected):
+                links.append(link_of(key, value, by_id))
     return links
 
 
-FORMAT = Format("token-spans", "JSON with token offsets", (".jsonl", ".jsonlines", ".json"), sniff, read)
+def link_of(key: str, value: Any, by_id: Mapping[str, Span]) -> Link:
+    given = get_list(value, "arguments")
+    arguments = [Argument(get_name(one, "role", ""), by_id[get_name(one, "entity_id")]) for one in given]
+    if key == "relation_mentions":
+        head, tail = arguments
+        return Link.relation(get_name(value, "relation_type"), head.span, tail.span)
+    label, at = get_name(value, "event_type"), get_dict(value, "trigger")
+    trigger = Argument("trigger", Span.at(get_int(at, "start"), get_int(at, "end"), label))
+    return Link("event", label, (trigger, *arguments))

@@ -1,10 +1,10 @@
-"""SpERT's JSON: tokens, entities with exclusive ends, and relations that index the entity list."""
+"""Reading SpERT's sentences, as a list or as a list for each split."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from nerdiag.corpus.span import Link, Span
-from nerdiag.formats.common.contract import Format, Reading, Record
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import get_int, get_list, get_name, guarded, json_items, sample_items
 from nerdiag.formats.common.quoted_entities import with_repeats
 from nerdiag.formats.common.rejections import rejecting, unreadable
@@ -15,7 +15,7 @@ from nerdiag.formats.common.token_text import words_of
 _SPLITS = {"train": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev", "test": "test"}
 
 
-def _sentences(item: Any) -> Iterator[tuple[str | None, Any]]:
+def sentences(item: Any) -> Iterator[tuple[str | None, Any]]:
     """The item itself, or the sentences of an object that holds one list for each split."""
     keys = [key for key in item if key in _SPLITS] if isinstance(item, dict) and "tokens" not in item else []
     if not keys:
@@ -37,16 +37,21 @@ def _fits(item: Any) -> bool:
 
 
 def sniff(source: Source) -> float:
-    return 0.9 * any(_fits(one) for item in sample_items(source) for _, one in _sentences(item))
+    return 0.9 * any(_fits(one) for item in sample_items(source) for _, one in sentences(item))
 
 
 def read(reading: Reading) -> list[Record]:
     rows = []
-    for line, item in json_items(reading):
-        for split, sentence in _sentences(item):
-            with guarded(reading, line):
-                rows.append(_row(reading, line, sentence, split))
+    given = ((line, *one) for line, item in json_items(reading) for one in sentences(item))
+    for position, (line, split, sentence) in enumerate(given):
+        with guarded(reading, line):
+            rows.append(_row(reading, line, sentence, split))
+            rows[-1].position = position
     return gather(reading, rows)
+
+
+def span_of(value: Any) -> Span:
+    return Span.at(get_int(value, "start"), get_int(value, "end"), get_name(value, "type"))
 
 
 def _row(reading: Reading, line: int | None, item: Any, split: str | None) -> TokenRow:
@@ -59,7 +64,7 @@ def _row(reading: Reading, line: int | None, item: Any, split: str | None) -> To
     entities: dict[int, Span] = {}
     for index, value in enumerate(get_list(item, "entities")):
         with rejecting(reading, line, "span", value, row.rejected):
-            entities[index] = Span.at(get_int(value, "start"), get_int(value, "end"), get_name(value, "type"))
+            entities[index] = span_of(value)
     row.spans = with_repeats(entities.values())
     for value in relations:
         with rejecting(reading, line, "relation", value, row.rejected):
@@ -72,6 +77,3 @@ def _row(reading: Reading, line: int | None, item: Any, split: str | None) -> To
                 reading.skip("dangling-relation", message, line)
                 row.rejected.append(unreadable("relation", label))
     return row
-
-
-FORMAT = Format("spert", "SpERT JSON", (".json", ".jsonl"), sniff, read)

@@ -1,10 +1,11 @@
-"""DyGIE++'s JSON lines: a document a line, with inclusive token offsets that count across its sentences."""
+"""Reading DyGIE++'s documents, with any predictions beside their gold."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from nerdiag.corpus.span import Link, Span
-from nerdiag.formats.common.contract import Format, Reading, Record
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import (
     Malformed,
     as_int,
@@ -21,7 +22,7 @@ from nerdiag.formats.common.token_rows import TokenRow, document_record, entity_
 from nerdiag.formats.common.token_text import words_of
 
 _KEYS = ("ner", "relations", "events")
-_PREDICTED = "predicted_"
+PREDICTED = "predicted_"
 
 
 def _has(item: dict[str, Any], prefix: str) -> bool:
@@ -32,16 +33,16 @@ def sniff(source: Source) -> float:
     return 0.9 * any(
         isinstance(item.get("sentences"), list)
         and all(isinstance(one, list) and all(isinstance(w, str) for w in one) for one in item["sentences"])
-        and (_has(item, "") or _has(item, _PREDICTED))
+        and (_has(item, "") or _has(item, PREDICTED))
         for item in sample_items(source)
     )
 
 
 def read(reading: Reading) -> list[Record]:
     records, clusters = [], False
-    for line, item in json_items(reading):
+    for position, (line, item) in enumerate(json_items(reading)):
         with guarded(reading, line):
-            records.append(_record(reading, line, item))
+            records.append(_record(reading, line, item, position))
             clusters |= bool(item.get("clusters"))
     entries = [entry for record in records for entry in record.entries]
     if any(entry.role for entry in entries):
@@ -52,13 +53,14 @@ def read(reading: Reading) -> list[Record]:
     return records
 
 
-def _record(reading: Reading, line: int | None, item: Any) -> Record:
+def _record(reading: Reading, line: int | None, item: Any, position: int) -> Record:
     sentences = [words_of(_as_list(one)) for one in get_list(item, "sentences")]
     # One row for the whole document, since a relation may join two sentences.
     blank = TokenRow.of(line, item, [word for words in sentences for word in words])
+    blank.position = position
     record = document_record(reading, [replace(blank, words=words) for words in sentences] or [blank])
-    text, record.entries = record.document.text, []
-    for prefix in [prefix for prefix in ("", _PREDICTED) if _has(item, prefix)] or [""]:
+    text, record.entries, record.positions = record.document.text, [], (position,)
+    for prefix in [prefix for prefix in ("", PREDICTED) if _has(item, prefix)] or [""]:
         row = replace(blank, spans=[], links=[], rejected=[])
         _annotate(reading, row, item, prefix)
         for entry in document_record(reading, [row], text).entries:
@@ -80,17 +82,25 @@ def _annotate(reading: Reading, row: TokenRow, item: Any, prefix: str) -> None:
     entities, relations, events = (_items(item, prefix + key) for key in _KEYS)
     for value in entities:
         with rejecting(reading, row.line, "span", value, row.rejected):
-            probability = value[4] if len(value) > 4 and type(value[4]) is float else None
-            row.spans.append(replace(_span(value, _label(value[2])), score=probability))
+            row.spans.append(entity_of(value))
     row.spans = with_repeats(row.spans)
-    for value in relations:
-        with rejecting(reading, row.line, "relation", value, row.rejected):
-            head, tail = (entity_at(_span(ends, UNTYPED), row.spans) for ends in (value, value[2:]))
-            row.links.append(Link.relation(_label(value[4]), head, tail))
-    for value in events:
-        with rejecting(reading, row.line, "event", value, row.rejected):
-            roles = [(_label(one[2]), _span(one, UNTYPED)) for one in value[1:]]
-            row.links.append(event_of(_trigger(value[0]), roles, row.spans))
+    for kind, values in (("relation", relations), ("event", events)):
+        for value in values:
+            with rejecting(reading, row.line, kind, value, row.rejected):
+                row.links.append(link_of(kind, value, row.spans))
+
+
+def entity_of(value: Any) -> Span:
+    probability = value[4] if len(value) > 4 and type(value[4]) is float else None
+    return replace(_span(value, _label(value[2])), score=probability)
+
+
+def link_of(kind: str, value: Any, entities: Sequence[Span]) -> Link:
+    if kind == "event":
+        roles = [(_label(one[2]), _span(one, UNTYPED)) for one in value[1:]]
+        return event_of(_trigger(value[0]), roles, entities)
+    head, tail = (entity_at(_span(ends, UNTYPED), entities) for ends in (value, value[2:]))
+    return Link.relation(_label(value[4]), head, tail)
 
 
 def _span(value: Any, label: str) -> Span:
@@ -108,6 +118,3 @@ def _label(value: Any) -> str:
     if not isinstance(value, str) or not value:
         raise Malformed("its label should be text.")
     return value
-
-
-FORMAT = Format("dygie", "DyGIE JSON lines", (".json", ".jsonl"), sniff, read)
