@@ -1,8 +1,10 @@
 """Changing the values of a JSON or JSON-lines text, so that every other character stays."""
 
 import json
+import marshal
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -253,7 +255,10 @@ def _same(old: Any, new: Any) -> bool:
     if old != new:
         return False
     if isinstance(old, list | dict):
-        return repr(old) == repr(new)
+        # This version of the format tells types apart, ignores identity, and is far quicker than `repr`.
+        with suppress(ValueError):
+            return marshal.dumps(old, 2) == marshal.dumps(new, 2)
+        return False
     return isinstance(old, bool) == isinstance(new, bool)
 
 
@@ -329,7 +334,7 @@ def _members(
 
 def _paired(old: list[Any], new: list[Any]) -> _Pairs:
     """Equal items are found first. Between them, an item stems from the one that is most like it."""
-    if len(old) == len(new) and (len(old) < 2 or not isinstance(old[0], list | dict)):
+    if len(old) == len(new) and not _has_moved(old, new):
         return [(position, position) for position in range(len(new))]
     pairs: _Pairs = []
     for _, start, end, first, last in SequenceMatcher(
@@ -355,6 +360,16 @@ def _paired(old: list[Any], new: list[Any]) -> _Pairs:
                 start += 1
             first += 1
     return pairs
+
+
+def _has_moved(old: list[Any], new: list[Any]) -> bool:
+    """Whether lists or objects may have changed places. Plain values, such as tags, are never followed."""
+    differing = [
+        (one, other)
+        for one, other in zip(old, new, strict=True)
+        if isinstance(one, list | dict) and one != other
+    ]
+    return len(differing) > _REACH or any(one == other for one, _ in differing for _, other in differing)
 
 
 def _likeness(old: Any, new: Any) -> int:
