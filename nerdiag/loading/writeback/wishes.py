@@ -25,6 +25,8 @@ from nerdiag.loading.writeback.labels import FileLabels
 from nerdiag.loading.writeback.originals import Originals
 from nerdiag.loading.writeback.places import PlacedRecord, by_document
 
+_LABELS_KEPT = "Spans whose labels were left out stay as they came"
+
 
 @dataclass(frozen=True)
 class Wish:
@@ -76,6 +78,8 @@ class Editor:
         self.gold = GoldPlaces()
         if wish.corrected or wish.gold or wish.dropped:
             self._compare(progress)
+        elif self._plan.options.labels or any(None in one.values() for one in originals.label_changes):
+            self.notices.append(Notice("warning", "labels-kept", f"{_LABELS_KEPT}."))
         self.edits = {file: self._edit(file) for file in files}
 
     def _compare(self, progress: Progress) -> None:
@@ -208,8 +212,7 @@ class Editor:
             self._lose(f"The files have no record of {name} for", ids)
         self._absent.clear()
         if labels := listing(sorted(terms.left_out), 12):
-            message = f"Spans whose labels were left out stay as they came: {labels}."
-            self.notices.append(Notice("warning", "labels-kept", message))
+            self.notices.append(Notice("warning", "labels-kept", f"{_LABELS_KEPT}: {labels}."))
 
     def _put_gold(self, terms: Terms, progress: Progress) -> None:
         """Into a gold layer, else beside the work of several annotators, else into their own."""
