@@ -51,9 +51,9 @@ def other_differences(before, after, old, new):
     ]
 
 
-def said(corpus, *, values=True):
-    """All that each layer says, in a form that does not depend on ids or order."""
-    names = {one.key for one in corpus.attributes if one.is_compared} if values else ()
+def said(corpus, attributes=()):
+    """All that each layer says, with the values of these attributes. Ids and order play no part."""
+    names = {one.key for one in attributes if one.kind != "bookkeeping"}
 
     def of(target, given):
         return {(k, compared(v)) for k, v in (given or {}).items() if (target, k) in names and compared(v)}

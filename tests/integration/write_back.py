@@ -111,7 +111,7 @@ def rename(path, opened, out, rng):
 def put_back(path, opened, out, wanted):
     if losses := save_back(wanted, opened, out, None):
         return f"listed: {losses[0]}"
-    wrong = said(read_copy(path, opened, out)) ^ said(wanted)
+    wrong = said(read_copy(path, opened, out), wanted.attributes) ^ said(wanted, wanted.attributes)
     assert not wrong, [(layer, text[:30], *rest) for layer, text, *rest in list(wrong)[:4]]
     return None
 
@@ -143,9 +143,9 @@ def gold(path, opened, out, rng):
         found = open_inputs(copy.select(layers=copy.names("gold")[:1])).compared
     else:
         found = nerdiag.merge(copy, method="vote")
-    wanted = {fact[1:] for fact in said(done.analysis, values=False)}
+    wanted = {fact[1:] for fact in said(done.analysis)}
     texts = {fact[0] for fact in wanted}
-    wrong = wanted ^ {fact[1:] for fact in said(found, values=False) if fact[1] in texts}
+    wrong = wanted ^ {fact[1:] for fact in said(found) if fact[1] in texts}
     assert not wrong, [(text[:30], *rest) for text, *rest in list(wrong)[:4]]
     return None
 

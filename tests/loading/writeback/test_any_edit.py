@@ -13,6 +13,8 @@ from tests.writing_back import edited, said
 
 WRITTEN = [one.name for one in all_formats() if one.patch and one.write]
 CORPORA = [
+    "labelstudio-hindi-a",
+    "tool-exports/labelstudio/gold-into-study-json.json",
     "tool-exports/doccano/relations.zip",
     "barner/data/BarNER-double/bar_wiki_Afrikaans.tsv",
 ]
@@ -41,7 +43,8 @@ def test_random_edits_read_back(tmp_path, name, seed):
     nerdiag.save(made_up(rng), source / f"all{get_format(name).suffixes[0]}", name)
     wanted = edited(nerdiag.load(source), rng, 12)
     assert nerdiag.save(wanted, tmp_path / "out", "source", source=source) == []
-    assert said(nerdiag.load(tmp_path / "out")) == said(wanted) != said(nerdiag.load(source))
+    before, after = (said(nerdiag.load(path), wanted.attributes) for path in (source, tmp_path / "out"))
+    assert after == said(wanted, wanted.attributes) != before
 
 
 @pytest.mark.parametrize("step", steps.STEPS)
