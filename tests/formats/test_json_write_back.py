@@ -388,3 +388,30 @@ def test_dygie_counts_across_sentences_and_keeps_scores(tmp_path):
     links = [event.map_spans(lambda span: place if span.label == "LOC" else span)]
     assert wanting(edit, "dygie", place, links=links) == export(4, "LOC")
     assert patched_texts(replace(edit, renamed={"LOC": "GPE"}), "dygie") == {"work.jsonl": export(3, "GPE")}
+
+
+def test_prodigy_gold_answers_each_question(tmp_path):
+    def answers(name, *given):
+        return [
+            {"text": "Ada left Oslo", "_input_hash": 1, "_annotator_id": name} | question | answer
+            for question, answer in zip(questions, given, strict=True)
+        ]
+
+    options, yes, no = [{"id": "Q11"}, {"id": "Q22"}], {"answer": "accept"}, {"answer": "reject"}
+    questions = [{"_view_id": "classification", "label": label} for label in "AB"] + [
+        {
+            "_view_id": "choice",
+            "options": options,
+            "accept": [],
+            "spans": [{"start": start, "end": end, "label": "X"}],
+        }
+        for start, end in ((0, 3), (9, 13))
+    ]
+    first, second = yes | {"accept": ["Q11"]}, yes | {"accept": ["Q22"]}
+    content = lines(*answers("kim", yes, yes, first, first), *answers("lee", no, no, second, no))
+    edit = opened(tmp_path, "prodigy", content)
+    gold = Annotation(
+        [Span.at(0, 3, "X", attributes={"kb_id": "Q22"})], document_labels={"A": False, "B": True}
+    )
+    written = patched_texts(replace(edit, entries=[EntryEdit(0, None, gold)]), "prodigy")
+    assert written == {"work.jsonl": content + lines(*answers("gold", no, yes, second, no))}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
@@ -21,7 +22,7 @@ from nerdiag.formats.prodigy.reader import BARE_TOKEN, RELATION_KEYS, SPAN_KEYS,
 
 _SIDES = ("head", "child")
 _ITEM = {"start": 0, "end": 0, "token_start": 0, "token_end": 0, "label": ""}
-_ONE_PERSONS = ("flagged", "versions", "sessions", "default", USER_INPUT)
+_ONE_PERSONS = ("flagged", "versions", "sessions", "default")
 
 
 def patch(edit: FileEdit) -> Patch:
@@ -47,21 +48,54 @@ class _Patcher(SpanListPatcher):
         return {place.position for place in entry.place}
 
     def gold_values(self, change: Change) -> list[Any]:
-        position = change.record.positions[0]
-        marking = (one for one in change.record.positions if not choices.only_labels(self.json.peek(one)))
-        task = self.copy_for_gold(next(marking, position), change)
-        for key in _ONE_PERSONS:
+        """Gold answers each question that was asked about the text. Its spans go into the last."""
+        labelling: dict[str, int] = {}
+        judging: dict[str, int] = {}
+        marking = None
+        for position in change.record.positions:
+            task = self.json.peek(position)
+            if task.get("_view_id") == "ner" or self.choices.is_about_span(task):
+                judging.setdefault(repr(task.get(self.key)), position)
+            elif not choices.only_labels(task):
+                marking = position if marking is None else marking
+            elif not choices.is_verdict(task) or task["label"] in change.labels:
+                labelling.setdefault(choices.subject(task), position)
+        positions, first = list(labelling.values()), change.record.positions[0]
+        is_binary = bool(judging) and marking is None
+        if marking is not None or (not is_binary and (change.added or not positions)):
+            positions.append(first if marking is None else marking)
+        tasks = [self._gold_task(position, change) for position in positions]
+        if marking is None and len(tasks) > len(labelling):
+            tasks[-1]["_view_id"] = "ner_manual"
+        change.entry = Entry(place=[*map(Place, positions)], covers_spans_only=is_binary)
+        for task in tasks:
+            task |= {key: [] for key in (self.key, "relations") if key in task}
+            self._change_task(task, change, is_last=task is tasks[-1])
+        return tasks + (self._judged(list(judging.values()), change) if is_binary else [])
+
+    def _gold_task(self, position: int, change: Change) -> Task:
+        task: Task = self.copy_for_gold(position, change)
+        for key in (*_ONE_PERSONS, *{USER_INPUT}.difference(change.labels)):
             task.pop(key, None)
-        task |= {key: [] for key in (self.key, "relations", ACCEPT) if key in task}
         names = [key for key in ("_annotator_id", "_session_id") if key in task]
         if names or self.annotator_field not in task:
             task |= dict.fromkeys(names or ["_annotator_id"], self.gold_name)
-        is_unanswered = choices.is_verdict(task) and task["label"] not in change.labels
-        if task.get("_view_id") == "ner" or is_unanswered or (choices.only_labels(task) and change.added):
-            task["_view_id"] = "ner_manual"
-        task["answer"] = "accept"
-        self._change_task(position, task, change, is_last=True)
-        return [task]
+        return task | {"answer": "accept"} | ({ACCEPT: []} if ACCEPT in task else {})
+
+    def _judged(self, positions: Sequence[int], change: Change) -> list[Task]:
+        """Gold's answers to tasks about one span each, and a new task for any span that none asks about."""
+        tasks = [self._gold_task(position, change) for position in positions]
+        free = {span: span for span in change.added}
+        for task in tasks:
+            self._task = task
+            self._task["answer"] = "reject"
+            for item in listed(self._task, self.key):
+                raw = readable(self._raw, item)
+                at = raw and change.offset_map.fragments(raw.span.fragments)
+                if raw and at and (new := free.pop(old := replace(raw.span, fragments=at), None)):
+                    self.spell(item, old, new, change)
+                    self._task["answer"] = "accept"
+        return tasks + [self._question(tasks[-1], span, change) for span in free]
 
     def change_value(self, position: int, value: Any, changes: Sequence[Change]) -> None:
         own = {
@@ -70,9 +104,10 @@ class _Patcher(SpanListPatcher):
 
         def changed(task: Any, place: Place) -> Any:
             change = own.get(place)
-            self._change_task(
-                position, task, change, is_last=bool(change and change.entry.place[-1] == place)
-            )
+            is_last = bool(change and change.entry.place[-1] == place)
+            self._change_task(task, change, is_last=is_last)
+            for span in change.added if change and is_last and change.entry.covers_spans_only else ():
+                self.json.insert(position, self._question(task, span, own[place]))
             return task
 
         if versions := listed(value, "versions"):
@@ -90,7 +125,7 @@ class _Patcher(SpanListPatcher):
             ]
         changed(value, Place(position))
 
-    def _change_task(self, position: int, task: Any, change: Change | None, *, is_last: bool) -> None:
+    def _change_task(self, task: Any, change: Change | None, *, is_last: bool) -> None:
         """What is new goes into the last of the tasks that an entry stands in."""
         if not isinstance(task, dict):
             return
@@ -106,24 +141,18 @@ class _Patcher(SpanListPatcher):
             task["answer"] = "reject"
         elif items or given:
             task[self.key] = items
-        if change and is_last and is_binary:
-            for span in change.added:
-                self._add_question(position, task, span, change)
         self._change_relations(task, change, is_last=is_last)
         if change:
             self._change_labels(task, change, is_last=is_last)
         if change and is_last:
             self.note_coverage(change)
 
-    def _add_question(self, position: int, model: Task, span: Span, change: Change) -> None:
+    def _question(self, model: Task, span: Span, change: Change) -> Task:
         """A binary task asks about one span. Prodigy gives a new one its hash on import."""
-        self._task = task = {key: deepcopy(one) for key, one in model.items() if key != "_task_hash"}
-        task["answer"] = "accept"
-        items: list[Any] = []
-        self.change_spans(items, change, self._raw, [span])
-        task[self.key] = items
-        self.json.insert(position, task)
-        self._task = model
+        self._task = {key: deepcopy(one) for key, one in model.items() if key != "_task_hash"}
+        self._task |= {"answer": "accept", self.key: []}
+        self.change_spans(self._task[self.key], change, self._raw, [span])
+        return self._task
 
     def _raw(self, item: Any) -> RawSpan | None:
         return None if reader.is_unmarked(item) else reader.span_of(item, listed(self._task, "tokens"), None)
