@@ -132,9 +132,13 @@ class Layer:
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """An input file, as reports cite it. `unread` names the columns or fields that the corpus lacks."""
+    """An input file, as reports cite it. `unread` names the columns or fields that the corpus lacks.
+
+    `setup` says how the tool's project was set up, in the terms of its format, whose writer then fits it.
+    """
 
     path: str
     format: str
     sha256: str
     unread: tuple[str, ...] = field(default=(), compare=False)
+    setup: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)

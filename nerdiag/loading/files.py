@@ -337,6 +337,8 @@ def origins(files: Sequence[ReadFile]) -> list[Origin]:
             on_disk = source if isinstance(source.path, Path) else file.found.outermost
             if on_disk.name not in seen:
                 seen[on_disk.name] = on_disk.origin(file.format.name)
+            if file.reading.setup and source is file.found.source and not seen[on_disk.name].setup:
+                seen[on_disk.name] = replace(seen[on_disk.name], setup=file.reading.setup)
             if file.reading.unread and source is file.found.source:
                 unread = dict.fromkeys([*seen[on_disk.name].unread, *file.reading.unread])
                 seen[on_disk.name] = replace(seen[on_disk.name], unread=tuple(unread))

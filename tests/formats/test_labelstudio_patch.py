@@ -204,7 +204,7 @@ def test_the_tools_own_files_differ_in_a_renamed_label_alone(name, tmp_path):
     assert text == path.read_bytes().decode().replace(old, "HUMAN")
 
 
-def _other_media(path, kind):
+def other_media(path, kind):
     turns = [{"author": "a", "text": "🎉 Mira left Tarn"}, {"author": "b", "text": "for Oslo in May"}]
     value = {"start": "0", "end": "0", "startOffset": 3, "endOffset": 7, "text": "Mira"}
     data = {"talk": turns}
@@ -227,7 +227,7 @@ def _other_media(path, kind):
 def test_random_edits_read_back(name, tmp_path):
     path = tmp_path / (name if name in READABLE else "x.json")
     for seed in range(8):
-        shutil.copy(EXPORTS / name, path) if name in READABLE else _other_media(path, name)
+        shutil.copy(EXPORTS / name, path) if name in READABLE else other_media(path, name)
         edit = read(path, STUDIO)
         edit = at_random(random.Random(seed), edit, STUDIO, links=not edit.records[0].positions[0].rows)
         assert not assert_reads_back(edit, STUDIO, gold="ground_truth"), seed

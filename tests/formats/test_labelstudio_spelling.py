@@ -3,15 +3,19 @@
 import json
 from collections import Counter
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
+import nerdiag
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.labelstudio.own_work import GOLD_ID, as_gold, is_own_gold, is_untouched_gold
 from nerdiag.formats.labelstudio.setup import Setup, project_setup
 from nerdiag.formats.labelstudio.spelling import task_results
 from nerdiag.formats.labelstudio.texts import HyperText, Paragraphs
+from tests.formats.exports import contents
 from tests.formats.patching import read
+from tests.formats.test_labelstudio_patch import other_media
 
 EXPORTS = Path(__file__).parents[1] / "fixtures/tool-exports/labelstudio"
 CONFIG = """<View>
@@ -93,3 +97,68 @@ def test_gold_is_known_when_empty_or_corrected_but_not_when_copied():
     assert not is_own_gold(corrected | {"parent_annotation": 7})
     assert not is_own_gold(corrected | {"ground_truth": False})
     assert not is_own_gold({"ground_truth": True, "result": [{"id": "a"}]})
+
+
+def _project(folder, results, data=DATA, config=None):
+    works = [{"completed_by": user, "result": results} for user in (1, 2)]
+    (folder / "in").mkdir()
+    (folder / "in/export.json").write_text(json.dumps([{"id": 4, "data": data, "annotations": works}]))
+    if config:
+        (folder / "in/label_config.xml").write_text(config)
+    return folder / "in/export.json"
+
+
+def _region(control, label, start, end, words):
+    value = {"start": start, "end": end, "text": words, "labels": [label]}
+    return {"from_name": control, "to_name": "story", "type": "labels", "value": value}
+
+
+def _written(corpus, folder):
+    losses = nerdiag.save(corpus, folder / "out.json", "labelstudio")
+    [task] = json.loads((folder / "out.json").read_bytes())
+    return task, ElementTree.parse(folder / "out.config.xml").getroot(), {one.code for one in losses}
+
+
+def test_gold_from_a_stored_project_fits_the_controls_field_and_unit_of_its_export(tmp_path):
+    in_utf16 = _region("ner", "PER", 3, 7, "Mira")
+    export = _project(tmp_path, [in_utf16])
+    nerdiag.Project.create(tmp_path / "p.nerdiag", export).close()
+    export.unlink()
+    with nerdiag.Project.open(tmp_path / "p.nerdiag") as project:
+        task, config, losses = _written(project.gold(origins=False), tmp_path)
+    assert task["data"] == DATA | {"nerdiag_id": "4"}
+    gold = {"annotator": "gold", "role": "gold"} | as_gold([{"id": f"{GOLD_ID}1", **in_utf16}])
+    assert task["annotations"] == [gold]
+    assert [one.attrib for one in config] == [
+        {"name": "ner", "toName": "story"},
+        {"name": "story", "value": "$page.body"},
+    ]
+    assert not losses
+
+
+def test_the_projects_own_config_is_kept_and_gains_only_what_it_lacks(tmp_path):
+    export = _project(tmp_path, [_region("ner", "PER", 2, 6, "Mira")], config=CONFIG)
+    task, config, losses = _written(nerdiag.load(export), tmp_path)
+    assert ElementTree.tostring(config) == ElementTree.tostring(ElementTree.fromstring(CONFIG))
+    assert [one["ground_truth"] for one in task["annotations"]] == [False, False]
+    assert losses == {"lost-annotators"}
+    _, config, losses = _written(nerdiag.load(export, map={"PER": "HUMAN"}), tmp_path)
+    assert [one.get("value") for one in config.iter("Label")] == ["Person", "LOC", "HUMAN"]
+    assert "config-extended" in losses
+
+
+@pytest.mark.parametrize("options", [{"accept": "label-fields"}, {"layers_apart": True}])
+def test_each_label_returns_to_its_own_control(tmp_path, options):
+    results = [_region("ner", "PER", 2, 6, "Mira"), _region("acts", "JOIN", 7, 13, "joined")]
+    task, _, _ = _written(nerdiag.load(_project(tmp_path, results), **options), tmp_path)
+    assert task["annotations"][0]["result"] == [{"id": f"r{n}", **one} for n, one in enumerate(results, 1)]
+
+
+@pytest.mark.parametrize("kind", ["paragraphlabels", "hypertextlabels"])
+def test_paragraphs_and_html_are_written_as_such(tmp_path, kind):
+    other_media(tmp_path / "in.json", kind)
+    corpus = nerdiag.load(tmp_path / "in.json")
+    task, _, losses = _written(corpus, tmp_path)
+    assert task["annotations"][0]["result"][0]["type"] == kind
+    assert contents(nerdiag.load(tmp_path / "out.json")) == contents(corpus)
+    assert losses - {"lost-annotators"} == {"lost-columns" if kind == "paragraphlabels" else "lost-markup"}

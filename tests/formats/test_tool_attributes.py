@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -102,7 +103,7 @@ def test_the_written_config_asks_as_the_first_did(tmp_path):
     (tmp_path / "label_config.xml").write_text(CONFIG)
     answers = said("sure", "choices", ["y"], start=0, end=3), said("stars", "rating", 2)
     corpus = opened(tmp_path, "a.json", [task(work(2, region(0, 3, "PER", name="a"), *answers))])
-    config = ElementTree.fromstring(written(corpus, "labelstudio").files[".config.xml"])
+    config = ElementTree.fromstring(written(replace(corpus, origins=()), "labelstudio").files[".config.xml"])
     sure = config.find("View[@whenLabelValue='PER,ORG']/Choices[@perRegion='true']")
     assert [one.get("value") for one in sure] == ["y", "no"]
     assert (config.find("Rating").get("maxRating"), config.find("Choices").get("choice")) == ("3", "multiple")

@@ -26,6 +26,9 @@ GOLD_NAMES = frozenset({"gold", "final", "ground_truth", "curation"})
 ID_FIELD = "nerdiag_id"
 """Where a written document keeps its id, in a tool that gives it another on import."""
 
+REWORK_FIELD = "nerdiag_rework"
+"""Where a document of a rework package says whose it is, since a tool credits an import to its importer."""
+
 NOT_ON_TEXT = "not-on-text"
 """The code of a reader's error for work on something else, such as images. In a folder it is no loss."""
 

@@ -59,6 +59,7 @@ FORMAT = Format(
     read,
     write,
     many_layers=True,
+    span_layers=True,
     patch=patch,
     has_room_for_gold=has_room_for_gold,
 )

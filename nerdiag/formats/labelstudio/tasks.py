@@ -86,9 +86,10 @@ def read_tasks(reading: Reading, items: Sequence[Item], config: list[Attribute])
     results = [one for *_, own in tasks for given in own for one in given.results if isinstance(one, dict)]
     everything = set(map(target_of, results))
     targets = {target for field in fields.values() for target in field.targets}
+    roots = {key.partition(".")[0] for key in fields}
     for line, task, row, submissions in tasks:
         data = task["data"]
-        besides = (ID_FIELD, *fields, *(key.partition(".")[0] for key in fields), imported_key(reading))
+        besides = (ID_FIELD, *fields, *roots, imported_key(reading))
         for key, field in fields.items():
             with guarded(reading, line):
                 name = get_name(data, ID_FIELD, None) or get_name(task, "id", "")
@@ -115,6 +116,11 @@ def read_tasks(reading: Reading, items: Sequence[Item], config: list[Attribute])
     finish(reading if is_plain else reading.counting("codepoints"), records)
     beside, is_flat = config_beside(reading.source), any(ROWS in task for _, task, _, _ in tasks)
     setup = seen_setup(fields, results, beside.text if beside else "", is_flat=is_flat)
+    # Of a nested field, only the text is read.
+    siblings = {
+        key for _, _, row, _ in tasks for key in row if key not in fields and key.partition(".")[0] in roots
+    }
+    reading.unread += sorted(siblings)
     reading.setup = replace(setup, convention=_convention(records)).to_json()
     return records
 

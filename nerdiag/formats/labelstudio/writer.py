@@ -1,22 +1,27 @@
 """Tasks to import into Label Studio, and the labelling config that shows them."""
 
-import json
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from html import escape
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from nerdiag.core.notices import Notice
-from nerdiag.corpus.attributes import KB_ID, NOTE, Attribute, Target, Value, compared
+from nerdiag.core.wording import listing
+from nerdiag.corpus.attributes import Target
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.document import Document, Layer
+from nerdiag.corpus.schema import OTHER_SPANS, prefixed
 from nerdiag.corpus.span import Annotation, Span
-from nerdiag.formats.common.contract import ID_FIELD, Output
+from nerdiag.formats.common.contract import ID_FIELD, REWORK_FIELD, Output
 from nerdiag.formats.common.json_output import json_array
-from nerdiag.formats.common.losses import Feature, list_losses, tallied_losses, without_fragments
-from nerdiag.formats.common.xml_input import xml_safe
-from nerdiag.formats.labelstudio.results import ANCHORS
+from nerdiag.formats.common.losses import Feature, list_losses, tallied_losses
+from nerdiag.formats.labelstudio.config import Config, home_setup
+from nerdiag.formats.labelstudio.own_work import GOLD_ID, REWORK_ID, as_gold
+from nerdiag.formats.labelstudio.setup import Setup, Shown
+from nerdiag.formats.labelstudio.spelling import LOSSES, Result, Speller
+from nerdiag.formats.labelstudio.texts import contents, shown
 from nerdiag.formats.options import WriteOptions
 
 _HOLDS: tuple[Feature, ...] = (
@@ -24,202 +29,102 @@ _HOLDS: tuple[Feature, ...] = (
     "metadata",
 )  # fmt: skip
 _LOSSES = {
-    "link-attributes": ("relation", "will lose attributes, which Label Studio cannot hold"),
+    **{key: LOSSES[key] for key in ("attributes", "document-labels", "link-attributes")},
     "attribute-names": ("name", "of an attribute or document label will end in _, since a control has it"),
+    "markup": ("document", "will lack the markup of the original task. --to source keeps it"),
 }
-_CONTROL, _TARGET = "label", "text"
-_BOTH_WAYS = ("direction", "bi")
-_MOST_STARS = 10
-_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}|-?(?:0|[1-9][0-9]{0,5})\.[0-9]{0,3}[1-9]")
-
-
-@dataclass(frozen=True, slots=True)
-class _Control:
-    """How an attribute is asked: the control's name, its tag, and the values that it offers."""
-
-    attribute: Attribute
-    name: str
-    tag: str
-    values: tuple[str, ...]
-
-    def result(self, value: Any, place: dict[str, int]) -> dict[str, Any]:
-        items = compared(value)
-        if self.tag == "TextArea":
-            given = value if isinstance(value, list | tuple) else [value]
-            said: dict[str, Any] = {"text": [_words(item) for item in given if compared(item)]}
-        else:
-            said = {self.tag.lower(): list(items) if self.tag == "Choices" else json.loads(items[0])}
-        return {"from_name": self.name, "to_name": _TARGET, "type": self.tag.lower(), "value": place | said}
-
-
-_Controls = dict[tuple[Target, str], _Control]
-
-
-def _words(item: Any) -> str:
-    if isinstance(item, dict):
-        return json.dumps(item, ensure_ascii=False, default=str)
-    return item if isinstance(item, str) else compared([item])[0]
-
-
-def _controls(corpus: Corpus) -> _Controls:
-    given: dict[tuple[Target, str], list[Value]] = defaultdict(list)
-    for _, _, work in corpus.annotations():
-        for span in (*work.spans, *(end.span for link in work.links for end in link.arguments)):
-            for name, value in _answers(span).items():
-                given["span", name].append(compared(value))
-        for name, value in (work.document_labels or {}).items():
-            given["document", name].append(compared(value))
-    known = {one.key: one for one in corpus.attributes if one.target != "link" and one.is_compared}
-    declared = {one.key: one for one in corpus.attributes}
-    controls, taken = {}, {_CONTROL, _TARGET, ANCHORS}
-    for key in {**known, **given}:
-        target, name = key
-        attribute = declared.get(key) or Attribute(name, target, "text")
-        while name in taken:
-            name += "_"
-        taken.add(name)
-        values = tuple(
-            dict.fromkeys([*attribute.values, *sorted({item for own in given[key] for item in own})])
-        )
-        if any(len(own) > 1 for own in given[key]) and attribute.is_compared:
-            attribute = replace(attribute, kind="multiple")
-        controls[key] = _Control(attribute, name, _tag(attribute, values), values)
-    return controls
-
-
-def _tag(attribute: Attribute, values: tuple[str, ...]) -> str:
-    # No list could offer every id of a knowledge base.
-    if not attribute.is_compared or attribute.name == KB_ID:
-        return "TextArea"
-    if attribute.kind == "scale" and values and all(map(_NUMBER.fullmatch, values)):
-        return "Rating" if set(values) <= set(map(str, range(1, _MOST_STARS + 1))) else "Number"
-    return "Choices"
-
-
-def _answers(span: Span) -> dict[str, Any]:
-    """The attributes that need a control. A note has its own place."""
-    given = (span.attributes or {}).items()
-    return {key: value for key, value in given if compared(value) and (key, type(value)) != (NOTE, str)}
+_VARIABLE = re.compile(rb'="\$(\w+)')
 
 
 def write(corpus: Corpus, options: WriteOptions) -> Output:
-    controls = _controls(corpus)
-    tasks: list[dict[str, Any]] = [
-        {
-            "data": {**document.meta, "text": document.text, ID_FIELD: document.id},
-            "annotations": [],
-            "predictions": [],
-        }
-        for document in corpus.documents
-    ]
-    for doc, index, annotation in corpus.annotations():
-        layer, results = (
-            corpus.layers[index],
-            list(_results(without_fragments(annotation), corpus.documents[doc].text, controls)),
-        )
-        if layer.role == "model":
-            tasks[doc]["predictions"].append({"model_version": layer.name, "result": results})
-        else:
-            # `completed_by` must name a member of the importing organisation, so the name goes beside it.
-            work = {"annotator": layer.name, "role": layer.role, "ground_truth": layer.role == "gold"}
-            tasks[doc]["annotations"].append({**work, "result": results})
+    home = home_setup(corpus)
+    config, lost = Config(corpus, home), Counter[str]()
+    setup, xml = config.setup, config.xml()
+    # The tool refuses a task that lacks a field which the config shows.
+    needed = dict.fromkeys(map(bytes.decode, _VARIABLE.findall(xml)), "")
+    datas: dict[str, dict[str, Any]] = {}
+    places = []
+    for document in corpus.documents:
+        name, element = _task_of(document, setup)
+        data = datas.setdefault(name, needed | dict(document.meta))
+        _put_text(data, element, document.text)
+        data[ID_FIELD] = name
+        lost["markup"] += element.medium == "html"
+        places.append((name, element))
+    works: dict[str, dict[int, list[Result]]] = {name: {} for name in datas}
+    for doc, layer, work in corpus.annotations():
+        name, element = places[doc]
+        view = shown(contents(datas[name])[element.key], element.medium)
+        mark = _mark(corpus.layers[layer], corpus.documents[doc])
+        mark += f"{number}-" if (number := setup.texts.index(element)) else ""
+        results = Speller(setup, element, view, lost).results(_in_terms(work, corpus, config), mark)
+        works[name].setdefault(layer, []).extend(results)
+    tasks = [_task(corpus, data, works[name]) for name, data in datas.items()]
+    lost["attribute-names"] = sum(name != key[1] for key, name in config.names.items())
     losses = list_losses(corpus, "Label Studio", holds=_HOLDS)
-    relations = (link for links in corpus.links.values() for link in links if link.is_pair)
-    lost = {
-        "link-attributes": sum(
-            any(one != _BOTH_WAYS for one in (link.attributes or {}).items()) for link in relations
-        ),
-        "attribute-names": sum(one.name != one.attribute.name for one in controls.values()),
-    }
-    losses += tallied_losses(Counter(lost), _LOSSES)
+    losses += tallied_losses(Counter({key: lost[key] for key in _LOSSES}), _LOSSES)
+    if home and config.added:
+        message = f"The project needs the new labelling config, which adds {listing(config.added, 8)}."
+        losses.append(Notice("warning", "config-extended", message))
     if len(corpus.layers) - len(corpus.names("model")) > 1:
         message = (
             "The file names each annotator, but Label Studio credits imported work to whoever imports it."
         )
         losses.append(Notice("info", "lost-annotators", message))
-    return Output({"": json_array(tasks), ".config.xml": _config(corpus, tasks, controls)}, losses)
+    return Output({"": json_array(tasks), ".config.xml": xml}, losses)
 
 
-def _results(annotation: Annotation, text: str, controls: _Controls) -> Iterator[dict[str, Any]]:
-    relations = [link for link in annotation.links if link.is_pair]
-    ends = [argument.span for link in relations for argument in link.arguments]
-    own = set(annotation.spans)
-    names = {span: f"r{number}" for number, span in enumerate(dict.fromkeys([*annotation.spans, *ends]), 1)}
-    for span, name in names.items():
-        yield from _region(span, name, text, _CONTROL if span in own else ANCHORS, controls)
-    for link in relations:
-        head, tail = (names[argument.span] for argument in link.arguments)
-        yield {
-            "type": "relation",
-            "from_id": head,
-            "to_id": tail,
-            "direction": "bi" if _BOTH_WAYS in (link.attributes or {}).items() else "right",
-            "labels": [link.label],
-        }
-    for name, value in (annotation.document_labels or {}).items():
-        if compared(value):
-            yield controls["document", name].result(value, {})
+def _task_of(document: Document, setup: Setup) -> tuple[str, Shown]:
+    """Where a task shows several texts, their documents' ids end in their fields."""
+    several = len({one.key for one in setup.texts}) > 1
+    own = next((one for one in setup.texts if several and document.id.endswith(f":{one.key}")), None)
+    return (document.id.removesuffix(f":{own.key}"), own) if own else (document.id, setup.texts[0])
 
 
-def _region(span: Span, name: str, text: str, control: str, controls: _Controls) -> Iterator[dict[str, Any]]:
-    place = {"start": span.start, "end": span.end}
-    shared = {"id": name, "to_name": _TARGET}
-    value = {**place, "text": span.text_in(text), "labels": [span.label]}
-    result: dict[str, Any] = {**shared, "from_name": control, "type": "labels", "value": value}
-    if span.score is not None:
-        result["score"] = span.score
-    if isinstance(note := (span.attributes or {}).get(NOTE), str):
-        result["meta"] = {"text": [note]}
-    yield result
-    for key, answer in _answers(span).items():
-        yield shared | controls["span", key].result(answer, place)
+def _put_text(data: dict[str, Any], element: Shown, text: str) -> None:
+    *path, key = element.key.split(".")
+    value: Any = text
+    if element.medium == "paragraphs":
+        value, key = [{"author": "", key: line} for line in text.split("\n")], path.pop()
+    elif element.medium == "html":
+        value = "<p>" + escape(text).replace("\r", "&#13;").replace("\n", "<br>") + "</p>"
+    for name in path:
+        data[name] = dict(data[name]) if isinstance(data.get(name), dict) else {}
+        data = data[name]
+    data[key] = value
 
 
-def _config(corpus: Corpus, tasks: list[dict[str, Any]], controls: _Controls) -> bytes:
-    results = [
-        result
-        for task in tasks
-        for work in (*task["annotations"], *task["predictions"])
-        for result in work["result"]
-    ]
-    view = Element("View")
-    declared = {_CONTROL: list(corpus.schema.labels), ANCHORS: []}
-    for control, known in declared.items():
-        used = [result["value"]["labels"][0] for result in results if result.get("from_name") == control]
-        if control == _CONTROL or used:
-            _options(SubElement(view, "Labels", name=control, toName=_TARGET), "Label", [*known, *used])
-    if relations := [result["labels"][0] for result in results if result["type"] == "relation"]:
-        _options(SubElement(view, "Relations"), "Relation", relations)
-    SubElement(view, "Text", name=_TARGET, value="$text")
-    for one in controls.values():
-        _ask(view, one)
-    indent(view)
-    return (tostring(view, encoding="unicode") + "\n").encode()
+def _mark(layer: Layer, document: Document) -> str:
+    return GOLD_ID if layer.role == "gold" else REWORK_ID if REWORK_FIELD in document.meta else "r"
 
 
-def _ask(view: Element, control: _Control) -> None:
-    attribute = control.attribute
-    labels = attribute.labels if attribute.target == "span" else ()
-    if attribute.target == "span":
-        view = SubElement(view, "View", visibleWhen="region-selected")
-        # The list is split at commas.
-        if labels and not any("," in label for label in labels):
-            view.set("whenLabelValue", xml_safe(",".join(labels)))
-    SubElement(view, "Header", value=xml_safe(attribute.name))
-    element = SubElement(view, control.tag, name=xml_safe(control.name), toName=_TARGET)
-    if attribute.target == "span":
-        element.set("perRegion", "true")
-    if attribute.required and not labels:
-        element.set("required", "true")
-    if control.tag == "Choices":
-        element.set("choice", "multiple" if attribute.kind == "multiple" else "single")
-        _options(element, "Choice", control.values)
-    elif control.tag == "Rating":
-        element.set("maxRating", max(control.values, key=int))
-    elif control.tag == "TextArea":
-        element.set("editable", "true")
+def _in_terms(work: Annotation, corpus: Corpus, config: Config) -> Annotation:
+    """With labels that name the control of their span layer, and attributes by their controls' names."""
+    schema = corpus.schema
+
+    def named(target: Target, given: Mapping[str, Any] | None) -> dict[str, Any]:
+        return {config.names.get((target, name), name): value for name, value in (given or {}).items()}
+
+    def spelt(span: Span) -> Span:
+        layer = schema.span_layer(span.label)
+        label = span.label if layer == OTHER_SPANS else prefixed(layer, schema.plain_label(span.label))
+        return replace(span, label=label, attributes=named("span", span.attributes))
+
+    links = [one for link in work.links if (one := link.map_spans(spelt))]
+    return Annotation(
+        list(map(spelt, work.spans)), links, document_labels=named("document", work.document_labels)
+    )
 
 
-def _options(parent: Element, tag: str, values: Iterable[str]) -> None:
-    for value in dict.fromkeys(values):
-        SubElement(parent, tag, value=xml_safe(value))
+def _task(corpus: Corpus, data: dict[str, Any], works: Mapping[int, list[Result]]) -> dict[str, Any]:
+    task: dict[str, Any] = {"data": data, "annotations": [], "predictions": []}
+    for index, results in sorted(works.items()):
+        layer = corpus.layers[index]
+        if layer.role == "model":
+            task["predictions"].append({"model_version": layer.name, "result": results})
+            continue
+        # An import that does not deny it becomes ground truth.
+        work = as_gold(results) if layer.role == "gold" else {"ground_truth": False, "result": results}
+        # `completed_by` must name a member of the importing organisation, so the name goes beside it.
+        task["annotations"].append({"annotator": layer.name, "role": layer.role, **work})
+    return task

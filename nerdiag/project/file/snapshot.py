@@ -45,6 +45,7 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
         "origins": [
             {"path": o.path, "format": o.format, "sha256": o.sha256}
             | ({"unread": o.unread} if o.unread else {})
+            | ({"setup": o.setup} if o.setup else {})
             for o in corpus.origins
         ],
     }
@@ -82,7 +83,7 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
         tuple(Notice.from_json(notice) for notice in outline["notices"])
         + _unknown_rejections(outline, parts),
         tuple(
-            Origin(o["path"], o["format"], o["sha256"], tuple(o.get("unread", ())))
+            Origin(o["path"], o["format"], o["sha256"], tuple(o.get("unread", ())), o.get("setup"))
             for o in outline["origins"]
         ),
         document_labels={

@@ -194,7 +194,11 @@ def best_convention(
     kinds = {passage.traits for passage in sample}
     tried = {tuple(usual.on(traits) for traits in kinds)}
     best, least = usual, baseline.faults
-    for convention in sorted(others, key=lambda other: len(other.departures(usual))):
+
+    def strangeness(other: OffsetConvention) -> tuple[int, bool]:
+        return len(other.departures(usual)), not _COMMON.issuperset(other.departures(usual))
+
+    for convention in sorted(others, key=strangeness):
         effect = tuple(convention.on(traits) for traits in kinds)
         if effect in tried:
             continue
