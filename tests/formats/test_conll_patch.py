@@ -363,3 +363,13 @@ def test_merging_adds_a_column_of_gold(tmp_path, options):
         MergeOptions.of(output=str(tmp_path / "out"), to="source", method="vote", **options),
     )
     assert (tmp_path / "out" / "a.csv").read_text() == table.format(",gold", ",B-PER", ",O")
+
+
+def test_untyped_tags_in_one_cell_are_all_renamed(opened):
+    edit = opened("Ada B|B|B\nleft O|O|O\n")
+    assert written(renaming(edit, ENTITY="P"))[0] == "Ada B-P|B-P|B-P\nleft O|O|O\n"
+
+
+def test_copies_of_a_span_keep_their_own_ids(opened):
+    text = "word\touter\tlink\tinner\tlink\nAda\tB-{0}\tQ1\tB-{0}\tQ2\nleft\tO\t_\tO\t_\n"
+    assert written(renaming(opened(text.format("PER")), PER="P")) == (text.format("P"), [])

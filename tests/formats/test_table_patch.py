@@ -232,3 +232,8 @@ def test_document_labels(opened, name, labels, old, new):
 def test_a_labelled_text_is_dropped(opened):
     text, _ = written(replace(opened(LABELS, "label-table"), dropped=frozenset({0})), "label-table")
     assert text == "id\ttext\tannotator\tlabel\tsure\n2\tBo is here now\tlee\tbad\ty\n"
+
+
+def test_copies_of_a_span_keep_their_own_attributes(opened):
+    text = "text,start,end,label,sure\n~,0,3,PER,a\n~,0,3,PER,b\n"
+    assert written(patching.renaming(opened(text), PER="P"))[0] == text.replace("PER", "P")

@@ -75,9 +75,13 @@ class LayerEdits:
     def take(self, doc: int, edit: EntryEdit) -> None:
         first, stop = self.part.text.bounds[doc : doc + 2]
         self.edited[self.part.text.rows[first] : self.part.text.rows[stop - 1] + 1] = True
+        # Copies of a span have one successor, whose ids are those of the last.
+        last = {span: span for span in edit.entry.annotation.spans} if edit.entry and self.ids else {}
         for level in self.levels:
             for at, span in level.spans(doc):
                 new = edit.successors.get(span, span)
+                if new and span in last and new.attributes == last[span].attributes != span.attributes:
+                    new = replace(new, attributes=span.attributes)
                 if new is span or (new and new == span and (new.attributes or None) == span.attributes):
                     continue
                 old = level.run(self._worded[level.number][at])

@@ -12,6 +12,13 @@ from nerdiag.formats.conll.table import TokenTable
 from nerdiag.formats.options import ReadOptions
 
 
+class _Joined(str):
+    """A cell with its `tags`. While only some have changed, it may not divide into them again."""
+
+    __slots__ = ("tags",)
+    tags: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class TagCells:
     """How a table writes the `tags` of one of its `columns`, or of a new one.
@@ -85,12 +92,14 @@ class TagCells:
     def _joined(self, old: str, tag: str) -> str:
         width = self.table.grid.layout.width
         places = sum(number % width == self.column for number in self.table.columns)
-        tags = joined_tags(old)
+        tags = list(old.tags) if isinstance(old, _Joined) else joined_tags(old)
         tags += ["O" if tags == ["O"] or self._stacks else "?"] * (places - len(tags))
         tags[self.number // width] = tag
         while self._stacks and len(tags) > 1 and tags[-1] in ("O", ""):
             tags.pop()
-        return self._mark.join(one or "O" for one in tags)
+        cell = _Joined(self._mark.join(one or "O" for one in tags))
+        cell.tags = tags
+        return cell
 
     def _commonest(self, place: int, otherwise: str) -> str:
         own = zip(self.tags.written, self.tags.meanings, self.tags.uses, strict=True)

@@ -90,6 +90,8 @@ class RecordEdits:
         entry, edit = work.entry, work.edit
         convention = next((one.convention for one in (entry, *self.record.entries) if one), None)
         pinned = self._misplaced_quotes(work)
+        # Copies of a span have one successor, whose details are those of the last.
+        last = {span: span for span in entry.annotation.spans} if entry else {}
         for row, at in entry.place if entry else ():
             span = None if at is None or entry is None else entry.placed[at]
             if span is None:
@@ -101,13 +103,7 @@ class RecordEdits:
             if (new := edit.successors.get(span, span) if edit else span) is None:
                 yield _Claim(work, row, None, {})
                 continue
-            # Of a span that stands twice, the first speaks for both.
-            first = (
-                next(one for one in entry.annotation.spans if one == span)
-                if entry and new.attributes != span.attributes
-                else span
-            )
-            cells = self.cells.details(new, first, self.draft.rows[row.line].cells)
+            cells = self.cells.details(new, last[span], self.draft.rows[row.line].cells)
             if new.fragments != span.fragments or (new in pinned and not row["start"]):
                 cells |= self.cells.place(new, self.text, convention) or {}
             yield _Claim(work, row, row["label"] if new.label == span.label else new.label, cells, new.start)
