@@ -237,3 +237,8 @@ def test_a_labelled_text_is_dropped(opened):
 def test_copies_of_a_span_keep_their_own_attributes(opened):
     text = "text,start,end,label,sure\n~,0,3,PER,a\n~,0,3,PER,b\n"
     assert written(patching.renaming(opened(text), PER="P"))[0] == text.replace("PER", "P")
+
+
+def test_a_quote_is_trimmed_with_its_span(opened):
+    top = "text,start,end,label,quote\n"
+    assert written(giving(opened(top + "~,8,13, LOC, Oslo\n"), None, OSLO))[0] == top + "~,9,13, LOC,Oslo\n"

@@ -183,15 +183,15 @@ class RecordEdits:
         claim, column = claims[0], self.table.labels[0]
         if len(claims) > 1 or claim.row["quote"] != self._written_quote(row, claim):
             changes = self._relisted(row, claims)
-            _update(row, changes or {})
+            self._update(row, changes or {})
             return changes is not None
         if self.cells.is_tagged and any(self.columns.get(key) in claim.cells for key in _PLACE):
             return False
         for own in self._token_rows(claim):
-            _update(own, claim.cells)
+            self._update(own, claim.cells)
             if claim.label is not None and claim.label != claim.row["label"]:
                 prefix = own.cells[column].strip()[:2] * self.cells.is_tagged
-                _update(own, self.sharing.label_cells(prefix + claim.label, claim.row.column))
+                self._update(own, self.sharing.label_cells(prefix + claim.label, claim.row.column))
         return True
 
     def _written_quote(self, row: RowDraft, claim: _Claim) -> str:
@@ -242,7 +242,7 @@ class RecordEdits:
         row = free[0] if free else self._new_row(work, start)
         work.empty = [one for one in work.empty if one is not row]
         column = work.columns[0] if work.columns else None
-        _update(row, cells | self.sharing.label_cells(label, column))
+        self._update(row, cells | self.sharing.label_cells(label, column))
         self.sharing.tick(row, column)
         work.starts[row] = start
         if self.table.shares == "names":
@@ -271,7 +271,7 @@ class RecordEdits:
             return False
         details = {at: cell for at, cell in cells.items() if at not in map(self.columns.get, _PLACE)}
         for row in rows:
-            _update(row, details | {self.table.labels[0]: f"{'B' if row is rows[0] else 'I'}-{label}"})
+            self._update(row, details | {self.table.labels[0]: f"{'B' if row is rows[0] else 'I'}-{label}"})
             work.empty.remove(row)
         return True
 
@@ -319,7 +319,7 @@ class RecordEdits:
         row = next((row for row in work.rows if row.dropped and row.person == work.name), None)
         row = row or self._new_row(work, 0)
         row.dropped = False
-        _update(row, self.cells.blank)
+        self._update(row, self.cells.blank)
         self.draft.spell_out(row, "annotator")
         if not "".join(row.cells).strip():
             self.draft.spell_out(row, "document")
@@ -332,18 +332,17 @@ class RecordEdits:
         lost = self.cells.lost["document-labels"]
         for row in (row for row in work.rows if not row.dropped):
             wanted = edit.wanted.document_labels or {}
-            _update(
+            self._update(
                 row, self.cells.values(given, wanted, "document_labels", row.cells, lost_as="document-labels")
             )
         self.cells.lost["document-labels"] = min(self.cells.lost["document-labels"], lost + 1)
 
-
-def _update(row: RowDraft, cells: Cells) -> None:
-    """Spaces around a value stay."""
-    for at, cell in cells.items():
-        old = row.cells[at]
-        if old.strip() != cell:
-            row.cells[at] = old.replace(old.strip(), cell, 1) if old.strip() and cell else cell
+    def _update(self, row: RowDraft, cells: Cells) -> None:
+        """Spaces around a value stay. Those around a quote are part of it."""
+        for at, cell in cells.items():
+            old = row.cells[at]
+            is_exact = not (cell and old.strip()) or cell != cell.strip() or at == self.columns.get("quote")
+            row.cells[at] = cell if is_exact else old.replace(old.strip(), cell, 1)
 
 
 def _number(cell: str) -> int:
