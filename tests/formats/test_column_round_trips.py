@@ -63,7 +63,7 @@ def lost(output):
 def test_brat(case):
     text, work = case
     work, output, result = written("brat", text, work)
-    assert (result.texts, lost(output)) == ([text], set())
+    assert (result.texts, lost(output) - {"lost-labels"}) == ([text], set())
     assert normal(text, result.entries[0].annotation) == normal(text, work)
 
 
@@ -136,10 +136,10 @@ def test_xmi_has_a_stand_in_for_control_characters():
     assert (result.spans(), lost(output)) == ([("Oslo", "LOC")], {"lost-characters"})
 
 
-def test_brat_lists_renamed_labels():
+def test_brat_lists_respelt_labels_and_reads_them_back():
     _, output, result = written("brat", "Ada left", [(0, 3, "Focal Term")])
-    assert (result.spans(), lost(output)) == ([("Ada", "Focal_Term")], {"lost-labels"})
-    assert list(result.reading.schema.labels) == ["Focal_Term"]
+    assert (result.spans(), lost(output)) == ([("Ada", "Focal Term")], {"lost-labels"})
+    assert list(result.reading.schema.labels) == ["Focal Term"]
 
 
 @pytest.mark.parametrize("name", ["brat", "xmi", "webanno"])

@@ -2,6 +2,7 @@
 
 import re
 
+from nerdiag.formats.brat.patcher import patch
 from nerdiag.formats.brat.reader import read
 from nerdiag.formats.brat.writer import write
 from nerdiag.formats.common.contract import Format
@@ -17,4 +18,4 @@ def sniff(source: Source) -> float:
     return 0.9 if _TEXT_BOUND.search(source.head) and source.suffix != ".a2" else 0.7
 
 
-FORMAT = Format("brat", "brat standoff", _SUFFIXES, sniff, read, write, offsets_alone=True)
+FORMAT = Format("brat", "brat standoff", _SUFFIXES, sniff, read, write, offsets_alone=True, patch=patch)

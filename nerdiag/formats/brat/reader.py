@@ -3,17 +3,17 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nerdiag.corpus.attributes import KB_ID
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Kind, Link, Rejected, Span
-from nerdiag.formats.brat.configuration import declared_schema
+from nerdiag.formats.brat.configuration import configuration_of
 from nerdiag.formats.common.contract import Entry, Reading, Record
 from nerdiag.formats.common.linking import linking_of, one_or_several
-from nerdiag.formats.common.offsets import RawSpan, place
+from nerdiag.formats.common.offsets import RawSpan, place_all
 from nerdiag.formats.common.rejections import piece, rejected_spans, unreadable
 from nerdiag.formats.common.role_orders import ARGUMENT_ROLES
 from nerdiag.formats.common.source import Source
@@ -47,7 +47,7 @@ _SHAPES = {
 
 
 @dataclass(frozen=True, slots=True)
-class _RawLink:
+class LinkLine:
     kind: str
     id: str
     label: str
@@ -56,11 +56,11 @@ class _RawLink:
 
 
 @dataclass
-class _Standoff:
+class Standoff:
     """A document's lines, which may refer forward, before their references are followed."""
 
     raws: list[RawSpan] = field(default_factory=list)
-    links: list[_RawLink] = field(default_factory=list)
+    links: list[LinkLine] = field(default_factory=list)
     attributes: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     mentioned_at: dict[str, int] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
@@ -88,6 +88,30 @@ class _Standoff:
             _add_value(attributes, words[0], " ".join(words[2:]) or True)
         return True
 
+    def restore(self, names: Mapping[str, str]) -> None:
+        """Put in the names that others stand for."""
+
+        def name(stored: str) -> str:
+            return names.get(stored, stored)
+
+        self.raws = [replace(raw, span=replace(raw.span, label=name(raw.span.label))) for raw in self.raws]
+        self.links = [
+            replace(one, label=name(one.label), arguments=[(name(role), end) for role, end in one.arguments])
+            for one in self.links
+        ]
+        for target, own in self.attributes.items():
+            self.attributes[target] = {name(key): value for key, value in own.items()}
+
+    def pairwise_links(self, targets: Mapping[str, Span]) -> Iterator[LinkLine]:
+        """The links with each equivalence as pairs, whose members go in the order of the text."""
+        for link in self.links:
+            if link.kind != "*":
+                yield link
+                continue
+            names = (name for _, name in link.arguments)
+            first, *others = sorted(names, key=lambda name: (name not in targets, targets.get(name)))
+            yield from (replace(link, arguments=[("Arg1", first), ("Arg2", other)]) for other in others)
+
     def _add_span(self, name: str, body: str, line: int) -> bool:
         spaced = None if "\t" in body else _SPACED_TEXT_BOUND.fullmatch(body)
         found = spaced or _TEXT_BOUND.fullmatch(body)
@@ -100,15 +124,15 @@ class _Standoff:
     def _add_link(self, name: str, words: list[str], line: int) -> bool:
         if name == "*":
             if len(words) > 2:
-                self.links.append(_RawLink("*", "", words[0], [("", member) for member in words[1:]], line))
+                self.links.append(LinkLine("*", "", words[0], [("", member) for member in words[1:]], line))
             return len(words) > 2
         roles = [word.rpartition(":")[::2] for word in (words if name[0] == "E" else words[1:])]
         if not all(role and target for role, target in roles) or (name[0] == "R" and len(roles) != 2):
             return False
         if name[0] == "E":
-            self.links.append(_RawLink("E", name, roles[0][0], [("trigger", roles[0][1]), *roles[1:]], line))
+            self.links.append(LinkLine("E", name, roles[0][0], [("trigger", roles[0][1]), *roles[1:]], line))
         else:
-            self.links.append(_RawLink("R", name, words[0], roles, line))
+            self.links.append(LinkLine("R", name, words[0], roles, line))
         return True
 
 
@@ -119,25 +143,30 @@ def _add_value(attributes: dict[str, Any], name: str, value: Any) -> None:
 
 def read(reading: Reading) -> Iterator[Record]:
     source = reading.source
-    own = source.relative(f"{source.stem}.ann") if source.suffix == ".txt" else None
-    if not (files := [own] if own else _standoff_files(source)):
+    if not (files := standoff_files(source)):
         return
-    standoff = _Standoff()
+    standoff = Standoff()
     for file in files:
-        _parse(replace(reading, source=file), standoff)
-    reading.schema = declared_schema(reading)
-    text = source.text if own else _text(reading, standoff.raws)
-    placed = place(reading, text, standoff.raws)
+        parse(replace(reading, source=file), standoff)
+    configuration = configuration_of(reading)
+    reading.schema = configuration.schema
+    if configuration.names:
+        standoff.restore(configuration.names)
+    text = _text(reading, standoff.raws) if files[0] is source else source.text
+    ((placed, convention),) = place_all(replace(reading, settled={}, questions=[]), [(text, standoff.raws)])
     annotation = _resolve(reading, standoff, text, placed)
     if standoff.attributes:
         reading.attributes += linking_of(annotation.spans)
     blank = not any(file.text.strip() for file in files)
     entry = Entry(annotation, status="unknown" if blank else "done", raws=standoff.raws, placed=placed)
+    entry.convention = convention
     yield Record(Document("", text), [entry])
 
 
-def _standoff_files(source: Source) -> list[Source]:
+def standoff_files(source: Source) -> list[Source]:
     """None for an `.a2` file that is read along with its `.a1`."""
+    if source.suffix == ".txt" and (own := source.relative(f"{source.stem}.ann")):
+        return [own]
     if source.suffix == ".a1":
         return [source, *filter(None, [source.relative(f"{source.stem}.a2")])]
     return [] if source.suffix == ".a2" and source.relative(f"{source.stem}.a1") else [source]
@@ -146,15 +175,18 @@ def _standoff_files(source: Source) -> list[Source]:
 def _text(reading: Reading, raws: list[RawSpan]) -> str:
     """brat keeps the text beside the file, so one that lies there need not prove that it fits."""
     source = reading.source
-    names = [f"{source.stem}.txt"]
-    names += [source.stem] if source.stem.endswith(".txt") else []
     text = find_text(reading, [source.stem], raws) if reading.options.texts else None
-    if text is None and (beside := next(filter(None, map(source.relative, names)), None)):
+    if text is None and (beside := text_beside(source)):
         return beside.text
     return document_for(reading, "", raws).text if text is None else text
 
 
-def _parse(reading: Reading, standoff: _Standoff) -> None:
+def text_beside(source: Source) -> Source | None:
+    names = [f"{source.stem}.txt", *[source.stem] * source.stem.endswith(".txt")]
+    return next(filter(None, map(source.relative, names)), None)
+
+
+def parse(reading: Reading, standoff: Standoff) -> None:
     text = reading.source.text
     for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
         if not line.isascii():
@@ -180,7 +212,7 @@ def _with_plain_head(line: str) -> str:
     return "\t".join(cells)
 
 
-def _resolve(reading: Reading, standoff: _Standoff, text: str, placed: list[Span | None]) -> Annotation:
+def _resolve(reading: Reading, standoff: Standoff, text: str, placed: list[Span | None]) -> Annotation:
     spans = []
     targets: dict[str, Span] = {}
     for raw, span in zip(standoff.raws, placed, strict=True):
@@ -196,7 +228,7 @@ def _resolve(reading: Reading, standoff: _Standoff, text: str, placed: list[Span
         spans.append(span)
     triggers = {link.id: link.arguments[0][1] for link in standoff.links if link.kind == "E"}
     targets |= {event: targets[trigger] for event, trigger in triggers.items() if trigger in targets}
-    raws = (part for raw in standoff.links for part in (_pairs(raw, targets) if raw.kind == "*" else [raw]))
+    raws = standoff.pairwise_links(targets)
     links = [link for raw in raws if (link := _link(reading, standoff, raw, targets))]
     known = {raw.span.id for raw in standoff.raws} | {link.id for link in standoff.links}
     for name, line in standoff.mentioned_at.items():
@@ -210,7 +242,7 @@ def _resolve(reading: Reading, standoff: _Standoff, text: str, placed: list[Span
 
 
 def _rejected(
-    standoff: _Standoff, text: str, placed: list[Span | None], targets: dict[str, Span], triggers: set[str]
+    standoff: Standoff, text: str, placed: list[Span | None], targets: dict[str, Span], triggers: set[str]
 ) -> Iterator[Rejected]:
     anchors = {index for index, raw in enumerate(standoff.raws) if raw.span.id in triggers}
     yield from rejected_spans(text, standoff.raws, placed, anchors)
@@ -225,14 +257,7 @@ def _rejected(
             yield Rejected(_KINDS.get(link.kind, "relation"), link.label, tuple(pieces))
 
 
-def _pairs(equivalence: _RawLink, targets: dict[str, Span]) -> list[_RawLink]:
-    """An equivalence has no direction, so its members go in the order of the text."""
-    names = (name for _, name in equivalence.arguments)
-    first, *others = sorted(names, key=lambda name: (name not in targets, targets.get(name)))
-    return [replace(equivalence, arguments=[("Arg1", first), ("Arg2", other)]) for other in others]
-
-
-def _link(reading: Reading, standoff: _Standoff, raw: _RawLink, targets: dict[str, Span]) -> Link | None:
+def _link(reading: Reading, standoff: Standoff, raw: LinkLine, targets: dict[str, Span]) -> Link | None:
     for _, name in raw.arguments:
         if name not in targets:
             message = f"{raw.label} {raw.id or '*'} refers to {name[:40]}, which is not there."

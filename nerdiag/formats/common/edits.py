@@ -87,13 +87,15 @@ class Patch:
 
     A text is encoded and packed as its source was; None leaves the file out. `added` are new files, by their
     path inside the zip that the source is, or else from the source's folder. `losses` lists the changes that
-    the format cannot hold. `options` are the read options that the new content needs instead of the old.
+    the format cannot hold, and `notices` whatever else its user should know. `options` are the read options
+    that the new content needs instead of the old.
     """
 
     texts: dict[Source, str | None] = field(default_factory=dict)
     added: dict[str, bytes] = field(default_factory=dict)
     losses: list[Notice] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
 
 
 def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:

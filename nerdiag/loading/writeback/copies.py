@@ -88,7 +88,10 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
         proof = prove(plan, editor.edits, patches, there, portion(progress, 0.7, 1))
     tree = Tree(plan)
     places = tree.places(contents)
-    losses = [*editor.notices, *dict.fromkeys(one for patch in patches.values() for one in patch.losses)]
+    losses = [
+        *editor.notices,
+        *dict.fromkeys(one for patch in patches.values() for one in (*patch.losses, *patch.notices)),
+    ]
     losses += [
         Notice(
             "warning", NOT_PUT_BACK, "It lies outside the inputs, so its changes were not written.", str(path)
