@@ -3,6 +3,7 @@
 from nerdiag.formats.common.contract import Format
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.inception.files import is_curated_document, is_manifest, project_files
+from nerdiag.formats.inception.patcher import has_room_for_gold, patch
 from nerdiag.formats.inception.reader import read
 
 
@@ -12,4 +13,6 @@ def sniff(source: Source) -> float:
     return 1.0 if project_files(source) else 0.0
 
 
-FORMAT = Format("inception", "INCEpTION project", (".zip",), sniff, read)
+FORMAT = Format(
+    "inception", "INCEpTION project", (".zip",), sniff, read, patch=patch, has_room_for_gold=has_room_for_gold
+)

@@ -14,7 +14,7 @@ from nerdiag.formats.common.uima.cas import NAMED_ENTITY, short_name
 from nerdiag.formats.common.uima.census import take_census
 from nerdiag.formats.common.uima.choice import choose_layers
 from nerdiag.formats.common.uima.layers import LayeredText
-from nerdiag.formats.common.uima.records import layered, record_of
+from nerdiag.formats.common.uima.records import CasPlace, layered, record_of
 from nerdiag.formats.common.xml_input import root_tag
 from nerdiag.formats.inception.files import (
     SERIALISED_FOLDERS,
@@ -31,9 +31,9 @@ from nerdiag.formats.webanno.reader import parse as parse_tsv
 from nerdiag.formats.xmi.reader import parse as parse_xmi
 from nerdiag.formats.xmi.type_system import TYPE_SYSTEM_TAG
 
-_CURATOR = "CURATION_USER"
+CURATOR, INITIAL = "CURATION_USER", "INITIAL_CAS"
 # What annotators started from: the import, and the suggestions in WebAnno's correction projects.
-_STARTING_POINTS = ("INITIAL_CAS", "CORRECTION_USER")
+_STARTING_POINTS = (INITIAL, "CORRECTION_USER")
 _SECONDARY_FORMATS = (webanno.FORMAT, xmi.FORMAT, cas_json.FORMAT, tcf.FORMAT, tei.FORMAT, conll.FORMAT)
 _PARSERS = {
     "webanno": parse_tsv,
@@ -47,6 +47,17 @@ _EXPORT_AGAIN = (
 )
 
 
+@dataclass(frozen=True)
+class UserFile:
+    """One of a record's `positions`. `member` is the document: the file at `path`, or one in that zip."""
+
+    user: str
+    format: str
+    path: Place
+    member: Place
+    place: CasPlace | None
+
+
 @dataclass
 class _Work:
     """One user's file for one document. CoNLL gives `records` at once; the others give `texts`."""
@@ -54,6 +65,8 @@ class _Work:
     document: str
     user: str
     reading: Reading
+    format: str
+    path: Place
     texts: list[LayeredText] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
 
@@ -76,7 +89,12 @@ def read(reading: Reading) -> Iterator[Record]:
         for record in work.records:
             shell = Record(replace(record.document, id=work.document), [])
             entries = filter(None, (project.attributed(entry, work) for entry in record.entries))
-            records.setdefault((work.document, record.document.text), shell).entries.extend(entries)
+            shared = records.setdefault((work.document, record.document.text), shell)
+            shared.entries.extend(entries)
+            place = record.entries[0].place if work.texts else None
+            shared.positions += (
+                UserFile(work.user, work.format, work.path, work.reading.source.path, place),
+            )
     project.note_pre_annotations(works)
     reading.schema = project.manifest.schema(reading, choice)
     reading.attributes += project.manifest.document_labels([text for work in works for text in work.texts])
@@ -121,12 +139,12 @@ class _Project:
             stems = [
                 [one.stem for one in (file, *own)] for (_, file), own in zip(files, members, strict=True)
             ]
-            users = {*self.manifest.works[document], *self.users[document], _CURATOR, *_STARTING_POINTS}
-            for (folder, _), own, user in zip(files, members, owners(stems, users), strict=True):
+            users = {*self.manifest.works[document], *self.users[document], CURATOR, *_STARTING_POINTS}
+            for (folder, file), own, user in zip(files, members, owners(stems, users), strict=True):
                 curated = folder == "curation" and user not in _STARTING_POINTS
                 for member in own:
                     with self._skipping(member):
-                        yield self._parsed(document, _CURATOR if curated else user, member)
+                        yield self._parsed(document, CURATOR if curated else user, member, file.path)
 
     def _members(self, source: Source) -> list[Source]:
         """The file itself, or the documents in it if it is a zip."""
@@ -146,14 +164,14 @@ class _Project:
                 raise
             replace(self.reading, source=source).skip(error.code, error.message, error.line)
 
-    def _parsed(self, document: str, user: str, source: Source) -> _Work:
+    def _parsed(self, document: str, user: str, source: Source, path: Place) -> _Work:
         reading = replace(self.reading, source=source, peers=(), whole_file=True, settled={})
         best = next((candidate for candidate in _SECONDARY_FORMATS if candidate.sniff(source)), None)
         if best is None:
             raise reading.error(
                 "unknown-format", f"Annotations in this format cannot be read. {_EXPORT_AGAIN}"
             )
-        work = _Work(document, user, reading)
+        work = _Work(document, user, reading, best.name, path)
         if best.name in _PARSERS:
             work.texts = layered(reading, _PARSERS[best.name])
         else:
@@ -186,7 +204,7 @@ class _Project:
             return (
                 replace(entry, annotator=user, role="excluded", status="done") if annotation.spans else None
             )
-        if user == _CURATOR:
+        if user == CURATOR:
             finished = self.manifest.is_curated(work.document)
             return replace(entry, annotator="curation", role="gold", status="done" if finished else "draft")
         about = self.manifest.works[work.document].get(user, {})

@@ -11,12 +11,26 @@ _QUOTED = re.compile(r'(?m)^"(?: ?#(?:FORMAT=|T_|[Tt]ext=|id=| \w+\.)|\d+(?:-\d+
 def tab_lines(text: str) -> list[str]:
     """Each line with tabs between its cells, and no quotes around them."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines, separator = text.split("\n"), sheet_separator(text)
+    return [_with_tabs(line, separator) for line in lines] if separator else lines
+
+
+def sheet_separator(text: str) -> str:
+    """What a spreadsheet has put between the cells, or nothing if none has saved the file."""
+    text = text.replace("\r", "\n")
     # A sentence's text may run over several lines, and one of those may open with a number and a comma.
-    found = _FIRST_ROW.findall(text)
-    separator = max("\t,;", key=found.count)
-    if separator == "\t" and not _QUOTED.search(text):
-        return text.split("\n")
-    return [_with_tabs(line, separator) for line in text.split("\n")]
+    separator = max("\t,;", key=_FIRST_ROW.findall(text).count)
+    return separator if separator != "\t" or _QUOTED.search(text) else ""
+
+
+def respelt(cells: list[str], separator: str, model: str) -> str:
+    """A line as the spreadsheet would have saved it. Its cells are quoted if the model's first one is."""
+
+    def spelt(cell: str) -> str:
+        is_quoted = '"' in cell or separator in cell or (cell and model.startswith('"'))
+        return '"{}"'.format(cell.replace('"', '""')) if is_quoted else cell
+
+    return separator.join(map(spelt, cells))
 
 
 def _with_tabs(line: str, separator: str) -> str:

@@ -20,12 +20,15 @@ _CHAIN_PLACE = re.compile(r"(.*)->(\d{1,9})-(\d{1,9})")
 _ADDRESS = re.compile(r"(\d+-\d+(?:\.\d+)?)(?:-(\d{1,4}))?(?:\[(\d{1,9})(?:_(\d{1,9}))?\])?")
 
 
-@dataclass(frozen=True)
-class _Layer:
+@dataclass(frozen=True, eq=False)
+class TsvLayer:
+    """A line of the header. `columns` are its own among the cells after the token."""
+
     kind: str
     name: str
     entries: list[str]
     columns: slice
+    line: int
 
     def stacked(self, row: TsvRow) -> list[list[str]]:
         """For each of the row's annotations, its part of each column."""
@@ -40,6 +43,9 @@ class _Layer:
         """The columns of roles. The one after each holds the targets."""
         return [at for at, entry in enumerate(self.entries[:-1]) if entry.startswith("ROLE_")]
 
+    def slot_feature(self, at: int) -> str:
+        return self.entries[at].rpartition(":")[2].partition("_")[0]
+
     @property
     def features(self) -> dict[int, str]:
         slots = self.slots
@@ -50,16 +56,33 @@ class _Layer:
         }
 
 
+Cell = tuple[FeatureStructure, TsvLayer, int, list[str]]
+"""An annotation on one of its lines, with its part of each of its layer's columns."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file of version 3, and where its annotations stand in it."""
+
+    cas: Cas
+    layers: list[TsvLayer]
+    rows: list[TsvRow]
+    cells: list[Cell]
+
+
 def read(reading: Reading) -> Iterator[Record]:
     return read_documents(reading, parse)
 
 
 def parse(reading: Reading) -> Iterator[Cas]:
-    lines = tab_lines(reading.source.text)
-    version = VERSION.search(reading.source.head)
-    if version is None and is_old_version(reading.source.head):
-        yield parse_old_version(reading, lines)
-        return
+    if not VERSION.search(reading.source.head) and is_old_version(reading.source.head):
+        yield parse_old_version(reading, tab_lines(reading.source.text))
+    else:
+        yield read_table(reading).cas
+
+
+def read_table(reading: Reading) -> Table:
+    lines, version = tab_lines(reading.source.text), VERSION.search(reading.source.head)
     if version is None or version[1] != "3":
         message = "It lacks the first line of WebAnno TSV, such as #FORMAT=WebAnno TSV 3.3. Export it again."
         raise reading.error("webanno-version", message, 1)
@@ -72,31 +95,33 @@ def parse(reading: Reading) -> Iterator[Cas]:
         raise reading.error("no-rows", message)
     text = rebuild(reading, sentences)
     rows = [row for sentence in sentences for row in sentence.rows]
+    found = _Annotations(reading, layers, rows)
     annotations = [
         *(FeatureStructure(SENTENCE, sentence.begin, sentence.end) for sentence in sentences),
         *(FeatureStructure(TOKEN, row.begin, row.end) for row in rows if row.is_token),
-        *_Annotations(reading, layers, rows).all(),
+        *found.all(),
     ]
     features = {layer.name: list(layer.features.values()) for layer in layers}
-    yield Cas(text, annotations, "codepoints", features)
+    return Table(Cas(text, annotations, "codepoints", features), layers, rows, found.cells)
 
 
-def _layers(lines: list[str]) -> list[_Layer]:
-    layers: list[_Layer] = []
-    for line in lines:
+def _layers(lines: list[str]) -> list[TsvLayer]:
+    layers: list[TsvLayer] = []
+    for number, line in enumerate(lines, 1):
         if found := _LAYER.match(line.strip()):
             entries, first = found[3].split("|"), layers[-1].columns.stop if layers else 0
-            layers.append(_Layer(found[1], found[2], entries, slice(first, first + len(entries))))
+            layers.append(TsvLayer(found[1], found[2], entries, slice(first, first + len(entries)), number))
     return layers
 
 
 class _Annotations:
-    def __init__(self, reading: Reading, layers: list[_Layer], rows: list[TsvRow]) -> None:
+    def __init__(self, reading: Reading, layers: list[TsvLayer], rows: list[TsvRow]) -> None:
         self.reading = reading
         self.rows = [row for row in rows if any(cell != "_" for cell in row.cells)]
         self.layers = {kind: [layer for layer in layers if layer.kind == kind] for kind in ("SP", "CH", "RL")}
         self.on_row: dict[tuple[str, str], dict[int, FeatureStructure]] = defaultdict(dict)
-        self.hosts: list[tuple[_Layer, FeatureStructure, list[str]]] = []
+        self.hosts: list[tuple[TsvLayer, FeatureStructure, list[str]]] = []
+        self.cells: list[Cell] = []
 
     def all(self) -> list[FeatureStructure]:
         found = [span for layer in self.layers["SP"] for span in self._spans(layer)]
@@ -105,7 +130,7 @@ class _Annotations:
         found += [link for layer in self.layers["CH"] for link in self._chains(layer)]
         return found + [relation for layer in self.layers["RL"] for relation in self._relations(layer)]
 
-    def _spans(self, layer: _Layer) -> Iterator[FeatureStructure]:
+    def _spans(self, layer: TsvLayer) -> Iterator[FeatureStructure]:
         numbered: dict[int, FeatureStructure] = {}
         features, slots = layer.features, layer.slots
         for row in self.rows:
@@ -123,6 +148,7 @@ class _Annotations:
                     yield span
                 span.begin, span.end = min(span.begin, row.begin), max(span.end, row.end)
                 self.on_row[layer.name, row.id].setdefault(number, span)
+                self.cells.append((span, layer, row.line, parts))
 
     def _find(self, layer: str, row: str, number: str | None) -> FeatureStructure | None:
         """The span that an address names. Without a number, it is the only one on its row."""
@@ -131,10 +157,10 @@ class _Annotations:
             return next(iter(spans.values()))
         return spans.get(int(number or 0))
 
-    def _fill_slots(self, layer: _Layer, host: FeatureStructure, parts: list[str]) -> None:
+    def _fill_slots(self, layer: TsvLayer, host: FeatureStructure, parts: list[str]) -> None:
         names = [other.name for other in self.layers["SP"]]
         for at in layer.slots:
-            feature = layer.entries[at].rpartition(":")[2].partition("_")[0]
+            feature = layer.slot_feature(at)
             for role, written in zip(split_cell(parts[at], ";"), parts[at + 1].split(";"), strict=False):
                 if address := _ADDRESS.fullmatch(written):
                     # A slot that takes any layer gives the position of the target's in the header.
@@ -150,7 +176,7 @@ class _Annotations:
                     )
                     host.refs.setdefault(feature, []).append(slot)
 
-    def _chains(self, layer: _Layer) -> list[FeatureStructure]:
+    def _chains(self, layer: TsvLayer) -> list[FeatureStructure]:
         links: dict[tuple[int, int], FeatureStructure] = {}
         for row in self.rows:
             for parts in layer.stacked(row):
@@ -164,12 +190,13 @@ class _Annotations:
                 fresh = FeatureStructure(layer.name, row.begin, row.end, values, {"next": []}, row.line)
                 link = links.setdefault((int(place[2]), int(place[3])), fresh)
                 link.end = max(link.end, row.end)
+                self.cells.append((link, layer, row.line, parts))
         for before, after in pairwise(sorted(links)):
             if before[0] == after[0]:
                 links[before].refs["next"].append(links[after])
         return list(links.values())
 
-    def _relations(self, layer: _Layer) -> Iterator[FeatureStructure]:
+    def _relations(self, layer: TsvLayer) -> Iterator[FeatureStructure]:
         base, features = layer.entries[-1].removeprefix("BT_"), layer.features
         for row in self.rows:
             for parts in layer.stacked(row):
@@ -177,9 +204,11 @@ class _Annotations:
                 address = _ADDRESS.fullmatch(parts[-1])
                 head = address and self._find(base, address[1], address[3])
                 tail = address and self._find(base, row.id, address[4])
-                yield FeatureStructure(
+                relation = FeatureStructure(
                     layer.name,
                     values={name: value for name, value in read.items() if value is not None},
                     refs={"Governor": [head] if head else [], "Dependent": [tail] if tail else []},
                     line=row.line,
                 )
+                self.cells.append((relation, layer, row.line, parts))
+                yield relation

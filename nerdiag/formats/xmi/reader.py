@@ -38,8 +38,11 @@ def parse(reading: Reading) -> Iterator[Cas]:
     if is_inline_dump(reading.source):
         message = "This is UIMA's inline XML, which drops spans that cross. Export it again as UIMA CAS XMI."
         raise reading.error("lossy-export", message)
+    yield cas_of(reading, parse_xml(reading.source))
+
+
+def cas_of(reading: Reading, root: Element) -> Cas:
     ranges = feature_ranges(reading)
-    root = parse_xml(reading.source)
     sofa = main_sofa(reading, root)
     elements = {element.attrib[XMI_ID]: element for element in root if XMI_ID in element.attrib}
     lines = element_lines(reading.source, root)
@@ -47,11 +50,13 @@ def parse(reading: Reading) -> Iterator[Cas]:
     for key, element in elements.items():
         line, begin, end = lines.get(element), element.get("begin", "0"), element.get("end", "0")
         if begin.isdecimal() and end.isdecimal() and len(begin + end) < _MOST_DIGITS:
-            structures[key] = FeatureStructure(type_name(element.tag), int(begin), int(end), line=line)
+            structures[key] = FeatureStructure(
+                type_name(element.tag), int(begin), int(end), line=line, key=key
+            )
             continue
         with guarded(reading, line, "annotation"):
             edges = as_int(begin, "begin"), as_int(end, "end")
-            structures[key] = FeatureStructure(type_name(element.tag), *edges, line=line)
+            structures[key] = FeatureStructure(type_name(element.tag), *edges, line=line, key=key)
     pointers: dict[str, Counter[str]] = defaultdict(Counter)
     for key, structure in structures.items():
         if structure.type not in (TOKEN, SENTENCE):
@@ -74,7 +79,7 @@ def parse(reading: Reading) -> Iterator[Cas]:
         else [key for key, element in elements.items() if element.get("sofa") == sofa.get(XMI_ID)]
     )
     annotations = [structures[key] for key in dict.fromkeys(members) if key in structures]
-    yield Cas(sofa.attrib["sofaString"], annotations, pointers=pointers)
+    return Cas(sofa.attrib["sofaString"], annotations, pointers=pointers)
 
 
 def _seems_a_pointer(
@@ -109,6 +114,10 @@ def type_name(tag: str) -> str:
     namespace, _, name = tag.lstrip("{").rpartition("}")
     package = namespace.removeprefix("http:").removesuffix(".ecore").strip("/").replace("/", ".")
     return name if package in ("", "uima.noNamespace") else f"{package}.{name}"
+
+
+def namespace_of(layer: str) -> str:
+    return f"http:///{(layer.rpartition('.')[0] or 'uima.noNamespace').replace('.', '/')}.ecore"
 
 
 def _add_features(

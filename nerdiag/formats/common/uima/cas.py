@@ -27,6 +27,8 @@ class FeatureStructure:
     refs: dict[str, list["FeatureStructure"]] = field(default_factory=dict)
     line: int | None = None
     has_offsets: bool = True
+    key: str = ""
+    """Its id, in a file that has ids."""
 
     def ref(self, feature: str) -> "FeatureStructure | None":
         return next(iter(self.refs.get(feature, ())), None)

@@ -8,7 +8,7 @@ from typing import Any
 
 from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.uima.cas import NAMED_ENTITY, FeatureSettings, FeatureStructure, short_name
-from nerdiag.formats.common.uima.layers import PHRASE_LAYERS, LayeredText
+from nerdiag.formats.common.uima.layers import ENDS, PHRASE_LAYERS, LayeredText
 
 _LABEL_NAMES = ("value", "label", "type", "category", "class", "kind", "tag", "entity")
 _NOTE_NAME = re.compile("notes?|comments?|remarks?", re.IGNORECASE)
@@ -29,7 +29,8 @@ class LayerTally:
     `label` is the feature that the format itself makes the label, and `tagged` those with a tag set.
     `versions` has, for each text, a hash of the layer in each file. `typed` has one of each of a feature's
     values as it was read, `pointers` counts those that seem to be another annotation's id, and `echoes`
-    those that repeat the span's words. `settings` are what the project says of each feature.
+    those that repeat the span's words. `settings` are what the project says of each feature, and `bases`
+    the layers that a relation layer joins.
     """
 
     name: str
@@ -46,11 +47,14 @@ class LayerTally:
     pointers: Counter[str] = field(default_factory=Counter)
     echoes: Counter[str] = field(default_factory=Counter)
     settings: dict[str, FeatureSettings] = field(default_factory=dict)
+    bases: set[str] = field(default_factory=set)
 
     def add(self, document: LayeredText, members: list[FeatureStructure]) -> None:
         cas = document.cas
         self.size += len(members)
-        self.is_relation |= self.name in document.relations
+        if self.name in document.relations:
+            self.is_relation = True
+            self.bases.update(end.type for member in members if (end := member.ref(ENDS[1])))
         self.is_chain |= self.name in document.chains
         self.is_minor |= self.name in cas.minor or self.name in PHRASE_LAYERS
         self.label = cas.labels.get(self.name, self.label)
@@ -141,6 +145,8 @@ class Census:
     layers: dict[str, LayerTally]
     own: list[str]
     unread: list[str]
+    metadata: list[str]
+    """Its layers that describe whole documents."""
 
     def name_of(self, layer: str) -> str:
         """Its short name, unless another layer has that too."""
@@ -154,15 +160,22 @@ def unread_features(reading: Reading) -> Counter[tuple[str, str]]:
     return found
 
 
+def tallies_of(reading: Reading) -> dict[str, LayerTally]:
+    """Those of all inputs so far."""
+    found: dict[str, LayerTally] = reading.memo.setdefault("layer tallies", {})
+    return found
+
+
 def take_census(reading: Reading, documents: Iterable[LayeredText]) -> Census:
-    layers: dict[str, LayerTally] = reading.memo.setdefault("layer tallies", {})
+    layers, metadata = tallies_of(reading), set[str]()
     own: set[str] = set()
     unread: set[str] = set()
     for document in documents:
         unread.update(document.unread)
+        metadata.update(document.metadata)
         for name, features in document.unread.items():
             unread_features(reading).update({(name, feature): n for feature, n in features.items()})
         for name, members in (document.spans | document.relations).items():
             layers.setdefault(name, LayerTally(name)).add(document, members)
             own.add(name)
-    return Census(layers, sorted(own), sorted(unread))
+    return Census(layers, sorted(own), sorted(unread), sorted(metadata))

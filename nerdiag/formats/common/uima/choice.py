@@ -29,6 +29,7 @@ class LayerChoice:
     attributes: Mapping[str, LayerAttributes]
     span_layers: Mapping[str, str]
     """The name of each of `layers` as a span layer, or nothing where they are pooled."""
+    metadata: list[str]
 
 
 def choose_layers(reading: Reading, census: Census) -> LayerChoice:
@@ -43,10 +44,16 @@ def choose_layers(reading: Reading, census: Census) -> LayerChoice:
     return choice
 
 
+def layers_read(reading: Reading) -> dict[str, str | None]:
+    """The span layers of all inputs so far, each with its label feature."""
+    found: dict[str, str | None] = reading.memo.setdefault("layers read", {})
+    return found
+
+
 class _Chooser:
     def __init__(self, reading: Reading, census: Census) -> None:
         self.reading, self.census, self.tallies = reading, census, census.layers
-        self.earlier: dict[str, str | None] = reading.memo.setdefault("layers read", {})
+        self.earlier = layers_read(reading)
         self.likeliest = {name: tally.labellings()[0] for name, tally in self.tallies.items()}
 
     def choice(self, wanted: str | None) -> LayerChoice:
@@ -69,7 +76,7 @@ class _Chooser:
             name: LayerAttributes.of(self.tallies[name], features[name]) for name in self.census.own
         }
         apart = {name: self._name(name) for name in chosen if self.reading.options.wants_span_layers}
-        return LayerChoice(list(chosen), features, spelt, attributes, apart)
+        return LayerChoice(list(chosen), features, spelt, attributes, apart, self.census.metadata)
 
     def _hand_made(self) -> list[str]:
         """The span layers that people may have worked on, the likeliest first."""

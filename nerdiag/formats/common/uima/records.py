@@ -1,10 +1,10 @@
 """From a UIMA document to a record: spans, relations, chains and slots."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from typing import cast
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -14,17 +14,37 @@ from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Link, Rejected, Span
 from nerdiag.corpus.tokenizer import code_points
 from nerdiag.formats.common.contract import Entry, Reading, Record, Status
-from nerdiag.formats.common.offsets import RawSpan, place
+from nerdiag.formats.common.offsets import RawSpan, place_all
+from nerdiag.formats.common.offsets.units import PLAIN
 from nerdiag.formats.common.rejections import piece, rejected_spans, unreadable
-from nerdiag.formats.common.source import Source
+from nerdiag.formats.common.source import Place, Source
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.uima.cas import Cas, FeatureStructure, short_name
+from nerdiag.formats.common.uima.cas_file import slots_of
 from nerdiag.formats.common.uima.census import Census, take_census
 from nerdiag.formats.common.uima.choice import LayerChoice, choose_layers
 from nerdiag.formats.common.uima.features import document_labels
 from nerdiag.formats.common.uima.layers import ENDS, LayeredText
 
 Parser = Callable[[Reading], Iterable[Cas]]
+_PAIR = ("head", "tail")
+
+
+class CasPlace(NamedTuple):
+    """An entry's file, and how it was read."""
+
+    path: Place
+    choice: LayerChoice
+
+
+@dataclass(frozen=True, slots=True)
+class Tie:
+    """A link without its arguments, the annotation that has it, and those that are its ends."""
+
+    link: Link
+    owner: FeatureStructure
+    roles: Sequence[str]
+    ends: list[FeatureStructure]
 
 
 def read_documents(reading: Reading, parse: Parser) -> Iterator[Record]:
@@ -66,7 +86,7 @@ def record_of(reading: Reading, document: LayeredText, choice: LayerChoice) -> R
     cas = document.cas
     tokens = _segments(reading, cas, "token", document.tokens)
     sentences = _segments(reading, cas, "sentence", document.sentences)
-    entry = _Interpreter(reading, document, choice).entry()
+    entry = Interpreter(reading, document, choice).entry()
     return Record(Document(cas.id, cas.text, tokens, sentences), [entry])
 
 
@@ -86,7 +106,9 @@ def _segments(reading: Reading, cas: Cas, name: str, edges: Ints) -> Ints | None
     return edges[edges[:, 0] < edges[:, 1]]
 
 
-class _Interpreter:
+class Interpreter:
+    """Makes a document's entry. Then `owners` go with its raw spans, and `ties` with its links."""
+
     def __init__(self, reading: Reading, document: LayeredText, choice: LayerChoice) -> None:
         self.reading, self.cas, self.choice = reading, document.cas, choice
         self.layers, self.relations, self.chains = document.spans, document.relations, document.chains
@@ -95,29 +117,36 @@ class _Interpreter:
         self.rejected: list[Rejected] = []
         self.raws: list[RawSpan] = []
         self.placed: list[Span | None] = []
+        self.owners: list[FeatureStructure] = []
+        self.ties: list[Tie] = []
+        self.convention = PLAIN
 
     def entry(self) -> Entry:
         members = [member for name in self.choice.layers for member in self.layers.get(name, ())]
         ties = [*self._relations(), *self._chains(), *self._slots(members)]
-        ends = [end for _, arguments in ties for _, end in arguments]
+        ends = [end for tie in ties for end in tie.ends]
         placed = self._place(list(dict.fromkeys([*members, *ends])), set(members))
-        links = [
-            replace(link, arguments=tuple(Argument(role, placed[end][0]) for role, end in arguments))
-            for link, arguments in ties
-            if all(placed[end] for _, end in arguments)
-        ]
-        for link, arguments in ties:
-            if not all(placed[end] for _, end in arguments):
-                pieces = (
-                    piece(role, self.cas.text, None, next(iter(placed[end]), None)) for role, end in arguments
+        links = []
+        for tie in ties:
+            link, arguments = tie.link, zip(tie.roles, tie.ends, strict=True)
+            if all(placed[end] for end in tie.ends):
+                links.append(
+                    replace(link, arguments=tuple(Argument(r, placed[end][0]) for r, end in arguments))
                 )
-                self.rejected.append(Rejected(link.kind, link.label, tuple(pieces)))
+                self.ties.append(tie)
+                continue
+            pieces = (
+                piece(role, self.cas.text, None, next(iter(placed[end]), None)) for role, end in arguments
+            )
+            self.rejected.append(Rejected(link.kind, link.label, tuple(pieces)))
         spans = [span for member in members for span in placed[member]]
         self._declare()
         labels = document_labels(self.metadata) or None
         annotation = Annotation(spans, links, rejected=self.rejected or (), document_labels=labels)
         status: Status = "done" if spans or links else "unknown"
-        return Entry(annotation, self.cas.annotator, status=status, raws=self.raws, placed=self.placed)
+        entry = Entry(annotation, self.cas.annotator, status=status, raws=self.raws, placed=self.placed)
+        entry.place = CasPlace(self.reading.source.path, self.choice)
+        return entry
 
     def _declare(self) -> None:
         """A layer's attributes are asked only of its own labels."""
@@ -155,8 +184,9 @@ class _Interpreter:
         )
         certain = self.reading.counting(unit)
         placed: dict[FeatureStructure, list[Span]] = {member: [] for member in members}
-        spans = place(certain, self.cas.text, raws, unit=unit)
-        self.raws, self.placed = raws, spans
+        apart = replace(certain, settled={}, questions=[])
+        ((spans, self.convention),) = place_all(apart, [(self.cas.text, raws)], unit=unit)
+        self.raws, self.placed, self.owners = raws, spans, owners
         anchors = {index for index, owner in enumerate(owners) if owner not in own}
         self.rejected += rejected_spans(self.cas.text, raws, spans, anchors)
         for owner, span in zip(owners, spans, strict=True):
@@ -174,7 +204,7 @@ class _Interpreter:
         attributes = {names.get(key, key): other for key, other in member.values.items() if key != feature}
         return labels or [UNTYPED], attributes or None
 
-    def _relations(self) -> Iterator["_Tie"]:
+    def _relations(self) -> Iterator[Tie]:
         for name, members in self.relations.items():
             for member in members:
                 head, tail = map(member.ref, ENDS)
@@ -188,28 +218,19 @@ class _Interpreter:
                 labels, attributes = self._described(member)
                 self.labels[name].update(labels)
                 for label in labels:
-                    yield Link("relation", label, (), attributes=attributes), [("head", head), ("tail", tail)]
+                    yield Tie(Link("relation", label, (), attributes=attributes), member, _PAIR, [head, tail])
 
-    def _chains(self) -> Iterator["_Tie"]:
+    def _chains(self) -> Iterator[Tie]:
         for name in sorted(self.chains):
             for member in self.layers[name]:
                 if following := member.ref("next"):
                     label = str(
                         member.values.get("referenceRelation") or short_name(name).removesuffix("Link")
                     )
-                    yield Link("relation", label, ()), [("head", member), ("tail", following)]
+                    yield Tie(Link("relation", label, ()), member, _PAIR, [member, following])
 
-    def _slots(self, members: list[FeatureStructure]) -> Iterator["_Tie"]:
+    def _slots(self, members: list[FeatureStructure]) -> Iterator[Tie]:
         for member in members:
-            filled = [
-                (str(slot.values.get("role") or feature), target)
-                for feature, slots in member.refs.items()
-                for slot in slots
-                if (target := slot.ref("target"))
-            ]
-            if filled:
-                yield Link("event", self._described(member)[0][0], ()), [("trigger", member), *filled]
-
-
-_Tie = tuple[Link, list[tuple[str, FeatureStructure]]]
-"""A link, and the annotations that will be its arguments."""
+            if member.refs and (filled := [said for *_, said in slots_of(member)]):
+                roles, ends = zip(("trigger", member), *filled, strict=True)
+                yield Tie(Link("event", self._described(member)[0][0], ()), member, roles, list(ends))
