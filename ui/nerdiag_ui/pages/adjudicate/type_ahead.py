@@ -12,8 +12,10 @@ class TypeAhead(QObject):
         super().__init__(page)
         self._page = page
         self._keys: deque[QKeyEvent] = deque()
+        self._is_new_key = False
 
     def hold(self) -> None:
+        self._is_new_key = False
         if self._page.isVisible():
             _application().installEventFilter(self)
 
@@ -27,7 +29,10 @@ class TypeAhead(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or not isinstance(watched, QWidget):
             return False
-        if event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
+        # Every key is first offered as a shortcut. A drop-down acts on Enter then, so the press that
+        # follows belongs to the key that asked for the project, and has been used.
+        self._is_new_key |= event.type() == QEvent.Type.ShortcutOverride
+        if event.type() == QEvent.Type.KeyPress and self._is_new_key and not event.isAutoRepeat():
             self._keys.append(QKeyEvent(event.type(), event.key(), event.modifiers(), event.text()))
         event.accept()
         return True
