@@ -61,9 +61,7 @@ class GoldDialog(ActionDialog):
         self._preview: jobs.GoldPreview | None = None
         formats = [(title, name) for name, title in jobs.gold_formats().items()]
         read = {origin.format for origin in adjudication.corpus.origins} - {"project"}
-        self.format = Choice(
-            "Format", [("A copy of your files", SOURCE)] * bool(read) + formats, letters=22
-        )
+        self.format = Choice("Format", [("A copy of your files", SOURCE)] * bool(read) + formats, letters=22)
         self.format.set_value(settings().value("gold format", ""))
         # Failing the files themselves, gold most often goes back to the tool that they came from.
         self._fallback = min(read) if len(read) == 1 and read <= jobs.gold_formats().keys() else "jsonl"

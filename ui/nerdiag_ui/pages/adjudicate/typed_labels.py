@@ -12,12 +12,15 @@ from nerdiag.project.draft import Draft
 from nerdiag_ui.pages.adjudicate.editor import Editor
 from nerdiag_ui.pages.adjudicate.sides import Sides
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
+from nerdiag_ui.widgets.parts import is_enter
 
 _COMMAND_MODIFIERS = (
     Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 )
 # Commands for spans and links, which have nothing to do among attributes.
 _IDLE_AMONG_VALUES = "acgmsx"
+# Letters that follow each other as fast as this are a word, unless they only move through the queue.
+_IN_A_WORD_MS, _MOVING = 400, "jk"
 
 Run = Callable[[], object]
 
@@ -49,7 +52,8 @@ class TypedLabels(QObject):
             "g": editor.add_fragment,
             "a": editor.add,
         }
-        self._word = ""
+        self._word = self._quick_letters = ""
+        self._last_key_time = 0
         self._before_word: Draft | None = None
         for signal in (site_view.excerpt.text_selected, site_view.excerpt.text_clicked):
             signal.connect(self._end_word)
@@ -59,8 +63,11 @@ class TypedLabels(QObject):
             widget.installEventFilter(self)
 
     def guard(self, dialog: QDialog, opened_by: str) -> None:
-        """Close a dialog whose key was only the first letter of a label, lest Enter confirm it."""
-        _FirstKey(dialog, lambda letter: self._begin(self._ask, opened_by + letter))
+        """Close a dialog whose key was only a letter of a label, lest Enter confirm it."""
+        letters, self._quick_letters = self._quick_letters, ""
+        is_word = letters.endswith(opened_by) and bool(letters[:-1].strip(_MOVING))
+        typed = letters if is_word else opened_by
+        _FirstKey(dialog, lambda letter: self._begin(self._ask, typed + letter), or_enter=is_word)
 
     def _begin(self, on_spans: Callable[[str], None], typed: str) -> None:
         self._on_key(
@@ -78,6 +85,10 @@ class TypedLabels(QObject):
         if not isinstance(event, QKeyEvent) or event.key() == Qt.Key.Key_Shift:
             return False
         letter = _letter(event)
+        if event.type() == QEvent.Type.ShortcutOverride and (gap := event.timestamp() - self._last_key_time):
+            goes_on = letter and 0 < gap < _IN_A_WORD_MS
+            self._quick_letters = (self._quick_letters if goes_on else "") + letter
+            self._last_key_time = event.timestamp()
         if not letter:
             self._end_word()
         elif event.type() == QEvent.Type.ShortcutOverride and self._claims(letter):
@@ -115,11 +126,11 @@ class TypedLabels(QObject):
 
 
 class _FirstKey(QObject):
-    """Closes a dialog whose first input is a letter outside its text fields."""
+    """Closes a dialog whose first input is a letter outside its text fields, or with `or_enter` Enter."""
 
-    def __init__(self, dialog: QDialog, then: Callable[[str], None]) -> None:
+    def __init__(self, dialog: QDialog, then: Callable[[str], None], *, or_enter: bool) -> None:
         super().__init__(dialog)
-        self._dialog, self._then = dialog, then
+        self._dialog, self._then, self._or_enter = dialog, then, or_enter
         self._waiting = True
         for widget in dialog.findChildren(QWidget):
             if not isinstance(widget, QLineEdit):
@@ -133,10 +144,11 @@ class _FirstKey(QObject):
         if not self._waiting or event.isAutoRepeat() or event.key() == Qt.Key.Key_Shift:
             return False
         self._waiting = False
-        if letter := _letter(event):
+        closes = bool(letter := _letter(event)) or (self._or_enter and is_enter(event))
+        if closes:
             self._dialog.reject()
             self._then(letter)
-        return bool(letter)
+        return closes
 
 
 def _letter(event: QKeyEvent) -> str:
