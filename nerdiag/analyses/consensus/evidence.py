@@ -68,7 +68,7 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
                 votes,
             )
         )
-        return kinds / overlap[:, None]
+        return np.asarray(kinds / overlap[:, None])
 
     found = evidence(None)
     progress(STAGE, 0.08)
