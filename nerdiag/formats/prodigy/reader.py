@@ -280,8 +280,9 @@ def _latest(reading: Reading, one: _Input) -> list[Entry]:
         if done and not whole:
             done[-1].raws += [raw for work in reversed(done[:-1]) for raw in work.raws]
         kept.append((whole or done or entries)[-1])
-        others = [*newest.values(), *(() if whole else done)]
-        kept[-1].place[:0] = [work.place[-1] for work in others if work is not kept[-1]]
+        if len(entries) > 1:
+            others = [*newest.values(), *(() if whole else done)]
+            kept[-1].place[:0] = [work.place[-1] for work in others if work is not kept[-1]]
         kept[-1].columns, kept[-1].columns_on_spans = columns or None, False
         if newest:
             kept[-1].document_labels = joined_labels([kept[-1], *newest.values()])
