@@ -27,6 +27,7 @@ class LoadKeywords(TypedDict, total=False):
     empty_unannotated: bool
     empty_read: bool
     match_ids: bool
+    rework_of: str | None
     map: Mapping[str, str]
     labels: Names
     layers_apart: bool

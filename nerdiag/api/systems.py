@@ -106,12 +106,17 @@ def _with_gold(opened: Opened, options: LoadOptions) -> Corpus:
     corpus = replace(opened.corpus, origins=tuple(opened.origins))
     if not opened.project:
         return corpus
+    from nerdiag.corpus.edits import set_roles
+    from nerdiag.corpus.gold_sources import is_own_gold
     from nerdiag.project.outcomes.gold_layer import with_adjudicated_gold
 
     refuse_merged_layers(corpus, options)
-    if options.gold or corpus.names("gold") or len(corpus.names("annotator")) < 2:
+    # The project's own gold, come back from a tool, may be older than its decisions.
+    own = [name for name in corpus.names("gold") if is_own_gold(corpus, name)]
+    is_derived = own == corpus.names("gold") and (not own or opened.adjudication().ledger.decisions)
+    if options.gold or not is_derived or len(corpus.names("annotator")) < 2:
         return corpus
-    return with_adjudicated_gold(corpus, opened.adjudication())
+    return with_adjudicated_gold(set_roles(corpus, dict.fromkeys(own, "excluded")), opened.adjudication())
 
 
 def _joined(

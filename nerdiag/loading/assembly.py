@@ -87,7 +87,8 @@ def _matched_corpus(
     """The corpus, and how many spans each layer gave before repeats were pooled."""
     sources = sources_of(files, options, notices, several=len(layers) > 1)
     share_texts(sources, notices)
-    sources = _in_precedence(sources, layers)
+    newer = sorted((items for items in sources if items[0].turn), key=lambda items: items[0].turn)
+    sources = [*_in_precedence([items for items in sources if not items[0].turn], layers), *newer]
     matcher = DocumentMatcher(known_keys(files[0]), trust_ids=options.match_ids)
     for items in tracked(sources, portion(progress, 0, 0.5), "Matching documents"):
         matcher.add(items)

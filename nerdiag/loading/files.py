@@ -23,6 +23,7 @@ from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import FoundFile, Input, Walker, left_out_notice, planned_files
 from nerdiag.loading.plan import PlannedFile
 from nerdiag.loading.refusals import foreign_file, nothing_read, why_unread
+from nerdiag.loading.returned_copies import credit_copies
 from nerdiag.loading.unrelated_files import is_unrelated
 
 # Reporting progress is also how a long read can be cancelled.
@@ -58,15 +59,26 @@ class ReadFile:
     layers: dict[str | None, str] = field(default_factory=dict)
     split: str | None = None
     document_id: str | None = None
+    newer: int = 0
+    """As in its plan."""
     documents: dict[int, str] = field(default_factory=dict)
     """Once the corpus is made: where its records are in it, and the ids that they came with."""
 
     @cached_property
     def authors(self) -> list[tuple[str | None, Role | None]]:
-        """The names and roles inside the file."""
+        """The names and roles inside the file, apart from its `returners`."""
         if isinstance(self.records, Batch) and self.records.is_plain:
             return [(work.annotator, work.role) for work in self.records.work]
-        return list({(e.annotator, e.role): None for record in self.records for e in record.entries})
+        return self._names(of_copies=False)
+
+    @cached_property
+    def returners(self) -> list[tuple[str | None, Role | None]]:
+        """Those on copies that nerdiag wrote. They say nothing about whose file it is."""
+        return [] if isinstance(self.records, Batch) else self._names(of_copies=True)
+
+    def _names(self, *, of_copies: bool) -> list[tuple[str | None, Role | None]]:
+        records = (record for record in self.records if record.is_copy == of_copies)
+        return list({(entry.annotator, entry.role): None for record in records for entry in record.entries})
 
     @cached_property
     def annotators(self) -> list[str | None]:
@@ -109,7 +121,7 @@ class ReadFile:
         document = self.document_id if self.is_one_document and self.document_id else None
         settled, layers = self.reading.settled, dict(self.layers)
         return PlannedFile(
-            self.found.relative, self.format.name, settled, layers, self.split, document, whole
+            self.found.relative, self.format.name, settled, layers, self.split, document, whole, self.newer
         )
 
     def planned_layer(self, annotator: str | None) -> str:
@@ -119,8 +131,8 @@ class ReadFile:
 
     def follow_plan(self) -> None:
         if planned := self.found.planned:
-            self.layers = {name: self.planned_layer(name) for name in self.annotators}
-            self.split, self.document_id = planned.split, planned.document
+            self.layers = {name: self.planned_layer(name) for name, _ in (*self.authors, *self.returners)}
+            self.split, self.document_id, self.newer = planned.split, planned.document, planned.newer
 
     def read_again(self, *, whole_file: bool) -> None:
         old = self.reading
@@ -184,6 +196,7 @@ def read_files(
         del notices[earlier:], walker.skipped[:], walker.unmatched[:]
         again, proof.closed = RoleOrders(roles.fixed, roles.declared), True
         return read_files(inputs, walker, portion(progress, 1, 1), again, only_known=only_known, proof=proof)
+    credit_copies(files, walker.options)
     return files
 
 

@@ -34,6 +34,7 @@ _FLAGS = {
     ),
     "empty_read": OptionFlag(help="Where the format cannot tell, a document without spans was read."),
     "match_ids": OptionFlag(help="Records with one id are one document, however their texts differ."),
+    "rework_of": OptionFlag(metavar="NAME", help="Whose rework it is that a tool credits to its importer."),
     "map": OptionFlag(metavar="OLD=NEW", help="Rename or merge a label. Repeatable."),
     "labels": OptionFlag(metavar="A,B", help="Keep only these labels."),
     "layers_apart": OptionFlag(help="Read all of a tool's layers of spans, and compare each with itself."),

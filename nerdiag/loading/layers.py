@@ -148,7 +148,7 @@ def _stated_roles(files: Sequence[ReadFile]) -> dict[str, Role | None]:
     roles: dict[str, Role | None] = {}
     by_input: dict[object, dict[str, None]] = defaultdict(dict)
     for file in files:
-        for annotator, role in file.authors:
+        for annotator, role in (*file.authors, *file.returners):
             name = file.layers[annotator]
             roles[name] = roles.get(name) or role
             by_input[file.found.input][name] = None
@@ -170,12 +170,15 @@ def _in_order(names: list[str]) -> list[str]:
 def sources_of(
     files: Sequence[ReadFile], options: LoadOptions, notices: list[Notice], *, several: bool
 ) -> list[list[IncomingRecord]]:
-    """The records, divided into sources: each layer that stands alone, and each team that shares records."""
-    sources: dict[frozenset[str], list[IncomingRecord]] = defaultdict(list)
+    """The records, divided into sources: each layer that stands alone, and each team that shares records.
+
+    Newer work is a source of its own.
+    """
+    sources: dict[tuple[frozenset[str], tuple[int, ...]], list[IncomingRecord]] = defaultdict(list)
     statuses: Counter[tuple[str, str]] = Counter()
     counted, position = counted_statuses(options), 0
-    for file in files:
-        layers, team = file.layers, frozenset(file.layers.values())
+    for number, file in enumerate(files):
+        layers, team = file.layers, frozenset(file.layers[name] for name in file.annotators)
         by_line = len(team) > 1 and all(len(record.entries) <= 1 for record in file.records)
         for record in file.records:
             work: dict[str, Annotation] = {}
@@ -184,16 +187,21 @@ def sources_of(
                 if entry.status != "done":
                     statuses[entry.status, layer] += 1
                 if entry.status in counted:
-                    if layer in work and set(work[layer].spans) != set(entry.annotation.spans):
+                    if (
+                        layer in work
+                        and not record.is_copy
+                        and set(work[layer].spans) != set(entry.annotation.spans)
+                    ):
                         notices.append(_replaced(file, record, layer, strict=options.strict))
                     work[layer] = entry.annotation
             document = record.document
             split = document.meta.get("split") if document.meta else None
             split = split if isinstance(split, str) else file.split
             source = frozenset(layers[entry.annotator] for entry in record.entries) if by_line else team
-            sources[source].append(
-                IncomingRecord(file, document, record.line, position, _id(file, record), split, work)
-            )
+            turn = (record.is_copy, file.newer, number) if file.newer or record.is_copy else ()
+            item = IncomingRecord(file, document, record.line, position, _id(file, record), split, work, turn)
+            if record.entries or not record.is_copy:
+                sources[source, turn].append(item)
             position += 1
     notices += _status_notices(statuses, options, several=several)
     return list(sources.values())

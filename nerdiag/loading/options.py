@@ -50,6 +50,7 @@ class LoadOptions(ReadOptions):
     drafts: bool = False
     empty_unannotated: bool = False
     match_ids: bool = False
+    rework_of: str | None = None
     map: Mapping[str, str] = field(default_factory=dict)
     labels: tuple[str, ...] = ()
     trim: bool | None = None

@@ -15,7 +15,8 @@ class PlannedFile:
 
     `options` are the read options that the survey settled. `layers` maps each name inside the file, or None,
     to its layer; a name that it lacks stays as it is. `document` is the id of a file that is one document.
-    `whole_file` is set where a file without document markers is one.
+    `whole_file` is set where a file without document markers is one. Work in a file with a higher `newer`
+    replaces the same person's on the same document.
     """
 
     path: str
@@ -25,6 +26,7 @@ class PlannedFile:
     split: str | None = None
     document: str | None = None
     whole_file: bool = False
+    newer: int = 0
 
 
 @dataclass(frozen=True)

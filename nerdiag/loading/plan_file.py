@@ -57,6 +57,7 @@ def _groups(files: Sequence[PlannedFile], folder: Path) -> list[dict[str, Any]]:
             names={name: layer for name, layer in file.layers.items() if name not in (None, layer)},
             split=file.split,
             whole_file=file.whole_file,
+            newer=file.newer,
         ) | stored_options(file.options, folder)
         key = repr((own, bool(file.document)))
         settings[key] = own
@@ -124,7 +125,10 @@ def _plan(table: dict[str, Any], folder: Path) -> Plan:
 
 
 def _files(group: dict[str, Any], folder: Path) -> list[PlannedFile]:
-    _only(group, "format", "annotator", "names", "split", "whole_file", "files", "documents", *_READ_OPTIONS)
+    own = "format", "annotator", "names", "split", "whole_file", "newer", "files", "documents"
+    _only(group, *own, *_READ_OPTIONS)
+    if type(newer := group.get("newer", 0)) is not int:
+        raise ValueError("The key 'newer' takes a whole number")
     options = located_options({name: group[name] for name in _READ_OPTIONS if name in group}, folder)
     LoadOptions.from_json(options)
     layers = group.get("names", {}) | ({None: group["annotator"]} if "annotator" in group else {})
@@ -134,7 +138,9 @@ def _files(group: dict[str, Any], folder: Path) -> list[PlannedFile]:
     if not all(isinstance(text, str) for text in texts):
         raise ValueError("Names, splits, paths and ids need quotation marks")
     return [
-        PlannedFile("" if path == "." else path, group["format"], options, layers, split, document, whole)
+        PlannedFile(
+            "" if path == "." else path, group["format"], options, layers, split, document, whole, newer
+        )
         for path, document in documents.items()
     ]
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from nerdiag.core.exports import write_export
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent, tracked
+from nerdiag.corpus.corpus import Corpus
+from nerdiag.formats.common.contract import REWORK_FIELD
 from nerdiag.formats.common.file_names import file_stems
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.output import placed, render
@@ -29,6 +31,8 @@ _SHEET = re.compile(rb'Feedback for |"habits"')
 _NOTES = "notes.html"
 # Formats that nerdiag only reads, and the one that their tool imports.
 _IMPORTED_AS = {"inception": "webanno", "cas-json": "xmi", "bioc-json": "bioc"}
+# Their tools keep a document's fields, and no file name. Any other package is known by its name.
+_SIGNED = ("labelstudio", "doccano", "prodigy", "jsonl")
 
 
 def write_feedback(
@@ -97,7 +101,7 @@ def write_rework(
         package, stem = rework(adjudication, name, tasks[name]), stems[name]
         chosen = get_format(to or _own_format(package, notices))
         paths.append(folder / stem)
-        output = render(package.corpus, chosen.name)
+        output = render(_signed(package.corpus) if chosen.name in _SIGNED else package.corpus, chosen.name)
         files |= placed(output, paths[-1] / f"{stem}{chosen.suffixes[0]}")
         for loss in output.losses:
             losses[chosen.name, loss.code].setdefault(name, loss)
@@ -116,6 +120,15 @@ def write_rework(
             Notice("info", "no-rework", "No rule or flag touches anyone's work, so nothing was written.")
         )
     return paths, notices + [_said_once(alike) for alike in losses.values()]
+
+
+def _signed(corpus: Corpus) -> Corpus:
+    """With whose rework it is on each document, by the name that their files give them."""
+    layer = corpus.layers[0]
+    mark = {REWORK_FIELD: layer.meta.get("found_as", layer.name)}
+    return replace(
+        corpus, documents=tuple(replace(one, meta={**one.meta, **mark}) for one in corpus.documents)
+    )
 
 
 def _said_once(by_annotator: Mapping[str, Notice]) -> Notice:

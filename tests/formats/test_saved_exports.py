@@ -23,7 +23,9 @@ def test_an_export_opens_without_a_question(tmp_path, path):
     assert found.analysis.origins[0].format == path.parent.name
     assert len(found.analysis.spans)
     assert not {"quote-mismatch", "bad-record", "bad-span"} & codes(found.analysis)
-    assert len(found.questions) <= (path.name in UNTOUCHED_DOCUMENTS)
+    others = [one for one in found.questions if one.code != "rework-of"]
+    assert len(others) <= (path.name in UNTOUCHED_DOCUMENTS)
+    assert (len(others) < len(found.questions)) == ("rework-after" in path.name)
     if not found.questions:
         assert_plan_repeats(tmp_path, path)
 

@@ -10,6 +10,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.edits import rebuild
+from nerdiag.corpus.gold_sources import starred, without
 from nerdiag.corpus.span import Annotation, Piece, Rejected, Span
 
 
@@ -22,6 +23,25 @@ def system_names(corpus: Corpus, gold: str, chosen: Sequence[str] | None) -> lis
             code="no-systems",
         )
     return names
+
+
+def without_own_work(corpus: Corpus, gold: str, systems: Sequence[str]) -> Corpus:
+    """Without gold that is the very annotation of someone who is scored. All are scored on the same rest."""
+    own, scored = corpus.layer_index(gold), set(map(corpus.layer_index, systems))
+    found = [(doc, layer) for doc, layer in starred(corpus, gold) if layer in scored]
+    if not found:
+        return corpus
+    people = listing([named(corpus.layers[layer].name) for layer in sorted({layer for _, layer in found})])
+    corpus = without(corpus, {(doc, own) for doc, _ in found})
+    if own not in corpus.coverage.layer:
+        raise InputError(
+            f"All of {gold} is the annotation of someone who is scored ({people}), and nobody is scored "
+            "against themselves. Score one person at a time, or use `nerdiag agree`.",
+            code="own-gold",
+        )
+    template = "Not scored: {} where gold is the annotation of {}."
+    message = Message(template, count(len({doc for doc, _ in found}), "document"), people)
+    return replace(corpus, notices=(*corpus.notices, Notice("warning", "own-gold", message)))
 
 
 def outside_gold(system: str, number: int, noun: str) -> Notice:

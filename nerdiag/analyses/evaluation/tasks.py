@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nerdiag.analyses.evaluation.comparison import system_names
+from nerdiag.analyses.evaluation.comparison import system_names, without_own_work
 from nerdiag.analyses.evaluation.gold_name import gold_name
 from nerdiag.analyses.evaluation.grounded.analysis import score_grounded
 from nerdiag.analyses.evaluation.tuples.analysis import score_tuples
@@ -63,6 +63,7 @@ def evaluate_task(
     given = given_choices(task, choices)
     gold = gold or gold_name(corpus)
     names = system_names(corpus, gold, systems)
+    corpus = without_own_work(corpus, gold, names)
     chosen = set_roles(corpus.select(layers=[gold, *names]), {gold: "gold", **dict.fromkeys(names, "model")})
     chosen = for_comparison(RoleOrders.of(chosen).applied(chosen))
     if task == "gmner":

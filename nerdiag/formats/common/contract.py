@@ -29,6 +29,9 @@ ID_FIELD = "nerdiag_id"
 REWORK_FIELD = "nerdiag_rework"
 """Where a document of a rework package says whose it is, since a tool credits an import to its importer."""
 
+GOLD_FIELD = "nerdiag_gold"
+"""Where a written document says that it is gold, in a tool that has no place for gold."""
+
 NOT_ON_TEXT = "not-on-text"
 """The code of a reader's error for work on something else, such as images. In a folder it is no loss."""
 
@@ -106,6 +109,8 @@ class Entry:
     """How its raw spans count, as `records.finish` found."""
     place: Any = None
     """The reader's note of where this work stands in the file, for the format's `patch`."""
+    imported: Literal["untouched", "edited", "unknown"] | None = None
+    """On a copy: that this work may have come with the import, and whether it was changed in the tool."""
 
     def add(self, raw: RawSpan, key: Hashable = None, *, anchor: bool = False) -> None:
         if key is not None:
@@ -143,6 +148,8 @@ class Record:
     entries: list[Entry]
     line: int | None = None
     positions: tuple[Any, ...] = ()
+    is_copy: bool = False
+    """Set on a document that nerdiag wrote for rework, or that was imported beside its original."""
 
     def __post_init__(self) -> None:
         for entry in self.entries:

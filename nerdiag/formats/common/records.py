@@ -1,10 +1,10 @@
 """The step that checks and places records' raw spans. A whole file's offsets show which unit they count."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from nerdiag.corpus.span import Annotation, Link, Rejected
-from nerdiag.formats.common.contract import Entry, RawLink, RawRelation, Reading, Record
+from nerdiag.formats.common.contract import REWORK_FIELD, Entry, RawLink, RawRelation, Reading, Record
 from nerdiag.formats.common.offsets import Unit, place_all
 from nerdiag.formats.common.rejections import piece, rejected_spans
 
@@ -14,6 +14,15 @@ def plain_fields(item: Mapping[str, Any], *, besides: Collection[str]) -> dict[s
     return {
         key: value for key, value in item.items() if key not in besides and value not in (None, "", [], {})
     }
+
+
+def find_copies(records: Sequence[Record], written: Sequence[bool]) -> None:
+    """Tell the copies in a tool's export, given which of its records nerdiag has `written`."""
+    pairs = list(zip(records, written, strict=True))
+    originals = {(one.document.id, one.document.text) for one, is_ours in pairs if not is_ours}
+    for record in (one for one, is_ours in pairs if is_ours):
+        document = record.document
+        record.is_copy = REWORK_FIELD in document.meta or (document.id, document.text) in originals
 
 
 def finish(

@@ -26,7 +26,7 @@ from nerdiag.formats.common.json_input import (
     sample_items,
 )
 from nerdiag.formats.common.offsets import RawSpan
-from nerdiag.formats.common.records import finish, plain_fields
+from nerdiag.formats.common.records import find_copies, finish, plain_fields
 from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.source import Source
 
@@ -101,6 +101,7 @@ def read(reading: Reading) -> list[Record]:
     records: dict[object, Record] = {}
     numbered, declared, is_export = False, True, False
     lists: Counter[str] = Counter()
+    written = set()
     for number, (line, item) in enumerate(json_items(reading)):
         with guarded(reading, line):
             document = _document(reading, item)
@@ -118,6 +119,8 @@ def read(reading: Reading) -> list[Record]:
             record = records.setdefault(key, Record(document, [], line))
             record.entries += entries
             record.positions += (number,)
+            if "Comments" in item and item.get(UNIT_FIELD):
+                written.add(key)
     if numbered and not names:
         message = (
             "Its labels are numbers, as older doccano exports have them. "
@@ -131,7 +134,10 @@ def read(reading: Reading) -> list[Record]:
             *(Choice(f"Those under {key}", {"label_field": key}) for key, _ in lists.most_common()),
         )
     name_annotators(reading, [(one, one.document.meta) for one in records.values()], is_export=is_export)
-    _settle_authors(reading, list(records.values()))
+    find_copies(list(records.values()), [key in written for key in records])
+    for entry in (entry for record in records.values() if record.is_copy for entry in record.entries):
+        entry.imported = "unknown"
+    _settle_authors(reading, [record for record in records.values() if not record.is_copy])
     # In doccano's own export, further fields came with the import.
     for record in () if is_export else records.values():
         offer_as_labels(reading, record.entries, record.document.meta)

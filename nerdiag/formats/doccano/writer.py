@@ -8,7 +8,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.common.categories import CATS, Categories
-from nerdiag.formats.common.contract import Output
+from nerdiag.formats.common.contract import GOLD_FIELD, Output
 from nerdiag.formats.common.json_output import json_lines
 from nerdiag.formats.common.losses import list_losses, loss, without_fragments
 from nerdiag.formats.common.offsets import offset_converter
@@ -26,6 +26,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
             corpus.documents[doc], without_fragments(annotation), related, "entities" if has_cats else "label"
         )
         | ({CATS: categories.of(annotation)} if has_cats else {})
+        | ({GOLD_FIELD: "yes"} if corpus.names("gold") else {})
         for doc, _, annotation in corpus.annotations()
     ]
     losses = list_losses(corpus, "doccano", holds=("relations", "metadata", "document-labels"))

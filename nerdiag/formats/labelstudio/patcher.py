@@ -151,9 +151,10 @@ class TaskPatcher(ExportPatcher):
         gold, differs = [one for one in changes if one.is_new], False
         for record in self._records[changes[0].record.positions[0].task]:
             for star in (entry for entry in record.entries if entry.place.is_star):
-                person = next(e for e in record.entries if e.place == star.place._replace(is_star=False))
+                own = star.place._replace(is_star=False)
+                person = next((entry for entry in record.entries if entry.place == own), star)
                 ours, theirs = (wanted.get(id(entry), entry.annotation) for entry in (star, person))
-                differs |= _said(ours) != _said(theirs)
+                differs |= _said(ours) != _said(theirs) or (person is star and id(star) in wanted)
                 gold.append(Change(EntryEdit(0, None, ours), record))
         return gold if differs or any(one.is_new for one in changes) else []
 

@@ -10,11 +10,11 @@ from nerdiag.core.wording import count, listing
 from nerdiag.corpus.attributes import Attribute
 from nerdiag.corpus.document import ROLES, Document
 from nerdiag.corpus.gold_sources import OWN_GOLD, STARRED
-from nerdiag.formats.common.contract import ID_FIELD, NOT_ON_TEXT, Entry, Reading, Record
+from nerdiag.formats.common.contract import ID_FIELD, NOT_ON_TEXT, REWORK_FIELD, Entry, Reading, Record
 from nerdiag.formats.common.field_choice import join_copies, name_annotators
 from nerdiag.formats.common.json_input import Item, Malformed, get_dict, get_list, get_name, get_str, guarded
 from nerdiag.formats.common.offsets.units import PLAIN, OffsetConvention, TextTraits
-from nerdiag.formats.common.records import finish, plain_fields
+from nerdiag.formats.common.records import find_copies, finish, plain_fields
 from nerdiag.formats.labelstudio.controls import config_beside, declare, is_document_label
 from nerdiag.formats.labelstudio.fields import check_controls, text_fields
 from nerdiag.formats.labelstudio.flat_answers import CELLS
@@ -109,6 +109,8 @@ def read_tasks(reading: Reading, items: Sequence[Item], config: list[Attribute])
                 records.append(Record(document, entries, line, (place,)))
     works = [entry for record in records for entry in record.entries]
     declare(reading, config, results, works)
+    written = {numbers[id(task)] for _, task, _, _ in tasks if task["data"].get(ID_FIELD)}
+    find_copies(records, [record.positions[0].task in written for record in records])
     _ask_imported_spans(reading, records)
     name_annotators(reading, [(record, record.document.meta) for record in records], is_export=True)
     join_copies(reading, records, share=_IMPORTED_FOR_EACH)
@@ -152,6 +154,7 @@ def _entry(given: Entry) -> Entry:
         columns=given.columns,
         columns_on_spans=False,
         place=given.place,
+        imported=given.imported,
     )
 
 
@@ -228,9 +231,9 @@ def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> It
     holder = "annotations" if get_list(task, "annotations", None) else "completions"
     annotations = get_list(task, holder, [])
     # nerdiag's gold is nobody's work, whomever the tool credits with it. Its own files name the layer.
-    gold = [one for one in annotations if isinstance(one, dict) and "role" not in one and is_own_gold(one)]
+    gold = [one for one in annotations if isinstance(one, dict) and "role" not in one and _is_ours(one, task)]
     newest = _by_author(reading, [one for one in annotations if not gold or one not in gold], line)
-    marked = None
+    marked, first = None, min(annotations, key=lambda one: str(one.get("created_at") or "~"), default=None)
     for name, own in newest.items():
         annotation = own[-1]
         role = annotation.get("role") if annotation.get("role") in ROLES else None
@@ -242,6 +245,8 @@ def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> It
         work = Entry(
             annotator=name, role=role, status="skipped" if _is_skip(annotation) else "done", meta=meta
         )
+        if task["data"].get(ID_FIELD) and annotation.get("completed_by") and annotation is first:
+            work.imported = "untouched" if _is_untouched(annotation, task) else "edited"
         work.place = WorkPlace.of(task, holder, annotation)
         if isinstance(cells := annotation.get(CELLS), dict):
             work.columns = {key: [cell] for key, cell in cells.items() if isinstance(cell, str) and cell}
@@ -281,6 +286,18 @@ def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> It
     for name, prediction in models.items():
         work = Entry(annotator=name, role="model", place=WorkPlace.of(task, "predictions", prediction))
         yield _Submission(work, get_list(prediction, "result", []))
+
+
+def _is_untouched(annotation: dict[str, Any], task: dict[str, Any]) -> bool:
+    """As it was imported. The editor records a time, and any update its author."""
+    return not annotation.get("lead_time") and (ROWS in task or annotation.get("updated_by", True) is None)
+
+
+def _is_ours(annotation: dict[str, Any], task: dict[str, Any]) -> bool:
+    """Gold from an earlier release has no mark but the id that came with its task."""
+    is_imported = bool(task["data"].get(ID_FIELD)) and _is_untouched(annotation, task)
+    is_unmarked = is_imported and annotation.get("ground_truth") is True and REWORK_FIELD not in task["data"]
+    return is_unmarked or is_own_gold(annotation)
 
 
 def _is_skip(annotation: dict[str, Any]) -> bool:

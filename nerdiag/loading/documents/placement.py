@@ -10,7 +10,7 @@ from nerdiag.core.notices import Level, Notice
 from nerdiag.core.progress import Progress, tracked
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.document import Document
-from nerdiag.corpus.span import Annotation
+from nerdiag.corpus.span import Annotation, Span, shared_length
 from nerdiag.formats.common.quoted_entities import UNPLACED_KEYS
 from nerdiag.loading.alignment.letter_alignment import Stretch, align, matched
 from nerdiag.loading.alignment.rejection_transfer import RejectionTransfer
@@ -33,17 +33,20 @@ class Placement:
     work: dict[tuple[int, str], Annotation] = field(default_factory=dict)
     _parts: dict[tuple[int, str], list[Annotation]] = field(default_factory=dict)
     _changes: Counter[tuple[ReadFile, str]] = field(default_factory=Counter)
+    _turn: tuple[int, ...] = ()
 
     def run(self, items: Sequence[IncomingRecord], progress: Progress) -> dict[tuple[int, str], Annotation]:
         """The annotation of each (position in the pool, layer)."""
         for item in tracked(items, progress, "Aligning texts"):
+            if item.turn and item.turn != self._turn:
+                self._join_parts()
+                self._turn = item.turn
             if item.doc >= 0 and item.document.text == self.pool.docs[item.doc].document.text:
                 for layer, annotation in item.work.items():
                     self._put(item, layer, item.doc, annotation)
             elif item.work:
                 self._move(item)
-        for key, parts in self._parts.items():
-            self.work[key] = _joined([*filter(None, [self.work.get(key)]), *parts])
+        self._join_parts()
         for (file, code), number in self._changes.items():
             level, template = _CHANGES[code]
             self.notices.append(
@@ -52,6 +55,14 @@ class Placement:
         self._note_namesakes()
         return self.work
 
+    def _join_parts(self) -> None:
+        for key, parts in self._parts.items():
+            earlier = self.work.get(key)
+            if earlier and self._turn:
+                earlier = _outside(earlier, _joined(parts))
+            self.work[key] = _joined([*filter(None, [earlier]), *parts])
+        self._parts.clear()
+
     def _note(self, item: IncomingRecord, level: Level, code: str, message: str) -> None:
         file = item.file.found.source.name
         if self.strict and level == "error":
@@ -59,7 +70,12 @@ class Placement:
         self.notices.append(Notice(level, code, message, file, item.line))
 
     def _put(self, item: IncomingRecord, layer: str, doc: int, annotation: Annotation) -> None:
-        if (earlier := self.work.get((doc, layer))) is not None:
+        if (earlier := self.work.get((doc, layer))) is not None and item.turn:
+            if _is_later(earlier, annotation):
+                return
+            if set(earlier.spans) != set(annotation.spans):
+                self._changes[item.file, "newer-work"] += 1
+        elif earlier is not None:
             twice = f"{layer} has document {item.id} twice"
             if (
                 set(earlier.spans) == set(annotation.spans)
@@ -158,6 +174,7 @@ _CHANGES: dict[str, tuple[Level, str]] = {
         "The text of {} has other words than the shared one. Spans moved with it, and words that this "
         "file lacks count as not covered.",
     ),
+    "newer-work": ("info", "Its newer work replaces an annotator's spans in {}."),
     "documents-recut": (
         "info",
         "It cuts the text into documents differently. The spans of {} moved to the shared documents.",
@@ -173,6 +190,25 @@ def _without(annotation: Annotation, *keys: str) -> Annotation:
     if not annotation.meta or not any(key in annotation.meta for key in keys):
         return annotation
     return replace(annotation, meta={key: value for key, value in annotation.meta.items() if key not in keys})
+
+
+def _is_later(first: Annotation, second: Annotation) -> bool:
+    """Where the tool says when both were submitted."""
+    ours, theirs = ((one.meta or {}).get("updated_at") for one in (first, second))
+    return isinstance(ours, str) and isinstance(theirs, str) and ours > theirs
+
+
+def _outside(earlier: Annotation, newer: Annotation) -> Annotation | None:
+    """What is left of an annotation beside newer work on parts of its text."""
+    if (covered := newer.covered) is None:
+        return None
+
+    def kept(span: Span) -> Span | None:
+        return None if shared_length(span.fragments, covered) else span
+
+    links = filter(None, (link.map_spans(kept) for link in earlier.links))
+    labels = None if newer.document_labels else earlier.document_labels
+    return Annotation(list(filter(kept, earlier.spans)), list(links), earlier.covered, document_labels=labels)
 
 
 def _joined(parts: list[Annotation]) -> Annotation:

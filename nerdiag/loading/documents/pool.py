@@ -36,6 +36,8 @@ class IncomingRecord:
     id: str
     split: str | None
     work: dict[str, Annotation]
+    turn: tuple[int, ...] = ()
+    """Set on newer work, which replaces what its layers have. The highest comes last."""
     doc: int = -1
     stretches: Sequence[Stretch] = ()
 
@@ -58,12 +60,12 @@ class SharedDocument:
     id: str
 
     def admits(self, item: IncomingRecord, *, any_split: bool = False) -> bool:
-        """A layer lands on a document once, and what one file keeps apart stays apart."""
+        """A layer lands on a document once, but for newer work, and what one file keeps apart stays apart."""
         first = self.items[0]
         if item.id != self.id and (is_stand_in(item.document.text) or is_stand_in(self.document.text)):
             return False
         return (
-            self.layers.isdisjoint(item.work)
+            (bool(item.turn) or self.layers.isdisjoint(item.work))
             and (any_split or first.split == item.split or same_split(first.split, item.split))
             and not (item.id and any(other.file is item.file and other.id != item.id for other in self.items))
         )
@@ -168,7 +170,9 @@ def _qualified(shared: SharedDocument) -> str:
 
 
 def _meta(shared: SharedDocument, doc: int, choose: ChooseMetadata) -> Mapping[str, Any]:
-    meta = choose([shared.items[0], *(item for item in shared.items[1:] if item.doc == doc)])
+    meta = choose(
+        [shared.items[0], *(item for item in shared.items[1:] if item.doc == doc and not item.turn)]
+    )
     split = next((item.split for item in shared.items if item.split), None)
     return {**meta, "split": split} if split and "split" not in meta else meta
 

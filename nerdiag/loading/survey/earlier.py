@@ -13,7 +13,9 @@ from nerdiag.loading.files import ReadFile
 from nerdiag.loading.options import FILE_OPTIONS, LoadOptions
 from nerdiag.loading.paths import FoundFile, Input, Walker
 from nerdiag.loading.plan import LeftOut, Plan, PlannedInput
+from nerdiag.loading.returned_copies import WHOSE
 from nerdiag.loading.survey.annotators.attribution import Attribution, attribute
+from nerdiag.loading.survey.newer_files import name_returned, newer_files
 
 NOT_IN_PLAN = "not-in-plan"
 # Such a file may have been mended, or worked on, since.
@@ -50,7 +52,25 @@ def _stays_out(walker: Walker, out: Mapping[Path, LeftOut], file: FoundFile) -> 
 
 
 def attribute_new(files: Sequence[ReadFile], options: LoadOptions, notices: list[Notice]) -> Attribution:
-    """As `attribute`. Planned files keep their layers, and new ones join those that they are grouped with."""
+    """As `attribute`, but for files that only update people's work, which take those people's layers."""
+    known = [file for file in files if file.found.planned]
+    new = [file for file in files if not file.found.planned]
+    updates = {file for file in new if not file.authors and any(one.is_copy for one in file.records)}
+    updates |= {file for file in known if file.found.planned and file.found.planned.newer}
+    updates |= set(newer_files(new, known, options.rename) if known else ())
+    found = _attribute_rest([file for file in files if file not in updates], options, notices)
+    for file in known:
+        file.follow_plan()
+        # A tool's newer export may have copies that the one before it lacked.
+        file.reading.questions[:] = [one for one in file.reading.questions if one.code == WHOSE]
+    kept = {*found.files, *updates}
+    found = replace(found, files=[file for file in files if file in kept])
+    name_returned(found.files)
+    return found
+
+
+def _attribute_rest(files: Sequence[ReadFile], options: LoadOptions, notices: list[Notice]) -> Attribution:
+    """Planned files keep their layers, and new ones join those that they are grouped with."""
     known = [file for file in files if file.found.planned]
     if not known:
         return attribute(files, options, notices)
@@ -61,9 +81,6 @@ def attribute_new(files: Sequence[ReadFile], options: LoadOptions, notices: list
             became[name][file.planned_layer(inner)] += 1
     for file in found.files:
         file.layers = {k: min(became[v]) if len(became[v]) == 1 else v for k, v in file.layers.items()}
-    for file in known:
-        file.follow_plan()
-        file.reading.questions.clear()
     kept, names = {*found.files, *known}, {file.found.source.name for file in known}
     left_out = [notice for notice in found.left_out if notice.file not in names]
     return replace(found, files=[file for file in files if file in kept], left_out=left_out)

@@ -85,14 +85,18 @@ def survey(
         borrowed=borrowed,
         review=settle_unread,
     )
-    proposal = Proposal(found.files, corpus, options, found.spare)
+    # Whose work an update is, and on which documents, is settled.
+    doubtful = [file for file in found.files if not file.newer and (file.authors or not file.returners)]
+    proposal = Proposal(doubtful, corpus, options, found.spare)
     asked = [
         # How a file is read comes first, since that may change the names that the other answers cite.
         *_commonest_first([question for file in found.files for question in file.reading.questions]),
         *people_questions(proposal),
-        *(question for check in CHECKS if found.files for question in check(proposal)),
+        *(question for check in CHECKS if doubtful for question in check(proposal)),
     ]
-    questions = open_questions(_about_new_files(asked, proposal, roles) if earlier else asked, options)
+    of_files = [question for file in found.files for question in file.reading.questions]
+    asked = _about_new_files(asked, of_files, proposal, roles) if earlier else asked
+    questions = open_questions(asked, options)
     # The other questions may be about files that will not be read.
     questions = tuple(one for one in questions if one.code == "layout") or questions
     return Survey(corpus, plan and replace(plan, open_questions=[q.message for q in questions]), questions)
@@ -117,14 +121,16 @@ def _commonest_first(asked: Sequence[Question]) -> list[Question]:
     return [asked[at] for at in order]
 
 
-def _about_new_files(asked: list[Question], proposal: Proposal, roles: Mapping[str, Role]) -> list[Question]:
+def _about_new_files(
+    asked: list[Question], own: list[Question], proposal: Proposal, roles: Mapping[str, Role]
+) -> list[Question]:
     """Less what the planned files raise by themselves, since the user has accepted their reading."""
     known = [file for file in proposal.files if file.found.planned]
     if not known or not asked:
         return asked
     if len(known) == len(proposal.files):
-        return []
-    options, own = proposal.options, [q for file in proposal.files for q in file.reading.questions]
+        return [question for question in asked if question in own]
+    options = proposal.options
     for file in known:
         file.follow_plan()
     corpus = assemble(known, roles, options, (), (), silent, borrowed=True)

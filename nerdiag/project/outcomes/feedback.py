@@ -18,6 +18,7 @@ from nerdiag.corpus import edits
 from nerdiag.corpus.attributes import Attribute, Target
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer
+from nerdiag.corpus.gold_sources import is_own_gold, starred, without
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Spans
 from nerdiag.project.outcomes.feedback_values import ValueHabit, ValueKey, unsettled, value_habits
@@ -53,7 +54,8 @@ class FeedbackReference:
     def of(cls, adjudication: AdjudicationState) -> "FeedbackReference":
         """The adjudicated gold, or before any decision the corpus's own gold layer.
 
-        Open sites and text that only one annotator covers count neither for nor against anyone.
+        Open sites and text that only one annotator covers count neither for nor against anyone, and
+        nobody is held against their own annotation.
         """
         corpus = adjudication.corpus
         if not corpus.names("annotator"):
@@ -66,7 +68,11 @@ class FeedbackReference:
             name = corpus.names("gold")[0]
             # A reference that never sets an attribute is silent on it.
             keys = _attributes_set(corpus.select(layers=[name])) if corpus.attributes else set()
-            return cls(corpus, name, corpus, False, [one for one in corpus.attributes if one.key in keys])
+            judged_work, asked = (
+                without(corpus, starred(corpus, name)),
+                [one for one in corpus.attributes if one.key in keys],
+            )
+            return cls(judged_work, name, corpus, is_own_gold(corpus, name), asked)
         sites = adjudication.inputs.sites
         derived = derive_gold(adjudication, open_sites="omit", single=False, for_links=False)
         gold = derived.corpus

@@ -14,6 +14,7 @@ from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.analyses.bootstrap import ratio
 from nerdiag.core.plain import plain
 from nerdiag.corpus.arrays import Ints, sums
+from nerdiag.corpus.gold_sources import starred, without
 from nerdiag.corpus.stand_ins import NO_TEXT
 
 # A profile lists only the commonest, which are the ones that a conversation can fix.
@@ -59,7 +60,7 @@ COLUMNS = {
     ),
     "gold_f1": (
         "Agrees with gold",
-        "Their exact F1 against gold.",
+        "Their exact F1 against gold, where that is not their own annotation.",
     ),
     "summary": (
         "What stands out",
@@ -134,6 +135,7 @@ def _against_gold(agreement: Agreement, golds: list[str]) -> dict[str, Any]:
     """The gold columns. Of several gold layers, each annotator gets the one that shares most with them."""
     people = len(agreement.annotators)
     corpus = agreement.corpus.select(layers=[*agreement.annotators, *golds])
+    corpus = without(corpus, {key for gold in golds for key in starred(corpus, gold)})
     spans = DistinctSpans.of(corpus)
     compared, matched = SpanVotes.of(spans).pair_totals(np.zeros(len(spans), dtype=np.int64), 1)
 

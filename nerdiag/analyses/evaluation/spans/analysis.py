@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from nerdiag.analyses.bootstrap import Resampling
-from nerdiag.analyses.evaluation.comparison import system_names
+from nerdiag.analyses.evaluation.comparison import system_names, without_own_work
 from nerdiag.analyses.evaluation.gold_name import gold_name
 from nerdiag.analyses.evaluation.spans import scores, slices
 from nerdiag.analyses.evaluation.spans.attributes import (
@@ -65,7 +65,9 @@ def evaluate_spans(
     if train:
         for one in (corpus, train):
             one.require_text("A comparison with the training data")
-    scope = Scope.of(corpus, gold, system_names(corpus, gold, systems))
+    names = system_names(corpus, gold, systems)
+    corpus = without_own_work(corpus, gold, names)
+    scope = Scope.of(corpus, gold, names)
     if unknown := [label for label in critical if label not in scope.labels]:
         message = (
             f"No span has the critical label {listing(unknown)}. Choose from: {listing(scope.labels, 12)}."

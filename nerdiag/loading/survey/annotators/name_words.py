@@ -44,6 +44,8 @@ _LATER = _set(
     "final edit edited edits corrected correction fixed fix revised rev reviewed review updated new latest "
     "clean cleaned checked"
 )
+REDONE = _LATER | _set("rework reworked redone returned done back v round")
+"""Beside a person's name, these say that a file is their newer work."""
 _EARLIER = COPY | _set("original originals initial draft raw")
 # By themselves these name a stage or a collection. Beside a person's name they tell versions apart.
 _STAGE = (
