@@ -105,7 +105,7 @@ class _Crediting:
             people = list(dict.fromkeys(name for _, names in own for name in names))
             file.reading.ask(
                 WHOSE,
-                f"{file.found.source.path.name} has {count(len(own), 'document')} from a file that nerdiag wrote. "
+                f"{file.found.source.path.name} has {count(len(own), 'document')} that nerdiag wrote. "
                 f"The tool credits an import to its importer ({importers}). Whose work is it?",
                 *(Choice(f"Rework of {name}", {"rework_of": name}) for name in people[:_CHOICES]),
                 accepting(WHOSE, "Nobody's yet: leave it out"),
