@@ -99,7 +99,7 @@ def sniff(source: Source) -> float:
 def read(reading: Reading) -> list[Record]:
     names = label_names(label_file(reading.source))
     records: dict[object, Record] = {}
-    numbered, declared, is_export = False, True, False
+    numbered, is_export, declared = False, False, {"utf16", "graphemes"}
     lists: Counter[str] = Counter()
     written = set()
     for number, (line, item) in enumerate(json_items(reading)):
@@ -109,7 +109,7 @@ def read(reading: Reading) -> list[Record]:
             entries = _works(reading, item, spans, names, line, number)
             numbered |= any(isinstance(span, dict) and type(span.get("label")) is int for span in spans)
             # A text may have been decomposed since its offsets were written.
-            declared &= item.get(UNIT_FIELD) == "utf16" and is_normalized("NFC", document.text)
+            declared &= {str(item.get(UNIT_FIELD))} if is_normalized("NFC", document.text) else set()
             is_export |= "Comments" in item
             keys = [key for key in SPAN_KEYS if key in item]
             if len(keys) > 1 and len(own := [key for key in keys if _has_spans(item[key])]) > 1:
@@ -141,9 +141,12 @@ def read(reading: Reading) -> list[Record]:
     # In doccano's own export, further fields came with the import.
     for record in () if is_export else records.values():
         offer_as_labels(reading, record.entries, record.document.meta)
-    if declared and reading.options.offsets is None:
-        reading = reading.counting("utf16")
-    return finish(reading, records.values(), unit="utf16")
+    is_declared = declared and reading.options.offsets is None
+    counting = reading.counting("utf16" if "utf16" in declared else "graphemes") if is_declared else reading
+    found = finish(counting, records.values(), unit="utf16")
+    if any(one.convention and one.convention.unit == "graphemes" for own in found for one in own.entries):
+        reading.setup = {"unit": "graphemes"}
+    return found
 
 
 def label_file(source: Source) -> Source | None:

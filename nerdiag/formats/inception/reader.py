@@ -15,6 +15,7 @@ from nerdiag.formats.common.uima.census import take_census
 from nerdiag.formats.common.uima.choice import choose_layers
 from nerdiag.formats.common.uima.layers import LayeredText
 from nerdiag.formats.common.uima.records import CasPlace, layered, record_of
+from nerdiag.formats.common.uima.setup import setup_of
 from nerdiag.formats.common.xml_input import root_tag
 from nerdiag.formats.inception.files import (
     SERIALISED_FOLDERS,
@@ -81,6 +82,7 @@ def read(reading: Reading) -> Iterator[Record]:
     project.manifest.inform(census)
     # Each project in a folder has its own layers.
     choice = choose_layers(replace(reading, shared={}), census)
+    reading.setup = setup_of(census, choice)
     for work in works:
         work.records += [record_of(work.reading, text, choice) for text in work.texts]
     project.check_format(works)

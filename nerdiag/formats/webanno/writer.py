@@ -72,16 +72,20 @@ def _render(respaced: set[str], lost: Counter[str], whole: ExportedDocument) -> 
     return "\n".join([*lines, ""])
 
 
+def _columns(layer: ExportLayer) -> list[str]:
+    """A span layer without features still has one, with no name."""
+    return [*layer.features, *filter(None, [layer.label])] or [""] * (not layer.base)
+
+
 def _heading(layer: ExportLayer) -> str:
-    columns = "|".join([layer.name, *layer.features, layer.label])
+    columns = "|".join([layer.name, *_columns(layer)])
     return f"#T_RL={columns}|BT_{layer.base}" if layer.base else f"#T_SP={columns}"
 
 
 def _values(layer: ExportLayer, label: str, attributes: Mapping[str, Any] | None) -> list[str]:
     """An annotation's part of each of its layer's columns."""
-    given = layer.values(attributes)
-    written = [*(given.get(feature, [""])[0] for feature in layer.features), label]
-    return [escape_value(value) or "*" for value in written]
+    given = layer.values(attributes) | ({layer.label: (label,)} if layer.label else {})
+    return [escape_value(given.get(feature, [""])[0]) or "*" for feature in _columns(layer)]
 
 
 class _Rows:
@@ -142,6 +146,6 @@ class _Rows:
             cells = []
             for layer in self.layers:
                 columns = zip(*self.cells.get((layer.name, name), ()), strict=True)
-                cells += list(map("|".join, columns)) or ["_"] * (len(layer.features) + 1 + bool(layer.base))
+                cells += list(map("|".join, columns)) or ["_"] * (len(_columns(layer)) + bool(layer.base))
             word = self.export.document.text[start:end]
             yield "\t".join([name, f"{self.units(start)}-{self.units(end)}", word, *cells, ""])

@@ -18,7 +18,7 @@ from nerdiag.formats.common.uima.export_layers import CUSTOM, STRING, STRINGS, E
 from nerdiag.formats.common.uima.layers import ENDS
 from nerdiag.formats.common.xml_input import xml_safe
 from nerdiag.formats.options import WriteOptions
-from nerdiag.formats.xmi.reader import XMI_NAMESPACE
+from nerdiag.formats.xmi.reader import XMI_NAMESPACE, namespace_of
 from nerdiag.formats.xmi.type_system import TYPE_SYSTEM_FILE, TYPE_SYSTEM_TAG
 
 _ANNOTATION, _WITHOUT_OFFSETS = "uima.tcas.Annotation", "uima.cas.AnnotationBase"
@@ -27,9 +27,7 @@ _PREFIXES = {
     NAMED_ENTITY.rpartition(".")[0]: "ner",
     CUSTOM: "custom",
 }
-_NAMESPACES = {"xmlns:xmi": XMI_NAMESPACE, "xmlns:cas": "http:///uima/cas.ecore"} | {
-    f"xmlns:{prefix}": f"http:///{package.replace('.', '/')}.ecore" for package, prefix in _PREFIXES.items()
-}
+_NAMESPACES = {"xmlns:xmi": XMI_NAMESPACE, "xmlns:cas": "http:///uima/cas.ecore"}
 _SOFA, _FIRST_ID = "1", 2
 
 
@@ -50,17 +48,21 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
 def _render(export: ExportedDocument) -> str:
     text, layers = export.document.text, export.layers
     units = offset_converter(text, "utf16")
-    root = Element("xmi:XMI", {**_NAMESPACES, "xmi:version": "2.0"})
+    prefixes, namespaces = dict(_PREFIXES), dict(_NAMESPACES)
+    for name in (TOKEN, *layers.spans, *layers.relations, *layers.documents):
+        prefix = prefixes.setdefault(name.rpartition(".")[0], f"type{len(prefixes)}")
+        namespaces[f"xmlns:{prefix}"] = namespace_of(name)
+    root = Element("xmi:XMI", {**namespaces, "xmi:version": "2.0"})
     SubElement(root, "cas:NULL", {"xmi:id": "0"})
 
     def add(name: str, edges: Fragment | None, **features: str) -> Element:
         own = {"xmi:id": str(len(root) - 1 + _FIRST_ID), "sofa": _SOFA}
         own |= {"begin": str(units(edges[0])), "end": str(units(edges[1]))} if edges else {}
         package, _, short = name.rpartition(".")
-        return SubElement(root, f"{_PREFIXES[package]}:{short}", own | features)
+        return SubElement(root, f"{prefixes[package]}:{short}", own | features)
 
     def fill(element: Element, layer: ExportLayer, label: str, attributes: Mapping[str, Any] | None) -> str:
-        if layer.label:
+        if layer.label and label:
             element.set(layer.label, xml_safe(label))
         for feature, items in layer.values(attributes).items():
             if layer.features[feature] == STRINGS:

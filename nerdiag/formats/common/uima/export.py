@@ -115,10 +115,11 @@ def _lost_attributes(title: str, layers: ExportLayers, exports: Sequence[Exporte
 
 
 def _needed(layers: Iterable[ExportLayer]) -> list[Notice]:
-    """What INCEpTION does not have built in."""
+    """What neither the corpus's own project nor INCEpTION itself has."""
     needs = []
     for layer in layers:
         built_in = {"", "value", IDENTIFIER} if layer.name == NAMED_ENTITY else {""}
+        built_in |= {layer.home.label, *layer.home.features.values()} if layer.home else set()
         if features := [name for name in (layer.label, *layer.features) if name not in built_in]:
             needs.append(f"{layer.name} ({', '.join(features)})")
     message = f"To import this, a project needs these layers and features: {'; '.join(needs)}."

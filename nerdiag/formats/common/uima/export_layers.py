@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,8 +11,10 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Link, Span
 from nerdiag.corpus.span_layers import span_layers_of
+from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.uima.cas import DOCUMENT_LABELS, NAMED_ENTITY, RELATION, short_name
 from nerdiag.formats.common.uima.features import IDENTIFIER
+from nerdiag.formats.common.uima.setup import HomeLayer, home_layers
 
 CUSTOM = "webanno.custom"
 STRING, STRINGS, INTEGER = "uima.cas.String", "uima.cas.StringArray", "uima.cas.Integer"
@@ -30,7 +32,8 @@ Values = dict[str, tuple[str, ...]]
 class ExportLayer:
     """A type, with the feature that is its `label`, and the type of each other feature.
 
-    `held` maps attributes to those features. A layer of relations has the `base` that they join.
+    `held` maps attributes to those features. A layer of relations has the `base` that they join. `home` is
+    this layer as the corpus's own project has it.
     """
 
     name: str
@@ -38,13 +41,22 @@ class ExportLayer:
     features: dict[str, str] = field(default_factory=dict)
     held: dict[str, str] = field(default_factory=dict)
     base: str | None = None
+    home: HomeLayer | None = None
+
+    @classmethod
+    def like(cls, home: HomeLayer, base: str | None = None) -> "ExportLayer":
+        return cls(
+            home.name, home.label, {IDENTIFIER: STRING} if home.name == NAMED_ENTITY else {}, {}, base, home
+        )
 
     def hold(self, attribute: Attribute, feature: str, given: Iterable[Any], *, lists: bool) -> None:
         """Give an attribute a feature, if its name and all its values allow."""
         values = list(given)
         items = [item for value in values for item in (value if isinstance(value, list | tuple) else [value])]
         several = any(len(compared(value)) > 1 for value in values)
-        if feature == self.label or not _NAME.fullmatch(feature) or _RESERVED.fullmatch(feature):
+        if self.home and attribute.name in self.home.features:
+            feature = self.home.features[attribute.name]
+        elif feature == self.label or not _NAME.fullmatch(feature) or _RESERVED.fullmatch(feature):
             return
         if (several and not lists) or not all(isinstance(item, str | int | float | None) for item in items):
             return
@@ -60,26 +72,29 @@ class ExportLayer:
 
 @dataclass(frozen=True)
 class ExportLayers:
-    """`spans` and `relations` are by span layer, and `documents` by type."""
+    """The layers by type. Those of the corpus's own project, its `homes`, go before any other."""
 
     schema: Schema
-    spans: dict[str, ExportLayer]
-    relations: dict[str, ExportLayer]
-    documents: dict[str, ExportLayer]
+    homes: Sequence[HomeLayer]
+    is_one_span_layer: bool
+    spans: dict[str, ExportLayer] = field(default_factory=dict)
+    relations: dict[str, ExportLayer] = field(default_factory=dict)
+    documents: dict[str, ExportLayer] = field(default_factory=dict)
+    _of_label: dict[str, ExportLayer] = field(default_factory=dict)
+    _made: dict[str, ExportLayer] = field(default_factory=dict)
 
     @classmethod
     def of(cls, corpus: Corpus, *, plain: bool) -> "ExportLayers":
-        """One span layer is the built-in named entities. A `plain` format has no lists or document labels."""
-        names = span_layers_of(corpus)
-        layers = cls(corpus.schema, {}, {}, {})
-        for name in names if len(names) > 1 else [short_name(NAMED_ENTITY)]:
-            taken = {one.name for one in (*layers.spans.values(), *layers.relations.values())}
-            own = layers.spans[name] = _span_layer(name, taken)
-            relation = RELATION if own.name == NAMED_ENTITY else f"{own.name}Relation"
-            layers.relations[name] = ExportLayer(relation, base=own.name)
+        """A `plain` format has no lists or document labels."""
+        layers = cls(corpus.schema, home_layers(corpus), len(span_layers_of(corpus)) < 2)
+        for label in sorted(corpus.labels, key=corpus.schema.span_layer) or [UNTYPED]:
+            layers._of_label[label] = layers._span_layer(label)
         links = [link for own in corpus.links.values() for link in own if link.kind == "relation"]
         spans = [span for _, _, work in corpus.annotations() for span in work.spans]
         spans += [argument.span for link in links for argument in link.arguments]
+        for link in links:
+            layers.of_link(link)
+            layers.of_span(link.arguments[0].span)
         owners = {
             "span": [(layers.of_span(span), span.attributes) for span in spans if span.attributes],
             "link": [(layers.of_link(link), link.attributes) for link in links if link.attributes],
@@ -108,7 +123,8 @@ class ExportLayers:
 
     def _hold_document_label(self, attribute: Attribute, given: list[Any]) -> None:
         owner, _, feature = attribute.name.rpartition(".")
-        name = f"{CUSTOM}.{owner}" if owner else DOCUMENT_LABELS
+        home = next((one for one in self.homes if one.metadata and short_name(one.name) == owner), None)
+        name = home.name if home else f"{CUSTOM}.{owner}" if owner else DOCUMENT_LABELS
         taken = [one.name for one in (*self.spans.values(), *self.relations.values())]
         if any(map(compared, given)) and name not in taken and (not owner or _NAME.fullmatch(owner)):
             layer = self.documents.get(name) or ExportLayer(name, label="")
@@ -116,20 +132,56 @@ class ExportLayers:
             if layer.held:
                 self.documents[name] = layer
 
-    def _key(self, span: Span) -> str:
-        """The end of a link may be of no span layer that has spans."""
-        name = self.schema.span_layer(span.label)
-        return name if name in self.spans else next(iter(self.spans))
+    def _span_layer(self, label: str) -> ExportLayer:
+        """Without a home, one span layer is the built-in named entities."""
+        name, plain = self.schema.span_layer(label), self.schema.plain_label(label)
+        homes = [one for one in self.homes if not (one.bases or one.metadata) and one.holds(plain)]
+        homes = [
+            one for one in homes if one.span_layer == name or (self.is_one_span_layer and not one.span_layer)
+        ]
+        if homes:
+            layer = ExportLayer.like(min(homes, key=lambda one: bool(one.label) and plain not in one.labels))
+        else:
+            name = short_name(NAMED_ENTITY) if self.is_one_span_layer else name
+            taken = {
+                *self.spans,
+                *(f"{one}Relation" for one in self.spans),
+                *(one.name for one in self.homes),
+            }
+            layer = self._made.setdefault(name, _span_layer(name, taken))
+        return self.spans.setdefault(layer.name, layer)
 
     def of_span(self, span: Span) -> ExportLayer:
-        return self.spans[self._key(span)]
+        """The end of a link may have a label that no span has."""
+        if span.label not in self._of_label:
+            name = self.schema.span_layer(span.label)
+            alike = [own for label, own in self._of_label.items() if self.schema.span_layer(label) == name]
+            labelled = (one for one in (*alike, *self.spans.values()) if one.label)
+            self._of_label[span.label] = next(labelled, None) or self._span_layer(span.label)
+        return self._of_label[span.label]
 
     def of_link(self, link: Link) -> ExportLayer:
         """A relation is stored on its last argument."""
-        return self.relations[self._key(link.span("tail") or link.arguments[-1].span)]
+        base = self.of_span(link.span("tail") or link.arguments[-1].span).name
+        homes = [one for one in self.homes if base in one.bases and one.holds(link.label)]
+        homes = [
+            one for one in homes if one.name not in self.relations or self.relations[one.name].base == base
+        ]
+        if homes:
+            layer = ExportLayer.like(
+                min(homes, key=lambda one: bool(one.label) and link.label not in one.labels), base
+            )
+        else:
+            layer = ExportLayer(RELATION if base == NAMED_ENTITY else f"{base}Relation", base=base)
+        return self.relations.setdefault(layer.name, layer)
 
     def label_of(self, span: Span) -> str:
-        return self.schema.plain_label(span.label) if len(self.spans) > 1 else span.label
+        """Empty for a span that the project had with no label."""
+        layer = self.of_span(span)
+        label = (
+            span.label if self.is_one_span_layer and not layer.home else self.schema.plain_label(span.label)
+        )
+        return "" if layer.home and label == UNTYPED else label
 
 
 def _span_layer(name: str, taken: set[str]) -> ExportLayer:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from nerdiag.formats.common.uima.census import Census, take_census
 from nerdiag.formats.common.uima.choice import LayerChoice, choose_layers
 from nerdiag.formats.common.uima.features import document_labels
 from nerdiag.formats.common.uima.layers import ENDS, LayeredText
+from nerdiag.formats.common.uima.setup import setup_of
 
 Parser = Callable[[Reading], Iterable[Cas]]
 _PAIR = ("head", "tail")
@@ -64,6 +65,10 @@ def read_documents(reading: Reading, parse: Parser) -> Iterator[Record]:
         others = (document for parsed, _ in waiting.values() for document in parsed)
         reading.shared["census"] = take_census(reading, [*documents, *others])
     choice = choose_layers(reading, cast(Census, reading.shared["census"]))
+    key = f"setup {choice.label_field}"
+    if key not in reading.shared:
+        reading.shared[key] = setup_of(cast(Census, reading.shared["census"]), choice)
+    reading.setup = cast("dict[str, Any]", reading.shared[key])
     records: list[Record] = []
     for document in documents:
         record = record_of(reading, document, choice)
