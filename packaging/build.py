@@ -3,7 +3,9 @@
 import shutil
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
@@ -28,6 +30,17 @@ def draw_icon(target: Path) -> None:
     image.save(str(target))
 
 
+def check_pull(program: Path) -> None:
+    """The HTTP client is imported by name, so a bundle could lack it. This server refuses every request."""
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/projects/1"
+        done = subprocess.run([program, "pull", address, "-o", "tasks.json"], capture_output=True, text=True)
+        server.shutdown()
+    if "answered with a web page" not in done.stderr:
+        sys.exit(f"The bundle cannot pull:\n{done.stderr}")
+
+
 def main() -> None:
     draw_icon(ROOT / "build" / "nerdiag.png")
     subprocess.run(
@@ -41,6 +54,7 @@ def main() -> None:
     ):
         shutil.copy(file, bundle)
     subprocess.run([sys.executable, HERE / "smoke.py", bundle / "nerdiag"], check=True)
+    check_pull(bundle / "nerdiag")
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from nerdiag.api.forecast import ForecastResult
     from nerdiag.api.inspect import InspectResult
     from nerdiag.api.pull import Fetched
+    from nerdiag.api.push import Push
     from nerdiag.api.split import SplitResult
     from nerdiag.api.subwords import SubwordsResult
     from nerdiag.api.suspects import SuspectsResult
@@ -540,6 +541,50 @@ def pull(
     from nerdiag.api import pull as jobs
 
     return jobs.pull(address, output, jobs.logins_of(token), progress)
+
+
+def push(
+    project: Source,
+    *,
+    yes: bool = False,
+    only: Literal["gold", "rework"] | None = None,
+    open_sites: Literal["skip-documents", "vote", "consensus"] = "skip-documents",
+    no_single: bool = False,
+    finished: bool = False,
+    incomplete: bool = False,
+    notes: bool = False,
+    seed: int = 0,
+    token: str | None = None,
+    progress: Progress = silent,
+) -> "Push":
+    """Put gold and rework onto the Label Studio tasks that a project was pulled from.
+
+    Args:
+        project: A project, or its path.
+        yes: Whether to do it. Without this, nothing is written, and the result says what would be.
+        only: Push this, and leave the other as it is.
+        open_sites, no_single, finished, seed: As for `merge`. By default, open sites keep gold off a task.
+        incomplete: Put gold also on tasks that wait for annotators. Label Studio counts it as one of them.
+        notes: Send your note on each flagged place with the rework.
+        token: As for `pull`.
+
+    Returns:
+        A result to print, with its `changes`.
+    """
+    from nerdiag.api import push as jobs
+    from nerdiag.api.pull import logins_of
+
+    options = jobs.PushOptions(
+        only=only,
+        open_sites=open_sites,
+        no_single=no_single,
+        finished=finished,
+        incomplete=incomplete,
+        notes=notes,
+        seed=seed,
+    )
+    planned = jobs.plan(project, options, logins_of(token), progress)
+    return jobs.send(planned, logins_of(token), progress) if yes else planned
 
 
 def agenda(project: Source, *, progress: Progress = silent) -> Reported:

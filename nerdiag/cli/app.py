@@ -22,6 +22,7 @@ _COMMANDS = {
     "disagreements": "List and classify disagreements, and find the guideline's gaps.",
     "compare": "Test whether agreement changed from round to round.",
     "merge": "Merge annotators into one gold layer, or export a project's gold.",
+    "push": "Put a project's gold and rework onto its tasks in Label Studio. It asks first.",
     "ask": "Write a project's flagged sites as one web page, for a colleague's second opinion.",
     "answers": "Take the answers from such a page into the project.",
     "agenda": "A project's agenda for a guideline meeting, as one page that names no annotator.",

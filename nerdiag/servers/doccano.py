@@ -9,7 +9,7 @@ from nerdiag.core.errors import InputError, ServerError
 from nerdiag.formats.common.archives import open_zip
 from nerdiag.formats.common.source import Source
 from nerdiag.servers.connection import Connection, Refused, printable
-from nerdiag.servers.logins import DOCCANO, Login, login_needed, token_of
+from nerdiag.servers.logins import DOCCANO, Login, keep_token, login_needed, token_of
 
 T = TypeVar("T")
 
@@ -34,6 +34,7 @@ class Doccano:
         self.token = token_of(login, DOCCANO, connection.server)
         connection.authorize("Token", self.token)
         self.title = printable(self._ask(dict, "GET", self._path).get("name") or number)
+        self.warnings = keep_token(connection.server, self.token) if self._login.keep else ()
 
     def files(self) -> dict[str, bytes]:
         """Each member's documents, and the labels."""

@@ -1,12 +1,15 @@
 """Label Studio's API: signing in with either kind of token, and fetching tasks."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from nerdiag.core.errors import ServerError
+from nerdiag.core.progress import Progress
+from nerdiag.servers.address import Address
 from nerdiag.servers.connection import Connection, Refused, printable
-from nerdiag.servers.logins import LABEL_STUDIO, Login, login_needed, token_of
+from nerdiag.servers.logins import LABEL_STUDIO, Login, find_login, keep_token, login_needed, token_of
 
 T = TypeVar("T")
 Task = dict[str, Any]
@@ -36,6 +39,7 @@ class LabelStudio:
                 f"see (status {refusal.status}). Check the address, and whose token it is."
             ) from None
         self.title = printable(self.project.get("title") or number)
+        self.warnings = keep_token(connection.server, self.token) if login.keep else ()
 
     def ask(self, kind: type[T], method: str, path: str, body: Any = None, **query: Any) -> T:
         """For a request that does no harm if it arrives twice."""
@@ -148,3 +152,9 @@ class LabelStudio:
             f"{self.connection.server} sent tasks in a shape that nerdiag does not know. "
             "Export the project as JSON in the browser, and open that file."
         )
+
+
+@contextmanager
+def signed_in(address: Address, login: Login | None, progress: Progress) -> Iterator[LabelStudio]:
+    with Connection(address.server, progress) as connection:
+        yield LabelStudio(connection, address.project, login or find_login(LABEL_STUDIO, address.server))

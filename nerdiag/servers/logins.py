@@ -81,12 +81,14 @@ def login_needed(tool: Tool, server: str, fact: str) -> LoginNeeded:
 def keep_token(server: str, token: str) -> tuple[str, ...]:
     """Returns a warning if that fails."""
     try:
-        import_extra("keyring", extra="servers", purpose="The keyring").set_password(_SERVICE, server, token)
+        keyring = import_extra("keyring", extra="servers", purpose="The keyring")
     except NerdiagError as error:
         return (f"The token was not kept. {error}",)
-    except Exception:
-        return ("The token was not kept, since this computer has no keyring, or it is locked.",)
-    return ()
+    with suppress(Exception):
+        keyring.set_password(_SERVICE, server, token)
+        if keyring.get_password(_SERVICE, server) == token:
+            return ()
+    return ("The token was not kept, since this computer has no keyring, or it is locked.",)
 
 
 def is_known(server: str) -> bool:

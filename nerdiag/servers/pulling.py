@@ -9,11 +9,12 @@ from nerdiag.core.atomic import replace_all
 from nerdiag.core.errors import InputError, ServerError, UnknownServer
 from nerdiag.core.progress import Progress, silent
 from nerdiag.core.wording import count, listing
+from nerdiag.formats.labelstudio.own_work import is_own_gold, is_rework
 from nerdiag.servers.address import Address
 from nerdiag.servers.connection import Connection, Refused, Unanswered, printable
 from nerdiag.servers.doccano import LABELS_FILE, Doccano
 from nerdiag.servers.labelstudio import LabelStudio
-from nerdiag.servers.logins import DOCCANO, LABEL_STUDIO, Login, Tool, find_login, is_known, keep_token
+from nerdiag.servers.logins import DOCCANO, LABEL_STUDIO, Login, Tool, find_login, is_known
 from nerdiag.servers.pulled import Pulled, check_replaceable, task_files, zip_file
 
 # doccano's pages in other languages are under /fr, /de and so on. Its API is not.
@@ -79,27 +80,26 @@ def pull(tool: Tool, address: Address, path: Path, login: Login | None, progress
     with Connection(address.server, progress) as connection:
         login = login or find_login(tool, address.server)
         client = (Doccano if tool == DOCCANO else LabelStudio)(connection, address.project, login)
-        warnings = keep_token(address.server, client.token) if login.keep else ()
         if isinstance(client, Doccano):
             files, held = _from_doccano(client, address, path)
         else:
             files, held = _from_label_studio(client, address, path)
     check_replaceable(path, address, tool)
     replace_all(files)
-    return Fetched(tuple(files), f"Pulled “{client.title}” into {path.name}: {held}.", warnings)
+    return Fetched(tuple(files), f"Pulled “{client.title}” into {path.name}: {held}.", client.warnings)
 
 
 def _from_label_studio(client: LabelStudio, address: Address, path: Path) -> tuple[dict[Path, bytes], str]:
     if not (tasks := client.tasks()):
         raise ServerError(f"The project “{client.title}” has no tasks, so nothing was written.")
-    works = [one for task in tasks for one in task["annotations"]]
+    works = [one for task in tasks for one in task["annotations"] if not is_own_gold(one)]
     skips = sum(bool(one.get("was_cancelled")) for one in works)
     numbers = {
         "task": len(tasks),
         "annotation": len(works) - skips,
         "skip": skips,
         "draft": sum(len(task.get("drafts", ())) for task in tasks),
-        "prediction": sum(len(task["predictions"]) for task in tasks),
+        "prediction": sum(not is_rework(one) for task in tasks for one in task["predictions"]),
     }
     files = task_files(path, address, tasks, str(client.project.get("label_config") or "<View/>"))
     return files, listing([count(number, noun) for noun, number in numbers.items() if number])

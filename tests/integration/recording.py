@@ -44,6 +44,7 @@ def record_label_studio(server, lead, token, number, ids):
         "wrong personal token": stranger.post("/api/token/refresh/", json={"refresh": "a.b.c"}),
         "refresh": stranger.post("/api/token/refresh/", json={"refresh": token}),
         "project": http.get(project),
+        "whoami": http.get("/api/current-user/whoami"),
         "no project": http.get("/api/projects/999/"),
         "tasks": http.get("/api/tasks/", params=listed),
         "past the end": http.get("/api/tasks/", params=listed | {"page": 9}),

@@ -127,7 +127,11 @@ class LabelStudioReplay(Replay):
         if path == "/api/tasks/":
             return self._page(request.query)
         names = {f"/api/projects/{self.project['id']}/": "project", "/api/dm/columns/": "columns"}
-        return replies[(names | {"/api/dm/views/": "views"}).get(path, "no project")]
+        return replies[
+            (names | {"/api/dm/views/": "views", "/api/current-user/whoami": "whoami"}).get(
+                path, "no project"
+            )
+        ]
 
     def _page(self, query):
         ids = json.loads(query["query"])["selectedItems"]["included"] if "query" in query else None

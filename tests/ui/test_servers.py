@@ -87,7 +87,24 @@ def test_doccano_asks_for_a_name_and_a_password(user, choose, tmp_path):
         user.click("Pull…")
         enter(user, "User name", "lead")
         enter(user, "Password", PASSWORD)
+        user.click("&Keep the token in this computer's keyring")
         user.click("Sign in")
-    assert user.window.opener.previewer.isVisible()
+    assert user.window.opener.previewer.isVisible() and "has no keyring" in user.words()
     user.open(tmp_path / "work.zip")
     assert user.window.session.corpus.names() == ["ana", "ben", "cai"]
+
+
+def test_a_push_is_shown_first(user, choose, studio, tmp_path):
+    pull(user, choose, studio, tmp_path / "tasks.json")
+    make_project(user, choose, tmp_path / "work.nerdiag")
+    user.window.commands["push"].trigger()
+    user.settle()
+    assert "Gold, as ground truth: add to 1 task." in user.words()
+    user.pick("Open sites", "Keep the spans")
+    assert ("add to 4 tasks." in user.words(), studio.writes) == (True, [])
+    user.click("Push")
+    assert ("added to 4 tasks." in user.words(), len(studio.writes)) == (True, 4)
+    user.click("Done")
+    user.window.commands["push"].trigger()
+    user.settle()
+    assert ("nothing to push" in user.words(), user.find("Push").isEnabled()) == (True, False)

@@ -4,6 +4,7 @@ The tool keeps no field of its user's on an annotation, but it does keep each re
 the `import_id` of one that is sent through its API.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,7 +17,8 @@ GOLD_TIME = 0.000731
 SEALS = 2**52
 """Pushed gold has an `import_id` from here on. A browser holds it exactly, and no import counts as far."""
 
-_REWORK = "] nerdiag rework"
+_REWORK, _DONE = "] nerdiag rework", "] nerdiag: done"
+_REMARK = re.compile(r" ?\[nerdiag: .*\]", re.DOTALL)
 
 
 def as_gold(results: list[dict[str, Any]]) -> dict[str, Any]:
@@ -54,7 +56,26 @@ def rework_version(name: str) -> str:
     return f"[{name}{_REWORK}"
 
 
+def done_version(name: str) -> str:
+    """The same for rework that is no longer due."""
+    return f"[{name}{_DONE}"
+
+
+def is_rework(prediction: Mapping[str, Any]) -> bool:
+    return str(prediction.get("model_version")).endswith((_REWORK, _DONE))
+
+
 def reworker(prediction: Mapping[str, Any]) -> str | None:
-    """Whose rework a prediction is, if it is any."""
+    """Whose rework a prediction is, if it is any that is still due."""
     version = str(prediction.get("model_version"))
     return version[1:].removesuffix(_REWORK) if version[:1] == "[" and version.endswith(_REWORK) else None
+
+
+def as_remark(words: str) -> str:
+    """What rework says to its annotator, in a region's note."""
+    return f"[nerdiag: {words}]"
+
+
+def without_remarks(note: str) -> str:
+    """A copy of rework keeps them, and they would pass for its annotator's words."""
+    return _REMARK.sub("", note)

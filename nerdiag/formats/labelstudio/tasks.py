@@ -19,7 +19,7 @@ from nerdiag.formats.labelstudio.controls import config_beside, declare, is_docu
 from nerdiag.formats.labelstudio.fields import check_controls, text_fields
 from nerdiag.formats.labelstudio.flat_answers import CELLS
 from nerdiag.formats.labelstudio.media import media_kind
-from nerdiag.formats.labelstudio.own_work import is_own_gold, reworker
+from nerdiag.formats.labelstudio.own_work import is_own_gold, is_rework
 from nerdiag.formats.labelstudio.places import ROWS, TaskPlace, WorkPlace
 from nerdiag.formats.labelstudio.results import add_results, is_region, target_of
 from nerdiag.formats.labelstudio.setup import seen_setup
@@ -281,7 +281,7 @@ def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> It
         yield _Submission(Entry(annotator=key, place=WorkPlace("data")), results)
     # Some exports list only the ids of predictions.
     predictions = [item for item in get_list(task, "predictions", []) if isinstance(item, dict)]
-    predictions = [item for item in predictions if reworker(item) is None]
+    predictions = [item for item in predictions if not is_rework(item)]
     models = {get_name(item, "model_version", "") or "predictions": item for item in predictions}
     for name, prediction in models.items():
         work = Entry(annotator=name, role="model", place=WorkPlace.of(task, "predictions", prediction))

@@ -59,5 +59,6 @@ def project_commands(context: Context, window: QWidget) -> dict[str, Command]:
         "answers": entry("Take ans&wers…", "project.opinion_dialogs.choose_answers"),
         "paste answers": entry("&Paste answers", "project.opinion_dialogs.paste_answers"),
         "gold": entry("Export &gold…", "project.gold_dialog.export_gold", "Ctrl+Shift+E", needs=has_corpus),
+        "push": entry("P&ush to Label Studio…", "project.push_dialog.push"),
         "log": entry("Show &the log", "export.log_dialog.show_log"),
     }

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from nerdiag.api.pull import Login, Logins, make_known
@@ -77,6 +78,7 @@ class ServerDialog(ActionDialog):
         (self._again or self.go)()
 
     def _on_error(self, error: BaseException) -> None:
+        QTimer.singleShot(0, self, self._fit)
         if not isinstance(error, LoginNeeded | UnknownServer):
             super()._on_error(error)
             self.action.setText("Try again")
@@ -97,8 +99,12 @@ class ServerDialog(ActionDialog):
         else:
             hint = "You have not given that address on this computer. Going on sends it your token."
             self._say(f"The file says that it came from {error.server}", hint, "Connect")
-        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
         return None
+
+    def _fit(self) -> None:
+        """A window does not grow by itself for text that wraps."""
+        self.access.updateGeometry()
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _say(self, fact: str, hint: str, action: str) -> None:
         self._fact.setText(fact)

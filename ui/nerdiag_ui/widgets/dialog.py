@@ -37,9 +37,8 @@ class ActionDialog(QDialog):
         self, *items: Item, size: tuple[int, int], extra: tuple[QWidget, ...] = (), close: str = ""
     ) -> None:
         acts = bool(self.action.text())
-        buttons = row(
-            *extra, None, (self._busy, 3), button(close or ("Cancel" if acts else "Close"), self.reject)
-        )
+        self.close_button = button(close or ("Cancel" if acts else "Close"), self.reject)
+        buttons = row(*extra, None, (self._busy, 3), self.close_button)
         if acts:
             buttons.addWidget(self.action)
         self.setLayout(column(self.heading, *items, self.problem, buttons, gap=10, margin=20))
