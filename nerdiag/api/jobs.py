@@ -25,7 +25,10 @@ JOBS = (
     *("audit", "suspects", "split", "subwords", "convert"),
     *("evaluate", "forecast", "curve"),
 )
-"""Each is a command, and a module of this package."""
+"""Each is a command, a function, and a module of this package."""
+
+PROJECT_JOBS = ("ask", "answers")
+"""In Python these are methods of `Project`, and the window does their work on its own open project."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Job:
 
 
 def job(name: str) -> Job:
-    """The job of one of `JOBS`, imported now."""
+    """The job of one of `JOBS` or `PROJECT_JOBS`, imported now."""
     module = importlib.import_module(f"nerdiag.api.{name}")
     return Job(getattr(module, f"{name.capitalize()}Options"), module.run)
 

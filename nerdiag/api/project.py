@@ -180,8 +180,8 @@ class Project:
             spans: What gold holds in place of the disputed spans, with offsets into `site.text`: an
                 annotator's version, the suggestion, spans of your own, or `[]` for "no entity".
             alike: Whether the same step also settles the open sites where the same words were given the
-                same versions. It passes over deferred sites, finished documents, check samples, and
-                places where the answer would not fit the text or would overlap gold.
+                same versions. It passes over deferred and flagged sites, a rule's exceptions, finished
+                documents, check samples, and places where the answer would not fit or would overlap gold.
 
         Raises:
             InputError: If a span is not within the text, or the site has changed since `next_site` gave it.
@@ -385,7 +385,7 @@ class Project:
         from nerdiag.reports.question_page import write_question_page
 
         self._current()
-        return write_question_page(self._file, Path(path), notes=notes, message=message)
+        return write_question_page(self._file, Path(path), notes=notes, message=message).sentences
 
     def take_answers(self, *paths: str | os.PathLike[str]) -> list[str]:
         """Take in the files that the page of `ask` saves, as one step. Gold does not change.
@@ -424,7 +424,7 @@ class Project:
         return list(map(DocumentStatus, ids, *columns))
 
     def accept(self, document: str, annotator: str | None = None, *, progress: Progress = silent) -> int:
-        """Settle a document's open sites in one step. Deferred sites and earlier decisions stay as they are.
+        """Settle a document's open sites in one step, but for deferred ones and those of a check sample.
 
         Args:
             document: Its id.

@@ -5,7 +5,7 @@ import hashlib
 import json
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
@@ -25,8 +25,14 @@ from nerdiag.project.state import AdjudicationState
 from nerdiag.reports import palette
 
 
-def write_question_page(project: ProjectFile, path: Path, *, notes: bool, message: str) -> list[str]:
-    """Returns sentences on what the page holds and leaves out."""
+class WrittenPage(NamedTuple):
+    """What a page holds and leaves out."""
+
+    sentences: list[str]
+    counts: dict[str, int]
+
+
+def write_question_page(project: ProjectFile, path: Path, *, notes: bool, message: str) -> WrittenPage:
     adjudication = project.adjudication
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(
@@ -50,11 +56,13 @@ def write_question_page(project: ProjectFile, path: Path, *, notes: bool, messag
     }
     write_bytes(path, _page(data, message.strip()).encode(errors="replace"))
     unsent = 0 if notes else sum(bool(question.note) for question in asked.questions)
-    return [
+    sentences = [
         f"Wrote {path}.",
         *disclosure(asked),
         *[f"Left out: {count(unsent, 'note')} of yours."] * bool(unsent),
     ]
+    left_out = {"places_left_out": asked.boxes + asked.without_text, "notes_left_out": unsent}
+    return WrittenPage(sentences, {"places": len(asked.questions), **left_out})
 
 
 def disclosure(asked: Questionnaire) -> list[str]:

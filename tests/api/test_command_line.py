@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import nerdiag
 from nerdiag.api import agree, evaluate
 from nerdiag.api.inputs import open_inputs
-from nerdiag.api.jobs import JOBS, command_line, job
+from nerdiag.api.jobs import JOBS, PROJECT_JOBS, command_line, job
 from nerdiag.api.options import InputOptions
 from nerdiag.cli.flags import paths_argument, with_options
 from nerdiag.loading.options import LoadOptions
@@ -56,7 +56,7 @@ def parsed(record, arguments):
     return found[0]
 
 
-@pytest.mark.parametrize("name", JOBS)
+@pytest.mark.parametrize("name", JOBS + PROJECT_JOBS)
 @settings(max_examples=40, deadline=None)
 @given(data=st.data())
 def test_options_survive_the_command_line(name, data):

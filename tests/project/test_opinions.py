@@ -290,6 +290,12 @@ def test_the_command_line_and_a_private_log(project, tmp_path):
     assert "By Friday" in page.read_text("utf-8")
     file = answer(page, "Kimberly", 0, comment="Quorvan says so")
     assert run("answers", project.path, file).stdout == "1 answer from Kimberly: 1 new.\n"
+    again = json.loads(run("answers", project.path, file, "--json").stdout)
+    assert again["answers"] == {"new": 0, "updated": 0, "known": 1, "older": 0, "gone": 0}
+    assert again["files"] == []
+    written = json.loads(run("ask", project.path, "-o", page, "--json").stdout)
+    assert (written["places"], written["files"]) == (len(page_data(page)["questions"]), [str(page)])
+    assert run("answers", project.path).exit_code == 2
     missing = run("answers", project.path, tmp_path / "none.json")
     assert (missing.exit_code, "Cannot read" in missing.stderr) == (2, True)
     for flags, shown in [

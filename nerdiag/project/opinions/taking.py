@@ -15,25 +15,30 @@ from nerdiag.project.reload.colleague import moved_onto
 
 _FATES = {
     "new": "new",
-    "replacing": "updated",
+    "updated": "updated",
     "known": "already here",
     "older": "older than what is here, and passed over",
+    "gone": "on words or labels that are gone",
 }
 
 
 @dataclass(frozen=True)
 class TakenAnswers:
-    """`step` is None if there is nothing new. `places` are all that the answers are about."""
+    """`step` is None if there is nothing new. `places` are all that the answers are about.
+
+    `counts` has the number of answers with each fate.
+    """
 
     step: Step | None
     places: list[Place]
     sentences: list[str]
+    counts: dict[str, int]
 
 
 def take_answers(project: ProjectFile, files: Sequence[Answers]) -> TakenAnswers:
     """At each place, a person's latest answer holds. Gold, flags and notes stay as they are."""
     ours, remarks, sentences = project.adjudication, dict[Place, Remark](), list[str]()
-    authors, taken = dict[str, str](), set[tuple[Place, str]]()
+    authors, taken, counts = dict[str, str](), set[tuple[Place, str]](), Counter[str]()
     for answers in files:
         asked = state_of_edition(project, answers.edition)
         if asked is None:
@@ -49,19 +54,20 @@ def take_answers(project: ProjectFile, files: Sequence[Answers]) -> TakenAnswers
             asked.ledger.remarks.update(given)
             moved = moved_onto(ours, asked)
             given, gone = moved.remarks, moved.gone_remarks
-        fates, changed = Counter[str](), 0
+        fates, changed = Counter(gone=len(gone)), 0
         for place, (opinion,) in ((place, remark.opinions) for place, remark in given.items()):
             remark = remarks.setdefault(place, ours.remark(place))
             had = next((one for one in remark.opinions if one.person == opinion.person), None)
             if had and had.time >= opinion.time:
                 fates["known" if had.time == opinion.time else "older"] += 1
                 continue
-            fates["replacing" if had else "new"] += 1
+            fates["updated" if had else "new"] += 1
             changed += opinion.changed
             remarks[place] = replace(remark, opinions=remark.joined(Remark(opinions=(opinion,))).opinions)
             authors.setdefault(opinion.person, opinion.author)
             taken.add((place, opinion.person))
-        sentences.append(_outcome(answers.author, fates, len(gone)))
+        sentences.append(_outcome(answers.author, fates))
+        counts += fates
         if changed:
             sentences.append(
                 f"The annotations or the text have changed under {count(changed, 'answer')} since the "
@@ -75,10 +81,9 @@ def take_answers(project: ProjectFile, files: Sequence[Answers]) -> TakenAnswers
     step = Step(
         "opinions", summary, remarks={at: new for at, new in remarks.items() if new != ours.remark(at)}
     )
-    return TakenAnswers(step if taken else None, list(remarks), sentences)
+    return TakenAnswers(step if taken else None, list(remarks), sentences, {f: counts[f] for f in _FATES})
 
 
-def _outcome(author: str, fates: Counter[str], gone: int) -> str:
+def _outcome(author: str, fates: Counter[str]) -> str:
     parts = [f"{fates[fate]:,} {words}" for fate, words in _FATES.items() if fates[fate]]
-    parts += [f"{gone:,} on words or labels that are gone"] * bool(gone)
-    return f"{count(fates.total() + gone, 'answer')} from {author}{': ' * bool(parts)}{'; '.join(parts)}."
+    return f"{count(fates.total(), 'answer')} from {author}{': ' * bool(parts)}{'; '.join(parts)}."
