@@ -62,15 +62,16 @@ def carried(
 
 
 def with_alike(adjudication: AdjudicationState, step: Step, sites: Iterable[int] | None = None) -> Step:
-    """A step that decides one site, extended to its `alike_sites`, or to those of them among `sites`.
+    """A step that decides one site, extended to those of its `alike_sites` that are among `sites`.
 
-    A step that changes other places too, as a join does, stays as it is.
+    By default those are all that were not `singled_out`. A step that changes other places too, as a join
+    does, stays as it is.
     """
     if len(step.decisions) != 1:
         return step
     ((place, decision),) = step.decisions.items()
     allowed = alike_sites(adjudication, place)
-    chosen = allowed if sites is None else np.intersect1d(allowed, list(sites)).astype(np.int64)
+    chosen = allowed[~singled_out(adjudication, allowed) if sites is None else np.isin(allowed, list(sites))]
     others = carried(adjudication, place, decision.spans, chosen.tolist()) if decision else {}
     if not others:
         return step

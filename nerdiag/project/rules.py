@@ -155,13 +155,15 @@ def _preview_choice(
     sites: Iterable[int],
     choose: Callable[[int, Versions], Spans | None],
 ) -> BulkPreview:
+    """Deferred sites and those of a check sample ask for a person's own look, and are passed over."""
     changes = []
     for site in sites:
-        # Deferring asks for a person's look, so a bulk choice passes those sites over.
         if adjudication.status[site] == Status.OPEN:
             versions = adjudication.inputs.sites.versions(site)
             if (spans := choose(site, versions)) is not None:
-                changes.append(Change(adjudication.inputs.site_place(site), versions, ordered(spans)))
+                place = adjudication.inputs.site_place(site)
+                if not adjudication.ledger.awaits_check(place):
+                    changes.append(Change(place, versions, ordered(spans)))
     return BulkPreview(title, basis, tuple(changes))
 
 

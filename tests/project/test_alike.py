@@ -146,6 +146,7 @@ def test_flagged_sites_and_the_exceptions_of_a_rule_are_singled_out():
         Step("rule", "", rules={"r": Rule(Answer("relabel", (), "", "ORG"), exceptions=(places[3],))})
     )
     assert singled_out(state, alike_sites(state, places[0])).tolist() == [True, False, True]
+    assert with_alike(state, actions.decide(state, places[0], ())).places == [places[2], places[0]]
 
 
 def test_a_script_decides_alike_only_on_request_and_undoes_it_at_once(tmp_path):

@@ -194,9 +194,27 @@ def test_accepting_the_suggestions_changes_no_figure_and_checks_no_site(project)
     found = project.estimate()
     project.undo()
     take(project, accept)
-    assert project.unchecked_sites() == [last]
+    assert project.unchecked_sites() == [last] == project.open_sites()
     project.decide(last, truth(last))
     assert project.estimate() == found and project.estimate().outlook is None
+
+
+@pytest.mark.parametrize("annotator", [None, "B"])
+def test_a_document_is_not_finished_over_a_site_that_is_yet_to_be_checked(project, annotator):
+    site = project.check_sample(5, seed=1)[0]
+    assert project.accept(site.document, annotator) == 1
+    with pytest.raises(InputError, match="1 open site"):
+        project.finish(site.document)
+    project.decide(site, truth(site))
+    project.finish(site.document)
+
+
+def test_a_rule_in_the_middle_of_a_check_outdates_it_at_once(project):
+    site = project.check_sample(5, seed=1)[0]
+    project.decide(site, truth(site))
+    take(project, make_rule)
+    assert refusal(project) == "sample-outdated"
+    assert project.undo() and refusal(project) == "sample-unfinished"
 
 
 def test_a_later_alike_step_is_judged_at_the_sampled_sites_that_it_passed_over(tmp_path):

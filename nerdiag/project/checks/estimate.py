@@ -114,11 +114,12 @@ def estimate(
         return Estimate(of, 1.0, 1.0, 1.0, total, total)
     if sample is None:
         return NoEstimate.unsampled(of)
-    if left := len(unchecked(adjudication, of)):
+    since = _Since(adjudication, of, rest)
+    # Nobody should be sent to finish a check that can no longer give a figure.
+    if not (cause := since.outdated(sample)) and (left := len(unchecked(adjudication, of))):
         reason = f"The sample of {count(len(sample.expected), noun)} has {left:,} left to check."
         return NoEstimate(of, "sample-unfinished", reason)
-    since = _Since(adjudication, of, rest)
-    if not (cause := since.outdated(sample)):
+    if not cause:
         found = since.judge(sample, total, suggest() if of == "sites" else None)
         if found:
             return found

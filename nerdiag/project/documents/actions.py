@@ -37,6 +37,7 @@ class Accepted:
 def accept_in(adjudication: AdjudicationState, document: str, source: Source) -> Accepted:
     """Settle a document's open sites from one source. Deferred sites and earlier decisions stay as they are.
 
+    So do the sites of a check sample: whoever has seen the suggestion there can no longer judge it.
     No model suggests links and attributes, so with suggestions those go to the majority, where there is one.
     """
     name = source if isinstance(source, str) else None
@@ -45,6 +46,7 @@ def accept_in(adjudication: AdjudicationState, document: str, source: Source) ->
     trial, decisions = _copy_for(adjudication, document), dict[Place, Decision]()
     for settle in (_spans, _links, _values):
         places = [at for at in waiting_in(trial, document) if trial.status_of(at) == Status.OPEN]
+        places = [at for at in places if not adjudication.ledger.awaits_check(at)]
         basis: Basis = "model" if settle is _spans and source is not None and name is None else "rule"
         made = {at: replace(one, basis=basis, reason=title) for at, one in settle(trial, places, source)}
         trial.apply(Step("bulk", title, made))
