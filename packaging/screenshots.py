@@ -14,6 +14,7 @@ PAGES = {
     "disagreements": ("disagreements", {"site": 1}),
     "questions": ("disagreements", {"tab": "patterns"}),
     "adjudicate": ("adjudicate", {"site": 1}),
+    "document": ("adjudicate", {"reading": "library-hours"}),
     "audit": ("audit", {}),
     "models": ("models", {}),
     "forecast": ("forecast", {"tab": "More annotation"}),

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from nerdiag.corpus.link_edits import spans_of
 from nerdiag.corpus.span import Link, Span
 from nerdiag.project.records import Place
@@ -51,10 +53,24 @@ class DocumentLinks:
     @cached_property
     def places(self) -> list[Place]:
         """Every dispute, undisputed link and added link, in the order of the text."""
+        return self._with_own(self.given)
+
+    def gold_near(self, start: int, end: int) -> list[Link]:
+        """The undisputed and decided links that reach into a range."""
+        places, (first, last) = list(self.given), self._inputs.link_extents(self.document)
+        given = (places[n] for n in np.flatnonzero((first < end) & (start < last)).tolist())
+
+        def is_near(place: Place) -> bool:
+            return any(link.extent[0] < end and start < link.extent[1] for link in self.result(place))
+
+        near = filter(is_near, self._with_own(given))
+        return list(dict.fromkeys(link for place in near for link in self.standing(place)))
+
+    def _with_own(self, given: Iterable[Place]) -> list[Place]:
         own = self._adjudication.link_places.get(self.document, set())
         # A reload can leave a decision on a link at a place other than the link's own.
         claimed = {link for place in own if self._adjudication.decision(place) for link in place.links}
-        free = (place for place in self.given if self.is_disputed(place) or claimed.isdisjoint(place.links))
+        free = (place for place in given if self.is_disputed(place) or claimed.isdisjoint(place.links))
         return sorted({*own, *free})
 
     def is_disputed(self, place: Place) -> bool:

@@ -51,6 +51,7 @@ class IndexedInputs:
         self._reach = np.maximum.accumulate(self._end)
         self._site_at: dict[Place, int | None] = {}
         self._links_given: dict[str, dict[Place, LinkVersions]] = {}
+        self._link_extents: dict[str, Ints] = {}
         # (rows,) true for the first of the annotators' copies of a span.
         self.distinct = run_starts(self.spans.identity)
         self.undisputed_rows = np.flatnonzero(self.distinct & (self.sites.site_of_row < 0))
@@ -174,6 +175,13 @@ class IndexedInputs:
                 Place.of_links(document, chain(*own.values())): own for own in given
             }
         return self._links_given[document]
+
+    def link_extents(self, document: str) -> Ints:
+        """(2, places): the start and the end of each place of `links_given`."""
+        if document not in self._link_extents:
+            edges = [(place.start, place.end) for place in self.links_given(document)]
+            self._link_extents[document] = np.array(edges, dtype=np.int64).reshape(-1, 2).T
+        return self._link_extents[document]
 
     @cached_property
     def values(self) -> ValueInputs:

@@ -154,7 +154,7 @@ def main(sites=100_000, presses=300, values=False, documents=False, novel=False)
         )
         if documents or novel:
             started = time.thread_time()
-            window.page.switch_view()
+            window.page.views.switch()
             application.processEvents()
             print(
                 f"Opening the document view: {(time.thread_time() - started) * 1000:.0f} ms of CPU",

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from nerdiag.analyses.disagreements.sites import UNANIMOUS, find_sites
 from nerdiag.corpus.span import Argument, Link, Span
 from nerdiag_ui.widgets.text_view.blocks import Geometry, TextBlock, block_starts
-from nerdiag_ui.widgets.text_view.lanes import Lane, LaneIndex, SparseLane, lanes_of, slivers
+from nerdiag_ui.widgets.text_view.lanes import Lane, LaneIndex, SettledLane, SparseLane, lanes_of, slivers
 from nerdiag_ui.widgets.text_view.view import TextView
 from tests.support import corpora
 
@@ -84,6 +84,9 @@ def test_a_difference_of_one_character_is_marked_but_nesting_is_not(view):
     text = "They sued Acme Inc. in May"
     long, short = span(text, "Acme Inc."), span(text, "Acme Inc")
     assert slivers(LaneIndex([Lane("A", [long, short]), Lane("B")]).tracks(0, 26)) == []
+    for own, kind in (([long, short], SparseLane), ([long], SettledLane)):
+        lanes = [Lane("A", own), Lane("B", [long]), kind("decided", [short], (), apart=True)]
+        assert slivers(LaneIndex(lanes).tracks(0, 26)) == []
     view.show_text(text, [Lane("A", [long]), Lane("B", [short])])
     (bar,), picture = bars(view, long), view.viewport().grab().toImage()
     end, middle = (

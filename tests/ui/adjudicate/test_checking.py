@@ -67,3 +67,29 @@ def test_the_unanimous_sample_is_stored_and_enter_keeps_a_span(judge):
     assert "2 of 3 random unanimous spans checked." in foot(judge, "checked")
     assert len(Project.open(judge.path).unchecked_sites(of="unanimous")) == 1
     assert judge.gold() == ["Ada PER"] * 2 and not judge.find("Accept in bulk…").isEnabled()
+
+
+def test_the_document_view_gives_away_nothing_about_a_site_of_the_check(judge):
+    page = judge.start(towns(3))
+    judge.press(CHECK, "Ctrl+D", "R")
+    assert not judge.dialog
+    judge.press("Ctrl+Return")
+    assert "in the random check" in judge.dialog.summary.text() and not judge.dialog.action.isEnabled()
+    judge.press("Esc", "Ctrl+Z", "Ctrl+D", "Shift+A", "Return", CHECK, "Ctrl+D", "Ctrl+G")
+    assert len(page.adjudication().ledger.decisions) == 3
+    assert [mark.span.label for mark, _ in page.site_view.excerpt.view.marks_in_view()] == ["PER"]
+
+
+def test_a_rule_warns_that_it_outdates_a_check_which_is_then_not_gone_on_with(judge, monkeypatch):
+    monkeypatch.setitem(SIZES, "sites", 2)
+    page = judge.start(towns(6))
+    judge.press(CHECK, "1")
+    page.views.show({"status": "open"})
+    if page.site_view.choices.is_checked:
+        judge.press("J")
+    judge.press("R")
+    assert "puts the random check out of date" in judge.words()
+    judge.press("Return")
+    assert "a rule was made since" in foot(judge, "out of date")
+    judge.click(judge.find("Check new sites"))
+    assert foot(judge, "checked") == "0 of 2 random sites checked."

@@ -3,6 +3,7 @@ import random
 from PySide6.QtTest import QTest
 
 from nerdiag.corpus.span import Span
+from nerdiag.project.document_links import DocumentLinks
 from nerdiag.project.project import ProjectFile
 from nerdiag_ui.project.gold_dialog import export_gold
 from nerdiag_ui.widgets.text_view.lanes import Lane
@@ -116,7 +117,7 @@ def test_a_project_reopens_at_the_document_and_site_where_it_was_left(judge):
     page = judge.start(reports(), reading="d3")
     judge.press("1", "Ctrl+Up", "Ctrl+Up", "J")
     page.leave()
-    page.show_view({})
+    page.views.show({})
     page.restore({})
     assert (page.documents.document, judge.in_view) == ("d1", "May")
 
@@ -156,3 +157,18 @@ def test_lanes_from_a_changing_source_are_drawn_as_if_all_were_given_at_once(qtb
             view.set_lanes(shown)
             view.highlight(start, start + 1)
         assert lazy.marks_in_view() == whole.marks_in_view() != []
+
+
+def test_gold_alone_has_the_links_near_the_text_in_view_as_the_whole_document_has_them(judge):
+    page = judge.start(rich(), reading="d2")
+    for keys in ([], ["1", "1", "Return", "1"]):
+        judge.press(*keys)
+        here = DocumentLinks(page.adjudication(), "d2")
+        every = [link for at in here.places if not here.is_open(at) for link in here.standing(at)]
+        assert here.gold_near(0, 1000) == every and not here.gold_near(1000, 2000)
+    judge.press("Ctrl+G")
+    assert (
+        [m.span.link for m, _ in page.site_view.excerpt.view.marks_in_view() if hasattr(m.span, "link")]
+        == every
+        != []
+    )

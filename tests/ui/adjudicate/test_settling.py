@@ -251,7 +251,7 @@ def test_blind_mode_shows_no_name_and_shuffles_the_lanes(judge):
     sources = [judge.dialog.source.itemText(n) for n in range(judge.dialog.source.count())]
     shown = " ".join([judge.words(), *judge.options, *sources, *(lane.name for lane in view.lanes)])
     assert "Annika" not in shown and "Bobby" not in shown and "1 of 2" in shown
-    assert len(first_lanes) == 2 and not page.filters.choices["annotator"].isVisible()
+    assert len(first_lanes) == 2 and not page.views.filters.choices["annotator"].isVisible()
 
 
 def test_arrows_reach_versions_past_nine(judge):
@@ -270,6 +270,6 @@ def test_the_tally_says_why_the_queue_is_longer_than_the_list_of_disputes(judge)
     page = judge.start()
     assert "undisputed" not in judge.words()
     judge.press("[", "0")
-    page.show_view({})
+    page.views.show({})
     assert page.conclusion.text() == "1 of 4 settled"
     assert "includes 1 undisputed" in judge.words()

@@ -35,12 +35,8 @@ class PlaceLanes:
         self._extra, self._shuffle, self._showing = extra, shuffle, showing
         self._config, self._doc = adjudication.ledger.config, adjudication.inputs.doc(place.document)
         self._layers = self._layer_lanes()
-        if showing == "gold":
-            here = DocumentLinks(adjudication, place.document)
-            self._links = [link for at in here.places if not here.is_open(at) for link in here.standing(at)]
-        else:
-            own = links_at(adjudication, place) if place.spans else ()
-            self._links = [link for at, link in own if adjudication.decision(at)]
+        own = links_at(adjudication, place) if place.spans and showing != "gold" else ()
+        self._links = [link for at, link in own if adjudication.decision(at)]
 
     def __call__(self, start: int, end: int) -> list[Lane]:
         adjudication, place, extra = self._adjudication, self._place, self._extra
@@ -49,12 +45,12 @@ class PlaceLanes:
         ):  # A reload has moved the decisions to other inputs.
             return []
         near = start + self._cut[0], end + self._cut[0]
+        # What a rule or a bulk step made of a site must not sway whoever checks it.
+        unseen = place if adjudication.ledger.awaits_check(place) else None
         if self._showing == "gold":
-            gold = adjudication.gold_near(place.document, *near)
-            lanes, asides = (
-                [Lane("gold", gold, links=list(dict.fromkeys(self._links)), titled=False)],
-                [extra],
-            )
+            gold = adjudication.gold_near(place.document, *near, without=unseen)
+            links = DocumentLinks(adjudication, place.document).gold_near(*near)
+            lanes, asides = [Lane("gold", gold, links=links, titled=False)], [extra]
         else:
             decided = adjudication.decided_near(place.document, *near)
             settled = {
@@ -66,7 +62,6 @@ class PlaceLanes:
             lanes.append(
                 SettledLane("settled", [s for made in settled.values() for s in made.spans], (), apart=True)
             )
-            unseen = place if adjudication.ledger.awaits_check(place) else None
             results = [
                 span for at, made in decided if at not in settled and at != unseen for span in made.spans
             ]

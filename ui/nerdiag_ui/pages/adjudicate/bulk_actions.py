@@ -48,10 +48,8 @@ class BulkActions:
     def make_rule(self) -> None:
         choices, draft = self._site_view.choices, self._site_view.draft
         assert choices is not None
-        if self._navigator.view.get("sample") == "sites":
-            return self._tell(
-                "A rule made from the sample would void the check. Make it outside this queue.", True
-            )
+        if choices.is_checked or self._navigator.view.get("sample") == "sites":
+            return self._tell("This site is in the random check, which a rule would put out of date.", True)
         pattern = self._navigator.pattern_of(choices)
         own = pattern.answers if pattern else ()
         answers = choices.rules_giving(

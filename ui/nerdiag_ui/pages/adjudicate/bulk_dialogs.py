@@ -87,7 +87,8 @@ class BulkDialog(ActionDialog):
         self.changes.list_changes(preview.changes)
         self._summary.setText(
             f"This settles {len(preview.changes):,} of the queue's {count(len(self._sites), 'open site')}. "
-            "Deferred sites and earlier decisions stay as they are. Untick a site to leave it open."
+            "Deferred sites, those of a random check and earlier decisions stay as they are. "
+            "Untick a site to leave it open."
         )
         self._count()
 

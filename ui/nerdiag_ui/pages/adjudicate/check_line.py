@@ -1,4 +1,4 @@
-"""The line at the foot of the page: how much of gold is right, or the check that would tell."""
+"""The lines under the queue: how much of gold is right, or the check that would tell."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,11 +16,12 @@ from nerdiag.project.records import Step
 from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.gold_quality import figure, in_words
 from nerdiag_ui.project.controller import ProjectController
-from nerdiag_ui.widgets.parts import Elided, button, row, set_look, tooltip
+from nerdiag_ui.widgets.parts import button, column, label, row, set_look, tooltip
 from nerdiag_ui.worker.client import Latest
 
 # Longer than the gap between two quick decisions, so that the estimate seldom competes with a key.
 _PAUSE_MS = 1200
+_LINK_PADDING = 6
 _MEANING = (
     "The share of all sites that gold has right, if the open ones take the suggestion, with a 95% interval. "
     "Sites that you decided one by one count as right. Further decisions are taken to be the least certain."
@@ -52,9 +53,10 @@ class CheckLine(QWidget):
         self._found: dict[Population, Estimate | NoEstimate] = {}
         self._totals: dict[Population, int] = {}
         self._is_current, self._in_view = True, ""
-        self.sentence = Elided()
+        self.sentence = label(wrap=True)
+        self.sentence.setIndent(_LINK_PADDING)
         self._links = {of: button("", partial(self._follow_link, of), "link", tip=_TIPS[of]) for of in NOUNS}
-        self.setLayout(row((self.sentence, 1), *self._links.values(), gap=10))
+        self.setLayout(column(self.sentence, *(row(link, None) for link in self._links.values()), gap=0))
         self._pause.timeout.connect(self._work_out)
         controller.stepped.connect(self._on_stepped)
         controller.session.corpus_changed.connect(self._stop)
@@ -67,9 +69,7 @@ class CheckLine(QWidget):
 
     def open(self, of: Population) -> None:
         """Go to the sample's queue. One is drawn if there is none, or it is out of date."""
-        found = self._found.get(of) if self._is_current else None
-        outdated = isinstance(found, NoEstimate) and found.code == "sample-outdated"
-        if of in self._adjudication().ledger.samples and not outdated:
+        if of in self._adjudication().ledger.samples and not self._is_outdated(of):
             self._show_view({"sample": of})
         else:
             self._draw(of)
@@ -78,6 +78,10 @@ class CheckLine(QWidget):
         if self._in_view != (sample := view.get("sample", "")):
             self._in_view = sample
             self._show()
+
+    def _is_outdated(self, of: Population) -> bool:
+        found = self._found.get(of)
+        return self._is_current and isinstance(found, NoEstimate) and found.code == "sample-outdated"
 
     def _follow_link(self, of: Population) -> None:
         (self.open if unchecked(self._adjudication(), of) else self._draw)(of)
@@ -115,8 +119,7 @@ class CheckLine(QWidget):
         if self._controller.busy:
             return self._pause.start()
         state = self._adjudication()
-        checked = any(of in state.ledger.samples and not unchecked(state, of) for of in NOUNS)
-        if checked or (state.ledger.decisions and not len(state.open_sites)):
+        if state.ledger.samples or (state.ledger.decisions and not len(state.open_sites)):
             self._is_current = False
             job = partial(estimates, self._controller.session.inputs)
             self._job.run("Estimating gold", job, self._on_done, self._on_error)
@@ -145,6 +148,7 @@ class CheckLine(QWidget):
         text = " ".join(filter(None, said))
         has_figure = self._is_current and any(isinstance(found, Estimate) for found in self._found.values())
         self.sentence.setText(text)
+        self.sentence.setVisible(bool(text))
         self.sentence.setToolTip(tooltip(f"{text} {_MEANING}" if said[0] else text))
         if self.sentence.property("look") != (look := "" if has_figure else "muted"):
             set_look(self.sentence, look)
@@ -154,7 +158,7 @@ class CheckLine(QWidget):
         state, noun, found = self._adjudication(), NOUNS[of], self._found.get(of)
         if not self._totals[of]:
             return "", ""
-        if left := len(unchecked(state, of)):
+        if (left := len(unchecked(state, of))) and not self._is_outdated(of):
             size = len(state.ledger.samples[of].expected)
             offer = f"Go on checking {noun}s" * (self._in_view != of)
             return f"{size - left:,} of {count(size, f'random {noun}')} checked.", offer
@@ -162,7 +166,7 @@ class CheckLine(QWidget):
             return in_words(found), ""
         if of not in state.ledger.samples:
             size = min(SIZES[of], self._totals[of])
-            question = "How much of gold is right? A random check tells when to stop." * (of == "sites")
+            question = "How much of gold is right?" * (of == "sites")
             return question, f"Check {count(size, 'random site' if of == 'sites' else noun)}"
         if self._is_current:
             sentence = in_words(found) if found else ""

@@ -88,7 +88,8 @@ class DocumentDialog(ActionDialog):
         said = "Your earlier decisions stay, and this is one step to undo. Cancel to decide them one by one."
         if left:
             stay, so = count(left, "site stays", "sites stay"), ", so it is not finished yet" * self._finish
-            said = f"{stay} open{so}: deferred, to look at again, tied, or not read by this annotator."
+            why = "in the random check, deferred, to look at again, tied, or not read by this annotator"
+            said = f"{stay} open{so}: {why}."
         self.summary.setText(said)
         self.action.setText(f"Accept {settled:,}{' and finish' * (self._finish and not left)}")
         self.action.setEnabled(settled > 0)

@@ -8,6 +8,7 @@ from nerdiag.project.checks.sample import unchecked
 from nerdiag.project.cursor import View
 from nerdiag.project.link_actions import open_link_places
 from nerdiag.project.state import AdjudicationState, Status
+from nerdiag_ui.pages.adjudicate.sides import Sides
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.project.gold_dialog import export_gold
 from nerdiag_ui.shell.context import Context
@@ -17,22 +18,21 @@ from nerdiag_ui.widgets.states import Need
 def what_next(
     controller: ProjectController,
     adjudication: AdjudicationState,
+    sides: Sides,
     view: View,
     show_view: Callable[[View], object],
-    show_links: Callable[[], object],
-    values: int,
     show_values: Callable[[], object] | None,
 ) -> Need:
-    """What is offered past the last entry of a queue. `values` counts the open sites of attributes."""
+    """What is offered past the last entry of a queue."""
     spans, deferred = len(adjudication.open_sites), int((adjudication.status == Status.DEFERRED).sum())
-    links = len(open_link_places(adjudication))
+    links, values = len(open_link_places(adjudication)), sides.values.waiting
     remedies: dict[str, Callable[[], object]] = {}
     if spans > deferred:
         remedies["Show the open sites"] = partial(show_view, {"status": "open"})
     if deferred:
         remedies["Show the deferred sites"] = partial(show_view, {"status": "deferred"})
     if links:
-        remedies["Settle the links and boxes"] = show_links
+        remedies["Settle the links and boxes"] = partial(sides.show_side, "links")
     if values and show_values:
         remedies["Settle the attributes"] = show_values
     remedies["Export the gold…"] = partial(export_gold, controller)
@@ -40,7 +40,7 @@ def what_next(
     whole = not left and "proposals" not in view
     title = "Every site is settled" if whole else "That was the last of this queue"
     if "sample" in view and not unchecked(adjudication, view["sample"]):
-        title, left = "The check is done", f"Its result is at the foot of the page. {left}"
+        title, left = "The check is done", f"Its result is under the queue. {left}"
     return Need(title, f"{left}K goes back; Ctrl+Shift+E exports gold.", remedies)
 
 

@@ -54,6 +54,8 @@ class Filters(QWidget):
         self._all = button("Show all sites", lambda: self.changed.emit({"order": "document"}), "link")
         grid = QGridLayout()
         grid.setSpacing(4)
+        for side, share in enumerate((13, 15)):  # The orders have the longest names.
+            grid.setColumnStretch(side, share)
         self.setLayout(column(grid, self._title, row(self._all, None), gap=4))
         for number, (name, choice) in enumerate(self.choices.items()):
             grid.addWidget(choice, *divmod(number, 2))

@@ -1,12 +1,11 @@
 """The page's keys: one table for the menus, the list of keys and the hints at its foot."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nerdiag.project.choices import LAST_DIGIT
 from nerdiag.project.draft import Edge
@@ -15,55 +14,19 @@ from nerdiag_ui.pages.adjudicate.check_line import CheckLine
 from nerdiag_ui.pages.adjudicate.decider import Decider
 from nerdiag_ui.pages.adjudicate.document_view import DocumentView
 from nerdiag_ui.pages.adjudicate.editor import Editor
+from nerdiag_ui.pages.adjudicate.key_gate import KeyGate, Run
 from nerdiag_ui.pages.adjudicate.links import LinkView
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.sides import Sides
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.value_decider import ValueDecider
+from nerdiag_ui.pages.adjudicate.views import Views
 from nerdiag_ui.widgets.actions import EDIT, Command
-from nerdiag_ui.widgets.parts import button, label, panel, row
-
-Run = Callable[[], object]
 
 MENU = "&Adjudicate"
 DOCUMENT_MENU = f"{MENU}/Docu&ment"
 REPEATING = ("J", "K", "Up", "Down", "Left", "Right", "[", "]", "PgUp", "PgDown", "F3")
 """Holding any other key down must not settle site after site."""
-
-_HINTS = {
-    "sites": ("confirm", "edit", "label", "defer", "flag", "note", "rule", "next", "undo"),
-    "proposals": ("confirm", "dismiss", "edit", "label", "defer", "flag", "note", "next", "undo"),
-    "reading": ("confirm", "edit", "label", "next", "next document", "finish", "gold", "undo", "view"),
-    "read": ("after", "add", "next document", "previous document", "finish", "gold", "undo", "view"),
-    "check": ("edit", "label", "defer", "flag", "note", "next", "undo"),
-    "draft": ("confirm", "cancel", "label", "split", "join", "fragment", "add", "remove"),
-    "prompt": ("confirm", "cancel"),
-    "links": ("confirm", "edit", "label", "reverse", "link", "note", "rule", "undo", "switch"),
-    "values": ("confirm", "edit", "defer", "flag", "note", "rule", "values", "next", "undo", "switch"),
-    "link draft": ("confirm", "cancel", "label", "reverse", "argument", "more", "link", "remove"),
-}
-_PLAIN_HINTS = {
-    "sites": "1–9, 0 choose",
-    "proposals": "1–9, 0 choose",
-    "check": "1–9, 0 choose",
-    "reading": "1–9, 0 choose",
-    "links": "1–9, A, 0 choose",
-    "link draft": "←→ move",
-    "values": "1–9, 0 choose",
-    "draft": "←→ end · Shift: start · Ctrl: by character",
-}
-_HINT_WORDS = {
-    "confirm": "accept",
-    "values": "all attributes",
-    "more": "add argument",
-    "link": "add link",
-    "after": "next span",
-    "view": "queue",
-    "previous document": "previous",
-}
-# Keys that do something else to a link than to a span.
-_ON_LINKS = {"reverse": "split", "argument": "kind", "more": "fragment"}
-_KEY_NAMES = {"Ctrl+Down": "Ctrl+↓", "Ctrl+Up": "Ctrl+↑", "Ctrl+Return": "Ctrl+Enter", "Return": "Enter"}
 
 
 @dataclass(frozen=True)
@@ -88,11 +51,9 @@ class KeyTarget(Protocol):
     documents: DocumentView
     links: LinkView
     value_decider: ValueDecider
+    views: Views
+    gate: KeyGate
 
-    def on_key(
-        self, spans: Run, links: Run | None = None, values: Run | None = None, *, needs_place: bool = True
-    ) -> None: ...
-    def switch_view(self) -> None: ...
     def toggle_blind(self) -> None: ...
     def cancel(self) -> None: ...
 
@@ -195,7 +156,7 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
             "Re&move the highlighted", edit.remove, "Del", "Backspace", menu=EDIT, links=link.remove
         ),
         "cancel": Command("Stop editing, or return to the queue", page.cancel, ["Esc"], EDIT),
-        "view": anywhere("S&witch between queue and documents", page.switch_view, "Ctrl+D", first=True),
+        "view": anywhere("S&witch between queue and documents", page.views.switch, "Ctrl+D", first=True),
         "next document": in_document("&Next document", partial(docs.step, 1), "Ctrl+Down"),
         "previous document": in_document("&Previous document", partial(docs.step, -1), "Ctrl+Up"),
         "page down": in_document("Scroll the text down", partial(docs.turn_page, 1), "PgDown"),
@@ -220,7 +181,7 @@ def page_commands(page: KeyTarget) -> dict[str, Command]:
         on_spans, needs_place = entry.command.run, entry.needs_place
         if name in without_place:
             on_spans, needs_place = partial(either, on_spans, without_place[name]), False
-        run = partial(page.on_key, on_spans, entry.links, on_values.get(name), needs_place=needs_place)
+        run = partial(page.gate.run, on_spans, entry.links, on_values.get(name), needs_place=needs_place)
         return replace(entry.command, run=run)
 
     return {name: command(name, entry) for name, entry in table.items()}
@@ -232,24 +193,4 @@ def add_digit_keys(page: KeyTarget, parent: QWidget) -> None:
         shortcut = QShortcut(QKeySequence(str(digit)), parent)
         shortcut.setAutoRepeat(False)
         runs = (partial(side.choose, digit) for side in (page.decider, page.links, page.value_decider))
-        shortcut.activated.connect(partial(page.on_key, *runs))
-
-
-class Hints(QStackedWidget):
-    """The keys that matter now. Each can also be clicked."""
-
-    def __init__(self, commands: Mapping[str, Command], show_all: Callable[[], object]) -> None:
-        super().__init__()
-        for mode, names in _HINTS.items():
-            links = []
-            for name in names:
-                command = commands[_ON_LINKS.get(name, name)]
-                text = f"{_KEY_NAMES.get(command.keys[0], command.keys[0])}  {_HINT_WORDS.get(name, name)}"
-                links.append(button(text, command.run, "link", tip=command.plain_title))
-            plain = label(_PLAIN_HINTS.get(mode, ""), "muted")
-            self.addWidget(panel(row(plain, *links, None, button("?  all keys", show_all, "link"), gap=6)))
-            plain.setVisible(bool(plain.text()))
-        self.setMinimumWidth(1)
-
-    def show_mode(self, mode: str) -> None:
-        self.setCurrentIndex(list(_HINTS).index(mode))
+        shortcut.activated.connect(partial(page.gate.run, *runs))

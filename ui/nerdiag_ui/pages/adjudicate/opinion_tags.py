@@ -19,7 +19,7 @@ def adviser_tags(advisers: Sequence[str], *, blind: bool) -> list[Run]:
 
 
 def opinion_lines(adjudication: AdjudicationState, place: Place, *, blind: bool) -> list[str]:
-    """Comments come first, since there may be room for only two lines, and the rows show the rest."""
+    """Comments come first, since room is short, and the rows show the rest."""
     text = adjudication.inputs.text(place.document)
     opinions = sorted(adjudication.remark(place).opinions, key=lambda one: not one.comment)
     return [f"❝ {describe_opinion(one, place, text, blind=blind)}" for one in opinions]

@@ -33,6 +33,7 @@ _IF_EMPTY = (
     "No earlier decision says otherwise.",
 )
 _UNCHOSEN = "Press a rule's number to see what it would change."
+_OUTDATES = "⚠ A rule that settles sites puts the random check out of date. Its decisions stay."
 
 
 class PreviewDialog(ActionDialog):
@@ -64,7 +65,9 @@ class PreviewDialog(ActionDialog):
         self.note = QLineEdit(placeholderText="A note for the guideline (optional)")
         self.note.setAccessibleName("Note")
         hint = "Space unticks an exception, which stays open. Earlier decisions stay as they are."
+        is_checked = subject == "spans" and "sites" in adjudication.ledger.samples
         self.lay_out(
+            *([label(_OUTDATES, "warning", wrap=True)] if is_checked else []),
             self.answers,
             self.summary,
             (self.tabs, 1),

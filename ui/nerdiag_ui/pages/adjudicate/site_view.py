@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 # The list takes room from the text for up to this many rows.
 _ROWS_SHOWN = 7
+_BRIEFING_LINES = 2, 7
 _ANY_HEIGHT = 2**24 - 1
 _MOUSE = "Click a word to reach it, or drag. With Ctrl a drag splits words; with Shift it adds a fragment."
 
@@ -88,9 +89,8 @@ class SiteView(QWidget):
         below.setVerticalSpacing(4)
         below.addLayout(column(self.entry, self.options, gap=4), 0, 0)
         below.addWidget(self.alike, 0, 1, 2, 1)
-        self._briefing.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self._arrange(with_alike=False)
-        self.setLayout(column(split("adjudicate-text", (above, 29), (panel(below), 12), vertical=True)))
+        self.setLayout(column(split("adjudicate-text", (above, 7), (panel(below), 2), vertical=True)))
         self.setTabOrder(self.options, self.alike.rows)
 
     def _arrange(self, *, with_alike: bool) -> None:
@@ -276,6 +276,12 @@ class SiteView(QWidget):
             shown.setVisible(bool(text))
             if shown.property("look") != look:
                 set_look(shown, look)
+        self._make_room(len(self.choices.remark.opinions) if self.choices else 0)
+
+    def _make_room(self, opinions: int) -> None:
+        """Second opinions were asked for, so they may take room from the text."""
+        fewest, most = (lines * self.fontMetrics().lineSpacing() for lines in _BRIEFING_LINES)
+        self._briefing.setMinimumHeight(min(fewest * (1 + opinions), most))
 
     def _show_whole(self) -> None:
         self.excerpt.whole = self.choices.place.document if self.choices else None

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from nerdiag.project.draft import Draft
 from nerdiag_ui.pages.adjudicate.editor import Editor
+from nerdiag_ui.pages.adjudicate.key_gate import Run
 from nerdiag_ui.pages.adjudicate.sides import Sides
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.widgets.parts import is_enter
@@ -21,8 +22,6 @@ _COMMAND_MODIFIERS = (
 _IDLE_AMONG_VALUES = "acgmsx"
 # Letters that follow each other as fast as this are a word, unless they only move through the queue.
 _IN_A_WORD_MS, _MOVING = 400, "jk"
-
-Run = Callable[[], object]
 
 
 class TypedLabels(QObject):

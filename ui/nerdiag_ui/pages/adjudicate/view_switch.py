@@ -14,7 +14,9 @@ _TIPS = {
 
 
 class ViewSwitch(QWidget):
-    def __init__(self, queue: QWidget, documents: QWidget, switch: Callable[[], object]) -> None:
+    def __init__(
+        self, queue: QWidget, documents: QWidget, foot: QWidget, switch: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._lists, self._switch = QStackedWidget(), switch
         self._chips = [
@@ -24,7 +26,9 @@ class ViewSwitch(QWidget):
         for chip, widget in zip(self._chips, (queue, documents), strict=True):
             chip.setCheckable(True)
             self._lists.addWidget(widget)
-        self.setLayout(column(row(*((chip, 1) for chip in self._chips), gap=4), (self._lists, 1), gap=6))
+        self.setLayout(
+            column(row(*((chip, 1) for chip in self._chips), gap=4), (self._lists, 1), foot, gap=6)
+        )
 
     def show_side(self, *, documents: bool) -> None:
         self._lists.setCurrentIndex(documents)

@@ -16,6 +16,7 @@ from nerdiag_ui.widgets.names import names_or_count, short_names
 
 # Edges that lie this few characters apart are easily taken for the same.
 _SLIVER = 2
+_SETTLED = "✓"
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,7 +168,7 @@ class LaneIndex:
         marks = _versions([(lane, spans) for lane, spans in present if not isinstance(lane, SparseLane)])
         asides = [(lane, own) for lane, own in present if isinstance(lane, SparseLane)]
         marks += tuple(
-            DrawnSpan(span, ((lane.name, span),), quiet=True, aside="✓")
+            DrawnSpan(span, ((lane.name, span),), quiet=True, aside=_SETTLED)
             for lane, own in asides
             if isinstance(lane, SettledLane)
             for span in own
@@ -232,12 +233,16 @@ def _unseen(peers: Sequence[Lane], marks: Sequence[DrawnSpan], start: int, end: 
 
 
 def slivers(tracks: Iterable[Track]) -> list[Fragment]:
-    """The character or two by which the edges of different people's spans differ."""
-    marks = [m for track in tracks for m in track.marks if not isinstance(m.span, DrawnLink)]
+    """The character or two by which the edges of different people's unsettled spans differ."""
+    drawn = (mark for track in tracks for mark in track.marks)
+    marks = [mark for mark in drawn if not isinstance(mark.span, DrawnLink) and mark.aside != _SETTLED]
+    # A span that is also drawn as decided is still that of the annotator who nested it in another.
+    names: dict[Span, set[str]] = {}
+    for mark in marks:
+        names.setdefault(mark.span, set()).update(mark.names)
     found = set()
-    for one, other in combinations(marks, 2):
-        a, b = one.span, other.span
-        if a.start < b.end and b.start < a.end and set(one.names).isdisjoint(other.names):
+    for a, b in combinations(names, 2):
+        if a.start < b.end and b.start < a.end and names[a].isdisjoint(names[b]):
             edges = ((a.start, b.start), (a.end, b.end))
             found |= {(min(x, y), max(x, y)) for x, y in edges if 0 < abs(x - y) <= _SLIVER}
     return sorted(found)
