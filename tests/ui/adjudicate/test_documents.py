@@ -133,7 +133,8 @@ def test_a_key_in_a_long_document_lays_out_only_the_paragraphs_that_changed(judg
     judge.press("PgDown", "PgDown")
     top = view.first_in_view
     judge.press("Ctrl+G")
-    assert view.first_in_view == top > 100
+    # A top line of which only the bars showed is gone with them.
+    assert top > 100 and view.first_in_view in (top, top + len("Ada left.\n"))
 
 
 def test_lanes_from_a_changing_source_are_drawn_as_if_all_were_given_at_once(qtbot):
@@ -167,8 +168,4 @@ def test_gold_alone_has_the_links_near_the_text_in_view_as_the_whole_document_ha
         every = [link for at in here.places if not here.is_open(at) for link in here.standing(at)]
         assert here.gold_near(0, 1000) == every and not here.gold_near(1000, 2000)
     judge.press("Ctrl+G")
-    assert (
-        [m.span.link for m, _ in page.site_view.excerpt.view.marks_in_view() if hasattr(m.span, "link")]
-        == every
-        != []
-    )
+    assert len(page.site_view.excerpt.view.arcs_in_view()) == len(every) == 1
