@@ -358,5 +358,5 @@ def test_gold_goes_into_a_copy_of_the_files_unless_one_has_changed(judge, tmp_pa
     assert spans_of(copy, "Ann") == spans_of(copy, "Bob") and (tmp_path / "gold-trace.csv").exists()
     min((tmp_path / "in").glob("Bob*")).write_text("")
     judge.press("Ctrl+Shift+E")
-    assert "Your files cannot be written back." in judge.words() and "has changed since" in judge.words()
+    assert "A copy of your files is not possible." in judge.words() and "has changed since" in judge.words()
     assert judge.dialog.format.value() == "jsonl" and judge.dialog.action.isEnabled()

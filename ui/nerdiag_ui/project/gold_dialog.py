@@ -25,6 +25,7 @@ from nerdiag_ui.widgets.parts import Choice, button, clear, column, label, panel
 from nerdiag_ui.widgets.saving import confirm
 
 _TAGGED_FORMATS = ("conll", "huggingface")
+_PLACES_SHOWN = 30
 _MID_TOKEN = {
     "Split a token at an edge": "split",
     "Widen spans to tokens": "widen",
@@ -160,13 +161,15 @@ class GoldDialog(ActionDialog):
             self._prepare()
             return
         if self._refusal and self._options.to != SOURCE:
-            self._say(f"Your files cannot be written back. {self._refusal}", "warning")
+            self._say(f"A copy of your files is not possible. {self._refusal}", "warning")
             self.summary.addSpacing(8)
         self._preview, origins, losses = gold, gold.origins, gold.losses
         titles = _ORIGINS | ({"model": "by vote or model"} if self.open_sites.value() == "vote" else {})
         parts = [f"{origins[origin]:,} {words}" for origin, words in titles.items() if origin in origins]
         size = f"{count(sum(origins.values()), 'span')} in {count(gold.documents, 'document')}"
         self._say(f"{size}{': ' * bool(parts)}{listing(parts)}.", "strong")
+        if gold.written_back:
+            self._say(" ".join(["In the copy, only the changed annotations differ.", *gold.written_back]))
         for sentence in summary(gold.account.estimates) if gold.account else ():
             self._say(sentence)
         if values := gold.value_origins:
@@ -177,18 +180,18 @@ class GoldDialog(ActionDialog):
         self._say_attributes()
         for notice in gold.notices:
             self._say(notice.message, "muted" if notice.level == "info" else "warning")
-        self.summary.addSpacing(8)
-        if gold.written_back:
-            self._say("In the copy, only the changed annotations differ", "strong")
-            for sentence in gold.written_back:
-                self._say(sentence)
-            if losses:
-                self.summary.addSpacing(8)
-                self._say("What cannot be put back", "strong")
-        else:
-            self._say("What this format cannot hold" if losses else "This format loses nothing.", "strong")
-        for loss in losses:
-            self._say(loss.message, "muted" if loss.level == "info" else "warning")
+        if losses or not gold.written_back:
+            lacking = "What cannot be put back" if gold.written_back else "What this format cannot hold"
+            self.summary.addSpacing(8)
+            self._say(lacking if losses else "This format loses nothing.", "strong")
+        shown = losses[:_PLACES_SHOWN] if gold.written_back else losses
+        for loss in shown:
+            self._say(
+                str(loss) if gold.written_back else loss.message,
+                "muted" if loss.level == "info" else "warning",
+            )
+        if more := len(losses) - len(shown):
+            self._say(f"And {more:,} more.", "warning")
         if gold.account:
             self._say_methods(methods(gold.account))
         self.action.setEnabled(bool(gold.documents))
