@@ -7,7 +7,7 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from cassis import load_cas_from_xmi, load_typesystem
+from cassis import load_cas_from_json, load_cas_from_xmi, load_typesystem
 
 import nerdiag
 from nerdiag.core.errors import OutputError
@@ -23,7 +23,7 @@ from tests.formats.standoff_edits import (
     with_spans,
     written,
 )
-from tests.formats.uima_samples import TSV, TSV_WITH_LINKS, xmi
+from tests.formats.uima_samples import LEGACY_JSON, TSV, TSV_WITH_LINKS, xmi
 
 XMI = """<?xml version="1.0" encoding="UTF-8"?>
 <xmi:XMI xmlns:xmi="http://www.omg.org/XMI" xmlns:cas="http:///uima/cas.ecore" xmlns:c="http:///my.ecore">
@@ -190,7 +190,7 @@ def test_new_elements_join_their_layer_and_the_view(cas):
         '<c:Thing xmi:id="14" sofa="1" begin="27" end="31" label="LOC"/>',
         '<c:Rel xmi:id="15" sofa="1" begin="27" end="31" Governor="8" Dependent="14" label="in"/>',
         '<c:Frame xmi:id="10" sofa="1" begin="12" end="16" label="Sale" args="11 12 16"/>',
-        '<c:Slot xmi:id="16" role="buyer" target="14"/>',
+        '<c:Slot xmi:id="16" target="14" role="buyer"/>',
         '<c:Meta xmi:id="13" sofa="1" topic="towns"/>',
         '<cas:View sofa="1" members="7 8 9 10 13 14 15"/>',
     ]
@@ -236,6 +236,36 @@ def test_random_edits_of_xmi_read_back_and_load_in_cassis(cas, tmp_path, seed):
     assert {Span.at(one.begin, one.end, one.label) for one in loaded.select("my.Thing")} == set(
         edit.entries[0].wanted.spans
     )
+
+
+@pytest.fixture
+def cas_json(tmp_path):
+    load_cas_from_xmi(XMI, load_typesystem(TYPE_SYSTEM)).to_json(tmp_path / "d.json", pretty_print=True)
+    return read(tmp_path / "d.json", "cas-json", label_field="Thing.label")
+
+
+def test_json_changes_only_the_values_concerned(cas_json):
+    edit = with_span(cas_json, "Ada Berg", label="NAME", fragments=((6, 10),))
+    assert {line[2:].strip(" ,") for line in diff(edit, "cas-json") if line[0] == "+"} == {
+        '"begin": 7',
+        '"label": "NAME"',
+    }
+
+
+def test_legacy_json_is_not_changed(tmp_path):
+    (tmp_path / "d.json").write_text(LEGACY_JSON)
+    with pytest.raises(OutputError, match="legacy JSON"):
+        diff(with_span(read(tmp_path / "d.json", "cas-json"), "Ada"), "cas-json")
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_random_edits_of_json_read_back_and_load_in_cassis(cas_json, tmp_path, seed):
+    edit = at_random(Random(seed), cas_json, ["PER", "X"], {"tags": ["big", ["a", "b"]]}, link="near")
+    losses, wanted, found = written(edit, "cas-json", label_field="Thing.label")
+    assert (losses, found) == (set(), wanted)
+    loaded = load_cas_from_json((tmp_path / "d.json").read_text())
+    spans = {Span.at(one.begin, one.end, one.label) for one in loaded.select("my.Thing")}
+    assert spans == set(edit.entries[0].wanted.spans)
 
 
 def zipped(files):

@@ -10,6 +10,7 @@ from nerdiag.core.errors import OutputError
 from nerdiag.core.notices import Notice
 from nerdiag.corpus.attributes import compared
 from nerdiag.corpus.span import Annotation
+from nerdiag.formats.cas_json.patcher import JsonFile
 from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.edits import EntryEdit, FileEdit, Patch
 from nerdiag.formats.common.json_edits import JsonText
@@ -24,7 +25,7 @@ from nerdiag.formats.inception.tag_sets import Given, change_tag_sets
 from nerdiag.formats.webanno.patcher import TsvFile
 from nerdiag.formats.xmi.patcher import XmiFile
 
-_OPENERS: dict[str, Opener] = {"webanno": TsvFile, "xmi": XmiFile}
+_OPENERS: dict[str, Opener] = {"webanno": TsvFile, "xmi": XmiFile, "cas-json": JsonFile}
 _SERIALISED = (
     "INCEpTION's project import reads annotations only from the .ser files, which are as they came, so it "
     "will show none of the changed annotations. Import the changed files as documents instead."
@@ -86,7 +87,7 @@ class _Patcher:
     def _edited(self, file: UserFile, wanted: Annotation | None) -> tuple[Source, str]:
         if file.format not in _OPENERS:
             raise OutputError(
-                f"{file.path} would have to change, but only a project's XMI and WebAnno TSV files can be "
+                f"{file.path} would have to change, but only a project's XMI, CAS JSON and TSV files can be "
                 "written back. Export the project in one of those, or choose a format such as --to xmi."
             )
         source, choice = Source(file.member, self._source.encoding), cast(CasPlace, file.place).choice

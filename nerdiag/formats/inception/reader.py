@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import count, listing
 from nerdiag.formats import cas_json, conll, tcf, tei, webanno, xmi
+from nerdiag.formats.cas_json.reader import parse as parse_json
 from nerdiag.formats.common.contract import Entry, Reading, Record
 from nerdiag.formats.common.source import Place, Source
 from nerdiag.formats.common.uima.cas import NAMED_ENTITY, short_name
@@ -39,7 +40,7 @@ _SECONDARY_FORMATS = (webanno.FORMAT, xmi.FORMAT, cas_json.FORMAT, tcf.FORMAT, t
 _PARSERS = {
     "webanno": parse_tsv,
     "xmi": parse_xmi,
-    "cas-json": cas_json.parse,
+    "cas-json": parse_json,
     "tcf": tcf.parse,
     "tei": parse_tei,
 }

@@ -9,9 +9,10 @@ from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import as_int, guarded
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.uima.cas import INITIAL_VIEW, SENTENCE, TOKEN, Cas, FeatureStructure
+from nerdiag.formats.common.uima.keyed_file import is_reference
 from nerdiag.formats.common.uima.records import read_documents
 from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
-from nerdiag.formats.xmi.type_system import TYPE_SYSTEM_TAG, feature_ranges, is_reference, typed
+from nerdiag.formats.xmi.type_system import TYPE_SYSTEM_TAG, feature_ranges, typed
 
 XMI_NAMESPACE = "http://www.omg.org/XMI"
 

@@ -6,17 +6,14 @@ from typing import Any
 
 from nerdiag.core.errors import InputError
 from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.uima.keyed_file import Ranges
 from nerdiag.formats.common.xml_input import parse_xml
 
 TYPE_SYSTEM_TAG, TYPE_SYSTEM_FILE = "typeSystemDescription", "TypeSystem.xml"
 
 _WHOLE = ("uima.cas.Integer", "uima.cas.Long", "uima.cas.Short", "uima.cas.Byte")
 _REAL = ("uima.cas.Float", "uima.cas.Double")
-_REFERENCES = ("uima.cas.TOP", "uima.cas.AnnotationBase", "uima.cas.FSArray", "uima.cas.FSList")
 _STRING = "uima.cas.String"
-
-Ranges = dict[str, dict[str, str]]
-"""The type of each type's features."""
 
 
 def feature_ranges(reading: Reading) -> Ranges:
@@ -43,10 +40,6 @@ def feature_ranges(reading: Reading) -> Ranges:
             }
         return known[source.data]
     return {}
-
-
-def is_reference(kind: str) -> bool:
-    return kind in _REFERENCES or not kind.startswith("uima.cas.")
 
 
 def typed(value: Any, kind: str) -> Any:

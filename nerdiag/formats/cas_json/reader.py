@@ -1,10 +1,10 @@
-"""UIMA CAS JSON, and the older JSON that INCEpTION calls legacy."""
+"""Read CAS JSON in both its forms."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from nerdiag.formats.common.contract import Format, Reading, Record
+from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import (
     Malformed,
     get_dict,
@@ -56,23 +56,34 @@ def parse(reading: Reading) -> Iterator[Cas]:
     for line, item in json_items(reading):
         cas = None
         with guarded(reading, line, "document"):
-            cas = _legacy_cas(reading, item) if "_views" in item else _cas(reading, item)
+            cas = _legacy_cas(reading, item) if "_views" in item else cas_of(reading, item)
         if cas:
             yield cas
 
 
-def _cas(reading: Reading, item: dict[str, Any]) -> Cas:
+def entries_of(item: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The structures by their ids."""
     listed = item["%FEATURE_STRUCTURES"]
     pairs = listed.items() if isinstance(listed, dict) else ((entry["%ID"], entry) for entry in listed)
-    entries = {str(key): entry for key, entry in pairs}
-    sofas = {key: entry for key, entry in entries.items() if entry.get("%TYPE") == "uima.cas.Sofa"}
+    return {str(key): entry for key, entry in pairs}
+
+
+def main_sofa(entries: dict[str, dict[str, Any]]) -> str:
+    """The id of the structure that holds the text."""
+    sofas = [key for key, entry in entries.items() if entry.get("%TYPE") == "uima.cas.Sofa"]
     if not sofas:
         raise Malformed("it has no Sofa, which would hold the text.")
-    sofa = min(sofas, key=lambda key: sofas[key].get("sofaID") != INITIAL_VIEW)
+    return min(sofas, key=lambda key: entries[key].get("sofaID") != INITIAL_VIEW)
+
+
+def cas_of(reading: Reading, item: dict[str, Any]) -> Cas:
+    entries = entries_of(item)
+    sofa = main_sofa(entries)
     structures = {}
     for key, entry in entries.items():
         with guarded(reading, None, "annotation"):
             structures[key] = _structure(get_str(entry, "%TYPE"), entry)
+            structures[key].key = key
     for key, structure in structures.items():
         for name, target in entries[key].items():
             if name.startswith("@") and name != "@sofa" and target is not None:
@@ -90,7 +101,7 @@ def _cas(reading: Reading, item: dict[str, Any]) -> Cas:
         else [k for k, e in entries.items() if str(e.get("@sofa")) == sofa]
     )
     annotations = [structures[key] for key in dict.fromkeys(map(str, members)) if key in structures]
-    return Cas(get_str(sofas[sofa], "sofaString"), annotations)
+    return Cas(get_str(entries[sofa], "sofaString"), annotations)
 
 
 def _structure(type_name: str, entry: dict[str, Any]) -> FeatureStructure:
@@ -129,6 +140,3 @@ def _legacy_cas(reading: Reading, item: dict[str, Any]) -> Cas:
             target = known.get(str(structure.values.pop(name)))
             structure.refs[name] = [target] if target else []
     return Cas(get_str(sofa, "sofaString"), annotations)
-
-
-FORMAT = Format("cas-json", "UIMA CAS JSON", (".json",), sniff, read)
