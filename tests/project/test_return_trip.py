@@ -16,6 +16,7 @@ from nerdiag.formats.labelstudio.own_work import SEALS, rework_version
 from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
 from tests.formats.exports import marked
 from tests.support import corpus_of
+from tests.writing_back import files_in
 
 EXPORTS = Path(__file__).parents[1] / "fixtures/tool-exports"
 TEXT = "Mira Olsen works at Tarnwick Mills in Dovely ."
@@ -291,3 +292,30 @@ def test_nobody_is_evaluated_on_their_own_annotation(stars):
     assert (result["systems"][0]["f1"], result["documents"]) == (1 / 2, 1)
     with pytest.raises(InputError, match="nobody is scored against themselves"):
         nerdiag.evaluate(stars, model=["2", "3"])
+
+
+def test_gold_in_one_persons_export_leaves_their_name(tmp_path):
+    (folder := tmp_path / "team").mkdir()
+    for name, spans in {"kim": [OLSEN], "lee": [OLSEN, MILLS]}.items():
+        exported(folder / f"{name}.json", study(submitted(1, *spans)))
+    nerdiag.merge(folder, method="vote", to="source", output=tmp_path / "out")
+    assert set(nerdiag.load(tmp_path / "out").names()) == {"kim", "lee", "ground_truth"}
+
+
+@pytest.mark.parametrize("format", ["conll", "doccano", "labelstudio"])
+def test_files_are_written_back_after_rework_has_returned(tmp_path, format):
+    folder = tmp_path / "team"
+    if format == "labelstudio":
+        folder.mkdir()
+        exported(folder / "export.json", study(submitted(2, MIRA), submitted(3, OLSEN, MILLS)))
+    with settled(tmp_path, folder if format == "labelstudio" else team(tmp_path, format)) as project:
+        nerdiag.rework(project, output=folder / "returned")
+        project.reload()
+        project.decide(project.next_site(), [Span.at(*MILLS)])
+        before = files_in(folder)
+        nerdiag.merge(project, to="source", output=tmp_path / "out")
+        after = files_in(tmp_path / "out")
+    assert after.keys() == before.keys()
+    assert sum(one.count(b"ORG") for one in after.values()) > sum(
+        one.count(b"ORG") for one in before.values()
+    )

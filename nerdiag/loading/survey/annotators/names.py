@@ -347,7 +347,9 @@ def _assign(
         names_of = defaultdict(set)
         for file in group:
             names_of[file.member].update(file.read.annotators)
+        golds = {name for file in group for name, role in file.read.authors if role == "gold"}
         for file in group:
+            own_names = names_of[file.member]
             for name in file.read.annotators:
                 if given:
                     own = [file.member if name is None or name in clashes else "", name or ""]
@@ -358,7 +360,9 @@ def _assign(
                     across = name is not None and any(a.group != b.group for a, b in clashes[name])
                     qualified = not file.member or across or file.member in ambiguous
                     parts = [file.group if qualified else "", file.member]
-                    parts += [name] if name is not None and len(names_of[file.member]) > 1 else []
+                    # Gold beside someone's work leaves their name as it is.
+                    is_alone = len(own_names) < 2 or own_names - golds == {name}
+                    parts += [] if name is None or is_alone else [name]
                 file.read.layers[name] = "/".join(filter(None, parts))
     _keep_apart_from_inner_names(files)
     for name, pairs in clashes.items():
