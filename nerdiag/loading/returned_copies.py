@@ -107,7 +107,7 @@ class _Crediting:
                 WHOSE,
                 f"{file.found.source.path.name} has {count(len(own), 'document')} that nerdiag wrote. "
                 f"The tool credits an import to its importer ({importers}). Whose work is it?",
-                *(Choice(f"Rework of {name}", {"rework_of": name}) for name in people[:_CHOICES]),
+                *(Choice(f"Rework by annotator {name}", {"rework_of": name}) for name in people[:_CHOICES]),
                 accepting(WHOSE, "Nobody's yet: leave it out"),
             )
 

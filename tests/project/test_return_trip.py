@@ -151,6 +151,8 @@ def test_an_unsigned_copy_in_label_studio_is_asked_about(tmp_path, beside):
         inputs = [path, after] * beside
         choices = [{"rework_of": "1"}, {"rework_of": "2"}, {"accept": ("rework-of",)}]
         assert answer(project, *inputs) == ("rework-of", choices)
+        with pytest.raises(InputError, match="names '22', but the layers are 1 and 2"):
+            project.reload(*inputs, rework_of="22")
         project.reload(*inputs, rework_of="2")
         project.reload()
         assert words(project) == before | {"2": ["Mira Olsen"]}

@@ -65,7 +65,7 @@ def attribute_new(files: Sequence[ReadFile], options: LoadOptions, notices: list
         file.reading.questions[:] = [one for one in file.reading.questions if one.code == WHOSE]
     kept = {*found.files, *updates}
     found = replace(found, files=[file for file in files if file in kept])
-    name_returned(found.files)
+    name_returned(found.files, options.rework_of)
     return found
 
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from nerdiag.core.errors import InputError
+from nerdiag.core.wording import listing
 from nerdiag.formats.common.file_names import file_stems
 from nerdiag.loading.files import ReadFile
 from nerdiag.loading.survey.annotators.name_words import REDONE, words_of
@@ -85,11 +87,14 @@ def _age(file: ReadFile) -> str:
     return max((time for *_, time in _stamps(file)), default="")
 
 
-def name_returned(files: Sequence[ReadFile]) -> None:
+def name_returned(files: Sequence[ReadFile], answer: str | None) -> None:
     """Give a layer to each name that only copies have: the one so named, here or inside another file."""
-    layers = {name for file in files for name in file.layers.values()}
-    inner = {name: layer for file in files for name, layer in file.layers.items() if name}
+    named = [(name, file.layers[name]) for file in files for name in file.annotators]
+    layers, inner = {layer for _, layer in named}, {name: layer for name, layer in named if name}
     for file in files:
         for name, _ in file.returners:
             own = name or file.found.source.stem
+            if own == answer and layers and own not in layers and own not in inner:
+                message = f"--rework-of names '{answer}', but the layers are {listing(sorted(layers), 12)}."
+                raise InputError(message, code="unknown-layer")
             file.layers.setdefault(name, own if own in layers else inner.get(own, own))

@@ -15,7 +15,7 @@ from nerdiag.core.plain import plain
 from nerdiag.reports.privacy.stand_ins import LEFT_OUT, StandIns
 from nerdiag.reports.provenance import CitedFile, Provenance
 
-_NAMES = "annotator as_annotator compare exclude gold if_without layer model new pair rename"
+_NAMES = "annotator as_annotator compare exclude gold if_without layer model new pair rename rework_of"
 # Numbers, choices among nerdiag's own words, labels, and the names of fields.
 _SHOWN = (
     "bootstrap box_scale buckets by columns critical document_unit duplicates encoding fail_on features "
