@@ -19,7 +19,7 @@ def highlight(judge, words):
 def test_the_others_are_shown_and_one_key_settles_them_as_one_step(judge):
     page = judge.start(jordans())
     alike = page.site_view.alike
-    assert alike.isVisible() and alike.title.text() == "The same dispute stands in 3 more places"
+    assert alike.isVisible() and alike.title.text() == "The same dispute in 3 more places"
     assert listed(alike.rows) == ["✓ to Jordan and back", "✓ Air Jordan shoes", "✓ from Jordan with love"]
     highlight(judge, "PER")
     judge.press("Shift+Return")

@@ -76,7 +76,7 @@ class AlikeList(QWidget):
 
     def _write_heading(self) -> None:
         listed, ticked = len(self.sites), int(self._ticks.sum())
-        self.title.setText(f"The same dispute stands in {count(listed, 'more place')}")
+        self.title.setText(f"The same dispute in {count(listed, 'more place')}")
         self.settle.setText(f"Shift+Enter  settles {ticked:,} too" if ticked else "None is ticked")
         self.settle.setEnabled(bool(ticked))
 

@@ -145,7 +145,7 @@ class CheckLine(QWidget):
             said.append(sentence)
             link.setText(offer)
             link.setVisible(bool(offer))
-        text = " ".join(filter(None, said))
+        text = "\n".join(filter(None, said))
         has_figure = self._is_current and any(isinstance(found, Estimate) for found in self._found.values())
         self.sentence.setText(text)
         self.sentence.setVisible(bool(text))

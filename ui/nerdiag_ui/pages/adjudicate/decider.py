@@ -14,6 +14,7 @@ from nerdiag.project.state import AdjudicationState
 from nerdiag.project.warnings import lost_links
 from nerdiag.reports.palette import KIND_COLORS
 from nerdiag_ui.pages.adjudicate.navigator import Navigator
+from nerdiag_ui.pages.adjudicate.sides import EDITING
 from nerdiag_ui.pages.adjudicate.site_view import Prompt, SiteView
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.rows import Row, Run
@@ -67,7 +68,7 @@ class Decider:
         if self._site_view.prompt:
             self._site_view.entry.setFocus()
         elif self._site_view.draft:
-            self._tell("You are editing. Enter accepts your version; Esc drops it.", True)
+            self._tell(EDITING, True)
         elif option := self._choices.under_key(digit):
             self._settle(option.spans)
         else:

@@ -52,10 +52,8 @@ class Filters(QWidget):
         self.choices["order"].set_options(_ORDERS.items())
         self._title = label("", "strong", wrap=True)
         self._all = button("Show all sites", lambda: self.changed.emit({"order": "document"}), "link")
-        grid = QGridLayout()
+        grid = self._grid = QGridLayout()
         grid.setSpacing(4)
-        for side, share in enumerate((13, 15)):  # The orders have the longest names.
-            grid.setColumnStretch(side, share)
         self.setLayout(column(grid, self._title, row(self._all, None), gap=4))
         for number, (name, choice) in enumerate(self.choices.items()):
             grid.addWidget(choice, *divmod(number, 2))
@@ -83,6 +81,9 @@ class Filters(QWidget):
             set_look(choice, "set" if name != "order" and choice.currentIndex() else "")
             hidden = proposed or choice.count() < 2 or (blind and name == "annotator")
             choice.setVisible(not hidden and (name == "status" or "sample" not in view))
+        # The orders have long names, and a sample's box stands alone.
+        for side, share in enumerate((1, 0) if "sample" in view else (13, 15)):
+            self._grid.setColumnStretch(side, share)
         others = [name for name in SITE_FILTERS if name in view and name not in self.choices]
         described = listing([_describe(view[name]) for name in others])
         self._title.setText(view.get("title", "") if proposed else described and f"Only {described}")

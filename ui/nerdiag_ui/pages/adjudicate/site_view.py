@@ -98,7 +98,7 @@ class SiteView(QWidget):
         below = self._below
         below.removeWidget(self._briefing)
         below.addWidget(self._briefing, *((1, 0) if with_alike else (0, 1)))
-        for number, share in enumerate((9, 13) if with_alike else (13, 8)):
+        for number, share in enumerate((10, 12) if with_alike else (13, 8)):
             below.setColumnStretch(number, share)
         below.setRowStretch(0, not with_alike)
         below.setRowStretch(1, with_alike)
