@@ -1,8 +1,9 @@
 """A model of how each annotator errs, which scores a site's options without any known answer.
 
-This is the model of Dawid and Skene (1979) on BIO tags, fitted by expectation-maximisation from the vote. An
-annotator's tag depends on the true tag and also on the tag that they gave just before, so that a long span
-counts as one decision and not as many. `site_options.py` defines items, options and responses.
+This is the model of Dawid and Skene (1979) on BIO tags, fitted by expectation-maximisation from the vote, in
+two forms. In `AnnotatorModel` an annotator's tag depends on the true tag and also on the tag that they gave
+just before, so that a long span counts as one decision and not as many. `token_by_token` is the plain form.
+`site_options.py` defines items, options and responses.
 """
 
 from dataclasses import dataclass
@@ -10,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from nerdiag.analyses.consensus.site_options import SiteOptions
+from nerdiag.analyses.consensus.site_options import SiteOptions, normalised, softmax
 from nerdiag.analyses.tagger.tags import OUTSIDE, label_of, tag_count
-from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, group_members, run_ids
+from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, group_bounds, group_members, run_ids
 
 # Run to convergence, the model explains shared mistakes as truth.
 ROUNDS = 6
@@ -20,6 +21,8 @@ CROWD_WEIGHT = 10.0
 """An annotator is taken to be like the others, with the weight of this many tokens of their own."""
 BLANK_WEIGHT = 0.1
 """Text that nobody marked is easy. At full weight it would make any mark look too rare to be a mistake."""
+# The plain form has few parameters, so it can run for longer and rely on each annotator's own counts.
+_PLAIN_ROUNDS, _PLAIN_CROWD_WEIGHT = 20, 1.0
 # Added to every count, so that no outcome has a probability of 0.
 _SMOOTHING = 0.1
 # The one code that stands for every I- tag among the outcomes.
@@ -33,10 +36,10 @@ class TagTable:
     * A *step* is one token of one option. It has `step_option`, `step_tag` and `step_token`, which is -1 for
       the token after the item.
     * A *hypothesis* is a true tag for one token of one item. `hypotheses` (options × hypotheses) says which
-      of them each option implies.
+      of them each option implies. Those of one token lie between two of `hypothesis_bounds`.
     * An *observation* is a `hypothesis` beside what one `layer` gave there. It has the supposed `truth`, the
       `given` tag, and the annotator's `previous` tag.
-    * `blank` is, for each annotator, the weighted number of tokens read outside every item.
+    * `blank` is, for each annotator, the number of tokens read outside every item.
     """
 
     tags: int
@@ -44,6 +47,7 @@ class TagTable:
     step_token: Ints
     step_tag: Ints
     hypotheses: sparse.csr_array
+    hypothesis_bounds: Ints
     hypothesis: Ints
     layer: Ints
     truth: Ints
@@ -75,13 +79,14 @@ def tag_table(options: SiteOptions) -> TagTable:
         np.where(place < width[item] - 1, first[item] + place, -1),
         tag,
         sparse.csr_array((np.ones(len(option)), (option, of_step))),
+        group_bounds(slot[step], int(width.sum())),
         hypothesis,
         options.response_layer[response],
         tag[step][hypothesis],
         given[answer],
         # Every response's tags end in O, so the tag before a response's first is O too.
         given[answer - 1],
-        BLANK_WEIGHT * _blank_tokens(options, width),
+        _blank_tokens(options, width),
     )
 
 
@@ -123,22 +128,12 @@ class AnnotatorModel:
         other = label_of(table.previous) != label_of(table.truth)
         context = 3 * table.truth + np.where(table.previous == OUTSIDE, 0, 1 + other)
         outcome = np.where((table.given != OUTSIDE) & (table.given % 2 == 0), _CONTINUES, table.given)
-        # A cell is (layer, context, outcome). A layer's cell 0 is O given for a true O, so blank text counts
-        # there. `_seen` is hypotheses × cells.
-        layers, cells = len(table.blank), 3 * table.tags**2
-        keys = np.append(np.arange(layers) * cells, table.layer * cells + context * table.tags + outcome)
-        keys, cell = np.unique(keys, return_inverse=True)
-        self._blank_cell = cell[:layers]
-        self._seen = sparse.csr_array(
-            (np.ones(len(table.hypothesis)), (table.hypothesis, cell[layers:])),
-            (table.hypotheses.shape[1], len(keys)),
-        )
-        self._own_row = run_ids(keys // table.tags)
-        self._crowd = _Frequencies(keys % cells, table.tags)
+        blank = BLANK_WEIGHT * table.blank
+        self._confusions = _Confusions(table, context, outcome, blank, CROWD_WEIGHT)
         self._transitions = _Frequencies(
             np.append(0, np.roll(table.step_tag, 1) * table.tags + table.step_tag), table.tags
         )
-        self._blank_transitions = table.blank.sum() / np.diff(options.response_bounds).mean()
+        self._blank_transitions = blank.sum() / np.diff(options.response_bounds).mean()
 
     def fit(self, text_score: Floats | None = None) -> Floats:
         """Each option's log-probability, up to a constant for each item.
@@ -149,7 +144,7 @@ class AnnotatorModel:
         belief = options.normalised(options.support.astype(np.float64) + 1e-3)
         for _ in range(ROUNDS):
             # `belief` is each option's probability. Re-estimate the annotators and the prior from it.
-            likelihood = table.hypotheses @ self._likelihood(table.hypotheses.T @ belief)
+            likelihood = table.hypotheses @ self._confusions.likelihood(table.hypotheses.T @ belief)
             transitions = self._transitions.conditional(
                 np.append(self._blank_transitions, belief[table.step_option])
             )
@@ -159,13 +154,50 @@ class AnnotatorModel:
         scores: Floats = likelihood + prior
         return scores
 
-    def _likelihood(self, belief: Floats) -> Floats:
+
+def token_by_token(options: SiteOptions, table: TagTable) -> Floats:
+    """Each option's log-probability if all tokens are independent, with one confusion matrix an annotator."""
+    confusions = _Confusions(table, table.truth, table.given, table.blank, _PLAIN_CROWD_WEIGHT)
+    bounds, tag = table.hypothesis_bounds, np.zeros(table.hypotheses.shape[1], dtype=np.int64)
+    tag[table.hypothesis] = table.truth
+    belief = normalised(np.bincount(table.hypothesis, table.truth == table.given) + 1e-6, bounds)
+    for _ in range(_PLAIN_ROUNDS):
+        counts = np.bincount(tag, belief) + _SMOOTHING
+        counts[OUTSIDE] += table.blank.sum() / np.diff(options.response_bounds).mean()
+        belief = softmax(np.log(counts)[tag] + confusions.likelihood(belief), bounds)
+    scores: Floats = table.hypotheses @ np.log(belief + 1e-9)
+    return scores
+
+
+class _Confusions:
+    """Each annotator's P(outcome | context), where every observation has one of each.
+
+    `blank` is added to each annotator's count of outcome 0 in context 0: O given for a true O.
+    """
+
+    def __init__(
+        self, table: TagTable, context: Ints, outcome: Ints, blank: Floats, crowd_weight: float
+    ) -> None:
+        self._blank, self._crowd_weight = blank, crowd_weight
+        # A cell is (layer, context, outcome). `_seen` is hypotheses × cells.
+        layers, cells = len(blank), (int(context.max()) + 1) * table.tags
+        keys = np.append(np.arange(layers) * cells, table.layer * cells + context * table.tags + outcome)
+        keys, cell = np.unique(keys, return_inverse=True)
+        self._blank_cell = cell[:layers]
+        self._seen = sparse.csr_array(
+            (np.ones(len(table.hypothesis)), (table.hypothesis, cell[layers:])),
+            (table.hypotheses.shape[1], len(keys)),
+        )
+        self._own_row = run_ids(keys // table.tags)
+        self._crowd = _Frequencies(keys % cells, table.tags)
+
+    def likelihood(self, belief: Floats) -> Floats:
         """For each hypothesis, the log-likelihood of what the annotators gave, given the belief in each."""
         counts = self._seen.T @ belief
-        counts[self._blank_cell] += self._table.blank
+        counts[self._blank_cell] += self._blank
         totals = np.bincount(self._own_row, counts)[self._own_row]
         # Each annotator's own frequencies, shrunk towards those of everyone.
-        own = (counts + CROWD_WEIGHT * self._crowd.conditional(counts)) / (totals + CROWD_WEIGHT)
+        own = (counts + self._crowd_weight * self._crowd.conditional(counts)) / (totals + self._crowd_weight)
         likelihood: Floats = self._seen @ np.log(own)
         return likelihood
 

@@ -2,15 +2,24 @@
 
 import numpy as np
 
-from nerdiag.analyses.consensus.annotator_model import AnnotatorModel, TagTable, tag_table
+from nerdiag.analyses.consensus.annotator_model import AnnotatorModel, TagTable, tag_table, token_by_token
 from nerdiag.analyses.consensus.site_options import SiteOptions, below_best
+from nerdiag.analyses.consensus.site_shapes import FEWEST_READERS
 from nerdiag.analyses.consensus.text_model import TextModel
 from nerdiag.analyses.tagger.tags import label_of
 from nerdiag.core.progress import Progress, portion
-from nerdiag.corpus.arrays import Floats, group_bounds, run_ids
+from nerdiag.corpus.arrays import Floats, Mask, group_bounds, run_ids
 
 STAGE = "Weighing the annotators"
-WEIGHTS = {"annotators": 1.0, "text": 0.6, "majority": 4.0, "nothing": -1.5, "mixture": -1.5, "votes": 1.0}
+WEIGHTS = {
+    "annotators": 1.0,
+    "text": 0.6,
+    "majority": 4.0,
+    "nothing": -1.5,
+    "mixture": -1.5,
+    "votes": 1.0,
+    "tokens": 1.5,
+}
 """People overlook entities more often than they invent them, and the truth is mostly someone's version."""
 # Added to the tagger's probability before its logarithm, so that the text alone rules no option out.
 _TEXT_FLOOR = 0.005
@@ -26,6 +35,9 @@ _VERSION_VOTE, _TOKEN_VOTE, _SHARE_FLOOR = 4.0, 3.0, 0.1
 _RAGGED, _LEAST_KEPT = 0.85, 0.02
 # A label is taken to be like the others, and those to have firm edges, with the weight of this many spans.
 _EDGES_ASSUMED = 10
+# The weight of "nothing" suits readers who overlook this share of the mentions. A crowd is taken to be like
+# that, with the weight of this many mentions.
+_USUALLY_OVERLOOKED, _MENTIONS_ASSUMED = 0.25, 10
 
 
 def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floats:
@@ -42,7 +54,7 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
     if options.sites.corpus.lacks_text:
         votes = _VOTES_ALONE * np.log(options.vote_share + _VOTE_FLOOR)
         unknown = np.zeros(len(votes))
-        return np.column_stack((votes, unknown, majority, nothing, options.support == 0, unknown))
+        return np.column_stack((votes, unknown, majority, nothing, options.support == 0, unknown, unknown))
     table = tag_table(options)
     progress(STAGE, 0.04)
     annotators = AnnotatorModel(options, table)
@@ -51,26 +63,32 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
     noise = _edge_noise(options)
     kept = np.maximum(1 - (noise / _RAGGED) ** 3, _LEAST_KEPT)
     votes = kept * noise * (_VERSION_VOTE * np.log(options.vote_share + _SHARE_FLOOR) - nothing)
-    votes -= noise**2 * _TOKEN_VOTE * np.log1p(_behind_token_vote(options, table))
+    votes -= noise * (kept + noise * _TOKEN_VOTE) * np.log1p(_behind_token_vote(options, table))
+    # Fewer readers cannot show who of them errs, nor what they overlook.
+    crowd = np.diff(options.response_bounds)[options.option_item] >= FEWEST_READERS
     # The models and the votes say much the same. Where both count, their sum would be too sure.
-    overlap = 1 + 2 * kept * noise**2
+    overlap = (1 + 2 * kept * noise**2) * (1 + crowd * kept / 2)
+    # Tokens are independent enough only where edges are firm.
+    tokens = crowd * kept * (1 - noise) ** 2 * _lag(options, token_by_token(options, table))
+    fitted = annotators.fit()
+    overlooked = _overlooked(options, options.softmax(fitted) * crowd * ~nothing, nothing)
+    lean = nothing * np.where(crowd, overlooked / _USUALLY_OVERLOOKED, 1)
 
-    def evidence(text_score: Floats | None) -> Floats:
-        # Annotators make the same mistakes, so a lead counts for less the larger it is.
-        behind = -below_best(annotators.fit(text_score), options.option_bounds)
-        kinds = np.column_stack(
-            (
-                -kept * np.log1p(behind / _LINEAR_LEAD),
-                np.zeros(len(behind)) if text_score is None else kept * text_score,
-                majority,
-                nothing,
-                kept * (options.support == 0),
-                votes,
-            )
+    def evidence(fitted: Floats, text: Floats) -> Floats:
+        # The tagger tells a crowd's versions apart better than it tells whether there is a mention.
+        among_marks = below_best(np.where(nothing, text.min(), text), options.option_bounds)
+        kinds = (
+            kept * _lag(options, fitted),
+            kept * (text + crowd * ~nothing * among_marks),
+            majority,
+            lean,
+            kept * (options.support == 0),
+            votes,
+            tokens,
         )
-        return np.asarray(kinds / overlap[:, None])
+        return np.column_stack(kinds) / overlap[:, None]
 
-    found = evidence(None)
+    found = evidence(fitted, np.zeros(len(fitted)))
     progress(STAGE, 0.08)
     text_model, chances = TextModel(options, table), []
     # A small corpus has time for a second pass, with other folds and the better labels of the first.
@@ -78,11 +96,26 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
     for number in range(passes):
         step = portion(portion(progress, 0.1, 1.0), number / passes, (number + 1) / passes)
         # No lean against "no entity" here: the tagger would learn a minority's false marks and confirm them.
-        # Nor the votes, which it would count a second time.
-        belief = options.softmax(default_scores(found) * overlap - WEIGHTS["nothing"] * nothing - votes)
+        # Nor the votes and the tokens, which it would count a second time.
+        taught = ~np.isin(list(WEIGHTS), ("nothing", "votes", "tokens"))
+        belief = options.softmax(default_scores(found * taught) * overlap)
         chances.append(text_model.chances(belief, seed + number, step))
-        found = evidence(_trust(options, belief) * np.log(np.mean(chances, axis=0) + _TEXT_FLOOR))
+        text = _trust(options, belief) * np.log(np.mean(chances, axis=0) + _TEXT_FLOOR)
+        found = evidence(annotators.fit(text), text)
     return found
+
+
+def _lag(options: SiteOptions, log_chance: Floats) -> Floats:
+    """0 for the best option. Annotators make the same mistakes, so a lead counts less the larger it is."""
+    return -np.log1p(-below_best(log_chance, options.option_bounds) / _LINEAR_LEAD)
+
+
+def _overlooked(options: SiteOptions, mention: Floats, nothing: Mask) -> float:
+    """The mean share of readers who mark nothing at a mention, given each option's chance of being one."""
+    silent = np.bincount(options.option_item, options.vote_share * nothing)[options.option_item]
+    return float(
+        (mention @ silent + _MENTIONS_ASSUMED * _USUALLY_OVERLOOKED) / (mention.sum() + _MENTIONS_ASSUMED)
+    )
 
 
 def _agreement(options: SiteOptions) -> float:
