@@ -63,6 +63,14 @@ def test_there_are_no_disputes_without_sites_and_none_recurs_without_text():
     assert dispute_numbers(find_sites(banks(text))).tolist() == [0, 1]
 
 
+@pytest.mark.parametrize(
+    ("text", "numbers"), [("___ __ ___\n_", [0, 1]), ("xxx xx xxx", [0, 1]), ("___ or ___", [0, 0])]
+)
+def test_masked_words_are_not_alike(text, numbers):
+    corpus = corpus_of([text], A=[[(0, 3, "PER"), (7, 10, "PER")]], B=[[]])
+    assert dispute_numbers(find_sites(corpus)).tolist() == numbers
+
+
 def test_the_answer_moves_to_each_site_and_teaches_once():
     state = AdjudicationState.of(banks("Bank and Bank", "The Bank"))
     state.apply(with_alike(state, actions.decide(state, state.inputs.site_place(1), spans((9, 13, "LOC")))))

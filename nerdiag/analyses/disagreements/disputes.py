@@ -14,16 +14,23 @@ from nerdiag.corpus.stand_ins import is_stand_in
 def dispute_numbers(sites: Sites) -> Ints:
     """For each site, a number shared by the sites of one dispute. They count up from 0 in document order.
 
-    Who gave which version plays no part, nor how many did. A site without its text is a dispute of its own.
+    Who gave which version plays no part, nor how many did. A site whose text is missing or masked is a
+    dispute of its own.
     """
     if not len(sites):
         return np.zeros(0, dtype=np.int64)
-    texts = [None if is_stand_in(document.text) else document.text for document in sites.corpus.documents]
+    texts = [None if _hides_words(document.text) else document.text for document in sites.corpus.documents]
     columns = (sites.doc, sites.start, sites.end, _version_sets(sites))
     return _numbered(
         site if (text := texts[doc]) is None else (text[start:end], versions)
         for site, (doc, start, end, versions) in enumerate(zip(*(c.tolist() for c in columns), strict=True))
     )
+
+
+def _hides_words(text: str) -> bool:
+    """Whether a text is a stand-in, or masked: words that all repeat one character, as `__ ___`."""
+    start = text.lstrip()[:1]
+    return is_stand_in(text) or (text.replace(start, "").isspace() and 2 * start in text)
 
 
 def _version_sets(sites: Sites) -> Ints:
