@@ -13,7 +13,7 @@ from scipy import sparse
 
 from nerdiag.analyses.consensus.site_options import SiteOptions, normalised, softmax
 from nerdiag.analyses.tagger.tags import OUTSIDE, label_of, tag_count
-from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, group_bounds, group_members, run_ids
+from nerdiag.corpus.arrays import Floats, Ints, expand_ranges, group_bounds, group_members, run_ids, sums
 
 # Run to convergence, the model explains shared mistakes as truth.
 ROUNDS = 6
@@ -160,7 +160,7 @@ def token_by_token(options: SiteOptions, table: TagTable) -> Floats:
     confusions = _Confusions(table, table.truth, table.given, table.blank, _PLAIN_CROWD_WEIGHT)
     bounds, tag = table.hypothesis_bounds, np.zeros(table.hypotheses.shape[1], dtype=np.int64)
     tag[table.hypothesis] = table.truth
-    belief = normalised(np.bincount(table.hypothesis, table.truth == table.given) + 1e-6, bounds)
+    belief = normalised(sums(table.hypothesis, table.truth == table.given, len(tag)) + 1e-6, bounds)
     for _ in range(_PLAIN_ROUNDS):
         counts = np.bincount(tag, belief) + _SMOOTHING
         counts[OUTSIDE] += table.blank.sum() / np.diff(options.response_bounds).mean()

@@ -86,7 +86,8 @@ def gather_evidence(options: SiteOptions, seed: int, progress: Progress) -> Floa
             votes,
             tokens,
         )
-        return np.column_stack(kinds) / overlap[:, None]
+        tempered: Floats = np.column_stack(kinds) / overlap[:, None]
+        return tempered
 
     found = evidence(fitted, np.zeros(len(fitted)))
     progress(STAGE, 0.08)
