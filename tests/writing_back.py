@@ -1,6 +1,7 @@
 """Random edits to a corpus, and ways to compare a copy with the files that it was made from."""
 
 import io
+import json
 import re
 import zipfile
 from dataclasses import replace
@@ -43,7 +44,9 @@ def other_differences(before, after, old, new):
     before, after = unpacked_files(before), unpacked_files(after)
     spellings = [(new.encode(codec), old.encode(codec)) for codec in ("utf-8", "utf-16-le", "utf-16-be")]
     spellings.append((new.encode(), old.encode("unicode_escape").replace(b"\\x", b"\\u00")))
-    spellings.append((f'"{new}"'.encode(), old.encode()))
+    # In JSON, a label may have been a number, or the steps of a path.
+    spellings += [(f'"{new}"'.encode(), old.encode()), (new.encode(), old.replace("/", '","').encode())]
+    spellings.append((f'"{new}"'.encode(), json.dumps(old.split("/"))[1:-1].encode()))
     return [
         name
         for name in sorted({*before, *after})

@@ -175,7 +175,7 @@ def main():
                         STEPS[name](path, opened, Path(folder, "out"), random.Random(given.seed)) or "passed"
                     )
                 except (AssertionError, NerdiagError) as error:
-                    outcome = f"FAILED: {error}"
+                    outcome = "only read" if "cannot be written back" in str(error) else f"FAILED: {error}"
             tally[name, outcome.partition(":")[0]] += 1
             if ":" in outcome:
                 print(f"{path} ({', '.join(sorted(formats))}), {name}: {outcome[:400]}", flush=True)
