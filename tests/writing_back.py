@@ -1,7 +1,6 @@
 """Random edits to a corpus, and ways to compare a copy with the files that it was made from."""
 
 import io
-import json
 import re
 import zipfile
 from dataclasses import replace
@@ -45,8 +44,10 @@ def other_differences(before, after, old, new):
     spellings = [(new.encode(codec), old.encode(codec)) for codec in ("utf-8", "utf-16-le", "utf-16-be")]
     spellings.append((new.encode(), old.encode("unicode_escape").replace(b"\\x", b"\\u00")))
     # In JSON, a label may have been a number, or the steps of a path.
-    spellings += [(f'"{new}"'.encode(), old.encode()), (new.encode(), old.replace("/", '","').encode())]
-    spellings.append((f'"{new}"'.encode(), json.dumps(old.split("/"))[1:-1].encode()))
+    spellings.append((f'"{new}"'.encode(), old.encode()))
+    if "/" in old:
+        path = re.compile(rb'",\s*"'.join(re.escape(step.encode()) for step in old.split("/")))
+        before = {name: path.sub(lambda _: old.encode(), data) for name, data in before.items()}
     return [
         name
         for name in sorted({*before, *after})
