@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from nerdiag.api.audit import AuditResult
     from nerdiag.api.compare import CompareResult
     from nerdiag.api.curve import CurveResult
+    from nerdiag.api.diff import DiffResult
     from nerdiag.api.disagreements import DisagreementsResult
     from nerdiag.api.evaluate import EvaluateResult, TaskResult
     from nerdiag.api.forecast import ForecastResult
@@ -196,6 +197,28 @@ def compare(
     return cast(
         "CompareResult", _run("compare", inputs, {**options, "before": first, "after": last}, progress)
     )
+
+
+def diff(
+    old: Source, new: Source, *, progress: Progress = silent, **options: Unpack[keywords.DiffKeywords]
+) -> "DiffResult":
+    """Say what changed between two versions of a dataset, whatever their order, tokens or format.
+
+    Args:
+        old, new: The versions. A list of paths is one version.
+        layer: Compare only these layers. Layers are paired by name.
+        predictions: Models' output, to score against both versions.
+        adjudicated: Take a project as its gold so far.
+
+    Returns:
+        The counts `spans` and `documents`, the `patterns`, the table `changes`, and the models' `scores`.
+
+    Example:
+        >>> nerdiag.diff([["B-LOC", "O", "O"]], [["B-ORG", "O", "B-PER"]]).spans
+        {'unchanged': 0, 'added': 1, 'removed': 0, 'relabelled': 1, 'resized': 0}
+    """
+    versions = tuple(own[0] if len(own) == 1 else own for own in map(_sources, (old, new)))
+    return cast("DiffResult", _run("diff", versions, options, progress))
 
 
 def merge(

@@ -20,7 +20,7 @@ Read: TypeAlias = "Opened | Corpus | Origin"
 """Something that a job read."""
 
 JOBS = (
-    *("inspect", "agree", "disagreements", "compare", "merge"),
+    *("inspect", "agree", "disagreements", "compare", "diff", "merge"),
     *("agenda", "feedback", "guideline", "log", "rework"),
     *("audit", "suspects", "split", "subwords", "convert"),
     *("evaluate", "forecast", "curve"),

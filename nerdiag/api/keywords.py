@@ -65,6 +65,12 @@ class CompareKeywords(_Resampling, total=False):
     width: float
 
 
+class DiffKeywords(LoadKeywords, total=False):
+    layer: Names
+    predictions: Any
+    adjudicated: bool
+
+
 class AgreeKeywords(_Resampling, total=False):
     width: float
     gamma: bool

@@ -32,6 +32,7 @@ _COMMANDS = {
     "rework": "Write for each annotator the documents that a rule or flag touches, "
     "with the settled spans in.",
     "audit": "Statistics of a dataset, and what would hurt a model or inflate its score.",
+    "diff": "Show what changed between two versions of a dataset, and what that does to models' scores.",
     "suspects": "Rank likely label errors, each with a fix and a reason.",
     "split": "Divide a dataset into train, dev and test, without leaks and with the labels spread evenly.",
     "subwords": "Show the pieces and labels that a transformer gets, and count the entities that break.",

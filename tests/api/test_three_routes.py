@@ -30,6 +30,8 @@ CASES = {
     "compare": (["annotators", "work.nerdiag"], {"bootstrap": 50}),
     "compare three rounds": (["annotators", "annotators", "work.nerdiag"], {"bootstrap": 50}),
     "compare batches": (["work.nerdiag"], {"by": "batch:20", "bootstrap": 50}),
+    "diff": ([GOLD, "annotators/A.jsonl"], {"predictions": MODELS, "map": {"LOC": "PLACE"}}),
+    "diff to a project's gold": ([GOLD, "work.nerdiag"], {"adjudicated": True}),
     "merge": (["annotators"], {"method": "vote", "output": "gold.conll"}),
     "merge a project": (["work.nerdiag"], {"open_sites": "vote", "output": "gold.jsonl"}),
     "agenda": (["work.nerdiag"], {}),
@@ -73,7 +75,7 @@ def by_window(user, name, paths, keywords):
     """As a page does it: the window opens the input, and its worker process runs the job on what is open."""
     options, paths, results = job(name).options.of(**keywords), list(paths), []
     if name != "forecast":
-        at = -1 if name == "compare" else 0
+        at = -1 if name in ("compare", "diff") else 0
         user.open(paths[at], **getattr(options, "loading", NO_CHOICES).to_json())
         paths[at] = user.window.session.inputs
     user.window.worker.run(name, partial(job(name).run, tuple(paths), options), results.append)

@@ -41,6 +41,8 @@ COMMANDS = {
     "rounds by a field": f"compare TEAM --by checker {QUICK}",
     "rounds by path": f"compare TEAM PROJECT TEAM/../okrult_marguerite {QUICK}",
     "audit": "audit TEAM/marguerite.jsonl --card OUT/card.md",
+    "diff": "diff TEAM/marguerite.jsonl TEAM/wojciech.jsonl --predictions new=TEAM/bartholomew.jsonl",
+    "diff of layers": "diff TEAM/marguerite.jsonl PROJECT",
     "suspects": "suspects TEAM --layer wojciech",
     "agenda": "agenda AGENDA",
     "guideline": "guideline PROJECT --notes",
