@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from nerdiag.analyses.evaluation.gate_terms import checked_measure, checked_minimum
+from nerdiag.api.gates import Verdict, verdict
 from nerdiag.api.jobs import Citation, cite
 from nerdiag.api.options import (
     InputOptions,
@@ -19,6 +21,7 @@ from nerdiag.api.result import Result
 from nerdiag.core.atomic import refuse_inputs
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
+from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count
 from nerdiag.loading.options import flag_name
@@ -26,6 +29,7 @@ from nerdiag.loading.options import flag_name
 if TYPE_CHECKING:
     import pandas as pd
 
+    from nerdiag.analyses.evaluation.spans.gates import Gate
     from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
     from nerdiag.analyses.evaluation.suite import Suite
     from nerdiag.analyses.evaluation.tuples.result import TaskEvaluation
@@ -35,7 +39,7 @@ if TYPE_CHECKING:
 
 # More attributes than this would crowd out the built-in ones in a report.
 _MOST_FIELDS = 8
-_FOR_ONE_DATASET = ("compare", "annotators", "by_all")
+_FOR_ONE_DATASET = ("compare", "annotators", "by_all", "min", "baseline")
 _FOR_SPANS = (*_FOR_ONE_DATASET, "critical", "by", "group", "buckets", "grounding")
 _FOR_TUPLES = ("mode", "duplicates", "unseen", "symmetric", "boxes", "box_scale", "iou_inclusive", "types")
 
@@ -46,6 +50,16 @@ class EvaluateOptions(InputOptions):
 
     train: tuple[Source, ...] = option((), "What the systems were trained on. Repeatable.", "PATH")
     task: Literal["ner", "ie", "gmner"] = option("ner", "Spans, tuples, or spans with boxes.")
+    min: Mapping[str, float] = option(
+        {},
+        "Exit with 1 if f1, precision or recall is lower, or 2 if it is undefined or a file was left out. "
+        "f1.PER is one label's, and f1.* each label's.",
+        "MEASURE=VALUE",
+    )
+    baseline: str | None = option(
+        None, "Exit with 1 on a significant drop from this system, or these predictions.", "NAME|PATH"
+    )
+    no_drop: tuple[str, ...] = option((), "The measures that --baseline tests; f1 by default.", "A,B")
     critical: tuple[str, ...] = option((), "The labels whose errors matter most.", "A,B")
     by: tuple[str, ...] = option((), "Also bucket by these fields of the documents.", "A,B")
     by_all: bool = option(False, f"Also bucket by the documents' first {_MOST_FIELDS} fields.")
@@ -74,16 +88,28 @@ class EvaluateOptions(InputOptions):
         super().__post_init__()
         if len(self.compare) not in (0, 2):
             raise InputError("--compare takes two systems.", code="bad-option")
+        if self.no_drop and self.baseline is None:
+            raise InputError("--no-drop needs a system to compare with. Give --baseline.", code="bad-option")
+        if not (self.baseline is None or (isinstance(self.baseline, str) and self.baseline)):
+            raise InputError("--baseline takes a system's name, or a path.", code="bad-option")
+        minimums = {checked_measure(name): checked_minimum(name, value) for name, value in self.min.items()}
+        object.__setattr__(self, "min", minimums)
+        object.__setattr__(self, "no_drop", tuple(map(checked_measure, self.no_drop)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EvaluateResult(Result):
-    """Scores of spans. `comparison` is that of the two systems that were asked for, if any were."""
+    """Scores of spans. `comparison` is that of the two systems that were asked for, if any were.
+
+    `verdict` is None where no gate was set.
+    """
 
     analysis: "Evaluation"
     dataset_name: str
     train: "Corpus | None" = None
     comparison: "Comparison | None" = None
+    gates: tuple["Gate", ...] = ()
+    verdict: Verdict | None = None
 
     systems: ClassVar["pd.DataFrame"]
     labels: ClassVar["pd.DataFrame"]
@@ -95,9 +121,8 @@ class EvaluateResult(Result):
     value_errors: ClassVar["pd.DataFrame"]
 
     def to_json(self) -> dict[str, Any]:
-        return self.analysis.to_json() | (
-            {"comparison": self.comparison.to_json()} if self.comparison else {}
-        )
+        compared = {"comparison": self.comparison.to_json()} if self.comparison else {}
+        return self.analysis.to_json() | compared | {"gates": plain(map(asdict, self.gates))}
 
     def summary_report(self) -> "Report":
         return self._cited(self._report(full=False))
@@ -106,7 +131,9 @@ class EvaluateResult(Result):
         from nerdiag.reports.content.evaluation import evaluation_report
 
         data = self.to_json() if full else {}
-        return evaluation_report(self.analysis, self.dataset_name, self.comparison, data=data, full=full)
+        return evaluation_report(
+            self.analysis, self.dataset_name, self.comparison, gates=self.gates, data=data, full=full
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -170,10 +197,10 @@ def run(
             _refuse(options, (*_FOR_ONE_DATASET, "train", "llm", "systems"), "does not apply to a manifest")
             return _run_manifest(os.fspath(gold), options, progress)
         _refuse(options, ["group"], "needs a manifest that gives the systems' fields")
-    found = load(gold, predictions, options, portion(progress, 0, 0.6))
+    found, baseline = _with_baseline(gold, predictions, options, portion(progress, 0, 0.6))
     settings: dict[str, Any] = {"bootstrap": options.bootstrap, "seed": options.seed}
     shared: dict[str, Any] = {
-        "systems": options.systems,
+        "systems": [*options.systems, baseline] if options.systems and baseline else options.systems,
         "train": found.train,
         "progress": portion(progress, 0.6, 1),
     }
@@ -202,7 +229,31 @@ def run(
     settings |= {"critical": options.critical, "by": list(dict.fromkeys(by)), "buckets": options.buckets}
     result = evaluate_spans(found.corpus, repair=found.options.repair, **(settings | shared))
     comparison = result.compare(*options.compare) if options.compare else None
-    return EvaluateResult(result, cited(), found.name, found.train, comparison)
+    scored = EvaluateResult(result, cited(), found.name, found.train, comparison)
+    return _gated(scored, options, baseline) if options.min or baseline else scored
+
+
+def _with_baseline(
+    gold: Source, predictions: Sequence[Source], options: EvaluateOptions, progress: Progress
+) -> tuple["Systems", str | None]:
+    """What is scored, and the baseline's name in it."""
+    if options.baseline is None:
+        return load(gold, predictions, options, progress), None
+    from nerdiag.analyses.evaluation.inputs.baseline import baseline_among
+
+    baseline = baseline_among(options.baseline, [*predictions, *options.llm])
+    found = load(gold, [*baseline.added, *predictions], options, progress)
+    return found, baseline.layer_in(found.corpus)
+
+
+def _gated(result: EvaluateResult, options: EvaluateOptions, baseline: str | None) -> EvaluateResult:
+    from nerdiag.analyses.evaluation.spans.gates import check_gates
+
+    found = check_gates(result.analysis, options.min, baseline, options.no_drop or ("f1",), options.seed)
+    outcome = verdict(all(g.passed for g in found.gates), result.notices, next(iter(found.unmeasured), None))
+    gates = tuple(gate.unchecked() if outcome.refusal else gate for gate in found.gates)
+    analysis = replace(result.analysis, notices=(*result.notices, *found.notices))
+    return replace(result, analysis=analysis, gates=gates, verdict=outcome)
 
 
 def load(

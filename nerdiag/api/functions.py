@@ -402,6 +402,8 @@ def evaluate(
         train: What the systems were trained on, for the attributes that depend on it.
         llm, grounding: Files of a language model's raw answers, and which occurrences a listed string marks.
         bootstrap, seed: Replicates behind the intervals (1000), and their seed.
+        min, baseline, no_drop: ner: gates, as `{"f1.PER": 0.8}`; a system's name or path, and the measures
+            that must not drop from it. The outcome is in `verdict` and `gates`.
         critical, compare, annotators: ner: the labels that matter most, two systems to compare, and the work
             behind the gold, to score disputed spans apart.
         by, by_all, buckets: ner: also bucket by these or all metadata fields; buckets for each attribute.

@@ -177,6 +177,9 @@ class EvaluateKeywords(_Resampling, total=False):
     boxes: PathLike | None
     train: Any
     systems: Sequence[str] | None
+    min: Mapping[str, float]
+    baseline: PathLike | None
+    no_drop: Names
     critical: Names
     by: Names
     by_all: bool

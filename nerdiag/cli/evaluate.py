@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from nerdiag.api.evaluate import EvaluateOptions, run, save_grounded
+from nerdiag.api.evaluate import EvaluateOptions, EvaluateResult, run, save_grounded
 from nerdiag.cli.console import warn, with_progress
 from nerdiag.cli.flags import TARGET, paths_argument, with_options
-from nerdiag.cli.output import Delivery, with_delivery
+from nerdiag.cli.output import Delivery, enforce, with_delivery
 
 
 @click.command()
@@ -31,3 +31,6 @@ def command(
         warn(save_grounded(result, grounded))
         click.echo(f"Wrote {grounded}", err=True)
     delivery.emit(result)
+    if isinstance(result, EvaluateResult):
+        lines = [f"{'passed' if gate.passed else 'failed'}: {gate.message}" for gate in result.gates]
+        enforce(result.verdict, lines)

@@ -8,6 +8,7 @@ from nerdiag.analyses.evaluation.answer_terms import COMMON_POLICY, POLICIES
 from nerdiag.analyses.evaluation.spans.analysis import DESCRIPTIONS
 from nerdiag.analyses.evaluation.spans.attributes import title_of
 from nerdiag.analyses.evaluation.spans.conclusions import conclusions, headline, size
+from nerdiag.analyses.evaluation.spans.gates import Gate
 from nerdiag.analyses.evaluation.spans.outcomes import NO_ROW
 from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
 from nerdiag.analyses.evaluation.spans.slices import SLICES
@@ -47,6 +48,7 @@ def evaluation_report(
     dataset: str,
     comparison: Comparison | None = None,
     *,
+    gates: Sequence[Gate] = (),
     data: Mapping[str, Any] | None = None,
     full: bool = True,
 ) -> Report:
@@ -60,6 +62,7 @@ def evaluation_report(
         comparison = result.compare(*result.ranking[:2])
     shown = [comparison.a, comparison.b] if comparison else result.names
     sections = [
+        *([_gates(gates)] if gates else []),
         _scores(result),
         Section(
             "labels",
@@ -108,6 +111,17 @@ def bucket_table(suite: Suite) -> Table:
     names = {"system", "dataset", *suite.fields, *(f"system.{field}" for field in suite.fields)}
     columns = [Column(key, key, holds="annotator" if key in names else "plain") for key in suite.table]
     return Table("Buckets", suite.table, columns, csv=True)
+
+
+def _gates(gates: Sequence[Gate]) -> Section:
+    """The command prints these lines itself, after the summary."""
+    outcomes = [
+        Takeaway("info", gate.message, tag="passed")
+        if gate.passed
+        else Takeaway("error", gate.message, tag="not passed")
+        for gate in gates
+    ]
+    return Section("gates", "Gate", [Takeaways(outcomes)], in_summary=False)
 
 
 def _scores(result: Evaluation) -> Section:

@@ -12,7 +12,7 @@ _KEYS: dict[Holds, str] = {
     "text": "text context word words piece gold_text predicted_text",
     "document": "document documents",
     "annotator": "a b annotator annotators author gold group groups layer layers name pair split system "
-    "dataset people without features.* fields.*",
+    "baseline dataset people without features.* fields.*",
     "label": "label labels colleagues_label gold_label predicted_label inner outer merge critical unseen "
     "instead symmetric label_pair first_piece all_pieces role span_layer span_layers.name",
     "plain": "action ahead answers attribute basis behind best bin bucket caveat change check code distance "

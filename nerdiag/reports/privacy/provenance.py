@@ -22,7 +22,7 @@ _SHOWN = (
     "format grounding group hold_out if_merged input_scheme intervals kind label label_field label_pair "
     "labels level map max_length method min minimum mode offsets pattern repair scheme sections seed "
     "sentence surface symmetric tag_columns tag_names target task text_field times to token_column types "
-    "empty_cells unseen width accept fields span_layer"
+    "empty_cells no_drop unseen width accept fields span_layer"
 )
 _TAKES = {
     **dict.fromkeys(_NAMES.split(), "names"),
