@@ -38,6 +38,9 @@ class AuditOptions(DatasetOptions):
     predictions: tuple[Source, ...] = option(
         (), "A system's output on test, for model differentiation. Repeatable.", "PATH"
     )
+    tokenizer: str | None = option(
+        None, "Count each sentence's pieces with this tokenizer.json, or download this model's.", "NAME"
+    )
     config: str | None = config_option()
     settings: Settings | None = None
     system_scores: Sequence[float] | None = None
@@ -116,6 +119,7 @@ def run(inputs: Source, options: AuditOptions, progress: Progress = silent) -> A
         read.append(systems)
         added = [notice for notice in systems.notices if notice not in tested.notices]
         scores = model_scores(replace(systems, trim=tested.trim), main_layer(tested))
+    settings = replace(settings, tokenizer=options.tokenizer or settings.tokenizer)
     result = audit(**corpora, settings=settings, system_scores=scores, progress=portion(progress, 0.2, 1))
     failed, outcome = [], None
     if severity := options.fail_on or settings.fail_on:

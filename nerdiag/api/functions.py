@@ -283,6 +283,7 @@ def audit(
         train, dev, test: The splits, in place of `corpus`.
         adjudicated: Audit a project's gold so far.
         predictions, system_scores: Systems' output on test, or their F1, for model differentiation.
+        tokenizer: A `tokenizer.json` or a model's name, to count each sentence's pieces.
         config, settings: Thresholds and accepted findings, in a TOML file or as an object.
         fail_on: A gate on findings this severe. The outcome is in `verdict` and `failed`.
 

@@ -136,6 +136,7 @@ class AuditKeywords(_Dataset, total=False):
     test: Any
     fail_on: Literal["info", "warning", "error"] | None
     predictions: Any
+    tokenizer: str | None
     config: PathLike | None
     settings: Settings | None
     system_scores: Sequence[float] | None

@@ -28,7 +28,7 @@ class Notice:
 
     `file_left_out` is set if that something is a whole annotation file, or a folder of them. A private
     report shows `message` only if it is a `Message`. `cause` is the message without what came of it.
-    Neither that nor `remedy` is stored with a project.
+    `layers` are those whose work it is about. These two and `remedy` are not stored with a project.
     """
 
     level: Level
@@ -39,6 +39,7 @@ class Notice:
     file_left_out: bool = False
     remedy: Remedy | None = field(default=None, compare=False)
     cause: str | None = field(default=None, compare=False)
+    layers: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
     def with_remedy(self, advice: str, **options: Any) -> "Notice":
         """This notice with `advice` as its last sentence, which tells a user how to choose `options`."""

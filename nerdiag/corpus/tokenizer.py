@@ -7,8 +7,13 @@ import regex
 
 from nerdiag.corpus.arrays import Ints
 
-UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-"""The scripts that put no space between words, for a character class of `regex`."""
+UNSPACED_SCRIPTS = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70\uff9e\uff9f"
+)
+"""The scripts that put no space between words, for a character class of `regex`.
+
+Unicode gives the kana's marks of length and voicing to no script.
+"""
 
 _SPACE, _WORD, _SINGLE, _ATTACHED = range(4)
 _JOINER = 0x200D
@@ -33,6 +38,11 @@ def _character_class(code: int) -> int:
     if _MODIFIER.match(character):
         return _ATTACHED
     return _WORD if _WORD_CHARACTER.match(character) and not _UNSPACED.match(character) else _SINGLE
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether some of the text is in a script that puts no space between words."""
+    return bool(_UNSPACED.search(text))
 
 
 def inside_word(text: str, position: int) -> bool:

@@ -113,7 +113,14 @@ class ReadFile:
 
     @property
     def notices(self) -> list[Notice]:
-        return [*(notice for source in self.sources for notice in source.notices), *self.reading.notices]
+        everyone = tuple(self.layers.values())
+        own = (
+            replace(
+                one, layers=tuple(self.layers[name] for name in one.layers if name in self.layers) or everyone
+            )
+            for one in self.reading.notices
+        )
+        return [*(notice for source in self.sources for notice in source.notices), *own]
 
     def as_planned(self) -> PlannedFile:
         """How it was read, for a plan. What is settled later, once documents are matched, shows there too."""

@@ -65,7 +65,7 @@ def test_a_string_may_have_a_label_in_each():
         return {one["check"] for one in nerdiag.audit(corpus).to_json()["findings"]}
 
     spans = [(0, 3, "PER"), (0, 3, "HEAD")]
-    assert {"several-labels", "not-flat"} <= found(corpus_of(TEXT, kim=spans)) - found(layered(kim=spans))
+    assert {"ambiguous-strings", "not-flat"} <= found(corpus_of(TEXT, kim=spans)) - found(layered(kim=spans))
 
 
 def test_a_reload_moves_no_decision_to_another(tmp_path):

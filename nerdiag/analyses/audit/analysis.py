@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def audit(
         raise InputError("Give either the files to audit, or --train with --dev and --test.", code="usage")
     corpus, settings = corpus or combine_splits(given), settings or Settings()
     datasets = {
-        layer.name: Dataset.of(corpus, layer.name, settings.thresholds)
+        layer.name: Dataset.of(corpus, layer.name, settings.thresholds, settings.tokenizer)
         for layer in corpus.layers
         if layer.role != "excluded"
     }
@@ -91,7 +92,8 @@ def _run(check: Check, datasets: Sequence[Dataset], settings: Settings) -> Findi
     if not results:
         return None
     # A fault in a file is reported by every layer, and counts once.
-    locations = tuple(dict.fromkeys(location for hits in results.values() for location in hits.locations))
+    ranks = zip_longest(*(hits.locations for hits in results.values()))
+    locations = tuple(dict.fromkeys(location for rank in ranks for location in rank if location))
     found = {name: hits for name, hits in results.items() if hits.locations}
     where = ""
     if len(datasets) > 1:
@@ -103,4 +105,9 @@ def _run(check: Check, datasets: Sequence[Dataset], settings: Settings) -> Findi
     detail = next(iter(found.values())).detail if len(found) == 1 else ""
     claim = Message("{} {}{}.", count(len(locations), check.noun, check.plural), check.claim, where)
     message = joined(" ", filter(None, [claim, detail]))
+    if found:
+        check = replace(
+            check,
+            severity=max((hits.severity or check.severity for hits in found.values()), key=LEVELS.index),
+        )
     return Finding(check, message, locations, len(locations) <= settings.accepted.get(check.name, 0))

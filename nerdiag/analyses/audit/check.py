@@ -13,10 +13,14 @@ Group = Literal["Consistency", "Structure", "Validity", "Splits"]
 
 @dataclass(frozen=True)
 class Hits:
-    """What a check found in one layer. `detail` adds figures to the finding's sentence."""
+    """What a check found in one layer. `detail` adds figures to the finding's sentence.
+
+    The likeliest faults come first. `severity` is set where they are too few for the check's own.
+    """
 
     locations: list[Location]
     detail: str = ""
+    severity: Level | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,9 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from nerdiag.analyses.audit.settings import Thresholds
+from nerdiag.analyses.audit.tables.blanks import NO_STRETCH, Blanks
+from nerdiag.analyses.audit.tables.label_doubts import LabelDoubts
+from nerdiag.analyses.audit.tables.leaks import Leaks
+from nerdiag.analyses.audit.tables.misses import Misses
 from nerdiag.analyses.audit.tables.occurrences import Occurrences
 from nerdiag.analyses.audit.tables.sentences import Sentences
 from nerdiag.analyses.audit.tables.structure import Structure
+from nerdiag.analyses.audit.tables.word_cuts import Cut, word_cuts
 from nerdiag.analyses.evaluation.spans.attributes import Training, attribute_values
 from nerdiag.core.messages import free_text
 from nerdiag.corpus.arrays import Floats, Ints, Mask
@@ -46,14 +51,24 @@ class Dataset:
 
     corpus: Corpus
     thresholds: Thresholds = field(default_factory=Thresholds)
+    tokenizer: str | None = None
 
     @classmethod
-    def of(cls, corpus: Corpus, layer: str, thresholds: Thresholds | None = None) -> "Dataset":
+    def of(
+        cls, corpus: Corpus, layer: str, thresholds: Thresholds | None = None, tokenizer: str | None = None
+    ) -> "Dataset":
         docs, layers = corpus.coverage.assignments
         covered = docs[layers == corpus.layer_index(layer)].tolist()
         whole = len(covered) == len(corpus.documents)
+        # What was repaired in a model's output is no fault of the dataset.
+        others = {*corpus.names("model"), *corpus.names("excluded")}
+        if others and layer not in others:
+            kept = (one for one in corpus.notices if not one.layers or not others.issuperset(one.layers))
+            corpus = replace(corpus, notices=tuple(kept))
         return cls(
-            corpus.select(layers=[layer], documents=None if whole else covered), thresholds or Thresholds()
+            corpus.select(layers=[layer], documents=None if whole else covered),
+            thresholds or Thresholds(),
+            tokenizer,
         )
 
     @property
@@ -83,7 +98,27 @@ class Dataset:
 
     @cached_property
     def unmarked(self) -> Occurrences:
-        return Occurrences.of(self.words, *self.strings)
+        return Occurrences.of(self.words, *self.strings, self.blanks.stretch != NO_STRETCH)
+
+    @cached_property
+    def misses(self) -> Misses:
+        return Misses.of(self.unmarked, self.strings[0], self.thresholds.marked_share)
+
+    @cached_property
+    def blanks(self) -> Blanks:
+        return Blanks.of(self.words, self.read_sentences, self._sentence_split)
+
+    @cached_property
+    def label_doubts(self) -> LabelDoubts:
+        return LabelDoubts.of(self.words, self.structure, *self.strings)
+
+    @cached_property
+    def leaks(self) -> Leaks:
+        return Leaks.of(self.sentences, self.splits)
+
+    @cached_property
+    def word_cuts(self) -> list[Cut]:
+        return word_cuts(self.corpus)
 
     @cached_property
     def splits(self) -> dict[str, Mask]:
@@ -127,13 +162,17 @@ class Dataset:
         read, _ = self.corpus.coverage.covering(rows.doc, rows.start - shift, rows.end - shift)
         return np.bincount(read, minlength=len(rows)) > 0
 
-    def repeats(self, key: Ints) -> Mask:
-        """The sentences whose `key` an earlier sentence of the same split also has."""
+    @property
+    def _sentence_split(self) -> Ints:
         split = np.zeros(len(self.corpus.documents), dtype=np.int64)
         for number, docs in enumerate(self.splits.values(), 1):
             split[docs] = number
+        return split[self.corpus.sentences.doc]
+
+    def repeats(self, key: Ints) -> Mask:
+        """The sentences whose `key` an earlier sentence of the same split also has."""
         repeated = np.ones(len(key), dtype=np.bool_)
-        repeated[np.unique(split[self.corpus.sentences.doc] * len(key) + key, return_index=True)[1]] = False
+        repeated[np.unique(self._sentence_split * len(key) + key, return_index=True)[1]] = False
         return repeated
 
     def sentence_text(self, sentence: int) -> str:

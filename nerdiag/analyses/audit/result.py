@@ -11,6 +11,7 @@ from nerdiag.analyses.audit.check import Check
 from nerdiag.analyses.audit.dataset import Dataset, Location
 from nerdiag.analyses.audit.measures.accuracy import Accuracy
 from nerdiag.analyses.audit.measures.metrics import with_accuracy
+from nerdiag.analyses.audit.measures.split_sizes import split_labels, split_sizes
 from nerdiag.analyses.audit.measures.statistics import Statistics
 from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.notices import LEVELS, Level
@@ -126,6 +127,8 @@ class Audit:
     def to_json(self) -> dict[str, Any]:
         return {
             "splits": {name: plain(statistics.to_json()) for name, statistics in self.splits.items()},
+            "split_sizes": plain(split_sizes(self.main)),
+            "split_labels": plain(split_labels(self.main)),
             "findings": [
                 {
                     "check": finding.check.name,

@@ -16,6 +16,10 @@ class Thresholds:
     """A span with more tokens is very long, if it also has four times its label's median."""
     marked_share: float = 0.8
     """A string is expected to be marked if this share of its occurrences are."""
+    max_length: int = 512
+    """The subword pieces that a model reads at once, special tokens included."""
+    leak_share: float = 0.01
+    """Leaked sentences are an error if they hold this share of a split's spans."""
     near_duplicate: float = 0.7
     """The Jaccard similarity of word pairs from which two sentences are near duplicates."""
     template: int = 5
@@ -28,11 +32,12 @@ class Thresholds:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """`accepted` maps a check to the count up to which it fails no gate."""
+    """`accepted` maps a check to the count up to which it fails no gate. A `tokenizer` counts pieces."""
 
     thresholds: Thresholds = field(default_factory=Thresholds)
     accepted: Mapping[str, float] = field(default_factory=dict)
     fail_on: Level | None = None
+    tokenizer: str | None = None
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any], checks: list[str], file: str | None = None) -> "Settings":
@@ -47,7 +52,7 @@ class Settings:
                 )
             return dict(values)
 
-        table = checked("audit", table, ["fail_on", "thresholds", "accepted"])
+        table = checked("audit", table, ["fail_on", "tokenizer", "thresholds", "accepted"])
         thresholds = checked(
             "audit.thresholds", table.get("thresholds", {}), [f.name for f in fields(Thresholds)]
         )
@@ -59,5 +64,12 @@ class Settings:
                 )
         if table.get("fail_on") not in (None, *LEVELS):
             raise InputError(f"fail_on must be one of: {', '.join(LEVELS)}.", file=file, code="bad-config")
+        if not isinstance(table.get("tokenizer", ""), str):
+            raise InputError("tokenizer must be a file or a model's name.", file=file, code="bad-config")
         limits = {name: float("inf") if limit is True else limit for name, limit in accepted.items()}
-        return cls(thresholds=Thresholds(**thresholds), accepted=limits, fail_on=table.get("fail_on"))
+        return cls(
+            thresholds=Thresholds(**thresholds),
+            accepted=limits,
+            fail_on=table.get("fail_on"),
+            tokenizer=table.get("tokenizer"),
+        )

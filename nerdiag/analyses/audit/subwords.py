@@ -71,7 +71,10 @@ class Subwords:
         tokens = range(first[sentence], stop[sentence])
         words = [self.data.words.forms[self.data.words.form[token]] for token in tokens]
         self.tokenizer.enable_truncation(self.max_length)
-        encoding = self.tokenizer.encode(words, is_pretokenized=True)
+        # A byte-level vocabulary has other pieces for a word after a space, which is how training gives it.
+        pre_tokenizer = self.tokenizer.pre_tokenizer
+        space = " " * ("ByteLevel" in str(pre_tokenizer and pre_tokenizer.__getstate__()))
+        encoding = self.tokenizer.encode([space + word for word in words], is_pretokenized=True)
         self.tokenizer.no_truncation()
         pad = next(
             (name for name in ("[PAD]", "<pad>") if self.tokenizer.token_to_id(name) is not None), "[PAD]"

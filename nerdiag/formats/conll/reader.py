@@ -265,7 +265,10 @@ def _descriptions(
 def _work(
     reading: Reading, table: TokenTable, text: JoinedTokens, tokens: Ranges, author: Author
 ) -> LayerColumns:
+    earlier = len(reading.notices)
     levels = [_level(reading, table, text, tokens, number) for number in author.columns]
+    if author.name:
+        reading.notices[earlier:] = [replace(one, layers=(author.name,)) for one in reading.notices[earlier:]]
     unseen = unseen_rows([table.columns[number] for number in author.columns])
     partial = {}
     if unseen.any():

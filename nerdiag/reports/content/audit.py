@@ -52,6 +52,8 @@ def audit_report(result: Audit) -> Report:
             "Statistics",
             [
                 Table("Size", result.summary, parts.SUMMARY_COLUMNS, latex=True),
+                # Splits that were given as such are the rows of the table above.
+                *parts.split_tables(result)[list(result.splits) == list(result.main.splits) :],
                 Table("Structure", result.summary, [parts.SUMMARY_COLUMNS[0], *parts.SHAPE_COLUMNS]),
             ],
         ),

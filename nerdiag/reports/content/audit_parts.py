@@ -6,10 +6,11 @@ import pandas as pd
 
 from nerdiag.analyses.audit.dataset import SPLITS, Location
 from nerdiag.analyses.audit.measures.metrics import ALL, METRICS
+from nerdiag.analyses.audit.measures.split_sizes import split_labels, split_sizes
 from nerdiag.analyses.audit.measures.statistics import Statistics
 from nerdiag.analyses.audit.result import Audit
 from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES, title_of
-from nerdiag.core.messages import named
+from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import count, score
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.stand_ins import NO_TEXT
@@ -94,6 +95,31 @@ def location_passage(corpus: Corpus, at: Location, kind: str) -> Passage:
     lanes += [] if at.fix is None else [lane_of("Proposed", at.fix)]
     text = corpus.documents[corpus.document_index[at.document]].text
     return passage_in(text, at.document, at.start, at.end, lanes, kind=kind, note=at.note)
+
+
+def split_tables(result: Audit) -> list[Table]:
+    """The main layer's size in each split and its labels' shares there, if it has several splits."""
+    names = list(result.main.splits)
+    if len(names) < 2:
+        return []
+    size_columns = [
+        Column("split", "Split", holds="annotator"),
+        *SUMMARY_COLUMNS[1:5],
+        Column("share", "Share of spans", "percent"),
+    ]
+    labels, columns = split_labels(result.main), [LABEL_COLUMNS[0]]
+    shares: dict[str, pd.Series] = {}
+    for number, name in enumerate(names):
+        own = labels[labels["split"] == name].reset_index()
+        shares |= {"label": own["label"], f"spans{number}": own["spans"], f"share{number}": own["share"]}
+        columns += [
+            Column(f"spans{number}", named(name), "count"),
+            Column(f"share{number}", Message("Share of {}", named(name)), "percent"),
+        ]
+    return [
+        Table("Size by split", split_sizes(result.main), size_columns, latex=True),
+        Table("Labels by split", pd.DataFrame(shares), columns, latex=True),
+    ]
 
 
 def structure_sentence(statistics: Statistics) -> str:

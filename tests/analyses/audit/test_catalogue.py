@@ -49,6 +49,12 @@ def many(line):
 
 PLANTED = {
     "several-labels": ({"train": ["Then [Oslo|PERSON] won"]}, 1),
+    "ambiguous-strings": ({"train": ["[Kim|PERSON] won", "In [Kim|PLACE]"]}, 2),
+    "sometimes-unmarked": ({"train": ["An Oslo-born cook"]}, 1),
+    "unannotated-stretch": ({"train": [f"{name} left New York for Oslo or Ulm" for name in PEOPLE]}, 5),
+    "word-parts": ({"train": ["[서울|PLACE]에서"]}, 1),
+    "long-sentence": ({"train": ["rain " * 511, "snow " * 510]}, 1),
+    "shared-lines": ({"train": ["METHODS"], "test": ["METHODS"]}, 1),
     "several-ids": ({"odd": {"Oslo": {"kb_id": "Q1"}, "Ulm": {"kb_id": None}}}, 1),
     "missing-value": ({"train": ["Rain"], "odd": {"Oslo": {"size": " "}, "Rain": {"topic": []}}}, 2),
     "unknown-value": (

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.analyses.audit.tables.occurrences import Occurrences
 from tests.support import corpus_of
 
 PHRASES = st.tuples(
@@ -35,6 +36,11 @@ def test_bare_occurrences_are_the_longest_matches_that_do_not_overlap(phrases):
     for words, label in phrases:
         start, text = len(text), text + " ".join(words) + " "
         spans += [(start, len(text) - 1, label)] if label else []
-    found = Dataset(corpus_of([text], A=[spans])).unmarked
-    assert list(found.mostly_marked(0, in_document=True)) == by_brute_force(text, spans)
-    assert not list(found.mostly_marked(0, in_document=False))
+    data = Dataset(corpus_of([text], A=[spans]))
+    found = Occurrences.of(data.words, *data.strings, blank=~data.read_sentences)
+    labels = found.words.corpus.labels
+    assert [
+        (start, end, found.strings[code], labels[found.label[code]], found.marked[code], found.bare[code])
+        for start, end, code in zip(found.start, found.end, found.string, strict=True)
+    ] == by_brute_force(text, spans)
+    assert found.marked_in_document.all()

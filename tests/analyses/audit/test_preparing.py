@@ -117,3 +117,10 @@ def test_the_subwords_command(dataset, tmp_path):
     assert (
         "Cannot load the tokenizer" in run("subwords", dataset, "--tokenizer", tmp_path / "none.json").stderr
     )
+
+
+def test_byte_level_pieces_are_those_of_a_word_after_a_space():
+    tokenizer = Tokenizer(models.WordLevel({"Ada": 0, "left": 1, "ĠAda": 2, "Ġleft": 3}, unk_token="Ada"))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    table = subwords(Dataset(marked_up(["[Ada|PER] left"])), tokenizer).table(0)
+    assert table["piece"].tolist()[:2] == ["ĠAda", "Ġleft"]

@@ -143,8 +143,10 @@ def test_the_counts_of_conllpp(shared_data):
         (216, 3250, 51362, 5942, 45, 2809),
         (231, 3453, 46435, 5702, 58, 2687),
     ]
-    (leakage,) = (finding for finding in result.findings if finding.check.name == "leakage")
-    assert "193 of 3,250 in dev are in train; 126 of 3,453 in test are in train" in leakage.message
+    repeats = [f for f in result.findings if f.check.name in ("leakage", "shared-lines")]
+    notes = [at.note for finding in repeats for at in finding.locations]
+    assert [notes.count(f"This {name} sentence is also in train") for name in ("dev", "test")] == [193, 126]
+    assert not result.failing("error")
 
 
 def test_wnut17_has_no_leakage(shared_data):

@@ -13,12 +13,15 @@ def find(data: Dataset) -> Hits | None:
         return None
     spans, values = data.corpus.spans, data.attributes
     held_out = np.logical_or.reduce(list(data.held_out.values()))[spans.doc]
-    rows = np.flatnonzero(held_out & (values["eFre"] > 0) & (values["eCon"] == 0)).tolist()
+    rows = np.flatnonzero(held_out & (values["eFre"] > 0) & (values["eCon"] == 0))
+    odds = np.full(len(spans), -np.inf)
+    odds[data.label_doubts.rows] = data.label_doubts.odds
+    rows = rows[np.argsort(-odds[rows], kind="stable")]
     locations = [
         data.at_span(
             row, f"Train marks this string {count(int(values['eFre'][row]), 'time')}, never with this label"
         )
-        for row in rows
+        for row in rows.tolist()
     ]
     consistencies = [
         Message(
@@ -39,7 +42,7 @@ CHECK = Check(
     name="against-train",
     title="Labels at odds with train",
     group="Consistency",
-    severity="warning",
+    severity="info",
     noun="held-out span",
     claim="with a label that train never gives the string",
     why="A model that learns train well gets these wrong. If there are many, the splits were annotated to"

@@ -11,22 +11,24 @@ from nerdiag.corpus.arrays import group_bounds
 
 
 def find(data: Dataset) -> Hits:
-    """Every copy is listed. Sentences that the layer read only in part are left out."""
-    corpus, sentences, rows = data.corpus, data.sentences, data.corpus.sentences
-    read = np.flatnonzero(data.read_sentences)
-    one_of_each = read[np.unique(sentences.instance[read], return_index=True)[1]]
-    versions = np.bincount(sentences.text[one_of_each], minlength=len(sentences.text))[sentences.text]
-    conflicting = read[versions[read] > 1]
-    conflicting = conflicting[np.argsort(sentences.text[conflicting], kind="stable")]
-    bounds, locations = group_bounds(data.words.span_sentence, len(rows)), []
-    for row in conflicting.tolist():
-        location = data.at_sentence(row, f"The same sentence is annotated in {versions[row]} ways")
-        locations.append(
-            replace(location, spans=tuple(corpus.spans.spans(slice(bounds[row], bounds[row + 1]))))
-        )
-    return Hits(
-        locations, f"They are copies of {count(len(np.unique(sentences.text[conflicting])), 'sentence')}."
-    )
+    """The copies without their sentence's most common spans; on a tie, all of them.
+
+    Sentences that the layer read only in part are left out, and so are single words: their context decides.
+    """
+    corpus, sentences = data.corpus, data.sentences
+    rows = np.flatnonzero(data.read_sentences & (sentences.worded > 1))
+    text, instance, size = sentences.text[rows], sentences.instance[rows], len(sentences.text)
+    copies, most = np.bincount(instance)[instance], np.zeros(size, dtype=np.int64)
+    np.maximum.at(most, text, copies)
+    tied = np.bincount(text[copies == most[text]], minlength=size) > most
+    odd = np.flatnonzero((copies < most[text]) | tied[text])
+    odd = odd[np.lexsort((text[odd], -sentences.worded[rows[odd]], copies[odd] / most[text[odd]]))]
+    bounds, total, locations = group_bounds(data.words.span_sentence, size), np.bincount(text), []
+    for at, row in zip(odd.tolist(), rows[odd].tolist(), strict=True):
+        note = f"{total[text[at]] - copies[at]:,} of its {total[text[at]]:,} copies are annotated otherwise"
+        spans = tuple(corpus.spans.spans(slice(bounds[row], bounds[row + 1])))
+        locations.append(replace(data.at_sentence(row, note), spans=spans))
+    return Hits(locations, f"They are copies of {count(len(np.unique(text[odd])), 'sentence')}.")
 
 
 CHECK = Check(

@@ -1,7 +1,9 @@
 """Spans that take in a comma, a stop or half of a pair of brackets or quotes."""
 
+from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import regex
 
 from nerdiag.analyses.audit.check import Check, Hits
@@ -10,31 +12,49 @@ from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
 from nerdiag.corpus.span_table import CONTIGUOUS
 
-_SEPARATORS = ",;:，、；：。"
-_PARTNERS = dict(
-    pair for a, b in ("()", "[]", "{}", "“”", "«»", "「」", "（）", "《》", '""') for pair in ((a, b), (b, a))
-)
+_SEPARATORS = ",;:，、；：。،؛।"
+_PARTNERS = dict(pair for a, b in ("()", "[]", "{}", "「」", "（）", "《》") for pair in ((a, b), (b, a)))
+# Languages pair these in every way.
+_QUOTES = '"“”„«»'
 # A stop after a short word or after initials is likely to be an abbreviation's own.
-_SENTENCE_STOP = regex.compile(r"(?:(?<![\p{L}.])\p{L}\p{Ll}{5,}|\s)\.$")
+_SENTENCE_STOP = regex.compile(r"(?:(?<![\p{L}.])\p{L}\p{Ll}{5,}\s?|[\p{N})]\s)\.$")
+_SHORT_WORD_STOP = regex.compile(r"(?<![\p{L}.])\p{L}{3,}\s?\.$")
+_ESCAPE = regex.compile(r"&#?\w+;$")
+# A mark is a label's convention once this many of its spans, and this share, have it at that edge.
+_HABIT, _HABIT_SHARE = 10, 0.5
 
 
 def find(data: Dataset) -> Hits:
-    locations = []
+    """Those that are marked elsewhere without the mark come first."""
+    spans, marked, found = data.corpus.spans, Counter(data.corpus.span_texts), []
     for row, string in enumerate(data.corpus.span_texts):
         if string[0].isalnum() and string[-1].isalnum():
             continue
         core = string.strip()
-        left = bool(core) and _is_stray(core[0], core[1:])
-        right = bool(core) and (_is_stray(core[-1], core[:-1]) or bool(_SENTENCE_STOP.search(core)))
-        if (left or right) and any(map(str.isalnum, core)) and data.corpus.spans.shape[row] == CONTIGUOUS:
+        if not any(map(str.isalnum, core)) or spans.shape[row] != CONTIGUOUS:
+            continue
+        left = _is_stray(core[0], core[1:])
+        right = _is_stray(core[-1], core[:-1]) and not _ESCAPE.search(core)
+        right |= bool(_SENTENCE_STOP.search(core)) and ". " not in core
+        right |= bool(_SHORT_WORD_STOP.search(core)) and marked[core[:-1].strip()] > 2 * marked[string]
+        if left or right:
             text = data.text_of(row)
-            span = data.corpus.spans.span(row).trimmed(text)
+            span = spans.span(row).trimmed(text)
             fix = replace(span, fragments=((span.start + left, span.end - right),)).trimmed(text)
-            locations.append(data.at_span(row, Message("Without it: {}", quote(fix.text_in(text))), [fix]))
-    return Hits(locations)
+            found.append((row, fix, fix.text_in(text), (spans.label[row], left, right)))
+    habits, sizes = Counter(kind for *_, kind in found), np.bincount(spans.label)
+    return Hits(
+        [
+            data.at_span(row, Message("Without it: {}", quote(bare)), [fix])
+            for row, fix, bare, kind in sorted(found, key=lambda one: -marked[one[2]])
+            if habits[kind] < max(_HABIT, _HABIT_SHARE * sizes[kind[0]])
+        ]
+    )
 
 
 def _is_stray(mark: str, rest: str) -> bool:
+    if mark in _QUOTES:
+        return not any(other in rest for other in _QUOTES)
     return mark in _SEPARATORS or (mark in _PARTNERS and _PARTNERS[mark] not in rest)
 
 

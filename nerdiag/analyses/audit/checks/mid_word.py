@@ -1,33 +1,26 @@
-"""Spans with an edge inside a word."""
+"""Spans with an edge inside a word, by what looks like a slip."""
 
 from dataclasses import replace
 
 from nerdiag.analyses.audit.check import Check, Hits
-from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.analyses.audit.dataset import Dataset, Location
+from nerdiag.analyses.audit.tables.word_cuts import Cut
 from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
-from nerdiag.corpus.tokenizer import inside_word
 
 
 def find(data: Dataset) -> Hits:
-    """Where the source gave tokens, an edge between two of them is fine even with no space there."""
-    corpus, locations = data.corpus, []
-    for row, (start, end) in enumerate(zip(*(edge.tolist() for edge in corpus.span_edges), strict=True)):
-        if not (inside_word(corpus.text, start) or inside_word(corpus.text, end)):
-            continue
-        document, span = corpus.documents[corpus.spans.doc[row]], corpus.spans.span(row)
-        text, first, last = document.text, span.start, span.end
-        edges = () if document.tokens is None else document.tokens
-        while inside_word(text, first) and first not in edges:
-            first -= 1
-        while inside_word(text, last) and last not in edges:
-            last += 1
-        if (first, last) != (span.start, span.end):
-            fix = [replace(span, fragments=((first, last),))] if len(span.fragments) == 1 else None
-            locations.append(
-                data.at_span(row, Message("The whole words are {}", quote(text[first:last])), fix)
-            )
-    return Hits(locations)
+    return Hits([at_cut(data, cut) for cut in data.word_cuts if cut.doubt])
+
+
+def at_cut(data: Dataset, cut: Cut) -> Location:
+    """A slip is widened to the whole words, unless it took in under a third of one."""
+    span, text = data.corpus.spans.span(cut.row), data.text_of(cut.row)
+    first, *_, last = (span.text_in(text).split() or [""]) * 2
+    grew = span.start - cut.start <= 2 * len(first) and cut.end - span.end <= 2 * len(last)
+    fix = [replace(span, fragments=((cut.start, cut.end),))]
+    note = Message("The whole words are {}", quote(text[cut.start : cut.end]))
+    return data.at_span(cut.row, note, fix if cut.doubt and grew and len(span.fragments) == 1 else None)
 
 
 CHECK = Check(

@@ -4,6 +4,7 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.analyses.audit.tables.sentences import SHORTEST_NEAR_DUPLICATE
 from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import quote
 
@@ -12,16 +13,19 @@ def find(data: Dataset) -> Hits | None:
     if len(data.splits) < 2:
         return None
     text, family, doc = data.sentences.text, data.sentences.family, data.corpus.sentences.doc
-    earlier, locations = np.zeros(len(text), dtype=np.bool_), []
+    earlier, found_at = np.zeros(len(text), dtype=np.bool_), []
+    # Rows of a table resemble each other by their numbers, and a sentence with no span lifts no score.
+    scored = (data.leaks.spans > 0) & (data.sentences.worded >= SHORTEST_NEAR_DUPLICATE)
     for name, docs in data.splits.items():
-        found = docs[doc] & np.isin(family, family[earlier]) & ~np.isin(text, text[earlier])
+        found = docs[doc] & scored & np.isin(family, family[earlier]) & ~np.isin(text, text[earlier])
         example = dict(zip(family[earlier].tolist(), np.flatnonzero(earlier).tolist(), strict=True))
         for row in np.flatnonzero(found).tolist():
             similar = quote(data.sentence_text(example[family[row]]), 120)
             note = Message("This {} sentence resembles {}", named(name), similar)
-            locations.append(data.at_sentence(row, note))
+            found_at.append((row, note))
         earlier |= docs[doc]
-    return Hits(locations)
+    found_at.sort(key=lambda one: -data.sentences.worded[one[0]])
+    return Hits([data.at_sentence(row, note) for row, note in found_at])
 
 
 CHECK = Check(

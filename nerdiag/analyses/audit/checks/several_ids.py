@@ -12,7 +12,7 @@ from nerdiag.corpus.attributes import KB_ID, Value, compared
 
 
 def find(data: Dataset) -> Hits | None:
-    """The linked spans that lack their string's most common id; on a tie, all of them."""
+    """The linked spans that lack their string's most common id; on a tie, all of them. The rarest first."""
     if (ids := _ids(data)) is None:
         return None
     tallies: dict[str, Counter[Value]] = defaultdict(Counter)
@@ -20,11 +20,12 @@ def find(data: Dataset) -> Hits | None:
         if value:
             tallies[string][value] += 1
     verdicts = {string: _verdict(string, tally) for string, tally in tallies.items() if len(tally) > 1}
-    locations = [
-        data.at_span(row, verdicts[string][1])
+    found = [
+        (tallies[string][value] / tallies[string].total(), row, verdicts[string][1])
         for row, (string, value) in enumerate(zip(data.corpus.span_texts, ids, strict=True))
         if value and string in verdicts and value != verdicts[string][0]
     ]
+    locations = [data.at_span(row, note) for _, row, note in sorted(found)]
     return Hits(locations, f"That concerns {len(verdicts):,} of {count(len(tallies), 'linked string')}.")
 
 
@@ -49,7 +50,7 @@ CHECK = Check(
     name="several-ids",
     title="Strings with several ids",
     group="Consistency",
-    severity="warning",
+    severity="info",
     noun="span",
     claim="linked to an id other than the usual one for the string",
     why="Some of these are real ambiguity, such as two towns of one name. The rest are slips, or two ids "

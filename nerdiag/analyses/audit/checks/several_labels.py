@@ -1,37 +1,36 @@
-"""One string with several labels."""
-
-from collections import Counter
+"""A label that the string's other mentions and the context both speak against."""
 
 from nerdiag.analyses.audit.check import Check, Hits
-from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.analyses.audit.dataset import Dataset, Location
 from nerdiag.analyses.audit.measures.statistics import inconsistent_strings
+from nerdiag.analyses.audit.tables.context import LIKELY
 from nerdiag.core.messages import Message
-from nerdiag.core.wording import count, quote
+from nerdiag.core.wording import quote
+
+_LEAST_FOR_A_FIX = 3
 
 
 def find(data: Dataset) -> Hits:
-    """The spans that do not carry their string's most common label; on a tie, all of them."""
-    spans, locations = data.corpus.spans, []
-    strings = inconsistent_strings(data.corpus.span_texts, spans.label, data.corpus)
-    verdicts = {key: _verdict(key[0], labels) for key, labels in strings.items()}
-    layers = list(map(data.corpus.schema.span_layer, spans.labels))
-    for row, (string, code) in enumerate(zip(data.corpus.span_texts, spans.label.tolist(), strict=True)):
-        if (key := (string, layers[code])) in verdicts:
-            usual, note = verdicts[key]
-            if spans.labels[code] != usual:
-                # A second label on the very same words is deliberate, so there is nothing to propose.
-                stacked = data.structure.shapes["stacked"][row]
-                locations.append(data.relabelled(row, note, None if stacked else usual))
-    return Hits(
-        locations, f"That concerns {len(strings):,} of {count(len(data.strings[1]), 'distinct string')}."
-    )
+    return Hits(off_label(data, likely=True))
 
 
-def _verdict(string: str, labels: Counter[str]) -> tuple[str | None, str]:
-    """The usual label, unless two tie, and a note with the counts."""
-    (usual, most), (_, second), *_ = ranked = labels.most_common()
-    tally = ", ".join(f"{label} ×{number}" for label, number in ranked)
-    return usual if most > second else None, Message("{} is {}", quote(string), tally)
+def off_label(data: Dataset, *, likely: bool) -> list[Location]:
+    """The spans without their string's most common label that are likely slips, or else the others."""
+    corpus, doubts, locations = data.corpus, data.label_doubts, []
+    chosen = (doubts.odds >= LIKELY) == likely
+    if not chosen.any():
+        return []
+    tallies = inconsistent_strings(corpus.span_texts, corpus.spans.label, corpus)
+    notes: dict[tuple[str, str], str] = {}
+    for row, code in zip(doubts.rows[chosen].tolist(), doubts.rival[chosen].tolist(), strict=True):
+        own, rival = corpus.labels[corpus.spans.label[row]], corpus.labels[code]
+        tally = tallies[key := (corpus.span_texts[row], corpus.schema.span_layer(own))]
+        if key not in notes:
+            told = ", ".join(f"{label} ×{number}" for label, number in tally.items())
+            notes[key] = Message("{} is {}", quote(key[0]), told)
+        clear = likely and tally[rival] >= _LEAST_FOR_A_FIX * tally[own]
+        locations.append(data.relabelled(row, notes[key], rival if clear else None))
+    return locations
 
 
 CHECK = Check(
@@ -40,9 +39,8 @@ CHECK = Check(
     group="Consistency",
     severity="warning",
     noun="span",
-    claim="with a label other than the usual one for the string",
-    why="Some of these are real ambiguity, such as a town and its team. The rest teach a model two "
-    "answers to one question.",
+    claim="with a label that the string's other mentions and the context speak against",
+    why="Each wrong label teaches a model two answers to one question.",
     reads="quotes",
     find=find,
 )

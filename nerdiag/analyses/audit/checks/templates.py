@@ -10,7 +10,7 @@ from nerdiag.analyses.audit.dataset import Dataset
 from nerdiag.core.wording import count
 from nerdiag.corpus.words import numbered
 
-_SHORTEST = 4
+_SHORTEST, _LEAST_FIXED = 4, 3
 _DIGITS = regex.compile(r"\d+")
 
 
@@ -27,7 +27,12 @@ def find(data: Dataset) -> Hits:
     frame = frame[kept]
     template, _ = numbered(frame[a:b].tobytes() for a, b in zip(first.tolist(), stop.tolist(), strict=True))
     variants = np.bincount(template[sentences.original], minlength=len(template))[template]
-    rows = np.flatnonzero((variants >= data.thresholds.template) & (stop - first >= _SHORTEST))
+    # A frame has a slot for an entity, and words or figures of its own: “Ada!” is no template.
+    fixed = np.array([any(map(str.isalnum, form)) for form in words.forms], dtype=np.bool_)[words.form]
+    own = words.in_each_sentence(fixed & ~words.marked())
+    framed = (own >= _LEAST_FIXED) & (words.in_each_sentence(words.marked()) > 0)
+    rows = np.flatnonzero((variants >= data.thresholds.template) & (stop - first >= _SHORTEST) & framed)
+    rows = rows[np.argsort(-(variants * own)[rows], kind="stable")]
     locations = [
         data.at_sentence(row, f"{variants[row]:,} different sentences have this frame")
         for row in rows.tolist()

@@ -1,28 +1,42 @@
 """A string that other documents nearly always mark."""
 
+import numpy as np
+
 from nerdiag.analyses.audit.check import Check, Hits
-from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.analyses.audit.dataset import Dataset, Location
 from nerdiag.core.messages import Message
 from nerdiag.core.wording import quote
+from nerdiag.corpus.arrays import Mask
+
+# A fix names a label, so the string must have that one nearly always.
+_LEAST_SHARE_OF_LABEL = 0.8
 
 
 def find(data: Dataset) -> Hits:
-    return Hits(
-        [
-            data.at_range(
-                bare.start,
-                bare.end,
-                Message(
-                    "{} is marked {:,} of {:,} times",
-                    quote(bare.string),
-                    bare.marked,
-                    bare.marked + bare.bare,
-                ),
-                bare.label,
-            )
-            for bare in data.unmarked.mostly_marked(data.thresholds.marked_share, in_document=False)
-        ]
-    )
+    return Hits(bare_mentions(data, data.misses.likely & ~data.unmarked.marked_in_document[data.misses.rows]))
+
+
+def bare_mentions(data: Dataset, chosen: Mask) -> list[Location]:
+    """At the chosen rows of `data.misses`. Only a likely one has a fix."""
+    found, string, locations = data.unmarked, data.strings[0], []
+    usual = np.bincount(string[data.corpus.spans.label == found.label[string]], minlength=len(found.marked))
+    for row, likely in zip(data.misses.rows[chosen].tolist(), data.misses.likely[chosen], strict=True):
+        code = found.string[row]
+        marked, where = (
+            int(found.marked[code]),
+            ", also in this document" * bool(found.marked_in_document[row]),
+        )
+        note = Message(
+            "{} is marked {:,} of {:,} times{}",
+            quote(found.strings[code]),
+            marked,
+            marked + int(found.bare[code]),
+            where,
+        )
+        clear = likely and usual[code] >= _LEAST_SHARE_OF_LABEL * marked
+        label = data.corpus.labels[found.label[code]] if clear else None
+        locations.append(data.at_range(found.start[row], found.end[row], note, label))
+    return locations
 
 
 CHECK = Check(

@@ -1,25 +1,12 @@
 """A string that is marked in one place of a document and not in another."""
 
 from nerdiag.analyses.audit.check import Check, Hits
+from nerdiag.analyses.audit.checks.unmarked_in_corpus import bare_mentions
 from nerdiag.analyses.audit.dataset import Dataset
-from nerdiag.core.messages import Message
-from nerdiag.core.wording import quote
-
-_LEAST_MARKED_SHARE = 0.5
 
 
 def find(data: Dataset) -> Hits:
-    return Hits(
-        [
-            data.at_range(
-                bare.start,
-                bare.end,
-                Message("{} is marked elsewhere in this document", quote(bare.string)),
-                bare.label,
-            )
-            for bare in data.unmarked.mostly_marked(_LEAST_MARKED_SHARE, in_document=True)
-        ]
-    )
+    return Hits(bare_mentions(data, data.misses.likely & data.unmarked.marked_in_document[data.misses.rows]))
 
 
 CHECK = Check(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from nerdiag.analyses.audit.dataset import Dataset
 from nerdiag.analyses.audit.tables.structure import SHAPES, representation
-from nerdiag.corpus.arrays import Ints, Mask
+from nerdiag.corpus.arrays import Ints, Mask, counts, sums
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.stand_ins import NO_TEXT
 
@@ -78,6 +78,16 @@ def inconsistent_strings(
     }
 
 
+def sizes(data: Dataset, documents: Mask) -> tuple[int, int | None, int | None, int]:
+    """The documents, sentences, tokens and spans."""
+    corpus, spans = data.corpus, int(documents[data.corpus.spans.doc].sum())
+    if corpus.lacks_text:
+        return int(documents.sum()), None, None, spans
+    sentences = documents[corpus.sentences.doc] & data.read_sentences
+    tokens = np.repeat(documents, np.diff(corpus.tokens.bounds)) & data.read_tokens
+    return int(documents.sum()), int(sentences.sum()), int(tokens.sum()), spans
+
+
 def describe(data: Dataset, documents: Mask) -> Statistics:
     corpus, structure = data.corpus, data.structure
     rows = documents[corpus.spans.doc]
@@ -98,12 +108,7 @@ def describe(data: Dataset, documents: Mask) -> Statistics:
     ).sort_values(["off_label", "text"], ascending=[False, True], ignore_index=True)
     nesting = [(*pair, number) for pair, number in structure.label_nesting(rows).most_common()]
     return Statistics(
-        documents=int(documents.sum()),
-        sentences=int((documents[corpus.sentences.doc] & data.read_sentences).sum()) if with_text else None,
-        tokens=int((np.repeat(documents, np.diff(corpus.tokens.bounds)) & data.read_tokens).sum())
-        if with_text
-        else None,
-        spans=len(strings),
+        *sizes(data, documents),
         structure=structure.counts(rows),
         label_consistency=1 - int(inconsistent["off_label"].sum()) / len(strings)
         if strings and quoted
@@ -118,27 +123,30 @@ def describe(data: Dataset, documents: Mask) -> Statistics:
 
 
 def _by_label(data: Dataset, rows: Mask) -> pd.DataFrame:
-    spans, table = data.corpus.spans, []
-    for code in np.unique(spans.label[rows]).tolist():
-        own = rows & (spans.label == code)
-        length = data.words.span_length[own]
-        table.append(
-            (
-                spans.labels[code],
-                len(length),
-                len(length) / rows.sum(),
-                np.nan if data.corpus.lacks_text else length.mean(),
-                *data.structure.counts(own).values(),
-            )
-        )
-    frame = pd.DataFrame(table, columns=["label", "spans", "share", "mean_tokens", *SHAPES, "max_depth"])
+    spans, structure = data.corpus.spans, data.structure
+    codes, label, size = np.unique(spans.label[rows], return_inverse=True, return_counts=True)
+    depth = np.ones(len(codes), dtype=np.int64)
+    np.maximum.at(depth, label, structure.depth[rows])
+    tokens = sums(label, data.words.span_length[rows], len(codes))
+    frame = pd.DataFrame(
+        {
+            "label": [spans.labels[code] for code in codes.tolist()],
+            "spans": size,
+            "share": size / max(len(label), 1),
+            "mean_tokens": np.nan if data.corpus.lacks_text else tokens / size,
+            **{shape: counts(label, structure.shapes[shape][rows], len(codes)) for shape in SHAPES},
+            "max_depth": depth,
+        }
+    )
     return frame.sort_values("spans", ascending=False, kind="stable", ignore_index=True)
 
 
 def _by_length(data: Dataset, rows: Mask) -> pd.DataFrame:
     length = data.words.span_length[rows]
-    sizes, spans = np.unique(length, return_counts=True)
-    covered = np.sort(length[~data.structure.shapes["discontinuous"][rows]]).searchsorted(sizes, side="right")
+    tokens, spans = np.unique(length, return_counts=True)
+    covered = np.sort(length[~data.structure.shapes["discontinuous"][rows]]).searchsorted(
+        tokens, side="right"
+    )
     return pd.DataFrame(
-        {"tokens": sizes, "spans": spans, "covered": covered, "covered_share": covered / max(len(length), 1)}
+        {"tokens": tokens, "spans": spans, "covered": covered, "covered_share": covered / max(len(length), 1)}
     )

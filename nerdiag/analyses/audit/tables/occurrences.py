@@ -1,8 +1,7 @@
 """Where the strings that a layer marks also stand with no span on them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,17 +13,6 @@ from nerdiag.corpus.words import Words
 _LONGEST = 8
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _NO_STRING = -1
-
-
-class Unmarked(NamedTuple):
-    """A bare occurrence, as a range of the corpus text, with the string's record over the whole layer."""
-
-    start: int
-    end: int
-    string: str
-    label: str
-    marked: int
-    bare: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,34 +33,20 @@ class Occurrences:
     label: Ints
 
     @classmethod
-    def of(cls, words: Words, string_of_span: Ints, strings: list[str]) -> "Occurrences":
-        """Longest matches first; one that overlaps another, or lies in unread text, is left out."""
+    def of(cls, words: Words, string_of_span: Ints, strings: list[str], blank: Mask) -> "Occurrences":
+        """Longest matches first; those that overlap, or lie in unread or `blank` text, are left out."""
         corpus, size = words.corpus, len(strings)
         codes = {string: code for code, string in enumerate(strings) if any(map(str.isalnum, string))}
         first, length, string = _longest_matches(words, codes)
         start, end = corpus.tokens.start[first], corpus.tokens.end[first + length - 1]
         doc = corpus.tokens.doc[first]
         read, _ = corpus.coverage.covering(doc, start - corpus.offsets[doc], end - corpus.offsets[doc])
+        read = read[~blank[corpus.sentences.holding(start[read])]]
         start, end, doc, string = start[read], end[read], doc[read], string[read]
         marked, bare = (np.bincount(column, minlength=size) for column in (string_of_span, string))
         in_document = among(doc * size + string, corpus.spans.doc * size + string_of_span)
         label = _usual_labels(string_of_span, corpus.spans.label, len(corpus.labels))
         return cls(words, strings, start, end, string, in_document, marked, bare, label)
-
-    def mostly_marked(self, least_share: float, *, in_document: bool) -> Iterator[Unmarked]:
-        """The unmarked occurrences of strings that are marked at least `least_share` of the time.
-
-        `in_document` chooses those whose own document marks the string, or else the others.
-        """
-        usual = self.marked / (self.marked + self.bare) >= least_share
-        rows = np.flatnonzero(usual[self.string] & (self.marked_in_document == in_document))
-        string, labels = self.string[rows], self.words.corpus.labels
-        columns = self.start[rows], self.end[rows], string, self.label[string]
-        counts = self.marked[string], self.bare[string]
-        for start, end, code, label, marked, bare in zip(
-            *(c.tolist() for c in columns + counts), strict=True
-        ):
-            yield Unmarked(start, end, self.strings[code], labels[label], marked, bare)
 
 
 def _usual_labels(string: Ints, label: Ints, labels: int) -> Ints:

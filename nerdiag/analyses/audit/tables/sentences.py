@@ -42,6 +42,12 @@ class Sentences:
         )[0]
 
     @cached_property
+    def worded(self) -> Ints:
+        """How many of each sentence's tokens have a letter."""
+        has_letter = np.array([any(map(str.isalpha, form)) for form in self.words.forms], dtype=np.bool_)
+        return self.words.in_each_sentence(has_letter[self.words.form])
+
+    @cached_property
     def original(self) -> Ints:
         """For each value of `text`, the first sentence that has it."""
         return np.unique(self.text, return_index=True)[1]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from nerdiag.api.views.audit import AuditView
-from nerdiag.core.wording import count, score
+from nerdiag.core.wording import count, quote, score
 from nerdiag.corpus.stand_ins import NO_TEXT
 from nerdiag.reports.content import audit_parts as content
 from nerdiag_ui.shell.context import Context
@@ -33,15 +33,15 @@ class StatisticsTab(QWidget):
         self.labels = TableWidget(worker, "Labels", tools=False, fit_rows=12)
         self.lengths = TableWidget(worker, "Lengths", tools=False, fit_rows=8)
         self.strings = TableWidget(worker, "Strings with several labels", links=True, fit_rows=10)
-        self.strings.activated.connect(
-            lambda at: context.go(
-                "audit", check="several-labels", search=self.strings.model.frame["text"].iloc[at]
-            )
-        )
+        self.strings.activated.connect(lambda at: self._show_string(context, at))
+        self.split_sizes = TableWidget(worker, "Size by split", tools=False, fit_rows=6)
+        self.split_labels = TableWidget(worker, "Labels by split", tools=False, fit_rows=12)
+        self._splits_card = card("Splits", self.split_sizes, self.split_labels)
         self._nesting_card = card(
             "Which label nests in which", self.nesting, note="Arrows lead from the inner label to the outer."
         )
         body = column(
+            self._splits_card,
             card("Layers", self.layers, note="Select a layer to see its figures below."),
             self.sentence,
             row(
@@ -72,9 +72,24 @@ class StatisticsTab(QWidget):
                 ),
             ],
         )
+        tables = content.split_tables(audit)
+        self._splits_card.setVisible(bool(tables))
+        self.split_labels.set_labels(audit.corpus.labels)
+        for widget, table in zip((self.split_sizes, self.split_labels), tables, strict=False):
+            widget.set_frame(table.frame, table.columns)
         names = list(audit.splits)
         position = names.index(audit.main.name) if audit.main.name in names else 0
         self.layers.select_row(position)
+
+    def _show_string(self, context: Context, position: int) -> None:
+        """Go to a string's likely slips or, if it has none, to its other rare labels."""
+        string, findings = (
+            self.strings.model.frame["text"].iloc[position],
+            self._audit and self._audit.findings,
+        )
+        likely = (at for one in findings or () if one.check.name == "several-labels" for at in one.locations)
+        slipped = any(at.note.startswith(quote(string)) for at in likely)
+        context.go("audit", check="several-labels" if slipped else "ambiguous-strings", search=string)
 
     def _show_layer(self, position: int) -> None:
         if self._audit is None or position < 0:

@@ -1,0 +1,91 @@
+"""How likely each span's label is a slip, among the strings that have several."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nerdiag.analyses.audit.tables.context import LIKELY, NOTHING, evidence, neighbour, paired, tally
+from nerdiag.analyses.audit.tables.structure import Structure
+from nerdiag.corpus.arrays import Floats, Ints, run_starts, sort_order
+from nerdiag.corpus.span_layers import span_layer_codes
+from nerdiag.corpus.words import Words
+
+# The cues overlap, so each counts for less than it would alone.
+_DAMPING = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class LabelDoubts:
+    """`rows` are the spans that have a `rival`: another label that their string has at least as often.
+
+    `odds` are log odds for the rival, from the highest down. They rank, and are not calibrated.
+    """
+
+    rows: Ints
+    rival: Ints
+    odds: Floats
+
+    @classmethod
+    def of(cls, words: Words, structure: Structure, string: Ints, strings: list[str]) -> "LabelDoubts":
+        spans = words.corpus.spans
+        masked = np.array([not any(map(str.isalnum, one)) for one in strings], dtype=np.bool_)[string]
+        string = paired(span_layer_codes(words.corpus.declared_schema, spans).astype(np.int64), string + 1)
+        label, doc = spans.label.astype(np.int64), spans.doc.astype(np.int64)
+        rows, rival = _rivals(string, label)
+        if not len(rows):
+            return cls(rows, rival, np.zeros(0))
+        own, here = label[rows], paired(doc, string)
+        rival_here, own_here = tally(here, label, rows, rival), tally(here, label, rows, own) - 1
+        # A document counts once, since its mentions are one decision.
+        voter = np.zeros(len(label), dtype=np.bool_)
+        voter[np.unique(paired(here, label + 1), return_index=True)[1]] = True
+        votes = np.where(voter, label + 1, 0)
+        rival_elsewhere = tally(string, votes, rows, rival + 1) - (rival_here > 0)
+        own_elsewhere = tally(string, votes, rows, own + 1) - 1
+        odds = np.log((np.minimum(rival_elsewhere, 10 * own_elsewhere + 6) + 1) / (2 * own_elsewhere + 1))
+        odds += np.log((2 * np.minimum(rival_here, 4) + 1) / (2 * own_here + 1))
+        first, stop = words.span_range
+        before, after = neighbour(words, first, -1), neighbour(words, stop - 1, 1)
+        # The same words on both sides, under the other label, leave little room for another sense.
+        same = paired(paired(string, before + 1), after + 1)
+        odds += np.log(
+            (4 * np.minimum(tally(same, label, rows, rival), 2) + 1) / tally(same, label, rows, own)
+        )
+        cues = before, after, *_labels_around(words, structure, label)
+        context = sum(evidence(cue, label, string, rows, rival) for cue in cues)
+        # A context that suits the label clears it more surely than one that does not condemns it.
+        odds += np.minimum(context, _DAMPING * context).clip(max=2)
+        # Labels that share no other string have no kind of ambiguity in common, as towns and teams do.
+        pair = paired(np.minimum(own, rival), np.maximum(own, rival) + 1)
+        odds += 1 / np.bincount(pair[np.unique(paired(pair, string[rows]), return_index=True)[1]])[pair]
+        # Of two labels that are equally common, either may be the right one.
+        tied = tally(string, label, rows, rival) == tally(string, label, rows, own)
+        odds[tied] = np.minimum(odds[tied] - 1, LIKELY - 1)
+        # A second label on the very same words is deliberate, and masked words are not one string.
+        odds[(structure.shapes["stacked"] | masked)[rows]] = -np.inf
+        order = np.argsort(-odds, kind="stable")
+        return cls(rows[order], rival[order], odds[order])
+
+
+def _rivals(string: Ints, label: Ints) -> tuple[Ints, Ints]:
+    """The spans whose string has another label at least as often, and the commonest such label."""
+    every = np.arange(len(label))
+    uses = tally(string, label, every, label)
+    order = sort_order(string, -uses, label)
+    order = order[run_starts(string[order], label[order])]
+    top = np.flatnonzero(run_starts(string[order]))
+    first, second = (np.zeros(string.max(initial=0) + 1, dtype=np.int64) for _ in range(2))
+    first[string[order[top]]], second[string[order[top]]] = order[top], np.roll(order, -1)[top]
+    other = np.where(label[first[string]] == label, second[string], first[string])
+    rows = np.flatnonzero((string[other] == string) & (label[other] != label) & (uses[other] >= uses))
+    return rows, label[other[rows]]
+
+
+def _labels_around(words: Words, structure: Structure, label: Ints) -> tuple[Ints, Ints, Ints]:
+    """The label of the span before and after each in its document, and of one that holds it."""
+    doc = words.corpus.spans.doc
+    before, after, outer = (np.full(len(label), NOTHING) for _ in range(3))
+    before[1:] = np.where(doc[1:] == doc[:-1], label[:-1] + 1, NOTHING)
+    after[:-1] = np.where(doc[1:] == doc[:-1], label[1:] + 1, NOTHING)
+    outer[structure.inner] = label[structure.outer] + 1
+    return before, after, outer

@@ -1,0 +1,52 @@
+"""Held-out sentences that an earlier split has too, and which of them would lift a score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from nerdiag.analyses.audit.tables.sentences import SHORTEST_NEAR_DUPLICATE, Sentences
+from nerdiag.corpus.arrays import Ints, Mask, sums, unique
+
+NOWHERE = -1
+# A line that stands in this many earlier documents is a formula of the genre.
+_FORMULA = 3
+# Datelines and headings are no longer harmless once they hold this share of a split's spans.
+_MOST_IN_STOCK_LINES = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Leaks:
+    """By sentence: the first earlier split that has it, or NOWHERE, and its number of `spans`.
+
+    A `real` leak has spans, and is no stock line such as a dateline, a heading or a row of a table.
+    `copied` ones are those of a document with several real ones that is mostly a copy.
+    """
+
+    source: Ints
+    spans: Ints
+    real: Mask
+    copied: Mask
+
+    @classmethod
+    def of(cls, sentences: Sentences, splits: Mapping[str, Mask]) -> "Leaks":
+        words, text = sentences.words, sentences.text
+        doc, documents = words.corpus.sentences.doc, len(words.corpus.documents)
+        source, homes = np.full(len(text), NOWHERE), np.zeros(len(text), dtype=np.int64)
+        holders, first_split = np.zeros(len(text), dtype=np.int64), np.full(len(text), NOWHERE)
+        for number, docs in enumerate(splits.values()):
+            rows = np.flatnonzero(docs[doc])
+            source[rows], homes[rows] = first_split[text[rows]], holders[text[rows]]
+            first_split[text[rows[source[rows] == NOWHERE]]] = number
+            holders += np.bincount(
+                unique(text[rows] * documents + doc[rows]) // documents, minlength=len(text)
+            )
+        spans = np.bincount(words.span_sentence, minlength=len(text))
+        scored, length = (source != NOWHERE) & (spans > 0) & (sentences.worded > 0), words.sentence_length
+        mostly = (2 * sums(doc, length * (source != NOWHERE), documents) > sums(doc, length, documents))[doc]
+        real = scored & (sentences.worded >= SHORTEST_NEAR_DUPLICATE) & (mostly | (homes < _FORMULA))
+        copied = scored & mostly & (sums(doc, real, documents)[doc] > 1)
+        for own in (docs[doc] for docs in splits.values()):
+            if spans[own & scored & ~real & ~copied].sum() >= _MOST_IN_STOCK_LINES * spans[own].sum():
+                real |= own & scored
+        return cls(source, spans, real | copied, copied)

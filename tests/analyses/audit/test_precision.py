@@ -1,0 +1,195 @@
+"""The checks spare a dataset's own conventions, and put the likeliest faults first."""
+
+import json
+import random
+from itertools import combinations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nerdiag
+from nerdiag.analyses.audit.analysis import audit
+from nerdiag.analyses.audit.checks import look_alike_label
+from nerdiag.analyses.audit.dataset import Dataset
+from nerdiag.analyses.audit.settings import Settings, Thresholds
+from nerdiag.core.label_spelling import one_slip_apart
+from tests.analyses.audit.support import PEOPLE, WORDS, clean_lines, marked_up
+from tests.analyses.audit.test_preparing import write_tokenizer
+from tests.support import run
+
+CLEAN = clean_lines(random.Random(1), 120)
+
+
+def found(lines, test=None, **settings):
+    splits = {"train": marked_up(lines), "test": marked_up(test)} if test else {"corpus": marked_up(lines)}
+    return {one.check.name: one for one in audit(**splits, settings=Settings(**settings)).findings}
+
+
+def bare(line):
+    return marked_up([line]).text.strip()
+
+
+def test_a_label_that_the_context_explains_is_information_and_has_no_fix():
+    teams = [f"Fans cheer [{name}|TEAM] on" for name in ("Ajax", "Celtic", "Lazio", "Benfica", "Oslo")]
+    findings = found([*CLEAN, *teams, CLEAN[0].replace("|PLACE", "|TEAM")])
+    (slip,), (team,) = (findings[name].locations for name in ("several-labels", "ambiguous-strings"))
+    assert (slip.document, slip.fix[0].label, team.document, team.fix) == ("d125", "PLACE", "d124", None)
+
+
+def test_neither_side_of_a_tie_is_a_warning():
+    findings = found(["We saw [Kim|PER] there", "We saw [Kim|LOC] there"])
+    assert "several-labels" not in findings
+    assert findings["ambiguous-strings"].count == 2
+
+
+@pytest.mark.parametrize("line", ["An Oslo-born cook", "He read the Oslo Times"])
+def test_part_of_a_longer_name_is_no_likely_miss(line):
+    findings = found([*CLEAN, line])
+    assert "unmarked-in-corpus" not in findings
+    assert [at.fix for at in findings["sometimes-unmarked"].locations] == [None]
+
+
+def test_a_convention_of_leaving_hashtags_bare_is_learnt():
+    findings = found([*CLEAN, *(f"so # {name}" for name in PEOPLE), "so near Porto today."])
+    assert [at.document for at in findings["unmarked-in-corpus"].locations] == ["d125"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["[서울|LOC]에서 왔다"],
+        ["הוא גר ב[ירושלים|LOC]"],
+        ["Take [5|DOSE]mg"],
+        ["[Ankara|LOC]da ve [Adana|LOC]da ve [Bursa|LOC]da"],
+    ],
+)
+def test_particles_and_units_are_cut_off_on_purpose(lines):
+    assert {"mid-word", "word-parts"} & set(found(lines)) == {"word-parts"}
+
+
+def test_a_long_vowel_mark_ends_a_word():
+    assert not {"mid-word", "word-parts"} & set(found(["新しいスポーツカー[ZQX|PRODUCT]を買った。"]))
+
+
+def test_a_slip_is_found_among_deliberate_cuts():
+    findings = found(["[Ankara|LOC]da ve [Adana|LOC]da ve [Bursa|LOC]da", "[Izmi|LOC]r ve [Izmir|LOC]"])
+    assert [(at.document, at.fix[0].end) for at in findings["mid-word"].locations] == [("d1", 5)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[Salomon Bros .|ORG] rose",
+        "[Буря: „Конец“|WORK] вышел",
+        "Шоу «[Голос. Дети|WORK]» идёт",
+        "[Tom &quot;|PER] sang",
+    ],
+)
+def test_abbreviations_and_titles_keep_their_punctuation(line):
+    assert not {"edge-punctuation", "across-sentences"} & set(found([line]))
+
+
+@pytest.mark.parametrize(
+    ("labels", "uses"),
+    [
+        (("GPE.NAM", "GPE.NOM"), 1),
+        (("ORG-owner", "ORG-owned", "LOC-owned"), 1),
+        (("Employer", "Employee"), 4),
+        (("1.12", "11.2"), 1),
+        (("国家机关名", "国家机构名"), 1),
+    ],
+)
+def test_labels_that_differ_on_purpose(labels, uses):
+    usual, *rare = labels
+    lines = [f"[a{n}|{usual}]" for n in range(50)] + [f"[b{n}|{one}]" for one in rare for n in range(uses)]
+    assert "look-alike-label" not in found(lines)
+
+
+@given(st.lists(st.text("ABC", min_size=4, max_size=6), min_size=2, max_size=8, unique=True))
+def test_the_index_of_labels_finds_the_typos_that_all_pairs_would(labels):
+    common, rare = labels[::2], labels[1::2]
+    data = Dataset(marked_up([f"[x|{label}]" for label in common * 3 + rare]))
+    pairs = [pair for pair in combinations(common + rare, 2) if pair[0] in common and pair[1] in rare]
+    typos = {at.spans[0].label for at in look_alike_label.find(data).locations}
+    assert typos == {second for first, second in pairs if one_slip_apart(first, second)}
+
+
+def test_only_the_odd_copy_of_a_sentence_is_listed():
+    findings = found([CLEAN[0], CLEAN[0].replace("|PLACE", "|PERSON"), CLEAN[0]])
+    assert [at.document for at in findings["conflicting-duplicates"].locations] == ["d1"]
+
+
+def test_a_leak_is_an_error_once_it_can_move_the_score():
+    test = clean_lines(random.Random(2), 150)
+    copied = " ".join(CLEAN[:2])
+    severities = [
+        found(CLEAN, [*test, *leaks], **settings)["leakage"].check.severity
+        for leaks, settings in [
+            (CLEAN[:1], {}),
+            (CLEAN[:2], {}),
+            (CLEAN[:1], {"thresholds": Thresholds(leak_share=0)}),
+            ([copied], {"thresholds": Thresholds(leak_share=0.5)}),
+        ]
+    ]
+    assert severities == ["warning", "error", "error", "error"]
+
+
+def test_short_lines_leak_where_they_are_much_of_the_split():
+    line = "[Oslo|PLACE] 1996"
+    assert "leakage" not in found([*CLEAN, line], [*clean_lines(random.Random(2), 30), line])
+    assert found([*CLEAN, line], [line, "[Ulm|PLACE] froze"])["leakage"].check.severity == "error"
+
+
+def test_the_rest_of_a_document_that_was_given_up_is_one_place():
+    findings = found([*CLEAN[:100], " ".join([*CLEAN[100:105], *map(bare, CLEAN[105:])])])
+    (at,) = findings["unannotated-stretch"].locations
+    assert (at.document, at.start) == ("d100", len(bare(" ".join(CLEAN[100:105]))) + 1)
+    assert not [name for name in findings if "unmarked" in name]
+
+
+def test_a_long_passage_without_names_is_no_stretch():
+    chance = random.Random(3)
+    assert "unannotated-stretch" not in found(CLEAN + [" ".join(chance.sample(WORDS, 9)) for _ in range(300)])
+
+
+def test_a_long_sentence_says_how_many_spans_a_cut_loses():
+    line = f"[Ada|PER] {'and ' * 508}[Bo|PER] [Cy|PER] [Di|PER]"
+    (at,) = found([line])["long-sentence"].locations
+    assert at.note == "About 514 pieces; a cut at 512 loses 2 spans"
+    assert "long-sentence" not in found([line], thresholds=Thresholds(max_length=514))
+
+
+def test_a_named_tokenizer_counts_the_pieces(tmp_path):
+    tokenizer = write_tokenizer(tmp_path / "tokenizer.json")
+    (tmp_path / "a.conll").write_text("Berg B-PER\n" + "left O\n" * 600)
+    result = nerdiag.audit(tmp_path / "a.conll", tokenizer=str(tokenizer))
+    (finding,) = (one for one in result.findings if one.check.name == "long-sentence")
+    assert finding.locations[0].note == "604 pieces; a cut at 512 loses 0 spans"
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_models_invalid_tags_do_not_count_against_the_dataset(tmp_path, together):
+    files = {"gold": "Ada B-PER\nin O\nUlm B-LOC\n", "pred": "Ada B-PER\nin O\nUlm I-LOC\n"}
+    if together:
+        files = {"both": "token gold pred\nAda B-PER B-PER\nin O O\nUlm B-LOC I-LOC\n"}
+    for name, rows in files.items():
+        (tmp_path / f"{name}.conll").write_text(rows)
+    result = nerdiag.audit(sorted(tmp_path.iterdir()), model=["pred"], scheme="iob2")
+    assert "invalid-tag-sequence" in [notice.code for notice in result.notices]
+    assert "invalid-tags" not in [one.check.name for one in result.findings]
+
+
+@pytest.mark.parametrize("given", ["c", "--train c/train.conll --test c/test.conll"])
+def test_splits_stand_side_by_side_however_they_were_given(tmp_path, monkeypatch, given):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "c").mkdir()
+    (tmp_path / "c/train.conll").write_text("Ada B-PER\nin O\nUlm B-LOC\n\nBo B-PER\nand O\nCy B-PER\n")
+    (tmp_path / "c/test.conll").write_text("Rome B-LOC\nfell O\n")
+    data = json.loads(run("audit", *given.split(), "--json").stdout)
+    assert [(row["split"], row["tokens"], row["spans"]) for row in data["split_sizes"]] == [
+        ("train", 6, 4),
+        ("test", 2, 1),
+    ]
+    assert [row["share"] for row in data["split_labels"]] == [0.75, 0.25, 0, 1]
+    assert "PER 3 75.0% 0 0.0%" in " ".join(run("audit", *given.split()).stdout.split())
