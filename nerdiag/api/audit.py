@@ -1,16 +1,20 @@
 """The `audit` job: statistics of a dataset, and what would hurt a model or inflate its score."""
 
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from nerdiag.analyses.audit.settings import Settings
-from nerdiag.api.datasets import NEEDS_PROJECT, DatasetOptions, open_dataset
+from nerdiag.api.audited import open_audited, read_settings
+from nerdiag.api.datasets import DatasetOptions
 from nerdiag.api.gates import Verdict, verdict
-from nerdiag.api.inputs import Opened, is_one_project, open_beside, open_project
-from nerdiag.api.jobs import Read, cite
-from nerdiag.api.options import Source, as_sources, config_option, option, read_config
+from nerdiag.api.inputs import Opened
+from nerdiag.api.jobs import cite, file_origin
+from nerdiag.api.options import Source, config_option, option
 from nerdiag.api.result import Result
+from nerdiag.core.atomic import refuse_inputs, replacing, write_bytes
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Level, Notice
 from nerdiag.core.progress import Progress, portion, silent
@@ -20,13 +24,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from nerdiag.analyses.audit.measures.statistics import Statistics
-    from nerdiag.analyses.audit.result import Audit, Finding
+    from nerdiag.analyses.audit.result import Audit, Baselined, Finding
+    from nerdiag.corpus.corpus import Corpus
     from nerdiag.reports.model import Report
+
+SARIF = ".sarif"
 
 
 @dataclass(frozen=True, kw_only=True)
 class AuditOptions(DatasetOptions):
-    """`settings` stand in for a `config` file, and `system_scores` for the F1 of `predictions`."""
+    """`settings` stand in for a `config` file, and `system_scores` for the F1 of `predictions`.
+
+    Without `baseline_words`, a baseline that is written holds none of the documents' words.
+    """
 
     train: tuple[Source, ...] = option((), "The training split.", "PATH")
     dev: tuple[Source, ...] = option((), "The development split.", "PATH")
@@ -34,6 +44,12 @@ class AuditOptions(DatasetOptions):
     fail_on: Level | None = option(
         None,
         "Exit with 1 on a finding this severe or worse, or 2 if a file was left out or no span was read.",
+    )
+    baseline: str | None = option(None, "A file of accepted places, which fail no gate.", "PATH")
+    write_baseline: str | None = option(
+        None,
+        "Accept every place, or with --fail-on those that would fail, and write them to this file.",
+        "PATH",
     )
     predictions: tuple[Source, ...] = option(
         (), "A system's output on test, for model differentiation. Repeatable.", "PATH"
@@ -44,6 +60,7 @@ class AuditOptions(DatasetOptions):
     config: str | None = config_option()
     settings: Settings | None = None
     system_scores: Sequence[float] | None = None
+    baseline_words: bool = True
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +76,7 @@ class AuditResult(Result):
     splits: ClassVar[dict[str, "Statistics"]]
     metrics: ClassVar["pd.DataFrame"]
     conclusion: ClassVar[str]
+    baseline: ClassVar["Baselined | None"]
 
     def __repr__(self) -> str:
         return f"<Audit: {count(len(self.findings), 'finding')}, {count(len(self.passed), 'check')} passed>"
@@ -70,6 +88,27 @@ class AuditResult(Result):
     def with_verdicts(self, verdicts: Collection[bool]) -> "AuditResult":
         """With the accuracy that a reviewed sample gives: whether each of its sentences was right."""
         return replace(self, analysis=self.analysis.with_verdicts(verdicts))
+
+    def write(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        sections: Collection[str] | None = None,
+        anonymise: bool = False,
+        no_text: bool = False,
+    ) -> list[Notice]:
+        """Write the report as any result does or, to a .sarif file, the new places that a gate is about."""
+        if Path(path).suffix.lower() != SARIF:
+            return super().write(path, sections=sections, anonymise=anonymise, no_text=no_text)
+        from nerdiag.reports.content.audit import places_report
+        from nerdiag.reports.privacy import Privacy, redacted
+        from nerdiag.reports.writers import sarif
+
+        refuse_inputs(Path(path), (origin.path for origin in self.citation.origins))
+        found = replace(self.analysis, findings=self.failed) if self.verdict else self.analysis
+        report = redacted(self._cited(places_report(found)), Privacy(anonymise, no_text))
+        with replacing(Path(path)) as scratch:
+            return sarif.write(report, scratch)
 
     def card(self) -> "Report":
         """A dataset card with the statistics filled in."""
@@ -85,32 +124,21 @@ class AuditResult(Result):
 
 def run(inputs: Source, options: AuditOptions, progress: Progress = silent) -> AuditResult:
     from nerdiag.analyses.audit.analysis import audit
+    from nerdiag.analyses.audit.baseline import Baseline
     from nerdiag.analyses.audit.inputs import main_layer, with_predictions
     from nerdiag.analyses.audit.measures.systems import model_scores
-    from nerdiag.analyses.audit.registry import CHECKS
     from nerdiag.analyses.evaluation.label_history import NOTHING
     from nerdiag.loading.files import left_out
-    from nerdiag.loading.input_choices import asking_only_for
 
-    table, checks = read_config(options.config, "audit"), [check.name for check in CHECKS]
-    settings = options.settings or Settings.from_table(table, checks, options.config)
-    given = {"corpus": as_sources(inputs), "train": options.train, "dev": options.dev, "test": options.test}
-    projects = {name: open_project(own) for name, own in given.items() if is_one_project(own)}
-    if options.adjudicated and not projects:
-        raise InputError(NEEDS_PROJECT, code="bad-option")
-    # Of several projects, the one that is tested on says what the labels are.
-    history = next((project.history for project in reversed(projects.values())), None)
-    reading, parts = portion(progress, 0, 0.2), dict[str, Opened]()
-    for name, own in given.items():
-        if name in projects and (options.adjudicated or len(projects) == 1):
-            parts[name] = open_dataset(
-                own if isinstance(own[0], Opened) else projects[name], options, reading
-            )
-        elif own:
-            with asking_only_for(own if sum(map(bool, given.values())) > 1 else ()):
-                parts[name] = open_beside(projects.get(name, own), options.loading, history, reading)
-    corpora = {name: part.corpus for name, part in parts.items()}
-    read: list[Read] = [*parts.values()]
+    settings = options.settings or read_settings(options.config)
+    if options.baseline and options.write_baseline:
+        raise InputError("Give either --baseline or --write-baseline.", code="usage")
+    baseline = Baseline.read(options.baseline) if options.baseline else None
+    given = {"corpus": inputs, "train": options.train, "dev": options.dev, "test": options.test}
+    reading = portion(progress, 0, 0.2)
+    opened = open_audited(given, options, reading)
+    parts, corpora, projects, history = opened.parts, opened.corpora, opened.projects, opened.history
+    read: list[Opened | Corpus] = [*parts.values()]
     chosen = next((part.options for part in parts.values()), options.loading)
     scores, added = options.system_scores, list[Notice]()
     if options.predictions and corpora:
@@ -121,13 +149,34 @@ def run(inputs: Source, options: AuditOptions, progress: Progress = silent) -> A
         scores = model_scores(replace(systems, trim=tested.trim), main_layer(tested))
     settings = replace(settings, tokenizer=options.tokenizer or settings.tokenizer)
     result = audit(**corpora, settings=settings, system_scores=scores, progress=portion(progress, 0.2, 1))
+    placer = opened.placer(result.corpus)
+    findings = tuple(replace(one, locations=placer.all_placed(one.locations)) for one in result.findings)
+    result, severity = replace(result, findings=findings), options.fail_on or settings.fail_on
+    if options.write_baseline:
+        baseline = Baseline.of(result, result.failing(severity or "info"))
+        target, inputs_read = (
+            Path(options.write_baseline),
+            [one.path for each in read for one in each.origins],
+        )
+        refuse_inputs(target, [*inputs_read, *filter(None, [options.config])])
+        write_bytes(target, baseline.text(with_words=options.baseline_words).encode())
+    if baseline:
+        result = baseline.applied(result, severity or "info")
     failed, outcome = [], None
-    if severity := options.fail_on or settings.fail_on:
+    if severity:
         sources = [*parts.values(), *(projects.values() if options.adjudicated else ())]
         notices = [*(notice for each in sources for notice in each.corpus.notices), *left_out(added)]
         failed = result.failing(severity)
         outcome = _verdict(result, not failed, notices)
-    cited = cite("audit", inputs, options, read, **chosen.to_json(), **vars(settings.thresholds))
+    accepted = [file_origin(options.baseline, "baseline")] if options.baseline else []
+    cited = cite(
+        "audit",
+        inputs,
+        replace(options, baseline_words=True),
+        [*read, *accepted],
+        **chosen.to_json(),
+        **vars(settings.thresholds),
+    )
     return AuditResult(result, cited, tuple(failed), outcome, tuple(added))
 
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from nerdiag.api.diff import DiffResult
     from nerdiag.api.disagreements import DisagreementsResult
     from nerdiag.api.evaluate import EvaluateResult, TaskResult
+    from nerdiag.api.fix import FixResult
     from nerdiag.api.forecast import ForecastResult
     from nerdiag.api.inspect import InspectResult
     from nerdiag.api.pull import Fetched
@@ -286,6 +287,8 @@ def audit(
         tokenizer: A `tokenizer.json` or a model's name, to count each sentence's pieces.
         config, settings: Thresholds and accepted findings, in a TOML file or as an object.
         fail_on: A gate on findings this severe. The outcome is in `verdict` and `failed`.
+        baseline, write_baseline: A file of accepted places, to read or to write.
+        baseline_words: False leaves the documents' words out of a baseline that is written.
 
     Returns:
         `findings`, most severe first, statistics in `splits`, the table `metrics`, and `card()`.
@@ -295,6 +298,35 @@ def audit(
         True
     """
     return cast("AuditResult", _run("audit", _sources(corpus, *more), options, progress))
+
+
+def fix(
+    corpus: Source = None,
+    *more: Source,
+    check: str | Sequence[str],
+    output: PathLike,
+    progress: Progress = silent,
+    **options: Unpack[keywords.FixKeywords],
+) -> "FixResult":
+    """Write a copy of the files in which the audit's fixes are made. An input is never replaced.
+
+    Args:
+        corpus, more: The dataset's files, or a project.
+        train, dev, test: The splits, in place of `corpus`.
+        check: The checks whose fixes are made. Those of leakage and duplicates drop sentences.
+        output: The folder for the copy.
+        baseline: A file of accepted places, which stay as they are.
+        config, settings: The audit's thresholds, in a TOML file or as an object.
+
+    Returns:
+        The `changes`, each with its file and line in `at`, each check's `outcomes`, and the `files`.
+
+    Example:
+        >>> nerdiag.fix("annotators", check="edge-whitespace", output="fixed").outcomes[0].left
+        0
+    """
+    chosen = {**options, "check": check, "output": output}
+    return cast("FixResult", _run("fix", _sources(corpus, *more), chosen, progress))
 
 
 def suspects(

@@ -22,7 +22,7 @@ Read: TypeAlias = "Opened | Corpus | Origin"
 JOBS = (
     *("inspect", "agree", "disagreements", "compare", "diff", "merge"),
     *("agenda", "feedback", "guideline", "log", "rework"),
-    *("audit", "suspects", "split", "subwords", "convert"),
+    *("audit", "fix", "suspects", "split", "subwords", "convert"),
     *("evaluate", "forecast", "curve"),
 )
 """Each is a command, a function, and a module of this package."""

@@ -135,11 +135,23 @@ class AuditKeywords(_Dataset, total=False):
     dev: Any
     test: Any
     fail_on: Literal["info", "warning", "error"] | None
+    baseline: PathLike | None
+    write_baseline: PathLike | None
+    baseline_words: bool
     predictions: Any
     tokenizer: str | None
     config: PathLike | None
     settings: Settings | None
     system_scores: Sequence[float] | None
+
+
+class FixKeywords(LoadKeywords, total=False):
+    train: Any
+    dev: Any
+    test: Any
+    baseline: PathLike | None
+    config: PathLike | None
+    settings: Settings | None
 
 
 class SuspectsKeywords(_Dataset, total=False):

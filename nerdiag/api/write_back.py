@@ -58,6 +58,26 @@ def written_back(opened: Opened, wish: Wish, target: Path | None, progress: Prog
     return copy_of(originals, wish, portion(progress, 0.1, 1))
 
 
+def written_back_together(wishes: Sequence[tuple[Opened, Wish]], target: Path, progress: Progress) -> Copy:
+    """One copy of inputs that were opened apart, such as splits."""
+    steps = [portion(progress, n / len(wishes), (n + 1) / len(wishes)) for n in range(len(wishes))]
+    copies = [written_back(*own, target, step) for own, step in zip(wishes, steps, strict=True)]
+    tree = Tree.around([copy.tree for copy in copies])
+    files: dict[Path, bytes | Path] = {}
+    for copy in copies:
+        for path, content in copy.files.items():
+            if not isinstance(files.get(place := (copy.tree.root / path).relative_to(tree.root)), bytes):
+                files[place] = content
+    return replace(
+        copies[0],
+        tree=tree,
+        files=files,
+        read=[path for copy in copies for path in copy.read],
+        spans={kind: sum(copy.spans[kind] for copy in copies) for kind in copies[0].spans},
+        losses=[loss for copy in copies for loss in copy.losses],
+    )
+
+
 def summary(copy: Copy, target: Path) -> str:
     return "\n".join([f"Wrote back {count(len(copy.placed(target)), 'file')}: {target}", *in_words(copy)])
 

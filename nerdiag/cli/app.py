@@ -32,6 +32,7 @@ _COMMANDS = {
     "rework": "Write for each annotator the documents that a rule or flag touches, "
     "with the settled spans in.",
     "audit": "Statistics of a dataset, and what would hurt a model or inflate its score.",
+    "fix": "Write a copy of the files with the audit's fixes made, and leaks or duplicates dropped.",
     "diff": "Show what changed between two versions of a dataset, and what that does to models' scores.",
     "suspects": "Rank likely label errors, each with a fix and a reason.",
     "split": "Divide a dataset into train, dev and test, without leaks and with the labels spread evenly.",

@@ -80,13 +80,15 @@ class Delivery:
         return ExportOptions(sections=sections, privacy=Privacy(self.anonymise, self.no_text))
 
 
-def with_delivery(command: Command) -> Command:
-    """Add the output flags to a command, which gets them as one `delivery: Delivery`."""
+def with_delivery(command: Command, also: str = "") -> Command:
+    """Add the output flags to a command, which gets them as one `delivery: Delivery`.
+
+    `also` is the extension of a format that the command writes itself.
+    """
+    formats = " ".join(filter(None, [".html .xlsx .csv .json .md .tex", also, ".svg or .png"]))
 
     @json_option
-    @click.option(
-        "-o", "--output", type=TARGET, help="Write a report: .html .xlsx .csv .json .md .tex .svg or .png."
-    )
+    @click.option("-o", "--output", type=TARGET, help=f"Write a report: {formats}.")
     @click.option("--sections", metavar="A,B", help="Only these sections.")
     @click.option("--anonymise", is_flag=True, help="Replace names and hide paths.")
     @click.option("--no-text", is_flag=True, help="Leave out the documents' words.")
@@ -99,7 +101,7 @@ def with_delivery(command: Command) -> Command:
         no_text: bool,
         **others: Any,
     ) -> None:
-        if output:
+        if output and not (also and output.suffix.lower() == also):
             from nerdiag.reports.output import check_extension
 
             check_extension(output)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -37,6 +38,11 @@ _TEXT_FROM_TOKENS = ("conll", "huggingface", "token-spans")
 
 Matched = Callable[[Sequence[IncomingRecord], Pool, Mapping[int, int]], None]
 """Takes the records in the order in which they land, the pool, and each of its documents' final position."""
+Landing = tuple[Sequence[IncomingRecord], Pool, Mapping[int, int]]
+WITNESS: ContextVar[Callable[[Sequence[ReadFile], Corpus, Landing | None], None] | None] = ContextVar(
+    "witness", default=None
+)
+"""Is shown each corpus with its files, and what `Matched` takes unless record n of each is document n."""
 
 
 def assemble(
@@ -64,9 +70,17 @@ def assemble(
     declared = [*dict.fromkeys(one for file in files for one in file.reading.attributes)]
     declared += settle_extra_columns(files)
     schema = declaring(schema or tools, [*(tools.attributes if tools else ()), *declared])
+    witness, landings = WITNESS.get(), list[Landing]()
     corpus, given = (not matched and parallel_corpus(files, layers)) or _matched_corpus(
-        files, layers, options, notices, progress, matched
+        files,
+        layers,
+        options,
+        notices,
+        progress,
+        matched or (witness and (lambda *own: landings.append(own))),
     )
+    if witness:
+        witness(files, corpus, landings.pop() if landings else None)
     notices += _repeated_spans(corpus, given)
     corpus = replace(corpus, declared_schema=schema, notices=tuple(notices), origins=tuple(origins(files)))
     traces = Traces(corpus, files)

@@ -41,6 +41,7 @@ CASES = {
     "rework": (["work.nerdiag"], {"output": "redo"}),
     "audit": ([GOLD], {"fail_on": "error", "predictions": MODELS}),
     "audit a project's gold": (["work.nerdiag"], {"adjudicated": True}),
+    "fix": (["annotators"], {"check": ["several-labels", "duplicates"], "output": "fixed"}),
     "suspects": (["annotators/C.jsonl"], {"labels": ["PER", "ORG"]}),
     "split": ([GOLD], {"shares": [60, 20, 20], "output": "parts"}),
     "subwords": ([GOLD], {"tokenizer": "tokenizer.json", "max_length": 12}),

@@ -66,7 +66,7 @@ COMMANDS = {
 
 
 # Keys whose values go although they may hold no whole marker.
-HIDDEN_KEYS = ("notices", "text", "gold_text", "predicted_text", "word", "piece", "from", "to")
+HIDDEN_KEYS = ("line", "notices", "text", "gold_text", "predicted_text", "word", "piece", "from", "to")
 # Drawing and workbooks are slow. These commands have every chart that shows a user's value.
 DRAWN = ("agree", "rounds by a field", "disagreements", "audit", "gmner", "two systems", "manifest")
 

@@ -1,6 +1,6 @@
 """The audit: statistics for each layer or split, and every check."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -40,20 +40,10 @@ def audit(
     Documents whose `split` metadata is set count as splits too. `system_scores` are F1 values for model
     differentiation, by default those of the corpus's model layers.
     """
-    given = {name: split for name, split in zip(SPLITS, (train, dev, test), strict=True) if split is not None}
-    if (corpus is None) == (not given):
-        raise InputError("Give either the files to audit, or --train with --dev and --test.", code="usage")
-    corpus, settings = corpus or combine_splits(given), settings or Settings()
-    datasets = {
-        layer.name: Dataset.of(corpus, layer.name, settings.thresholds, settings.tokenizer)
-        for layer in corpus.layers
-        if layer.role != "excluded"
-    }
+    given = corpus is None
+    corpus, settings = one_corpus(corpus, train=train, dev=dev, test=test), settings or Settings()
+    datasets = datasets_of(corpus, settings)
     main = datasets[main_layer(corpus)]
-    # A model's mistakes are for the evaluation to find, unless models are all there is.
-    checked = [data for name, data in datasets.items() if name not in corpus.names("model")] or list(
-        datasets.values()
-    )
     parts = (
         {name: (main, docs) for name, docs in main.splits.items()}
         if given
@@ -67,7 +57,7 @@ def audit(
     has_attributes = any(one.is_compared or one.required for one in corpus.attributes)
     for number, check in enumerate(one for one in CHECKS if has_attributes or not one.on_attributes):
         progress(f"Checking: {check.title}", 0.25 + 0.65 * number / len(CHECKS))
-        own = [main] if check.on_text else checked
+        own = read_by(check, corpus, datasets)
         if all(check.can_read(data.corpus) for data in own):
             outcomes[check] = _run(check, own, settings)
         else:
@@ -85,6 +75,31 @@ def audit(
         metrics=dataset_metrics(main, scores),
         attributes=attribute_distributions(main),
     )
+
+
+def one_corpus(corpus: Corpus | None = None, **splits: Corpus | None) -> Corpus:
+    """The corpus, or else its splits in a row."""
+    given = {name: split for name in SPLITS if (split := splits.get(name)) is not None}
+    if (corpus is None) == (not given):
+        raise InputError("Give either the files to audit, or --train with --dev and --test.", code="usage")
+    return corpus or combine_splits(given)
+
+
+def datasets_of(corpus: Corpus, settings: Settings) -> dict[str, Dataset]:
+    return {
+        layer.name: Dataset.of(corpus, layer.name, settings.thresholds, settings.tokenizer)
+        for layer in corpus.layers
+        if layer.role != "excluded"
+    }
+
+
+def read_by(check: Check, corpus: Corpus, datasets: Mapping[str, Dataset]) -> list[Dataset]:
+    """A model's mistakes are for the evaluation to find, unless models are all there is."""
+    if check.on_text:
+        return [datasets[main_layer(corpus)]]
+    return [data for name, data in datasets.items() if name not in corpus.names("model")] or [
+        *datasets.values()
+    ]
 
 
 def _run(check: Check, datasets: Sequence[Dataset], settings: Settings) -> Finding | None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from nerdiag.analyses.audit.measures.statistics import Statistics
 from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.notices import LEVELS, Level
 from nerdiag.core.plain import plain
-from nerdiag.core.wording import count
+from nerdiag.core.wording import count, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.json_form import span_to_json
 from nerdiag.corpus.span import Span
@@ -25,12 +25,16 @@ from nerdiag.corpus.stand_ins import NO_TEXT, known_words
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """A check that did not pass. An `accepted` one is shown, but fails no gate."""
+    """A check that did not pass. An `accepted` one is shown, but fails no gate.
+
+    `known` are the positions of the locations that a baseline accepts.
+    """
 
     check: Check
     message: str
     locations: Sequence[Location]
     accepted: bool = False
+    known: frozenset[int] = frozenset()
 
     def __repr__(self) -> str:
         return f"<Finding {self.check.name}, {self.check.severity}: {self.message}>"
@@ -38,6 +42,13 @@ class Finding:
     @property
     def count(self) -> int:
         return len(self.locations)
+
+    @property
+    def new(self) -> Sequence[Location]:
+        """The locations that no baseline accepts."""
+        if not self.known:
+            return self.locations
+        return [at for number, at in enumerate(self.locations) if number not in self.known]
 
     def trimmed_proposals(self, corpus: Corpus) -> list[Proposal]:
         """The proposals for a project that trims `corpus`, less those that trimming has carried out."""
@@ -66,6 +77,18 @@ class Finding:
         return proposals
 
 
+class Baselined(NamedTuple):
+    """How many places a baseline accepts, how many it lacks, and how many of its own are gone."""
+
+    accepted: int
+    new: int
+    gone: int
+
+    @property
+    def in_words(self) -> str:
+        return f"Baseline: {count(self.accepted, 'place')} accepted, {self.new:,} new, {self.gone:,} gone."
+
+
 @dataclass(frozen=True, eq=False)
 class Audit:
     """`splits` describes each layer, or each split where they were given as such.
@@ -82,6 +105,7 @@ class Audit:
     skipped: tuple[Check, ...]
     metrics: pd.DataFrame
     attributes: pd.DataFrame
+    baseline: Baselined | None = None
 
     @property
     def conclusion(self) -> str:
@@ -107,6 +131,14 @@ class Audit:
         levels = LEVELS[LEVELS.index(severity) :]
         return [
             finding for finding in self.findings if finding.check.severity in levels and not finding.accepted
+        ]
+
+    def lines(self, finding: Finding, most: int | None = None) -> list[str]:
+        """A finding's new locations as a compiler prints them, so that an editor can jump there."""
+        severity, name = finding.check.severity, finding.check.name
+        return [
+            line_of_text(at, f"{severity}: {_words(self.corpus, at)}{at.note} [{name}]")
+            for at in finding.new[:most]
         ]
 
     @cached_property
@@ -137,10 +169,15 @@ class Audit:
                     "why": finding.check.why,
                     "count": finding.count,
                     "accepted": finding.accepted,
-                    "examples": [self._example(location) for location in finding.locations],
+                    "examples": [
+                        location_json(self.corpus, at)
+                        | {"accepted": finding.accepted or number in finding.known}
+                        for number, at in enumerate(finding.locations)
+                    ],
                 }
                 for finding in self.findings
             ],
+            "baseline": self.baseline and self.baseline._asdict(),
             "passed": [check.name for check in self.passed],
             "skipped": [{"check": check.name, "reason": f"needs {check.needs}"} for check in self.skipped],
             "metrics": plain(self.metrics),
@@ -148,34 +185,55 @@ class Audit:
             "notices": [notice.to_json() for notice in self.corpus.notices],
         }
 
-    def _example(self, at: Location) -> dict[str, Any]:
-        if at.document is None:
-            return {"file": at.file, "line": at.line, "note": at.note}
-        text = _text_of(self.corpus, at)
-        return {
-            "layer": at.layer,
-            "document": at.document,
-            "start": at.start,
-            "end": at.end,
-            "text": known_words(text, [(at.start, at.end)]),
-            "note": at.note,
-            "spans": [span_to_json(span, text) for span in at.spans],
-            "fix": None if at.fix is None else [span_to_json(span, text) for span in at.fix],
-        }
+
+def location_json(corpus: Corpus, at: Location) -> dict[str, Any]:
+    if at.document is None:
+        return {"file": at.file, "line": at.line, "note": at.note}
+    text = _text_of(corpus, at)
+    return {
+        "file": at.file,
+        "line": at.line,
+        "layer": at.layer,
+        "document": at.document,
+        "start": at.start,
+        "end": at.end,
+        "text": known_words(text, [(at.start, at.end)]),
+        "note": at.note,
+        "spans": [span_to_json(span, text) for span in at.spans],
+        "fix": None if at.fix is None else [span_to_json(span, text) for span in at.fix],
+    }
 
 
 def location_table(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFrame:
     rows = [
         (
             at.layer,
-            at.document or f"{at.file}, line {at.line}",
+            at.document or "",
             _text_of(corpus, at)[at.start : at.end],
             shown[0].label if len(shown := at.spans or at.fix or ()) == 1 else "",
             at.note,
+            file_and_line(at),
         )
         for at in locations
     ]
-    return pd.DataFrame(rows, columns=["layer", "document", "text", "label", "note"])
+    return pd.DataFrame(rows, columns=["layer", "document", "text", "label", "note", "place"])
+
+
+def file_and_line(at: Location) -> str:
+    """`path:line`, as far as they are known."""
+    return "" if at.file is None else f"{at.file}:{at.line}" if at.line else at.file
+
+
+def line_of_text(at: Location, said: str) -> str:
+    """`path:line: said`, with the document in place of a file that is not known. It has no control codes."""
+    line = f"{file_and_line(at) or at.document}: {' '.join(said.split())}"
+    return line if line.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+def _words(corpus: Corpus, at: Location) -> str:
+    words = known_words(_text_of(corpus, at), [(at.start, at.end)]) if at.end else None
+    label = f" {at.spans[0].label}" if len(at.spans) == 1 else ""
+    return f"{quote(words, 60)}{label}: " if words else ""
 
 
 def _text_of(corpus: Corpus, at: Location) -> str:

@@ -1,5 +1,6 @@
 """The Audit page."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -50,10 +51,16 @@ def view_audit(opened: Opened, adjudicated: bool, progress: Progress) -> AuditVi
 
 
 def list_locations(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFrame:
-    """A row for each, with its layer, document, text, label and note."""
+    """A row for each, with its layer, document, text, label, note, and its place in the files."""
     table = location_table(corpus, locations)
     # Plain strings, since a message with its values takes ten times as long to unpickle.
-    return table.assign(note=table["note"].map(str))
+    return table.assign(note=table["note"].map(str), place=_from_common_folder(table["place"].tolist()))
+
+
+def _from_common_folder(places: list[str]) -> list[str]:
+    """A narrow column has no room for the folders that all files share."""
+    shared = os.path.commonprefix([place for place in places if place]).rfind(os.sep) + 1  # noqa: RUF071
+    return [place[shared:] for place in places]
 
 
 def suspect_locations(result: SuspectsResult) -> list[Location]:

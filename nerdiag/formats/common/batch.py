@@ -79,6 +79,10 @@ class LayerColumns:
         rows = slice(tokens.bounds[doc], tokens.bounds[doc + 1])
         return {"tags": [" ".join(level.names.take(level.codes[rows]).tolist()) for level in self.levels]}
 
+    def lines_in(self, doc: int, tokens: Ranges) -> Entry:
+        """An entry without spans, which knows the lines of a document's tokens."""
+        return _TaggedEntry(Annotation(meta=_MetaOnDemand(self, doc, tokens)))
+
     def entries(self, tokens: Ranges) -> Iterator[tuple[int, Entry]]:
         levels = zip(*(level.spans_by_document() for level in self.levels), strict=True)
         for doc, own in enumerate(levels):

@@ -260,7 +260,8 @@ class Format:
     stand-ins only if it can write `offsets_alone`. Unless it holds `span_layers`, it is given one at a time.
 
     `patch` changes only what an edit names in a file that was read. It is given new gold only where the file
-    `has_room_for_gold` beside its other work.
+    `has_room_for_gold` beside its other work. With `has_token_rows`, its entries know the line of every
+    token, and `patch` can cut sentences out of a record.
     """
 
     name: str
@@ -275,6 +276,7 @@ class Format:
     span_layers: bool = False
     patch: Callable[[FileEdit], Patch] | None = None
     has_room_for_gold: Callable[[Reading, Sequence[Record]], bool] = lambda reading, records: False
+    has_token_rows: bool = False
 
 
 def implied_role(name: str) -> Role:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from nerdiag.core.notices import Notice
-from nerdiag.corpus.span import Annotation, Span
+from nerdiag.corpus.span import Annotation, Fragment, Span
 from nerdiag.formats.common.source import Source
 
 if TYPE_CHECKING:
@@ -71,7 +71,8 @@ class FileEdit:
 
     `entries` are only those that change. Their spans have the new labels already; `renamed` is for wherever
     else the format spells a label, such as its configuration, drafts and spans that were not read.
-    `dropped` are the positions of records to leave out.
+    `dropped` are the positions of records to leave out. `cut` has the sentences that others lose, in a
+    format that `has_token_rows`.
     """
 
     reading: "Reading"
@@ -79,6 +80,7 @@ class FileEdit:
     entries: Sequence[EntryEdit] = ()
     renamed: Mapping[str, str] = field(default_factory=dict)
     dropped: frozenset[int] = frozenset()
+    cut: Mapping[int, Sequence[Fragment]] = field(default_factory=dict)
 
 
 @dataclass

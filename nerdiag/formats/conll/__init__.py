@@ -25,5 +25,13 @@ def sniff(source: Source) -> float:
 
 _SUFFIXES = (*_OWN_SUFFIXES, ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 FORMAT = Format(
-    "conll", "CoNLL columns", _SUFFIXES, sniff, read, write, patch=patch, has_room_for_gold=has_room_for_gold
+    "conll",
+    "CoNLL columns",
+    _SUFFIXES,
+    sniff,
+    read,
+    write,
+    patch=patch,
+    has_room_for_gold=has_room_for_gold,
+    has_token_rows=True,
 )

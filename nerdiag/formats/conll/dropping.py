@@ -1,4 +1,7 @@
-"""Leaving documents out of a column file, with their markers and comments."""
+"""Leaving documents and sentences out of a column file, with their markers and comments."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -7,14 +10,16 @@ from nerdiag.formats.conll.row_edits import Rows, TokenRows
 from nerdiag.formats.conll.table import DOCUMENT_KEY, filled_ids, is_label_studio
 
 
-def drop_rows(rows: Rows, dropped: Mask) -> None:
-    """`dropped` says it for each of the file's rows."""
+def drop_rows(rows: Rows, dropped: Mask, openings: Sequence[int] = ()) -> None:
+    """`dropped` says it for each of the file's rows. `openings` are the first rows of documents that stay."""
     grid = rows.grid
     edges = np.flatnonzero(np.diff(dropped, prepend=False, append=False)).reshape(-1, 2)
     if isinstance(rows, TokenRows):
         starts = _Starts(rows)
         for first, stop in edges.tolist():
             rows.dropped.update(range(starts.of(first), starts.of(stop)))
+        for row in openings:
+            rows.dropped.difference_update(starts.heading(row) if dropped[row] else ())
     else:
         rows.dropped.update(grid.line[dropped].tolist())
     # An empty cell repeats the one above, which may now be gone.
@@ -46,6 +51,19 @@ class _Starts:
         while line < own and line in self.blanks:
             line += 1
         return line
+
+    def heading(self, row: int) -> Iterator[int]:
+        """The lines above a document's first row, less the comments that are about its first sentence."""
+        lines = range(self.of(row), int(self.grid.line[row]))
+        return (line for line in lines if self.keys.get(line) not in self._sentence_keys)
+
+    @cached_property
+    def _sentence_keys(self) -> set[str]:
+        """Those of comments that also stand above a sentence which opens no document."""
+        opening = [*self.grid.markers, *(n for n, key in self.keys.items() if DOCUMENT_KEY.fullmatch(key))]
+        firsts = {0, *self.grid.line.searchsorted(opening).tolist()}
+        below = self.grid.line.searchsorted(list(self.keys)).tolist()
+        return {key for key, row in zip(self.keys.values(), below, strict=True) if row not in firsts}
 
     def _below_the_top(self, first: int) -> int:
         """The header, and comments that stand apart from the first document, are about the whole file."""

@@ -42,7 +42,12 @@ _LOSSES = {
 
 def patch(edit: FileEdit) -> Patch:
     source = edit.reading.source
-    if not (edit.entries or edit.dropped or (edit.renamed and edit.records and not is_workbook(source))):
+    if not (
+        edit.entries
+        or edit.dropped
+        or edit.cut
+        or (edit.renamed and edit.records and not is_workbook(source))
+    ):
         return Patch()
     require_text(source)
     parts = _parts(edit.reading)
@@ -73,8 +78,8 @@ def patch(edit: FileEdit) -> Patch:
             editor.finish(cells)
         for (row, column), cell in cells.items():
             rows.set(part.table.grid, row, column, cell)
-    if edit.dropped:
-        drop_rows(rows, _dropped_rows(edit, parts, len(grid)))
+    if edit.dropped or edit.cut:
+        drop_rows(rows, *_dropped_rows(edit, parts, len(grid)))
     text = rows.result()
     made = Patch({source: text} if text != source.text else {}, losses=tallied_losses(lost, _LOSSES))
     if (parts[0], len(parts[0].columns)) in edits:
@@ -171,7 +176,8 @@ def _other_views(edit: FileEdit, part: Part, rows: Rows) -> Iterator[LayerEdits]
         yield LayerEdits(part, rows, [Level(0, cells, None)], edit.renamed, Counter())
 
 
-def _dropped_rows(edit: FileEdit, parts: Sequence[Part], size: int) -> Mask:
+def _dropped_rows(edit: FileEdit, parts: Sequence[Part], size: int) -> tuple[Mask, list[int]]:
+    """Also the first rows of the documents that only lose sentences."""
     dropped = np.zeros(size, dtype=np.bool_)
     edges = {
         part: [0, *part.text.rows[part.text.bounds[1:-1]].tolist(), len(part.table.grid)] for part in parts
@@ -179,4 +185,13 @@ def _dropped_rows(edit: FileEdit, parts: Sequence[Part], size: int) -> Mask:
     for part, doc in (copy for position in edit.dropped for copy in _copies(edit.records, position, parts)):
         rows, whole = slice(*edges[part][doc : doc + 2]), part.table.grid.whole
         dropped[whole[1][rows] if whole else rows] = True
-    return dropped
+    openings = []
+    for position, sentences in edit.cut.items():
+        for part, doc in _copies(edit.records, position, parts):
+            tokens, whole = part.batch.documents.tokens.of_document(doc), part.table.grid.whole
+            rows_of = np.append(part.text.rows[slice(*part.text.bounds[doc : doc + 2])], edges[part][doc + 1])
+            rows_of[0] = edges[part][doc]
+            for first, stop in rows_of[tokens[:, 0].searchsorted(sentences)].tolist():
+                dropped[whole[1][first:stop] if whole else slice(first, stop)] = True
+            openings.append(int(whole[1][rows_of[0]] if whole else rows_of[0]))
+    return dropped, openings

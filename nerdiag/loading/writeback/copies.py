@@ -83,7 +83,7 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
     changed = _changed(patches)
     contents: dict[Path, bytes | Path | None] = {**{path: path for path in read}, **changed}
     proof = Proof()
-    if changed or any(edit.entries or edit.dropped for edit in editor.edits.values()):
+    if changed or any(edit.entries or edit.dropped or edit.cut for edit in editor.edits.values()):
         there = {path: content for path, content in contents.items() if content is not None}
         proof = prove(plan, editor.edits, patches, there, portion(progress, 0.7, 1))
     tree = Tree(plan)
@@ -105,7 +105,7 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
 
 def _patch(file: ReadFile, edit: FileEdit) -> Patch | None:
     chosen, schema = file.format, file.reading.schema
-    if not (edit.entries or edit.dropped or edit.renamed):
+    if not (edit.entries or edit.dropped or edit.cut or edit.renamed):
         return None
     if chosen.patch is None:
         if edit.entries or edit.dropped or (schema and edit.renamed.keys() & schema.labels.keys()):

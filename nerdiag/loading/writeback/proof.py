@@ -21,6 +21,7 @@ from nerdiag.loading.load import read_planned
 from nerdiag.loading.options import FILE_OPTIONS, LoadOptions
 from nerdiag.loading.plan import Plan
 from nerdiag.loading.writeback.corrections import NOT_PUT_BACK
+from nerdiag.loading.writeback.cuts import after_cuts
 from nerdiag.loading.writeback.facts import differences
 from nerdiag.loading.writeback.tree import absolute
 
@@ -65,7 +66,7 @@ def prove(
     proof = Proof()
     for file, records in _read_back(plan, kept, patches, contents, progress).items():
         name, is_lossy, missed = file.found.source.name, bool(patches.get(file, Patch()).losses), []
-        for record, author, work in _works(edits[file], records, is_lossy=is_lossy):
+        for record, author, work in _works(after_cuts(edits[file]), records, is_lossy=is_lossy):
             who = "The gold" if author is ... else f"The work of {author}" if author else "It"
             text = record.document.text
             for one in differences(text, work.before, work.wanted, work.found, is_lossy=is_lossy):

@@ -1,7 +1,8 @@
 """Which files the copy has, and where each goes."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,16 @@ class Tree:
 
     def __init__(self, plan: Plan) -> None:
         self.inputs = [absolute(one.path) for one in plan.inputs if one.files or Path(one.path).exists()]
+        self._find_root()
+
+    @classmethod
+    def around(cls, trees: Sequence["Tree"]) -> "Tree":
+        whole = copy(trees[0])
+        whole.inputs = [path for tree in trees for path in tree.inputs]
+        whole._find_root()
+        return whole
+
+    def _find_root(self) -> None:
         is_lone_folder = len(set(self.inputs)) == 1 and self.inputs[0].is_dir()
         try:
             above = os.path.commonpath([path.parent for path in self.inputs])

@@ -11,7 +11,7 @@ from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.attributes import compared
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.corpus.span import Annotation, Span, merge_ranges
+from nerdiag.corpus.span import Annotation, Fragment, Span, merge_ranges
 from nerdiag.corpus.stand_ins import is_stand_in
 from nerdiag.formats.common.contract import Entry
 from nerdiag.formats.common.edits import EntryEdit, FileEdit
@@ -20,6 +20,7 @@ from nerdiag.loading.documents.pool import IncomingRecord, Pool
 from nerdiag.loading.files import ReadFile
 from nerdiag.loading.layers import counted_statuses
 from nerdiag.loading.writeback.corrections import NOT_PUT_BACK, Correction, Terms
+from nerdiag.loading.writeback.cuts import own_sentences
 from nerdiag.loading.writeback.drafts import EntryDraft, is_same_work
 from nerdiag.loading.writeback.labels import FileLabels
 from nerdiag.loading.writeback.originals import Originals
@@ -35,7 +36,7 @@ class Wish:
     `corrected` has layers of the inputs, by name, as they should be. `gold` has one layer, which goes where
     the files keep gold; `roles` are the layers' roles for that, if they have changed since the files were
     read. A trimmed corpus leaves padded spans as they are, while `trim` strips every one. `dropped` are the
-    ids of documents to leave out.
+    ids of documents to leave out, and `cut` has the sentences that others are to lose.
     """
 
     corrected: Corpus | None = None
@@ -43,6 +44,7 @@ class Wish:
     roles: Mapping[str, str] = field(default_factory=dict)
     trim: bool = False
     dropped: frozenset[str] = frozenset()
+    cut: Mapping[str, Sequence[Fragment]] = field(default_factory=dict)
 
 
 @dataclass
@@ -70,13 +72,14 @@ class Editor:
         self._counted = counted_statuses(self._plan.options)
         self._drafts: dict[ReadFile, dict[tuple[int, int], EntryDraft]] = defaultdict(dict)
         self._dropped: dict[ReadFile, set[int]] = defaultdict(set)
+        self._cut: dict[ReadFile, dict[int, set[Fragment]]] = defaultdict(dict)
         self._placed: dict[int, list[PlacedRecord]] = {}
         self._given: dict[int, tuple[Entry, Annotation]] = {}
         self._has_room = cache(lambda file: file.format.has_room_for_gold(file.reading, file.records))
         self._absent: dict[str, list[str]] = defaultdict(list)
         self.notices: list[Notice] = []
         self.gold = GoldPlaces()
-        if wish.corrected or wish.gold or wish.dropped:
+        if wish.corrected or wish.gold or wish.dropped or wish.cut:
             self._compare(progress)
         elif self._plan.options.labels or any(None in one.values() for one in originals.label_changes):
             self.notices.append(Notice("warning", "labels-kept", f"{_LABELS_KEPT}."))
@@ -264,10 +267,21 @@ class Editor:
             for placed in self._placed.get(doc, ()):
                 if placed.docs.keys() <= docs:
                     self._dropped[placed.file].add(placed.index)
-                else:
+                elif not self._cut_out(placed, doc, [(0, len(self._read.documents[doc].text))]):
                     shared.append(self._read.documents[doc].id)
-        self._lose("The files do not have", sorted(self._wish.dropped - index.keys()))
+        for name, ranges in self._wish.cut.items():
+            for placed in self._placed.get(index.get(name, -1), ()):
+                shared += [] if self._cut_out(placed, index[name], sorted(ranges)) else [name]
+        self._lose("The files do not have", sorted({*self._wish.dropped, *self._wish.cut} - index.keys()))
         self._lose("Text that stays shares a record with", shared)
+
+    def _cut_out(self, placed: PlacedRecord, doc: int, ranges: Sequence[Fragment]) -> bool:
+        if sentences := own_sentences(placed, doc, ranges):
+            own = self._cut[placed.file].setdefault(placed.index, set())
+            own.update(sentences)
+            if (whole := placed.record.document.sentences) is not None and len(own) == len(whole):
+                self._dropped[placed.file].add(placed.index)
+        return sentences is not None
 
     def _edit(self, file: ReadFile) -> FileEdit:
         renamed, dropped = self._labels.renamed, self._dropped[file]
@@ -289,7 +303,8 @@ class Editor:
             for wanted in [draft.wanted(renamed)]
             if draft.entry is None or not is_same_work(draft.given, wanted)
         ]
-        return FileEdit(file.reading, file.records, entries, renamed, frozenset(dropped))
+        cut = {index: sorted(own) for index, own in self._cut[file].items() if index not in dropped}
+        return FileEdit(file.reading, file.records, entries, renamed, frozenset(dropped), cut)
 
 
 def _trimmer(text: str, renamed: Mapping[str, str]) -> Callable[[Span], Span]:

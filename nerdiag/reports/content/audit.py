@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from nerdiag.analyses.audit.fingerprints import fingerprints
 from nerdiag.analyses.audit.result import Audit
 from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import count
@@ -45,8 +46,11 @@ def audit_report(result: Audit) -> Report:
     outcomes += [(check.group, check.title, f"Not run: needs {check.needs}") for check in result.skipped]
     others = pd.DataFrame(outcomes, columns=["group", "check", "outcome"])
     other_columns = [Column(name, name.capitalize()) for name in others.columns]
+    baseline = [Paragraph(result.baseline.in_words)] if result.baseline else []
+    is_placed = any(at.file for finding in findings for at in finding.locations)
+    columns = [Column("place", "File")] * is_placed
     sections = [
-        Section("findings", "Findings", [Paragraph(result.conclusion), Takeaways(listed)]),
+        Section("findings", "Findings", [Paragraph(result.conclusion), *baseline, Takeaways(listed)]),
         Section(
             "statistics",
             "Statistics",
@@ -64,7 +68,7 @@ def audit_report(result: Audit) -> Report:
         Section(
             "locations",
             "Locations",
-            [Passages("Locations", passages, browse=True, kinds=titles, csv=True)],
+            [Passages("Locations", passages, browse=True, columns=columns, kinds=titles, csv=True)],
             in_summary=False,
         ),
     ]
@@ -79,6 +83,17 @@ def audit_report(result: Audit) -> Report:
         annotators=corpus.names("annotator"),
         subjects=parts.audit_subjects(result),
     )
+
+
+def places_report(result: Audit) -> Report:
+    """Only the data that SARIF needs: the findings, with titles and fingerprints."""
+    data = result.to_json()["findings"]
+    for finding, own in zip(result.findings, data, strict=True):
+        own["title"] = finding.check.title
+        prints = fingerprints(result.corpus, finding.check, finding.locations)
+        for example, one in zip(own["examples"], prints, strict=True):
+            example["fingerprint"] = one.digest
+    return Report("Dataset audit", [], data={"findings": data}, subjects=parts.audit_subjects(result))
 
 
 def _layer_blocks(result: Audit) -> list[Block]:

@@ -8,9 +8,9 @@ from nerdiag.analyses.audit.dataset import SPLITS, Location
 from nerdiag.analyses.audit.measures.metrics import ALL, METRICS
 from nerdiag.analyses.audit.measures.split_sizes import split_labels, split_sizes
 from nerdiag.analyses.audit.measures.statistics import Statistics
-from nerdiag.analyses.audit.result import Audit
+from nerdiag.analyses.audit.result import Audit, file_and_line
 from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES, title_of
-from nerdiag.core.messages import Message, named
+from nerdiag.core.messages import Message, free_text, named
 from nerdiag.core.wording import count, score
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.stand_ins import NO_TEXT
@@ -87,14 +87,17 @@ def audit_subjects(result: Audit) -> Subjects:
 
 def location_passage(corpus: Corpus, at: Location, kind: str) -> Passage:
     """The passage at which a check found something, with the proposed fix as a second lane."""
+    place = [free_text(file_and_line(at)) if at.file else ""]
     if at.document is None:
         # The reader's own words may cite the text, and stand among the notices with the file's name.
-        return Passage("", 0, 0, kind=kind, note=f"Line {at.line} of an input file; see the notices.")
+        return Passage("", 0, 0, kind=kind, note="Found on reading the file; see the notices.", values=place)
 
     lanes = [lane_of(at.layer, at.spans)] if at.spans or at.fix else []
     lanes += [] if at.fix is None else [lane_of("Proposed", at.fix)]
     text = corpus.documents[corpus.document_index[at.document]].text
-    return passage_in(text, at.document, at.start, at.end, lanes, kind=kind, note=at.note)
+    return passage_in(text, at.document, at.start, at.end, lanes, kind=kind, note=at.note)._replace(
+        values=place
+    )
 
 
 def split_tables(result: Audit) -> list[Table]:

@@ -140,4 +140,6 @@ class _Redactor(StandIns):
         if json_keys.is_keyed_by_name(key, value):
             return {self.of("name", name): self.json(item, key) for name, item in value.items()}
         row = {name: self.json(item, name, key) for name, item in value.items()}
+        if "line" in row and row.get("file", True) is None:
+            row["line"] = None
         return self._bucket_row(row, key if parent == "buckets" else value.get("attribute"))

@@ -26,8 +26,9 @@ _COLUMNS = (
     Column("text", "Text", holds="text"),
     Column("label", "Label", holds="label"),
     Column("note", "Why"),
-    Column("document", "Document", holds="document"),
 )
+_DOCUMENT = Column("document", "Document", holds="document")
+_FILE = Column("place", "File", holds="document")
 
 
 def show_location(view: TextView, corpus: Corpus, at: Location | None) -> None:
@@ -59,8 +60,9 @@ class Locations(QWidget):
         """`table` is `list_locations` of the items, where the worker has made it already."""
         self._corpus, self.items = corpus, items
         self.table.set_labels(corpus.labels)
-        columns = [*_COLUMNS, _LAYER] if len(corpus.layers) > 1 else _COLUMNS
-        self.table.set_frame(list_locations(corpus, items) if table is None else table, columns)
+        table = list_locations(corpus, items) if table is None else table
+        where = _FILE if table["place"].any() else _DOCUMENT
+        self.table.set_frame(table, [*_COLUMNS, where, *[_LAYER] * (len(corpus.layers) > 1)])
         self.table.select_row(0)
         self.table.search.setText(search)
         self._on_current(self.table.current_row())

@@ -1,0 +1,174 @@
+"""`nerdiag fix` changes what the chosen checks propose, and nothing else."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nerdiag
+from nerdiag.analyses.audit.check import Hits
+from nerdiag.analyses.audit.fixing import Fixer
+from nerdiag.analyses.audit.registry import CHECKS
+from nerdiag.analyses.audit.settings import Settings
+from nerdiag.core.progress import silent
+from nerdiag.corpus.cuts import Cut
+from nerdiag.corpus.document import Document
+from nerdiag.corpus.span import Span
+from tests.support import corpus_of, run, spans_of
+
+LEAK, OTHER = (
+    "Ada/B-PER went to the old market in Rome/B-LOC .",
+    "Bob/B-PER sold nine red hens at dawn today .",
+)
+OWN, LAST = (
+    "Cy/B-PER never writes home before the winter ends .",
+    "Di/B-PER keeps bees behind a tall stone wall .",
+)
+START = "-DOCSTART- O\n\n"
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("d").mkdir()
+
+
+def rows(*sentences):
+    lines = ([w.replace("/", " ") if "/" in w else f"{w} O" for w in one.split()] for one in sentences)
+    return "".join("\n".join(own) + "\n\n" for own in lines)
+
+
+def plain(sentence):
+    return " ".join(word.split("/")[0] for word in sentence.split())
+
+
+def fixed(*arguments):
+    done = run("fix", *arguments, "-o", "out", "--json")
+    assert done.exit_code == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def found(*arguments):
+    return {finding["check"] for finding in json.loads(run("audit", *arguments, "--json").stdout)["findings"]}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (rows(OWN, LEAK, LAST, LEAK), rows(OWN, LAST)),
+        (START + rows(LEAK, OWN) + START + rows(LAST, LEAK), START + rows(OWN) + START + rows(LAST)),
+        (START + rows(LEAK) + START + rows(LEAK, OWN, LEAK, LAST), START + rows(OWN, LAST)),
+        (
+            f"# newdoc id = a\n# sent_id = 1\n{rows(LEAK)}# sent_id = 2\n{rows(OWN)}",
+            f"# newdoc id = a\n# sent_id = 2\n{rows(OWN)}",
+        ),
+    ],
+)
+@pytest.mark.parametrize("paths", [["d"], ["--train", "d/train.conll", "--test", "d/test.conll"]])
+def test_a_leaked_sentence_leaves_train_and_its_document_stays(here, before, after, paths):
+    test = START * (START in before) + rows(OTHER, LEAK)
+    Path("d/train.conll").write_text(before)
+    Path("d/test.conll").write_text(test)
+    changes = fixed(*paths, "--check", "leakage")["changes"]
+    assert (Path("out/train.conll").read_text(), Path("out/test.conll").read_text()) == (after, test)
+    lines = [n for n, line in enumerate(before.split("\n"), 1) if line == "Ada B-PER"]
+    assert [(one["file"], one["line"]) for one in changes] == [("d/train.conll", n) for n in lines]
+    assert "leakage" in found("d") - found("out")
+
+
+def test_dev_keeps_what_only_train_has_too_and_loses_what_test_has(here):
+    for name, own in {"train": (OWN, LEAK, OTHER), "dev": (LEAK, OTHER), "test": (LEAK, LAST)}.items():
+        Path(f"d/{name}.conll").write_text(rows(*own))
+    fixed("d", "--check", "leakage")
+    after = [Path(f"out/{name}.conll").read_text() for name in ("train", "dev", "test")]
+    assert after == [rows(OWN), rows(OTHER), rows(LEAK, LAST)]
+
+
+def test_lines_without_entities_go_only_with_their_own_check(here):
+    Path("d/train.conll").write_text(rows(OWN, "Results :"))
+    Path("d/test.conll").write_text(rows(LAST, "Results :"))
+    assert fixed("d", "--check", "leakage")["changes"] == []
+    fixed("d", "--check", "leakage", "shared-lines")
+    assert Path("out/train.conll").read_text() == rows(OWN)
+
+
+def test_a_text_that_cannot_be_cut_goes_whole_for_a_leak_and_stays_for_a_repeat(here):
+    texts = [f"{plain(OWN)}\n{plain(LEAK)}", plain(LAST), f"{plain(LAST)}\n{plain(OTHER)}", plain(LAST)]
+    train = [json.dumps({"text": text, "label": [[0, 2, "PER"]]}) + "\n" for text in texts]
+    Path("d/train.jsonl").write_text("".join(train))
+    Path("d/test.jsonl").write_text(json.dumps({"text": plain(LEAK), "label": [[0, 3, "PER"]]}))
+    result = fixed("d", "--check", "leakage", "duplicates")
+    assert Path("out/train.jsonl").read_text() == "".join(train[1:3])
+    assert "with 1 more sentence" in result["changes"][0]["note"]
+    assert {one["check"]: one["left"] for one in result["checks"]} == {"leakage": 0, "duplicates": 1}
+
+
+def test_a_span_is_fixed_in_a_document_that_also_loses_a_sentence(here):
+    slip = "Eve/B-PER ,/I-PER who swims , is never late ."
+    Path("d/a.conll").write_text(START + rows(LEAK, LEAK, slip))
+    done = run("fix", "d", "--check", "duplicates,edge-punctuation", "-o", "out")
+    assert Path("out/a.conll").read_text() == START + rows(LEAK, slip.replace("/I-PER", ""))
+    assert "d/a.conll:23: resized “Eve ,” PER to “Eve” PER [edge-punctuation]" in done.stdout
+
+
+def test_two_fixes_of_one_span_are_both_made_and_its_relation_follows(here):
+    Path("d/a.txt").write_text("Ada,  met Bob")
+    Path("d/a.ann").write_text("T1\tPER 0 5\tAda, \nT2\tPER 10 13\tBob\nR1\tMet Arg1:T1 Arg2:T2\n")
+    fixed("d", "--check", "edge-whitespace", "--check", "edge-punctuation")
+    assert Path("out/a.ann").read_text() == "T1\tPER 0 3\tAda\nT2\tPER 10 13\tBob\nR1\tMet Arg1:T1 Arg2:T2\n"
+
+
+def test_fixes_that_undo_each_other_or_overlap_come_to_an_end():
+    def check(name, find):
+        return replace(CHECKS[0], name=name, find=lambda data: Hits(find(data)), on_text=False)
+
+    def turning(old, new):
+        return check(old, lambda d: [d.relabelled(0, "", new)] * (d.corpus.spans.span(0).label == old))
+
+    checks = [turning("A", "B"), turning("B", "A"), check("over", lambda d: [d.at_range(0, 7, "", "C")])]
+    fixer = Fixer(corpus_of("Ada Lee left", kim=[(0, 3, "A")]), Settings(), lambda *_: False, None)
+    assert [(one.changes, one.left) for one in fixer.run(checks, silent)] == [(1, 0), (0, 1), (0, 1)]
+    assert spans_of(fixer.corrected(), "kim") == spans_of(corpus_of("Ada Lee left", kim=[(0, 3, "B")]), "kim")
+
+
+def test_a_check_without_fixes_says_so_and_accepted_places_stay(here):
+    Path("d/a.conll").write_text(rows(LEAK, LEAK))
+    assert "rare-label has no fixes" in run("fix", "d", "--check", "rare-label", "-o", "out").stderr
+    run("audit", "d", "--write-baseline", "accepted.txt")
+    assert not nerdiag.fix("d", check="duplicates", output="out", baseline="accepted.txt").changes
+    assert Path("out/a.conll").read_text() == rows(LEAK, LEAK)
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (["--check", "leakge", "-o", "out"], "Did you mean leakage?"),
+        (["-o", "out"], "Say what to fix"),
+        (["--check", "duplicates", "-o", "d"], "one of the inputs"),
+    ],
+)
+def test_what_cannot_be_done_is_refused(here, flags, said):
+    Path("d/a.conll").write_text(rows(LEAK, LEAK))
+    done = run("fix", "d", *flags)
+    assert (done.exit_code, said in done.stderr, Path("out").exists()) == (2, True, False)
+
+
+@given(st.lists(st.tuples(st.text("abc", min_size=1, max_size=3), st.booleans()), min_size=1, max_size=8))
+def test_a_cut_keeps_the_other_sentences_and_leads_back(sentences):
+    text, spans = "", []
+    for words, _ in sentences:
+        spans.append(Span.at(len(text), len(text) + len(words), "X"))
+        text += words + "\n"
+    gone = [span.fragments[0] for span, (_, goes) in zip(spans, sentences, strict=True) if goes]
+    cut = Cut(Document("", text[:-1]), gone)
+    assert cut.document.text == "\n".join(words for words, goes in sentences if not goes)
+    for span, (words, goes) in zip(spans, sentences, strict=True):
+        assert (cut.span(span) is None) == goes
+        if moved := cut.span(span):
+            assert (moved.text_in(cut.document.text), cut.back(moved.start, moved.end)) == (
+                words,
+                *span.fragments,
+            )
