@@ -65,7 +65,8 @@ def first_of_each_dispute(sites):
             frozenset((span.start - site.start, span.end - site.start, span.label) for span in version)
             for version in site.spans.values()
         )
-        if (dispute := (site.text[site.start : site.end], versions)) not in seen:
+        is_masked = not any(map(str.isalnum, site.text))
+        if (dispute := (site.text[site.start : site.end], versions)) not in seen or is_masked:
             seen.add(dispute)
             yield site
 
