@@ -38,3 +38,14 @@ class Change(NamedTuple):
         """The old and the new label of the link, or else of the span. A side that has none gives ""."""
         old, new = self.links if any(self.links) else (self.old, self.new)
         return old.label if old else "", new.label if new else ""
+
+    @property
+    def is_on_old_text(self) -> bool:
+        """Whether it has no place in the new text, and so is shown in the old."""
+        return self.new_doc == NOWHERE or bool(self.old and not (self.new or self.moved))
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """Its range in the text where it is shown. That of a whole document is empty."""
+        spans = list(filter(None, [self.old] if self.is_on_old_text else [self.moved, self.new]))
+        return min((span.start for span in spans), default=0), max((span.end for span in spans), default=0)

@@ -1,5 +1,6 @@
 """Which text of the old version is which text of the new one."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from nerdiag.analyses.diff.tiling import tiled
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, ids_of, texts_of
 from nerdiag.corpus.span import Annotation, Span
@@ -28,6 +30,9 @@ _LETTERS_COMPARED = 400
 _MOST_COMPARISONS = 25_000_000
 # Between aligned text, a word this short and this alike was corrected rather than replaced.
 _WORD_LETTERS, _SAME_WORD = 20, 50
+# Short pieces fit by chance, so tiles must cover this share of the smaller version and gain this.
+_TILED, _TILING_GAIN = 0.8, 0.02
+_DIGITS = re.compile(r"\d")
 
 Landing = tuple[int, Span]
 Signature = Callable[[int], Hashable]
@@ -63,14 +68,17 @@ class Direction:
         return self._transfers[doc].place(span)
 
     def reversed(self) -> "Direction":
-        stretches: dict[int, list[Stretch]] = {
-            self.twins[doc]: [] for doc in self.stretches if doc in self.twins
-        }
-        for doc, own in self.stretches.items():
-            for start, stop, first, last, exact, other in own:
-                stretches.setdefault(other, []).append(Stretch(first, last, start, stop, exact, doc))
+        emptied: dict[int, list[Stretch]] = {self.twins[d]: [] for d in self.stretches if d in self.twins}
         twins = {other: doc for doc, other in self.twins.items()}
-        return Direction(self.target, self.source, twins, {d: sorted(own) for d, own in stretches.items()})
+        return Direction(self.target, self.source, twins, emptied | _inverted(self.stretches))
+
+
+def _inverted(stretches: dict[int, list[Stretch]]) -> dict[int, list[Stretch]]:
+    found = defaultdict(list)
+    for doc, own in stretches.items():
+        for start, stop, first, last, exact, other in own:
+            found[other].append(Stretch(first, last, start, stop, exact, doc))
+    return {doc: sorted(own) for doc, own in found.items()}
 
 
 @dataclass(frozen=True)
@@ -107,6 +115,8 @@ def match_versions(
         for one, other in ((before, after), (after, before))
     )
     twins, stretches = _by_the_loader(before, after, keys, trust_ids)
+    if stretches and (tiles := _by_tiling(before, after, twins, stretches)):
+        twins, stretches = _apart({}, tiles)
     if before.keys != after.keys:
         _pair_copies(before, after, twins)
     twins |= _by_likeness(before, after, twins, stretches)
@@ -162,6 +172,13 @@ def _by_the_loader(
             found[doc] = own
         elif 0 <= item.doc < len(position):
             twins[doc] = position[item.doc]
+    return _apart(twins, found)
+
+
+def _apart(
+    twins: dict[int, int], found: dict[int, list[Stretch]]
+) -> tuple[dict[int, int], dict[int, list[Stretch]]]:
+    """Documents that are aligned only with each other join the twins."""
     homes = {doc: {part.doc for part in own} for doc, own in found.items()}
     guests = Counter(home for own in homes.values() for home in own)
     for doc, (home, *more) in homes.items():
@@ -169,6 +186,20 @@ def _by_the_loader(
             twins[doc] = home
             del found[doc]
     return twins, found
+
+
+def _by_tiling(
+    old: _Version, new: _Version, twins: dict[int, int], stretches: dict[int, list[Stretch]]
+) -> dict[int, list[Stretch]]:
+    """The loader follows passages, and so loses shuffled sentences. Empty unless this does clearly better."""
+    size = min(sum(map(len, old.keys)), sum(map(len, new.keys)))
+    aligned = sum(len(old.keys[doc]) for doc in twins) + sum(map(matched, stretches.values()))
+    needed = max(_TILED * size, aligned + _TILING_GAIN * size)
+    if needed > size or old.corpus.lacks_text or new.corpus.lacks_text:
+        return {}
+    is_split = len(old.texts) < len(new.texts)
+    tiles = tiled(old.texts, new.texts) if is_split else _inverted(tiled(new.texts, old.texts))
+    return tiles if sum(map(matched, tiles.values())) >= needed else {}
 
 
 def _pair_copies(old: _Version, new: _Version, twins: dict[int, int]) -> None:
@@ -237,7 +268,11 @@ def _by_likeness(
         doc, other = ours[row], theirs[column]
         if alike[row, column] and nearest[column] == row and not (old.ids[doc] and new.ids[other]):
             a, b = Letters(old.texts[doc]), Letters(new.texts[other])
-            if len(a) <= _LETTERS_COMPARED or 100 * matched(align(a, b)) >= _SAME_TEXT * max(len(a), len(b)):
+            if len(a) <= _LETTERS_COMPARED:
+                # Lines of one table, or datelines, differ in their numbers.
+                if _DIGITS.findall(a.key) == _DIGITS.findall(b.key):
+                    pairs[doc] = other
+            elif 100 * matched(align(a, b)) >= _SAME_TEXT * max(len(a), len(b)):
                 pairs[doc] = other
     return pairs
 

@@ -152,7 +152,7 @@ class Diff:
         ]
         reordered = any(one.old["rank"] != one.new["rank"] for one in self.scores)
         ranking = "" if len(moves) < 2 else f" The ranking {'changes' if reordered else 'stays'}."
-        return Message("F1, old to new: {}.{}", listing(moves, 4), ranking) if moves else ""
+        return Message("F1, old to new: {}.{}", listing(moves, 8), ranking) if moves else ""
 
     def document_of(self, change: Change) -> str:
         """The id in the new version, or in the old if the document is gone."""
@@ -161,6 +161,12 @@ class Diff:
 
     def sides(self, change: Change) -> tuple[str, str]:
         """Before and after, in a few words each."""
+        if change.kind in ("document_added", "document_removed"):
+            old, new = (
+                "" if doc == NOWHERE or corpus.textless[doc] else quote(corpus.documents[doc].text)
+                for corpus, doc in ((self.old, change.old_doc), (self.new, change.new_doc))
+            )
+            return old, new
         if change.name:
             return shown_value(change.values[0]), shown_value(change.values[1])
         return _described(self.old, change.old_doc, change.old), _described(

@@ -1,6 +1,6 @@
 """The report of what changed between two versions."""
 
-from nerdiag.analyses.diff.change import NOWHERE, SPAN_KINDS, Change
+from nerdiag.analyses.diff.change import SPAN_KINDS, Change
 from nerdiag.analyses.diff.result import Diff
 from nerdiag.core.messages import Message
 from nerdiag.core.wording import count
@@ -105,29 +105,24 @@ def _changes(result: Diff) -> Passages:
 
 
 def _passage(result: Diff, change: Change, pattern: int) -> Passage:
-    """On the new text, unless what changed is only in the old."""
-    is_old = change.new_doc == NOWHERE or (change.old and not (change.new or change.moved))
+    is_old = change.is_on_old_text
     document = result.old.documents[change.old_doc] if is_old else result.new.documents[change.new_doc]
     sides = {"Old": change.old if is_old else change.moved, "New": change.new}
-    spans = [span for span in sides.values() if span]
     lanes = [
         lane_of(name, [span] if span else [])
         for name, span in sides.items()
         if change.kind in SPAN_KINDS or (span and span.label)
     ]
     before, after = result.sides(change)
-    is_drawn = change.kind in SPAN_KINDS or not (
-        change.name or change.kind in ("text_changed", "link_relabelled")
-    )
+    is_drawn = not (change.name or change.kind in ("text_changed", "link_relabelled"))
     return passage_in(
         document.text,
         document.id,
-        min((span.start for span in spans), default=0),
-        max((span.end for span in spans), default=0),
+        *change.extent,
         lanes,
         kind=change.kind,
         pattern=str(pattern),
         note="" if is_drawn else Message("{} → {}", before or "nothing", after or "nothing"),
         values=[change.layer] * (len(result.layers) > 1),
-        margin=45 if spans else _OPENING,
+        margin=45 if change.old or change.new else _OPENING,
     )

@@ -111,16 +111,18 @@ def test_against_brute_force_after_shuffling_respacing_and_typos(seed, tmp_path)
 
 
 @pytest.mark.parametrize("backwards", [False, True])
-def test_sentences_against_whole_documents(backwards, tmp_path):
+@pytest.mark.parametrize("size", [3, 12])
+def test_shuffled_sentences_against_whole_documents(backwards, size, tmp_path):
     rng = random.Random(1)
-    old = [(random_words(rng, 12), random_spans(rng, 12)) for _ in range(12)]
-    new = [(words, revised(rng, spans, 12)) for words, spans in old]
+    old = [(random_words(rng, size), random_spans(rng, size)) for _ in range(12)]
+    new = [(words, revised(rng, spans, size)) for words, spans in old]
     whole = [
-        (first + second, spans | {(a + 12, b + 12, label) for a, b, label in more})
+        (first + second, spans | {(a + size, b + size, label) for a, b, label in more})
         for (first, spans), (second, more) in zip(new[::2], new[1::2], strict=True)
     ]
     way = -1 if backwards else 1
     expected = sum((brute_force(*(x[1], y[1])[::way]) for x, y in zip(old, new, strict=True)), Counter())
+    rng.shuffle(old)
     found = nerdiag.diff(*(written(tmp_path / "a.conll", old), written(tmp_path / "b.jsonl", whole))[::way])
     assert found.spans == {kind: expected[kind] for kind in found.spans}
     assert [found.documents[key] for key in ("added", "removed", "text_changed")] == [0, 0, 0]
