@@ -1,6 +1,8 @@
 """The Changes page, by clicks."""
 
 import nerdiag
+from nerdiag.api.inputs import NO_CHOICES
+from nerdiag_ui.opening.questions import AnswerDialog
 from tests.support import corpus_of
 
 TEXTS = ["Ada left the Oslo Bank for Ulm", "Rome beat Turin at home"]
@@ -77,3 +79,19 @@ def test_one_of_several_layers_can_be_chosen(user, tmp_path):
     menu.actions()[1].trigger()
     menu.hide()
     assert user.settle().result.spans["removed"] == 4
+
+
+def test_the_other_version_is_asked_about_and_gets_the_same_labels(user, tmp_path):
+    team = tmp_path / "v1"
+    team.mkdir()
+    for name in ("kim", "lee", "ground_truth_kim"):
+        (team / f"{name}.conll").write_text("Ada\tO\nleft\tO\nUlm\tB-LOC\n")
+    user.open(team / "kim.conll", map={"LOC": "PLACE"})
+    page = user.visit("Changes")
+    other = nerdiag.inspect(team)
+    assert other.questions
+    user.drop(team)
+    (dialog,) = page.findChildren(AnswerDialog)
+    dialog.questions.changed.emit(NO_CHOICES.adding(other.questions[0].choices[0].options))
+    user.settle()
+    assert page.result.spans == {"unchanged": 1, "added": 0, "removed": 0, "relabelled": 0, "resized": 0}

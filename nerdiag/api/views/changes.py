@@ -14,6 +14,7 @@ from nerdiag.analyses.diff.change import (
     Change,
 )
 from nerdiag.api import diff
+from nerdiag.api.inputs import Opened, open_inputs
 from nerdiag.api.options import Source
 from nerdiag.api.paged_list import PagedList
 from nerdiag.core.progress import Progress
@@ -77,9 +78,13 @@ class ChangesView(diff.DiffResult):
 
 
 def view_changes(
-    versions: tuple[Source, Source], options: diff.DiffOptions, progress: Progress
+    opened: Opened, other: Source, swapped: bool, options: diff.DiffOptions, progress: Progress
 ) -> ChangesView:
-    result = diff.run(versions, options, progress)
+    """`other` is the old version, unless `swapped`."""
+    if isinstance(other, Opened):
+        # It was opened to answer its questions, without the choices about labels.
+        other = open_inputs(other, replace(opened.options, plan=None), borrowed=True)
+    result = diff.run((opened, other) if swapped else (other, opened), options, progress)
     found = result.analysis
     patterns = pattern_table(found).frame
     # Plain strings, since a message with its values takes ten times as long to unpickle.

@@ -64,7 +64,7 @@ def diff_report(result: Diff, *, full: bool = True) -> Report:
         sections.append(Section("layers", "Layers", [Table("Layers", result.layer_counts, columns)]))
     if result.scores:
         sections.append(Section("scores", "Models", [score_table(result)]))
-    if full and result.items:
+    if full:
         sections.append(Section("changes", "Every change", [_changes(result)], in_summary=False))
     return Report(
         "Changes between versions",

@@ -246,3 +246,16 @@ def test_each_score_is_that_of_evaluate(tmp_path):
 def test_the_command_needs_two_versions(tmp_path):
     done = run("diff", written(tmp_path / "a.conll", [(["Ada"], {(0, 1, "PER")})]))
     assert (done.exit_code, "Give two versions" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".html", ".md", ".json"])
+def test_reports_of_no_change_and_private_ones(suffix, tmp_path):
+    text, path = "Ada left Oslo for a long summer by the sea.", tmp_path / f"report{suffix}"
+    old = version(text, ("Ada", "PER"))
+    nerdiag.diff(old, old).write(path)
+    assert path.read_text()
+    marked = Span.at(0, 3, "PER", attributes={"okrult": "okrult"})
+    found = nerdiag.diff(old, version(f"{text} Okrult.", marked, document_labels={"topic": "okrult"}))
+    for private in (False, True):
+        found.write(path, no_text=private)
+        assert ("okrult" in path.read_text().lower()) != private

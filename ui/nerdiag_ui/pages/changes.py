@@ -110,8 +110,8 @@ class ChangesPage(Page[ChangesView]):
         super().enter(state)
 
     def work(self) -> Job[ChangesView]:
-        versions = (self.session.inputs, self._other) if self._swapped else (self._other, self.session.inputs)
-        return partial(view_changes, versions, DiffOptions(predictions=self._predictions, **self._subject))
+        options = DiffOptions(predictions=self._predictions, **self._subject)
+        return partial(view_changes, self.session.inputs, self._other, self._swapped, options)
 
     def present(self, result: ChangesView) -> None:
         found, (conclusion, *details) = result.analysis, result.sentences
