@@ -279,3 +279,12 @@ def test_only_the_rows_of_entities_have_a_label(tmp_path, separator):
 )
 def test_other_ragged_rows_are_not_taken_for_entities(tmp_path, content):
     assert sniff(Source(save(tmp_path, "a.txt", content))) == 0
+
+
+@pytest.mark.parametrize("first", ["NER=B-PER", "_"])
+def test_a_word_that_looks_like_a_tag_makes_no_heading_of_the_first_row(tmp_path, first):
+    words = (text := "Ada schrieb in der U-Bahn eine lange E-Mail an ihren alten Freund Bo").split()
+    misc = [first, *["_"] * (len(words) - 2), "NER=B-PER"]
+    rows = [f"{at + 1}\t{word}\t{word}\tX\t_\t_\t0\tdep\t_\t{misc[at]}\n" for at, word in enumerate(words)]
+    (tmp_path / "a.conllu").write_text("".join(rows))
+    assert load(tmp_path / "a.conllu").documents[0].text == text

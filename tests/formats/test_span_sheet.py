@@ -228,3 +228,9 @@ def test_a_text_or_an_id_of_another_name_keeps_documents_apart(tmp_path, heading
 def test_the_agreed_column_is_gold(tmp_path):
     corpus = opened(tmp_path, "a.csv", "text,start,end,kim,bo,consensus\nAda left,0,3,PER,PER,PER\n")
     assert list(corpus.names("gold")) == ["consensus"]
+
+
+@pytest.mark.parametrize("other", ["A-1", "B-1"])
+def test_a_label_that_looks_like_a_tag_is_judged_by_the_whole_table(tmp_path, other):
+    (tmp_path / "kim.csv").write_text(f"text,start,end,label\nAda left,0,3,B-2\nBo stayed,0,2,{other}\n")
+    assert set(load(tmp_path / "kim.csv").labels) == {"B-2", other}

@@ -108,3 +108,7 @@ def test_compressed_members_share_their_zips_limit(tmp_path, monkeypatch):
     assert load(team).names() == ["kim", "lee"]
     with pytest.raises(InputError, match="exceeds"):
         load(shutil.make_archive(team, "zip", team), strict=True)
+
+
+def test_a_few_accents_in_latin_words_are_no_other_script():
+    assert detect_encoding("Zoë B-PER\npaid O\n€ O\nCafé B-ORG\n".encode("cp1252")).name == "cp1252"

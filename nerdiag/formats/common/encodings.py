@@ -1,5 +1,7 @@
 """Which encoding a file has."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 
 # chardet is this sure of a byte order mark, an XML declaration or UTF-16, and never of a code page.
@@ -9,6 +11,7 @@ _TELLING_BYTES = 3
 # Text in a code page is valid UTF-8 only by accident: CJK for about a third of its characters, others never.
 _LETTERS_PER_BAD_BYTE = 1
 _SEARCHED_BYTES = 4_000_000
+_BESIDE_A_LETTER = re.compile(r"(?<=[A-Za-z]{2})[^\x00-\x7f]|[^\x00-\x7f](?=[a-z]{2})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +44,16 @@ def detect_encoding(data: bytes) -> Encoding:
     # chardet looks only at the start of what it is given, where tags and markup may be all there is.
     words = b" ".join(word for word in rest.split() if not word.isascii())
     telling = sum(byte > 0x7F for byte in set(words)) >= _TELLING_BYTES
-    return Encoding(_detected(words)[0] if telling else "cp1252", guessed=True)
+    name = _detected(words)[0] if telling else "cp1252"
+    return Encoding("cp1252" if _mixes_scripts(words, name) else name, guessed=True)
+
+
+def _mixes_scripts(words: bytes, name: str) -> bool:
+    """Whether a code page would make a Hebrew or Cyrillic letter of the last in Café."""
+    text = words.decode(name, "replace")
+    accents = _BESIDE_A_LETTER.findall(text)
+    is_western = len(text) == len(words) and len(accents) * 2 >= sum(byte > 0x7F for byte in words)
+    return is_western and sum("LATIN" in unicodedata.name(one, "") for one in accents) * 2 < len(accents)
 
 
 def _detected(data: bytes) -> tuple[str, float]:

@@ -15,6 +15,7 @@ from nerdiag.formats.conll import headers
 from nerdiag.formats.conll.column_kinds import (
     CONLLU_NAMES,
     HIPE_LEVELS,
+    MISC_TAG,
     TagColumns,
     entity_columns,
     holds_tags,
@@ -38,6 +39,8 @@ _WORD_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _TITLE_ROWS = 30
 # A spreadsheet gives every row the same number of separators. Only quoted cells add some.
 _EVEN_ROWS = 0.8
+# Besides its tags, a column may have a heading, O, fillers and a few slips.
+_UNTAGGED_CELLS = 8
 # An id stays the same for most neighbouring rows, which words never do.
 _REPEATED_IDS = 0.6
 
@@ -356,19 +359,25 @@ def _ends_in_tag(cell: str) -> bool:
 def _header(rows: _Rows, width: int, separator: str) -> int | None:
     """The line among the first few that names the columns."""
     for line, cells in islice(rows.items(), 4):
-        if any(map(_ends_in_tag, cells[1:] or cells)):
+        if any(map(_ends_in_tag, cells[1:] or cells)) or MISC_TAG.search(cells[-1]):
             return None
         if len(cells) < width or (len(cells) > width and separator == " "):
             continue
         if headers.token_column(cells) is not None and not all(map(parse_tag, cells[1:])):
             return line
         below = [row for row in rows.values() if len(row) == width]
-        prefixed = [column for column in range(1, width) if any(is_typed(row[column]) for row in below)]
+        prefixed = [column for column in range(1, width) if _has_prefixes([row[column] for row in below])]
         if headers.TAG_NAME.fullmatch(cells[-1]) or (
             prefixed and not any(parse_tag(cells[c]) for c in prefixed)
         ):
             return line
     return None
+
+
+def _has_prefixes(cells: Sequence[str]) -> bool:
+    """Among words, E-Mail and U-Bahn are no tags."""
+    others = {cell for cell in cells if not is_typed(cell)}
+    return len(others) < len(set(cells)) and len(others) <= max(_UNTAGGED_CELLS, len(set(cells)) // 2)
 
 
 def _titles(rows: _Rows, width: int, padded: bool) -> tuple[int, ...]:

@@ -23,7 +23,7 @@ from nerdiag.formats.common.sheets import sheets
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.texts import document_for, find_text
 from nerdiag.formats.span_sheet.columns import find_columns, is_header
-from nerdiag.formats.span_sheet.rows import Row, read_table
+from nerdiag.formats.span_sheet.rows import Row, has_tags, is_tag, read_table
 from nerdiag.formats.span_sheet.token_offsets import count_in_characters
 
 _GROUPED_DIGITS = re.compile(r"[1-9][0-9]{0,2}(?:[,.' \u00a0\u202f’](?!000$)[0-9]{3})+|[1-9][0-9]{0,2},000")
@@ -52,10 +52,11 @@ def read(reading: Reading) -> list[Record]:
     documents = _documents(reading, [row for _, rows in tables for row in rows])
     _keep_chosen_rounds(reading, documents)
     some_text = any(document.text for document in documents)
+    is_tagged = has_tags(row for _, rows in tables for row in rows)
     records, with_text = [], []
     for document in documents:
         with guarded(reading, document.rows[0].line):
-            records.append(_record(reading, document, needs_text=some_text))
+            records.append(_record(reading, document, needs_text=some_text, is_tagged=is_tagged))
             with_text += records[-1:] * bool(document.text)
     declare_bookkeeping(reading, records, _shared_columns(tables))
     return finish(count_in_characters(reading, with_text), records)
@@ -129,7 +130,7 @@ def _plain(text: str) -> str:
     return text.translate(_PLAIN).rstrip()
 
 
-def _record(reading: Reading, document: _Document, *, needs_text: bool) -> Record:
+def _record(reading: Reading, document: _Document, *, needs_text: bool, is_tagged: bool) -> Record:
     """With `needs_text`, other rows have a text, so that one without may be a total or a remark."""
     name, rows = document.name, document.rows
     text = document.text
@@ -142,7 +143,8 @@ def _record(reading: Reading, document: _Document, *, needs_text: bool) -> Recor
     rows_of: dict[str, list[tuple[Row, int | None]]] = defaultdict(list)
     quotes: Counter[tuple[str, str, str]] = Counter()
     named = any(row["annotator"] for row in rows)
-    for row in (one for own in _with_tags_joined(rows) for one in _with_one_quote_each(own, text)):
+    joined = _with_tags_joined(rows) if is_tagged else rows
+    for row in (one for own in joined for one in _with_one_quote_each(own, text)):
         with guarded(reading, row.line, "span"):
             if "annotator" in row.cells and not row["annotator"]:
                 if row.is_empty:
@@ -186,7 +188,7 @@ def _with_one_quote_each(row: Row, text: str) -> list[Row]:
 
 def _with_tags_joined(rows: list[Row]) -> list[Row]:
     """Where each row is a token with B- or I-, a row for each span."""
-    if not all(row.is_empty or row["label"] == "O" or row["label"][:2] in ("B-", "I-") for row in rows):
+    if not all(row.is_empty or is_tag(row) for row in rows):
         return rows
     joined: list[Row] = []
     latest: dict[str, Row] = {}

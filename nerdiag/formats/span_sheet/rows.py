@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
@@ -19,6 +19,8 @@ from nerdiag.formats.common.typed_values import respelt, usual_headings
 from nerdiag.formats.span_sheet.columns import BLANKS, find_columns, label_columns, restored
 from nerdiag.formats.span_sheet.shared_rows import TICKS, listed_names, tick_columns
 
+# A few slips do not turn a table of tags into one of labels.
+_TAGGED_SHARE = 0.9
 _VERBATIM = ("text", "quote")
 _FIELD_ROLES = ("document", "annotator", "start", "end", "label", "quote", "text")
 # Without offsets, the same words may be two places of one text.
@@ -74,6 +76,19 @@ class Table:
 
 def settle_fields(reading: Reading, **fields: str) -> None:
     reading.settle(fields={**reading.options.fields, **reading.settled.get("fields", {}), **fields})
+
+
+def is_tag(row: Row) -> bool:
+    return row["label"] == "O" or row["label"][:2] in ("B-", "I-")
+
+
+def has_tags(rows: Iterable[Row]) -> bool:
+    """Whether a table's rows are tagged tokens. `B-2` beside `A-1`, or beside `B-1` alone, is a label."""
+    filled = [row for row in rows if not row.is_empty]
+    tags = [row["label"] for row in filled if is_tag(row)]
+    if any(tag[0] != "B" for tag in tags):
+        return len(tags) >= _TAGGED_SHARE * len(filled)
+    return len(tags) == len(filled) and not all(tag[2:].isdecimal() for tag in tags)
 
 
 def read_table(reading: Reading, sheet: Sheet) -> Table:

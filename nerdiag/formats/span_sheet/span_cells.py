@@ -16,7 +16,7 @@ from nerdiag.formats.common.losses import in_one_piece
 from nerdiag.formats.common.offsets.units import PLAIN, OffsetConvention, OffsetMap
 from nerdiag.formats.common.rounds import ROUND_NAME
 from nerdiag.formats.span_sheet.columns import defused
-from nerdiag.formats.span_sheet.rows import Table
+from nerdiag.formats.span_sheet.rows import Table, has_tags
 from nerdiag.formats.span_sheet.token_offsets import in_words
 
 Cells = dict[int, str]
@@ -35,7 +35,7 @@ class SpanCells:
         self._quotes = not filled or any(row["quote"] for row in filled)
         # pandas writes whole numbers so, in a column with gaps.
         self._decimals = ".0" * any(row["start"].endswith(".0") for row in filled[:1])
-        self.is_tagged = bool(filled) and all(row["label"][:2] in ("B-", "I-", "O") for row in filled)
+        self.is_tagged = has_tags(filled)
         self.has_offsets = {"start", "end"} <= self.columns.keys()
 
     def spelt(self, value: str) -> str:
