@@ -81,7 +81,7 @@ def edited(corpus, rng, times, kinds=EDITS):
     works = {(doc, layer): work for doc, layer, work in corpus.annotations()}
     keys = [key for key in works if corpus.layers[key[1]].role != "excluded"]
     marked = [key for key in keys if works[key].spans] or keys
-    for _ in range(times):
+    for _ in range(times if keys else 0):
         key = rng.choice(rng.choice([keys, marked, marked]))
         works[key] = _edited(corpus, corpus.documents[key[0]], works[key], rng.choice(kinds), rng)
     return rebuild(corpus, corpus.layers, [(*key, work) for key, work in works.items()])

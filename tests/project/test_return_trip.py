@@ -321,3 +321,20 @@ def test_files_are_written_back_after_rework_has_returned(tmp_path, format):
     assert sum(one.count(b"ORG") for one in after.values()) > sum(
         one.count(b"ORG") for one in before.values()
     )
+
+
+@pytest.mark.parametrize("has_gold", [False, True])
+def test_gold_is_written_back_into_the_newer_export(tmp_path, has_gold):
+    gold = [submitted(1, MIRA, ground_truth=True)] * has_gold
+    (folder := tmp_path / "in").mkdir()
+    exported(folder / "march.json", study(submitted(2, MIRA), submitted(3, OLSEN, MILLS), *gold))
+    with settled(tmp_path, folder) as project:
+        later = submitted(2, MIRA, MILLS, updated_at="2026-04-01")
+        gold = [submitted(1, MIRA, MILLS, ground_truth=True, updated_at="2026-04-01")] * has_gold
+        exported(folder / "april.json", study(later, submitted(3, OLSEN, MILLS), *gold))
+        project.reload()
+        nerdiag.save(project.gold(open_sites="consensus"), tmp_path / "out", "source", source=project)
+    before, after = files_in(folder), files_in(tmp_path / "out")
+    assert [name for name in before if before[name] != after[name]] == ["april.json"]
+    truth = json.loads(after["april.json"])[0]["annotations"][-1]
+    assert [one["value"]["text"] for one in truth["result"]] == ["Mira Olsen", "Tarnwick Mills"]

@@ -71,7 +71,7 @@ class Placement:
 
     def _put(self, item: IncomingRecord, layer: str, doc: int, annotation: Annotation) -> None:
         if (earlier := self.work.get((doc, layer))) is not None and item.turn:
-            if _is_later(earlier, annotation):
+            if is_later(earlier, annotation):
                 return
             if set(earlier.spans) != set(annotation.spans):
                 self._changes[item.file, "newer-work"] += 1
@@ -192,7 +192,7 @@ def _without(annotation: Annotation, *keys: str) -> Annotation:
     return replace(annotation, meta={key: value for key, value in annotation.meta.items() if key not in keys})
 
 
-def _is_later(first: Annotation, second: Annotation) -> bool:
+def is_later(first: Annotation, second: Annotation) -> bool:
     """Where the tool says when both were submitted."""
     ours, theirs = ((one.meta or {}).get("updated_at") for one in (first, second))
     return isinstance(ours, str) and isinstance(theirs, str) and ours > theirs

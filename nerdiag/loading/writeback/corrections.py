@@ -1,8 +1,8 @@
 """From what a layer should say about a document to what each of its entries should hold."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from nerdiag.core.notices import Notice
@@ -35,8 +35,6 @@ class Terms:
     labels: FileLabels
     is_gold: bool
     losses: list[Notice]
-    left_out: Counter[str] = field(default_factory=Counter)
-    """How many spans stay because their label was not read."""
 
     @cached_property
     def read_schema(self) -> Schema:
@@ -87,7 +85,6 @@ class _Holder:
             return None
         image, terms = landing[1], self.terms
         if (label := terms.labels.in_corpus(span.label, terms.read_schema)) is None:
-            terms.left_out[span.label] += 1
             return None
         image = image if label == image.label else replace(image, label=label)
         return image.trimmed(terms.read.documents[self.doc].text) if terms.wanted.trim else image

@@ -46,14 +46,26 @@ class FileLabels:
     def in_corpus(self, label: str, schema: Schema) -> str | None:
         """What the corpus calls a reader's label, or None if it was left out. `schema` is as imported."""
         if label not in self._known:
-            name: str | None = self._opened(label)
-            kept, span_layer = self._options.labels, self._options.span_layer
-            if (kept and name not in kept) or span_layer not in (None, schema.span_layer(name or "")):
-                name = None
-            for change in self._later:
-                name = name and change.get(name, name)
-            self._known[label] = name
+            is_read = self._options.span_layer in (None, schema.span_layer(self._opened(label)))
+            self._known[label] = self._kept(label) if is_read else None
         return self._known[label]
+
+    def _kept(self, label: str) -> str | None:
+        name: str | None = self._opened(label)
+        if self._options.labels and name not in self._options.labels:
+            return None
+        for change in self._later:
+            name = name and change.get(name, name)
+        return name
+
+    @property
+    def drops_any(self) -> bool:
+        return bool(self._options.labels) or any(None in one.values() for one in self._later)
+
+    def is_dropped(self, label: str, schema: Schema) -> bool:
+        """Whether the user asked for it to go. Another span layer than the chosen one was only not read."""
+        is_read = self._options.span_layer in (None, schema.span_layer(self._opened(label)))
+        return is_read and self._kept(label) is None
 
     def in_file(self, label: str, file: ReadFile, schema: Schema) -> str:
         """A label of the corpus, as this file's reader should give it. `schema` is the corpus's."""

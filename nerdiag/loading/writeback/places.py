@@ -98,7 +98,7 @@ class PlacedRecord:
 def by_document(
     items: Iterable[IncomingRecord], pool: Pool, doc_at: Mapping[int, int]
 ) -> dict[int, list[PlacedRecord]]:
-    """The records that reach each document of the corpus, in the order of the files."""
+    """The records that reach each document of the corpus, in the order of the files. Newer work is last."""
     placed: dict[int, list[PlacedRecord]] = defaultdict(list)
     first: dict[ReadFile, int] = {}
     for item in sorted(items, key=lambda item: item.position):
@@ -106,4 +106,4 @@ def by_document(
         record = PlacedRecord(item.file, index, item, pool, doc_at)
         for doc in record.docs:
             placed[doc].append(record)
-    return placed
+    return {doc: sorted(own, key=lambda one: one.item.turn) for doc, own in placed.items()}

@@ -16,6 +16,7 @@ from nerdiag.corpus.stand_ins import is_stand_in
 from nerdiag.formats.common.contract import Entry
 from nerdiag.formats.common.edits import EntryEdit, FileEdit
 from nerdiag.loading.assembly import assemble
+from nerdiag.loading.documents.placement import is_later
 from nerdiag.loading.documents.pool import IncomingRecord, Pool
 from nerdiag.loading.files import ReadFile
 from nerdiag.loading.layers import counted_statuses
@@ -25,8 +26,6 @@ from nerdiag.loading.writeback.drafts import EntryDraft, is_same_work
 from nerdiag.loading.writeback.labels import FileLabels
 from nerdiag.loading.writeback.originals import Originals
 from nerdiag.loading.writeback.places import PlacedRecord, by_document
-
-_LABELS_KEPT = "Spans whose labels were left out stay as they came"
 
 
 @dataclass(frozen=True)
@@ -79,10 +78,8 @@ class Editor:
         self._absent: dict[str, list[str]] = defaultdict(list)
         self.notices: list[Notice] = []
         self.gold = GoldPlaces()
-        if wish.corrected or wish.gold or wish.dropped or wish.cut:
+        if wish.corrected or wish.gold or wish.dropped or wish.cut or self._labels.drops_any:
             self._compare(progress)
-        elif self._plan.options.labels or any(None in one.values() for one in originals.label_changes):
-            self.notices.append(Notice("warning", "labels-kept", f"{_LABELS_KEPT}."))
         self.edits = {file: self._edit(file) for file in files}
 
     def _compare(self, progress: Progress) -> None:
@@ -96,6 +93,7 @@ class Editor:
         if wish.gold:
             self._put_gold(self._terms(wish.gold, is_gold=True), portion(progress, 0.5, 1))
         self._drop()
+        self._drop_labels()
         for entry, annotation in self._given.values():
             entry.annotation = annotation
         self._lend_texts()
@@ -170,16 +168,19 @@ class Editor:
         }
 
     def _entries(self, doc: int, layer: str) -> list[tuple[PlacedRecord, EntryDraft]]:
-        """Those that were read. If a layer has a document twice, the last counts, and any equal to it."""
+        """Those that were read. If a layer has a document twice, the newest counts, and any equal to it."""
+        records = [placed for placed in self._placed.get(doc, ()) if layer in placed.item.work]
         found = [
             (placed, self._draft(placed.file, placed.index, position), entry.annotation)
-            for placed in self._placed.get(doc, ())
-            if layer in placed.item.work
+            for placed in records
             for position, entry in enumerate(placed.record.entries)
             if entry.status in self._counted and placed.file.layers[entry.annotator] == layer
         ]
         if len(found) > 1:
-            last = {None if placed.item.stretches else 0: work for placed, _, work in found}.get(0)
+            last = None
+            for item in (placed.item for placed in records if not placed.item.stretches):
+                if not (last and item.turn and is_later(last, item.work[layer])):
+                    last = item.work[layer]
             found = [
                 (placed, draft, work)
                 for placed, draft, work in found
@@ -214,8 +215,6 @@ class Editor:
         for name, ids in self._absent.items():
             self._lose(f"The files have no record of {name} for", ids)
         self._absent.clear()
-        if labels := listing(sorted(terms.left_out), 12):
-            self.notices.append(Notice("warning", "labels-kept", f"{_LABELS_KEPT}: {labels}."))
 
     def _put_gold(self, terms: Terms, progress: Progress) -> None:
         """Into a gold layer, else beside the work of several annotators, else into their own."""
@@ -241,7 +240,7 @@ class Editor:
         self._report(terms)
 
     def _add_gold(self, terms: Terms, doc: int, found: Mapping[int, Annotation]) -> bool:
-        """In the first file that has room. A record that reaches beyond gold would claim too much."""
+        """In the newest file with room. A record that reaches beyond gold would claim too much."""
         fitting = [
             placed
             for placed in self._placed.get(doc, ())
@@ -249,7 +248,8 @@ class Editor:
         ]
         if not fitting:
             return False
-        own = [placed for placed in fitting if placed.file is fitting[0].file]
+        file = max((placed.file for placed in fitting), key=lambda file: file.newer)
+        own = [placed for placed in fitting if placed.file is file]
         own = own if all(placed.item.stretches for placed in own) else own[-1:]
         drafts = [self._draft(placed.file, placed.index, -1) for placed in own]
         for placed, draft in zip(own, drafts, strict=True):
@@ -283,13 +283,31 @@ class Editor:
                 self._dropped[placed.file].add(placed.index)
         return sentences is not None
 
+    def _drop_labels(self) -> None:
+        """From all work that was read, with the links of their spans."""
+        if not self._labels.drops_any:
+            return
+        read, removed = self._read, Counter[str]()
+        is_dropped = cache(lambda label: self._labels.is_dropped(label, read.schema))
+        layers = {one.name for one in read.layers if self._wish.roles.get(one.name, one.role) != "excluded"}
+        for file in self._files:
+            for index, record in enumerate(file.records):
+                for position, entry in enumerate(record.entries):
+                    if entry.status in self._counted and file.layers[entry.annotator] in layers:
+                        for span in (one for one in _all_spans(entry.annotation) if is_dropped(one.label)):
+                            draft = self._draft(file, index, position)
+                            removed[span.label] += span not in draft.spans
+                            draft.spans[span] = lambda _: None
+        if removed:
+            shares = listing([f"{label} {number:,}" for label, number in removed.most_common()], 12)
+            message = f"Labels that were left out are removed: {count(removed.total(), 'span')} ({shares})."
+            self.notices.append(Notice("info", "labels-removed", message))
+
     def _edit(self, file: ReadFile) -> FileEdit:
         renamed, dropped = self._labels.renamed, self._dropped[file]
         for index, record in enumerate(file.records if renamed or self._wish.trim else ()):
             for position, entry in enumerate(record.entries):
-                work = entry.annotation
-                ends = (argument.span for link in work.links for argument in link.arguments)
-                spans = [*work.spans, *ends]
+                spans = _all_spans(entry.annotation)
                 if any(span.label in renamed for span in spans):
                     self._draft(file, index, position)
                 if self._wish.trim and entry.status in self._counted:
@@ -305,6 +323,10 @@ class Editor:
         ]
         cut = {index: sorted(own) for index, own in self._cut[file].items() if index not in dropped}
         return FileEdit(file.reading, file.records, entries, renamed, frozenset(dropped), cut)
+
+
+def _all_spans(work: Annotation) -> list[Span]:
+    return [*work.spans, *(argument.span for link in work.links for argument in link.arguments)]
 
 
 def _trimmer(text: str, renamed: Mapping[str, str]) -> Callable[[Span], Span]:

@@ -183,11 +183,11 @@ def test_a_copy_gets_nothing_on_text_that_it_does_not_cover(team, out):
 
 
 def test_what_was_not_read_stays_but_for_its_labels(team, out):
-    source = team(a=[line(ADA)], b=[line(ADA)], c=[line(MAY, OSLO)], old=[line([0, 3, "PER"], OSLO)])
+    source = team(a=[line(ADA)], b=[line(ADA)], c=[line(MAY, OSLO)], old=[line([0, 3, "PER"], MAY)])
     flags = ["--exclude", "old", "--map", "PER=NAME", "--labels", "NAME,LOC", "--method", "vote"]
-    assert "left out stay as they came: DATE" in merge(source, out, *flags)
-    assert sorted(lines(out / "c.jsonl")[0]["spans"]) == [[0, 8, "NAME"], MAY]
-    assert lines(out / "old.jsonl") == [line([0, 3, "NAME"], OSLO)]
+    assert "are removed: 1 span (DATE 1)" in merge(source, out, *flags)
+    assert sorted(lines(out / "c.jsonl")[0]["spans"]) == [[0, 8, "NAME"]]
+    assert lines(out / "old.jsonl") == [line([0, 3, "NAME"], MAY)]
 
 
 def test_two_labels_can_swap(team, out):
@@ -256,3 +256,17 @@ def test_documents_are_dropped_from_every_file(team, out):
 def test_data_in_memory_has_no_files(out):
     with pytest.raises(InputError, match="not read from files"):
         nerdiag.convert(corpus_of(TEXT, kim=[]), output=out, to="source")
+
+
+def test_labels_that_are_left_out_go_with_their_links(team, out):
+    ends = [dict(zip(("start", "end", "label"), one, strict=True)) for one in (ADA, MAY)]
+    link = {
+        "kind": "relation",
+        "label": "when",
+        "arguments": [ends[0] | {"role": "head"}, ends[1] | {"role": "tail"}],
+    }
+    source = team(a=[line(ADA, OSLO, MAY, links=[link])])
+    result = json.loads(
+        run("convert", source, "--to", "source", "-o", out, "--labels", "PER,LOC", "--json").stdout
+    )
+    assert lines(out / "a.jsonl") == [line(ADA, OSLO, links=[])] and result["changed_spans"]["removed"] == 1
