@@ -93,7 +93,7 @@ def assert_reads_back(edit, format, gold="gold", **options):
     patch = get_format(format).patch(edit)
     for source, text in patch.texts.items():
         source.path.write_bytes(text.encode())
-    again = read(edit.reading.source.path, format, **(options | edit.reading.settled))
+    again = read(edit.reading.source.path, format, **(options | edit.reading.settled | patch.options))
     changed = {id(one.entry): one.wanted for one in edit.entries}
     gold = next((one.annotator for own in edit.records for one in own.entries if one.role == "gold"), gold)
     wanted = [

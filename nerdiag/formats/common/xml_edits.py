@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import count
 from xml.etree.ElementTree import Element
@@ -16,6 +17,8 @@ _MARKUP = re.compile(
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""\s+([^\s=]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
+_LINE_START = re.compile(r"\r?\n[ \t]*\Z")
+_INDENT = re.compile(r">\r?\n([ \t]+)<")
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 _QUOTES = {'"': "&quot;", "'": "&apos;"}
 
@@ -55,13 +58,27 @@ class XmlText:
     def __init__(self, source: Source) -> None:
         self._text, self.root = source.text, parse_xml(source)
         self._extents = dict(zip(self.root.iter(), _extents(self._text), strict=True))
+        declared = {found[1]: found[3] for found in self._written(self.root)}
+        self._prefixes = {name[6:]: uri for name, uri in declared.items() if name.startswith("xmlns:")}
+        self._forget_edits()
+
+    def _forget_edits(self) -> None:
         self._attributes: dict[Element, dict[str, str | None]] = defaultdict(dict)
+        self._contents: dict[Element, str] = {}
+        self._preceding: dict[Element, list[str]] = defaultdict(list)
         self._names: dict[Element, str] = {}
         self._children: dict[Element, list[str]] = defaultdict(list)
         self._following: dict[Element, list[str]] = defaultdict(list)
         self._removed: set[Element] = set()
-        declared = {found[1]: found[3] for found in self._written(self.root)}
-        self._prefixes = {name[6:]: uri for name, uri in declared.items() if name.startswith("xmlns:")}
+
+    def unchanged(self) -> "XmlText":
+        """The same file with edits of its own, in which to make a new element out of an old one."""
+        other = copy(self)
+        other._forget_edits()
+        return other
+
+    def attribute_names(self, element: Element) -> list[str]:
+        return [found[1] for found in self._written(element) if found[1].partition(":")[0] != "xmlns"]
 
     def name(self, element: Element) -> str:
         return self._extents[element].name
@@ -87,6 +104,18 @@ class XmlText:
     def insert(self, after: Element, new: str) -> None:
         self._following[after].append(new)
 
+    def insert_before(self, element: Element, new: str) -> None:
+        self._preceding[element].append(new)
+
+    def append(self, parent: Element, new: str) -> None:
+        (self._following[parent[-1]] if len(parent) else self._children[parent]).append(new)
+
+    def set_content(self, element: Element, text: str) -> None:
+        """For an element without children. CDATA stays CDATA, if it can hold the text."""
+        is_raw = self._text.startswith("<![CDATA[", self._extents[element].inside)
+        is_raw &= "]]>" not in text and "\r" not in text
+        self._contents[element] = f"<![CDATA[{xml_safe(text)}]]>" if is_raw else escaped(text)
+
     def set_texts(self, element: Element, name: str, texts: Sequence[str]) -> None:
         """Make its children of this name have these texts. Those that have one of them already stay."""
         own = [child for child in element if child.tag == name]
@@ -97,18 +126,28 @@ class XmlText:
                 (self._following[own[-1]] if own else self._children[element]).append(new)
 
     def text(self) -> str:
+        return spliced(self._text, self._all_changes())
+
+    def markup_of(self, element: Element) -> str:
+        """One element, which has all the edits."""
+        first, last = self._extents[element].start, self._extents[element].end
+        changes = [(start - first, end - first, new) for start, end, new in self._all_changes()]
+        return spliced(self._text[first:last], changes)
+
+    def _all_changes(self) -> list[tuple[int, int, str]]:
         gone = {inner for element in self._removed for inner in element.iter()}
         changes = [
             (self._lead(element), self._extents[element].end, "")
             for element in self._removed - {inner for one in self._removed for inner in one}
         ]
-        for element in {*self._attributes, *self._names, *self._children} - gone:
+        for element in {*self._attributes, *self._names, *self._children, *self._contents} - gone:
             changes += self._changes(element)
-        for element, new in self._following.items():
-            extent = self._extents[element]
-            lead = self._text[self._lead(element) : extent.start]
-            changes.append((extent.end, extent.end, "".join(lead + one for one in new)))
-        return spliced(self._text, changes)
+        for added in (self._following, self._preceding):
+            for element, new in added.items():
+                extent, start = self._extents[element], self._lead(element)
+                at = extent.end if added is self._following else start
+                changes.append((at, at, "".join(self._text[start : extent.start] + one for one in new)))
+        return changes
 
     def _lead(self, element: Element) -> int:
         """Where the line break and indentation before an element start."""
@@ -136,8 +175,14 @@ class XmlText:
         changes += [
             (last, last, _attribute(key, value)) for key, value in values.items() if value is not None
         ]
-        children = "".join(self._children.get(element, ()))
+        children = self._contents.get(element, "") + "".join(self._children.get(element, ()))
+        blank = self._text[extent.inside : extent.closing]
+        if element in self._children and blank.isspace() and (margin := _LINE_START.search(blank)):
+            lead = margin[0] + (step[1] if (step := _INDENT.search(self._text)) else "")
+            changes.append((extent.inside, extent.inside, lead + lead.join(self._children[element])))
+            children = ""
         if extent.inside < extent.end:
+            changes += [(extent.inside, extent.closing, "")] * (element in self._contents)
             changes.append((extent.closing, extent.closing + 2 + len(extent.name), f"{children}</{name}"))
         elif children:
             changes.append((extent.end - 2, extent.end, f">{children}</{name}>"))

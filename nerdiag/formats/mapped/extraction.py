@@ -1,5 +1,6 @@
 """Carrying out a mapping: each person's marks on each document, still in the file's own numbers."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -108,8 +109,10 @@ class Extraction:
         self._is_own_row = not (self.anchor or self.lists_annotators)
 
     def _taken_below(self, above: str) -> set[str]:
-        """The first step of each role's path, from `above` on."""
-        paths = (one for role, path in self.fields.items() if role not in SETTINGS for one in path.split("+"))
+        """The first step of each role's path and of each join's key, from `above` on."""
+        paths = [one for role, path in self.fields.items() if role not in SETTINGS for one in path.split("+")]
+        keys = re.findall(r" on ([^=;]+)=", self.fields.get("join", ""))
+        paths += [one for own in keys for one in own.split("+")]
         return {one.removeprefix(above).lstrip(".").partition(".")[0] for one in paths}
 
     def _depth(self, role: str) -> int:

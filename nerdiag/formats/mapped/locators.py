@@ -200,7 +200,9 @@ class _Search:
         yield from self._unnamed_offsets(numbers)
         masks = [path for path in sample.paths(values.is_mask) if any(map(values.masked, self._lists(path)))]
         for path in sample.paths(_is_range):
-            if path in masks or suggests(path, "aside", "id", "start", "end"):
+            # A plain offset is a start if it is a number, but here it is `14-17`.
+            is_edge = suggests(path, "start", "end") and not re.fullmatch("(char\\w* )?offset", words(path))
+            if path in masks or is_edge or suggests(path, "aside", "id"):
                 continue
             if _lists_positions(sample.values(path)):
                 yield {"positions": path}

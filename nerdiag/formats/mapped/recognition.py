@@ -30,6 +30,7 @@ _RECORDS, _SIBLINGS = 40, 5
 _XML_OFFSETS = re.compile(
     r"(?i)[<\s][\w:-]*(start|begin|offset|from|span|position)[\w-]*\s*[=>]|<\w*annotations\s*/?>"
 )
+_EMPTY_ELEMENT = re.compile(r"<([\w:-]+)\s*(?:/>|>\s*</)")
 _GLANCE = 8192
 # A key for the annotator, other than the native one beside the text.
 _OTHER_ANNOTATOR = re.compile(
@@ -52,12 +53,12 @@ def highest_rating(source: Source) -> float:
 
 
 def sniff(source: Source) -> float:
-    if (
-        not source.is_zip
-        and (root := root_tag(source))
-        and (root in _OTHER_XML or not _XML_OFFSETS.search(source.head))
-    ):
-        return 0
+    if not source.is_zip and (root := root_tag(source)):
+        if root in _OTHER_XML:
+            return 0
+        if not _XML_OFFSETS.search(source.head):
+            has_list = any(suggests(name, "spans") for name in set(_EMPTY_ELEMENT.findall(source.head)))
+            return _EMPTY if has_list and _is_empty_like_a_sibling(source, first_records(source, 1)) else 0
     trees = first_records(source, _RECORDS)
     proposal = _proposal(source, trees)
     if proposal is None:

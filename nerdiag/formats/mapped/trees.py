@@ -31,6 +31,22 @@ class XmlNode(dict[str, Any]):
     """An element's attributes and children. Its keys are always the names of fields."""
 
 
+class NamedNodes(XmlNode):
+    """Elements by the name that each has under `key`. One with a single other field is that field's value."""
+
+    key: str
+    lone_fields: dict[str, str]
+
+    def listed(self) -> list[dict[str, Any]]:
+        """Each element with all its fields."""
+        usual = next(iter(self.lone_fields.values()), "text")
+        return [
+            {self.key: name, **(one if is_whole else {self.lone_fields.get(name, usual): one})}
+            for name, one in self.items()
+            for is_whole in [isinstance(one, dict) and name not in self.lone_fields]
+        ]
+
+
 def kind_of(source: Source) -> Literal["json", "table", "workbook", "XML file"]:
     if not source.is_zip and root_tag(source):
         return "XML file"
@@ -45,7 +61,7 @@ def records(reading: Reading, limit: int | None = None) -> list[Item]:
     found: Iterator[Item]
     if (kind := kind_of(source)) == "XML file":
         root = parse_xml(source)
-        return [(None, _from_xml(root, _repeated_tags(root)))]
+        return [(None, from_xml(root, repeated_tags(root)))]
     is_table = kind != "json"
     found = table_rows(source, whole=limit is None) if is_table else json_items(reading)
     # Crowd platforms put an answer's JSON into a string, at any depth. Few other files need that search.
@@ -118,11 +134,11 @@ def _literal(cell: str) -> Any:
     return value if isinstance(value, list | dict) else cell
 
 
-def _local(name: str) -> str:
+def local_name(name: str) -> str:
     return name.rpartition("}")[2]
 
 
-def _repeated_tags(root: Element) -> set[str]:
+def repeated_tags(root: Element) -> set[str]:
     """Elements that are lists. One with offsets is a list even if alone, so one path fits every file."""
     tags = set()
     for element in root.iter():
@@ -135,28 +151,31 @@ def _repeated_tags(root: Element) -> set[str]:
 
 @lru_cache(maxsize=256)
 def _holds_offsets(names: tuple[str, ...]) -> bool:
-    return any(suggests(_local(name), "start") or _local(name) in ("span", "spans") for name in names)
+    return any(suggests(local_name(name), "start") or local_name(name) in ("span", "spans") for name in names)
 
 
 def _by_name(elements: Sequence[Element], lists: set[str]) -> XmlNode | None:
     """A span's `<feature name="tense">past</feature>` is its field `feature.tense`."""
-    key = next((name for name in elements[0].attrib if words(_local(name)).endswith(("name", "key"))), "")
+    key = next((name for name in elements[0].attrib if words(local_name(name)).endswith(("name", "key"))), "")
     if len({one.get(key) for one in elements} - {None}) < len(elements):
         return None
-    named = XmlNode()
+    named = NamedNodes()
+    named.key, named.lone_fields = local_name(key), {}
     for element in elements:
-        node = _from_xml(element, lists)
-        name = node.pop(_local(key))
+        node = from_xml(element, lists)
+        name = node.pop(local_name(key))
         if not node:
             return None
-        named[name] = next(iter(node.values())) if len(node) == 1 else node
+        named[name] = node
+        if len(node) == 1:
+            ((named.lone_fields[name], named[name]),) = node.items()
     return named
 
 
-def _from_xml(element: Element, lists: set[str]) -> Any:
+def from_xml(element: Element, lists: set[str]) -> Any:
     if not len(element) and not element.attrib:
         return element.text or ""
-    node = XmlNode((_local(name), value) for name, value in element.attrib.items())
+    node = XmlNode((local_name(name), value) for name, value in element.attrib.items())
     children: dict[str, list[Element]] = {}
     for inner in element:
         children.setdefault(inner.tag, []).append(inner)
@@ -166,10 +185,10 @@ def _from_xml(element: Element, lists: set[str]) -> Any:
             and _holds_offsets((*element.attrib, *children))
             and (named := _by_name(elements, lists))
         ):
-            node[_local(tag)] = named
+            node[local_name(tag)] = named
             continue
-        values = [_from_xml(inner, lists) for inner in elements]
-        node[_local(tag)] = values if tag in lists else values[0]
+        values = [from_xml(inner, lists) for inner in elements]
+        node[local_name(tag)] = values if tag in lists else values[0]
     if element.text and element.text.strip():
         node["content" if "text" in node else "text"] = element.text
     return node

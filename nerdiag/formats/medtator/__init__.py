@@ -10,6 +10,7 @@ from nerdiag.formats.medtator.writer import write
 
 _TEXT_THEN_TAGS = re.compile(r"</TEXT>\s*<TAGS\s*/?>|<TEXT\s*/>\s*<TAGS\s*/?>")
 _OPENING = re.compile(r"<TEXT>\s*<!\[CDATA\[")
+_AFTER_TEXT = re.compile(r"</TEXT>\s*<(?!META)\w")
 
 
 def sniff(source: Source) -> float:
@@ -17,7 +18,10 @@ def sniff(source: Source) -> float:
         return 0.0
     if "<TEXT" in source.head and _TEXT_THEN_TAGS.search(source.text):
         return 0.95
-    return 0.6 if _OPENING.search(source.head[:1000]) else 0.0
+    if not _OPENING.search(source.head[:1000]):
+        return 0.0
+    # Other elements than TAGS hold another format's spans, which would go unread.
+    return 0.6 if "<TAGS" in source.text or not _AFTER_TEXT.search(source.text) else 0.0
 
 
 FORMAT = Format("medtator", "MedTator or MAE XML", (".xml",), sniff, read, write)

@@ -575,3 +575,8 @@ def test_a_title_above_a_table_without_header_is_no_document(tmp_path, first, id
     rows = [[first], *(["d1", *span] for span in WORK["kim"])]
     corpus = nerdiag.load(write(tmp_path, {"kim.csv": table(*rows)}) / "kim.csv")
     assert [one.id for one in corpus.documents] == ids
+
+
+def test_the_key_of_a_join_is_no_attribute(tmp_path):
+    corpus = nerdiag.load(write(tmp_path, LABELLED_SHAPES["text through a third table"]))
+    assert not corpus.attributes and not corpus.document_labels

@@ -14,10 +14,10 @@ from tests.formats.patching import changing, patched_texts, read
 from tests.formats.random_edits import assert_reads_back, at_random
 
 SHAPES = LABELLED_SHAPES | UNLABELLED_SHAPES
-# These cannot take every change: they are XML, have fixed columns, or list several spans in a cell.
+# These cannot take every change: they have fixed columns, or list several spans in a cell.
 REFUSING = {
     "a column of quotes for each annotator and label", "quotes keyed by label", "numbered columns",
-    "labels listed beside the markup", "quotes in a cell", "XML with its text", "XML with the text in a file",
+    "labels listed beside the markup", "quotes in a cell",
 }  # fmt: skip
 
 
@@ -107,8 +107,8 @@ def test_gold_is_another_annotator(tmp_path):
 
 
 def test_a_shape_that_cannot_be_written_says_so(tmp_path):
-    with pytest.raises(OutputError, match=r"kim\.xml cannot be written back: a mapped XML file is only read"):
-        respanned(write(tmp_path, SHAPES["XML with its text"]) / "kim.xml", PER=[])
+    with pytest.raises(OutputError, match=r"kim\.xml cannot be written back: 'A B' cannot be a name in XML"):
+        respanned(write(tmp_path, SHAPES["XML with its text"]) / "kim.xml", PER=[replace(ADA, label="A B")])
 
 
 def test_factgenie_renames_a_category_and_keeps_its_number(tmp_path):
@@ -173,3 +173,10 @@ def test_thresh_parts_an_edit_whose_ranges_now_differ(tmp_path):
         edit | {"input_idx": []},
         {"id": 8, "category": "cut", "input_idx": [[0, 3]]},
     ]
+
+
+def test_an_empty_cell_gets_a_list_as_its_column_spells_them(tmp_path):
+    content = f"""sentence,entities\n{TEXT},"[(0, 8, 'PER'), (14, 18, 'LOC')]"\nAda stayed,[]\n"""
+    edit = read(write(tmp_path, {"kim.csv": content}) / "kim.csv", "mapped")
+    edit = changing(edit, lambda text, work: work if work.spans else Annotation([ADA]))
+    assert patched_texts(edit, "mapped") == {"kim.csv": content.replace("[]", "\"[(0, 3, 'PER')]\"")}

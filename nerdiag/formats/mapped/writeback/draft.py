@@ -21,6 +21,7 @@ class Draft:
         self.dropped: set[int] = set()
         self.after: dict[int, int] = {}
         """For each new row, the given one that it follows."""
+        self._copies: dict[int, Any] = {}
         self._holders: dict[int, Any] = {}
         self._gone: dict[int, set[Any]] = defaultdict(set)
         self._ranks: dict[int, dict[Any, float]] = defaultdict(dict)
@@ -29,8 +30,17 @@ class Draft:
         if row not in self.trees:
             if row >= len(self.given):
                 raise Unwritable("work that only another table names has no record to change")
-            self.trees[row] = deepcopy(self.given[row])
+            self.trees[row] = deepcopy(self.given[row], self._copies)
         return self.trees[row]
+
+    def successor(self, node: Any) -> Any:
+        """The list or object that stands for a given one, wherever it has moved."""
+        return self._copies.get(id(node))
+
+    def moved(self, node: Any) -> Any:
+        """A copy of a given node that takes over from it."""
+        self._copies[id(node)] = deepcopy(node)
+        return self.successor(node)
 
     def get(self, row: int, path: str, binding: Binding) -> Any:
         return value_at(self[row], path, binding)

@@ -19,11 +19,12 @@ from nerdiag.formats.mapped.paths import (
     is_key,
     matches,
     scope,
+    spelt,
     value_at,
 )
 from nerdiag.formats.mapped.placing import Place
 from nerdiag.formats.mapped.roles import LOCATORS
-from nerdiag.formats.mapped.trees import records
+from nerdiag.formats.mapped.trees import kind_of, records
 from nerdiag.formats.mapped.writeback.draft import Draft
 
 SPAN_ROLES = (*LOCATORS, "end", "length", "label")
@@ -46,6 +47,7 @@ class MappedFile(Patcher):
         self._new_keys: dict[tuple[int, Binding], str] = {}
         self._branches: dict[tuple[Extraction, int], list[str]] = {}
         self._has_empty: dict[str, bool] = {}
+        self._wider: dict[str, dict[str, None]] = {}
 
     def label_of(self, value: Any) -> str | None:
         """The label that a value stands for in the file as it was."""
@@ -92,6 +94,27 @@ class MappedFile(Patcher):
             for level in range(1, len(slot.binding) + 1)
             if (roles := slot.extraction.keyed(level))
         }
+
+    def takes_key(self, extraction: Extraction, level: int, key: str) -> bool:
+        """Whether a level can have this key. A list of labels such as `(PER|LOC)` grows to hold it."""
+        path = scope(extraction.anchor, level)
+        above, _, step = path.rpartition(".")
+        if not re.fullmatch(r"\(.*\)", step) or extraction.keyed(level) != ["label"]:
+            return step == "*"
+        names = self._wider.setdefault(step, dict.fromkeys(step[1:-1].split("|")))
+        if spelt(key) not in names:
+            is_taken = any(matches(tree, child(above, spelt(key))) for tree in self.draft.given)
+            if is_taken or kind_of(self.reading.source) == "table":
+                return False
+            names[spelt(key)] = None
+        return True
+
+    def wider_fields(self) -> dict[str, Any]:
+        """The read option that finds the new keys too, if there are any."""
+        given = fields = {**self.reading.options.fields, **self.reading.settled.get("fields", {})}
+        for step, names in self._wider.items():
+            fields = {role: path.replace(step, f"({'|'.join(names)})") for role, path in fields.items()}
+        return {"fields": fields} if fields != given else {}
 
     @cached_property
     def label_uses(self) -> Counter[tuple[int, Binding]]:

@@ -1,6 +1,7 @@
 """The patch of a mapped file: renaming throughout, then each work's changes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from nerdiag.core.errors import OutputError
 from nerdiag.formats.common.contract import Reading, Record
@@ -19,8 +20,9 @@ from nerdiag.formats.mapped.writeback.draft import Unwritable
 from nerdiag.formats.mapped.writeback.file import MappedFile
 from nerdiag.formats.mapped.writeback.stores import json_text, table_text
 from nerdiag.formats.mapped.writeback.work import WorkEdit
+from nerdiag.formats.mapped.writeback.xml_store import xml_text
 
-_STORES = {"json": json_text, "table": table_text}
+_STORES = {"json": json_text, "table": table_text, "XML file": xml_text}
 
 
 def patch(edit: FileEdit) -> Patch:
@@ -40,6 +42,10 @@ def has_room_for_gold(reading: Reading, records: Sequence[Record]) -> bool:
     return is_open and isinstance(slot.binding[depth(path) - 1], str) and kind_of(reading.source) == "json"
 
 
+def _new_name(renamed: Mapping[int | str, str], key: str) -> str:
+    return renamed.get(key, key)
+
+
 class MappedPatcher(MappedFile):
     def patch(self) -> Patch:
         source = self.reading.source
@@ -49,7 +55,10 @@ class MappedPatcher(MappedFile):
                     raise Unwritable(f"a mapped {kind} is only read")
                 return self.result
             self.change_records()
-            return self.finished(_STORES[kind](source, self.draft))
+            self.result.options |= self.wider_fields()
+            if kind == "XML file" and self.draft.dropped:
+                return Patch({source: None})
+            return self.finished(_STORES[kind](self.reading, self.draft))
         except Unwritable as error:
             raise OutputError(
                 f"{source.name} cannot be written back: {error}. Choose another format, such as --to jsonl."
@@ -72,7 +81,7 @@ class MappedPatcher(MappedFile):
         path, renamed, draft = extraction.fields["label"], self.edit.renamed, self.draft
         for row, tree in enumerate(draft.given):
             if is_key(path):
-                self._rename_keys(row, scope(extraction.anchor, depth(path)), path)
+                self._rename_keys(row, extraction)
                 continue
             for binding, value in matches(tree, path):
                 given = value if isinstance(value, list) else [value]
@@ -84,12 +93,17 @@ class MappedPatcher(MappedFile):
                     ]
                     draft.put(row, path, binding, new if isinstance(value, list) else new[0])
 
-    def _rename_keys(self, row: int, path: str, role: str) -> None:
-        if path.rpartition(".")[2] != "*" or ":" in role:
-            return
-        for binding, node in matches(self.draft.given[row], path.rpartition(".")[0]):
-            if isinstance(node, dict) and not self.edit.renamed.keys().isdisjoint(node):
-                keys = renamed_table({key: key for key in node}, lambda key: self.edit.renamed.get(key, key))
+    def _rename_keys(self, row: int, extraction: Extraction) -> None:
+        level = depth(role := extraction.fields["label"])
+        path, tree = scope(extraction.anchor, level), self.draft.given[row]
+        for binding, node in matches(tree, path.rpartition(".")[0]) if ":" not in role else ():
+            renamed = {
+                old: new
+                for (*_, old), _ in matches(tree, path, binding)
+                if (new := self.edit.renamed.get(str(old))) and self.takes_key(extraction, level, new)
+            }
+            if isinstance(node, dict) and renamed:
+                keys = renamed_table({key: key for key in node}, partial(_new_name, renamed))
                 own = self.draft.get(row, path.rpartition(".")[0], binding)
                 items = [(keys[key], own.pop(key)) for key in list(own)]
                 own.update(items)

@@ -4,18 +4,19 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
+from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.delimited import TableEditor
 from nerdiag.formats.common.json_edits import JsonText, edited_value
-from nerdiag.formats.common.source import Source
 from nerdiag.formats.mapped.sentence_spans import ungrouped
 from nerdiag.formats.mapped.tables import dialect_of, table_rows
 from nerdiag.formats.mapped.writeback.draft import Draft, Unwritable
 
 
-def json_text(source: Source, draft: Draft) -> str:
-    text = JsonText(source)
+def json_text(reading: Reading, draft: Draft) -> str:
+    text = JsonText(reading.source)
     for row, tree in draft.trees.items():
         model = draft.after.get(row, row)
         value = _carried(text.peek(model), draft.given[model], tree)
@@ -28,11 +29,21 @@ def json_text(source: Source, draft: Draft) -> str:
     return text.text()
 
 
-def table_text(source: Source, draft: Draft) -> str:
+def table_text(reading: Reading, draft: Draft) -> str:
+    source = reading.source
     rows = list(table_rows(source, whole=True))
     columns = list(max((cells for _, cells in rows), key=len))
     uses = Counter(line for line, _ in rows)
     table = TableEditor(source.text, dialect_of(source))
+
+    @cache
+    def filled(name: str, is_list: bool) -> int | None:
+        """A row that shows how an empty cell's column spells its lists."""
+        cells = enumerate(tree.get(name) for tree in draft.given)
+        return next(
+            (row for row, cell in cells if cell and isinstance(cell, list if is_list else dict)), None
+        )
+
     for row in sorted({*draft.trees, *draft.dropped}):
         model = draft.after.get(row, row)
         (line, cells), given = rows[model], draft.given[model]
@@ -45,6 +56,10 @@ def table_text(source: Source, draft: Draft) -> str:
         if unknown := [name for name in tree if name not in columns and tree[name] is not None]:
             raise Unwritable(f"it would need a new column, '{unknown[0]}'")
         new = {name: _cell(cells.get(name, ""), given.get(name, ""), tree.get(name)) for name in columns}
+        for name in (one for one in columns if not given.get(one) and isinstance(tree.get(one), list | dict)):
+            if tree[name] and (other := filled(name, isinstance(tree[name], list))) is not None:
+                with suppress(Unwritable):
+                    new[name] = _cell(rows[other][1][name], draft.given[other][name], tree[name])
         if row != model:
             table.add_after(line, list(new.values()))
         elif row in draft.dropped:

@@ -61,6 +61,8 @@ class WorkEdit:
         """What each slot is to hold, under its new keys."""
         self.before: dict[Slot, list[Span]] = {}
         self._has_home = False
+        self._left: dict[Span, Slot] = {}
+        """The slot of each span that moves and leaves nothing behind. Its node goes along, with its id."""
 
     def apply(self) -> None:
         change, moving = self.change, list(self.change.added)
@@ -70,6 +72,8 @@ class WorkEdit:
             self.before[slot] = olds
             self.held[slot] = self._staying(given, olds, wanted)
             moving += [span for span in wanted if span not in self.held[slot]]
+            if len(wanted) == 1 and not self.held[slot] and given.extraction is self.extraction:
+                self._left[wanted[0]] = given
             if given in self.unread and slot.extraction.is_pooled and olds != self.held[slot]:
                 raise Unwritable("a value with a span that could not be read would have to change")
         if change.is_new and not moving:
@@ -198,6 +202,9 @@ class WorkEdit:
         source = self.place.works[0] if level <= extraction.work_depth or extraction.is_pooled else None
         if self.model and (source is None or len(source.binding) < level):
             source = self.model[0]
+        is_own = level == depth(extraction.anchor) > 0 and not extraction.is_pooled
+        left = self._left.get(span) if span and is_own and not extraction.lists_annotators else None
+        source = left or source
         branches = self.file.branches(extraction, level)
         if level:
             slot = above._replace(binding=(*above.binding[: level - 1], self._key(above, level, span)))
@@ -208,8 +215,14 @@ class WorkEdit:
             for path in branches:
                 node = source and value_at(draft.given[source.row], path, source.binding)
                 container, key = holder(draft[slot.row], path, slot.binding)
-                container[key] = deepcopy(node) if source and len(source.binding) >= level else None
+                container[key] = (
+                    (draft.moved if left else deepcopy)(node)
+                    if source and len(source.binding) >= level
+                    else None
+                )
             self._order(slot, level, span)
+            if left:
+                return slot
         else:
             last_row = self.change.record.positions[-1].row if self.change.is_new else above.row
             slot = Slot(
@@ -228,12 +241,8 @@ class WorkEdit:
         names = tuple(own[role] if role in own else self.home.name(role) for role in roles)
         if (key := self.file.known_keys.get((level, names))) is not None:
             return key
-        if (
-            len(names) > 1
-            or not names[0]
-            or ":" in extraction.fields[roles[0]]
-            or path.rpartition(".")[2] != "*"
-        ):
+        is_plain = len(names) == 1 and ":" not in extraction.fields[roles[0]]
+        if not (is_plain and names[0] and self.file.takes_key(extraction, level, names[0])):
             raise Unwritable(f"it has no field for '{' '.join(map(str, names))}'")
         return names[0]
 
@@ -338,7 +347,7 @@ class WorkEdit:
             )
         columns = (
             ()
-            if not isinstance(node, dict) or not is_row or kind_of(self.file.reading.source) == "json"
+            if not isinstance(node, dict) or not is_row or kind_of(self.file.reading.source) != "table"
             else after.keys() - node.keys()
         )
         self.file.change_fields(node, before, after, {*extraction.taken, *columns, "id"})
