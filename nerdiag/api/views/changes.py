@@ -57,9 +57,9 @@ class ChangesView(diff.DiffResult):
         corpus, doc = (found.old, change.old_doc) if side == "old" else (found.new, change.new_doc)
         pairs = [pair for pair in found.layers if change.layer in (None, pair.name) and getattr(pair, side)]
         works = (corpus.annotation(doc, corpus.layer_index(getattr(pair, side))) for pair in pairs)
-        said = {pair.name: work for pair, work in zip(pairs, works, strict=True) if work}
+        said = {getattr(pair, side): work for pair, work in zip(pairs, works, strict=True) if work}
         if change.layer is not None:
-            own = said.get(change.layer, Annotation())
+            own = next(iter(said.values()), Annotation())
             is_compared = side == "new" and not any(change.links)
             said = (
                 {"old": self._before(change, own), "new": replace(own, links=())}
