@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from nerdiag import Project
+from nerdiag.corpus.edits import set_roles
 from nerdiag.project.checks.sample import SIZES
 from nerdiag.reports.content.gold_quality import in_words
 from tests.ui.adjudicate.adjudicator import marked
@@ -78,6 +79,21 @@ def test_the_document_view_gives_away_nothing_about_a_site_of_the_check(judge):
     judge.press("Esc", "Ctrl+Z", "Ctrl+D", "Shift+A", "Return", CHECK, "Ctrl+D", "Ctrl+G")
     assert len(page.adjudication().ledger.decisions) == 3
     assert [mark.span.label for mark, _ in page.site_view.excerpt.view.marks_in_view()] == ["PER"]
+
+
+def test_gold_and_model_layers_are_hidden_at_a_site_of_the_check(judge):
+    labels = {"A": "LOC", "B": "ORG", "old": "GPE", "tagger": "FAC"}
+    corpus = marked(**{name: f"Ada left [Ulm {label}]" for name, label in labels.items()})
+    page = judge.start(set_roles(corpus, {"old": "gold", "tagger": "model"}))
+
+    def shown():
+        return {mark.span.label for mark, _ in page.site_view.excerpt.view.marks_in_view()}
+
+    assert shown() == set(labels.values())
+    judge.press(CHECK)
+    assert shown() == {"LOC", "ORG"}
+    judge.press("Ctrl+D")
+    assert shown() == {"LOC", "ORG"}
 
 
 def test_a_rule_warns_that_it_outdates_a_check_which_is_then_not_gone_on_with(judge, monkeypatch):

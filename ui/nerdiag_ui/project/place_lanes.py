@@ -34,6 +34,11 @@ class PlaceLanes:
         self._adjudication, self._place, self._cut = adjudication, place, cut
         self._extra, self._shuffle, self._showing = extra, shuffle, showing
         self._config, self._doc = adjudication.ledger.config, adjudication.inputs.doc(place.document)
+        # Gold and model layers must not sway whoever checks these.
+        drawn = (at for sample in adjudication.ledger.samples.values() for at in sample.expected)
+        self._checked = [
+            at for at in drawn if at.document == place.document and adjudication.ledger.awaits_check(at)
+        ]
         self._layers = self._layer_lanes()
         own = links_at(adjudication, place) if place.spans and showing != "gold" else ()
         self._links = [link for at, link in own if adjudication.decision(at)]
@@ -92,6 +97,7 @@ class PlaceLanes:
             )
             for layer in corpus.coverage.layers_in(doc)
             if corpus.layers[layer].role != "excluded"
+            and (corpus.layers[layer].name in adjudicated or self._place not in self._checked)
         }
         if self._shuffle is None:
             return lanes
@@ -113,6 +119,8 @@ class PlaceLanes:
         near = rows.start + np.flatnonzero((table.start[rows] < end) & (table.end[rows] > start))
         given: dict[int, list[Span]] = {layer: [] for layer in self._layers}
         for layer, span in zip(table.layer[near].tolist(), table.spans(near), strict=True):
+            if layer in given and self._layers[layer].apart and self._is_checked(span):
+                continue
             # What has the attribute would be lost among the other spans.
             if layer in given and (
                 span in place.spans if place.subject == "attribute" else span not in without
@@ -121,6 +129,9 @@ class PlaceLanes:
         if place.subject == "attribute" and not place.spans:
             return []
         return [replace(lane, spans=given[layer]) for layer, lane in self._layers.items()]
+
+    def _is_checked(self, span: Span) -> bool:
+        return any(span.start < at.end and at.start < span.end for at in self._checked)
 
     def _within(self, lane: Lane, start: int, end: int) -> Lane:
         """With what touches a range and lies wholly in the cut."""
