@@ -29,6 +29,7 @@ from nerdiag.core.project_suffix import PROJECT_SUFFIX, is_project
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Link, Span, Spans
+from nerdiag.loading.returned_copies import without_answer
 from nerdiag.project import actions, link_actions
 from nerdiag.project.alike import with_alike
 from nerdiag.project.checks.estimate import Estimate, NoEstimate, estimate
@@ -518,7 +519,7 @@ class Project:
         else:
             loaded = open_inputs(given, options, portion(progress, 0, 0.5)).corpus
             revision = file.plan_import(loaded, missing=missing, progress=portion(progress, 0.5, 1))
-            revision = replace(revision, sources=Sources((), options))
+            revision = replace(revision, sources=Sources((), without_answer(options)))
         file.revise(revision)
         return fetched + describe_reload(before, revision, dropping=missing == "drop")
 

@@ -1,7 +1,7 @@
 """Pushing a project's gold and rework onto the tasks that it was pulled from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -152,11 +152,8 @@ def _gold(opened: Opened, options: PushOptions, progress: Progress) -> tuple["Co
 
 
 def _rework(opened: Opened, options: PushOptions) -> dict[str, "Corpus"]:
-    from nerdiag.formats.labelstudio.own_work import as_remark
     from nerdiag.project.outcomes.rework import rework, tasks_by_annotator
 
-    state, packages = opened.adjudication(), {}
-    for name, items in tasks_by_annotator(state, notes=options.notes).items():
-        marked = [replace(one, rule="", note=one.remark and as_remark(one.remark)) for one in items]
-        packages[name] = rework(state, name, marked).corpus
-    return packages
+    state = opened.adjudication()
+    due = tasks_by_annotator(state, notes=options.notes)
+    return {name: rework(state, name, items).corpus for name, items in due.items()}

@@ -2,12 +2,13 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import click
 
+from nerdiag.api.options import InputOptions
 from nerdiag.cli.console import with_progress
-from nerdiag.cli.flags import TARGET
+from nerdiag.cli.flags import TARGET, with_options
 from nerdiag.cli.signing_in import signed_in
 from nerdiag.core.project_suffix import is_project
 
@@ -24,7 +25,10 @@ from nerdiag.core.project_suffix import is_project
     type=click.Choice(["keep", "drop"]),
     help="Project: what becomes of work that the server no longer has. By default it is kept.",
 )
-def command(source: str, output: Path | None, missing: Literal["keep", "drop"] | None) -> None:
+@with_options(InputOptions)
+def command(
+    source: str, output: Path | None, missing: Literal["keep", "drop"] | None, options: InputOptions
+) -> None:
     from nerdiag.api import pull as jobs
 
     is_address = "://" in source or not (is_project(source) or Path(source).is_file())
@@ -34,18 +38,21 @@ def command(source: str, output: Path | None, missing: Literal["keep", "drop"] |
         raise click.UsageError(
             "Give the file to write, with -o." if is_address else "-o goes with an address alone."
         )
-    if missing and (is_address or not is_project(source)):
-        raise click.UsageError("--missing goes with a .nerdiag project alone.")
+    # A reload may raise questions, which these answer.
+    choices = options.loading.to_json() | ({"missing": missing} if missing else {})
+    if choices and (is_address or not is_project(source)):
+        flag = "--missing" if missing else InputOptions.flags()[min(choices)].name
+        raise click.UsageError(f"{flag} goes with a .nerdiag project alone.")
     if output:
         click.echo(signed_in(partial(jobs.pull, source, output), {}))
     elif is_project(source):
-        _reload(source, missing)
+        _reload(source, choices)
     else:
         files = jobs.required_pulled(source, jobs.pulled_among([source]))
         click.echo(signed_in(partial(jobs.pull_again, files), {})[0])
 
 
-def _reload(path: str, missing: Literal["keep", "drop"] | None) -> None:
+def _reload(path: str, choices: dict[str, Any]) -> None:
     from nerdiag.api import pull as jobs
     from nerdiag.api.project import Project
 
@@ -53,7 +60,5 @@ def _reload(path: str, missing: Literal["keep", "drop"] | None) -> None:
         files = jobs.required_pulled(path, project._pulled())
         for fetched in signed_in(partial(jobs.pull_again, files), {}):
             click.echo(fetched)
-        said = with_progress(
-            lambda _, __, bar: project.reload(missing=missing, pull=False, progress=bar), (), ()
-        )
+        said = with_progress(lambda _, __, bar: project.reload(pull=False, progress=bar, **choices), (), ())
         click.echo("\n".join(said))

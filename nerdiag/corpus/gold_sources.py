@@ -1,16 +1,26 @@
 """Where a tool's gold came from: from nerdiag, or from an annotator, who is then not scored against it."""
 
-from collections.abc import Iterator, Mapping
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from nerdiag.corpus.corpus import Corpus, Key
 from nerdiag.corpus.edits import rebuild
 from nerdiag.corpus.packed_meta import PackedMeta
+from nerdiag.corpus.span import Span
 
 OWN_GOLD = "written_by_nerdiag"
 """In an annotation's metadata: set on gold that nerdiag wrote or pushed, and that has come back."""
+GOLD_EDITED = "gold-edited"
+"""The code of the notice that someone has changed such gold in the tool."""
 STARRED = "starred"
 """Where gold is an annotator's own annotation, the metadata of both has the same value here."""
+
+
+def fingerprint(spans: Iterable[Span]) -> str:
+    """By which gold is told from people's work on the same document. No tool takes it for a number."""
+    given = sorted({(span.start, span.end, span.label) for span in spans})
+    return f"spans-{hashlib.sha256(ascii(given).encode()).hexdigest()[:12]}"
 
 
 def is_own_gold(corpus: Corpus, gold: str) -> bool:

@@ -12,6 +12,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import listing
 from nerdiag.corpus.document import Origin, Role
+from nerdiag.corpus.remarks import without_remarks
 from nerdiag.formats.common.batch import Batch
 from nerdiag.formats.common.contract import LABEL_TABLE, Format, Reading, Record
 from nerdiag.formats.common.role_orders import RoleOrders
@@ -203,7 +204,7 @@ def read_files(
         del notices[earlier:], walker.skipped[:], walker.unmatched[:]
         again, proof.closed = RoleOrders(roles.fixed, roles.declared), True
         return read_files(inputs, walker, portion(progress, 1, 1), again, only_known=only_known, proof=proof)
-    credit_copies(files, walker.options)
+    credit_copies(files, walker.options, walker.rework)
     return files
 
 
@@ -303,6 +304,8 @@ def _collected(found: Iterable[Record], report: Callable[[], None]) -> Sequence[
     records = []
     for record in found:
         records.append(record)
+        for entry in record.entries:
+            entry.annotation = without_remarks(entry.annotation)
         if len(records) % _RECORDS_PER_REPORT == 0:
             report()
     return records

@@ -82,7 +82,8 @@ def carry_out(plan: Plan, progress: Progress = silent, *, borrowed: bool = False
 def read_planned(plan: Plan, notices: list[Notice], progress: Progress) -> list[ReadFile]:
     """A plan's files, each with its layers."""
     known = {Input(Path(one.path), one.name): {f.path: f for f in one.files} for one in plan.inputs}
-    files = read_files(list(known), Walker(plan.options, notices, known=known), progress, only_known=True)
+    walker = Walker(plan.options, notices, known=known, rework=dict(plan.rework))
+    files = read_files(list(known), walker, progress, only_known=True)
     for file in files:
         file.follow_plan()
     return files

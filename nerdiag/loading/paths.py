@@ -162,6 +162,7 @@ class Walker:
     `skipped` are those that the user left out, and `unmatched` those outside the `layout`. Files
     that are in `known` keep what it says. `settle` gives the options that one file needs besides the user's.
     `stays_out` is set on a later reading of the same inputs, and says why a file was left out before.
+    `rework` is as in a plan.
     """
 
     options: LoadOptions
@@ -173,6 +174,7 @@ class Walker:
     layout: Layout | None = None
     unmatched: list[FoundFile] = field(default_factory=list)
     stays_out: Callable[[FoundFile], Notice | None] | None = None
+    rework: dict[str, str] = field(default_factory=dict)
     chosen: Format | None = field(init=False)
     _siblings: dict[object, list[FoundFile]] = field(default_factory=dict)
     _texts: set[tuple[Input, tuple[str, ...]]] = field(default_factory=set)

@@ -53,7 +53,8 @@ class Plan:
     """All that loading needs to know.
 
     `roles` are the layers' own, before `options` rename layers and change roles and labels. A plan with
-    `open_questions` is not carried out.
+    `open_questions` is not carried out. `rework` has the answers about copies that a tool imported: for each,
+    whose work it is, or "" for nobody's yet.
     """
 
     inputs: Sequence[PlannedInput]
@@ -61,6 +62,7 @@ class Plan:
     options: LoadOptions
     left_out: Sequence[LeftOut] = ()
     open_questions: Sequence[str] = ()
+    rework: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def paths(self) -> tuple[str, ...]:

@@ -33,6 +33,7 @@ def plan_text(plan: Plan, folder: Path) -> str:
         "plan": _VERSION,
         "open_questions": list(plan.open_questions),
         "roles": dict(plan.roles),
+        "rework": dict(plan.rework),
         "options": stored_options(plan.options.to_json(), folder),
         "inputs": [
             _filled(path=relative_path(one.path, folder), name=one.name, read=_groups(one.files, folder))
@@ -102,7 +103,7 @@ def parse_plan(text: str, folder: Path, file: str) -> Plan:
 def _plan(table: dict[str, Any], folder: Path) -> Plan:
     if table["plan"] > _VERSION:
         raise ValueError("A newer nerdiag wrote it")
-    _only(table, "plan", "open_questions", "roles", "options", "inputs", "left_out")
+    _only(table, "plan", "open_questions", "roles", "rework", "options", "inputs", "left_out")
     _only(options := table.get("options", {}), *(option.name for option in fields(LoadOptions)))
     if unknown := set(table.get("roles", {}).values()) - set(ROLES):
         raise ValueError(f"There is no role '{min(unknown)}'. Choose from: {', '.join(ROLES)}")
@@ -121,7 +122,10 @@ def _plan(table: dict[str, Any], folder: Path) -> Plan:
         for one in table.get("left_out", [])
     ]
     chosen = LoadOptions.from_json(located_options(options, folder))
-    return Plan(inputs, table.get("roles", {}), chosen, left_out, table.get("open_questions", ()))
+    if not all(isinstance(name, str) for name in table.get("rework", {}).values()):
+        raise ValueError("The names under 'rework' need quotation marks")
+    questions = table.get("open_questions", ())
+    return Plan(inputs, table.get("roles", {}), chosen, left_out, questions, table.get("rework", {}))
 
 
 def _files(group: dict[str, Any], folder: Path) -> list[PlannedFile]:

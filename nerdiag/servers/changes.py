@@ -1,19 +1,17 @@
 """What a push wants on a task, and which requests would bring that about without touching anyone's work."""
 
-import hashlib
-import json
 import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from nerdiag.formats.labelstudio.own_work import (
-    SEALS,
     as_gold,
     done_version,
     is_pushed,
     rework_version,
     reworker,
+    seal,
 )
 from nerdiag.servers.labelstudio import Task
 
@@ -23,6 +21,9 @@ Verb = Literal["add", "update", "remove", "same", "refuse"]
 TEXT_CHANGED = "the text has changed on the server since it was pulled"
 _OTHERS_TRUTH = "someone's annotation is the ground truth, and would lose that mark"
 _EDITED = "nerdiag's gold was changed by hand in Label Studio; delete it there to push it again"
+_DRAFTED = (
+    "someone has an unsaved change to gold, which an update would erase; delete that gold to push it again"
+)
 WAITING = "more annotators are due, and gold would count as one of them"
 
 
@@ -61,12 +62,6 @@ def changes(task: Task, wanted: Wanted) -> list[Change]:
     return [Change(one.task, one.annotator, "refuse", TEXT_CHANGED) for one in found]
 
 
-def _seal(result: Any) -> int:
-    """The `import_id` of pushed gold. It is a checksum, and so shows any later edit."""
-    digest = hashlib.sha256(json.dumps(result, sort_keys=True).encode()).digest()
-    return SEALS + int.from_bytes(digest) % SEALS
-
-
 def _gold(task: Task, wanted: Wanted) -> Iterator[Change]:
     if (result := wanted.gold) is None:
         return
@@ -74,13 +69,15 @@ def _gold(task: Task, wanted: Wanted) -> Iterator[Change]:
     own = next(filter(is_pushed, works), None)
     if isinstance(result, Held):
         yield Change(number, None, "refuse", result.reason)
-    elif own and not (own.get("ground_truth") and own["import_id"] == _seal(own.get("result"))):
+    elif own and not (own.get("ground_truth") and own["import_id"] == seal(own.get("result"))):
         yield Change(number, None, "refuse", _EDITED)
     elif own and own["result"] == result:
         yield Change(number, None, "same")
+    elif own and any(draft.get("annotation") == own["id"] for draft in task.get("drafts", ())):
+        yield Change(number, None, "refuse", _DRAFTED)
     elif own:
         # Naming `ground_truth` would take that mark from all others.
-        body = {"result": result, "import_id": _seal(result)}
+        body = {"result": result, "import_id": seal(result)}
         yield Change(number, None, "update", request=("PATCH", f"/api/annotations/{own['id']}/", body))
     elif any(one.get("ground_truth") for one in works):
         yield Change(number, None, "refuse", _OTHERS_TRUTH)
@@ -89,7 +86,7 @@ def _gold(task: Task, wanted: Wanted) -> Iterator[Change]:
     else:
         # The server takes no second annotation with this id, even from a push that runs at the same time.
         unique = uuid.uuid5(uuid.NAMESPACE_URL, f"nerdiag:gold:{number}:{task.get('created_at')}")
-        body = as_gold(result) | {"import_id": _seal(result), "unique_id": str(unique)}
+        body = as_gold(result) | {"import_id": seal(result), "unique_id": str(unique)}
         yield Change(number, None, "add", request=("POST", f"/api/tasks/{number}/annotations/", body))
 
 

@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 from nerdiag.core.errors import InputError, ServerError
+from nerdiag.corpus.gold_sources import fingerprint
 from nerdiag.formats.common.archives import open_zip
+from nerdiag.formats.common.contract import GOLD_FIELD, REWORK_FIELD
 from nerdiag.formats.common.source import Source
 from nerdiag.servers.connection import Connection, Refused, printable
 from nerdiag.servers.logins import DOCCANO, Login, keep_token, login_needed, token_of
@@ -97,8 +99,13 @@ def _document(line: bytes) -> dict[str, Any]:
 def _read_by_member(lines: list[tuple[bytes, dict[str, Any]]], confirmed: set[Any]) -> list[bytes]:
     """An export lists every document for every member, so one that they never opened looks like an empty one.
 
-    Where a member confirms most of what they mark, an empty document counts only if they confirmed it.
+    Where a member confirms most of what they mark, an empty document counts only if they confirmed it. Spans
+    on what nerdiag wrote came with an import, and say nothing of that habit.
     """
-    marked = {item["id"] for _, item in lines if any(item.get(key) for key in _WORK_KEYS)}
+    worked = [item for _, item in lines if any(item.get(key) for key in _WORK_KEYS)]
+    marked = {item["id"] for item in worked if not (item.get(GOLD_FIELD) or item.get(REWORK_FIELD))}
     confirms = 2 * len(marked & confirmed) >= len(marked)
-    return [line for line, item in lines if not confirms or item["id"] in marked or item["id"] in confirmed]
+    read = confirmed | {item["id"] for item in worked}
+    # Gold that has no span shows only in its field.
+    read |= {item["id"] for _, item in lines if worked and item.get(GOLD_FIELD) == fingerprint(())}
+    return [line for line, item in lines if not confirms or item["id"] in read]

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from nerdiag.core.errors import ServerError
 from nerdiag.core.progress import Progress
+from nerdiag.formats.labelstudio.own_work import is_pushed
 from nerdiag.servers.address import Address
 from nerdiag.servers.connection import Connection, Refused, printable
 from nerdiag.servers.logins import LABEL_STUDIO, Login, find_login, keep_token, login_needed, token_of
@@ -78,26 +79,35 @@ class LabelStudio:
         return login_needed(LABEL_STUDIO, server, fact)
 
     def tasks(self, *, drafts: bool = True) -> list[Task]:
-        """Every task with its annotations, skips and predictions, in the order of their ids."""
+        """Every task with its work, by id. Without `drafts`, only those of tasks with gold are fetched."""
         for _ in range(_STARTS):
             if (listed := self._listed()) is not None:
                 break
         else:
             raise ServerError("Tasks were deleted again and again while they were fetched. Try again later.")
         tasks = list(map(self._kept, listed))
-        # The list has only the drafts of the token's owner.
         drafted = [
-            task for task, one in zip(tasks, listed, strict=True) if drafts and one.get("draft_exists")
+            task
+            for task, one in zip(tasks, listed, strict=True)
+            if one.get("draft_exists") and (drafts or any(map(is_pushed, task["annotations"])))
         ]
         for done, task in enumerate(drafted):
             self.connection.report("Fetching drafts", 0.9 + 0.1 * done / len(drafted))
-            task["drafts"] = self._works(self.ask(list, "GET", f"/api/tasks/{task['id']}/drafts"))
+            task["drafts"] = self._drafts(task)
         return tasks
 
     def some_tasks(self, ids: Sequence[int]) -> dict[int, Task]:
         """By the list, since asking for one task makes a connected model predict it."""
         query = json.dumps({"selectedItems": {"all": False, "included": list(ids)}})
-        return {task["id"]: self._kept(task) for task in self._page(1, query=query)[0]}
+        return {
+            task["id"]: self._kept(task)
+            | ({"drafts": self._drafts(task)} if task.get("draft_exists") else {})
+            for task in self._page(1, query=query)[0]
+        }
+
+    def _drafts(self, task: Task) -> list[dict[str, Any]]:
+        """The list of tasks has only the drafts of the token's owner."""
+        return self._works(self.ask(list, "GET", f"/api/tasks/{task['id']}/drafts"))
 
     def _listed(self) -> list[Task] | None:
         """None if tasks were deleted meanwhile, which moves others onto the pages that were read already."""

@@ -11,8 +11,11 @@ import nerdiag
 from nerdiag.analyses.agreement.analysis import agree
 from nerdiag.analyses.agreement.diagnosis.profiles import annotator_profiles
 from nerdiag.core.errors import InputError
-from nerdiag.corpus.span import Span
+from nerdiag.corpus.gold_sources import fingerprint
+from nerdiag.corpus.remarks import as_remark, without_remarks
+from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.labelstudio.own_work import SEALS, rework_version
+from nerdiag.formats.registry import all_formats
 from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
 from tests.formats.exports import marked
 from tests.support import corpus_of
@@ -90,6 +93,32 @@ def test_a_package_returned_by_hand_updates_its_annotator(tmp_path, format, into
             assert not [one for one in corpus_in(project).notices if one.level == "error"]
             assert decided(project) == [[Span.at(*OLSEN)]]
         assert all("nerdiag_rework" not in one.meta for one in corpus_in(project).documents)
+
+
+def test_no_remark_of_rework_comes_back_in_any_format(tmp_path):
+    carrying = set()
+    with settled(tmp_path, team(tmp_path, "jsonl")) as project:
+        project.flag(project.open_sites()[0], "Private [see p. 3]\nand private")
+        for format in (one.name for one in all_formats() if one.write):
+            nerdiag.rework(project, output=tmp_path / format, to=format, notes=True)
+            package = tmp_path / format / "lee"
+            if any(b"[nerdiag: Private" in content for content in files_in(package).values()):
+                carrying.add(format)
+            spans = [span for *_, work in nerdiag.load(package).annotations() for span in work.spans]
+            assert [span.attributes or None for span in spans] == [None, None], format
+    assert carrying >= {"jsonl", "brat", "labelstudio", "prodigy", "webanno", "xmi", "csv", "bioc"}
+
+
+def test_an_annotators_words_around_a_remark_stay():
+    said = f"Sure? {as_remark('Leave out “]”.')} No [p. 3] {as_remark('Flagged.')}"
+    span = Span.at(*MIRA, attributes={"comment": said, "age": 3})
+    link = Link.relation("knows", span, Span.at(*MILLS), attributes={"note": as_remark("Flagged.")})
+    work = without_remarks(Annotation([span], [link]))
+    assert work.spans[0].attributes == {"comment": "Sure? No [p. 3]", "age": 3}
+    assert (work.links[0].attributes, work.links[0].arguments[0].span.attributes) == (
+        None,
+        work.spans[0].attributes,
+    )
 
 
 def region(start, end, label, name="a"):
@@ -196,6 +225,73 @@ def test_gold_that_doccano_credits_to_its_importer_is_gold(tmp_path):
         "gold": [("Mira Olsen", "PER")],
     }
     assert (corpus.names("gold"), corpus.documents[0].meta) == (["gold"], {})
+
+
+def doccano_export(path, *copies):
+    """Each copy is its fields, and the spans of those who have any on it. The lead annotates nothing."""
+    original = {"id": 1, "text": TEXT, "Comments": []}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, own in {"kim": [MIRA], "lee": [OLSEN, MILLS], "lead": []}.items():
+            lines = [original | {"label": own}]
+            for fields, spans in copies:
+                lines.append(original | fields | {"nerdiag_offsets": "utf16", "label": spans.get(name, [])})
+            if any(line["label"] for line in lines):
+                archive.writestr(f"{name}.jsonl", "\n".join(map(json.dumps, lines)))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("written", "found", "gold", "lee"),
+    [
+        ([], {}, [], ["Mira Olsen", "Tarnwick Mills"]),
+        ([], {"lee": [DOVELY]}, [], ["Dovely"]),
+        ([OLSEN], {"lead": [OLSEN], "lee": [DOVELY]}, ["Mira Olsen"], ["Dovely"]),
+        ([OLSEN], {"lead": [MIRA]}, ["Mira"], ["Mira Olsen", "Tarnwick Mills"]),
+    ],
+)
+def test_gold_in_doccano_is_told_from_a_members_work_on_the_same_copy(tmp_path, written, found, gold, lee):
+    fields = {"nerdiag_gold": fingerprint(Span.at(*span) for span in written)}
+    corpus = nerdiag.load(doccano_export(tmp_path / "export.zip", (fields, found)))
+    given = {name: [word for word, _ in own] for name, own in marked(corpus).items()}
+    assert given == {"kim": ["Mira"], "lee": lee, "gold": gold}
+    assert ("gold-edited" in {one.code for one in corpus.notices}) == (gold == ["Mira"])
+
+
+def test_a_colleagues_spans_on_someones_rework_in_doccano_are_the_colleagues(tmp_path):
+    copy = {"nerdiag_rework": "kim"}, {"lead": [OLSEN], "lee": [DOVELY]}
+    corpus = nerdiag.load(doccano_export(tmp_path / "export.zip", copy), rework_of="kim")
+    assert marked(corpus) == {"kim": [("Mira Olsen", "PER")], "lee": [("Dovely", "LOC")]}
+
+
+@pytest.mark.parametrize("signed", [False, True])
+@pytest.mark.parametrize("first", [{"rework_of": "kim"}, {"accept": "rework-of"}])
+def test_an_answer_holds_for_the_copies_that_it_was_about_and_no_later_ones(tmp_path, signed, first):
+    kims, lees = (
+        ({"nerdiag_rework": name} if signed else {}, {"lead": [span]})
+        for name, span in {"kim": OLSEN, "lee": DOVELY}.items()
+    )
+    with settled(tmp_path, path := doccano_export(tmp_path / "export.zip")) as project:
+        doccano_export(path, kims)
+        project.reload(**first)
+    with nerdiag.Project.open(tmp_path / "p.nerdiag") as project:
+        project.reload()
+        doccano_export(path, kims, lees)
+        assert answer(project)[0] == "rework-of"
+        project.reload(rework_of="lee")
+        project.reload()
+        assert words(project) == {"kim": ["Mira" if "accept" in first else "Mira Olsen"], "lee": ["Dovely"]}
+        project.reload(rework_of="kim")
+        assert words(project) == {"kim": ["Mira Olsen"], "lee": ["Dovely"]}
+        nerdiag.merge(project, to="source", output=tmp_path / "out", open_sites="vote")
+
+
+def test_an_answer_does_not_count_signed_rework_that_nobody_has_touched(tmp_path):
+    path = exported(tmp_path / "export.json", study())
+    with settled(tmp_path, path) as project:
+        nerdiag.rework(project, output=tmp_path / "rework")
+        exported(path, study(), imported(tmp_path / "rework/2/2.json"))
+        project.reload(rework_of="3")
+        assert words(project)["2"] == ["Mira"]
 
 
 def test_each_newer_export_updates_the_same_people_whatever_it_is_called(tmp_path):

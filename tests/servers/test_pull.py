@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import logging
 import shutil
 import ssl
@@ -15,6 +16,7 @@ import pytest
 
 import nerdiag
 from nerdiag import Cancelled, InputError, NerdiagError, OutputError, Project, ServerError
+from nerdiag.corpus.gold_sources import fingerprint
 from nerdiag.servers import doccano
 from tests.integration.team import TEXTS, WORK, places, regions
 from tests.servers.replay import HANG_UP, LEGACY, PASSWORD, PERSONAL, LabelStudioReplay, reply_of, web_page
@@ -243,6 +245,29 @@ def test_doccano_counts_an_empty_document_only_if_it_was_confirmed(doccano_serve
         assert work_in(project) == TEAM
         assert project.reload()[0].endswith("6 documents of ana, 5 documents of ben and 5 documents of cai.")
     assert PASSWORD.encode() not in Path("work.zip").read_bytes()
+
+
+def test_importing_into_doccano_makes_no_annotator_and_pull_takes_an_answer(doccano_server, monkeypatch):
+    monkeypatch.setenv("DOCCANO_TOKEN", "made-up-key")
+    Project.create("work.nerdiag", pull(doccano_server, "work.zip")).close()
+    reply, content = doccano_server.replies["everything"], io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(base64.b64decode(reply["base64"]))) as archive:
+        files = {name: list(map(json.loads, archive.read(name).splitlines())) for name in archive.namelist()}
+    lines = [line | {"label": []} for line in files["ana.jsonl"]]
+    copy = {"nerdiag_offsets": "utf16"}
+    files["lead.jsonl"] = [
+        *lines,
+        lines[2] | copy | {"id": str(lines[2]["id"]), "nerdiag_gold": fingerprint([])},
+        lines[3] | copy | {"id": str(lines[3]["id"]), "nerdiag_rework": "cai", "label": [[3, 10, "PER"]]},
+    ]
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, own in files.items():
+            archive.writestr(name, "\n".join(map(json.dumps, own)))
+    reply["base64"] = base64.b64encode(content.getvalue())
+    assert run("pull", "work.nerdiag").exit_code == 2
+    said = run("pull", "work.nerdiag", "--rework-of", "cai").stdout
+    assert "2 documents of lead" in said and "Changed: cai in 1 document.\nNew: gold.\n" in said
+    assert "goes with a .nerdiag project" in run("pull", "work.zip", "--rework-of", "cai").stderr
 
 
 def test_doccano_keeps_every_document_of_members_who_confirm_nothing(doccano_server):

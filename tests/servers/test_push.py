@@ -139,6 +139,32 @@ def test_changed_gold_updates_only_what_nerdiag_wrote_and_nobody_edited(studio, 
     assert "changed by hand" in refused(done, studio)[1, None]
 
 
+def test_gold_that_an_annotator_edited_comes_back_with_a_warning(studio, project):
+    nerdiag.push(project, yes=True)
+    assert not [line for line in project.reload() if "⚠" in line]
+    gold, cai = studio.annotation(1, "lead"), studio.annotation(1, "cai")["completed_by"]
+    gold.update(result=gold["result"][:1], updated_by=cai)
+    assert (
+        f"gold on task {studio.tasks[1]['id']} was changed in Label Studio by {CAI}" in project.reload()[-1]
+    )
+    corpus = nerdiag.load(project)
+    assert len(corpus.annotation(1, corpus.layer_index("ground_truth")).spans) == 1
+    assert (corpus.names("annotator"), project.open_sites()) == ([ANA, BEN, CAI], [])
+
+
+def test_gold_is_not_updated_under_someones_draft(studio, project):
+    nerdiag.push(project, yes=True)
+    project.decide(project.sites[0], [])
+    shown, task = jobs.plan(project, jobs.PushOptions(), {}), studio.tasks[0]
+    task["draft_exists"] = True
+    draft = {"id": 9, "annotation": studio.annotation(0, "lead")["id"], "result": []}
+    studio.replies[f"drafts {task['id']}"] = reply_of([draft])
+    studio.requests.clear()
+    for push in (jobs.send(shown, {}), nerdiag.push(project)):
+        assert "unsaved change" in refused(push, studio)[0, None]
+    assert studio.writes == []
+
+
 def test_rework_follows_the_project(studio, project):
     nerdiag.push(project, yes=True)
     studio.annotation(3, "cai").update(result=regions(3, {"Cy Moss": "PER"}), updated_at="2099")

@@ -30,7 +30,7 @@ REWORK_FIELD = "nerdiag_rework"
 """Where a document of a rework package says whose it is, since a tool credits an import to its importer."""
 
 GOLD_FIELD = "nerdiag_gold"
-"""Where a written document says that it is gold, in a tool that has no place for gold."""
+"""Where a written document has the fingerprint of its gold, in a tool that has no place for gold."""
 
 NOT_ON_TEXT = "not-on-text"
 """The code of a reader's error for work on something else, such as images. In a folder it is no loss."""
@@ -150,6 +150,8 @@ class Record:
     positions: tuple[Any, ...] = ()
     is_copy: bool = False
     """Set on a document that nerdiag wrote for rework, or that was imported beside its original."""
+    tool_id: str = ""
+    """The tool's own id for it, which tells apart the copies of one document."""
 
     def __post_init__(self) -> None:
         for entry in self.entries:

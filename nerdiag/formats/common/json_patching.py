@@ -38,7 +38,8 @@ _UNREADABLE = (Malformed, KeyError, TypeError, ValueError, AttributeError, Index
 
 def names_several(reading: Reading, records: Sequence[Record]) -> bool:
     """Whether the file itself says whose work each part is, so that gold can stand beside it."""
-    return len({entry.annotator for record in records for entry in record.entries} - {None}) > 1
+    own = (record for record in records if not record.is_copy)
+    return len({entry.annotator for record in own for entry in record.entries} - {None}) > 1
 
 
 def readable(read: Callable[..., _T], *values: Any) -> _T | None:

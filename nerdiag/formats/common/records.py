@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from nerdiag.corpus.span import Annotation, Link, Rejected
-from nerdiag.formats.common.contract import REWORK_FIELD, Entry, RawLink, RawRelation, Reading, Record
+from nerdiag.formats.common.contract import (
+    GOLD_FIELD,
+    REWORK_FIELD,
+    Entry,
+    RawLink,
+    RawRelation,
+    Reading,
+    Record,
+)
 from nerdiag.formats.common.offsets import Unit, place_all
 from nerdiag.formats.common.rejections import piece, rejected_spans
 
@@ -22,7 +30,8 @@ def find_copies(records: Sequence[Record], written: Sequence[bool]) -> None:
     originals = {(one.document.id, one.document.text) for one, is_ours in pairs if not is_ours}
     for record in (one for one, is_ours in pairs if is_ours):
         document = record.document
-        record.is_copy = REWORK_FIELD in document.meta or (document.id, document.text) in originals
+        is_marked = REWORK_FIELD in document.meta or GOLD_FIELD in document.meta
+        record.is_copy = is_marked or (document.id, document.text) in originals
 
 
 def finish(

@@ -137,7 +137,12 @@ def read(reading: Reading) -> list[Record]:
     find_copies(list(records.values()), [key in written for key in records])
     for entry in (entry for record in records.values() if record.is_copy for entry in record.entries):
         entry.imported = "unknown"
-    _settle_authors(reading, [record for record in records.values() if not record.is_copy])
+    originals = [record for record in records.values() if not record.is_copy]
+    worked = {one.is_copy for one in records.values() for work in one.entries if work.status != "unknown"}
+    # The export lists every document for a member who has only imported what nerdiag wrote.
+    for record in originals if worked == {True} else ():
+        record.entries = []
+    _settle_authors(reading, originals if worked != {True} else [])
     # In doccano's own export, further fields came with the import.
     for record in () if is_export else records.values():
         offer_as_labels(reading, record.entries, record.document.meta)

@@ -8,6 +8,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
+from nerdiag.corpus.gold_sources import fingerprint
 from nerdiag.corpus.span import Annotation, Fragment, Span
 from nerdiag.formats.common.categories import CATS, Categories
 from nerdiag.formats.common.contract import GOLD_FIELD, Output
@@ -30,7 +31,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     lines = [
         _line(corpus.documents[doc], without_fragments(annotation), related, key, unit)
         | ({CATS: categories.of(annotation)} if has_cats else {})
-        | ({GOLD_FIELD: "yes"} if corpus.names("gold") else {})
+        | ({GOLD_FIELD: fingerprint(without_fragments(annotation).spans)} if corpus.names("gold") else {})
         for doc, _, annotation in corpus.annotations()
     ]
     losses = list_losses(corpus, "doccano", holds=("relations", "metadata", "document-labels"))

@@ -4,7 +4,8 @@ The tool keeps no field of its user's on an annotation, but it does keep each re
 the `import_id` of one that is sent through its API.
 """
 
-import re
+import hashlib
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,12 +19,17 @@ SEALS = 2**52
 """Pushed gold has an `import_id` from here on. A browser holds it exactly, and no import counts as far."""
 
 _REWORK, _DONE = "] nerdiag rework", "] nerdiag: done"
-_REMARK = re.compile(r" ?\[nerdiag: .*\]", re.DOTALL)
 
 
 def as_gold(results: list[dict[str, Any]]) -> dict[str, Any]:
     """The annotation for results whose ids start with `GOLD_ID`."""
     return {"result": results, "was_cancelled": False, "ground_truth": True, "lead_time": GOLD_TIME}
+
+
+def seal(result: Any) -> int:
+    """The `import_id` of pushed gold. It is a checksum, and so shows any later edit."""
+    digest = hashlib.sha256(json.dumps(result, sort_keys=True).encode()).digest()
+    return SEALS + int.from_bytes(digest) % SEALS
 
 
 def is_pushed(annotation: Mapping[str, Any]) -> bool:
@@ -41,6 +47,17 @@ def is_own_gold(annotation: Mapping[str, Any]) -> bool:
         return True
     is_original = annotation.get("ground_truth") is True and not annotation.get("parent_annotation")
     return is_original and has_ids(annotation, GOLD_ID)
+
+
+def is_edited(gold: Mapping[str, Any]) -> bool:
+    """Whether someone has changed nerdiag's gold in the tool."""
+    if not is_pushed(gold):
+        return bool(gold.get("lead_time")) and not is_untouched_gold(gold)
+    author = gold.get("completed_by")
+    own = (None, author, author.get("id") if isinstance(author, dict) else None)
+    # A copy that nerdiag wrote back has newer gold under the old seal.
+    is_touched = not is_untouched_gold(gold) or gold.get("updated_by") not in own
+    return is_touched and gold["import_id"] != seal(gold.get("result"))
 
 
 def has_ids(work: Mapping[str, Any], start: str) -> bool:
@@ -69,13 +86,3 @@ def reworker(prediction: Mapping[str, Any]) -> str | None:
     """Whose rework a prediction is, if it is any that is still due."""
     version = str(prediction.get("model_version"))
     return version[1:].removesuffix(_REWORK) if version[:1] == "[" and version.endswith(_REWORK) else None
-
-
-def as_remark(words: str) -> str:
-    """What rework says to its annotator, in a region's note."""
-    return f"[nerdiag: {words}]"
-
-
-def without_remarks(note: str) -> str:
-    """A copy of rework keeps them, and they would pass for its annotator's words."""
-    return _REMARK.sub("", note)

@@ -12,7 +12,6 @@ from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.rejections import rejecting
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.labelstudio.controls import answer, is_document_label
-from nerdiag.formats.labelstudio.own_work import without_remarks
 from nerdiag.formats.labelstudio.texts import PlainText
 
 UNLABELLED_RELATION = "related"
@@ -98,7 +97,7 @@ def raw_spans(
         get_name(part, "from_name", "value"): answer(part) for part in parts if part not in labelling
     }
     metas = [get_dict(part, "meta", {}) for part in parts if "meta" in part]
-    said = (without_remarks(str(note)) for meta in metas for note in get_list(meta, "text", []))
+    said = (str(note) for meta in metas for note in get_list(meta, "text", []))
     if metas and (notes := list(filter(None, said))):
         attributes["note"] = "\n".join(dict.fromkeys(notes))
     first = labelling[0]

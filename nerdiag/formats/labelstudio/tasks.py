@@ -9,7 +9,7 @@ from nerdiag.core.questions import Choice, accepting
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.attributes import Attribute
 from nerdiag.corpus.document import ROLES, Document
-from nerdiag.corpus.gold_sources import OWN_GOLD, STARRED
+from nerdiag.corpus.gold_sources import GOLD_EDITED, OWN_GOLD, STARRED
 from nerdiag.formats.common.contract import ID_FIELD, NOT_ON_TEXT, REWORK_FIELD, Entry, Reading, Record
 from nerdiag.formats.common.field_choice import join_copies, name_annotators
 from nerdiag.formats.common.json_input import Item, Malformed, get_dict, get_list, get_name, get_str, guarded
@@ -19,7 +19,7 @@ from nerdiag.formats.labelstudio.controls import config_beside, declare, is_docu
 from nerdiag.formats.labelstudio.fields import check_controls, text_fields
 from nerdiag.formats.labelstudio.flat_answers import CELLS
 from nerdiag.formats.labelstudio.media import media_kind
-from nerdiag.formats.labelstudio.own_work import is_own_gold, is_rework
+from nerdiag.formats.labelstudio.own_work import is_edited, is_own_gold, is_rework
 from nerdiag.formats.labelstudio.places import ROWS, TaskPlace, WorkPlace
 from nerdiag.formats.labelstudio.results import add_results, is_region, target_of
 from nerdiag.formats.labelstudio.setup import seen_setup
@@ -81,6 +81,7 @@ def read_tasks(reading: Reading, items: Sequence[Item], config: list[Attribute])
     fields = text_fields(reading, regions, [row for _, _, row, _ in tasks])
     check_controls(reading, regions, fields)
     _note_absent_predictions(reading, [task for _, task, _, _ in tasks])
+    _note_edited_gold(reading, [task for _, task, _, _ in tasks])
     _ask_shared_account(reading, [submissions for *_, submissions in tasks if submissions])
     records = []
     results = [one for *_, own in tasks for given in own for one in given.results if isinstance(one, dict)]
@@ -106,7 +107,7 @@ def read_tasks(reading: Reading, items: Sequence[Item], config: list[Attribute])
                 place = TaskPlace(
                     numbers[id(task)], tuple(task.get(ROWS, ())), key, view, field.targets, about
                 )
-                records.append(Record(document, entries, line, (place,)))
+                records.append(Record(document, entries, line, (place,), tool_id=str(task.get("id", ""))))
     works = [entry for record in records for entry in record.entries]
     declare(reading, config, results, works)
     written = {numbers[id(task)] for _, task, _, _ in tasks if task["data"].get(ID_FIELD)}
@@ -165,6 +166,28 @@ def _note_absent_predictions(reading: Reading, tasks: Sequence[dict[str, Any]]) 
             "Label Studio's API gives tasks with their predictions: /api/projects/ID/tasks."
         )
         reading.note("info", "predictions-not-held", message)
+
+
+def _note_edited_gold(reading: Reading, tasks: Sequence[dict[str, Any]]) -> None:
+    """A task opens on its gold, so an annotator may have corrected that in place of their own work."""
+    edited = [
+        (str(task.get("id")), one.get("updated_by"))
+        for task in tasks
+        for one in get_list(task, "annotations", [])
+        if "role" not in one and is_own_gold(one) and is_edited(one)
+    ]
+    if not edited:
+        return
+    authors = (one.get("completed_by") for task in tasks for one in get_list(task, "annotations", []))
+    emails = {str(one.get("id")): one.get("email") for one in authors if isinstance(one, dict)}
+    editors = sorted({str(emails.get(str(user)) or f"user {user}") for _, user in edited if user})
+    where = f"{'tasks' if len(edited) > 1 else 'task'} {listing([number for number, _ in edited], 8)}"
+    message = (
+        f"nerdiag's gold on {where} was changed in Label Studio{f' by {listing(editors)}' * bool(editors)}. "
+        f"The change is in the layer {GOLD}. It is no annotator's work and no decision: if it is right, make "
+        "it again in their own annotation or in the project."
+    )
+    reading.note("warning", GOLD_EDITED, message)
 
 
 def _ask_shared_account(reading: Reading, tasks: Sequence[list[_Submission]]) -> None:
@@ -233,7 +256,7 @@ def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> It
     # nerdiag's gold is nobody's work, whomever the tool credits with it. Its own files name the layer.
     gold = [one for one in annotations if isinstance(one, dict) and "role" not in one and _is_ours(one, task)]
     newest = _by_author(reading, [one for one in annotations if not gold or one not in gold], line)
-    marked, first = None, min(annotations, key=lambda one: str(one.get("created_at") or "~"), default=None)
+    marked, first = None, min(annotations, key=lambda one: str(one.get("created_at") or "~"), default={})
     for name, own in newest.items():
         annotation = own[-1]
         role = annotation.get("role") if annotation.get("role") in ROLES else None

@@ -37,6 +37,7 @@ def revisit(walker: Walker, inputs: Sequence[Input], plan: Plan) -> None:
     out = {
         Path(one.file).resolve(): one for one in plan.left_out if not one.lost and one.code not in _PASSING
     }
+    walker.rework = dict(plan.rework)
     walker.stays_out = partial(_stays_out, walker, out)
 
 

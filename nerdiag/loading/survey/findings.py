@@ -20,6 +20,7 @@ from nerdiag.loading.memory.tag_lists import TagLists, tag_list_inputs
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import Input, Walker
 from nerdiag.loading.plan import LeftOut, Plan, PlannedInput
+from nerdiag.loading.returned_copies import without_answer
 from nerdiag.loading.survey.document_unit import settle_document_unit
 from nerdiag.loading.survey.doubts.people import people_questions
 from nerdiag.loading.survey.doubts.registry import CHECKS
@@ -74,7 +75,9 @@ def survey(
     unread += [*found.left_out, *passed_over(walker, files)]
     options = follow_roles(files, [*walker.skipped, *walker.unmatched], options, assumed)
     roles = kept_roles(found_roles(files), earlier) if earlier else found_roles(files)
-    plan = _plan(given, files, roles, options, unread) if len(files) == len(found.files) else None
+    plan = (
+        _plan(given, files, roles, options, unread, walker.rework) if len(files) == len(found.files) else None
+    )
     corpus = assemble(
         files,
         roles,
@@ -158,6 +161,7 @@ def _plan(
     roles: Mapping[str, Role],
     options: LoadOptions,
     unread: Sequence[Notice],
+    rework: Mapping[str, str],
 ) -> Plan:
     planned = [
         PlannedInput(str(given.path), given.name, [f.as_planned() for f in files if f.found.input is given])
@@ -165,4 +169,4 @@ def _plan(
     ]
     left_out = [LeftOut(n.file, str(n.message), n.code, n.file_left_out) for n in unread if n.file]
     kept = {name: value for name, value in options.to_json().items() if name not in _SURVEY_OPTIONS}
-    return Plan(planned, roles, LoadOptions.from_json(kept), left_out)
+    return Plan(planned, roles, without_answer(LoadOptions.from_json(kept)), left_out, rework=rework)

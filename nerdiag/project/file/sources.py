@@ -12,6 +12,7 @@ from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import parse_input
 from nerdiag.loading.plan import Plan
 from nerdiag.loading.plan_file import located_options, parse_plan, plan_text, relative_path, stored_options
+from nerdiag.loading.returned_copies import without_answer
 from nerdiag.loading.survey.earlier import with_omissions
 from nerdiag.project.file.store import encode
 
@@ -34,6 +35,7 @@ class Sources:
         """Those that gave the corpus. A plan file among the options is taken in, and not needed again."""
         if options.plan and plan:
             options, plan = plan.options, with_omissions(_as_carried_out(plan), read.origins)
+        options = without_answer(options) if plan and paths else options
         return cls([str(given) for given in paths], replace(options, plan=None), plan if paths else None)
 
     def trimming(self, otherwise: bool | None) -> "Sources":

@@ -3,19 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from nerdiag.analyses.attribute_items import bare_link
 from nerdiag.core.progress import Progress, silent, tracked
 from nerdiag.corpus.attributes import compared
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import FOREIGN_FIELDS
-from nerdiag.corpus.span import Annotation, Link, Span, Spans
+from nerdiag.corpus.remarks import Owner, as_remark
+from nerdiag.corpus.span import Annotation, Span, Spans
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.values.owners import Owners
-
-Owner = TypeVar("Owner", Span, Link)
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +156,6 @@ def _with_value(work: Annotation, task: ReworkItem) -> Annotation:
 def _with_note(span: Owner, note: str) -> Owner:
     if not note:
         return span
-    attributes = dict(span.attributes or {})
+    attributes, note = dict(span.attributes or {}), as_remark(note)
     attributes["note"] = f"{attributes['note']} {note}" if "note" in attributes else note
     return replace(span, attributes=attributes)

@@ -12,6 +12,7 @@ from nerdiag.corpus.corpus import Corpus
 from nerdiag.loading.load import examine, settled
 from nerdiag.loading.options import FILE_OPTIONS
 from nerdiag.loading.plan import Plan, PlannedFile
+from nerdiag.loading.returned_copies import without_answer
 from nerdiag.loading.survey.earlier import with_absent_files
 from nerdiag.project.file.sources import Sources
 from nerdiag.project.reload.recovered_plan import recovered_plan
@@ -46,7 +47,9 @@ def reread(sources: Sources, stored: Corpus, before: Sources, progress: Progress
         )
         found = settled(examine(sources.paths, sources.options, progress, earlier=plan))
         plan = found.plan or plan
-    return found.corpus, replace(sources, plan=with_absent_files(plan, earlier))
+    return found.corpus, Sources(
+        sources.paths, without_answer(sources.options), with_absent_files(plan, earlier)
+    )
 
 
 def _reopened(plan: Plan, stored: Corpus) -> Plan:

@@ -82,7 +82,7 @@ def test_rework_goes_back_in_the_annotators_format_with_the_rule_as_a_note(proje
         "brat",
     )
     assert spans_of(package, package.names()[0]) == [(0, 6, "ORG"), QUILL]
-    assert package.annotation(0, 0).spans[0].attributes == {"note": "Rule: Label it ORG, not LOC."}
+    assert not package.annotation(0, 0).spans[0].attributes
     assert "marguerite" not in (tmp_path / "out/bartholomew/notes.html").read_text()
 
 
