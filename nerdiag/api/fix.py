@@ -12,7 +12,7 @@ from nerdiag.api.datasets import DatasetOptions
 from nerdiag.api.jobs import cite
 from nerdiag.api.options import InputOptions, Source, config_option, option, output_option
 from nerdiag.api.result import Written
-from nerdiag.core.errors import InputError
+from nerdiag.core.errors import InputError, OutputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count, quote
@@ -92,11 +92,24 @@ def run(inputs: Source, options: FixOptions, progress: Progress = silent) -> Fix
     given = {"corpus": inputs, "train": options.train, "dev": options.dev, "test": options.test}
     opened = open_audited(given, DatasetOptions().with_loading(options.loading), portion(progress, 0, 0.2))
     corpus = one_corpus(**opened.corpora)
+    if not all(part.plan or part.project for part in opened.parts.values()):
+        message = (
+            "A fix is made in a copy of the files, and data in memory has none. Save it, and give the path."
+        )
+        raise InputError(message, code="no-source")
     placer = opened.placer(corpus)
     fixer = Fixer(corpus, settings, placer.has_token_rows, baseline)
     outcomes = fixer.run(checks, portion(progress, 0.2, 0.6))
     wishes = list(zip(opened.parts.values(), _wishes(fixer, opened), strict=True))
-    copy = write_back.written_back_together(wishes, target, portion(progress, 0.6, 1))
+    try:
+        copy = write_back.written_back_together(wishes, target, portion(progress, 0.6, 1))
+    except OutputError as error:
+        # The advice there is about a flag that this command lacks.
+        cause, flag, _ = str(error).partition("--to ")
+        if not flag:
+            raise
+        advice = "Convert the files first, as with `nerdiag convert PATH -o data.jsonl`, and fix that."
+        raise OutputError(f"{cause.rpartition('. ')[0]}. {advice}") from error
     changes = [replace(one, at=placer.placed(one.at)) for one in fixer.changes]
     changes.sort(key=lambda one: (one.at.file or "", one.at.line or 0))
     notices = (*corpus.notices, *_undone(outcomes), *copy.losses, *copy.write(target))

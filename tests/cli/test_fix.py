@@ -156,6 +156,38 @@ def test_what_cannot_be_done_is_refused(here, flags, said):
     assert (done.exit_code, said in done.stderr, Path("out").exists()) == (2, True, False)
 
 
+def test_data_in_memory_and_formats_that_are_only_read_say_what_to_do(here):
+    corpus = corpus_of("Eve, who swims", kim=[(0, 4, "PER")])
+    with pytest.raises(nerdiag.InputError, match="Save it"):
+        nerdiag.fix(corpus, check="edge-punctuation", output="out")
+    nerdiag.save(corpus, "a.xml", "bioc")
+    with pytest.raises(nerdiag.OutputError, match=r"cannot be written back\. Convert"):
+        nerdiag.fix("a.xml", check="edge-punctuation", output="out")
+
+
+@pytest.mark.parametrize("lee", [START, ""])
+def test_every_annotator_loses_the_sentence_however_their_file_is_divided(here, lee):
+    Path("d/kim.conll").write_bytes((START + rows(LEAK, OWN, LEAK, LAST)).replace("\n", "\r\n").encode())
+    Path("d/lee.conll").write_text(lee + rows(LEAK, OWN, LEAK.replace("/B-LOC", ""), LAST))
+    fixed("d/kim.conll", "d/lee.conll", "--check", "duplicates")
+    assert (
+        Path("out/kim.conll").read_bytes() == (START + rows(LEAK, OWN, LAST)).replace("\n", "\r\n").encode()
+    )
+    assert Path("out/lee.conll").read_text() == lee + rows(LEAK, OWN, LAST)
+
+
+def test_what_is_left_is_what_a_second_audit_finds_when_the_main_layer_changes(here):
+    for name, texts in {"kim": (LEAK, LEAK, OWN), "lee": (OTHER, OTHER, LAST)}.items():
+        records = (
+            {"id": f"{name}{n}", "text": plain(one), "label": [[0, 2, "PER"]]} for n, one in enumerate(texts)
+        )
+        Path(f"d/{name}.jsonl").write_text(
+            "".join(json.dumps({**one, "annotator": name}) + "\n" for one in records)
+        )
+    assert len(fixed("d", "--check", "duplicates")["changes"]) == 2
+    assert "duplicates" not in found("out")
+
+
 @given(st.lists(st.tuples(st.text("abc", min_size=1, max_size=3), st.booleans()), min_size=1, max_size=8))
 def test_a_cut_keeps_the_other_sentences_and_leads_back(sentences):
     text, spans = "", []

@@ -24,6 +24,14 @@ def test_a_finding_leads_to_its_place_and_its_fix(user):
     assert not page.tabs["Findings"].fix.isVisible()
 
 
+def test_a_place_shows_its_file_and_line(user, tmp_path):
+    (tmp_path / "a.conll").write_text("Then O\nEve B-PER\n, I-PER\nwho O\nswims O\n")
+    user.open(tmp_path / "a.conll")
+    locations = user.visit("Audit").tabs["Findings"].locations
+    assert locations.table.model.frame["place"].tolist() == ["a.conll:2"]
+    assert locations.where.text().endswith(f"{tmp_path / 'a.conll'}:2")
+
+
 def test_an_inconsistent_string_leads_to_its_spans(user):
     page = user.use(FAULTY, "audit")
     user.click_tab("Statistics")

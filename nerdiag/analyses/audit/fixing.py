@@ -89,10 +89,10 @@ class Fixer:
         dropping = [by_name.pop(name) for name in (*LEAKS, *REPEATS) if name in by_name]
         others = sorted(by_name.values(), key=lambda check: -LEVELS.index(check.severity))
         found = {check: None if (own := self._find(check)) is None else len(own) for check in checks}
-        for number, check in enumerate(dropping):
-            progress(f"Fixing: {check.title}", 0.5 * number / len(dropping))
-            while self._drop(check):
-                self._apply()
+        # Once documents have gone, another layer may be the main one, with repeats of its own.
+        while any(self._drop(check) for check in dropping):
+            progress("Dropping sentences", 0.25)
+            self._apply()
         for number in range(_MOST_ROUNDS):
             progress("Fixing spans", 1 - 0.5 / (number + 1))
             if not self._fix_spans(others):
@@ -114,7 +114,7 @@ class Fixer:
 
     def _look_at(self, corpus: Corpus, cuts: dict[int, Cut]) -> None:
         self._now, self._cuts, self._datasets = corpus, cuts, datasets_of(corpus, self._settings)
-        self._main = self._datasets[main_layer(self.given)]
+        self._main = self._datasets[main_layer(corpus)]
         self._found: dict[Check, list[Location] | None] = {}
 
     @cached_property

@@ -8,7 +8,7 @@ import pandas as pd
 
 from nerdiag.analyses.audit.dataset import Location
 from nerdiag.analyses.audit.measures.accuracy import Accuracy, review_key, review_sample
-from nerdiag.analyses.audit.result import location_table
+from nerdiag.analyses.audit.result import file_and_line, location_table
 from nerdiag.api import audit
 from nerdiag.api.inputs import Opened
 from nerdiag.api.paged_list import PagedList
@@ -55,6 +55,11 @@ def list_locations(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFram
     table = location_table(corpus, locations)
     # Plain strings, since a message with its values takes ten times as long to unpickle.
     return table.assign(note=table["note"].map(str), place=_from_common_folder(table["place"].tolist()))
+
+
+def where_in_words(at: Location) -> str:
+    """The document, and the whole path with the line, where there is a file."""
+    return f"{at.document} · " * bool(at.document) + file_and_line(at) if at.file else ""
 
 
 def _from_common_folder(places: list[str]) -> list[str]:

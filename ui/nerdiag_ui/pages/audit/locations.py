@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from nerdiag.api.views.audit import list_locations
+from nerdiag.api.views.audit import list_locations, where_in_words
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.reports.model import Column
-from nerdiag_ui.widgets.parts import column, split
+from nerdiag_ui.widgets.parts import Elided, column, split
 from nerdiag_ui.widgets.table import TableWidget
 from nerdiag_ui.widgets.text_view.lanes import SparseLane, lanes_of
 from nerdiag_ui.widgets.text_view.view import TextView
@@ -52,7 +52,9 @@ class Locations(QWidget):
         self._corpus: Corpus | None = None
         self.table, self.text = TableWidget(worker, title, stretch="note", widest=130), TextView()
         self.table.current_changed.connect(self._on_current)
-        self.setLayout(column(split(f"audit/{title}", (self.table, 1), (self.text, 1), vertical=True)))
+        self.where = Elided(look="muted")
+        sides = split(f"audit/{title}", (self.table, 1), (self.text, 1), vertical=True)
+        self.setLayout(column((sides, 1), self.where, gap=4))
 
     def show_locations(
         self, corpus: Corpus, items: Sequence[Location], table: pd.DataFrame | None = None, search: str = ""
@@ -69,4 +71,7 @@ class Locations(QWidget):
 
     def _on_current(self, row: int) -> None:
         if self._corpus is not None:
-            show_location(self.text, self._corpus, self.items[row] if 0 <= row < len(self.items) else None)
+            at = self.items[row] if 0 <= row < len(self.items) else None
+            show_location(self.text, self._corpus, at)
+            self.where.setText(where_in_words(at) if at else "")
+            self.where.setVisible(bool(self.where.text()))
