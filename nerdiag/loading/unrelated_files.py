@@ -33,6 +33,9 @@ def is_unrelated(source: Source, suffixes: Collection[str]) -> bool:
     suffix, head = source.suffix, source.head.strip()
     if suffix in _GENERAL and _ABOUT_THE_DATA.fullmatch(source.stem):
         return True
+    # What an audit of this folder has left in it.
+    if suffix == ".sarif" or head.startswith("# nerdiag baseline"):
+        return True
     # A zip's checksums show that nothing was cut, and doccano adds a blank file for a user with no work.
     if not head and not isinstance(source.path, Path):
         return True

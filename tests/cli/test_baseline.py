@@ -80,8 +80,9 @@ def test_without_text_it_has_no_words_and_still_works():
     assert gate() == (0, 0, 0)
 
 
-def test_it_may_lie_among_the_data():
-    shutil.copy(BASELINE, "data")
+def test_it_and_sarif_may_lie_among_the_data():
+    shutil.copy(BASELINE, "data/baseline.json")
+    run("audit", "data", "-o", "data/audit.sarif")
     assert gate() == (0, 0, 0)
 
 
