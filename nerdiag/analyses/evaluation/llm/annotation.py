@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from nerdiag.analyses.evaluation.answer_terms import RECORD, Policy
 from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
+from nerdiag.analyses.evaluation.llm.entities import NamedEntity
 from nerdiag.analyses.evaluation.llm.grounding import ground
-from nerdiag.analyses.evaluation.llm.parser import NamedEntity, parse_answer
+from nerdiag.analyses.evaluation.llm.parser import parse_answer
 from nerdiag.corpus.span import Annotation
 from nerdiag.formats.common.quoted_entities import Statement
 from nerdiag.formats.common.rejections import NO_WORDS

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from nerdiag.analyses.evaluation.llm.envelopes import content_of
+from nerdiag.analyses.evaluation.llm.langextract import EXTRACTIONS
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing, quote
@@ -29,6 +30,7 @@ _ANSWER_KEYS = (
     "output",
     "modeloutput",
     "result",
+    EXTRACTIONS,
 )
 # A batch interface returns the user's id under one of the first three, and may put its own under `id`.
 _BATCH_ID_KEYS = ("custom_id", "recordid", "key")
@@ -124,6 +126,8 @@ def _records(source: Source, notices: list[Notice]) -> Iterator[_Answer]:
         # InstructUIE writes `Prediction`, and keeps the id and the sentence under `Instance`.
         instance = record["Instance"] if isinstance(record.get("Instance"), dict) else {}
         record = {key.lower(): value for key, value in (instance | record).items()}
+        if isinstance(record.get(EXTRACTIONS), list):
+            record[EXTRACTIONS] = {EXTRACTIONS: record[EXTRACTIONS]}
         content = next(
             (found for key in _ANSWER_KEYS if (found := content_of(record.get(key))) is not None), None
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from rapidfuzz.distance import Indel
 
 from nerdiag.analyses.evaluation.answer_terms import Policy
-from nerdiag.analyses.evaluation.llm.parser import NamedEntity, ParsedAnswer
+from nerdiag.analyses.evaluation.llm.entities import NamedEntity, ParsedAnswer
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.formats.common.quoted_entities import occurrences
 
@@ -49,7 +49,7 @@ def ground(text: str, parsed: ParsedAnswer, policy: Policy = "first") -> Grounde
             result.failures["offsets"] += place is None
         if place is None:
             waiting[" ".join((mention.text or "").split()), mention.label].append(mention)
-        elif (span := Span((place,), mention.label)) in result.spans:
+        elif (span := Span((place,), mention.label, score=mention.score)) in result.spans:
             result.unplaced.append(NamedEntity(span.text_in(text), mention.label))
             result.failures["surplus"] += 1
         else:
@@ -117,6 +117,6 @@ def _search(
         near = mention.start or 0
         place = min(free or unused, key=lambda candidate: abs(candidate[0] - near))
         unused, free = ([each for each in side if each != place] for side in (unused, free))
-        result.spans.append(Span((place,), label))
+        result.spans.append(Span((place,), label, score=mention.score))
     if policy == "all":
-        result.spans += [Span((place,), label) for place in free]
+        result.spans += [Span((place,), label, score=mentions[0].score) for place in free]
