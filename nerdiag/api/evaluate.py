@@ -115,6 +115,8 @@ class EvaluateResult(Result):
     labels: ClassVar["pd.DataFrame"]
     buckets: ClassVar["pd.DataFrame"]
     errors: ClassVar["pd.DataFrame"]
+    thresholds: ClassVar["pd.DataFrame"]
+    threshold_curves: ClassVar["pd.DataFrame"]
     value_scores: ClassVar["pd.DataFrame"]
     document_label_scores: ClassVar["pd.DataFrame"]
     value_confusions: ClassVar["pd.DataFrame"]

@@ -103,3 +103,16 @@ def test_a_manifest_shows_groups_and_each_dataset(user, tmp_path):
     assert user.report().title == "Models across datasets"
     user.pick(page.dataset, "demo")
     assert page.conclusion.text().startswith("On spans alone: improved is the best")
+
+
+def test_a_row_of_thresholds_draws_its_curve(user):
+    page = open_demo(user)
+    user.click_tab("Thresholds")
+    tab = page.tabs["Thresholds"]
+    assert "optimistic" in user.words()
+    user.click_cell(tab.table.view, 2)
+    assert tab.chart.chart.title == "improved: LOC"
+    assert (
+        tab.chart.chart.reference[1]
+        == page.evaluation.thresholds.query("label == 'LOC'")["threshold"].iloc[-1]
+    )

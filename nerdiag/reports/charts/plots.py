@@ -182,7 +182,10 @@ def _grid_axes(chart: specs.HeatMap, canvas: Canvas, legend: list[tuple[str, str
 
 def _lines(chart: specs.LineChart, canvas: Canvas) -> Axes:
     colors = _colors(chart.lines)
-    axes = canvas.axes(240, 68, 24, 46 if chart.x_axis else 26, colors if len(colors) > 1 else ())
+    legend = [*colors, *([(chart.reference[0], NEUTRAL)] if chart.reference else [])]
+    axes = canvas.axes(240, 68, 24, 46 if chart.x_axis else 26, legend if len(legend) > 1 else ())
+    if chart.reference:
+        axes.axvline(chart.reference[1], color=NEUTRAL, lw=1.4, ls="--")
     for i, (line, (_, color)) in enumerate(zip(chart.lines, colors, strict=True)):
         x, y = _floats(line.x), _floats(line.y)
         if line.low is not None and line.high is not None:

@@ -121,7 +121,10 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class LineChart:
-    """Lines on shared axes. Keys are `(line name, point index)`. `ticks` name the x positions 0, 1, 2…"""
+    """Lines on shared axes. Keys are `(line name, point index)`. `ticks` name the x positions 0, 1, 2…
+
+    `reference` is a named upright line.
+    """
 
     title: str
     lines: Sequence[Line]
@@ -134,6 +137,7 @@ class LineChart:
     limits: Limits | None = None
     ticks: Sequence[str] = ()
     diagonal: bool = False
+    reference: tuple[str, float] | None = None
 
     def marks(self) -> dict[str, Hashable]:
         return {

@@ -17,6 +17,7 @@ from nerdiag.core.messages import Message, free_text, joined, named
 from nerdiag.core.plain import plain
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.reports.content import evaluation_parts as parts
+from nerdiag.reports.content.evaluation_thresholds import thresholds_section
 from nerdiag.reports.content.evaluation_values import values_section
 from nerdiag.reports.model import (
     Block,
@@ -71,6 +72,7 @@ def evaluation_report(
             in_summary=not comparison,
         ),
         *([values_section(result.values)] if result.values.rows else []),
+        *([thresholds_section(result.curves, result.ranking)] if result.curves else []),
         _diagnosis(result, shown[0]),
         *([_comparison(result, comparison, in_summary=asked)] if comparison else []),
         *([_answers(result)] if "failures" in result.scores[0] else []),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from nerdiag.analyses.evaluation.inputs.tags_alone import add_tags, tag_files
 from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.corpus.corpus import Corpus
@@ -34,7 +35,11 @@ def attach(
             given = parse_input(source)
             step(f"Reading {given.path.name}", 0)
             name = next(names)
-            if not (role == "model" and _added_without_text(adder, given, name)):
+            if files := [] if options.format else tag_files(given.path, corpus.labels):
+                for file, own in zip(files, path_names(files), strict=True):
+                    inner = "/".join(filter(None, [given.name, own]))
+                    add_tags(adder, file, inner if len(files) > 1 else given.name or name, step)
+            elif not (role == "model" and _added_without_text(adder, given, name)):
                 adder.add(given, name, step)
         else:
             adder.add_data(source, step)

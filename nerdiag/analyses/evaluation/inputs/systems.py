@@ -9,6 +9,7 @@ import numpy as np
 from nerdiag.analyses.evaluation.answer_terms import Policy
 from nerdiag.analyses.evaluation.gold_name import gold_name
 from nerdiag.analyses.evaluation.inputs.added_layers import attach
+from nerdiag.analyses.evaluation.inputs.tags_alone import holds_tags_alone, tags_as_gold
 from nerdiag.analyses.evaluation.inputs.unplaced import with_strays_relabelled
 from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
 from nerdiag.analyses.evaluation.llm.answers import holds_answers
@@ -75,6 +76,8 @@ def load_with_systems(
         # Read together, since tags alone take their tokens from any layer, and gold's -100 masks them all.
         data = [each for each in predictions if not is_path(each)]
         corpus, predictions = _read_data(gold, data, reading), list(filter(is_path, predictions))
+    elif not options.format and holds_tags_alone(parse_input(gold).path):
+        corpus = tags_as_gold(parse_input(gold).path, reading, alone=alone)
     else:
         own = parse_input(gold).path.resolve() in {parse_input(each).path.resolve() for each in paths}
         with asking_only_for([gold]):

@@ -87,7 +87,7 @@ def table_entities(lines: Sequence[str], clues: Clues, heading: str) -> list[Nam
         if len(found) == 1:
             start, end, score = (float(cell) if _NUMBER.fullmatch(cell) else None for cell in numbers)
             offsets = (None, None) if start is None or end is None else (int(start), int(end))
-            found = [NamedEntity(found[0].text, own, *offsets, score)]
+            found = [NamedEntity(found[0].text, own, offsets[0], offsets[1], score)]
         # A row that ends before its words was cut off; an empty cell only says that there are none.
         entities += found or [NamedEntity(None, own)] * (words is not None and words >= len(row))
     return entities

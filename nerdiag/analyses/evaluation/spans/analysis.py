@@ -24,6 +24,7 @@ from nerdiag.analyses.evaluation.spans.failures import failure_rows
 from nerdiag.analyses.evaluation.spans.outcomes import Outcome, outcome_of
 from nerdiag.analyses.evaluation.spans.result import Evaluation
 from nerdiag.analyses.evaluation.spans.scope import GOLD, NO_SENTENCE, Scope
+from nerdiag.analyses.evaluation.spans.thresholds import threshold_curves
 from nerdiag.analyses.evaluation.spans.values.analysis import score_values
 from nerdiag.core.errors import InputError
 from nerdiag.core.messages import Message
@@ -94,8 +95,9 @@ def evaluate_spans(
             Notice("info", "no-intervals", Message("There are no intervals: gold is a single sentence.")),
         )
     rows = run.rows(outcomes, breakdowns["tag"])
+    curves = threshold_curves(scope, seed)
     return Evaluation(
-        scope, run.total, outcomes, rows, breakdowns, dataset, run.critical, repair, notices, values
+        scope, run.total, outcomes, rows, breakdowns, dataset, run.critical, repair, notices, values, curves
     )
 
 

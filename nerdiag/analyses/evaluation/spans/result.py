@@ -24,6 +24,7 @@ from nerdiag.analyses.evaluation.spans.scope import Scope
 from nerdiag.analyses.evaluation.spans.scores import MATCHING_RULE, REPAIRS
 from nerdiag.analyses.evaluation.spans.slices import SLICES
 from nerdiag.analyses.evaluation.spans.statistics import paired_p
+from nerdiag.analyses.evaluation.spans.thresholds import OPTIMISM, POINT_COLUMNS, THRESHOLD_COLUMNS, Curve
 from nerdiag.analyses.evaluation.spans.values.result import (
     CONFUSION_COLUMNS,
     DOCUMENT_COLUMNS,
@@ -81,7 +82,7 @@ class Evaluation:
     The tables are made when first used: `systems`, `labels`, `buckets`, `diagnoses`, `profile`, `pairs`,
     `errors`, `suspects` and `failures`. The `_rows` hold the same for those who should not wait for pandas.
     Attributes, linking ids and document labels are in `value_scores`, `document_label_scores`,
-    `value_confusions` and `value_errors`.
+    `value_confusions` and `value_errors`. Predictions with scores give `thresholds` and `threshold_curves`.
     """
 
     scope: Scope
@@ -94,6 +95,7 @@ class Evaluation:
     repair: str
     notices: tuple[Notice, ...]
     values: ValueScores
+    curves: Sequence[Curve]
 
     def __repr__(self) -> str:
         return f"<Evaluation: {len(self.scores)} systems on {self.dataset['documents']} documents>"
@@ -160,6 +162,21 @@ class Evaluation:
             for name, failure in row.get("failures", {}).items()
         ]
         return table_of(rows, ("system", "failure", "count", "of", "rate", "reason"))
+
+    @cached_property
+    def thresholds(self) -> "pd.DataFrame":
+        """The threshold with the best F1 on this data, for all labels together (no `label`) and for each."""
+        return table_of([curve.row() for curve in self.curves], THRESHOLD_COLUMNS)
+
+    @cached_property
+    def threshold_curves(self) -> "pd.DataFrame":
+        """The scores at every distinct threshold."""
+        rows = [
+            {"system": curve.system, "label": curve.label, **point}
+            for curve in self.curves
+            for point in curve.at(np.arange(len(curve.points.score)))
+        ]
+        return table_of(rows, ("system", "label", *POINT_COLUMNS))
 
     @cached_property
     def value_scores(self) -> "pd.DataFrame":
@@ -302,6 +319,8 @@ class Evaluation:
             "attributes": self.profile_rows,
             "pairs": self.pair_rows,
             "suspects": self.suspect_rows,
+            "thresholds": [curve.row() | {"curve": curve.outline()} for curve in self.curves],
+            **({"caveat": OPTIMISM} if self.curves else {}),
             "notices": self.notices,
         }
         return dict(plain(value))

@@ -32,6 +32,7 @@ from nerdiag_ui.pages.models.file_menus import Adder
 from nerdiag_ui.pages.models.notices import NoticesTab
 from nerdiag_ui.pages.models.scores import ScoresTab
 from nerdiag_ui.pages.models.tab import ModelTab
+from nerdiag_ui.pages.models.thresholds import ThresholdsTab
 from nerdiag_ui.pages.models.tuples import TuplesTab
 from nerdiag_ui.pages.models.values import ValuesTab
 from nerdiag_ui.pages.page import Page
@@ -52,6 +53,7 @@ TABS: list[type[ModelTab]] = [
     BucketsTab,
     CompareTab,
     ErrorsTab,
+    ThresholdsTab,
     ValuesTab,
     TuplesTab,
     BlameTab,
