@@ -39,6 +39,16 @@ if TYPE_CHECKING:
 
 # More attributes than this would crowd out the built-in ones in a report.
 _MOST_FIELDS = 8
+# The notices of a span that a reader rejects. From a system, it is a false positive.
+_REJECTED = (
+    "bad-span",
+    "empty-span",
+    "offset-inside-character",
+    "offset-outside-text",
+    "offsets-reversed",
+    "quote-mismatch",
+    "quote-not-found",
+)
 _FOR_ONE_DATASET = ("compare", "annotators", "by_all", "min", "baseline")
 _FOR_SPANS = (*_FOR_ONE_DATASET, "critical", "by", "group", "buckets", "grounding")
 _FOR_TUPLES = ("mode", "duplicates", "unseen", "symmetric", "boxes", "box_scale", "iou_inclusive", "types")
@@ -252,7 +262,10 @@ def _gated(result: EvaluateResult, options: EvaluateOptions, baseline: str | Non
     from nerdiag.analyses.evaluation.spans.gates import check_gates
 
     found = check_gates(result.analysis, options.min, baseline, options.no_drop or ("f1",), options.seed)
-    outcome = verdict(all(g.passed for g in found.gates), result.notices, next(iter(found.unmeasured), None))
+    # A system's rejected span was scored, so only gold's leaves something out.
+    is_gold_whole = not any(own for (_, layer), own in result.corpus.rejected.items() if layer == 0)
+    notices = [notice for notice in result.notices if not (is_gold_whole and notice.code in _REJECTED)]
+    outcome = verdict(all(g.passed for g in found.gates), notices, next(iter(found.unmeasured), None))
     gates = tuple(gate.unchecked() if outcome.refusal else gate for gate in found.gates)
     analysis = replace(result.analysis, notices=(*result.notices, *found.notices))
     return replace(result, analysis=analysis, gates=gates, verdict=outcome)

@@ -89,6 +89,17 @@ def test_a_file_left_out_or_gold_without_spans_gives_no_verdict(tmp_path):
     assert empty.verdict.refusal.code == "gate-nothing-measured"
 
 
+@pytest.mark.parametrize("odd", [{"start": 40, "end": 44}, {"start": 2, "end": 1}, {"start": "x", "end": 1}])
+def test_a_span_with_no_place_counts_against_a_system_but_in_gold_stops_the_gate(odd, tmp_path):
+    for name, spans in (("sound", []), ("odd", [odd])):
+        spans = [span | {"label": "PER"} for span in ({"start": 0, "end": 2}, *spans)]
+        (tmp_path / f"{name}.jsonl").write_text(json.dumps({"id": "a", "text": "Bo left", "spans": spans}))
+    result = nerdiag.evaluate("sound.jsonl", "odd.jsonl", min={"precision": 0.5})
+    assert (result.verdict.passed, result.gates[0].value) == (True, 0.5)
+    result = nerdiag.evaluate("odd.jsonl", "sound.jsonl", min={"precision": 0.5})
+    assert result.verdict.refusal.code == "gate-record-left-out"
+
+
 def test_python_and_json_agree_and_p_is_adjusted_for_the_labels(tmp_path):
     result = nerdiag.evaluate("gold.conll", "slip.conll", baseline="old.conll", no_drop=["f1.PER", "f1.LOC"])
     printed = gate("slip.conll", "--baseline", "old.conll", "--no-drop", "f1.PER,f1.LOC", "--json")

@@ -127,7 +127,7 @@ class _TagFile:
                 if not isinstance(tags, list) or not all(isinstance(tag, str | int) for tag in tags):
                     message = f"Expected a list of tags, not {json.dumps(tags)[:40]}."
                     raise self.reading.error("unknown-data", message, line)
-                yield _Row(line, [str(tag) for tag in tags if str(tag) != _IGNORED])
+                yield _Row(line or 1, [str(tag) for tag in tags if str(tag) != _IGNORED])
 
     def fitted(self, corpus: Corpus) -> tuple[str | None, list[_Row]]:
         """Its rows, with a tag for each token of the corpus, or of the one split that they fit."""
@@ -213,7 +213,7 @@ def _sentence_sizes(corpus: Corpus) -> list[list[int]]:
     sizes = []
     for document in corpus.documents:
         tokens: Any = document.tokens
-        starts = [] if document.sentences is None else document.sentences[1:, 0]
+        starts: Any = [] if document.sentences is None else document.sentences[1:, 0]
         sizes.append(np.diff([0, *tokens[:, 0].searchsorted(starts), len(tokens)]).tolist())
     return sizes
 

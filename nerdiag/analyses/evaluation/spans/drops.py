@@ -36,7 +36,9 @@ class Drop(NamedTuple):
 def score_of(measure: str, counts: Floats, gold: float) -> Floats:
     """From (correct, predicted) along the last axis. NaN where it is undefined."""
     correct, predicted = counts[..., 0], counts[..., 1]
-    return ratio(correct, {"precision": predicted, "recall": gold, "f1": (predicted + gold) / 2}[measure])
+    if measure == "f1":
+        return ratio(2 * correct, predicted + gold)
+    return ratio(correct, predicted if measure == "precision" else gold)
 
 
 def drop_of(measure: str, system: Floats, baseline: Floats, gold: float, tests: int, seed: int) -> Drop:

@@ -73,7 +73,7 @@ class Curve:
     f1_held_out: float
 
     def at(self, positions: Ints) -> list[Row]:
-        points = _Points(*(column[positions] for column in self.points))
+        points = _Points._make(column[positions] for column in self.points)
         rates = ratio(points.correct, points.kept), ratio(points.correct, self.support)
         columns = (column.tolist() for column in (points.score, *rates, points.f1(self.support)))
         return [dict(zip(POINT_COLUMNS, values, strict=True)) for values in zip(*columns, strict=True)]

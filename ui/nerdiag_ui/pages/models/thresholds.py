@@ -11,7 +11,7 @@ from nerdiag.reports.model import Table
 from nerdiag_ui.pages.models.tab import ModelTab
 from nerdiag_ui.shell.context import Context
 from nerdiag_ui.widgets.chart import ChartView
-from nerdiag_ui.widgets.parts import Choice, card, label, row, selectable
+from nerdiag_ui.widgets.parts import Choice, Elided, column, label, panel, row, selectable
 from nerdiag_ui.widgets.table import TableWidget
 
 if TYPE_CHECKING:
@@ -30,16 +30,13 @@ class ThresholdsTab(ModelTab):
         self.system = Choice("System", letters=22)
         self.system.activated.connect(lambda: self._show_system())
         self._note = selectable(label("", wrap=True))
-        self.table = TableWidget(context.worker, "Best thresholds", tools=False, fit_rows=12)
+        self.table = TableWidget(context.worker, "Best thresholds", tools=False)
         self.table.current_changed.connect(self._draw)
         self.chart = ChartView(context.worker)
-        self._shown = label("", "lead")
-        self.arrange(
-            row(self.system, (self._note, 1), gap=12),
-            self.table,
-            card("", self._shown, self.chart, None),
-            None,
-        )
+        self._shown = Elided("", "heading")
+        drawn = panel(column(self._shown, self.chart, None, gap=8, margin=14), "card")
+        sides = row((self.table, 4), (drawn, 3), gap=12)
+        self.arrange(row(self.system, (self._note, 1), gap=12), (sides, 1))
 
     @staticmethod
     def applies(view: DatasetView) -> bool:
