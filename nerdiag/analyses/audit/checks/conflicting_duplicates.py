@@ -25,7 +25,7 @@ def find(data: Dataset) -> Hits:
     odd = odd[np.lexsort((text[odd], -sentences.worded[rows[odd]], copies[odd] / most[text[odd]]))]
     bounds, total, locations = group_bounds(data.words.span_sentence, size), np.bincount(text), []
     for at, row in zip(odd.tolist(), rows[odd].tolist(), strict=True):
-        note = f"{total[text[at]] - copies[at]:,} of its {total[text[at]]:,} copies are annotated otherwise"
+        note = f"Other spans stand in {total[text[at]] - copies[at]:,} of its {total[text[at]]:,} copies"
         spans = tuple(corpus.spans.spans(slice(bounds[row], bounds[row + 1])))
         locations.append(replace(data.at_sentence(row, note), spans=spans))
     return Hits(locations, f"They are copies of {count(len(np.unique(text[odd])), 'sentence')}.")

@@ -7,7 +7,8 @@ from nerdiag.analyses.audit.dataset import Dataset
 from nerdiag.corpus.arrays import group_bounds, sort_order
 
 _TIMES_THE_MEDIAN = 4
-# Where a label's spans are whole phrases, many are long. This one is twice as long as 19 in 20.
+# Where a label's spans are whole phrases, this many are long, and this share.
+_HABIT, _HABIT_SHARE = 10, 0.02
 _USUAL_SHARE, _TIMES_THE_USUAL = 0.95, 2
 _QUOTES = "\"'«»“”„‘’「」『』《》"
 
@@ -21,6 +22,8 @@ def find(data: Dataset) -> Hits:
     median = (ordered[first + (size - 1) // 2] + ordered[first + size // 2]) / 2
     usual = np.maximum(ordered[first + (_USUAL_SHARE * (size - 1)).astype(np.int64)], 1)
     far = length >= np.maximum(_TIMES_THE_MEDIAN * median, _TIMES_THE_USUAL * usual)
+    long = np.bincount(spans.label, length > data.thresholds.long_span, len(spans.labels))[spans.label]
+    far &= long < np.maximum(_HABIT, _HABIT_SHARE * size)
     string, ends = data.strings[0], data.corpus.span_edges[1]
     rows = np.flatnonzero((length > data.thresholds.long_span) & far & (np.bincount(string)[string] == 1))
     return Hits(

@@ -6,12 +6,13 @@ import numpy as np
 
 from nerdiag.analyses.audit.tables.context import LIKELY, NOTHING, evidence, neighbour, paired, tally
 from nerdiag.analyses.audit.tables.structure import Structure
-from nerdiag.corpus.arrays import Floats, Ints, run_starts, sort_order
+from nerdiag.corpus.arrays import Floats, Ints, Mask, among, run_starts, sort_order
 from nerdiag.corpus.span_layers import span_layer_codes
 from nerdiag.corpus.words import Words
 
 # The cues overlap, so each counts for less than it would alone.
 _DAMPING = 0.5
+_CLEARLY_MORE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +53,18 @@ class LabelDoubts:
             (4 * np.minimum(tally(same, label, rows, rival), 2) + 1) / tally(same, label, rows, own)
         )
         cues = before, after, *_labels_around(words, structure, label)
-        context = sum(evidence(cue, label, string, rows, rival) for cue in cues)
-        # A context that suits the label clears it more surely than one that does not condemns it.
-        odds += np.minimum(context, _DAMPING * context).clip(max=2)
+        context = np.array([evidence(cue, label, string, rows, rival) for cue in cues])
+        # A cue that suits the label clears it more surely than one that does not condemns it.
+        odds += np.minimum(context, _DAMPING * context).sum(axis=0).clip(max=2)
+        odds -= 2 * _shortens_a_name(words, rows)
         # Labels that share no other string have no kind of ambiguity in common, as towns and teams do.
         pair = paired(np.minimum(own, rival), np.maximum(own, rival) + 1)
         odds += 1 / np.bincount(pair[np.unique(paired(pair, string[rows]), return_index=True)[1]])[pair]
-        # Of two labels that are equally common, either may be the right one.
-        tied = tally(string, label, rows, rival) == tally(string, label, rows, own)
-        odds[tied] = np.minimum(odds[tied] - 1, LIKELY - 1)
+        # Of two labels that are both in use, either may be the right one, or both.
+        uses, usual = tally(string, label, rows, own), tally(string, label, rows, rival)
+        odds -= usual < _CLEARLY_MORE * uses
+        in_use = usual < np.where(uses > 1, (_CLEARLY_MORE + 1) * uses, 2)
+        odds[in_use] = np.minimum(odds[in_use] - 0.5, LIKELY - 0.5)
         # A second label on the very same words is deliberate, and masked words are not one string.
         odds[(structure.shapes["stacked"] | masked)[rows]] = -np.inf
         order = np.argsort(-odds, kind="stable")
@@ -89,3 +93,14 @@ def _labels_around(words: Words, structure: Structure, label: Ints) -> tuple[Int
     after[:-1] = np.where(doc[1:] == doc[:-1], label[1:] + 1, NOTHING)
     outer[structure.inner] = label[structure.outer] + 1
     return before, after, outer
+
+
+def _shortens_a_name(words: Words, rows: Ints) -> Mask:
+    """Whether each is one word that ends a longer name with its label in its document, as a surname does."""
+    spans, (first, stop) = words.corpus.spans, words.span_range
+    if not len(words.form):
+        return np.zeros(len(rows), dtype=np.bool_)
+    last = words.form[(stop - 1).clip(min=0)]
+    key = paired(paired(spans.doc.astype(np.int64), spans.label + 1), last + 1)
+    found: Mask = (stop - first == 1)[rows] & among(key[rows], key[stop - first > 1])
+    return found
