@@ -157,6 +157,14 @@ class _Patcher(SpanListPatcher):
     def _raw(self, item: Any) -> RawSpan | None:
         return None if reader.is_unmarked(item) else reader.span_of(item, listed(self._task, "tokens"), None)
 
+    def placed(self, change: Change, raw: RawSpan | None) -> Span | None:
+        """As its reader gives it: the choice of a task about one span is that span's attribute."""
+        span, name = change.placed(raw), self.choices.on_span
+        if span and name and self.choices.is_about_span(self._task):
+            chosen = choices.document_labels(self._task).get(ACCEPT)
+            return replace(span, attributes={**(span.attributes or {}), name: chosen}) if chosen else span
+        return span
+
     @cached_property
     def _model(self) -> Any:
         return self.first_item(lambda task: task[self.key], lambda item: reader.span_of(item, [], None))
@@ -173,11 +181,12 @@ class _Patcher(SpanListPatcher):
             self._move(item, new, change)
         if str(item.get("label")) != new.label:
             item["label"] = new.label
-        attributes = dict(new.attributes or {})
+        given, attributes = dict(old.attributes or {}), dict(new.attributes or {})
         if change.entry.covers_spans_only and (name := self.choices.on_span) and self._task.get("options"):
-            chosen = {ACCEPT: attributes.pop(name, None)}
-            self._task[ACCEPT] = edited_categories(self._task.get(ACCEPT), chosen, ACCEPT, is_ours=False)
-        self.change_fields(item, old.attributes, attributes, SPAN_KEYS)
+            was, chosen = given.pop(name, None), {ACCEPT: attributes.pop(name, None)}
+            if compared(was) != compared(chosen[ACCEPT]) or not old.fragments or change.is_new:
+                self._task[ACCEPT] = edited_categories(self._task.get(ACCEPT), chosen, ACCEPT, is_ours=False)
+        self.change_fields(item, given, attributes, SPAN_KEYS)
         before, after = (plain_fields({"score": one.score}, besides=()) for one in (old, new))
         self.change_fields(item, before, after)
         self.lost["regions"] += bool(new.regions)
