@@ -42,11 +42,12 @@ def originals_of(opened: Opened, progress: Progress) -> Originals:
     if opened.project or _label_choices(opened.options) != _label_choices(plan.options):
         options = opened.options
         changes += options.map, read_schema(Path(options.schema)).aliases if options.schema else {}
+        return Originals(plan, origins, changes, options.labels, options.span_layer)
     return Originals(plan, origins, changes)
 
 
 def _label_choices(options: LoadOptions) -> object:
-    return options.map, options.schema
+    return options.map, options.schema, options.labels
 
 
 def written_back(opened: Opened, wish: Wish, target: Path | None, progress: Progress) -> Copy:

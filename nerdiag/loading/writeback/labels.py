@@ -19,6 +19,7 @@ class FileLabels:
         self._short = shortest_names(self._made)
         aliases = read_schema(Path(options.schema)).aliases if options.schema else {}
         self._opening, self._later = (options.map, aliases), originals.label_changes
+        self._last_kept, self._span_layer = originals.kept_labels, originals.span_layer or options.span_layer
         self._known: dict[str, str | None] = {}
         named = (label for change in (*self._opening, *self._later) for label in change)
         self.renamed = {
@@ -46,7 +47,7 @@ class FileLabels:
     def in_corpus(self, label: str, schema: Schema) -> str | None:
         """What the corpus calls a reader's label, or None if it was left out. `schema` is as imported."""
         if label not in self._known:
-            is_read = self._options.span_layer in (None, schema.span_layer(self._opened(label)))
+            is_read = self._span_layer in (None, schema.span_layer(self._opened(label)))
             self._known[label] = self._kept(label) if is_read else None
         return self._known[label]
 
@@ -56,15 +57,17 @@ class FileLabels:
             return None
         for change in self._later:
             name = name and change.get(name, name)
-        return name
+        return name if not self._last_kept or name in self._last_kept else None
 
     @property
     def drops_any(self) -> bool:
-        return bool(self._options.labels) or any(None in one.values() for one in self._later)
+        return bool(self._options.labels or self._last_kept) or any(
+            None in one.values() for one in self._later
+        )
 
     def is_dropped(self, label: str, schema: Schema) -> bool:
         """Whether the user asked for it to go. Another span layer than the chosen one was only not read."""
-        is_read = self._options.span_layer in (None, schema.span_layer(self._opened(label)))
+        is_read = self._span_layer in (None, schema.span_layer(self._opened(label)))
         return is_read and self._kept(label) is None
 
     def in_file(self, label: str, file: ReadFile, schema: Schema) -> str:

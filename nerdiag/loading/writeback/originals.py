@@ -20,12 +20,14 @@ class Originals:
     """How the files were read, and their checksums then.
 
     `label_changes` came after the plan's own choices, one after another. Each renames labels, or leaves
-    out those whose new name is None.
+    out those whose new name is None. Last of all, only `kept_labels` and `span_layer` were chosen, if given.
     """
 
     plan: Plan
     origins: Sequence[Origin]
     label_changes: Sequence[Mapping[str, str | None]] = ()
+    kept_labels: Sequence[str] = ()
+    span_layer: str | None = None
 
     @property
     def plan_as_read(self) -> Plan:

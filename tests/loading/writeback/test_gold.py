@@ -270,3 +270,24 @@ def test_labels_that_are_left_out_go_with_their_links(team, out):
         run("convert", source, "--to", "source", "-o", out, "--labels", "PER,LOC", "--json").stdout
     )
     assert lines(out / "a.jsonl") == [line(ADA, OSLO, links=[])] and result["changed_spans"]["removed"] == 1
+
+
+def test_a_project_is_copied_with_only_the_chosen_labels(team, out, tmp_path):
+    nerdiag.convert(team(a=[line(ADA, OSLO, MAY)]), output=tmp_path / "p.nerdiag", map={"PER": "NAME"})
+    nerdiag.convert(tmp_path / "p.nerdiag", to="source", output=out, labels=["NAME"])
+    assert lines(out / "a.jsonl") == [line([0, 8, "NAME"])]
+
+
+def test_a_renamed_span_keeps_the_link_that_was_chosen_in_prodigy(team, out):
+    def task(label):
+        asked = {
+            "_input_hash": 1,
+            "_task_hash": 2,
+            "_view_id": "choice",
+            "options": [{"id": "Q41"}, {"id": "Q42"}],
+        }
+        span = {"start": 0, "end": 8, "label": label}
+        return {"text": TEXT, "spans": [span], **asked, "accept": ["Q42"], "answer": "accept"}
+
+    nerdiag.convert(team(a=[task("PER")]), to="source", output=out, map={"PER": "NAME"})
+    assert lines(out / "a.jsonl") == [task("NAME")]
