@@ -59,6 +59,9 @@ WIDER = swap("Ada", "Ada left")
 
 # A file with gaps, what is in them, a change, and what is in them then.
 CASES = {
+    "filler columns": (
+        "Ada _ _ O\nleft _ _ {}\nOslo _ _ B-LOC\n", ["O"], swap("", "left", "ACT"), ["B-ACT"]
+    ),
     "aligned": ("Ada   NNP  {}  \r\nleft  VBD  {}\r\n\r\n\r\n", ["B-PER", "O"], WIDER, ["B-PER", "I-PER"]),
     "iob1": (
         "Ada I-PER\nBo B-PER\nleft {}\nOslo {}", ["O", "I-LOC"], swap("", "left", "LOC"), ["I-LOC", "B-LOC"]

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import dropwhile
 
 import numpy as np
 
@@ -117,16 +118,21 @@ class LayerEdits:
     def _levels_for(self, label: str) -> list[int]:
         """Those that can hold a label. Where levels differ in their labels, those with it go first."""
         if label not in self.choices:
-            fitting = [level for level in self.levels if level.cells.holds(label)]
+            fitting = [level for level in self._tagged if level.cells.holds(label)]
             fitting.sort(key=lambda level: not self._outermost_first and label not in level.decoded.names)
             self.choices[label] = [level.number for level in fitting]
         return self.choices[label]
 
     @cached_property
+    def _tagged(self) -> Sequence[Level]:
+        """Columns of `_` before the first with tags are filler, as in `Oslo _ _ B-LOC`."""
+        return list(dropwhile(lambda level: set(level.old.tolist()) == {"_"}, self.levels)) or self.levels
+
+    @cached_property
     def _outermost_first(self) -> bool:
-        if len(self.levels) < 2:
+        if len(self._tagged) < 2:
             return False
-        outer, inner = (level.decoded for level in self.levels[:2])
+        outer, inner = (level.decoded for level in self._tagged[:2])
         if not len(outer.first):
             return not len(inner.first)
         around = outer.first.searchsorted(inner.first, "right") - 1
