@@ -19,6 +19,7 @@ SPANS = {
     "children": "<mark>\r\n\t\t\t<start>{start}</start><end>{end}</end>\r\n"
     "\t\t\t<label><![CDATA[{label}]]></label>\r\n\t\t</mark>",
     "named features": '<mark start="{start}" end="{end}"><feature name="type" value="{label}"/></mark>',
+    "further in": '<mark><class>{label}</class><at start="{start}" end="{end}"/><is>{words}</is></mark>',
     "a range": "<mark><span>{start},{end}</span><type>{label}</type></mark>",
 }
 

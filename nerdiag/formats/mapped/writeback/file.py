@@ -47,6 +47,8 @@ class MappedFile(Patcher):
         self._new_keys: dict[tuple[int, Binding], str] = {}
         self._branches: dict[tuple[Extraction, int], list[str]] = {}
         self._has_empty: dict[str, bool] = {}
+        self._wrappers: dict[tuple[Extraction, int], bool] = {}
+        self._quotes: dict[tuple[Extraction, int], set[str]] = {}
         self._wider: dict[str, dict[str, None]] = {}
 
     def label_of(self, value: Any) -> str | None:
@@ -155,6 +157,36 @@ class MappedFile(Patcher):
                 yield found[1]
             waiting += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
 
+    def wraps_each_span(self, extraction: Extraction, level: int) -> bool:
+        """Whether a level's nodes are one span each, as in `{"label": "PER", "points": [{"start": 0}]}`."""
+        if (extraction, level) not in self._wrappers:
+            is_plain = level > extraction.work_depth and not (extraction.keyed(level) or extraction.is_pooled)
+            slots = [slot for slot, _, _ in self._spans_of(extraction)] if is_plain else []
+            path = scope(extraction.anchor, level)
+            nodes = (value_at(self.draft.given[slot.row], path, slot.binding) for slot in slots)
+            is_each = 0 < len(slots) == len({(slot.row, slot.binding[:level]) for slot in slots})
+            self._wrappers[extraction, level] = is_each and all(map(_lists_one_thing, nodes))
+        return self._wrappers[extraction, level]
+
+    def wrapped_quotes(self, extraction: Extraction, level: int) -> set[str]:
+        """The fields of such nodes that have the words of most spans."""
+        if (extraction, level) not in self._quotes:
+            spans, fits = list(self._spans_of(extraction)), Counter[str]()
+            for slot, span, text in spans:
+                node = value_at(self.draft.given[slot.row], scope(extraction.anchor, level), slot.binding)
+                fields = node.items() if isinstance(node, dict) else ()
+                fits.update(key for key, value in fields if value == span.text_in(text))
+            label = extraction.fields.get("label", "").rpartition(".")[2]
+            self._quotes[extraction, level] = {k for k in fits if fits[k] * 2 > len(spans) and k != label}
+        return self._quotes[extraction, level]
+
+    def _spans_of(self, extraction: Extraction) -> Iterator[tuple[Slot, Span, str]]:
+        for record in self.edit.records:
+            for entry in record.entries:
+                for slot, span in zip(entry.place.spans, entry.placed, strict=False):
+                    if span and slot.extraction is extraction:
+                        yield slot, span, record.document.text
+
     def has_empty(self, extraction: Extraction, level: int) -> bool:
         """Whether the file keeps keys of this level that have no spans."""
         path = scope(extraction.anchor, level)
@@ -192,3 +224,9 @@ class MappedFile(Patcher):
                 for node in nodes
             )
         ]
+
+
+def _lists_one_thing(node: Any) -> bool:
+    """A second list of objects or pairs may be other spans."""
+    fields = node.values() if isinstance(node, dict) else ()
+    return sum(isinstance(one, list) and bool(one) and isinstance(one[0], list | dict) for one in fields) == 1

@@ -180,7 +180,8 @@ class WorkEdit:
             if empty:
                 self.before.pop(empty[0], None)
                 return empty[0], last + 1
-        if peers and not extraction.keyed(last):
+        is_wrapped = self.file.wraps_each_span(extraction, last - 1)
+        if peers and not extraction.keyed(last) and not is_wrapped:
             earlier = [slot for slot in peers if self.held[slot] and span and self.held[slot][0] <= span]
             return (earlier or peers)[-1], last
         first = min(extraction.work_depth + 1, last, *self._shared_levels)
@@ -305,6 +306,15 @@ class WorkEdit:
             self._write_details(slot, node, None if is_new else olds[0], spans[0])
             if olds[0].fragments != spans[0].fragments:
                 self.file.after_move(node, spans[0], self.change.text)
+                self._requote_wrapper(slot, spans[0])
+
+    def _requote_wrapper(self, slot: Slot, span: Span) -> None:
+        """Words that stand around the offsets have no role, but must not go stale."""
+        extraction, level = slot.extraction, depth(slot.extraction.anchor) - 1
+        if self.file.wraps_each_span(extraction, level):
+            node = self.draft.get(slot.row, scope(extraction.anchor, level), slot.binding)
+            for key in self.file.wrapped_quotes(extraction, level) if isinstance(node, dict) else ():
+                node[key] = known_words(self.change.text, span.fragments) or ""
 
     def _write_labels(self, slot: Slot, labels: list[str]) -> None:
         path = slot.extraction.fields.get("label")
@@ -442,10 +452,13 @@ class WorkEdit:
         )
         for path in self.file.branches(extraction, last):
             draft.remove(slot.row, path, slot.binding)
-        # A label or quote that is a key goes with its last span.
+        # A label or quote that is a key, or stands around the offsets, goes with its last span.
         for level in range(last - 1, extraction.work_depth, -1):
             below = scope(extraction.anchor, level + 1)
-            if not extraction.keyed(level) or any(draft.left(slot.row, below, slot.binding[:level])):
+            is_wrapper = level in self._shared_levels and self.file.wraps_each_span(extraction, level)
+            if not (extraction.keyed(level) or is_wrapper):
+                break
+            if any(draft.left(slot.row, below, slot.binding[:level])):
                 break
             if scope(extraction.anchor, level).endswith("*") and not self.file.has_empty(extraction, level):
                 draft.remove(slot.row, scope(extraction.anchor, level), slot.binding[:level])
