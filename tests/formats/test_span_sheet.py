@@ -234,3 +234,9 @@ def test_the_agreed_column_is_gold(tmp_path):
 def test_a_label_that_looks_like_a_tag_is_judged_by_the_whole_table(tmp_path, other):
     (tmp_path / "kim.csv").write_text(f"text,start,end,label\nAda left,0,3,B-2\nBo stayed,0,2,{other}\n")
     assert set(load(tmp_path / "kim.csv").labels) == {"B-2", other}
+
+
+def test_offsets_under_the_names_of_the_clinical_shared_tasks(tmp_path):
+    (tmp_path / "d1.txt").write_text("Ada left")
+    (tmp_path / "a.tsv").write_text("filename\tmark\tlabel\toff0\toff1\tspan\nd1\tT1\tPER\t0\t3\tAda\n")
+    assert list(load(tmp_path / "a.tsv").annotation(0, 0).spans) == [Span.at(0, 3, "PER")]

@@ -12,8 +12,8 @@ _NAMES = {
     "annotator": "annotator annotatorid annotatorname coder rater user username userid worker workerid "
     "annotators coders",
     "role": "role",
-    "start": "start begin startoffset startchar charstart startindex startidx startpos spanstart from",
-    "end": "end endoffset endchar charend endindex endidx endpos spanend stop to",
+    "start": "start begin startoffset startchar charstart startindex startidx startpos spanstart from off0",
+    "end": "end endoffset endchar charend endindex endidx endpos spanend stop to off1",
     "label": "label entitytype entitylabel type tag category class labels entity code",
     "quote": "spantext entitytext mentiontext selectedtext coveredtext quote mention span phrase entity "
     "excerpt surface surfaceform token word",
