@@ -22,12 +22,8 @@ from nerdiag.formats.common.offsets.units import PLAIN, OffsetMap, TextTraits
 
 _T = TypeVar("_T")
 _LOSSES = {
-    "fragments": ("discontinuous span", "will run from the first fragment to the last"),
     "edges": ("span", "will grow to the edges of what the file counts as one character or token"),
-    "attributes": ("span", "will lack attributes that the file has no place for"),
-    "scores": ("span", "will lack a score, which the file has no place for"),
     "regions": ("span", "will lack image regions, which the file has no place for"),
-    "relations": ("link", "will be left out, as the file has no place for them"),
     "link-attributes": ("link", "will lack attributes that the file has no place for"),
     "document-labels": ("document label", "will stay as the file has them"),
     "coverage": ("annotation", "will not say which text was read, as the file has no place for that"),

@@ -138,8 +138,19 @@ def without_fragments(annotation: Annotation) -> Annotation:
     return replace(annotation, spans=list(spans), links=list(filter(None, links)))
 
 
+# The noun of each kind that most formats count, and what becomes of it.
+_TALLIED = {
+    "fragments": ("discontinuous span", "will run from the first fragment to the last"),
+    "attributes": ("span", "will lose attributes or notes that the file has no place for"),
+    "scores": ("span", "will lack a score, which the file has no place for"),
+    "relations": ("link", "will be left out, as the file has no place for them"),
+    "coverage": ("annotation", "will look complete, the unread part as if it were empty"),
+}
+
+
 def tallied_losses(lost: Counter[str], wording: Mapping[str, tuple[str, str]]) -> list[Notice]:
-    """One notice for each kind that a writer counted. `wording` gives its noun and what becomes of it."""
+    """One notice for each kind that a writer counted. `wording` has the format's own words."""
+    wording = {**_TALLIED, **wording}
     return [
         loss(what, f"{count(number, wording[what][0])} {wording[what][1]}.")
         for what, number in (+lost).items()

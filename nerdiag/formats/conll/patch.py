@@ -31,12 +31,8 @@ _LOSSES = {
     "labels": ("new or changed span", "will not be written: the file's tags cannot spell the label"),
     "spans": ("new or changed span", "on no token will not be written"),
     "sentence-crossing": ("span", "will be divided where a sentence ends"),
-    "fragments": ("span", "will run from the first fragment to the last"),
     "io-scheme": ("span", "will open with B, which IO tags lack, so as not to join the span before"),
-    "attributes": ("span", "will lose attributes or notes that have no column"),
-    "relations": ("link", "will be left out"),
     "document-labels": ("annotation", "will lose document labels"),
-    "coverage": ("annotation", "will look complete, the unread part as if it were empty"),
 }
 
 

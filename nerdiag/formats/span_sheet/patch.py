@@ -22,12 +22,7 @@ _LOSSES = {
     "token-edges": ("span", "will be widened to whole words, which the table's offsets count"),
     "offsets": ("span", "will read back at an earlier copy of the same words, as the table has no offsets"),
     "spans": ("new or changed span", "on no word will not be written"),
-    "fragments": ("span", "will run from the first fragment to the last"),
-    "attributes": ("span", "will lose attributes or notes that have no column"),
-    "scores": ("span", "will lose the score, which has no column"),
-    "relations": ("link", "will be left out"),
     "document-labels": ("annotation", "will lose document labels that have no column"),
-    "coverage": ("annotation", "will look complete, the unread part as if it were empty"),
 }
 
 

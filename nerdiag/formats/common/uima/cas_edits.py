@@ -17,7 +17,6 @@ from nerdiag.formats.common.uima.layers import ENDS, LayeredText
 from nerdiag.formats.common.uima.records import Interpreter, Tie
 
 LOSSES = {
-    "fragments": ("span", "will run from the first fragment to the last"),
     "edges": ("span", "will lose what lies outside its tokens"),
     "labels": ("annotation", "will stay as it came or be left out, since no layer can have its label"),
     "attributes": ("value", "will be left out, since the layer has no feature for it"),
