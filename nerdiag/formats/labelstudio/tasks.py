@@ -256,7 +256,8 @@ def _submissions(reading: Reading, task: dict[str, Any], line: int | None) -> It
     # nerdiag's gold is nobody's work, whomever the tool credits with it. Its own files name the layer.
     gold = [one for one in annotations if isinstance(one, dict) and "role" not in one and _is_ours(one, task)]
     newest = _by_author(reading, [one for one in annotations if not gold or one not in gold], line)
-    marked, first = None, min(annotations, key=lambda one: str(one.get("created_at") or "~"), default={})
+    first: Any = min(annotations, key=lambda one: str(one.get("created_at") or "~"), default=None)
+    marked = None
     for name, own in newest.items():
         annotation = own[-1]
         role = annotation.get("role") if annotation.get("role") in ROLES else None
