@@ -8,7 +8,7 @@ import pytest
 import nerdiag
 from nerdiag.corpus.span import Argument, Link, Span
 from nerdiag.formats.brat import FORMAT
-from tests.formats.patching import patched_texts, read
+from tests.formats.patching import changing, patched_texts, read
 from tests.formats.standoff_edits import (
     at_random,
     diff,
@@ -238,3 +238,13 @@ def test_random_edits_read_back(opened, seed):
     losses, wanted, found = written(edit, "brat")
     assert losses <= {"lost-id-fields"}
     assert found == wanted
+
+
+def test_tabs_between_all_fields_are_read_and_kept(tmp_path):
+    (tmp_path / "a.txt").write_text(TEXT)
+    (tmp_path / "a.ann").write_text("T1\tPER\t0\t8\tAda Berg\nT2\tLevel 2\t14\t18\tOslo\n")
+    edit = read(tmp_path / "a.ann", "brat")
+    assert edit.records[0].entries[0].annotation.spans == [Span.at(0, 8, "PER"), Span.at(14, 18, "Level 2")]
+    shorter = [Span.at(0, 3, "PER"), Span.at(14, 18, "Level 2")]
+    texts = patched_texts(changing(edit, lambda _, work: replace(work, spans=shorter)), "brat")
+    assert texts == {"a.ann": "T1\tPER\t0\t3\tAda\nT2\tLevel 2\t14\t18\tOslo\n"}

@@ -30,6 +30,7 @@ LINE = re.compile(r"([TREAMN#][^\s]*|\*)[\t ]+(\S.*)")
 _RANGE = r"-?\d{1,12} +-?\d{1,12}"
 _TEXT_BOUND = re.compile(rf"(\S[^\t]{{0,200}}?)[ \t]+({_RANGE}(?: *; *{_RANGE})*) *(?:\t(.*))?")
 _SPACED_TEXT_BOUND = re.compile(rf"(\S+)[ \t]+({_RANGE}(?: *; *{_RANGE})*) +(.*)")
+_TABBED_TEXT_BOUND = re.compile(r"([^\t]{1,200})\t(\d{1,12}\t\d{1,12})(?:\t(.*))?")
 # Nearly every line has this shape, which needs no further look.
 _USUAL_LINE = re.compile(r"(T\d+)\t(\S{1,200}) (\d{1,12}) (\d{1,12})\t([^\r]+)\r?")
 _ODD_SPACE = re.compile(r"[^\S\r]")
@@ -114,7 +115,7 @@ class Standoff:
 
     def _add_span(self, name: str, body: str, line: int) -> bool:
         spaced = None if "\t" in body else _SPACED_TEXT_BOUND.fullmatch(body)
-        found = spaced or _TEXT_BOUND.fullmatch(body)
+        found = spaced or _TEXT_BOUND.fullmatch(body) or _TABBED_TEXT_BOUND.fullmatch(body)
         if found:
             edges = [int(number) for number in found[2].replace(";", " ").split()]
             fragments = tuple(zip(edges[::2], edges[1::2], strict=True))

@@ -21,6 +21,7 @@ from nerdiag.formats.common.source import Source
 _OFFSETS = r"-?\d+[^\S\t]+-?\d+(?:[^\S\t]*;[^\S\t]*-?\d+[^\S\t]+-?\d+)*"
 _SPACED = re.compile(rf"(\S+)(\s+)({_OFFSETS})( +)([^\t]*)")
 _TABBED = re.compile(rf"(\S[^\t]*?)(\s+)({_OFFSETS})([^\S\t]*(?:\t|$))(.*)", re.DOTALL)
+_ALL_TABS = re.compile(r"([^\t]+)(\t)(\d+\t\d+)(\t|$)(.*)", re.DOTALL)
 _KIND_OF = {NOTE: "#", KB_ID: "N", NORMALISATIONS: "N"}
 
 
@@ -119,12 +120,15 @@ class StandoffEdit:
         if new == old:
             return True
         found = ("\t" not in line.body and _SPACED.fullmatch(line.body)) or _TABBED.fullmatch(line.body)
+        found = found or _ALL_TABS.fullmatch(line.body)
         assert found
         label, gap, offsets, tab, words = found.groups()
         if new.fragments != old.fragments:
             if not (pieces := self._spelling.pieces(new, self._text)):
                 return False
             offsets, quote = self._place(pieces)
+            if found.re is _ALL_TABS and len(pieces) == 1:
+                offsets = offsets.replace(" ", "\t")
             words = words and quote
         line.body = f"{label if new.label == old.label else self._name(new.label)}{gap}{offsets}{tab}{words}"
         return True
