@@ -191,3 +191,13 @@ def test_bad_input_gets_its_cause(write, tmp_path, monkeypatch, arguments, messa
     result = run("evaluate", *arguments)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_what_langextract_saves_scores_alike_as_predictions_and_as_answers(write):
+    def extraction(words, label, interval):
+        return {"extraction_class": label, "extraction_text": words, "char_interval": interval}
+
+    found = [extraction("Oslo", "LOC", {"start_pos": 0, "end_pos": 4}), extraction("Rome", "LOC", None)]
+    saved = write("run.jsonl", [{"document_id": "doc_0a1b2c3d", "text": "Oslo is far", "extractions": found}])
+    gold = write("gold.conll", GOLD)
+    assert counts(gold, saved) == counts(gold, "--llm", saved) == {"run": (1, 1, 2)}

@@ -28,6 +28,7 @@ NOTHING = re.compile(
 _EMPHASIS = re.compile(r"\*\*|__|`")
 _GLOSSED = re.compile(r"([^()]*)\(([^()]*)\)")
 _COMMA = re.compile(r",\s|[，、]")
+_AND = re.compile(r"(?:^| )and ")
 _WORD, _LAST_WORD = re.compile(r"\s*\w+"), re.compile(r"\b\w+\W?\s*$")
 _QUOTES = "\"'“”‘’「」«»`*_ "
 
@@ -110,4 +111,6 @@ class Clues:
         is_one = words in self.source or (likely_one and self.has(words))
         parts = [words] if is_one else list(map(self.plain, self.parted(words, _COMMA)))
         parts = [part if self.has(part) else self.plain(part.rstrip(". ")) for part in parts]
+        if not self.has(parts[-1]) and any(map(self.has, _AND.split(parts[-1]))):
+            parts[-1:] = filter(None, map(self.plain, _AND.split(parts[-1])))
         return [NamedEntity(part, label) for part in parts if part]

@@ -145,7 +145,10 @@ class _Reader:
     def _bracketed(self, body: str, is_item: bool) -> bool:
         """`Ada (PER), Oslo (LOC)`, `[PER] Ada` or `(Ada, PER)`. What follows the last is a remark."""
         clues, brackets = self.clues, list(_BRACKETED.finditer(body))
-        if not (typed := [found for found in brackets if clues.type_in(found[1])]):
+        typed = [found for found in brackets if clues.type_in(found[1])]
+        if not typed and len(brackets) > 1 and not self.heading:
+            typed = brackets[:1] * self._is_other_type(body[: brackets[0].start()], brackets[0])
+        if not typed:
             pairs = [self._sides(found[1], _WEAK_SEPARATOR) for found in brackets]
             for words, label in filter(None, pairs):
                 self._add(words, label)
@@ -159,9 +162,7 @@ class _Reader:
         position = 0
         for found in brackets:
             words = body[position : found.start()]
-            if found not in typed and not (
-                found[1].isupper() and not clues.has(found[0]) and clues.has(words.strip(", "))
-            ):
+            if found not in typed and not self._is_other_type(words, found):
                 continue
             position, marked = found.end(), _EMPHASISED_END.search(words)
             words = marked[1] or marked[2] if marked else _JOINING.sub("", words)
@@ -173,6 +174,12 @@ class _Reader:
             else:
                 self._add(words, label)
         return True
+
+    def _is_other_type(self, words: str, found: re.Match[str]) -> bool:
+        """Whether brackets give the words before them a type that is not known, as in `Oslo (City)`."""
+        is_last = not _BRACKETED.match(found.string[found.end() :].lstrip())
+        has = self.clues.has
+        return is_last and may_be_type(found[1]) and not has(found[0]) and has(_JOINING.sub("", words))
 
     def _sides(self, body: str, separator: re.Pattern[str]) -> tuple[str, str] | None:
         """The words and the known type that a separator parts, in either order."""
@@ -231,14 +238,14 @@ class _Reader:
         is_bold = not is_item and body.startswith("**") and body.endswith("**")
         if not second and (is_opening or is_bold) and not clues.has(title):
             is_remark = title.casefold() in REMARK_KEYS
-            self._open(title if _may_be_type(title) else "", in_remarks=is_remark)
-        elif second and _may_be_type(first) and not clues.has(first) and self._are_entities(first, second):
+            self._open(title if may_be_type(title) else "", in_remarks=is_remark)
+        elif second and may_be_type(first) and not clues.has(first) and self._are_entities(first, second):
             self._add_under(first, second)
         elif is_item and self.heading:
             self._add(self._without_remarks(body), self.heading)
-        elif second and clues.has(first) and _may_be_type(second):
+        elif second and clues.has(first) and may_be_type(second):
             self._add(first, clues.plain(second))
-        elif gloss and _may_be_type(gloss[1]) and (is_item or clues.has(body[: gloss.start()])):
+        elif gloss and may_be_type(gloss[1]) and (is_item or clues.has(body[: gloss.start()])):
             self._add(body[: gloss.start()], clues.plain(gloss[1]))
         elif is_item and not NOTHING.fullmatch(body) and first.casefold() not in REMARK_KEYS:
             self.mentions.append(NamedEntity(clues.plain(body), ""))
@@ -255,6 +262,7 @@ class _Reader:
         return is_grounded or (is_terse and (label.isupper() or label.islower()))
 
 
-def _may_be_type(words: str) -> bool:
+def may_be_type(words: str) -> bool:
+    """Whether words that are no known type could be one, and are no title or remark."""
     is_other = words.casefold() in REMARK_KEYS or _TITLE.search(words) or words.endswith((".", "!", "?"))
     return 0 < len(words.split()) <= _LONGEST_LABEL_WORDS and not is_other

@@ -22,7 +22,7 @@ from nerdiag.analyses.evaluation.llm.entities import (
     ParsedAnswer,
 )
 from nerdiag.analyses.evaluation.llm.langextract import EXTRACTIONS, as_record, yaml_extractions
-from nerdiag.analyses.evaluation.llm.lists import listed
+from nerdiag.analyses.evaluation.llm.lists import listed, may_be_type
 from nerdiag.formats.common.standoff import as_score
 from nerdiag.formats.inline.markup import attempts, parse_markup
 
@@ -35,6 +35,8 @@ _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.MULTILINE)
 # `[Ada](PER)` or `[Ada | PER]`.
 _BRACKET_MARKUP = re.compile(r"\[([^\[\]\n]+)\]\(([\w .-]+)\)|\[([^\[\]|\n]+)\|([\w .-]+)\]")
+# `PER: [Ada, Bo]`, whose brackets are no JSON of their own.
+_LIST_IN_BRACKETS = re.compile(r"^([-*\d. ]*\w[\w -]*\**:\** *)\[([^\[\]{}\n]*)\][,.]? *$", re.MULTILINE)
 # How alike, in percent, an answer and its source are when the answer is a copy, and when it is a rewording.
 _COPY, _REWORDING = 95, 60
 
@@ -51,6 +53,7 @@ def parse_answer(answer: str, labels: Collection[str], source: str = "") -> Pars
     likeness = fuzz.ratio("".join(answer.split()), "".join(source.split())) if source else 0
     if (extractions := yaml_extractions(answer)) is not None:
         return _structured("yaml", {EXTRACTIONS: extractions}, known)
+    answer = _LIST_IN_BRACKETS.sub(lambda found: _unwrapped(found, known), answer)
     items = listed(answer, Clues(known, source))
     # A copy that names types has marked entities, in some way that was not understood.
     may_be_copy = not items and not _names_types(answer, labels, source)
@@ -68,6 +71,12 @@ def parse_answer(answer: str, labels: Collection[str], source: str = "") -> Pars
     if likeness >= _REWORDING and may_be_copy:
         return ParsedAnswer("markup", copy=answer)
     return ParsedAnswer("unreadable", problem="It is not JSON, markup, a table or a list of entities.")
+
+
+def _unwrapped(found: re.Match[str], known: Collection[str]) -> str:
+    """Under a title such as `Entities:`, the brackets may hold pairs of words and types."""
+    name = found[1].strip("-*.: 0123456789")
+    return found[1] + found[2] if name.casefold() in known or may_be_type(name) else found[0]
 
 
 def _names_types(answer: str, labels: Collection[str], source: str) -> bool:
