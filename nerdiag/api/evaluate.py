@@ -98,8 +98,6 @@ class EvaluateOptions(InputOptions):
         super().__post_init__()
         if len(self.compare) not in (0, 2):
             raise InputError("--compare takes two systems.", code="bad-option")
-        if self.no_drop and self.baseline is None:
-            raise InputError("--no-drop needs a system to compare with. Give --baseline.", code="bad-option")
         if not (self.baseline is None or (isinstance(self.baseline, str) and self.baseline)):
             raise InputError("--baseline takes a system's name, or a path.", code="bad-option")
         minimums = {checked_measure(name): checked_minimum(name, value) for name, value in self.min.items()}
@@ -199,6 +197,8 @@ def run(
 ) -> EvaluateResult | TaskResult | SuiteResult:
     """The inputs are gold and then each system's predictions, or else one manifest."""
     gold, *predictions = as_sources(inputs) or [None]
+    if options.baseline is None:
+        _refuse(options, ["no_drop"], "needs a system to compare with. Give --baseline")
     if options.task != "ner":
         _refuse(options, _FOR_SPANS, "applies only to --task ner")
     else:

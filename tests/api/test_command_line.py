@@ -31,6 +31,10 @@ SPECIAL = {
     "output": NAMES.map("out{}x".format),
     "trace": NAMES.map("trace{}x".format),
 }
+SCORES = st.sampled_from(["f1", "recall.*"]) | NAMES.map("precision.{}x".format)
+SPECIAL_IN = {
+    "evaluate": {"min": st.dictionaries(SCORES, st.floats(0, 1)), "no_drop": st.lists(SCORES, max_size=2)}
+}
 
 
 def values_for(flag):
@@ -62,6 +66,7 @@ def parsed(record, arguments):
 def test_options_survive_the_command_line(name, data):
     record = job(name).options
     values = {key: SPECIAL.get(key, values_for(flag)) for key, flag in record.flags().items()}
+    values |= SPECIAL_IN.get(name, {})
     required = {key: values.pop(key) for key, flag in record.flags().items() if flag.required}
     options = record(**data.draw(st.fixed_dictionaries(required, optional=values)))
     line = command_line(name, "in", options)
