@@ -10,6 +10,7 @@ from nerdiag.formats.registry import all_formats
 
 _GENERAL = {"", ".txt", ".json", ".xml", ".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _WITHOUT_A_READER = {".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".tar", ".zst"}
+_DESCRIBING = {".stats", ".statistics", ".meta", ".metadata", ".info", ".config", ".schema", ".sarif"}
 _ABOUT_THE_DATA = re.compile(
     r"((annotation|annotator|data(set)?|label|project)[ _-]?)?"
     r"(config|settings|schema|meta(data)?|manifest|info|state|stats|statistics|report|summary|guide(line)?s?"
@@ -31,10 +32,10 @@ def is_unrelated(source: Source, suffixes: Collection[str]) -> bool:
     `suffixes` are those of the annotation files beside it.
     """
     suffix, head = source.suffix, source.head.strip()
-    if suffix in _GENERAL and _ABOUT_THE_DATA.fullmatch(source.stem):
+    if suffix in _DESCRIBING or (suffix in _GENERAL and _ABOUT_THE_DATA.fullmatch(source.stem)):
         return True
     # What an audit of this folder has left in it.
-    if suffix == ".sarif" or head.startswith("# nerdiag baseline"):
+    if head.startswith("# nerdiag baseline"):
         return True
     # A zip's checksums show that nothing was cut, and doccano adds a blank file for a user with no work.
     if not head and not isinstance(source.path, Path):
