@@ -288,3 +288,9 @@ def test_a_word_that_looks_like_a_tag_makes_no_heading_of_the_first_row(tmp_path
     rows = [f"{at + 1}\t{word}\t{word}\tX\t_\t_\t0\tdep\t_\t{misc[at]}\n" for at, word in enumerate(words)]
     (tmp_path / "a.conllu").write_text("".join(rows))
     assert load(tmp_path / "a.conllu").documents[0].text == text
+
+
+def test_one_prefix_among_bare_labels_makes_no_heading_of_the_first_row(tmp_path):
+    rows = "Ada PER,met O,Bo PER,Cy B-PER,in O,Oslo LOC,on O,a O,day O,"
+    (tmp_path / "a.conll").write_text(rows.replace(",", "\n"))
+    assert load(tmp_path / "a.conll").documents[0].text.startswith("Ada met")

@@ -39,8 +39,6 @@ _WORD_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _TITLE_ROWS = 30
 # A spreadsheet gives every row the same number of separators. Only quoted cells add some.
 _EVEN_ROWS = 0.8
-# Besides its tags, a column may have a heading, O, fillers and a few slips.
-_UNTAGGED_CELLS = 8
 # An id stays the same for most neighbouring rows, which words never do.
 _REPEATED_IDS = 0.6
 
@@ -375,9 +373,9 @@ def _header(rows: _Rows, width: int, separator: str) -> int | None:
 
 
 def _has_prefixes(cells: Sequence[str]) -> bool:
-    """Among words, E-Mail and U-Bahn are no tags."""
-    others = {cell for cell in cells if not is_typed(cell)}
-    return len(others) < len(set(cells)) and len(others) <= max(_UNTAGGED_CELLS, len(set(cells)) // 2)
+    """Among words, U-Bahn is no tag, and among bare labels a B is the exception."""
+    others = sum(bool(cell.strip("_-?*")) and not parse_tag(cell) for cell in cells[1:])
+    return sum(map(is_typed, cells)) >= max(others, 1)
 
 
 def _titles(rows: _Rows, width: int, padded: bool) -> tuple[int, ...]:
