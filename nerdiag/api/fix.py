@@ -154,6 +154,7 @@ def _wishes(fixer: "Fixer", opened: Audited) -> Iterator["Wish"]:
             corrected if len(corrected.coverage.doc) else None,
             dropped=frozenset(ids[doc] for doc in fixer.dropped if doc in ids),
             cut={ids[doc]: own for doc, own in fixer.cut.items() if doc in ids},
+            keeps_other_labels=True,
         )
         first += len(ids)
 

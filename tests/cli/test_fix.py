@@ -204,3 +204,9 @@ def test_a_cut_keeps_the_other_sentences_and_leads_back(sentences):
                 words,
                 *span.fragments,
             )
+
+
+def test_fixing_some_labels_leaves_the_others_in_the_files(here):
+    Path("d/train.conll").write_text(rows(LEAK, OWN, OWN))
+    fixed("d", "--labels", "PER", "--check", "duplicates")
+    assert Path("out/train.conll").read_text() == rows(LEAK, OWN)

@@ -35,7 +35,8 @@ class Wish:
     `corrected` has layers of the inputs, by name, as they should be. `gold` has one layer, which goes where
     the files keep gold; `roles` are the layers' roles for that, if they have changed since the files were
     read. A trimmed corpus leaves padded spans as they are, while `trim` strips every one. `dropped` are the
-    ids of documents to leave out, and `cut` has the sentences that others are to lose.
+    ids of documents to leave out, and `cut` has the sentences that others are to lose. The spans of
+    labels that were left out are removed, unless it `keeps_other_labels`.
     """
 
     corrected: Corpus | None = None
@@ -44,6 +45,7 @@ class Wish:
     trim: bool = False
     dropped: frozenset[str] = frozenset()
     cut: Mapping[str, Sequence[Fragment]] = field(default_factory=dict)
+    keeps_other_labels: bool = False
 
 
 @dataclass
@@ -285,7 +287,7 @@ class Editor:
 
     def _drop_labels(self) -> None:
         """From all work that was read, with the links of their spans."""
-        if not self._labels.drops_any:
+        if self._wish.keeps_other_labels or not self._labels.drops_any:
             return
         read, removed = self._read, Counter[str]()
         is_dropped = cache(lambda label: self._labels.is_dropped(label, read.schema))
