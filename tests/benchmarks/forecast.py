@@ -1,6 +1,6 @@
 """Forecasts on the tables of Ye, Liu, Fu and Neubig (2021), and on made-up ones.
 
-python -m tests.benchmarks.forecast [published] [unseen] [groups] [codes] [bootstrap] [sizes]
+python -m tests.benchmarks.forecast [published] [unseen] [groups] [new_datasets] [codes] [bootstrap] [sizes]
 """
 
 import sys
@@ -54,6 +54,7 @@ def on_blanks(title, table, rows, target="f1"):
     seconds = time.process_time() - began
     print(f"{title}: RMSE {rmse:.4f}, coverage {inside.mean():.3f} of {len(truth)}, {seconds:.1f} CPU s")
     sys.stdout.flush()
+    return inside.mean(), (found["high"] - found["low"]).mean()
 
 
 def unseen():
@@ -63,8 +64,23 @@ def unseen():
 
 
 def groups():
-    for columns in (["model"], ["dataset"]):
-        show(f"ner, holding out {columns}", buckets("ner"), hold_out=columns)
+    tables = {name: (buckets(name), ["dataset", "model"]) for name in ("ner", "cws")}
+    for name, columns in (("data_wiki", ["Source", "Target"]), ("data_tsfpos", ["Task lang", "Aux lang"])):
+        tables[name] = pd.read_csv(FOLDER / f"{name}.csv").dropna(), columns
+    for name, (table, columns) in tables.items():
+        for column in columns:
+            default = show(f"{name}, holding out {column}", table, hold_out=[column])
+            assert 0.92 <= default["coverage"] <= 0.98
+
+
+def new_datasets():
+    """Each dataset is blanked before the run, so that no model or interval has seen it."""
+    for name in ("ner", "cws"):
+        table = buckets(name)
+        found = [
+            on_blanks(f"{name}, {one}", table, table["dataset"] == one) for one in table["dataset"].unique()
+        ]
+        print("{}: coverage {:.3f}, width {:.3f}".format(name, *np.mean(found, axis=0)))
 
 
 def codes():

@@ -118,9 +118,18 @@ def test_a_feature_that_the_empty_rows_lack_is_not_validated_with():
     pd.testing.assert_frame_equal(result.predictions, forecast(asked, features=FEATURES).predictions)
 
 
-def test_one_known_dataset_says_nothing_of_another():
-    with pytest.raises(InputError, match="at least two others"):
-        forecast(grid(datasets=1), new={"dataset": "other"})
+@pytest.mark.parametrize("datasets", [1, 2])
+def test_too_few_known_datasets_say_nothing_of_another(datasets):
+    with pytest.raises(InputError, match="at least three others"):
+        forecast(grid(datasets=datasets), new={"dataset": "other"})
+
+
+def test_the_result_says_which_ranges_allow_for_few_groups():
+    table = grid(3, 3, 4)
+    result = forecast(blanked(table, table.index == 0), new={"dataset": "other"})
+    found = {own.question: (own.to_json()["groups"], result.verdict(own)) for own in result.validations}
+    assert found["a new dataset"][0] == 3 and "unlike the 3" in found["a new dataset"][1]
+    assert found["missing cells"][0] is None and "unlike" not in found["missing cells"][1]
 
 
 def test_bootstrap_intervals_are_shown_to_be_too_narrow():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,8 +10,10 @@ from nerdiag.analyses.forecasting.scores.design import Design
 from nerdiag.analyses.forecasting.scores.intervals import (
     LEVELS,
     Calibration,
+    HeldOutPredictions,
     conformal_quantiles,
     few_groups_factor,
+    group_shifts,
 )
 from nerdiag.analyses.forecasting.scores.predictors.random_effects import fit_variances, posterior_mean
 from nerdiag.analyses.forecasting.scores.predictors.registry import METHODS, predict
@@ -61,6 +65,29 @@ def test_intervals_widen_only_where_the_groups_differ():
     assert few_groups_factor(np.ones(40), fold, level) == pytest.approx(1)
     # One group holds all the error, which leaves two degrees of freedom.
     assert few_groups_factor((fold == 0) * 1.0, fold, level) == pytest.approx(4.303 / 1.960, abs=1e-3)
+
+
+@pytest.mark.parametrize(("datasets", "spread"), [(3, 3), (5, 3), (5, 1), (5, 0), (25, 3)])
+def test_intervals_cover_datasets_that_were_never_seen(datasets, spread):
+    """Datasets lie `spread` times as far apart as their rows do, and the mean of the others predicts each."""
+    table = typed(grid(1, datasets, 20).assign(f1=-1.0))
+    rows, group = Design.of(table, "f1", ["bucket"]), np.repeat(np.arange(datasets), 20)
+    random, held = np.random.default_rng(0), []
+    for _ in range(120):
+        y = random.normal(0, spread, (datasets + 100, 1)) + random.normal(size=(datasets + 100, 20))
+        known, new = y[:datasets], y[datasets:]
+        others = (known.mean(1).sum() - known.mean(1)) / (datasets - 1)
+        errors = HeldOutPredictions(replace(rows, y=known.ravel()), others[group], group, group[None])
+        low, high = errors.conformal(rows.take(group == 0), np.full(20, known.mean()), np.array([0.95]))
+        held.append(np.mean((low <= new) & (new <= high)))
+    assert 0.935 <= np.mean(held) <= 0.985
+
+
+def test_a_shift_is_a_t_interval_on_the_groups_means():
+    errors, group = np.array([0.0, 2.0, -3.0, -1.0, 2.0]), np.array([[0, 0, 2, 2, 5]])
+    shift, rest = group_shifts(errors, group, np.array([0.95]))
+    assert shift == pytest.approx(4.303 * np.sqrt((1 + 4 + 4) / 3), abs=1e-3)
+    assert rest.tolist() == [-1, 1, -1, 1, 0]
 
 
 def test_calibration_counts_ends_and_averages_the_gap():

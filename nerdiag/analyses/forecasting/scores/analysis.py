@@ -1,6 +1,5 @@
 """Predicting the empty cells of a table of results, after Ye, Liu, Fu and Neubig (2021)."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -20,9 +19,16 @@ from nerdiag.analyses.forecasting.scores.columns import (
     resolve_column,
 )
 from nerdiag.analyses.forecasting.scores.design import Design
+from nerdiag.analyses.forecasting.scores.intervals import too_few
 from nerdiag.analyses.forecasting.scores.new_rows import completed, with_new
 from nerdiag.analyses.forecasting.scores.predictors.registry import BLENDED, DEFAULT, METHODS
-from nerdiag.analyses.forecasting.scores.questions import FOLDS, ForecastQuestion, folds_of, questions_of
+from nerdiag.analyses.forecasting.scores.questions import (
+    FEWEST_GROUPS,
+    FOLDS,
+    ForecastQuestion,
+    folds_of,
+    questions_of,
+)
 from nerdiag.analyses.forecasting.scores.result import Forecast, Validation
 from nerdiag.analyses.forecasting.scores.validation import CrossValidation, ForecastSetup
 from nerdiag.core.errors import InputError
@@ -154,13 +160,13 @@ def _predict_rows(
     notices: list[Notice],
     progress: Progress,
 ) -> tuple[pd.DataFrame, Validation | None]:
-    """Validate one question and predict its `rows`. Without two folds there is no validation."""
+    """Validate one question and predict its `rows`. With too few groups there is no validation."""
     known = np.flatnonzero(np.isfinite(design.y))
     folds = folds_of(design.take(known), question, setup.seed)
     table = pd.DataFrame({"row": rows, "value": np.nan, "low": np.nan, "high": np.nan})
     table = table.assign(question=question.title, coverage=np.nan, reason=None)
-    if len(folds) < 2:
-        reason = f"Nothing can be said of {question.title}: that takes results for at least two others."
+    if len(folds) < 2 or (question.group_count(design.take(known)) or FEWEST_GROUPS) < FEWEST_GROUPS:
+        reason = f"Nothing can be said of {question.title}: that takes results for at least three others."
         notices.append(Notice("error", "too-few-groups", reason))
         return table.assign(reason=reason), None
     design = _usable_features(design, rows, question, notices)
@@ -212,8 +218,7 @@ def _interval_warnings(validation: Validation, setup: ForecastSetup) -> list[Not
     """Warnings that the intervals rest on too few rows or groups, or are too narrow."""
     tested, coverage = len(validation.cells), validation.figures(setup.method)["coverage"]
     doubts = {}
-    # A conformal interval needs level / (1 − level) held-out errors: 19 for 95%.
-    if tested < math.ceil(setup.level / (1 - setup.level) - 1e-9) and not setup.bootstrap:
+    if too_few(tested, setup.level) and not setup.bootstrap:
         doubts["few-rows"] = (
             f"{count(tested, 'result')} are too few to measure how wide the ranges must be. "
             "They assume a bell curve of errors, and how often they hold is itself a rough figure."

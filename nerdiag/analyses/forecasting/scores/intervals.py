@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from nerdiag.analyses.forecasting.scores.design import Design, standardised
+from nerdiag.analyses.forecasting.scores.design import Design, group_means, standardised
 from nerdiag.corpus.arrays import Floats, Ints, Mask
 
 LEVELS = np.linspace(0, 1, 21)
@@ -19,6 +19,11 @@ _RIDGE = 20.0
 
 Bounds = tuple[Floats, Floats]
 """Lower and upper ends, with a row for each level and a column for each prediction."""
+
+
+def too_few(size: int, levels: Floats | float) -> Mask:
+    """Whether so many independent errors are too few for a conformal interval, which at 95% takes 19."""
+    return np.asarray((size + 1) * levels - 1e-9 > size)
 
 
 def conformal_quantiles(scores: Floats, levels: Floats) -> Floats:
@@ -39,31 +44,40 @@ def conformal_quantiles(scores: Floats, levels: Floats) -> Floats:
 class HeldOutPredictions:
     """Known `rows`, the `values` predicted for them while they were held out, and each one's `fold`.
 
-    Where the folds are `grouped`, as by dataset, the rows of a fold err together.
+    `groups` has a line for each thing that was held out whole, such as the dataset, with each row's group.
+    The rows of a group err together.
     """
 
     rows: Design
     values: Floats
     fold: Ints
-    grouped: bool
+    groups: Ints
 
     def take(self, chosen: Mask) -> "HeldOutPredictions":
         return HeldOutPredictions(
-            self.rows.take(chosen), self.values[chosen], self.fold[chosen], self.grouped
+            self.rows.take(chosen), self.values[chosen], self.fold[chosen], self.groups[:, chosen]
         )
 
     def conformal(self, asked: Design, values: Floats, levels: Floats) -> Bounds:
         """Cross-validated conformal intervals around the `values` predicted for the asked rows.
 
-        Each half-width is a quantile of the scaled held-out errors, times the row's own scale.
+        Where the groups are too few for a level, the intervals also allow for one unlike any of them.
         """
-        errors = np.abs(self.rows.y - self.values)
+        errors = self.rows.y - self.values
+        margin = self._margins(asked, values, np.abs(errors), levels)
+        if len(self.groups) and (few := too_few(min(map(_distinct, self.groups)), levels)).any():
+            shift, rest = group_shifts(errors, self.groups, levels[few])
+            widened = np.hypot(shift[:, None], self._margins(asked, values, np.abs(rest), levels[few]))
+            margin[few] = np.maximum(margin[few], widened)
+        return (values - margin).clip(*asked.limits), (values + margin).clip(*asked.limits)
+
+    def _margins(self, asked: Design, values: Floats, errors: Floats, levels: Floats) -> Floats:
+        """Half-widths, as levels × asked rows: a quantile of the scaled errors, times the row's own scale."""
         seen, new = self._scales(asked, values, errors)
         reach = conformal_quantiles(errors / seen, levels)
-        if self.grouped:
+        if len(self.groups):
             reach = reach * few_groups_factor(errors / seen, self.fold, levels)
-        margin = reach[:, None] * new
-        return (values - margin).clip(*asked.limits), (values + margin).clip(*asked.limits)
+        return reach[:, None] * new
 
     def _scales(self, asked: Design, values: Floats, errors: Floats) -> tuple[Floats, Floats]:
         """How large an error to expect in each known and each asked row, up to a constant.
@@ -84,14 +98,38 @@ class HeldOutPredictions:
         # The offset keeps errors near zero from dominating the logarithm.
         target = np.log(errors + 0.2 * errors.mean())
         target -= target.mean()
-        gram, moment = seen.T @ seen + _RIDGE * np.eye(seen.shape[1]), seen.T @ target
+        inputs = seen.copy()
+        if len(self.groups):
+            # Holding out good groups lowers their fold's predictions. A new group's show no such thing, so
+            # only differences within a fold are learnt from.
+            for own in self.fold == folds[:, None]:
+                inputs[own] -= inputs[own].mean(axis=0)
+        gram, moment = inputs.T @ inputs + _RIDGE * np.eye(seen.shape[1]), inputs.T @ target
         left_out = np.zeros(size)
         # Refit without each fold by taking its rows out of the normal equations.
         for own in self.fold == folds[:, None]:
-            rows = seen[own]
-            left_out[own] = rows @ np.linalg.solve(gram - rows.T @ rows, moment - rows.T @ target[own])
+            rows = inputs[own]
+            left_out[own] = seen[own] @ np.linalg.solve(gram - rows.T @ rows, moment - rows.T @ target[own])
         expected = (new @ np.linalg.solve(gram, moment)).clip(left_out.min(), left_out.max())
         return np.exp(left_out), np.exp(expected)
+
+
+def _distinct(group: Ints) -> int:
+    return len(np.unique(group))
+
+
+def group_shifts(errors: Floats, groups: Ints, levels: Floats) -> tuple[Floats, Floats]:
+    """How far a new group may lie off as a whole, at each level, and the errors without their groups' means.
+
+    A group's mean error is one observation, however many rows share it, so the reach is that of Student's t
+    on those means. Reaches for independent parts add up as squares.
+    """
+    squares, tail = np.zeros(len(levels)), (1 + levels.clip(0, 0.9999)) / 2
+    for group in groups:
+        own, means = group_means(errors, group, np.unique(group))
+        squares += stats.t.ppf(tail, max(len(means) - 1, 1)) ** 2 * np.mean(means**2)
+        errors = errors - own
+    return np.sqrt(squares), errors
 
 
 def few_groups_factor(scores: Floats, fold: Ints, levels: Floats) -> Floats:

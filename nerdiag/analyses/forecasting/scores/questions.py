@@ -17,6 +17,8 @@ from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Ints, Mask
 
 FOLDS = 5
+FEWEST_GROUPS = 3
+"""With two groups, each one's error mirrors the other's, so neither can check an interval."""
 # Up to this many groups are held out one at a time. More are dealt into FOLDS folds.
 _MOST_SINGLE_GROUPS = 12
 # With two things new, each gets at most this many folds, since every pairing of them is run.
@@ -49,6 +51,15 @@ class ForecastQuestion:
             for names in self.unseen
         ]
         return listing(parts) or "missing cells"
+
+    def groups(self, rows: Design) -> Ints:
+        """Each row's group, numbered from 0, with a line for each entry of `unseen`."""
+        lines = [groups_of(rows.codes, list(map(rows.factors.index, names))) for names in self.unseen]
+        return np.array(lines, dtype=np.int64).reshape(len(lines), len(rows))
+
+    def group_count(self, rows: Design) -> int | None:
+        """How many groups can be held out: the lesser number if two things are new, and None for cells."""
+        return min((int(group.max()) + 1 for group in self.groups(rows)), default=None)
 
 
 def questions_of(design: Design, hold_out: Sequence[str] | None) -> dict[ForecastQuestion, Ints]:
@@ -110,8 +121,7 @@ def folds_of(known: Design, question: ForecastQuestion, seed: int) -> list[Fold]
     if not question.unseen:
         return list(KFold(FOLDS, shuffle=True, random_state=seed).split(known.y))
     random, sides = np.random.default_rng(seed), []
-    for names in question.unseen:
-        group = groups_of(known.codes, [known.factors.index(name) for name in names])
+    for group in question.groups(known):
         size = int(group.max()) + 1
         parts = size if size <= _MOST_SINGLE_GROUPS else FOLDS
         parts = min(parts, _CROSSED_FOLDS) if len(question.unseen) > 1 else parts

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from nerdiag.analyses.forecasting.scores.intervals import too_few
 from nerdiag.analyses.forecasting.scores.predictors.registry import BASELINES
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
@@ -24,12 +25,14 @@ class Validation:
     """The cross-validation of one question, which `asked` of the rows to predict pose.
 
     `methods` has a row for each method, `reliability` a column of coverages for each, and `cells` the chosen
-    method's prediction for each known row while it was held out.
+    method's prediction for each known row while it was held out. `groups` is how many datasets, systems or
+    the like there were to hold out, and None for single cells.
     """
 
     question: str
     held_out: tuple[str, ...]
     folds: int
+    groups: int | None
     asked: int
     methods: pd.DataFrame
     reliability: pd.DataFrame
@@ -43,6 +46,7 @@ class Validation:
             "question": self.question,
             "held_out": list(self.held_out),
             "folds": self.folds,
+            "groups": self.groups,
             "asked": self.asked,
             "tested": len(self.cells),
             "methods": plain(self.methods),
@@ -90,10 +94,17 @@ class Forecast:
             if own["rmse"] < 0.98 * rmse
             else f"That is little or no better than {simple} ({amount(rmse)})."
         )
+        widened = (
+            f" It allows for one unlike the {validation.groups} that are known."
+            if validation.groups
+            and too_few(validation.groups, self.level)
+            and own["intervals"] == "conformal"
+            else ""
+        )
         return (
             f"For {validation.question}, expect to miss by about {amount(own['rmse'])}. {against} "
             f"Tried on {count(len(validation.cells), 'known result')}, the range held the truth "
-            f"{own['coverage']:.0%} of the time; it aims at {100 * self.level:g}%."
+            f"{own['coverage']:.0%} of the time; it aims at {100 * self.level:g}%.{widened}"
         )
 
     def to_json(self) -> dict[str, Any]:

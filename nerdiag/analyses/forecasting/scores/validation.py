@@ -84,6 +84,7 @@ class CrossValidation:
         self.known, self.question, self.folds, self.setup = known, question, folds, setup
         self.rows: Ints = np.concatenate([test for _, test in folds])
         self.tested = known.take(self.rows)
+        self.groups = question.groups(self.tested)
         self.fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
         self.held_out: dict[str, Floats] = {name: np.zeros(len(self.rows)) for name in setup.compared}
         jobs = [(number, name) for number in range(len(folds)) for name in setup.compared]
@@ -109,7 +110,7 @@ class CrossValidation:
         return [self.fold == number for number in range(len(self.folds))]
 
     def _predictions(self, name: str) -> HeldOutPredictions:
-        return HeldOutPredictions(self.tested, self.held_out[name], self.fold, bool(self.question.unseen))
+        return HeldOutPredictions(self.tested, self.held_out[name], self.fold, self.groups)
 
     def validation(self, asked: int, progress: Progress) -> Validation:
         """Each method's error and coverage on the held-out rows."""
@@ -145,6 +146,7 @@ class CrossValidation:
             question=self.question.title,
             held_out=self.question.columns,
             folds=len(self.folds),
+            groups=self.question.group_count(self.known),
             asked=asked,
             methods=pd.DataFrame(methods),
             reliability=pd.DataFrame(curves),
@@ -167,9 +169,10 @@ class CrossValidation:
                 step = portion(progress, number / len(self.folds), (number + 1) / len(self.folds))
                 parts.append(self._bootstrap(self.known.take(train), asked, step))
             else:
-                parts.append(
-                    self._predictions(name).take(~own).conformal(asked, values[own], self.setup.levels)
-                )
+                # With two things new, other folds share one of them with this fold, and so its errors.
+                apart = np.isin(self.rows, train)
+                others = self._predictions(name).take(apart if apart.any() else ~own)
+                parts.append(others.conformal(asked, values[own], self.setup.levels))
         return np.hstack([low for low, _ in parts]), np.hstack([high for _, high in parts])
 
     def _bootstrap(self, known: Design, asked: Design, progress: Progress) -> Bounds:
