@@ -23,10 +23,16 @@ class Screen(ExitStack):
         self.folder, self.picture = folder, folder / "screen.png"
         homes = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"), str(folder))
         self._environment = {**os.environ, **homes, "QT_QPA_PLATFORM": "xcb", "OMP_THREAD_LIMIT": "1"}
-        server = self._start("Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", stdout=subprocess.PIPE)
+        # A server that resets when its first client leaves can turn the window manager away.
+        arguments = "-noreset", "-displayfd", "1", "-screen", "0", f"{size}x24"
+        server = self._start("Xvfb", *arguments, stdout=subprocess.PIPE)
         self._environment["DISPLAY"] = ":" + server.stdout.readline().decode().strip()
         self._start("openbox")
-        self._until(lambda: self._run("xdotool", "get_num_desktops", check=False), "a window manager")
+        self._until(self._has_window_manager, "a window manager")
+
+    def _has_window_manager(self):
+        # Without one, xdotool prints 0.
+        return int(self._run("xdotool", "get_num_desktops", check=False) or 0) > 0
 
     def _start(self, *command, stdout=subprocess.DEVNULL):
         process = self.enter_context(
