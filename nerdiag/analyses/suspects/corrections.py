@@ -35,17 +35,23 @@ class Correction:
     probability: tuple[float, float]
     uses: tuple[Uses, Uses]
     recognised: float
-    """The model's mean probability for all spans of this label. It doubts every span of a rare one."""
+    """The model's mean probability for all spans of the given label, since it doubts every span of a rare
+    one. It is 1 for unmarked text."""
+    moves_edges: bool
 
     @property
     def evidence(self) -> float:
         """The log-odds for the fix."""
         (fix, given), (fix_uses, given_uses) = self.probability, self.uses
-        return (
-            self.recognised * math.log((fix + _FLOOR) / (given + _FLOOR))
-            + DOCUMENT_WEIGHT * math.log((fix_uses.in_document + 1) / (given_uses.in_document + 1))
-            + CORPUS_WEIGHT * math.log((fix_uses.in_all + 1) / (given_uses.in_all + 1))
+        # Other edges make another phrase. That "York" is commoner than "York City" says nothing against
+        # the latter, so there the uses can only speak for the labels as they are.
+        most = 0.0 if self.moves_edges else math.inf
+        nearby, anywhere = (
+            min(math.log((for_fix + 1) / (for_given + 1)), most)
+            for for_fix, for_given in zip(fix_uses, given_uses, strict=True)
         )
+        odds = math.log((fix + _FLOOR) / (given + _FLOOR))
+        return self.recognised * odds + DOCUMENT_WEIGHT * nearby + CORPUS_WEIGHT * anywhere
 
     @property
     def score(self) -> float:
@@ -146,8 +152,11 @@ class _Scorer:
         sides = [add or blank, old or blank]
         fix, given = (min(self._probability(item, level) for item in side) for side in sides)
         fix_uses, given_uses = (min(map(self._mentions.elsewhere, side)) for side in sides)
-        recognised = float(min(self._recognised[item.label] for item in old or add))
-        return Correction(remove, add, first, stop, (fix, given), (fix_uses, given_uses), recognised)
+        recognised = float(min((self._recognised[item.label] for item in old), default=1.0))
+        moves_edges = any(item[:2] != (first, stop) for item in (*old, *add))
+        return Correction(
+            remove, add, first, stop, (fix, given), (fix_uses, given_uses), recognised, moves_edges
+        )
 
     def _around(self, first: int, stop: int) -> list[int]:
         """The rows of the spans that share a token with a range."""

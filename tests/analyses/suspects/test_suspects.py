@@ -110,6 +110,28 @@ def table(tokens, tags, columns):
     return pd.DataFrame(rows, columns=columns).assign(token=tokens.split())
 
 
+def test_a_common_name_is_no_evidence_against_a_longer_one():
+    corpus = corpus_of(["York City won", *["York won"] * 9], A=[[(0, 9, "ORG")], *[[(0, 4, "ORG")]] * 9])
+    chances = table("York City won" + " York won" * 9, "B-ORG O O" + " B-ORG O" * 9, ["O", "B-ORG", "I-ORG"])
+    chances.loc[1, ["O", "B-ORG", "I-ORG"]] = 0.6, 0.0, 0.4
+    (found,) = suspects(corpus, probabilities=chances).items
+    # Barely over the score of no evidence at all.
+    assert found.kind == "edge" and found.score < 0.06
+
+
+def test_a_missed_span_ranks_the_same_however_well_its_label_is_recognised():
+    corpus = corpus_of("Ada left Oslo", A=[(0, 3, "LOC")])
+    scores = [
+        item.score
+        for tags in ("B-LOC O B-LOC", "O O B-LOC")
+        for item in suspects(
+            corpus, probabilities=table("Ada left Oslo", tags, ["O", "B-LOC", "I-LOC"])
+        ).items
+        if item.kind == "missed"
+    ]
+    assert len(scores) == 2 and scores[0] == scores[1]
+
+
 @pytest.mark.parametrize(
     "probabilities",
     [
