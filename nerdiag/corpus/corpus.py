@@ -20,7 +20,7 @@ from nerdiag.corpus.document import Document, Layer, Origin, Role, ids_of, texts
 from nerdiag.corpus.packed_meta import PackedMeta
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.segments import Segments, sentence_segments, token_segments
-from nerdiag.corpus.span import Annotation, Link, Rejected, Span, merge_ranges
+from nerdiag.corpus.span import Annotation, Fragment, Link, Rejected, Span, merge_ranges
 from nerdiag.corpus.span_columns import SpanRows
 from nerdiag.corpus.span_table import CONTIGUOUS, SpanTable
 from nerdiag.corpus.stand_ins import FILLER, is_stand_in
@@ -39,6 +39,7 @@ Key = tuple[int, int]
 _UNPACKED_META = 1000
 # No whitespace character lies above U+3000.
 _SPACES = [code for code in range(0x3001) if chr(code).isspace()]
+_ANNOTATIONS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -318,8 +319,12 @@ class Corpus:
         if not covered:
             return None
         rows = self.spans.rows_in(doc)
+        spans = self.spans.spans(rows.start + np.flatnonzero(self.spans.layer[rows] == layer))
+        return self._annotation(doc, layer, spans, covered)
+
+    def _annotation(self, doc: int, layer: int, spans: list[Span], covered: list[Fragment]) -> Annotation:
         return Annotation(
-            self.spans.spans(rows.start + np.flatnonzero(self.spans.layer[rows] == layer)),
+            spans,
             self.links.get((doc, layer), ()),
             None if covered == [(0, len(self.documents[doc].text))] else covered,
             dict(meta) if (meta := self.annotation_meta.get((doc, layer))) else None,
@@ -330,9 +335,24 @@ class Corpus:
     def annotations(self) -> Iterator[tuple[int, int, Annotation]]:
         """Everything, by document and then layer, in the form that `build` takes."""
         docs, layers = self.coverage.assignments
-        for doc, layer in zip(docs.tolist(), layers.tolist(), strict=True):
-            if annotation := self.annotation(doc, layer):
-                yield doc, layer, annotation
+        # Spans and ranges are fetched for many annotations at once, since a search for each is slow.
+        width, table, coverage = len(self.layers), self.spans, self.coverage
+        keys, span_keys = docs * width + layers, table.doc.astype(np.int64) * width + table.layer
+        order = np.argsort(span_keys, kind="stable")
+        span_keys, range_keys = span_keys[order], coverage.doc * width + coverage.layer
+        for at in range(0, len(keys), _ANNOTATIONS_AT_ONCE):
+            own = keys[at : at + _ANNOTATIONS_AT_ONCE]
+            rows, bounds = (
+                np.stack([column.searchsorted(own), column.searchsorted(own, "right")], axis=1)
+                for column in (span_keys, range_keys)
+            )
+            spans, part = table.spans(order[rows[0, 0] : rows[-1, 1]]), slice(bounds[0, 0], bounds[-1, 1])
+            ranges = list(zip(coverage.start[part].tolist(), coverage.end[part].tolist(), strict=True))
+            for key, (first, stop), (low, high) in zip(
+                own.tolist(), (rows - rows[0, 0]).tolist(), (bounds - bounds[0, 0]).tolist(), strict=True
+            ):
+                doc, layer = divmod(key, width)
+                yield doc, layer, self._annotation(doc, layer, spans[first:stop], ranges[low:high])
 
     def with_role(self, role: Role) -> "Corpus":
         """Only the layers that have this role. Every document keeps its position."""

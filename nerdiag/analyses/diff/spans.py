@@ -181,8 +181,7 @@ def annotations_of(corpus: Corpus, name: str | None) -> dict[int, Annotation]:
     """A layer's work by document. A version that lacks the layer has none."""
     if name is None:
         return {}
-    layer, (docs, layers) = corpus.layer_index(name), corpus.coverage.assignments
-    return {doc: work for doc in docs[layers == layer].tolist() if (work := corpus.annotation(doc, layer))}
+    return {doc: work for doc, _, work in corpus.select(layers=[name]).annotations()}
 
 
 def _has_read(annotation: Annotation | None, span: Span) -> bool:
