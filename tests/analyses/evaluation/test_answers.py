@@ -43,6 +43,9 @@ def read(answer, text=TEXT, policy="first"):
         "* **Ines Roth (PER)**: the one who is called; a woman\n* Oslo (LOC) - a city (in Norway)",
         "The entities are: Ines Roth (PER) and Oslo (LOC).",
         "Ines Roth (PER), Oslo (LOC)",
+        "- Oslo (LOC)\nInes Roth is a PER",
+        "Ines Roth is a PER, and Oslo is a LOC.",
+        "Oslo is a LOC because it is a city.\n- Ines Roth (PER)\n- Oslo (LOC)\nThere is no ORG.",
         "Ines called **Ines Roth** (PER) in **Oslo** (LOC).",
         '- "Ines Roth" - PER\n- Oslo → LOC (a city)',
         "• Ines Roth — **PER**\n  - She is called.\n• Oslo — **LOC**",
@@ -81,6 +84,11 @@ def read(answer, text=TEXT, policy="first"):
 )
 def test_every_form_gives_the_same_spans_with_no_failure(answer):
     assert read(answer) == (BOTH, {})
+
+
+@pytest.mark.parametrize("line", ["I would tag Ines Roth as PER", "Bob is a PER"])
+def test_a_line_of_prose_that_may_name_an_entity_is_counted(line):
+    assert read(f"- Oslo (LOC)\n{line}")[1] == {"syntax": 1}
 
 
 @pytest.mark.parametrize(

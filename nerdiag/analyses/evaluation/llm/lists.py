@@ -25,6 +25,11 @@ _JOINING = re.compile(r"^[\s,，、.*_`]*(?:and )?")
 _EMPHASISED_END = re.compile(r'(?:\*\*([^*]+)\*\*|"([^"]+)")\s*$')
 # Headings that name the whole list, and no type.
 _TITLE = re.compile(r"(?i)entit|extract|answer|output|result|response|\bner\b|\blist\b|\bhere\b|\bsure\b")
+# `Ada is a PER`, up to the end of its clause.
+_STATEMENT = re.compile(
+    r"(?:^|[,.] | and )(?:and )?(.{1,200}?) (?:is|are) (?:an? |the )?([^,.]{1,40}?)"
+    r"(?=[,.]|$| and | because | since )"
+)
 # Limits that tell a line of `type: words` from a sentence with a colon, where the type is not known.
 _LONGEST_LABEL_WORDS = 3
 _LONGEST_INVENTED_WORDS = 5
@@ -64,9 +69,10 @@ def listed(answer: str, clues: Clues) -> ParsedAnswer | None:
         for line, following in zip(lines, [*lines[1:], ""], strict=False):
             is_before_items = _BULLET.match(following.strip()) and not _BULLET.match(line.strip())
             reader.read(line, has_items=bool(is_before_items) or _indent(following) > _indent(line))
+    skipped = reader.read_prose()
     if not (reader.sure or has_table):
         return None
-    unread = sum(not (mention.text and mention.label) for mention in reader.mentions)
+    unread = skipped + sum(not (mention.text and mention.label) for mention in reader.mentions)
     problem = f"The text or the type of {count(unread, 'item')} cannot be told." if unread else None
     return ParsedAnswer("table" if has_table else "list", reader.mentions, problem)
 
@@ -85,6 +91,24 @@ class _Reader:
     heading: str = ""
     in_remarks: bool = False
     item_indent: int | None = None
+    prose: list[str] = field(default_factory=list)
+
+    def read_prose(self) -> int:
+        """Add what `Ada is a PER` says, unless it is listed. Counts other lines that may name an entity."""
+        clues, skipped, in_source = self.clues, 0, set(re.findall(r"\w+", self.clues.source))
+        named = {one.text for one in self.mentions if one.text}
+        for line in self.prose:
+            typed = [(found[1], clues.type_in(found[2])) for found in _STATEMENT.finditer(line)]
+            said = [clues.entities(words, label) for words, label in typed if label]
+            grounded = [one for own in said for one in own if clues.has(one.text or "")]
+            self.mentions += [one for one in grounded if one.text not in named]
+            self.sure |= bool(grounded)
+            words = re.findall(r"\w+", line)
+            types = {word for word in words if word.isupper() and word.casefold() in clues.known} - in_source
+            is_about_text = any(word in in_source and not word.islower() for word in words)
+            if not grounded and not any(name in line for name in named):
+                skipped += bool(said or (types and is_about_text))
+        return skipped
 
     def read(self, line: str, *, has_items: bool) -> None:
         bullet = _BULLET.match(body := line.strip())
@@ -253,6 +277,8 @@ class _Reader:
             # `Entities: Ada, Oslo` names them, but not their types.
             untyped = clues.entities(second, "")
             self._add(second if all(clues.has(each.text or "") for each in untyped) else "", "")
+        elif not (second or is_item or self.in_remarks):
+            self.prose.append(body)
 
     def _are_entities(self, label: str, words: str) -> bool:
         """Whether `label: words` looks like a prediction although the type is unknown, and not a remark."""
