@@ -100,7 +100,7 @@ def run(inputs: Source, options: FixOptions, progress: Progress = silent) -> Fix
     placer = opened.placer(corpus)
     fixer = Fixer(corpus, settings, placer.has_token_rows, baseline)
     outcomes = fixer.run(checks, portion(progress, 0.2, 0.6))
-    wishes = list(zip(opened.parts.values(), _wishes(fixer, opened), strict=True))
+    wishes = list(zip(opened.parts.values(), _wishes(fixer, opened, checks), strict=True))
     try:
         copy = write_back.written_back_together(wishes, target, portion(progress, 0.6, 1))
     except OutputError as error:
@@ -110,6 +110,7 @@ def run(inputs: Source, options: FixOptions, progress: Progress = silent) -> Fix
             raise
         advice = "Convert the files first, as with `nerdiag convert PATH -o data.jsonl`, and fix that."
         raise OutputError(f"{cause.rpartition('. ')[0]}. {advice}") from error
+    outcomes = [fixer.after_mending(one, copy.read_back) for one in outcomes]
     changes = [replace(one, at=placer.placed(one.at)) for one in fixer.changes]
     changes.sort(key=lambda one: (one.at.file or "", one.at.line or 0))
     notices = (*corpus.notices, *_undone(outcomes), *copy.losses, *copy.write(target))
@@ -132,13 +133,15 @@ def _chosen(names: Sequence[str]) -> list["Check"]:
     return [check for check in CHECKS if check.name in names]
 
 
-def _wishes(fixer: "Fixer", opened: Audited) -> Iterator["Wish"]:
+def _wishes(fixer: "Fixer", opened: Audited, checks: Sequence["Check"]) -> Iterator["Wish"]:
     """One for each part, under its own ids and layer."""
+    from nerdiag.analyses.audit.fixing import REPAIRS
     from nerdiag.analyses.audit.inputs import main_layer
     from nerdiag.corpus.document import ids_of
     from nerdiag.loading.writeback.wishes import Wish
 
     whole, first = fixer.corrected(), 0
+    files = {check.name: fixer.to_mend(check) for check in checks if check.name in REPAIRS}
     for part in opened.corpora.values():
         ids, corrected = dict(enumerate(ids_of(part.documents), first)), whole
         if part is not fixer.given:
@@ -154,6 +157,8 @@ def _wishes(fixer: "Fixer", opened: Audited) -> Iterator["Wish"]:
             corrected if len(corrected.coverage.doc) else None,
             dropped=frozenset(ids[doc] for doc in fixer.dropped if doc in ids),
             cut={ids[doc]: own for doc, own in fixer.cut.items() if doc in ids},
+            mend_tags=files.get("invalid-tags", frozenset()),
+            mend_offsets=files.get("offset-drift", frozenset()),
             keeps_other_labels=True,
         )
         first += len(ids)
@@ -180,6 +185,8 @@ def _undone(outcomes: Sequence["Outcome"]) -> Iterator[Notice]:
 
 def _in_words(corpus: "Corpus", change: "Change") -> str:
     at = change.at
+    if change.action == "mended":
+        return f"written as it was read: {at.note}"
     text = corpus.documents[corpus.document_index[at.document or ""]].text
     if change.action.startswith("dropped"):
         return f"dropped {quote(text[at.start : at.end], 60)}: {at.note}"

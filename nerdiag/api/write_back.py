@@ -76,6 +76,7 @@ def written_back_together(wishes: Sequence[tuple[Opened, Wish]], target: Path, p
         read=[path for copy in copies for path in copy.read],
         spans={kind: sum(copy.spans[kind] for copy in copies) for kind in copies[0].spans},
         losses=[loss for copy in copies for loss in copy.losses],
+        read_back=[notice for copy in copies for notice in copy.read_back],
     )
 
 

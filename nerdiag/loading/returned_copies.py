@@ -210,4 +210,5 @@ def _take_marks(record: Record) -> tuple[str | None, str | None]:
             entry.columns.pop(name, None)  # type: ignore[union-attr]
     # A table library makes 2.0 of the name 2, in a column with gaps.
     whose = None if person is None else str(person).removesuffix(".0" * (type(person) is float))
-    return whose, str(gold) if gold else None
+    record.gold_checksum = str(gold) if gold else None
+    return whose, record.gold_checksum

@@ -95,6 +95,82 @@ def test_lines_without_entities_go_only_with_their_own_check(here):
     assert Path("out/train.conll").read_text() == rows(OWN)
 
 
+@pytest.mark.parametrize("in_test", ["ROME/B-LOC 1996", "ROME 1996"])
+def test_a_short_line_with_an_entity_in_any_copy_is_a_leak_to_drop(here, in_test):
+    Path("d/train.conll").write_text(rows(OWN, "ROME/B-LOC 1996"))
+    Path("d/test.conll").write_text(rows(*[LAST] * 30, in_test))
+    fixed("d", "--check", "leakage")
+    assert Path("out/train.conll").read_text() == rows(OWN)
+
+
+@pytest.mark.parametrize(
+    ("before", "flags", "after"),
+    [
+        ("B-A O I-A I-A I-B O B-B", [], "B-A O B-A I-A B-B O B-B"),
+        ("B-A O I-A I-A I-B O B-B", ["--repair", "discard"], "B-A O O O O O B-B"),
+        ("S-A B-A I-A O E-B S-B B-A", [], "S-A B-A E-A O S-B S-B S-A"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.conll", "a.jsonl"])
+def test_invalid_tags_are_written_as_they_were_read(here, before, flags, after, name):
+    def spelt(tags):
+        words = plain(LEAK).split()[:7]
+        if name == "a.jsonl":
+            return json.dumps({"tokens": words, "ner_tags": tags.split()}) + "\n"
+        return rows(" ".join(map("/".join, zip(words, tags.split(), strict=True))))
+
+    Path("d", name).write_text(spelt(before))
+    (outcome,) = fixed("d", "--check", "invalid-tags", *flags)["checks"]
+    assert Path("out", name).read_text() == spelt(after)
+    assert (outcome["changes"], outcome["left"]) == (outcome["found"], 0)
+    assert "invalid-tags" in found("d") - found("out")
+
+
+def test_a_file_with_an_accepted_repair_is_not_mended(here):
+    Path("d/a.conll").write_text(given := rows(LEAK, OWN.replace("B-", "I-")))
+    run("audit", "d", "--write-baseline", "accepted.txt")
+    assert fixed("d", "--check", "invalid-tags", "--baseline", "accepted.txt")["changes"] == []
+    assert Path("out/a.conll").read_text() == given
+
+
+def standoff(kind, edges):
+    text = "Zoë 😀 met Renée in Malmö with Bob and Cy."
+    spans = [(a, b, words) for (a, b), words in zip(edges, ("Renée", "Malmö", "Bob"), strict=True)]
+    items = [{"start": a, "end": b, "label": "X", "text": words} for a, b, words in spans]
+    if kind == "brat":
+        lines = [f"T{n}\tX {a} {b}\t{words}\n" for n, (a, b, words) in enumerate(spans, 1)]
+        return {"a.txt": text, "a.ann": "".join(lines) + "R1\tMet Arg1:T1 Arg2:T3\n"}
+    if kind == "table":
+        lines = [f"1,{text},{a},{b},X,{words}\n" for a, b, words in spans]
+        return {"a.csv": "id,text,start,end,label,quote\n" + "".join(lines)}
+    more = {"answer": "accept", "_input_hash": 1, "_task_hash": 2} if kind == "prodigy" else {"id": "a"}
+    return {"a.jsonl": json.dumps({"text": text, "spans": items} | more) + "\n"}
+
+
+@pytest.mark.parametrize("kind", ["brat", "jsonl", "prodigy", "table"])
+@pytest.mark.parametrize(
+    "edges",
+    [[(10, 15), (21, 26), (30, 33)], [(17, 22), (26, 31), (37, 40)], [(14, 20), (24, 30), (36, 39)]],
+    ids=["one", "all", "bytes"],
+)
+def test_moved_offsets_are_written_where_they_were_read(here, kind, edges):
+    for name, content in standoff(kind, edges).items():
+        Path("d", name).write_text(content, encoding="utf-8")
+    (outcome,) = fixed("d", "--check", "offset-drift")["checks"]
+    after = {path.name: path.read_text(encoding="utf-8") for path in Path("out").iterdir()}
+    assert after == standoff(kind, [(10, 15), (19, 24), (30, 33)])
+    assert (outcome["changes"], outcome["left"]) == (outcome["found"], 0)
+    assert "offset-drift" in found("d") - found("out")
+
+
+def test_a_refused_span_is_reported_as_left(here):
+    Path("d/a.txt").write_text("Ada met Bob")
+    Path("d/a.ann").write_text("T1\tPER 1 4\tAda\nT2\tPER 90 93\tEve\n")
+    (outcome,) = fixed("d", "--check", "offset-drift")["checks"]
+    assert Path("out/a.ann").read_text() == "T1\tPER 0 3\tAda\nT2\tPER 90 93\tEve\n"
+    assert (outcome["changes"], outcome["left"]) == (1, 1)
+
+
 def test_a_text_that_cannot_be_cut_goes_whole_for_a_leak_and_stays_for_a_repeat(here):
     texts = [f"{plain(OWN)}\n{plain(LEAK)}", plain(LAST), f"{plain(LAST)}\n{plain(OTHER)}", plain(LAST)]
     train = [json.dumps({"text": text, "label": [[0, 2, "PER"]]}) + "\n" for text in texts]

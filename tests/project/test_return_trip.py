@@ -257,6 +257,15 @@ def test_gold_in_doccano_is_told_from_a_members_work_on_the_same_copy(tmp_path, 
     assert ("gold-edited" in {one.code for one in corpus.notices}) == (gold == ["Mira"])
 
 
+def test_gold_that_is_changed_in_a_doccano_export_is_still_told_from_a_members_work(tmp_path):
+    fields = {"nerdiag_gold": fingerprint([Span.at(*OLSEN)])}
+    path = doccano_export(tmp_path / "export.zip", (fields, {"lead": [OLSEN], "lee": [DOVELY]}))
+    nerdiag.convert(path, to="source", output=tmp_path / "out", map={"PER": "NAME"})
+    corpus = nerdiag.load(tmp_path / "out/export.zip")
+    assert marked(corpus)["gold"] == [("Mira Olsen", "NAME")]
+    assert "gold-edited" not in {one.code for one in corpus.notices}
+
+
 def test_a_colleagues_spans_on_someones_rework_in_doccano_are_the_colleagues(tmp_path):
     copy = {"nerdiag_rework": "kim"}, {"lead": [OLSEN], "lee": [DOVELY]}
     corpus = nerdiag.load(doccano_export(tmp_path / "export.zip", copy), rework_of="kim")

@@ -11,12 +11,13 @@ import numpy as np
 from nerdiag.analyses.audit.analysis import datasets_of, read_by
 from nerdiag.analyses.audit.baseline import Baseline
 from nerdiag.analyses.audit.check import Check
+from nerdiag.analyses.audit.checks import offset_drift, shared_lines
 from nerdiag.analyses.audit.dataset import Dataset, Location
 from nerdiag.analyses.audit.fingerprints import sentence_at
 from nerdiag.analyses.audit.inputs import main_layer
 from nerdiag.analyses.audit.settings import Settings
 from nerdiag.core.messages import Message, named
-from nerdiag.core.notices import LEVELS
+from nerdiag.core.notices import LEVELS, Notice
 from nerdiag.core.progress import Progress
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus, Key
@@ -24,13 +25,19 @@ from nerdiag.corpus.cuts import Cut
 from nerdiag.corpus.edits import rebuild
 from nerdiag.corpus.span import Annotation, Fragment, Span
 
-Action = Literal["relabelled", "resized", "added", "removed", "dropped-sentence", "dropped-document"]
+Action = Literal[
+    "relabelled", "resized", "added", "removed", "dropped-sentence", "dropped-document", "mended"
+]
 
 LEAKS, REPEATS = ("leakage", "shared-lines", "near-leakage"), ("duplicates", "near-duplicates")
 """The checks whose fix is to drop sentences, in the order in which that is done."""
 
+REPAIRS = {"invalid-tags": ("invalid-tag-sequence",), "offset-drift": offset_drift.CODES}
+"""The checks whose fix is to write a file as it was read, each with the codes of its notices."""
+
 # A round ends the work unless it changes something, and no span comes back, so this is only a guard.
 _MOST_ROUNDS = 25
+_NOT_MENDED = "the span was refused on reading, or its file has an accepted place or cannot be mended"
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +112,33 @@ class Fixer:
             for left in [self._find(check) or []]
         ]
 
+    def to_mend(self, check: Check) -> frozenset[str]:
+        """The files with repairs made on reading. Each is mended whole, so none with an accepted one."""
+        places = dict.fromkeys(self._main.at_notices(*REPAIRS[check.name]))
+        given = Counter(at.file for at in places)
+        new = Counter(at.file for at in self._find(check) or () if at.document is None)
+        return frozenset(file for file in new if file and new[file] >= given[file])
+
+    def after_mending(self, outcome: Outcome, read_back: Sequence[Notice]) -> Outcome:
+        """The outcome, given the notices of the copy. Its lines may differ, so messages are compared."""
+        check = outcome.check
+        if check.name not in REPAIRS or outcome.found is None:
+            return outcome
+        again = [one for one in dict.fromkeys(read_back) if one.code in REPAIRS[check.name]]
+        files, still = self.to_mend(check), Counter((one.file, str(one.message)) for one in again)
+        made, left = outcome.changes, []
+        for at in self._find(check) or ():
+            key = at.file, str(at.note)
+            if at.document is None and at.file in files and not still[key]:
+                self.changes.append(Change(check.name, "mended", at))
+                made += 1
+            else:
+                still[key] -= bool(still[key])
+                left.append(at)
+        more = sum(number for (file, _), number in still.items() if file in files)
+        why = _why(check, left) if all(at.document for at in left) and not more else _NOT_MENDED
+        return Outcome(check, outcome.found, made, len(left) + more, why)
+
     def corrected(self) -> Corpus:
         """Only the work that has changed, on the given documents."""
         kept = (
@@ -159,6 +193,8 @@ class Fixer:
     def _drop(self, check: Check) -> bool:
         """A leak takes its whole document along where a sentence cannot go alone. A repeat then stays."""
         data, places, before = self._main, self._find(check) or [], len(self.changes)
+        if check.name == "leakage":
+            places = [*places, *_with_spans(data, self._find(shared_lines.CHECK) or [])]
         by_document: dict[str, list[Location]] = defaultdict(list)
         for at in (
             _earlier_copies(data, check, places)
@@ -257,6 +293,15 @@ def _earlier_copies(data: Dataset, check: Check, leaks: Sequence[Location]) -> I
     for row in np.flatnonzero(split < last[key]).tolist():
         note = Message("This {} sentence {} {}", named(names[split[row]]), verb, named(names[last[key[row]]]))
         yield data.at_sentence(row, note)
+
+
+def _with_spans(data: Dataset, lines: Sequence[Location]) -> list[Location]:
+    """Those of which any copy has a span."""
+    if not lines:
+        return []
+    text = data.sentences.text
+    marked = np.bincount(text, data.leaks.spans) > 0
+    return [at for at in lines if marked[text[sentence_at(data.corpus, at)]]]
 
 
 def _later_copies(data: Dataset, check: Check, repeats: Sequence[Location]) -> list[Location]:

@@ -18,4 +18,14 @@ def sniff(source: Source) -> float:
     return 0.9 if _TEXT_BOUND.search(source.head) and source.suffix != ".a2" else 0.7
 
 
-FORMAT = Format("brat", "brat standoff", _SUFFIXES, sniff, read, write, offsets_alone=True, patch=patch)
+FORMAT = Format(
+    "brat",
+    "brat standoff",
+    _SUFFIXES,
+    sniff,
+    read,
+    write,
+    offsets_alone=True,
+    patch=patch,
+    mends_offsets=True,
+)

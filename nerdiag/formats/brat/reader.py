@@ -14,6 +14,7 @@ from nerdiag.formats.brat.configuration import configuration_of
 from nerdiag.formats.common.contract import Entry, Reading, Record
 from nerdiag.formats.common.linking import linking_of, one_or_several
 from nerdiag.formats.common.offsets import RawSpan, place_all
+from nerdiag.formats.common.offsets.placement import usual_convention
 from nerdiag.formats.common.rejections import piece, rejected_spans, unreadable
 from nerdiag.formats.common.role_orders import ARGUMENT_ROLES
 from nerdiag.formats.common.source import Source
@@ -160,7 +161,7 @@ def read(reading: Reading) -> Iterator[Record]:
         reading.attributes += linking_of(annotation.spans)
     blank = not any(file.text.strip() for file in files)
     entry = Entry(annotation, status="unknown" if blank else "done", raws=standoff.raws, placed=placed)
-    entry.convention = convention
+    entry.convention, entry.usual_convention = convention, usual_convention(reading)
     yield Record(Document("", text), [entry])
 
 

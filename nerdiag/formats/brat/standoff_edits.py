@@ -42,6 +42,7 @@ class StandoffEdit:
         (record,) = edit.records
         (self._entry,), self._text = record.entries, record.document.text
         self._wanted = edit.entries[0].wanted if edit.entries else None
+        self._misplaced = edit.entries[0].misplaced if edit.entries else frozenset()
         self._renamed, self._spelling, self._name = edit.renamed, spelling, spelling.name
         self._offsets = OffsetMap(self._text, self._entry.convention or PLAIN)
         files = standoff_files(edit.reading.source)
@@ -117,13 +118,13 @@ class StandoffEdit:
 
     def _redraw(self, line: Line, old: Span, new: Span) -> bool:
         """False if brat cannot hold the new span."""
-        if new == old:
+        if new == old and old not in self._misplaced:
             return True
         found = ("\t" not in line.body and _SPACED.fullmatch(line.body)) or _TABBED.fullmatch(line.body)
         found = found or _ALL_TABS.fullmatch(line.body)
         assert found
         label, gap, offsets, tab, words = found.groups()
-        if new.fragments != old.fragments:
+        if new.fragments != old.fragments or old in self._misplaced:
             if not (pieces := self._spelling.pieces(new, self._text)):
                 return False
             offsets, quote = self._place(pieces)

@@ -107,6 +107,8 @@ class Entry:
     """False for a record's own fields, which have nothing to do with a span's attributes of the same name."""
     convention: "OffsetConvention | None" = None
     """How its raw spans count, as `records.finish` found."""
+    usual_convention: "OffsetConvention | None" = None
+    """How they should count, by the format or the user's choice."""
     place: Any = None
     """The reader's note of where this work stands in the file, for the format's `patch`."""
     imported: Literal["untouched", "edited", "unknown"] | None = None
@@ -152,6 +154,8 @@ class Record:
     """Set on a document that nerdiag wrote for rework, or that was imported beside its original."""
     tool_id: str = ""
     """The tool's own id for it, which tells apart the copies of one document."""
+    gold_checksum: str | None = None
+    """On a copy: the fingerprint of the gold that nerdiag wrote into it."""
 
     def __post_init__(self) -> None:
         for entry in self.entries:
@@ -263,7 +267,7 @@ class Format:
 
     `patch` changes only what an edit names in a file that was read. It is given new gold only where the file
     `has_room_for_gold` beside its other work. With `has_token_rows`, its entries know the line of every
-    token, and `patch` can cut sentences out of a record.
+    token, and `patch` can cut sentences out of a record. With `mends_offsets`, it moves `misplaced` spans.
     """
 
     name: str
@@ -279,6 +283,7 @@ class Format:
     patch: Callable[[FileEdit], Patch] | None = None
     has_room_for_gold: Callable[[Reading, Sequence[Record]], bool] = lambda reading, records: False
     has_token_rows: bool = False
+    mends_offsets: bool = False
 
 
 def implied_role(name: str) -> Role:

@@ -20,11 +20,13 @@ class EntryEdit:
 
     `record` is a position among the file's records. `wanted` is the entry's whole work, in the terms in which
     its reader gives it: code points of the record's own text, and the file's own labels and attributes.
+    `misplaced` are the entry's spans whose offsets are to be written anew, even if they stay.
     """
 
     record: int
     entry: "Entry | None"
     wanted: Annotation
+    misplaced: frozenset[Span] = frozenset()
 
     @cached_property
     def successors(self) -> dict[Span, Span | None]:
@@ -72,7 +74,7 @@ class FileEdit:
     `entries` are only those that change. Their spans have the new labels already; `renamed` is for wherever
     else the format spells a label, such as its configuration, drafts and spans that were not read.
     `dropped` are the positions of records to leave out. `cut` has the sentences that others lose, in a
-    format that `has_token_rows`.
+    format that `has_token_rows`. With `mends_tags`, invalid tag sequences are to be spelt as they were read.
     """
 
     reading: "Reading"
@@ -81,6 +83,9 @@ class FileEdit:
     renamed: Mapping[str, str] = field(default_factory=dict)
     dropped: frozenset[int] = frozenset()
     cut: Mapping[int, Sequence[Fragment]] = field(default_factory=dict)
+    mends_tags: bool = False
+    checksums: Mapping[int, str] = field(default_factory=dict)
+    """The new `gold_checksum` of records, by position. Their gold may be in another file."""
 
 
 @dataclass

@@ -68,7 +68,7 @@ class Change:
         self.record, self.text, self.wanted = record, record.document.text, edit.wanted
         self.is_new = edit.entry is None
         self.entry = edit.entry or Entry()
-        self.successors, self.added = edit.successors, edit.added
+        self.successors, self.added, self.misplaced = edit.successors, edit.added, edit.misplaced
         pairs = list(zip(self.entry.raws, self.entry.placed, strict=False))
         self._by_quote = {(raw.span, raw.quote): span for raw, span in pairs}
         self._placed = {raw.span: span for raw, span in reversed(pairs)}
@@ -77,6 +77,10 @@ class Change:
         """The span that an item was read as, with that item's own details."""
         span = raw and self._by_quote.get((raw.span, raw.quote), self._placed.get(raw.span))
         return replace(raw.span, fragments=span.fragments) if raw and span else None
+
+    def as_written(self, old: Span) -> Span:
+        """A misplaced span has edges that no other has, so that a comparison finds it moved."""
+        return replace(old, fragments=((-1, -1),)) if old in self.misplaced else old
 
     def becomes(self, old: Span) -> Span | None:
         """An item's successor. Of items that repeat a span, the first speaks for its details."""
@@ -377,7 +381,7 @@ class SpanListPatcher(JsonPatcher):
                 continue
             neighbour = deepcopy(item) if neighbour is None else neighbour
             if new := change.becomes(old):
-                found.append((self.spell(item, old, new, change), new))
+                found.append((self.spell(item, change.as_written(old), new, change), new))
         if change:
             starts = [span.start for _, span in found if span]
             at = 0 if starts == sorted(starts) else len(found)

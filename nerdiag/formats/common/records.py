@@ -14,6 +14,7 @@ from nerdiag.formats.common.contract import (
     Record,
 )
 from nerdiag.formats.common.offsets import Unit, place_all
+from nerdiag.formats.common.offsets.placement import usual_convention
 from nerdiag.formats.common.rejections import piece, rejected_spans
 
 
@@ -45,8 +46,10 @@ def finish(
     records = list(records)
     texts = ((record.document.text, entry.raws) for record in records for entry in record.entries)
     placed = iter(place_all(reading, texts, unit=unit, declared=declared))
+    usual = usual_convention(reading, unit)
     for record in records:
         for entry in record.entries:
+            entry.usual_convention = usual
             entry.line = entry.line or record.line
             entry.placed, entry.convention = next(placed)
             entry.annotation = _annotation(reading, record.document.text, entry)

@@ -151,6 +151,17 @@ def retagged(
     return Retagged(written, left_out, parted)
 
 
+def mended(tags: Sequence[str], style: TagStyle) -> list[str]:
+    """One sentence's tags, with each invalid sequence spelt as its repair reads it."""
+    old, new = [style.meaning(tag) for tag in tags], list(tags)
+    for first, stop, label in _runs(old):
+        if not _is_valid(old, first, stop, style):
+            for at, place in enumerate(_places(stop - first, style.scheme), first):
+                valid = style.outside if style.repair == "discard" else style.spelt(place, label, tags[at])
+                new[at] = valid or tags[at]
+    return new
+
+
 def _continues(before: Tag, tag: Tag) -> bool:
     return before.label == tag.label and before.place in (BEGIN, INSIDE) and tag.place in (INSIDE, END)
 

@@ -15,7 +15,7 @@ from nerdiag.corpus.span import Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 from nerdiag.formats.common.batch import TagLevel
 from nerdiag.formats.common.edits import EntryEdit
-from nerdiag.formats.common.tag_edits import retagged
+from nerdiag.formats.common.tag_edits import mended, retagged
 from nerdiag.formats.common.tag_spelling import UNSEEN
 from nerdiag.formats.common.tags import decode
 from nerdiag.formats.conll.followers import IdCells, label_repeats, move_ids, move_tails
@@ -96,7 +96,7 @@ class LayerEdits:
             for start, end in edit.wanted.covered or ():
                 self.unseen[doc][slice(*touched(self.part, doc, start, end))] = False
 
-    def finish(self, cells: dict[tuple[int, int], str]) -> None:
+    def finish(self, cells: dict[tuple[int, int], str], *, mends_tags: bool = False) -> None:
         """Set the cells. `cells` has those set so far by row and column, since layers may share one."""
         for sentence in sorted({*self.gone, *self.come, *self._renamed_sentences()}):
             self._retag(sentence)
@@ -104,7 +104,17 @@ class LayerEdits:
             self._cover(doc, unseen)
         self._check_edges()
         for level in self.levels:
+            if mends_tags:
+                self._mend(level)
             self._set_cells(level, cells)
+
+    def _mend(self, level: Level) -> None:
+        faults = [*level.decoded.bad_starts.tolist(), *level.decoded.bad_ends.tolist()]
+        for sentence in set(map(self._sentence, faults)):
+            rows = slice(*self.edges[sentence : sentence + 2])
+            tags = mended(level.new[rows].tolist(), level.cells.style)
+            if all(level.cells.written(tag) is not None for tag in set(tags).difference(level.new[rows])):
+                level.new[rows] = tags
 
     @cached_property
     def _worded(self) -> list[list[int]]:

@@ -42,7 +42,7 @@ def patch(edit: FileEdit) -> Patch:
         edit.entries
         or edit.dropped
         or edit.cut
-        or (edit.renamed and edit.records and not is_workbook(source))
+        or ((edit.renamed or edit.mends_tags) and edit.records and not is_workbook(source))
     ):
         return Patch()
     require_text(source)
@@ -65,11 +65,14 @@ def patch(edit: FileEdit) -> Patch:
     for part in parts:
         cells: dict[tuple[int, int], str] = {}
         for layer in range(len(part.columns) + 1):
-            if (part, layer) in edits or (edit.renamed and layer < len(part.columns)):
+            if (part, layer) in edits or ((edit.renamed or edit.mends_tags) and layer < len(part.columns)):
                 editor = _editor(edit, part, layer, rows, lost)
                 for doc, one in edits[part, layer]:
                     editor.take(doc, one)
-                editor.finish(cells)
+                if isinstance(editor, LayerEdits):
+                    editor.finish(cells, mends_tags=edit.mends_tags)
+                else:
+                    editor.finish(cells)
         for editor in _other_views(edit, part, rows):
             editor.finish(cells)
         for (row, column), cell in cells.items():

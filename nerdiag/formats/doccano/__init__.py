@@ -14,5 +14,6 @@ FORMAT = Format(
     read,
     write,
     patch=patch,
+    mends_offsets=True,
     has_room_for_gold=names_several,
 )

@@ -6,7 +6,7 @@ from typing import Any
 
 from nerdiag.corpus.span import Link, Span
 from nerdiag.formats.common.categories import CATS, edited_categories
-from nerdiag.formats.common.contract import Entry, RawSpan
+from nerdiag.formats.common.contract import GOLD_FIELD, Entry, RawSpan
 from nerdiag.formats.common.edits import FileEdit, Patch
 from nerdiag.formats.common.json_edits import JsonText
 from nerdiag.formats.common.json_input import get_name, listed
@@ -55,7 +55,13 @@ class _Patcher(SpanListPatcher):
 
     def holding_renamed(self) -> Iterable[int]:
         numbers = (number for number, name in self.names.items() if name in self.edit.renamed)
-        return self.json.holding([*self.edit.renamed, *numbers])
+        return [*self.json.holding([*self.edit.renamed, *numbers]), *self._checksums]
+
+    @cached_property
+    def _checksums(self) -> dict[int, str]:
+        """The new one of each line that needs one."""
+        own = self.edit.checksums.items()
+        return {position: new for at, new in own for position in self.edit.records[at].positions}
 
     def positions(self, entry: Entry) -> Iterable[int]:
         return [entry.place[0]]
@@ -87,6 +93,9 @@ class _Patcher(SpanListPatcher):
         if not isinstance(value, dict):
             return
         self._line = value
+        for holder in (value, value.get("meta")) if position in self._checksums else ():
+            if isinstance(holder, dict) and GOLD_FIELD in holder:
+                holder[GOLD_FIELD] = self._checksums[position]
         items = readable(reader.span_list, self.reading, value)
         owners = [readable(self._user_of, item) for item in items or ()]
         edited = {change.entry.place[1] for change in changes if not change.is_new}

@@ -12,7 +12,7 @@ from nerdiag.formats.common.edits import FileEdit, Patch
 from nerdiag.formats.common.json_patching import Change, JsonPatcher, like, names_several, renamed_table
 from nerdiag.formats.common.parquet import is_arrow, is_parquet
 from nerdiag.formats.common.source import Source
-from nerdiag.formats.common.tag_edits import TagStyle, retagged
+from nerdiag.formats.common.tag_edits import TagStyle, mended, retagged
 from nerdiag.formats.common.tag_spelling import UNSEEN
 from nerdiag.formats.common.tags import TagColumn, decode
 from nerdiag.formats.common.token_rows import rebuilt
@@ -73,12 +73,18 @@ class _Patcher(JsonPatcher):
         return (label and self.styles[key].spelt(meaning.place, label, tag)) or tag
 
     def holding_renamed(self) -> Iterable[int]:
-        return [
+        renamed = [
             position
             for key, rows in (self.tags.items() if self.edit.renamed else ())
             for changing in [{tag for tag in set().union(*rows.values()) if self._renamed(key, tag) != tag}]
             for position, tags in rows.items()
             if not changing.isdisjoint(tags)
+        ]
+        return renamed + [
+            position
+            for key, rows in (self.tags.items() if self.edit.mends_tags else ())
+            for position, tags in rows.items()
+            if mended(tags, self.styles[key]) != list(tags)
         ]
 
     def positions(self, entry: Entry) -> Iterable[int]:
@@ -103,6 +109,8 @@ class _Patcher(JsonPatcher):
                 self._change_details(value, changes[0])
         else:
             new = {key: [self._renamed(key, tag) for tag in tags] for key, tags in old.items()}
+        if self.edit.mends_tags:
+            new = {key: mended(tags, self.styles[key]) for key, tags in new.items()}
         for key, tags in new.items():
             cells = value.get(key) or old[key]
             written = [self._cell(key, *one) for one in zip(cells, old[key], tags, strict=True)]

@@ -61,5 +61,6 @@ FORMAT = Format(
     many_layers=True,
     span_layers=True,
     patch=patch,
+    mends_offsets=True,
     has_room_for_gold=has_room_for_gold,
 )

@@ -102,7 +102,7 @@ class ResultEditor:
             self._remove(*region.parts)
             return []
         if first and lead:
-            if lead.fragments != first.old.fragments:
+            if lead.fragments != self._change.as_written(first.old).fragments:
                 self._move(region, lead)
             self._change_answers(region, first, lead)
         for part in {id(one): one for one in read}.values():

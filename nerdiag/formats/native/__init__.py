@@ -17,5 +17,6 @@ FORMAT = Format(
     offsets_alone=True,
     span_layers=True,
     patch=patch,
+    mends_offsets=True,
     has_room_for_gold=names_several,
 )

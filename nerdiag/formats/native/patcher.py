@@ -173,8 +173,8 @@ class _Patcher(SpanListPatcher):
             }
             _put(item, "id", other_id and self.fresh_id(other_id))
         for end, before, after in zip(item["arguments"], old.arguments, new.arguments, strict=True):
-            if before.span != after.span:
-                self.spell(end, before.span, after.span, change)
+            if (was := change.as_written(before.span)) != after.span:
+                self.spell(end, was, after.span, change)
         if old.label != new.label:
             item["label"] = new.label
         if old.kind != new.kind:

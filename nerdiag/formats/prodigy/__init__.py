@@ -31,5 +31,6 @@ FORMAT = Format(
     write,
     many_layers=True,
     patch=patch,
+    mends_offsets=True,
     has_room_for_gold=names_several,
 )

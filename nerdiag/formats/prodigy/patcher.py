@@ -260,10 +260,10 @@ class _Patcher(SpanListPatcher):
             item = dict.fromkeys(_SIDES, 0) | {f"{side}_span": dict(_ITEM) for side in _SIDES}
             item |= next(({"color": one["color"]} for one in alike if "color" in one), {})
         for side, before, after in zip(_SIDES, old.arguments, new.arguments, strict=True):
-            if before.span == after.span:
+            if (was := change.as_written(before.span)) == after.span:
                 continue
             end = item.setdefault(f"{side}_span", dict(_ITEM))
-            if before.span.fragments != after.span.fragments or not end.get("end"):
+            if was.fragments != after.span.fragments or not end.get("end"):
                 self._move(end, after.span, change)
                 item[side] = end.get("token_end")
             end["label"] = None if after.span.label == BARE_TOKEN else after.span.label

@@ -77,5 +77,6 @@ FORMAT = Format(
     many_layers=True,
     offsets_alone=True,
     patch=patch,
+    mends_offsets=True,
     has_room_for_gold=has_room_for_gold,
 )

@@ -104,7 +104,8 @@ class RecordEdits:
                 yield _Claim(work, row, None, {})
                 continue
             cells = self.cells.details(new, last[span], self.draft.rows[row.line].cells)
-            if new.fragments != span.fragments or (new in pinned and not row["start"]):
+            is_misplaced = edit is not None and span in edit.misplaced
+            if is_misplaced or new.fragments != span.fragments or (new in pinned and not row["start"]):
                 cells |= self.cells.place(new, self.text, convention) or {}
             yield _Claim(work, row, row["label"] if new.label == span.label else new.label, cells, new.start)
         for span in edit.added if edit else ():

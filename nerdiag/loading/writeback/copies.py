@@ -28,7 +28,8 @@ from nerdiag.loading.writeback.wishes import Editor, GoldPlaces, Wish
 class Copy:
     """Each file by its path in the copy: its new content, or the input that it is equal to.
 
-    `spans` counts those relabelled, resized, added and removed.
+    `spans` counts those relabelled, resized, added and removed. `read_back` has the notices that the
+    copy's files give, under the inputs' names.
     """
 
     tree: Tree
@@ -37,6 +38,7 @@ class Copy:
     spans: Mapping[str, int]
     gold: GoldPlaces
     losses: Sequence[Notice]
+    read_back: Sequence[Notice] = ()
 
     @property
     def changed(self) -> list[Path]:
@@ -82,7 +84,7 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
     read = list(dict.fromkeys(source.address[0] for source in sources))
     changed = _changed(patches)
     contents: dict[Path, bytes | Path | None] = {**{path: path for path in read}, **changed}
-    proof = Proof()
+    proof = Proof(notices=[notice for file in files for notice in file.notices])
     if changed or any(edit.entries or edit.dropped or edit.cut for edit in editor.edits.values()):
         there = {path: content for path, content in contents.items() if content is not None}
         proof = prove(plan, editor.edits, patches, there, portion(progress, 0.7, 1))
@@ -100,19 +102,19 @@ def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Co
     ]
     made = {place: own for path, place in places.items() if (own := contents.get(path, path)) is not None}
     spans = {kind: proof.spans[kind] for kind in ("relabelled", "resized", "added", "removed")}
-    return Copy(tree, made, read, spans, editor.gold, [*losses, *proof.losses])
+    return Copy(tree, made, read, spans, editor.gold, [*losses, *proof.losses], proof.notices)
 
 
 def _patch(file: ReadFile, edit: FileEdit) -> Patch | None:
     chosen, schema = file.format, file.reading.schema
-    if not (edit.entries or edit.dropped or edit.cut or edit.renamed):
+    if not (edit.entries or edit.dropped or edit.cut or edit.renamed or edit.mends_tags or edit.checksums):
         return None
     if chosen.patch is None:
         if edit.entries or edit.dropped or (schema and edit.renamed.keys() & schema.labels.keys()):
             raise _cannot_patch(file)
         return None
     try:
-        return chosen.patch(edit)
+        made = chosen.patch(edit)
     except NerdiagError:
         raise
     except Exception as error:
@@ -120,6 +122,9 @@ def _patch(file: ReadFile, edit: FileEdit) -> Patch | None:
             f"{file.found.source.name} cannot be changed in place, since it is not as expected of "
             f"{chosen.title} ({type(error).__name__}). Choose an ordinary format, such as --to jsonl."
         ) from error
+    if any(one.misplaced for one in edit.entries) and "offsets" in file.reading.settled:
+        made.options["offsets"] = None
+    return made
 
 
 def _cannot_patch(file: ReadFile) -> OutputError:

@@ -48,10 +48,14 @@ class _Work:
 
 @dataclass
 class Proof:
-    """How many `spans` have changed in each way, and the `losses` that no format had listed."""
+    """How many `spans` have changed in each way, and the `losses` that no format had listed.
+
+    `notices` are those of reading the files back.
+    """
 
     spans: Counter[str] = field(default_factory=Counter)
     losses: list[Notice] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
 
 def prove(
@@ -64,7 +68,7 @@ def prove(
     """Refuse files that would say anything else. `contents` are all the files that reading needs."""
     kept = [file for file, edit in edits.items() if len(edit.dropped) < len(edit.records)]
     proof = Proof()
-    for file, records in _read_back(plan, kept, patches, contents, progress).items():
+    for file, records in _read_back(plan, kept, patches, contents, proof.notices, progress).items():
         name, is_lossy, missed = file.found.source.name, bool(patches.get(file, Patch()).losses), []
         for record, author, work in _works(after_cuts(edits[file]), records, is_lossy=is_lossy):
             who = "The gold" if author is ... else f"The work of {author}" if author else "It"
@@ -96,6 +100,7 @@ def _read_back(
     files: Sequence[ReadFile],
     patches: Mapping[ReadFile, Patch],
     contents: Mapping[Path, bytes | Path],
+    notices: list[Notice],
     progress: Progress,
 ) -> dict[ReadFile, Sequence[Record]]:
     """From a scratch folder that has every path in full, since a reader may look for texts further up."""
@@ -137,6 +142,9 @@ def _read_back(
         except InputError as error:
             raise _refusal(str(error).replace(scratch, "").rstrip(".")) from error
     found = {(file.found.input.path, file.found.relative): file.records for file in again}
+    for file in again:
+        if old := by_place.get((file.found.input.path, file.found.relative)):
+            notices += (replace(one, file=old.found.source.name) for one in file.notices)
     return {file: found.get(place, ()) for place, file in by_place.items()}
 
 

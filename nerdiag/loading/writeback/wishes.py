@@ -11,10 +11,12 @@ from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.attributes import compared
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.gold_sources import OWN_GOLD, fingerprint
 from nerdiag.corpus.span import Annotation, Fragment, Span, merge_ranges
 from nerdiag.corpus.stand_ins import is_stand_in
 from nerdiag.formats.common.contract import Entry
 from nerdiag.formats.common.edits import EntryEdit, FileEdit
+from nerdiag.formats.common.offsets.units import OffsetMap
 from nerdiag.loading.assembly import assemble
 from nerdiag.loading.documents.placement import is_later
 from nerdiag.loading.documents.pool import IncomingRecord, Pool
@@ -35,8 +37,9 @@ class Wish:
     `corrected` has layers of the inputs, by name, as they should be. `gold` has one layer, which goes where
     the files keep gold; `roles` are the layers' roles for that, if they have changed since the files were
     read. A trimmed corpus leaves padded spans as they are, while `trim` strips every one. `dropped` are the
-    ids of documents to leave out, and `cut` has the sentences that others are to lose. The spans of
-    labels that were left out are removed, unless it `keeps_other_labels`.
+    ids of documents to leave out, and `cut` has the sentences that others are to lose. The files named in
+    `mend_tags` and `mend_offsets` are to spell their invalid tags, or their offsets, as these were read. The
+    spans of labels that were left out are removed, unless it `keeps_other_labels`.
     """
 
     corrected: Corpus | None = None
@@ -45,6 +48,8 @@ class Wish:
     trim: bool = False
     dropped: frozenset[str] = frozenset()
     cut: Mapping[str, Sequence[Fragment]] = field(default_factory=dict)
+    mend_tags: frozenset[str] = frozenset()
+    mend_offsets: frozenset[str] = frozenset()
     keeps_other_labels: bool = False
 
 
@@ -82,7 +87,7 @@ class Editor:
         self.gold = GoldPlaces()
         if wish.corrected or wish.gold or wish.dropped or wish.cut or self._labels.drops_any:
             self._compare(progress)
-        self.edits = {file: self._edit(file) for file in files}
+        self.edits = _with_checksums({file: self._edit(file) for file in files})
 
     def _compare(self, progress: Progress) -> None:
         wish, options = self._wish, replace(self._plan.options, trim=None)
@@ -316,15 +321,48 @@ class Editor:
                     text = record.document.text
                     for span in (span for span in spans if span.trimmed(text) != span):
                         self._draft(file, index, position).spans.setdefault(span, _trimmer(text, renamed))
+        names = {notice.file for notice in file.notices}
+        misplaced = self._misplaced(file) if names & self._wish.mend_offsets else {}
         entries = [
-            EntryEdit(index, draft.entry, wanted)
+            EntryEdit(index, draft.entry, wanted, misplaced.get(draft, frozenset()))
             for (index, _), draft in sorted(self._drafts[file].items())
             if index not in dropped
             for wanted in [draft.wanted(renamed)]
-            if draft.entry is None or not is_same_work(draft.given, wanted)
+            if draft.entry is None or draft in misplaced or not is_same_work(draft.given, wanted)
         ]
         cut = {index: sorted(own) for index, own in self._cut[file].items() if index not in dropped}
-        return FileEdit(file.reading, file.records, entries, renamed, frozenset(dropped), cut)
+        mends_tags = bool(names & self._wish.mend_tags)
+        return FileEdit(file.reading, file.records, entries, renamed, frozenset(dropped), cut, mends_tags)
+
+    def _misplaced(self, file: ReadFile) -> dict[EntryDraft, frozenset[Span]]:
+        """The spans that are not where their offsets usually point. The entries then count as usual."""
+        found = {}
+        for index, record in enumerate(file.records if file.format.mends_offsets else ()):
+            text = record.document.text
+            for position, entry in enumerate(record.entries):
+                if entry.usual_convention is None or is_stand_in(text):
+                    continue
+                entry.convention = entry.usual_convention
+                usual = OffsetMap(text, entry.convention)
+                pairs = zip(entry.raws, entry.placed, strict=False)
+                if own := {s for raw, s in pairs if s and usual.fragments(raw.span.fragments) != s.fragments}:
+                    found[self._draft(file, index, position)] = frozenset(own)
+        return found
+
+
+def _with_checksums(edits: dict[ReadFile, FileEdit]) -> dict[ReadFile, FileEdit]:
+    """Where nerdiag's gold changes, every member's copy must have its new checksum."""
+    new = {
+        (record.document.text, record.gold_checksum): fingerprint(one.wanted.spans)
+        for edit in edits.values()
+        for one in edit.entries
+        if one.entry and (one.entry.annotation.meta or {}).get(OWN_GOLD)
+        if (record := edit.records[one.record]).gold_checksum
+    }
+    for file, edit in edits.items() if new else ():
+        keys = ((record.document.text, record.gold_checksum) for record in edit.records)
+        edits[file] = replace(edit, checksums={at: new[key] for at, key in enumerate(keys) if key in new})
+    return edits
 
 
 def _all_spans(work: Annotation) -> list[Span]:

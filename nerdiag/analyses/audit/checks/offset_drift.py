@@ -12,7 +12,7 @@ from nerdiag.core.wording import quote
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.tokenizer import inside_word
 
-_CODES = ("offset-drift", "offset-moved", "offset-outside-text")
+CODES = ("offset-drift", "offset-moved", "offset-outside-text")
 _LEAST_SPANS = 2
 _MANY_SPANS = 4
 _SHIFTS = (-1, 1, -2, 2, -3, 3, -4, 4)
@@ -24,7 +24,7 @@ def find(data: Dataset) -> Hits:
     Chance mends a few, so they must also become strings that are marked elsewhere, or be most of the
     document's many spans. Spans that came as tags on tokens have no offsets that could drift.
     """
-    corpus, locations = data.corpus, data.at_notices(*_CODES)
+    corpus, locations = data.corpus, data.at_notices(*CODES)
     broken: dict[int, list[int]] = defaultdict(list)
     for row, (start, end) in enumerate(zip(*(edge.tolist() for edge in corpus.span_edges), strict=True)):
         if inside_word(corpus.text, start) or inside_word(corpus.text, end):

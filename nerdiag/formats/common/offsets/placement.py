@@ -76,9 +76,7 @@ def place_all(
     moved: dict[OffsetConvention, list[tuple[RawSpan, str]]] = defaultdict(list)
     placed = []
     is_one_unit = of_file == OffsetConvention(of_file.unit)
-    # A unit from the plan is reported as it was when it was found.
-    if chosen and chosen == reading.settled.get("offsets"):
-        usual = OffsetConvention(unit)
+    usual = usual_convention(reading, unit)
     for passage in passages:
         convention, locations = of_file, passage.locations(of_file)
         misfits = _misfits(passage, locations)
@@ -111,6 +109,12 @@ def place_all(
         if not declared and (rivals := rival_units(passages, of_file.unit)):
             _ask_unit(reading, passages, [of_file.unit, *rivals])
     return placed
+
+
+def usual_convention(reading: Reading, unit: Unit = "codepoints") -> OffsetConvention:
+    """The user's choice, or else the format's `unit`. One from the plan was found, and not chosen."""
+    chosen = reading.options.offsets
+    return OffsetConvention(chosen if chosen and chosen != reading.settled.get("offsets") else unit)
 
 
 def _ask_unit(reading: Reading, passages: Sequence[AnnotatedText], units: Sequence[Unit]) -> None:
