@@ -11,6 +11,7 @@ from nerdiag.analyses.audit.tables.blanks import NO_STRETCH, Blanks
 from nerdiag.analyses.audit.tables.label_doubts import LabelDoubts
 from nerdiag.analyses.audit.tables.leaks import Leaks
 from nerdiag.analyses.audit.tables.misses import Misses
+from nerdiag.analyses.audit.tables.near_leaks import NearLeak, near_leaks
 from nerdiag.analyses.audit.tables.occurrences import Occurrences
 from nerdiag.analyses.audit.tables.sentences import Sentences
 from nerdiag.analyses.audit.tables.structure import Structure
@@ -106,15 +107,19 @@ class Dataset:
 
     @cached_property
     def blanks(self) -> Blanks:
-        return Blanks.of(self.words, self.read_sentences, self._sentence_split)
+        return Blanks.of(self.words, self.read_sentences, self._sentence_split, *self.strings)
 
     @cached_property
     def label_doubts(self) -> LabelDoubts:
-        return LabelDoubts.of(self.words, self.structure, *self.strings)
+        return LabelDoubts.of(self.sentences, self.structure, *self.strings)
 
     @cached_property
     def leaks(self) -> Leaks:
         return Leaks.of(self.sentences, self.splits)
+
+    @cached_property
+    def near_leaks(self) -> list[NearLeak]:
+        return near_leaks(self.sentences, self.splits)
 
     @cached_property
     def word_cuts(self) -> list[Cut]:

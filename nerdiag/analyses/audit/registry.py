@@ -34,6 +34,7 @@ _MODULES = (
     "leakage",
     "near_leakage",
     "shared_lines",
+    "similar_lines",
     "duplicates",
     "near_duplicates",
     "templates",

@@ -13,6 +13,7 @@ from nerdiag.corpus.arrays import Ints, Mask
 
 NEEDS = "a train split and another, or documents from several sources"
 SIGNIFICANCE = 0.001
+SHARES = "In {}, {:.0%} of the spans are {}, against {:.0%} in {}."
 _MOST_SOURCES = 30
 
 
@@ -60,5 +61,4 @@ def share_shift(data: Dataset, contrast: SplitContrast, classes: Ints, names: tu
     if abs(own - other).sum() / 2 < data.thresholds.shift or by_chance >= SIGNIFICANCE:
         return None
     most = int(abs(own - other).argmax())
-    template = "In {}, {:.0%} of the spans are {}, against {:.0%} in {}."
-    return Message(template, contrast.name, own[most], names[most], other[most], contrast.other_name)
+    return Message(SHARES, contrast.name, own[most], names[most], other[most], contrast.other_name)

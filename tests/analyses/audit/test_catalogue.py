@@ -96,6 +96,7 @@ PLANTED = {
     "garbled-text": ({"train": ["ZoÃ« didnâ€™t see São Paulo or Å"]}, 2),
     "leakage": ({"test": TRAIN[:2]}, 2),
     "near-leakage": ({"test": [TRAIN[0].replace("today.", "today!")]}, 1),
+    "similar-lines": ({"test": ["[Kim " + TRAIN[0].partition(" ")[2]]}, 1),
     "duplicates": ({"train": TRAIN[:2]}, 2),
     "near-duplicates": ({"train": [TRAIN[0].replace("today.", "today!")]}, 1),
     "templates": ({"train": [f"[{name}|PERSON] scored {n} goals" for n, name in enumerate(PEOPLE)]}, 5),

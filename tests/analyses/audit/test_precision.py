@@ -193,3 +193,109 @@ def test_splits_stand_side_by_side_however_they_were_given(tmp_path, monkeypatch
     ]
     assert [row["share"] for row in data["split_labels"]] == [0.75, 0.25, 0, 1]
     assert "PER 3 75.0% 0 0.0%" in " ".join(run("audit", *given.split()).stdout.split())
+
+
+OTHERS = clean_lines(random.Random(2), 60)
+SIGN_OFF = "Prepared by our own reporter{} [{}|PERSON] in [Oslo|PLACE]{}"
+
+
+def test_a_sign_off_is_no_leak_however_often_the_test_has_it():
+    lines = [SIGN_OFF.format(comma, "Kim Vo", stop) for comma, stop in (("", "."), (",", "."), (",", ""))]
+    findings = found([*CLEAN, *lines], [*OTHERS, *lines[:1] * 9])
+    assert "leakage" not in findings
+    assert findings["shared-lines"].count == 9
+
+
+@pytest.mark.parametrize("copies", [1, 2, 3])
+@pytest.mark.parametrize("leak", [OTHERS[0], SIGN_OFF.format("", "Kim Vo", ".")])
+def test_a_copy_is_a_leak_even_if_repeated_or_in_a_common_frame(leak, copies):
+    frames = [SIGN_OFF.format("", name, ".") for name in PEOPLE]
+    train = [f"{line} {leak}" for line in CLEAN[:copies]]
+    finding = found([*train, *CLEAN[copies:], *frames], [" ".join([*OTHERS[1:], leak])])["leakage"]
+    assert (finding.count, finding.check.severity) == (1, "error")
+
+
+def test_a_headline_over_another_story_is_no_leak():
+    headline = "Results of the [Oslo|PLACE] league games. "
+    train, test = [headline + CLEAN[0], *CLEAN[1:]], [headline + " ".join(OTHERS)]
+    assert {"leakage", "shared-lines"} & set(found(train, test)) == {"shared-lines"}
+
+
+STORY = "The court heard that [{}|PERSON] had sold the boat twice before the {} storm came"
+LINE_UP = ", ".join(f"[{name}|PERSON]" for name in PEOPLE)
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "check"),
+    [
+        (STORY.format("Kim", "big"), STORY.format("Kim", "big") + " in", "near-leakage"),
+        (STORY.format("Kim", "big"), STORY.format("Jo", "big"), "similar-lines"),
+        (STORY.format("Ada Berg", "1990"), STORY.format("Ada Berg", "2004"), "similar-lines"),
+        (LINE_UP, LINE_UP + ", [Jo|PERSON]", "similar-lines"),
+        ("现任[武商集团|ORG]副总经理。", "现任[武商集团|ORG]副总经理；", "similar-lines"),
+    ],
+)
+def test_only_a_near_copy_about_the_same_things_is_a_warning(train, test, check):
+    assert {"near-leakage", "similar-lines"} & set(found([*CLEAN, train], [test])) == {check}
+
+
+def test_the_edge_that_goes_against_the_labels_habit_is_reported_though_it_is_commoner():
+    habit = [f"in [{name} East|LOC]" for name in ("Java", "Timor", "Kent")]
+    lines = ["to [Africa East|LOC]", "of [Africa|LOC] East", "by [Africa|LOC] East", *habit]
+    places = found(lines)["inconsistent-edges"].locations
+    assert [(at.document, at.fix[0].end) for at in places] == [("d1", 14), ("d2", 14)]
+
+
+def test_a_tie_of_edges_has_a_fix_only_with_a_habit():
+    lines = ["[Pope Leo|PER] came", "Pope [Leo|PER] left"]
+    (at,) = found(lines)["inconsistent-edges"].locations
+    assert at.fix is None
+    (at,) = found([*lines, "Pope [Pius|PER] sat", "Pope [Paul|PER] sat"])["inconsistent-edges"].locations
+    assert (at.document, at.fix[0].start) == ("d0", 5)
+
+
+def test_a_character_that_begins_another_word_is_no_other_edge():
+    lines = ["[札幌市|LOC]に住む", "[札幌|LOC]市長が来た"]
+    assert "inconsistent-edges" in found(lines)
+    assert "inconsistent-edges" not in found([*lines, "市長と前の市長"])
+
+
+def test_a_repeated_line_votes_once_on_a_label_and_other_cases_vote_too():
+    slip = "so said [REUTER|ORG] then"
+    varied = [f"so said [REUTER|PER] then {word}" for word in WORDS[:5]]
+    assert "several-labels" in found([*varied, slip])
+    assert "several-labels" not in found([*varied[:1] * 5, slip])
+    assert "several-labels" not in found([*varied, slip, *(f"{word} [Reuter|ORG]" for word in WORDS[:5])])
+
+
+@pytest.mark.parametrize("lines", [["член [думы|ORG]от партии", "от имени думы"], ["[Yamaga FC|ORG]vs Oita"]])
+def test_a_missing_space_is_information(lines):
+    findings = found(lines)
+    assert "mid-word" not in findings
+    assert [at.fix for at in findings["word-parts"].locations] == [None]
+
+
+def test_no_fix_joins_what_may_be_two_words():
+    (at,) = found(["[Ulm|LOC]from here", "far from it"])["mid-word"].locations
+    assert at.fix is None
+
+
+def test_one_sentence_of_names_is_no_stretch():
+    names = [f"{name} and {place}" for name in PEOPLE for place in ("Oslo", "Ulm")]
+    assert "unannotated-stretch" not in found([*CLEAN, ", ".join(names)])
+    assert "unannotated-stretch" in found([*CLEAN, *names])
+
+
+def test_characters_that_open_names_are_not_names():
+    marked = [
+        f"他在[{name}|ORG]工作"
+        for name in ("北京大学", "中国银行", "天津港", "上海电气", "南方航空", "东风汽车")
+    ]
+    assert "unannotated-stretch" not in found(marked * 9 + ["北风中的天上有南来东去的云"] * 3)
+    assert "unannotated-stretch" in found(marked * 9 + [bare(line) for line in marked * 3])
+
+
+def test_another_mix_of_labels_is_information_until_one_is_nearly_absent():
+    places = [f"[Oslo|PLACE] {first} {second}" for first, second in combinations(WORDS, 2)]
+    severities = [found(CLEAN, test)["label-shift"].check.severity for test in (OTHERS + places, places)]
+    assert severities == ["info", "warning"]

@@ -7,15 +7,18 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset, Location
+from nerdiag.analyses.audit.tables.edge_habits import EdgeHabits
 from nerdiag.core.messages import Message
 from nerdiag.core.wording import count, quote
 from nerdiag.corpus.span_table import CONTIGUOUS
 
 _CLEARLY_MORE = 2
+# One place against so many is a slip, unless the label's other spans side with it.
+_AGAINST_ONE = 3
 
 
 def find(data: Dataset) -> Hits:
-    """Reports whichever of the long and the short form is rarer, the most lopsided first."""
+    """Reports the form that goes against the label's habit. Without one, the conflict is one place."""
     corpus, spans = data.corpus, data.corpus.spans
     long_rows: dict[tuple[str, int], list[int]] = defaultdict(list)
     for row, key in enumerate(zip(corpus.span_texts, spans.label.tolist(), strict=True)):
@@ -25,35 +28,58 @@ def find(data: Dataset) -> Hits:
     for row, start, end in _widened(data):
         if (wider := (corpus.text[start:end], labels[row])) in long_rows:
             short_rows[*wider, starts[row] - start, end - ends[row]].append(row)
-    found: list[tuple[float, int, Location]] = []
-    for (string, label, left, right), short in short_rows.items():
-        long = long_rows[string, label]
-        core = quote(string[left : len(string) - right])
-        note = Message(
-            "{} is marked whole {} and as {} {}",
-            quote(string),
-            count(len(long), "time"),
-            core,
-            count(len(short), "time"),
-        )
-        rows, inward = (long, 1) if len(long) < len(short) else (short, -1)
-        more = max(len(long), len(short))
+    habits = EdgeHabits(data.words, data.strings[0])
+    found: list[tuple[bool, float, int, Location]] = []
+    for (string, label, left, right), every_short in short_rows.items():
+        long, step = long_rows[string, label], -1 if left else 1
+        short = [row for row in every_short if not habits.begins_another_word(row, step, long)]
+        fewer, more = sorted((len(long), len(short)))
         # Two forms that are both in use are two conventions, or two senses.
-        if len(rows) > 1 and more < _CLEARLY_MORE * len(rows):
+        if not short or (fewer > 1 and more < _CLEARLY_MORE * fewer):
             continue
         # Masked words are not one string, and a mark of punctuation that is taken once says nothing.
         extra = string[:left] + string[len(string) - right :]
         if not any(map(str.isalnum, string if more > 1 else extra)):
             continue
-        for row in rows:
+        taken, left_out = habits.of_neighbour(short[0], step)
+        rows, clear, by_habit = _odd_form(long, short, taken, left_out)
+        note = Message(
+            "{} is marked whole {} and as {} {}",
+            quote(string),
+            count(len(long), "time"),
+            quote(string[left : len(string) - right]),
+            count(len(short), "time"),
+        )
+        if by_habit:
+            habit = "{}. Of the label's other strings, {:,} take {} in and {:,} leave it out"
+            note = Message(habit, note, taken, quote(extra.strip()), left_out)
+        elif not clear:
+            note = Message("{}. Either may be the right one", note)
+        inward = 1 if rows is long else -1
+        for row in rows if clear else rows[:1]:
             span = spans.span(row)
             moved = replace(span, fragments=((span.start + inward * left, span.end - inward * right),))
-            clear = more >= _CLEARLY_MORE * len(rows) and len(span.fragments) == 1
-            found.append((len(rows) / more, row, data.at_span(row, note, [moved] if clear else None)))
+            at = data.at_span(row, note, [moved] if clear and len(span.fragments) == 1 else None)
+            found.append((not clear, len(rows) / (len(long) + len(short)), row, at))
     places: dict[int, Location] = {}
-    for _, row, location in sorted(found, key=lambda one: one[:2]):
+    for *_, row, location in sorted(found, key=lambda one: one[:3]):
         places.setdefault(row, location)
     return Hits(list(places.values()))
+
+
+def _odd_form(long: list[int], short: list[int], taken: int, left_out: int) -> tuple[list[int], bool, bool]:
+    """The rows to report, whether they are probably the wrong ones, and whether a habit says so."""
+    sides = (short, long, taken, left_out), (long, short, left_out, taken)
+    for odd, usual, against, backing in sides:
+        # The more often a form is used, the more strings it takes to overrule it.
+        if against >= max(_CLEARLY_MORE * backing + 1, len(odd) / len(usual)) + (len(odd) >= len(usual)):
+            return odd, True, True
+    for odd, usual, against, backing in sides:
+        if len(odd) == 1 and len(usual) >= _AGAINST_ONE + max(backing - against, 0):
+            return odd, True, False
+    # A form that was chosen several times is no slip of the hand, while a word is overlooked time and again.
+    lean = taken - left_out or (len(long) > 1) or len(long) - len(short)
+    return long if lean < 0 else short, False, False
 
 
 def _widened(data: Dataset) -> list[tuple[int, int, int]]:

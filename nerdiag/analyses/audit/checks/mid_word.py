@@ -14,13 +14,14 @@ def find(data: Dataset) -> Hits:
 
 
 def at_cut(data: Dataset, cut: Cut) -> Location:
-    """A slip is widened to the whole words, unless it took in under a third of one."""
+    """A slip is widened to the whole words, unless it took in under a third of one or would join two."""
     span, text = data.corpus.spans.span(cut.row), data.text_of(cut.row)
     first, *_, last = (span.text_in(text).split() or [""]) * 2
     grew = span.start - cut.start <= 2 * len(first) and cut.end - span.end <= 2 * len(last)
     fix = [replace(span, fragments=((cut.start, cut.end),))]
     note = Message("The whole words are {}", quote(text[cut.start : cut.end]))
-    return data.at_span(cut.row, note, fix if cut.doubt and grew and len(span.fragments) == 1 else None)
+    clear = cut.doubt and grew and not cut.glues and len(span.fragments) == 1
+    return data.at_span(cut.row, note, fix if clear else None)
 
 
 CHECK = Check(

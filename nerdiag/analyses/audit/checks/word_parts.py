@@ -15,7 +15,7 @@ CHECK = Check(
     group="Validity",
     severity="info",
     noun="span",
-    claim="on a stem or a part of a compound, apparently on purpose",
+    claim="on part of a word, apparently on purpose or where a space is missing",
     why="A model can predict these only if its tokens are cut at the same places.",
     find=find,
 )

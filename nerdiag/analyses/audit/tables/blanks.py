@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nerdiag.analyses.audit.tables.context import is_character
+from nerdiag.analyses.audit.tables.occurrences import longest_matches
 from nerdiag.corpus.arrays import Floats, Ints, Mask, distinct, expand_ranges, run_ids, sums
 from nerdiag.corpus.words import Words
 
@@ -12,6 +14,8 @@ _LEAST_EXPECTED = 10
 # One word that a passage keeps using in another sense is not many misses.
 _MOST_FOR_A_WORD = 2
 _SHORTEST = 20
+# A sentence or two may list titles or awards. So many tokens are several sentences that were not split.
+_FEWEST_SENTENCES, _UNSPLIT = 3, 200
 NO_STRETCH = -1
 
 
@@ -23,12 +27,13 @@ class Blanks:
     expected: Floats
 
     @classmethod
-    def of(cls, words: Words, read: Mask, split: Ints) -> "Blanks":
+    def of(cls, words: Words, read: Mask, split: Ints, string: Ints, strings: list[str]) -> "Blanks":
         """A run may cross documents, but no split. Its words are rated by the text outside it."""
         first, stop = words.sentence_range
         blank = read & (words.in_each_sentence(words.marked()) == 0)
         run = run_ids(blank.astype(np.int64), split)
-        rows = np.flatnonzero(blank & (sums(run, stop - first, len(run))[run] >= _SHORTEST))
+        length, several = sums(run, stop - first, len(run))[run], np.bincount(run)[run] >= _FEWEST_SENTENCES
+        rows = np.flatnonzero(blank & (length >= np.where(several, _SHORTEST, _UNSPLIT)))
         owner, token = expand_ranges(first[rows], stop[rows])
         sentence = rows[owner]
         opens = np.zeros(len(words.form), dtype=np.bool_)
@@ -49,10 +54,22 @@ class Blanks:
         kind[first[first < stop]] += 1
         opened, uses, _ = outside(kind)
         usual = np.minimum(opened / (uses + 1), 1) / 2
-        opened, uses, inside = outside(words.form)
+        opened, uses, inside = outside(_whole_forms(words, string, strings))
         chance = np.minimum((opened + usual) / (uses + 1), 1)
         # Only what is mostly a name counts: any long text holds words that now and then open a span.
         chance = np.where(chance >= 0.2, np.minimum(chance, _MOST_FOR_A_WORD / inside), 0)
         expected = sums(sentence, chance, len(run))
         unlikely = sums(run, expected, len(run))[run] >= _LEAST_EXPECTED
         return cls(np.where(blank & unlikely, run, NO_STRETCH), expected)
+
+
+def _whole_forms(words: Words, string: Ints, strings: list[str]) -> Ints:
+    """Each token's form. A character says little, so it stands for the known string that it opens, if any."""
+    character = is_character(words)
+    if not character.any():
+        return words.form
+    opened = np.zeros(len(words.form), dtype=np.int64)
+    first, _, known = longest_matches(words, {one: code for code, one in enumerate(strings)})
+    opened[first] = known + 1
+    opened[words.span_range[0][words.span_length > 0]] = string[words.span_length > 0] + 1
+    return np.where(character, len(words.forms) + opened, words.form)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nerdiag.corpus.arrays import Floats, Ints, find
+from nerdiag.corpus.arrays import Floats, Ints, Mask, find
+from nerdiag.corpus.tokenizer import is_unspaced
 from nerdiag.corpus.words import Words
 
 LIKELY = 2.5
@@ -21,6 +22,13 @@ def neighbour(words: Words, token: Ints, step: int) -> Ints:
     sentence, at = first.searchsorted(token, side="right") - 1, token + step
     word = words.lowered[0][words.form[at.clip(0, len(words.form) - 1)]] + 1
     return np.where((at >= first[sentence]) & (at < stop[sentence]), word, NOTHING)
+
+
+def is_character(words: Words) -> Mask:
+    """Whether each token is one character of a script without spaces, and so seldom a whole word."""
+    return np.array([len(form) == 1 and is_unspaced(form) for form in words.forms], dtype=np.bool_)[
+        words.form
+    ]
 
 
 def paired(first: Ints, second: Ints) -> Ints:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from nerdiag.analyses.audit.tables.context import LIKELY, NOTHING, evidence, neighbour, paired, tally
+from nerdiag.analyses.audit.tables.sentences import Sentences
 from nerdiag.analyses.audit.tables.structure import Structure
 from nerdiag.corpus.arrays import Floats, Ints, Mask, among, run_starts, sort_order
 from nerdiag.corpus.span_layers import span_layer_codes
-from nerdiag.corpus.words import Words
+from nerdiag.corpus.words import Words, numbered
 
 # The cues overlap, so each counts for less than it would alone.
 _DAMPING = 0.5
@@ -27,31 +28,43 @@ class LabelDoubts:
     odds: Floats
 
     @classmethod
-    def of(cls, words: Words, structure: Structure, string: Ints, strings: list[str]) -> "LabelDoubts":
-        spans = words.corpus.spans
+    def of(
+        cls, sentences: Sentences, structure: Structure, string: Ints, strings: list[str]
+    ) -> "LabelDoubts":
+        words, spans = sentences.words, sentences.words.corpus.spans
         masked = np.array([not any(map(str.isalnum, one)) for one in strings], dtype=np.bool_)[string]
-        string = paired(span_layer_codes(words.corpus.declared_schema, spans).astype(np.int64), string + 1)
+        layer = span_layer_codes(words.corpus.declared_schema, spans).astype(np.int64)
+        any_case = paired(layer, numbered(map(str.lower, strings))[0][string] + 1)
+        string = paired(layer, string + 1)
         label, doc = spans.label.astype(np.int64), spans.doc.astype(np.int64)
         rows, rival = _rivals(string, label)
         if not len(rows):
             return cls(rows, rival, np.zeros(0))
         own, here = label[rows], paired(doc, string)
-        rival_here, own_here = tally(here, label, rows, rival), tally(here, label, rows, own) - 1
-        # A document counts once, since its mentions are one decision.
-        voter = np.zeros(len(label), dtype=np.bool_)
-        voter[np.unique(paired(here, label + 1), return_index=True)[1]] = True
-        votes = np.where(voter, label + 1, 0)
-        rival_elsewhere = tally(string, votes, rows, rival + 1) - (rival_here > 0)
-        own_elsewhere = tally(string, votes, rows, own + 1) - 1
+        # A sentence that is repeated, such as a sign-off, votes once. Only the text shows that.
+        line = np.arange(len(label)) if words.corpus.lacks_text else sentences.text[words.span_sentence]
+
+        def votes(group: Ints, voter: Ints = line) -> tuple[Ints, Ints]:
+            """For the rival and for the row's own label, the different voters in the row's group."""
+            cast = np.zeros(len(label), dtype=np.int64)
+            first = np.unique(paired(paired(group, voter + 1), label + 1), return_index=True)[1]
+            cast[first] = label[first] + 1
+            return tally(group, cast, rows, rival + 1), tally(group, cast, rows, own + 1)
+
+        rival_here, own_here = votes(here)
+        own_here -= 1
+        # A document counts once too, since its mentions are one decision.
+        rival_elsewhere, own_elsewhere = np.minimum(votes(any_case, doc), votes(any_case))
+        rival_elsewhere -= rival_here > 0
+        own_elsewhere -= 1
         odds = np.log((np.minimum(rival_elsewhere, 10 * own_elsewhere + 6) + 1) / (2 * own_elsewhere + 1))
         odds += np.log((2 * np.minimum(rival_here, 4) + 1) / (2 * own_here + 1))
         first, stop = words.span_range
         before, after = neighbour(words, first, -1), neighbour(words, stop - 1, 1)
         # The same words on both sides, under the other label, leave little room for another sense.
         same = paired(paired(string, before + 1), after + 1)
-        odds += np.log(
-            (4 * np.minimum(tally(same, label, rows, rival), 2) + 1) / tally(same, label, rows, own)
-        )
+        rival_same, own_same = votes(same)
+        odds += np.log((4 * np.minimum(rival_same, 2) + 1) / own_same)
         cues = before, after, *_labels_around(words, structure, label)
         context = np.array([evidence(cue, label, string, rows, rival) for cue in cues])
         # A cue that suits the label clears it more surely than one that does not condemns it.
@@ -61,7 +74,7 @@ class LabelDoubts:
         pair = paired(np.minimum(own, rival), np.maximum(own, rival) + 1)
         odds += 1 / np.bincount(pair[np.unique(paired(pair, string[rows]), return_index=True)[1]])[pair]
         # Of two labels that are both in use, either may be the right one, or both.
-        uses, usual = tally(string, label, rows, own), tally(string, label, rows, rival)
+        usual, uses = votes(any_case)
         odds -= usual < _CLEARLY_MORE * uses
         in_use = usual < np.where(uses > 1, (_CLEARLY_MORE + 1) * uses, 2)
         odds[in_use] = np.minimum(odds[in_use] - 0.5, LIKELY - 0.5)

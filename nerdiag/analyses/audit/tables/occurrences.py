@@ -37,7 +37,7 @@ class Occurrences:
         """Longest matches first; those that overlap, or lie in unread or `blank` text, are left out."""
         corpus, size = words.corpus, len(strings)
         codes = {string: code for code, string in enumerate(strings) if any(map(str.isalnum, string))}
-        first, length, string = _longest_matches(words, codes)
+        first, length, string = longest_matches(words, codes)
         start, end = corpus.tokens.start[first], corpus.tokens.end[first + length - 1]
         doc = corpus.tokens.doc[first]
         read, _ = corpus.coverage.covering(doc, start - corpus.offsets[doc], end - corpus.offsets[doc])
@@ -56,7 +56,7 @@ def _usual_labels(string: Ints, label: Ints, labels: int) -> Ints:
     return label[rows[run_starts(string[rows])]]
 
 
-def _longest_matches(words: Words, codes: Mapping[str, int]) -> tuple[Ints, Ints, Ints]:
+def longest_matches(words: Words, codes: Mapping[str, int]) -> tuple[Ints, Ints, Ints]:
     """(first token, tokens, string) of matches that do not overlap. Of equally long ones the later wins."""
     text, tokens = words.corpus.text, words.corpus.tokens
     string, length = np.full(len(tokens), _NO_STRING), np.zeros(len(tokens), dtype=np.int8)

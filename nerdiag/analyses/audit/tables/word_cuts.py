@@ -19,15 +19,21 @@ _PROCLITIC = regex.compile(r"(?:[והבכלמש]\p{M}*){1,3}|(?:[وفبكل]\p{M
 _ENCLITIC = regex.compile(r"\p{Hangul}+")
 # An affix is left out on purpose once this many strings do so, and more often than it is taken in.
 _HABIT = 3
+# One letter is a word if it is this share of all words.
+_LETTER_AS_WORD = 0.005
 
 
 class Cut(NamedTuple):
-    """A span's `row`, and the edges of its whole words. `doubt` is 0 if deliberate, 2 if surely a slip."""
+    """A span's `row`, and the edges of its whole words. `doubt` is 0 if deliberate, 2 if surely a slip.
+
+    It `glues` where taking in the rest might join two words.
+    """
 
     row: int
     start: int
     end: int
     doubt: int
+    glues: bool
 
 
 def word_cuts(corpus: Corpus) -> list[Cut]:
@@ -64,27 +70,36 @@ def word_cuts(corpus: Corpus) -> list[Cut]:
     # One stem alone is at odds with a dataset that takes whole words everywhere else.
     cuts_words = len({strings[row] for row, *_ in found}) >= _HABIT
 
-    def doubt(string: str, affix: str, is_tail: bool) -> int:
+    least_for_a_letter = max(_LETTER_AS_WORD * vocabulary.total(), _HABIT)
+
+    def judged(string: str, affix: str, is_tail: bool) -> tuple[int, bool]:
+        """The doubt about one edge, and whether a space may be all that is missing there."""
         if not affix or not (pieces := _WORD.findall(string)):
-            return 0
+            return 0, False
         piece = pieces[-1 if is_tail else 0]
         word, seam = (
             (piece + affix, piece[-1] + affix[0]) if is_tail else (affix + piece, affix[-1] + piece[0])
         )
         if (is_tail, affix) in habits or (_ENCLITIC if is_tail else _PROCLITIC).fullmatch(affix):
-            return 0
+            return 0, True
         alone, whole = vocabulary[piece.lower()], vocabulary[word.lower()]
         if marked[string + affix if is_tail else affix + string] > marked[string]:
-            return 2
+            return 2, False
+        is_word = vocabulary[affix.lower()] >= (1 if len(affix) > 1 else least_for_a_letter)
+        glues = is_word and (alone > 0 or (whole == 1 and len(affix) > 1))
+        left, right = (piece, affix) if is_tail else (affix, piece)
+        after_capitals = len(left) > 1 and left.isupper() and right[-1].islower()
+        if after_capitals or (glues and alone and whole == 1):
+            return 0, True
         # A piece that is a word elsewhere may be a stem, or part of a compound. A letter or two is by chance.
         if _SEAM.match(seam) or (cuts_words and alone and len(piece) > 2):
-            return 0
-        return 2 if whole > 1 or len(affix) == 1 else 1
+            return 0, True
+        return 2 if whole > 1 or len(affix) == 1 else 1, glues
 
-    cuts = [
-        Cut(row, first, last, max(doubt(strings[row], head, False), doubt(strings[row], tail, True)))
-        for row, first, last, head, tail in found
-    ]
+    cuts = []
+    for row, first, last, head, tail in found:
+        doubts, glued = zip(judged(strings[row], head, False), judged(strings[row], tail, True), strict=True)
+        cuts.append(Cut(row, first, last, max(doubts), any(glued)))
     # Where most cuts are deliberate, so are those for which nothing speaks either way.
     if sum(cut.doubt == 0 for cut in cuts) > max(len(cuts) / 2, _HABIT):
         cuts = [cut._replace(doubt=0) if cut.doubt == 1 else cut for cut in cuts]
