@@ -53,7 +53,9 @@ class OptionFlag:
         if self.holds(Mapping):
             pairs = [self._pair(text) for text in given]
             keys = [key for key, _ in pairs]
-            if self.at_first and (twice := [key for key in keys if keys.count(key) > 1]):
+            if (self.at_first or self.holds(float)) and (
+                twice := [key for key in keys if keys.count(key) > 1]
+            ):
                 raise InputError(f"{twice[0]} is given twice. Give it once.", code="usage")
             return dict(pairs)
         if "," not in self.metavar:

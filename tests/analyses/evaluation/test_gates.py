@@ -58,6 +58,7 @@ def gate(*arguments):
         ("worse.conll --baseline old.conll --no-drop f1.MISC", 2, "Gold has no span labelled 'MISC'"),
         ("worse.conll --baseline lost.conll", 2, "neither one system nor the path of one"),
         ("worse.conll --baseline worse", 2, "The baseline is the only system"),
+        ("worse.conll --min f1=0.99 --min f1=0.1", 2, "f1 is given twice"),
         ("worse.conll --min f1=80", 2, "from 0 to 1"),
         ("worse.conll --min accuracy=0.8", 2, "no measure named"),
         ("worse.conll --no-drop f1", 2, "Give --baseline"),
