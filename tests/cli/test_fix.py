@@ -143,11 +143,16 @@ def standoff(kind, edges):
     if kind == "table":
         lines = [f"1,{text},{a},{b},X,{words}\n" for a, b, words in spans]
         return {"a.csv": "id,text,start,end,label,quote\n" + "".join(lines)}
+    if kind == "spacy":
+        return {"a.jsonl": json.dumps({"text": text, "entities": items}) + "\n"}
+    if kind == "mapped":
+        items = [{"start": a, "end": b, "type": "X", "text": words} for a, b, words in spans]
+        return {"a.jsonl": json.dumps({"body": text, "mentions": items}) + "\n"}
     more = {"answer": "accept", "_input_hash": 1, "_task_hash": 2} if kind == "prodigy" else {"id": "a"}
     return {"a.jsonl": json.dumps({"text": text, "spans": items} | more) + "\n"}
 
 
-@pytest.mark.parametrize("kind", ["brat", "jsonl", "prodigy", "table"])
+@pytest.mark.parametrize("kind", ["brat", "jsonl", "prodigy", "table", "spacy"])
 @pytest.mark.parametrize(
     "edges",
     [[(10, 15), (21, 26), (30, 33)], [(17, 22), (26, 31), (37, 40)], [(14, 20), (24, 30), (36, 39)]],
@@ -161,6 +166,25 @@ def test_moved_offsets_are_written_where_they_were_read(here, kind, edges):
     assert after == standoff(kind, [(10, 15), (19, 24), (30, 33)])
     assert (outcome["changes"], outcome["left"]) == (outcome["found"], 0)
     assert "offset-drift" in found("d") - found("out")
+
+
+def test_moved_offsets_are_mended_in_a_teams_own_shape(here):
+    Path("d/a.jsonl").write_text(standoff("mapped", [(10, 15), (21, 26), (30, 33)])["a.jsonl"])
+    fixed("d", "--check", "offset-drift")
+    assert Path("out/a.jsonl").read_text() == standoff("mapped", [(10, 15), (19, 24), (30, 33)])["a.jsonl"]
+
+
+@pytest.mark.parametrize("is_pair", [False, True])
+def test_lines_of_text_and_entities_are_fixed(here, is_pair):
+    def lines(*examples):
+        own = [(plain(text), {"entities": [[0, end, "PER"]]}) for text, end in examples]
+        return json.dumps(own) if is_pair else "".join(json.dumps({"text": a} | b) + "\n" for a, b in own)
+
+    slip = "Eve , who swims , is never late ."
+    Path("d/train.json").write_text(lines((OWN, 2), (LEAK, 3), (slip, 5), (LAST, 2)))
+    Path("d/test.json").write_text(lines((LEAK, 3)))
+    fixed("d", "--check", "leakage", "edge-punctuation")
+    assert Path("out/train.json").read_text() == lines((OWN, 2), (slip, 3), (LAST, 2))
 
 
 def test_a_refused_span_is_reported_as_left(here):

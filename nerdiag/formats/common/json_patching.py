@@ -68,7 +68,8 @@ class Change:
         self.record, self.text, self.wanted = record, record.document.text, edit.wanted
         self.is_new = edit.entry is None
         self.entry = edit.entry or Entry()
-        self.successors, self.added, self.misplaced = edit.successors, edit.added, edit.misplaced
+        self.successors, self.added = edit.successors, edit.added
+        self._misplaced = {span.fragments for span in edit.misplaced}
         pairs = list(zip(self.entry.raws, self.entry.placed, strict=False))
         self._by_quote = {(raw.span, raw.quote): span for raw, span in pairs}
         self._placed = {raw.span: span for raw, span in reversed(pairs)}
@@ -80,7 +81,7 @@ class Change:
 
     def as_written(self, old: Span) -> Span:
         """A misplaced span has edges that no other has, so that a comparison finds it moved."""
-        return replace(old, fragments=((-1, -1),)) if old in self.misplaced else old
+        return replace(old, fragments=((-1, -1),)) if old.fragments in self._misplaced else old
 
     def becomes(self, old: Span) -> Span | None:
         """An item's successor. Of items that repeat a span, the first speaks for its details."""

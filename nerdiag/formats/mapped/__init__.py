@@ -40,5 +40,6 @@ FORMAT = Format(
     read,
     highest_rating=highest_rating,
     patch=patch,
+    mends_offsets=True,
     has_room_for_gold=has_room_for_gold,
 )

@@ -36,8 +36,8 @@ from nerdiag.formats.spacy_json.training import read_training
 
 _PAIRS = re.compile(r'\s*(?:\[\s*){1,2}(?:null\s*,\s*)*(?:\[\s*)?"')
 _PAIR_MIDDLE = re.compile(r'"\s*,\s*\{\s*"(?:entities|spans)"\s*:')
-_LABEL_KEYS = ("label", "type", "entity_group", "entity")
-_NOT_ATTRIBUTES = (*_LABEL_KEYS, "start", "end", "text", "id", "score")
+LABEL_KEYS = ("label", "type", "entity_group", "entity")
+NOT_ATTRIBUTES = (*LABEL_KEYS, "start", "end", "text", "id", "score")
 _OWN_KEYS = {"text", "id", ID_FIELD, CATS, "tokens", "sents", "words", "spaces"}
 # What models' pipelines and converters write on a span.
 _BOOKKEEPING = ("word", "index", "source", "pattern")
@@ -76,22 +76,30 @@ def sniff(source: Source) -> float:
 
 
 def read(reading: Reading) -> list[Record]:
-    items = list(_unwrapped(reading))
+    values = list(json_items(reading))
+    items = list(_unwrapped(reading, values))
     if any(isinstance(item, dict) and "paragraphs" in item for _, item in items):
         return read_training(reading, items)
     examples = []
+    position_of = {id(item): position for position, (_, item) in enumerate(values)}
+    positions = []
     for line, item in items:
         with guarded(reading, line):
-            examples.append(_example(reading, item, line))
+            examples.append(example := _example(reading, item, line))
+            # Only a value of the file with entities and no span group can be written back.
+            is_plain = id(item) in position_of and list(example.groups) == [ENTITIES]
+            positions.append((position_of[id(item)],) if is_plain else ())
     layers = layers_of(reading, {key for example in examples for key in example.groups})
     records = []
-    for example in examples:
+    for example, place in zip(examples, positions, strict=True):
         works: dict[str | None, Entry] = {}
         for key in filter(layers.__contains__, example.groups):
-            work = works.setdefault(layers[key], Entry(annotator=layers[key] or example.annotator))
+            work = works.setdefault(
+                layers[key], Entry(annotator=layers[key] or example.annotator, place=place)
+            )
             for value in example.groups[key]:
                 with rejecting(reading, example.line, "span", value, work.rejected):
-                    raw = _span(value, example.line)
+                    raw = raw_span(value, example.line)
                     work.add(RawSpan(in_group(reading, key, raw.span), raw.quote, raw.line))
         labels = scored_labels(example.fields.get(CATS), is_ours=ID_FIELD in example.fields)
         if labels and has_own_layer(layers):
@@ -100,7 +108,7 @@ def read(reading: Reading) -> list[Record]:
             # An entity is often in the span group too, and only one of the two may have its `kb_id`.
             detailed = {raw.span: raw for raw in work.raws if raw.span.attributes}
             work.raws = list(({raw.span: raw for raw in work.raws} | detailed).values())
-        records.append(Record(example.document, list(works.values()), example.line))
+        records.append(Record(example.document, list(works.values()), example.line, place))
     name_annotators(
         reading,
         [(record, one.fields) for record, one in zip(records, examples, strict=True)],
@@ -114,10 +122,10 @@ def read(reading: Reading) -> list[Record]:
     return finish(reading, records, declared=True)
 
 
-def _unwrapped(reading: Reading) -> Iterator[Item]:
+def _unwrapped(reading: Reading, values: list[Item]) -> Iterator[Item]:
     """One item for each example. Pairs on lines of their own arrive as a text and then its spans."""
     text = None
-    for line, item in json_items(reading):
+    for line, item in values:
         if isinstance(item, str):
             if text is not None:
                 reading.skip("bad-record", "A text has no entities after it.", line)
@@ -160,11 +168,11 @@ def _segments(item: dict[str, Any], key: str, text: str) -> Ints | None:
     return given_ranges(text, [(value.get("start"), value.get("end"), None) for value in values])
 
 
-def _span(value: Any, line: int | None) -> RawSpan:
+def raw_span(value: Any, line: int | None) -> RawSpan:
     if isinstance(value, list):
         value = dict(zip(("start", "end", "label"), value, strict=False))
-    label = next(filter(None, (get_name(value, key, "") for key in _LABEL_KEYS)), UNTYPED)
+    label = next(filter(None, (get_name(value, key, "") for key in LABEL_KEYS)), UNTYPED)
     fragments = ((get_int(value, "start"), get_int(value, "end")),)
-    details = get_float(value, "score", None), plain_fields(value, besides=_NOT_ATTRIBUTES) or None
+    details = get_float(value, "score", None), plain_fields(value, besides=NOT_ATTRIBUTES) or None
     span = Span(fragments, label, get_name(value, "id", None) or None, *details)
     return RawSpan(span, get_str(value, "text", None), line)

@@ -81,6 +81,7 @@ class WorkEdit:
         for span in sorted(set(moving).difference(*self.held.values())):
             self._add(span)
         for slot, spans in self.held.items():
+            self.before[slot] = list(map(change.as_written, self.before[slot]))
             if _details(spans) != _details(self.before[slot]):
                 self._write(slot, spans)
         self._change_labels()

@@ -1,0 +1,88 @@
+"""Writing changes into spaCy's JSON, where each example is one value with one list of entities."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from nerdiag.core.errors import OutputError
+from nerdiag.corpus.span import Span
+from nerdiag.formats.common.contract import Entry, RawSpan
+from nerdiag.formats.common.edits import FileEdit, Patch
+from nerdiag.formats.common.json_patching import Change, SpanListPatcher, like, readable
+from nerdiag.formats.spacy_json.reader import LABEL_KEYS, NOT_ATTRIBUTES, raw_span
+
+
+def patch(edit: FileEdit) -> Patch:
+    if all(record.positions for record in edit.records):
+        return _Patcher(edit).patch()
+    schema = edit.reading.schema
+    if edit.entries or edit.dropped or (schema and edit.renamed.keys() & schema.labels.keys()):
+        raise OutputError(
+            f"{edit.reading.source.name} would have to change, but this form of spaCy JSON cannot be written "
+            "back. --to spacy-json writes it anew."
+        )
+    return Patch()
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return dict(value[1] if isinstance(value, list) else value)
+
+
+def _entities(value: Any) -> list[Any] | None:
+    fields = _fields(value)
+    items = fields.get("ents" if "ents" in fields else "entities")
+    return items if isinstance(items, list) else None
+
+
+def _raw(item: Any) -> RawSpan:
+    return raw_span(item, None)
+
+
+def _set_label(item: Any, label: str) -> None:
+    if _raw(item).span.label != label:
+        keys = [2] if isinstance(item, list) else [key for key in LABEL_KEYS if item.get(key)] or ["label"]
+        item[keys[0]] = label
+
+
+class _Patcher(SpanListPatcher):
+    def positions(self, entry: Entry) -> Iterable[int]:
+        return tuple(entry.place)
+
+    def change_value(self, position: int, value: Any, changes: Sequence[Change]) -> None:
+        if (items := readable(_entities, value)) is None:
+            return
+        self.change_spans(items, changes[0] if changes else None, _raw)
+        for change in changes:
+            self.change_answers(value[1] if isinstance(value, list) else value, change, change.labels)
+            self.lost["relations"] += len(change.wanted.links)
+            self.note_coverage(change)
+
+    @cached_property
+    def _model(self) -> Any:
+        return self.first_item(lambda value: _entities(value) or (), _raw)
+
+    def new_item(self, neighbour: Any, span: Span, change: Change) -> tuple[Any, Span]:
+        item = (neighbour or self._model or {"start": 0, "end": 0, "label": "?"}).copy()
+        if isinstance(item, dict):
+            item.pop("score", None)
+            if item.get("id"):
+                item["id"] = self.fresh_id(item["id"])
+        return item, _raw(item).span
+
+    def spell(self, item: Any, old: Span, new: Span, change: Change) -> Any:
+        start, end = ("start", "end") if isinstance(item, dict) else (0, 1)
+        _set_label(item, new.label)
+        self.change_fields(item, old.attributes, new.attributes, NOT_ATTRIBUTES)
+        if old.fragments != new.fragments:
+            ((first, last),) = self.offsets(change, new)
+            item[start], item[end] = like(item[start], first), like(item[end], last)
+            for key in ("text", "word") if isinstance(item, dict) else ():
+                if isinstance(item.get(key), str):
+                    item[key] = change.text[new.start : new.end]
+        if new.score != old.score:
+            self.note_details(new)
+        return item
+
+    def rename(self, item: Any) -> None:
+        if (raw := readable(_raw, item)) and raw.span.label in self.edit.renamed:
+            _set_label(item, self.edit.renamed[raw.span.label])
