@@ -1,7 +1,8 @@
-"""Writing changes into spaCy's JSON, where each example is one value with one list of entities."""
+"""Writing changes into spaCy's JSON, where each example is one value of the file."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from nerdiag.core.errors import OutputError
@@ -9,6 +10,7 @@ from nerdiag.corpus.span import Span
 from nerdiag.formats.common.contract import Entry, RawSpan
 from nerdiag.formats.common.edits import FileEdit, Patch
 from nerdiag.formats.common.json_patching import Change, SpanListPatcher, like, readable
+from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP
 from nerdiag.formats.spacy_json.reader import LABEL_KEYS, NOT_ATTRIBUTES, raw_span
 
 
@@ -24,14 +26,24 @@ def patch(edit: FileEdit) -> Patch:
     return Patch()
 
 
-def _fields(value: Any) -> dict[str, Any]:
-    return dict(value[1] if isinstance(value, list) else value)
+def _lists(value: Any) -> list[list[Any]]:
+    """An example's entities and then its span group, as far as it has them."""
+    fields = dict(value[1] if isinstance(value, list) else value)
+    group = fields.get("spans")
+    group = group.get(DEFAULT_GROUP) if isinstance(group, dict) else group
+    own = fields.get("ents" if "ents" in fields else "entities"), group
+    return [items for items in own if isinstance(items, list)]
 
 
-def _entities(value: Any) -> list[Any] | None:
-    fields = _fields(value)
-    items = fields.get("ents" if "ents" in fields else "entities")
-    return items if isinstance(items, list) else None
+def _flatten(entities: list[Any], group: list[Any]) -> None:
+    """spaCy's entities cannot overlap, so those that would are in the group alone."""
+    grouped, taken = {raw.span for item in group if (raw := readable(_raw, item))}, list[Span]()
+    for item in list(entities):
+        if raw := readable(_raw, item):
+            if raw.span in grouped and any(map(raw.span.shared_length, taken)):
+                entities.remove(item)
+            else:
+                taken.append(raw.span)
 
 
 def _raw(item: Any) -> RawSpan:
@@ -45,21 +57,32 @@ def _set_label(item: Any, label: str) -> None:
 
 
 class _Patcher(SpanListPatcher):
+    wording = {"in-token": ("span", "will have an edge inside a token, which spaCy refuses")}  # noqa: RUF012
+
     def positions(self, entry: Entry) -> Iterable[int]:
         return tuple(entry.place)
 
     def change_value(self, position: int, value: Any, changes: Sequence[Change]) -> None:
-        if (items := readable(_entities, value)) is None:
-            return
-        self.change_spans(items, changes[0] if changes else None, _raw)
+        lists = readable(_lists, value) or []
+        # Beside a group with spans, empty entities are not in use.
+        lists = lists[1:] if lists[1:] and lists[1] and not lists[0] else lists
+        for items in lists:
+            self.change_spans(items, changes[0] if changes else None, _raw)
         for change in changes:
+            if len(lists) > 1:
+                _flatten(*lists)
+            if (tokens := change.record.document.tokens) is not None:
+                moved = {*change.wanted.spans} - {*change.entry.annotation.spans}
+                self.lost["in-token"] += sum(
+                    s.start not in tokens[:, 0] or s.end not in tokens[:, 1] for s in moved
+                )
             self.change_answers(value[1] if isinstance(value, list) else value, change, change.labels)
             self.lost["relations"] += len(change.wanted.links)
             self.note_coverage(change)
 
     @cached_property
     def _model(self) -> Any:
-        return self.first_item(lambda value: _entities(value) or (), _raw)
+        return self.first_item(lambda value: chain(*_lists(value)), _raw)
 
     def new_item(self, neighbour: Any, span: Span, change: Change) -> tuple[Any, Span]:
         item = (neighbour or self._model or {"start": 0, "end": 0, "label": "?"}).copy()

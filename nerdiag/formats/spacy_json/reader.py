@@ -38,6 +38,7 @@ _PAIRS = re.compile(r'\s*(?:\[\s*){1,2}(?:null\s*,\s*)*(?:\[\s*)?"')
 _PAIR_MIDDLE = re.compile(r'"\s*,\s*\{\s*"(?:entities|spans)"\s*:')
 LABEL_KEYS = ("label", "type", "entity_group", "entity")
 NOT_ATTRIBUTES = (*LABEL_KEYS, "start", "end", "text", "id", "score")
+_PLAIN_GROUPS = ({ENTITIES}, {DEFAULT_GROUP}, {ENTITIES, DEFAULT_GROUP})
 _OWN_KEYS = {"text", "id", ID_FIELD, CATS, "tokens", "sents", "words", "spaces"}
 # What models' pipelines and converters write on a span.
 _BOOKKEEPING = ("word", "index", "source", "pattern")
@@ -82,12 +83,12 @@ def read(reading: Reading) -> list[Record]:
         return read_training(reading, items)
     examples = []
     position_of = {id(item): position for position, (_, item) in enumerate(values)}
-    positions = []
+    positions, is_chosen = [], reading.options.label_field or reading.options.wants_span_layers
     for line, item in items:
         with guarded(reading, line):
             examples.append(example := _example(reading, item, line))
-            # Only a value of the file with entities and no span group can be written back.
-            is_plain = id(item) in position_of and list(example.groups) == [ENTITIES]
+            # Only a value of the file, with one person's spans in one span layer, can be written back.
+            is_plain = id(item) in position_of and {*example.groups} in _PLAIN_GROUPS and not is_chosen
             positions.append((position_of[id(item)],) if is_plain else ())
     layers = layers_of(reading, {key for example in examples for key in example.groups})
     records = []
