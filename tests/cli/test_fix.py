@@ -310,3 +310,15 @@ def test_fixing_some_labels_leaves_the_others_in_the_files(here):
     Path("d/train.conll").write_text(rows(LEAK, OWN, OWN))
     fixed("d", "--labels", "PER", "--check", "duplicates")
     assert Path("out/train.conll").read_text() == rows(LEAK, OWN)
+
+
+def test_a_stock_line_takes_no_longer_text_along(here):
+    def record(*sentences):
+        spans = [{"start": 0, "end": 4, "label": "LOC"}] * (sentences[0] == "ROME 1996")
+        return json.dumps({"text": "\n".join(map(plain, sentences)), "spans": spans}) + "\n"
+
+    others = json.dumps({"text": plain(LAST), "spans": [{"start": 0, "end": 2, "label": "PER"}]}) + "\n"
+    Path("d/train.jsonl").write_text(record("ROME 1996", OWN) + record("ROME 1996"))
+    Path("d/test.jsonl").write_text(others * 30 + record("ROME 1996", OTHER))
+    fixed("d", "--check", "leakage")
+    assert Path("out/train.jsonl").read_text() == record("ROME 1996", OWN)

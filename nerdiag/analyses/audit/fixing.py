@@ -191,8 +191,9 @@ class Fixer:
         return doc, replace(at, start=start, end=end, spans=back(at.spans), fix=at.fix and back(at.fix))
 
     def _drop(self, check: Check) -> bool:
-        """A leak takes its whole document along where a sentence cannot go alone. A repeat then stays."""
+        """Where a sentence cannot go alone, a leak takes its document along. Any other repeat stays."""
         data, places, before = self._main, self._find(check) or [], len(self.changes)
+        leaking = {at.document for at in _earlier_copies(data, check, places)} if check.name in LEAKS else ()
         if check.name == "leakage":
             places = [*places, *_with_spans(data, self._find(shared_lines.CHECK) or [])]
         by_document: dict[str, list[Location]] = defaultdict(list)
@@ -209,7 +210,7 @@ class Fixer:
             if others and self._has_token_rows(name, data.name):
                 self.cut.setdefault(doc, []).extend((at.start, at.end) for at in own)
                 self.changes += [Change(check.name, "dropped-sentence", at) for at in own]
-            elif not others or check.name in LEAKS:
+            elif not others or name in leaking:
                 self.dropped.add(doc)
                 self.cut.pop(doc, None)
                 more = f". Its document goes whole, with {count(others + len(own) - 1, 'more sentence')}"
