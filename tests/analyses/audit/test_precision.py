@@ -256,8 +256,76 @@ def test_a_tie_of_edges_has_a_fix_only_with_a_habit():
 
 def test_a_character_that_begins_another_word_is_no_other_edge():
     lines = ["[札幌市|LOC]に住む", "[札幌|LOC]市長が来た"]
-    assert "inconsistent-edges" in found(lines)
-    assert "inconsistent-edges" not in found([*lines, "市長と前の市長"])
+    assert "inconsistent-edges" not in found(lines)
+    assert "inconsistent-edges" in found([*lines, "[大阪市|LOC]長も来た"])
+    assert "inconsistent-edges" in found([lines[0], "[札幌|LOC]市は寒い"])
+
+
+def test_no_fix_cuts_off_a_word_that_other_names_take_in():
+    lines = ["[Old Ulm|LOC] fell", *["Old [Ulm|LOC] rose"] * 2, *(f"Old [{one}|LOC]" for one in "ABC")]
+    assert [bool(at.fix) for at in found(lines)["inconsistent-edges"].locations] == [True]
+    assert [at.fix for at in found([*lines, "[Old Goa|LOC]"])["inconsistent-edges"].locations] == [None]
+
+
+def test_no_fix_takes_in_another_nouns_determiner():
+    lines = [*["[the library|FAC] was shut"] * 4, "on the [library|FAC] steps", "the [library|FAC] was old"]
+    places = found([*lines, "[the hall|FAC] fell"])["inconsistent-edges"].locations
+    assert [(at.document, bool(at.fix)) for at in places] == [("d5", True), ("d4", False)]
+
+
+def test_a_stop_that_most_numbers_of_its_shape_have_is_their_own():
+    dates = [f"on [{day}.4 .|DATE]" for day in (7, 9, 28)] + [f"in [{year}|DATE]" for year in (1990, 1991)]
+    places = found([*dates, "in [1992 .|DATE]"])["edge-punctuation"].locations
+    assert [at.document for at in places] == ["d5"]
+
+
+@pytest.mark.parametrize("join", [" ", ""])
+def test_another_days_table_is_no_near_copy(join):
+    towns = " ".join(f"[{word.title()}ton|PLACE] {word} in {word}ish air" for word in WORDS)
+    train, test = (
+        f"{towns} {' to '.join(map(join.join, day))}" for day in (["12", "34", "56"], ["21", "43", "65"])
+    )
+    assert {"near-leakage", "similar-lines"} & set(found([train], [test])) == {"similar-lines"}
+
+
+def test_a_reworded_headline_is_no_near_copy():
+    headline = "{}Leading prize money winners on the [Nordic Tour|EVENT]. "
+    findings = found([headline.format("") + CLEAN[0]], [headline.format("Golf ") + OTHERS[0]])
+    assert {"near-leakage", "similar-lines"} & set(findings) == {"similar-lines"}
+
+
+@pytest.mark.parametrize(("stop", "check"), [("", "shared-lines"), (".", "leakage")])
+def test_a_short_line_with_no_stop_among_other_text_is_a_credit(stop, check):
+    credit = f" For the board [Kim Vo|PERSON] its member{stop}"
+    findings = found([CLEAN[0] + credit, *CLEAN[1:]], [" ".join(OTHERS) + credit])
+    assert {"leakage", "shared-lines"} & set(findings) == {check}
+
+
+@pytest.mark.parametrize(
+    "line", ["Then [Oslo|TEAM] and [Ajax|TEAM] won", "Then [Oslo|TEAM] won at home in [Oslo|PLACE]"]
+)
+def test_a_list_or_a_contrast_shows_that_a_label_was_meant(line):
+    usual = ["Then [Oslo|PLACE] " + rest for rest in ("and more", "won twice")]
+    assert "several-labels" in found([*CLEAN, *usual, "Then [Oslo|TEAM] won"])
+    assert "several-labels" not in found([*CLEAN, *usual, line])
+
+
+def test_an_everyday_noun_may_have_several_labels():
+    lines = [*CLEAN, *(f"{word} in [the house|FAC] then" for word in WORDS), "so in [the house|PERSON] then"]
+    assert "several-labels" in found(lines)
+    assert "several-labels" not in found([*lines, "drinks on the house"])
+
+
+def test_a_string_that_is_no_name_is_a_likely_miss_only_beside_a_known_word():
+    lines = [f"{word} met [a boy|PER] today" for word in WORDS]
+    findings = found([*lines, "when a boy , he swam"])
+    assert {"unmarked-in-corpus", "sometimes-unmarked"} & set(findings) == {"sometimes-unmarked"}
+    assert "unmarked-in-corpus" in found([*lines, "she met a boy there"])
+
+
+def test_capitals_alone_make_no_stretch():
+    names = [f"we saw [Name{number}|PERSON] there" for number in range(200)]
+    assert "unannotated-stretch" not in found([*names, *(f"see Annex{n} and Part{n}" for n in range(30))])
 
 
 def test_a_repeated_line_votes_once_on_a_label_and_other_cases_vote_too():

@@ -1,6 +1,6 @@
 """Spans that take in a comma, a stop or half of a pair of brackets or quotes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +19,8 @@ _QUOTES = '"“”„«»'
 # A stop after a short word or after initials is likely to be an abbreviation's own.
 _SENTENCE_STOP = regex.compile(r"(?:(?<![\p{L}.])\p{L}\p{Ll}{5,}\s?|[\p{N})]\s)\.$")
 _SHORT_WORD_STOP = regex.compile(r"(?<![\p{L}.])\p{L}{3,}\s?\.$")
+_LAST_NUMBER = regex.compile(r"(?r)(\d+(?:\.\d+)*)\s?(\.?)$")
+_DIGITS = regex.compile(r"\d+")
 _ESCAPE = regex.compile(r"&#?\w+;$")
 # A mark is a label's convention once this many of its spans, and this share, have it at that edge.
 _HABIT, _HABIT_SHARE = 10, 0.5
@@ -27,6 +29,7 @@ _HABIT, _HABIT_SHARE = 10, 0.5
 def find(data: Dataset) -> Hits:
     """Those that are marked elsewhere without the mark come first."""
     spans, marked, found = data.corpus.spans, Counter(data.corpus.span_texts), []
+    own_stop = _numbers_with_a_stop(data)
     for row, string in enumerate(data.corpus.span_texts):
         if string[0].isalnum() and string[-1].isalnum():
             continue
@@ -35,7 +38,8 @@ def find(data: Dataset) -> Hits:
             continue
         left = _is_stray(core[0], core[1:])
         right = _is_stray(core[-1], core[:-1]) and not _ESCAPE.search(core)
-        right |= bool(_SENTENCE_STOP.search(core)) and ". " not in core
+        if (spans.label[row], core) not in own_stop:
+            right |= bool(_SENTENCE_STOP.search(core)) and ". " not in core
         right |= bool(_SHORT_WORD_STOP.search(core)) and marked[core[:-1].strip()] > 2 * marked[string]
         if left or right:
             text = data.text_of(row)
@@ -50,6 +54,20 @@ def find(data: Dataset) -> Hits:
             if habits[kind] < max(_HABIT, _HABIT_SHARE * sizes[kind[0]])
         ]
     )
+
+
+def _numbers_with_a_stop(data: Dataset) -> set[tuple[int, str]]:
+    """Labels and strings that end in a number whose shape mostly has a stop there, as Finnish 28.4. does."""
+    shapes: dict[tuple[int, str], dict[str, bool]] = defaultdict(dict)
+    for label, string in set(zip(data.corpus.spans.label.tolist(), data.corpus.span_texts, strict=True)):
+        if number := _LAST_NUMBER.match(core := string.strip()):
+            shapes[label, _DIGITS.sub("0", number[1])][core] = bool(number[2])
+    return {
+        (label, core)
+        for (label, _), stops in shapes.items()
+        if sum(stops.values()) > max(len(stops) / 2, 1)
+        for core in stops
+    }
 
 
 def _is_stray(mark: str, rest: str) -> bool:

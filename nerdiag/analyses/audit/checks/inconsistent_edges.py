@@ -15,6 +15,8 @@ from nerdiag.corpus.span_table import CONTIGUOUS
 _CLEARLY_MORE = 2
 # One place against so many is a slip, unless the label's other spans side with it.
 _AGAINST_ONE = 3
+# A word that some names take in may be part of this one too, unless so many more leave it out.
+_TO_SHORTEN = 10
 
 
 def find(data: Dataset) -> Hits:
@@ -43,6 +45,8 @@ def find(data: Dataset) -> Hits:
             continue
         taken, left_out = habits.of_neighbour(short[0], step)
         rows, clear, by_habit = _odd_form(long, short, taken, left_out)
+        if rows is long and not _may_shorten(len(long), len(short), taken, left_out):
+            clear = by_habit = False
         note = Message(
             "{} is marked whole {} and as {} {}",
             quote(string),
@@ -59,8 +63,9 @@ def find(data: Dataset) -> Hits:
         for row in rows if clear else rows[:1]:
             span = spans.span(row)
             moved = replace(span, fragments=((span.start + inward * left, span.end - inward * right),))
-            at = data.at_span(row, note, [moved] if clear and len(span.fragments) == 1 else None)
-            found.append((not clear, len(rows) / (len(long) + len(short)), row, at))
+            sure = clear and not (rows is short and left and habits.may_modify_a_noun(row))
+            at = data.at_span(row, note, [moved] if sure and len(span.fragments) == 1 else None)
+            found.append((not sure, len(rows) / (len(long) + len(short)), row, at))
     places: dict[int, Location] = {}
     for *_, row, location in sorted(found, key=lambda one: one[:3]):
         places.setdefault(row, location)
@@ -80,6 +85,13 @@ def _odd_form(long: list[int], short: list[int], taken: int, left_out: int) -> t
     # A form that was chosen several times is no slip of the hand, while a word is overlooked time and again.
     lean = taken - left_out or (len(long) > 1) or len(long) - len(short)
     return long if lean < 0 else short, False, False
+
+
+def _may_shorten(long: int, short: int, taken: int, left_out: int) -> bool:
+    """Whether the label's other strings clearly leave the word out. A wrong cut loses part of a name."""
+    if not taken:
+        return left_out >= _CLEARLY_MORE
+    return left_out >= _TO_SHORTEN * taken and short >= _CLEARLY_MORE * long
 
 
 def _widened(data: Dataset) -> list[tuple[int, int, int]]:

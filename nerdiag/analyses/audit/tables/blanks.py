@@ -16,6 +16,8 @@ _MOST_FOR_A_WORD = 2
 _SHORTEST = 20
 # A sentence or two may list titles or awards. So many tokens are several sentences that were not split.
 _FEWEST_SENTENCES, _UNSPLIT = 3, 200
+# Capitals and numbers alone may be headings or a table. It takes this many strings that are known names.
+_FEWEST_KNOWN = 3
 NO_STRETCH = -1
 
 
@@ -60,7 +62,19 @@ class Blanks:
         chance = np.where(chance >= 0.2, np.minimum(chance, _MOST_FOR_A_WORD / inside), 0)
         expected = sums(sentence, chance, len(run))
         unlikely = sums(run, expected, len(run))[run] >= _LEAST_EXPECTED
+        if unlikely.any():
+            unlikely &= _known_strings(words, run, string, strings)[run] >= _FEWEST_KNOWN
         return cls(np.where(blank & unlikely, run, NO_STRETCH), expected)
+
+
+def _known_strings(words: Words, run: Ints, string: Ints, strings: list[str]) -> Ints:
+    """For each run, how many different strings stand bare in it that are mostly marked outside it."""
+    codes = {one: code for code, one in enumerate(strings) if any(map(str.isalpha, one))}
+    first, _, bare = longest_matches(words, codes)
+    home = run[words.sentence_range[0].searchsorted(first, side="right") - 1]
+    _, once, inside = np.unique(home * len(strings) + bare, return_index=True, return_counts=True)
+    marked, unmarked = (np.bincount(column, minlength=len(strings))[bare[once]] for column in (string, bare))
+    return np.bincount(home[once][marked > unmarked - inside], minlength=len(run))
 
 
 def _whole_forms(words: Words, string: Ints, strings: list[str]) -> Ints:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nerdiag.analyses.audit.tables.context import LIKELY, NOTHING, evidence, neighbour, paired, tally
+from nerdiag.analyses.audit.tables.occurrences import longest_matches
 from nerdiag.analyses.audit.tables.sentences import Sentences
 from nerdiag.analyses.audit.tables.structure import Structure
 from nerdiag.corpus.arrays import Floats, Ints, Mask, among, run_starts, sort_order
@@ -14,6 +15,8 @@ from nerdiag.corpus.words import Words, numbered
 # The cues overlap, so each counts for less than it would alone.
 _DAMPING = 0.5
 _CLEARLY_MORE = 4
+# A word coordinates if this share of the spans on its two sides have one label.
+_COORDINATING = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,11 @@ class LabelDoubts:
         odds -= usual < _CLEARLY_MORE * uses
         in_use = usual < np.where(uses > 1, (_CLEARLY_MORE + 1) * uses, 2)
         odds[in_use] = np.minimum(odds[in_use] - 0.5, LIKELY - 0.5)
+        # One sentence with both labels, or a list of like things, shows a sense that was meant.
+        meant = tally(paired(string, words.span_sentence + 1), label, rows, rival) > 0
+        meant |= _is_listed_with_its_like(words, label)[rows]
+        meant |= _is_common_noun(words, rows)
+        odds[meant] = np.minimum(odds[meant], LIKELY - 0.5)
         # A second label on the very same words is deliberate, and masked words are not one string.
         odds[(structure.shapes["stacked"] | masked)[rows]] = -np.inf
         order = np.argsort(-odds, kind="stable")
@@ -106,6 +114,30 @@ def _labels_around(words: Words, structure: Structure, label: Ints) -> tuple[Int
     after[:-1] = np.where(doc[1:] == doc[:-1], label[1:] + 1, NOTHING)
     outer[structure.inner] = label[structure.outer] + 1
     return before, after, outer
+
+
+def _is_listed_with_its_like(words: Words, label: Ints) -> Mask:
+    """Whether a word such as "and" joins each span to one with its label, and none to one with another."""
+    (first, stop), sentence = words.span_range, words.span_sentence
+    left = np.flatnonzero((first[1:] == stop[:-1] + 1) & (sentence[1:] == sentence[:-1]))
+    joiner, same = words.form[stop[left]], label[left] == label[left + 1]
+    joins = np.bincount(joiner, same)[joiner] >= _COORDINATING * np.bincount(joiner)[joiner]
+    like, unlike = (
+        np.bincount(np.append(pairs, pairs + 1), minlength=len(label)) > 0
+        for pairs in (left[joins & same], left[joins & ~same])
+    )
+    found: Mask = like & ~unlike
+    return found
+
+
+def _is_common_noun(words: Words, rows: Ints) -> Mask:
+    """Whether each is lower case in a layer with capitals, and elsewhere no entity, as "the house" can be."""
+    texts = words.corpus.span_texts
+    if not len(words.form) or all(text == text.lower() for text in texts):
+        return np.zeros(len(rows), dtype=np.bool_)
+    code, strings = numbered(texts[row] for row in rows.tolist())
+    lower = {one: number for number, one in enumerate(strings) if one.islower()}
+    return among(code, longest_matches(words, lower)[2])
 
 
 def _shortens_a_name(words: Words, rows: Ints) -> Mask:

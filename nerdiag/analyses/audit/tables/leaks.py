@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import regex
 
 from nerdiag.analyses.audit.tables.sentences import SHORTEST_NEAR_DUPLICATE, Sentences
 from nerdiag.analyses.audit.tables.stock_lines import stock_lines
@@ -16,6 +17,7 @@ _FORMULA = 4
 _HEADLINE = 10
 # Datelines and headings are no longer harmless once they hold this share of a split's spans.
 _MOST_IN_STOCK_LINES = 0.05
+_FINAL_STOP = regex.compile(r"(?r)[\p{Sentence_Terminal}…][\s\p{Pe}\p{Pi}\p{Pf}\"']*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +56,29 @@ class Leaks:
         opens = run_starts(doc) & (np.bincount(doc)[doc] > 1)
         always = np.bincount(text[~opens], minlength=len(text))[text] == 0
         real &= ~(always & ~mostly & (sentences.worded < _HEADLINE))
+        real &= ~_credits(sentences, real, real & ~mostly & (sentences.worded < _HEADLINE))
         for own in (docs[doc] for docs in splits.values()):
             stock = np.flatnonzero(own & scored & ~real & ~copied)
             once = stock[np.unique(text[stock], return_index=True)[1]]
             if spans[once].sum() >= _MOST_IN_STOCK_LINES * spans[own].sum():
                 real |= own & scored
         return cls(source, spans, real | copied, copied)
+
+
+def _credits(sentences: Sentences, real: Mask, short: Mask) -> Mask:
+    """Those of the `short` repeats that are credits, signatures or pieces of a wrapped line.
+
+    They have no final stop, in data whose sentences mostly do, and stand among other text each time.
+    """
+    if not short.any():
+        return short
+    corpus, text = sentences.words.corpus, sentences.text
+    doc, edges = corpus.sentences.doc, (corpus.sentences.start.tolist(), corpus.sentences.end.tolist())
+    stopped = np.array([bool(_FINAL_STOP.match(corpus.text[a:b])) for a, b in zip(*edges, strict=True)])
+    if stopped[sentences.worded >= SHORTEST_NEAR_DUPLICATE].mean() <= 0.5:
+        return np.zeros_like(short)
+    together = real[:-1] & real[1:] & (doc[:-1] == doc[1:])
+    in_a_passage = np.append(together, False) | np.append(False, together)
+    ever_alone = np.bincount(text[np.bincount(doc)[doc] == 1], minlength=len(text))[text] > 0
+    found: Mask = short & ~stopped & ~in_a_passage & ~ever_alone
+    return found

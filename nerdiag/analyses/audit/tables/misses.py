@@ -64,7 +64,22 @@ def _odds(found: Occurrences, string_of_span: Ints, rows: Ints) -> Floats:
     # Within one document, a name of several words is hardly ever meant in two ways.
     cased = np.array([found.strings[code] != found.strings[code].lower() for code in string.tolist()])
     odds += (cased & (stop - first > 1)[own] & found.marked_in_document[rows]) * 1.2
-    return odds
+    # Other documents vouch only for a name, or for the string beside the same word: it may have two senses.
+    vouched = found.marked_in_document[rows] | _looks_like_a_name(found, rows, first[own])
+    is_word = np.array([False, *(any(map(str.isalpha, form)) for form in words.lowered[1])])
+    for cue in before, after:
+        vouched |= is_word[cue[own]] & (tally(paired(strings, cue), marked, own, yes) > 0)
+    return np.where(vouched, odds, np.minimum(odds, LIKELY - 0.5))
+
+
+def _looks_like_a_name(found: Occurrences, rows: Ints, first: Ints) -> Mask:
+    """Whether it has a capital that the start of a sentence does not explain."""
+    words, forms = found.words, set(found.words.forms)
+    opens, named = (neighbour(words, first, -1) == NOTHING).tolist(), []
+    for code, token, at_start in zip(found.string[rows].tolist(), first.tolist(), opens, strict=True):
+        explained = at_start and words.forms[words.form[token]].lower() in forms
+        named.append(any(map(str.isupper, found.strings[code][explained:])))
+    return np.array(named, dtype=np.bool_)
 
 
 def _is_plain_word(found: Occurrences, rows: Ints, first: Ints, stop: Ints) -> Mask:

@@ -1,7 +1,8 @@
 """Held-out sentences that resemble one of an earlier split, and which of them are copies of it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from nerdiag.analyses.audit.tables.context import is_character
 from nerdiag.analyses.audit.tables.sentences import SHORTEST_NEAR_DUPLICATE, Sentences
 from nerdiag.analyses.audit.tables.stock_lines import sentences_with_string, stock_lines
-from nerdiag.corpus.arrays import Mask, group_bounds
+from nerdiag.corpus.arrays import Mask, group_bounds, run_starts
 
 # A name is rare if it stands in this many different sentences or fewer, the two alike ones included.
 _RARE = 4
@@ -17,6 +18,8 @@ _RARE = 4
 _LONG = 10
 # A line-up has this many names or more, and they are most of its words.
 _LINE_UP = 5
+# An updated story corrects a number or two. Another day's table has other ones throughout.
+_OTHER_NUMBERS = 3
 _MOST_COMPARED = 20
 
 
@@ -65,6 +68,8 @@ class _Judge:
         characters = words.in_each_sentence(is_character(words))
         # A word of a script without spaces has about two characters.
         self.length = sentences.worded - characters / 2
+        doc = words.corpus.sentences.doc
+        self.headline = run_starts(doc) & (np.bincount(doc)[doc] > 1) & (self.length < _LONG)
         self.in_names = words.in_each_sentence(
             has_letter[words.form] & words.marked()
         ) / sentences.worded.clip(1)
@@ -82,10 +87,19 @@ class _Judge:
         line_up = len(names) >= _LINE_UP and self.in_names[row] > 2 / 3
         if not shared or swapped or line_up or self.length[row] < SHORTEST_NEAR_DUPLICATE:
             return False
-        forms = self.words.lowered[1]
-        renumbered = all(any(forms[form].isdigit() for form in only) for only in (own - theirs, theirs - own))
+        ours, others = self._numbers(row), self._numbers(other)
+        renumbered = min((ours - others).total(), (others - ours).total())
+        if renumbered >= _OTHER_NUMBERS or (self.headline[row] and self.headline[other]):
+            return False
         rare, long = min(shared) <= _RARE, bool(self.length[row] >= _LONG)
         return rare and long if renumbered else rare or long
+
+    def _numbers(self, row: int) -> Counter[str]:
+        """Digits in a row are one number, since some sources make a token of each."""
+        first, stop = self.words.sentence_range
+        forms = (self.words.forms[form] for form in self.words.form[first[row] : stop[row]].tolist())
+        runs = groupby(forms, key=lambda form: form[:1].isdigit())
+        return Counter("".join(run) for is_number, run in runs if is_number)
 
     def _forms(self, row: int) -> set[int]:
         first, stop = self.words.sentence_range
