@@ -64,6 +64,17 @@ def test_a_span_has_its_own_line_also_in_a_zip_and_when_already_open(files, expe
     assert places(audited("all.zip")) == [(f"all.zip/{expected[0]}", expected[1])]
 
 
+def test_a_document_of_several_rows_gives_the_line_of_the_row():
+    rows = [
+        (["Ada", "left"], ["B-PER", "O"]),
+        (["She", "saw", "Acme"], ["O", "O", "B-ODD"]),
+        (["End"], ["O"]),
+    ]
+    lines = [json.dumps({"doc_id": "a", "tokens": words, "ner_tags": tags}) for words, tags in rows]
+    write({"a.jsonl": "\n".join(lines)})
+    assert places(audited("a.jsonl")) == [("a.jsonl", 2)]
+
+
 def test_a_file_that_is_cut_into_other_documents_keeps_its_own_lines():
     whole = {"text": "Ada left. She saw Acme. Rome fell.", "label": [[0, 3, "PER"]]}
     rows = "Ada B-PER\nleft O\n. O\n\nShe O\nsaw O\nAcme B-ODD\n. O\n\nRome O\nfell O\n. O\n"

@@ -101,6 +101,8 @@ class Entry:
     document_labels: dict[str, Any] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
     covers_spans_only: bool = False
+    row_lines: Sequence[tuple[int, int]] = ()
+    """Where the text comes from several rows: the offset at which each starts, and its line."""
     columns: dict[str, list[Any]] | None = None
     """In a table, the cells of each extra column in this work's rows. It may prove a document label."""
     columns_on_spans: bool = True
@@ -134,6 +136,8 @@ class Entry:
 
     def line_of(self, span: Span) -> int | None:
         """The line on which a span of the annotation stands, or else the one on which this work starts."""
+        if rows := [line for start, line in self.row_lines if start <= span.start]:
+            return rows[-1]
         raw = self.raw_of(span)
         return raw.line if raw and raw.line else self.line
 

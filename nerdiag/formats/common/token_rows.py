@@ -143,6 +143,9 @@ def document_record(reading: Reading, rows: Sequence[TokenRow], raw: str | None 
     entry = Entry(
         Annotation(spans, links, covered, rejected=rejected or ()), first.annotator, place=positions
     )
+    if first.line != rows[-1].line:
+        lines = (row.line or 1 for row in rows if row.words)
+        entry.row_lines = [(start, line) for (start, _), line in zip(sentences, lines, strict=True)]
     return Record(document, [] if covered == () else [entry], first.line, positions)
 
 

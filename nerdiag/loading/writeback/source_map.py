@@ -28,7 +28,7 @@ _SpanLines = Mapping[tuple[Fragment, ...], Mapping[str, int]]
 
 
 class _Piece(NamedTuple):
-    """What is kept of one entry. `lines` are those of its spans, or the entry where every token has a line.
+    """What is kept of one entry. `lines` are those of its spans, or an entry whose rows have lines.
 
     `text_file` holds the text alone. `aligned` is a record whose text is not the document's, and `extent`
     the part of the document that it has.
@@ -193,7 +193,9 @@ def _pieces(item: IncomingRecord, record: Record) -> list[_Piece]:
             layer,
             source.name,
             entry.line or (1 if file.is_one_document else None),
-            entry if file.format.has_token_rows else _span_lines(entry, is_apart=bool(text_file)),
+            entry
+            if file.format.has_token_rows or entry.row_lines
+            else _span_lines(entry, is_apart=bool(text_file)),
             text_file,
         )
         for entry in record.entries
