@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -58,8 +59,9 @@ def list_locations(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFram
 
 
 def where_in_words(at: Location) -> str:
-    """The document, and the whole path with the line, where there is a file."""
-    return f"{at.document} · " * bool(at.document) + file_and_line(at) if at.file else ""
+    """The document, and any file with its line. A path starts from the working folder if it lies in that."""
+    place = file_and_line(at).removeprefix(f"{Path.cwd()}{os.sep}") if at.file else ""
+    return place and f"{at.document} · " * bool(at.document) + place
 
 
 def _from_common_folder(places: list[str]) -> list[str]:
