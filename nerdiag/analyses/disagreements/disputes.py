@@ -1,6 +1,5 @@
 """Disputes: the sites at which the same words were given the same versions."""
 
-from collections.abc import Hashable, Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +8,7 @@ from nerdiag.analyses.disagreements.sites import Sites
 from nerdiag.corpus.arrays import Ints, group_bounds, run_ids
 from nerdiag.corpus.span_table import CONTIGUOUS
 from nerdiag.corpus.stand_ins import is_stand_in
+from nerdiag.corpus.words import numbered
 
 
 def dispute_numbers(sites: Sites) -> Ints:
@@ -21,10 +21,10 @@ def dispute_numbers(sites: Sites) -> Ints:
         return np.zeros(0, dtype=np.int64)
     texts = [None if _hides_words(document.text) else document.text for document in sites.corpus.documents]
     columns = (sites.doc, sites.start, sites.end, _version_sets(sites))
-    return _numbered(
+    return numbered(
         site if (text := texts[doc]) is None else (text[start:end], versions)
         for site, (doc, start, end, versions) in enumerate(zip(*(c.tolist() for c in columns), strict=True))
-    )
+    )[0]
 
 
 def _hides_words(text: str) -> bool:
@@ -39,9 +39,12 @@ def _version_sets(sites: Sites) -> Ints:
     site, origin = sites.site_of_row[rows], sites.start[sites.site_of_row[rows]]
     shape = spans.shape[rows]
     parted = np.flatnonzero(shape != CONTIGUOUS)
-    shape[parted] = 1 + _numbered(
-        tuple((start - at, end - at) for start, end in spans.shapes[code])
-        for code, at in zip(shape[parted].tolist(), origin[parted].tolist(), strict=True)
+    shape[parted] = (
+        1
+        + numbered(
+            tuple((start - at, end - at) for start, end in spans.shapes[code])
+            for code, at in zip(shape[parted].tolist(), origin[parted].tolist(), strict=True)
+        )[0]
     )
     span = _ranks(spans.start[rows] - origin, spans.end[rows] - origin, shape, spans.label[rows])
     covered, layer = sites.covering
@@ -54,15 +57,10 @@ def _sets(owner: Ints, member: Ints, owners: int) -> Ints:
     width = int(member.max()) + 1
     owner, member = np.divmod(np.unique(owner * width + member), width)
     members = member.tolist()
-    return _numbered(tuple(members[a:b]) for a, b in pairwise(group_bounds(owner, owners).tolist()))
+    return numbered(tuple(members[a:b]) for a, b in pairwise(group_bounds(owner, owners).tolist()))[0]
 
 
 def _ranks(*columns: Ints) -> Ints:
     order, ranks = np.lexsort(columns), np.empty_like(columns[0])
     ranks[order] = run_ids(*(column[order] for column in columns))
     return ranks
-
-
-def _numbered(keys: Iterable[Hashable]) -> Ints:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
