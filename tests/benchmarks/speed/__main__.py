@@ -12,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.benchmarks.speed.formats import reading, writing
 from tests.benchmarks.speed.peers import INSTALL_BRATIAA, bratiaa, conll_peers
 from tests.benchmarks.speed.running import Runner
 
@@ -41,18 +42,6 @@ def fastest_peer(run, peers, f1):
         assert math.isclose(theirs, f1, abs_tol=1e-12), f"{name} gives {theirs}, and nerdiag {f1}"
     print(f"  F1 is {f1:.6f} in nerdiag and in {', '.join(results)}")
     return min(cost.wall for cost, _ in results.values())
-
-
-def inspect(run):
-    """inspect on a million tokens. The target is for one annotator's copy of them."""
-    for kind in ("conll", "sentences", "jsonl", "doccano"):
-        files = sorted(run.files(kind, MILLION, 5).iterdir())
-        alone = run.nerdiag(f"{kind}, 1 annotator", "inspect", files[0])
-        for annotators in (2, 5):
-            run.nerdiag(f"{kind}, {annotators} annotators", "inspect", *files[:annotators])
-        run.target(f"seconds for inspect, {kind}:", alone.wall, at_most=3)
-    for kind in ("labelstudio", "brat"):
-        run.nerdiag(f"{kind}, 2 annotators", "inspect", run.files(kind, MILLION, 2))
 
 
 def evaluate(run):
@@ -149,7 +138,8 @@ def stall(run):
 
 
 ROWS = {
-    row.__name__: row for row in (inspect, evaluate, agree, brat, scaling, crowd, audit, start, reopen, stall)
+    row.__name__: row
+    for row in (reading, writing, evaluate, agree, brat, scaling, crowd, audit, start, reopen, stall)
 }
 
 
@@ -159,6 +149,8 @@ def main():
     parser.add_argument("--bratiaa", type=Path, metavar="VENV", help=INSTALL_BRATIAA)
     parser.add_argument("--files", type=Path, metavar="FOLDER", help="keep the generated files here")
     parser.add_argument("--repeats", type=int, default=1, help="report the median of this many runs")
+    parser.add_argument("--tokens", type=int, default=MILLION, help="the size for reading and writing")
+    parser.add_argument("--formats", nargs="+", default=[], help="read and write only these")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"unknown rows: {', '.join(sorted(unknown))}")
@@ -166,7 +158,8 @@ def main():
     for folder in ("nerdiag", "ui", "resources"):
         compileall.compile_dir(Path(__file__).parents[3] / folder, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
-        run = Runner(arguments.files or Path(scratch), arguments.repeats, arguments.bratiaa)
+        folder = arguments.files or Path(scratch)
+        run = Runner(folder, arguments.repeats, arguments.bratiaa, arguments.tokens, arguments.formats)
         run.folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.rows or ROWS:
             print(f"{name}: {ROWS[name].__doc__}", flush=True)

@@ -5,12 +5,15 @@ python -m tests.benchmarks.speed.files KIND TOKENS ANNOTATORS FOLDER
 
 import json
 import sys
+import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from nerdiag import load
+from nerdiag import load, save
 from nerdiag.corpus.arrays import expand_ranges
+from nerdiag.formats.registry import get_format
 from nerdiag.loading.options import LoadOptions
 from nerdiag.project import actions
 from nerdiag.project.project import ProjectFile, create_project
@@ -135,6 +138,14 @@ def write_projects(sample, folder):
             project.commit(actions.decide(project.adjudication, place, place.spans[:1]))
 
 
+def write_converted(sample, folder, kind):
+    with tempfile.TemporaryDirectory() as scratch:
+        write_jsonl(sample, Path(scratch))
+        corpus = load(scratch)
+    chosen = get_format(kind)
+    save(corpus, folder / f"export{chosen.suffixes[0]}" if chosen.many_layers else folder, kind)
+
+
 WRITERS = {
     "conll": write_conll,
     "sentences": write_sentences,
@@ -147,4 +158,4 @@ WRITERS = {
 
 if __name__ == "__main__":
     kind, tokens, annotators, folder = sys.argv[1:]
-    WRITERS[kind](Sample(int(tokens), int(annotators)), Path(folder))
+    WRITERS.get(kind, partial(write_converted, kind=kind))(Sample(int(tokens), int(annotators)), Path(folder))

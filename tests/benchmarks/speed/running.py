@@ -20,6 +20,8 @@ class Runner:
     folder: Path
     repeats: int
     bratiaa: Path | None
+    tokens: int
+    formats: list
     missed: list = field(default_factory=list)
     _peers: dict = field(default_factory=dict)
 
@@ -33,6 +35,10 @@ class Runner:
             subprocess.run([*writer, kind, str(tokens), str(annotators), partial], check=True)
             partial.rename(folder)
         return folder
+
+    def chosen(self, formats):
+        """Those that were asked for, after JSONL, which they are compared with."""
+        return [name for name in formats if name == "jsonl" or name in (self.formats or formats)]
 
     def timed(self, title, *command):
         """The cost of the run with the median wall time."""
