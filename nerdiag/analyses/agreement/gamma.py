@@ -3,6 +3,8 @@
 Disorder is the cost of the best alignment of everyone's spans (see `alignment.py`). Chance is sampled by
 shifting each annotator's spans round their continuum by a random distance. A discontinuous span counts from
 its first character to its last.
+
+A bootstrap replicate keeps the alignments, and only weighs their disorders again.
 """
 
 from dataclasses import dataclass, replace

@@ -1,4 +1,9 @@
-"""What became of each question for the guideline, and of each rule's disputes."""
+"""What became of each question for the guideline, and of each rule's disputes.
+
+A question's last round is set against the one where it was first found. A rule or an answer is judged by the
+annotators' own work before it and since. A document counts as since if everyone's recorded time is later or,
+without times, if it came in with a later reload or round.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence

@@ -2,6 +2,8 @@
 
 Each place of the sample is compared with what gold would hold there had it not been drawn. The model never
 learns from the sample (`Ledger.teaching`), so that is as right as gold is at the places that were not drawn.
+
+An open site that gets its spans from an accepted link is still judged by its suggestion.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,4 +1,7 @@
-"""How many more shared documents an interval of a given width would take."""
+"""How many more shared documents an interval of a given width would take.
+
+The width is taken to fall with the square root of their number.
+"""
 
 import math
 from dataclasses import asdict, dataclass

@@ -1,6 +1,10 @@
 """Testing which candidates are disputed far more often than the annotator's own slips explain.
 
-Each gets a one-sided binomial test, with a Bonferroni correction. docs/disagreements.md lists the steps.
+Each gets a one-sided binomial test, with a Bonferroni correction.
+
+The base rate is the annotator's rate of such disputes elsewhere, allowing for what can slip where: only a
+span of several words can fall short. The purest candidates go first, and one that overlaps them must hold on
+what they leave, so that a general pattern does not live off specific ones.
 """
 
 from collections.abc import Iterable, Iterator
