@@ -1,4 +1,8 @@
-"""Long documents put together from the other version's short ones, which may come in any order."""
+"""Long documents put together from the other version's short ones, which may come in any order.
+
+A sentence that occurs twice may be paired with the wrong copy. A piece must fit exactly, so where the text
+was also corrected, many short sentences count as removed and added.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

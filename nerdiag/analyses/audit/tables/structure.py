@@ -1,6 +1,7 @@
 """How one layer's spans lie in and across each other, by the characters that they cover.
 
-Spans of two span layers do not count as overlapping.
+Spans of two span layers do not count as overlapping. GENIA's published counts of nested spans are
+those called `overlapping` here.
 """
 
 from collections import Counter

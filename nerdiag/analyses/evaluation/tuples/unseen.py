@@ -1,4 +1,8 @@
-"""Which types and task forms a system was not trained on (Gao et al. 2023)."""
+"""Which types and task forms a system was not trained on (Gao et al. 2023).
+
+A wrong prediction goes by its own type, so an invented type is unseen given training data, and seen where
+the user only names the unseen types.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
