@@ -1,6 +1,6 @@
 """Every speed target, as whole processes on Linux, beside peers that must give the same F1.
 
-Exits with 1 if a target is missed.
+Prints Markdown tables, with progress on stderr. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from pathlib import Path
 from tests.benchmarks.speed.formats import reading, writing
 from tests.benchmarks.speed.peers import INSTALL_BRATIAA, bratiaa, conll_peers
 from tests.benchmarks.speed.running import Runner
+from tests.benchmarks.speed.scaling import book, scaling
 
 MILLION = 1_000_000
 LAYOUTS = {"conll": "5,000 documents", "sentences": "50,000 sentences, no documents"}
@@ -28,6 +29,14 @@ from nerdiag.cli import main
 QApplication.exec = lambda self: (self.processEvents(), os._exit(0))
 main([])
 """
+RELEASED = """
+import sys
+checkout = sys.argv.pop(1)
+sys.path[:0] = checkout, f"{checkout}/resources"
+import nerdiag.cli
+assert nerdiag.cli.__file__.startswith(checkout), f"{checkout} has no nerdiag"
+nerdiag.cli.main()
+"""
 REOPEN = """
 import sys
 from nerdiag.project.project import ProjectFile
@@ -40,7 +49,7 @@ def fastest_peer(run, peers, f1):
     results = {peer[0]: run.peer(*peer) for peer in peers}
     for name, (_, theirs) in results.items():
         assert math.isclose(theirs, f1, abs_tol=1e-12), f"{name} gives {theirs}, and nerdiag {f1}"
-    print(f"  F1 is {f1:.6f} in nerdiag and in {', '.join(results)}")
+    run.note(f"F1 is {f1:.6f} in nerdiag and in {', '.join(results)}")
     return min(cost.wall for cost, _ in results.values())
 
 
@@ -52,6 +61,8 @@ def evaluate(run):
         cost = run.nerdiag(f"{layout}, --json", "evaluate", *pair, "--bootstrap", 0, "--json")
         peer = fastest_peer(run, conll_peers(*pair), json.loads(run.output())["systems"][0]["f1"])
         run.target(f"times as fast as the fastest peer, {layout}:", peer / cost.wall, at_least=4)
+        nervaluate, _ = run.peer(*next(one for one in conll_peers(*pair) if one[0] == "nervaluate"))
+        run.target(f"times as fast as nervaluate, {layout}:", nervaluate.wall / cost.wall, at_least=10)
 
 
 def agree(run):
@@ -77,16 +88,20 @@ def brat(run):
         run.target(f"time over bratiaa's, {annotators} annotators:", cost.wall / peer, at_most=1)
 
 
-def scaling(run):
-    """Ten times the text, five annotators"""
-    for command in ("agree", "disagreements"):
-        small, large = (
-            run.nerdiag(f"{command}, {tokens:,} tokens", command, run.files("conll", tokens, 5), "--json")
-            for tokens in (MILLION // 5, 2 * MILLION)
-        )
-        run.target(f"times the time, {command}:", large.wall / small.wall, at_most=12)
-        run.target(f"times the memory, {command}:", large.megabytes / small.megabytes, at_most=12)
-        run.target(f"MB for {command}:", large.megabytes, at_most=2048)
+def disagreements(run):
+    """disagreements on five annotators of two million tokens, against a released checkout"""
+    arguments = "disagreements", run.files("conll", 2 * MILLION, 5), "--json"
+    cost = run.nerdiag("this version", *arguments)
+    run.target("MB for disagreements:", cost.megabytes, at_most=1000)
+    if not run.released:
+        run.note("The comparison was skipped. Give --released.")
+        return
+    sites = len(json.loads(run.output())["sites"])
+    earlier = run.timed(
+        "the released one", sys.executable, "-c", RELEASED, run.released.resolve(), *arguments
+    )
+    assert len(json.loads(run.output())["sites"]) == sites, "The released version finds other sites"
+    run.target("time over the released version's:", cost.wall / earlier.wall, at_most=0.5)
 
 
 def crowd(run):
@@ -131,7 +146,8 @@ def stall(run):
     }
     for title, path in inputs.items():
         run.timed(title, sys.executable, "-m", "tests.benchmarks.app", path, *STALL_PARTS)
-        print("".join(f"    {line}\n" for line in sorted(run.output().splitlines())[-3:]), end="")
+        for line in sorted(run.output().splitlines())[-3:]:
+            run.note(line)
         steps = re.findall(r"^ *(\d+) ms.* s: (.*)", run.output(), re.MULTILINE)
         longest, step = max((int(milliseconds), step) for milliseconds, step in steps)
         run.target(f"ms of the longest stall, {title}, at '{step}':", longest, at_most=250)
@@ -139,7 +155,10 @@ def stall(run):
 
 ROWS = {
     row.__name__: row
-    for row in (reading, writing, evaluate, agree, brat, scaling, crowd, audit, start, reopen, stall)
+    for row in (
+        *(reading, writing, evaluate, agree, brat, disagreements, scaling, book),
+        *(crowd, audit, start, reopen, stall),
+    )
 }
 
 
@@ -147,23 +166,29 @@ def main():
     parser = argparse.ArgumentParser("python -m tests.benchmarks.speed", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}; all by default")
     parser.add_argument("--bratiaa", type=Path, metavar="VENV", help=INSTALL_BRATIAA)
+    parser.add_argument("--released", type=Path, metavar="CHECKOUT", help="the code to compare with")
     parser.add_argument("--files", type=Path, metavar="FOLDER", help="keep the generated files here")
     parser.add_argument("--repeats", type=int, default=1, help="report the median of this many runs")
     parser.add_argument("--tokens", type=int, default=MILLION, help="the size for reading and writing")
     parser.add_argument("--formats", nargs="+", default=[], help="read and write only these")
+    parser.add_argument("--commands", nargs="+", default=[], help="in scaling and book, run only these")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"unknown rows: {', '.join(sorted(unknown))}")
     # An installed package has its bytecode, as the peers do.
     for folder in ("nerdiag", "ui", "resources"):
         compileall.compile_dir(Path(__file__).parents[3] / folder, quiet=1)
+    if arguments.released:
+        compileall.compile_dir(arguments.released / "nerdiag", quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.files or Path(scratch)
         run = Runner(folder, arguments.repeats, arguments.bratiaa, arguments.tokens, arguments.formats)
+        run.released, run.commands = arguments.released, arguments.commands
         run.folder.mkdir(parents=True, exist_ok=True)
         for name in arguments.rows or ROWS:
-            print(f"{name}: {ROWS[name].__doc__}", flush=True)
+            print(f"### `{name}`\n\n{ROWS[name].__doc__}.\n", flush=True)
             ROWS[name](run)
+            run.print_tables()
     return bool(run.missed)
 
 

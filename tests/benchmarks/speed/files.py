@@ -22,7 +22,7 @@ from tests.analyses.agreement.simulation import LABELS, Habit, simulate
 TOKENS_IN_DOCUMENT = 200
 TOKENS_IN_SENTENCE = 20
 READERS = 5
-DECISIONS = 5_000
+TOKENS_FOR_DECISION = 200
 SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in "aeiou"]
 TAGS = np.array(["O", *(f"{edge}-{label}" for label in LABELS for edge in "BI")], dtype=object)
 
@@ -71,6 +71,13 @@ def write_conll(sample, folder, marker="-DOCSTART- O\n\n"):
 
 def write_sentences(sample, folder):
     write_conll(sample, folder, marker="")
+
+
+def write_book(sample, folder):
+    """All the text as one document."""
+    write_sentences(sample, folder)
+    for path in folder.iterdir():
+        path.write_text("-DOCSTART- O\n\n" + path.read_text())
 
 
 def documents_of(sample):
@@ -125,17 +132,40 @@ def write_labelstudio(sample, folder):
     (folder / "export.json").write_text(json.dumps(list(tasks.values())))
 
 
-def write_projects(sample, folder):
-    """One project that is new, and one in which each of many sites was decided in a step of its own."""
-    write_conll(sample, folder)
+def write_projects(sample, folder, write=write_conll):
+    """A new project, and one with many sites decided in a step each, and a tenth as many flagged."""
+    write(sample, folder)
     paths = sorted(folder.iterdir())
     corpus = load(*paths)
     for name in ("new", "decided"):
         create_project(folder / f"{name}.nerdiag", corpus, paths, LoadOptions())
     with ProjectFile.open(folder / "decided.nerdiag") as project:
-        for site in range(DECISIONS):
+        for site in range(len(sample.words) // TOKENS_FOR_DECISION):
             place = project.adjudication.inputs.site_place(site)
             project.commit(actions.decide(project.adjudication, place, place.spans[:1]))
+            if site % 10 == 0:
+                project.commit(actions.set_remark(project.adjudication, place, flagged=True))
+
+
+def write_tokenizer(sample, folder):
+    from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+    tokenizer = Tokenizer(models.BPE(unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    trainer = trainers.BpeTrainer(vocab_size=2_000, special_tokens=["[UNK]"], show_progress=False)
+    tokenizer.train_from_iterator(sample.words, trainer)
+    tokenizer.save(str(folder / "tokenizer.json"))
+
+
+def write_scores(rows, folder):
+    """Systems' scores on 25 datasets, of which every tenth is to be predicted."""
+    random = np.random.default_rng(0)
+    system, dataset = np.divmod(np.arange(rows), 25)
+    skill, ease, noise = random.normal(0, 0.03, (3, rows))
+    f1 = 0.7 + skill[system] + ease[dataset] + noise
+    cells = np.where(random.random(rows) < 0.1, "", f1.round(4).astype(str))
+    lines = (f"s{a},d{b},{cell}\n" for a, b, cell in zip(system, dataset, cells, strict=True))
+    (folder / "scores.csv").write_text("system,dataset,f1\n" + "".join(lines))
 
 
 def write_converted(sample, folder, kind):
@@ -153,9 +183,16 @@ WRITERS = {
     "jsonl": write_jsonl,
     "doccano": write_doccano,
     "labelstudio": write_labelstudio,
+    "book": write_book,
     "projects": write_projects,
+    "book-projects": partial(write_projects, write=write_book),
+    "tokenizer": write_tokenizer,
 }
 
 if __name__ == "__main__":
     kind, tokens, annotators, folder = sys.argv[1:]
-    WRITERS.get(kind, partial(write_converted, kind=kind))(Sample(int(tokens), int(annotators)), Path(folder))
+    if kind == "scores":
+        write_scores(int(tokens), Path(folder))
+    else:
+        write = WRITERS.get(kind, partial(write_converted, kind=kind))
+        write(Sample(int(tokens), int(annotators)), Path(folder))

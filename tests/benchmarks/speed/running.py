@@ -22,6 +22,10 @@ class Runner:
     bratiaa: Path | None
     tokens: int
     formats: list
+    released: Path | None = None
+    commands: list = field(default_factory=list)
+    costs: list = field(default_factory=list)
+    targets: list = field(default_factory=list)
     missed: list = field(default_factory=list)
     _peers: dict = field(default_factory=dict)
 
@@ -43,7 +47,8 @@ class Runner:
     def timed(self, title, *command):
         """The cost of the run with the median wall time."""
         cost = sorted(self._once(command) for _ in range(self.repeats))[self.repeats // 2]
-        print(f"  {title:<58}{cost.wall:7.2f} s {cost.cpu:7.2f} CPU s {cost.megabytes:6.0f} MB", flush=True)
+        self.note(f"{title:<58}{cost.wall:7.2f} s {cost.cpu:7.2f} CPU s {cost.megabytes:6.0f} MB")
+        self.costs.append((title, f"{cost.wall:.2f}", f"{cost.cpu:.2f}", f"{cost.megabytes:,.0f}"))
         return cost
 
     def nerdiag(self, title, *arguments):
@@ -63,9 +68,29 @@ class Runner:
     def target(self, title, value, *, at_most=None, at_least=None):
         met = value <= at_most if at_least is None else value >= at_least
         limit = f"at most {at_most}" if at_least is None else f"at least {at_least}"
-        print(f"  {'met' if met else 'MISSED'}: {title} {value:,.2f}, {limit}", flush=True)
+        measured = f"{value:,.{2 if value < 100 else 0}f}"
+        self.targets.append((title.removesuffix(":"), measured, limit, self.result(title, met)))
+        self.note(" | ".join(self.targets[-1]))
+
+    def result(self, title, met):
         if not met:
             self.missed.append(title)
+        return "Met" if met else "**Missed**"
+
+    def note(self, line):
+        """Progress goes to stderr, which leaves only Markdown on stdout."""
+        print(f"  {line}", file=sys.stderr, flush=True)
+
+    def table(self, headings, rows):
+        if rows:
+            lines = (headings, ["---"] * len(headings), *rows)
+            print("".join(f"| {' | '.join(cells)} |\n" for cells in lines), flush=True)
+
+    def print_tables(self):
+        """What was measured since the last call."""
+        self.table(("Work", "Seconds", "CPU seconds", "MB"), self.costs)
+        self.table(("Figure", "Measured", "Target", "Result"), self.targets)
+        self.costs, self.targets = [], []
 
     def _once(self, command):
         with (self.folder / "stdout").open("w") as output, (self.folder / "stderr").open("w+") as errors:
