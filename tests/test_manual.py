@@ -1,6 +1,8 @@
 """The manual's examples work, and its links lead somewhere."""
 
 import doctest
+import importlib.util
+import os
 import re
 import shlex
 import shutil
@@ -17,66 +19,109 @@ from nerdiag.cli.app import app
 from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.source import Source
 from nerdiag_resources import demo_folder
+from tests.servers.conftest import ring, studio  # noqa: F401
 from tests.support import corpus_of, run
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = {name: app.get_command(None, name) for name in app.list_commands(None)}
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n+)?```(\w*)\n(.*?)```", re.DOTALL)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-def command_lines(page):
-    lines = "\n".join(blocks(page, "(?:sh|bash|console)?")).replace("\\\n", " ").splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if re.match(r"nerdiag [a-z]", line)]
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text("utf-8")))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.fixture
-def in_demo(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(demo_folder(), tmp_path / "demo"))
+def run_line(line, server):
+    """Run one line of a shell example, and say so if it ends otherwise than the page says."""
+    words = shlex.split(re.sub(r"http://localhost:8080/projects/\d+", server.address, line), comments=True)
+    if words[:1] == ["cd"]:
+        os.chdir(words[1])
+    if words[:1] != ["nerdiag"]:
+        return
+    name, *arguments = words[1:]
+    if name == "open":
+        # tests/screen starts the window. `inspect` reads the same paths and flags without one.
+        COMMANDS[name].make_context(name, list(arguments))
+        name = "inspect"
+    if name == "demo" and "--copy" not in arguments:
+        COMMANDS[name].make_context(name, arguments)
+        return
+    done, status = run(name, *arguments), re.search(r"# exits with (\d+)", line)
+    assert done.exit_code == (int(status[1]) if status else 0), f"{line}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_links_lead_somewhere_and_flags_exist(page):
-    text = page.read_text(encoding="utf-8")
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", re.sub(r"(?s)```.*?```|`[^`]*`", "", text))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
-    for name, *arguments in command_lines(page):
-        flags = {flag for option in COMMANDS[name].params for flag in (*option.opts, *option.secondary_opts)}
-        assert {word.split("=")[0] for word in arguments if word.startswith("-")} <= flags, name
+def run_session(session, names):
+    examples = doctest.DocTestParser().get_doctest(session, names, "the page", None, 0)
+    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)
+    assert runner.run(examples, clear_globs=False)[:2] == (0, session.count(">>> "))
+    names.update(examples.globs)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
-def test_the_commands_run_on_the_demo(page, in_demo):
-    lines = [line for line in command_lines(page) if line[0] != "open"]
-    assert len(lines) >= 4
-    assert [(line, result.stderr) for line in lines if (result := run(*line)).exit_code] == []
+@each_page
+def test_every_example_runs_in_order_on_the_demo(page, tmp_path, monkeypatch, studio):  # noqa: F811
+    monkeypatch.chdir(shutil.copytree(demo_folder(), tmp_path / "work"))
+    names = {}
+    for file, language, code in BLOCK.findall(page.read_text("utf-8")):
+        if file:
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
+            Path(file).write_text(code, "utf-8")
+        elif language == "sh":
+            for line in code.replace("\\\n", " ").splitlines():
+                run_line(line, studio)
+        elif language == "pycon":
+            run_session(code, names)
+        else:
+            assert not re.search(r"(?m)^nerdiag [a-z]", code), "A command belongs in an sh block."
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    text = re.sub(r"`[^`]*`", "", BLOCK.sub("", page.read_text("utf-8")))
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)", text):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+@each_page
+def test_the_flags_and_scripts_that_prose_names_exist(page):
+    text = page.read_text("utf-8")
+    flags = {
+        flag for one in (app, *COMMANDS.values()) for p in one.params for flag in p.opts + p.secondary_opts
+    }
+    if page.parent != ROOT and page.stem != "performance":
+        assert set(re.findall(r"`(--[a-z-]+)", text)) - {"--help"} <= flags
+    assert [
+        name for name in re.findall(r"python -m (tests[\w.]*\w)", text) if not importlib.util.find_spec(name)
+    ] == []
+    assert [name for name in re.findall(r"packaging/[\w.-]*\w", text) if not (ROOT / name).exists()] == []
 
 
 def test_every_command_and_check_is_in_the_manual():
     assert [
-        name for name in COMMANDS if f"`{name}`" not in (ROOT / "docs/commands.md").read_text("utf-8")
+        name
+        for name in COMMANDS
+        if f"`{name}`" not in (ROOT / "docs/reference/commands.md").read_text("utf-8")
     ] == []
-    assert [c.name for c in CHECKS if f"`{c.name}`" not in (ROOT / "docs/audit.md").read_text("utf-8")] == []
-
-
-@pytest.mark.parametrize("page", ["docs/python.md", "docs/agenda.md"])
-def test_the_python_examples_print_what_the_page_says(page, in_demo):
-    sessions = "\n".join(blocks(page, "pycon"))
-    examples = doctest.DocTestParser().get_doctest(sessions, {}, page, None, 0)
-    outcome = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
-    assert (outcome.failed, outcome.attempted) == (0, sessions.count(">>> "))
+    assert [
+        c.name for c in CHECKS if f"`{c.name}`" not in (ROOT / "docs/reference/audit.md").read_text("utf-8")
+    ] == []
 
 
 def test_every_public_name_is_in_the_reference():
-    page = (ROOT / "docs/python.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/python.md").read_text("utf-8")
     assert [name for name in nerdiag.__all__ if not re.search(rf"`{name}[`(.]", page)] == []
 
 
 def test_the_config_example_shows_the_defaults():
-    table = tomllib.loads(*blocks("docs/audit.md", "toml"))["audit"]
+    table = tomllib.loads(*blocks("docs/reference/audit.md", "toml"))["audit"]
     assert Settings.from_table(table, [check.name for check in CHECKS]).thresholds == Settings().thresholds
 
 

@@ -11,7 +11,7 @@ import pytest
 import nerdiag
 from tests.support import run
 
-BASELINE, PAGE = "accepted.txt", Path(__file__).resolve().parents[2] / "docs/audit-gate.md"
+BASELINE, PAGE = "accepted.txt", Path(__file__).resolve().parents[2] / "docs/jobs/audit.md"
 SLIP = {"text": "We met Ada, who swims.", "label": [[7, 11, "PER"]]}
 CLEAN = {"text": "Bob sold nine red hens at dawn.", "label": [[0, 3, "PER"]]}
 LONG = "one two three four five six seven eight nine ten eleven twelve"
