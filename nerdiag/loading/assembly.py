@@ -1,4 +1,9 @@
-"""One corpus from files that have been read, and whose annotators are known. Nothing is guessed here."""
+"""One corpus from files that have been read, and whose annotators are known. Nothing is guessed here.
+
+The shared text and its document breaks are gold's. Without gold, an original text goes before one rebuilt
+from tokens, then a source with ids, a complete one, and the first by name. The order of the arguments has
+no say.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence

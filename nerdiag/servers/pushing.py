@@ -1,4 +1,8 @@
-"""A push: what it would do, in words, and doing just that."""
+"""A push: what it would do, in words, and doing just that.
+
+Each task is read again just before it is written, so a push can be repeated. Two pushes at the same moment
+may each add a task's rework; the next push removes one.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence

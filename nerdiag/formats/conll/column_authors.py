@@ -1,4 +1,8 @@
-"""Decide whether several tag columns are annotators or the nesting levels of one annotation."""
+"""Decide whether several tag columns are annotators or the nesting levels of one annotation.
+
+Headings such as `outer` or `coder 1` decide first. Then columns are annotators if they leave different
+tokens unseen, or repeat each other's spans, or have few spans under headings that look like names.
+"""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Aligning sources that cut the same text into documents differently, or hold its parts in another order."""
+"""Aligning sources that cut the same text into documents differently, or hold its parts in another order.
+
+A sentence of under four words that is also out of order cannot be placed, and becomes a document of its
+own.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

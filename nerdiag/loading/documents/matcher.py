@@ -1,4 +1,8 @@
-"""Which records are the same document: by id where the texts agree or nearly so, else by text."""
+"""Which records are the same document: by id where the texts agree or nearly so, else by text.
+
+One source's records are never merged by text, and splits stay apart. A text that recurs under another
+document's name is a document of its own.
+"""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque

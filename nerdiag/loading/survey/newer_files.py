@@ -1,4 +1,8 @@
-"""Files that come to a project later with newer work of the people it has, on the documents they have."""
+"""Files that come to a project later with newer work of the people it has, on the documents they have.
+
+A file that was added later is newer, and rework is newer than any original. Where Label Studio dates both
+annotations, the later one counts.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

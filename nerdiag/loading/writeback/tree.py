@@ -1,4 +1,9 @@
-"""Which files the copy has, and where each goes."""
+"""Which files the copy has, and where each goes.
+
+A folder is copied whole, except for version control and nerdiag projects. A file brings its companions, but
+no texts from outside its folder. Several inputs keep their paths from the nearest folder that holds them
+all.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence

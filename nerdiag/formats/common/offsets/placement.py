@@ -1,4 +1,8 @@
-"""Putting raw spans on their text, and reporting each repair."""
+"""Putting raw spans on their text, and reporting each repair.
+
+A span whose quote does not fit moves to a copy of the quote nearby. If there is none, it keeps its offsets
+where they cover whole words or resemble the quote, and is otherwise left out.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,8 @@
-"""From the work that is wanted to the changes in a UIMA document."""
+"""From the work that is wanted to the changes in a UIMA document.
+
+No layer or feature is invented: a label, value or link that would need one is listed as lost. A removed
+span takes its relations and slots along.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,9 @@
-"""The layers that spans are read from, and the feature of each that is its label."""
+"""The layers that spans are read from, and the feature of each that is its label.
+
+Notes, ids and ticks are never the label, and a layer with no other feature gives its own name. Otherwise
+the label is the only feature, or the only one with a tag set or a name such as `value`. Failing that, the
+user is asked.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
