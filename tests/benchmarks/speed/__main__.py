@@ -85,7 +85,7 @@ def brat(run):
         cost = run.nerdiag(f"{annotators} annotators", "agree", folder, "--json")
         pairs = [pair["f1_exact"] for pair in json.loads(run.output())["pairs"]]
         peer = fastest_peer(run, [bratiaa(run.bratiaa, folder)], sum(pairs) / len(pairs))
-        run.target(f"time over bratiaa's, {annotators} annotators:", cost.wall / peer, at_most=1)
+        run.target(f"times as fast as bratiaa, {annotators} annotators:", peer / cost.wall, at_least=2)
 
 
 def disagreements(run):

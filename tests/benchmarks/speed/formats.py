@@ -4,11 +4,13 @@ import json
 import math
 import shutil
 
+from tests.benchmarks.speed.json_files import JSON_WRITERS, OTHER_SPANS
+
 WRITTEN = (
     *("jsonl", "conll", "brat", "labelstudio", "doccano", "prodigy", "webanno", "xmi", "spacy", "spacy-json"),
     *("huggingface", "csv", "bioc", "bioc-json", "medtator"),
 )
-READ = (*WRITTEN,)
+READ = (*WRITTEN, *JSON_WRITERS)
 
 
 def reading(run):
@@ -17,7 +19,8 @@ def reading(run):
     for name in run.chosen(READ):
         costs[name] = run.nerdiag(name, "agree", run.files(name, run.tokens, 2), "--json").wall
         scores[name] = json.loads(run.output())["pairs"][0]["f1_exact"]
-        assert math.isclose(scores[name], scores["jsonl"], abs_tol=1e-12), f"The F1 differs: {scores}"
+        is_same = math.isclose(scores[name], scores["jsonl"], abs_tol=1e-12)
+        assert is_same or name in OTHER_SPANS, f"The F1 differs: {scores}"
     _against_jsonl(run, "reading", costs)
 
 
