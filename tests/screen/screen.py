@@ -22,11 +22,11 @@ class Screen(ExitStack):
         super().__init__()
         self.folder, self.picture = folder, folder / "screen.png"
         homes = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"), str(folder))
-        self._environment = {**os.environ, **homes, "QT_QPA_PLATFORM": "xcb", "OMP_THREAD_LIMIT": "1"}
+        self.environment = {**os.environ, **homes, "QT_QPA_PLATFORM": "xcb", "OMP_THREAD_LIMIT": "1"}
         # A server that resets when its first client leaves can turn the window manager away.
         arguments = "-noreset", "-displayfd", "1", "-screen", "0", f"{size}x24"
         server = self._start("Xvfb", *arguments, stdout=subprocess.PIPE)
-        self._environment["DISPLAY"] = ":" + server.stdout.readline().decode().strip()
+        self.environment["DISPLAY"] = ":" + server.stdout.readline().decode().strip()
         self._start("openbox")
         self._until(self._has_window_manager, "a window manager")
 
@@ -36,13 +36,13 @@ class Screen(ExitStack):
 
     def _start(self, *command, stdout=subprocess.DEVNULL):
         process = self.enter_context(
-            subprocess.Popen(command, env=self._environment, cwd=self.folder, stdout=stdout)
+            subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=stdout)
         )
         self.callback(process.terminate)
         return process
 
     def _run(self, *command, check=True):
-        done = subprocess.run(command, env=self._environment, capture_output=True, text=True, check=check)
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=check)
         return done.stdout
 
     def _until(self, condition, wanted):
@@ -58,8 +58,15 @@ class Screen(ExitStack):
     def press(self, *keys):
         self._run("xdotool", "key", *keys)
 
+    def point(self, x, y):
+        self._run("xdotool", "mousemove", str(x), str(y))
+
     def type(self, text):
         self._run("xdotool", "type", "--delay", "60", text)
+
+    def capture(self, window, path):
+        """Save what the screen shows of a window, given by its X id."""
+        self._run("import", "-screen", "-window", str(window), "-strip", path)
 
     def words(self):
         # Tesseract reads screen fonts well only when they are enlarged.

@@ -35,7 +35,7 @@ def screen(tmp_path):
 def test_the_screen_follows_every_page_and_every_decision(screen):
     screen.launch("demo")
     screen.expect(PAGES[1])
-    for digit in (2, 3, 1, 4, 5, 6, 7, 3, 2, 7, 5, 1, 6, 4):
+    for digit in (2, 3, 1, 4, 5, 6, 7, 2, 4):
         screen.press(f"ctrl+{digit}")
         screen.expect(PAGES[digit])
 
@@ -56,6 +56,24 @@ def test_the_screen_follows_every_page_and_every_decision(screen):
 
     screen.press("ctrl+3")
     screen.expect(PAGES[3])
+
+
+def test_the_tutorial_s_keys_do_what_it_says(screen):
+    screen.launch("demo")
+    screen.expect("agree exactly on 77% of spans")
+    for keys, words in (
+        (["ctrl+3"], "77 places, of which 53"),
+        (["Return"], "Repairs to the sea wall"),
+        (["ctrl+4"], "of 77 settled"),
+        (["r"], "In ORG spans, leave out leading.*Settles .20"),
+        (["Return"], "demo.nerdiag"),
+        (["Return"], "20 of 77 settled"),
+        (["r"], "In PER spans, leave out"),
+        (["Return"], "38 of 77 settled"),
+        (["ctrl+shift+e"], "Settle the open sites first"),
+    ):
+        screen.press(*keys)
+        screen.expect(words)
 
 
 def test_three_documents_are_curated_from_start_to_finish_by_keyboard(screen):

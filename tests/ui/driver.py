@@ -124,10 +124,10 @@ class Driver:
         """The text of every visible label."""
         return "\n".join(label.text() for label in self.window.findChildren(QLabel) if label.isVisible())
 
-    def screenshot(self, path):
+    def let_paint(self):
         # Charts are redrawn a moment after a resize or a change of theme.
         for _ in range(2):
             self.settle()
             QTest.qWait(160)
         self.settle()
-        assert self.window.grab().save(str(path))
+

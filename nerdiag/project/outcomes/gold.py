@@ -85,6 +85,7 @@ class ExportStatus:
 
     sites: int
     open: int
+    open_links: int
     open_documents: frozenset[int]
     changed: int
     flagged: int
@@ -92,6 +93,11 @@ class ExportStatus:
     single_documents: int
     open_values: Sequence[Place]
     to_the_vote: Mapping[str, int]
+
+    @property
+    def links_in_words(self) -> str:
+        """A clause for after the count of open sites, which elsewhere is of spans alone."""
+        return f", {self.open_links:,} of them about links or boxes" if self.open_links else ""
 
     @property
     def attributes_in_words(self) -> list[str]:
@@ -121,12 +127,14 @@ def export_status(adjudication: AdjudicationState, *, finished: bool = False) ->
     begun = {(at.target, at.attribute) for at in ledger.decisions if at in disputes}
     values = [place for place in waiting if (place.target, place.attribute) in begun]
     docs = [doc for doc in sites.doc[adjudication.open_sites].tolist() if wanted[doc]]
-    docs += [inputs.doc(place.document) for place in (*among(open_link_places(adjudication)), *values)]
+    links = among(open_link_places(adjudication))
+    docs += [inputs.doc(place.document) for place in (*links, *values)]
     return ExportStatus(
         sites=int(wanted[sites.doc].sum())
         + len(among(inputs.link_sites))
         + sum((at.target, at.attribute) in begun for at in among(disputes)),
         open=len(docs),
+        open_links=len(links),
         open_documents=frozenset(docs),
         changed=sum(ledger.decisions[place].changed for place in among(ledger.decisions)),
         flagged=sum(
@@ -394,6 +402,7 @@ def _notices(state: ExportStatus, policy: OpenSites, single: bool) -> list[Notic
     notices = []
     if state.open:
         where = f"{count(state.open, 'open site')} in {count(len(state.open_documents), 'document')}"
+        where += state.links_in_words
         notices.append(Notice("warning", "open-sites", f"{where}. Chosen: {OPEN_SITES[policy].lower()}."))
     if state.changed:
         message = (

@@ -127,7 +127,7 @@ class GoldDialog(ActionDialog):
         self.comments.setVisible(name == "conll")
         clear(self.summary)
         self._status = state = export_status(self._adjudication, finished=self.only_finished.isChecked())
-        self._stop.setText(f"{count(state.open, 'site')} of {state.sites:,} still open")
+        self._stop.setText(f"{count(state.open, 'site')} of {state.sites:,} still open{state.links_in_words}")
         self._open.setVisible(bool(state.open))
         if self._status.open and policy == "stop":
             self._say("Settle the open sites first, or choose above what happens to them.")
