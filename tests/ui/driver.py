@@ -130,4 +130,3 @@ class Driver:
             self.settle()
             QTest.qWait(160)
         self.settle()
-
