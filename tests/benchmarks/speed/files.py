@@ -19,6 +19,7 @@ from nerdiag.project import actions
 from nerdiag.project.project import ProjectFile, create_project
 from tests.analyses.agreement.simulation import LABELS, Habit, simulate
 from tests.benchmarks.speed.json_files import JSON_WRITERS
+from tests.benchmarks.speed.xml_files import XML_WRITERS
 
 TOKENS_IN_DOCUMENT = 200
 TOKENS_IN_SENTENCE = 20
@@ -194,8 +195,8 @@ if __name__ == "__main__":
     kind, tokens, annotators, folder = sys.argv[1:]
     if kind == "scores":
         write_scores(int(tokens), Path(folder))
-    elif kind in JSON_WRITERS:
-        JSON_WRITERS[kind](Path(folder), documents_of(Sample(int(tokens), int(annotators))))
+    elif write := (JSON_WRITERS | XML_WRITERS).get(kind):
+        write(Path(folder), documents_of(Sample(int(tokens), int(annotators))))
     else:
         write = WRITERS.get(kind, partial(write_converted, kind=kind))
         write(Sample(int(tokens), int(annotators)), Path(folder))

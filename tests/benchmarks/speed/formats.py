@@ -5,12 +5,13 @@ import math
 import shutil
 
 from tests.benchmarks.speed.json_files import JSON_WRITERS, OTHER_SPANS
+from tests.benchmarks.speed.xml_files import XML_WRITERS
 
 WRITTEN = (
     *("jsonl", "conll", "brat", "labelstudio", "doccano", "prodigy", "webanno", "xmi", "spacy", "spacy-json"),
     *("huggingface", "csv", "bioc", "bioc-json", "medtator"),
 )
-READ = (*WRITTEN, *JSON_WRITERS)
+READ = (*WRITTEN, *JSON_WRITERS, *XML_WRITERS)
 
 
 def reading(run):
@@ -20,7 +21,7 @@ def reading(run):
         costs[name] = run.nerdiag(name, "agree", run.files(name, run.tokens, 2), "--json").wall
         scores[name] = json.loads(run.output())["pairs"][0]["f1_exact"]
         is_same = math.isclose(scores[name], scores["jsonl"], abs_tol=1e-12)
-        assert is_same or name in OTHER_SPANS, f"The F1 differs: {scores}"
+        assert is_same or name in (*OTHER_SPANS, "corefannotator"), f"The F1 differs: {scores}"
     _against_jsonl(run, "reading", costs)
 
 
