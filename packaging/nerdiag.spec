@@ -29,7 +29,9 @@ programs = [
 folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="nerdiag")
 
 if sys.platform == "darwin":
-    project_type = {"CFBundleTypeName": "nerdiag project", "CFBundleTypeExtensions": ["nerdiag"], "CFBundleTypeRole": "Editor"}
+    project_type = {"CFBundleTypeName": "nerdiag project", "CFBundleTypeExtensions": ["nerdiag"], "CFBundleTypeRole": "Editor", "LSHandlerRank": "Owner"}
+    # The rank None lets the Dock's icon take any file or folder, and makes nerdiag the usual program of none.
+    dropped = {"CFBundleTypeName": "Annotations", "LSItemContentTypes": ["public.data", "public.folder"], "CFBundleTypeRole": "Viewer", "LSHandlerRank": "None"}
     BUNDLE(
         folder,
         name="nerdiag.app",
@@ -37,7 +39,7 @@ if sys.platform == "darwin":
         version=__version__,
         info_plist={
             "CFBundleExecutable": "nerdiag-app",
-            "CFBundleDocumentTypes": [project_type],
+            "CFBundleDocumentTypes": [project_type, dropped],
             "LSBackgroundOnly": False,
             "NSHighResolutionCapable": True,
         },

@@ -16,6 +16,7 @@ def main(program: Path, folder: Path) -> None:
         environment = {
             name: value for name, value in os.environ.items() if name not in ("DISPLAY", "PYTHONPATH")
         }
+        variables |= {"TMP": str(folder), "TMPDIR": str(folder)}
         done = subprocess.run(
             [program, *arguments], cwd=folder, env=environment | variables, capture_output=True, timeout=300
         )
@@ -29,12 +30,15 @@ def main(program: Path, folder: Path) -> None:
     run("convert", "annotators", "--to", "project", "-o", "work.nerdiag")
     run("merge", "work.nerdiag", "--open-sites", "consensus", "--to", "conll", "-o", "gold.conll")
     audit = json.loads(run("audit", "gold.conll", "--json"))
+    run("suspects", "gold.conll")
+    printed = run("agree", "annotators/*" if sys.platform == "win32" else "annotators", "--rename", "A=北京")
     run("demo", "--screenshot", "window.png", QT_QPA_PLATFORM="offscreen")
     expected = {
         "three annotators": agreement["annotators"] == ["A", "B", "C"],
         "sites of all four kinds": all(disputes["counts"].values()),
         "a report with charts": "<svg" in (folder / "agreement.html").read_text(encoding="utf-8"),
         "gold with spans": all(split["spans"] > 100 for split in audit["splits"].values()),
+        "any script in redirected output": "α" in printed and "北京" in printed,
         "a window": (folder / "window.png").is_file(),
     }
     if lacking := [name for name, found in expected.items() if not found]:
@@ -43,5 +47,6 @@ def main(program: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
+    # The temporary folder of Windows has the user's name in it.
+    with tempfile.TemporaryDirectory(prefix="José Müller ") as scratch:
         main(Path(sys.argv[1]).absolute(), Path(scratch))

@@ -1,4 +1,6 @@
+import inspect
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,24 @@ settings.register_profile("thorough", settings.get_profile("quick"), max_example
 settings.load_profile("quick")
 
 
+def _in_tests_with(method, **defaults):
+    """The method with other defaults, but not for nerdiag itself, which must get them right."""
+
+    def call(*arguments, **options):
+        if sys._getframe(1).f_globals["__name__"].startswith("tests."):
+            options = defaults | inspect.signature(method).bind(*arguments, **options).arguments
+            return method(**options)
+        return method(*arguments, **options)
+
+    return call
+
+
+if sys.platform == "win32":
+    # So that the files which tests write have the same bytes everywhere.
+    Path.write_text = _in_tests_with(Path.write_text, encoding="utf-8", newline="")
+    Path.read_text = _in_tests_with(Path.read_text, encoding="utf-8")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _records_apart(tmp_path_factory):
     """The records of exports stay out of the developer's own application folder."""
@@ -25,6 +45,13 @@ def _records_apart(tmp_path_factory):
         for name in ("XDG_CONFIG_HOME", "APPDATA"):
             patch.setenv(name, str(tmp_path_factory.mktemp("config")))
         yield
+
+
+@pytest.fixture(scope="session")
+def qapp_cls():
+    from nerdiag_ui.app import Application
+
+    return Application
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from nerdiag.api.options import Source, as_sources, option, seed_option
 from nerdiag.api.result import Written
 from nerdiag.core.atomic import refuse_inputs, replacing
 from nerdiag.core.errors import InputError
+from nerdiag.core.file_systems import folded
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count
@@ -103,7 +104,7 @@ def project_gold(project: Opened, options: MergeOptions, progress: Progress) -> 
         if not options.output:
             raise InputError("A trace is written together with the gold. Give an output.", code="bad-option")
         check_extension(Path(options.trace))
-        if Path(options.trace).resolve() == Path(options.output).resolve():
+        if folded(str(Path(options.trace).resolve())) == folded(str(Path(options.output).resolve())):
             raise InputError("--trace and -o name the same file. Choose another name.", code="bad-option")
     adjudication, open_sites = project.adjudication(), options.open_sites or options.method or "stop"
     gold = derive_gold(

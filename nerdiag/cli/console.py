@@ -1,6 +1,5 @@
 """What a command prints: JSON on stdout, and notices and progress on stderr."""
 
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
@@ -13,6 +12,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, silent
 from nerdiag.core.questions import Question
+from nerdiag.core.shell import shell_line
 
 BAD_INPUT = 2
 T = TypeVar("T")
@@ -55,7 +55,7 @@ def print_questions(questions: Sequence[Question]) -> None:
     for question in questions:
         click.echo(f"\nQuestion: {question.message}", err=True)
         for number, choice in enumerate(question.choices, 1):
-            click.echo(f"  {number}. {choice.description}\n     {shlex.join(choice.flags)}", err=True)
+            click.echo(f"  {number}. {choice.description}\n     {shell_line(choice.flags)}", err=True)
     click.echo("\nRun the command again with the flags of your answer.", err=True)
 
 

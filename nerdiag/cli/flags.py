@@ -10,6 +10,7 @@ import click
 
 from nerdiag.api.options import InputOptions, Options
 from nerdiag.core.flags import OptionFlag
+from nerdiag.core.shell import expanded
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -48,7 +49,7 @@ def paths_argument(
     def required(context: click.Context, argument: click.Parameter, paths: tuple[str, ...]) -> Any:
         if not (paths or metavar[0] == "[" or isinstance(context.params.get(_PREFIX + "plan"), str)):
             raise click.MissingParameter(ctx=context, param=argument)
-        return paths
+        return expanded(paths)
 
     return click.argument("paths", nargs=-1, callback=required, metavar=metavar, help=help)
 

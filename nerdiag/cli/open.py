@@ -11,6 +11,12 @@ from nerdiag.api.options import InputOptions
 from nerdiag.cli.flags import paths_argument, with_options
 from nerdiag.core.errors import NerdiagError
 
+_ON_LINUX = (
+    "On Debian or Ubuntu, run: sudo apt install libegl1 libgl1 libxkbcommon0 libdbus-1-3 libfontconfig1 "
+    "libglib2.0-0"
+)
+_ELSEWHERE = 'If the system is too old for it, run: pip install "pyside6-essentials<6.9"'
+
 
 @click.command()
 @paths_argument("Files, folders, a zip or a project.", "[PATH]...")
@@ -33,8 +39,6 @@ def launch(
     try:
         from nerdiag_ui.app import run
     except ImportError as error:
-        raise NerdiagError(
-            f"Qt cannot be loaded: {error}. On Debian or Ubuntu, run: sudo apt install libegl1 libgl1 "
-            "libxkbcommon0 libdbus-1-3 libfontconfig1 libglib2.0-0"
-        ) from error
+        remedy = _ON_LINUX if sys.platform == "linux" else _ELSEWHERE
+        raise NerdiagError(f"Qt cannot be loaded: {error}. {remedy}") from error
     sys.exit(run(paths, choices, demo=demo, screenshot=screenshot))

@@ -3,13 +3,18 @@
 import json
 import os
 import shutil
+import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from stat import S_ISREG
+from stat import S_IWRITE
 
 from nerdiag.core.errors import OutputError
+from nerdiag.core.file_systems import identity, name_fault, windows_cause
+
+_PAUSES = (0.01, 0.05, 0.15, 0.4)
 
 journal: Path | None = None
 """Where a process that may be killed lists its scratch files, so that `recover` can clear up after it."""
@@ -26,7 +31,7 @@ def replacing(target: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         if target.is_file():
             shutil.copymode(target, scratch)
-        scratch.replace(target)
+        _move(scratch, target)
     except OSError as error:
         raise _cannot_write(target, error) from error
     finally:
@@ -57,9 +62,9 @@ def replace_all(files: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> Non
                 if path in old:
                     shutil.copymode(path, scratch)
             for path, aside in old.items():
-                undo.callback(path.replace(aside).replace, path)
+                undo.callback(_move, _move(path, aside), path)
             for path, scratch in new.items():
-                undo.callback(_discard, scratch.replace(path))
+                undo.callback(_discard, _move(scratch, path))
         except OSError as error:
             raise _cannot_write(path, error) from error
         undo.pop_all()
@@ -69,6 +74,8 @@ def replace_all(files: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> Non
 
 
 def _beside(target: Path, *, backup: bool = False) -> Path:
+    if not backup and (fault := name_fault(target)):
+        raise OutputError(f"Cannot write {target}: {fault}. Choose another name.")
     scratch = target.parent / f".{os.urandom(6).hex()}{target.suffix}"
     if journal:
         with suppress(OSError), journal.open("a", encoding="utf-8") as lines:
@@ -87,34 +94,36 @@ def recover(journal: Path) -> None:
                     Path(scratch).unlink()
 
 
+def _move(source: Path, target: Path) -> Path:
+    """Windows moves no file that is open, and its virus scanner opens each new one for a moment."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return source.replace(target)
+        time.sleep(pause)
+    return source.replace(target)
+
+
 def _discard(path: Path) -> None:
     with suppress(OSError):
+        if sys.platform == "win32":
+            path.chmod(S_IWRITE)  # It deletes no file that is read-only.
         path.unlink()
 
 
 def _cannot_write(target: Path, error: OSError) -> OutputError:
-    return OutputError(
-        f"Cannot write {target}: {error.strerror or error}. Choose another place, or free some space."
-    )
+    usual = f"{error.strerror or error}. Choose another place, or free some space"
+    return OutputError(f"Cannot write {target}: {windows_cause(error, target) or usual}.")
 
 
 def refuse_inputs(targets: Path | Iterable[Path], inputs: Iterable[str | Path]) -> None:
     """Stop an output from replacing a file that was read, by whatever name or link."""
-    existing = {_identity(path): path for path in ([targets] if isinstance(targets, Path) else targets)}
-    existing.pop(None, None)
+    paths = [targets] if isinstance(targets, Path) else targets
+    existing = {identity(path): path for path in paths if os.path.isfile(path)}  # noqa: PTH113 (never raises)
     for path in inputs if existing else ():
-        if target := existing.get(_identity(Path(path))):
+        if target := existing.get(identity(path)):
             raise OutputError(
                 f"{target} is one of the inputs, which nerdiag never overwrites. Choose another name."
             )
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return (status.st_dev, status.st_ino) if S_ISREG(status.st_mode) else None
 
 
 def free_path(folder: Path, name: str, suffix: str) -> Path:

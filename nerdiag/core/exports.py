@@ -13,6 +13,7 @@ from pathlib import Path
 
 from nerdiag.core.atomic import refuse_inputs, replace_all, write_bytes
 from nerdiag.core.errors import OutputError
+from nerdiag.core.file_systems import composed, folded, is_same
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 
@@ -43,12 +44,12 @@ def write_export(
     root = target if all(target in path.parents for path in files) else target.parent
     book = Path(click.get_app_dir("nerdiag"), "exports", _digest(kind.encode() + _real(target)) + ".json")
     record, stamp = _read(book), _digest(edition or os.urandom(16))
-    read, new = {_real(Path(path)) for path in inputs}, {_folded(path): path for path in files}
+    read, new = {_real(Path(path)) for path in inputs}, {folded(str(path)): path for path in files}
 
     def is_extra(path: Path) -> bool:
         """Neither an input nor about to be replaced, as it would be where names ignore case."""
-        twin = new.get(_folded(path))
-        replaced = path in files or (twin is not None and twin.exists() and twin.samefile(path))
+        twin = new.get(folded(str(path)))
+        replaced = path in files or (twin is not None and is_same(twin, path))
         return not replaced and _real(path) not in read
 
     try:
@@ -123,11 +124,7 @@ def _folders(root: Path, path: Path) -> list[Path]:
 
 
 def _name(root: Path, path: Path) -> str:
-    return _digest(os.fsencode(path.relative_to(root)))
-
-
-def _folded(path: Path) -> str:
-    return str(path).casefold()
+    return _digest(os.fsencode(composed(str(path.relative_to(root)))))
 
 
 def _real(path: Path) -> bytes:

@@ -10,7 +10,7 @@ from nerdiag.loading.options import LoadOptions, flag_name
 _FLAGS = {
     "plan": OptionFlag(metavar="PLAN.toml", help="Read exactly what this plan says; see `nerdiag inspect`."),
     "layout": OptionFlag(
-        metavar="PATTERN", help="Name the parts of the paths, as in '{annotator}/{document}.ann'."
+        metavar="PATTERN", help='Name the parts of the paths, as in "{annotator}/{document}.ann".'
     ),
     "one_annotator": OptionFlag(help="Everything is one annotator's work."),
     "texts": OptionFlag(metavar="PATH", help="Where the texts are, for files that hold only offsets."),

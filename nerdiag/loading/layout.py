@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import count
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.file_systems import composed
 
-EXAMPLE = "'{annotator}/{document}.ann'"
+EXAMPLE = '"{annotator}/{document}.ann"'
 # An annotator's name is short, so in `{document}_{annotator}` the document takes all but the last word.
 _PLACEHOLDERS = {"annotator": "[^/]+?", "document": "[^/]+", "split": "[^/]+?"}
 _WILDCARDS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*"}
@@ -24,7 +25,7 @@ class Layout:
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
-        self._pieces = _PIECES.split(pattern.replace("\\", "/").removeprefix("./").strip("/"))
+        self._pieces = _PIECES.split(composed(pattern).replace("\\", "/").removeprefix("./").strip("/"))
         self._listed: dict[str, list[str]] = {}
         for index, piece in enumerate(self._pieces):
             if index % 2 and "=" in piece:

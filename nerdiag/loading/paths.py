@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.file_systems import composed, is_clutter, spellings
 from nerdiag.core.notices import Notice
 from nerdiag.core.project_suffix import is_project
 from nerdiag.formats.common.compression import unpacked_name
 from nerdiag.formats.common.contract import NOT_ON_TEXT, Format
-from nerdiag.formats.common.source import Place, Source
+from nerdiag.formats.common.source import Place, Source, child_of
 from nerdiag.formats.common.workbooks import is_workbook
 from nerdiag.formats.mapped.recognition import has_fields
 from nerdiag.formats.registry import formats_for, get_format
@@ -32,10 +33,10 @@ _CLAIMS_A_ZIP = 0.5
 _SIBLINGS = 3
 # brat's rating of a file in which it has seen a span.
 _SURELY_STANDOFF = 0.9
-_SKIPPED_FOLDERS = {"__MACOSX", "__pycache__", "node_modules"}
+_SKIPPED_FOLDERS = {"__pycache__", "node_modules"}
 _NOT_DATA = re.compile(
     r"(?!.*\.(ann|jsonl|conll|xmi|tsv|iob2?|bio|spacy)$)"
-    r"(readme|licen[cs]e|copying|citation|notice|changelog)([._-].*)?|thumbs\.db|desktop\.ini|~\$.*|.*~"
+    r"(readme|licen[cs]e|copying|citation|notice|changelog)([._-].*)?|.*~"
     r"|cache-[0-9a-f]{16}.*\.arrow"
     r"|.*\.(md|rst|pdf|docx?|html?|png|jpe?g|gif|svg|webp|py|ipynb|sh|conf|cfg|ini|toml|ya?ml|dtd|log|bak"
     r"|nerdiag(-\w+)?)",
@@ -66,7 +67,8 @@ class Input:
     def parts(self) -> tuple[str, ...]:
         """The folders from the root to it, and then its name without a suffix."""
         path = self.absolute
-        return (*path.parts[1:-1], path.name if os.path.isdir(path) else stem_of(path.name))  # noqa: PTH112 (never raises)
+        name = path.name if os.path.isdir(path) else stem_of(path.name)  # noqa: PTH112 (never raises)
+        return tuple(map(composed, (*path.parts[1:-1], name)))
 
 
 @dataclass(eq=False)
@@ -85,7 +87,7 @@ class FoundFile:
     planned: PlannedFile | None = None
 
     def __post_init__(self) -> None:
-        self.parts = (*self.parts[:-1], *map(unpacked_name, self.parts[-1:]))
+        self.parts = tuple(map(composed, (*self.parts[:-1], *map(unpacked_name, self.parts[-1:]))))
 
     @cached_property
     def relative(self) -> str:
@@ -97,7 +99,7 @@ class FoundFile:
     @cached_property
     def path(self) -> tuple[str, ...]:
         """The folders and zips from the root to it, and its name."""
-        return (*self.input.absolute.parts[1:], *filter(None, self.relative.split("/")))
+        return tuple(map(composed, (*self.input.absolute.parts[1:], *filter(None, self.relative.split("/")))))
 
     def fit(self, layout: Layout) -> dict[str, str] | None:
         """What a layout says about it, or None if it does not match."""
@@ -138,6 +140,7 @@ def parse_inputs(paths: Sequence[PathLike]) -> list[Input]:
 
 def natural_order(name: str) -> list[str]:
     """A sort key under which `doc2` comes before `doc10`."""
+    name = composed(name)
     return [
         *(part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())),
         "",
@@ -151,7 +154,8 @@ def path_order(path: str) -> list[list[str]]:
 
 def ends_like(path: str, pattern: str) -> bool:
     """Whether a path, or a folder above it, ends as the shell pattern says, or in those very letters."""
-    path, pattern = f"/{path}/".replace(os.sep, "/"), pattern.replace(os.sep, "/").strip("/")
+    path, pattern = (composed(one.replace(os.sep, "/")) for one in (f"/{path}/", pattern))
+    pattern = pattern.strip("/")
     return f"/{pattern}/" in path or fnmatch(path, f"*/{pattern}/*")
 
 
@@ -232,7 +236,8 @@ class Walker:
         if not found.format and any(ends_like(named, pattern) for pattern in self.options.skip):
             self.skipped.append(found)
             return []
-        if planned := self.known.get(found.input, {}).get(found.relative):
+        known = self.known.get(found.input, {})
+        if planned := next(filter(None, map(known.get, spellings(found.relative))), None):
             return [_as_planned(found, planned, self.for_known)]
         if self.stays_out and (reason := self.stays_out(found)):
             self.notices.append(reason)
@@ -318,7 +323,7 @@ def planned_files(given: Input, files: Sequence[PlannedFile], options: LoadOptio
                 packed = zips.setdefault(str(place), Source(place))
                 outermost, place = outermost or packed, packed.archive
                 parts = (*parts[:-1], packed.stem) if parts else ()
-            place, parts = place / name, (*parts, name)
+            place, parts = child_of(place, name), (*parts, name)
         if not (place.exists() and place.is_file()):
             message = "The plan names this file, but it is not there. Run `nerdiag inspect` for a new plan."
             raise InputError(message, file=str(place), code="not-found")
@@ -351,8 +356,8 @@ def _is_file_or_lost(entry: os.DirEntry[str]) -> bool:
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in _SKIPPED_FOLDERS
+    return is_clutter(name) or name in _SKIPPED_FOLDERS
 
 
 def _may_be_data(name: str) -> bool:
-    return not name.startswith(".") and not _NOT_DATA.fullmatch(unpacked_name(name))
+    return not is_clutter(name) and not _NOT_DATA.fullmatch(unpacked_name(name))

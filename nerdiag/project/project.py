@@ -14,6 +14,7 @@ from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.analyses.evaluation.label_history import LabelHistory
 from nerdiag.core.atomic import free_path
 from nerdiag.core.errors import FileLost, InputError, OutputError
+from nerdiag.core.file_systems import is_same
 from nerdiag.core.garbage_collection import rare_collections
 from nerdiag.core.progress import Progress, portion, silent, tracked
 from nerdiag.corpus.corpus import Corpus
@@ -96,7 +97,7 @@ class ProjectFile:
             raise OutputError(f"{path} holds work that this project lacks. Choose another name.")
         write_file(path, rows)
         self._store, self._recovered = Store(path), None
-        if spare and not spare.samefile(path):
+        if spare and not is_same(spare, path):
             with suppress(OSError):
                 spare.unlink()
 
@@ -370,7 +371,7 @@ def _step_of(entry: LogEntry) -> Step:
 def _login_name() -> str:
     try:
         return getpass.getuser()
-    except (OSError, KeyError):
+    except (OSError, KeyError, ImportError):
         return ""
 
 

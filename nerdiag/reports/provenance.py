@@ -1,12 +1,12 @@
 """Where a report came from: enough to check its inputs and make it again."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from nerdiag import __version__
 from nerdiag.core.plain import plain
+from nerdiag.core.shell import shell_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Provenance:
 
     @property
     def command_line(self) -> str:
-        return shlex.join(self.command)
+        return shell_line(self.command)
 
     def to_json(self) -> dict[str, Any]:
         return {

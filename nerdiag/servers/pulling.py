@@ -1,13 +1,13 @@
 """Fetching a project into a file."""
 
 import re
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from nerdiag.core.atomic import replace_all
 from nerdiag.core.errors import InputError, ServerError, UnknownServer
 from nerdiag.core.progress import Progress, silent
+from nerdiag.core.shell import shell_line
 from nerdiag.core.wording import count, listing
 from nerdiag.formats.labelstudio.own_work import is_own_gold, is_rework
 from nerdiag.servers.address import Address
@@ -61,7 +61,7 @@ def recognise(address: Address, progress: Progress = silent) -> tuple[Tool, Addr
 
 def require_known(file: Pulled) -> None:
     if not is_known(file.address.server):
-        command = shlex.join(["nerdiag", "pull", str(file.address), "-o", str(file.path)])
+        command = shell_line(["nerdiag", "pull", str(file.address), "-o", str(file.path)])
         error = UnknownServer(
             f"{file.path.name} says that it came from {file.address.server}, which you have not given on "
             f"this computer, so nothing was sent there. If that is your server, pull once by its address: "

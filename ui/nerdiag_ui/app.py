@@ -7,12 +7,12 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from nerdiag import __version__
-from nerdiag.core.project_suffix import is_project
+from nerdiag.core.file_systems import is_same
 from nerdiag_resources import icon_path
 from nerdiag_ui.shell.failures import start_log
 from nerdiag_ui.window.main_window import Window
@@ -20,22 +20,33 @@ from nerdiag_ui.window.main_window import Window
 _SMALLEST_POINTS = 10.0
 
 
-class _FinderOpens(QObject):
-    """On macOS a double-clicked file arrives as an event, not as an argument."""
+class Application(QApplication):
+    """On macOS, what is double-clicked or dropped on the Dock's icon arrives as an event for each file."""
 
-    def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self._window = window
+    files_opened = Signal(list)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent) and is_project(event.file()):
-            self._window.opener.open([event.file()], {})
-        return False
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self._paths: list[str] = []
+        super().__init__(arguments)
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QFileOpenEvent):
+            return super().event(event)
+        self._paths.append(event.file())
+        QTimer.singleShot(0, self, self._announce)
+        return True
+
+    def _announce(self) -> None:
+        paths, self._paths = self._paths, []
+        # macOS sends the words of the command line this way too, the script's own path among them.
+        paths = [path for path in paths if path and not any(is_same(path, word) for word in sys.orig_argv)]
+        if paths:
+            self.files_opened.emit(paths)
 
 
-def make_application() -> QApplication:
-    application = QApplication.instance() or QApplication(["nerdiag"])
-    assert isinstance(application, QApplication)
+def make_application() -> Application:
+    application = QApplication.instance() or Application(["nerdiag"])
+    assert isinstance(application, Application)
     application.setApplicationName("nerdiag")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("nerdiag")
@@ -57,6 +68,7 @@ def run(
     application = make_application()
     start_log()
     window = Window()
+    application.files_opened.connect(window.take_from_finder)
 
     def on_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         window.worker.failed.emit(error)
@@ -73,6 +85,4 @@ def run(
 
         visit_every_page(window, screenshot)
         return 0
-    if sys.platform == "darwin":
-        application.installEventFilter(_FinderOpens(window))
     return application.exec()

@@ -9,6 +9,7 @@ import pycrfsuite
 
 from nerdiag.analyses.tagger.features import Features
 from nerdiag.analyses.tagger.text import Text
+from nerdiag.core.file_systems import for_c_library
 from nerdiag.core.progress import Progress, silent, tracked
 from nerdiag.corpus.arrays import Floats, Ints
 
@@ -47,7 +48,7 @@ class Tagger:
         )
         with TemporaryDirectory(prefix="nerdiag-") as folder:
             path = Path(folder, "model")
-            trainer.train(str(path))
+            trainer.train(for_c_library(path))
             self._crf.close()
             # CRFsuite reads from this buffer for as long as the model is open.
             self._model = path.read_bytes()

@@ -20,10 +20,18 @@ class UnzipBudget:
 _opened: WeakKeyDictionary[zipfile.ZipFile, tuple[int, UnzipBudget]] = WeakKeyDictionary()
 
 
+def zip_of(data: bytes) -> zipfile.ZipFile:
+    """A Mac spells the names in UTF-8 without saying so. Those of a DOS code page are no valid UTF-8."""
+    try:
+        return zipfile.ZipFile(io.BytesIO(data), metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(io.BytesIO(data))
+
+
 def open_zip(data: bytes, name: str, inside: zipfile.ZipFile | None = None) -> zipfile.Path:
     """The root of a zip. `inside` is the archive that holds it, if any."""
     try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
+        archive = zip_of(data)
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError, OverflowError) as error:
         message = "This zip is damaged or incomplete. Download or export it again."
         raise InputError(message, file=name, code="bad-zip") from error

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from nerdiag.core.file_systems import DEVICE, NOT_IN_NAMES, folded, is_clutter
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count
 from nerdiag.formats.common.losses import loss
 
-_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$')
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+_UNSAFE = re.compile(rf"{NOT_IN_NAMES.pattern}|^[. ]")
 # File systems allow 255 bytes in a name. This leaves room for a number and a suffix.
 _MAX_BYTES = 150
 
@@ -19,12 +19,12 @@ def file_stems(ids: Sequence[str]) -> tuple[list[str], list[Notice]]:
     taken: set[str] = set()
     for name in ids:
         safe = _UNSAFE.sub("_", name.encode(errors="replace")[:_MAX_BYTES].decode(errors="ignore"))
-        stem = safe = f"_{safe}" if not safe or _DEVICE.match(safe) else safe
+        stem = safe = f"_{safe}" if not safe or DEVICE.match(safe) or is_clutter(safe) else safe
         number = len(stems)
-        while stem.casefold() in taken:
+        while folded(stem) in taken:
             number += 1
             stem = f"{safe}_{number}"
-        taken.add(stem.casefold())
+        taken.add(folded(stem))
         stems.append(stem)
     changed = [(name, stem) for name, stem in zip(ids, stems, strict=True) if name != stem]
     if not changed:

@@ -11,6 +11,7 @@ from typing import cast
 from weakref import WeakKeyDictionary
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.file_systems import composed, spellings, windows_cause
 from nerdiag.core.notices import Notice
 from nerdiag.corpus.document import Origin
 from nerdiag.formats.common.archives import open_zip
@@ -58,7 +59,8 @@ class Source:
 
     @cached_property
     def stem(self) -> str:
-        return self._unpacked_path.stem
+        """With composed accents, since it may become a document's id or an annotator's name."""
+        return composed(self._unpacked_path.stem)
 
     @property
     def _outer_zip(self) -> zipfile.ZipFile | None:
@@ -76,7 +78,8 @@ class Source:
             check_file_size(self.path.stat().st_size, self.name)
             return self.path.read_bytes()
         except OSError as error:
-            message = f"Cannot read it: {error.strerror or 'it is damaged'}."
+            cause = windows_cause(error, self.name) or error.strerror or "it is damaged"
+            message = f"Cannot read it: {cause}."
             raise InputError(message, file=self.name, code="unreadable") from error
 
     def _unzipped(self, path: zipfile.Path) -> bytes:
@@ -157,10 +160,11 @@ class Source:
         return None
 
     def companion(self, path: Place) -> "Source | None":
-        """The file at this path, if there is one. Its extension may be in capitals."""
+        """The file at this path, if there is one. Its extension may be in capitals, its accents apart."""
         try:
-            capitals = folder_of(path) / (path.stem + path.suffix.upper())
-            found = next((one for one in (path, capitals) if one.exists() and one.is_file()), None)
+            names = (path.name, path.stem + path.suffix.upper())
+            places = (child_of(folder_of(path), name) for name in names)
+            found = next((one for one in places if one.exists() and one.is_file()), None)
         except (OSError, ValueError):
             return None
         if found is None:
@@ -182,6 +186,13 @@ class MemorySource(Source):
 
 def folder_of(path: Place) -> Place:
     return cast(Place, path.parent)
+
+
+def child_of(folder: Place, name: str) -> Place:
+    """The file or folder of this name, in whichever form its accents are stored."""
+    if name.isascii():
+        return folder / name
+    return next((one for form in spellings(name) if (one := folder / form).exists()), folder / name)
 
 
 def address_of(path: Place) -> Address:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.file_systems import composed, is_clutter
 from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import json_items
 from nerdiag.formats.common.sheets import sheets
-from nerdiag.formats.common.source import Place, Source
+from nerdiag.formats.common.source import Place, Source, child_of
 from nerdiag.formats.options import ReadOptions
 
 _PLAIN = (".txt", ".text", ".raw", ".plain")
@@ -48,7 +49,7 @@ class Shelf:
 
     def named(self, id: str) -> list[Text]:
         """An id may have the folders or the extension that the text's name lacks, or the reverse."""
-        path = id.replace("\\", "/")
+        path = composed(id).replace("\\", "/")
         last = path.rpartition("/")[2]
         names = (path, _without_plain_suffix(path), last, _without_plain_suffix(last))
         return next((self.texts[name] for name in names if name in self.texts), [])
@@ -67,14 +68,14 @@ def folder_shelf(folder: Place, encoding: str | None, *, depth: int) -> Shelf:
             names = {path, name.name, _without_plain_suffix(path), _without_plain_suffix(name.name)}
             # In `note.17` the number is part of the id.
             for own in names | ({name.stem} if depth and name.suffix[1:2].isalpha() else set()):
-                shelf.texts[own].append(text)
+                shelf.texts[composed(own)].append(text)
     return shelf
 
 
 def children(folder: Place) -> list[Place]:
     """What a folder holds, or nothing if it cannot be listed."""
     try:
-        return sorted((one for one in folder.iterdir() if not one.name.startswith(".")), key=str)
+        return sorted((one for one in folder.iterdir() if not is_clutter(one.name)), key=str)
     except (OSError, ValueError):
         return []
 
@@ -96,7 +97,7 @@ def open_shelf(path: str, encoding: str | None) -> Shelf:
     for part in Path(path).expanduser().parts:
         if place.is_file() and (packed := Source(place)).is_zip:
             outermost, place = outermost or packed, packed.archive
-        place = place / part
+        place = child_of(place, part)
     if not place.exists():
         raise InputError("There is no such file or folder of texts.", file=path, code="bad-texts")
     source = Source(place, encoding)
@@ -108,7 +109,7 @@ def open_shelf(path: str, encoding: str | None) -> Shelf:
         shelf = Shelf()
         for name, content in _rows(source):
             for own in {name, _without_plain_suffix(name)}:
-                shelf.texts[own].append(Text(source, content))
+                shelf.texts[composed(own)].append(Text(source, content))
         if not shelf.texts and source.suffix in _PLAIN:
             shelf.texts[source.stem].append(Text(source))
     if not shelf.texts:

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from nerdiag.core.file_systems import is_clutter
 from nerdiag.formats.common.source import Place, Source, folder_of
 
 WORK_FOLDERS = ("annotation", "curation")
@@ -61,7 +62,7 @@ def zip_files(folder: zipfile.Path) -> ProjectFiles:
 
 
 def _is_visible(parts: tuple[str, ...]) -> bool:
-    return not any(part.startswith((".", "__MACOSX")) for part in parts)
+    return not any(map(is_clutter, parts))
 
 
 def _marks_a_project(parts: tuple[str, ...]) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nerdiag.core.file_systems import composed, spellings
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
@@ -24,6 +25,9 @@ def share_texts(sources: Sequence[Sequence[IncomingRecord]], notices: list[Notic
     if not (stand_ins := [item for item in items if is_stand_in(item.document.text)]):
         return
     _name(stand_ins)
+    spelt = {composed(item.id): item.id for item in items if not is_stand_in(item.document.text)}
+    for item in stand_ins:
+        item.id = spelt.setdefault(composed(item.id), item.id)
     lacking: dict[tuple[str, str | None], list[IncomingRecord]] = defaultdict(list)
     for item in stand_ins:
         lacking[item.id, item.split].append(item)
@@ -87,6 +91,7 @@ def share_with(corpus: Corpus, items: Sequence[IncomingRecord], notices: list[No
     for item in items:
         lacks_text = is_stand_in(item.document.text)
         name = item.id or item.file.found.source.stem
+        name = next((form for form in spellings(name) if form in corpus.document_index), name)
         if (doc := corpus.document_index.get(name)) is None:
             continue
         if corpus.textless[doc]:

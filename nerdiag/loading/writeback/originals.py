@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nerdiag.core.file_systems import composed
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress
 from nerdiag.corpus.document import Origin
@@ -32,11 +33,11 @@ class Originals:
     @property
     def plan_as_read(self) -> Plan:
         """A project's plan also remembers files that were absent from its last import."""
-        read = {os.path.realpath(origin.path) for origin in self.origins}
+        read = {composed(os.path.realpath(origin.path)) for origin in self.origins}
 
         def was_read(top: str, file: PlannedFile) -> bool:
             path = Path(os.path.realpath(Path(top, file.path)))
-            return any(str(one) in read for one in (path, *path.parents))
+            return any(composed(str(one)) in read for one in (path, *path.parents))
 
         return replace(
             self.plan,

@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from nerdiag.core.errors import OutputError
+from nerdiag.formats.common.archives import zip_of
 from nerdiag.formats.common.compression import is_tar, member_name
 
 Changes = Mapping[tuple[str, ...], bytes | None]
@@ -65,12 +66,12 @@ class _Member(zipfile.ZipInfo):
         return self.raw_name, self.flag_bits | self.name_flag
 
     @classmethod
-    def like(cls, old: zipfile.ZipInfo) -> "_Member":
+    def like(cls, old: zipfile.ZipInfo, encoding: str | None) -> "_Member":
         new = cls(old.filename, old.date_time)
         for name in ("compress_type", "comment", "extra", "create_system", "internal_attr", "external_attr"):
             setattr(new, name, getattr(old, name))
         new.name_flag = old.flag_bits & _UTF8_NAME
-        new.raw_name = old.orig_filename.encode("utf-8" if new.name_flag else "cp437")
+        new.raw_name = old.orig_filename.encode("utf-8" if new.name_flag else encoding or "cp437")
         return new
 
     raw_name: bytes
@@ -79,7 +80,7 @@ class _Member(zipfile.ZipInfo):
 
 def _zip(data: bytes, changes: Mapping[str, Changes], name: str) -> bytes:
     with (
-        zipfile.ZipFile(io.BytesIO(data or _EMPTY_ZIP)) as old,
+        zip_of(data or _EMPTY_ZIP) as old,
         zipfile.ZipFile(made := io.BytesIO(), "w") as new,
     ):
         new.comment, members = old.comment, old.infolist()
@@ -88,7 +89,7 @@ def _zip(data: bytes, changes: Mapping[str, Changes], name: str) -> bytes:
             if member.filename in changes:
                 content = repacked(content, changes[member.filename], f"{name}/{member.filename}")
             if content is not None:
-                new.writestr(_Member.like(member), content)
+                new.writestr(_Member.like(member, old.metadata_encoding), content)
         newest = max((member.date_time for member in members), default=(1980, 1, 1, 0, 0, 0))
         for added in sorted(changes.keys() - set(old.namelist())):
             if (content := repacked(None, changes[added], f"{name}/{added}")) is not None:

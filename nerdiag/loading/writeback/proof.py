@@ -10,6 +10,7 @@ from pathlib import Path
 from types import EllipsisType
 
 from nerdiag.core.errors import InputError, OutputError
+from nerdiag.core.file_systems import spellings, with_room
 from nerdiag.core.notices import Notice, located
 from nerdiag.core.progress import Progress
 from nerdiag.corpus.span import Annotation
@@ -106,7 +107,8 @@ def _read_back(
     """From a scratch folder that has every path in full, since a reader may look for texts further up."""
     chosen = plan.options.to_json()
     general = {name: chosen.pop(name) for name in FILE_OPTIONS if name in chosen}
-    with tempfile.TemporaryDirectory(prefix="nerdiag-") as scratch:
+    above = with_room(tempfile.gettempdir(), max((len(str(path)) for path in contents), default=0) + 20)
+    with tempfile.TemporaryDirectory(prefix="nerdiag-", dir=above) as scratch:
 
         def mirrored(path: str | Path) -> Path:
             return Path(scratch, *absolute(path).parts[1:])
@@ -122,6 +124,7 @@ def _read_back(
             message = f"Cannot try the changed files in {scratch}: {error.strerror}. Free some space there."
             raise OutputError(message) from error
         by_place = {(mirrored(file.found.input.path), file.found.relative): file for file in files}
+        by_name = {(top, name): file for (top, own), file in by_place.items() for name in spellings(own)}
         inputs = [
             replace(
                 one,
@@ -131,7 +134,7 @@ def _read_back(
                         planned, options={**planned.options, **general, **patches.get(file, Patch()).options}
                     )
                     for planned in one.files
-                    if (file := by_place.get((top, planned.path)))
+                    if (file := (by_place.get((top, planned.path)) or by_name.get((top, planned.path))))
                 ],
             )
             for one in plan.inputs

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nerdiag.core.errors import OutputError
+from nerdiag.core.file_systems import OFFICE_LOCK, identity, is_same
 from nerdiag.core.project_suffix import PROJECT_SUFFIX
 from nerdiag.loading.plan import Plan
 
@@ -47,9 +48,10 @@ class Tree:
     def refuse(self, target: Path) -> None:
         """A copy inside an input would be read with it next time."""
         real = target.resolve()
+        around = set(map(identity, (real, *real.parents))) - {None}
         for path in self.inputs:
-            if real.is_relative_to(path.resolve()):
-                where = "is" if real == path.resolve() else f"lies in {path}, which is"
+            if identity(path) in around:
+                where = "is" if is_same(real, path) else f"lies in {path}, which is"
                 raise OutputError(
                     f"{target} {where} one of the inputs, and nerdiag never writes there. "
                     "Choose another folder."
@@ -84,7 +86,8 @@ def _under(path: Path, above: set[Path]) -> Iterator[Path]:
         inside = sorted(path.iterdir())
         yield from [path] * (not inside)
         for one in inside:
-            if one.name not in _NOT_COPIED and not one.suffix.startswith(PROJECT_SUFFIX):
+            is_held = one.suffix.startswith(PROJECT_SUFFIX) or one.name.startswith(OFFICE_LOCK)
+            if one.name not in _NOT_COPIED and not is_held:
                 yield from _under(one, above | {real})
 
 

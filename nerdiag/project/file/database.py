@@ -9,9 +9,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote
 
 from nerdiag.core.atomic import replacing
 from nerdiag.core.errors import InputError
+from nerdiag.core.file_systems import windows_cause
 
 FORMAT_VERSION = 2
 _APPLICATION_ID = 0x4E524447  # "NRDG"
@@ -19,6 +21,8 @@ _APPLICATION_ID = 0x4E524447  # "NRDG"
 _HEADER = struct.Struct(">16s44xI4xI")
 # Another program's step holds the lock for milliseconds, and its reload for about a second.
 _SECONDS_TO_WAIT_FOR_A_LOCK = 3
+# SQLite's names for failures that say nothing of the file's content.
+_OUT_OF_REACH = ("SQLITE_CANTOPEN", "SQLITE_IOERR")
 
 _TABLES = f"""
 PRAGMA application_id = {_APPLICATION_ID};
@@ -92,7 +96,8 @@ class StoredRows:
 
 def connect(path: Path, mode: str = "rw") -> sqlite3.Connection:
     """Even a reader opens the file for writing where it may, so that a crashed write is rolled back."""
-    uri = f"{path.resolve().as_uri()}?mode={mode}"
+    # Slashes are escaped too, since SQLite refuses the host in the URI of a Windows network share.
+    uri = f"file:{quote(bytes(path.resolve()), safe='')}?mode={mode}"
     return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK)
 
 
@@ -154,7 +159,8 @@ def check_header(path: Path) -> int:
         with path.open("rb") as file:
             magic, version, application = _HEADER.unpack(file.read(_HEADER.size).ljust(_HEADER.size, b"\0"))
     except OSError as error:
-        raise InputError(f"Cannot read it: {error.strerror}.", file=str(path), code="unreadable") from error
+        message = f"Cannot read it: {windows_cause(error, path) or error.strerror}."
+        raise InputError(message, file=str(path), code="unreadable") from error
     if magic != b"SQLite format 3\0" or application != _APPLICATION_ID:
         raise _refusal(path, "not-a-project", "This is not a nerdiag project, or its start is damaged.")
     if version > FORMAT_VERSION:
@@ -171,6 +177,9 @@ def as_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(_OUT_OF_REACH):
+            remedy = "Close any program that holds it, or copy it to this computer's own disk."
+            raise _refusal(path, "unreadable", f"Cannot read it: {error}.", remedy) from error
         raise _refusal(path, "damaged-project", f"The project is damaged ({error}).") from error
 
 

@@ -117,7 +117,8 @@ class Store:
                     raise self._replaced() from error
                 raise OutputError(
                     f"Cannot write to {self.path}: {error}. This step was not taken; all earlier ones "
-                    "are safe. Free some space or make the file and its folder writable, then try again."
+                    "are safe. Free some space, close any program that holds the file, or make it and its "
+                    "folder writable. Then try again."
                 ) from error
 
     def _catch_up(self, connection: sqlite3.Connection) -> None:

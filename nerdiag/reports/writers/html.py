@@ -50,7 +50,7 @@ def write(report: Report, path: Path) -> list[Notice]:
         table_data=lambda table: _script_data(_table(table, clean)),
         passage_data=lambda block: _script_data(_passages(block, clean)),
     )
-    path.write_text(clean(page), encoding="utf-8")
+    path.write_text(clean(page), encoding="utf-8", newline="")
     return clean.notices()
 
 

@@ -74,7 +74,7 @@ def write(report: Report, path: Path) -> list[Notice]:
     needs = rf"% Needs \usepackage{{{','.join(packages)}}}."
     if re.search("[«»„‚ÐðÞþĄąĘęĮįŲųĐđŊŋ]", text):
         needs += r" With pdfLaTeX, also \usepackage[T1]{fontenc}."
-    path.write_text("\n".join([*about, needs, text, ""]), encoding="utf-8")
+    path.write_text("\n".join([*about, needs, text, ""]), encoding="utf-8", newline="")
     return clean.notices() + _script_notices(text)
 
 

@@ -41,7 +41,7 @@ def write(report: Report, path: Path) -> list[Notice]:
                 body.append(_escaped(message))
         if any(body):
             parts += [f"## {_escaped(section.title)}", *body]
-    path.write_text(clean("\n\n".join(filter(None, parts))) + "\n", encoding="utf-8")
+    path.write_text(clean("\n\n".join(filter(None, parts))) + "\n", encoding="utf-8", newline="")
     return notices + clean.notices()
 
 

@@ -35,7 +35,7 @@ def write(report: Report, path: Path) -> list[Notice]:
                 results.append(_result(finding, index, example, uri, member, copies[key]))
     driver = {"name": "nerdiag", "semanticVersion": __version__, "rules": list(map(_rule, findings))}
     log = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}
-    path.write_text(json.dumps(log) + "\n", encoding="ascii")
+    path.write_text(json.dumps(log) + "\n", encoding="ascii", newline="")
     notices = []
     if total > len(results):
         message = f"GitHub takes {_MOST_RESULTS:,} results of the {total:,}. The least severe are left out."

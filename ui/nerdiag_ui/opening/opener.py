@@ -12,6 +12,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractScrollArea, QStackedWidget, QWidget
 
 from nerdiag.core.errors import Cancelled, InputError, NerdiagError
+from nerdiag.core.file_systems import is_same
 from nerdiag.core.progress import Progress
 from nerdiag.core.project_suffix import is_project
 from nerdiag_resources import demo_folder
@@ -179,7 +180,7 @@ class Opener(QStackedWidget):
     def _open_project(self, paths: Sequence[str]) -> None:
         if len(paths) > 1:
             self._worker.failed.emit(InputError("A project holds its own data. Open it by itself."))
-        elif self._session.project and self._session.project.path.resolve() == Path(paths[0]).resolve():
+        elif self._session.project and is_same(self._session.project.path, paths[0]):
             self.finished.emit()
         else:
             self._wait(partial(self._read_project, paths[0]))

@@ -1,6 +1,5 @@
 """The preview: a picture of the plan, its open questions, and every choice about how to read the files."""
 
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +15,7 @@ from nerdiag.api.jobs import command_line
 from nerdiag.api.options import InputOptions
 from nerdiag.api.views.opening import FileRow, Found, Preview, plan_choices, preview, save_plan
 from nerdiag.core.errors import Cancelled, InputError, NerdiagError
+from nerdiag.core.shell import shell_line
 from nerdiag.core.wording import count, listing
 from nerdiag_ui.opening.editors import LabelEditor, LayerEditor
 from nerdiag_ui.opening.field_picker import FieldPicker
@@ -354,7 +354,7 @@ class ImportPreview(QWidget):
 
     def _copy_command(self) -> None:
         QApplication.clipboard().setText(
-            shlex.join(command_line("agree", tuple(self._paths), self.options()))
+            shell_line(command_line("agree", tuple(self._paths), self.options()))
         )
         self._worker.announced.emit("Copied the command")
 

@@ -17,6 +17,7 @@ from nerdiag.reports.question_page import disclosure, write_question_page
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.dialog import ActionDialog, Wait
 from nerdiag_ui.widgets.files import ask_files, ask_target
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.parts import column, label
 
 T = TypeVar("T")
@@ -105,7 +106,9 @@ class AnswersDialog(ActionDialog):
         self.told = QPlainTextEdit("\n\n".join(taken.sentences))
         self.told.setAccessibleName("Outcome")
         self.told.setReadOnly(True)
-        hint = label("Gold has not changed. Ctrl+Z on Adjudicate takes the answers out again.", "caption")
+        hint = label(
+            native("Gold has not changed. Ctrl+Z on Adjudicate takes the answers out again."), "caption"
+        )
         self.lay_out(
             column((self.told, 1), *[hint] * bool(taken.step), gap=6), size=(560, 260), close="Close"
         )

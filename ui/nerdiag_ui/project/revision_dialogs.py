@@ -12,6 +12,7 @@ from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.widgets.dialog import ActionDialog
 from nerdiag_ui.widgets.files import ask_files
 from nerdiag_ui.widgets.flags import in_window_words
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.parts import Choice, Item, button, column, label, panel, row, scrolling, selectable
 from nerdiag_ui.worker.client import Job
 
@@ -42,7 +43,7 @@ class RevisionDialog(ActionDialog):
 
     def arrange(self, *items: Item, size: tuple[int, int] = (680, 380)) -> None:
         box = panel(column(scrolling(column(self.effect, None)), margin=12), "card")
-        note = label("This is one step, which Ctrl+Z on the Adjudicate page undoes.", "caption")
+        note = label(native("This is one step, which Ctrl+Z on the Adjudicate page undoes."), "caption")
         self.lay_out(*items, (box, 1), note, size=size)
 
     def plan(self, work: Job[jobs.RevisionPreview] | None, otherwise: str = "") -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from nerdiag.core.file_systems import is_same
 from nerdiag_ui.shell.session import Session
 from nerdiag_ui.shell.settings import settings
 
@@ -47,13 +48,13 @@ def _is_input(widget: QObject | None, target: Path) -> bool:
     while widget and not (session := widget.findChild(Session)):
         widget = widget.parent()
     corpus = session.corpus if widget and session else None
-    return bool(
-        corpus and target.exists() and target.resolve() in {Path(o.path).resolve() for o in corpus.origins}
-    )
+    return bool(corpus and target.exists() and any(is_same(target, one.path) for one in corpus.origins))
 
 
 def _folder() -> Path:
-    return Path(str(settings().value("folder", str(Path.cwd()))))
+    # Finder starts an application in the root folder.
+    usual = Path.cwd() if Path.cwd().name else Path.home()
+    return Path(str(settings().value("folder", str(usual))))
 
 
 def _keep_folder(path: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
 from nerdiag import __version__
 from nerdiag.core.errors import Cancelled, FileLost
@@ -244,6 +244,13 @@ class Window(QMainWindow):
         if self._controller.accept_drop(paths):
             return
         if not (self.page and self.page.accept_drop(paths)):
+            self.opener.take(paths)
+
+    def take_from_finder(self, paths: Sequence[str]) -> None:
+        """Unlike a drop, these can come while a dialog is at work on what is open."""
+        if QApplication.activeModalWidget():
+            self.worker.warned.emit("Close the dialog first, and then open the files again.")
+        elif not self._controller.accept_drop(paths):
             self.opener.take(paths)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

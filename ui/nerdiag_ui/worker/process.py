@@ -107,8 +107,11 @@ def main() -> None:
     # Whatever a library prints must not get among the messages.
     to_window = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    # On Windows, a library that looks at standard input as it loads would wait for our read of it to end.
+    from_window = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     for module in _PRELOADED:
         importlib.import_module(module)
-    _Server(to_window).serve(os.fdopen(0, "rb"))
+    _Server(to_window).serve(from_window)
     clean_up(folder)
     os._exit(0)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nerdiag.core.errors import InputError
+from nerdiag.core.file_systems import is_clutter
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress
 from nerdiag.core.wording import count
@@ -65,7 +66,7 @@ def tag_files(path: Path, labels: Collection[str]) -> list[Path]:
     """The file, or a folder's files, if all hold tags alone."""
     files = [path]
     if os.path.isdir(path):  # noqa: PTH112 (never raises)
-        files = sorted(file for file in path.glob("*") if not file.name.startswith("."))
+        files = sorted(file for file in path.glob("*") if not is_clutter(file.name))
     return files if all(holds_tags_alone(file, labels) for file in files) else []
 
 

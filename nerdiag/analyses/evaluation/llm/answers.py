@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from nerdiag.analyses.evaluation.llm.envelopes import content_of
 from nerdiag.analyses.evaluation.llm.langextract import EXTRACTIONS
 from nerdiag.core.errors import InputError
+from nerdiag.core.file_systems import composed, is_clutter
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.corpus import Corpus
@@ -112,9 +113,7 @@ def read_answers(
 
 
 def _files(folder: Path) -> list[Path]:
-    shown = (
-        file for file in folder.rglob("*") if not any(p[0] == "." for p in file.relative_to(folder).parts)
-    )
+    shown = (file for file in folder.rglob("*") if not any(map(is_clutter, file.relative_to(folder).parts)))
     return sorted((file for file in shown if file.is_file()), key=lambda file: natural_order(str(file)))
 
 
@@ -151,12 +150,12 @@ def _matched(answers: Sequence[_Answer], corpus: Corpus, notices: list[Notice]) 
     by_id: dict[str, list[int]] = defaultdict(list)
     for doc, document in enumerate(corpus.documents):
         by_text[non_space(document.text)].append(doc)
-        short = PurePosixPath(document.id).stem
+        short = PurePosixPath(whole := composed(document.id)).stem
         # A document also answers to its id without folders and suffix, unless that is another's whole id.
-        by_id[document.id].insert(0, doc)
-        by_id[short] += [doc] if short not in corpus.document_index else []
+        by_id[whole].insert(0, doc)
+        by_id[short] += [doc] if short != whole and short not in corpus.document_index else []
     key = _id_key(answers, by_id)
-    names = [answer.ids.get(key, "") for answer in answers]
+    names = [composed(answer.ids.get(key, "")) for answer in answers]
     if not any(answer.text for answer in answers):
         _refuse_shifted(names, corpus, answers)
         if not any(by_id.get(name) for name in names):
@@ -188,7 +187,9 @@ def _id_key(answers: Sequence[_Answer], by_id: Mapping[str, list[int]]) -> str:
     keys.sort(key=lambda key: _ID_KEYS.index(key) if key in _ID_KEYS else len(_ID_KEYS))
     return max(
         keys,
-        key=lambda key: len({name for answer in answers if by_id.get(name := answer.ids.get(key, ""))}),
+        key=lambda key: len(
+            {name for answer in answers if by_id.get(name := composed(answer.ids.get(key, "")))}
+        ),
         default="id",
     )
 

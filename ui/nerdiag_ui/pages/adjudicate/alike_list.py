@@ -13,12 +13,13 @@ from nerdiag.project.alike import alike_sites, singled_out
 from nerdiag.project.choices import SiteChoices
 from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.pages.adjudicate.queue_list import FLAG
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.parts import Elided, button, column, row
 from nerdiag_ui.widgets.rows import Row, Rows, in_context, tick
 
 _FEWEST_ROWS, _REACH = 3, 100
 _OWN_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown, Qt.Key.Key_Escape)
-_HOW = (
+_HOW = native(
     "Gives the highlighted version here and at the ticked places, as one step. Enter and the digits settle "
     "only this site.\nTab goes to the list. There Space ticks or unticks a place, and Ctrl+A all of them."
 )

@@ -13,15 +13,16 @@ from nerdiag_ui.pages.adjudicate.rule_dialog import RuleDialog, RuleList
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.suggester import Suggester
 from nerdiag_ui.project.controller import Maker, ProjectController
+from nerdiag_ui.widgets.key_names import native
 
 
 def outcome_in_words(effect: Step) -> str:
     """What a rule, its withdrawal or a bulk choice did."""
     if effect.action != "withdraw":
-        return f"Settled {count(len(effect.decisions), 'place')}. Ctrl+Z undoes it."
+        return native(f"Settled {count(len(effect.decisions), 'place')}. Ctrl+Z undoes it.")
     kept = sum(map(bool, effect.decisions.values()))
     finished = f", and kept {kept:,} in finished documents" * bool(kept)
-    return f"Reopened {count(len(effect.decisions) - kept, 'place')}{finished}. Ctrl+Z undoes it."
+    return native(f"Reopened {count(len(effect.decisions) - kept, 'place')}{finished}. Ctrl+Z undoes it.")
 
 
 class BulkActions:

@@ -16,6 +16,7 @@ from nerdiag.project.records import Step
 from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.gold_quality import figure, in_words
 from nerdiag_ui.project.controller import ProjectController
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.parts import button, column, label, row, set_look, tooltip
 from nerdiag_ui.worker.client import Latest
 
@@ -27,7 +28,9 @@ _MEANING = (
     "Sites that you decided one by one count as right. Further decisions are taken to be the least certain."
 )
 _TIPS: dict[Population, str] = {
-    "sites": "Decide random sites without the suggestion, to learn how often it is right (Ctrl+Shift+K)",
+    "sites": native(
+        "Decide random sites without the suggestion, to learn how often it is right (Ctrl+Shift+K)"
+    ),
     "unanimous": "Read random spans that everyone gave, since everyone can be wrong",
 }
 

@@ -17,6 +17,7 @@ from nerdiag_ui.pages.adjudicate.navigator import Navigator
 from nerdiag_ui.pages.adjudicate.sides import EDITING
 from nerdiag_ui.pages.adjudicate.site_view import Prompt, SiteView
 from nerdiag_ui.project.controller import ProjectController
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.rows import Row, Run
 
 # With more places than this, a step is made off the UI thread.
@@ -102,7 +103,7 @@ class Decider:
         def move_on(effect: Step) -> None:
             where = f", here and in {count(len(others), 'more place')}" * bool(others)
             decided = f"Decided {actions.describe(spans, choices.text)}{where}."
-            undo = "Ctrl+Z undoes it." * bool(warnings or others)
+            undo = native("Ctrl+Z undoes it.") * bool(warnings or others)
             self._tell(" ".join([decided, *warnings, undo]), bool(warnings))
             self._navigator.move_on(reviewing=choices.decision is not None)
             self._lead_on(choices.place)

@@ -24,6 +24,7 @@ from nerdiag_ui.pages.adjudicate.sides import EDITING, Sides
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.suggester import Suggester
 from nerdiag_ui.project.controller import ProjectController
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.parts import button, column
 
 _NOUNS = {"links": "link", "regions": "box dispute", "attribute": "value", "spans": "changed decision"}
@@ -58,10 +59,10 @@ class DocumentView(QWidget):
         self._labelled: object = None
         self.list, self.labels = DocumentList(controller, adjudication, self.progress), DocumentLabels()
         self.setLayout(column((self.list, 1), self.labels, gap=4))
-        tip = "Show gold as it stands, without the annotators' versions (Ctrl+G)"
+        tip = native("Show gold as it stands, without the annotators' versions (Ctrl+G)")
         self._gold = button("Gold alone", partial(self.pressed.emit, "gold"), "chip", tip=tip)
         self._gold.setCheckable(True)
-        tip = "Mark this document as finished, or take the mark off (Ctrl+Enter)"
+        tip = native("Mark this document as finished, or take the mark off (Ctrl+Enter)")
         self._finish = button("Finish", partial(self.pressed.emit, "finish"), "chip", tip=tip)
         self._finish.setCheckable(True)
         for tool in (self._gold, self._finish):
@@ -241,7 +242,7 @@ class DocumentView(QWidget):
             self._go_to(following)
         said = [f"Settled {count(len(effect.decisions), 'place')}."] * bool(effect.decisions)
         said += [f"{'Finished' if finished else 'Reopened'} {document}."] * bool(effect.finished)
-        self._tell(" ".join([*said, "Ctrl+Z undoes it."]), False)
+        self._tell(" ".join([*said, native("Ctrl+Z undoes it.")]), False)
 
     def follow(self, effect: Step) -> None:
         """Keep the counts in line with a step. To undo one on another whole document turns to that one."""
@@ -295,7 +296,7 @@ class DocumentView(QWidget):
         if parts:
             return f"Still open here: {listing(parts)}. Enter goes there."
         if progress.finished.all():
-            return "Every document is finished. Ctrl+Shift+E exports gold."
+            return native("Every document is finished. Ctrl+Shift+E exports gold.")
         if progress.finished[doc]:
-            return "This document is finished. Ctrl+↓ goes to the next."
-        return "Nothing is open here. Ctrl+Enter finishes this document."
+            return native("This document is finished. Ctrl+↓ goes to the next.")
+        return native("Nothing is open here. Ctrl+Enter finishes this document.")

@@ -12,6 +12,7 @@ from nerdiag_ui.pages.adjudicate.sides import Sides
 from nerdiag_ui.project.controller import ProjectController
 from nerdiag_ui.project.gold_dialog import export_gold
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.states import Need
 
 
@@ -41,7 +42,7 @@ def what_next(
     title = "Every site is settled" if whole else "That was the last of this queue"
     if "sample" in view and not unchecked(adjudication, view["sample"]):
         title, left = "The check is done", f"Its result is under the queue. {left}"
-    return Need(title, f"{left}K goes back; Ctrl+Shift+E exports gold.", remedies)
+    return Need(title, left + native("K goes back; Ctrl+Shift+E exports gold."), remedies)
 
 
 def why_empty(context: Context, view: View, show_view: Callable[[View], object], *, compared: bool) -> Need:

@@ -8,6 +8,7 @@ from nerdiag.project.cursor import View
 from nerdiag_ui.pages.adjudicate.sides import Sides
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.widgets.actions import Command
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.parts import Elided, button, label, panel, row, set_look, tooltip
 
 _HINTS = {
@@ -30,7 +31,7 @@ _PLAIN_HINTS = {
     "links": "1–9, A, 0 choose",
     "link draft": "←→ move",
     "values": "1–9, 0 choose",
-    "draft": "←→ end · Shift: start · Ctrl: by character",
+    "draft": native("←→ end · Shift: start · Ctrl: by character"),
 }
 _HINT_WORDS = {
     "confirm": "accept",
@@ -66,7 +67,8 @@ class Hints(QStackedWidget):
             links = []
             for name in names:
                 command = commands[_ON_LINKS.get(name, name)]
-                text = f"{_KEY_NAMES.get(command.keys[0], command.keys[0])}  {_HINT_WORDS.get(name, name)}"
+                key = native(_KEY_NAMES.get(command.keys[0], command.keys[0]))
+                text = f"{key}  {_HINT_WORDS.get(name, name)}"
                 links.append(button(text, command.run, "link", tip=command.plain_title))
             plain = label(_PLAIN_HINTS.get(mode, ""), "muted")
             self.addWidget(panel(row(plain, *links, None, button("?  all keys", show_all, "link"), gap=6)))

@@ -18,6 +18,7 @@ from nerdiag.project.link_draft import (
 from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.pages.adjudicate.link_pane import Answers, LinkPane
 from nerdiag_ui.pages.adjudicate.site_view import Prompt
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.rows import Row, Run, in_context
 
 _HOW = "press its number, or type"
@@ -39,7 +40,9 @@ class LinkEditor:
         if not pane.draft:
             links = DocumentLinks(self._adjudication(), pane.place.document).all_in_gold(pane.chosen.links)
             if not links:
-                self._warn("There is no link to edit here. Highlight a version, or add one with Ctrl+K.")
+                self._warn(
+                    native("There is no link to edit here. Highlight a version, or add one with Ctrl+K.")
+                )
                 return None
             pane.draft = LinkDraft(links)
             pane.redraw()

@@ -12,6 +12,7 @@ from nerdiag.project.records import Decision
 from nerdiag.project.state import AdjudicationState, Status
 from nerdiag.project.warnings import treatment_elsewhere
 from nerdiag_ui.pages.adjudicate.opinion_tags import opinion_lines
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.names import with_short_names
 
 if TYPE_CHECKING:
@@ -35,7 +36,9 @@ def briefing(
     if choices.remark.note:
         lines.append((f"Note: {choices.remark.note}", ""))
     if links := [describe_link(link, choices.text) for _, link in links_at(adjudication, choices.place)]:
-        lines.append((f"{count(len(links), 'link')} (Ctrl+T): {listing(links, _LINKS_SHOWN)}", ""))
+        lines.append(
+            (f"{count(len(links), 'link')} ({native('Ctrl+T')}): {listing(links, _LINKS_SHOWN)}", "")
+        )
     if choices.is_checked:
         return [*lines, ("In the random check: no suggestion is shown, so that it cannot sway you.", "muted")]
     if pattern:

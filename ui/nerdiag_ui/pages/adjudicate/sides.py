@@ -13,6 +13,7 @@ from nerdiag.project.values.queue import places_around, standing_spans
 from nerdiag_ui.pages.adjudicate.links import LinkView
 from nerdiag_ui.pages.adjudicate.site_view import SiteView
 from nerdiag_ui.pages.adjudicate.value_view import ValueView
+from nerdiag_ui.widgets.key_names import native
 
 Side = Literal["spans", "links", "values"]
 EDITING = "You are editing. Enter accepts your version; Esc drops it."
@@ -114,7 +115,7 @@ class Sides(QStackedWidget):
             self.links.start_at(own[0][0])
             self.show_side("links")
         else:
-            self._tell("This span has no links. Ctrl+K adds one.", True)
+            self._tell(native("This span has no links. Ctrl+K adds one."), True)
 
     def follow(self, effect: Step) -> None:
         """Turn to the side that a step is about: an undo may be about another, and must not go unseen."""

@@ -16,6 +16,7 @@ from nerdiag_ui.pages.adjudicate.alike_list import AlikeList
 from nerdiag_ui.pages.adjudicate.opinion_tags import adviser_tags
 from nerdiag_ui.pages.adjudicate.side_notes import Line, briefing
 from nerdiag_ui.project.excerpt import Excerpt
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.names import names_or_count, short_names
 from nerdiag_ui.widgets.parts import Elided, button, column, label, panel, row, scrolling, set_look, split
 from nerdiag_ui.widgets.rows import Row, Rows, Run, span_runs
@@ -30,7 +31,9 @@ T = TypeVar("T")
 _ROWS_SHOWN = 7
 _BRIEFING_LINES = 2, 7
 _ANY_HEIGHT = 2**24 - 1
-_MOUSE = "Click a word to reach it, or drag. With Ctrl a drag splits words; with Shift it adds a fragment."
+_MOUSE = native(
+    "Click a word to reach it, or drag. With Ctrl a drag splits words; with Shift it adds a fragment."
+)
 
 
 @dataclass(frozen=True)

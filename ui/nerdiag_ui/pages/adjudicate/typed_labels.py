@@ -18,6 +18,8 @@ from nerdiag_ui.widgets.parts import is_enter
 _COMMAND_MODIFIERS = (
     Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 )
+# As Windows reports the key that types such letters as ł.
+_ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 # Commands for spans and links, which have nothing to do among attributes.
 _IDLE_AMONG_VALUES = "acgmsx"
 # Letters that follow each other as fast as this are a word, unless they only move through the queue.
@@ -151,6 +153,7 @@ class _FirstKey(QObject):
 
 
 def _letter(event: QKeyEvent) -> str:
-    if not event.text().isalpha() or event.modifiers() & _COMMAND_MODIFIERS:
+    is_command = event.modifiers() & _COMMAND_MODIFIERS not in (Qt.KeyboardModifier.NoModifier, _ALT_GR)
+    if not event.text().isalpha() or is_command:
         return ""
     return event.text().upper() if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else event.text()

@@ -18,6 +18,7 @@ from nerdiag_ui.pages.adjudicate.rule_dialog import RuleDialog, RuleList
 from nerdiag_ui.pages.adjudicate.value_bulk_dialog import ValueBulkDialog
 from nerdiag_ui.pages.adjudicate.value_view import ValueView
 from nerdiag_ui.project.controller import Maker, ProjectController
+from nerdiag_ui.widgets.key_names import native
 
 
 class ValueDecider:
@@ -114,7 +115,8 @@ class ValueDecider:
         def move_on(effect: Step) -> None:
             decided = f"{effect.summary.replace('Decide', 'Decided', 1)}."
             self._tell(
-                " ".join([decided, *warnings, "Ctrl+Z undoes it." * bool(warnings)]).strip(), bool(warnings)
+                " ".join([decided, *warnings, native("Ctrl+Z undoes it.") * bool(warnings)]).strip(),
+                bool(warnings),
             )
             self._view.move_on()
 

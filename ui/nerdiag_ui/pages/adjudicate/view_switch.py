@@ -5,11 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.parts import button, column, row
 
 _TIPS = {
-    "Queue": "Site after site, in any order (Ctrl+D switches)",
-    "Documents": "One whole document at a time (Ctrl+D switches)",
+    "Queue": native("Site after site, in any order (Ctrl+D switches)"),
+    "Documents": native("One whole document at a time (Ctrl+D switches)"),
 }
 
 

@@ -12,6 +12,7 @@ from nerdiag.project.records import Step
 from nerdiag.project.state import AdjudicationState
 from nerdiag_ui.project.controller import Maker, controller_of
 from nerdiag_ui.shell.context import Context
+from nerdiag_ui.widgets.key_names import native
 
 if TYPE_CHECKING:
     from nerdiag.analyses.disagreements.analysis import Disagreements
@@ -46,7 +47,7 @@ class Desk:
 
         def tell(effect: Step) -> None:
             if words := said(effect):
-                self.context.announce(f"{words} Ctrl+Z undoes it.")
+                self.context.announce(f"{words} {native('Ctrl+Z')} undoes it.")
 
         self.controller.take(lambda state: make(state, Agenda(state.ledger, questions)), tell, many=many)
 

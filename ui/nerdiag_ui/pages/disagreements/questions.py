@@ -10,6 +10,7 @@ from nerdiag.project.agenda.entries import Entry
 from nerdiag_ui.pages.disagreements.desk import Desk
 from nerdiag_ui.pages.disagreements.question_pane import QuestionPane
 from nerdiag_ui.pages.disagreements.wrapped_list import WrappedList
+from nerdiag_ui.widgets.key_names import native
 from nerdiag_ui.widgets.parts import button, column, panel, row, split
 from nerdiag_ui.widgets.states import EmptyState, Need
 
@@ -112,8 +113,8 @@ class QuestionsTab(QuestionList):
 class AgendaTab(QuestionList):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Agenda")
-        self._up = button("Move up", partial(self.move_by, -1), tip="Ctrl+Up")
-        self._down = button("Move down", partial(self.move_by, 1), tip="Ctrl+Down")
+        self._up = button("Move up", partial(self.move_by, -1), tip=native("Ctrl+Up"))
+        self._down = button("Move down", partial(self.move_by, 1), tip=native("Ctrl+Down"))
         export = partial(desk.controller.launch, "nerdiag_ui.export.handouts", "export_agenda")
         tip = "One page for the meeting, with no annotator named"
         self.tools.addLayout(

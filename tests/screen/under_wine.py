@@ -1,0 +1,39 @@
+"""The tests of the real screen, on the Windows program. `packaging/check-windows.sh` runs this."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.screen import test_real_screen
+from tests.screen.screen import Screen
+
+
+class WineScreen(Screen):
+    def launch(self, command, *paths):
+        """Start the program as Explorer does, with no console and no standard streams."""
+        for documents in Path(os.environ["WINEPREFIX"]).glob("drive_c/users/*/Documents"):
+            if documents.is_symlink():
+                documents.unlink()
+                documents.symlink_to(self.folder)
+        program = ["nerdiag-app.exe"] if command == "open" else ["pythonw.exe", "-m", "nerdiag", command]
+        self.program = self._start("wine", "start", "/wait", *program, *(f"Z:{path}" for path in paths))
+
+
+def main(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    tests = [test for name, test in vars(test_real_screen).items() if name.startswith("test_")]
+    for test in tests:
+        (own := folder / test.__name__).mkdir(parents=True)
+        with WineScreen(own) as screen:
+            test(screen)
+            screen.press("ctrl+q")
+            assert screen.program.wait(60) == 0
+            # Wine ends once the worker has, and only then lets go of this screen.
+            subprocess.run(["wineserver", "--wait"], check=True, timeout=60)
+        print(f"Passed on the screen: {test.__name__}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
