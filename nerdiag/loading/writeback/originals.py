@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nerdiag.core.file_systems import composed
 from nerdiag.core.errors import InputError
+from nerdiag.core.file_systems import composed
 from nerdiag.core.progress import Progress
 from nerdiag.corpus.document import Origin
 from nerdiag.formats.common.source import Source

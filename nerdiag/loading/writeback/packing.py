@@ -89,7 +89,7 @@ def _zip(data: bytes, changes: Mapping[str, Changes], name: str) -> bytes:
             if member.filename in changes:
                 content = repacked(content, changes[member.filename], f"{name}/{member.filename}")
             if content is not None:
-                new.writestr(_Member.like(member, old.metadata_encoding), content)
+                new.writestr(_Member.like(member, old.metadata_encoding), content)  # type: ignore[attr-defined]
         newest = max((member.date_time for member in members), default=(1980, 1, 1, 0, 0, 0))
         for added in sorted(changes.keys() - set(old.namelist())):
             if (content := repacked(None, changes[added], f"{name}/{added}")) is not None:
