@@ -32,7 +32,8 @@ _SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(("val", "valid", 
 class Location:
     """Where a check found something. `spans` are those concerned, and `fix` would replace them.
 
-    A fault that shows only in a file has `file` and `line`, and no document.
+    A fault that shows only in a file has `file` and `line`, and no document. `other` is a place that
+    the note ends by naming, so that its file and line can be added.
     """
 
     layer: str
@@ -44,6 +45,7 @@ class Location:
     fix: tuple[Span, ...] | None = None
     file: str | None = None
     line: int | None = None
+    other: "Location | None" = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,12 +48,15 @@ def fingerprints(corpus: Corpus, check: Check, locations: Sequence[Location]) ->
 def stand_ins(data: Dataset, check: Check, at: Location) -> Iterator[Fingerprint]:
     """Those that a place would have if the documents came in another order.
 
-    Of sentences that resemble each other, all but the first are listed, whichever that is.
+    Of sentences that resemble each other, all but the first are listed, whichever that is. Of copies
+    in conflict, an edit elsewhere can make the other one the likelier fault.
     """
     if check.name == "near-duplicates" and at.document is not None:
         family = data.sentences.family
         for row in np.flatnonzero(family == family[sentence_at(data.corpus, at)]).tolist():
             yield _of(check, _passage(data.corpus, data.at_sentence(row, "")))
+    if check.name == "conflicting-duplicates" and at.other:
+        yield _of(check, _passage(data.corpus, at.other))
 
 
 def sentence_at(corpus: Corpus, at: Location) -> int:

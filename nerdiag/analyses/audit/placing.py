@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from nerdiag.analyses.audit.dataset import Location
 from nerdiag.analyses.audit.inputs import main_layer
+from nerdiag.analyses.audit.result import file_and_line
+from nerdiag.core.messages import Message, free_text
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Layer
 from nerdiag.corpus.span import Span
@@ -35,6 +37,8 @@ class Placer:
         if at.document is None:
             return at
         part, document, layer = self.origin(at.document, at.layer)
+        if at.other and (other := file_and_line(self.placed(at.other))):
+            at = replace(at, note=Message("{} ({})", at.note, free_text(other)))
         is_span = len(at.spans) == 1 and (at.spans[0].start, at.spans[0].end) == (at.start, at.end)
         place = self._maps[part].place(
             document, layer, at.spans[0] if is_span else Span.at(at.start, at.end, "")

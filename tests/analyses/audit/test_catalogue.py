@@ -48,7 +48,7 @@ def many(line):
 
 
 PLANTED = {
-    "several-labels": ({"train": ["Then [Oslo|PERSON] won"]}, 1),
+    "several-labels": ({"train": ["Then " + TRAIN[0].replace("|PLACE", "|PERSON")]}, 1),
     "ambiguous-strings": ({"train": ["[Kim|PERSON] won", "In [Kim|PLACE]"]}, 2),
     "sometimes-unmarked": ({"train": ["An Oslo-born cook"]}, 1),
     "unannotated-stretch": ({"train": [f"{name} left New York for Oslo or Ulm" for name in PEOPLE]}, 5),
@@ -100,7 +100,7 @@ PLANTED = {
     "duplicates": ({"train": TRAIN[:2]}, 2),
     "near-duplicates": ({"train": [TRAIN[0].replace("today.", "today!")]}, 1),
     "templates": ({"train": [f"[{name}|PERSON] scored {n} goals" for n, name in enumerate(PEOPLE)]}, 5),
-    "conflicting-duplicates": ({"test": [TRAIN[0].replace("|PLACE", "|PERSON")]}, 2),
+    "conflicting-duplicates": ({"test": [TRAIN[0].replace("|PLACE", "|PERSON")]}, 1),
     "unseen-entities": ({"test": many("[Town{number}|PLACE] {word}")}, 54),
     "label-shift": ({"test": many("[Oslo|PLACE] {word} [Ulm|PLACE]")}, 1),
     "casing-shift": ({"test": many("[oslo|PLACE] {word}")}, 1),

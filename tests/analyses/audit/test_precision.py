@@ -120,6 +120,28 @@ def test_only_the_odd_copy_of_a_sentence_is_listed():
     assert [at.document for at in findings["conflicting-duplicates"].locations] == ["d1"]
 
 
+@pytest.mark.parametrize("wrong", ["We like [Oslo|PERSON]", "We like Oslo", "[We|PERSON] like [Oslo|PLACE]"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_of_two_copies_the_one_that_the_other_sentences_speak_against_is_listed(wrong, step):
+    lines = [*[wrong, "We like [Oslo|PLACE]"][::step], "We left [Oslo|PLACE]", "We came"]
+    (at,) = found(lines)["conflicting-duplicates"].locations
+    assert (at.document, at.other.document) == ("d0", "d1")[::step]
+
+
+def test_a_conflict_names_the_other_copy_and_a_baseline_accepts_either_side(tmp_path):
+    path, baseline = tmp_path / "a.conll", tmp_path / "baseline.txt"
+    copies = "In O\nOslo B-PER\n\nIn O\nOslo B-LOC\n\n"
+    for label, other, lines in ("LOC", "PER", (1, 4)), ("PER", "LOC", (4, 1)):
+        path.write_text(f"{copies}To O\nOslo B-{label}\n")
+        result = nerdiag.audit(path, **{"baseline" if baseline.exists() else "write_baseline": baseline})
+        (finding,) = (one for one in result.findings if one.check.name == "conflicting-duplicates")
+        (at,) = finding.locations
+        assert at.line == lines[0]
+        assert at.note.startswith(f"“Oslo” {other} here, against “Oslo” {label} in the copy in ")
+        assert at.note.endswith(f"a.conll:{lines[1]})")
+    assert finding.accepted
+
+
 def test_a_leak_is_an_error_once_it_can_move_the_score():
     test = clean_lines(random.Random(2), 150)
     copied = " ".join(CLEAN[:2])
@@ -158,6 +180,14 @@ def test_a_long_sentence_says_how_many_spans_a_cut_loses():
     (at,) = found([line])["long-sentence"].locations
     assert at.note == "About 514 pieces; a cut at 512 loses 2 spans"
     assert "long-sentence" not in found([line], thresholds=Thresholds(max_length=514))
+
+
+def test_a_long_sentence_is_a_warning_only_if_it_loses_a_span():
+    harmless, cut = f"[Ada|PER] {'and ' * 600}", f"{'and ' * 600}[Bo|PER]"
+    assert found([harmless])["long-sentence"].check.severity == "info"
+    finding = found([harmless, cut])["long-sentence"]
+    assert (finding.check.severity, [at.document for at in finding.locations]) == ("warning", ["d1"])
+    assert "loses 1 span, and none in 1 more long sentence." in finding.message
 
 
 def test_a_named_tokenizer_counts_the_pieces(tmp_path):
@@ -308,6 +338,29 @@ def test_a_list_or_a_contrast_shows_that_a_label_was_meant(line):
     usual = ["Then [Oslo|PLACE] " + rest for rest in ("and more", "won twice")]
     assert "several-labels" in found([*CLEAN, *usual, "Then [Oslo|TEAM] won"])
     assert "several-labels" not in found([*CLEAN, *usual, line])
+
+
+def test_labels_that_share_many_strings_are_a_convention():
+    towns = [f"Town{letter}" for letter in "abcdefg"]
+    usual = [f"{word} in [{town}|PLACE] then" for town in [*towns, "Lima"] for word in WORDS[:8]]
+    teams = [f"{word} beat [{town}|TEAM] twice" for town in towns for word in WORDS[:2]]
+    odd = "so in [Lima|TEAM] now"
+    assert "several-labels" in found([*CLEAN, *usual, odd])
+    assert "several-labels" not in found([*CLEAN, *usual, *teams, odd])
+    # The same phrase under the other label still shows a slip.
+    assert found([*CLEAN, *usual, *teams, f"{WORDS[0]} in [Lima|TEAM] then"])["several-labels"].count == 1
+
+
+def test_a_label_that_recurs_on_a_string_is_a_second_sense():
+    usual = [f"{word} in [Lima|PLACE] then" for word in WORDS[:12]]
+    odd = [f"{word} in [Lima|PERSON] then" for word in WORDS[:2]]
+    assert "several-labels" in found([*CLEAN, *usual, odd[0]])
+    assert "several-labels" not in found([*CLEAN, *usual, *odd])
+
+
+def test_a_note_names_only_the_commonest_labels_of_a_string():
+    lines = [f"{word} [Lima|{word.upper()}]" for word in WORDS[:11]]
+    assert found(lines)["ambiguous-strings"].locations[0].note.endswith(" ×1 and 3 more")
 
 
 def test_an_everyday_noun_may_have_several_labels():

@@ -1,34 +1,118 @@
 """Identical sentences with different spans."""
 
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
-from nerdiag.analyses.audit.dataset import Dataset
-from nerdiag.core.wording import count
-from nerdiag.corpus.arrays import group_bounds
+from nerdiag.analyses.audit.dataset import Dataset, Location
+from nerdiag.core.messages import Message, joined, user_value
+from nerdiag.core.wording import count, quote
+from nerdiag.corpus.arrays import Ints, Mask, group_bounds
+
+# In log odds. A span is more often forgotten than made up, and no one string decides for a whole sentence.
+_FOR_A_SPAN, _MOST = 0.5, 1.5
+_NAMED = 3
+
+
+class _Mark(NamedTuple):
+    """A span by its tokens, counted from the start of its sentence."""
+
+    first: int
+    stop: int
+    label: str
+    text: str
+
+
+class _Version(NamedTuple):
+    """One way to mark a sentence, and its first copy. The likelier of two is the greater."""
+
+    copies: int
+    support: float
+    marks: list[_Mark]
+    sentence: int
+    rows: slice
 
 
 def find(data: Dataset) -> Hits:
-    """The copies without their sentence's most common spans; on a tie, all of them.
+    """One place for each version of a sentence but its likeliest, the surest faults first.
 
     Sentences that the layer read only in part are left out, and so are single words: their context decides.
     """
-    corpus, sentences = data.corpus, data.sentences
+    sentences = data.sentences
     rows = np.flatnonzero(data.read_sentences & (sentences.worded > 1))
-    text, instance, size = sentences.text[rows], sentences.instance[rows], len(sentences.text)
-    copies, most = np.bincount(instance)[instance], np.zeros(size, dtype=np.int64)
-    np.maximum.at(most, text, copies)
-    tied = np.bincount(text[copies == most[text]], minlength=size) > most
-    odd = np.flatnonzero((copies < most[text]) | tied[text])
-    odd = odd[np.lexsort((text[odd], -sentences.worded[rows[odd]], copies[odd] / most[text[odd]]))]
-    bounds, total, locations = group_bounds(data.words.span_sentence, size), np.bincount(text), []
-    for at, row in zip(odd.tolist(), rows[odd].tolist(), strict=True):
-        note = f"Other spans stand in {total[text[at]] - copies[at]:,} of its {total[text[at]]:,} copies"
-        spans = tuple(corpus.spans.spans(slice(bounds[row], bounds[row + 1])))
-        locations.append(replace(data.at_sentence(row, note), spans=spans))
-    return Hits(locations, f"They are copies of {count(len(np.unique(text[odd])), 'sentence')}.")
+    _, first, copies = np.unique(sentences.instance[rows], return_index=True, return_counts=True)
+    in_conflict = np.bincount(sentences.text[rows[first]], minlength=len(sentences.text))[sentences.text] > 1
+    kept = in_conflict[rows[first]]
+    if not kept.any():
+        return Hits([])
+    by_text = _versions(data, rows[first][kept], copies[kept], _support(data, ~in_conflict))
+    pairs = [(one, best) for *others, best in map(sorted, by_text) for one in others]
+    pairs.sort(key=lambda pair: (pair[0].copies / pair[1].copies, pair[0].support - pair[1].support))
+    return Hits(
+        [_at(data, *pair) for pair in pairs], f"They are copies of {count(len(by_text), 'sentence')}."
+    )
+
+
+def _versions(
+    data: Dataset, sentences: Ints, copies: Ints, support: Callable[[_Mark], float]
+) -> list[list[_Version]]:
+    words, corpus = data.words, data.corpus
+    bounds, (first, stop) = group_bounds(words.span_sentence, len(corpus.sentences)), words.span_range
+    by_text: dict[int, list[_Version]] = defaultdict(list)
+    for sentence, times in zip(sentences.tolist(), copies.tolist(), strict=True):
+        rows, shift = slice(bounds[sentence], bounds[sentence + 1]), words.sentence_range[0][sentence]
+        marks = sorted(
+            _Mark(first[row] - shift, stop[row] - shift, corpus.labels[code], corpus.span_texts[row])
+            for row, code in enumerate(corpus.spans.label[rows].tolist(), rows.start)
+        )
+        version = _Version(times, math.fsum(map(support, marks)), marks, sentence, rows)
+        by_text[data.sentences.text[sentence]].append(version)
+    return list(by_text.values())
+
+
+def _support(data: Dataset, settled: Mask) -> Callable[[_Mark], float]:
+    """How much the `settled` sentences speak for a span: by its string with that label, another or none."""
+    corpus, (string, strings), bare = data.corpus, data.strings, data.unmarked
+    rows = np.flatnonzero(settled[data.words.span_sentence]).tolist()
+    marked = Counter((corpus.span_texts[row], corpus.labels[corpus.spans.label[row]]) for row in rows)
+    mentions = np.append(string[rows], bare.string[settled[corpus.sentences.holding(bare.start)]])
+    seen = dict(zip(strings, np.bincount(mentions, minlength=len(strings)).tolist(), strict=True))
+
+    def support(mark: _Mark) -> float:
+        alike = marked[mark.text, mark.label]
+        odds = math.log((alike + 0.5) / (seen[mark.text] - alike + 0.5)) + _FOR_A_SPAN
+        return (mark.stop - mark.first) * max(-_MOST, min(odds, _MOST))
+
+    return support
+
+
+def _at(data: Dataset, one: _Version, best: _Version) -> Location:
+    here, other = (
+        replace(data.at_sentence(sentence, ""), spans=tuple(data.corpus.spans.spans(rows)))
+        for *_, sentence, rows in (one, best)
+    )
+    note = Message(
+        "{}{}, against {} in {} {}",
+        _only_in(one, best) or "No span",
+        " here" if one.copies == 1 else f" here and in {count(one.copies - 1, 'more copy', 'more copies')}",
+        _only_in(best, one) or "no span",
+        "the copy in" if best.copies == 1 else f"{best.copies:,} copies, first in",
+        user_value("document", other.document or ""),
+    )
+    return replace(here, note=note, other=other)
+
+
+def _only_in(one: _Version, other: _Version) -> str:
+    own = sorted(set(one.marks) - set(other.marks))
+    told: list[str] = [Message("{} {}", quote(mark.text), mark.label) for mark in own[:_NAMED]]
+    if len(own) > _NAMED:
+        told.append(f"{len(own) - _NAMED:,} more")
+    return joined(", ", told)
 
 
 CHECK = Check(

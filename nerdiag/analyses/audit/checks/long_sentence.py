@@ -15,7 +15,10 @@ _BYTES_IN_A_PIECE = 8
 
 
 def find(data: Dataset) -> Hits:
-    """Pieces are counted by the user's tokenizer, or else estimated."""
+    """A warning for those that would lose a span. If none would, all are information.
+
+    Pieces are counted by the user's tokenizer, or else estimated.
+    """
     limit, sentences = data.thresholds.max_length, data.corpus.sentences
     tokenizer = load_tokenizer(data.tokenizer) if data.tokenizer else None
     if tokenizer:
@@ -41,7 +44,11 @@ def find(data: Dataset) -> Hits:
             lost += int(stop - first)
     found.sort(key=lambda one: one[:2], reverse=True)
     advice = "" if tokenizer else " This is a low estimate; --tokenizer counts the pieces."
-    return Hits([at for *_, at in found], f"A cut at {limit:,} pieces loses {count(lost, 'span')}.{advice}")
+    listed = [at for spans, _, at in found if spans or not lost]
+    detail = f"A cut at {limit:,} pieces loses {count(lost, 'span')}"
+    if harmless := len(found) - len(listed):
+        detail += f", and none in {count(harmless, 'more long sentence')}"
+    return Hits(listed, f"{detail}.{advice}", None if lost else "info")
 
 
 def _estimated_starts(text: str) -> Ints:

@@ -14,9 +14,16 @@ from nerdiag.corpus.words import Words, numbered
 
 # The cues overlap, so each counts for less than it would alone.
 _DAMPING = 0.5
+# A lone other sense, such as a firm that has its founder's name, gets this far on numbers alone.
+_MARGIN = 0.5
 _CLEARLY_MORE = 4
 # A word coordinates if this share of the spans on its two sides have one label.
 _COORDINATING = 0.7
+# Slips repeat on a frequent string too, but they stay under this share of its usual label.
+_SENSE_SHARE = 0.1
+# Two labels share strings by convention from this many on, if that is this share of the repeated strings
+# of the label that has fewer. A string on which both recur counts three times.
+_CONVENTION, _CONVENTION_SHARE, _RECURRING = 6, 0.08, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +92,19 @@ class LabelDoubts:
         meant = tally(paired(string, words.span_sentence + 1), label, rows, rival) > 0
         meant |= _is_listed_with_its_like(words, label)[rows]
         meant |= _is_common_noun(words, rows)
+        # So does a label that recurs on its string.
+        rival_lines, own_lines = votes(string)
+        recurs = own_lines >= np.maximum(2, _SENSE_SHARE * rival_lines)
+        meant |= recurs
+        # Where one name often has both labels, as a country and its team do, numbers show nothing. It takes
+        # two mentions against none in the same document or words, and one in the document or the same phrase.
+        phrase = paired(paired(same, neighbour(words, first, -2) + 1), neighbour(words, stop - 1, 2) + 1)
+        contradicted = (rival_here + rival_same > 1) & (rival_here + votes(phrase)[0] > 0)
+        contradicted &= (own_here == 0) & (own_same == 1)
+        weight = np.where(recurs, _RECURRING, meant | (odds < LIKELY)) * ~masked[rows]
+        meant |= _is_convention(string, label, rows, rival, pair, weight) & ~contradicted
         odds[meant] = np.minimum(odds[meant], LIKELY - 0.5)
+        odds -= _MARGIN
         # A second label on the very same words is deliberate, and masked words are not one string.
         odds[(structure.shapes["stacked"] | masked)[rows]] = -np.inf
         order = np.argsort(-odds, kind="stable")
@@ -104,6 +123,18 @@ def _rivals(string: Ints, label: Ints) -> tuple[Ints, Ints]:
     other = np.where(label[first[string]] == label, second[string], first[string])
     rows = np.flatnonzero((string[other] == string) & (label[other] != label) & (uses[other] >= uses))
     return rows, label[other[rows]]
+
+
+def _is_convention(string: Ints, label: Ints, rows: Ints, rival: Ints, pair: Ints, weight: Ints) -> Mask:
+    """Whether each row's `pair` of labels shares many strings. A string has the most `weight` of its rows."""
+    order = np.argsort(-weight, kind="stable")
+    heaviest = order[np.unique(paired(pair, string[rows])[order], return_index=True)[1]]
+    shared = np.bincount(pair[heaviest], weight[heaviest])[pair]
+    each = np.unique(paired(string, label + 1), return_index=True)[1]
+    repeated = np.bincount(label[each], np.bincount(string)[string[each]] > 1)
+    fewer = np.minimum(repeated[label[rows]], repeated[rival])
+    found: Mask = shared >= np.maximum(_CONVENTION, _CONVENTION_SHARE * fewer)
+    return found
 
 
 def _labels_around(words: Words, structure: Structure, label: Ints) -> tuple[Ints, Ints, Ints]:
