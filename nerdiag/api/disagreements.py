@@ -108,6 +108,13 @@ class DisagreementsResult(Result):
             self.analysis, sites, suggestions=self.suggestions, attributes=self.attributes
         )
 
+    def lazy_json(self) -> dict[str, Any]:
+        from nerdiag.reports.content.disagreements import disagreements_data
+
+        return disagreements_data(
+            self.analysis, self.selected, suggestions=self.suggestions, attributes=self.attributes, lazy=True
+        )
+
     def _report(self) -> "Report":
         from nerdiag.reports.content.disagreements import disagreements_report
 

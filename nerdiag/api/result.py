@@ -85,6 +85,10 @@ class Result:
         options = ExportOptions(sections=sections, privacy=Privacy(anonymise, no_text))
         return write_report(self.report(), Path(path), options)
 
+    def lazy_json(self) -> dict[str, Any]:
+        """`to_json` for printing, in which a long list may be an iterator."""
+        return self.to_json()
+
     def summary_report(self) -> "Report":
         """The report without its long lists, and perhaps its `data`, where that is quicker to make."""
         return self.report()

@@ -1,7 +1,8 @@
 """What a command prints: JSON on stdout, and notices and progress on stderr."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, TypeVar
 
 import click
@@ -17,14 +18,38 @@ from nerdiag.core.shell import shell_line
 BAD_INPUT = 2
 T = TypeVar("T")
 _NOTICES_OF_A_KIND = 3
+_ITEMS_AT_ONCE = 500
 
 
 def print_json(value: Mapping[str, Any]) -> None:
     """As ASCII, which survives any console encoding. `json` takes four times as long over a crowd's pairs."""
-    text = ujson.dumps(
+    # All is encoded before any is printed, so that a failure leaves no half of an object.
+    for piece in list(_json_pieces(value)):
+        sys.stdout.write(piece)
+    print(flush=True)
+
+
+def _json_pieces(value: Mapping[str, Any]) -> Iterator[str]:
+    """A long list goes in parts, since encoding and printing each take a copy of what they are given."""
+    yield "{"
+    for number, (key, item) in enumerate(value.items()):
+        yield f"{', ' * bool(number)}{_dumps(key)}: "
+        if isinstance(item, list | Iterator):
+            items, comma = iter(item), ""
+            yield "["
+            while part := list(islice(items, _ITEMS_AT_ONCE)):
+                yield comma + _dumps(part)[1:-1]
+                comma = ", "
+            yield "]"
+        else:
+            yield _dumps(item)
+    yield "}"
+
+
+def _dumps(value: Any) -> str:
+    return ujson.dumps(
         value, allow_nan=False, default=plain, escape_forward_slashes=False, separators=(", ", ": ")
     )
-    click.echo(text)
 
 
 def warn(notices: Iterable[Notice]) -> None:

@@ -40,7 +40,7 @@ class Delivery:
         if not private:
             warn(result.notices)
         if self.as_json and not private and not self.report_path:
-            print_json(result.to_json())
+            print_json(result.lazy_json())
             return
         from rich.console import Console
 

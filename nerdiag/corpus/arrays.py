@@ -27,16 +27,9 @@ def sort_order(*columns: Ints) -> Ints:
 
     Columns that fit into one number together are sorted as that, which is many times faster.
     """
-    # Each column is a digit of one mixed-radix key, of which `room` values are possible.
-    key, room = np.zeros(len(columns[0]), dtype=np.int64), 1
-    for column in columns if len(key) else ():
-        low = int(column.min())
-        width = int(column.max()) - low + 1
-        room *= width
-        if room > _LARGEST:
-            return np.lexsort(columns[::-1])
-        key *= width
-        key += column - low
+    if (packed := _packed(columns)) is None:
+        return np.lexsort(columns[::-1])
+    key, room = packed
     bits = len(key).bit_length()
     if room << bits > _LARGEST:
         return np.argsort(key, kind="stable")
@@ -46,6 +39,30 @@ def sort_order(*columns: Ints) -> Ints:
     key.sort()
     key &= (1 << bits) - 1
     return key
+
+
+def number_rows(*columns: Ints) -> Ints:
+    """The rank of each row among the distinct rows."""
+    if (packed := _packed(columns)) is not None:
+        return distinct(*packed)[1]
+    order = np.lexsort(columns[::-1])
+    rank = np.empty_like(order)
+    rank[order] = run_ids(*(column[order] for column in columns))
+    return rank
+
+
+def _packed(columns: tuple[Ints, ...]) -> tuple[Ints, int] | None:
+    """Each row as one number with a digit for each column, and a bound on those. None if they do not fit."""
+    key, room = np.zeros(len(columns[0]), dtype=np.int64), 1
+    for column in columns if len(key) else ():
+        low = int(column.min())
+        width = int(column.max()) - low + 1
+        room *= width
+        if room > _LARGEST:
+            return None
+        key *= width
+        key += column - low if low else column
+    return key, room
 
 
 def unique(keys: Ints) -> Ints:

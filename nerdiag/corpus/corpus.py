@@ -11,7 +11,7 @@ import numpy as np
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
-from nerdiag.corpus.arrays import Ints, Mask
+from nerdiag.corpus.arrays import Ints, Mask, among, unique
 from nerdiag.corpus.attribute_kinds import with_undeclared
 from nerdiag.corpus.attributes import Attribute, Target
 from nerdiag.corpus.conversions import span_frame, tag_dataset
@@ -38,7 +38,7 @@ Key = tuple[int, int]
 # Up to this many annotations' metadata unpickle within a few milliseconds as they are.
 _UNPACKED_META = 1000
 # No whitespace character lies above U+3000.
-_SPACES = [code for code in range(0x3001) if chr(code).isspace()]
+_SPACES = np.array([code for code in range(0x3001) if chr(code).isspace()])
 _ANNOTATIONS_AT_ONCE = 2000
 
 
@@ -308,7 +308,7 @@ class Corpus:
         shift = self.offsets[self.spans.doc[row]]
         # (2, fragments): the first and the last character of each.
         edges = codes[np.stack([start + shift, end + shift - 1])]
-        return np.unique(row[np.isin(edges, _SPACES).any(axis=0)])
+        return unique(row[among(edges.ravel(), _SPACES).reshape(2, -1).any(axis=0)])
 
     def annotation(self, doc: int, layer: int) -> Annotation | None:
         """What a layer says about a document, or None if it never saw it.

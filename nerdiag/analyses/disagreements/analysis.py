@@ -209,6 +209,11 @@ class Disagreements:
 
     def to_json(self, sites: Ints | None = None) -> dict[str, Any]:
         """With `sites`, only those are listed and counted, with the patterns that they belong to."""
+        data = self.lazy_json(sites)
+        return data | {"sites": list(data["sites"])}
+
+    def lazy_json(self, sites: Ints | None = None) -> dict[str, Any]:
+        """`to_json`, with an iterator in place of the list of sites."""
         numbers = np.arange(len(self.grouping)) if sites is None else sites
         chosen = self._among(numbers)
         return {
@@ -217,7 +222,7 @@ class Disagreements:
             "surfaces": self.count_by("surface", sites),
             "unanimous": self.unanimous,
             "f1_exact": self.f1_exact,
-            "sites": sites_to_json(self.grouping, self.sites, numbers),
+            "sites": sites_to_json(self._mentions, self.sites, numbers),
             "patterns": [pattern.to_json() for pattern in self.patterns_in(sites)],
             "lapses": [lapse.to_json() for lapse in self.lapses if chosen[lapse.sites].any()],
             **({"patterns_reason": _WORD_PATTERNS} if self.grouping.corpus.lacks_text else {}),

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nerdiag.analyses.disagreements.sites import UNANIMOUS, Sites
-from nerdiag.corpus.arrays import Ints, Mask, group_bounds, run_ids, run_starts, sort_order
+from nerdiag.corpus.arrays import Ints, Mask, group_bounds, number_rows, run_ids, run_starts, sort_order
 from nerdiag.corpus.segments import sentences_in
 from nerdiag.corpus.span_layers import span_layer_codes
 from nerdiag.corpus.span_table import CONTIGUOUS
@@ -44,7 +44,7 @@ class Responses:
         spans, (site, layer) = sites.corpus.spans, sites.covering
         width, rows = len(sites.corpus.layers), sites.rows
         response = (site * width + layer).searchsorted(sites.site_of_row[rows] * width + spans.layer[rows])
-        order = np.argsort(response, kind="stable")
+        order = sort_order(response)
         rows, response = rows[order], response[order]
         bounds = group_bounds(response, len(site))
         size = np.diff(bounds)
@@ -153,19 +153,17 @@ class Mentions:
         label = np.append(corpus.spans.label[sites.rows[sites.bounds[:-1]]], self.label[len(sites) :])
         # Each span layer gets a stretch of offsets of its own.
         shift = of_label[label] * corpus.offsets[-1]
-        order = np.lexsort((-self.outer_end, self.outer_start + shift))
+        order = sort_order(self.outer_start + shift, self.outer_start - self.outer_end)
         start, end = (self.outer_start + shift)[order], (self.outer_end + shift)[order]
         inside = np.zeros(len(self), dtype=np.bool_)
         inside[1:] = end[1:] <= np.maximum.accumulate(end)[:-1]
         inside[:-1] |= ~run_starts(start, end)[1:]
-        return inside[np.argsort(order)]
+        return inside[sort_order(order)]
 
 
 def tally(*columns: Ints) -> tuple[Ints, Ints]:
     """For each row, the rank of its values among the distinct rows, and how many rows are equal to it."""
-    order = sort_order(*columns)
-    rank = np.empty(len(order), dtype=np.int64)
-    rank[order] = run_ids(*(column[order] for column in columns))
+    rank = number_rows(*columns)
     return rank, np.bincount(rank)[rank]
 
 

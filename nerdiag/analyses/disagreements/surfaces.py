@@ -1,7 +1,7 @@
 """How the versions in a site differ, apart from any pattern: in boundary, in type, or by a missing span."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,11 +50,10 @@ def find_surfaces(mentions: Mentions) -> Surfaces:
     words: list[tuple[str, ...]] = [()] * len(sites)
     drawn = np.flatnonzero(shows[:, BOUNDARY])
     commonest = drawn[best_of(site[drawn], -weight[drawn])]
-    for pair in commonest.tolist():
-        number = int(site[pair])
-        if surface[number] != MISSING:
-            first, second = _unshared(mentions, a[pair], b[pair])
-            detail[number], words[number] = _describe_boundary(sites.text_of(number), first, second)
+    commonest = commonest[surface[site[commonest]] != MISSING]
+    described = _describe_boundaries(mentions, a[commonest], b[commonest])
+    for number, description in zip(site[commonest].tolist(), described, strict=True):
+        detail[number], words[number] = description
     return Surfaces(votes > 0, surface, detail, words, label_pairs)
 
 
@@ -91,6 +90,28 @@ def _unshared(mentions: Mentions, a: int, b: int) -> tuple[list[Span], list[Span
     return [span for span in first if span not in second], [span for span in second if span not in first]
 
 
+def _describe_boundaries(mentions: Mentions, a: Ints, b: Ints) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """`_describe_boundary` for each two responses. Most are two plain spans that overlap, and need less."""
+    responses, sites, text = mentions.responses, mentions.sites, mentions.sites.corpus.text
+    edges = np.vstack([np.sort([edge[a], edge[b]], axis=0) for edge in (responses.start, responses.end)])
+    single = (responses.size == 1) & ~responses.broken & (not sites.corpus.lacks_text)
+    plain = single[a] & single[b] & (edges[1] < edges[2])
+    for pair, (is_plain, start, inner_start, inner_end, end) in enumerate(
+        zip(plain.tolist(), *edges.tolist(), strict=True)
+    ):
+        if not is_plain:
+            own = sites.text_of(responses.site[a[pair]])
+            yield _describe_boundary(own, *_unshared(mentions, a[pair], b[pair]))
+        elif words := tuple(filter(None, (text[start:inner_start].strip(), text[inner_end:end].strip()))):
+            yield _edges_moved(left=start < inner_start, right=inner_end < end), words
+        else:
+            yield "whitespace only", ()
+
+
+def _edges_moved(*, left: bool, right: bool) -> str:
+    return "both edges" if left and right else "left edge" if left else "right edge"
+
+
 def _describe_boundary(
     text: str, first: Sequence[Span], second: Sequence[Span]
 ) -> tuple[str, tuple[str, ...]]:
@@ -112,7 +133,7 @@ def _describe_boundary(
         return "whitespace only", ()
     left = any(x.start != y.start for x, y in zip(first, second, strict=True))
     right = any(x.end != y.end for x, y in zip(first, second, strict=True))
-    return "both edges" if left and right else "left edge" if left else "right edge", words
+    return _edges_moved(left=left, right=right), words
 
 
 def count_span_pairs(sites: Sites, numbers: Ints, a: str, b: str) -> dict[str, int]:

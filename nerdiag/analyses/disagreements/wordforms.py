@@ -1,6 +1,7 @@
 """What a mention and the words around it look like, in any script."""
 
 from collections.abc import Callable
+from functools import partial
 
 import regex
 
@@ -28,9 +29,9 @@ LINE_EDGE = ""
 
 def fold(words: str) -> str:
     """Lower case, with each run of whitespace as one space and none at the edges."""
-    # Most of a vocabulary takes this short cut, here and below.
-    if words.isascii() and words.isalnum():
-        return words.lower()
+    # Most words and names take this short cut, here and below.
+    if words.isascii():
+        return words.lower() if words.isalnum() else " ".join(words.lower().split())
     # Final sigma and dotted I are the two letters whose lower case depends on the position or changes length.
     return " ".join(words.replace("İ", "i").lower().replace("ς", "σ").split())
 
@@ -42,15 +43,15 @@ def words_of(text: str) -> list[str]:
 
 
 def first_word(text: str) -> str:
-    if text.isascii() and text.isalnum():
-        return text.lower()
+    if text.isascii() and (word := text.partition(" ")[0]).isalnum():
+        return word.lower()
     found = _WORD.search(text)
     return fold(found[0]) if found else LINE_EDGE
 
 
 def last_word(text: str) -> str:
-    if text.isascii() and text.isalnum():
-        return text.lower()
+    if text.isascii() and (word := text.rpartition(" ")[2]).isalnum():
+        return word.lower()
     found = _LAST_WORD.search(text)
     return fold(found[0]) if found else LINE_EDGE
 
@@ -107,13 +108,17 @@ def length_class(words: str) -> str:
     return "one word" if size <= 1 else "two words" if size == 2 else "three words or more"
 
 
+def ending(size: int, words: str) -> str:
+    return fold(words)[-size:]
+
+
+ENDINGS = {"last 3 letters": 3, "last 2 letters": 2}
 MENTION_FEATURES: dict[str, Callable[[str], str]] = {
     "text": fold,
     "shape": shape,
     "length": length_class,
     "last word": last_word,
     "first word": first_word,
-    "last 3 letters": lambda words: fold(words)[-3:],
-    "last 2 letters": lambda words: fold(words)[-2:],
+    **{name: partial(ending, size) for name, size in ENDINGS.items()},
 }
 """What can be said of a mention from its own words, the more telling first."""

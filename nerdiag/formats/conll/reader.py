@@ -90,6 +90,11 @@ def read_parts(reading: Reading) -> list[Part]:
 
 def _part(reading: Reading, table: TokenTable, text: JoinedTokens, name: str | None) -> Part:
     documents, lines, columns = _documents(reading, table, text), table.grid.line, []
+    # The corpus keeps each token's line, which is usually the same in a colleague's file.
+    if np.array_equal(
+        known := reading.memo.setdefault(("conll lines", len(text.lines)), text.lines), text.lines
+    ):
+        text = replace(text, lines=known)
     work, with_o = [], any("O" in column.written for column in table.columns.values())
     for author in find_authors(reading, table):
         author = replace(author, name="/".join(filter(None, (name, author.name))) or None)

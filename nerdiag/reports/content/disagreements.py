@@ -80,16 +80,22 @@ def disagreements_data(
     *,
     suggestions: "Suggestions | None" = None,
     attributes: AttributeDisputes | None = None,
+    lazy: bool = False,
 ) -> dict[str, Any]:
-    """The JSON of the disagreements, or only of `sites`, with any `suggestions` beside them."""
-    data = result.to_json(sites) | (attributes or result.attributes).to_json()
+    """The JSON of the disagreements, or only of `sites`, with any `suggestions` beside them.
+
+    If `lazy`, its sites are an iterator.
+    """
+    data = result.lazy_json(sites) | (attributes or result.attributes).to_json()
     if suggestions is not None:
-        for entry in data["sites"]:
-            site = entry["site"]
-            text = result.grouping.text_of(site)
-            entry["suggestion"] = [span_to_json(span, text) for span in suggestions.spans[site]]
-            entry["confidence"] = float(suggestions.confidence[site])
-    return data
+        data["sites"] = (_with_suggestion(entry, result, suggestions) for entry in data["sites"])
+    return data if lazy else data | {"sites": list(data["sites"])}
+
+
+def _with_suggestion(entry: dict[str, Any], result: Disagreements, given: "Suggestions") -> dict[str, Any]:
+    site = entry["site"]
+    spans = [span_to_json(span, result.grouping.text_of(site)) for span in given.spans[site]]
+    return entry | {"suggestion": spans, "confidence": float(given.confidence[site])}
 
 
 def _summary_section(

@@ -10,7 +10,7 @@ COMMANDS = (
     (200_000, "disagreements {five} --json"),
     (100_000, "compare {five} --by batch:{half} --json"),
     (50_000, "merge {five} -o {out}/gold.conll"),
-    (50_000, "feedback {five} -o {out}"),
+    (50_000, "feedback {five} --gold a0 -o {out}"),
     (200_000, "convert {five} -o {out}/five.nerdiag"),
     (200_000, "convert {a} --to jsonl -o {out}/a.jsonl"),
     (200_000, "evaluate {a} {b} --train {a} --json"),

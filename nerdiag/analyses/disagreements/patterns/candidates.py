@@ -6,11 +6,21 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from nerdiag.analyses.disagreements.mentions import best_of, tally
 from nerdiag.analyses.disagreements.patterns.facets import Facet
 from nerdiag.analyses.disagreements.patterns.features import SPECIFIC, Feature, FeatureSource
 from nerdiag.analyses.disagreements.patterns.words import NO_CODE
-from nerdiag.corpus.arrays import Floats, Ints, bounds_of, expand_ranges
+from nerdiag.corpus.arrays import (
+    Floats,
+    Ints,
+    bounds_of,
+    distinct,
+    distinct_groups,
+    expand_ranges,
+    find,
+    number_rows,
+    sort_order,
+    sums,
+)
 
 # A pattern needs this many disputes. Particular strings can join one with fewer.
 MIN_DISPUTES = 5
@@ -55,6 +65,13 @@ class Deviations:
         shape = self.anyone + 1, len(self.facet.mentions)
         return sparse.csr_array((np.ones(len(cells[0])), cells), shape=shape)
 
+    @cached_property
+    def teams(self) -> tuple[Ints, sparse.csr_array]:
+        """A number for each mention's set of annotators, and `presence` with one column for each set."""
+        present = self.presence.tocsc()
+        example, team = distinct_groups(np.diff(present.indptr).astype(np.int64), present.indices)
+        return team, present[:, example].tocsr()
+
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
@@ -92,13 +109,18 @@ class Candidates:
 
     def total_of(self, weight: Floats) -> Floats:
         """For each row, the sum of a weight over its deviations."""
-        return np.diff(np.concatenate(([0], np.cumsum(weight[self.members])))[self.bounds])
+        running = np.zeros(len(self.members) + 1)
+        weight.take(self.members, out=running[1:], mode="clip")
+        return np.diff(np.cumsum(running, out=running)[self.bounds])
 
 
 def find_candidates(deviations: Deviations, features: list[Feature], source: FeatureSource) -> Candidates:
     strays = _stray_rates(deviations, source) if deviations.facet.name == "marking" else None
     weights = _slip_weights(deviations.facet, source)
-    parts = [_candidates(deviations, n, feature, weights, strays) for n, feature in enumerate(features)]
+    totals = deviations.presence @ weights[:, -2:]
+    parts = [
+        _candidates(deviations, n, feature, weights, totals, strays) for n, feature in enumerate(features)
+    ]
     return Candidates(
         *(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Candidates))
     )
@@ -112,7 +134,12 @@ def count_hypotheses(facet: Facet, features: list[Feature]) -> int:
 
 
 def _candidates(
-    deviations: Deviations, number: int, feature: Feature, weights: Floats, strays: Floats | None
+    deviations: Deviations,
+    number: int,
+    feature: Feature,
+    weights: Floats,
+    totals: Floats,
+    strays: Floats | None,
 ) -> Candidates:
     """The candidates of one feature, which is the `number`-th of its facet."""
     facet = deviations.facet
@@ -130,9 +157,10 @@ def _candidates(
         deviations.who[member],
         deviations.side[member],
     ]
-    group, size = tally(*keys)
-    enough = np.flatnonzero(size >= (2 if feature.name in SPECIFIC else MIN_DISPUTES))
-    first = enough[best_of(group[enough])]
+    group = number_rows(*keys)
+    sizes, order = np.bincount(group), sort_order(group)
+    enough = sizes >= (2 if feature.name in SPECIFIC else MIN_DISPUTES)
+    first, size = order[bounds_of(sizes)[:-1][enough]], sizes[enough]
     value, label, other, who, side = (key[first] for key in keys)
 
     counts = _count(
@@ -143,7 +171,7 @@ def _candidates(
     opportunities, exposure, stray = counts[:, 0], counts[:, -2:] * feature.chance, np.zeros(len(who))
     share = np.bincount(facet.mentions.label, minlength=len(facet.mentions.sites.corpus.labels))
     share = share / share.sum()
-    total = (deviations.presence @ weights[:, -2:])[who]
+    total = totals[who]
     if facet.name == "marking":
         # Nobody overlooks what only a minority marks.
         column = np.arange(len(who)), (side == 1).astype(np.int64)
@@ -183,13 +211,13 @@ def _candidates(
         other,
         who,
         side,
-        size[first],
-        np.maximum(opportunities, size[first]),
-        np.maximum(chances, size[first, None]),
+        size,
+        np.maximum(opportunities, size),
+        np.maximum(chances, size[:, None]),
         exposure,
         total,
         stray,
-        member[enough[np.argsort(group[enough], kind="stable")]],
+        member[order[enough.repeat(sizes)]],
     )
 
 
@@ -202,15 +230,18 @@ def _count(
     mentions = deviations.facet.mentions
     width = len(mentions.sites.corpus.labels) + 1
     wanted, column = np.unique(value * width + label + 1, return_inverse=True)
-    relevant = np.isin(feature.code, value)
-    mention, code = feature.mention[relevant], feature.code[relevant]
+    team, presence = deviations.teams
+    shape, total = (presence.shape[1], len(wanted)), np.zeros((len(who), weights.shape[1]))
     # Each opportunity counts under its own label and under ALL_LABELS, which is code 0 here.
-    key = np.concatenate((code * width + mentions.label[mention] + 1, code * width))
-    found = np.minimum(wanted.searchsorted(key), len(wanted) - 1)
-    cells = np.tile(mention, 2)[wanted[found] == key], found[wanted[found] == key]
-    shape = len(mentions), len(wanted)
-    tables = (deviations.presence @ sparse.csr_array((w[cells[0]], cells), shape=shape) for w in weights.T)
-    return np.column_stack([table.sorted_indices()[who, column] for table in tables])
+    for own in [mentions.label[feature.mention] + 1] + [0] * feature.any_label:
+        found = find(wanted, feature.code * width + own)
+        mention, found = feature.mention[found >= 0], found[found >= 0]
+        cells, cell = distinct(team[mention] * len(wanted) + found, shape[0] * shape[1])
+        for number, weight in enumerate(weights.T):
+            amounts = sums(cell, weight[mention], len(cells))
+            table = presence @ sparse.csr_array((amounts, np.divmod(cells, len(wanted))), shape=shape)
+            total[:, number] += table.sorted_indices()[who, column]
+    return total
 
 
 def _chance_of(wrong: Ints, right: Ints, share: Floats) -> Floats:
@@ -256,8 +287,7 @@ def _stray_rates(deviations: Deviations, source: FeatureSource) -> Floats:
     that was marked by accident five times would look like a habit.
     """
     words, (shapes, shape), (first, stop) = source.words, source.word_shapes, source.extent
-    everywhere = np.bincount(words.form)
-    free = np.bincount(words.form[words.unmarked], minlength=len(everywhere))
+    everywhere, free = np.bincount(words.form), words.times_unmarked
     ordinary = (free >= 3) & (free >= 0.9 * (everywhere - 1))
     site = deviations.facet.site[deviations.dispute]
     owner, word = expand_ranges(first[site], stop[site])

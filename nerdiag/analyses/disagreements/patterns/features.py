@@ -11,9 +11,16 @@ from nerdiag.analyses.disagreements.answers.answer import ANY
 from nerdiag.analyses.disagreements.answers.effects import gaps
 from nerdiag.analyses.disagreements.patterns.facets import Facet
 from nerdiag.analyses.disagreements.patterns.lexicon import ACRONYMS, word_class
-from nerdiag.analyses.disagreements.patterns.words import LONGEST_PHRASE, NO_CODE, WordIndex, encode, slices
+from nerdiag.analyses.disagreements.patterns.words import (
+    LONGEST_PHRASE,
+    NO_CODE,
+    WordIndex,
+    encode,
+    encode_ranges,
+    slices,
+)
 from nerdiag.analyses.disagreements.wordforms import MENTION_FEATURES, WHITESPACE, WORD_PART, fold
-from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_starts, sort_order
+from nerdiag.corpus.arrays import Floats, Ints, Mask, expand_ranges, run_starts, sort_order, sums
 
 SPECIFIC = ("text", "phrase", "separator")
 """Features that name the very words in question."""
@@ -74,9 +81,11 @@ class FeatureSource:
             return [self._separators(facet), general]
         features = []
         for name, (values, code, of_word) in self._mention_codes.items():
-            known = np.flatnonzero(code != NO_CODE)
+            # The features that every mention has share their arrays.
+            known = np.flatnonzero(code != NO_CODE) if NO_CODE in code else everywhere
+            own = code if known is everywhere else code[known]
             open_to_all = facet.name == "marking" and name not in (ANY, "text")
-            feature = Feature(name, values, known, code[known], code[facet.site], any_label=open_to_all)
+            feature = Feature(name, values, known, own, code[facet.site], any_label=open_to_all)
             features.append(self._with_unmarked(feature, of_word) if facet.name == "marking" else feature)
         return features
 
@@ -116,7 +125,7 @@ class FeatureSource:
     @cached_property
     def strings(self) -> tuple[list[str], Ints]:
         """The distinct strings of the mentions as written, and the code of each mention."""
-        return encode(slices(self.words.text, self.words.mentions.start, self.words.mentions.end))
+        return encode_ranges(self.words.letters, self.words.mentions.start, self.words.mentions.end)
 
     @cached_property
     def string_code(self) -> Ints:
@@ -154,8 +163,12 @@ class FeatureSource:
     @cached_property
     def word_shapes(self) -> tuple[list[str], Ints]:
         """The distinct shapes, and the code of each word of the text."""
-        shapes, codes = encode(map(wordforms.shape, self.words.vocabulary))
+        shapes, codes = self._vocabulary_shapes
         return shapes, codes[self.words.form]
+
+    @cached_property
+    def _vocabulary_shapes(self) -> tuple[list[str], Ints]:
+        return encode(map(wordforms.shape, self.words.vocabulary))
 
     @cached_property
     def _mention_codes(self) -> dict[str, tuple[list[str], Ints, Ints | None]]:
@@ -163,10 +176,16 @@ class FeatureSource:
         words, mentions = self.words, self.words.mentions
         strings, string = self.strings
         coded: dict[str, tuple[list[str], Ints, Ints | None]] = {}
+        every = [*strings, *words.vocabulary]
+        texts, text_code = encode(map(fold, every))
         for name, feature in MENTION_FEATURES.items():
-            values, codes = encode(
-                map(feature, strings if name == "length" else [*strings, *words.vocabulary])
-            )
+            if name == "text":
+                values, codes = texts, text_code
+            elif name in wordforms.ENDINGS:
+                values, codes = encode([text[-wordforms.ENDINGS[name] :] for text in texts])
+                codes = codes[text_code]
+            else:
+                values, codes = encode(map(feature, strings if name == "length" else every))
             coded[name] = values, codes[string], None if name == "length" else codes[len(strings) :]
         text = coded.pop("text")
         first, stop = words.touched(mentions.start, mentions.end)
@@ -191,12 +210,15 @@ class FeatureSource:
         elif feature.name in ("word before", "word after"):
             code = words.neighbour(word, -1 if feature.name == "word before" else 1)
         elif of_word is not None:
-            code = of_word[words.form[word]]
+            # Each entry of the vocabulary stands for all its occurrences.
+            cell = self._vocabulary_shapes[1] * size + of_word
+            counts = sums(cell, words.times_unmarked, len(shapes) * size)
+            return replace(feature, unmarked=counts.reshape(len(shapes), size))
         else:
             everything = np.bincount(shape[word], minlength=len(shapes)).astype(np.float64)
             return replace(feature, unmarked=np.tile(everything[:, None], size))
-        counts = np.bincount(shape[word] * size + code, minlength=len(shapes) * size)
-        return replace(feature, unmarked=counts.reshape(len(shapes), size).astype(np.float64))
+        times = np.bincount(shape[word] * size + code, minlength=len(shapes) * size)
+        return replace(feature, unmarked=times.reshape(len(shapes), size).astype(np.float64))
 
     def _unmarked_strings(self, feature: Feature) -> tuple[Ints, Ints, Ints]:
         """(first word, code, end) for the unmarked occurrences of each string that is disputed twice."""
@@ -207,8 +229,9 @@ class FeatureSource:
         openers = set(map(wordforms.first_word, phrases))
         word = words.unmarked[np.array([value in openers for value in folded])[word_code[words.unmarked]]]
         index, phrase, end = words.find(phrases, words.start[word], 1)
-        order = sort_order(index, end)
-        whole = order[~words.inside_word(end[order])]
+        whole = np.flatnonzero(~words.inside_word(end))
+        # Those at one position are found in order of length.
+        whole = whole[sort_order(index[whole])]
         return word[index[whole]], np.array(codes, dtype=np.int64)[phrase[whole]], end[whole]
 
     def _edges(self, facet: Facet) -> tuple[int, Ints, Ints]:
@@ -329,6 +352,6 @@ def _feature(
     mention, code = (np.concatenate(column) for column in zip(*parts, strict=True))
     side = np.repeat([*range(len(sides)), UNKNOWN_SIDE], [len(part[0]) for part in parts])
     key = mention * len(values) + code
-    order = np.argsort(key, kind="stable")
+    order = sort_order(key)
     kept = order[run_starts(key[order])]
     return Feature(name, values, mention[kept], code[kept], of_dispute, side[kept])

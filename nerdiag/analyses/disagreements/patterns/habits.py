@@ -15,7 +15,7 @@ from nerdiag.analyses.disagreements.answers.answer import ANY
 from nerdiag.analyses.disagreements.mentions import best_of, tally
 from nerdiag.analyses.disagreements.patterns.candidates import ALL_LABELS, EITHER_SIDE, Candidates, Deviations
 from nerdiag.analyses.disagreements.patterns.features import SPECIFIC, Feature, FeatureSource
-from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.corpus.arrays import Floats, Ints, Mask, distinct
 
 MOSTLY = 0.5
 """A habit is followed at least this share of the time."""
@@ -124,9 +124,12 @@ class EffectSizes:
     def _parent(self) -> Ints:
         """For each candidate, the one about its whole label, or itself if there is none."""
         c, rows = self.candidates, np.arange(len(self.candidates.who))
-        owner = np.repeat(rows, c.disputes)
-        label = self.deviations.facet.label[self.deviations.dispute[c.members]]
-        usual = label[best_of(owner, -tally(owner, label)[1], label)]
+        width = len(self.deviations.facet.mentions.sites.corpus.labels)
+        cell = np.repeat(rows * width, c.disputes)
+        cell += self.deviations.facet.label[self.deviations.dispute][c.members]
+        cells, cell = distinct(cell, len(rows) * width)
+        owner, label = np.divmod(cells, width)
+        usual = label[best_of(owner, -np.bincount(cell))]
         labels = (np.where(c.label == ALL_LABELS, usual, own) for own in (c.label, c.other))
         group = tally(c.who, c.side, *labels)[0]
         parent = np.full(len(rows), -1)

@@ -8,13 +8,15 @@ from functools import cached_property
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nerdiag.analyses.disagreements.mentions import Mentions
 from nerdiag.analyses.disagreements.wordforms import LINE_EDGE, fold
-from nerdiag.corpus.arrays import Ints, Mask, expand_ranges
+from nerdiag.corpus.arrays import Ints, Mask, distinct, find
+from nerdiag.corpus.letters import Letters
 from nerdiag.corpus.tokenizer import code_points, tokenize
 
-# In characters. `WordIndex.find` builds an array that is as wide as the longest phrase.
+# In characters. `WordIndex.find` takes a step for each character of the longest phrase.
 LONGEST_PHRASE = 32
 NO_CODE = -1
 
@@ -23,8 +25,17 @@ def encode(values: Iterable[str]) -> tuple[list[str], Ints]:
     """The distinct values, sorted, and the position of each given value among them."""
     seen: dict[str, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(seen.__getitem__, values), dtype=np.int64)
-    distinct = sorted(seen)
-    return distinct, np.argsort(np.array([seen[value] for value in distinct], dtype=np.int64))[codes]
+    ordered = sorted(seen)
+    rank = np.empty(len(seen), dtype=np.int64)
+    rank[np.fromiter(map(seen.__getitem__, ordered), dtype=np.int64)] = np.arange(len(seen))
+    return ordered, rank[codes]
+
+
+def encode_ranges(letters: Letters, start: Ints, end: Ints) -> tuple[list[str], Ints]:
+    """`encode` for the strings at these ranges."""
+    number, strings = letters.numbered(start, end)
+    values, codes = encode(strings)
+    return values, codes[number]
 
 
 def slices(text: str, start: Ints, end: Ints) -> Iterable[str]:
@@ -40,6 +51,7 @@ class WordIndex:
 
     mentions: Mentions
     text: str
+    letters: Letters
     start: Ints
     end: Ints
     line: Ints
@@ -49,11 +61,13 @@ class WordIndex:
     @classmethod
     def of(cls, mentions: Mentions) -> "WordIndex":
         text = mentions.sites.corpus.text
-        start, end = np.concatenate(([[0, 0]], tokenize(text), [[len(text), len(text)]])).T.copy()
-        line = np.flatnonzero(code_points(text) == ord("\n")).searchsorted(start)
+        tokens, letters = tokenize(text), Letters.of(text)
+        start, end = (np.concatenate(([0], edge, [len(text)])) for edge in tokens.T)
+        line = np.cumsum(np.bincount(start.searchsorted(letters.places("\n"), "right"), minlength=len(start)))
+        line = line[: len(start)]
         line[0] = -1
-        vocabulary, form = encode(slices(text, start, end))
-        return cls(mentions, text, start, end, line, form, vocabulary)
+        vocabulary, form = encode_ranges(letters, start, end)
+        return cls(mentions, text, letters, start, end, line, form, vocabulary)
 
     def touched(self, start: Ints, end: Ints) -> tuple[Ints, Ints]:
         """The words `[first, stop)` that share a character with each range."""
@@ -102,12 +116,24 @@ class WordIndex:
         size = len(self.form)
         depth = np.cumsum(np.bincount(first, minlength=size) - np.bincount(stop, minlength=size))
         shared = np.bincount(corpus.coverage.assignments[0], minlength=len(corpus.offsets)) > 1
-        doc = corpus.offsets.searchsorted(self.start, side="right") - 1
-        return np.flatnonzero((depth == 0) & shared[doc] & (self.end > self.start))
+        shared = shared.repeat(np.diff(self.start.searchsorted(corpus.offsets), append=size))
+        return np.flatnonzero((depth == 0) & shared & (self.end > self.start))
+
+    @cached_property
+    def times_unmarked(self) -> Ints:
+        """For each entry of the vocabulary."""
+        return np.bincount(self.form[self.unmarked], minlength=len(self.vocabulary))
 
     def inside_word(self, position: Ints) -> Mask:
-        word = np.minimum(self.end.searchsorted(position, side="right"), len(self.end) - 1)
-        return self.start[word] < position
+        return self._inside.take(position, mode="clip")
+
+    @cached_property
+    def _inside(self) -> Mask:
+        """Whether each position of the text has part of one word on either side."""
+        change = np.zeros(len(self.text) + 2, dtype=np.int8)
+        change[self.start[1:-1] + 1] = 1
+        change[self.end[1:-1]] -= 1
+        return np.cumsum(change, dtype=np.int8).view(np.bool_)
 
     def skip_space(self, position: Ints, step: int) -> Ints:
         """Each position, moved forwards (1) or backwards (-1) over any whitespace."""
@@ -119,30 +145,37 @@ class WordIndex:
     def find(self, phrases: list[str], position: Ints, step: int) -> tuple[Ints, Ints, Ints]:
         """Where folded phrases start (step 1) or end (step -1) at the positions.
 
-        Gives (index of the position, index of the phrase, the phrase's other end). Sorting the text that
-        follows each position makes every phrase one range, so the cost hardly grows with their number.
+        Gives (index of the position, index of the phrase, the phrase's other end). All positions walk down a
+        trie of the phrases together, so the cost hardly grows with their number.
         """
-        width = max(map(len, phrases), default=1)
-        codes, table = self._characters
-        # Positions × width: the folded characters from each position on, viewed as one string for each row.
-        window = np.empty((len(position), width), dtype=np.uint32)
-        for offset in range(width):
-            window[:, offset] = table[codes.take(position + step * offset + min(step, 0), mode="clip")]
-        following = window.view(f"U{width}").ravel()
-        order = np.argsort(following, kind="stable")
-        sought = [phrase[::step] for phrase in phrases]
-        following = following[order]
-        first = following.searchsorted(np.array(sought, dtype=following.dtype))
-        last = np.array([phrase.ljust(width, chr(0x10FFFF)) for phrase in sought], dtype=following.dtype)
-        phrase, found = expand_ranges(first, following.searchsorted(last, side="right"))
-        far = position[order[found]] + step * np.array(list(map(len, phrases)), dtype=np.int64)[phrase]
-        return order[found], phrase, far
+        alphabet, folded = self._folded_letters
+        sizes = np.array(list(map(len, phrases)), dtype=np.int64)
+        spelling = find(alphabet, code_points("".join(phrase[::step] for phrase in phrases)).astype(np.int64))
+        # A letter that the text lacks gets a number that no position has.
+        base, first = len(alphabet) + 1, np.cumsum(sizes) - sizes
+        spelling %= base
+        # The phrases and the positions that are still walking, and the node at which each stands.
+        phrase, own = np.arange(len(phrases)), 0 * sizes
+        index, node = np.arange(len(position)), 0 * position
+        found = [(index[:0], phrase[:0])]
+        for depth in range(int(sizes.max(initial=0))):
+            phrase, own = phrase[sizes[phrase] > depth], own[sizes[phrase] > depth]
+            keys = own * base + spelling[first[phrase] + depth]
+            branches, own = distinct(keys, int(keys.max()) + 1)
+            letter = folded.take(position[index] + (step * depth + min(step, 0)), mode="clip")
+            node = find(branches, node * base + letter)
+            going = np.flatnonzero(node >= 0)
+            index, node = index[going], node[going]
+            ending = np.full(len(branches), NO_CODE)
+            ending[own[sizes[phrase] == depth + 1]] = phrase[sizes[phrase] == depth + 1]
+            whole = np.flatnonzero((ending != NO_CODE)[node])
+            found.append((index[whole], ending[node[whole]]))
+        index, phrase = (np.concatenate(column) for column in zip(*found, strict=True))
+        return index, phrase, position[index] + step * sizes[phrase]
 
     @cached_property
-    def _characters(self) -> tuple["np.ndarray[tuple[int, ...], np.dtype[np.uint32]]", Ints]:
-        """The text's code points, and what each one folds to."""
-        codes = code_points(self.text)
-        table = np.full(int(codes.max()) + 1, ord(" "))
-        for character in {character for word in self.vocabulary for character in word}:
-            table[ord(character)] = ord(fold(character)[:1] or " ")
-        return codes, table
+    def _folded_letters(self) -> tuple[Ints, NDArray[np.unsignedinteger]]:
+        """The code points that the text's characters fold to, and the number of each character's."""
+        folded = [ord(fold(letter)[:1] or " ") for letter in self.letters.alphabet]
+        alphabet, number = np.unique(np.array(folded, dtype=np.int64), return_inverse=True)
+        return alphabet, number.astype(self.letters.codes.dtype)[self.letters.codes]
