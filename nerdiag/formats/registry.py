@@ -1,6 +1,7 @@
 """Every format, by the name that `--format` and `--to` take. Its module defines `FORMAT`."""
 
 import importlib
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -77,6 +78,9 @@ _XML_ONLY = {
     "anafora",
     "mmax2",
 }
+# Nor is any other imported for a file that starts with nothing but short rows of a token and its tags.
+_ROW_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".bioes", ".txt", ".tsv")
+_TAGGED_ROWS = re.compile(r"(?:(?:(?:\S++[ \t]){1,3}+(?:O|[BIES]-[\w.-]++)|-DOCSTART-)?+\r?\n)++")
 
 
 def format_names() -> list[str]:
@@ -97,8 +101,17 @@ def all_formats() -> list[Format]:
     return [get_format(name) for name in format_names()]
 
 
+def _is_tagged_rows(source: Source) -> bool:
+    if source.is_zip or source.suffix not in _ROW_SUFFIXES:
+        return False
+    rows = source.head[: source.head.rfind("\n") + 1]
+    return bool(re.search(r"\s[BI]-", rows) and _TAGGED_ROWS.fullmatch(rows))
+
+
 def formats_for(source: Source) -> Iterator[Format]:
     """The formats that a file may be in, to judge by its syntax."""
+    if _is_tagged_rows(source):
+        return iter([get_format("conll")])
     unfit: set[str] = set()
     if not source.is_zip:
         unfit |= set() if "{" in source.head or source.head.lstrip().startswith("[") else _JSON_ONLY

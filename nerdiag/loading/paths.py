@@ -18,7 +18,6 @@ from nerdiag.formats.common.compression import unpacked_name
 from nerdiag.formats.common.contract import NOT_ON_TEXT, Format
 from nerdiag.formats.common.source import Place, Source, child_of
 from nerdiag.formats.common.workbooks import is_workbook
-from nerdiag.formats.mapped.recognition import has_fields
 from nerdiag.formats.registry import formats_for, get_format
 from nerdiag.loading.layout import Layout
 from nerdiag.loading.options import FILE_OPTIONS, LoadOptions
@@ -277,10 +276,11 @@ class Walker:
             if siblings and siblings[0].format is not found.format:
                 siblings.clear()
             siblings.append(found)
-        if not self.options.format and has_fields(
-            found.source, self.options.fields, claimed=bool(found.format)
-        ):
-            found.format, found.rating = get_format("mapped"), 1
+        if self.options.fields and not self.options.format:
+            from nerdiag.formats.mapped.recognition import has_fields
+
+            if has_fields(found.source, self.options.fields, claimed=bool(found.format)):
+                found.format, found.rating = get_format("mapped"), 1
         found.source.companions.clear()
         if self.chosen and (not found.parts or found.source.suffix in self.chosen.suffixes):
             found.format = self.chosen

@@ -1,10 +1,12 @@
 """Column files with one token on each line: CoNLL-2002 and 2003, GermEval, UNER, CoNLL-U Plus, HIPE."""
 
-from nerdiag.formats.common.contract import Format, Reading
+from collections.abc import Sequence
+
+from nerdiag.formats.common.contract import Format, Reading, Record
+from nerdiag.formats.common.edits import FileEdit, Patch
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.workbooks import WORKBOOK_SUFFIXES
 from nerdiag.formats.conll.pages import pages
-from nerdiag.formats.conll.patch import has_room_for_gold, patch
 from nerdiag.formats.conll.reader import read
 from nerdiag.formats.conll.table import layout_of
 from nerdiag.formats.conll.writer import write
@@ -23,6 +25,19 @@ def sniff(source: Source) -> float:
     return 0.3 if source.suffix in _OWN_SUFFIXES or head.startswith("-DOCSTART-") else 0.0
 
 
+def _patch(edit: FileEdit) -> Patch:
+    # Imported here, as below, since most commands only read.
+    from nerdiag.formats.conll.patch import patch
+
+    return patch(edit)
+
+
+def _has_room_for_gold(reading: Reading, records: Sequence[Record]) -> bool:
+    from nerdiag.formats.conll.patch import has_room_for_gold
+
+    return has_room_for_gold(reading, records)
+
+
 _SUFFIXES = (*_OWN_SUFFIXES, ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 FORMAT = Format(
     "conll",
@@ -31,7 +46,7 @@ FORMAT = Format(
     sniff,
     read,
     write,
-    patch=patch,
-    has_room_for_gold=has_room_for_gold,
+    patch=_patch,
+    has_room_for_gold=_has_room_for_gold,
     has_token_rows=True,
 )

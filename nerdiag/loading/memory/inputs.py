@@ -11,7 +11,6 @@ from nerdiag.core.errors import InputError
 from nerdiag.loading.files import ReadFile
 from nerdiag.loading.memory.libraries import comes_from, is_table
 from nerdiag.loading.memory.sequences import is_tag
-from nerdiag.loading.memory.sources import sources_of
 from nerdiag.loading.memory.tag_lists import TagLists
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import Input, parse_inputs
@@ -113,4 +112,6 @@ def _layer_inputs(data: Any, layer: Input, options: LoadOptions) -> Iterator[Inp
         for path in data if isinstance(data, list | tuple) else [data]:
             yield Input(Path(path), str(layer.path), split=layer.split)
     else:
+        from nerdiag.loading.memory.sources import sources_of
+
         yield from sources_of(data, layer, options)

@@ -15,7 +15,6 @@ from nerdiag.corpus.span import Span
 from nerdiag.corpus.tokenizer import UNSPACED_SCRIPTS
 from nerdiag.formats.common.contract import Record
 from nerdiag.formats.common.offsets import Unit
-from nerdiag.formats.mapped.roles import NONE
 from nerdiag.loading.files import ReadFile
 from nerdiag.loading.survey.proposal import Proposal
 
@@ -86,11 +85,17 @@ def _guessed(proposal: Proposal, role: str, *options: str) -> list[ReadFile]:
         file
         for file in proposal.files
         if not unchosen.isdisjoint(file.reading.settled)
-        or (
-            file.reading.settled.get("fields", {}).get(role, NONE) != NONE
-            and role not in proposal.options.fields
-        )
+        or (_has_field(file, role) and role not in proposal.options.fields)
     ]
+
+
+def _has_field(file: ReadFile, role: str) -> bool:
+    if role not in (fields := file.reading.settled.get("fields", {})):
+        return False
+    # Its package is slow to import, and only a file that it has read gets this far.
+    from nerdiag.formats.mapped.roles import NONE
+
+    return bool(fields[role] != NONE)
 
 
 def _sample(records: Iterator[Record]) -> list[tuple[str, Span]]:

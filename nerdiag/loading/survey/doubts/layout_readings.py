@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from statistics import median
 
 import numpy as np
 
@@ -220,7 +219,7 @@ def name_in_other_paths(layers: Mapping[str, Sequence[ReadFile]]) -> str | None:
 
 def are_too_many(circles: int, documents: Sequence[int]) -> bool:
     """Whether layers with these many documents each are rather files. A `circle` shares documents."""
-    return circles > 1 and len(documents) > max(median(documents), 3)
+    return circles > 1 and len(documents) > max(float(np.median(documents)), 3)
 
 
 def are_scattered(layers: Mapping[str, Sequence[ReadFile]]) -> bool:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 
 from nerdiag.core.questions import Choice, Question, accepting
 from nerdiag.core.wording import count, listing
-from nerdiag.formats.common.uima.cas import short_name
-from nerdiag.formats.common.uima.census import unread_features
 from nerdiag.loading.survey.proposal import Proposal
 
 _CODE = "linguistic-layer"
@@ -16,6 +14,9 @@ def only_linguistic_layers(proposal: Proposal) -> Iterator[Question]:
     """Beside entities such a layer is a tagger's. Where nobody has anything else, it may be the work."""
     if len(proposal.corpus.spans) or proposal.options.label_field or not proposal.files:
         return
+    from nerdiag.formats.common.uima.cas import short_name
+    from nerdiag.formats.common.uima.census import unread_features
+
     layers: dict[str, list[str]] = defaultdict(list)
     sizes: Counter[str] = Counter()
     for (layer, feature), size in sorted(unread_features(proposal.files[0].reading).items()):
