@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
-from xml.etree.ElementTree import Element, tostring
 
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
@@ -19,6 +18,7 @@ from nerdiag.formats.common.linking import has_linking
 from nerdiag.formats.common.losses import list_losses, loss
 from nerdiag.formats.common.offsets import offset_converter
 from nerdiag.formats.common.plain_export import PLAIN_FEATURES, PlainExport, ends_of, roles_and_attributes
+from nerdiag.formats.common.xml_output import leaf
 from nerdiag.formats.medtator.reader import DEFAULT_TASK, TASK
 from nerdiag.formats.medtator.task import OWN_ATTRIBUTES
 from nerdiag.formats.options import WriteOptions
@@ -152,7 +152,7 @@ class _File:
     task: _Task
     export: PlainExport
     text: str
-    tags: list[Element] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
     numbers: Counter[str] = field(default_factory=Counter)
     taken: set[str] = field(default_factory=set)
 
@@ -176,7 +176,7 @@ class _File:
             self._add(name, own, roles_and_attributes(link)[1])
         # CDATA cannot hold its own end, and a parser would turn a literal carriage return into a line feed.
         text = self.text.replace("]]>", "]]]]><![CDATA[>").replace("\r", "]]>&#13;<![CDATA[")
-        tags = "".join(f"{tostring(tag, encoding='unicode')}\n" for tag in self.tags)
+        tags = "".join(f"{tag}\n" for tag in self.tags)
         return (
             f'<?xml version="1.0" encoding="UTF-8" ?>\n<{self.task.name}>\n<TEXT><![CDATA[{text}]]></TEXT>\n'
             f"<TAGS>\n{tags}</TAGS>\n</{self.task.name}>\n"
@@ -190,15 +190,18 @@ class _File:
         while (key := f"{self.task.prefixes[name]}{self.numbers[name]}") in self.taken:
             self.numbers[name] += 1
         self.taken.add(key)
-        self.tags.append(Element(name, {"id": key, **own, **values}))
-        return self.tags[-1].attrib
+        written = {"id": key, **own, **values}
+        self.tags.append(leaf(name, written))
+        return written
 
 
 def _contents(export: PlainExport, work: Annotation) -> tuple[list[Span], list[Link]]:
     """The spans, then the document's tags as spans without fragments, and the relations."""
     spans, relations = export.contents(work)
     spans += [Span((), name, attributes=attributes) for name, attributes in export.tags(work)]
-    return [replace(one, attributes=export.with_id_field(one.attributes, KB_ID)) for one in spans], relations
+    if export.is_linked:
+        spans = [replace(one, attributes=export.with_id_field(one.attributes, KB_ID)) for one in spans]
+    return spans, relations
 
 
 def write(corpus: Corpus, options: WriteOptions) -> Output:

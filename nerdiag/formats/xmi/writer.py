@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from nerdiag.core.wording import count
 from nerdiag.corpus.attributes import compared
@@ -17,6 +16,7 @@ from nerdiag.formats.common.uima.export import ExportedDocument, write_documents
 from nerdiag.formats.common.uima.export_layers import CUSTOM, STRING, STRINGS, ExportLayer, ExportLayers
 from nerdiag.formats.common.uima.layers import ENDS
 from nerdiag.formats.common.xml_input import xml_safe
+from nerdiag.formats.common.xml_output import leaf, parent
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.xmi.reader import XMI_NAMESPACE, namespace_of
 from nerdiag.formats.xmi.type_system import TYPE_SYSTEM_FILE, TYPE_SYSTEM_TAG
@@ -52,75 +52,80 @@ def _render(export: ExportedDocument) -> str:
     for name in (TOKEN, *layers.spans, *layers.relations, *layers.documents):
         prefix = prefixes.setdefault(name.rpartition(".")[0], f"type{len(prefixes)}")
         namespaces[f"xmlns:{prefix}"] = namespace_of(name)
-    root = Element("xmi:XMI", {**namespaces, "xmi:version": "2.0"})
-    SubElement(root, "cas:NULL", {"xmi:id": "0"})
+    elements: list[str] = []
 
-    def add(name: str, edges: Fragment | None, **features: str) -> Element:
-        own = {"xmi:id": str(len(root) - 1 + _FIRST_ID), "sofa": _SOFA}
-        own |= {"begin": str(units(edges[0])), "end": str(units(edges[1]))} if edges else {}
+    def tag_of(name: str) -> str:
         package, _, short = name.rpartition(".")
-        return SubElement(root, f"{prefixes[package]}:{short}", own | features)
+        return f"{prefixes[package]}:{short}"
 
-    def fill(element: Element, layer: ExportLayer, label: str, attributes: Mapping[str, Any] | None) -> str:
+    def add_segments(name: str, starts: list[int], ends: list[int]) -> None:
+        tag, rows = tag_of(name), zip(map(units, starts), map(units, ends), strict=True)
+        elements.extend(
+            [
+                f'<{tag} xmi:id="{key}" sofa="{_SOFA}" begin="{begin}" end="{end}" />'
+                for key, (begin, end) in enumerate(rows, len(elements) + _FIRST_ID)
+            ]
+        )
+
+    def add(
+        layer: ExportLayer, edges: Fragment | None, label: str, given: Mapping[str, Any] | None, **ends: str
+    ) -> str:
+        own = {"xmi:id": (key := str(len(elements) + _FIRST_ID)), "sofa": _SOFA}
+        own |= {"begin": str(units(edges[0])), "end": str(units(edges[1])), **ends} if edges else {}
         if layer.label and label:
-            element.set(layer.label, xml_safe(label))
-        for feature, items in layer.values(attributes).items():
+            own[layer.label] = xml_safe(label)
+        children = []
+        for feature, items in layer.values(given).items():
             if layer.features[feature] == STRINGS:
-                for item in items:
-                    SubElement(element, feature).text = xml_safe(item)
+                children += [leaf(feature, {}, xml_safe(item)) for item in items]
             else:
-                element.set(feature, xml_safe(items[0]))
-        return element.attrib["xmi:id"]
+                own[feature] = xml_safe(items[0])
+        elements.append(parent(tag_of(layer.name), own, children, 1))
+        return key
 
     tokens = document_tokens(export.document, export.spans, cut=export.document.tokens is None)
-    for first, stop in zip(tokens.sentences, tokens.sentences[1:], strict=False):
-        add(SENTENCE, (tokens.starts[first], tokens.ends[stop - 1]))
-    for start, end in zip(tokens.starts, tokens.ends, strict=True):
-        add(TOKEN, (start, end))
-    keys = []
-    for span in export.spans:
-        layer = layers.of_span(span)
-        keys.append(
-            fill(add(layer.name, (span.start, span.end)), layer, layers.label_of(span), span.attributes)
-        )
+    starts = [tokens.starts[first] for first in tokens.sentences[:-1]]
+    add_segments(SENTENCE, starts, [tokens.ends[stop - 1] for stop in tokens.sentences[1:]])
+    add_segments(TOKEN, tokens.starts, tokens.ends)
+    keys = [
+        add(layers.of_span(span), (span.start, span.end), layers.label_of(span), span.attributes)
+        for span in export.spans
+    ]
     for link, head, tail in export.relations:
         layer, edges = layers.of_link(link), (export.spans[tail].start, export.spans[tail].end)
-        element = add(layer.name, edges, Governor=keys[head], Dependent=keys[tail])
-        fill(element, layer, link.label, link.attributes)
+        add(layer, edges, link.label, link.attributes, Governor=keys[head], Dependent=keys[tail])
     for layer in layers.documents.values():
         if layer.values(export.document_labels):
-            fill(add(layer.name, None), layer, "", export.document_labels)
-    members = " ".join(element.attrib["xmi:id"] for element in root[1:])
+            add(layer, None, "", export.document_labels)
+    members = " ".join(map(str, range(_FIRST_ID, _FIRST_ID + len(elements))))
     sofa = {"xmi:id": _SOFA, "sofaNum": "1", "sofaID": INITIAL_VIEW, "mimeType": "text"}
-    SubElement(root, "cas:Sofa", sofa, sofaString=xml_safe(text))
-    SubElement(root, "cas:View", sofa=_SOFA, members=members)
-    return _serialised(root)
+    elements.append(leaf("cas:Sofa", sofa | {"sofaString": xml_safe(text)}))
+    elements.append(leaf("cas:View", {"sofa": _SOFA, "members": members}))
+    null = leaf("cas:NULL", {"xmi:id": "0"})
+    return _file("xmi:XMI", {**namespaces, "xmi:version": "2.0"}, [null, *elements])
 
 
 def _type_system(layers: ExportLayers) -> str:
-    root = Element(TYPE_SYSTEM_TAG, xmlns="http://uima.apache.org/resourceSpecifier")
-    types = SubElement(root, "types")
     own: dict[str, dict[str, str]] = {SENTENCE: {}, TOKEN: {}}
     for layer in (*layers.spans.values(), *layers.relations.values(), *layers.documents.values()):
         own[layer.name] = ({layer.label: STRING} if layer.label else {}) | layer.features
         if layer.base:
             own[layer.name] |= dict.fromkeys(ENDS, layer.base if len(layers.spans) == 1 else _ANNOTATION)
+    types = []
     for name, features in own.items():
-        parent = _WITHOUT_OFFSETS if name in layers.documents else _ANNOTATION
-        described = _described(types, "typeDescription", name=name, supertypeName=parent)
-        listed = SubElement(described, "features")
-        for feature, value_type in features.items():
-            _described(listed, "featureDescription", name=feature, rangeTypeName=value_type)
-    return _serialised(root)
+        listed = [
+            parent("featureDescription", {}, _described(feature, rangeTypeName=kind), 4)
+            for feature, kind in features.items()
+        ]
+        fields = _described(name, supertypeName=_WITHOUT_OFFSETS if name in layers.documents else _ANNOTATION)
+        types.append(parent("typeDescription", {}, [*fields, parent("features", {}, listed, 3)], 2))
+    namespace = {"xmlns": "http://uima.apache.org/resourceSpecifier"}
+    return _file(TYPE_SYSTEM_TAG, namespace, [parent("types", {}, types, 1)])
 
 
-def _described(parent: Element, tag: str, *, name: str, **fields: str) -> Element:
-    element = SubElement(parent, tag)
-    for field, value in {"name": name, "description": "", **fields}.items():
-        SubElement(element, field).text = value
-    return element
+def _described(name: str, **fields: str) -> list[str]:
+    return [leaf(field, {}, value) for field, value in {"name": name, "description": "", **fields}.items()]
 
 
-def _serialised(root: Element) -> str:
-    indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+def _file(tag: str, attributes: Mapping[str, str], children: list[str]) -> str:
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{parent(tag, attributes, children, 0)}\n'
