@@ -1,12 +1,13 @@
 """WebLicht's Text Corpus Format, as WebAnno and INCEpTION export it: tokens, sentences and named entities."""
 
 from collections.abc import Iterator
+from itertools import chain
 from xml.etree.ElementTree import Element
 
 from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.token_text import find_words, join_words
-from nerdiag.formats.common.uima.cas import NAMED_ENTITY, SENTENCE, TOKEN, Cas, FeatureStructure
+from nerdiag.formats.common.uima.cas import NAMED_ENTITY, SENTENCE, Cas, FeatureStructure
 from nerdiag.formats.common.uima.records import read_documents
 from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
 
@@ -34,19 +35,20 @@ def parse(reading: Reading) -> Iterator[Cas]:
     def over_tokens(kind: str, elements: list[Element]) -> Iterator[FeatureStructure]:
         for element in elements:
             ids, line = element.get("tokenIDs", "").split(), lines.get(element)
-            if ids and all(one in places for one in ids):
-                begin, end = min(places[one][0] for one in ids), max(places[one][1] for one in ids)
+            found = [places[one] for one in ids if one in places]
+            if ids and len(found) == len(ids):
+                # Tokens are in order, so the last to begin is the last to end.
+                begin, end = min(found)[0], max(found)[1]
                 label = element.get("class")
                 yield FeatureStructure(kind, begin, end, {"value": label} if label else {}, line=line)
             else:
                 reading.skip("offset-outside-text", "This annotation names a token that is not there.", line)
 
     annotations = [
-        *(FeatureStructure(TOKEN, *edges) for edges in ranges),
         *over_tokens(SENTENCE, root.findall("{*}TextCorpus/{*}sentences/{*}sentence")),
         *over_tokens(NAMED_ENTITY, root.findall("{*}TextCorpus/{*}namedEntities/{*}entity")),
     ]
-    yield Cas(text, annotations, "codepoints")
+    yield Cas(text, annotations, "codepoints", tokens=list(chain.from_iterable(ranges)))
 
 
 FORMAT = Format("tcf", "WebLicht TCF", (".tcf", ".xml"), sniff, read)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from nerdiag.formats.common.contract import Reading, Record
@@ -18,6 +19,7 @@ from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.uima.cas import (
     DKPRO,
     INITIAL_VIEW,
+    TOKEN,
     Cas,
     FeatureStructure,
 )
@@ -26,6 +28,7 @@ from nerdiag.formats.common.uima.records import read_documents
 _KEYS = re.compile(
     r'(?:(?:```|#|//).*\n)*\s*\{\s*"(?:%TYPES|%FEATURE_STRUCTURES|%VIEWS|%HEADER|_context|_views|_referenced_fss)"'
 )
+_LONGEST_TEXT = 2**31
 _LEGACY_REFERENCES = ("Governor", "Dependent", "next", "target")
 # A legacy file may omit its types' full names, which tell the built-in layers from the project's own.
 _FULL_NAMES = {
@@ -79,11 +82,22 @@ def main_sofa(entries: dict[str, dict[str, Any]]) -> str:
 def cas_of(reading: Reading, item: dict[str, Any]) -> Cas:
     entries = entries_of(item)
     sofa = main_sofa(entries)
-    structures = {}
+    structures, tokens, referred = {}, {}, {}
     for key, entry in entries.items():
+        if entry.get("%TYPE") == TOKEN:
+            begin, end = entry.get("begin", 0), entry.get("end", 0)
+            if type(begin) is type(end) is int and 0 <= begin <= end < _LONGEST_TEXT:
+                tokens[key] = begin, end
+                continue
         with guarded(reading, None, "annotation"):
-            structures[key] = _structure(get_str(entry, "%TYPE"), entry)
-            structures[key].key = key
+            structures[key] = _structure(get_str(entry, "%TYPE"), entry, key)
+
+    def referred_to(key: str) -> FeatureStructure | None:
+        """A token gets a structure when something first refers to it."""
+        if key in tokens and key not in referred:
+            referred[key] = _structure(TOKEN, entries[key], key)
+        return structures.get(key) or referred.get(key)
+
     for key, structure in structures.items():
         for name, target in entries[key].items():
             if name.startswith("@") and name != "@sofa" and target is not None:
@@ -93,26 +107,27 @@ def cas_of(reading: Reading, item: dict[str, Any]) -> Cas:
                     structure.values[name[1:]] = [str(element) for element in elements]
                 else:
                     targets = map(str, [target] if elements is None else elements)
-                    structure.refs[name[1:]] = [structures[at] for at in targets if at in structures]
+                    structure.refs[name[1:]] = list(filter(None, map(referred_to, targets)))
     views = [view for view in get_dict(item, "%VIEWS", {}).values() if str(view.get("%SOFA")) == sofa]
     members = (
         views[0].get("%MEMBERS", [])
         if views
         else [k for k, e in entries.items() if str(e.get("@sofa")) == sofa]
     )
-    annotations = [structures[key] for key in dict.fromkeys(map(str, members)) if key in structures]
-    return Cas(get_str(entries[sofa], "sofaString"), annotations)
+    keys = dict.fromkeys(map(str, members))
+    annotations = [structures[key] for key in keys if key in structures]
+    edges = list(chain.from_iterable(filter(None, map(tokens.get, keys))))
+    return Cas(get_str(entries[sofa], "sofaString"), annotations, tokens=edges)
 
 
-def _structure(type_name: str, entry: dict[str, Any]) -> FeatureStructure:
+def _structure(type_name: str, entry: dict[str, Any], key: str = "") -> FeatureStructure:
     values = {
         name.removeprefix("#"): value
         for name, value in entry.items()
         if name[:1] not in "%@_" and name not in ("begin", "end", "sofa") and value not in (None, "")
     }
-    return FeatureStructure(
-        type_name, get_int(entry, "begin", 0), get_int(entry, "end", 0), values, has_offsets="end" in entry
-    )
+    begin, end = get_int(entry, "begin", 0), get_int(entry, "end", 0)
+    return FeatureStructure(type_name, begin, end, values, {}, None, "end" in entry, key)
 
 
 def _legacy_cas(reading: Reading, item: dict[str, Any]) -> Cas:

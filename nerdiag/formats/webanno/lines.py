@@ -3,9 +3,10 @@
 import csv
 import re
 
-_FIRST_ROW = re.compile(r'(?m)^"?\d+(?:-\d+)?"?([\t,;])')
+_FIRST_ROW = re.compile(r'\n"?\d+(?:-\d+)?"?([\t,;])')
+_OTHER_SEPARATOR = re.compile(r'\n"?\d++(?:-\d++)?+"?[,;]')
 # WebAnno quotes nothing, so a quoted comment or row number shows that any cell may be quoted.
-_QUOTED = re.compile(r'(?m)^"(?: ?#(?:FORMAT=|T_|[Tt]ext=|id=| \w+\.)|\d+(?:-\d+)?"[\t,;])')
+_QUOTED = re.compile(r'\n"(?: ?#(?:FORMAT=|T_|[Tt]ext=|id=| \w+\.)|\d+(?:-\d+)?"[\t,;])')
 
 
 def tab_lines(text: str) -> list[str]:
@@ -17,7 +18,9 @@ def tab_lines(text: str) -> list[str]:
 
 def sheet_separator(text: str) -> str:
     """What a spreadsheet has put between the cells, or nothing if none has saved the file."""
-    text = text.replace("\r", "\n")
+    text = "\n" + text.replace("\r", "\n")
+    if not _OTHER_SEPARATOR.search(text):
+        return "\t" if _QUOTED.search(text) else ""
     # A sentence's text may run over several lines, and one of those may open with a number and a comma.
     separator = max("\t,;", key=_FIRST_ROW.findall(text).count)
     return separator if separator != "\t" or _QUOTED.search(text) else ""

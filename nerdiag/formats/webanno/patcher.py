@@ -60,7 +60,7 @@ class TsvFile(CasFile):
         # Which annotation each part of a row's stacks belongs to.
         self._on: dict[tuple[Row, TsvLayer], list[_Mark]] = defaultdict(list)
         for member, layer, line, parts in table.cells:
-            mark = self._marks.setdefault(member, _Mark(layer, parts))
+            mark = self._marks.setdefault(member, _Mark(layer, list(parts)))
             mark.rows.append(self._grid.at_line[line])
             mark.rows[-1].stacks[layer].append(list(parts))
             self._on[mark.rows[-1], layer].append(mark)

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import lru_cache
+from itertools import pairwise, zip_longest
 
 from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.uima.cas import SENTENCE, TOKEN, Cas, FeatureStructure
@@ -12,12 +13,16 @@ from nerdiag.formats.common.uima.records import read_documents
 from nerdiag.formats.webanno.cells import split_cell, unescape, unescape_java, value_and_number
 from nerdiag.formats.webanno.lines import tab_lines
 from nerdiag.formats.webanno.old_versions import is_old_version, parse_old_version
+from nerdiag.formats.webanno.regular_rows import regular_rows
 from nerdiag.formats.webanno.rows import TsvRow, read_sentences, rebuild
 
 VERSION = re.compile(r"#FORMAT=WebAnno TSV (\d+)(?:\.(\d{1,3}))?")
 _LAYER = re.compile(r"#T_(SP|CH|RL)=([^|]+)\|?(.*)")
 _CHAIN_PLACE = re.compile(r"(.*)->(\d{1,9})-(\d{1,9})")
 _ADDRESS = re.compile(r"(\d+-\d+(?:\.\d+)?)(?:-(\d{1,4}))?(?:\[(\d{1,9})(?:_(\d{1,9}))?\])?")
+
+Parts = tuple[str, ...]
+"""An annotation's part of each of its layer's columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +35,9 @@ class TsvLayer:
     columns: slice
     line: int
 
-    def stacked(self, row: TsvRow) -> list[list[str]]:
+    def stacked(self, row: TsvRow) -> Sequence[Parts]:
         """For each of the row's annotations, its part of each column."""
-        cells = [cell.strip(" ") for cell in row.cells[self.columns]]
-        if all(cell in ("_", "") for cell in cells):
-            return []
-        parts = [split_cell(cell, "|") for cell in cells]
-        return [[cell[at] if at < len(cell) else "*" for cell in parts] for at in range(max(map(len, parts)))]
+        return _stacked(*row.cells[self.columns])
 
     @property
     def slots(self) -> list[int]:
@@ -56,8 +57,23 @@ class TsvLayer:
         }
 
 
-Cell = tuple[FeatureStructure, TsvLayer, int, list[str]]
-"""An annotation on one of its lines, with its part of each of its layer's columns."""
+# Most rows repeat a few cells.
+@lru_cache(maxsize=4096)
+def _stacked(*written: str) -> Sequence[Parts]:
+    cells = [cell.strip(" ") for cell in written]
+    if all(cell in ("_", "") for cell in cells):
+        return ()
+    return tuple(zip_longest(*(split_cell(cell, "|") for cell in cells), fillvalue="*"))
+
+
+@lru_cache(maxsize=4096)
+def _values_and_number(parts: Parts, slots: tuple[int, ...]) -> tuple[Sequence[str | None], int]:
+    values, numbers = zip(*map(value_and_number, parts), strict=True)
+    return values, next((n for at, n in enumerate(numbers) if n and at - 1 not in slots), 0)
+
+
+Cell = tuple[FeatureStructure, TsvLayer, int, Parts]
+"""An annotation on one of its lines."""
 
 
 @dataclass(frozen=True)
@@ -75,21 +91,38 @@ def read(reading: Reading) -> Iterator[Record]:
 
 
 def parse(reading: Reading) -> Iterator[Cas]:
+    lines = tab_lines(reading.source.text)
     if not VERSION.search(reading.source.head) and is_old_version(reading.source.head):
-        yield parse_old_version(reading, tab_lines(reading.source.text))
-    else:
+        yield parse_old_version(reading, lines)
+        return
+    layers, width, unescape_text = _header(reading, lines)
+    if (rows := regular_rows("\n".join(lines), width, unescape_text)) is None:
         yield read_table(reading).cas
+        return
+    annotations = [FeatureStructure(SENTENCE, *edges) for edges in rows.sentences.tolist()]
+    annotations += _Annotations(reading, layers, rows.marked).all()
+    yield Cas(rows.text, annotations, "codepoints", _features(layers), tokens=rows.tokens.ravel())
 
 
-def read_table(reading: Reading) -> Table:
-    lines, version = tab_lines(reading.source.text), VERSION.search(reading.source.head)
+def _header(reading: Reading, lines: list[str]) -> tuple[list[TsvLayer], int, Callable[[str], str]]:
+    """The layers, the number of their columns, and what undoes this version's escapes in the text."""
+    version = VERSION.search(reading.source.head)
     if version is None or version[1] != "3":
         message = "It lacks the first line of WebAnno TSV, such as #FORMAT=WebAnno TSV 3.3. Export it again."
         raise reading.error("webanno-version", message, 1)
     layers = _layers(lines)
-    width = layers[-1].columns.stop if layers else 0
     java = int(version[2] or 0) < 2
-    sentences = list(read_sentences(reading, lines, width, unescape_java if java else unescape))
+    return layers, layers[-1].columns.stop if layers else 0, unescape_java if java else unescape
+
+
+def _features(layers: list[TsvLayer]) -> dict[str, list[str]]:
+    return {layer.name: list(layer.features.values()) for layer in layers}
+
+
+def read_table(reading: Reading) -> Table:
+    lines = tab_lines(reading.source.text)
+    layers, width, unescape_text = _header(reading, lines)
+    sentences = list(read_sentences(reading, lines, width, unescape_text))
     if not sentences:
         message = "It has no rows such as 1-1<TAB>0-3<TAB>word. Export it again as WebAnno TSV 3."
         raise reading.error("no-rows", message)
@@ -101,14 +134,13 @@ def read_table(reading: Reading) -> Table:
         *(FeatureStructure(TOKEN, row.begin, row.end) for row in rows if row.is_token),
         *found.all(),
     ]
-    features = {layer.name: list(layer.features.values()) for layer in layers}
-    return Table(Cas(text, annotations, "codepoints", features), layers, rows, found.cells)
+    return Table(Cas(text, annotations, "codepoints", _features(layers)), layers, rows, found.cells)
 
 
 def _layers(lines: list[str]) -> list[TsvLayer]:
     layers: list[TsvLayer] = []
     for number, line in enumerate(lines, 1):
-        if found := _LAYER.match(line.strip()):
+        if "#T_" in line and (found := _LAYER.match(line.strip())):
             entries, first = found[3].split("|"), layers[-1].columns.stop if layers else 0
             layers.append(TsvLayer(found[1], found[2], entries, slice(first, first + len(entries)), number))
     return layers
@@ -117,10 +149,10 @@ def _layers(lines: list[str]) -> list[TsvLayer]:
 class _Annotations:
     def __init__(self, reading: Reading, layers: list[TsvLayer], rows: list[TsvRow]) -> None:
         self.reading = reading
-        self.rows = [row for row in rows if any(cell != "_" for cell in row.cells)]
+        self.rows = [row for row in rows if row.cells.count("_") < len(row.cells)]
         self.layers = {kind: [layer for layer in layers if layer.kind == kind] for kind in ("SP", "CH", "RL")}
         self.on_row: dict[tuple[str, str], dict[int, FeatureStructure]] = defaultdict(dict)
-        self.hosts: list[tuple[TsvLayer, FeatureStructure, list[str]]] = []
+        self.hosts: list[tuple[TsvLayer, FeatureStructure, Parts]] = []
         self.cells: list[Cell] = []
 
     def all(self) -> list[FeatureStructure]:
@@ -132,14 +164,13 @@ class _Annotations:
 
     def _spans(self, layer: TsvLayer) -> Iterator[FeatureStructure]:
         numbered: dict[int, FeatureStructure] = {}
-        features, slots = layer.features, layer.slots
+        features, slots = layer.features, tuple(layer.slots)
         for row in self.rows:
             for parts in layer.stacked(row):
-                read = [value_and_number(part) for part in parts]
-                number = next((n for at, (_, n) in enumerate(read) if n and at - 1 not in slots), 0)
+                read, number = _values_and_number(parts, slots)
                 span = numbered.get(number)
                 if span is None:
-                    values = {name: read[at][0] for at, name in features.items() if read[at][0] is not None}
+                    values = {name: read[at] for at, name in features.items() if read[at] is not None}
                     span = FeatureStructure(layer.name, row.begin, row.end, values, line=row.line)
                     if number:
                         numbered[number] = span
@@ -157,7 +188,7 @@ class _Annotations:
             return next(iter(spans.values()))
         return spans.get(int(number or 0))
 
-    def _fill_slots(self, layer: TsvLayer, host: FeatureStructure, parts: list[str]) -> None:
+    def _fill_slots(self, layer: TsvLayer, host: FeatureStructure, parts: Parts) -> None:
         names = [other.name for other in self.layers["SP"]]
         for at in layer.slots:
             feature = layer.slot_feature(at)

@@ -13,7 +13,7 @@ from nerdiag.formats.webanno.cells import unescape
 
 _ROW = re.compile(r" *(\d+-\d+(?:\.\d+)?) *\t *(\d{1,12})-(\d{1,12}) *\t(.*)", re.DOTALL)
 # Gaps between sentences are padded, and a wrong offset must not fill the memory.
-_MAX_PADDING = 20_000_000
+MAX_PADDING = 20_000_000
 
 
 @dataclass(slots=True)
@@ -51,7 +51,7 @@ def read_sentences(
             if sentence.rows:
                 yield sentence
                 sentence = Sentence()
-            sentence.lines.append(unescape_text(_unpadded(line.removeprefix("#Text="))))
+            sentence.lines.append(unescape_text(unpadded(line.removeprefix("#Text="))))
         elif found:
             if sentence.rows and not sentence.lines and found[1].endswith("-1"):
                 yield sentence
@@ -76,7 +76,7 @@ def read_sentences(
         yield sentence
 
 
-def _unpadded(text: str) -> str:
+def unpadded(text: str) -> str:
     """A real tab is escaped, so bare ones at the end are a spreadsheet's padding."""
     return text.rstrip("\t")
 
@@ -89,7 +89,7 @@ def rebuild(reading: Reading, sentences: list[Sentence]) -> str:
         begin = sentence.rows[0].begin
         text = "\n".join(sentence.lines) if sentence.lines else _from_tokens(sentence.rows)
         gap = begin - reached
-        if gap < 0 or padding + gap > _MAX_PADDING:
+        if gap < 0 or padding + gap > MAX_PADDING:
             message = "This sentence's offsets do not follow from the one before. It was put right after it."
             reading.note("warning", "sentence-moved", message, sentence.rows[0].line)
             gap = 1
@@ -118,7 +118,7 @@ def _locate(reading: Reading, sentence: Sentence, text: str) -> int:
     rows, base = sentence.rows, sentence.rows[0].begin
     units = list(accumulate((1 + (letter > "\uffff") for letter in text), initial=0))
     stated = [(bisect_left(units, row.begin - base), bisect_left(units, row.end - base)) for row in rows]
-    if all(_spells(text[begin:end], row.word) for row, (begin, end) in zip(rows, stated, strict=True)):
+    if all(spells(text[begin:end], row.word) for row, (begin, end) in zip(rows, stated, strict=True)):
         edges, size = stated, units[-1]
     elif found := _by_words(rows, text):
         message = "The offsets of this sentence do not fit its text, so its tokens were found by their words."
@@ -126,7 +126,7 @@ def _locate(reading: Reading, sentence: Sentence, text: str) -> int:
             reading.note("warning", "offset-drift", f"{message} So were any others like it.", rows[0].line)
         edges, size = found, max(row.end for row in rows) - base
     else:
-        odd = next(row for row, (a, b) in zip(rows, stated, strict=True) if not _spells(text[a:b], row.word))
+        odd = next(row for row, (a, b) in zip(rows, stated, strict=True) if not spells(text[a:b], row.word))
         message = f"The token {quote(odd.word)} is not in its #Text= line. The offsets were kept."
         reading.note("warning", "quote-mismatch", message, odd.line)
         edges, size = [(min(begin, len(text)), min(end, len(text))) for begin, end in stated], units[-1]
@@ -135,7 +135,7 @@ def _locate(reading: Reading, sentence: Sentence, text: str) -> int:
     return size
 
 
-def _spells(text: str, word: str) -> bool:
+def spells(text: str, word: str) -> bool:
     return same_words(text, word) or same_words(text, unescape(word))
 
 

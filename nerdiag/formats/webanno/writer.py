@@ -1,10 +1,11 @@
 """Write one layer as WebAnno TSV 3.3."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from operator import add
 from typing import Any
 
 from nerdiag.core.notices import Notice
@@ -21,6 +22,9 @@ from nerdiag.formats.common.uima.export_layers import ExportLayer, ExportLayers
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.webanno.cells import escape_text, escape_value
 from nerdiag.formats.webanno.rows import gap_between_sentences
+
+_Row = tuple[int, int]
+"""A token, and 0 for all of it or the number of a part."""
 
 
 def write(corpus: Corpus, options: WriteOptions) -> Output:
@@ -43,6 +47,11 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
 def _trimmed(changes: list[tuple[str, Span]], document: Document, work: Annotation) -> Annotation:
     """Rows are tokens or parts of them, so no span can have whitespace at an edge."""
 
+    text = document.text
+    words = [text[span.start : span.end] for span in work.spans]
+    if not work.links and all(one and one == one.strip() for one in words):
+        return work
+
     def trim(span: Span) -> Span | None:
         return span.trimmed(document.text) if span.text_in(document.text).strip() else None
 
@@ -59,14 +68,14 @@ def _render(respaced: set[str], lost: Counter[str], whole: ExportedDocument) -> 
     tokens = document_tokens(export.document, export.spans)
     rows = _Rows(export, tokens)
     lines = ["#FORMAT=WebAnno TSV 3.3", *map(_heading, rows.layers), ""]
-    reached = 0
+    reached, of_token = 0, rows.lines()
     for first, stop in pairwise(tokens.sentences):
         start, end = tokens.starts[first], tokens.ends[stop - 1]
         if text[reached:start] != gap_between_sentences(start - reached, first=first == 0):
             respaced.add(export.document.id)
         reached = end
         lines += ["", *(f"#Text={line}" for line in escape_text(text[start:end]).split("\n"))]
-        lines += [line for token in range(first, stop) for line in rows.lines(token)]
+        lines += of_token[first:stop]
     if reached < len(text):
         respaced.add(export.document.id)
     return "\n".join([*lines, ""])
@@ -93,7 +102,8 @@ class _Rows:
 
     def __init__(self, export: ExportedDocument, tokens: Tokens) -> None:
         self.export, self.units = export, offset_converter(export.document.text, "utf16")
-        self.parts = [[edges] for edges in zip(tokens.starts, tokens.ends, strict=True)]
+        self.tokens = tokens
+        self.parts: dict[int, list[Fragment]] = defaultdict(list)
         self.names = [
             f"{sentence}-{token}"
             for sentence, (first, stop) in enumerate(pairwise(tokens.sentences), 1)
@@ -105,47 +115,67 @@ class _Rows:
             *layers.spans.values(),
             *(one for one in layers.relations.values() if one.name in used),
         ]
-        rows_of = [self._place(span, tokens) for span in export.spans]
+        rows_of = [self._place(span) for span in export.spans]
         owners = [layers.of_span(span) for span in export.spans]
         stacked = Counter(
             (layer.name, row) for layer, rows in zip(owners, rows_of, strict=True) for row in rows
         )
         # By layer and row, each annotation's part of each column.
-        self.cells: dict[tuple[str, str], list[list[str]]] = defaultdict(list)
+        self.cells: dict[str, dict[_Row, list[list[str]]]] = defaultdict(lambda: defaultdict(list))
         numbers: dict[int, int] = Counter()
+        plain: dict[str, list[str]] = {}
         for at, (span, layer, rows) in enumerate(zip(export.spans, owners, rows_of, strict=True)):
-            values = _values(layer, layers.label_of(span), span.attributes)
+            if span.attributes:
+                values = _values(layer, layers.label_of(span), span.attributes)
+            elif not (values := plain.get(span.label, [])):
+                values = plain[span.label] = _values(layer, layers.label_of(span), None)
             if len(rows) > 1 or stacked[layer.name, rows[0]] > 1:
                 numbers[at] = len(numbers) + 1
                 values = [f"{value}[{numbers[at]}]" for value in values]
             for row in rows:
-                self.cells[layer.name, row].append(values)
+                self.cells[layer.name][row].append(values)
         for link, head, tail in export.relations:
             layer, ends = layers.of_link(link), (numbers[head], numbers[tail])
-            source = rows_of[head][0] + ("[{}_{}]".format(*ends) if any(ends) else "")
-            self.cells[layer.name, rows_of[tail][0]].append(
+            source = self._name(rows_of[head][0]) + ("[{}_{}]".format(*ends) if any(ends) else "")
+            self.cells[layer.name][rows_of[tail][0]].append(
                 [*_values(layer, link.label, link.attributes), source]
             )
 
-    def _place(self, span: Span, tokens: Tokens) -> list[str]:
-        rows = []
-        for token in range(*tokens.touched(span.start, span.end)):
-            edges = max(span.start, tokens.starts[token]), min(span.end, tokens.ends[token])
-            if edges not in self.parts[token]:
-                self.parts[token].append(edges)
-            rows.append(self._name(token, edges))
+    def _place(self, span: Span) -> list[_Row]:
+        rows, start, end = [], span.start, span.end
+        for token in range(*self.tokens.touched(start, end)):
+            first, last = self.tokens.starts[token], self.tokens.ends[token]
+            if start <= first and last <= end:
+                rows.append((token, 0))
+                continue
+            edges, parts = (max(start, first), min(end, last)), self.parts[token]
+            parts += [edges] * (edges not in parts)
+            rows.append((token, parts.index(edges) + 1))
         return rows
 
-    def _name(self, token: int, edges: Fragment) -> str:
-        part = self.parts[token].index(edges)
+    def _name(self, row: _Row) -> str:
+        token, part = row
         return f"{self.names[token]}.{part}" if part else self.names[token]
 
-    def lines(self, token: int) -> Iterator[str]:
-        for start, end in self.parts[token]:
-            name = self._name(token, (start, end))
-            cells = []
-            for layer in self.layers:
-                columns = zip(*self.cells.get((layer.name, name), ()), strict=True)
-                cells += list(map("|".join, columns)) or ["_"] * (len(_columns(layer)) + bool(layer.base))
-            word = self.export.document.text[start:end]
-            yield "\t".join([name, f"{self.units(start)}-{self.units(end)}", word, *cells, ""])
+    def lines(self) -> list[str]:
+        """For each token, its row and those of its parts."""
+        text, units, tokens = self.export.document.text, self.units, self.tokens
+        parts = [(token, at) for token, own in self.parts.items() for at in range(1, len(own) + 1)]
+        places = {row: at for at, row in enumerate(parts, len(self.names))}
+        starts = [*tokens.starts, *(start for own in self.parts.values() for start, _ in own)]
+        ends = [*tokens.ends, *(end for own in self.parts.values() for _, end in own)]
+        cells = [""] * len(starts)
+        for layer in self.layers:
+            own = ["_\t" * (len(_columns(layer)) + bool(layer.base))] * len(starts)
+            for row, stack in self.cells[layer.name].items():
+                columns = stack[0] if len(stack) == 1 else map("|".join, zip(*stack, strict=True))
+                own[places[row] if row[1] else row[0]] = "\t".join(columns) + "\t"
+            cells = list(map(add, cells, own))
+        names = [*self.names, *map(self._name, parts)]
+        lines = [
+            f"{name}\t{units(start)}-{units(end)}\t{text[start:end]}\t{rest}"
+            for name, start, end, rest in zip(names, starts, ends, cells, strict=True)
+        ]
+        for (token, _), at in places.items():
+            lines[token] += f"\n{lines[at]}"
+        return lines

@@ -1,10 +1,16 @@
 """Read UIMA XMI, with or without its type system."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
+from nerdiag.corpus.arrays import Ints
 from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import as_int, guarded
 from nerdiag.formats.common.source import Source
@@ -20,6 +26,7 @@ XMI_ID = f"{{{XMI_NAMESPACE}}}id"
 _NOT_FEATURES = {XMI_ID, "sofa", "begin", "end"}
 # Offsets this short fit 64 bits, and need no slower check.
 _MOST_DIGITS = 19
+_PLAIN_OFFSETS = re.compile("(?:[0-9]{1,9}+,)*+")
 # With no type system, only their names tell references from numbers.
 _REFERENCES = {"Governor", "Dependent", "next", "first", "target"}
 
@@ -44,20 +51,16 @@ def parse(reading: Reading) -> Iterator[Cas]:
 
 def cas_of(reading: Reading, root: Element) -> Cas:
     ranges = feature_ranges(reading)
-    sofa = main_sofa(reading, root)
-    elements = {element.attrib[XMI_ID]: element for element in root if XMI_ID in element.attrib}
-    lines = element_lines(reading.source, root)
-    structures = {}
-    for key, element in elements.items():
-        line, begin, end = lines.get(element), element.get("begin", "0"), element.get("end", "0")
-        if begin.isdecimal() and end.isdecimal() and len(begin + end) < _MOST_DIGITS:
-            structures[key] = FeatureStructure(
-                type_name(element.tag), int(begin), int(end), line=line, key=key
-            )
-            continue
-        with guarded(reading, line, "annotation"):
-            edges = as_int(begin, "begin"), as_int(end, "end")
-            structures[key] = FeatureStructure(type_name(element.tag), *edges, line=line, key=key)
+    by_type = _by_type(root)
+    sofa = _main_sofa(reading, by_type)
+    elements = {key: element for element in root if (key := element.get(XMI_ID)) is not None}
+    views = [view for view in by_type["uima.cas.View"] if view.get("sofa") == sofa.get(XMI_ID)]
+    members = dict.fromkeys(
+        views[0].get("members", "").split()
+        if views
+        else [key for key, element in elements.items() if element.get("sofa") == sofa.get(XMI_ID)]
+    )
+    structures = _Structures(reading, root, elements, by_type[TOKEN], members)
     pointers: dict[str, Counter[str]] = defaultdict(Counter)
     for key, structure in structures.items():
         if structure.type not in (TOKEN, SENTENCE):
@@ -73,14 +76,62 @@ def cas_of(reading: Reading, root: Element) -> Cas:
                     else _seems_a_pointer(value, structures, elements)
                 ):
                     pointers[structure.type][name] += 1
-    views = [e for e in root if type_name(e.tag) == "uima.cas.View" and e.get("sofa") == sofa.get(XMI_ID)]
-    members = (
-        views[0].get("members", "").split()
-        if views
-        else [key for key, element in elements.items() if element.get("sofa") == sofa.get(XMI_ID)]
-    )
-    annotations = [structures[key] for key in dict.fromkeys(members) if key in structures]
-    return Cas(sofa.attrib["sofaString"], annotations, pointers=pointers)
+    annotations = [structures[key] for key in members if key in structures]
+    return Cas(sofa.attrib["sofaString"], annotations, pointers=pointers, tokens=structures.token_edges)
+
+
+def _by_type(root: Element) -> dict[str, list[Element]]:
+    found: dict[str, list[Element]] = defaultdict(list)
+    for tag, run in groupby(root, attrgetter("tag")):
+        found[type_name(tag)] += run
+    return found
+
+
+class _Structures(dict[str, FeatureStructure]):
+    """By id, without features. If all tokens are plain members of the view, they are only `token_edges`."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        root: Element,
+        elements: dict[str, Element],
+        tokens: list[Element],
+        members: dict[str, None],
+    ) -> None:
+        self._lines, self._elements = element_lines(reading.source, root), elements
+        self._tokens, self._referred = set(tokens), dict[str, FeatureStructure]()
+        self.token_edges: Ints | tuple[()] = ()
+        edges = ",".join([token.get(side, "0") for token in tokens for side in ("begin", "end")])
+        if (
+            edges.count(",") == 2 * len(tokens) - 1
+            and _PLAIN_OFFSETS.fullmatch(f"{edges},")
+            and self._tokens.issubset(map(elements.get, members))
+        ):
+            self.token_edges = np.fromstring(edges, np.int64, sep=",")
+        else:
+            self._tokens.clear()
+        for key, element in elements.items():
+            if element in self._tokens:
+                continue
+            begin, end = element.get("begin", "0"), element.get("end", "0")
+            if begin.isdecimal() and end.isdecimal() and len(begin + end) < _MOST_DIGITS:
+                self[key] = self._made(key, int(begin), int(end))
+                continue
+            with guarded(reading, self._lines.get(element), "annotation"):
+                self[key] = self._made(key, as_int(begin, "begin"), as_int(end, "end"))
+
+    def _made(self, key: str, begin: int, end: int) -> FeatureStructure:
+        element = self._elements[key]
+        return FeatureStructure(
+            type_name(element.tag), begin, end, {}, {}, self._lines.get(element), True, key
+        )
+
+    def referred_to(self, key: str) -> FeatureStructure | None:
+        """A token gets a structure when something first refers to it."""
+        token = self._elements.get(key)
+        if token is not None and token in self._tokens and key not in self._referred:
+            self._referred[key] = self._made(key, int(token.get("begin", "0")), int(token.get("end", "0")))
+        return self.get(key) or self._referred.get(key)
 
 
 def _seems_a_pointer(
@@ -97,7 +148,11 @@ def _seems_a_pointer(
 
 def main_sofa(reading: Reading, root: Element) -> Element:
     """The element that holds the text."""
-    sofas = [e for e in root if type_name(e.tag) == "uima.cas.Sofa" and "sofaString" in e.attrib]
+    return _main_sofa(reading, _by_type(root))
+
+
+def _main_sofa(reading: Reading, by_type: dict[str, list[Element]]) -> Element:
+    sofas = [sofa for sofa in by_type["uima.cas.Sofa"] if "sofaString" in sofa.attrib]
     if not sofas:
         raise reading.error(
             "no-text",
@@ -125,7 +180,7 @@ def _add_features(
     structure: FeatureStructure,
     element: Element,
     elements: dict[str, Element],
-    structures: dict[str, FeatureStructure],
+    structures: _Structures,
 ) -> None:
     for name, value in element.attrib.items():
         if name in _NOT_FEATURES or not value:
@@ -139,7 +194,7 @@ def _add_features(
             keys = array.get("elements", "").split()
         slots = keys and all(key in elements and "target" in elements[key].attrib for key in keys)
         if (name in _REFERENCES and keys) or slots:
-            structure.refs[name] = [structures[key] for key in keys if key in structures]
+            structure.refs[name] = list(filter(None, map(structures.referred_to, keys)))
         else:
             structure.values[name] = value
     for child in element:

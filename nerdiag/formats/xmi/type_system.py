@@ -2,10 +2,11 @@
 
 import math
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from nerdiag.core.errors import InputError
 from nerdiag.formats.common.contract import Reading
+from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.uima.keyed_file import Ranges
 from nerdiag.formats.common.xml_input import parse_xml
 
@@ -18,8 +19,7 @@ _STRING = "uima.cas.String"
 
 def feature_ranges(reading: Reading) -> Ranges:
     """Empty where there is no readable type system, since the file can be read without."""
-    found = [reading.source.relative(name) for name in (TYPE_SYSTEM_FILE, "typesystem.xml")]
-    if (source := next(filter(None, found), None)) is None:
+    if (source := _type_system(reading)) is None:
         return {}
     # An export repeats one type system for every document and annotator.
     known: dict[bytes, Ranges] = reading.memo.setdefault("type systems", {})
@@ -42,8 +42,21 @@ def feature_ranges(reading: Reading) -> Ranges:
     return {}
 
 
+def _type_system(reading: Reading) -> Source | None:
+    """The files of one folder share it, and each has it as a companion."""
+    source = reading.source
+    key = f"type system in {source.name.removesuffix(source.path.name)} {source.path.name.rpartition('.')[2]}"
+    if key not in reading.shared:
+        reading.shared[key] = [*filter(None, map(source.relative, (TYPE_SYSTEM_FILE, "typesystem.xml")))]
+    found = cast("list[Source]", reading.shared[key])
+    source.companions += [one for one in found if one not in source.companions]
+    return next(iter(found), None)
+
+
 def typed(value: Any, kind: str) -> Any:
     """A feature's value as a number, if it is one."""
+    if kind == _STRING:
+        return value
     with suppress(TypeError, ValueError):
         if kind in _WHOLE:
             return int(value)

@@ -1,9 +1,11 @@
 """A UIMA document, whichever way it was stored."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.attributes import AttributeKind
 from nerdiag.formats.common.offsets import Unit
 
@@ -40,6 +42,8 @@ class Cas:
 
     `pointers` counts, by type and feature, the values that may be ids of other annotations.
 
+    Tokens are many, so a reader may give each one's begin and end in `tokens`, and not in `annotations`.
+
     A format that is not UIMA's own may know more: the `labels` feature of a type, which types are `minor`
     and are read only for want of others, and the document's `id` and `annotator`.
     """
@@ -53,6 +57,7 @@ class Cas:
     id: str = ""
     annotator: str | None = None
     pointers: dict[str, Counter[str]] = field(default_factory=dict)
+    tokens: Sequence[int] | Ints = ()
 
 
 @dataclass(frozen=True)

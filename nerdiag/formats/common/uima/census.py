@@ -65,9 +65,10 @@ class LayerTally:
         for member in members:
             words = "".join(cas.text[member.begin : member.end].split())
             for feature, value in member.values.items():
-                self.echoes[feature] += "".join(str(value).split()) == words
-                self.values[feature][str(value)] += 1
-                self.typed[feature][str(value)] = value
+                spelt = str(value)
+                self.echoes[feature] += "".join(spelt.split()) == words
+                self.values[feature][spelt] += 1
+                self.typed[feature][spelt] = value
         self.pointers.update(cas.pointers.get(self.name, {}))
         content = frozenset((member.begin, member.end, str(member.values)) for member in members)
         self.versions[hash(cas.text)].append(hash(content))

@@ -40,12 +40,14 @@ class ExportedDocument:
             dict.fromkeys([*work.spans, *(span for _, *pair in ends for span in pair)]),
             key=lambda span: (span.start, -span.end, span.label),
         )
-        position = {span: at for at, span in enumerate(spans)}
+        position = {span: at for at, span in enumerate(spans if ends else ())}
         relations = [(link, position[head], position[tail]) for link, head, tail in ends]
         return cls(document, layers, spans, relations, work.document_labels or {})
 
     def within_layers(self) -> "ExportedDocument":
         """Without the relations between two span layers."""
+        if not self.relations:
+            return self
         layer = [self.layers.of_span(span) for span in self.spans]
         return replace(self, relations=[one for one in self.relations if layer[one[1]] is layer[one[2]]])
 
@@ -94,7 +96,10 @@ def _lost_attributes(title: str, layers: ExportLayers, exports: Sequence[Exporte
     labels = {name: feature for layer in layers.documents.values() for name, feature in layer.held.items()}
     owners: dict[tuple[Feature, str], list[tuple[Mapping[str, Any] | None, Mapping[str, str]]]] = {
         ("attributes", "span"): [
-            (span.attributes, layers.of_span(span).held) for one in exports for span in one.spans
+            (span.attributes, layers.of_span(span).held)
+            for one in exports
+            for span in one.spans
+            if span.attributes
         ],
         ("link-attributes", "link"): [
             (link.attributes, layers.of_link(link).held) for one in exports for link, _, _ in one.relations

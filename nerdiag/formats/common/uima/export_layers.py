@@ -66,8 +66,11 @@ class ExportLayer:
             self.features[feature] = STRINGS if several else INTEGER if whole else STRING
 
     def values(self, attributes: Mapping[str, Any] | None) -> Values:
-        given = attributes or {}
-        return {feature: own for name, feature in self.held.items() if (own := compared(given.get(name)))}
+        if not attributes:
+            return {}
+        return {
+            feature: own for name, feature in self.held.items() if (own := compared(attributes.get(name)))
+        }
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,9 @@ class ExportLayers:
         for label in sorted(corpus.labels, key=corpus.schema.span_layer) or [UNTYPED]:
             layers._of_label[label] = layers._span_layer(label)
         links = [link for own in corpus.links.values() for link in own if link.kind == "relation"]
-        spans = [span for _, _, work in corpus.annotations() for span in work.spans]
+        spans = []
+        if any(span.attributes for span in corpus.spans.details):
+            spans += [span for _, _, work in corpus.annotations() for span in work.spans]
         spans += [argument.span for link in links for argument in link.arguments]
         for link in links:
             layers.of_link(link)

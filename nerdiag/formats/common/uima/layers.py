@@ -1,6 +1,7 @@
 """A UIMA document's annotations, sorted into layers."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -84,8 +85,8 @@ class LayeredText:
             if not any(word in wanted for word in (short_name(name), *features))
         }
         return cls(
-            replace(cas, annotations=[]),
-            _edges(found[TOKEN]),
+            replace(cas, annotations=[], tokens=()),
+            _edges(found[TOKEN], cas.tokens),
             _edges(found[SENTENCE]),
             {name: members for name, members in spans.items() if name not in unread},
             {name: members for name, members in relations.items() if not is_linguistic(name)},
@@ -100,8 +101,12 @@ class LayeredText:
         )
 
 
-def _edges(members: list[FeatureStructure]) -> Ints:
-    return np.array(sorted({(m.begin, m.end) for m in members if m.begin < m.end}), dtype=np.int64)
+def _edges(members: list[FeatureStructure], more: Sequence[int] | Ints = ()) -> Ints:
+    """In order, and without those that are empty or repeated."""
+    own = [edge for member in members for edge in (member.begin, member.end)]
+    edges = np.concatenate([np.array(own, np.int64), np.array(more, np.int64)]).reshape(-1, 2)
+    edges = edges[edges[:, 0] < edges[:, 1]]
+    return edges if (edges[:-1, 0] < edges[1:, 0]).all() else np.unique(edges, axis=0)
 
 
 def _is_chain(name: str, members: list[FeatureStructure]) -> bool:

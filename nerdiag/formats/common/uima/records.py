@@ -12,10 +12,11 @@ from nerdiag.core.notices import Notice
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Link, Rejected, Span
+from nerdiag.corpus.stand_ins import is_stand_in
 from nerdiag.corpus.tokenizer import code_points
 from nerdiag.formats.common.contract import Entry, Reading, Record, Status
-from nerdiag.formats.common.offsets import RawSpan, place_all
-from nerdiag.formats.common.offsets.units import PLAIN
+from nerdiag.formats.common.offsets import RawSpan, Unit, place_all
+from nerdiag.formats.common.offsets.units import PLAIN, OffsetConvention, TextTraits
 from nerdiag.formats.common.rejections import piece, rejected_spans, unreadable
 from nerdiag.formats.common.source import Place, Source
 from nerdiag.formats.common.tag_spelling import UNTYPED
@@ -111,6 +112,13 @@ def _segments(reading: Reading, cas: Cas, name: str, edges: Ints) -> Ints | None
     return edges[edges[:, 0] < edges[:, 1]]
 
 
+def _need_no_placing(text: str, members: list[FeatureStructure], unit: Unit) -> bool:
+    """Whether their offsets are code points in the text, and no accents in it could have shifted them."""
+    traits, length = TextTraits.of(text), len(text)
+    is_plain = traits.nfc and OffsetConvention(unit).on(traits) == PLAIN and not is_stand_in(text)
+    return is_plain and all(0 <= member.begin < member.end <= length for member in members)
+
+
 class Interpreter:
     """Makes a document's entry. Then `owners` go with its raw spans, and `ties` with its links."""
 
@@ -178,22 +186,22 @@ class Interpreter:
             self.labels[member.type].update(labels)
             for label in labels:
                 owners.append(member)
-                raws.append(
-                    RawSpan(
-                        Span.at(member.begin, member.end, label, attributes=attributes), None, member.line
-                    )
-                )
+                given = Span(((member.begin, member.end),), label, None, None, attributes)
+                raws.append(RawSpan(given, None, member.line))
         # The unit is part of these formats, so it is never guessed.
         unit = (
             self.cas.unit if self.cas.unit == "codepoints" else self.reading.options.offsets or self.cas.unit
         )
-        certain = self.reading.counting(unit)
         placed: dict[FeatureStructure, list[Span]] = {member: [] for member in members}
-        apart = replace(certain, settled={}, questions=[])
-        ((spans, self.convention),) = place_all(apart, [(self.cas.text, raws)], unit=unit)
+        spans: list[Span | None]
+        if _need_no_placing(self.cas.text, members, unit):
+            spans, self.convention = [raw.span for raw in raws], OffsetConvention(unit)
+        else:
+            apart = replace(self.reading.counting(unit), settled={}, questions=[])
+            ((spans, self.convention),) = place_all(apart, [(self.cas.text, raws)], unit=unit)
+            anchors = {index for index, owner in enumerate(owners) if owner not in own}
+            self.rejected += rejected_spans(self.cas.text, raws, spans, anchors)
         self.raws, self.placed, self.owners = raws, spans, owners
-        anchors = {index for index, owner in enumerate(owners) if owner not in own}
-        self.rejected += rejected_spans(self.cas.text, raws, spans, anchors)
         for owner, span in zip(owners, spans, strict=True):
             placed[owner] += [span] if span else []
         return placed
@@ -202,6 +210,8 @@ class Interpreter:
         name = member.type
         feature = self.choice.features.get(name)
         value = member.values.get(feature) if feature else short_name(name)
+        if type(value) is str and feature and len(member.values) == 1:
+            return [value.strip() or UNTYPED], None
         values = value if isinstance(value, list) else [value]
         labels = [label for one in values if one is not None and (label := str(one).strip())]
         known = self.choice.attributes.get(name)
