@@ -51,21 +51,27 @@ class Grid:
         return len(self.first)
 
     def cells(self, column: int) -> tuple[Ints, Ints]:
-        start = self.edges[column:][self.first]
+        start, size = self.sized_cells(column)
+        return start, start + size
+
+    def sized_cells(self, column: int) -> tuple[Ints, Ints]:
+        """Where each row's cell starts, and how many bytes it has."""
+        start, size = self.edges[column:].take(self.first), self.edges[column + 1 :].take(self.first)
         start += 1
-        return start, self.edges[column + 1 :][self.first]
+        size -= start
+        return start, size
 
     def values(self, column: int) -> tuple[Ints, list[str]]:
         """The distinct cells of a column, and the number of each row's."""
-        start, end = self.cells(column)
-        longer = np.flatnonzero(end - start != 1)
-        numbers, cells = _numbered_cells(self.data, start[longer], end[longer])
+        start, size = self.sized_cells(column)
+        longer = np.flatnonzero(size != 1)
+        numbers, cells = _numbered_cells(self.data, start[longer], start[longer] + size[longer])
         # Most cells are one letter, which can stand for itself.
-        letter = np.frombuffer(self.data, np.uint8)[start]
+        letter = np.frombuffer(self.data, np.uint8).take(start)
         letter[longer] = 128
         letters = np.flatnonzero(np.bincount(letter[run_starts(letter)])[:128])
         # A table from each ASCII byte to its number. 128 stands for the longer cells, which are set next.
-        codes = letters.searchsorted(np.arange(129)).take(letter)
+        codes = letters.searchsorted(np.arange(129))[letter]
         codes[longer] = numbers + len(letters)
         return codes, [*map(chr, letters.tolist()), *(cell.decode().strip() for cell in cells)]
 
@@ -137,7 +143,9 @@ def read_grid(reading: Reading, text: str, layout: Layout) -> Grid:
     blank[odd_lines.blanks] = True
     rows = np.flatnonzero(plain)
     blanks = np.flatnonzero(blank) + 1
-    return Grid(layout, data, edges, first[rows], rows + 1, blanks, odd_lines.markers, odd_lines.comments)
+    first = first.take(rows)
+    rows += 1
+    return Grid(layout, data, edges, first, rows, blanks, odd_lines.markers, odd_lines.comments)
 
 
 def _tab_separated(data: bytes, separator: str) -> bytes:
@@ -170,7 +178,7 @@ class _Lines:
         is_edge = codes == _TAB
         is_edge |= codes == _NEWLINE
         edges = np.flatnonzero(is_edge)
-        bounds = np.flatnonzero(codes[edges] == _NEWLINE)
+        bounds = np.flatnonzero(codes.take(edges) == _NEWLINE)
         width = np.diff(bounds)
         # Two edges in a row enclose an empty cell.
         empty = edges.searchsorted(np.flatnonzero(is_edge[:-1] & is_edge[1:]))
@@ -179,7 +187,7 @@ class _Lines:
         padding = (column == width[line] - 1) & (column > 0)
         width[line[padding]] -= 1
         inner = line[~padding], column[~padding]
-        return cls(data, edges, edges[bounds], bounds[:-1], width, inner, line[padding])
+        return cls(data, edges, edges.take(bounds), bounds[:-1], width, inner, line[padding])
 
     def blank(self) -> Mask:
         blank, line = np.zeros(len(self.width), dtype=np.bool_), self.empty[0]
@@ -189,7 +197,7 @@ class _Lines:
     def plain(self, layout: Layout, *, quoted: bool) -> Mask:
         """The lines of the right width that are no comment or marker, and lack no token or last tag."""
         codes, lead = np.frombuffer(self.data, np.uint8), self.newlines[:-1]
-        opening = codes[1:][lead]
+        opening = codes[1:].take(lead)
         plain: Mask = self.width == layout.width
         if layout.padded:
             plain[self.padded] |= self.width[self.padded] == layout.width - 1

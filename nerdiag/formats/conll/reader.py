@@ -167,12 +167,11 @@ def _gathered(batches: list[Batch]) -> list[Record]:
 
 def join_tokens(reading: Reading, table: TokenTable) -> JoinedTokens | None:
     grid = table.grid
-    start, end = grid.cells(grid.layout.token)
-    size = end - start
-    rows, opens = np.flatnonzero(size), table.opens
+    start, size = grid.sized_cells(grid.layout.token)
+    rows, opens = np.arange(len(size)) if size.all() else np.flatnonzero(size), table.opens
     characters = False
     if len(rows) < len(grid):
-        characters = len(rows) >= _FEWEST_CHARACTERS and _is_spelt_out(grid.data, start[rows], end[rows])
+        characters = len(rows) >= _FEWEST_CHARACTERS and _is_spelt_out(grid.data, start[rows], size[rows])
         tagged = np.unique(np.concatenate([column.marked.token for column in table.columns.values()]))
         if len(lost := tagged[size[tagged] == 0]) and not characters:
             message = f"A tag with no token is not a span ({count(len(lost), 'row')}, first here)."
@@ -185,8 +184,9 @@ def join_tokens(reading: Reading, table: TokenTable) -> JoinedTokens | None:
         return None
     # Each token comes with the separator after it, which becomes a space or a newline.
     size += 1
-    joined, stop = grid.copied(start, size), np.cumsum(size)
-    end, sentences = stop - 1, np.flatnonzero(opens)
+    joined, edges = grid.copied(start, size), np.zeros(len(size) + 1, dtype=np.int64)
+    start, stop, sentences = edges[:-1], np.cumsum(size, out=edges[1:]), np.flatnonzero(opens)
+    end = np.subtract(stop, 1, out=size)
     joined[end] = ord(" ")
     joined[end[sentences - 1]] = ord("\n")
     text = str(joined.data, "utf-8")
@@ -194,7 +194,6 @@ def join_tokens(reading: Reading, table: TokenTable) -> JoinedTokens | None:
         further_bytes = np.flatnonzero(joined >> 6 == 0b10)
         stop -= np.cumsum(np.bincount(stop.searchsorted(further_bytes), minlength=len(stop)))
         end = stop - 1
-    start = np.append(0, stop[:-1])
     if characters:
         text, start = _as_characters(text, rows, opens)
         end = start + 1
@@ -208,8 +207,8 @@ def join_tokens(reading: Reading, table: TokenTable) -> JoinedTokens | None:
     return JoinedTokens(text, rows, start, end, opens, bounds[run_starts(bounds)], lines)
 
 
-def _is_spelt_out(data: bytes, start: Ints, end: Ints) -> bool:
-    return all(len(data[a:b].decode()) == 1 for a, b in zip(start, end, strict=True))
+def _is_spelt_out(data: bytes, start: Ints, size: Ints) -> bool:
+    return all(len(data[at : at + own].decode()) == 1 for at, own in zip(start, size, strict=True))
 
 
 def _as_characters(spaced: str, rows: Ints, opens: Mask) -> tuple[str, Ints]:
@@ -326,7 +325,8 @@ def _level(reading: Reading, table: TokenTable, text: JoinedTokens, tokens: Rang
         spans = SpanColumns(*span_edges(table, text, tokens, first, last), decoded.label[kept], decoded.names)
         if number in table.ids:
             spans = table.ids[number].linked(reading, spans, text.rows[first], text.rows[last])
-    codes = column.codes.astype(np.min_scalar_type(len(column.written)))[text.rows]
+    codes = column.codes.astype(np.min_scalar_type(len(column.written)))
+    codes = codes if len(codes) == len(text.rows) else codes[text.rows]
     names = np.array([tag.replace(" ", "_") or "O" for tag in column.written], dtype=object)
     return TagLevel(spans, first.searchsorted(text.bounds), codes, names)
 
