@@ -33,6 +33,7 @@ _SIBLINGS = 3
 # brat's rating of a file in which it has seen a span.
 _SURELY_STANDOFF = 0.9
 _SKIPPED_FOLDERS = {"__pycache__", "node_modules"}
+_NUMBER = re.compile(r"(\d+)")
 _NOT_DATA = re.compile(
     r"(?!.*\.(ann|jsonl|conll|xmi|tsv|iob2?|bio|spacy)$)"
     r"(readme|licen[cs]e|copying|citation|notice|changelog)([._-].*)?|.*~"
@@ -140,11 +141,7 @@ def parse_inputs(paths: Sequence[PathLike]) -> list[Input]:
 def natural_order(name: str) -> list[str]:
     """A sort key under which `doc2` comes before `doc10`."""
     name = composed(name)
-    return [
-        *(part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())),
-        "",
-        name,
-    ]
+    return [part.zfill(30) if part.isdigit() else part for part in _NUMBER.split(name.lower())] + ["", name]
 
 
 def path_order(path: str) -> list[list[str]]:
@@ -231,12 +228,12 @@ class Walker:
 
     def identified(self, found: FoundFile) -> list[FoundFile]:
         """The file with its format, if any; or the files inside it, if it is a zip that no format claims."""
-        named = found.relative or found.source.name
-        if not found.format and any(ends_like(named, pattern) for pattern in self.options.skip):
+        skip = () if found.format else self.options.skip
+        if skip and any(ends_like(found.relative or found.source.name, pattern) for pattern in skip):
             self.skipped.append(found)
             return []
-        known = self.known.get(found.input, {})
-        if planned := next(filter(None, map(known.get, spellings(found.relative))), None):
+        known = self.known.get(found.input)
+        if known and (planned := next(filter(None, map(known.get, spellings(found.relative))), None)):
             return [_as_planned(found, planned, self.for_known)]
         if self.stays_out and (reason := self.stays_out(found)):
             self.notices.append(reason)

@@ -1,6 +1,7 @@
 """brat's `annotation.conf`, which declares the labels and attributes."""
 
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,7 @@ from typing import Any, cast
 from nerdiag.corpus.attributes import Attribute, AttributeKind, pooled
 from nerdiag.corpus.schema import Schema
 from nerdiag.formats.common.contract import Reading
-from nerdiag.formats.common.source import Source, folder_of
+from nerdiag.formats.common.source import Source
 
 SECTION = re.compile(r"\[(.*)\]")
 MACRO = re.compile(r"(<[\w-]+>)=\s*(.*)")
@@ -34,11 +35,11 @@ class Configuration:
 
 def configuration_of(reading: Reading) -> Configuration:
     """The nearest one. Its relations' roles are declared."""
-    key = f"brat configuration {folder_of(reading.source.path)}"
+    key = f"brat configuration {os.path.dirname(reading.source.name)}"  # noqa: PTH120 (quicker)
     if key not in reading.shared:
         file = reading.source.above("annotation.conf")
         reading.shared[key] = _read(reading, file) if file else Configuration()
-    return cast(Configuration, reading.shared[key])
+    return cast("Configuration", reading.shared[key])
 
 
 def _read(reading: Reading, file: Source) -> Configuration:

@@ -34,6 +34,9 @@ _SPACED_TEXT_BOUND = re.compile(rf"(\S+)[ \t]+({_RANGE}(?: *; *{_RANGE})*) +(.*)
 _TABBED_TEXT_BOUND = re.compile(r"([^\t]{1,200})\t(\d{1,12}\t\d{1,12})(?:\t(.*))?")
 # Nearly every line has this shape, which needs no further look.
 _USUAL_LINE = re.compile(r"(T\d+)\t(\S{1,200}) (\d{1,12}) (\d{1,12})\t([^\r]+)\r?")
+_USUAL_LINES = re.compile(
+    r"^(T[0-9]+)\t([!-~]{1,200}) ([0-9]{1,12}) ([0-9]{1,12})\t([^\r\n]+)\r?$", re.MULTILINE
+)
 _ODD_SPACE = re.compile(r"[^\S\r]")
 _KINDS: dict[str, Kind] = {"T": "entity", "R": "relation", "E": "event"}
 _SHAPES = {
@@ -149,7 +152,7 @@ def read(reading: Reading) -> Iterator[Record]:
         return
     standoff = Standoff()
     for file in files:
-        parse(replace(reading, source=file), standoff)
+        parse(reading if file is source else replace(reading, source=file), standoff)
     configuration = configuration_of(reading)
     reading.schema = configuration.schema
     if configuration.names:
@@ -190,6 +193,13 @@ def text_beside(source: Source) -> Source | None:
 
 def parse(reading: Reading, standoff: Standoff) -> None:
     text = reading.source.text
+    rows = _USUAL_LINES.findall(text)
+    if len(rows) == text.count("\n") + (not text.endswith("\n")):
+        standoff.raws += [
+            RawSpan(Span(((int(start), int(end)),), label, name), words, number)
+            for number, (name, label, start, end, words) in enumerate(rows, 1)
+        ]
+        return
     for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
         if not line.isascii():
             line = _with_plain_head(line)
@@ -215,6 +225,10 @@ def _with_plain_head(line: str) -> str:
 
 
 def _resolve(reading: Reading, standoff: Standoff, text: str, placed: list[Span | None]) -> Annotation:
+    if not (standoff.links or standoff.attributes or reading.notices):
+        spans = list(filter(None, placed))
+        if len({span.id for span in spans}) == len(spans):
+            return Annotation(spans, [])
     spans = []
     targets: dict[str, Span] = {}
     for raw, span in zip(standoff.raws, placed, strict=True):

@@ -25,7 +25,7 @@ _SUFFIX = re.compile(r"(?<=.)\.(gz|bz2|xz)$", re.IGNORECASE)
 
 def unpacked_name(name: str) -> str:
     """`x.jsonl` for `x.jsonl.gz`."""
-    return _SUFFIX.sub("", name)
+    return _SUFFIX.sub("", name) if name.endswith(("z", "Z", "2")) else name
 
 
 def unpacked(data: bytes, name: str, inside: zipfile.ZipFile | None = None) -> bytes:

@@ -44,7 +44,8 @@ Status = Literal["done", "unknown", "draft", "skipped"]
 _NOTHING_FOUND = Annotation()
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make a million of them three times as slow to build.
+@dataclass(slots=True, unsafe_hash=True)
 class RawSpan:
     """A span whose fragments are still the file's own numbers, with its quote and its line."""
 

@@ -23,6 +23,9 @@ class Encoding:
     damaged: bool = False
 
 
+_UTF8 = Encoding("utf-8")
+
+
 def detect_encoding(data: bytes) -> Encoding:
     """UTF-8 if the bytes are that, or mostly so; otherwise what chardet says."""
     if b"\0" in data[:4096]:
@@ -33,7 +36,7 @@ def detect_encoding(data: bytes) -> Encoding:
     except UnicodeDecodeError as error:
         rest = data[max(0, error.start - 100) :][:_SEARCHED_BYTES]
     else:
-        return Encoding("utf-8")
+        return _UTF8
     name, confidence = _detected(data[:200])
     if confidence >= _SURE and name not in ("ascii", "cp1252", "utf-8", "utf-8-sig"):
         return Encoding(name)

@@ -4,8 +4,10 @@ import hashlib
 import os
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from io import FileIO
 from pathlib import Path, PurePath
 from typing import cast
 from weakref import WeakKeyDictionary
@@ -42,25 +44,16 @@ class Source:
     encoding: str | None = None
     companions: list["Source"] = field(default_factory=list, repr=False)
     notices: list[Notice] = field(default_factory=list, repr=False)
+    name: str = field(init=False, repr=False)
+    """The path as messages show it."""
+    stem: str = field(init=False, repr=False)
+    """With composed accents, since it may become a document's id or an annotator's name."""
+    suffix: str = field(init=False, repr=False)
 
-    @cached_property
-    def name(self) -> str:
-        """The path as messages show it."""
-        return str(self.path)
-
-    @cached_property
-    def _unpacked_path(self) -> PurePath | zipfile.Path:
-        name = unpacked_name(self.path.name)
-        return self.path if name == self.path.name else PurePath(name)
-
-    @cached_property
-    def suffix(self) -> str:
-        return self._unpacked_path.suffix.lower()
-
-    @cached_property
-    def stem(self) -> str:
-        """With composed accents, since it may become a document's id or an annotator's name."""
-        return composed(self._unpacked_path.stem)
+    def __post_init__(self) -> None:
+        name = unpacked_name(packed := self.path.name)
+        plain = self.path if name == packed else PurePath(name)
+        self.name, self.stem, self.suffix = str(self.path), composed(plain.stem), plain.suffix.lower()
 
     @property
     def _outer_zip(self) -> zipfile.ZipFile | None:
@@ -75,8 +68,9 @@ class Source:
         try:
             if isinstance(self.path, zipfile.Path):
                 return self._unzipped(self.path)
-            check_file_size(self.path.stat().st_size, self.name)
-            return self.path.read_bytes()
+            with FileIO(self.path) as file:
+                check_file_size(os.fstat(file.fileno()).st_size, self.name)
+                return file.readall()
         except OSError as error:
             cause = windows_cause(error, self.name) or error.strerror or "it is damaged"
             message = f"Cannot read it: {cause}."
@@ -143,10 +137,11 @@ class Source:
 
     def relative(self, name: str) -> "Source | None":
         """The file at `name` from this one's folder, if there is one."""
-        folder, packing = folder_of(self.path), self.path.name.removeprefix(self._unpacked_path.name)
-        return self.companion(folder / name) or (
-            self.companion(folder / (name + packing)) if packing else None
-        )
+        folder = folder_of(self.path)
+        if found := self.companion(folder / name):
+            return found
+        packing = self.path.name.removeprefix(unpacked_name(self.path.name))
+        return self.companion(folder / (name + packing)) if packing else None
 
     def above(self, name: str) -> "Source | None":
         """The nearest file of this name in this one's folder or the three above it."""
@@ -162,9 +157,7 @@ class Source:
     def companion(self, path: Place) -> "Source | None":
         """The file at this path, if there is one. Its extension may be in capitals, its accents apart."""
         try:
-            names = (path.name, path.stem + path.suffix.upper())
-            places = (child_of(folder_of(path), name) for name in names)
-            found = next((one for one in places if one.exists() and one.is_file()), None)
+            found = next(filter(_is_file, _spellings_of(path)), None)
         except (OSError, ValueError):
             return None
         if found is None:
@@ -182,6 +175,16 @@ class MemorySource(Source):
 
     def companion(self, path: Place) -> None:
         return None
+
+
+def _is_file(path: Place) -> bool:
+    # Some versions of zipfile take any name for a file's.
+    return path.is_file() and (isinstance(path, Path) or path.exists())
+
+
+def _spellings_of(path: Place) -> Iterator[Place]:
+    yield path if path.name.isascii() else child_of(folder_of(path), path.name)
+    yield child_of(folder_of(path), path.stem + path.suffix.upper())
 
 
 def folder_of(path: Place) -> Place:
