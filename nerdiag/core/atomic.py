@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -15,6 +15,7 @@ from nerdiag.core.errors import OutputError
 from nerdiag.core.file_systems import identity, name_fault, windows_cause
 
 _PAUSES = (0.01, 0.05, 0.15, 0.4)
+_FLUSHES_AT_ONCE, _FLUSHES_IN_A_ROW = 64, 16
 
 journal: Path | None = None
 """Where a process that may be killed lists its scratch files, so that `recover` can clear up after it."""
@@ -27,8 +28,7 @@ def replacing(target: Path) -> Iterator[Path]:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
+        _flush(scratch)
         if target.is_file():
             shutil.copymode(target, scratch)
         _move(scratch, target)
@@ -52,15 +52,16 @@ def replace_all(files: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> Non
     new = {path: _beside(path) for path in files}
     with ExitStack() as undo:
         try:
+            folders = set()
             for path, scratch in new.items():
-                path.parent.mkdir(parents=True, exist_ok=True)
+                if (folder := os.path.dirname(path)) not in folders:  # noqa: PTH120 (quicker)
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    folders.add(folder)
                 undo.callback(_discard, scratch)
-                with scratch.open("wb") as written:
-                    written.write(files[path])
-                    written.flush()
-                    os.fsync(written.fileno())
-                if path in old:
-                    shutil.copymode(path, scratch)
+                scratch.write_bytes(files[path])
+            _flush_all(list(new.items()))
+            for path in old.keys() & new.keys():
+                shutil.copymode(path, new[path])
             for path, aside in old.items():
                 undo.callback(_move, _move(path, aside), path)
             for path, scratch in new.items():
@@ -70,6 +71,30 @@ def replace_all(files: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> Non
         undo.pop_all()
     for aside in old.values():
         _discard(aside)
+    return None
+
+
+def _flush(scratch: Path) -> None:
+    with scratch.open("rb+", buffering=0) as written:
+        os.fsync(written.fileno())
+
+
+def _flush_all(written: Sequence[tuple[Path, Path]]) -> None:
+    """Takes each target with its scratch file. A disk serves many waiting flushes in the time of one."""
+
+    def flush_from(first: int) -> None:
+        for target, scratch in written[first : first + _FLUSHES_IN_A_ROW]:
+            try:
+                _flush(scratch)
+            except OSError as error:
+                raise _cannot_write(target, error) from error
+
+    if len(written) <= _FLUSHES_IN_A_ROW:
+        return flush_from(0)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as pool:
+        list(pool.map(flush_from, range(0, len(written), _FLUSHES_IN_A_ROW)))
     return None
 
 

@@ -112,7 +112,8 @@ def _read(book: Path) -> Record:
 
 
 def _keep(book: Path, root: Path, files: Mapping[Path, list[str]]) -> None:
-    record: Record = {_name(root, folder): [] for path in files for folder in _folders(root, path)}
+    one_in_each = {os.path.dirname(path): path for path in files}.values()  # noqa: PTH120 (quicker)
+    record: Record = {_name(root, folder): [] for path in one_in_each for folder in _folders(root, path)}
     record |= {_name(root, path): entry for path, entry in files.items()}
     # Without a record, the next export refuses where it would have removed.
     with suppress(OutputError):

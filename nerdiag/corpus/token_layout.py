@@ -40,20 +40,26 @@ def document_tokens(document: Document, spans: Sequence[Span] = (), *, cut: bool
     No token has a tab or a line break in it, and no sentence ends inside a span.
     """
     text = document.text
-    ranges = _source_tokens(document) or tokenize(text).tolist()
+    starts, ends = _columns(_source_tokens(document))
+    if not starts:
+        starts, ends = tokenize(text).T.tolist()
     if cut and spans:
         edges = sorted({edge for span in spans for fragment in span.fragments for edge in fragment})
-        ranges = _divided(text, ranges, edges)
-    starts, ends = [start for start, _ in ranges], [end for _, end in ranges]
+        starts, ends = _columns(_divided(text, zip(starts, ends, strict=True), edges))
     sentences = sentences_in(document)
     breaks = sorted({0, len(starts), *(bisect_left(starts, start) for start in sentences[:, 0].tolist())})
     if len(breaks) > 2:
         inside: set[int] = set()
         for span in spans:
-            first, stop = bisect_right(ends, span.start), bisect_left(starts, span.end)
-            inside.update(breaks[bisect_right(breaks, first) : bisect_left(breaks, stop)])
+            first, stop = bisect_right(ends, span.fragments[0][0]), bisect_left(starts, span.fragments[-1][1])
+            if stop - first > 1:
+                inside.update(breaks[bisect_right(breaks, first) : bisect_left(breaks, stop)])
         breaks = [token for token in breaks if token not in inside]
     return Tokens(starts, ends, breaks)
+
+
+def _columns(ranges: Sequence[Fragment]) -> tuple[list[int], list[int]]:
+    return [start for start, _ in ranges], [end for _, end in ranges]
 
 
 def _source_tokens(document: Document) -> list[Fragment]:
@@ -69,7 +75,7 @@ def _source_tokens(document: Document) -> list[Fragment]:
     return [found.span() for start, end in ranges for found in _WORD.finditer(text, start, end)]
 
 
-def _divided(text: str, ranges: Sequence[Fragment], edges: list[int]) -> list[Fragment]:
+def _divided(text: str, ranges: Iterable[Fragment], edges: list[int]) -> list[Fragment]:
     divided: list[Fragment] = []
     for start, end in ranges:
         cuts = edges[bisect_right(edges, start) : bisect_left(edges, end)]
@@ -111,6 +117,10 @@ def lay_out(document: Document, spans: Iterable[Span], options: TagOptions) -> T
     changes: list[tuple[str, Span]] = []
     kept = []
     for span in spans:
+        start, end = span.fragments[0]
+        if len(span.fragments) == 1 and 0 < len(document.text[start:end].strip()) == end - start:
+            kept.append(span)
+            continue
         trimmed = span.trimmed(document.text)
         if len(trimmed.fragments) > 1:
             changes.append(("discontinuous-dropped", span))
@@ -120,7 +130,8 @@ def lay_out(document: Document, spans: Iterable[Span], options: TagOptions) -> T
             changes += [("span-trimmed", span)] * (trimmed != span)
             kept.append(trimmed)
     tokens = document_tokens(document, kept)
-    if mid_token := {span for span in kept if not _on_edges(tokens, span)}:
+    starts, ends = set(tokens.starts), set(tokens.ends)
+    if mid_token := {s for s in kept if s.fragments[0][0] not in starts or s.fragments[0][1] not in ends}:
         code = {"split": "token-split", "widen": "span-widened", "drop": "mid-token-dropped"}[
             options.mid_token
         ]
@@ -133,13 +144,8 @@ def lay_out(document: Document, spans: Iterable[Span], options: TagOptions) -> T
         opening = document.sentences[:, 0].tolist()
         across = [s for s in kept if bisect_right(opening, s.start) < bisect_left(opening, s.end)]
         changes += [("sentences-joined", span) for span in across]
-    placed = {(*tokens.touched(span.start, span.end), span.label): span for span in kept}
+    placed = {(*tokens.touched(*span.fragments[0]), span.label): span for span in kept}
     return TokenLayout(tokens, _levels(placed, tokens, options, changes), changes)
-
-
-def _on_edges(tokens: Tokens, span: Span) -> bool:
-    first, stop = tokens.touched(span.start, span.end)
-    return tokens.starts[first] == span.start and tokens.ends[stop - 1] == span.end
 
 
 def _levels(
@@ -147,7 +153,9 @@ def _levels(
 ) -> list[list[TokenSpan]]:
     levels: list[list[TokenSpan]] = [[]]
     for first, stop, label in sorted(placed, key=lambda span: (span[0], -span[1], span[2])):
-        level = next((level for level in levels if not level or level[-1][1] <= first), None)
+        level: list[TokenSpan] | None = levels[0]
+        if level and level[-1][1] > first:
+            level = next((level for level in levels if level[-1][1] <= first), None)
         if level is None and options.flat:
             changes.append(("overlap-dropped", placed[first, stop, label]))
         elif level is None:

@@ -166,6 +166,6 @@ def _alike(target: Path, files: Collection[Path]) -> Iterator[Path]:
 def _place(target: Path, key: str) -> Path:
     if _is_beside(key):
         return target.parent / (target.stem + key) if key else target
-    if Path(key).is_absolute() or ".." in Path(key).parts:
+    if (inside := Path(key)).is_absolute() or ".." in inside.parts:
         raise OutputError(f"The document name '{key}' would lead out of {target}. Rename the document.")
-    return target / key
+    return target / inside

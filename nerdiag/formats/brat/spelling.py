@@ -60,6 +60,9 @@ class Spelling:
 
     def pieces(self, span: Span, text: str) -> tuple[Fragment, ...]:
         """Its fragments, cut at each line break."""
+        (start, end), *others = span.fragments
+        if not others and _ONE_LINE.fullmatch(text, start, end):
+            return span.fragments
         pieces = tuple(found.span() for edges in span.fragments for found in _ONE_LINE.finditer(text, *edges))
         if not pieces:
             self.lost["blank-spans"] += 1

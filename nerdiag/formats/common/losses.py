@@ -9,6 +9,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Annotation, Span
+from nerdiag.corpus.span_table import CONTIGUOUS, NO_DETAILS
 from nerdiag.corpus.token_layout import CHANGES
 from nerdiag.formats.common.contract import implied_role
 
@@ -105,7 +106,9 @@ def loss(what: str, message: str) -> Notice:
 
 
 def _uses(corpus: Corpus) -> dict[Feature, int]:
-    works = [annotation for _, _, annotation in corpus.annotations()]
+    table = corpus.spans
+    special = table.take((table.shape != CONTIGUOUS) | (table.detail != NO_DETAILS))
+    works = [annotation for _, _, annotation in replace(corpus, spans=special).annotations()]
     spans = [span for work in works for span in work.spans]
     links = [link for work in works for link in work.links]
     return {

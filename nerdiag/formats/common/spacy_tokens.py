@@ -1,6 +1,5 @@
 """A layer's work in spaCy's terms, for both of its writers."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from nerdiag.core.notices import Notice
@@ -9,7 +8,7 @@ from nerdiag.corpus.attributes import KB_ID, compared
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Fragment, Span, shared_length
-from nerdiag.corpus.token_layout import TokenLayout, TokenSpan, lay_out
+from nerdiag.corpus.token_layout import TokenLayout, Tokens, TokenSpan, lay_out
 from nerdiag.formats.common.categories import Categories
 from nerdiag.formats.common.losses import change_losses, loss, without_fragments
 from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP
@@ -64,10 +63,7 @@ def spacy_docs(corpus: Corpus, options: WriteOptions) -> tuple[list[SpacyDoc], l
 
 
 def _doc(document: Document, annotation: Annotation, layout: TokenLayout, cats: dict[str, float]) -> SpacyDoc:
-    words = list(zip(layout.tokens.starts, layout.tokens.ends, strict=True))
-    tokens = list(_with_whitespace(document.text, words))
-    index = {start: number for number, (start, _) in enumerate(tokens)}
-    moved = [index[start] for start, _ in words]
+    tokens, moved = _with_whitespace(document.text, layout.tokens)
     levels = [
         [(moved[first], moved[stop - 1] + 1, label) for first, stop, label in level]
         for level in layout.levels
@@ -92,10 +88,16 @@ def _doc(document: Document, annotation: Annotation, layout: TokenLayout, cats: 
     return SpacyDoc(document, tokens, starts, levels[0], sorted(spans), unread, kb_ids, cats)
 
 
-def _with_whitespace(text: str, words: list[Fragment]) -> Iterator[Fragment]:
-    reached = 0
-    for start, end in [*words, (len(text), len(text))]:
+def _with_whitespace(text: str, words: Tokens) -> tuple[list[Fragment], list[int]]:
+    """spaCy's tokens, and each word's place among them."""
+    tokens: list[Fragment] = []
+    places, reached = [], 0
+    for start, end in zip([*words.starts, len(text)], [*words.ends, len(text)], strict=True):
         if 0 < reached < start and text[reached] == " ":
             reached += 1
-        yield from (piece for piece in ((reached, start), (start, end)) if piece[0] < piece[1])
+        if reached < start:
+            tokens.append((reached, start))
+        places.append(len(tokens))
+        tokens.append((start, end))
         reached = end
+    return tokens[:-1], places[:-1]

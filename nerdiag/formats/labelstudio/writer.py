@@ -108,6 +108,8 @@ def _in_terms(work: Annotation, corpus: Corpus, config: Config) -> Annotation:
     def spelt(span: Span) -> Span:
         layer = schema.span_layer(span.label)
         label = span.label if layer == OTHER_SPANS else prefixed(layer, schema.plain_label(span.label))
+        if label == span.label and not span.attributes:
+            return span
         return replace(span, label=label, attributes=named("span", span.attributes))
 
     links = [one for link in work.links if (one := link.map_spans(spelt))]

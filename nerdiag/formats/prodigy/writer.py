@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from json.encoder import encode_basestring
 from typing import Any
 
 from nerdiag.corpus.corpus import Corpus
@@ -10,7 +11,7 @@ from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.corpus.token_layout import TokenLayout, Tokens, lay_out
 from nerdiag.formats.common.categories import Categories
 from nerdiag.formats.common.contract import ID_FIELD, Output
-from nerdiag.formats.common.json_output import json_lines
+from nerdiag.formats.common.json_output import EncodedList, json_lines
 from nerdiag.formats.common.losses import (
     Feature,
     change_losses,
@@ -70,16 +71,11 @@ def _task(document: Document, annotation: Annotation, layout: TokenLayout) -> di
     task = {
         "text": text,
         "meta": {**document.meta, ID_FIELD: document.id},
-        "tokens": [
-            {
-                "text": text[start:end],
-                "start": start,
-                "end": end,
-                "id": number,
-                "ws": text[end : end + 1].isspace(),
-            }
+        "tokens": EncodedList(
+            f'{{"text": {encode_basestring(text[start:end])}, "start": {start}, "end": {end}, '
+            f'"id": {number}, "ws": {"true" if text[end : end + 1].isspace() else "false"}}}'
             for number, (start, end) in enumerate(zip(tokens.starts, tokens.ends, strict=True))
-        ],
+        ),
         "spans": [_span(tokens, given[key]) for key in laid],
         "answer": "accept",
         "_view_id": "spans_manual" if len(layout.levels) > 1 else "ner_manual",
@@ -95,7 +91,7 @@ def _span(tokens: Tokens, span: Span) -> dict[str, Any]:
     start, end = (tokens.starts[first], tokens.ends[stop - 1]) if first < stop else (span.start, span.end)
     value = {"start": start, "end": end, "token_start": first, "token_end": stop - 1, "label": span.label}
     score = {} if span.score is None else {"score": span.score}
-    return value | score | plain_fields(span.attributes or {}, besides=SPAN_KEYS)
+    return value | score | (plain_fields(span.attributes, besides=SPAN_KEYS) if span.attributes else {})
 
 
 def _relation(tokens: Tokens, link: Link) -> dict[str, Any]:

@@ -4,7 +4,6 @@ No `Doc` is built: spaCy's compiled code trusts the indices in the file, and a d
 spaCy is needed for its table of strings, in which `ORG` and `PERSON` have fixed numbers.
 """
 
-import struct
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -25,10 +24,19 @@ from nerdiag.formats.common.limits import FREELY_COMPRESSED_BYTES, MAX_COMPRESSI
 from nerdiag.formats.common.spacy_layers import ENTITIES, has_own_layer, in_group, layers_of
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.token_text import as_segments
+from nerdiag.formats.spacy_docbin.layout import (
+    ATTRIBUTES,
+    BEGIN,
+    ENT_IOB,
+    ENT_KB_ID,
+    ENT_TYPE,
+    INSIDE,
+    ORTH,
+    SENT_START,
+    SPAN,
+    UNSEEN,
+)
 
-_ORTH, _ENT_IOB, _ENT_TYPE, _SENT_START, _ENT_KB_ID = 65, 77, 78, 80, 452
-_UNSEEN, _INSIDE, _BEGIN = 0, 1, 3
-_SPAN = struct.Struct(">QQQllll")
 _DAMAGED = "This is not a spaCy DocBin, or it is damaged. Save it again with DocBin.to_disk."
 
 
@@ -99,11 +107,7 @@ def _parts(content: dict[str, Any]) -> Iterator[tuple[dict[int, list[int]], byte
     lengths = np.frombuffer(content["lengths"], dtype="<i4").tolist()
     if min(lengths, default=0) < 0 or not sum(lengths) == len(tokens) == len(content["spaces"]):
         raise ValueError("the arrays differ in length")
-    wanted = {
-        key: attributes.index(key)
-        for key in (_ORTH, _ENT_IOB, _ENT_TYPE, _SENT_START, _ENT_KB_ID)
-        if key in attributes
-    }
+    wanted = {key: attributes.index(key) for key in ATTRIBUTES if key in attributes}
     nothing = [None] * len(lengths)
     groups, user_data = content.get("span_groups") or nothing, content.get("user_data") or nothing
     cats = content.get(CATS) or nothing
@@ -118,10 +122,10 @@ def _groups(packed: bytes | None, unpack: Callable[[bytes], Any]) -> dict[str, l
     groups = {}
     for blob in blobs:
         group = unpack(blob)
-        if any(len(span) != _SPAN.size for span in group["spans"]):
+        if any(len(span) != SPAN.size for span in group["spans"]):
             raise Malformed("one of its span groups is damaged.")
         for key in blobs[blob] if isinstance(blobs, dict) else [group["name"]]:
-            groups[str(key)] = [_SPAN.unpack(span) for span in group["spans"]]
+            groups[str(key)] = [SPAN.unpack(span) for span in group["spans"]]
     return groups
 
 
@@ -133,7 +137,7 @@ def _doc(
     cats: Any,
     string: Callable[[int], str],
 ) -> _Doc:
-    words = [string(code) for code in columns[_ORTH]]
+    words = [string(code) for code in columns[ORTH]]
     text = "".join(word + " " * bool(space) for word, space in zip(words, spaces, strict=True))
     starts = accumulate(
         (len(word) + bool(space) for word, space in zip(words, spaces, strict=True)), initial=0
@@ -150,16 +154,16 @@ def _doc(
         key: [span(first, stop, label, link) for _, link, label, first, stop, _, _ in spans]
         for key, spans in packed_groups.items()
     }
-    places = columns.get(_ENT_IOB, [])
+    places = columns.get(ENT_IOB, [])
     if any(places):
-        types, links = (columns.get(key, [0] * len(words)) for key in (_ENT_TYPE, _ENT_KB_ID))
+        types, links = (columns.get(key, [0] * len(words)) for key in (ENT_TYPE, ENT_KB_ID))
         groups[ENTITIES] = [
             span(first, stop, types[first], links[first]) for first, stop in _entities(places, types)
         ]
-    unseen = any(place == _UNSEEN and word.strip() for place, word in zip(places, words, strict=False))
+    unseen = any(place == UNSEEN and word.strip() for place, word in zip(places, words, strict=False))
     covered = list(compress(tokens, places)) if unseen else None
     labels = scored_labels(cats, is_ours=isinstance(user_data, dict) and ID_FIELD in user_data)
-    return _Doc(_document(text, tokens, columns.get(_SENT_START, []), user_data), groups, covered, labels)
+    return _Doc(_document(text, tokens, columns.get(SENT_START, []), user_data), groups, covered, labels)
 
 
 def _document(text: str, tokens: list[Fragment], opens_sentence: list[int], user_data: Any) -> Document:
@@ -175,9 +179,9 @@ def _document(text: str, tokens: list[Fragment], opens_sentence: list[int], user
 def _entities(places: list[int], types: list[int]) -> list[tuple[int, int]]:
     found: list[tuple[int, int]] = []
     for index, (place, label) in enumerate(zip(places, types, strict=True)):
-        if place == _INSIDE and found and found[-1][1] == index and types[index - 1] == label:
+        if place == INSIDE and found and found[-1][1] == index and types[index - 1] == label:
             found[-1] = (found[-1][0], index + 1)
-        elif place in (_BEGIN, _INSIDE) and label:
+        elif place in (BEGIN, INSIDE) and label:
             found.append((index, index + 1))
     return found
 

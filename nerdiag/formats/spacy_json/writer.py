@@ -6,7 +6,7 @@ from typing import Any
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.token_layout import TokenSpan
 from nerdiag.formats.common.contract import ID_FIELD, Output
-from nerdiag.formats.common.json_output import json_lines
+from nerdiag.formats.common.json_output import EncodedList, json_lines
 from nerdiag.formats.common.losses import list_losses
 from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP
 from nerdiag.formats.common.spacy_tokens import SpacyDoc, spacy_docs
@@ -34,13 +34,17 @@ def _line(doc: SpacyDoc) -> dict[str, Any]:
             "text": text[place["start"] : place["end"]],
         }
 
+    spans = {span: labelled(span) for span in doc.spans}
     return {
         ID_FIELD: doc.document.id,
         "text": text,
-        "ents": list(map(labelled, doc.entities)),
-        "spans": {DEFAULT_GROUP: list(map(labelled, doc.spans))},
+        "ents": [spans[span] for span in doc.entities],
+        "spans": {DEFAULT_GROUP: list(spans.values())},
         "sents": [edges(first, stop) for first, stop in pairwise([*doc.sentence_starts, len(doc.tokens)])],
-        "tokens": [{"id": number, **edges(number, number + 1)} for number in range(len(doc.tokens))],
+        "tokens": EncodedList(
+            f'{{"id": {number}, "start": {start}, "end": {end}}}'
+            for number, (start, end) in enumerate(doc.tokens)
+        ),
         **({"cats": doc.cats} if doc.cats else {}),
         "meta": dict(doc.document.meta),
     }
