@@ -1,5 +1,6 @@
 """GATE XML: a text with nodes in it, and sets of annotations that run from node to node."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element
@@ -16,6 +17,7 @@ from nerdiag.formats.common.standoff import StandoffRelation, add_relation, note
 from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
 
 _OWN_FEATURES = ("gate.", "MimeType", "docNewLineType")
+_SET_NAME = re.compile(r'Name\s*+=\s*+(?!""|"Original markups")')
 
 
 def sniff(source: Source) -> float:
@@ -23,7 +25,11 @@ def sniff(source: Source) -> float:
 
 
 def read(reading: Reading) -> list[Record]:
-    return read_sets(reading, _records(reading), "codepoints", _records)
+    return read_sets(reading, _records(reading), "codepoints", _records, _may_name_people)
+
+
+def _may_name_people(source: Source) -> bool:
+    return _SET_NAME.search(source.text) is not None or "<!ATTLIST" in source.text
 
 
 def _records(reading: Reading) -> list[Record]:
@@ -36,15 +42,15 @@ def _records(reading: Reading) -> list[Record]:
     features = _features(root, "GateDocumentFeatures/Feature")
     meta = {name: value for name, value in features.items() if not name.startswith(_OWN_FEATURES)}
     sets: dict[str, Entry] = defaultdict(Entry)
-    for group in root.iterfind("AnnotationSet"):
+    for group in root.findall("AnnotationSet"):
         entry = sets[group.get("Name", "")]
         entry.line = lines.get(group)
-        for element in group.iterfind("Annotation"):
+        for element in group.findall("Annotation"):
             with rejecting(reading, lines.get(element), "span", element.attrib, entry.rejected):
                 entry.add(RawSpan(_span(element, nodes), line=lines.get(element)))
     wide = 0
-    for group in root.iterfind("RelationSet"):
-        for element in group.iterfind("Relation"):
+    for group in root.findall("RelationSet"):
+        for element in group.findall("Relation"):
             entry = sets[group.get("Name", "")]
             with rejecting(reading, lines.get(element), "relation", element.attrib, entry.rejected):
                 members = [("", key.strip()) for key in get_str(element.attrib, "Members").split(";")]
@@ -70,7 +76,7 @@ def _text_and_nodes(content: Element) -> tuple[str, dict[str, int]]:
 
 
 def _features(element: Element, path: str = "Feature") -> dict[str, str]:
-    pairs = ((one.findtext("Name"), one.findtext("Value")) for one in element.iterfind(path))
+    pairs = ((one.findtext("Name"), one.findtext("Value")) for one in element.findall(path))
     return {name: value for name, value in pairs if name and value}
 
 

@@ -80,7 +80,7 @@ def _author(annotation: Element) -> str:
 
 
 def _names_in(source: Source) -> Iterator[str]:
-    names = map(_author, parse_xml(source).iterfind("annotation"))
+    names = map(_author, parse_xml(source).findall("annotation"))
     return (name for name in names if name and name != _DEFAULT_NAME)
 
 
@@ -99,17 +99,17 @@ def _marked(
     reading: Reading, root: Element
 ) -> tuple[list[StandoffSpan], list[StandoffRelation], list[Rejected]]:
     lines = element_lines(reading.source, root)
-    classes = {one.get("id"): one for one in root.iterfind("classMention")}
+    classes = {one.get("id"): one for one in root.findall("classMention")}
     slots = {one.get("id"): one for one in root if one.tag.endswith("SlotMention")}
     spans, links, rejected = [], [], list[Rejected]()
-    for annotation in root.iterfind("annotation"):
+    for annotation in root.findall("annotation"):
         with rejecting(reading, lines.get(annotation), "span", None, rejected):
             key = _id_of(annotation, "mention")
             if key not in classes:
                 raise Malformed(f"no classMention gives the label of {key[:60]}.")
             own = [
                 slots[name]
-                for one in classes[key].iterfind("hasSlotMention")
+                for one in classes[key].findall("hasSlotMention")
                 if (name := one.get("id")) in slots
             ]
             authors = (name,) if (name := _author(annotation)) else ()
@@ -128,14 +128,14 @@ def _id_of(element: Element, tag: str) -> str:
 
 
 def _values(slot: Element) -> list[str]:
-    return [value for one in slot.iterfind(f"{slot.tag}Value") if (value := one.get("value"))]
+    return [value for one in slot.findall(f"{slot.tag}Value") if (value := one.get("value"))]
 
 
 def _raw(
     annotation: Element, key: str, label: str, slots: list[Element], lines: Mapping[Element, int]
 ) -> RawSpan:
     fragments = tuple(
-        (get_int(one.attrib, "start"), get_int(one.attrib, "end")) for one in annotation.iterfind("span")
+        (get_int(one.attrib, "start"), get_int(one.attrib, "end")) for one in annotation.findall("span")
     )
     given: dict[str, list[str]] = defaultdict(list)
     for slot in slots:
@@ -144,13 +144,13 @@ def _raw(
     attributes = with_kb_id({name: one_or_several(values) for name, values in given.items()})
     if note := annotation.findtext("annotationComment") or annotation.findtext("comment"):
         attributes["note"] = note
-    quote = " ".join(one.text or "" for one in annotation.iterfind("spannedText")) or None
+    quote = " ".join(one.text or "" for one in annotation.findall("spannedText")) or None
     return RawSpan(Span(fragments, label, key, attributes=attributes or None), quote, lines.get(annotation))
 
 
 def _relations(slot: Element, key: str, authors: tuple[str, ...]) -> Iterator[StandoffRelation]:
     if slot.tag == "complexSlotMention":
-        attributes = {one.get("id", ""): one.text for one in slot.iterfind("attribute") if one.text}
+        attributes = {one.get("id", ""): one.text for one in slot.findall("attribute") if one.text}
         for target in _values(slot):
             yield StandoffRelation(
                 _id_of(slot, "mentionSlot"), [("", key), ("", target)], attributes, authors

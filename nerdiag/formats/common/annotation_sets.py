@@ -37,10 +37,17 @@ _AUTHOR_IN_FILE = re.compile(rf'[>"]{_AUTHOR.pattern}(?:</Name>|"\s*:)', re.I)
 _SIGNED = 0.9
 
 
-def read_sets(reading: Reading, records: Sequence[Record], unit: Unit, records_in: RecordsIn) -> list[Record]:
+def read_sets(
+    reading: Reading,
+    records: Sequence[Record],
+    unit: Unit,
+    records_in: RecordsIn,
+    may_name_people: Callable[[Source], bool] = lambda _: True,
+) -> list[Record]:
     """The records with a layer for each set, or for each value of a feature that names the annotator.
 
     The default set is the file's own layer, unless people in this folder have sets of their own.
+    `may_name_people` saves reading a peer to learn that it has none.
     """
     for record in records:
         record.entries = [_with_document_labels(entry) for entry in record.entries]
@@ -56,7 +63,7 @@ def read_sets(reading: Reading, records: Sequence[Record], unit: Unit, records_i
         reading.note("info", "machinery", message)
 
     def people_in(peer: Source) -> list[str]:
-        return _people(records_in(Reading(peer)))
+        return _people(records_in(Reading(peer))) if may_name_people(peer) else []
 
     feature = _author_feature(reading, records_in)
     has_people = bool(

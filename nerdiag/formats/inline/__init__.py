@@ -20,12 +20,15 @@ from nerdiag.formats.inline.markup import Element, Markup, attempts, parse_marku
 
 _OTHER_ROOTS = re.compile(r"<(?:xmi:XMI|typeSystemDescription|GateDocument|collection|View|svg|TAGS)[\s>/]")
 _OFFSET_NAME = re.compile("start|begin|offset|^spans?$|^from$", re.IGNORECASE)
+_WORDS_BEFORE, _WORDS_AFTER = re.compile(r"[^>\s]\s*+<[^/]"), re.compile(r"</[^<>]*+>\s*+[^<]")
 _SUFFIXES = (".xml", ".txt", ".sgml", ".sgm", ".tei", ".html")
 
 
 def sniff(source: Source) -> float:
     head = source.head
     if source.suffix not in _SUFFIXES or "</" not in head or _OTHER_ROOTS.search(head):
+        return 0.0
+    if not (_WORDS_AFTER.search(head) or _WORDS_BEFORE.search(head)):
         return 0.0
     markup = parse_markup(head)
     text = markup.text
@@ -82,7 +85,8 @@ def read(reading: Reading) -> Iterator[Record]:
     rejected = _rejected(reading, markup, parts, marks, found)
     for (start, end, holder), elements, lost in zip(parts, found, rejected, strict=True):
         spans = [element.span(reading.options.label_field) for element in elements]
-        spans = [replace(span, fragments=((span.start - start, span.end - start),)) for span in spans]
+        if start:
+            spans = [replace(span, fragments=((span.start - start, span.end - start),)) for span in spans]
         inside = sentences[bisect_right(starts, start - 1) : bisect_right(starts, end - 1)]
         attributes = {key.lower(): value for key, value in holder.attributes.items()} if holder else {}
         name = attributes.pop("id", "") or attributes.pop("xml:id", "")

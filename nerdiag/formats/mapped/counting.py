@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -125,33 +125,43 @@ def judge(works: Iterable[Work], fields: Fields, most: int) -> Verdict | None:
         options |= {"unit": ["tokens"], "base": options["base"][:1]}
     elif has_tokens and "unit" not in fields:
         options["unit"].remove("pieces")
-    misfits = {
-        counting: sum(not _fits(work, mark, counting) for work, mark in marks)
-        for counting in map(Counting._make, product(*options.values()))
-    }
-    best_of = {unit: _best({c: n for c, n in misfits.items() if c.unit == unit}) for unit in options["unit"]}
-    best = min(best_of.values(), key=misfits.__getitem__)
+    countings = list(map(Counting._make, product(*options.values())))
+
+    @cache
+    def misfits(counting: Counting) -> int:
+        if counting not in countings:
+            return len(marks) + 1
+        return sum(not _fits(work, mark, counting) for work, mark in marks)
+
     quoted = any(mark.quote for _, mark in marks)
+    best_of: dict[str, Counting] = {}
+    for unit in options["unit"]:
+        best_of[unit] = own = _best([one for one in countings if one.unit == unit], misfits)
+        is_enough = 1 - misfits(own) / len(marks) >= (1 if quoted else _CHARACTERS_FIT)
+        # No other unit could then win.
+        if unit == "characters" and is_enough and not has_tokens:
+            break
+    best = min(best_of.values(), key=misfits)
     if (characters := best_of.get("characters")) and not quoted:
-        fit = 1 - misfits[characters] / len(marks)
-        if has_tokens and misfits[best_of.get("tokens", characters)] <= misfits[characters]:
+        fit = 1 - misfits(characters) / len(marks)
+        if has_tokens and misfits(best_of.get("tokens", characters)) <= misfits(characters):
             best = best_of.get("tokens", characters)
-        elif fit >= _CHARACTERS_FIT or misfits[best] * 2 >= misfits[characters]:
+        elif fit >= _CHARACTERS_FIT or misfits(best) * 2 >= misfits(characters):
             best = characters
-    return Verdict(best, 1 - misfits[best] / len(marks), () if quoted else _rivals(best, misfits, marks))
+    return Verdict(best, 1 - misfits(best) / len(marks), () if quoted else _rivals(best, misfits, marks))
 
 
-def _best(misfits: dict[Counting, int]) -> Counting:
+def _best(countings: Sequence[Counting], misfits: Callable[[Counting], int]) -> Counting:
     """A rarer way of counting must halve the misfits, as stray spans fit one way or another by chance."""
-    best = next(iter(misfits))
-    for counting in sorted(misfits, key=lambda counting: counting.base):
-        if misfits[counting] * 2 < misfits[best]:
+    best = countings[0]
+    for counting in sorted(countings, key=lambda counting: counting.base):
+        if misfits(best) and misfits(counting) * 2 < misfits(best):
             best = counting
     return best
 
 
 def _rivals(
-    best: Counting, misfits: dict[Counting, int], marks: Sequence[tuple[Work, Mark]]
+    best: Counting, misfits: Callable[[Counting], int], marks: Sequence[tuple[Work, Mark]]
 ) -> tuple[Counting, ...]:
     others = []
     texts = [text for work, _ in marks if (text := text_of(work))]
@@ -167,6 +177,6 @@ def _rivals(
     return tuple(
         other
         for other in others
-        if misfits.get(other, len(marks) + 1) <= misfits[best]
+        if misfits(other) <= misfits(best)
         and any(in_characters(work, mark, other) != in_characters(work, mark, best) for work, mark in marks)
     )

@@ -228,8 +228,7 @@ def _counting(reading: Reading, fields: Fields, works: list[Work]) -> Counting:
     judged = works[:: sum(len(work.marks) for work in works) // _JUDGED_SPANS + 1]
     if sum(len(work.marks) for work in works) < ENOUGH_SPANS * 10:
         # One small file says little about how a whole team's files count.
-        trees = chain.from_iterable(_peer_records(reading, first_records(reading.source, _PEER_RECORDS)))
-        others = Extraction(fields).works((None, tree) for tree in trees)
+        others = _peer_works(reading, fields)
         judged += [work for work in others if text_of(work) or not any(map(text_of, works))]
     verdict = judge(judged, used(fields), _JUDGED_SPANS)
     if verdict is None:
@@ -237,6 +236,15 @@ def _counting(reading: Reading, fields: Fields, works: list[Work]) -> Counting:
     if verdict.rivals:
         _ask_counting(reading, verdict, judged)
     return verdict.best
+
+
+def _peer_works(reading: Reading, fields: Fields) -> list[Work]:
+    """Every file consults the same few peers, whose records `reading.memo` keeps."""
+    peers = list(_peer_records(reading, first_records(reading.source, _PEER_RECORDS)))
+    key = ("works of peers", *map(id, peers), *fields.items())
+    if key not in reading.memo:
+        reading.memo[key] = list(Extraction(fields).works((None, tree) for own in peers for tree in own))
+    return cast("list[Work]", reading.memo[key])
 
 
 def _ask_counting(reading: Reading, verdict: Verdict, works: Sequence[Work]) -> None:

@@ -142,9 +142,11 @@ def repeated_tags(root: Element) -> set[str]:
     """Elements that are lists. One with offsets is a list even if alone, so one path fits every file."""
     tags = set()
     for element in root.iter():
-        counts = Counter(inner.tag for inner in element)
-        tags |= {tag for tag, number in counts.items() if number > 1}
-        if _holds_offsets((*element.attrib, *counts)):
+        inner = [child.tag for child in element]
+        distinct = dict.fromkeys(inner)
+        if len(distinct) < len(inner):
+            tags |= {tag for tag, number in Counter(inner).items() if number > 1}
+        if _holds_offsets((*element.attrib, *distinct)):
             tags.add(element.tag)
     return tags
 

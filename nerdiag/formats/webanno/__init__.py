@@ -13,6 +13,8 @@ _FIRST_LINE = re.compile(rf'(?:^|[\r\n])[ \t"]*{VERSION.pattern}')
 
 
 def sniff(source: Source) -> float:
+    if "#" not in source.head[:START]:
+        return 0.0
     return 0.95 if _FIRST_LINE.search(source.head, 0, START) or is_old_version(source.head) else 0.0
 
 
