@@ -188,7 +188,8 @@ class Audit:
 
 def location_json(corpus: Corpus, at: Location) -> dict[str, Any]:
     if at.document is None:
-        return {"file": at.file, "line": at.line, "note": at.note}
+        unknown = dict.fromkeys(("layer", "document", "start", "end", "text", "fix"))
+        return {"file": at.file, "line": at.line, "note": at.note, "spans": [], **unknown}
     text = _text_of(corpus, at)
     return {
         "file": at.file,

@@ -104,6 +104,8 @@ def _weigh(reading: Reading, table: TokenTable) -> tuple[str, str, bool]:
             continue  # Its own reading reports that.
     repeats, spans = found["repeats"], found["spans"]
     evidence = f"{repeats:,} of {count(spans, 'span')} sampled from later columns repeat an earlier column"
+    if not repeats and sum(bool(column.labels) for column in table.columns.values()) == 1:
+        evidence = "only one of them has any span"
     people = bool(names) and not any(map(NEUTRAL_NAME.search, names))
     if repeats > _REPEATS_AMONG_ANNOTATORS * spans:
         sure = people or repeats > _REPEATS_BEYOND_DOUBT * spans or found["nested"] * 2 <= spans

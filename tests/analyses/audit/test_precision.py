@@ -245,6 +245,27 @@ def test_a_copy_is_a_leak_even_if_repeated_or_in_a_common_frame(leak, copies):
     assert (finding.count, finding.check.severity) == (1, "error")
 
 
+FOOTER = (
+    "this page was signed under the rules of the court in [Oslo|PLACE] and may be checked on its own site."
+)
+
+
+@pytest.mark.parametrize(("settings", "check"), [(2, "leakage"), (4, "shared-lines")])
+def test_a_footer_that_runs_into_unlike_sentences_is_no_leak(settings, check):
+    pages = [f"{line.rstrip('. ')} {FOOTER}" for line in CLEAN[:settings]]
+    findings = found([*CLEAN[settings:], *pages, f"See {FOOTER}"], [*OTHERS, f"See {FOOTER}"])
+    assert {"leakage", "shared-lines"} & set(findings) == {check}
+
+
+@pytest.mark.parametrize(
+    ("marked", "left"), [("PAN),", "PAN"), ("PAN (Jawa) ,", "PAN (Jawa)"), (", (PAN", "PAN")]
+)
+def test_a_fix_takes_off_every_stray_mark(marked, left):
+    corpus = marked_up([f"Then [{marked}|ORG] won"])
+    (finding,) = (one for one in audit(corpus=corpus).findings if one.check.name == "edge-punctuation")
+    assert [span.text_in(corpus.text) for span in finding.locations[0].fix] == [left]
+
+
 def test_a_headline_over_another_story_is_no_leak():
     headline = "Results of the [Oslo|PLACE] league games. "
     train, test = [headline + CLEAN[0], *CLEAN[1:]], [headline + " ".join(OTHERS)]

@@ -44,7 +44,8 @@ def find(data: Dataset) -> Hits:
         if left or right:
             text = data.text_of(row)
             span = spans.span(row).trimmed(text)
-            fix = replace(span, fragments=((span.start + left, span.end - right),)).trimmed(text)
+            start, end = _without_strays(text, span.start + left, span.end - right)
+            fix = replace(span, fragments=((start, end),)).trimmed(text)
             found.append((row, fix, fix.text_in(text), (spans.label[row], left, right)))
     habits, sizes = Counter(kind for *_, kind in found), np.bincount(spans.label)
     return Hits(
@@ -68,6 +69,17 @@ def _numbers_with_a_stop(data: Dataset) -> set[tuple[int, str]]:
         if sum(stops.values()) > max(len(stops) / 2, 1)
         for core in stops
     }
+
+
+def _without_strays(text: str, start: int, end: int) -> tuple[int, int]:
+    """One mark may hide another, as in "PAN),"."""
+    while text[start].isspace() or _is_stray(text[start], text[start + 1 : end]):
+        start += 1
+    while text[end - 1].isspace() or _is_stray(text[end - 1], text[start : end - 1]):
+        if _ESCAPE.search(text[start:end]):
+            break
+        end -= 1
+    return start, end
 
 
 def _is_stray(mark: str, rest: str) -> bool:

@@ -49,9 +49,9 @@ def find(data: Dataset) -> Hits:
             clear = by_habit = False
         note = Message(
             "{} is marked whole {} and as {} {}",
-            quote(string),
+            quote(string, len(string)),
             count(len(long), "time"),
-            quote(string[left : len(string) - right]),
+            quote(string[left : len(string) - right], len(string)),
             count(len(short), "time"),
         )
         if by_habit:

@@ -44,10 +44,10 @@ CHECK = Check(
     name="several-labels",
     title="Strings with several labels",
     group="Consistency",
-    severity="warning",
+    severity="info",
     noun="span",
     claim="with a label that the string's other mentions and the context speak against",
-    why="Each wrong label teaches a model two answers to one question.",
+    why="Many are slips, and teach a model two answers to one question. Some are a rarer sense.",
     reads="quotes",
     find=find,
 )

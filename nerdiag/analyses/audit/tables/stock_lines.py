@@ -10,6 +10,8 @@ from nerdiag.corpus.words import numbered
 _VARIANTS = 3
 # A frame needs words of its own, and more of them where one may vary, as a weekday does.
 _LEAST_WORDS, _LEAST_TO_VARY = 2, 5
+# A set phrase has this many tokens, and stands in this many sentences that are otherwise unalike.
+_PHRASE, _SETTINGS = 8, 4
 _LEFT_OUT, _NUMBER, _FIRST_LABEL = range(3)
 
 
@@ -21,16 +23,36 @@ def sentences_with_string(sentences: Sentences) -> Ints:
 
 
 def stock_lines(sentences: Sentences, asked: Mask) -> Mask:
-    """Those of the `asked` sentences whose frame, and each of whose names, several different sentences have.
-
-    A frame is a sentence in lower case with no punctuation, and with slots for entities and numbers.
-    """
-    found = np.zeros(len(sentences.original), dtype=np.bool_)
+    """Those of the `asked` sentences whose wording, and each of whose names, several sentences have."""
     if not asked.any():
         return asked
     # A copy gives a rare name away, however common its frame.
     asked = asked.copy()
     asked[sentences.words.span_sentence[sentences_with_string(sentences) < _VARIANTS]] = False
+    return _in_a_common_frame(sentences, asked) | _of_set_phrases(sentences, asked)
+
+
+def _of_set_phrases(sentences: Sentences, asked: Mask) -> Mask:
+    """Most of such a sentence is a page's footer or a formula, which other sentences run into too."""
+    words = sentences.words
+    form, (first, stop) = words.lowered[0][words.form], words.sentence_range
+    row, token = expand_ranges(first, np.maximum(first, stop - _PHRASE + 1))
+    of_form = np.random.default_rng(0).integers(2**64, size=form.max() + 1, dtype=np.uint64)
+    key = np.zeros(len(token), dtype=np.uint64)
+    for step in range(_PHRASE):
+        key = key * np.uint64(2**61 - 1) + of_form[form[token + step]]
+    near = among(key, key[asked[row]])
+    row, token, phrase = row[near], token[near], np.unique(key[near], return_inverse=True)[1]
+    settings = np.bincount(unique(phrase * len(asked) + sentences.family[row]) // len(asked))
+    covered = np.zeros(len(form), dtype=np.bool_)
+    covered[token[settings[phrase] >= _SETTINGS, None] + np.arange(_PHRASE)] = True
+    found: Mask = asked & (2 * words.in_each_sentence(covered) > words.sentence_length)
+    return found
+
+
+def _in_a_common_frame(sentences: Sentences, asked: Mask) -> Mask:
+    """A frame is a sentence in lower case with no punctuation, and with slots for entities and numbers."""
+    found = np.zeros(len(sentences.original), dtype=np.bool_)
     wanted = found.copy()
     wanted[sentences.text[asked]] = True
     text, part, is_word = _frames(sentences)
