@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from nerdiag.core.errors import InputError
 from nerdiag.core.wording import count, listing
 from nerdiag.formats import cas_json, conll, tcf, tei, webanno, xmi
 from nerdiag.formats.cas_json.reader import parse as parse_json
-from nerdiag.formats.common.contract import Entry, Reading, Record
+from nerdiag.formats.common.contract import Entry, Format, Reading, Record
 from nerdiag.formats.common.source import Place, Source
 from nerdiag.formats.common.uima.cas import NAMED_ENTITY, short_name
 from nerdiag.formats.common.uima.census import take_census
 from nerdiag.formats.common.uima.choice import choose_layers
 from nerdiag.formats.common.uima.layers import LayeredText
-from nerdiag.formats.common.uima.records import CasPlace, layered, record_of
+from nerdiag.formats.common.uima.parsing import Parser, Preparer, layered, parse_ahead
+from nerdiag.formats.common.uima.records import CasPlace, record_of
 from nerdiag.formats.common.uima.setup import setup_of
 from nerdiag.formats.common.xml_input import root_tag
 from nerdiag.formats.inception.files import (
@@ -31,18 +33,19 @@ from nerdiag.formats.inception.manifest import Manifest
 from nerdiag.formats.tei.reader import parse as parse_tei
 from nerdiag.formats.webanno.reader import parse as parse_tsv
 from nerdiag.formats.xmi.reader import parse as parse_xmi
+from nerdiag.formats.xmi.reader import prepare as prepare_xmi
 from nerdiag.formats.xmi.type_system import TYPE_SYSTEM_TAG
 
 CURATOR, INITIAL = "CURATION_USER", "INITIAL_CAS"
 # What annotators started from: the import, and the suggestions in WebAnno's correction projects.
 _STARTING_POINTS = (INITIAL, "CORRECTION_USER")
 _SECONDARY_FORMATS = (webanno.FORMAT, xmi.FORMAT, cas_json.FORMAT, tcf.FORMAT, tei.FORMAT, conll.FORMAT)
-_PARSERS = {
-    "webanno": parse_tsv,
-    "xmi": parse_xmi,
-    "cas-json": parse_json,
-    "tcf": tcf.parse,
-    "tei": parse_tei,
+_PARSERS: dict[str, tuple[Parser, Preparer | None]] = {
+    "webanno": (parse_tsv, None),
+    "xmi": (parse_xmi, prepare_xmi),
+    "cas-json": (parse_json, None),
+    "tcf": (tcf.parse, None),
+    "tei": (parse_tei, None),
 }
 _EXPORT_AGAIN = (
     "Export the project again with a secondary format: UIMA CAS XMI, UIMA CAS JSON or WebAnno TSV 3."
@@ -111,6 +114,8 @@ class _Project:
         self.formats: dict[str, str] = {}
         self.work_files: dict[str, list[tuple[str, Source]]] = defaultdict(list)
         self.users: dict[str, set[str]] = defaultdict(set)
+        self._contents: dict[Source, list[Source]] = {}
+        self._format_of = cache(_secondary_format)
         for parts, path in files.items():
             if len(parts) == 1 and is_manifest(parts[0]):
                 self.manifest.add(replace(reading, source=Source(path)))
@@ -137,6 +142,7 @@ class _Project:
             raise self.reading.error(
                 "no-secondary-format", f"This project export has {held}. {_EXPORT_AGAIN}"
             )
+        parse_ahead(self.reading, list(self._parsable()))
         for document, files in sorted(self.work_files.items()):
             members = [self._members(source) for _, source in files]
             stems = [
@@ -149,14 +155,24 @@ class _Project:
                     with self._skipping(member):
                         yield self._parsed(document, CURATOR if curated else user, member, file.path)
 
+    def _parsable(self) -> Iterator[tuple[Source, Parser, Preparer | None]]:
+        """A bad file is passed over here, and reported in its turn."""
+        for _, source in (one for _, files in sorted(self.work_files.items()) for one in files):
+            with suppress(InputError):
+                for member in self._documents_in(source):
+                    if (best := self._format_of(member)) and best.name in _PARSERS:
+                        yield member, *_PARSERS[best.name]
+
     def _members(self, source: Source) -> list[Source]:
-        """The file itself, or the documents in it if it is a zip."""
         with self._skipping(source):
-            inside = (
-                list(map(self._claimed, zip_files(source.archive).values())) if source.is_zip else [source]
-            )
-            return [member for member in inside if root_tag(member) != TYPE_SYSTEM_TAG]
+            return self._documents_in(source)
         return []
+
+    def _documents_in(self, source: Source) -> list[Source]:
+        """The file itself, or the documents in it if it is a zip."""
+        if source.is_zip and source not in self._contents:
+            self._contents[source] = list(map(self._claimed, zip_files(source.archive).values()))
+        return [one for one in self._contents.get(source, [source]) if root_tag(one) != TYPE_SYSTEM_TAG]
 
     @contextmanager
     def _skipping(self, source: Source) -> Iterator[None]:
@@ -169,14 +185,14 @@ class _Project:
 
     def _parsed(self, document: str, user: str, source: Source, path: Place) -> _Work:
         reading = replace(self.reading, source=source, peers=(), whole_file=True, settled={})
-        best = next((candidate for candidate in _SECONDARY_FORMATS if candidate.sniff(source)), None)
+        best = self._format_of(source)
         if best is None:
             raise reading.error(
                 "unknown-format", f"Annotations in this format cannot be read. {_EXPORT_AGAIN}"
             )
         work = _Work(document, user, reading, best.name, path)
         if best.name in _PARSERS:
-            work.texts = layered(reading, _PARSERS[best.name])
+            work.texts = layered(reading, *_PARSERS[best.name])
         else:
             options = replace(reading.options, columns="levels", label_field=None)
             work.records = list(best.read(replace(reading, options=options)))
@@ -227,6 +243,10 @@ class _Project:
                     f"The documents were imported with {count(spans, 'span')}, kept as the layer {name} "
                     "and out of agreement. Annotators who start from the same spans agree more.",
                 )
+
+
+def _secondary_format(source: Source) -> Format | None:
+    return next((candidate for candidate in _SECONDARY_FORMATS if candidate.sniff(source)), None)
 
 
 def _span_count(work: _Work) -> int:

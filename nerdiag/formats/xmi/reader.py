@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from operator import attrgetter
 from xml.etree.ElementTree import Element
@@ -15,7 +15,8 @@ from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import as_int, guarded
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.uima.cas import INITIAL_VIEW, SENTENCE, TOKEN, Cas, FeatureStructure
-from nerdiag.formats.common.uima.keyed_file import is_reference
+from nerdiag.formats.common.uima.keyed_file import Ranges, is_reference
+from nerdiag.formats.common.uima.parsing import Parser
 from nerdiag.formats.common.uima.records import read_documents
 from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
 from nerdiag.formats.xmi.type_system import TYPE_SYSTEM_TAG, feature_ranges, typed
@@ -37,20 +38,24 @@ def is_inline_dump(source: Source) -> bool:
 
 
 def read(reading: Reading) -> Iterator[Record]:
-    return read_documents(reading, parse)
+    return read_documents(reading, parse, prepare)
 
 
-def parse(reading: Reading) -> Iterator[Cas]:
+def prepare(reading: Reading) -> Parser:
+    return partial(parse, ranges=feature_ranges(reading))
+
+
+def parse(reading: Reading, ranges: Ranges | None = None) -> Iterator[Cas]:
     if root_tag(reading.source) == TYPE_SYSTEM_TAG:
         raise reading.error("no-text", "This is a UIMA type system. Open the .xmi files that go with it.")
     if is_inline_dump(reading.source):
         message = "This is UIMA's inline XML, which drops spans that cross. Export it again as UIMA CAS XMI."
         raise reading.error("lossy-export", message)
-    yield cas_of(reading, parse_xml(reading.source))
+    yield cas_of(reading, parse_xml(reading.source), ranges)
 
 
-def cas_of(reading: Reading, root: Element) -> Cas:
-    ranges = feature_ranges(reading)
+def cas_of(reading: Reading, root: Element, ranges: Ranges | None = None) -> Cas:
+    ranges = feature_ranges(reading) if ranges is None else ranges
     by_type = _by_type(root)
     sofa = _main_sofa(reading, by_type)
     elements = {key: element for element in root if (key := element.get(XMI_ID)) is not None}

@@ -1,7 +1,7 @@
 """From a UIMA document to a record: spans, relations, chains and slots."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, cast
@@ -26,9 +26,9 @@ from nerdiag.formats.common.uima.census import Census, take_census
 from nerdiag.formats.common.uima.choice import LayerChoice, choose_layers
 from nerdiag.formats.common.uima.features import document_labels
 from nerdiag.formats.common.uima.layers import ENDS, LayeredText
+from nerdiag.formats.common.uima.parsing import Parser, Preparer, layered, parse_ahead
 from nerdiag.formats.common.uima.setup import setup_of
 
-Parser = Callable[[Reading], Iterable[Cas]]
 _PAIR = ("head", "tail")
 
 
@@ -49,7 +49,7 @@ class Tie:
     ends: list[FeatureStructure]
 
 
-def read_documents(reading: Reading, parse: Parser) -> Iterator[Record]:
+def read_documents(reading: Reading, parse: Parser, prepare: Preparer | None = None) -> Iterator[Record]:
     """One file's records. Its peers are parsed with it, since one choice of layers holds for them all."""
     waiting: dict[Source, tuple[list[LayeredText], list[Notice]]]
     waiting = reading.shared.setdefault("parsed files", {})  # type: ignore[assignment]
@@ -57,12 +57,13 @@ def read_documents(reading: Reading, parse: Parser) -> Iterator[Record]:
     documents, notices = waiting.pop(reading.source) if parsed_before else (layered(reading, parse), [])
     reading.notices += notices
     if "census" not in reading.shared:
-        for peer in reading.peers:
-            if peer is not reading.source:
-                other = replace(reading, source=peer, notices=[])
-                # A bad file fails again when its turn comes, and is reported then.
-                with suppress(Exception):
-                    waiting[peer] = layered(other, parse), other.notices
+        peers = [peer for peer in reading.peers if peer is not reading.source]
+        parse_ahead(reading, [(peer, parse, prepare) for peer in peers])
+        for peer in peers:
+            other = replace(reading, source=peer, notices=[])
+            # A bad file fails again when its turn comes, and is reported then.
+            with suppress(Exception):
+                waiting[peer] = layered(other, parse, prepare), other.notices
         others = (document for parsed, _ in waiting.values() for document in parsed)
         reading.shared["census"] = take_census(reading, [*documents, *others])
     choice = choose_layers(reading, cast(Census, reading.shared["census"]))
@@ -82,10 +83,6 @@ def read_documents(reading: Reading, parse: Parser) -> Iterator[Record]:
 
 def _is_same(one: Document, other: Document) -> bool:
     return (one.id, one.text) == (other.id, other.text)
-
-
-def layered(reading: Reading, parse: Parser) -> list[LayeredText]:
-    return [LayeredText.of(cas, reading.options.label_field or "") for cas in parse(reading)]
 
 
 def record_of(reading: Reading, document: LayeredText, choice: LayerChoice) -> Record:
