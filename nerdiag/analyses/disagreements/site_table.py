@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Json = dict[str, Any]
-_SITES_AT_ONCE = 2_000
+_SITES_AT_ONCE = 500
+_LIST_KEYS = ("differences", "words")
 _PLAIN_KEYS = ("document", "start", "end", "text", "kind", "surface", "detail", "pattern")
 
 
@@ -61,24 +62,22 @@ def site_columns(sites: Sites, surfaces: Surfaces, ranked: Collection[Pattern]) 
 
 def sites_to_json(mentions: Mentions, table: "pd.DataFrame", numbers: Ints) -> Iterator[Json]:
     """The sites with these numbers, made as they are asked for. `table` has the `site_columns` of all."""
+    columns = {key: table[key].to_numpy() for key in (*_PLAIN_KEYS, *_LIST_KEYS)}
     for first in range(0, len(numbers), _SITES_AT_ONCE):
-        yield from _listed(mentions, table, numbers[first : first + _SITES_AT_ONCE])
+        own = numbers[first : first + _SITES_AT_ONCE]
+        yield from _listed(mentions, {key: column[own].tolist() for key, column in columns.items()}, own)
 
 
-def _listed(mentions: Mentions, table: "pd.DataFrame", numbers: Ints) -> Iterator[Json]:
-    sites, chosen = mentions.sites, table.iloc[numbers]
+def _listed(mentions: Mentions, values: dict[str, Any], numbers: Ints) -> Iterator[Json]:
     columns = {
         "site": numbers.tolist(),
-        **{key: chosen[key].tolist() for key in _PLAIN_KEYS},
-        **({"text": _known_texts(chosen)} if sites.corpus.lacks_text else {}),
-        **{key: map(list, chosen[key].tolist()) for key in ("differences", "words")},
+        **values,
+        **{key: map(list, values[key]) for key in _LIST_KEYS},
         "spans": _versions_to_json(mentions, numbers),
     }
+    if mentions.sites.corpus.lacks_text:
+        columns["text"] = [None if FILLER in words else words for words in values["text"]]
     return map(dict, map(zip, repeat(tuple(columns)), zip(*columns.values(), strict=True)))
-
-
-def _known_texts(table: "pd.DataFrame") -> list[str | None]:
-    return [None if FILLER in words else words for words in table["text"].tolist()]
 
 
 def _versions_to_json(mentions: Mentions, numbers: Ints) -> list[dict[str, list[Json]]]:
@@ -88,7 +87,7 @@ def _versions_to_json(mentions: Mentions, numbers: Ints) -> list[dict[str, list[
     spans = _spans_to_json(sites.corpus, responses.rows[group_members(responses.bounds, response)[1]])
     given = zip(
         map(names.__getitem__, responses.layer[response].tolist()),
-        (spans[first:stop] for first, stop in pairwise(bounds_of(responses.size[response]).data)),
+        [spans[first:stop] for first, stop in pairwise(bounds_of(responses.size[response]).tolist())],
         strict=True,
     )
     sizes = sites.covering_bounds[numbers + 1] - sites.covering_bounds[numbers]

@@ -31,6 +31,8 @@ def detect_encoding(data: bytes) -> Encoding:
     if b"\0" in data[:4096]:
         name, confidence = _detected(data)
         return Encoding(name if name.startswith("utf") and confidence >= _SURE else "utf-8")
+    if data.isascii():
+        return Encoding("utf-8")
     try:
         data.decode()
     except UnicodeDecodeError as error:

@@ -175,13 +175,13 @@ class _Lines:
     @classmethod
     def of(cls, data: bytes) -> "_Lines":
         codes = np.frombuffer(data, np.uint8)
-        is_edge = codes == _TAB
-        is_edge |= codes == _NEWLINE
+        # The two are neighbours among the bytes, and all below them wrap round to the top.
+        is_edge = codes - np.uint8(_TAB) <= _NEWLINE - _TAB
         edges = np.flatnonzero(is_edge)
         bounds = np.flatnonzero(codes.take(edges) == _NEWLINE)
         width = np.diff(bounds)
         # Two edges in a row enclose an empty cell.
-        empty = edges.searchsorted(np.flatnonzero(is_edge[:-1] & is_edge[1:]))
+        empty = np.flatnonzero(is_edge[1:].take(edges[:-1]))
         line = bounds.searchsorted(empty, "right") - 1
         column = empty - bounds[line]
         padding = (column == width[line] - 1) & (column > 0)

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtr
 
 from nerdiag.analyses.disagreements.answers.answer import ANY
@@ -16,7 +15,7 @@ from nerdiag.analyses.disagreements.patterns.candidates import EITHER_SIDE
 from nerdiag.analyses.disagreements.patterns.facets import Facet
 from nerdiag.analyses.disagreements.patterns.features import Feature, FeatureSource
 from nerdiag.analyses.disagreements.patterns.significance import AcceptedCandidate, found_by
-from nerdiag.corpus.arrays import Floats, Ints, Mask
+from nerdiag.corpus.arrays import Floats, Ints, Mask, connected
 
 _SMALLEST_TEAM, _FEWEST_SKIPS, _FEWEST_SHARED = 5, 20, 30
 # Two annotators' skips correlate this much more than each one's do with other colleagues'.
@@ -88,7 +87,8 @@ def _camps(who: Ints, mention: Ints, skips: Mask, level: float) -> Iterator[Ints
     usual = np.maximum(np.maximum.outer(usual, usual), 0)
     beyond_chance = ndtr((usual - phi) * np.sqrt(shared)) < level / max(known.sum() / 2, 1)
     close = known & beyond_chance & (usual <= _HARD_MENTIONS) & (phi >= usual + _CLOSER)
-    group = connected_components(sparse.csr_array(close), directed=False)[1]
+    first, second = np.nonzero(close)
+    group = connected(first, second, len(close))
     for number in np.flatnonzero(np.bincount(group) > 1).tolist():
         if 2 * (group == number).sum() <= len(group):
             yield np.flatnonzero(group == number)

@@ -56,6 +56,11 @@ class Deviations:
             anyone,
         )
 
+    def totals(self, weight: Floats) -> Floats:
+        """(Layers + anyone) × sides: the sum of a weight over the deviations."""
+        sides = EITHER_SIDE + 1
+        return sums(self.who * sides + self.side, weight, (self.anyone + 1) * sides).reshape(-1, sides)
+
     @cached_property
     def presence(self) -> sparse.csr_array:
         """(Layers + anyone) × mentions: 1 where the annotator had a say."""
@@ -128,9 +133,8 @@ def find_candidates(deviations: Deviations, features: list[Feature], source: Fea
 
 def count_hypotheses(facet: Facet, features: list[Feature]) -> int:
     """For the Bonferroni correction: how many (label, condition) have enough opportunities."""
-    width = len(facet.mentions.sites.corpus.labels)
-    keys = (feature.code * width + facet.mentions.label[feature.mention] for feature in features)
-    return sum(int((np.unique(key, return_counts=True)[1] >= MIN_DISPUTES).sum()) for key in keys)
+    cells = (number_rows(feature.code, facet.mentions.label[feature.mention]) for feature in features)
+    return sum(int((np.bincount(cell) >= MIN_DISPUTES).sum()) for cell in cells)
 
 
 def _candidates(

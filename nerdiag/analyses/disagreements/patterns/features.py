@@ -176,16 +176,18 @@ class FeatureSource:
         words, mentions = self.words, self.words.mentions
         strings, string = self.strings
         coded: dict[str, tuple[list[str], Ints, Ints | None]] = {}
-        every = [*strings, *words.vocabulary]
-        texts, text_code = encode(map(fold, every))
+        text_values, text_code = encode([*map(fold, strings), *words.folded_vocabulary])
         for name, feature in MENTION_FEATURES.items():
             if name == "text":
-                values, codes = texts, text_code
+                values, codes = text_values, text_code
             elif name in wordforms.ENDINGS:
-                values, codes = encode([text[-wordforms.ENDINGS[name] :] for text in texts])
+                size = wordforms.ENDINGS[name]
+                values, codes = encode([text[-size:] for text in text_values])
                 codes = codes[text_code]
+            elif name == "length":
+                values, codes = encode(map(feature, strings))
             else:
-                values, codes = encode(map(feature, strings if name == "length" else every))
+                values, codes = encode([*map(feature, strings), *self._of_vocabulary(name)])
             coded[name] = values, codes[string], None if name == "length" else codes[len(strings) :]
         text = coded.pop("text")
         first, stop = words.touched(mentions.start, mentions.end)
@@ -197,6 +199,18 @@ class FeatureSource:
             "word before": (words.folded[0], words.neighbour(first, -1), None),
             "word after": (words.folded[0], words.neighbour(stop - 1, 1), None),
         }
+
+    def _of_vocabulary(self, name: str) -> list[str]:
+        """A feature of each entry of the vocabulary, from what is known of it already."""
+        if name == "shape":
+            shapes, codes = self._vocabulary_shapes
+            return [shapes[code] for code in codes.tolist()]
+        feature, entries = (
+            MENTION_FEATURES[name],
+            zip(self.words.vocabulary, self.words.folded_vocabulary, strict=True),
+        )
+        # A plain word is its own first and last.
+        return [folded if word.isascii() and word.isalnum() else feature(word) for word, folded in entries]
 
     def _with_unmarked(self, feature: Feature, of_word: Ints | None) -> Feature:
         """The feature with its counts for the text that nobody marked, where a stray span can land."""
@@ -228,11 +242,10 @@ class FeatureSource:
         phrases = [feature.values[code] for code in codes]
         openers = set(map(wordforms.first_word, phrases))
         word = words.unmarked[np.array([value in openers for value in folded])[word_code[words.unmarked]]]
-        index, phrase, end = words.find(phrases, words.start[word], 1)
-        whole = np.flatnonzero(~words.inside_word(end))
+        index, phrase, end = words.find(phrases, words.start[word], 1, whole=True)
         # Those at one position are found in order of length.
-        whole = whole[sort_order(index[whole])]
-        return word[index[whole]], np.array(codes, dtype=np.int64)[phrase[whole]], end[whole]
+        order = sort_order(index)
+        return word[index[order]], np.array(codes, dtype=np.int64)[phrase[order]], end[order]
 
     def _edges(self, facet: Facet) -> tuple[int, Ints, Ints]:
         """The outward direction of an edge, and each mention's outermost and innermost version of it."""

@@ -129,8 +129,7 @@ def _null_rates(deviations: Deviations, candidates: Candidates, weight: Floats) 
     bound if that is higher, as it is where little lies outside.
     """
     c = candidates
-    totals = np.zeros((deviations.anyone + 1, EITHER_SIDE + 1))
-    np.add.at(totals, (deviations.who, deviations.side), weight)
+    totals = deviations.totals(weight)
     # The weighted deviations: within each candidate, and of its annotator on the same and the other side.
     own = c.total_of(weight)
     same, opposite = totals[c.who, c.side], totals.sum(axis=1)[c.who] - totals[c.who, c.side]
@@ -162,8 +161,7 @@ def _null_rates(deviations: Deviations, candidates: Candidates, weight: Floats) 
 
 def _colleagues_rates(deviations: Deviations) -> Floats:
     """Annotators × sides: how often all the others deviate that way."""
-    times = np.zeros((deviations.anyone + 1, EITHER_SIDE + 1))
-    np.add.at(times, (deviations.who, deviations.side), 1)
+    times = deviations.totals(np.ones(len(deviations.who)))
     seen = deviations.presence.sum(axis=1)
     rates: Floats = (times.sum(axis=0) - times) / np.maximum(seen[:-1].sum() - seen, 1)[:, None]
     return rates

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nerdiag.analyses.disagreements.mentions import Mentions
 from nerdiag.analyses.disagreements.wordforms import LINE_EDGE, fold
-from nerdiag.corpus.arrays import Ints, Mask, distinct, find
+from nerdiag.corpus.arrays import Ints, Mask, distinct, find, run_starts
 from nerdiag.corpus.letters import Letters
 from nerdiag.corpus.tokenizer import code_points, tokenize
 
@@ -76,8 +76,12 @@ class WordIndex:
     @cached_property
     def folded(self) -> tuple[list[str], Ints]:
         """The distinct words in lower case, LINE_EDGE first, and the code of each word of the text."""
-        values, codes = encode(map(fold, self.vocabulary))
+        values, codes = encode(self.folded_vocabulary)
         return values, codes[self.form]
+
+    @cached_property
+    def folded_vocabulary(self) -> list[str]:
+        return list(map(fold, self.vocabulary))
 
     def times(self, word: str) -> int:
         """How often a word in lower case stands in the text, in any case."""
@@ -112,7 +116,8 @@ class WordIndex:
     def unmarked(self) -> Ints:
         """The words of shared documents that nobody marked."""
         corpus = self.mentions.sites.corpus
-        first, stop = self.touched(*corpus.span_edges)
+        distinct_rows = run_starts(*corpus.span_edges)
+        first, stop = self.touched(*(edge[distinct_rows] for edge in corpus.span_edges))
         size = len(self.form)
         depth = np.cumsum(np.bincount(first, minlength=size) - np.bincount(stop, minlength=size))
         shared = np.bincount(corpus.coverage.assignments[0], minlength=len(corpus.offsets)) > 1
@@ -142,8 +147,10 @@ class WordIndex:
             return np.maximum(position, self.start[word])
         return np.minimum(position, self.end[np.maximum(self.start.searchsorted(position) - 1, 0)])
 
-    def find(self, phrases: list[str], position: Ints, step: int) -> tuple[Ints, Ints, Ints]:
-        """Where folded phrases start (step 1) or end (step -1) at the positions.
+    def find(
+        self, phrases: list[str], position: Ints, step: int, *, whole: bool = False
+    ) -> tuple[Ints, Ints, Ints]:
+        """Where folded phrases start (step 1) or end (step -1) at the positions, or only `whole` words.
 
         Gives (index of the position, index of the phrase, the phrase's other end). All positions walk down a
         trie of the phrases together, so the cost hardly grows with their number.
@@ -168,8 +175,10 @@ class WordIndex:
             index, node = index[going], node[going]
             ending = np.full(len(branches), NO_CODE)
             ending[own[sizes[phrase] == depth + 1]] = phrase[sizes[phrase] == depth + 1]
-            whole = np.flatnonzero((ending != NO_CODE)[node])
-            found.append((index[whole], ending[node[whole]]))
+            hit = np.flatnonzero((ending != NO_CODE)[node])
+            if whole:
+                hit = hit[~self.inside_word(position[index[hit]] + step * (depth + 1))]
+            found.append((index[hit], ending[node[hit]]))
         index, phrase = (np.concatenate(column) for column in zip(*found, strict=True))
         return index, phrase, position[index] + step * sizes[phrase]
 
