@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from nerdiag.analyses.evaluation.answer_terms import FAILURES
 from nerdiag.analyses.evaluation.spans.analysis import DESCRIPTIONS
 from nerdiag.analyses.evaluation.spans.attributes import title_of
-from nerdiag.analyses.evaluation.spans.breakdown import Breakdown, Row, table_of
+from nerdiag.analyses.evaluation.spans.breakdown import FEWEST_UNITS, Breakdown, Row, table_of
 from nerdiag.analyses.evaluation.spans.buckets import Bucket, range_in_words
 from nerdiag.analyses.evaluation.spans.outcomes import KINDS
 from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 ERROR_COLORS = {**KIND_COLORS, "missed": KIND_COLORS["missing"], "spurious": SERIES[5]}
 _INTERVAL = "of the likely range, a 95% bootstrap interval"
+_RANKED = f"Of the buckets in {FEWEST_UNITS} or more documents or sentences, if there are two."
 
 SYSTEM = Column("system", "System", holds="annotator")
 ATTRIBUTE = Column("attribute", "Attribute")
@@ -36,7 +37,11 @@ SCORES = [
     Column("f1", "F1", "score", explanation="Their harmonic mean. A near miss counts against both."),
     *ENDS,
 ]
-COUNTS = [Column("tp", "Right", "count"), Column("fp", "False", "count"), Column("fn", "Missed", "count")]
+COUNTS = [
+    Column("tp", "TP", "count", explanation="True positives: predictions that are right."),
+    Column("fp", "FP", "count", explanation="False positives: spurious, or with wrong edges or type."),
+    Column("fn", "FN", "count", explanation="False negatives: missed, or found with wrong edges or type."),
+]
 SYSTEM_COLUMNS = [Column("name", "System", holds="annotator"), *SCORES, *COUNTS]
 VARIANT_COLUMNS = [
     Column(
@@ -64,9 +69,9 @@ KIND_COLUMNS = [Column(kind, kind.capitalize(), "count") for kind in KINDS]
 LABEL_COLUMNS = [SYSTEM, Column("label", "Label", holds="label"), SUPPORT, *SCORES, *COUNTS]
 DIAGNOSIS_COLUMNS = [
     ATTRIBUTE,
-    Column("worst", "Worst bucket"),
+    Column("worst", "Worst bucket", explanation=_RANKED),
     Column("worst_f1", "Worst F1", "score"),
-    Column("best", "Best bucket"),
+    Column("best", "Best bucket", explanation=_RANKED),
     Column("best_f1", "Best F1", "score"),
     Column("gap", "Gap", "score", explanation="Best less worst. Small buckets make large gaps by chance."),
     Column("spearman", "Trend", "number", explanation="Spearman's: 1 if F1 rises with it, -1 if it falls."),
@@ -101,9 +106,9 @@ PAIR_COLUMNS = [
 ]
 CONTRAST_COLUMNS = [
     ATTRIBUTE,
-    Column("ahead", "Furthest ahead at"),
+    Column("ahead", "Furthest ahead at", explanation=_RANKED),
     Column("ahead_by", "Ahead by", "score"),
-    Column("behind", "Furthest behind at"),
+    Column("behind", "Furthest behind at", explanation=_RANKED),
     Column("behind_by", "Behind by", "score"),
 ]
 FAILURE_COLUMNS = [

@@ -40,7 +40,7 @@ INTERVAL = [
 SCORES = [
     Column("gold", "Gold", "count"),
     Column("predicted", "Predicted", "count"),
-    Column("tp", "Right", "count"),
+    Column("tp", "TP", "count", explanation="True positives: predictions that are right"),
     Column("precision", "P", "score", explanation="Precision: right, of those predicted"),
     Column("recall", "R", "score", explanation="Recall: right, of those in the gold"),
     Column("f1", "F1", "score", explanation="Twice the right ones, over gold and predicted together"),

@@ -160,9 +160,7 @@ class _Run:
         counts = self.by_label
         if name != "tag":
             counts = Counts.of(items, division.cell, cells, len(self.scope.systems), self.resampling)
-        units = np.zeros(cells, dtype=np.int64)
-        if self.resampling.replicates:
-            units = units_with_gold(items, division.cell, cells, self.scope.units)
+        units = units_with_gold(items, division.cell, cells, self.scope.units)
         description = DESCRIPTIONS.get(name, f"The documents' field {name.removeprefix('meta.')}")
         return Breakdown(name, description, division, items, counts, units)
 

@@ -20,7 +20,13 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
-_DIAGNOSIS_KEYS = ("worst", "worst_f1", "best", "best_f1", "gap", "gap_low", "gap_high", "spearman", "spread")
+FEWEST_UNITS = 5
+"""A bucket in fewer documents or sentences scores much the same in every resample, and so looks certain."""
+
+_DIAGNOSIS_KEYS = (
+    "worst", "worst_f1", "worst_support", "best", "best_f1", "best_support", "gap", "gap_low", "gap_high",
+    "spearman", "spread",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +52,12 @@ class Breakdown:
     def scores(self) -> Floats:
         """Systems × supported buckets."""
         return self.counts.f1[:, self.supported, 0]
+
+    @cached_property
+    def ranked(self) -> Ints:
+        """Which supported buckets may be called worst or best: the larger ones, if there are two."""
+        large = np.flatnonzero(self.units[self.supported] >= FEWEST_UNITS)
+        return large if len(large) > 1 else np.arange(len(self.supported))
 
     def rows_in(self, bucket: int) -> Ints:
         """The scope's items that are, or have a token, in a bucket."""
@@ -81,16 +93,19 @@ class Breakdown:
         scores, series = self.scores[system], self.counts.f1[system, self.supported]
         if len(scores) < 2:
             return {**dict.fromkeys(_DIAGNOSIS_KEYS), "reason": "Fewer than two buckets hold gold items."}
-        worst, best = int(scores.argmin()), int(scores.argmax())
-        units = self.units[self.supported[[worst, best]]].min()
-        gap, low, high = (column[0] for column in summarise(series[best] - series[worst], units))
+        worst, best = self.ranked[[scores[self.ranked].argmin(), scores[self.ranked].argmax()]].tolist()
+        units = self.units[self.supported[[worst, best]]].min(keepdims=True)
+        gaps = _untested_if_small(series[[best]] - series[[worst]], units)
+        gap, low, high = (column[0] for column in summarise(gaps, units))
         trend = self.trend(system)
         no_trend = "All buckets score the same." if self.division.ordered else "The buckets have no order."
         return {
             "worst": self._name(worst),
             "worst_f1": scores[worst],
+            "worst_support": self._support(worst),
             "best": self._name(best),
             "best_f1": scores[best],
+            "best_support": self._support(best),
             "gap": gap,
             "gap_low": low,
             "gap_high": high,
@@ -121,12 +136,13 @@ class Breakdown:
     def differences(self, a: int, b: int) -> list[Row]:
         """F1 of system `a` less that of `b` in each supported bucket, on the same replicates."""
         series = self.counts.f1[a, self.supported] - self.counts.f1[b, self.supported]
+        series = _untested_if_small(series, self.units[self.supported])
         difference, low, high = summarise(series, self.units[self.supported])
         return [
             {
                 "attribute": self.name,
                 "bucket": self._name(k),
-                "support": int(self.counts.gold[bucket, 0]),
+                "support": self._support(k),
                 "f1_a": self.scores[a, k],
                 "f1_b": self.scores[b, k],
                 "difference": difference[k],
@@ -134,20 +150,29 @@ class Breakdown:
                 "high": high[k],
                 "p": paired_p(series[k]),
             }
-            for k, bucket in enumerate(self.supported.tolist())
+            for k in range(len(self.supported))
         ]
 
     def contrast(self, a: int, b: int) -> Row:
         """Comparative diagnosis: where `a` is furthest ahead of `b` and furthest behind, if anywhere."""
-        difference = self.scores[a] - self.scores[b]
+        difference = (self.scores[a] - self.scores[b])[self.ranked]
         row: Row = {"attribute": self.name, **dict.fromkeys(("ahead", "ahead_by", "behind", "behind_by"))}
         for side, lead in (("ahead", difference), ("behind", -difference)):
             if lead.max(initial=0) > 0:
-                row |= {side: self._name(int(lead.argmax())), f"{side}_by": lead.max()}
+                row |= {side: self._name(int(self.ranked[lead.argmax()])), f"{side}_by": lead.max()}
         return row
 
     def _name(self, supported: int) -> str:
         return self.division.buckets[int(self.supported[supported])].name
+
+    def _support(self, supported: int) -> int:
+        return int(self.counts.gold[self.supported[supported], 0])
+
+
+def _untested_if_small(series: Floats, units: Ints) -> Floats:
+    """Differences × series, without the replicates of those that rest on too few units."""
+    is_replicate = np.arange(series.shape[1]) > 0
+    return np.where((units < FEWEST_UNITS)[:, None] & is_replicate, np.nan, series)
 
 
 def units_with_gold(items: Items, cell: Ints, cells: int, units: int) -> Ints:

@@ -6,9 +6,10 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from nerdiag.analyses.evaluation.answer_terms import FAILURES
-from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES, title_of
+from nerdiag.analyses.evaluation.spans.attributes import ATTRIBUTES, TOKEN_ATTRIBUTES, title_of
 from nerdiag.analyses.evaluation.spans.buckets import range_in_words
 from nerdiag.analyses.evaluation.spans.result import Evaluation
+from nerdiag.analyses.evaluation.spans.weakness import costliest
 from nerdiag.core.messages import Message, named
 from nerdiag.core.wording import count, score
 from nerdiag.corpus.attributes import KB_ID
@@ -79,21 +80,26 @@ def _commonest_error(result: Evaluation, system: int) -> Iterator[Conclusion]:
 
 
 def _weakest_bucket(result: Evaluation, system: int) -> Iterator[Conclusion]:
-    """The gap whose interval lies furthest above zero, so that a tiny bucket cannot win by chance."""
-    rows = {n: b.diagnosis(system) for n, b in result.breakdowns.items() if n in ATTRIBUTES or n == "tag"}
-    key = "gap_low" if result.replicates else "gap"
-    if clear := [name for name, row in rows.items() if row[key] is not None and row[key] > 0]:
-        name = max(clear, key=lambda each: rows[each][key])
-        yield Conclusion("buckets", f"It is hurt most clearly by {gap_in_words(name, rows[name])}", name)
+    """The attributes of words are left out: their F1 is of tokens, so their costs are on another scale."""
+    names = {*ATTRIBUTES, "tag"}.difference(TOKEN_ATTRIBUTES)
+    if found := costliest((b for name, b in result.breakdowns.items() if name in names), system):
+        text = (
+            f"It is hurt most by {title_of(found.attribute)}: F1 is {score(found.inside.f1)} on the "
+            f"{count(found.inside.spans, 'span')} where that is {range_in_words(found.bucket)}, and "
+            f"{score(found.outside.f1)} on the other {found.outside.spans:,}."
+        )
+        yield Conclusion("buckets", text, found.attribute)
 
 
 def gap_in_words(attribute: str, diagnosis: Any) -> str:
     """The end of a sentence: an attribute, with a system's worst and best bucket."""
-    worst, best = (range_in_words(diagnosis[key]) for key in ("worst", "best"))
-    return (
-        f"{title_of(attribute)}: F1 is {score(diagnosis['worst_f1'])} where that is {worst}, "
-        f"and {score(diagnosis['best_f1'])} where it is {best}."
+    noun = "token" if attribute in TOKEN_ATTRIBUTES else "span"
+    worst, best = (
+        f"{score(diagnosis[f'{key}_f1'])} on the {count(diagnosis[f'{key}_support'], noun)} where that is "
+        f"{range_in_words(diagnosis[key])}"
+        for key in ("worst", "best")
     )
+    return f"{title_of(attribute)}: F1 is {worst}, and {best}."
 
 
 def _slices(result: Evaluation, system: int) -> Iterator[Conclusion]:
