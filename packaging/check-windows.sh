@@ -4,7 +4,7 @@
 #   check-windows.sh FOLDER [PYTEST ARGUMENTS]
 #
 # FOLDER keeps Wine's files and the Python for the next run. STEPS chooses among "install commands window tests".
-# It needs wine, wine64, micromamba and the programs in debian-packages.txt.
+# It needs wine, wine64, gcc, micromamba and the programs in debian-packages.txt.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 mkdir -p "${1:?Give a folder for Wine and its Python.}"
@@ -20,6 +20,16 @@ drive=$WINEPREFIX/drive_c
 # Python under Wine starts only if its standard streams are pipes.
 python() { true | wine 'C:\python\python.exe' "$@" 2>&1 | cat; }
 
+# Two libraries that Windows has and Wine 8 lacks: random numbers for packages in Rust, and colours for Qt.
+fill_gaps() {
+    printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$folder/random.def"
+    ld -m i386pep --shared -e 0 -o "$drive/python/bcryptprimitives.dll" "$folder/random.def"
+    gcc -c -mabi=ms -fpie -fno-ident -fno-stack-protector -fno-asynchronous-unwind-tables \
+        -o "$folder/colours.o" "$root/packaging/wine-colours.c"
+    objcopy -R '.note*' "$folder/colours.o"
+    ld -m i386pep --shared -e 0 --export-all-symbols -o "$drive/python/Windows.UI.ViewManagement.dll" "$folder/colours.o"
+}
+
 prepare() {
     wine winecfg -v win10
     # Wine links Documents and the like to the real home.
@@ -29,8 +39,9 @@ prepare() {
         # Pure packages land in Linux's place, and Wine would confuse that folder with Lib.
         rm -rf "$drive/python/lib"
     fi
+    fill_gaps
     python -m ensurepip >/dev/null
-    # Later versions of Qt need icuuc.dll, which Wine 8 lacks.
+    # The pinned Qt needs more that Wine 8 lacks.
     sed -E 's/^(pyside6-essentials|shiboken6)==.*/\1==6.8.3/' "$root/packaging/pins.txt" >"$folder/pins.txt"
     # These two are published as source only.
     python3 -m pip wheel -q --no-deps -w "$folder/wheels" -c "$folder/pins.txt" seqeval docopt

@@ -1,5 +1,9 @@
 """Small corpora for tests."""
 
+import re
+import shlex
+import sys
+
 from hypothesis import strategies as st
 
 import nerdiag
@@ -61,6 +65,14 @@ def run(*arguments):
     from nerdiag.cli.app import app
 
     return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def arguments_of(command):
+    """The words after `nerdiag` in a command that was printed for this system's shell."""
+    if sys.platform != "win32":
+        return shlex.split(command)[1:]
+    words = re.findall(r'"((?:[^"]|"")*)"|(\S+)', command)
+    return [plain or quoted.replace('""', '"') for quoted, plain in words][1:]
 
 
 @st.composite

@@ -17,6 +17,7 @@ class WineScreen(Screen):
             if documents.is_symlink():
                 documents.unlink()
                 documents.symlink_to(self.folder)
+        self.environment["QT_QPA_PLATFORM"] = "windows"
         program = ["nerdiag-app.exe"] if command == "open" else ["pythonw.exe", "-m", "nerdiag", command]
         self.program = self._start("wine", "start", "/wait", *program, *(f"Z:{path}" for path in paths))
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 
 import openpyxl
 import pytest
@@ -12,7 +11,7 @@ from nerdiag_ui.export.dialog import ExportDialog
 from nerdiag_ui.export.preview import ReportPreview
 from nerdiag_ui.shell.settings import settings
 from tests.reports.planted import NAMES, WORDS, content_of, write_project, write_team
-from tests.support import run
+from tests.support import arguments_of, run
 
 
 @pytest.fixture
@@ -31,7 +30,7 @@ def rerun(path):
     """The JSON report, and what its own command writes."""
     made = json.loads(path.read_text(encoding="utf-8"))
     path.unlink()
-    assert run(*shlex.split(made["provenance"]["command"])[1:]).exit_code == 0
+    assert run(*arguments_of(made["provenance"]["command"])).exit_code == 0
     again = json.loads(path.read_text(encoding="utf-8"))
     for source in (*made["provenance"]["inputs"], *again["provenance"]["inputs"]):
         if source["path"].endswith(".nerdiag"):

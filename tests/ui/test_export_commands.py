@@ -1,7 +1,6 @@
 """The command that a report from the window records gives the same figures."""
 
 import json
-import shlex
 
 import pytest
 
@@ -9,7 +8,7 @@ from nerdiag.project.project import ProjectFile
 from nerdiag.project.reload.revisions import change_label
 from nerdiag_ui.export.dialog import ExportDialog
 from tests.reports.planted import write_models, write_project, write_team
-from tests.support import run
+from tests.support import arguments_of, run
 
 
 def made_twice(user):
@@ -90,7 +89,7 @@ def test_rounds_and_their_command_give_the_earlier_round_the_projects_merge(user
     choose(path := team.parent / "rounds.json")
     user.click("Save…")
     made = json.loads(path.read_text(encoding="utf-8"))
-    assert run(*shlex.split(made.pop("provenance")["command"])[1:]).exit_code == 0
+    assert run(*arguments_of(made.pop("provenance")["command"])).exit_code == 0
     again = json.loads(path.read_text(encoding="utf-8"))
     assert made == {key: again[key] for key in made} and "from 0.734 to 0.734" in user.words()
 
