@@ -40,6 +40,9 @@ prepare() {
         rm -rf "$drive/python/lib"
     fi
     fill_gaps
+    for language in en zh ar hi; do
+        cp "$(fc-match -f '%{file}' "sans-serif:lang=$language")" "$drive/windows/Fonts"
+    done
     python -m ensurepip >/dev/null
     # The pinned Qt needs more that Wine 8 lacks.
     sed -E 's/^(pyside6-essentials|shiboken6)==.*/\1==6.8.3/' "$root/packaging/pins.txt" >"$folder/pins.txt"

@@ -33,6 +33,8 @@ def _in_tests_with(method, **defaults):
 
 
 if sys.platform == "win32":
+    # Without a screen, Qt looks for no fonts there.
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
     # So that the files which tests write have the same bytes everywhere.
     Path.write_text = _in_tests_with(Path.write_text, encoding="utf-8", newline="")
     Path.read_text = _in_tests_with(Path.read_text, encoding="utf-8")

@@ -22,15 +22,23 @@ class WineScreen(Screen):
         self.program = self._start("wine", "start", "/wait", *program, *(f"Z:{path}" for path in paths))
 
 
+def a_failure_without_a_console_is_shown(screen):
+    screen.launch("no-such-command")
+    screen.expect("No such command")
+    screen.press("Return")
+    assert screen.program.wait(60) == 2
+
+
 def main(folder):
     shutil.rmtree(folder, ignore_errors=True)
     tests = [test for name, test in vars(test_real_screen).items() if name.startswith("test_")]
-    for test in tests:
+    for test in (*tests, a_failure_without_a_console_is_shown):
         (own := folder / test.__name__).mkdir(parents=True)
         with WineScreen(own) as screen:
             test(screen)
-            screen.press("ctrl+q")
-            assert screen.program.wait(60) == 0
+            if screen.program.poll() is None:
+                screen.press("ctrl+q")
+                assert screen.program.wait(60) == 0
             # Wine ends once the worker has, and only then lets go of this screen.
             subprocess.run(["wineserver", "--wait"], check=True, timeout=60)
         print(f"Passed on the screen: {test.__name__}")
