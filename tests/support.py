@@ -3,7 +3,9 @@
 import re
 import shlex
 import sys
+from contextlib import suppress
 
+import pytest
 from hypothesis import strategies as st
 
 import nerdiag
@@ -65,6 +67,14 @@ def run(*arguments):
     from nerdiag.cli.app import app
 
     return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def link(path, target):
+    """Make a symbolic link, or skip the test. Windows needs a privilege for one, and Wine makes none."""
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        pytest.skip("symbolic links cannot be made here")
 
 
 def arguments_of(command):

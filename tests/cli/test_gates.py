@@ -8,7 +8,7 @@ import pytest
 
 import nerdiag
 from nerdiag.core.notices import Notice
-from tests.support import run
+from tests.support import link, run
 
 GATES = [("agree", "--min", "f1_exact=0.9"), ("audit", "--fail-on", "error")]
 GO_ON = ("--accept", "unread-work")
@@ -86,10 +86,7 @@ def test_it_holds_for_a_zip_a_project_and_a_config_file(team, tmp_path):
 
 
 def test_a_link_to_nowhere_is_a_file_left_out(team):
-    try:
-        (team / "bo.jsonl").symlink_to(team / "gone")
-    except OSError:
-        pytest.skip("links cannot be made here")
+    link(team / "bo.jsonl", team / "gone")
     assert run(*GATES[0], team).exit_code == 2
 
 

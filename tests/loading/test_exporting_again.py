@@ -76,12 +76,12 @@ def test_a_failure_at_any_step_leaves_the_earlier_export_whole(tmp_path, monkeyp
     for failing in range(len(before) + 3):
         calls = iter(range(100))
 
-        def locked(path, target, calls=calls, failing=failing):
+        def broken(path, target, calls=calls, failing=failing):
             if next(calls) == failing:
-                raise PermissionError(13, "Permission denied")
+                raise OSError(5, "Input/output error")
             return replace(path, target)
 
-        monkeypatch.setattr(Path, "replace", locked)
+        monkeypatch.setattr(Path, "replace", broken)
         with pytest.raises(OutputError, match="Cannot write"):
             save(corpus_of("Other text", A=[(0, 5, "LOC")]), tmp_path, "brat")
         assert contents(tmp_path) == before

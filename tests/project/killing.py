@@ -1,13 +1,14 @@
-"""Kills a process 100 times as it takes every kind of step, and looks for each step."""
+"""Kills a process again and again as it takes every kind of step, and looks for each step."""
 
 import itertools
 import json
 import os
 import random
-import signal
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
+from multiprocessing import Pipe, get_context
 from pathlib import Path
 
 from nerdiag.api.attribute_site import place_named
@@ -26,7 +27,9 @@ from nerdiag.project.records import Asked, Opinion
 from nerdiag.project.values.actions import decide_value
 from tests.support import corpus_of
 
-KILLS = 100
+FORKS = hasattr(os, "fork")
+# Windows takes a second to start each process.
+KILLS = 100 if FORKS else 10
 DOCUMENT, ADA, BO = corpus_of("Ada", A=[]).documents[0].id, Span.at(0, 3, "PER"), Span.at(4, 6, "PER")
 
 
@@ -91,7 +94,7 @@ def decide_for_ever(path, life, pipe):
         if second := [place for place in state.ledger.decisions if place.document == "d2"]:
             project.commit(actions.reopen(state, second))
         project.commit(replace(kind_of(mark)[0](state, mark), summary=mark))
-        os.write(pipe, f"{life}.{number}\n".encode())
+        pipe.send(f"{life}.{number}")
 
 
 def main(path):
@@ -100,16 +103,20 @@ def main(path):
     create_project(path, corpus, [], LoadOptions())
     chance, acknowledged, lost = random.Random(0), set(), set()
     for life in range(KILLS):
-        reading, writing = os.pipe()
-        if (child := os.fork()) == 0:
-            decide_for_ever(path, life, writing)
-        os.close(writing)
-        with os.fdopen(reading) as pipe:
-            acknowledged.add(pipe.readline().strip())
-            time.sleep(chance.uniform(0, 0.004))
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-            acknowledged.update(pipe.read().split())
+        reading, writing = Pipe(duplex=False)
+        child = get_context("fork" if FORKS else "spawn").Process(
+            target=decide_for_ever, args=(path, life, writing)
+        )
+        child.start()
+        writing.close()
+        with reading:
+            acknowledged.add(reading.recv())
+            time.sleep(chance.uniform(0, 0.004 if FORKS else 0.05))
+            child.kill()
+            child.join()
+            with suppress(EOFError):
+                while True:
+                    acknowledged.add(reading.recv())
         with ProjectFile.open(path) as project:
             marked = ((step, step.summary) for _, step in project.history() if step.action != "reopen")
             made = {mark.partition(":")[0] for step, mark in marked if kind_of(mark)[1](step, mark)}

@@ -1,5 +1,4 @@
 import json
-import os
 import sqlite3
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from nerdiag.project.file.snapshot import corpus_from_parts, corpus_to_parts
 from nerdiag.project.file.store import ProjectChanged
 from nerdiag.project.project import ProjectFile, create_project
 from tests.project.disk import disk_with
+from tests.project.killing import KILLS
 from tests.project.support import gold_of, spans
 from tests.support import corpora, corpus_of
 
@@ -136,14 +136,13 @@ def test_a_full_or_read_only_disk_leaves_the_step_untaken(new_project, pragma, c
         assert again.adjudication.open_sites.tolist() == [1]
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
 def test_killing_the_process_loses_no_acknowledged_decision(tmp_path):
     command = [sys.executable, "-m", "tests.project.killing", tmp_path / "work.nerdiag"]
     done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2], timeout=200)
     assert done.returncode == 0, done.stderr
     outcome = json.loads(done.stdout)
-    assert (outcome["kills"], outcome["lost"]) == (100, 0)
-    assert outcome["acknowledged"] >= 100
+    assert (outcome["kills"], outcome["lost"]) == (KILLS, 0)
+    assert outcome["acknowledged"] >= KILLS
 
 
 def test_a_file_that_stays_locked_is_reported_as_busy(new_project, monkeypatch):

@@ -93,7 +93,7 @@ def test_text_between_far_arguments_is_left_out_and_boxes_are_counted(tmp_path):
 def test_what_cannot_be_asked_is_refused(project, tmp_path):
     with pytest.raises(InputError, match=r"must end in \.html"):
         project.ask(project.path)
-    (tmp_path / "link.html").symlink_to(project.path)
+    (tmp_path / "link.html").hardlink_to(project.path)
     with pytest.raises(OutputError, match="one of the inputs"):
         project.ask(tmp_path / "link.html")
     with pytest.raises(InputError, match="nothing to ask"):

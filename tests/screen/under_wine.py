@@ -21,6 +21,12 @@ class WineScreen(Screen):
         program = ["nerdiag-app.exe"] if command == "open" else ["pythonw.exe", "-m", "nerdiag", command]
         self.program = self._start("wine", "start", "/wait", *program, *(f"Z:{path}" for path in paths))
 
+    def press(self, *keys):
+        # When Wine's file dialog closes, openbox gives the focus to nobody.
+        if not self._run("xdotool", "getactivewindow", check=False):
+            self._run("xdotool", "search", "--onlyvisible", "--name", "nerdiag", "windowactivate", "--sync")
+        super().press(*keys)
+
 
 def a_failure_without_a_console_is_shown(screen):
     screen.launch("no-such-command")

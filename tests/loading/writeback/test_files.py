@@ -15,7 +15,7 @@ import nerdiag
 from nerdiag import InputError, OutputError
 from nerdiag.formats.common.edits import Patch
 from nerdiag.formats.registry import get_format
-from tests.support import run
+from tests.support import link, run
 from tests.writing_back import files_in
 
 COLUMNS = "Ada B-PER\r\nleft O\r\nKöln B-LOC\r\n\r\nGrüße O\r\nfür O\r\nBo B-PER\r\n"
@@ -83,7 +83,8 @@ def test_a_lone_file_brings_its_text_and_the_configuration_above_it(tmp_path):
 @pytest.mark.parametrize("target", ["in", "in/copy", "link/copy", "in/in/../copy", "."])
 def test_nothing_is_written_over_or_into_an_input(tmp_path, target):
     source = write(tmp_path / "in", {"in/a.conll": COLUMNS})
-    (tmp_path / "link").symlink_to(source)
+    if "link" in target:
+        link(tmp_path / "link", source)
     with pytest.raises(OutputError, match="one of the inputs"):
         nerdiag.convert(source, output=tmp_path / target, to="source", map={"PER": "NAME"})
     assert files_in(source) == {"in/a.conll": COLUMNS.encode()}

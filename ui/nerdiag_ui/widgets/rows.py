@@ -197,7 +197,9 @@ class _Painter(QStyledItemDelegate):
         super().__init__(view)
         self._view = view
         self.colours: dict[str, str] = {}
-        self._font, self._small = QFont(view.font()), QFont(view.font())
+        # Spelt out, or the painter would take the smaller font that Windows and macOS give lists.
+        self._font, self._small = QFont(view.font().families()), QFont(view.font().families())
+        self._font.setPointSizeF(view.font().pointSizeF())
         self._small.setPointSizeF(view.font().pointSizeF() * 0.86)
         self._metrics, self._small_metrics = QFontMetricsF(self._font), QFontMetricsF(self._small)
 
