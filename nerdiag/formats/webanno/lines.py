@@ -4,7 +4,7 @@ import csv
 import re
 
 _FIRST_ROW = re.compile(r'\n"?\d+(?:-\d+)?"?([\t,;])')
-_OTHER_SEPARATOR = re.compile(r'\n"?\d++(?:-\d++)?+"?[,;]')
+_OTHER_SEPARATOR = re.compile(r'\n"?\d++(?:-\d++)?"?[,;]')
 # WebAnno quotes nothing, so a quoted comment or row number shows that any cell may be quoted.
 _QUOTED = re.compile(r'\n"(?: ?#(?:FORMAT=|T_|[Tt]ext=|id=| \w+\.)|\d+(?:-\d+)?"[\t,;])')
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.tokenizer import code_points
 from nerdiag.formats.webanno.rows import MAX_PADDING, TsvRow, gap_between_sentences, spells, unpadded
 
-_COMMENTS = r"(?:(?:#(?!Text=).*+)?\n)*+"
+_COMMENTS = r"(?>(?:(?:#(?!Text=).*+)?\n)*)"
 _END = re.compile(_COMMENTS)
 
 
@@ -26,10 +27,8 @@ class RegularRows(NamedTuple):
 
 @cache
 def _sentence(width: int) -> re.Pattern[str]:
-    row = (
-        rf"[0-9]++-[0-9]++(?:\.[0-9]++)?+\t[0-9]{{1,12}}+-[0-9]{{1,12}}+(?:\t[^\t\n]++){{{width + 1}}}+\t?\n"
-    )
-    return re.compile(rf"{_COMMENTS}((?:#Text=.*+\n)++)((?:{row})++)")
+    row = rf"[0-9]++-[0-9]++(?:\.[0-9]++)?\t[0-9]{{1,12}}+-[0-9]{{1,12}}+(?:\t[^\t\n]++){{{width + 1}}}\t?\n"
+    return re.compile(rf"{_COMMENTS}((?>(?:#Text=.*+\n)+))((?>(?:{row})+))")
 
 
 def regular_rows(content: str, width: int, unescape_text: Callable[[str], str]) -> RegularRows | None:
@@ -58,7 +57,7 @@ def regular_rows(content: str, width: int, unescape_text: Callable[[str], str]) 
     if covered != words and not all(map(spells, covered, (word.strip(" ") or word for word in words))):
         return None
     lines = (np.repeat(first_lines - firsts, sizes) + np.arange(len(ids))).tolist()
-    used = {at for column in range(3, step) for at, cell in enumerate(cells[column::step]) if cell != "_"}
+    used = {at for own in range(3, step) for at in compress(count(), map("_".__ne__, cells[own::step]))}
     marked = [
         TsvRow(ids[at], begins[at], ends[at], words[at], cells[at * step + 3 : (at + 1) * step], lines[at])
         for at in sorted(used)

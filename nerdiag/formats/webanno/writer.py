@@ -17,7 +17,7 @@ from nerdiag.corpus.token_layout import Tokens, document_tokens
 from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.losses import change_losses, tallied_losses
 from nerdiag.formats.common.offsets import offset_converter
-from nerdiag.formats.common.uima.export import ExportedDocument, write_documents
+from nerdiag.formats.common.uima.export import ExportedDocument, numerals, write_documents
 from nerdiag.formats.common.uima.export_layers import ExportLayer, ExportLayers
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.webanno.cells import escape_text, escape_value
@@ -104,11 +104,9 @@ class _Rows:
         self.export, self.units = export, offset_converter(export.document.text, "utf16")
         self.tokens = tokens
         self.parts: dict[int, list[Fragment]] = defaultdict(list)
-        self.names = [
-            f"{sentence}-{token}"
-            for sentence, (first, stop) in enumerate(pairwise(tokens.sentences), 1)
-            for token in range(1, stop - first + 1)
-        ]
+        self.names: list[str] = []
+        for sentence, (first, stop) in enumerate(pairwise(tokens.sentences), 1):
+            self.names += map(f"{sentence}-".__add__, numerals(range(1, stop - first + 1)))
         layers = export.layers
         used = {layers.of_link(link).name for link, _, _ in export.relations}
         self.layers = [
@@ -172,10 +170,8 @@ class _Rows:
                 own[places[row] if row[1] else row[0]] = "\t".join(columns) + "\t"
             cells = list(map(add, cells, own))
         names = [*self.names, *map(self._name, parts)]
-        lines = [
-            f"{name}\t{units(start)}-{units(end)}\t{text[start:end]}\t{rest}"
-            for name, start, end, rest in zip(names, starts, ends, cells, strict=True)
-        ]
+        rows = zip(names, numerals(starts, units), numerals(ends, units), starts, ends, cells, strict=True)
+        lines = [f"{name}\t{a}-{b}\t{text[start:end]}\t{rest}" for name, a, b, start, end, rest in rows]
         for (token, _), at in places.items():
             lines[token] += f"\n{lines[at]}"
         return lines

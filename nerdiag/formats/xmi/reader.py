@@ -1,16 +1,11 @@
 """Read UIMA XMI, with or without its type system."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from itertools import groupby
-from operator import attrgetter
 from xml.etree.ElementTree import Element
 
-import numpy as np
-
-from nerdiag.corpus.arrays import Ints
+from nerdiag.core.errors import InputError
 from nerdiag.formats.common.contract import Reading, Record
 from nerdiag.formats.common.json_input import as_int, guarded
 from nerdiag.formats.common.source import Source
@@ -19,6 +14,7 @@ from nerdiag.formats.common.uima.keyed_file import Ranges, is_reference
 from nerdiag.formats.common.uima.parsing import Parser
 from nerdiag.formats.common.uima.records import read_documents
 from nerdiag.formats.common.xml_input import element_lines, parse_xml, root_tag
+from nerdiag.formats.xmi.token_runs import RUN, TokenRuns
 from nerdiag.formats.xmi.type_system import TYPE_SYSTEM_TAG, feature_ranges, typed
 
 XMI_NAMESPACE = "http://www.omg.org/XMI"
@@ -27,7 +23,6 @@ XMI_ID = f"{{{XMI_NAMESPACE}}}id"
 _NOT_FEATURES = {XMI_ID, "sofa", "begin", "end"}
 # Offsets this short fit 64 bits, and need no slower check.
 _MOST_DIGITS = 19
-_PLAIN_OFFSETS = re.compile("(?:[0-9]{1,9}+,)*+")
 # With no type system, only their names tell references from numbers.
 _REFERENCES = {"Governor", "Dependent", "next", "first", "target"}
 
@@ -51,26 +46,60 @@ def parse(reading: Reading, ranges: Ranges | None = None) -> Iterator[Cas]:
     if is_inline_dump(reading.source):
         message = "This is UIMA's inline XML, which drops spans that cross. Export it again as UIMA CAS XMI."
         raise reading.error("lossy-export", message)
-    yield cas_of(reading, parse_xml(reading.source), ranges)
+    yield _without_token_runs(reading, ranges) or cas_of(reading, parse_xml(reading.source), ranges)
+
+
+def _without_token_runs(reading: Reading, ranges: Ranges | None) -> Cas | None:
+    """None unless the parser bears the runs out. An error is left for the whole text to show."""
+    runs, source = TokenRuns(reading.source.text), Source(reading.source.path)
+    if not runs.runs:
+        return None
+    source.text = runs.text
+    try:
+        root = parse_xml(source)
+    except InputError:
+        return None
+    kept = [one for one in root if RUN in one.attrib and XMI_ID in one.attrib and type_name(one.tag) == TOKEN]
+    others = [one for one in root if RUN not in one.attrib]
+    keys = set(runs.keys)
+    is_unique = len(keys) == len(runs.keys) and keys.isdisjoint([one.get(XMI_ID) for one in others])
+    if len(kept) != len(runs.runs) or not is_unique:
+        return None
+    lines = element_lines(source, root)
+    runs.lines, root[:] = [lines[one] for one in kept], others
+    return _cas(reading, root, lines, runs, ranges)
 
 
 def cas_of(reading: Reading, root: Element, ranges: Ranges | None = None) -> Cas:
+    return _cas(reading, root, element_lines(reading.source, root), TokenRuns(), ranges)
+
+
+def _cas(
+    reading: Reading, root: Element, lines: dict[Element, int], runs: TokenRuns, ranges: Ranges | None
+) -> Cas:
     ranges = feature_ranges(reading) if ranges is None else ranges
-    by_type = _by_type(root)
-    sofa = _main_sofa(reading, by_type)
+    sofa = main_sofa(reading, root)
     elements = {key: element for element in root if (key := element.get(XMI_ID)) is not None}
-    views = [view for view in by_type["uima.cas.View"] if view.get("sofa") == sofa.get(XMI_ID)]
-    members = dict.fromkeys(
-        views[0].get("members", "").split()
-        if views
-        else [key for key, element in elements.items() if element.get("sofa") == sofa.get(XMI_ID)]
-    )
-    structures = _Structures(reading, root, elements, by_type[TOKEN], members)
+    structures = {}
+    for key, element in elements.items():
+        line, begin, end = lines.get(element), element.get("begin", "0"), element.get("end", "0")
+        if begin.isdecimal() and end.isdecimal() and len(begin + end) < _MOST_DIGITS:
+            structures[key] = FeatureStructure(
+                type_name(element.tag), int(begin), int(end), {}, {}, line, True, key
+            )
+            continue
+        with guarded(reading, line, "annotation"):
+            edges = as_int(begin, "begin"), as_int(end, "end")
+            structures[key] = FeatureStructure(type_name(element.tag), *edges, line=line, key=key)
+
+    def referred_to(key: str) -> FeatureStructure | None:
+        return structures.get(key) or runs.token(key)
+
     pointers: dict[str, Counter[str]] = defaultdict(Counter)
     for key, structure in structures.items():
         if structure.type not in (TOKEN, SENTENCE):
             structure.has_offsets = "end" in elements[key].attrib
-            _add_features(structure, elements[key], elements, structures)
+            _add_features(structure, elements[key], elements, referred_to)
             known = ranges.get(structure.type, {})
             for name, value in structure.values.items():
                 if name in known:
@@ -81,62 +110,15 @@ def cas_of(reading: Reading, root: Element, ranges: Ranges | None = None) -> Cas
                     else _seems_a_pointer(value, structures, elements)
                 ):
                     pointers[structure.type][name] += 1
-    annotations = [structures[key] for key in members if key in structures]
-    return Cas(sofa.attrib["sofaString"], annotations, pointers=pointers, tokens=structures.token_edges)
-
-
-def _by_type(root: Element) -> dict[str, list[Element]]:
-    found: dict[str, list[Element]] = defaultdict(list)
-    for tag, run in groupby(root, attrgetter("tag")):
-        found[type_name(tag)] += run
-    return found
-
-
-class _Structures(dict[str, FeatureStructure]):
-    """By id, without features. If all tokens are plain members of the view, they are only `token_edges`."""
-
-    def __init__(
-        self,
-        reading: Reading,
-        root: Element,
-        elements: dict[str, Element],
-        tokens: list[Element],
-        members: dict[str, None],
-    ) -> None:
-        self._lines, self._elements = element_lines(reading.source, root), elements
-        self._tokens, self._referred = set(tokens), dict[str, FeatureStructure]()
-        self.token_edges: Ints | tuple[()] = ()
-        edges = ",".join([token.get(side, "0") for token in tokens for side in ("begin", "end")])
-        if (
-            edges.count(",") == 2 * len(tokens) - 1
-            and _PLAIN_OFFSETS.fullmatch(f"{edges},")
-            and self._tokens.issubset(map(elements.get, members))
-        ):
-            self.token_edges = np.fromstring(edges, np.int64, sep=",")
-        else:
-            self._tokens.clear()
-        for key, element in elements.items():
-            if element in self._tokens:
-                continue
-            begin, end = element.get("begin", "0"), element.get("end", "0")
-            if begin.isdecimal() and end.isdecimal() and len(begin + end) < _MOST_DIGITS:
-                self[key] = self._made(key, int(begin), int(end))
-                continue
-            with guarded(reading, self._lines.get(element), "annotation"):
-                self[key] = self._made(key, as_int(begin, "begin"), as_int(end, "end"))
-
-    def _made(self, key: str, begin: int, end: int) -> FeatureStructure:
-        element = self._elements[key]
-        return FeatureStructure(
-            type_name(element.tag), begin, end, {}, {}, self._lines.get(element), True, key
-        )
-
-    def referred_to(self, key: str) -> FeatureStructure | None:
-        """A token gets a structure when something first refers to it."""
-        token = self._elements.get(key)
-        if token is not None and token in self._tokens and key not in self._referred:
-            self._referred[key] = self._made(key, int(token.get("begin", "0")), int(token.get("end", "0")))
-        return self.get(key) or self._referred.get(key)
+    own = sofa.get(XMI_ID)
+    views = [e for e in root if type_name(e.tag) == "uima.cas.View" and e.get("sofa") == own]
+    members = dict.fromkeys(
+        views[0].get("members", "").split()
+        if views
+        else [key for key, element in elements.items() if element.get("sofa") == own] + runs.in_sofa(own)
+    )
+    annotations = list(filter(None, map(structures.get, members)))
+    return Cas(sofa.attrib["sofaString"], annotations, pointers=pointers, tokens=runs.edges(members))
 
 
 def _seems_a_pointer(
@@ -153,11 +135,7 @@ def _seems_a_pointer(
 
 def main_sofa(reading: Reading, root: Element) -> Element:
     """The element that holds the text."""
-    return _main_sofa(reading, _by_type(root))
-
-
-def _main_sofa(reading: Reading, by_type: dict[str, list[Element]]) -> Element:
-    sofas = [sofa for sofa in by_type["uima.cas.Sofa"] if "sofaString" in sofa.attrib]
+    sofas = [e for e in root if type_name(e.tag) == "uima.cas.Sofa" and "sofaString" in e.attrib]
     if not sofas:
         raise reading.error(
             "no-text",
@@ -185,7 +163,7 @@ def _add_features(
     structure: FeatureStructure,
     element: Element,
     elements: dict[str, Element],
-    structures: _Structures,
+    referred_to: Callable[[str], FeatureStructure | None],
 ) -> None:
     for name, value in element.attrib.items():
         if name in _NOT_FEATURES or not value:
@@ -199,7 +177,7 @@ def _add_features(
             keys = array.get("elements", "").split()
         slots = keys and all(key in elements and "target" in elements[key].attrib for key in keys)
         if (name in _REFERENCES and keys) or slots:
-            structure.refs[name] = list(filter(None, map(structures.referred_to, keys)))
+            structure.refs[name] = list(filter(None, map(referred_to, keys)))
         else:
             structure.values[name] = value
     for child in element:

@@ -7,12 +7,12 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.attributes import compared
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.span import Fragment
-from nerdiag.corpus.token_layout import document_tokens
+from nerdiag.corpus.token_layout import Tokens, document_tokens
 from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.losses import loss
 from nerdiag.formats.common.offsets import offset_converter
 from nerdiag.formats.common.uima.cas import INITIAL_VIEW, NAMED_ENTITY, SENTENCE, TOKEN
-from nerdiag.formats.common.uima.export import ExportedDocument, write_documents
+from nerdiag.formats.common.uima.export import ExportedDocument, numerals, write_documents
 from nerdiag.formats.common.uima.export_layers import CUSTOM, STRING, STRINGS, ExportLayer, ExportLayers
 from nerdiag.formats.common.uima.layers import ENDS
 from nerdiag.formats.common.xml_input import xml_safe
@@ -59,11 +59,12 @@ def _render(export: ExportedDocument) -> str:
         return f"{prefixes[package]}:{short}"
 
     def add_segments(name: str, starts: list[int], ends: list[int]) -> None:
-        tag, rows = tag_of(name), zip(map(units, starts), map(units, ends), strict=True)
+        tag, first = tag_of(name), len(elements) + _FIRST_ID
+        columns = numerals(range(first, first + len(starts))), numerals(starts, units), numerals(ends, units)
         elements.extend(
             [
                 f'<{tag} xmi:id="{key}" sofa="{_SOFA}" begin="{begin}" end="{end}" />'
-                for key, (begin, end) in enumerate(rows, len(elements) + _FIRST_ID)
+                for key, begin, end in zip(*columns, strict=True)
             ]
         )
 
@@ -83,7 +84,7 @@ def _render(export: ExportedDocument) -> str:
         elements.append(parent(tag_of(layer.name), own, children, 1))
         return key
 
-    tokens = document_tokens(export.document, export.spans, cut=export.document.tokens is None)
+    tokens = _tokens(export)
     starts = [tokens.starts[first] for first in tokens.sentences[:-1]]
     add_segments(SENTENCE, starts, [tokens.ends[stop - 1] for stop in tokens.sentences[1:]])
     add_segments(TOKEN, tokens.starts, tokens.ends)
@@ -97,12 +98,21 @@ def _render(export: ExportedDocument) -> str:
     for layer in layers.documents.values():
         if layer.values(export.document_labels):
             add(layer, None, "", export.document_labels)
-    members = " ".join(map(str, range(_FIRST_ID, _FIRST_ID + len(elements))))
+    members = " ".join(numerals(range(_FIRST_ID, _FIRST_ID + len(elements))))
     sofa = {"xmi:id": _SOFA, "sofaNum": "1", "sofaID": INITIAL_VIEW, "mimeType": "text"}
     elements.append(leaf("cas:Sofa", sofa | {"sofaString": xml_safe(text)}))
     elements.append(leaf("cas:View", {"sofa": _SOFA, "members": members}))
     null = leaf("cas:NULL", {"xmi:id": "0"})
     return _file("xmi:XMI", {**namespaces, "xmi:version": "2.0"}, [null, *elements])
+
+
+def _tokens(export: ExportedDocument) -> Tokens:
+    """The tokenizer's tokens are cut at the spans' edges, which few documents need."""
+    tokens = document_tokens(export.document, export.spans)
+    edges = {edge for span in export.spans for edge in span.fragments[0]}
+    if export.document.tokens is None and edges.difference(tokens.starts, tokens.ends):
+        return document_tokens(export.document, export.spans, cut=True)
+    return tokens
 
 
 def _type_system(layers: ExportLayers) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from nerdiag.core.notices import Notice
@@ -17,6 +18,14 @@ from nerdiag.formats.common.losses import Feature, list_losses, loss, without_fr
 from nerdiag.formats.common.uima.cas import NAMED_ENTITY
 from nerdiag.formats.common.uima.export_layers import ExportLayer, ExportLayers
 from nerdiag.formats.common.uima.features import IDENTIFIER
+
+# Every document has much the same offsets and ids, and to look one up is quicker than to spell it.
+_numeral = lru_cache(maxsize=2**14)(str)
+
+
+def numerals(numbers: Iterable[int], units: Callable[[int], int] = int) -> list[str]:
+    """Numbers as text. `units` converts offsets."""
+    return list(map(_numeral, numbers if units is int else map(units, numbers)))
 
 
 @dataclass(frozen=True)
