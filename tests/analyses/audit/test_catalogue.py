@@ -71,7 +71,7 @@ PLANTED = {
         4,
     ),
     "document-label-shift": ({"topic": "sport"}, 1),
-    "unmarked-in-document": ({"train": ["[Ulm|PLACE] froze but Ulm thawed"]}, 1),
+    "unmarked-in-document": ({"train": ["[Ulm|PLACE] froze. But Ulm thawed"]}, 1),
     "unmarked-in-corpus": ({"train": ["Then New York froze"]}, 1),
     "inconsistent-edges": ({"train": ["Then New [York|PLACE] froze"]}, 1),
     "against-train": ({"test": ["Then [Oslo|PERSON] won"]}, 1),

@@ -266,6 +266,19 @@ def test_a_fix_takes_off_every_stray_mark(marked, left):
     assert [span.text_in(corpus.text) for span in finding.locations[0].fix] == [left]
 
 
+def test_a_repeat_is_a_likely_miss_unless_its_own_sentence_marks_the_string():
+    usual = [f"{word} met [Kim Vo|PERSON] there." for word in WORDS[:6]]
+    assert "unmarked-in-document" in found(
+        [*CLEAN, *usual, "We saw [Kim Vo|PERSON] go. Then came Kim Vo too."]
+    )
+    assert "unmarked-in-document" not in found([*CLEAN, *usual, "We saw [Kim Vo|PERSON] drink a Kim Vo too."])
+
+
+def test_skipped_copies_do_not_outvote_a_marked_one():
+    (at,) = found([*CLEAN, bare(CLEAN[0]), bare(CLEAN[0])])["conflicting-duplicates"].locations
+    assert not at.spans
+
+
 def test_a_headline_over_another_story_is_no_leak():
     headline = "Results of the [Oslo|PLACE] league games. "
     train, test = [headline + CLEAN[0], *CLEAN[1:]], [headline + " ".join(OTHERS)]

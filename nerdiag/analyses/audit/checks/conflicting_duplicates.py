@@ -31,8 +31,9 @@ class _Mark(NamedTuple):
 class _Version(NamedTuple):
     """One way to mark a sentence, and its first copy. The likelier of two is the greater."""
 
-    copies: int
+    votes: int
     support: float
+    copies: int
     marks: list[_Mark]
     sentence: int
     rows: slice
@@ -52,7 +53,7 @@ def find(data: Dataset) -> Hits:
         return Hits([])
     by_text = _versions(data, rows[first][kept], copies[kept], _support(data, ~in_conflict))
     pairs = [(one, best) for *others, best in map(sorted, by_text) for one in others]
-    pairs.sort(key=lambda pair: (pair[0].copies / pair[1].copies, pair[0].support - pair[1].support))
+    pairs.sort(key=lambda pair: (pair[0].votes / pair[1].votes, pair[0].support - pair[1].support))
     return Hits(
         [_at(data, *pair) for pair in pairs], f"They are copies of {count(len(by_text), 'sentence')}."
     )
@@ -70,7 +71,10 @@ def _versions(
             _Mark(first[row] - shift, stop[row] - shift, corpus.labels[code], corpus.span_texts[row])
             for row, code in enumerate(corpus.spans.label[rows].tolist(), rows.start)
         )
-        version = _Version(times, math.fsum(map(support, marks)), marks, sentence, rows)
+        # Copies without any span were often skipped, so their number says little.
+        version = _Version(
+            times if marks else 1, math.fsum(map(support, marks)), times, marks, sentence, rows
+        )
         by_text[data.sentences.text[sentence]].append(version)
     return list(by_text.values())
 
@@ -98,9 +102,9 @@ def _at(data: Dataset, one: _Version, best: _Version) -> Location:
     )
     note = Message(
         "{}{}, against {} in {} {}",
-        _only_in(one, best) or "No span",
+        _only_in(one, best) or ("No such span" if one.marks else "No span"),
         " here" if one.copies == 1 else f" here and in {count(one.copies - 1, 'more copy', 'more copies')}",
-        _only_in(best, one) or "no span",
+        _only_in(best, one) or ("no such span" if best.marks else "no span"),
         "the copy in" if best.copies == 1 else f"{best.copies:,} copies, first in",
         user_value("document", other.document or ""),
     )
@@ -109,7 +113,9 @@ def _at(data: Dataset, one: _Version, best: _Version) -> Location:
 
 def _only_in(one: _Version, other: _Version) -> str:
     own = sorted(set(one.marks) - set(other.marks))
-    told: list[str] = [Message("{} {}", quote(mark.text), mark.label) for mark in own[:_NAMED]]
+    told: list[str] = [
+        Message("{} {}", quote(mark.text, len(mark.text)), mark.label) for mark in own[:_NAMED]
+    ]
     if len(own) > _NAMED:
         told.append(f"{len(own) - _NAMED:,} more")
     return joined(", ", told)

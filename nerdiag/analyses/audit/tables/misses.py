@@ -69,6 +69,9 @@ def _odds(found: Occurrences, string_of_span: Ints, rows: Ints) -> Floats:
     is_word = np.array([False, *(any(map(str.isalpha, form)) for form in words.lowered[1])])
     for cue in before, after:
         vouched |= is_word[cue[own]] & (tally(paired(strings, cue), marked, own, yes) > 0)
+    # Whoever marked the string in this very sentence saw both, and most likely told them apart.
+    sentence = np.searchsorted(words.sentence_range[0], first, side="right")
+    vouched &= tally(paired(sentence, strings + 1), marked, own, yes) == 0
     return np.where(vouched, odds, np.minimum(odds, LIKELY - 0.5))
 
 
