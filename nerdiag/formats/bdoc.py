@@ -36,8 +36,13 @@ def read(reading: Reading) -> list[Record]:
     return [
         record
         for unit, records in by_unit.items()
-        for record in read_sets(reading, records, reading.options.offsets or unit, _records)
+        for record in read_sets(reading, records, reading.options.offsets or unit, _records, _may_name_people)
     ]
+
+
+def _may_name_people(source: Source) -> bool:
+    sets = [item.get("annotation_sets") for item in sample_items(source)]
+    return not (len(sets) == 1 and isinstance(sets[0], dict) and not any(sets[0]))
 
 
 def _records(reading: Reading) -> list[Record]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from nerdiag.corpus.attributes import KB_ID
 from nerdiag.corpus.document import Document
@@ -67,6 +67,45 @@ def _folders(source: Source) -> Iterator[tuple[Place, list[str]]]:
         folder, between = folder_of(folder), [folder.name, *between]
 
 
+class _Surroundings(NamedTuple):
+    """What the files of one folder share. `html` has each folder and suffix where a text may be."""
+
+    legend: Source | None
+    html: list[tuple[Place, str]]
+    above: list[str]
+
+
+def _surroundings(reading: Reading) -> _Surroundings:
+    source = reading.source
+    key = f"tagtog {source.name.removesuffix(source.path.name)} {source.encoding}"
+    if key not in reading.shared:
+        folders, html = list(_folders(source)), []
+        for folder, between in folders:
+            html += [(folder, suffix) for suffix in (".plain.html", ".html")]
+            html += [
+                (folder.joinpath("plain.html", *between[skipped:]), ".plain.html")
+                for skipped in range(len(between) + 1)
+            ]
+        reading.shared[key] = _Surroundings(
+            _companion(reading, (folder / "annotations-legend.json" for folder, _ in folders)),
+            [place for place in html if _may_hold_html(reading, place[0])],
+            folders[-1][1] if folders else [],
+        )
+    return cast(_Surroundings, reading.shared[key])
+
+
+def _may_hold_html(reading: Reading, folder: Place) -> bool:
+    if (key := f"HTML in {folder}") not in reading.shared:
+        try:
+            found = folder.is_dir()
+            if found and isinstance(folder, Path):
+                found = any(one.suffix.lower() == ".html" for one in folder.iterdir())
+        except (OSError, ValueError):
+            found = True
+        reading.shared[key] = found
+    return bool(reading.shared[key])
+
+
 def _companion(reading: Reading, places: Iterator[Place]) -> Source | None:
     return next(filter(None, map(reading.source.companion, places)), None)
 
@@ -74,17 +113,14 @@ def _companion(reading: Reading, places: Iterator[Place]) -> Source | None:
 def _html_places(reading: Reading, name: str) -> Iterator[Place]:
     if reading.options.texts:
         yield from Path(reading.options.texts).glob(f"**/{glob.escape(name)}.*[hH][tT][mM][lL]")
-    for folder, between in _folders(reading.source):
-        yield from (folder / f"{name}{suffix}" for suffix in (".plain.html", ".html"))
-        for skipped in range(len(between) + 1):
-            yield folder.joinpath("plain.html", *between[skipped:], f"{name}.plain.html")
+    yield from (folder / f"{name}{suffix}" for folder, suffix in _surroundings(reading).html)
 
 
 def _read(reading: Reading) -> list[Record]:
     name = re.sub(r"(?i)(\.ann)?\.json$", "", reading.source.path.name)
-    legend_file = _companion(
-        reading, (one / "annotations-legend.json" for one, _ in _folders(reading.source))
-    )
+    legend_file = _surroundings(reading).legend
+    if legend_file and legend_file not in reading.source.companions:
+        reading.source.companions.append(legend_file)
     legend = next(iter(sample_items(legend_file)), {}) if legend_file else {}
     html = _companion(reading, _html_places(reading, name))
     parts = _Parts(html.text).texts if html else None
@@ -129,7 +165,7 @@ def _records(
 def _entry(
     reading: Reading, item: Any, entities: list[Any], starts: dict[str, int], legend: dict[str, Any]
 ) -> Entry:
-    above = max((between for _, between in _folders(reading.source)), key=len, default=[])
+    above = _surroundings(reading).above
     member = above[above.index("members") + 1] if "members" in above[:-1] else None
     is_master = member is None and "master" in above and "ann.json" in above
     # Many teams never confirm a document, so unconfirmed work is no draft.

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any, Literal, Self, get_args, get_origin
 
 from nerdiag.core.errors import InputError
@@ -130,6 +131,7 @@ def _new_names(option: str, given: Any) -> dict[str, str]:
     return dict(names)
 
 
+@cache
 def _choices(option: str) -> tuple[str, ...]:
     """The values that an option may take, or none if it is free."""
     declared = LoadOptions.__dataclass_fields__[option].type

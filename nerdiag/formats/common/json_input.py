@@ -31,6 +31,8 @@ _WRAPPING = re.compile(r"(?:\s*(?:```|//).*\n){1,20}")
 _NOT_STRUCTURE = bytes(code for code in range(256) if code not in b'"[]{}')
 _TOO_DEEP = f"Its JSON is nested more than {MAX_NESTING} levels deep."
 _samples: WeakKeyDictionary[Source, list[dict[str, Any]]] = WeakKeyDictionary()
+# A sound file of a few values is parsed once, for its sniffers and its reader.
+_sampled_whole: WeakKeyDictionary[Source, list[Item]] = WeakKeyDictionary()
 
 
 class Malformed(Exception):
@@ -42,6 +44,10 @@ def json_items(reading: Reading) -> Iterator[Item]:
 
     A bad line is skipped with a notice. A trailing comma is passed over. NaN and Infinity become None.
     """
+    if items := _sampled_whole.pop(reading.source, None):
+        # The reader may change these values, so they are no sample any more.
+        del _samples[reading.source]
+        return iter(items)
     return ((line, value) for line, value, _, _ in placed_items(reading, reading.source.text))
 
 
@@ -78,8 +84,12 @@ def sample_items(source: Source) -> list[dict[str, Any]]:
         found: list[dict[str, Any]] = []
         try:
             if _looks_like_json(_unwrapped(source.head)):
-                for _, value in islice(json_items(Reading(source)), _SAMPLE_SIZE):
-                    found += [value] if isinstance(value, dict) else []
+                reading, items = Reading(source), []
+                for item in islice(json_items(reading), _SAMPLE_SIZE):
+                    items.append(item)
+                    found += [item[1]] if isinstance(item[1], dict) else []
+                if len(items) < _SAMPLE_SIZE and not reading.notices:
+                    _sampled_whole[source] = items
         except InputError:
             pass
         _samples[source] = found
@@ -187,8 +197,10 @@ def _indented_values(reading: Reading, text: str, start: int) -> Iterator[tuple[
 def _too_deep(piece: str) -> bool:
     if len(piece) <= 2 * MAX_NESTING or piece.count("[") + piece.count("{") <= MAX_NESTING:
         return False
-    marks = piece.encode("ascii", "ignore").replace(b"\\\\", b"").replace(b'\\"', b"")
-    brackets = b"".join(marks.translate(None, _NOT_STRUCTURE).split(b'"')[::2])
+    marks = piece.encode("ascii", "ignore")
+    if b"\\" in marks:
+        marks = marks.replace(b"\\\\", b"").replace(b'\\"', b"")
+    brackets = b"".join(marks.translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
     # Empty pairs add one level at most, and are nearly all that a real record has.
     brackets = brackets.replace(b"{}", b"").replace(b"[]", b"")
     return max(accumulate(1 if mark in b"[{" else -1 for mark in brackets), default=0) > MAX_NESTING

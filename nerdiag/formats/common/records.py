@@ -17,12 +17,12 @@ from nerdiag.formats.common.offsets import Unit, place_all
 from nerdiag.formats.common.offsets.placement import usual_convention
 from nerdiag.formats.common.rejections import piece, rejected_spans
 
+_EMPTY: tuple[object, ...] = (None, "", [], {})
+
 
 def plain_fields(item: Mapping[str, Any], *, besides: Collection[str]) -> dict[str, Any]:
     """The fields of a record that are worth keeping as metadata or attributes."""
-    return {
-        key: value for key, value in item.items() if key not in besides and value not in (None, "", [], {})
-    }
+    return {key: value for key, value in item.items() if key not in besides and value not in _EMPTY}
 
 
 def find_copies(records: Sequence[Record], written: Sequence[bool]) -> None:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from nerdiag.formats.common.json_input import Malformed
 
 def words_of(values: Sequence[Any]) -> list[str]:
     """Tokens as text. Spreadsheets and pandas turn the token 12 into a number, and `null` into nothing."""
-    if all(type(value) is str for value in values):
+    if {*map(type, values)} <= {str}:
         return list(values)
     if any(isinstance(value, list | dict) for value in values):
         raise Malformed("its tokens should be text.")
@@ -50,8 +51,8 @@ def touched(tokens: Sequence[Fragment], start: int, end: int) -> tuple[int, int,
 
 def as_segments(text: str, ranges: Iterable[Fragment]) -> Ints:
     """A document's tokens or sentences. Whitespace is neither."""
-    kept = [(start, end) for start, end in ranges if text[start:end].strip()]
-    return np.array(kept, dtype=np.int64).reshape(-1, 2)
+    kept = [edges for edges in ranges if text[edges[0] : edges[1]].strip()]
+    return np.fromiter(chain.from_iterable(kept), np.int64, 2 * len(kept)).reshape(-1, 2)
 
 
 def given_ranges(text: str, ranges: Sequence[tuple[Any, Any, Any]]) -> Ints | None:

@@ -101,7 +101,8 @@ def read(reading: Reading) -> list[Record]:
             for value in example.groups[key]:
                 with rejecting(reading, example.line, "span", value, work.rejected):
                     raw = raw_span(value, example.line)
-                    work.add(RawSpan(in_group(reading, key, raw.span), raw.quote, raw.line))
+                    raw.span = in_group(reading, key, raw.span)
+                    work.add(raw)
         labels = scored_labels(example.fields.get(CATS), is_ours=ID_FIELD in example.fields)
         if labels and has_own_layer(layers):
             works.setdefault(None, Entry(annotator=example.annotator)).document_labels = labels

@@ -188,6 +188,8 @@ def best_convention(
 ) -> OffsetConvention:
     """`usual`, unless another convention mends most misfit quotes or, with `guess`, most odd edges."""
     sample = _sample(passages)
+    if not guess and not any(raw.quote for passage in sample for raw in passage.raws):
+        return usual
     baseline = _Trial.of(sample, usual)
     if not baseline.misfits and (not guess or sum(baseline.costs) < _COMMON_MARGIN):
         return usual

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
@@ -271,6 +272,10 @@ def _best_division(files: Sequence[_File], pairs: Sequence[Pair]) -> PathDivisio
     divisions = path_parts.divisions(paths, pairs)
     grids = [one for one in divisions if documents and one.names_documents(pairs)]
 
+    @cache
+    def is_collection(name: str) -> bool:
+        return are_collections([name])
+
     def cost(division: PathDivision) -> tuple[int, ...]:
         names, rests = division.names, division.rests
         together = [(a, b) for a, b in pairs if names[a] == names[b]]
@@ -285,13 +290,14 @@ def _best_division(files: Sequence[_File], pairs: Sequence[Pair]) -> PathDivisio
             tolerated = tolerated or all(2 * other.matched(together) < len(together) for other in grids)
         distinct = set(names)
         # As in `kim/batch1` and `lee/batch2`, where either part keeps the files apart.
-        are_batches = 2 * sum(are_collections([name]) for name in distinct) > len(distinct)
+        are_batches = 2 * sum(map(is_collection, distinct)) > len(distinct)
         is_last_resort = are_batches or not any(rests)
         are_paths = any("/" in name for name in distinct)
         unmatched = sum(rests[a] != rests[b] for a, b in pairs)
         return 0 if tolerated else len(together), is_last_resort, len(distinct), are_paths, unmatched
 
-    best = min(divisions, key=cost, default=None)
+    different = (one for at, one in enumerate(divisions) if one not in divisions[:at])
+    best = min(different, key=cost, default=None)
     if best is None or len(set(best.names)) == 1:
         return PathDivision([file.read.found.source.stem for file in files], [""] * len(files))
     return best
