@@ -132,9 +132,8 @@ def _joined(
     grounding: Any,
     boxes: str | None,
 ) -> Corpus:
-    if not all(map(is_path, llm)):
-        raise InputError("Give a language model's answers as files or folders.", code="bad-option")
-    if isinstance(gold, Corpus) and llm:
+    in_files = all(map(is_path, llm))
+    if isinstance(gold, Corpus) and llm and in_files:
         # Answers that have since joined the dataset are not scored twice.
         joined = set(gold.names("model")).intersection(grounded_layers(gold))
         llm = [
@@ -145,7 +144,7 @@ def _joined(
     if task == "ner" and not annotators and isinstance(gold, Corpus) and (gold.links or gold.spans.details):
         from nerdiag.analyses.evaluation.inputs.tuple_systems import task_for
 
-        task = task_for(gold, list(filter(is_path, predictions)), llm) or task
+        task = task_for(gold, list(filter(is_path, predictions)), list(filter(is_path, llm))) or task
     if task == "ner":
         return load_with_systems(
             gold,
@@ -157,6 +156,8 @@ def _joined(
             grounding=grounding,
             inherited=history,
         )
+    if not in_files:
+        raise InputError("Give answers with tuples or boxes as files or folders.", code="bad-option")
     from nerdiag.analyses.evaluation.inputs.tuple_systems import load_for_task
 
     folder = Path(boxes) if boxes else None

@@ -41,7 +41,7 @@ def load_with_systems(
     progress: Progress = silent,
     *,
     annotators: Sequence[Any] = (),
-    llm: Sequence[PathLike] = (),
+    llm: Sequence[Any] = (),
     grounding: Policy = "first",
     inherited: LabelHistory = NOTHING,
 ) -> Corpus:
@@ -53,7 +53,7 @@ def load_with_systems(
     """
     paths = [each for each in predictions if is_path(each)]
     llm = [*llm, *filter(holds_answers, paths)]
-    predictions = [each for each in predictions if not (is_path(each) and each in llm)]
+    predictions = [each for each in predictions if not (is_path(each) and each in filter(is_path, llm))]
     share = 1 / (1 + len(predictions) + len(annotators))
     reading = reading_options(options)
     alone = not predictions and not llm

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nerdiag.analyses.evaluation.grounded.predictions import from_response, names_posts, read_posts
 from nerdiag.analyses.evaluation.llm.answers import read_answers
+from nerdiag.analyses.evaluation.llm.joining import by_document
 from nerdiag.analyses.evaluation.tuples.answers import Vocabulary, annotation_from
 from nerdiag.analyses.evaluation.tuples.result import Task
 from nerdiag.analyses.evaluation.tuples.uie_output import read_uie_output
@@ -52,20 +53,21 @@ def layer_of_answers(path: Path, name: str, corpus: Corpus, task: Task, options:
     notices, sources = list[Notice](), list[Source]()
     reading, vocabulary = Reading(Source(path), options, notices=notices), Vocabulary.of(corpus)
     annotations = {}
-    for doc, answer in read_answers(path, corpus, notices, sources).items():
-        text = corpus.documents[doc].text
-        annotations[doc] = (
+    for at, answer in read_answers(path, corpus, notices, sources).items():
+        text = at.text_in(corpus)
+        annotations[at] = (
             from_response(reading, answer, text)
             if task == "gmner"
             else annotation_from(answer, text, vocabulary)
         )
-    return _layer(corpus, name, annotations, notices, [source.origin("answers") for source in sources])
+    origins = [source.origin("answers") for source in sources]
+    return _layer(corpus, name, by_document(annotations, corpus), notices, origins)
 
 
 def answers_hold_links(path: Path, corpus: Corpus) -> bool:
     """Whether any raw answer at the path gives a relation, event or triplet."""
     vocabulary, answers = Vocabulary.of(corpus), read_answers(path, corpus, [])
-    return any(annotation_from(answers[doc], corpus.documents[doc].text, vocabulary).links for doc in answers)
+    return any(annotation_from(answers[at], at.text_in(corpus), vocabulary).links for at in answers)
 
 
 def _layer(

@@ -1,11 +1,14 @@
-"""Adding files of raw answers to a corpus, as model layers."""
+"""Adding raw answers to a corpus, as model layers."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from nerdiag.analyses.evaluation.answer_terms import COMMON_POLICY, POLICIES, RECORD, Policy
 from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
-from nerdiag.analyses.evaluation.llm.answers import read_answers
+from nerdiag.analyses.evaluation.llm.answers import answers_in_memory, read_answers
+from nerdiag.analyses.evaluation.llm.excerpts import Excerpt
+from nerdiag.analyses.evaluation.llm.joining import by_document
 from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, silent, tracked
@@ -17,45 +20,60 @@ from nerdiag.corpus.span import Annotation
 from nerdiag.formats.common.source import Source
 from nerdiag.loading.added.names import path_names
 from nerdiag.loading.options import LoadOptions
-from nerdiag.loading.paths import PathLike, parse_input
+from nerdiag.loading.paths import is_path, parse_input
 
 
 def attach_answers(
     corpus: Corpus,
     gold: str,
-    paths: Sequence[PathLike],
+    given: Sequence[Any],
     policy: Policy,
     options: LoadOptions,
     progress: Progress = silent,
     inherited: LabelHistory = NOTHING,
 ) -> Corpus:
-    """One model layer for each path. The known types are the schema's, and those that gold uses."""
-    if not paths:
+    """One model layer for each path or list. The known types are the schema's, and those that gold uses."""
+    if not given:
         return corpus
     from nerdiag.analyses.evaluation.llm.annotation import annotate
 
     corpus.require_text("Placing a language model's answers")
     used = corpus.select(layers=[gold]).labels
     known = sorted({*used, *(corpus.declared_schema.labels if corpus.declared_schema else ())})
-    inputs, parts, taken = [parse_input(path) for path in paths], [corpus], set(corpus.names())
-    for given, path_name in zip(inputs, path_names([given.path for given in inputs]), strict=True):
-        layer = Layer(free_name([given.name or path_name], taken), "model")
+    parts, taken = [corpus], set(corpus.names())
+    for name, source in _named(given):
+        layer = Layer(free_name([name], taken), "model")
         taken.add(layer.name)
         notices, sources = list[Notice](), list[Source]()
-        answers = read_answers(given.path, corpus, notices, sources)
+        if is_path(source):
+            answers = read_answers(parse_input(source).path, corpus, notices, sources)
+        else:
+            answers = answers_in_memory(layer.name, source, corpus, notices)
         work = {
-            doc: annotate(corpus.documents[doc].text, answers[doc], known, policy, options, inherited)
-            for doc in tracked(answers, progress, f"Grounding {layer.name}")
+            at: annotate(at.text_in(corpus), answers[at], known, policy, options, inherited)
+            for at in tracked(answers, progress, f"Grounding {layer.name}")
         }
         notices += _notices(layer.name, corpus, work, policy)
         origins = [source.origin("answers") for source in sources]
-        annotations = ((doc, 0, annotation) for doc, annotation in work.items())
+        annotations = ((doc, 0, annotation) for doc, annotation in by_document(work, corpus).items())
         parts.append(Corpus.build(corpus.documents, [layer], annotations, notices=notices, origins=origins))
     return joined(parts)
 
 
-def _notices(name: str, corpus: Corpus, work: Mapping[int, Annotation], policy: Policy) -> list[Notice]:
-    records = {doc: annotation.meta[RECORD] for doc, annotation in work.items() if annotation.meta}
+def _named(given: Sequence[Any]) -> Iterator[tuple[str, Any]]:
+    names = iter(path_names([parse_input(each).path for each in given if is_path(each)]))
+    for each in given:
+        if is_path(each):
+            name = next(names)
+            yield parse_input(each).name or name, each
+        elif isinstance(each, Mapping):
+            yield from ((str(key), items) for key, items in each.items())
+        else:
+            yield "llm", each
+
+
+def _notices(name: str, corpus: Corpus, work: Mapping[Excerpt, Annotation], policy: Policy) -> list[Notice]:
+    records = {at: annotation.meta[RECORD] for at, annotation in work.items() if annotation.meta}
     totals = sum((Counter(record["counts"]) for record in records.values()), Counter[str]())
     notices = [
         Notice(
@@ -64,8 +82,8 @@ def _notices(name: str, corpus: Corpus, work: Mapping[int, Annotation], policy: 
             Message("{} was grounded. {} {}", named(name), POLICIES[policy], COMMON_POLICY),
         )
     ]
-    if broken := [doc for doc, record in records.items() if record["problem"]]:
-        ids = listing([quote(corpus.documents[doc].id) for doc in broken], 4)
+    if broken := [at for at, record in records.items() if record["problem"]]:
+        ids = listing([quote(corpus.documents[doc].id) for doc in dict.fromkeys(at.doc for at in broken)], 4)
         message = (
             f"{name} has {count(len(broken), 'answer')} with bad syntax ({ids}). "
             f"{records[broken[0]]['problem']}"

@@ -38,6 +38,7 @@ def failure_rows(scope: Scope, outcomes: Sequence[Outcome]) -> list[Row]:
                 (doc, words, label) for doc, record in own.items() for words, label in record["strings"]
             )
             counts = sum((Counter(record["counts"]) for record in own.values()), Counter[str]())
+            answers = sum(record.get("answers", 1) for record in own.values())
         except (TypeError, KeyError, ValueError) as error:
             message = (
                 f"The field '{RECORD}' of {scope.systems[system]} is not as nerdiag writes it. Rename it."
@@ -47,7 +48,7 @@ def failure_rows(scope: Scope, outcomes: Sequence[Outcome]) -> list[Row]:
         rows.append(
             {
                 "grounding": next((record.get("grounding") for record in own.values()), None),
-                "failures": _failures(scope, system + 1, outcome, counts if own else None, len(own), named),
+                "failures": _failures(scope, system + 1, outcome, counts if own else None, answers, named),
                 "strings": {
                     "multiset": string_scores(gold, named),
                     "set": string_scores(Counter(set(gold)), Counter(set(named))),

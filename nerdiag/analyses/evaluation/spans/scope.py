@@ -188,12 +188,17 @@ def covered_by_gold(corpus: Corpus, doc: Ints, start: Ints, end: Ints) -> Mask:
 def _unplaced(corpus: Corpus, covered: Mask) -> list[Unplaced]:
     """The entities that systems named but that are not in the text."""
     return [
-        Unplaced(doc, layer, " ".join(part.words for part in stated.parts), stated.label)
+        Unplaced(doc, layer, " ".join(part.words for part in stated.parts), stated.label, near)
         for (doc, layer), meta in corpus.annotation_meta.items()
-        if "unplaced" in meta and layer != GOLD and covered[doc]
-        for stated in unplaced(Annotation(meta=meta))
+        if isinstance(meta.get("unplaced"), list) and layer != GOLD and covered[doc]
+        for stated, given in zip(unplaced(Annotation(meta=meta)), meta["unplaced"], strict=False)
         if stated.kind == "entity"
+        for near in [_position(given.get("near"), int(corpus.lengths[doc]))]
     ]
+
+
+def _position(given: object, length: int) -> int | None:
+    return given if type(given) is int and 0 <= given < length else None
 
 
 def _as_unplaced(corpus: Corpus, doc: int, layer: int, one: Rejected) -> Unplaced:

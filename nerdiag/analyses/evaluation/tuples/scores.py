@@ -94,7 +94,9 @@ class Scoring:
         mode = mode or ("strings" if system.by_words or self.gold.by_words else "offsets")
         absent = len(self.docs) - len(system.annotations)
         lost = sum(one.fragments is None for entry in system.all_extractions() for one in entry.mentions)
-        unparsed = sum(bool(one.meta and one.meta.get("unparsed")) for one in system.annotations.values())
+        # Answers about several excerpts of a document leave a count there.
+        flags = [(one.meta or {}).get("unparsed") for one in system.annotations.values()]
+        unparsed = sum(n if type(n) is int else bool(n) for n in flags)
         self._details[system.name] = {
             "mode": mode,
             "documents_missing": absent,
