@@ -31,7 +31,7 @@ from nerdiag.corpus.document import Role
 from nerdiag.corpus.schema import Schema
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.labels import label_counts
-from nerdiag.loading.output import render, writable_formats, write_output
+from nerdiag.loading.output import hides_splits, render, writable_formats, write_output
 from nerdiag.loading.paths import parse_input
 from nerdiag.loading.schema_file import read_schema
 from nerdiag.loading.writeback.wishes import Wish
@@ -286,7 +286,7 @@ def preview_gold(opened: Opened, options: MergeOptions, progress: Progress) -> G
         except (InputError, OutputError) as error:
             return replace(preview, refusal=re.sub(r"(?<=\.) [^.]*--to \S+[^.]*\.$", "", str(error)))
     progress("Trying the format", 0.9)
-    output = render(gold.corpus, to, options.writing)
+    output = render(gold.corpus, to, options.writing, "gold/" if hides_splits(gold.corpus, to) else None)
     suffix = get_format(to).suffixes[0] if "" in output.files else None
     return replace(preview, losses=output.losses, suffix=suffix)
 
@@ -311,7 +311,7 @@ def write_gold(
     if to == SOURCE:
         copy = write_back.written_back(opened, Wish(gold=gold.corpus), target, portion(progress, 0.8, 1))
         return copy.write(target, beside)
-    return write_output(render(gold.corpus, to, options.writing), target, gold.corpus, beside)
+    return write_output(render(gold.corpus, to, options.writing, target), target, gold.corpus, beside)
 
 
 def _changes_report(opened: Opened) -> Report:

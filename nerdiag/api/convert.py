@@ -35,6 +35,7 @@ class ConvertOptions(InputOptions):
     mid_token: MidToken = option("split", "What to do with a span edge inside a token.")
     flat: bool = option(False, "Write one tag column, and list the spans lost.")
     comments: bool = option(False, "CoNLL: keep ids in # lines, which some trainers cannot read.")
+    join_splits: bool = option(False, "Write train, dev and test together, not a file for each.")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "output_scheme", self.writing.scheme)
@@ -43,7 +44,11 @@ class ConvertOptions(InputOptions):
     @property
     def writing(self) -> WriteOptions:
         return WriteOptions(
-            scheme=self.output_scheme, mid_token=self.mid_token, flat=self.flat, comments=self.comments
+            scheme=self.output_scheme,
+            mid_token=self.mid_token,
+            flat=self.flat,
+            comments=self.comments,
+            join_splits=self.join_splits,
         )
 
     @property
@@ -79,7 +84,7 @@ def run(inputs: Source, options: ConvertOptions, progress: Progress = silent) ->
         create_project(target, corpus, opened.paths, opened.options, opened.plan)
         losses, files = [], [target]
     else:
-        output = render(corpus, to, options.writing)
+        output = render(corpus, to, options.writing, options.output)
         losses, files = [*output.losses, *write_output(output, target, corpus)], list(placed(output, target))
     done = f"Read {read}. Wrote {count(len(files), 'file')} as {to}: {target}"
     return Written(corpus, cited, tuple(files), done, counts, (*corpus.notices, *losses))

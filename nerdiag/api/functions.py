@@ -98,6 +98,7 @@ def save(
             `load` that read them. Their layers are corrected, and gold goes where they keep it.
         on_losses: Called before anything is written, and may raise to prevent it.
         scheme, mid_token, flat, comments: For token formats, as for `convert`.
+        join_splits: Write train, dev and test together. Otherwise a folder gets a file for each.
 
     Returns:
         What the format could not hold.
@@ -234,7 +235,8 @@ def merge(
         open_sites, no_single, trace: For a project: what becomes of undecided sites (by default they are an
             error), whether to leave out text that one annotator read, and a file for each span's origin.
         finished: For a project: take only the documents that are marked as finished.
-        output, to, output_scheme, mid_token, flat, comments: Also write the gold, as `convert` does.
+        output, to, output_scheme, mid_token, flat, comments, join_splits: Also write the gold, as
+            `convert` does.
 
     Returns:
         The same documents with one layer, `gold`. Its `notices` say what was left out.
@@ -258,6 +260,7 @@ def convert(
     Args:
         corpus, more: What to write.
         output, to: The file or folder, and its format, which by default goes by the suffix.
+        join_splits: Write train, dev and test together. Otherwise a folder gets a file for each.
         output_scheme, mid_token, flat, comments: For token formats: the tag scheme, what to do with a span
             edge inside a token, whether to write one tag column only, and whether to keep ids in # lines.
 

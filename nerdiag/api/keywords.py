@@ -100,6 +100,7 @@ class _Writing(TypedDict, total=False):
     mid_token: Literal["split", "widen", "drop"]
     flat: bool
     comments: bool
+    join_splits: bool
 
 
 class SaveKeywords(_Writing, total=False):

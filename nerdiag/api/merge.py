@@ -126,7 +126,7 @@ def _write(
     from nerdiag.loading.output import placed, render, write_output
 
     if isinstance(to, str):
-        output = render(merged, to, options.writing)
+        output = render(merged, to, options.writing, options.output)
         files, notices = list(placed(output, target)), list(output.losses)
         write = partial(write_output, output, target, merged)
     else:

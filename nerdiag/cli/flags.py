@@ -90,7 +90,8 @@ def _settings(name: str, flag: OptionFlag) -> dict[str, Any]:
     if flag.limits:
         settings |= {"type": _WholeNumber(*flag.limits), "metavar": "N"}
     elif name in ("output", "trace"):
-        settings["type"] = TARGET
+        # As typed, since a closing slash asks for a folder.
+        settings["type"] = _Target()
     elif " " in flag.metavar:
         settings["nargs"] = 2
     return settings

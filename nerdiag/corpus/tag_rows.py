@@ -37,10 +37,10 @@ def all_tags(labels: Iterable[str], scheme: str) -> list[str]:
     return ["O", *(f"{letter}-{label}" for label in labels for letter in letters)]
 
 
-def tag_columns(layouts: Iterable[TokenLayout]) -> list[str]:
+def tag_columns(layouts: Iterable[TokenLayout], least: int = 0) -> list[str]:
     """`ner_tags`, and one more column for each depth of nesting."""
     depth = max((len(layout.levels) for layout in layouts), default=1)
-    return ["ner_tags", *(f"ner_tags_{level}" for level in range(2, depth + 1))]
+    return ["ner_tags", *(f"ner_tags_{level}" for level in range(2, max(depth, least) + 1))]
 
 
 def tag_rows(

@@ -37,6 +37,11 @@ class ReadOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class WriteOptions(TagOptions):
-    """`comments` lets a column file carry ids and metadata in comment lines."""
+    """`comments` lets a column file carry ids and metadata in comment lines.
+
+    `join_splits` writes all splits together. `tag_columns` is the least number of them to write.
+    """
 
     comments: bool = False
+    join_splits: bool = False
+    tag_columns: int = 0

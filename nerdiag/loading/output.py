@@ -1,6 +1,7 @@
 """Writing a corpus in any format. What the format cannot hold is known before anything is written."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,8 +21,12 @@ from nerdiag.formats.common.file_names import file_stems
 from nerdiag.formats.common.losses import loss, unplaced_losses, unread_losses
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.registry import all_formats, get_format
+from nerdiag.loading.splits import SPLITS
 
 _NEVER_WRITTEN = (".parquet", ".xlsx", ".xls", ".ods", ".zip", PROJECT_SUFFIX)
+# Whoever opens these sees each document's split. A trainer would take any other file for one split.
+_SHOW_SPLITS = ("jsonl", "labelstudio", "doccano", "bioc", "bioc-json")
+_NO_SPLIT = "no-split"
 
 
 def writable_formats() -> list[Format]:
@@ -39,21 +44,27 @@ def save(
     """Write a corpus, and return what the format could not hold. An input file is never replaced.
 
     Where the format holds one layer and the corpus has several, `path` becomes a folder with a file or
-    folder for each. So it does for span layers.
+    folder for each. So it does for span layers, and for splits as `render` says.
     `on_losses` is called before anything is written, and may raise to prevent it.
     Files that only an earlier export to `path` had are removed. The options are `scheme`, `mid_token`,
-    `flat` and `comments`.
+    `flat`, `comments` and `join_splits`.
     """
-    output = render(corpus, format, WriteOptions(**options))
+    output = render(corpus, format, WriteOptions(**options), path)
     if on_losses:
         on_losses(output.losses)
     return [*output.losses, *write_output(output, Path(path), corpus)]
 
 
-def render(corpus: Corpus, format: str, options: WriteOptions | None = None) -> Output:
-    """The files that `save` would write.
+def render(
+    corpus: Corpus,
+    format: str,
+    options: WriteOptions | None = None,
+    target: str | os.PathLike[str] | None = None,
+) -> Output:
+    """The files that `save` would write to `target`, which is as the user typed it.
 
-    Only native JSONL can mark a layer as excluded; others leave it out.
+    A folder gets a file or folder for each split, and one file that would hide them is refused. Without a
+    `target`, splits stay together. Only native JSONL can mark a layer as excluded; others leave it out.
     """
     chosen, options = get_format(format), options or WriteOptions()
     if chosen.write is None:
@@ -76,8 +87,47 @@ def render(corpus: Corpus, format: str, options: WriteOptions | None = None) -> 
         raise OutputError(
             "There is no layer to write. Check --exclude, or count drafts with --include-drafts."
         )
-    output = _by_span_layer(corpus, chosen, options)
+    if target is None:
+        output = _by_span_layer(corpus, chosen, replace(options, join_splits=True))
+    else:
+        output = _for_target(corpus, chosen, options, os.fspath(target))
     return Output(output.files, [*losses, *unread_losses(corpus), *unplaced_losses(corpus), *output.losses])
+
+
+def hides_splits(corpus: Corpus, format: str) -> bool:
+    """Whether one file of this format would pass several splits off as one."""
+    return format not in _SHOW_SPLITS and len(_splits(corpus)) > 1
+
+
+def _splits(corpus: Corpus) -> dict[str, list[int]]:
+    """The documents of each split. It is empty if no document has one."""
+    found = defaultdict(list)
+    for doc, document in enumerate(corpus.documents):
+        name = document.meta.get("split")
+        found[_NO_SPLIT if name in (None, "") else str(name)].append(doc)
+    return {} if found.keys() == {_NO_SPLIT} else found
+
+
+def _for_target(corpus: Corpus, chosen: Format, options: WriteOptions, target: str) -> Output:
+    path, splits = Path(target), {} if options.join_splits else _splits(corpus)
+    is_folder = target.endswith(("/", os.sep)) or os.path.isdir(target)  # noqa: PTH112 (never raises)
+    if len(splits) > 1 and (is_folder or not path.suffix):
+        return _by_span_layer(corpus, chosen, options)
+    output = _by_span_layer(corpus, chosen, replace(options, join_splits=True))
+    if is_folder and "" in output.files:
+        name = next(iter(splits), corpus.layers[0].name if len(corpus.layers) == 1 else "annotations")
+        return replace(output, files=_gathered({name: output}, chosen).files)
+    if len(splits) < 2:
+        return output
+    if "" not in output.files:
+        return _by_span_layer(corpus, chosen, options)
+    if hides_splits(corpus, chosen.name):
+        raise OutputError(
+            f"{path} would mix the splits {listing(list(splits))}, and a model would be trained on all. "
+            f"For a file each, give --to {chosen.name} and a folder, such as {path.with_suffix('')}/. "
+            "To mix them on purpose, give --join-splits."
+        )
+    return output
 
 
 def _by_span_layer(corpus: Corpus, chosen: Format, options: WriteOptions) -> Output:
@@ -99,14 +149,44 @@ def _by_span_layer(corpus: Corpus, chosen: Format, options: WriteOptions) -> Out
 
 
 def _by_layer(corpus: Corpus, chosen: Format, options: WriteOptions) -> Output:
-    assert chosen.write is not None
     if chosen.many_layers or len(corpus.layers) == 1:
-        return chosen.write(corpus, options)
+        return _by_split(corpus, chosen, options)
     outputs = {}
     for index, name in enumerate(corpus.names()):
         covered = np.unique(corpus.coverage.doc[corpus.coverage.layer == index]).tolist()
-        outputs[name] = chosen.write(corpus.select(layers=[name], documents=covered), options)
+        outputs[name] = _by_split(corpus.select(layers=[name], documents=covered), chosen, options)
     return _gathered(outputs, chosen)
+
+
+def _by_split(corpus: Corpus, chosen: Format, options: WriteOptions) -> Output:
+    assert chosen.write is not None
+    if options.join_splits or not (splits := _splits(corpus)):
+        return chosen.write(corpus, options)
+    parts = {name: corpus.select(documents=docs) for name, docs in splits.items()}
+    if chosen.name not in _SHOW_SPLITS:
+        parts |= {name: _without_split(part) for name, part in parts.items() if name.lower() in SPLITS}
+    outputs = {name: chosen.write(part, options) for name, part in parts.items()}
+    # A trainer reads every split with the same columns.
+    options = replace(options, tag_columns=max(output.tag_columns for output in outputs.values()))
+    for name, output in outputs.items():
+        if output.tag_columns < options.tag_columns:
+            outputs[name] = chosen.write(parts[name], options)
+    # A loss with a count may be the same in each split by chance, and is not their total.
+    shared = [one for one in next(iter(outputs.values())).losses if not any(map(str.isdigit, one.message))]
+    shared = [one for one in shared if all(one in output.losses for output in outputs.values())]
+    for name, output in outputs.items():
+        outputs[name] = replace(output, losses=[one for one in output.losses if one not in shared])
+    gathered = _gathered(outputs, chosen)
+    return Output(gathered.files, [*shared, *gathered.losses])
+
+
+def _without_split(corpus: Corpus) -> Corpus:
+    """Where the file's name says the split, it is not lost with the rest of the metadata."""
+    documents = (
+        replace(one, meta={key: value for key, value in one.meta.items() if key != "split"})
+        for one in corpus.documents
+    )
+    return replace(corpus, documents=tuple(documents))
 
 
 def _gathered(outputs: Mapping[str, Output], chosen: Format) -> Output:

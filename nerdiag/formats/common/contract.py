@@ -253,11 +253,12 @@ class Output:
 
     The key "" in `files` is the target itself, and a key that starts with "." is a companion whose suffix
     replaces the target's. Any other key is a path inside the target, which is then a folder. `losses` lists
-    what the format cannot hold.
+    what the format cannot hold. A format of tags says how many `tag_columns` it wrote.
     """
 
     files: Mapping[str, bytes]
     losses: list[Notice] = field(default_factory=list)
+    tag_columns: int = 0
 
 
 @dataclass(frozen=True)

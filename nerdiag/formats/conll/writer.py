@@ -24,7 +24,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     """Nested spans go in further columns, and a token that the layer never saw has the tag `?`."""
     works = [(corpus.documents[doc], without_fragments(work)) for doc, _, work in corpus.annotations()]
     layouts = [lay_out(document, work.spans, options) for document, work in works]
-    depth = max((len(layout.levels) for layout in layouts), default=1)
+    depth = max(options.tag_columns, max((len(layout.levels) for layout in layouts), default=1))
     labels = {label: _writable(label) for label in corpus.labels}
     # Without markers each sentence reads back as a document, which is then right.
     marked = any(len(layout.tokens.sentences) > 2 for layout in layouts)
@@ -46,7 +46,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     losses = list_losses(corpus, "CoNLL", holds=("coverage",))
     losses += change_losses([change for layout in layouts for change in layout.changes])
     losses += _other_losses(options, labels, depth, respaced, blank)
-    return Output({"": "".join(blocks).encode(errors="replace")}, losses)
+    return Output({"": "".join(blocks).encode(errors="replace")}, losses, depth)
 
 
 def _writable(label: str) -> str:

@@ -16,7 +16,7 @@ from nerdiag.formats.options import WriteOptions
 def write(corpus: Corpus, options: WriteOptions) -> Output:
     works = [(corpus.documents[doc], annotation) for doc, _, annotation in corpus.annotations()]
     layouts = [lay_out(document, annotation.spans, options) for document, annotation in works]
-    columns = tag_columns(layouts)
+    columns = tag_columns(layouts, options.tag_columns)
     rows: list[dict[str, Any]] = []
     unread = respaced = blank = 0
     for (document, annotation), layout in zip(works, layouts, strict=True):
@@ -36,4 +36,5 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
             f"A row is a sentence, so {count(respaced, 'document')} will lose the whitespace around them."
         )
         losses.append(Notice("info", "lost-whitespace", message))
-    return Output({"": json_lines({"id": str(number), **row} for number, row in enumerate(rows))}, losses)
+    content = json_lines({"id": str(number), **row} for number, row in enumerate(rows))
+    return Output({"": content}, losses, len(columns))
