@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from nerdiag.analyses.agreement.gates import Gate, check_gates, checked_minimum, unmeasured
 from nerdiag.api.disagreements import classified
-from nerdiag.api.gates import Verdict, verdict
+from nerdiag.api.gates import Verdict, gated_report, gated_repr, verdict
 from nerdiag.api.inputs import Opened, open_inputs
 from nerdiag.api.jobs import cite
 from nerdiag.api.options import (
@@ -95,6 +95,9 @@ class AgreeResult(Result):
     f1_attributes: ClassVar["Estimate | None"]
     problem: ClassVar[Notice | None]
 
+    def __repr__(self) -> str:
+        return gated_repr(repr(self.analysis), self.verdict)
+
     @property
     def findings(self) -> tuple["AgreementFinding", ...]:
         return self.overview.findings
@@ -127,6 +130,7 @@ class AgreeResult(Result):
         from nerdiag.reports.content.agreement import agreement_report
 
         report = agreement_report(self.overview, disputes, what_ifs=self.what_ifs)
+        report = gated_report(report, self.verdict, [(gate.passed, gate.message) for gate in self.gates])
         return replace(report, data={**report.data, **self._more_json()}, notices=self.notices)
 
 

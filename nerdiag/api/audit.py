@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 from nerdiag.analyses.audit.settings import Settings
 from nerdiag.api.audited import open_audited, read_settings
 from nerdiag.api.datasets import DatasetOptions
-from nerdiag.api.gates import Verdict, verdict
+from nerdiag.api.gates import Verdict, gated_report, gated_repr, verdict
 from nerdiag.api.inputs import Opened
 from nerdiag.api.jobs import cite, file_origin
 from nerdiag.api.options import Source, config_option, option
@@ -79,7 +79,8 @@ class AuditResult(Result):
     baseline: ClassVar["Baselined | None"]
 
     def __repr__(self) -> str:
-        return f"<Audit: {count(len(self.findings), 'finding')}, {count(len(self.passed), 'check')} passed>"
+        found = f"{count(len(self.findings), 'finding')}, {count(len(self.passed), 'check')} passed"
+        return gated_repr(f"<Audit: {found}>", self.verdict)
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -119,7 +120,10 @@ class AuditResult(Result):
     def _report(self) -> "Report":
         from nerdiag.reports.content.audit import audit_report
 
-        return audit_report(self.analysis)
+        checks = [(False, f"{one.check.title} ({one.check.name}).") for one in self.failed]
+        return gated_report(
+            audit_report(self.analysis), self.verdict, checks or [(True, "No finding fails it.")]
+        )
 
 
 def run(inputs: Source, options: AuditOptions, progress: Progress = silent) -> AuditResult:

@@ -1,13 +1,15 @@
 """The `evaluate` job: how well systems reproduce gold's spans, tuples or boxes, and where they fail."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from nerdiag.analyses.evaluation.gate_terms import checked_measure, checked_minimum
-from nerdiag.api.gates import Verdict, verdict
+from nerdiag.api.gates import Verdict, gated_report, gated_repr, verdict
 from nerdiag.api.jobs import Citation, cite
 from nerdiag.api.options import (
     InputOptions,
@@ -24,7 +26,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, portion, silent
 from nerdiag.core.wording import count
-from nerdiag.loading.options import flag_name
+from nerdiag.loading.options import LoadOptions, flag_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,7 +68,7 @@ class EvaluateOptions(InputOptions):
         "f1.PER is one label's, and f1.* each label's.",
         "MEASURE=VALUE",
     )
-    baseline: str | None = option(
+    baseline: Source | None = option(
         None, "Exit with 1 on a significant drop from this system, or these predictions.", "NAME|PATH"
     )
     no_drop: tuple[str, ...] = option((), "The measures that --baseline tests; f1 by default.", "A,B")
@@ -98,8 +100,8 @@ class EvaluateOptions(InputOptions):
         super().__post_init__()
         if len(self.compare) not in (0, 2):
             raise InputError("--compare takes two systems.", code="bad-option")
-        if not (self.baseline is None or (isinstance(self.baseline, str) and self.baseline)):
-            raise InputError("--baseline takes a system's name, or a path.", code="bad-option")
+        if isinstance(self.baseline, Real) or (isinstance(self.baseline, Sized) and not len(self.baseline)):
+            raise InputError("--baseline takes a system's name, or its predictions.", code="bad-option")
         minimums = {checked_measure(name): checked_minimum(name, value) for name, value in self.min.items()}
         object.__setattr__(self, "min", minimums)
         object.__setattr__(self, "no_drop", tuple(map(checked_measure, self.no_drop)))
@@ -118,17 +120,31 @@ class EvaluateResult(Result):
     comparison: "Comparison | None" = None
     gates: tuple["Gate", ...] = ()
     verdict: Verdict | None = None
+    gold_input: tuple[str, LoadOptions] | None = None
 
     systems: ClassVar["pd.DataFrame"]
     labels: ClassVar["pd.DataFrame"]
     buckets: ClassVar["pd.DataFrame"]
-    errors: ClassVar["pd.DataFrame"]
     thresholds: ClassVar["pd.DataFrame"]
     threshold_curves: ClassVar["pd.DataFrame"]
     value_scores: ClassVar["pd.DataFrame"]
     document_label_scores: ClassVar["pd.DataFrame"]
     value_confusions: ClassVar["pd.DataFrame"]
     value_errors: ClassVar["pd.DataFrame"]
+
+    def __repr__(self) -> str:
+        return gated_repr(repr(self.analysis), self.verdict)
+
+    @cached_property
+    def errors(self) -> "pd.DataFrame":
+        """Each error with its `sentence` and, where gold was given as a path, gold's `file` and `line`."""
+        from nerdiag.analyses.evaluation.inputs.gold_lines import errors_with_lines
+        from nerdiag.analyses.evaluation.spans.errors import with_sentences
+
+        errors = (
+            errors_with_lines(self.analysis, *self.gold_input) if self.gold_input else self.analysis.errors
+        )
+        return with_sentences(self.analysis.scope, errors)
 
     def to_json(self) -> dict[str, Any]:
         compared = {"comparison": self.comparison.to_json()} if self.comparison else {}
@@ -141,9 +157,8 @@ class EvaluateResult(Result):
         from nerdiag.reports.content.evaluation import evaluation_report
 
         data = self.to_json() if full else {}
-        return evaluation_report(
-            self.analysis, self.dataset_name, self.comparison, gates=self.gates, data=data, full=full
-        )
+        report = evaluation_report(self.analysis, self.dataset_name, self.comparison, data=data, full=full)
+        return gated_report(report, self.verdict, [(gate.passed, gate.message) for gate in self.gates])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -241,7 +256,7 @@ def run(
     settings |= {"critical": options.critical, "by": list(dict.fromkeys(by)), "buckets": options.buckets}
     result = evaluate_spans(found.corpus, repair=found.options.repair, **(settings | shared))
     comparison = result.compare(*options.compare) if options.compare else None
-    scored = EvaluateResult(result, cited(), found.name, found.train, comparison)
+    scored = EvaluateResult(result, cited(), found.name, found.train, comparison, gold_input=found.gold_input)
     return _gated(scored, options, baseline) if options.min or baseline else scored
 
 

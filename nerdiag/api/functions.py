@@ -436,10 +436,11 @@ def evaluate(
         task: "ner" for spans, "ie" for tuples, "gmner" for spans with boxes.
         gold, systems: The layers to take for gold and to score, where roles do not say.
         train: What the systems were trained on, for the attributes that depend on it.
-        llm, grounding: Files of a language model's raw answers, and which occurrences a listed string marks.
+        llm, grounding: A language model's raw answers (paths, records, or `{name: [answer, ...]}` in gold's
+            order), and which occurrences a listed string marks.
         bootstrap, seed: Replicates behind the intervals (1000), and their seed.
-        min, baseline, no_drop: ner: gates, as `{"f1.PER": 0.8}`; a system's name or path, and the measures
-            that must not drop from it. The outcome is in `verdict` and `gates`.
+        min, baseline, no_drop: ner: gates, as `{"f1.PER": 0.8}`; a system's name, path or data, and the
+            measures that must not drop from it. The outcome is in `verdict` and `gates`.
         critical, compare, annotators: ner: the labels that matter most, two systems to compare, and the work
             behind the gold, to score disputed spans apart.
         by, by_all, buckets: ner: also bucket by these or all metadata fields; buckets for each attribute.

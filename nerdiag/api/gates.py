@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
+
+if TYPE_CHECKING:
+    from nerdiag.reports.model import Report
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,24 @@ class Verdict:
 
     passed: bool
     refusal: Notice | None = None
+
+    @property
+    def title(self) -> str:
+        return "Gate not checked" if self.refusal else "Gate passed" if self.passed else "Gate failed"
+
+
+def gated_repr(plain: str, outcome: Verdict | None) -> str:
+    """A result's `<repr>`, with the verdict first."""
+    return f"<{outcome.title}. {plain[1:]}" if outcome else plain
+
+
+def gated_report(report: "Report", outcome: Verdict | None, checks: Iterable[tuple[bool, str]]) -> "Report":
+    """A result's report, with the verdict first."""
+    from nerdiag.reports.content.gates import led_by_gate
+
+    if outcome is None:
+        return report
+    return led_by_gate(report, outcome.title, outcome.refusal.message if outcome.refusal else None, checks)
 
 
 def verdict(passed: bool, notices: Iterable[Notice], nothing: str | None = None) -> Verdict:

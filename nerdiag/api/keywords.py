@@ -186,13 +186,13 @@ class SubwordsKeywords(_Dataset, total=False):
 
 class EvaluateKeywords(_Resampling, total=False):
     annotators: Any
-    llm: PathLike | Sequence[PathLike]
+    llm: Any
     grounding: Literal["first", "all"]
     boxes: PathLike | None
     train: Any
     systems: Sequence[str] | None
     min: Mapping[str, float]
-    baseline: PathLike | None
+    baseline: Any
     no_drop: Names
     critical: Names
     by: Names

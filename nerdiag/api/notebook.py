@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
+from nerdiag.reports.content.gates import GATES
 from nerdiag.reports.display import display, interval, numeric_columns, printable, shown_rows
 from nerdiag.reports.model import Block, Figures, Paragraph, Passage, Passages, Report, Table, Takeaways
 
@@ -14,11 +15,12 @@ _FAINT = "opacity:.7;font-size:.9em"
 
 
 def notebook_html(report: Report) -> str:
-    """The sections that a terminal shows, without charts. All text is escaped."""
+    """A gate's verdict and the sections that a terminal shows, without charts. All text is escaped."""
     parts = [_tag("h3", report.title, "margin-bottom:0"), _tag("p", report.subtitle, _FAINT)]
     for section in report.sections:
         several = sum(isinstance(block, Table) for block in section.blocks) > 1
-        if section.in_summary and (blocks := "".join(_block(block, several) for block in section.blocks)):
+        is_shown = section.in_summary or section.key == GATES
+        if is_shown and (blocks := "".join(_block(block, several) for block in section.blocks)):
             parts += [_tag("h4", section.title, "margin-bottom:.3em"), blocks]
     if notices := [f"{notice.level}: {notice}" for notice in report.notices]:
         more = [f"and {len(notices) - _NOTICES:,} more in .notices"] * (len(notices) > _NOTICES)

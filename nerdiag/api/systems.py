@@ -33,7 +33,7 @@ class Systems:
     """`corpus` has the gold and the models, and `name` is the dataset's.
 
     `options` are those that the added files were read with. `has_command` is False where the inputs' paths
-    and flags would not open the same.
+    and flags would not open the same. `gold_input` is gold's path and how to read it, if it was given so.
     """
 
     corpus: Corpus
@@ -41,6 +41,7 @@ class Systems:
     train: Corpus | None
     options: LoadOptions
     has_command: bool
+    gold_input: tuple[str, LoadOptions] | None = None
 
 
 def open_systems(
@@ -71,11 +72,13 @@ def open_systems(
         options = LoadOptions(repair=options.repair)
     if inherits_repair:
         options = replace(options, repair=history.options.repair)
+    gold_input = None
     if own:
         gold, name = _with_gold(own, options), next(iter(own.paths), "")
     elif is_path(gold):
         name = str(gold)
         reading = replace(reading_options(options), layout=options.layout)
+        gold_input = name, reading
         with asking_only_for([gold]):
             gold = history.on_spans(load_with([gold], reading)) if base else gold
     corpus = _joined(
@@ -88,7 +91,7 @@ def open_systems(
 
         training = with_types_mapped(training, options.map)
     has_command = all(_reopens(each, is_gold=each is own) for each in (own, lender) if each)
-    return Systems(corpus, Path(name).stem, training, options, has_command)
+    return Systems(corpus, Path(name).stem, training, options, has_command, gold_input)
 
 
 def _opened(sources: Sequence[Source]) -> Opened | None:

@@ -8,7 +8,6 @@ from nerdiag.analyses.evaluation.answer_terms import COMMON_POLICY, POLICIES
 from nerdiag.analyses.evaluation.spans.analysis import DESCRIPTIONS
 from nerdiag.analyses.evaluation.spans.attributes import title_of
 from nerdiag.analyses.evaluation.spans.conclusions import conclusions, headline, size
-from nerdiag.analyses.evaluation.spans.gates import Gate
 from nerdiag.analyses.evaluation.spans.outcomes import NO_ROW
 from nerdiag.analyses.evaluation.spans.result import Comparison, Evaluation
 from nerdiag.analyses.evaluation.spans.slices import SLICES
@@ -49,7 +48,6 @@ def evaluation_report(
     dataset: str,
     comparison: Comparison | None = None,
     *,
-    gates: Sequence[Gate] = (),
     data: Mapping[str, Any] | None = None,
     full: bool = True,
 ) -> Report:
@@ -63,14 +61,8 @@ def evaluation_report(
         comparison = result.compare(*result.ranking[:2])
     shown = [comparison.a, comparison.b] if comparison else result.names
     sections = [
-        *([_gates(gates)] if gates else []),
         _scores(result),
-        Section(
-            "labels",
-            "Labels",
-            [Table("Labels", result.label_rows, parts.LABEL_COLUMNS)],
-            in_summary=not comparison,
-        ),
+        _labels(result),
         *([values_section(result.values)] if result.values.rows else []),
         *([thresholds_section(result.curves, result.ranking)] if result.curves else []),
         _diagnosis(result, shown[0]),
@@ -115,17 +107,6 @@ def bucket_table(suite: Suite) -> Table:
     return Table("Buckets", suite.table, columns, csv=True)
 
 
-def _gates(gates: Sequence[Gate]) -> Section:
-    """The command prints these lines itself, after the summary."""
-    outcomes = [
-        Takeaway("info", gate.message, tag="passed")
-        if gate.passed
-        else Takeaway("error", gate.message, tag="not passed")
-        for gate in gates
-    ]
-    return Section("gates", "Gate", [Takeaways(outcomes)], in_summary=False)
-
-
 def _scores(result: Evaluation) -> Section:
     table, name = parts.ranked_rows(result), parts.SYSTEM_COLUMNS[0]
     blocks: list[Block] = [
@@ -135,6 +116,13 @@ def _scores(result: Evaluation) -> Section:
         Table("Errors by kind", table, [name, *parts.KIND_COLUMNS]),
     ]
     return Section("scores", "Scores", blocks)
+
+
+def _labels(result: Evaluation) -> Section:
+    """The systems stand together under each label, the best first."""
+    rank = {name: place for place, name in enumerate(result.ranking)}
+    rows = sorted(result.label_rows, key=lambda row: (row["label"], rank[row["system"]]))
+    return Section("labels", "Labels", [Table("Labels", rows, parts.LABEL_COLUMNS)])
 
 
 def _diagnosis(result: Evaluation, system: str) -> Section:

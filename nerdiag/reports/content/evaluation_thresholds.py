@@ -13,13 +13,13 @@ ALL_LABELS = "All labels"
 THRESHOLD_COLUMNS = [
     SYSTEM,
     Column("label", "Label", holds="label"),
-    SUPPORT,
     Column("threshold", "Threshold", explanation="Keep the predictions with this score or more."),
     Column("precision", "Precision", "score"),
     Column("recall", "Recall", "score"),
     Column("f1", "F1", "score", explanation="At the best threshold, which was chosen on this very data."),
     Column("f1_held_out", "Held-out F1", "score", explanation="With thresholds chosen on other documents."),
     Column("f1_all", "Uncut F1", "score", explanation="With no threshold."),
+    SUPPORT,
 ]
 # More charts than this would bury the rest of a report. The table has every label.
 _MOST_CHARTS = 12

@@ -8,15 +8,16 @@ from nerdiag.core.errors import InputError
 from nerdiag.core.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.joining import free_name
+from nerdiag.loading.added.layers import named_data
 from nerdiag.loading.added.names import path_names
 from nerdiag.loading.paths import is_path, parse_input
 
 
 class Baseline(NamedTuple):
-    """A system's name. `added` has its `NAME=PATH`, if it is not among the predictions."""
+    """A system's name. `added` has its `NAME=PATH` or data, if it is not among the predictions."""
 
     name: str
-    added: tuple[str, ...] = ()
+    added: tuple[Any, ...] = ()
 
     def layer_in(self, corpus: Corpus) -> str:
         # Of two layers with one name, either may be the one that got a number.
@@ -32,8 +33,13 @@ class Baseline(NamedTuple):
         return self.name
 
 
-def baseline_among(given: str, sources: Sequence[Any]) -> Baseline:
-    """`given` is a system's name, one of the `sources` of predictions and answers, or another path."""
+def baseline_among(given: Any, sources: Sequence[Any]) -> Baseline:
+    """`given` is a system's name, one of the `sources` of predictions and answers, another path, or data."""
+    if not is_path(given):
+        data = named_data([given], "baseline", taken=())
+        if len(data) != 1:
+            raise InputError(f"The baseline is one system, not {listing(list(data))}.", code="bad-option")
+        return Baseline(next(iter(data)), (data,))
     own, inputs = parse_input(given), [parse_input(each) for each in sources if is_path(each)]
     paths = [each.path for each in inputs]
     names = [each.name or name for each, name in zip(inputs, path_names(paths), strict=True)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from nerdiag.analyses.evaluation.spans.breakdown import Row
 from nerdiag.analyses.evaluation.spans.outcomes import KINDS, NO_ROW, Outcome
-from nerdiag.analyses.evaluation.spans.scope import Scope
+from nerdiag.analyses.evaluation.spans.scope import NO_SENTENCE, Scope
 from nerdiag.analyses.evaluation.spans.scores import is_critical
 from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.messages import Message
@@ -75,6 +75,20 @@ def error_table(scope: Scope, outcomes: Sequence[Outcome], critical: Collection[
     table.insert(0, "system", np.array(corpus.names(), dtype=object)[table.pop("layer").to_numpy()])
     table.insert(1, "document", [corpus.documents[doc].id for doc in table["doc"].tolist()])
     return table.reset_index(drop=True)
+
+
+def with_sentences(scope: Scope, errors: "pd.DataFrame") -> "pd.DataFrame":
+    """The errors with the `sentence` around each, or None where a prediction has no place."""
+    corpus, sentences = scope.corpus, scope.corpus.sentences
+    if corpus.lacks_text or not len(sentences):
+        return errors.assign(sentence=None)
+    doc, start, end, item = errors[["doc", "start", "end", "unplaced_item"]].to_numpy(dtype=np.int64).T
+    offset = corpus.offsets[doc]
+    first, last = sentences.holding(offset + start), sentences.holding(offset + np.maximum(start, end - 1))
+    is_lost = np.isin(item, len(corpus.spans) + np.flatnonzero(scope.unplaced_sentence == NO_SENTENCE))
+    edges = np.maximum(sentences.start[first] - offset, 0), sentences.end[last] - offset
+    rows = zip(doc.tolist(), *edges, is_lost, strict=True)
+    return errors.assign(sentence=[None if lost else corpus.documents[d].text[a:b] for d, a, b, lost in rows])
 
 
 def examples_of(scope: Scope, layer: int, outcome: Outcome, items: Ints) -> list[Row]:

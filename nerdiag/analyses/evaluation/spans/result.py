@@ -1,5 +1,6 @@
 """The result of `evaluate`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,7 +37,7 @@ from nerdiag.analyses.proposals import Proposal
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
-from nerdiag.core.wording import listing
+from nerdiag.core.wording import count, listing, score
 from nerdiag.corpus.corpus import Corpus
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ _SUSPECT_COLUMNS = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """System `a` against `b`. `overall` has the paired difference in F1, with `low`, `high` and `p`."""
 
@@ -59,6 +60,11 @@ class Comparison:
     overall: Row
     bucket_rows: list[Row]
     diagnosis_rows: list[Row]
+
+    def __repr__(self) -> str:
+        difference, low, high, p = (score(self.overall[key]) for key in _PAIR_COLUMNS[2:])
+        test = "" if math.isnan(self.overall["p"]) else f" (likely {low} to {high}, p = {p})"
+        return f"<Comparison: F1 of {self.a} less {self.b} is {difference}{test}>"
 
     @cached_property
     def buckets(self) -> "pd.DataFrame":
@@ -98,7 +104,8 @@ class Evaluation:
     curves: Sequence[Curve]
 
     def __repr__(self) -> str:
-        return f"<Evaluation: {len(self.scores)} systems on {self.dataset['documents']} documents>"
+        documents = count(self.dataset["documents"], "document")
+        return f"<Evaluation: {count(len(self.scores), 'system')} on {documents}>"
 
     @property
     def corpus(self) -> Corpus:
