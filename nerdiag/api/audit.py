@@ -73,6 +73,7 @@ class AuditResult(Result):
     about_predictions: tuple[Notice, ...]
 
     findings: ClassVar[tuple["Finding", ...]]
+    places: ClassVar["pd.DataFrame"]
     splits: ClassVar[dict[str, "Statistics"]]
     metrics: ClassVar["pd.DataFrame"]
     conclusion: ClassVar[str]

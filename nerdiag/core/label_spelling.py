@@ -42,13 +42,15 @@ def skeleton(label: str) -> str:
     return kept if kept and kept[-1] == plain[-1] else label
 
 
-def one_slip_apart(first: str, second: str) -> bool:
+def one_slip_apart(first: str, second: str, *, short: bool = False) -> bool:
     """Whether one letter added, dropped or changed, or two swapped, turns one label into the other.
 
     Numbered labels differ on purpose, and so do short ones, such as DNA and RNA or DATE and RATE.
+    `short` counts those too, for a caller that has other evidence.
     """
     a, b = skeleton(first), skeleton(second)
-    if min(len(a), len(b)) < _SHORTEST_TYPO or OSA.distance(a, b, score_cutoff=1) != 1:
+    is_too_short = max(len(a), len(b)) < _SHORTEST_TYPO - 1 if short else min(len(a), len(b)) < _SHORTEST_TYPO
+    if is_too_short or OSA.distance(a, b, score_cutoff=1) != 1:
         return False
     if a[-1].isdigit() or b[-1].isdigit() or (any(map(str.isdigit, a)) and any(map(str.isdigit, b))):
         return False
@@ -58,7 +60,7 @@ def one_slip_apart(first: str, second: str) -> bool:
     # What holds for a short label holds for a short part of one, as in GPE.NAM and GPE.NOM.
     if len(a) == len(b) and (parts := differing_parts(first, second)):
         a, b = parts
-    return max(len(a), len(b)) > _SHORTEST_TYPO or sorted(a) == sorted(b)
+    return short or max(len(a), len(b)) > _SHORTEST_TYPO or sorted(a) == sorted(b)
 
 
 def label_parts(label: str) -> list[str]:

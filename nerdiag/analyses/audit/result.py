@@ -22,6 +22,11 @@ from nerdiag.corpus.json_form import span_to_json
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.stand_ins import NO_TEXT, known_words
 
+_PLACE_COLUMNS = [
+    *("check", "severity", "file", "line", "text", "label", "note"),
+    *("fix", "accepted", "layer", "document", "start", "end"),
+]
+
 
 @dataclass(frozen=True, eq=False)
 class Finding:
@@ -142,6 +147,20 @@ class Audit:
         ]
 
     @cached_property
+    def places(self) -> pd.DataFrame:
+        """One row for each place of each finding. `fix` holds the spans that would replace its own."""
+        rows = [
+            {"check": finding.check.name, "severity": finding.check.severity}
+            | location_json(self.corpus, at)
+            | {"label": _label(at), "note": str(at.note), "fix": at.fix}
+            | {"accepted": finding.accepted or number in finding.known}
+            for finding in self.findings
+            for number, at in enumerate(finding.locations)
+        ]
+        types = dict.fromkeys(("line", "start", "end"), "Int64") | {"accepted": "bool"}
+        return pd.DataFrame(rows, columns=_PLACE_COLUMNS).astype(types)
+
+    @cached_property
     def summary(self) -> pd.DataFrame:
         """One row for each of `splits`."""
         return pd.DataFrame(
@@ -211,7 +230,7 @@ def location_table(corpus: Corpus, locations: Sequence[Location]) -> pd.DataFram
             at.layer,
             at.document or "",
             _text_of(corpus, at)[at.start : at.end],
-            shown[0].label if len(shown := at.spans or at.fix or ()) == 1 else "",
+            _label(at) or "",
             at.note,
             file_and_line(at),
         )
@@ -229,6 +248,10 @@ def line_of_text(at: Location, said: str) -> str:
     """`path:line: said`, with the document in place of a file that is not known. It has no control codes."""
     line = f"{file_and_line(at) or at.document}: {' '.join(said.split())}"
     return line if line.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+def _label(at: Location) -> str | None:
+    return shown[0].label if len(shown := at.spans or at.fix or ()) == 1 else None
 
 
 def _words(corpus: Corpus, at: Location) -> str:

@@ -454,3 +454,48 @@ def test_another_mix_of_labels_is_information_until_one_is_nearly_absent():
     places = [f"[Oslo|PLACE] {first} {second}" for first, second in combinations(WORDS, 2)]
     severities = [found(CLEAN, test)["label-shift"].check.severity for test in (OTHERS + places, places)]
     assert severities == ["info", "warning"]
+
+
+def short_labels(tmp_path, sentence, common="PER", uses=120):
+    path = tmp_path / "a.conll"
+    usual = "".join(f"Name{n} B-{common}\nleft O\n\n" for n in range(uses))
+    path.write_text(usual + sentence.replace(" ", "\n").replace("/", " ") + "\n")
+    places = nerdiag.audit(path).places
+    return places[places.check == "look-alike-label"]
+
+
+@pytest.mark.parametrize("typo", ["PRE", "PERS", "PE", "PWR"])
+@pytest.mark.parametrize(
+    ("sentence", "line", "fixed"),
+    [
+        ("Name7/B-{} came/O", 361, (0, 5)),
+        ("Ada/B-PER Berg/I-{} came/O", 362, (0, 8)),
+        ("Ada/B-PER von/I-{} Berg/I-PER", 362, (0, 12)),
+        ("Name1/B-PER Name2/B-{}", 362, (6, 11)),
+    ],
+)
+def test_a_slip_in_a_short_label_is_found_by_its_words_or_neighbours(tmp_path, typo, sentence, line, fixed):
+    (place,) = short_labels(tmp_path, sentence.format(typo)).itertuples()
+    assert (place.severity, place.file, place.line) == ("error", str(tmp_path / "a.conll"), line)
+    assert [(span.start, span.end, span.label) for span in place.fix] == [(*fixed, "PER")]
+
+
+@pytest.mark.parametrize(
+    ("common", "sentence", "uses"),
+    [
+        ("PER", "Other/B-PRE came/O", 120),
+        ("PER", "Name7/B-PRO came/O", 120),
+        ("GPE", "Name7/B-GPE.NOM came/O", 120),
+        ("DNA", "Name7/B-RNA binds/O", 60),
+        ("DNA", "Name7/B-RNA and/O p53/B-RNA", 300),
+    ],
+)
+def test_a_rare_short_label_is_no_slip_without_evidence(tmp_path, common, sentence, uses):
+    assert short_labels(tmp_path, sentence, common, uses).empty
+
+
+def test_the_table_of_places_has_every_place_of_every_finding():
+    result = nerdiag.audit(marked_up([*CLEAN, CLEAN[0], "We saw [Oslo,|PLACE] late"]))
+    assert result.places.groupby("check").size().to_dict() == {f.check.name: f.count for f in result.findings}
+    (place,) = result.places.query("check == 'edge-punctuation'").itertuples()
+    assert (place.text, place.label, place.document, place.accepted) == ("Oslo,", "PLACE", "d121", False)
