@@ -135,3 +135,12 @@ def test_what_is_set_beside_a_plan_gets_its_labels(team):
     done = run("evaluate", "in/kim", "model=in/kim", "--plan", team, "--json", "--bootstrap", "0")
     assert json.loads(done.stdout)["systems"][0]["f1"] == 1
     assert list(nerdiag.load(plan=team, map={"NAME": "WHO"}).labels) == ["WHO"]
+
+
+@pytest.mark.parametrize("unit", ["sentence", "file"])
+@pytest.mark.parametrize("marker", ["", "-DOCSTART- O\n\n"])
+def test_a_document_unit_that_does_not_apply_is_reported(tmp_path, unit, marker):
+    (tmp_path / "a.conll").write_text(f"{marker}Ada B-PER\n\nleft O\n\n{marker}Bo B-PER\n")
+    corpus = nerdiag.load(tmp_path / "a.conll", document_unit=unit)
+    assert len(corpus.documents) == (2 if marker else 3 if unit == "sentence" else 1)
+    assert ("document-unit-unused" in {notice.code for notice in corpus.notices}) == bool(marker)

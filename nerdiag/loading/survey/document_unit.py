@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count
+from nerdiag.formats.common.batch import Batch
 from nerdiag.loading.files import ReadFile
 
 
@@ -25,3 +26,27 @@ def settle_document_unit(files: Sequence[ReadFile], notices: list[Notice]) -> No
         message = f"{count(whole_files, 'file')} without document markers became one document each."
         advice = "--document-unit sentence makes each sentence one."
         notices.append(Notice("info", "document-unit", message).with_remedy(advice, document_unit="sentence"))
+
+
+def unit_not_followed(files: Sequence[ReadFile], unit: str) -> list[Notice]:
+    """A file's own documents go before the unit that the user chose."""
+    kept = [one for one in files if (len(one.records) > 1 if unit == "file" else _has_longer_documents(one))]
+    if not kept:
+        return []
+    more = (
+        f", as do {count(len(kept) - 1, 'more file')}"
+        if len(kept) > 2
+        else ", as does another" * (len(kept) - 1)
+    )
+    message = f"--document-unit {unit} does not apply here: this file marks its own documents{more}."
+    return [Notice("warning", "document-unit-unused", message, kept[0].found.source.name)]
+
+
+def _has_longer_documents(file: ReadFile) -> bool:
+    """Whether any is more than a sentence, by the file's own sentences or else by its lines."""
+    if isinstance(records := file.records, Batch):
+        return len(records.documents.sentences.offsets) > len(records)
+    return any(
+        "\n" in one.text.strip() if one.sentences is None else len(one.sentences) > 1
+        for one in (record.document for record in records)
+    )

@@ -21,7 +21,7 @@ from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import Input, Walker
 from nerdiag.loading.plan import LeftOut, Plan, PlannedInput
 from nerdiag.loading.returned_copies import without_answer
-from nerdiag.loading.survey.document_unit import settle_document_unit
+from nerdiag.loading.survey.document_unit import settle_document_unit, unit_not_followed
 from nerdiag.loading.survey.doubts.people import people_questions
 from nerdiag.loading.survey.doubts.registry import CHECKS
 from nerdiag.loading.survey.earlier import attribute_new, kept_roles, revisit
@@ -71,6 +71,8 @@ def survey(
     found = attribute_new([file for file in files if not file.found.input.source], options, assumed)
     if options.document_unit is None:
         settle_document_unit(found.files, assumed)
+    else:
+        assumed += unit_not_followed(found.files, options.document_unit)
     files = _with_tag_lists([*found.files, *in_memory], inputs, walker, assumed)
     unread += [*found.left_out, *passed_over(walker, files)]
     options = follow_roles(files, [*walker.skipped, *walker.unmatched], options, assumed)
