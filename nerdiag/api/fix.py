@@ -113,7 +113,7 @@ def run(inputs: Source, options: FixOptions, progress: Progress = silent) -> Fix
     outcomes = [fixer.after_mending(one, copy.read_back) for one in outcomes]
     changes = [replace(one, at=placer.placed(one.at)) for one in fixer.changes]
     changes.sort(key=lambda one: (one.at.file or "", one.at.line or 0))
-    notices = (*corpus.notices, *_undone(outcomes), *copy.losses, *copy.write(target))
+    notices = (*corpus.notices, *_undone(outcomes), *_cautions(fixer), *copy.losses, *copy.write(target))
     done = "\n".join([*map(_summary, outcomes), write_back.summary(copy, target)])
     cited, files = cite("fix", inputs, options, opened.parts.values()), tuple(copy.placed(target))
     counts = write_back.counts(copy, target)
@@ -181,6 +181,18 @@ def _undone(outcomes: Sequence["Outcome"]) -> Iterator[Notice]:
         elif one.left and not one.changes:
             message = f"{one.check.name} has no fixes to make here. `nerdiag audit --list` shows its places."
             yield Notice("warning", "no-fixes", message)
+
+
+def _cautions(fixer: "Fixer") -> Iterator[Notice]:
+    if conflicts := sum(one.conflicts for one in fixer.changes):
+        message = (
+            f"{count(conflicts, 'dropped copy', 'dropped copies')} had other spans than the one that stays, "
+            "which is only the likelier. The list of changes names both, so check them."
+        )
+        yield Notice("warning", "conflicting-copies", message)
+    if changed := sum(one.at.document in fixer.test for one in fixer.changes):
+        message = f"The test split has {count(changed, 'change')}, so earlier scores are not comparable."
+        yield Notice("warning", "test-changed", message)
 
 
 def _in_words(corpus: "Corpus", change: "Change") -> str:

@@ -322,3 +322,25 @@ def test_a_stock_line_takes_no_longer_text_along(here):
     Path("d/test.jsonl").write_text(others * 30 + record("ROME 1996", OTHER))
     fixed("d", "--check", "leakage")
     assert Path("out/train.jsonl").read_text() == record("ROME 1996", OWN)
+
+
+def test_test_keeps_its_duplicates_unless_it_is_given_alone(here):
+    Path("d/train.conll").write_text(rows(OWN, OWN))
+    Path("d/test.conll").write_text(rows(LAST, LAST))
+    done = run("fix", "d", "--check", "duplicates", "-o", "out")
+    assert "1 left: each is in test" in done.stdout
+    assert Path("out/train.conll").read_text() == rows(OWN)
+    assert Path("out/test.conll").read_text() == rows(LAST, LAST)
+    alone = nerdiag.fix("d/test.conll", check="duplicates", output="alone")
+    assert alone.files[0].read_text() == rows(LAST)
+    assert "test-changed" in {notice.code for notice in alone.notices}
+
+
+@pytest.mark.parametrize("copies", [(plain(LEAK), LEAK), (LEAK, plain(LEAK)), (plain(LEAK), LEAK, LEAK)])
+def test_of_copies_with_different_spans_the_likelier_stays_and_both_are_named(here, copies):
+    Path("d/a.conll").write_text(START + rows(OWN, *copies))
+    result = fixed("d", "--check", "duplicates")
+    assert Path("out/a.conll").read_text() == START + rows(OWN, LEAK)
+    assert "conflicting-copies" in {notice["code"] for notice in result["notices"]}
+    (note,) = (one["note"] for one in result["changes"] if "other spans" in one["note"])
+    assert note.endswith(f"a.conll:{13 + 10 * copies.index(LEAK)})")

@@ -109,7 +109,7 @@ class Dataset:
 
     @cached_property
     def blanks(self) -> Blanks:
-        return Blanks.of(self.words, self.read_sentences, self._sentence_split, *self.strings)
+        return Blanks.of(self.words, self.read_sentences, self.sentence_split, *self.strings)
 
     @cached_property
     def label_doubts(self) -> LabelDoubts:
@@ -170,7 +170,7 @@ class Dataset:
         return np.bincount(read, minlength=len(rows)) > 0
 
     @property
-    def _sentence_split(self) -> Ints:
+    def sentence_split(self) -> Ints:
         split = np.zeros(len(self.corpus.documents), dtype=np.int64)
         for number, docs in enumerate(self.splits.values(), 1):
             split[docs] = number
@@ -179,7 +179,7 @@ class Dataset:
     def repeats(self, key: Ints) -> Mask:
         """The sentences whose `key` an earlier sentence of the same split also has."""
         repeated = np.ones(len(key), dtype=np.bool_)
-        repeated[np.unique(self._sentence_split * len(key) + key, return_index=True)[1]] = False
+        repeated[np.unique(self.sentence_split * len(key) + key, return_index=True)[1]] = False
         return repeated
 
     def sentence_text(self, sentence: int) -> str:

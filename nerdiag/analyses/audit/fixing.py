@@ -11,8 +11,8 @@ import numpy as np
 from nerdiag.analyses.audit.analysis import datasets_of, read_by
 from nerdiag.analyses.audit.baseline import Baseline
 from nerdiag.analyses.audit.check import Check
-from nerdiag.analyses.audit.checks import offset_drift, shared_lines
-from nerdiag.analyses.audit.dataset import Dataset, Location
+from nerdiag.analyses.audit.checks import conflicting_duplicates, offset_drift, shared_lines
+from nerdiag.analyses.audit.dataset import TEST, Dataset, Location
 from nerdiag.analyses.audit.fingerprints import sentence_at
 from nerdiag.analyses.audit.inputs import main_layer
 from nerdiag.analyses.audit.settings import Settings
@@ -22,6 +22,7 @@ from nerdiag.core.progress import Progress
 from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus, Key
 from nerdiag.corpus.cuts import Cut
+from nerdiag.corpus.document import ids_of
 from nerdiag.corpus.edits import rebuild
 from nerdiag.corpus.span import Annotation, Fragment, Span
 
@@ -42,11 +43,15 @@ _NOT_MENDED = "the span was refused on reading, or its file has an accepted plac
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`at` is in the text as it was read. Its `spans` gave way to its `fix`."""
+    """`at` is in the text as it was read. Its `spans` gave way to its `fix`.
+
+    It `conflicts` if it drops a copy whose spans differ from those of the copy that stays.
+    """
 
     check: str
     action: Action
     at: Location
+    conflicts: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,7 @@ class Fixer:
 
     `has_token_rows` says whether a document, by its id and layer, is in column files. Places that the
     `baseline` accepts stay. What is `dropped`, `cut` and in `work` is in the terms of the given corpus.
+    `test` has the ids of the test split's documents.
     """
 
     def __init__(
@@ -89,6 +95,11 @@ class Fixer:
         self.work: dict[Key, Annotation] = {}
         self._removed: dict[Key, set[Span]] = defaultdict(set)
         self._look_at(corpus, {})
+        splits, ids = self._main.splits, ids_of(self._main.corpus.documents)
+        tests = [docs for name, docs in splits.items() if name.lower().startswith(TEST)]
+        self.test = frozenset(ids[doc] for docs in tests for doc in np.flatnonzero(docs).tolist())
+        # Whoever gives the test split alone asks for it to be changed.
+        self._kept_whole = self.test if len(self.test) < len(ids) else frozenset[str]()
 
     def run(self, checks: Sequence[Check], progress: Progress) -> list[Outcome]:
         """Sentences go first, so that no fix rests on copies or is made in one. Severe checks go first."""
@@ -107,7 +118,7 @@ class Fixer:
             self._apply()
         made = Counter(change.check for change in self.changes)
         return [
-            Outcome(check, found[check], made[check.name], len(left), _why(check, left))
+            Outcome(check, found[check], made[check.name], len(left), _why(check, left, self._kept_whole))
             for check in checks
             for left in [self._find(check) or []]
         ]
@@ -181,6 +192,8 @@ class Fixer:
 
     def _as_given(self, at: Location) -> tuple[int, Location]:
         doc = self.given.document_index[at.document or ""]
+        if at.other:
+            at = replace(at, other=self._as_given(at.other)[1])
         if not (cut := self._cuts.get(doc)):
             return doc, at
 
@@ -197,25 +210,26 @@ class Fixer:
         if check.name == "leakage":
             places = [*places, *_with_spans(data, self._find(shared_lines.CHECK) or [])]
         by_document: dict[str, list[Location]] = defaultdict(list)
-        for at in (
-            _earlier_copies(data, check, places)
-            if check.name in LEAKS
-            else _later_copies(data, check, places)
-        ):
+        spare = {} if check.name in LEAKS else _spare_copies(data, check, places, self._kept_whole)
+        for at in _earlier_copies(data, check, places) if check.name in LEAKS else spare:
             by_document[at.document or ""].append(at)
         sizes = np.bincount(data.corpus.sentences.doc)
         for name, own in by_document.items():
             others = int(sizes[data.corpus.document_index[name]]) - len(own)
+            conflicts = [spare.get(at, False) for at in own]
             doc, own = self.given.document_index[name], [self._as_given(at)[1] for at in own]
             if others and self._has_token_rows(name, data.name):
                 self.cut.setdefault(doc, []).extend((at.start, at.end) for at in own)
-                self.changes += [Change(check.name, "dropped-sentence", at) for at in own]
+                self.changes += [
+                    Change(check.name, "dropped-sentence", *one) for one in zip(own, conflicts, strict=True)
+                ]
             elif not others or name in leaking:
                 self.dropped.add(doc)
                 self.cut.pop(doc, None)
                 more = f". Its document goes whole, with {count(others + len(own) - 1, 'more sentence')}"
-                note = Message("{}{}", own[0].note, more * (others + len(own) > 1))
-                self.changes.append(Change(check.name, "dropped-document", replace(own[0], note=note)))
+                at = own[conflicts.index(any(conflicts))]
+                at = replace(at, note=Message("{}{}", at.note, more * (others + len(own) > 1)))
+                self.changes.append(Change(check.name, "dropped-document", at, any(conflicts)))
         return len(self.changes) > before
 
     def _fix_spans(self, checks: Sequence[Check]) -> bool:
@@ -305,10 +319,33 @@ def _with_spans(data: Dataset, lines: Sequence[Location]) -> list[Location]:
     return [at for at in lines if marked[text[sentence_at(data.corpus, at)]]]
 
 
-def _later_copies(data: Dataset, check: Check, repeats: Sequence[Location]) -> list[Location]:
-    """The first of its kind in a split always stays."""
-    later = data.repeats(data.sentences.text if check.name == "duplicates" else data.sentences.family)
-    return [at for at in repeats if later[sentence_at(data.corpus, at)]]
+def _spare_copies(
+    data: Dataset, check: Check, repeats: Sequence[Location], kept: frozenset[str]
+) -> dict[Location, bool]:
+    """The copies to drop outside the `kept` documents, and whether each conflicts with the one that stays.
+
+    A split keeps the first copy with the likeliest spans or, of near duplicates, the first.
+    """
+    sentences = data.sentences
+    places = {sentence_at(data.corpus, at): at for at in repeats if at.document not in kept}
+    later = data.repeats(sentences.text if check.name == "duplicates" else sentences.family)
+    places = {row: at for row, at in places.items() if later[row]}
+    if check.name != "duplicates" or not places:
+        return dict.fromkeys(places.values(), False)
+    group, copies = data.sentence_split * len(later) + sentences.text, defaultdict(list)
+    for row in sorted([*places, *np.flatnonzero(~later & np.isin(group, group[[*places]])).tolist()]):
+        copies[group[row]].append(row)
+    likelihood, spare = conflicting_duplicates.likelihood(data), {}
+    for rows in copies.values():
+        best = max(
+            rows, key=lambda row: (data.read_sentences[row], likelihood.get(int(sentences.instance[row]), ()))
+        )
+        for row in (row for row in rows if row != best):
+            conflicts = bool(sentences.instance[row] != sentences.instance[best])
+            note = "A copy with other spans stays" if conflicts else "A copy with the same spans stays"
+            at = data.at_sentence(row, note)
+            spare[replace(at, other=data.at_sentence(best, "")) if conflicts else at] = conflicts
+    return spare
 
 
 def _crosses(first: Span, second: Span) -> bool:
@@ -321,11 +358,15 @@ def _action(old: Sequence[Span], new: Sequence[Span]) -> Action:
     return "relabelled" if {s.fragments for s in old} == {s.fragments for s in new} else "resized"
 
 
-def _why(check: Check, left: Sequence[Location]) -> str:
+def _why(check: Check, left: Sequence[Location], test: frozenset[str] = frozenset()) -> str:
     if not left:
         return ""
     if check.name in REPEATS:
-        return "each is part of a longer text, which only a column file can cut"
+        uncut = "part of a longer text, which only a column file can cut"
+        if not (held := sum(at.document in test for at in left)):
+            return f"each is {uncut}"
+        why = "in test, which stays whole so that scores can be compared (give it alone to change it)"
+        return f"each is {why}" if held == len(left) else f"{held:,} {why}, and the rest {uncut}"
     if clashing := sum(at.fix is not None for at in left):
         rest = ", and the rest have none" * (clashing < len(left))
         return f"the fix for {clashing:,} would overlap a span, split a token or undo another fix{rest}"

@@ -44,18 +44,34 @@ def find(data: Dataset) -> Hits:
 
     Sentences that the layer read only in part are left out, and so are single words: their context decides.
     """
-    sentences = data.sentences
-    rows = np.flatnonzero(data.read_sentences & (sentences.worded > 1))
-    _, first, copies = np.unique(sentences.instance[rows], return_index=True, return_counts=True)
-    in_conflict = np.bincount(sentences.text[rows[first]], minlength=len(sentences.text))[sentences.text] > 1
-    kept = in_conflict[rows[first]]
-    if not kept.any():
+    by_text = _conflicts(data, np.flatnonzero(data.read_sentences & (data.sentences.worded > 1)))
+    if not by_text:
         return Hits([])
-    by_text = _versions(data, rows[first][kept], copies[kept], _support(data, ~in_conflict))
     pairs = [(one, best) for *others, best in map(sorted, by_text) for one in others]
     pairs.sort(key=lambda pair: (pair[0].votes / pair[1].votes, pair[0].support - pair[1].support))
     return Hits(
         [_at(data, *pair) for pair in pairs], f"They are copies of {count(len(by_text), 'sentence')}."
+    )
+
+
+def likelihood(data: Dataset) -> dict[int, tuple[int, float]]:
+    """For each `instance` of a sentence whose copies differ: the greater, the likelier it is right.
+
+    A copy that the layer read only in part has none.
+    """
+    sentences = data.sentences
+    versions = _conflicts(data, np.flatnonzero(data.read_sentences))
+    return {int(sentences.instance[one.sentence]): one[:2] for own in versions for one in own}
+
+
+def _conflicts(data: Dataset, rows: Ints) -> list[list[_Version]]:
+    """The versions of each of these sentences that has several."""
+    sentences = data.sentences
+    _, first, copies = np.unique(sentences.instance[rows], return_index=True, return_counts=True)
+    in_conflict = np.bincount(sentences.text[rows[first]], minlength=len(sentences.text))[sentences.text] > 1
+    kept = in_conflict[rows[first]]
+    return (
+        _versions(data, rows[first][kept], copies[kept], _support(data, ~in_conflict)) if kept.any() else []
     )
 
 
