@@ -1,18 +1,20 @@
 """The `suspects` job: likely label errors, each with a fix and a reason."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from nerdiag.api.datasets import DatasetOptions, open_dataset, open_more_data
+from nerdiag.api.audited import open_audited
+from nerdiag.api.datasets import DatasetOptions, open_more_data
 from nerdiag.api.jobs import Read, cite, file_origin
 from nerdiag.api.options import Source, option, seed_option
 from nerdiag.api.result import Result
 from nerdiag.core.errors import InputError
 from nerdiag.core.progress import Progress, portion, silent
-from nerdiag.core.wording import count
+from nerdiag.core.wording import count, quote
 
 if TYPE_CHECKING:
+    from nerdiag.analyses.audit.dataset import Location
     from nerdiag.analyses.suspects.result import Suspect, Suspects
     from nerdiag.reports.model import Report
 
@@ -39,6 +41,19 @@ class SuspectsResult(Result):
     def __repr__(self) -> str:
         return f"<Suspects: {count(len(self.items), 'likely label error')}>"
 
+    def lines(self) -> list[str]:
+        """Each suspect as `path:line: …`, the likeliest first."""
+        from nerdiag.analyses.audit.result import line_of_text
+
+        lines = []
+        for one in self.items:
+            words = quote(one.span.text_in(self.analysis.text_of(one)), 60)
+            label = f" {one.span.label}" if one.remove else ""
+            lines.append(
+                line_of_text(_location(self.analysis, one), f"{words}{label}: {one.reason} [{one.kind}]")
+            )
+        return lines
+
     def _report(self) -> "Report":
         from nerdiag.reports.content.suspects import suspects_report
 
@@ -52,7 +67,9 @@ def run(inputs: Source, options: SuspectsOptions, progress: Progress = silent) -
     from nerdiag.analyses.suspects.analysis import suspects
     from nerdiag.analyses.suspects.probabilities import read_probabilities, relabelled
 
-    opened = open_dataset(inputs, options, portion(progress, 0, 0.03))
+    audited = open_audited({"corpus": inputs}, options, portion(progress, 0, 0.03))
+    if not (opened := audited.parts.get("corpus")):
+        raise InputError("Give the files to examine.", code="usage")
     read: list[Read] = [opened]
     train, table = None, options.probabilities
     if options.train:
@@ -78,4 +95,14 @@ def run(inputs: Source, options: SuspectsOptions, progress: Progress = silent) -
         seed=options.seed,
         progress=portion(progress, 0.05, 1),
     )
+    places = audited.placer(opened.corpus).all_placed([_location(result, one) for one in result.items])
+    items = (replace(one, file=at.file, line=at.line) for one, at in zip(result.items, places, strict=True))
+    result = replace(result, items=tuple(items))
     return SuspectsResult(result, cite("suspects", opened, options, read, seed=options.seed))
+
+
+def _location(result: "Suspects", one: "Suspect") -> "Location":
+    from nerdiag.analyses.audit.dataset import Location
+
+    layer, span, marked = result.corpus.layers[0].name, one.span, (one.span,) if one.remove else ()
+    return Location(layer, one.document, span.start, span.end, one.reason, marked, None, one.file, one.line)

@@ -10,7 +10,7 @@ import click
 from nerdiag.api.audit import SARIF, AuditOptions, AuditResult, run
 from nerdiag.cli.console import warn, with_progress
 from nerdiag.cli.flags import TARGET, paths_argument, with_options
-from nerdiag.cli.output import Delivery, enforce, with_delivery
+from nerdiag.cli.output import Delivery, enforce, list_option, with_delivery
 
 _OF_A_FINDING = 3
 _OF_A_FAILED_FINDING = 20
@@ -19,29 +19,23 @@ _OF_A_FAILED_FINDING = 20
 @click.command()
 @paths_argument("Files, folders, a zip or a project.", "[PATH]...")
 @click.option("--card", type=TARGET, help="Also write a dataset card, such as CARD.md.")
-@click.option(
-    "--list", "as_list", is_flag=True, help="Print only the places, each as PATH:LINE: on one line."
-)
+@list_option
 @with_options(AuditOptions)
 @partial(with_delivery, also=SARIF)
 def command(
     paths: Sequence[str], card: Path | None, as_list: bool, options: AuditOptions, delivery: Delivery
 ) -> None:
     private = delivery.anonymise or delivery.no_text
-    if as_list and (private or delivery.as_json):
-        raise click.UsageError("--list prints paths and words. Leave out --json, --anonymise and --no-text.")
+    if as_list:
+        delivery.allow_list()
     result = with_progress(run, paths, replace(options, baseline_words=False) if private else options)
     if (target := delivery.report_path) and target.suffix.lower() == SARIF:
         warn(result.write(target, anonymise=delivery.anonymise, no_text=delivery.no_text))
         click.echo(f"Wrote {target}", err=True)
         delivery = replace(delivery, report_path=None)
     if as_list:
-        warn(result.notices)
-        if delivery.report_path:
-            delivery.write(result.report(), delivery.report_path)
-        for finding in result.failed if result.verdict else result.findings:
-            for line in () if finding.accepted else result.lines(finding):
-                click.echo(line)
+        listed = result.failed if result.verdict else result.findings
+        delivery.emit_list(result, (line for one in listed if not one.accepted for line in result.lines(one)))
     else:
         delivery.emit(result)
         if not (private or delivery.as_json or delivery.sections) and (lines := list(_first_places(result))):

@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 GATE_FAILED = 1
 
+list_option = click.option(
+    "--list", "as_list", is_flag=True, help="Print only the places, each as PATH:LINE: on one line."
+)
+
 
 @dataclass(frozen=True)
 class Delivery:
@@ -33,6 +37,22 @@ class Delivery:
     sections: str | None = None
     anonymise: bool = False
     no_text: bool = False
+
+    def allow_list(self) -> None:
+        """Refuse, before any work is done, the flags that `--list` cannot honour."""
+        if self.anonymise or self.no_text or self.as_json:
+            raise click.UsageError(
+                "--list prints paths and words. Leave out --json, --anonymise and --no-text."
+            )
+
+    def emit_list(self, result: Result, lines: Iterable[str]) -> None:
+        """Print the lines in place of the summary, and write the report."""
+        warn(result.notices)
+        if self.report_path:
+            refuse_inputs(self.report_path, (origin.path for origin in result.citation.origins))
+            self.write(result.report(), self.report_path)
+        for line in lines:
+            click.echo(line)
 
     def emit(self, result: Result) -> None:
         """Print the summary or the JSON, and write the report. Only what is needed gets built."""

@@ -49,3 +49,16 @@ def test_a_file_of_probabilities_is_read_and_its_faults_have_a_line(labels, tmp_
     result = run("suspects", labels, "--probabilities", file)
     assert result.exit_code == 2
     assert "p.tsv, line 3" in result.stderr
+
+
+def test_each_suspect_has_its_file_and_line_unless_the_report_is_private(labels, tmp_path):
+    path, table = tmp_path / "secret.conll", tmp_path / "s.csv"
+    path.write_text("It O\nrained O\nin O\nOslo B-PER\nall O\nweek O\n. O\n")
+    arguments = "suspects", path, "--train", labels.with_stem("train"), "-o", table
+    (line,) = run(*arguments, "--list").stdout.splitlines()
+    assert line.startswith(f"{path}:4: ")
+    assert f"{path}:4" in table.read_text()
+    (row,) = json.loads(run(*arguments, "--json").stdout)["suspects"]
+    assert (row["file"], row["line"]) == (str(path), 4)
+    assert "secret" not in run(*arguments, "--anonymise", "--json").stdout + table.read_text()
+    assert run(*arguments, "--list", "--no-text").exit_code == 2

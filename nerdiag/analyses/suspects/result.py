@@ -20,12 +20,27 @@ KINDS: dict[Kind, str] = {
     "missed": "Missed",
     "spurious": "Spurious",
 }
-COLUMNS = ["document", "start", "end", "text", "label", "suggestion", "kind", "score", "reason"]
+COLUMNS = [
+    "document",
+    "start",
+    "end",
+    "text",
+    "label",
+    "suggestion",
+    "kind",
+    "score",
+    "reason",
+    "file",
+    "line",
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Suspect:
-    """The fix replaces `remove` by `add`. Either holds several spans when it joins or splits."""
+    """The fix replaces `remove` by `add`. Either holds several spans when it joins or splits.
+
+    `file` and `line` are known where the data came from files.
+    """
 
     document: str
     remove: tuple[Span, ...]
@@ -33,6 +48,8 @@ class Suspect:
     kind: Kind
     score: float
     reason: str
+    file: str | None = None
+    line: int | None = None
 
     @property
     def span(self) -> Span:
@@ -43,6 +60,11 @@ class Suspect:
     def suggestion(self) -> Span | None:
         """Of the spans to add, the one that best takes the place of `span`."""
         return max(self.add, key=self.span.shared_length, default=None)
+
+    @property
+    def place(self) -> str:
+        """`path:line`, as far as they are known."""
+        return f"{self.file}:{self.line}" if self.line else self.file or ""
 
     def proposal(self) -> Proposal:
         return Proposal(self.document, self.remove, self.add, self.reason, "suspects")
@@ -64,7 +86,7 @@ class Suspects:
     @cached_property
     def table(self) -> pd.DataFrame:
         """One row for each of `items`."""
-        return message_frame(list(map(self._row, self.items)), COLUMNS, "reason")
+        return message_frame(list(map(self._row, self.items)), COLUMNS, "reason").astype({"line": "Int64"})
 
     def proposals(self) -> list[Proposal]:
         """The fixes, for the adjudication queue."""
@@ -91,6 +113,8 @@ class Suspects:
             "kind": suspect.kind,
             "score": suspect.score,
             "reason": suspect.reason,
+            "file": suspect.file,
+            "line": suspect.line,
             "remove": [span_to_json(each, text) for each in suspect.remove],
             "add": [span_to_json(each, text) for each in suspect.add],
         }

@@ -73,9 +73,8 @@ def _from_common_folder(places: list[str]) -> list[str]:
 def suspect_locations(result: SuspectsResult) -> list[Location]:
     """Each suspect as a place in the result's corpus, with the tagger's proposal as its fix."""
     layer, places = result.analysis.corpus.layers[0].name, []
-    for each in result.analysis.proposals():
+    for each in result.items:
         span = (each.remove or each.add)[0]
-        places.append(
-            Location(layer, each.document, span.start, span.end, each.reason, each.remove, each.add)
-        )
+        at = Location(layer, each.document, span.start, span.end, each.reason, each.remove, each.add)
+        places.append(replace(at, file=each.file, line=each.line))
     return places

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from nerdiag.analyses.suspects.result import KINDS, Suspect, Suspects
-from nerdiag.core.messages import Message
+from nerdiag.core.messages import Message, free_text
 from nerdiag.core.wording import count
 from nerdiag.reports.model import (
     Column,
@@ -30,11 +30,16 @@ def suspects_report(result: Suspects) -> Report:
     corpus, kinds = result.corpus, Counter(suspect.kind for suspect in result.items)
     figures = [Figure("Suspects", len(result.items), format="count")]
     figures += [Figure(title, kinds[kind], format="count") for kind, title in KINDS.items()]
+    is_placed = any(suspect.file for suspect in result.items)
     ranked = Passages(
         "Suspects",
-        [_passage(result, rank, suspect) for rank, suspect in enumerate(result.items, 1)],
+        [_passage(result, rank, suspect, is_placed) for rank, suspect in enumerate(result.items, 1)],
         browse=True,
-        columns=[Column("rank", "Rank", "integer"), Column("score", "Score", "score")],
+        columns=[
+            Column("rank", "Rank", "integer"),
+            Column("score", "Score", "score"),
+            *[Column("place", "File")] * is_placed,
+        ],
         csv=True,
     )
     return Report(
@@ -57,7 +62,7 @@ def suspects_report(result: Suspects) -> Report:
     )
 
 
-def _passage(result: Suspects, rank: int, suspect: Suspect) -> Passage:
+def _passage(result: Suspects, rank: int, suspect: Suspect, is_placed: bool) -> Passage:
     spans = (*suspect.remove, *suspect.add)
     return passage_in(
         result.text_of(suspect),
@@ -67,5 +72,5 @@ def _passage(result: Suspects, rank: int, suspect: Suspect) -> Passage:
         [lane_of("Labelled", suspect.remove), lane_of("Suggested", suspect.add)],
         kind=suspect.kind,
         note=suspect.reason,
-        values=[rank, suspect.score],
+        values=[rank, suspect.score, *[free_text(suspect.place) if suspect.file else ""] * is_placed],
     )
