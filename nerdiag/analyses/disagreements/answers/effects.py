@@ -17,7 +17,9 @@ def settle(
 ) -> Version | None:
     """A site's spans under this answer. None if it does not apply, or if the versions still differ.
 
-    `around` are the document's spans outside the site; only an answer about nesting needs them.
+    It is also None where the result would need more than the answer says: a cut through a word, or two
+    people's edges put together. `around` are the document's spans outside the site; only an answer about
+    nesting needs them.
     """
     given = sorted({tuple(sorted(version)) for version in versions})
     if answer.action in ("mark", "omit", "prefer"):
@@ -28,7 +30,26 @@ def settle(
         revised = _choose_edge(answer, text, _choose_edge(answer, text, given, "left"), "right")
     else:
         revised = _choose_division(answer, text, given)
-    return revised[0] if len(set(revised)) == 1 and revised != given else None
+    if len(set(revised)) != 1 or revised == given or _oversteps(answer, text, given, revised[0]):
+        return None
+    return revised[0]
+
+
+def _oversteps(answer: Answer, text: str, given: list[Version], result: Version) -> bool:
+    if answer.action in ("include", "exclude"):
+        # Only named words make it sure that one person's start and another's end enclose a mention.
+        return result not in given and any(condition.feature == ANY for condition in answer.conditions)
+    disputed = {edge for edge in _edges(result) if any(v and edge not in _edges(v) for v in given)}
+    # To divide a word can be the very point, as in "hyper- and hypotension".
+    if answer.action == "fragment":
+        disputed -= {edge for gap in gaps(result, within_spans=True) for edge in gap}
+    elif answer.action == "split":
+        disputed -= {start for start, end in gaps(result, within_spans=False) if start == end}
+    return any(wordforms.inside_word(text, edge) for edge in disputed)
+
+
+def _edges(version: Version) -> set[int]:
+    return {edge for span in version for fragment in span.fragments for edge in fragment}
 
 
 def correct(answer: Answer, text: str, span: Span, *, around: Sequence[Span] = ()) -> Version | None:
@@ -123,8 +144,7 @@ def _choose_edge(answer: Answer, text: str, given: list[Version], edge: Edge) ->
     target = {place: place for place in places}
     for n, here in reversed(list(enumerate(places))):
         for there in places[n + 1 :]:
-            between = min(here, there), max(here, there)
-            if any(_concerns_edge(answer, text, span.label, edge, between) for span in outermost):
+            if any(_moves_edge(answer, text, span.label, edge, here, there) for span in outermost):
                 target[here] = target[there]
     revised = []
     for version in given:
@@ -135,8 +155,12 @@ def _choose_edge(answer: Answer, text: str, given: list[Version], edge: Edge) ->
     return revised
 
 
-def _concerns_edge(answer: Answer, text: str, label: str, edge: Edge, between: Fragment) -> bool:
-    """Whether the text between two versions of an edge meets one of the answer's conditions."""
+def _moves_edge(answer: Answer, text: str, label: str, edge: Edge, here: int, there: int) -> bool:
+    """Whether the text between two versions of an edge meets one of the answer's conditions.
+
+    An edge moves into a word only by a condition that is about that part of it.
+    """
+    between = min(here, there), max(here, there)
     words = text[between[0] : between[1]]
     found = {
         ANY: "",
@@ -145,7 +169,10 @@ def _concerns_edge(answer: Answer, text: str, label: str, edge: Edge, between: F
         "full stop": wordforms.full_stop(text, *between),
         "nearest word": wordforms.last_word(words) if edge == "left" else wordforms.first_word(words),
     }
-    return any(found[feature] in values for feature, values in answer.tests(label, edge, False))
+    met = {feature for feature, values in answer.tests(label, edge, False) if found[feature] in values}
+    if met and wordforms.inside_word(text, there):
+        return "phrase" in met or (met != {ANY} and len(wordforms.words_of(words)) == 1)
+    return bool(met)
 
 
 def _with_edge(span: Span, edge: Edge, place: int) -> Span:
