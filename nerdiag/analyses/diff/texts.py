@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 
@@ -9,12 +10,16 @@ from nerdiag.analyses.diff.change import NOWHERE, Change
 from nerdiag.analyses.diff.documents import Direction
 from nerdiag.corpus.span import Span
 from nerdiag.loading.alignment.letters import Letters, non_space
+from nerdiag.loading.alignment.word_diff import numbered, ordered_blocks
 from nerdiag.loading.splits import same_split
 
 # Edits with no more letters than this between them are one.
 _NEAR = 6
 # How far an edit is widened to show whole words. Unspaced scripts have no edge to stop at.
 _WORD = 12
+# Comparing letters takes time in proportion to their number times the edits, so a text of more words than
+# this is compared in pieces. Those end in the middle of a run of equal words that is at least this long.
+_PIECE, _EQUAL_RUN = 10_000, 20
 _LETTER = re.compile(r"\S")
 
 
@@ -58,15 +63,28 @@ def _edits(old: str, new: str) -> Iterator[tuple[Span | None, Span | None]]:
     """Each edit as the words that stood there and those that do now."""
     ours, theirs = ([found.start() for found in _LETTER.finditer(text)] for text in (old, new))
     edits: list[list[int]] = []
-    for step in Levenshtein.opcodes("".join(old.split()), "".join(new.split()), score_hint=32):
-        if step.tag == "equal":
-            continue
-        if edits and step.src_start - edits[-1][1] <= _NEAR:
-            edits[-1][1::2] = step.src_end, step.dest_end
+    for start, stop, first, last in _differing_letters(old.split(), new.split()):
+        if edits and start - edits[-1][1] <= _NEAR:
+            edits[-1][1::2] = stop, last
         else:
-            edits.append([step.src_start, step.src_end, step.dest_start, step.dest_end])
+            edits.append([start, stop, first, last])
     for start, stop, first, last in edits:
         yield _words(old, ours, start, stop), _words(new, theirs, first, last)
+
+
+def _differing_letters(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Each range of the old words' letters, with the range of the new ones that replaces it."""
+    cuts = [(0, 0)]
+    for run in ordered_blocks(*numbered(old, new)) if len(old) > _PIECE else ():
+        if run.size >= _EQUAL_RUN and run.a - cuts[-1][0] >= _PIECE:
+            cuts.append((run.a + run.size // 2, run.b + run.size // 2))
+    at, to = 0, 0
+    for (a, b), (a_stop, b_stop) in pairwise([*cuts, (len(old), len(new))]):
+        ours, theirs = "".join(old[a:a_stop]), "".join(new[b:b_stop])
+        for step in Levenshtein.opcodes(ours, theirs, score_hint=32):
+            if step.tag != "equal":
+                yield at + step.src_start, at + step.src_end, to + step.dest_start, to + step.dest_end
+        at, to = at + len(ours), to + len(theirs)
 
 
 def _words(text: str, at: list[int], first: int, stop: int) -> Span | None:
