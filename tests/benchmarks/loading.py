@@ -1,13 +1,6 @@
-"""Loading speed, and how many crowd spans survive alignment.
+"""How many crowd spans survive alignment: python -m tests.benchmarks.loading FOLDER_OF_conll-mturk/task1"""
 
-python -m tests.benchmarks.loading [FOLDER_OF_conll-mturk/task1]
-"""
-
-import json
-import random
 import sys
-import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -19,34 +12,9 @@ from nerdiag.formats.common.source import Source
 from nerdiag.formats.registry import get_format
 
 
-def timed(title, *paths):
-    start = time.process_time()
-    corpus = load(*paths)
-    print(f"{title}: {time.process_time() - start:.1f} CPU s, {corpus}")
-    return corpus
-
-
-def speed(folder):
-    chance = random.Random(0)
-    words = chance.choices(["".join(chance.choices("abcdefghijk", k=5)) for _ in range(20_000)], k=10**6)
-    for name in "ab":
-        rows = (
-            f"{w} {'B-PER' if chance.random() < 0.05 else 'O'}\n" + "\n" * (n % 20 == 19)
-            for n, w in enumerate(words)
-        )
-        (folder / f"{name}.conll").write_text("".join(rows))
-    timed("two CoNLL files of a million tokens", folder / "a.conll", folder / "b.conll")
-    for size in (100_000, 400_000):
-        for name, edit in (("a", 0), ("b", 0.005)):
-            text = " ".join("edited" if chance.random() < edit else word for word in words[:size])
-            spans = [{"start": at, "end": at + 3, "label": "X"} for at in range(0, len(text) - 3, 120)]
-            (folder / f"{name}.jsonl").write_text(json.dumps({"id": "book", "text": text, "spans": spans}))
-        timed(f"a book of {size:,} words, 1 in 200 edited", folder / "a.jsonl", folder / "b.jsonl")
-
-
 def crowd(folder):
     """Each worker's file is read alone, and its spans are looked for in the aligned corpus."""
-    corpus = timed(folder.name, folder)
+    corpus = load(folder)
     people = corpus.with_role("annotator")
     spans = people.spans
     before = Counter()
@@ -67,8 +35,4 @@ def crowd(folder):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        crowd(Path(sys.argv[1]))
-    else:
-        with tempfile.TemporaryDirectory() as scratch:
-            speed(Path(scratch))
+    crowd(Path(sys.argv[1]))

@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.speed.formats import reading, writing
+from tests.benchmarks.speed.labels import labels
 from tests.benchmarks.speed.peers import INSTALL_BRATIAA, bratiaa, conll_peers
 from tests.benchmarks.speed.running import Runner
 from tests.benchmarks.speed.scaling import book, scaling
@@ -157,7 +158,7 @@ ROWS = {
     row.__name__: row
     for row in (
         *(reading, writing, evaluate, agree, brat, disagreements, scaling, book),
-        *(crowd, audit, start, reopen, stall),
+        *(labels, crowd, audit, start, reopen, stall),
     )
 }
 

@@ -116,6 +116,20 @@ def write_jsonl(sample, folder):
                 print(json.dumps({"id": f"d{doc}", "text": text, "spans": marked}), file=file)
 
 
+def write_edited(sample, folder):
+    """All the text as one line of JSONL, in which each annotator has changed one word in 200."""
+    random, spans = np.random.default_rng(0), sample.corpus.spans
+    for name, _, rows in sample.layers():
+        words = np.where(random.random(len(sample.words)) < 0.005, "edited", sample.words)
+        sizes = np.vectorize(len)(words)
+        ends = np.cumsum(sizes + 1) - 1
+        columns = (ends - sizes)[sample.first[rows]], ends[sample.stop[rows] - 1], spans.label[rows]
+        own = zip(*(column.tolist() for column in columns), strict=True)
+        marked = [{"start": a, "end": b, "label": LABELS[label]} for a, b, label in own]
+        record = {"id": "book", "text": " ".join(words), "spans": marked}
+        (folder / f"{name}.jsonl").write_text(json.dumps(record))
+
+
 def write_doccano(sample, folder):
     for name, documents in documents_of(sample):
         with (folder / f"{name}.jsonl").open("w") as file:
@@ -186,6 +200,7 @@ WRITERS = {
     "doccano": write_doccano,
     "labelstudio": write_labelstudio,
     "book": write_book,
+    "edited": write_edited,
     "projects": write_projects,
     "book-projects": partial(write_projects, write=write_book),
     "tokenizer": write_tokenizer,

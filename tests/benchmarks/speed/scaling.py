@@ -7,6 +7,7 @@ MOST_GROWTH = 12
 COMMANDS = (
     (200_000, "inspect {five} --json"),
     (200_000, "agree {five} --json"),
+    (20_000, "agree {five} --gamma --json"),
     (200_000, "disagreements {five} --json"),
     (100_000, "compare {five} --by batch:{half} --json"),
     (50_000, "merge {five} -o {out}/gold.conll"),
@@ -29,6 +30,8 @@ COMMANDS = (
     (50_000, "ask {project} -o {out}/questions.html"),
     (500, "forecast {scores} --target f1 --json"),
 )
+# Two copies of one long text that differ, and must be aligned.
+_EDITED = ((100_000, "agree {edited} --json"), (100_000, "diff {edited}/a0.jsonl {edited}/a1.jsonl --json"))
 # These need several documents, or none.
 _NOT_FOR_ONE_DOCUMENT = ("compare", "split", "curve", "forecast")
 _HEADINGS = "Command", "Size", "Seconds", "Times", "MB", "Times", "Result"
@@ -42,7 +45,7 @@ def scaling(run):
 def book(run):
     """Ten times the size, in one document"""
     commands = [(size, line) for size, line in COMMANDS if not line.startswith(_NOT_FOR_ONE_DOCUMENT)]
-    _grow(run, commands, "book", "book-projects")
+    _grow(run, [*commands, *_EDITED], "book", "book-projects")
 
 
 def _grow(run, commands, kind, projects):
@@ -68,6 +71,7 @@ def _cost(run, line, title, size, kind, projects):
         "five": lambda: run.files(kind, size, 5),
         "a": lambda: run.files(kind, size, 5) / "a0.conll",
         "b": lambda: run.files(kind, size, 5) / "a1.conll",
+        "edited": lambda: run.files("edited", size, 2),
         "project": lambda: run.files(projects, size, 5) / "decided.nerdiag",
         "tokenizer": lambda: run.files("tokenizer", 20_000, 1) / "tokenizer.json",
         "scores": lambda: run.files("scores", size, 1) / "scores.csv",

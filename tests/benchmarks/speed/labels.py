@@ -1,22 +1,12 @@
-"""The audit as a whole process: on CoNLL-2003, with ten times the labels, and with ten times the tokens.
+"""The audit with ten times the labels, on the same words and spans."""
 
-Exits with 1 if a target is missed.
-"""
-
-import argparse
 import random
-import sys
-import tempfile
-from pathlib import Path
 
-from tests.benchmarks.speed.running import Runner
-
-CONLL = Path(__file__).resolve().parents[3] / "shared/data/interpreteval/conll03"
 # The share of the sentences in each split.
 SPLITS = {"train": 0.8, "dev": 0.1, "test": 0.1}
 SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in "aeiou"]
 TOKENS_IN_SENTENCE, SENTENCES_IN_DOCUMENT = 20, 10
-FEW, MANY = 1_000, 10_000
+TOKENS = 200_000
 
 
 def spelled(rank):
@@ -58,31 +48,11 @@ def made_up(folder, tokens, labels):
     return flags
 
 
-def main():
-    parser = argparse.ArgumentParser("python -m tests.benchmarks.audit", description=__doc__)
-    parser.add_argument("--tokens", type=int, default=200_000, help="the smaller size")
-    parser.add_argument("--repeats", type=int, default=1, help="report the median of this many runs")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        run = Runner(Path(scratch), arguments.repeats, None, arguments.tokens, [])
-
-        def timed(title, flags):
-            return run.timed(title, sys.executable, "-m", "nerdiag", "audit", *flags)
-
-        if CONLL.exists():
-            timed("CoNLL-2003, --json", [*(f"--{name}={CONLL / name}.txt" for name in SPLITS), "--json"])
-        sizes = (run.tokens, FEW), (run.tokens, MANY), (10 * run.tokens, FEW)
-        files = {size: made_up(run.folder, *size) for size in sizes}
-        for form in ([], ["--json"]):
-            base, labelled, long = (
-                timed(", ".join([f"{tokens:,} tokens", f"{labels:,} labels", *form]), flags + form)
-                for (tokens, labels), flags in files.items()
-            )
-            run.target("times the CPU time, ten times the labels:", labelled.cpu / base.cpu, at_most=3)
-            run.target("times the CPU time, ten times the tokens:", long.cpu / base.cpu, at_most=12)
-            run.target("times the memory, ten times the tokens:", long.megabytes / base.megabytes, at_most=12)
-    return bool(run.missed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def labels(run):
+    """audit of 200,000 tokens in three splits, with 1,000 and 10,000 labels"""
+    files = {size: made_up(run.folder, TOKENS, size) for size in (1_000, 10_000)}
+    for form, flags in (("summary", []), ("--json", ["--json"])):
+        few, many = (
+            run.nerdiag(f"{size:,} labels, {form}", "audit", *own, *flags) for size, own in files.items()
+        )
+        run.target(f"times the time, {form}:", many.wall / few.wall, at_most=3)
