@@ -221,7 +221,7 @@ def test_files_left_by_an_earlier_export_are_pointed_out(files):
     assert ["y.ann" in report.stderr for report in reports] == [False, True]
 
 
-@pytest.mark.parametrize(("target", "cause"), [(".", "is a folder"), ("out.zip", "another suffix")])
+@pytest.mark.parametrize(("target", "cause"), [(".", "one of the inputs"), ("out.zip", "another suffix")])
 def test_a_target_of_the_wrong_kind_is_refused(files, target, cause):
     result = run("convert", *files({"a.jsonl": record(TEXT)}), "--to", "jsonl", "-o", target)
     assert (result.exit_code, cause in result.stderr) == (2, True)
