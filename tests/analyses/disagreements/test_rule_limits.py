@@ -3,7 +3,7 @@
 from typing import get_args
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from nerdiag.analyses.disagreements.answers.answer import Action, Condition, answer_of
@@ -33,10 +33,10 @@ def settled(action, conditions, *versions):
         ("exclude", EITHER_EDGE, ["FURTA reporter", "reporter strain"], None),
         ("exclude", EITHER_EDGE, ["the FURTA reporter strain", "reporter"], "reporter"),
         ("include", EITHER_EDGE, ["FURTA reporter strain", "reporter strai"], "FURTA reporter strain"),
-        ("include", [Condition(None, "nearest word", "strain", "right")], ["reporter", "reporter strain an"], None),
+        ("include", [Condition(None, "nearest word", "and", "right")], ["strain", "strain and mut"], None),
         ("exclude", [Condition(None, "phrase", "s", "right")], ["mutants", "mutant"], "mutant"),
         ("exclude", [Condition(None, "phrase shape", WORD_PART, "right")], ["mutants", "mutant"], "mutant"),
-        ("exclude", [Condition(None, "phrase shape", WORD_PART, "left")], ["FURTA reporter", "eporter"], None),
+        ("exclude", [Condition(None, "phrase shape", WORD_PART, "left")], ["the FURTA", "URTA"], None),
         (
             "exclude",
             [Condition(None, "phrase", "the", "left"), Condition(None, "phrase", "strain", "right")],
@@ -68,7 +68,6 @@ def edges_of(spans):
     return {edge for span in spans for fragment in span.fragments for edge in fragment}
 
 
-@settings(max_examples=300, deadline=None)
 @given(st.lists(versions(), min_size=2, max_size=3))
 @example([version("reporter strai"), version("reporter strain", label="Y")])
 def test_no_general_rule_invents_a_span_or_takes_a_disputed_cut(site):

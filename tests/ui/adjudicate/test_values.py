@@ -3,9 +3,11 @@
 from PySide6.QtWidgets import QLabel
 
 import nerdiag
+from nerdiag.analyses.proposals import Proposal
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.project import ProjectFile
+from nerdiag_ui.pages.adjudicate.values_switch import ValuesSwitch
 from nerdiag_ui.project.merge_dialog import MergeDialog
 from tests.support import corpus_of
 from tests.ui.adjudicate.adjudicator import listed
@@ -43,8 +45,30 @@ def decided(judge):
     return [(one.name, one.value) for one in values if one.decision]
 
 
+def test_a_key_for_a_span_sets_no_value_unless_the_user_asked_for_that(judge):
+    page = judge.start(clinic())
+    assert page.values_switch.isVisible() and not page.values_switch.isChecked()
+    judge.rush("1", "1")
+    assert (question(judge), decided(judge), page.conclusion.text()) == (None, [], "All 1 settled")
+    page.values_switch.click()
+    assert ValuesSwitch().isChecked()
+
+
+def test_a_check_and_a_queue_of_fixes_never_lead_on_to_values(judge):
+    page = judge.start(clinic())
+    page.values_switch.click()
+    fix = Proposal("d1", (Span.at(3, 13, "SIGN"),), (Span.at(9, 13, "SIGN"),), "Too long", "test")
+    page.views.show({"proposals": (fix,)})
+    judge.rush("1")
+    assert "Decided" in page.told.text() and question(judge) is None
+    judge.press("Ctrl+Z", "Ctrl+Shift+K")
+    assert "sample" in page.navigator.view and not page.values_switch.isVisible()
+    judge.rush("1")
+    assert "Decided" in page.told.text() and question(judge) is None
+
+
 def test_a_span_leads_on_to_its_values_and_undo_retraces_both(judge):
-    judge.start(clinic())
+    judge.start(clinic()).values_switch.click()
     judge.rush("1")
     assert question(judge) == "sure of “chest pain” SIGN"
     assert listed(judge.page.values.pane.options) == ["1 yes Bob, Cy", "2 no Ann", "0 unset"]
@@ -108,6 +132,7 @@ def test_a_rule_with_an_exception_then_the_majority_and_the_gold_dialog_says_wha
     assert decided(judge) == [("sure", "no")] * 2
     judge.press("Ctrl+Shift+E")
     said = " ".join(label.text() for label in judge.dialog.findChildren(QLabel))
+    assert "2 sites of 4 still open: 1 about spans and 1 about attribute values" in said
     assert "count as open sites: sure (1)" in said and "go to the majority: tags (1)" in said
     judge.press("Esc", "Shift+A", "Return")
     assert decided(judge) == [("tags", ["c"]), ("sure", "yes"), ("sure", "no"), ("sure", "no")]

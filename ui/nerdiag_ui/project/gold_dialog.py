@@ -13,7 +13,7 @@ from nerdiag.api.merge import MergeOptions
 from nerdiag.core.atomic import free_path
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.tag_options import OutputScheme
-from nerdiag.project.outcomes.gold import OPEN_SITES, export_status
+from nerdiag.project.outcomes.gold import OPEN_SITES, ExportStatus, export_status
 from nerdiag.project.state import AdjudicationState
 from nerdiag.reports.content.gold_quality import methods, summary
 from nerdiag_ui.project.controller import ProjectController
@@ -100,7 +100,7 @@ class GoldDialog(ActionDialog):
     def _lay_out(self) -> None:
         state = self._status
         self._stop = label("", "strong")
-        self._open = panel(row(self._stop, (self.open_sites, 1), gap=12, margin=10), "caution")
+        self._open = panel(column(self._stop, self.open_sites, gap=6, margin=10), "caution")
         formats = row(
             label("Format"), self.format, self.scheme, self.mid_token, self.flat, self.comments, None
         )
@@ -127,7 +127,7 @@ class GoldDialog(ActionDialog):
         self.comments.setVisible(name == "conll")
         clear(self.summary)
         self._status = state = export_status(self._adjudication, finished=self.only_finished.isChecked())
-        self._stop.setText(f"{count(state.open, 'site')} of {state.sites:,} still open{state.links_in_words}")
+        self._stop.setText(f"{count(state.open, 'site')} of {state.sites:,} still open{_subjects(state)}")
         self._open.setVisible(bool(state.open))
         if self._status.open and policy == "stop":
             self._say("Settle the open sites first, or choose above what happens to them.")
@@ -225,3 +225,11 @@ class GoldDialog(ActionDialog):
         for folder in ask_folder(self, "Choose where to make the folder of gold files"):
             return free_path(Path(folder), "gold", "")
         return None
+
+
+def _subjects(state: ExportStatus) -> str:
+    """What the open sites are about, unless that is spans alone."""
+    links, values = state.open_links, len(state.open_values)
+    numbers = {"spans": state.open - links - values, "links or boxes": links, "attribute values": values}
+    parts = [f"{number:,} about {what}" for what, number in numbers.items() if number or what == "spans"]
+    return f": {listing(parts)}" if links or values else ""

@@ -27,7 +27,8 @@ _ALIKE_AT_ONCE = 300
 class Decider:
     """Takes the steps for the place in view. `tell` takes a sentence, and whether it is a warning.
 
-    `lead_on` is called with each place that was settled, once the next is in view.
+    `lead_on` is called with each place that was settled, once the next is in view, and whether it was drawn
+    for a check.
     """
 
     def __init__(
@@ -37,7 +38,7 @@ class Decider:
         site_view: SiteView,
         navigator: Navigator,
         tell: Callable[[str, bool], None],
-        lead_on: Callable[[Place], None],
+        lead_on: Callable[[Place, bool], None],
     ) -> None:
         self._controller, self._adjudication, self._site_view, self._navigator = (
             controller,
@@ -106,7 +107,7 @@ class Decider:
             undo = native("Ctrl+Z undoes it.") * bool(warnings or others)
             self._tell(" ".join([decided, *warnings, undo]), bool(warnings))
             self._navigator.move_on(reviewing=choices.decision is not None)
-            self._lead_on(choices.place)
+            self._lead_on(choices.place, choices.is_checked)
 
         self._controller.take(make, move_on, many=len(alike) > _ALIKE_AT_ONCE)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QStackedWidget
 
 from nerdiag.api import adjudication as jobs
 from nerdiag.project.cursor import View
-from nerdiag.project.records import Step
+from nerdiag.project.records import Place, Step
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.values.queue import place_of_site
 from nerdiag_ui.pages.adjudicate.bookmark import Bookmark
@@ -32,6 +32,7 @@ from nerdiag_ui.pages.adjudicate.typed_labels import TypedLabels
 from nerdiag_ui.pages.adjudicate.value_decider import ValueDecider
 from nerdiag_ui.pages.adjudicate.value_view import ValueView
 from nerdiag_ui.pages.adjudicate.view_switch import ViewSwitch
+from nerdiag_ui.pages.adjudicate.values_switch import ValuesSwitch
 from nerdiag_ui.pages.adjudicate.views import Views
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.project.controller import controller_of, with_manual_kinds
@@ -66,8 +67,10 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self._nothing, self._right = EmptyState(), QStackedWidget()
         self.views = Views(*parts, self.documents)
         self.checks = CheckLine(self.controller, self.adjudication, self._show_spans, self.tell)
+        self.values_switch = ValuesSwitch()
         queue = panel(column(self.views.filters, (self.navigator.list, 1), gap=4))
-        self._left = ViewSwitch(queue, self.documents, self.checks, lambda: self._commands["view"].run())
+        foot = panel(column(self.values_switch, self.checks, gap=6))
+        self._left = ViewSwitch(queue, self.documents, foot, lambda: self._commands["view"].run())
         spans = split("adjudicate", (self._left, 3), (self._right, 8))
         self.sides = Sides(self.adjudication, spans, self.site_view, self.links, self.values, self.tell)
         self.gate = KeyGate(self, self.controller, self.site_view, self.sides, self.tell)
@@ -75,7 +78,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
             self.site_view, self.adjudication, self.navigator.visit, partial(self.tell, warning=True)
         )
         self.decider = Decider(
-            self.controller, self.adjudication, self.site_view, self.navigator, self.tell, self.sides.lead_on
+            self.controller, self.adjudication, self.site_view, self.navigator, self.tell, self._lead_on
         )
         self.value_decider = ValueDecider(
             self.controller, self.adjudication, self.values, lambda: self.site_view.blind, self.tell, guard
@@ -193,6 +196,10 @@ class AdjudicatePage(Page[jobs.FoundSites]):
         self.sides.show_spans()
         self.views.show(view)
 
+    def _lead_on(self, place: Place, was_checked: bool) -> None:
+        if self.values_switch.is_on and not was_checked:
+            self.sides.lead_on(place)
+
     # Commands
 
     def cancel(self) -> None:
@@ -252,6 +259,7 @@ class AdjudicatePage(Page[jobs.FoundSites]):
     def _show_progress(self) -> None:
         self._top.show_state(self.adjudication(), self.navigator.cursor, self.documents)
         self.checks.show_view(self.navigator.view)
+        self.values_switch.show_view(self.navigator.view, disputed=bool(self.values.every.places))
         self._show_hints()
         self._bookmark.move(self.state())
 

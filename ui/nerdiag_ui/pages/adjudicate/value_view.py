@@ -13,12 +13,13 @@ from nerdiag.project.values.queue import ValueQueue, places_around, places_besid
 from nerdiag_ui.pages.adjudicate.opinion_tags import ANSWERED
 from nerdiag_ui.pages.adjudicate.queue_list import FLAG, ICONS
 from nerdiag_ui.pages.adjudicate.value_pane import ValuePane
-from nerdiag_ui.widgets.parts import Choice, column, panel, split
+from nerdiag_ui.widgets.parts import Choice, column, label, panel, split
 from nerdiag_ui.widgets.rows import Row, Rows, Run
 from nerdiag_ui.widgets.states import EmptyState, Need
 
 _FLAGGED, _ANSWERED = ("flagged",), ("opinions",)
 _UNDISPUTED = Run("=", "icon", "faint")
+_SCOPE = "Values count here even where a span's edges or label differ. Disagreements leaves those out."
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class ValueView(QWidget):
         self._nothing, self._right = EmptyState(), QStackedWidget()
         self._right.addWidget(self.pane)
         self._right.addWidget(self._nothing)
-        queue = panel(column(self.filter, self.list, gap=4))
+        queue = panel(column(self.filter, (self.list, 1), label(_SCOPE, "caption", wrap=True), gap=4))
         self.setLayout(column(split("adjudicate-values", (queue, 1), (self._right, 3))))
         self.list.clicked_row.connect(self.go_to)
         self.filter.activated.connect(self._on_filter)
