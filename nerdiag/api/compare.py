@@ -1,5 +1,6 @@
 """The `compare` job: whether agreement changed from round to round."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -83,8 +84,9 @@ def run(inputs: Source, options: CompareOptions, progress: Progress = silent) ->
         # A folder that is no corpus with folders in its ids may hold a corpus in each of its folders.
         if options.by != "folder" or len(rounds := _folders(given)) < 2:
             raise
+        like = given[0] if isinstance(given[0], Opened) else None
         try:
-            read, corpora, parts = _read(rounds, options, None, step)
+            read, corpora, parts = _read(rounds, options, None, step, like)
         except InputError as second:
             raise (second if error.code == "bad-rounds" else error) from None
     dated = [
@@ -108,7 +110,23 @@ def ways_to_divide(opened: Opened, progress: Progress = silent) -> list[str]:
     """The values of `by` that suit a corpus."""
     from nerdiag.analyses.rounds import division
 
-    return opened.memo("ways to divide", lambda: division.ways_to_divide(opened.corpus))
+    ways = opened.memo("ways to divide", lambda: division.ways_to_divide(opened.corpus))
+    return ["folder", *ways] if "folder" not in ways and _has_round_folders(opened) else ways
+
+
+def _has_round_folders(opened: Opened) -> bool:
+    """Whether the open folder holds folders that are neither one person's nor one document's."""
+    from nerdiag.analyses.rounds.counts import MIN_UNITS
+    from nerdiag.analyses.rounds.division import MOST_ROUNDS
+
+    folders = {Path(str(path)).name for (path,) in _folders((opened,))}
+    if not opened.plan or not 2 <= len(folders) <= min(MOST_ROUNDS, len(opened.corpus.documents) / MIN_UNITS):
+        return False
+    people: dict[str, set[str]] = defaultdict(set)
+    for file in opened.plan.inputs[0].files:
+        people[file.path.partition("/")[0]].update(file.layers.values())
+    # A file that names its own annotators has none in the plan.
+    return people.keys() == folders and all(len(own) != 1 for own in people.values())
 
 
 def _rounds(given: tuple[Source, ...], options: CompareOptions) -> list[tuple[Source, ...]]:
@@ -127,24 +145,26 @@ def _rounds(given: tuple[Source, ...], options: CompareOptions) -> list[tuple[So
 
 def _folders(given: tuple[Source, ...]) -> list[tuple[Source, ...]]:
     """Each folder within the one that is given, as a round."""
-    from nerdiag.analyses.rounds.division import in_order
+    from nerdiag.analyses.rounds.division import folders_in_order
 
     paths = [Path(path) for one in given for path in _paths_of(one)]
     if len(paths) != 1:
         return []
     names = sorted(own.name for own in paths[0].glob("*/") if not own.name.startswith((".", "__")))
-    # Folders have no order but that of their names, and a pilot has no number.
-    names.sort(key=lambda name: "pilot" not in name.lower())
-    return [(str(paths[0] / name),) for name in in_order(names)]
+    return [(str(paths[0] / name),) for name in folders_in_order(names)]
 
 
 def _read(
-    rounds: Sequence[tuple[Source, ...]], options: CompareOptions, by: str | None, progress: Progress
+    rounds: Sequence[tuple[Source, ...]],
+    options: CompareOptions,
+    by: str | None,
+    progress: Progress,
+    like: Opened | None = None,
 ) -> tuple[list[Opened], list["Corpus"], dict[str, Any]]:
     """What was opened, the rounds' corpora, and what else `compare` is to know of them."""
     from nerdiag.analyses.rounds.division import divide
 
-    read = _open_rounds(rounds, options, progress)
+    read = _open_rounds(rounds, options, progress, like)
     if not by:
         return read, [each.corpus for each in read], {"names": _names(rounds)}
     whole, division = read[0].corpus, divide(read[0].corpus, by)
@@ -153,17 +173,20 @@ def _read(
 
 
 def _open_rounds(
-    rounds: Sequence[tuple[Source, ...]], options: CompareOptions, progress: Progress
+    rounds: Sequence[tuple[Source, ...]], options: CompareOptions, progress: Progress, like: Opened | None
 ) -> list[Opened]:
+    """Rounds that are the folders of an open corpus, `like`, get the choices that it was opened with."""
     from nerdiag.loading.input_choices import asking_only_for
 
     share = 1 / len(rounds)
     with asking_only_for(rounds[-1] if len(rounds) > 1 else ()):
-        last = open_inputs(rounds[-1], options, portion(progress, 0, share))
+        step = portion(progress, 0, share)
+        last = _earlier(rounds[-1], like, step) if like else open_inputs(rounds[-1], options, step)
     read = []
     for number, sources in enumerate(rounds[:-1], 1):
         with asking_only_for(sources):
-            read.append(_earlier(sources, last, portion(progress, number * share, (number + 1) * share)))
+            step = portion(progress, number * share, (number + 1) * share)
+            read.append(_earlier(sources, like or last, step))
     return [*read, last]
 
 

@@ -3,6 +3,9 @@ import json
 import pytest
 
 import nerdiag
+from nerdiag.api import compare
+from nerdiag.api.inputs import open_inputs
+from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.output import save
 from tests.analyses.rounds.simulation import habit_round
 from tests.support import corpus_of, run
@@ -85,3 +88,39 @@ def test_prodigy_says_when_the_work_was_done(tmp_path):
     ]
     (tmp_path / "work.jsonl").write_text("\n".join(map(json.dumps, tasks)))
     assert names(trend(tmp_path, "--by", "date")) == ["2025-03-31", "2025-04-01"]
+
+
+def test_the_folders_of_an_open_corpus_are_offered_and_get_its_choices(tmp_path):
+    for seed, name in enumerate(("round1", "round2")):
+        corpus = habit_round(10, 1 - seed, seed)
+        (tmp_path / "all" / name).mkdir(parents=True)
+        for person in corpus.names():
+            save(corpus.select(layers=[person]), tmp_path / "all" / name / f"{person}.jsonl")
+    label = corpus.labels[0]
+    opened = open_inputs(tmp_path / "all", LoadOptions(map={label: "RENAMED"}))
+    assert "folder" in compare.ways_to_divide(opened)
+    result = compare.run(opened, compare.CompareOptions(by="folder", bootstrap=0))
+    assert list(result.trend.names) == ["round1", "round2"] and "RENAMED" in set(result.labels["label"])
+
+
+def test_a_project_is_divided_by_the_folders_of_its_files_but_not_by_its_annotators(tmp_path):
+    corpus = habit_round(20, 0.5, 0)
+    for name, documents in (("main", range(10)), ("pilot", range(10, 20))):
+        save(corpus.select(documents=documents), tmp_path / "all" / name, format="brat")
+    nerdiag.Project.create(tmp_path / "work.nerdiag", tmp_path / "all").close()
+    assert "folder" in compare.ways_to_divide(open_inputs(tmp_path / "work.nerdiag", LoadOptions()))
+    assert names(trend(tmp_path / "work.nerdiag", "--by", "folder")) == ["pilot", "main"]
+    assert "folder" not in compare.ways_to_divide(open_inputs(tmp_path / "all/main", LoadOptions()))
+
+
+def test_a_round_that_contains_another_is_warned_of():
+    whole = habit_round(20, 0.5, 0)
+    first, second = (whole.select(documents=own) for own in (range(8), range(8, 20)))
+
+    def overlaps(*rounds):
+        return nerdiag.compare(*rounds, bootstrap=0).analysis.overlaps
+
+    assert (
+        "8 of the 20 documents of round 2 are the very same work as in round 1" in overlaps(first, whole)[0]
+    )
+    assert overlaps(first, second) == overlaps(whole, whole) == []

@@ -15,6 +15,7 @@ from nerdiag.analyses.agreement.notices import find_problem
 from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.analyses.disagreements.analysis import disagreements
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from nerdiag.analyses.rounds.containment import CONTAINED, contained_rounds
 from nerdiag.analyses.rounds.counts import MIN_UNITS, count_rounds
 from nerdiag.analyses.rounds.occasions import Occasions
 from nerdiag.analyses.rounds.questions import (
@@ -67,6 +68,11 @@ class Rounds:
     def notices(self) -> tuple[Notice, ...]:
         loading = [self.whole] if self.whole else self.corpora
         return (*(notice for corpus in loading for notice in corpus.notices), *self.notes)
+
+    @property
+    def overlaps(self) -> list[str]:
+        """A warning for each round that contains another's work."""
+        return [note.message for note in self.notes if note.code == CONTAINED]
 
     @property
     def question_summary(self) -> str:
@@ -156,7 +162,12 @@ def compare(
         _labels(old, new),
         _patterns(found[0], found[len(corpora) - 1]),
         documents_needed(new, width),
-        (*_notes(old, new, changes, len(corpora)), *notes, *(_too_small(trend) if bootstrap else ())),
+        (
+            *(() if whole else contained_rounds(corpora, names)),
+            *_notes(old, new, changes, len(corpora)),
+            *notes,
+            *(_too_small(trend) if bootstrap else ()),
+        ),
     )
 
 

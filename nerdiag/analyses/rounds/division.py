@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import takewhile
+from pathlib import PurePath
 from typing import Any
 
 from nerdiag.analyses.agreement.counts.shared_text import SharedText
@@ -50,6 +52,11 @@ def in_order(names: list[str]) -> list[str]:
     return [next(numbered) if _DIGIT.search(name) else name for name in names]
 
 
+def folders_in_order(names: Iterable[str]) -> list[str]:
+    """Folders have no order but that of their names, and a pilot has no number."""
+    return in_order(sorted(names, key=lambda name: "pilot" not in name.lower()))
+
+
 def divide(corpus: Corpus, by: str) -> Division:
     """The documents that two annotators read, by `by`.
 
@@ -66,7 +73,7 @@ def divide(corpus: Corpus, by: str) -> Division:
             groups[value].append(doc)
     if len(groups) < 2 or len(groups) > MOST_ROUNDS:
         raise InputError(_refusal(corpus, by, len(groups)), code="bad-rounds")
-    order = in_order(list(groups))
+    order = folders_in_order(groups) if by == "folder" else in_order(list(groups))
     # A bare number is a poor name in a sentence.
     titles = [f"{by} {name}" if name.isdecimal() and by != "folder" else name for name in order]
     names = [round_name(name, n) if private else name for n, name in enumerate(titles, 1)]
@@ -130,7 +137,8 @@ def _values(corpus: Corpus, shared: list[int], by: str) -> tuple[list[str | None
                 break
         return names, bool(detail)
     if by == "folder":
-        return [document.id.rpartition("/")[0] or None for document in documents], True
+        named = [document.id.rpartition("/")[0] or None for document in documents]
+        return named if any(named) else _file_folders(corpus, [document.id for document in documents]), True
     if way == "batch":
         if detail and not (detail.isdecimal() and int(detail)):
             raise InputError(f"--by batch:N takes a number of documents, not '{detail}'.", code="bad-option")
@@ -138,6 +146,18 @@ def _values(corpus: Corpus, shared: list[int], by: str) -> tuple[list[str | None
         starts = (n - n % size for n in range(len(shared)))
         return [f"documents {start + 1}–{min(start + size, len(shared))}" for start in starts], False
     return [None] * len(shared), False
+
+
+def _file_folders(corpus: Corpus, ids: list[str]) -> list[str | None]:
+    """The top folder of each document, if every document has files of its own, and those in one folder."""
+    folders: dict[str, list[tuple[str, ...]]] = {id: [] for id in ids}
+    for path in (PurePath(origin.path) for origin in corpus.origins):
+        folders.get(path.stem, []).append(path.parent.parts)
+    every = [parts for own in folders.values() for parts in own]
+    depth = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*every, strict=False))))
+    tops = [{"".join(parts[depth : depth + 1]) for parts in own} for own in folders.values()]
+    is_clear = all(len(own) == 1 for own in tops)
+    return [min(own) or None if is_clear else None for own in tops]
 
 
 def _scalar(meta: Mapping[str, Any], field: str) -> str | None:
@@ -162,7 +182,7 @@ def _refusal(corpus: Corpus, by: str, rounds: int) -> str:
     elif dated and not field:
         problem = "These files do not say when the work was done."
     elif by == "folder":
-        problem = "No document's id has a folder."
+        problem = "The documents are not in separate folders."
     elif dated and value:
         shown = user_value("metadata", value[:60])
         problem = Message("The field '{}' holds '{}', which is no date such as 2025-03-31.", field, shown)

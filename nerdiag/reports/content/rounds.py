@@ -48,6 +48,7 @@ def rounds_report(rounds: Rounds) -> Report:
     findings = [Takeaway("info", text, section) for text, section in said if text]
     if trend.overall.verdict == "worse":
         findings[0] = replace(findings[0], severity="warning")
+    findings[1:1] = [Takeaway("warning", text, "rounds") for text in rounds.overlaps]
     questions = [_rules(rounds.rules)] if rounds.rules else []
     questions.append(_fates("Questions", rounds.questions, trend))
     by_label = [_courses_chart("By label", trend.labels, trend, label_colors(labels))]

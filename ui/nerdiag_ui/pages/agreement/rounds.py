@@ -69,8 +69,9 @@ class RoundsTab(Tab):
         self._statistics = panel(column(*titled[-6:], self._precision))
         self._statistics.hide()
         self._unfold = button("Show the statistics", self._toggle_statistics, "link")
+        self._overlap = selectable(label(look="warning", wrap=True))
         self._results = panel(
-            column(chart, self._more, *titled[:-6], row(self._unfold, None), self._statistics)
+            column(self._overlap, chart, self._more, *titled[:-6], row(self._unfold, None), self._statistics)
         )
         choices = row(
             self._by,
@@ -148,9 +149,11 @@ class RoundsTab(Tab):
             self._by.set_value(None)
         self._forget.setVisible(bool(earlier))
         first, *others = (each.text for each in next(report.blocks(Takeaways)).items)
-        latest = result.trend.latest
+        latest, overlaps = result.trend.latest, result.analysis.overlaps
+        self._overlap.setText("\n".join(overlaps))
+        self._overlap.setVisible(bool(overlaps))
         self.conclusion.setText(f"{first}\n{latest}" if latest else first)
-        self._more.setText("\n".join(each for each in others if each != latest))
+        self._more.setText("\n".join(each for each in others if each not in (latest, *overlaps)))
         self._precision.setText(result.analysis.precision.summary)
         trend = result.trend
         charts = [
