@@ -43,6 +43,11 @@ def percent(share: float | None) -> str:
     return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
 
 
+def points(before: float, after: float) -> str:
+    """A change of a share, from its figures as they are shown, so that a reader's subtraction agrees."""
+    return f"{round(100 * after, 1) - round(100 * before, 1):+z.1f} points"
+
+
 def listing(items: Sequence[str], limit: int = 5, total: int = 0) -> str:
     """Items in a sentence: `a, b and c`, or `a, b and 7 more` past `limit`. Messages keep their parts.
 

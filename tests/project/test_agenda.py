@@ -7,9 +7,12 @@ from dataclasses import replace
 import pytest
 
 import nerdiag
+from nerdiag.analyses.disagreements.answers.value_answer import ValueAnswer
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.project.agenda.answers import Reach
+from nerdiag.project.agenda.entries import statement
 from nerdiag.project.project import ProjectFile
+from nerdiag.project.records import Option
 from nerdiag.project.reload.colleague import compare_with, take_from
 from nerdiag.project.reload.revisions import change_label
 from nerdiag_resources import demo_folder
@@ -299,3 +302,24 @@ def test_the_next_steps_follow_the_agenda(project, tmp_path):
     assert not led_to and not [step for step in result.next_steps if "ORG" in step.title]
     agenda.withdraw(article)
     assert now()[1] == {article.id}
+
+
+@pytest.mark.parametrize(
+    ("title", "pairs", "said"),
+    [
+        ("set", [((), ("a",)), ((), ("b",))], "only some annotators set tags, use the value that they gave"),
+        (
+            "the lower",
+            [(("1",), ("2",)), (("2",), ("3",))],
+            "annotators rate tags differently, use the lower value",
+        ),
+        (
+            "left out",
+            [(("a",), ("a", "b"))],
+            "annotators differ only on whether “b” belongs in tags, leave it out",
+        ),
+    ],
+)
+def test_a_side_with_many_rules_about_values_is_one_plain_sentence(title, pairs, said):
+    rules = tuple(ValueAnswer("span", "tags", None, pair, "SIGN") for pair in pairs)
+    assert statement(Option(title, rules)) == f"For SIGN spans, where {said}."

@@ -6,6 +6,7 @@ from hypothesis import given
 
 from nerdiag import load
 from nerdiag.corpus.edits import rename_layers
+from nerdiag.corpus.span import Annotation, Span
 from nerdiag.project import actions, rules
 from nerdiag.project.outcomes.gold import derive_gold
 from nerdiag.project.project import ProjectFile, read_stored
@@ -180,3 +181,13 @@ def test_the_corpus_is_read_with_its_revisions_and_without_finding_sites(new_pro
     project.revise(revisions.change_label(project.adjudication, project.snapshot, "LOC", "GPE"))
     monkeypatch.delattr("nerdiag.project.inputs.find_sites")
     assert spans_of(read_stored(project.path)[0], "A") == [ADA, (9, 13, "GPE")]
+
+
+def test_a_label_change_gives_each_pages_count_of_disputed_values(new_project):
+    work = {
+        name: [Annotation([Span.at(0, 3, label, attributes={"sure": sure})])]
+        for name, label, sure in (("Ann", "ORG", "yes"), ("Bob", "LOC", "no"))
+    }
+    project = new_project(corpus_of(["Ulm won"], **work))
+    said = " ".join(revisions.change_label(project.adjudication, project.snapshot, "ORG", "LOC").effect)
+    assert "from 0 to 1 on what was marked alike" in said and "from 1 to 1 with spans whose edges" in said

@@ -8,11 +8,21 @@ from nerdiag.analyses.disagreements.answers.answer import Answer
 from nerdiag.analyses.disagreements.answers.value_answer import ValueAnswer
 from nerdiag.core.errors import InputError
 from nerdiag.core.messages import Message, joined
-from nerdiag.core.wording import count
+from nerdiag.core.wording import count, listing, points, quote
+from nerdiag.corpus.attributes import Attribute
 from nerdiag.project.agenda.questions import Question
 from nerdiag.project.ledger import Ledger
 from nerdiag.project.records import AgendaItem, Asked, Option, Rule, RuleAnswer, Subject, subject_of
 from nerdiag.project.rules import rule_id
+
+_VALUE_SIDES = {
+    "unset": "only some annotators set {name}, leave it unset",
+    "set": "only some annotators set {name}, use the value that they gave",
+    "the higher": "annotators rate {name} differently, use the higher value",
+    "the lower": "annotators rate {name} differently, use the lower value",
+    "included": "annotators differ only on whether {member} belongs in {name}, include it",
+    "left out": "annotators differ only on whether {member} belongs in {name}, leave it out",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +76,15 @@ class Entry:
 
     @property
     def figures(self) -> str:
-        """`48 places · +0.031 F1`. The gains of merged questions add up only roughly."""
+        """`48 places · +3.1 points if settled`. The gains of merged questions add up only roughly."""
         if not self.live:
             return "No longer found"
-        places, gains = count(len(self.sites), "place"), [q.gain for q in self.live if q.gain is not None]
-        places = "Broad habit · " * self.is_broad + places
-        if not gains:
+        places = "Broad habit · " * self.is_broad + count(len(self.sites), "place")
+        if not (changes := [question.f1 for question in self.live if question.f1]):
             return places
-        return f"{places} · {'about ' * (len(gains) > 1)}{sum(gains):+z.3f} F1"
+        now = changes[0][0]
+        after = min(changes[0][1] + sum(settled - now for _, settled in changes[1:]), 1)
+        return f"{places} · {'about ' * (len(changes) > 1)}{points(now, after)} if settled"
 
 
 class Agenda:
@@ -147,11 +158,18 @@ class Agenda:
 
 
 def statement(option: Option) -> str:
-    """What an answer says. Rules about sets of values spell out every set, so their title stands for them."""
+    """What an answer says. A side with a rule for each pair of values is said in one sentence."""
     values = [rule for rule in option.rules if isinstance(rule, ValueAnswer)]
-    if len(values) > 1 or any(len(value) > 1 for rule in values for value in rule.among):
-        return Message("Where the values differ in just this: {}.", option.title)
-    return joined(" ", [rule.message for rule in option.rules]) or option.title
+    is_long = len(values) > 1 or any(len(value) > 1 for rule in values for value in rule.among)
+    if not (is_long and option.title in _VALUE_SIDES):
+        return joined(" ", [rule.message for rule in option.rules]) or option.title
+    members = {item for rule in values for item in set(rule.among[0]) ^ set(rule.among[-1])}
+    side = Message(
+        _VALUE_SIDES[option.title],
+        name=listing(list(dict.fromkeys(Attribute(rule.name).cited for rule in values))),
+        member=listing([quote(item, kind="free") for item in sorted(members)]),
+    )
+    return Message("For {}, where {}.", listing(list(dict.fromkeys(rule.scope for rule in values))), side)
 
 
 def _options(asked: Sequence[Asked]) -> list[Option]:

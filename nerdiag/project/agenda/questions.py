@@ -27,15 +27,16 @@ _MARGIN, _OPENING = 80, 240
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """`sites` are numbers among the sites of its `subject`. `gain` is in exact F1, which values do not move.
+    """`sites` are numbers among the sites of its `subject`.
 
+    `f1` is exact F1 now and if the question were settled, or None for values, which do not move it.
     `asked.options` has one for each of `sides` that a rule can give. `majority` is the side that most take.
     """
 
     asked: Asked
     subject: Subject
     sites: Sequence[int]
-    gain: float | None
+    f1: tuple[float, float] | None
     evidence: str
     detail: str
     sides: tuple[str, str]
@@ -91,7 +92,7 @@ def _about_spans(found: "Disagreements", pattern: Pattern) -> Question:
         Asked(pattern.id, pattern.description, _options(pattern)),
         "spans",
         pattern.sites.tolist(),
-        pattern.f1_if_settled - (found.f1_exact or 0),
+        (found.f1_exact or 0, pattern.f1_if_settled),
         pattern.evidence,
         pattern.detail,
         pattern.sides,

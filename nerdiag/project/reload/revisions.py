@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from nerdiag.analyses.attribute_items import find_attribute_sites
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
 from nerdiag.core.progress import Progress, portion, silent
@@ -38,8 +39,9 @@ Missing = Literal["keep", "drop"]
 class Revision:
     """A planned change of the inputs: its step, the new inputs, and its effect on the work in sentences.
 
-    `snapshot` is the import before any change of labels or roles. `f1`, `sites` and the attributes'
-    `value_sites` are (before, after). `entries` is the length of the log that it was planned from.
+    `snapshot` is the import before any change of labels or roles. `f1` and `sites` are (before, after), as
+    are the attributes' `value_sites`, and `alike_value_sites`, which counts only what was marked alike.
+    `entries` is the length of the log that it was planned from.
     `missing` says whose work a reload did not find, and `sources` what it read.
     """
 
@@ -54,6 +56,7 @@ class Revision:
     missing: str = ""
     sources: Sources | None = None
     value_sites: tuple[int, int] = (0, 0)
+    alike_value_sites: tuple[int, int] = (0, 0)
 
     @property
     def effect(self) -> list[str]:
@@ -71,8 +74,7 @@ class Revision:
         return [
             f"Exact F1 goes from {score(self.f1[0])} to {score(self.f1[1])}.",
             f"Sites go from {self.sites[0]:,} to {self.sites[1]:,}.",
-            *["Disputes about attributes go from {:,} to {:,}.".format(*self.value_sites)]
-            * any(self.value_sites),
+            *self._values,
             *(f"{count(number, noun)} {fate}." for number, noun, fate in counted if number),
             *self._finished,
             *self.lost_notes,
@@ -80,6 +82,18 @@ class Revision:
             * bool(self.step.samples),
             *(f"A rule now reads: {rule.answer.statement}" for rule in transferred.restated),
             *(f"This rule ends: {rule.answer.statement}" for rule in transferred.gone_rules),
+        ]
+
+    @property
+    def _values(self) -> list[str]:
+        every, alike = (
+            "from {:,} to {:,}".format(*own) for own in (self.value_sites, self.alike_value_sites)
+        )
+        if every == alike:
+            return [f"Disputes about attributes go {every}."] * any(self.value_sites)
+        return [
+            f"Disputes about attributes go {alike} on what was marked alike, as Disagreements counts them, "
+            f"and {every} with spans whose edges or label differ, as Adjudicate does."
         ]
 
     @property
@@ -269,4 +283,9 @@ def _revise(
         lost_notes,
         entries,
         value_sites=value_sites,
+        alike_value_sites=(_alike_value_sites(old), _alike_value_sites(inputs)),
     )
+
+
+def _alike_value_sites(inputs: IndexedInputs) -> int:
+    return len(find_attribute_sites(inputs.sites.corpus, list(inputs.values.attributes.values())))

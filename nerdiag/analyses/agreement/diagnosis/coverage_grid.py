@@ -43,10 +43,7 @@ class CoverageGrid:
         )
 
     def by_annotator(self) -> pd.DataFrame:
-        """Each one's documents: read, read in part, with no span, and unread.
-
-        `first_unread` names a few, but only for those who read most, and so were probably meant to read all.
-        """
+        """Each one's documents: read, read in part, with no span, and unread. `first_unread` names a few."""
         layer, size = self.cells["layer"].to_numpy(), len(self.annotators)
         read = np.bincount(layer, minlength=size)
         counts = {
@@ -55,9 +52,7 @@ class CoverageGrid:
             "in_part": np.bincount(layer[self.cells["share"] < 1], minlength=size),
             "empty": np.bincount(layer[self.cells["spans"] == 0], minlength=size),
             "unread": len(self.documents) - read,
-            "first_unread": [
-                self._first_unread(own) if 2 * read[own] > len(self.documents) else "" for own in range(size)
-            ],
+            "first_unread": [self._first_unread(own) for own in range(size)],
         }
         return pd.DataFrame(counts)
 

@@ -14,7 +14,7 @@ from nerdiag.analyses.agreement.diagnosis.weakest_attribute import is_weak, weak
 from nerdiag.analyses.agreement.result import Agreement
 from nerdiag.core.messages import Message, joined
 from nerdiag.core.plain import plain
-from nerdiag.core.wording import count, listing, percent, person, person_listing
+from nerdiag.core.wording import count, listing, percent, person, person_listing, points
 
 if TYPE_CHECKING:
     from nerdiag.analyses.disagreements.analysis import Disagreements
@@ -62,8 +62,7 @@ class NextStep:
 
     @property
     def points(self) -> str:
-        """From the figures as they are shown, so that a reader's subtraction gives the same."""
-        return f"+{round(100 * self.after, 1) - round(100 * self.before, 1):.1f} points"
+        return points(self.before, self.after)
 
     @property
     def change(self) -> str:
@@ -132,6 +131,10 @@ def _question(
         code, title = "habit", Message("Talk to {}: {}", people, question.text)
         message = f"The rest of the team agrees on the answer. {where}"
         after, assumption = disputes.f1_without_habit(pattern), "If they gave the team's answer there"
+    # The list of questions shows the gain of settling each, which need not be this step's.
+    if (settled := points(now, question.f1_if_settled(now))) != points(now, after):
+        counted = "their change alone" if code == "habit" else "every use of the label"
+        message += f" The gain counts {counted}; one answer from everyone in these places gives {settled}."
     about_labels = (one for one in question.patterns if one.topic in ("label", "label-set"))
     pairs = frozenset(pair for one in about_labels for pair in _label_pairs(one.labels))
     return NextStep(

@@ -37,19 +37,23 @@ class ValueAnswer:
         )
 
     @property
+    def scope(self) -> str:
+        """What it holds for, as in `PER spans`."""
+        owners = " ".join(filter(None, [self.label, f"{self.target}s"]))
+        return Message("{} on {}", owners, quote(self.words)) if self.words else owners
+
+    @property
     def statement(self) -> Message:
         def value(given: Any) -> str:
             return quote(shown(given), kind="free") if compared(given) else "unset"
 
-        owners = " ".join(filter(None, [self.label, f"{self.target}s"]))
-        where = Message("{} on {}", owners, quote(self.words)) if self.words else owners
         name = Attribute(self.name).cited
         what = Message("differ on {}", name)
         dispute = (
             Message("give {} as {}", name, joined(" or ", map(value, self.among))) if self.among else what
         )
         outcome = Message("use {}", value(self.value)) if compared(self.value) else "leave it unset"
-        return Message("For {}, where annotators {}, {}.", where, dispute, outcome)
+        return Message("For {}, where annotators {}, {}.", self.scope, dispute, outcome)
 
     @property
     def message(self) -> Message:

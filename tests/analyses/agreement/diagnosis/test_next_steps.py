@@ -10,7 +10,10 @@ from hypothesis import given
 from nerdiag import agree
 from nerdiag.analyses.agreement.diagnosis import gains
 from nerdiag.analyses.agreement.diagnosis.causes import find_causes
+from nerdiag.analyses.disagreements.analysis import disagreements
 from nerdiag.corpus.span import Annotation
+from nerdiag.project.agenda.entries import Agenda
+from nerdiag.project.agenda.questions import questions_of
 from tests.analyses.agreement.oracles import HALF
 from tests.analyses.agreement.simulation import Habit, simulate
 from tests.analyses.agreement.test_attributes import build, word
@@ -160,6 +163,10 @@ def test_a_habits_gain_is_that_of_the_people_named_alone():
     step = explained(team(habit, *faults, people=people)).next_steps[0]
     assert (step.code, step.people) == ("habit", ("kim",))
     assert step.after == pytest.approx(f1(team(*faults, people=people)))
+    # The list of questions counts the strays too, and the step quotes its figure.
+    found = disagreements(corpus_of(truth()[0], **team(habit, *faults, people=people)))
+    listed = Agenda(None, questions_of(found)).entries[0].figures.split(" · ")[-1].removesuffix(" if settled")
+    assert listed != step.points and step.message.endswith(f"from everyone in these places gives {listed}.")
 
 
 def test_a_label_with_the_larger_gain_stands_first_and_none_repeats_a_question():

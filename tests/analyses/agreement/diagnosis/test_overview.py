@@ -107,3 +107,10 @@ def test_groups_are_the_annotators_whom_shared_text_connects(pairs):
     assert {frozenset(map(int, group)) for group in groups} == set(
         map(frozenset, nx.connected_components(graph))
     )
+
+
+def test_unread_documents_are_named_however_little_someone_read():
+    one = [(0, 1, "X")]
+    corpus = corpus_of(["a", "b", "c"], kim=[one] * 3, lee=[one, one, None], max=[None, None, one])
+    table = coverage_grid(agree(corpus, bootstrap=0)).by_annotator()
+    assert table["first_unread"].tolist() == ["", "d3", "d1, d2"]

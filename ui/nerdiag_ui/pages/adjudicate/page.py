@@ -31,8 +31,8 @@ from nerdiag_ui.pages.adjudicate.top_bar import TopBar
 from nerdiag_ui.pages.adjudicate.typed_labels import TypedLabels
 from nerdiag_ui.pages.adjudicate.value_decider import ValueDecider
 from nerdiag_ui.pages.adjudicate.value_view import ValueView
-from nerdiag_ui.pages.adjudicate.view_switch import ViewSwitch
 from nerdiag_ui.pages.adjudicate.values_switch import ValuesSwitch
+from nerdiag_ui.pages.adjudicate.view_switch import ViewSwitch
 from nerdiag_ui.pages.adjudicate.views import Views
 from nerdiag_ui.pages.page import Page
 from nerdiag_ui.project.controller import controller_of, with_manual_kinds

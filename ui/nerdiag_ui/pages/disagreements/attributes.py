@@ -40,6 +40,10 @@ if TYPE_CHECKING:
 _COLUMNS = (Column("name", "Attribute"), Column("text", "Text", holds="text"), Column("values", "Values"))
 # More would leave the text no room.
 _VERSIONS_SHOWN, _NOTES_SHOWN = 6, 3
+_SCOPE = (
+    "Values are compared where annotators marked exactly the same. "
+    "Adjudicate counts more, since it also compares spans whose edges or label differ."
+)
 
 
 class AttributesTab(QWidget):
@@ -96,8 +100,7 @@ class AttributesTab(QWidget):
         for key, choice in self.choices.items():
             choice.set_value(self.chosen.get(key))
         pattern = next((one for one in self._disputes.patterns if one.id == self.chosen.get("pattern")), None)
-        self._evidence.setText(f"{pattern.question} {pattern.evidence}" if pattern else "")
-        self._evidence.setVisible(pattern is not None)
+        self._evidence.setText(f"{pattern.question} {pattern.evidence}" if pattern else _SCOPE)
         passing = self._disputes.narrowed(**self.chosen) if self.chosen else self._disputes
         self.table.set_rows(np.array(passing.chosen, dtype=np.int64), current=site)
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from nerdiag.core.wording import count, score
+from nerdiag.core.wording import count
 from nerdiag.project.agenda import actions, answers
 from nerdiag.project.agenda.entries import Entry
 from nerdiag.project.agenda.questions import Question, where_of
@@ -124,9 +124,9 @@ class QuestionPane(QFrame):
                 f"Found as: {question.asked.text}" * bool(entry.item.wording),
                 evidence.shortened(question.detail, short),
             ]
-            if question.gain is not None and found.f1_exact is not None:
-                before, after = score(found.f1_exact), score(found.f1_exact + question.gain)
-                lines.append(f"If it were settled, exact F1 would be {after}, not {before}.")
+            if question.f1:
+                change = "agreement (exact F1) would go from {:.1%} to {:.1%}".format(*question.f1)
+                lines.append(f"If everyone gave the same answer there, {change}.")
             self._body.addWidget(selectable(label(" ".join(filter(None, lines)), "muted", wrap=True)))
             self._body.addLayout(evidence.stances(question, short))
 
