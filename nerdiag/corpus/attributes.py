@@ -21,6 +21,8 @@ KB_ID = "kb_id"
 """The id that a span is linked to, in every format."""
 KB_RECORD = "normalisations"
 """brat's own copy of a span's linking ids, with their names."""
+NO_DATABASE = "kb_id:"
+"""What an id in that copy begins with if it names no database, since brat's must."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +101,16 @@ def compared(value: Any) -> Value:
         return (text,) if (text := value.strip()) else UNSET
     items = value if isinstance(value, list | tuple) else [value]
     return tuple(sorted({text for item in items if item is not None and (text := _as_text(item))}))
+
+
+def kb_records(attributes: Mapping[str, Any] | None) -> dict[str, dict[str, Any]]:
+    """The entries of `KB_RECORD` by their linking ids. None if it is a user's attribute of that name."""
+    given = (attributes or {}).get(KB_RECORD)
+    if isinstance(given, list) and all(
+        isinstance(o, dict) and o.keys() == {"type", "id", "name"} for o in given
+    ):
+        return {str(entry["id"]).removeprefix(NO_DATABASE): entry for entry in given}
+    return {}
 
 
 def shown(value: Any) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from nerdiag.core.errors import InputError, import_extra
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.document import Document, Layer
+from nerdiag.corpus.repeats import apart
 from nerdiag.corpus.span import Annotation, Span
 from nerdiag.corpus.stand_ins import known_words, real_text
 from nerdiag.corpus.tag_options import TagOptions
@@ -51,7 +52,7 @@ def span_frame(work: Iterable[tuple[Document, Layer, Annotation]]) -> "pd.DataFr
         shared |= {"document_text": real_text(document.text), "split": document.meta.get("split")}
         if annotation.document_labels:
             shared[LABELS_COLUMN] = deepcopy(dict(annotation.document_labels))
-        rows += [shared | span_cells(span, document.text) for span in annotation.spans] or [shared]
+        rows += [shared | span_cells(span, document.text) for span in apart(annotation.spans)] or [shared]
     _warn("A DataFrame", _never_held(annotations))
     further = [name for name in (LABELS_COLUMN, "split") if any(row.get(name) for row in rows)]
     frame = pd.DataFrame(rows, columns=[*SPAN_COLUMNS, *further])

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
@@ -13,11 +14,12 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.arrays import Ints, Mask, among, unique
 from nerdiag.corpus.attribute_kinds import with_undeclared
-from nerdiag.corpus.attributes import Attribute, Target
+from nerdiag.corpus.attributes import KB_ID, Attribute, Target
 from nerdiag.corpus.conversions import span_frame, tag_dataset
 from nerdiag.corpus.coverage import Coverage
 from nerdiag.corpus.document import Document, Layer, Origin, Role, ids_of, texts_of
 from nerdiag.corpus.packed_meta import PackedMeta
+from nerdiag.corpus.repeats import apart
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.segments import Segments, sentence_segments, token_segments
 from nerdiag.corpus.span import Annotation, Fragment, Link, Rejected, Span, merge_ranges
@@ -77,7 +79,7 @@ class Corpus:
     ) -> "Corpus":
         """Build from at most one (document, layer, annotation) for each document and layer.
 
-        Fragments with only whitespace between them become one, and a layer's identical spans count once.
+        Fragments with only whitespace between them become one, and a layer's equal spans count once.
         """
         groups: list[tuple[int, int, Sequence[Span]]] = []
         ranges: list[tuple[int, int, int, int]] = []
@@ -204,9 +206,11 @@ class Corpus:
     @cached_property
     def attributes(self) -> tuple[Attribute, ...]:
         """The attributes that the schema declares, then the others in use, by target and name."""
-        details = self.spans.details
+        details = [self.spans.details[at] for at in self.spans.detail[self.spans.detail >= 0].tolist()]
+        # Only linking ids are taken for a set because a span was repeated.
+        ids = ({KB_ID: (span.attributes or {}).get(KB_ID)} for span in details if span.repeats)
         said: dict[Target, Iterable[Mapping[str, Any] | None]] = {
-            "span": (details[at].attributes for at in self.spans.detail[self.spans.detail >= 0].tolist()),
+            "span": chain((span.attributes for span in apart(details)), ids),
             "link": (link.attributes for links in self.links.values() for link in links),
             "document": self.document_labels.values(),
         }

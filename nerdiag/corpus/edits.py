@@ -89,7 +89,7 @@ def trim_spans(corpus: Corpus) -> Corpus:
     rest = spans.take(np.delete(np.arange(len(spans)), list(moved)))
     table = SpanTable.concatenate([rest, SpanTable.of(moved.values())])
     message = f"Whitespace was trimmed from {count(len(moved) + in_links, 'span')}."
-    if repeats := len(spans) - len(table):
+    if repeats := int(spans.times.sum() - table.times.sum()):
         message += f" That leaves out {count(repeats, 'repeat')} of a span that the same layer already has."
     notices = (*corpus.notices, Notice("info", "trimmed", Message(message)))
     return replace(corpus, spans=table, links=links, notices=notices, trim=True)

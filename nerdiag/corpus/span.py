@@ -25,7 +25,8 @@ class Span:
 
     `fragments` are its ranges in order: one, unless it is discontinuous. `id` is its source's name for it,
     `score` a model's confidence, and `regions` its places in an image. An annotator's comment is the
-    attribute `note`.
+    attribute `note`. Where a layer gave it several times with different attributes, it has all their values,
+    and `repeats` has each as it was given.
     """
 
     fragments: tuple[Fragment, ...]
@@ -34,6 +35,7 @@ class Span:
     score: float | None = field(default=None, compare=False)
     attributes: Mapping[str, Any] | None = field(default=None, compare=False)
     regions: tuple[Region, ...] = field(default=(), compare=False)
+    repeats: tuple["Span", ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
     def at(cls, start: int, end: int, label: str, **details: Any) -> "Span":

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from nerdiag.corpus.arrays import Ints, Mask, expand_ranges, run_ids, run_starts, sort_order
-from nerdiag.corpus.attributes import KB_ID, compared
+from nerdiag.corpus.repeats import as_one
 from nerdiag.corpus.span import Fragment, Span
 from nerdiag.corpus.span_columns import SpanColumns, SpanRows
 
@@ -122,12 +122,14 @@ class SpanTable:
         if first.all():
             return self
         detail, details = self.detail.copy(), list(self.details)
-        # For each row, the first row of its run of identical spans, which gathers the others' details.
+        # For each row, the first row of its run of equal spans, which gathers the others' details.
         keeper = np.flatnonzero(first)[np.cumsum(first) - 1]
-        for row in np.flatnonzero(~first & (detail != NO_DETAILS)).tolist():
-            kept, repeat = detail[keeper[row]], details[detail[row]]
-            details.append(repeat if kept == NO_DETAILS else _pool_details(details[kept], repeat))
-            detail[keeper[row]] = len(details) - 1
+        runs: dict[int, list[Span]] = defaultdict(list)
+        for row in np.flatnonzero((np.bincount(keeper)[keeper] > 1) & (detail != NO_DETAILS)).tolist():
+            runs[int(keeper[row])].append(details[detail[row]])
+        for row, same in runs.items():
+            detail[row] = len(details)
+            details.append(as_one(same))
         return replace(self, detail=detail, details=details).take(first)
 
     def take(self, rows: Ints | Mask) -> "SpanTable":
@@ -146,6 +148,12 @@ class SpanTable:
     def extent(self) -> Ints:
         """An ascending number shared by the rows with the same fragments, whatever their label."""
         return run_ids(self.doc, self.start, self.end, self.shape)
+
+    @property
+    def times(self) -> Ints:
+        """For each row, how often its layer gave it with different attributes."""
+        # The last is for NO_DETAILS.
+        return _column([*(len(span.repeats) or 1 for span in self.details), 1])[self.detail]
 
     def rows_in(self, doc: int) -> slice:
         """The rows of one document."""
@@ -167,7 +175,9 @@ class SpanTable:
                 made.append(Span(fragments, name))
             else:
                 kept = self.details[detail]
-                made.append(Span(fragments, name, kept.id, kept.score, kept.attributes, kept.regions))
+                made.append(
+                    Span(fragments, name, kept.id, kept.score, kept.attributes, kept.regions, kept.repeats)
+                )
         return made
 
     @cached_property
@@ -187,26 +197,3 @@ class SpanTable:
 
 def _column(values: list[int]) -> Ints:
     return np.array(values, dtype=np.int64)
-
-
-def _pool_details(kept: Span, repeat: Span) -> Span:
-    """Identical spans count once, but what was attached to either copy stays."""
-    attributes = {**(repeat.attributes or {}), **(kept.attributes or {})}
-    notes = [
-        str(span.attributes["note"])
-        for span in (kept, repeat)
-        if span.attributes and "note" in span.attributes
-    ]
-    if len(set(notes)) > 1:
-        attributes["note"] = "\n".join(notes)
-    # Tools that allow one id on a span make annotators mark it again for a second.
-    ids = [compared((span.attributes or {}).get(KB_ID)) for span in (kept, repeat)]
-    if all(ids) and ids[0] != ids[1]:
-        attributes[KB_ID] = list(dict.fromkeys(ids[0] + ids[1]))
-    return replace(
-        kept,
-        id=repeat.id if kept.id is None else kept.id,
-        score=max((span.score for span in (kept, repeat) if span.score is not None), default=None),
-        attributes=attributes or None,
-        regions=tuple(dict.fromkeys(kept.regions + repeat.regions)),
-    )

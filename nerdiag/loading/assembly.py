@@ -168,16 +168,26 @@ def _in_precedence(
 
 
 def _repeated_spans(corpus: Corpus, given: Sequence[int]) -> list[Notice]:
-    kept = np.bincount(corpus.spans.layer, minlength=len(given))
-    repeats = +Counter(dict(zip(corpus.names(), (given - kept).tolist(), strict=True)))
-    if not repeats:
+    once = np.bincount(corpus.spans.layer, minlength=len(given))
+    if once.tolist() == list(given):
         return []
-    shares = listing([f"{name} {number:,}" for name, number in repeats.most_common()])
-    message = (
-        f"One annotator's identical spans count once, which leaves out {count(repeats.total(), 'repeat')} "
-        f"({shares})."
-    )
-    return [Notice("info", "repeated-spans", message)]
+    kept = np.bincount(corpus.spans.layer, corpus.spans.times, len(given)).astype(np.int64)
+    messages = {
+        "repeated-spans": (given - kept, "One annotator's identical spans count once, which leaves out {}."),
+        "repeated-with-values": (
+            kept - once,
+            "A span that one annotator marked again with other attributes counts once, and is compared by "
+            "the set of all its values. That concerns {}.",
+        ),
+    }
+    notices = []
+    for code, (numbers, message) in messages.items():
+        if repeats := +Counter(dict(zip(corpus.names(), numbers.tolist(), strict=True))):
+            shares = listing([f"{name} {number:,}" for name, number in repeats.most_common()])
+            notices.append(
+                Notice("info", code, message.format(f"{count(repeats.total(), 'repeat')} ({shares})"))
+            )
+    return notices
 
 
 def apply_choices(corpus: Corpus, options: LoadOptions, *, borrowed: bool = False) -> Corpus:

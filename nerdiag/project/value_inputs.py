@@ -4,7 +4,7 @@ A dispute about a span's edges or label is a site of its own, so values are comp
 one mention, however each annotator drew it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,7 +15,7 @@ import numpy as np
 from nerdiag.analyses.attribute_items import bare_link
 from nerdiag.analyses.disagreements.sites import Sites
 from nerdiag.corpus.arrays import Ints
-from nerdiag.corpus.attributes import Attribute, Target, Value, compared
+from nerdiag.corpus.attributes import Attribute, Target, Value, compared, kb_records
 from nerdiag.corpus.span import Link, Span, bare
 from nerdiag.project.records import Place
 
@@ -120,6 +120,25 @@ class ValueInputs:
                 text: text if type(item) is str else item for item in items for text in compared(item)
             }
         return found
+
+    def kb_record(self, ids: Any, own: Mapping[str, Any] | None) -> list[dict[str, Any]] | None:
+        """brat's entries for these ids, with the name that a span's `own` attributes or anyone gave each."""
+        named = {key: entry for key, entry in kb_records(own).items() if entry["name"]}
+        entries = (named.get(one) or self._kb_records.get(one) for one in compared(ids))
+        return list(filter(None, entries)) or None
+
+    @cached_property
+    def _kb_records(self) -> dict[str, dict[str, Any]]:
+        """For each id, the entry with its commonest name."""
+        links = (link for own in self._corpus.links.values() for link in own)
+        owners: list[Span | Link] = [*self._corpus.spans.details, *links]
+        uses = Counter(
+            (key, str(entry["name"]), str(entry["type"]), str(entry["id"]))
+            for owner in owners
+            for key, entry in kb_records(owner.attributes).items()
+        )
+        ranked = sorted(uses, key=lambda use: (bool(use[1]), uses[use], use))
+        return {key: {"type": kind, "id": spelt, "name": name} for key, name, kind, spelt in ranked}
 
     def _labels(self, doc: int, name: str) -> Values:
         corpus = self._corpus

@@ -32,6 +32,7 @@ _NOTES = "notes.html"
 # Formats that nerdiag only reads, and the one that their tool imports.
 _IMPORTED_AS = {"inception": "webanno", "cas-json": "xmi", "bioc-json": "bioc"}
 # Their tools keep a document's fields, and no file name. Any other package is known by its name.
+_REPEATS_LEFT_OUT = ("repeated-spans", "repeats-not-stored")
 _SIGNED = ("labelstudio", "doccano", "prodigy", "jsonl")
 
 
@@ -102,7 +103,8 @@ def write_rework(
         chosen = get_format(to or _own_format(package, notices))
         paths.append(folder / stem)
         output = render(_signed(package.corpus) if chosen.name in _SIGNED else package.corpus, chosen.name)
-        files |= placed(output, paths[-1] / f"{stem}{chosen.suffixes[0]}")
+        is_one_file = "" in output.files
+        files |= placed(output, paths[-1] / (f"{stem}{chosen.suffixes[0]}" if is_one_file else stem))
         for loss in output.losses:
             losses[chosen.name, loss.code].setdefault(name, loss)
         report = replace(rework_notes(adjudication, package), provenance=provenance)
@@ -115,7 +117,9 @@ def write_rework(
         return [path for page in folder.glob(f"*/{_NOTES}") for path in page.parent.rglob("[!.]*")]
 
     notices += write_export("rework", folder, files, _inputs(adjudication, provenance), alike=alike)
-    if not paths:
+    if paths:
+        notices += [one for one in adjudication.corpus.notices if one.code in _REPEATS_LEFT_OUT]
+    else:
         notices.append(
             Notice("info", "no-rework", "No rule or flag touches anyone's work, so nothing was written.")
         )

@@ -8,6 +8,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document
+from nerdiag.corpus.repeats import Names
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.common.linking import has_linking
 from nerdiag.formats.common.losses import list_losses, loss
@@ -40,10 +41,11 @@ class _Writer:
 
     def document(self, document: Document, work: Annotation) -> dict[str, Any]:
         spans, relations = self.export.contents(work)
-        ids: dict[Span | str, str] = {span: f"T{number}" for number, span in enumerate(spans, 1)}
-        annotations = [self._annotation(ids[span], span, document.text) for span in spans]
+        named = [(span, f"T{number}") for number, span in enumerate(spans, 1)]
+        ids = Names(named)
+        annotations = [self._annotation(name, span, document.text) for span, name in named]
         for number, (name, attributes) in enumerate(self.export.tags(work), 1):
-            ids.setdefault(name, f"D{number}")
+            ids.add(Span((), name), f"D{number}")
             annotations.append(self._annotation(f"D{number}", Span((), name, attributes=attributes), ""))
         passage = {
             "infons": {},
@@ -85,10 +87,12 @@ class _Writer:
             "text": span.text_in(text),
         }
 
-    def _relation(self, name: str, link: Link, ids: Mapping[Span | str, str]) -> dict[str, Any]:
+    def _relation(self, name: str, link: Link, ids: Names) -> dict[str, Any]:
         roles, attributes = roles_and_attributes(link)
         ends = zip(roles or ("head", "tail"), ends_of(link), strict=True)
-        nodes = [{"refid": ids[end], "role": role} for role, end in ends]
+        nodes = [
+            {"refid": ids[Span((), end) if isinstance(end, str) else end], "role": role} for role, end in ends
+        ]
         return {"id": name, "infons": self._infons(link.label, attributes), "nodes": nodes}
 
 

@@ -28,4 +28,5 @@ FORMAT = Format(
     offsets_alone=True,
     patch=patch,
     mends_offsets=True,
+    adds_repeats=True,
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from nerdiag.corpus.attributes import KB_ID
+from nerdiag.corpus.attributes import KB_ID, KB_RECORD, NO_DATABASE
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Argument, Kind, Link, Rejected, Span
 from nerdiag.formats.brat.configuration import configuration_of
@@ -22,10 +22,8 @@ from nerdiag.formats.common.standoff import in_role_order
 from nerdiag.formats.common.tag_spelling import UNTYPED
 from nerdiag.formats.common.texts import document_for, find_text
 
-NORMALISATIONS, EQUIVALENCE = "normalisations", "equivalence"
+NORMALISATIONS, EQUIVALENCE = KB_RECORD, "equivalence"
 """The attributes that keep what only brat has."""
-NO_DATABASE = "kb_id:"
-"""What a written id begins with if it names no database, since brat's must."""
 
 LINE = re.compile(r"([TREAMN#][^\s]*|\*)[\t ]+(\S.*)")
 _RANGE = r"-?\d{1,12} +-?\d{1,12}"

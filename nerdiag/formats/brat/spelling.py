@@ -8,10 +8,10 @@ from typing import Any
 
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import listing
-from nerdiag.corpus.attributes import KB_ID, NOTE, Attribute, Target, compared
+from nerdiag.corpus.attributes import KB_ID, NO_DATABASE, NOTE, Attribute, Target, compared, kb_records
 from nerdiag.corpus.span import Fragment, Link, Span
 from nerdiag.formats.brat.configuration import BratTypes
-from nerdiag.formats.brat.reader import EQUIVALENCE, NO_DATABASE, NORMALISATIONS
+from nerdiag.formats.brat.reader import EQUIVALENCE, NORMALISATIONS
 from nerdiag.formats.common.losses import loss, tallied_losses
 
 STORABLE = re.compile(r"(?!-+$)[A-Za-z0-9_-]+")
@@ -87,7 +87,8 @@ class Spelling:
     ) -> Iterator[tuple[str, str]]:
         """Each line's kind, and what follows its id."""
         given = dict(attributes)
-        entries = given.pop(NORMALISATIONS) if _is_normalisation_list(given.get(NORMALISATIONS)) else []
+        if named := kb_records(given):
+            del given[NORMALISATIONS]
         ids = given.pop(KB_ID, None)
         for key, value in given.items():
             if key == NOTE and value is not None:
@@ -95,11 +96,10 @@ class Spelling:
                     yield "#", f"AnnotatorNotes {target}\t{self._rewritten(line, _BREAK.sub(' ', line))}"
             elif compared(value):
                 yield from (("A", body) for body in self._values(target, owner, key, value))
-        yield from (("N", body) for body in self._normalisations(target, ids, entries))
+        yield from (("N", body) for body in self._normalisations(target, ids, named))
 
-    def _normalisations(self, target: str, ids: Any, entries: list[dict[str, Any]]) -> Iterator[str]:
+    def _normalisations(self, target: str, ids: Any, named: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
         """A line for each linking id, with the type and the name that brat gave it."""
-        named = {str(entry["id"]).removeprefix(NO_DATABASE): entry for entry in entries}
         wanted = _in_order(ids) if ids or self.is_linked else list(named)
         self.lost["id-fields"] += len(named.keys() - set(wanted))
         for one in wanted:
@@ -138,12 +138,6 @@ def spelt_offsets(fragments: Iterable[Fragment]) -> str:
 
 def is_equivalence(link: Link) -> bool:
     return link.attributes == {EQUIVALENCE: True}
-
-
-def _is_normalisation_list(value: Any) -> bool:
-    return isinstance(value, list) and all(
-        isinstance(entry, dict) and entry.keys() == {"type", "id", "name"} for entry in value
-    )
 
 
 def _in_order(value: Any) -> list[str]:

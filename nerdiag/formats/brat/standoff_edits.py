@@ -96,7 +96,9 @@ class StandoffEdit:
                     self._spelling.types.entities.add(self._name(new.label))
             else:
                 self._remove(line)
-        for span in added:
+        taken = {id(span) for span in (*heirs, *added)}
+        repeats = [span for span in self._wanted.spans if span.id is None and id(span) not in taken]
+        for span in (*added, *repeats):
             if fresh := self._add(span, file=0):
                 self._spelling.types.entities.add(self._name(span.label))
                 self._holders[span].append(fresh)

@@ -9,6 +9,7 @@ from typing import Any
 
 from nerdiag.corpus.attributes import KB_ID, NOTE, compared
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.repeats import Names, apart
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.corpus.stand_ins import is_stand_in, known_words
 from nerdiag.formats.brat.configuration import configuration_files
@@ -41,7 +42,15 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     losses += list_losses(
         corpus,
         "brat",
-        holds=("fragments", "relations", "implicit-ends", "tuples", "link-attributes", "attributes"),
+        holds=(
+            "fragments",
+            "relations",
+            "implicit-ends",
+            "tuples",
+            "link-attributes",
+            "attributes",
+            "repeats",
+        ),
     )
     encoded = {name: content.encode(errors="replace") for name, content in files.items()}
     return Output(encoded, [*losses, *spelling.losses()])
@@ -91,10 +100,10 @@ class _Standoff:
         self.types, self.name = spelling.types, spelling.name
         self.lines: list[str] = []
         self.counts: dict[str, int] = defaultdict(int)
-        self.ids: dict[Span, str | None] = {}
+        self.ids = Names()
 
     def write(self, work: Annotation) -> list[str]:
-        for span in work.spans:
+        for span in apart(work.spans):
             self._entity(span)
         events = [
             (link, trigger)
@@ -102,7 +111,7 @@ class _Standoff:
             if link.kind == "event" and (trigger := link.span("trigger"))
         ]
         for number, (_, trigger) in enumerate(events, 1):
-            self.ids.setdefault(trigger, f"E{number}")
+            self.ids.add(trigger, f"E{number}")
         triggers: dict[Span, str | None] = {}
         for number, (link, trigger) in enumerate(events, 1):
             typed = replace(trigger, label=link.label)
@@ -131,7 +140,8 @@ class _Standoff:
 
     def _entity(self, span: Span) -> None:
         self.types.entities.add(self.name(span.label))
-        self.ids[span] = name = self._text_bound(span)
+        name = self._text_bound(span)
+        self.ids.add(span, name or "")
         if name:
             self._attributes(name, span, span.attributes or {})
 

@@ -274,6 +274,7 @@ class Format:
     `patch` changes only what an edit names in a file that was read. It is given new gold only where the file
     `has_room_for_gold` beside its other work. With `has_token_rows`, its entries know the line of every
     token, and `patch` can cut sentences out of a record. With `mends_offsets`, it moves `misplaced` spans.
+    With `adds_repeats`, it writes a wanted span without an id even beside an equal one.
     """
 
     name: str
@@ -290,6 +291,7 @@ class Format:
     has_room_for_gold: Callable[[Reading, Sequence[Record]], bool] = lambda reading, records: False
     has_token_rows: bool = False
     mends_offsets: bool = False
+    adds_repeats: bool = False
 
 
 def implied_role(name: str) -> Role:

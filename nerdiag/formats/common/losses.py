@@ -15,7 +15,7 @@ from nerdiag.formats.common.contract import implied_role
 
 Feature = Literal[
     "fragments", "relations", "tuples", "link-attributes", "attributes", "scores", "regions", "coverage",
-    "roles", "documents", "metadata", "document-labels", "implicit-ends",
+    "roles", "documents", "metadata", "document-labels", "implicit-ends", "repeats",
 ]  # fmt: skip
 """`tuples` are events and triplets, `documents` those that nobody annotated, `metadata` that of documents."""
 
@@ -46,7 +46,13 @@ def list_losses(corpus: Corpus, title: str, *, holds: tuple[Feature, ...] = ()) 
     """One notice, with the code `lost-<feature>`, for each feature in use that the format does not hold."""
     found = []
     for feature, number in _uses(corpus).items():
-        if number and feature not in holds:
+        if number and feature == "repeats" and feature not in holds:
+            values = ", with all their values together" * ("attributes" in holds)
+            message = (
+                f"{count(number, 'span')} marked again with other attributes will be written once{values}."
+            )
+            found.append(loss(feature, message))
+        elif number and feature not in holds:
             what, noun, outcome = _WORDING[feature]
             if names := _names(corpus, feature):
                 outcome = f"will lose {listing(names, _NAMED)}"
@@ -118,6 +124,7 @@ def _uses(corpus: Corpus) -> dict[Feature, int]:
         "tuples": sum(link.kind != "relation" for link in links),
         "link-attributes": sum(bool(link.attributes) for link in links if link.kind == "relation"),
         "attributes": sum(bool(span.attributes) for span in spans),
+        "repeats": sum(bool(span.repeats) for span in spans),
         "document-labels": len(corpus.document_labels),
         "scores": sum(span.score is not None for span in spans),
         "regions": sum(bool(span.regions) for span in spans),

@@ -10,6 +10,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.corpus.attribute_kinds import is_id_field
 from nerdiag.corpus.attributes import KB_ID, compared
+from nerdiag.corpus.repeats import apart
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.common.document_tags import Tag, tags_of
 from nerdiag.formats.common.linking import ids_in, with_kb_id
@@ -25,6 +26,7 @@ PLAIN_FEATURES: tuple[Feature, ...] = (
     "link-attributes",
     "attributes",
     "document-labels",
+    "repeats",
 )
 """What every such format holds."""
 
@@ -57,7 +59,7 @@ class PlainExport:
         self.lost["relations"] += sum(link.kind == "relation" for link in work.links) - len(relations)
         self.lost["link-ends"] += len(spans) - len(work.spans)
         self.lost["document-level"] += len((work.meta or {}).get(DOCUMENT_LEVEL) or ())
-        return list(spans), relations
+        return apart(spans), relations
 
     def tags(self, work: Annotation) -> list[Tag]:
         """The tags without a span: the document's labels, and the implicit ends of relations."""

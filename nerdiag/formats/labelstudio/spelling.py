@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from nerdiag.corpus.attributes import NOTE, compared
+from nerdiag.corpus.repeats import Names, apart
 from nerdiag.corpus.schema import prefixed
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.common.losses import without_fragments
@@ -72,11 +73,12 @@ class Speller:
             if link.is_pair and (has_anchors or all(end.span in own for end in link.arguments))
         ]
         self.lost["relations"] += len(work.links) - len(links)
-        spans = dict.fromkeys([*work.spans, *(end.span for link in links for end in link.arguments)])
-        names = {span: f"{mark}{number}" for number, span in enumerate(spans, 1)}
-        results = [one for span in spans for one in self.region(span, names[span], is_anchor=span not in own)]
+        spans = apart(dict.fromkeys([*work.spans, *(end.span for link in links for end in link.arguments)]))
+        named = [(span, f"{mark}{number}") for number, span in enumerate(spans, 1)]
+        names = Names(named)
+        results = [one for span, name in named for one in self.region(span, name, is_anchor=span not in own)]
         results += [self.relation(link, *(names[end.span] for end in link.arguments)) for link in links]
-        for number, (name, value) in enumerate((work.document_labels or {}).items(), len(names) + 1):
+        for number, (name, value) in enumerate((work.document_labels or {}).items(), len(named) + 1):
             if compared(value) and (result := self.answer(name, value)):
                 results.append({"id": f"{mark}{number}", **result})
         return results

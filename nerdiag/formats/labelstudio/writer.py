@@ -26,7 +26,7 @@ from nerdiag.formats.options import WriteOptions
 
 _HOLDS: tuple[Feature, ...] = (
     "relations", "attributes", "link-attributes", "document-labels", "scores", "roles", "documents",
-    "metadata",
+    "metadata", "repeats",
 )  # fmt: skip
 _LOSSES = {
     **{key: LOSSES[key] for key in ("attributes", "document-labels", "link-attributes")},
@@ -110,7 +110,8 @@ def _in_terms(work: Annotation, corpus: Corpus, config: Config) -> Annotation:
         label = span.label if layer == OTHER_SPANS else prefixed(layer, schema.plain_label(span.label))
         if label == span.label and not span.attributes:
             return span
-        return replace(span, label=label, attributes=named("span", span.attributes))
+        repeats = tuple(map(spelt, span.repeats))
+        return replace(span, label=label, attributes=named("span", span.attributes), repeats=repeats)
 
     links = [one for link in work.links if (one := link.map_spans(spelt))]
     return Annotation(

@@ -10,6 +10,7 @@ from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.attributes import KB_ID, Attribute, Target
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.repeats import Names
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.common.contract import Output
 from nerdiag.formats.common.document_tags import label_name
@@ -158,7 +159,7 @@ class _File:
 
     def render(self, spans: list[Span], relations: list[Link]) -> str:
         units = offset_converter(self.text, "utf16")
-        written: dict[Span | str, dict[str, str]] = {}
+        ids, words = Names(), dict[str, str]()
         for span in spans:
             own = {
                 "spans": ",".join(f"{units(start)}~{units(end)}" for start, end in span.fragments),
@@ -168,11 +169,14 @@ class _File:
             if not span.fragments:
                 own["spans"] = "-1~-1"
                 self.task.spanless.add(name)
-            written.setdefault(span if span.fragments else span.label, self._add(name, own, span.attributes))
+            key = self._add(name, own, span.attributes)["id"]
+            ids.add(span, key)
+            words[key] = own["text"]
         for link in relations:
             name, own = self.task.relations[link.label], {}
             for role, end in zip(self.task.roles[name], ends_of(link), strict=True):
-                own |= {f"{role}ID": written[end]["id"], f"{role}Text": written[end]["text"]}
+                key = ids[Span((), end) if isinstance(end, str) else end]
+                own |= {f"{role}ID": key, f"{role}Text": words[key]}
             self._add(name, own, roles_and_attributes(link)[1])
         # CDATA cannot hold its own end, and a parser would turn a literal carriage return into a line feed.
         text = self.text.replace("]]>", "]]]]><![CDATA[>").replace("\r", "]]>&#13;<![CDATA[")

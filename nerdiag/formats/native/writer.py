@@ -10,6 +10,7 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Layer
 from nerdiag.corpus.json_form import link_to_json, span_to_json
+from nerdiag.corpus.repeats import apart
 from nerdiag.corpus.span import Annotation
 from nerdiag.corpus.stand_ins import is_stand_in
 from nerdiag.formats.common.contract import Output, implied_role
@@ -43,7 +44,7 @@ def _value(document: Document, layer: Layer, work: Annotation) -> dict[str, Any]
         "annotator": layer.name,
         "role": None if layer.role == implied_role(layer.name) == "annotator" else layer.role,
         "text": text,
-        "spans": [span_to_json(span, text) for span in work.spans],
+        "spans": [span_to_json(span, text) for span in apart(work.spans)],
         "links": [link_to_json(link, text) for link in work.links] or None,
         "document_labels": plain(work.document_labels) or None,
         "covered": work.covered,

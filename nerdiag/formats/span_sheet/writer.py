@@ -10,6 +10,7 @@ from nerdiag.core.plain import plain
 from nerdiag.core.wording import count
 from nerdiag.corpus.conversions import LABELS_COLUMN, SPAN_COLUMNS, span_cells
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.repeats import apart
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.stand_ins import real_text
 from nerdiag.formats.common.contract import Output
@@ -17,7 +18,15 @@ from nerdiag.formats.common.losses import Feature, list_losses
 from nerdiag.formats.options import WriteOptions
 from nerdiag.formats.span_sheet.columns import defused
 
-_HOLDS: tuple[Feature, ...] = ("fragments", "attributes", "document-labels", "scores", "roles", "documents")
+_HOLDS: tuple[Feature, ...] = (
+    "fragments",
+    "attributes",
+    "document-labels",
+    "scores",
+    "roles",
+    "documents",
+    "repeats",
+)
 # The most characters that Excel keeps in a cell.
 _EXCEL_CELL = 32_767
 
@@ -46,7 +55,8 @@ def _rows(corpus: Corpus, doc: int) -> Iterator[dict[str, str]]:
     """A row without a span says that its annotator read the document and found nothing."""
     for index in corpus.coverage.layers_in(doc):
         layer, annotation = corpus.layers[index], corpus.annotation(doc, index)
-        cells = [_cells(span, corpus.documents[doc].text) for span in annotation.spans] if annotation else []
+        spans = apart(annotation.spans) if annotation else []
+        cells = [_cells(span, corpus.documents[doc].text) for span in spans]
         labels = annotation and annotation.document_labels
         shared = {LABELS_COLUMN: json.dumps(plain(labels), ensure_ascii=False)} if labels else {}
         for row in cells or [{}]:

@@ -1,14 +1,15 @@
 """From what a layer should say about a document to what each of its entries should hold."""
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from nerdiag.core.notices import Notice
-from nerdiag.core.wording import quote
+from nerdiag.core.wording import listing, quote
 from nerdiag.corpus.attributes import KB_ID, KB_RECORD, Attribute, Target
 from nerdiag.corpus.corpus import Corpus
+from nerdiag.corpus.repeats import apart
 from nerdiag.corpus.schema import Schema
 from nerdiag.corpus.span import Annotation, Fragment, Link, Span, shared_length
 from nerdiag.corpus.span_table import SpanTable
@@ -78,6 +79,11 @@ class _Holder:
         self.images = {span: image for span in (*self.work.spans, *ends) if (image := self._image(span))}
         self._edges = {image.fragments: span.fragments for span, image in self.images.items()}
         self._own = {image: span for span, image in self.images.items()}
+
+    @property
+    def names_ids(self) -> bool:
+        """Whether its format has a place for `KB_RECORD`."""
+        return self.placed.file.format.name == "brat"
 
     def _image(self, span: Span) -> Span | None:
         landing = self.placed.there(span)
@@ -178,19 +184,72 @@ class Correction:
                 if (image := holder.images.get(span)) not in self._heirs or image is None:
                     continue
                 heir, was = self._heirs[image], before[image]
-                values = self.terms.changes("span", was.attributes, heir.attributes) if heir else {}
+                values = self._changes(holder, was, heir) if heir else {}
                 if heir and (heir, heir.regions) == (was, was.regions) and not values:
                     continue
                 if heir and (new := holder.back(heir, span)):
+                    if not (values and self._is_repeated(holder, heir, values)):
+                        holder.draft.spans[span] = partial(_redrawn, new=new, values=values)
+                    elif heir not in arrived:
+                        self._repeat(holder, image, heir)
                     arrived.add(heir)
-                    holder.draft.spans[span] = partial(_redrawn, new=new, values=values)
                 else:
                     holder.draft.spans[span] = lambda _: None
             for span in wanted:
                 if span not in arrived and span not in before and (new := holder.back(span)):
-                    own = updated(new.attributes, self.terms.bookkeeping)
-                    new_id = None if self.terms.is_gold else new.id
-                    holder.draft.new_spans.append(replace(new, id=new_id, attributes=own))
+                    if self._is_repeated(holder, span, span.attributes or {}):
+                        self._add(holder, (replace(one, id=None) for one in apart([new])))
+                    else:
+                        self._add(holder, [replace(new, id=None) if self.terms.is_gold else new])
+
+    def _add(self, holder: _Holder, spans: Iterable[Span]) -> None:
+        left_out = {
+            name: None for name in self.terms.bookkeeping if name != KB_RECORD or not holder.names_ids
+        }
+        holder.draft.new_spans += [
+            replace(s, attributes=updated(s.attributes, left_out), repeats=()) for s in spans
+        ]
+
+    def _changes(self, holder: _Holder, was: Span, heir: Span) -> Values:
+        values = dict(self.terms.changes("span", was.attributes, heir.attributes))
+        if was.repeats and not heir.repeats and not self.terms.is_gold:
+            # An older project has only the first value of each attribute, which is no correction.
+            first = ChainMap(*(dict(one.attributes or {}) for one in was.repeats))
+            values = {name: value for name, value in values.items() if value != first.get(name)}
+        if not holder.names_ids and KB_RECORD not in (was.attributes or ()):
+            values.pop(KB_RECORD, None)
+        return values
+
+    def _is_repeated(self, holder: _Holder, span: Span, values: Values) -> bool:
+        """Whether the file is to get each of a span's repeats. One that cannot gets their values together."""
+        if not span.repeats or holder.placed.file.format.adds_repeats:
+            return bool(span.repeats)
+        given = [one.attributes or {} for one in apart([span])]
+        if names := [name for name in values if any(differing(one, values).keys() & {name} for one in given)]:
+            document = self.terms.read.documents[self.doc]
+            message = (
+                f"The {span.label} span {quote(span.text_in(document.text))} in {document.id} was marked "
+                f"more than once. For {self.layer}, its values of {listing(names)} are written together."
+            )
+            file, line = holder.placed.file.found.source.name, holder.placed.record.line
+            self.terms.losses.append(Notice("warning", "lost-repeats", message, file, line))
+        return False
+
+    def _repeat(self, holder: _Holder, image: Span, heir: Span) -> None:
+        """Each of the entry's spans with this image becomes the repeat most like it. The others are new."""
+        wanted, changes = apart([heir]), partial(self.terms.changes, "span")
+        free = dict(enumerate(wanted))
+        values: dict[str | None, Values] = {}
+        for span in (one for one in holder.work.spans if holder.images.get(one) == image):
+            needed = {
+                at: changes(span.attributes, wanted[at].attributes) for at in free or range(len(wanted))
+            }
+            _, nearest = min((len(own), at) for at, own in needed.items())
+            free.pop(nearest, None)
+            values[span.id] = needed[nearest]
+            new = holder.back(heir, span) or heir
+            holder.draft.spans[span] = partial(_redrawn_by_id, new=new, values=values)
+        self._add(holder, (replace(new, id=None, attributes=one.attributes) for one in free.values()))
 
     def _links(self) -> None:
         wanted = {link.in_order(): link for link in self.wanted.links}
@@ -257,6 +316,10 @@ class Correction:
 def _redrawn(old: Span, new: Span, values: Values) -> Span:
     attributes = updated(old.attributes, values)
     return replace(old, fragments=new.fragments, label=new.label, attributes=attributes, regions=new.regions)
+
+
+def _redrawn_by_id(old: Span, new: Span, values: Mapping[str | None, Values]) -> Span:
+    return _redrawn(old, new, values.get(old.id, {}))
 
 
 def _relinked(old: Link, new: Link, values: Values) -> Link:

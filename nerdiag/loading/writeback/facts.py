@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from nerdiag.core.wording import quote
-from nerdiag.corpus.attributes import Value, compared
+from nerdiag.corpus.attribute_kinds import is_id_field
+from nerdiag.corpus.attributes import KB_ID, KB_RECORD, Value, compared
 from nerdiag.corpus.span import Annotation, Fragment, Link, Span, shared_length
 from nerdiag.formats.common.contract import Entry
 from nerdiag.loading.writeback.drafts import Values, is_same_work
@@ -41,6 +42,12 @@ def differences(
     # Only the loader makes a document label of a record's field.
     cells = (column for entry in found for column in (entry.columns or {}).items())
     got |= should & {_Fact(None, name, compared(own[0])) for name, own in cells if own}
+    # A format spells a changed linking id anew in the fields that it was read from.
+    relinked = {fact.owner for fact in was ^ should if fact.name == KB_ID}
+    was, should, got = (
+        {fact for fact in own if not (fact.owner in relinked and _is_id_record(fact.name))}
+        for own in (was, should, got)
+    )
     changed = was ^ should
     places = [edges for fact in changed if not fact.name for edges in _ranges(fact.owner)]
     asked = {fact[:2] for fact in changed}
@@ -51,6 +58,10 @@ def differences(
         if not is_filled_in and not (is_lossy and is_near):
             words = f"{'have' if fact in got else 'lack'} {_in_words(fact, text)}"
             yield Difference(words, bool(fact.name) and fact in changed)
+
+
+def _is_id_record(name: str) -> bool:
+    return name == KB_RECORD or is_id_field(name)
 
 
 def _facts(text: str, works: Iterable[Annotation]) -> set[_Fact]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -23,6 +24,7 @@ from nerdiag.corpus.json_form import (
 )
 from nerdiag.corpus.packed_meta import PackedMeta
 from nerdiag.corpus.schema import Schema
+from nerdiag.corpus.span import Span
 from nerdiag.corpus.span_table import SpanTable
 from nerdiag.project.file.store import encode
 
@@ -56,6 +58,9 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
         "sentences": _ranges_to_bytes([document.sentences for document in documents]),
         "spans": _to_bytes([getattr(spans, name) for name in _SPAN_COLUMNS]),
         "details": encode([*map(span_to_json, spans.details)]),
+        "repeats": encode(
+            [[at, [*map(span_to_json, s.repeats)]] for at, s in enumerate(spans.details) if s.repeats]
+        ),
         "coverage": _to_bytes([getattr(corpus.coverage, name) for name in _COVERAGE_COLUMNS]),
         "links": encode([[*key, [*map(link_to_json, links)]] for key, links in corpus.links.items()]),
         "annotation_meta": _meta_to_bytes(corpus.annotation_meta),
@@ -66,11 +71,14 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
 
 def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
     outline, rows = json.loads(parts["outline"]), json.loads(parts["documents"])
+    details = [span_from_json(value) for value in json.loads(parts["details"])]
+    for at, repeats in json.loads(parts.get("repeats", b"[]")):
+        details[at] = replace(details[at], repeats=tuple(map(span_from_json, repeats)))
     spans = SpanTable(
         **_columns(parts["spans"], _SPAN_COLUMNS),
         labels=tuple(outline["labels"]),
         shapes=tuple(tuple((start, end) for start, end in shape) for shape in outline["shapes"]),
-        details=[span_from_json(value) for value in json.loads(parts["details"])],
+        details=details,
     )
     return Corpus(
         _documents(rows, parts),
@@ -81,7 +89,8 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
         _meta_from_bytes(parts["annotation_meta"]),
         outline["schema"] and Schema.from_json(outline["schema"]),
         tuple(Notice.from_json(notice) for notice in outline["notices"])
-        + _unknown_rejections(outline, parts),
+        + _unknown_rejections(outline, parts)
+        + (() if "repeats" in parts else _unknown_repeats(outline, details)),
         tuple(
             Origin(o["path"], o["format"], o["sha256"], tuple(o.get("unread", ())), o.get("setup"))
             for o in outline["origins"]
@@ -103,6 +112,18 @@ def _unknown_rejections(outline: Mapping[str, Any], parts: Mapping[str, bytes]) 
         return ()
     message = "Reload this project's files, so that its models' rejected predictions count as false."
     return (Notice("warning", "unread-not-scored", message),)
+
+
+def _unknown_repeats(outline: Mapping[str, Any], details: Sequence[Span]) -> tuple[Notice, ...]:
+    """An earlier release made one span of repeats, with the first value of each attribute."""
+    repeated = any(notice["code"] == "repeated-spans" for notice in outline["notices"])
+    if not repeated or not any(span.attributes for span in details):
+        return ()
+    message = (
+        "Where an annotator marked a span twice, this project has only the first value of each attribute. "
+        "Reload its files to get the others."
+    )
+    return (Notice("warning", "repeats-not-stored", message),)
 
 
 def _meta_to_bytes(meta: Mapping[Key, Mapping[str, Any]]) -> bytes:

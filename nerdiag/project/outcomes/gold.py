@@ -17,6 +17,7 @@ from nerdiag.core.wording import count, listing
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Document, Layer
+from nerdiag.corpus.repeats import with_repeats
 from nerdiag.corpus.span import Annotation, Fragment, Span, Spans, bare
 from nerdiag.project.checks.account import Account
 from nerdiag.project.link_actions import open_link_places
@@ -271,12 +272,14 @@ def with_values(
             found.append(item)
             continue
         voted = decided_attributes(item.span, made, given) if made else voted_attributes(given or [item.span])
-        found.append(_with(item, values.settled(document, Span(span.fragments, span.label), voted)))
+        found.append(_with(item, values.settled(document, Span(span.fragments, span.label), voted), given))
     return found
 
 
-def _with(item: Traced, settled: Settled) -> Traced:
+def _with(item: Traced, settled: Settled, given: Sequence[Span]) -> Traced:
     span = Span(item.span.fragments, item.span.label, attributes=settled.values, regions=item.span.regions)
+    if any(one.repeats for one in given):
+        span = with_repeats(span, given)
     if not (remark := settled.remark):
         return Traced(span, item.origin, item.reason, item.decision)
     origin = item.origin

@@ -117,8 +117,8 @@ class GoldValues:
             changed = compared(traced.value) != compared(values.get(name))
             disputed = disputed or differs
             values[name] = traced.value
-            if changed and name == KB_ID:
-                values[KB_RECORD] = None
+            if name == KB_ID and (changed or KB_RECORD in values or KB_RECORD in voted.differing):
+                values[KB_RECORD] = self._inputs.kb_record(traced.value, values)
             if differs or changed:
                 remarks.append(f"{name} {_REMARKS[traced.origin]}.")
         kept = {name: value for name, value in values.items() if value is not None}

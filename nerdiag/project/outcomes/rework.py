@@ -7,13 +7,14 @@ from typing import Any
 
 from nerdiag.analyses.attribute_items import bare_link
 from nerdiag.core.progress import Progress, silent, tracked
-from nerdiag.corpus.attributes import compared
+from nerdiag.corpus.attributes import KB_ID, KB_RECORD, compared
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import FOREIGN_FIELDS
 from nerdiag.corpus.remarks import Owner, as_remark
 from nerdiag.corpus.span import Annotation, Span, Spans
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState
+from nerdiag.project.value_inputs import ValueInputs
 from nerdiag.project.values.owners import Owners
 
 
@@ -87,7 +88,10 @@ def rework(adjudication: AdjudicationState, annotator: str, tasks: Iterable[Rewo
     touched = sorted(by_document)
     source = adjudication.corpus
     layer = source.layer_index(annotator)
-    works = [_filled_in(source.annotation(doc, layer) or Annotation(), by_document[doc]) for doc in touched]
+    values = adjudication.inputs.values
+    works = [
+        _filled_in(source.annotation(doc, layer) or Annotation(), by_document[doc], values) for doc in touched
+    ]
     foreign = source.layers[layer].meta.get(FOREIGN_FIELDS, ())
     documents = [source.documents[doc] for doc in touched]
     corpus = Corpus.build(
@@ -105,10 +109,10 @@ def rework(adjudication: AdjudicationState, annotator: str, tasks: Iterable[Rewo
     )
 
 
-def _filled_in(work: Annotation, tasks: list[ReworkItem]) -> Annotation:
+def _filled_in(work: Annotation, tasks: list[ReworkItem], values: ValueInputs) -> Annotation:
     for task in tasks:
         if task.values:
-            work = _with_value(work, task)
+            work = _with_value(work, task, values)
     given = {span: span for span in work.spans}
     spans = dict(given)
     successors: dict[Span, Span | None] = {}
@@ -134,12 +138,15 @@ def _filled_in(work: Annotation, tasks: list[ReworkItem]) -> Annotation:
     )
 
 
-def _with_value(work: Annotation, task: ReworkItem) -> Annotation:
+def _with_value(work: Annotation, task: ReworkItem, values: ValueInputs) -> Annotation:
     place, value = task.place, task.values[-1]
 
     def changed(given: Mapping[str, Any] | None) -> dict[str, Any] | None:
-        others = {name: own for name, own in (given or {}).items() if name != place.attribute}
-        return others | ({} if value is None else {place.attribute: value}) or None
+        given, new = given or {}, {place.attribute: value}
+        if place.attribute == KB_ID and compared(value) != compared(given.get(KB_ID)):
+            new[KB_RECORD] = values.kb_record(value, given)
+        others = {name: own for name, own in given.items() if name not in new}
+        return others | {name: own for name, own in new.items() if own is not None} or None
 
     def filled(owner: Owner) -> Owner:
         return _with_note(replace(owner, attributes=changed(owner.attributes)), task.remark)

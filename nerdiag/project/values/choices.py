@@ -46,7 +46,8 @@ def value_options(
     in_use = values.in_use.get(attribute.key, {})
     others = attribute.values or (sorted(in_use) if len(in_use) <= _MOST_OFFERED else [])
     offered = sorted(given.values(), key=lambda value: (-len(names[compared(value)]), compared(value)))
-    remarks = _parts_of_sets(given) if attribute.kind == "multiple" else {}
+    has_sets = attribute.kind == "multiple" or any(len(value) > 1 for value in names)
+    remarks = _parts_of_sets(given) if has_sets else {}
     distinct: dict[Value, Any] = {}
     advisers: dict[Value, list[str]] = defaultdict(list)
     for opinion in adjudication.remark(place).opinions if advised else ():
