@@ -40,6 +40,9 @@ def _character_class(code: int) -> int:
     return _WORD if _WORD_CHARACTER.match(character) and not _UNSPACED.match(character) else _SINGLE
 
 
+_ASCII_CLASSES = bytes(map(_character_class, range(128))) * 2
+
+
 def is_unspaced(text: str) -> bool:
     """Whether some of the text is in a script that puts no space between words."""
     return bool(_UNSPACED.search(text))
@@ -61,6 +64,8 @@ def code_points(text: str) -> "np.ndarray[tuple[int, ...], np.dtype[np.uint32]]"
 
 def tokenize(text: str, cuts: Ints | None = None) -> Ints:
     """(n, 2) offsets of words, single marks and single ideographs, divided further at `cuts`."""
+    if cuts is None and text.isascii():
+        return _ascii_tokens(text)
     codes = code_points(text)
     # Classify each distinct character once, and look the rest up.
     seen = np.zeros(int(codes.max(initial=0)) + 1, dtype=np.bool_)
@@ -88,6 +93,14 @@ def tokenize(text: str, cuts: Ints | None = None) -> Ints:
     return np.column_stack(
         (np.flatnonzero(edge & (after != _SPACE)), np.flatnonzero(edge & (before != _SPACE)))
     )
+
+
+def _ascii_tokens(text: str) -> Ints:
+    """A writer tokenizes each document alone, so the steps that ASCII does not need would be most of it."""
+    kind = np.frombuffer(f" {text} ".encode().translate(_ASCII_CLASSES), dtype=np.int8)
+    before, after = kind[:-1], kind[1:]
+    edge = (before != _WORD) | (after != _WORD)
+    return np.column_stack([(edge & (side != _SPACE)).nonzero()[0] for side in (after, before)])
 
 
 def split_sentences(text: str, keep_start: Ints, keep_end: Ints, breaks: Ints | None = None) -> Ints:

@@ -215,16 +215,22 @@ class Walker:
             return
         try:
             with os.scandir(folder) as listing:
-                entries = [(entry.name, entry.is_dir(), _is_file_or_lost(entry)) for entry in listing]
+                entries = [
+                    (entry.name, entry.is_dir(), entry.is_file(), _is_lost(entry)) for entry in listing
+                ]
         except OSError as error:
             cause = f"Cannot read this folder: {error.strerror}."
             self.leave_out(InputError(cause, file=str(folder), code="unreadable"), whole_input=not parts)
             return
-        for name, is_folder, is_file in sorted(entries, key=lambda entry: natural_order(entry[0])):
+        listed: dict[str, Path] = {}
+        for name, is_folder, is_file, is_lost in sorted(entries, key=lambda entry: natural_order(entry[0])):
             if is_folder and not _is_hidden(name):
                 yield from self._in_folder(given, folder / name, (*parts, name), above | {real})
-            elif is_file and _may_be_data(name):
-                yield FoundFile(Source(folder / name, self.options.encoding), given, (*parts, name))
+            elif (is_file or is_lost) and _may_be_data(name):
+                path = folder / name
+                if is_file:
+                    listed[name] = path
+                yield FoundFile(Source(path, self.options.encoding, listed=listed), given, (*parts, name))
 
     def identified(self, found: FoundFile) -> list[FoundFile]:
         """The file with its format, if any; or the files inside it, if it is a zip that no format claims."""
@@ -347,9 +353,9 @@ def rating(candidate: Format, source: Source) -> float:
         return 0
 
 
-def _is_file_or_lost(entry: os.DirEntry[str]) -> bool:
+def _is_lost(entry: os.DirEntry[str]) -> bool:
     """A link that leads nowhere is reported as unreadable."""
-    return entry.is_file() or (entry.is_symlink() and not Path(entry).exists())
+    return entry.is_symlink() and not Path(entry).exists()
 
 
 def _is_hidden(name: str) -> bool:

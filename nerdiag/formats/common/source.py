@@ -4,7 +4,7 @@ import hashlib
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import FileIO
@@ -44,6 +44,8 @@ class Source:
     encoding: str | None = None
     companions: list["Source"] = field(default_factory=list, repr=False)
     notices: list[Notice] = field(default_factory=list, repr=False)
+    listed: Mapping[str, Path] | None = field(default=None, repr=False)
+    """Files that are known to lie beside it, by name. It saves asking the disk for each."""
     name: str = field(init=False, repr=False)
     """The path as messages show it."""
     stem: str = field(init=False, repr=False)
@@ -137,6 +139,9 @@ class Source:
 
     def relative(self, name: str) -> "Source | None":
         """The file at `name` from this one's folder, if there is one."""
+        if self.listed and name in self.listed:
+            self.companions.append(Source(self.listed[name], self.encoding))
+            return self.companions[-1]
         folder = folder_of(self.path)
         if found := self.companion(folder / name):
             return found

@@ -1,5 +1,6 @@
 """A layer's work in spaCy's terms, for both of its writers."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 
 from nerdiag.core.notices import Notice
@@ -40,9 +41,10 @@ def spacy_docs(corpus: Corpus, options: WriteOptions) -> tuple[list[SpacyDoc], l
     changes: list[tuple[str, Span]] = []
     categories, detailed = Categories(corpus), list[list[str]]()
     absent = dict.fromkeys(categories.all(), 0.0)
+    options = replace(options, scheme="iob2")
     for doc, _, annotation in corpus.annotations():
         document = corpus.documents[doc]
-        layout = lay_out(document, without_fragments(annotation).spans, replace(options, scheme="iob2"))
+        layout = lay_out(document, without_fragments(annotation).spans, options)
         chosen = dict.fromkeys(categories.of(annotation), 1.0)
         docs.append(_doc(document, annotation, layout, absent | chosen))
         for attributes in filter(None, (span.attributes for span in annotation.spans)):
@@ -63,9 +65,13 @@ def spacy_docs(corpus: Corpus, options: WriteOptions) -> tuple[list[SpacyDoc], l
 
 
 def _doc(document: Document, annotation: Annotation, layout: TokenLayout, cats: dict[str, float]) -> SpacyDoc:
-    tokens, moved = _with_whitespace(document.text, layout.tokens)
+    tokens, blanks = _with_whitespace(document.text, layout.tokens)
+
+    def moved(word: int) -> int:
+        return word + bisect_left(blanks, layout.tokens.starts[word])
+
     levels = [
-        [(moved[first], moved[stop - 1] + 1, label) for first, stop, label in level]
+        [(moved(first), moved(stop - 1) + 1, label) for first, stop, label in level]
         for level in layout.levels
     ]
     spans = [span for level in levels for span in level]
@@ -77,9 +83,9 @@ def _doc(document: Document, annotation: Annotation, layout: TokenLayout, cats: 
             for number, token in enumerate(tokens)
             if number not in marked and not shared_length([token], annotation.covered)
         ]
-    starts = [0, *(moved[first] for first in layout.tokens.sentences[1:-1])] if tokens else []
+    starts = [0, *(moved(first) for first in layout.tokens.sentences[1:-1])] if tokens else []
     kb_ids = {
-        (moved[first], moved[stop - 1] + 1, span.label): ids[0]
+        (moved(first), moved(stop - 1) + 1, span.label): ids[0]
         for span in annotation.spans
         if span.attributes and len(ids := compared(span.attributes.get(KB_ID))) == 1
         for first, stop in [layout.tokens.touched(span.start, span.end)]
@@ -89,15 +95,11 @@ def _doc(document: Document, annotation: Annotation, layout: TokenLayout, cats: 
 
 
 def _with_whitespace(text: str, words: Tokens) -> tuple[list[Fragment], list[int]]:
-    """spaCy's tokens, and each word's place among them."""
-    tokens: list[Fragment] = []
-    places, reached = [], 0
-    for start, end in zip([*words.starts, len(text)], [*words.ends, len(text)], strict=True):
-        if 0 < reached < start and text[reached] == " ":
-            reached += 1
-        if reached < start:
-            tokens.append((reached, start))
-        places.append(len(tokens))
-        tokens.append((start, end))
-        reached = end
-    return tokens[:-1], places[:-1]
+    """spaCy's tokens, and where those that are whitespace start."""
+    gaps = zip([0, *words.ends], [*words.starts, len(text)], strict=True)
+    blanks = [
+        (start + (start > 0 and gap[0] == " "), end)
+        for start, end in gaps
+        if (gap := text[start:end]) and (gap != " " or not start)
+    ]
+    return sorted([*zip(words.starts, words.ends, strict=True), *blanks]), [start for start, _ in blanks]

@@ -42,9 +42,10 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
     lost: Counter[str] = Counter()
     categories = Categories(corpus, ACCEPT)
     offered = [{"id": one, "text": one} for one in categories.all()]
+    options = replace(options, scheme="iob2")
     for doc, layer, given in corpus.annotations():
         document, annotation = corpus.documents[doc], without_fragments(given)
-        layout = lay_out(replace(document, sentences=None), annotation.spans, replace(options, scheme="iob2"))
+        layout = lay_out(replace(document, sentences=None), annotation.spans, options)
         name = corpus.layers[layer].name
         lines.append(_task(document, annotation, layout) | {"_annotator_id": name, "_session_id": name})
         if offered:
@@ -53,7 +54,7 @@ def write(corpus: Corpus, options: WriteOptions) -> Output:
             lines[-1][USER_INPUT] = typed
         changes += layout.changes
         lost["attributes"] += sum(
-            any(key in SPAN_KEYS for key in span.attributes or ()) for span in annotation.spans
+            any(key in SPAN_KEYS for key in span.attributes) for span in annotation.spans if span.attributes
         )
         lost["link-attributes"] += sum(
             link.is_pair and any(key in RELATION_KEYS for key in link.attributes or ())
@@ -76,7 +77,7 @@ def _task(document: Document, annotation: Annotation, layout: TokenLayout) -> di
             f'"id": {number}, "ws": {"true" if text[end : end + 1].isspace() else "false"}}}'
             for number, (start, end) in enumerate(zip(tokens.starts, tokens.ends, strict=True))
         ),
-        "spans": [_span(tokens, given[key]) for key in laid],
+        "spans": [_span(tokens, given[key], key[:2]) for key in laid],
         "answer": "accept",
         "_view_id": "spans_manual" if len(layout.levels) > 1 else "ner_manual",
     }
@@ -86,8 +87,8 @@ def _task(document: Document, annotation: Annotation, layout: TokenLayout) -> di
     return task
 
 
-def _span(tokens: Tokens, span: Span) -> dict[str, Any]:
-    first, stop = tokens.touched(span.start, span.end)
+def _span(tokens: Tokens, span: Span, touched: tuple[int, int] | None = None) -> dict[str, Any]:
+    first, stop = touched or tokens.touched(span.start, span.end)
     start, end = (tokens.starts[first], tokens.ends[stop - 1]) if first < stop else (span.start, span.end)
     value = {"start": start, "end": end, "token_start": first, "token_end": stop - 1, "label": span.label}
     score = {} if span.score is None else {"score": span.score}

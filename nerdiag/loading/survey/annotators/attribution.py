@@ -28,11 +28,12 @@ def attribute(files: Sequence[ReadFile], options: LoadOptions, notices: list[Not
     """What was assumed is added to `notices`."""
     if not files:
         return Attribution([])
+    paths = None
     if is_declared := options.layout or options.one_annotator:
         layout = Layout(options.layout) if options.layout else None
         name_as_declared(files, layout, one_annotator=options.one_annotator)
     else:
-        without_splits(files)
+        paths = without_splits(files)
     spare = {
         copy: copies.copy_notice(copy, original)
         for copy, original in copies.second_copies(files).items()
@@ -43,5 +44,5 @@ def attribute(files: Sequence[ReadFile], options: LoadOptions, notices: list[Not
         spare |= {file: copies.unannotated_notice(file) for file in blank}
     kept = [file for file in files if file not in spare]
     if not is_declared:
-        name_layers(kept, notices)
+        name_layers(kept, notices, None if spare else paths)
     return Attribution(kept, list(spare), list(spare.values()))

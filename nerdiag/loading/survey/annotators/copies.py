@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from nerdiag.core.notices import Notice
 from nerdiag.formats.common.batch import Batch
@@ -14,6 +15,7 @@ from nerdiag.loading.survey.annotators.overlap import FileContent
 ENOUGH_TO_FIND = 10
 _DOWNLOAD = re.compile(r" ?\(\d+\)")
 _SECOND = re.compile(r"[-_ ]\d$")
+_WORD = re.compile(r"[^\W_]+")
 _MARKS = COPY | FORMAT | {"of"}
 _Place = tuple[tuple[str, ...], ...]
 
@@ -63,9 +65,13 @@ def _names(file: ReadFile) -> list[str]:
     return [_DOWNLOAD.sub("", part) for part in (*folders, file.found.source.stem if is_usual else name)]
 
 
+@lru_cache(maxsize=256)
+def _unmarked_words(name: str) -> tuple[str, ...]:
+    return tuple([word for word in _WORD.findall(name) if word.lower() not in _MARKS])
+
+
 def _bare(names: Sequence[str]) -> _Place:
-    parts = (tuple(w for w in re.split(r"[\W_]+", name) if w and w.lower() not in _MARKS) for name in names)
-    *folders, last = parts
+    *folders, last = map(_unmarked_words, names)
     # A zip often holds one folder of its own name.
     return *dict.fromkeys(filter(None, folders)), last
 

@@ -69,12 +69,14 @@ _VARIANT = FORMAT | _set(
 )
 _ROUND = re.compile(r"(round|phase|stage|iteration|batch|version|v)[ _-]?[\d.]+", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
+_DOMAIN = re.compile(r"@[^/]*")
 _NUMBERED = re.compile(r"(?<![^\W_])([^\W\d_]{2,})(\d+)(?![^\W_])")
 
 
 def words_of(name: str) -> list[str]:
     """In lower case, with `kim2` as two words, and without an address's domain."""
-    return _WORD.findall(_NUMBERED.sub(r"\1 \2", re.sub(r"@[^/]*", "", name).casefold()))
+    plain = (_DOMAIN.sub("", name) if "@" in name else name).casefold()
+    return _WORD.findall(_NUMBERED.sub(lambda found: f"{found[1]} {found[2]}", plain))
 
 
 def _personal(name: str) -> set[str]:

@@ -38,9 +38,9 @@ class _File:
     has_copy: bool = False
 
 
-def name_layers(files: Sequence[ReadFile], notices: list[Notice]) -> None:
-    """Set each file's layers, split and document id."""
-    described = _described(files)
+def name_layers(files: Sequence[ReadFile], notices: list[Notice], paths: list[Parts] | None = None) -> None:
+    """Set each file's layers, split and document id. `paths` are `without_splits`, if that has been done."""
+    described = _described(files, paths)
     _mark_twins(described)
     groups = _groups(described)
     clashes = _name_clashes(described)
@@ -82,8 +82,9 @@ def input_names(files: Sequence[ReadFile]) -> dict[Input, str]:
     return {file.read.found.input: name for group, name in names for file in group}
 
 
-def _described(files: Sequence[ReadFile]) -> list[_File]:
-    return [_File(f, FileContent(f), path) for f, path in zip(files, without_splits(files), strict=True)]
+def _described(files: Sequence[ReadFile], paths: list[Parts] | None = None) -> list[_File]:
+    paths = paths or without_splits(files)
+    return [_File(f, FileContent(f), path) for f, path in zip(files, paths, strict=True)]
 
 
 def _names_a_split(stem: str) -> bool:
