@@ -28,7 +28,7 @@ class Notice:
 
     `file_left_out` is set if that something is a whole annotation file, or a folder of them. A private
     report shows `message` only if it is a `Message`. `cause` is the message without what came of it.
-    `layers` are those whose work it is about. These two and `remedy` are not stored with a project.
+    That and `remedy` are not stored with a project. `layers` are those whose work it is about.
     """
 
     level: Level

@@ -112,7 +112,8 @@ def set_roles(corpus: Corpus, roles: Mapping[str, Role]) -> Corpus:
 def rename_layers(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
     layers = tuple(replace(layer, name=names.get(layer.name, layer.name)) for layer in corpus.layers)
     _check_distinct(layers)
-    return replace(corpus, layers=layers)
+    notices = tuple(replace(one, layers=tuple(names.get(n, n) for n in one.layers)) for one in corpus.notices)
+    return replace(corpus, layers=layers, notices=notices)
 
 
 def add_layer(corpus: Corpus, layer: Layer, annotations: Mapping[int, Annotation]) -> Corpus:

@@ -115,3 +115,18 @@ def test_an_older_project_opens_and_asks_for_a_reload(tmp_path):
     assert values(corpus_from_parts(parts)) == AS_GIVEN
     del parts["repeats"]
     assert corpus_from_parts(parts).notices[-1].code == "repeats-not-stored"
+
+
+@pytest.mark.parametrize("name", ["jsonl", "csv", "labelstudio", "prodigy", "xmi", "webanno"])
+@pytest.mark.parametrize("through", ["brat", "bioc"])
+def test_other_formats_take_a_decided_id_beside_the_field_that_it_came_from(tmp_path, through, name):
+    nerdiag.save(nerdiag.load(team(tmp_path, ann=TWICE, bob=ONCE)), tmp_path / "first", through)
+    nerdiag.save(
+        nerdiag.load(tmp_path / "first"), files := tmp_path / f"files{'.csv' * (name == 'csv')}", name
+    )
+    with nerdiag.Project.create(tmp_path / "p.nerdiag", files) as project:
+        project.decide_attribute(site_of(project, "kb_id"), "eco:7")
+        project.decide_attribute(site_of(project, "Category"), ["Site", "Binding"])
+        nerdiag.merge(project, to="source", output=tmp_path / "copy", open_sites="vote")
+    copy = nerdiag.load(tmp_path / "copy")
+    assert {kb_id for _, kb_id in values(copy, len(copy.layers) - 1)} == {"eco:7"}

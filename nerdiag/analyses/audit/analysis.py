@@ -110,12 +110,12 @@ def _run(check: Check, datasets: Sequence[Dataset], settings: Settings) -> Findi
     ranks = zip_longest(*(hits.locations for hits in results.values()))
     locations = tuple(dict.fromkeys(location for rank in ranks for location in rank if location))
     found = {name: hits for name, hits in results.items() if hits.locations}
-    where = ""
-    if len(datasets) > 1:
+    layers, where = {location.layer for location in locations}, ""
+    if len(datasets) > 1 and layers <= results.keys():
         where = (
-            Message(", in {}", named(next(iter(found))))
-            if len(found) == 1
-            else f", in {len(found)} of {len(datasets)} layers"
+            Message(", in {}", named(next(iter(layers))))
+            if len(layers) == 1
+            else f", in {len(layers)} of {len(datasets)} layers"
         )
     detail = next(iter(found.values())).detail if len(found) == 1 else ""
     claim = Message("{} {}{}.", count(len(locations), check.noun, check.plural), check.claim, where)

@@ -217,9 +217,10 @@ class Dataset:
         return Location(self.name, self.corpus.documents[doc].id, 0, 0, note)
 
     def at_notices(self, *codes: str) -> list[Location]:
-        """Where loading reported one of these."""
+        """Where loading reported one of these, in any layer. A file that layers share names none."""
         found = (notice for notice in self.corpus.notices if notice.code in codes)
         return [
-            Location("", None, 0, 0, free_text(notice.message), file=notice.file, line=notice.line)
+            Location(layer, None, 0, 0, free_text(notice.message), file=notice.file, line=notice.line)
             for notice in found
+            for layer in [notice.layers[0] if len(set(notice.layers)) == 1 else ""]
         ]

@@ -85,7 +85,7 @@ def combine_splits(splits: Mapping[str, Corpus]) -> Corpus:
         links=links,
         document_labels=labels,
         declared_schema=_schema([part.declared_schema for part in parts.values() if part.declared_schema]),
-        notices=tuple(notice for part in parts.values() for notice in part.notices),
+        notices=tuple(replace(one, layers=(LAYER,)) for part in parts.values() for one in part.notices),
         origins=tuple(origin for part in parts.values() for origin in part.origins),
     )
 

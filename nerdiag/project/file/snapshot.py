@@ -61,6 +61,7 @@ def corpus_to_parts(corpus: Corpus) -> dict[str, bytes]:
         "repeats": encode(
             [[at, [*map(span_to_json, s.repeats)]] for at, s in enumerate(spans.details) if s.repeats]
         ),
+        "notice_layers": encode([notice.layers for notice in corpus.notices]),
         "coverage": _to_bytes([getattr(corpus.coverage, name) for name in _COVERAGE_COLUMNS]),
         "links": encode([[*key, [*map(link_to_json, links)]] for key, links in corpus.links.items()]),
         "annotation_meta": _meta_to_bytes(corpus.annotation_meta),
@@ -88,7 +89,7 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
         {(doc, layer): tuple(map(link_from_json, links)) for doc, layer, links in json.loads(parts["links"])},
         _meta_from_bytes(parts["annotation_meta"]),
         outline["schema"] and Schema.from_json(outline["schema"]),
-        tuple(Notice.from_json(notice) for notice in outline["notices"])
+        _notices(outline, parts)
         + _unknown_rejections(outline, parts)
         + (() if "repeats" in parts else _unknown_repeats(outline, details)),
         tuple(
@@ -103,6 +104,13 @@ def corpus_from_parts(parts: Mapping[str, bytes]) -> Corpus:
             for doc, layer, own in (json.loads(parts["rejected"]) if "rejected" in parts else ())
         },
     )
+
+
+def _notices(outline: Mapping[str, Any], parts: Mapping[str, bytes]) -> tuple[Notice, ...]:
+    notices = list(map(Notice.from_json, outline["notices"]))
+    for at, layers in enumerate(json.loads(parts.get("notice_layers", b"[]"))):
+        notices[at] = replace(notices[at], layers=tuple(layers))
+    return tuple(notices)
 
 
 def _unknown_rejections(outline: Mapping[str, Any], parts: Mapping[str, bytes]) -> tuple[Notice, ...]:
