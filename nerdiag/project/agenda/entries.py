@@ -76,7 +76,7 @@ class Entry:
 
     @property
     def figures(self) -> str:
-        """`48 places · +3.1 points if settled`. The gains of merged questions add up only roughly."""
+        """`48 places · +3.1 points`. The gains of merged questions add up only roughly."""
         if not self.live:
             return "No longer found"
         places = "Broad habit · " * self.is_broad + count(len(self.sites), "place")
@@ -84,7 +84,7 @@ class Entry:
             return places
         now = changes[0][0]
         after = min(changes[0][1] + sum(settled - now for _, settled in changes[1:]), 1)
-        return f"{places} · {'about ' * (len(changes) > 1)}{points(now, after)} if settled"
+        return f"{places} · {'about ' * (len(changes) > 1)}{points(now, after)}"
 
 
 class Agenda:

@@ -165,7 +165,7 @@ def test_a_habits_gain_is_that_of_the_people_named_alone():
     assert step.after == pytest.approx(f1(team(*faults, people=people)))
     # The list of questions counts the strays too, and the step quotes its figure.
     found = disagreements(corpus_of(truth()[0], **team(habit, *faults, people=people)))
-    listed = Agenda(None, questions_of(found)).entries[0].figures.split(" · ")[-1].removesuffix(" if settled")
+    listed = Agenda(None, questions_of(found)).entries[0].figures.split(" · ")[-1]
     assert listed != step.points and step.message.endswith(f"from everyone in these places gives {listed}.")
 
 

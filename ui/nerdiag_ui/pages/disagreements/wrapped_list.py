@@ -67,7 +67,12 @@ class _Painter(QStyledItemDelegate):
         painter.setPen(QColor(colours.text))
         painter.drawText(box, _WRAP, index.data())
         painter.setPen(QColor(colours.muted))
-        painter.drawText(box, bottom, index.data(_FIGURES))
+        metrics = painter.fontMetrics()
+        room = box.width() - metrics.horizontalAdvance(f" {index.data(_STATUS)}")
+        # The gain, at the end, matters most.
+        painter.drawText(
+            box, bottom, metrics.elidedText(index.data(_FIGURES), Qt.TextElideMode.ElideLeft, room)
+        )
         painter.setPen(QColor(colours.accent))
         painter.drawText(box, bottom | Qt.AlignmentFlag.AlignRight, index.data(_STATUS))
         painter.restore()
