@@ -42,9 +42,9 @@ def test_the_page_opens_on_a_question_with_one_number_for_its_places(user, page,
     assert pattern.description in words and pattern.evidence in words and "Talk to A" in words
     assert f"{pattern.answers[pattern.majority].statement} Settles all {places} places." in words
     assert not [one.id for one in page.result.ranked if one.id in words]
-    assert "exact F1 would be" not in words
+    assert "(exact F1) would go from" not in words
     user.click("Details")
-    assert "exact F1 would be" in user.words() and pattern.detail in user.words()
+    assert "(exact F1) would go from" in user.words() and pattern.detail in user.words()
     user.click(f"Show the {places} places")
     assert len(page.sites.table.shown_rows()) == places
     user.click(user.window.header.back)
