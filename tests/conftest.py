@@ -40,6 +40,11 @@ if sys.platform == "win32":
     Path.read_text = _in_tests_with(Path.read_text, encoding="utf-8")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """pytest puts a test's id in an environment variable, whose length Windows limits."""
+    return argname if isinstance(val, str | bytes) and len(val) > 1000 else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _records_apart(tmp_path_factory):
     """The records of exports stay out of the developer's own application folder."""

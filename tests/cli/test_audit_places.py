@@ -34,7 +34,8 @@ def write(files):
 
 
 def places(data, check="unknown-label"):
-    return [(e["file"], e["line"]) for f in data["findings"] if f["check"] == check for e in f["examples"]]
+    examples = [one for found in data["findings"] if found["check"] == check for one in found["examples"]]
+    return [(one["file"] and Path(one["file"]).as_posix(), one["line"]) for one in examples]
 
 
 def audited(*arguments):

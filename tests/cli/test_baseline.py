@@ -1,6 +1,7 @@
 """A baseline accepts the faults that are known, wherever they move, and no others."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -55,7 +56,7 @@ def test_a_new_fault_or_one_more_copy_fails(more):
     write("data", [SLIP, CLEAN, *ALIKE, more])
     assert gate() == (1, 1, 0)
     listed = run("audit", "data", "--baseline", BASELINE, "--fail-on", "warning", "--list")
-    assert [line.split(" ")[0] for line in listed.stdout.splitlines()] == ["data/doc.jsonl:5:"]
+    assert [line.split(" ")[0] for line in listed.stdout.splitlines()] == [f"data{os.sep}doc.jsonl:5:"]
     assert "1 new, 0 gone" in listed.stderr
 
 

@@ -1,6 +1,7 @@
 """`nerdiag fix` changes what the chosen checks propose, and nothing else."""
 
 import json
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -75,7 +76,7 @@ def test_a_leaked_sentence_leaves_train_and_its_document_stays(here, before, aft
     changes = fixed(*paths, "--check", "leakage")["changes"]
     assert (Path("out/train.conll").read_text(), Path("out/test.conll").read_text()) == (after, test)
     lines = [n for n, line in enumerate(before.split("\n"), 1) if line == "Ada B-PER"]
-    assert [(one["file"], one["line"]) for one in changes] == [("d/train.conll", n) for n in lines]
+    assert [(one["file"], one["line"]) for one in changes] == [(f"d{os.sep}train.conll", n) for n in lines]
     assert "leakage" in found("d") - found("out")
 
 
@@ -211,7 +212,7 @@ def test_a_span_is_fixed_in_a_document_that_also_loses_a_sentence(here):
     Path("d/a.conll").write_text(START + rows(LEAK, LEAK, slip))
     done = run("fix", "d", "--check", "duplicates,edge-punctuation", "-o", "out")
     assert Path("out/a.conll").read_text() == START + rows(LEAK, slip.replace("/I-PER", ""))
-    assert "d/a.conll:23: resized “Eve ,” PER to “Eve” PER [edge-punctuation]" in done.stdout
+    assert f"d{os.sep}a.conll:23: resized “Eve ,” PER to “Eve” PER [edge-punctuation]" in done.stdout
 
 
 def test_two_fixes_of_one_span_are_both_made_and_its_relation_follows(here):

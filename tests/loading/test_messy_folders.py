@@ -270,6 +270,8 @@ def test_listed_names_match_whole_words_in_any_case():
 def test_names_that_never_meet_may_be_one_misspelt(first, second, is_asked):
     team("in/{a}/{d}.jsonl", ["lee"], DOCS + MORE)
     team("in/{a}/{d}.jsonl", [first])
+    if Path("in", second).exists():
+        pytest.skip("this file system does not tell cases apart")
     team("in/{a}/{d}.jsonl", [second], MORE)
     assert ("name-spellings" in [question.code for question in questions()]) == is_asked
 

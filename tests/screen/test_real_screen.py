@@ -25,6 +25,8 @@ PAGES = {
 
 @pytest.fixture
 def screen(tmp_path):
+    if os.name == "nt":
+        pytest.skip("Windows has no X screen; under_wine.py runs this from outside")
     lacking = [program for program in PROGRAMS if not shutil.which(program)]
     if lacking and not os.environ.get("CI"):
         pytest.skip(f"a real screen needs {', '.join(lacking)}")

@@ -41,7 +41,11 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         copy, point = Qt.DropAction.CopyAction, self.window.rect().center()
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(point), copy, data, LEFT, PLAIN))
+        try:
+            entering = QDragEnterEvent(QPointF(point), copy, data, LEFT, PLAIN)
+        except TypeError:  # Earlier versions of Qt take whole pixels.
+            entering = QDragEnterEvent(point, copy, data, LEFT, PLAIN)
+        QApplication.sendEvent(self.window, entering)
         QApplication.sendEvent(self.window, QDropEvent(QPointF(point), copy, data, LEFT, PLAIN))
         return self.settle()
 
