@@ -107,7 +107,7 @@ class AuditResult(Result):
         from nerdiag.reports.writers import sarif
 
         refuse_inputs(Path(path), (origin.path for origin in self.citation.origins))
-        found = replace(self.analysis, findings=self.failed) if self.verdict else self.analysis
+        found = self.analysis if self.verdict is None else replace(self.analysis, findings=self.failed)
         report = redacted(self._cited(places_report(found)), Privacy(anonymise, no_text))
         with replacing(Path(path)) as scratch:
             return sarif.write(report, scratch)

@@ -13,10 +13,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`passed` is False too where no verdict can be given, and then `refusal` says why."""
+    """True if the gates `passed`. Where no verdict can be given it is false, and `refusal` says why."""
 
     passed: bool
     refusal: Notice | None = None
+
+    def __bool__(self) -> bool:
+        return self.passed
 
     @property
     def title(self) -> str:
@@ -25,7 +28,7 @@ class Verdict:
 
 def gated_repr(plain: str, outcome: Verdict | None) -> str:
     """A result's `<repr>`, with the verdict first."""
-    return f"<{outcome.title}. {plain[1:]}" if outcome else plain
+    return plain if outcome is None else f"<{outcome.title}. {plain[1:]}"
 
 
 def gated_report(report: "Report", outcome: Verdict | None, checks: Iterable[tuple[bool, str]]) -> "Report":

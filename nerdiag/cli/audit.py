@@ -34,7 +34,7 @@ def command(
         click.echo(f"Wrote {target}", err=True)
         delivery = replace(delivery, report_path=None)
     if as_list:
-        listed = result.failed if result.verdict else result.findings
+        listed = result.findings if result.verdict is None else result.failed
         delivery.emit_list(result, (line for one in listed if not one.accepted for line in result.lines(one)))
     else:
         delivery.emit(result)
@@ -44,7 +44,7 @@ def command(
         replace(delivery, sections=None).write(result.card(), card)
     if options.write_baseline:
         click.echo(f"Wrote {options.write_baseline}", err=True)
-    if result.baseline and (as_list or delivery.as_json or result.verdict):
+    if result.baseline and (as_list or delivery.as_json or result.verdict is not None):
         click.echo(result.baseline.in_words, err=True)
     names = ", ".join(finding.check.name for finding in result.failed)
     enforce(result.verdict, [f"Failed: {names}."] if names else [])

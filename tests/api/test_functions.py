@@ -165,12 +165,11 @@ def test_findings_do_not_depend_on_the_report(monkeypatch):
 
 
 def test_a_gate_is_part_of_the_result():
-    assert [nerdiag.agree("annotators", min={"f1_exact": f1}).verdict.passed for f1 in (0.7, 0.8)] == [
-        True,
-        False,
-    ]
+    good, bad = (nerdiag.agree("annotators", min={"f1_exact": f1}) for f1 in (0.7, 0.8))
+    assert good.verdict and good.verdict.passed
+    assert not bad.verdict and not bad.verdict.passed and repr(bad).startswith("<Gate failed")
     empty = nerdiag.agree(corpus_of("Ada", A=[], B=[]), min={"f1_exact": 0}).verdict
-    assert (empty.passed, empty.refusal.code) == (False, "gate-nothing-measured")
+    assert (bool(empty), empty.refusal.code) == (False, "gate-nothing-measured")
 
 
 def test_a_notebook_shows_names_as_text():
