@@ -152,7 +152,7 @@ class Audit:
         rows = [
             {"check": finding.check.name, "severity": finding.check.severity}
             | location_json(self.corpus, at)
-            | {"label": _label(at), "note": str(at.note), "fix": at.fix}
+            | {"label": _label(at), "note": str(at.note), "fix": _fix_of(self.corpus, at)}
             | {"accepted": finding.accepted or number in finding.known}
             for finding in self.findings
             for number, at in enumerate(finding.locations)
@@ -248,6 +248,13 @@ def line_of_text(at: Location, said: str) -> str:
     """`path:line: said`, with the document in place of a file that is not known. It has no control codes."""
     line = f"{file_and_line(at) or at.document}: {' '.join(said.split())}"
     return line if line.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+def _fix_of(corpus: Corpus, at: Location) -> list[dict[str, Any]] | None:
+    """Without attributes, whose values may be of several types, so that the table can be saved as Parquet."""
+    if at.fix is None:
+        return None
+    return [span_to_json(Span(span.fragments, span.label), _text_of(corpus, at)) for span in at.fix]
 
 
 def _label(at: Location) -> str | None:
