@@ -16,6 +16,18 @@ _BETWEEN_DIGITS = re.compile(r"(?<=\d)[\W_]+(?=\d)")
 _SHORTEST_TYPO = 4
 # A typo is this many times rarer than the label that was meant. A single use needs less of a margin.
 _RARITY, _RARITY_OF_ONE = 10, 3
+_SYNONYMS = (
+    ("per", "pers", "person", "persons", "people"),
+    ("org", "organization", "organisation", "organizations", "organisations"),
+    ("loc", "location", "locations"),
+    ("misc", "miscellaneous"),
+    ("fac", "facility"),
+    ("prod", "product"),
+    ("evt", "event"),
+    ("veh", "vehicle"),
+    ("woa", "workofart"),
+)
+_CANONICAL = {name: names[0] for names in _SYNONYMS for name in names}
 
 
 def in_latin(text: str) -> str:
@@ -40,6 +52,12 @@ def skeleton(label: str) -> str:
         for piece in _BETWEEN_DIGITS.split(plain)
     )
     return kept if kept and kept[-1] == plain[-1] else label
+
+
+def label_family(label: str) -> str:
+    """What a label has in common with its case variants, and its long and short forms."""
+    plain = skeleton(label).lower()
+    return _CANONICAL.get(plain, plain)
 
 
 def one_slip_apart(first: str, second: str, *, short: bool = False) -> bool:

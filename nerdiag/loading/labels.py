@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from nerdiag.core.errors import InputError
-from nerdiag.core.label_spelling import one_slip_apart, rare_enough, skeleton
+from nerdiag.core.label_spelling import label_family, one_slip_apart, rare_enough
 from nerdiag.core.notices import Notice
 from nerdiag.core.wording import count, listing
 from nerdiag.corpus.arrays import Ints, run_starts
@@ -17,19 +17,6 @@ from nerdiag.corpus.edits import for_comparison, relabel
 from nerdiag.corpus.schema import Schema
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.span_layers import keep_span_layer
-
-_SYNONYMS = (
-    ("per", "pers", "person", "persons", "people"),
-    ("org", "organization", "organisation", "organizations", "organisations"),
-    ("loc", "location", "locations"),
-    ("misc", "miscellaneous"),
-    ("fac", "facility"),
-    ("prod", "product"),
-    ("evt", "event"),
-    ("veh", "vehicle"),
-    ("woa", "workofart"),
-)
-_CANONICAL = {name: names[0] for names in _SYNONYMS for name in names}
 
 
 def combined_schema(schemas: Sequence[Schema]) -> Schema | None:
@@ -65,12 +52,6 @@ def uses_by_layer(corpus: Corpus) -> Ints:
     shape = len(corpus.layers), len(corpus.labels)
     cells = corpus.spans.layer * shape[1] + corpus.spans.label
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-
-
-def label_family(label: str) -> str:
-    """What a label has in common with its case variants, and its long and short forms."""
-    plain = skeleton(label).lower()
-    return _CANONICAL.get(plain, plain)
 
 
 def apply_label_choices(corpus: Corpus, options: LoadOptions) -> Corpus:

@@ -464,7 +464,7 @@ def short_labels(tmp_path, sentence, common="PER", uses=120):
     return places[places.check == "look-alike-label"]
 
 
-@pytest.mark.parametrize("typo", ["PRE", "PERS", "PE", "PWR"])
+@pytest.mark.parametrize("typo", ["PRE", "PERS", "PE", "PWR", "PERSON"])
 @pytest.mark.parametrize(
     ("sentence", "line", "fixed"),
     [
@@ -477,13 +477,15 @@ def short_labels(tmp_path, sentence, common="PER", uses=120):
 def test_a_slip_in_a_short_label_is_found_by_its_words_or_neighbours(tmp_path, typo, sentence, line, fixed):
     (place,) = short_labels(tmp_path, sentence.format(typo)).itertuples()
     assert (place.severity, place.file, place.line) == ("error", str(tmp_path / "a.conll"), line)
-    assert [(span.start, span.end, span.label) for span in place.fix] == [(*fixed, "PER")]
+    assert [(span["start"], span["end"], span["label"]) for span in place.fix] == [(*fixed, "PER")]
 
 
 @pytest.mark.parametrize(
     ("common", "sentence", "uses"),
     [
         ("PER", "Other/B-PRE came/O", 120),
+        ("PER", "Other/B-PERSON came/O", 120),
+        ("PER", "Name7/B-PERSON came/O", 20),
         ("PER", "Name7/B-PRO came/O", 120),
         ("GPE", "Name7/B-GPE.NOM came/O", 120),
         ("DNA", "Name7/B-RNA binds/O", 60),
@@ -494,8 +496,16 @@ def test_a_rare_short_label_is_no_slip_without_evidence(tmp_path, common, senten
     assert short_labels(tmp_path, sentence, common, uses).empty
 
 
-def test_the_table_of_places_has_every_place_of_every_finding():
+def test_a_slip_that_two_labels_share_needs_the_words_of_the_label_meant(tmp_path):
+    slips = "{}/B-PERSN.NAME met/O him/B-PERSN.PRONOUN"
+    assert short_labels(tmp_path, slips.format("Name7"), "PERSON.NAME").text.tolist() == ["Name7"]
+    assert short_labels(tmp_path, slips.format("Other"), "PERSON.NAME").empty
+
+
+def test_the_table_of_places_has_every_place_of_every_finding(tmp_path):
     result = nerdiag.audit(marked_up([*CLEAN, CLEAN[0], "We saw [Oslo,|PLACE] late"]))
     assert result.places.groupby("check").size().to_dict() == {f.check.name: f.count for f in result.findings}
     (place,) = result.places.query("check == 'edge-punctuation'").itertuples()
     assert (place.text, place.label, place.document, place.accepted) == ("Oslo,", "PLACE", "d121", False)
+    assert place.fix == [{"start": 7, "end": 11, "label": "PLACE", "text": "Oslo"}]
+    result.places.to_parquet(tmp_path / "places.parquet")

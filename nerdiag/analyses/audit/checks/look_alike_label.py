@@ -7,7 +7,14 @@ import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
 from nerdiag.analyses.audit.dataset import Dataset, Location
-from nerdiag.core.label_spelling import differing_parts, label_parts, one_slip_apart, rare_enough, skeleton
+from nerdiag.core.label_spelling import (
+    differing_parts,
+    label_family,
+    label_parts,
+    one_slip_apart,
+    rare_enough,
+    skeleton,
+)
 from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Ints, group_bounds
 from nerdiag.corpus.span import Span
@@ -28,10 +35,12 @@ def find(data: Dataset) -> Hits:
     parts = Counter(part for label in rows for part in set(label_parts(label)))
 
     def is_typo(rare: str, common: str) -> bool:
+        if label_family(rare) == label_family(common):
+            return _is_borne_out(data, rare, common, rows)
         if not (rare_enough(len(rows[rare]), len(rows[common])) and one_slip_apart(rare, common, short=True)):
             return False
         if (pair := differing_parts(rare, common)) and parts[pair[0]] > 1:
-            return False
+            return one_slip_apart(rare, common) and _is_borne_out(data, rare, common, rows)
         if not one_slip_apart(rare, common):
             return _is_borne_out(data, rare, common, rows)
         if len(rows[rare]) < _OFTEN or not corpus.has_all_quotes:
@@ -41,12 +50,13 @@ def find(data: Dataset) -> Hits:
 
     spelt: dict[str, str] = {}
     mistyped: dict[str, str] = {}
-    # Two labels that are one slip apart are equal once each has lost at most a letter.
+    # Two labels that are one slip apart are equal once each has lost at most a letter. A long and a short
+    # form, such as PERSON and PER, meet under their family.
     near: dict[str, list[str]] = defaultdict(list)
     first: dict[str, str] = {}
     for label in sorted(rows, key=lambda label: -len(rows[label])):
         plain = skeleton(label)
-        keys = [plain, *(plain[:at] + plain[at + 1 :] for at in range(len(plain)))]
+        keys = [plain, label_family(label), *(plain[:at] + plain[at + 1 :] for at in range(len(plain)))]
         if schema.inferred or not schema.knows(label):
             if plain in first and schema.compares(label, first[plain]):
                 spelt[label] = mistyped.get(first[plain], first[plain])

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 from rapidfuzz.distance import OSA
 
+from nerdiag.core.label_spelling import label_family
 from nerdiag.core.questions import Choice, Question, accepting
 from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Ints, run_ids
 from nerdiag.corpus.corpus import Corpus
-from nerdiag.loading.labels import label_family, uses_by_layer
+from nerdiag.loading.labels import uses_by_layer
 from nerdiag.loading.survey.proposal import Proposal
 
 # A spelling is someone's habit if they use it this often, and for this share of the label's uses.
