@@ -184,6 +184,16 @@ def test_hipe(conll):
     assert conll(HIPE, tag_columns=(4,)).spans()[0] == ("Bank Oslo", "org.ent")
 
 
+def test_an_entity_goes_on_past_hipes_end_of_a_sentence(conll):
+    result = conll(
+        "TOKEN→NE-COARSE-LIT→NE-NESTED→MISC\nDr→B-pers→O→_\n.→I-pers→O→EndOfSentence\n"
+        "Bo→I-pers→O→EndOfSentence\nAda→B-pers→O→_\n\nLee→I-pers→O→_\n"
+    )
+    assert result.texts == ["Dr . Bo\nAda", "Lee"]
+    assert [words for words, _ in result.spans()] == ["Dr . Bo", "Ada", "Lee"]
+    assert [one.line for one in result.reading.notices if one.code == "invalid-tag-sequence"] == [7]
+
+
 def test_label_studio_blocks_are_documents(conll):
     assert conll("-DOCSTART- -X- O\nAda -X- _ B-PER\n\nBo -X- _ B-PER\n").texts == ["Ada", "Bo"]
 

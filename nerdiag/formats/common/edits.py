@@ -103,6 +103,8 @@ class Patch:
     losses: list[Notice] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
+    # Where tags decide whether a sentence ends, a newline of the text may be read back as a space.
+    moves_sentence_ends: bool = False
 
 
 def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:

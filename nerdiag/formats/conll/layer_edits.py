@@ -60,7 +60,7 @@ class LayerEdits:
     ) -> None:
         self.part, self.rows, self.levels, self.renamed, self.lost = part, rows, levels, renamed, lost
         self.grid, self.tokens = part.table.grid, part.batch.documents.tokens
-        self.edges: list[int] = [*np.flatnonzero(part.table.opens).tolist(), len(self.grid)]
+        self.edges: list[int] = [*np.flatnonzero(part.table.breaks).tolist(), len(self.grid)]
         self.gone: dict[int, set[Run]] = defaultdict(set)
         self.come: dict[int, list[Run]] = defaultdict(list)
         self.edited = np.zeros(len(self.grid), dtype=np.bool_)

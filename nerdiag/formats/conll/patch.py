@@ -81,6 +81,7 @@ def patch(edit: FileEdit) -> Patch:
         drop_rows(rows, *_dropped_rows(edit, parts, len(grid)))
     text = rows.result()
     made = Patch({source: text} if text != source.text else {}, losses=tallied_losses(lost, _LOSSES))
+    made.moves_sentence_ends = grid.layout.hipe
     if (parts[0], len(parts[0].columns)) in edits:
         layout = parts[0].table.grid.layout
         made.options["tag_columns"] = [column + 1 for column in (*layout.tags, layout.width)]
@@ -150,7 +151,7 @@ def _editor(
     if layer == len(part.columns):
         if isinstance(rows, TokenRows):
             rows.add_column(_GOLD)
-        unread = TagColumn(np.zeros(len(table.grid), dtype=np.int64), ["?"], table.opens)
+        unread = TagColumn(np.zeros(len(table.grid), dtype=np.int64), ["?"], table.breaks)
         cells = TagCells(table, layout.width, unread, options, rows.barred, is_new=True)
         return LayerEdits(part, rows, [Level(0, cells, None)], {}, lost)
     columns = part.columns[layer]
@@ -170,7 +171,7 @@ def _other_views(edit: FileEdit, part: Part, rows: Rows) -> Iterator[LayerEdits]
     """HIPE has the same labels in columns that are not read."""
     grid = part.table.grid
     for column in grid.layout.passed_over if grid.layout.hipe and edit.renamed else ():
-        tags = TagColumn(*grid.values(column), part.table.opens)
+        tags = TagColumn(*grid.values(column), part.table.breaks)
         cells = TagCells(part.table, column, tags, edit.reading.options, rows.barred)
         yield LayerEdits(part, rows, [Level(0, cells, None)], edit.renamed, Counter())
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from nerdiag.corpus.arrays import Ints, Mask, run_starts
 from nerdiag.corpus.words import numbered as numbered_values
 from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.sheets import plain_spelling, usual_names
-from nerdiag.formats.common.tag_spelling import UNTYPED
+from nerdiag.formats.common.tag_spelling import END, INSIDE, UNTYPED
 from nerdiag.formats.common.tags import TagColumn
 from nerdiag.formats.conll.column_kinds import (
     JOINING_MARK,
@@ -54,6 +54,11 @@ class TokenTable:
     ids: dict[int, IdColumn]
     sheet: str | None = None
     annotator: str | None = None
+
+    @property
+    def breaks(self) -> Mask:
+        """Those of `opens` into which no span can go on, which is all but HIPE's flagged ones."""
+        return next(iter(self.columns.values())).opens
 
 
 def layout_of(page: Page, options: ReadOptions) -> Layout | None:
@@ -162,6 +167,8 @@ def _table(reading: Reading, grid: Grid, sheet: str | None, annotator: str | Non
     }
     if not groups:
         columns = _with_blanks_resolved(reading, columns)
+    if layout.hipe and layout.misc is not None:
+        opens = opens | _flagged_starts(grid, layout.misc, columns.values())
     ids = id_columns(reading, grid, plain_tags=not groups and len(columns) == len(layout.tags))
     return TokenTable(grid, opens, documents, columns, groups, names, ids, sheet, annotator)
 
@@ -247,9 +254,16 @@ def _sentence_starts(grid: Grid) -> Mask:
         changes = _changes(grid, layout.sentence, without_strays=True)
         # Empty rows are slips, unless they divide more sentences on their own than the ids do.
         opens = changes if (changes & ~opens).sum() >= (opens & ~changes).sum() else opens | changes
-    if layout.hipe and layout.misc is not None:
-        codes, flags = grid.values(layout.misc)
-        opens[1:] |= np.array(["EndOfSentence" in flag or "PySBD" in flag for flag in flags])[codes[:-1]]
+    return opens
+
+
+def _flagged_starts(grid: Grid, misc: int, columns: Iterable[TagColumn]) -> Mask:
+    """The rows after HIPE's end of a sentence. A splitter set those flags, so none counts inside a span."""
+    codes, flags = grid.values(misc)
+    opens = np.zeros(len(grid), dtype=np.bool_)
+    opens[1:] = np.array(["EndOfSentence" in flag or "PySBD" in flag for flag in flags])[codes[:-1]]
+    for tagged in (column.marked for column in columns):
+        opens[tagged.token[tagged.follows & np.isin(tagged.place, (INSIDE, END))]] = False
     return opens
 
 

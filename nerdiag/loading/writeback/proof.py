@@ -70,8 +70,9 @@ def prove(
     kept = [file for file, edit in edits.items() if len(edit.dropped) < len(edit.records)]
     proof = Proof()
     for file, records in _read_back(plan, kept, patches, contents, proof.notices, progress).items():
-        name, is_lossy, missed = file.found.source.name, bool(patches.get(file, Patch()).losses), []
-        for record, author, work in _works(after_cuts(edits[file]), records, is_lossy=is_lossy):
+        patch = patches.get(file, Patch())
+        name, is_lossy, missed = file.found.source.name, bool(patch.losses), []
+        for record, author, work in _works(after_cuts(edits[file]), records, patch):
             who = "The gold" if author is ... else f"The work of {author}" if author else "It"
             text = record.document.text
             for one in differences(text, work.before, work.wanted, work.found, is_lossy=is_lossy):
@@ -169,9 +170,7 @@ def _read(plan: Plan, progress: Progress) -> list[ReadFile]:
     return []
 
 
-def _works(
-    edit: FileEdit, records: Sequence[Record], *, is_lossy: bool
-) -> Iterator[tuple[Record, Author, _Work]]:
+def _works(edit: FileEdit, records: Sequence[Record], patch: Patch) -> Iterator[tuple[Record, Author, _Work]]:
     """Records are taken by document, since gold may be a new one, and a list of spans may lose one."""
     edits: dict[int, list[EntryEdit]] = defaultdict(list)
     for one in edit.entries:
@@ -182,11 +181,12 @@ def _works(
     textless = {r.document.id for r in records if is_stand_in(r.document.text) and r.document.id in ids}
 
     def key(record: Record) -> tuple[str, str]:
-        name = record.document.id
-        return (name, "") if name in textless else (name * keeps_ids, record.document.text)
+        name, text = record.document.id, record.document.text
+        text = text.replace("\n", " ") if patch.moves_sentence_ends else text
+        return (name, "") if name in textless else (name * keeps_ids, text)
 
     old: dict[tuple[str, str], list[int]] = defaultdict(list)
-    dropped = edit.dropped if not is_lossy or len(records) < len(edit.records) else ()
+    dropped = edit.dropped if not patch.losses or len(records) < len(edit.records) else ()
     for index, record in enumerate(edit.records):
         if index not in dropped:
             old[key(record)].append(index)

@@ -206,3 +206,13 @@ def test_a_wrong_patch_is_never_written(tmp_path, monkeypatch, spoil, fault):
     with pytest.raises(OutputError, match=fault):
         renamed(tmp_path, "a.conll", COLUMNS)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("tags", [("I-pers", "O"), ("O", "I-pers")])
+def test_a_span_may_come_to_cross_hipes_end_of_a_sentence_or_cease_to(tmp_path, tags):
+    form = "TOKEN\tNE-COARSE-LIT\tMISC\nDr.\tB-pers\tEndOfSentence\nBo\t{}\t_\nleft\tO\t_\nUlm\tB-loc\t_\n"
+    write(tmp_path, {"a.tsv": form.format(tags[0]), "b.tsv": form.format(tags[1])})
+    corpus = nerdiag.load(tmp_path / "a.tsv")
+    wanted = replace(corpus, spans=nerdiag.load(tmp_path / "b.tsv").spans)
+    nerdiag.save(wanted, tmp_path / "out", "source", source=tmp_path / "a.tsv")
+    assert (tmp_path / "out/a.tsv").read_text() == form.format(tags[1])
