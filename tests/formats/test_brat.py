@@ -33,6 +33,20 @@ def brat(tmp_path):
     return run
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("rest", ["25 ml", "Add the salt", "\nTris\nbase"])
+@pytest.mark.parametrize("is_covered", [True, False])
+def test_a_quote_that_wraps_is_read_by_its_offsets(brat, newline, rest, is_covered):
+    quote = f"ca.\n{rest}".replace("\n", newline)
+    words = quote if is_covered else "ca."
+    result = brat(f"Bo {quote} now", f"T1→X 3 {3 + len(words)}→{quote}{newline}T2→PER 0 2→Bo{newline}")
+    assert (result.spans(), result.codes) == ([("Bo", "PER"), (words, "X")], ["wrapped-quote"])
+
+
+def test_a_line_that_is_no_part_of_the_quote_above_is_an_error(brat):
+    assert brat("Bo ca.\n25 ml", "T1→X 3 6→ca.\n50 ml\n").codes == ["bad-line"]
+
+
 def test_every_kind_of_line(brat):
     result = brat(TEXT, EVERY_KIND)
     annotation = result.entries[0].annotation

@@ -82,6 +82,15 @@ def test_a_relabelled_or_resized_span_changes_its_own_line_alone(opened):
     ]
 
 
+def test_a_quote_that_wraps_is_changed_or_removed_as_a_whole(opened):
+    edit = opened("T1\tLOC 23 31\tUlm.\nShe\nT2\tPER 0 3\tAda\n")
+    gone = ["- T1\tLOC 23 31\tUlm.", "- She"]
+    assert diff(with_span(edit, "Ada", label="LOC"), "brat") == ["- T2\tPER 0 3\tAda", "+ T2\tLOC 0 3\tAda"]
+    assert diff(with_span(edit, "Ulm.\nShe"), "brat") == gone
+    shortened = diff(with_span(edit, "Ulm.\nShe", fragments=((23, 26),)), "brat")
+    assert set(shortened) == {*gone, "+ T1\tLOC 23 26\tUlm"}
+
+
 def test_a_removed_span_takes_along_what_refers_to_it(opened):
     assert diff(with_span(opened(), "Ada Berg"), "brat") == [
         f"- {line}"

@@ -23,6 +23,12 @@ class Line:
     end: str = ""
     is_gone: bool = False
 
+    def take_in(self, rest: Sequence["Line"]) -> None:
+        """Make one line of a quote that wraps, so that it is changed or removed as a whole."""
+        for line in rest:
+            self.body += f"{self.end}{line.lead}{line.id}{line.gap}{line.body}"
+            self.end, line.is_gone = line.end, True
+
     @property
     def words(self) -> list[str]:
         """Those before the quote or note."""

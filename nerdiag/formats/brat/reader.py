@@ -67,6 +67,8 @@ class Standoff:
     attributes: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     mentioned_at: dict[str, int] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
+    # For the line of a span, how many more its quote takes.
+    wrapped: dict[int, int] = field(default_factory=dict)
 
     def add(self, name: str, body: str, line: int) -> bool:
         """False if the line does not have its kind's shape."""
@@ -198,7 +200,13 @@ def parse(reading: Reading, standoff: Standoff) -> None:
             for number, (name, label, start, end, words) in enumerate(rows, 1)
         ]
         return
-    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
+    lines, taken = text.split("\n" if "\n" in text else "\r"), 0
+    for number, line in enumerate(lines, 1):
+        if "\t" not in line and line.strip():
+            if number > taken and standoff.raws:
+                taken = _unwrap(reading, standoff, lines, number) or taken
+            if number <= taken:
+                continue
         if not line.isascii():
             line = _with_plain_head(line)
         if usual := _USUAL_LINE.fullmatch(line):
@@ -213,6 +221,39 @@ def parse(reading: Reading, standoff: Standoff) -> None:
                 standoff.rejected.append(unreadable(kind, label, found[2].partition("\t")[2]))
         elif not found and line.strip():
             reading.skip("bad-line", "This line does not start with a brat id such as T1 or R1.", number)
+
+
+def _unwrap(reading: Reading, standoff: Standoff, lines: list[str], number: int) -> int | None:
+    """The last line of the latest span's quote, if that goes on in this line, which has no tab.
+
+    It does if the offsets are as long as the whole quote, or if the text goes on in the same way.
+    """
+    raw, first = standoff.raws[-1], number - 1
+    while first and not lines[first - 1].strip():
+        first -= 1
+    if raw.line != first or not raw.quote or not lines[first - 1].rstrip("\r").endswith(f"\t{raw.quote}"):
+        return None
+    source, quote, found = reading.source, raw.quote, None
+    size = sum(end - start + 1 for start, end in raw.span.fragments) - 1
+    text = beside.text.replace("\r\n", "\n") if (beside := text_beside(source)) else ""
+    for last in range(first + 1, len(lines) + 1):
+        line = lines[last - 1].rstrip("\r")
+        quote += f"\n{line}"
+        if "\t" in line or (len(quote) > size and quote not in text):
+            break
+        if not line.strip():
+            continue
+        if whole := next((one for one in (quote, quote.replace("\n", "\r\n")) if len(one) == size), None):
+            standoff.raws[-1] = replace(raw, quote=whole)
+            found = last
+            break
+        if size == len(raw.quote):
+            found = last
+    if found:
+        standoff.wrapped[first] = found - first
+        message = "This span's words go on in the next line. It was read by its offsets."
+        reading.note("info", "wrapped-quote", message, first)
+    return found
 
 
 def _with_plain_head(line: str) -> str:

@@ -52,6 +52,8 @@ class StandoffEdit:
         for file, own in zip(files, self._lines.files, strict=True):
             parse(replace(edit.reading, source=file, notices=[]), part := Standoff())
             self._span_lines += [own[(raw.line or 0) - 1] for raw in part.raws]
+            for number, more in part.wrapped.items():
+                own[number - 1].take_in(own[number : number + more])
             for link in part.links:
                 self._standoff.links.append(replace(link, line=len(self._link_lines)))
                 self._link_lines.append(own[link.line - 1])
