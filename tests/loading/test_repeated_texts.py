@@ -29,6 +29,14 @@ def test_repeated_texts_are_documents_of_their_own(pattern, repeats):
     assert (corpus.names(), len(corpus.documents), len(corpus.spans)) == (PEOPLE, 20, 160)
 
 
+def test_many_documents_of_which_most_have_no_copy_are_one_layer():
+    for number in range(30):
+        write(f"in/protocol_{number}.ann", [f"t{number % 24}"], f"kim{number}")
+    corpus = nerdiag.load("in")
+    assert (corpus.names(), len(corpus.documents)) == (["in"], 30)
+    assert "one-layer" in [notice.code for notice in corpus.notices]
+
+
 def test_where_nearly_half_repeat_it_asks_and_offers_the_team_first():
     corpus_with_repeats("in/{a}/{d}.ann", 9)
     (question,) = nerdiag.inspect("in").questions

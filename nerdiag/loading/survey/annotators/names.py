@@ -18,6 +18,8 @@ from nerdiag.loading.survey.annotators.path_parts import Parts, PathDivision
 
 # One person's folder may hold a document twice. It takes more than that to suggest several people.
 _STRAY_DUPLICATES = 0.1
+# Among this many files with a name each, it is enough that most share their text with no other.
+_MANY_FILES = 20
 # Where the paths name the documents, more may repeat a text. Two people in each folder would make it half.
 _REPEATED_TEXTS = 0.4
 # Different documents may share this many sentences, such as headers and sign-offs.
@@ -228,11 +230,8 @@ def _divide(group: list[_File], clashes: dict[str, list[tuple[_File, _File]]], n
     is_grid = all(division.rests[a] == division.rests[b] != "" for a, b in pairs)
     is_grid = is_grid and len(set(division.names)) < len(files)
     one_each = len(set(division.names)) > len(files) / 2 and all(file.read.is_one_document for file in files)
-    if (
-        not is_grid
-        and one_each
-        and len(overlapping_files) <= max(_STRAY_DUPLICATES * len(files), 2 * (len(files) > 4))
-    ):
+    strays = (len(files) - 1) // 2 if len(files) >= _MANY_FILES else 2 * (len(files) > 4)
+    if not is_grid and one_each and len(overlapping_files) <= strays:
         _note_one_layer(group, notices)
         return
     for file, name, rest in zip(files, division.names, division.rests, strict=True):
