@@ -68,6 +68,13 @@ def test_particles_and_units_are_cut_off_on_purpose(lines):
     assert {"mid-word", "word-parts"} & set(found(lines)) == {"word-parts"}
 
 
+@pytest.mark.parametrize(("inside", "reported"), [(12, 1), (3, 4)])
+def test_the_comma_after_an_apposition_may_be_a_convention(inside, reported):
+    closed = [f"so [the mayor, Kim{n},|PER] left" for n in range(inside)]
+    others = [f"so [the judge, Lee{n}|PER], left" for n in range(14)]
+    assert found([*closed, *others, "so [Bo,|PER] left"])["edge-punctuation"].count == reported
+
+
 def test_a_long_vowel_mark_ends_a_word():
     assert not {"mid-word", "word-parts"} & set(found(["新しいスポーツカー[ZQX|PRODUCT]を買った。"]))
 

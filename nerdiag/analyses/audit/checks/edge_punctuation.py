@@ -24,12 +24,15 @@ _DIGITS = regex.compile(r"\d+")
 _ESCAPE = regex.compile(r"&#?\w+;$")
 # A mark is a label's convention once this many of its spans, and this share, have it at that edge.
 _HABIT, _HABIT_SHARE = 10, 0.5
+# The comma after an apposition is no slip where a label takes in this share of them.
+_CLOSING_SHARE = 1 / 3
+_COMMAS = ",，،"
 
 
 def find(data: Dataset) -> Hits:
     """Those that are marked elsewhere without the mark come first."""
     spans, marked, found = data.corpus.spans, Counter(data.corpus.span_texts), []
-    own_stop = _numbers_with_a_stop(data)
+    own_stop, closed = _numbers_with_a_stop(data), _closed_appositions(data)
     for row, string in enumerate(data.corpus.span_texts):
         if string[0].isalnum() and string[-1].isalnum():
             continue
@@ -37,7 +40,7 @@ def find(data: Dataset) -> Hits:
         if not any(map(str.isalnum, core)) or spans.shape[row] != CONTIGUOUS:
             continue
         left = _is_stray(core[0], core[1:])
-        right = _is_stray(core[-1], core[:-1]) and not _ESCAPE.search(core)
+        right = _is_stray(core[-1], core[:-1]) and not _ESCAPE.search(core) and row not in closed
         if (spans.label[row], core) not in own_stop:
             right |= bool(_SENTENCE_STOP.search(core)) and ". " not in core
         right |= bool(_SHORT_WORD_STOP.search(core)) and marked[core[:-1].strip()] > 2 * marked[string]
@@ -55,6 +58,25 @@ def find(data: Dataset) -> Hits:
             if habits[kind] < max(_HABIT, _HABIT_SHARE * sizes[kind[0]])
         ]
     )
+
+
+def _closed_appositions(data: Dataset) -> set[int]:
+    """Rows such as "the mayor, Ada Berg,", of the labels that often take in the second comma."""
+    corpus, inside, outside = data.corpus, defaultdict(set), Counter[int]()
+    for row, string in enumerate(corpus.span_texts):
+        for comma in _COMMAS:
+            if comma in string and comma in (core := string.strip())[1:-1]:
+                label, end = int(corpus.spans.label[row]), corpus.span_edges[1][row]
+                if core[-1] == comma:
+                    inside[label].add(row)
+                else:
+                    outside[label] += corpus.text[end : end + 2].lstrip().startswith(comma)
+    return {
+        row
+        for label, rows in inside.items()
+        if len(rows) >= max(_HABIT, _CLOSING_SHARE * (len(rows) + outside[label]))
+        for row in rows
+    }
 
 
 def _numbers_with_a_stop(data: Dataset) -> set[tuple[int, str]]:
