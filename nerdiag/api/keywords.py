@@ -30,6 +30,7 @@ class LoadKeywords(TypedDict, total=False):
     rework_of: str | None
     map: Mapping[str, str]
     labels: Names
+    triggers_as_spans: bool
     layers_apart: bool
     span_layer: str | None
     schema: PathLike | None

@@ -216,6 +216,15 @@ class Corpus:
         }
         return with_undeclared(self.schema.attributes, said)
 
+    @property
+    def triggers(self) -> dict[Key, set[Span]]:
+        """The triggers of each annotation that has events. Most formats do not list them among the spans."""
+        found = (
+            (key, {span for link in links if link.kind == "event" and (span := link.span("trigger"))})
+            for key, links in self.links.items()
+        )
+        return {key: own for key, own in found if own}
+
     def names(self, role: Role | None = None) -> list[str]:
         """The layers' names, or only those with one role."""
         return [layer.name for layer in self.layers if role in (None, layer.role)]

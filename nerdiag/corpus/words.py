@@ -85,6 +85,21 @@ class Words:
         positions = np.flatnonzero(chosen)
         return positions.searchsorted(self.sentence_range[1]) - positions.searchsorted(self.sentence_range[0])
 
+    @cached_property
+    def annotated(self) -> Mask:
+        """Whether each token is part of a span or of an event's trigger."""
+        corpus, inside = self.corpus, self.marked()
+        pieces = [
+            (doc, *edges)
+            for (doc, _), own in corpus.triggers.items()
+            for one in own
+            for edges in one.fragments
+        ]
+        doc, start, end = np.array(pieces, dtype=np.int64).reshape(-1, 3).T
+        shift = corpus.offsets[doc]
+        inside[expand_ranges(*corpus.tokens.touched(start + shift, end + shift))[1]] = True
+        return inside
+
     def marked(self, rows: Mask | None = None) -> Mask:
         """Whether each token is part of a span, or of one of these rows."""
         row, token = self.span_tokens

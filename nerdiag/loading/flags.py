@@ -37,6 +37,7 @@ _FLAGS = {
     "rework_of": OptionFlag(metavar="NAME", help="Whose rework it is that a tool credits to its importer."),
     "map": OptionFlag(metavar="OLD=NEW", help="Rename or merge a label. Repeatable."),
     "labels": OptionFlag(metavar="A,B", help="Keep only these labels."),
+    "triggers_as_spans": OptionFlag(help="Count each event's trigger as a span too."),
     "layers_apart": OptionFlag(help="Read all of a tool's layers of spans, and compare each with itself."),
     "span_layer": OptionFlag(metavar="NAME", help="Keep only this span layer."),
     "schema": OptionFlag(metavar="FILE", help="The labels and span shapes that are allowed, as TOML."),

@@ -17,6 +17,7 @@ from nerdiag.corpus.edits import for_comparison, relabel
 from nerdiag.corpus.schema import Schema
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.span_layers import keep_span_layer
+from nerdiag.loading.triggers import settle_triggers
 
 
 def combined_schema(schemas: Sequence[Schema]) -> Schema | None:
@@ -55,7 +56,8 @@ def uses_by_layer(corpus: Corpus) -> Ints:
 
 
 def apply_label_choices(corpus: Corpus, options: LoadOptions) -> Corpus:
-    """`map`, then the aliases of the user's schema, then `labels`, `span_layer` and `trim`."""
+    """Triggers, `map`, the aliases of the user's schema, and then `labels`, `span_layer` and `trim`."""
+    corpus = settle_triggers(corpus, as_spans=options.triggers_as_spans)
     notices, schema, counts = [], corpus.declared_schema, label_counts(corpus)
     aliases = schema.aliases if schema and options.schema else {}
     final = {label: aliases.get(mapped := options.map.get(label, label), mapped) for label in corpus.labels}

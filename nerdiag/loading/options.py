@@ -54,6 +54,7 @@ class LoadOptions(ReadOptions):
     rework_of: str | None = None
     map: Mapping[str, str] = field(default_factory=dict)
     labels: tuple[str, ...] = ()
+    triggers_as_spans: bool = False
     trim: bool | None = None
     schema: str | None = None
 

@@ -73,6 +73,11 @@ class Copy:
 def copy_of(originals: Originals, wish: Wish, progress: Progress = silent) -> Copy:
     """The inputs with a wish fulfilled, as far as their formats allow. It has been read back."""
     plan = originals.plan_as_read
+    if plan.options.triggers_as_spans:
+        raise OutputError(
+            "Triggers that count as spans cannot be written back, since the files hold them in their events. "
+            "Open the files without --triggers-as-spans, or choose an ordinary format, such as --to jsonl."
+        )
     files = originals.read(portion(progress, 0, 0.3))
     editor = Editor(files, originals, wish, portion(progress, 0.3, 0.55))
     patches = {

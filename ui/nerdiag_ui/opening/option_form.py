@@ -12,7 +12,16 @@ from nerdiag.core.errors import InputError
 from nerdiag_ui.widgets.flags import OPTION_TITLES
 from nerdiag_ui.widgets.parts import Choice, card, column, label, tooltip
 
-_SWITCHES = ("trim", "empty_unannotated", "empty_read", "match_ids", "layers_apart", "drafts", "strict")
+_SWITCHES = (
+    "trim",
+    "empty_unannotated",
+    "empty_read",
+    "match_ids",
+    "layers_apart",
+    "triggers_as_spans",
+    "drafts",
+    "strict",
+)
 _GENERAL = ("format", "encoding", "offsets", "text_field", "label_field", "span_layer")
 _COLUMN_FILES = (
     "columns",

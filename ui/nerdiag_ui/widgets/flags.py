@@ -14,6 +14,7 @@ OPTION_TITLES = {
     "--label-field": "Label field",
     "--span-layer": "Span layer",
     "--layers-apart": "Read every layer of spans, and compare each with itself",
+    "--triggers-as-spans": "Count the triggers of events as spans",
     "--trim": "Trim whitespace from the edges of spans",
     "--empty-unannotated": "Treat a document with no spans as not annotated",
     "--empty-read": "Treat a document with no spans as read",

@@ -1,5 +1,7 @@
 """A string that other documents nearly always mark."""
 
+from collections import Counter
+
 import numpy as np
 
 from nerdiag.analyses.audit.check import Check, Hits
@@ -20,6 +22,11 @@ def bare_mentions(data: Dataset, chosen: Mask) -> list[Location]:
     """At the chosen rows of `data.misses`. Only a likely one has a fix."""
     found, string, locations = data.unmarked, data.strings[0], []
     usual = np.bincount(string[data.corpus.spans.label == found.label[string]], minlength=len(found.marked))
+    as_trigger = Counter(
+        span.text_in(data.corpus.documents[doc].text)
+        for (doc, _), own in data.corpus.triggers.items()
+        for span in own
+    )
     for row, likely in zip(data.misses.rows[chosen].tolist(), data.misses.likely[chosen], strict=True):
         code = found.string[row]
         marked, where = (
@@ -33,7 +40,8 @@ def bare_mentions(data: Dataset, chosen: Mask) -> list[Location]:
             marked + int(found.bare[code]),
             where,
         )
-        clear = likely and usual[code] >= _LEAST_SHARE_OF_LABEL * marked
+        uses = marked + as_trigger[found.strings[code]]
+        clear = likely and usual[code] >= _LEAST_SHARE_OF_LABEL * uses
         label = data.corpus.labels[found.label[code]] if clear else None
         locations.append(data.at_range(found.start[row], found.end[row], note, label))
     return locations

@@ -32,7 +32,7 @@ class Blanks:
     def of(cls, words: Words, read: Mask, split: Ints, string: Ints, strings: list[str]) -> "Blanks":
         """A run may cross documents, but no split. Its words are rated by the text outside it."""
         first, stop = words.sentence_range
-        blank = read & (words.in_each_sentence(words.marked()) == 0)
+        blank = read & (words.in_each_sentence(words.annotated) == 0)
         run = run_ids(blank.astype(np.int64), split)
         length, several = sums(run, stop - first, len(run))[run], np.bincount(run)[run] >= _FEWEST_SENTENCES
         rows = np.flatnonzero(blank & (length >= np.where(several, _SHORTEST, _UNSPLIT)))

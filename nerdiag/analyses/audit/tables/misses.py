@@ -104,7 +104,7 @@ def _is_plain_word(found: Occurrences, rows: Ints, first: Ints, stop: Ints) -> M
 def _is_part(found: Occurrences, rows: Ints, first: Ints, stop: Ints) -> Mask:
     """Whether it is joined to more, or goes on into a name, so that the span would be another."""
     words, text = found.words, found.words.corpus.text
-    opening, marked = np.zeros(len(words.form) + 1, dtype=np.bool_), words.marked()
+    opening, marked = np.zeros(len(words.form) + 1, dtype=np.bool_), words.annotated
     opening[words.sentence_range[0]] = opening[-1] = True
     part = []
     for start, end, a, b in zip(found.start[rows], found.end[rows], first, stop, strict=True):

@@ -87,7 +87,7 @@ def _token_matches(words: Words) -> list[Ints]:
     dropped once it begins no span. The caller checks the text itself.
     """
     first, stop = words.span_range
-    form, free = words.form.view(np.uint64), np.append(~words.marked(), False)
+    form, free = words.form.view(np.uint64), np.append(~words.annotated, False)
     whole = (words.corpus.spans.shape == CONTIGUOUS) & (stop > first)
     first, length = first[whole], (stop - first)[whole]
     opens = np.bincount(words.form[first], minlength=len(words.forms)) > 0
