@@ -4,6 +4,7 @@
 """
 
 import json
+import os
 import shutil
 import sys
 from contextlib import chdir
@@ -48,7 +49,8 @@ def output_of(name, folder):
     with chdir(folder):
         result = run(*COMMANDS[name].split(), "--json")
     assert result.exit_code == 0, result.stderr
-    return dict(leaves(json.loads(result.stdout), "", 1 if name in TRAINED else PINNED_ITEMS))
+    printed = result.stdout.replace(json.dumps(os.sep)[1:-1], "/")
+    return dict(leaves(json.loads(printed), "", 1 if name in TRAINED else PINNED_ITEMS))
 
 
 def leaves(value, path, items):

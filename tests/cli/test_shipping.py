@@ -16,7 +16,7 @@ LIST_MODULES = "import atexit, sys; atexit.register(lambda: print(*sys.modules, 
 def modules_after(*arguments):
     program = f"{LIST_MODULES}from nerdiag.cli import main; main()"
     done = subprocess.run(
-        [sys.executable, "-c", program, *map(str, arguments)], capture_output=True, text=True
+        [sys.executable, "-c", program, *map(str, arguments)], capture_output=True, encoding="utf-8"
     )
     assert done.returncode == 0, done.stderr
     return set(done.stderr.split())

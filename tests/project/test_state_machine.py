@@ -38,6 +38,8 @@ class Made:
     result: str | None
     by_rule: bool = False
     changed: bool = False
+    seen: tuple = ()
+    """The versions that a changed decision was made on. Going back to them takes the mark off."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,11 @@ class Model:
         new, made = replace(self, inputs=inputs), {}
         for slot, (before, now) in enumerate(zip(self.inputs, inputs, strict=True)):
             if old := self.made.get(slot):
-                changed = (old.changed or before != now) and set(now) != {old.result}
-                made[slot] = replace(old, changed=changed and not (old.by_rule and new.fits_rule(slot)))
+                seen = old.seen if old.changed else before
+                changed = seen != now and set(now) != {old.result}
+                made[slot] = replace(
+                    old, seen=seen, changed=changed and not (old.by_rule and new.fits_rule(slot))
+                )
             elif self.has_rule and new.fits_rule(slot) and set(before) != set(now):
                 made[slot] = Made("ORG", by_rule=True)
         return replace(new, made=made)

@@ -23,7 +23,7 @@ class WineScreen(Screen):
 
     def press(self, *keys):
         # When Wine's file dialog closes, openbox gives the focus to nobody.
-        if not self._run("xdotool", "getactivewindow", check=False):
+        if not self._run("xdotool", "getactivewindow", "getwindowname", check=False):
             self._run("xdotool", "search", "--onlyvisible", "--name", "nerdiag", "windowactivate", "--sync")
         super().press(*keys)
 
