@@ -112,6 +112,14 @@ def test_failures_are_counted_by_answer_and_stay_in_their_sentence():
     assert result.scope.unplaced_sentence.tolist() == [2]
 
 
+def test_an_unreadable_answer_is_named_by_its_own_id_and_line():
+    records = [one | {"id": f"q{n}", "document_id": "d"} for n, one in enumerate(by_text(0, 2, 3))]
+    records[1]["response"] = "I cannot help with that."
+    result = nerdiag.evaluate("gold.conll", llm=written(records))
+    (notice,) = (one for one in result.notices if one.code == "answer-syntax")
+    assert str(notice).startswith("llm.jsonl, line 2: llm has 1 answer with bad syntax (id “q1”).")
+
+
 def test_relations_move_to_their_sentence():
     Path("g.txt").write_text("Ada wrote. Oslo met Ada.")
     Path("g.ann").write_text("T1\tLOC 11 15\tOslo\nT2\tPER 20 23\tAda\nR1\tmet Arg1:T1 Arg2:T2\n")
@@ -131,7 +139,8 @@ def test_answers_may_be_in_memory(llm):
     ("llm", "said"),
     [
         ([{"text": "Find the names: Ada wrote.", "response": "PER: Ada"}], "is not in gold"),
-        ({"gpt": SAID[1:]}, "ids are missing"),
+        ({"gpt": SAID[1:]}, "4 answers for gold's 5 sentences in 2 documents"),
+        ({"gpt": [{"said": "PER: Ada"}] * 2}, "has no answer"),
         ({"gpt": 3}, "must be a list"),
         ({"gpt": [object()]}, "what JSON can hold"),
     ],

@@ -56,9 +56,9 @@ def layer_of_answers(path: Path, name: str, corpus: Corpus, task: Task, options:
     for at, answer in read_answers(path, corpus, notices, sources).items():
         text = at.text_in(corpus)
         annotations[at] = (
-            from_response(reading, answer, text)
+            from_response(reading, answer.content or "", text)
             if task == "gmner"
-            else annotation_from(answer, text, vocabulary)
+            else annotation_from(answer.content or "", text, vocabulary)
         )
     origins = [source.origin("answers") for source in sources]
     return _layer(corpus, name, by_document(annotations, corpus), notices, origins)
@@ -67,7 +67,10 @@ def layer_of_answers(path: Path, name: str, corpus: Corpus, task: Task, options:
 def answers_hold_links(path: Path, corpus: Corpus) -> bool:
     """Whether any raw answer at the path gives a relation, event or triplet."""
     vocabulary, answers = Vocabulary.of(corpus), read_answers(path, corpus, [])
-    return any(annotation_from(answers[at], at.text_in(corpus), vocabulary).links for at in answers)
+    return any(
+        annotation_from(one.content or "", at.text_in(corpus), vocabulary).links
+        for at, one in answers.items()
+    )
 
 
 def _layer(

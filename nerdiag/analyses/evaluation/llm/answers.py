@@ -65,7 +65,7 @@ def holds_answers(given: PathLike) -> bool:
 
 def read_answers(
     path: Path, corpus: Corpus, notices: list[Notice], sources: list[Source] | None = None
-) -> dict[Excerpt, str]:
+) -> dict[Excerpt, Answer]:
     """Each answer, by the text that it is about. The files that were read are added to `sources`.
 
     A folder has a file for each document, named by its id. A JSON or JSONL file has a record for each
@@ -91,7 +91,7 @@ def read_answers(
     return _placed(answers, str(path), corpus, notices)
 
 
-def answers_in_memory(name: str, items: Any, corpus: Corpus, notices: list[Notice]) -> dict[Excerpt, str]:
+def answers_in_memory(name: str, items: Any, corpus: Corpus, notices: list[Notice]) -> dict[Excerpt, Answer]:
     """`items` are what a file's lines would be: records, or the answers alone in gold's order."""
     if not isinstance(items, Iterable) or isinstance(items, str | bytes | Mapping):
         raise InputError(f"The answers of {name} must be a list of strings or of records.", code="bad-option")
@@ -108,7 +108,7 @@ def answers_in_memory(name: str, items: Any, corpus: Corpus, notices: list[Notic
 
 def _placed(
     answers: Sequence[Answer], file: str, corpus: Corpus, notices: list[Notice]
-) -> dict[Excerpt, str]:
+) -> dict[Excerpt, Answer]:
     """The answers are about whole documents, unless more of them fit excerpts."""
     is_whole = not any(one.code in ("bad-json", "too-deep") for one in notices)
     given, said = [one for one in answers if one.content is not None], list[Notice]()
@@ -124,9 +124,9 @@ def _placed(
         gold, instead = Excerpts(corpus), list[Notice]()
         if fit(found := _by_excerpt(answers, gold, instead, is_whole)) > best:
             matched, said = found, instead + _unanswered(found, gold, file)
-    contents = {at: one.content for at, one in matched.items() if one.content is not None}
+    contents = {at: one for at, one in matched.items() if one.content is not None}
     if not contents:
-        raise InputError(_why_none(answers, corpus), file=file, code="no-shared-documents")
+        raise InputError(_why_none(answers, corpus, is_whole), file=file, code="no-shared-documents")
     used = set(map(id, matched.values()))
     if left := [one for one in given if id(one) not in used]:
         message = f"Left out: {count(len(left), 'answer')} with no gold text of its own (first here)."
@@ -135,12 +135,31 @@ def _placed(
     return contents
 
 
-def _why_none(answers: Sequence[Answer], corpus: Corpus) -> str:
+def own_id(answer: Answer) -> str | None:
+    """The id that an answer was given. That of its document counts only where it has no other."""
+    keys = sorted(answer.ids, key=_DOCUMENT_KEYS.__contains__)
+    return answer.ids[keys[0]] if keys else None
+
+
+def _why_none(answers: Sequence[Answer], corpus: Corpus, is_whole: bool) -> str:
+    if all(one.content is None for one in answers):
+        return "It has no answer. Give each as a string, or as a record with the answer under 'response'."
     if texts := [one.text for one in answers if one.text and one.content is not None]:
         return (
             f"No answer in it belongs to a gold document. Its first text, {quote(texts[0])}, is not in gold. "
             "Give as 'text' the document or sentence alone, without the prompt, or give gold's 'id'."
         )
+    if not any(one.ids or one.in_batch for one in answers):
+        sizes = {len(corpus.documents): "document"}
+        sizes.setdefault(len(Excerpts(corpus).sentences), "sentence")
+        gold = " in ".join(count(size, noun) for size, noun in reversed(sizes.items()))
+        cause = (
+            f"It has {count(len(answers), 'answer')} for gold's {gold}, so they cannot be matched by order. "
+            f"Give one for each {' or each '.join(reversed(sizes.values()))}"
+            if is_whole
+            else "Some of its lines are not JSON, so its answers cannot be matched by order. Mend those"
+        )
+        return f"{cause}, or give records with the answer as 'response' and gold's 'id' or 'text'."
     theirs = listing([quote(next(iter(one.ids.values()))) for one in answers if one.ids], 3)
     ours = listing([quote(document.id) for document in corpus.documents], 3)
     return (

@@ -6,8 +6,8 @@ from typing import Any
 
 from nerdiag.analyses.evaluation.answer_terms import COMMON_POLICY, POLICIES, RECORD, Policy
 from nerdiag.analyses.evaluation.label_history import NOTHING, LabelHistory
-from nerdiag.analyses.evaluation.llm.answers import answers_in_memory, read_answers
-from nerdiag.analyses.evaluation.llm.excerpts import Excerpt
+from nerdiag.analyses.evaluation.llm.answers import answers_in_memory, own_id, read_answers
+from nerdiag.analyses.evaluation.llm.excerpts import Answer, Excerpt
 from nerdiag.analyses.evaluation.llm.joining import by_document
 from nerdiag.core.messages import Message, named
 from nerdiag.core.notices import Notice
@@ -50,10 +50,10 @@ def attach_answers(
         else:
             answers = answers_in_memory(layer.name, source, corpus, notices)
         work = {
-            at: annotate(at.text_in(corpus), answers[at], known, policy, options, inherited)
+            at: annotate(at.text_in(corpus), answers[at].content or "", known, policy, options, inherited)
             for at in tracked(answers, progress, f"Grounding {layer.name}")
         }
-        notices += _notices(layer.name, corpus, work, policy)
+        notices += _notices(layer.name, answers, work, policy)
         origins = [source.origin("answers") for source in sources]
         annotations = ((doc, 0, annotation) for doc, annotation in by_document(work, corpus).items())
         parts.append(Corpus.build(corpus.documents, [layer], annotations, notices=notices, origins=origins))
@@ -72,7 +72,9 @@ def _named(given: Sequence[Any]) -> Iterator[tuple[str, Any]]:
             yield "llm", each
 
 
-def _notices(name: str, corpus: Corpus, work: Mapping[Excerpt, Annotation], policy: Policy) -> list[Notice]:
+def _notices(
+    name: str, answers: Mapping[Excerpt, Answer], work: Mapping[Excerpt, Annotation], policy: Policy
+) -> list[Notice]:
     records = {at: annotation.meta[RECORD] for at, annotation in work.items() if annotation.meta}
     totals = sum((Counter(record["counts"]) for record in records.values()), Counter[str]())
     notices = [
@@ -83,12 +85,17 @@ def _notices(name: str, corpus: Corpus, work: Mapping[Excerpt, Annotation], poli
         )
     ]
     if broken := [at for at, record in records.items() if record["problem"]]:
-        ids = listing([quote(corpus.documents[doc].id) for doc in dict.fromkeys(at.doc for at in broken)], 4)
+        broken.sort(key=lambda at: answers[at].line or 0)
+        first = answers[broken[0]]
+        ids = listing([quote(own) for at in broken if (own := own_id(answers[at]))], 4)
+        which = (
+            f"id{'s' * (len(broken) > 1)} {ids}" if all(answers[at].ids for at in broken) else "first here"
+        )
         message = (
-            f"{name} has {count(len(broken), 'answer')} with bad syntax ({ids}). "
+            f"{name} has {count(len(broken), 'answer')} with bad syntax ({which}). "
             f"{records[broken[0]]['problem']}"
         )
-        notices.append(Notice("warning", "answer-syntax", message))
+        notices.append(Notice("warning", "answer-syntax", message, first.file, first.line))
     if totals["repaired"]:
         message = (
             f"{name}: quotes or commas were mended in the JSON of {count(totals['repaired'], 'answer')}."
