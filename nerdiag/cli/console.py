@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, silent
 from nerdiag.core.questions import Question
 from nerdiag.core.shell import shell_line
+from nerdiag.core.wording import listing
 
 BAD_INPUT = 2
 T = TypeVar("T")
@@ -57,13 +59,30 @@ def warn(notices: Iterable[Notice]) -> None:
     by_code: dict[str, list[Notice]] = {}
     for notice in notices:
         by_code.setdefault(notice.code, []).append(notice)
-    for code, group in by_code.items():
+    for code, own in by_code.items():
+        group = _said_once(own)
         for notice in group[:_NOTICES_OF_A_KIND]:
             click.echo(f"{notice.level}: {notice}", err=True)
         if (more := len(group) - _NOTICES_OF_A_KIND) > 0:
             click.echo(
                 f"{group[0].level}: and {more:,} more of this kind ({code}); --json lists them all.", err=True
             )
+
+
+def _said_once(notices: Sequence[Notice]) -> list[Notice]:
+    """The same information about several whole files becomes one notice that lists them."""
+    alike: dict[str | int, list[Notice]] = {}
+    for number, one in enumerate(notices):
+        is_about_file = one.level == "info" and one.file is not None and one.line is None
+        alike.setdefault(one.message if is_about_file else number, []).append(one)
+    return [
+        replace(
+            own[0], file=listing(list(dict.fromkeys(str(one.file) for one in own)), _NOTICES_OF_A_KIND + 1)
+        )
+        if len(own) > 1
+        else own[0]
+        for own in alike.values()
+    ]
 
 
 def ask(error: InputError, arguments: Sequence[str]) -> None:

@@ -12,6 +12,13 @@ def tagged(tmp_path):
     return path
 
 
+def test_the_scheme_of_several_files_is_told_once(tagged):
+    other = tagged.with_name("b.conll")
+    other.write_text(tagged.read_text())
+    (line,) = (one for one in run("evaluate", tagged, other).stderr.splitlines() if "were read as" in one)
+    assert line.startswith(f"info: {tagged} and {other}: ")
+
+
 def convert(source, *flags):
     target = source.with_name("out.conll")
     return run("convert", source, "-o", target, *flags), target
