@@ -81,7 +81,7 @@ class DisagreementsResult(Result):
 
     @property
     def attribute_sites(self) -> "pd.DataFrame":
-        """One row for each disputed attribute of a span. `values` has each annotator's."""
+        """One row for each disputed attribute of a span. `values` has each annotator's, as text."""
         return self.attributes.table("span")
 
     @property

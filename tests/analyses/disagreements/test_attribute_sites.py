@@ -8,6 +8,7 @@ import re
 import pytest
 
 import nerdiag
+from nerdiag.corpus.attributes import shown
 from tests.reports.planted import content_of
 from tests.support import run
 
@@ -80,7 +81,11 @@ def test_sites_match_a_count_from_the_files(seed, tmp_path):
     assert list(data["attribute_sites"][0]) == ["document", "start", "end", "label", "name", "values"]
     assert list(data["document_sites"][0]) == ["document", "name", "values"]
     for key in lists:
-        assert getattr(result, key)["values"].tolist() == [site["values"] for site in data[key]]
+        table = getattr(result, key)
+        table.to_parquet(tmp_path / "sites.parquet")
+        assert table["values"].tolist() == [
+            {name: value and shown(value) for name, value in site["values"].items()} for site in data[key]
+        ]
 
 
 @pytest.fixture(scope="module")

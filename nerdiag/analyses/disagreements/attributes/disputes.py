@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 Note = tuple[str, str, str]
 """An annotator, the name of a free-text attribute, and what they wrote."""
 
+
+def _as_text(value: Any) -> str | None:
+    return shown(value) if compared(value) else None
+
+
 SITE_KEYS: Mapping[Target, str] = {
     "span": "attribute_sites",
     "link": "link_attribute_sites",
@@ -124,13 +129,17 @@ class AttributeDisputes:
         return replace(self, chosen=chosen, patterns=[one for one in self.patterns if one in held])
 
     def table(self, target: Target) -> "pd.DataFrame":
-        """The keys of the JSON, `text`, `notes` and `patterns` for each listed site of a target."""
+        """The keys of the JSON, `text`, `notes` and `patterns` for each listed site of a target.
+
+        The values are text, so that attributes of different types can share a column of a Parquet file.
+        """
         import pandas as pd
 
         numbers = [number for number in self.chosen if self.sites[number].attribute.target == target]
         place = [] if target == "document" else ["start", "end", "label", "text"]
         rows = [
             self._site_json(number)
+            | {"values": {name: _as_text(value) for name, value in self.sites[number].values.items()}}
             | {"text": self.words(number), "notes": list(self.notes[number])}
             | {"patterns": [one.id for one in self.patterns_at(number)]}
             for number in numbers
