@@ -111,7 +111,7 @@ class EvaluateOptions(InputOptions):
 class EvaluateResult(Result):
     """Scores of spans. `comparison` is that of the two systems that were asked for, if any were.
 
-    `verdict` is None where no gate was set.
+    `verdict` is None where no gate was set. `baseline` names the system that a gate compared with.
     """
 
     analysis: "Evaluation"
@@ -121,6 +121,7 @@ class EvaluateResult(Result):
     gates: tuple["Gate", ...] = ()
     verdict: Verdict | None = None
     gold_input: tuple[str, LoadOptions] | None = None
+    baseline: str | None = None
 
     systems: ClassVar["pd.DataFrame"]
     labels: ClassVar["pd.DataFrame"]
@@ -146,6 +147,17 @@ class EvaluateResult(Result):
         )
         return with_sentences(self.analysis.scope, errors)
 
+    @cached_property
+    def suspects(self) -> "pd.DataFrame":
+        """Where most systems agree against gold, with `file` and `line` as in `errors`."""
+        from nerdiag.analyses.evaluation.inputs.gold_lines import suspects_with_lines
+
+        return (
+            suspects_with_lines(self.analysis, *self.gold_input)
+            if self.gold_input
+            else self.analysis.suspects
+        )
+
     def to_json(self) -> dict[str, Any]:
         compared = {"comparison": self.comparison.to_json()} if self.comparison else {}
         return self.analysis.to_json() | compared | {"gates": plain(map(asdict, self.gates))}
@@ -157,7 +169,9 @@ class EvaluateResult(Result):
         from nerdiag.reports.content.evaluation import evaluation_report
 
         data = self.to_json() if full else {}
-        report = evaluation_report(self.analysis, self.dataset_name, self.comparison, data=data, full=full)
+        report = evaluation_report(
+            self.analysis, self.dataset_name, self.comparison, baseline=self.baseline, data=data, full=full
+        )
         return gated_report(report, self.verdict, [(gate.passed, gate.message) for gate in self.gates])
 
 
@@ -283,7 +297,7 @@ def _gated(result: EvaluateResult, options: EvaluateOptions, baseline: str | Non
     outcome = verdict(all(g.passed for g in found.gates), notices, next(iter(found.unmeasured), None))
     gates = tuple(gate.unchecked() if outcome.refusal else gate for gate in found.gates)
     analysis = replace(result.analysis, notices=(*result.notices, *found.notices))
-    return replace(result, analysis=analysis, gates=gates, verdict=outcome)
+    return replace(result, analysis=analysis, gates=gates, verdict=outcome, baseline=baseline)
 
 
 def load(

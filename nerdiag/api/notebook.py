@@ -18,9 +18,10 @@ def notebook_html(report: Report) -> str:
     """A gate's verdict and the sections that a terminal shows, without charts. All text is escaped."""
     parts = [_tag("h3", report.title, "margin-bottom:0"), _tag("p", report.subtitle, _FAINT)]
     for section in report.sections:
-        several = sum(isinstance(block, Table) for block in section.blocks) > 1
+        titles = [block.title for block in section.blocks if isinstance(block, Table)]
+        with_titles = titles not in ([""], [section.title])
         is_shown = section.in_summary or section.key == GATES
-        if is_shown and (blocks := "".join(_block(block, several) for block in section.blocks)):
+        if is_shown and (blocks := "".join(_block(block, with_titles) for block in section.blocks)):
             parts += [_tag("h4", section.title, "margin-bottom:.3em"), blocks]
     if notices := [f"{notice.level}: {notice}" for notice in report.notices]:
         more = [f"and {len(notices) - _NOTICES:,} more in .notices"] * (len(notices) > _NOTICES)

@@ -48,18 +48,20 @@ def evaluation_report(
     dataset: str,
     comparison: Comparison | None = None,
     *,
+    baseline: str | None = None,
     data: Mapping[str, Any] | None = None,
     full: bool = True,
 ) -> Report:
     """The report of systems scored on the dataset of this name.
 
-    Without a `comparison`, the best two systems are compared. Without `full`, there are only the sections
-    that a terminal shows. `data` replaces the JSON.
+    Without a `comparison`, the best two systems are compared, or else the best candidate and the `baseline`.
+    Without `full`, there are only the sections that a terminal shows. `data` replaces the JSON.
     """
     asked = comparison is not None
     if comparison is None and len(result.names) > 1:
-        comparison = result.compare(*result.ranking[:2])
+        comparison = result.compare(result.candidate(baseline), baseline or result.ranking[1])
     shown = [comparison.a, comparison.b] if comparison else result.names
+    shown = sorted(shown, key=lambda name: name == baseline)
     sections = [
         _scores(result),
         _labels(result),
@@ -72,8 +74,10 @@ def evaluation_report(
     if full:
         sections += [_buckets(result, dataset, shown), _labels_or_model(result), _errors(result)]
     keys = {section.key for section in sections}
-    findings = [Takeaway("info", headline(result))]
-    findings += [Takeaway("info", text, key if key in keys else None) for key, text, _ in conclusions(result)]
+    findings = [Takeaway("info", headline(result, baseline))]
+    findings += [
+        Takeaway("info", text, key if key in keys else None) for key, text, _ in conclusions(result, baseline)
+    ]
     return Report(
         "Model evaluation",
         [
@@ -197,7 +201,8 @@ def _named_after_file(table: Table, dataset: str) -> Table:
 def _labels_or_model(result: Evaluation) -> Section:
     blocks: list[Block] = [parts.bucket_map(result, name) for name in SLICES if name in result.breakdowns]
     passages = []
-    for proposal in result.proposals()[:_MOST_LISTED]:
+    # Those that the summary counts come first.
+    for proposal in sorted(result.proposals(), key=lambda one: not one.add)[:_MOST_LISTED]:
         spans = (*proposal.remove, *proposal.add)
         text = result.corpus.documents[result.corpus.document_index[proposal.document]].text
         lanes = [lane_of("Gold", proposal.remove), lane_of("Most systems", proposal.add)]

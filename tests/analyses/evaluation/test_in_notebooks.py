@@ -83,6 +83,28 @@ def test_a_baseline_may_be_in_memory(baseline, name):
         nerdiag.evaluate(GOLD, WORSE, baseline={"a": GOLD, "b": GOLD})
 
 
+def test_with_a_baseline_the_report_is_about_the_candidate():
+    result = nerdiag.evaluate(GOLD, {"new": WORSE}, baseline={"old": GOLD})
+    result.write("report.html")
+    for page in (result._repr_html_(), Path("report.html").read_text(encoding="utf-8")):
+        assert all(said in page for said in ("new scores F1 0.667", "It trails old", ">Diagnosis of new<"))
+
+
+def test_suspects_have_lines_and_shared_misses_do_not_blame_gold():
+    result = nerdiag.evaluate("gold.conll", "a=poor.conll", "b=poor.conll")
+    assert sorted(result.suspects[["file", "line"]].to_numpy().tolist()) == [["gold.conll", 2], ["gold.conll", 5]]
+    assert "At 1 place, most systems mark" in result._repr_html_()
+    assert "Check the labels" not in nerdiag.evaluate(GOLD, {"a": WORSE, "b": WORSE})._repr_html_()
+
+
+def test_every_table_can_be_saved_as_parquet():
+    result = nerdiag.evaluate("gold.conll", "a=poor.conll", "b=poor.conll", bootstrap=0)
+    tables = {name: own for name in dir(result) if hasattr(own := getattr(result, name), "to_parquet")}
+    assert {"buckets", "errors", "suspects"} <= tables.keys()
+    for table in tables.values():
+        table.to_parquet("table.parquet")
+
+
 def test_two_systems_get_their_labels_in_the_terminal():
     shown = run("evaluate", "gold.conll", "poor.conll", "good=gold.conll").stdout
     assert re.findall(r"^(good|poor) +(LOC|PER) ", shown, re.MULTILINE) == [

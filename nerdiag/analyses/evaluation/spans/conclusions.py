@@ -34,11 +34,12 @@ def with_interval(value: Any, low: Any, high: Any) -> str:
     return f"{score(value)} (likely {score(low)} to {score(high)})" if known else score(value)
 
 
-def headline(result: Evaluation) -> str:
-    best = result.scores[result.position(result.ranking[0])]
+def headline(result: Evaluation, baseline: str | None = None) -> str:
+    best = result.scores[result.position(result.candidate(baseline))]
+    rivals, noun = (len(result.names) - 1, "candidate") if baseline else (len(result.names), "system")
     if math.isnan(best["f1"]):
-        return "F1 is undefined: neither gold nor any system has a span."
-    verb = "scores" if len(result.names) == 1 else f"is the best of {len(result.names)} systems, with"
+        return f"F1 is undefined: neither gold nor any {noun} has a span."
+    verb = "scores" if rivals == 1 else f"is the best of {rivals} {noun}s, with"
     return Message(
         "{} {} F1 {}.", named(best["name"]), verb, with_interval(best["f1"], best["low"], best["high"])
     )
@@ -48,16 +49,17 @@ def size(result: Evaluation) -> str:
     return f"{count(result.dataset['spans'], 'span')} in {count(result.dataset['documents'], 'document')}"
 
 
-def conclusions(result: Evaluation) -> list[Conclusion]:
-    """About the best system, but for the suspects and the answers."""
-    system = result.position(result.ranking[0])
-    parts = (_lead, _commonest_error, _weakest_bucket, _slices, _values, _suspects, _answers)
-    return [conclusion for part in parts for conclusion in part(result, system)]
+def conclusions(result: Evaluation, baseline: str | None = None) -> list[Conclusion]:
+    """About the best system other than the baseline, but for the suspects and the answers."""
+    system = result.position(result.candidate(baseline))
+    parts = (_commonest_error, _weakest_bucket, _slices, _values, _suspects, _answers)
+    return [*_lead(result, baseline), *(one for part in parts for one in part(result, system))]
 
 
-def _lead(result: Evaluation, system: int) -> Iterator[Conclusion]:
+def _lead(result: Evaluation, baseline: str | None) -> Iterator[Conclusion]:
     if len(result.names) > 1:
-        yield Conclusion("comparison", Message("It {}", verdict(result.pair_rows[0])))
+        pair = result.pair(result.candidate(baseline), baseline) if baseline else result.pair_rows[0]
+        yield Conclusion("comparison", Message("It {}", verdict(pair)))
 
 
 def verdict(pair: Any) -> str:
@@ -151,8 +153,12 @@ def _values(result: Evaluation, system: int) -> Iterator[Conclusion]:
 
 
 def _suspects(result: Evaluation, system: int) -> Iterator[Conclusion]:
-    if number := len(result.suspect_rows):
-        message = f"At {count(number, 'place')}, most systems agree against gold. Check the labels there."
+    """A span that most systems miss is left out: weak systems share their misses even where gold is right."""
+    if number := sum(row["predicted_label"] is not None for row in result.suspect_rows):
+        message = (
+            f"At {count(number, 'place')}, most systems mark the same span, and gold differs. "
+            "Check the labels there."
+        )
         yield Conclusion("labels_or_model", message)
 
 

@@ -210,9 +210,12 @@ class Evaluation:
 
     @cached_property
     def buckets(self) -> "pd.DataFrame":
+        """`from` and `to` are the edges of an ordered bucket, and NaN for a category."""
+        no_edges = {"from": math.nan, "to": math.nan}
         return table_of(
             [
                 {"system": system, "attribute": attribute, **cell}
+                | (no_edges if isinstance(cell["from"], str) else {})
                 for system, cells in zip(self.names, self._cells, strict=True)
                 for attribute, own in cells.items()
                 for cell in own
@@ -239,6 +242,14 @@ class Evaluation:
     @cached_property
     def profile(self) -> "pd.DataFrame":
         return table_of(self.profile_rows)
+
+    def pair(self, a: str, b: str) -> Row:
+        """The paired difference in F1, as in `pairs`."""
+        return self._pair(self.position(a), self.position(b))
+
+    def candidate(self, baseline: str | None) -> str:
+        """The best system other than the baseline."""
+        return next(name for name in self.ranking if name != baseline)
 
     def _pair(self, a: int, b: int) -> Row:
         series = self.total.f1[a, 0] - self.total.f1[b, 0]
