@@ -92,7 +92,10 @@ def test_with_a_baseline_the_report_is_about_the_candidate():
 
 def test_suspects_have_lines_and_shared_misses_do_not_blame_gold():
     result = nerdiag.evaluate("gold.conll", "a=poor.conll", "b=poor.conll")
-    assert sorted(result.suspects[["file", "line"]].to_numpy().tolist()) == [["gold.conll", 2], ["gold.conll", 5]]
+    assert sorted(result.suspects[["file", "line"]].to_numpy().tolist()) == [
+        ["gold.conll", 2],
+        ["gold.conll", 5],
+    ]
     assert "At 1 place, most systems mark" in result._repr_html_()
     assert "Check the labels" not in nerdiag.evaluate(GOLD, {"a": WORSE, "b": WORSE})._repr_html_()
 
