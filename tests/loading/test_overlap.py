@@ -56,9 +56,9 @@ def test_short_texts_overlap_if_three_quarters_are_alike(size, step, layers):
 
 
 @pytest.mark.parametrize(
-    ("files", "twice", "is_one"), [(5, 1, True), (4, 1, False), (40, 2, True), (39, 2, False)]
+    ("files", "twice", "is_one"), [(5, 1, True), (4, 1, False), (19, 2, False), (20, 4, True), (20, 5, False)]
 )
-def test_a_tenth_of_one_persons_files_may_be_duplicates(files, twice, is_one):
+def test_under_half_of_one_persons_many_files_may_share_a_text(files, twice, is_one):
     for number in range(files):
         write(f"in/{letters(number, 5)}.ann", [f"d{number % (files - twice)}"], str(number))
     found = nerdiag.inspect("in")
