@@ -1,9 +1,10 @@
 """Input files with their records: running each through its reader."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ _RECORDS_PER_REPORT = 2000
 _MANY_FILES = 12
 _ONE_DOCUMENT_A_FILE = ("brat", "webanno", "xmi", "cas-json", "tcf", "tei", "corefannotator", "yedda")
 _WITHOUT_DOCUMENT_MARKERS = ("conll", "inline")
+_WITH_TEXTS_APART = {"anafora", "knowtator"}
 # These lose no span of the text that is compared.
 _NO_SPAN_LOST = (
     "bad-bytes",
@@ -175,8 +177,12 @@ def read_files(
         if only_known:
             found = planned_files(given, list(walker.known[given].values()), walker.options)
         else:
-            candidates = tracked(walker.files(given), portion(step, 0, 0.3), "Detecting formats")
+            candidates = tracked(walker.files(given), portion(step, 0, 0.2), "Detecting formats")
             found = [inner for candidate in candidates for inner in walker.identified(candidate)]
+            # Showing running text to every sniffer is slow. These formats' readers will take most of it.
+            formats = {file.format.name for file in found if file.format}
+            if not formats or not formats <= _WITH_TEXTS_APART:
+                walker.rate_rest(portion(step, 0.2, 0.3))
         if found and len(inputs) > 1 and not any(file.format for file in found):
             unrecognised[given] = found
             continue
@@ -231,16 +237,25 @@ def _read_all(
     """Read the files, the surest formats first, so that their companions are not taken for annotations."""
     read: dict[FoundFile, ReadFile] = {}
     taken: set[str] = set()
-    surest_first = sorted(found, key=lambda file: -file.rating)
-    for chosen in {file.format.name: file.format for file in surest_first if file.format}.values():
-        group = [file for file in surest_first if file.format is chosen and _place(file.source) not in taken]
+
+    def is_taken(file: FoundFile) -> bool:
+        return _place(file.source) in taken
+
+    def groups() -> Iterator[tuple[Format, list[FoundFile]]]:
+        yield from _by_format(found)
+        waiting = list(walker.unrated)
+        walker.rate_rest(lambda *_: progress("Detecting formats", len(read) / len(found)), is_taken)
+        yield from _by_format(waiting)
+
+    for chosen, rated in groups():
+        group = list(filterfalse(is_taken, rated))
         members = set(group)
         peers = tuple(file.source for file in found if file in members)
         shared: dict[str, object] = {}
         unit = walker.options.document_unit
         whole_file = unit == "file" if unit else len(peers) > _MANY_FILES
         for file in group:
-            if _place(file.source) in taken:
+            if is_taken(file):
                 continue
             reading = Reading(file.source, walker.options, peers, shared, whole_file, memo, roles=roles)
             if own := walker.settle(file):
@@ -263,9 +278,15 @@ def _read_all(
                     foreign_file(file.source) or error, whole_input=not file.parts or is_required
                 )
             taken.update(_place(source) for source in file.source.companions)
-    unread = [file for file in found if not file.format and _place(file.source) not in taken]
+    unread = [file for file in found if not file.format and not is_taken(file)]
     _report_unread(unread, {file.source.suffix for file in found if file.format}, walker)
     return [read[file] for file in found if file in read]
+
+
+def _by_format(found: list[FoundFile]) -> Iterator[tuple[Format, list[FoundFile]]]:
+    surest_first = sorted(found, key=lambda file: -file.rating)
+    for chosen in {file.format.name: file.format for file in surest_first if file.format}.values():
+        yield chosen, [file for file in surest_first if file.format is chosen]
 
 
 def _place(source: Source) -> str:

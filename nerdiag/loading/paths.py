@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 from nerdiag.core.errors import InputError
 from nerdiag.core.file_systems import composed, is_clutter, spellings
 from nerdiag.core.notices import Notice
+from nerdiag.core.progress import Progress, tracked
 from nerdiag.core.project_suffix import is_project
 from nerdiag.formats.common.compression import unpacked_name
 from nerdiag.formats.common.contract import NOT_ON_TEXT, Format
@@ -162,7 +164,8 @@ class Walker:
     `skipped` are those that the user left out, and `unmatched` those outside the `layout`. Files
     that are in `known` keep what it says. `settle` gives the options that one file needs besides the user's.
     `stays_out` is set on a later reading of the same inputs, and says why a file was left out before.
-    `rework` is as in a plan.
+    `rework` is as in a plan. With `defers_texts`, files that may be mere texts stay `unrated` until
+    `rate_rest`, which `read_files` calls.
     """
 
     options: LoadOptions
@@ -175,7 +178,9 @@ class Walker:
     unmatched: list[FoundFile] = field(default_factory=list)
     stays_out: Callable[[FoundFile], Notice | None] | None = None
     rework: dict[str, str] = field(default_factory=dict)
+    defers_texts: bool = False
     chosen: Format | None = field(init=False)
+    unrated: list[FoundFile] = field(default_factory=list)
     _siblings: dict[object, list[FoundFile]] = field(default_factory=dict)
     _texts: set[tuple[Input, tuple[str, ...]]] = field(default_factory=set)
 
@@ -251,7 +256,9 @@ class Walker:
             root = found.source.archive if is_zip else None
             is_named = found.input.name and not found.parts
             fits = not self.layout or is_named or found.fit(self.layout) is not None
-            if fits:
+            if fits and self.defers_texts and self._may_be_a_text(found):
+                self.unrated.append(found)
+            elif fits:
                 self._rate(found)
             elif root is None:
                 self.unmatched.append(found)
@@ -262,6 +269,20 @@ class Walker:
         except InputError as error:
             self.leave_out(error, whole_input=not found.parts)
             return []
+
+    def _may_be_a_text(self, found: FoundFile) -> bool:
+        source = found.source
+        if not found.parts or source.suffix not in ("", ".txt") or self.chosen or self.options.fields:
+            return False
+        return not source.is_zip and not source.head.lstrip().startswith(("<", "{", "[", "#"))
+
+    def rate_rest(
+        self, progress: Progress, is_taken: Callable[[FoundFile], bool] = lambda file: False
+    ) -> None:
+        """Find the formats of the `unrated` files, except those that were read as another's text."""
+        for found in tracked(list(filterfalse(is_taken, self.unrated)), progress, "Detecting formats"):
+            self._rate(found)
+        self.unrated.clear()
 
     def _rate(self, found: FoundFile) -> None:
         # After a few siblings of one format, a file that it rates as highly is not shown to the others.

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import nerdiag
+from nerdiag.loading import paths
 from tests.formats.clinical_samples import KNOWTATOR, KNOWTATOR_TEXT, codes, links_of, roles
 from tests.formats.readback import save
 from tests.support import spans_of
@@ -67,3 +68,15 @@ def test_a_missing_text_is_named_and_never_sought_by_its_path(tmp_path):
     save(tmp_path, "elsewhere/d1.txt", KNOWTATOR_TEXT)
     content = KNOWTATOR.replace("d1.txt", str(tmp_path / "elsewhere/d1.txt"))
     assert nerdiag.load(save(tmp_path, "saved/d1.txt.knowtator.xml", content)).textless.all()
+
+
+def test_only_texts_that_no_annotation_takes_are_shown_to_the_sniffers(tmp_path, monkeypatch):
+    project(tmp_path / "first", "kim")
+    save(tmp_path, "lee.txt", "Bo B-PER\nleft O\nRome B-LOC\n")
+    rated, rating = set(), paths.rating
+    monkeypatch.setattr(
+        paths, "rating", lambda one, source: rated.add(source.path.name) or rating(one, source)
+    )
+    corpus = nerdiag.load(tmp_path)
+    assert {name for name in rated if name.endswith(".txt")} == {"lee.txt"}
+    assert {one.format for one in corpus.origins} == {"knowtator", "conll"}

@@ -57,7 +57,7 @@ def survey(
     unread: list[Notice] = []
     assumed: list[Notice] = []
     layout = None if options.layout is None else Layout(options.layout)
-    walker = Walker(options, unread, layout=layout)
+    walker = Walker(options, unread, layout=layout, defers_texts=True)
     given = [one for one in inputs if isinstance(one, Input)]
     if earlier:
         revisit(walker, given, earlier)
