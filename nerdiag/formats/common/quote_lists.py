@@ -3,6 +3,7 @@
 import re
 
 _SEPARATORS = ("\n", "|", ";", ",", " / ", "、", "，")
+_BETWEEN_LABELS = re.compile("[,;|\n]| / ")
 _TAG = re.compile(r"""<[^\W\d][\w:.-]*\s+[\w:.-]+=["'][^<>]*>""")
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+")
 _QUOTED = re.compile(r'["“„«][^"“”«»]+["”“»](?:\s*[(\[][\w -]+[)\]])?')
@@ -34,7 +35,7 @@ def listed_quotes(cell: str, text: str) -> list[Quote]:
 
 
 def listed_labels(cell: str) -> list[str]:
-    return [label.strip() for label in re.split("[,;|\n]| / ", cell.strip().rstrip(",;|"))]
+    return [label.strip() for label in _BETWEEN_LABELS.split(cell.strip().rstrip(",;|"))]
 
 
 def _with_label(part: str, folded_text: str) -> Quote:

@@ -84,14 +84,17 @@ def in_file_numbers(
 
 
 @lru_cache(maxsize=64)
-def _spellings(text: str | None) -> set[str | None]:
+def _composed(text: str) -> str:
     """Offsets may count a letter and its accent as one, where the text has two. Placing mends that."""
-    return {text, text and unicodedata.normalize("NFC", text)}
+    return unicodedata.normalize("NFC", text)
 
 
 def _fits(work: Work, mark: Mark, counting: Counting) -> bool:
-    texts = _spellings(text_of(work)) if counting.unit == "characters" else [text_of(work)]
-    return any(_fits_text(text, mark, in_characters(work, mark, counting), counting) for text in texts)
+    text, found = text_of(work), in_characters(work, mark, counting)
+    if _fits_text(text, mark, found, counting):
+        return True
+    composed = _composed(text) if text and counting.unit == "characters" else text
+    return composed != text and _fits_text(composed, mark, found, counting)
 
 
 def _fits_text(text: str | None, mark: Mark, found: tuple[Fragment, ...] | None, counting: Counting) -> bool:

@@ -1,7 +1,7 @@
 """What fields are usually called. A name only suggests a role: the values must bear it out."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 _MARKED_WORDS = (
     r"(?!.*(type|label|class|category| id)s?$).*(quote|surface|mention|phrase|expression|span|selected"
@@ -70,6 +70,7 @@ def words(path: str) -> str:
     ).lower()
 
 
+@lru_cache(maxsize=4096)
 def suggests(path: str, *roles: str) -> bool:
     return any(_COMPILED[role].fullmatch(words(path)) for role in roles)
 

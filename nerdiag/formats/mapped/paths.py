@@ -59,6 +59,7 @@ def depth(path: str) -> int:
     )
 
 
+@cache
 def is_key(path: str) -> bool:
     return path[:1] == "@" and bool(re.fullmatch(r"@\d+(:first|:last)?", path))
 
@@ -86,9 +87,10 @@ def _at(node: Any, key: int | str) -> Any:
             return node[key]
         respelt = isinstance(key, str) and "_" in key
         return next((value for name, value in node.items() if spelt(name) == key), None) if respelt else None
-    if isinstance(node, list) and str(key).isdecimal() and int(key) < len(node):
-        return node[int(key)]
-    return None
+    if not isinstance(node, list):
+        return None
+    place = key if isinstance(key, int) else int(key) if key.isdecimal() else -1
+    return node[place] if 0 <= place < len(node) else None
 
 
 def _branches(node: Any, step: _Step) -> Iterator[tuple[int | str, Any]]:
@@ -130,7 +132,8 @@ def value_at(tree: Any, path: str, binding: Binding) -> Any:
         return [value for _, value in matches(tree, path, binding)]
     keys = iter(binding)
     for step in _steps(path):
-        tree = _at(tree, _key(step, next(keys)) if step.pattern else step.before)
+        key = _key(step, next(keys)) if step.pattern else step.before
+        tree = tree[key] if isinstance(tree, dict) and key in tree else _at(tree, key)
     return tree
 
 

@@ -1,7 +1,9 @@
 """Some records, and what can be asked about their fields."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, islice
+from functools import cached_property
+from itertools import filterfalse, groupby, islice
 from typing import Any
 
 from nerdiag.formats.mapped.extraction import Extraction, Work
@@ -49,11 +51,19 @@ class Sample:
     def paths(self, test: Callable[[Any], object], share: float = NEARLY_ALL) -> list[str]:
         """The fields whose values pass a test."""
         found = []
-        for path in self.outline:
-            values = [value for value in self.values(path) if value != []][:_TESTED_VALUES]
-            if values and sum(bool(test(value)) for value in values) >= share * len(values):
+        for path, values in self._tested.items():
+            spare = len(values) - math.ceil(share * len(values))
+            # Most fields fail most tests, so a test stops at the first failure too many.
+            if values and len(list(islice(filterfalse(test, values), spare + 1))) <= spare:
                 found.append(path)
         return found
+
+    @cached_property
+    def _tested(self) -> dict[str, list[Any]]:
+        return {
+            path: [value for value in own.values() if value != []][:_TESTED_VALUES]
+            for path, own in self.outline.items()
+        }
 
     def works(self, fields: Fields) -> Iterator[Work]:
         return Extraction(fields).works((None, tree) for tree in self.trees)

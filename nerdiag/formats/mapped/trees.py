@@ -142,6 +142,8 @@ def repeated_tags(root: Element) -> set[str]:
     """Elements that are lists. One with offsets is a list even if alone, so one path fits every file."""
     tags = set()
     for element in root.iter():
+        if not len(element) and not element.attrib:
+            continue
         inner = [child.tag for child in element]
         distinct = dict.fromkeys(inner)
         if len(distinct) < len(inner):

@@ -8,6 +8,7 @@ from nerdiag.corpus.span import Fragment
 from nerdiag.formats.common.json_input import Malformed, as_int
 
 _NUMBER = re.compile(r"[0-9]{1,9}")
+_ONE_PAIR = re.compile(r"([0-9]{1,9})[,-]([0-9]{1,9})")
 _PAIRS = re.compile(r"(\d+\s*[-–~:]\s*\d+[\s,;|]*)+")
 _RANGES = re.compile(r"[\s(\[]*[0-9][0-9\s,;:~–_()\[\]|-]*")
 _BITS = re.compile(r"[01]([\s,]+[01])*")
@@ -35,6 +36,8 @@ def number(value: Any) -> int | None:
 
 def name(value: Any) -> str | None:
     """An id, label or annotator."""
+    if type(value) is str:
+        return value.strip() or None
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return None if value is None or isinstance(value, list | dict) else str(value).strip() or None
@@ -45,6 +48,9 @@ def ranges(value: Any) -> list[Fragment]:
     if isinstance(value, list) and value and all(isinstance(one, list) for one in value):
         return [fragment for one in value for fragment in ranges(one)]
     written = ",".join(map(str, value)) if isinstance(value, list) else (name(value) or "")
+    if pair := _ONE_PAIR.fullmatch(written):
+        start, end = sorted(map(int, pair.groups()))
+        return [(start, end)]
     if not _RANGES.fullmatch(written):
         raise Malformed("its range should be numbers, such as 3-7.")
     if _PAIRS.fullmatch(written):
