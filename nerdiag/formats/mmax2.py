@@ -50,7 +50,7 @@ def read(reading: Reading) -> list[Record]:
     if root_tag(source) != _PROJECT:
         raise reading.error(NOT_ON_TEXT, "It has MMAX2's settings or words. Spans are read from .mmax files.")
     project, shared = parse_xml(source), source.relative("common_paths.xml")
-    paths = parse_xml(shared) if shared else project
+    paths = _common_paths(reading, shared) if shared else project
     name = project.findtext("words", "").strip()
     if not (basedata := _file(source, paths.findtext("basedata_path", ""), name)):
         message = f"Its words, '{name}', are not at the basedata_path of a common_paths.xml beside it."
@@ -87,6 +87,16 @@ def read(reading: Reading) -> list[Record]:
         source.stem, words.text, tokens, as_segments(words.text, sentences) if apart else None
     )
     return finish(reading.counting("codepoints"), [Record(document, [entry])], declared=True)
+
+
+def _common_paths(reading: Reading, file: Source) -> Element:
+    """Parsed once for a folder, unless decoding it gives notices, which each document must have."""
+    if (key := f"common paths {file.name} {file.encoding}") not in reading.shared:
+        root = parse_xml(file)
+        if file.notices:
+            return root
+        reading.shared[key] = root
+    return cast(Element, reading.shared[key])
 
 
 def _file(source: Source, folder: str, name: str) -> Source | None:

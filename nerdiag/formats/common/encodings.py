@@ -32,7 +32,7 @@ def detect_encoding(data: bytes) -> Encoding:
         name, confidence = _detected(data)
         return Encoding(name if name.startswith("utf") and confidence >= _SURE else "utf-8")
     if data.isascii():
-        return Encoding("utf-8")
+        return _UTF8
     try:
         data.decode()
     except UnicodeDecodeError as error:

@@ -24,6 +24,7 @@ _REQUIRED: Any = object()
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_WHOLE_NUMBER = re.compile(r"\s*-?[0-9]{1,18}(\.0*)?\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OBJECT_LINE = re.compile(r"^\ufeff?\{.*\},?[ \t\r]*$", re.MULTILINE)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*[\]}])')
@@ -285,7 +286,7 @@ def get_int(item: Any, key: str, default: Any = _REQUIRED) -> int:
 
 def as_int(value: Any, name: str = "offset") -> int:
     """Spreadsheets and pandas turn 3 into "3" and 3.0; both are accepted."""
-    if type(value) is str and re.fullmatch(r"\s*-?[0-9]{1,18}(\.0*)?\s*", value):
+    if type(value) is str and _WHOLE_NUMBER.fullmatch(value):
         return int(value.partition(".")[0])
     if (type(value) is int or (type(value) is float and value.is_integer())) and abs(value) < 2**62:
         return int(value)

@@ -71,8 +71,10 @@ class Source:
             if isinstance(self.path, zipfile.Path):
                 return self._unzipped(self.path)
             with FileIO(self.path) as file:
-                check_file_size(os.fstat(file.fileno()).st_size, self.name)
-                return file.readall()
+                check_file_size(size := os.fstat(file.fileno()).st_size, self.name)
+                # Asking for a byte more shows the end of the file in one call, where `readall` takes four.
+                data = file.read(size + 1)
+                return data if len(data) == size else data + file.readall()
         except OSError as error:
             cause = windows_cause(error, self.name) or error.strerror or "it is damaged"
             message = f"Cannot read it: {cause}."

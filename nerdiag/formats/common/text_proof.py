@@ -50,14 +50,18 @@ class TextProof:
         return borne_out >= max(_ENOUGH, _BORNE_OUT * (against + borne_out))
 
 
-def on_word_edges(text: str, start: int, end: int) -> list[bool]:
-    """As the offsets stand, with the end on the last character, counted from 1, and less a loose end.
+def on_word_edges(text: str, start: int, end: int) -> bool:
+    """As the offsets stand, with the end on the last character, counted from 1, or less a loose end.
 
     People take in the comma or the space after a word, as does a tool that selects from space to space.
     """
     tight = start + len(text[start:end].rstrip().rstrip(",，、")) if end <= len(text) else end
     ranges = ((start, end), (start, end + 1), (start - 1, end), (start, tight))
-    return [0 <= a < b <= len(text) and not odd_edges(text, a, b) for a, b in ranges]
+    return any(is_whole_words(text, *one) for one in ranges)
+
+
+def is_whole_words(text: str, start: int, end: int) -> bool:
+    return 0 <= start < end <= len(text) and not odd_edges(text, start, end)
 
 
 def _is_borne_out(text: str, raw: RawSpan) -> bool:
@@ -65,6 +69,6 @@ def _is_borne_out(text: str, raw: RawSpan) -> bool:
         return bool(raw.quote and raw.quote in text)
     start, end = raw.span.fragments[0]
     if not raw.quote:
-        return any(on_word_edges(text, start, end))
+        return on_word_edges(text, start, end)
     slack = start // _DRIFT + 1
     return all(word in text[max(0, start - slack) : end + slack] for word in raw.quote[: end - start].split())

@@ -11,7 +11,7 @@ from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.offsets import RawSpan
 from nerdiag.formats.common.offsets.textless import stand_in_for
 from nerdiag.formats.common.source import MemorySource, Place, folder_of
-from nerdiag.formats.common.text_proof import TextProof, on_word_edges
+from nerdiag.formats.common.text_proof import TextProof, is_whole_words, on_word_edges
 from nerdiag.formats.common.text_shelves import Shelf, Text, children, folder_shelf, open_shelf
 
 _TEXT_FOLDER = re.compile(
@@ -167,7 +167,8 @@ def _shares(content: str, sample: Sequence[RawSpan]) -> tuple[float, float]:
         if raw.quote:
             possible += all(word in content for word in raw.quote.split())
             exact += content.startswith(raw.quote[: end - start], start)
+        elif is_whole_words(content, start, end):
+            possible, exact = possible + 1, exact + 1
         else:
-            whole = on_word_edges(content, start, end)
-            possible, exact = possible + any(whole), exact + whole[0]
+            possible += on_word_edges(content, start, end)
     return (possible / len(sample), exact / len(sample)) if sample else (1, 0)

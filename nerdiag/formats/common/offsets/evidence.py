@@ -122,6 +122,9 @@ def _bare(words: str) -> str:
 
 def odd_edges(text: str, start: int, end: int) -> int:
     """The cost of edges that take in a space or a comma, or cut a word. 0 for whole words."""
+    is_spaced = text[start - 1 : start] in " \n" and text[end : end + 1] in " \n"
+    if is_spaced and text[start].isalnum() and text[end - 1].isalnum():
+        return 0
     cuts = (_ODD_START.match(text, start) is not None) + (_ODD_END.match(text, end) is not None)
     return _CUT * cuts + _SPACE * (text[start].isspace() + text[end - 1].isspace())
 
@@ -187,9 +190,9 @@ def best_convention(
     guess: bool,
 ) -> OffsetConvention:
     """`usual`, unless another convention mends most misfit quotes or, with `guess`, most odd edges."""
-    sample = _sample(passages)
-    if not guess and not any(raw.quote for passage in sample for raw in passage.raws):
+    if not guess and not any(raw.quote for passage in passages for raw in passage.raws):
         return usual
+    sample = _sample(passages)
     baseline = _Trial.of(sample, usual)
     if not baseline.misfits and (not guess or sum(baseline.costs) < _COMMON_MARGIN):
         return usual

@@ -224,12 +224,13 @@ def are_too_many(circles: int, documents: Sequence[int]) -> bool:
 
 def are_scattered(layers: Mapping[str, Sequence[ReadFile]]) -> bool:
     """Whether the files or folders of some layers lie nowhere beside those of the others."""
-    folders = [{path for file in files for path in _ancestors(file)} for files in layers.values()]
+    places = [{file.found.parts[:-1] for file in files} for files in layers.values()]
+    folders = [{path for place in own for path in _ancestors(place)} for own in places]
     users = Counter(path for own in folders for path in own)
     # A file's home is the innermost folder that it shares with another layer.
     homes = [
-        {next((path for path in reversed(_ancestors(file)) if users[path] > 1), ()) for file in files}
-        for files in layers.values()
+        {next((path for path in reversed(_ancestors(place)) if users[path] > 1), ()) for place in own}
+        for own in places
     ]
     reached = set(homes[0])
     while apart := [own for own in homes if not own <= reached]:
@@ -239,6 +240,6 @@ def are_scattered(layers: Mapping[str, Sequence[ReadFile]]) -> bool:
     return False
 
 
-def _ancestors(file: ReadFile) -> list[tuple[str, ...]]:
-    folders = tuple(part for part in file.found.parts[:-1] if part.lower() not in SPLITS)
+def _ancestors(place: tuple[str, ...]) -> list[tuple[str, ...]]:
+    folders = tuple(part for part in place if part.lower() not in SPLITS)
     return [folders[:depth] for depth in range(len(folders) + 1)]
