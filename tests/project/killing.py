@@ -28,8 +28,8 @@ from nerdiag.project.values.actions import decide_value
 from tests.support import corpus_of
 
 FORKS = hasattr(os, "fork")
-# Windows takes a second to start each process.
-KILLS = 100 if FORKS else 10
+# Windows takes seconds to start each process.
+KILLS = 100 if FORKS else 5
 DOCUMENT, ADA, BO = corpus_of("Ada", A=[]).documents[0].id, Span.at(0, 3, "PER"), Span.at(4, 6, "PER")
 
 

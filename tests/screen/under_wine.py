@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from tests.screen import test_real_screen
@@ -13,7 +14,10 @@ from tests.screen.screen import Screen
 class WineScreen(Screen):
     def launch(self, command, *paths):
         """Start the program as Explorer does, with no console and no standard streams."""
-        for documents in Path(os.environ["WINEPREFIX"]).glob("drive_c/users/*/Documents"):
+        users = Path(os.environ["WINEPREFIX"], "drive_c/users")
+        for settings in users.glob("*/AppData/Roaming/nerdiag/nerdiag.ini"):
+            settings.unlink()
+        for documents in users.glob("*/Documents"):
             if documents.is_symlink():
                 documents.unlink()
                 documents.symlink_to(self.folder)
@@ -43,6 +47,8 @@ def main(folder):
         with WineScreen(own) as screen:
             test(screen)
             if screen.program.poll() is None:
+                screen.press("Escape")  # A test may end in a dialog.
+                time.sleep(2)
                 screen.press("ctrl+q")
                 assert screen.program.wait(60) == 0
             # Wine ends once the worker has, and only then lets go of this screen.
