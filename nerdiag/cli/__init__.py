@@ -6,12 +6,15 @@ import sys
 from collections.abc import Sequence
 
 INTERNAL_ERROR = 70
+# Fewer than while reading, since a command may be the application, which runs for hours.
+_ALLOCATIONS_PER_SWEEP = 200_000
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     from nerdiag.cli.streams import prepared_streams
+    from nerdiag.core.garbage_collection import rare_collections
 
-    with prepared_streams():
+    with rare_collections(_ALLOCATIONS_PER_SWEEP), prepared_streams():
         _run(sys.argv[1:] if arguments is None else arguments)
 
 

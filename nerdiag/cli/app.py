@@ -7,11 +7,8 @@ import click
 
 from nerdiag import __version__
 from nerdiag.core.errors import InputError, NerdiagError
-from nerdiag.core.garbage_collection import rare_collections
 
 INTERRUPTED = 130
-# Fewer than while reading, since a command may be the application, which runs for hours.
-_ALLOCATIONS_PER_SWEEP = 200_000
 
 _COMMANDS = {
     "open": "Open files or a project in the application.",
@@ -69,8 +66,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with rare_collections(_ALLOCATIONS_PER_SWEEP):
-                return super().invoke(ctx)
+            return super().invoke(ctx)
         except NerdiagError as error:
             from nerdiag.cli.console import BAD_INPUT, ask
 
@@ -92,3 +88,8 @@ def app(context: click.Context) -> None:
         from nerdiag.cli.open import launch
 
         launch()
+    elif context.invoked_subcommand not in ("open", "demo"):
+        from nerdiag.cli.tuning import keep_freed_memory, let_idle_threads_sleep
+
+        keep_freed_memory()
+        let_idle_threads_sleep()
