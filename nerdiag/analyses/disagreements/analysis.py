@@ -15,7 +15,7 @@ from nerdiag.analyses.disagreements.patterns.blanks import Blanks
 from nerdiag.analyses.disagreements.patterns.lapses import Lapse, f1_without_lapses, find_lapses
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
 from nerdiag.analyses.disagreements.patterns.pooled_f1 import PooledF1
-from nerdiag.analyses.disagreements.site_table import site_columns, sites_to_json
+from nerdiag.analyses.disagreements.site_table import site_columns, sites_to_json, with_own_spans
 from nerdiag.analyses.disagreements.sites import Sites, find_sites
 from nerdiag.analyses.disagreements.surfaces import KINDS, SURFACES, Surfaces, count_span_pairs, find_surfaces
 from nerdiag.core.errors import InputError
@@ -210,7 +210,7 @@ class Disagreements:
     def to_json(self, sites: Ints | None = None) -> dict[str, Any]:
         """With `sites`, only those are listed and counted, with the patterns that they belong to."""
         data = self.lazy_json(sites)
-        return data | {"sites": list(data["sites"])}
+        return data | {"sites": list(map(with_own_spans, data["sites"]))}
 
     def lazy_json(self, sites: Ints | None = None) -> dict[str, Any]:
         """`to_json`, with an iterator in place of the list of sites."""

@@ -61,11 +61,19 @@ def site_columns(sites: Sites, surfaces: Surfaces, ranked: Collection[Pattern]) 
 
 
 def sites_to_json(mentions: Mentions, table: "pd.DataFrame", numbers: Ints) -> Iterator[Json]:
-    """The sites with these numbers, made as they are asked for. `table` has the `site_columns` of all."""
+    """The sites with these numbers, made as they are asked for. `table` has the `site_columns` of all.
+
+    The annotators who gave one span share its object: see `with_own_spans`.
+    """
     columns = {key: table[key].to_numpy() for key in (*_PLAIN_KEYS, *_LIST_KEYS)}
     for first in range(0, len(numbers), _SITES_AT_ONCE):
         own = numbers[first : first + _SITES_AT_ONCE]
         yield from _listed(mentions, {key: column[own].tolist() for key, column in columns.items()}, own)
+
+
+def with_own_spans(site: Json) -> Json:
+    """For a caller who may change one annotator's span."""
+    return site | {"spans": {name: list(map(dict.copy, spans)) for name, spans in site["spans"].items()}}
 
 
 def _listed(mentions: Mentions, values: dict[str, Any], numbers: Ints) -> Iterator[Json]:
@@ -109,4 +117,4 @@ def _spans_to_json(corpus: Corpus, rows: Ints) -> list[Json]:
         else span_to_json(spans.span(row), texts[doc])
         for row, plain, doc, start, end, label in zip(*(column.tolist() for column in columns), strict=True)
     ]
-    return list(map(dict.copy, map(made.__getitem__, number.data)))
+    return list(map(made.__getitem__, number.data))

@@ -10,6 +10,7 @@ from nerdiag.analyses.disagreements.analysis import Disagreements
 from nerdiag.analyses.disagreements.attributes.disputes import AttributeDisputes
 from nerdiag.analyses.disagreements.patterns.advice import what_to_do
 from nerdiag.analyses.disagreements.patterns.pattern import Pattern
+from nerdiag.analyses.disagreements.site_table import with_own_spans
 from nerdiag.core.messages import Message
 from nerdiag.core.wording import count, score
 from nerdiag.corpus.arrays import Ints
@@ -89,7 +90,7 @@ def disagreements_data(
     data = result.lazy_json(sites) | (attributes or result.attributes).to_json()
     if suggestions is not None:
         data["sites"] = (_with_suggestion(entry, result, suggestions) for entry in data["sites"])
-    return data if lazy else data | {"sites": list(data["sites"])}
+    return data if lazy else data | {"sites": list(map(with_own_spans, data["sites"]))}
 
 
 def _with_suggestion(entry: dict[str, Any], result: Disagreements, given: "Suggestions") -> dict[str, Any]:

@@ -176,6 +176,13 @@ def test_the_order_of_annotators_changes_nothing(corpus):
     assert disagreements(turned).to_json()["sites"] == disagreements(corpus).to_json()["sites"]
 
 
+def test_annotators_who_gave_one_span_each_have_their_own_in_json():
+    corpus = corpus_of(INES, A=[LABS], B=[LABS], C=[REMO])
+    (site,) = disagreements(corpus).to_json()["sites"]
+    site["spans"]["A"][0]["label"] = "LOC"
+    assert site["spans"]["B"][0]["label"] == "ORG"
+
+
 def test_filters():
     corpus = corpus_of(
         [INES, "Ada left"],
