@@ -1,5 +1,7 @@
 """Index arithmetic that the columnar tables and the analyses share."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -10,6 +12,7 @@ Mask = NDArray[np.bool_]
 _LARGEST = np.iinfo(np.int64).max
 # Up to this many cells for each key, a table indexed by the keys is faster than sorting or searching.
 _TABLE_CELLS = 8
+_FEW_RUNS = 12
 
 
 def expand_ranges(first: Ints, stop: Ints) -> tuple[Ints, Ints]:
@@ -36,9 +39,14 @@ def sort_order(*columns: Ints) -> Ints:
     # With its row in the low bits, a key can be sorted by value, which NumPy does with vector instructions.
     key <<= bits
     key += np.arange(len(key))
-    key.sort()
+    key.sort(kind=_quickest_sort(key))
     key &= (1 << bits) - 1
     return key
+
+
+def _quickest_sort(keys: Ints) -> Literal["stable", "quicksort"]:
+    """Keys often come as a sorted run from each layer. The stable sort only has to merge those."""
+    return "stable" if np.count_nonzero(keys[1:] < keys[:-1]) < _FEW_RUNS else "quicksort"
 
 
 def number_rows(*columns: Ints) -> Ints:
@@ -67,7 +75,7 @@ def _packed(columns: tuple[Ints, ...]) -> tuple[Ints, int] | None:
 
 def unique(keys: Ints) -> Ints:
     """The sorted distinct keys. `np.unique` hashes them, which is many times slower than sorting."""
-    ordered = np.sort(keys)
+    ordered = np.sort(keys, kind=_quickest_sort(keys))
     return ordered[run_starts(ordered)]
 
 

@@ -153,7 +153,9 @@ def _tab_separated(data: bytes, separator: str) -> bytes:
         return data
     if separator != " ":
         return data.replace(b"\t", b" ").replace(separator.encode(), b"\t")
-    return data.replace(b" ", b"\t")
+    # With a space on every line, `replace` would take four times as long.
+    codes = np.frombuffer(data, np.uint8)
+    return bytes(codes - (codes == _SPACE) * np.uint8(_SPACE - _TAB))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from nerdiag.analyses.evaluation.spans.buckets import Division
 from nerdiag.analyses.evaluation.spans.counts import NO_CELL, Counts, Items
 from nerdiag.analyses.evaluation.spans.scope import GOLD
 from nerdiag.analyses.evaluation.spans.statistics import friedman, paired_p, spearman
-from nerdiag.corpus.arrays import Floats, Ints, unique
+from nerdiag.corpus.arrays import Floats, Ints, distinct, unique
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -177,7 +177,8 @@ def _untested_if_small(series: Floats, units: Ints) -> Floats:
 
 def units_with_gold(items: Items, cell: Ints, cells: int, units: int) -> Ints:
     gold = (items.layer == GOLD) & (cell != NO_CELL)
-    return np.bincount(unique(cell[gold] * units + items.unit[gold]) // units, minlength=cells)
+    pairs = distinct((cell * units + items.unit).compress(gold), cells * units)[0]
+    return np.bincount(pairs // units, minlength=cells)
 
 
 def table_of(rows: Sequence[Row], columns: Sequence[str] = ()) -> "pd.DataFrame":

@@ -7,7 +7,7 @@ import numpy as np
 
 from nerdiag.analyses.bootstrap import Resampling, ratio
 from nerdiag.analyses.evaluation.spans.scope import GOLD, Scope
-from nerdiag.corpus.arrays import Floats, Ints, Mask, run_ids
+from nerdiag.corpus.arrays import Floats, Ints, Mask, run_ids, run_starts, sort_order
 
 NO_CELL = -1
 
@@ -37,7 +37,9 @@ class Items:
         """Each layer's distinct (token, label) pairs, by token."""
         spans, (row, token) = scope.corpus.spans, scope.positions.span_tokens
         pair = token * max(len(spans.labels), 1) + spans.label[row]
-        source = np.unique(pair * len(scope.corpus.layers) + spans.layer[row], return_index=True)[1]
+        key = pair * len(scope.corpus.layers) + spans.layer[row]
+        order = sort_order(key)
+        source = order[run_starts(key[order])]
         row, identity = row[source], run_ids(pair[source])
         in_gold = np.bincount(identity[scope.is_gold[row]], minlength=len(row))[identity] > 0
         unit = scope.unit_at(scope.corpus.tokens.start[token[source]])
