@@ -4,8 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from rapidfuzz.distance import OSA
-
 _LATIN_TWINS = str.maketrans(
     "АВЕКМНОРСТХІЅЈаеорсхіѕΑΒΕΖΗΙΚΜΝΟΡΤΥΧο",
     "ABEKMHOPCTXISJaeopcxisABEZHIKMNOPTYXo",
@@ -68,7 +66,11 @@ def one_slip_apart(first: str, second: str, *, short: bool = False) -> bool:
     """
     a, b = skeleton(first), skeleton(second)
     is_too_short = max(len(a), len(b)) < _SHORTEST_TYPO - 1 if short else min(len(a), len(b)) < _SHORTEST_TYPO
-    if is_too_short or OSA.distance(a, b, score_cutoff=1) != 1:
+    if is_too_short:
+        return False
+    from rapidfuzz.distance import OSA
+
+    if OSA.distance(a, b, score_cutoff=1) != 1:
         return False
     if a[-1].isdigit() or b[-1].isdigit() or (any(map(str.isdigit, a)) and any(map(str.isdigit, b))):
         return False

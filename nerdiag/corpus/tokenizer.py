@@ -3,8 +3,8 @@
 from functools import cache
 
 import numpy as np
-import regex
 
+from nerdiag.core.unicode_patterns import unicode_pattern
 from nerdiag.corpus.arrays import Ints
 
 UNSPACED_SCRIPTS = (
@@ -17,13 +17,13 @@ Unicode gives the kana's marks of length and voicing to no script.
 
 _SPACE, _WORD, _SINGLE, _ATTACHED = range(4)
 _JOINER = 0x200D
-_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
-_MODIFIER = regex.compile(r"[\p{M}\p{Emoji_Modifier}\u200c\u200d\u00ad\U000e0020-\U000e007f]")
-_WORD_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{Regional_Indicator}_]")
+_UNSPACED = f"[{UNSPACED_SCRIPTS}]"
+_MODIFIER = r"[\p{M}\p{Emoji_Modifier}\u200c\u200d\u00ad\U000e0020-\U000e007f]"
+_WORD_CHARACTER = r"[\p{L}\p{N}\p{Regional_Indicator}_]"
 
 _CLOSERS = r"""["'’”»)\]」』]*+"""
 # A full stop after an initial or a short capitalised word is more often an abbreviation than an end.
-_SENTENCE_END = regex.compile(
+_SENTENCE_END = (
     rf"(?:[!?…؟]|\.(?<!\b(?:\p{{L}}|\p{{Lu}}\p{{Ll}}|Mrs|Prof)\.)){_CLOSERS}(?=\s++\P{{Ll}})"
     rf"|[。！？।]++{_CLOSERS}"
     r"|\n(?![ \t]*+\p{Ll})"
@@ -35,17 +35,20 @@ def _character_class(code: int) -> int:
     character = chr(code)
     if character.isspace():
         return _SPACE
-    if _MODIFIER.match(character):
+    if unicode_pattern(_MODIFIER).match(character):
         return _ATTACHED
-    return _WORD if _WORD_CHARACTER.match(character) and not _UNSPACED.match(character) else _SINGLE
+    is_letter = unicode_pattern(_WORD_CHARACTER).match(character)
+    return _WORD if is_letter and not is_unspaced(character) else _SINGLE
 
 
-_ASCII_CLASSES = bytes(map(_character_class, range(128))) * 2
+@cache
+def _ascii_classes() -> bytes:
+    return bytes(map(_character_class, range(128))) * 2
 
 
 def is_unspaced(text: str) -> bool:
     """Whether some of the text is in a script that puts no space between words."""
-    return bool(_UNSPACED.search(text))
+    return not text.isascii() and bool(unicode_pattern(_UNSPACED).search(text))
 
 
 def inside_word(text: str, position: int) -> bool:
@@ -97,7 +100,7 @@ def tokenize(text: str, cuts: Ints | None = None) -> Ints:
 
 def _ascii_tokens(text: str) -> Ints:
     """A writer tokenizes each document alone, so the steps that ASCII does not need would be most of it."""
-    kind = np.frombuffer(f" {text} ".encode().translate(_ASCII_CLASSES), dtype=np.int8)
+    kind = np.frombuffer(f" {text} ".encode().translate(_ascii_classes()), dtype=np.int8)
     before, after = kind[:-1], kind[1:]
     edge = (before != _WORD) | (after != _WORD)
     return np.column_stack([(edge & (side != _SPACE)).nonzero()[0] for side in (after, before)])
@@ -108,7 +111,7 @@ def split_sentences(text: str, keep_start: Ints, keep_end: Ints, breaks: Ints | 
 
     None ends inside one of the ranges to keep, which are sorted by start.
     """
-    cuts = np.array([match.end() for match in _SENTENCE_END.finditer(text)], dtype=np.int64)
+    cuts = np.array([match.end() for match in unicode_pattern(_SENTENCE_END).finditer(text)], dtype=np.int64)
     if breaks is not None:
         cuts = np.union1d(cuts, breaks)
     if len(keep_start):

@@ -8,7 +8,6 @@ from functools import cache
 from nerdiag.core.errors import InputError
 from nerdiag.formats.common.contract import Format
 from nerdiag.formats.common.source import Source
-from nerdiag.formats.common.xml_input import root_tag
 
 # Where two formats rate a file alike, the earlier wins.
 _MODULES = {
@@ -114,6 +113,8 @@ def formats_for(source: Source) -> Iterator[Format]:
         return iter([get_format("conll")])
     unfit: set[str] = set()
     if not source.is_zip:
+        from nerdiag.formats.common.xml_input import root_tag
+
         unfit |= set() if "{" in source.head or source.head.lstrip().startswith("[") else _JSON_ONLY
         unfit |= set() if root_tag(source) else _XML_ONLY
     return (get_format(name) for name in _MODULES if name not in unfit)

@@ -20,10 +20,8 @@ from nerdiag.core.wording import count, listing
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import Layer, Role
 from nerdiag.corpus.edits import rename_layers, set_roles
-from nerdiag.loading.documents.matcher import DocumentMatcher
 from nerdiag.loading.documents.metadata import MetadataVote
 from nerdiag.loading.documents.parallel import parallel_corpus
-from nerdiag.loading.documents.placement import Placement
 from nerdiag.loading.documents.pool import IncomingRecord, Pool
 from nerdiag.loading.documents.textless import share_texts
 from nerdiag.loading.extra_columns import settle_extra_columns
@@ -104,6 +102,10 @@ def _matched_corpus(
     matched: Matched | None,
 ) -> tuple[Corpus, list[int]]:
     """The corpus, and how many spans each layer gave before repeats were pooled."""
+    # Files with the same tokens never come here, and need not wait for the aligners to be imported.
+    from nerdiag.loading.documents.matcher import DocumentMatcher
+    from nerdiag.loading.documents.placement import Placement
+
     sources = sources_of(files, options, notices, several=len(layers) > 1)
     share_texts(sources, notices)
     newer = sorted((items for items in sources if items[0].turn), key=lambda items: items[0].turn)

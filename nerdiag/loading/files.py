@@ -26,7 +26,6 @@ from nerdiag.loading.paths import FoundFile, Input, Walker, left_out_notice, pla
 from nerdiag.loading.plan import PlannedFile
 from nerdiag.loading.refusals import foreign_file, nothing_read, why_unread
 from nerdiag.loading.returned_copies import credit_copies
-from nerdiag.loading.unrelated_files import is_unrelated
 
 # Reporting progress is also how a long read can be cancelled.
 _RECORDS_PER_REPORT = 2000
@@ -334,6 +333,8 @@ def _collected(found: Iterable[Record], report: Callable[[], None]) -> Sequence[
 
 def _report_unread(files: list[FoundFile], suffixes: set[str], walker: Walker) -> None:
     for file in files:
+        from nerdiag.loading.unrelated_files import is_unrelated
+
         error = why_unread(file.source)
         if not file.parts or error.code not in ("unknown-format", "empty-file"):
             walker.leave_out(error, whole_input=not file.parts)

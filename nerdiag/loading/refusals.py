@@ -14,7 +14,6 @@ from nerdiag.formats.common.contract import Reading
 from nerdiag.formats.common.json_input import json_items, sample_items
 from nerdiag.formats.common.source import Source
 from nerdiag.formats.common.workbooks import is_workbook, worksheets
-from nerdiag.formats.common.xml_input import parse_xml, root_tag
 from nerdiag.loading.options import LoadOptions
 from nerdiag.loading.paths import Input
 
@@ -56,6 +55,8 @@ def foreign_file(source: Source) -> InputError | None:
 
 
 def _what_it_is(source: Source) -> str:
+    from nerdiag.formats.common.xml_input import parse_xml, root_tag
+
     head = source.head.lstrip()
     if is_workbook(source):
         return (

@@ -29,11 +29,10 @@ def test_help_loads_no_heavy_library():
 
 def test_the_summary_of_an_evaluation_waits_for_no_pandas(tmp_path):
     for name in "ab":
-        (tmp_path / f"{name}.conll").write_text("Ada B-PER\nleft O\n")
+        (tmp_path / f"{name}.conll").write_text("Ada B-PER\nleft O\n\nBo B-PER\nstayed O\n")
     loaded = modules_after("evaluate", tmp_path / "a.conll", tmp_path / "b.conll", "--bootstrap", 0)
-    assert (
-        loaded & {"pandas", "scipy", "nerdiag.cli.agree", "nerdiag.analyses.evaluation.llm.parser"} == set()
-    )
+    assert loaded & {"pandas", "scipy", "regex", "rapidfuzz", "defusedxml"} == set()
+    assert loaded & {"nerdiag.cli.agree", "nerdiag.analyses.evaluation.llm.parser"} == set()
 
 
 def test_a_report_with_charts_needs_no_qt(tmp_path):

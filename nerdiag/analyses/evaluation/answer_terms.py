@@ -24,5 +24,8 @@ FAILURES = {
     "type": ("Type", "Predictions with gold's edges and another label, of all predictions"),
 }
 
+EXTRACTIONS = "extractions"
+"""The key under which LangExtract lists an answer's entities."""
+
 RECORD = "llm"
 """The key of `Annotation.meta` under which an answer's form, strings and failures are kept."""

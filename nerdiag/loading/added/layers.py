@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from nerdiag.core.errors import InputError
 from nerdiag.core.notices import Notice
@@ -19,10 +19,7 @@ from nerdiag.corpus.span import Annotation
 from nerdiag.corpus.stand_ins import is_stand_in
 from nerdiag.formats.common.role_orders import RoleOrders
 from nerdiag.loading.added.names import path_names
-from nerdiag.loading.added.sentence_order import place_sentences
 from nerdiag.loading.added.tag_files import on_same_tokens, predicted_columns
-from nerdiag.loading.documents.matcher import DocumentMatcher
-from nerdiag.loading.documents.placement import Placement
 from nerdiag.loading.documents.pool import IncomingRecord
 from nerdiag.loading.documents.textless import share_with
 from nerdiag.loading.files import ReadFile, origins, read_files
@@ -36,6 +33,9 @@ from nerdiag.loading.survey.annotators.attribution import attribute
 from nerdiag.loading.survey.annotators.names import name_layers
 from nerdiag.loading.survey.document_unit import settle_document_unit
 from nerdiag.loading.survey.findings import open_questions
+
+if TYPE_CHECKING:
+    from nerdiag.loading.documents.matcher import DocumentMatcher
 
 
 def named_data(sources: Sequence[Any], unnamed: str, taken: Collection[str]) -> dict[str, Any]:
@@ -58,7 +58,7 @@ class LayerAdder:
     options: LoadOptions
     taken: set[str]
     parts: list[Corpus] = field(default_factory=list)
-    _matcher: DocumentMatcher | None = None
+    _matcher: "DocumentMatcher | None" = None
 
     def add(self, given: Input, path_name: str, progress: Progress) -> None:
         """Spans move to the corpus's documents, however the files cut or space the text."""
@@ -130,6 +130,9 @@ class LayerAdder:
         notices: list[Notice],
         progress: Progress,
     ) -> None:
+        from nerdiag.loading.added.sentence_order import place_sentences
+        from nerdiag.loading.documents.placement import Placement
+
         options = self.options
         if self.role == "model":
             # Systems may well give the same output, so none is taken for a second copy.
@@ -185,7 +188,9 @@ class LayerAdder:
             file.layers = {inside: names[name] for inside, name in file.layers.items()}
         return layers
 
-    def _matching(self) -> DocumentMatcher:
+    def _matching(self) -> "DocumentMatcher":
+        from nerdiag.loading.documents.matcher import DocumentMatcher
+
         if self._matcher is None:
             self._matcher = DocumentMatcher()
             # These documents never move, so nothing asks which file they came from.

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
+from nerdiag.core.unicode_patterns import unicode_pattern
 from nerdiag.corpus.arrays import Ints, unique
 from nerdiag.corpus.tokenizer import UNSPACED_SCRIPTS, code_points
 
-_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+|[^ ]", regex.V1)
+_WORD = rf"(?V1)[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+|[^ ]"
 _ASCII_WORD = re.compile(r"[a-z0-9]+|[^ ]")
 _PLAIN_MARKS = str.maketrans("“”„«»‘’`‐‑‒–—−", '"""""\'\'\'------')
 # A fingerprint covers about three words, and one in eight is kept.
@@ -80,7 +80,9 @@ class Letters:
     @cached_property
     def words(self) -> list[str]:
         """Words and single marks. Joined, they give `key`."""
-        words: list[str] = (_ASCII_WORD if self._folded.isascii() else _WORD).findall(self._folded)
+        words: list[str] = (_ASCII_WORD if self._folded.isascii() else unicode_pattern(_WORD)).findall(
+            self._folded
+        )
         return words
 
     def before(self, position: int) -> int:

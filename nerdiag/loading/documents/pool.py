@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation
 from nerdiag.corpus.stand_ins import is_stand_in
-from nerdiag.loading.alignment.letter_alignment import Stretch
 from nerdiag.loading.alignment.letters import Letters, non_space
 from nerdiag.loading.files import ReadFile
 from nerdiag.loading.splits import same_split
+
+if TYPE_CHECKING:
+    from nerdiag.loading.alignment.letter_alignment import Stretch
 
 # 48 bits make a clash unlikely among millions of texts, and a clash only adds a number to the id.
 _ID_BYTES = 6
@@ -39,7 +41,7 @@ class IncomingRecord:
     turn: tuple[int, ...] = ()
     """Set on newer work, which replaces what its layers have. The highest comes last."""
     doc: int = -1
-    stretches: Sequence[Stretch] = ()
+    stretches: Sequence["Stretch"] = ()
 
     @property
     def is_placed(self) -> bool:

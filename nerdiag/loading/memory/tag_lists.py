@@ -14,7 +14,6 @@ from nerdiag.core.wording import count
 from nerdiag.corpus.document import Document
 from nerdiag.formats.common.contract import Format, Reading, Record
 from nerdiag.formats.common.source import MemorySource
-from nerdiag.formats.common.token_rows import TokenRow, add_tags, document_record
 from nerdiag.formats.common.token_text import words_of
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.files import ReadFile
@@ -180,6 +179,8 @@ def _fitted(
 
 
 def _input(layer: Input, texts: list[_Text], tags: list[list[str]]) -> Input:
+    from nerdiag.formats.common.token_rows import TokenRow, add_tags, document_record
+
     def read(reading: Reading) -> Iterator[Record]:
         lines = numbers(1)
         groups = [[TokenRow(next(lines), words) for words in text.sentences] for text in texts]

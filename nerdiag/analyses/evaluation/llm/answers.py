@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from nerdiag.analyses.evaluation.answer_terms import EXTRACTIONS
 from nerdiag.analyses.evaluation.llm.envelopes import content_of
 from nerdiag.analyses.evaluation.llm.excerpts import Answer, Excerpt, Excerpts, guessed
-from nerdiag.analyses.evaluation.llm.langextract import EXTRACTIONS
 from nerdiag.core.errors import InputError
 from nerdiag.core.file_systems import composed, is_clutter
 from nerdiag.core.notices import Notice

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from nerdiag.analyses.evaluation.answer_terms import EXTRACTIONS
 from nerdiag.analyses.evaluation.llm.entities import LABEL_KEYS, TEXT_KEYS
 
-EXTRACTIONS = "extractions"
 _YAML = re.compile(rf"^{EXTRACTIONS}:.*(?:\n(?:[ -].*)?$)*", re.MULTILINE)
 _BESIDE = ("_attributes", "_index")
 

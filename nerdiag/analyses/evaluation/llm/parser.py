@@ -7,6 +7,7 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
+from nerdiag.analyses.evaluation.answer_terms import EXTRACTIONS
 from nerdiag.analyses.evaluation.llm.embedded_json import json_in, looks_like_json
 from nerdiag.analyses.evaluation.llm.entities import (
     END_KEYS,
@@ -21,7 +22,7 @@ from nerdiag.analyses.evaluation.llm.entities import (
     NamedEntity,
     ParsedAnswer,
 )
-from nerdiag.analyses.evaluation.llm.langextract import EXTRACTIONS, as_record, yaml_extractions
+from nerdiag.analyses.evaluation.llm.langextract import as_record, yaml_extractions
 from nerdiag.analyses.evaluation.llm.lists import listed, may_be_type
 from nerdiag.formats.common.standoff import as_score
 from nerdiag.formats.inline.markup import attempts, parse_markup

@@ -6,8 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import regex
-
+from nerdiag.core.unicode_patterns import unicode_pattern
 from nerdiag.corpus.span import Fragment
 from nerdiag.corpus.tokenizer import UNSPACED_SCRIPTS
 from nerdiag.formats.common.contract import RawSpan
@@ -24,9 +23,9 @@ Location = tuple[Fragment, ...] | None
 
 _SPACED_WORD = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
 _INSIDE_WORD = rf"(?<={_SPACED_WORD}\p{{M}}{{0,4}}){_SPACED_WORD}|(?<=.)\p{{M}}"
-_ODD_START = regex.compile(rf"(?V1){_INSIDE_WORD}|[,;!?)，。、；：！？）]")
-_ODD_END = regex.compile(rf"(?V1){_INSIDE_WORD}|(?<=[,(，、（])")
-_INSIDE_GRAPHEME = regex.compile(r"(?<=\S)[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}]|(?<=\u200d)\p{So}")
+_ODD_START = rf"(?V1){_INSIDE_WORD}|[,;!?)，。、；：！？）]"
+_ODD_END = rf"(?V1){_INSIDE_WORD}|(?<=[,(，、（])"
+_INSIDE_GRAPHEME = r"(?<=\S)[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}]|(?<=\u200d)\p{So}"
 
 # What a span without a quote costs. People often take in a space, and seldom cut a word.
 _SPACE, _CUT, _IMPOSSIBLE = 1, 2, 4
@@ -125,7 +124,8 @@ def odd_edges(text: str, start: int, end: int) -> int:
     is_spaced = text[start - 1 : start] in " \n" and text[end : end + 1] in " \n"
     if is_spaced and text[start].isalnum() and text[end - 1].isalnum():
         return 0
-    cuts = (_ODD_START.match(text, start) is not None) + (_ODD_END.match(text, end) is not None)
+    cuts = int(unicode_pattern(_ODD_START).match(text, start) is not None)
+    cuts += unicode_pattern(_ODD_END).match(text, end) is not None
     return _CUT * cuts + _SPACE * (text[start].isspace() + text[end - 1].isspace())
 
 
@@ -134,7 +134,9 @@ def _cost(passage: AnnotatedText, location: Location) -> int:
         return _IMPOSSIBLE
     edges = location[0][0], location[-1][1]
     # No one can select half a grapheme, so that alone shows a drift.
-    torn = passage.traits.joined and any(_INSIDE_GRAPHEME.match(passage.text, at) for at in edges)
+    torn = passage.traits.joined and any(
+        unicode_pattern(_INSIDE_GRAPHEME).match(passage.text, at) for at in edges
+    )
     return max(odd_edges(passage.text, *edges), _IMPOSSIBLE * torn)
 
 

@@ -8,8 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from rapidfuzz import fuzz
-
 from nerdiag.core.questions import Choice
 from nerdiag.core.wording import count, quote
 from nerdiag.corpus.span import Fragment, Span
@@ -285,6 +283,8 @@ def _copies(text: str, words: str, around: int, distance: int) -> Iterator[int]:
 
 def resembles(text: str, location: tuple[Fragment, ...], words: str) -> bool:
     """Whether the words at a location are the quote, respelt."""
+    from rapidfuzz import fuzz
+
     found = words_at(text, location)
     return fuzz.ratio(found[:200].casefold(), words[:200].casefold()) >= _SIMILAR_PERCENT
 

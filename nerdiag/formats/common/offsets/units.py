@@ -7,8 +7,8 @@ from itertools import product
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-import regex
 
+from nerdiag.core.unicode_patterns import unicode_pattern
 from nerdiag.corpus.arrays import Ints
 from nerdiag.corpus.span import Fragment
 from nerdiag.corpus.tokenizer import code_points
@@ -33,10 +33,10 @@ _WORDING = {
     "one-based": "count from 1 and name a span's last character as its end",
 }
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_NON_ASCII_CLUSTER = regex.compile(r"(?=[^\r\n]?[^\x00-\x7f])\X")
-_JOINING = regex.compile(r"[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}\p{GCB=RI}\p{GCB=V}]")
+_NON_ASCII_CLUSTER = r"(?=[^\r\n]?[^\x00-\x7f])\X"
+_JOINING = r"[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}\p{GCB=RI}\p{GCB=V}]"
 # doccano's splitter is older than Unicode's rule that joins the consonants of an Indic conjunct.
-_GRAPHEME = regex.compile(r"\p{L}[\p{M}\u200c\u200d]++(?=\p{L})|\X")
+_GRAPHEME = r"\p{L}[\p{M}\u200c\u200d]++(?=\p{L})|\X"
 _BOM = "\ufeff"
 _LF, _CR = 10, 13
 
@@ -61,7 +61,7 @@ class TextTraits(NamedTuple):
         non_ascii, crlf = not text.isascii(), text.count("\r\n")
         astral = non_ascii and _ASTRAL.search(text) is not None
         forms = unicodedata.is_normalized("NFC", text), unicodedata.is_normalized("NFD", text)
-        joined = non_ascii and _JOINING.search(text) is not None
+        joined = non_ascii and unicode_pattern(_JOINING).search(text) is not None
         return cls(
             non_ascii, astral, crlf > 0, text.count("\n") > crlf, text.startswith(_BOM), *forms, joined
         )
@@ -170,9 +170,9 @@ def _offsets(text: str, convention: OffsetConvention) -> Ints:
         widths[1:] += codes >= threshold
     if convention.unit == "graphemes":
         widths[:] = 0
-        widths[[cluster.end() for cluster in _GRAPHEME.finditer(text)]] = 1
+        widths[[cluster.end() for cluster in unicode_pattern(_GRAPHEME).finditer(text)]] = 1
     if convention.accents != "stored":
-        for cluster in _NON_ASCII_CLUSTER.finditer(text):
+        for cluster in unicode_pattern(_NON_ASCII_CLUSTER).finditer(text):
             if growth := len(unicodedata.normalize(convention.accents, cluster[0])) - len(cluster[0]):
                 # The cluster's last character carries its whole width, so no offset falls inside it.
                 own = widths[cluster.start() + 1 : cluster.end() + 1]

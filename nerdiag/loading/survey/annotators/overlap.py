@@ -8,7 +8,6 @@ from itertools import accumulate, combinations, pairwise
 from math import comb
 
 import numpy as np
-from rapidfuzz import fuzz
 
 from nerdiag.corpus.arrays import connected
 from nerdiag.corpus.attribute_kinds import inferred_kind
@@ -238,12 +237,12 @@ def _short_and_alike(contents: Sequence[FileContent]) -> set[Pair]:
     for index, content in enumerate(contents):
         if 0 < content.size < _SHORT_TEXT:
             namesakes[content.file.found.source.stem if len(contents) > 2 else ""].append(index)
-    return {
-        (a, b)
-        for files in namesakes.values()
-        for a, b in _pairs_among(files)
-        if fuzz.ratio(contents[a].letters, contents[b].letters) >= _SIMILAR
-    }
+    pairs = [pair for files in namesakes.values() for pair in _pairs_among(files)]
+    if not pairs:
+        return set()
+    from rapidfuzz import fuzz
+
+    return {(a, b) for a, b in pairs if fuzz.ratio(contents[a].letters, contents[b].letters) >= _SIMILAR}
 
 
 def differing_work(first: FileContent, second: FileContent, annotator: str) -> bool:

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-import regex
-
 from nerdiag.core.errors import InputError
 from nerdiag.core.questions import Choice, Question, accepting
+from nerdiag.core.unicode_patterns import unicode_pattern
 from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.span import Span
 from nerdiag.corpus.tokenizer import UNSPACED_SCRIPTS
@@ -28,7 +27,7 @@ _UNITS: dict[Unit, str] = {"codepoints": "characters", "utf16": "UTF-16 units", 
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 _MARKUP = re.compile(r"""</?\w+[^<>]*>|=["']|^[\[{]\s*["'{\[]""")
 # Korean has spaces, but its particles are written onto the names.
-_INSIDE_WORD = regex.compile(rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}\p{{Hangul}}]]{{2}}", regex.V1)
+_INSIDE_WORD = rf"(?V1)[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}\p{{Hangul}}]]{{2}}"
 
 
 def odd_labels(proposal: Proposal) -> Iterator[Question]:
@@ -118,7 +117,9 @@ def _cuts(spans: Sequence[tuple[str, Span]]) -> list[str]:
     return [
         span.text_in(text)
         for text, span in spans
-        if any(edge and _INSIDE_WORD.match(text, edge - 1) for edge in (span.start, span.end))
+        if any(
+            edge and unicode_pattern(_INSIDE_WORD).match(text, edge - 1) for edge in (span.start, span.end)
+        )
     ]
 
 

@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from rapidfuzz.distance import OSA
 
 from nerdiag.core.label_spelling import label_family
 from nerdiag.core.questions import Choice, Question, accepting
@@ -55,6 +54,8 @@ def _spelt_alike(names: list[str]) -> list[list[str]]:
 
 def _is_slip(name: str, other: str) -> bool:
     """Another first or last letter is no slip, as in `annotatorA` and `annotatorB`."""
+    from rapidfuzz.distance import OSA
+
     is_serial = name[:-1] == other[:-1] or name[1:] == other[1:]
     return other.isalpha() and not is_serial and OSA.distance(name, other) == 1
 
