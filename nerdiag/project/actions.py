@@ -40,17 +40,19 @@ def edit(
     """Change gold anywhere: add a span that nobody marked, or overrule one that everybody did."""
     proposal = Proposal(document, tuple(remove), tuple(add), "", "")
     verb, shown = ("Add", proposal.add) if proposal.add else ("Remove", proposal.remove)
-    step = accept(adjudication, [proposal])
+    step = accept(adjudication, [proposal], by_hand=True)
     return replace(
         step, action="edit", summary=f"{verb} {describe(shown, adjudication.inputs.text(document))}"
     )
 
 
-def accept(adjudication: AdjudicationState, proposals: Sequence[Proposal]) -> Step:
+def accept(adjudication: AdjudicationState, proposals: Sequence[Proposal], *, by_hand: bool = False) -> Step:
     """Carry out proposed fixes as one step. A fix for a span that is no longer there is passed over.
 
     Several at once are a bulk choice, like accepting the majority, and leave finished documents alone.
+    A span that is added `by_hand` stands alone, and settles no site that it overlaps.
     """
+    home_of = adjudication.inputs.place_of if by_hand else adjudication.place_lacking
     builder, accepted = _StepBuilder(adjudication, "rule" if len(proposals) > 1 else "decided"), 0
     for proposal in proposals:
         document = proposal.document
@@ -63,7 +65,7 @@ def accept(adjudication: AdjudicationState, proposals: Sequence[Proposal]) -> St
         homes = [builder.remove(document, span, proposal.reason) for span in proposal.remove]
         for span in added:
             # A replacement stays with the span it replaces, which lets links follow it.
-            home = homes[0] if homes else adjudication.inputs.place_of(document, span)
+            home = homes[0] if homes else home_of(document, span)
             builder.settle(home, ordered((*builder.result(home), span)), proposal.reason)
     return builder.step("fix", f"Accept {count(accepted, 'fix', 'fixes')}")
 

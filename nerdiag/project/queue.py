@@ -97,7 +97,10 @@ def proposal_queue(adjudication: AdjudicationState, proposals: Sequence[Proposal
     by_place: dict[Place, list[Proposal]] = {}
     for proposal in proposals:
         span = next(filter(None, (*proposal.remove, *proposal.add, proposal.focus)))
-        by_place.setdefault(adjudication.place_holding(proposal.document, span), []).append(proposal)
+        find = (
+            adjudication.place_lacking if proposal.add and not proposal.remove else adjudication.place_holding
+        )
+        by_place.setdefault(find(proposal.document, span), []).append(proposal)
     return Queue(np.empty(0, dtype=np.int64), list(by_place), by_place)
 
 

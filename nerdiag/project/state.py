@@ -155,6 +155,17 @@ class AdjudicationState:
         makers = (place for place, decision in decided if span in decision.spans)
         return next(makers, None) or self.inputs.place_of(document, span)
 
+    def place_lacking(self, document: str, span: Span) -> Place:
+        """Where a span that gold lacks belongs: at a site that holds none yet, if it is a version of that."""
+        inputs = self.inputs
+        if not inputs.rows_of(document, span):
+            for row in inputs.rows_near(document, span.start, span.end).tolist():
+                if inputs.sites.site_of_row[row] >= 0 and inputs.spans.span(row).label == span.label:
+                    decision = self.decision(place := inputs.row_place(row))
+                    if not (decision and decision.spans):
+                        return place
+        return self.place_holding(document, span)
+
     def gold_near(self, document: str, start: int, end: int, *, without: Place | None = None) -> Spans:
         """The gold spans so far that overlap a range, leaving out what one place contributes."""
         inputs = self.inputs

@@ -98,6 +98,17 @@ def test_a_fix_for_a_span_that_is_gone_is_passed_over():
     assert (step.summary, gold_of(adjudication)) == ("Accept 1 fix", [(0, 3, "ORG")])
 
 
+@pytest.mark.parametrize(("label", "site", "left_open"), [("ORG", 0, 0), ("LOC", None, 1)])
+def test_a_missing_span_that_is_a_version_of_an_open_site_is_queued_and_settled_there(label, site, left_open):
+    adjudication = bench_of("the Oslo Bank rose", A=[(0, 13, "ORG")], B=[(4, 18, "ORG")])
+    fix = Proposal("d1", (), spans((4, 13, label)), "Marked elsewhere", "")
+    (place,) = queue.proposal_queue(adjudication, [fix]).places
+    assert adjudication.inputs.site_of(place) == site
+    adjudication.apply(actions.accept(adjudication, [fix]))
+    assert adjudication.decision(place).spans == fix.add
+    assert export_status(adjudication).open == left_open
+
+
 def test_a_fix_for_an_edited_span_is_queued_at_the_decision_that_made_it():
     adjudication = bench_of("Ada Berg left", A=[(0, 3, "PER")], B=[])
     settle(adjudication, 0, (0, 8, "PER"))

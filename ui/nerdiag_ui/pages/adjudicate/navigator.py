@@ -149,7 +149,7 @@ class Navigator(QObject):
         elif choices.site is not None:
             what = f"kind: {kind_of(self.found, choices.site)}"
         else:
-            what = {0: "marked by nobody", 1: "one annotator"}.get(given, "unanimous")
+            what = {0: "nobody gave this span", 1: "one annotator"}.get(given, "unanimous")
         remarks = {
             "flagged": choices.remark.flagged,
             "deferred": choices.remark.deferred and not choices.decision,
