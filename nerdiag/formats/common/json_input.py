@@ -24,6 +24,7 @@ _REQUIRED: Any = object()
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_ESCAPED_MARK = re.compile(rb'\\[\\"]')
 _WHOLE_NUMBER = re.compile(r"\s*-?[0-9]{1,18}(\.0*)?\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OBJECT_LINE = re.compile(r"^\ufeff?\{.*\},?[ \t\r]*$", re.MULTILINE)
@@ -200,7 +201,7 @@ def _too_deep(piece: str) -> bool:
         return False
     marks = piece.encode("ascii", "ignore")
     if b"\\" in marks:
-        marks = marks.replace(b"\\\\", b"").replace(b'\\"', b"")
+        marks = _ESCAPED_MARK.sub(b"", marks)
     brackets = b"".join(marks.translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2])
     # Empty pairs add one level at most, and are nearly all that a real record has.
     brackets = brackets.replace(b"{}", b"").replace(b"[]", b"")
