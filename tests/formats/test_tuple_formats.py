@@ -103,7 +103,7 @@ def test_posts_get_the_boxes_and_images_beside_their_folder(tmp_path, zipped):
     boxes = [[region.box for region in span.regions] for span in corpus.annotation(0, 0).spans]
     assert boxes == [[(0, 0, 10, 10), (20, 0, 30, 10)], [], [(0, 0, 10, 10), (20, 0, 30, 10)]]
     first, second = corpus.documents
-    assert first.meta["image"].endswith("images/42.jpg")
+    assert first.meta["image"].replace("\\", "/").endswith("images/42.jpg")
     assert (first.id, first.meta["image_size"], second.meta["image"]) == ("42", [200, 100], "43.jpg")
     assert [notice.code for notice in corpus.notices] == ["boxes-found"]
 

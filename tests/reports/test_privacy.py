@@ -191,7 +191,7 @@ def test_short_names_go_and_words_and_numbers_stay(tmp_path):
     flags = ["--gold", "B", "--seed", "1", "--bootstrap", "1", "--anonymise"]
     assert run("agree", team, *flags, "-o", tmp_path / "r.json").exit_code == 0
     data = json.loads((tmp_path / "r.json").read_text())
-    assert data["provenance"]["command"] == (
+    assert data["provenance"]["command"].replace('"', "'") == (
         "nerdiag agree folder --gold 'Gold 1' --seed 1 --bootstrap 1 --anonymise -o file.json"
     )
     assert re.findall(r'"[AB1]"|\b[AB1]_okrult|(?<!input-)[AB1]\.jsonl', json.dumps(data)) == []
