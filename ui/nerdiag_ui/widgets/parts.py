@@ -8,6 +8,7 @@ import html
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
+from unicodedata import bidirectional
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -56,7 +57,10 @@ def isolated(text: str) -> str:
 
     So does each quotation, whose direction must not turn the sentence around it.
     """
-    return text if text.isascii() else "\u2068" + _QUOTED.sub("\u2068\\g<0>\u2069", text) + "\u2069"
+    # Only where needed: Qt 6.8 under Wine now and then crashes on drawing these marks.
+    if text.isascii() or {"R", "AL", "AN", "RLE", "RLO", "RLI"}.isdisjoint(map(bidirectional, text)):
+        return text
+    return "\u2068" + _QUOTED.sub("\u2068\\g<0>\u2069", text) + "\u2069"
 
 
 def label(text: str = "", look: str = "", *, wrap: bool = False, tip: str = "") -> QLabel:
