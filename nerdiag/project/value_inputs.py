@@ -37,6 +37,12 @@ def differ(values: Values) -> bool:
     return len(set(map(compared, values.values()))) > 1
 
 
+def in_majority(values: Values) -> str | None:
+    """One of those who gave the value that more than half did."""
+    votes = Counter(map(compared, values.values()))
+    return next((name for name in sorted(values) if 2 * votes[compared(values[name])] > len(values)), None)
+
+
 class ValueInputs:
     """`attributes` are those that are compared, and `sites` the places where annotators differ on one."""
 

@@ -95,6 +95,31 @@ def test_a_package_returned_by_hand_updates_its_annotator(tmp_path, format, into
         assert all("nerdiag_rework" not in one.meta for one in corpus_in(project).documents)
 
 
+@pytest.mark.parametrize("format", ["brat", "jsonl"])
+def test_an_unchanged_package_leaves_gold_as_it_was(tmp_path, format):
+    def sure(span, value):
+        return Span.at(*span, attributes={"sure": value})
+
+    def gold():
+        spans = project.gold(open_sites="vote").annotation(0, 0).spans
+        return [(span.text_in(TEXT), span.attributes["sure"]) for span in spans]
+
+    works = {
+        "kim": [sure(MIRA, "no"), sure(DOVELY, "yes")],
+        "lee": [sure(OLSEN, "no"), sure(MILLS, "yes"), sure(DOVELY, "yes")],
+    }
+    for name, spans in works.items():
+        nerdiag.save(corpus_of(TEXT, **{name: spans}), tmp_path / "team" / f"{name}.jsonl")
+    with settled(tmp_path, tmp_path / "team") as project:
+        project.decide(project.open_sites()[0], [Span.at(*MILLS)])
+        before = gold()
+        nerdiag.rework(project, output=tmp_path / "rework", to=format)
+        assert "Tarnwick Mills" in (tmp_path / "rework/kim/notes.html").read_text(encoding="utf-8")
+        project.reload(tmp_path / "team", tmp_path / "rework/kim")
+        assert words(project)["kim"] == ["Mira Olsen", "Tarnwick Mills", "Dovely"]
+        assert gold() == before == [("Mira Olsen", "no"), ("Tarnwick Mills", "yes"), ("Dovely", "yes")]
+
+
 def test_no_remark_of_rework_comes_back_in_any_format(tmp_path):
     carrying = set()
     with settled(tmp_path, team(tmp_path, "jsonl")) as project:

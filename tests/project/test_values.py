@@ -2,17 +2,21 @@
 
 import csv
 import json
+from collections import Counter
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
 import nerdiag
 from nerdiag.analyses.disagreements.answers.value_answer import ValueAnswer
 from nerdiag.core.errors import InputError
+from nerdiag.core.progress import silent
 from nerdiag.corpus.attributes import Attribute
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.project import actions, rules
 from nerdiag.project.link_actions import decide_links, edit_links
+from nerdiag.project.outcomes.automatic_gold import merge_with_omissions
 from nerdiag.project.outcomes.changes import list_changes
 from nerdiag.project.outcomes.gold import derive_gold, export_status
 from nerdiag.project.outcomes.rework import rework, tasks_by_annotator
@@ -125,6 +129,26 @@ def test_open_sites_stop_the_export_only_once_their_attribute_is_begun():
     assert traced(state, open_sites="vote")[2] == ("SIGN", "yes", "majority")
     assert derive_gold(state, open_sites="vote").trace["origin"].tolist() == ["attributes-differ"] * 2
     assert not derive_gold(state, open_sites="skip-documents").corpus.documents
+
+
+@pytest.mark.parametrize("said", list(product(["no", "yes", None], repeat=3)))
+def test_the_export_votes_as_accepting_the_majority_does(said):
+    def values(corpus):
+        return [(span, span.attributes) for span in corpus.annotation(0, 0).spans]
+
+    works = [[pain(sure, start)] for sure, start in zip(said, (3, 9, 9), strict=True)]
+    winner, votes = Counter(said).most_common(1)[0]
+    wanted = {"sure": winner} if winner and votes > 1 else None
+    assert values(merge_with_omissions(team(*works), "vote", 0, silent)[0]) == [(pain(None, 9), wanted)]
+    for start in (None, 0, 3, 9):
+        state, places = started(*works)
+        if start is not None:
+            decide_span(state, pain(None, start))
+        voted = values(derive_gold(state, open_sites="vote").corpus)
+        if (preview := preview_values(state, places, None)).changes:
+            state.apply(rules.apply_preview(state, preview))
+        assert voted == values(derive_gold(state, open_sites="vote").corpus)
+        assert voted[0][1] == wanted
 
 
 def test_bookkeeping_is_no_dispute_and_free_text_is_all_kept():

@@ -1,7 +1,7 @@
 """The values that gold's spans, links and documents get, and where each came from."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,11 @@ from nerdiag.corpus.attributes import KB_ID, KB_RECORD, NOTE, Target, compared
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.json_form import link_to_json, span_to_json
 from nerdiag.corpus.span import Link, Span
-from nerdiag.project.outcomes.majorities import Attributes, all_texts, voted_values
+from nerdiag.project.outcomes.majorities import Attributes, all_texts, voted_values, written
 from nerdiag.project.outcomes.omissions import Omissions
 from nerdiag.project.records import Decision, Place
 from nerdiag.project.state import AdjudicationState
+from nerdiag.project.value_inputs import in_majority, is_asked, value_place
 from nerdiag.project.values.owners import Owner, Owners
 
 _REMARKS = {
@@ -20,7 +21,6 @@ _REMARKS = {
     "rule": "was settled by a rule or in bulk",
     "open": "is still open, and is left unset",
     "tie": "has no majority, and is left unset",
-    "single": "differs, and is that of the one annotator who gave this version",
     "majority": "differs, and went to the majority",
 }
 
@@ -55,7 +55,10 @@ class Settled:
 
 
 class GoldValues:
-    """Decisions overrule the vote. An open site goes to the vote too, unless it is one of `unset`."""
+    """Decisions overrule the vote. An open site goes to the vote too, unless it is one of `unset`.
+
+    The vote at a site is the one that an adjudicator sees: among all the versions of its mention or link.
+    """
 
     def __init__(
         self, adjudication: AdjudicationState, omissions: Omissions, unset: set[Place] | None = None
@@ -67,7 +70,7 @@ class GoldValues:
         self._sources: dict[tuple[str, Owner | None], Span] = {}
         self._places: dict[Hashable, dict[str, list[Place]]] = defaultdict(lambda: defaultdict(list))
         for place in {*self._unused, *self._owners.open_sites()}:
-            for key in {self._key(place.document, owner) for owner in self._owners.of(place) or [None]}:
+            for key in {self._key(place.document, owner) for owner in self._takers(place) or [None]}:
                 if key[1] is not None or not place.spans:
                     self._places[key][place.attribute].append(place)
         self._traced: dict[str, dict[tuple[Owner | None, str], TracedValue]] = defaultdict(dict)
@@ -143,19 +146,52 @@ class GoldValues:
             value, origin = made.value, str(made.basis)
         elif not self._unset.isdisjoint(places):
             value, origin = None, "open"
-        elif name in voted.tied or (places and not voted.voters and value is None):
-            origin, given = "tie", voted.differing.get(name) or list(self._inputs.sites[places[0]].values())
-            self._omissions.ties.append(((document, owner), name, given))
-        elif name in voted.unvoted and not places:
+        elif places and not (name in voted.unvoted and self._is_nobodys(value, places)):
+            value, origin = self._vote(document, owner, places)
+        elif name in voted.tied:
+            origin = "tie"
+            self._omissions.ties.append(((document, owner), name, voted.differing[name]))
+        elif name in voted.unvoted:
             origin = "decided"
-        elif voted.voters == 1:
+        elif voted.voters == 1 and not self._is_seconded(document, owner, name):
             origin = "single"
-        elif places or name in voted.differing:
+        elif name in voted.differing:
             origin = "majority"
             self._omissions.outvoted_values += 1
         else:
             origin = "unanimous"
         return TracedValue(document, owner, name, value, origin, made)
+
+    def _vote(self, document: Document, owner: Owner | None, places: list[Place]) -> tuple[Any, str]:
+        """The value and its origin. After a join, the sites rank as decisions on them would."""
+        ranked = sorted(
+            places, key=lambda place: (owner in (place.links or place.spans), place), reverse=True
+        )
+        votes = [self._inputs.sites[place] for place in ranked]
+        for given in votes:
+            if (winner := in_majority(given)) is not None:
+                self._omissions.outvoted_values += 1
+                return given[winner] if compared(given[winner]) else None, "majority"
+        said = sorted(votes[0].values(), key=written)
+        self._omissions.ties.append(((document, owner), places[0].attribute, said))
+        return None, "tie"
+
+    def _is_nobodys(self, value: Any, places: list[Place]) -> bool:
+        """Such a value on a decided span is the adjudicator's own."""
+        return all(compared(value) not in map(compared, self._inputs.sites[at].values()) for at in places)
+
+    def _is_seconded(self, document: Document, owner: Owner | None, name: str) -> bool:
+        """Whether another annotator gave the same value to another version."""
+        copies = list(self._inputs.copies(document.id, owner).values()) if owner else []
+        return len(copies) > 1 and len(self._inputs.values(value_place(document.id, copies, name))) > 1
+
+    def _takers(self, place: Place) -> Sequence[Owner]:
+        """While a label is open, only a person's own decision goes to a version that is not asked it."""
+        owners, made = self._owners.of(place), self._adjudication.decision(place)
+        if len(owners) < 2 or (made and made.basis == "decided"):
+            return owners
+        attribute, copies = self._inputs.attribute(place), self._inputs.copies(place.document, owners[0])
+        return [owner for owner in owners if is_asked(attribute, owner.label, copies)]
 
     def _key(self, document: str, owner: Owner | None) -> tuple[str, Hashable]:
         if not isinstance(owner, Link):

@@ -37,7 +37,7 @@ def voted_values(given: Sequence[Mapping[str, Any]]) -> Attributes:
     values: dict[str, Any] = {}
     differing, tied = {}, []
     for name in sorted({name for own in given for name in own}):
-        said = sorted((own.get(name) for own in given), key=_written)
+        said = sorted((own.get(name) for own in given), key=written)
         if name == NOTE:
             values[name] = all_texts(said)
             continue
@@ -84,7 +84,7 @@ def redrawn_from(span: Span, result: Spans, versions: Mapping[str, Spans]) -> li
     return [own[0] for own in overlapping if len(own) == 1 == len(list(filter(own[0].shared_length, result)))]
 
 
-def _written(value: Any) -> str:
+def written(value: Any) -> str:
     return json.dumps(value, sort_keys=True, default=str)
 
 

@@ -1,7 +1,7 @@
 """What goes back to an annotator: the documents that a rule or a flag touches, with the settled spans in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,11 +11,17 @@ from nerdiag.corpus.attributes import KB_ID, KB_RECORD, compared
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.corpus.document import FOREIGN_FIELDS
 from nerdiag.corpus.remarks import Owner, as_remark
+from nerdiag.corpus.repeats import with_repeats
 from nerdiag.corpus.span import Annotation, Span, Spans
+from nerdiag.project.outcomes.gold import Traced, with_values
+from nerdiag.project.outcomes.gold_values import GoldValues
+from nerdiag.project.outcomes.omissions import Omissions
 from nerdiag.project.records import Place
 from nerdiag.project.state import AdjudicationState
 from nerdiag.project.value_inputs import ValueInputs
 from nerdiag.project.values.owners import Owners
+
+_Completer = Callable[[Place, Span, bool], Span]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +42,15 @@ class ReworkItem:
     def remark(self) -> str:
         return " ".join(filter(None, [self.rule and f"Rule: {self.rule}", self.note]))
 
+    @property
+    def is_change(self) -> bool:
+        """Whether the package has something else here than the annotator gave."""
+        return self.settled not in (None, self.own) or len(set(map(compared, self.values))) > 1
+
 
 @dataclass(frozen=True, eq=False)
 class Rework:
-    """`corpus` has the annotator's layer alone, on the documents of `tasks`."""
+    """`corpus` has the annotator's layer alone, on the documents of `tasks`, the changes and flags."""
 
     annotator: str
     corpus: Corpus
@@ -89,8 +100,10 @@ def rework(adjudication: AdjudicationState, annotator: str, tasks: Iterable[Rewo
     source = adjudication.corpus
     layer = source.layer_index(annotator)
     values = adjudication.inputs.values
+    completed = _completer(adjudication, annotator)
     works = [
-        _filled_in(source.annotation(doc, layer) or Annotation(), by_document[doc], values) for doc in touched
+        _filled_in(source.annotation(doc, layer) or Annotation(), by_document[doc], values, completed)
+        for doc in touched
     ]
     foreign = source.layers[layer].meta.get(FOREIGN_FIELDS, ())
     documents = [source.documents[doc] for doc in touched]
@@ -104,12 +117,38 @@ def rework(adjudication: AdjudicationState, annotator: str, tasks: Iterable[Rewo
         schema=source.declared_schema,
         origins=source.origins,
     )
-    return Rework(
-        annotator, corpus, tuple(task for doc in touched for task in by_document[doc] if task.remark)
-    )
+    listed = (task for doc in touched for task in by_document[doc] if task.remark or task.is_change)
+    return Rework(annotator, corpus, tuple(listed))
 
 
-def _filled_in(work: Annotation, tasks: list[ReworkItem], values: ValueInputs) -> Annotation:
+def _completer(adjudication: AdjudicationState, annotator: str) -> _Completer:
+    """Gives a span that is new to the annotator gold's value wherever they have had no vote on it.
+
+    A blank would come back as their vote for unset.
+    """
+    values, owners = adjudication.inputs.values, Owners(adjudication)
+    if not (names := [one.name for one in values.of_target("span")]):
+        return lambda place, span, is_redrawn: span
+    gold_values = GoldValues(adjudication, Omissions())
+
+    def completed(place: Place, span: Span, is_redrawn: bool) -> Span:
+        made, doc = adjudication.ledger.decisions[place], adjudication.inputs.doc(place.document)
+        chosen = Traced(made.spans[made.spans.index(span)], made.basis, decision=made)
+        gold, own = with_values(adjudication, doc, [chosen], gold_values)[0].span, span.attributes or {}
+        places = (owners.place_for(place.document, span, name) for name in names)
+        taken = {at.attribute for at in places if not is_redrawn or annotator not in values.values(at)}
+        taken |= {KB_RECORD} if KB_ID in taken else set()
+        kept = {name: value for name, value in own.items() if name not in taken}
+        kept |= {name: value for name, value in (gold.attributes or {}).items() if name in taken}
+        span = replace(span, attributes=kept or None)
+        return span if span.repeats else with_repeats(span, [gold])
+
+    return completed
+
+
+def _filled_in(
+    work: Annotation, tasks: list[ReworkItem], values: ValueInputs, completed: _Completer
+) -> Annotation:
     for task in tasks:
         if task.values:
             work = _with_value(work, task, values)
@@ -125,13 +164,12 @@ def _filled_in(work: Annotation, tasks: list[ReworkItem], values: ValueInputs) -
                     filter(span.shared_length, result), key=span.shared_length, default=None
                 )
         for span in result:
-            # The annotator's own attributes follow a redrawn span. A colleague's stay out of this file.
+            # The annotator's own attributes follow a redrawn span. A colleague's notes stay out of this file.
             before = [given.get(own, own) for own in task.own if span.shared_length(own)]
             only = len(before) == 1 == len(list(filter(before[0].shared_length, result)))
             redrawn = replace(before[0], fragments=span.fragments, label=span.label) if only else None
-            spans[span] = _with_note(
-                spans.get(span) or redrawn or Span(span.fragments, span.label), task.remark
-            )
+            new = redrawn or Span(span.fragments, span.label)
+            spans[span] = _with_note(spans.get(span) or completed(task.place, new, only), task.remark)
     links = (link.map_spans(lambda span: successors.get(span, span)) for link in work.links)
     return Annotation(
         list(spans.values()), list(filter(None, links)), work.covered, document_labels=work.document_labels

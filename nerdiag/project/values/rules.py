@@ -1,6 +1,5 @@
 """Rules and bulk choices for attributes."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -13,7 +12,7 @@ from nerdiag.corpus.span import Span
 from nerdiag.project.records import Place
 from nerdiag.project.rules import BulkPreview, Change
 from nerdiag.project.state import AdjudicationState, Status
-from nerdiag.project.value_inputs import Values
+from nerdiag.project.value_inputs import Values, in_majority
 from nerdiag.project.values.owners import Owners
 
 
@@ -62,7 +61,7 @@ def preview_value_rule(
 
 def preview_values(adjudication: AdjudicationState, places: Iterable[Place], name: str | None) -> BulkPreview:
     """Take one annotator's value at the open ones of these sites, or with None that of more than half."""
-    choose: Callable[[Values], str | None] = _in_majority if name is None else lambda values: name
+    choose: Callable[[Values], str | None] = in_majority if name is None else lambda values: name
     owners, sites, changes = Owners(adjudication), adjudication.inputs.values.sites, []
     for place in places:
         values = sites.get(place, {})
@@ -70,8 +69,3 @@ def preview_values(adjudication: AdjudicationState, places: Iterable[Place], nam
         if values and owners.status(place) == Status.OPEN and (chosen := choose(values)) and chosen in values:
             changes.append(Change(place, {}, (), value=values[chosen], value_inputs=values))
     return BulkPreview(f"Accept {name or 'the majority'}", "rule", tuple(changes))
-
-
-def _in_majority(values: Values) -> str | None:
-    votes = Counter(map(compared, values.values()))
-    return next((name for name in sorted(values) if 2 * votes[compared(values[name])] > len(values)), None)

@@ -10,7 +10,7 @@ from nerdiag.reports.model import Paragraph, Passage, Passages, Report, Section,
 
 
 def rework_notes(adjudication: AdjudicationState, package: Rework) -> Report:
-    """The page that lists the places which an annotator is asked to look at again."""
+    """The page that lists every change to an annotator's work, and the flagged places."""
     passages = [_passage(adjudication, task) for task in package.tasks]
     opening = (
         f"{count(len(passages), 'place')} in {count(len(package.corpus.documents), 'document')}. The "
@@ -34,6 +34,5 @@ def _passage(adjudication: AdjudicationState, task: ReworkItem) -> Passage:
         lanes = owner_lanes(place)
         values = zip(("You had {}.", "Settled as {}."), task.values, strict=False)
         said = [*(Message(words, describe_value(place.attribute, value)) for words, value in values), *said]
-    return place_passage(
-        adjudication, place, lanes, kind="rule" if task.rule else "flag", note=joined(" ", filter(None, said))
-    )
+    kind = "rule" if task.rule else "flag" if task.note else "decision"
+    return place_passage(adjudication, place, lanes, kind=kind, note=joined(" ", filter(None, said)))

@@ -29,12 +29,13 @@ def test_a_decided_span_has_the_attributes_that_the_annotator_gives_now():
     assert attributes_in_gold(adjudication) == {"role": "patient"}
 
 
-def test_an_edited_span_keeps_the_attributes_that_it_started_with():
+def test_an_edited_span_keeps_the_adjudicators_own_value_but_wins_no_tie_for_an_annotators():
     adjudication = AdjudicationState.of(corpus_of(TEXT, A=[ada(role="agent")], B=[ada("ORG", note="A firm")]))
-    adjudication.apply(
-        actions.decide(adjudication, adjudication.inputs.site_place(0), [ada("ORG", role="agent")])
-    )
-    assert attributes_in_gold(adjudication) == {"role": "agent", "note": "A firm"}
+    for role, kept in (("agent", {}), ("owner", {"role": "owner"})):
+        adjudication.apply(
+            actions.decide(adjudication, adjudication.inputs.site_place(0), [ada("ORG", role=role)])
+        )
+        assert attributes_in_gold(adjudication) == {**kept, "note": "A firm"}
 
 
 def test_an_open_site_that_is_filled_has_the_majoritys_attributes_and_every_note():
