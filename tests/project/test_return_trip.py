@@ -95,7 +95,7 @@ def test_a_package_returned_by_hand_updates_its_annotator(tmp_path, format, into
         assert all("nerdiag_rework" not in one.meta for one in corpus_in(project).documents)
 
 
-@pytest.mark.parametrize("format", ["brat", "jsonl"])
+@pytest.mark.parametrize("format", ["brat", "jsonl", "conll", "doccano", "prodigy"])
 def test_an_unchanged_package_leaves_gold_as_it_was(tmp_path, format):
     def sure(span, value):
         return Span.at(*span, attributes={"sure": value})
@@ -115,9 +115,11 @@ def test_an_unchanged_package_leaves_gold_as_it_was(tmp_path, format):
         before = gold()
         nerdiag.rework(project, output=tmp_path / "rework", to=format)
         assert "Tarnwick Mills" in (tmp_path / "rework/kim/notes.html").read_text(encoding="utf-8")
-        project.reload(tmp_path / "team", tmp_path / "rework/kim")
-        assert words(project)["kim"] == ["Mira Olsen", "Tarnwick Mills", "Dovely"]
-        assert gold() == before == [("Mira Olsen", "no"), ("Tarnwick Mills", "yes"), ("Dovely", "yes")]
+        for inputs in ([tmp_path / "team", tmp_path / "rework/kim"], []):
+            project.reload(*inputs)
+            assert words(project)["kim"] == ["Mira Olsen", "Tarnwick Mills", "Dovely"]
+            assert gold() == before
+        assert before == [("Mira Olsen", "no"), ("Tarnwick Mills", "yes"), ("Dovely", "yes")]
 
 
 def test_no_remark_of_rework_comes_back_in_any_format(tmp_path):

@@ -12,6 +12,7 @@ from nerdiag.core.wording import count, listing, quote
 from nerdiag.corpus.document import Document
 from nerdiag.corpus.span import Annotation, Span, shared_length
 from nerdiag.formats.common.quoted_entities import UNPLACED_KEYS
+from nerdiag.formats.unsaid import UNSAID, kinds_in, not_held
 from nerdiag.loading.alignment.letter_alignment import Stretch, align, matched
 from nerdiag.loading.alignment.rejection_transfer import RejectionTransfer
 from nerdiag.loading.alignment.span_transfer import SpanTransfer, TransferResult
@@ -75,6 +76,7 @@ class Placement:
                 return
             if set(earlier.spans) != set(annotation.spans):
                 self._changes[item.file, "newer-work"] += 1
+            annotation = self._with_unsaid(item, layer, doc, annotation)
         elif earlier is not None:
             twice = f"{layer} has document {item.id} twice"
             if (
@@ -86,6 +88,15 @@ class Placement:
                 message = f"{twice}, with different work. The earlier version was left out."
                 self._note(item, "error", "replaced-record", message)
         self.work[doc, layer] = annotation
+
+    def _with_unsaid(self, item: IncomingRecord, layer: str, doc: int, work: Annotation) -> Annotation:
+        """Note what the team gave in this document, and the newer file has no place for."""
+        team = filter(None, (self.work.get((doc, name)) for name in self.pool.docs[doc].layers))
+        lacking = {kind for one in team for kind in kinds_in(one)} - kinds_in(work)
+        lacking |= set((self.work[doc, layer].meta or {}).get(UNSAID, ())) - kinds_in(work)
+        if lacking and (unsaid := sorted(lacking & not_held(item.file.format.name))):
+            return replace(work, meta={**(work.meta or {}), UNSAID: unsaid})
+        return work
 
     def _move(self, item: IncomingRecord) -> None:
         source = self.pool.letters_of(item.document.text)

@@ -185,7 +185,7 @@ class GoldValues:
         copies = list(self._inputs.copies(document.id, owner).values()) if owner else []
         return len(copies) > 1 and len(self._inputs.values(value_place(document.id, copies, name))) > 1
 
-    def _takers(self, place: Place) -> Sequence[Owner]:
+    def _takers(self, place: Place) -> Sequence[Owner | None]:
         """While a label is open, only a person's own decision goes to a version that is not asked it."""
         owners, made = self._owners.of(place), self._adjudication.decision(place)
         if len(owners) < 2 or (made and made.basis == "decided"):

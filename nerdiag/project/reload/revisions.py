@@ -29,6 +29,7 @@ from nerdiag.project.reload.missing_work import (
 )
 from nerdiag.project.reload.remap import Remap
 from nerdiag.project.reload.transfer import TransferredWork, transfer_work
+from nerdiag.project.reload.unsaid_work import with_unsaid
 from nerdiag.project.state import AdjudicationState
 
 Missing = Literal["keep", "drop"]
@@ -169,6 +170,7 @@ def take_import(
     renamed = _renamed_layers(previous, loaded)
     previous = rename_layers(previous, renamed)
     snapshot, remap = with_successors(previous, loaded, ledger.documents, keep_all=bool(absent) or faulty)
+    snapshot = with_unsaid(adjudication, previous, snapshot, remap)
     lacking = find_missing(previous, snapshot, remap)
     whose = describe_missing(lacking)
     if lacking and missing != "drop":
