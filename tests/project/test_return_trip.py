@@ -10,14 +10,20 @@ import pytest
 import nerdiag
 from nerdiag.analyses.agreement.analysis import agree
 from nerdiag.analyses.agreement.diagnosis.profiles import annotator_profiles
+from nerdiag.analyses.disagreements.answers.answer import Answer
+from nerdiag.analyses.disagreements.patterns.conditions import Condition
 from nerdiag.core.errors import InputError
 from nerdiag.corpus.gold_sources import fingerprint
 from nerdiag.corpus.remarks import as_remark, without_remarks
 from nerdiag.corpus.span import Annotation, Link, Span
 from nerdiag.formats.labelstudio.own_work import SEALS, rework_version
 from nerdiag.formats.registry import all_formats
+from nerdiag.project import rules
 from nerdiag.project.outcomes.feedback import FeedbackReference, feedback
+from nerdiag.project.outcomes.gold import derive_gold
+from nerdiag.project.state import AdjudicationState
 from tests.formats.exports import marked
+from tests.project.support import reloaded
 from tests.support import corpus_of
 from tests.writing_back import files_in
 
@@ -120,6 +126,18 @@ def test_an_unchanged_package_leaves_gold_as_it_was(tmp_path, format):
             assert words(project)["kim"] == ["Mira Olsen", "Tarnwick Mills", "Dovely"]
             assert gold() == before
         assert before == [("Mira Olsen", "no"), ("Tarnwick Mills", "yes"), ("Dovely", "yes")]
+
+
+def test_a_rule_keeps_its_span_when_returned_work_regroups_nested_sites():
+    def nested(kim):
+        return corpus_of(TEXT, kim=[(0, kim, "PER")], lee=[MIRA, (0, 34, "PER")], noor=[OLSEN])
+
+    state = AdjudicationState.of(nested(16))
+    shorter = Answer("exclude", (Condition(None, "any", "", "right", False),), "Leave out the words.")
+    state.apply(rules.apply_preview(state, rules.preview_rule(state, shorter)))
+    state.apply(rules.apply_preview(state, rules.preview_majority(state, state.open_sites)))
+    assert derive_gold(state).trace["text"].tolist() == ["Mira Olsen"]
+    assert derive_gold(reloaded(state, nested(10))).trace["text"].tolist() == ["Mira Olsen"]
 
 
 def test_no_remark_of_rework_comes_back_in_any_format(tmp_path):

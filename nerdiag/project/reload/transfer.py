@@ -239,6 +239,18 @@ class _Bridge:
             and not self.adjudication.decision(old.row_place(known[span]))
         ]
 
+    def takes_a_neighbour(self, target: Place, decision: Decision, result: Spans) -> bool:
+        """Whether a rule would drop what it settled for a span that only a regrouping of sites brought in."""
+        if set(decision.spans) <= set(result):
+            return False
+        former = {now: before for before, now in self.remap.documents.items()}
+        known = self.known_spans(former.get(target.document, target.document))
+        settled, taken = (
+            {self.adjudication.inputs.row_place(known[span]) for span in spans if span in known}
+            for spans in (decision.spans, result)
+        )
+        return bool(settled and taken - settled)
+
     def unseen_places(self, progress: Progress) -> list[Place]:
         """The new places that the old inputs did not have, or that have come into or out of dispute."""
         old = tracked(_all_places(self.adjudication.inputs), progress, "Looking for new sites")
@@ -310,7 +322,8 @@ def _apply_rules(
     for place, decision in decisions.items():
         if decision.changed and decision.rule in rules and place.subject == "spans":
             versions = new.versions(place)
-            if (spans := under_rule(rules[decision.rule].answer, new, place, versions)) is not None:
+            spans = under_rule(rules[decision.rule].answer, new, place, versions)
+            if spans is not None and not bridge.takes_a_neighbour(place, decision, spans):
                 decisions[place] = replace(decision, spans=spans, inputs=versions, changed=False)
     exceptions = {identifier: set(rule.exceptions) for identifier, rule in rules.items()}
     for place in bridge.unseen_places(progress):
