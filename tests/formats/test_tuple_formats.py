@@ -191,13 +191,8 @@ def test_published_counts_of_triplets_and_events(shared_data):
     assert [polarities.count(label) for label in ("POS", "NEG", "NEU")] == [773, 155, 66]
     casie = nerdiag.load(shared_data / "ie/casie")
     sizes = [len(link.arguments) - 1 for link in links_of(casie)]
-    assert (len(casie.documents), len(sizes), sum(sizes), sizes.count(0), casie.notices) == (
-        30,
-        181,
-        503,
-        23,
-        (),
-    )
+    assert (len(casie.documents), len(sizes), sum(sizes), sizes.count(0)) == (30, 181, 503, 23)
+    assert [notice.code for notice in casie.notices] == ["triggers"]
 
 
 def test_published_counts_of_posts(shared_data):

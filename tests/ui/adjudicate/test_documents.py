@@ -89,14 +89,14 @@ def test_finishing_with_open_sites_says_so_and_offers_versions(judge):
 def test_links_attributes_and_labels_are_reached_before_a_document_is_done(judge):
     page = judge.start(rich(), reading="d2")
     assert listed(page.documents.labels) == ["○ topic", "news A", "sport B"]
-    judge.press("1", "1")
-    assert page.site_view.options.empty_text == "Still open here: 1 link and 1 value. Enter goes there."
-    judge.press("Return", "1", "Return", "2")
+    judge.press("1")
+    assert page.site_view.options.empty_text == "Still open here: 1 link and 2 values. Enter goes there."
+    judge.press("Return", "1", "Return", "2", "1")
     assert listed(page.documents.labels) == ["✓ topic: sport"]
     judge.press("Ctrl+Return")
     assert (finished(judge), page.documents.document) == (["d2"], "d1")
     # Accepting for a document whose spans are settled does not turn to its links.
-    judge.press("1", "1", "Ctrl+Return", "Down", "Return")
+    judge.press("1", "Ctrl+Return", "Down", "Return")
     assert (finished(judge), page.sides.side) == (["d1", "d2"], "spans")
 
 

@@ -241,7 +241,7 @@ def test_map_renames_the_types_of_links(tmp_path):
     paths = written(tmp_path, "gold.json", JSON_SAMPLES["uie"]), written(tmp_path, "m.json", other)
     assert evaluated(*paths, *IE)["systems"][0]["f1"] == 0
     data = evaluated(*paths, *IE, "--map", "WORKS=works for")
-    assert (data["systems"][0]["f1"], codes(data)) == (1, set())
+    assert (data["systems"][0]["f1"], codes(data)) == (1, {"triggers"})
 
 
 def test_brat_events_are_scored_against_another_format(tmp_path):
