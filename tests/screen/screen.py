@@ -68,11 +68,15 @@ class Screen(ExitStack):
         """Save what the screen shows of a window, given by its X id."""
         self._run("import", "-screen", "-window", str(window), "-strip", path)
 
-    def words(self):
+    def words(self, trim=False):
         # Tesseract reads screen fonts well only when they are enlarged.
-        self._run("import", "-window", "root", "-colorspace", "Gray", "-resize", "200%", self.picture)
+        edits = ["-colorspace", "Gray", "-resize", "200%", *(["-trim"] if trim else [])]
+        self._run("import", "-window", "root", *edits, self.picture)
         return " ".join(self._run("tesseract", self.picture, "-", "--psm", "11").split())
 
-    def expect(self, pattern):
-        """Wait until the words on the screen match a regular expression."""
-        self._until(lambda: re.search(pattern, self.words()), repr(pattern))
+    def expect(self, pattern, trim=False):
+        """Wait until the words on the screen match a regular expression.
+
+        `trim` cuts the black desktop away, on which Tesseract cannot read a small window.
+        """
+        self._until(lambda: re.search(pattern, self.words(trim)), repr(pattern))

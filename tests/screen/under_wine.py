@@ -34,7 +34,7 @@ class WineScreen(Screen):
 
 def a_failure_without_a_console_is_shown(screen):
     screen.launch("no-such-command")
-    screen.expect("No such command")
+    screen.expect("No such command", trim=True)
     screen.press("Return")
     assert screen.program.wait(60) == 2
 
