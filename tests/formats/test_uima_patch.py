@@ -246,7 +246,7 @@ def cas_json(tmp_path):
 
 def test_json_changes_only_the_values_concerned(cas_json):
     edit = with_span(cas_json, "Ada Berg", label="NAME", fragments=((6, 10),))
-    assert {line[2:].strip(" ,") for line in diff(edit, "cas-json") if line[0] == "+"} == {
+    assert {line[2:].strip(" ,\r") for line in diff(edit, "cas-json") if line[0] == "+"} == {
         '"begin": 7',
         '"label": "NAME"',
     }
