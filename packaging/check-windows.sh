@@ -40,7 +40,7 @@ prepare() {
         rm -rf "$drive/python/lib"
     fi
     fill_gaps
-    for language in en zh-cn ar hi; do
+    for language in en zh-cn ar hi und-zsye; do  # The last is emoji.
         cp "$(fc-match -f '%{file}' "sans-serif:lang=$language")" "$drive/windows/Fonts"
     done
     python -m ensurepip >/dev/null

@@ -52,10 +52,8 @@ def test_every_choice_is_applied_remembered_and_has_its_flag(user, team):
     user.click_tab("Options")
     user.click("Trim whitespace from the edges of spans")
     user.click("Copy as a command")
-    assert (
-        "--gold cy --rename 'ann=Ann Lee' --map per=PER --labels PER --no-trim"
-        in QApplication.clipboard().text()
-    )
+    command = QApplication.clipboard().text().replace('"', "'")
+    assert "--gold cy --rename 'ann=Ann Lee' --map per=PER --labels PER --no-trim" in command
     user.click("Open")
     user.press("Ctrl+W")
     user.click("team")
