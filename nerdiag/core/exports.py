@@ -53,24 +53,27 @@ def write_export(
         return not replaced and _real(path) not in read
 
     try:
-        known = {path: record[_name(root, path)] for path in _recorded(root, root, record)}
+        known = {path: record[_name(target, path)] for path in _earlier(target, record)}
         stale = [path for path, (_, made) in known.items() if made != stamp and is_extra(path)]
         changed = [path for path in stale if _digest(path.read_bytes()) != known[path][0]]
         suspects = list(alike())
         others = [path for path in suspects if path not in known and path.is_file() and is_extra(path)]
     except OSError as error:
         raise OutputError(f"Cannot look through {root}: {error.strerror}. Choose another place.") from error
+    if any(target not in path.parents for path in (*stale, *others)):
+        root = target.parent
     if changed:
         raise _refusal(root, changed, "from an earlier export, changed since")
-    if others and not known and target.exists():
+    # Beside a folder that is still empty, they belong to something else.
+    if others and not known and target.exists() and not _is_empty(target):
         raise _refusal(root, others, "that may be from an earlier export")
     replace_all(files, remove=stale)
-    for folder in sorted({folder for path in stale for folder in _folders(root, path)}, reverse=True):
+    for folder in sorted({folder for path in stale for folder in _folders(target, path)}, reverse=True):
         with suppress(OSError):
             folder.rmdir()
     now = {path: known[path] for path in known.keys() - stale}
     if record or suspects or list(files) != [target]:
-        _keep(book, root, now | {path: [_digest(content), stamp] for path, content in files.items()})
+        _keep(book, target, now | {path: [_digest(content), stamp] for path, content in files.items()})
     notices = []
     if stale:
         message = f"Removed {count(len(stale), 'file')} of the earlier export: {_listed(root, stale)}."
@@ -92,12 +95,25 @@ def _listed(root: Path, paths: Iterable[Path]) -> str:
     return listing(sorted(str(path.relative_to(root)) for path in paths))
 
 
-def _recorded(root: Path, folder: Path, record: Record) -> Iterator[Path]:
+def _is_empty(folder: Path) -> bool:
+    with suppress(OSError):
+        return not any(folder.iterdir())
+    return False
+
+
+def _earlier(target: Path, record: Record) -> Iterator[Path]:
+    """The recorded files in and beside `target`."""
+    yield from _recorded(target, target, record)
+    if _name(target, target.parent) in record:
+        yield from _recorded(target, target.parent, record)
+
+
+def _recorded(target: Path, folder: Path, record: Record) -> Iterator[Path]:
     for path in folder.iterdir() if record and folder.is_dir() else ():
-        if (entry := record.get(_name(root, path))) is None or path.is_symlink():
+        if (entry := record.get(_name(target, path))) is None or path.is_symlink():
             continue
         if not entry:
-            yield from _recorded(root, path, record)
+            yield from _recorded(target, path, record)
         elif path.is_file():
             yield path
 
@@ -111,21 +127,26 @@ def _read(book: Path) -> Record:
         return {}
 
 
-def _keep(book: Path, root: Path, files: Mapping[Path, list[str]]) -> None:
+def _keep(book: Path, target: Path, files: Mapping[Path, list[str]]) -> None:
     one_in_each = {os.path.dirname(path): path for path in files}.values()  # noqa: PTH120 (quicker)
-    record: Record = {_name(root, folder): [] for path in one_in_each for folder in _folders(root, path)}
-    record |= {_name(root, path): entry for path, entry in files.items()}
+    record: Record = {_name(target, folder): [] for path in one_in_each for folder in _folders(target, path)}
+    if any(target not in path.parents for path in files):
+        record[_name(target, target.parent)] = []
+    record |= {_name(target, path): entry for path, entry in files.items()}
     # Without a record, the next export refuses where it would have removed.
     with suppress(OutputError):
         write_bytes(book, json.dumps(record).encode())
 
 
-def _folders(root: Path, path: Path) -> list[Path]:
+def _folders(target: Path, path: Path) -> list[Path]:
+    """Those between `target`, or the folder that it is in, and a file."""
+    root = target if target in path.parents else target.parent
     return [root / folder for folder in path.relative_to(root).parents[:-1]]
 
 
-def _name(root: Path, path: Path) -> str:
-    return _digest(os.fsencode(composed(str(path.relative_to(root)))))
+def _name(target: Path, path: Path) -> str:
+    """The same whether or not an export has files beside its target."""
+    return _digest(os.fsencode(composed(os.path.relpath(path, target))))
 
 
 def _real(path: Path) -> bytes:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from nerdiag import OutputError, load, save
+from nerdiag.loading.output import render, write_output
 from tests.support import corpus_of, run
 
 TEXTS = [f"{name} left" for name in ("Ada", "Eva", "Ola", "Kim", "Lee", "Max")]
@@ -101,3 +102,18 @@ def test_merge_replaces_its_earlier_folder(tmp_path):
         save(team(documents, "AB"), tmp_path / "in.jsonl")
         assert run("merge", tmp_path / "in.jsonl", "-o", tmp_path / "gold", "--to", "brat").exit_code == 0
     assert len(load(tmp_path / "gold").documents) == 1
+
+
+def test_a_table_beside_a_folder_goes_only_with_its_own_export(tmp_path):
+    corpus, trace = team(2), tmp_path / "gold-trace.csv"
+
+    def export(name, to, table):
+        target = tmp_path / name
+        return [one.code for one in write_output(render(corpus, to), target, corpus, {trace: table})]
+
+    export("gold.jsonl", "jsonl", b"first")
+    (tmp_path / "gold").mkdir()
+    assert export("gold", "brat", None) == export("gold", "brat", None) == ["older-files"]
+    assert trace.read_bytes() == b"first"
+    export("gold", "brat", b"own")
+    assert export("gold", "brat", None) == ["older-files-removed"] and not trace.exists()
