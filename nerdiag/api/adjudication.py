@@ -28,6 +28,7 @@ from nerdiag.core.progress import Progress, portion, tracked
 from nerdiag.core.wording import listing
 from nerdiag.corpus.arrays import Ints, Mask
 from nerdiag.corpus.document import Role
+from nerdiag.corpus.repeats import further_copies
 from nerdiag.corpus.schema import Schema
 from nerdiag.formats.registry import get_format
 from nerdiag.loading.labels import label_counts
@@ -253,7 +254,7 @@ class GoldPreview:
 
     `suffix` is the one that the file should have, or None where the format writes a folder. `value_origins`
     counts the values of attributes and document labels. `written_back` says what becomes of the inputs, and
-    `refusal` why they cannot be written back.
+    `refusal` why they cannot be written back. `repeats` counts the further copies of spans.
     """
 
     documents: int
@@ -265,6 +266,7 @@ class GoldPreview:
     account: Account | None
     written_back: Sequence[str] = ()
     refusal: str = ""
+    repeats: int = 0
 
 
 def gold_formats() -> dict[str, str]:
@@ -279,6 +281,8 @@ def preview_gold(opened: Opened, options: MergeOptions, progress: Progress) -> G
     origins, values = Counter(gold.trace["origin"]), Counter(value.origin for value in gold.values)
     documents = len(gold.corpus.documents)
     preview = GoldPreview(documents, dict(origins), gold.notices, (), None, dict(values), gold.account)
+    if len((spans := gold.corpus.spans).details):
+        preview = replace(preview, repeats=further_copies(spans.spans(slice(0, len(spans)))))
     if to == SOURCE:
         try:
             copy = write_back.written_back(opened, Wish(gold=gold.corpus), None, portion(progress, 0.6, 0.9))

@@ -26,6 +26,7 @@ from nerdiag.core.messages import Message
 from nerdiag.core.notices import Notice
 from nerdiag.core.plain import plain
 from nerdiag.core.progress import Progress, portion, silent
+from nerdiag.core.wording import count
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from nerdiag.analyses.agreement.result import Agreement
     from nerdiag.analyses.bootstrap import Estimate
     from nerdiag.analyses.disagreements.analysis import Disagreements
+    from nerdiag.corpus.corpus import Corpus
     from nerdiag.reports.model import Report
 
 # On more spans than this, the search for patterns would take longer than all the measures.
@@ -141,7 +143,7 @@ def run(inputs: Source, options: AgreeOptions, progress: Progress = silent) -> A
 
     minimums = _configured(options.config) | dict(options.min)
     opened = open_inputs(inputs, options, portion(progress, 0, 0.4))
-    corpus, gamma = opened.compared, options.gamma or "gamma" in minimums
+    corpus, gamma = _with_rework_noted(opened), options.gamma or "gamma" in minimums
     resampling: dict[str, Any] = {"bootstrap": options.bootstrap, "seed": options.seed}
     measure = partial(agree, corpus, **resampling, gamma=gamma, progress=portion(progress, 0.4, 0.7))
     agreement = opened.memo(("agree", *resampling.values(), gamma), measure)
@@ -169,6 +171,23 @@ def run(inputs: Source, options: AgreeOptions, progress: Progress = silent) -> A
     return AgreeResult(
         agreement, cited, explained, disputes, tuple(what_ifs), tuple(gates), outcome, unsearched
     )
+
+
+def _with_rework_noted(opened: Opened) -> "Corpus":
+    """The corpus to compare, with a warning if annotators have taken over a project's decisions."""
+    corpus = opened.compared
+    if (ledger := opened.ledger()) is None:
+        return corpus
+    from nerdiag.project.redone import redone_work
+
+    if not (documents := redone_work(ledger).documents):
+        return corpus
+    message = (
+        f"Work was redone after adjudication, and now follows its decisions in at least "
+        f"{count(len(documents), 'document')}. These figures overstate independent agreement. "
+        "For a paper, measure the original files."
+    )
+    return replace(corpus, notices=(*corpus.notices, Notice("warning", "redone", message)))
 
 
 def _questions_left(opened: Opened, disputes: "Disagreements | None") -> "Questions | None":

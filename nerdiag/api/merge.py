@@ -43,6 +43,7 @@ class MergeOptions(ConvertOptions):
 
 def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> Written:
     """The result's `analysis` is the merged corpus."""
+    from nerdiag.corpus.repeats import further_copies, spans_in_words
     from nerdiag.formats.registry import get_format
     from nerdiag.project.outcomes.automatic_gold import merge_with_omissions
 
@@ -76,9 +77,11 @@ def run(inputs: Source, options: MergeOptions, progress: Progress = silent) -> W
         copy = write_back.written_back(opened, write_back.Wish(gold=merged), target, portion(whole, 0.7, 1))
     files, losses = _write(merged, gold, copy or to, target, options) if options.output else ([], [])
     documents, spans = len(merged.coverage.assignments[0]), len(merged.spans)
-    done = f"{made}, {count(spans, 'span')} in {count(documents, 'document')}"
+    repeats = further_copies(merged.spans.spans(slice(0, spans))) if len(merged.spans.details) else 0
+    done = f"{made}, {spans_in_words(spans, repeats)} in {count(documents, 'document')}"
     done = f"Wrote {done}, as {to}: {target}" if options.output and not copy else f"Made {done}"
     counts = {"format": to, "documents": documents, "spans": spans, **omissions.to_json()}
+    counts |= {"repeats": repeats} if repeats else {}
     if copy:
         done, counts = f"{done}. {write_back.summary(copy, target)}", counts | write_back.counts(copy, target)
     if omissions.dropped:

@@ -104,13 +104,23 @@ def _gold_in_words(copy: Copy) -> list[str]:
         )
     elif names:
         said.append(f"The work of {names} is corrected to gold ({count(gold.in_copies, 'document')}).")
+    if older := list(gold.superseded):
+        said.append(
+            "Older work that a newer file replaces is not corrected, so the copies of "
+            f"{count(len(older), 'file')} cannot be taken as gold: {listing(older, 3)}. "
+            "Take gold from the newer files, or export it in another format."
+        )
     if gold.left_out:
         said.append(f"Without gold, and left as before: {count(gold.left_out, 'document')}.")
     return said
 
 
 def counts(copy: Copy, target: Path) -> dict[str, Any]:
-    return {"changed_files": [str(target / path) for path in copy.changed], "changed_spans": dict(copy.spans)}
+    found = {
+        "changed_files": [str(target / path) for path in copy.changed],
+        "changed_spans": dict(copy.spans),
+    }
+    return found | ({"superseded_files": list(copy.gold.superseded)} if copy.gold.superseded else {})
 
 
 def save_back(

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nerdiag.core.wording import count
 from nerdiag.corpus.attribute_kinds import inferred_kind, is_id_field
 from nerdiag.corpus.attributes import KB_ID, KB_RECORD, NOTE, compared, kb_records
 from nerdiag.corpus.span import Span
@@ -42,6 +43,16 @@ def apart(spans: Iterable[Span]) -> list[Span]:
             regions = span.regions if is_regrounded else one.regions
             found.append(Span(span.fragments, span.label, one.id, one.score, values, regions))
     return found
+
+
+def further_copies(spans: Iterable[Span]) -> int:
+    """How many more there are when each is given `apart`."""
+    return sum(len(span.repeats) - 1 for span in spans if span.repeats)
+
+
+def spans_in_words(spans: int, further: int) -> str:
+    """Such as "476 spans (496 with their repeats)"."""
+    return count(spans, "span") + f" ({spans + further:,} with their repeats)" * bool(further)
 
 
 class Names:

@@ -60,6 +60,14 @@ class Ledger:
         """The steps in force that followed a sample's draw, each with the values that it replaced."""
         return list(takewhile(lambda pair: name not in pair[0].samples, reversed(self._done)))[::-1]
 
+    def reloads(self) -> list[tuple[Step, Step]]:
+        """The steps in force that brought another import, each with the values that it replaced."""
+        return [
+            (step, replaced)
+            for step, replaced in self._done
+            if step.config and replaced.config and step.config.snapshot != replaced.config.snapshot
+        ]
+
     @property
     def undoable(self) -> Step | None:
         return self._done[-1][0] if self._done else None

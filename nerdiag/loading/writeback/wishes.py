@@ -58,6 +58,7 @@ class GoldPlaces:
     """How many documents' gold goes into each gold layer, `beside` the annotators' work, or into that.
 
     `copies` are the annotators whose work is corrected to it. `left_out` are the documents without gold.
+    `superseded` are the files with work that a newer file has replaced, which stays as it was.
     """
 
     layers: Counter[str] = field(default_factory=Counter)
@@ -65,6 +66,7 @@ class GoldPlaces:
     in_copies: int = 0
     left_out: int = 0
     copies: dict[str, None] = field(default_factory=dict)
+    superseded: dict[str, None] = field(default_factory=dict)
 
 
 class Editor:
@@ -188,12 +190,17 @@ class Editor:
             for item in (placed.item for placed in records if not placed.item.stretches):
                 if not (last and item.turn and is_later(last, item.work[layer])):
                     last = item.work[layer]
+            every = found
             found = [
                 (placed, draft, work)
-                for placed, draft, work in found
+                for placed, draft, work in every
                 if set(work.spans)
                 == set((placed.item.work[layer] if placed.item.stretches or last is None else last).spans)
             ]
+            if self._wish.gold:
+                kept = {id(draft) for _, draft, _ in found}
+                older = (placed.file.found.source.name for placed, draft, _ in every if id(draft) not in kept)
+                self.gold.superseded |= dict.fromkeys(older)
         return [(placed, draft) for placed, draft, _ in found]
 
     def _bring(

@@ -9,6 +9,7 @@ import numpy as np
 from nerdiag.corpus.corpus import Corpus
 from nerdiag.project.checks.estimate import Estimate, NoEstimate, Suggested, estimate
 from nerdiag.project.checks.sample import NOUNS, Population, members
+from nerdiag.project.redone import redone_work
 from nerdiag.project.state import AdjudicationState
 
 
@@ -16,7 +17,8 @@ from nerdiag.project.state import AdjudicationState
 class Account:
     """`sites` counts them by their decision's basis, or as "open". `open_sites` is what became of those.
 
-    Without `is_whole`, the export leaves out documents that have sites or unanimous spans.
+    Without `is_whole`, the export leaves out documents that have sites or unanimous spans. In `redone`
+    documents, everyone came round to a decision. The spans so `adopted` do not count as `unanimous`.
     """
 
     annotators: int
@@ -25,6 +27,8 @@ class Account:
     open_sites: str
     is_whole: bool
     estimates: Sequence[Estimate | NoEstimate]
+    redone: int = 0
+    adopted: int = 0
 
 
 def account_of(
@@ -50,4 +54,9 @@ def account_of(
     decisions = adjudication.ledger.decisions.items()
     sites = Counter[str](made.basis for place, made in decisions if inputs.site_of(place) is not None)
     annotators, estimates = len(inputs.sites.corpus.layers), list(map(fitting, NOUNS))
-    return Account(annotators, len(unanimous), {**sites, "open": left_open}, open_sites, is_whole, estimates)
+    redone, adopted = redone_work(adjudication.ledger), 0
+    if redone.spans:
+        agreed = zip(inputs.spans.doc[unanimous].tolist(), inputs.spans.spans(unanimous), strict=True)
+        adopted = sum((documents[doc].id, span) in redone.spans for doc, span in agreed)
+    fates, own = {**sites, "open": left_open}, len(unanimous) - adopted
+    return Account(annotators, own, fates, open_sites, is_whole, estimates, len(redone.documents), adopted)

@@ -65,6 +65,12 @@ def methods(made: Account) -> str:
     sentences = [f"Gold was made with nerdiag {__version__} from {work}."]
     if made.annotators > 1:
         counts = f"They agreed on {count(made.unanimous, 'span')} and differed at {count(sites, 'site')}"
+        if made.redone:
+            counts = (
+                f"They agreed on {count(made.unanimous, 'span')} by themselves. Work was redone after "
+                "adjudication, possibly from files prefilled with its decisions. After that they also agreed "
+                f"on {count(made.adopted, 'adjudicated span')}, and still differed at {count(sites, 'site')}"
+            )
         sentences.append(f"{counts}: {listing(parts)}." if parts else f"{counts}.")
     if not made.is_whole:
         sentences.append("These counts are of the whole project, of which this gold holds a part.")

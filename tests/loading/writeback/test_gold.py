@@ -1,6 +1,7 @@
 """Where gold goes, and how the loader's work is undone on the way."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -291,3 +292,30 @@ def test_a_renamed_span_keeps_the_link_that_was_chosen_in_prodigy(team, out):
 
     nerdiag.convert(team(a=[task("PER")]), to="source", output=out, map={"PER": "NAME"})
     assert lines(out / "a.jsonl") == [task("NAME")]
+
+
+def test_the_count_of_spans_includes_their_repeats(team, out):
+    twice = [{"start": 0, "end": 8, "label": "PER", "attributes": {"role": role}} for role in "ab"]
+    written = run("merge", team(kim=[line(*twice)], lee=[line(*twice)]), "--to", "jsonl", "-o", out)
+    assert "1 span (2 with their repeats)" in written.output
+
+
+def test_superseded_work_is_named_as_it_is_not_gold(tmp_path, out):
+    def write(folder, name, *labels):
+        (tmp_path / folder / name).mkdir(parents=True)
+        (tmp_path / folder / name / "d.txt").write_text(TEXT)
+        (tmp_path / folder / name / "d.ann").write_text(
+            "".join(f"T1\t{one} 0 8\tAda Berg\n" for one in labels)
+        )
+
+    write("in", "kim", "PER")
+    write("in", "lee", "ORG")
+    write("rework", "lee", "PER")
+    nerdiag.convert(tmp_path / "in", to="project", output=(path := tmp_path / "work.nerdiag"))
+    with ProjectFile.open(path) as project:
+        sources = project.sources
+        project.revise(
+            project.plan_reload(replace(sources, paths=(*sources.paths, str(tmp_path / "rework"))))
+        )
+    said = json.loads(run("merge", path, "--to", "source", "-o", out, "--json").stdout)
+    assert json.dumps([str(tmp_path / "in" / "lee" / "d.ann")]) in json.dumps(said)

@@ -12,6 +12,7 @@ from nerdiag.api.convert import SOURCE
 from nerdiag.api.merge import MergeOptions
 from nerdiag.core.atomic import free_path
 from nerdiag.core.wording import count, listing
+from nerdiag.corpus.repeats import spans_in_words
 from nerdiag.corpus.tag_options import OutputScheme
 from nerdiag.project.outcomes.gold import OPEN_SITES, ExportStatus, export_status
 from nerdiag.project.state import AdjudicationState
@@ -166,7 +167,7 @@ class GoldDialog(ActionDialog):
         self._preview, origins, losses = gold, gold.origins, gold.losses
         titles = _ORIGINS | ({"model": "by vote or model"} if self.open_sites.value() == "vote" else {})
         parts = [f"{origins[origin]:,} {words}" for origin, words in titles.items() if origin in origins]
-        size = f"{count(sum(origins.values()), 'span')} in {count(gold.documents, 'document')}"
+        size = f"{spans_in_words(sum(origins.values()), gold.repeats)} in {count(gold.documents, 'document')}"
         self._say(f"{size}{': ' * bool(parts)}{listing(parts)}.", "strong")
         if gold.written_back:
             self._say(" ".join(["In the copy, only the changed annotations differ.", *gold.written_back]))

@@ -49,6 +49,10 @@ _ATTRIBUTE_OPENINGS = {
     "link": "On the attributes of equal links",
     "document": "On document labels",
 }
+_REDONE = (
+    " Some work was redone after adjudication, possibly from files prefilled with its decisions, so these "
+    "figures do not measure independent agreement."
+)
 _DISTANCES = {
     "nominal": "the nominal distance",
     "ordinal": "the ordinal distance, for which unset is missing",
@@ -91,6 +95,7 @@ def _material(agreement: Agreement) -> str:
         f"{agreement.shared_documents:,} of {count(len(agreement.corpus.documents), 'document')} ({depth} "
         f"annotators each){spans * (not agreement.without_spans)}. "
         "Annotators were compared only on text that both had read."
+        f"{_REDONE * any(notice.code == 'redone' for notice in agreement.corpus.notices)}"
     )
 
 
