@@ -272,6 +272,10 @@ def with_values(
             found.append(item)
             continue
         voted = decided_attributes(item.span, made, given) if made else voted_attributes(given or [item.span])
+        if made:
+            # As in the vote on values, every version of the mention counts, whatever its edges.
+            others = dict.fromkeys(redrawn_from(span, made.spans, made.inputs))
+            given = [*given, *(copy for one in others if one != span for copy in copies.get(one, ()))]
         found.append(_with(item, values.settled(document, Span(span.fragments, span.label), voted), given))
     return found
 
