@@ -8,6 +8,7 @@ import compileall
 import json
 import math
 import re
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -89,6 +90,13 @@ def brat(run):
         run.target(f"times as fast as bratiaa, {annotators} annotators:", peer / cost.wall, at_least=2)
 
 
+def sites_printed(run):
+    """Counted in a child, since later processes would inherit this one's peak memory."""
+    count = "import json, sys; print(len(json.load(sys.stdin)['sites']))"
+    with (run.folder / "stdout").open() as printed:
+        return int(subprocess.check_output([sys.executable, "-c", count], stdin=printed))
+
+
 def disagreements(run):
     """disagreements on five annotators of two million tokens, against a released checkout"""
     arguments = "disagreements", run.files("conll", 2 * MILLION, 5), "--json"
@@ -97,11 +105,11 @@ def disagreements(run):
     if not run.released:
         run.note("The comparison was skipped. Give --released.")
         return
-    sites = len(json.loads(run.output())["sites"])
+    sites = sites_printed(run)
     earlier = run.timed(
         "the released one", sys.executable, "-c", RELEASED, run.released.resolve(), *arguments
     )
-    assert len(json.loads(run.output())["sites"]) == sites, "The released version finds other sites"
+    assert sites_printed(run) == sites, "The released version finds other sites"
     run.target("time over the released version's:", cost.wall / earlier.wall, at_most=0.5)
 
 
