@@ -26,7 +26,9 @@ class Letters:
         seen = np.zeros(int(points.max(initial=0)) + 1, dtype=np.bool_)
         seen[points] = True
         alphabet = "".join(map(chr, np.flatnonzero(seen).tolist()))
-        table = (np.cumsum(seen) - seen).astype(np.min_scalar_type(len(alphabet)))
+        table: NDArray[np.unsignedinteger] = (np.cumsum(seen) - seen).astype(
+            np.min_scalar_type(len(alphabet))
+        )
         return cls(text, alphabet, table[points])
 
     def places(self, letter: str) -> Ints:
