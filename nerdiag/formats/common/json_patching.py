@@ -201,6 +201,14 @@ class Patcher:
         self.lost["edges"] += change.offset_map.fragments(offsets) != fragments
         return offsets
 
+    def move(self, item: Any, start: str | int, end: str | int, new: Span, change: Change) -> None:
+        """Put a span's offsets under the keys `start` and `end`, and its words where the item quotes them."""
+        ((first, last),) = self.offsets(change, new)
+        item[start], item[end] = like(item[start], first), like(item[end], last)
+        for key in ("text", "word") if isinstance(item, dict) else ():
+            if isinstance(item.get(key), str):
+                item[key] = change.text[new.start : new.end]
+
     def change_fields(
         self,
         item: Any,

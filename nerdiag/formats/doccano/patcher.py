@@ -10,7 +10,7 @@ from nerdiag.formats.common.contract import GOLD_FIELD, Entry, RawSpan
 from nerdiag.formats.common.edits import FileEdit, Patch
 from nerdiag.formats.common.json_edits import JsonText
 from nerdiag.formats.common.json_input import get_name, listed
-from nerdiag.formats.common.json_patching import Change, SpanListPatcher, like, readable, renamed_table
+from nerdiag.formats.common.json_patching import Change, SpanListPatcher, readable, renamed_table
 from nerdiag.formats.doccano import reader
 from nerdiag.formats.doccano.reader import NOT_ATTRIBUTES, NOTHING_FOUND, SPAN_KEYS, UNIT_FIELD
 
@@ -185,11 +185,7 @@ class _Patcher(SpanListPatcher):
     def spell(self, item: Any, old: Span, new: Span, change: Change) -> Any:
         start, end, _ = _OBJECT_KEYS if isinstance(item, dict) else _TRIPLE_KEYS
         if old.fragments != new.fragments:
-            ((first, last),) = self.offsets(change, new)
-            item[start], item[end] = like(item[start], first), like(item[end], last)
-            for key in ("text", "word") if isinstance(item, dict) else ():
-                if isinstance(item.get(key), str):
-                    item[key] = change.text[new.start : new.end]
+            self.move(item, start, end, new, change)
         self._set_label(item, new.label)
         self.change_fields(item, old.attributes, new.attributes, NOT_ATTRIBUTES)
         self.note_details(new)

@@ -9,7 +9,7 @@ from nerdiag.core.errors import OutputError
 from nerdiag.corpus.span import Span
 from nerdiag.formats.common.contract import Entry, RawSpan
 from nerdiag.formats.common.edits import FileEdit, Patch
-from nerdiag.formats.common.json_patching import Change, SpanListPatcher, like, readable
+from nerdiag.formats.common.json_patching import Change, SpanListPatcher, readable
 from nerdiag.formats.common.spacy_layers import DEFAULT_GROUP
 from nerdiag.formats.spacy_json.reader import LABEL_KEYS, NOT_ATTRIBUTES, raw_span
 
@@ -97,11 +97,7 @@ class _Patcher(SpanListPatcher):
         _set_label(item, new.label)
         self.change_fields(item, old.attributes, new.attributes, NOT_ATTRIBUTES)
         if old.fragments != new.fragments:
-            ((first, last),) = self.offsets(change, new)
-            item[start], item[end] = like(item[start], first), like(item[end], last)
-            for key in ("text", "word") if isinstance(item, dict) else ():
-                if isinstance(item.get(key), str):
-                    item[key] = change.text[new.start : new.end]
+            self.move(item, start, end, new, change)
         if new.score != old.score:
             self.note_details(new)
         return item
